@@ -1,0 +1,10 @@
+find_package(benchmark REQUIRED)
+
+# A program for each file. They are built with the tests, so that they cannot rot.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+foreach(source ${sources})
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  mavloom_configure(${name})
+  target_link_libraries(${name} PRIVATE mavloom::mavloom benchmark::benchmark fmt::fmt)
+endforeach()

@@ -1,0 +1,35 @@
+# The library as users link it: every layer below the program.
+add_library(mavloom_library INTERFACE)
+add_library(mavloom::mavloom ALIAS mavloom_library)
+
+# What every target of ours is compiled with.
+function(mavloom_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
+    $<$<BOOL:${MAVLOOM_WARNINGS_AS_ERRORS}>:-Werror>)
+  target_include_directories(${target}
+    PUBLIC $<BUILD_INTERFACE:${mavloom_SOURCE_DIR}/include>
+    PRIVATE ${mavloom_SOURCE_DIR}/src)
+  if(MAVLOOM_SANITIZE)
+    target_compile_options(${target} PRIVATE
+      -fsanitize=${MAVLOOM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    target_link_options(${target} PUBLIC -fsanitize=${MAVLOOM_SANITIZE})
+  endif()
+endfunction()
+
+# mavloom_layer(NAME [USES layer...] [PUBLIC library...] [PRIVATE library...])
+# makes mavloom_NAME from the sources in and below the current folder.
+function(mavloom_layer name)
+  cmake_parse_arguments(arg "" "" "USES;PUBLIC;PRIVATE" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(mavloom_${name} STATIC ${sources})
+  add_library(mavloom::${name} ALIAS mavloom_${name})
+  mavloom_configure(mavloom_${name})
+  list(TRANSFORM arg_USES PREPEND mavloom_)
+  target_link_libraries(mavloom_${name} PUBLIC ${arg_USES} ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  target_link_libraries(mavloom_library INTERFACE mavloom_${name})
+endfunction()
+
+# Everything that must be generated before the sources can be read, as by clang-tidy.
+add_custom_target(mavloom_generated)

@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# Runs clang-format and clang-tidy on our C++: all of it, or the layers named (`lint.sh wire log`).
+# clang-tidy reads each target as one merged translation unit, which is ten times quicker, so
+# file-local names must be unique within a layer and within its tests.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+layers=$(IFS='|'; echo "${*:-.*}")
+format=$(command -v clang-format-19 || command -v clang-format)
+tidy=$(command -v clang-tidy-19 || command -v clang-tidy)
+
+git ls-files --cached --others --exclude-standard '*.cpp' '*.hpp' | grep -E "(^|/)($layers)[/_.]" |
+  xargs "$format" --dry-run --Werror
+
+cmake -S . -B build-lint -G Ninja -DMAVLOOM_TESTS=ON -DCMAKE_BUILD_TYPE=Debug \
+  -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 >/dev/null
+cmake --build build-lint --target mavloom_generated >/dev/null
+
+sed -n 's/^ *"file": "\(.*\)",\{0,1\}$/\1/p' build-lint/compile_commands.json |
+  grep -v /generated/ | grep -E "[/_]($layers)[/_.]" | sort -u |
+  xargs -P "${JOBS:-$(nproc)}" -n 1 "$tidy" -p build-lint --config-file=.clang-tidy --quiet

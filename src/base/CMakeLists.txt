@@ -1,0 +1,1 @@
+mavloom_layer(base PUBLIC tl::expected PRIVATE fmt::fmt)

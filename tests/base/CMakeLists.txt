@@ -1,0 +1,1 @@
+mavloom_tests(base mavloom_base)
