@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "mavloom/base/result.hpp"
 #include "mavloom/wire/address.hpp"
 
 namespace mavloom::base {
@@ -24,6 +25,10 @@ std::optional<std::int64_t> parse_integer(std::string_view text);
 
 /// The whole text as a finite number, whatever the locale.
 std::optional<double> parse_number(std::string_view text);
+
+/// As above, with an error that says what was expected.
+Result<std::int64_t> integer_between(std::string_view text, std::int64_t min, std::int64_t max);
+Result<double> number_between(std::string_view text, double min, double max);
 
 /// The length of the well-formed UTF-8 character at the start of `text`, or 0.
 std::size_t utf8_length(std::string_view text);
