@@ -1,0 +1,1 @@
+mavloom_layer(log USES base PRIVATE fmt::fmt Threads::Threads)
