@@ -1,0 +1,1 @@
+mavloom_tests(link mavloom_link)
