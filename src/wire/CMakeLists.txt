@@ -1,0 +1,2 @@
+mavloom_layer(wire)
+target_compile_options(mavloom_wire PRIVATE -fno-exceptions -fno-rtti)

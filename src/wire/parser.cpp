@@ -1,0 +1,243 @@
+// Runs of valid frames are read in the caller's block. Everything else (a frame cut by the end of
+// a block, an unknown id, damage) is copied to held_ and decided there. A decision waits until the
+// bytes that it depends on have arrived, which is why the cuts cannot change it.
+#include "mavloom/wire/parser.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "wire/scan.hpp"
+
+namespace mavloom::wire {
+namespace {
+
+// Whether more bytes could make a valid frame of it.
+bool may_become_valid(const FrameCheck& check) {
+  return check.status == FrameStatus::incomplete && (check.size == 0 || check.spec != nullptr);
+}
+
+}  // namespace
+
+Parser::Parser(const MessageTable& table, ChecksumPath path) : table_(&table), path_(path) {}
+
+bool Parser::waiting() const {
+  if (silenced_) return false;
+  if (cursor_ == size_) return !in_sync_;
+  return check_held(cursor_).status != FrameStatus::incomplete || valid_frame_follows(cursor_);
+}
+
+// Returns 0 only once `block` is used up.
+std::size_t Parser::take(Bytes& block, Batch& batch) {
+  silenced_ = false;
+  if (cursor_ == size_) {
+    if (const std::size_t count = take_run(block, batch)) return count;
+  }
+  do {
+    const std::size_t copied = hold(block);
+    const std::optional<Frame> frame = next_held(std::nullopt);
+    // After a frame, hand back what the next run can read in place.
+    const std::size_t unread = frame ? std::min(size_ - cursor_, copied) : 0;
+    size_ -= unread;
+    block = block.subspan(copied - unread);
+    if (frame) {
+      batch[0] = *frame;
+      return 1;
+    }
+  } while (!block.empty());
+  return 0;
+}
+
+std::size_t Parser::take_run(Bytes& block, Batch& batch) {
+  const std::size_t count = scanner_for(path_).run(block, 0, *table_, batch);
+  if (count == 0) return 0;
+  counters_.frames += count;
+  regain_sync();
+
+  // The last frame may turn out to have swallowed the start of the next.
+  const Bytes last = batch[count - 1].bytes();
+  std::memcpy(held_.data(), last.data(), last.size());
+  probe_ = 1;
+  cursor_ = size_ = last.size();
+  block = block.subspan(last.data() + last.size() - block.data());
+  return count;
+}
+
+std::optional<Frame> Parser::take_at(Gap gap) {
+  if (const std::optional<Frame> frame = next_held(gap)) return frame;
+  if (cursor_ == size_) regain_sync();
+  if (gap == Gap::end) probe_ = cursor_ = size_ = 0;
+  if (gap != Gap::datagram) silenced_ = true;
+  return std::nullopt;
+}
+
+// Copies the start of `block` behind what is held, and returns how much.
+std::size_t Parser::hold(Bytes block) {
+  const std::size_t wanted = std::min(block.size(), max_frame_size);
+  if (held_.size() - size_ < wanted) {
+    const std::size_t done = std::min(probe_, cursor_);
+    std::memmove(held_.data(), held_.data() + done, size_ - done);
+    probe_ -= done;
+    cursor_ -= done;
+    size_ -= done;
+  }
+  const std::size_t count = std::min(wanted, held_.size() - size_);
+  std::copy_n(block.data(), count, held_.data() + size_);
+  size_ += count;
+  return count;
+}
+
+std::optional<Frame> Parser::next_held(std::optional<Gap> gap) {
+  while (cursor_ < size_) {
+    const FrameCheck check = check_held(cursor_);
+    if (check.status == FrameStatus::valid) return deliver(check);
+    const bool growing =
+        in_sync_ ? check.status == FrameStatus::incomplete : may_become_valid(check);
+    if (growing && worth_waiting_for(cursor_, gap)) break;
+
+    const Answer framed = looks_framed(check, gap);
+    if (framed == Answer::not_yet) break;
+    const Answer overlapped =
+        find_overlapping(cursor_ + (framed == Answer::yes ? check.size : 0), gap);
+    if (overlapped == Answer::not_yet) break;
+
+    if (overlapped == Answer::yes) {
+      skip_to(probe_, check);
+    } else if (framed == Answer::no) {
+      const std::uint8_t* first = held_.data();
+      skip_to(std::find_if(first + cursor_ + 1, first + size_, is_marker) - first, check);
+    } else if (check.status == FrameStatus::unknown_id) {
+      return deliver(check);
+    } else {
+      drop_mismatch(check);
+    }
+  }
+  return std::nullopt;
+}
+
+FrameCheck Parser::check_held(std::size_t at) const {
+  return check_frame({held_.data(), size_}, at, *table_, path_);
+}
+
+bool Parser::worth_waiting_for(std::size_t at, std::optional<Gap> gap) const {
+  return gap == Gap::silence ? !valid_frame_follows(at) : gap != Gap::end;
+}
+
+// Whether an undelivered valid frame starts after `at`, or before it in the last frame.
+bool Parser::valid_frame_follows(std::size_t at) const {
+  for (std::size_t start = std::min(at, probe_); start < size_; ++start) {
+    if (!is_marker(held_[start])) continue;
+    const FrameCheck check = check_held(start);
+    if (check.status == FrameStatus::valid && start + check.size > cursor_) return true;
+  }
+  return false;
+}
+
+bool Parser::whole_frames_fill_the_rest() const {
+  std::size_t at = cursor_;
+  while (at + v1_header_size < size_ && is_marker(held_[at]))
+    at += Frame(&held_[at], nullptr).size();
+  return at == size_;
+}
+
+// Whether the bytes at the cursor are shaped like a frame that we lack the definition to check.
+Parser::Answer Parser::looks_framed(const FrameCheck& check, std::optional<Gap> gap) const {
+  const bool unknown = check.status == FrameStatus::unknown_id && in_sync_;
+  if (!unknown && check.status != FrameStatus::bad_checksum) return Answer::no;
+  const std::size_t end = cursor_ + check.size;
+  if (end < size_ && !is_marker(held_[end])) return Answer::no;
+  if (!unknown && !implied_crc_extra({&held_[cursor_], check.spec})) return Answer::no;
+  return end < size_ || gap ? Answer::yes : Answer::not_yet;
+}
+
+// Moves probe_ to the first valid frame that starts before `end` and ends after the cursor.
+Parser::Answer Parser::find_overlapping(std::size_t end, std::optional<Gap> gap) {
+  // At a gap, a whole frame at the cursor outweighs half of one that overlaps it.
+  const bool settled =
+      end > cursor_ && gap && (gap != Gap::datagram || whole_frames_fill_the_rest());
+  for (; probe_ < end; ++probe_) {
+    if (!is_marker(held_[probe_]) || probe_ == cursor_) continue;
+    const FrameCheck check = check_held(probe_);
+    if (check.status == FrameStatus::valid && probe_ + check.size > cursor_) return Answer::yes;
+    if (may_become_valid(check) && !settled && worth_waiting_for(probe_, gap)) {
+      return Answer::not_yet;
+    }
+  }
+  return Answer::no;
+}
+
+Frame Parser::deliver(const FrameCheck& check) {
+  const Frame frame(&held_[cursor_], check.spec);
+  ++counters_.frames;
+  if (check.spec == nullptr) ++counters_.unknown_frames;
+  step_over(check.size);
+  return frame;
+}
+
+void Parser::step_over(std::size_t size) {
+  probe_ = cursor_ + 1;
+  cursor_ += size;
+  regain_sync();
+}
+
+void Parser::regain_sync() {
+  in_sync_ = true;
+  stretch_ = 0;
+  failed_rest_ = 0;
+}
+
+// Gives up the candidate at the cursor. `at` lies behind the cursor if the last frame lost bytes.
+void Parser::skip_to(std::size_t at, const FrameCheck& failed) {
+  if (at < cursor_) {
+    ++counters_.damaged_stretches;
+  } else {
+    // Markers inside a bad frame are not more bad frames.
+    const bool bad_flags = failed.status == FrameStatus::bad_flags;
+    if (failed_rest_ == 0 && (bad_flags || failed.status == FrameStatus::bad_checksum)) {
+      ++(bad_flags ? counters_.bad_flags : counters_.bad_checksums);
+      failed_rest_ = failed.size;
+    }
+    const std::size_t count = at - cursor_;
+    const auto begun = [](std::size_t bytes) {
+      return (bytes + max_frame_size - 1) / max_frame_size;
+    };
+    counters_.damaged_stretches += begun(stretch_ + count) - begun(stretch_);
+    counters_.skipped_bytes += count;
+    stretch_ = (stretch_ + count) % max_frame_size;
+    failed_rest_ -= std::min(failed_rest_, count);
+  }
+  in_sync_ = false;
+  probe_ = cursor_ = at;
+}
+
+void Parser::drop_mismatch(const FrameCheck& check) {
+  if (is_confirmed_difference(*check.spec, *implied_crc_extra({&held_[cursor_], check.spec}))) {
+    ++counters_.dialect_mismatches;
+  } else {
+    ++counters_.bad_checksums;
+    counters_.skipped_bytes += check.size;
+    if (in_sync_) ++counters_.damaged_stretches;
+  }
+  step_over(check.size);
+}
+
+// Counts one more mismatch. Unconfirmed suspects are kept newest first, so that chance ones age
+// out.
+bool Parser::is_confirmed_difference(const MessageSpec& spec, std::uint8_t their_extra) {
+  DialectDifference* const unconfirmed = suspects_.data() + confirmed_;
+  DialectDifference* const end = suspects_.data() + suspects_.size();
+  DialectDifference* suspect = std::find_if(suspects_.data(), end, [&](const auto& seen) {
+    return seen.count != 0 && seen.id == spec.id && seen.their_extra == their_extra;
+  });
+  if (suspect == end) {
+    if (unconfirmed == end) return false;
+    *--suspect = {spec.id, spec.crc_extra, their_extra, 0};
+  }
+  const bool confirmed = ++suspect->count >= difference_threshold;
+  if (suspect >= unconfirmed) {
+    std::rotate(unconfirmed, suspect, suspect + 1);
+    if (confirmed) ++confirmed_;
+  }
+  return confirmed;
+}
+
+}  // namespace mavloom::wire

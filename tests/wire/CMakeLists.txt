@@ -1,0 +1,1 @@
+mavloom_tests(wire mavloom_wire)
