@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "mavloom/base/result.hpp"
+#include "mavloom/wire/signing.hpp"
+
+namespace mavloom::signing {
+
+/// A `wire::Sha256` from OpenSSL. It allocates nothing.
+wire::Digest sha256(wire::Bytes message);
+
+/// The SHA-256 of the text, as MAVProxy makes a key.
+wire::Key key_from_passphrase(std::string_view passphrase);
+
+inline constexpr std::size_t max_key_file_size = 65536;
+
+/// Reads a file of 64 hexadecimal digits, of a line `passphrase=TEXT`, or of 32 raw bytes. An error
+/// never quotes the file's content.
+Result<wire::Key> read_key(const std::string& path);
+
+}  // namespace mavloom::signing

@@ -1,0 +1,100 @@
+#include "mavloom/signing/key.hpp"
+
+// The calls that replace SHA256_Init allocate for every digest.
+#define OPENSSL_SUPPRESS_DEPRECATED
+#include <fmt/core.h>
+#include <openssl/sha.h>
+
+#include <algorithm>
+#include <charconv>
+#include <vector>
+
+#include "base/file.hpp"
+#include "base/text.hpp"
+
+namespace mavloom::signing {
+namespace {
+
+constexpr std::size_t hex_key_size = 2 * sizeof(wire::Key);
+
+bool is_hex(std::string_view text) {
+  return text.find_first_not_of("0123456789abcdefABCDEF") == std::string_view::npos;
+}
+
+Result<wire::Key> key_from_line(std::string_view line) {
+  const std::size_t equals = line.find('=');
+  if (equals != std::string_view::npos &&
+      base::equal_ignoring_case(base::trim(line.substr(0, equals)), "passphrase")) {
+    const std::string_view passphrase = base::trim(line.substr(equals + 1));
+    if (passphrase.empty()) return fail("its passphrase is empty");
+    return key_from_passphrase(passphrase);
+  }
+  if (line.starts_with("0x") || line.starts_with("0X")) line.remove_prefix(2);
+  if (!is_hex(line)) return fail("its line is neither hexadecimal nor a passphrase= line");
+  if (line.size() != hex_key_size) {
+    return fail(fmt::format("it has {} hexadecimal digits", line.size()));
+  }
+  wire::Key key{};
+  for (std::size_t i = 0; i < key.size(); ++i) {
+    std::from_chars(line.data() + 2 * i, line.data() + 2 * i + 2, key[i], 16);
+  }
+  return key;
+}
+
+Result<wire::Key> key_from_text(std::string_view text) {
+  std::vector<std::string_view> lines;
+  for (const std::string_view piece : base::split(text, '\n')) {
+    const std::string_view line = base::trim(piece);
+    if (!line.empty() && !line.starts_with('#')) lines.push_back(line);
+  }
+  if (lines.empty()) return fail("it holds no key");
+  if (lines.size() > 1) return fail(fmt::format("it has {} lines, not one", lines.size()));
+  return key_from_line(lines.front());
+}
+
+// 32 random bytes are all plain text about once in 10^13 keys. Text of that size is a mistake, and
+// taking it for a key would only show as a peer that never answers.
+bool is_raw_key(std::string_view bytes) {
+  const auto is_plain = [](char c) {
+    return (c >= ' ' && c <= '~') || c == '\n' || c == '\r' || c == '\t';
+  };
+  return bytes.size() == sizeof(wire::Key) && !std::all_of(bytes.begin(), bytes.end(), is_plain);
+}
+
+Result<wire::Key> key_from_bytes(std::string_view bytes) {
+  Result<wire::Key> key = key_from_text(base::normalize_text(bytes));
+  if (!key && is_raw_key(bytes)) {
+    key = wire::Key{};
+    std::copy(bytes.begin(), bytes.end(), key->begin());
+  }
+  if (key && *key == wire::Key{}) return fail("its key is all zeros, which means no signing");
+  return key;
+}
+
+}  // namespace
+
+wire::Digest sha256(wire::Bytes message) {
+  SHA256_CTX context;
+  wire::Digest digest;
+  SHA256_Init(&context);
+  SHA256_Update(&context, message.data(), message.size());
+  SHA256_Final(digest.data(), &context);
+  return digest;
+}
+
+wire::Key key_from_passphrase(std::string_view passphrase) {
+  return sha256({reinterpret_cast<const std::uint8_t*>(passphrase.data()), passphrase.size()});
+}
+
+Result<wire::Key> read_key(const std::string& path) {
+  const Result<std::string> bytes = base::read_file(path, max_key_file_size);
+  if (!bytes) return fail(bytes.error());
+  Result<wire::Key> key = key_from_bytes(*bytes);
+  if (key) return key;
+  return fail(fmt::format(
+      "{} is not a signing key: {}. Give 64 hexadecimal digits, a line passphrase=TEXT, or 32 raw "
+      "bytes",
+      path, key.error().message));
+}
+
+}  // namespace mavloom::signing

@@ -1,0 +1,83 @@
+#include "signing/timestamp_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "base/file.hpp"
+#include "base/text.hpp"
+
+namespace mavloom::signing {
+namespace {
+
+constexpr std::string_view state_heading = "mavloom signing state ";
+constexpr std::string_view state_version = "1";
+constexpr std::string_view timestamp_label = "timestamp ";
+constexpr std::size_t max_state_size = 4096;
+
+// A file of its own, as the state file is replaced at each write. Where there are no locks, one
+// process alone is still safe.
+base::Descriptor lock_beside(const std::string& path) {
+  base::Descriptor lock(::open((path + ".lock").c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, 0600));
+  while (lock && ::flock(lock.get(), LOCK_EX) != 0 && errno == EINTR) {
+  }
+  return lock;
+}
+
+Result<wire::Timestamp> parse_state(std::string_view text) {
+  const auto lines = base::split(base::trim(text), '\n');
+  if (lines.empty() || !lines[0].starts_with(state_heading)) {
+    return fail("is not a signing state file");
+  }
+  if (base::trim(lines[0].substr(state_heading.size())) != state_version) {
+    return fail("was written by another version of mavloom");
+  }
+  if (lines.size() == 2 && lines[1].starts_with(timestamp_label)) {
+    const auto value = base::parse_integer(base::trim(lines[1].substr(timestamp_label.size())));
+    if (value && static_cast<wire::Timestamp>(*value) <= wire::max_timestamp) return *value;
+  }
+  return fail("holds no valid timestamp");
+}
+
+}  // namespace
+
+Result<wire::Timestamp> TimestampFile::read() const {
+  if (::access(path_.c_str(), F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR)) return 0;
+  const Result<std::string> text = base::read_text_file(path_, max_state_size);
+  if (!text) return fail(text.error());
+  Result<wire::Timestamp> value = parse_state(*text);
+  if (value) return value;
+  return fail(fmt::format("{} {}: check that the clock is right, then move the file away", path_,
+                          value.error().message));
+}
+
+Result<> TimestampFile::raise(wire::Timestamp limit) {
+  const base::Descriptor lock = lock_beside(path_);
+  const Result<wire::Timestamp> stored = read();
+  if (!stored) return fail(stored.error());
+  if (*stored != ours_) others_ = std::max(others_, *stored);
+  // Always a new value, so that another process sees that we are here.
+  return write(std::max(limit, *stored + 1));
+}
+
+Result<> TimestampFile::release(wire::Timestamp used) {
+  const base::Descriptor lock = lock_beside(path_);
+  const Result<wire::Timestamp> stored = read();
+  if (!stored) return fail(stored.error());
+  return write(std::max({used, others_, *stored == ours_ ? 0 : *stored}));
+}
+
+Result<> TimestampFile::write(wire::Timestamp value) {
+  value = std::min(value, wire::max_timestamp);
+  Result<> written = base::replace_file(
+      path_, fmt::format("{}{}\n{}{}\n", state_heading, state_version, timestamp_label, value),
+      0600);
+  if (written) ours_ = value;
+  return written;
+}
+
+}  // namespace mavloom::signing
