@@ -16,17 +16,20 @@ std::size_t shared_words(std::string_view left, std::string_view right) {
   return length;
 }
 
-/// Drops from each name what it shares with the enum's name, or what all the entries share.
-void shorten_names(Enum& enumeration) {
-  if (enumeration.entries.empty()) return;
-  const std::string own_prefix = std::string(enumeration.name) + '_';
-  std::string_view common = enumeration.entries.size() > 1 ? enumeration.entries[0].name : "";
-  for (const EnumEntry& entry : enumeration.entries) {
+std::string_view common_prefix(const std::vector<EnumEntry>& entries) {
+  std::string_view common = entries.size() > 1 ? entries[0].name : "";
+  for (const EnumEntry& entry : entries)
     common = common.substr(0, shared_words(common, entry.name));
-  }
+  return common;
+}
+
+/// Drops from each name the enum's name, or else the entries' common prefix, or what it has of
+/// them.
+void shorten_names(Enum& enumeration, std::string_view common) {
+  const std::string own_prefix = std::string(enumeration.name) + '_';
   for (EnumEntry& entry : enumeration.entries) {
     std::size_t cut = shared_words(own_prefix, entry.name);
-    if (cut != own_prefix.size()) cut = std::max(cut, common.size());
+    if (cut != own_prefix.size()) cut = std::max(cut, shared_words(common, entry.name));
     entry.short_name = entry.name.substr(cut < entry.name.size() ? cut : 0);
   }
 }
@@ -49,11 +52,13 @@ std::vector<Enum> merge_enums(std::vector<DefinitionFile>& files) {
   struct Parts {
     Enum whole;
     std::vector<EnumEntry> user_entries;
+    std::string_view prefix;  ///< Of the first part, so that extending an enum renames nothing.
   };
   std::map<std::string_view, Parts> by_name;
   for (DefinitionFile& file : files) {
     for (Enum& part : file.enums) {
       Parts& parts = by_name[part.name];
+      if (parts.whole.name.empty()) parts.prefix = common_prefix(part.entries);
       parts.whole.name = part.name;
       parts.whole.is_bitmask |= part.is_bitmask;
       auto& entries = file.is_builtin ? parts.whole.entries : parts.user_entries;
@@ -66,7 +71,7 @@ std::vector<Enum> merge_enums(std::vector<DefinitionFile>& files) {
   enums.reserve(by_name.size());
   for (auto& [name, parts] : by_name) {
     if (!parts.user_entries.empty()) add_user_entries(parts.whole, parts.user_entries);
-    shorten_names(parts.whole);
+    shorten_names(parts.whole, parts.prefix);
     enums.push_back(std::move(parts.whole));
   }
   return enums;

@@ -4,8 +4,8 @@
 
 namespace mavloom::dialect {
 
-inline constexpr std::size_t max_xml_file_bytes = 16 << 20;
-inline constexpr std::size_t max_xml_total_bytes = 64 << 20;
+inline constexpr std::size_t max_xml_file_bytes = 8 << 20;
+inline constexpr std::size_t max_xml_total_bytes = 32 << 20;
 inline constexpr std::size_t max_xml_files = 1024;
 inline constexpr std::size_t max_include_depth = 64;
 
