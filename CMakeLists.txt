@@ -23,7 +23,8 @@ find_package(tl-expected REQUIRED)
 include(cmake/layers.cmake)
 
 # Bottom up: a layer uses only those before it.
-foreach(layer base wire signing dialect generator messages log route monitor link node app)
+foreach(layer base wire signing dialect generator messages schedule log route service monitor link
+    analysis node sim app)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
     add_subdirectory(src/${layer})
   endif()
