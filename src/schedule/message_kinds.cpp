@@ -1,0 +1,99 @@
+#include "schedule/message_kinds.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "mavloom/messages.hpp"
+
+namespace mavloom::schedule {
+namespace {
+
+// Fields that tell instances apart, though the definitions do not mark them so.
+template <class T>
+std::uint64_t unmarked_instance(const T& message) {
+  std::uint64_t instance = 0;
+  const auto add = [&](auto field) {
+    instance = instance << 8U | static_cast<std::uint8_t>(field);
+  };
+  if constexpr (requires { message.port; }) add(message.port);
+  if constexpr (requires { message.index; }) add(message.index);
+  if constexpr (requires { message.group_mlx; }) add(message.group_mlx);
+  if constexpr (requires { message.sensor_id; }) add(message.sensor_id);
+  if constexpr (requires { message.rtk_receiver_id; }) add(message.rtk_receiver_id);
+  if constexpr (requires { message.gimbal_device_id; }) add(message.gimbal_device_id);
+  if constexpr (requires { message.estimator_type; }) add(message.estimator_type);
+  if constexpr (requires { message.frame_id; }) add(message.frame_id);
+  if constexpr (requires { message.orientation; }) add(message.orientation);
+  if constexpr (requires { message.ecu_index; }) {
+    instance = std::bit_cast<std::uint32_t>(message.ecu_index);
+  }
+  return instance;
+}
+
+template <class T>
+std::optional<StateSample> read_state(wire::Frame frame) {
+  const std::optional<T> message = frame.as<T>();
+  if (!message) return std::nullopt;
+  StateSample sample{.instance = frame.instance() ^ (unmarked_instance(*message) << 32U)};
+  if constexpr (requires { message->time_boot_ms; }) {
+    sample.time = std::chrono::milliseconds(message->time_boot_ms);
+    sample.is_boot_time = true;
+  } else if constexpr (requires { message->time_usec; }) {
+    // Cut to 140 years, so that sums and differences cannot overflow.
+    sample.time =
+        std::chrono::microseconds(std::min<std::uint64_t>(message->time_usec, 1ULL << 52U));
+  }
+  return sample;
+}
+
+struct StateReader {
+  wire::MessageId id;
+  std::optional<StateSample> (*read)(wire::Frame);
+};
+
+template <class... Messages>
+constexpr auto readers_of() {
+  std::array readers = {StateReader{Messages::message_spec.id, read_state<Messages>}...};
+  std::sort(readers.begin(), readers.end(),
+            [](const StateReader& a, const StateReader& b) { return a.id < b.id; });
+  return readers;
+}
+
+using namespace msg;
+
+constexpr auto state_readers = readers_of<
+    // The vehicle as a whole
+    Heartbeat, SysStatus, SystemTime, ExtendedSysState, CurrentMode, MissionCurrent, FenceStatus,
+    Meminfo, Hwstatus, McuStatus, OnboardComputerStatus, LinkNodeStatus, TimeEstimateToTarget,
+    // Attitude and position
+    Attitude, AttitudeQuaternion, AttitudeQuaternionCov, Ahrs, Ahrs2, Ahrs3, Altitude, VfrHud,
+    GlobalPositionInt, GlobalPositionIntCov, LocalPositionNed, LocalPositionNedCov, Odometry,
+    UtmGlobalPosition, EkfStatusReport, EstimatorStatus, Wind, WindCov, AoaSsa, TerrainReport,
+    Simstate, SimState,
+    // Control
+    AttitudeTarget, PositionTargetLocalNed, PositionTargetGlobalInt, NavControllerOutput, PidTuning,
+    OrbitExecutionStatus, RcChannels, RcChannelsRaw, RcChannelsScaled, ServoOutputRaw,
+    ActuatorControlTarget, ActuatorOutputStatus,
+    // Sensors
+    RawImu, ScaledImu, ScaledImu2, ScaledImu3, HighresImu, RawPressure, ScaledPressure,
+    ScaledPressure2, ScaledPressure3, Airspeed, Vibration, GpsRawInt, Gps2Raw, GpsStatus, GpsRtk,
+    Gps2Rtk, Rangefinder, DistanceSensor, OpticalFlow, OpticalFlowRad, WaterDepth, WheelDistance,
+    HygrometerSensor, SensorOffsets,
+    // Power and propulsion
+    BatteryStatus, Battery2, PowerStatus, FuelStatus, GeneratorStatus, EfiStatus, Rpm, RawRpm,
+    EscInfo, EscStatus, EscTelemetry1To4, EscTelemetry5To8, EscTelemetry9To12,
+    // Payloads
+    MountStatus, MountOrientation, GimbalDeviceAttitudeStatus, GimbalManagerStatus, WinchStatus>();
+
+}  // namespace
+
+std::optional<StateSample> as_state(wire::Frame frame) {
+  const auto* reader =
+      std::lower_bound(state_readers.begin(), state_readers.end(), frame.id(),
+                       [](const StateReader& each, wire::MessageId id) { return each.id < id; });
+  if (reader == state_readers.end() || reader->id != frame.id()) return std::nullopt;
+  return reader->read(frame);
+}
+
+}  // namespace mavloom::schedule
