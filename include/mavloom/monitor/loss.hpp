@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+
+#include "mavloom/wire/address.hpp"
+
+namespace mavloom::monitor {
+
+/// What one source's sequence numbers say on one link. They count to 255, so an outage of more
+/// frames than that is undercounted, and a frame that was filtered out upstream looks lost.
+struct SourceLoss {
+  wire::Address source;
+  std::uint64_t received = 0;  ///< Without repeats.
+  std::uint64_t lost = 0;      ///< Falls again if a missing frame arrives late.
+
+  friend bool operator==(const SourceLoss&, const SourceLoss&) = default;
+};
+
+}  // namespace mavloom::monitor

@@ -1,0 +1,1 @@
+mavloom_tests(monitor mavloom_monitor)
