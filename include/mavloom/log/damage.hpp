@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "mavloom/wire/message_spec.hpp"
+
+namespace mavloom::log {
+
+/// A stretch of a log that gave no record.
+struct Damage {
+  /// More may be added, as formats are.
+  enum class Cause : std::uint8_t {
+    cut_record,          ///< It begins as a record, and ends too soon.
+    bad_checksum,        ///< A record in its place, whose frame was corrupted.
+    dialect_difference,  ///< Intact, it seems, under another definition of its message.
+    unknown_message,     ///< It cannot be checked or decoded without its dialect.
+    bad_time,            ///< An intact frame, behind bytes that are no time.
+    zeros,               ///< As a power cut leaves them.
+    text,                ///< Such as an autopilot's console, sharing the link.
+    noise,
+  };
+
+  std::uint64_t offset = 0;
+  std::uint64_t length = 0;
+  Cause cause = Cause::noise;
+  /// The message that it claims to be, where its header seems sound.
+  std::optional<wire::MessageId> message_id;
+
+  friend bool operator==(const Damage&, const Damage&) = default;
+};
+
+/// The cause in words, such as "cut record" or "unknown message id 60123".
+std::string reason(const Damage& damage);
+
+}  // namespace mavloom::log
