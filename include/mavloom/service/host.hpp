@@ -1,0 +1,86 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "mavloom/service/operation.hpp"
+#include "mavloom/service/service.hpp"
+
+namespace mavloom::service {
+
+class RoundTrip;
+
+/// What joins a host to the world: a node's links, or a test's. It must not call the host back
+/// from inside any of these.
+class Driver {
+ public:
+  virtual ~Driver() = default;
+
+  virtual Instant now() const = 0;
+  virtual WallTime wall_time() const = 0;
+  virtual void send(Channel channel, const Packet& packet) = 0;
+
+  /// Call `Host::pull` whenever `channel` has room, until that gives nothing.
+  virtual void on_offer(Channel channel) = 0;
+
+  /// `Host::deadline` may have changed. The driver also asks after each of its calls to the host.
+  virtual void on_reschedule() = 0;
+};
+
+/// The services of one component. All of it belongs to one thread.
+class Host {
+ public:
+  static constexpr Duration default_patience = std::chrono::seconds(20);
+
+  Host(wire::Address address, Driver& driver);
+  Host(const Host&) = delete;
+  Host& operator=(const Host&) = delete;
+
+  /// Operations that still run end without a callback.
+  ~Host();
+
+  wire::Address address() const;
+  Instant now() const;
+  WallTime wall_time() const;
+
+  /// How long an operation goes on without progress.
+  Duration patience() const;
+  void set_patience(Duration patience);
+
+  /// Shared by all that talk to `peer`, and valid as long as the host.
+  RoundTrip& round_trip(wire::Address peer);
+
+  void send(Channel channel, const Packet& packet);
+
+  /// Takes over a task. It starts when its lane is free, and not inside this call.
+  Operation start(std::unique_ptr<TaskBase> task);
+
+  // For the driver.
+
+  /// Ignores a frame that is addressed to another component, or that no service wants.
+  void receive(wire::Frame frame, Channel channel);
+  Instant deadline() const;
+  void on_deadline();
+  std::optional<Packet> pull(Channel channel);
+  void close(Channel channel);
+
+ private:
+  friend class Service;
+  friend class TaskBase;
+  friend class Operation;
+  struct State;
+
+  void attach(Service& service, const std::vector<wire::MessageId>& wanted);
+  void detach(Service& service);
+  void offer(Service& service, Channel channel);
+  void reschedule();
+  void review_tasks_soon();
+  void review_tasks();
+  bool is_lane_free(std::size_t index) const;
+  template <class Visit>
+  void visit_active(Visit visit);
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace mavloom::service

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <utility>
+#include <variant>
+
+namespace mavloom::service {
+
+enum class Status : std::uint8_t {
+  confirmed,    ///< The other side said, or showed, that it is done.
+  failed,       ///< It is known not to be done.
+  unconfirmed,  ///< It may have been done, or not.
+};
+
+enum class Cause : std::uint8_t {
+  none,
+  no_answer,
+  refused,
+  unsupported,
+  not_found,
+  busy,
+  bad_request,  ///< Found here, before anything was sent.
+  bad_reply,
+  mismatch,  ///< The other side holds something else than was asked for.
+  storage,
+  cancelled,
+};
+
+/// How an operation ended.
+struct Verdict {
+  Status status = Status::unconfirmed;
+  Cause cause = Cause::none;
+  std::string message;  ///< Worded for a person. On a confirmed result, a remark or empty.
+
+  explicit operator bool() const { return status == Status::confirmed; }
+};
+
+inline Verdict confirmed(std::string remark = {}) {
+  return {Status::confirmed, Cause::none, std::move(remark)};
+}
+inline Verdict failed(Cause cause, std::string message) {
+  return {Status::failed, cause, std::move(message)};
+}
+inline Verdict unconfirmed(Cause cause, std::string message) {
+  return {Status::unconfirmed, cause, std::move(message)};
+}
+
+using Nothing = std::monostate;
+
+/// A verdict and a value. Unless the operation says otherwise, only a confirmed one has a value.
+template <class T = Nothing>
+struct Outcome : Verdict {
+  T value{};
+};
+
+/// Counted in the operation's own unit, such as bytes or items.
+struct Progress {
+  std::uint64_t done = 0;
+  std::uint64_t total = 0;  ///< 0 while it is unknown.
+};
+
+/// The last argument of every operation. Either may be empty. `on_done` is called once, and never
+/// from inside the call that starts the operation. Both may start and cancel operations.
+template <class T = Nothing>
+struct Callbacks {
+  std::function<void(Outcome<T>)> on_done;
+  std::function<void(Progress)> on_progress;
+};
+
+}  // namespace mavloom::service

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "mavloom/service/host.hpp"
+#include "mavloom/service/outcome.hpp"
+#include "mavloom/service/round_trip.hpp"
+
+namespace mavloom::service {
+
+/// The part of `Task` that does not depend on its value.
+class TaskBase : public Service {
+ protected:
+  /// Tasks with the same peer address and the same `lane` run one after another, in the order in
+  /// which they were started. An empty lane waits for nothing.
+  TaskBase(Host& host, const Peer& peer, const std::vector<wire::MessageId>& wanted,
+           std::string lane);
+
+  /// Its turn has come. Only from here until `finish` is it handed frames, and only its peer's.
+  virtual void on_start() = 0;
+
+  /// Must lead to `finish`, at once or soon. Override it to tell the peer, or if the peer may have
+  /// acted. A task that is cancelled before its turn fails without this call.
+  virtual void on_cancel();
+
+  const Peer& peer() const { return peer_; }
+  bool is_finished() const { return stage_ == Stage::finished; }
+
+  using Service::send;
+  void send(const Packet& packet) { send(peer_.channel, packet); }
+
+  /// A timer for requests to the peer, with the host's patience.
+  Retry make_retry(Duration shortest = RoundTrip::shortest_timeout) const;
+
+  /// Ties another operation to this one, which abandons it when it finishes.
+  void adopt(Operation child);
+
+ private:
+  template <class T>
+  friend class Task;
+  friend class Host;
+  friend class Operation;
+  enum class Stage : std::uint8_t { waiting, running, finished };
+
+  virtual void finish_without_value(Verdict verdict) = 0;
+  bool close();
+
+  Peer peer_;
+  std::string lane_;
+  std::vector<Operation> children_;
+  Stage stage_ = Stage::waiting;
+  bool cancel_asked_ = false;
+  bool cancel_told_ = false;
+  bool abandoned_ = false;
+};
+
+/// One operation of a client: a service that the host owns until it has finished.
+///
+///     Operation Client::fetch(Callbacks<Thing> callbacks) {
+///       return host_.start(std::make_unique<FetchTask>(host_, peer_, std::move(callbacks)));
+///     }
+template <class T = Nothing>
+class Task : public TaskBase {
+ protected:
+  Task(Host& host, const Peer& peer, const std::vector<wire::MessageId>& wanted,
+       Callbacks<T> callbacks, std::string lane = {})
+      : TaskBase(host, peer, wanted, std::move(lane)), callbacks_(std::move(callbacks)) {}
+
+  /// Only the first call counts. The task lives on until its callback returns to the host.
+  void finish(Verdict verdict, T value = {}) {
+    if (!close() || abandoned_ || !callbacks_.on_done) return;
+    callbacks_.on_done(Outcome<T>{std::move(verdict), std::move(value)});
+  }
+
+  void report(Progress progress) {
+    if (!is_finished() && !abandoned_ && callbacks_.on_progress) callbacks_.on_progress(progress);
+  }
+
+ private:
+  void finish_without_value(Verdict verdict) final { finish(std::move(verdict)); }
+
+  Callbacks<T> callbacks_;
+};
+
+}  // namespace mavloom::service

@@ -1,0 +1,200 @@
+#include "mavloom/service/host.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "mavloom/service/task.hpp"
+
+namespace mavloom::service {
+
+struct Host::State {
+  struct Member {
+    Service* service;  // Null once it has left; the entry goes when nothing iterates.
+    std::vector<wire::MessageId> wanted;
+    TaskBase* task = nullptr;
+
+    bool is_active() const {
+      return service != nullptr && (task == nullptr || task->stage_ == TaskBase::Stage::running);
+    }
+  };
+  struct Offer {
+    Service* service;
+    Channel channel;
+    bool operator==(const Offer&) const = default;
+  };
+
+  Member& member_of(const Service& service) {
+    return *std::find_if(members.rbegin(), members.rend(),
+                         [&](const Member& member) { return member.service == &service; });
+  }
+
+  wire::Address address;
+  Driver& driver;
+  Duration patience = default_patience;
+  std::vector<Member> members;
+  std::vector<Offer> offers;  // In the order of their turns.
+  std::map<wire::Address, RoundTrip> round_trips;
+  std::vector<std::shared_ptr<TaskBase>> tasks;
+  int depth = 0;
+  bool has_gaps = false;
+  bool tasks_changed = false;
+};
+
+Host::Host(wire::Address address, Driver& driver) : state_(new State{address, driver}) {}
+
+Host::~Host() {
+  ++state_->depth;  // The driver may be half destroyed, and must hear nothing more.
+  while (!state_->tasks.empty()) {
+    const auto last = std::move(state_->tasks.back());
+    state_->tasks.pop_back();
+  }
+}
+
+wire::Address Host::address() const { return state_->address; }
+Instant Host::now() const { return state_->driver.now(); }
+WallTime Host::wall_time() const { return state_->driver.wall_time(); }
+Duration Host::patience() const { return state_->patience; }
+void Host::set_patience(Duration patience) { state_->patience = patience; }
+RoundTrip& Host::round_trip(wire::Address peer) { return state_->round_trips[peer]; }
+
+void Host::send(Channel channel, const Packet& packet) {
+  state_->driver.send(channel, packet);
+  reschedule();
+}
+
+Operation Host::start(std::unique_ptr<TaskBase> task) {
+  state_->member_of(*task).task = task.get();
+  state_->tasks.push_back(std::move(task));
+  review_tasks_soon();
+  return Operation(state_->tasks.back());
+}
+
+// By index, since a callback may add members.
+template <class Visit>
+void Host::visit_active(Visit visit) {
+  State& state = *state_;
+  ++state.depth;
+  for (std::size_t i = 0, count = state.members.size(); i < count; ++i) {
+    if (state.members[i].is_active()) visit(state.members[i]);
+  }
+  if (--state.depth == 0 && std::exchange(state.has_gaps, false)) {
+    std::erase_if(state.members, [](const State::Member& member) { return !member.service; });
+  }
+}
+
+void Host::receive(wire::Frame frame, Channel channel) {
+  if (frame.spec() == nullptr || !frame.target().includes(state_->address)) return;
+  const Peer from{frame.source(), channel};
+  const wire::MessageId id = frame.id();
+  visit_active([&](const State::Member& member) {
+    if (member.task != nullptr && !member.task->peer_.address.includes(from.address)) return;
+    if (std::find(member.wanted.begin(), member.wanted.end(), id) == member.wanted.end()) return;
+    member.service->on_frame(frame, from);
+  });
+}
+
+Instant Host::deadline() const {
+  if (state_->tasks_changed) return now();
+  Instant next = never;
+  for (const State::Member& member : state_->members) {
+    if (member.is_active()) next = std::min(next, member.service->deadline());
+  }
+  return next;
+}
+
+void Host::on_deadline() {
+  if (state_->tasks_changed) review_tasks();
+  const Instant time = now();
+  visit_active([&](const State::Member& member) {
+    if (member.service->deadline() <= time) member.service->on_deadline();
+  });
+}
+
+std::optional<Packet> Host::pull(Channel channel) {
+  auto& offers = state_->offers;
+  for (;;) {
+    const auto turn = std::find_if(offers.begin(), offers.end(), [&](const State::Offer& offer) {
+      return offer.channel == channel;
+    });
+    if (turn == offers.end()) return std::nullopt;
+    const State::Offer offer = *turn;
+    std::rotate(turn, turn + 1, offers.end());
+    if (state_->member_of(*offer.service).is_active()) {
+      if (auto packet = offer.service->pull(channel)) return packet;
+    }
+    std::erase(offers, offer);
+  }
+}
+
+void Host::close(Channel channel) {
+  std::erase_if(state_->offers,
+                [&](const State::Offer& offer) { return offer.channel == channel; });
+  visit_active([&](const State::Member& member) { member.service->on_closed(channel); });
+}
+
+void Host::attach(Service& service, const std::vector<wire::MessageId>& wanted) {
+  state_->members.push_back({&service, wanted});
+  reschedule();
+}
+
+void Host::detach(Service& service) {
+  state_->member_of(service).service = nullptr;
+  state_->has_gaps = true;
+  std::erase_if(state_->offers,
+                [&](const State::Offer& offer) { return offer.service == &service; });
+}
+
+void Host::offer(Service& service, Channel channel) {
+  const State::Offer offer{&service, channel};
+  auto& offers = state_->offers;
+  if (std::find(offers.begin(), offers.end(), offer) == offers.end()) offers.push_back(offer);
+  state_->driver.on_offer(channel);
+  reschedule();
+}
+
+void Host::reschedule() {
+  if (state_->depth == 0) state_->driver.on_reschedule();
+}
+
+void Host::review_tasks_soon() {
+  state_->tasks_changed = true;
+  reschedule();
+}
+
+bool Host::is_lane_free(std::size_t index) const {
+  const TaskBase& task = *state_->tasks[index];
+  const auto is_ahead = [&](const std::shared_ptr<TaskBase>& other) {
+    return !other->is_finished() && other->peer_.address == task.peer_.address &&
+           other->lane_ == task.lane_;
+  };
+  const auto first = state_->tasks.begin();
+  return task.lane_.empty() ||
+         std::none_of(first, first + static_cast<std::ptrdiff_t>(index), is_ahead);
+}
+
+void Host::review_tasks() {
+  State& state = *state_;
+  state.tasks_changed = false;
+  ++state.depth;
+  for (std::size_t i = 0; i < state.tasks.size(); ++i) {
+    TaskBase& task = *state.tasks[i];
+    if (task.is_finished()) continue;
+    if (task.stage_ == TaskBase::Stage::running) {
+      if (task.cancel_asked_ && !std::exchange(task.cancel_told_, true)) task.on_cancel();
+    } else if (task.cancel_asked_) {
+      task.TaskBase::on_cancel();
+    } else if (is_lane_free(i)) {
+      task.stage_ = TaskBase::Stage::running;
+      task.on_start();
+    }
+  }
+  // Destroyed only once the list is whole again, since a destructor may start a task.
+  std::vector<std::shared_ptr<TaskBase>> all = std::exchange(state.tasks, {});
+  for (auto& task : all) {
+    if (!task->is_finished()) state.tasks.push_back(std::move(task));
+  }
+  all.clear();
+  --state.depth;
+}
+
+}  // namespace mavloom::service

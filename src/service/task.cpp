@@ -1,0 +1,46 @@
+#include "mavloom/service/task.hpp"
+
+namespace mavloom::service {
+
+TaskBase::TaskBase(Host& host, const Peer& peer, const std::vector<wire::MessageId>& wanted,
+                   std::string lane)
+    : Service(host, wanted), peer_(peer), lane_(std::move(lane)) {}
+
+void TaskBase::on_cancel() { finish_without_value(failed(Cause::cancelled, "cancelled")); }
+
+Retry TaskBase::make_retry(Duration shortest) const {
+  return {host().round_trip(peer_.address), host().patience(), shortest};
+}
+
+void TaskBase::adopt(Operation child) {
+  if (is_finished()) return child.abandon();
+  std::erase_if(children_, [](const Operation& other) { return !other.is_running(); });
+  children_.push_back(std::move(child));
+}
+
+bool TaskBase::close() {
+  if (is_finished()) return false;
+  stage_ = Stage::finished;
+  for (Operation& child : children_) child.abandon();
+  host().review_tasks_soon();
+  return true;
+}
+
+bool Operation::is_running() const {
+  const auto task = task_.lock();
+  return task && !task->is_finished();
+}
+
+void Operation::cancel() {
+  const auto task = task_.lock();
+  if (!task || task->is_finished()) return;
+  task->cancel_asked_ = true;
+  task->host().review_tasks_soon();
+}
+
+void Operation::abandon() {
+  if (const auto task = task_.lock()) task->abandoned_ = true;
+  cancel();
+}
+
+}  // namespace mavloom::service
