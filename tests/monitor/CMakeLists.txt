@@ -1,1 +1,1 @@
-mavloom_tests(monitor mavloom_monitor)
+mavloom_tests(monitor mavloom_monitor nlohmann_json::nlohmann_json)

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "mavloom/base/time.hpp"
+#include "mavloom/wire/address.hpp"
+#include "mavloom/wire/message_spec.hpp"
+
+namespace mavloom::monitor {
+
+/// Why a link is slow or lossy.
+enum class Cause : std::uint8_t {
+  wrong_baud,          ///< Bytes arrive, and are not MAVLink.
+  serial_full,         ///< The serial line carries all that it can.
+  radio_throttling,    ///< The radio's buffer fills, so the autopilot holds back.
+  weak_signal,         ///< Weak or noisy.
+  loss_elsewhere,      ///< Frames are lost, and no radio reading accounts for it.
+  transfer,            ///< Parameters, a mission, a file or a log crowd the streams.
+  rate_conflict,       ///< Two stations ask for different rates.
+  no_streams,          ///< The autopilot sends little but heartbeats.
+  id_clash,            ///< Two senders have one address.
+  dialect_difference,  ///< The sender defines a message otherwise, or we do not define it.
+  silent_stream,       ///< A message was asked for and does not come.
+  slow_streams,        ///< Less arrives than was asked for, and no cause was measured.
+};
+
+enum class Verdict : std::uint8_t {
+  unknown,    ///< Too little was seen to tell.
+  healthy,    ///< Measured, and nothing is wrong.
+  saturated,  ///< More is asked of the link than it carries.
+  faulty,     ///< Something else is wrong.
+};
+
+/// As the enumerators are spelt.
+std::string_view to_string(Cause cause);
+std::string_view to_string(Verdict verdict);
+
+/// A measurement behind a finding. The name ends in its unit, if it has one: "bytes_per_s".
+struct Figure {
+  std::string name;
+  double value = 0;
+};
+
+struct Finding {
+  Cause cause = Cause::slow_streams;
+  /// False for what is worth knowing and leaves a link healthy, such as a transfer that ended.
+  bool is_fault = true;
+  std::string summary;  ///< A sentence or two with the figures.
+  std::string fix;
+  std::vector<Figure> figures;
+  std::vector<std::string> messages;  ///< The names of the messages concerned.
+};
+
+/// What was asked of one message of a vehicle, and what arrives.
+struct StreamRate {
+  wire::Address source;
+  wire::MessageId id = 0;
+  std::string name;
+  std::optional<double> requested_hz;  ///< Empty if no request was seen.
+  double achieved_hz = 0;
+  double bytes_per_s = 0;
+  std::optional<double> fitting_hz;  ///< On a saturated link, a rate that would fit.
+};
+
+struct Diagnosis {
+  Verdict verdict = Verdict::unknown;
+  Duration observed{};
+  /// What the vehicle's side sent that arrived, averaged over the time that it was heard.
+  std::optional<double> bytes_per_s;
+  std::optional<double> capacity_bytes_per_s;  ///< Of the serial line, if its rate is known.
+  std::optional<double> loss;                  ///< From 0 to 1.
+  std::vector<Finding> findings;               ///< Faults first, the likeliest cause leading.
+  std::vector<StreamRate> streams;
+  std::vector<std::string> cannot_tell;  ///< What could not be judged, and what that would take.
+
+  /// Null if there is none.
+  const Finding* find(Cause cause) const;
+};
+
+/// One line of JSON, as docs/doctor.md describes it.
+std::string to_json(const Diagnosis& diagnosis);
+
+}  // namespace mavloom::monitor

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "mavloom/base/time.hpp"
+#include "mavloom/dialect/dialect.hpp"
+#include "mavloom/monitor/snapshot.hpp"
+#include "mavloom/wire/frame.hpp"
+
+namespace mavloom::monitor {
+
+/// A link's running totals, as whoever reads the link keeps them.
+struct LinkTotals {
+  std::uint64_t rx_bytes = 0;
+  std::optional<std::uint64_t> tx_bytes;  ///< Empty where they are not known, as in a log.
+  std::uint64_t parse_errors = 0;
+};
+
+/// Measures what arrives on one link. It does no I/O, reads no clock and has no deadline. A frame
+/// costs a look-up and a copy; a snapshot costs at most `max_rows` rows, however many frames came.
+///
+///     Monitor monitor(dialect::Dialect::builtin());
+///     parser.feed(block, [&](wire::Frame frame) { monitor.observe(frame, now); });
+///     const Snapshot snapshot = monitor.snapshot(totals, now);  // A few times a second.
+class Monitor {
+ public:
+  /// Frames must have been parsed with the table of `dialect`, or with a part of it.
+  explicit Monitor(dialect::Dialect dialect);
+  Monitor(Monitor&&) noexcept;
+  Monitor& operator=(Monitor&&) noexcept;
+  ~Monitor();
+
+  /// `now` never goes back.
+  void observe(wire::Frame frame, Instant now);
+
+  /// A frame that arrived whole and cannot be read, as under another dialect. It is not lost.
+  void observe_unreadable(wire::Frame frame, Instant now);
+
+  /// The link cannot be read. Snapshots say so, without live readings, until `restart`.
+  void fail(std::string cause);
+
+  /// After reconnecting or a pause: clears every baseline. Rows keep their counts and fields.
+  void restart();
+
+  /// The link's rates are differences between the totals given here, so the first has none.
+  Snapshot snapshot(const LinkTotals& totals, Instant now);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace mavloom::monitor

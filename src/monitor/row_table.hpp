@@ -1,0 +1,48 @@
+#pragma once
+
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "mavloom/monitor/snapshot.hpp"
+#include "mavloom/wire/frame.hpp"
+#include "monitor/arrivals.hpp"
+
+namespace mavloom::monitor {
+
+/// The latest payload and the rate of each source, message and instance.
+class RowTable {
+ public:
+  /// Unchecked frames may be noise, which must not crowd out real messages.
+  static constexpr std::size_t max_unknown_rows = 64;
+
+  void observe(wire::Frame frame, Instant now);
+  void restart();
+
+  /// Without `is_live`, the rows have no rates.
+  std::vector<Row> rows(const dialect::Dialect& dialect, bool is_live, Instant now) const;
+  std::uint64_t frames_without_row() const { return frames_without_row_; }
+
+ private:
+  struct Key {
+    wire::Address source;
+    wire::MessageId id;
+    std::uint64_t instance;
+    friend auto operator<=>(const Key&, const Key&) = default;
+  };
+  struct Entry {
+    Arrivals arrivals;
+    std::vector<std::uint8_t> payload;
+    bool is_checked = false;
+  };
+
+  Entry* entry_for(wire::Frame frame);
+
+  std::map<Key, Entry> entries_;
+  std::size_t unknown_rows_ = 0;
+  std::uint64_t frames_without_row_ = 0;
+};
+
+}  // namespace mavloom::monitor
