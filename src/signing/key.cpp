@@ -54,16 +54,15 @@ Result<wire::Key> key_from_text(std::string_view text) {
 
 // 32 random bytes are all plain text about once in 10^13 keys. Text of that size is a mistake, and
 // taking it for a key would only show as a peer that never answers.
-bool is_raw_key(std::string_view bytes) {
-  const auto is_plain = [](char c) {
-    return (c >= ' ' && c <= '~') || c == '\n' || c == '\r' || c == '\t';
-  };
-  return bytes.size() == sizeof(wire::Key) && !std::all_of(bytes.begin(), bytes.end(), is_plain);
+bool is_raw_key(std::string_view bytes, std::string_view text) {
+  const auto is_plain = [](char c) { return (c >= ' ' && c <= '~') || c == '\n' || c == '\t'; };
+  return bytes.size() == sizeof(wire::Key) && !std::all_of(text.begin(), text.end(), is_plain);
 }
 
 Result<wire::Key> key_from_bytes(std::string_view bytes) {
-  Result<wire::Key> key = key_from_text(base::normalize_text(bytes));
-  if (!key && is_raw_key(bytes)) {
+  const std::string text = base::normalize_text(bytes);
+  Result<wire::Key> key = key_from_text(text);
+  if (!key && is_raw_key(bytes, text)) {
     key = wire::Key{};
     std::copy(bytes.begin(), bytes.end(), key->begin());
   }

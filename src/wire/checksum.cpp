@@ -1,6 +1,8 @@
 #include "mavloom/wire/checksum.hpp"
 
 #include "wire/crc.hpp"
+#include "wire/pack_v2.hpp"
+#include "wire/routines.hpp"
 #include "wire/scan.hpp"
 
 namespace mavloom::wire {
@@ -9,6 +11,7 @@ namespace {
 // Slicing-by-16. The slices are aligned to the end of the data, and the first is masked, so that
 // there is no tail to finish byte by byte.
 struct PortableKernel {
+  using Sum = crc::TableSum;
   static constexpr std::size_t reach = crc::slice_size;
 
   static std::uint16_t checksum(const std::uint8_t* data, std::size_t size, std::uint8_t extra) {
@@ -31,14 +34,15 @@ struct PortableKernel {
   return run_with<PortableKernel>(window, offset, table, out);
 }
 
-constexpr Scanner portable_scanner{check_with<PortableKernel>, run_portable};
-
 Bytes covered_by_checksum(Frame frame) {
   const Bytes payload = frame.payload();
   return {frame.bytes().data() + 1, payload.data() + payload.size()};
 }
 
 }  // namespace
+
+constinit const Routines portable_routines{check_with<PortableKernel>, run_portable,
+                                           pack_v2_with<crc::TableSum>};
 
 std::uint16_t crc16(Bytes bytes, std::uint16_t crc) {
   const std::uint8_t* at = bytes.data();
@@ -53,30 +57,20 @@ std::uint16_t crc16(Bytes bytes, std::uint16_t crc) {
 
 void crc::seal(std::uint8_t* frame, std::uint8_t extra) {
   const Bytes covered = covered_by_checksum({frame, nullptr});
-  store16(frame + 1 + covered.size(), of_frame(covered, extra));
+  store16(frame + 1 + covered.size(), of_frame<TableSum>(covered, extra));
 }
 
 bool is_available(ChecksumPath path) {
-  return path == ChecksumPath::portable || vector_scanner(path) != nullptr;
-}
-
-ChecksumPath fastest_checksum_path() {
-  if (is_available(ChecksumPath::vpclmul)) return ChecksumPath::vpclmul;
-  return is_available(ChecksumPath::pclmul) ? ChecksumPath::pclmul : ChecksumPath::portable;
-}
-
-const Scanner& scanner_for(ChecksumPath path) {
-  const Scanner* scanner = vector_scanner(path);
-  return scanner != nullptr ? *scanner : portable_scanner;
+  return path == ChecksumPath::portable || &routines_for(path) != &portable_routines;
 }
 
 FrameCheck check_frame(Bytes window, std::size_t offset, const MessageTable& table) {
-  return check_frame(window, offset, table, fastest_checksum_path());
+  return fastest_routines().check(window, offset, table);
 }
 
 FrameCheck check_frame(Bytes window, std::size_t offset, const MessageTable& table,
                        ChecksumPath path) {
-  return scanner_for(path).check(window, offset, table);
+  return routines_for(path).check(window, offset, table);
 }
 
 std::optional<std::uint8_t> implied_crc_extra(Frame frame) {
@@ -88,7 +82,7 @@ std::optional<std::uint8_t> implied_crc_extra(Frame frame) {
   }();
   const Bytes covered = covered_by_checksum(frame);
   const std::uint16_t added =
-      crc::of_frame(covered, 0) ^ crc::load16(covered.data() + covered.size());
+      crc::add_byte(crc16(covered), 0) ^ crc::load16(covered.data() + covered.size());
   const std::uint8_t extra = extra_by_high_byte[added >> 8U];
   if (crc::slices[0][extra] != added) return std::nullopt;
   return extra;

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include "mavloom/wire/checksum.hpp"
 
@@ -22,7 +24,7 @@ inline constexpr std::size_t slice_size = 16;
 
 /// `slices[n][byte]` is what `byte` adds to the CRC if n bytes follow it.
 inline constexpr auto slices = [] {
-  std::array<std::array<std::uint16_t, 256>, slice_size + 1> tables{};
+  std::array<std::array<std::uint16_t, 256>, slice_size> tables{};
   for (std::uint32_t byte = 0; byte < 256; ++byte) {
     std::uint16_t value = byte;
     for (auto& table : tables) table[byte] = value = divided(value, 8);
@@ -55,15 +57,24 @@ constexpr std::uint16_t add_byte(std::uint16_t crc, std::uint8_t byte) {
   return (crc >> 8U) ^ slices[0][(crc ^ byte) & 0xFFU];
 }
 
-// Compilers make one load or store of each of these.
+// Compilers make one load of each of these.
 constexpr std::uint16_t load16(const std::uint8_t* at) { return at[0] | at[1] << 8U; }
 constexpr std::uint32_t load32(const std::uint8_t* at) {
   return load16(at) | std::uint32_t{load16(at + 2)} << 16U;
 }
-constexpr void store16(std::uint8_t* at, std::uint16_t value) {
-  at[0] = value & 0xFFU;
-  at[1] = value >> 8U;
+constexpr std::uint64_t load64(const std::uint8_t* at) {
+  return load32(at) | std::uint64_t{load32(at + 4)} << 32U;
 }
+
+template <class Word>
+void store(std::uint8_t* at, Word value) {
+  if constexpr (std::endian::native == std::endian::little) {
+    std::memcpy(at, &value, sizeof value);
+  } else {
+    for (std::size_t i = 0; i < sizeof value; ++i) at[i] = (value >> (8 * i)) & 0xFFU;
+  }
+}
+inline void store16(std::uint8_t* at, std::uint16_t value) { store(at, value); }
 
 /// What four bytes add to the CRC if `following` bytes follow them.
 constexpr std::uint32_t add_word(std::uint32_t word, std::size_t following) {
@@ -76,9 +87,39 @@ inline std::uint16_t add_slice(std::uint16_t crc, const std::uint8_t* at) {
          add_word(load32(at) ^ crc, 12);
 }
 
-/// A frame's checksum; `covered` runs from its length byte through its payload.
-inline std::uint16_t of_frame(Bytes covered, std::uint8_t extra) {
-  return add_byte(crc16(covered), extra);
+/// Sums a checksum forwards, eight bytes at a time. Each `ChecksumPath` has a class of this shape.
+class TableSum {
+ public:
+  /// `following` bytes come between `word` and CRC_EXTRA.
+  constexpr void add(std::uint64_t word, [[maybe_unused]] std::size_t following) {
+    crc_ = of_eight(word ^ crc_);
+  }
+
+  /// Adds the highest `count` bytes of `last`, at most 7, then CRC_EXTRA; without a branch.
+  constexpr std::uint16_t finish(std::uint64_t last, std::size_t count, std::uint8_t extra) const {
+    const std::size_t unused_bits = 8 * (7 - count);
+    const std::uint64_t bytes = (last >> 8U | std::uint64_t{extra} << 56U) >> unused_bits;
+    return of_eight((bytes ^ crc_) << unused_bits) ^ ((crc_ >> 8U) >> (8 * count));
+  }
+
+ private:
+  static constexpr std::uint32_t of_eight(std::uint64_t word) {
+    return add_word(word >> 32U, 0) ^ add_word(word & 0xFFFFFFFFU, 4);
+  }
+
+  std::uint64_t crc_ = 0;
+};
+
+/// A frame's checksum; `covered` runs from its length byte through its payload. Unlike a kernel's
+/// `checksum`, it reads nothing before them.
+template <class Sum>
+std::uint16_t of_frame(Bytes covered, std::uint8_t extra) {
+  const std::size_t size = covered.size();
+  if (size < 8) return add_byte(crc16(covered), extra);
+  Sum sum;
+  sum.add(load64(covered.data()) ^ crc_start, size - 8);
+  for (std::size_t end = 16; end <= size; end += 8) sum.add(load64(&covered[end - 8]), size - end);
+  return sum.finish(load64(&covered[size - 8]), size % 8, extra);
 }
 
 /// Writes the checksum of a frame whose header and payload are in place.

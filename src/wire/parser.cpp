@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "wire/routines.hpp"
 #include "wire/scan.hpp"
 
 namespace mavloom::wire {
@@ -16,9 +17,16 @@ bool may_become_valid(const FrameCheck& check) {
   return check.status == FrameStatus::incomplete && (check.size == 0 || check.spec != nullptr);
 }
 
+// How many bytes of a cut header tell more than `size` did: those up to its flags, then all.
+std::size_t next_step_in_header(std::uint8_t marker, std::size_t size) {
+  if (marker == v1_marker) return v1_header_size;
+  return size < 3 ? 3 : v2_header_size;
+}
+
 }  // namespace
 
-Parser::Parser(const MessageTable& table, ChecksumPath path) : table_(&table), path_(path) {}
+Parser::Parser(const MessageTable& table, ChecksumPath path)
+    : table_(&table), routines_(&routines_for(path)) {}
 
 bool Parser::waiting() const {
   if (silenced_) return false;
@@ -26,39 +34,38 @@ bool Parser::waiting() const {
   return check_held(cursor_).status != FrameStatus::incomplete || valid_frame_follows(cursor_);
 }
 
-// Returns 0 only once `block` is used up.
-std::size_t Parser::take(Bytes& block, Batch& batch) {
-  silenced_ = false;
+// Returns 0 only once the input is used up.
+std::size_t Parser::take(Input& input, Batch& batch) {
   if (cursor_ == size_) {
-    if (const std::size_t count = take_run(block, batch)) return count;
+    if (const std::size_t count = take_run(input, batch)) return count;
   }
   do {
-    const std::size_t copied = hold(block);
-    const std::optional<Frame> frame = next_held(std::nullopt);
-    // After a frame, hand back what the next run can read in place.
-    const std::size_t unread = frame ? std::min(size_ - cursor_, copied) : 0;
-    size_ -= unread;
-    block = block.subspan(copied - unread);
-    if (frame) {
+    const std::size_t copied = hold(input.block.subspan(input.used));
+    input.used += copied;
+    if (const std::optional<Frame> frame = next_held(std::nullopt)) {
+      // Hand back what the next run can read in place.
+      const std::size_t unread = std::min(size_ - cursor_, copied);
+      size_ -= unread;
+      input.used -= unread;
       batch[0] = *frame;
       return 1;
     }
-  } while (!block.empty());
+  } while (input.used != input.block.size());
   return 0;
 }
 
-std::size_t Parser::take_run(Bytes& block, Batch& batch) {
-  const std::size_t count = scanner_for(path_).run(block, 0, *table_, batch);
+std::size_t Parser::take_run(Input& input, Batch& batch) {
+  const std::size_t count = routines_->run(input.block, input.used, *table_, batch);
   if (count == 0) return 0;
   counters_.frames += count;
   regain_sync();
 
   // The last frame may turn out to have swallowed the start of the next.
   const Bytes last = batch[count - 1].bytes();
-  std::memcpy(held_.data(), last.data(), last.size());
+  std::copy(last.begin(), last.end(), held_.begin());
   probe_ = 1;
   cursor_ = size_ = last.size();
-  block = block.subspan(last.data() + last.size() - block.data());
+  input.used = last.data() + last.size() - input.block.data();
   return count;
 }
 
@@ -87,12 +94,18 @@ std::size_t Parser::hold(Bytes block) {
 }
 
 std::optional<Frame> Parser::next_held(std::optional<Gap> gap) {
+  missing_ = 0;
   while (cursor_ < size_) {
     const FrameCheck check = check_held(cursor_);
     if (check.status == FrameStatus::valid) return deliver(check);
     const bool growing =
         in_sync_ ? check.status == FrameStatus::incomplete : may_become_valid(check);
-    if (growing && worth_waiting_for(cursor_, gap)) break;
+    if (growing && worth_waiting_for(cursor_, gap)) {
+      const std::size_t needed =
+          check.size != 0 ? check.size : next_step_in_header(held_[cursor_], size_ - cursor_);
+      missing_ = std::min(cursor_ + needed, held_.size()) - size_;
+      break;
+    }
 
     const Answer framed = looks_framed(check, gap);
     if (framed == Answer::not_yet) break;
@@ -115,7 +128,7 @@ std::optional<Frame> Parser::next_held(std::optional<Gap> gap) {
 }
 
 FrameCheck Parser::check_held(std::size_t at) const {
-  return check_frame({held_.data(), size_}, at, *table_, path_);
+  return routines_->check({held_.data(), size_}, at, *table_);
 }
 
 bool Parser::worth_waiting_for(std::size_t at, std::optional<Gap> gap) const {

@@ -11,20 +11,10 @@ namespace mavloom::wire {
 
 constexpr bool is_marker(std::uint8_t byte) { return byte == v2_marker || byte == v1_marker; }
 
-/// The entry points of one `ChecksumPath`. Each is a template below, compiled with a `Kernel`:
-///
-///   static constexpr std::size_t reach;  // How far before `data` it may read.
-///   static std::uint16_t checksum(const std::uint8_t* data, std::size_t size, std::uint8_t extra);
-struct Scanner {
-  FrameCheck (*check)(Bytes window, std::size_t offset, const MessageTable& table);
-  /// Fills `out` with the valid frames that follow each other from `offset`; returns their number.
-  std::size_t (*run)(Bytes window, std::size_t offset, const MessageTable& table,
-                     std::span<Frame> out);
-};
-
-/// Null if this processor cannot run `path`.
-const Scanner* vector_scanner(ChecksumPath path);
-const Scanner& scanner_for(ChecksumPath path);
+// A `Kernel` has:
+//   using Sum = ...;                     // Shaped like crc::TableSum.
+//   static constexpr std::size_t reach;  // How far before `data` the next may read.
+//   static std::uint16_t checksum(const std::uint8_t* data, std::size_t size, std::uint8_t extra);
 
 template <class Kernel>
 FrameCheck check_with(Bytes window, std::size_t offset, const MessageTable& table) {
@@ -47,25 +37,52 @@ FrameCheck check_with(Bytes window, std::size_t offset, const MessageTable& tabl
   if (spec == nullptr) return {FrameStatus::unknown_id, size};
 
   const std::size_t covered = header_size - 1 + data[1];
-  const std::uint16_t checksum = offset >= Kernel::reach
-                                     ? Kernel::checksum(data + 1, covered, spec->crc_extra)
-                                     : crc::of_frame({data + 1, covered}, spec->crc_extra);
+  const std::uint16_t checksum =
+      offset >= Kernel::reach
+          ? Kernel::checksum(data + 1, covered, spec->crc_extra)
+          : crc::of_frame<typename Kernel::Sum>({data + 1, covered}, spec->crc_extra);
   const bool passes = checksum == crc::load16(data + 1 + covered);
   return {passes ? FrameStatus::valid : FrameStatus::bad_checksum, size, spec};
 }
 
+// The hot loop: MAVLink 2 frames so far from the window's ends that no size needs checking.
+// Advances `at` over those that it stores, and returns the end of them.
 template <class Kernel>
-std::size_t run_with(Bytes window, std::size_t offset, const MessageTable& shared_table,
-                     std::span<Frame> out) {
-  const MessageTable table = shared_table;  // A copy stays in registers.
-  std::size_t count = 0;
-  for (; count < out.size(); ++count) {
+Frame* run_inner(const std::uint8_t*& at, const std::uint8_t* last_start, const MessageTable table,
+                 Frame* out, const Frame* out_end) {
+  for (; out != out_end && at <= last_start; ++out) {
+    if ((crc::load32(at) & 0xFE00FFU) != v2_marker) break;
+    const MessageSpec* spec = table.find(crc::load32(at + 6) >> 8U);
+    if (spec == nullptr) break;
+    const std::size_t covered = v2_header_size - 1 + at[1];
+    const std::uint8_t* checksum = at + 1 + covered;
+    if (Kernel::checksum(at + 1, covered, spec->crc_extra) != crc::load16(checksum)) break;
+    *out = Frame(at, spec);
+    const bool is_signed = at[2] != 0;
+    at = checksum + checksum_size;
+    if (is_signed) at += signature_size;
+  }
+  return out;
+}
+
+template <class Kernel>
+std::size_t run_with(Bytes window, std::size_t offset, const MessageTable& table,
+                     std::span<Frame> frames) {
+  Frame* out = frames.data();
+  const Frame* const out_end = out + frames.size();
+  while (out != out_end) {
+    if (offset >= Kernel::reach && window.size() >= max_frame_size) {
+      const std::uint8_t* at = window.data() + offset;
+      out = run_inner<Kernel>(at, window.last(max_frame_size).data(), table, out, out_end);
+      offset = at - window.data();
+      if (out == out_end) break;
+    }
     const FrameCheck check = check_with<Kernel>(window, offset, table);
     if (check.status != FrameStatus::valid) break;
-    out[count] = Frame(window.data() + offset, check.spec);
+    *out++ = Frame(window.data() + offset, check.spec);
     offset += check.size;
   }
-  return count;
+  return out - frames.data();
 }
 
 }  // namespace mavloom::wire

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "wire/crc.hpp"
+#include "wire/pack_v2.hpp"
 
 namespace mavloom::wire {
 namespace {
@@ -46,19 +47,12 @@ FrameBuffer SigningState::sign(Frame frame, std::uint8_t link_id, Timestamp now,
 
   const Bytes payload = frame.payload();
   std::uint8_t* const out = buffer.overwrite(frame.spec()).data();
-  out[0] = v2_marker;
-  out[1] = payload.size();
-  out[2] = signed_flag;
-  out[3] = frame.compat_flags();
-  out[4] = frame.sequence();
-  out[5] = frame.source().system;
-  out[6] = frame.source().component;
-  out[7] = frame.id() & 0xFFU;
-  crc::store16(out + 8, frame.id() >> 8U);
-  std::uint8_t* at = std::copy(payload.begin(), payload.end(), out + v2_header_size);
-  crc::seal(out, frame.spec()->crc_extra);
-  at += checksum_size;
+  const Header header{frame.source(), frame.sequence()};
+  write_v2<crc::TableSum>(out,
+                          v2_header_word(signed_flag, frame.compat_flags(), header, frame.id()),
+                          payload, frame.spec()->crc_extra);
 
+  std::uint8_t* at = out + v2_header_size + payload.size() + checksum_size;
   *at++ = link_id;
   for (std::size_t i = 0; i < timestamp_size; ++i) *at++ = (last_sent_ >> (8 * i)) & 0xFFU;
   std::memcpy(at, digest_of({out, at}).data(), digest_prefix_size);

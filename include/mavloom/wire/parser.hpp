@@ -13,6 +13,8 @@
 
 namespace mavloom::wire {
 
+struct Routines;
+
 /// A break in the stream. Each kind does all that the one before it does.
 enum class Gap : std::uint8_t {
   /// A datagram ended. Lets out unknown frames that end exactly there. Keeps a half frame, which
@@ -69,16 +71,24 @@ class Parser {
   template <std::invocable<Frame> OnFrame>
   void feed(Bytes block, OnFrame&& on_frame) {
     if (block.empty()) return;
+    silenced_ = false;
+    if (block.size() < missing_) {
+      missing_ -= block.size();
+      for (const std::uint8_t byte : block) held_[size_++] = byte;
+      return;
+    }
     Batch batch;
+    Input input{block};
     do {
-      const std::size_t count = take(block, batch);
+      const std::size_t count = take(input, batch);
       if (count == 0) return;
       for (std::size_t i = 0; i < count; ++i) on_frame(batch[i]);
-    } while (!block.empty() || cursor_ != size_);
+    } while (input.used != block.size() || cursor_ != size_);
   }
 
   template <std::invocable<Frame> OnFrame>
   void pause(Gap gap, OnFrame&& on_frame) {
+    if (gap == Gap::datagram && in_sync_ && cursor_ == size_) return;
     while (const std::optional<Frame> frame = take_at(gap)) on_frame(*frame);
   }
 
@@ -94,8 +104,13 @@ class Parser {
   using Batch = std::array<Frame, 64>;
   enum class Answer : std::uint8_t { no, yes, not_yet };
 
-  std::size_t take(Bytes& block, Batch& batch);
-  std::size_t take_run(Bytes& block, Batch& batch);
+  struct Input {
+    Bytes block;
+    std::size_t used = 0;
+  };
+
+  std::size_t take(Input& input, Batch& batch);
+  std::size_t take_run(Input& input, Batch& batch);
   std::optional<Frame> take_at(Gap gap);
   std::size_t hold(Bytes block);
 
@@ -115,7 +130,7 @@ class Parser {
   bool is_confirmed_difference(const MessageSpec& spec, std::uint8_t their_extra);
 
   const MessageTable* table_;
-  ChecksumPath path_;
+  const Routines* routines_;
   bool in_sync_ = true;
   bool silenced_ = false;
   std::uint8_t confirmed_ = 0;  // Suspects below this index are differences.
@@ -125,6 +140,7 @@ class Parser {
   std::size_t probe_ = 0;
   std::size_t cursor_ = 0;
   std::size_t size_ = 0;
+  std::size_t missing_ = 0;  // Fewer bytes than this decide nothing, and fit in held_.
 
   std::size_t stretch_ = 0;      // Bytes skipped since sync was lost, modulo max_frame_size.
   std::size_t failed_rest_ = 0;  // Bytes left of the frame last counted as bad.

@@ -1,5 +1,7 @@
-// The checksum by carry-less multiplication. Another architecture needs a kernel, its two entry
-// points and a `ChecksumPath`; nothing outside this file knows the instruction set.
+// The checksum by carry-less multiplication, and the choice of path. Another architecture needs a
+// kernel, its `Routines` and a `ChecksumPath`; nothing outside this file knows an instruction set.
+#include "wire/routines.hpp"
+#include "wire/pack_v2.hpp"
 #include "wire/scan.hpp"
 
 #if defined(__x86_64__) && defined(__GNUC__)
@@ -47,6 +49,31 @@ constexpr std::uint64_t polynomial_inverse = [] {
   return _mm_extract_epi16(sum ^ _mm_clmulepi64_si128(quotient, constants, 0x10), 4);
 }
 
+// `word_factors[n]` divides a word that n bytes and CRC_EXTRA follow.
+constexpr auto word_factors = [] {
+  std::array<std::uint32_t, max_frame_size> table{crc::divided(1, 8)};
+  for (std::size_t n = 1; n < table.size(); ++n) table[n] = crc::divided(table[n - 1], 8);
+  return table;
+}();
+
+class ClmulSum {
+ public:
+  [[MAVLOOM_PCLMUL]] void add(std::uint64_t word, std::size_t following) {
+    sum_ ^= _mm_clmulepi64_si128(_mm_cvtsi64_si128(word),
+                                 _mm_cvtsi32_si128(word_factors[following]), 0x00);
+  }
+
+  [[MAVLOOM_PCLMUL]] std::uint16_t finish(std::uint64_t last, std::size_t count,
+                                          std::uint8_t extra) const {
+    // With CRC_EXTRA as its highest byte, nothing follows this word, so its factor is 1.
+    const std::uint64_t kept = last & crc::load64(crc::mask_keeping(count, 8));
+    return reduce(sum_ ^ _mm_cvtsi64_si128(kept >> 8U | std::uint64_t{extra} << 56U));
+  }
+
+ private:
+  __m128i sum_{};
+};
+
 struct Lanes128 {
   [[MAVLOOM_PCLMUL]] static __m128i load(const void* base, std::size_t index) {
     return _mm_loadu_si128(static_cast<const __m128i*>(base) + index);
@@ -89,6 +116,7 @@ struct Lanes256 {
 // their length decides no branch.
 template <class Lanes>
 struct ClmulKernel {
+  using Sum = ClmulSum;
   static constexpr std::size_t reach = window_size;
 
   static std::uint16_t checksum(const std::uint8_t* data, std::size_t size, std::uint8_t extra) {
@@ -130,25 +158,45 @@ struct ClmulKernel {
   return run_with<ClmulKernel<Lanes256>>(window, offset, table, out);
 }
 
-constexpr Scanner pclmul_scanner{check_pclmul, run_pclmul};
-constexpr Scanner vpclmul_scanner{check_vpclmul, run_vpclmul};
+[[MAVLOOM_PCLMUL, gnu::flatten]] std::size_t pack_pclmul(std::span<std::uint8_t> out,
+                                                         const Header& header,
+                                                         const MessageSpec& spec, Bytes payload) {
+  return pack_v2_with<ClmulSum>(out, header, spec, payload);
+}
+
+constexpr Routines pclmul_routines{check_pclmul, run_pclmul, pack_pclmul};
+constexpr Routines vpclmul_routines{check_vpclmul, run_vpclmul, pack_pclmul};
 
 }  // namespace
 
-const Scanner* vector_scanner(ChecksumPath path) {
-  if (!__builtin_cpu_supports("pclmul") || !__builtin_cpu_supports("sse4.1")) return nullptr;
-  if (path == ChecksumPath::pclmul) return &pclmul_scanner;
+ChecksumPath fastest_checksum_path() {
+  if (!__builtin_cpu_supports("pclmul") || !__builtin_cpu_supports("sse4.1")) {
+    return ChecksumPath::portable;
+  }
   const bool wide = __builtin_cpu_supports("vpclmulqdq") && __builtin_cpu_supports("avx2") &&
                     __builtin_cpu_supports("bmi2");
-  return path == ChecksumPath::vpclmul && wide ? &vpclmul_scanner : nullptr;
+  return wide ? ChecksumPath::vpclmul : ChecksumPath::pclmul;
+}
+
+const Routines& routines_for(ChecksumPath path) {
+  if (path == ChecksumPath::portable || path > fastest_checksum_path()) return portable_routines;
+  return path == ChecksumPath::vpclmul ? vpclmul_routines : pclmul_routines;
+}
+
+[[gnu::flatten]] const Routines& fastest_routines() {
+  return routines_for(fastest_checksum_path());
 }
 
 }  // namespace mavloom::wire
 
 #else
 
-const mavloom::wire::Scanner* mavloom::wire::vector_scanner(ChecksumPath /*path*/) {
-  return nullptr;
-}
+namespace mavloom::wire {
+
+ChecksumPath fastest_checksum_path() { return ChecksumPath::portable; }
+const Routines& routines_for(ChecksumPath /*path*/) { return portable_routines; }
+const Routines& fastest_routines() { return portable_routines; }
+
+}  // namespace mavloom::wire
 
 #endif

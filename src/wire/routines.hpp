@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "mavloom/wire/checksum.hpp"
+#include "mavloom/wire/pack.hpp"
+
+namespace mavloom::wire {
+
+/// The templates of scan.hpp and pack_v2.hpp, compiled for one `ChecksumPath`.
+struct Routines {
+  FrameCheck (*check)(Bytes window, std::size_t offset, const MessageTable& table);
+  /// Fills `out` with the valid frames that follow each other from `offset`; returns their number.
+  std::size_t (*run)(Bytes window, std::size_t offset, const MessageTable& table,
+                     std::span<Frame> out);
+  std::size_t (*pack_v2)(std::span<std::uint8_t> out, const Header& header, const MessageSpec& spec,
+                         Bytes payload);
+};
+
+extern const Routines portable_routines;
+
+/// The portable ones if this processor cannot run `path`.
+const Routines& routines_for(ChecksumPath path);
+const Routines& fastest_routines();
+
+}  // namespace mavloom::wire
