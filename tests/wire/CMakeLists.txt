@@ -1,1 +1,1 @@
-mavloom_tests(wire mavloom_wire)
+mavloom_tests(wire mavloom_wire mavloom_messages)

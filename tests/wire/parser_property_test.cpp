@@ -16,6 +16,8 @@ ByteVector hostile_stream(Random& random) {
     if (kind == 3) part.erase(part.begin() + random() % part.size());
     if (kind == 4) part[random() % part.size()] ^= 1U << (random() % 8);
     if (kind == 5) part = bytes_of(pack({{1, 1}}, changed, tricky_bytes(random, 28)));
+    if (kind == 6 || kind == 7) part = with_signature(part);
+    if (kind == 7) part.resize(part.size() - 1 - random() % signature_size);
     append(stream, part);
   }
   return stream;
@@ -59,6 +61,50 @@ TEST(ParserProperty, ACleanStreamComesOutWholeWithoutAPause) {
       ASSERT_EQ(receiver.frames, sent);
       EXPECT_EQ(receiver.counters(), ParserCounters{.frames = sent.size()});
     }
+  }
+}
+
+TEST(ParserProperty, EveryIntactFrameSurvivesTheLossOfOneByteInAHundred) {
+  Random random(5);
+  Frames sent(6000);
+  for (ByteVector& frame : sent) {
+    frame = random() % 3 == 0 ? with_signature(random_frame(random)) : random_frame(random);
+  }
+  const LossyStream lossy(sent, random);
+  ASSERT_LT(lossy.intact.size(), sent.size() * 3 / 4);
+  for (const std::size_t block_size : {1, 50, 4096}) {
+    Receiver receiver;
+    receiver.feed(lossy.bytes, block_size);
+    receiver.pause(Gap::end);
+    EXPECT_EQ(lossy.missing_from(receiver.frames), 0U) << block_size;
+  }
+}
+
+TEST(ParserProperty, PausesInsideFramesLoseNothing) {
+  Random random(6);
+  Frames sent(400);
+  for (ByteVector& frame : sent) frame = random_frame(random);
+  const ByteVector stream = concatenated(sent);
+  for (const Gap gap : {Gap::datagram, Gap::silence}) {
+    Receiver receiver;
+    for (std::size_t at = 0; at < stream.size(); at += 13) {
+      receiver.feed(Bytes(stream).subspan(at, std::min<std::size_t>(13, stream.size() - at)));
+      receiver.pause(gap);
+    }
+    EXPECT_EQ(receiver.frames, sent);
+    EXPECT_EQ(receiver.counters(), ParserCounters{.frames = sent.size()});
+  }
+}
+
+TEST(ParserProperty, AfterSilenceNoValidFrameIsLeftWaiting) {
+  Random random(7);
+  for (int round = 0; round < 500; ++round) {
+    Receiver receiver;
+    receiver.feed(join(tricky_bytes(random, random() % 300), heartbeat(round)), 1 + random() % 99);
+    if (receiver.parser.waiting()) receiver.pause(Gap::silence);
+    ASSERT_FALSE(receiver.frames.empty()) << round;
+    ASSERT_EQ(receiver.frames.back(), heartbeat(round)) << round;
+    ASSERT_FALSE(receiver.parser.waiting());
   }
 }
 

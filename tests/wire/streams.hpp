@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "mavloom/wire/parser.hpp"
+#include "mavloom/wire/signing.hpp"
 #include "support/frames.hpp"
 
 // A small dialect and seeded streams of it, so that these tests need no generator.
@@ -71,6 +72,17 @@ inline ByteVector random_frame(Random& random) {
   return bytes_of(pack(header, spec, tricky_bytes(random, 1 + random() % spec.full_length)));
 }
 
+/// With the flag and a trailer. To a parser, any signature is as good as a true one.
+inline ByteVector with_signature(const ByteVector& bytes) {
+  const Sha256 stand_in = [](Bytes message) {
+    Digest digest;
+    digest.fill(crc16(message) & 0xFFU);
+    return digest;
+  };
+  const Frame frame(bytes.data(), check_frame(bytes, 0, table).spec);
+  return bytes_of(SigningState({}, stand_in, {}).sign(frame, 1, 1000));
+}
+
 inline ByteVector concatenated(const Frames& frames) {
   ByteVector stream;
   for (const ByteVector& frame : frames) append(stream, frame);
@@ -94,6 +106,37 @@ struct Receiver {
     parser.pause(gap, [&](Frame frame) { frames.push_back(bytes_of(frame)); });
   }
   const ParserCounters& counters() const { return parser.counters(); }
+};
+
+/// A stream that lost each byte with a chance of 1 in 100, and the frames that lost none.
+struct LossyStream {
+  LossyStream(const Frames& sent, Random& random) {
+    for (const ByteVector& frame : sent) {
+      const std::size_t start = bytes.size();
+      for (const std::uint8_t byte : frame) {
+        if (random() % 100 != 0) bytes.push_back(byte);
+      }
+      if (bytes.size() - start == frame.size()) intact.push_back(frame);
+    }
+  }
+
+  /// How many of the intact frames are not in `delivered`, in their order.
+  std::size_t missing_from(const Frames& delivered) const {
+    std::size_t missing = 0;
+    auto next = delivered.begin();
+    for (const ByteVector& frame : intact) {
+      const auto found = std::find(next, delivered.end(), frame);
+      if (found == delivered.end()) {
+        ++missing;
+      } else {
+        next = found + 1;
+      }
+    }
+    return missing;
+  }
+
+  ByteVector bytes;
+  Frames intact;
 };
 
 }  // namespace mavloom::wire::fixtures

@@ -1,0 +1,1 @@
+mavloom_tests(signing mavloom_signing mavloom_messages)
