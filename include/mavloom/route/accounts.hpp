@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "mavloom/base/time.hpp"
+#include "mavloom/wire/frame.hpp"
+
+namespace mavloom::route {
+
+/// Why a frame did not go on. Later releases add reasons.
+enum class DropReason : std::uint8_t {
+  no_route,           ///< Its target was never heard, or there is no other peer.
+  routed_elsewhere,   ///< It was addressed to a system on another link.
+  source_is_there,    ///< Its sender is itself heard on that link.
+  radio_status,       ///< A radio's report must not reach an autopilot on another link.
+  not_forwarded,      ///< Forwarding, of everything or of heartbeats, is off.
+  waiting_for_peer,   ///< The peer has not spoken yet.
+  filtered,           ///< A filter refused it.
+  link_down,          ///< The link was down, or was lost with the frame in its queue.
+  queue_full,         ///< The link does not keep up.
+  needs_mavlink2,     ///< It is one of our own, and MAVLink 1 cannot say it.
+  readonly,           ///< It came from a link that only watches.
+  duplicate,          ///< Another copy went on.
+  standby,            ///< A group's active link carries the same stream.
+  stale,              ///< Something newer has already gone on.
+  setup_signing,      ///< It holds a secret key.
+  missing_signature,  ///< The link requires a signature.
+  bad_signature,      ///< It was signed with another key, or altered.
+  replayed,           ///< Its signature is good, but its timestamp is not new.
+};
+
+/// The name in JSON and metrics, which is the enumerator's.
+std::string_view to_string(DropReason reason);
+
+/// Enough of a frame to recognise it. The payload is left out, as it may be secret.
+struct FrameSummary {
+  wire::MessageId id = 0;
+  wire::Address source;
+  wire::Address target;
+  std::uint8_t sequence = 0;
+  Instant time;
+};
+
+struct Drops {
+  DropReason reason = DropReason::no_route;
+  std::uint64_t count = 0;
+  FrameSummary latest;
+};
+
+/// One direction of one link: `frames == delivered + dropped()` at all times.
+struct Account {
+  std::uint64_t frames = 0;
+  /// Incoming: taken by at least one output. Outgoing: sent, or still waiting to be.
+  std::uint64_t delivered = 0;
+  /// The reasons that have occurred.
+  std::vector<Drops> drops;
+
+  std::uint64_t dropped() const;
+  std::uint64_t dropped(DropReason reason) const;
+};
+
+}  // namespace mavloom::route

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "mavloom/base/time.hpp"
+#include "mavloom/wire/frame.hpp"
+
+namespace mavloom::route {
+
+/// An id passes if `allow` is empty or holds it, and `block` does not.
+struct IdFilter {
+  std::vector<std::uint32_t> allow;
+  std::vector<std::uint32_t> block;
+
+  bool passes(std::uint32_t id) const;
+  friend bool operator==(const IdFilter&, const IdFilter&) = default;
+};
+
+/// A frame passes if its message, source system and source component all do.
+struct Filter {
+  IdFilter messages;
+  IdFilter systems;
+  IdFilter components;
+
+  bool passes(wire::Frame frame) const;
+  friend bool operator==(const Filter&, const Filter&) = default;
+};
+
+/// What may pass over one link.
+struct LinkPolicy {
+  /// Links of one group are redundant ways to the same systems. Empty for none.
+  std::string group;
+  /// The link only watches: nothing that arrives on it goes anywhere.
+  bool readonly = false;
+  /// The link's peers do not get each other's broadcasts.
+  bool isolate = false;
+  /// If false, the link talks only with this program's own components.
+  bool forward = true;
+  /// If false, heartbeats are not forwarded to or from the link.
+  bool forward_heartbeats = true;
+  /// Nothing is sent to a peer before a valid frame has come from it.
+  bool wait_for_peer = false;
+  Filter in;
+  Filter out;
+
+  friend bool operator==(const LinkPolicy&, const LinkPolicy&) = default;
+};
+
+/// What holds for all links.
+struct RoutingPolicy {
+  /// A route expires this long after its last frame, unless it is the last known way.
+  Duration route_timeout = std::chrono::seconds(5);
+  /// A frame for a component that was never heard goes wherever its system was.
+  bool reach_unheard_components = true;
+  /// A frame identical to one this recent is dropped, even from the same peer.
+  Duration deduplication_period{};
+  /// Peers on which this system was heard also get frames addressed to others. 0 for none.
+  std::uint32_t sniffer_system = 0;
+
+  friend bool operator==(const RoutingPolicy&, const RoutingPolicy&) = default;
+};
+
+}  // namespace mavloom::route

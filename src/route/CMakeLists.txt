@@ -1,0 +1,1 @@
+mavloom_layer(route USES base schedule PRIVATE fmt::fmt)

@@ -1,0 +1,116 @@
+// The half of `Router` that picks the outputs for a frame that has been admitted.
+
+#include <algorithm>
+
+#include "mavloom/messages/heartbeat.hpp"
+#include "route/passage.hpp"
+#include "schedule/message_kinds.hpp"
+
+namespace mavloom::route {
+namespace {
+
+bool forwards(const Link& link, wire::MessageId id) {
+  return link.policy.forward &&
+         (link.policy.forward_heartbeats || id != msg::Heartbeat::message_spec.id);
+}
+
+bool may_hold_autopilot(const Port& port) {
+  return port.leads_to_autopilot || (port.link->kind == LinkKind::serial && !port.leads_to_station);
+}
+
+// Whether they are different links of one group.
+bool are_redundant(const Link& a, const Link& b) {
+  return a.group != nullptr && a.group == b.group && &a != &b;
+}
+
+}  // namespace
+
+void Router::broadcast(Passage& passage) {
+  const Link& origin = *passage.from.link;
+  for (const auto& link : links_) {
+    if ((link.get() == &origin && origin.policy.isolate) || are_redundant(*link, origin)) continue;
+    for (const auto& port : link->ports) {
+      if (!port->dormant) offer(*port, passage);
+    }
+  }
+}
+
+void Router::send_to_target(Passage& passage) {
+  const wire::Address target = passage.frame.target();
+  const Link& origin = *passage.from.link;
+  targets_.clear();
+  routes_.append_ports(target, passage.now, targets_);
+  if (targets_.empty() && policy_.reach_unheard_components) {
+    routes_.append_ports({target.system, 0}, passage.now, targets_);
+  }
+  const bool has_route = !targets_.empty();
+  if (policy_.sniffer_system != 0) {
+    routes_.append_ports({policy_.sniffer_system, 0}, passage.now, targets_);
+  }
+  for (Port* port : targets_) {
+    if (are_redundant(*port->link, origin)) continue;
+    offer(*port, passage);
+    if (port->link->group != nullptr && port->link != &origin) offer_to_group(*port->link, passage);
+  }
+  for (const auto& link : links_) {
+    if (link->last_offer == passage.number || link->ports.empty()) continue;
+    book(link->out, has_route ? DropReason::routed_elsewhere : DropReason::no_route, passage.frame,
+         passage.now);
+  }
+}
+
+// The way up may work on a link whose way down has failed, so a frame takes them all.
+void Router::offer_to_group(const Link& member, Passage& passage) {
+  const auto leads_to_target = [&](const auto& port) {
+    return std::find(targets_.begin(), targets_.end(), port.get()) != targets_.end();
+  };
+  for (const Link* link : member.group->members()) {
+    if (std::any_of(link->ports.begin(), link->ports.end(), leads_to_target)) continue;
+    for (const auto& port : link->ports) {
+      if (!port->dormant) offer(*port, passage);
+    }
+  }
+}
+
+void Router::offer(Port& port, Passage& passage) {
+  if (port.last_offer == passage.number) return;
+  port.last_offer = port.link->last_offer = passage.number;
+
+  Fate fate = objection(port, passage);
+  if (!fate) fate = port.output->deliver(passage.frame, *passage.from.link, passage.now);
+  book(port.link->out, fate, passage.frame, passage.now);
+  if (fate) {
+    passage.refusal = std::max(passage.refusal, *fate);
+  } else {
+    passage.delivered = true;
+  }
+}
+
+Fate Router::objection(const Port& port, const Passage& passage) const {
+  const Link& origin = *passage.from.link;
+  const Link& link = *port.link;
+  const wire::MessageId id = passage.frame.id();
+  const bool is_forwarding = origin.kind != LinkKind::local && link.kind != LinkKind::local;
+
+  if (is_forwarding && (!forwards(origin, id) || !forwards(link, id))) {
+    return DropReason::not_forwarded;
+  }
+  if (schedule::is_radio_report(id) && may_hold_autopilot(port)) return DropReason::radio_status;
+  if (link.policy.wait_for_peer && !port.has_spoken) return DropReason::waiting_for_peer;
+  if (!link.policy.out.passes(passage.frame)) return DropReason::filtered;
+  if (is_forwarding && hears_source(port, passage)) return DropReason::source_is_there;
+  return std::nullopt;
+}
+
+bool Router::hears_source(const Port& port, const Passage& passage) const {
+  const Ways* source = passage.source;
+  if (source == nullptr) return false;
+  // Two stations left at their default id are two senders, and should still hear each other.
+  if (source->is_station && source->alternations > 1) return false;
+  return std::any_of(source->routes.begin(), source->routes.end(), [&](const Route& route) {
+    return (route.port == &port || are_redundant(*route.port->link, *port.link)) &&
+           routes_.is_live(route, passage.now);
+  });
+}
+
+}  // namespace mavloom::route

@@ -1,0 +1,249 @@
+#include "route/router.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "mavloom/messages/heartbeat.hpp"
+#include "mavloom/messages/setup_signing.hpp"
+#include "route/passage.hpp"
+#include "schedule/message_kinds.hpp"
+
+namespace mavloom::route {
+namespace {
+
+constexpr std::size_t remembered_frames = 32768;
+constexpr Duration notice_interval = std::chrono::seconds(60);
+constexpr std::size_t max_notices_per_interval = 64;
+constexpr unsigned alternations_of_a_clash = 3;
+
+// Copies on the links of one group are expected, and are the group's business.
+std::uint32_t origin_of(const Port& port) {
+  return port.link->group != nullptr ? port.link->group->serial() : port.serial;
+}
+
+}  // namespace
+
+Router::Router(std::function<void(const Notice&)> on_notice)
+    : on_notice_(std::move(on_notice)), sightings_(remembered_frames) {
+  set_policy({});
+}
+
+void Router::set_policy(const RoutingPolicy& policy) {
+  policy_ = policy;
+  routes_.set_timeout(policy.route_timeout);
+}
+
+Link& Router::add_link(std::string name, LinkKind kind, LinkPolicy policy) {
+  Link& link = *links_.emplace_back(std::make_unique<Link>(
+      Link{.name = std::move(name), .kind = kind, .policy = std::move(policy)}));
+  if (const std::string& group = link.policy.group; !group.empty()) {
+    link.group = &groups_.try_emplace(group, group, ++last_serial_, on_notice_).first->second;
+    link.group->add(link);
+  }
+  return link;
+}
+
+void Router::remove_link(Link& link) {
+  while (!link.ports.empty()) remove_port(*link.ports.back());
+  if (link.group != nullptr) {
+    link.group->remove(link);
+    if (link.group->members().empty()) groups_.erase(link.policy.group);
+  }
+  std::erase_if(links_, [&](const auto& each) { return each.get() == &link; });
+}
+
+Port& Router::add_port(Link& link, Output& output, std::string label, Instant now) {
+  Port& port = *link.ports.emplace_back(std::make_unique<Port>(Port{.link = &link,
+                                                                    .output = &output,
+                                                                    .label = std::move(label),
+                                                                    .serial = ++last_serial_,
+                                                                    .opened = now}));
+  ports_by_serial_[port.serial] = &port;
+  return port;
+}
+
+void Router::remove_port(Port& port) {
+  routes_.forget(port);
+  ports_by_serial_.erase(port.serial);
+  std::erase_if(port.link->ports, [&](const auto& each) { return each.get() == &port; });
+}
+
+void Router::add_route(Port& port, wire::Address address, Instant now) {
+  Ways* ways = nullptr;
+  routes_.learn(ways, address, port, now);
+}
+
+Fate Router::route(Port& from, wire::Frame frame, Instant now) {
+  Passage passage{.from = from, .frame = frame, .now = now, .number = ++last_passage_};
+  Fate fate = admit(passage);
+  if (!fate) {
+    from.last_offer = from.link->last_offer = passage.number;
+    if (frame.target().system == 0) {
+      broadcast(passage);
+    } else {
+      send_to_target(passage);
+    }
+    if (!passage.delivered) fate = passage.refusal;
+  }
+  book(from.link->in, fate, frame, now);
+  return fate;
+}
+
+Fate Router::route_to(Port& from, Port& to, wire::Frame frame, Instant now) {
+  Passage passage{.from = from, .frame = frame, .now = now, .number = ++last_passage_};
+  offer(to, passage);
+  const Fate fate = passage.delivered ? Fate() : passage.refusal;
+  book(from.link->in, fate, frame, now);
+  return fate;
+}
+
+DropReason Router::refuse(Port& from, wire::Frame frame, DropReason reason, Instant now) {
+  if (reason == DropReason::replayed) {
+    const std::uint64_t key = fingerprint(frame.bytes());
+    Group* group = from.link->group;
+    const Sightings::Sighting* first = last_sighting(key, now);
+    if (group != nullptr && group->awaits_copy(*from.link, key, now)) {
+      group->admit(*from.link, frame, key, now);
+      add_route(from, frame.source(), now);
+      from.has_spoken = true;
+      reason = DropReason::duplicate;
+    } else if (first != nullptr && has_looped(from, *first, now)) {
+      reason = DropReason::duplicate;
+    }
+  }
+  book(from.link->in, reason, frame, now);
+  return reason;
+}
+
+Fate Router::admit(Passage& passage) {
+  Port& from = passage.from;
+  const Link& link = *from.link;
+  const wire::Frame frame = passage.frame;
+  from.has_spoken |= frame.spec() != nullptr;
+  if (link.policy.readonly) return DropReason::readonly;
+  if (frame.id() == msg::SetupSigning::message_spec.id && link.kind != LinkKind::local) {
+    return DropReason::setup_signing;
+  }
+  if (!link.policy.in.passes(frame)) return DropReason::filtered;
+
+  const std::uint64_t key = fingerprint(frame.bytes());
+  const Sightings::Sighting* first = last_sighting(key, passage.now);
+  if (first != nullptr && link.kind != LinkKind::local && has_looped(from, *first, passage.now)) {
+    return DropReason::duplicate;
+  }
+  Fate fate;
+  if (first != nullptr && passage.now - first->time < policy_.deduplication_period) {
+    fate = DropReason::duplicate;
+  } else {
+    sightings_.add(key, passage.now, origin_of(from));
+  }
+  // Every radio calls itself 51/68 and speaks only of its own link.
+  if (schedule::is_radio_report(frame.id())) return fate;
+
+  learn(passage);
+  if (link.group != nullptr) {
+    if (const Fate verdict = link.group->admit(link, frame, key, passage.now)) return verdict;
+  }
+  return fate;
+}
+
+const Sightings::Sighting* Router::last_sighting(std::uint64_t key, Instant now) {
+  const Sightings::Sighting* last = nullptr;
+  const Instant since = now - std::max(loop_memory, policy_.deduplication_period);
+  sightings_.for_each(key, since, [&](const Sightings::Sighting& sighting) {
+    last = &sighting;
+    return false;
+  });
+  return last;
+}
+
+bool Router::has_looped(const Port& from, const Sightings::Sighting& first, Instant now) {
+  if (first.mark == origin_of(from)) return false;
+  const auto found = ports_by_serial_.find(first.mark);
+  const Port* port = found == ports_by_serial_.end() ? nullptr : found->second;
+  const auto group = std::find_if(groups_.begin(), groups_.end(), [&](const auto& each) {
+    return each.second.serial() == first.mark;
+  });
+  // A client that restarts comes back as a new peer, and says the same as the first time.
+  const bool reconnected = port == nullptr ? group == groups_.end()
+                                           : port->link == from.link && from.opened > first.time;
+  if (reconnected) return false;
+
+  const std::uint32_t origin = origin_of(from);
+  if (is_news(Notice::Kind::loop, std::min(origin, first.mark), std::max(origin, first.mark),
+              now)) {
+    on_notice_(
+        {Notice::Kind::loop,
+         fmt::format("frames from {} arrive again on {}, and are dropped there: a loop or an "
+                     "echo. If both lead to the same systems, put them in one group",
+                     port != nullptr ? port->label : "group " + group->first, from.label)});
+  }
+  return true;
+}
+
+void Router::learn(Passage& passage) {
+  const wire::Frame frame = passage.frame;
+  if (frame.spec() == nullptr) {
+    passage.source = routes_.find(frame.source());
+    return;
+  }
+  Ways* ways = nullptr;
+  Route* route = routes_.learn(ways, frame.source(), passage.from, passage.now);
+  passage.source = ways;
+  if (route == nullptr) {
+    if (is_news(Notice::Kind::limit, 0, 0, passage.now)) {
+      on_notice_({Notice::Kind::limit,
+                  fmt::format("new senders on {} get no route: the limit is {} routes, {} a peer",
+                              passage.from.label, RouteTable::max_routes,
+                              RouteTable::max_routes_per_port)});
+    }
+    return;
+  }
+  bool is_autopilot = frame.source().component == 1 && !ways->is_station;
+  if (const auto heartbeat = frame.as<msg::Heartbeat>()) {
+    // Old stations name an autopilot in their heartbeat too.
+    ways->is_station = heartbeat->type == msg::MavType::gcs;
+    is_autopilot = !ways->is_station && heartbeat->autopilot != msg::MavAutopilot::invalid;
+    passage.from.leads_to_station |= ways->is_station;
+  }
+  passage.from.leads_to_autopilot |= is_autopilot && frame.source().system != 255;
+  watch_for_clash(*ways, *route, passage);
+}
+
+void Router::watch_for_clash(Ways& ways, Route& route, const Passage& passage) {
+  const Port& from = passage.from;
+  const Port* before = std::exchange(ways.newest, &passage.from);
+  const bool twins =
+      route.twins.observe(passage.frame.sequence()) && from.link->kind != LinkKind::local;
+  const bool alternated = before != nullptr && origin_of(*before) != origin_of(from);
+  if (alternated) {
+    if (passage.now - ways.last_alternation > policy_.route_timeout) ways.alternations = 0;
+    ++ways.alternations;
+    ways.last_alternation = passage.now;
+  }
+  const bool on_two_ports = alternated && ways.alternations >= alternations_of_a_clash;
+  if (!twins && !on_two_ports) return;
+  if (!is_news(Notice::Kind::id_clash, ways.address.system, ways.address.component, passage.now)) {
+    return;
+  }
+  const std::string id = base::to_text(ways.address);
+  on_notice_(
+      {Notice::Kind::id_clash,
+       on_two_ports
+           ? fmt::format("{} speaks on both {} and {}: give each component an id of its own, "
+                         "or put redundant links in one group",
+                         id, before->label, from.label)
+           : fmt::format("two senders on {} use the id {}: give each an id of its own", from.label,
+                         id)});
+}
+
+bool Router::is_news(Notice::Kind kind, std::uint32_t first, std::uint32_t second, Instant now) {
+  std::erase_if(recent_notices_,
+                [&](const auto& each) { return now - each.second > notice_interval; });
+  return recent_notices_.size() < max_notices_per_interval &&
+         recent_notices_.try_emplace({kind, first, second}, now).second;
+}
+
+}  // namespace mavloom::route

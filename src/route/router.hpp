@@ -1,0 +1,81 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "route/group.hpp"
+#include "route/route_table.hpp"
+#include "route/sightings.hpp"
+#include "route/topology.hpp"
+
+namespace mavloom::route {
+
+/// Decides who gets each frame, and accounts for those that nobody gets. It does no I/O.
+class Router {
+ public:
+  /// How long a frame is remembered, to be recognised when a loop brings it back.
+  static constexpr Duration loop_memory = std::chrono::seconds(2);
+
+  explicit Router(std::function<void(const Notice&)> on_notice);
+
+  void set_policy(const RoutingPolicy& policy);
+
+  /// The link lives until `remove_link`. Its group is joined now and cannot be changed.
+  Link& add_link(std::string name, LinkKind kind, LinkPolicy policy);
+  void remove_link(Link& link);
+
+  /// The port lives until `remove_port`, or as long as its link. So must `output`.
+  Port& add_port(Link& link, Output& output, std::string label, Instant now);
+  void remove_port(Port& port);
+
+  /// Makes `port` a way to `address` before anything has come from there.
+  void add_route(Port& port, wire::Address address, Instant now);
+
+  /// Offers a frame that arrived on `from` to the outputs that should have it.
+  Fate route(Port& from, wire::Frame frame, Instant now);
+
+  /// Offers a frame of a local component to one port only.
+  Fate route_to(Port& from, Port& to, wire::Frame frame, Instant now);
+
+  /// Accounts for a frame whose signature was refused. On redundant links every second copy looks
+  /// like a replay, so the reason returned may be `duplicate` instead.
+  DropReason refuse(Port& from, wire::Frame frame, DropReason reason, Instant now);
+
+  bool is_last_known_way(const Port& port) const { return routes_.is_last_known_way(port); }
+
+ private:
+  struct Passage;
+
+  Fate admit(Passage& passage);
+  const Sightings::Sighting* last_sighting(std::uint64_t key, Instant now);
+  bool has_looped(const Port& from, const Sightings::Sighting& first, Instant now);
+  void learn(Passage& passage);
+  void watch_for_clash(Ways& ways, Route& route, const Passage& passage);
+
+  void broadcast(Passage& passage);
+  void send_to_target(Passage& passage);
+  void offer_to_group(const Link& member, Passage& passage);
+  void offer(Port& port, Passage& passage);
+  Fate objection(const Port& port, const Passage& passage) const;
+  bool hears_source(const Port& port, const Passage& passage) const;
+
+  bool is_news(Notice::Kind kind, std::uint32_t first, std::uint32_t second, Instant now);
+
+  std::function<void(const Notice&)> on_notice_;
+  RoutingPolicy policy_;
+  std::vector<std::unique_ptr<Link>> links_;
+  std::map<std::string, Group> groups_;
+  std::map<std::uint32_t, const Port*> ports_by_serial_;
+  RouteTable routes_;
+  Sightings sightings_;
+  std::vector<Port*> targets_;
+  std::map<std::tuple<Notice::Kind, std::uint32_t, std::uint32_t>, Instant> recent_notices_;
+  std::uint32_t last_serial_ = 0;
+  std::uint64_t last_passage_ = 0;
+};
+
+}  // namespace mavloom::route

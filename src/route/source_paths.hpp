@@ -1,0 +1,102 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "route/bookkeeping.hpp"
+#include "schedule/message_kinds.hpp"
+
+namespace mavloom::route {
+
+/// One sender as the members of a group carry it: which of them is active, how far each lags, and
+/// whether a state sample is news.
+class SourcePaths {
+ public:
+  /// The most by which a link may lag another and still have its frames recognised as old.
+  static constexpr Duration max_lag = std::chrono::seconds(30);
+
+  struct Arrival {
+    std::size_t member;
+    wire::MessageId id;
+    std::optional<schedule::StateSample> sample;
+    bool is_copy;  ///< Byte for byte, of a frame that another member carried.
+    Instant now;
+  };
+
+  struct Change {
+    enum class Cause { silent, lagging, recovered, reboot };
+
+    Cause cause = Cause::silent;
+    std::size_t from = 0;
+    std::size_t to = 0;
+
+    friend bool operator==(const Change&, const Change&) = default;
+  };
+
+  /// Sees every frame, copies included.
+  std::optional<Change> observe(const Arrival& arrival);
+
+  /// Decides on a state sample that has been observed and is no copy.
+  Fate judge(const Arrival& arrival);
+
+  bool carries_copies(Instant now) const { return now < copies_until_; }
+
+  /// How long ago another port may have said what `member` says now.
+  Duration twin_window(std::size_t member) const;
+
+  bool is_forgotten(Instant now) const { return now - last_heard_ > max_lag; }
+  void remove_member(std::size_t member);
+
+ private:
+  using Kind = std::pair<wire::MessageId, std::uint64_t>;
+
+  /// The sender's boot time, as last read.
+  struct Clock {
+    Duration reading{};
+    Instant read_at;
+
+    Duration at(Instant now) const { return reading + (now - read_at); }
+  };
+
+  struct Path {
+    bool was_heard = false;
+    bool is_silent = false;
+    /// Since when another member has been speaking while this one has not.
+    Instant outdone_since = never;
+    /// Since when it has been neither silent nor behind.
+    Instant steady_since;
+    std::optional<Clock> clock;
+    std::map<Kind, Duration> times;  ///< Of the latest sample of each kind.
+    bool awaits_reboot = false;      ///< Another member has shown a reboot, this one not yet.
+    bool has_failed = false;
+    unsigned copies_in_a_row = 0;
+    Duration peak_lag{};
+    Instant peak_lag_at;
+  };
+
+  struct Delivery {
+    std::optional<Duration> time;
+    Instant at;
+    std::size_t member = 0;
+    Instant last_on_active = Instant{} - max_lag;
+  };
+
+  bool follow_clock(Path& path, const Arrival& arrival);
+  void follow_liveness(Path& path, Instant now);
+  std::optional<Change> choose_active(const Arrival& arrival);
+  bool is_before_reboot(const Path& path, Instant now) const;
+  Duration lag_of(const Path& path, Instant now) const;
+  bool is_older(const Delivery& last, const Arrival& arrival) const;
+
+  std::vector<Path> paths_;
+  std::optional<std::size_t> active_;
+  std::optional<Clock> delivered_clock_;
+  std::map<Kind, Delivery> deliveries_;
+  Instant last_heard_;
+  Instant copies_until_;
+  Instant rebooted_at_;
+};
+
+}  // namespace mavloom::route

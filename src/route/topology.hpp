@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "mavloom/route/policy.hpp"
+#include "route/bookkeeping.hpp"
+
+namespace mavloom::route {
+
+class Group;
+struct Link;
+
+/// Takes the frames that are routed to one port. It must not call the router.
+class Output {
+ public:
+  virtual ~Output() = default;
+  virtual Fate deliver(wire::Frame frame, const Link& origin, Instant now) = 0;
+};
+
+/// One peer of a link: the unit that routes lead to.
+struct Port {
+  Link* link = nullptr;
+  Output* output = nullptr;
+  std::string label;
+  std::uint32_t serial = 0;  ///< Rises with each port and group, and is never used again.
+  Instant opened;
+
+  /// Presumed gone: it gets only what is addressed to a system that it is the last known way to.
+  bool dormant = false;
+  bool has_spoken = false;
+  bool leads_to_autopilot = false;
+  bool leads_to_station = false;
+  std::vector<wire::Address> heard;  ///< The routes that lead here.
+  std::uint64_t last_offer = 0;      ///< Keeps one frame from being offered twice.
+};
+
+/// What kind of thing is behind a link.
+enum class LinkKind {
+  network,
+  serial,  ///< Taken for an autopilot until a station is heard on it.
+  local,   ///< A component of this program.
+};
+
+struct Link {
+  std::string name;
+  LinkKind kind = LinkKind::network;
+  LinkPolicy policy;
+  /// What arrives here may be signed on its way out.
+  bool trusted = false;
+  Group* group = nullptr;
+  std::vector<std::unique_ptr<Port>> ports;
+  Account in;
+  Account out;
+  std::uint64_t last_offer = 0;
+};
+
+/// Something that an operator should know.
+struct Notice {
+  enum class Kind { loop, id_clash, failover, failback, reboot, limit };
+
+  Kind kind;
+  std::string text;
+};
+
+}  // namespace mavloom::route
