@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+
+#include "mavloom/base/time.hpp"
+#include "mavloom/node/subscription.hpp"
+
+namespace mavloom::node {
+
+/// The clock, timers and links of one thread. It must outlive all that is built on it, and only
+/// `post` and `stop` may be called from another thread.
+class EventLoop {
+ public:
+  /// Real time and real links.
+  EventLoop();
+
+  /// Time jumps from deadline to deadline, and one seed gives one run. Links are in memory: a
+  /// listener and a connector meet by port, and two opens of a device are the ends of one wire.
+  static EventLoop simulated(std::uint64_t seed = 1);
+
+  EventLoop(const EventLoop&) = delete;
+  EventLoop& operator=(const EventLoop&) = delete;
+  ~EventLoop();
+
+  Instant now() const;
+  WallTime wall_time() const;
+
+  /// Each runs until `stop` at the latest, and none may be called from a callback.
+  void run();
+  void run_for(Duration duration);
+
+  /// Ends the current run, or the next if none is under way.
+  void stop();
+
+  /// Runs `task` on the loop's thread, soon.
+  void post(std::function<void()> task);
+
+  /// Calls `task` once, after `delay`.
+  Subscription after(Duration delay, std::function<void()> task);
+
+  /// Calls `task` at once and then each `period`, which is above zero. It does not drift, and calls
+  /// that were missed are not made up.
+  Subscription every(Duration period, std::function<void()> task);
+
+  /// Calls `handler` from the loop whenever the process gets the signal.
+  Subscription on_signal(int number, std::function<void()> handler);
+
+ private:
+  friend struct Internals;
+  struct Parts;
+  explicit EventLoop(std::unique_ptr<Parts> parts);
+
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace mavloom::node

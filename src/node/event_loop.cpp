@@ -1,0 +1,69 @@
+#include "mavloom/node/event_loop.hpp"
+
+#include "link/virtual_loop.hpp"
+#include "node/internals.hpp"
+
+namespace mavloom::node {
+namespace {
+
+template <class Owned>
+Subscription subscription_owning(std::shared_ptr<Owned> owned) {
+  return Subscription([owned = std::move(owned)]() mutable { owned.reset(); });
+}
+
+}  // namespace
+
+struct EventLoop::Parts {
+  std::unique_ptr<link::Loop> driver;
+};
+
+link::Loop& Internals::driver(EventLoop& loop) { return *loop.parts_->driver; }
+
+EventLoop::EventLoop() : EventLoop(std::make_unique<Parts>(Parts{link::make_system_loop()})) {}
+EventLoop::EventLoop(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
+EventLoop::~EventLoop() = default;
+
+EventLoop EventLoop::simulated(std::uint64_t seed) {
+  return EventLoop(std::make_unique<Parts>(Parts{std::make_unique<link::VirtualLoop>(seed)}));
+}
+
+Instant EventLoop::now() const { return parts_->driver->now(); }
+WallTime EventLoop::wall_time() const { return parts_->driver->wall_time(); }
+void EventLoop::run() { parts_->driver->run(); }
+void EventLoop::stop() { parts_->driver->stop(); }
+void EventLoop::post(std::function<void()> task) { parts_->driver->post(std::move(task)); }
+
+void EventLoop::run_for(Duration duration) {
+  const Subscription end = after(duration, [this] { stop(); });
+  run();
+}
+
+Subscription EventLoop::after(Duration delay, std::function<void()> task) {
+  const std::shared_ptr<link::Timer> timer = parts_->driver->make_timer(std::move(task));
+  timer->set(delay < never - now() ? now() + delay : never);
+  return subscription_owning(timer);
+}
+
+Subscription EventLoop::every(Duration period, std::function<void()> task) {
+  struct Repetition {
+    std::unique_ptr<link::Timer> timer;
+    Instant due;
+  };
+  period = std::max(period, Duration(1));
+  const auto repetition = std::make_shared<Repetition>(Repetition{.due = now()});
+  repetition->timer =
+      parts_->driver->make_timer([this, period, &state = *repetition, task = std::move(task)] {
+        state.due += period * (1 + (now() - state.due) / period);
+        state.timer->set(state.due);
+        task();
+      });
+  repetition->timer->set(repetition->due);
+  return subscription_owning(repetition);
+}
+
+Subscription EventLoop::on_signal(int number, std::function<void()> handler) {
+  return subscription_owning<link::Registration>(
+      parts_->driver->on_signal(number, std::move(handler)));
+}
+
+}  // namespace mavloom::node

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <bitset>
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "link/loop.hpp"
+#include "mavloom/log/recorder.hpp"
+#include "mavloom/node/statistics.hpp"
+
+namespace mavloom::node {
+
+/// A hub's recorder, if it has one, and the arming that it may follow.
+class FlightRecording {
+ public:
+  using Notify = std::function<void(Notice::Level, std::string)>;
+
+  FlightRecording(link::Loop& loop, Notify notify);
+
+  /// Opens a recorder that takes no frame before it is handed to `use`.
+  Result<std::unique_ptr<log::Recorder>> prepare(const log::RecordingConfig& config);
+  void use(std::unique_ptr<log::Recorder> recorder, std::optional<log::RecordingConfig> config);
+  void follow(std::uint32_t system) { followed_system_ = system; }
+
+  bool is_on() const { return recorder_ != nullptr; }
+  const std::optional<log::RecordingConfig>& config() const { return config_; }
+  std::optional<log::RecordingStatus> status() const;
+
+  void write(wire::Frame frame);
+
+ private:
+  link::Loop& loop_;
+  /// Shared with notices on their way from the writer's thread, which may outlive this.
+  std::shared_ptr<std::function<void(std::string)>> on_writer_notice_;
+  std::optional<log::RecordingConfig> config_;
+  std::uint32_t followed_system_ = 0;
+  /// A vehicle that falls silent while armed stays so: that is when a recording matters most.
+  std::bitset<256> armed_systems_;
+  std::unique_ptr<log::Recorder> recorder_;
+};
+
+}  // namespace mavloom::node

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "mavloom/node/config.hpp"
+
+namespace mavloom::node {
+
+/// The text given for an option, and the ways to read it.
+struct OptionValue {
+  std::string_view text;  ///< "true" for an option that stands alone.
+  const dialect::Dialect* dialect = nullptr;
+
+  Result<> to(bool& target) const;
+  Result<> to(std::string& target) const;
+  Result<> to_seconds(Duration& target, double min, double max) const;
+  /// Comma lists. Messages may be given by name.
+  Result<> to_messages(std::vector<std::uint32_t>& target) const;
+  Result<> to_numbers(std::vector<std::uint32_t>& target, std::int64_t min, std::int64_t max) const;
+  Result<wire::MessageId> message(std::string_view item) const;
+};
+
+/// One setting of a link, behind both `?option=value` and a key of a configuration file.
+struct LinkOption {
+  enum class Links { all, udp, udp_out, tcp_out, serial, file };
+
+  std::string_view name;
+  Result<> (*set)(LinkConfig&, const OptionValue&);
+  Links links = Links::all;
+  bool is_flag = false;
+
+  bool applies_to(link::Scheme scheme) const;
+};
+
+std::span<const LinkOption> link_options();
+
+/// Names match whatever their case, dashes and underscores: `AllowMsgIdIn` is `allow-msg-id-in`.
+bool is_same_key(std::string_view left, std::string_view right);
+const LinkOption* find_link_option(std::string_view name);
+
+/// Refuses options that make no sense together.
+Result<> check_options(const LinkConfig& config);
+
+}  // namespace mavloom::node
