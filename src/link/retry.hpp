@@ -21,6 +21,11 @@ class BackOff {
   Duration next() { return wait_ = std::min(std::max(2 * wait_, first_wait), longest_); }
   void reset() { wait_ = {}; }
 
+  /// A link that is lost as soon as it is made counts as one more failure.
+  void reset_if_stable(Duration lifetime) {
+    if (lifetime >= std::chrono::seconds(1)) reset();
+  }
+
  private:
   Duration longest_;
   Duration wait_{};

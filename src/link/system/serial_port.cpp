@@ -1,0 +1,123 @@
+#include "link/system/serial_port.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <chrono>
+#include <cmath>
+#include <thread>
+
+#include "base/text.hpp"
+
+// The C library's termios knows only a fixed list of rates on Linux, and clashes with the kernel's.
+#ifdef __linux__
+#include <asm/termbits.h>
+#else
+#include <termios.h>
+#endif
+
+namespace mavloom::link {
+namespace {
+
+constexpr double baud_tolerance = 0.04;
+constexpr int max_closing_milliseconds = 20;
+
+#ifdef __linux__
+using LineSettings = termios2;
+bool get_line(int port, LineSettings& line) { return ioctl(port, TCGETS2, &line) == 0; }
+bool set_line(int port, const LineSettings& line) { return ioctl(port, TCSETS2, &line) == 0; }
+void flush_line(int port) { ioctl(port, TCFLSH, TCIOFLUSH); }
+std::uint32_t baud_of(const LineSettings& line) { return line.c_ospeed; }
+void set_baud(LineSettings& line, std::uint32_t baud) {
+  // Some drivers, and tools such as stty, understand a common rate only by its name.
+  constexpr std::pair<std::uint32_t, tcflag_t> named[] = {
+      {9600, B9600},     {19200, B19200},   {38400, B38400},   {57600, B57600},
+      {115200, B115200}, {230400, B230400}, {460800, B460800}, {921600, B921600}};
+  tcflag_t code = BOTHER;
+  for (const auto& [rate, name] : named) code = rate == baud ? name : code;
+  line.c_cflag |= code;
+  line.c_ispeed = line.c_ospeed = baud;
+}
+#else
+using LineSettings = termios;
+bool get_line(int port, LineSettings& line) { return tcgetattr(port, &line) == 0; }
+bool set_line(int port, const LineSettings& line) { return tcsetattr(port, TCSANOW, &line) == 0; }
+void flush_line(int port) { tcflush(port, TCIOFLUSH); }
+std::uint32_t baud_of(const LineSettings& line) { return cfgetospeed(&line); }
+void set_baud(LineSettings& line, std::uint32_t baud) { cfsetspeed(&line, baud); }
+#endif
+
+tl::unexpected<SerialPort::Failure> refuse_port(std::string cause, bool is_permanent = false) {
+  return tl::unexpected(SerialPort::Failure{std::move(cause), is_permanent});
+}
+
+}  // namespace
+
+tl::expected<SerialPort, SerialPort::Failure> SerialPort::open(const std::string& device) {
+  constexpr const char* not_serial = "not a serial device";
+  struct stat status{};
+  if (stat(device.c_str(), &status) == 0 && !S_ISCHR(status.st_mode)) {
+    return refuse_port(not_serial, true);
+  }
+  base::Descriptor port(::open(device.c_str(), O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC));
+  LineSettings line{};
+  if (!port || !get_line(port.get(), line)) {
+    if (errno == ENOTTY) return refuse_port(not_serial, true);
+    return refuse_port(base::system_error_text(errno));
+  }
+  // Two readers would each get half of the bytes.
+  if (flock(port.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    return refuse_port("in use by another link or program");
+  }
+  return SerialPort(std::move(port));
+}
+
+SerialPort::~SerialPort() {
+  if (!descriptor_) return;
+  // Closing waits for unsent bytes, on a stalled line for 30 s. A last command gets a moment.
+  for (int i = 0; i < max_closing_milliseconds && unsent_bytes() > 0; ++i) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  if (unsent_bytes() > 0) discard();
+  LineSettings line{};
+  if (!get_line(descriptor(), line) || (line.c_cflag & CRTSCTS) == 0) return;
+  line.c_cflag &= ~CRTSCTS;  // The chip's own buffer is out of reach, and must be able to empty.
+  set_line(descriptor(), line);
+}
+
+Result<> SerialPort::configure(std::uint32_t baud, bool flow_control) {
+  LineSettings line{};
+  if (!get_line(descriptor(), line)) return fail(base::system_error_text(errno));
+  line.c_iflag = IGNBRK;
+  line.c_oflag = line.c_lflag = 0;
+  line.c_cflag = (line.c_cflag & HUPCL) | CS8 | CREAD | CLOCAL | (flow_control ? CRTSCTS : 0);
+  line.c_cc[VMIN] = 1;  // So that a read of nothing means a hang-up.
+  line.c_cc[VTIME] = 0;
+  set_baud(line, baud);
+  discard();
+  if (!set_line(descriptor(), line) || !get_line(descriptor(), line)) {
+    return fail(fmt::format("cannot set {} baud: {}", baud, base::system_error_text(errno)));
+  }
+  // A driver takes what it cannot do without an error, and does something else.
+  if (std::abs(static_cast<double>(baud_of(line)) - baud) > baud_tolerance * baud) {
+    return fail(fmt::format("cannot set {} baud: the device chose {}", baud, baud_of(line)));
+  }
+  if (flow_control && (line.c_cflag & CRTSCTS) == 0) return fail("the device has no RTS/CTS");
+  discard();
+  return {};
+}
+
+void SerialPort::discard() { flush_line(descriptor()); }
+
+std::size_t SerialPort::unsent_bytes() const {
+  int count = 0;
+  ioctl(descriptor(), TIOCOUTQ, &count);
+  return count;
+}
+
+}  // namespace mavloom::link

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "link/system/socket.hpp"
+#include "link/system/stream_peer.hpp"
+
+namespace mavloom::link {
+
+class TcpConnection final : public StreamPeer {
+ public:
+  TcpConnection(Reactor& reactor, base::Descriptor socket, const SocketAddress& remote,
+                OnLost on_lost);
+  ~TcpConnection() override;
+
+  std::size_t driver_bytes() const override;
+
+ private:
+  ssize_t write_some(wire::Bytes bytes) override;
+
+  base::Descriptor socket_;
+};
+
+}  // namespace mavloom::link
