@@ -21,13 +21,29 @@ bool is_hex(std::string_view text) {
   return text.find_first_not_of("0123456789abcdefABCDEF") == std::string_view::npos;
 }
 
+// A wrong guess at what belongs to the passphrase would only show as a peer that never answers.
+Result<wire::Key> key_from_typed_passphrase(std::string_view text) {
+  if (text.empty()) return fail("its passphrase is empty");
+  const auto unclear = [](std::string_view what) {
+    return fail(
+        fmt::format("its passphrase {}; remove that or, if it is part of the passphrase, give the "
+                    "passphrase's SHA-256",
+                    what));
+  };
+  if (text.size() > 1 && text.front() == text.back() && (text[0] == '"' || text[0] == '\'')) {
+    return unclear("is in quotes");
+  }
+  for (const std::string_view comment : {" #", "\t#", " ;", "\t;"}) {
+    if (text.find(comment) != std::string_view::npos) return unclear("seems to end in a comment");
+  }
+  return key_from_passphrase(text);
+}
+
 Result<wire::Key> key_from_line(std::string_view line) {
   const std::size_t equals = line.find('=');
   if (equals != std::string_view::npos &&
       base::equal_ignoring_case(base::trim(line.substr(0, equals)), "passphrase")) {
-    const std::string_view passphrase = base::trim(line.substr(equals + 1));
-    if (passphrase.empty()) return fail("its passphrase is empty");
-    return key_from_passphrase(passphrase);
+    return key_from_typed_passphrase(base::trim(line.substr(equals + 1)));
   }
   if (line.starts_with("0x") || line.starts_with("0X")) line.remove_prefix(2);
   if (!is_hex(line)) return fail("its line is neither hexadecimal nor a passphrase= line");

@@ -43,7 +43,7 @@ TEST(ReadKey, TakesEachFormAsEditorsSaveIt) {
 }
 
 TEST(ReadKey, APassphraseKeepsWhatIsInsideIt) {
-  EXPECT_TRUE(key_in("passphrase=a = b # \"é\"\n") == key_from_passphrase("a = b # \"é\""));
+  EXPECT_TRUE(key_in("passphrase=#a = b#;\"é\"\n") == key_from_passphrase("#a = b#;\"é\""));
 }
 
 TEST(ReadKey, RawBytesAreNotTidiedAsText) {
@@ -67,6 +67,8 @@ TEST(ReadKey, AnErrorNamesTheCauseAndNeverTheKey) {
       {"password=" + hex, "neither"},
       {hex + "\n" + hex, "2 lines"},
       {"passphrase= \n", "empty"},
+      {"passphrase=\"" + hex + "\"", "in quotes"},
+      {"passphrase=" + hex + "  # the fleet", "comment"},
       {std::string(64, '0'), "all zeros"},
       {std::string(32, '\0'), "all zeros"},
       {hex + std::string(max_key_file_size, '\n'), "larger"},
