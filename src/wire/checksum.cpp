@@ -60,10 +60,6 @@ void crc::seal(std::uint8_t* frame, std::uint8_t extra) {
   store16(frame + 1 + covered.size(), of_frame<TableSum>(covered, extra));
 }
 
-bool is_available(ChecksumPath path) {
-  return path == ChecksumPath::portable || &routines_for(path) != &portable_routines;
-}
-
 FrameCheck check_frame(Bytes window, std::size_t offset, const MessageTable& table) {
   return fastest_routines().check(window, offset, table);
 }

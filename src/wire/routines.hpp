@@ -1,11 +1,16 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 
 #include "mavloom/wire/checksum.hpp"
 #include "mavloom/wire/pack.hpp"
+
+#if defined(__x86_64__) && defined(__GNUC__)
+#define MAVLOOM_WIRE_X86
+#endif
 
 namespace mavloom::wire {
 
@@ -21,8 +26,15 @@ struct Routines {
 
 extern const Routines portable_routines;
 
+/// Null unless `path` is a vector path that this processor can run. Each architecture has its own.
+const Routines* vector_routines(ChecksumPath path);
+
 /// The portable ones if this processor cannot run `path`.
 const Routines& routines_for(ChecksumPath path);
-const Routines& fastest_routines();
+
+extern std::atomic<const Routines*> chosen_routines;
+inline const Routines& fastest_routines() {
+  return *chosen_routines.load(std::memory_order_relaxed);
+}
 
 }  // namespace mavloom::wire

@@ -1,5 +1,6 @@
 #include "mavloom/wire/checksum.hpp"
 
+#include "wire/routines.hpp"
 #include "wire/streams.hpp"
 
 namespace mavloom::wire::fixtures {
@@ -57,6 +58,15 @@ TEST(CheckFrame, EveryPathAgreesAtEveryLengthAndDistanceFromTheWindowsStart) {
         ASSERT_EQ(check_frame(damaged, offset, table, path).status, FrameStatus::bad_checksum);
       }
     }
+  }
+}
+
+TEST(ChecksumPath, TheFastestIsChosenAndAMissingOneIsPortable) {
+  EXPECT_EQ(fastest_checksum_path(), available_paths().back());
+  EXPECT_EQ(&fastest_routines(), &routines_for(fastest_checksum_path()));
+  for (const ChecksumPath path : all_paths) {
+    const bool is_vector = path != ChecksumPath::portable && is_available(path);
+    EXPECT_EQ(&routines_for(path) != &portable_routines, is_vector);
   }
 }
 

@@ -46,8 +46,11 @@ inline constexpr auto spec_index = [] {
 }();
 inline constexpr MessageTable table(specs, spec_index);
 
+inline constexpr std::array all_paths{ChecksumPath::portable, ChecksumPath::pclmul,
+                                      ChecksumPath::vpclmul};
+
 inline std::vector<ChecksumPath> available_paths() {
-  std::vector paths{ChecksumPath::portable, ChecksumPath::pclmul, ChecksumPath::vpclmul};
+  std::vector paths(all_paths.begin(), all_paths.end());
   std::erase_if(paths, [](ChecksumPath path) { return !is_available(path); });
   return paths;
 }

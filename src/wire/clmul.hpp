@@ -1,0 +1,95 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "wire/crc.hpp"
+
+// The checksum by carry-less multiplication, on any instruction set. `Lanes` supplies:
+//   using Wide = ...;  // 128 bits, with ^.
+//   static Wide widen(std::uint64_t);
+//   static Wide multiply(std::uint64_t, std::uint64_t);
+//   // Montgomery reduction: adds the multiple of the polynomial that clears the low 64 bits.
+//   static std::uint16_t reduce(Wide);
+//   // The CRC of a masked window, with `carried` added to its first two bytes.
+//   static std::uint16_t fold(window, mask, std::uint16_t carried, const LaneFactors&);
+namespace mavloom::wire::clmul {
+
+inline constexpr std::size_t window_size = crc::max_window;
+using LaneFactors = std::array<std::uint64_t, window_size / 8>;
+
+// For each 64-bit lane of a window, the power of y that divides it if `following` bytes follow the
+// window. `reduce` divides by y^64 more.
+constexpr LaneFactors lane_factors(std::size_t following) {
+  LaneFactors factors{};
+  for (std::size_t lane = 0; lane < factors.size(); ++lane) {
+    factors[lane] = crc::divided(1, 64 * (factors.size() - 1 - lane) + 8 * following);
+  }
+  return factors;
+}
+
+alignas(32) inline constexpr LaneFactors inner_factors = lane_factors(0);
+alignas(32) inline constexpr LaneFactors last_factors = lane_factors(1);  // CRC_EXTRA follows.
+
+// The inverse of the polynomial, modulo y^64.
+inline constexpr std::uint64_t polynomial_inverse = [] {
+  std::uint64_t inverse = 0;
+  std::uint64_t rest = 1;
+  for (unsigned bit = 0; bit < 64; ++bit) {
+    if (((rest >> bit) & 1U) == 0) continue;
+    inverse |= std::uint64_t{1} << bit;
+    rest ^= std::uint64_t{crc::polynomial} << bit;
+  }
+  return inverse;
+}();
+
+// `word_factors[n]` divides a word that n bytes and CRC_EXTRA follow.
+inline constexpr auto word_factors = [] {
+  std::array<std::uint32_t, max_frame_size> table{crc::divided(1, 8)};
+  for (std::size_t n = 1; n < table.size(); ++n) table[n] = crc::divided(table[n - 1], 8);
+  return table;
+}();
+
+template <class Lanes>
+class WordSum {
+ public:
+  void add(std::uint64_t word, std::size_t following) {
+    sum_ ^= Lanes::multiply(word, word_factors[following]);
+  }
+
+  std::uint16_t finish(std::uint64_t last, std::size_t count, std::uint8_t extra) const {
+    // With CRC_EXTRA as its highest byte, nothing follows this word, so its factor is 1.
+    const std::uint64_t kept = last & crc::load64(crc::mask_keeping(count, 8));
+    return Lanes::reduce(sum_ ^ Lanes::widen(kept >> 8U | std::uint64_t{extra} << 56U));
+  }
+
+ private:
+  typename Lanes::Wide sum_{};
+};
+
+// Windows are aligned to the end of the data, and the first is masked. Most frames fit one, so
+// their length decides no branch.
+template <class Lanes>
+struct Kernel {
+  using Sum = WordSum<Lanes>;
+  static constexpr std::size_t reach = window_size;
+
+  static std::uint16_t checksum(const std::uint8_t* data, std::size_t size, std::uint8_t extra) {
+    const std::uint8_t* last = data + size - window_size;
+    const std::uint16_t rest = crc::starts[size + 1] ^ crc::slices[0][extra];
+    if (size <= window_size) [[likely]] {
+      return rest ^ Lanes::fold(last, crc::mask_keeping(size, window_size), 0, last_factors);
+    }
+    const std::size_t head = (size - 1) % window_size + 1;
+    const std::uint8_t* all = crc::mask_keeping(window_size, window_size);
+    const std::uint8_t* at = data + head - window_size;
+    std::uint16_t sum = Lanes::fold(at, crc::mask_keeping(head, window_size), 0, inner_factors);
+    for (at += window_size; at != last; at += window_size) {
+      sum = Lanes::fold(at, all, sum, inner_factors);
+    }
+    return rest ^ Lanes::fold(last, all, sum, last_factors);
+  }
+};
+
+}  // namespace mavloom::wire::clmul
