@@ -1,0 +1,102 @@
+#include "node/config/ini.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "node/link_options.hpp"
+
+namespace mavloom::node {
+namespace {
+
+constexpr std::size_t max_line_length = 65536;
+constexpr std::size_t max_name_length = 200;
+constexpr std::size_t quoted_length = 60;
+
+bool starts_comment(char c) { return c == '#' || c == ';'; }
+
+// A comment after a value is set off by a space, so that a path may hold either sign.
+std::string_view without_comment(std::string_view text) {
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const bool is_set_off = i == 0 || text[i - 1] == ' ' || text[i - 1] == '\t';
+    if (starts_comment(text[i]) && is_set_off) return base::trim(text.substr(0, i));
+  }
+  return text;
+}
+
+std::string_view without_quotes(std::string_view text) {
+  const bool is_quoted =
+      text.size() >= 2 && text.front() == text.back() && (text[0] == '"' || text[0] == '\'');
+  return is_quoted ? text.substr(1, text.size() - 2) : text;
+}
+
+Result<> add_entry(IniSection* section, std::string_view line, const std::string& place) {
+  const std::size_t equals = line.find('=');
+  const std::string_view key = base::trim(line.substr(0, equals));
+  if (equals == std::string_view::npos || key.empty() || key.size() > max_name_length) {
+    return fail(fmt::format("expected [Section] or Key = value, and found '{}'",
+                            line.substr(0, quoted_length)));
+  }
+  if (section == nullptr) return fail(fmt::format("{} stands before any [Section]", key));
+  std::erase_if(section->entries, [&](const IniEntry& each) { return is_same_key(each.key, key); });
+  if (section->entries.size() >= IniDocument::max_keys_per_section) {
+    return fail(fmt::format("the limit is {} keys a section", IniDocument::max_keys_per_section));
+  }
+  const std::string_view value = without_quotes(base::trim(line.substr(equals + 1)));
+  section->entries.push_back({std::string(key), std::string(value), place});
+  return {};
+}
+
+}  // namespace
+
+const IniEntry* IniSection::find(std::string_view key) const {
+  const auto found = std::ranges::find_if(
+      entries, [&](const IniEntry& each) { return is_same_key(each.key, key); });
+  return found == entries.end() ? nullptr : &*found;
+}
+
+Result<IniSection*> IniDocument::begin_section(std::string_view line, const std::string& place) {
+  if (!line.ends_with(']')) return fail("a section's header must end with ]");
+  const std::string_view header = base::trim(line.substr(1, line.size() - 2));
+  if (header.size() > max_name_length) {
+    return fail(fmt::format("the limit is {} characters a section's header", max_name_length));
+  }
+  const std::string_view kind = header.substr(0, header.find_first_of(" \t"));
+  const std::string_view name = base::trim(header.substr(kind.size()));
+  for (IniSection& each : sections_) {
+    if (base::equal_ignoring_case(each.name, name) && base::equal_ignoring_case(each.kind, kind)) {
+      return &each;
+    }
+  }
+  if (sections_.size() >= max_sections)
+    return fail(fmt::format("the limit is {} sections", max_sections));
+  return &sections_.emplace_back(IniSection{std::string(kind), std::string(name), place});
+}
+
+Result<> IniDocument::add(std::string_view text, const std::string& path) {
+  IniSection* section = nullptr;
+  const std::vector<std::string_view> lines = base::split(text, '\n');
+  for (std::size_t index = 0; index < lines.size(); ++index) {
+    const std::string_view line = without_comment(base::trim(lines[index]));
+    if (line.empty()) continue;
+    const std::string place = fmt::format("{}:{}", path, index + 1);
+    Result<> read;
+    if (line.size() > max_line_length) {
+      read = fail(fmt::format("the limit is {} characters a line", max_line_length));
+    } else if (line.starts_with('[')) {
+      read = begin_section(line, place).map([&](IniSection* begun) { section = begun; });
+    } else {
+      read = add_entry(section, line, place);
+    }
+    if (!read) return fail(fmt::format("{}: {}", place, read.error().message));
+    if (index + 1 == lines.size()) {
+      warnings_.push_back(place +
+                          ": the last line has no newline. It is read, though "
+                          "mavlink-router would skip it");
+    }
+  }
+  return {};
+}
+
+}  // namespace mavloom::node
