@@ -6,3 +6,5 @@ target_link_libraries(mavloom PRIVATE mavloom::mavloom CLI11::CLI11 fmt::fmt)
 target_compile_definitions(mavloom PRIVATE MAVLOOM_VERSION="${PROJECT_VERSION}")
 # CLI11 is slow to optimise, and runs once.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
+add_custom_command(TARGET mavloom POST_BUILD
+  COMMAND ${CMAKE_COMMAND} -E create_symlink mavloom ${PROJECT_BINARY_DIR}/mavloom-routerd)

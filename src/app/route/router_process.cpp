@@ -1,0 +1,167 @@
+#include "app/route/router_process.hpp"
+
+#include <fmt/core.h>
+#include <syslog.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "app/console.hpp"
+#include "base/file.hpp"
+#include "mavloom/node/hub.hpp"
+#include "mavloom/signing/key.hpp"
+#include "node/statistics_text.hpp"
+
+namespace mavloom::app {
+namespace {
+
+using namespace std::chrono_literals;
+using node::Notice;
+using node::Verbosity;
+
+// How long the outputs get to take the end of a replay.
+constexpr Duration drain_limit = 10s;
+
+struct Journal {
+  bool use_syslog = false;
+  Verbosity verbosity = Verbosity::info;
+
+  void write(Verbosity level, std::string_view text) const {
+    constexpr int priorities[] = {LOG_ERR, LOG_WARNING, LOG_INFO, LOG_DEBUG};
+    if (level > verbosity) return;
+    if (use_syslog) {
+      syslog(LOG_USER | priorities[static_cast<int>(level)], "%s", base::printable(text).c_str());
+    } else if (level <= Verbosity::warning) {
+      warn(text);
+    } else {
+      say(text);
+    }
+  }
+
+  void write(const Notice& notice) const {
+    if (notice.level == Notice::Level::warning) return write(Verbosity::warning, notice.text);
+    write(notice.level == Notice::Level::info ? Verbosity::info : Verbosity::debug, notice.text);
+  }
+
+  void write_warnings(const node::RouterConfig& config) const {
+    for (const std::string& warning : config.warnings) write(Verbosity::warning, warning);
+    if (config.log.telemetry && config.log.folder.empty()) {
+      write(Verbosity::warning,
+            "no telemetry log is written, as no log folder is set (Log, or -l)");
+    }
+  }
+};
+
+class RunningRouter final : node::Observer {
+ public:
+  RunningRouter(const RouterProcess& process, const node::RouterConfig& config)
+      : process_(process),
+        journal_{process.use_syslog, config.verbosity},
+        dialect_files_(config.dialect_files),
+        hub_(loop_, {config.dialect, [this](const Notice& notice) { journal_.write(notice); }}) {}
+
+  Outcome run(const node::RouterConfig& config) {
+    const auto interrupt = loop_.on_signal(SIGINT, [this] { loop_.stop(); });
+    const auto terminate = loop_.on_signal(SIGTERM, [this] { loop_.stop(); });
+    const auto hang_up = loop_.on_signal(SIGHUP, [this] { reload(); });
+    if (const Result<> applied = use(config); !applied) return failed(applied.error());
+
+    const auto is_replay = [](const auto& link) {
+      return link.transport.scheme == link::Scheme::file;
+    };
+    node::Subscription watch;
+    if (std::ranges::any_of(config.links, is_replay)) watch = hub_.observe(*this);
+    loop_.run();
+    return done();
+  }
+
+ private:
+  Result<> use(const node::RouterConfig& config) {
+    journal_.write_warnings(config);
+    if (config.dialect_files != dialect_files_) return fail("a change of Dialect needs a restart");
+    const auto configure = [this](const node::HubConfig& hub) { return hub_.configure(hub); };
+    if (Result<> applied = config.to_hub_config().and_then(configure); !applied) return applied;
+    journal_.verbosity = config.verbosity;
+    report_ =
+        config.report_statistics ? loop_.every(1s, [this] { report(); }) : node::Subscription();
+    return {};
+  }
+
+  void reload() {
+    const Result<> applied =
+        process_.load(true).and_then([this](const auto& config) { return use(config); });
+    if (applied) return journal_.write(Verbosity::info, "the configuration is reloaded");
+    journal_.write(Verbosity::error, "the new configuration is refused, and the old one stays: " +
+                                         applied.error().message);
+  }
+
+  void report() {
+    if (const Result<> printed = print(node::to_report(hub_.statistics())); !printed) {
+      journal_.write(Verbosity::warning, "statistics stop: " + printed.error().message);
+      loop_.post([this] { report_ = {}; });
+    }
+  }
+
+  void on_link_added(node::LinkId link, const node::LinkConfig& config) override {
+    if (config.transport.scheme == link::Scheme::file) replays_.push_back(link);
+  }
+  void on_link_removed(node::LinkId link) override { std::erase(replays_, link); }
+
+  void on_state(node::LinkId link, link::State state, std::string_view /*detail*/) override {
+    if (state != link::State::finished || std::erase(replays_, link) == 0 || !replays_.empty())
+      return;
+    drain_ =
+        loop_.every(10ms, [this, end = loop_.now() + drain_limit, was_clear = false]() mutable {
+          const bool is_clear = !hub_.is_congested();
+          if ((std::exchange(was_clear, is_clear) && is_clear) || loop_.now() >= end) loop_.stop();
+        });
+  }
+
+  const RouterProcess& process_;
+  Journal journal_;
+  std::vector<std::string> dialect_files_;
+  node::EventLoop loop_;
+  node::Hub hub_;
+  std::vector<node::LinkId> replays_;
+  node::Subscription report_;
+  node::Subscription drain_;
+};
+
+}  // namespace
+
+Result<> read_config_file(node::IniDocument& document, const std::string& path, bool is_reload) {
+  return base::read_text_file(path, node::IniDocument::max_file_bytes)
+      .and_then([&](const std::string& text) {
+        return is_reload && text.empty() ? fail(path + " is empty") : document.add(text, path);
+      });
+}
+
+Outcome RouterProcess::check() const {
+  const Result<node::RouterConfig> config = load(false);
+  if (!config) return failed(config.error());
+  Journal().write_warnings(*config);
+  const Result<node::HubConfig> hub = config->to_hub_config();
+  if (!hub) return failed(hub.error());
+
+  std::string text;
+  for (const node::LinkConfig& link : hub->links) {
+    if (const std::string& path = link.signing.key_file; !path.empty()) {
+      if (const auto key = signing::read_key(path); !key) return failed(key.error());
+    }
+    text += base::printable(link.name + (link.name.empty() ? "" : ": ") +
+                            link::to_string(link.transport)) +
+            '\n';
+  }
+  const Result<> printed = print(text + "The configuration is valid.\n");
+  return printed ? done() : failed(printed.error());
+}
+
+Outcome RouterProcess::run() const {
+  const Result<node::RouterConfig> config = load(false);
+  Outcome outcome = config ? RunningRouter(*this, *config).run(*config) : failed(config.error());
+  if (use_syslog && !outcome.message.empty())
+    Journal{true}.write(Verbosity::error, outcome.message);
+  return outcome;
+}
+
+}  // namespace mavloom::app
