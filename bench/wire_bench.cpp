@@ -101,8 +101,10 @@ void add_benchmarks(const WireTraffic& traffic) {
   };
   add("parse/bytewise_baseline", [&] { return parse_bytewise(traffic); });
   using enum wire::ChecksumPath;
-  for (const auto& [name, path] :
-       {std::pair{"portable", portable}, {"pclmul", pclmul}, {"vpclmul", vpclmul}}) {
+  for (const auto& [name, path] : {std::pair{"portable", portable},
+                                   {"pclmul", pclmul},
+                                   {"vpclmul", vpclmul},
+                                   {"pmull", pmull}}) {
     if (!wire::is_available(path)) continue;
     add(fmt::format("parse/{}", name),
         [&, chosen = path] { return parse_plain(traffic, chosen, read_size); });

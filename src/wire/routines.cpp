@@ -2,7 +2,7 @@
 
 namespace mavloom::wire {
 
-#ifndef MAVLOOM_WIRE_X86
+#if !defined(MAVLOOM_WIRE_X86) && !defined(MAVLOOM_WIRE_ARM)
 const Routines* vector_routines(ChecksumPath /*path*/) { return nullptr; }
 #endif
 
@@ -11,7 +11,8 @@ bool is_available(ChecksumPath path) {
 }
 
 ChecksumPath fastest_checksum_path() {
-  for (const ChecksumPath path : {ChecksumPath::vpclmul, ChecksumPath::pclmul}) {
+  for (const ChecksumPath path :
+       {ChecksumPath::vpclmul, ChecksumPath::pclmul, ChecksumPath::pmull}) {
     if (is_available(path)) return path;
   }
   return ChecksumPath::portable;

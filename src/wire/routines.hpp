@@ -10,6 +10,8 @@
 
 #if defined(__x86_64__) && defined(__GNUC__)
 #define MAVLOOM_WIRE_X86
+#elif defined(__AARCH64EL__) && defined(__linux__) && (!defined(__clang__) || __clang_major__ >= 16)
+#define MAVLOOM_WIRE_ARM
 #endif
 
 namespace mavloom::wire {

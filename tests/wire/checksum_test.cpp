@@ -3,6 +3,10 @@
 #include "wire/routines.hpp"
 #include "wire/streams.hpp"
 
+#ifdef MAVLOOM_WIRE_ARM
+#include <sys/auxv.h>
+#endif
+
 namespace mavloom::wire::fixtures {
 namespace {
 
@@ -68,6 +72,19 @@ TEST(ChecksumPath, TheFastestIsChosenAndAMissingOneIsPortable) {
     const bool is_vector = path != ChecksumPath::portable && is_available(path);
     EXPECT_EQ(&routines_for(path) != &portable_routines, is_vector);
   }
+}
+
+// Without this, the tests of every path could pass by trying only the portable one.
+TEST(ChecksumPath, WhatTheProcessorHasIsAvailable) {
+#if defined(MAVLOOM_WIRE_ARM)
+  EXPECT_EQ(is_available(ChecksumPath::pmull), (::getauxval(AT_HWCAP) & HWCAP_PMULL) != 0);
+  EXPECT_FALSE(is_available(ChecksumPath::pclmul));
+#elif defined(MAVLOOM_WIRE_X86)
+  EXPECT_EQ(is_available(ChecksumPath::pclmul), __builtin_cpu_supports("pclmul") != 0);
+  EXPECT_FALSE(is_available(ChecksumPath::pmull));
+#else
+  EXPECT_EQ(fastest_checksum_path(), ChecksumPath::portable);
+#endif
 }
 
 TEST(CheckFrame, NamesWhatIsWrong) {

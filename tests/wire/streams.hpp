@@ -47,7 +47,7 @@ inline constexpr auto spec_index = [] {
 inline constexpr MessageTable table(specs, spec_index);
 
 inline constexpr std::array all_paths{ChecksumPath::portable, ChecksumPath::pclmul,
-                                      ChecksumPath::vpclmul};
+                                      ChecksumPath::vpclmul, ChecksumPath::pmull};
 
 inline std::vector<ChecksumPath> available_paths() {
   std::vector paths(all_paths.begin(), all_paths.end());

@@ -19,6 +19,7 @@ enum class ChecksumPath : std::uint8_t {
   portable,  ///< Tables, 16 bytes at a time.
   pclmul,    ///< x86-64 carry-less multiplication, 128 bits wide.
   vpclmul,   ///< The same, 256 bits wide.
+  pmull,     ///< 64-bit ARM polynomial multiplication.
 };
 
 /// Whether this processor can run `path`. Where it cannot, asking for it gives `portable`.
