@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "mavloom/messages.hpp"
+#include "mavloom/schedule/frame_queue.hpp"
 
 namespace mavloom::schedule {
 namespace {
@@ -86,7 +87,48 @@ constexpr auto state_readers = readers_of<
     // Payloads
     MountStatus, MountOrientation, GimbalDeviceAttitudeStatus, GimbalManagerStatus, WinchStatus>();
 
+template <class... Messages>
+constexpr bool is_one_of(wire::MessageId id) {
+  return ((id == Messages::message_spec.id) || ...);
+}
+
 }  // namespace
+
+Lane lane_of(wire::MessageId id) {
+  if (is_one_of<Heartbeat, CommandLong, CommandInt, CommandAck, CommandCancel, SetMode,
+                RequestDataStream>(id)) {
+    return Lane::command;
+  }
+  if (is_one_of<Statustext, Event, RequestEvent, ResponseEventError, CurrentEventSequence, Ping,
+                Timesync, GpsRtcmData, GpsInjectData, HighLatency, HighLatency2, Collision,
+                // Parameters
+                ParamRequestRead, ParamRequestList, ParamSet, ParamExtRequestRead,
+                ParamExtRequestList, ParamExtSet, ParamExtAck,
+                // Missions
+                MissionRequestList, MissionCount, MissionRequest, MissionRequestInt, MissionItem,
+                MissionItemInt, MissionAck, MissionClearAll, MissionSetCurrent, MissionItemReached,
+                MissionRequestPartialList, MissionWritePartialList,
+                // What steers a log transfer
+                LogRequestList, LogRequestData, LogRequestEnd, LogErase, LoggingAck,
+                RemoteLogBlockStatus,
+                // Answers to a request
+                AutopilotVersion, ProtocolVersion, MessageInterval, HomePosition, GpsGlobalOrigin,
+                SetGpsGlobalOrigin, CameraTrigger, CameraImageCaptured, CameraFeedback>(id)) {
+    return Lane::reply;
+  }
+  if (is_one_of<ManualControl, RcChannelsOverride, SetAttitudeTarget, SetPositionTargetLocalNed,
+                SetPositionTargetGlobalInt, SetActuatorControlTarget, FollowTarget, LandingTarget,
+                GimbalManagerSetAttitude, GimbalManagerSetPitchyaw, GimbalManagerSetManualControl,
+                GimbalDeviceSetAttitude>(id)) {
+    return Lane::control;
+  }
+  if (is_one_of<ParamValue, ParamExtValue, FileTransferProtocol, LogEntry, LogData, LoggingData,
+                LoggingDataAcked, RemoteLogDataBlock, DataTransmissionHandshake, EncapsulatedData,
+                SerialControl, TerrainData, Tunnel>(id)) {
+    return Lane::transfer;
+  }
+  return Lane::other;
+}
 
 std::optional<StateSample> as_state(wire::Frame frame) {
   const auto* reader =

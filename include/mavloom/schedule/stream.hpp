@@ -1,0 +1,99 @@
+#pragma once
+
+#include <cstdint>
+
+#include "mavloom/base/time.hpp"
+
+namespace mavloom::schedule {
+
+enum class StreamKind : std::uint8_t {
+  adjustable,  ///< Slowed when the link is short.
+  constant,    ///< Never slowed, but it waits for events.
+  timed,       ///< Never slowed, and ahead of everything: a heartbeat.
+};
+
+struct StreamSettings {
+  /// Zero sends each new sample, of which `Scheduler::on_sample` is told.
+  Duration interval{};
+  StreamKind kind = StreamKind::adjustable;
+  /// A stream of priority 2 keeps twice the fraction of its rate that one of priority 1 does.
+  float priority = 1;
+  /// It is not slowed below this, unless the link cannot carry even the minimum rates.
+  float min_hz = 0.2F;
+  /// The size of its frames, until one has been sent.
+  std::uint16_t frame_size = 40;
+
+  friend bool operator==(const StreamSettings&, const StreamSettings&) = default;
+};
+
+struct StreamStatistics {
+  float requested_hz = 0;  ///< For a stream of each sample, the rate at which they come.
+  float achieved_hz = 0;
+  Duration jitter{};     ///< The mean difference between one gap and the next.
+  float multiplier = 1;  ///< The fraction of its rate that the stream is allowed.
+  Duration slowdown{};   ///< What that adds to its interval.
+  std::uint64_t frames = 0;
+};
+
+/// Measures how often something happens, whether evenly or in bursts.
+class RateMeter {
+ public:
+  void tick(Instant now);
+  /// 0 until it is known, and falling towards 0 after the ticks stop.
+  float hz(Instant now) const;
+  /// `never` before the first tick.
+  Instant last_tick() const { return last_; }
+
+ private:
+  Instant start_;
+  Instant last_ = never;
+  std::uint32_t count_ = 0;
+  float hz_ = 0;
+};
+
+/// The scheduler's memory for one stream. Derive from it to add what the stream sends. It must stay
+/// where it is until it is removed, or its scheduler is no longer used.
+class Stream {
+ public:
+  Stream() = default;
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+
+  const StreamSettings& settings() const { return settings_; }
+  StreamStatistics statistics(Instant now) const;
+
+  bool is_scheduled() const { return registered_.next != nullptr; }
+  /// Whether it only waits for the link.
+  bool is_due(Instant now) const { return waiting_.next != nullptr && wake_ <= now; }
+
+ private:
+  friend class Scheduler;
+
+  /// A place in a ring of streams.
+  struct Link {
+    Stream* previous = nullptr;
+    Stream* next = nullptr;
+  };
+
+  bool follows_samples() const { return settings_.interval == Duration::zero(); }
+  float requested_hz(Instant now) const;
+
+  StreamSettings settings_;
+  Link registered_;
+  Link waiting_;
+  Instant wake_;         // Its place in its group.
+  Instant last_turn_;    // When its last frame was meant to go, which keeps the rate exact.
+  Duration interval_{};  // After slowing.
+  Duration last_gap_{};
+  Duration jitter_{};
+  RateMeter samples_;
+  RateMeter sent_;
+  std::uint64_t frames_ = 0;
+  float frame_size_ = 0;
+  float demand_ = 0;  // In bytes/s.
+  float floor_ = 0;   // The lowest multiplier.
+  float multiplier_ = 1;
+  std::uint8_t group_ = 0;
+};
+
+}  // namespace mavloom::schedule

@@ -1,0 +1,120 @@
+// How much of the link each stream gets.
+#include <algorithm>
+
+#include "mavloom/schedule/scheduler.hpp"
+#include "mavloom/wire/frame.hpp"
+#include "schedule/seconds.hpp"
+
+namespace mavloom::schedule {
+namespace {
+
+// What adjustable streams keep, however much the others ask for.
+constexpr float least_stream_share = 0.1F;
+
+float weight_of(const Stream& stream) {
+  return std::clamp(stream.settings().priority, 0.01F, 100.0F);
+}
+
+}  // namespace
+
+template <class Visit>
+void Scheduler::for_each_stream(Visit visit) {
+  if (streams_ == nullptr) return;
+  Stream* stream = streams_;
+  do {
+    visit(*stream);
+    stream = stream->registered_.next;
+  } while (stream != streams_);
+}
+
+void Scheduler::review() {
+  needs_review_ = false;
+  budget_.review(now_);
+  // Turns missed to a late wake-up, or behind a long frame, are made up.
+  made_up_lateness_ =
+      std::chrono::milliseconds(20) + time_to_send(wire::max_frame_size, budget_.capacity());
+  if (const float elapsed = seconds_of(now_ - last_review_); elapsed >= 0.25F) {
+    const auto measure = [&](Share& share, float memory_s) {
+      const float load = static_cast<float>(share.bytes) / elapsed;
+      share.load += (load - share.load) * std::min(elapsed / memory_s, 1.0F);
+      share.bytes = 0;
+    };
+    measure(timed_, 4);
+    measure(events_, 2);
+    measure(bulk_, 0.5F);
+    last_review_ = now_;
+  }
+
+  float constant_load = 0;
+  for_each_stream([&](Stream& stream) {
+    const float hz = stream.requested_hz(now_);
+    const float demand = hz * stream.frame_size_;
+    const StreamKind kind = stream.settings_.kind;
+    if (kind == StreamKind::constant) constant_load += demand;
+    stream.demand_ = kind == StreamKind::adjustable ? demand : 0;
+    stream.floor_ = kind == StreamKind::adjustable && hz > stream.settings_.min_hz
+                        ? std::max(stream.settings_.min_hz / hz, 1e-6F)
+                        : 1;
+  });
+  share_out(room_for_streams(constant_load));
+}
+
+float Scheduler::bulk_rate() const {
+  const float capacity = budget_.capacity();
+  return settings_.bulk_share *
+         std::max(capacity - timed_.load - events_.load, least_stream_share * capacity);
+}
+
+float Scheduler::room_for_streams(float constant_load) const {
+  const float capacity = budget_.capacity();
+  const float taken =
+      timed_.load + events_.load + constant_load + std::min(bulk_.load, bulk_rate());
+  return std::max(capacity - taken, least_stream_share * capacity);
+}
+
+void Scheduler::share_out(float room) {
+  const auto fraction = [](const Stream& stream, float level) {
+    return std::clamp(level * weight_of(stream), stream.floor_, 1.0F);
+  };
+  const auto load_at = [&](float level) {
+    float load = 0;
+    for_each_stream(
+        [&](const Stream& stream) { load += stream.demand_ * fraction(stream, level); });
+    return load;
+  };
+
+  // The highest level at which the streams fit. At 100 even the lowest priority is not slowed.
+  float level = 100;
+  float shortfall = 1;
+  if (load_at(level) > room) {
+    float too_high = level;
+    level = 0;
+    for (int step = 0; step < 24; ++step) {
+      const float middle = (level + too_high) / 2;
+      (load_at(middle) > room ? too_high : level) = middle;
+    }
+    shortfall = std::min(room / load_at(level), 1.0F);
+  }
+  multiplier_ = std::min(level, 1.0F);
+  for_each_stream([&](Stream& stream) {
+    const bool is_exempt = stream.settings_.kind != StreamKind::adjustable;
+    slow_down(stream, is_exempt ? 1 : shortfall * fraction(stream, level));
+  });
+}
+
+void Scheduler::slow_down(Stream& stream, float multiplier) {
+  const float hz = stream.requested_hz(now_);
+  const Duration before = stream.interval_;
+  stream.multiplier_ = multiplier;
+  stream.interval_ =
+      multiplier < 1 && hz > 0 ? duration_of(1 / (hz * multiplier)) : stream.settings_.interval;
+
+  // A small change can wait for the next turn.
+  const Instant wake = std::max(stream.last_turn_ + stream.interval_, now_);
+  if (stream.waiting_.next != nullptr && stream.interval_ < before / 2 && wake < stream.wake_) {
+    dequeue(stream);
+    enqueue(stream, wake);
+  }
+}
+
+}  // namespace mavloom::schedule

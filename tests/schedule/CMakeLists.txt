@@ -1,0 +1,1 @@
+mavloom_tests(schedule mavloom_schedule mavloom_dialect mavloom_signing)
