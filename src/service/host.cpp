@@ -22,6 +22,11 @@ struct Host::State {
     Channel channel;
     bool operator==(const Offer&) const = default;
   };
+  struct ShutLane {
+    wire::Address peer;
+    std::string lane;
+    Instant until;
+  };
 
   Member& member_of(const Service& service) {
     return *std::find_if(members.rbegin(), members.rend(),
@@ -35,6 +40,7 @@ struct Host::State {
   std::vector<Offer> offers;  // In the order of their turns.
   std::map<wire::Address, RoundTrip> round_trips;
   std::vector<std::shared_ptr<TaskBase>> tasks;
+  std::vector<ShutLane> shut_lanes;
   int depth = 0;
   bool has_gaps = false;
   bool tasks_changed = false;
@@ -96,6 +102,7 @@ void Host::receive(wire::Frame frame, Channel channel) {
 Instant Host::deadline() const {
   if (state_->tasks_changed) return now();
   Instant next = never;
+  for (const State::ShutLane& shut : state_->shut_lanes) next = std::min(next, shut.until);
   for (const State::Member& member : state_->members) {
     if (member.is_active()) next = std::min(next, member.service->deadline());
   }
@@ -103,8 +110,9 @@ Instant Host::deadline() const {
 }
 
 void Host::on_deadline() {
-  if (state_->tasks_changed) review_tasks();
   const Instant time = now();
+  const auto is_over = [&](const State::ShutLane& shut) { return shut.until <= time; };
+  if (std::erase_if(state_->shut_lanes, is_over) > 0 || state_->tasks_changed) review_tasks();
   visit_active([&](const State::Member& member) {
     if (member.service->deadline() <= time) member.service->on_deadline();
   });
@@ -156,6 +164,11 @@ void Host::reschedule() {
   if (state_->depth == 0) state_->driver.on_reschedule();
 }
 
+void Host::shut_lane(const TaskBase& task, Duration duration) {
+  if (duration <= Duration::zero()) return;
+  state_->shut_lanes.push_back({task.peer_.address, task.lane_, now() + duration});
+}
+
 void Host::review_tasks_soon() {
   state_->tasks_changed = true;
   reschedule();
@@ -163,6 +176,9 @@ void Host::review_tasks_soon() {
 
 bool Host::is_lane_free(std::size_t index) const {
   const TaskBase& task = *state_->tasks[index];
+  for (const State::ShutLane& shut : state_->shut_lanes) {
+    if (shut.peer == task.peer_.address && shut.lane == task.lane_) return false;
+  }
   const auto is_ahead = [&](const std::shared_ptr<TaskBase>& other) {
     return !other->is_finished() && other->peer_.address == task.peer_.address &&
            other->lane_ == task.lane_;

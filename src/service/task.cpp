@@ -8,8 +8,17 @@ TaskBase::TaskBase(Host& host, const Peer& peer, const std::vector<wire::Message
 
 void TaskBase::on_cancel() { finish_without_value(failed(Cause::cancelled, "cancelled")); }
 
+Duration TaskBase::time_for_late_answers() const {
+  return last_sent_ ? *last_sent_ + 3 * round_trip().timeout() - now() : Duration::zero();
+}
+
+void TaskBase::send(const Packet& packet) {
+  last_sent_ = now();
+  send(peer_.channel, packet);
+}
+
 Retry TaskBase::make_retry(Duration shortest) const {
-  return {host().round_trip(peer_.address), host().patience(), shortest};
+  return {round_trip(), host().patience(), shortest};
 }
 
 void TaskBase::adopt(Operation child) {
@@ -20,6 +29,7 @@ void TaskBase::adopt(Operation child) {
 
 bool TaskBase::close() {
   if (is_finished()) return false;
+  if (stage_ == Stage::running) host().shut_lane(*this, quiet_time());
   stage_ = Stage::finished;
   for (Operation& child : children_) child.abandon();
   host().review_tasks_soon();

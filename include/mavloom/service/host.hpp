@@ -74,6 +74,7 @@ class Host {
   void detach(Service& service);
   void offer(Service& service, Channel channel);
   void reschedule();
+  void shut_lane(const TaskBase& task, Duration duration);
   void review_tasks_soon();
   void review_tasks();
   bool is_lane_free(std::size_t index) const;

@@ -25,11 +25,19 @@ class TaskBase : public Service {
   /// acted. A task that is cancelled before its turn fails without this call.
   virtual void on_cancel();
 
+  /// How long the lane stays shut after this task. Where a protocol has no transaction id, that
+  /// keeps a late answer to this task from passing for an answer to the next.
+  virtual Duration quiet_time() const { return {}; }
+
+  /// For `quiet_time`: how much longer an answer to its last `send` might be under way.
+  Duration time_for_late_answers() const;
+
+  RoundTrip& round_trip() const { return host().round_trip(peer_.address); }
   const Peer& peer() const { return peer_; }
   bool is_finished() const { return stage_ == Stage::finished; }
 
   using Service::send;
-  void send(const Packet& packet) { send(peer_.channel, packet); }
+  void send(const Packet& packet);
 
   /// A timer for requests to the peer, with the host's patience.
   Retry make_retry(Duration shortest = RoundTrip::shortest_timeout) const;
@@ -50,6 +58,7 @@ class TaskBase : public Service {
   Peer peer_;
   std::string lane_;
   std::vector<Operation> children_;
+  std::optional<Instant> last_sent_;
   Stage stage_ = Stage::waiting;
   bool cancel_asked_ = false;
   bool cancel_told_ = false;

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "mavloom/messages/heartbeat.hpp"
+#include "mavloom/service/discovery/component.hpp"
+#include "mavloom/service/host.hpp"
+#include "mavloom/service/outcome.hpp"
+
+namespace mavloom::service {
+
+struct FlightMode {
+  std::string name;
+  std::uint32_t custom_mode = 0;  ///< As a heartbeat shows it.
+};
+
+/// The modes of the vehicle that sent `heartbeat`. Only ArduPilot's and PX4's are known.
+std::vector<FlightMode> flight_modes(const msg::Heartbeat& heartbeat);
+
+/// By number, or by name, whatever its case, spaces and underscores.
+std::optional<std::uint32_t> find_flight_mode(const msg::Heartbeat& heartbeat,
+                                              std::string_view name);
+
+/// The name of the mode that `heartbeat` shows, or its number.
+std::string flight_mode_name(const msg::Heartbeat& heartbeat);
+
+/// Commands that are confirmed by the vehicle's next heartbeats, not by its ack. The value is the
+/// last of these. A failure quotes what the vehicle said meanwhile, such as a pre-arm check.
+class ControlClient {
+ public:
+  /// `yes` skips the pre-arm checks, or disarms in flight.
+  enum class Force : std::uint8_t { no, yes };
+
+  ControlClient(Host& host, const Component& vehicle) : host_(&host), vehicle_(vehicle) {}
+
+  Operation arm(Callbacks<msg::Heartbeat> callbacks, Force force = Force::no) const;
+  Operation disarm(Callbacks<msg::Heartbeat> callbacks, Force force = Force::no) const;
+  Operation set_mode(std::uint32_t custom_mode, Callbacks<msg::Heartbeat> callbacks) const;
+
+ private:
+  Host* host_;
+  Component vehicle_;
+};
+
+}  // namespace mavloom::service

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <vector>
+
+#include "mavloom/messages/autopilot_version.hpp"
+#include "mavloom/service/command/client.hpp"
+#include "mavloom/service/discovery/component.hpp"
+
+namespace mavloom::service {
+
+/// Knows which components are there, from their heartbeats. It sends nothing.
+class Discovery final : public Service {
+ public:
+  static constexpr Duration lost_after = std::chrono::seconds(5);
+  static constexpr Duration high_latency_lost_after = std::chrono::minutes(4);
+  static constexpr std::size_t max_components = 4096;
+
+  explicit Discovery(Host& host);
+
+  /// In the order of their addresses.
+  std::vector<Component> components() const;
+  std::optional<Component> find(wire::Address address) const;
+
+  /// Heartbeats ignored because `max_components` were known.
+  std::uint64_t ignored() const { return ignored_; }
+
+  std::function<void(const Component&)> on_found;
+  std::function<void(const Component&)> on_changed;  ///< Its heartbeat differs from the last.
+  std::function<void(const Component&)> on_lost;
+
+ private:
+  void on_frame(wire::Frame frame, const Peer& from) override;
+  Instant deadline() const override { return next_check_; }
+  void on_deadline() override;
+
+  std::map<wire::Address, Component> components_;
+  Instant next_check_ = never;
+  std::uint64_t ignored_ = 0;
+};
+
+/// Questions to one component about itself.
+class DiscoveryClient {
+ public:
+  DiscoveryClient(Host& host, const Peer& peer) : host_(&host), peer_(peer) {}
+
+  /// AUTOPILOT_VERSION, which holds the capabilities.
+  Operation version(Callbacks<msg::AutopilotVersion> callbacks, CommandOptions options = {}) const;
+
+  /// One round trip. PX4 answers PING; ArduPilot answers only TIMESYNC.
+  Operation ping(Callbacks<Duration> callbacks) const;
+
+ private:
+  Host* host_;
+  Peer peer_;
+};
+
+}  // namespace mavloom::service

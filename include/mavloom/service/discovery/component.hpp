@@ -1,0 +1,28 @@
+#pragma once
+
+#include "mavloom/messages/heartbeat.hpp"
+#include "mavloom/service/service.hpp"
+
+namespace mavloom::service {
+
+inline bool is_armed(const msg::Heartbeat& heartbeat) {
+  return has(heartbeat.base_mode, msg::MavModeFlag::safety_armed);
+}
+
+/// A component, as it was last heard.
+struct Component {
+  Peer peer;
+  msg::Heartbeat heartbeat;
+  Instant last_heard{};
+  wire::Version version = wire::Version::v2;
+
+  /// Known only from HIGH_LATENCY2, so `heartbeat` holds just its type and autopilot.
+  bool is_high_latency = false;
+
+  /// False for stations, cameras, gimbals and the like.
+  bool is_autopilot() const {
+    return heartbeat.autopilot != msg::MavAutopilot::invalid && heartbeat.type != msg::MavType::gcs;
+  }
+};
+
+}  // namespace mavloom::service

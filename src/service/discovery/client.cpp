@@ -1,0 +1,137 @@
+#include "mavloom/service/discovery/client.hpp"
+
+#include "mavloom/messages/high_latency2.hpp"
+#include "mavloom/messages/ping.hpp"
+#include "mavloom/service/task.hpp"
+#include "service/messaging.hpp"
+
+namespace mavloom::service {
+namespace {
+
+Instant lost_at(const Component& component) {
+  return component.last_heard +
+         (component.is_high_latency ? Discovery::high_latency_lost_after : Discovery::lost_after);
+}
+
+class VersionTask final : public Task<msg::AutopilotVersion> {
+ public:
+  VersionTask(Host& host, const Peer& peer, CommandOptions options,
+              Callbacks<msg::AutopilotVersion> callbacks)
+      : Task(host, peer, {}, std::move(callbacks)), options_(options) {}
+
+ private:
+  static constexpr wire::MessageId id = msg::AutopilotVersion::message_spec.id;
+
+  void on_start() override { ask({msg::MavCmd::request_message, {id}}); }
+
+  void ask(const Command& command) {
+    const auto on_done = [this, asked = command.id](const Outcome<wire::FrameBuffer>& outcome) {
+      if (outcome) return finish(outcome, *outcome.value.frame().as<msg::AutopilotVersion>());
+      if (outcome.cause == Cause::no_answer || asked != msg::MavCmd::request_message) {
+        return finish(outcome);
+      }
+      ask({msg::MavCmd::request_autopilot_capabilities, {1}});  // Older firmware knows only this.
+    };
+    const auto is_version = [](wire::Frame frame) { return frame.is<msg::AutopilotVersion>(); };
+    adopt(CommandClient(host(), peer()).ask(command, {id, is_version}, {on_done}, options_));
+  }
+
+  CommandOptions options_;
+};
+
+class PingTask final : public Task<Duration> {
+ public:
+  PingTask(Host& host, const Peer& peer, Callbacks<Duration> callbacks)
+      : Task(host, peer, ids_of<msg::Ping>(), std::move(callbacks)) {}
+
+ private:
+  static std::uint64_t stamp_of(Instant time) {
+    return static_cast<std::uint64_t>(time.time_since_epoch() / std::chrono::microseconds(1));
+  }
+
+  void on_start() override { on_deadline(); }
+  Instant deadline() const override { return retry_.deadline(); }
+
+  void on_deadline() override {
+    if (retry_.is_exhausted(now())) {
+      return finish(failed(Cause::no_answer, to_text(peer()) + " did not answer PING"));
+    }
+    send(msg::Ping{stamp_of(now()), static_cast<std::uint32_t>(sent_.size())});
+    sent_.push_back(now());
+    retry_.sent(now());
+  }
+
+  void on_frame(wire::Frame frame, const Peer& /*from*/) override {
+    const auto echo = frame.as<msg::Ping>();
+    if (!echo || echo->target_system == 0 || echo->seq >= sent_.size()) return;
+    const Instant sent = sent_[echo->seq];
+    if (echo->time_usec != stamp_of(sent)) return;
+    round_trip().measure(now() - sent);
+    finish(confirmed(), now() - sent);
+  }
+
+  Retry retry_ = make_retry();
+  std::vector<Instant> sent_;
+};
+
+}  // namespace
+
+Discovery::Discovery(Host& host) : Service(host, ids_of<msg::Heartbeat, msg::HighLatency2>()) {}
+
+std::vector<Component> Discovery::components() const {
+  std::vector<Component> all;
+  all.reserve(components_.size());
+  for (const auto& [address, component] : components_) all.push_back(component);
+  return all;
+}
+
+std::optional<Component> Discovery::find(wire::Address address) const {
+  const auto found = components_.find(address);
+  return found == components_.end() ? std::nullopt : std::optional(found->second);
+}
+
+void Discovery::on_frame(wire::Frame frame, const Peer& from) {
+  if (from.address.system == 0 || from.address == host().address()) return;
+  const std::optional<Component> known = find(from.address);
+  Component heard{from, {}, now(), frame.version()};
+  if (const auto heartbeat = frame.as<msg::Heartbeat>()) {
+    heard.heartbeat = *heartbeat;
+  } else if (const auto summary = frame.as<msg::HighLatency2>()) {
+    if (known && !known->is_high_latency) return;
+    heard.heartbeat = {.type = summary->type, .autopilot = summary->autopilot};
+    heard.is_high_latency = true;
+  } else {
+    return;
+  }
+  if (!known && components_.size() == max_components) {
+    ++ignored_;
+    return;
+  }
+  components_[from.address] = heard;
+  next_check_ = std::min(next_check_, lost_at(heard));
+  if (!known && on_found) on_found(heard);
+  if (known && known->heartbeat != heard.heartbeat && on_changed) on_changed(heard);
+}
+
+void Discovery::on_deadline() {
+  next_check_ = never;
+  for (const Component& component : components()) {
+    if (lost_at(component) > now()) {
+      next_check_ = std::min(next_check_, lost_at(component));
+      continue;
+    }
+    components_.erase(component.peer.address);
+    if (on_lost) on_lost(component);
+  }
+}
+
+Operation DiscoveryClient::version(Callbacks<msg::AutopilotVersion> callbacks,
+                                   CommandOptions options) const {
+  return host_->start(std::make_unique<VersionTask>(*host_, peer_, options, std::move(callbacks)));
+}
+
+Operation DiscoveryClient::ping(Callbacks<Duration> callbacks) const {
+  return host_->start(std::make_unique<PingTask>(*host_, peer_, std::move(callbacks)));
+}
+
+}  // namespace mavloom::service
