@@ -7,9 +7,14 @@ std::unique_ptr<Command> make_route();
 
 std::vector<CommandEntry> all_commands() {
   return {
-      {"route", "Route between links, and record them", make_route},
-      {"log", "Read a flight log", nullptr},
-  };
-}
+    {"route", "Route between links, and record them", make_route},
+        std::unique_ptr<Command> make_inspect();
 
-}  // namespace mavloom::app
+    std::vector<CommandEntry> all_commands() {
+      return {
+          {"inspect", "Show the messages, rates and radio of a link or a tlog", make_inspect},
+          {"log", "Read a flight log", nullptr},
+      };
+    }
+
+  }  // namespace mavloom::app

@@ -14,13 +14,16 @@ class TotalsWindow {
  public:
   void restart() { samples_.clear(); }
 
-  void measure(const LinkTotals& totals, Instant now, Snapshot& snapshot) {
+  void sample(const LinkTotals& totals, Instant now) {
     if (!samples_.empty() && has_fallen(samples_.back().totals, totals)) restart();
     if (samples_.empty() || now - samples_.back().time >= spacing) {
       samples_.push_back({now, totals});
     }
     while (samples_.size() > 1 && now - samples_[1].time >= length) samples_.pop_front();
+  }
 
+  void measure(const LinkTotals& totals, Instant now, Snapshot& snapshot) {
+    sample(totals, now);
     const auto& [then, before] = samples_.front();
     if (now - then < shortest_measurement) return;
     const double seconds = to_seconds(now - then);
@@ -93,6 +96,8 @@ void Monitor::restart() {
   state_->radio.restart();
   state_->totals.restart();
 }
+
+void Monitor::sample(const LinkTotals& totals, Instant now) { state_->totals.sample(totals, now); }
 
 Snapshot Monitor::snapshot(const LinkTotals& totals, Instant now) {
   State& state = *state_;

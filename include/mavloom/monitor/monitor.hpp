@@ -45,6 +45,9 @@ class Monitor {
   /// After reconnecting or a pause: clears every baseline. Rows keep their counts and fields.
   void restart();
 
+  /// Notes the totals as `snapshot` does, for when nobody is looking.
+  void sample(const LinkTotals& totals, Instant now);
+
   /// The link's rates are differences between the totals given here, so the first has none.
   Snapshot snapshot(const LinkTotals& totals, Instant now);
 

@@ -1,0 +1,78 @@
+#include "app/inspect_log.hpp"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "base/text.hpp"
+#include "log/mapped_file.hpp"
+#include "mavloom/link/transport_config.hpp"
+#include "mavloom/log/tlog_scanner.hpp"
+
+namespace mavloom::app {
+namespace {
+
+constexpr std::size_t tlog_stamp_size = 8;
+
+// Makes monotonic time of stamps that step either way.
+class StampClock {
+ public:
+  void advance(WallTime stamp) {
+    const auto count = static_cast<std::uint64_t>(stamp.time_since_epoch().count());
+    if (latest_us_ && count < *latest_us_ && *latest_us_ - count < disorder_us) return;
+    if (latest_us_ && count > *latest_us_ && now_ < last_instant) {
+      now_ += std::chrono::microseconds(std::min(count - *latest_us_, longest_step_us));
+    }
+    latest_us_ = count;
+  }
+
+  Instant now() const { return now_; }
+
+ private:
+  // Two writers' records may be a little out of order. A longer step back is the clock being set.
+  static constexpr std::uint64_t disorder_us = 1'000'000;
+  static constexpr std::uint64_t longest_step_us = 3'600'000'000;
+  static constexpr Instant last_instant{Duration::max() / 2};
+
+  std::optional<std::uint64_t> latest_us_;
+  Instant now_;
+};
+
+}  // namespace
+
+bool names_a_log(const std::string& argument) {
+  struct stat status{};
+  if (stat(argument.c_str(), &status) == 0) return !S_ISCHR(status.st_mode);
+  // An absent device is waited for, and an absent log is an error.
+  if (argument.find(':') != std::string::npos) return false;
+  const std::string name = base::to_lower(argument);
+  return name.ends_with("log") || !link::parse_transport(argument.substr(0, argument.find('?')));
+}
+
+Result<Instant> read_arrivals(const std::string& path, const dialect::Dialect& dialect,
+                              std::optional<Duration> limit,
+                              const std::function<void(const LoggedArrival&)>& on_arrival) {
+  const Result<log::MappedFile> file = log::MappedFile::open(path);
+  if (!file) return fail(file.error().message);
+  if (!log::looks_like_tlog(file->bytes(), dialect.table())) {
+    return fail(path + " is not a tlog: it holds no stamped MAVLink frame");
+  }
+
+  log::TlogScanner scanner(file->bytes(), dialect.table());
+  StampClock clock;
+  while (const std::optional<log::TlogEntry> entry = scanner.next()) {
+    if (entry->frame) clock.advance(entry->time);
+    if (limit && clock.now() > Instant(*limit)) return Instant(*limit);
+    LoggedArrival arrival{clock.now(), entry->length, entry->frame};
+    if (entry->damage == log::Damage::Cause::dialect_difference) {
+      arrival.frame = wire::Frame(&file->bytes()[entry->offset + tlog_stamp_size], nullptr);
+      arrival.is_other_dialect = true;
+    }
+    if (arrival.frame) arrival.bytes = arrival.frame->size();
+    on_arrival(arrival);
+  }
+  return clock.now();
+}
+
+}  // namespace mavloom::app

@@ -1,0 +1,88 @@
+#include "app/inspect_session.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "app/console.hpp"
+#include "app/inspect_log.hpp"
+
+namespace mavloom::app {
+
+void ListenOptions::declare(Arguments& arguments) {
+  constexpr double a_year = 365 * 24 * 3600;
+  arguments.flag("--passive", passive, "Send nothing. A SiK radio may then not report");
+  arguments.number("--duration", "S", seconds, 0, a_year,
+                   "Stop after this many seconds of the link or the log");
+  arguments.flag("--json", json, "Print JSON at the end, a line a link");
+  arguments.integer("--sysid", "ID", address.system, 1, 255, "Our heartbeat's system (254)");
+  arguments.integer("--compid", "ID", address.component, 1, 255, "Our heartbeat's component (190)");
+  dialect.declare(arguments);
+}
+
+Result<bool> ListenOptions::is_log() const {
+  const auto log = std::ranges::find_if(sources, names_a_log);
+  if (log == sources.end()) return false;
+  if (sources.size() == 1) return true;
+  return fail(fmt::format("give one log, or only links; file:{} would replay it as a link", *log));
+}
+
+Result<std::vector<node::LinkConfig>> ListenOptions::links(
+    const dialect::Dialect& definitions) const {
+  std::vector<node::LinkConfig> configs;
+  for (const std::string& spelling : sources) {
+    Result<node::LinkConfig> config = node::parse_link(spelling, &definitions);
+    if (!config) return fail(config.error().message);
+    configs.push_back(std::move(*config));
+  }
+  return configs;
+}
+
+std::optional<Duration> ListenOptions::duration() const {
+  return seconds ? std::optional(from_seconds(*seconds)) : std::nullopt;
+}
+
+ListenSession::ListenSession(node::EventLoop& loop, const dialect::Dialect& dialect,
+                             node::WatchOptions watch_options, NoticeHandler on_notice)
+    : on_notice_(std::move(on_notice)),
+      interrupt_(loop.on_signal(SIGINT, [&loop] { loop.stop(); })),
+      terminate_(loop.on_signal(SIGTERM, [&loop] { loop.stop(); })),
+      hub_(loop, {dialect, on_notice_}),
+      watch_(hub_, std::move(watch_options)) {}
+
+Result<> ListenSession::open(std::vector<node::LinkConfig> links, const ListenOptions& options) {
+  bool is_live = false;
+  for (node::LinkConfig& config : links) {
+    config.policy.forward = false;
+    is_live = is_live || config.transport.scheme != link::Scheme::file;
+    const Result<node::LinkId> added = hub_.add_link(config);
+    if (!added) return fail(added.error().message);
+    ++unfinished_links_;
+  }
+  if (is_live && !options.passive) {
+    on_notice_({.text = fmt::format("sending a ground-station heartbeat as {}, which an autopilot "
+                                    "may take for its pilot's station; --passive sends nothing",
+                                    base::to_text(options.address))});
+    heartbeat_.emplace(hub_, options.address);
+  }
+  return {};
+}
+
+std::vector<monitor::Snapshot> ListenSession::snapshots() {
+  std::vector<monitor::Snapshot> all;
+  for (node::LinkSnapshot& link : watch_.snapshots()) all.push_back(std::move(link.snapshot));
+  return all;
+}
+
+void ListenSession::on_state(node::LinkId /*link*/, link::State state,
+                             std::string_view /*detail*/) {
+  if (state == link::State::finished && --unfinished_links_ == 0) hub_.loop().stop();
+}
+
+void say_notice(const node::Notice& notice) {
+  if (notice.level == node::Notice::Level::warning) warn(notice.text);
+  if (notice.level == node::Notice::Level::info) say(notice.text);
+}
+
+}  // namespace mavloom::app

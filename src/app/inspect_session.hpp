@@ -1,0 +1,68 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/command.hpp"
+#include "app/dialect_option.hpp"
+#include "node/watch/station_heartbeat.hpp"
+#include "node/watch/watch.hpp"
+
+namespace mavloom::app {
+
+/// What `inspect` and `doctor` take alike.
+struct ListenOptions {
+  void declare(Arguments& arguments);
+
+  /// Whether `sources` is a log. A log cannot be given along with anything else.
+  Result<bool> is_log() const;
+  Result<std::vector<node::LinkConfig>> links(const dialect::Dialect& definitions) const;
+  std::optional<Duration> duration() const;
+
+  std::vector<std::string> sources;
+  bool passive = false;
+  bool json = false;
+  std::optional<double> seconds;
+  wire::Address address{254, 190};
+  DialectOption dialect;
+};
+
+/// Links that are open to be watched. Nothing is forwarded between them, and nothing is sent but a
+/// ground station's heartbeat.
+class ListenSession : private node::Observer {
+ public:
+  using NoticeHandler = std::function<void(const node::Notice&)>;
+
+  /// SIGINT and SIGTERM stop `loop` as long as this lives.
+  ListenSession(node::EventLoop& loop, const dialect::Dialect& dialect,
+                node::WatchOptions watch_options, NoticeHandler on_notice);
+
+  Result<> open(std::vector<node::LinkConfig> links, const ListenOptions& options);
+
+  /// Stops the loop when every link is a replay that has ended.
+  void stop_when_finished() { observation_ = hub_.observe(*this); }
+
+  node::Hub& hub() { return hub_; }
+  node::Watch& watch() { return watch_; }
+  std::vector<monitor::Snapshot> snapshots();
+
+ private:
+  void on_state(node::LinkId link, link::State state, std::string_view detail) override;
+
+  NoticeHandler on_notice_;
+  node::Subscription interrupt_;
+  node::Subscription terminate_;
+  node::Hub hub_;
+  node::Watch watch_;
+  std::optional<node::StationHeartbeat> heartbeat_;
+  std::size_t unfinished_links_ = 0;
+  node::Subscription observation_;
+};
+
+/// Writes a notice to standard error.
+void say_notice(const node::Notice& notice);
+
+}  // namespace mavloom::app

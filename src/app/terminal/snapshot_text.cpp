@@ -1,0 +1,133 @@
+#include "app/terminal/snapshot_text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+
+namespace mavloom::app {
+namespace {
+
+constexpr std::size_t widest_title = 36;
+
+std::optional<double> scaled(std::optional<double> reading, double factor) {
+  return reading ? std::optional(*reading * factor) : std::nullopt;
+}
+
+std::string raw_text(std::optional<std::uint8_t> reading) {
+  return reading ? std::to_string(*reading) : "-";
+}
+
+std::string loss_line(const monitor::Snapshot& snapshot) {
+  std::string line;
+  for (const monitor::SourceLoss& loss : snapshot.loss) {
+    const std::uint64_t sent = loss.received + loss.lost;
+    line += fmt::format("{}{}: {} of {} ({:.1f}%)", line.empty() ? "" : ", ",
+                        base::to_text(loss.source), loss.lost, sent,
+                        100.0 * static_cast<double>(loss.lost) / static_cast<double>(sent));
+  }
+  return "Lost   " + (line.empty() ? "-" : line);
+}
+
+}  // namespace
+
+std::string reading_text(std::optional<double> reading, int decimals) {
+  return reading ? fmt::format("{:.{}f}", *reading, decimals) : "-";
+}
+
+std::string row_title(const monitor::Row& row) {
+  return row.instance ? fmt::format("{}[{}]", row.name, *row.instance) : row.name;
+}
+
+TableText::TableText(const monitor::Snapshot& snapshot, Rate rate) : rate_(rate) {
+  for (const monitor::Row& row : snapshot.rows) {
+    title_width_ = std::clamp(row_title(row).size(), title_width_, widest_title);
+  }
+}
+
+std::string TableText::header() const {
+  const std::string_view rates =
+      rate_ == Rate::mean ? "MEAN HZ    AGE S" : "     HZ    B/S SHARE JIT MS  AGE S";
+  return fmt::format("{:<7} {:<{}} {:>7} {}  FIELDS", "SOURCE", "MESSAGE", title_width_, "COUNT",
+                     rates);
+}
+
+std::string TableText::line(const monitor::Row& row) const {
+  std::string text = fmt::format("{:<7} {:<{}} {:>7} ", base::to_text(row.source), row_title(row),
+                                 title_width_, row.count);
+  if (rate_ == Rate::mean) {
+    text += fmt::format("{:>7} {:>8.1f} ", reading_text(row.mean_hz, 2), to_seconds(row.age));
+  } else {
+    const auto jitter_ms = row.jitter ? std::optional(to_seconds(*row.jitter) * 1e3) : std::nullopt;
+    text += fmt::format("{:>7} {:>6} {:>4}{} {:>6} {:>6.1f} ", reading_text(row.hz, 1),
+                        reading_text(row.bytes_per_s, 0), reading_text(scaled(row.share, 100), 0),
+                        row.share ? '%' : ' ', reading_text(jitter_ms, 1), to_seconds(row.age));
+  }
+  std::string_view separator = " ";
+  for (const monitor::FieldText& shown : row.fields()) {
+    text += fmt::format("{}{}={}", separator, shown.field->name, shown.text);
+    separator = ", ";
+  }
+  return text;
+}
+
+std::vector<std::string> panel_lines(const monitor::Snapshot& snapshot) {
+  std::vector<std::string> lines;
+  if (snapshot.error) lines.push_back("Down   " + base::printable(*snapshot.error));
+  if (snapshot.frames_without_row != 0) {
+    lines.push_back(fmt::format("Cut    the table is full: {} frames have no row",
+                                snapshot.frames_without_row));
+  }
+  lines.push_back(fmt::format("Link   in {} B/s, out {} B/s, parse errors {}/s ({} in all)",
+                              reading_text(snapshot.rx_bytes_per_s, 0),
+                              reading_text(snapshot.tx_bytes_per_s, 0),
+                              reading_text(snapshot.parse_errors_per_s, 1), snapshot.parse_errors));
+  lines.push_back(loss_line(snapshot));
+  if (const auto& radio = snapshot.radio) {
+    lines.push_back(fmt::format("Radio  RSSI {} (remote {}), noise {} (remote {}), in raw units",
+                                raw_text(radio->rssi), raw_text(radio->remote_rssi),
+                                raw_text(radio->noise), raw_text(radio->remote_noise)));
+    lines.push_back(fmt::format("       buffer {}% free, receive errors {}/s, {} packets corrected",
+                                raw_text(radio->free_buffer),
+                                reading_text(radio->rx_errors_per_s, 1), radio->corrected));
+  } else {
+    lines.emplace_back("Radio  no report in the last 3 s");
+  }
+  return lines;
+}
+
+std::string snapshot_text(const monitor::Snapshot& snapshot, TableText::Rate rate) {
+  const TableText table(snapshot, rate);
+  std::string text = base::printable(snapshot.link) + '\n' + table.header() + '\n';
+  for (const monitor::Row& row : snapshot.rows) text += table.line(row) + '\n';
+  for (const std::string& line : panel_lines(snapshot)) text += line + '\n';
+  return text;
+}
+
+std::string_view first_characters(std::string_view text, std::size_t width) {
+  std::size_t end = 0;
+  for (; width > 0 && end < text.size(); --width) {
+    end += std::max<std::size_t>(1, base::utf8_length(text.substr(end)));
+  }
+  return text.substr(0, end);
+}
+
+std::vector<std::string> wrap(std::string_view label, std::string_view text, std::size_t width) {
+  constexpr std::size_t narrowest = 10;
+  const std::size_t room = std::max(width, label.size() + narrowest) - label.size();
+  std::vector<std::string> lines;
+  do {
+    std::string_view part = first_characters(text, room);
+    if (part.size() < text.size() && text[part.size()] != ' ') {
+      const std::size_t space = part.rfind(' ');
+      if (space != std::string_view::npos && space != 0) part = part.substr(0, space);
+    }
+    lines.push_back(fmt::format("{:<{}}{}", lines.empty() ? label : "", label.size(), part));
+    text.remove_prefix(part.size());
+    if (text.starts_with(' ')) text.remove_prefix(1);
+  } while (!text.empty());
+  return lines;
+}
+
+}  // namespace mavloom::app

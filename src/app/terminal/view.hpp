@@ -1,0 +1,71 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "base/file.hpp"
+#include "mavloom/base/result.hpp"
+#include "mavloom/monitor/snapshot.hpp"
+
+namespace mavloom::app {
+
+/// What a view draws at one moment.
+struct Scene {
+  std::vector<monitor::Snapshot> links;  ///< At least one.
+  std::string notice;                    ///< The latest thing that the user should know.
+};
+
+/// Hands the newest scene to a view's thread. Whoever posts never waits for the view.
+class Mailbox {
+ public:
+  Mailbox();
+
+  void post(Scene scene);
+  void close();
+
+  /// Waits for a scene, `close`, a signal, or input on `descriptor` if that is not negative.
+  /// Returns false once closed, or if `descriptor` has hung up.
+  bool wait(int descriptor = -1);
+  std::optional<Scene> take();
+
+ private:
+  base::Descriptor wake_up_;
+  std::mutex mutex_;
+  std::optional<Scene> scene_;
+  bool is_closed_ = false;
+};
+
+/// Runs a view on a thread of its own, so that a terminal or a pipe that stalls holds up neither
+/// the links nor their heartbeat.
+class ViewThread {
+ public:
+  /// `on_end` is called on that thread, when `view` returns.
+  ViewThread(std::function<Result<>(Mailbox&)> view, std::function<void()> on_end);
+  ~ViewThread();
+
+  void show(Scene scene) { mailbox_.post(std::move(scene)); }
+
+  /// Ends the view, and returns how it fared.
+  Result<> finish();
+
+ private:
+  Mailbox mailbox_;
+  Result<> result_;
+  std::thread thread_;
+};
+
+/// Prints each scene as plain lines.
+Result<> run_plain_view(Mailbox& mailbox);
+
+/// Whether standard input and output are a terminal on which `run_screen_view` can draw.
+bool has_screen();
+
+/// The full-screen view, until the user quits. It calls `on_resume` when a pause ends.
+Result<> run_screen_view(Mailbox& mailbox, const std::function<void()>& on_resume);
+
+}  // namespace mavloom::app

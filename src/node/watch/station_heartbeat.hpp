@@ -1,0 +1,24 @@
+#pragma once
+
+#include "mavloom/node/hub.hpp"
+
+namespace mavloom::node {
+
+/// A ground station's heartbeat on every link of a `Hub`: as soon as a link is up, and then each
+/// second, until this is destroyed. It sends nothing else.
+class StationHeartbeat : private Observer {
+ public:
+  StationHeartbeat(Hub& hub, wire::Address address);
+
+ private:
+  void beat_from_now();
+  void on_state(LinkId link, link::State state, std::string_view detail) override;
+
+  Hub& hub_;
+  Component station_;
+  Subscription beats_;
+  Subscription first_beat_;
+  Subscription observation_;
+};
+
+}  // namespace mavloom::node
