@@ -1,4 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX /src/app/web/server/)
 add_executable(mavloom ${sources})
 mavloom_configure(mavloom)
 set_target_properties(mavloom PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
@@ -13,3 +14,4 @@ target_compile_definitions(mavloom PRIVATE MAVLOOM_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 add_custom_command(TARGET mavloom POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E create_symlink mavloom ${PROJECT_BINARY_DIR}/mavloom-routerd)
+add_subdirectory(web)

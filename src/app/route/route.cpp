@@ -14,6 +14,7 @@ class RouteCommand final : public Command {
     arguments.flag("--record-armed", record_armed_, "Record only while a vehicle is armed");
     arguments.flag("--stats", report_statistics_, "Print each link's counters every second");
     arguments.flag("-v,--verbose", verbose_, "Also say when peers come and go");
+    web_.declare(arguments);
     dialect_.declare(arguments);
     arguments.footer(
         "Links: udpin:HOST:PORT udpout:HOST:PORT udpbcast:HOST:PORT mcast:GROUP:PORT\n"
@@ -33,7 +34,8 @@ class RouteCommand final : public Command {
     if (config_files_.empty()) {
       if (const auto config = load(false); !config) return wrong_usage(config.error());
     }
-    const RouterProcess process{.load = [this](bool is_reload) { return load(is_reload); }};
+    const RouterProcess process{.load = [this](bool is_reload) { return load(is_reload); },
+                                .web = web_};
     return check_only_ ? process.check() : process.run();
   }
 
@@ -75,6 +77,7 @@ class RouteCommand final : public Command {
   bool check_only_ = false;
   bool report_statistics_ = false;
   bool verbose_ = false;
+  WebOption web_;
   DialectOption dialect_;
   std::optional<dialect::Dialect> given_dialect_;
 };

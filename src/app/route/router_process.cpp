@@ -64,6 +64,8 @@ class RunningRouter final : node::Observer {
     const auto interrupt = loop_.on_signal(SIGINT, [this] { loop_.stop(); });
     const auto terminate = loop_.on_signal(SIGTERM, [this] { loop_.stop(); });
     const auto hang_up = loop_.on_signal(SIGHUP, [this] { reload(); });
+    const auto site = process_.web.start(hub_);
+    if (!site) return failed(site.error());
     if (const Result<> applied = use(config); !applied) return failed(applied.error());
 
     const auto is_replay = [](const auto& link) {

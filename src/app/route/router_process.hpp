@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "app/command.hpp"
+#include "app/web/web_option.hpp"
 #include "node/config/router_config.hpp"
 
 namespace mavloom::app {
@@ -12,6 +13,7 @@ struct RouterProcess {
   /// Reads files and flags, at the start and again at each SIGHUP.
   std::function<Result<node::RouterConfig>(bool is_reload)> load;
   bool use_syslog = false;
+  WebOption web;
 
   /// Says whether the configuration is valid. It opens no link.
   Outcome check() const;

@@ -1,0 +1,46 @@
+#include "app/web/web_option.hpp"
+
+#include "app/console.hpp"
+#include "link/host_port.hpp"
+
+namespace mavloom::app {
+
+void WebOption::declare(Arguments& arguments) {
+  arguments.custom("--web", "[HOST:]PORT",
+                   "Serve a page and its JSON, read-only. Beyond loopback it needs a token",
+                   [this](const std::string& text) {
+                     return web::parse_listen_address(text).map(
+                         [this](const web::ListenAddress& address) { address_ = address; });
+                   });
+  arguments.text("--web-token", "FILE", token_file_,
+                 "Ask for the token in this file, not for a new one at each start");
+  arguments.texts("--web-name", "NAME", names_, "Also answer to this host name");
+}
+
+Result<std::unique_ptr<LiveSite>> WebOption::start(node::Hub& hub) const {
+  if (!given()) return nullptr;
+  return LiveSite::start(hub, [this](web::Routes routes) { return serve(std::move(routes)); });
+}
+
+Result<std::unique_ptr<web::Server>> WebOption::serve(web::Routes routes) const {
+  web::ServerConfig config{.address = address_.value_or(web::ListenAddress{}),
+                           .access = {.names = web::own_host_names()}};
+  config.access.names.insert(config.access.names.end(), names_.begin(), names_.end());
+  if (!token_file_.empty()) {
+    const auto token = web::read_token(token_file_);
+    if (!token) return fail("web: " + token.error().message);
+    config.access.token = *token;
+  }
+
+  auto started = web::Server::start(std::move(config), std::move(routes));
+  if (!started) return fail("web: " + started.error().message);
+  const web::Server& server = **started;
+  // A token from a file lasts, so it stays out of logs.
+  const bool shows_token = token_file_.empty() && !server.token().empty();
+  say("web: listening on http://" +
+      link::host_and_port(server.address().host, server.address().port) +
+      (shows_token ? "/?token=" + server.token() : ""));
+  return started;
+}
+
+}  // namespace mavloom::app

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/command.hpp"
+#include "app/web/live_site.hpp"
+#include "app/web/server/server.hpp"
+
+namespace mavloom::app {
+
+/// `--web [HOST:]PORT` and its companions, as every command that serves a page takes them.
+class WebOption {
+ public:
+  void declare(Arguments& arguments);
+
+  bool given() const { return address_.has_value(); }
+
+  /// Serves the hub's links until the result is destroyed. Null without `--web`.
+  Result<std::unique_ptr<LiveSite>> start(node::Hub& hub) const;
+
+  /// Serves any routes, and says where on standard error. Without `--web`, on a free loopback port.
+  Result<std::unique_ptr<web::Server>> serve(web::Routes routes) const;
+
+ private:
+  std::optional<web::ListenAddress> address_;
+  std::string token_file_;
+  std::vector<std::string> names_;
+};
+
+}  // namespace mavloom::app

@@ -1,0 +1,2 @@
+mavloom_tests(web mavloom_web_server nlohmann_json::nlohmann_json)
+add_dependencies(web_tests mavloom)
