@@ -3,6 +3,7 @@
 #include <atomic>
 #include <mutex>
 
+#include "link/replay/replay.hpp"
 #include "link/signal_handlers.hpp"
 #include "link/virtual/network.hpp"
 
@@ -90,11 +91,11 @@ std::unique_ptr<Timer> VirtualLoop::make_timer(std::function<void()> on_deadline
 }
 
 Result<std::unique_ptr<Transport>> VirtualLoop::open(const TransportConfig& config,
-                                                     const wire::MessageTable& /*messages*/,
+                                                     const wire::MessageTable& messages,
                                                      TransportListener& listener) {
   switch (config.scheme) {
     case Scheme::file:
-      return fail("replay is not built yet");
+      return open_replay(*this, config, messages, listener);
     case Scheme::serial:
     case Scheme::tcp_in:
     case Scheme::tcp_out:

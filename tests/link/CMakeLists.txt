@@ -1,1 +1,1 @@
-mavloom_tests(link mavloom_link)
+mavloom_tests(link mavloom_link mavloom_messages)

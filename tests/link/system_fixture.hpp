@@ -13,6 +13,16 @@
 
 namespace mavloom::link {
 
+/// Why a link cannot be opened, or nothing if it can.
+inline std::string refusal_of(Loop& loop, const TransportConfig& config) {
+  try {
+    const test::Probe probe(loop, config, wire::builtin_messages());
+    return "";
+  } catch (const std::runtime_error& error) {
+    return error.what();
+  }
+}
+
 /// A test on the system's loop.
 class OnSystemLoop : public testing::Test {
  protected:

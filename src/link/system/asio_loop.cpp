@@ -13,6 +13,7 @@
 #include <mutex>
 
 #include "link/agenda.hpp"
+#include "link/replay/replay.hpp"
 #include "link/signal_handlers.hpp"
 #include "link/system/datagram_io.hpp"
 #include "link/system/reactor.hpp"
@@ -80,6 +81,7 @@ class AsioWatch final : public Watch {
 class AsioLoop final : public Reactor {
  public:
   explicit AsioLoop(SystemOptions options) : options_(std::move(options)) {}
+  ~AsioLoop() override { const std::lock_guard lock(posted_mutex_); }
 
   Instant now() const override { return std::chrono::steady_clock::now(); }
   WallTime wall_time() const override {
@@ -90,11 +92,11 @@ class AsioLoop final : public Reactor {
     return agenda_.make_timer(std::move(on_deadline));
   }
 
-  Opened open(const TransportConfig& config, const wire::MessageTable& /*messages*/,
+  Opened open(const TransportConfig& config, const wire::MessageTable& messages,
               TransportListener& listener) override {
     switch (config.scheme) {
       case Scheme::file:
-        return fail("replay is not built yet");
+        return open_replay(*this, config, messages, listener);
       case Scheme::serial:
         return open_serial(*this, config, listener);
       case Scheme::tcp_in:
@@ -140,8 +142,6 @@ class AsioLoop final : public Reactor {
     stopped_ = true;
     asio::post(context_, [] {});
   }
-
-  ~AsioLoop() override { const std::lock_guard lock(posted_mutex_); }
 
   std::unique_ptr<Watch> watch(int descriptor, std::function<void()> on_readable,
                                std::function<void()> on_writable) override {

@@ -1,0 +1,168 @@
+#include "link/replay/replay.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.hpp"
+#include "link/replay/ground_filter.hpp"
+#include "log/mapped_file.hpp"
+#include "mavloom/log/tlog_scanner.hpp"
+
+namespace mavloom::link {
+namespace {
+
+using namespace std::chrono_literals;
+
+// A replay's share of one turn of the loop.
+constexpr int scanned_per_turn = 4096;
+constexpr int played_per_turn = 64;
+
+constexpr Duration congestion_pause = 1ms;
+constexpr std::uint64_t resident_log_bytes = 1 << 20;
+
+/// Makes time that only goes forward out of stamps that may jitter, step or be damaged.
+class LogClock {
+ public:
+  /// Seconds since the first stamp.
+  double advance(WallTime stamp) {
+    const auto micros = static_cast<double>(stamp.time_since_epoch().count());
+    const double gap = (micros - latest_.value_or(micros)) / 1e6;
+    if (gap < 0 && gap > -max_jitter) return elapsed_;
+    latest_ = micros;
+    return elapsed_ += gap > max_gap ? shortened_gap : std::max(gap, 0.0);
+  }
+
+ private:
+  static constexpr double max_jitter = 2;
+  static constexpr double max_gap = 60;
+  static constexpr double shortened_gap = 1;
+
+  std::optional<double> latest_;
+  double elapsed_ = 0;
+};
+
+class Replay final : public Transport, private Peer {
+ public:
+  Replay(Loop& loop, TransportConfig config, log::MappedFile file,
+         const wire::MessageTable& messages, TransportListener& listener)
+      : loop_(loop),
+        config_(std::move(config)),
+        file_(std::move(file)),
+        messages_(messages),
+        listener_(listener),
+        scanner_(file_.bytes(), messages),
+        timer_(loop.make_timer([this] { start_ ? play() : scan(); })) {
+    timer_->set(loop.now());
+  }
+
+ private:
+  std::string address() const override { return config_.address; }
+  bool send(wire::Bytes /*frame*/) override { return true; }
+
+  std::optional<log::TlogEntry> next_entry() {
+    auto entry = scanner_.next();
+    if (entry && entry->offset >= released_ + resident_log_bytes) {
+      released_ = entry->offset;
+      file_.release(released_);
+    }
+    return entry;
+  }
+
+  void scan() {
+    timer_->set(loop_.now());
+    for (int i = 0; i < scanned_per_turn; ++i) {
+      const auto entry = config_.replay_ground ? std::nullopt : next_entry();
+      if (!entry) return start();
+      if (entry->frame) filter_.learn(*entry->frame);
+    }
+  }
+
+  void start() {
+    scanner_ = log::TlogScanner(file_.bytes(), messages_);
+    released_ = 0;
+    start_ = loop_.now();
+    listener_.on_state(State::up, "");
+    hearer_ = listener_.on_peer(*this);
+  }
+
+  void play() {
+    const Instant now = loop_.now();
+    for (int i = 0; i < played_per_turn; ++i) {
+      if (!config_.speed && listener_.is_congested()) return timer_->set(now + congestion_pause);
+      if (!pending_ && !read_entry()) {
+        if (i == 0) return finish();
+        break;  // The outputs get a turn in which to write the last frames.
+      }
+      if (!pending_) continue;
+      if (due_ > now) return timer_->set(due_);
+      ++played_;
+      const wire::Bytes frame = std::exchange(pending_, std::nullopt)->bytes();
+      if (hearer_ != nullptr) hearer_->on_bytes(frame, true);
+    }
+    timer_->set(now);
+  }
+
+  /// Returns false at the end of the log.
+  bool read_entry() {
+    const auto entry = next_entry();
+    if (!entry) return false;
+    if (!entry->frame) {
+      damaged_bytes_ += entry->length;
+      return true;
+    }
+    constexpr double century = 100 * 365 * 86400.0;
+    const double elapsed = clock_.advance(entry->time);
+    due_ = *start_ + from_seconds(config_.speed ? std::min(elapsed / *config_.speed, century) : 0);
+    if (config_.replay_ground || !filter_.withholds(*entry->frame)) {
+      pending_ = entry->frame;
+    } else {
+      ++withheld_;
+    }
+    return true;
+  }
+
+  void finish() {
+    listener_.on_state(State::finished,
+                       fmt::format("{} frames replayed, {} withheld, {} damaged bytes skipped",
+                                   played_, withheld_, damaged_bytes_));
+  }
+
+  Loop& loop_;
+  TransportConfig config_;
+  log::MappedFile file_;
+  const wire::MessageTable& messages_;
+  TransportListener& listener_;
+  PeerListener* hearer_ = nullptr;
+  log::TlogScanner scanner_;
+  std::uint64_t released_ = 0;
+  GroundFilter filter_;
+  LogClock clock_;
+  std::optional<Instant> start_;
+  std::optional<wire::Frame> pending_;
+  Instant due_;
+  std::uint64_t played_ = 0;
+  std::uint64_t withheld_ = 0;
+  std::uint64_t damaged_bytes_ = 0;
+  std::unique_ptr<Timer> timer_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Transport>> open_replay(Loop& loop, const TransportConfig& config,
+                                               const wire::MessageTable& messages,
+                                               TransportListener& listener) {
+  if (config.speed && (std::isnan(*config.speed) || *config.speed <= 0)) {
+    return fail("a replay's speed must be above zero");
+  }
+  auto file = log::MappedFile::open(config.address);
+  if (!file) return fail(file.error());
+  if (!log::looks_like_tlog(file->bytes(), messages)) {
+    return fail(fmt::format("cannot replay {}: it is {}", base::printable(config.address),
+                            file->bytes().empty() ? "empty" : "not a tlog"));
+  }
+  return std::make_unique<Replay>(loop, config, std::move(*file), messages, listener);
+}
+
+}  // namespace mavloom::link
