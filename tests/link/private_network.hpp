@@ -1,0 +1,37 @@
+#pragma once
+
+#include <fcntl.h>
+#include <gtest/gtest.h>
+#include <sched.h>
+
+#include <cstdlib>
+#include <string>
+
+#include "base/file.hpp"
+
+namespace mavloom::link {
+
+/// Moves this thread into an empty network, from which nothing can reach a real one.
+class PrivateNetwork {
+ public:
+  PrivateNetwork() : is_entered_(home_ && unshare(CLONE_NEWNET) == 0) {}
+  PrivateNetwork(const PrivateNetwork&) = delete;
+  PrivateNetwork& operator=(const PrivateNetwork&) = delete;
+  ~PrivateNetwork() {
+    if (is_entered_) setns(home_.get(), CLONE_NEWNET);
+  }
+
+  /// Runs iproute2 commands in it. Returns whether that worked.
+  bool configure(const std::string& commands) const {
+    return is_entered_ && std::system(("exec 2>/dev/null; " + commands).c_str()) == 0;
+  }
+
+ private:
+  base::Descriptor home_{open("/proc/thread-self/ns/net", O_RDONLY | O_CLOEXEC)};
+  bool is_entered_;
+};
+
+}  // namespace mavloom::link
+
+#define CONFIGURE_OR_SKIP(network, commands) \
+  if (!(network).configure(commands)) GTEST_SKIP() << "needs root and iproute2: " << (commands)
