@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
 project(mavloom VERSION 0.1.0 LANGUAGES CXX)
 
-option(MAVLOOM_TESTS "Build the tests and benchmarks" OFF)
+option(MAVLOOM_TESTS "Build the tests" OFF)
+option(MAVLOOM_BENCHMARKS "Build the benchmarks with the tests" ON)
 option(MAVLOOM_WARNINGS_AS_ERRORS "Stop at a compiler warning" OFF)
 set(MAVLOOM_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -33,5 +34,7 @@ endforeach()
 if(MAVLOOM_TESTS)
   enable_testing()
   add_subdirectory(tests)
-  add_subdirectory(bench)
+  if(MAVLOOM_BENCHMARKS)
+    add_subdirectory(bench)
+  endif()
 endif()

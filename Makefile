@@ -1,0 +1,49 @@
+# A thin layer over CMake. Each target installs what it needs.
+BUILD ?= build
+JOBS ?= $(shell nproc)
+ARGS ?= inspect udpin:127.0.0.1:14550
+# More settings for CMake, such as -DMAVLOOM_PAGE=OFF.
+CMAKE_FLAGS ?=
+
+# Merged translation units make a clean build about three times quicker.
+configure = cmake -S . -B $(1) $(if $(wildcard $(1)/CMakeCache.txt),,-G Ninja -DCMAKE_UNITY_BUILD=ON \
+	-DCMAKE_UNITY_BUILD_BATCH_SIZE=16) --log-level=WARNING $(2) $(CMAKE_FLAGS) >/dev/null
+run_tests = ctest --test-dir $(1) --parallel $(JOBS) --output-on-failure --no-tests=error $(2)
+
+.PHONY: all run test sanitize lint install clean
+
+all:
+	@scripts/install-deps build
+	@$(call configure,$(BUILD))
+	@cmake --build $(BUILD) --parallel $(JOBS) --target mavloom >&2
+
+run: all
+	@$(BUILD)/mavloom $(ARGS)
+
+test:
+	@scripts/install-deps build test
+	@$(call configure,$(BUILD),-DMAVLOOM_TESTS=ON)
+	cmake --build $(BUILD) --parallel $(JOBS)
+	$(call run_tests,$(BUILD))
+
+# The tests again, under the address and undefined-behaviour sanitizers.
+SANITIZERS ?= address,undefined
+sanitize:
+	@scripts/install-deps build test
+	@$(call configure,build-sanitize,-DMAVLOOM_TESTS=ON -DMAVLOOM_BENCHMARKS=OFF \
+		-DMAVLOOM_SANITIZE=$(SANITIZERS) -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=-g1)
+	cmake --build build-sanitize --parallel $(JOBS)
+	$(call run_tests,build-sanitize,--label-exclude unsanitized)
+
+lint:
+	@scripts/install-deps build test lint
+	scripts/lint.sh
+	npm run --silent lint
+	npm run --silent typecheck
+
+install: all
+	cmake --build $(BUILD) --parallel $(JOBS)
+	cmake --install $(BUILD)
+
+clean:
+	rm -rf build build-*
