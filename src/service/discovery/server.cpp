@@ -14,6 +14,10 @@ HeartbeatSender::HeartbeatSender(Host& host, const msg::Heartbeat& heartbeat)
 void HeartbeatSender::set(const msg::Heartbeat& heartbeat) {
   if (heartbeat == heartbeat_) return;
   heartbeat_ = heartbeat;
+  send_soon();
+}
+
+void HeartbeatSender::send_soon() {
   next_ = now();
   reschedule();
 }

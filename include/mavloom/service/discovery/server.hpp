@@ -16,6 +16,9 @@ class HeartbeatSender final : public Service {
   /// A change goes out at once.
   void set(const msg::Heartbeat& heartbeat);
 
+  /// Does not wait for the next second, as when a link has just come up.
+  void send_soon();
+
  private:
   Instant deadline() const override { return next_; }
   void on_deadline() override;

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "mavloom/node/hub.hpp"
+#include "mavloom/service/discovery/component.hpp"
+#include "mavloom/service/host.hpp"
+#include "mavloom/service/outcome.hpp"
+
+namespace mavloom::service {
+class Discovery;
+}
+
+namespace mavloom::node {
+
+struct GroundOptions {
+  /// Apart from the pilot's station, which is system 255.
+  wire::Address address{254, 190};
+  /// A listening vehicle learns of us by it. PX4 counts it as a station for its link failsafe.
+  bool sends_heartbeat = true;
+  /// How long an operation goes on without progress.
+  Duration patience = service::Host::default_patience;
+};
+
+struct VehicleQuery {
+  /// System 0 is any system, and component 0 is its autopilot.
+  wire::Address target;
+  /// Without a target system: listen a little longer, and fail rather than guess among several.
+  bool must_be_alone = true;
+  Duration timeout = std::chrono::seconds(10);
+};
+
+/// A ground station on a `Hub`, which must outlive it. Clients and servers are made with its
+/// `host()`, and may come and go while it runs. Use it from its loop's thread.
+///
+///     Ground ground(hub);
+///     const auto vehicle = ground.find_vehicle();
+///     service::ControlClient control(ground.host(), vehicle.value);
+///     const auto armed = ground.await<msg::Heartbeat>([&](auto done) { return control.arm(done);
+///     });
+class Ground {
+ public:
+  explicit Ground(Hub& hub, const GroundOptions& options = {});
+  Ground(const Ground&) = delete;
+  Ground& operator=(const Ground&) = delete;
+  ~Ground();
+
+  Hub& hub() const;
+  service::Host& host() const;
+  service::Discovery& discovery() const;
+
+  service::Operation find_vehicle(const VehicleQuery& query,
+                                  service::Callbacks<service::Component> callbacks);
+  service::Outcome<service::Component> find_vehicle(const VehicleQuery& query = {});
+
+  /// The blocking form of any operation: `begin` takes `Callbacks<T>` and returns the `Operation`.
+  /// It runs the loop meanwhile, so it cannot be called from a callback.
+  template <class T = service::Nothing, class Begin>
+  service::Outcome<T> await(Begin&& begin,
+                            std::function<void(service::Progress)> on_progress = {}) {
+    if (is_waiting()) return {service::failed(service::Cause::busy, "await cannot be nested")};
+    service::Outcome<T> result{
+        service::unconfirmed(service::Cause::cancelled, "stopped before the outcome was known")};
+    const auto on_done = [&](service::Outcome<T> outcome) {
+      result = std::move(outcome);
+      end_wait();
+    };
+    wait(begin(service::Callbacks<T>{on_done, std::move(on_progress)}));
+    return result;
+  }
+
+  /// Cancels what `await` waits for, or the next one if none does; a second call stops waiting for
+  /// its outcome. Stopping the loop does the same. Any thread may call this.
+  void cancel();
+
+ private:
+  struct Parts;
+
+  bool is_waiting() const;
+  void wait(service::Operation operation);
+  void end_wait();
+
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace mavloom::node

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "mavloom/base/time.hpp"
+#include "mavloom/service/outcome.hpp"
+
+namespace mavloom::app {
+
+/// One line on standard error, if that is a terminal and the job takes a while. It is wiped at
+/// the end.
+class ProgressBar {
+ public:
+  enum class Unit { items, bytes };
+
+  explicit ProgressBar(std::string label, Unit unit = Unit::items);
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar();
+
+  void show(service::Progress progress, Instant now);
+
+ private:
+  std::string amount(double count) const;
+
+  std::string label_;
+  Unit unit_;
+  bool is_on_terminal_;
+  bool is_drawn_ = false;
+  std::optional<Instant> start_;
+  std::uint64_t done_at_start_ = 0;
+  Instant next_drawing_{};
+};
+
+}  // namespace mavloom::app

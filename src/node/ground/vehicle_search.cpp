@@ -1,0 +1,107 @@
+#include "node/ground/vehicle_search.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "mavloom/messages/high_latency2.hpp"
+#include "mavloom/service/discovery/client.hpp"
+#include "mavloom/service/task.hpp"
+
+namespace mavloom::node {
+namespace {
+
+class VehicleSearch final : public service::Task<service::Component> {
+ public:
+  VehicleSearch(service::Host& host, const service::Discovery& discovery, const VehicleQuery& query,
+                service::Callbacks<service::Component> callbacks)
+      : Task(host, {}, service::ids_of<msg::Heartbeat, msg::HighLatency2>(), std::move(callbacks)),
+        discovery_(discovery),
+        query_(query) {}
+
+ private:
+  using Components = std::vector<service::Component>;
+
+  // Long enough for every vehicle's heartbeat to come round.
+  static constexpr Duration time_to_hear_all = std::chrono::milliseconds(1500);
+
+  void on_start() override {
+    end_ = now() + query_.timeout;
+    look();
+  }
+  void on_frame(wire::Frame /*frame*/, const service::Peer& /*from*/) override { look(); }
+  Instant deadline() const override { return end_; }
+
+  void look() {
+    const Components found = candidates();
+    if (found.empty()) return;
+    if (!query_.must_be_alone || query_.target.system != 0) {
+      return finish(service::confirmed(), found.front());
+    }
+    if (!std::exchange(has_found_one_, true)) end_ = now() + time_to_hear_all;
+  }
+
+  void on_deadline() override {
+    const Components found = candidates();
+    if (found.size() == 1) return finish(service::confirmed(), found.front());
+    if (!found.empty()) {
+      return finish(service::failed(service::Cause::bad_request,
+                                    "several vehicles are on the link: " + listed(found)));
+    }
+    const Components others = discovery_.components();
+    const wire::Address target = query_.target;
+    std::string wanted = target.system == 0 ? "a vehicle" : fmt::format("system {}", target.system);
+    if (target.component != 0) wanted = base::to_text(target);
+    finish(service::failed(
+        service::Cause::no_answer,
+        fmt::format("no heartbeat from {} in {:g} s{}", wanted, to_seconds(query_.timeout),
+                    others.empty() ? "" : ", only from " + listed(others))));
+  }
+
+  // One for each system: another of its components may also call itself an autopilot.
+  Components candidates() const {
+    const wire::Address target = query_.target;
+    Components found;
+    for (const service::Component& component : discovery_.components()) {
+      const wire::Address address = component.peer.address;
+      if (target.system != 0 && address.system != target.system) continue;
+      if (target.component != 0 ? address.component != target.component : !is_pilot(component)) {
+        continue;
+      }
+      if (found.empty() || found.back().peer.address.system != address.system) {
+        found.push_back(component);
+      }
+    }
+    return found;
+  }
+
+  // Companions and gimbals often leave `autopilot` at zero, which means "generic".
+  static bool is_pilot(const service::Component& component) {
+    return component.is_autopilot() &&
+           (component.heartbeat.autopilot != msg::MavAutopilot::generic ||
+            component.peer.address.component == 1);
+  }
+
+  static std::string listed(const Components& components) {
+    constexpr std::size_t most = 8;
+    std::string text;
+    for (std::size_t i = 0; i < components.size() && i < most; ++i) {
+      text += (i == 0 ? "" : ", ") + base::to_text(components[i].peer.address);
+    }
+    return components.size() > most ? text + " and more" : text;
+  }
+
+  const service::Discovery& discovery_;
+  VehicleQuery query_;
+  Instant end_ = never;
+  bool has_found_one_ = false;
+};
+
+}  // namespace
+
+service::Operation search_for_vehicle(service::Host& host, const service::Discovery& discovery,
+                                      const VehicleQuery& query,
+                                      service::Callbacks<service::Component> callbacks) {
+  return host.start(std::make_unique<VehicleSearch>(host, discovery, query, std::move(callbacks)));
+}
+
+}  // namespace mavloom::node

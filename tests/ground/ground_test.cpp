@@ -1,0 +1,112 @@
+#include "mavloom/node/ground.hpp"
+
+#include <gmock/gmock.h>
+
+#include "link/virtual_loop.hpp"
+#include "mavloom/messages/ping.hpp"
+#include "mavloom/service/discovery/client.hpp"
+#include "mavloom/service/discovery/server.hpp"
+#include "node/internals.hpp"
+#include "node/service_host.hpp"
+
+namespace mavloom::node {
+namespace {
+
+using namespace std::chrono_literals;
+using service::Cause;
+
+struct BareVehicle {
+  BareVehicle(EventLoop& loop, wire::Address address, const char* link = "udpout:127.0.0.1:14550")
+      : hub(loop), services(hub, address) {
+    hub.add_link(link).value();
+  }
+
+  Hub hub;
+  ServiceHost services;
+  service::HeartbeatSender heartbeat{services.host(), {msg::MavType::quadrotor}};
+  service::CommandServer commands{services.host()};
+};
+
+// Answers a PING with a long run of them.
+class PingFlood final : public service::Service {
+ public:
+  explicit PingFlood(service::Host& host) : Service(host, service::ids_of<msg::Ping>()) {}
+  std::uint32_t pulled = 0;
+  int closed = 0;
+
+ private:
+  void on_frame(wire::Frame /*frame*/, const service::Peer& from) override { offer(from.channel); }
+  std::optional<service::Packet> pull(service::Channel /*channel*/) override {
+    return msg::Ping{.seq = ++pulled, .target_system = 254, .target_component = 190};
+  }
+  void on_closed(service::Channel /*channel*/) override { ++closed; }
+};
+
+struct GroundTest : testing::Test {
+  GroundTest() { hub.add_link("udpin:127.0.0.1:14550").value(); }
+
+  service::Outcome<Duration> ping(const service::Peer& peer) {
+    return ground.await<Duration>(
+        [&](auto done) { return service::DiscoveryClient(ground.host(), peer).ping(done); });
+  }
+
+  EventLoop loop = EventLoop::simulated();
+  Hub hub{loop};
+  Ground ground{hub};
+};
+
+TEST_F(GroundTest, AServiceComesAndGoesWhileItRuns) {
+  BareVehicle vehicle(loop, {1, 1});
+  const auto found = ground.find_vehicle();
+  ASSERT_TRUE(found) << found.message;
+  {
+    const service::DiscoveryServer server(vehicle.services.host(), vehicle.commands);
+    EXPECT_TRUE(ping(found.value.peer));
+  }
+  EXPECT_EQ(ping(found.value.peer).cause, Cause::no_answer);
+}
+
+TEST_F(GroundTest, ItDoesNotGuessAmongVehicles) {
+  const BareVehicle first(loop, {1, 1});
+  const BareVehicle companion(loop, {1, 191});
+  EXPECT_TRUE(ground.find_vehicle());
+  const BareVehicle second(loop, {2, 1});
+  EXPECT_EQ(ground.find_vehicle().message, "several vehicles are on the link: 1/1, 2/1");
+  EXPECT_EQ(ground.find_vehicle({{2, 0}}).value.peer.address, (wire::Address{2, 1}));
+  EXPECT_EQ(ground.find_vehicle({{1, 191}}).value.peer.address, (wire::Address{1, 191}));
+  EXPECT_EQ(ground.find_vehicle({{3, 0}}).message,
+            "no heartbeat from system 3 in 10 s, only from 1/1, 1/191, 2/1");
+}
+
+TEST_F(GroundTest, CancellingEndsOneWaitAndNotTheNext) {
+  const Instant start = loop.now();
+  const Subscription cancel = loop.after(2s, [&] { ground.cancel(); });
+  EXPECT_EQ(ground.find_vehicle().cause, Cause::cancelled);
+  EXPECT_EQ(loop.now() - start, 2s);
+  EXPECT_EQ(ground.find_vehicle().cause, Cause::no_answer);
+}
+
+TEST_F(GroundTest, AwaitRefusesToNest) {
+  Cause inner = Cause::none;
+  const Subscription nested = loop.after(1s, [&] { inner = ground.find_vehicle().cause; });
+  ground.find_vehicle();
+  EXPECT_EQ(inner, Cause::busy);
+}
+
+TEST_F(GroundTest, BulkWaitsForALinkThatPushesBackAndEndsWithIt) {
+  BareVehicle vehicle(loop, {1, 1}, "tcpin:127.0.0.1:5760");
+  const PingFlood flood(vehicle.services.host());
+  auto& network = static_cast<link::VirtualLoop&>(Internals::driver(loop));
+  network.path(5760).set_model({.bytes_per_s = 26000});
+  const LinkId link = hub.add_link("tcpout:127.0.0.1:5760").value();
+  ground.host().send(ground.find_vehicle().value.peer.channel, msg::Ping{});
+  loop.run_for(5s);
+  EXPECT_NEAR(flood.pulled, 5000, 250);
+
+  hub.remove_link(link);
+  loop.run_for(1s);
+  EXPECT_EQ(flood.closed, 1);
+}
+
+}  // namespace
+}  // namespace mavloom::node
