@@ -1,0 +1,35 @@
+#include "service/files/paths.hpp"
+
+#include <fmt/core.h>
+
+#include <cerrno>
+
+#include "base/text.hpp"
+
+namespace mavloom::service {
+
+FileResult<std::vector<std::string>> path_steps(std::string_view path) {
+  std::vector<std::string> steps;
+  for (const std::string_view name : base::split(path, '/')) {
+    if (name.empty() || name == ".") continue;
+    if (!is_plain_name(name)) return tl::unexpected(EACCES);
+    steps.emplace_back(name);
+  }
+  return steps;
+}
+
+std::string join_path(std::string_view folder, std::string_view name) {
+  return fmt::format("{}{}{}", folder, folder.empty() || folder.ends_with('/') ? "" : "/", name);
+}
+
+bool is_plain_name(std::string_view name) {
+  return !name.empty() && name != "." && name != ".." &&
+         name.find_first_of(std::string_view("/\0", 2)) == std::string_view::npos;
+}
+
+Verdict storage_failure(std::string_view verb, std::string_view path, int error) {
+  return failed(Cause::storage,
+                fmt::format("cannot {} {}: {}", verb, path, base::system_error_text(error)));
+}
+
+}  // namespace mavloom::service

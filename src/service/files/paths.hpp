@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "mavloom/service/files/storage.hpp"
+#include "mavloom/service/outcome.hpp"
+
+namespace mavloom::service {
+
+/// The names on the way from a storage's root: none for the root itself. `..` and NUL are refused.
+FileResult<std::vector<std::string>> path_steps(std::string_view path);
+
+std::string join_path(std::string_view folder, std::string_view name);
+
+/// Whether a name from a listing, joined to a folder, names something in that folder.
+bool is_plain_name(std::string_view name);
+
+/// "cannot VERB PATH: CAUSE".
+Verdict storage_failure(std::string_view verb, std::string_view path, int error);
+
+}  // namespace mavloom::service

@@ -1,0 +1,156 @@
+#include "service/ftp/conversation.hpp"
+
+#include <fmt/core.h>
+
+#include <cerrno>
+
+#include "base/text.hpp"
+
+namespace mavloom::service {
+
+bool FtpContext::can_verify(std::string_view path) const {
+  if (path.starts_with('/')) path.remove_prefix(1);
+  return options.verify && !path.starts_with("@PARAM") && !path.starts_with("@SYS") &&
+         !path.starts_with("@MISSION");
+}
+
+FtpConversation::FtpConversation(FtpContext& context)
+    : context_(context),
+      retry_(context.host.round_trip(context.server.address), context.host.patience()) {}
+
+void FtpConversation::ask(const FtpPacket& request, Then then) {
+  begin(request, context_.host.patience(), std::move(then));
+}
+
+void FtpConversation::ask_crc32(std::string_view path, std::uint64_t size, Then then) {
+  constexpr double slowest_card_bytes_per_s = 250e3;
+  const Duration reading = from_seconds(static_cast<double>(size) / slowest_card_bytes_per_s);
+  begin(FtpPacket::about(FtpOpcode::crc32, path), context_.host.patience() + reading,
+        std::move(then));
+}
+
+void FtpConversation::close(std::function<void()> then) {
+  if (!session_) return then();
+  ask({.opcode = FtpOpcode::terminate}, [this, then = std::move(then)](const auto& /*reply*/) {
+    session_.reset();
+    then();
+  });
+}
+
+void FtpConversation::hang_up() {
+  const bool may_be_open = then_ && request_.opens();
+  if (!session_ && !may_be_open) return;
+  context_.send({.sequence = context_.sequence++,
+                 .session = session_.value_or(request_.session),
+                 .opcode = FtpOpcode::terminate});
+  session_.reset();
+}
+
+void FtpConversation::begin(const FtpPacket& request, Duration patience, Then then) {
+  request_ = request;
+  then_ = std::move(then);
+  retry_ = Retry(context_.host.round_trip(context_.server.address), patience);
+  asked_at_ = context_.host.now();
+  was_busy_ = was_repeated_ = false;
+  put();
+}
+
+// A new session for each file keeps late packets of the last one apart.
+void FtpConversation::put() {
+  if (request_.opens()) ++context_.session;
+  request_.session = session_.value_or(context_.session);
+  request_.sequence = context_.sequence++;
+  ask_again_at_ = never;
+  context_.send(request_);
+  retry_.sent(context_.host.now());
+}
+
+bool FtpConversation::take(const FtpPacket& reply) {
+  // ArduPilot takes a file from a station after three seconds in which it has answered nobody.
+  constexpr Duration quiet_time = std::chrono::milliseconds(3500);
+  if (retry_.deadline() == never || reply.request != request_.opcode ||
+      reply.sequence != request_.ack().sequence) {
+    return false;
+  }
+  const Instant now = context_.host.now();
+  if (request_.opcode == FtpOpcode::crc32) {
+    retry_.stop();  // Its time is not the link's.
+  } else {
+    retry_.answered(now);
+  }
+  if (means_busy(reply) && now + quiet_time < asked_at_ + context_.host.patience()) {
+    was_busy_ = true;
+    ask_again_at_ = now + quiet_time;
+    return true;
+  }
+  if (request_.opens() && reply.is_ack()) session_ = reply.session;
+  conclude(reply);
+  return true;
+}
+
+bool FtpConversation::means_busy(const FtpPacket& reply) const {
+  if (session_) return false;
+  const FtpError error = reply.error();
+  // A plain failure is how ArduPilot says that a file is open under the same session.
+  return error == FtpError::no_sessions || error == FtpError::invalid_session ||
+         (error == FtpError::fail && request_.opens() && !was_busy_);
+}
+
+void FtpConversation::on_deadline() {
+  const Instant now = context_.host.now();
+  if (now >= ask_again_at_) return put();
+  if (now < retry_.deadline()) return;
+  if (retry_.is_exhausted(now)) return conclude(std::nullopt);
+  was_repeated_ = true;
+  context_.send(request_);
+  retry_.sent(now);
+}
+
+void FtpConversation::conclude(const std::optional<FtpPacket>& reply) {
+  retry_.stop();
+  std::exchange(then_, nullptr)(reply);
+}
+
+Verdict ftp_failure(const std::optional<FtpPacket>& reply, std::string_view what) {
+  const auto because = [&](Cause cause, std::string_view why) {
+    return failed(cause, fmt::format("cannot {}: {}", what, why));
+  };
+  if (!reply) return because(Cause::no_answer, "the server does not answer");
+  switch (reply->error()) {
+    case FtpError::none:
+      return because(Cause::bad_reply, "the server's reply makes no sense");
+    case FtpError::not_found:
+      return because(Cause::not_found, "no such file or folder");
+    case FtpError::exists:
+      return because(Cause::refused, "it exists");
+    case FtpError::is_protected:
+      return because(Cause::refused, "it is protected");
+    case FtpError::unknown_command:
+      return because(Cause::unsupported, "the server does not support that");
+    case FtpError::no_sessions:
+    case FtpError::invalid_session:
+      return because(Cause::busy, "the server is busy with another transfer, or has restarted");
+    case FtpError::fail_errno:
+      // Beyond ERANGE, systems number their errors differently.
+      return because(Cause::refused, reply->data[1] > 0 && reply->data[1] <= ERANGE
+                                         ? base::system_error_text(reply->data[1])
+                                         : fmt::format("the server's errno is {}", reply->data[1]));
+    case FtpError::fail:
+      return because(Cause::refused, "the server failed, or does not support that");
+    default:
+      return because(Cause::refused, fmt::format("the server gives error {}", reply->data[0]));
+  }
+}
+
+Verdict check_ftp_path(std::string_view path) {
+  if (path.empty()) return failed(Cause::bad_request, "the path is empty");
+  if (path.find('\0') != std::string_view::npos) {
+    return failed(Cause::bad_request, "a path cannot hold a NUL");
+  }
+  if (path.size() <= FtpClient::max_path_bytes) return confirmed();
+  return failed(Cause::bad_request,
+                fmt::format("{} is longer than the {} bytes that a request holds", path,
+                            FtpClient::max_path_bytes));
+}
+
+}  // namespace mavloom::service

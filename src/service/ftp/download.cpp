@@ -1,0 +1,158 @@
+#include "service/files/download.hpp"
+
+#include <fmt/core.h>
+
+#include "service/files/partial_file.hpp"
+#include "service/ftp/conversation.hpp"
+#include "service/ftp/file_crc.hpp"
+
+namespace mavloom::service {
+namespace {
+
+class FtpDownloadTask final : public FtpTask<Transferred> {
+ public:
+  FtpDownloadTask(std::shared_ptr<FtpContext> shared, std::string remote,
+                  std::shared_ptr<Storage> storage, std::string local,
+                  Callbacks<Transferred> callbacks)
+      : FtpTask(std::move(shared), std::move(callbacks)),
+        remote_(std::move(remote)),
+        target_(std::move(storage), std::move(local)) {}
+
+ private:
+  void on_start() override {
+    if (Verdict fits = check_ftp_path(remote_); !fits) return finish(std::move(fits));
+    Verdict opened = target_.open(context().options.resume && context().can_verify(remote_));
+    if (!opened) return finish(std::move(opened));
+    open();
+  }
+
+  void open() {
+    conversation().ask(
+        FtpPacket::about(FtpOpcode::open_to_read, remote_), [this](const auto& reply) {
+          if (!reply || !reply->is_ack()) return finish(ftp_failure(reply, "open " + remote_));
+          announced_size_ = reply->number().value_or(0);
+          download_.emplace(target_.file(), host().round_trip(peer().address), setup(), now());
+          review();
+        });
+  }
+
+  Download::Setup setup() {
+    // A burst uses up sequence numbers. ArduPilot would take one of them for a repeated request.
+    constexpr std::uint16_t numbers_for_a_burst = 1024;
+    return {context().options.chunk_size, ftp_window, host().patience(),
+            [this](std::uint64_t offset) {
+              request(FtpOpcode::burst, offset, context().sequence);
+              context().sequence += numbers_for_a_burst;
+            },
+            [this](std::uint64_t offset, std::optional<std::uint16_t> repeated) {
+              return request(FtpOpcode::read, offset, repeated ? *repeated : context().sequence++);
+            }};
+  }
+
+  // Always for a whole chunk: ArduPilot lays out param.pck by the size that it is read with.
+  std::uint16_t request(FtpOpcode opcode, std::uint64_t offset, std::uint16_t sequence) {
+    context().send(
+        {.sequence = sequence,
+         .session = *conversation().session(),
+         .opcode = opcode,
+         .size = context().options.chunk_size,
+         .offset = static_cast<std::uint32_t>(std::min<std::uint64_t>(offset, UINT32_MAX))});
+    return sequence;
+  }
+
+  void on_file_reply(const FtpPacket& reply) override {
+    if (!download_) return;
+    const bool is_at_end = reply.error() == FtpError::end_of_file;
+    if (reply.request == FtpOpcode::burst) {
+      if (reply.is_ack()) {
+        download_->on_streamed(reply.offset, reply.bytes(), reply.burst_complete, now());
+      } else if (is_at_end) {
+        download_->on_stream_ended(now());  // Its offset is not always the end's.
+      } else {
+        download_->on_stream_refused(now());
+      }
+    } else if (reply.request == FtpOpcode::read) {
+      const auto offset = download_->window().offset_of(reply.sequence - 1);
+      if (!offset) return;
+      if (!reply.is_ack() && !is_at_end) return give_up(ftp_failure(reply, "read " + remote_));
+      download_->on_chunk(*offset, is_at_end ? wire::Bytes{} : reply.bytes(), now());
+    }
+    review();
+  }
+
+  Instant deadline() const override {
+    return download_ ? download_->deadline() : FtpTask::deadline();
+  }
+
+  void on_deadline() override {
+    if (!download_) return FtpTask::on_deadline();
+    if (download_->is_stalled(now())) {
+      return give_up(ftp_failure(
+          std::nullopt, fmt::format("read {} beyond byte {}", remote_, target_.file().size())));
+    }
+    download_->on_deadline(now());
+  }
+
+  void review() {
+    if (download_->error() != 0) return give_up(target_.write_failure(download_->error()));
+    const std::uint64_t received = download_->assembly().received();
+    if (!download_->is_complete()) return report({received, std::max(received, announced_size_)});
+    result_ = {1, target_.file().size(), download_->kept_bytes()};
+    download_.reset();
+    report({result_.bytes, result_.bytes});
+    conversation().close([this] { verify(); });
+  }
+
+  void verify() {
+    if (!context().can_verify(remote_)) return commit({});
+    conversation().ask_crc32(remote_, result_.bytes, [this](const auto& reply) {
+      const auto theirs = reply ? reply->number() : std::nullopt;
+      const auto ours = FileCrc::of(target_.file());
+      if (!ours) return finish(target_.write_failure(ours.error()));
+      if (theirs == *ours) return commit({});
+      if (!theirs && result_.kept_bytes == 0) return commit("the server gave no CRC32 to compare");
+      if (!reply) return finish(ftp_failure(reply, "get the CRC32 of " + remote_));
+
+      if (const auto emptied = target_.file().resize(0); !emptied) {
+        return finish(target_.write_failure(emptied.error()));
+      }
+      if (result_.kept_bytes > 0) return open();
+      finish(failed(Cause::mismatch,
+                    fmt::format("the CRC32 of {} is not that of what came; if it is still being "
+                                "written, download it without verifying",
+                                remote_)));
+    });
+  }
+
+  void commit(std::string remark) {
+    if (Verdict named = target_.commit(); !named) return finish(std::move(named));
+    finish(confirmed(std::move(remark)), result_);
+  }
+
+  std::string remote_;
+  PartialFile target_;
+  std::uint64_t announced_size_ = 0;
+  std::optional<Download> download_;
+  Transferred result_;
+};
+
+}  // namespace
+
+Operation FtpClient::download(std::string remote, std::shared_ptr<Storage> storage,
+                              std::string local, Callbacks<Transferred> callbacks) {
+  return context_->host.start(std::make_unique<FtpDownloadTask>(
+      context_, std::move(remote), std::move(storage), std::move(local), std::move(callbacks)));
+}
+
+Operation FtpClient::read(std::string path, Callbacks<std::vector<std::uint8_t>> callbacks) {
+  const auto memory = make_memory_storage(max_read_bytes);
+  auto on_done = [memory, then = std::move(callbacks.on_done)](const Outcome<Transferred>& done) {
+    std::vector<std::uint8_t> bytes(done.value.bytes);
+    if (const auto file = memory->open("memory", Storage::Mode::read)) (*file)->read(0, bytes);
+    if (then) then({Verdict(done), std::move(bytes)});
+  };
+  return download(std::move(path), memory, "memory",
+                  {std::move(on_done), std::move(callbacks.on_progress)});
+}
+
+}  // namespace mavloom::service
