@@ -79,6 +79,20 @@ TEST_F(SystemLoopTest, CarriesBytesBetweenSerialTcpAndUdp) {
   EXPECT_LE(after.ru_nvcsw - before.ru_nvcsw, 3) << "idle links wake nobody";
 }
 
+TEST_F(SystemLoopTest, FramesWaitingOnSeveralLinksLeaveTogether) {
+  const test::UdpSocket station;
+  Probe out(*loop, config_of("udpout:127.0.0.1", station.port()));
+  std::vector<std::unique_ptr<Probe>> inputs(8);
+  for (auto& input : inputs) {
+    input = std::make_unique<Probe>(*loop, "udpin:127.0.0.1:0");
+    input->on_receive = [&](auto&, wire::Bytes bytes) { out.send(bytes); };
+  }
+  run_for(5ms);
+  for (const auto& input : inputs) station.send_to(input->port(), "x");
+  run_for(5ms);
+  EXPECT_EQ(station.receive_datagram().value().bytes, "xxxxxxxx");
+}
+
 TEST_F(SystemLoopTest, ABusyLinkStarvesNeitherOthersNorTimers) {
   const test::UdpSocket sender;
   Probe busy(*loop, "udpin:127.0.0.1:0");

@@ -141,8 +141,10 @@ TEST_P(UdpTest, WithoutCoalescingEachFrameIsADatagram) {
 TEST_P(UdpTest, ADestinationMayStartLateAndAnswerFromAnotherPort) {
   const std::uint16_t port = test::UdpSocket().port();
   Probe probe(*loop, config_of("udpout:localhost", port));
-  probe.send("into the void");
-  run_for(5ms);
+  ASSERT_TRUE(until_peers(probe, 1));
+  for (int i = 0; i < 1000; ++i) ASSERT_TRUE(probe.send(numbered(i, 100 + i % 100)));
+  EXPECT_FALSE(spins());
+  EXPECT_EQ(probe.contact().unsent, 0U);
   const test::UdpSocket station(port);
   probe.send("heard");
   const auto datagram = next_at(station);
@@ -151,6 +153,7 @@ TEST_P(UdpTest, ADestinationMayStartLateAndAnswerFromAnotherPort) {
 
   const test::UdpSocket other;
   station.send_to(datagram.port, "reply");
+  ASSERT_TRUE(until_heard(probe, "reply"));
   other.send_to(datagram.port, "aside");
   ASSERT_TRUE(until_heard(probe, "replyaside"));
   EXPECT_EQ(probe.contact(0).text, "reply");

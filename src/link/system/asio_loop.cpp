@@ -25,13 +25,20 @@ namespace asio = boost::asio;
 using AsioError = boost::system::error_code;
 using Executor = asio::io_context::executor_type;
 
+/// Asio serves ready descriptors in rotation. So if one is served twice running, no other was
+/// ready, and asking for more before writing would waste a system call.
+struct Rotation {
+  const void* last_served = nullptr;
+  bool is_alone = false;
+};
+
 /// Asio is asked to wait only at the end of a turn. So the system call that this takes comes after
 /// the writes, and a busy descriptor is served once a turn like any other.
 class AsioWatch final : public Watch {
  public:
-  AsioWatch(asio::io_context& context, Chores& arming, int descriptor,
+  AsioWatch(asio::io_context& context, Chores& arming, Rotation& rotation, int descriptor,
             std::function<void()> on_readable, std::function<void()> on_writable)
-      : descriptor_(context.get_executor()), arm_(arming, [this] { arm(); }) {
+      : rotation_(rotation), descriptor_(context.get_executor()), arm_(arming, [this] { arm(); }) {
     reading_->handler = std::move(on_readable);
     writing_->handler = std::move(on_writable);
     AsioError ignored;  // Each wait then ends at once, and the owner's own calls find the cause.
@@ -67,11 +74,13 @@ class AsioWatch final : public Watch {
   void arm(const std::shared_ptr<Wait>& wait, Descriptor::wait_type type) {
     if (wait->phase != Phase::wanted) return;
     wait->phase = Phase::armed;
-    descriptor_.async_wait(type, [wait](const AsioError& /*error*/) {
+    descriptor_.async_wait(type, [wait, &rotation = rotation_](const AsioError& /*error*/) {
+      rotation.is_alone = std::exchange(rotation.last_served, wait.get()) == wait.get();
       if (std::exchange(wait->phase, Phase::idle) == Phase::armed) wait->handler();
     });
   }
 
+  Rotation& rotation_;
   Descriptor descriptor_;
   std::shared_ptr<Wait> reading_ = std::make_shared<Wait>();
   std::shared_ptr<Wait> writing_ = std::make_shared<Wait>();
@@ -129,8 +138,9 @@ class AsioLoop final : public Reactor {
       before_sleep_.run();
       if (stopped_.exchange(false)) return;
       arming_.run();
+      rotation_.is_alone = false;
       if (before_sleep_.empty() && set_alarm()) context_.run_one();
-      context_.poll();
+      if (!rotation_.is_alone) context_.poll();
       if (std::exchange(has_posted_, false)) run_posted();
       if (agenda_.next_deadline() != never) agenda_.fire_due(now());
     }
@@ -145,8 +155,8 @@ class AsioLoop final : public Reactor {
 
   std::unique_ptr<Watch> watch(int descriptor, std::function<void()> on_readable,
                                std::function<void()> on_writable) override {
-    return std::make_unique<AsioWatch>(context_, arming_, descriptor, std::move(on_readable),
-                                       std::move(on_writable));
+    return std::make_unique<AsioWatch>(context_, arming_, rotation_, descriptor,
+                                       std::move(on_readable), std::move(on_writable));
   }
 
   Chores& before_sleep() override { return before_sleep_; }
@@ -191,7 +201,8 @@ class AsioLoop final : public Reactor {
   }
 
   SystemOptions options_;
-  asio::io_context context_{1};
+  // Other threads only post, which stays safe.
+  asio::io_context context_{BOOST_ASIO_CONCURRENCY_HINT_UNSAFE_IO};
   asio::executor_work_guard<Executor> work_{context_.get_executor()};
   asio::basic_waitable_timer<Clock, asio::wait_traits<Clock>, Executor> alarm_{
       context_.get_executor()};
@@ -201,6 +212,7 @@ class AsioLoop final : public Reactor {
   Agenda agenda_;
   Chores before_sleep_;
   Chores arming_;
+  Rotation rotation_;
   std::unique_ptr<DatagramIo> datagram_io_;
   std::atomic<bool> stopped_ = false;
   bool has_posted_ = false;

@@ -35,8 +35,10 @@ void address_envelope(msghdr& header, Envelope& envelope, const Datagram& datagr
   const auto& [remote, local] = *datagram.path;
   envelope.data = {const_cast<std::uint8_t*>(datagram.bytes.data()), datagram.bytes.size()};
   header = {};
-  header.msg_name = const_cast<sockaddr*>(&remote.any);
-  header.msg_namelen = remote.size();
+  if (remote.family() != AF_UNSPEC) {
+    header.msg_name = const_cast<sockaddr*>(&remote.any);
+    header.msg_namelen = remote.size();
+  }
   header.msg_iov = &envelope.data;
   header.msg_iovlen = 1;
   if (local.family() == AF_INET6) {
@@ -160,6 +162,17 @@ class PortableIo final : public DatagramIo {
 
 class LinuxIo final : public DatagramIo {
  public:
+  base::Descriptor connect_twin(int socket, const SocketAddress& remote) override {
+    // The port can be shared only for this moment.
+    set_option(socket, SOL_SOCKET, SO_REUSEADDR, 1);
+    auto twin = bind_socket(SocketAddress::of_socket(socket), SOCK_DGRAM, true);
+    set_option(socket, SOL_SOCKET, SO_REUSEADDR, 0);
+    if (!twin) return {};
+    set_option(twin->get(), SOL_SOCKET, SO_REUSEADDR, 0);
+    if (connect(twin->get(), &remote.any, remote.size()) != 0) return {};
+    return std::move(*twin);
+  }
+
   std::span<const Datagram> receive(int socket) override {
     for (std::size_t i = 0; i < used_slots_; ++i) inbox_.prepare(i, incoming_[i].msg_hdr);
     used_slots_ = std::max(recvmmsg(socket, incoming_.data(), receive_batch, 0, nullptr), 0);
@@ -180,8 +193,9 @@ class LinuxIo final : public DatagramIo {
       next += run.size();
       ends_[count] = next;
     }
-    const int sent = sendmmsg(socket, outgoing_.data(), count, 0);
+    const int sent = send_messages(socket, count);
     if (sent > 0) return {ends_[sent - 1]};
+    if (errno == ECONNREFUSED) return {};  // That was about an earlier datagram.
     if (ends_[0] == 1 || would_block(errno)) return {0, errno};
     // If they can be sent one by one, it was segmenting that failed.
     bool segments = false;
@@ -191,6 +205,15 @@ class LinuxIo final : public DatagramIo {
   }
 
  private:
+  int send_messages(int socket, std::size_t count) {
+    const msghdr& first = outgoing_[0].msg_hdr;
+    if (count > 1 || first.msg_controllen > 0) return sendmmsg(socket, outgoing_.data(), count, 0);
+    // A lone frame is the usual case, and the plainest call is the quickest.
+    const ssize_t size = sendto(socket, first.msg_iov->iov_base, first.msg_iov->iov_len, 0,
+                                static_cast<const sockaddr*>(first.msg_name), first.msg_namelen);
+    return size < 0 ? -1 : 1;
+  }
+
   /// How many datagrams can go down the stack as one, to be cut apart at the bottom: all of one
   /// size but the last, which may be shorter.
   static std::size_t run_length(std::span<const Datagram> datagrams) {

@@ -9,7 +9,8 @@
 
 namespace mavloom::link {
 
-/// The two ends of a datagram's way. `local` has no port, and is empty where the system chooses.
+/// The two ends of a datagram's way. `remote` is empty for the one that a socket is connected to.
+/// `local` has no port, and is empty where the system chooses.
 struct DatagramPath {
   SocketAddress remote;
   SocketAddress local;
@@ -34,13 +35,20 @@ class DatagramIo {
 
   virtual ~DatagramIo() = default;
 
+  /// A second socket on the same port, connected to `remote`, which saves looking up the route at
+  /// each send. It takes over what `remote` sends, and can still send elsewhere. None if the system
+  /// cannot do that.
+  virtual base::Descriptor connect_twin(int /*socket*/, const SocketAddress& /*remote*/) {
+    return {};
+  }
+
   /// At most `receive_batch`, valid until the next call or `release`.
   virtual std::span<const Datagram> receive(int socket) = 0;
 
   /// Gives back the memory that large datagrams took.
   virtual void release() = 0;
 
-  /// Sends the first of at most `send_batch` datagrams, and as many more as it can. It clears
+  /// Sends some of at most `send_batch` datagrams, in order, and is called for the rest. It clears
   /// `may_segment`, the socket's own flag, if the system cannot cut up a run of datagrams.
   virtual Sent send(int socket, std::span<const Datagram> datagrams, bool& may_segment) = 0;
 };

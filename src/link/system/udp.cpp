@@ -25,7 +25,6 @@ SocketResult join_group(const SocketAddress& group) {
   return socket;
 }
 
-/// Not connected: that would turn away replies from other ports, and tie it to one source address.
 SocketResult bind_sender(const SocketAddress& destination, bool stays_on_loopback) {
   const char* v4_host = stays_on_loopback ? "127.0.0.1" : "0.0.0.0";
   const char* v6_host = stays_on_loopback ? "::1" : "::";
@@ -84,7 +83,10 @@ class UdpTransport final : public Transport {
     std::string address() const override { return owner_.configured_.text(); }
 
    private:
-    void before_sending() override { path.remote = owner_.choose_destination(); }
+    void before_sending() override {
+      const SocketAddress& chosen = owner_.choose_destination();
+      path.remote = owner_.is_connected_ && chosen == owner_.configured_ ? SocketAddress{} : chosen;
+    }
 
     UdpTransport& owner_;
   };
@@ -93,16 +95,22 @@ class UdpTransport final : public Transport {
 
   int bind(const SocketAddress& address) {
     configured_ = address;
-    group_socket_.reset();
+    second_socket_.reset();
     if (config_.scheme == Scheme::multicast) {
       auto member = join_group(address);
       if (!member) return member.error();
-      adopt(group_socket_, std::move(*member));
+      adopt(second_socket_, std::move(*member));
     }
+    const bool stays_on_loopback = !is_listener() && !is_named_ && address.is_loopback();
     auto socket = is_listener() ? bind_socket(address, SOCK_DGRAM, false)
-                                : bind_sender(address, !is_named_ && address.is_loopback());
+                                : bind_sender(address, stays_on_loopback);
     if (!socket) return socket.error();
     if (is_listener()) set_option(socket->get(), SOL_SOCKET, SO_SNDBUF, shared_send_buffer_size);
+    // Elsewhere, connecting would tie it to a source address that the host may lose.
+    base::Descriptor twin;
+    if (stays_on_loopback) twin = reactor_.datagram_io().connect_twin(socket->get(), address);
+    is_connected_ = static_cast<bool>(twin);
+    if (is_connected_) adopt(second_socket_, std::exchange(*socket, std::move(twin)));
     adopt(socket_, std::move(*socket));
     return 0;
   }
@@ -115,7 +123,7 @@ class UdpTransport final : public Transport {
 
   void start() {
     socket_->start_reading();
-    if (group_socket_) group_socket_->start_reading();
+    if (second_socket_) second_socket_->start_reading();
     if (is_listener()) return;
     name_expiry_ = reactor_.now() + reactor_.options().name_lifetime;
     destination_ = std::make_shared<Destination>(*this);
@@ -184,7 +192,9 @@ class UdpTransport final : public Transport {
   Instant followed_until_;
   Instant name_expiry_ = never;
   std::optional<UdpSocket> socket_;
-  std::optional<UdpSocket> group_socket_;
+  // Only hears: a group, or those whom a connected `socket_` would turn away.
+  std::optional<UdpSocket> second_socket_;
+  bool is_connected_ = false;
   std::shared_ptr<Destination> destination_;
   std::unordered_map<SocketAddress, std::shared_ptr<Sender>, SocketAddress::Hash> senders_;
   std::optional<Lookup> lookup_;
