@@ -24,6 +24,7 @@ class FixedText {
   template <std::size_t Size>
   constexpr FixedText(const char (&literal)[Size]) {
     static_assert(Size <= N + 1, "the text is longer than the field");
+    // NOLINTNEXTLINE(misc-redundant-expression): only where Size equals N.
     for (std::size_t i = 0; i < Size && i < N && literal[i] != '\0'; ++i) chars_[i] = literal[i];
   }
 
