@@ -51,8 +51,9 @@ bool Group::awaits_copy(const Link& link, std::uint64_t key, Instant now) {
 Fate Group::admit(const Link& link, wire::Frame frame, std::uint64_t key, Instant now) {
   const std::size_t member = position_of(link);
   const std::uint32_t bit = 1U << member;
-  const bool is_copy = match(member, key, now - SourcePaths::max_lag);
   SourcePaths* paths = paths_of(frame, now);
+  if (paths != nullptr && paths->is_repeat(member, key, now)) return DropReason::duplicate;
+  const bool is_copy = match(member, key, now - SourcePaths::max_lag);
   Fate fate;
   if (paths != nullptr) {
     const auto sample = schedule::as_state(frame);

@@ -85,7 +85,13 @@ void RouteTable::append_ports(wire::Address target, Instant now, std::vector<Por
     for (const Route& route : ways.routes) {
       if (is_live(route, now)) ports.push_back(route.port);
     }
-    if (ports.size() == before) ports.push_back(newest_route(ways).port);
+    if (ports.size() > before) continue;
+    // Stations often share an id, and those that fell silent together are all still there.
+    const Route& newest = newest_route(ways);
+    for (const Route& route : ways.routes) {
+      if (&route == &newest || (ways.is_station && is_live(route, newest.last_heard)))
+        ports.push_back(route.port);
+    }
   }
 }
 

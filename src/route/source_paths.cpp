@@ -16,10 +16,21 @@ constexpr Duration clock_step = 1s;
 // A stream that the active link has not carried for this long is taken from the others.
 constexpr Duration stream_gap = 2500ms;
 constexpr Duration twin_margin = 2s;
+constexpr Duration repeat_window = 500ms;
 constexpr unsigned copies_to_be_sure = 3;
 constexpr std::size_t max_kinds = 512;
 
 }  // namespace
+
+bool SourcePaths::is_repeat(std::size_t member, std::uint64_t key, Instant now) {
+  if (paths_.size() <= member) paths_.resize(member + 1);
+  Path& path = paths_[member];
+  for (const auto& [earlier, time] : path.latest_frames) {
+    if (earlier == key && now - time < repeat_window) return true;
+  }
+  path.latest_frames[path.frame_count++ % path.latest_frames.size()] = {key, now};
+  return false;
+}
 
 std::optional<SourcePaths::Change> SourcePaths::observe(const Arrival& arrival) {
   if (paths_.size() <= arrival.member) paths_.resize(arrival.member + 1);
@@ -143,21 +154,30 @@ Fate SourcePaths::judge(const Arrival& arrival) {
     if (is_active) last.last_on_active = now;
     if (is_older(last, arrival)) return DropReason::stale;
     if (is_standby && now - last.last_on_active < stream_gap) return DropReason::standby;
-    // Two ports report the same within moments of each other.
-    if (!carries_copies(now) && !arrival.sample->time && last.member != arrival.member &&
-        now - last.at < failback_lag) {
-      return DropReason::standby;
-    }
+    if (is_twin(last, arrival)) return DropReason::standby;
   }
   if (found != deliveries_.end() || deliveries_.size() < max_kinds) {
     Delivery& delivery = deliveries_[kind];
     delivery = {arrival.sample->time, now, arrival.member,
                 is_active ? now : delivery.last_on_active};
+    if (path.clock) delivery.sender_clock = path.clock->at(now);
   }
   const bool advances = arrival.sample->is_boot_time &&
                         (!delivered_clock_ || *arrival.sample->time > delivered_clock_->reading);
   if (advances) delivered_clock_ = Clock{*arrival.sample->time, now};
   return std::nullopt;
+}
+
+// Two ports report the same within moments of each other, by the sender's clock if it is known.
+bool SourcePaths::is_twin(const Delivery& last, const Arrival& arrival) const {
+  if (carries_copies(arrival.now) || arrival.sample->time || last.member == arrival.member)
+    return false;
+  const std::optional<Clock>& clock = paths_[arrival.member].clock;
+  if (arrival.now - last.at > max_lag) return false;
+  const Duration since_last = clock && last.sender_clock
+                                  ? clock->at(arrival.now) - *last.sender_clock
+                                  : arrival.now - last.at;
+  return since_last < failback_lag;
 }
 
 bool SourcePaths::is_older(const Delivery& last, const Arrival& arrival) const {

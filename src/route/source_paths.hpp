@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <optional>
 #include <utility>
@@ -35,7 +36,10 @@ class SourcePaths {
     friend bool operator==(const Change&, const Change&) = default;
   };
 
-  /// Sees every frame, copies included.
+  /// Whether `member` has only just carried this very frame, as a network that duplicates does.
+  bool is_repeat(std::size_t member, std::uint64_t key, Instant now);
+
+  /// Sees every frame but those repeats, copies included.
   std::optional<Change> observe(const Arrival& arrival);
 
   /// Decides on a state sample that has been observed and is no copy.
@@ -74,6 +78,9 @@ class SourcePaths {
     unsigned copies_in_a_row = 0;
     Duration peak_lag{};
     Instant peak_lag_at;
+    /// Far fewer than it takes the sequence to wrap.
+    std::array<std::pair<std::uint64_t, Instant>, 16> latest_frames{};
+    std::size_t frame_count = 0;
   };
 
   struct Delivery {
@@ -81,6 +88,7 @@ class SourcePaths {
     Instant at;
     std::size_t member = 0;
     Instant last_on_active = Instant{} - max_lag;
+    std::optional<Duration> sender_clock;  ///< As its link showed it then.
   };
 
   bool follow_clock(Path& path, const Arrival& arrival);
@@ -88,6 +96,7 @@ class SourcePaths {
   std::optional<Change> choose_active(const Arrival& arrival);
   bool is_before_reboot(const Path& path, Instant now) const;
   Duration lag_of(const Path& path, Instant now) const;
+  bool is_twin(const Delivery& last, const Arrival& arrival) const;
   bool is_older(const Delivery& last, const Arrival& arrival) const;
 
   std::vector<Path> paths_;

@@ -31,6 +31,11 @@ class RouteCommand final : public Command {
       if (!loaded) return failed(loaded.error());
       given_dialect_ = *loaded;
     }
+    for (const std::string& spelling : spellings_) {
+      const auto transport = link::parse_transport(spelling.substr(0, spelling.find('?')));
+      if (!transport) return wrong_usage(transport.error());
+    }
+    // Options can be judged only now, as a file may bring the dialect whose messages they name.
     if (config_files_.empty()) {
       if (const auto config = load(false); !config) return wrong_usage(config.error());
     }

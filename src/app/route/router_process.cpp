@@ -72,7 +72,8 @@ class RunningRouter final : node::Observer {
       return link.transport.scheme == link::Scheme::file;
     };
     node::Subscription watch;
-    if (std::ranges::any_of(config.links, is_replay)) watch = hub_.observe(*this);
+    if (*site == nullptr && std::ranges::any_of(config.links, is_replay))
+      watch = hub_.observe(*this);
     loop_.run();
     return done();
   }

@@ -18,7 +18,7 @@ struct RouterProcess {
   /// Says whether the configuration is valid. It opens no link.
   Outcome check() const;
 
-  /// Routes until SIGINT or SIGTERM, or until every replay has ended.
+  /// Routes until SIGINT or SIGTERM, or, without a page to serve, until every replay has ended.
   Outcome run() const;
 };
 

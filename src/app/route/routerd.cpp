@@ -91,7 +91,8 @@ Outcome run_routerd(int argc, char** argv) {
   }
   RouterdFiles files(*flags);
   const RouterProcess process{.load = [&](bool is_reload) { return files.load(is_reload); },
-                              .use_syslog = flags->use_syslog};
+                              .use_syslog = flags->use_syslog,
+                              .web = flags->web};
   return flags->job == Job::check ? process.check() : process.run();
 }
 

@@ -137,8 +137,7 @@ Result<> take_flag(RouterdFlags& flags, int code, const std::string& value) {
       flags.job = Job::check;
       break;
     case web_code:
-      flags.web = value;
-      break;
+      return flags.web.set_address(value);
     default:
       const KeyFlag& flag = *std::ranges::find(key_flags, code, &KeyFlag::code);
       flags.general_keys.emplace_back(flag.key, flag.value != nullptr ? flag.value : value);

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "app/web/web_option.hpp"
 #include "node/config/router_config.hpp"
 
 namespace mavloom::app {
@@ -22,7 +23,7 @@ struct RouterdFlags {
   bool use_syslog = false;
   std::optional<std::string> config_file;
   std::optional<std::string> config_folder;
-  std::string web;
+  WebOption web;
   /// Flags that stand for a key of `[General]`, with their values.
   std::vector<std::pair<std::string, std::string>> general_keys;
   std::vector<node::LinkConfig> links;

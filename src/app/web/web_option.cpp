@@ -8,13 +8,15 @@ namespace mavloom::app {
 void WebOption::declare(Arguments& arguments) {
   arguments.custom("--web", "[HOST:]PORT",
                    "Serve a page and its JSON, read-only. Beyond loopback it needs a token",
-                   [this](const std::string& text) {
-                     return web::parse_listen_address(text).map(
-                         [this](const web::ListenAddress& address) { address_ = address; });
-                   });
+                   [this](const std::string& text) { return set_address(text); });
   arguments.text("--web-token", "FILE", token_file_,
                  "Ask for the token in this file, not for a new one at each start");
   arguments.texts("--web-name", "NAME", names_, "Also answer to this host name");
+}
+
+Result<> WebOption::set_address(const std::string& text) {
+  return web::parse_listen_address(text).map(
+      [this](const web::ListenAddress& address) { address_ = address; });
 }
 
 Result<std::unique_ptr<LiveSite>> WebOption::start(node::Hub& hub) const {

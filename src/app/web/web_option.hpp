@@ -16,6 +16,9 @@ class WebOption {
  public:
   void declare(Arguments& arguments);
 
+  /// Takes the value of `--web`.
+  Result<> set_address(const std::string& text);
+
   bool given() const { return address_.has_value(); }
 
   /// Serves the hub's links until the result is destroyed. Null without `--web`.

@@ -1,0 +1,1 @@
+mavloom_tests(node mavloom::mavloom nlohmann_json::nlohmann_json)
