@@ -17,5 +17,5 @@ cmake -S . -B build-lint -G Ninja -DMAVLOOM_TESTS=ON -DCMAKE_BUILD_TYPE=Debug \
 cmake --build build-lint --target mavloom_generated >/dev/null
 
 sed -n 's/^ *"file": "\(.*\)",\{0,1\}$/\1/p' build-lint/compile_commands.json |
-  grep -v /generated/ | grep -E "[/_]($layers)[/_.]" | sort -u |
+  sed "s|^$PWD/||" | grep -v /generated/ | grep -E "[/_]($layers)[/_.]" | sort -u |
   xargs -P "${JOBS:-$(nproc)}" -n 1 "$tidy" -p build-lint --config-file=.clang-tidy --quiet
