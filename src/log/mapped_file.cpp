@@ -63,12 +63,14 @@ Result<MappedFile> MappedFile::open(const std::string& path) {
   };
   const auto file = open_mappable(path);
   if (!file) return unreadable(file.error().message);
-  const off_t end = ::lseek(file->get(), 0, SEEK_END);
-  if (end < 0) return unreadable(base::system_error_text(errno));
+  struct stat status{};
+  if (::fstat(file->get(), &status) != 0) return unreadable(base::system_error_text(errno));
+  const off_t end = status.st_size;
   const auto size = static_cast<std::size_t>(end);
   if (static_cast<off_t>(size) != end) return unreadable("it is too large for a 32-bit program");
 
   MappedFile mapped;
+  mapped.identity_ = {status.st_dev, status.st_ino};
   if (size == 0) return mapped;
   void* data = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file->get(), 0);
   if (data == MAP_FAILED) return unreadable(base::system_error_text(errno));

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "mavloom/base/result.hpp"
 #include "mavloom/wire/frame.hpp"
@@ -26,6 +27,8 @@ class MappedFile {
   /// Gives back the memory that holds the first `length` bytes. They can still be read.
   void release(std::size_t length) const;
 
+  bool is_same_file(const MappedFile& other) const { return identity_ == other.identity_; }
+
  private:
   struct Unmap {
     std::size_t size;
@@ -33,6 +36,7 @@ class MappedFile {
   };
 
   std::unique_ptr<std::uint8_t, Unmap> data_;
+  std::pair<std::uint64_t, std::uint64_t> identity_;  // Device and inode.
 };
 
 }  // namespace mavloom::log

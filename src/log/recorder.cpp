@@ -20,7 +20,6 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr wire::MessageId setup_signing_id = 256;
-constexpr std::uint64_t link_number_bits = 3;  // As pymavlink reads a stamp.
 
 // Frames gather for this long, or until they are this many bytes, to share a system call.
 constexpr auto gathering_time = std::chrono::milliseconds(100);
@@ -70,9 +69,7 @@ class ThreadedRecorder final : public Recorder {
   }
 
   void write(wire::Frame frame, WallTime time) override {
-    std::array<std::uint8_t, stamp_size> stamp;
-    const auto microseconds = std::max<std::int64_t>(time.time_since_epoch().count(), 0);
-    store_stamp(stamp.data(), static_cast<std::uint64_t>(microseconds) & ~link_number_bits);
+    const auto stamp = stamp_for(time);
     const wire::Bytes bytes = frame.bytes();
 
     std::unique_lock lock(mutex_);

@@ -95,6 +95,15 @@ std::optional<TlogEntry> TlogScanner::next() {
   return next_after_trouble();
 }
 
+std::size_t TlogScanner::peek_times(std::span<std::int64_t> times) const {
+  std::size_t count = 0;
+  for (std::size_t at = at_; count < times.size() && whole_end(at) != 0 && is_time(stamp(at));
+       at = whole_end(at)) {
+    times[count++] = static_cast<std::int64_t>(stamp(at));
+  }
+  return count;
+}
+
 std::optional<TlogEntry> TlogScanner::next_after_trouble() {
   if (at_ == file_.size()) return std::nullopt;
   const std::size_t end = whole_end(at_);

@@ -1,9 +1,13 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+
+#include "mavloom/base/time.hpp"
 
 namespace mavloom::log {
 
@@ -16,9 +20,12 @@ inline std::uint64_t load_stamp(const std::uint8_t* at) {
   return std::endian::native == std::endian::big ? stamp : __builtin_bswap64(stamp);
 }
 
-inline void store_stamp(std::uint8_t* at, std::uint64_t stamp) {
+/// MAVProxy reads the low two bits as the number of a link, so they are left clear.
+inline std::array<std::uint8_t, stamp_size> stamp_for(WallTime time) {
+  const auto microseconds = std::max<std::int64_t>(time.time_since_epoch().count(), 0);
+  std::uint64_t stamp = static_cast<std::uint64_t>(microseconds) & ~std::uint64_t{3};
   if (std::endian::native != std::endian::big) stamp = __builtin_bswap64(stamp);
-  std::memcpy(at, &stamp, stamp_size);
+  return std::bit_cast<std::array<std::uint8_t, stamp_size>>(stamp);
 }
 
 }  // namespace mavloom::log

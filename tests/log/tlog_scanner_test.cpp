@@ -5,14 +5,10 @@
 #include <algorithm>
 #include <random>
 
+#include "reading.hpp"
 #include "support/tlog_builder.hpp"
 
 namespace mavloom::log {
-
-void PrintTo(const Damage& damage, std::ostream* out) {
-  *out << damage.length << " bytes at " << damage.offset << ": " << reason(damage);
-}
-
 namespace {
 
 using test::RawFrame;

@@ -15,7 +15,7 @@ struct Damage {
     cut_record,          ///< It begins as a record, and ends too soon.
     bad_checksum,        ///< A record in its place, whose frame was corrupted.
     dialect_difference,  ///< Intact, it seems, under another definition of its message.
-    unknown_message,     ///< It cannot be checked or decoded without its dialect.
+    unknown_message,     ///< Neither the dialect nor the log defines its type.
     bad_time,            ///< An intact frame, behind bytes that are no time.
     zeros,               ///< As a power cut leaves them.
     text,                ///< Such as an autopilot's console, sharing the link.
@@ -25,7 +25,7 @@ struct Damage {
   std::uint64_t offset = 0;
   std::uint64_t length = 0;
   Cause cause = Cause::noise;
-  /// The message that it claims to be, where its header seems sound.
+  /// The id or type number that it claims, where its header seems sound.
   std::optional<wire::MessageId> message_id;
 
   friend bool operator==(const Damage&, const Damage&) = default;

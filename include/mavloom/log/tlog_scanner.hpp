@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 
 #include "mavloom/base/time.hpp"
 #include "mavloom/log/damage.hpp"
@@ -34,6 +35,13 @@ class TlogScanner {
 
   /// Empty at the end of the file.
   std::optional<TlogEntry> next();
+
+  /// Goes on in a longer copy of the same file.
+  void extend(wire::Bytes file) { file_ = file; }
+
+  /// Fills `times` with the stamps of what seem to be the next records, unchecked. Returns how
+  /// many.
+  std::size_t peek_times(std::span<std::int64_t> times) const;
 
  private:
   // Arguments named `at` are offsets at which a record might begin.

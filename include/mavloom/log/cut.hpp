@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string_view>
+
+#include "mavloom/base/result.hpp"
+#include "mavloom/log/reader.hpp"
+
+namespace mavloom::log {
+
+/// Makes a smaller log of the same format, without the damage, and hands it to `write` piece by
+/// piece. It returns how many records `keep` chose, or the first error of `write`.
+///
+/// `keep` is asked of every record in turn, and of a ULog's texts and dropouts, whose `type` is
+/// null. Whatever it says, an onboard log keeps its definitions, parameters and firmware version.
+Result<std::uint64_t> cut(const Reader& reader, const std::function<bool(const Record&)>& keep,
+                          const std::function<Result<>(std::string_view)>& write);
+
+}  // namespace mavloom::log

@@ -1,0 +1,118 @@
+#pragma once
+
+#include <cstdint>
+#include <iterator>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "mavloom/base/result.hpp"
+#include "mavloom/dialect/dialect.hpp"
+#include "mavloom/log/damage.hpp"
+#include "mavloom/log/record.hpp"
+
+namespace mavloom::log {
+
+class Parser;
+class Source;
+
+enum class Format : std::uint8_t { tlog, dataflash_bin, dataflash_text, ulog };
+
+/// "tlog", "dataflash-bin", "dataflash-text" or "ulog".
+std::string_view name_of(Format format);
+
+/// "start", "reboot", "wrap" or "clock step".
+std::string_view name_of(EpochCause cause);
+
+/// One stretch of a log. Each begins where the last ended, and together they are the whole file.
+struct Entry {
+  /// A header is sound, but no record: a text log's title, or any ULog message but data.
+  enum class Kind : std::uint8_t { record, header, damage };
+
+  Kind kind = Kind::record;
+  /// Its offset and bytes are set for every kind, and a header borrows its times. The rest holds
+  /// only for a record.
+  Record record;
+  Damage damage;           ///< Only for damage.
+  std::string_view label;  ///< Only for a header: "parameter", "format", "title".
+};
+
+/// A place in a log, moving forward. It keeps its reader's content alive.
+class Cursor {
+ public:
+  Cursor(Cursor&&) noexcept;
+  Cursor& operator=(Cursor&&) noexcept;
+  ~Cursor();
+
+  /// Null at the end. Each call overwrites what the last one gave; a copy stays valid.
+  const Entry* next_entry();
+  const Record* next_record();
+
+  /// Iterates over the records that are left.
+  struct Iterator {
+    Cursor* cursor;
+    const Record* record;
+
+    const Record& operator*() const { return *record; }
+    Iterator& operator++() {
+      record = cursor->next_record();
+      return *this;
+    }
+    bool operator==(std::default_sentinel_t /*end*/) const { return record == nullptr; }
+  };
+  Iterator begin() { return {this, next_record()}; }
+  static std::default_sentinel_t end() { return {}; }
+
+ private:
+  friend class Reader;
+  explicit Cursor(std::shared_ptr<Source> source);
+
+  std::shared_ptr<Source> source_;
+  std::unique_ptr<Parser> parser_;
+  std::uint64_t release_at_;
+  Entry entry_;
+};
+
+/// A flight log of any format, told from its content. Damage never makes opening or reading fail.
+///
+///     const auto log = log::Reader::open("flight.bin");
+///     for (const log::Record& record : log->records()) …
+///
+/// A pass takes linear time and little memory, and there may be any number. Copies share their
+/// content, and learn its types as they read, so only one thread at a time may use them.
+/// See also columns.hpp, contents.hpp and summary.hpp.
+class Reader {
+ public:
+  /// Fails if the file cannot be read, is empty, or is no log. It is mapped into memory, and must
+  /// not be shortened while it is open. `dialect` matters only to a tlog.
+  static Result<Reader> open(const std::string& path,
+                             const dialect::Dialect& dialect = dialect::Dialect::builtin());
+
+  /// `bytes` must outlive the reader and all that it gives.
+  static Result<Reader> from_bytes(wire::Bytes bytes,
+                                   const dialect::Dialect& dialect = dialect::Dialect::builtin());
+
+  Format format() const;
+  wire::Bytes bytes() const;
+  const dialect::Dialect& dialect() const;
+
+  /// From the first byte.
+  Cursor records() const { return Cursor(source_); }
+
+  /// What holds the byte at `offset`, just as a cursor gives it; empty past the end. The first
+  /// call reads the log up to there, and later ones at most a few megabytes.
+  std::optional<Entry> entry_at(std::uint64_t offset) const;
+
+  /// Empty if the byte is in no record.
+  std::optional<Record> record_at(std::uint64_t offset) const;
+
+ private:
+  friend Source& source_of(const Reader& reader);
+  explicit Reader(std::shared_ptr<Source> source) : source_(std::move(source)) {}
+
+  std::shared_ptr<Source> source_;
+};
+
+}  // namespace mavloom::log

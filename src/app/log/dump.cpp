@@ -1,0 +1,210 @@
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/stat.h>
+
+#include <deque>
+
+#include "app/console.hpp"
+#include "app/log/csv.hpp"
+#include "app/log/log_file.hpp"
+#include "app/log/log_text.hpp"
+#include "app/log/output.hpp"
+#include "app/log/selection.hpp"
+#include "mavloom/log/follower.hpp"
+
+namespace mavloom::app {
+namespace {
+
+constexpr int follow_interval_ms = 100;
+
+// One log being dumped.
+struct DumpedLog {
+  DumpedLog(const std::string& file, SelectionOptions& options)
+      : path(file), selection(options), warnings(file) {}
+
+  std::string path;
+  Selection selection;
+  DamageWarnings warnings;
+  std::optional<log::Reader> reader;
+  std::optional<log::Follower> follower;
+  // By type and field: what stands before each value. Escaping names anew would double the time.
+  std::vector<std::vector<std::string>> labels;
+};
+
+class LogDump final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.texts("FILE", "", paths_, "Logs of any format, printed one after another").required();
+    arguments.choice("--format", {"text", "jsonl", "csv"}, format_, "How to print a record");
+    options_.declare(arguments);
+    arguments.flag("-f,--follow", follow_, "Go on printing as the logs grow");
+    dialect_.declare(arguments);
+  }
+
+  Outcome run() override {
+    if (const Result<> checked = check_usage(); !checked) return wrong_usage(checked.error());
+    const auto dialect = dialect_.load();
+    if (!dialect) return failed(dialect.error());
+    catch_interrupts();
+    is_json_ = format_ == "jsonl";
+    is_csv_ = format_ == "csv";
+    const Outcome outcome = follow_ ? follow(*dialect) : dump_all(*dialect);
+    if (!flush()) return failed(written_.error());
+    if (!is_interrupted() && outcome.status == ExitStatus::done) options_.warn_of_unmatched();
+    return outcome;
+  }
+
+ private:
+  Result<> check_usage() const {
+    if (follow_ && format_ == "csv" && paths_.size() > 1)
+      return fail("a CSV can follow only one log");
+    for (const std::string& path : paths_) {
+      struct stat status{};
+      if (follow_ && ::stat(path.c_str(), &status) == 0 && S_ISFIFO(status.st_mode)) {
+        return fail(fmt::format("cannot follow {}: it is a pipe", path));
+      }
+    }
+    return options_.check();
+  }
+
+  // A log that cannot be read does not keep the others from being printed.
+  Outcome dump_all(const dialect::Dialect& dialect) {
+    Outcome outcome;
+    for (const std::string& path : paths_) {
+      auto reader = log::Reader::open(path, dialect);
+      if (reader) {
+        logs_.emplace_back(path, options_).reader = std::move(*reader);
+        continue;
+      }
+      if (!outcome.message.empty()) say(outcome.message);
+      outcome = failed(reader.error());
+    }
+    if (is_csv_ && !logs_.empty()) begin_csv(chosen_types());
+    for (; !logs_.empty(); logs_.pop_front()) {
+      log::Cursor cursor = logs_.front().reader->records();
+      const log::Entry* entry = cursor.next_entry();
+      while (entry != nullptr && take(logs_.front(), *entry)) entry = cursor.next_entry();
+      logs_.front().warnings.finish();
+    }
+    return outcome;
+  }
+
+  std::vector<const log::RecordType*> chosen_types() {
+    TypeList list;
+    for (const DumpedLog& dumped : logs_) {
+      Selection selection(options_);
+      list.next_log();
+      for (const log::Record& record : dumped.reader->records()) {
+        if (selection.includes(record)) list.add(*record.type);
+      }
+    }
+    return list.types();
+  }
+
+  Outcome follow(const dialect::Dialect& dialect) {
+    for (const std::string& path : paths_)
+      logs_.emplace_back(path, options_).follower.emplace(path, dialect);
+    while (!is_interrupted() && flush()) {
+      for (DumpedLog& dumped : logs_) {
+        const Result<> polled =
+            dumped.follower->poll([&](const log::Entry& entry) { return take(dumped, entry); });
+        if (!polled) return failed(polled.error());
+      }
+      if (flush() && !is_interrupted()) ::poll(nullptr, 0, follow_interval_ms);
+    }
+    return done();
+  }
+
+  void begin_csv(const std::vector<const log::RecordType*>& types) {
+    csv_.emplace(types, paths_.size() > 1).append_header(out_);
+  }
+
+  // False when the dump is to stop.
+  bool take(DumpedLog& dumped, const log::Entry& entry) {
+    if (entry.kind == log::Entry::Kind::damage) dumped.warnings.add(entry.damage);
+    if (entry.kind == log::Entry::Kind::record && dumped.selection.includes(entry.record)) {
+      if (is_csv_) {
+        append_csv(dumped, entry.record);
+      } else if (is_json_) {
+        append_json(dumped, entry.record);
+      } else {
+        append_text(dumped, entry.record);
+      }
+    }
+    return (out_.size() < output_block_size || flush()) && written_ && !is_interrupted();
+  }
+
+  bool flush() {
+    if (written_) written_ = print(out_);
+    out_.clear();
+    return written_.has_value();
+  }
+
+  const std::vector<std::string>& labels_for(DumpedLog& dumped, const log::RecordType& type) const {
+    if (type.index >= dumped.labels.size()) dumped.labels.resize(type.index + 1);
+    std::vector<std::string>& labels = dumped.labels[type.index];
+    for (std::size_t i = labels.size(); i < type.fields.size(); ++i) {
+      std::string& label = labels.emplace_back(is_json_ && i > 0 ? "," : "");
+      if (is_json_) {
+        base::JsonWriter(label).key(type.fields[i].name);
+      } else {
+        label = fmt::format(" {}=", base::printable(type.fields[i].name));
+      }
+    }
+    return labels;
+  }
+
+  void append_json(DumpedLog& dumped, const log::Record& record) {
+    base::JsonWriter json(out_);
+    json.begin_object().member("type", record.type->name);
+    if (paths_.size() > 1) json.member("file", dumped.path);
+    write_record_place_json(json, record);
+    json.key("fields").begin_object();
+    auto label = labels_for(dumped, *record.type).begin();
+    for (const log::Field& field : record.type->fields) {
+      base::JsonWriter value(out_ += *label++);
+      write_field_json(value, record, field);
+    }
+    out_ += "}}\n";
+  }
+
+  void append_text(DumpedLog& dumped, const log::Record& record) {
+    if (paths_.size() > 1) out_.append(base::printable(dumped.path)).append(": ");
+    out_ += fmt::format("{:>9} {} ", record.offset, log_time_text(record.time_us));
+    if (record.source) out_.append(base::to_text(*record.source)).append(1, ' ');
+    out_ += record.type->name;
+    auto label = labels_for(dumped, *record.type).begin();
+    for (const log::Field& field : record.type->fields)
+      append_field_text(out_ += *label++, record, field);
+    out_ += '\n';
+  }
+
+  // A growing log cannot be searched for its types beforehand, so its first record sets the
+  // columns.
+  void append_csv(const DumpedLog& dumped, const log::Record& record) {
+    if (!csv_) begin_csv({record.type});
+    if (csv_->append_row(out_, record, dumped.path) || !flush()) return;
+    written_ = fail(
+        fmt::format("a CSV can follow only one type, and {} is a second: choose one with --types",
+                    record.type->name));
+  }
+
+  std::vector<std::string> paths_;
+  std::string format_ = "text";
+  SelectionOptions options_;
+  bool follow_ = false;
+  DialectOption dialect_;
+
+  bool is_json_ = false;
+  bool is_csv_ = false;
+  std::deque<DumpedLog> logs_;
+  std::optional<CsvLayout> csv_;
+  std::string out_;
+  Result<> written_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_log_dump() { return std::make_unique<LogDump>(); }
+
+}  // namespace mavloom::app

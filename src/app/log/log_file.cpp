@@ -1,0 +1,46 @@
+#include "app/log/log_file.hpp"
+
+#include <fmt/core.h>
+
+#include "app/console.hpp"
+
+namespace mavloom::app {
+namespace {
+
+constexpr std::uint64_t max_damage_warnings = 5;
+
+}  // namespace
+
+void LogFile::declare(Arguments& arguments) {
+  arguments.text("FILE", "", path_, "A tlog, DataFlash log or ULog").required();
+  dialect_.declare(arguments);
+}
+
+Result<log::Reader> LogFile::open() const {
+  return dialect_.load().and_then(
+      [&](const dialect::Dialect& dialect) { return log::Reader::open(path_, dialect); });
+}
+
+void DamageWarnings::add(const log::Damage& damage) {
+  bytes_ += damage.length;
+  if (++ranges_ > max_damage_warnings) return;
+  warn(fmt::format("{} is incomplete: {} bytes at offset {}: {}", path_, damage.length,
+                   damage.offset, log::reason(damage)));
+}
+
+void DamageWarnings::finish() const {
+  if (ranges_ <= max_damage_warnings) return;
+  warn(fmt::format("{} has {} damaged bytes in all; 'mavloom log summary --json' lists them", path_,
+                   bytes_));
+}
+
+void warn_of_damage(const std::string& path, const log::Reader& reader) {
+  DamageWarnings warnings(path);
+  log::Cursor cursor = reader.records();
+  while (const log::Entry* entry = cursor.next_entry()) {
+    if (entry->kind == log::Entry::Kind::damage) warnings.add(entry->damage);
+  }
+  warnings.finish();
+}
+
+}  // namespace mavloom::app

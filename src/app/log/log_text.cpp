@@ -1,0 +1,87 @@
+#include "app/log/log_text.hpp"
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <cmath>
+
+#include "base/text.hpp"
+#include "log/place.hpp"
+#include "log/timeline.hpp"
+#include "mavloom/base/time.hpp"
+
+namespace mavloom::app {
+
+std::string utc_text(std::int64_t unix_us) {
+  using namespace std::chrono;
+  const WallTime time{microseconds(unix_us)};
+  const auto midnight = floor<days>(time);
+  const year_month_day date(midnight);
+  const hh_mm_ss clock(time - midnight);
+  return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:06}Z", static_cast<int>(date.year()),
+                     static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()),
+                     clock.hours().count(), clock.minutes().count(), clock.seconds().count(),
+                     clock.subseconds().count());
+}
+
+std::string log_time_text(std::optional<std::int64_t> time_us) {
+  if (!time_us || *time_us < 0) return "-";
+  if (*time_us >= log::min_unix_us) return utc_text(*time_us);
+  return fmt::format("{}.{:06}", *time_us / log::second_us, *time_us % log::second_us);
+}
+
+void append_number_text(std::string& out, const log::Value& number) {
+  std::visit(
+      [&]<class T>(T held) {
+        if constexpr (std::is_floating_point_v<T>) {
+          if (!std::isfinite(held)) {
+            out += std::isnan(held) ? "nan" : held < 0 ? "-inf" : "inf";
+            return;
+          }
+        }
+        base::JsonWriter(out).value(held);
+      },
+      number.content());
+}
+
+void append_field_text(std::string& out, const log::Record& record, const log::Field& field) {
+  if (field.is_array) out += '[';
+  for (std::size_t i = 0; i < field.elements(); ++i) {
+    if (i > 0) out += ',';
+    const log::Value value = record.value(field, i);
+    if (value.is_text()) {
+      out.append(1, '"').append(base::printable(value.text())).append(1, '"');
+    } else {
+      append_number_text(out, value);
+    }
+  }
+  if (field.is_array) out += ']';
+}
+
+void write_field_json(base::JsonWriter& json, const log::Record& record, const log::Field& field) {
+  if (field.is_array) json.begin_array();
+  for (std::size_t i = 0; i < field.elements(); ++i) {
+    std::visit([&](auto held) { json.value(held); }, record.value(field, i).content());
+  }
+  if (field.is_array) json.end_array();
+}
+
+void write_source_json(base::JsonWriter& json, std::string_view key,
+                       std::optional<wire::Address> source) {
+  json.member(key, source ? std::optional(base::to_text(*source)) : std::nullopt);
+}
+
+void write_place_json(base::JsonWriter& json, const log::Place& place) {
+  json.member("offset", place.range.offset).member("length", place.range.length);
+  json.member("time_us", place.time_us);
+  write_source_json(json, "source", place.source);
+  json.member("epoch", place.epoch);
+}
+
+void write_record_place_json(base::JsonWriter& json, const log::Record& record) {
+  write_place_json(json, log::place_of(record));
+  json.member("boot_us", record.boot_us).member("utc_us", record.utc_us);
+  if (record.is_doubtful) json.member("doubtful", true);
+}
+
+}  // namespace mavloom::app

@@ -1,0 +1,82 @@
+#include <fmt/core.h>
+
+#include <array>
+
+#include "app/console.hpp"
+#include "app/log/log_file.hpp"
+#include "app/log/log_text.hpp"
+
+namespace mavloom::app {
+namespace {
+
+std::optional<std::string_view> logged_severity(const log::Text& text) {
+  constexpr std::array names = {"emergency", "alert",  "critical", "error",
+                                "warning",   "notice", "info",     "debug"};
+  if (!text.severity || *text.severity < 0 || *text.severity > 7) return std::nullopt;
+  return names[static_cast<std::size_t>(*text.severity)];
+}
+
+void append_logged_text(std::string& out, const log::Text& text, bool as_json) {
+  if (as_json) {
+    base::JsonWriter json(out);
+    write_place_json(json.begin_object(), text.place);
+    json.member("severity", logged_severity(text))
+        .member("tag", text.tag)
+        .member("text", text.text)
+        .end_object();
+  } else {
+    out += fmt::format("{:>9} {} ", text.place.range.offset, log_time_text(text.place.time_us));
+    if (text.place.source) out += base::to_text(*text.place.source) + ' ';
+    if (const auto severity = logged_severity(text)) out += fmt::format("{}: ", *severity);
+    out += base::printable(base::trim(text.text));
+  }
+  out += '\n';
+}
+
+void append_information(std::string& out, const log::Information& item, bool as_json) {
+  if (as_json) {
+    base::JsonWriter json(out);
+    write_place_json(json.begin_object(), item.place);
+    json.member("key", item.key).member("value", item.value).end_object();
+    out += '\n';
+    return;
+  }
+  for (const std::string_view line : base::split(base::trim(item.value), '\n')) {
+    out += fmt::format("{}: {}\n", base::printable(item.key), base::printable(line));
+  }
+}
+
+class LogMessages final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    file_.declare(arguments);
+    arguments.flag("--info", information_,
+                   "Instead, a ULog's information: versions, console, hard faults");
+    arguments.flag("--json", json_, "Print JSON Lines");
+  }
+
+  Outcome run() override {
+    const auto reader = file_.open();
+    if (!reader) return failed(reader.error());
+    std::string out;
+    if (information_) {
+      for (const auto& item : log::read_information(*reader)) append_information(out, item, json_);
+    } else {
+      for (const auto& text : log::read_texts(*reader)) append_logged_text(out, text, json_);
+    }
+    const Result<> printed = print(out);
+    warn_of_damage(file_.path(), *reader);
+    return printed ? done() : failed(printed.error());
+  }
+
+ private:
+  LogFile file_;
+  bool information_ = false;
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_log_messages() { return std::make_unique<LogMessages>(); }
+
+}  // namespace mavloom::app

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "base/file.hpp"
+#include "mavloom/base/result.hpp"
+
+namespace mavloom::app {
+
+/// How much text is gathered before it is written.
+inline constexpr std::size_t output_block_size = std::size_t{1} << 16U;
+
+/// From now on, SIGINT and SIGTERM only make `is_interrupted` true.
+void catch_interrupts();
+bool is_interrupted();
+
+/// Fails if writing `output` would destroy `input`.
+Result<> check_not_same_file(const std::string& input, const std::string& output);
+
+/// A file that is written under another name, and takes its own only when finished. It holds no
+/// descriptor between writes, so there can be thousands.
+class DraftFile {
+ public:
+  explicit DraftFile(std::string path);
+  DraftFile(const DraftFile&) = delete;
+  DraftFile& operator=(const DraftFile&) = delete;
+  ~DraftFile();
+
+  /// Append to this, then call `flush_if_full`.
+  std::string& pending() { return pending_; }
+  Result<> flush_if_full(std::size_t limit = output_block_size) {
+    return pending_.size() < limit ? Result<>() : flush();
+  }
+
+  Result<> finish();
+
+ private:
+  Result<> flush();
+
+  std::string path_;
+  std::string draft_path_;  // The same, for a device or a pipe, which must not be replaced.
+  std::string pending_;
+  base::Descriptor descriptor_;  // Kept open only for those.
+  bool has_draft_ = false;
+};
+
+}  // namespace mavloom::app

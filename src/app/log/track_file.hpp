@@ -1,0 +1,14 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "mavloom/log/contents.hpp"
+
+namespace mavloom::app {
+
+/// Each has a track for every sender and epoch, so that no line crosses a reboot.
+std::string track_as_gpx(std::span<const log::TrackPoint> points);
+std::string track_as_kml(std::span<const log::TrackPoint> points);
+
+}  // namespace mavloom::app

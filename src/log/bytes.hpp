@@ -1,0 +1,42 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+#include "mavloom/log/record.hpp"
+
+namespace mavloom::log {
+
+static_assert(std::endian::native == std::endian::little, "fields are read in place");
+
+template <class T>
+T load(const std::uint8_t* at) {
+  T value;
+  std::memcpy(&value, at, sizeof value);
+  return value;
+}
+
+inline std::string_view as_text(wire::Bytes bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+inline wire::Bytes as_bytes(std::string_view text) {
+  return {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()};
+}
+
+inline std::string_view until_nul(std::string_view text) { return text.substr(0, text.find('\0')); }
+
+/// Letters, digits and underscores, and at least one.
+inline bool is_identifier(std::string_view text) {
+  return !text.empty() && std::all_of(text.begin(), text.end(), [](char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
+  });
+}
+
+/// The number stored at `at`, divided by `divisor`.
+Value decode_number(FieldType type, const std::uint8_t* at, double divisor);
+
+}  // namespace mavloom::log

@@ -1,0 +1,219 @@
+#include "log/bytes.hpp"
+#include "log/dataflash/catalogue.hpp"
+#include "log/dataflash/parsers.hpp"
+
+// Records have no length and no checksum. One that begins where the last ended is believed. After
+// damage it takes more: another marker at its end, or a time that fits.
+
+namespace mavloom::log::dataflash {
+namespace {
+
+constexpr std::string_view fmt_start = "\xA3\x95\x80";
+constexpr int max_records_peeked = 256;
+
+Definition definition_at(const std::uint8_t* record) {
+  const auto text = [&](std::size_t offset, std::size_t size) {
+    return until_nul(as_text({record + offset, size}));
+  };
+  return {record[3], record[4], text(5, 4), text(9, 16), text(25, 64)};
+}
+
+bool is_sound(const Definition& definition) {
+  return is_identifier(definition.name) && length_for(definition.format) == definition.length;
+}
+
+// The offset of the next sound FMT record, or of the place from which a longer file might have one.
+std::size_t find_definition(wire::Bytes file, std::size_t at) {
+  const std::size_t last = file.size() - std::min(file.size(), fmt_definition.length - 1);
+  for (; (at = as_text(file).find(fmt_start, at)) < last; ++at) {
+    if (is_sound(definition_at(&file[at]))) return at;
+  }
+  return last;
+}
+
+class BinaryParser final : public Parser {
+ public:
+  BinaryParser(wire::Bytes file, TypeStore& store)
+      : file_(file), shared_(std::make_shared<Shared>(store)) {
+    set_type(fmt_definition.id, shared_->catalogue.layout_for(fmt_definition));
+  }
+
+  bool next(Entry& entry) override {
+    if (at_ + header_size <= file_.size() && has_marker(at_) && at_ >= gap_end_) [[likely]] {
+      const std::size_t length = lengths_[file_[at_ + 2]];
+      const std::size_t end = at_ + length;
+      if (length != 0 && end + marker.size() <= file_.size() && has_marker(end)) [[likely]] {
+        take_record(entry, end, false);
+        return true;
+      }
+    }
+    if (at_ == file_.size()) return false;
+    next_with_care(entry);
+    return true;
+  }
+
+  std::unique_ptr<Parser> clone() const override { return std::make_unique<BinaryParser>(*this); }
+  void extend(wire::Bytes file) override { file_ = file; }
+
+ private:
+  struct Shared {
+    explicit Shared(TypeStore& store) : catalogue(store, RecordType::Encoding::binary) {}
+
+    Catalogue catalogue;
+    // For records that come before their FMT, or whose first FMT is lost.
+    std::array<Layout*, 256> first_in_file{};
+    std::size_t searched = 0;
+  };
+
+  bool has_marker(std::size_t at) const { return load<std::uint16_t>(&file_[at]) == 0x95A3; }
+
+  // Whether what is left of the file could be the start of a marker.
+  bool is_boundary(std::size_t at) const {
+    return marker.starts_with(as_text(file_).substr(at, marker.size()));
+  }
+
+  void set_type(std::uint8_t id, Layout* layout) {
+    by_id_[id] = layout;
+    lengths_[id] = static_cast<std::uint8_t>(layout->size + header_size);
+  }
+
+  // The type of a record that would begin here, or null.
+  const Layout* type_at(std::size_t at) {
+    if (at + header_size > file_.size() || !has_marker(at)) return nullptr;
+    const std::uint8_t id = file_[at + 2];
+    if (by_id_[id] == nullptr) {
+      search_definitions();
+      if (shared_->first_in_file[id] != nullptr) set_type(id, shared_->first_in_file[id]);
+    }
+    return by_id_[id];
+  }
+
+  void search_definitions() {
+    std::size_t& at = shared_->searched;
+    while (at + fmt_definition.length <= file_.size()) {
+      at = find_definition(file_, at);
+      if (at + fmt_definition.length > file_.size()) break;
+      const Definition definition = definition_at(&file_[at++]);
+      Layout*& first = shared_->first_in_file[definition.id];
+      if (first == nullptr) first = shared_->catalogue.layout_for(definition);
+    }
+  }
+
+  // Where a record that begins here ends. 0 if there is none, or the file ends first.
+  std::size_t end_of(std::size_t at) {
+    const Layout* layout = type_at(at);
+    const std::size_t end = layout == nullptr ? 0 : at + header_size + layout->size;
+    return end <= file_.size() ? end : 0;
+  }
+
+  std::optional<std::int64_t> time_at(std::size_t at, const Layout& layout) const {
+    const Field* field = layout.time_field;
+    if (field == nullptr) return std::nullopt;
+    if (field->type == FieldType::uint64) [[likely]] {
+      return bounded_time(load<std::uint64_t>(&file_[at + header_size + field->offset]),
+                          layout.microseconds_per_tick);
+    }
+    return time_in({.type = &layout, .payload = file_.subspan(at + header_size, layout.size)});
+  }
+
+  std::size_t peek_times(std::span<std::int64_t> times) {
+    std::size_t count = 0;
+    std::size_t at = at_;
+    for (int i = 0; i < max_records_peeked && count < times.size() && end_of(at) != 0; ++i) {
+      if (const auto time = time_at(at, *type_at(at))) times[count++] = *time;
+      at = end_of(at);
+    }
+    return count;
+  }
+
+  bool is_trusted(std::size_t at) {
+    const std::size_t end = end_of(at);
+    if (end == 0) return false;
+    if (file_[at + 2] == fmt_definition.id) {
+      return is_identifier(definition_at(&file_[at]).name) &&
+             (is_boundary(end) || is_sound(definition_at(&file_[at])));
+    }
+    if (is_boundary(end)) return true;
+    const auto time = time_at(at, *type_at(at));
+    return time && clock_.timeline.is_near(*time);
+  }
+
+  std::size_t find_trusted(std::size_t at, std::size_t end) {
+    const std::string_view text = as_text(file_.first(end));
+    while ((at = text.find(marker[0], at)) < end && !is_trusted(at)) ++at;
+    return std::min(at, end);
+  }
+
+  void take_record(Entry& entry, std::size_t end, bool is_doubtful) {
+    const std::size_t begin = std::exchange(at_, end);
+    const Layout& layout = *by_id_[file_[begin + 2]];
+    cover(entry, Entry::Kind::record, file_, begin, end);
+    Record& record = entry.record;
+    record.type = &layout;
+    record.payload = record.bytes.subspan(header_size);
+    record.is_doubtful = is_doubtful;
+    if (const auto time = time_at(begin, layout)) [[likely]] {
+      if (layout.is_special) clock_.counts_from_boot = !keeps_time_of_week(layout);
+      const auto peek = [&](auto times) { return peek_times(times); };
+      clock_.stamp(record, *time, clock_.timeline.advance(*time, peek));
+    } else {
+      clock_.lend(record);
+    }
+    if (!layout.is_special) [[likely]]
+      return;
+    if (file_[begin + 2] == fmt_definition.id) return define(definition_at(&file_[begin]));
+    shared_->catalogue.learn(record, by_id_, clock_);
+  }
+
+  // A definition that contradicts itself is better than none, but replaces none.
+  void define(const Definition& definition) {
+    if (definition.id == fmt_definition.id) return;
+    if (!is_sound(definition) && by_id_[definition.id] != nullptr) return;
+    if (Layout* layout = shared_->catalogue.layout_for(definition)) set_type(definition.id, layout);
+  }
+
+  void take_damage(Entry& entry, std::size_t end, Damage::Cause cause,
+                   std::optional<wire::MessageId> id = std::nullopt) {
+    const std::size_t begin = std::exchange(at_, end);
+    cover_damage(entry, file_, {begin, end - begin, cause, id});
+  }
+
+  void next_with_care(Entry& entry) {
+    if (at_ < gap_end_) return take_damage(entry, gap_end_, Damage::Cause::zeros);
+    if (const std::size_t end = end_of(at_)) {
+      if (is_boundary(end)) return take_record(entry, end, false);
+      const std::size_t inner = find_trusted(at_ + 1, end);
+      if (inner == end) return take_record(entry, end, true);
+      return take_damage(entry, inner, Damage::Cause::cut_record);
+    }
+    gap_end_ = find_trusted(at_ + 1, file_.size());
+    const std::size_t end = start_of_zeros(file_, at_, gap_end_);
+    if (end == at_) return take_damage(entry, gap_end_, Damage::Cause::zeros);
+    if (!is_boundary(at_)) return take_damage(entry, end, Damage::Cause::noise);
+    if (end - at_ < header_size || type_at(at_) != nullptr) {
+      return take_damage(entry, end, Damage::Cause::cut_record);
+    }
+    take_damage(entry, end, Damage::Cause::unknown_message, file_[at_ + 2]);
+  }
+
+  wire::Bytes file_;
+  std::shared_ptr<Shared> shared_;
+  std::size_t at_ = 0;
+  std::size_t gap_end_ = 0;                  // While beyond `at_`, only zeros lie between.
+  std::array<std::uint8_t, 256> lengths_{};  // 0 for an id without a type.
+  std::array<Layout*, 256> by_id_{};
+  OnboardClock clock_;
+};
+
+}  // namespace
+
+bool looks_like_binary(wire::Bytes file) {
+  if (file.size() < fmt_definition.length) return fmt_start.starts_with(as_text(file).substr(0, 3));
+  return find_definition(file, 0) + fmt_definition.length <= file.size();
+}
+
+std::unique_ptr<Parser> make_binary_parser(wire::Bytes file, TypeStore& store) {
+  return std::make_unique<BinaryParser>(file, store);
+}
+
+}  // namespace mavloom::log::dataflash

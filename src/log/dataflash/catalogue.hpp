@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "log/dataflash/format.hpp"
+#include "log/timeline.hpp"
+#include "log/type_store.hpp"
+
+namespace mavloom::log::dataflash {
+
+/// The types and units of a DataFlash log, binary or text. All passes over the log share it.
+class Catalogue {
+ public:
+  Catalogue(TypeStore& store, RecordType::Encoding encoding) : store_(store), encoding_(encoding) {}
+
+  /// The same content gives the same type. Null if it makes no sense.
+  Layout* layout_for(const Definition& definition);
+
+  /// Takes what a UNIT, MULT, FMTU or GPS record says. `by_id` has the types now in force.
+  void learn(Record& record, const std::array<Layout*, 256>& by_id, OnboardClock& clock);
+
+ private:
+  struct UnitIds {
+    std::string units;
+    std::string multipliers;
+  };
+
+  void add_fields(Layout& layout, const Definition& definition) const;
+  void apply_units(Layout& layout, const UnitIds& ids) const;
+
+  TypeStore& store_;
+  RecordType::Encoding encoding_;
+  std::map<char, std::string> units_;
+  std::map<char, double> multipliers_;
+  std::map<Layout*, UnitIds> ids_;
+};
+
+/// What an FMT record defines.
+Definition definition_in(const Record& record);
+
+/// Whether its time field holds GPS time of week, as in logs that have no other clock.
+inline bool keeps_time_of_week(const Layout& layout) {
+  return layout.time_field != nullptr && layout.time_field->name == "Time";
+}
+
+/// A record's own time, read by way of its fields.
+std::optional<std::int64_t> time_in(const Record& record);
+
+}  // namespace mavloom::log::dataflash

@@ -1,0 +1,93 @@
+#include "log/dataflash/cells.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+namespace mavloom::log {
+namespace {
+
+// An empty result still points into `text`, as positions are taken from it.
+std::string_view without_blanks(std::string_view text) {
+  const auto is_blank = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  return text;
+}
+
+template <class Number>
+std::optional<Number> parse_whole(std::string_view text) {
+  if (text.starts_with('+')) text.remove_prefix(1);
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return number;
+}
+
+// Of "[1, 2, 3]" or "[1 2 3]".
+std::string_view element_of(std::string_view list, std::size_t index) {
+  constexpr std::string_view between = "[], ";
+  while (true) {
+    list.remove_prefix(std::min(list.find_first_not_of(between), list.size()));
+    const std::size_t size = std::min(list.find_first_of(between), list.size());
+    if (index-- == 0 || list.empty()) return list.substr(0, size);
+    list.remove_prefix(size);
+  }
+}
+
+}  // namespace
+
+Cells::Cells(std::string_view payload) : rest_(payload) {
+  while (rest_.ends_with('\n') || rest_.ends_with('\r')) rest_.remove_suffix(1);
+}
+
+std::optional<std::string_view> Cells::next(const RecordType& type, std::size_t index) {
+  if (rest_.empty()) return std::nullopt;
+  const Field& field = type.fields[index];
+  const char separator = rest_.front();
+  std::size_t first = 1;
+  while (first < rest_.size() && rest_[first] == ' ') ++first;
+
+  // Quotes, as a spreadsheet adds them, and an array's brackets hold separators.
+  const char opening = first < rest_.size() ? rest_[first] : '\0';
+  const bool is_enclosed = opening == '"' || (opening == '[' && field.is_array);
+  const std::size_t closing =
+      is_enclosed ? rest_.find(opening == '"' ? '"' : ']', first + 1) : std::string_view::npos;
+  const bool is_closed = closing != std::string_view::npos;
+  std::size_t end = std::min(rest_.find(separator, is_closed ? closing : first), rest_.size());
+  if (field.is_text() && index + 1 == type.fields.size()) {
+    // Text keeps its own separators, but not the empty cells that a spreadsheet pads a row with.
+    const std::size_t last = rest_.find_last_not_of(separator);
+    const std::size_t unpadded = last == std::string_view::npos ? 1 : last + 1;
+    end = rest_.size() - unpadded > 1 ? std::max(unpadded, end) : rest_.size();
+  }
+  std::string_view cell = without_blanks(rest_.substr(first, end - first));
+  rest_.remove_prefix(end);
+  if (cell.size() >= 2 && cell.front() == '"' && cell.find('"', 1) == cell.size() - 1) {
+    cell = without_blanks(cell.substr(1, cell.size() - 2));
+  }
+  return cell;
+}
+
+bool Cells::has_more() const {
+  return std::any_of(rest_.begin(), rest_.end(), [&](char c) { return c != rest_[0] && c != ' '; });
+}
+
+std::string_view find_cell(const RecordType& type, std::string_view payload, const Field& field) {
+  Cells cells(payload);
+  for (std::size_t i = 0; i < field.offset; ++i) cells.next(type, i);
+  return cells.next(type, field.offset).value_or(payload.substr(payload.size()));
+}
+
+Value parse_cell(const Field& field, std::string_view cell, std::size_t index) {
+  if (field.is_text()) return cell;
+  if (field.is_array) cell = element_of(cell, index);
+  if (field.type >= FieldType::float16 || field.divisor != 1) {
+    if (const auto real = parse_whole<double>(cell)) return *real;
+    return cell;
+  }
+  if (const auto whole = parse_whole<std::int64_t>(cell)) return *whole;
+  if (const auto large = parse_whole<std::uint64_t>(cell)) return *large;
+  return cell;
+}
+
+}  // namespace mavloom::log

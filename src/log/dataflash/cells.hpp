@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string_view>
+
+#include "mavloom/log/record.hpp"
+
+namespace mavloom::log {
+
+/// Walks the values of a text log's line. `payload` begins at the separator after the type's name.
+class Cells {
+ public:
+  explicit Cells(std::string_view payload);
+
+  /// The value of `type.fields[index]`, trimmed, if the line has another. Fields come in order.
+  std::optional<std::string_view> next(const RecordType& type, std::size_t index);
+
+  /// Whether anything is left but separators.
+  bool has_more() const;
+
+ private:
+  std::string_view rest_;  // From a separator on.
+};
+
+/// A view into `payload`, empty if the value is missing.
+std::string_view find_cell(const RecordType& type, std::string_view payload, const Field& field);
+
+/// The cell as its field's type, or as text if it does not fit that.
+Value parse_cell(const Field& field, std::string_view cell, std::size_t index);
+
+}  // namespace mavloom::log

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <sys/mman.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+namespace mavloom::log {
+
+/// Zeroed memory straight from the system, in huge pages where it has them: faulting in small ones
+/// would take longer than decoding does. Null if there is no room.
+inline std::shared_ptr<std::uint8_t> allocate_pages(std::size_t size) {
+  const std::size_t length = size + 1;
+  void* data = ::mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (data == MAP_FAILED) return nullptr;
+#ifdef MADV_HUGEPAGE
+  ::madvise(data, length, MADV_HUGEPAGE);
+#endif
+  return {static_cast<std::uint8_t*>(data), [length](std::uint8_t* at) { ::munmap(at, length); }};
+}
+
+}  // namespace mavloom::log

@@ -1,0 +1,145 @@
+#include <bit>
+#include <cmath>
+#include <map>
+
+#include "log/bytes.hpp"
+#include "log/heartbeat.hpp"
+#include "log/named_fields.hpp"
+#include "log/place.hpp"
+#include "log/ulog/messages.hpp"
+#include "log/ulog/parser.hpp"
+
+namespace mavloom::log {
+namespace {
+
+// MAV_PARAM_TYPE counts from 1: unsigned then signed, of 8, 16, 32 and 64 bits, then the reals.
+std::optional<FieldType> integer_type(std::int64_t parameter_type) {
+  if (parameter_type < 1 || parameter_type > 6) return std::nullopt;
+  return static_cast<FieldType>(static_cast<int>(FieldType::uint8) + parameter_type - 1);
+}
+
+// How a sender puts an integer into a float shows only once the whole log has been seen.
+class ReportedParameters {
+ public:
+  void see(const Record& record) {
+    const std::string& name = record.type->name;
+    if (name == "HEARTBEAT") {
+      const SenderKind kind(*record.frame());
+      if (kind.is_px4() || kind.is_ardupilot()) senders_[*record.source].claim = kind.is_px4();
+    } else if (name == "PARAM_VALUE") {
+      see_value(record);
+    }
+  }
+
+  std::vector<Parameter> decode() {
+    std::vector<Parameter> parameters;
+    for (Report& report : reports_) {
+      const Sender& sender = senders_[*report.parameter.place.source];
+      const bool is_bytewise = report.type && sender.claim.value_or(sender.has_no_cast);
+      report.parameter.value =
+          decode_number(is_bytewise ? *report.type : FieldType::float32, report.bytes.data(), 1)
+              .number();
+      parameters.push_back(std::move(report.parameter));
+    }
+    return parameters;
+  }
+
+ private:
+  struct Sender {
+    std::optional<bool> claim;  // Whether its autopilot is one that sends bytewise.
+    bool has_no_cast = false;   // An integer came that no cast would give.
+  };
+  struct Report {
+    Parameter parameter;
+    std::optional<FieldType> type;
+    std::array<std::uint8_t, 4> bytes;
+  };
+
+  void see_value(const Record& record) {
+    const std::string_view name = text_named(record, "param_id");
+    if (name == "_HASH_CHECK") return;  // PX4's checksum of the others.
+    Report report{{place_of(record), std::string(name)},
+                  integer_type(integer_named(record, "param_type"))};
+    report.parameter.is_integer = report.type.has_value();
+    for (std::size_t i = 0; i < report.bytes.size(); ++i)
+      report.bytes[i] = record.frame()->payload_byte(i);
+    const auto cast = std::bit_cast<float>(report.bytes);
+    if (report.type && (cast != std::trunc(cast) || std::abs(cast) > 0x1p32F)) {
+      senders_[*record.source].has_no_cast = true;
+    }
+    reports_.push_back(std::move(report));
+  }
+
+  std::map<wire::Address, Sender> senders_;
+  std::vector<Report> reports_;
+};
+
+std::vector<Parameter> tlog_parameters(const Reader& reader) {
+  ReportedParameters reported;
+  for (const Record& record : reader.records()) reported.see(record);
+  return reported.decode();
+}
+
+std::vector<Parameter> dataflash_parameters(const Reader& reader) {
+  std::vector<Parameter> parameters;
+  for (const Record& record : reader.records()) {
+    const auto value = record.type->name == "PARM" ? record.value("Value") : std::nullopt;
+    if (!value || value->is_text()) continue;
+    Parameter parameter{place_of(record), std::string(text_named(record, "Name")), value->number()};
+    if (const auto usual = record.value("Default"); usual && !std::isnan(usual->number())) {
+      parameter.default_value = usual->number();
+    }
+    parameters.push_back(std::move(parameter));
+  }
+  return parameters;
+}
+
+std::vector<Parameter> ulog_parameters(const Reader& reader) {
+  std::vector<Parameter> parameters;
+  std::map<std::string, double, std::less<>> defaults;
+  Cursor cursor = reader.records();
+  while (const Entry* entry = cursor.next_entry()) {
+    const char letter = entry->kind == Entry::Kind::header ? ulog::letter_of(*entry) : '\0';
+    if (letter != 'P' && letter != 'Q') continue;
+    const auto pair = ulog::parse_key_value(letter, entry->record.payload);
+    std::string name(pair->key.name);
+    const double value = pair->number().number();
+    // The airframe's default, which bit 1 marks, overrides the system's.
+    if (letter == 'P') {
+      parameters.push_back(
+          {place_of(entry->record), std::move(name), value, pair->type < FieldType::float16});
+    } else if ((pair->flags & 2U) != 0 || !defaults.contains(name)) {
+      defaults[name] = value;
+    }
+  }
+  for (Parameter& parameter : parameters) {
+    const auto found = defaults.find(parameter.name);
+    if (found != defaults.end()) parameter.default_value = found->second;
+  }
+  return parameters;
+}
+
+}  // namespace
+
+std::vector<Parameter> read_parameters(const Reader& reader) {
+  std::vector<Parameter> all = reader.format() == Format::tlog   ? tlog_parameters(reader)
+                               : reader.format() == Format::ulog ? ulog_parameters(reader)
+                                                                 : dataflash_parameters(reader);
+  std::vector<Parameter> news;
+  std::map<std::pair<std::optional<wire::Address>, std::string>, double> latest;
+  for (Parameter& parameter : all) {
+    if (parameter.name.empty()) continue;
+    const auto [found, is_first] =
+        latest.try_emplace({parameter.place.source, parameter.name}, parameter.value);
+    if (!is_first) {
+      const double previous = std::exchange(found->second, parameter.value);
+      if (previous == parameter.value || (std::isnan(previous) && std::isnan(parameter.value)))
+        continue;
+      parameter.previous = previous;
+    }
+    news.push_back(std::move(parameter));
+  }
+  return news;
+}
+
+}  // namespace mavloom::log

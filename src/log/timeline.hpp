@@ -1,0 +1,114 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "mavloom/log/record.hpp"
+
+namespace mavloom::log {
+
+inline constexpr std::int64_t second_us = 1'000'000;
+
+/// A time above this counts from 1970, not from boot: it is in 2001.
+inline constexpr std::int64_t min_unix_us = 1'000'000'000 * second_us;
+
+/// Corrupted times are cut down to where no arithmetic on them overflows.
+inline std::int64_t bounded_time(std::uint64_t ticks, std::int64_t microseconds_per_tick = 1) {
+  return static_cast<std::int64_t>(std::min(ticks, std::uint64_t{1} << 52U) *
+                                   static_cast<std::uint64_t>(microseconds_per_tick));
+}
+
+/// Whether a 32-bit counter of milliseconds or microseconds has run over between these times.
+bool is_wrap(std::int64_t before_us, std::int64_t after_us);
+
+/// A log's own clock. A time far from the last is believed only if those after it agree: one stale
+/// or corrupted record starts no epoch.
+class Timeline {
+ public:
+  struct Rules {
+    std::int64_t max_back_us;
+    std::int64_t max_forward_us;
+    EpochCause cause_of_step_back;
+  };
+  static constexpr Rules onboard{second_us, 365 * 86'400 * second_us, EpochCause::reboot};
+  static constexpr Rules reception{2 * second_us, 3600 * second_us, EpochCause::clock_step};
+
+  explicit Timeline(Rules rules) : rules_(rules) {}
+
+  bool is_near(std::int64_t time_us) const {
+    return started_ && time_us >= now_us_ - rules_.max_back_us &&
+           time_us <= now_us_ + rules_.max_back_us / 2;
+  }
+
+  /// Takes a record's time. `peek` fills a span with the times after it, and returns their number.
+  template <class Peek>
+  TimeOrigin advance(std::int64_t time_us, Peek peek) {
+    if (is_near(time_us)) [[likely]] {
+      now_us_ = std::max(now_us_, time_us);
+      return TimeOrigin::own;
+    }
+    std::array<std::int64_t, 16> upcoming;
+    return jump(time_us, std::span(upcoming).first(peek(std::span(upcoming))));
+  }
+
+  /// The log says that its records begin here, so that much older ones are stale.
+  void expect_start(std::int64_t time_us);
+
+  std::optional<std::int64_t> now_us() const {
+    return started_ ? std::optional(now_us_) : std::nullopt;
+  }
+  std::uint32_t epoch() const { return epoch_; }
+  EpochCause cause() const { return cause_; }
+
+ private:
+  TimeOrigin jump(std::int64_t time_us, std::span<const std::int64_t> upcoming);
+
+  Rules rules_;
+  bool started_ = false;
+  std::int64_t now_us_ = 0;
+  std::int64_t expected_start_us_ = 0;
+  std::uint32_t epoch_ = 0;
+  EpochCause cause_ = EpochCause::start;
+};
+
+/// The times of a log written on the vehicle.
+class OnboardClock {
+ public:
+  Timeline timeline{Timeline::onboard};
+  /// False for a log whose only clock is GPS time of week.
+  bool counts_from_boot = true;
+
+  void stamp(Record& record, std::int64_t time_us, TimeOrigin origin) const {
+    record.time_us = time_us;
+    record.time_origin = origin;
+    record.epoch = timeline.epoch();
+    record.epoch_cause = timeline.cause();
+    const bool is_unix = time_us >= min_unix_us;
+    if (counts_from_boot && !is_unix) {
+      record.boot_us = time_us;
+    } else {
+      record.boot_us.reset();
+    }
+    if (is_unix ? origin != TimeOrigin::stray : utc_epoch_ == record.epoch) {
+      record.utc_us = is_unix ? time_us : time_us + utc_minus_boot_us_;
+    } else {
+      record.utc_us.reset();
+    }
+  }
+
+  /// For a record without a time of its own.
+  void lend(Record& record) const;
+
+  /// `record`, just stamped, says that its time is this in UTC.
+  void learn_utc(Record& record, std::int64_t utc_us);
+
+ private:
+  std::int64_t utc_epoch_ = -1;
+  std::int64_t utc_minus_boot_us_ = 0;
+};
+
+}  // namespace mavloom::log

@@ -1,0 +1,108 @@
+#include "log/tlog_parser.hpp"
+
+#include "log/sender_clocks.hpp"
+#include "log/timeline.hpp"
+#include "mavloom/log/tlog_scanner.hpp"
+
+namespace mavloom::log {
+namespace {
+
+FieldType from_dialect(dialect::FieldType type) {
+  using enum FieldType;
+  constexpr std::array types = {text,  uint8,  int8,  uint16,  int16,  uint32,
+                                int32, uint64, int64, float32, float64};
+  return types[static_cast<std::size_t>(type)];
+}
+
+void describe_message(Layout& layout, const dialect::Message& message) {
+  layout.name = message.name;
+  layout.message = &message;
+  layout.size = message.spec.full_length;
+  for (const dialect::Field& field : message.fields) {
+    layout.fields.push_back({.name = std::string(field.name),
+                             .type = from_dialect(field.type),
+                             .is_array = field.is_array() && !field.is_text(),
+                             .count = static_cast<std::uint32_t>(field.count()),
+                             .offset = field.offset,
+                             .unit = std::string(field.units),
+                             .definition = &field});
+  }
+  for (const Field& field : layout.fields) {
+    if (field.definition->is_instance) layout.instance_field = &field;
+  }
+  SenderClocks::describe(layout);
+}
+
+class TlogParser final : public Parser {
+ public:
+  TlogParser(wire::Bytes file, const dialect::Dialect& dialect, TypeStore& store)
+      : file_(file),
+        dialect_(&dialect),
+        store_(&store),
+        scanner_(file, dialect.table()),
+        first_spec_(dialect.table().specs().data()),
+        layouts_(dialect.table().specs().size()) {}
+
+  bool next(Entry& entry) override {
+    const std::optional<TlogEntry> found = scanner_.next();
+    if (!found) return false;
+    const Layout* layout = found->damage ? nullptr : layout_of(*found->frame->spec());
+    if (layout == nullptr) [[unlikely]] {
+      const auto cause = found->damage.value_or(Damage::Cause::unknown_message);
+      cover_damage(entry, file_, {found->offset, found->length, cause, found->message_id});
+      return true;
+    }
+    cover(entry, Entry::Kind::record, file_, found->offset, found->offset + found->length);
+    Record& record = entry.record;
+    record.type = layout;
+    record.payload = found->frame->payload();
+    record.source = found->frame->source();
+    const std::int64_t time_us = found->time.time_since_epoch().count();
+    record.time_us = time_us;
+    record.time_origin =
+        reception_.advance(time_us, [&](auto times) { return scanner_.peek_times(times); });
+    senders_.stamp(record, *layout, reception_);
+    return true;
+  }
+
+  std::unique_ptr<Parser> clone() const override { return std::make_unique<TlogParser>(*this); }
+
+  void extend(wire::Bytes file) override {
+    file_ = file;
+    scanner_.extend(file);
+  }
+
+ private:
+  const Layout* layout_of(const wire::MessageSpec& spec) {
+    const Layout*& layout = layouts_[static_cast<std::size_t>(&spec - first_spec_)];
+    if (layout == nullptr) [[unlikely]] {
+      layout = stored_layout(*dialect_->message(spec.id));
+    }
+    return layout;
+  }
+
+  const Layout* stored_layout(const dialect::Message& message) {
+    if (const Layout* known = store_->find(message.name)) return known;
+    Layout* layout = store_->add(std::string(message.name));
+    if (layout != nullptr) describe_message(*layout, message);
+    return layout;
+  }
+
+  wire::Bytes file_;
+  const dialect::Dialect* dialect_;
+  TypeStore* store_;
+  TlogScanner scanner_;
+  const wire::MessageSpec* first_spec_;
+  std::vector<const Layout*> layouts_;  // In the order of the specs.
+  Timeline reception_{Timeline::reception};
+  SenderClocks senders_;
+};
+
+}  // namespace
+
+std::unique_ptr<Parser> make_tlog_parser(wire::Bytes file, const dialect::Dialect& dialect,
+                                         TypeStore& store) {
+  return std::make_unique<TlogParser>(file, dialect, store);
+}
+
+}  // namespace mavloom::log

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "log/parser.hpp"
+#include "log/type_store.hpp"
+
+namespace mavloom::log {
+
+std::unique_ptr<Parser> make_tlog_parser(wire::Bytes file, const dialect::Dialect& dialect,
+                                         TypeStore& store);
+
+}  // namespace mavloom::log

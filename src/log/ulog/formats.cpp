@@ -1,0 +1,82 @@
+#include "log/ulog/formats.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "log/ulog/messages.hpp"
+
+namespace mavloom::log::ulog {
+
+struct Formats::Flattening {
+  TypeStore& store;
+  std::vector<Field> fields;
+  std::size_t size = 0;
+  std::size_t unpadded_size = 0;
+};
+
+bool Formats::add(std::string_view text) {
+  const std::size_t colon = text.find(':');
+  const std::string_view name = text.substr(0, colon);
+  if (text_bytes_ + text.size() > max_text_bytes || fields_by_name_.contains(name) ||
+      fields_by_name_.size() == TypeStore::max_types) {
+    return false;
+  }
+  text_bytes_ += text.size();
+  digest_ = digest_ * 31 + std::hash<std::string_view>()(text);
+  fields_by_name_.emplace(name, std::make_shared<const std::string>(text.substr(colon + 1)));
+  return true;
+}
+
+bool Formats::flatten(std::string_view name, const std::string& prefix, std::size_t depth,
+                      Flattening& out) const {
+  const auto format = fields_by_name_.find(name);
+  if (format == fields_by_name_.end() || depth > max_depth) return false;
+  // Every step counts against the store's limit, so that no nesting makes this slow.
+  for (const std::string_view text : base::split(*format->second, ';')) {
+    if (text.empty() && out.store.reserve_fields(1)) continue;
+    const auto declaration = parse_declaration(text);
+    const std::size_t count = declaration ? declaration->array_size.value_or(1) : 0;
+    if (!out.store.reserve_fields(std::max<std::size_t>(count, 1)) || !declaration) return false;
+    const auto type = basic_type(declaration->type);
+    const bool is_padding = declaration->name.starts_with("_padding");
+    for (std::size_t i = 0; i < count; ++i) {
+      std::string path = prefix + std::string(declaration->name);
+      if (declaration->array_size) path += fmt::format("[{}]", i);
+      if (path.size() > max_field_name || out.size > max_body_size) return false;
+      if (!type) {
+        if (!flatten(declaration->type, path + '.', depth + 1, out)) return false;
+        continue;
+      }
+      const auto offset = static_cast<std::uint32_t>(out.size);
+      out.size += size_of(*type);
+      if (is_padding) continue;
+      out.fields.push_back({.name = std::move(path), .type = *type, .offset = offset});
+      out.unpadded_size = out.size;
+    }
+  }
+  return true;
+}
+
+const Layout* Formats::layout_for(std::string_view name, std::uint8_t multi_id,
+                                  TypeStore& store) const {
+  if (!fields_by_name_.contains(name)) return nullptr;
+  std::string key = fmt::format("{} {} {}", name, multi_id, digest_);
+  if (const Layout* known = store.find(key)) return known->name.empty() ? nullptr : known;
+  // A failure is stored too, as a type without a name.
+  Layout* layout = store.add(std::move(key));
+  Flattening flat{store};
+  if (layout == nullptr || !flatten(name, "", 0, flat)) return nullptr;
+
+  layout->name = multi_id == 0 ? std::string(name) : fmt::format("{}#{}", name, multi_id);
+  layout->multi_id = multi_id;
+  layout->fields = std::move(flat.fields);
+  layout->size = flat.size;
+  layout->min_size = flat.unpadded_size;
+  const Field* time = layout->field("timestamp");
+  if (time != nullptr && time->type == FieldType::uint64) layout->time_field = time;
+  layout->is_special = (name == "vehicle_gps_position" || name == "sensor_gps") &&
+                       layout->field("time_utc_usec") != nullptr;
+  return layout;
+}
+
+}  // namespace mavloom::log::ulog

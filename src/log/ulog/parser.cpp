@@ -1,0 +1,297 @@
+#include "log/ulog/parser.hpp"
+
+#include <fmt/core.h>
+
+#include "log/bytes.hpp"
+#include "log/named_fields.hpp"
+#include "log/timeline.hpp"
+#include "log/ulog/formats.hpp"
+#include "log/ulog/messages.hpp"
+
+// Messages have a size but no marker, and sync messages are seconds apart. So reading resumes at
+// the first message that is sound in itself: data must have the id and size of a subscription.
+
+namespace mavloom::log::ulog {
+namespace {
+
+constexpr std::string_view file_header_label = "file header";
+constexpr int max_messages_peeked = 64;
+
+// The body of the flags message that follows a file's header. Empty if it is absent or damaged.
+wire::Bytes flags_after(wire::Bytes file, std::size_t header) {
+  const std::size_t at = header + file_header_size;
+  if (at + header_size + flags_size > file.size() || file[at + 2] != 'B') return {};
+  const std::size_t size = load<std::uint16_t>(&file[at]);
+  if (size < flags_size || size > 1024 || at + header_size + size > file.size()) return {};
+  const wire::Bytes body = file.subspan(at + header_size, size);
+  // New flags come one at a time. Damage sets many, and leaves offsets that no file has.
+  const auto count_bits = [&](std::size_t offset) {
+    return std::popcount(load<std::uint64_t>(&body[offset]));
+  };
+  if (count_bits(0) > 8 || count_bits(incompatible_flags_offset) > 8) return {};
+  for (std::size_t i = appended_offsets_offset; i < flags_size; i += sizeof(std::uint64_t)) {
+    if (load<std::uint64_t>(&body[i]) >> 48U != 0) return {};
+  }
+  return body;
+}
+
+class UlogParser final : public Parser {
+ public:
+  UlogParser(wire::Bytes file, TypeStore& store) : file_(file), store_(&store) { find_limit(); }
+
+  bool next(Entry& entry) override {
+    if (at_ + data_header_size <= limit_ && file_[at_ + 2] == 'D' && at_ >= gap_end_) [[likely]] {
+      const std::size_t end = claimed_end(at_);
+      if (end + header_size <= limit_ && file_[end + 2] == 'D' && is_subscribed(at_)) [[likely]] {
+        take_data(entry, end, false);
+        return true;
+      }
+    }
+    if (at_ == file_.size()) return false;
+    if (at_ == limit_) find_limit();
+    next_with_care(entry);
+    return true;
+  }
+
+  std::unique_ptr<Parser> clone() const override { return std::make_unique<UlogParser>(*this); }
+
+  void extend(wire::Bytes file) override {
+    file_ = file;
+    find_limit();
+  }
+
+ private:
+  struct Subscription {
+    const Layout* layout = nullptr;
+    std::int64_t latest_us = 0;
+  };
+
+  void find_limit() {
+    limit_ = file_.size();
+    for (const std::uint64_t start : appended_) {
+      if (start > at_ && start < limit_) limit_ = start;
+    }
+  }
+
+  // These three need the whole header of a message, of data for the last two, before the limit.
+  std::size_t claimed_end(std::size_t at) const {
+    return at + header_size + load<std::uint16_t>(&file_[at]);
+  }
+  std::size_t id_at(std::size_t at) const { return load<std::uint16_t>(&file_[at + header_size]); }
+  bool is_subscribed(std::size_t at) const {
+    const std::size_t id = id_at(at);
+    const Layout* layout = id < subscriptions_.size() ? subscriptions_[id].layout : nullptr;
+    const std::size_t size = claimed_end(at) - at - data_header_size;
+    return layout != nullptr && size >= layout->min_size && size <= layout->size;
+  }
+
+  char letter_at(std::size_t at) const {
+    return at + header_size <= limit_ ? static_cast<char>(file_[at + 2]) : '\0';
+  }
+
+  bool is_file_header(std::size_t at) const {
+    return at + file_header_size <= limit_ && as_text(file_).substr(at).starts_with(magic);
+  }
+
+  // Where a sound message that begins here ends. 0 if there is none.
+  std::size_t end_of(std::size_t at) const {
+    const char letter = letter_at(at);
+    if (letter == magic[2] && is_file_header(at)) return at + file_header_size;
+    if (letter < 'A' || letter > 'S' || claimed_end(at) > limit_) return 0;
+    const std::size_t end = claimed_end(at);
+    if (letter == 'D') return end >= at + data_header_size && is_subscribed(at) ? end : 0;
+    if (letter == 'B') {
+      return at == start_ + file_header_size && !flags_after(file_, start_).empty() ? end : 0;
+    }
+    return is_well_formed(letter, file_.subspan(at + header_size, end - at - header_size)) ? end
+                                                                                           : 0;
+  }
+
+  bool is_boundary(std::size_t at) const {
+    return at + data_header_size > limit_ || letter_at(at) == 'D' || end_of(at) != 0;
+  }
+
+  std::optional<std::int64_t> time_at(std::size_t at) const {
+    const Field* field = subscriptions_[id_at(at)].layout->time_field;
+    if (field == nullptr) return std::nullopt;
+    return bounded_time(load<std::uint64_t>(&file_[at + data_header_size + field->offset]));
+  }
+
+  std::size_t peek_times(std::span<std::int64_t> times) const {
+    std::size_t count = 0;
+    std::size_t at = at_;
+    for (int i = 0; i < max_messages_peeked && count < times.size() && end_of(at) != 0; ++i) {
+      const auto time = letter_at(at) == 'D' ? time_at(at) : std::nullopt;
+      if (time) times[count++] = *time;
+      at = end_of(at);
+    }
+    return count;
+  }
+
+  bool is_trusted(std::size_t at) const {
+    const std::size_t end = end_of(at);
+    if (end == 0) return false;
+    const char letter = letter_at(at);
+    if (letter == 'S' || letter == magic[2] || end == limit_ || end_of(end) != 0) return true;
+    if (letter != 'D') return false;
+    const auto time = time_at(at);
+    return is_boundary(end) || (time && clock_.timeline.is_near(*time));
+  }
+
+  // With `only_data`, for the inside of a text, which may look like any other message.
+  std::size_t find_trusted(std::size_t at, std::size_t end, bool only_data = false) const {
+    while (at < end && !((!only_data || letter_at(at) == 'D') && is_trusted(at))) ++at;
+    return at;
+  }
+
+  void take_data(Entry& entry, std::size_t end, bool is_doubtful) {
+    const std::size_t begin = std::exchange(at_, end);
+    Subscription& subscription = subscriptions_[id_at(begin)];
+    cover(entry, Entry::Kind::record, file_, begin, end);
+    Record& record = entry.record;
+    record.type = subscription.layout;
+    record.payload = record.bytes.subspan(data_header_size);
+    record.is_doubtful = is_doubtful;
+    const auto time = time_at(begin);
+    if (!time) return clock_.lend(record);
+
+    // Topics are often stale. Only one whose own time goes back can show that the clock did.
+    const bool is_stale = *time >= subscription.latest_us && !clock_.timeline.is_near(*time) &&
+                          *time < clock_.timeline.now_us().value_or(0);
+    subscription.latest_us = *time;
+    const auto peek = [&](auto times) { return peek_times(times); };
+    clock_.stamp(record, *time,
+                 is_stale ? TimeOrigin::stray : clock_.timeline.advance(*time, peek));
+    if (subscription.layout->is_special) [[unlikely]] {
+      const bool has_fix = integer_named(record, "fix_type") >= 3;
+      if (has_fix) clock_.learn_utc(record, integer_named(record, "time_utc_usec"));
+    }
+  }
+
+  void take_header(Entry& entry, std::size_t end) {
+    const bool is_start = is_file_header(at_);
+    const char letter = letter_at(at_);
+    const std::size_t begin = std::exchange(at_, end);
+    cover(entry, Entry::Kind::header, file_, begin, end);
+    const wire::Bytes body = entry.record.payload = entry.record.bytes.subspan(header_size);
+    entry.label = is_start ? file_header_label : label_of(letter);
+    if (entry.label.empty()) entry.label = "message of a later version";
+
+    if (is_start) begin_log(begin);
+    if (letter == 'F') formats_.add(as_text(body));
+    if (letter == 'A') subscribe(load<std::uint16_t>(&body[1]), body[0], as_text(body.subspan(3)));
+    clock_.lend(entry.record);
+  }
+
+  // Also in the middle of a file, where logs were joined.
+  void begin_log(std::size_t header) {
+    start_ = header;
+    formats_ = {};
+    subscriptions_.clear();
+    clock_.timeline.expect_start(bounded_time(load<std::uint64_t>(&file_[header + 8])));
+    appended_ = {};
+    const wire::Bytes flags = flags_after(file_, header);
+    if (!flags.empty() && (flags[incompatible_flags_offset] & 1U) != 0) {
+      std::memcpy(appended_.data(), &flags[appended_offsets_offset], sizeof appended_);
+      for (std::uint64_t& start : appended_) start += header;
+    }
+    find_limit();
+  }
+
+  void subscribe(std::size_t id, std::uint8_t multi_id, std::string_view name) {
+    if (id >= subscriptions_.size()) subscriptions_.resize(id + 1);
+    subscriptions_[id] = {formats_.layout_for(until_nul(name), multi_id, *store_)};
+  }
+
+  void take_damage(Entry& entry, std::size_t end, Damage::Cause cause,
+                   std::optional<wire::MessageId> id = std::nullopt) {
+    const std::size_t begin = std::exchange(at_, end);
+    cover_damage(entry, file_, {begin, end - begin, cause, id});
+  }
+
+  void next_with_care(Entry& entry) {
+    if (at_ < gap_end_) return take_damage(entry, gap_end_, Damage::Cause::zeros);
+    if (at_ < later_end_) return take_header(entry, claimed_end(at_));
+    const char letter = letter_at(at_);
+    if (const std::size_t end = end_of(at_)) {
+      const bool is_bounded = is_boundary(end);
+      // A message of free size may end at a boundary by chance, and hide what lies between.
+      const bool is_sure = is_bounded && letter == 'D';
+      const std::size_t inner = is_sure ? end : find_trusted(at_ + 1, end, is_bounded);
+      if (inner < end) return take_damage(entry, inner, Damage::Cause::cut_record);
+      return letter == 'D' ? take_data(entry, end, !is_bounded) : take_header(entry, end);
+    }
+    gap_end_ = find_trusted(at_ + 1, limit_);
+    if (is_of_later_versions(gap_end_)) {
+      later_end_ = std::exchange(gap_end_, 0);
+      return take_header(entry, claimed_end(at_));
+    }
+    const std::size_t end = start_of_zeros(file_, at_, gap_end_);
+    if (end == at_) return take_damage(entry, gap_end_, Damage::Cause::zeros);
+    if (letter == 'D' && end - at_ >= data_header_size && claimed_end(at_) <= gap_end_ &&
+        is_boundary(claimed_end(at_))) {
+      return take_damage(entry, end, Damage::Cause::unknown_message, id_at(at_));
+    }
+    const bool is_cut = letter == '\0' ? end == limit_ && end - at_ < header_size
+                                       : (!label_of(letter).empty() || letter == magic[2]) &&
+                                             claimed_end(at_) > end;
+    take_damage(entry, end, is_cut ? Damage::Cause::cut_record : Damage::Cause::noise);
+  }
+
+  // Whether messages with letters that we do not know lead exactly to `end`.
+  bool is_of_later_versions(std::size_t end) const {
+    std::size_t at = at_;
+    while (at < end) {
+      const char letter = letter_at(at);
+      if (!is_identifier({&letter, 1}) || !label_of(letter).empty()) return false;
+      at = claimed_end(at);
+    }
+    return at == end;
+  }
+
+  wire::Bytes file_;
+  TypeStore* store_;
+  std::size_t at_ = 0;
+  std::size_t start_ = 0;      // Of the latest file header.
+  std::size_t limit_ = 0;      // No message crosses it: the next appended section, or the end.
+  std::size_t gap_end_ = 0;    // While beyond `at_`, only zeros lie between.
+  std::size_t later_end_ = 0;  // While beyond `at_`, only messages of later versions do.
+  std::array<std::uint64_t, 3> appended_{};
+  Formats formats_;
+  std::vector<Subscription> subscriptions_;
+  OnboardClock clock_;
+};
+
+}  // namespace
+
+bool looks_like_ulog(wire::Bytes file) {
+  const std::string_view text = as_text(file);
+  if (text.starts_with(magic)) return true;
+  constexpr std::string_view time_field = ":uint64_t timestamp;";
+  for (std::size_t at = 0; (at = text.find(time_field, at)) != std::string_view::npos; ++at) {
+    for (std::size_t name = at; name > header_size && at - name < 100; --name) {
+      const std::size_t size = load<std::uint16_t>(&file[name - 1 - header_size]);
+      if (text[name - 2] == 'F' && size < 0x900 && text.substr(name - 1, size).ends_with(';')) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+Result<std::unique_ptr<Parser>> make_parser(wire::Bytes file, TypeStore& store) {
+  if (const wire::Bytes flags = flags_after(file, 0); !flags.empty()) {
+    const auto incompatible = load<std::uint64_t>(&flags[incompatible_flags_offset]);
+    if (incompatible > 1) {
+      return fail(
+          fmt::format("it is a ULog of a later kind (incompatible flags {:#x})", incompatible));
+    }
+  }
+  return std::make_unique<UlogParser>(file, store);
+}
+
+char letter_of(const Entry& entry) {
+  return entry.label == file_header_label ? '\0' : static_cast<char>(entry.record.bytes[2]);
+}
+
+}  // namespace mavloom::log::ulog
