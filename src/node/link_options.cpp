@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "node/shaping/options.hpp"
 
 namespace mavloom::node {
 namespace {
@@ -68,6 +69,17 @@ constexpr LinkOption option_table[] = {
     flag("optional", [](auto& link, auto& value) { return value.to(link.optional); }),
     {"version", set_version},
     {"max-peers", set_max_peers},
+
+    {"budget", set_budget},
+    {"bulk-share", set_bulk_share},
+    {"cap", set_caps},
+    {"priority", set_priorities},
+    {"min-rate", set_min_rates},
+    flag("steer", [](auto& link, auto& value) { return value.to(link.shaping.steer.emplace()); }),
+    flag("renumber", [](auto& link, auto& value) { return value.to(link.shaping.renumber); }),
+    flag("arbitrate", [](auto& link, auto& value) { return value.to(link.shaping.arbitrate); }),
+    {"mode", set_mode},
+    {"streams", set_streams},
 
     {"key", [](auto& link, auto& value) { return value.to(link.signing.key_file); }},
     {"key-state", [](auto& link, auto& value) { return value.to(link.signing.state_file); }},

@@ -194,11 +194,13 @@ LinkStatistics OpenLink::statistics() const {
   for (const auto& [source, total] : loss) result.loss.push_back(total);
 
   for (const auto& port : link_.routing.ports) {
-    const link::Peer* peer = link_.board.outlets().at(port->serial)->peer();
+    const Outlet& outlet = *link_.board.outlets().at(port->serial);
+    const link::Peer* peer = outlet.peer();
     result.peers.push_back({.id = port->serial,
                             .address = peer != nullptr ? peer->address() : "",
                             .active = peer != nullptr && !port->dormant,
-                            .sources = port->heard});
+                            .sources = port->heard,
+ .shaping = outlet.shaping_statistics()});
   }
   return result;
 }

@@ -95,7 +95,33 @@ class StatisticsJson {
     text_or_null("address", peer.address);
     json_.member("active", peer.active);
     list("sources", peer.sources);
+    json_.key("shaping");
+    if (peer.shaping) {
+      write(*peer.shaping);
+    } else {
+      json_.null();
+    }
     json_.end_object();
+  }
+
+  void write(const ShapingStatistics& shaping) {
+    json_.begin_object().member("capacity_bytes_per_s", shaping.capacity);
+    json_.member("steered", shaping.is_steered).member("multiplier", shaping.multiplier);
+    json_.member("queued_frames", shaping.queued_frames);
+    json_.member("queued_bytes", shaping.queued_bytes);
+    list("streams", shaping.streams);
+    json_.end_object();
+  }
+
+  void write(const ShapedStream& stream) {
+    const schedule::StreamStatistics& measured = stream.statistics;
+    const auto if_known = [](float hz) { return hz > 0 ? std::optional(hz) : std::nullopt; };
+    json_.begin_object().member("source", base::to_text(stream.source));
+    message(stream.id);
+    json_.member("requested_hz", if_known(measured.requested_hz));
+    json_.member("achieved_hz", if_known(measured.achieved_hz));
+    json_.member("jitter_s", to_seconds(measured.jitter)).member("multiplier", measured.multiplier);
+    json_.member("slowdown_s", to_seconds(measured.slowdown)).end_object();
   }
 
   void write(wire::Address address) { json_.value(base::to_text(address)); }

@@ -6,6 +6,7 @@
 #include "mavloom/messages/setup_signing.hpp"
 #include "mavloom/wire/pack.hpp"
 #include "node/outlet.hpp"
+#include "node/shaping/arbiter.hpp"
 
 namespace mavloom::node {
 namespace {
@@ -52,6 +53,7 @@ Switchboard::Switchboard(link::Loop& loop, HubOptions options)
       router_([this](const route::Notice& notice) { notify(level_of(notice.kind), notice.text); }),
       recording_(loop,
                  [this](Notice::Level level, std::string text) { notify(level, std::move(text)); }),
+      arbiter_(std::make_unique<Arbiter>(*this)),
       delivery_timer_(loop.make_timer([this] { deliver_locally(); })) {}
 
 Switchboard::~Switchboard() = default;

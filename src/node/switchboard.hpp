@@ -15,7 +15,9 @@
 
 namespace mavloom::node {
 
+class Arbiter;
 class Outlet;
+class OutletWatcher;
 
 /// What the links and components of one `Hub` share: the router, the observers and the recording.
 /// Every frame passes through here.
@@ -45,6 +47,10 @@ class Switchboard {
   void add_outlet(PeerId peer, Outlet& outlet) { outlets_[peer] = &outlet; }
   void remove_outlet(PeerId peer) { outlets_.erase(peer); }
   const std::unordered_map<PeerId, Outlet*>& outlets() const { return outlets_; }
+  std::vector<OutletWatcher*>& outlet_watchers() { return outlet_watchers_; }
+  Arbiter& arbiter() const { return *arbiter_; }
+  /// Of the frame in the router.
+  const Crossing& origin() const { return origin_; }
   bool is_congested() const;
 
   std::vector<Observer*>& observers() { return observers_; }
@@ -76,6 +82,8 @@ class Switchboard {
   FlightRecording recording_;
   std::vector<Observer*> observers_;
   std::unordered_map<PeerId, Outlet*> outlets_;
+  std::vector<OutletWatcher*> outlet_watchers_;
+  std::unique_ptr<Arbiter> arbiter_;
   std::deque<Notice> notices_;
 
   std::map<ComponentId, std::shared_ptr<Local>> components_;

@@ -44,6 +44,12 @@ std::string_view to_string(DropReason reason) {
       return "bad_signature";
     case DropReason::replayed:
       return "replayed";
+    case DropReason::replaced:
+      return "replaced";
+    case DropReason::overtaken:
+      return "overtaken";
+    case DropReason::rate_capped:
+      return "rate_capped";
   }
   return "unknown";
 }

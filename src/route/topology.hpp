@@ -50,6 +50,8 @@ struct Link {
   LinkPolicy policy;
   /// What arrives here may be signed on its way out.
   bool trusted = false;
+  /// A computer's status that arrives here is not forwarded.
+  bool is_low_bandwidth = false;
   Group* group = nullptr;
   std::vector<std::unique_ptr<Port>> ports;
   Account in;

@@ -70,24 +70,30 @@ FrameQueue::~FrameQueue() {
   for (Slot& slot : slots_.first(slots_used_)) scheduler_.remove(slot);
 }
 
-void FrameQueue::push(wire::Frame frame, Instant now) {
+bool FrameQueue::push(wire::Frame frame, Instant now, std::uint8_t tag) {
   const std::optional<StateSample> state = as_state(frame);
   Slot* const slot = state ? slot_for(frame, state->instance, now) : nullptr;
-  if (slot == nullptr) return push(frame, lane_of(frame.id()));
+  if (slot == nullptr) return push(frame, lane_of(frame.id()), tag);
   if (!slot->frame_.empty()) drop(*slot, Loss::replaced);
   slot->frame_ = wire::FrameBuffer(frame);
-  slot->arrival_ = ++arrivals_;
+  slot->arrival_ = stamp(tag);
   slot->heard_ = now;
   ++frames_;
   bytes_ += frame.size();
   scheduler_.on_sample(*slot, now);
+  return true;
 }
 
-void FrameQueue::push(wire::Frame frame, Lane lane) {
-  if (!fifo(lane).push({frame, ++arrivals_})) return owner_.on_loss(frame, Loss::no_room);
+bool FrameQueue::push(wire::Frame frame, Lane lane, std::uint8_t tag) {
+  if (!fifo(lane).push({frame, stamp(tag)})) return false;
   ++frames_;
   bytes_ += frame.size();
   turn_of(lane).kind == Turn::Kind::event ? scheduler_.on_event() : scheduler_.on_bulk();
+  return true;
+}
+
+bool FrameQueue::has_backlog() const {
+  return std::any_of(lanes_.begin(), lanes_.end(), [](const Fifo& lane) { return !lane.empty(); });
 }
 
 FrameQueue::Slot*& FrameQueue::bucket_of(std::uint64_t key, std::uint64_t instance) {
@@ -150,8 +156,8 @@ std::optional<FrameQueue::Next> FrameQueue::peek(Turn turn, Instant now) {
   } else if (turn.kind == Turn::Kind::bulk) {
     next = first_of(std::span(all_lanes).last(2));
   } else if (holds(turn.stream)) {
-    const Slot& slot = static_cast<Slot&>(*turn.stream);
-    if (!slot.frame_.empty()) next = Next{slot.frame_.frame(), turn};
+    auto& slot = static_cast<Slot&>(*turn.stream);
+    if (!slot.frame_.empty()) next = held_by(slot);
   }
   if (!next) return next;
 
@@ -178,7 +184,12 @@ std::optional<FrameQueue::Next> FrameQueue::first_of(std::span<const Lane> lanes
 }
 
 FrameQueue::Next FrameQueue::front_of(Lane lane) {
-  return {fifo(lane).at(fifo(lane).begin).frame, turn_of(lane), lane};
+  const Queued front = fifo(lane).at(fifo(lane).begin);
+  return {front.frame, turn_of(lane), static_cast<std::uint8_t>(front.arrival), lane};
+}
+
+FrameQueue::Next FrameQueue::held_by(Slot& slot) {
+  return {slot.frame_.frame(), {.stream = &slot}, static_cast<std::uint8_t>(slot.arrival_)};
 }
 
 std::uint64_t FrameQueue::arrival_of(const Next& next) const {
@@ -196,7 +207,7 @@ std::optional<FrameQueue::Next> FrameQueue::must_precede(const Next& next, bool 
     if (slot.frame_.empty() || slot.arrival_ >= arrival) continue;
     if (slot.settings().kind != StreamKind::timed && (is_urgent || !slot.is_due(now))) continue;
     if (!share_replay_state(next.frame, slot.frame_.frame())) continue;
-    oldest = Next{slot.frame_.frame(), {.stream = &slot}};
+    oldest = held_by(slot);
     arrival = slot.arrival_;
   }
   for (const Lane lane : all_lanes) {

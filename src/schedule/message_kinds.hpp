@@ -28,4 +28,10 @@ struct StateSample {
 /// corrections, traffic reports, tunnels and unknown ids.
 std::optional<StateSample> as_state(wire::Frame frame);
 
+/// Tells apart the instances of any message.
+inline std::uint64_t instance_of(wire::Frame frame) {
+  const std::optional<StateSample> state = as_state(frame);
+  return state ? state->instance : frame.instance();
+}
+
 }  // namespace mavloom::schedule

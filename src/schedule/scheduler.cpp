@@ -178,7 +178,9 @@ void Scheduler::end_turn(Stream& stream) {
   const Duration allowance = stream.settings_.kind == StreamKind::timed
                                  ? stream.interval_ / 2
                                  : stream.interval_ + made_up_lateness_;
-  stream.last_turn_ = std::clamp(stream.last_turn_ + stream.interval_, now_ - allowance, now_);
+  const Instant meant = stream.last_turn_ + stream.interval_;
+  const bool was_stalled = now_ - meant > 2 * allowance;
+  stream.last_turn_ = was_stalled ? now_ : std::clamp(meant, now_ - allowance, now_);
   if (!stream.follows_samples()) enqueue(stream, stream.last_turn_ + stream.interval_);
 }
 

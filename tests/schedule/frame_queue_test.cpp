@@ -38,8 +38,7 @@ struct QueueRig final : FrameQueue::Owner {
   void on_loss(wire::Frame /*frame*/, Loss loss) override { ++losses[loss]; }
 
   void push(const wire::FrameBuffer& buffer) {
-    ++pushed;
-    queue.push(buffer.frame(), now);
+    ++(queue.push(buffer.frame(), now) ? pushed : refused);
   }
 
   void run_for(Duration time) {
@@ -78,6 +77,7 @@ struct QueueRig final : FrameQueue::Owner {
   FrameQueue queue{scheduler, {slots, {lanes[0], lanes[1], lanes[2], lanes[3], lanes[4]}}, *this};
   Instant now{10s};
   std::size_t pushed = 0;
+  std::size_t refused = 0;
   std::vector<Departure> sent;
   std::map<Loss, std::size_t> losses;
 };
@@ -159,7 +159,7 @@ TEST(FrameQueue, AFloodOfOneKindDelaysNoAckAndSilencesNoOtherKind) {
       EXPECT_LT(time - Instant(10s + ack.result_param2 * 1ms), 70ms);
     }
     EXPECT_GT(rig.all<msg::Attitude>().size(), 40) << flood.frame().id();
-    EXPECT_GT(rig.losses[Loss::no_room], 8000);
+    EXPECT_GT(rig.refused, 8000);
     rig.queue.clear();
     EXPECT_EQ(rig.queue.bytes(), 0);
     rig.run_for(1s);

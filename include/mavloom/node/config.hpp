@@ -10,6 +10,7 @@
 #include "mavloom/base/result.hpp"
 #include "mavloom/link/transport_config.hpp"
 #include "mavloom/log/recorder.hpp"
+#include "mavloom/node/shaping.hpp"
 #include "mavloom/route/policy.hpp"
 
 namespace mavloom::dialect {
@@ -37,6 +38,7 @@ struct LinkConfig {
   link::TransportConfig transport;
   route::LinkPolicy policy;
   SigningConfig signing;
+  ShapingConfig shaping;
   /// What arrives here may be signed on its way out of another link.
   bool trusted = false;
   /// Of our own frames. If empty: MAVLink 2, unless the peer is an autopilot that speaks only 1.

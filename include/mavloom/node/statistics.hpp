@@ -8,6 +8,7 @@
 #include "mavloom/link/transport_config.hpp"
 #include "mavloom/log/recorder.hpp"
 #include "mavloom/monitor/loss.hpp"
+#include "mavloom/node/shaping.hpp"
 #include "mavloom/route/accounts.hpp"
 #include "mavloom/wire/parser.hpp"
 
@@ -33,6 +34,8 @@ struct PeerStatistics {
   bool active = false;
   /// The components that routes lead to through this peer.
   std::vector<wire::Address> sources;
+  /// Empty while its frames go straight to the link.
+  std::optional<ShapingStatistics> shaping;
 };
 
 /// Counters run from the opening of the link.

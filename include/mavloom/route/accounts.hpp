@@ -29,6 +29,9 @@ enum class DropReason : std::uint8_t {
   missing_signature,  ///< The link requires a signature.
   bad_signature,      ///< It was signed with another key, or altered.
   replayed,           ///< Its signature is good, but its timestamp is not new.
+  replaced,           ///< On a shaped link, newer state took its place.
+  overtaken,          ///< On a shaped link, a later signed frame of its sender went first.
+  rate_capped,        ///< It came faster than a cap, or than the client asked for.
 };
 
 /// The name in JSON and metrics, which is the enumerator's.

@@ -17,6 +17,7 @@ class RadioSteering {
   /// In bytes/s: `unlimited` until the radio's buffer is half full, and again once it has room to
   /// spare or stops reporting.
   float rate() const { return rate_; }
+  bool is_reporting() const { return last_report_ != never; }
 
   void on_sent(std::size_t bytes, bool is_heartbeat);
   void on_report(std::uint8_t txbuf, Instant now);

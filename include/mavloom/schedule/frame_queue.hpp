@@ -15,7 +15,6 @@ namespace mavloom::schedule {
 enum class Loss : std::uint8_t {
   replaced,   ///< By newer state of the same source, message and instance.
   overtaken,  ///< Signed state that a receiver would now reject as a replay.
-  no_room,
   cleared,
 };
 
@@ -72,13 +71,15 @@ class FrameQueue {
   FrameQueue& operator=(const FrameQueue&) = delete;
   ~FrameQueue();
 
-  void push(wire::Frame frame, Instant now);
+  /// False if its lane is full. `tag` comes back with the frame.
+  [[nodiscard]] bool push(wire::Frame frame, Instant now, std::uint8_t tag = 0);
   /// Queues it in a lane even if it is state.
-  void push(wire::Frame frame, Lane lane);
+  [[nodiscard]] bool push(wire::Frame frame, Lane lane, std::uint8_t tag = 0);
 
   struct Next {
     wire::Frame frame;  ///< Valid until the next `push`.
     Turn turn;          ///< Not the one given, if an older signed frame has to go first.
+    std::uint8_t tag = 0;
     Lane lane = Lane::other;
   };
 
@@ -91,6 +92,8 @@ class FrameQueue {
   void clear();
 
   bool holds(const Stream* stream) const;
+  /// Whether any lane holds a frame.
+  bool has_backlog() const;
   std::size_t frames() const { return frames_; }
   std::size_t bytes() const { return bytes_; }
 
@@ -107,7 +110,7 @@ class FrameQueue {
  private:
   struct Queued {
     wire::Frame frame;
-    std::uint64_t arrival;
+    std::uint64_t arrival;  // Its place in the order of arrival, and in the low byte its tag.
   };
 
   struct Fifo {
@@ -128,6 +131,8 @@ class FrameQueue {
   Next front_of(Lane lane);
   std::uint64_t arrival_of(const Next& next) const;
   std::optional<Next> must_precede(const Next& next, bool is_urgent, Instant now);
+  std::uint64_t stamp(std::uint8_t tag) { return ++arrivals_ << 8U | tag; }
+  static Next held_by(Slot& slot);
   void drop(Slot& slot, Loss loss);
   void count_out(wire::Frame frame);
   Fifo& fifo(Lane lane) { return lanes_[static_cast<std::size_t>(lane)]; }

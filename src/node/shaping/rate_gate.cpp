@@ -1,0 +1,26 @@
+#include "node/shaping/rate_gate.hpp"
+
+#include <algorithm>
+
+#include "mavloom/node/shaping.hpp"
+#include "schedule/message_kinds.hpp"
+
+namespace mavloom::node {
+
+bool RateGate::admits(wire::Frame frame, double hz, Instant now) {
+  constexpr std::size_t max_streams = 16384;
+  if (hz <= 0) return false;
+  if (next_.size() >= max_streams) next_.clear();
+  const auto [entry, is_new] =
+      next_.try_emplace({frame.source(), frame.id(), schedule::instance_of(frame)}, now);
+  const Duration interval = from_seconds(1 / std::max(hz, min_stream_hz));
+  Instant& next = entry->second = std::min(entry->second, now + interval);
+  // A frame may be a little early, or a source at just this rate would lose some.
+  if (now < next - interval / 8) return false;
+  // Lateness is made up, as a radio delivers in batches.
+  next = std::max(next, now - std::max<Duration>(interval / 2, std::chrono::milliseconds(250))) +
+         interval;
+  return true;
+}
+
+}  // namespace mavloom::node

@@ -1,0 +1,199 @@
+#include "node/shaping/shaper.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "node/outlet.hpp"
+#include "node/shaping/stream_modes.hpp"
+
+namespace mavloom::node {
+namespace {
+
+using schedule::FrameQueue;
+using schedule::Turn;
+
+// In the order of `schedule::Lane`. Stale sticks are worse than none, so theirs is short, and a
+// transfer's holds a whole list of parameters.
+constexpr std::array<std::size_t, schedule::lane_count> lane_sizes = {16384, 32768, 2048, 163840,
+                                                                      32768};
+
+// UDP never pushes back, and a faster transfer would overflow the receiver's socket.
+constexpr float unpaced_bulk_limit = 2e6;
+
+FrameQueue::Memory memory_in(std::span<FrameQueue::Slot> slots, std::uint8_t* bytes) {
+  FrameQueue::Memory memory{.slots = slots};
+  for (std::size_t i = 0; i < lane_sizes.size(); ++i) {
+    memory.lanes[i] = {bytes, lane_sizes[i]};
+    bytes += lane_sizes[i];
+  }
+  return memory;
+}
+
+schedule::SchedulerSettings scheduler_settings(const ShapingConfig& config) {
+  return {.budget = static_cast<float>(config.budget.value_or(schedule::unlimited)),
+          .bulk_share = static_cast<float>(config.bulk_share)};
+}
+
+}  // namespace
+
+Shaper::Shaper(Outlet& outlet)
+    : outlet_(outlet),
+      link_(outlet.link()),
+      loop_(link_.board.loop()),
+      scheduler_(scheduler_settings(link_.config.shaping)),
+      slots_(link_.routing.ports.size() <= 16 ? 512 : 64),
+      lanes_(std::make_unique_for_overwrite<std::uint8_t[]>(
+          std::accumulate(lane_sizes.begin(), lane_sizes.end(), std::size_t{0}))),
+      queue_(scheduler_, memory_in(slots_, lanes_.get()), *this),
+      window_(link_.config.transport.scheme),
+      timer_(loop_.make_timer([this] { on_timer(); })),
+      last_needed_(loop_.now()) {}
+
+Shaper::~Shaper() { queue_.clear(); }
+
+route::Fate Shaper::submit(wire::Frame frame, Provenance provenance, Instant now) {
+  route::Fate fate;
+  if (fed_bytes_) {
+    *fed_bytes_ += send(frame, provenance, fate);
+    return fate;
+  }
+  const auto tag = static_cast<std::uint8_t>(provenance);
+  // A vehicle's transfers are pulled, so what it pushes of that kind is a reply.
+  const bool is_reply = provenance == Provenance::own && !feeds_.empty() &&
+                        schedule::lane_of(frame.id()) == schedule::Lane::transfer;
+  if (!(is_reply ? queue_.push(frame, schedule::Lane::reply, tag) : queue_.push(frame, now, tag))) {
+    return route::DropReason::queue_full;
+  }
+  run_pass(now, false);
+  return fate;
+}
+
+void Shaper::wake() { timer_->set(loop_.now()); }
+
+void Shaper::on_disconnected() {
+  queue_.clear();
+  offers_.clear();
+  timer_->set(never);
+}
+
+void Shaper::remove(Feed& feed) {
+  std::erase(feeds_, &feed);
+  std::erase(offers_, &feed);
+}
+
+void Shaper::offer_bulk(Feed& feed) {
+  if (std::ranges::find(offers_, &feed) == offers_.end()) offers_.push_back(&feed);
+  schedule::SchedulerSettings settings = scheduler_.settings();
+  if (std::exchange(settings.bulk_limit, unpaced_bulk_limit) != unpaced_bulk_limit) {
+    scheduler_.configure(settings);
+  }
+  scheduler_.on_bulk();
+  wake();
+}
+
+void Shaper::on_timer() { run_pass(loop_.now(), true); }
+
+// A feed sends through the router, so it cannot be called while the router is delivering.
+void Shaper::run_pass(Instant now, bool may_call_feeds) {
+  if (outlet_.peer() == nullptr) return;
+  bool is_blocked = false;
+  scheduler_.begin_pass(now);
+  for (; const std::optional<Turn> turn = scheduler_.next(now); now = loop_.now()) {
+    const bool is_offered = turn->kind == Turn::Kind::bulk && !offers_.empty();
+    const auto next =
+        is_offered && is_feeds_bulk_turn_ ? std::nullopt : queue_.peek(*turn, now);
+    const bool is_fed =
+        !next && (is_offered || (turn->stream != nullptr && !queue_.holds(turn->stream)));
+    if (!next && !is_fed) {
+      scheduler_.skip(*turn);
+      continue;
+    }
+    if (is_fed && !may_call_feeds) break;
+    is_blocked = !window_.has_room(*outlet_.peer(), now);
+    if (is_blocked) {
+      scheduler_.blocked();
+      last_needed_ = now;
+      break;
+    }
+    if (turn->kind == Turn::Kind::bulk) is_feeds_bulk_turn_ = !is_fed;
+    if (is_fed) {
+      take_fed_turn(*turn);
+      continue;
+    }
+    route::Fate fate;
+    const std::size_t bytes = send(next->frame, static_cast<Provenance>(next->tag), fate);
+    if (fate) rebook(next->frame, *fate);
+    queue_.pop(*next, bytes);
+  }
+  const Instant deadline = is_blocked ? window_.retry_at() : scheduler_.deadline();
+  if (deadline < timer_->deadline() || may_call_feeds) timer_->set(deadline);
+}
+
+void Shaper::take_fed_turn(Turn turn) {
+  fed_bytes_ = 0;
+  if (turn.stream != nullptr) {
+    static_cast<FedStream*>(turn.stream)->send();
+  } else {
+    Feed* const feed = offers_.front();
+    offers_.pop_front();
+    if (feed->send_bulk() && std::ranges::find(offers_, feed) == offers_.end()) {
+      offers_.push_back(feed);
+    }
+  }
+  const std::size_t bytes = *std::exchange(fed_bytes_, std::nullopt);
+  if (bytes != 0) {
+    scheduler_.sent(turn, bytes);
+  } else if (turn.stream != nullptr) {
+    scheduler_.skip(turn);
+  }
+}
+
+// Returns the bytes that it took on the link, a signature included.
+std::size_t Shaper::send(wire::Frame frame, Provenance provenance, route::Fate& fate) {
+  const Instant now = loop_.now();
+  const std::uint64_t before = link_.bytes_out;
+  fate = outlet_.emit(frame, provenance, now);
+  const std::size_t bytes = link_.bytes_out - before;
+  window_.on_sent(bytes, now);
+  return bytes;
+}
+
+void Shaper::on_loss(wire::Frame frame, schedule::Loss loss) {
+  using enum route::DropReason;
+  rebook(frame, loss == schedule::Loss::replaced    ? replaced
+                : loss == schedule::Loss::overtaken ? overtaken
+                                                    : link_down);
+}
+
+void Shaper::rebook(wire::Frame frame, route::DropReason reason) {
+  route::rebook_as_dropped(link_.routing.out, reason, route::summarize(frame, loop_.now()), 1);
+}
+
+void Shaper::adjust(wire::Frame first, schedule::StreamSettings& settings) {
+  const schedule::StreamSettings wanted = settings_for(first.id(), {}, link_.config.shaping);
+  settings.priority = wanted.priority;
+  settings.min_hz = wanted.min_hz;
+}
+
+bool Shaper::is_needless(Instant now) const {
+  // It has to count bytes for as long as a radio reports, to steer when that first pushes back.
+  return now - last_needed_ > std::chrono::seconds(5) && feeds_.empty() && queue_.frames() == 0 &&
+         !link_.config.shaping.budget && !scheduler_.budget().radio().is_reporting();
+}
+
+ShapingStatistics Shaper::statistics() const {
+  const schedule::Budget& budget = scheduler_.budget();
+  const Instant now = loop_.now();
+  ShapingStatistics result{.is_steered = budget.radio().rate() != schedule::unlimited,
+                           .multiplier = scheduler_.multiplier(),
+                           .queued_frames = queue_.frames(),
+                           .queued_bytes = queue_.bytes()};
+  if (budget.capacity() != schedule::unlimited) result.capacity = budget.capacity();
+  for (const Feed* feed : feeds_) feed->report(result.streams, now);
+  queue_.for_each_state([&](wire::Address source, wire::MessageId id, const auto& stream) {
+    result.streams.push_back({source, id, stream.statistics(now)});
+  });
+  return result;
+}
+
+}  // namespace mavloom::node

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "mavloom/schedule/frame_queue.hpp"
+#include "node/shaping/driver_window.hpp"
+#include "node/transmitter.hpp"
+
+namespace mavloom::node {
+
+class Outlet;
+
+/// A stream of this program. What it sends to the peer in its turn goes at once.
+class FedStream : public schedule::Stream {
+ public:
+  virtual void send() = 0;
+
+ protected:
+  ~FedStream() = default;
+};
+
+/// A component of this program that draws on a peer's scheduler.
+class Feed {
+ public:
+  /// Sends a bulk frame to the peer, or returns false.
+  virtual bool send_bulk() = 0;
+  virtual void report(std::vector<ShapedStream>& streams, Instant now) const = 0;
+
+ protected:
+  ~Feed() = default;
+};
+
+/// Runs the scheduler of one peer on the loop.
+class Shaper final : schedule::FrameQueue::Owner {
+ public:
+  explicit Shaper(Outlet& outlet);
+  ~Shaper();
+
+  /// It is sent at once if nothing stands in its way.
+  route::Fate submit(wire::Frame frame, Provenance provenance, Instant now);
+
+  /// Call `wake` after changing it.
+  schedule::Scheduler& scheduler() { return scheduler_; }
+  void wake();
+  void on_disconnected();
+
+  /// A feed removes its streams, and then itself, before it or the outlet goes.
+  void add(Feed& feed) { feeds_.push_back(&feed); }
+  void remove(Feed& feed);
+  void offer_bulk(Feed& feed);
+
+  /// Whether frames that cannot be replaced are waiting.
+  bool is_behind() const { return queue_.has_backlog(); }
+  /// Whether it has had nothing to do for a while, and will not unless the link pushes back again.
+  bool is_needless(Instant now) const;
+  ShapingStatistics statistics() const;
+
+ private:
+  void on_loss(wire::Frame frame, schedule::Loss loss) override;
+  void adjust(wire::Frame first, schedule::StreamSettings& settings) override;
+
+  void on_timer();
+  void run_pass(Instant now, bool may_call_feeds);
+  void take_fed_turn(schedule::Turn turn);
+  std::size_t send(wire::Frame frame, Provenance provenance, route::Fate& fate);
+  void rebook(wire::Frame frame, route::DropReason reason);
+
+  Outlet& outlet_;
+  LinkContext& link_;
+  link::Loop& loop_;
+  schedule::Scheduler scheduler_;
+  std::vector<schedule::FrameQueue::Slot> slots_;
+  std::unique_ptr<std::uint8_t[]> lanes_;
+  schedule::FrameQueue queue_;
+  DriverWindow window_;
+  std::unique_ptr<link::Timer> timer_;
+  std::vector<Feed*> feeds_;
+  std::deque<Feed*> offers_;
+  bool is_feeds_bulk_turn_ = false;
+  std::optional<std::size_t> fed_bytes_;  ///< Set during a feed's turn.
+  Instant last_needed_;
+};
+
+}  // namespace mavloom::node

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+#include <string_view>
+#include <vector>
+
+#include "mavloom/node/shaping.hpp"
+
+namespace mavloom::node {
+
+struct OptionValue;
+
+/// The messages that REQUEST_DATA_STREAM means by `request_id`.
+std::vector<wire::MessageId> members_of_group(std::uint8_t request_id);
+std::vector<wire::MessageId> members_of(const schedule::StreamGroup& group);
+
+/// Reads an option's list of messages or groups, each with a number, such as "ATTITUDE:10".
+Result<> read_per_message(const OptionValue& value, std::map<wire::MessageId, double>& target,
+                          double min, double max);
+
+/// The streams that a link starts with: those of `mode`, its heartbeat, and the link's own.
+StreamRates rates_for(const StreamMode& mode, const ShapingConfig& link);
+
+/// `rate` with what the link says of the message's priority and minimum.
+schedule::StreamSettings settings_for(wire::MessageId id, const StreamRate& rate,
+                                      const ShapingConfig& link);
+
+}  // namespace mavloom::node

@@ -1,0 +1,1 @@
+mavloom_tests(shaping mavloom_node)
