@@ -200,7 +200,7 @@ LinkStatistics OpenLink::statistics() const {
                             .address = peer != nullptr ? peer->address() : "",
                             .active = peer != nullptr && !port->dormant,
                             .sources = port->heard,
- .shaping = outlet.shaping_statistics()});
+                            .shaping = outlet.shaping_statistics()});
   }
   return result;
 }

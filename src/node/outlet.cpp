@@ -15,9 +15,10 @@ bool has_rules(const ShapingConfig& config) {
   return !config.caps.empty() || config.renumber || config.arbitrate;
 }
 
-bool suits_high_latency(wire::Frame frame) {
-  return frame.is<msg::HighLatency2>() ||
-         (schedule::lane_of(frame.id()) == schedule::Lane::command && !frame.is<msg::Heartbeat>());
+bool suits_high_latency(wire::MessageId id) {
+  return id == msg::HighLatency2::message_spec.id ||
+         (schedule::lane_of(id) == schedule::Lane::command &&
+          id != msg::Heartbeat::message_spec.id);
 }
 
 // A busy network reader refuses for moments and then catches up, which must cost it no frame.
@@ -61,6 +62,11 @@ void Outlet::set_bandwidth(schedule::Mode::Bandwidth bandwidth) {
   has_rules_ |= is_high_latency_;
 }
 
+bool Outlet::carries(wire::MessageId id) const {
+  return (!is_high_latency_ || suits_high_latency(id)) &&
+         link_.config.policy.out.messages.passes(id);
+}
+
 Shaper& Outlet::shaper() {
   if (!shaper_) shaper_ = std::make_unique<Shaper>(*this);
   return *shaper_;
@@ -95,7 +101,7 @@ route::Fate Outlet::apply_rules(wire::Frame frame, const route::Link& origin, In
   const Provenance provenance = provenance_of(origin);
   if (peer() == nullptr) return link_down;
   if (origin.is_low_bandwidth && frame.is<msg::OnboardComputerStatus>()) return not_forwarded;
-  if (is_high_latency_ && !suits_high_latency(frame)) return filtered;
+  if (is_high_latency_ && !suits_high_latency(frame.id())) return filtered;
 
   Arbiter& arbiter = link_.board.arbiter();
   wire::FrameBuffer changed;

@@ -61,6 +61,8 @@ class Outlet final : public route::Output {
   void inspect_frames() { has_rules_ = true; }
   /// Applies the limits of a low or high-latency mode to the link.
   void set_bandwidth(schedule::Mode::Bandwidth bandwidth);
+  /// Whether the link's mode and filters let this message out.
+  bool carries(wire::MessageId id) const;
 
  private:
   void watch_pushback(Instant now);

@@ -75,7 +75,7 @@ struct ShapingConfig {
 
   /// If empty, the vehicle's own.
   std::optional<StreamMode> mode;
-  /// On top of the mode.
+  /// Their rates replace those of the mode.
   StreamRates streams;
 
   friend bool operator==(const ShapingConfig&, const ShapingConfig&) = default;

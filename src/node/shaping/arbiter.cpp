@@ -158,7 +158,8 @@ void Arbiter::on_answer(wire::Frame frame) {
   if (!ack || ack->command != msg::MavCmd::set_message_interval) return;
   if (ack->result == msg::MavResult::in_progress) return;
   const Instant now = board_.loop().now();
-  std::erase_if(unanswered_, [&](const Unanswered& each) { return now - each.time > ack_patience; });
+  std::erase_if(unanswered_,
+                [&](const Unanswered& each) { return now - each.time > ack_patience; });
   const auto request = std::ranges::find_if(unanswered_, [&](const Unanswered& each) {
     return each.subject.system == frame.source().system && frame.target().includes(each.asker);
   });

@@ -5,7 +5,7 @@
 namespace mavloom::node {
 namespace {
 
-constexpr std::size_t smallest_window = 96;
+constexpr std::size_t smallest_window = 48;
 constexpr std::size_t largest_window = 1U << 20U;
 constexpr Duration window_time = std::chrono::milliseconds(15);
 constexpr Duration flush_time = std::chrono::microseconds(200);

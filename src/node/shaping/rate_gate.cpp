@@ -14,7 +14,7 @@ bool RateGate::admits(wire::Frame frame, double hz, Instant now) {
   const auto [entry, is_new] =
       next_.try_emplace({frame.source(), frame.id(), schedule::instance_of(frame)}, now);
   const Duration interval = from_seconds(1 / std::max(hz, min_stream_hz));
-  Instant& next = entry->second = std::min(entry->second, now + interval);
+  Instant& next = entry->second = std::min(entry->second, now + interval + interval / 8);
   // A frame may be a little early, or a source at just this rate would lose some.
   if (now < next - interval / 8) return false;
   // Lateness is made up, as a radio delivers in batches.

@@ -100,8 +100,7 @@ void Shaper::run_pass(Instant now, bool may_call_feeds) {
   scheduler_.begin_pass(now);
   for (; const std::optional<Turn> turn = scheduler_.next(now); now = loop_.now()) {
     const bool is_offered = turn->kind == Turn::Kind::bulk && !offers_.empty();
-    const auto next =
-        is_offered && is_feeds_bulk_turn_ ? std::nullopt : queue_.peek(*turn, now);
+    const auto next = is_offered && is_feeds_bulk_turn_ ? std::nullopt : queue_.peek(*turn, now);
     const bool is_fed =
         !next && (is_offered || (turn->stream != nullptr && !queue_.holds(turn->stream)));
     if (!next && !is_fed) {

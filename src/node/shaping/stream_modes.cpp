@@ -200,12 +200,20 @@ Result<StreamMode> find_mode(std::string_view name_or_path, const dialect::Diale
   return check_defined(mode.streams, dialect).map([&] { return mode; });
 }
 
+StreamRate rate_in(const StreamMode& mode, const ShapingConfig& link, wire::MessageId id) {
+  const auto in_mode = mode.streams.find(id);
+  const bool beats = id == msg::Heartbeat::message_spec.id &&
+                     mode.bandwidth != schedule::Mode::Bandwidth::high_latency;
+  StreamRate rate = in_mode != mode.streams.end() ? in_mode->second : StreamRate{beats ? 1.0 : 0.0};
+  if (const auto own = link.streams.find(id); own != link.streams.end()) rate.hz = own->second.hz;
+  return rate;
+}
+
 StreamRates rates_for(const StreamMode& mode, const ShapingConfig& link) {
   StreamRates rates = mode.streams;
-  if (mode.bandwidth != schedule::Mode::Bandwidth::high_latency) {
-    rates.try_emplace(msg::Heartbeat::message_spec.id, StreamRate{.hz = 1});
-  }
-  for (const auto& [id, rate] : link.streams) rates[id] = rate;
+  rates.insert(link.streams.begin(), link.streams.end());
+  rates.try_emplace(msg::Heartbeat::message_spec.id);
+  for (auto& [id, rate] : rates) rate = rate_in(mode, link, id);
   return rates;
 }
 

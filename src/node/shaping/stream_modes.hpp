@@ -19,6 +19,7 @@ Result<> read_per_message(const OptionValue& value, std::map<wire::MessageId, do
                           double min, double max);
 
 /// The streams that a link starts with: those of `mode`, its heartbeat, and the link's own.
+StreamRate rate_in(const StreamMode& mode, const ShapingConfig& link, wire::MessageId id);
 StreamRates rates_for(const StreamMode& mode, const ShapingConfig& link);
 
 /// `rate` with what the link says of the message's priority and minimum.

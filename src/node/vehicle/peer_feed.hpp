@@ -1,0 +1,63 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "node/outlet.hpp"
+#include "node/service_host.hpp"
+#include "node/shaping/shaper.hpp"
+#include "node/vehicle/high_latency.hpp"
+#include "node/vehicle/topics.hpp"
+
+namespace mavloom::node {
+
+/// One vehicle's streams and transfers on the scheduler of one peer.
+class PeerFeed final : Feed {
+ public:
+  /// `boot` is when the vehicle's clock began.
+  PeerFeed(Outlet& outlet, Topics& topics, ServiceHost& services, Instant boot);
+  PeerFeed(const PeerFeed&) = delete;
+  PeerFeed& operator=(const PeerFeed&) = delete;
+  ~PeerFeed();
+
+  Outlet& outlet() const { return outlet_; }
+
+  /// Makes the message's streams, one for each instance, follow the rate and the topic.
+  void update(wire::MessageId id, const StreamRate& rate);
+  void offer_bulk() { shaper_.offer_bulk(*this); }
+
+  /// The newest value of each instance.
+  std::vector<service::Packet> newest(wire::MessageId id);
+
+ private:
+  struct TopicStream final : FedStream {
+    TopicStream(PeerFeed& owner, wire::MessageId message, std::size_t index)
+        : feed(owner), id(message), instance(index) {}
+    void send() override { feed.send(*this); }
+
+    PeerFeed& feed;
+    wire::MessageId id;
+    std::size_t instance;
+    std::uint64_t sent_revision = 0;
+    std::uint64_t announced_revision = 0;
+  };
+
+  bool send_bulk() override;
+  void report(std::vector<ShapedStream>& streams, Instant now) const override;
+
+  void send(TopicStream& stream);
+  bool is_summed_up(wire::MessageId id) const;
+  service::Packet sum_up();
+
+  Outlet& outlet_;
+  Shaper& shaper_;
+  Topics& topics_;
+  ServiceHost& services_;
+  Instant boot_;
+  std::map<wire::MessageId, std::deque<TopicStream>> streams_;
+  std::optional<HighLatencyReport> gathered_;
+};
+
+}  // namespace mavloom::node

@@ -1,0 +1,96 @@
+#include "node/vehicle/streamer.hpp"
+
+#include <algorithm>
+
+#include "node/internals.hpp"
+#include "node/shaping/stream_modes.hpp"
+
+namespace mavloom::node {
+
+Streamer::Streamer(Hub& hub, Topics& topics, ServiceHost& services, StreamMode mode)
+    : hub_(hub),
+      board_(Internals::switchboard(hub)),
+      topics_(topics),
+      services_(services),
+      mode_(std::move(mode)),
+      boot_(hub.loop().now()) {
+  services_.take_offer = [this](PeerId peer) {
+    PeerFeed* const found = feed(peer);
+    if (found != nullptr) found->offer_bulk();
+    return found != nullptr;
+  };
+  board_.outlet_watchers().push_back(this);
+  // In the order of their ids, so that a run in virtual time repeats exactly.
+  for (const auto& [peer, outlet] :
+       std::map<PeerId, Outlet*>(board_.outlets().begin(), board_.outlets().end())) {
+    on_outlet_added(*outlet);
+  }
+}
+
+Streamer::~Streamer() {
+  services_.take_offer = nullptr;
+  std::erase(board_.outlet_watchers(), static_cast<OutletWatcher*>(this));
+}
+
+void Streamer::on_outlet_added(Outlet& outlet) {
+  PeerFeed& added =
+      feeds_.try_emplace(outlet.port().serial, outlet, topics_, services_, boot_).first->second;
+  outlet.set_bandwidth(mode_of(added).bandwidth);
+  StreamRates wanted = rates_for(mode_of(added), outlet.link().config.shaping);
+  if (const auto link = requested_.find(outlet.link().id); link != requested_.end()) {
+    for (const auto& [id, hz] : link->second) wanted[id];
+  }
+  for (const auto& [id, unused] : wanted) added.update(id, rate(added, id));
+}
+
+PeerFeed* Streamer::feed(PeerId peer) {
+  const auto found = feeds_.find(peer);
+  return found == feeds_.end() ? nullptr : &found->second;
+}
+
+std::vector<PeerFeed*> Streamer::high_latency_feeds() {
+  std::vector<PeerFeed*> found;
+  for (auto& [peer, each] : feeds_) {
+    if (mode_of(each).bandwidth == schedule::Mode::Bandwidth::high_latency) found.push_back(&each);
+  }
+  return found;
+}
+
+const StreamMode& Streamer::mode_of(const PeerFeed& feed) const {
+  const std::optional<StreamMode>& own = feed.outlet().link().config.shaping.mode;
+  return own ? *own : mode_;
+}
+
+StreamRate Streamer::rate(const PeerFeed& feed, wire::MessageId id) const {
+  const LinkContext& link = feed.outlet().link();
+  StreamRate result = rate_in(mode_of(feed), link.config.shaping, id);
+  if (const auto asked = requested_.find(link.id); asked != requested_.end()) {
+    if (const auto hz = asked->second.find(id); hz != asked->second.end()) result.hz = hz->second;
+  }
+  if (!(result.hz > 0)) {
+    result.hz = 0;
+  } else if (result.hz != schedule::each_sample) {
+    result.hz = std::clamp(result.hz, min_stream_hz, max_stream_hz);
+  }
+  return result;
+}
+
+void Streamer::set_default_rate(wire::MessageId id, StreamRate rate) {
+  mode_.streams[id] = rate;
+  on_topic_changed(id);
+}
+
+void Streamer::set_rate(LinkId link, wire::MessageId id, std::optional<double> hz) {
+  if (!requested_.contains(link)) {
+    std::erase_if(requested_, [&](const auto& each) { return !hub_.statistics(each.first); });
+  }
+  requested_[link].erase(id);
+  if (hz) requested_[link][id] = *hz;
+  on_topic_changed(id);
+}
+
+void Streamer::on_topic_changed(wire::MessageId id) {
+  for (auto& [peer, each] : feeds_) each.update(id, rate(each, id));
+}
+
+}  // namespace mavloom::node

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "mavloom/node/topic.hpp"
+#include "mavloom/service/service.hpp"
+
+namespace mavloom::node {
+
+class HighLatencyReport;
+
+/// The newest value of each message of one vehicle. `publish` is for any thread, and the rest for
+/// the loop's.
+class Topics {
+ public:
+  using Provider = std::function<std::optional<service::Packet>()>;
+
+  /// Called, under the lock and on any thread, when `take_changes` comes to have something.
+  /// Without it, nothing can be published.
+  void on_change(std::function<void()> notify);
+
+  bool publish(const wire::MessageSpec& spec, wire::Bytes payload);
+  void declare(const wire::MessageSpec& spec, WhenUnchanged rule);
+  void provide(const wire::MessageSpec& spec, Provider provider);
+
+  /// The topics with a new instance, and those with a new value that are followed.
+  std::set<wire::MessageId> take_changes();
+  void follow(wire::MessageId id);
+
+  bool has(wire::MessageId id) const;
+  /// Instances are numbered in the order of their first values, and never go.
+  std::size_t instances(wire::MessageId id) const;
+  /// Rises with each value published.
+  std::uint64_t revision(wire::MessageId id, std::size_t instance) const;
+
+  std::optional<service::Packet> newest(wire::MessageId id, std::size_t instance) const;
+  /// For a stream that last sent `sent_revision`, which is brought up to date.
+  std::optional<service::Packet> next(wire::MessageId id, std::size_t instance,
+                                      std::uint64_t& sent_revision) const;
+
+  /// From `add` to `remove`, the report sees all that is published.
+  void add(HighLatencyReport& report);
+  void remove(HighLatencyReport& report);
+  /// Returns what the report has gathered, and empties it.
+  HighLatencyReport take(HighLatencyReport& report);
+
+ private:
+  struct Value {
+    std::uint64_t instance;
+    service::Packet packet;
+    std::uint64_t revision;
+  };
+  struct Entry {
+    std::vector<Value> values;
+    Provider provider;
+    WhenUnchanged rule = WhenUnchanged::repeat;
+    bool is_followed = false;
+  };
+
+  void mark_changed(wire::MessageId id);
+
+  mutable std::mutex mutex_;
+  std::map<wire::MessageId, Entry> entries_;
+  std::set<wire::MessageId> changes_;
+  std::vector<HighLatencyReport*> reports_;
+  std::function<void()> notify_;
+};
+
+}  // namespace mavloom::node

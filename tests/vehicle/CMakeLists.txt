@@ -1,0 +1,1 @@
+mavloom_tests(vehicle mavloom_node)
