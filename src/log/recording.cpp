@@ -114,7 +114,7 @@ std::size_t Recording::share_of_file(wire::Bytes records) {
 }
 
 bool Recording::begin_file(WallTime time) {
-  auto created = folder_.create(time);
+  auto created = folder_.create(time, ".tlog");
   if (!created) {
     report(std::move(created.error().message));
     return false;

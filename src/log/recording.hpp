@@ -5,13 +5,14 @@
 #include <string>
 
 #include "log/disk.hpp"
+#include "log/disk_thread.hpp"
 #include "log/recording_folder.hpp"
 #include "mavloom/log/recorder.hpp"
 
 namespace mavloom::log {
 
-/// The recorder's work on its own thread: puts whole records into a series of files.
-class Recording {
+/// The recorder's work on its own thread: puts whole tlog records into a series of files.
+class Recording final : public DiskSink {
  public:
   Recording(RecordingConfig config, Notify notify, std::unique_ptr<Disk> disk);
   Recording(const Recording&) = delete;
@@ -19,19 +20,16 @@ class Recording {
 
   Result<> prepare() { return folder_.prepare(); }
 
-  /// Writes these tlog records, or counts those that it could not.
-  void write(wire::Bytes records);
-
-  /// Counts frames that were lost before they came here.
-  void count_overflow(std::uint64_t frames);
+  void write(wire::Bytes records) override;
+  void count_overflow(std::uint64_t frames) override;
 
   /// Says that recording has resumed, if it had paused and lost nothing since the last call.
-  void end_batch();
+  void end_batch() override;
 
-  void sync();
-  void end_file();
+  void sync() override;
+  void end_file() override;
 
-  const RecordingStatus& status() const { return status_; }
+  const RecordingStatus& status() const override { return status_; }
 
  private:
   /// How many of the leading bytes belong in the open file.
@@ -45,7 +43,7 @@ class Recording {
   const RecordingConfig config_;
   const Notify notify_;
   const std::unique_ptr<Disk> disk_;
-  RecordingFolder folder_{config_, *disk_, notify_};
+  RecordingFolder folder_{config_, *disk_, notify_, {".tlog"}};
 
   std::unique_ptr<DiskFile> file_;
   std::uint64_t file_bytes_ = 0;

@@ -54,18 +54,14 @@ Result<> RecordingFolder::prepare() {
   return {};
 }
 
-Result<RecordingFolder::NewFile> RecordingFolder::create(WallTime time) {
+Result<RecordingFolder::NewFile> RecordingFolder::create(WallTime time, std::string_view ending) {
   int error = disk_.make_folder(config_.folder);  // It may have been removed since.
   if (error != 0) return folder_failure(config_.folder, error);
 
-  std::uint64_t number = 0;
-  for (const std::string_view ending : {".tlog", ".bin", ".ulg"}) {  // These share one count.
-    if (const auto files = list(ending); !files.empty()) {
-      number = std::max(number, files.back().number + 1);
-    }
-  }
+  const auto files = list({".tlog", ".bin", ".ulg"});  // These share one count.
+  const std::uint64_t number = files.empty() ? 0 : files.back().number + 1;
   for (int attempt = 0; attempt < max_name_attempts; ++attempt) {
-    std::string path = path_of(name_for(number + attempt, time));
+    std::string path = path_of(stem_for(number + attempt, time).append(ending));
     auto file = disk_.create(path);
     if (file) return NewFile{std::move(path), std::move(*file)};
     error = file.error();
@@ -81,7 +77,7 @@ bool RecordingFolder::make_room(std::uint64_t bytes, const std::string& open_pat
   if (free >= wanted || !config_.delete_old) return free >= wanted;
 
   std::vector<std::string> doomed;
-  for (Numbered& old : list(".tlog")) {
+  for (Numbered& old : list(endings_)) {
     if (free >= wanted) break;
     const auto size = old.path == open_path ? std::nullopt : disk_.finished_size(old.path);
     if (!size) continue;
@@ -95,7 +91,7 @@ bool RecordingFolder::make_room(std::uint64_t bytes, const std::string& open_pat
 
 void RecordingFolder::limit_count(const std::string& open_path) {
   if (config_.max_files == 0) return;
-  const auto files = list(".tlog");
+  const auto files = list(endings_);
   for (std::size_t i = 0; i + config_.max_files < files.size(); ++i) {
     if (files[i].path != open_path && disk_.finished_size(files[i].path)) {
       remove(files[i].path, fmt::format("to keep at most {} recordings", config_.max_files));
@@ -107,23 +103,24 @@ std::string RecordingFolder::path_of(const std::string& name) const {
   return config_.folder + (config_.folder.ends_with('/') ? "" : "/") + name;
 }
 
-std::string RecordingFolder::name_for(std::uint64_t number, WallTime time) const {
+std::string RecordingFolder::stem_for(std::uint64_t number, WallTime time) const {
   const auto seconds = static_cast<std::time_t>(
       std::chrono::floor<std::chrono::seconds>(time.time_since_epoch()).count());
   std::tm parts{};
   (config_.numbered ? ::localtime_r : ::gmtime_r)(&seconds, &parts);
   std::array<char, 40> date{};
   std::strftime(date.data(), date.size(), "%Y-%m-%d_%H-%M-%S", &parts);
-  return config_.numbered ? fmt::format("{:05}-{}.tlog", number, date.data())
-                          : fmt::format("{}{:05}-{}Z.tlog", own_prefix, number, date.data());
+  return config_.numbered ? fmt::format("{:05}-{}", number, date.data())
+                          : fmt::format("{}{:05}-{}Z", own_prefix, number, date.data());
 }
 
-std::vector<RecordingFolder::Numbered> RecordingFolder::list(std::string_view ending) const {
+std::vector<RecordingFolder::Numbered> RecordingFolder::list(const Endings& endings) const {
   const std::string_view prefix = config_.numbered ? "" : own_prefix;
-  const std::string suffix = fmt::format("{}{}", config_.numbered ? "" : "Z", ending);
+  const std::string_view suffix = config_.numbered ? "" : "Z";
   std::vector<Numbered> files;
   for (const std::string& name : disk_.list_names(config_.folder)) {
-    std::string_view stem = name;
+    std::string_view stem = std::string_view(name).substr(0, name.rfind('.'));
+    if (std::ranges::find(endings, name.substr(stem.size())) == endings.end()) continue;
     if (!stem.starts_with(prefix)) continue;
     stem.remove_prefix(prefix.size());
     if (!stem.ends_with(suffix)) continue;

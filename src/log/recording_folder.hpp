@@ -22,14 +22,16 @@ class RecordingFolder {
     std::unique_ptr<DiskFile> file;
   };
 
-  /// All three must outlive it.
-  RecordingFolder(const RecordingConfig& config, Disk& disk, const Notify& notify)
-      : config_(config), disk_(disk), notify_(notify) {}
+  using Endings = std::vector<std::string_view>;
+
+  /// The first three must outlive it. It counts and deletes only files with these endings.
+  RecordingFolder(const RecordingConfig& config, Disk& disk, const Notify& notify, Endings endings)
+      : config_(config), disk_(disk), notify_(notify), endings_(std::move(endings)) {}
 
   /// Makes the folder and tries it. A full disk is no failure: that may pass.
   Result<> prepare();
 
-  Result<NewFile> create(WallTime time);
+  Result<NewFile> create(WallTime time, std::string_view ending);
 
   /// Whether `bytes` more would leave `min_free_bytes`, after deleting what may be deleted.
   bool make_room(std::uint64_t bytes, const std::string& open_path);
@@ -44,16 +46,17 @@ class RecordingFolder {
   };
 
   std::string path_of(const std::string& name) const;
-  std::string name_for(std::uint64_t number, WallTime time) const;
+  std::string stem_for(std::uint64_t number, WallTime time) const;
 
-  /// The files that are named as ours are, with this ending, oldest first.
-  std::vector<Numbered> list(std::string_view ending) const;
+  /// The files that are named as ours are, with one of these endings, oldest first.
+  std::vector<Numbered> list(const Endings& endings) const;
 
   bool remove(const std::string& path, std::string_view why);
 
   const RecordingConfig& config_;
   Disk& disk_;
   const Notify& notify_;
+  Endings endings_;
 };
 
 }  // namespace mavloom::log

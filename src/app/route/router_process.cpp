@@ -8,6 +8,7 @@
 
 #include "app/console.hpp"
 #include "base/file.hpp"
+#include "mavloom/node/flight_stack_log.hpp"
 #include "mavloom/node/hub.hpp"
 #include "mavloom/signing/key.hpp"
 #include "node/statistics_text.hpp"
@@ -85,9 +86,26 @@ class RunningRouter final : node::Observer {
     const auto configure = [this](const node::HubConfig& hub) { return hub_.configure(hub); };
     if (Result<> applied = config.to_hub_config().and_then(configure); !applied) return applied;
     journal_.verbosity = config.verbosity;
+    use_log(config.log);
     report_ =
         config.report_statistics ? loop_.every(1s, [this] { report(); }) : node::Subscription();
     return {};
+  }
+
+  // Routing matters more than a log, so it goes on without one.
+  void use_log(const node::LogKeys& keys) {
+    using Protocol = node::LogKeys::Protocol;
+    node::FlightStackLogConfig config{keys.folder, keys.while_armed,    std::nullopt,
+                                      keys.system, keys.min_free_bytes, keys.max_files};
+    if (keys.protocol == Protocol::ulog) config.format = service::LogFormat::ulog;
+    if (keys.protocol == Protocol::dataflash) config.format = service::LogFormat::dataflash;
+    if (std::exchange(log_config_, config) == config && log_) return;
+    log_.reset();
+    if (config.folder.empty()) return;
+    auto log = node::FlightStackLog::start(
+        hub_, config, [this](const Notice& notice) { journal_.write(notice); });
+    if (!log) return journal_.write(Verbosity::error, log.error().message);
+    log_ = std::move(*log);
   }
 
   void reload() {
@@ -125,6 +143,8 @@ class RunningRouter final : node::Observer {
   std::vector<std::string> dialect_files_;
   node::EventLoop loop_;
   node::Hub hub_;
+  node::FlightStackLogConfig log_config_;
+  std::unique_ptr<node::FlightStackLog> log_;
   std::vector<node::LinkId> replays_;
   node::Subscription report_;
   node::Subscription drain_;

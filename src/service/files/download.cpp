@@ -122,7 +122,7 @@ void Download::advance(Instant now) {
   }
 
   const std::uint64_t frontier = assembly_.frontier();
-  const bool has_streams = !end_ && fruitless_streams_ < max_fruitless_streams;
+  const bool has_streams = frontier < limit && fruitless_streams_ < max_fruitless_streams;
   if (has_streams && may_stream_) {
     if (!gaps.empty()) return;
     ++fruitless_streams_;

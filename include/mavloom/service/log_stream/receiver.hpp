@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string_view>
+
+#include "mavloom/service/service.hpp"
+
+namespace mavloom::service {
+
+enum class LogFormat : std::uint8_t {
+  ulog,       ///< PX4's.
+  dataflash,  ///< ArduPilot's remote log.
+};
+
+/// Any may be empty. They may call `start` and `stop`.
+struct LogStreamHandlers {
+  /// A new log, with a header of its own.
+  std::function<void()> on_begin;
+  /// Its next bytes. ULog data can be lost on the way: whole records are then left out, and a
+  /// dropout record says so. A DataFlash log has no gaps.
+  std::function<void(wire::Bytes)> on_data;
+  /// It was stopped, or the vehicle fell silent.
+  std::function<void()> on_end;
+  /// Why there is no log, or why one ended early.
+  std::function<void(std::string_view)> on_trouble;
+};
+
+/// Receives a vehicle's log while it is written. Between `start` and `stop` it keeps asking for
+/// one, so a vehicle that reboots or comes back in range begins a new log by itself.
+class LogStreamReceiver {
+ public:
+  static constexpr Duration silence_limit = std::chrono::seconds(10);
+
+  LogStreamReceiver(Host& host, const Peer& vehicle, LogFormat format, LogStreamHandlers handlers);
+
+  /// Tells the vehicle to stop, and calls no handler.
+  ~LogStreamReceiver();
+
+  void start();
+  void stop();
+
+  /// Whether a log has begun and not ended.
+  bool is_receiving() const;
+
+  /// Messages of the stream that never came, or came too late to be used.
+  std::uint64_t lost_messages() const;
+
+  class Stream;
+
+ private:
+  std::unique_ptr<Stream> stream_;
+};
+
+}  // namespace mavloom::service

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <cstdint>
+
+namespace mavloom::service {
+
+/// As `first_message_offset`: no record begins in this message.
+inline constexpr std::uint8_t no_ulog_record = 255;
+
+}  // namespace mavloom::service

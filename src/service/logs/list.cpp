@@ -1,0 +1,142 @@
+#include <algorithm>
+#include <map>
+
+#include "mavloom/messages/log_entry.hpp"
+#include "mavloom/messages/log_erase.hpp"
+#include "mavloom/messages/log_request_end.hpp"
+#include "mavloom/messages/log_request_list.hpp"
+#include "mavloom/service/logs/client.hpp"
+#include "mavloom/service/task.hpp"
+#include "service/logs/silence.hpp"
+
+namespace mavloom::service {
+namespace {
+
+using LogList = std::vector<LogInfo>;
+
+class LogListTask final : public Task<LogList> {
+ public:
+  LogListTask(Host& host, const Peer& vehicle, Callbacks<LogList> callbacks, std::string lane)
+      : Task(host, vehicle, ids_of<msg::LogEntry>(), std::move(callbacks), std::move(lane)),
+        retry_(make_retry(std::chrono::milliseconds(500))) {}
+
+ private:
+  void on_start() override { ask(); }
+
+  void ask() {
+    send(addressed(msg::LogRequestList{.start = first_missing(), .end = UINT16_MAX}, peer()));
+    retry_.sent(now());
+  }
+
+  // Never beyond the last id, from where ArduPilot would list 65,000 logs that do not exist.
+  std::uint16_t first_missing() const {
+    const bool counts_from_zero = logs_.contains(0);
+    if (!counts_from_zero && !logs_.contains(count_)) return 0;
+    std::uint16_t id = counts_from_zero ? 0 : 1;
+    while (logs_.contains(id)) ++id;
+    return id;
+  }
+
+  void on_frame(wire::Frame frame, const Peer& /*from*/) override {
+    const auto entry = frame.as<msg::LogEntry>();
+    if (!entry) return;
+    if (std::exchange(count_, entry->num_logs) != entry->num_logs) logs_.clear();
+    if (count_ > 0 &&
+        logs_.emplace(entry->id, LogInfo{entry->id, entry->size, entry->time_utc}).second) {
+      retry_.progressed(now());
+      report({logs_.size(), count_});
+    }
+    if (logs_.size() < count_) return;
+    LogList logs;
+    for (const auto& [id, log] : logs_) logs.push_back(log);
+    finish(confirmed(), std::move(logs));
+  }
+
+  Instant deadline() const override { return retry_.deadline(); }
+
+  void on_deadline() override {
+    if (retry_.is_exhausted(now())) return finish(no_answer_about_logs(peer()));
+    // ArduPilot lists nothing while it still sends a log, perhaps to a station that has gone.
+    if (logs_.empty() && retry_.tries() >= 3) send(addressed(msg::LogRequestEnd{}, peer()));
+    ask();
+  }
+
+  Retry retry_;
+  std::uint16_t count_ = 0;
+  std::map<std::uint16_t, LogInfo> logs_;
+};
+
+// LOG_ERASE has no reply, so listings before and after it must tell.
+class LogEraseTask final : public Task<> {
+ public:
+  LogEraseTask(Host& host, const Peer& vehicle, Callbacks<> callbacks)
+      : Task(host, vehicle, {}, std::move(callbacks), logs_lane) {}
+
+ private:
+  static constexpr int max_rounds = 10;
+  static constexpr Duration time_to_erase = std::chrono::seconds(2);
+
+  void on_start() override { list(); }
+  Instant deadline() const override { return list_at_; }
+  void on_deadline() override { list(); }
+
+  void list() {
+    list_at_ = never;
+    Callbacks<LogList> then{[this](const Outcome<LogList>& listed) { review(listed); }};
+    adopt(host().start(std::make_unique<LogListTask>(host(), peer(), std::move(then), "")));
+  }
+
+  void review(const Outcome<LogList>& listed) {
+    if (!listed) return stop(listed);
+    const LogList& logs = listed.value;
+    if (logs.empty()) return finish(confirmed());
+    if (rounds_ == 0) before_ = logs;
+    if (logs.size() == 1 && is_new(logs[0])) {
+      return finish(confirmed("the vehicle has begun a new log"));
+    }
+    if (rounds_++ == max_rounds) {
+      if (logs.size() == 1 && logs[0].size != before_.back().size) {
+        return finish(unconfirmed(Cause::mismatch, "one log remains, which may be a new one"));
+      }
+      return finish(failed(Cause::refused, to_text(peer()) + " still lists " +
+                                               std::to_string(logs.size()) + " of its " +
+                                               std::to_string(before_.size()) + " logs"));
+    }
+    send(addressed(msg::LogErase{}, peer()));
+    list_at_ = now() + time_to_erase;
+    reschedule();
+  }
+
+  // No old log can have shrunk, and only the last can have grown.
+  bool is_new(const LogInfo& log) const {
+    const auto is_same = [&](const LogInfo& old) {
+      return old.size == log.size && old.time == log.time;
+    };
+    const LogInfo& last = before_.back();
+    return std::none_of(before_.begin(), before_.end(), is_same) && log.size < last.size;
+  }
+
+  void on_cancel() override { stop(failed(Cause::cancelled, "cancelled")); }
+
+  void stop(const Verdict& verdict) {
+    if (rounds_ == 0) return finish(verdict);
+    finish(unconfirmed(verdict.cause, "the logs may have been erased: " + verdict.message));
+  }
+
+  LogList before_;
+  int rounds_ = 0;
+  Instant list_at_ = never;
+};
+
+}  // namespace
+
+Operation LogClient::list(Callbacks<LogList> callbacks) const {
+  return host_->start(
+      std::make_unique<LogListTask>(*host_, vehicle_, std::move(callbacks), logs_lane));
+}
+
+Operation LogClient::erase(Callbacks<> callbacks) const {
+  return host_->start(std::make_unique<LogEraseTask>(*host_, vehicle_, std::move(callbacks)));
+}
+
+}  // namespace mavloom::service

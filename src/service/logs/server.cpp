@@ -1,0 +1,192 @@
+#include "mavloom/service/logs/server.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <map>
+
+#include "base/text.hpp"
+#include "mavloom/messages/log_data.hpp"
+#include "mavloom/messages/log_entry.hpp"
+#include "mavloom/messages/log_erase.hpp"
+#include "mavloom/messages/log_request_data.hpp"
+#include "mavloom/messages/log_request_end.hpp"
+#include "mavloom/messages/log_request_list.hpp"
+#include "service/files/paths.hpp"
+
+namespace mavloom::service {
+namespace {
+
+bool is_log_name(std::string_view name) {
+  const std::string ending = base::to_lower(name.substr(std::min(name.rfind('.'), name.size())));
+  return ending == ".bin" || ending == ".ulg" || ending == ".tlog" || ending == ".log";
+}
+
+// Named by their paths, oldest first.
+FileResult<std::vector<FileEntry>> find_logs(Storage& storage) {
+  const auto top = storage.list("/");
+  if (!top) return top;
+  std::vector<FileEntry> logs = *top;
+  for (const FileEntry& folder : *top) {
+    if (!folder.is_folder) continue;
+    for (FileEntry& entry : storage.list(folder.name).value_or(std::vector<FileEntry>())) {
+      entry.name = join_path(folder.name, entry.name);
+      logs.push_back(std::move(entry));
+    }
+  }
+  std::erase_if(logs, [](const FileEntry& entry) {
+    return entry.is_folder || entry.size > UINT32_MAX || !is_log_name(entry.name);
+  });
+  std::sort(logs.begin(), logs.end(), [](const FileEntry& left, const FileEntry& right) {
+    return std::tie(left.modified, left.name) < std::tie(right.modified, right.name);
+  });
+  return logs;
+}
+
+class LogService final : public Service {
+ public:
+  LogService(Host& host, std::shared_ptr<Storage> storage, LogServerOptions options)
+      : Service(
+            host,
+            ids_of<msg::LogRequestList, msg::LogRequestData, msg::LogRequestEnd, msg::LogErase>()),
+        storage_(std::move(storage)),
+        options_(std::move(options)) {}
+
+ private:
+  static constexpr std::uint32_t chunk_bytes = sizeof msg::LogData::data;
+  static constexpr std::uint32_t largest_gap = 16 * chunk_bytes;
+  static constexpr std::size_t max_gaps = 64;
+  static constexpr std::size_t max_readers = 16;
+  static constexpr std::size_t max_logs = 65'000;
+
+  struct Range {
+    std::uint32_t offset = 0;
+    std::uint32_t count = 0;
+  };
+
+  // Replies have no target, so all who share a channel share one of these.
+  struct Reader {
+    std::size_t next_entry = 0;
+    std::size_t end_entry = 0;
+    std::uint16_t id = 0;
+    std::unique_ptr<File> file;
+    Range stream;            // A new one replaces it.
+    std::deque<Range> gaps;  // Stations ask for many at once, so these queue.
+    Instant last_used{};
+  };
+
+  void on_frame(wire::Frame frame, const Peer& from) override {
+    if (const auto listing = frame.as<msg::LogRequestList>()) list(*listing, from.channel);
+    if (const auto request = frame.as<msg::LogRequestData>()) read(*request, from.channel);
+    if (frame.is<msg::LogRequestEnd>()) readers_.erase(from.channel);
+    // Never for a broadcast, which would wipe a whole fleet's logs.
+    if (frame.is<msg::LogErase>() && frame.target().system != 0) erase();
+  }
+
+  Reader& reader_on(Channel channel) {
+    if (readers_.size() == max_readers && !readers_.contains(channel)) {
+      readers_.erase(std::min_element(
+          readers_.begin(), readers_.end(),
+          [](auto& left, auto& right) { return left.second.last_used < right.second.last_used; }));
+    }
+    Reader& reader = readers_[channel];
+    reader.last_used = now();
+    return reader;
+  }
+
+  bool refresh() {
+    auto logs = find_logs(*storage_);
+    if (!logs) return false;
+    logs_ = std::move(*logs);
+    logs_.resize(std::min(logs_.size(), max_logs));
+    return true;
+  }
+
+  // Ids keep their meaning until the next listing from the start.
+  void list(const msg::LogRequestList& request, Channel channel) {
+    const bool is_whole = request.start <= options_.first_id && request.end > request.start;
+    if ((is_whole || logs_.empty()) && !refresh()) return;
+    if (logs_.empty()) return send(channel, msg::LogEntry{});
+    const auto index_of = [&](std::uint16_t id) {
+      return std::min<std::size_t>(std::max(id - options_.first_id, 0), logs_.size() - 1);
+    };
+    Reader& reader = reader_on(channel);
+    if (is_whole) reader.file.reset();
+    reader.next_entry = index_of(request.start);
+    reader.end_entry = index_of(request.end) + 1;
+    offer(channel);
+  }
+
+  void read(const msg::LogRequestData& request, Channel channel) {
+    if (logs_.empty()) refresh();
+    const auto index = static_cast<std::size_t>(request.id - options_.first_id);
+    if (index >= logs_.size()) return;
+    Reader& reader = reader_on(channel);
+    if (!reader.file || reader.id != request.id) {
+      auto file = storage_->open(logs_[index].name, Storage::Mode::read);
+      if (!file) return;
+      reader = {.id = request.id, .file = std::move(*file), .last_used = now()};
+    }
+    const Range range{request.ofs, std::min(request.count, UINT32_MAX - request.ofs)};
+    if (range.count > largest_gap) {
+      reader.stream = range;
+    } else if (range.count > 0 && reader.gaps.size() < max_gaps) {
+      reader.gaps.push_back(range);
+    }
+    offer(channel);
+  }
+
+  void erase() {
+    if ((options_.may_erase && !options_.may_erase()) || !refresh()) return;
+    readers_.clear();
+    for (const FileEntry& log : std::exchange(logs_, {})) storage_->remove_file(log.name);
+  }
+
+  std::optional<Packet> pull(Channel channel) override {
+    const auto found = readers_.find(channel);
+    if (found == readers_.end()) return std::nullopt;
+    Reader& reader = found->second;
+    if (reader.next_entry < std::min(reader.end_entry, logs_.size()))
+      return entry(reader.next_entry++);
+    if (!reader.file) return std::nullopt;
+    if (reader.gaps.empty()) return next_chunk(reader, reader.stream);
+    const auto packet = next_chunk(reader, reader.gaps.front());
+    if (reader.gaps.front().count == 0) reader.gaps.pop_front();
+    return packet;
+  }
+
+  msg::LogEntry entry(std::size_t index) const {
+    const FileEntry& log = logs_[index];
+    return {static_cast<std::uint16_t>(options_.first_id + index),
+            static_cast<std::uint16_t>(logs_.size()),
+            static_cast<std::uint16_t>(options_.first_id + logs_.size() - 1),
+            static_cast<std::uint32_t>(std::clamp<std::int64_t>(log.modified, 0, UINT32_MAX)),
+            static_cast<std::uint32_t>(log.size)};
+  }
+
+  // A failure to read is silence, since an empty chunk would pass for the end of the log.
+  static std::optional<Packet> next_chunk(const Reader& reader, Range& range) {
+    if (range.count == 0) return std::nullopt;
+    msg::LogData chunk{.id = reader.id, .ofs = range.offset};
+    const std::uint32_t wanted = std::min(range.count, chunk_bytes);
+    const auto count = reader.file->read(range.offset, {chunk.data.data(), wanted});
+    range =
+        count == std::size_t{wanted} ? Range{range.offset + wanted, range.count - wanted} : Range{};
+    if (!count) return std::nullopt;
+    chunk.count = static_cast<std::uint8_t>(*count);
+    return chunk;
+  }
+
+  void on_closed(Channel channel) override { readers_.erase(channel); }
+
+  std::shared_ptr<Storage> storage_;
+  LogServerOptions options_;
+  std::vector<FileEntry> logs_;
+  std::map<Channel, Reader> readers_;
+};
+
+}  // namespace
+
+LogServer::LogServer(Host& host, std::shared_ptr<Storage> storage, LogServerOptions options)
+    : service_(std::make_unique<LogService>(host, std::move(storage), std::move(options))) {}
+
+}  // namespace mavloom::service
