@@ -1,0 +1,98 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <optional>
+#include <utility>
+
+#include "mavloom/messages/open_drone_id_arm_status.hpp"
+#include "mavloom/service/drone_id/data.hpp"
+#include "mavloom/service/service.hpp"
+
+namespace mavloom::service::drone_id {
+
+/// Sends what it has been given to a transmitter or an autopilot, or to all, at the protocol's
+/// rates: the names every 3 s, and the location and the system every second or as they are set, at
+/// most four times a second.
+///
+/// Nothing old goes out as new. When the location, or an operator's live position, has not been set
+/// for a second and a quarter, it is sent as unknown.
+class Sender final : public Service {
+ public:
+  explicit Sender(Host& host, const Peer& to = {});
+
+  Result<> set(const BasicId& basic);
+  Result<> set(const SelfId& self);
+  Result<> set(const OperatorId& operator_id);
+  void set(const Location& location);
+
+  /// Without a time, it is sent with the host's.
+  void set(const System& system);
+
+ private:
+  enum Kind : std::uint8_t {
+    basic_kind,
+    self_kind,
+    operator_kind,
+    location_kind,
+    system_kind,
+    kinds
+  };
+
+  struct Slot {
+    std::function<Packet(bool is_fresh)> make;
+    Instant due = never;
+    Instant sent{};
+    bool is_fresh = false;
+  };
+
+  template <class Name>
+  Result<> set_name(Kind kind, const Name& name);
+  void fill(Kind kind, std::function<Packet(bool)> make);
+  Instant deadline() const override;
+  void on_deadline() override;
+
+  Peer to_;
+  std::array<Slot, kinds> slots_;
+};
+
+/// All that has been heard about one aircraft from one component.
+struct Report {
+  wire::Address source;
+  /// Not all zeros when a receiver passes on another aircraft's broadcast.
+  std::array<std::uint8_t, 20> id_or_mac{};
+
+  std::optional<BasicId> basic;
+  std::optional<SelfId> self;
+  std::optional<OperatorId> operator_id;
+  std::optional<Location> location;
+  std::optional<System> system;
+  std::optional<msg::OpenDroneIdArmStatus> arm_status;
+  Instant location_heard{};
+  Instant last_heard{};
+
+  /// Components 236 to 238 tell of what they receive, apart from their own `arm_status`.
+  bool is_about_others() const { return source.component >= 236 && source.component <= 238; }
+};
+
+/// Gathers Open Drone ID messages into reports, and tells of each change.
+class Receiver final : public Service {
+ public:
+  /// Beyond this, the aircraft that has been silent longest is forgotten.
+  static constexpr std::size_t max_aircraft = 1024;
+
+  Receiver(Host& host, std::function<void(const Report&)> on_report);
+
+ private:
+  using IdOrMac = decltype(Report::id_or_mac);
+
+  void on_frame(wire::Frame frame, const Peer& from) override;
+  Report& report_on(wire::Address source, const IdOrMac& id_or_mac);
+
+  std::function<void(const Report&)> on_report_;
+  std::map<std::pair<wire::Address, IdOrMac>, Report> reports_;
+};
+
+}  // namespace mavloom::service::drone_id

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+
+#include "mavloom/service/service.hpp"
+
+namespace mavloom::service {
+
+/// Sends corrections as GPS_RTCM_DATA. Nothing acknowledges them, and none is sent twice.
+class RtcmSender {
+ public:
+  explicit RtcmSender(Host& host, Channel channel = Channel::any)
+      : host_(&host), channel_(channel) {}
+
+  /// Best given one RTCM message at a time. More than the 720 bytes of a set go as several sets,
+  /// which a GPS receiver takes as one stream.
+  void send(wire::Bytes bytes);
+
+ private:
+  void send_set(wire::Bytes bytes);
+
+  Host* host_;
+  Channel channel_;
+  std::uint8_t sequence_ = 0;
+};
+
+/// Joins each sender's fragments, in whatever order they come. A set with a gap is dropped.
+class RtcmReceiver {
+ public:
+  RtcmReceiver(Host& host, std::function<void(wire::Bytes, wire::Address from)> on_data);
+
+ private:
+  std::unique_ptr<Service> service_;
+};
+
+}  // namespace mavloom::service

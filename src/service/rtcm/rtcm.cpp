@@ -1,0 +1,99 @@
+#include "mavloom/service/rtcm/rtcm.hpp"
+
+#include <algorithm>
+#include <deque>
+
+#include "mavloom/messages/gps_rtcm_data.hpp"
+#include "mavloom/service/host.hpp"
+
+namespace mavloom::service {
+namespace {
+
+constexpr std::size_t rtcm_fragment_bytes = sizeof msg::GpsRtcmData::data;
+constexpr std::size_t rtcm_fragments = 4;
+
+class RtcmJoiner final : public Service {
+ public:
+  RtcmJoiner(Host& host, std::function<void(wire::Bytes, wire::Address)> on_data)
+      : Service(host, ids_of<msg::GpsRtcmData>()), on_data_(std::move(on_data)) {}
+
+ private:
+  // Few enough, and short enough, that a sequence number has not come round again.
+  static constexpr std::size_t max_sets = 8;
+  static constexpr Duration lifetime = std::chrono::seconds(1);
+
+  struct Set {
+    wire::Address source;
+    unsigned sequence;
+    Instant begun;
+    std::array<std::optional<msg::GpsRtcmData>, rtcm_fragments> fragments{};
+    bool is_told = false;
+  };
+
+  void on_frame(wire::Frame frame, const Peer& from) override {
+    const auto fragment = frame.as<msg::GpsRtcmData>();
+    if (!fragment || fragment->len > rtcm_fragment_bytes) return;
+    const bool is_alone = (fragment->flags & 1U) == 0;
+    const unsigned place = is_alone ? 0 : (fragment->flags >> 1U) & 3U;
+    const unsigned sequence = fragment->flags >> 3U;
+
+    std::erase_if(sets_, [&](const Set& set) { return now() - set.begun > lifetime; });
+    auto set = std::find_if(sets_.rbegin(), sets_.rend(), [&](const Set& known) {
+      return known.source == from.address && known.sequence == sequence;
+    });
+    if (set != sets_.rend() && set->fragments[place] == fragment) return;
+    if (set == sets_.rend() || set->fragments[place] || set->is_told) {
+      if (sets_.size() == max_sets) sets_.pop_front();
+      sets_.push_back({from.address, sequence, now()});
+      set = sets_.rbegin();
+    }
+    set->fragments[place] = fragment;
+    tell_if_whole(*set);
+  }
+
+  void tell_if_whole(Set& set) {
+    std::vector<std::uint8_t> bytes;
+    for (const auto& fragment : set.fragments) {
+      if (!fragment) return;
+      bytes.insert(bytes.end(), fragment->data.begin(), fragment->data.begin() + fragment->len);
+      if (fragment->len < rtcm_fragment_bytes || (fragment->flags & 1U) == 0) break;
+    }
+    set.is_told = true;
+    if (!bytes.empty()) on_data_(bytes, set.source);
+  }
+
+  std::function<void(wire::Bytes, wire::Address)> on_data_;
+  std::deque<Set> sets_;
+};
+
+}  // namespace
+
+void RtcmSender::send(wire::Bytes bytes) {
+  while (!bytes.empty()) {
+    const std::size_t count = std::min(bytes.size(), rtcm_fragments * rtcm_fragment_bytes);
+    send_set(bytes.first(count));
+    bytes = bytes.subspan(count);
+  }
+}
+
+// A set ends at a short fragment, which may have to be an empty one, or at the fourth.
+void RtcmSender::send_set(wire::Bytes bytes) {
+  const bool is_split = bytes.size() > rtcm_fragment_bytes;
+  const std::size_t count =
+      is_split ? std::min(bytes.size() / rtcm_fragment_bytes + 1, rtcm_fragments) : 1;
+  for (unsigned place = 0; place < count; ++place) {
+    msg::GpsRtcmData fragment{
+        .flags = static_cast<std::uint8_t>(unsigned{sequence_} << 3U | place << 1U |
+                                           (is_split ? 1U : 0U)),
+        .len = static_cast<std::uint8_t>(std::min(bytes.size(), rtcm_fragment_bytes))};
+    std::copy_n(bytes.begin(), fragment.len, fragment.data.begin());
+    bytes = bytes.subspan(fragment.len);
+    host_->send(channel_, fragment);
+  }
+  ++sequence_;
+}
+
+RtcmReceiver::RtcmReceiver(Host& host, std::function<void(wire::Bytes, wire::Address)> on_data)
+    : service_(std::make_unique<RtcmJoiner>(host, std::move(on_data))) {}
+
+}  // namespace mavloom::service

@@ -1,0 +1,105 @@
+#include "mavloom/service/text/text.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <map>
+
+#include "mavloom/messages/statustext.hpp"
+#include "mavloom/service/host.hpp"
+
+namespace mavloom::service {
+namespace {
+
+constexpr std::size_t text_chunk_bytes = decltype(msg::Statustext::text)::capacity;
+
+class TextJoiner final : public Service {
+ public:
+  TextJoiner(Host& host, std::function<void(const StatusText&)> on_text)
+      : Service(host, ids_of<msg::Statustext>()), on_text_(std::move(on_text)) {}
+
+ private:
+  static constexpr std::size_t max_texts = 64;
+
+  // It stays for a while after it is told, so that a repeated chunk is known as such.
+  struct Chunked {
+    wire::Address source;
+    std::uint16_t id;
+    msg::MavSeverity severity;
+    std::map<std::uint8_t, std::string> chunks;
+    Instant due{};
+    bool is_told = false;
+
+    bool has_end() const { return chunks.rbegin()->second.size() < text_chunk_bytes; }
+    bool is_whole() const { return has_end() && chunks.rbegin()->first + 1U == chunks.size(); }
+  };
+
+  void on_frame(wire::Frame frame, const Peer& from) override {
+    const auto chunk = frame.as<msg::Statustext>();
+    if (!chunk) return;
+    const std::string piece(chunk->text.view());
+    if (chunk->id == 0) return on_text_({from.address, chunk->severity, piece});
+
+    auto text = std::find_if(texts_.rbegin(), texts_.rend(), [&](const Chunked& known) {
+      return known.source == from.address && known.id == chunk->id;
+    });
+    // Other words in a known place belong to another text with the same id.
+    if (text == texts_.rend() ||
+        text->chunks.emplace(chunk->chunk_seq, piece).first->second != piece) {
+      if (texts_.size() == max_texts) {
+        tell(texts_.front());
+        texts_.pop_front();
+      }
+      texts_.push_back({from.address, chunk->id, chunk->severity, {{chunk->chunk_seq, piece}}});
+      text = texts_.rbegin();
+    }
+    if (text->is_told) return;
+    text->due = now() + TextReceiver::wait;
+    if (text->is_whole()) tell(*text);
+  }
+
+  void tell(Chunked& text) {
+    if (std::exchange(text.is_told, true)) return;
+    text.due = now() + 2 * TextReceiver::wait;
+    StatusText joined{text.source, text.severity, {}, text.has_end()};
+    int expected = 0;
+    for (const auto& [number, piece] : text.chunks) {
+      if (std::exchange(expected, number + 1) != number) joined.text += "[...]";
+      joined.text += piece;
+    }
+    on_text_(joined);
+  }
+
+  Instant deadline() const override {
+    Instant next = never;
+    for (const Chunked& text : texts_) next = std::min(next, text.due);
+    return next;
+  }
+
+  void on_deadline() override {
+    for (Chunked& text : texts_) {
+      if (text.due <= now()) tell(text);
+    }
+    std::erase_if(texts_, [&](const Chunked& text) { return text.is_told && text.due <= now(); });
+  }
+
+  std::function<void(const StatusText&)> on_text_;
+  std::deque<Chunked> texts_;
+};
+
+}  // namespace
+
+void TextSender::send(msg::MavSeverity severity, std::string_view text) {
+  text = text.substr(0, std::min(text.find('\0'), max_bytes));
+  if (text.size() <= text_chunk_bytes)
+    return host_->send(Channel::any, msg::Statustext{severity, text});
+  if (++last_id_ == 0) ++last_id_;
+  std::uint8_t number = 0;
+  for (std::size_t at = 0; at <= text.size(); at += text_chunk_bytes) {  // The last may be empty.
+    host_->send(Channel::any, msg::Statustext{severity, text.substr(at), last_id_, number++});
+  }
+}
+
+TextReceiver::TextReceiver(Host& host, std::function<void(const StatusText&)> on_text)
+    : service_(std::make_unique<TextJoiner>(host, std::move(on_text))) {}
+
+}  // namespace mavloom::service

@@ -1,0 +1,60 @@
+#include "mavloom/service/tune/tune.hpp"
+
+#include <fmt/core.h>
+
+#include "mavloom/messages/play_tune.hpp"
+#include "mavloom/messages/play_tune_v2.hpp"
+#include "mavloom/messages/supported_tunes.hpp"
+#include "mavloom/service/command/server.hpp"
+#include "mavloom/service/host.hpp"
+#include "service/messaging.hpp"
+
+namespace mavloom::service {
+
+Verdict play_tune(Host& host, const Peer& peer, std::string_view text, TuneMessage message) {
+  constexpr std::size_t first_part = decltype(msg::PlayTune::tune)::capacity;
+  const bool is_v2 = message == TuneMessage::play_tune_v2;
+  const std::size_t limit = is_v2 ? decltype(msg::PlayTuneV2::tune)::capacity - 1
+                                  : first_part + decltype(msg::PlayTune::tune2)::capacity;
+  if (text.size() > limit) {
+    return failed(
+        Cause::bad_request,
+        fmt::format("the tune has {} characters, and its message holds {}", text.size(), limit));
+  }
+  if (const auto tune = parse_tune(text); !tune)
+    return failed(Cause::bad_request, tune.error().message);
+  if (is_v2) {
+    host.send(peer.channel,
+              addressed(msg::PlayTuneV2{0, 0, msg::TuneFormat::qbasic1_1, text}, peer));
+  } else {
+    const std::string_view rest = text.substr(std::min(text.size(), first_part));
+    host.send(peer.channel, addressed(msg::PlayTune{0, 0, text, rest}, peer));
+  }
+  return unconfirmed(Cause::none, "the tune was sent; the protocol has no acknowledgement");
+}
+
+TuneServer::TuneServer(Host& host, CommandServer& commands, Handler handler)
+    : Service(host, ids_of<msg::PlayTune, msg::PlayTuneV2>()),
+      commands_(commands),
+      handler_(std::move(handler)) {
+  commands_.provide(msg::SupportedTunes::message_spec.id,
+                    [] { return msg::SupportedTunes{.format = msg::TuneFormat::qbasic1_1}; });
+}
+
+TuneServer::~TuneServer() { commands_.provide(msg::SupportedTunes::message_spec.id, {}); }
+
+void TuneServer::on_frame(wire::Frame frame, const Peer& from) {
+  if (const auto old = frame.as<msg::PlayTune>()) {
+    return handler_(parse_tune(std::string(old->tune.view()).append(old->tune2.view())), from);
+  }
+  const auto message = frame.as<msg::PlayTuneV2>();
+  if (!message) return;
+  if (message->format == msg::TuneFormat::qbasic1_1 ||
+      message->format == msg::TuneFormat::mml_modern) {
+    return handler_(parse_tune(message->tune.view()), from);
+  }
+  handler_(fail(fmt::format("tune format {} is unknown", static_cast<unsigned>(message->format))),
+           from);
+}
+
+}  // namespace mavloom::service
