@@ -7,6 +7,7 @@
 #include <cmath>
 #include <limits>
 #include <system_error>
+#include <utility>
 
 namespace mavloom::base {
 namespace {
@@ -27,9 +28,14 @@ bool steers_terminal(std::string_view character) {
 
 std::string_view trim(std::string_view text) {
   constexpr std::string_view blanks = " \t\r\n\f\v";
-  const auto first = text.find_first_not_of(blanks);
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(blanks) - first + 1);
+  constexpr std::string_view no_break_space = "\xC2\xA0";  // As pasted from a web page.
+  for (std::size_t before = 0; std::exchange(before, text.size()) != text.size();) {
+    text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+    text = text.substr(0, text.find_last_not_of(blanks) + 1);
+    if (text.starts_with(no_break_space)) text.remove_prefix(no_break_space.size());
+    if (text.ends_with(no_break_space)) text.remove_suffix(no_break_space.size());
+  }
+  return text;
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
