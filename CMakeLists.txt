@@ -31,6 +31,9 @@ foreach(layer base wire signing dialect generator messages schedule log route se
   endif()
 endforeach()
 
+include(cmake/umbrella.cmake)
+include(cmake/install.cmake)
+
 if(MAVLOOM_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -10,7 +10,7 @@ configure = cmake -S . -B $(1) $(if $(wildcard $(1)/CMakeCache.txt),,-G Ninja -D
 	-DCMAKE_UNITY_BUILD_BATCH_SIZE=16) --log-level=WARNING $(2) $(CMAKE_FLAGS) >/dev/null
 run_tests = ctest --test-dir $(1) --parallel $(JOBS) --output-on-failure --no-tests=error $(2)
 
-.PHONY: all run test sanitize lint install clean
+.PHONY: all run test sanitize lint install package clean
 
 all:
 	@scripts/install-deps build
@@ -42,8 +42,11 @@ lint:
 	npm run --silent typecheck
 
 install: all
-	cmake --build $(BUILD) --parallel $(JOBS)
-	cmake --install $(BUILD)
+	cmake --install $(BUILD) $(if $(PREFIX),--prefix $(PREFIX))
+
+package: all
+	@scripts/install-deps package
+	cd $(BUILD) && cpack
 
 clean:
 	rm -rf build build-*

@@ -3,6 +3,7 @@
 namespace mavloom::app {
 
 // Each is defined in the file of its name.
+std::unique_ptr<Command> make_reference();
 std::unique_ptr<Command> make_route();
 std::unique_ptr<Command> make_inspect();
 std::unique_ptr<Command> make_log_summary();
@@ -25,6 +26,7 @@ std::vector<CommandEntry> all_commands() {
       {"log messages", "Print what the vehicle said", make_log_messages},
       {"log cut", "Write a smaller log", make_log_cut},
       {"log at", "Show the bytes at an offset beside their fields", make_log_at},
+      {"reference", "Print the manual page, or shell completion", make_reference},
   };
 }
 
