@@ -42,7 +42,7 @@ class AsioWatch final : public Watch {
     reading_->handler = std::move(on_readable);
     writing_->handler = std::move(on_writable);
     AsioError ignored;  // Each wait then ends at once, and the owner's own calls find the cause.
-    descriptor_.assign(descriptor, ignored);
+    descriptor_.assign(descriptor, ignored);  // NOLINT(bugprone-unused-return-value)
   }
   ~AsioWatch() override {
     reading_->phase = writing_->phase = Phase::idle;

@@ -50,6 +50,7 @@ class Chore {
 };
 
 inline void Chores::run() {
+  // NOLINTNEXTLINE(modernize-loop-convert): the work may add to the list.
   for (std::size_t i = 0, count = requested_.size(); i < count; ++i) {
     if (requested_[i] == nullptr) continue;
     const auto work = requested_[i]->work_;
