@@ -13,11 +13,13 @@ std::unique_ptr<Command> make_log_params();
 std::unique_ptr<Command> make_log_messages();
 std::unique_ptr<Command> make_log_cut();
 std::unique_ptr<Command> make_log_at();
+std::unique_ptr<Command> make_doctor();
 
 std::vector<CommandEntry> all_commands() {
   return {
       {"route", "Route between links, and record them", make_route},
       {"inspect", "Show the messages, rates and radio of a link or a tlog", make_inspect},
+      {"doctor", "Say why a link is slow or lossy, and how to mend it", make_doctor},
       {"log", "Read a flight log", nullptr},
       {"log summary", "Say what a log holds, and where it is damaged", make_log_summary},
       {"log dump", "Print records as text, JSON Lines or CSV", make_log_dump},

@@ -83,12 +83,42 @@ void LossTracker::Source::take_jump(std::uint8_t sequence, Instant now) {
   ++loss.received;
 }
 
+// Moves a source's numbering on to where its siblings have taken it.
+void LossTracker::follow_shared_counter(std::size_t position, std::uint8_t sequence) {
+  Source& source = sources_[position];
+  const std::uint32_t system = source.loss.source.system;
+  if (steps_between(source.last, sequence) == 1) {
+    const bool after_sibling = latest_ != position && latest_ < sources_.size() &&
+                               sources_[latest_].loss.source.system == system;
+    if (after_sibling) source.shares_counter = false;
+    return;
+  }
+  const Source* nearest = nullptr;
+  unsigned step = short_step + 1;
+  for (std::size_t i = position_of({system, 0});
+       i < sources_.size() && sources_[i].loss.source.system == system; ++i) {
+    const unsigned sibling_step = steps_between(sources_[i].last, sequence);
+    if (i == position || sources_[i].heard < source.heard) continue;
+    if (sibling_step == 0 || sibling_step >= step) continue;
+    nearest = &sources_[i];
+    step = sibling_step;
+  }
+  if (nearest == nullptr) return;
+  source.shares_counter = source.shares_counter || step == 1;
+  if (source.shares_counter && nearest->shares_counter) {
+    source.last = nearest->last;
+    source.missing = 0;
+    source.jump = 0;
+  }
+}
+
 void LossTracker::observe_another(wire::Frame frame, Instant now) {
   const wire::Address address = frame.source();
   const std::size_t position = position_of(address);
   const bool checked = frame.spec() != nullptr;
   if (position < sources_.size() && sources_[position].loss.source == address) {
     Source& source = sources_[position];
+    if (checked) follow_shared_counter(position, frame.sequence());
     if (checked || is_short(steps_between(source.last, frame.sequence()))) {
       source.take(frame.sequence(), now);
     }

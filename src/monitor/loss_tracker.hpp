@@ -13,7 +13,8 @@ namespace mavloom::monitor {
 /// Counts the frames that each source's sequence numbers say are missing from one byte stream.
 ///
 /// A short gap counts at once. A long one counts when the next frame carries on from it, and is
-/// taken back if the old numbering returns: then two senders share the address.
+/// taken back if the old numbering returns: then two senders share the address. Components of one
+/// system that fill each other's gaps share a counter, and have lost nothing.
 class LossTracker {
  public:
   /// Sources beyond this many are not followed.
@@ -52,6 +53,7 @@ class LossTracker {
     bool jump_counted = true;
     bool has_other = false;
     bool other_returned = false;
+    bool shares_counter = false;  // Its last gap was filled by another component of its system.
 
     bool is_next(std::uint8_t sequence) const {
       return sequence == static_cast<std::uint8_t>(last + 1) && jump_counted;
@@ -71,6 +73,7 @@ class LossTracker {
   };
 
   void observe_another(wire::Frame frame, Instant now);
+  void follow_shared_counter(std::size_t position, std::uint8_t sequence);
   std::size_t position_of(wire::Address address) const;
 
   std::vector<Source> sources_;  // Sorted by address.

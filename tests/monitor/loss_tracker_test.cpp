@@ -72,6 +72,34 @@ TEST_F(Loss, T15ComponentsHaveTheirOwnCounters) {
   EXPECT_EQ(tracker.sources(), (std::vector<SourceLoss>{{{1, 1}, 600, 0}, {{1, 100}, 601, 3}}));
 }
 
+TEST_F(Loss, ComponentsThatShareACounterLoseNothing) {
+  const auto hear_shared = [&](int from, int to) {
+    for (int i = from; i < to; ++i) hear(i, {1, std::uint8_t(i % 5 == 0 ? 194 : 220)});
+  };
+  hear_shared(0, 10);
+  const std::vector<SourceLoss> learnt = tracker.sources();
+  hear_shared(10, 1002);
+  EXPECT_EQ(tracker.sources()[0].lost, learnt[0].lost);
+  EXPECT_EQ(tracker.sources()[1].lost, learnt[1].lost);
+  hear_shared(1004, 1100);
+  EXPECT_EQ(tracker.sources()[0].lost, learnt[0].lost);
+  EXPECT_EQ(tracker.sources()[1].lost, learnt[1].lost + 2);
+}
+
+TEST_F(Loss, CountersInStepAreNotTakenForOne) {
+  std::uint64_t dropped = 0;
+  for (int i = 0; i <= 1000; ++i) {
+    for (const std::uint8_t component : {1, 2}) {
+      if (i % 10 == 3 * component) {
+        ++dropped;
+      } else {
+        hear(i, {1, component});
+      }
+    }
+  }
+  EXPECT_EQ(tracker.sources()[0].lost + tracker.sources()[1].lost, dropped);
+}
+
 TEST_F(Loss, AnUnknownIdAdvancesButTeachesNothing) {
   hear(5, {9, 9}, false);
   EXPECT_TRUE(tracker.sources().empty());

@@ -3,6 +3,16 @@
 #include <utility>
 
 namespace mavloom::node {
+namespace {
+
+std::map<wire::MessageId, std::uint64_t> mismatches_in(const LinkStatistics& statistics) {
+  std::map<wire::MessageId, std::uint64_t> counts;
+  for (const wire::DialectDifference& each : statistics.dialect_differences)
+    counts[each.id] += each.count;
+  return counts;
+}
+
+}  // namespace
 
 Watch::Watch(Hub& hub, WatchOptions options) : hub_(hub), options_(std::move(options)) {
   if (options_.always) start();
@@ -41,7 +51,13 @@ std::vector<LinkSnapshot> Watch::snapshots() {
 }
 
 monitor::Snapshot Watch::take(Watched& watched) {
-  monitor::Snapshot snapshot = watched.monitor.snapshot(watched.totals, hub_.loop().now());
+  const Instant now = hub_.loop().now();
+  monitor::Snapshot snapshot = watched.monitor.snapshot(watched.totals, now);
+  snapshot.diagnosis = watched.doctor.diagnose(now);
+  if (snapshot.error && snapshot.diagnosis->verdict == monitor::Verdict::healthy) {
+    snapshot.diagnosis->verdict = monitor::Verdict::unknown;
+    snapshot.diagnosis->cannot_tell.push_back("How the link is now: " + *snapshot.error);
+  }
   snapshot.link = watched.name;
   return snapshot;
 }
@@ -53,9 +69,20 @@ void Watch::resume() {
 }
 
 void Watch::on_link_added(LinkId link, const LinkConfig& config) {
-  Watched watched{config.name, monitor::Monitor(hub_.dialect()), {.tx_bytes = 0}};
+  monitor::DoctorOptions examination = options_.doctor;
+  const link::TransportConfig& transport = config.transport;
+  if (!examination.baud && transport.scheme == link::Scheme::serial &&
+      transport.bauds.size() == 1) {
+    examination.baud = transport.bauds.front();
+  }
+  Watched watched{config.name, monitor::Monitor(hub_.dialect()),
+                  monitor::Doctor(hub_.dialect(), std::move(examination))};
   const std::optional<LinkStatistics> so_far = hub_.statistics(link);
-  if (so_far) watched.totals.parse_errors = so_far->parser.errors();
+  if (so_far) {
+    watched.parser = so_far->parser;
+    watched.totals.parse_errors = so_far->parser.errors();
+    watched.mismatches = mismatches_in(*so_far);
+  }
   links_.insert_or_assign(link, std::move(watched));
   if (so_far) on_state(link, so_far->state, so_far->state_detail);
 }
@@ -78,15 +105,33 @@ void Watch::on_bytes(const Crossing& at, std::size_t count) {
 }
 
 void Watch::on_damage(const Crossing& at, const wire::ParserCounters& totals) {
-  links_.at(at.link).totals.parse_errors = totals.errors();
+  Watched& watched = links_.at(at.link);
+  const wire::ParserCounters before = std::exchange(watched.parser, totals);
+  watched.totals.parse_errors = totals.errors();
+  watched.doctor.observe_damage(totals.skipped_bytes - before.skipped_bytes,
+                                totals.errors() - before.errors(), at.time);
+  if (totals.dialect_mismatches != before.dialect_mismatches) count_mismatches(at, watched);
+}
+
+void Watch::count_mismatches(const Crossing& at, Watched& watched) {
+  const std::optional<LinkStatistics> statistics = hub_.statistics(at.link);
+  if (!statistics) return;
+  for (const auto& [id, count] : mismatches_in(*statistics)) {
+    const std::uint64_t before = std::exchange(watched.mismatches[id], count);
+    if (count > before) watched.doctor.observe_other_dialect(id, count - before, at.time);
+  }
 }
 
 void Watch::on_frame(const Crossing& at, wire::Frame frame) {
-  links_.at(at.link).monitor.observe(frame, at.time);
+  Watched& watched = links_.at(at.link);
+  watched.monitor.observe(frame, at.time);
+  watched.doctor.observe(frame, at.time);
 }
 
 void Watch::on_sent(const Crossing& at, wire::Frame frame) {
-  *links_.at(at.link).totals.tx_bytes += frame.size();
+  Watched& watched = links_.at(at.link);
+  *watched.totals.tx_bytes += frame.size();
+  watched.doctor.observe_sent(frame, at.time);
 }
 
 }  // namespace mavloom::node

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "mavloom/monitor/doctor.hpp"
 #include "mavloom/monitor/monitor.hpp"
 #include "mavloom/node/hub.hpp"
 
@@ -14,6 +15,8 @@ namespace mavloom::node {
 struct WatchOptions {
   /// Observe from the start and to the end, and not only while snapshots are being asked for.
   bool always = false;
+  /// Without a `baud`, a serial link's own is used.
+  monitor::DoctorOptions doctor{.memory = std::chrono::minutes(1)};
 };
 
 struct LinkSnapshot {
@@ -46,7 +49,10 @@ class Watch : private Observer {
   struct Watched {
     std::string name;
     monitor::Monitor monitor;
-    monitor::LinkTotals totals;
+    monitor::Doctor doctor;
+    monitor::LinkTotals totals{.tx_bytes = 0};
+    wire::ParserCounters parser;
+    std::map<wire::MessageId, std::uint64_t> mismatches;
     bool is_readable = true;
   };
 
@@ -54,6 +60,7 @@ class Watch : private Observer {
   void stop();
   void keep_observing();
   monitor::Snapshot take(Watched& watched);
+  void count_mismatches(const Crossing& at, Watched& watched);
 
   void on_link_added(LinkId link, const LinkConfig& config) override;
   void on_link_removed(LinkId link) override;

@@ -1,0 +1,294 @@
+#include "monitor/doctor/collector.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "mavloom/messages/log_request_data.hpp"
+#include "mavloom/messages/log_request_end.hpp"
+#include "schedule/message_kinds.hpp"
+
+namespace mavloom::monitor {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t max_incidents_a_period = 64;
+// Stream counts and incidents together, which bounds the memory at about 100 MB.
+constexpr std::size_t max_entries_kept = 2'000'000;
+// Without a heartbeat to say so, these systems are taken for ground stations.
+constexpr std::uint32_t first_ground_system = 250;
+
+// What a message from a vehicle is part of, if it is part of a transfer.
+std::string_view transfer_kind(wire::MessageId id) {
+  switch (id) {
+    case 22:   // PARAM_VALUE
+    case 322:  // PARAM_EXT_VALUE
+      return "parameters";
+    case 39:  // MISSION_ITEM
+    case 40:  // MISSION_REQUEST
+    case 51:  // MISSION_REQUEST_INT
+    case 73:  // MISSION_ITEM_INT
+      return "a mission";
+    case 110:  // FILE_TRANSFER_PROTOCOL
+    case 131:  // ENCAPSULATED_DATA
+      return "a file";
+    case 118:  // LOG_ENTRY
+    case 120:  // LOG_DATA
+    case 184:  // REMOTE_LOG_DATA_BLOCK
+    case 266:  // LOGGING_DATA
+    case 267:  // LOGGING_DATA_ACKED
+      return "a log";
+    default:
+      return {};
+  }
+}
+
+}  // namespace
+
+Collector::Collector(const dialect::Dialect& dialect, const DoctorOptions& options)
+    : given_rates_(options.rates),
+      periods_kept_(std::clamp<Duration>(options.memory.value_or(12h), 10s, 12h) / period_length +
+                    1),
+      requests_(dialect) {}
+
+void Collector::advance(Instant now) {
+  if (!start_) start_ = now;
+  const std::int64_t index = (now - *start_) / period_length;
+  if (index <= evidence_.current) return;
+  if (std::exchange(is_period_open_, false)) close_period();
+  evidence_.current = index;
+  auto& periods = evidence_.periods;
+  while (!periods.empty() &&
+         (periods.front().index < index - periods_kept_ || entries_kept_ > max_entries_kept)) {
+    entries_kept_ -= periods.front().streams.size() + periods.front().incidents.size();
+    periods.pop_front();
+  }
+}
+
+Period& Collector::period(Instant now) {
+  advance(now);
+  if (!std::exchange(is_period_open_, true)) evidence_.periods.push_back({evidence_.current});
+  return evidence_.periods.back();
+}
+
+const Evidence& Collector::evidence(Instant now) {
+  advance(now);
+  evidence_.observed = std::min(now - *start_, periods_kept_ * period_length);
+  return evidence_;
+}
+
+void Collector::close_period() {
+  Period& period = evidence_.periods.back();
+  count_loss(period);
+  if (period.is_heard()) count_streams(period);
+  // MAVProxy leaves LOG_DATA out of its tlog, so there a download looks like heavy loss.
+  period.awaits_log_data = is_log_requested_ && period.transfer_frames == 0 && period.lost > 0;
+  is_log_requested_ = period.awaits_log_data;
+  entries_kept_ += period.streams.size() + period.incidents.size();
+}
+
+void Collector::count_loss(Period& period) {
+  for (const SourceLoss& total : loss_.sources()) {
+    const auto found = senders_.find(total.source);
+    if (found == senders_.end()) continue;
+    Sender& sender = found->second;
+    const SourceLoss before = std::exchange(sender.counted, total);
+    const std::uint64_t switches = loss_.numbering_switches(total.source);
+    note({Incident::Kind::numbering_changed, total.source},
+         switches - std::exchange(sender.counted_switches, switches));
+    // Other components mostly talk to someone else, and routers keep that from us.
+    if (sender.is_ground || (!evidence_.autopilots.empty() && !sender.is_autopilot)) continue;
+    period.received += static_cast<std::int64_t>(total.received - before.received);
+    if (!period.has_restart) period.lost += static_cast<std::int64_t>(total.lost - before.lost);
+  }
+  // They arrived, though they left gaps in the numbering.
+  const std::int64_t excused = std::clamp<std::int64_t>(period.lost, 0, unreadable_frames_);
+  period.lost -= excused;
+  period.received += excused;
+  unreadable_frames_ = 0;
+}
+
+void Collector::count_streams(Period& period) {
+  // What was asked for by name is a stream even if it never comes.
+  for (const auto& [address, sender] : senders_) {
+    if (sender.is_ground) continue;
+    std::vector<wire::MessageId> ids = requests_.named_for(address);
+    if (sender.is_autopilot) {
+      for (const auto& [id, hz] : given_rates_) ids.push_back(id);
+    }
+    for (const wire::MessageId id : ids) {
+      if (streams_.size() < max_streams) streams_.try_emplace({address, id});
+    }
+  }
+
+  for (auto& [name, running] : streams_) {
+    StreamCount count = std::exchange(running, {});
+    count.name = name;
+    const auto given = given_rates_.find(name.id);
+    const Requests::Request* request = requests_.find(name);
+    if (given != given_rates_.end() && senders_.at(name.source).is_autopilot) {
+      count.requested_hz = static_cast<float>(given->second);
+      count.promise = Promise::by_name;
+    } else if (request != nullptr && (request->promise == Promise::by_name || !evidence_.is_px4)) {
+      count.requested_hz = request->hz;
+      count.promise = request->promise;
+    }
+    if (count.frames != 0 || count.promise != Promise::none) period.streams.push_back(count);
+  }
+}
+
+void Collector::note(Incident incident, std::uint64_t count) {
+  auto& incidents = evidence_.periods.back().incidents;
+  if (count != 0 && (incidents.size() < max_incidents_a_period || incidents.contains(incident))) {
+    incidents[incident] += count;
+  }
+}
+
+void Collector::observe(wire::Frame frame, bool has_arrived, Instant now) {
+  Period& current = period(now);
+  if (has_arrived) {
+    loss_.observe(frame, now);
+    if (frame.spec() != nullptr) current.arrived_bytes += frame.size();
+  }
+  if (schedule::is_radio_report(frame.id())) {
+    if (has_arrived) observe_radio(frame, now);
+    return;
+  }
+  Sender* sender = sender_of(frame, now);
+  if (sender == nullptr) return;
+  if (frame.spec() == nullptr) note({Incident::Kind::unknown_id, {}, frame.id()});
+  observe_heartbeat(frame, *sender);
+  if (const auto incident = requests_.observe(frame, now, evidence_)) note(*incident);
+  if (sender->is_ground) {
+    observe_ground(frame);
+  } else {
+    observe_clock(frame, *sender, now);
+    observe_vehicle(frame, *sender);
+  }
+}
+
+Collector::Sender* Collector::sender_of(wire::Frame frame, Instant now) {
+  const wire::Address address = frame.source();
+  auto found = senders_.find(address);
+  if (found == senders_.end()) {
+    if (frame.spec() == nullptr || senders_.size() >= max_senders) return nullptr;
+    const bool is_ground = address.system >= first_ground_system;
+    const Sender guessed{is_ground, !is_ground && address.component == 1, {}, {}, now};
+    found = senders_.emplace(address, guessed).first;
+  }
+  Sender& sender = found->second;
+  if (now - std::exchange(sender.heard, now) >= period_length) sender.resumed = now;
+  sender.has_skipped = sender.has_skipped || frame.sequence() != sender.next_sequence;
+  sender.next_sequence = static_cast<std::uint8_t>(frame.sequence() + 1);
+  return &sender;
+}
+
+void Collector::observe_heartbeat(wire::Frame frame, Sender& sender) {
+  const auto beat = frame.as<msg::Heartbeat>();
+  if (!beat) return;
+  // In one unbroken numbering, a new type is the same sender's.
+  const bool may_be_another = std::exchange(sender.has_skipped, false);
+  if (may_be_another && sender.heartbeat &&
+      (sender.heartbeat->type != beat->type || sender.heartbeat->autopilot != beat->autopilot)) {
+    note({Incident::Kind::identity_changed, frame.source()});
+    if (sender.is_autopilot) return;
+  }
+  sender.heartbeat = beat;
+  // Some stations claim an autopilot, so the type decides.
+  const bool is_station = beat->type == msg::MavType::gcs;
+  sender.is_autopilot =
+      !is_station && beat->autopilot != msg::MavAutopilot::invalid &&
+      beat->type != msg::MavType::onboard_controller &&
+      (frame.source().component == 1 || !senders_.contains({frame.source().system, 1}));
+  sender.is_ground = is_station || (sender.is_ground && !sender.is_autopilot);
+  if (is_station) evidence_.stations.insert(frame.source());
+  if (sender.is_autopilot) {
+    evidence_.autopilots.insert(frame.source());
+    evidence_.is_px4 = beat->autopilot == msg::MavAutopilot::px4;
+  }
+}
+
+void Collector::observe_clock(wire::Frame frame, Sender& sender, Instant now) {
+  // Other messages may carry the time of an old sample.
+  constexpr wire::MessageId system_time = 2;
+  constexpr wire::MessageId attitude = 30;
+  if (frame.id() != attitude && frame.id() != system_time) return;
+  const auto sample = schedule::as_state(frame);
+  if (!sample || !sample->time || !sample->is_boot_time) return;
+  const std::optional<Duration> before = std::exchange(sender.clock, *sample->time);
+  if (!before || *sender.clock > *before - 3s) return;
+
+  note({Incident::Kind::clock_fell, frame.source()});
+  // It booted in a silence. Any other fall is a second sender's clock.
+  if (sender.resumed && now - *sender.resumed <= *sender.clock + 1s) {
+    const std::int64_t resumed_in = (*sender.resumed - *start_) / period_length;
+    auto& periods = evidence_.periods;
+    for (auto each = periods.rbegin(); each != periods.rend() && each->index >= resumed_in;
+         ++each) {
+      each->has_restart = true;
+      each->lost = 0;
+    }
+    requests_.forget(frame.source());
+    sender.resumed.reset();
+  }
+}
+
+void Collector::observe_radio(wire::Frame frame, Instant now) {
+  const std::optional<RadioReading> before = radio_.read(now);
+  if (!radio_.observe(frame, now)) return;
+  RadioReading report = *radio_.read(now);
+  Period& current = evidence_.periods.back();
+  if (before && before->source == report.source && report.rx_errors > before->rx_errors) {
+    current.radio_errors += report.rx_errors - before->rx_errors;
+  }
+  if (current.radio && current.radio->free_buffer) {
+    report.free_buffer = std::min(*current.radio->free_buffer, report.free_buffer.value_or(100));
+  }
+  current.radio = report;
+}
+
+void Collector::observe_ground(wire::Frame frame) {
+  evidence_.periods.back().ground_bytes += frame.size();
+  if (frame.is<msg::LogRequestData>()) is_log_requested_ = true;
+  if (frame.is<msg::LogRequestEnd>()) is_log_requested_ = false;
+}
+
+void Collector::observe_vehicle(wire::Frame frame, const Sender& sender) {
+  Period& current = evidence_.periods.back();
+  current.vehicle_bytes += frame.size();
+  if (const std::string_view kind = transfer_kind(frame.id()); !kind.empty()) {
+    ++current.transfer_frames;
+    current.transfer_bytes += frame.size();
+    current.transfer_kind = kind;
+    return;
+  }
+  if (sender.is_autopilot && !frame.is<msg::Heartbeat>() && schedule::as_state(frame)) {
+    ++current.telemetry_frames;
+    current.telemetry_bytes += frame.size();
+  }
+  const StreamName name{frame.source(), frame.id()};
+  if (streams_.size() >= max_streams && !streams_.contains(name)) return;
+  StreamCount& count = streams_[name];
+  ++count.frames;
+  count.bytes += static_cast<std::uint32_t>(frame.size());
+}
+
+void Collector::observe_damage(std::uint64_t bytes, std::uint64_t stretches, Instant now) {
+  Period& current = period(now);
+  current.damaged_bytes += bytes;
+  current.damaged_stretches += stretches;
+}
+
+void Collector::observe_other_dialect(wire::MessageId id, std::uint64_t frames, Instant now) {
+  period(now);
+  unreadable_frames_ += static_cast<std::int64_t>(frames);
+  note({Incident::Kind::other_dialect, {}, id}, frames);
+}
+
+void Collector::observe_other_dialect(wire::Frame frame, Instant now) {
+  period(now);
+  loss_.observe({frame.bytes().data(), nullptr}, now);
+  note({Incident::Kind::other_dialect, {}, frame.id()});
+}
+
+}  // namespace mavloom::monitor
