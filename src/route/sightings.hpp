@@ -26,21 +26,24 @@ class Sightings {
   };
 
   /// `capacity` is a power of two.
-  explicit Sightings(std::size_t capacity) : capacity_(capacity), newest_(capacity) {}
+  explicit Sightings(std::size_t capacity) : capacity_(capacity), buckets_(capacity) {}
 
   void add(std::uint64_t key, Instant now, std::uint32_t mark) {
-    std::uint32_t& newest = newest_[key & (capacity_ - 1)];
+    Bucket& bucket = buckets_[key & (capacity_ - 1)];
+    if (!is_kept(bucket.newest)) bucket.key_bits = 0;
+    bucket.key_bits |= bit_of(key);
     if (ring_.size() < capacity_) ring_.emplace_back();
-    ring_[count_ & (capacity_ - 1)] = {key, now, mark, newest};
-    newest = ++count_;
+    ring_[count_ & (capacity_ - 1)] = {key, now, mark, bucket.newest};
+    bucket.newest = ++count_;
   }
 
   /// Visits the sightings of `key` from `since` on, newest first, while `visit` returns true.
   template <class Visit>
   void for_each(std::uint64_t key, Instant since, Visit visit) {
-    std::uint32_t number = newest_[key & (capacity_ - 1)];
-    for (unsigned step = 0; step < max_steps && number != 0 && count_ - number < ring_.size();
-         ++step) {
+    const Bucket& bucket = buckets_[key & (capacity_ - 1)];
+    if ((bucket.key_bits & bit_of(key)) == 0) return;
+    std::uint32_t number = bucket.newest;
+    for (unsigned step = 0; step < max_steps && is_kept(number); ++step) {
       Sighting& sighting = ring_[(number - 1) & (capacity_ - 1)];
       if (sighting.time < since || (sighting.key == key && !visit(sighting))) return;
       number = sighting.previous;
@@ -55,8 +58,17 @@ class Sightings {
  private:
   static constexpr unsigned max_steps = 256;
 
+  struct Bucket {
+    std::uint32_t newest = 0;
+    /// A bit for each key in the chain, so that a new frame seldom costs a second cache miss.
+    std::uint32_t key_bits = 0;
+  };
+
+  static std::uint32_t bit_of(std::uint64_t key) { return 1U << (key >> 27U & 31U); }
+  bool is_kept(std::uint32_t number) const { return number != 0 && count_ - number < ring_.size(); }
+
   std::size_t capacity_;
-  std::vector<std::uint32_t> newest_;
+  std::vector<Bucket> buckets_;
   std::vector<Sighting> ring_;
   std::uint32_t count_ = 0;
 };
