@@ -22,6 +22,7 @@ find_package(pugixml REQUIRED)
 find_package(tl-expected REQUIRED)
 
 include(cmake/layers.cmake)
+include(cmake/page.cmake)
 
 # Bottom up: a layer uses only those before it.
 foreach(layer base wire signing dialect generator messages schedule log route service monitor link

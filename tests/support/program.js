@@ -1,0 +1,62 @@
+// Running our programs from a node:test script. Each helper takes the test's context, and cleans
+// up when that test ends.
+import { spawn } from 'node:child_process';
+import { on, once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { fileURLToPath } from 'node:url';
+
+export const sourcePath = (relative) =>
+  fileURLToPath(new URL(`../../${relative}`, import.meta.url));
+export const sharedPath = (relative) => sourcePath(`../shared/${relative}`);
+export const buildPath = (relative) =>
+  join(process.env.MAVLOOM_BUILD ?? sourcePath('build'), relative);
+
+export function tempFolder(t) {
+  const path = mkdtempSync(join(tmpdir(), 'mavloom-'));
+  t.after(() => rmSync(path, { recursive: true, force: true }));
+  return path;
+}
+
+/** A function that gives an emitter's next event, those that came earlier first. */
+export function inbox(emitter, event, describeSilence) {
+  const events = on(emitter, event);
+  return async () => {
+    let timer;
+    const silence = new Promise((_, reject) => {
+      timer = setTimeout(() => reject(new Error(describeSilence())), 30_000);
+    });
+    const { value } = await Promise.race([events.next(), silence]).finally(() =>
+      clearTimeout(timer),
+    );
+    return value[0];
+  };
+}
+
+/** Starts a program of the build folder. */
+export function startProgram(t, args, name = 'mavloom') {
+  const child = spawn(buildPath(name), args, { stdio: ['ignore', 'pipe', 'pipe'] });
+  const exit = once(child, 'close');
+  const errors = [];
+  const silence = () => `${name} says no more. Its standard error:\n${errors.join('\n')}`;
+  const errorLines = createInterface(child.stderr).on('line', (line) => errors.push(line));
+  const nextError = inbox(errorLines, 'line', silence);
+
+  const stop = async () => {
+    child.kill();
+    return (await exit)[0];
+  };
+  t.after(stop);
+  return {
+    stop,
+    nextLine: inbox(createInterface(child.stdout), 'line', silence),
+    /** The port of the link `listener`, or of "web". */
+    async port(listener) {
+      const announces = (line) => line.includes(`${listener}: listening on `);
+      while (!errors.some(announces)) await nextError();
+      return Number(errors.find(announces).match(/:(\d+)(\/.*)?$/)[1]);
+    },
+  };
+}

@@ -1,0 +1,89 @@
+// node web/bundle.js FOLDER
+// Makes each web/src/NAME/main.tsx into one self-contained FOLDER/NAME.html, and writes
+// FOLDER/pages.cpp, which puts them all into the program.
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const sources = join(root, 'web/src');
+const entryOf = (name) => join(sources, name, 'main.tsx');
+
+function licences(metafile) {
+  const packages = Object.keys(metafile.inputs).flatMap(
+    (path) => path.match(/node_modules\/([^/]+)/)?.[1] ?? [],
+  );
+  return [...new Set(packages)]
+    .map((name) => `${name}\n${readFileSync(join(root, 'node_modules', name, 'LICENSE'), 'utf8')}`)
+    .join('\n');
+}
+
+// Nothing runs but the bundle, and nothing is fetched from elsewhere.
+function contentPolicy(script, style) {
+  const hash = (text) => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
+  return (
+    `default-src 'none'; script-src ${hash(script)}; style-src ${hash(style)}; ` +
+    "img-src data:; connect-src 'self'; base-uri 'none'; form-action 'none'"
+  );
+}
+
+async function page(name) {
+  const { outputFiles, metafile } = await build({
+    absWorkingDir: root,
+    entryPoints: [entryOf(name)],
+    outdir: name,
+    bundle: true,
+    minify: true,
+    loader: { '.svg': 'dataurl' },
+    target: ['es2021', 'chrome111', 'firefox115', 'safari16.4'],
+    metafile: true,
+    write: false,
+  });
+  const output = (ending) => outputFiles.find(({ path }) => path.endsWith(ending))?.text ?? '';
+  const [script, style] = [output('.js'), output('.css')];
+  const icon = readFileSync(join(sources, 'shared/icon.svg')).toString('base64');
+  return `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${contentPolicy(script, style)}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>mavloom</title>
+<link rel="icon" href="data:image/svg+xml;base64,${icon}">
+<style>${style}</style>
+<body>
+<!--data-->
+<script>${script}</script>
+<!-- This page includes:
+${licences(metafile)}-->
+`;
+}
+
+function embedding(pages) {
+  const lookups = pages.map(({ name, html }) => {
+    const bytes = Buffer.from(html)
+      .join(',')
+      .replace(/(.{100}\d*,)/g, '$1\n');
+    return `  if (name == "${name}") {
+    static const unsigned char bytes[] = {${bytes}};
+    return std::string_view(reinterpret_cast<const char*>(bytes), sizeof bytes);
+  }
+`;
+  });
+  return `// Written by web/bundle.js.
+#include "app/web/pages.hpp"
+
+std::optional<std::string_view> mavloom::app::web::bundled_page(
+    [[maybe_unused]] std::string_view name) {
+${lookups.join('')}  return std::nullopt;
+}
+`;
+}
+
+const folder = process.argv[2];
+const names = readdirSync(sources).filter((name) => existsSync(entryOf(name)));
+const pages = await Promise.all(names.map(async (name) => ({ name, html: await page(name) })));
+mkdirSync(folder, { recursive: true });
+for (const { name, html } of pages) writeFileSync(join(folder, `${name}.html`), html);
+writeFileSync(join(folder, 'pages.cpp'), embedding(pages));
