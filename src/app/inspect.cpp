@@ -7,6 +7,7 @@
 #include "app/inspect_session.hpp"
 #include "app/terminal/snapshot_text.hpp"
 #include "app/terminal/view.hpp"
+#include "app/web/web_option.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -46,6 +47,7 @@ class Inspect final : public Command {
     arguments.texts("LINK|FILE", "", options_.sources,
                     "Links to watch, or a tlog. With neither, lists the serial ports");
     options_.declare(arguments);
+    web_.declare(arguments);
   }
 
   Outcome run() override {
@@ -54,7 +56,9 @@ class Inspect final : public Command {
     if (!is_log) return wrong_usage(is_log.error());
     const Result<dialect::Dialect> dialect = options_.dialect.load();
     if (!dialect) return failed(dialect.error());
-    if (*is_log) return outcome_of(show_log(*dialect));
+    if (*is_log && !web_.given()) return outcome_of(show_log(*dialect));
+    // The page is live, so it shows a log by replaying it.
+    if (*is_log) options_.sources.front() = "file:" + options_.sources.front() + "?ground";
 
     Result<std::vector<node::LinkConfig>> links = options_.links(*dialect);
     if (!links) return wrong_usage(links.error());
@@ -102,7 +106,10 @@ class Inspect final : public Command {
     if (Result<> opened = session.open(std::move(links), options_); !opened) {
       return fail(opened.error().message);
     }
+    const auto site = web_.start(session.hub(), &session.watch());
+    if (!site) return fail(site.error());
     const std::string opening_notice = latest_notice;
+    if (*site) latest_notice = "web: " + (*site)->url();
 
     const auto stop = [&loop] { loop.stop(); };
     if (uses_screen) {
@@ -111,7 +118,7 @@ class Inspect final : public Command {
       };
       view.emplace([resume](Mailbox& mailbox) { return run_screen_view(mailbox, resume); }, stop);
     } else {
-      session.stop_when_finished();
+      if (options_.json || !*site) session.stop_when_finished();
       if (!options_.json) view.emplace(run_plain_view, stop);
     }
 
@@ -134,6 +141,7 @@ class Inspect final : public Command {
   static constexpr unsigned opening_ticks = 20;
 
   ListenOptions options_;
+  WebOption web_;
 };
 
 }  // namespace

@@ -34,6 +34,23 @@ TEST(LiveSite, ServesTheRoutersAccountsAsJsonAndMetrics) {
   EXPECT_THAT(finished.err, HasSubstr("web: listening on http://127.0.0.1:"));
 }
 
+TEST(LiveSite, PushesTheSnapshotOfALinkChosenByNameOrId) {
+  Program router({"route", spare_link, "tcpin:127.0.0.1:0?name=other", "--web", "0"});
+  const std::uint16_t port = router.await_port("web");
+  WebClient client(port);
+  ASSERT_EQ(client.upgrade("/api/live?link=other"), 101);
+  const json first = json::parse(client.next_message().payload);
+  EXPECT_EQ(first["snapshot"]["link"], "other");
+  EXPECT_EQ(first["snapshot"]["rx_bytes_per_s"], nullptr);
+  EXPECT_EQ(first["link"], first["statistics"]["links"][1]["id"]);
+  EXPECT_GT(json::parse(client.next_message().payload)["time_s"], first["time_s"]);
+
+  const HttpAnswer by_id = http_get(port, "/api/snapshot?link=" + first["link"].dump());
+  EXPECT_EQ(json::parse(by_id.body)["link"], "other");
+  EXPECT_EQ(http_get(port, "/api/snapshot?link=absent").status, 404);
+  EXPECT_EQ(router.stop().status, 0);
+}
+
 TEST(LiveSite, AsksForATokenFromAFileAndNeverPrintsIt) {
   const TempFolder folder;
   const std::string token = "0123456789abcdef";

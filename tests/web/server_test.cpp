@@ -86,6 +86,7 @@ TEST_F(WebServer, MakesATokenBeyondLoopback) {
   const std::uint16_t port = start({.address = {.host = "0.0.0.0"}});
   EXPECT_EQ(http_get(port, "/echo").status, 401);
   EXPECT_EQ(http_get(port, "/echo?token=" + server->token()).status, 200);
+  EXPECT_THAT(server->url(), testing::EndsWith("/?token=" + server->token()));
 }
 
 TEST_F(WebServer, SaysWhenItsPortIsTaken) {

@@ -4,4 +4,4 @@ add_library(mavloom_web_server STATIC ${server_sources})
 mavloom_configure(mavloom_web_server)
 target_link_libraries(mavloom_web_server
   PUBLIC mavloom_base PRIVATE Boost::boost fmt::fmt OpenSSL::Crypto Threads::Threads)
-target_link_libraries(mavloom PRIVATE mavloom_web_server)
+target_link_libraries(mavloom PRIVATE mavloom_pages mavloom_web_server)

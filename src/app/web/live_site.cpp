@@ -4,88 +4,96 @@
 #include <utility>
 #include <vector>
 
-#include "base/json_writer.hpp"
-#include "mavloom/node/hub.hpp"
-#include "node/statistics_text.hpp"
+#include "app/web/hub_reading.hpp"
+#include "app/web/pages.hpp"
+#include "node/watch/watch.hpp"
 
 namespace mavloom::app {
 namespace {
 
+constexpr Duration live_period = std::chrono::milliseconds(250);
 /// However many clients ask, the hub is read no more often than this.
 constexpr Duration min_reading_interval = std::chrono::milliseconds(100);
 
-struct HubReading {
-  dialect::Dialect dialect;
-  node::HubStatistics statistics;
+enum class Needs { statistics, snapshot };
+using Render = web::Response (*)(const HubReading&, const web::Request&);
+
+struct Question {
+  Needs needs;
+  Render render;
+  web::Request request;
+  web::Reply reply;
 };
-
-web::Response statistics_response(const HubReading& reading) {
-  std::string text;
-  base::JsonWriter json(text);
-  node::write_json(json, reading.statistics, reading.dialect);
-  return web::json_response(std::move(text));
-}
-
-web::Response metrics_response(const HubReading& reading) {
-  return {web::Status::ok, "text/plain; version=0.0.4; charset=utf-8",
-          node::to_metrics(reading.statistics)};
-}
 
 }  // namespace
 
 class LiveSite::Parts : public std::enable_shared_from_this<Parts> {
  public:
-  explicit Parts(node::Hub& hub) : hub_(hub), loop_(hub.loop()) {}
+  Parts(node::Hub& hub, node::Watch* watch)
+      : hub_(hub), loop_(hub.loop()), watch_(watch != nullptr ? *watch : own_watch_.emplace(hub)) {}
 
   Result<> start(const Serve& serve) {
-    return serve({{"/api/statistics", {from_reading(statistics_response)}},
-                  {"/metrics", {from_reading(metrics_response)}}})
+    return serve({{"/", {web::page_handler("live")}},
+                  {"/api/live", {ask(Needs::snapshot, live_response), live_period}},
+                  {"/api/snapshot", {ask(Needs::snapshot, snapshot_response)}},
+                  {"/api/statistics", {ask(Needs::statistics, statistics_response)}},
+                  {"/metrics", {ask(Needs::statistics, metrics_response)}}})
         .map([this](std::unique_ptr<web::Server> server) { server_ = std::move(server); });
   }
 
   void stop() { server_.reset(); }
+  std::string url() const { return server_->url(); }
 
  private:
-  using Waiter = std::function<void(const HubReading&)>;
-
-  web::Handler from_reading(web::Response (*render)(const HubReading&)) {
-    return [this, render](const web::Request&, web::Reply reply) {
-      await_reading([render, reply = std::move(reply)](const HubReading& reading) {
-        reply(render(reading));
+  // The handler is all of this class that runs on the server's thread.
+  web::Handler ask(Needs needs, Render render) {
+    return [&loop = loop_, parts = weak_from_this(), needs, render](const web::Request& request,
+                                                                    web::Reply reply) {
+      loop.post([parts, question = Question{needs, render, request, std::move(reply)}] {
+        if (const auto self = parts.lock()) self->enqueue(question);
       });
     };
   }
 
-  // On the server's thread. All who wait share one reading.
-  void await_reading(Waiter waiter) {
-    waiters_.push_back(std::move(waiter));
-    if (waiters_.size() > 1) return;
-    loop_.post([parts = weak_from_this()] {
-      if (const auto self = parts.lock()) self->schedule_reading();
+  void enqueue(const Question& question) {
+    questions_.push_back(question);
+    if (questions_.size() > 1) return;
+    const Duration delay = std::max(next_reading_ - loop_.now(), Duration::zero());
+    timer_ = loop_.after(delay, [this] { answer_all(); });
+  }
+
+  void answer_all() {
+    next_reading_ = loop_.now() + min_reading_interval;
+    HubReading reading = read();
+    server_->post([reading = std::move(reading), questions = std::exchange(questions_, {})] {
+      for (const Question& each : questions) each.reply(each.render(reading, each.request));
     });
   }
 
-  // On the hub's thread.
-  void schedule_reading() {
-    const Duration delay = std::max(next_reading_ - loop_.now(), Duration::zero());
-    timer_ = loop_.after(delay, [this] {
-      next_reading_ = loop_.now() + min_reading_interval;
-      server_->post([this, reading = HubReading{hub_.dialect(), hub_.statistics()}] {
-        for (const Waiter& waiter : std::exchange(waiters_, {})) waiter(reading);
-      });
-    });
+  HubReading read() {
+    HubReading reading{hub_.dialect(), hub_.statistics()};
+    for (const Question& question : questions_) {
+      if (question.needs != Needs::snapshot) continue;
+      const std::optional<node::LinkId> link = reading.link_for(question.request);
+      if (!link || reading.snapshots.contains(*link)) continue;
+      if (auto taken = watch_.snapshot(*link)) reading.snapshots.emplace(*link, std::move(*taken));
+    }
+    return reading;
   }
 
   node::Hub& hub_;
   node::EventLoop& loop_;
-  node::Subscription timer_;
+  std::optional<node::Watch> own_watch_;
+  node::Watch& watch_;
+  std::vector<Question> questions_;
   Instant next_reading_;
-  std::vector<Waiter> waiters_;  // The server's thread alone uses it.
+  node::Subscription timer_;
   std::unique_ptr<web::Server> server_;
 };
 
-Result<std::unique_ptr<LiveSite>> LiveSite::start(node::Hub& hub, const Serve& serve) {
-  auto parts = std::make_shared<Parts>(hub);
+Result<std::unique_ptr<LiveSite>> LiveSite::start(node::Hub& hub, node::Watch* watch,
+                                                  const Serve& serve) {
+  auto parts = std::make_shared<Parts>(hub, watch);
   if (auto started = parts->start(serve); !started) return fail(started.error());
   return std::unique_ptr<LiveSite>(new LiveSite(std::move(parts)));
 }
@@ -93,5 +101,7 @@ Result<std::unique_ptr<LiveSite>> LiveSite::start(node::Hub& hub, const Serve& s
 LiveSite::LiveSite(std::shared_ptr<Parts> parts) : parts_(std::move(parts)) {}
 
 LiveSite::~LiveSite() { parts_->stop(); }
+
+std::string LiveSite::url() const { return parts_->url(); }
 
 }  // namespace mavloom::app

@@ -1,7 +1,6 @@
 #include "app/web/web_option.hpp"
 
 #include "app/console.hpp"
-#include "link/host_port.hpp"
 
 namespace mavloom::app {
 
@@ -19,9 +18,10 @@ Result<> WebOption::set_address(const std::string& text) {
       [this](const web::ListenAddress& address) { address_ = address; });
 }
 
-Result<std::unique_ptr<LiveSite>> WebOption::start(node::Hub& hub) const {
+Result<std::unique_ptr<LiveSite>> WebOption::start(node::Hub& hub, node::Watch* watch) const {
   if (!given()) return nullptr;
-  return LiveSite::start(hub, [this](web::Routes routes) { return serve(std::move(routes)); });
+  return LiveSite::start(hub, watch,
+                         [this](web::Routes routes) { return serve(std::move(routes)); });
 }
 
 Result<std::unique_ptr<web::Server>> WebOption::serve(web::Routes routes) const {
@@ -36,12 +36,7 @@ Result<std::unique_ptr<web::Server>> WebOption::serve(web::Routes routes) const 
 
   auto started = web::Server::start(std::move(config), std::move(routes));
   if (!started) return fail("web: " + started.error().message);
-  const web::Server& server = **started;
-  // A token from a file lasts, so it stays out of logs.
-  const bool shows_token = token_file_.empty() && !server.token().empty();
-  say("web: listening on http://" +
-      link::host_and_port(server.address().host, server.address().port) +
-      (shows_token ? "/?token=" + server.token() : ""));
+  say("web: listening on " + (*started)->url());
   return started;
 }
 

@@ -22,7 +22,8 @@ class WebOption {
   bool given() const { return address_.has_value(); }
 
   /// Serves the hub's links until the result is destroyed. Null without `--web`.
-  Result<std::unique_ptr<LiveSite>> start(node::Hub& hub) const;
+  /// Without a `watch` of the caller's, links are monitored only while somebody looks.
+  Result<std::unique_ptr<LiveSite>> start(node::Hub& hub, node::Watch* watch = nullptr) const;
 
   /// Serves any routes, and says where on standard error. Without `--web`, on a free loopback port.
   Result<std::unique_ptr<web::Server>> serve(web::Routes routes) const;

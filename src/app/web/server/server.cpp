@@ -282,6 +282,7 @@ class Server::Listener {
       const auto token = random_token();
       if (!token) return fail(token.error());
       config.access.token = *token;
+      url_query_ = "/?token=" + *token;
     }
     accept();
     thread_ = std::thread([this] {
@@ -294,6 +295,7 @@ class Server::Listener {
   }
 
   const ServerConfig& config() const { return site_.config; }
+  const std::string& url_query() const { return url_query_; }
   void post(std::function<void()> task) { asio::post(context_, std::move(task)); }
 
  private:
@@ -334,6 +336,7 @@ class Server::Listener {
   asio::io_context context_{1};
   asio::basic_socket_acceptor<Tcp, Executor> acceptor_{context_.get_executor()};
   Timer pause_{context_.get_executor()};
+  std::string url_query_;
   std::thread thread_;
 };
 
@@ -348,6 +351,11 @@ Server::~Server() = default;
 
 const ListenAddress& Server::address() const { return listener_->config().address; }
 const std::string& Server::token() const { return listener_->config().access.token; }
+
+std::string Server::url() const {
+  return "http://" + link::host_and_port(address().host, address().port) + listener_->url_query();
+}
+
 void Server::post(std::function<void()> task) { listener_->post(std::move(task)); }
 
 }  // namespace mavloom::app::web

@@ -54,6 +54,10 @@ class Server {
   const ListenAddress& address() const;
   const std::string& token() const;
 
+  /// Where to point a browser. It holds a token that the server made, but not one that it was
+  /// given: that one lasts, and must stay out of logs.
+  std::string url() const;
+
   /// Runs `task` on the server's thread. Any thread may call it.
   void post(std::function<void()> task);
 

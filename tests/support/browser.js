@@ -1,0 +1,52 @@
+// Opening our pages in the system's Chromium, from a node:test script.
+import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
+import { setTimeout as delay } from 'node:timers/promises';
+import { chromium } from 'playwright-core';
+
+const patienceMs = 30_000;
+const executablePath = [process.env.CHROMIUM, '/usr/bin/chromium', '/snap/bin/chromium'].find(
+  (path) => path && existsSync(path),
+);
+
+/** For a test's `skip` option. */
+export const withoutBrowser = !executablePath && 'Chromium is absent; CHROMIUM can name it';
+
+export const phone = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
+
+// Chromium's sandbox does not start as root.
+export const launchBrowser = () =>
+  chromium.launch({ executablePath, chromiumSandbox: process.getuid() !== 0 });
+
+/**
+ * Opens `url`, and runs `steps` on the page. They fail if the page throws, opens a dialog, breaks
+ * its content policy or asks for anything from elsewhere.
+ */
+export async function visit(browser, url, steps, options = {}) {
+  const context = await browser.newContext({ locale: 'en', reducedMotion: 'reduce', ...options });
+  try {
+    const page = await context.newPage();
+    const faults = [];
+    page.setDefaultTimeout(patienceMs);
+    page.on('pageerror', (error) => faults.push(error.stack));
+    page.on('dialog', (dialog) => dialog.dismiss().then(() => faults.push(dialog.message())));
+    page.on('console', (line) => /Security Policy/.test(line.text()) && faults.push(line.text()));
+    page.on('request', (request) => request.isNavigationRequest() || faults.push(request.url()));
+    await page.goto(url);
+    await steps(page);
+    assert.deepEqual(faults, []);
+  } finally {
+    await context.close();
+  }
+}
+
+/** Repeats assertions on a live page until they hold. */
+export async function eventually(check) {
+  for (const end = Date.now() + patienceMs; ; await delay(50)) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > end) throw error;
+    }
+  }
+}
