@@ -8,3 +8,6 @@ foreach(source ${sources})
   mavloom_configure(${name})
   target_link_libraries(${name} PRIVATE mavloom::mavloom benchmark::benchmark fmt::fmt)
 endforeach()
+
+target_sources(transfer_bench PRIVATE ../tests/service/support/virtual_link.cpp)
+target_include_directories(transfer_bench PRIVATE ../tests)

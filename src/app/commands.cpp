@@ -6,6 +6,23 @@ namespace mavloom::app {
 std::unique_ptr<Command> make_reference();
 std::unique_ptr<Command> make_route();
 std::unique_ptr<Command> make_inspect();
+std::unique_ptr<Command> make_ftp_ls();
+std::unique_ptr<Command> make_ftp_get();
+std::unique_ptr<Command> make_ftp_put();
+std::unique_ptr<Command> make_ftp_rm();
+std::unique_ptr<Command> make_ftp_mkdir();
+std::unique_ptr<Command> make_ftp_rmdir();
+std::unique_ptr<Command> make_ftp_mv();
+std::unique_ptr<Command> make_ftp_truncate();
+std::unique_ptr<Command> make_ftp_crc();
+std::unique_ptr<Command> make_ftp_reset();
+std::unique_ptr<Command> make_logs_list();
+std::unique_ptr<Command> make_logs_get();
+std::unique_ptr<Command> make_logs_erase();
+std::unique_ptr<Command> make_shell();
+std::unique_ptr<Command> make_tune();
+std::unique_ptr<Command> make_timesync();
+std::unique_ptr<Command> make_events();
 std::unique_ptr<Command> make_log_summary();
 std::unique_ptr<Command> make_log_dump();
 std::unique_ptr<Command> make_log_export();
@@ -20,6 +37,25 @@ std::vector<CommandEntry> all_commands() {
       {"route", "Route between links, and record them", make_route},
       {"inspect", "Show the messages, rates and radio of a link or a tlog", make_inspect},
       {"doctor", "Say why a link is slow or lossy, and how to mend it", make_doctor},
+      {"ftp", "Use a vehicle's files", nullptr},
+      {"ftp ls", "List a folder", make_ftp_ls},
+      {"ftp get", "Download a file or a folder", make_ftp_get},
+      {"ftp put", "Upload a file or a folder", make_ftp_put},
+      {"ftp rm", "Remove a file", make_ftp_rm},
+      {"ftp mkdir", "Make a folder", make_ftp_mkdir},
+      {"ftp rmdir", "Remove an empty folder", make_ftp_rmdir},
+      {"ftp mv", "Rename a file or a folder", make_ftp_mv},
+      {"ftp truncate", "Set a file's size", make_ftp_truncate},
+      {"ftp crc", "Print a file's CRC32", make_ftp_crc},
+      {"ftp reset", "Close files that a station left open", make_ftp_reset},
+      {"logs", "Use the logs stored on a vehicle", nullptr},
+      {"logs list", "List them", make_logs_list},
+      {"logs get", "Download one, or all", make_logs_get},
+      {"logs erase", "Erase all of them", make_logs_erase},
+      {"shell", "Use a vehicle's shell", make_shell},
+      {"tune", "Play a tune", make_tune},
+      {"timesync", "Measure a vehicle's clock and the round trip", make_timesync},
+      {"events", "Show a vehicle's events and status text", make_events},
       {"log", "Read a flight log", nullptr},
       {"log summary", "Say what a log holds, and where it is damaged", make_log_summary},
       {"log dump", "Print records as text, JSON Lines or CSV", make_log_dump},

@@ -77,7 +77,7 @@ class FtpFolderTask : public Task<Transferred> {
     is_due_ = true;
     reschedule();
   }
-  Instant deadline() const override { return is_due_ ? now() : never; }
+  Instant deadline() const override { return is_due_ ? Instant{} : never; }
 
   void on_deadline() override {
     is_due_ = false;

@@ -73,7 +73,7 @@ class TimesyncTask final : public Task<ClockEstimate> {
     }
     if (outstanding_.size() == max_outstanding) outstanding_.pop_front();
     outstanding_.push_back(now());
-    send(addressed(msg::Timesync{0, now().time_since_epoch().count()}, peer()));
+    send(addressed(msg::Timesync{0, outstanding_.back().time_since_epoch().count()}, peer()));
     next_request_ = now() + period_;
   }
 

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "app/command.hpp"
+#include "mavloom/service/files/storage.hpp"
+
+namespace mavloom::app {
+
+/// A file or folder that the user named, as a storage and a name in it.
+struct LocalPlace {
+  std::shared_ptr<service::Storage> storage;
+  std::string name;
+  std::string path;  ///< For messages.
+};
+
+/// The user's own symbolic links on the way to it are followed.
+Result<LocalPlace> local_place(const std::string& path);
+
+bool is_local_folder(const std::string& path);
+
+/// What follows the last `/`, without trailing ones.
+std::string last_name_of(std::string_view path);
+
+/// "2021-09-28T15:46:09Z".
+std::string whole_seconds_text(std::int64_t unix_seconds);
+
+/// "PATH: 12 bytes", with the count of files and what was there already.
+std::string transfer_line(std::string_view path, const service::Transferred& done);
+
+}  // namespace mavloom::app

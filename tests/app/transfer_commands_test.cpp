@@ -1,0 +1,193 @@
+#include <gmock/gmock.h>
+
+#include <atomic>
+#include <nlohmann/json.hpp>
+#include <thread>
+
+#include "mavloom/messages/heartbeat.hpp"
+#include "mavloom/service/command/server.hpp"
+#include "mavloom/service/events/server.hpp"
+#include "mavloom/service/ftp/server.hpp"
+#include "mavloom/service/log_stream/sender.hpp"
+#include "mavloom/service/logs/server.hpp"
+#include "mavloom/service/shell/shell.hpp"
+#include "mavloom/service/text/text.hpp"
+#include "mavloom/service/time/server.hpp"
+#include "mavloom/service/tune/tune.hpp"
+#include "node/service_host.hpp"
+#include "support/files.hpp"
+#include "support/program.hpp"
+
+namespace mavloom::test {
+namespace {
+
+using namespace std::chrono_literals;
+using ::testing::ElementsAre;
+using ::testing::EndsWith;
+using ::testing::HasSubstr;
+
+// An ArduPilot with every server of these commands, on a thread and a port of its own.
+class TransferCommands : public ::testing::Test {
+ protected:
+  TransferCommands() {
+    EXPECT_TRUE(hub_.add_link("udpin:127.0.0.1:0"));
+    while (port.empty()) loop_.run_for(1ms);
+    events_.emit({.id = 77, .log_levels = 0x64, .arguments = {0x10, 0x00, 0xab}});
+    thread_ = std::thread([this] { loop_.run(); });
+  }
+  ~TransferCommands() override {
+    loop_.stop();
+    thread_.join();
+  }
+
+  std::vector<std::string> linked(std::vector<std::string> arguments) const {
+    arguments.insert(arguments.end(), {"--link", "udpout:127.0.0.1:" + port, "--target", "1"});
+    return arguments;
+  }
+  Finished run(const std::vector<std::string>& arguments) const {
+    return run_mavloom(linked(arguments));
+  }
+  std::string output_of(const std::vector<std::string>& arguments) const {
+    const Finished finished = run(arguments);
+    EXPECT_EQ(finished.status, 0) << finished.err;
+    return finished.out;
+  }
+
+  TempFolder aboard;
+  TempFolder here;
+  std::string port;
+  std::atomic<std::size_t> notes_played = 0;
+
+ private:
+  void learn_port(const std::string& notice) {
+    if (notice.find("listening") != std::string::npos)
+      port = std::to_string(std::stoi(notice.substr(notice.rfind(':') + 1)));
+  }
+  void beat() {
+    services_.component().send(msg::Heartbeat{.type = msg::MavType::quadrotor,
+                                              .autopilot = msg::MavAutopilot::ardupilotmega});
+    text_.send(msg::MavSeverity::notice, std::string(60, 'x') + "\x1b]0;title\a");
+  }
+
+  node::EventLoop loop_;
+  node::Hub hub_{loop_,
+                 {.on_notice = [this](const node::Notice& notice) { learn_port(notice.text); }}};
+  node::ServiceHost services_{hub_, {1, 1}};
+  service::Host& host_ = services_.host();
+  service::CommandServer commands_{host_};
+  service::FtpServer ftp_{host_, service::open_folder_storage(aboard.path()).value()};
+  service::LogServer logs_{
+      host_, service::open_folder_storage(aboard.path()).value(), {.first_id = 1}};
+  service::TimeServer time_{host_, loop_.now() - 1000s};
+  service::EventServer events_{host_, loop_.now()};
+  service::TextSender text_{host_};
+  service::TuneServer tunes_{
+      host_, commands_, [this](const auto& tune, auto&) { notes_played = tune->notes.size(); }};
+  service::ShellServer shell_{
+      host_, {[this](std::string_view line) {
+        shell_.write(std::string(69, '.') + "é\x1b[K\x1b]52;c;x\a\r\n" + std::string(line));
+      }}};
+  service::RemoteLogSender stream_{
+      host_, {[this] { stream_.write(std::vector<std::uint8_t>(400, 0xA3)); }}};
+  node::Subscription beating_ = loop_.every(20ms, [this] { beat(); });
+  std::thread thread_;
+};
+
+TEST_F(TransferCommands, FtpCopiesAndChangesFiles) {
+  const std::string content = std::string(100'000, 'a') + "end";
+  output_of({"ftp", "mkdir", "d"});
+  EXPECT_EQ(output_of({"ftp", "put", here.write("f", content), "d/"}), "d/f: 100003 bytes\n");
+  output_of({"ftp", "mv", "d/f", "d/g\x1b"});
+  EXPECT_THAT(output_of({"ftp", "ls", "d"}), ::testing::MatchesRegex(" +100003  g.x1[bB]\n"));
+  output_of({"ftp", "get", "d/g\x1b", here.path()});
+  EXPECT_EQ(read_text(here.path("g\x1b")), content);
+  output_of({"ftp", "truncate", "d/g\x1b", "3"});
+  EXPECT_EQ(output_of({"ftp", "get", "d/g\x1b", "-"}), "aaa");
+  output_of({"ftp", "rm", "d/g\x1b"});
+  output_of({"ftp", "rmdir", "d"});
+  output_of({"ftp", "reset"});
+
+  aboard.write("nine", "123456789");
+  EXPECT_EQ(output_of({"ftp", "crc", "nine"}), "2dfd2d88\n");
+  EXPECT_EQ(output_of({"ftp", "ls", "--json"}),
+            R"({"entries":[{"name":"nine","folder":false,"size":9,"time":null}]})"
+            "\n");
+}
+
+TEST_F(TransferCommands, FtpCopiesFoldersAndNamesFailures) {
+  here.write("tree/a/b", "bb");
+  here.write("tree/c", "c");
+  EXPECT_EQ(run({"ftp", "put", here.path("tree")}).status, 2);
+  EXPECT_EQ(output_of({"ftp", "put", "-r", here.path("tree")}), "tree: 3 bytes in 2 files\n");
+  output_of({"ftp", "get", "-r", "tree", here.path("back")});
+  EXPECT_EQ(read_text(here.path("back/a/b")), "bb");
+
+  const Finished missing = run({"ftp", "get", "none", here.path("none")});
+  EXPECT_EQ(missing.status, 1);
+  EXPECT_THAT(missing.err, HasSubstr("cannot open none: no such file"));
+  EXPECT_THAT(run({"ftp", "put", here.path("none")}).err, HasSubstr("No such file"));
+  EXPECT_THAT(list_folder(here.path()), ElementsAre(EndsWith("back"), EndsWith("tree")));
+}
+
+TEST_F(TransferCommands, LogsListsFetchesAndErases) {
+  aboard.write("1.bin", std::string(1000, 'a'));
+  aboard.write("2.bin", std::string(200'000, 'b'));
+  EXPECT_EQ(nlohmann::json::parse(output_of({"logs", "list", "--json"}))["logs"][1]["size"],
+            200'000);
+  output_of({"logs", "get", "latest", here.path()});
+  EXPECT_THAT(output_of({"logs", "get", "all", here.path()}),
+              EndsWith("200000 were there already\n"));
+  const auto copies = list_folder(here.path());
+  ASSERT_THAT(copies, ElementsAre(HasSubstr("/log-1-2"), EndsWith("Z.bin")));
+  EXPECT_EQ(read_text(copies[1]), std::string(200'000, 'b'));
+  EXPECT_THAT(run({"logs", "get", "3"}).err, HasSubstr("has logs 1 to 2, and no 3"));
+  EXPECT_EQ(run({"logs", "get", "last"}).status, 2);
+  output_of({"logs", "erase"});
+  EXPECT_TRUE(list_folder(aboard.path()).empty());
+}
+
+TEST_F(TransferCommands, TimesyncReadsTheClock) {
+  const auto result = nlohmann::json::parse(output_of({"timesync", "--samples", "2", "--json"}));
+  EXPECT_NEAR(result["clock_ns"].get<double>(), 1030e9, 30e9);
+  EXPECT_GT(result["round_trip_ns"], 0);
+}
+
+TEST_F(TransferCommands, TuneIsCheckedAndSent) {
+  EXPECT_EQ(run({"tune", "CDX"}).status, 2);
+  EXPECT_THAT(run({"tune", "L8 CDE"}).err, HasSubstr("no acknowledgement"));
+  output_of({"ftp", "ls"});  // Its answer shows that the vehicle has read all that came before.
+  EXPECT_EQ(notes_played, 3U);
+}
+
+TEST_F(TransferCommands, EventsShowsTextAndTheBacklog) {
+  Program events(linked({"events"}));
+  EXPECT_THAT(events.await_output_line("event 77"), HasSubstr("warning   event 77 at 0."));
+  const Finished finished = events.stop(SIGINT);
+  EXPECT_EQ(finished.status, 0);
+  EXPECT_THAT(finished.out, HasSubstr("arguments 1000ab\n"));
+  EXPECT_THAT(finished.out, HasSubstr("notice    " + std::string(60, 'x') + "\\x1"));
+}
+
+TEST_F(TransferCommands, ShellShowsOutputAsText) {
+  EXPECT_THAT(output_of({"shell", "ver", "--quiet-time", "0.5"}),
+              ::testing::MatchesRegex("\\.{69}é.x1[bB]]52;c;x.x07\nver\n"));
+}
+
+TEST_F(TransferCommands, RouterdWritesTheFlightStacksLog) {
+  const std::string config = here.write("main.conf", "[General]\nLog=" + here.path("logs") + "\n");
+  Program router(
+      {"-c", config, "-d", here.path("none"), "-t", "0", "-e", "127.0.0.1:" + port, "127.0.0.1:0"},
+      "mavloom-routerd");
+  // A listening vehicle must hear from the router before it can send it a heartbeat.
+  const std::string line = router.await_error_line("listening");
+  run_mavloom(
+      {"timesync", "--samples", "1", "--link", "udpout:127.0.0.1" + line.substr(line.rfind(':'))});
+  router.await_error_line("receiving the flight stack's log");
+  EXPECT_EQ(router.stop().status, 0);
+  const auto files = list_folder(here.path("logs"));
+  ASSERT_THAT(files, ElementsAre(EndsWith(".bin")));
+  EXPECT_EQ(read_text(files[0]), std::string(400, '\xA3'));
+}
+
+}  // namespace
+}  // namespace mavloom::test
