@@ -1,0 +1,257 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "mavloom/wire/address.hpp"
+
+// What `analyze` finds: plain values that outlive the logs. Times are seconds on the clock of their
+// session. Text from a log is as the vehicle wrote it, and may be any bytes.
+
+namespace mavloom::analysis {
+
+struct Span {
+  double begin = 0;
+  double end = 0;
+
+  double length() const { return end - begin; }
+  bool holds(double time) const { return begin <= time && time <= end; }
+  friend bool operator==(const Span&, const Span&) = default;
+};
+
+/// One value of one record, just as `log::Record::value` reads it.
+struct Evidence {
+  std::size_t file = 0;  ///< In `Report::files`.
+  std::uint64_t offset = 0;
+  std::uint64_t length = 0;
+  std::string message;
+  std::string field;
+  double value = 0;
+  std::optional<std::string> text;  ///< In place of `value`. Its chunks are joined.
+  double time = 0;
+};
+
+/// A value over time, in the same unit whatever the log's format.
+struct Signal {
+  struct Point {
+    double time = 0;
+    double value = 0;  ///< NaN where the record gave no usable reading.
+    std::uint64_t offset = 0;
+    std::uint32_t length = 0;
+  };
+  struct Origin {
+    std::size_t file = 0;
+    std::string message;
+    std::vector<std::string> fields;
+  };
+
+  std::string id;  ///< "vibration", "attitude.error", "motor.3".
+  std::string unit;
+  Origin origin;  ///< Of each point's record. A computed signal may draw on others too.
+  std::vector<Point> points;
+};
+
+enum class RuleState : std::uint8_t { triggered, clear, unassessable, not_applicable };
+
+/// A stretch in which a rule's condition held, or a moment at which the autopilot reported it.
+struct Finding {
+  Span span;
+  std::optional<double> peak;  ///< Of the rule's signal. Empty for a report.
+  bool is_symptom = false;     ///< It began after a loss of control or an impact.
+  std::vector<Evidence> evidence;
+};
+
+struct RuleResult {
+  static constexpr std::size_t max_findings = 50;
+
+  std::string id;
+  std::string title;
+  RuleState state = RuleState::unassessable;
+  std::string reason;  ///< Why it has that state, in a sentence.
+  std::string needs;   ///< If unassessable: the message and rate that would settle it.
+
+  std::string signal;  ///< An id in `Flight::signals`, if the log has it.
+  std::string unit;
+  bool is_lower_limit = false;  ///< The fault lies below the threshold.
+  std::optional<double> threshold;
+  double hold = 0;
+  std::string source;  ///< Of the threshold.
+
+  /// Together they make up `Flight::watched`, unless the rule does not apply.
+  std::vector<Span> assessed;
+  std::vector<Span> unassessed;
+  std::vector<Finding> findings;  ///< The first `max_findings`, in time order.
+};
+
+enum class CauseKind : std::uint8_t {
+  motor,   ///< One motor, dead or weak.
+  thrust,  ///< All of them short together.
+  vibration,
+  compass,
+  gps,
+  battery,  ///< The pack running low.
+  power,    ///< The supply failing.
+  rc,
+  link,
+  estimator,
+  unknown
+};
+
+/// `possible`: the samples are too sparse to trigger a rule, or something else would look the same.
+enum class Confidence : std::uint8_t { possible, likely };
+
+struct Argument {
+  std::string text;
+  std::string rule;  ///< The id of the rule behind it, if there is one.
+  std::vector<Evidence> evidence;
+};
+
+struct Cause {
+  CauseKind kind = CauseKind::unknown;
+  std::optional<int> motor;  ///< From 1, as the autopilot counts.
+  std::size_t flight = 0;    ///< In `Report::flights`.
+  Confidence confidence = Confidence::possible;
+  std::string summary;
+  double onset = 0;              ///< The first sample that shows it.
+  double onset_uncertainty = 0;  ///< It may have begun this much earlier.
+  bool ties_with_next = false;   ///< The two onsets are too close to order.
+  std::vector<Argument> supporting;
+  std::vector<Argument> against;
+};
+
+/// `under_way` is a rover's or submarine's armed time. `down` follows an impact.
+enum class PhaseKind : std::uint8_t { ground, takeoff, airborne, landing, upset, down, under_way };
+
+struct Phase {
+  PhaseKind kind = PhaseKind::ground;
+  Span span;
+};
+
+/// One armed episode.
+struct Flight {
+  std::size_t session = 0;  ///< In `Report::sessions`.
+  Span armed;
+  Span watched;  ///< What a rule must see to be clear: all the time that it may have been flying.
+  bool flew = false;
+  bool start_is_seen = false;
+  bool end_is_seen = false;
+  std::vector<Phase> phases;  ///< They make up `armed`.
+  std::vector<Signal> signals;
+  std::vector<RuleResult> rules;  ///< Every rule, in the order of `rule_definitions`.
+  std::vector<Cause> causes;      ///< Ranked.
+
+  /// Null if there is none.
+  const Signal* signal(std::string_view id) const;
+};
+
+enum class VehicleKind : std::uint8_t { multicopter, helicopter, plane, rover, submarine, unknown };
+enum class Autopilot : std::uint8_t { ardupilot, px4, unknown };
+
+enum class Clock : std::uint8_t {
+  boot,     ///< Since the autopilot's boot.
+  log,      ///< Since the session's first record: the log does not give boot time.
+  counted,  ///< Estimated from the count of records: the log has no time at all.
+};
+
+struct ModeChange {
+  std::string name;
+  Evidence evidence;
+};
+
+/// A text, or a DataFlash error put into words.
+struct Notice {
+  std::string text;
+  std::optional<int> severity;  ///< 0, emergency, to 7, debug.
+  Evidence evidence;
+};
+
+struct MissionItem {
+  int sequence = 0;
+  int command = 0;  ///< A MAV_CMD.
+  double latitude = 0;
+  double longitude = 0;
+  double altitude = 0;
+  Evidence evidence;
+};
+
+struct WaypointReached {
+  int sequence = 0;
+  Evidence evidence;
+};
+
+struct Parameter {
+  std::string name;
+  double value = 0;  ///< The last that the session gave.
+};
+
+/// One vehicle from one boot to the next, as far as it was logged.
+struct Session {
+  /// A `log::Record::time_us` and the same moment on the session's clock.
+  struct ClockPair {
+    std::int64_t log_us = 0;
+    double time = 0;
+  };
+
+  std::size_t file = 0;                    ///< Where its signals come from.
+  std::optional<std::size_t> joined_file;  ///< Another log of the same boot, which fills in.
+  std::optional<wire::Address> source;
+  VehicleKind vehicle = VehicleKind::unknown;
+  Autopilot autopilot = Autopilot::unknown;
+  std::string firmware;
+  int motors = 0;  ///< Whose commands can be compared.
+
+  Clock clock = Clock::boot;
+  Span span;
+  std::optional<std::int64_t> boot_utc_us;  ///< By GPS.
+  std::uint64_t first_offset = 0;           ///< Its records lie from here to `end_offset`.
+  std::uint64_t end_offset = 0;
+  std::vector<ClockPair> clock_pairs;  ///< Of a tlog about one a second; otherwise one.
+
+  std::vector<ModeChange> modes;
+  std::vector<Notice> notices;
+  std::vector<MissionItem> mission;  ///< The last that was logged.
+  std::vector<WaypointReached> reached;
+  std::vector<Parameter> parameters;  ///< By name.
+};
+
+struct File {
+  std::string name;
+  std::string format;
+  std::uint64_t size = 0;
+  std::string sha256;  ///< In hexadecimal.
+  std::uint64_t damaged_bytes = 0;
+};
+
+struct Report {
+  std::vector<File> files;
+  std::vector<Session> sessions;
+  std::vector<Flight> flights;
+
+  /// Over all flights: triggered if in any, and clear only if in each that flew. Spans and findings
+  /// are those of the flight that decides the state. With one flight, they are that flight's.
+  std::vector<RuleResult> rules;
+  /// Every flight's causes, those of a flight that ended in an accident first.
+  std::vector<Cause> causes;
+};
+
+/// As in the JSON: "not_applicable", "motor", "under_way".
+std::string_view name_of(RuleState state);
+std::string_view name_of(CauseKind kind);
+std::string_view name_of(Confidence confidence);
+std::string_view name_of(PhaseKind kind);
+std::string_view name_of(VehicleKind kind);
+std::string_view name_of(Autopilot autopilot);
+std::string_view name_of(Clock clock);
+
+struct JsonOptions {
+  bool with_points = false;  ///< Every point of every signal, with its byte range.
+};
+
+/// One line, without its end.
+std::string to_json(const Report& report, const JsonOptions& options = {});
+
+}  // namespace mavloom::analysis

@@ -1,0 +1,1 @@
+mavloom_layer(analysis USES base wire PRIVATE fmt::fmt)
