@@ -1,1 +1,3 @@
-mavloom_layer(service USES base wire messages PRIVATE mavloom_dialect fmt::fmt Threads::Threads)
+find_package(nlohmann_json REQUIRED)
+mavloom_layer(service USES base wire messages
+  PRIVATE mavloom_dialect fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)

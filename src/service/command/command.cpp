@@ -74,6 +74,11 @@ double from_scaled(std::int32_t value, double scale) {
   return value == unset_coordinate ? std::nan("") : value / scale;
 }
 
+bool is_same_params(const std::array<double, 7>& left, const std::array<double, 7>& right) {
+  const auto same = [](double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); };
+  return std::equal(left.begin(), left.end(), right.begin(), same);
+}
+
 double widened(float value) {
   double wide = value;
   if (!std::isfinite(value) || value == std::trunc(value)) return wide;

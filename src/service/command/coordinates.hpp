@@ -21,6 +21,9 @@ double from_scaled(std::int32_t value, double scale);
 /// The shortest decimal that gives this float: 0.1 rather than 0.10000000149.
 double widened(float value);
 
+/// NaN equals NaN.
+bool is_same_params(const std::array<double, 7>& left, const std::array<double, 7>& right);
+
 /// False if the fifth or sixth does not fit.
 template <class Message>
 bool put_params(const std::array<double, 7>& params, Message& message) {

@@ -1,7 +1,6 @@
 #include "mavloom/service/command/server.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "mavloom/messages/command_ack.hpp"
 #include "mavloom/messages/command_cancel.hpp"
@@ -12,11 +11,6 @@
 
 namespace mavloom::service {
 namespace {
-
-bool is_same_command(const Command& left, const Command& right) {
-  const auto same = [](double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); };
-  return left.frame == right.frame && std::ranges::equal(left.params, right.params, same);
-}
 
 template <class Map, class Function>
 void set_or_erase(Map& map, typename Map::key_type key, Function function) {
@@ -101,7 +95,8 @@ void CommandServer::take(const Command& command, const Peer& from, bool is_broad
   if (provide_message(command, from)) return;
   CommandRequest::State* running = find_waiting(command.id);
   if (running != nullptr && running->from.address == from.address &&
-      is_same_command(running->command, command)) {
+      running->command.frame == command.frame &&
+      is_same_params(running->command.params, command.params)) {
     running->from = from;
     return send_progress(*running);
   }

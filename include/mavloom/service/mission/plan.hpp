@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "mavloom/base/result.hpp"
+#include "mavloom/service/mission/item.hpp"
+
+namespace mavloom::service {
+
+/// What a mission file holds, whichever autopilot it is for.
+struct Plan {
+  std::optional<MissionItem> home;
+  /// Without home. A DO_JUMP's target counts these from 1.
+  MissionItems mission;
+  MissionItems fence;
+  MissionItems rally;
+
+  /// QGroundControl's settings, which no vehicle is sent.
+  int firmware_type = 0;
+  int vehicle_type = 2;
+  double cruise_speed = 15;
+  double hover_speed = 5;
+
+  /// What was passed over in reading it, for a person.
+  std::vector<std::string> notes;
+
+  MissionItems& list(MissionType type);
+  const MissionItems& list(MissionType type) const;
+};
+
+/// Whether item 0 of a vehicle's mission is its home, as on ArduPilot.
+enum class HomeItem : std::uint8_t { absent, first };
+
+/// One of a plan's lists as a vehicle numbers it, and back.
+MissionItems items_for_vehicle(const Plan& plan, MissionType type, HomeItem home);
+void take_from_vehicle(Plan& plan, MissionType type, MissionItems items, HomeItem home);
+
+/// Reads QGroundControl's .plan, the QGC WPL text of Mission Planner and MAVProxy, and their older
+/// fence and rally files, telling them by content. An error gives `name`, the place and the cause.
+Result<Plan> parse_plan(std::string_view bytes, std::string_view name);
+Result<Plan> read_plan_file(const std::string& path);
+
+/// QGC WPL 110, which holds one list.
+std::string to_waypoints_text(const Plan& plan, MissionType type);
+
+/// QGroundControl's .plan. It refuses a fence or rally item that the format has no place for.
+Result<std::string> to_plan_json(const Plan& plan);
+
+}  // namespace mavloom::service

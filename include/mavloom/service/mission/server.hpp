@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "mavloom/messages/mission_ack.hpp"
+#include "mavloom/messages/mission_current.hpp"
+#include "mavloom/service/command/server.hpp"
+#include "mavloom/service/mission/item.hpp"
+#include "mavloom/service/store.hpp"
+
+namespace mavloom::service {
+
+struct MissionServerOptions {
+  std::size_t max_items = max_mission_items;
+  /// For MAV_CMD_DO_SET_MISSION_CURRENT. It must outlive the server.
+  CommandServer* commands = nullptr;
+  /// How often MISSION_CURRENT goes out unchanged. Zero leaves that to a stream of `status()`.
+  Duration status_period = std::chrono::seconds(1);
+
+  /// Judges a station's whole list before it is stored. Anything but `accepted` refuses it.
+  std::function<msg::MavMissionResult(MissionType, const MissionItems&)> check;
+  /// A list has been stored, and has replaced the old one.
+  std::function<void(MissionType)> on_changed;
+  /// A station has chosen the current item.
+  std::function<void(std::uint16_t seq)> on_set_current;
+  /// The store could not be written, so the old list stays.
+  std::function<void(const Error&)> on_error;
+};
+
+/// Holds a mission, a fence and rally points. It takes one upload at a time, and a list replaces
+/// the old one only when it is whole and stored. A download sees one list from start to end.
+class MissionServer {
+ public:
+  explicit MissionServer(Host& host, MissionServerOptions options = {});
+  ~MissionServer();
+
+  /// Loads the lists of the last run, and keeps changes from now on. If it fails, the store is left
+  /// untouched and unused. Call it once, before any list changes.
+  Result<> use_store(std::unique_ptr<Store> store);
+
+  MissionItems items(MissionType type) const;
+
+  /// The program's own list, which takes effect as an upload does. It fails while one is under way.
+  Result<> replace(MissionType type, const MissionItems& items);
+
+  /// The program's progress through the mission, which stations are told.
+  Result<> set_current(std::uint16_t seq);
+  void set_state(msg::MissionState state);
+  void report_reached(std::uint16_t seq);
+
+  msg::MissionCurrent status() const;
+
+ private:
+  class Protocol;
+  std::unique_ptr<Protocol> protocol_;
+};
+
+}  // namespace mavloom::service

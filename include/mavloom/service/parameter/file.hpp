@@ -1,0 +1,45 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "mavloom/service/parameter/value.hpp"
+#include "mavloom/wire/address.hpp"
+
+namespace mavloom::service {
+
+struct ParameterFile {
+  /// In the file's order, each name once. Where the file gives no type, a value is a real64.
+  std::vector<Parameter> parameters;
+  /// What was passed over, for a person.
+  std::vector<std::string> notes;
+};
+
+/// Reads the formats of Mission Planner, MAVProxy and QGroundControl, and ArduPilot's param.pck,
+/// telling them by content. Of a file that holds several components it takes `component`, or if
+/// that is empty all, naming those beside the autopilot as "100/NAME". An error gives `name`, the
+/// line and the cause.
+Result<ParameterFile> parse_parameters(std::string_view bytes, std::string_view name,
+                                       std::optional<std::uint8_t> component = 1);
+Result<ParameterFile> read_parameter_file(const std::string& path, std::optional<std::uint8_t> component = 1);
+
+/// ArduPilot's @PARAM/param.pck, with or without defaults. Only a whole list is taken.
+Result<std::vector<Parameter>> unpack_parameters(std::span<const std::uint8_t> bytes);
+
+/// `NAME,VALUE` lines.
+std::string to_mission_planner_text(std::span<const Parameter> parameters);
+std::string to_qgroundcontrol_text(std::span<const Parameter> parameters, wire::Address source);
+
+struct ParameterDifference {
+  std::string name;
+  std::optional<ParameterValue> left;
+  std::optional<ParameterValue> right;
+};
+
+/// Sorted by name. Two fractions that make the same real32 do not differ.
+std::vector<ParameterDifference> compare(std::span<const Parameter> left,
+                                         std::span<const Parameter> right);
+
+}  // namespace mavloom::service

@@ -1,0 +1,118 @@
+#include <fmt/core.h>
+
+#include "mavloom/messages/mission_clear_all.hpp"
+#include "mavloom/messages/mission_item_reached.hpp"
+#include "mavloom/messages/mission_set_current.hpp"
+#include "mavloom/service/command/client.hpp"
+#include "service/mission/transfers.hpp"
+
+namespace mavloom::service {
+namespace {
+
+class ClearItemsTask final : public MissionTask<Nothing> {
+ public:
+  ClearItemsTask(Host& host, const Component& target, MissionType list, Callbacks<> callbacks)
+      : MissionTask(host, target, list, ids_of<msg::MissionAck>(), std::move(callbacks)) {}
+
+ private:
+  void on_start() override {
+    if (!refuses_type()) on_deadline();
+  }
+
+  void on_deadline() override {
+    if (retry.is_exhausted(now()))
+      return finish(unconfirmed(Cause::no_answer, account("did not say that it cleared")));
+    send(msg::MissionClearAll{peer().system(), peer().component(), type});
+    retry.sent(now());
+  }
+
+  void on_frame(wire::Frame frame, const Peer& /*from*/) override {
+    const auto answer = answer_in(frame);
+    if (!answer || answer == Answer::invalid_sequence) return;
+    retry.answered(now());
+    finish(answer == Answer::accepted ? confirmed()
+                                      : refusal(account("refused to clear"), *answer));
+  }
+
+  void on_cancel() override {
+    finish(unconfirmed(Cause::cancelled, "cancelled, but " + account("may have cleared")));
+  }
+};
+
+// By the command, which is acked, or else by the older message, which only shows in
+// MISSION_CURRENT.
+class SetCurrentTask final : public Task<> {
+ public:
+  SetCurrentTask(Host& host, const Peer& peer, std::uint16_t seq, Callbacks<> callbacks)
+      : Task(host, peer, ids_of<msg::MissionCurrent>(), std::move(callbacks), mission_lane),
+        seq_(seq) {}
+
+ private:
+  void on_start() override {
+    const Command command{msg::MavCmd::do_set_mission_current, {static_cast<double>(seq_)}};
+    const auto on_done = [this](const Verdict& verdict) {
+      if (verdict.cause != Cause::unsupported && verdict.cause != Cause::no_answer)
+        return finish(verdict);
+      on_deadline();
+    };
+    adopt(CommandClient(host(), peer()).send(command, {on_done}, {.max_tries = 3}));
+  }
+
+  Instant deadline() const override { return retry_.deadline(); }
+
+  void on_deadline() override {
+    if (retry_.is_exhausted(now())) {
+      return finish(unconfirmed(Cause::no_answer, fmt::format("{} did not show item {} as current",
+                                                              to_text(peer()), seq_)));
+    }
+    send(msg::MissionSetCurrent{peer().system(), peer().component(), seq_});
+    retry_.sent(now());
+  }
+
+  void on_frame(wire::Frame frame, const Peer& /*from*/) override {
+    const auto current = frame.as<msg::MissionCurrent>();
+    if (retry_.tries() > 0 && current && current->seq == seq_) finish(confirmed());
+  }
+
+  void on_cancel() override {
+    finish(unconfirmed(Cause::cancelled, "cancelled, but the current item may have changed"));
+  }
+
+  std::uint16_t seq_;
+  Retry retry_ = make_retry(std::chrono::seconds(1));
+};
+
+}  // namespace
+
+HomeItem MissionClient::home_item() const {
+  return vehicle_.heartbeat.autopilot == msg::MavAutopilot::ardupilotmega ? HomeItem::first
+                                                                          : HomeItem::absent;
+}
+
+Operation MissionClient::clear(MissionType type, Callbacks<> callbacks) const {
+  return host_->start(
+      std::make_unique<ClearItemsTask>(*host_, vehicle_, type, std::move(callbacks)));
+}
+
+Operation MissionClient::set_current(std::uint16_t seq, Callbacks<> callbacks) const {
+  return host_->start(
+      std::make_unique<SetCurrentTask>(*host_, vehicle_.peer, seq, std::move(callbacks)));
+}
+
+MissionWatcher::MissionWatcher(Host& host, wire::Address vehicle)
+    : Service(host, ids_of<msg::MissionCurrent, msg::MissionItemReached>()), vehicle_(vehicle) {}
+
+void MissionWatcher::on_frame(wire::Frame frame, const Peer& from) {
+  constexpr Duration repeats_end_after = std::chrono::seconds(2);
+  if (!vehicle_.includes(from.address)) return;
+  if (const auto current = frame.as<msg::MissionCurrent>()) {
+    if (std::exchange(current_, current) != current && on_current) on_current(*current);
+  } else if (const auto reached = frame.as<msg::MissionItemReached>()) {
+    const bool is_repeat = reached_ == reached->seq && now() - reached_at_ < repeats_end_after;
+    reached_ = reached->seq;
+    reached_at_ = now();
+    if (!is_repeat && on_reached) on_reached(reached->seq);
+  }
+}
+
+}  // namespace mavloom::service

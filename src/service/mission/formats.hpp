@@ -1,0 +1,13 @@
+#pragma once
+
+#include "mavloom/service/mission/plan.hpp"
+
+namespace mavloom::service {
+
+Result<Plan> parse_plan_json(std::string_view text, std::string_view name);
+Result<Plan> parse_plan_rows(std::string_view bytes, std::string_view name);
+
+/// The plan's home, or a stand-in at its first position for formats and vehicles that need one.
+MissionItem home_of(const Plan& plan);
+
+}  // namespace mavloom::service

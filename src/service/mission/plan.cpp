@@ -1,0 +1,78 @@
+#include <cmath>
+
+#include "base/file.hpp"
+#include "base/text.hpp"
+#include "service/command/coordinates.hpp"
+#include "service/mission/formats.hpp"
+#include "service/text_rows.hpp"
+
+namespace mavloom::service {
+namespace {
+
+void shift_jumps(MissionItems& items, int by) {
+  for (MissionItem& item : items) {
+    if (item.command == msg::MavCmd::do_jump) item.params[0] = std::max(item.params[0] + by, 0.0);
+  }
+}
+
+}  // namespace
+
+const MissionItems& Plan::list(MissionType type) const {
+  if (type == MissionType::fence) return fence;
+  return type == MissionType::rally ? rally : mission;
+}
+
+MissionItems& Plan::list(MissionType type) {
+  return const_cast<MissionItems&>(std::as_const(*this).list(type));
+}
+
+MissionItem home_of(const Plan& plan) {
+  if (plan.home) return *plan.home;
+  MissionItem home{msg::MavCmd::nav_waypoint, msg::MavFrame::global};
+  for (const MissionType type : mission_types) {
+    for (const auto& [command, frame, params, autocontinue] : plan.list(type)) {
+      const bool is_somewhere = std::abs(params[4]) + std::abs(params[5]) > 0;
+      if (!has_position(command) || !is_global(frame) || !is_somewhere) continue;
+      home.params = {0, 0, 0, 0, params[4], params[5], 0};
+      return home;
+    }
+  }
+  return home;
+}
+
+MissionItems items_for_vehicle(const Plan& plan, MissionType type, HomeItem home) {
+  MissionItems items = plan.list(type);
+  if (type != MissionType::mission) return items;
+  if (home == HomeItem::absent) {
+    shift_jumps(items, -1);
+    return items;
+  }
+  items.insert(items.begin(), home_of(plan));
+  for (double& param : items.front().params) param = std::isnan(param) ? 0 : param;
+  return items;
+}
+
+void take_from_vehicle(Plan& plan, MissionType type, MissionItems items, HomeItem home) {
+  if (type == MissionType::mission && home == HomeItem::absent) shift_jumps(items, 1);
+  if (type == MissionType::mission && home == HomeItem::first && !items.empty()) {
+    plan.home = items.front();
+    items.erase(items.begin());
+  }
+  plan.list(type) = std::move(items);
+}
+
+Result<Plan> parse_plan(std::string_view bytes, std::string_view name) {
+  const std::string text = base::normalize_text(bytes);
+  const std::size_t first = text.find_first_not_of(" \t\n");
+  const bool is_json = (first != std::string::npos && text[first] == '{') ||
+                       text.find("\"fileType\"") != std::string::npos;
+  return is_json ? parse_plan_json(text, name) : parse_plan_rows(text, name);
+}
+
+Result<Plan> read_plan_file(const std::string& path) {
+  return base::read_file(path, max_text_file_bytes).and_then([&](const std::string& bytes) {
+    return parse_plan(bytes, path);
+  });
+}
+
+}  // namespace mavloom::service

@@ -1,0 +1,333 @@
+#include "mavloom/service/mission/server.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "mavloom/messages/mission_clear_all.hpp"
+#include "mavloom/messages/mission_count.hpp"
+#include "mavloom/messages/mission_item.hpp"
+#include "mavloom/messages/mission_item_reached.hpp"
+#include "mavloom/messages/mission_request.hpp"
+#include "mavloom/messages/mission_request_int.hpp"
+#include "mavloom/messages/mission_request_list.hpp"
+#include "mavloom/messages/mission_set_current.hpp"
+#include "mavloom/messages/mission_write_partial_list.hpp"
+#include "mavloom/service/host.hpp"
+#include "mavloom/service/round_trip.hpp"
+#include "service/messaging.hpp"
+#include "service/mission/lists.hpp"
+
+namespace mavloom::service {
+
+class MissionServer::Protocol final : public Service {
+ public:
+  using Answer = msg::MavMissionResult;
+
+  Protocol(Host& host, MissionServerOptions options)
+      : Service(
+            host,
+            ids_of<msg::MissionCount, msg::MissionItemInt, msg::MissionItem, msg::MissionAck,
+                   msg::MissionRequestList, msg::MissionRequestInt, msg::MissionRequest,
+                   msg::MissionClearAll, msg::MissionSetCurrent, msg::MissionWritePartialList>()),
+        options_(std::move(options)) {
+    if (options_.status_period > Duration::zero()) next_status_ = now() + options_.status_period;
+    if (options_.commands == nullptr) return;
+    options_.commands->handle(
+        msg::MavCmd::do_set_mission_current, [this](const CommandRequest& request) {
+          const double seq = request.command().params[0];
+          request.answer(choose_current(seq == -1 ? current : seq) ? msg::MavResult::accepted
+                                                                   : msg::MavResult::failed);
+        });
+  }
+
+  ~Protocol() override {
+    if (options_.commands != nullptr)
+      options_.commands->handle(msg::MavCmd::do_set_mission_current, {});
+  }
+
+  using Service::send;
+
+  bool is_busy() const { return upload_ || lists.is_saving(); }
+  std::size_t mission_size() const { return lists[MissionType::mission]->items.size(); }
+
+  // `then` is told how it went.
+  void commit(MissionType type, WireItems items, bool is_partial,
+              std::function<void(Answer)> then) {
+    lists.replace(type, std::move(items),
+                  [this, type, is_partial, then = std::move(then)](const Result<>& saved) {
+                    then(saved ? Answer::accepted : Answer::error);
+                    if (!saved && options_.on_error) options_.on_error(saved.error());
+                    if (saved) announce_change(type, is_partial);
+                  });
+  }
+
+  msg::MissionCurrent status() const {
+    constexpr std::uint16_t no_mission = 65535;
+    const bool is_empty = mission_size() == 0;
+    return {.seq = current,
+            .total = is_empty ? no_mission : static_cast<std::uint16_t>(mission_size()),
+            .mission_state = is_empty ? msg::MissionState::no_mission : state,
+            .mission_id = lists[MissionType::mission]->id,
+            .fence_id = lists[MissionType::fence]->id,
+            .rally_points_id = lists[MissionType::rally]->id};
+  }
+
+  void send_status() { send(Channel::any, status()); }
+
+  MissionLists lists;
+  std::uint16_t current = 0;
+  msg::MissionState state = msg::MissionState::not_started;
+
+ private:
+  struct Upload {
+    Peer from;
+    MissionType type;
+    WireItems items;
+    std::size_t next;
+    std::size_t end;
+    bool is_partial;
+    Retry retry;
+  };
+  // Kept to answer a station that sends its last item again.
+  struct Ending {
+    wire::Address station;
+    msg::MissionItemInt last_item;
+    Answer answer;
+  };
+  struct Download {
+    std::shared_ptr<const MissionLists::List> list;
+    Instant last_asked;
+  };
+  static constexpr std::size_t max_downloads = 64;
+
+  void on_frame(wire::Frame frame, const Peer& from) override {
+    if (const auto item = item_in(frame)) return take_item(*item, from);
+    if (const auto request = request_in(frame))
+      return send_item(*request, from, frame.is<msg::MissionRequest>());
+    if (const auto count = frame.as<msg::MissionCount>()) return take_count(*count, from);
+    if (const auto part = frame.as<msg::MissionWritePartialList>()) return take_range(*part, from);
+    if (const auto list = frame.as<msg::MissionRequestList>())
+      return send_count(list->mission_type, from);
+    if (const auto clear = frame.as<msg::MissionClearAll>()) {
+      if (admits_change(clear->mission_type, from, true)) conclude(clear->mission_type, {}, from);
+    } else if (const auto ack = frame.as<msg::MissionAck>()) {
+      downloads_.erase({from.address, ack->mission_type});
+      if (ack->type != Answer::accepted && is_uploading(from, ack->mission_type)) upload_.reset();
+    } else if (const auto chosen = frame.as<msg::MissionSetCurrent>()) {
+      if (!choose_current(chosen->seq)) send(from.channel, status());
+    }
+  }
+
+  bool is_uploading(const Peer& from, MissionType type) const {
+    return upload_ && upload_->from.address == from.address && upload_->type == type;
+  }
+
+  bool knows_type(MissionType type, const Peer& from) {
+    if (type > MissionType::rally) acknowledge(from, type, Answer::unsupported);
+    return type <= MissionType::rally;
+  }
+
+  bool admits_change(MissionType type, const Peer& from, bool takes_all = false) {
+    if (!(takes_all && type == MissionType::all) && !knows_type(type, from)) return false;
+    if (lists.is_saving()) return false;  // It will ask again.
+    if (upload_ && upload_->from.address != from.address) {
+      acknowledge(from, type, Answer::denied);
+      return false;
+    }
+    upload_.reset();
+    ending_.reset();
+    return true;
+  }
+
+  void take_count(const msg::MissionCount& count, const Peer& from) {
+    const MissionType type = count.mission_type;
+    if (!admits_change(type, from)) return;
+    if (count.count > options_.max_items) return acknowledge(from, type, Answer::no_space);
+    if (count.count == 0) return conclude(type, {}, from);
+    begin_upload(from, type, WireItems(count.count), 0, count.count, false);
+  }
+
+  void take_range(const msg::MissionWritePartialList& range, const Peer& from) {
+    const MissionType type = range.mission_type;
+    if (!admits_change(type, from)) return;
+    const WireItems& held = lists[type]->items;
+    const auto last = range.end_index == -1 ? std::ssize(held) - 1 : range.end_index;
+    if (range.start_index < 0 || range.start_index > last || last >= std::ssize(held)) {
+      return acknowledge(from, type, Answer::invalid_sequence);
+    }
+    begin_upload(from, type, held, static_cast<std::size_t>(range.start_index),
+                 static_cast<std::size_t>(last + 1), true);
+  }
+
+  void begin_upload(const Peer& from, MissionType type, WireItems items, std::size_t next,
+                    std::size_t end, bool is_partial) {
+    // Some stations take a repeated request badly, so it waits as long as PX4 does.
+    const Retry retry(host().round_trip(from.address), host().patience(),
+                      std::chrono::milliseconds(250));
+    upload_ = Upload{from, type, std::move(items), next, end, is_partial, retry};
+    ask_for_item();
+  }
+
+  void ask_for_item() {
+    const Peer& to = upload_->from;
+    send(to.channel,
+         msg::MissionRequestInt{to.system(), to.component(),
+                                static_cast<std::uint16_t>(upload_->next), upload_->type});
+    upload_->retry.sent(now());
+  }
+
+  void take_item(msg::MissionItemInt item, const Peer& from) {
+    const MissionType type = item.mission_type;
+    // ArduPilot's stations use these two values to command a flight to the item.
+    if (item.current == 2 || item.current == 3) return acknowledge(from, type, Answer::unsupported);
+    item.target_system = item.target_component = item.current = 0;
+    if (!is_uploading(from, type)) {
+      if (ending_ && ending_->station == from.address && ending_->last_item == item)
+        acknowledge(from, type, ending_->answer);
+      return;
+    }
+    if (item.seq != upload_->next) return;
+    upload_->from = from;
+    upload_->retry.answered(now());
+    upload_->items[upload_->next++] = item;
+    if (upload_->next < upload_->end) return ask_for_item();
+    Upload whole = *std::exchange(upload_, std::nullopt);
+    conclude(type, std::move(whole.items), from, item, whole.is_partial);
+  }
+
+  void conclude(MissionType type, WireItems items, const Peer& from,
+                std::optional<msg::MissionItemInt> last_item = {}, bool is_partial = false) {
+    const auto answer = [this, type, from, last_item](Answer result) {
+      if (last_item) ending_ = {from.address, *last_item, result};
+      std::erase_if(downloads_, [&](const auto& each) { return each.first.first == from.address; });
+      acknowledge(from, type, result);
+    };
+    for (const MissionType each : mission_types) {
+      if (!options_.check || (type != each && type != MissionType::all)) continue;
+      const Answer verdict = options_.check(each, from_wire(items));
+      if (verdict != Answer::accepted) return answer(verdict);
+    }
+    commit(type, std::move(items), is_partial, answer);
+  }
+
+  void announce_change(MissionType type, bool is_partial) {
+    const bool is_mission = type == MissionType::mission || type == MissionType::all;
+    if (is_mission && !is_partial) {
+      current = 0;
+      state = msg::MissionState::not_started;
+    }
+    send_status();
+    for (const MissionType each : mission_types) {
+      if (options_.on_changed && (type == each || type == MissionType::all))
+        options_.on_changed(each);
+    }
+  }
+
+  void send_count(MissionType type, const Peer& to) {
+    if (!knows_type(type, to) || lists.is_saving()) return;
+    if (is_uploading(to, type)) upload_.reset();
+    if (downloads_.size() == max_downloads) {
+      downloads_.erase(std::ranges::min_element(
+          downloads_, {}, [](const auto& each) { return each.second.last_asked; }));
+    }
+    const auto& list = lists[type];
+    downloads_[{to.address, type}] = {list, now()};
+    send(to.channel,
+         msg::MissionCount{to.system(), to.component(),
+                           static_cast<std::uint16_t>(list->items.size()), type, list->id});
+  }
+
+  void send_item(const ItemRequest& request, const Peer& to, bool as_float) {
+    if (!knows_type(request.type, to)) return;
+    const WireItems* items = &lists[request.type]->items;
+    const auto download = downloads_.find({to.address, request.type});
+    if (download != downloads_.end() &&
+        now() - download->second.last_asked < 3 * host().patience()) {
+      download->second.last_asked = now();
+      items = &download->second.list->items;
+    }
+    if (request.seq >= items->size())
+      return acknowledge(to, request.type, Answer::invalid_sequence);
+    msg::MissionItemInt item = addressed((*items)[request.seq], to);
+    item.current = request.type == MissionType::mission && request.seq == current ? 1 : 0;
+    send(to.channel, as_float ? as_float_item(item) : Packet(item));
+  }
+
+  bool choose_current(double seq) {
+    if (!(seq >= 0 && seq < static_cast<double>(mission_size()))) return false;
+    current = static_cast<std::uint16_t>(seq);
+    send_status();
+    if (options_.on_set_current) options_.on_set_current(current);
+    return true;
+  }
+
+  void acknowledge(const Peer& to, MissionType type, Answer answer) {
+    const std::uint32_t id =
+        answer == Answer::accepted && type != MissionType::all ? lists[type]->id : 0;
+    send(to.channel, msg::MissionAck{to.system(), to.component(), answer, type, id});
+  }
+
+  Instant deadline() const override {
+    return upload_ ? std::min(upload_->retry.deadline(), next_status_) : next_status_;
+  }
+
+  void on_deadline() override {
+    if (next_status_ <= now()) {
+      next_status_ = now() + options_.status_period;
+      send_status();
+    }
+    if (!upload_ || upload_->retry.deadline() > now()) return;
+    if (!upload_->retry.is_exhausted(now())) return ask_for_item();
+    acknowledge(upload_->from, upload_->type, Answer::operation_cancelled);
+    upload_.reset();
+  }
+
+  void on_closed(Channel channel) override {
+    if (upload_ && upload_->from.channel == channel) upload_.reset();
+  }
+
+  MissionServerOptions options_;
+  std::optional<Upload> upload_;
+  std::optional<Ending> ending_;
+  std::map<std::pair<wire::Address, MissionType>, Download> downloads_;
+  Instant next_status_ = never;
+};
+
+MissionServer::MissionServer(Host& host, MissionServerOptions options)
+    : protocol_(std::make_unique<Protocol>(host, std::move(options))) {}
+MissionServer::~MissionServer() = default;
+
+Result<> MissionServer::use_store(std::unique_ptr<Store> store) {
+  return protocol_->lists.use_store(std::move(store));
+}
+
+MissionItems MissionServer::items(MissionType type) const {
+  return type > MissionType::rally ? MissionItems() : from_wire(protocol_->lists[type]->items);
+}
+
+Result<> MissionServer::replace(MissionType type, const MissionItems& items) {
+  if (type > MissionType::rally) return fail("name the mission, the fence or the rally points");
+  if (protocol_->is_busy()) return fail("another list is being uploaded or stored");
+  return to_wire(items, type).map([&](WireItems converted) {
+    protocol_->commit(type, std::move(converted), false, [](Protocol::Answer /*answer*/) {});
+  });
+}
+
+Result<> MissionServer::set_current(std::uint16_t seq) {
+  if (seq >= protocol_->mission_size()) return fail(fmt::format("the mission has no item {}", seq));
+  if (std::exchange(protocol_->current, seq) != seq) protocol_->send_status();
+  return {};
+}
+
+void MissionServer::set_state(msg::MissionState state) {
+  if (std::exchange(protocol_->state, state) != state) protocol_->send_status();
+}
+
+void MissionServer::report_reached(std::uint16_t seq) {
+  protocol_->send(Channel::any, msg::MissionItemReached{seq});
+}
+
+msg::MissionCurrent MissionServer::status() const { return protocol_->status(); }
+
+}  // namespace mavloom::service

@@ -1,0 +1,107 @@
+#include "service/mission/wire_item.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+
+#include "mavloom/messages/mission_item.hpp"
+#include "mavloom/messages/mission_request.hpp"
+#include "mavloom/messages/mission_request_int.hpp"
+#include "service/command/coordinates.hpp"
+
+namespace mavloom::service {
+
+std::string_view list_name(MissionType type) {
+  if (type == MissionType::fence) return "fence";
+  return type == MissionType::rally ? "rally" : "mission";
+}
+
+bool MissionItem::operator==(const MissionItem& other) const {
+  return command == other.command && frame == other.frame && autocontinue == other.autocontinue &&
+         is_same_params(params, other.params);
+}
+
+Result<> check_item(const MissionItem& item) {
+  const auto& params = item.params;
+  for (const double param : params) {
+    if (std::abs(param) > FLT_MAX) return fail(fmt::format("{} is too large", param));
+  }
+  if (has_position(item.command) && is_global(item.frame)) {
+    if (std::abs(params[4]) > 90)
+      return fail(fmt::format("the latitude {} is beyond 90 degrees", params[4]));
+    if (std::abs(params[5]) > 180)
+      return fail(fmt::format("the longitude {} is beyond 180 degrees", params[5]));
+  }
+  const double scale = coordinate_scale(item.command, item.frame);
+  if (to_scaled(params[4], scale) && to_scaled(params[5], scale)) return {};
+  return fail(fmt::format("{}, {} is out of range", params[4], params[5]));
+}
+
+Result<WireItems> to_wire(const MissionItems& items, MissionType type) {
+  if (items.size() > max_mission_items) return fail("a list holds at most 65,535 items");
+  WireItems sent;
+  sent.reserve(items.size());
+  for (const MissionItem& item : items) {
+    if (const Result<> checked = check_item(item); !checked) {
+      return fail(fmt::format("item {}: {}", sent.size(), checked.error().message));
+    }
+    sent.push_back({.seq = static_cast<std::uint16_t>(sent.size()),
+                    .frame = item.frame,
+                    .command = item.command,
+                    .autocontinue = static_cast<std::uint8_t>(item.autocontinue),
+                    .mission_type = type});
+    put_params(item.params, sent.back());
+  }
+  return sent;
+}
+
+MissionItems from_wire(const WireItems& items) {
+  MissionItems read;
+  read.reserve(items.size());
+  for (const msg::MissionItemInt& item : items) {
+    read.push_back({item.command, item.frame, params_of(item), item.autocontinue != 0});
+  }
+  return read;
+}
+
+std::optional<msg::MissionItemInt> item_in(wire::Frame frame) {
+  if (frame.is<msg::MissionItemInt>()) return frame.as<msg::MissionItemInt>();
+  const auto old = frame.as<msg::MissionItem>();
+  if (!old) return std::nullopt;
+  msg::MissionItemInt item{old->target_system, old->target_component, old->seq,         old->frame,
+                           old->command,       old->current,          old->autocontinue};
+  item.mission_type = old->mission_type;
+  const bool fits = put_params(
+      {old->param1, old->param2, old->param3, old->param4, old->x, old->y, old->z}, item);
+  return fits ? std::optional(item) : std::nullopt;
+}
+
+Packet as_float_item(const msg::MissionItemInt& item) {
+  const auto params = params_of(item);
+  return msg::MissionItem{item.target_system,
+                          item.target_component,
+                          item.seq,
+                          item.frame,
+                          item.command,
+                          item.current,
+                          item.autocontinue,
+                          item.param1,
+                          item.param2,
+                          item.param3,
+                          item.param4,
+                          static_cast<float>(params[4]),
+                          static_cast<float>(params[5]),
+                          item.z,
+                          item.mission_type};
+}
+
+std::optional<ItemRequest> request_in(wire::Frame frame) {
+  if (const auto m = frame.as<msg::MissionRequestInt>())
+    return ItemRequest{m->seq, m->mission_type};
+  if (const auto m = frame.as<msg::MissionRequest>()) return ItemRequest{m->seq, m->mission_type};
+  return std::nullopt;
+}
+
+}  // namespace mavloom::service

@@ -1,0 +1,141 @@
+#include "service/parameter/context.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "mavloom/messages/param_error.hpp"
+#include "mavloom/messages/param_ext_ack.hpp"
+#include "mavloom/messages/param_ext_request_list.hpp"
+#include "mavloom/messages/param_ext_request_read.hpp"
+#include "mavloom/messages/param_ext_set.hpp"
+#include "mavloom/messages/param_ext_value.hpp"
+#include "mavloom/messages/param_request_list.hpp"
+#include "mavloom/messages/param_request_read.hpp"
+#include "mavloom/messages/param_set.hpp"
+#include "mavloom/messages/param_value.hpp"
+#include "mavloom/service/discovery/client.hpp"
+#include "service/messaging.hpp"
+#include "service/parameter/codec.hpp"
+
+namespace mavloom::service {
+namespace {
+
+std::optional<ParameterEncoding> encoding_of(msg::MavProtocolCapability flags,
+                                             msg::MavAutopilot autopilot) {
+  if (has(flags, msg::MavProtocolCapability::param_encode_bytewise))
+    return ParameterEncoding::bytewise;
+  if (has(flags, msg::MavProtocolCapability::param_encode_c_cast)) return ParameterEncoding::cast;
+  if (autopilot == msg::MavAutopilot::px4) return ParameterEncoding::bytewise;
+  if (autopilot == msg::MavAutopilot::ardupilotmega) return ParameterEncoding::cast;
+  return std::nullopt;
+}
+
+template <class Message>
+ParameterReply listed_reply(const Message& message, std::optional<ParameterValue> value) {
+  return {std::string(message.param_id.view()),
+          std::move(value),
+          message.param_index,
+          message.param_count,
+          std::nullopt,
+          true};
+}
+
+std::optional<ParameterReply> extended_reply(wire::Frame frame, const Peer& peer) {
+  if (const auto value = frame.as<msg::ParamExtValue>()) {
+    return listed_reply(*value, decode_extended(value->param_value, type_in(*value)));
+  }
+  const auto ack = frame.as<msg::ParamExtAck>();
+  if (!ack) return std::nullopt;
+  ParameterReply reply{std::string(ack->param_id.view()),
+                       decode_extended(ack->param_value, type_in(*ack))};
+  reply.is_in_progress = ack->param_result == msg::ParamAck::in_progress;
+  if (ack->param_result != msg::ParamAck::accepted && !reply.is_in_progress) {
+    reply.refusal =
+        failed(Cause::refused, fmt::format("{} refused {}: {}", to_text(peer), reply.name,
+                                           in_words(ack->param_result, "PARAM_ACK_")));
+  }
+  return reply;
+}
+
+}  // namespace
+
+std::vector<wire::MessageId> ParameterContext::reply_ids() {
+  return ids_of<msg::ParamValue, msg::ParamError, msg::ParamExtValue, msg::ParamExtAck>();
+}
+
+Operation ParameterContext::prepare(std::function<void()> then) {
+  const auto on_done = [this,
+                        then = std::move(then)](const Outcome<msg::AutopilotVersion>& version) {
+    is_prepared = true;
+    if (version) may_have_ftp = has(version.value.capabilities, msg::MavProtocolCapability::ftp);
+    if (!options.encoding) options.encoding = encoding_of(version.value.capabilities, autopilot);
+    then();
+  };
+  const bool has_fallback = options.encoding || encoding_of({}, autopilot);
+  return DiscoveryClient(host, peer).version({on_done}, {.max_tries = has_fallback ? 3 : 6});
+}
+
+std::optional<ParameterReply> ParameterContext::read(wire::Frame frame) {
+  if (const auto error = frame.as<msg::ParamError>()) {
+    if (error->error == msg::MavParamError::no_error) return std::nullopt;
+    const bool is_absent = error->error == msg::MavParamError::does_not_exist;
+    const std::string name(error->param_id.view());
+    return ParameterReply{
+        .name = name,
+        .refusal = failed(is_absent ? Cause::not_found : Cause::refused,
+                          fmt::format("{} refused {}: {}", to_text(peer), name,
+                                      in_words(error->error, "MAV_PARAM_ERROR_")))};
+  }
+  if (options.extended) return extended_reply(frame, peer);
+  const auto message = frame.as<msg::ParamValue>();
+  if (!message) return std::nullopt;
+  const bool is_hash = message->param_id == hash_name;
+  if (!options.encoding && !is_hash && message->param_type <= msg::MavParamType::int32) {
+    options.encoding = apparent_encoding(message->param_value);
+  }
+  const auto encoding =
+      is_hash || !options.encoding ? ParameterEncoding::bytewise : *options.encoding;
+  return listed_reply(*message, decode_plain(message->param_value, type_in(*message), encoding));
+}
+
+Packet ParameterContext::list_request() const {
+  if (options.extended) return addressed(msg::ParamExtRequestList{}, peer);
+  return addressed(msg::ParamRequestList{}, peer);
+}
+
+Packet ParameterContext::read_request(std::string_view name, std::int16_t index) const {
+  if (options.extended)
+    return msg::ParamExtRequestRead{peer.system(), peer.component(), name, index};
+  return msg::ParamRequestRead{peer.system(), peer.component(), name, index};
+}
+
+Result<Packet> ParameterContext::write_request(const Parameter& parameter) const {
+  const ParameterValue& value = parameter.value;
+  if (const Result<> checked = check_parameter_name(parameter.name); !checked)
+    return fail(checked.error());
+  if (const auto fits = value.as(value.type()); !fits) return fail(fits.error());
+  if (options.extended) return with_value(addressed(msg::ParamExtSet{}, peer), parameter);
+  if (!is_plain(value.type())) {
+    return fail(fmt::format("only an extended parameter can be a {}", name_of(value.type())));
+  }
+  if (!options.encoding && value.is_integer() && value.bits() != 0) {
+    return fail(to_text(peer) + " does not show how it encodes integers; name the encoding");
+  }
+  if (options.encoding == ParameterEncoding::cast && !survives_cast(value)) {
+    return fail(fmt::format("{} cannot be sent exactly, since {} takes integers as 32-bit floats",
+                            value.to_text(), to_text(peer)));
+  }
+  if (autopilot == msg::MavAutopilot::ardupilotmega && !std::isfinite(value.number())) {
+    return fail("ArduPilot takes only finite numbers");
+  }
+  return with_value(addressed(msg::ParamSet{}, peer), parameter,
+                    options.encoding.value_or(ParameterEncoding::bytewise));
+}
+
+bool ParameterContext::may_be_rounded(const ParameterValue& value) const {
+  return !options.extended && options.encoding == ParameterEncoding::cast && value.is_integer() &&
+         std::abs(value.number()) >= 0x1p24;
+}
+
+}  // namespace mavloom::service

@@ -1,0 +1,90 @@
+#pragma once
+
+#include "mavloom/messages/autopilot_version.hpp"
+#include "mavloom/service/parameter/client.hpp"
+#include "mavloom/service/task.hpp"
+
+namespace mavloom::service {
+
+/// A value or an error, whichever message brought it.
+struct ParameterReply {
+  std::string name;
+  std::optional<ParameterValue> value;  ///< Empty if its type cannot be read.
+  std::uint16_t index = 0;
+  std::uint16_t count = 0;
+  std::optional<Verdict> refusal;
+  bool is_listed = false;  ///< It has an index and a count.
+  bool is_in_progress = false;
+};
+
+/// What a client's operations share: the messages that its peer speaks, and what is known of it.
+struct ParameterContext {
+  Host& host;
+  Peer peer;
+  msg::MavAutopilot autopilot;
+  ParameterOptions options;
+  bool is_prepared = false;
+  bool may_have_ftp = true;
+
+  static std::vector<wire::MessageId> reply_ids();
+
+  /// Asks for the capabilities, and then calls `then`.
+  Operation prepare(std::function<void()> then);
+
+  std::optional<ParameterReply> read(wire::Frame frame);
+  Packet list_request() const;
+  Packet read_request(std::string_view name, std::int16_t index = -1) const;
+  Result<Packet> write_request(const Parameter& parameter) const;
+
+  /// Whether a cast may have changed this value on its way here.
+  bool may_be_rounded(const ParameterValue& value) const;
+};
+
+using SharedParameterContext = std::shared_ptr<ParameterContext>;
+
+/// The steps of an operation run outside the lane that it holds.
+enum class ParameterLane : std::uint8_t { own, parents };
+
+template <class T>
+class ParameterTask : public Task<T> {
+ protected:
+  ParameterTask(const SharedParameterContext& shared, Callbacks<T> callbacks, ParameterLane lane)
+      : Task<T>(shared->host, shared->peer, ParameterContext::reply_ids(), std::move(callbacks),
+                lane == ParameterLane::own ? "parameters" : ""),
+        context(shared) {}
+
+  /// The encoding is known, as far as asking can tell.
+  virtual void begin() = 0;
+  virtual void on_reply(const ParameterReply& /*reply*/) {}
+
+  Instant deadline() const override { return retry.deadline(); }
+  Duration quiet_time() const override { return this->time_for_late_answers(); }
+
+  SharedParameterContext context;
+  Retry retry = this->make_retry();
+
+ private:
+  void on_start() final {
+    const auto go_on = [this] {
+      has_begun_ = true;
+      begin();
+    };
+    if (context->is_prepared || context->options.extended) return go_on();
+    this->adopt(context->prepare(go_on));
+  }
+
+  void on_frame(wire::Frame frame, const Peer& /*from*/) final {
+    if (!has_begun_) return;
+    if (const auto reply = context->read(frame)) on_reply(*reply);
+  }
+
+  bool has_begun_ = false;
+};
+
+Operation download_parameters(const SharedParameterContext& context, ParameterList known,
+                              Callbacks<ParameterList> callbacks, ParameterLane lane);
+Operation write_parameters(const SharedParameterContext& context, std::vector<Parameter> parameters,
+                           Callbacks<std::vector<Outcome<Parameter>>> callbacks,
+                           ParameterLane lane);
+
+}  // namespace mavloom::service

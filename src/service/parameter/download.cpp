@@ -1,0 +1,170 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "mavloom/messages/param_set.hpp"
+#include "mavloom/service/ftp/client.hpp"
+#include "mavloom/service/parameter/file.hpp"
+#include "service/gaps.hpp"
+#include "service/messaging.hpp"
+#include "service/parameter/codec.hpp"
+#include "service/parameter/context.hpp"
+
+namespace mavloom::service {
+namespace {
+
+class DownloadParametersTask final : public ParameterTask<ParameterList> {
+ public:
+  DownloadParametersTask(const SharedParameterContext& shared, ParameterList known,
+                         Callbacks<ParameterList> callbacks, ParameterLane lane)
+      : ParameterTask(shared, std::move(callbacks), lane), known_(std::move(known)) {}
+
+ private:
+  enum class Step : std::uint8_t { packed, asking, listening, mending };
+
+  static constexpr std::size_t batch_size = 16;  // ArduPilot queues 20 reads.
+  static constexpr int max_restarts = 8;
+
+  // A vehicle paces its list, so a pause in it says little about the round trip.
+  static constexpr Duration longest_pause = std::chrono::seconds(1);
+
+  Duration quiet_time() const override { return {}; }
+
+  void begin() override {
+    const ParameterOptions& options = context->options;
+    if (options.extended || !options.use_packed || !context->may_have_ftp ||
+        context->autopilot != msg::MavAutopilot::ardupilotmega) {
+      return ask_for_list();
+    }
+    const auto on_done = [this](const Outcome<std::vector<std::uint8_t>>& file) {
+      auto parameters = unpack_parameters(file.value);
+      if (file && parameters && !parameters->empty())
+        return finish(confirmed(), {std::move(*parameters)});
+      ask_for_list();
+    };
+    adopt(FtpClient(host(), peer()).read("@PARAM/param.pck", {on_done, [this](Progress step) {
+                                                                report(step);
+                                                              }}));
+  }
+
+  void ask_for_list() {
+    step_ = Step::asking;
+    send(context->list_request());
+    retry.sent(now());
+  }
+
+  void on_reply(const ParameterReply& reply) override {
+    if (step_ == Step::packed || !reply.is_listed) return;
+    if (reply.name == hash_name) return take_hash(reply);
+    if (reply.index >= reply.count) return take_change(reply);
+    const bool has_changed =
+        reply.count != gaps_.count() ||
+        (!slots_[reply.index].name.empty() && slots_[reply.index].name != reply.name);
+    if (has_changed && !restart(reply.count)) return;
+
+    const bool was_asked_for = gaps_.is_asked_for(reply.index);
+    if (!gaps_.fill(reply.index)) return;
+    slots_[reply.index] = {reply.name, reply.value};
+    report(gaps_.progress());
+    if (was_asked_for) retry.answered(now());
+    if (gaps_.is_complete()) return conclude();
+    retry.progressed(now());
+    if (!was_asked_for) {
+      step_ = Step::listening;
+      pause_ends_ = now() + std::max(longest_pause, round_trip().timeout());
+    }
+    if (was_asked_for ? gaps_.ends_batch(reply.index) : reply.index + 1 == reply.count) ask_for_gaps();
+  }
+
+  // ArduPilot's list grows or shrinks when a feature is switched, and all numbers then shift.
+  bool restart(std::size_t count) {
+    if (gaps_.count() != 0) {
+      if (++restarts_ > max_restarts) {
+        finish(failed(Cause::bad_reply, "the list of " + to_text(peer()) + " keeps changing"));
+        return false;
+      }
+      send(context->list_request());
+    }
+    gaps_ = Gaps(count);
+    slots_.assign(count, {});
+    return true;
+  }
+
+  void take_hash(const ParameterReply& reply) {
+    if (!reply.value) return;
+    hash_ = static_cast<std::uint32_t>(reply.value->bits());
+    if (hash_ != known_.hash || reply.count != known_.parameters.size()) return;
+    send(with_value(addressed(msg::ParamSet{}, peer()),
+                    {reply.name, *reply.value}));  // Stops the list.
+    finish(confirmed(), std::move(known_));
+  }
+
+  // A value without an index is newer than the list's.
+  void take_change(const ParameterReply& reply) {
+    const auto slot = std::ranges::find(slots_, reply.name, &Slot::name);
+    if (slot != slots_.end()) slot->value = reply.value;
+    hash_.reset();
+  }
+
+  void ask_for_gaps() {
+    step_ = Step::mending;
+    for (const std::size_t index : gaps_.next_batch(batch_size)) {
+      if (index > INT16_MAX) return ask_for_list();
+      send(context->read_request("", static_cast<std::int16_t>(index)));
+    }
+    retry.sent(now());
+  }
+
+  Instant deadline() const override {
+    return step_ == Step::listening ? pause_ends_ : retry.deadline();
+  }
+
+  void on_deadline() override {
+    if (step_ == Step::listening || !retry.is_exhausted(now())) {
+      return step_ == Step::asking ? ask_for_list() : ask_for_gaps();
+    }
+    const Progress got = gaps_.progress();
+    finish(failed(Cause::no_answer, got.total == 0
+                                        ? to_text(peer()) + " sent no parameters"
+                                        : fmt::format("{} fell silent after {} of {} parameters",
+                                                      to_text(peer()), got.done, got.total)));
+  }
+
+  void conclude() {
+    ParameterList list{.hash = hash_};
+    std::string remark;
+    for (Slot& slot : slots_) {
+      if (!slot.value) {
+        return finish(
+            failed(Cause::bad_reply, slot.name + " came with a value that its type cannot have"));
+      }
+      if (context->may_be_rounded(*slot.value)) remark += (remark.empty() ? "" : ", ") + slot.name;
+      list.parameters.push_back({std::move(slot.name), std::move(*slot.value)});
+    }
+    finish(confirmed(remark.empty() ? "" : "these came as floats, and may be rounded: " + remark),
+           std::move(list));
+  }
+
+  struct Slot {
+    std::string name;
+    std::optional<ParameterValue> value;
+  };
+
+  ParameterList known_;
+  Step step_ = Step::packed;
+  Gaps gaps_;
+  std::vector<Slot> slots_;
+  std::optional<std::uint32_t> hash_;
+  Instant pause_ends_ = never;
+  int restarts_ = 0;
+};
+
+}  // namespace
+
+Operation download_parameters(const SharedParameterContext& context, ParameterList known,
+                              Callbacks<ParameterList> callbacks, ParameterLane lane) {
+  return context->host.start(std::make_unique<DownloadParametersTask>(context, std::move(known),
+                                                                      std::move(callbacks), lane));
+}
+
+}  // namespace mavloom::service

@@ -1,0 +1,162 @@
+#include "service/text_rows.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "base/file.hpp"
+#include "base/text.hpp"
+
+namespace mavloom::service {
+namespace {
+
+constexpr std::size_t max_rows = 200'000;
+constexpr std::size_t max_line_bytes = 4096;
+
+// What a copy from a web page or a word processor brings along.
+std::string without_typography(std::string_view line) {
+  static constexpr std::pair<std::string_view, std::string_view> plain[] = {{"\xC2\xA0", " "},
+                                                                            {"\xE2\x80\xAF", " "},
+                                                                            {"\xE2\x88\x92", "-"},
+                                                                            {"\xE2\x80\x8B", ""},
+                                                                            {"\xEF\xBB\xBF", ""}};
+  std::string text(line);
+  for (const auto& [fancy, simple] : plain) {
+    for (std::size_t at = 0; (at = text.find(fancy, at)) != std::string::npos;) {
+      text.replace(at, fancy.size(), simple);
+    }
+  }
+  return text;
+}
+
+// What follows the first cell. A blank stands for any run of blanks.
+char separator_of(std::string_view line) {
+  const std::size_t end =
+      line.find_first_of(",; \t", line.starts_with('"') ? line.find('"', 1) : 0);
+  const std::size_t next = line.find_first_not_of(" \t", end);
+  if (next != std::string_view::npos && (line[next] == ',' || line[next] == ';')) return line[next];
+  return ' ';
+}
+
+std::vector<std::string> cells_of(std::string_view line, char separator) {
+  std::vector<std::string> cells(1);
+  bool is_quoted = false;
+  for (const char c : line) {
+    if (c == '"') {
+      is_quoted = !is_quoted;
+    } else if (is_quoted || (c != separator && (c != '\t' || separator != ' '))) {
+      cells.back() += c;
+    } else if (separator != ' ' || !cells.back().empty()) {
+      cells.emplace_back();
+    }
+  }
+  for (std::string& cell : cells) cell = std::string(base::trim(cell));
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  return cells;
+}
+
+// Where a number's one point or comma is, if it has one.
+std::size_t decimal_mark_of(const std::string& cell) {
+  const std::size_t mark = cell.find_first_of(".,");
+  if (mark == std::string::npos) return mark;
+  std::string pointed = cell;
+  pointed[mark] = '.';
+  return base::parse_number(pointed) ? mark : std::string::npos;
+}
+
+bool may_group_thousands(const std::string& cell, std::size_t mark) {
+  const std::size_t first = cell.find_first_not_of("+-");
+  return cell[first] != '0' && mark > first && mark - first <= 3 && cell.size() == mark + 4 &&
+         cell.find_first_of("eE") == std::string::npos;
+}
+
+// "1,500" is one and a half or fifteen hundred, and only the rest of the file can tell which.
+Result<> use_decimal_points(std::vector<TextRow>& rows, bool has_semicolons,
+                            std::string_view name) {
+  bool has_points = false;
+  bool has_commas = false;
+  for (const TextRow& row : rows) {
+    for (const std::string& cell : row.cells) {
+      const std::size_t mark = decimal_mark_of(cell);
+      if (mark == std::string::npos || may_group_thousands(cell, mark)) continue;
+      (cell[mark] == '.' ? has_points : has_commas) = true;
+    }
+  }
+  const char decimal_mark = !has_points && (has_commas || has_semicolons) ? ',' : '.';
+  for (TextRow& row : rows) {
+    for (std::string& cell : row.cells) {
+      const std::size_t mark = decimal_mark_of(cell);
+      if (mark == std::string::npos) continue;
+      if (cell[mark] != decimal_mark && may_group_thousands(cell, mark)) {
+        return fail_at(name, row.line,
+                       in_quotes(cell) +
+                           " may be a fraction or thousands; write it without a "
+                           "thousands separator, or add a 0 to the fraction");
+      }
+      cell[mark] = '.';
+    }
+  }
+  return {};
+}
+
+template <class Real>
+std::string shortest_text(Real value) {
+  if (std::isnan(value)) return "NaN";
+  const bool is_ordinary = value == 0 || (std::abs(value) > 1e-12 && std::abs(value) < 1e15);
+  char digits[64];
+  const auto format = is_ordinary ? std::chars_format::fixed : std::chars_format::scientific;
+  return {digits, std::to_chars(digits, std::end(digits), value, format).ptr};
+}
+
+}  // namespace
+
+Result<std::vector<TextRow>> read_rows(std::string_view bytes, std::string_view name) {
+  const std::string text = base::normalize_text(bytes);
+  std::vector<TextRow> rows;
+  bool has_semicolons = false;
+  std::size_t number = 0;
+  for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+    ++number;
+    end = std::min(text.find('\n', start), text.size());
+    std::string_view raw = std::string_view(text).substr(start, end - start);
+    raw = raw.substr(0, raw.find('#'));
+    if (raw.empty()) continue;
+    if (raw.size() > max_line_bytes) return fail_at(name, number, "the line is over 4,096 bytes");
+    const std::string plain = without_typography(raw);
+    const std::string_view line = base::trim(plain);
+    if (line.starts_with("```") || line.starts_with("sep=")) continue;
+    const char separator = separator_of(line);
+    std::vector<std::string> cells = cells_of(line, separator);
+    if (cells.empty()) continue;
+    if (rows.size() == max_rows) return fail_at(name, number, "there are over 200,000 rows");
+    has_semicolons = separator == ';';
+    rows.push_back({number, std::move(cells)});
+  }
+  return use_decimal_points(rows, has_semicolons, name).map([&] { return std::move(rows); });
+}
+
+std::optional<double> parse_real(std::string_view text) {
+  if (const auto number = base::parse_number(text)) return number;
+  if (const auto whole = base::parse_integer(text)) return static_cast<double>(*whole);
+  const std::string word = base::to_lower(text);
+  if (word == "nan" || word == "-nan") return std::nan("");
+  if (word == "inf" || word == "-inf") return word == "inf" ? HUGE_VAL : -HUGE_VAL;
+  return std::nullopt;
+}
+
+std::string real_text(float value) { return shortest_text(value); }
+std::string real_text(double value) { return shortest_text(value); }
+
+tl::unexpected<Error> fail_at(std::string_view name, std::size_t line, std::string_view cause) {
+  return fail(fmt::format("{}: line {}: {}", name, line, cause));
+}
+
+std::string in_quotes(std::string_view text) {
+  constexpr std::size_t longest = 40;
+  return fmt::format("'{}{}'", base::printable(text.substr(0, longest)),
+                     text.size() > longest ? "..." : "");
+}
+
+}  // namespace mavloom::service

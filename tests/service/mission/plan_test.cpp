@@ -1,0 +1,132 @@
+#include "mavloom/service/mission/plan.hpp"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "service/mission/wire_item.hpp"
+#include "support/files.hpp"
+
+namespace mavloom::service {
+namespace {
+
+using testing::HasSubstr;
+
+Result<Plan> corpus_plan(const std::string& name) {
+  return read_plan_file(test::shared_path("corpus/missions/" + name));
+}
+
+std::string plan_fault(std::string_view text) {
+  const auto plan = parse_plan(text, "f");
+  return plan ? "" : plan.error().message;
+}
+
+TEST(PlanFiles, EveryOneOfTheCorpusIsReadAndWrittenBothWays) {
+  SKIP_WITHOUT_SHARED();
+  const std::tuple<const char*, std::size_t, std::size_t, std::size_t> files[] = {
+      {"mp-crlf.waypoints", 5, 0, 0}, {"mavproxy-quadplane-long.txt", 173, 0, 0},
+      {"wpl-fence.txt", 0, 13, 0},    {"legacy-fence.txt", 0, 6, 0},
+      {"legacy-rally.txt", 0, 0, 2},  {"qgc-survey.plan", 13, 0, 0},
+      {"qgc-rally.plan", 5, 0, 2},    {"qgc-old-coordinate.plan", 5, 0, 0}};
+  for (const auto& [name, mission, fence, rally] : files) {
+    SCOPED_TRACE(name);
+    const auto plan = corpus_plan(name);
+    ASSERT_TRUE(plan) << plan.error().message;
+    EXPECT_EQ(std::tuple(plan->mission.size(), plan->fence.size(), plan->rally.size()),
+              std::tuple(mission, fence, rally));
+    for (const MissionType type : mission_types) {
+      EXPECT_EQ(parse_plan(to_waypoints_text(*plan, type), name).value().list(type),
+                plan->list(type));
+    }
+    const Plan again = parse_plan(to_plan_json(*plan).value(), name).value();
+    EXPECT_EQ(again.mission, plan->mission);
+    EXPECT_EQ(again.rally, plan->rally);
+    EXPECT_EQ(again.fence.size(), fence);
+  }
+}
+
+TEST(PlanFiles, ValuesKeepTheirPrecision) {
+  SKIP_WITHOUT_SHARED();
+  EXPECT_THAT(
+      to_waypoints_text(*corpus_plan("qgc-rally.plan"), MissionType::mission),
+      HasSubstr("\n1\t0\t3\t22\t0\t0\t0\tNaN\t47.397763168426465\t8.545600849401296\t50\t1\n"));
+  EXPECT_EQ(corpus_plan("qgc-old-coordinate.plan")->mission[0].params[5], -122.090763);
+  EXPECT_EQ(corpus_plan("legacy-fence.txt")->fence[1].params,
+            (std::array<double, 7>{5, 0, 0, 0, -27.360502, 151.229477, 0}));
+  EXPECT_THAT(corpus_plan("qgc-structure-scan.plan").error().message,
+              HasSubstr("mission.items[1]: the 'StructureScan' stores no waypoints"));
+}
+
+TEST(PlanFiles, JumpsFollowTheirItemForEachAutopilot) {
+  const Plan plan = parse_plan(R"({"mission": {"items": [
+      {"command": 22, "frame": 3, "doJumpId": 7, "params": [0,0,0,0,1,2,3]},
+      {"command": 16, "frame": 3, "doJumpId": 4, "params": [0,0,0,0,1,2,3]},
+      {"command": 177, "frame": 2, "doJumpId": 9, "params": [4,2,0,0,0,0,0]}]}})",
+                               "f")
+                        .value();
+  for (const HomeItem home : {HomeItem::first, HomeItem::absent}) {
+    const MissionItems items = items_for_vehicle(plan, MissionType::mission, home);
+    EXPECT_EQ(items.at(static_cast<std::size_t>(items.back().params[0])), plan.mission[1]);
+    Plan back;
+    take_from_vehicle(back, MissionType::mission, items, home);
+    EXPECT_EQ(back.mission, plan.mission);
+  }
+}
+
+TEST(PlanFiles, OnlyAPositionIsScaled) {
+  const Plan plan =
+      parse_plan("QGC WPL 110\n0 0 3 203 0 0 0 0 1 0 0 1\n1 0 3 16 0 0 0 0 1 0 0 1\n", "f").value();
+  const WireItems items = to_wire(plan.mission, MissionType::mission).value();
+  EXPECT_EQ(items.at(0).x, 1);  // The camera's shutter, in a file that has no home.
+  EXPECT_EQ(items.at(1).x, 10'000'000);
+}
+
+TEST(PlanFiles, OrdinaryVariantsGiveTheSameItems) {
+  const MissionItems expected = {
+      {msg::MavCmd::nav_land, msg::MavFrame::global, {0, 0, 0, 0, -35.25, 149.5, 1.125}}};
+  for (const std::string_view text :
+       {"\xEF\xBB\xBFQGC WPL 110\r\n0 1 0 16 0 0 0 0 1 2 3 "
+        "1\r\n\r\n1\t0\t0\t21\t0\t0\t0\t0\t-35.25\t149.5\t1.125\t1",
+        "Field 7, 2024\n\nQGC WPL "
+        "110;;;\n0;1;0;16;0;0;0;0;1;2;3;1\n1;0;0;21;0;0;0;0;-35,25;149,5;1,125;1;\n;;;\n",
+        "\"QGC WPL 110\"\n# a comment\n1,0,0,21,0,0,0,0,\"-35.25\",149.5,1.125,1\n",
+        "QGC WPL 120\n0\t0\t0\t21\t0\t0\t0\t0\t-35,25\t149,5\t1,125\t1\n"}) {
+    const auto plan = parse_plan(text, "f");
+    ASSERT_TRUE(plan) << plan.error().message;
+    EXPECT_EQ(plan->mission, expected) << text;
+  }
+}
+
+TEST(PlanFiles, AFaultGetsItsPlaceAndCause) {
+  const std::string start = "QGC WPL 110\n0 1 0 16 0 0 0 0 1 2 3 1\n";
+  const std::pair<std::string, const char*> cases[] = {
+      {start + "1 0 3 16 0 0 0 0 1 2", "line 3: expected 12 columns, not 10"},
+      {start + "1 0 3 16 0 0 0 0 1 east 3 1", "line 3: 'east' in column 10 is not a number"},
+      {start + "2 0 3 16 0 0 0 0 1 2 3 1", "line 3: expected item number 1, not 2"},
+      {start + "1 0 3 16 0 0 0 0 149 -35 3 1", "line 3: the latitude 149 is beyond 90"},
+      {start + "1 0 3 177 5 0 0 0 0 0 0 1", "line 3: DO_JUMP leads to no item"},
+      {"0 1 0 16 0 0 0 0 1 2 3 1", "line 1: the line 'QGC WPL 110' is missing"},
+      {"1 2\n3 4\n5 6\n7 8\n9 9", "line 5: a fence is a return point"},
+      {"RTL_ALT,5", "is not a mission"},
+      {"", "is not a mission"},
+      {"{\n\"mission\": {,}", "line 2"},
+      {R"({"mission": {"items": [{"command": 16, "frame": 3, "params": [1]}]}})",
+       "mission.items[0].params: expected 7 numbers"},
+      {R"({"mission": {"items": [{"command": "16"}]}})",
+       "mission.items[0].command: expected a number"},
+      {"{\"a\":" + std::string(100000, '['), "nested more than 64 deep"}};
+  for (const auto& [text, message] : cases) EXPECT_THAT(plan_fault(text), HasSubstr(message));
+}
+
+TEST(PlanFiles, WhatAPlanCannotHoldIsRefusedByName) {
+  const MissionItem above_sea{msg::MavCmd::nav_rally_point, msg::MavFrame::global};
+  EXPECT_THAT(to_plan_json({.rally = {above_sea}}).error().message,
+              HasSubstr("rally item 0, NAV_RALLY_POINT"));
+  const MissionItem corner{
+      msg::MavCmd::nav_fence_polygon_vertex_inclusion, msg::MavFrame::global, {4}};
+  EXPECT_THAT(to_plan_json({.fence = {corner, corner, corner}}).error().message,
+              HasSubstr("lacks corners"));
+}
+
+}  // namespace
+}  // namespace mavloom::service

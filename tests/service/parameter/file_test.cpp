@@ -1,0 +1,109 @@
+#include "mavloom/service/parameter/file.hpp"
+
+#include <gmock/gmock.h>
+
+#include "support/files.hpp"
+
+namespace mavloom::service {
+namespace {
+
+std::string parameters_in(std::string_view bytes, std::optional<std::uint8_t> component = 1) {
+  const auto file = parse_parameters(bytes, "f", component);
+  return file ? to_mission_planner_text(file->parameters) : file.error().message;
+}
+
+TEST(ParameterFiles, EveryOneOfTheCorpusIsReadAndWrittenBack) {
+  SKIP_WITHOUT_SHARED();
+  const std::tuple<const char*, std::size_t, const char*> files[] = {
+      {"mp-copter45-full.param", 1107, "ACRO_RP_EXPO,0.3\n"},
+      {"mavproxy-quadplane.parm", 910, "ADSB_EMIT_TYPE,14\n"},
+      {"qgc-px4-17.params", 731, "BAT_A_PER_V,15.39103\n"},
+      {"sub-comma-style.params", 830, "ACRO_EXPO,0.30000001192092896\n"},
+      {"configurator-inline-comments.param", 12, "BATT_ARM_VOLT,14.7\n"},
+      {"defaults-readonly.parm", 17, "DID_OPTIONS,5\n"},
+      {"sitl-hex-values.parm", 13, "SIM_CAN_SRV_MSK,4095\n"}};
+  for (const auto& [name, count, sample] : files) {
+    const auto file = read_parameter_file(test::shared_path("corpus/params/") + name);
+    ASSERT_TRUE(file) << file.error().message;
+    EXPECT_EQ(file->parameters.size(), count) << name;
+    EXPECT_EQ(file->notes.size(), count == 731 ? 1 : 0);  // It holds two other components.
+    const std::string text = to_mission_planner_text(file->parameters);
+    EXPECT_NE(text.find(sample), std::string::npos) << name;
+    EXPECT_TRUE(compare(file->parameters, parse_parameters(text, name)->parameters).empty());
+    EXPECT_EQ(parse_parameters(to_qgroundcontrol_text(file->parameters, {1, 1}), name)->parameters,
+              file->parameters);
+  }
+}
+
+TEST(ParameterFiles, OrdinaryVariantsGiveTheSameValues) {
+  for (const std::string_view text : {
+           "\xEF\xBB\xBFRTL_ALT,1500\r\nP_GAIN,-0.25\r\n",
+           "RTL_ALT;1500\nP_GAIN;-0,25\n;;\n",
+           "sep=;\nName;Value\n\nRTL_ALT;1500;\nP_GAIN; -0,25 ;\n",
+           "My copter, March\n\nRTL_ALT 1500\nP_GAIN\t-0,25",
+           "Export 2024\nNAME,VALUE\n\"RTL_ALT\",\"1500\"\n\"P_GAIN\",\"-0,25\"\n",
+           "RTL_ALT , 0x5DC # high, 2\rP_GAIN,\xE2\x88\x92"
+           "2.5E-01 @READONLY\r",
+           "1;1;RTL_ALT;1500;6\n1;1;P_GAIN;-0,250000000000000000;9\n1;100;RTL_ALT;2;6\n",
+           "RTL_ALT,1\nP_GAIN,-.25\nRTL_ALT,1500.000000\n",
+       }) {
+    EXPECT_EQ(parameters_in(text), "RTL_ALT,1500\nP_GAIN,-0.25\n") << text;
+  }
+  EXPECT_EQ(parameters_in("A_B;1,500\n"), "A_B,1.5\n");
+  EXPECT_EQ(parameters_in("1 1 A 1 6\n1 100 B 2 6\n", 100), "B,2\n");
+  EXPECT_EQ(parameters_in("1 1 A 1 6\n1 100 A 2 6\n", std::nullopt), "A,1\n100/A,2\n");
+}
+
+TEST(ParameterFiles, ABadLineGetsItsNumberAndCause) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"RTL_ALT,abc\nB_B,1", "line 1: RTL_ALT: 'abc' is not a number"},
+      {"FLTMODE1,x\nB_B,1", "line 1: FLTMODE1: 'x' is not a number"},
+      {"A_A,1\n\nB_B\n", "line 3: B_B has no value"},
+      {"A_A,1\nB_B,0,5\n", "line 2: '5' follows the value of B_B"},
+      {"A_A,0.5\nB_B,\"1,500\"\n", "line 2: '1,500' may be a fraction or thousands"},
+      {"A_A;0,5\nB_B;1.500\n", "line 2: '1.500' may be a fraction or thousands"},
+      {"A_NAME_OF_17_LONG,1\n", "line 1: the name 'A_NAME_OF_17_LONG' is longer"},
+      {"1\t1\tA\t300\t2\n", "line 1: A: 300 does not fit the type int8"},
+      {"1\t1\tA\t3\n", "line 1: expected system, component"},
+      {"1 1 A 1 6\n2 1 A 2 6\n", "line 2: a second vehicle"},
+      {"@include other.parm\nA_A,1", "line 1: @include is not followed"},
+      {"# nothing\n", "holds no parameters"},
+      {"\x1B\x67\x01", "only a part"}};
+  for (const auto& [text, message] : cases)
+    EXPECT_THAT(parameters_in(text), testing::HasSubstr(message));
+}
+
+TEST(ParameterFiles, DifferencesIgnoreSpellingButNoBit) {
+  const std::vector<Parameter> left = {{"A", 0.3}, {"B", 16777217.0}, {"C", 5}, {"D", 1}};
+  const std::vector<Parameter> right = {
+      {"A", 0.30000001192092896}, {"B", 16777216.0}, {"C", 5.0F}, {"E", 1}};
+  std::string names;
+  for (const auto& difference : compare(left, right)) names += difference.name;
+  EXPECT_EQ(names, "BDE");
+}
+
+TEST(ParameterFiles, AVehiclesNameStaysOneCellOfText) {
+  const std::vector<Parameter> hostile = {{"=A,1\nB", -1}};
+  EXPECT_EQ(to_mission_planner_text(hostile), "'=A\\x2c1\\x0aB,-1\n");
+}
+
+TEST(ParameterValues, ConvertOnlyWithoutLoss) {
+  using enum ParameterType;
+  const std::tuple<const char*, ParameterType, const char*> cases[] = {
+      {"-128", int8, "-128"},
+      {"128", int8, ""},
+      {"-1", uint64, ""},
+      {"255.0", uint8, "255"},
+      {"18446744073709551615", uint64, "18446744073709551615"},
+      {"18446744073709551615", int64, ""},
+      {"1e39", real32, ""},
+      {"3.4028235e38", real32, "3.4028235e+38"},
+      {"nan", int32, ""},
+      {"1e-7", real32, "0.0000001"}};
+  for (const auto& [given, type, expected] : cases) {
+    EXPECT_EQ(ParameterValue(given).as(type).value_or("").to_text(), expected) << given;
+  }
+}
+
+}  // namespace
+}  // namespace mavloom::service
