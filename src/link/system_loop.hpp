@@ -14,8 +14,8 @@ struct SystemOptions {
   /// Gives a name's numeric addresses, on a thread of its own that may outlive the loop. Empty
   /// means the system's resolver.
   std::function<Result<std::vector<std::string>>(const std::string& name)> resolve;
-  /// One system call a datagram, as on systems without `recvmmsg` and `sendmmsg`.
-  bool portable_datagrams = false;
+  /// Wait with Asio, and make one system call a datagram, as on systems other than Linux.
+  bool portable = false;
 
   /// For each of a name's addresses.
   Duration connect_timeout = std::chrono::seconds(5);

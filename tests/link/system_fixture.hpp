@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include <cstdlib>
 #include <ctime>
 #include <memory>
 #include <string>
@@ -63,7 +64,8 @@ class OnSystemLoop : public testing::Test {
     return fmt::format("<{:.>{}}>", number, size - 2);
   }
 
-  std::unique_ptr<Loop> loop = make_system_loop();
+  std::unique_ptr<Loop> loop =
+      make_system_loop({.portable = std::getenv("MAVLOOM_TEST_PORTABLE") != nullptr});
 };
 
 }  // namespace mavloom::link

@@ -15,7 +15,7 @@ class UdpTest : public OnSystemLoop, public testing::WithParamInterface<bool> {
   UdpTest() { use({}); }
 
   void use(SystemOptions options) {
-    options.portable_datagrams = GetParam();
+    options.portable = GetParam();
     loop = make_system_loop(std::move(options));
   }
 

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+
+#include "base/file.hpp"
+#include "link/signal_handlers.hpp"
+#include "link/system/poller.hpp"
+
+namespace mavloom::link {
+
+/// A pipe by which other threads and signals wake a loop.
+class Doorbell {
+ public:
+  /// `on_ring` is called from the loop. Throws `std::system_error` if no descriptor is left.
+  Doorbell(Poller& poller, std::function<void()> on_ring);
+  ~Doorbell();
+
+  /// Any thread may call this.
+  void ring() const;
+
+  std::unique_ptr<Registration> on_signal(int number, std::function<void()> handler);
+
+ private:
+  void answer();
+
+  std::function<void()> on_ring_;
+  base::Descriptor reading_;
+  base::Descriptor writing_;
+  std::unique_ptr<Watch> watch_;
+  std::map<int, SignalHandlers> signals_;
+};
+
+}  // namespace mavloom::link
