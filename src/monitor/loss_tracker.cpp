@@ -118,9 +118,12 @@ void LossTracker::observe_another(wire::Frame frame, Instant now) {
   const bool checked = frame.spec() != nullptr;
   if (position < sources_.size() && sources_[position].loss.source == address) {
     Source& source = sources_[position];
-    if (checked) follow_shared_counter(position, frame.sequence());
-    if (checked || is_short(steps_between(source.last, frame.sequence()))) {
-      source.take(frame.sequence(), now);
+    const std::uint8_t sequence = frame.sequence();
+    if (source.is_next(sequence) && !source.shares_counter) {
+      source.advance(1, now);
+    } else if (checked || is_short(steps_between(source.last, sequence))) {
+      if (checked) follow_shared_counter(position, sequence);
+      source.take(sequence, now);
     }
   } else if (checked && sources_.size() < max_sources) {
     sources_.insert(sources_.begin() + static_cast<std::ptrdiff_t>(position),
