@@ -6,6 +6,20 @@ namespace mavloom::app {
 std::unique_ptr<Command> make_reference();
 std::unique_ptr<Command> make_route();
 std::unique_ptr<Command> make_inspect();
+std::unique_ptr<Command> make_discover();
+std::unique_ptr<Command> make_param_get();
+std::unique_ptr<Command> make_param_set();
+std::unique_ptr<Command> make_param_dump();
+std::unique_ptr<Command> make_param_load();
+std::unique_ptr<Command> make_param_diff();
+std::unique_ptr<Command> make_mission_upload();
+std::unique_ptr<Command> make_mission_download();
+std::unique_ptr<Command> make_mission_clear();
+std::unique_ptr<Command> make_mission_set_current();
+std::unique_ptr<Command> make_mission_watch();
+std::unique_ptr<Command> make_mission_convert();
+std::unique_ptr<Command> make_send_command();
+std::unique_ptr<Command> make_rate();
 std::unique_ptr<Command> make_ftp_ls();
 std::unique_ptr<Command> make_ftp_get();
 std::unique_ptr<Command> make_ftp_put();
@@ -37,6 +51,22 @@ std::vector<CommandEntry> all_commands() {
       {"route", "Route between links, and record them", make_route},
       {"inspect", "Show the messages, rates and radio of a link or a tlog", make_inspect},
       {"doctor", "Say why a link is slow or lossy, and how to mend it", make_doctor},
+      {"discover", "List the components on a link, with versions and capabilities", make_discover},
+      {"param", "Read and change parameters", nullptr},
+      {"param get", "Print one's value", make_param_get},
+      {"param set", "Change one", make_param_set},
+      {"param dump", "Print or save all", make_param_dump},
+      {"param load", "Set those of a file, and list what did not take", make_param_load},
+      {"param diff", "Compare two files", make_param_diff},
+      {"mission", "Use a mission, fence or rally points", nullptr},
+      {"mission upload", "Send a file to a vehicle", make_mission_upload},
+      {"mission download", "Print or save a vehicle's", make_mission_download},
+      {"mission clear", "Empty a vehicle's", make_mission_clear},
+      {"mission set-current", "Go on from an item", make_mission_set_current},
+      {"mission watch", "Print each item as it is begun and reached", make_mission_watch},
+      {"mission convert", "Write a file in another format", make_mission_convert},
+      {"command", "Arm, disarm, change mode, or send any command", make_send_command},
+      {"rate", "Get, set or measure message rates", make_rate},
       {"ftp", "Use a vehicle's files", nullptr},
       {"ftp ls", "List a folder", make_ftp_ls},
       {"ftp get", "Download a file or a folder", make_ftp_get},

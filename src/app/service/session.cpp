@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "app/console.hpp"
+#include "app/log/output.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -43,6 +44,14 @@ Outcome outcome_of(const service::Verdict& verdict) {
 Outcome print_result(std::string_view text) {
   const Result<> printed = print(text);
   return printed ? done() : failed(printed.error());
+}
+
+Outcome write_result(const std::string& path, std::string text) {
+  if (path.empty()) return print_result(text);
+  DraftFile file(path);
+  file.pending() = std::move(text);
+  const Result<> written = file.finish();
+  return written ? done() : failed(written.error());
 }
 
 void ServiceCommand::declare(Arguments& arguments) {

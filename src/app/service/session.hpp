@@ -51,6 +51,9 @@ Outcome outcome_of(const service::Verdict& verdict);
 /// Prints a command's result.
 Outcome print_result(std::string_view text);
 
+/// Writes it to a file, whole or not at all, or prints it if `path` is empty.
+Outcome write_result(const std::string& path, std::string text);
+
 /// A command that talks to one vehicle. It takes --link, --target, --sysid, --compid, --timeout and
 /// --verbose.
 class ServiceCommand : public Command {
@@ -68,6 +71,9 @@ class ServiceCommand : public Command {
   /// Reads files and checks arguments, before the link is opened.
   virtual Outcome prepare() { return done(); }
   virtual Outcome run_in(Session& session) = 0;
+
+  /// As given: 0 stands for any.
+  wire::Address target() const { return target_; }
 
  private:
   std::string link_;

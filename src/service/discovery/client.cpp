@@ -56,8 +56,8 @@ class PingTask final : public Task<Duration> {
     if (retry_.is_exhausted(now())) {
       return finish(failed(Cause::no_answer, to_text(peer()) + " did not answer PING"));
     }
-    send(msg::Ping{stamp_of(now()), static_cast<std::uint32_t>(sent_.size())});
     sent_.push_back(now());
+    send(msg::Ping{stamp_of(sent_.back()), static_cast<std::uint32_t>(sent_.size() - 1)});
     retry_.sent(now());
   }
 
