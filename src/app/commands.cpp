@@ -37,6 +37,9 @@ std::unique_ptr<Command> make_shell();
 std::unique_ptr<Command> make_tune();
 std::unique_ptr<Command> make_timesync();
 std::unique_ptr<Command> make_events();
+std::unique_ptr<Command> make_budget();
+std::unique_ptr<Command> make_vehicle();
+std::unique_ptr<Command> make_radio();
 std::unique_ptr<Command> make_log_summary();
 std::unique_ptr<Command> make_log_dump();
 std::unique_ptr<Command> make_log_export();
@@ -86,6 +89,9 @@ std::vector<CommandEntry> all_commands() {
       {"tune", "Play a tune", make_tune},
       {"timesync", "Measure a vehicle's clock and the round trip", make_timesync},
       {"events", "Show a vehicle's events and status text", make_events},
+      {"budget", "Say whether streams fit a link, and at what rates they would", make_budget},
+      {"vehicle", "Be the vehicle's end of links, as PX4's 'mavlink start' is", make_vehicle},
+      {"radio", "Put a model of a SiK radio between two links", make_radio},
       {"log", "Read a flight log", nullptr},
       {"log summary", "Say what a log holds, and where it is damaged", make_log_summary},
       {"log dump", "Print records as text, JSON Lines or CSV", make_log_dump},

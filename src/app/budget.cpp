@@ -1,0 +1,175 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "app/budget_plan.hpp"
+#include "app/console.hpp"
+#include "app/dialect_option.hpp"
+#include "app/radio_options.hpp"
+#include "base/json_writer.hpp"
+#include "node/shaping/stream_modes.hpp"
+
+namespace mavloom::app {
+namespace {
+
+std::string hz_text(double hz) { return fmt::format("{:.4g}", hz); }
+
+std::string budget_table(const BudgetPlan& plan) {
+  const bool shows_fit = !plan.fits && plan.can_fit;
+  const auto row = [&](auto name, auto hz, auto frame, auto cost, auto share, std::string fitted) {
+    return fmt::format("{:<42} {:>9} {:>6} {:>8} {:>6}{}\n", name, hz, frame, cost, share,
+                       shows_fit && !fitted.empty() ? fmt::format(" {:>9}", fitted) : "");
+  };
+  const auto whole = [](double value) { return fmt::format("{:.0f}", value); };
+  const auto share = [&](double cost) { return whole(100 * cost / plan.capacity) + "%"; };
+
+  std::string text = row("Message", "Hz", "Bytes", "B/s", "Link", "Fits at");
+  std::string fitted;
+  for (const BudgetLine& line : plan.lines) {
+    const std::string name =
+        (line.source ? base::to_text(*line.source) + " " : "") + std::string(line.message->name);
+    if (!line.has_rate()) {
+      text += row(name, "each", whole(line.frame_bytes), "?", "?", "");
+      continue;
+    }
+    text += row(name, hz_text(line.rate.hz), whole(line.frame_bytes),
+                fmt::format("{:.1f}", line.bytes_per_s()), share(line.bytes_per_s()),
+                hz_text(line.fitted_hz));
+    if (line.fitted_hz == line.rate.hz) continue;
+    fitted += fmt::format("{}{}:{}", fitted.empty() ? "" : ",", line.message->name,
+                          hz_text(line.fitted_hz));
+  }
+  text += row("Total", "", "", fmt::format("{:.1f}", plan.total), share(plan.total), "");
+  text += fmt::format("\nThe link carries {:.0f} B/s. ", plan.capacity);
+  if (plan.fits) {
+    text += fmt::format("It fits, with {:.0f} B/s to spare.\n", plan.capacity - plan.total);
+  } else if (plan.can_fit) {
+    text += fmt::format("It does not fit. These rates do, at {:.0f} B/s:\nstreams={}\n",
+                        plan.fitted_total, fitted);
+  } else {
+    text += "It does not fit, even with all slowed that can be.\n";
+  }
+  if (!std::ranges::all_of(plan.lines, &BudgetLine::has_rate)) {
+    text += "Streams of each sample are not counted: give their rates to count them.\n";
+  }
+  return text;
+}
+
+std::string budget_json(const BudgetPlan& plan) {
+  const auto when = [](bool is_known, double value) {
+    return is_known ? std::optional(value) : std::nullopt;
+  };
+  std::string text;
+  base::JsonWriter json(text);
+  json.begin_object().member("capacity_bytes_per_s", plan.capacity);
+  json.member("total_bytes_per_s", plan.total).member("fits", plan.fits);
+  json.member("fitted_bytes_per_s", when(plan.can_fit, plan.fitted_total));
+  json.key("streams").begin_array();
+  for (const BudgetLine& line : plan.lines) {
+    json.begin_object().member("name", line.message->name).member("id", line.message->spec.id);
+    json.member("source", line.source ? std::optional(base::to_text(*line.source)) : std::nullopt);
+    json.member("hz", when(line.has_rate(), line.rate.hz)).member("frame_bytes", line.frame_bytes);
+    json.member("bytes_per_s", when(line.has_rate(), line.bytes_per_s()));
+    json.member("fitted_hz", when(line.has_rate() && plan.can_fit, line.fitted_hz)).end_object();
+  }
+  json.end_array().end_object();
+  return text + '\n';
+}
+
+class BudgetCommand final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.texts("STREAM", "NAME:HZ", streams_, "A message or an ArduPilot group, and its rate");
+    arguments.text("-m,--mode", "MODE", mode_, "The streams of a PX4 mode, or of a mode file");
+    arguments.text("--tlog", "FILE", tlog_, "The streams that vehicles sent in this log");
+    arguments.integer("-b,--baud", "N", radio_.baud, 50, 100'000'000, "A serial line, 8N1");
+    declare_air_rate(arguments, radio_.air_rate,
+                     "A SiK radio, at 57600 baud unless --baud is given");
+    arguments.flag("--ecc", radio_.ecc, "The radio corrects errors");
+    arguments.flag("--both-ways", both_ways_, "The radio is as busy going up");
+    arguments.number("-r,--bytes-per-s", "N", bytes_per_s_, 1, 1e10, "Any other link");
+    arguments.flag("--signed", framing_.is_signed, "Frames are signed");
+    arguments.flag("--mavlink1", framing_.is_v1, "Frames are MAVLink 1");
+    arguments.flag("--json", json_, "Print JSON");
+    dialect_.declare(arguments);
+    arguments.footer("Example: mavloom budget ATTITUDE:50 EXTRA3:2 --air-rate 64 --ecc");
+  }
+
+  Outcome run() override {
+    if (framing_.is_signed && framing_.is_v1) return wrong_usage({"MAVLink 1 cannot be signed"});
+    const Result<double> capacity = find_capacity();
+    if (!capacity) return wrong_usage(capacity.error());
+    const auto dialect = dialect_.load();
+    if (!dialect) return failed(dialect.error());
+    const Result<node::StreamRates> rates = find_rates(*dialect);
+    if (!rates) return wrong_usage(rates.error());
+
+    std::vector<BudgetLine> lines = lines_of_rates(*rates, *dialect, framing_);
+    if (!tlog_.empty()) {
+      const auto logged = lines_of_tlog(tlog_, *dialect, framing_);
+      if (!logged) return failed(logged.error());
+      for (const BudgetLine& line : *logged) {
+        if (!rates->contains(line.message->spec.id)) lines.push_back(line);
+      }
+    }
+    std::erase_if(lines, [&](const BudgetLine& line) {
+      if (!framing_.is_v1 || line.message->spec.id <= 255) return false;
+      warn(fmt::format("{} is left out: MAVLink 1 cannot carry it", line.message->name));
+      return true;
+    });
+    const BudgetPlan plan = plan_budget(std::move(lines), *capacity);
+    const Result<> printed = print(json_ ? budget_json(plan) : budget_table(plan));
+    return printed ? done() : failed(printed.error());
+  }
+
+ private:
+  // The least of those given.
+  Result<double> find_capacity() const {
+    std::optional<double> capacity = bytes_per_s_;
+    const auto limit = [&](double most) { capacity = std::min(capacity.value_or(most), most); };
+    if (radio_.baud != 0) limit(radio_.baud / 10.0);
+    if (radio_.air_rate != 0) {
+      // Air packets end with a frame, and the other side's heartbeats take some turns.
+      constexpr double usable = 0.9;
+      const auto air = schedule::radio_capacity(
+          {.air_rate = radio_.air_rate, .ecc = radio_.ecc, .baud = UINT32_MAX});
+      limit(usable * (both_ways_ ? air.each_way : air.one_way));
+      if (radio_.baud == 0) limit(schedule::RadioSettings().baud / 10.0);
+    } else if (radio_.ecc || both_ways_) {
+      return fail("--ecc and --both-ways need --air-rate");
+    }
+    if (!capacity) return fail("say what the link carries: --baud, --air-rate or --bytes-per-s");
+    return *capacity;
+  }
+
+  Result<node::StreamRates> find_rates(const dialect::Dialect& dialect) const {
+    if (streams_.empty() && mode_.empty() && tlog_.empty()) {
+      return fail("name streams such as ATTITUDE:50, or give --mode or --tlog");
+    }
+    if (!mode_.empty() && !tlog_.empty()) return fail("give --mode or --tlog, not both");
+    std::string list;
+    for (const std::string& each : streams_) list += each + ',';
+    Result<node::StreamRates> given = node::parse_rates(list, &dialect);
+    if (!given || !tlog_.empty()) return given;
+    return node::find_mode(mode_.empty() ? "custom" : mode_, &dialect)
+        .map([&](const node::StreamMode& mode) {
+          return node::rates_for(mode, {.streams = *given});
+        });
+  }
+
+  std::vector<std::string> streams_;
+  std::string mode_;
+  std::string tlog_;
+  schedule::RadioSettings radio_{.air_rate = 0, .baud = 0};
+  std::optional<double> bytes_per_s_;
+  bool both_ways_ = false;
+  BudgetFraming framing_;
+  bool json_ = false;
+  DialectOption dialect_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_budget() { return std::make_unique<BudgetCommand>(); }
+
+}  // namespace mavloom::app

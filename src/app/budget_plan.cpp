@@ -1,0 +1,129 @@
+#include "app/budget_plan.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "app/log/log_file.hpp"
+#include "mavloom/messages/heartbeat.hpp"
+#include "mavloom/schedule/frame_queue.hpp"
+#include "node/shaping/stream_modes.hpp"
+#include "schedule/message_kinds.hpp"
+
+namespace mavloom::app {
+namespace {
+
+double frame_size_of(const wire::MessageSpec& spec, std::size_t payload, BudgetFraming framing) {
+  const std::size_t body =
+      framing.is_v1 ? wire::v1_header_size + spec.base_length : wire::v2_header_size + payload;
+  return static_cast<double>(body + wire::checksum_size +
+                             (framing.is_signed ? wire::signature_size : 0));
+}
+
+double down_to_three_digits(double value) {
+  const double scale = std::pow(10, 2 - std::floor(std::log10(value)));
+  return std::floor(value * scale) / scale;
+}
+
+}  // namespace
+
+std::vector<BudgetLine> lines_of_rates(const node::StreamRates& rates,
+                                       const dialect::Dialect& dialect, BudgetFraming framing) {
+  std::vector<BudgetLine> lines;
+  for (const auto& [id, rate] : rates) {
+    const dialect::Message* message = dialect.message(id);
+    if (message == nullptr) continue;
+    lines.push_back(
+        {.message = message,
+         .rate = rate,
+         .frame_bytes = frame_size_of(message->spec, message->spec.full_length, framing)});
+  }
+  return lines;
+}
+
+Result<std::vector<BudgetLine>> lines_of_tlog(const std::string& path,
+                                              const dialect::Dialect& dialect,
+                                              BudgetFraming framing) {
+  const auto reader = log::Reader::open(path, dialect);
+  if (!reader) return fail(reader.error());
+  if (reader->format() != log::Format::tlog) {
+    return fail(path + " is an onboard log, which does not say what a link carried: give a tlog");
+  }
+  warn_of_damage(path, *reader);
+
+  // A longer step is a break in the recording, or a clock that was set.
+  constexpr std::int64_t longest_step_us = 10'000'000;
+  std::map<std::pair<wire::Address, wire::MessageId>, BudgetLine> totals;
+  std::set<wire::Address> stations;
+  std::optional<std::int64_t> last_us;
+  double seconds = 0;
+  for (const log::Record& record : reader->records()) {
+    const std::optional<wire::Frame> frame = record.frame();
+    if (!frame || frame->spec() == nullptr || !record.time_us) continue;
+    const double step_us = static_cast<double>(*record.time_us) -
+                           static_cast<double>(last_us.value_or(*record.time_us));
+    if (std::abs(step_us) <= longest_step_us) seconds += step_us / 1e6;
+    last_us = record.time_us;
+
+    const auto heartbeat = frame->as<msg::Heartbeat>();
+    const wire::Address source = frame->source();
+    if (source.system == 255 || (heartbeat && heartbeat->type == msg::MavType::gcs)) {
+      stations.insert(source);
+    }
+    const schedule::Lane lane = schedule::lane_of(frame->id());
+    if (schedule::is_radio_report(frame->id()) || lane == schedule::Lane::transfer) continue;
+    BudgetLine& line = totals[{source, frame->id()}];
+    line.message = dialect.message(frame->id());
+    line.source = source;
+    line.rate.constant = lane < schedule::Lane::control;
+    line.rate.hz += 1;
+    line.frame_bytes += framing.is_v1 || framing.is_signed
+                            ? frame_size_of(*frame->spec(), frame->payload().size(), framing)
+                            : static_cast<double>(frame->size());
+  }
+
+  std::vector<BudgetLine> lines;
+  for (auto& [key, line] : totals) {
+    if (stations.contains(key.first) || seconds < 1) continue;
+    line.frame_bytes /= line.rate.hz;
+    line.rate.hz /= seconds;
+    lines.push_back(line);
+  }
+  if (lines.empty()) return fail(path + " holds less than a second of a vehicle's telemetry");
+  return lines;
+}
+
+BudgetPlan plan_budget(std::vector<BudgetLine> lines, double capacity) {
+  std::erase_if(lines, [](const BudgetLine& line) { return line.rate.hz <= 0; });
+  std::ranges::stable_sort(lines, std::greater(), &BudgetLine::bytes_per_s);
+  std::vector<schedule::Stream> streams(lines.size());
+  schedule::Scheduler scheduler({.budget = static_cast<float>(capacity)});
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    auto settings = node::settings_for(lines[i].message->spec.id, lines[i].rate, {});
+    // A running scheduler measures its heartbeats; this one has to be told of them.
+    if (settings.kind == schedule::StreamKind::timed)
+      settings.kind = schedule::StreamKind::constant;
+    settings.frame_size = static_cast<std::uint16_t>(std::lround(lines[i].frame_bytes));
+    scheduler.set(streams[i], settings, {});
+  }
+  scheduler.begin_pass({});
+
+  BudgetPlan plan{.capacity = capacity, .fits = true};
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    BudgetLine& line = lines[i];
+    if (!line.has_rate()) continue;
+    const double multiplier = streams[i].statistics({}).multiplier;
+    line.fitted_hz =
+        multiplier < 1 ? down_to_three_digits(line.rate.hz * multiplier) : line.rate.hz;
+    plan.fits &= multiplier == 1;
+    plan.total += line.bytes_per_s();
+    plan.fitted_total += line.fitted_hz * line.frame_bytes;
+  }
+  plan.can_fit = plan.fitted_total <= capacity;
+  plan.fits &= plan.can_fit;
+  plan.lines = std::move(lines);
+  return plan;
+}
+
+}  // namespace mavloom::app
