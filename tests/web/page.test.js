@@ -182,7 +182,7 @@ describe('the live page', { skip: withoutBrowser }, () => {
       await shows(page.locator('.link-card[aria-pressed=true]'), /^air[^]*in [1-9][^]*1\/1/);
       await startStation();
       const ground = page.getByRole('button', { name: /^ground/ });
-      await shows(ground, /\d+ dropped: read-only link/);
+      await shows(ground, /255\/190\s+\d+ dropped: read-only link/);
       await ground.click();
       await shows(panel(page, 'Frames'), /Latest: HEARTBEAT from 255\/190/);
       assert.deepEqual(await namesIn(page), ['HEARTBEAT']);
@@ -190,6 +190,15 @@ describe('the live page', { skip: withoutBrowser }, () => {
 
       await page.reload();
       await shows(page.locator('.link-card[aria-pressed=true]'), /^ground/);
+    });
+  });
+
+  test('shows what the doctor finds, with its fix', async (t) => {
+    const { url, streams } = await startRouter(t);
+    for (const name of ['attitude', 'radio', 'statusText']) delete streams[name];
+    await visit(browser, url, async (page) => {
+      await shows(panel(page, 'Doctor'), /Cannot tell/);
+      await shows(panel(page, 'Doctor'), /Faulty\s+No streams are requested[^]+Fix: \S/);
     });
   });
 
