@@ -14,10 +14,10 @@ function(mavloom_script_tests name)
   file(GLOB scripts CONFIGURE_DEPENDS *.test.js)
   foreach(script ${scripts})
     cmake_path(GET script STEM stem)
-    add_test(NAME ${name}.${stem} COMMAND ${MAVLOOM_NODE} ${script})
+    add_test(NAME ${name}.${stem} COMMAND ${MAVLOOM_NODE} --test-reporter=tap ${script})
     set_tests_properties(${name}.${stem} PROPERTIES
       ENVIRONMENT MAVLOOM_BUILD=${PROJECT_BINARY_DIR} TIMEOUT 300
-      FAIL_REGULAR_EXPRESSION "# fail [1-9];# cancelled [1-9]" SKIP_REGULAR_EXPRESSION "# pass 0")
+      SKIP_REGULAR_EXPRESSION "# pass 0.# fail 0.# cancelled 0")
   endforeach()
 endfunction()
 
