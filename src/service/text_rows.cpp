@@ -31,28 +31,41 @@ std::string without_typography(std::string_view line) {
   return text;
 }
 
-// What follows the first cell. A blank stands for any run of blanks.
+void append_words(std::string_view text, std::vector<std::string>& words) {
+  for (std::size_t start = 0;
+       (start = text.find_first_not_of(" \t\"", start)) != std::string_view::npos;) {
+    const std::size_t end = std::min(text.find_first_of(" \t\"", start), text.size());
+    words.emplace_back(text.substr(start, end - start));
+    start = end;
+  }
+}
+
+// What separates cells besides blanks. Commas do not if all of them stand inside numbers.
 char separator_of(std::string_view line) {
-  const std::size_t end =
-      line.find_first_of(",; \t", line.starts_with('"') ? line.find('"', 1) : 0);
-  const std::size_t next = line.find_first_not_of(" \t", end);
-  if (next != std::string_view::npos && (line[next] == ',' || line[next] == ';')) return line[next];
-  return ' ';
+  if (line.find(';') != std::string_view::npos) return ';';
+  if (line.find(',') == std::string_view::npos) return ',';
+  std::vector<std::string> words;
+  append_words(line, words);
+  const auto is_one_cell = [](std::string word) {
+    const std::size_t comma = word.find(',');
+    if (comma == std::string::npos) return true;
+    word[comma] = '.';
+    return comma > 0 && comma + 1 < word.size() && base::parse_number(word);
+  };
+  return words.size() > 1 && std::ranges::all_of(words, is_one_cell) ? '\n' : ',';
 }
 
 std::vector<std::string> cells_of(std::string_view line, char separator) {
-  std::vector<std::string> cells(1);
+  std::vector<std::string> cells;
   bool is_quoted = false;
-  for (const char c : line) {
-    if (c == '"') {
-      is_quoted = !is_quoted;
-    } else if (is_quoted || (c != separator && (c != '\t' || separator != ' '))) {
-      cells.back() += c;
-    } else if (separator != ' ' || !cells.back().empty()) {
-      cells.emplace_back();
-    }
+  for (std::size_t at = 0, start = 0; at <= line.size(); ++at) {
+    if (at < line.size() && line[at] == '"') is_quoted = !is_quoted;
+    if (at < line.size() && (is_quoted || line[at] != separator)) continue;
+    const std::size_t before = cells.size();
+    append_words(line.substr(start, at - start), cells);
+    if (cells.size() == before) cells.emplace_back();
+    start = at + 1;
   }
-  for (std::string& cell : cells) cell = std::string(base::trim(cell));
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
   return cells;
 }

@@ -133,13 +133,50 @@ Result<Plan> read_old_rally(Rows rows, std::string_view name) {
   return plan;
 }
 
-bool begins_with_number(const TextRow& row) { return parse_real(row.cells[0]).has_value(); }
+tl::unexpected<Error> is_no_mission(std::string_view name) {
+  return fail(fmt::format(
+      "{} is not a mission: expected a .plan, QGC WPL 110, or a fence or rally file", name));
+}
+
+std::size_t count_numbers(const TextRow& row) {
+  return static_cast<std::size_t>(std::ranges::count_if(
+      row.cells, [](const std::string& cell) { return parse_real(cell).has_value(); }));
+}
+
+// The older files have no header. Their first row must not pass for a title because it has a fault.
+Result<Plan> read_without_header(Rows rows, std::string_view name) {
+  const std::size_t columns = rows.back().cells.size();
+  const auto is_title = [&](const TextRow& row) {
+    const std::size_t numbers = count_numbers(row);
+    if (row.cells.size() == 2 && numbers == 1)
+      return row.cells[1].find('.') == std::string::npos && !parse_real(row.cells[0]);
+    return 2 * numbers < std::max(row.cells.size(), columns);
+  };
+  std::vector<std::string> notes;
+  for (; rows.size() > 1 && notes.size() < max_title_rows && is_title(rows.front());
+       rows = rows.subspan(1)) {
+    notes.push_back(fmt::format("{}: line {} is taken for a title", name, rows.front().line));
+  }
+  const TextRow& last = rows.back();
+  if (count_numbers(rows.front()) == 12) {
+    return fail_at(name, rows.front().line, "the line 'QGC WPL 110' is missing above this one");
+  }
+  const bool is_rally = last.cells[0] == "RALLY" || rows.front().cells[0] == "RALLY";
+  if (!is_rally && !parse_real(last.cells[0]) && !parse_real(rows.front().cells[0]))
+    return is_no_mission(name);
+  for (const TextRow& row : rows) {
+    if (is_rally && row.cells[0] != "RALLY")
+      return fail_at(name, row.line, "expected RALLY, not " + in_quotes(row.cells[0]));
+  }
+  Result<Plan> plan = is_rally ? read_old_rally(rows, name) : read_old_fence(rows, name);
+  if (plan) plan->notes.insert(plan->notes.begin(), notes.begin(), notes.end());
+  return plan;
+}
 
 // "QGC WPL 110", whatever separates its words.
 std::optional<std::string> waypoints_version(const TextRow& row) {
   std::string letters;
   for (const std::string& cell : row.cells) letters += base::to_upper(cell);
-  std::erase_if(letters, [](char c) { return c == ' ' || c == ';' || c == ','; });
   return letters.starts_with("QGCWPL") ? std::optional(letters.substr(6)) : std::nullopt;
 }
 
@@ -148,32 +185,18 @@ std::optional<std::string> waypoints_version(const TextRow& row) {
 Result<Plan> parse_plan_rows(std::string_view bytes, std::string_view name) {
   const auto all = read_rows(bytes, name);
   if (!all) return fail(all.error());
+  if (all->empty()) return is_no_mission(name);
   for (std::size_t start = 0; start < all->size() && start <= max_title_rows; ++start) {
     const Rows rows = Rows(*all).subspan(start);
-    const TextRow& row = rows.front();
-    if (const auto version = waypoints_version(row)) {
-      if (version != "110" && version != "120") {
-        return fail_at(name, row.line, "only versions 110 and 120 of QGC WPL are read");
-      }
-      const bool has_column_names =
-          rows.size() > 1 && std::ranges::none_of(rows[1].cells, [](const std::string& cell) {
-            return parse_real(cell).has_value();
-          });
-      return read_waypoints(rows.subspan(has_column_names ? 2 : 1), name, version == "110");
+    const auto version = waypoints_version(rows.front());
+    if (!version) continue;
+    if (version != "110" && version != "120") {
+      return fail_at(name, rows.front().line, "only versions 110 and 120 of QGC WPL are read");
     }
-    if (row.cells[0] == "RALLY" && row.cells.size() > 1 && parse_real(row.cells[1]))
-      return read_old_rally(rows, name);
-    if (!begins_with_number(row)) continue;
-    if (row.cells.size() == 12)
-      return fail_at(name, row.line, "the line 'QGC WPL 110' is missing above this one");
-    if (row.cells.size() == 2 && parse_real(row.cells[1])) return read_old_fence(rows, name);
-    if (row.cells.size() == 2 && rows.size() > 1 && rows[1].cells.size() == 2 &&
-        begins_with_number(rows[1])) {
-      return read_old_fence(rows, name);
-    }
+    const bool has_column_names = rows.size() > 1 && count_numbers(rows[1]) == 0;
+    return read_waypoints(rows.subspan(has_column_names ? 2 : 1), name, version == "110");
   }
-  return fail(fmt::format(
-      "{} is not a mission: expected a .plan, QGC WPL 110, or a fence or rally file", name));
+  return read_without_header(*all, name);
 }
 
 std::string to_waypoints_text(const Plan& plan, MissionType type) {

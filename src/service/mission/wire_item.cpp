@@ -34,6 +34,10 @@ Result<> check_item(const MissionItem& item) {
     if (std::abs(params[5]) > 180)
       return fail(fmt::format("the longitude {} is beyond 180 degrees", params[5]));
   }
+  const bool marks_a_place = (item.command >= msg::MavCmd::nav_fence_return_point &&
+                              item.command <= msg::MavCmd::nav_fence_circle_exclusion) ||
+                             item.command == msg::MavCmd::nav_rally_point;
+  if (marks_a_place && std::isnan(params[4] + params[5])) return fail("the position is missing");
   const double scale = coordinate_scale(item.command, item.frame);
   if (to_scaled(params[4], scale) && to_scaled(params[5], scale)) return {};
   return fail(fmt::format("{}, {} is out of range", params[4], params[5]));

@@ -55,9 +55,7 @@ Result<ParameterRow> read_parameter_row(const TextRow& row) {
         fmt::format("{} follows the value of {}; a fraction takes a point, and a comment a #",
                     in_quotes(cells[2]), name));
   }
-  const std::string_view text =
-      base::trim(std::string_view(cells[1]).substr(0, cells[1].find(" @")));
-  const Result<ParameterValue> value = ParameterValue(std::string(text)).as(type);
+  const Result<ParameterValue> value = ParameterValue(cells[1]).as(type);
   if (!value) return fail(name + ": " + value.error().message);
   result.parameter = {name, *value};
   return result;
@@ -73,8 +71,10 @@ bool is_parameter_title(const TextRow& row) {
         first.substr(1) == base::to_lower(first.substr(1)) && first != base::to_lower(first);
     return is_word && !is_capitals && first.find('_') == std::string::npos;
   }
+  const bool has_number = row.cells.size() > 1 && parse_real(row.cells[1]);
+  if (has_number && (row.cells.size() == 2 || first.find('_') != std::string::npos)) return false;
   if (!is_capitals || !std::ranges::all_of(first, is_name_character) || first.empty()) return true;
-  if (row.cells.size() > 1 && row.cells[1].ends_with("VALUE")) return true;
+  if (row.cells.size() > 1 && row.cells.back().ends_with("VALUE")) return true;
   return first.find('_') == std::string::npos &&
          (row.cells.size() != 2 || base::parse_number(first));
 }
@@ -88,13 +88,15 @@ Result<ParameterFile> gather(const std::vector<ParameterRow>& rows, std::string_
   std::size_t of_others = 0;
   for (auto [parameter, line, source] : rows) {
     if (sources.size() > 1 && source) {
-      if (system && system != source->system) return fail_at(name, line, "a second vehicle begins here");
+      if (system && system != source->system)
+        return fail_at(name, line, "a second vehicle begins here");
       system = source->system;
       if (component && source->component != component) {
         ++of_others;
         continue;
       }
-      if (!component && source->component != 1) parameter.name = fmt::format("{}/{}", source->component, parameter.name);
+      if (!component && source->component != 1)
+        parameter.name = fmt::format("{}/{}", source->component, parameter.name);
     }
     const auto [place, is_new] = places.emplace(parameter.name, file.parameters.size());
     if (is_new) file.parameters.push_back(parameter);
@@ -172,7 +174,8 @@ Result<ParameterFile> parse_parameters(std::string_view bytes, std::string_view 
   return gather(read, name, component, std::move(file));
 }
 
-Result<ParameterFile> read_parameter_file(const std::string& path, std::optional<std::uint8_t> component) {
+Result<ParameterFile> read_parameter_file(const std::string& path,
+                                          std::optional<std::uint8_t> component) {
   return base::read_file(path, max_text_file_bytes).and_then([&](const std::string& bytes) {
     return parse_parameters(bytes, path, component);
   });

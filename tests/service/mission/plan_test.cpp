@@ -97,6 +97,18 @@ TEST(PlanFiles, OrdinaryVariantsGiveTheSameItems) {
   }
 }
 
+TEST(PlanFiles, TheOlderFilesHaveVariantsToo) {
+  for (const char* text :
+       {"RALLY 40.5;-105.25;30;0;0;0", "Rally points\nRALLY 40.5,-105.25,30,0,0,0",
+        "\"RALLY 40,5\"\t\"-105,25\"\t30\t0\t0\t0"}) {
+    EXPECT_EQ(parse_plan(text, "f").value().rally.at(0).params,
+              (std::array<double, 7>{0, 0, 0, 0, 40.5, -105.25, 30}))
+        << text;
+  }
+  const Plan plan = parse_plan("Field 7\n1,5\t2,5\n3,5\t4\n5\t6\n7\t8\n3,5\t4\n", "f").value();
+  EXPECT_EQ(plan.fence.at(0).params[5], 2.5);
+}
+
 TEST(PlanFiles, AFaultGetsItsPlaceAndCause) {
   const std::string start = "QGC WPL 110\n0 1 0 16 0 0 0 0 1 2 3 1\n";
   const std::pair<std::string, const char*> cases[] = {
@@ -107,6 +119,10 @@ TEST(PlanFiles, AFaultGetsItsPlaceAndCause) {
       {start + "1 0 3 177 5 0 0 0 0 0 0 1", "line 3: DO_JUMP leads to no item"},
       {"0 1 0 16 0 0 0 0 1 2 3 1", "line 1: the line 'QGC WPL 110' is missing"},
       {"1 2\n3 4\n5 6\n7 8\n9 9", "line 5: a fence is a return point"},
+      {"n/a 2.5\n3 4\n5 6\n7 8\n3 4", "line 1: 'n/a' in column 1 is not a number"},
+      {"nan 2.5\n3 4\n5 6\n7 8\n3 4", "line 1: the position is missing"},
+      {"RALY 1 2 3 0 0 0\nRALLY 1 2 3 0 0 0", "line 1: expected RALLY, not 'RALY'"},
+      {"RALLY nan 2 3 0 0 0", "line 1: the position is missing"},
       {"RTL_ALT,5", "is not a mission"},
       {"", "is not a mission"},
       {"{\n\"mission\": {,}", "line 2"},

@@ -38,6 +38,7 @@ TEST(ParameterFiles, EveryOneOfTheCorpusIsReadAndWrittenBack) {
 TEST(ParameterFiles, OrdinaryVariantsGiveTheSameValues) {
   for (const std::string_view text : {
            "\xEF\xBB\xBFRTL_ALT,1500\r\nP_GAIN,-0.25\r\n",
+           "\"RTL_ALT   1500\"\nP_GAIN  -0.25,\n",
            "RTL_ALT;1500\nP_GAIN;-0,25\n;;\n",
            "sep=;\nName;Value\n\nRTL_ALT;1500;\nP_GAIN; -0,25 ;\n",
            "My copter, March\n\nRTL_ALT 1500\nP_GAIN\t-0,25",
@@ -57,6 +58,7 @@ TEST(ParameterFiles, OrdinaryVariantsGiveTheSameValues) {
 TEST(ParameterFiles, ABadLineGetsItsNumberAndCause) {
   const std::pair<const char*, const char*> cases[] = {
       {"RTL_ALT,abc\nB_B,1", "line 1: RTL_ALT: 'abc' is not a number"},
+      {"<b>A_A</b>,1\nB_B,1", "line 1: '<b>A_A</b>' is not a parameter's name"},
       {"FLTMODE1,x\nB_B,1", "line 1: FLTMODE1: 'x' is not a number"},
       {"A_A,1\n\nB_B\n", "line 3: B_B has no value"},
       {"A_A,1\nB_B,0,5\n", "line 2: '5' follows the value of B_B"},
