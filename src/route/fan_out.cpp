@@ -109,7 +109,7 @@ bool Router::hears_source(const Port& port, const Passage& passage) const {
   if (source->is_station && source->alternations > 1) return false;
   return std::any_of(source->routes.begin(), source->routes.end(), [&](const Route& route) {
     return (route.port == &port || are_redundant(*route.port->link, *port.link)) &&
-           routes_.is_live(route, passage.now);
+           !route.is_doubtful && routes_.is_live(route, passage.now);
   });
 }
 

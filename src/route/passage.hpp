@@ -4,6 +4,14 @@
 
 namespace mavloom::route {
 
+/// The mark of a sighting. Copies on the links of one group are expected, and are its business.
+inline std::uint32_t origin_of(const Port& port) {
+  return port.link->group != nullptr ? port.link->group->serial() : port.serial;
+}
+
+/// Added to the mark of a frame that has come from two peers, and so may be going round.
+inline constexpr std::uint32_t may_circle = 1U << 31U;
+
 /// One frame on its way through the router.
 struct Router::Passage {
   Port& from;

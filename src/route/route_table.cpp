@@ -31,6 +31,7 @@ Route* RouteTable::learn(Ways*& ways, wire::Address source, Port& port, Instant 
     for (Route& route : ways->routes) {
       if (route.port != &port) continue;
       route.last_heard = now;
+      route.is_doubtful = false;
       return &route;
     }
   }
@@ -41,6 +42,15 @@ Route* RouteTable::learn(Ways*& ways, wire::Address source, Port& port, Instant 
   ++size_;
   port.heard.push_back(source);
   return &ways->routes.emplace_back(Route{.port = &port, .last_heard = now});
+}
+
+void RouteTable::learn_from_copy(wire::Address source, Port& port, Instant heard) {
+  Ways* ways = find_mutable(source);
+  const auto is_sure = [&](const Route& route) {
+    return route.port == &port && !route.is_doubtful && is_live(route, heard);
+  };
+  if (ways != nullptr && std::ranges::any_of(ways->routes, is_sure)) return;
+  if (Route* route = learn(ways, source, port, heard)) route->is_doubtful = true;
 }
 
 bool RouteTable::make_room(const Port& port, Instant now) {
@@ -89,7 +99,8 @@ void RouteTable::append_ports(wire::Address target, Instant now, std::vector<Por
     // Stations often share an id, and those that fell silent together are all still there.
     const Route& newest = newest_route(ways);
     for (const Route& route : ways.routes) {
-      if (&route == &newest || (ways.is_station && is_live(route, newest.last_heard)))
+      if (route.last_heard == newest.last_heard ||
+          (ways.is_station && is_live(route, newest.last_heard)))
         ports.push_back(route.port);
     }
   }
@@ -97,7 +108,11 @@ void RouteTable::append_ports(wire::Address target, Instant now, std::vector<Por
 
 bool RouteTable::is_last_known_way(const Port& port) const {
   return std::any_of(port.heard.begin(), port.heard.end(), [&](wire::Address address) {
-    return newest_route(*find(address)).port == &port;
+    const Ways& ways = *find(address);
+    const Instant latest = newest_route(ways).last_heard;
+    return std::ranges::any_of(ways.routes, [&](const Route& route) {
+      return route.port == &port && route.last_heard == latest;
+    });
   });
 }
 

@@ -14,6 +14,8 @@ struct Route {
   Port* port = nullptr;
   Instant last_heard;
   TwinDetector twins;
+  /// Only copies of frames from elsewhere have come this way, so it may be an echo.
+  bool is_doubtful = false;
 };
 
 /// The ways to one component.
@@ -39,6 +41,9 @@ class RouteTable {
   /// which are never pushed out.
   Route* learn(Ways*& ways, wire::Address source, Port& port, Instant now);
 
+  /// A doubtful route, as old as the frame that was copied, unless there is a live one.
+  void learn_from_copy(wire::Address source, Port& port, Instant heard);
+
   void forget(Port& port);
 
   const Ways* find(wire::Address address) const;
@@ -48,7 +53,7 @@ class RouteTable {
 
   bool is_live(const Route& route, Instant now) const { return now - route.last_heard < timeout_; }
 
-  /// Whether some component was heard on `port` later than anywhere else.
+  /// Whether some component was heard on `port`, and nowhere else since.
   bool is_last_known_way(const Port& port) const;
 
  private:

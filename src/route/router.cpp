@@ -18,9 +18,16 @@ constexpr Duration notice_interval = std::chrono::seconds(60);
 constexpr std::size_t max_notices_per_interval = 64;
 constexpr unsigned alternations_of_a_clash = 3;
 
-// Copies on the links of one group are expected, and are the group's business.
-std::uint32_t origin_of(const Port& port) {
-  return port.link->group != nullptr ? port.link->group->serial() : port.serial;
+// Who is there matters even if a link's options refuse what they say.
+void note_role(Port& port, wire::Frame frame) {
+  const auto heartbeat = frame.as<msg::Heartbeat>();
+  if (!heartbeat) return;
+  // Old stations name an autopilot in their heartbeat too.
+  if (heartbeat->type == msg::MavType::gcs) {
+    port.leads_to_station = true;
+  } else if (heartbeat->autopilot != msg::MavAutopilot::invalid && frame.source().system != 255) {
+    port.leads_to_autopilot = true;
+  }
 }
 
 }  // namespace
@@ -100,16 +107,17 @@ Fate Router::route_to(Port& from, Port& to, wire::Frame frame, Instant now) {
 }
 
 DropReason Router::refuse(Port& from, wire::Frame frame, DropReason reason, Instant now) {
+  note_role(from, frame);
   if (reason == DropReason::replayed) {
     const std::uint64_t key = fingerprint(frame.bytes());
     Group* group = from.link->group;
-    const Sightings::Sighting* first = last_sighting(key, now);
+    Sightings::Sighting* first = last_sighting(key, now);
     if (group != nullptr && group->awaits_copy(*from.link, key, now)) {
       group->admit(*from.link, frame, key, now);
       add_route(from, frame.source(), now);
       from.has_spoken = true;
       reason = DropReason::duplicate;
-    } else if (first != nullptr && has_looped(from, *first, now)) {
+    } else if (first != nullptr && judge_recurrence(from, frame, *first, now) == Recurrence::loop) {
       reason = DropReason::duplicate;
     }
   }
@@ -122,6 +130,7 @@ Fate Router::admit(Passage& passage) {
   const Link& link = *from.link;
   const wire::Frame frame = passage.frame;
   from.has_spoken |= frame.spec() != nullptr;
+  note_role(from, frame);
   if (link.policy.readonly) return DropReason::readonly;
   if (frame.id() == msg::SetupSigning::message_spec.id && link.kind != LinkKind::local) {
     return DropReason::setup_signing;
@@ -129,15 +138,17 @@ Fate Router::admit(Passage& passage) {
   if (!link.policy.in.passes(frame)) return DropReason::filtered;
 
   const std::uint64_t key = fingerprint(frame.bytes());
-  const Sightings::Sighting* first = last_sighting(key, passage.now);
-  if (first != nullptr && link.kind != LinkKind::local && has_looped(from, *first, passage.now)) {
-    return DropReason::duplicate;
-  }
+  Sightings::Sighting* first = last_sighting(key, passage.now);
+  const Recurrence recurrence = first != nullptr && link.kind != LinkKind::local
+                                    ? judge_recurrence(from, frame, *first, passage.now)
+                                    : Recurrence::harmless;
+  if (recurrence == Recurrence::loop) return DropReason::duplicate;
   Fate fate;
   if (first != nullptr && passage.now - first->time < policy_.deduplication_period) {
     fate = DropReason::duplicate;
   } else {
-    sightings_.add(key, passage.now, origin_of(from));
+    sightings_.add(key, passage.now,
+                   origin_of(from) | (recurrence == Recurrence::suspect ? may_circle : 0));
   }
   // Every radio calls itself 51/68 and speaks only of its own link.
   if (schedule::is_radio_report(frame.id())) return fate;
@@ -147,40 +158,6 @@ Fate Router::admit(Passage& passage) {
     if (const Fate verdict = link.group->admit(link, frame, key, passage.now)) return verdict;
   }
   return fate;
-}
-
-const Sightings::Sighting* Router::last_sighting(std::uint64_t key, Instant now) {
-  const Sightings::Sighting* last = nullptr;
-  const Instant since = now - std::max(loop_memory, policy_.deduplication_period);
-  sightings_.for_each(key, since, [&](const Sightings::Sighting& sighting) {
-    last = &sighting;
-    return false;
-  });
-  return last;
-}
-
-bool Router::has_looped(const Port& from, const Sightings::Sighting& first, Instant now) {
-  if (first.mark == origin_of(from)) return false;
-  const auto found = ports_by_serial_.find(first.mark);
-  const Port* port = found == ports_by_serial_.end() ? nullptr : found->second;
-  const auto group = std::find_if(groups_.begin(), groups_.end(), [&](const auto& each) {
-    return each.second.serial() == first.mark;
-  });
-  // A client that restarts comes back as a new peer, and says the same as the first time.
-  const bool reconnected = port == nullptr ? group == groups_.end()
-                                           : port->link == from.link && from.opened > first.time;
-  if (reconnected) return false;
-
-  const std::uint32_t origin = origin_of(from);
-  if (is_news(Notice::Kind::loop, std::min(origin, first.mark), std::max(origin, first.mark),
-              now)) {
-    on_notice_(
-        {Notice::Kind::loop,
-         fmt::format("frames from {} arrive again on {}, and are dropped there: a loop or an "
-                     "echo. If both lead to the same systems, put them in one group",
-                     port != nullptr ? port->label : "group " + group->first, from.label)});
-  }
-  return true;
 }
 
 void Router::learn(Passage& passage) {
@@ -201,14 +178,11 @@ void Router::learn(Passage& passage) {
     }
     return;
   }
-  bool is_autopilot = frame.source().component == 1 && !ways->is_station;
   if (const auto heartbeat = frame.as<msg::Heartbeat>()) {
-    // Old stations name an autopilot in their heartbeat too.
     ways->is_station = heartbeat->type == msg::MavType::gcs;
-    is_autopilot = !ways->is_station && heartbeat->autopilot != msg::MavAutopilot::invalid;
-    passage.from.leads_to_station |= ways->is_station;
+  } else if (frame.source().component == 1 && !ways->is_station && frame.source().system != 255) {
+    passage.from.leads_to_autopilot = true;
   }
-  passage.from.leads_to_autopilot |= is_autopilot && frame.source().system != 255;
   watch_for_clash(*ways, *route, passage);
 }
 

@@ -49,10 +49,15 @@ class Router {
 
  private:
   struct Passage;
+  /// What it means that a frame has come before, byte for byte.
+  enum class Recurrence { harmless, suspect, loop };
 
   Fate admit(Passage& passage);
-  const Sightings::Sighting* last_sighting(std::uint64_t key, Instant now);
-  bool has_looped(const Port& from, const Sightings::Sighting& first, Instant now);
+  Sightings::Sighting* last_sighting(std::uint64_t key, Instant now);
+  Recurrence judge_recurrence(Port& from, wire::Frame frame, Sightings::Sighting& first,
+                              Instant now);
+  bool continues_sequence(const Port& from, wire::Frame frame) const;
+  void warn_of_loop(std::uint32_t first, const Port& from, wire::Address source, Instant now);
   void learn(Passage& passage);
   void watch_for_clash(Ways& ways, Route& route, const Passage& passage);
 

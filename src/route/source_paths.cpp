@@ -8,6 +8,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration failover_silence = 500ms;
+constexpr Duration link_jitter = 250ms;
 constexpr Duration failover_lag = 500ms;
 constexpr Duration failback_lag = 250ms;
 constexpr Duration failback_steadiness = 3s;
@@ -35,7 +36,9 @@ bool SourcePaths::is_repeat(std::size_t member, std::uint64_t key, Instant now) 
 std::optional<SourcePaths::Change> SourcePaths::observe(const Arrival& arrival) {
   if (paths_.size() <= arrival.member) paths_.resize(arrival.member + 1);
   Path& path = paths_[arrival.member];
-  last_heard_ = arrival.now;
+  if (arrival.now - std::exchange(last_heard_, arrival.now) >= link_jitter) {
+    previous_burst_began_ = std::exchange(burst_began_, arrival.now);
+  }
   path.copies_in_a_row = arrival.is_copy ? path.copies_in_a_row + 1 : 0;
   if (path.copies_in_a_row >= copies_to_be_sure) copies_until_ = arrival.now + max_lag;
 
@@ -85,19 +88,25 @@ bool SourcePaths::follow_clock(Path& path, const Arrival& arrival) {
 
 void SourcePaths::follow_liveness(Path& path, Instant now) {
   const Duration lag = lag_of(path, now);
-  if (!path.was_heard || path.is_silent || lag > failback_lag) path.steady_since = now;
+  if (!path.was_heard || is_silent(path, now) || lag > failback_lag) path.steady_since = now;
   if (lag >= path.peak_lag || now - path.peak_lag_at > max_lag) {
     path.peak_lag = std::min(lag, max_lag);
     path.peak_lag_at = now;
   }
   // Silence is measured against the other links, so that a slow sender is never taken for a fault.
-  for (Path& other : paths_) {
-    other.outdone_since = std::min(other.outdone_since, now);
-    other.is_silent = now - other.outdone_since >= failover_silence;
-  }
+  for (Path& other : paths_) other.outdone_since = std::min(other.outdone_since, now);
   path.outdone_since = never;
-  path.is_silent = false;
   path.was_heard = true;
+}
+
+bool SourcePaths::is_outdone(const Path& path, Instant now) {
+  return path.outdone_since != never && now - path.outdone_since >= failover_silence;
+}
+
+// A link that was first before a pause and is second after it has missed nothing.
+bool SourcePaths::is_silent(const Path& path, Instant now) const {
+  return is_outdone(path, now) &&
+         (now - burst_began_ >= link_jitter || path.outdone_since <= previous_burst_began_);
 }
 
 std::optional<SourcePaths::Change> SourcePaths::choose_active(const Arrival& arrival) {
@@ -112,10 +121,11 @@ std::optional<SourcePaths::Change> SourcePaths::choose_active(const Arrival& arr
                         candidate.clock->reading - active.clock->at(now) > failover_lag;
   const bool has_recovered =
       arrival.member < *active_ && now - candidate.steady_since >= failback_steadiness;
-  if (!active.is_silent && !is_ahead && !has_recovered) return std::nullopt;
+  const bool has_fallen_silent = is_silent(active, now);
+  if (!has_fallen_silent && !is_ahead && !has_recovered) return std::nullopt;
 
   const std::size_t from = *std::exchange(active_, arrival.member);
-  if (active.is_silent) {
+  if (has_fallen_silent) {
     active.has_failed = true;
     return Change{Change::Cause::silent, from, arrival.member};
   }
@@ -147,7 +157,7 @@ Fate SourcePaths::judge(const Arrival& arrival) {
 
   const Kind kind{arrival.id, arrival.sample->instance};
   const bool is_active = arrival.member == active_;
-  const bool is_standby = !is_active && !carries_copies(now);
+  const bool is_standby = !is_active && !carries_copies(now) && !is_outdone(paths_[*active_], now);
   const auto found = deliveries_.find(kind);
   if (found != deliveries_.end()) {
     Delivery& last = found->second;

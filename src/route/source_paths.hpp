@@ -66,7 +66,6 @@ class SourcePaths {
 
   struct Path {
     bool was_heard = false;
-    bool is_silent = false;
     /// Since when another member has been speaking while this one has not.
     Instant outdone_since = never;
     /// Since when it has been neither silent nor behind.
@@ -93,6 +92,8 @@ class SourcePaths {
 
   bool follow_clock(Path& path, const Arrival& arrival);
   void follow_liveness(Path& path, Instant now);
+  static bool is_outdone(const Path& path, Instant now);
+  bool is_silent(const Path& path, Instant now) const;
   std::optional<Change> choose_active(const Arrival& arrival);
   bool is_before_reboot(const Path& path, Instant now) const;
   Duration lag_of(const Path& path, Instant now) const;
@@ -104,6 +105,9 @@ class SourcePaths {
   std::optional<Clock> delivered_clock_;
   std::map<Kind, Delivery> deliveries_;
   Instant last_heard_;
+  /// When the sender began to speak after its latest pause, and after the one before.
+  Instant burst_began_;
+  Instant previous_burst_began_;
   Instant copies_until_;
   Instant rebooted_at_;
 };

@@ -26,6 +26,8 @@ class TwinDetector {
     return false;
   }
 
+  bool expects(std::uint8_t sequence) const { return sequence == expected_; }
+
  private:
   static constexpr unsigned near = 16;
   static constexpr std::uint8_t enough = 8;

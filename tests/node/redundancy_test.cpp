@@ -61,6 +61,84 @@ TEST_F(Loops, T2APeerThatEchoesEverything) {
   EXPECT_GE(notices_with("arrive again on mirror"), 1U);
 }
 
+// The frame returns on the port that it was put into, from a peer that is new there.
+TEST_F(Loops, T2ARingOfUdpListenersDiesOutHoweverSlow) {
+  FarEnd& ground = connect("ground");
+  int port = 7100;
+  for (const auto& [latency, copies] : {std::pair(1ms, 1U), std::pair(400ms, 2U)}) {
+    const std::string here = "127.0.0.1:" + std::to_string(++port);
+    const std::string there = "127.0.0.1:" + std::to_string(++port);
+    node::Hub other(loop);
+    open(hub, "udpin:" + here);
+    open(hub, "udpout:" + there);
+    open(other, "udpin:" + there);
+    open(other, "udpout:" + here);
+    net.path(port).set_model({.latency = latency});
+    ground.probe.clear();
+    notices.clear();
+    far_end("udpout:" + here).say(vehicle_beat, autopilot);
+    net.run_for(20s);
+    EXPECT_EQ(ground.frames().size(), copies);
+    EXPECT_GE(notices_with("a loop"), 1U);
+  }
+}
+
+TEST_F(Loops, T2ARouterThatKnowsNothingOfLoopsJoinedTwice) {
+  FarEnd& a = connect("a");
+  FarEnd& b = connect("b");
+  FarEnd& ground = connect("ground");
+  path("a").set_model({.latency = 1ms});
+  path("b").set_model({.latency = 2ms});
+  a.probe.on_receive = [&](auto&, wire::Bytes bytes) { b.probe.send(bytes); };
+  b.probe.on_receive = [&](auto&, wire::Bytes bytes) { a.probe.send(bytes); };
+  repeat(5, 1ms, [&](int) { b.probe.send(a.say(vehicle_beat, autopilot).bytes()); });
+  net.run_for(10s);
+  EXPECT_EQ(ground.frames().size(), 5U);
+}
+
+TEST_F(Loops, AnEchoCostsAWrappingSequenceNothing) {
+  FarEnd& vehicle = connect("vehicle");
+  FarEnd& ground = connect("ground");
+  FarEnd& mirror = connect("mirror");
+  mirror.probe.on_receive = [&](auto&, wire::Bytes bytes) { mirror.probe.send(bytes); };
+  repeat(1000, 1ms, [&](int) { vehicle.say(vehicle_beat, autopilot); });
+  settle();
+  EXPECT_EQ(ground.frames().size(), 1000U);
+}
+
+TEST_F(Loops, T5AClientThatRestartsIsServedAtOnce) {
+  open(hub, "udpin:127.0.0.1:14550");
+  FarEnd& vehicle = connect("vehicle");
+  vehicle.say(vehicle_beat, autopilot);
+  settle();
+  for (std::size_t run = 1; run <= 3; ++run) {
+    FarEnd& client = far_end("udpout:127.0.0.1:14550");
+    client.say(station_beat, station);
+    client.say(command_to(autopilot), station);
+    settle();
+    vehicle.say(command_to(station), autopilot);
+    settle();
+    EXPECT_EQ(vehicle.count<msg::CommandLong>(), run);
+    EXPECT_EQ(client.count<msg::CommandLong>(), 1U);
+  }
+}
+
+TEST_F(Loops, TwoStationsThatCountInStepBothGetReplies) {
+  FarEnd& vehicle = connect("vehicle");
+  FarEnd& a = connect("a");
+  FarEnd& b = connect("b");
+  repeat(20, 1s, [&](int) {
+    a.say(station_beat, station);
+    settle();
+    b.say(station_beat, station);
+  });
+  vehicle.say(command_to(station), autopilot);
+  settle();
+  EXPECT_EQ(a.count<msg::CommandLong>(), 1U);
+  EXPECT_EQ(b.count<msg::CommandLong>(), 1U);
+  EXPECT_EQ(notices_with("same id, 255/190"), 1U);
+}
+
 TEST_F(Loops, ASenderThatRepeatsItselfIsNoLoop) {
   FarEnd& sender = connect("sender");
   FarEnd& ground = connect("ground");
@@ -150,6 +228,24 @@ TEST_P(Groups, FailsOverWithinASecondAndBackWithoutFlapping) {
   EXPECT_EQ(notices_with("failback from slow to fast"), 1U);
   EXPECT_EQ(steps_not_forward(), 0U);
   EXPECT_EQ(times().back(), boot_ms);
+}
+
+TEST_P(Groups, ASlowSenderFailsOverForSilenceAndNotForJitter) {
+  repeat(20, 1s, [&](int i) {
+    path("fast").set_model({.latency = i % 2 == 0 ? 10ms : 90ms});
+    path("slow").set_model({.latency = 50ms});
+    say_on_both(vehicle_beat);
+  });
+  EXPECT_EQ(notices_with("failover"), 0U);
+  EXPECT_EQ(ground.count<msg::Heartbeat>(), 20U);
+  path("fast").cut();
+  repeat(3, 1s, [&](int) { say_on_both(vehicle_beat); });
+  EXPECT_EQ(notices_with("failover from fast to slow"), 1U);
+  path("fast").restore();
+  repeat(5, 1s, [&](int) { say_on_both(vehicle_beat); });
+  EXPECT_EQ(notices_with("failback"), 1U);
+  // The first after the cut cannot be told from one that is merely early.
+  EXPECT_EQ(ground.count<msg::Heartbeat>(), 27U);
 }
 
 TEST_P(Groups, T3ARealRebootIsAccepted) {

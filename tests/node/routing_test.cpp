@@ -244,6 +244,18 @@ TEST_F(Routing, ARadioReportReachesStationsAndNoAutopilot) {
   EXPECT_EQ(statistics("pilot").out.dropped(DropReason::radio_status), 1U);
 }
 
+TEST_F(Routing, ARadioReportSparesAnAutopilotWhoseFramesAreRefused) {
+  FarEnd& radio = connect("radio");
+  for (const std::string options : {"readonly", "block-src-sys-in=1"}) {
+    FarEnd& pilot = connect(options.substr(0, 5), options);
+    pilot.say(vehicle_beat, autopilot);
+    settle();
+    radio.say(msg::RadioStatus{.txbuf = 5}, {51, 68});
+    settle();
+    EXPECT_EQ(pilot.count<msg::RadioStatus>(), 0U) << options;
+  }
+}
+
 TEST_F(Routing, OptionsDecideWhatCrossesALink) {
   struct Case {
     std::string options;

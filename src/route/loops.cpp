@@ -1,0 +1,91 @@
+// The part of `Router` that tells a frame in a loop from one that is merely said again.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "route/passage.hpp"
+
+namespace mavloom::route {
+namespace {
+
+// A broadcast that comes from a new peer sooner than this is taken for our own, brought back.
+constexpr Duration least_restart_time = std::chrono::milliseconds(250);
+
+}  // namespace
+
+Sightings::Sighting* Router::last_sighting(std::uint64_t key, Instant now) {
+  Sightings::Sighting* last = nullptr;
+  const Instant since = now - std::max(loop_memory, policy_.deduplication_period);
+  sightings_.for_each(key, since, [&](Sightings::Sighting& sighting) {
+    last = &sighting;
+    return false;
+  });
+  return last;
+}
+
+Router::Recurrence Router::judge_recurrence(Port& from, wire::Frame frame,
+                                            Sightings::Sighting& first, Instant now) {
+  const std::uint32_t origin = first.mark & ~may_circle;
+  if (origin == origin_of(from)) {
+    // A sender may repeat itself, and does when its sequence wraps.
+    if (first.mark == origin || from.link->group != nullptr || continues_sequence(from, frame)) {
+      return Recurrence::harmless;
+    }
+    warn_of_loop(origin, from, frame.source(), now);
+    return Recurrence::loop;
+  }
+
+  const auto found = ports_by_serial_.find(origin);
+  const Port* port = found == ports_by_serial_.end() ? nullptr : found->second;
+  const auto is_origin = [&](const auto& each) { return each.second.serial() == origin; };
+  if (port == nullptr && std::ranges::none_of(groups_, is_origin)) return Recurrence::harmless;
+
+  // A client that restarts comes back as a new peer, and says the same as the first time. So does
+  // another router, the first time that it closes a loop.
+  const bool is_newcomer = port != nullptr && port->link == from.link && from.opened >= first.time;
+  if (is_newcomer && (frame.target().system != 0 || now - first.time >= least_restart_time)) {
+    return Recurrence::suspect;
+  }
+  // Two stations with one id may count in step, and both need their replies.
+  const Ways* ways = routes_.find(frame.source());
+  if (ways != nullptr && (is_newcomer || ways->is_station)) {
+    routes_.learn_from_copy(frame.source(), from, first.time);
+  }
+  first.mark |= may_circle;
+  warn_of_loop(origin, from, frame.source(), now);
+  return Recurrence::loop;
+}
+
+bool Router::continues_sequence(const Port& from, wire::Frame frame) const {
+  const Ways* ways = routes_.find(frame.source());
+  return ways != nullptr && std::ranges::any_of(ways->routes, [&](const Route& route) {
+           return route.port == &from && route.twins.expects(frame.sequence());
+         });
+}
+
+void Router::warn_of_loop(std::uint32_t first, const Port& from, wire::Address source,
+                          Instant now) {
+  const std::uint32_t second = origin_of(from);
+  if (!is_news(Notice::Kind::loop, std::min(first, second), std::max(first, second), now)) return;
+  if (first == second) {
+    return on_notice_({Notice::Kind::loop,
+                       fmt::format("frames from {} come round to it again, and are dropped: a loop",
+                                   from.label)});
+  }
+  std::string label;
+  if (const auto port = ports_by_serial_.find(first); port != ports_by_serial_.end()) {
+    label = port->second->label;
+  }
+  for (const auto& [name, group] : groups_) {
+    if (group.serial() == first) label = "group " + name;
+  }
+  on_notice_({Notice::Kind::loop,
+              fmt::format("frames from {} arrive again on {}, and are dropped there as duplicates: "
+                          "a loop or an echo, or two components with the same id, {}. If both lead "
+                          "to the same systems, put them in one group",
+                          label, from.label, base::to_text(source))});
+}
+
+}  // namespace mavloom::route
