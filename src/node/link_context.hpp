@@ -20,6 +20,8 @@ struct LinkContext {
   wire::ParserCounters parser;
   std::vector<wire::DialectDifference> differences;
   Instant next_signature_warning;
+  /// While its first attempt to connect is under way, a replay waits for it until then.
+  Instant awaited_until;
 };
 
 }  // namespace mavloom::node

@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::size_t max_loss_sources = 4096;
 constexpr Duration least_expiry_interval = std::chrono::milliseconds(250);
+constexpr Duration first_attempt_patience = std::chrono::seconds(1);
 constexpr Duration limit_warning_interval = std::chrono::seconds(60);
 
 bool is_listener(link::Scheme scheme) {
@@ -42,6 +43,9 @@ OpenLink::OpenLink(Switchboard& board, LinkId id, LinkConfig config,
             .key = std::move(key)},
       expiry_timer_(board.loop().make_timer([this] { expire_peers(); })) {
   link_.routing.trusted = config.trusted;
+  if (config.transport.scheme != link::Scheme::file) {
+    link_.awaited_until = board.loop().now() + first_attempt_patience;
+  }
   if (!is_listener(config.transport.scheme)) {
     lasting_outlet_ = std::make_shared<Outlet>(link_, config.name);
   }
@@ -164,6 +168,7 @@ void OpenLink::on_state(link::State state, std::string_view detail) {
                           is_listener(link_.config.transport.scheme);
   const bool is_trouble =
       state == link::State::down || (state == link::State::connecting && !detail.empty());
+  if (state != link::State::connecting || is_trouble) link_.awaited_until = {};
   state_ = state;
   state_detail_ = detail;
   if (!is_routine) {
@@ -172,6 +177,14 @@ void OpenLink::on_state(link::State state, std::string_view detail) {
                                    detail.empty() ? "" : ": ", detail));
   }
   for (Observer* observer : link_.board.observers()) observer->on_state(link_.id, state, detail);
+}
+
+bool OpenLink::is_congested() const {
+  const auto is_awaited = [&](const auto& each) {
+    const Outlet& outlet = *each.second;
+    return outlet.peer() == nullptr && link_.board.loop().now() < outlet.link().awaited_until;
+  };
+  return link_.board.is_congested() || std::ranges::any_of(link_.board.outlets(), is_awaited);
 }
 
 LinkStatistics OpenLink::statistics() const {

@@ -20,6 +20,8 @@ constexpr int scanned_per_turn = 4096;
 constexpr int played_per_turn = 64;
 
 constexpr Duration congestion_pause = 1ms;
+// How long the outputs get to connect before the first frame.
+constexpr Duration start_patience = 1s;
 constexpr std::uint64_t resident_log_bytes = 1 << 20;
 
 /// Makes time that only goes forward out of stamps that may jitter, step or be damaged.
@@ -80,6 +82,9 @@ class Replay final : public Transport, private Peer {
   }
 
   void start() {
+    if (listener_.is_congested() && loop_.now() < opened_ + start_patience) {
+      return timer_->set(loop_.now() + congestion_pause);
+    }
     scanner_ = log::TlogScanner(file_.bytes(), messages_);
     released_ = 0;
     start_ = loop_.now();
@@ -139,6 +144,7 @@ class Replay final : public Transport, private Peer {
   std::uint64_t released_ = 0;
   GroundFilter filter_;
   LogClock clock_;
+  Instant opened_ = loop_.now();
   std::optional<Instant> start_;
   std::optional<wire::Frame> pending_;
   Instant due_;
