@@ -7,8 +7,9 @@ namespace mavloom::node {
 FlightRecording::FlightRecording(link::Loop& loop, Notify notify)
     : loop_(loop),
       on_writer_notice_(std::make_shared<std::function<void(std::string)>>(
-          [this, notify = std::move(notify)](std::string text) {
-            const bool is_failing = is_on() && recorder_->status().failing;
+          [notify = std::move(notify)](std::string text) {
+            // By its words, as the status is published only after the notice.
+            const bool is_failing = text.starts_with("recording is losing frames");
             notify(is_failing ? Notice::Level::warning : Notice::Level::info, std::move(text));
           })) {}
 
@@ -24,6 +25,11 @@ Result<std::unique_ptr<log::Recorder>> FlightRecording::prepare(
 
 void FlightRecording::use(std::unique_ptr<log::Recorder> recorder,
                           std::optional<log::RecordingConfig> config) {
+  std::erase_if(closing_, [](const Closing& each) { return each.is_under_way.expired(); });
+  if (is_on()) {
+    const auto old = std::make_shared<std::unique_ptr<log::Recorder>>(std::move(recorder_));
+    closing_.push_back({old, std::jthread([old] { old->reset(); })});
+  }
   recorder_ = std::move(recorder);
   config_ = std::move(config);
   if (is_on()) recorder_->set_armed(armed_systems_.any());

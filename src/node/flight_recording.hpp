@@ -4,6 +4,8 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <thread>
+#include <vector>
 
 #include "link/loop.hpp"
 #include "mavloom/log/recorder.hpp"
@@ -21,6 +23,8 @@ class FlightRecording {
   /// Opens a recorder that takes no frame before it is handed to `use`.
   Result<std::unique_ptr<log::Recorder>> prepare(const log::RecordingConfig& config);
   void use(std::unique_ptr<log::Recorder> recorder, std::optional<log::RecordingConfig> config);
+  /// Waits until the recorders that were replaced have written all that they held.
+  void await_closing() { closing_.clear(); }
   void follow(std::uint32_t system) { followed_system_ = system; }
 
   bool is_on() const { return recorder_ != nullptr; }
@@ -38,6 +42,13 @@ class FlightRecording {
   /// A vehicle that falls silent while armed stays so: that is when a recording matters most.
   std::bitset<256> armed_systems_;
   std::unique_ptr<log::Recorder> recorder_;
+
+  /// A recorder is closed on a thread of its own: a stuck disk may be why it was replaced.
+  struct Closing {
+    std::weak_ptr<void> is_under_way;
+    std::jthread thread;
+  };
+  std::vector<Closing> closing_;
 };
 
 }  // namespace mavloom::node

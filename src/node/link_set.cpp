@@ -29,6 +29,7 @@ bool differs_only_in_policy(LinkConfig old, const LinkConfig& wanted) {
   if (old.policy.group != wanted.policy.group) return false;
   old.policy = wanted.policy;
   old.trusted = wanted.trusted;
+  old.signing = wanted.signing;
   return old == wanted;
 }
 
@@ -219,6 +220,7 @@ Result<> LinkSet::replace_with(const std::vector<LinkConfig>& configs) {
     entry.given = *wanted.config;
     link.config.policy = link.routing.policy = entry.given.policy;
     link.config.trusted = link.routing.trusted = entry.given.trusted;
+    link.config.signing = entry.given.signing;
     link.key = wanted.key;
     if (!wanted.is_kept) announce(wanted.id);
   }

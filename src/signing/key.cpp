@@ -103,6 +103,8 @@ wire::Key key_from_passphrase(std::string_view passphrase) {
 
 Result<wire::Key> read_key(const std::string& path) {
   const Result<std::string> bytes = base::read_file(path, max_key_file_size);
+  // The usual error would quote it.
+  if (!bytes && key_from_line(path)) return fail("give the name of a key file, not the key itself");
   if (!bytes) return fail(bytes.error());
   Result<wire::Key> key = key_from_bytes(*bytes);
   if (key) return key;

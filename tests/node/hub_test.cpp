@@ -4,6 +4,7 @@
 #include "mavloom/messages/mission_count.hpp"
 #include "node/bench.hpp"
 #include "node/statistics_text.hpp"
+#include "node/switchboard.hpp"
 #include "support/files.hpp"
 
 namespace mavloom::test {
@@ -111,6 +112,17 @@ TEST_F(Reload, UnchangedLinksKeepTheirPeersAndNewFiltersApply) {
   EXPECT_THROW(statistics("c"), std::runtime_error);
 }
 
+TEST_F(Reload, ANewKeyAppliesToThePeersThatAreThere) {
+  const TempFolder folder;
+  ASSERT_TRUE(configure({"tcpin:127.0.0.1:1?name=a"}));
+  FarEnd& a = far_end("tcpout:127.0.0.1:1");
+  ASSERT_TRUE(configure({"tcpin:127.0.0.1:1?name=a&key=" + folder.write("key", "passphrase=x")}));
+  a.say(vehicle_beat, autopilot);
+  net.run_for(10s);
+  EXPECT_EQ(a.probe.contacts.size(), 1U);
+  EXPECT_EQ(statistics("a").in.dropped(DropReason::missing_signature), 1U);
+}
+
 TEST_F(Reload, ARefusedConfigurationLeavesTheOldOne) {
   far_end("tcpin:127.0.0.1:9");
   ASSERT_TRUE(configure({"tcpin:127.0.0.1:1?name=a", "tcpin:127.0.0.1:2?name=b"}));
@@ -133,6 +145,7 @@ class HubRecording : public HubBench {
   /// The sizes of the files, once they are closed.
   std::vector<std::size_t> finish() {
     EXPECT_TRUE(hub.configure({}));
+    node::Internals::switchboard(hub).recording().await_closing();
     std::vector<std::size_t> sizes;
     for (const std::string& file : list_folder(folder.path()))
       sizes.push_back(read_bytes(file).size());

@@ -1,7 +1,10 @@
 // `mavloom route`, on real ptys and sockets.
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <gmock/gmock.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "mavloom/log/tlog_scanner.hpp"
 #include "mavloom/messages/attitude.hpp"
@@ -201,6 +204,71 @@ TEST(Route, AReplayWithholdsCommandsUnlessAskedAndThenEnds) {
   EXPECT_EQ(live.receive(1000, no_wait), command + attitude(1));
 }
 
+TEST(Route, AReplayWaitsForItsOutputsToConnect) {
+  const TempFolder folder;
+  TlogBuilder tlog;
+  const std::string frame = attitude(1);
+  tlog.add_stamp().add_bytes({frame.begin(), frame.end()});
+  for (const std::string options : {"?ground", "?speed=max"}) {
+    const TcpListener server;
+    Program router({"route", "file:" + folder.write("a.tlog", tlog.bytes) + options,
+                    fmt::format("tcpout:127.0.0.1:{}", server.port())});
+    EXPECT_EQ(server.accept().value().receive(frame.size()), frame);
+  }
+}
+
+TEST(Route, MessagesThatNobodyReadsHoldNothingUp) {
+  const UdpSocket receiver;
+  Program router(
+      {"route", "-v", "tcpin:127.0.0.1:0?name=" + std::string(3000, 'n'), udp_to(receiver)});
+  const std::uint16_t port = router.await_port(std::string(3000, 'n'));
+  for (std::uint32_t i = 1; i <= 100; ++i) {
+    connect_tcp(port).send(attitude(i));
+    ASSERT_EQ(receiver.receive(attitude(i).size()), attitude(i));
+  }
+  EXPECT_EQ(router.stop().status, 0);
+}
+
+TEST(Route, AConfigurationThatIsSlowToReadHoldsNothingUp) {
+  const TempFolder folder;
+  const UdpSocket sender;
+  const UdpSocket receiver;
+  const std::string text = "[Link in]\nUrl = udpin:127.0.0.1:0\n";
+  const std::string path = folder.write("conf", text);
+  Program router({"route", "--config", path, udp_to(receiver)});
+  const std::uint16_t port = router.await_port("in");
+  ASSERT_EQ(::unlink(path.c_str()) + ::mkfifo(path.c_str(), 0600), 0);
+  router.signal(SIGHUP);
+  {
+    const base::Descriptor writer(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
+    sender.send_to(port, attitude(1));
+    EXPECT_EQ(receiver.receive(attitude(1).size()), attitude(1));
+    ASSERT_EQ(base::write_all(writer.get(), text), 0);
+  }
+  router.await_error_line("is reloaded");
+}
+
+TEST(Route, ARecordingThatLosesFramesIsAWarning) {
+  const TempFolder folder;
+  const std::string conf =
+      folder.write("conf", "[General]\nRecordMinFreeBytes=0x1000000000000000\n");
+  Program router(
+      {"route", "udpin:127.0.0.1:0?name=in", "--config", conf, "--record", folder.path()});
+  UdpSocket().send_to(router.await_port("in"), attitude(1));
+  EXPECT_THAT(router.await_error_line("losing frames"), HasSubstr("warning"));
+}
+
+TEST(Route, AKeyInTheWrongPlaceIsNotQuoted) {
+  const TempFolder folder;
+  const std::string key(64, 'a');
+  for (const std::string& argument :
+       {"/dev/x?key=" + key, "--config=" + folder.write("key", key)}) {
+    const Finished end = run_mavloom({"route", argument});
+    EXPECT_EQ(end.status, 1);
+    EXPECT_THAT(end.err, testing::Not(HasSubstr("aaaaaaaaaaaa")));
+  }
+}
+
 TEST(Route, SaysWhatIsWrongWithTheRightStatus) {
   const TempFolder folder;
   const UdpSocket taken;
@@ -211,6 +279,11 @@ TEST(Route, SaysWhatIsWrongWithTheRightStatus) {
   };
   for (const Case& test : std::vector<Case>{
            {{"route"}, 2, "name a link"},
+           {{"route", "/dev/x?name=a", "/dev/y?name=a"}, 2, "two links are named a"},
+           {{"route", "--check", "--config",
+             folder.write("list", "[Link a]\nUrl=/dev/x\nAllowMsgIdIn=0,1#two, no more\n")},
+            0,
+            ""},
            {{"route", "udp:127.0.0.1:14550"}, 2, "udpout:127.0.0.1:14550"},
            {{"route", "--config", folder.write("ok", "[General]\nX=1\n[Link a]\nUrl=/dev/x\n"),
              "--check"},

@@ -32,6 +32,15 @@ class Routerd : public testing::Test {
   TempFolder folder;
 };
 
+TEST_F(Routerd, RoutesThoughItsLogFolderCannotBeMade) {
+  const UdpSocket receiver;
+  Program router = start({"-t", "0", "-l", folder.write("file", "") + "/logs", "--telemetry-log",
+                          "127.0.0.1:0", "-e", fmt::format("127.0.0.1:{}", receiver.port())});
+  UdpSocket().send_to(router.await_port("udpin:127.0.0.1:0"), attitude(1));
+  EXPECT_EQ(receiver.receive(attitude(1).size()), attitude(1));
+  EXPECT_THAT(router.stop().err, HasSubstr("cannot record in"));
+}
+
 TEST_F(Routerd, TakesTheFlagsOfMavlinkRouterd) {
   EXPECT_EQ(links_of({}), "tcpin:[::]:5760\n");
   EXPECT_EQ(links_of({"/dev/absent", "/dev/by-path/pci-0:1.0:57600", "0.0.0.0:24550", "-e",

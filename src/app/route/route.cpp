@@ -37,7 +37,8 @@ class RouteCommand final : public Command {
     }
     // Options can be judged only now, as a file may bring the dialect whose messages they name.
     if (config_files_.empty()) {
-      if (const auto config = load(false); !config) return wrong_usage(config.error());
+      const auto hub = load(false).and_then(&node::RouterConfig::to_hub_config);
+      if (!hub) return wrong_usage(hub.error());
     }
     const RouterProcess process{.load = [this](bool is_reload) { return load(is_reload); },
                                 .web = web_};

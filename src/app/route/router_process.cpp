@@ -2,12 +2,17 @@
 
 #include <fmt/core.h>
 #include <syslog.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <csignal>
+#include <future>
 
 #include "app/console.hpp"
+#include "app/route/spooler.hpp"
 #include "base/file.hpp"
+#include "base/text.hpp"
 #include "mavloom/node/flight_stack_log.hpp"
 #include "mavloom/node/hub.hpp"
 #include "mavloom/signing/key.hpp"
@@ -23,41 +28,62 @@ using node::Verbosity;
 // How long the outputs get to take the end of a replay.
 constexpr Duration drain_limit = 10s;
 
-struct Journal {
-  bool use_syslog = false;
-  Verbosity verbosity = Verbosity::info;
+void write_line(bool use_syslog, Verbosity level, std::string_view text) {
+  constexpr int priorities[] = {LOG_ERR, LOG_WARNING, LOG_INFO, LOG_DEBUG};
+  if (use_syslog) {
+    syslog(LOG_USER | priorities[static_cast<int>(level)], "%s", base::printable(text).c_str());
+  } else if (level <= Verbosity::warning) {
+    warn(text);
+  } else {
+    say(text);
+  }
+}
 
-  void write(Verbosity level, std::string_view text) const {
-    constexpr int priorities[] = {LOG_ERR, LOG_WARNING, LOG_INFO, LOG_DEBUG};
-    if (level > verbosity) return;
-    if (use_syslog) {
-      syslog(LOG_USER | priorities[static_cast<int>(level)], "%s", base::printable(text).c_str());
-    } else if (level <= Verbosity::warning) {
-      warn(text);
-    } else {
-      say(text);
-    }
+std::vector<std::string> warnings_of(const node::RouterConfig& config) {
+  std::vector<std::string> warnings = config.warnings;
+  if (config.log.telemetry && config.log.folder.empty()) {
+    warnings.emplace_back("no telemetry log is written, as no log folder is set (Log, or -l)");
+  }
+  return warnings;
+}
+
+/// The messages of a running router, which never waits for their reader.
+class Journal {
+ public:
+  Journal(bool use_syslog, Verbosity verbosity) : use_syslog_(use_syslog), verbosity_(verbosity) {}
+
+  void set_verbosity(Verbosity verbosity) { verbosity_ = verbosity; }
+
+  void write(Verbosity level, const std::string& text) {
+    if (level > verbosity_) return;
+    const bool is_queued =
+        spooler_.add(text.size(), [use_syslog = use_syslog_, level, text, lost = lost_] {
+          if (lost > 0) {
+            write_line(use_syslog, Verbosity::warning,
+                       fmt::format("{} messages were dropped, as nobody read them", lost));
+          }
+          write_line(use_syslog, level, text);
+        });
+    lost_ = is_queued ? 0 : lost_ + 1;
   }
 
-  void write(const Notice& notice) const {
+  void write(const Notice& notice) {
     if (notice.level == Notice::Level::warning) return write(Verbosity::warning, notice.text);
     write(notice.level == Notice::Level::info ? Verbosity::info : Verbosity::debug, notice.text);
   }
 
-  void write_warnings(const node::RouterConfig& config) const {
-    for (const std::string& warning : config.warnings) write(Verbosity::warning, warning);
-    if (config.log.telemetry && config.log.folder.empty()) {
-      write(Verbosity::warning,
-            "no telemetry log is written, as no log folder is set (Log, or -l)");
-    }
-  }
+ private:
+  bool use_syslog_;
+  Verbosity verbosity_;
+  std::uint64_t lost_ = 0;
+  Spooler spooler_;
 };
 
 class RunningRouter final : node::Observer {
  public:
   RunningRouter(const RouterProcess& process, const node::RouterConfig& config)
       : process_(process),
-        journal_{process.use_syslog, config.verbosity},
+        journal_(process.use_syslog, config.verbosity),
         dialect_files_(config.dialect_files),
         hub_(loop_, {config.dialect, [this](const Notice& notice) { journal_.write(notice); }}) {}
 
@@ -67,7 +93,7 @@ class RunningRouter final : node::Observer {
     const auto hang_up = loop_.on_signal(SIGHUP, [this] { reload(); });
     const auto site = process_.web.start(hub_);
     if (!site) return failed(site.error());
-    if (const Result<> applied = use(config); !applied) return failed(applied.error());
+    if (const Result<> applied = begin(config); !applied) return failed(applied.error());
 
     const auto is_replay = [](const auto& link) {
       return link.transport.scheme == link::Scheme::file;
@@ -80,12 +106,22 @@ class RunningRouter final : node::Observer {
   }
 
  private:
+  // mavlink-routerd routes even if it cannot write to its log folder.
+  Result<> begin(node::RouterConfig config) {
+    const Result<> applied = use(config);
+    if (applied || !config.log.telemetry || !config.record.folder.empty()) return applied;
+    config.log.telemetry = false;
+    config.warnings.clear();
+    return use(config).map([&] { journal_.write(Verbosity::error, applied.error().message); });
+  }
+
   Result<> use(const node::RouterConfig& config) {
-    journal_.write_warnings(config);
+    for (const std::string& warning : warnings_of(config))
+      journal_.write(Verbosity::warning, warning);
     if (config.dialect_files != dialect_files_) return fail("a change of Dialect needs a restart");
     const auto configure = [this](const node::HubConfig& hub) { return hub_.configure(hub); };
     if (Result<> applied = config.to_hub_config().and_then(configure); !applied) return applied;
-    journal_.verbosity = config.verbosity;
+    journal_.set_verbosity(config.verbosity);
     use_log(config.log);
     report_ =
         config.report_statistics ? loop_.every(1s, [this] { report(); }) : node::Subscription();
@@ -108,19 +144,36 @@ class RunningRouter final : node::Observer {
     log_ = std::move(*log);
   }
 
+  // The files may be on a slow disk, so another thread reads them.
   void reload() {
-    const Result<> applied =
-        process_.load(true).and_then([this](const auto& config) { return use(config); });
+    is_reload_due_ = reading_.valid();
+    if (is_reload_due_) return;
+    reading_ = std::async(std::launch::async, [this] {
+      loop_.post([this, config = process_.load(true)] {
+        reading_.get();
+        finish_reload(config);
+        if (is_reload_due_) reload();
+      });
+    });
+  }
+
+  void finish_reload(const Result<node::RouterConfig>& loaded) {
+    const Result<> applied = loaded.and_then([this](const auto& config) { return use(config); });
     if (applied) return journal_.write(Verbosity::info, "the configuration is reloaded");
     journal_.write(Verbosity::error, "the new configuration is refused, and the old one stays: " +
                                          applied.error().message);
   }
 
   void report() {
-    if (const Result<> printed = print(node::to_report(hub_.statistics())); !printed) {
-      journal_.write(Verbosity::warning, "statistics stop: " + printed.error().message);
-      loop_.post([this] { report_ = {}; });
+    if (const int error = *output_error_; error != 0) {
+      journal_.write(Verbosity::warning,
+                     "statistics stop: cannot write the output: " + base::system_error_text(error));
+      return loop_.post([this] { report_ = {}; });
     }
+    if (!output_) output_.emplace();
+    const std::string text = node::to_report(hub_.statistics());
+    output_->add(text.size(),
+                 [text, error = output_error_] { *error = base::write_all(STDOUT_FILENO, text); });
   }
 
   void on_link_added(node::LinkId link, const node::LinkConfig& config) override {
@@ -140,6 +193,8 @@ class RunningRouter final : node::Observer {
 
   const RouterProcess& process_;
   Journal journal_;
+  std::optional<Spooler> output_;
+  std::shared_ptr<std::atomic<int>> output_error_ = std::make_shared<std::atomic<int>>(0);
   std::vector<std::string> dialect_files_;
   node::EventLoop loop_;
   node::Hub hub_;
@@ -148,6 +203,8 @@ class RunningRouter final : node::Observer {
   std::vector<node::LinkId> replays_;
   node::Subscription report_;
   node::Subscription drain_;
+  bool is_reload_due_ = false;
+  std::future<void> reading_;
 };
 
 }  // namespace
@@ -162,7 +219,7 @@ Result<> read_config_file(node::IniDocument& document, const std::string& path, 
 Outcome RouterProcess::check() const {
   const Result<node::RouterConfig> config = load(false);
   if (!config) return failed(config.error());
-  Journal().write_warnings(*config);
+  for (const std::string& warning : warnings_of(*config)) warn(warning);
   const Result<node::HubConfig> hub = config->to_hub_config();
   if (!hub) return failed(hub.error());
 
@@ -180,10 +237,10 @@ Outcome RouterProcess::check() const {
 }
 
 Outcome RouterProcess::run() const {
+  std::signal(SIGPIPE, SIG_IGN);  // Whoever reads our messages may leave.
   const Result<node::RouterConfig> config = load(false);
   Outcome outcome = config ? RunningRouter(*this, *config).run(*config) : failed(config.error());
-  if (use_syslog && !outcome.message.empty())
-    Journal{true}.write(Verbosity::error, outcome.message);
+  if (use_syslog && !outcome.message.empty()) write_line(true, Verbosity::error, outcome.message);
   return outcome;
 }
 

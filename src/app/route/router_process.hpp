@@ -10,7 +10,7 @@ namespace mavloom::app {
 
 /// What `route` and `mavloom-routerd` share, once their flags are read.
 struct RouterProcess {
-  /// Reads files and flags, at the start and again at each SIGHUP.
+  /// Reads files and flags, at the start and, on another thread, at each SIGHUP.
   std::function<Result<node::RouterConfig>(bool is_reload)> load;
   bool use_syslog = false;
   WebOption web;

@@ -35,6 +35,8 @@ Result<> add_entry(IniSection* section, std::string_view line, const std::string
   const std::size_t equals = line.find('=');
   const std::string_view key = base::trim(line.substr(0, equals));
   if (equals == std::string_view::npos || key.empty() || key.size() > max_name_length) {
+    // Not quoted, as a file that begins so is of another kind, and may be a key.
+    if (section == nullptr) return fail("expected [Section]");
     return fail(fmt::format("expected [Section] or Key = value, and found '{}'",
                             line.substr(0, quoted_length)));
   }
