@@ -5,6 +5,7 @@ namespace mavloom::app {
 // Each is defined in the file of its name.
 std::unique_ptr<Command> make_reference();
 std::unique_ptr<Command> make_route();
+std::unique_ptr<Command> make_sim();
 std::unique_ptr<Command> make_inspect();
 std::unique_ptr<Command> make_discover();
 std::unique_ptr<Command> make_param_get();
@@ -100,6 +101,7 @@ std::vector<CommandEntry> all_commands() {
       {"log messages", "Print what the vehicle said", make_log_messages},
       {"log cut", "Write a smaller log", make_log_cut},
       {"log at", "Show the bytes at an offset beside their fields", make_log_at},
+      {"sim", "Fly a simulated quadcopter, with or without a fault", make_sim},
       {"reference", "Print the manual page, or shell completion", make_reference},
   };
 }

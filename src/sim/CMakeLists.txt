@@ -1,0 +1,1 @@
+mavloom_layer(sim USES node PRIVATE fmt::fmt)

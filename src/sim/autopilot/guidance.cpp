@@ -1,0 +1,70 @@
+#include "sim/autopilot/guidance.hpp"
+
+namespace mavloom::sim {
+namespace {
+
+constexpr double braking = 1.5;
+constexpr double velocity_lifetime = 3;
+constexpr double slow_landing_height = 8;
+constexpr double turning_distance = 5;
+
+// As fast as still lets it stop in time.
+Vec3 approach(const Vec3& way, double gain, double top_speed) {
+  return (way * gain).limited(std::min(top_speed, std::sqrt(2 * braking * way.length())));
+}
+
+}  // namespace
+
+void Guidance::hold() {
+  const Vec3& velocity = estimate_.velocity;
+  target_ = estimate_.position + velocity * (velocity.length() / (3 * braking));
+  velocity_.reset();
+  is_landing_ = false;
+}
+
+void Guidance::go_to(const Vec3& position) {
+  hold();
+  target_ = position;
+  const Vec3 way = (position - estimate_.position).flat();
+  if (way.length() > turning_distance) yaw_ = way.bearing();
+}
+
+void Guidance::land_at(const Vec3& position) {
+  velocity_.reset();
+  target_ = position.flat() + down * estimate_.position.z;
+  is_landing_ = true;
+}
+
+void Guidance::move(const Vec3& velocity) {
+  hold();
+  velocity_ = velocity;
+  velocity_age_ = 0;
+}
+
+bool Guidance::has_arrived() const {
+  const Vec3 way = target_ - estimate_.position;
+  return way.flat().length() < settings_.waypoint_radius_cm / 100 && std::abs(way.z) < 0.5;
+}
+
+Demand Guidance::demand(double dt) {
+  velocity_age_ += dt;
+  if (velocity_ && velocity_age_ > velocity_lifetime) hold();
+  const double speed = speed_.value_or(settings_.speed_cm_s / 100);
+  const Vec3 way = target_ - estimate_.position;
+  Vec3 velocity = velocity_.value_or(approach(way.flat(), settings_.position_gain, speed) +
+                                     approach(down * way.z, 1, 10));
+  velocity =
+      velocity.flat().limited(speed) +
+      down * std::clamp(velocity.z, -settings_.climb_cm_s / 100, settings_.descent_cm_s / 100);
+
+  is_descending_ =
+      is_landing_ && (is_descending_ || is_blind || way.flat().length() < 2 * turning_distance);
+  if (is_descending_) {
+    velocity.z = (-estimate_.position.z > slow_landing_height ? settings_.descent_cm_s
+                                                              : settings_.landing_cm_s) /
+                 100;
+  }
+  return {velocity, yaw_, !is_blind};
+}
+
+}  // namespace mavloom::sim

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+
+#include "sim/autopilot/controller.hpp"
+
+namespace mavloom::sim {
+
+/// One piece of a flight, and the velocity that flies it. Every mode is a run of these.
+class Guidance {
+ public:
+  Guidance(const Estimate& estimate, const Settings& settings)
+      : estimate_(estimate), settings_(settings) {}
+
+  /// Brakes, and stays.
+  void hold();
+  void go_to(const Vec3& position);
+  /// Comes down on a spot.
+  void land_at(const Vec3& position);
+  /// Holds if it is not renewed for three seconds.
+  void move(const Vec3& velocity);
+
+  void face(double yaw) { yaw_ = yaw; }
+  void set_speed(std::optional<double> speed) { speed_ = speed; }
+
+  Demand demand(double dt);
+  bool has_arrived() const;
+  bool is_landing() const { return is_landing_; }
+  const Vec3& target() const { return target_; }
+
+  /// Set while the estimate of position cannot be trusted.
+  bool is_blind = false;
+
+ private:
+  const Estimate& estimate_;
+  const Settings& settings_;
+  Vec3 target_;
+  std::optional<Vec3> velocity_;
+  double velocity_age_ = 0;
+  double yaw_ = 0;
+  std::optional<double> speed_;
+  bool is_landing_ = false;
+  bool is_descending_ = false;
+};
+
+}  // namespace mavloom::sim

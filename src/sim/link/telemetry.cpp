@@ -1,0 +1,288 @@
+#include "sim/link/telemetry.hpp"
+
+#include <limits>
+
+#include "mavloom/messages/attitude.hpp"
+#include "mavloom/messages/attitude_quaternion.hpp"
+#include "mavloom/messages/attitude_target.hpp"
+#include "mavloom/messages/battery_status.hpp"
+#include "mavloom/messages/ekf_status_report.hpp"
+#include "mavloom/messages/estimator_status.hpp"
+#include "mavloom/messages/extended_sys_state.hpp"
+#include "mavloom/messages/global_position_int.hpp"
+#include "mavloom/messages/gps_raw_int.hpp"
+#include "mavloom/messages/home_position.hpp"
+#include "mavloom/messages/local_position_ned.hpp"
+#include "mavloom/messages/nav_controller_output.hpp"
+#include "mavloom/messages/power_status.hpp"
+#include "mavloom/messages/raw_imu.hpp"
+#include "mavloom/messages/rc_channels.hpp"
+#include "mavloom/messages/servo_output_raw.hpp"
+#include "mavloom/messages/sys_status.hpp"
+#include "mavloom/messages/system_time.hpp"
+#include "mavloom/messages/vfr_hud.hpp"
+#include "mavloom/messages/vibration.hpp"
+
+namespace mavloom::sim {
+namespace {
+
+/// A number that rounds, and saturates, into whatever field it is given to.
+struct Fit {
+  double value;
+
+  template <class Field>
+    requires std::is_arithmetic_v<Field>
+  operator Field() const {
+    using Limits = std::numeric_limits<Field>;
+    if constexpr (Limits::is_integer) {
+      return static_cast<Field>(
+          std::clamp<double>(std::round(value), Limits::min(), Limits::max()));
+    }
+    return static_cast<Field>(value);
+  }
+};
+
+std::uint64_t boot_us(const Autopilot& a) { return std::llround(a.seconds_since_boot() * 1e6); }
+std::uint32_t boot_ms(const Autopilot& a) { return static_cast<std::uint32_t>(boot_us(a) / 1000); }
+double compass_heading(double angle) { return std::fmod(degrees(angle) + 360, 360); }
+
+msg::Attitude attitude_message(const Autopilot& a) {
+  const Rotation& q = a.estimate().attitude;
+  const Vec3& rates = a.readings().rates;
+  return {boot_ms(a),   Fit{q.roll()}, Fit{q.pitch()}, Fit{q.yaw()},
+          Fit{rates.x}, Fit{rates.y},  Fit{rates.z}};
+}
+
+msg::AttitudeQuaternion quaternion_message(const Autopilot& a) {
+  const Rotation& q = a.estimate().attitude;
+  const Vec3& rates = a.readings().rates;
+  return {boot_ms(a), Fit{q.w},     Fit{q.v.x},   Fit{q.v.y},
+          Fit{q.v.z}, Fit{rates.x}, Fit{rates.y}, Fit{rates.z}};
+}
+
+msg::AttitudeTarget target_message(const Autopilot& a) {
+  const Control& c = a.control();
+  return {.time_boot_ms = boot_ms(a),
+          .q = {Fit{c.attitude.w}, Fit{c.attitude.v.x}, Fit{c.attitude.v.y}, Fit{c.attitude.v.z}},
+          .body_roll_rate = Fit{c.rates.x},
+          .body_pitch_rate = Fit{c.rates.y},
+          .body_yaw_rate = Fit{c.rates.z},
+          .thrust = Fit{c.throttle}};
+}
+
+msg::NavControllerOutput navigation_message(const Autopilot& a) {
+  const Rotation& target = a.control().attitude;
+  const Vec3 way = a.guidance().target() - a.estimate().position;
+  return {.nav_roll = Fit{degrees(target.roll())},
+          .nav_pitch = Fit{degrees(target.pitch())},
+          .nav_bearing = Fit{degrees(target.yaw())},
+          .target_bearing = Fit{compass_heading(way.bearing())},
+          .wp_dist = Fit{way.flat().length()},
+          .alt_error = Fit{a.guidance().is_landing() ? 0 : -way.z}};
+}
+
+msg::GlobalPositionInt position_message(const Autopilot& a) {
+  const Estimate& e = a.estimate();
+  const Place place = a.home().moved(e.position);
+  return {boot_ms(a),
+          Fit{place.latitude * 1e7},
+          Fit{place.longitude * 1e7},
+          Fit{place.altitude * 1000},
+          Fit{-e.position.z * 1000},
+          Fit{e.velocity.x * 100},
+          Fit{e.velocity.y * 100},
+          Fit{e.velocity.z * 100},
+          Fit{std::floor(compass_heading(e.attitude.yaw()) * 100)}};
+}
+
+msg::LocalPositionNed local_position_message(const Autopilot& a) {
+  const Estimate& e = a.estimate();
+  return {boot_ms(a),        Fit{e.position.x}, Fit{e.position.y}, Fit{e.position.z},
+          Fit{e.velocity.x}, Fit{e.velocity.y}, Fit{e.velocity.z}};
+}
+
+msg::ServoOutputRaw motors_message(const Autopilot& a) {
+  return {static_cast<std::uint32_t>(boot_us(a)),
+          0,
+          a.motor_pulse_us(0),
+          a.motor_pulse_us(1),
+          a.motor_pulse_us(2),
+          a.motor_pulse_us(3)};
+}
+
+msg::RcChannels rc_message(const Autopilot& a) {
+  if (!a.has_rc()) return {.time_boot_ms = boot_ms(a)};
+  return {.time_boot_ms = boot_ms(a),
+          .chancount = 4,
+          .chan1_raw = 1500,
+          .chan2_raw = 1500,
+          .chan3_raw = 1500,
+          .chan4_raw = 1500,
+          .rssi = 200};
+}
+
+msg::Vibration vibration_message(const Autopilot& a) {
+  const Readings& r = a.readings();
+  return {boot_us(a), Fit{r.vibration.x}, Fit{r.vibration.y}, Fit{r.vibration.z},
+          r.clipped_samples};
+}
+
+// The two autopilots' flags agree in the bits used here.
+template <class Flags>
+Flags estimator_flags(const Autopilot& a) {
+  using enum msg::EkfStatusFlags;
+  return static_cast<Flags>(attitude | velocity_vert | pos_vert_abs |
+                            (a.estimate().has_position
+                                 ? velocity_horiz | pos_horiz_rel | pos_horiz_abs |
+                                       pred_pos_horiz_rel | pred_pos_horiz_abs
+                                 : const_pos_mode));
+}
+
+msg::EkfStatusReport ekf_message(const Autopilot& a) {
+  const Estimate::Ratios& r = a.estimate().ratios;
+  return {estimator_flags<msg::EkfStatusFlags>(a), Fit{r.velocity}, Fit{r.position}, Fit{r.height},
+          Fit{r.compass}};
+}
+
+msg::EstimatorStatus estimator_message(const Autopilot& a) {
+  const Estimate::Ratios& r = a.estimate().ratios;
+  return {boot_us(a),      estimator_flags<msg::EstimatorStatusFlags>(a),
+          Fit{r.velocity}, Fit{r.position},
+          Fit{r.height},   Fit{r.compass}};
+}
+
+msg::GpsRawInt gps_message(const Autopilot& a) {
+  const GpsReading& gps = a.readings().gps;
+  const Place place = a.home().moved(gps.position);
+  return {boot_us(a),
+          gps.has_fix ? msg::GpsFixType::type_3d_fix : msg::GpsFixType::no_fix,
+          Fit{place.latitude * 1e7},
+          Fit{place.longitude * 1e7},
+          Fit{place.altitude * 1000},
+          Fit{gps.hdop * 100},
+          UINT16_MAX,
+          Fit{gps.velocity.flat().length() * 100},
+          Fit{std::floor(compass_heading(gps.velocity.bearing()) * 100)},
+          static_cast<std::uint8_t>(gps.satellites)};
+}
+
+msg::SysStatus status_message(const Autopilot& a) {
+  using enum msg::MavSysStatusSensor;
+  const Readings& r = a.readings();
+  const auto present = sensor_3d_gyro | sensor_3d_accel | sensor_3d_mag | absolute_pressure | gps |
+                       motor_outputs | rc_receiver | ahrs | battery | prearm_check;
+  auto healthy = present;
+  for (const auto& [part, is_healthy] :
+       {std::pair(gps, r.gps.has_fix), std::pair(rc_receiver, a.has_rc()),
+        std::pair(ahrs, a.estimate().has_position),
+        std::pair(battery, r.voltage >= a.settings.low_voltage),
+        std::pair(prearm_check, a.is_armed() || a.check_before_arming().has_value())}) {
+    if (!is_healthy) healthy = healthy & ~part;
+  }
+  return {present,
+          present,
+          healthy,
+          0,
+          Fit{r.voltage * 1000},
+          Fit{r.current * 100},
+          Fit{a.charge() * 100}};
+}
+
+msg::BatteryStatus battery_message(const Autopilot& a) {
+  msg::BatteryStatus status{.temperature = INT16_MAX,
+                            .current_battery = Fit{a.readings().current * 100},
+                            .current_consumed = Fit{a.used_mah()},
+                            .energy_consumed = -1,
+                            .battery_remaining = Fit{a.charge() * 100}};
+  status.voltages.fill(UINT16_MAX);
+  status.voltages[0] = Fit{a.readings().voltage * 1000};
+  return status;
+}
+
+msg::VfrHud hud_message(const Autopilot& a) {
+  const Estimate& e = a.estimate();
+  const Fit speed{e.velocity.flat().length()};
+  return {speed,
+          speed,
+          Fit{std::floor(compass_heading(e.attitude.yaw()))},
+          Fit{a.control().throttle * 100},
+          Fit{a.home().altitude - e.position.z},
+          Fit{-e.velocity.z}};
+}
+
+msg::RawImu imu_message(const Autopilot& a) {
+  const Readings& r = a.readings();
+  const Vec3 force = r.specific_force * (1000 / gravity);
+  const Vec3 rates = r.rates * 1000;
+  return {boot_us(a),   Fit{force.x}, Fit{force.y},   Fit{force.z},   Fit{rates.x},
+          Fit{rates.y}, Fit{rates.z}, Fit{r.field.x}, Fit{r.field.y}, Fit{r.field.z}};
+}
+
+msg::PowerStatus power_message(const Autopilot& a) {
+  return {Fit{a.readings().board_voltage * 1000}, 0, msg::MavPowerStatus::brick_valid};
+}
+
+msg::ExtendedSysState landed_message(const Autopilot& a) {
+  using enum msg::MavLandedState;
+  return {.landed_state = a.is_landed() ? on_ground : a.guidance().is_landing() ? landing : in_air};
+}
+
+msg::HomePosition home_message(const Autopilot& a) {
+  return {.latitude = Fit{a.home().latitude * 1e7},
+          .longitude = Fit{a.home().longitude * 1e7},
+          .altitude = Fit{a.home().altitude * 1000},
+          .q = {1, 0, 0, 0},
+          .time_usec = boot_us(a)};
+}
+
+}  // namespace
+
+msg::Heartbeat heartbeat_of(const Autopilot& autopilot, Flavour flavour) {
+  using enum msg::MavModeFlag;
+  const ModeNumbers& mode = numbers_of(autopilot.mode());
+  const bool is_px4 = flavour == Flavour::px4;
+  const auto flags = custom_mode_enabled | stabilize_enabled;
+  const auto state = autopilot.is_in_failsafe() ? msg::MavState::critical : msg::MavState::active;
+  return {.type = msg::MavType::quadrotor,
+          .autopilot = is_px4 ? msg::MavAutopilot::px4 : msg::MavAutopilot::ardupilotmega,
+          .base_mode = autopilot.is_armed() ? flags | safety_armed : flags,
+          .custom_mode = is_px4 ? std::uint32_t{mode.px4_main} << 16U | std::uint32_t{mode.px4_sub}
+                                                                            << 24U
+                                : mode.ardupilot,
+          .system_status = autopilot.is_armed() ? state : msg::MavState::standby};
+}
+
+void provide_telemetry(node::Vehicle& vehicle, const Autopilot& autopilot, Flavour flavour,
+                       const TelemetryRates& rates) {
+  const auto stream = [&]<class Make>(double hz, Make make) {
+    using Message = std::invoke_result_t<Make, const Autopilot&>;
+    vehicle.provide<Message>([&autopilot, make] { return make(autopilot); });
+    vehicle.set_default_rate(Message::message_spec.id,
+                             {.hz = std::min(hz, rates.cap) * rates.speed});
+  };
+  stream(10, attitude_message);
+  stream(10, position_message);
+  stream(10, motors_message);
+  stream(10, target_message);
+  stream(10, navigation_message);
+  stream(5, rc_message);
+  stream(2, vibration_message);
+  stream(flavour == Flavour::ardupilot ? 2 : 0, ekf_message);
+  stream(flavour == Flavour::px4 ? 2 : 0, estimator_message);
+  stream(2, gps_message);
+  stream(2, status_message);
+  stream(2, battery_message);
+  stream(2, hud_message);
+  stream(2, imu_message);
+  stream(2, landed_message);
+  stream(2, local_position_message);
+  stream(1, power_message);
+  stream(0.5, home_message);
+  stream(0, quaternion_message);
+  stream(0.5, [&loop = vehicle.hub().loop()](const Autopilot& a) {
+    return msg::SystemTime{static_cast<std::uint64_t>(loop.wall_time().time_since_epoch().count()),
+                           boot_ms(a)};
+  });
+}
+
+}  // namespace mavloom::sim

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "mavloom/node/vehicle.hpp"
+#include "sim/autopilot/autopilot.hpp"
+#include "sim/flavour.hpp"
+
+namespace mavloom::sim {
+
+struct TelemetryRates {
+  /// No stream is faster than this, in hertz of the aircraft's own time.
+  double cap = 1000;
+  /// How much faster than the clock the aircraft lives.
+  double speed = 1;
+};
+
+/// Gives `vehicle` its topics and their default rates. `autopilot` must outlive it.
+void provide_telemetry(node::Vehicle& vehicle, const Autopilot& autopilot, Flavour flavour,
+                       const TelemetryRates& rates);
+
+msg::Heartbeat heartbeat_of(const Autopilot& autopilot, Flavour flavour);
+
+}  // namespace mavloom::sim

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <stdexcept>
+
+#include "mavloom/base/result.hpp"
+
+namespace mavloom::sim {
+
+/// For a call on our own constants, which only a mistake in this program can make fail.
+inline void must(const Result<>& result) {
+  if (!result) throw std::logic_error(result.error().message);
+}
+
+}  // namespace mavloom::sim

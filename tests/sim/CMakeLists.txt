@@ -1,0 +1,2 @@
+mavloom_tests(sim mavloom::mavloom nlohmann_json::nlohmann_json)
+add_dependencies(sim_tests mavloom)

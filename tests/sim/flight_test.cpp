@@ -1,0 +1,226 @@
+// The aircraft as a station flies it, in simulated time.
+
+#include <gmock/gmock.h>
+
+#include "mavloom/messages/set_position_target_local_ned.hpp"
+#include "mavloom/service/command/client.hpp"
+#include "mavloom/service/command/control.hpp"
+#include "mavloom/service/mission/client.hpp"
+#include "mavloom/service/parameter/client.hpp"
+#include "mavloom/service/shell/shell.hpp"
+#include "sim/airfield.hpp"
+
+namespace mavloom::sim {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::Contains;
+using testing::HasSubstr;
+
+class Flown : public testing::TestWithParam<Flavour> {
+ protected:
+  void boot(const Scenario& scenario = {}, std::optional<double> start_after = {}) {
+    field =
+        Airfield::open(
+            loop,
+            {.aircraft = {.flavour = GetParam(),
+                          .scenario = scenario,
+                          .start_after = start_after,
+                          .on_text = [this](std::string_view text) { texts.emplace_back(text); }},
+             .has_radio = true})
+            .value();
+    ground.emplace(field->hub());
+    vehicle = ground->find_vehicle().value;
+  }
+
+  service::Verdict command(msg::MavCmd id, std::array<double, 7> params = {}) {
+    return ground->await<msg::CommandAck>([&](auto done) {
+      return service::CommandClient(ground->host(), vehicle.peer).send({id, params}, done);
+    });
+  }
+
+  bool set_mode(std::string_view ardupilot, std::string_view px4) {
+    const auto mode =
+        service::find_flight_mode(vehicle.heartbeat, GetParam() == Flavour::px4 ? px4 : ardupilot);
+    return static_cast<bool>(ground->await<msg::Heartbeat>([&](auto done) {
+      return service::ControlClient(ground->host(), vehicle).set_mode(mode.value(), done);
+    }));
+  }
+
+  bool set_parameter(const std::string& name, float value) {
+    return static_cast<bool>(ground->await<service::Parameter>([&](auto done) {
+      return service::ParameterClient(ground->host(), vehicle).set(name, value, done);
+    }));
+  }
+
+  void take_off() {
+    ASSERT_TRUE(command(msg::MavCmd::component_arm_disarm, {1}));
+    ASSERT_TRUE(command(msg::MavCmd::nav_takeoff,
+                        {0, 0, 0, 0, 0, 0, GetParam() == Flavour::px4 ? 498.0 : 10}));
+    loop.run_for(15s);
+    ASSERT_NEAR(airframe().position.z, -10, 0.7);
+  }
+
+  void fly_until_disarmed() {
+    for (int second = 0; second < 300 && (second < 5 || autopilot().is_armed()); ++second)
+      loop.run_for(1s);
+    ASSERT_FALSE(autopilot().is_armed());
+  }
+
+  const Airframe& airframe() const { return field->aircraft().world().airframe(); }
+  const Autopilot& autopilot() const { return field->aircraft().autopilot(); }
+
+  std::vector<std::string> texts;
+  node::EventLoop loop = node::EventLoop::simulated();
+  std::unique_ptr<Airfield> field;
+  std::optional<node::Ground> ground;
+  service::Component vehicle;
+};
+
+TEST_P(Flown, FliesAnUploadedMissionAndReportsEachWaypoint) {
+  boot();
+  const Place far = autopilot().home().moved({40, -30, 0});
+  service::MissionItems items = {
+      {msg::MavCmd::nav_takeoff, msg::MavFrame::global_relative_alt, {0, 0, 0, 0, 0, 0, 8}},
+      {msg::MavCmd::nav_waypoint,
+       msg::MavFrame::global_relative_alt,
+       {0, 0, 0, 0, far.latitude, far.longitude, 12}},
+      {msg::MavCmd::nav_land,
+       msg::MavFrame::global_relative_alt,
+       {0, 0, 0, 0, far.latitude, far.longitude, 0}}};
+  const auto first = static_cast<std::uint16_t>(first_mission_item(GetParam()));
+  if (first == 1) items.insert(items.begin(), {msg::MavCmd::nav_waypoint, msg::MavFrame::global});
+  const service::MissionClient missions(ground->host(), vehicle);
+  ASSERT_TRUE(ground->await(
+      [&](auto done) { return missions.upload(service::MissionType::mission, items, done); }));
+  std::vector<int> reached;
+  service::MissionWatcher watcher(ground->host(), vehicle.peer.address);
+  watcher.on_reached = [&](std::uint16_t index) { reached.push_back(index - first); };
+
+  ASSERT_TRUE(command(msg::MavCmd::mission_start));
+  fly_until_disarmed();
+  EXPECT_THAT(reached, testing::ElementsAre(0, 1, 2));
+  EXPECT_LT((airframe().position - Vec3{40, -30, 0}).length(), 2);
+  EXPECT_FALSE(airframe().is_wrecked);
+}
+
+TEST_P(Flown, FollowsTargetsAtItsSetSpeedAndReturns) {
+  boot();
+  take_off();
+  ASSERT_TRUE(set_parameter("WPNAV_SPEED", 300));
+  EXPECT_FALSE(set_parameter("FRAME_CLASS", 2));
+  ASSERT_TRUE(set_mode("GUIDED", "OFFBOARD"));
+  ground->host().send(
+      vehicle.peer.channel,
+      msg::SetPositionTargetLocalNed{
+          .target_system = 1, .coordinate_frame = msg::MavFrame::local_ned, .x = 60, .z = -20});
+  loop.run_for(10s);
+  EXPECT_NEAR(airframe().velocity.flat().length(), 3, 0.4);
+  loop.run_for(20s);
+  EXPECT_LT((airframe().position - Vec3{60, 0, -20}).length(), 2);
+
+  EXPECT_FALSE(command(msg::MavCmd::component_arm_disarm, {0}));
+  ASSERT_TRUE(set_mode("RTL", "RETURN"));
+  fly_until_disarmed();
+  EXPECT_LT(airframe().position.length(), 2);
+  EXPECT_FALSE(airframe().is_wrecked);
+}
+
+TEST_P(Flown, RefusesToTakeOffUnarmedAndHasAShell) {
+  boot();
+  EXPECT_FALSE(command(msg::MavCmd::nav_takeoff));
+  EXPECT_THAT(texts, Contains("Takeoff: not armed"));
+  std::string output;
+  service::ShellClient shell(ground->host(), vehicle.peer,
+                             [&](std::string_view text) { output += text; });
+  shell.write("status\n");
+  loop.run_for(2s);
+  EXPECT_THAT(output, HasSubstr("disarmed"));
+}
+
+TEST_P(Flown, ReturnsWhenItsStationFallsSilent) {
+  boot();
+  ASSERT_TRUE(set_parameter("FS_GCS_ENABLE", 1));
+  take_off();
+  ground.reset();
+  fly_until_disarmed();
+  EXPECT_THAT(texts, Contains("GCS Failsafe"));
+}
+
+INSTANTIATE_TEST_SUITE_P(, Flown, testing::Values(Flavour::ardupilot, Flavour::px4),
+                         [](const auto& test) {
+                           return test.param == Flavour::px4 ? "Px4" : "ArduPilot";
+                         });
+
+struct Symptoms : Events {
+  explicit Symptoms(const Scenario& scenario) : world(scenario) {
+    autopilot.mission().load(
+        {{msg::MavCmd::nav_takeoff, msg::MavFrame::global_relative_alt, {0, 0, 0, 0, 0, 0, 20}},
+         {msg::MavCmd::nav_loiter_time,
+          msg::MavFrame::global_relative_alt,
+          {25, 0, 0, 0, 0.0005, 0, 20}},
+         {msg::MavCmd::nav_return_to_launch}},
+        0);
+    for (int step = 0; step < 200 * 200 && (step < 400 || autopilot.is_armed()); ++step) {
+      if (step == 200) {
+        EXPECT_TRUE(autopilot.start_mission(0));
+      }
+      world.step(autopilot.control().motors, autopilot.is_armed(), 0.005);
+      autopilot.step(world.readings(), 0.005);
+      if (world.airframe().position.z > -2) continue;
+      vibration = std::max(vibration, world.readings().vibration.z);
+      compass_ratio = std::max(compass_ratio, autopilot.estimate().ratios.compass);
+    }
+  }
+
+  void on_text(msg::MavSeverity severity, std::string_view text) override {
+    if (severity != msg::MavSeverity::info) warnings.emplace_back(text);
+  }
+
+  World world;
+  Autopilot autopilot{{}, *this};
+  std::vector<std::string> warnings;
+  double vibration = 0;
+  double compass_ratio = 0;
+};
+
+TEST(Faults, EachShowsInItsOwnWayAndNoneAtSeverityZero) {
+  for (const Fault fault : {Fault::none, Fault::motor, Fault::compass, Fault::battery}) {
+    const Symptoms healthy({.fault = fault,
+                            .seconds_after_arming = 15,
+                            .severity = 0,
+                            .seed = 7U + static_cast<unsigned>(fault)});
+    EXPECT_THAT(healthy.warnings, testing::IsEmpty());
+    EXPECT_FALSE(healthy.autopilot.is_armed() || healthy.world.airframe().is_wrecked);
+    EXPECT_LT(healthy.vibration, 15);
+    EXPECT_LT(healthy.compass_ratio, 0.5);
+  }
+  const auto with = [](Fault fault) {
+    return Symptoms({.fault = fault, .seconds_after_arming = 15});
+  };
+  EXPECT_THAT(with(Fault::motor).warnings, Contains("Crash: Disarming"));
+  EXPECT_GT(with(Fault::vibration).vibration, 45);
+  EXPECT_GT(with(Fault::compass).compass_ratio, 1);
+  EXPECT_THAT(with(Fault::gps).warnings, Contains(HasSubstr("EKF Failsafe")));
+  EXPECT_THAT(with(Fault::battery).warnings, Contains(HasSubstr("Battery Failsafe")));
+  EXPECT_THAT(with(Fault::rc).warnings, Contains("Radio Failsafe"));
+}
+
+TEST(Faults, AWeakMotorIsDrivenHardest) {
+  World world({.fault = Fault::motor, .seconds_after_arming = 0, .severity = 0.25, .motor = 3});
+  Events nobody;
+  Autopilot autopilot({}, nobody);
+  for (int step = 0; step < 4000; ++step) {
+    if (step == 200) {
+      ASSERT_TRUE(autopilot.arm() && autopilot.take_off(10, Mode::guided));
+    }
+    world.step(autopilot.control().motors, autopilot.is_armed(), 0.005);
+    autopilot.step(world.readings(), 0.005);
+  }
+  const MotorValues& motors = autopilot.control().motors;
+  EXPECT_EQ(std::ranges::max_element(motors) - motors.begin(), 2);
+  EXPECT_NEAR(world.airframe().position.z, -10, 1);
+}
+
+}  // namespace
+}  // namespace mavloom::sim
