@@ -7,6 +7,7 @@
 
 #include "mavloom/messages/enums/mav_protocol_capability.hpp"
 #include "mavloom/node/vehicle.hpp"
+#include "mavloom/service/store.hpp"
 
 namespace mavloom::app {
 
@@ -39,6 +40,8 @@ class VehicleServices {
     return *made;
   }
 
+  /// A file in the folder, which must have been given.
+  std::unique_ptr<service::Store> store(const std::string& name) const;
   void add_capability(msg::MavProtocolCapability capability) const;
 
   node::Vehicle& vehicle;

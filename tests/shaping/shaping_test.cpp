@@ -6,6 +6,7 @@
 #include "mavloom/messages/request_data_stream.hpp"
 #include "mavloom/messages/vfr_hud.hpp"
 #include "node/bench.hpp"
+#include "node/shaping/radio_bridge.hpp"
 #include "support/files.hpp"
 
 namespace mavloom::test {
@@ -93,6 +94,24 @@ TEST_F(Shaping, T10WithoutABudgetBeginsWhenTheDriverPushesBackAndEndsWhenItStops
   net.path("/dev/radio").set_model({});
   flood(vehicle, ground, 8);
   EXPECT_FALSE(shaping("radio"));
+}
+
+TEST_F(Shaping, ARouterWithoutABudgetFindsWhatARadioCarries) {
+  FarEnd& vehicle = connect("vehicle");
+  const auto radio =
+      node::RadioBridge::open(loop, *link::parse_transport("udpin:127.0.0.1:7000"),
+                              *link::parse_transport("/dev/ground"), {{.ecc = true}});
+  FarEnd& ground = far_end("/dev/ground");
+  open(hub, "udpout:127.0.0.1:7000?name=radio");
+  ground.probe.on_receive = [&](auto&, auto) { ground.probe.received.clear(); };
+  flood(vehicle, ground, 10);
+  const schedule::RadioCounters& down = (*radio)->model().counters(node::RadioBridge::Side::air);
+  const schedule::RadioCounters before = down;
+  flood(vehicle, ground, 10);
+  EXPECT_GT(before.overflowed, 0);
+  EXPECT_EQ(down.overflowed, before.overflowed);
+  EXPECT_GT(down.delivered - before.delivered,
+            0.85 * 10 * radio_capacity((*radio)->model().settings()).one_way);
 }
 
 TEST_F(Shaping, ANominalBaudRateLimitsNothing) {
@@ -218,6 +237,7 @@ TEST(ModeFile, IsReadHoweverItWasSaved) {
   }
   EXPECT_THAT(node::find_mode(folder.write("bad", "VFR_HUD 1\nATTITUDE 1 fast\n")).error().message,
               testing::HasSubstr("bad:2: 'fast' is not"));
+  EXPECT_FALSE(node::find_mode(folder.write("empty", "")));
 }
 
 class Arbitration : public HubBench {

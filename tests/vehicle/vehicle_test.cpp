@@ -14,13 +14,16 @@
 #include "mavloom/messages/log_request_data.hpp"
 #include "mavloom/messages/manual_control.hpp"
 #include "mavloom/messages/message_interval.hpp"
+#include "mavloom/messages/param_set.hpp"
 #include "mavloom/messages/rc_channels_override.hpp"
 #include "mavloom/messages/request_data_stream.hpp"
 #include "mavloom/messages/statustext.hpp"
 #include "mavloom/messages/sys_status.hpp"
 #include "mavloom/messages/system_time.hpp"
 #include "mavloom/messages/vfr_hud.hpp"
+#include "mavloom/node/vehicle_parameters.hpp"
 #include "node/bench.hpp"
+#include "support/files.hpp"
 
 namespace mavloom::test {
 namespace {
@@ -147,6 +150,35 @@ TEST_F(VehicleBench, ObeysRequestsForGroupsWhichOutlastTheStation) {
   ground.probe.close();
   EXPECT_EQ(hz_at<msg::Attitude>(far_end("tcpout:127.0.0.1:" + std::to_string(ports["ground"]))),
             4);
+}
+
+TEST_F(VehicleBench, GroupRatesAreParametersUnderBothNamesAndOutlastARestart) {
+  const TempFolder folder;
+  FarEnd& first = connect("first");
+  FarEnd& second = connect("second");
+  const auto set = [&](std::string_view name, float value) {
+    first.say(msg::ParamSet{1, 1, name, value, msg::MavParamType::int32}, station);
+  };
+  for (const bool is_restart : {false, true}) {
+    vehicle.emplace(hub);
+    vehicle->publish(msg::Attitude{});
+    std::optional<node::StreamParameters> rates;
+    service::ParameterServer server(
+        vehicle->host(), {.encoding = service::ParameterEncoding::cast,
+                          .on_changed = [&](const auto& changed) { rates->on_changed(changed); }});
+    rates.emplace(*vehicle, server);
+    ASSERT_TRUE(server.use_store(service::make_file_store(folder.path("parameters"))));
+    for (const char* name : {"first", "second"}) ASSERT_TRUE(rates->add({statistics(name).id}));
+    server.set_booted();
+
+    if (!is_restart) set("SR1_EXTRA1", 4);
+    EXPECT_EQ(hz_at<msg::Attitude>(second), 4);
+    EXPECT_EQ(hz_at<msg::Attitude>(first), 15);
+    EXPECT_EQ(server.get("MAV2_EXTRA1")->number(), 4);
+    if (!is_restart) continue;
+    set("MAV2_EXTRA1", -1);
+    EXPECT_EQ(hz_at<msg::Attitude>(second), 15);
+  }
 }
 
 TEST_F(VehicleBench, SendsARequestedMessageOnlyIfItHasOne) {

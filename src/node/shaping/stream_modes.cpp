@@ -197,6 +197,7 @@ Result<StreamMode> find_mode(std::string_view name_or_path, const dialect::Diale
       return fail(fmt::format("{}:{}: {}", name_or_path, number, read.error().message));
     }
   }
+  if (mode.streams.empty()) return fail(fmt::format("{} names no stream", name_or_path));
   return check_defined(mode.streams, dialect).map([&] { return mode; });
 }
 
