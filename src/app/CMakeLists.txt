@@ -15,3 +15,5 @@ set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 add_custom_command(TARGET mavloom POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E create_symlink mavloom ${PROJECT_BINARY_DIR}/mavloom-routerd)
 add_subdirectory(web)
+# The macros of curses.h must not reach other files.
+set_source_files_properties(terminal/screen_view.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
