@@ -1,1 +1,2 @@
-mavloom_layer(analysis USES base wire PRIVATE fmt::fmt)
+mavloom_layer(analysis USES base wire log
+  PRIVATE mavloom_service OpenSSL::Crypto Threads::Threads fmt::fmt)

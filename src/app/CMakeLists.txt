@@ -14,6 +14,8 @@ target_compile_definitions(mavloom PRIVATE MAVLOOM_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 add_custom_command(TARGET mavloom POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E create_symlink mavloom ${PROJECT_BINARY_DIR}/mavloom-routerd)
+find_package(nlohmann_json REQUIRED)
+target_link_libraries(mavloom PRIVATE nlohmann_json::nlohmann_json)
 add_subdirectory(web)
 # The macros of curses.h must not reach other files.
 set_source_files_properties(terminal/screen_view.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -49,6 +49,7 @@ std::unique_ptr<Command> make_log_messages();
 std::unique_ptr<Command> make_log_cut();
 std::unique_ptr<Command> make_log_at();
 std::unique_ptr<Command> make_doctor();
+std::unique_ptr<Command> make_analyze();
 
 std::vector<CommandEntry> all_commands() {
   return {
@@ -102,6 +103,7 @@ std::vector<CommandEntry> all_commands() {
       {"log cut", "Write a smaller log", make_log_cut},
       {"log at", "Show the bytes at an offset beside their fields", make_log_at},
       {"sim", "Fly a simulated quadcopter, with or without a fault", make_sim},
+      {"analyze", "Explain a flight from its log: what failed first, and why", make_analyze},
       {"reference", "Print the manual page, or shell completion", make_reference},
   };
 }

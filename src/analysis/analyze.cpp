@@ -1,0 +1,163 @@
+#include "mavloom/analysis/analyze.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analysis/inquiry.hpp"
+#include "analysis/join.hpp"
+
+namespace mavloom::analysis {
+namespace {
+
+constexpr double max_reboot_time = 60;
+
+// A tlog shows how long the vehicle was away. An on-board log goes on in the same file.
+std::optional<Evidence> reboot_after(const Stretch& stretch, const Stretch& next) {
+  if (next.source() != stretch.source() || !next.follows_reboot()) return std::nullopt;
+  Session later;
+  next.describe(later);
+  const double away = stretch.recorded_after() - next.recorded_after() - later.span.length();
+  if (away > max_reboot_time) return std::nullopt;
+  for (const auto& [message, field] : {std::pair("ATTITUDE", "time_boot_ms"),
+                                       {"HEARTBEAT", "base_mode"},
+                                       {"ATT", "Roll"},
+                                       {"vehicle_attitude", "q[0]"}}) {
+    const std::vector<Row> rows = next.rows(message);
+    if (!rows.empty() && is_known(rows.front()[field])) return next.quote(rows.front(), field);
+  }
+  return std::nullopt;
+}
+
+// Hands over one at a time, as a long log's signals are large.
+template <class Take>
+Result<> for_each_history(const Content& content, const std::vector<const Content*>& contents,
+                          Take take) {
+  const auto stretches = Stretch::find_all(content);
+  if (!stretches) return fail(stretches.error());
+  for (std::size_t i = 0; i < stretches->size(); ++i) {
+    History history = read_history((*stretches)[i], contents);
+    if (i + 1 < stretches->size())
+      history.reboot = reboot_after((*stretches)[i], (*stretches)[i + 1]);
+    if (Result<> taken = take(std::move(history)); !taken) return taken;
+  }
+  return {};
+}
+
+class ReportBuilder {
+ public:
+  ReportBuilder(const std::vector<const Content*>& contents, const Options& options)
+      : options_(options) {
+    for (const Content* content : contents) report_.files.push_back(content->file);
+  }
+
+  Result<> add(History history) {
+    const std::vector<Episode> episodes = find_episodes(history);
+    if (report_.flights.size() + episodes.size() > max_flights) {
+      return fail(fmt::format("the log holds more than {} flights: cut it", max_flights));
+    }
+    for (const Episode& episode : episodes) add_flight(history, episode);
+    report_.sessions.push_back(std::move(history.session));
+    return {};
+  }
+
+  Report finish() {
+    for (std::size_t i = 0; i < all_rules().size(); ++i) report_.rules.push_back(overall_result(i));
+    for (const bool had_accident : {true, false}) {
+      for (std::size_t i = 0; i < report_.flights.size(); ++i) {
+        if (accidents_[i] != had_accident) continue;
+        const std::vector<Cause>& causes = report_.flights[i].causes;
+        report_.causes.insert(report_.causes.end(), causes.begin(), causes.end());
+      }
+    }
+    return std::move(report_);
+  }
+
+ private:
+  void add_flight(const History& history, const Episode& episode) {
+    Scene scene(history, episode);
+    Inquiry inquiry(scene, options_.overrides);
+    Flight flight{report_.sessions.size(),   episode.armed,         episode.watched,
+                  !episode.airborne.empty(), episode.start_is_seen, episode.end_is_seen,
+                  inquiry.phases()};
+    flight.causes = rank_causes(inquiry, find_suspects(inquiry));
+    for (Cause& cause : flight.causes) cause.flight = report_.flights.size();
+    for (Verdict& verdict : inquiry.verdicts) flight.rules.push_back(std::move(verdict.result));
+    for (auto& [id, trace] : scene.traces) flight.signals.push_back(std::move(trace.signal));
+    accidents_.push_back(inquiry.accident.has_value());
+    report_.flights.push_back(std::move(flight));
+  }
+
+  RuleResult overall_result(std::size_t index) const {
+    using enum RuleState;
+    for (const RuleState state : {triggered, unassessable, clear, not_applicable}) {
+      for (const Flight& flight : report_.flights) {
+        if (flight.rules[index].state == state) return flight.rules[index];
+      }
+    }
+    RuleResult result = blank_result(all_rules()[index]);
+    result.reason = "the log holds no flight";
+    result.needs = "a log from arming to disarming";
+    return result;
+  }
+
+  const Options& options_;
+  Report report_;
+  std::vector<bool> accidents_;
+};
+
+Result<Content> read_content(const Input& input, std::size_t index, const Options& options) {
+  for (const RuleOverride& change : options.overrides) {
+    if (const Result<> checked = check_override(change); !checked) return fail(checked.error());
+  }
+  return Content::read(input, index, options.use_threads);
+}
+
+}  // namespace
+
+Result<Report> analyze(const Input& log, const Options& options) {
+  const auto content = read_content(log, 0, options);
+  if (!content) return fail(content.error());
+  const std::vector<const Content*> contents = {&*content};
+  ReportBuilder builder(contents, options);
+  return for_each_history(*content, contents,
+                          [&](History history) { return builder.add(std::move(history)); })
+      .map([&] { return builder.finish(); });
+}
+
+Result<Report> analyze_joined(const Input& first, const Input& second, const Options& options) {
+  const bool first_is_tlog = first.reader.format() == log::Format::tlog;
+  if (first_is_tlog == (second.reader.format() == log::Format::tlog)) {
+    return fail("only a tlog and an on-board log can be joined");
+  }
+  const auto one = read_content(first, 0, options);
+  const auto other = one ? read_content(second, 1, options) : fail(one.error());
+  if (!other) return fail(other.error());
+  const std::vector<const Content*> contents = {&*one, &*other};
+
+  std::vector<History> onboard;
+  Result<> done = for_each_history(first_is_tlog ? *other : *one, contents, [&](History history) {
+    onboard.push_back(std::move(history));
+    return Result<>();
+  });
+  ReportBuilder builder(contents, options);
+  bool is_joined = false;
+  done = done.and_then([&] {
+    return for_each_history(first_is_tlog ? *one : *other, contents, [&](History received) {
+      const auto same = std::ranges::find_if(
+          onboard, [&](const History& each) { return is_same_boot(received, each); });
+      if (same == onboard.end()) return builder.add(std::move(received));
+      is_joined = true;
+      History joined = join(std::move(received), std::move(*same));
+      onboard.erase(same);
+      return builder.add(std::move(joined));
+    });
+  });
+  for (History& rest : onboard) done = done.and_then([&] { return builder.add(std::move(rest)); });
+  if (!done) return fail(done.error());
+  if (!is_joined)
+    return fail("the two logs are not of the same boot: their GPS times or attitudes differ");
+  return builder.finish();
+}
+
+}  // namespace mavloom::analysis

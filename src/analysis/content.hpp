@@ -1,0 +1,35 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analysis/series.hpp"
+#include "mavloom/analysis/analyze.hpp"
+#include "mavloom/log/columns.hpp"
+#include "mavloom/log/contents.hpp"
+#include "mavloom/log/summary.hpp"
+
+namespace mavloom::analysis {
+
+/// All that the analysis takes from one log.
+struct Content {
+  log::Reader reader;
+  std::size_t index = 0;  ///< In `Report::files`.
+  File file;
+  log::Summary summary;
+  std::vector<log::Parameter> parameters;
+  std::vector<log::Text> texts;
+  std::multimap<std::string, log::Table, std::less<>> tables;  ///< By the type's base name.
+
+  static Result<Content> read(const Input& input, std::size_t index, bool use_threads);
+
+  bool is_tlog() const { return reader.format() == log::Format::tlog; }
+  bool is_ulog() const { return reader.format() == log::Format::ulog; }
+
+  /// The values behind a point of a signal from this log, one for each field.
+  std::vector<Evidence> quote(const Signal::Origin& origin, const Point& point) const;
+};
+
+}  // namespace mavloom::analysis

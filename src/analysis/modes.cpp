@@ -1,0 +1,153 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analysis/history.hpp"
+#include "base/text.hpp"
+#include "mavloom/service/command/control.hpp"
+
+namespace mavloom::analysis {
+namespace {
+
+constexpr std::pair<int, std::string_view> px4_navigation_states[] = {
+    {0, "MANUAL"},       {1, "ALTITUDE"},       {2, "POSITION"},        {3, "MISSION"},
+    {4, "HOLD"},         {5, "RETURN"},         {10, "ACRO"},           {12, "DESCEND"},
+    {13, "TERMINATION"}, {14, "OFFBOARD"},      {15, "STABILIZED"},     {17, "TAKEOFF"},
+    {18, "LAND"},        {19, "FOLLOW_TARGET"}, {20, "PRECISION_LAND"}, {21, "ORBIT"},
+    {22, "VTOL_TAKEOFF"}};
+
+bool is_small_count(double value) { return value >= 0 && value <= 65535; }
+
+std::string name_of_mode(const Session& session, double number) {
+  if (!(number >= 0 && number < 0x1p32)) return "unknown";
+  msg::Heartbeat heartbeat;
+  heartbeat.custom_mode = static_cast<std::uint32_t>(number);
+  if (session.autopilot == Autopilot::px4) heartbeat.autopilot = msg::MavAutopilot::px4;
+  if (session.autopilot == Autopilot::ardupilot)
+    heartbeat.autopilot = msg::MavAutopilot::ardupilotmega;
+  using enum msg::MavType;
+  constexpr msg::MavType types[] = {quadrotor,    helicopter, fixed_wing,
+                                    ground_rover, submarine,  generic};
+  heartbeat.type = types[static_cast<std::size_t>(session.vehicle)];
+  return service::flight_mode_name(heartbeat);
+}
+
+template <class Name>
+void add_changes(const Stretch& stretch, std::string_view message, std::string_view field,
+                 Session& session, Name name) {
+  double last = unknown_value;
+  for (const Row& row : stretch.rows(message)) {
+    const double number = row[field];
+    if (number == last) continue;
+    last = number;
+    ModeChange change{name(number), stretch.quote(row, field)};
+    if (!is_known(number)) {  // A text log spells the name out.
+      const auto record = stretch.content().reader.record_at(change.evidence.offset);
+      const auto spelled = record ? record->value(field) : std::nullopt;
+      if (!spelled) continue;
+      change.evidence.text = spelled->text();
+      change.name = base::to_upper(spelled->text());
+    }
+    if (session.modes.empty() || session.modes.back().name != change.name) {
+      session.modes.push_back(std::move(change));
+    }
+  }
+}
+
+struct ItemFields {
+  std::string_view message;
+  std::string_view sequence;
+  std::string_view command;
+  std::string_view latitude;
+  std::string_view longitude;
+  std::string_view altitude;
+  double scale = 1;
+};
+
+constexpr ItemFields item_messages[] = {
+    {"MISSION_ITEM", "seq", "command", "x", "y", "z"},
+    {"MISSION_ITEM_INT", "seq", "command", "x", "y", "z", 1e-7},
+    {"CMD", "CNum", "CId", "Lat", "Lng", "Alt"},
+    {"navigator_mission_item", "sequence_current", "nav_cmd", "latitude", "longitude", "altitude"}};
+
+// A mission is logged as the vehicle sends it, or as a ground station sends it to the vehicle.
+void add_items(const Stretch& stretch, const ItemFields& fields, std::vector<MissionItem>& items) {
+  for (auto [each, end] = stretch.content().tables.equal_range(fields.message); each != end;
+       ++each) {
+    const bool is_own = each->second.source == stretch.source();
+    for (const Row& row : stretch.rows(each->second)) {
+      if (!is_own && row["target_system"] != stretch.source()->system) continue;
+      // Fences and rally points come as items too, and a `current` of 2 or 3 marks a guided target.
+      if (row["mission_type"] > 0 || row["current"] > 1) continue;
+      if (!is_small_count(row[fields.sequence]) || !is_small_count(row[fields.command])) continue;
+      items.push_back({static_cast<int>(row[fields.sequence]),
+                       static_cast<int>(row[fields.command]), row[fields.latitude] * fields.scale,
+                       row[fields.longitude] * fields.scale, row[fields.altitude],
+                       stretch.quote(row, fields.sequence)});
+    }
+  }
+}
+
+void read_reached(const Stretch& stretch, Session& session) {
+  std::vector<WaypointReached>& reached = session.reached;
+  for (const auto& [message, field] :
+       {std::pair("MISSION_ITEM_REACHED", "seq"), {"mission_result", "seq_reached"}}) {
+    for (const Row& row : stretch.rows(message)) {
+      if (is_small_count(row[field]))
+        reached.push_back({static_cast<int>(row[field]), stretch.quote(row, field)});
+    }
+  }
+  for (const Notice& notice : session.notices) {
+    const std::string text = base::to_lower(notice.text);
+    if (!text.starts_with("reached command #") && !text.starts_with("reached waypoint #")) continue;
+    const std::string_view rest = std::string_view(text).substr(text.find('#') + 1);
+    if (const auto number = base::integer_between(rest.substr(0, rest.find(' ')), 0, 65535)) {
+      reached.push_back({static_cast<int>(*number), notice.evidence});
+    }
+  }
+  std::ranges::stable_sort(reached, {},
+                           [](const WaypointReached& each) { return each.evidence.time; });
+  const auto repeats = std::ranges::unique(reached, {}, &WaypointReached::sequence);
+  reached.erase(repeats.begin(), repeats.end());
+}
+
+}  // namespace
+
+void read_modes(const Stretch& stretch, History& history) {
+  Session& session = history.session;
+  const auto by_number = [&](double number) { return name_of_mode(session, number); };
+  add_changes(stretch, "HEARTBEAT", "custom_mode", session, by_number);
+  add_changes(stretch, "MODE", "Mode", session, by_number);
+  add_changes(stretch, "vehicle_status", "nav_state", session, [](double number) {
+    for (const auto& [state, name] : px4_navigation_states) {
+      if (state == number) return std::string(name);
+    }
+    return fmt::format("{}", number);
+  });
+  for (std::size_t i = 0; i < session.modes.size(); ++i) {
+    const std::string& name = session.modes[i].name;
+    if (name != "ACRO" && name != "FLIP" && name != "TURTLE") continue;
+    // A heartbeat shows a mode up to a second late, and levelling out takes as long.
+    const double end =
+        i + 1 < session.modes.size() ? session.modes[i + 1].evidence.time + 1 : forever;
+    append_merged(history.aerobatics, {session.modes[i].evidence.time - 1, end});
+  }
+}
+
+void read_mission(const Stretch& stretch, History& history) {
+  std::vector<MissionItem> items;
+  for (const ItemFields& fields : item_messages) add_items(stretch, fields, items);
+  std::ranges::sort(items, {}, [](const MissionItem& item) { return item.evidence.offset; });
+  std::map<int, MissionItem> latest;
+  int previous = -1;
+  for (MissionItem& item : items) {
+    // A whole mission begins with its first two items, one after the other.
+    if (item.sequence == 1 && previous == 0) latest.erase(latest.upper_bound(0), latest.end());
+    previous = item.sequence;
+    latest[previous] = std::move(item);
+  }
+  for (auto& [sequence, item] : latest) history.session.mission.push_back(std::move(item));
+  read_reached(stretch, history.session);
+}
+
+}  // namespace mavloom::analysis

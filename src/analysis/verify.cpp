@@ -1,0 +1,86 @@
+#include <fmt/core.h>
+#include <openssl/sha.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+
+#include "base/text.hpp"
+#include "mavloom/analysis/analyze.hpp"
+#include "mavloom/log/contents.hpp"
+
+namespace mavloom::analysis {
+namespace {
+
+// The JSON spells a float in its shortest form, and bytes that are no UTF-8 as U+FFFD.
+bool is_same_number(double quoted, double stored) {
+  if (quoted == stored || (std::isnan(quoted) && std::isnan(stored))) return true;
+  return std::abs(quoted) < 1e7 && static_cast<float>(quoted) == stored;
+}
+
+std::string as_unicode(std::string_view text) {
+  std::string valid;
+  while (!text.empty()) {
+    const std::size_t length = base::utf8_length(text);
+    valid += length == 0 ? "\xEF\xBF\xBD" : text.substr(0, length);
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return valid;
+}
+
+std::string difference_in_text(const Evidence& evidence, std::string_view stored) {
+  if (evidence.text && as_unicode(*evidence.text) == as_unicode(stored)) return {};
+  return fmt::format("the text there is '{}'", stored);
+}
+
+// Empty if there is none. `text` is the log's text that begins at the entry, if one does.
+std::string difference(const Evidence& evidence, const log::Entry& entry, const log::Text* text) {
+  const log::Record& record = entry.record;
+  if (record.range() != log::ByteRange{evidence.offset, evidence.length}) {
+    return "no record has that range";
+  }
+  if (entry.kind != log::Entry::Kind::record) {
+    return text != nullptr ? difference_in_text(evidence, text->text) : "those bytes are no record";
+  }
+  if (record.type->name != evidence.message)
+    return fmt::format("the record is {}", record.type->name);
+  const auto value = record.value(evidence.field);
+  if (!value) return "the record has no such field";
+  if (value->is_text())
+    return difference_in_text(evidence, text != nullptr ? text->text : value->text());
+  if (!evidence.text && is_same_number(evidence.value, value->number())) return {};
+  return fmt::format("the value there is {}", value->number());
+}
+
+}  // namespace
+
+std::string sha256_of(const log::Reader& reader) {
+  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+  SHA256(reader.bytes().data(), reader.bytes().size(), digest.data());
+  std::string text;
+  for (const unsigned char byte : digest) text += fmt::format("{:02x}", byte);
+  return text;
+}
+
+std::vector<Mismatch> verify(std::span<const Evidence> evidence, const log::Reader& reader) {
+  const std::vector<log::Text> texts = log::read_texts(reader);
+  std::map<std::uint64_t, const log::Text*> text_at;
+  for (const log::Text& text : texts) text_at[text.place.range.offset] = &text;
+  std::multimap<std::uint64_t, std::size_t> by_offset;
+  for (std::size_t i = 0; i < evidence.size(); ++i) by_offset.emplace(evidence[i].offset, i);
+
+  std::vector<Mismatch> mismatches;
+  log::Cursor cursor = reader.records();
+  const log::Entry* entry = cursor.next_entry();
+  for (const auto& [offset, index] : by_offset) {
+    while (entry != nullptr && entry->record.range().end() <= offset) entry = cursor.next_entry();
+    std::string reason = entry == nullptr ? "the range lies past the end of the log"
+                                          : difference(evidence[index], *entry, text_at[offset]);
+    if (!reason.empty()) mismatches.push_back({index, std::move(reason)});
+  }
+  std::ranges::sort(mismatches, {}, &Mismatch::index);
+  return mismatches;
+}
+
+}  // namespace mavloom::analysis
