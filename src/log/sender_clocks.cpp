@@ -17,6 +17,12 @@ std::uint64_t read_unsigned(const Record& record, const Field& field) {
   return field.type == FieldType::uint32 ? wide & 0xFFFF'FFFFU : wide;
 }
 
+// A copy may come seconds late by a second link. Soon after a boot, a smaller drop shows the next.
+bool is_restart(std::int64_t before_us, std::int64_t after_us) {
+  const std::int64_t drop_us = before_us - after_us;
+  return drop_us > max_boot_drop_us || drop_us > std::max(after_us, max_boot_drop_us / 2);
+}
+
 }  // namespace
 
 // Here `is_special` marks the messages that are stamped as they are sent, and so can show a reboot.
@@ -80,7 +86,7 @@ void SenderClocks::read_time(Record& record, const Layout& layout, Sender& sende
     auto& latest = sender.latest_by_type;
     const bool may_have_wrapped =
         in_microseconds && sender.latest_us > microsecond_counter_range - max_boot_drop_us;
-    if (layout.index < latest.size() && boot_us + max_boot_drop_us < latest[layout.index] &&
+    if (layout.index < latest.size() && is_restart(latest[layout.index], boot_us) &&
         !may_have_wrapped) {
       const bool wraps = !in_microseconds && sender.latest_us > microsecond_counter_range &&
                          is_wrap(sender.latest_us, boot_us);

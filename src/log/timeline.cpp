@@ -19,31 +19,35 @@ void Timeline::expect_start(std::int64_t time_us) {
   expected_start_us_ = time_us;
 }
 
-TimeOrigin Timeline::jump(std::int64_t time_us, std::span<const std::int64_t> upcoming) {
-  const auto count_from = [&](std::int64_t least_us) {
-    return static_cast<std::size_t>(std::count_if(
-        upcoming.begin(), upcoming.end(), [&](std::int64_t next) { return next >= least_us; }));
+bool Timeline::is_borne_out(std::int64_t time_us, std::span<const std::int64_t> upcoming) const {
+  const auto count_between = [&](std::int64_t from_us, std::int64_t to_us) {
+    return std::ranges::count_if(
+        upcoming, [&](std::int64_t next) { return next >= from_us && next < to_us; });
   };
-  std::optional<EpochCause> cause;
-  if (started_ && time_us < now_us_) {
-    const bool stays_back = !upcoming.empty() && count_from(now_us_ - rules_.max_back_us / 2) == 0;
-    if (!stays_back) return TimeOrigin::stray;
-    cause = is_wrap(now_us_, time_us) ? EpochCause::wrap : rules_.cause_of_step_back;
-  } else {
-    const bool is_step = started_ && time_us - now_us_ > rules_.max_forward_us;
-    const bool is_unproven = started_ && upcoming.empty() && time_us - now_us_ > 3600 * second_us;
+  const std::int64_t slack_us = rules_.max_back_us / 2;
+  const auto agreeing = count_between(time_us - slack_us, INT64_MAX);
+  if (!started_) {
     const std::int64_t stale_before_us = expected_start_us_ - rules_.max_back_us;
-    const bool is_stale = !started_ && time_us < stale_before_us && count_from(stale_before_us) > 0;
-    // Two that go on from here are enough: a reboot may come just after them.
-    const std::size_t witnesses = std::min<std::size_t>(upcoming.size(), 2);
-    if (is_unproven || is_stale || count_from(time_us - rules_.max_back_us / 2) < witnesses) {
-      return TimeOrigin::stray;
-    }
-    if (is_step) cause = EpochCause::clock_step;
+    if (time_us < stale_before_us && count_between(stale_before_us, INT64_MAX) > 0) return false;
+    return agreeing > 0 || upcoming.empty() || time_us - expected_start_us_ < slack_us;
   }
-  if (cause) {
+  if (time_us < now_us_) {
+    const std::int64_t resumed_us = now_us_ - slack_us;
+    return count_between(time_us - slack_us, resumed_us) > 0 &&
+           count_between(resumed_us, now_us_ + hour_us) == 0;
+  }
+  if (agreeing == 0 && time_us - now_us_ > hour_us) return false;
+  return agreeing >= count_between(now_us_ - slack_us, time_us - slack_us);
+}
+
+TimeOrigin Timeline::jump(std::int64_t time_us, std::span<const std::int64_t> upcoming) {
+  if (!is_borne_out(time_us, upcoming)) return TimeOrigin::stray;
+  if (started_ && time_us < now_us_) {
     ++epoch_;
-    cause_ = *cause;
+    cause_ = is_wrap(now_us_, time_us) ? EpochCause::wrap : rules_.cause_of_step_back;
+  } else if (started_ && time_us - now_us_ > rules_.max_forward_us) {
+    ++epoch_;
+    cause_ = EpochCause::clock_step;
   }
   started_ = true;
   now_us_ = time_us;

@@ -12,6 +12,7 @@
 namespace mavloom::log {
 
 inline constexpr std::int64_t second_us = 1'000'000;
+inline constexpr std::int64_t hour_us = 3600 * second_us;
 
 /// A time above this counts from 1970, not from boot: it is in 2001.
 inline constexpr std::int64_t min_unix_us = 1'000'000'000 * second_us;
@@ -34,8 +35,8 @@ class Timeline {
     std::int64_t max_forward_us;
     EpochCause cause_of_step_back;
   };
-  static constexpr Rules onboard{second_us, 365 * 86'400 * second_us, EpochCause::reboot};
-  static constexpr Rules reception{2 * second_us, 3600 * second_us, EpochCause::clock_step};
+  static constexpr Rules onboard{second_us, 365 * 24 * hour_us, EpochCause::reboot};
+  static constexpr Rules reception{2 * second_us, hour_us, EpochCause::clock_step};
 
   explicit Timeline(Rules rules) : rules_(rules) {}
 
@@ -65,6 +66,7 @@ class Timeline {
   EpochCause cause() const { return cause_; }
 
  private:
+  bool is_borne_out(std::int64_t time_us, std::span<const std::int64_t> upcoming) const;
   TimeOrigin jump(std::int64_t time_us, std::span<const std::int64_t> upcoming);
 
   Rules rules_;

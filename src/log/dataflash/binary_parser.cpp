@@ -187,12 +187,12 @@ class BinaryParser final : public Parser {
       return take_damage(entry, inner, Damage::Cause::cut_record);
     }
     gap_end_ = find_trusted(at_ + 1, file_.size());
+    // A known type that gives no record was cut, and zeros in it are its own.
+    if (type_at(at_) != nullptr) return take_damage(entry, gap_end_, Damage::Cause::cut_record);
     const std::size_t end = start_of_zeros(file_, at_, gap_end_);
     if (end == at_) return take_damage(entry, gap_end_, Damage::Cause::zeros);
     if (!is_boundary(at_)) return take_damage(entry, end, Damage::Cause::noise);
-    if (end - at_ < header_size || type_at(at_) != nullptr) {
-      return take_damage(entry, end, Damage::Cause::cut_record);
-    }
+    if (end - at_ < header_size) return take_damage(entry, end, Damage::Cause::cut_record);
     take_damage(entry, end, Damage::Cause::unknown_message, file_[at_ + 2]);
   }
 

@@ -226,15 +226,17 @@ class UlogParser final : public Parser {
       later_end_ = std::exchange(gap_end_, 0);
       return take_header(entry, claimed_end(at_));
     }
+    const bool is_known = !label_of(letter).empty() || letter == magic[2];
+    if (is_known && claimed_end(at_) > gap_end_) {
+      return take_damage(entry, gap_end_, Damage::Cause::cut_record);
+    }
     const std::size_t end = start_of_zeros(file_, at_, gap_end_);
     if (end == at_) return take_damage(entry, gap_end_, Damage::Cause::zeros);
     if (letter == 'D' && end - at_ >= data_header_size && claimed_end(at_) <= gap_end_ &&
         is_boundary(claimed_end(at_))) {
       return take_damage(entry, end, Damage::Cause::unknown_message, id_at(at_));
     }
-    const bool is_cut = letter == '\0' ? end == limit_ && end - at_ < header_size
-                                       : (!label_of(letter).empty() || letter == magic[2]) &&
-                                             claimed_end(at_) > end;
+    const bool is_cut = is_known ? claimed_end(at_) > end : at_ + header_size > limit_;
     take_damage(entry, end, is_cut ? Damage::Cause::cut_record : Damage::Cause::noise);
   }
 
