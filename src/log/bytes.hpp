@@ -19,6 +19,12 @@ T load(const std::uint8_t* at) {
   return value;
 }
 
+/// Each record's place depends on the one before, so the processor cannot run ahead by itself.
+inline void prefetch_ahead(wire::Bytes file, std::size_t at) {
+  constexpr std::size_t distance = 2048;
+  if (at + distance < file.size()) __builtin_prefetch(&file[at + distance]);
+}
+
 inline std::string_view as_text(wire::Bytes bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }

@@ -9,57 +9,33 @@
 #include "log/table_builder.hpp"
 
 // One pass notes where each wanted record lies, and so learns the size of every table. The second
-// runs over those notes, and fills columns that never have to grow.
+// fills columns that never have to grow, a block of rows at a time. Blocks are taken in the order
+// in which they filled up, so that neighbours in the file are read while they are in the cache.
 
 namespace mavloom::log {
 namespace {
 
 constexpr std::size_t max_columns = 2'000'000;
 
-// A record that begins where the last one ended; or, for `no_table`, a move to the offset
-// `time_us`.
-struct RowNote {
-  static constexpr std::uint16_t no_table = 0xFFFF;
-
-  std::int64_t time_us;
-  std::uint32_t length;
-  std::uint16_t table;
-  std::uint8_t before_payload;
-  std::uint8_t after_payload;
-};
-
-class RowNotes {
+// Hands out room for blocks of notes.
+class NoteMemory {
  public:
-  // False if memory runs out.
-  bool add(const RowNote& note) {
-    if (next_ == end_ && !add_chunk()) return false;
-    *next_++ = note;
-    return true;
-  }
-
-  template <class Take>
-  void for_each(Take take) const {
-    for (const auto& chunk : chunks_) {
-      const auto* note = reinterpret_cast<const RowNote*>(chunk.get());
-      const RowNote* end = &chunk == &chunks_.back() ? next_ : note + chunk_notes;
-      for (; note != end; ++note) take(*note);
+  // Null if memory runs out.
+  RowNote* take_block() {
+    if (used_ == chunk_notes) {
+      chunks_.push_back(allocate_pages(chunk_notes * sizeof(RowNote)));
+      if (!chunks_.back()) return nullptr;
+      used_ = 0;
     }
+    used_ += TableBuilder::block_rows;
+    return reinterpret_cast<RowNote*>(chunks_.back().get()) + (used_ - TableBuilder::block_rows);
   }
 
  private:
   static constexpr std::size_t chunk_notes = std::size_t{1} << 22U;
 
-  bool add_chunk() {
-    chunks_.push_back(allocate_pages(chunk_notes * sizeof(RowNote)));
-    if (!chunks_.back()) return false;
-    next_ = reinterpret_cast<RowNote*>(chunks_.back().get());
-    end_ = next_ + chunk_notes;
-    return true;
-  }
-
   std::vector<std::shared_ptr<std::uint8_t>> chunks_;
-  RowNote* next_ = nullptr;
-  RowNote* end_ = nullptr;
+  std::size_t used_ = chunk_notes;
 };
 
 // Whether `name` is `whole`, or a part of it: "q" of "q[0]", or "esc[1]" of "esc[1].rpm".
@@ -98,36 +74,34 @@ class TableReader {
   TableReader(Source& source, const TableQuery& query) : source_(source), query_(query) {}
 
   Result<std::vector<Table>> read() {
+    if (source_.bytes.size() > RowNote::max_offset) return fail("columns need a log below 256 GiB");
     if (const Result<> noted = note_rows(); !noted) return fail(noted.error());
     std::size_t size = 0;
-    for (const TableBuilder& builder : builders_) size += builder.bytes_needed();
+    for (TableBuilder* builder : builders_) {
+      blocks_.push_back({builder, builder->swap_block(nullptr)});
+      size += builder->bytes_needed();
+    }
     const auto memory = allocate_pages(size);
     if (!memory) return no_memory();
     std::uint8_t* next = memory.get();
-    for (TableBuilder& builder : builders_) {
-      builder.place(next, memory);
-      next += builder.bytes_needed();
+    for (TableBuilder* builder : builders_) {
+      builder->place(next, memory);
+      next += builder->bytes_needed();
     }
 
-    const std::uint8_t* file = source_.bytes.data();
-    std::uint64_t offset = 0;
-    notes_.for_each([&](const RowNote& note) {
-      if (note.table == RowNote::no_table) {
-        offset = static_cast<std::uint64_t>(note.time_us);
-        return;
-      }
-      const std::size_t payload_size = note.length - note.before_payload - note.after_payload;
-      builders_[note.table].add({offset, note.length}, note.time_us,
-                                {file + offset + note.before_payload, payload_size});
-      offset += note.length;
-    });
+    std::vector<std::uint8_t> scratch;
+    for (const Block& block : blocks_) block.builder->transpose(block.rows, source_.bytes, scratch);
     std::vector<Table> tables;
     tables.reserve(builders_.size());
-    for (TableBuilder& builder : builders_) tables.push_back(builder.finish());
+    for (TableBuilder* builder : builders_) tables.push_back(builder->finish());
     return tables;
   }
 
  private:
+  struct Block {
+    TableBuilder* builder;
+    std::span<const RowNote> rows;
+  };
   struct Wanted {
     bool is_known = false;
     std::optional<std::vector<Element>> elements;
@@ -137,6 +111,12 @@ class TableReader {
     return fail("there is not enough memory for these columns: ask for fewer");
   }
 
+  static tl::unexpected<Error> too_many() {
+    return fail(
+        fmt::format("the log would give more than {} tables or {} columns: ask for fewer types",
+                    max_tables, max_columns));
+  }
+
   const std::optional<std::vector<Element>>& elements_of(const RecordType& type) {
     if (type.index >= wanted_.size()) wanted_.resize(type.index + 1);
     Wanted& wanted = wanted_[type.index];
@@ -144,42 +124,34 @@ class TableReader {
     return wanted.elements;
   }
 
+  // Null past the limits.
+  [[gnu::noinline]] TableBuilder* add_table(const Record& record) {
+    const std::vector<Element>& elements = *elements_of(*record.type);
+    if (builders_.size() == max_tables || (columns_ += elements.size()) > max_columns)
+      return nullptr;
+    return builders_.emplace_back(&streams_.add(record, {record, elements}));
+  }
+
+  [[gnu::noinline]] bool renew_block(TableBuilder& builder) {
+    RowNote* room = notes_.take_block();
+    if (const auto rows = builder.swap_block(room); !rows.empty())
+      blocks_.push_back({&builder, rows});
+    return room != nullptr;
+  }
+
   Result<> note_rows() {
     const std::unique_ptr<Parser> parser = source_.parse();
-    const bool is_binary = source_.format != Format::dataflash_text;
-    StreamMap streams;
-    std::size_t columns = 0;
-    std::uint64_t end = 0;
+    const bool wants_all = query_.names.empty();
     Entry entry;
     const Record& record = entry.record;
     while (parser->next(entry)) {
       if (entry.kind != Entry::Kind::record || (record.is_doubtful && query_.only_sound)) continue;
-      const auto& elements = elements_of(*record.type);
-      if (!elements) continue;
-      const std::size_t table = streams.number_of(record);
-      if (table == builders_.size()) [[unlikely]] {
-        if (table == max_tables || (columns += elements->size()) > max_columns) {
-          return fail(
-              fmt::format("the log would give more than {} tables or {} columns: ask for "
-                          "fewer types",
-                          max_tables, max_columns));
-        }
-        builders_.emplace_back(record, record.instance(), *elements);
-      }
-      builders_[table].count(record);
-
-      const auto start = static_cast<std::int64_t>(record.offset);
-      if (record.offset != end && !notes_.add({start, 0, RowNote::no_table})) return no_memory();
-      end = record.range().end();
-      const std::size_t before = is_binary ? record.payload.data() - record.bytes.data() : 0;
-      const std::size_t after =
-          is_binary ? record.bytes.size() - record.payload.size() - before : 0;
-      if (!notes_.add({record.time_us.value_or(no_time),
-                       static_cast<std::uint32_t>(record.bytes.size()),
-                       static_cast<std::uint16_t>(table), static_cast<std::uint8_t>(before),
-                       static_cast<std::uint8_t>(after)})) {
-        return no_memory();
-      }
+      if (!wants_all && !elements_of(*record.type)) continue;
+      TableBuilder* builder = streams_.find(record);
+      if (builder == nullptr) builder = add_table(record);
+      if (builder == nullptr) return too_many();
+      if (builder->is_full() && !renew_block(*builder)) return no_memory();
+      builder->note(record);
     }
     return {};
   }
@@ -187,8 +159,11 @@ class TableReader {
   Source& source_;
   const TableQuery& query_;
   std::vector<Wanted> wanted_;  // By the type's index.
-  std::vector<TableBuilder> builders_;
-  RowNotes notes_;
+  StreamMap<TableBuilder> streams_;
+  std::vector<TableBuilder*> builders_;
+  std::size_t columns_ = 0;
+  NoteMemory notes_;
+  std::vector<Block> blocks_;
 };
 
 }  // namespace

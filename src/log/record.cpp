@@ -15,6 +15,12 @@ wire::Bytes part_of(wire::Bytes payload, std::size_t offset, std::size_t size) {
   return rest.first(std::min(size, rest.size()));
 }
 
+[[gnu::noinline]] std::uint64_t wide_instance(const Record& record, const Field& field) {
+  const Value held = record.value(field);
+  if (held.is_text()) return std::hash<std::string_view>()(held.text());
+  return static_cast<std::uint64_t>(held.integer());
+}
+
 }  // namespace
 
 std::string Element::name() const {
@@ -82,9 +88,7 @@ std::uint64_t Record::instance() const {
   if (type->encoding == RecordType::Encoding::binary && field.type == FieldType::uint8) {
     return field.offset < payload.size() ? payload[field.offset] : 0;
   }
-  const Value held = value(field);
-  if (held.is_text()) return std::hash<std::string_view>()(held.text());
-  return static_cast<std::uint64_t>(held.integer());
+  return wide_instance(*this, field);
 }
 
 std::optional<wire::Frame> Record::frame() const {

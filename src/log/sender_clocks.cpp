@@ -9,7 +9,7 @@ constexpr std::int64_t max_boot_drop_us = 10 * second_us;
 constexpr std::int64_t microsecond_counter_range = std::int64_t{1} << 32U;
 constexpr wire::MessageId system_time_id = 2;
 
-std::uint64_t read_unsigned(const Record& record, const Field& field) {
+inline std::uint64_t read_unsigned(const Record& record, const Field& field) {
   if (field.offset + sizeof(std::uint64_t) > record.payload.size()) {
     return static_cast<std::uint64_t>(record.integer(field));
   }
@@ -103,8 +103,8 @@ void SenderClocks::read_time(Record& record, const Layout& layout, Sender& sende
     const std::int64_t unix_us = bounded_time(read_unsigned(record, layout.fields.front()));
     if (unix_us >= min_unix_us) sender.utc_minus_boot_us = unix_us - boot_us;
   }
-  record.boot_us = boot_us;
-  if (sender.utc_minus_boot_us) record.utc_us = boot_us + *sender.utc_minus_boot_us;
+  record.boot_us.emplace(boot_us);
+  if (sender.utc_minus_boot_us) record.utc_us.emplace(boot_us + *sender.utc_minus_boot_us);
 }
 
 }  // namespace mavloom::log

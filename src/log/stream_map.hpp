@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -11,41 +10,53 @@
 
 namespace mavloom::log {
 
-/// Numbers the streams of a log, from 0, as they appear. A stream is a type, sender and instance.
+/// Holds a `State` for each stream of a log: each type, sender and instance.
+template <class State>
 class StreamMap {
  public:
-  /// What all streams past `max_streams` get.
-  static constexpr std::size_t max_streams = 0xFFFF;
-
-  std::size_t number_of(const Record& record) {
-    const RecordType& type = *record.type;
-    const std::uint64_t sender =
-        record.source ? record.source->system << 8U | record.source->component : 0;
-    const Key key{(type.index + 1) << 40U | sender,
-                  type.instance_field != nullptr ? record.instance() : 0};
+  /// Null for a stream that has not been added.
+  State* find(const Record& record) {
+    const Key key = key_of(record);
     const std::uint64_t mixed = (key.first + (key.second << 20U)) * 0x9E37'79B9'7F4A'7C15;
     Slot& slot = cache_[mixed >> (64U - cache_bits)];
-    if (slot.key != key) [[unlikely]]
-      slot = {key, look_up(key)};
-    return slot.number;
+    if (slot.key == key) [[likely]]
+      return slot.state;
+    return find_uncached(key, slot);
   }
+
+  State& add(const Record& record, State state) {
+    return states_.emplace(key_of(record), std::move(state)).first->second;
+  }
+
+  std::size_t size() const { return states_.size(); }
+  auto begin() { return states_.begin(); }
+  auto end() { return states_.end(); }
 
  private:
   using Key = std::pair<std::uint64_t, std::uint64_t>;
   struct Slot {
     Key key;
-    std::size_t number = 0;
+    State* state = nullptr;
   };
   static constexpr unsigned cache_bits = 12;
 
-  std::size_t look_up(const Key& key) {
-    if (const auto found = numbers_.find(key); found != numbers_.end()) return found->second;
-    if (numbers_.size() == max_streams) return max_streams;
-    return numbers_.emplace(key, numbers_.size()).first->second;
+  [[gnu::always_inline]] static Key key_of(const Record& record) {
+    const RecordType& type = *record.type;
+    const std::uint64_t sender =
+        record.source ? record.source->system << 8U | record.source->component : 0;
+    return {(type.index + 1) << 40U | sender,
+            type.instance_field != nullptr ? record.instance() : 0};
+  }
+
+  [[gnu::noinline]] State* find_uncached(Key key, Slot& slot) {
+    const auto found = states_.find(key);
+    if (found == states_.end()) return nullptr;
+    slot = {key, &found->second};
+    return slot.state;
   }
 
   std::vector<Slot> cache_ = std::vector<Slot>(std::size_t{1} << cache_bits);
-  std::map<Key, std::size_t> numbers_;
+  std::map<Key, State> states_;
 };
 
 }  // namespace mavloom::log

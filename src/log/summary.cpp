@@ -72,9 +72,9 @@ class Summarizer {
   }
 
  private:
+  static constexpr std::size_t max_streams = 65'536;
+
   struct TypeTally {
-    const RecordType* type = nullptr;
-    bool tells_identity = false;
     std::uint64_t count = 0;
     Intervals intervals;
   };
@@ -83,68 +83,79 @@ class Summarizer {
     std::optional<Summary::Epoch> epoch;
   };
   struct Stream {
-    SenderTally* sender;
+    TypeTally* type = nullptr;
+    SenderTally* sender = nullptr;
+    bool tells_identity = false;
+    std::uint64_t count = 0;
     std::int64_t epoch = -1;
     std::int64_t last_us = 0;
+
+    void hand_over_count() {
+      if (type == nullptr) return;
+      type->count += count;
+      sender->count += std::exchange(count, 0);
+    }
   };
 
-  TypeTally& tally_of(const RecordType& type) {
-    if (type.index >= types_.size()) [[unlikely]]
-      types_.resize(type.index + 1);
-    TypeTally& tally = types_[type.index];
-    if (tally.type == nullptr) [[unlikely]] {
-      tally.type = &type;
-      tally.tells_identity = Identity::is_told_by(type);
-    }
-    return tally;
+  // Records of streams past the limit are counted, but give no rate.
+  [[gnu::noinline]] Stream& new_stream(const Record& record) {
+    const Stream stream{&types_[record.type->name], &senders_[record.source],
+                        Identity::is_told_by(*record.type)};
+    if (streams_.size() < max_streams) return streams_.add(record, stream);
+    overflow_.hand_over_count();
+    return overflow_ = stream;
   }
 
   void see_record(const Record& record) {
-    TypeTally& type = tally_of(*record.type);
-    ++type.count;
-    if (type.tells_identity) [[unlikely]]
+    Stream* known = streams_.find(record);
+    Stream& stream = known != nullptr ? *known : new_stream(record);
+    ++stream.count;
+    if (stream.tells_identity) [[unlikely]]
       identity_.see_record(record);
-
-    const std::size_t number = stream_numbers_.number_of(record);
-    if (number == streams_.size() || number == StreamMap::max_streams) [[unlikely]] {
-      streams_.resize(number + 1);
-      streams_[number] = {&senders_[record.source]};
-    }
-    Stream& stream = streams_[number];
-    ++stream.sender->count;
-    if (record.time_origin == TimeOrigin::none || record.time_origin == TimeOrigin::stray) return;
-    if (stream.epoch == record.epoch) type.intervals.add(*record.time_us - stream.last_us);
+    if (record.time_origin != TimeOrigin::own && record.time_origin != TimeOrigin::borrowed) return;
+    const std::int64_t time_us = *record.time_us;
+    if (stream.epoch == record.epoch) stream.type->intervals.add(time_us - stream.last_us);
     stream.epoch = record.epoch;
-    stream.last_us = *record.time_us;
-    if (record.time_origin == TimeOrigin::own) see_time(record, *stream.sender);
+    stream.last_us = time_us;
+    if (record.time_origin != TimeOrigin::own) return;
+
+    // Nearly always, time just goes on a little.
+    std::optional<Summary::Epoch>& epoch = stream.sender->epoch;
+    const bool goes_on =
+        epoch && epoch->number == record.epoch && time_us - latest_us_ > -second_us &&
+        time_us - epoch->last_us < Summary::min_gap_us && epoch->last_us <= latest_us_;
+    if (!goes_on || (record.utc_us && !epoch->utc_minus_boot_us)) [[unlikely]] {
+      return see_time(record, *stream.sender);
+    }
+    latest_us_ = std::max(latest_us_, time_us);
+    epoch->last_us = std::max(epoch->last_us, time_us);
   }
 
-  void see_time(const Record& record, SenderTally& sender) {
+  [[gnu::noinline]] void see_time(const Record& record, SenderTally& sender) {
     const std::int64_t time_us = *record.time_us;
     const bool is_new_epoch = !sender.epoch || sender.epoch->number != record.epoch;
     const std::int64_t advance_us = time_us - latest_us_;
     const bool is_step = record.source ? advance_us < -Timeline::reception.max_back_us ||
                                              advance_us > Timeline::reception.max_forward_us
                                        : is_new_epoch;
-    if (is_step || !summary_.first_us) [[unlikely]] {
+    if (is_step || !summary_.first_us) {
       if (!summary_.first_us) summary_.first_us = time_us;
       skipped_us_ += advance_us;
       latest_us_ = time_us;
-    } else if (advance_us >= Summary::min_gap_us) [[unlikely]] {
+    } else if (advance_us >= Summary::min_gap_us) {
       list(silences_, {std::nullopt, record.offset, latest_us_, advance_us});
     }
     latest_us_ = std::max(latest_us_, time_us);
 
-    if (is_new_epoch || time_us - sender.epoch->last_us >= Summary::min_gap_us) [[unlikely]] {
+    if (is_new_epoch || time_us - sender.epoch->last_us >= Summary::min_gap_us) {
       see_break(record, sender, is_new_epoch);
     }
     Summary::Epoch& epoch = *sender.epoch;
     epoch.last_us = std::max(epoch.last_us, time_us);
-    if (!epoch.utc_minus_boot_us && record.utc_us && record.boot_us) [[unlikely]] {
+    if (!epoch.utc_minus_boot_us && record.utc_us && record.boot_us) {
       epoch.utc_minus_boot_us = *record.utc_us - *record.boot_us;
     }
-    if (!summary_.start_utc_us && record.utc_us && (record.source || record.epoch == 0))
-        [[unlikely]] {
+    if (!summary_.start_utc_us && record.utc_us && (record.source || record.epoch == 0)) {
       summary_.start_utc_us = *record.utc_us - (time_us - skipped_us_);
     }
   }
@@ -165,7 +176,7 @@ class Summarizer {
                     record.offset, time_us,      time_us};
   }
 
-  void see_header(const Entry& entry) {
+  [[gnu::noinline]] void see_header(const Entry& entry) {
     const Record& record = entry.record;
     summary_.header_bytes += record.bytes.size();
     identity_.see_header(entry);
@@ -195,16 +206,12 @@ class Summarizer {
       summary_.last_us = latest_us_;
       summary_.duration_us = latest_us_ - skipped_us_;
     }
-    std::map<std::string_view, Summary::Type> by_name;
-    for (const TypeTally& tally : types_) {
-      if (tally.type == nullptr) continue;
-      Summary::Type& type = by_name[tally.type->name];
-      if (tally.count > type.count) type.rate_hz = tally.intervals.typical_rate();
-      type.name = tally.type->name;
-      type.count += tally.count;
-      summary_.records += tally.count;
+    overflow_.hand_over_count();
+    for (auto& [key, stream] : streams_) stream.hand_over_count();
+    for (const auto& [name, type] : types_) {
+      summary_.types.push_back({std::string(name), type.count, type.intervals.typical_rate()});
+      summary_.records += type.count;
     }
-    for (auto& [name, type] : by_name) summary_.types.push_back(std::move(type));
     for (const auto& [source, sender] : senders_) {
       if (source) summary_.senders.push_back({*source, sender.count});
       if (sender.epoch) list(summary_.epochs, *sender.epoch);
@@ -219,10 +226,10 @@ class Summarizer {
   const Reader& reader_;
   Identity identity_;
   Summary summary_;
-  std::vector<TypeTally> types_;  // By index.
+  std::map<std::string_view, TypeTally> types_;
   std::map<std::optional<wire::Address>, SenderTally> senders_;
-  StreamMap stream_numbers_;
-  std::vector<Stream> streams_;
+  StreamMap<Stream> streams_;
+  Stream overflow_;
   std::vector<Summary::Gap> silences_;  // Of everyone at once.
   std::int64_t latest_us_ = 0;
   std::int64_t skipped_us_ = 0;  // The first time, and every step since.

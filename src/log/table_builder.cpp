@@ -1,11 +1,11 @@
 #include "log/table_builder.hpp"
 
+#include <array>
+
 #include "log/bytes.hpp"
 
 namespace mavloom::log {
 namespace {
-
-constexpr std::size_t block_rows = 256;
 
 std::size_t aligned(std::size_t size) { return (size + 7) / 8 * 8; }
 
@@ -20,11 +20,11 @@ void gather(std::span<const std::uint8_t* const> rows, std::size_t offset, std::
 
 }  // namespace
 
-TableBuilder::TableBuilder(const Record& first, std::uint64_t instance,
-                           const std::vector<Element>& elements)
-    : is_text_(first.type->encoding != RecordType::Encoding::binary),
+TableBuilder::TableBuilder(const Record& first, const std::vector<Element>& elements)
+    : epoch_(first.epoch),
+      is_text_(first.type->encoding != RecordType::Encoding::binary),
       epoch_starts_{{0, first.epoch}},
-      table_{.type = first.type, .source = first.source, .instance = instance} {
+      table_{.type = first.type, .source = first.source, .instance = first.instance()} {
   for (const Element& element : elements) {
     const Field& field = *element.field;
     const FieldType type = is_text_ && !field.is_text() ? FieldType::float64 : field.type;
@@ -36,12 +36,23 @@ TableBuilder::TableBuilder(const Record& first, std::uint64_t instance,
   }
 }
 
-void TableBuilder::parse_line(const Record& record) {
-  copies_.resize(rows_ * row_size_);
+std::span<const RowNote> TableBuilder::swap_block(RowNote* room) {
+  const std::span<const RowNote> rows(block_, next_);
+  rows_ += rows.size();
+  block_ = next_ = room;
+  block_end_ = room == nullptr ? nullptr : room + block_rows;
+  return rows;
+}
+
+void TableBuilder::note_more(const Record& record) {
+  const std::size_t row = rows_ + static_cast<std::size_t>(next_ - block_);
+  if (record.epoch != epoch_) epoch_starts_.push_back({row, epoch_ = record.epoch});
+  if (!is_text_) return;
+  parsed_lines_.resize((row + 1) * row_size_);
   for (std::size_t i = 0; i < lanes_.size(); ++i) {
     const Element& element = table_.columns[i].element;
     const Value value = record.value(*element.field, element.index);
-    std::uint8_t* out = &copies_[(rows_ - 1) * row_size_ + lanes_[i].offset];
+    std::uint8_t* out = &parsed_lines_[row * row_size_ + lanes_[i].offset];
     if (element.field->is_text()) {
       std::ranges::copy(value.text().substr(0, lanes_[i].width), out);
     } else {
@@ -78,45 +89,55 @@ void TableBuilder::place(std::uint8_t* memory, std::shared_ptr<const void> owner
     table_.columns[i].rows = rows_;
     memory += aligned(rows_ * lanes_[i].width);
   }
-  block_.resize(std::min(rows_, block_rows));
 }
 
-const std::uint8_t* TableBuilder::substitute(wire::Bytes payload) {
-  if (is_text_) return copies_.data() + added_ * row_size_;
-  if (copies_.empty()) copies_.resize(block_.size() * row_size_);
-  std::uint8_t* row = &copies_[(added_ - transposed_) * row_size_];
-  std::memcpy(row, payload.data(), payload.size());
-  return row;
+void TableBuilder::fill_lane(const Lane& lane, std::span<const std::uint8_t* const> rows) const {
+  std::uint8_t* out = lane.column + transposed_ * lane.width;
+  switch (lane.width) {
+    case 1:
+      return gather<std::uint8_t>(rows, lane.offset, out);
+    case 2:
+      return gather<std::uint16_t>(rows, lane.offset, out);
+    case 4:
+      return gather<std::uint32_t>(rows, lane.offset, out);
+    case 8:
+      return gather<std::uint64_t>(rows, lane.offset, out);
+    default:
+      for (const std::uint8_t* row : rows) out = std::copy_n(row + lane.offset, lane.width, out);
+  }
 }
 
-void TableBuilder::transpose() {
-  const auto rows = std::span(block_).first(added_ - transposed_);
-  for (const Lane& lane : lanes_) {
-    std::uint8_t* out = lane.column + transposed_ * lane.width;
-    switch (lane.width) {
-      case 1:
-        gather<std::uint8_t>(rows, lane.offset, out);
-        break;
-      case 2:
-        gather<std::uint16_t>(rows, lane.offset, out);
-        break;
-      case 4:
-        gather<std::uint32_t>(rows, lane.offset, out);
-        break;
-      case 8:
-        gather<std::uint64_t>(rows, lane.offset, out);
-        break;
-      default:
-        for (const std::uint8_t* row : rows) out = std::copy_n(row + lane.offset, lane.width, out);
+void TableBuilder::transpose(std::span<const RowNote> block, wire::Bytes file,
+                             std::vector<std::uint8_t>& scratch) {
+  std::array<const std::uint8_t*, block_rows> rows;
+  const std::size_t row_size = row_size_;
+  std::size_t shortest = row_size;
+  std::int64_t* times = times_ + transposed_;
+  std::uint64_t* offsets = offsets_ + transposed_;
+  std::uint32_t* lengths = lengths_ + transposed_;
+  for (std::size_t i = 0; i < block.size(); ++i) {
+    const RowNote note = block[i];
+    rows[i] = file.data() + note.payload_offset();
+    __builtin_prefetch(rows[i]);
+    __builtin_prefetch(rows[i] + note.payload_size());
+    shortest = std::min(shortest, note.payload_size());
+    times[i] = note.time_us;
+    offsets[i] = note.offset();
+    lengths[i] = note.length();
+  }
+
+  if (is_text_) {
+    for (std::size_t i = 0; i < block.size(); ++i)
+      rows[i] = parsed_lines_.data() + (transposed_ + i) * row_size;
+  } else if (shortest < row_size) {
+    scratch.assign(block.size() * row_size, 0);
+    for (std::size_t i = 0; i < block.size(); ++i) {
+      const std::size_t size = std::min(block[i].payload_size(), row_size);
+      rows[i] = static_cast<std::uint8_t*>(std::memcpy(&scratch[i * row_size], rows[i], size));
     }
   }
-  transposed_ = added_;
-  if (!is_text_) std::fill(copies_.begin(), copies_.end(), std::uint8_t{0});
-}
-
-Table TableBuilder::finish() {
-  transpose();
-  return std::move(table_);
+  for (const Lane& lane : lanes_) fill_lane(lane, std::span(rows).first(block.size()));
+  transposed_ += block.size();
 }
 
 }  // namespace mavloom::log

@@ -3,41 +3,67 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "mavloom/log/columns.hpp"
 
 namespace mavloom::log {
 
-/// Makes one table: first it counts its rows, then it takes them, and turns each block of them into
-/// columns while they are still in the cache.
+/// Where a record lies, in few bytes.
+class RowNote {
+ public:
+  static constexpr std::uint64_t max_offset = (std::uint64_t{1} << 38U) - 1;
+
+  /// The payload of a text log's record is not noted.
+  RowNote(const Record& record, bool is_text) : time_us(record.time_us.value_or(no_time)) {
+    const std::size_t before = is_text ? 0 : record.payload.data() - record.bytes.data();
+    const std::size_t after = is_text ? 0 : record.bytes.size() - record.payload.size() - before;
+    place_ = record.offset << 26U | record.bytes.size() << 9U | before << 4U | after;
+  }
+
+  std::uint64_t offset() const { return place_ >> 26U; }
+  std::uint32_t length() const { return (place_ >> 9U) & 0x1FFFFU; }
+  std::uint64_t payload_offset() const { return offset() + before(); }
+  std::size_t payload_size() const { return length() - before() - (place_ & 0xFU); }
+
+  std::int64_t time_us;
+
+ private:
+  std::size_t before() const { return (place_ >> 4U) & 0x1FU; }
+
+  std::uint64_t place_;
+};
+
+/// Makes one table. First it notes its rows, in blocks; then, with their number known, it turns
+/// each block into columns.
 class TableBuilder {
  public:
-  TableBuilder(const Record& first, std::uint64_t instance, const std::vector<Element>& elements);
+  static constexpr std::size_t block_rows = 256;
 
-  void count(const Record& record) {
-    if (record.epoch != epoch_starts_.back().epoch) epoch_starts_.push_back({rows_, record.epoch});
-    ++rows_;
-    if (is_text_) [[unlikely]]
-      parse_line(record);
+  TableBuilder(const Record& first, const std::vector<Element>& elements);
+
+  /// True if it needs another block before the next row.
+  bool is_full() const { return next_ == block_end_; }
+
+  /// Gives it room for `block_rows`, and returns the rows of the block before.
+  std::span<const RowNote> swap_block(RowNote* room);
+
+  void note(const Record& record) {
+    if (record.epoch != epoch_ || is_text_) [[unlikely]]
+      note_more(record);
+    std::construct_at(next_++, record, is_text_);
   }
 
+  /// These hold once the last block has been swapped out.
   std::size_t bytes_needed() const;
-
-  /// `memory` has `bytes_needed()`, and belongs to `owner`.
   void place(std::uint8_t* memory, std::shared_ptr<const void> owner);
 
-  /// Once for each record that was counted. `payload` must stay where it is.
-  void add(ByteRange range, std::int64_t time_us, wire::Bytes payload) {
-    times_[added_] = time_us;
-    offsets_[added_] = range.offset;
-    lengths_[added_] = static_cast<std::uint32_t>(range.length);
-    const bool is_whole = payload.size() >= row_size_ && !is_text_;
-    block_[added_ - transposed_] = is_whole ? payload.data() : substitute(payload);
-    if (++added_ - transposed_ == block_.size()) transpose();
-  }
+  /// For each block, in order. `scratch` may be shared between builders.
+  void transpose(std::span<const RowNote> block, wire::Bytes file,
+                 std::vector<std::uint8_t>& scratch);
 
-  Table finish();
+  Table finish() { return std::move(table_); }
 
  private:
   struct EpochStart {
@@ -50,21 +76,21 @@ class TableBuilder {
     std::uint8_t* column = nullptr;
   };
 
-  void parse_line(const Record& record);
-  const std::uint8_t* substitute(wire::Bytes payload);
-  void transpose();
+  void note_more(const Record& record);
+  void fill_lane(const Lane& lane, std::span<const std::uint8_t* const> rows) const;
 
-  std::size_t added_ = 0;
+  RowNote* next_ = nullptr;
+  RowNote* block_end_ = nullptr;
+  std::uint32_t epoch_;
+  bool is_text_;
+  RowNote* block_ = nullptr;
+  std::size_t rows_ = 0;  // In the blocks before it.
   std::size_t transposed_ = 0;
   std::size_t row_size_ = 0;
-  bool is_text_;
   std::int64_t* times_ = nullptr;
   std::uint64_t* offsets_ = nullptr;
   std::uint32_t* lengths_ = nullptr;
-  std::vector<const std::uint8_t*> block_;
-  // A text log's rows, parsed; or a block of trimmed payloads, filled up.
-  std::vector<std::uint8_t> copies_;
-  std::size_t rows_ = 0;
+  std::vector<std::uint8_t> parsed_lines_;
   std::vector<EpochStart> epoch_starts_;
   std::vector<Lane> lanes_;
   Table table_;

@@ -55,9 +55,9 @@ TimeOrigin Timeline::jump(std::int64_t time_us, std::span<const std::int64_t> up
 }
 
 void OnboardClock::lend(Record& record) const {
-  const auto now_us = timeline.now_us();
-  stamp(record, now_us.value_or(0), now_us ? TimeOrigin::borrowed : TimeOrigin::none);
-  if (!now_us) record.time_us = record.boot_us = record.utc_us = std::nullopt;
+  if (const auto now_us = timeline.now_us()) return stamp(record, *now_us, TimeOrigin::borrowed);
+  stamp(record, 0, TimeOrigin::none);
+  record.time_us = record.boot_us = record.utc_us = std::nullopt;
 }
 
 void OnboardClock::learn_utc(Record& record, std::int64_t utc_us) {

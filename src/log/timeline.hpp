@@ -17,6 +17,9 @@ inline constexpr std::int64_t hour_us = 3600 * second_us;
 /// A time above this counts from 1970, not from boot: it is in 2001.
 inline constexpr std::int64_t min_unix_us = 1'000'000'000 * second_us;
 
+/// For a record that has no time. Where speed counts, this stands in for an empty optional.
+inline constexpr std::int64_t untimed = -1;
+
 /// Corrupted times are cut down to where no arithmetic on them overflows.
 inline std::int64_t bounded_time(std::uint64_t ticks, std::int64_t microseconds_per_tick = 1) {
   return static_cast<std::int64_t>(std::min(ticks, std::uint64_t{1} << 52U) *
@@ -52,8 +55,7 @@ class Timeline {
       now_us_ = std::max(now_us_, time_us);
       return TimeOrigin::own;
     }
-    std::array<std::int64_t, 16> upcoming;
-    return jump(time_us, std::span(upcoming).first(peek(std::span(upcoming))));
+    return look_ahead(time_us, peek);
   }
 
   /// The log says that its records begin here, so that much older ones are stale.
@@ -66,6 +68,11 @@ class Timeline {
   EpochCause cause() const { return cause_; }
 
  private:
+  template <class Peek>
+  [[gnu::noinline]] TimeOrigin look_ahead(std::int64_t time_us, Peek peek) {
+    std::array<std::int64_t, 16> upcoming;
+    return jump(time_us, std::span(upcoming).first(peek(std::span(upcoming))));
+  }
   bool is_borne_out(std::int64_t time_us, std::span<const std::int64_t> upcoming) const;
   TimeOrigin jump(std::int64_t time_us, std::span<const std::int64_t> upcoming);
 
@@ -85,18 +92,18 @@ class OnboardClock {
   bool counts_from_boot = true;
 
   void stamp(Record& record, std::int64_t time_us, TimeOrigin origin) const {
-    record.time_us = time_us;
+    record.time_us.emplace(time_us);
     record.time_origin = origin;
     record.epoch = timeline.epoch();
     record.epoch_cause = timeline.cause();
     const bool is_unix = time_us >= min_unix_us;
     if (counts_from_boot && !is_unix) {
-      record.boot_us = time_us;
+      record.boot_us.emplace(time_us);
     } else {
       record.boot_us.reset();
     }
     if (is_unix ? origin != TimeOrigin::stray : utc_epoch_ == record.epoch) {
-      record.utc_us = is_unix ? time_us : time_us + utc_minus_boot_us_;
+      record.utc_us.emplace(is_unix ? time_us : time_us + utc_minus_boot_us_);
     } else {
       record.utc_us.reset();
     }

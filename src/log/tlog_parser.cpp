@@ -44,21 +44,23 @@ class TlogParser final : public Parser {
         layouts_(dialect.table().specs().size()) {}
 
   bool next(Entry& entry) override {
-    const std::optional<TlogEntry> found = scanner_.next();
-    if (!found) return false;
-    const Layout* layout = found->damage ? nullptr : layout_of(*found->frame->spec());
+    if (!scanner_.next(found_)) return false;
+    const Layout* layout = found_.damage ? nullptr : layout_of(*found_.frame->spec());
     if (layout == nullptr) [[unlikely]] {
-      const auto cause = found->damage.value_or(Damage::Cause::unknown_message);
-      cover_damage(entry, file_, {found->offset, found->length, cause, found->message_id});
+      const auto cause = found_.damage.value_or(Damage::Cause::unknown_message);
+      cover_damage(entry, file_, {found_.offset, found_.length, cause, found_.message_id});
       return true;
     }
-    cover(entry, Entry::Kind::record, file_, found->offset, found->offset + found->length);
+    cover(entry, Entry::Kind::record, file_, found_.offset, found_.offset + found_.length);
     Record& record = entry.record;
     record.type = layout;
-    record.payload = found->frame->payload();
-    record.source = found->frame->source();
-    const std::int64_t time_us = found->time.time_since_epoch().count();
-    record.time_us = time_us;
+    record.payload = found_.frame->payload();
+    const wire::Address source = found_.frame->source();
+    record.source.emplace();
+    record.source->system = source.system;
+    record.source->component = source.component;
+    const std::int64_t time_us = found_.time.time_since_epoch().count();
+    record.time_us.emplace(time_us);
     record.time_origin =
         reception_.advance(time_us, [&](auto times) { return scanner_.peek_times(times); });
     senders_.stamp(record, *layout, reception_);
@@ -81,7 +83,7 @@ class TlogParser final : public Parser {
     return layout;
   }
 
-  const Layout* stored_layout(const dialect::Message& message) {
+  [[gnu::noinline]] const Layout* stored_layout(const dialect::Message& message) {
     if (const Layout* known = store_->find(message.name)) return known;
     Layout* layout = store_->add(std::string(message.name));
     if (layout != nullptr) describe_message(*layout, message);
@@ -92,6 +94,7 @@ class TlogParser final : public Parser {
   const dialect::Dialect* dialect_;
   TypeStore* store_;
   TlogScanner scanner_;
+  TlogEntry found_;
   const wire::MessageSpec* first_spec_;
   std::vector<const Layout*> layouts_;  // In the order of the specs.
   Timeline reception_{Timeline::reception};

@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "log/bytes.hpp"
 #include "log/tlog_stamp.hpp"
 #include "mavloom/wire/checksum.hpp"
 
@@ -87,12 +88,36 @@ inline bool TlogScanner::is_continued(std::size_t at, std::size_t end) const {
 }
 
 std::optional<TlogEntry> TlogScanner::next() {
-  if (at_ < gap_end_) return take_from_gap();
-  const std::size_t end = whole_end(at_);
-  if (end != 0 && is_time(stamp(at_)) && is_continued(at_, end) && passes_check(at_)) [[likely]] {
-    return take_frame(end, messages_->find(frame(at_).id()));
-  }
-  return next_after_trouble();
+  std::optional<TlogEntry> entry(std::in_place);
+  if (!next(*entry)) entry.reset();
+  return entry;
+}
+
+// The usual record is written member by member: copying a whole entry would stall the processor.
+bool TlogScanner::next(TlogEntry& entry) {
+  const std::size_t at = at_;
+  prefetch_ahead(file_, at);
+  const wire::FrameCheck check = wire::check_frame(file_, at + stamp_size, *messages_);
+  if (check.status != wire::FrameStatus::valid || at < gap_end_) return next_with_care(entry);
+  // The next record's place is not taken from `check`, so that its work can begin sooner.
+  const std::size_t end = at + stamp_size + frame(at).size();
+  const std::uint64_t time = stamp(at);
+  if (!is_time(time) || !is_continued(at, end)) return next_with_care(entry);
+  at_ = end;
+  last_stamp_.emplace(time);
+  entry.offset = at;
+  entry.length = end - at;
+  entry.damage.reset();
+  entry.frame.emplace(&file_[at + stamp_size], check.spec);
+  entry.time = WallTime(std::chrono::microseconds(time));
+  entry.message_id.reset();
+  return true;
+}
+
+[[gnu::noinline]] bool TlogScanner::next_with_care(TlogEntry& entry) {
+  if (at_ == file_.size()) return false;
+  entry = take_with_care();
+  return true;
 }
 
 std::size_t TlogScanner::peek_times(std::span<std::int64_t> times) const {
@@ -104,8 +129,8 @@ std::size_t TlogScanner::peek_times(std::span<std::int64_t> times) const {
   return count;
 }
 
-std::optional<TlogEntry> TlogScanner::next_after_trouble() {
-  if (at_ == file_.size()) return std::nullopt;
+TlogEntry TlogScanner::take_with_care() {
+  if (at_ < gap_end_) return take_from_gap();
   const std::size_t end = whole_end(at_);
   if (end != 0 && passes_check(at_)) {
     if (!is_time(stamp(at_))) return take_damage(end, Cause::bad_time);

@@ -36,6 +36,9 @@ class TlogScanner {
   /// Empty at the end of the file.
   std::optional<TlogEntry> next();
 
+  /// The same, and faster. False at the end of the file.
+  bool next(TlogEntry& entry);
+
   /// Goes on in a longer copy of the same file.
   void extend(wire::Bytes file) { file_ = file; }
 
@@ -60,7 +63,8 @@ class TlogScanner {
   bool begins_like_record(std::size_t at, std::size_t end) const;
   bool is_text(std::size_t at, std::size_t end) const;
 
-  std::optional<TlogEntry> next_after_trouble();
+  bool next_with_care(TlogEntry& entry);
+  TlogEntry take_with_care();
   void find_gap_end();
   TlogEntry take_frame(std::size_t end, const wire::MessageSpec* spec);
   TlogEntry take_failed_record();

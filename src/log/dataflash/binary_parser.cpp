@@ -38,7 +38,8 @@ class BinaryParser final : public Parser {
     set_type(fmt_definition.id, shared_->catalogue.layout_for(fmt_definition));
   }
 
-  bool next(Entry& entry) override {
+  [[gnu::flatten]] bool next(Entry& entry) override {
+    prefetch_ahead(file_, at_);
     if (at_ + header_size <= file_.size() && has_marker(at_) && at_ >= gap_end_) [[likely]] {
       const std::size_t length = lengths_[file_[at_ + 2]];
       const std::size_t end = at_ + length;
@@ -106,21 +107,28 @@ class BinaryParser final : public Parser {
     return end <= file_.size() ? end : 0;
   }
 
-  std::optional<std::int64_t> time_at(std::size_t at, const Layout& layout) const {
+  [[gnu::noinline]] std::int64_t time_of_week_at(std::size_t at, const Layout& layout) const {
+    const wire::Bytes payload = file_.subspan(at + header_size, layout.size);
+    return time_in({.type = &layout, .payload = payload}).value_or(untimed);
+  }
+
+  std::int64_t time_at(std::size_t at, const Layout& layout) const {
     const Field* field = layout.time_field;
-    if (field == nullptr) return std::nullopt;
-    if (field->type == FieldType::uint64) [[likely]] {
-      return bounded_time(load<std::uint64_t>(&file_[at + header_size + field->offset]),
-                          layout.microseconds_per_tick);
+    if (field == nullptr) return untimed;
+    if (layout.is_special && keeps_time_of_week(layout)) [[unlikely]] {
+      return time_of_week_at(at, layout);
     }
-    return time_in({.type = &layout, .payload = file_.subspan(at + header_size, layout.size)});
+    const std::uint8_t* ticks = &file_[at + header_size + field->offset];
+    return bounded_time(
+        field->type >= FieldType::uint64 ? load<std::uint64_t>(ticks) : load<std::uint32_t>(ticks),
+        layout.microseconds_per_tick);
   }
 
   std::size_t peek_times(std::span<std::int64_t> times) {
     std::size_t count = 0;
     std::size_t at = at_;
     for (int i = 0; i < max_records_peeked && count < times.size() && end_of(at) != 0; ++i) {
-      if (const auto time = time_at(at, *type_at(at))) times[count++] = *time;
+      if (const auto time = time_at(at, *type_at(at)); time != untimed) times[count++] = time;
       at = end_of(at);
     }
     return count;
@@ -135,7 +143,7 @@ class BinaryParser final : public Parser {
     }
     if (is_boundary(end)) return true;
     const auto time = time_at(at, *type_at(at));
-    return time && clock_.timeline.is_near(*time);
+    return time != untimed && clock_.timeline.is_near(time);
   }
 
   std::size_t find_trusted(std::size_t at, std::size_t end) {
@@ -152,10 +160,10 @@ class BinaryParser final : public Parser {
     record.type = &layout;
     record.payload = record.bytes.subspan(header_size);
     record.is_doubtful = is_doubtful;
-    if (const auto time = time_at(begin, layout)) [[likely]] {
+    if (const auto time = time_at(begin, layout); time != untimed) [[likely]] {
       if (layout.is_special) clock_.counts_from_boot = !keeps_time_of_week(layout);
       const auto peek = [&](auto times) { return peek_times(times); };
-      clock_.stamp(record, *time, clock_.timeline.advance(*time, peek));
+      clock_.stamp(record, time, clock_.timeline.advance(time, peek));
     } else {
       clock_.lend(record);
     }
@@ -166,7 +174,7 @@ class BinaryParser final : public Parser {
   }
 
   // A definition that contradicts itself is better than none, but replaces none.
-  void define(const Definition& definition) {
+  [[gnu::noinline]] void define(const Definition& definition) {
     if (definition.id == fmt_definition.id) return;
     if (!is_sound(definition) && by_id_[definition.id] != nullptr) return;
     if (Layout* layout = shared_->catalogue.layout_for(definition)) set_type(definition.id, layout);
@@ -178,7 +186,7 @@ class BinaryParser final : public Parser {
     cover_damage(entry, file_, {begin, end - begin, cause, id});
   }
 
-  void next_with_care(Entry& entry) {
+  [[gnu::noinline]] void next_with_care(Entry& entry) {
     if (at_ < gap_end_) return take_damage(entry, gap_end_, Damage::Cause::zeros);
     if (const std::size_t end = end_of(at_)) {
       if (is_boundary(end)) return take_record(entry, end, false);

@@ -39,7 +39,8 @@ class UlogParser final : public Parser {
  public:
   UlogParser(wire::Bytes file, TypeStore& store) : file_(file), store_(&store) { find_limit(); }
 
-  bool next(Entry& entry) override {
+  [[gnu::flatten]] bool next(Entry& entry) override {
+    prefetch_ahead(file_, at_);
     if (at_ + data_header_size <= limit_ && file_[at_ + 2] == 'D' && at_ >= gap_end_) [[likely]] {
       const std::size_t end = claimed_end(at_);
       if (end + header_size <= limit_ && file_[end + 2] == 'D' && is_subscribed(at_)) [[likely]] {
@@ -111,9 +112,9 @@ class UlogParser final : public Parser {
     return at + data_header_size > limit_ || letter_at(at) == 'D' || end_of(at) != 0;
   }
 
-  std::optional<std::int64_t> time_at(std::size_t at) const {
+  std::int64_t time_at(std::size_t at) const {
     const Field* field = subscriptions_[id_at(at)].layout->time_field;
-    if (field == nullptr) return std::nullopt;
+    if (field == nullptr) return untimed;
     return bounded_time(load<std::uint64_t>(&file_[at + data_header_size + field->offset]));
   }
 
@@ -121,8 +122,8 @@ class UlogParser final : public Parser {
     std::size_t count = 0;
     std::size_t at = at_;
     for (int i = 0; i < max_messages_peeked && count < times.size() && end_of(at) != 0; ++i) {
-      const auto time = letter_at(at) == 'D' ? time_at(at) : std::nullopt;
-      if (time) times[count++] = *time;
+      const auto time = letter_at(at) == 'D' ? time_at(at) : untimed;
+      if (time != untimed) times[count++] = time;
       at = end_of(at);
     }
     return count;
@@ -135,7 +136,7 @@ class UlogParser final : public Parser {
     if (letter == 'S' || letter == magic[2] || end == limit_ || end_of(end) != 0) return true;
     if (letter != 'D') return false;
     const auto time = time_at(at);
-    return is_boundary(end) || (time && clock_.timeline.is_near(*time));
+    return is_boundary(end) || (time != untimed && clock_.timeline.is_near(time));
   }
 
   // With `only_data`, for the inside of a text, which may look like any other message.
@@ -153,19 +154,21 @@ class UlogParser final : public Parser {
     record.payload = record.bytes.subspan(data_header_size);
     record.is_doubtful = is_doubtful;
     const auto time = time_at(begin);
-    if (!time) return clock_.lend(record);
+    if (time == untimed) return clock_.lend(record);
 
     // Topics are often stale. Only one whose own time goes back can show that the clock did.
-    const bool is_stale = *time >= subscription.latest_us && !clock_.timeline.is_near(*time) &&
-                          *time < clock_.timeline.now_us().value_or(0);
-    subscription.latest_us = *time;
+    const bool is_stale = time >= subscription.latest_us && !clock_.timeline.is_near(time) &&
+                          time < clock_.timeline.now_us().value_or(0);
+    subscription.latest_us = time;
     const auto peek = [&](auto times) { return peek_times(times); };
-    clock_.stamp(record, *time,
-                 is_stale ? TimeOrigin::stray : clock_.timeline.advance(*time, peek));
-    if (subscription.layout->is_special) [[unlikely]] {
-      const bool has_fix = integer_named(record, "fix_type") >= 3;
-      if (has_fix) clock_.learn_utc(record, integer_named(record, "time_utc_usec"));
-    }
+    clock_.stamp(record, time, is_stale ? TimeOrigin::stray : clock_.timeline.advance(time, peek));
+    if (subscription.layout->is_special) [[unlikely]]
+      learn_gps_time(record);
+  }
+
+  [[gnu::noinline]] void learn_gps_time(Record& record) {
+    const bool has_fix = integer_named(record, "fix_type") >= 3;
+    if (has_fix) clock_.learn_utc(record, integer_named(record, "time_utc_usec"));
   }
 
   void take_header(Entry& entry, std::size_t end) {
@@ -209,7 +212,7 @@ class UlogParser final : public Parser {
     cover_damage(entry, file_, {begin, end - begin, cause, id});
   }
 
-  void next_with_care(Entry& entry) {
+  [[gnu::noinline]] void next_with_care(Entry& entry) {
     if (at_ < gap_end_) return take_damage(entry, gap_end_, Damage::Cause::zeros);
     if (at_ < later_end_) return take_header(entry, claimed_end(at_));
     const char letter = letter_at(at_);
