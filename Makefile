@@ -10,7 +10,7 @@ configure = cmake -S . -B $(1) $(if $(wildcard $(1)/CMakeCache.txt),,-G Ninja -D
 	-DCMAKE_UNITY_BUILD_BATCH_SIZE=16) --log-level=WARNING $(2) $(CMAKE_FLAGS) >/dev/null
 run_tests = ctest --test-dir $(1) --parallel $(JOBS) --output-on-failure --no-tests=error $(2)
 
-.PHONY: all run test sanitize lint install package clean
+.PHONY: all run test sanitize lint test-aarch64 test-cortex-m4 soak install package clean
 
 all:
 	@scripts/install-deps build
@@ -40,6 +40,19 @@ lint:
 	scripts/lint.sh
 	npm run --silent lint
 	npm run --silent typecheck
+
+# These need large toolchains, or half an hour, so CI leaves them out.
+test-aarch64: all
+	@scripts/install-deps aarch64
+	scripts/test-aarch64.sh $(BUILD)
+
+test-cortex-m4: all
+	@scripts/install-deps cortex-m4
+	scripts/test-cortex-m4.sh $(BUILD)
+
+soak: all
+	@scripts/install-deps soak
+	scripts/soak.py $(BUILD)/mavloom $(MINUTES)
 
 install: all
 	cmake --install $(BUILD) $(if $(PREFIX),--prefix $(PREFIX))
