@@ -58,10 +58,10 @@ struct RecordedFtp {
   }
 
   Outcome<Entries> list(const std::string& path) {
-    return link.await<Entries>([&](auto then) { client.list(path, then); });
+    return link.await<Entries>([&](const auto& then) { client.list(path, then); });
   }
   Outcome<Content> read(const std::string& path) {
-    return link.await<Content>([&](auto then) { client.read(path, then); });
+    return link.await<Content>([&](const auto& then) { client.read(path, then); });
   }
 
   VirtualLink link;
@@ -98,7 +98,7 @@ TEST(RecordedFtp, ParamPckIsShorterThanItsAnnouncedSize) {
 TEST(RecordedFtp, ListsWithoutDotsAndNamesWhatIsMissing) {
   SKIP_WITHOUT_SHARED();
   RecordedFtp ftp({"ftp_list"});
-  EXPECT_TRUE(ftp.link.await([&](auto then) { ftp.client.reset(then); }));
+  EXPECT_TRUE(ftp.link.await([&](const auto& then) { ftp.client.reset(then); }));
   EXPECT_EQ(ftp.list("/").value, (Entries{{"logs", true}, {"@ROMFS", true}, {"@SYS", true}}));
   EXPECT_EQ(ftp.list("logs").value,
             (Entries{{"00000001.BIN", false, 499712}, {"LASTLOG.TXT", false, 3}}));
@@ -130,14 +130,15 @@ TEST(RecordedFtp, WritesWithEmptyAcksAndMavlinksCrc) {
   };
   Content content(1000);
   for (std::size_t i = 0; i < content.size(); ++i) content[i] = (i * 7 + 3) & 255U;
-  const auto write = [&](auto then) { ftp.client.write("test.bin", content, then); };
+  const auto write = [&](const auto& then) { ftp.client.write("test.bin", content, then); };
   const auto written = ftp.link.await<Transferred>(write);
   EXPECT_TRUE(written && written.message.empty()) << written;
   content[0] = 0;
   EXPECT_EQ(ftp.link.await<Transferred>(write).cause, Cause::mismatch);
-  EXPECT_THAT(ftp.link.await([&](auto then) { ftp.client.truncate("test.bin", 10, then); }).message,
-              HasSubstr("does not support"));
-  EXPECT_TRUE(ftp.link.await([&](auto then) { ftp.client.remove_file("test.bin", then); }));
+  EXPECT_THAT(
+      ftp.link.await([&](const auto& then) { ftp.client.truncate("test.bin", 10, then); }).message,
+      HasSubstr("does not support"));
+  EXPECT_TRUE(ftp.link.await([&](const auto& then) { ftp.client.remove_file("test.bin", then); }));
 }
 
 // One open file, as both autopilots have it.
@@ -197,7 +198,7 @@ TEST(AutopilotFtp, TakesTheServersSessionAndChunkSize) {
               FtpPacket::from(frame)->request == FtpOpcode::open_to_read ? 0 : 0.2;
           return true;
         };
-    const auto read = link.await<Content>([&](auto then) { client.read("f", then); });
+    const auto read = link.await<Content>([&](const auto& then) { client.read("f", then); });
     EXPECT_EQ(read.value, server.content) << seed << read;
     EXPECT_THAT(read.message, HasSubstr("no CRC32"));
   }
@@ -209,7 +210,7 @@ TEST(AutopilotFtp, WaitsQuietlyForAnAbandonedFileButTakesNoneAway) {
     OneSessionServer server(link, is_px4);
     server.session = 0;
     FtpClient client(link.ground(), VirtualLink::to_vehicle);
-    const auto read = link.await<Content>([&](auto then) { client.read("f", then); });
+    const auto read = link.await<Content>([&](const auto& then) { client.read("f", then); });
     EXPECT_EQ(read.cause, is_px4 ? Cause::busy : Cause::none);
   }
 }
@@ -223,13 +224,14 @@ TEST(RecordedLogs, ListsFromOneAndDownloadsWithoutATerminator) {
     return !ours || ours->ofs == recorded.as<msg::LogRequestData>()->ofs;
   };
   const LogClient client(link.ground(), VirtualLink::to_vehicle);
-  const auto listed = link.await<std::vector<LogInfo>>([&](auto then) { client.list(then); });
+  const auto listed =
+      link.await<std::vector<LogInfo>>([&](const auto& then) { client.list(then); });
   ASSERT_EQ(listed.value, (std::vector<LogInfo>{{1, 499712, 1798189941}}));
 
   // The recording holds only the log's beginning, and its ending on a full chunk is no success.
   const auto local = make_memory_storage();
   const auto done = link.await<Transferred>(
-      [&](auto then) { client.download(listed.value[0], local, "1.bin", then); });
+      [&](const auto& then) { client.download(listed.value[0], local, "1.bin", then); });
   EXPECT_EQ(done.cause, Cause::no_answer);
   EXPECT_EQ(stored(*local, "1.bin.part"), recorded_file("log_download.first45000.bin"));
 }
@@ -256,7 +258,7 @@ TEST(AutopilotLogs, FillsGapsFromAServerThatIgnoresRequestsWhileItSends) {
   const auto local = make_memory_storage();
   const LogClient client(link.ground(), VirtualLink::to_vehicle);
   EXPECT_TRUE(
-      link.await<Transferred>([&](auto then) { client.download({1}, local, "log", then); }));
+      link.await<Transferred>([&](const auto& then) { client.download({1}, local, "log", then); }));
   EXPECT_EQ(stored(*local, "log"), content);
   EXPECT_GT(200'000 / to_seconds(link.elapsed()) / 5760, 0.65);
 }
@@ -274,7 +276,7 @@ TEST(RecordedTime, TakesAnswersWithoutATargetButNotTheVehiclesOwnRequests) {
     return Packet(*sync);
   };
   const TimeClient client(link.ground(), VirtualLink::to_vehicle);
-  const auto done = link.await<ClockEstimate>([&](auto then) { client.measure(5, then); });
+  const auto done = link.await<ClockEstimate>([&](const auto& then) { client.measure(5, then); });
   EXPECT_NEAR(to_seconds(done.value.their_time(link.now())), 108.863, 0.02);
 }
 

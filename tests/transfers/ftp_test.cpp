@@ -23,23 +23,24 @@ struct FtpPair {
         client(link.ground(), VirtualLink::to_vehicle, options) {}
 
   Outcome<Transferred> download(const std::string& path) {
-    return link.await<Transferred>([&](auto then) { client.download(path, local, "copy", then); });
+    return link.await<Transferred>(
+        [&](const auto& then) { client.download(path, local, "copy", then); });
   }
   Outcome<Transferred> upload(const std::string& path, const Content& content) {
-    return link.await<Transferred>([&](auto then) { client.write(path, content, then); });
+    return link.await<Transferred>([&](const auto& then) { client.write(path, content, then); });
   }
   Outcome<std::vector<FileEntry>> list(const std::string& path) {
-    return link.await<std::vector<FileEntry>>([&](auto then) { client.list(path, then); });
+    return link.await<std::vector<FileEntry>>([&](const auto& then) { client.list(path, then); });
   }
   Outcome<> change(Operation (FtpClient::*method)(const std::string&, Callbacks<>),
                    const std::string& path) {
-    return link.await([&](auto then) { (client.*method)(path, then); });
+    return link.await([&](const auto& then) { (client.*method)(path, then); });
   }
   Outcome<> rename(const std::string& from, const std::string& to) {
-    return link.await([&](auto then) { client.rename(from, to, then); });
+    return link.await([&](const auto& then) { client.rename(from, to, then); });
   }
   Outcome<> truncate(const std::string& path, std::uint32_t size) {
-    return link.await([&](auto then) { client.truncate(path, size, then); });
+    return link.await([&](const auto& then) { client.truncate(path, size, then); });
   }
   void cut_after(int frames) {
     link.filter = [frames](wire::Frame) mutable { return frames-- > 0; };
@@ -60,7 +61,8 @@ TEST(Ftp, CopiesFilesOfEverySizeBothWays) {
       const Content content = noise(size);
       ASSERT_TRUE(ftp.upload("/f", content));
       EXPECT_EQ(stored(*ftp.remote, "f"), content);
-      const auto read = ftp.link.await<Content>([&](auto then) { ftp.client.read("f", then); });
+      const auto read =
+          ftp.link.await<Content>([&](const auto& then) { ftp.client.read("f", then); });
       ASSERT_TRUE(read) << read;
       EXPECT_EQ(read.value, content);
       EXPECT_EQ(ftp.link.progress.done, size);
@@ -76,15 +78,16 @@ TEST(Ftp, ChangesFilesAndFolders) {
   ASSERT_TRUE(ftp.truncate("d/a", 9));
   EXPECT_EQ(ftp.truncate("d/none", 9).cause, Cause::not_found);
   ASSERT_TRUE(ftp.rename("d/a", "d/b"));
-  EXPECT_EQ(ftp.link.await<std::uint32_t>([&](auto then) { ftp.client.crc32("d/b", then); }).value,
-            0x2DFD2D88U);
+  EXPECT_EQ(
+      ftp.link.await<std::uint32_t>([&](const auto& then) { ftp.client.crc32("d/b", then); }).value,
+      0x2DFD2D88U);
   EXPECT_EQ(ftp.list("d").value, (std::vector<FileEntry>{{"b", false, 9}}));
   EXPECT_EQ(ftp.change(&FtpClient::remove_folder, "d").status, Status::failed);
   ASSERT_TRUE(ftp.change(&FtpClient::remove_file, "d/b"));
   ASSERT_TRUE(ftp.change(&FtpClient::remove_folder, "d"));
   EXPECT_EQ(ftp.list("d").cause, Cause::not_found);
   EXPECT_EQ(ftp.download("d").cause, Cause::not_found);
-  EXPECT_TRUE(ftp.link.await([&](auto then) { ftp.client.reset(then); }));
+  EXPECT_TRUE(ftp.link.await([&](const auto& then) { ftp.client.reset(then); }));
   EXPECT_TRUE(ftp.local->list("/")->empty());
 }
 
@@ -145,7 +148,7 @@ TEST(Ftp, ResumesAnUploadOnlyOfTheSameFile) {
 TEST(Ftp, AFileThatChangesOnTheWayIsAFailure) {
   FtpPair ftp({.bytes_per_s = 5760});
   put(*ftp.remote, "f", noise(10'000));
-  const auto done = ftp.link.await<Transferred>([&](auto then) {
+  const auto done = ftp.link.await<Transferred>([&](const auto& then) {
     ftp.client.download("f", ftp.local, "copy", then);
     ftp.link.run_for(500ms);
     put(*ftp.remote, "f", noise(10'000, 2));
@@ -166,7 +169,7 @@ TEST(Ftp, NamesAFullDiskOnEitherSide) {
 TEST(Ftp, CancellingStopsTheBurst) {
   FtpPair ftp({.bytes_per_s = 5760});
   put(*ftp.remote, "f", noise(100'000));
-  const auto done = ftp.link.await<Transferred>([&](auto then) {
+  const auto done = ftp.link.await<Transferred>([&](const auto& then) {
     Operation operation = ftp.client.download("f", ftp.local, "copy", then);
     ftp.link.run_for(1s);
     operation.cancel();
@@ -181,8 +184,10 @@ TEST(Ftp, CopiesFoldersAndKeepsWhatIsThere) {
   for (const char* folder : {"a", "a/b", "a/empty"}) ftp.local->make_folder(folder);
   put(*ftp.local, "a/one", noise(1000));
   put(*ftp.local, "a/b/two", noise(300));
-  const auto up = [&](auto then) { ftp.client.upload_folder(ftp.local, "a", "r", then); };
-  const auto down = [&](auto then) { ftp.client.download_folder("r", ftp.local, "c", then); };
+  const auto up = [&](const auto& then) { ftp.client.upload_folder(ftp.local, "a", "r", then); };
+  const auto down = [&](const auto& then) {
+    ftp.client.download_folder("r", ftp.local, "c", then);
+  };
   EXPECT_EQ(ftp.link.await<Transferred>(up).value.bytes, 1300U);
   EXPECT_EQ(ftp.link.await<Transferred>(up).value.kept_bytes, 1300U);
   EXPECT_EQ(ftp.link.await<Transferred>(down).value.files, 2U);
@@ -209,8 +214,8 @@ TEST(Ftp, AListedNameCannotLeaveTheTargetFolder) {
                       });
   const auto local = make_memory_storage();
   FtpClient client(link.ground(), VirtualLink::to_vehicle);
-  const auto done =
-      link.await<Transferred>([&](auto then) { client.download_folder("/", local, "in", then); });
+  const auto done = link.await<Transferred>(
+      [&](const auto& then) { client.download_folder("/", local, "in", then); });
   EXPECT_EQ(done.status, Status::failed);
   EXPECT_THAT(done.message, HasSubstr("'../x', which is no plain name (and 2 more)"));
   EXPECT_EQ(local->list("/")->size(), 1U);
@@ -258,9 +263,10 @@ TEST(Ftp, AReadOnlyServerChangesNothing) {
   put(*files, "f", {1});
   const FtpServer server(link.vehicle(), files, {.read_only = true});
   FtpClient client(link.ground(), VirtualLink::to_vehicle);
-  EXPECT_FALSE(link.await<Transferred>([&](auto then) { client.write("f", {2}, then); }));
-  EXPECT_FALSE(link.await([&](auto then) { client.remove_file("f", then); }));
-  EXPECT_EQ(link.await<Content>([&](auto then) { client.read("f", then); }).value, Content{1});
+  EXPECT_FALSE(link.await<Transferred>([&](const auto& then) { client.write("f", {2}, then); }));
+  EXPECT_FALSE(link.await([&](const auto& then) { client.remove_file("f", then); }));
+  EXPECT_EQ(link.await<Content>([&](const auto& then) { client.read("f", then); }).value,
+            Content{1});
 }
 
 TEST(Ftp, ALateCopyOfCreateDoesNotEmptyTheFile) {
@@ -297,6 +303,16 @@ TEST(FtpSeeds, Download) {
     EXPECT_TRUE(done || done.cause == Cause::no_answer) << done;
     return bool(done);
   });
+}
+
+TEST(FtpSeeds, FilesOfSeveralBursts) {
+  const Content content = noise(250'000);
+  for (std::uint64_t seed = 8; seed < 16; ++seed) {
+    FtpPair ftp(harsh(seed));
+    ASSERT_TRUE(ftp.upload("f", content)) << seed;
+    ASSERT_TRUE(ftp.download("f")) << seed;
+    EXPECT_EQ(stored(*ftp.local, "copy"), content);
+  }
 }
 
 TEST(FtpSeeds, Upload) {

@@ -93,8 +93,8 @@ TEST(LogStreamSeeds, RemoteLogArrivesWhole) {
 }
 
 TEST(LogStreamSeeds, UlogKeepsWholeRecordsInOrderAndMarksEachGap) {
-  std::vector<Content> sent;
-  for (std::size_t i = 0; i < 12; ++i) sent.push_back(ulog_record('D', i * i * 3 + 1, i));
+  std::vector<Content> sent(12);
+  for (std::size_t i = 0; i < sent.size(); ++i) sent[i] = ulog_record('D', i * i * 3 + 1, i);
   const Content header = ulog_header();
   over_many_links([&](const Conditions& conditions) {
     StreamPair pair(LogFormat::ulog, conditions);
@@ -110,7 +110,8 @@ TEST(LogStreamSeeds, UlogKeepsWholeRecordsInOrderAndMarksEachGap) {
       at += record.size();
       if (record[2] != 'O') {
         if (is_after_dropout) next = std::find(next, sent.end(), record);
-        EXPECT_TRUE(next != sent.end() && *next++ == record);
+        EXPECT_TRUE(next != sent.end() && *next == record);
+        if (next != sent.end()) ++next;
       }
       is_after_dropout = record[2] == 'O';
     }

@@ -20,13 +20,14 @@ struct LogPair {
       : link(conditions), server(link.vehicle(), remote, std::move(options)) {}
 
   Outcome<std::vector<LogInfo>> list() {
-    return link.await<std::vector<LogInfo>>([&](auto then) { client.list(then); });
+    return link.await<std::vector<LogInfo>>([&](const auto& then) { client.list(then); });
   }
   Outcome<Transferred> download(const LogInfo& log = {}) {
-    return link.await<Transferred>([&](auto then) { client.download(log, local, "copy", then); });
+    return link.await<Transferred>(
+        [&](const auto& then) { client.download(log, local, "copy", then); });
   }
   Outcome<> erase() {
-    return link.await([&](auto then) { client.erase(then); });
+    return link.await([&](const auto& then) { client.erase(then); });
   }
 
   VirtualLink link;
@@ -118,7 +119,7 @@ TEST(Logs, EndsWithoutAnAnswerBeyondTheEnd) {
 TEST(Logs, AnotherStationsShortChunkIsNoEnd) {
   LogPair logs({.bytes_per_s = 5760});
   put(*logs.remote, "a.bin", noise(9000));
-  const auto done = logs.link.await<Transferred>([&](auto then) {
+  const auto done = logs.link.await<Transferred>([&](const auto& then) {
     logs.client.download({}, logs.local, "copy", then);
     logs.link.run_for(200ms);
     logs.link.ground().send(Channel::any, msg::LogRequestData{1, 1, 0, 4500, 100});
@@ -145,6 +146,16 @@ TEST(LogSeeds, ListThenDownload) {
     EXPECT_EQ(stored(*logs.local, "copy"), done ? std::optional(content) : std::nullopt);
     return bool(done);
   });
+}
+
+TEST(LogSeeds, LogsOfSeveralRanges) {
+  const Content content = noise(250'000);
+  for (std::uint64_t seed = 8; seed < 16; ++seed) {
+    LogPair logs(harsh(seed));
+    put(*logs.remote, "a.bin", content);
+    ASSERT_TRUE(logs.download()) << seed;
+    EXPECT_EQ(stored(*logs.local, "copy"), content);
+  }
 }
 
 TEST(LogSeeds, Erase) {

@@ -99,8 +99,8 @@ TEST(Rtcm, EndsAFullFragmentWithAnEmptyOne) {
 }
 
 TEST(Rtcm, NeverJoinsFragmentsOfDifferentSets) {
-  std::vector<Content> sent;
-  for (std::size_t i = 0; i < 70; ++i) sent.push_back(noise(i * 97 % 720 + 1, i));
+  std::vector<Content> sent(70);
+  for (std::size_t i = 0; i < sent.size(); ++i) sent[i] = noise(i * 97 % 720 + 1, i);
   for (std::uint64_t seed = 1; seed <= 100; ++seed) {
     RtcmPair pair(harsh(seed));
     for (const Content& set : sent) {

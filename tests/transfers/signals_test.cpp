@@ -27,7 +27,7 @@ TEST(TimeSeeds, TheOffsetIsWithinHalfItsRoundTrip) {
     const Instant boot = link.now() - 100s;
     const TimeServer server(link.vehicle(), boot);
     const TimeClient client(link.ground(), VirtualLink::to_vehicle);
-    const auto done = link.await<ClockEstimate>([&](auto then) { client.measure(5, then); });
+    const auto done = link.await<ClockEstimate>([&](const auto& then) { client.measure(5, then); });
     if (!done) return false;
     EXPECT_LE(std::chrono::abs(done.value.their_time(link.now()) - (link.now() - boot)),
               done.value.round_trip / 2);
@@ -51,7 +51,7 @@ TEST(Time, PassesOverDelayedAnswersAndFollowsAReboot) {
   following.abandon();
   latest = {};
   server.reset();
-  EXPECT_EQ(link.await<ClockEstimate>([&](auto then) { client.measure(1, then); }).cause,
+  EXPECT_EQ(link.await<ClockEstimate>([&](const auto& then) { client.measure(1, then); }).cause,
             Cause::no_answer);
   EXPECT_EQ(latest.samples, 0U);
 }

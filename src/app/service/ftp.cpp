@@ -26,7 +26,7 @@ class FtpList final : public ServiceCommand {
   Outcome run_in(Session& session) override {
     FtpClient client(session.host(), session.peer(), options_);
     auto listed = session.await<std::vector<service::FileEntry>>(
-        [&](auto then) { return client.list(path_, then); });
+        [&](const auto& then) { return client.list(path_, then); });
     if (!listed) return outcome_of(listed);
     std::ranges::sort(listed.value, {}, &service::FileEntry::name);
     return print_result(is_json_ ? as_json(listed.value) : as_text(listed.value));
@@ -122,12 +122,13 @@ class FtpGet final : public FtpCopy {
     FtpClient client = make_client(session);
     if (local == "-") {
       const auto read = session.await<std::vector<std::uint8_t>>(
-          [&](auto then) { return client.read(remote, then); }, remote, ProgressBar::Unit::bytes);
+          [&](const auto& then) { return client.read(remote, then); }, remote,
+          ProgressBar::Unit::bytes);
       const Outcome outcome = outcome_of(read);
       return read ? print_result(std::string(read.value.begin(), read.value.end())) : outcome;
     }
     const auto download = is_recursive ? &FtpClient::download_folder : &FtpClient::download;
-    const auto begin = [&](auto then) {
+    const auto begin = [&](const auto& then) {
       return (client.*download)(remote, place.storage, place.name, then);
     };
     return conclude(session.await<Transferred>(begin, remote, ProgressBar::Unit::bytes), local);
@@ -160,7 +161,7 @@ class FtpPut final : public FtpCopy {
   Outcome run_in(Session& session) override {
     FtpClient client = make_client(session);
     const auto upload = is_recursive ? &FtpClient::upload_folder : &FtpClient::upload;
-    const auto begin = [&](auto then) {
+    const auto begin = [&](const auto& then) {
       return (client.*upload)(place.storage, place.name, remote, then);
     };
     return conclude(session.await<Transferred>(begin, local, ProgressBar::Unit::bytes), remote);
@@ -176,7 +177,7 @@ class FtpCrc final : public ServiceCommand {
   Outcome run_in(Session& session) override {
     FtpClient client(session.host(), session.peer());
     const auto crc =
-        session.await<std::uint32_t>([&](auto then) { return client.crc32(path_, then); });
+        session.await<std::uint32_t>([&](const auto& then) { return client.crc32(path_, then); });
     return crc ? print_result(fmt::format("{:08x}\n", crc.value)) : outcome_of(crc);
   }
 

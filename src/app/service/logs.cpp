@@ -15,7 +15,7 @@ using service::LogInfo;
 
 service::Outcome<std::vector<LogInfo>> list_stored_logs(Session& session) {
   const service::LogClient client(session.host(), session.peer());
-  return session.await<std::vector<LogInfo>>([&](auto then) { return client.list(then); },
+  return session.await<std::vector<LogInfo>>([&](const auto& then) { return client.list(then); },
                                              "listing");
 }
 
@@ -108,8 +108,8 @@ class LogsGet final : public ServiceCommand {
     }
     const service::LogClient client(session.host(), session.peer());
     const auto copied = session.await<service::Transferred>(
-        [&](auto then) { return client.download(log, place->storage, place->name, then); }, path,
-        ProgressBar::Unit::bytes);
+        [&](const auto& then) { return client.download(log, place->storage, place->name, then); },
+        path, ProgressBar::Unit::bytes);
     const Outcome outcome = outcome_of(copied);
     return copied ? print_result(transfer_line(path, copied.value)) : outcome;
   }
@@ -132,7 +132,7 @@ class LogsErase final : public ServiceCommand {
 
   Outcome run_in(Session& session) override {
     const service::LogClient client(session.host(), session.peer());
-    return outcome_of(session.await([&](auto then) { return client.erase(then); }));
+    return outcome_of(session.await([&](const auto& then) { return client.erase(then); }));
   }
 };
 

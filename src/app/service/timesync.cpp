@@ -19,7 +19,7 @@ class TimesyncCommand final : public ServiceCommand {
   Outcome run_in(Session& session) override {
     const service::TimeClient client(session.host(), session.peer());
     const auto measured = session.await<service::ClockEstimate>(
-        [&](auto then) { return client.measure(samples_, then); });
+        [&](const auto& then) { return client.measure(samples_, then); });
     if (!measured) return outcome_of(measured);
     const service::ClockEstimate& clock = measured.value;
     const Duration theirs = clock.their_time(session.loop().now());

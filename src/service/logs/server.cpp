@@ -23,7 +23,7 @@ bool is_log_name(std::string_view name) {
 
 // Named by their paths, oldest first.
 FileResult<std::vector<FileEntry>> find_logs(Storage& storage) {
-  const auto top = storage.list("/");
+  auto top = storage.list("/");
   if (!top) return top;
   std::vector<FileEntry> logs = *top;
   for (const FileEntry& folder : *top) {
