@@ -74,7 +74,7 @@ TEST(Token, IsReadAsEditorsSaveIt) {
   for (const std::string& saved : {token, token + "\n", "\xef\xbb\xbf " + token + "\r\n\r\n"}) {
     EXPECT_EQ(read_token(folder.write("token", saved)).value(), token);
   }
-  for (const std::string& bad : {std::string(), std::string("short"), token + "\n" + token}) {
+  for (const char* bad : {"", "short", "0123456789\n0123456789"}) {
     EXPECT_THAT(read_token(folder.write("token", bad)).error().message,
                 testing::HasSubstr("16 to 256"));
   }

@@ -20,6 +20,7 @@
 
 #include "link/host_port.hpp"
 
+// NOLINTBEGIN(bugprone-unused-return-value): Asio returns a copy of the code that it is handed.
 namespace mavloom::app::web {
 namespace {
 
@@ -359,3 +360,4 @@ std::string Server::url() const {
 void Server::post(std::function<void()> task) { listener_->post(std::move(task)); }
 
 }  // namespace mavloom::app::web
+// NOLINTEND(bugprone-unused-return-value)
