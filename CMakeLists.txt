@@ -35,6 +35,10 @@ endforeach()
 include(cmake/umbrella.cmake)
 include(cmake/install.cmake)
 
+if(MAVLOOM_TESTS OR MAVLOOM_SANITIZE MATCHES fuzzer)
+  add_subdirectory(fuzz)
+endif()
+
 if(MAVLOOM_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -10,7 +10,7 @@ configure = cmake -S . -B $(1) $(if $(wildcard $(1)/CMakeCache.txt),,-G Ninja -D
 	-DCMAKE_UNITY_BUILD_BATCH_SIZE=16) --log-level=WARNING $(2) $(CMAKE_FLAGS) >/dev/null
 run_tests = ctest --test-dir $(1) --parallel $(JOBS) --output-on-failure --no-tests=error $(2)
 
-.PHONY: all run test sanitize lint test-aarch64 test-cortex-m4 soak install package clean
+.PHONY: all run test sanitize lint test-aarch64 test-cortex-m4 fuzz soak install package clean
 
 all:
 	@scripts/install-deps build
@@ -28,6 +28,7 @@ test:
 
 # The tests again, under the address and undefined-behaviour sanitizers.
 SANITIZERS ?= address,undefined
+FUZZ_SANITIZERS = fuzzer-no-link,address,undefined
 sanitize:
 	@scripts/install-deps build test
 	@$(call configure,build-sanitize,-DMAVLOOM_TESTS=ON -DMAVLOOM_BENCHMARKS=OFF \
@@ -49,6 +50,13 @@ test-aarch64: all
 test-cortex-m4: all
 	@scripts/install-deps cortex-m4
 	scripts/test-cortex-m4.sh $(BUILD)
+
+fuzz: all
+	@scripts/install-deps fuzz
+	@$(call configure,build-fuzz,-DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_BUILD_TYPE=Debug -DMAVLOOM_PAGE=OFF \
+		-DMAVLOOM_SANITIZE=$(FUZZ_SANITIZERS) "-DCMAKE_CXX_FLAGS_DEBUG=-O1 -g1")
+	cmake --build build-fuzz --parallel $(JOBS) --target mavloom_fuzz
+	scripts/fuzz.sh $(or $(SECONDS_EACH),600) $(TARGETS)
 
 soak: all
 	@scripts/install-deps soak

@@ -1,0 +1,17 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX libfuzzer_main)
+add_library(fuzz_targets STATIC ${sources})
+mavloom_configure(fuzz_targets)
+target_include_directories(fuzz_targets PUBLIC . PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(fuzz_targets PUBLIC mavloom::mavloom)
+
+if(MAVLOOM_SANITIZE MATCHES fuzzer)
+  add_executable(mavloom_fuzz libfuzzer_main.cpp)
+  target_link_options(mavloom_fuzz PRIVATE -fsanitize=fuzzer)
+else()
+  # Only compiled, which keeps it linted.
+  add_library(mavloom_fuzz OBJECT libfuzzer_main.cpp)
+  target_compile_options(fuzz_targets PRIVATE -O0)
+endif()
+mavloom_configure(mavloom_fuzz)
+target_link_libraries(mavloom_fuzz PRIVATE fuzz_targets)

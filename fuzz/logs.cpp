@@ -1,0 +1,66 @@
+#include <string>
+#include <vector>
+
+#include "mavloom/analysis/analyze.hpp"
+#include "mavloom/log/columns.hpp"
+#include "mavloom/log/contents.hpp"
+#include "mavloom/log/summary.hpp"
+#include "mavloom/log/writers.hpp"
+#include "targets.hpp"
+
+namespace mavloom::fuzz {
+namespace {
+
+void read_and_analyze(std::string_view opening, std::string_view rest) {
+  std::vector<std::uint8_t> file;
+  file.reserve(opening.size() + rest.size());
+  if (!rest.starts_with(opening)) file.assign(opening.begin(), opening.end());
+  file.insert(file.end(), rest.begin(), rest.end());
+  const auto reader = log::Reader::from_bytes(file);
+  if (!reader) return;
+
+  std::uint64_t end = 0;
+  log::Cursor cursor = reader->records();
+  while (const log::Entry* entry = cursor.next_entry()) {
+    require(entry->record.offset == end && !entry->record.bytes.empty(),
+            "each entry begins where the last ended");
+    end = entry->record.range().end();
+    if (entry->kind != log::Entry::Kind::record) continue;
+    for (const log::Field& field : entry->record.type->fields)
+      entry->record.value(field, field.elements() - 1);
+  }
+  require(end == file.size(), "every byte is accounted for");
+
+  log::summarize(*reader);
+  log::read_parameters(*reader);
+  log::read_texts(*reader);
+  log::read_information(*reader);
+  log::read_track(*reader);
+  (void)log::read_tables(*reader);
+  if (const auto report = analysis::analyze({*reader, "log"}, {.use_threads = false}))
+    analysis::to_json(*report);
+}
+
+}  // namespace
+
+// An even first byte leaves the file as it is, as a real one's stamp does.
+void tlog(wire::Bytes bytes) {
+  Input input(bytes);
+  if (input.byte() % 2 == 0) return read_and_analyze("", text_of(bytes));
+  std::string file;
+  WallTime time{std::chrono::seconds(1'700'000'000)};
+  while (!input.empty()) {
+    const int step = input.byte() - 16;
+    time += std::chrono::milliseconds(step * step * step);
+    log::append_tlog_record(file, input.frame().frame(), time);
+  }
+  read_and_analyze("", file);
+}
+
+void dataflash(wire::Bytes input) { read_and_analyze("\xA3\x95\x80", text_of(input)); }
+void text_log(wire::Bytes input) {
+  read_and_analyze("FMT, 128, 89, FMT, BBnNZ, Type,Length,Name,Format,Columns\n", text_of(input));
+}
+void ulog(wire::Bytes input) { read_and_analyze("ULog\x01\x12\x35", text_of(input)); }
+
+}  // namespace mavloom::fuzz

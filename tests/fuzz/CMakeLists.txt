@@ -1,0 +1,1 @@
+mavloom_tests(fuzz fuzz_targets)
