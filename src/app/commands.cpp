@@ -6,6 +6,7 @@ namespace mavloom::app {
 std::unique_ptr<Command> make_reference();
 std::unique_ptr<Command> make_route();
 std::unique_ptr<Command> make_sim();
+std::unique_ptr<Command> make_score();
 std::unique_ptr<Command> make_inspect();
 std::unique_ptr<Command> make_discover();
 std::unique_ptr<Command> make_param_get();
@@ -104,6 +105,7 @@ std::vector<CommandEntry> all_commands() {
       {"log at", "Show the bytes at an offset beside their fields", make_log_at},
       {"sim", "Fly a simulated quadcopter, with or without a fault", make_sim},
       {"analyze", "Explain a flight from its log: what failed first, and why", make_analyze},
+      {"score", "Score the analyser on simulated flights", make_score},
       {"reference", "Print the manual page, or shell completion", make_reference},
   };
 }
