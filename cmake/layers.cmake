@@ -18,6 +18,13 @@ function(mavloom_configure target)
   endif()
 endfunction()
 
+# A library may end up in a plugin or a ROS node, which must not slow the calls within it.
+function(mavloom_configure_library target)
+  mavloom_configure(${target})
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+endfunction()
+
 # mavloom_layer(NAME [USES layer...] [PUBLIC library...] [PRIVATE library...])
 # makes mavloom_NAME from the sources in and below the current folder.
 function(mavloom_layer name)
@@ -25,7 +32,7 @@ function(mavloom_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(mavloom_${name} STATIC ${sources})
   add_library(mavloom::${name} ALIAS mavloom_${name})
-  mavloom_configure(mavloom_${name})
+  mavloom_configure_library(mavloom_${name})
   list(TRANSFORM arg_USES PREPEND mavloom_)
   target_link_libraries(mavloom_${name} PUBLIC ${arg_USES} ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   target_link_libraries(mavloom_library INTERFACE mavloom_${name})
