@@ -1,9 +1,12 @@
 # A thin layer over CMake. Each target installs what it needs.
 BUILD ?= build
 JOBS ?= $(shell nproc)
-ARGS ?= inspect udpin:127.0.0.1:14550
+ARGS ?= demo
 # More settings for CMake, such as -DMAVLOOM_PAGE=OFF.
 CMAKE_FLAGS ?=
+
+# The groups of packages that scripts/install-deps knows.
+building = build $(if $(findstring MAVLOOM_PAGE=OFF,$(CMAKE_FLAGS)),,page)
 
 # Merged translation units make a clean build about three times quicker.
 configure = cmake -S . -B $(1) $(if $(wildcard $(1)/CMakeCache.txt),,-G Ninja -DCMAKE_UNITY_BUILD=ON \
@@ -13,7 +16,7 @@ run_tests = ctest --test-dir $(1) --parallel $(JOBS) --output-on-failure --no-te
 .PHONY: all run test sanitize lint test-aarch64 test-cortex-m4 fuzz soak install package clean
 
 all:
-	@scripts/install-deps build
+	@scripts/install-deps $(building)
 	@$(call configure,$(BUILD))
 	@cmake --build $(BUILD) --parallel $(JOBS) --target mavloom >&2
 
@@ -21,7 +24,7 @@ run: all
 	@$(BUILD)/mavloom $(ARGS)
 
 test:
-	@scripts/install-deps build test
+	@scripts/install-deps $(building) test
 	@$(call configure,$(BUILD),-DMAVLOOM_TESTS=ON)
 	cmake --build $(BUILD) --parallel $(JOBS)
 	$(call run_tests,$(BUILD))
@@ -30,14 +33,14 @@ test:
 SANITIZERS ?= address,undefined
 FUZZ_SANITIZERS = fuzzer-no-link,address,undefined
 sanitize:
-	@scripts/install-deps build test
+	@scripts/install-deps $(building) test
 	@$(call configure,build-sanitize,-DMAVLOOM_TESTS=ON -DMAVLOOM_BENCHMARKS=OFF \
 		-DMAVLOOM_SANITIZE=$(SANITIZERS) -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=-g1)
 	cmake --build build-sanitize --parallel $(JOBS)
 	$(call run_tests,build-sanitize,--label-exclude unsanitized)
 
 lint:
-	@scripts/install-deps build test lint
+	@scripts/install-deps build page test lint
 	scripts/lint.sh
 	npm run --silent lint
 	npm run --silent typecheck
