@@ -5,6 +5,7 @@ namespace mavloom::app {
 // Each is defined in the file of its name.
 std::unique_ptr<Command> make_reference();
 std::unique_ptr<Command> make_route();
+std::unique_ptr<Command> make_demo();
 std::unique_ptr<Command> make_sim();
 std::unique_ptr<Command> make_score();
 std::unique_ptr<Command> make_inspect();
@@ -54,6 +55,7 @@ std::unique_ptr<Command> make_analyze();
 
 std::vector<CommandEntry> all_commands() {
   return {
+      {"demo", "Watch a simulated flight go wrong, and see it explained", make_demo},
       {"route", "Route between links, and record them", make_route},
       {"inspect", "Show the messages, rates and radio of a link or a tlog", make_inspect},
       {"doctor", "Say why a link is slow or lossy, and how to mend it", make_doctor},

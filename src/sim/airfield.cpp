@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "mavloom/log/writers.hpp"
 #include "mavloom/service/mission/client.hpp"
 #include "mavloom/service/parameter/client.hpp"
 
@@ -38,12 +37,12 @@ Airfield::Airfield(node::EventLoop& loop, AirfieldOptions options)
 Result<std::unique_ptr<Airfield>> Airfield::open(node::EventLoop& loop, AirfieldOptions options) {
   std::unique_ptr<Airfield> field(new Airfield(loop, std::move(options)));
   const AirfieldOptions& wanted = field->options_;
-  if (wanted.has_radio || wanted.has_station || wanted.on_tlog) {
+  if (wanted.has_radio || wanted.has_station || wanted.on_frame) {
     if (const Result<> joined = field->join_hubs(); !joined) return fail(joined.error());
   }
   field->aircraft_.emplace(field->air_hub_, wanted.aircraft);
   if (wanted.has_station) field->start_station();
-  if (wanted.on_tlog) field->recording_ = field->hub().observe(*field);
+  if (wanted.on_frame) field->recording_ = field->hub().observe(*field);
   return field;
 }
 
@@ -89,15 +88,14 @@ void Airfield::start_station() {
 
 void Airfield::on_frame(const node::Crossing& at, wire::Frame frame) {
   if (at.link != downlink_ || noise_.uniform() < options_.tlog_loss) return;
-  std::string record;
-  log::append_tlog_record(record, frame, loop_.wall_time());
-  options_.on_tlog(record);
+  const auto lived = (loop_.wall_time() - start_) * options_.aircraft.rates.speed;
+  options_.on_frame(frame, start_ + std::chrono::round<WallTime::duration>(lived));
 }
 
 Result<std::optional<double>> fly_in_simulated_time(AirfieldOptions options) {
   node::EventLoop loop = node::EventLoop::simulated(options.aircraft.scenario.seed);
   node::Subscription end = loop.after(longest_flight, [&] { loop.stop(); });
-  options.has_station = static_cast<bool>(options.on_tlog);
+  options.has_station = static_cast<bool>(options.on_frame);
   options.aircraft.start_after = seconds_before_start;
   options.aircraft.on_disarmed = [&] { end = loop.after(3s, [&] { loop.stop(); }); };
   return Airfield::open(loop, std::move(options)).map([&](const std::unique_ptr<Airfield>& field) {

@@ -16,9 +16,10 @@ struct AirfieldOptions {
   bool has_radio = false;
   /// A station on the hub sends heartbeats, and reads the parameters and the mission.
   bool has_station = false;
-  /// May be empty. Gets the records of a tlog of the aircraft's link, as the ground sees it.
-  std::function<void(std::string_view)> on_tlog;
-  /// The share of frames that the tlog misses.
+  /// May be empty. Gets the frames of the aircraft's link as the ground sees them, for a tlog.
+  /// Their times run as fast as the aircraft lives.
+  std::function<void(wire::Frame, WallTime)> on_frame;
+  /// The share of frames that `on_frame` misses.
   double tlog_loss = 0;
   std::function<void(const node::Notice&)> on_notice;
 };
@@ -43,6 +44,7 @@ class Airfield final : node::Observer {
 
   node::EventLoop& loop_;
   AirfieldOptions options_;
+  WallTime start_ = loop_.wall_time();
   Noise noise_;
   node::Hub air_hub_;
   std::optional<node::Hub> ground_hub_;

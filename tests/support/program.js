@@ -49,14 +49,19 @@ export function startProgram(t, args, name = 'mavloom') {
     return (await exit)[0];
   };
   t.after(stop);
+  /** The first line on standard error that holds `words`. */
+  const said = async (words) => {
+    const holds = (line) => line.includes(words);
+    while (!errors.some(holds)) await nextError();
+    return errors.find(holds);
+  };
   return {
     stop,
+    said,
     nextLine: inbox(createInterface(child.stdout), 'line', silence),
     /** The port of the link `listener`, or of "web". */
     async port(listener) {
-      const announces = (line) => line.includes(`${listener}: listening on `);
-      while (!errors.some(announces)) await nextError();
-      return Number(errors.find(announces).match(/:(\d+)(\/.*)?$/)[1]);
+      return Number((await said(`${listener}: listening on `)).match(/:(\d+)(\/.*)?$/)[1]);
     },
   };
 }

@@ -6,6 +6,7 @@
 #include "app/command.hpp"
 #include "app/console.hpp"
 #include "mavloom/analysis/analyze.hpp"
+#include "mavloom/log/writers.hpp"
 #include "sim/airfield.hpp"
 
 namespace mavloom::app {
@@ -49,7 +50,8 @@ Result<Mark> fly_and_mark(sim::Fault fault, Condition condition, std::uint64_t s
   std::string tlog;
   const auto onset = sim::fly_in_simulated_time(
       {.aircraft = {.scenario = scenario, .rates = {.cap = condition.rate_hz}},
-       .on_tlog = [&](std::string_view record) { tlog += record; },
+       .on_frame = [&](wire::Frame frame,
+                       WallTime time) { log::append_tlog_record(tlog, frame, time); },
        .tlog_loss = condition.loss});
   if (!onset) return fail(onset.error());
   return log::Reader::from_bytes({reinterpret_cast<const std::uint8_t*>(tlog.data()), tlog.size()})
@@ -66,6 +68,8 @@ class ScoreCommand final : public Command {
   void declare(Arguments& arguments) override {
     arguments.integer("--seeds", "N", seeds_, 1, 10'000, "Flights for each cell of the table (50)");
     arguments.integer("--first-seed", "N", first_seed_, 0, INT32_MAX, "The first of them (1)");
+    arguments.choice("--scenario", {sim::scenario_names.begin(), sim::scenario_names.end()},
+                     only_scenario_, "Only this row of the table");
     arguments.footer("A cell counts the flights whose first cause is right, wrong, or not given.");
   }
 
@@ -78,6 +82,7 @@ class ScoreCommand final : public Command {
     Result<> printed = print(table + "\n");
 
     for (std::size_t fault = 0; printed && fault < sim::scenario_names.size(); ++fault) {
+      if (!only_scenario_.empty() && only_scenario_ != sim::scenario_names[fault]) continue;
       std::string row = fmt::format("| {} |", sim::scenario_names[fault]);
       for (const Condition& condition : conditions) {
         const Result<std::string> cell = score_cell(static_cast<sim::Fault>(fault), condition);
@@ -110,6 +115,7 @@ class ScoreCommand final : public Command {
     return fmt::format(" {} / {} / {} |", counts[0], counts[1], counts[2]);
   }
 
+  std::string only_scenario_;
   std::size_t seeds_ = 50;
   std::uint64_t first_seed_ = 1;
 };

@@ -6,6 +6,7 @@
 #include "app/console.hpp"
 #include "app/sim/scenario_options.hpp"
 #include "base/file.hpp"
+#include "mavloom/log/writers.hpp"
 #include "sim/airfield.hpp"
 
 namespace mavloom::app {
@@ -101,7 +102,7 @@ class SimCommand final : public Command {
     if (!log_path_.empty()) {
       if (Result<> chosen = choose_log(); !chosen) return chosen;
     }
-    if (options_.tlog_loss > 0 && !options_.on_tlog)
+    if (options_.tlog_loss > 0 && !options_.on_frame)
       return fail("--loss needs --write with a .tlog");
     return {};
   }
@@ -112,7 +113,11 @@ class SimCommand final : public Command {
     const std::string name = base::to_lower(log_path_);
     const auto append = [this](std::string_view bytes) { file_.append(bytes); };
     if (name.ends_with(".tlog")) {
-      options_.on_tlog = append;
+      options_.on_frame = [append](wire::Frame frame, WallTime time) {
+        std::string record;
+        log::append_tlog_record(record, frame, time);
+        append(record);
+      };
       return {};
     }
     const bool is_ulog = name.ends_with(".ulg") || name.ends_with(".ulog");

@@ -54,6 +54,12 @@ web::Response live_response(const HubReading& reading, const web::Request& reque
   base::JsonWriter json(text);
   json.begin_object().member("time_s", to_seconds(reading.statistics.time.time_since_epoch()));
   node::write_json(json.key("statistics"), reading.statistics, reading.dialect);
+  if (const auto& news = reading.announcement)
+    json.key("announcement")
+        .begin_object()
+        .member("text", news->text)
+        .member("url", news->url)
+        .end_object();
   json.member("link", reading.link_for(request)).key("snapshot");
   if (const monitor::Snapshot* snapshot = snapshot_for(reading, request)) {
     monitor::write_json(json, *snapshot);

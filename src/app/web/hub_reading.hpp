@@ -10,10 +10,17 @@
 
 namespace mavloom::app {
 
+/// What the program has to say at the top of the page.
+struct Announcement {
+  std::string text;
+  std::string url;  ///< May be empty.
+};
+
 /// A hub at one moment. It shares nothing that changes, so the server's thread may read it.
 struct HubReading {
   dialect::Dialect dialect;
   node::HubStatistics statistics;
+  std::optional<Announcement> announcement;
   /// Of the links that somebody asked for.
   std::map<node::LinkId, monitor::Snapshot> snapshots;
 

@@ -4,7 +4,6 @@
 #include <utility>
 #include <vector>
 
-#include "app/web/hub_reading.hpp"
 #include "app/web/pages.hpp"
 #include "node/watch/watch.hpp"
 
@@ -43,6 +42,7 @@ class LiveSite::Parts : public std::enable_shared_from_this<Parts> {
 
   void stop() { server_.reset(); }
   std::string url() const { return server_->url(); }
+  void announce(Announcement announcement) { announcement_ = std::move(announcement); }
 
  private:
   // The handler is all of this class that runs on the server's thread.
@@ -71,7 +71,7 @@ class LiveSite::Parts : public std::enable_shared_from_this<Parts> {
   }
 
   HubReading read() {
-    HubReading reading{hub_.dialect(), hub_.statistics()};
+    HubReading reading{hub_.dialect(), hub_.statistics(), announcement_};
     for (const Question& question : questions_) {
       if (question.needs != Needs::snapshot) continue;
       const std::optional<node::LinkId> link = reading.link_for(question.request);
@@ -85,6 +85,7 @@ class LiveSite::Parts : public std::enable_shared_from_this<Parts> {
   node::EventLoop& loop_;
   std::optional<node::Watch> own_watch_;
   node::Watch& watch_;
+  std::optional<Announcement> announcement_;
   std::vector<Question> questions_;
   Instant next_reading_;
   node::Subscription timer_;
@@ -103,5 +104,7 @@ LiveSite::LiveSite(std::shared_ptr<Parts> parts) : parts_(std::move(parts)) {}
 LiveSite::~LiveSite() { parts_->stop(); }
 
 std::string LiveSite::url() const { return parts_->url(); }
+
+void LiveSite::announce(Announcement announcement) { parts_->announce(std::move(announcement)); }
 
 }  // namespace mavloom::app

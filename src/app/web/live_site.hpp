@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "app/web/hub_reading.hpp"
 #include "app/web/server/server.hpp"
 
 namespace mavloom::node {
@@ -28,6 +29,7 @@ class LiveSite {
   ~LiveSite();
 
   std::string url() const;
+  void announce(Announcement announcement);
 
  private:
   class Parts;

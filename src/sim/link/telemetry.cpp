@@ -260,6 +260,8 @@ void provide_telemetry(node::Vehicle& vehicle, const Autopilot& autopilot, Flavo
     vehicle.set_default_rate(Message::message_spec.id,
                              {.hz = std::min(hz, rates.cap) * rates.speed});
   };
+  if (rates.speed != 1)
+    vehicle.set_default_rate(msg::Heartbeat::message_spec.id, {.hz = rates.speed});
   stream(10, attitude_message);
   stream(10, position_message);
   stream(10, motors_message);

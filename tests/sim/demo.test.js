@@ -1,0 +1,50 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { readdirSync, readFileSync } from 'node:fs';
+import { connect } from 'node:net';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { eventually, launchBrowser, visit, withoutBrowser } from '../support/browser.js';
+import { buildPath, startProgram, tempFolder } from '../support/program.js';
+
+const quickFlight = ['--speed', '3', '--at', '12', '--motor', '3'];
+const portAfter = async (demo, words) => Number((await demo.said(words)).match(/:(\d+)\/?$/)[1]);
+
+test('the demo leads from the live page to the analysis', { skip: withoutBrowser }, async (t) => {
+  const browser = await launchBrowser();
+  t.after(() => browser.close());
+  const folder = tempFolder(t);
+  const demo = startProgram(t, ['demo', ...quickFlight, '--record', folder, '--web', '0']);
+
+  let viewer;
+  await visit(browser, `http://127.0.0.1:${await demo.port('web')}/`, async (page) => {
+    await page.getByRole('region', { name: 'Messages' }).getByText('ATTITUDE').first().waitFor();
+    viewer = await page.getByRole('alert').getByRole('link').getAttribute('href');
+  });
+  await browser.newPage().then(async (page) => {
+    await page.goto(viewer);
+    await eventually(async () => assert.match(await page.innerText('body'), /motor 3/i));
+  });
+  assert.equal(await demo.stop(), 0);
+
+  const [report, log] = readdirSync(folder).sort();
+  assert.match(readFileSync(join(folder, report), 'utf8'), /motor 3/i);
+  const analysis = execFileSync(buildPath('mavloom'), ['analyze', '--json', join(folder, log)]);
+  const [{ kind, motor }] = JSON.parse(analysis).causes;
+  assert.deepEqual({ kind, motor }, { kind: 'motor', motor: 3 });
+});
+
+test('a second demo finds other ports, and a station hears it', async (t) => {
+  const start = async () => {
+    const demo = startProgram(t, ['demo', '--record', tempFolder(t)]);
+    return [await demo.port('web'), await portAfter(demo, 'Connect a station')];
+  };
+  const ports = [...(await start()), ...(await start())];
+  assert.equal(new Set(ports).size, 4);
+
+  const station = connect(ports[3], '127.0.0.1');
+  const [bytes] = await once(station, 'data');
+  station.destroy();
+  assert.equal(bytes[0], 0xfd);
+});
