@@ -40,13 +40,14 @@ void derive_attitude(Scene& scene) {
   const History& history = scene.history;
   if (history.signal("pitch") == nullptr) return;
   Companion pitch(scene.logged("pitch"), same_record);
-  Trace* tilt =
-      scene.derive("attitude.tilt", "deg", history.signal("roll"), [&](const Point& roll) {
-        if (any_holds(history.aerobatics, roll.time)) return unknown_value;
-        return angle_between(thrust_axis(roll.value, pitch.at(roll.time)), {0, 0, 1});
-      });
-  if (tilt == nullptr) return;
-  tilt->inputs = scene.inputs({"pitch"});
+  Trace* in_any_mode = scene.derive("tilt", "deg", history.signal("roll"), [&](const Point& roll) {
+    return angle_between(thrust_axis(roll.value, pitch.at(roll.time)), {0, 0, 1});
+  });
+  if (in_any_mode == nullptr) return;
+  Trace* tilt = scene.derive("attitude.tilt", "deg", &in_any_mode->signal, [&](const Point& point) {
+    return any_holds(history.aerobatics, point.time) ? unknown_value : point.value;
+  });
+  tilt->inputs = in_any_mode->inputs = scene.inputs({"pitch"});
   const double allowed = std::fmax(history.parameter({"ANGLE_MAX"}) / 100,
                                    history.parameter({"ATC_ANGLE_MAX", "MPC_MAN_TILT_MAX"}));
   if (allowed > 45 && allowed < 90) {

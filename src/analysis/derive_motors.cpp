@@ -108,9 +108,8 @@ void derive_balance(Scene& scene, const Signal& basis) {
   const Span aloft{scene.aloft().begin, scene.episode.touchdown.value_or(scene.aloft().end)};
   MotorMeans slow(scene);
   scene.derive("motor.spread", "us", &basis, [&](const Point& point) {
-    const double middle = std::clamp(point.time, aloft.begin, aloft.end);
-    const PerMotor& means =
-        slow.over({std::max(middle - 10, aloft.begin), std::min(middle + 10, aloft.end)});
+    const double end = std::min(std::max(point.time, aloft.begin + 10), aloft.end);
+    const PerMotor& means = slow.over({std::max(end - 20, aloft.begin), end});
     return means.empty() ? unknown_value : std::ranges::max(means) - std::ranges::min(means);
   });
 

@@ -97,8 +97,9 @@ class GpsJumps {
     fixes_.push_back(fix);
     while (fixes_.size() > 2 && fixes_[1].time <= time - window) fixes_.pop_front();
     const Fix& first = fixes_.front();
-    const double allowance =
-        fix.doubt - first.doubt + timing_error * std::max(fix.speed, first.speed);
+    const double allowance = fix.doubt - first.doubt +
+                             timing_error * std::max(fix.speed, first.speed) +
+                             velocity_lag * std::abs(fix.velocity - first.velocity);
     return std::max(std::abs(fix.unexplained - first.unexplained) - allowance, 0.0);
   }
 
@@ -108,6 +109,7 @@ class GpsJumps {
   static constexpr double window = 4;
   static constexpr double max_interval = 4.5;
   static constexpr double timing_error = 0.25;
+  static constexpr double velocity_lag = 0.3;  // A receiver smooths its velocity.
 
   struct Fix {
     double time, own_time, latitude, longitude, speed;

@@ -121,6 +121,7 @@ void Dossier::backdate(std::string_view trace, double level, double max_lapse) {
       (first->time < scene_.aloft().begin + 3 && onset() > first->time + 10))
     return;
   const double lead = first == before.data() ? 0 : first->time - first[-1].time;
+  std::erase_if(suspect.cause.supporting, [](const Argument& each) { return each.rule.empty(); });
   add({first->time, onset()}, lead, false,
       {fmt::format("The first sign of it is at {:.1f} s", first->time), "",
        scene_.quote(*scene_.find(trace), *first)});

@@ -123,12 +123,19 @@ class EpisodeBuilder {
     const Points heights = within(height_, run);
     const double ground = episode_.ground_level;
     const double rise = history_.is_rotorcraft() ? 1 : 5;
+    // A plane that stands still is not flying, however far its barometer has drifted.
+    const Points speeds =
+        history_.is_rotorcraft() ? Points() : within(history_.points("gps.speed"), run);
+    const Point* moving = first_where(speeds, [](double speed) { return speed > 5; });
+    if (moving == nullptr && first_where(speeds, [](double speed) { return speed > 0; }) != nullptr)
+      return;
+    if (moving != nullptr && moving != speeds.data()) run.begin = moving[-1].time;
     const Point* risen =
-        first_where(heights, [&](double height) { return height > ground + rise; });
+        first_where(within(heights, run), [&](double height) { return height > ground + rise; });
     if (risen == nullptr) return;
     const Point* low =
         last_where({heights.data(), risen}, [&](double height) { return height <= ground + 0.2; });
-    if (low != nullptr) run.begin = low->time;
+    if (low != nullptr) run.begin = std::max(run.begin, low->time);
     if (throttle_.empty()) {
       const Point* last_up =
           last_where(heights, [&](double height) { return height > ground + rise; });

@@ -30,6 +30,24 @@ void read_state_events(const Stretch& stretch, History& history) {
                     [](const Point& p) { return std::pair(p.time, p.offset); });
 }
 
+// Before it had an estimator to report on, ArduCopter left its navigation target stale in the modes
+// that do not navigate.
+void forget_stale_targets(History& history) {
+  if (history.signal("estimator.velocity") != nullptr || history.signal("vibration") != nullptr)
+    return;
+  const std::vector<ModeChange>& modes = history.session.modes;
+  std::vector<Span> manual;
+  for (std::size_t i = 0; i < modes.size(); ++i) {
+    if (modes[i].name != "STABILIZE" && modes[i].name != "ALT_HOLD") continue;
+    append_merged(manual, {modes[i].evidence.time - 1,
+                           i + 1 < modes.size() ? modes[i + 1].evidence.time : forever});
+  }
+  for (auto& [id, signal] : history.signals) {
+    if (signal.origin.message != "NAV_CONTROLLER_OUTPUT") continue;
+    std::erase_if(signal.points, [&](const Point& point) { return any_holds(manual, point.time); });
+  }
+}
+
 void infer_throttle(History& history) {
   const Motors& motors = history.motors;
   if (motors.commands.empty() || history.signal("throttle") != nullptr) return;
@@ -90,12 +108,17 @@ bool History::stays_on_surface() const {
 History read_history(const Stretch& stretch, std::vector<const Content*> contents) {
   History history{.contents = std::move(contents), .recorded_after = stretch.recorded_after()};
   stretch.describe(history.session);
+  history.has_other_senders =
+      std::ranges::any_of(stretch.content().summary.senders, [&](const auto& sender) {
+        return stretch.source() && sender.source.system != stretch.source()->system;
+      });
   history.session.parameters = parameters_of(stretch, history.session);
   read_notices(stretch, history);
   identify_vehicle(stretch, history);
   history.signals = read_signals(stretch, history.session);
   read_state_events(stretch, history);
   read_modes(stretch, history);
+  forget_stale_targets(history);
   read_mission(stretch, history);
   read_motors(stretch, history);
   infer_throttle(history);

@@ -64,6 +64,7 @@ struct History {
   std::optional<Evidence> reboot;
   /// For how long the ground station went on recording after the vehicle's last record.
   double recorded_after = 0;
+  bool has_other_senders = false;  ///< Such as the ground station, or a radio.
   /// Of a joined log: when its records end.
   std::optional<double> joined_end;
 

@@ -41,6 +41,8 @@ void Inquiry::find_upsets() {
       all.push_back(excursion.span);
     }
   }
+  for (const Excursion& excursion : verdict("crash.overturned").excursions)
+    all.push_back(excursion.span);
   std::ranges::sort(all, {}, &Span::begin);
   for (const Span& span : all) append_merged(upsets, span, settling_time);
 }
@@ -62,7 +64,8 @@ void Inquiry::find_accident() {
   if (last == upsets.end()) return;
   // One stray sample shortly before a landing is no accident.
   const bool is_real = !verdict("attitude.tracking").excursions.empty() ||
-                       !verdict("attitude.upset").excursions.empty();
+                       !verdict("attitude.upset").excursions.empty() ||
+                       !verdict("crash.overturned").excursions.empty();
   if (accident || is_real) accident = std::min(accident.value_or(forever), last->begin);
 }
 

@@ -109,7 +109,7 @@ class Judge {
   // Returns why the trace does not clear the rule, or nothing if it does.
   std::string read_trace() {
     if (rule_.trace.empty()) {
-      result_.needs = "nothing would: see the rules with a periodic signal";
+      result_.needs = "a periodic signal, which only the other rules have";
       return "none was logged, but a report can be lost without trace";
     }
     result_.needs = settling_message();

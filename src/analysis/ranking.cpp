@@ -46,14 +46,19 @@ void drop_effects(std::vector<Suspect>& suspects) {
 void add_unexplained(const Inquiry& inquiry, std::vector<Suspect>& suspects) {
   Dossier dossier(inquiry, CauseKind::unknown, "Control was lost, and the log does not show why");
   const auto is_explained = [&](double time) {
+    // Bad navigation can fly an aircraft into the ground, but does not overturn it.
+    const bool is_upset = any_holds(inquiry.upsets, time);
     return std::ranges::any_of(suspects, [&](const Suspect& each) {
+      using enum CauseKind;
+      const CauseKind kind = each.cause.kind;
+      if (is_upset && (kind == compass || kind == gps || kind == rc || kind == link)) return false;
       return each.cause.onset - each.cause.onset_uncertainty <= time + 1 &&
              time <= each.end + max_delay_of_effect;
     });
   };
   if (inquiry.accident && is_explained(*inquiry.accident)) return;
-  for (const std::string_view id :
-       {"attitude.tracking", "attitude.upset", "crash.check", "crash.impact", "crash.disarm"}) {
+  for (const std::string_view id : {"attitude.tracking", "attitude.upset", "crash.check",
+                                    "crash.overturned", "crash.impact", "crash.disarm"}) {
     dossier.add_rule(id, [&](const Excursion& each) { return !is_explained(each.span.begin); });
   }
   dossier.add_reports(Topic::crash);
@@ -62,6 +67,9 @@ void add_unexplained(const Inquiry& inquiry, std::vector<Suspect>& suspects) {
   if (inquiry.upsets.empty()) cause.summary = "It came down hard, and the log does not show why";
   cause.onset = std::min(cause.onset,
                          std::max(inquiry.accident.value_or(forever), inquiry.scene.aloft().begin));
+  if (!inquiry.impact && cause.onset > inquiry.scene.episode.touchdown.value_or(forever)) {
+    cause.summary = "It tipped over at the ground, and the log does not show why";
+  }
   dossier.suspect.end = forever;
   dossier.file(suspects);
 }
@@ -72,7 +80,7 @@ std::vector<Cause> rank_causes(const Inquiry& inquiry, std::vector<Suspect> susp
   drop_effects(suspects);
   add_unexplained(inquiry, suspects);
   const auto was_over = [&](const Suspect& each) {
-    return inquiry.accident && each.end + max_delay_of_effect < *inquiry.accident;
+    return inquiry.accident && each.end + 4 * max_delay_of_effect < *inquiry.accident;
   };
   const auto are_tied = [&](const Suspect& a, const Suspect& b) {
     const Cause& later = a.cause.onset > b.cause.onset ? a.cause : b.cause;

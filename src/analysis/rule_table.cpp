@@ -51,6 +51,8 @@ constexpr Rule rule_table[] = {
    "attitude.tilt", Scope::multicopter, attitude_messages},
   {{"crash.check", "Lasting loss of control", "deg", above, 30, 2, crash_check},
    "attitude.error", Scope::rotorcraft, tracking_messages, Topic::crash},
+  {{"crash.overturned", "Lying on its side or back", "deg", above, 60, 5, reasoned},
+   "tilt", Scope::multicopter, attitude_messages},
   {{"crash.impact", "Impact", "m/s", above, 4, 0.3, reasoned},
    "impact.speed", Scope::rotorcraft, throttle_messages, Topic::none, with_margin},
   {{"crash.disarm", "Disarmed in the air", "m", above, 10, 0, reasoned},

@@ -93,7 +93,11 @@ void suspect_gps(const Inquiry& inquiry, Suspects& suspects) {
   Dossier dossier(inquiry, CauseKind::gps, "The GPS position was wrong");
   if (dossier.add_rule("gps.loss", began_in_flight))
     dossier.suspect.cause.summary = "The GPS lost its fix";
-  dossier.add_rule("gps.glitch");
+  // Near buildings a position wanders by some metres, which an estimator may not even notice.
+  dossier.add_rule("gps.glitch", [&](const Excursion& each) {
+    return each.peak > 2 * *inquiry.verdict("gps.glitch").result.threshold ||
+           highest_around(scene, "estimator.position", each.span) > 0.5;
+  });
   dossier.add_rule("gps.satellites", began_in_flight);
   const auto troubles_estimator = [&](const Excursion& each) {
     return each.follows_good && highest_around(scene, "estimator.position", each.span) > 1;
@@ -158,6 +162,8 @@ bool add_final_voltages(const Scene& scene, Dossier& dossier, double min_supply)
     if (all.empty() || all.back().span.end < end - 2.5 || !all.back().follows_good) continue;
     const Excursion& last = all.back();
     if (!limit.is_lower && last.span.begin < end - 10) continue;
+    if (limit.is_lower && last.peak > median_of(scene.points(id)) - 0.3 && last.span.length() < 2)
+      continue;
     dossier.add(
         last.span, last.lead, true,
         {fmt::format("The {} voltage fell from {:.1f} s", limit.is_lower ? "board's" : "battery's",
@@ -193,7 +199,7 @@ void suspect_ending(const Inquiry& inquiry, Dossier& power, Dossier& link, Suspe
     link.add_rule("log.ends_airborne");
     link.suspect.cause.confidence = Confidence::possible;
     link.object("A loss of power would look the same: the on-board log would tell");
-  } else {
+  } else if (!history.has_other_senders) {  // Otherwise all fell silent: the recording was stopped.
     Dossier unknown(inquiry, CauseKind::unknown,
                     "The recording stops in the air: the link, the power or the recorder failed");
     unknown.add_rule("log.ends_airborne");
@@ -237,14 +243,13 @@ void add_link_signs(const Inquiry& inquiry, Dossier& link) {
 }
 
 void suspect_power_and_link(const Inquiry& inquiry, Suspects& suspects) {
-  constexpr double brownout_voltage = 4.3;  // The least at which ArduPilot arms.
-  constexpr double clear_drop = 0.3;
+  constexpr double clear_drop = 0.3;  // Many boards read low all their lives.
   const Scene& scene = inquiry.scene;
   Dossier power(inquiry, CauseKind::power, "The autopilot's power failed");
   Dossier link(inquiry, CauseKind::link, "The link to the ground station was lost");
   power.add_rule("supply.low", [&](const Excursion& each) {
     const double earlier = median_of(within(scene.points("supply"), {-forever, each.span.begin}));
-    return each.peak < brownout_voltage || each.peak < earlier - clear_drop;
+    return median_of(within(scene.points("supply"), each.span)) < earlier - clear_drop;
   });
   add_link_signs(inquiry, link);
   const double end = scene.episode.watched.end;

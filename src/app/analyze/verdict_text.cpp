@@ -141,6 +141,7 @@ std::string verdict_lines(const Report& report) {
     std::vector<std::string> causes;
     for (const Cause& cause : flight.causes) causes.push_back(cause_label(cause));
     if (causes.empty()) causes.emplace_back("no cause found");
+    if (flight.flew && !flight.end_is_seen) causes.back() += " (the log ends first)";
     page.line("{}: flight {}, {:.0f} s: {}", name, &flight - report.flights.data() + 1,
               flight.armed.length(),
               was_judged(flight)

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "scripted_flight.hpp"
+
+namespace mavloom::analysis {
+
+/// Something that goes wrong at `fault_time`.
+struct ScriptedFault {
+  std::string_view name;
+  std::string_view cause;  ///< As `causes_in` gives it.
+  std::vector<std::string_view> rules;
+  Script script;
+  bool is_only_in_tlogs = false;
+};
+
+/// Between them, they trigger every rule.
+const std::vector<ScriptedFault>& scripted_faults();
+const Script& script_of(std::string_view name);
+
+}  // namespace mavloom::analysis

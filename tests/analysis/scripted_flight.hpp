@@ -1,0 +1,94 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <ostream>
+#include <string>
+#include <string_view>
+
+#include "mavloom/analysis/analyze.hpp"
+
+// A quadcopter's flight, written down moment by moment and logged in any format. Unlike the
+// simulator's, its faults can be exactly as large and as long as a test needs.
+
+namespace mavloom::analysis {
+
+inline constexpr double arming_time = 12;
+inline constexpr double fault_time = 35;
+inline constexpr double disarming_time = 67;
+
+/// As it stands: healthy. It lifts off at 14 s, holds 18 m from 20 to 55 s, and is down at 65 s.
+struct Moment {
+  double time = 0;
+  bool is_logged = true;
+  bool is_armed = false;
+  int mode = 5;  ///< ArduCopter's: LOITER.
+  double height = 0;
+  double climb = 0;
+  double roll = 0;
+  double target_roll = 0;
+  double throttle = 0;
+  std::array<double, 4> motors{1000, 1000, 1000, 1000};
+  double vibration = 0.1;  ///< As a share of the autopilot's level for "high".
+  double clips = 0;
+  double velocity_ratio = 0.05;
+  double position_ratio = 0.05;
+  double height_ratio = 0.05;
+  double compass_ratio = 0.05;
+  double field = 500;
+  bool compass_is_healthy = true;
+  double fix = 3;
+  double satellites = 14;
+  double hdop = 0.8;
+  double accuracy = 0.5;
+  double north = 0;
+  double voltage = 16;
+  double current = 10;
+  double charge = 80;
+  double supply = 5.1;
+  bool rc_is_lost = false;
+  bool is_in_failsafe = false;
+  std::string text;
+
+  /// Of a tlog.
+  double frame_loss = 0;
+  bool station_is_logged = true;
+  double boot_time = 0;
+
+  bool is_in(double begin, double end) const { return time >= begin && time < end; }
+  bool is_faulty(double seconds = 15) const { return is_in(fault_time, fault_time + seconds); }
+  /// From `begin` on it falls at 9 m/s, and then lies there.
+  void fall_from(double begin);
+};
+
+using Script = std::function<void(Moment&)>;
+
+enum class Dress { tlog, dataflash, ulog };
+inline constexpr Dress all_dresses[] = {Dress::tlog, Dress::dataflash, Dress::ulog};
+
+struct Staging {
+  int mav_type = 2;
+  int system = 1;
+  double later_by = 0;  ///< Seconds on the receiver's clock.
+};
+
+std::string log_of(Dress dress, const Script& script = {}, const Staging& staging = {});
+
+/// `bytes` must outlive the result.
+Input input_of(const std::string& bytes);
+Report report_of(const std::string& bytes, const Options& options = {});
+const RuleResult& rule_in(const Report& report, std::string_view id);
+
+/// A record's time in seconds: in a scripted log, since boot.
+double filter_time(std::int64_t log_us);
+
+/// The log with only the records that `keep` chooses, by their type and `filter_time`.
+std::string filtered(const std::string& bytes,
+                     const std::function<bool(std::string_view type, double time)>& keep);
+
+/// "motor 2", "gps, rc", or nothing.
+std::string causes_in(const Report& report);
+
+inline void PrintTo(RuleState state, std::ostream* out) { *out << name_of(state); }
+
+}  // namespace mavloom::analysis
