@@ -85,6 +85,8 @@ std::vector<Parameter> dataflash_parameters(const Reader& reader) {
   for (const Record& record : reader.records()) {
     const auto value = record.type->name == "PARM" ? record.value("Value") : std::nullopt;
     if (!value || value->is_text()) continue;
+    // In a text log only a last line without its break is in doubt, and editors leave such lines.
+    if (record.is_doubtful && reader.format() == Format::dataflash_bin) continue;
     Parameter parameter{place_of(record), std::string(text_named(record, "Name")), value->number()};
     if (const auto usual = record.value("Default"); usual && !std::isnan(usual->number())) {
       parameter.default_value = usual->number();
@@ -100,7 +102,7 @@ std::vector<Parameter> ulog_parameters(const Reader& reader) {
   Cursor cursor = reader.records();
   while (const Entry* entry = cursor.next_entry()) {
     const char letter = entry->kind == Entry::Kind::header ? ulog::letter_of(*entry) : '\0';
-    if (letter != 'P' && letter != 'Q') continue;
+    if ((letter != 'P' && letter != 'Q') || entry->record.is_doubtful) continue;
     const auto pair = ulog::parse_key_value(letter, entry->record.payload);
     std::string name(pair->key.name);
     const double value = pair->number().number();

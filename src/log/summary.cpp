@@ -5,6 +5,7 @@
 #include <map>
 
 #include "log/bytes.hpp"
+#include "log/clock_step.hpp"
 #include "log/identity.hpp"
 #include "log/stream_map.hpp"
 #include "log/timeline.hpp"
@@ -135,10 +136,7 @@ class Summarizer {
     const std::int64_t time_us = *record.time_us;
     const bool is_new_epoch = !sender.epoch || sender.epoch->number != record.epoch;
     const std::int64_t advance_us = time_us - latest_us_;
-    const bool is_step = record.source ? advance_us < -Timeline::reception.max_back_us ||
-                                             advance_us > Timeline::reception.max_forward_us
-                                       : is_new_epoch;
-    if (is_step || !summary_.first_us) {
+    if (is_step(record, advance_us, is_new_epoch) || !summary_.first_us) {
       if (!summary_.first_us) summary_.first_us = time_us;
       skipped_us_ += advance_us;
       latest_us_ = time_us;

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "log/bytes.hpp"
+#include "log/dataflash/cells.hpp"
 
 namespace mavloom::log {
 namespace {
@@ -49,9 +50,10 @@ void TableBuilder::note_more(const Record& record) {
   if (record.epoch != epoch_) epoch_starts_.push_back({row, epoch_ = record.epoch});
   if (!is_text_) return;
   parsed_lines_.resize((row + 1) * row_size_);
+  split_cells(*record.type, as_text(record.payload), cells_);
   for (std::size_t i = 0; i < lanes_.size(); ++i) {
     const Element& element = table_.columns[i].element;
-    const Value value = record.value(*element.field, element.index);
+    const Value value = parse_cell(*element.field, cells_[element.field->offset], element.index);
     std::uint8_t* out = &parsed_lines_[row * row_size_ + lanes_[i].offset];
     if (element.field->is_text()) {
       std::ranges::copy(value.text().substr(0, lanes_[i].width), out);

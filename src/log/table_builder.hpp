@@ -91,6 +91,7 @@ class TableBuilder {
   std::uint64_t* offsets_ = nullptr;
   std::uint32_t* lengths_ = nullptr;
   std::vector<std::uint8_t> parsed_lines_;
+  std::vector<std::string_view> cells_;
   std::vector<EpochStart> epoch_starts_;
   std::vector<Lane> lanes_;
   Table table_;

@@ -113,6 +113,46 @@ TEST_F(LogCommands, SummaryNamesTheVehicleAndAccountsForEveryByte) {
   EXPECT_EQ(summary["bytes"]["records"], make_flight().size());
 }
 
+TEST_F(LogCommands, SummaryTakesSeveralLogs) {
+  const test::Finished finished =
+      test::run_mavloom({"log", "summary", "--json", flight, folder.write("empty", ""), flight});
+  EXPECT_EQ(finished.status, 1);
+  EXPECT_THAT(finished.err, HasSubstr("it is empty"));
+  const auto lines = base::split(base::trim(finished.out), '\n');
+  ASSERT_EQ(lines.size(), 2);
+  EXPECT_EQ(json::parse(lines[1])["file"], flight);
+}
+
+TEST_F(LogCommands, SecondsIntoALogRunOnAcrossAReboot) {
+  const std::string path = folder.write("twice.bin", make_flight() + make_flight());
+  const auto records = dumped({path, "--types", "ATT", "--from", "12", "--to", "12"});
+  ASSERT_EQ(records.size(), 1);
+  EXPECT_EQ(records[0]["epoch"], 1);
+  EXPECT_EQ(records[0]["time_us"], 22'000'000);
+}
+
+TEST_F(LogCommands, DumpAndAtSpellARecordAlike) {
+  for (const std::string& path : {flight, folder.write("one", test::TlogBuilder().add().bytes)}) {
+    const json record = dumped({path}).back();
+    json shown = json::parse(output_of({"at", path, record["offset"].dump(), "--json"}));
+    for (const char* key : {"kind", "layout", "hex"}) shown.erase(key);
+    EXPECT_EQ(record, shown);
+  }
+}
+
+TEST_F(LogCommands, ExportKeepsATypesNameOutOfPathsAndASourceOutOfDates) {
+  std::string ulog;
+  log::UlogWriter writer(ulog, 0);
+  writer.define("/up/x", "uint64_t timestamp;");
+  writer.write(*writer.subscribe("/up/x", 1), {5});
+  output_of({"export", folder.write("a.ulg", ulog), folder.path("csv")});
+  EXPECT_THAT(test::list_folder(folder.path("csv")), ElementsAre(folder.path("csv/_up_x-1.csv")));
+
+  const std::string tlog = folder.write("one", test::TlogBuilder().add({.system = 7}).bytes);
+  EXPECT_THAT(output_of({"dump", tlog, "--format", "csv"}),
+              testing::ContainsRegex("length,source_system,source_component,.*,0,0,29,7,1,"));
+}
+
 TEST_F(LogCommands, DumpChoosesRecords) {
   using Case = std::pair<std::vector<std::string>, std::size_t>;
   for (auto [options, count] :

@@ -63,6 +63,21 @@ TEST(DataflashBinary, ATypeMayBeDefinedLateAgainOrAnew) {
   EXPECT_EQ(log.reader.record_at(baros[1].offset + 5)->type, baros[1].type);
 }
 
+TEST(DataflashBinary, AScriptMayNameATypeFreely) {
+  const Reading log(baro_format + bin_format(9, 4, "I/O%", "B", "On") + bin_record(9, uint8_t{1}) +
+                    baro(1));
+  EXPECT_THAT(log.damage, IsEmpty());
+  EXPECT_EQ(number_in(log.of_type("I/O%").at(0), "On"), 1);
+}
+
+TEST(DataflashBinary, AParameterThatDamageReachesIsLeftOut) {
+  std::string content = bin_format(1, 23, "PARM", "Nf", "Name,Value");
+  for (const char* name : {"BEFORE", "HIT", "LOST", "AFTER"})
+    content += bin_record(1, padded(name, 16), 0.5F);
+  const Reading log(content.replace(89 + 2 * 23 - 2, 10, 10, '\x77'));
+  EXPECT_THAT(each(read_parameters(log.reader), &Parameter::name), ElementsAre("BEFORE", "AFTER"));
+}
+
 TEST(DataflashBinary, ACorruptedDefinitionReplacesNone) {
   const Reading log(baro_format + baro(1) + bin_format(7, 99, "GPS", "Qx", "TimeUS") + baro(2) +
                     bin_format(128, 10, "FMT", "Q", "T") + baro_format + baro(3));

@@ -47,6 +47,21 @@ TEST(Ulog, FlattensNestedTypesWithoutTheirPadding) {
   EXPECT_EQ(record.position(record.type->fields[3]), (ByteRange{record.offset + 10, 2}));
 }
 
+TEST(Ulog, ANameMayHoldSlashesAndHyphens) {
+  const Reading log(ulog_start() + ulog_message('F', "geo/point-3d:float z;") +
+                    ulog_message('F', "/fmu/out-1:uint64_t timestamp;geo/point-3d at;") +
+                    ulog_subscription(0, "/fmu/out-1") + alt(1));
+  EXPECT_THAT(log.damage, IsEmpty());
+  EXPECT_EQ(log.of_type("/fmu/out-1").at(0).value("at.z")->number(), 2.5);
+}
+
+TEST(Ulog, AParameterThatDamageReachesIsLeftOut) {
+  const Reading log(ulog_start() + ulog_message('P', keyed("float WHOLE", 0.5F)) +
+                    ulog_message('X', "later") + ulog_message('P', keyed("float HIT", 0.5F)) +
+                    std::string(30, '\xEE') + alt_definitions + alt(1));
+  EXPECT_THAT(each(read_parameters(log.reader), &Parameter::name), ElementsAre("WHOLE"));
+}
+
 TEST(Ulog, FormatsThatNeverEndCostOnlyTheirOwnData) {
   std::string content = ulog_start() + ulog_message('F', "loop:uint64_t timestamp;loop next;") +
                         ulog_message('F', "none:") + ulog_message('F', "many:none[60000] a;") +
@@ -116,7 +131,7 @@ TEST(Ulog, SkipsMessagesOfLaterVersionsButRefusesTheirFlags) {
   const Reading log(ulog_start() + alt_definitions + alt(1) + ulog_message('X', "new") +
                     ulog_message('Y', "er") + alt(2));
   EXPECT_THAT(log.damage, IsEmpty());
-  EXPECT_EQ(log.records.size(), 2);
+  EXPECT_THAT(each(log.records, &Record::is_doubtful), ElementsAre(false, false));
   const std::string later = ulog_start(0x100) + alt_definitions;
   EXPECT_THAT(Reader::from_bytes(as_bytes(later)).error().message,
               HasSubstr("incompatible flags 0x100"));

@@ -1,23 +1,12 @@
 #include "app/log/csv.hpp"
 
 #include <algorithm>
+#include <map>
 
-#include "app/log/log_text.hpp"
 #include "base/text.hpp"
+#include "log/bytes.hpp"
 
 namespace mavloom::app {
-
-void append_csv_text(std::string& out, std::string_view text) {
-  const std::string shown = base::printable(text);
-  const std::size_t first = shown.find_first_not_of(' ');
-  const bool is_formula = first != std::string::npos &&
-                          std::string_view("=+-@").find(shown[first]) != std::string_view::npos;
-  const bool needs_quotes = is_formula || shown.find_first_of(",;\"' ") != std::string::npos;
-  if (needs_quotes) out += '"';
-  if (is_formula) out += '\'';
-  for (const char c : shown) out.append(c == '"' ? 2 : 1, c);
-  if (needs_quotes) out += '"';
-}
 
 CsvLayout::CsvLayout(const std::vector<const log::RecordType*>& types, bool names_files)
     : names_files_(names_files) {
@@ -26,19 +15,27 @@ CsvLayout::CsvLayout(const std::vector<const log::RecordType*>& types, bool name
     names_sources_ = names_sources_ || type->message != nullptr;
   }
   std::map<std::string, std::size_t> column_by_name;
+  std::map<const log::RecordType*, std::map<std::size_t, log::Element>> cells;
   for (const log::RecordType* type : types) {
-    std::vector<Cell>& cells = cells_[type];
+    auto& by_column = cells[type];
     for (const log::Field& field : type->fields) {
       for (log::Element element{&field}; element.index < field.elements(); ++element.index) {
         const std::string name = names_types_ ? type->name + '.' + element.name() : element.name();
         const auto [found, is_new] = column_by_name.emplace(name, columns_.size());
         if (is_new) columns_.push_back(name);
-        cells.push_back({found->second, element});
+        by_column.emplace(found->second, element);
       }
     }
-    std::ranges::stable_sort(cells, {}, &Cell::column);
-    const auto repeats = std::ranges::unique(cells, {}, &Cell::column);
-    cells.erase(repeats.begin(), repeats.end());
+  }
+  for (const auto& [type, by_column] : cells) {
+    FieldPrinter& printer = printers_.emplace(type, ValueStyle::csv).first->second;
+    std::size_t begun = 0;
+    for (const auto& [column, element] : by_column) {
+      printer.add(std::string(column + 1 - begun, ','));
+      printer.add(element);
+      begun = column + 1;
+    }
+    printer.add(std::string(columns_.size() - begun, ',') + '\n');
   }
 }
 
@@ -53,37 +50,39 @@ void CsvLayout::append_header(std::string& out) const {
   if (names_files_) append_own("file");
   if (names_types_) append_own("type");
   for (const std::string_view name : {"time_us", "epoch", "offset", "length"}) append_own(name);
-  if (names_sources_) append_own("source");
+  // In two columns, as a spreadsheet takes "1/1" for a date.
+  if (names_sources_) append_own("source_system");
+  if (names_sources_) append_own("source_component");
   for (const std::string& name : columns_) {
-    append_csv_text(out, name);
-    out += ',';
+    const bool is_plain = log::is_identifier(name.substr(0, 1)) &&
+                          name.find_first_of(",;\"' ") == std::string::npos &&
+                          name == base::printable(name);
+    TextSink sink(out);
+    if (is_plain) sink.put(name);
+    if (!is_plain) put_value(sink, name, ValueStyle::csv);
+    sink.put(",");
   }
   out.back() = '\n';
 }
 
-bool CsvLayout::append_row(std::string& out, const log::Record& record,
-                           std::string_view file) const {
-  const auto cells = cells_.find(record.type);
-  if (cells == cells_.end()) return false;
-  const auto append_cell = [&](const log::Value& value) {
-    value.is_text() ? append_csv_text(out, value.text()) : append_number_text(out, value);
-    out += ',';
+bool CsvLayout::append_row(std::string& out, const log::Record& record, std::string_view file) {
+  const auto printer = printers_.find(record.type);
+  if (printer == printers_.end()) return false;
+  TextSink sink(out);
+  const auto put_name = [&](std::string_view name) {
+    put_value(sink, name, ValueStyle::csv);
+    sink.put(",");
   };
-  if (names_files_) append_cell(file);
-  if (names_types_) append_cell(record.type->name);
-  append_cell(record.time_us ? log::Value(*record.time_us) : log::Value(""));
-  append_cell(record.epoch);
-  append_cell(record.offset);
-  append_cell(record.bytes.size());
-  if (names_sources_) out.append(record.source ? base::to_text(*record.source) : "").append(1, ',');
-  std::size_t column = 0;
-  for (const Cell& cell : cells->second) {
-    if (cell.column > column) out.append(cell.column - column, ',');
-    append_cell(record.value(*cell.element.field, cell.element.index));
-    column = cell.column + 1;
+  if (names_files_) put_name(file);
+  if (names_types_) put_name(record.type->name);
+  sink.put_number(record.time_us, "").put(",").put_number(record.epoch).put(",");
+  sink.put_number(record.offset).put(",").put_number(record.bytes.size());
+  if (record.source) {
+    sink.put(",").put_number(record.source->system).put(",").put_number(record.source->component);
+  } else if (names_sources_) {
+    sink.put(",,");
   }
-  out.append(columns_.size() - column, ',');
-  out.back() = '\n';
+  printer->second.print(sink, record);
   return true;
 }
 

@@ -1,17 +1,15 @@
 #pragma once
 
 #include <cstddef>
-#include <map>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
+#include "app/log/field_printer.hpp"
 #include "mavloom/log/record.hpp"
 
 namespace mavloom::app {
-
-/// A cell that stays text in a spreadsheet and a terminal.
-void append_csv_text(std::string& out, std::string_view text);
 
 /// The columns of a CSV of records. With types of several names, each has its own: "ATT.Roll".
 class CsvLayout {
@@ -22,19 +20,14 @@ class CsvLayout {
   void append_header(std::string& out) const;
 
   /// False, with nothing appended, for a type that it was not given.
-  bool append_row(std::string& out, const log::Record& record, std::string_view file) const;
+  bool append_row(std::string& out, const log::Record& record, std::string_view file);
 
  private:
-  struct Cell {
-    std::size_t column;
-    log::Element element;
-  };
-
   bool names_files_;
   bool names_types_ = false;
   bool names_sources_ = false;
   std::vector<std::string> columns_;
-  std::map<const log::RecordType*, std::vector<Cell>> cells_;  // Each in the columns' order.
+  std::unordered_map<const log::RecordType*, FieldPrinter> printers_;
 };
 
 /// Collects the types of records, in the order of their first.

@@ -6,6 +6,7 @@
 
 #include "app/console.hpp"
 #include "app/log/csv.hpp"
+#include "app/log/field_printer.hpp"
 #include "app/log/log_file.hpp"
 #include "app/log/log_text.hpp"
 #include "app/log/output.hpp"
@@ -17,6 +18,11 @@ namespace {
 
 constexpr int follow_interval_ms = 100;
 
+struct LinePlan {
+  std::string start;
+  FieldPrinter fields;
+};
+
 // One log being dumped.
 struct DumpedLog {
   DumpedLog(const std::string& file, SelectionOptions& options)
@@ -27,8 +33,7 @@ struct DumpedLog {
   DamageWarnings warnings;
   std::optional<log::Reader> reader;
   std::optional<log::Follower> follower;
-  // By type and field: what stands before each value. Escaping names anew would double the time.
-  std::vector<std::vector<std::string>> labels;
+  std::vector<std::optional<LinePlan>> plans;  // By the type's index.
 };
 
 class LogDump final : public Command {
@@ -74,19 +79,26 @@ class LogDump final : public Command {
       auto reader = log::Reader::open(path, dialect);
       if (reader) {
         logs_.emplace_back(path, options_).reader = std::move(*reader);
-        continue;
+      } else {
+        if (!outcome.message.empty()) say(outcome.message);
+        outcome = failed(reader.error());
       }
-      if (!outcome.message.empty()) say(outcome.message);
-      outcome = failed(reader.error());
+      // Only a CSV needs all logs at once, for its header.
+      if (!is_csv_) dump_opened();
+      if (!written_ || is_interrupted()) break;
     }
-    if (is_csv_ && !logs_.empty()) begin_csv(chosen_types());
+    if (!logs_.empty()) begin_csv(chosen_types());
+    dump_opened();
+    return outcome;
+  }
+
+  void dump_opened() {
     for (; !logs_.empty(); logs_.pop_front()) {
       log::Cursor cursor = logs_.front().reader->records();
       const log::Entry* entry = cursor.next_entry();
       while (entry != nullptr && take(logs_.front(), *entry)) entry = cursor.next_entry();
       logs_.front().warnings.finish();
     }
-    return outcome;
   }
 
   std::vector<const log::RecordType*> chosen_types() {
@@ -140,43 +152,51 @@ class LogDump final : public Command {
     return written_.has_value();
   }
 
-  const std::vector<std::string>& labels_for(DumpedLog& dumped, const log::RecordType& type) const {
-    if (type.index >= dumped.labels.size()) dumped.labels.resize(type.index + 1);
-    std::vector<std::string>& labels = dumped.labels[type.index];
-    for (std::size_t i = labels.size(); i < type.fields.size(); ++i) {
-      std::string& label = labels.emplace_back(is_json_ && i > 0 ? "," : "");
-      if (is_json_) {
-        base::JsonWriter(label).key(type.fields[i].name);
-      } else {
-        label = fmt::format(" {}=", base::printable(type.fields[i].name));
-      }
+  // What is the same in every line of a type.
+  LinePlan& plan_for(DumpedLog& dumped, const log::RecordType& type) const {
+    if (type.index >= dumped.plans.size()) dumped.plans.resize(type.index + 1);
+    std::optional<LinePlan>& plan = dumped.plans[type.index];
+    if (plan) return *plan;
+    plan = {{}, FieldPrinter(type, is_json_ ? ValueStyle::json : ValueStyle::text)};
+    if (is_json_) {
+      base::JsonWriter json(plan->start);
+      json.begin_object().member("type", type.name);
+      if (paths_.size() > 1) json.member("file", dumped.path);
+      plan->fields.add("}}\n");
+    } else if (paths_.size() > 1) {
+      plan->start = base::printable(dumped.path) + ": ";
     }
-    return labels;
+    return *plan;
   }
 
+  // The members of `write_record_place_json`, in a fraction of its time.
   void append_json(DumpedLog& dumped, const log::Record& record) {
-    base::JsonWriter json(out_);
-    json.begin_object().member("type", record.type->name);
-    if (paths_.size() > 1) json.member("file", dumped.path);
-    write_record_place_json(json, record);
-    json.key("fields").begin_object();
-    auto label = labels_for(dumped, *record.type).begin();
-    for (const log::Field& field : record.type->fields) {
-      base::JsonWriter value(out_ += *label++);
-      write_field_json(value, record, field);
+    LinePlan& plan = plan_for(dumped, *record.type);
+    TextSink sink(out_);
+    sink.put(plan.start).put(R"(,"offset":)").put_number(record.offset);
+    sink.put(R"(,"length":)").put_number(record.bytes.size());
+    sink.put(R"(,"time_us":)").put_number(record.time_us, "null");
+    if (record.source) {
+      sink.put(R"(,"source":")").put_number(record.source->system);
+      sink.put("/").put_number(record.source->component).put("\"");
+    } else {
+      sink.put(R"(,"source":null)");
     }
-    out_ += "}}\n";
+    sink.put(R"(,"epoch":)").put_number(record.epoch);
+    sink.put(R"(,"boot_us":)").put_number(record.boot_us, "null");
+    sink.put(R"(,"utc_us":)").put_number(record.utc_us, "null");
+    if (record.is_doubtful) sink.put(R"(,"doubtful":true)");
+    plan.fields.print(sink.put(R"(,"fields":{)"), record);
   }
 
   void append_text(DumpedLog& dumped, const log::Record& record) {
-    if (paths_.size() > 1) out_.append(base::printable(dumped.path)).append(": ");
-    out_ += fmt::format("{:>9} {} ", record.offset, log_time_text(record.time_us));
-    if (record.source) out_.append(base::to_text(*record.source)).append(1, ' ');
-    out_ += record.type->name;
-    auto label = labels_for(dumped, *record.type).begin();
-    for (const log::Field& field : record.type->fields)
-      append_field_text(out_ += *label++, record, field);
-    out_ += '\n';
+    LinePlan& plan = plan_for(dumped, *record.type);
+    TextSink sink(out_);
+    sink.put(plan.start)
+        .put(fmt::format("{:>9} {} ", record.offset, log_time_text(record.time_us)));
+    if (record.source) sink.put(base::to_text(*record.source)).put(" ");
+    plan.fields.print(sink.put(record.type->name), record);
+    sink.put(record.is_doubtful ? " (doubtful)\n" : "\n");
   }
 
   // A growing log cannot be searched for its types beforehand, so its first record sets the

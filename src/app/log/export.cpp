@@ -10,6 +10,7 @@
 #include "app/log/output.hpp"
 #include "app/log/selection.hpp"
 #include "app/log/track_file.hpp"
+#include "log/bytes.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -26,9 +27,13 @@ struct ExportedTable {
   DraftFile file;
 };
 
-// Types are named in letters, digits and underscores, but some file systems ignore case.
+// A type's name may hold a slash, and some file systems ignore case.
 std::string table_file_name(std::string type_name, std::set<std::string>& taken) {
   std::ranges::replace(type_name, '#', '-');
+  for (char& c : type_name) {
+    const bool is_safe = log::is_identifier({&c, 1}) || (c == '-' && &c != type_name.data());
+    if (!is_safe) c = '_';
+  }
   while (!taken.insert(base::to_lower(type_name)).second) type_name += '_';
   return type_name + ".csv";
 }

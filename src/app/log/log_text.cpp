@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <chrono>
-#include <cmath>
 
+#include "app/log/field_printer.hpp"
 #include "base/text.hpp"
 #include "log/place.hpp"
 #include "log/timeline.hpp"
@@ -31,31 +31,17 @@ std::string log_time_text(std::optional<std::int64_t> time_us) {
 }
 
 void append_number_text(std::string& out, const log::Value& number) {
-  std::visit(
-      [&]<class T>(T held) {
-        if constexpr (std::is_floating_point_v<T>) {
-          if (!std::isfinite(held)) {
-            out += std::isnan(held) ? "nan" : held < 0 ? "-inf" : "inf";
-            return;
-          }
-        }
-        base::JsonWriter(out).value(held);
-      },
-      number.content());
+  TextSink sink(out);
+  put_value(sink, number, ValueStyle::text);
 }
 
 void append_field_text(std::string& out, const log::Record& record, const log::Field& field) {
-  if (field.is_array) out += '[';
+  TextSink sink(out);
+  if (field.is_array) sink.put("[");
   for (std::size_t i = 0; i < field.elements(); ++i) {
-    if (i > 0) out += ',';
-    const log::Value value = record.value(field, i);
-    if (value.is_text()) {
-      out.append(1, '"').append(base::printable(value.text())).append(1, '"');
-    } else {
-      append_number_text(out, value);
-    }
+    put_value(sink.put(i > 0 ? "," : ""), record.value(field, i), ValueStyle::text);
   }
-  if (field.is_array) out += ']';
+  if (field.is_array) sink.put("]");
 }
 
 void write_field_json(base::JsonWriter& json, const log::Record& record, const log::Field& field) {

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "app/console.hpp"
+#include "log/clock_step.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -107,18 +108,31 @@ bool Selection::includes_place(const log::Record& record) const {
     return record.source && wanted.includes(*record.source);
   };
   if (!options.sources_.empty() && std::ranges::none_of(options.sources_, is_sender)) return false;
-  // What comes before the first time belongs to the very start.
+  // What comes before the first time belongs to the very start, and a stray time where it stands.
   const auto time_for = [&](const SelectionOptions::Moment& moment) {
     if (moment.is_absolute) return record.time_us.value_or(0);
-    return record.time_us && start_us_ ? std::max<std::int64_t>(*record.time_us - *start_us_, 0)
-                                       : 0;
+    if (!latest_us_) return std::int64_t{0};
+    const bool is_own = record.time_origin == log::TimeOrigin::own;
+    return std::max<std::int64_t>((is_own ? *record.time_us : *latest_us_) - start_us_, 0);
   };
   return (!options.from_ || time_for(*options.from_) >= options.from_->time_us) &&
          (!options.to_ || time_for(*options.to_) <= options.to_->time_us);
 }
 
+// Seconds into the log run on across reboots and steps of its clock, as its duration does.
+void Selection::follow_clock(const log::Record& record) {
+  const std::int64_t time_us = *record.time_us;
+  const std::int64_t advance_us = time_us - latest_us_.value_or(0);
+  if (!latest_us_ || log::is_step(record, advance_us, record.epoch != epoch_)) {
+    start_us_ += advance_us;
+    latest_us_ = time_us;
+  }
+  latest_us_ = std::max(*latest_us_, time_us);
+  epoch_ = record.epoch;
+}
+
 bool Selection::includes(const log::Record& record) {
-  if (!start_us_ && record.time_origin == log::TimeOrigin::own) start_us_ = record.time_us;
+  if (record.time_origin == log::TimeOrigin::own) follow_clock(record);
   if (record.type == nullptr) return includes_place(record);
   if (record.type->index >= verdicts_.size()) verdicts_.resize(record.type->index + 1);
   std::optional<Verdict>& verdict = verdicts_[record.type->index];

@@ -54,10 +54,13 @@ class Selection {
   };
 
   Verdict judge(const log::RecordType& type);
+  void follow_clock(const log::Record& record);
   bool includes_place(const log::Record& record) const;
 
   SelectionOptions* options_;
-  std::optional<std::int64_t> start_us_;
+  std::optional<std::int64_t> latest_us_;
+  std::int64_t start_us_ = 0;  // Where the log would have begun, on the clock as it now runs.
+  std::uint32_t epoch_ = 0;
   std::vector<std::optional<Verdict>> verdicts_;  // By the type's index.
 };
 

@@ -4,8 +4,9 @@
 
 #include <cmath>
 
+#include "app/command.hpp"
 #include "app/console.hpp"
-#include "app/log/log_file.hpp"
+#include "app/dialect_option.hpp"
 #include "app/log/log_text.hpp"
 
 namespace mavloom::app {
@@ -52,13 +53,16 @@ void write_summary_lists(base::JsonWriter& json, const Summary& summary) {
   json.end_array().member("damage_count", summary.damage_count);
 }
 
-std::string summary_json(const log::Reader& reader, const Summary& summary) {
+std::string summary_json(std::optional<std::string_view> path, const log::Reader& reader,
+                         const Summary& summary) {
   const auto if_known = [](const std::string& text) {
     return text.empty() ? std::nullopt : std::optional(text);
   };
   std::string out;
   base::JsonWriter json(out);
-  json.begin_object().member("format", log::name_of(reader.format()));
+  json.begin_object();
+  if (path) json.member("file", *path);
+  json.member("format", log::name_of(reader.format()));
   json.member("records", summary.records).member("complete", summary.damaged_bytes == 0);
   json.member("vehicle", if_known(summary.vehicle)).member("firmware", if_known(summary.firmware));
   write_source_json(json, "vehicle_source", summary.vehicle_source);
@@ -149,20 +153,40 @@ std::string summary_text(const log::Reader& reader, const Summary& summary) {
 class LogSummary final : public Command {
  public:
   void declare(Arguments& arguments) override {
-    file_.declare(arguments);
-    arguments.flag("--json", json_, "Print JSON");
+    arguments.texts("FILE", "", paths_, "Logs of any format").required();
+    arguments.flag("--json", json_, "Print JSON, a line a log");
+    dialect_.declare(arguments);
   }
 
+  // A log that cannot be read does not keep the others from being summarised.
   Outcome run() override {
-    const Result<> printed = file_.open().and_then([&](const log::Reader& reader) {
-      const Summary summary = log::summarize(reader);
-      return print(json_ ? summary_json(reader, summary) : summary_text(reader, summary));
-    });
-    return printed ? done() : failed(printed.error());
+    const auto dialect = dialect_.load();
+    if (!dialect) return failed(dialect.error());
+    Outcome outcome;
+    for (const std::string& path : paths_) {
+      const auto reader = log::Reader::open(path, *dialect);
+      if (!reader) {
+        if (!outcome.message.empty()) say(outcome.message);
+        outcome = failed(reader.error());
+      } else if (const Result<> printed = print(describe(path, *reader)); !printed) {
+        return failed(printed.error());
+      }
+    }
+    return outcome;
   }
 
  private:
-  LogFile file_;
+  std::string describe(const std::string& path, const log::Reader& reader) const {
+    const Summary summary = log::summarize(reader);
+    if (paths_.size() == 1) {
+      return json_ ? summary_json(std::nullopt, reader, summary) : summary_text(reader, summary);
+    }
+    if (json_) return summary_json(path, reader, summary);
+    return fmt::format("File      {}\n{}\n", base::printable(path), summary_text(reader, summary));
+  }
+
+  std::vector<std::string> paths_;
+  DialectOption dialect_;
   bool json_ = false;
 };
 

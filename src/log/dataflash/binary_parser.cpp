@@ -19,7 +19,7 @@ Definition definition_at(const std::uint8_t* record) {
 }
 
 bool is_sound(const Definition& definition) {
-  return is_identifier(definition.name) && length_for(definition.format) == definition.length;
+  return is_type_name(definition.name) && length_for(definition.format) == definition.length;
 }
 
 // The offset of the next sound FMT record, or of the place from which a longer file might have one.
@@ -138,8 +138,8 @@ class BinaryParser final : public Parser {
     const std::size_t end = end_of(at);
     if (end == 0) return false;
     if (file_[at + 2] == fmt_definition.id) {
-      return is_identifier(definition_at(&file_[at]).name) &&
-             (is_boundary(end) || is_sound(definition_at(&file_[at])));
+      const Definition definition = definition_at(&file_[at]);
+      return is_sound(definition) || (is_identifier(definition.name) && is_boundary(end));
     }
     if (is_boundary(end)) return true;
     const auto time = time_at(at, *type_at(at));

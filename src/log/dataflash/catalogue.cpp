@@ -46,7 +46,7 @@ void learn_gps_time(Record& record, OnboardClock& clock) {
 }  // namespace
 
 Layout* Catalogue::layout_for(const Definition& definition) {
-  if (!is_identifier(definition.name) || definition.name.size() > max_name_size ||
+  if (!is_type_name(definition.name) || definition.name.size() > max_name_size ||
       definition.format.size() > max_format_size || definition.labels.size() > max_labels_size ||
       definition.length < header_size) {
     return nullptr;

@@ -78,6 +78,13 @@ std::string_view find_cell(const RecordType& type, std::string_view payload, con
   return cells.next(type, field.offset).value_or(payload.substr(payload.size()));
 }
 
+void split_cells(const RecordType& type, std::string_view payload,
+                 std::vector<std::string_view>& cells) {
+  Cells walk(payload);
+  cells.resize(type.fields.size());
+  for (std::size_t i = 0; i < cells.size(); ++i) cells[i] = walk.next(type, i).value_or("");
+}
+
 Value parse_cell(const Field& field, std::string_view cell, std::size_t index) {
   if (field.is_text()) return cell;
   if (field.is_array) cell = element_of(cell, index);

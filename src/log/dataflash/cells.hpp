@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "mavloom/log/record.hpp"
 
@@ -25,6 +26,10 @@ class Cells {
 
 /// A view into `payload`, empty if the value is missing.
 std::string_view find_cell(const RecordType& type, std::string_view payload, const Field& field);
+
+/// All of them at once, in the order of `type.fields`: a search for each would take far longer.
+void split_cells(const RecordType& type, std::string_view payload,
+                 std::vector<std::string_view>& cells);
 
 /// The cell as its field's type, or as text if it does not fit that.
 Value parse_cell(const Field& field, std::string_view cell, std::size_t index);

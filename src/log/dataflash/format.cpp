@@ -4,6 +4,10 @@
 
 namespace mavloom::log::dataflash {
 
+bool is_type_name(std::string_view name) {
+  return !name.empty() && std::ranges::all_of(name, [](char c) { return c >= ' ' && c <= '~'; });
+}
+
 std::optional<Field> field_for(char format_character) {
   struct Meaning {
     char character;

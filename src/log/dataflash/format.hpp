@@ -26,6 +26,9 @@ struct Definition {
 inline constexpr Definition fmt_definition{128, 89, "FMT", "BBnNZ",
                                            "Type,Length,Name,Format,Columns"};
 
+/// Printable ASCII. The firmware's own are letters and digits, but a script may choose any.
+bool is_type_name(std::string_view name);
+
 /// A field without its name and offset. Empty for a character that means nothing.
 std::optional<Field> field_for(char format_character);
 

@@ -1,3 +1,5 @@
+#include <unordered_map>
+
 #include "base/text.hpp"
 #include "log/bytes.hpp"
 #include "log/dataflash/catalogue.hpp"
@@ -36,12 +38,46 @@ bool is_garbled(std::string_view text) {
   });
 }
 
+// Eight characters at a time. Each test leaves the top bit of the bytes that pass it.
+constexpr std::uint64_t each_byte = 0x0101'0101'0101'0101;
+constexpr std::uint64_t top_bits = each_byte * 0x80;
+
+std::uint64_t bytes_below(std::uint64_t word, std::uint8_t limit) {
+  return ~(((word & ~top_bits) + each_byte * (0x80U - limit)) | word) & top_bits;
+}
+
+std::uint64_t bytes_equal(std::uint64_t word, char wanted) {
+  return bytes_below(word ^ (each_byte * static_cast<std::uint8_t>(wanted)), 1);
+}
+
+struct PlainRun {
+  std::size_t end;
+  std::size_t commas;
+};
+
+// Passes over printable characters that enclose nothing, which is all that most lines have.
+PlainRun plain_run(std::string_view text, std::size_t at) {
+  std::size_t commas = 0;
+  while (at + sizeof(std::uint64_t) <= text.size()) {
+    const auto word = load<std::uint64_t>(as_bytes(text).data() + at);
+    const std::uint64_t others = bytes_below(word, '#') & ~bytes_equal(word, ' ');
+    const std::uint64_t stops =
+        others | bytes_equal(word, '[') | (bytes_below(word, 0x7F) ^ top_bits);
+    const std::uint64_t before_stop = (stops - 1) & ~stops;
+    commas += (((bytes_equal(word, ',') & before_stop) >> 7U) * each_byte) >> 56U;
+    if (stops != 0) return {at + static_cast<std::size_t>(std::countr_zero(stops)) / 8, commas};
+    at += sizeof word;
+  }
+  return {at, commas};
+}
+
 struct Line {
   std::size_t end = 0;  // Past its line break.
   std::string_view whole;
   std::string_view name;
   std::string_view payload;
   bool meets_zeros = false;
+  std::size_t plain_cells = 0;  // How many values it has, if its commas alone tell.
 
   bool is_blank() const {
     return name.empty() && payload.find_first_not_of(",;\t\r\n \"") == std::string_view::npos;
@@ -49,19 +85,23 @@ struct Line {
 };
 
 Line line_at(std::string_view text, std::size_t begin) {
-  std::size_t end = begin;
+  const PlainRun plain = plain_run(text, begin);
+  std::size_t end = plain.end;
   while (end < text.size() && text[end] != '\n' && text[end] != '\r' && text[end] != '\0') ++end;
   std::size_t name_end = begin;
   while (name_end < end && !is_separator(text[name_end])) ++name_end;
   Line line{.name = text.substr(begin, name_end - begin),
             .meets_zeros = end < text.size() && text[end] == '\0'};
+  if (end == plain.end && name_end < end && text[name_end] == ',') line.plain_cells = plain.commas;
   for (int i = 0; i < 2 && text.substr(end).starts_with('\r'); ++i) ++end;
   if (text.substr(end).starts_with('\n')) ++end;
   line.end = end;
   line.payload = text.substr(name_end, end - name_end);
   while (line.name.starts_with(utf8_mark)) line.name.remove_prefix(utf8_mark.size());
   line.whole = {line.name.data(), line.name.size() + line.payload.size()};
-  line.name = base::trim(line.name);
+  if (line.name.empty() || line.name.front() <= ' ' || line.name.back() <= ' ') {
+    line.name = base::trim(line.name);
+  }
   if (line.name.size() >= 2 && line.name.front() == '"' && line.name.back() == '"') {
     line.name = line.name.substr(1, line.name.size() - 2);
   }
@@ -78,6 +118,7 @@ bool is_definition(const Line& line) {
 // Whether a line has a value for each field. More are let pass only if the others are in order.
 bool fits(const Line& line, const Layout& layout) {
   if (line.meets_zeros || line.payload.size() > max_line_size) return false;
+  if (line.plain_cells != 0 && line.plain_cells == layout.fields.size()) return true;
   Cells cells(line.payload);
   for (std::size_t i = 0; i < layout.fields.size(); ++i) {
     const auto cell = cells.next(layout, i);
@@ -101,6 +142,7 @@ class TextParser final : public Parser {
   }
 
   bool next(Entry& entry) override {
+    prefetch_ahead(as_bytes(text_), at_);
     if (at_ * width_ >= file_.size()) return false;
     if (at_ == text_.size()) return take_damage(entry, at_ + 1, Damage::Cause::cut_record);
     if (text_[at_] == '\0') {
@@ -130,7 +172,7 @@ class TextParser final : public Parser {
   }
 
  private:
-  using ByName = std::map<std::string_view, Layout*>;
+  using ByName = std::unordered_map<std::string_view, Layout*>;
 
   struct Shared {
     Shared(TypeStore& store, bool is_wide)

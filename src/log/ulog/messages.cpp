@@ -14,7 +14,7 @@ constexpr std::size_t max_inspected = 256;
 bool is_format(std::string_view text) {
   const std::string_view start = text.substr(0, max_inspected);
   const std::size_t colon = start.find(':');
-  if (colon == std::string_view::npos || !is_identifier(start.substr(0, colon))) return false;
+  if (colon == std::string_view::npos || !is_format_name(start.substr(0, colon))) return false;
   const std::string_view first = start.substr(colon + 1, start.find(';') - colon - 1);
   return colon + 1 == text.size() ||
          (parse_declaration(first) && (text.ends_with(';') || text.size() == start.size()));
@@ -29,6 +29,12 @@ bool is_logged_text(wire::Bytes body, std::size_t text_offset) {
 
 }  // namespace
 
+bool is_format_name(std::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, [](char c) {
+    return c == '-' || c == '/' || is_identifier({&c, 1});
+  });
+}
+
 std::optional<Declaration> parse_declaration(std::string_view text) {
   const std::size_t space = text.find(' ');
   if (space == std::string_view::npos || space + 1 == text.size()) return std::nullopt;
@@ -41,7 +47,7 @@ std::optional<Declaration> parse_declaration(std::string_view text) {
     declaration.array_size = *size;
     declaration.type = declaration.type.substr(0, bracket);
   }
-  if (!is_identifier(declaration.type)) return std::nullopt;
+  if (!is_format_name(declaration.type)) return std::nullopt;
   return declaration;
 }
 
@@ -94,7 +100,7 @@ bool is_well_formed(char letter, wire::Bytes body) {
       return parse_key_value(letter, body).has_value();
     case 'A':
       return body.size() > 3 && body.size() < max_inspected &&
-             is_identifier(until_nul(as_text(body.subspan(3))));
+             is_format_name(until_nul(as_text(body.subspan(3))));
     case 'L':
       return is_logged_text(body, 9);
     case 'C':

@@ -24,6 +24,9 @@ inline constexpr std::size_t flags_size = 40;
 inline constexpr std::size_t incompatible_flags_offset = 8;
 inline constexpr std::size_t appended_offsets_offset = 16;
 
+/// Letters, digits, and any of "_-/".
+bool is_format_name(std::string_view text);
+
 /// "float[4] q", taken apart.
 struct Declaration {
   std::string_view type;

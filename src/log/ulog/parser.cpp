@@ -217,12 +217,15 @@ class UlogParser final : public Parser {
     if (at_ < later_end_) return take_header(entry, claimed_end(at_));
     const char letter = letter_at(at_);
     if (const std::size_t end = end_of(at_)) {
-      const bool is_bounded = is_boundary(end);
+      const bool is_bounded = is_boundary(end) || is_later_message(end);
       // A message of free size may end at a boundary by chance, and hide what lies between.
-      const bool is_sure = is_bounded && letter == 'D';
-      const std::size_t inner = is_sure ? end : find_trusted(at_ + 1, end, is_bounded);
+      const bool is_sure = letter == 'D' && is_boundary(end);
+      const std::size_t inner = is_sure ? end : find_trusted(at_ + 1, end, is_boundary(end));
       if (inner < end) return take_damage(entry, inner, Damage::Cause::cut_record);
-      return letter == 'D' ? take_data(entry, end, !is_bounded) : take_header(entry, end);
+      if (letter == 'D') return take_data(entry, end, !is_bounded);
+      take_header(entry, end);
+      entry.record.is_doubtful = !is_bounded;
+      return;
     }
     gap_end_ = find_trusted(at_ + 1, limit_);
     if (is_of_later_versions(gap_end_)) {
@@ -243,14 +246,24 @@ class UlogParser final : public Parser {
     take_damage(entry, end, is_cut ? Damage::Cause::cut_record : Damage::Cause::noise);
   }
 
+  bool has_later_letter(std::size_t at) const {
+    const char letter = letter_at(at);
+    return is_identifier({&letter, 1}) && label_of(letter).empty();
+  }
+
+  // Whether a few messages that we do not know lead from here to a sound one, or to the end.
+  bool is_later_message(std::size_t at) const {
+    for (int i = 0; i < max_messages_peeked && has_later_letter(at); ++i) {
+      at = claimed_end(at);
+      if (at == limit_ || end_of(at) != 0) return true;
+    }
+    return false;
+  }
+
   // Whether messages with letters that we do not know lead exactly to `end`.
   bool is_of_later_versions(std::size_t end) const {
     std::size_t at = at_;
-    while (at < end) {
-      const char letter = letter_at(at);
-      if (!is_identifier({&letter, 1}) || !label_of(letter).empty()) return false;
-      at = claimed_end(at);
-    }
+    while (at < end && has_later_letter(at)) at = claimed_end(at);
     return at == end;
   }
 

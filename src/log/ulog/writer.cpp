@@ -71,8 +71,8 @@ Result<> UlogWriter::define(std::string_view name, std::string_view fields) {
     return fail(fmt::format("cannot define {}: {}", name, cause));
   };
   if (state_->has_data_section) return wrong("formats come before the first subscription or text");
-  if (!is_identifier(name) || name.size() > 100)
-    return wrong("a name is letters, digits and underscores");
+  if (!ulog::is_format_name(name) || name.size() > 100)
+    return wrong("a name is at most 100 letters, digits and any of _-/");
   if (fields.ends_with(';')) fields.remove_suffix(1);
   for (const std::string_view field : base::split(fields, ';')) {
     const auto declaration = ulog::parse_declaration(field);
