@@ -52,6 +52,7 @@ std::unique_ptr<Command> make_log_cut();
 std::unique_ptr<Command> make_log_at();
 std::unique_ptr<Command> make_doctor();
 std::unique_ptr<Command> make_analyze();
+std::unique_ptr<Command> make_view();
 
 std::vector<CommandEntry> all_commands() {
   return {
@@ -108,6 +109,7 @@ std::vector<CommandEntry> all_commands() {
       {"sim", "Fly a simulated quadcopter, with or without a fault", make_sim},
       {"analyze", "Explain a flight from its log: what failed first, and why", make_analyze},
       {"score", "Score the analyser on simulated flights", make_score},
+      {"view", "Browse a flight and its whole log", make_view},
       {"reference", "Print the manual page, or shell completion", make_reference},
   };
 }

@@ -31,7 +31,10 @@ export async function visit(browser, url, steps, options = {}) {
     page.on('pageerror', (error) => faults.push(error.stack));
     page.on('dialog', (dialog) => dialog.dismiss().then(() => faults.push(dialog.message())));
     page.on('console', (line) => /Security Policy/.test(line.text()) && faults.push(line.text()));
-    page.on('request', (request) => request.isNavigationRequest() || faults.push(request.url()));
+    page.on('request', (request) => {
+      const isOwn = request.url().startsWith(`${new URL(url).origin}/api/`);
+      if (!isOwn && !request.isNavigationRequest()) faults.push(request.url());
+    });
     await page.goto(url);
     await steps(page);
     assert.deepEqual(faults, []);
@@ -50,3 +53,19 @@ export async function eventually(check) {
     }
   }
 }
+
+export const panel = (page, name) => page.getByRole('region', { name, exact: true });
+export const button = (scope, name) => scope.getByRole('button', { name, exact: true });
+
+export const shows = (locator, pattern) =>
+  eventually(async () => assert.match(await locator.innerText(), pattern));
+
+// How many pixels of a plot have the colour of its first line.
+export const drawnPixels = (page) =>
+  page
+    .locator('.plot canvas')
+    .first()
+    .evaluate((canvas) => {
+      const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
+      return data.filter((red, at) => at % 4 === 0 && red < 40 && data[at + 2] > 120).length;
+    });

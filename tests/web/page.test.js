@@ -4,7 +4,17 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
 import mavlink from 'node-mavlink';
-import { eventually, launchBrowser, phone, visit, withoutBrowser } from '../support/browser.js';
+import {
+  button,
+  drawnPixels,
+  eventually,
+  launchBrowser,
+  panel,
+  phone,
+  shows,
+  visit,
+  withoutBrowser,
+} from '../support/browser.js';
 import { sharedPath, startProgram, tempFolder } from '../support/program.js';
 
 const { common, minimal } = mavlink;
@@ -19,14 +29,10 @@ const statusText = make(common.StatusText, { severity: 4, text: markup });
 const realLog = sharedPath('corpus/tlog/mavproxy-2015-copter-sik-battery.tlog');
 const withoutShared = !existsSync(realLog) && '../shared is absent';
 
-const panel = (page, name) => page.getByRole('region', { name, exact: true });
-const button = (scope, name) => scope.getByRole('button', { name, exact: true });
 const messageRows = (page) => panel(page, 'Messages').locator('tr.row');
 const cellsOf = (rows) =>
   rows.evaluateAll((all) => all.map((row) => [...row.cells].map((cell) => cell.textContent)));
 const namesIn = async (page) => (await cellsOf(messageRows(page))).map(([name]) => name);
-const shows = (locator, pattern) =>
-  eventually(async () => assert.match(await locator.innerText(), pattern));
 
 /** Sends the messages of `streams`, which may change meanwhile, ten times a second. */
 function transmit(t, port, streams, source) {
@@ -74,16 +80,6 @@ async function assertMarkupStaysText(page) {
   assert.equal(await page.locator('img').count(), 0);
   assert.ok(!(await page.locator('main').textContent()).includes('\x1b'));
 }
-
-// How many pixels of a plot have the colour of its first line.
-const drawnPixels = (page) =>
-  page
-    .locator('.plot canvas')
-    .first()
-    .evaluate((canvas) => {
-      const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
-      return data.filter((red, at) => at % 4 === 0 && red < 40 && data[at + 2] > 120).length;
-    });
 
 describe('the live page', { skip: withoutBrowser }, () => {
   let browser;

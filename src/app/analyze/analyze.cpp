@@ -12,6 +12,7 @@
 #include "app/console.hpp"
 #include "app/dialect_option.hpp"
 #include "app/log/output.hpp"
+#include "app/view/flight_page.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -25,6 +26,7 @@ class AnalyzeCommand final : public Command {
     arguments.flag("--json", as_json_, "Print each report as one line of JSON");
     arguments.flag("--points", with_points_,
                    "With --json: every point of every signal, with its bytes");
+    arguments.text("--html", "OUT", html_path_, "Also write a report that a browser opens");
     arguments.flag("--rules", lists_rules_,
                    "Say why each rule has its state, and what would settle it");
     arguments.flag("--separate", keeps_separate_, "Never join two logs");
@@ -43,6 +45,7 @@ class AnalyzeCommand final : public Command {
     if (paths_.empty()) return wrong_usage({"name a log, or a folder of logs"});
     if (with_points_ && !as_json_) return wrong_usage({"--points needs --json"});
     if (const Result<> prepared = prepare(); !prepared) return failed(prepared.error());
+    if (!html_path_.empty()) return write_html();
     if (!report_path_.empty()) return verify();
     if (std::ranges::none_of(paths_, names_folder)) {
       if (paths_.size() == 1)
@@ -100,14 +103,33 @@ class AnalyzeCommand final : public Command {
     return std::nullopt;
   }
 
-  Outcome verify() const {
+  Result<std::vector<analysis::Input>> open_all() const {
     std::vector<analysis::Input> logs;
     for (const std::string& path : paths_) {
       auto log = open(path);
-      if (!log) return failed(log.error());
+      if (!log) return fail(log.error());
       logs.push_back(std::move(*log));
     }
-    return verify_report(report_path_, logs);
+    return logs;
+  }
+
+  Outcome verify() const {
+    const auto logs = open_all();
+    return logs ? verify_report(report_path_, *logs) : failed(logs.error());
+  }
+
+  Outcome write_html() const {
+    if (!report_path_.empty()) return wrong_usage({"--html and --verify exclude each other"});
+    if (paths_.size() > (keeps_separate_ ? 1 : 2) || std::ranges::any_of(paths_, names_folder))
+      return wrong_usage({"--html takes one log, or the tlog and on-board log of one flight"});
+    const auto logs = check_flight_page().and_then([&] { return open_all(); });
+    if (!logs) return failed(logs.error());
+    const auto report = logs->size() == 1
+                            ? analysis::analyze(logs->front(), options_)
+                            : analysis::analyze_joined(logs->front(), logs->back(), options_);
+    if (!report) return failed(report.error());
+    return show(
+        write_html_report(*report, *logs, html_path_).map([&] { return text_of(*report, false); }));
   }
 
   Outcome analyze_all() {
@@ -148,6 +170,7 @@ class AnalyzeCommand final : public Command {
   bool prints_thresholds_ = false;
   std::string thresholds_path_;
   std::string report_path_;
+  std::string html_path_;
   unsigned jobs_ = std::max(std::thread::hardware_concurrency(), 1U);
   DialectOption dialect_option_;
   std::optional<dialect::Dialect> dialect_;

@@ -1,0 +1,213 @@
+import type { ComponentChildren } from 'preact';
+import { useMemo, useRef } from 'preact/hooks';
+import uPlot from 'uplot';
+import { precise, type Reading, short } from '../shared/format';
+import { labels } from '../shared/labels';
+import { Plot } from '../shared/plot';
+import { seriesColour } from '../shared/theme';
+import type { Curve, Range, Rule } from './api';
+import { useCell } from './cell';
+import { useScene } from './scene';
+import { hasWholeLog, useLoaded } from './source';
+import { Band, type Pick, Surface } from './surface';
+import { firstFrom, holds, leastBy, nearestTo, rangeOf } from './time';
+import { Onsets, useTicks } from './time_bar';
+import { rulesOf, type Trace } from './traces';
+
+const text = labels.flight.charts;
+const overviewBuckets = 400;
+const bucketsInView = () => Math.min(Math.round(innerWidth * 0.6), 2000);
+const noCurve: Curve = { count: 0, times: [], values: [], offsets: [], lengths: [] };
+
+/** The coarse curve with the fine one set into it, so that a zoom or pan never shows a blank. */
+function spliced(coarse: Curve, fine: Curve): Curve {
+  if (fine.times.length === 0 || fine === coarse) return coarse;
+  const begin = firstFrom(coarse.times, fine.times[0]!);
+  const end = firstFrom(coarse.times, fine.times.at(-1)! + 1e-7);
+  const join = <T,>(outer: T[], inner: T[]) =>
+    outer.slice(0, begin).concat(inner, outer.slice(end));
+  return {
+    count: coarse.count,
+    times: join(coarse.times, fine.times),
+    values: join(coarse.values, fine.values),
+    offsets: join(coarse.offsets, fine.offsets),
+    lengths: join(coarse.lengths, fine.lengths),
+  };
+}
+
+function useCurves(traces: Trace[], range: Range): Curve[] {
+  const { extent } = useScene();
+  const keys = traces.map(({ key }) => key).join();
+  const load = (span: Range, buckets: number) => async () =>
+    new Map(
+      await Promise.all(traces.map(async (t) => [t.key, await t.load(span, buckets)] as const)),
+    );
+  const coarse = useLoaded(load(extent, overviewBuckets), [keys]);
+  const fine = useLoaded(load(range, bucketsInView()), [keys, hasWholeLog && range]);
+  return useMemo(
+    () => traces.map(({ key }) => spliced(coarse?.get(key) ?? noCurve, fine?.get(key) ?? noCurve)),
+    [keys, coarse, fine],
+  );
+}
+
+/** On one list of times. Where a line breaks at the time of a point, the break is moved after it. */
+function aligned(curves: Curve[]) {
+  const rising = (times: number[]) => {
+    let last = -Infinity;
+    return times.map((time) => (last = Math.max(time, last + 1e-7)));
+  };
+  const [times, ...lines] = uPlot.join(curves.map(({ times, values }) => [rising(times), values]));
+  return {
+    times: times as number[],
+    lines: lines.map((values, colour) => ({ colour, values: values as Reading[] })),
+  };
+}
+
+/** The reading at the cursor, or else at the selection. */
+function CurrentValue({ curve: { times, values } }: { curve: Curve }) {
+  const scene = useScene();
+  const [cursor, selection] = [useCell(scene.cursor), useCell(scene.selection)];
+  const time = cursor ?? selection?.time_s;
+  if (time === undefined) return <b />;
+  const next = firstFrom(times, time);
+  const isInGap = times[next] !== time && (next === times.length || values[next - 1] == null);
+  const value = isInGap ? null : (values[nearestTo(times, time)] ?? null);
+  // Four digits would not tell one coordinate from the next.
+  const [low, high] = [Number(values[0]), Number(values.at(-1))];
+  const isSteady = value !== null && low !== high && Math.abs((high - low) / value) < 1e-3;
+  return <b>{isSteady ? precise(value) : short(value)}</b>;
+}
+
+/** Where a rule could not see, and where it found a fault. */
+export function RuleSpans({ rule, range }: { rule: Rule; range: Range }) {
+  return (
+    <>
+      {rule.unassessed.map((span, nth) => (
+        <Band key={`u${nth}`} class="unassessed" span={rangeOf(span)} within={range} />
+      ))}
+      {rule.findings.map((finding, nth) => (
+        <Band
+          key={nth}
+          class={`finding ${finding.symptom ? 'warn' : 'bad'}`}
+          span={rangeOf(finding)}
+          within={range}
+        />
+      ))}
+    </>
+  );
+}
+
+export const limitText = ({ fault, threshold, unit }: Rule) =>
+  text.limit[fault](`${short(threshold)} ${unit}`.trim());
+
+interface ChartProps {
+  traces: Trace[];
+  /** Whose threshold and spans to show. Without it, the most telling of the first trace's. */
+  rule?: Rule;
+  onRemove?: (trace: Trace) => void;
+}
+
+export function Chart({ traces, onRemove, ...props }: ChartProps) {
+  const scene = useScene();
+  const range = useCell(scene.range);
+  const curves = useCurves(traces, range);
+  const { times, lines } = useMemo(() => aligned(curves), [curves]);
+  const rule = props.rule ?? rulesOf(scene, traces[0]!)[0];
+  const plot = useRef<uPlot>();
+  const name = traces.map((trace) => trace.name).join(', ');
+
+  const select = (line: number, place: number) => {
+    const [{ file, fields, name, unit }, curve] = [traces[line]!, curves[line]!];
+    const [time_s, value] = [curve.times[place], curve.values[place]];
+    if (time_s === undefined) return;
+    const claim = text.point(
+      name,
+      value == null ? labels.unavailable : `${precise(value)} ${unit}`,
+    );
+    const [offset, length] = [curve.offsets[place]!, curve.lengths[place]!];
+    scene.select({ file, offset, length, time_s, fields, claim });
+  };
+  const pick = ({ time, secondsPerPixel, y }: Pick) => {
+    const points = curves.flatMap(({ times, values }, line) =>
+      values.flatMap((value, place) => {
+        if (value === null || !holds(range, times[place]!)) return [];
+        const across = (times[place]! - time) / secondsPerPixel;
+        const down = plot.current!.valToPos(value, 'y') - y;
+        return [{ line, place, distance: Math.hypot(across, down / 3) }];
+      }),
+    );
+    const nearest = leastBy(points, ({ distance }) => distance);
+    if (nearest) select(nearest.line, nearest.place);
+  };
+  const step = ({ key }: KeyboardEvent) => {
+    const { times } = curves[0]!;
+    const time = scene.selection.value?.time_s ?? range[0];
+    if (key === 'ArrowRight') select(0, firstFrom(times, time + 1e-7));
+    if (key === 'ArrowLeft') select(0, firstFrom(times, times[firstFrom(times, time) - 1] ?? time));
+  };
+
+  const legend = (
+    <>
+      {traces.map((trace, line) => (
+        <li key={trace.key}>
+          <button
+            disabled={!onRemove}
+            title={onRemove && text.remove(trace.name)}
+            onClick={() => onRemove?.(trace)}
+          >
+            <span class="swatch" style={{ background: seriesColour(line) }} />
+            <span class="clipped">{trace.name}</span>
+            <CurrentValue curve={curves[line]!} />
+          </button>
+        </li>
+      ))}
+      <li class="muted">{traces[0]!.unit}</li>
+      {rule?.threshold != null && (
+        <li class="limit" title={rule.title}>
+          {limitText(rule)}
+        </li>
+      )}
+    </>
+  );
+  return (
+    <ChartLane legend={legend}>
+      <Plot
+        label={name}
+        times={times}
+        lines={lines}
+        range={range}
+        limit={rule?.threshold ?? undefined}
+        gridTimes={useTicks(range).map(({ time }) => time)}
+        plotRef={plot}
+      />
+      <Surface
+        onPick={pick}
+        onKeyDown={step}
+        tabIndex={0}
+        role="group"
+        aria-label={text.points(name)}
+      >
+        {scene.modes.map(({ colour, range: span }, nth) => (
+          <Band
+            key={nth}
+            class="mode-tint"
+            tone={seriesColour(colour)}
+            span={span}
+            within={range}
+          />
+        ))}
+        {rule && <RuleSpans rule={rule} range={range} />}
+        <Onsets range={range} />
+      </Surface>
+    </ChartLane>
+  );
+}
+
+export function ChartLane(props: { legend: ComponentChildren; children: ComponentChildren }) {
+  return (
+    <div class="chart-lane">
+      <ul class="legend">{props.legend}</ul>
+      <div class="plot-frame">{props.children}</div>
+    </div>
+  );
+}

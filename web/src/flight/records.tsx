@@ -1,0 +1,84 @@
+import { useEffect, useState } from 'preact/hooks';
+import { fixed } from '../shared/format';
+import { labels } from '../shared/labels';
+import { type Column, Table } from '../shared/table';
+import type { ListedRecord } from './api';
+import { useCell } from './cell';
+import { type Scene, useScene } from './scene';
+import { ask, printable, useLoaded } from './source';
+
+const text = labels.flight.records;
+const pageLength = 10;
+
+/** Without `streams`, those of all. */
+export function loadRecords(
+  { subject: { session } }: Scene,
+  streams: number[] | undefined,
+  from: number,
+  count: number,
+  skip = 0,
+) {
+  const chosen = streams && { streams: streams.join() };
+  return ask<ListedRecord[]>('records', { session, from, count, skip, ...chosen });
+}
+
+export function selectRecord(scene: Scene, { offset, length, time_s }: ListedRecord) {
+  scene.select({ file: scene.session.file, offset, length, time_s });
+}
+
+/** A page of records, from the selected time or else from the left edge of the charts. */
+export function RecordList({ streams }: { streams?: number[] }) {
+  const scene = useScene();
+  const [range, selection] = [useCell(scene.range), useCell(scene.selection)];
+  const [page, setPage] = useState({ from: range[0], skip: 0 });
+  const records =
+    useLoaded(
+      () => loadRecords(scene, streams, page.from, pageLength + 1, page.skip),
+      [page, streams?.join()],
+    ) ?? [];
+  const rows = records.slice(0, pageLength);
+  useEffect(() => setPage({ from: range[0], skip: 0 }), [range, streams?.join()]);
+  useEffect(() => {
+    const isListed = rows.some(({ offset }) => offset === selection?.offset);
+    if (selection?.time_s !== undefined && !isListed)
+      setPage({ from: selection.time_s - 0.001, skip: 0 });
+  }, [selection]);
+
+  const columns: Column<ListedRecord>[] = [
+    { title: text.time, width: 90, isNumeric: true, cell: ({ time_s }) => fixed(time_s, 3) },
+    {
+      title: text.name,
+      width: 190,
+      cell: (record) => (
+        <button class="link-like" onClick={() => selectRecord(scene, record)}>
+          {printable(record.name)}
+        </button>
+      ),
+    },
+    {
+      title: text.values,
+      isLeftOutOnPhone: true,
+      cell: ({ preview }) => <span class="muted mono">{printable(preview)}</span>,
+    },
+  ];
+  const turn = (by: number) => () => setPage({ ...page, skip: page.skip + by });
+  return (
+    <>
+      <Table
+        label={text.title}
+        columns={columns}
+        rows={rows}
+        keyOf={({ offset }) => String(offset)}
+        classOf={({ offset }) => (offset === selection?.offset ? 'selected' : '')}
+      />
+      <span class="buttons">
+        <button class="button" disabled={page.skip === 0} onClick={turn(-pageLength)}>
+          {text.earlier}
+        </button>
+        <button class="button" disabled={records.length <= pageLength} onClick={turn(pageLength)}>
+          {text.later}
+        </button>
+      </span>
+    </>
+  );
+}

@@ -1,0 +1,130 @@
+import { short } from '../shared/format';
+import { labels } from '../shared/labels';
+import { Badge, Opener, Panel } from '../shared/widgets';
+import type { Finding, Rule, RuleState } from './api';
+import { useCell } from './cell';
+import { Chart, limitText, RuleSpans } from './chart';
+import { useScene } from './scene';
+import { Band, type Pick, Surface } from './surface';
+import { leastBy, rangeOf, seconds } from './time';
+import { signalTraces } from './traces';
+import { Quotes, stateTones } from './verdict';
+
+const text = labels.flight.rules;
+const order: RuleState[] = ['triggered', 'unassessable', 'clear', 'not_applicable'];
+
+function FindingRow({ rule, finding }: { rule: Rule; finding: Finding }) {
+  const scene = useScene();
+  const { begin_s, end_s, peak } = finding;
+  const when =
+    end_s > begin_s ? labels.flight.time.range(seconds(begin_s), seconds(end_s)) : seconds(begin_s);
+  return (
+    <li>
+      <button class="link-like" onClick={() => scene.showAround(rangeOf(finding))}>
+        {when}
+      </button>
+      {peak !== null && (
+        <span>{text.peak(`${typeof peak === 'number' ? short(peak) : peak} ${rule.unit}`)}</span>
+      )}
+      {finding.symptom && (
+        <Badge tone="warn" title={text.symptomMeans}>
+          {text.symptom}
+        </Badge>
+      )}
+      <Quotes claim={rule.title} evidence={finding.evidence} />
+    </li>
+  );
+}
+
+function RuleDetail({ rule }: { rule: Rule }) {
+  const traces = signalTraces(useScene()).filter(({ signal }) => signal === rule.signal);
+  const hold = rule.hold_s > 0 ? text.hold(`${short(rule.hold_s)} ${labels.units.seconds}`) : '';
+  const limit = rule.threshold === null ? '' : `${limitText(rule)} ${hold}`;
+  return (
+    <div class="opened">
+      <div class="notes">
+        <p>{rule.reason}</p>
+        {rule.needs && <p>{text.needs(rule.needs)}</p>}
+        <p class="muted small">{[rule.id, limit, rule.source].filter(Boolean).join(' · ')}</p>
+        <ul class="findings">
+          {rule.findings.map((finding, nth) => (
+            <FindingRow key={nth} rule={rule} finding={finding} />
+          ))}
+        </ul>
+      </div>
+      {traces.length > 0 && <Chart traces={traces} rule={rule} />}
+    </div>
+  );
+}
+
+function Coverage({ rule }: { rule: Rule }) {
+  const scene = useScene();
+  const range = useCell(scene.range);
+  const pick = ({ time }: Pick) => {
+    const nearest = leastBy(rule.findings, (f) => Math.max(f.begin_s - time, time - f.end_s));
+    if (nearest) scene.quote(rule.title, nearest.evidence);
+    scene.openRule.set(rule.id);
+  };
+  return (
+    <Surface onPick={pick} title={rule.reason}>
+      {rule.assessed.map((span, nth) => (
+        <Band key={nth} class="assessed" span={rangeOf(span)} within={range} />
+      ))}
+      <RuleSpans rule={rule} range={range} />
+    </Surface>
+  );
+}
+
+function RuleLane({ rule }: { rule: Rule }) {
+  const { openRule } = useScene();
+  const isOpen = useCell(openRule) === rule.id;
+  return (
+    <li>
+      <div class="lane strip">
+        <Opener
+          isOpen={isOpen}
+          title={rule.title}
+          onClick={() => openRule.set(isOpen ? null : rule.id)}
+        >
+          <span class="clipped">{rule.title}</span>
+        </Opener>
+        <Coverage rule={rule} />
+      </div>
+      {isOpen && <RuleDetail rule={rule} />}
+    </li>
+  );
+}
+
+export function RulesPanel({ rules }: { rules: Rule[] }) {
+  const key = (
+    <p class="key muted small">
+      {(['assessed', 'unassessed', 'finding bad', 'finding warn'] as const).map((kind) => (
+        <span key={kind}>
+          <i class={kind} /> {text.key[kind]}
+        </span>
+      ))}
+    </p>
+  );
+  const start = ({ findings }: Rule) => findings[0]?.begin_s ?? 0;
+  const groups = order
+    .map((state) => ({ state, members: rules.filter((rule) => rule.state === state) }))
+    .filter(({ members }) => members.length > 0);
+  return (
+    <Panel title={text.title} aside={key}>
+      {groups.map(({ state, members }) => (
+        <details key={state} open={order.indexOf(state) < 2 || state === groups[0]?.state}>
+          <summary>
+            <Badge tone={stateTones[state]}>{text.states[state](members.length)}</Badge>
+          </summary>
+          <ul>
+            {members
+              .sort((a, b) => start(a) - start(b))
+              .map((rule) => (
+                <RuleLane key={rule.id} rule={rule} />
+              ))}
+          </ul>
+        </details>
+      ))}
+    </Panel>
+  );
+}

@@ -1,0 +1,146 @@
+import { createContext } from 'preact';
+import { useContext } from 'preact/hooks';
+import { labels } from '../shared/labels';
+import type { Evidence, Flight, Opening, Place, Range, Session, Stream } from './api';
+import { Cell } from './cell';
+import { clamp, holds, lengthOf, rangeOf, timeAt } from './time';
+import { firstTraces, type Trace } from './traces';
+
+const minRangeSeconds = 0.005;
+
+/** A flight, or a session without one. */
+export interface Subject {
+  session: number;
+  flight: number | null;
+}
+
+/** The bytes that the user asked for. */
+export interface Selection extends Omit<Place, 'time_s'> {
+  time_s?: number;
+  /** Those to pick out. */
+  fields?: string[];
+  /** What led here, such as a rule's title. */
+  claim?: string;
+  /** All the evidence for that claim. */
+  evidence?: Evidence[];
+}
+
+export interface FlightEvent {
+  kind: 'mode' | 'waypoint' | 'text' | 'warning' | 'error';
+  text: string;
+  evidence: Evidence;
+}
+
+function eventsOf({ modes, notices, reached }: Session): FlightEvent[] {
+  const text = labels.flight.events;
+  const kindOf = (severity: number) => (severity < 4 ? 'error' : severity < 5 ? 'warning' : 'text');
+  const events: FlightEvent[][] = [
+    modes.map(({ name, evidence }) => ({ kind: 'mode', text: text.mode(name), evidence })),
+    reached.map(({ sequence, evidence }) => ({
+      kind: 'waypoint',
+      text: text.reached(sequence),
+      evidence,
+    })),
+    notices.map((notice) => ({ ...notice, kind: kindOf(notice.severity ?? 6) })),
+  ];
+  return events.flat().sort((a, b) => a.evidence.time_s - b.evidence.time_s);
+}
+
+function modesOf({ modes, end_s }: Session) {
+  const names = [...new Set(modes.map(({ name }) => name))];
+  return modes.map(({ name, evidence }, nth) => ({
+    name,
+    evidence,
+    colour: names.indexOf(name),
+    range: [evidence.time_s, modes[nth + 1]?.evidence.time_s ?? end_s] as Range,
+  }));
+}
+
+/** What the page shows of one subject, and the state that its panels share. */
+export class Scene {
+  readonly session: Session;
+  readonly flight?: Flight;
+  readonly events: FlightEvent[];
+  readonly modes: ReturnType<typeof modesOf>;
+  /** All the time that there is to show. */
+  readonly extent: Range;
+
+  readonly range: Cell<Range>;
+  /** The time under the pointer. */
+  readonly cursor = new Cell<number | null>(null);
+  readonly selection = new Cell<Selection | null>(null);
+  readonly traces: Cell<Trace[]>;
+  readonly openRule = new Cell<string | null>(null);
+
+  constructor(
+    readonly opening: Opening,
+    readonly subject: Subject,
+    readonly streams: Stream[],
+  ) {
+    this.session = opening.report.sessions[subject.session]!;
+    this.flight = opening.report.flights[subject.flight ?? -1];
+    this.events = eventsOf(this.session);
+    this.modes = modesOf(this.session);
+    const [from, to] = [this.flight?.armed ?? this.session, ...streams].reduce(
+      ([from, to], { begin_s, end_s }): Range => [Math.min(from, begin_s), Math.max(to, end_s)],
+      rangeOf(this.session),
+    );
+    // So that what happens at either end is not drawn on the edge.
+    const margin = Math.max((to - from) / 100, 0.1);
+    this.extent = [from - margin, to + margin];
+    this.range = new Cell(this.extent);
+    this.showFlight();
+    this.traces = new Cell(firstTraces(this));
+  }
+
+  show([from, to]: Range) {
+    const length = clamp(to - from, minRangeSeconds, lengthOf(this.extent));
+    const begin = clamp((from + to - length) / 2, this.extent[0], this.extent[1] - length);
+    this.range.set([begin, begin + length]);
+  }
+
+  showFlight() {
+    const armed = this.flight ? rangeOf(this.flight.armed) : this.extent;
+    const margin = Math.max(lengthOf(armed) / 30, 1);
+    const [from, to] = this.extent;
+    this.show([Math.max(armed[0] - margin, from), Math.min(armed[1] + margin, to)]);
+  }
+
+  showAround([from, to]: Range) {
+    const margin = Math.max((to - from) / 2, 8);
+    this.show([from - margin, to + margin]);
+  }
+
+  /** `about` keeps its place. Without it, the selection does, or the middle. */
+  zoom(factor: number, about?: number) {
+    const range = this.range.value;
+    const selected = this.selection.value?.time_s ?? NaN;
+    const fixed = about ?? (holds(range, selected) ? selected : timeAt(range, 0.5));
+    const allowed = Math.max(factor, minRangeSeconds / lengthOf(range));
+    this.show([fixed + (range[0] - fixed) * allowed, fixed + (range[1] - fixed) * allowed]);
+  }
+
+  /** By a fraction of what is shown. */
+  pan(fraction: number) {
+    this.show([timeAt(this.range.value, fraction), timeAt(this.range.value, 1 + fraction)]);
+  }
+
+  centre(time: number) {
+    const half = lengthOf(this.range.value) / 2;
+    this.show([time - half, time + half]);
+  }
+
+  select(selection: Selection) {
+    this.selection.set(selection);
+    const time = selection.time_s;
+    if (time !== undefined && !holds(this.range.value, time)) this.centre(time);
+  }
+
+  /** Shows the bytes of one of a claim's pieces of evidence. */
+  quote(claim: string, evidence: Evidence[], chosen = evidence[0]) {
+    if (chosen) this.select({ ...chosen, fields: [chosen.field], claim, evidence });
+  }
+}
+
+export const SceneContext = createContext<Scene | null>(null);
+export const useScene = () => useContext(SceneContext)!;

@@ -1,0 +1,194 @@
+import { fixed } from '../shared/format';
+import { labelOf, labels, language } from '../shared/labels';
+import { Badge, type Tone } from '../shared/widgets';
+import type { Argument, Cause, Evidence, Flight, Rule, RuleState } from './api';
+import { useCell } from './cell';
+import { type Scene, useScene } from './scene';
+import { rangeOf, seconds } from './time';
+
+const text = labels.flight.verdict;
+const maxQuotes = 2;
+const dates = new Intl.DateTimeFormat(language, {
+  dateStyle: 'medium',
+  timeStyle: 'long',
+  hourCycle: 'h23',
+  timeZone: 'UTC',
+});
+
+export const stateTones: Record<RuleState, Tone> = {
+  triggered: 'bad',
+  unassessable: 'neutral',
+  clear: 'good',
+  not_applicable: 'neutral',
+};
+
+export function causeName({ kind, motor }: Cause): string {
+  return motor === null ? labelOf(text.kinds, kind) : text.motor(motor);
+}
+
+/** Buttons that lead from a claim to its bytes. */
+export function Quotes(props: { claim: string; evidence: Evidence[]; limit?: number }) {
+  const scene = useScene();
+  const selection = useCell(scene.selection);
+  const isSelected = ({ file, offset, field }: Evidence) =>
+    selection?.offset === offset && selection.file === file && selection.fields?.[0] === field;
+  return (
+    <span class="chips">
+      {props.evidence.slice(0, props.limit).map((each, nth) => (
+        <button
+          key={nth}
+          class="chip quote"
+          title={labels.flight.bytes.show(seconds(each.time_s, 3))}
+          aria-pressed={isSelected(each)}
+          onClick={() => scene.quote(props.claim, props.evidence, each)}
+        >
+          {each.message}.{each.field}
+          {each.text === undefined && <b> {each.value}</b>}
+        </button>
+      ))}
+    </span>
+  );
+}
+
+function Arguments({ cause }: { cause: Cause }) {
+  const row = (side: 'for' | 'against') => (argument: Argument, nth: number) => (
+    <li key={side + nth} class={side} aria-label={text[side]}>
+      {argument.text}{' '}
+      <Quotes claim={argument.text} evidence={argument.evidence} limit={maxQuotes} />
+    </li>
+  );
+  return (
+    <ul class="arguments">
+      {cause.for.map(row('for'))}
+      {cause.against.map(row('against'))}
+    </ul>
+  );
+}
+
+function CauseCard({ cause, rank }: { cause: Cause; rank: number }) {
+  const scene = useScene();
+  const { onset_s, onset_uncertainty_s: earlier } = cause;
+  const showOnset = () => {
+    scene.showAround([onset_s - earlier, onset_s]);
+    scene.quote(
+      cause.summary,
+      cause.for.flatMap(({ evidence }) => evidence),
+    );
+  };
+  return (
+    <article class={`cause ${rank === 1 ? 'first' : ''}`}>
+      <p class="cause-facts">
+        <Badge tone={cause.confidence === 'likely' ? 'bad' : 'warn'}>
+          {text.rank(rank, text.confidence[cause.confidence])}
+        </Badge>
+        <b>{causeName(cause)}</b>
+        <button class="link-like" onClick={showOnset}>
+          {text.onset(seconds(onset_s))}
+        </button>
+        {earlier >= 0.5 && <span class="muted">{text.orEarlier(seconds(earlier))}</span>}
+      </p>
+      <h2>{cause.summary}</h2>
+      <Arguments cause={cause} />
+      {cause.ties_with_next && <p class="muted">{text.tie}</p>}
+    </article>
+  );
+}
+
+/** The triggered rules, in the order in which they began. */
+function Sequence({ rules }: { rules: Rule[] }) {
+  const scene = useScene();
+  const firsts = rules
+    .flatMap((rule) => rule.findings.slice(0, 1).map((finding) => ({ rule, finding })))
+    .filter(({ rule }) => rule.state === 'triggered')
+    .sort((a, b) => a.finding.begin_s - b.finding.begin_s);
+  if (firsts.length === 0) return null;
+  return (
+    <ol class="chips sequence" aria-label={text.sequence}>
+      {firsts.map(({ rule, finding }) => (
+        <li key={rule.id}>
+          <button
+            class={`chip ${finding.symptom ? 'warn' : 'bad'}`}
+            title={finding.symptom ? labels.flight.rules.symptomMeans : rule.reason}
+            onClick={() => {
+              scene.showAround(rangeOf(finding));
+              scene.quote(rule.title, finding.evidence);
+              scene.openRule.set(rule.id);
+            }}
+          >
+            <b>{seconds(finding.begin_s)}</b> {rule.title}
+          </button>
+        </li>
+      ))}
+    </ol>
+  );
+}
+
+const countOf = ({ rules }: Flight, state: RuleState) =>
+  rules.filter((rule) => rule.state === state).length;
+
+function Tally({ flight }: { flight: Flight }) {
+  return (
+    <div class="tally">
+      {(['triggered', 'clear', 'unassessable'] as const).map((state) => (
+        <p
+          key={state}
+          class={countOf(flight, state) ? `${stateTones[state]} ${state}` : 'none'}
+          style={{ flexGrow: countOf(flight, state) }}
+        >
+          <b>{fixed(countOf(flight, state))}</b> {text.tally[state]}
+        </p>
+      ))}
+    </div>
+  );
+}
+
+function factsOf({ session, flight }: Scene): string[] {
+  const span = flight?.armed ?? session;
+  const start = new Date((session.boot_utc_us ?? NaN) / 1000 + span.begin_s * 1000);
+  const describe = flight ? text.armed : text.logged;
+  return [
+    [labelOf(text.vehicles, session.vehicle), session.source].join(' '),
+    session.firmware ?? '',
+    Number.isNaN(start.getTime()) ? '' : dates.format(start),
+    describe(seconds(span.begin_s), seconds(span.end_s), labelOf(text.clocks, session.clock)),
+  ].filter(Boolean);
+}
+
+function caveatsOf({ flew, start_seen, end_seen }: Flight): string[] {
+  if (!flew) return [text.mayNotHaveFlown];
+  return [...(start_seen ? [] : [text.lateStart]), ...(end_seen ? [] : [text.earlyEnd])];
+}
+
+export const wasJudged = (flight: Flight) =>
+  countOf(flight, 'not_applicable') < flight.rules.length;
+
+export function Verdict() {
+  const scene = useScene();
+  const { flight } = scene;
+  const judged = flight && wasJudged(flight) ? flight : undefined;
+  const causes = judged?.causes ?? [];
+  const headline = judged ? text.noCause : flight ? text.grounded : text.noFlight;
+  // Never green: some rule is nearly always unassessable, and no log proves an aircraft sound.
+  const tone =
+    causes.length > 0 ? 'bad' : judged && countOf(judged, 'triggered') ? 'warn' : 'accent';
+  return (
+    <section class={`panel verdict ${tone}`} aria-label={text.title}>
+      <p class="muted small">{factsOf(scene).join(' · ')}</p>
+      {causes.length === 0 && <h2>{headline}</h2>}
+      {causes.map((cause, nth) => (
+        <CauseCard key={nth} cause={cause} rank={nth + 1} />
+      ))}
+      {judged && (
+        <>
+          {caveatsOf(judged).map((caveat) => (
+            <p key={caveat} class="banner warn">
+              {caveat}
+            </p>
+          ))}
+          <Sequence rules={judged.rules} />
+          <Tally flight={judged} />
+        </>
+      )}
+    </section>
+  );
+}
