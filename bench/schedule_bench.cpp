@@ -1,8 +1,7 @@
 // schedule_bench [SECONDS]: what a slow link delivers. All runs in virtual time but the last part,
-// which takes SECONDS (10) on a real pty.
+// which takes SECONDS (10) on a real pty. The exit status is 1 if a target is missed.
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <cstdlib>
 #include <deque>
@@ -10,9 +9,8 @@
 
 #include "base/file.hpp"
 #include "base/text.hpp"
-#include "mavloom/messages/system_time.hpp"
 #include "mavloom/schedule/scheduler.hpp"
-#include "mavloom/wire/pack.hpp"
+#include "pty_scenario.hpp"
 #include "schedule_scenarios.hpp"
 
 namespace mavloom::bench {
@@ -20,7 +18,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-void report_starved_link() {
+bool report_starved_link() {
   const StarvedLink link = starve_link();
   const Reception& seen = link.seen;
   fmt::print("A vehicle at 57,600 baud, with a budget of 5,760 B/s\n");
@@ -33,9 +31,10 @@ void report_starved_link() {
   fmt::print("  streams              within {:.1f}% of their fair share\n",
              100 * link.worst_unfairness);
   fmt::print("  link                 {:.1f}% full\n", 100 * link.fullness);
+  return link.meets_targets();
 }
 
-void report_radio() {
+bool report_radio() {
   constexpr int runs = 20;
   std::vector<RadioSpell> worst = steer_by_radio();
   for (int run = 1; run < runs; ++run) {
@@ -56,6 +55,7 @@ void report_radio() {
         spell.capacity, spell.seconds_overflowing, 100 * spell.use, spell.overflowed,
         spell.attitude_age);
   }
+  return std::ranges::all_of(worst, &RadioSpell::meets_targets);
 }
 
 void report_cost() {
@@ -78,39 +78,7 @@ void report_cost() {
   }
 }
 
-/// Takes 2,000 B/s from a pty, as a line would: time in which there was nothing to take is lost.
-class SlowReader {
- public:
-  explicit SlowReader(int descriptor) : descriptor_(descriptor) {}
-
-  void read_at(double now_ms) {
-    std::array<std::uint8_t, 4096> bytes{};
-    const auto wanted = std::min(static_cast<std::size_t>((now_ms - time_ms_) * 2), bytes.size());
-    const auto count =
-        static_cast<std::size_t>(std::max<ssize_t>(::read(descriptor_, bytes.data(), wanted), 0));
-    time_ms_ = count < wanted ? now_ms : time_ms_ + static_cast<double>(count) / 2;
-    seen.bytes += static_cast<double>(count);
-    parser.feed({bytes.data(), count}, [&](wire::Frame frame) {
-      ++seen.frames[frame.id()];
-      if (const auto ack = frame.as<msg::CommandAck>()) {
-        seen.ack_delays.push_back(now_ms - ack->result_param2);
-      } else if (const auto attitude = frame.as<msg::Attitude>()) {
-        seen.attitude_ages.push_back(now_ms - attitude->time_boot_ms);
-      } else if (const auto time = frame.as<msg::SystemTime>()) {
-        seen.attitude_ages.push_back(now_ms - time->time_boot_ms);
-      }
-    });
-  }
-
-  Reception seen;
-  wire::Parser parser{wire::builtin_messages()};
-
- private:
-  int descriptor_;
-  double time_ms_ = 0;
-};
-
-void report_pty(int seconds) {
+bool report_pty(int seconds) {
   const base::Descriptor pty(posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK));
   if (!pty || grantpt(pty.get()) != 0 || unlockpt(pty.get()) != 0) {
     throw std::runtime_error("no pty: " + base::system_error_text(errno));
@@ -121,29 +89,10 @@ void report_pty(int seconds) {
   must(router.add_link(fmt::format("serial:{}:57600?budget=2000", ptsname(pty.get()))));
   router_loop.run_for(50ms);
 
-  node::EventLoop loop;
-  node::Hub source(loop);
-  must(source.add_link(fmt::format("udpout:127.0.0.1:{}", router.statistics(input)->local_port)));
-  node::Component autopilot = source.attach({1, 1}, {});
-  loop.run_for(50ms);
+  const std::uint16_t port = router.statistics(input)->local_port;
   std::thread routing([&] { router_loop.run(); });
-
   SlowReader reader(pty.get());
-  const Instant start = loop.now();
-  int step = 0;
-  const auto tick = loop.every(1ms, [&] {
-    const double now_ms = 1000 * to_seconds(loop.now() - start);
-    const auto stamp = static_cast<std::uint32_t>(now_ms);
-    for (; step < 500 * seconds && 2 * step <= now_ms; ++step) {
-      autopilot.send(msg::Attitude{.time_boot_ms = stamp, .yawspeed = 1});
-      if (step % 500 == 0) autopilot.send(msg::Heartbeat{});
-      if (step % 500 == 100) autopilot.send(msg::SystemTime{.time_boot_ms = stamp});
-      if (step % 500 == 333)
-        autopilot.send(msg::CommandAck{.result_param2 = static_cast<int>(stamp)});
-    }
-    reader.read_at(now_ms);
-  });
-  loop.run_for(seconds * 1s + 200ms);
+  flood_router(port, reader, seconds);
   router_loop.stop();
   routing.join();
 
@@ -156,6 +105,9 @@ void report_pty(int seconds) {
              percentile(seen.attitude_ages, 0.5), percentile(seen.attitude_ages, 1));
   fmt::print("  link                 {:.0f} bytes, {} of them outside whole frames\n", seen.bytes,
              reader.parser.counters().skipped_bytes);
+  return std::cmp_equal(seen.ack_delays.size(), seconds) && seen.frames[0] == seconds &&
+         percentile(seen.ack_delays, 1) <= 150 && percentile(seen.attitude_ages, 1) <= 250 &&
+         reader.parser.counters().skipped_bytes == 0;
 }
 
 }  // namespace
@@ -164,12 +116,15 @@ void report_pty(int seconds) {
 int main(int argc, char** argv) try {
   using namespace mavloom;
   const auto seconds = bench::must(base::integer_between(argc > 1 ? argv[1] : "10", 1, 3600));
-  bench::report_starved_link();
-  bench::report_radio();
-  fmt::print("Rates from 0.1 to 200 Hz, with room to spare: within {:.2f}%\n",
-             100 * bench::worst_rate_error());
+  bool is_met = bench::report_starved_link();
+  is_met &= bench::report_radio();
+  const double rate_error = bench::worst_rate_error();
+  fmt::print("Rates from 0.1 to 200 Hz, with room to spare: within {:.2f}%\n", 100 * rate_error);
+  is_met &= rate_error <= 0.01;
   bench::report_cost();
-  bench::report_pty(static_cast<int>(seconds));
+  is_met &= bench::report_pty(static_cast<int>(seconds));
+  fmt::print("{}\n", is_met ? "Every target is met." : "A target is missed.");
+  return is_met ? 0 : 1;
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);
   return 1;

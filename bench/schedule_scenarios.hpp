@@ -136,6 +136,13 @@ struct StarvedLink {
   double fullness = 0;
   /// The furthest that any stream is from the request scaled to fill the line.
   double worst_unfairness = 0;
+
+  bool meets_targets() const {
+    return seen.commands == 90 && seen.ack_delays.size() == 90 &&
+           percentile(seen.ack_delays, 0.95) <= 40 && percentile(seen.attitude_ages, 0.5) <= 40 &&
+           seen.heartbeat_delays.size() == 60 && percentile(seen.heartbeat_delays, 1) <= 20 &&
+           worst_unfairness <= 0.1 && fullness >= 0.97;
+  }
 };
 
 /// A minute of `heavy_request` at 57,600 baud, with 90 commands.
@@ -184,6 +191,8 @@ struct RadioSpell {
   std::uint64_t overflowed = 0;
   int seconds_overflowing = 0;
   double attitude_age = 0;  ///< The median, in milliseconds.
+
+  bool meets_targets() const { return use >= 0.85 && overflowed == 0; }
 };
 
 /// `heavy_request` with no budget, through a radio with ECC at air rate 64, and then at 32.

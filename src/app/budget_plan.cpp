@@ -8,7 +8,7 @@
 #include "app/log/log_file.hpp"
 #include "mavloom/messages/heartbeat.hpp"
 #include "mavloom/schedule/frame_queue.hpp"
-#include "node/shaping/stream_modes.hpp"
+#include "monitor/fitting.hpp"
 #include "schedule/message_kinds.hpp"
 
 namespace mavloom::app {
@@ -97,26 +97,22 @@ Result<std::vector<BudgetLine>> lines_of_tlog(const std::string& path,
 BudgetPlan plan_budget(std::vector<BudgetLine> lines, double capacity) {
   std::erase_if(lines, [](const BudgetLine& line) { return line.rate.hz <= 0; });
   std::ranges::stable_sort(lines, std::greater(), &BudgetLine::bytes_per_s);
-  std::vector<schedule::Stream> streams(lines.size());
-  schedule::Scheduler scheduler({.budget = static_cast<float>(capacity)});
-  for (std::size_t i = 0; i < lines.size(); ++i) {
-    auto settings = node::settings_for(lines[i].message->spec.id, lines[i].rate, {});
-    // A running scheduler measures its heartbeats; this one has to be told of them.
-    if (settings.kind == schedule::StreamKind::timed)
-      settings.kind = schedule::StreamKind::constant;
-    settings.frame_size = static_cast<std::uint16_t>(std::lround(lines[i].frame_bytes));
-    scheduler.set(streams[i], settings, {});
+  std::vector<monitor::Demand> demands;
+  demands.reserve(lines.size());
+  for (const BudgetLine& line : lines) {
+    const bool is_heartbeat = line.message->spec.id == msg::Heartbeat::message_spec.id;
+    demands.push_back({line.has_rate() ? line.rate.hz : 0, line.frame_bytes,
+                       line.rate.constant || is_heartbeat, line.rate.priority, line.rate.min_hz});
   }
-  scheduler.begin_pass({});
+  const std::vector<double> rates = monitor::fitting_rates(demands, capacity);
 
   BudgetPlan plan{.capacity = capacity, .fits = true};
   for (std::size_t i = 0; i < lines.size(); ++i) {
     BudgetLine& line = lines[i];
     if (!line.has_rate()) continue;
-    const double multiplier = streams[i].statistics({}).multiplier;
-    line.fitted_hz =
-        multiplier < 1 ? down_to_three_digits(line.rate.hz * multiplier) : line.rate.hz;
-    plan.fits &= multiplier == 1;
+    const bool is_slowed = rates[i] < line.rate.hz;
+    line.fitted_hz = is_slowed ? down_to_three_digits(rates[i]) : line.rate.hz;
+    plan.fits &= !is_slowed;
     plan.total += line.bytes_per_s();
     plan.fitted_total += line.fitted_hz * line.frame_bytes;
   }

@@ -72,7 +72,8 @@ class DoctorCommand final : public Command {
     if (baud_ != 0) options.baud = baud_;
     for (const std::string& list : rates_) {
       for (const std::string_view item : base::split(list, ',')) {
-        const std::vector<std::string_view> parts = base::split(item, '=');
+        const std::vector<std::string_view> parts =
+            base::split(item, item.find('=') == std::string_view::npos ? ':' : '=');
         if (parts.size() != 2) return fail(fmt::format("--rate: '{}' is not NAME=HZ", item));
         const dialect::Message* message = dialect.message(base::to_upper(base::trim(parts[0])));
         if (message == nullptr)

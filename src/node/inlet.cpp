@@ -42,11 +42,13 @@ Inlet::Inlet(Owner& owner, link::Peer& peer, std::shared_ptr<Outlet> outlet)
       outlet_(std::move(outlet)),
       link_(outlet_->link()),
       parser_(link_.board.messages()),
-      last_heard_(link_.board.loop().now()) {}
+      last_heard_(link_.board.loop().now()) {
+  parser_.set_mismatch_listener(this);
+}
 
 void Inlet::on_bytes(wire::Bytes bytes, bool ends_datagram) {
   const Crossing at = crossing(link_.board.loop().now());
-  last_heard_ = at.time;
+  parsing_time_ = last_heard_ = at.time;
   link_.bytes_in += bytes.size();
   for (Observer* observer : link_.board.observers()) observer->on_bytes(at, bytes.size());
 
@@ -70,6 +72,7 @@ void Inlet::on_silence_timer() {
 }
 
 void Inlet::pause(wire::Gap gap, const Crossing& at) {
+  parsing_time_ = at.time;
   parser_.pause(gap, [&](wire::Frame frame) { take(frame, at); });
   count(at);
 }
@@ -92,6 +95,12 @@ void Inlet::take(wire::Frame frame, const Crossing& at) {
   if (link_.key != nullptr && !passes_signature_check(frame, at.time)) return;
   if (frame.spec() != nullptr) outlet_->hear(frame, at.time);
   link_.board.forward(outlet_->port(), frame, at);
+}
+
+void Inlet::on_mismatch(wire::Frame frame) {
+  const Crossing at = crossing(parsing_time_);
+  loss_.observe(frame, at.time);
+  link_.board.show(&Observer::on_other_dialect, at, frame);
 }
 
 bool Inlet::passes_signature_check(wire::Frame frame, Instant now) {

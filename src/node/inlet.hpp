@@ -10,7 +10,7 @@
 namespace mavloom::node {
 
 /// The way in from one peer: it parses, counts, checks signatures and hands frames to the router.
-class Inlet final : public link::PeerListener {
+class Inlet final : public link::PeerListener, wire::Parser::MismatchListener {
  public:
   /// How long a line must be quiet before frames behind a false start are let out.
   static constexpr Duration silence = std::chrono::milliseconds(50);
@@ -44,6 +44,7 @@ class Inlet final : public link::PeerListener {
  private:
   Crossing crossing(Instant now) const { return {link_.id, outlet_->port().serial, now}; }
   void take(wire::Frame frame, const Crossing& at);
+  void on_mismatch(wire::Frame frame) override;
   bool passes_signature_check(wire::Frame frame, Instant now);
   void pause(wire::Gap gap, const Crossing& at);
   void on_silence_timer();
@@ -59,6 +60,7 @@ class Inlet final : public link::PeerListener {
   monitor::LossTracker loss_;
   std::unique_ptr<link::Timer> silence_timer_;
   Instant last_heard_;
+  Instant parsing_time_;  ///< That of the frames now leaving the parser.
   bool has_spoken_ = false;
 };
 

@@ -142,12 +142,30 @@ route::Fate Outlet::emit(wire::Frame frame, Provenance provenance, Instant now) 
 void Outlet::hear(wire::Frame frame, Instant now) {
   if (schedule::is_radio_report(frame.id())) return hear_radio(frame, now);
   transmitter_.hear(frame.version());
+  if (const auto beat = frame.as<msg::Heartbeat>();
+      beat && beat->type != msg::MavType::gcs && beat->autopilot != msg::MavAutopilot::invalid) {
+    (beat->autopilot == msg::MavAutopilot::ardupilotmega ? has_heard_ardupilot_
+                                                         : has_heard_other_autopilot_) = true;
+  }
   if (link_.config.shaping.arbitrate) link_.board.arbiter().on_answer(frame);
 }
 
+// PX4 passes on the reports of a radio of its own, and so may a router on a network. ArduPilot
+// never does.
+bool Outlet::follows_radio() const {
+  const link::Scheme scheme = link_.config.transport.scheme;
+  const bool is_own_radio =
+      scheme == link::Scheme::serial && has_heard_ardupilot_ && !has_heard_other_autopilot_;
+  return scheme != link::Scheme::file &&
+         link_.config.shaping.steer.value_or(!port_.leads_to_autopilot || is_own_radio);
+}
+
 void Outlet::hear_radio(wire::Frame frame, Instant now) {
-  const bool is_replay = link_.config.transport.scheme == link::Scheme::file;
-  if (is_replay || !link_.config.shaping.steer.value_or(!port_.leads_to_autopilot)) return;
+  if (!follows_radio()) {
+    // Reports that just stopped would be taken for an overflow.
+    if (shaper_) shaper_->scheduler().forget_radio();
+    return;
+  }
   const auto status = frame.as<msg::RadioStatus>();
   const auto old_status = frame.as<msg::Radio>();
   if (!status && !old_status) return;

@@ -68,6 +68,7 @@ class Outlet final : public route::Output {
   void watch_pushback(Instant now);
   route::Fate apply_rules(wire::Frame frame, const route::Link& origin, Instant now);
   route::Fate pass_on(wire::Frame frame, Provenance provenance, Instant now);
+  bool follows_radio() const;
   void hear_radio(wire::Frame frame, Instant now);
 
   LinkContext& link_;
@@ -75,6 +76,8 @@ class Outlet final : public route::Output {
   Transmitter transmitter_;
   bool has_rules_;
   bool is_high_latency_ = false;
+  bool has_heard_ardupilot_ = false;
+  bool has_heard_other_autopilot_ = false;
   Instant last_watch_;
   Instant refusing_since_ = never;
   std::unique_ptr<Shaper> shaper_;

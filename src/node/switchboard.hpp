@@ -54,7 +54,7 @@ class Switchboard {
   bool is_congested() const;
 
   std::vector<Observer*>& observers() { return observers_; }
-  /// Calls `Observer::on_frame` or `Observer::on_sent`.
+  /// Calls one of the observers' functions that take a frame.
   void show(void (Observer::*event)(const Crossing&, wire::Frame), const Crossing& at,
             wire::Frame frame) {
     if (!observers_.empty()) show_to_each(event, at, frame);

@@ -7,6 +7,7 @@
 #include "mavloom/messages/heartbeat.hpp"
 #include "mavloom/wire/signing.hpp"
 #include "schedule/message_kinds.hpp"
+#include "schedule/seconds.hpp"
 
 namespace mavloom::schedule {
 namespace {
@@ -29,6 +30,11 @@ bool share_replay_state(wire::Frame one, wire::Frame other) {
 }
 
 }  // namespace
+
+bool FrameQueue::Slot::is_starved() const {
+  const float min_hz = std::max(settings().min_hz, StreamSettings().min_hz);
+  return seconds_of(heard_ - heard_when_sent_) * min_hz > 0.9F;
+}
 
 FrameQueue::Queued FrameQueue::Fifo::at(std::size_t offset) const {
   LaneHeader header{};
@@ -118,6 +124,7 @@ FrameQueue::Slot* FrameQueue::slot_for(wire::Frame frame, std::uint64_t instance
   if (slot == nullptr) return nullptr;
   slot->key_ = key;
   slot->instance_ = instance;
+  slot->heard_when_sent_ = now;
   slot->same_hash_ = bucket;
   bucket = slot;
   StreamSettings settings{.frame_size = static_cast<std::uint16_t>(frame.size())};
@@ -199,13 +206,16 @@ std::uint64_t FrameQueue::arrival_of(const Next& next) const {
 }
 
 // State that is due is not given up for other state, or the slow streams would never get through.
+// Nor is starved state given up for a heartbeat, which may follow on every one of its samples.
 std::optional<FrameQueue::Next> FrameQueue::must_precede(const Next& next, bool is_urgent,
                                                          Instant now) {
   std::optional<Next> oldest;
   std::uint64_t arrival = arrival_of(next);
   for (Slot& slot : slots_.first(slots_used_)) {
     if (slot.frame_.empty() || slot.arrival_ >= arrival) continue;
-    if (slot.settings().kind != StreamKind::timed && (is_urgent || !slot.is_due(now))) continue;
+    const bool keeps_its_place = slot.settings().kind == StreamKind::timed ||
+                                 (slot.is_due(now) && (!is_urgent || slot.is_starved()));
+    if (!keeps_its_place) continue;
     if (!share_replay_state(next.frame, slot.frame_.frame())) continue;
     oldest = held_by(slot);
     arrival = slot.arrival_;
@@ -238,7 +248,9 @@ void FrameQueue::pop(const Next& next, std::size_t bytes) {
   }
   count_out(next.frame);
   if (next.turn.stream != nullptr) {
-    static_cast<Slot*>(next.turn.stream)->frame_ = {};
+    auto& slot = static_cast<Slot&>(*next.turn.stream);
+    slot.frame_ = {};
+    slot.heard_when_sent_ = slot.heard_;
   } else {
     fifo(next.lane).pop();
     served_[static_cast<std::size_t>(next.lane)] = ++departures_;

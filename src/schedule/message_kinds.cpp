@@ -83,7 +83,11 @@ constexpr auto state_readers = readers_of<
     HygrometerSensor, SensorOffsets,
     // Power and propulsion
     BatteryStatus, Battery2, PowerStatus, FuelStatus, GeneratorStatus, EfiStatus, Rpm, RawRpm,
-    EscInfo, EscStatus, EscTelemetry1To4, EscTelemetry5To8, EscTelemetry9To12,
+    EscInfo, EscStatus, EscTelemetry1To4, EscTelemetry5To8, EscTelemetry9To12, EscTelemetry13To16,
+    EscTelemetry17To20, EscTelemetry21To24, EscTelemetry25To28, EscTelemetry29To32,
+    // Positions that an autopilot is told, which must not be old
+    VisionPositionEstimate, GlobalVisionPositionEstimate, VisionSpeedEstimate,
+    ViconPositionEstimate, AttPosMocap, GpsInput,
     // Payloads
     MountStatus, MountOrientation, GimbalDeviceAttitudeStatus, GimbalManagerStatus, WinchStatus>();
 

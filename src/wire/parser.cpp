@@ -225,6 +225,7 @@ void Parser::skip_to(std::size_t at, const FrameCheck& failed) {
 void Parser::drop_mismatch(const FrameCheck& check) {
   if (is_confirmed_difference(*check.spec, *implied_crc_extra({&held_[cursor_], check.spec}))) {
     ++counters_.dialect_mismatches;
+    if (mismatch_listener_ != nullptr) mismatch_listener_->on_mismatch({&held_[cursor_], nullptr});
   } else {
     ++counters_.bad_checksums;
     counters_.skipped_bytes += check.size;

@@ -221,7 +221,7 @@ TEST(DoctorCommand, ComparesWithTheRatesThatItIsGiven) {
   const TempFolder folder;
   const std::string path = folder.write("a.tlog", beating_log(200).bytes);
   const json streams =
-      printed_json({"doctor", "--rate", "heartbeat=50,WIND=2", path, "--json"})["streams"];
+      printed_json({"doctor", "--rate", "heartbeat=50,WIND:2", path, "--json"})["streams"];
   EXPECT_EQ(streams.at(0)["requested_hz"], 50);
   EXPECT_EQ(streams.at(0)["achieved_hz"], 10);
   EXPECT_EQ(streams.at(1)["name"], "WIND");

@@ -10,6 +10,7 @@
 #include "mavloom/messages/heartbeat.hpp"
 #include "mavloom/messages/log_request_data.hpp"
 #include "mavloom/messages/param_value.hpp"
+#include "mavloom/messages/radio_status.hpp"
 #include "mavloom/messages/request_data_stream.hpp"
 #include "radio_flight.hpp"
 #include "support/frames.hpp"
@@ -113,6 +114,25 @@ TEST(Doctor, ReadsTheBufferOfTheVehiclesOwnRadio) {
   const Diagnosis diagnosis = flight.diagnose();
   EXPECT_OUTLINE(diagnosis, "saturated radio_throttling");
   EXPECT_LT(figure_of(diagnosis, "free_buffer_percent"), 20);
+}
+
+TEST(Doctor, ABufferThatEmptiesBetweenBurstsIsNotCalledFull) {
+  for (const bool empties : {true, false}) {
+    RadioFlight flight({.reports = false});
+    flight.request_all(10);
+    for (const char* name :
+         {"ATTITUDE", "GLOBAL_POSITION_INT", "VFR_HUD", "SYS_STATUS", "RAW_IMU"}) {
+      flight.stream(name, 5);
+    }
+    for (int second = 0; second < 30; ++second) {
+      const std::uint8_t free = empties && second % 2 == 0 ? 100 : 80;
+      const msg::RadioStatus report{.rssi = 190, .remrssi = 190, .txbuf = free};
+      flight.doctor.observe(test::frame_of(report, {51, 68}).frame(), flight.now);
+      flight.run(1s);
+    }
+    EXPECT_THAT(flight.diagnose().findings.at(0).summary,
+                HasSubstr(empties ? "The vehicle's radio is probably" : "it stays 20% full"));
+  }
 }
 
 TEST(Doctor, FindsARadioThatOverflows) {
@@ -258,23 +278,18 @@ TEST(Doctor, FindsTwoSendersWithOneIdAndNoLoss) {
 }
 
 TEST(Doctor, FindsADialectDifferenceAndNoLoss) {
-  for (const bool sees_frames : {true, false}) {
-    RadioFlight flight;
-    flight.passes = [&](wire::Frame frame) {
-      if (frame.id() != 241) return true;
-      if (sees_frames) {
-        flight.doctor.observe_other_dialect(frame, flight.now);
-      } else {
-        flight.doctor.observe_other_dialect(frame.id(), 1, flight.now);
-      }
-      return false;
-    };
-    flight.request_all(4);
-    flight.stream("VIBRATION", 5);
-    flight.run(30s);
-    EXPECT_OUTLINE(flight.diagnose(), "faulty dialect_difference");
-    EXPECT_THAT(flight.diagnose().findings.at(0).messages, testing::ElementsAre("VIBRATION"));
-  }
+  RadioFlight flight;
+  flight.passes = [&](wire::Frame frame) {
+    if (frame.id() == 241) flight.doctor.observe_other_dialect(frame, flight.now);
+    return frame.id() != 241;
+  };
+  flight.request_all(4);
+  flight.stream("VIBRATION", 5);
+  flight.run(30s);
+  const Diagnosis diagnosis = flight.diagnose();
+  EXPECT_OUTLINE(diagnosis, "faulty dialect_difference");
+  EXPECT_THAT(diagnosis.findings.at(0).messages, testing::ElementsAre("VIBRATION"));
+  EXPECT_NEAR(diagnosis.bytes_per_s.value(), 4 * 208 + 5 * 44 + 21, 30) << "they load the link";
 }
 
 TEST(Doctor, AStreamThatItsSensorLimitsIsNotTheRadiosFault) {

@@ -138,6 +138,9 @@ TEST_F(Watching, TellsTheDoctorOfNoiseAndOfAnotherDialect) {
   const monitor::Diagnosis diagnosis = look(watch, "foreign").diagnosis.value();
   EXPECT_NE(diagnosis.find(monitor::Cause::dialect_difference), nullptr);
   EXPECT_EQ(diagnosis.find(monitor::Cause::loss_elsewhere), nullptr);
+  // Until it has recurred, a mismatch cannot be told from damage.
+  EXPECT_EQ(look(watch, "foreign").loss.at(0).lost, wire::Parser::difference_threshold - 1);
+  EXPECT_EQ(statistics("foreign").loss.at(0).lost, wire::Parser::difference_threshold - 1);
 }
 
 TEST_F(Watching, TheHeartbeatGoesAtOnceThenEachSecondUntilItsOwnerEnds) {
@@ -157,13 +160,16 @@ TEST_F(Watching, TheHeartbeatGoesAtOnceThenEachSecondUntilItsOwnerEnds) {
 }
 
 TEST_F(Watching, HeartbeatsDoNotPileUpWhileALinkIsDown) {
-  open(hub, "tcpout:127.0.0.1:5760");
+  open(hub, "tcpout:127.0.0.1:5760?name=late");
   const node::StationHeartbeat heartbeat(hub, {254, 190});
+  FarEnd& other = connect("other");
   net.run_for(10500ms);
   FarEnd& vehicle = far_end("tcpin:127.0.0.1:5760");
   ASSERT_TRUE(net.run_until([&] { return !vehicle.probe.contacts.empty(); }));
   settle();
   EXPECT_EQ(vehicle.count<msg::Heartbeat>(), 1);
+  EXPECT_EQ(statistics("late").out.dropped(DropReason::link_down), 0);
+  EXPECT_GE(other.count<msg::Heartbeat>(), 11);
 }
 
 }  // namespace

@@ -17,6 +17,7 @@
 #include "mavloom/messages/statustext.hpp"
 #include "mavloom/messages/system_time.hpp"
 #include "mavloom/messages/tunnel.hpp"
+#include "mavloom/messages/vision_position_estimate.hpp"
 #include "mavloom/signing/key.hpp"
 #include "support/frames.hpp"
 
@@ -211,6 +212,34 @@ TEST(FrameQueue, AVerifyingPeerAcceptsEverySignedFrame) {
     EXPECT_GE(rig.all<msg::BatteryStatus>().size(), 7);
     EXPECT_GT(rig.losses[Loss::overtaken], 0);
   }
+}
+
+TEST(FrameQueue, SignedStateThatAHeartbeatAlwaysFollowsDoesNotFallSilent) {
+  wire::SigningState signer(wire::Key{1}, signing::sha256, {});
+  QueueRig rig(3000);
+  const auto push = [&](const auto& message) {
+    rig.push(signer.sign(frame_of(message).frame(), 0, 1));
+  };
+  for (int i = 0; i < 3000; ++i) {
+    push(msg::Attitude{.yawspeed = 1});
+    if (i % 100 == 0) {
+      push(msg::BatteryStatus{.battery_remaining = 1});
+      push(msg::Heartbeat{});
+    }
+    rig.run_for(10ms);
+  }
+  EXPECT_EQ(rig.all<msg::Heartbeat>().size(), 30);
+  EXPECT_GE(rig.all<msg::BatteryStatus>().size(), 5);
+}
+
+TEST(FrameQueue, PositionsForAnAutopilotDoNotAgeInAQueue) {
+  QueueRig rig(1000);
+  for (int i = 0; i < 500; ++i) {
+    rig.push(frame_of(msg::VisionPositionEstimate{.usec = rig.milliseconds(), .yaw = 1}));
+    rig.run_for(10ms);
+  }
+  const auto [last, time] = rig.all<msg::VisionPositionEstimate>().back();
+  EXPECT_LE(time.time_since_epoch() / 1ms - last.usec, 20);
 }
 
 }  // namespace

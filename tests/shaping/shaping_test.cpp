@@ -165,6 +165,25 @@ TEST_F(Shaping, ARadioSteersUnlessAnAutopilotMayBePassingItsReportsOn) {
   EXPECT_EQ(unsteered.count<msg::Attitude>(), 300);
 }
 
+TEST_F(Shaping, AGroundRadioSteersTheUplinkToArduPilotButNotToPx4) {
+  FarEnd& ground = connect("ground");
+  for (const auto firmware : {msg::MavAutopilot::ardupilotmega, msg::MavAutopilot::px4}) {
+    const bool is_px4 = firmware == msg::MavAutopilot::px4;
+    const std::string name = is_px4 ? "px4" : "ardupilot";
+    const wire::Address address{is_px4 ? 2U : 1U, 1};
+    open(hub, "serial:/dev/" + name + ":57600?name=" + name);
+    FarEnd& vehicle = far_end("serial:/dev/" + name + ":57600");
+    // The radio reports before the vehicle is switched on.
+    repeat(600, 10ms, [&](int i) {
+      ground.say(msg::Attitude{.yawspeed = 1}, station);
+      if (i % 100 != 0) return;
+      if (i >= 300) vehicle.say(msg::Heartbeat{.autopilot = firmware}, address);
+      vehicle.say(msg::RadioStatus{.txbuf = 10}, {51, 68});
+    });
+    EXPECT_EQ(shaping(name) && shaping(name)->is_steered, !is_px4) << name;
+  }
+}
+
 TEST_F(Shaping, CapsHoldForEachInstanceAndRenumberingHidesTheGaps) {
   FarEnd& vehicle = connect("vehicle");
   FarEnd& ground = connect("ground", "cap=ATTITUDE:15,battery_status:2,VFR_HUD:0&renumber");

@@ -1,27 +1,54 @@
 #include <gtest/gtest.h>
 
-#include "../../bench/schedule_scenarios.hpp"
+#include <fcntl.h>
+
+#include <nlohmann/json.hpp>
+
+#include "../../bench/pty_scenario.hpp"
+#include "support/program.hpp"
+#include "support/pty.hpp"
 
 namespace mavloom::bench {
 namespace {
 
 TEST(SlowLink, CarriesWhatMattersWhenAskedForTwiceWhatFits) {
-  const StarvedLink link = starve_link();
-  EXPECT_EQ(link.seen.commands, 90);
-  EXPECT_EQ(link.seen.ack_delays.size(), 90);
-  EXPECT_LE(percentile(link.seen.ack_delays, 0.95), 40);
-  EXPECT_LE(percentile(link.seen.attitude_ages, 0.5), 40);
-  EXPECT_EQ(link.seen.heartbeat_delays.size(), 60);
-  EXPECT_LE(percentile(link.seen.heartbeat_delays, 1), 20);
-  EXPECT_LE(link.worst_unfairness, 0.1);
-  EXPECT_GE(link.fullness, 0.97);
+  EXPECT_TRUE(starve_link().meets_targets()) << "schedule_bench prints the figures";
+}
+
+TEST(SlowLink, TheRequestIsThatOfArduPilotsRecording) {
+  SKIP_WITHOUT_SHARED();
+  const auto recorded =
+      nlohmann::json::parse(test::read_text(test::shared_path("ardupilot/starved/mix.json")));
+  nlohmann::json request;
+  for (const auto& [id, rate] : must(node::parse_rates(heavy_request))) {
+    request[std::string(dialect::Dialect::builtin().message(id)->name)] = rate.hz;
+  }
+  EXPECT_EQ(request, recorded["requested_hz"]);
+}
+
+// The medians allow for a busy machine. Unshaped, the pty's buffer would make them a second or
+// more.
+TEST(SlowLink, T10RouteKeepsARealPtyPrompt) {
+  const test::Pty line;
+  ASSERT_EQ(fcntl(line.descriptor(), F_SETFL, O_NONBLOCK), 0);
+  test::Program router({"route", "udpin:127.0.0.1:0?name=in",
+                        "serial:" + line.path() + ":57600?name=line&budget=2000"});
+  const std::uint16_t port = router.await_port("in");
+  router.await_error_line("line: up");
+  SlowReader reader(line.descriptor());
+  flood_router(port, reader, 3);
+  EXPECT_EQ(reader.seen.ack_delays.size(), 3);
+  EXPECT_EQ(reader.seen.frames[0], 3);
+  EXPECT_EQ(reader.parser.counters().skipped_bytes, 0);
+  EXPECT_LE(percentile(reader.seen.ack_delays, 0.5), 150);
+  EXPECT_LE(percentile(reader.seen.attitude_ages, 0.5), 250);
 }
 
 TEST(SlowLink, FindsWhatARadioCarriesAndFollowsItWhenThatHalves) {
   for (const Duration phase : {0ms, 310ms}) {
     for (const RadioSpell& spell : steer_by_radio(phase)) {
-      EXPECT_GE(spell.use, 0.85) << spell.capacity;
-      EXPECT_EQ(spell.overflowed, 0) << spell.capacity;
+      EXPECT_TRUE(spell.meets_targets())
+          << spell.use << " used, " << spell.overflowed << " overflow";
     }
   }
 }

@@ -39,8 +39,6 @@ class Doctor {
   void observe_damage(std::uint64_t bytes, std::uint64_t stretches, Instant now);
   /// A whole frame that was dropped because its sender defines the message otherwise.
   void observe_other_dialect(wire::Frame frame, Instant now);
-  /// The same, where only their number is known.
-  void observe_other_dialect(wire::MessageId id, std::uint64_t frames, Instant now);
 
   /// It takes about 5 s of traffic to judge rates.
   Diagnosis diagnose(Instant now);

@@ -40,6 +40,8 @@ class Observer {
   virtual void on_damage(const Crossing& /*at*/, const wire::ParserCounters& /*totals*/) {}
   /// Every frame that arrives, before any check of signature, filter or route.
   virtual void on_frame(const Crossing& /*at*/, wire::Frame /*frame*/) {}
+  /// A frame that arrived whole, and is dropped because its sender defines the message otherwise.
+  virtual void on_other_dialect(const Crossing& /*at*/, wire::Frame /*frame*/) {}
   /// Every frame that is queued for a peer, as it leaves.
   virtual void on_sent(const Crossing& /*at*/, wire::Frame /*frame*/) {}
 };

@@ -65,7 +65,8 @@ struct ShapingConfig {
   std::map<wire::MessageId, double> priorities;
   std::map<wire::MessageId, double> min_rates;
   /// Whether the `txbuf` of RADIO_STATUS steers the budget. If empty, it does unless the link leads
-  /// to an autopilot, which may be passing on the reports of a radio of its own.
+  /// to an autopilot, which may be passing on the reports of a radio of its own. ArduPilot on a
+  /// serial port is known not to.
   std::optional<bool> steer;
   /// Gives unsigned frames new sequence numbers, so that what was left out does not look like loss.
   bool renumber = false;

@@ -39,11 +39,14 @@ class FrameQueue {
   class Slot : Stream {
     friend class FrameQueue;
 
+    bool is_starved() const;
+
     wire::FrameBuffer frame_;
     std::uint64_t key_ = 0;
     std::uint64_t instance_ = 0;
     std::uint64_t arrival_ = 0;
     Instant heard_;
+    Instant heard_when_sent_;
     Slot* bucket_ = nullptr;  // The first slot whose key hashes to this one's index.
     Slot* same_hash_ = nullptr;
   };

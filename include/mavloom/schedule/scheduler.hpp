@@ -63,6 +63,8 @@ class Scheduler {
   void on_bulk() { has_bulk_ = true; }
   /// The `txbuf` of a RADIO_STATUS from this link's own radio.
   void on_radio_report(std::uint8_t txbuf, Instant now);
+  /// The reports have turned out to be of another radio.
+  void forget_radio() { budget_.radio() = {}; }
 
   void begin_pass(Instant now);
   /// Empty when nothing is due, the budget is spent, or the pass has reached its time limit.

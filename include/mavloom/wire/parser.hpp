@@ -66,7 +66,20 @@ class Parser {
   /// Differences past this many count as bad checksums.
   static constexpr std::size_t max_differences = 16;
 
+  class MismatchListener {
+   public:
+    /// A frame that is dropped as one of `differences()`, in its place among the others. It has no
+    /// `spec()`, and the rules of `on_frame` hold.
+    virtual void on_mismatch(Frame frame) = 0;
+
+   protected:
+    ~MismatchListener() = default;
+  };
+
   explicit Parser(const MessageTable& table, ChecksumPath path = fastest_checksum_path());
+
+  /// Null for none.
+  void set_mismatch_listener(MismatchListener* listener) { mismatch_listener_ = listener; }
 
   template <std::invocable<Frame> OnFrame>
   void feed(Bytes block, OnFrame&& on_frame) {
@@ -131,6 +144,7 @@ class Parser {
 
   const MessageTable* table_;
   const Routines* routines_;
+  MismatchListener* mismatch_listener_ = nullptr;
   bool in_sync_ = true;
   bool silenced_ = false;
   std::uint8_t confirmed_ = 0;  // Suspects below this index are differences.

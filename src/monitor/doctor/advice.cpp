@@ -6,12 +6,16 @@
 #include <set>
 
 #include "monitor/doctor/rules.hpp"
+#include "monitor/fitting.hpp"
 
 namespace mavloom::monitor {
 namespace {
 
 // The rest is for commands, texts and transfers.
 constexpr double usable_share = 0.8;
+// Rather than waste this much of a link by rounding down, take half of that rest.
+constexpr double wasteful_share = 0.6;
+constexpr double stretched_share = 0.9;
 
 // What a stream would take if nothing held it back. 0 for one that is not worth slowing.
 double wanted_hz(const Tally& stream) {
@@ -23,28 +27,29 @@ double wanted_hz(const Tally& stream) {
 }
 
 // Stream groups take whole numbers.
-double fitting_hz(const Tally& stream, double scale) {
-  const double hz = wanted_hz(stream) * scale;
+double rounded_down(double hz) {
   return hz >= 1 ? std::floor(hz + 1e-3) : std::max(std::floor(hz * 10) / 10, 0.1);
 }
 
-double load_at(const std::vector<Tally>& tallies, double scale) {
-  double load = 0;
-  for (const Tally& stream : tallies) {
-    load += wanted_hz(stream) > 0 ? fitting_hz(stream, scale) * stream.frame_size
-                                  : stream.rate.bytes_per_s;
-  }
-  return load;
+double load_of(const Tally& stream, double hz) {
+  return wanted_hz(stream) > 0 ? hz * stream.frame_size : stream.rate.bytes_per_s;
 }
 
-double fitting_scale(const std::vector<Tally>& tallies, double room) {
-  double fits = 0;
-  double too_much = 1;
-  for (int step = 0; step < 20; ++step) {
-    const double scale = (fits + too_much) / 2;
-    (load_at(tallies, scale) <= room ? fits : too_much) = scale;
+// Gives each stream that is worth slowing its `fitting_hz`, and returns what all then take.
+double fit_into(std::vector<Tally>& tallies, double room) {
+  std::vector<Demand> demands;
+  demands.reserve(tallies.size());
+  for (const Tally& stream : tallies) {
+    const double hz = wanted_hz(stream);
+    demands.push_back({hz > 0 ? hz : stream.rate.achieved_hz, stream.frame_size, hz == 0});
   }
-  return fits;
+  const std::vector<double> rates = fitting_rates(demands, room);
+  double load = 0;
+  for (std::size_t i = 0; i < tallies.size(); ++i) {
+    if (!demands[i].is_constant) tallies[i].rate.fitting_hz = rounded_down(rates[i]);
+    load += load_of(tallies[i], rounded_down(rates[i]));
+  }
+  return load;
 }
 
 }  // namespace
@@ -91,18 +96,18 @@ std::string shortfall_text(const std::vector<Tally>& tallies, Finding& finding) 
 std::string fit_streams(Examination& exam, const Periods& periods, double capacity,
                         Finding& finding) {
   std::vector<Tally> tallies = exam.chart.tally(periods);
-  const double scale = fitting_scale(tallies, usable_share * capacity);
   if (slowest(tallies) != nullptr) {
-    finding.figures.push_back({"demand_bytes_per_s", load_at(tallies, 1)});
-    finding.summary += fmt::format(" The streams want {:.0f} B/s.", load_at(tallies, 1));
+    double demand = 0;
+    for (const Tally& stream : tallies) demand += load_of(stream, wanted_hz(stream));
+    finding.figures.push_back({"demand_bytes_per_s", demand});
+    finding.summary += fmt::format(" The streams want {:.0f} B/s.", demand);
   }
-  finding.figures.push_back({"fitting_bytes_per_s", load_at(tallies, scale)});
+  double load = fit_into(tallies, usable_share * capacity);
+  if (load < wasteful_share * capacity) load = fit_into(tallies, stretched_share * capacity);
+  finding.figures.push_back({"fitting_bytes_per_s", load});
 
   exam.diagnosis.streams.clear();
-  for (const Tally& stream : tallies) {
-    StreamRate& rate = exam.diagnosis.streams.emplace_back(stream.rate);
-    if (wanted_hz(stream) > 0) rate.fitting_hz = fitting_hz(stream, scale);
-  }
+  for (const Tally& stream : tallies) exam.diagnosis.streams.push_back(stream.rate);
 
   std::erase_if(tallies, [](const Tally& stream) { return wanted_hz(stream) == 0; });
   if (tallies.empty()) return "Turn off messages that you do not need";
@@ -112,8 +117,8 @@ std::string fit_streams(Examination& exam, const Periods& periods, double capaci
   std::vector<std::string> rates;
   std::set<double> distinct;
   for (const Tally& stream : tallies) {
-    distinct.insert(fitting_hz(stream, scale));
-    rates.push_back(fmt::format("{} {} Hz", stream.rate.name, hz_text(fitting_hz(stream, scale))));
+    distinct.insert(*stream.rate.fitting_hz);
+    rates.push_back(fmt::format("{} {} Hz", stream.rate.name, hz_text(*stream.rate.fitting_hz)));
   }
   if (distinct.size() == 1 && rates.size() > 1) {
     return fmt::format("Ask for every stream at {} Hz or less", hz_text(*distinct.begin()));

@@ -137,12 +137,13 @@ void check_radio_buffer(Examination& exam) {
     return *free_buffer(period) < crowded_buffer;
   };
   Periods held = lasting(reported, is_crowded);
-  // Once slowed, the streams stay so with the buffer anywhere between the two marks.
+  // Once slowed, the streams stay so with the buffer anywhere between the two marks. One that
+  // empties between bursts, as the ground's does, holds nothing back.
   const Periods slowed =
       those(exam.slow, [&](const Period& p) { return free_buffer(p).has_value(); });
   const Periods tight =
-      those(slowed, [&](const Period& p) { return *free_buffer(p) <= roomy_buffer; });
-  if (tight.size() > held.size() && tight.size() * 2 >= slowed.size()) held = exam.slow;
+      those(slowed, [](const Period& p) { return p.most_free_buffer <= roomy_buffer; });
+  if (tight.size() > held.size() && tight.size() * 4 >= slowed.size() * 3) held = exam.slow;
   if (held.empty()) return;
 
   const double carried = per_second(held, &Period::vehicle_bytes);
@@ -153,10 +154,18 @@ void check_radio_buffer(Examination& exam) {
                      {"bytes_per_s", carried},
                      {"ground_bytes_per_s", uplink},
                      {"duration_s", seconds_in(held)}};
-  finding.summary = fmt::format(
-      "{}The radio is given more than the air carries: {:.0f}% of its buffer is free for {:.0f} s, "
-      "at {:.0f} B/s from the vehicle and {:.0f} from the ground. An autopilot then holds back.",
-      shortfall_text(exam.chart.tally(held), finding), free, seconds_in(held), carried, uplink);
+  finding.summary = shortfall_text(exam.chart.tally(held), finding);
+  finding.summary +=
+      free < crowded_buffer
+          ? fmt::format("The radio is given more than the air carries: its buffer is {:.0f}% full",
+                        100 - free)
+          : fmt::format(
+                "The radio is probably what holds the autopilot back: ArduPilot regains "
+                "its rates only once the buffer is under {}% full, and it stays {:.0f}% full",
+                100 - roomy_buffer, 100 - free);
+  finding.summary +=
+      fmt::format(" for {:.0f} s, at {:.0f} B/s from the vehicle and {:.0f} from the ground.",
+                  seconds_in(held), carried, uplink);
   const std::string less = uplink > carried ? "Send less from the ground, such as RTK corrections"
                                             : fit_streams(exam, held, carried, finding);
   finding.fix = fmt::format("{}, or {}.", less, faster_air);

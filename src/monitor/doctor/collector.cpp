@@ -101,11 +101,6 @@ void Collector::count_loss(Period& period) {
     period.received += static_cast<std::int64_t>(total.received - before.received);
     if (!period.has_restart) period.lost += static_cast<std::int64_t>(total.lost - before.lost);
   }
-  // They arrived, though they left gaps in the numbering.
-  const std::int64_t excused = std::clamp<std::int64_t>(period.lost, 0, unreadable_frames_);
-  period.lost -= excused;
-  period.received += excused;
-  unreadable_frames_ = 0;
 }
 
 void Collector::count_streams(Period& period) {
@@ -241,6 +236,7 @@ void Collector::observe_radio(wire::Frame frame, Instant now) {
   if (before && before->source == report.source && report.rx_errors > before->rx_errors) {
     current.radio_errors += report.rx_errors - before->rx_errors;
   }
+  current.most_free_buffer = std::max(current.most_free_buffer, report.free_buffer);
   if (current.radio && current.radio->free_buffer) {
     report.free_buffer = std::min(*current.radio->free_buffer, report.free_buffer.value_or(100));
   }
@@ -279,14 +275,13 @@ void Collector::observe_damage(std::uint64_t bytes, std::uint64_t stretches, Ins
   current.damaged_stretches += stretches;
 }
 
-void Collector::observe_other_dialect(wire::MessageId id, std::uint64_t frames, Instant now) {
-  period(now);
-  unreadable_frames_ += static_cast<std::int64_t>(frames);
-  note({Incident::Kind::other_dialect, {}, id}, frames);
-}
-
 void Collector::observe_other_dialect(wire::Frame frame, Instant now) {
-  period(now);
+  Period& current = period(now);
+  // It took its share of the link.
+  current.arrived_bytes += frame.size();
+  if (const auto found = senders_.find(frame.source()); found != senders_.end()) {
+    (found->second.is_ground ? current.ground_bytes : current.vehicle_bytes) += frame.size();
+  }
   loss_.observe({frame.bytes().data(), nullptr}, now);
   note({Incident::Kind::other_dialect, {}, frame.id()});
 }

@@ -25,7 +25,6 @@ class Collector {
   void observe(wire::Frame frame, bool has_arrived, Instant now);
   void observe_damage(std::uint64_t bytes, std::uint64_t stretches, Instant now);
   void observe_other_dialect(wire::Frame frame, Instant now);
-  void observe_other_dialect(wire::MessageId id, std::uint64_t frames, Instant now);
 
   const Evidence& evidence(Instant now);
 
@@ -70,7 +69,6 @@ class Collector {
   LossTracker loss_;
   RadioTracker radio_;
   bool is_log_requested_ = false;
-  std::int64_t unreadable_frames_ = 0;  // In this period, from senders that are not known.
 };
 
 }  // namespace mavloom::monitor

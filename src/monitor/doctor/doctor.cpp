@@ -135,10 +135,6 @@ void Doctor::observe_damage(std::uint64_t bytes, std::uint64_t stretches, Instan
   state_->collector.observe_damage(bytes, stretches, now);
 }
 
-void Doctor::observe_other_dialect(wire::MessageId id, std::uint64_t frames, Instant now) {
-  state_->collector.observe_other_dialect(id, frames, now);
-}
-
 void Doctor::observe_other_dialect(wire::Frame frame, Instant now) {
   state_->collector.observe_other_dialect(frame, now);
 }

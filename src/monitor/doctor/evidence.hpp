@@ -83,6 +83,7 @@ struct Period {
   std::uint64_t damaged_stretches = 0;
 
   std::optional<RadioReading> radio;  ///< The last report, with the lowest `free_buffer`.
+  std::optional<std::uint8_t> most_free_buffer;
   std::uint64_t radio_errors = 0;
 
   bool has_new_request = false;

@@ -9,24 +9,23 @@ namespace mavloom::node {
 StationHeartbeat::StationHeartbeat(Hub& hub, wire::Address address)
     : hub_(hub),
       station_(hub.attach(address, [](wire::Frame, const Crossing&) {})),
-      observation_(hub.observe(*this)) {
-  beat_from_now();
+      observation_(hub.observe(*this)) {}
+
+void StationHeartbeat::beat_on(LinkId link) {
+  const LinkStatistics statistics = hub_.statistics(link).value();
+  for (const PeerStatistics& peer : statistics.peers) {
+    if (!peer.active) continue;
+    station_.send(msg::Heartbeat{.type = msg::MavType::gcs,
+                                 .autopilot = msg::MavAutopilot::invalid,
+                                 .system_status = msg::MavState::active},
+                  peer.id);
+  }
 }
 
-void StationHeartbeat::beat_from_now() {
-  // Not at once, as an observer must not send.
-  beats_ = {};
-  first_beat_ = hub_.loop().after(Duration::zero(), [this] {
-    beats_ = hub_.loop().every(std::chrono::seconds(1), [this] {
-      station_.send(msg::Heartbeat{.type = msg::MavType::gcs,
-                                   .autopilot = msg::MavAutopilot::invalid,
-                                   .system_status = msg::MavState::active});
-    });
-  });
-}
-
-void StationHeartbeat::on_state(LinkId /*link*/, link::State state, std::string_view /*detail*/) {
-  if (state == link::State::up) beat_from_now();
+void StationHeartbeat::on_state(LinkId link, link::State state, std::string_view /*detail*/) {
+  beats_.erase(link);
+  if (state != link::State::up) return;
+  beats_[link] = hub_.loop().every(std::chrono::seconds(1), [this, link] { beat_on(link); });
 }
 
 }  // namespace mavloom::node

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "mavloom/node/hub.hpp"
 
 namespace mavloom::node {
@@ -11,13 +13,13 @@ class StationHeartbeat : private Observer {
   StationHeartbeat(Hub& hub, wire::Address address);
 
  private:
-  void beat_from_now();
+  void beat_on(LinkId link);
+  void on_link_removed(LinkId link) override { beats_.erase(link); }
   void on_state(LinkId link, link::State state, std::string_view detail) override;
 
   Hub& hub_;
   Component station_;
-  Subscription beats_;
-  Subscription first_beat_;
+  std::map<LinkId, Subscription> beats_;  ///< Of the links that are up.
   Subscription observation_;
 };
 

@@ -3,16 +3,6 @@
 #include <utility>
 
 namespace mavloom::node {
-namespace {
-
-std::map<wire::MessageId, std::uint64_t> mismatches_in(const LinkStatistics& statistics) {
-  std::map<wire::MessageId, std::uint64_t> counts;
-  for (const wire::DialectDifference& each : statistics.dialect_differences)
-    counts[each.id] += each.count;
-  return counts;
-}
-
-}  // namespace
 
 Watch::Watch(Hub& hub, WatchOptions options) : hub_(hub), options_(std::move(options)) {
   if (options_.always) start();
@@ -81,7 +71,6 @@ void Watch::on_link_added(LinkId link, const LinkConfig& config) {
   if (so_far) {
     watched.parser = so_far->parser;
     watched.totals.parse_errors = so_far->parser.errors();
-    watched.mismatches = mismatches_in(*so_far);
   }
   links_.insert_or_assign(link, std::move(watched));
   if (so_far) on_state(link, so_far->state, so_far->state_detail);
@@ -110,16 +99,12 @@ void Watch::on_damage(const Crossing& at, const wire::ParserCounters& totals) {
   watched.totals.parse_errors = totals.errors();
   watched.doctor.observe_damage(totals.skipped_bytes - before.skipped_bytes,
                                 totals.errors() - before.errors(), at.time);
-  if (totals.dialect_mismatches != before.dialect_mismatches) count_mismatches(at, watched);
 }
 
-void Watch::count_mismatches(const Crossing& at, Watched& watched) {
-  const std::optional<LinkStatistics> statistics = hub_.statistics(at.link);
-  if (!statistics) return;
-  for (const auto& [id, count] : mismatches_in(*statistics)) {
-    const std::uint64_t before = std::exchange(watched.mismatches[id], count);
-    if (count > before) watched.doctor.observe_other_dialect(id, count - before, at.time);
-  }
+void Watch::on_other_dialect(const Crossing& at, wire::Frame frame) {
+  Watched& watched = links_.at(at.link);
+  watched.monitor.observe_unreadable(frame, at.time);
+  watched.doctor.observe_other_dialect(frame, at.time);
 }
 
 void Watch::on_frame(const Crossing& at, wire::Frame frame) {

@@ -52,7 +52,6 @@ class Watch : private Observer {
     monitor::Doctor doctor;
     monitor::LinkTotals totals{.tx_bytes = 0};
     wire::ParserCounters parser;
-    std::map<wire::MessageId, std::uint64_t> mismatches;
     bool is_readable = true;
   };
 
@@ -60,13 +59,13 @@ class Watch : private Observer {
   void stop();
   void keep_observing();
   monitor::Snapshot take(Watched& watched);
-  void count_mismatches(const Crossing& at, Watched& watched);
 
   void on_link_added(LinkId link, const LinkConfig& config) override;
   void on_link_removed(LinkId link) override;
   void on_state(LinkId link, link::State state, std::string_view detail) override;
   void on_bytes(const Crossing& at, std::size_t count) override;
   void on_damage(const Crossing& at, const wire::ParserCounters& totals) override;
+  void on_other_dialect(const Crossing& at, wire::Frame frame) override;
   void on_frame(const Crossing& at, wire::Frame frame) override;
   void on_sent(const Crossing& at, wire::Frame frame) override;
 
