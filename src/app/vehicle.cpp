@@ -66,12 +66,13 @@ class VehicleCommand final : public Command {
         services_.links.push_back({*link});
       }
     }
-    VehicleServices services(vehicle, services_);
-    if (const Result<> started = services.start(); !started) return failed(started.error());
     if (!no_placeholders_) {
       provide_placeholders(vehicle);
       say("this vehicle has no sensors: its telemetry is placeholders with true timestamps");
     }
+    // After the placeholders, so that what a service reports replaces them.
+    VehicleServices services(vehicle, services_);
+    if (const Result<> started = services.start(); !started) return failed(started.error());
     loop.run();
     return done();
   }

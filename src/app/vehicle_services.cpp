@@ -1,53 +1,58 @@
 #include "app/vehicle_services.hpp"
 
 #include "app/console.hpp"
+#include "app/service/vehicle_settings.hpp"
 #include "mavloom/messages/autopilot_version.hpp"
-#include "mavloom/node/vehicle_parameters.hpp"
+#include "mavloom/service/events/server.hpp"
 #include "mavloom/service/ftp/server.hpp"
+#include "mavloom/service/host.hpp"
+#include "mavloom/service/logs/server.hpp"
+#include "mavloom/service/time/server.hpp"
+#include "mavloom/service/tune/tune.hpp"
 
 namespace mavloom::app {
 namespace {
 
+Result<std::shared_ptr<service::Storage>> served_storage(const std::string& folder) {
+  return folder.empty() ? service::make_memory_storage() : service::open_folder_storage(folder);
+}
+
 Result<> serve_files(VehicleServices& services) {
   const VehicleServices::Settings& settings = services.settings;
   if (settings.folder.empty() && !settings.serves_files) return {};
-  const auto storage = settings.folder.empty() ? service::make_memory_storage()
-                                               : service::open_folder_storage(settings.folder);
+  const auto storage = served_storage(settings.folder);
   if (!storage) return fail(storage.error());
   services.keep<service::FtpServer>(services.vehicle.host(), *storage);
   services.add_capability(msg::MavProtocolCapability::ftp);
   return {};
 }
 
-struct ServedParameters {
-  explicit ServedParameters(node::Vehicle& vehicle)
-      : server(vehicle.host(),
-               {.on_changed = [this](const auto& parameter) { rates.on_changed(parameter); },
-                .on_error = [](const Error& error) { warn(error.message); }}),
-        rates(vehicle, server) {}
+Result<> serve_logs(VehicleServices& services) {
+  return served_storage(services.settings.folder).map([&](const auto& storage) {
+    services.keep<service::LogServer>(services.vehicle.host(), storage,
+                                      service::LogServerOptions{"logs"});
+  });
+}
 
-  service::ParameterServer server;
-  node::StreamParameters rates;
-};
+Result<> serve_time_and_events(VehicleServices& services) {
+  service::Host& host = services.vehicle.host();
+  services.keep<service::TimeServer>(host, host.now());
+  services.keep<service::EventServer>(host, host.now());
+  return {};
+}
 
-Result<> serve_parameters(VehicleServices& services) {
-  auto& [server, rates] = services.keep<ServedParameters>(services.vehicle);
-  if (!services.settings.folder.empty()) {
-    Result<> stored = server.use_store(services.store("parameters.dat"));
-    if (!stored) return stored;
-  }
-  for (const std::vector<node::LinkId>& link : services.settings.links) {
-    if (Result<> added = rates.add(link); !added) return added;
-  }
-  server.set_booted();
-  services.add_capability(msg::MavProtocolCapability::param_encode_bytewise);
+Result<> serve_tunes(VehicleServices& services) {
+  const auto tell = [](const Result<service::Tune>& tune, const service::Peer& /*from*/) {
+    if (!tune) return warn(tune.error().message);
+    say("asked to play a tune of " + std::to_string(tune->notes.size()) + " notes");
+  };
+  services.keep<service::TuneServer>(services.vehicle.host(), services.vehicle.commands(), tell);
   return {};
 }
 
 // Every service of `mavloom vehicle`, in the order in which they start.
 constexpr Result<> (*vehicle_service_starters[])(VehicleServices&) = {
-    serve_files,
-    serve_parameters,
+    serve_files, serve_logs, serve_time_and_events, serve_tunes, serve_parameters, serve_missions,
 };
 
 }  // namespace

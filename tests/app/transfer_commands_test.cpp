@@ -173,6 +173,25 @@ TEST_F(TransferCommands, ShellShowsOutputAsText) {
               ::testing::MatchesRegex("\\.{69}é.x1[bB]]52;c;x.x07\nver\n"));
 }
 
+TEST(VehicleTransfers, ServesLogsTimeAndTunes) {
+  const TempFolder folder;
+  folder.write("firmware.bin", "f");
+  Program vehicle({"vehicle", "udpin:127.0.0.1:0", "--folder", folder.path()});
+  const std::string link =
+      "udpout:127.0.0.1:" + std::to_string(vehicle.await_port("udpin:127.0.0.1:0"));
+  const auto run = [&](std::vector<std::string> arguments) {
+    arguments.insert(arguments.end(), {"--link", link, "--target", "1"});
+    return run_mavloom(arguments);
+  };
+  EXPECT_EQ(run({"logs", "list", "--json"}).out, "{\"logs\":[]}\n");
+  folder.write("logs/1.ulg", "log");
+  EXPECT_EQ(run({"logs", "get", "0", folder.path("copy")}).status, 0);
+  EXPECT_EQ(read_text(folder.path("copy")), "log");
+  EXPECT_EQ(run({"timesync", "--samples", "1"}).status, 0);
+  run({"tune", "CDE"});
+  EXPECT_THAT(vehicle.await_error_line("tune"), HasSubstr("3 notes"));
+}
+
 TEST_F(TransferCommands, RouterdWritesTheFlightStacksLog) {
   const std::string config = here.write("main.conf", "[General]\nLog=" + here.path("logs") + "\n");
   Program router(

@@ -221,6 +221,32 @@ TEST_F(ServiceCommands, AChangeNeedsATargetAmongSeveralVehicles) {
   });
 }
 
+TEST(ServedFolder, KeepsParametersAndMissionsThroughAKill) {
+  const test::TempFolder folder;
+  folder.write("defaults.param", "GAIN,1\nMASK,16777217\nSR0_EXTRA1,4\n");
+  for (const bool is_first_run : {true, false}) {
+    test::Program vehicle({"vehicle", "udpin:127.0.0.1:0?name=air", "--folder", folder.path()});
+    const std::string link = "udpout:127.0.0.1:" + std::to_string(vehicle.await_port("air"));
+    const auto run = [&](Words words) {
+      words.insert(words.end(), {"--link", link, "--target", "1"});
+      return test::run_mavloom(words);
+    };
+    if (is_first_run) {
+      EXPECT_EQ(run({"param", "set", "GAIN", "1.5"}).status, 0);
+      EXPECT_EQ(
+          run({"mission", "upload", folder.write("in.plan", small_plan), "--home", "first"}).status,
+          0);
+    } else {
+      EXPECT_EQ(run({"mission", "set-current", "1"}).status, 0);
+      test::Program watch({"mission", "watch", "--link", link});
+      EXPECT_THAT(watch.await_output_line("current"), HasSubstr("current 1"));
+      EXPECT_THAT(run({"param", "dump"}).out, HasSubstr("GAIN,1.5\nMASK,16777217\n"));
+      EXPECT_THAT(run({"mission", "download"}).out, HasSubstr("47.3977631\t8.5456008\t20.1"));
+    }
+    vehicle.stop(SIGKILL);
+  }
+}
+
 TEST(FileCommands, DiffSucceedsWhetherOrNotTheyDiffer) {
   const test::TempFolder folder;
   const std::string a = folder.write("a", "A_A,1\nB_B,0.3\nC_C,2\n");

@@ -3,6 +3,7 @@
 
 #include "mavloom/messages/log_data.hpp"
 #include "mavloom/messages/log_entry.hpp"
+#include "mavloom/messages/log_erase.hpp"
 #include "mavloom/messages/log_request_data.hpp"
 #include "mavloom/messages/log_request_list.hpp"
 #include "mavloom/messages/statustext.hpp"
@@ -261,6 +262,25 @@ TEST(AutopilotLogs, FillsGapsFromAServerThatIgnoresRequestsWhileItSends) {
       link.await<Transferred>([&](const auto& then) { client.download({1}, local, "log", then); }));
   EXPECT_EQ(stored(*local, "log"), content);
   EXPECT_GT(200'000 / to_seconds(link.elapsed()) / 5760, 0.65);
+}
+
+TEST(AutopilotLogs, WaitsForAnEraseThatEachRequestWouldBeginAgain) {
+  VirtualLink link;
+  std::optional<Instant> erased_at;
+  const Script vehicle(link.vehicle(), ids_of<msg::LogRequestList, msg::LogErase>(),
+                       [&](wire::Frame frame, const Peer& from) {
+                         if (frame.is<msg::LogErase>()) {
+                           erased_at = link.now() + 25s;
+                         } else if (erased_at && link.now() >= *erased_at) {
+                           link.vehicle().send(from.channel, msg::LogEntry{1, 1, 1, 9, 4096});
+                         } else {
+                           link.vehicle().send(
+                               from.channel, msg::LogEntry{1, 1, 1, 0, erased_at ? 0U : 500'000U});
+                         }
+                       });
+  const LogClient client(link.ground(), VirtualLink::to_vehicle);
+  EXPECT_TRUE(link.await([&](const auto& then) { client.erase(then); }));
+  EXPECT_GE(link.elapsed(), 25s);
 }
 
 TEST(RecordedTime, TakesAnswersWithoutATargetButNotTheVehiclesOwnRequests) {

@@ -10,6 +10,7 @@
 #include "mavloom/service/command/server.hpp"
 #include "mavloom/service/log_stream/receiver.hpp"
 #include "mavloom/service/log_stream/sender.hpp"
+#include "mavloom/wire/pack.hpp"
 #include "node/flight_stack_log.hpp"
 #include "node/service_host.hpp"
 #include "support/files.hpp"
@@ -117,6 +118,16 @@ TEST(LogStreamSeeds, UlogKeepsWholeRecordsInOrderAndMarksEachGap) {
     }
     return true;
   });
+}
+
+TEST(LogStream, TakesBlocksFromArduPilotsLogComponentOnly) {
+  for (const std::uint32_t system : {1, 2}) {
+    StreamPair pair(LogFormat::dataflash, {.loss = 1});
+    wire::Encoder encoder({system, 155});
+    const Packet block = msg::RemoteLogDataBlock{255, 190};
+    pair.link.ground().receive(encoder.pack(block.spec(), block.payload()).frame(), Channel::any);
+    EXPECT_EQ(pair.receiver.is_receiving(), system == 1);
+  }
 }
 
 TEST(LogStream, UlogSequenceWraps) {

@@ -128,6 +128,20 @@ TEST(Logs, AnotherStationsShortChunkIsNoEnd) {
   EXPECT_EQ(stored(*logs.local, "copy"), noise(9000));
 }
 
+TEST(Logs, RenumberingOnTheWayIsAFailure) {
+  LogPair logs({.bytes_per_s = 5760});
+  put(*logs.remote, "a.bin", noise(9000));
+  put(*logs.remote, "b.bin", noise(8000, 2));
+  const auto done = logs.link.await<Transferred>([&](const auto& then) {
+    logs.client.download({}, logs.local, "copy", then);
+    logs.link.run_for(500ms);
+    logs.remote->remove_file("a.bin");
+    logs.link.ground().send(Channel::any, msg::LogRequestList{1, 1, 0, 9});
+  });
+  EXPECT_THAT(done.message, HasSubstr("renumbered"));
+  EXPECT_TRUE(logs.local->list("/")->empty());
+}
+
 TEST(LogSeeds, ListThenDownload) {
   over_many_links([](const Conditions& conditions) {
     const std::uint16_t first = conditions.seed % 2;

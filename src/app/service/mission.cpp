@@ -4,6 +4,7 @@
 
 #include "app/console.hpp"
 #include "app/service/session.hpp"
+#include "mavloom/service/command/client.hpp"
 #include "mavloom/service/mission/client.hpp"
 
 namespace mavloom::app {
@@ -223,6 +224,9 @@ class MissionWatch final : public ServiceCommand {
     watcher.on_current = [&, last = -1](const msg::MissionCurrent& current) mutable {
       if (std::exchange(last, current.seq) != current.seq) tell("current", current.seq);
     };
+    // It may not be among the link's streams.
+    service::CommandClient(session.host(), session.peer())
+        .request_message(msg::MissionCurrent::message_spec.id, {});
     session.loop().run_for(from_seconds(duration_));
     return outcome;
   }

@@ -93,7 +93,11 @@ class LogStreamReceiver::Stream : public Service {
   }
 
   void on_frame(wire::Frame frame, const Peer& from) final {
-    if (vehicle_.address.includes(from.address)) take(frame);
+    // ArduPilot is asked as component 1, and sends its blocks as component 155.
+    const bool is_block = frame.is<msg::RemoteLogDataBlock>();
+    const wire::Address sender =
+        is_block ? wire::Address{vehicle_.address.system, 0} : vehicle_.address;
+    if (sender.includes(from.address)) take(frame);
   }
 
   Instant deadline() const final {

@@ -54,7 +54,9 @@ class LogDownloadTask final : public Task<Transferred> {
 
   void on_frame(wire::Frame frame, const Peer& /*from*/) override {
     if (!download_) {
-      if (const auto entry = frame.as<msg::LogEntry>()) begin(*entry);
+      const auto entry = frame.as<msg::LogEntry>();
+      if (entry && result_) return conclude(*entry);
+      if (entry) begin(*entry);
     } else if (const auto chunk = frame.as<msg::LogData>()) {
       if (chunk->id == log_.id && chunk->count <= chunk_bytes) take(*chunk);
     }
@@ -74,6 +76,7 @@ class LogDownloadTask final : public Task<Transferred> {
     }
     retry_.answered(now());
     log_.size = entry.size;
+    may_grow_ = entry.id + 1 >= entry.num_logs;  // The last, whether ids count from 0 or 1.
     const auto request_range = [this](std::uint64_t offset) {
       range_end_ = offset + range_bytes;
       request(offset, range_bytes);
@@ -116,8 +119,22 @@ class LogDownloadTask final : public Task<Transferred> {
       return stop(failed(Cause::mismatch, shortfall));
     }
     report({size, size});
+    result_ = {1, size, download_->kept_bytes()};
+    if (size < log_.size) remark_ = shortfall;
+    download_.reset();
+    ask_for_entry();
+  }
+
+  // ArduPilot can begin a log in any pause of a download. If it deletes the oldest for that, every
+  // id comes to mean another log, and what we hold is parts of two.
+  void conclude(const msg::LogEntry& entry) {
+    if (entry.id != log_.id && entry.num_logs > 0) return;
+    if (entry.size < log_.size || (entry.size > log_.size && !may_grow_)) {
+      target_.file().resize(0);
+      return stop(failed(Cause::mismatch, "the logs were renumbered during the download"));
+    }
     if (Verdict named = target_.commit(); !named) return stop(std::move(named));
-    stop(confirmed(size < log_.size ? shortfall : ""), {1, size, download_->kept_bytes()});
+    stop(confirmed(remark_), *result_);
   }
 
   Instant deadline() const override {
@@ -151,6 +168,9 @@ class LogDownloadTask final : public Task<Transferred> {
   Retry retry_;
   std::optional<Download> download_;
   std::uint64_t range_end_ = 0;
+  bool may_grow_ = false;
+  std::optional<Transferred> result_;
+  std::string remark_;
 };
 
 }  // namespace

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 
@@ -73,8 +75,9 @@ class LogEraseTask final : public Task<> {
       : Task(host, vehicle, {}, std::move(callbacks), logs_lane) {}
 
  private:
-  static constexpr int max_rounds = 10;
-  static constexpr Duration time_to_erase = std::chrono::seconds(2);
+  static constexpr int max_rounds = 4;
+  static constexpr Duration listing_period = std::chrono::seconds(1);
+  static constexpr Duration longest_erasing = std::chrono::seconds(60);
 
   void on_start() override { list(); }
   Instant deadline() const override { return list_at_; }
@@ -91,20 +94,44 @@ class LogEraseTask final : public Task<> {
     const LogList& logs = listed.value;
     if (logs.empty()) return finish(confirmed());
     if (rounds_ == 0) before_ = logs;
-    if (logs.size() == 1 && is_new(logs[0])) {
+    if (logs.size() == 1 && logs[0].size > 0 && is_new(logs[0])) {
       return finish(confirmed("the vehicle has begun a new log"));
     }
-    if (rounds_++ == max_rounds) {
-      if (logs.size() == 1 && logs[0].size != before_.back().size) {
-        return finish(unconfirmed(Cause::mismatch, "one log remains, which may be a new one"));
+    if (has_begun(logs)) {
+      if (now() - asked_at_ > longest_erasing) {
+        return finish(unconfirmed(Cause::mismatch, "erasing began, but " + remainder(logs)));
       }
-      return finish(failed(Cause::refused, to_text(peer()) + " still lists " +
-                                               std::to_string(logs.size()) + " of its " +
-                                               std::to_string(before_.size()) + " logs"));
+    } else if (rounds_ == 0 || now() - asked_at_ >= listing_period * (1 << rounds_)) {
+      if (rounds_ == max_rounds) return finish(refusal(logs));
+      ask();
     }
-    send(addressed(msg::LogErase{}, peer()));
-    list_at_ = now() + time_to_erase;
+    list_at_ = now() + listing_period;
     reschedule();
+  }
+
+  // ArduPilot begins again at each request, so they come ever more seldom, and in pairs for loss.
+  void ask() {
+    for (int copy = 0; copy < 2; ++copy) send(addressed(msg::LogErase{}, peer()));
+    asked_at_ = now();
+    ++rounds_;
+  }
+
+  // Until it has finished, ArduPilot lists erased logs as empty.
+  bool has_begun(const LogList& logs) const {
+    const auto has_content = [](const LogInfo& log) { return log.size > 0; };
+    return std::ranges::count_if(logs, has_content) < std::ranges::count_if(before_, has_content);
+  }
+
+  std::string remainder(const LogList& logs) const {
+    return fmt::format("{} still lists {} of its {} logs", to_text(peer()), logs.size(),
+                       before_.size());
+  }
+
+  Verdict refusal(const LogList& logs) const {
+    if (logs.size() == 1 && logs[0].size != before_.back().size) {
+      return unconfirmed(Cause::mismatch, "one log remains, which may be a new one");
+    }
+    return failed(Cause::refused, remainder(logs));
   }
 
   // No old log can have shrunk, and only the last can have grown.
@@ -125,6 +152,7 @@ class LogEraseTask final : public Task<> {
 
   LogList before_;
   int rounds_ = 0;
+  Instant asked_at_{};
   Instant list_at_ = never;
 };
 

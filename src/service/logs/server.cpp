@@ -1,6 +1,7 @@
 #include "mavloom/service/logs/server.hpp"
 
 #include <algorithm>
+#include <cerrno>
 #include <deque>
 #include <map>
 
@@ -22,9 +23,11 @@ bool is_log_name(std::string_view name) {
 }
 
 // Named by their paths, oldest first.
-FileResult<std::vector<FileEntry>> find_logs(Storage& storage) {
-  auto top = storage.list("/");
+FileResult<std::vector<FileEntry>> find_logs(Storage& storage, const std::string& root) {
+  auto top = storage.list(root);
+  if (!top && top.error() == ENOENT) return {};
   if (!top) return top;
+  for (FileEntry& entry : *top) entry.name = join_path(root, entry.name);
   std::vector<FileEntry> logs = *top;
   for (const FileEntry& folder : *top) {
     if (!folder.is_folder) continue;
@@ -94,7 +97,7 @@ class LogService final : public Service {
   }
 
   bool refresh() {
-    auto logs = find_logs(*storage_);
+    auto logs = find_logs(*storage_, options_.folder);
     if (!logs) return false;
     logs_ = std::move(*logs);
     logs_.resize(std::min(logs_.size(), max_logs));
