@@ -1,12 +1,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "app/budget_plan.hpp"
 #include "app/console.hpp"
 #include "app/dialect_option.hpp"
 #include "app/radio_options.hpp"
 #include "base/json_writer.hpp"
+#include "base/text.hpp"
 #include "node/shaping/stream_modes.hpp"
 
 namespace mavloom::app {
@@ -44,13 +46,20 @@ std::string budget_table(const BudgetPlan& plan) {
   if (plan.fits) {
     text += fmt::format("It fits, with {:.0f} B/s to spare.\n", plan.capacity - plan.total);
   } else if (plan.can_fit) {
-    text += fmt::format("It does not fit. These rates do, at {:.0f} B/s:\nstreams={}\n",
-                        plan.fitted_total, fitted);
+    text += plan.total <= plan.capacity ? "It does not fit in the 99% that a budget uses."
+                                        : "It does not fit.";
+    text += fmt::format(" These rates do, at {:.0f} B/s:\nstreams={}\n", plan.fitted_total, fitted);
   } else {
     text += "It does not fit, even with all slowed that can be.\n";
   }
   if (!std::ranges::all_of(plan.lines, &BudgetLine::has_rate)) {
     text += "Streams of each sample are not counted: give their rates to count them.\n";
+  }
+  if (!plan.not_counted.empty()) {
+    text += fmt::format(
+        "Messages of these groups that few vehicles send are not counted ({}, such as {}): name "
+        "yours, or give --whole-groups.\n",
+        plan.not_counted.size(), plan.not_counted.front());
   }
   return text;
 }
@@ -72,6 +81,8 @@ std::string budget_json(const BudgetPlan& plan) {
     json.member("bytes_per_s", when(line.has_rate(), line.bytes_per_s()));
     json.member("fitted_hz", when(line.has_rate() && plan.can_fit, line.fitted_hz)).end_object();
   }
+  json.end_array().key("not_counted").begin_array();
+  for (const std::string_view name : plan.not_counted) json.value(name);
   json.end_array().end_object();
   return text + '\n';
 }
@@ -88,6 +99,8 @@ class BudgetCommand final : public Command {
     arguments.flag("--ecc", radio_.ecc, "The radio corrects errors");
     arguments.flag("--both-ways", both_ways_, "The radio is as busy going up");
     arguments.number("-r,--bytes-per-s", "N", bytes_per_s_, 1, 1e10, "Any other link");
+    arguments.flag("--whole-groups", whole_groups_,
+                   "Count the messages of a group that few vehicles send, too");
     arguments.flag("--signed", framing_.is_signed, "Frames are signed");
     arguments.flag("--mavlink1", framing_.is_v1, "Frames are MAVLink 1");
     arguments.flag("--json", json_, "Print JSON");
@@ -105,19 +118,28 @@ class BudgetCommand final : public Command {
     if (!rates) return wrong_usage(rates.error());
 
     std::vector<BudgetLine> lines = lines_of_rates(*rates, *dialect, framing_);
+    std::set<wire::MessageId> rare = rare_group_members(*dialect);
     if (!tlog_.empty()) {
       const auto logged = lines_of_tlog(tlog_, *dialect, framing_);
       if (!logged) return failed(logged.error());
       for (const BudgetLine& line : *logged) {
+        rare.erase(line.message->spec.id);
         if (!rates->contains(line.message->spec.id)) lines.push_back(line);
       }
     }
+    std::vector<std::string_view> not_counted;
+    std::erase_if(lines, [&](const BudgetLine& line) {
+      if (line.rate.hz <= 0 || !rare.contains(line.message->spec.id)) return false;
+      not_counted.push_back(line.message->name);
+      return true;
+    });
     std::erase_if(lines, [&](const BudgetLine& line) {
       if (!framing_.is_v1 || line.message->spec.id <= 255) return false;
       warn(fmt::format("{} is left out: MAVLink 1 cannot carry it", line.message->name));
       return true;
     });
-    const BudgetPlan plan = plan_budget(std::move(lines), *capacity);
+    BudgetPlan plan = plan_budget(std::move(lines), *capacity);
+    plan.not_counted = std::move(not_counted);
     const Result<> printed = print(json_ ? budget_json(plan) : budget_table(plan));
     return printed ? done() : failed(printed.error());
   }
@@ -157,12 +179,39 @@ class BudgetCommand final : public Command {
         });
   }
 
+  // What only a group brings in and few vehicles send. `find_rates` has checked names and mode.
+  std::set<wire::MessageId> rare_group_members(const dialect::Dialect& dialect) const {
+    std::set<wire::MessageId> rare;
+    if (whole_groups_) return rare;
+    const auto is_usual = [&](wire::MessageId id) {
+      return is_usual_in_its_group(*dialect.message(id));
+    };
+    std::set<wire::MessageId> named;
+    for (const std::string& list : streams_) {
+      for (const std::string_view item : base::split(list, ',')) {
+        const std::string_view name = base::trim(item.substr(0, item.find_first_of(":=")));
+        const auto found = node::messages_named(name, &dialect).value_or(node::NamedMessages{});
+        // Whoever names ADSB has a receiver.
+        const bool has_choice = found.is_group && std::ranges::any_of(found.ids, is_usual);
+        for (const wire::MessageId id : found.ids) {
+          (has_choice && !is_usual(id) ? rare : named).insert(id);
+        }
+      }
+    }
+    if (const auto mode = node::find_mode(mode_.empty() ? "custom" : mode_, &dialect)) {
+      for (const auto& [id, rate] : mode->streams) named.insert(id);
+    }
+    for (const wire::MessageId id : named) rare.erase(id);
+    return rare;
+  }
+
   std::vector<std::string> streams_;
   std::string mode_;
   std::string tlog_;
   schedule::RadioSettings radio_{.air_rate = 0, .baud = 0};
   std::optional<double> bytes_per_s_;
   bool both_ways_ = false;
+  bool whole_groups_ = false;
   BudgetFraming framing_;
   bool json_ = false;
   DialectOption dialect_;

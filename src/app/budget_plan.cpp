@@ -23,10 +23,28 @@ double frame_size_of(const wire::MessageSpec& spec, std::size_t payload, BudgetF
 
 double down_to_three_digits(double value) {
   const double scale = std::pow(10, 2 - std::floor(std::log10(value)));
-  return std::floor(value * scale) / scale;
+  // The scheduler works in single precision, where a minimum of 0.2 Hz may be a little less.
+  return std::floor(value * scale + 1e-3) / scale;
 }
 
+// What a quadcopter with one GPS and one battery sends of ArduPilot's groups, in any flight mode.
+// The others need more equipment, another kind of vehicle, or a calibration under way.
+// clang-format off
+constexpr std::string_view usual_group_messages[] = {
+    "RAW_IMU", "SCALED_IMU2", "SCALED_IMU3", "SCALED_PRESSURE", "SCALED_PRESSURE2", "SYS_STATUS",
+    "POWER_STATUS", "MCU_STATUS", "MEMINFO", "MISSION_CURRENT", "GPS_RAW_INT",
+    "NAV_CONTROLLER_OUTPUT", "POSITION_TARGET_GLOBAL_INT", "SERVO_OUTPUT_RAW", "RC_CHANNELS",
+    "GLOBAL_POSITION_INT", "LOCAL_POSITION_NED", "ATTITUDE", "AHRS2", "ESC_TELEMETRY_1_TO_4",
+    "VFR_HUD", "AHRS", "WIND", "SYSTEM_TIME", "TERRAIN_REPORT", "BATTERY_STATUS",
+    "EKF_STATUS_REPORT", "VIBRATION",
+};
+// clang-format on
+
 }  // namespace
+
+bool is_usual_in_its_group(const dialect::Message& message) {
+  return std::ranges::count(usual_group_messages, message.name) != 0;
+}
 
 std::vector<BudgetLine> lines_of_rates(const node::StreamRates& rates,
                                        const dialect::Dialect& dialect, BudgetFraming framing) {

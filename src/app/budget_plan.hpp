@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "mavloom/dialect/dialect.hpp"
@@ -26,6 +27,9 @@ struct BudgetFraming {
   bool is_v1 = false;
 };
 
+/// Whether ArduPilot sends it on an ordinary vehicle when its stream group is asked for.
+bool is_usual_in_its_group(const dialect::Message& message);
+
 /// With every field in use, so that no frame is longer.
 std::vector<BudgetLine> lines_of_rates(const node::StreamRates& rates,
                                        const dialect::Dialect& dialect, BudgetFraming framing);
@@ -44,6 +48,8 @@ struct BudgetPlan {
   bool fits = false;
   /// False if what cannot be slowed is already too much.
   bool can_fit = false;
+  /// Messages of a group that was named, which few vehicles send.
+  std::vector<std::string_view> not_counted;
 };
 
 /// The fitted rates are those that the scheduler would give.

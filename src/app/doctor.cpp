@@ -9,6 +9,7 @@
 #include "app/inspect_log.hpp"
 #include "app/inspect_session.hpp"
 #include "app/terminal/diagnosis_text.hpp"
+#include "node/shaping/stream_modes.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -46,8 +47,9 @@ class DoctorCommand final : public Command {
         .required();
     arguments.integer("--baud", "RATE", baud_, 50, 100'000'000,
                       "The slowest serial line on the way, if it is not the link itself");
-    arguments.texts("--rate", "NAME=HZ", rates_,
-                    "A rate that was asked for, such as ATTITUDE=50. Repeat it, or use commas");
+    arguments.texts(
+        "--rate", "NAME=HZ", rates_,
+        "A rate that was asked for, such as ATTITUDE=50 or ALL=4. Repeat it, or use commas");
     listen_.declare(arguments);
     arguments.footer("A link is examined for 15 s, unless --duration says otherwise.");
   }
@@ -75,12 +77,14 @@ class DoctorCommand final : public Command {
         const std::vector<std::string_view> parts =
             base::split(item, item.find('=') == std::string_view::npos ? ':' : '=');
         if (parts.size() != 2) return fail(fmt::format("--rate: '{}' is not NAME=HZ", item));
-        const dialect::Message* message = dialect.message(base::to_upper(base::trim(parts[0])));
-        if (message == nullptr)
-          return fail(fmt::format("--rate: no message is called '{}'", parts[0]));
+        const std::string_view name = base::trim(parts[0]);
+        const auto named = node::messages_named(name, &dialect);
+        if (!named) return fail("--rate: " + named.error().message);
         const Result<double> hz = base::number_between(base::trim(parts[1]), 0.001, 100'000);
         if (!hz) return fail("--rate: " + hz.error().message);
-        options.rates[message->spec.id] = *hz;
+        for (const wire::MessageId id : named->ids) {
+          (named->is_group ? options.group_rates : options.rates)[id] = *hz;
+        }
       }
     }
     return options;
@@ -99,11 +103,8 @@ class DoctorCommand final : public Command {
     say(fmt::format("listening for {:g} s", to_seconds(duration)));
     session.stop_when_finished();
     loop.run_for(duration);
-    monitor::Snapshot snapshot = std::move(session.snapshots().front());
-    if (snapshot.error && snapshot.rows.empty() && snapshot.parse_errors == 0) {
-      return fail(fmt::format("{}: {}", snapshot.link, *snapshot.error));
-    }
-    return std::move(*snapshot.diagnosis);
+    const std::vector<monitor::Snapshot> last = session.snapshots();
+    return check_any_was_read(last).map([&] { return *last.front().diagnosis; });
   }
 
   Outcome report(const Result<monitor::Diagnosis>& diagnosis) const {

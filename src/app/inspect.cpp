@@ -84,13 +84,14 @@ class Inspect final : public Command {
     // The links close, and the heartbeat stops, before anything waits for the output.
     Result<std::vector<monitor::Snapshot>> last = watch(loop, view, std::move(links), dialect);
     if (!last) return fail(last.error().message);
+    const auto check = [&] { return has_timed_out_ ? check_any_was_read(*last) : Result<>(); };
     if (view) {
-      view->show({std::move(*last)});
-      return view->finish();
+      view->show({*last});
+      return view->finish().and_then(check);
     }
     std::string lines;
     for (const monitor::Snapshot& snapshot : *last) lines += to_json(snapshot) + '\n';
-    return print(lines);
+    return print(lines).and_then(check);
   }
 
   Result<std::vector<monitor::Snapshot>> watch(node::EventLoop& loop,
@@ -129,12 +130,16 @@ class Inspect final : public Command {
       if (view && is_due) view->show(std::move(scene));
       ++ticks;
     });
-    if (options_.seconds) {
-      loop.run_for(*options_.duration());
-    } else {
-      loop.run();
-    }
-    return session.snapshots();
+    // Taken in its turn, so that a late wake-up does not count the next second's heartbeat.
+    std::vector<monitor::Snapshot> last;
+    const node::Subscription end = loop.after(options_.duration().value_or(Duration::max()), [&] {
+      last = session.snapshots();
+      has_timed_out_ = true;
+      loop.stop();
+    });
+    loop.run();
+    if (!has_timed_out_) last = session.snapshots();
+    return last;
   }
 
   // How long the screen keeps what was said of the heartbeat.
@@ -142,6 +147,7 @@ class Inspect final : public Command {
 
   ListenOptions options_;
   WebOption web_;
+  bool has_timed_out_ = false;
 };
 
 }  // namespace

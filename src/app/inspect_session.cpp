@@ -80,6 +80,14 @@ void ListenSession::on_state(node::LinkId /*link*/, link::State state,
   if (state == link::State::finished && --unfinished_links_ == 0) hub_.loop().stop();
 }
 
+Result<> check_any_was_read(const std::vector<monitor::Snapshot>& links) {
+  const auto is_unread = [](const monitor::Snapshot& link) {
+    return link.error && link.rows.empty() && link.parse_errors == 0;
+  };
+  if (links.empty() || !std::ranges::all_of(links, is_unread)) return {};
+  return fail(fmt::format("{}: {}", links.front().link, *links.front().error));
+}
+
 void say_notice(const node::Notice& notice) {
   if (notice.level == node::Notice::Level::warning) warn(notice.text);
   if (notice.level == node::Notice::Level::info) say(notice.text);

@@ -65,4 +65,7 @@ class ListenSession : private node::Observer {
 /// Writes a notice to standard error.
 void say_notice(const node::Notice& notice);
 
+/// Fails, with the first one's cause, if every link is down and nothing ever came from it.
+Result<> check_any_was_read(const std::vector<monitor::Snapshot>& links);
+
 }  // namespace mavloom::app

@@ -104,6 +104,19 @@ TEST(Inspect, RefusesWhatItCannotRead) {
   }
 }
 
+TEST(Inspect, FailsIfNoLinkCouldBeReadInItsTime) {
+  const TempFolder folder;
+  const std::string absent = "serial:" + folder.path("tty") + ":57600";
+  const Finished run = run_mavloom({"inspect", absent, "--duration", "0.1", "--json"});
+  EXPECT_EQ(run.status, 1);
+  EXPECT_THAT(json::parse(run.out).at("error").get<std::string>(), HasSubstr("No such"));
+  EXPECT_EQ(run_mavloom({"inspect", absent, "udpin:127.0.0.1:0", "--duration", "0.1"}).status, 0);
+
+  Program interrupted({"inspect", absent, "--duration", "100", "--json"});
+  interrupted.await_error_line("No such");
+  EXPECT_EQ(interrupted.stop(SIGINT).status, 0);
+}
+
 TEST(Inspect, ListsSerialPortsWhenNoLinkIsNamed) {
   const json listing = printed_json({"inspect", "--json"});
   const Finished run = run_mavloom({"inspect"});
@@ -226,6 +239,15 @@ TEST(DoctorCommand, ComparesWithTheRatesThatItIsGiven) {
   EXPECT_EQ(streams.at(0)["achieved_hz"], 10);
   EXPECT_EQ(streams.at(1)["name"], "WIND");
   EXPECT_EQ(streams.at(1)["achieved_hz"], 0);
+}
+
+TEST(DoctorCommand, MissesNoOptionalMessageOfAGroupThatItIsGiven) {
+  SKIP_WITHOUT_SHARED();
+  const std::string light = shared_path("ardupilot/starved/light.tlog");
+  for (const auto& [rates, expected] : std::map<std::string, std::string>{
+           {"ALL=2", "healthy"}, {"ALL=2,extra1=10", "faulty slow_streams"}}) {
+    EXPECT_EQ(faults_in(printed_json({"doctor", light, "--rate", rates, "--json"})), expected);
+  }
 }
 
 TEST(DoctorCommand, FindsAWrongBaudRateOnALiveLine) {

@@ -88,6 +88,13 @@ TEST(Doctor, SaysWhetherTheSignalIsWeakOrTheSiteNoisy) {
               HasSubstr("Noise drowns"));
 }
 
+TEST(Doctor, TroubleLastsNoLongerThanWasJudged) {
+  RadioFlight flight({.loss = 0.2, .rssi = 45, .noise = 35});
+  flight.request_all(10);
+  flight.run(25500ms);
+  EXPECT_THAT(flight.diagnose().findings.at(0).summary, HasSubstr("for 24 s of 24."));
+}
+
 TEST(Doctor, TheRatesThatItGivesDoFit) {
   for (const RadioSettings& radio : {RadioSettings{.air_rate = 250}, {.air_rate = 19}}) {
     const Diagnosis before = fly(radio, 50, {.baud = 57600});

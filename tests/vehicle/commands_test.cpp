@@ -55,6 +55,42 @@ TEST(BudgetCommand, OffersRatesThatFitWhenGivenBack) {
   EXPECT_TRUE(budget_of({"ATTITUDE:1", "-r", "10"})["fitted_bytes_per_s"].is_null());
 }
 
+TEST(BudgetCommand, CountsOfAGroupWhatAnOrdinaryVehicleSends) {
+  const auto counts = [](Words words, std::string_view name) {
+    words.insert(words.end(), {"-b", "57600"});
+    const auto plan = budget_of(words);
+    const bool is_counted = std::ranges::any_of(
+        plan["streams"], [&](const auto& stream) { return stream["name"] == std::string(name); });
+    EXPECT_EQ(plan["not_counted"].dump().find(name) == std::string::npos, is_counted) << name;
+    return is_counted;
+  };
+  EXPECT_TRUE(counts({"ALL:4"}, "VFR_HUD"));
+  EXPECT_FALSE(counts({"ALL:4"}, "EFI_STATUS"));
+  EXPECT_TRUE(counts({"ALL:4", "--whole-groups"}, "EFI_STATUS"));
+  EXPECT_TRUE(counts({"EFI_STATUS:1,ALL:4"}, "EFI_STATUS"));
+  EXPECT_TRUE(counts({"--mode", "normal", "EXTRA1:4"}, "EFI_STATUS"));
+  EXPECT_TRUE(counts({"ADSB:4"}, "ADSB_VEHICLE"));
+  EXPECT_EQ(budget_of({"ALL:4", "-b", "57600"})["fits"], true) << "as stations ask by default";
+}
+
+TEST(BudgetCommand, GroupsCostALittleMoreThanArduPilotWasMeasuredToSend) {
+  SKIP_WITHOUT_SHARED();
+  const double measured =
+      nlohmann::json::parse(read_text(shared_path("ardupilot/starved/light.json")))["Bps"];
+  const double planned = budget_of({"ALL:2", "-b", "57600"})["total_bytes_per_s"];
+  EXPECT_GT(planned, measured);
+  EXPECT_LT(planned, 1.25 * measured);
+}
+
+TEST(BudgetCommand, SaysWhyANearlyFullLinkIsTooFullAndKeepsMinimumRates) {
+  EXPECT_THAT(run_mavloom({"budget", "ATTITUDE:143", "-r", "5760"}).out, HasSubstr("the 99%"));
+  const auto plan = budget_of({"--mode", "onboard", "-b", "57600"});
+  for (const auto& stream : plan["streams"]) {
+    if (stream["hz"].is_null()) continue;
+    EXPECT_GE(stream["fitted_hz"].get<double>(), std::min(stream["hz"].get<double>(), 0.2));
+  }
+}
+
 TEST(BudgetCommand, ReadsWhatAVehicleSentFromATlog) {
   SKIP_WITHOUT_SHARED();
   const auto plan = budget_of({"--tlog", shared_path("ardupilot/starved/mix.tlog"), "-b", "19200"});

@@ -20,6 +20,8 @@ struct DoctorOptions {
   /// For a live link: it is judged as it is now, by this much of its past. If empty, as for a log,
   /// all is judged, and the vehicle may have been switched off at the end. At most 12 hours count.
   std::optional<Duration> memory;
+  /// As `rates`, for the messages of ArduPilot's stream groups. No vehicle sends all of a group.
+  std::map<wire::MessageId, double> group_rates;
 };
 
 /// Says why a link is slow or lossy, from its traffic in both directions. It does no I/O and reads

@@ -43,10 +43,24 @@ std::string_view transfer_kind(wire::MessageId id) {
   }
 }
 
+std::map<wire::MessageId, Requests::Request> given_requests(const dialect::Dialect& dialect,
+                                                            const DoctorOptions& options) {
+  std::map<wire::MessageId, Requests::Request> given;
+  for (const std::vector<GroupMember>& group : group_members(dialect)) {
+    for (const GroupMember& member : group) {
+      const auto rate = options.group_rates.find(member.id);
+      if (rate == options.group_rates.end()) continue;
+      given[member.id] = {static_cast<float>(rate->second), member.promise};
+    }
+  }
+  for (const auto& [id, hz] : options.rates) given[id] = {static_cast<float>(hz), Promise::by_name};
+  return given;
+}
+
 }  // namespace
 
 Collector::Collector(const dialect::Dialect& dialect, const DoctorOptions& options)
-    : given_rates_(options.rates),
+    : given_(given_requests(dialect, options)),
       periods_kept_(std::clamp<Duration>(options.memory.value_or(12h), 10s, 12h) / period_length +
                     1),
       requests_(dialect) {}
@@ -109,7 +123,9 @@ void Collector::count_streams(Period& period) {
     if (sender.is_ground) continue;
     std::vector<wire::MessageId> ids = requests_.named_for(address);
     if (sender.is_autopilot) {
-      for (const auto& [id, hz] : given_rates_) ids.push_back(id);
+      for (const auto& [id, request] : given_) {
+        if (request.promise == Promise::by_name) ids.push_back(id);
+      }
     }
     for (const wire::MessageId id : ids) {
       if (streams_.size() < max_streams) streams_.try_emplace({address, id});
@@ -119,11 +135,11 @@ void Collector::count_streams(Period& period) {
   for (auto& [name, running] : streams_) {
     StreamCount count = std::exchange(running, {});
     count.name = name;
-    const auto given = given_rates_.find(name.id);
+    const auto given = given_.find(name.id);
     const Requests::Request* request = requests_.find(name);
-    if (given != given_rates_.end() && senders_.at(name.source).is_autopilot) {
-      count.requested_hz = static_cast<float>(given->second);
-      count.promise = Promise::by_name;
+    if (given != given_.end() && senders_.at(name.source).is_autopilot) {
+      count.requested_hz = given->second.hz;
+      count.promise = given->second.promise;
     } else if (request != nullptr && (request->promise == Promise::by_name || !evidence_.is_px4)) {
       count.requested_hz = request->hz;
       count.promise = request->promise;

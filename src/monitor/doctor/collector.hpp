@@ -56,7 +56,7 @@ class Collector {
   void observe_ground(wire::Frame frame);
   void observe_vehicle(wire::Frame frame, const Sender& sender);
 
-  std::map<wire::MessageId, double> given_rates_;
+  std::map<wire::MessageId, Requests::Request> given_;
   std::int64_t periods_kept_;
   Evidence evidence_;
   std::optional<Instant> start_;

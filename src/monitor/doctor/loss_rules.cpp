@@ -123,6 +123,7 @@ void check_signal(Examination& exam) {
   const Periods around_errors = with_neighbours(in_error, exam.lossy);
   const bool errors_account = total(around_errors, &Period::lost) <= 2 * frames_a_packet * errors;
   const Periods troubled = those(chart.all, [&](const Period& period) {
+    if (period.index >= chart.evidence.current) return false;
     if (!period.is_heard())
       return std::ranges::binary_search(outages, period.index, {}, &Period::index);
     return is_faint(period) || (errors_account && period.radio_errors != 0);

@@ -234,7 +234,8 @@ void check_no_streams(Examination& exam) {
       bare.size() * 4 < chart.whole.size() * 3 || loss_in(bare) > 0.5) {
     return;
   }
-  const bool was_asked = chart.evidence.has_stream_request || !chart.options.rates.empty();
+  const bool was_asked = chart.evidence.has_stream_request || !chart.options.rates.empty() ||
+                         !chart.options.group_rates.empty();
   Finding finding{Cause::no_streams};
   finding.figures = {{"duration_s", seconds_in(bare)},
                      {"bytes_per_s", per_second(bare, &Period::vehicle_bytes)}};

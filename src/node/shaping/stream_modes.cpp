@@ -21,20 +21,6 @@ const dialect::Dialect& or_builtin(const dialect::Dialect* dialect) {
   return dialect != nullptr ? *dialect : dialect::Dialect::builtin();
 }
 
-// RC_CHANNELS names both a message and a group. It is the message; the group is RC_CHAN.
-Result<Ids> messages_named(std::string_view name, const dialect::Dialect* dialect) {
-  const Result<wire::MessageId> id = OptionValue{name, dialect}.message(name);
-  if (id) return Ids{*id};
-  if (base::equal_ignoring_case(name, "all")) return members_of_group(0);
-  for (const schedule::StreamGroup& group : schedule::ardupilot_groups()) {
-    if (base::equal_ignoring_case(name, group.name) ||
-        base::equal_ignoring_case(name, group.parameter)) {
-      return members_of(group);
-    }
-  }
-  return fail(fmt::format("no message or stream group is named '{}'", name));
-}
-
 Result<double> read_hz(std::string_view text) {
   if (base::equal_ignoring_case(text, "unlimited")) return schedule::each_sample;
   if (base::parse_number(text) == 0.0) return 0;
@@ -50,11 +36,11 @@ Result<> read_pairs(std::string_view list, const dialect::Dialect* dialect,
     if (mark == std::string_view::npos) {
       return fail(fmt::format("'{}' is not a name and a number, such as ATTITUDE:10", item));
     }
-    const Result<Ids> ids = messages_named(base::trim(item.substr(0, mark)), dialect);
-    if (!ids) return fail(ids.error());
+    const Result<NamedMessages> named = messages_named(base::trim(item.substr(0, mark)), dialect);
+    if (!named) return fail(named.error());
     const Result<double> number = read(base::trim(item.substr(mark + 1)));
     if (!number) return fail(fmt::format("{}: {}", item.substr(0, mark), number.error().message));
-    for (const wire::MessageId id : *ids) target[id] = Value{*number};
+    for (const wire::MessageId id : named->ids) target[id] = Value{*number};
   }
   return {};
 }
@@ -134,14 +120,28 @@ Result<> read_mode_line(const std::vector<std::string>& words, StreamMode& mode,
     mode.bandwidth = included.bandwidth;
     return {};
   }
-  return messages_named(words[0], dialect).and_then([&](const Ids& ids) {
+  return messages_named(words[0], dialect).and_then([&](const NamedMessages& named) {
     return read_stream(words).map([&](const StreamRate& rate) {
-      for (const wire::MessageId id : ids) mode.streams[id] = rate;
+      for (const wire::MessageId id : named.ids) mode.streams[id] = rate;
     });
   });
 }
 
 }  // namespace
+
+// RC_CHANNELS names both a message and a group. It is the message; the group is RC_CHAN.
+Result<NamedMessages> messages_named(std::string_view name, const dialect::Dialect* dialect) {
+  const Result<wire::MessageId> id = OptionValue{name, dialect}.message(name);
+  if (id) return NamedMessages{{*id}};
+  if (base::equal_ignoring_case(name, "all")) return NamedMessages{members_of_group(0), true};
+  for (const schedule::StreamGroup& group : schedule::ardupilot_groups()) {
+    if (base::equal_ignoring_case(name, group.name) ||
+        base::equal_ignoring_case(name, group.parameter)) {
+      return NamedMessages{members_of(group), true};
+    }
+  }
+  return fail(fmt::format("no message or stream group is named '{}'", name));
+}
 
 Ids members_of(const schedule::StreamGroup& group) {
   Ids ids;

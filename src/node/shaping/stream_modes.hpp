@@ -14,6 +14,14 @@ struct OptionValue;
 std::vector<wire::MessageId> members_of_group(std::uint8_t request_id);
 std::vector<wire::MessageId> members_of(const schedule::StreamGroup& group);
 
+struct NamedMessages {
+  std::vector<wire::MessageId> ids;
+  bool is_group = false;
+};
+
+/// A message by its name or id, a stream group, or ALL.
+Result<NamedMessages> messages_named(std::string_view name, const dialect::Dialect* dialect);
+
 /// Reads an option's list of messages or groups, each with a number, such as "ATTITUDE:10".
 Result<> read_per_message(const OptionValue& value, std::map<wire::MessageId, double>& target,
                           double min, double max);
