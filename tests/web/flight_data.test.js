@@ -1,6 +1,7 @@
 // What `view` serves and `analyze --html` writes, without a browser.
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
+import { get as httpGet } from 'node:http';
 import { test } from 'node:test';
 import { crash, mavloom, pathOf, viewerOf, wave, written } from './flight_logs.js';
 
@@ -30,7 +31,7 @@ test('thinning keeps every lone peak, with the bytes that it came from', async (
     for (const [nth, value] of peaks)
       assert.equal(offsets[values.indexOf(value)], log.offsetOf(nth));
   }
-  const close = await curveOf(13.3395, 13.3495, 100);
+  const close = await curveOf(12.3395, 12.3495, 100);
   const everyOne = Array.from({ length: 12 }, (_, nth) => log.offsetOf(12_339 + nth));
   assert.deepEqual(close.offsets, everyOne);
 });
@@ -50,9 +51,9 @@ test('a line breaks at a silence, and at a value that is no number', async (t) =
   });
   assert.deepEqual(
     times.filter((_, nth) => values[nth] === null),
-    [1.999, 3.5],
+    [0.999, 2.5],
   );
-  const ticks = await ask('ticks', { streams: stream, from: 1, to: 4, buckets: 3 });
+  const ticks = await ask('ticks', { streams: stream, from: 0, to: 3, buckets: 3 });
   assert.deepEqual(ticks, [[1000, 0, 1000]]);
 });
 
@@ -77,6 +78,24 @@ for (const extension of ['tlog', 'bin', 'ulg']) {
   });
 }
 
+test('records whose stamp was never set are timed by their place in the file', async (t) => {
+  const log = readFileSync(crash('ulg'));
+  const dump = ['log', 'dump', crash('ulg'), '--format', 'jsonl', '--types', 'battery_status'];
+  const records = mavloom(...dump)
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  const stampAt = 5;
+  for (const { offset } of records) log.writeBigUInt64LE(0n, offset + stampAt);
+  const { ask } = await apiOf(t, written('unstamped.ulg', log));
+  const streams = (await ask('streams')).findIndex(({ name }) => name === 'battery_status');
+  const listed = await ask('records', { streams, from: 0, count: 20 });
+  assert.equal(listed.length, 20);
+  listed.forEach(({ time_s }, nth) =>
+    assert.ok(Math.abs(time_s - records[nth].time_us / 1e6) < 0.2),
+  );
+});
+
 test('a wrong query is refused with its reason', async (t) => {
   const { get } = await apiOf(t, wave('short.bin', 10, () => 0).path);
   const sound = { session: 0, stream: 1, name: 'Level', from: 0, to: 2, buckets: 10 };
@@ -99,6 +118,26 @@ test('a wrong query is refused with its reason', async (t) => {
   }
 });
 
+test('the viewer keeps to loopback, and to its token, host and origin', async (t) => {
+  const token = '0123456789abcdef';
+  const flags = ['--web-token', written('token', Buffer.from(token))];
+  const { url, program } = await viewerOf(t, wave('guarded.bin', 10, () => 0).path, ...flags);
+  assert.match(await program.said('listening on'), /http:\/\/127\.0\.0\.1:/);
+  const statusOf = (path, headers) =>
+    new Promise((resolve, reject) =>
+      httpGet(url + path, { headers, agent: false }, (response) =>
+        resolve(response.resume().statusCode),
+      ).on('error', reject),
+    );
+  const authorization = `Bearer ${token}`;
+  for (const path of ['', 'api/flight', 'api/entry?offset=0']) {
+    assert.equal(await statusOf(path, { authorization }), 200);
+    assert.equal(await statusOf(path, {}), 401);
+    assert.equal(await statusOf(path, { authorization, host: 'other.example' }), 403);
+    assert.equal(await statusOf(path, { authorization, origin: 'http://other.example' }), 403);
+  }
+});
+
 test('what cannot be read or written is refused, and the log is kept', () => {
   const fails = (status, stderr, ...args) =>
     assert.throws(() => mavloom(...args), { status, stderr });
@@ -107,6 +146,8 @@ test('what cannot be read or written is refused, and the log is kept', () => {
   const out = pathOf('out.html');
   fails(1, /absent\.bin/, 'view', pathOf('absent.bin'));
   fails(1, /absent\.bin/, 'analyze', pathOf('absent.bin'), '--html', out);
+  fails(1, /it is empty/, 'view', written('empty.bin'));
+  fails(1, /it is empty/, 'analyze', written('empty.bin'), '--html', out);
   fails(1, /kept\.bin/, 'analyze', log, '--html', log);
   fails(1, /no_folder/, 'analyze', log, '--html', pathOf('no_folder/out.html'));
   fails(2, /one log/, 'analyze', pathOf(''), '--html', out);

@@ -21,11 +21,11 @@ export function written(name, ...parts) {
 
 const flown = new Set();
 
-/** A simulated flight in which motor 2 fails. */
-export function crash(extension) {
-  const path = pathOf(`crash.${extension}`);
+/** A simulated flight in which a motor fails. */
+export function crash(extension, motor = '2') {
+  const path = pathOf(`crash${motor}.${extension}`);
   if (!flown.has(path))
-    mavloom('sim', '--scenario', 'motor-failure', '--motor', '2', '--at', '15', '--write', path);
+    mavloom('sim', '--scenario', 'motor-failure', '--motor', motor, '--at', '15', '--write', path);
   flown.add(path);
   return path;
 }
@@ -50,7 +50,7 @@ export function crashWithMarkup() {
   return written('<img src=y>.tlog', log.subarray(0, offset), ...records, log.subarray(offset));
 }
 
-/** A DataFlash log of `count` records of the type WAVE, a millisecond apart from 1 s on. */
+/** A DataFlash log of `count` records of the type WAVE, a millisecond apart. */
 export function wave(name, count, valueOf) {
   const [type, size] = [1, 15];
   const format = Buffer.alloc(89);

@@ -144,6 +144,44 @@ describe('the flight page', { skip: withoutBrowser }, () => {
     );
   });
 
+  test('a damaged log of two flights lists both, and opens each', async (t) => {
+    const [first, second] = ['2', '3'].map((motor) => readFileSync(crash('bin', motor)));
+    const log = written('two.bin', first, Buffer.alloc(600, 0xff), second);
+    const { causes } = JSON.parse(mavloom('analyze', log, '--json'));
+    const steps = async (page) => {
+      await shows(panel(page, 'Verdict'), /600\sB of the log could not be read/);
+      for (const [flight, motor] of [
+        [1, 3],
+        [0, 2],
+      ]) {
+        await page.getByRole('combobox', { name: 'Flight' }).selectOption({ index: flight });
+        await shows(panel(page, 'Verdict'), new RegExp(`Cause 1, \\w+\\s+Motor ${motor}`));
+        await panel(page, 'Verdict').locator('.quote').first().click();
+        const [quoted] = causes.find((cause) => cause.flight === flight).evidence;
+        assert.equal(quoted.offset > first.length, flight === 1);
+        await assertShowsBytesOf(page, log, quoted);
+      }
+    };
+    await visit(browser, reportOf(log), steps, desktop);
+    await visit(browser, (await viewerOf(t, log)).url, steps, desktop);
+  });
+
+  test("a field shows its rule's findings, and leads to the signal with the threshold", async (t) => {
+    const steps = async (page) => {
+      const charts = panel(page, 'Charts');
+      await charts.locator('.plot').first().waitFor();
+      await page.keyboard.press('c');
+      await shows(charts, /Nothing is plotted/);
+      await charts.getByRole('searchbox').fill('vehicle_attitude.q[0]');
+      await page.keyboard.press('Enter');
+      await charts.locator('.finding').first().waitFor();
+      assert.equal(await charts.locator('.limit').count(), 0);
+      await charts.getByRole('button', { name: /^Rule: / }).click();
+      await shows(charts.locator('.limit'), /fault above \d+ deg/);
+    };
+    await visit(browser, (await viewerOf(t, crash('ulg'))).url, steps, desktop);
+  });
+
   test('any field plots, and a click on its peak leads to that record', async (t) => {
     const log = wave('spike.bin', 100_000, (nth) => (nth === 61_234 ? 50 : Math.sin(nth / 999)));
     const { url } = await viewerOf(t, log.path);
@@ -156,10 +194,10 @@ describe('the flight page', { skip: withoutBrowser }, () => {
       const [from, to] = await shownTime(page);
       const { x, y, width } = await chart.boundingBox();
       const xOf = (time) => x + (width * (time - from)) / (to - from);
-      await page.mouse.click(xOf(62.234) + 3, y + 5);
+      await page.mouse.click(xOf(61.234) + 3, y + 5);
       const record = (nth) => ({ offset: log.offsetOf(nth), length: 15, field: 'Level' });
       await assertShowsBytesOf(page, log.path, record(61_234));
-      await shows(panel(page, 'Evidence'), /62\.234\ss WAVE\.Level is 50/);
+      await shows(panel(page, 'Evidence'), /61\.234\ss WAVE\.Level is 50/);
 
       await page.mouse.move(xOf(60), y + 50);
       await page.mouse.down();
@@ -170,13 +208,16 @@ describe('the flight page', { skip: withoutBrowser }, () => {
       );
 
       // Close enough, a chart holds every point, and the arrows walk along them.
+      const closeUp = page.waitForResponse(
+        async (response) => (await response.json()).times?.length < 50,
+      );
       for (let times = 0; times < 8; times++) await page.keyboard.press('+');
-      await page.waitForResponse(async (response) => (await response.json()).times?.length < 50);
+      await closeUp;
       await eventually(async () => {
         await chart.press('ArrowRight');
-        await shows(panel(page, 'Evidence'), /62\.2[34]\d\ss WAVE\.Level is -0/);
+        await shows(panel(page, 'Evidence'), /61\.2[34]\d\ss WAVE\.Level is -0/);
       });
-      await shows(page.getByRole('table', { name: 'Records' }), /62\.2[34]\d\s+WAVE\s+TimeUS/);
+      await shows(page.getByRole('table', { name: 'Records' }), /61\.2[34]\d\s+WAVE\s+TimeUS/);
     };
     await visit(browser, url, steps, desktop);
   });

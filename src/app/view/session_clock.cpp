@@ -77,7 +77,16 @@ void SessionClock::find_anchors(const analysis::Report& report, std::size_t file
 }
 
 double SessionClock::time_of(std::uint64_t offset, std::int64_t log_us) const {
-  if (!goes_by_offset_ && log_us == log::no_time) return allowed_.begin;
+  return std::clamp(unbounded_time_of(offset, log_us), allowed_.begin, allowed_.end);
+}
+
+bool SessionClock::is_stray(std::uint64_t offset, std::int64_t log_us) const {
+  const double time = unbounded_time_of(offset, log_us);
+  return time < allowed_.begin || time > allowed_.end || (log_us == 0 && !goes_by_offset_);
+}
+
+double SessionClock::unbounded_time_of(std::uint64_t offset, std::int64_t log_us) const {
+  if (!goes_by_offset_ && log_us == log::no_time) return std::numeric_limits<double>::lowest();
   const auto next =
       std::ranges::upper_bound(anchors_.begin() + 1, anchors_.end(), offset, {}, &Anchor::offset);
   const Anchor& last = next[-1];
@@ -94,7 +103,7 @@ double SessionClock::time_of(std::uint64_t offset, std::int64_t log_us) const {
     time = std::min(time, next->time);
   }
   if (&last != &anchors_.front()) time = std::max(time, last.time);
-  return std::clamp(time, allowed_.begin, allowed_.end);
+  return time;
 }
 
 }  // namespace mavloom::app::view

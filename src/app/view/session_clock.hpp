@@ -18,6 +18,9 @@ class SessionClock {
   /// `log_us` is the record's `time_us`, or `log::no_time`.
   double time_of(std::uint64_t offset, std::int64_t log_us) const;
 
+  /// Whether a record has no time, or one far outside the session, as PX4's unset stamps are.
+  bool is_stray(std::uint64_t offset, std::int64_t log_us) const;
+
  private:
   /// A record whose time on both clocks is known.
   struct Anchor {
@@ -26,6 +29,7 @@ class SessionClock {
     double time;
   };
 
+  double unbounded_time_of(std::uint64_t offset, std::int64_t log_us) const;
   void anchor_to_signals(const analysis::Report& report, std::size_t session);
   static void find_anchors(const analysis::Report& report, std::size_t file,
                            const log::Reader& tlog, std::vector<SessionClock>& clocks);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <queue>
+#include <ranges>
 #include <tuple>
 
 #include "app/log/log_text.hpp"
@@ -13,16 +14,56 @@ namespace {
 constexpr double max_own_time_difference = 1;
 constexpr std::size_t values_in_preview = 8;
 
+auto rows_in(const log::Table& table, const analysis::Session& session) {
+  const auto row_from = [&](std::uint64_t offset) -> std::size_t {
+    return std::ranges::lower_bound(table.offsets, offset) - table.offsets.begin();
+  };
+  return std::views::iota(row_from(session.first_offset), row_from(session.end_offset));
+}
+
+// Tells the time at any place in the file, by the type with the most records that are not stray.
+class Pacemaker {
+ public:
+  Pacemaker(std::span<const log::Table> tables, const analysis::Session& session,
+            const SessionClock& clock) {
+    for (const log::Table& table : tables) {
+      if (table.rows() <= beats_.size()) continue;
+      std::vector<Beat> beats;
+      for (const std::size_t row : rows_in(table, session)) {
+        const std::uint64_t offset = table.offsets[row];
+        if (!clock.is_stray(offset, table.times_us[row]))
+          beats.push_back({offset, clock.time_of(offset, table.times_us[row])});
+      }
+      if (beats.size() > beats_.size()) beats_ = std::move(beats);
+    }
+    if (beats_.empty()) beats_.push_back({session.first_offset, session.span.begin});
+  }
+
+  double time_at(std::uint64_t offset) const {
+    return std::ranges::upper_bound(beats_.begin() + 1, beats_.end(), offset, {}, &Beat::offset)[-1]
+        .time;
+  }
+
+ private:
+  struct Beat {
+    std::uint64_t offset;
+    double time;
+  };
+
+  std::vector<Beat> beats_;
+};
+
 Stream stream_of(const log::Table& table, const analysis::Session& session,
-                 const SessionClock& clock) {
+                 const SessionClock& clock, const Pacemaker& pacemaker) {
   // The sender's own time is free of the link's jitter.
   const bool is_vehicle = session.clock == analysis::Clock::boot && table.source == session.source;
   const log::Column* own_ms = is_vehicle ? table.column("time_boot_ms") : nullptr;
   Stream stream{&table};
-  std::size_t row =
-      std::ranges::lower_bound(table.offsets, session.first_offset) - table.offsets.begin();
-  for (; row < table.rows() && table.offsets[row] < session.end_offset; ++row) {
-    const double time = clock.time_of(table.offsets[row], table.times_us[row]);
+  for (const std::size_t row : rows_in(table, session)) {
+    const std::uint64_t offset = table.offsets[row];
+    const double time = clock.is_stray(offset, table.times_us[row])
+                            ? pacemaker.time_at(offset)
+                            : clock.time_of(offset, table.times_us[row]);
     const double own = own_ms != nullptr ? (*own_ms)[row] / 1000 : time;
     stream.ticks.push_back({std::abs(own - time) < max_own_time_difference ? own : time, row});
   }
@@ -68,9 +109,10 @@ std::vector<Point> Stream::points(const log::Column& column) const {
 
 std::vector<Stream> streams_of(std::span<const log::Table> tables, const analysis::Session& session,
                                const SessionClock& clock) {
+  const Pacemaker pacemaker(tables, session, clock);
   std::vector<Stream> streams;
   for (const log::Table& table : tables) {
-    Stream stream = stream_of(table, session, clock);
+    Stream stream = stream_of(table, session, clock, pacemaker);
     if (!stream.ticks.empty()) streams.push_back(std::move(stream));
   }
   std::ranges::stable_sort(streams, {}, [](const Stream& stream) {

@@ -12,7 +12,7 @@ import { hasWholeLog, useLoaded } from './source';
 import { Band, type Pick, Surface } from './surface';
 import { firstFrom, holds, leastBy, nearestTo, rangeOf } from './time';
 import { Onsets, useTicks } from './time_bar';
-import { rulesOf, type Trace } from './traces';
+import { signalTraces, tellingRule, toggleTrace, type Trace } from './traces';
 
 const text = labels.flight.charts;
 const overviewBuckets = 400;
@@ -73,8 +73,10 @@ function CurrentValue({ curve: { times, values } }: { curve: Curve }) {
   const isInGap = times[next] !== time && (next === times.length || values[next - 1] == null);
   const value = isInGap ? null : (values[nearestTo(times, time)] ?? null);
   // Four digits would not tell one coordinate from the next.
-  const [low, high] = [Number(values[0]), Number(values.at(-1))];
-  const isSteady = value !== null && low !== high && Math.abs((high - low) / value) < 1e-3;
+  const isSteady =
+    value !== null &&
+    values.some((other) => other !== null && other !== value) &&
+    values.every((other) => other === null || Math.abs((other - value) / value) < 1e-3);
   return <b>{isSteady ? precise(value) : short(value)}</b>;
 }
 
@@ -100,9 +102,27 @@ export function RuleSpans({ rule, range }: { rule: Rule; range: Range }) {
 export const limitText = ({ fault, threshold, unit }: Rule) =>
   text.limit[fault](`${short(threshold)} ${unit}`.trim());
 
+/** Names the rule whose spans lie on a field's chart, and plots the signal that it judges. */
+function RuleLink({ rule }: { rule: Rule }) {
+  const scene = useScene();
+  const trace = signalTraces(scene).find(({ signal }) => signal === rule.signal);
+  return (
+    <li class="rule">
+      <button
+        class="link-like"
+        title={text.plotRule}
+        disabled={!trace}
+        onClick={() => trace && toggleTrace(scene, trace)}
+      >
+        {text.rule(rule.title)}
+      </button>
+    </li>
+  );
+}
+
 interface ChartProps {
   traces: Trace[];
-  /** Whose threshold and spans to show. Without it, the most telling of the first trace's. */
+  /** Whose threshold and spans to show. Without it, the most telling of the traces'. */
   rule?: Rule;
   onRemove?: (trace: Trace) => void;
 }
@@ -112,7 +132,10 @@ export function Chart({ traces, onRemove, ...props }: ChartProps) {
   const range = useCell(scene.range);
   const curves = useCurves(traces, range);
   const { times, lines } = useMemo(() => aligned(curves), [curves]);
-  const rule = props.rule ?? rulesOf(scene, traces[0]!)[0];
+  const rule = props.rule ?? tellingRule(scene, traces);
+  // A threshold is of a signal, which need not have the scale or even the meaning of its fields.
+  const showsLimit = traces.some(({ signal }) => signal === rule?.signal);
+  const limit = (showsLimit ? rule?.threshold : null) ?? undefined;
   const plot = useRef<uPlot>();
   const name = traces.map((trace) => trace.name).join(', ');
 
@@ -162,11 +185,12 @@ export function Chart({ traces, onRemove, ...props }: ChartProps) {
         </li>
       ))}
       <li class="muted">{traces[0]!.unit}</li>
-      {rule?.threshold != null && (
+      {rule && limit !== undefined && (
         <li class="limit" title={rule.title}>
           {limitText(rule)}
         </li>
       )}
+      {rule && !showsLimit && <RuleLink rule={rule} />}
     </>
   );
   return (
@@ -176,7 +200,7 @@ export function Chart({ traces, onRemove, ...props }: ChartProps) {
         times={times}
         lines={lines}
         range={range}
-        limit={rule?.threshold ?? undefined}
+        limit={limit}
         gridTimes={useTicks(range).map(({ time }) => time)}
         plotRef={plot}
       />
@@ -190,9 +214,9 @@ export function Chart({ traces, onRemove, ...props }: ChartProps) {
         {scene.modes.map(({ colour, range: span }, nth) => (
           <Band
             key={nth}
-            class="mode-tint"
+            class="hairline change"
             tone={seriesColour(colour)}
-            span={span}
+            span={[span[0], span[0]]}
             within={range}
           />
         ))}

@@ -62,6 +62,8 @@ export class Scene {
   readonly flight?: Flight;
   readonly events: FlightEvent[];
   readonly modes: ReturnType<typeof modesOf>;
+  /** From the first record to the last. */
+  readonly logged: Range;
   /** All the time that there is to show. */
   readonly extent: Range;
 
@@ -85,6 +87,7 @@ export class Scene {
       ([from, to], { begin_s, end_s }): Range => [Math.min(from, begin_s), Math.max(to, end_s)],
       rangeOf(this.session),
     );
+    this.logged = [from, to];
     // So that what happens at either end is not drawn on the edge.
     const margin = Math.max((to - from) / 100, 0.1);
     this.extent = [from - margin, to + margin];

@@ -1,10 +1,13 @@
 // What can be plotted: the analyser's signals and the log's own fields.
-import type { Curve, Range, Rule, Signal, Stream } from './api';
+import type { Curve, Range, Rule, RuleState, Signal, Stream } from './api';
 import type { Scene } from './scene';
 import { ask, loadSignal, printable, windowOf } from './source';
+import { leastBy } from './time';
 
 export const maxTraces = 32;
 const maxFirstRuleCharts = 2;
+// The height itself tells more than these do.
+const heightsAtOneMoment = ['end.height', 'disarm.height', 'reboot.height'];
 
 export interface Trace {
   key: string;
@@ -14,6 +17,8 @@ export interface Trace {
   chart: string;
   /** The id of the signal, if it is one. */
   signal?: string;
+  /** The ids of the signals that it is, or that are made from it. */
+  feeds: string[];
   file: number;
   /** Those of a point's record that it comes from. */
   fields: string[];
@@ -30,6 +35,7 @@ export function signalTrace(scene: Scene, { id, unit, file, fields }: Signal): T
     unit,
     chart: `signal ${chartOfSignal(id)}`,
     signal: id,
+    feeds: [id],
     file,
     fields,
     load: (range, buckets) => loadSignal(scene.subject.flight ?? 0, id, range, buckets),
@@ -47,13 +53,18 @@ export function streamName({ streams }: Scene, stream: Stream): string {
 }
 
 export function fieldTraces(scene: Scene, stream: number): Trace[] {
+  const { name: message, source, fields } = scene.streams[stream]!;
   const prefix = streamName(scene, scene.streams[stream]!);
   const { session } = scene.subject;
-  return scene.streams[stream]!.fields.map(({ name, unit }) => ({
+  const signals = (scene.flight?.signals ?? []).filter(
+    (signal) => signal.message === message && source === scene.session.source,
+  );
+  return fields.map(({ name, unit }) => ({
     key: `field ${stream} ${name}`,
     name: `${prefix}.${printable(name)}`,
     unit: printable(unit),
     chart: unit ? `unit ${unit}` : `stream ${stream}`,
+    feeds: signals.filter((signal) => signal.fields.includes(name)).map(({ id }) => id),
     file: scene.session.file,
     fields: [printable(name)],
     load: (range, buckets) => ask('field', { session, stream, name, ...windowOf(range, buckets) }),
@@ -63,11 +74,16 @@ export function fieldTraces(scene: Scene, stream: number): Trace[] {
 export const signalTraces = (scene: Scene) =>
   (scene.flight?.signals ?? []).filter(({ count }) => count > 0).map((s) => signalTrace(scene, s));
 
-/** The rules that judge a trace, the triggered ones first. */
-export function rulesOf({ flight }: Scene, { signal }: Trace): Rule[] {
-  return (flight?.rules ?? [])
-    .filter((rule) => rule.signal === signal && rule.state !== 'not_applicable')
-    .sort((a, b) => Number(b.state === 'triggered') - Number(a.state === 'triggered'));
+/** Of the rules that judge some traces, the first to be triggered, or else one that could not see. */
+export function tellingRule({ flight }: Scene, traces: Trace[]): Rule | undefined {
+  const signals = traces.flatMap(({ feeds }) => feeds);
+  const judges = (flight?.rules ?? []).filter(({ signal }) => signal && signals.includes(signal));
+  const inState = (state: RuleState) => judges.filter((rule) => rule.state === state);
+  return (
+    leastBy(inState('triggered'), ({ findings }) => findings[0]?.begin_s ?? Infinity) ??
+    inState('unassessable')[0] ??
+    inState('clear')[0]
+  );
 }
 
 /** The charts that a flight opens with: those that show its first cause, then its course. */
@@ -76,10 +92,14 @@ export function firstTraces(scene: Scene): Trace[] {
   const all = signalTraces(scene);
   const cited = causes[0]?.for.flatMap(({ rule }) => rules.filter(({ id }) => id === rule)) ?? [];
   const telling = [...cited, ...rules.filter(({ state }) => state === 'triggered')]
+    .filter(({ signal }) => !heightsAtOneMoment.includes(signal ?? ''))
     .flatMap(({ signal }) => all.find((trace) => trace.signal === signal)?.chart ?? [])
     .filter((chart, place, charts) => charts.indexOf(chart) === place)
     .slice(0, maxFirstRuleCharts);
-  const usual = ['height', 'motor', 'roll', 'battery.voltage'].map((id) => `signal ${id}`);
+  const power = causes[0]?.kind === 'power' ? ['battery.voltage', 'supply'] : [];
+  const usual = ['height', ...power, 'motor', 'roll', 'battery.voltage'].map(
+    (id) => `signal ${id}`,
+  );
   return [...new Set([...telling, ...usual])]
     .map((chart) => all.filter((trace) => trace.chart === chart))
     .filter((traces) => traces.length > 0)

@@ -1,13 +1,15 @@
-import { fixed } from '../shared/format';
+import { bytes, fixed } from '../shared/format';
 import { labelOf, labels, language } from '../shared/labels';
 import { Badge, type Tone } from '../shared/widgets';
 import type { Argument, Cause, Evidence, Flight, Rule, RuleState } from './api';
 import { useCell } from './cell';
 import { type Scene, useScene } from './scene';
-import { rangeOf, seconds } from './time';
+import { clamp, rangeOf, seconds } from './time';
 
 const text = labels.flight.verdict;
-const maxQuotes = 2;
+const quoteCounts = [2, 4] as const;
+// Less is a last record cut short, which most logs have.
+const notableDamageBytes = 512;
 const dates = new Intl.DateTimeFormat(language, {
   dateStyle: 'medium',
   timeStyle: 'long',
@@ -50,11 +52,15 @@ export function Quotes(props: { claim: string; evidence: Evidence[]; limit?: num
   );
 }
 
+// A record's fields are not parted: the last of three axes may be the one at fault.
+const quotesShown = ({ evidence }: Argument) =>
+  clamp(evidence.filter(({ offset }) => offset === evidence[0]!.offset).length, ...quoteCounts);
+
 function Arguments({ cause }: { cause: Cause }) {
   const row = (side: 'for' | 'against') => (argument: Argument, nth: number) => (
     <li key={side + nth} class={side} aria-label={text[side]}>
       {argument.text}{' '}
-      <Quotes claim={argument.text} evidence={argument.evidence} limit={maxQuotes} />
+      <Quotes claim={argument.text} evidence={argument.evidence} limit={quotesShown(argument)} />
     </li>
   );
   return (
@@ -159,6 +165,16 @@ function caveatsOf({ flew, start_seen, end_seen }: Flight): string[] {
   return [...(start_seen ? [] : [text.lateStart]), ...(end_seen ? [] : [text.earlyEnd])];
 }
 
+function Damage() {
+  const { files } = useScene().opening.report;
+  const count = files
+    .filter(({ format }) => format !== 'tlog')
+    .reduce((sum, { damaged_bytes }) => sum + damaged_bytes, 0);
+  return count < notableDamageBytes ? null : (
+    <p class="banner warn">{text.damaged(bytes(count))}</p>
+  );
+}
+
 export const wasJudged = (flight: Flight) =>
   countOf(flight, 'not_applicable') < flight.rules.length;
 
@@ -178,6 +194,7 @@ export function Verdict() {
       {causes.map((cause, nth) => (
         <CauseCard key={nth} cause={cause} rank={nth + 1} />
       ))}
+      <Damage />
       {judged && (
         <>
           {caveatsOf(judged).map((caveat) => (
