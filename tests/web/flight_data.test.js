@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { get as httpGet } from 'node:http';
 import { test } from 'node:test';
+import mavlink from 'node-mavlink';
 import { crash, mavloom, pathOf, viewerOf, wave, written } from './flight_logs.js';
 
 async function apiOf(t, log) {
@@ -93,6 +94,26 @@ test('records whose stamp was never set are timed by their place in the file', a
   assert.equal(listed.length, 20);
   listed.forEach(({ time_s }, nth) =>
     assert.ok(Math.abs(time_s - records[nth].time_us / 1e6) < 0.2),
+  );
+});
+
+test('no record is spread over a jump of the boot time', async (t) => {
+  const { common, minimal, MavLinkProtocolV2 } = mavlink;
+  const records = [100, 700, 700.2, 700.4, 700.6].flatMap((boot, nth) =>
+    [
+      Object.assign(new common.Attitude(), { timeBootMs: Math.round(boot * 1000) }),
+      Object.assign(new minimal.Heartbeat(), { type: 2, autopilot: 3 }),
+    ].flatMap((message, half) => {
+      const stamp = Buffer.alloc(8);
+      stamp.writeBigUInt64BE(BigInt(1.7e15 + (2 * nth + half) * 1e5));
+      return [stamp, new MavLinkProtocolV2(1, 1).serialize(message, 2 * nth + half)];
+    }),
+  );
+  const { ask } = await apiOf(t, written('jump.tlog', ...records));
+  const listed = await ask('records', { from: 0, count: 4 });
+  assert.deepEqual(
+    listed.map(({ time_s }) => time_s),
+    [100, 100.1, 700, 700.1],
   );
 });
 

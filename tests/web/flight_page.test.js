@@ -176,7 +176,7 @@ describe('the flight page', { skip: withoutBrowser }, () => {
       await page.keyboard.press('Enter');
       await charts.locator('.finding').first().waitFor();
       assert.equal(await charts.locator('.limit').count(), 0);
-      await charts.getByRole('button', { name: /^Rule: / }).click();
+      await charts.getByRole('button', { name: /: triggered$/ }).click();
       await shows(charts.locator('.limit'), /fault above \d+ deg/);
     };
     await visit(browser, (await viewerOf(t, crash('ulg'))).url, steps, desktop);

@@ -12,6 +12,9 @@ namespace {
 
 // A stale or corrupted time would stretch the axis until the flight is a sliver.
 constexpr double max_time_outside_session = 2;
+// Anchors lie about a second apart. Much more is a silence or a jump, over which no record is
+// spread.
+constexpr double max_spread_time = 5;
 
 }  // namespace
 
@@ -99,7 +102,9 @@ double SessionClock::unbounded_time_of(std::uint64_t offset, std::int64_t log_us
   if (next != anchors_.end()) {
     // The two clocks need not run at one speed: a simulator's do not.
     const double between = since_last(next->offset, next->log_us);
-    if (between > 0) time = last.time + (next->time - last.time) * elapsed / between;
+    const double step = next->time - last.time;
+    if (between > 0 && (goes_by_offset_ || step < max_spread_time))
+      time = last.time + step * elapsed / between;
     time = std::min(time, next->time);
   }
   if (&last != &anchors_.front()) time = std::max(time, last.time);

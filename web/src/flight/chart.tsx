@@ -2,7 +2,7 @@ import type { ComponentChildren } from 'preact';
 import { useMemo, useRef } from 'preact/hooks';
 import uPlot from 'uplot';
 import { precise, type Reading, short } from '../shared/format';
-import { labels } from '../shared/labels';
+import { labelOf, labels } from '../shared/labels';
 import { Plot } from '../shared/plot';
 import { seriesColour } from '../shared/theme';
 import type { Curve, Range, Rule } from './api';
@@ -110,11 +110,11 @@ function RuleLink({ rule }: { rule: Rule }) {
     <li class="rule">
       <button
         class="link-like"
-        title={text.plotRule}
+        title={text.plotRule(rule.title)}
         disabled={!trace}
         onClick={() => trace && toggleTrace(scene, trace)}
       >
-        {text.rule(rule.title)}
+        {text.rule(rule.id, labelOf(labels.flight.verdict.tally, rule.state))}
       </button>
     </li>
   );

@@ -63,6 +63,7 @@ export function ChartsPanel({ searchBox }: { searchBox: RefObject<HTMLInputEleme
     if (key === 'Escape' || (key === 'Enter' && best)) close();
   };
 
+  if (all.length === 0) return null;
   const prompt = hasWholeLog ? text.addAnyField : text.addSignal;
   const search = (
     <input

@@ -44,7 +44,7 @@ export function Quotes(props: { claim: string; evidence: Evidence[]; limit?: num
           aria-pressed={isSelected(each)}
           onClick={() => scene.quote(props.claim, props.evidence, each)}
         >
-          {each.message}.{each.field}
+          {each.message !== props.evidence[nth - 1]?.message && each.message}.{each.field}
           {each.text === undefined && <b> {each.value}</b>}
         </button>
       ))}
