@@ -36,10 +36,13 @@ std::unique_ptr<Command> make_ftp_reset();
 std::unique_ptr<Command> make_logs_list();
 std::unique_ptr<Command> make_logs_get();
 std::unique_ptr<Command> make_logs_erase();
+std::unique_ptr<Command> make_logs_stream();
 std::unique_ptr<Command> make_shell();
 std::unique_ptr<Command> make_tune();
 std::unique_ptr<Command> make_timesync();
 std::unique_ptr<Command> make_events();
+std::unique_ptr<Command> make_rtcm();
+std::unique_ptr<Command> make_drone_id();
 std::unique_ptr<Command> make_budget();
 std::unique_ptr<Command> make_vehicle();
 std::unique_ptr<Command> make_radio();
@@ -91,10 +94,13 @@ std::vector<CommandEntry> all_commands() {
       {"logs list", "List them", make_logs_list},
       {"logs get", "Download one, or all", make_logs_get},
       {"logs erase", "Erase all of them", make_logs_erase},
+      {"logs stream", "Receive the log as it is written", make_logs_stream},
       {"shell", "Use a vehicle's shell", make_shell},
       {"tune", "Play a tune", make_tune},
       {"timesync", "Measure a vehicle's clock and the round trip", make_timesync},
       {"events", "Show a vehicle's events and status text", make_events},
+      {"rtcm", "Send GPS corrections", make_rtcm},
+      {"drone-id", "Show Open Drone ID reports, and send an identity", make_drone_id},
       {"budget", "Say whether streams fit a link, and at what rates they would", make_budget},
       {"vehicle", "Be the vehicle's end of links, as PX4's 'mavlink start' is", make_vehicle},
       {"radio", "Put a model of a SiK radio between two links", make_radio},

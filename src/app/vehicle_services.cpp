@@ -1,12 +1,16 @@
 #include "app/vehicle_services.hpp"
 
 #include "app/console.hpp"
+#include "app/service/drone_id_text.hpp"
+#include "app/service/vehicle_log_streams.hpp"
 #include "app/service/vehicle_settings.hpp"
+#include "base/text.hpp"
 #include "mavloom/messages/autopilot_version.hpp"
 #include "mavloom/service/events/server.hpp"
 #include "mavloom/service/ftp/server.hpp"
 #include "mavloom/service/host.hpp"
 #include "mavloom/service/logs/server.hpp"
+#include "mavloom/service/rtcm/rtcm.hpp"
 #include "mavloom/service/time/server.hpp"
 #include "mavloom/service/tune/tune.hpp"
 
@@ -50,9 +54,30 @@ Result<> serve_tunes(VehicleServices& services) {
   return {};
 }
 
+// It has no GPS or transmitter to pass these to, so it says that they come, but not in a flood.
+Result<> serve_corrections_and_drone_id(VehicleServices& services) {
+  service::Host& host = services.vehicle.host();
+  const auto tell = [&host, quiet_until = Instant{}](const std::string& text) mutable {
+    if (host.now() < quiet_until) return;
+    quiet_until = host.now() + std::chrono::seconds(10);
+    say(text);
+  };
+  services.keep<service::RtcmReceiver>(
+      host, [tell = tell](wire::Bytes bytes, wire::Address from) mutable {
+        tell(std::to_string(bytes.size()) + " bytes of corrections from " + base::to_text(from));
+      });
+  services.keep<service::drone_id::Receiver>(
+      host, [tell = tell](const service::drone_id::Report& report) mutable {
+        tell("Open Drone ID from " + drone_id_line(report));
+      });
+  return {};
+}
+
 // Every service of `mavloom vehicle`, in the order in which they start.
 constexpr Result<> (*vehicle_service_starters[])(VehicleServices&) = {
-    serve_files, serve_logs, serve_time_and_events, serve_tunes, serve_parameters, serve_missions,
+    serve_files,           serve_logs,     serve_log_streams,
+    serve_time_and_events, serve_tunes,    serve_corrections_and_drone_id,
+    serve_parameters,      serve_missions,
 };
 
 }  // namespace

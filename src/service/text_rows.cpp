@@ -40,6 +40,14 @@ void append_words(std::string_view text, std::vector<std::string>& words) {
   }
 }
 
+// A spreadsheet's mark for a failed formula begins like a comment, but stands for a lost value.
+std::optional<std::string_view> spreadsheet_error_at(std::string_view text) {
+  for (const std::string_view mark : {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!"}) {
+    if (text.starts_with(mark)) return mark;
+  }
+  return std::nullopt;
+}
+
 // What separates cells besides blanks. Commas do not if all of them stand inside numbers.
 char separator_of(std::string_view line) {
   if (line.find(';') != std::string_view::npos) return ';';
@@ -134,7 +142,10 @@ Result<std::vector<TextRow>> read_rows(std::string_view bytes, std::string_view 
     ++number;
     end = std::min(text.find('\n', start), text.size());
     std::string_view raw = std::string_view(text).substr(start, end - start);
-    raw = raw.substr(0, raw.find('#'));
+    const std::size_t comment = std::min(raw.find('#'), raw.size());
+    if (const auto mark = spreadsheet_error_at(raw.substr(comment)))
+      return fail_at(name, number, in_quotes(*mark) + " is a spreadsheet's error, not a value");
+    raw = raw.substr(0, comment);
     if (raw.empty()) continue;
     if (raw.size() > max_line_bytes) return fail_at(name, number, "the line is over 4,096 bytes");
     const std::string plain = without_typography(raw);

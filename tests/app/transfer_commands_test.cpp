@@ -6,6 +6,7 @@
 
 #include "mavloom/messages/heartbeat.hpp"
 #include "mavloom/service/command/server.hpp"
+#include "mavloom/service/drone_id/data.hpp"
 #include "mavloom/service/events/server.hpp"
 #include "mavloom/service/ftp/server.hpp"
 #include "mavloom/service/log_stream/sender.hpp"
@@ -66,6 +67,8 @@ class TransferCommands : public ::testing::Test {
   void beat() {
     services_.component().send(msg::Heartbeat{.type = msg::MavType::quadrotor,
                                               .autopilot = msg::MavAutopilot::ardupilotmega});
+    services_.component().send(
+        service::drone_id::to_message(service::drone_id::BasicId{.id = "N\x1b"}).value());
     text_.send(msg::MavSeverity::notice, std::string(60, 'x') + "\x1b]0;title\a");
   }
 
@@ -190,6 +193,67 @@ TEST(VehicleTransfers, ServesLogsTimeAndTunes) {
   EXPECT_EQ(run({"timesync", "--samples", "1"}).status, 0);
   run({"tune", "CDE"});
   EXPECT_THAT(vehicle.await_error_line("tune"), HasSubstr("3 notes"));
+}
+
+// `mavloom vehicle`, with a log of each kind to stream.
+class ServedStreams : public ::testing::Test {
+ protected:
+  std::vector<std::string> linked(std::vector<std::string> arguments) const {
+    arguments.insert(arguments.end(), {"--link", link, "--target", "1"});
+    return arguments;
+  }
+
+  TempFolder folder;
+  std::string ulog =
+      "ULog\x01\x12\x35\x01" + std::string(8, '\0') + "\x2c\x01L" + std::string(300, 'u');
+  std::string ulog_path = folder.write("stream.ulg", ulog + "\x09");  // Its last record is cut.
+  std::string dataflash_path = folder.write("stream.bin", std::string(1000, 'd'));
+  Program vehicle{{"vehicle", "udpin:127.0.0.1:0?name=air", "--folder", folder.path()}};
+  std::string link = "udpout:127.0.0.1:" + std::to_string(vehicle.await_port("air"));
+};
+
+TEST_F(ServedStreams, EachLogArrivesAndNoFileIsOverwritten) {
+  for (const auto& [name, content] :
+       {std::pair("a.ulg", ulog), std::pair("a.bin", std::string(1000, 'd'))}) {
+    const std::string copy = folder.path(name);
+    Program stream(linked({"logs", "stream", copy}));
+    stream.await_error_line("receiving the log");
+    node::EventLoop loop;
+    for (int i = 0; i < 6000 && read_text(copy).size() < content.size(); ++i) loop.run_for(10ms);
+    EXPECT_EQ(stream.stop(SIGINT).status, 0);
+    EXPECT_EQ(read_text(copy), content);
+    EXPECT_THAT(run_mavloom(linked({"logs", "stream", copy})).err, HasSubstr("exists"));
+  }
+  EXPECT_EQ(run_mavloom(linked({"logs", "stream", "a.tlog"})).status, 2);
+}
+
+TEST_F(ServedStreams, CorrectionsAndAnIdentityReachIt) {
+  const std::string empty_message("\xD3\x00\x00\x47\xEA\x4B", 6);
+  const Finished sent = run_mavloom(linked({"rtcm", folder.write("base", "$G" + empty_message)}));
+  EXPECT_EQ(sent.status, 0);
+  EXPECT_THAT(sent.err, HasSubstr("2 bytes were not RTCM 3"));
+  EXPECT_THAT(vehicle.await_error_line("corrections"), HasSubstr("6 bytes"));
+  const Finished none = run_mavloom(linked({"rtcm", dataflash_path}));
+  EXPECT_EQ(none.status, 1);
+  EXPECT_THAT(none.err, HasSubstr("no RTCM 3 message in the 1000 bytes"));
+
+  EXPECT_EQ(run_mavloom(linked({"drone-id", "--serial", std::string(21, 'A')})).status, 2);
+  Program identity(linked({"drone-id", "--serial", "ABC123"}));
+  EXPECT_THAT(vehicle.await_error_line("Open Drone ID"), HasSubstr("254/190, id 'ABC123'"));
+  EXPECT_EQ(identity.stop(SIGINT).status, 0);
+}
+
+TEST_F(TransferCommands, AStreamThatNeverBeginsIsAFailureAndLeavesNoFile) {
+  const Finished silent = run({"logs", "stream", here.path("a.ulg"), "--duration", "0.1"});
+  EXPECT_EQ(silent.status, 1);
+  EXPECT_THAT(silent.err, HasSubstr("did not begin a log"));
+  EXPECT_TRUE(list_folder(here.path()).empty());
+}
+
+TEST_F(TransferCommands, DroneIdShowsWhatItHears) {
+  Program watch(linked({"drone-id"}));
+  EXPECT_THAT(watch.await_output_line("id '"), HasSubstr("1/1, id 'N\\x1b"));
+  EXPECT_EQ(watch.stop(SIGINT).status, 0);
 }
 
 TEST_F(TransferCommands, RouterdWritesTheFlightStacksLog) {

@@ -8,6 +8,7 @@
 #include "mavloom/service/drone_id/exchange.hpp"
 #include "mavloom/service/rtcm/rtcm.hpp"
 #include "mavloom/service/tune/tune.hpp"
+#include "service/rtcm/framer.hpp"
 #include "transfers/stored.hpp"
 
 namespace mavloom::test {
@@ -95,6 +96,28 @@ TEST(Rtcm, EndsAFullFragmentWithAnEmptyOne) {
     for (const Content& set : pair.joined) all.insert(all.end(), set.begin(), set.end());
     EXPECT_EQ(all, noise(size));
     EXPECT_EQ(pair.link.count<msg::GpsRtcmData>(), messages);
+  }
+}
+
+TEST(Rtcm, WholeMessagesAreFoundAmongOtherBytesHoweverTheyAreCut) {
+  // The standard's example of message 1005.
+  const std::vector<std::uint8_t> station = {0xD3, 0x00, 0x13, 0x3E, 0xD7, 0xD3, 0x02, 0x02, 0x98,
+                                             0x0E, 0xDE, 0xEF, 0x34, 0xB4, 0xBD, 0x62, 0xAC, 0x09,
+                                             0x41, 0x98, 0x6F, 0x33, 0x36, 0x0B, 0x98};
+  std::vector<std::uint8_t> input = {'$', 0xD3, 0x03};
+  for (int copy = 0; copy < 3; ++copy) input.insert(input.end(), station.begin(), station.end());
+  input[40] ^= 1U;
+  for (std::size_t cut = 0; cut <= input.size(); ++cut) {
+    RtcmFramer framer;
+    std::vector<std::vector<std::uint8_t>> found;
+    const auto keep = [&](wire::Bytes message) {
+      found.emplace_back(message.begin(), message.end());
+    };
+    framer.feed(wire::Bytes(input).first(cut), keep);
+    framer.feed(wire::Bytes(input).subspan(cut), keep);
+    framer.finish(keep);
+    EXPECT_EQ(found, std::vector(2, station)) << cut;
+    EXPECT_EQ(framer.skipped_bytes(), 28U);
   }
 }
 

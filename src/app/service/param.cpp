@@ -138,13 +138,16 @@ class ParamLoad final : public ParamCommand {
 
   // Switching a feature on makes ArduPilot show its parameters, so unknown names get another turn.
   Outcome run_with(Session& session, const service::ParameterClient& client) override {
+    std::string why_left = "the vehicle has no such parameter";
     for (bool has_changed = true; has_changed && !remaining_.empty();) {
       const auto held = download(session, client);
       if (!held && remaining_.size() == total_) return outcome_of(held);
       if (!held) {
-        warn("the parameters could not be read again: " + held.message);
+        why_left = "not tried, as the list could not be read again: " + held.message;
         break;
       }
+      // A rounded value can pass for the one in the file.
+      if (!held.message.empty()) warn(held.message);
       std::string preview;
       const std::vector<Parameter> changes = take_changes(session, held.value.parameters, preview);
       if (Outcome printed = print_result(preview); printed.status != ExitStatus::done)
@@ -152,8 +155,7 @@ class ParamLoad final : public ParamCommand {
       if (is_dry_run_) changed_ = changes.size();
       has_changed = !is_dry_run_ && write(session, client, changes);
     }
-    for (const Parameter& unknown : remaining_)
-      problems_.push_back(unknown.name + ": the vehicle has no such parameter");
+    for (const Parameter& unknown : remaining_) problems_.push_back(unknown.name + ": " + why_left);
     for (const std::string& problem : problems_) say(problem);
     const std::string summary =
         fmt::format("{} {}, {} already set", changed_, is_dry_run_ ? "to change" : "changed",

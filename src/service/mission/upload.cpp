@@ -20,7 +20,8 @@ msg::MavFrame without_int(msg::MavFrame frame) {
 
 // `sent`, with what ArduPilot is known not to keep taken from `held`.
 MissionItem as_ardupilot_keeps(MissionItem sent, const MissionItem& held, MissionType type) {
-  const double altitude_step = type == MissionType::rally ? 1 : 0.011;
+  constexpr double altitude_step = 0.011;
+  if (type == MissionType::rally) sent.params[6] = std::trunc(sent.params[6]);
   const bool is_fence = type == MissionType::fence;
   if (is_fence || !has_position(sent.command)) sent.frame = held.frame;
   if (is_fence || std::abs(sent.params[6] - held.params[6]) < altitude_step)

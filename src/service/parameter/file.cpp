@@ -27,7 +27,11 @@ bool is_name_character(char c) {
 }
 
 bool is_qgroundcontrol_row(const std::vector<std::string>& cells) {
-  return cells.size() > 2 && base::parse_integer(cells[0]) && base::parse_integer(cells[1]);
+  if (cells.size() > 2 && base::parse_integer(cells[0]) && base::parse_integer(cells[1]))
+    return true;
+  // Damage to its ids must not turn a first row into a title.
+  return cells.size() == 5 && (parse_real(cells[0]) || parse_real(cells[1])) &&
+         !parse_real(cells[2]) && parse_real(cells[3]) && parse_real(cells[4]);
 }
 
 Result<ParameterRow> read_parameter_row(const TextRow& row) {

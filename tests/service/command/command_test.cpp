@@ -152,6 +152,7 @@ TEST(CommandSeeds, AnAckIsNeverTakenForAnotherCommands) {
     completed += seed >= 1000 && good ? 1 : 0;
   }
   EXPECT_GE(completed, 990);
+  testing::Test::RecordProperty("completed", completed);
 }
 
 TEST(CommandNames, AreFoundAsPeopleTypeThem) {

@@ -75,6 +75,7 @@ void try_seeds(MavAutopilot autopilot, Held held) {
     completed += seed >= 1000 && is_complete && read ? 1 : 0;
   }
   EXPECT_GE(completed, 990);
+  testing::Test::RecordProperty("completed", completed);
 }
 
 TEST(MissionSeeds, AgainstOurServer) {
@@ -138,6 +139,19 @@ TEST(MissionUploads, AnOldListThatLooksAlikeIsNoProof) {
            frame.as<msg::MissionItemInt>().value_or(msg::MissionItemInt{}).seq != 2;
   };
   EXPECT_FALSE(station.upload(items));
+}
+
+TEST(MissionUploads, AnOldRallyPointWithinAMetreIsNoProof) {
+  MissionStation station({}, MavAutopilot::ardupilotmega);
+  const MissionServer server(station.link.vehicle());
+  MissionItems points = {
+      {.command = msg::MavCmd::nav_rally_point, .params = {0, 0, 0, 0, 1, 2, 31}}};
+  ASSERT_TRUE(station.upload(points, MissionType::rally));
+  points[0].params[6] = 30.5;  // ArduPilot would keep 30.
+  station.link.filter = [](wire::Frame frame) {
+    return frame.source().system == 1 || !frame.is<msg::MissionItemInt>();
+  };
+  EXPECT_FALSE(station.upload(points, MissionType::rally));
 }
 
 TEST(MissionUploads, AFailureOnArduPilotSaysThatTheOldMissionIsGone) {

@@ -119,6 +119,7 @@ TEST(PlanFiles, AFaultGetsItsPlaceAndCause) {
       {start + "1 0 3 177 5 0 0 0 0 0 0 1", "line 3: DO_JUMP leads to no item"},
       {"0 1 0 16 0 0 0 0 1 2 3 1", "line 1: the line 'QGC WPL 110' is missing"},
       {"1 2\n3 4\n5 6\n7 8\n9 9", "line 5: a fence is a return point"},
+      {"1 2\n3 4\n5 6\n#N/A 1\n7 8\n3 4", "line 4: '#N/A' is a spreadsheet's error"},
       {"n/a 2.5\n3 4\n5 6\n7 8\n3 4", "line 1: 'n/a' in column 1 is not a number"},
       {"nan 2.5\n3 4\n5 6\n7 8\n3 4", "line 1: the position is missing"},
       {"RALY 1 2 3 0 0 0\nRALLY 1 2 3 0 0 0", "line 1: expected RALLY, not 'RALY'"},

@@ -67,6 +67,8 @@ TEST(ParameterFiles, ABadLineGetsItsNumberAndCause) {
       {"A_NAME_OF_17_LONG,1\n", "line 1: the name 'A_NAME_OF_17_LONG' is longer"},
       {"1\t1\tA\t300\t2\n", "line 1: A: 300 does not fit the type int8"},
       {"1\t1\tA\t3\n", "line 1: expected system, component"},
+      {"l\t1\tA\t3\t6\n1\t1\tB\t3\t6\n", "line 1: a system or component id"},
+      {"A_A,1\n#NAME?,2\n", "line 2: '#NAME?' is a spreadsheet's error"},
       {"1 1 A 1 6\n2 1 A 2 6\n", "line 2: a second vehicle"},
       {"@include other.parm\nA_A,1", "line 1: @include is not followed"},
       {"# nothing\n", "holds no parameters"},

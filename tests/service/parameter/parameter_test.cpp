@@ -129,6 +129,7 @@ TEST(ParameterSeeds, DownloadsAreWholeOrFail) {
     completed += seed >= 1000 && list ? 1 : 0;
   }
   EXPECT_GE(completed, 990);
+  testing::Test::RecordProperty("completed", completed);
 }
 
 TEST(ParameterSeeds, AWriteIsNeverMisreported) {
@@ -151,6 +152,7 @@ TEST(ParameterSeeds, AWriteIsNeverMisreported) {
     completed += seed >= 1000 && is_complete ? 1 : 0;
   }
   EXPECT_GE(completed, 990);
+  testing::Test::RecordProperty("completed", completed);
 }
 
 TEST(ParameterList, GapsAreReadInBatchesOnASlowLossyRadio) {
@@ -246,6 +248,7 @@ TEST(ParameterServing, ExtendedOnesHoldTextAndWideNumbers) {
     completed += set && list ? 1 : 0;
   }
   EXPECT_GE(completed, 990);
+  testing::Test::RecordProperty("completed", completed);
   ParameterRig plain(1);
   plain.server.declare({"LENS", "wide"});
   EXPECT_EQ(plain.download().value.parameters.size(), 1);

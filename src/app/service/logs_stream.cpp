@@ -1,0 +1,90 @@
+#include <fmt/core.h>
+
+#include "app/console.hpp"
+#include "app/service/local_place.hpp"
+#include "app/service/session.hpp"
+#include "mavloom/service/log_stream/receiver.hpp"
+#include "service/files/paths.hpp"
+
+namespace mavloom::app {
+namespace {
+
+class LogsStream final : public ServiceCommand {
+  Intent intent() const override { return Intent::change; }
+
+  void declare_own(Arguments& arguments) override {
+    arguments.text("FILE", "FILE", path_, "A new .ulg for PX4, or .bin for ArduPilot").required();
+    arguments.number("--duration", "S", duration_, 0.01, 1e8, "Stop after this long");
+  }
+
+  Outcome prepare() override {
+    const std::string name = base::to_lower(path_);
+    if (!name.ends_with(".ulg") && !name.ends_with(".bin"))
+      return wrong_usage({path_ + ": end the name in .ulg for PX4, or .bin for ArduPilot"});
+    format_ = name.ends_with(".ulg") ? service::LogFormat::ulog : service::LogFormat::dataflash;
+    Result<LocalPlace> found = local_place(path_);
+    if (!found) return failed(found.error());
+    place_ = std::move(*found);
+    if (place_.storage->open(place_.name, service::Storage::Mode::read))
+      return failed({path_ + " exists, and a streamed log cannot be fetched again"});
+    return done();
+  }
+
+  Outcome run_in(Session& session) override {
+    loop_ = &session.loop();
+    service::LogStreamReceiver receiver(
+        session.host(), session.peer(), format_,
+        {.on_begin = [this] { begin_file(); },
+         .on_data = [this](wire::Bytes bytes) { append(bytes); },
+         .on_trouble = [this](std::string_view why) { give_up(std::string(why)); }});
+    receiver.start();
+    loop_->run_for(from_seconds(duration_));
+    receiver.stop();
+    loop_->run_for(std::chrono::milliseconds(100));  // For that to leave a serial port.
+
+    if (!file_) return failed({trouble_.value_or("the vehicle did not begin a log")});
+    if (const auto synced = file_->sync(); !synced) give_up_writing(synced.error());
+    if (receiver.lost_messages() > 0)
+      warn(fmt::format("{} messages of the log were lost", receiver.lost_messages()));
+    const Outcome printed = print_result(transfer_line(path_, {1, size_}));
+    return trouble_ ? failed({*trouble_}) : printed;
+  }
+
+  void begin_file() {
+    auto opened = place_.storage->open(place_.name, service::Storage::Mode::replace);
+    if (!opened) return give_up_writing(opened.error());
+    file_ = std::move(*opened);
+    say("receiving the log");
+  }
+
+  void append(wire::Bytes bytes) {
+    if (trouble_) return;
+    if (const auto written = file_->write(size_, bytes); !written)
+      return give_up_writing(written.error());
+    size_ += bytes.size();
+  }
+
+  void give_up_writing(int error) {
+    give_up(service::storage_failure("write", path_, error).message);
+  }
+
+  void give_up(std::string why) {
+    if (!trouble_) trouble_ = std::move(why);
+    loop_->stop();
+  }
+
+  std::string path_;
+  double duration_ = 1e8;
+  service::LogFormat format_{};
+  LocalPlace place_;
+  node::EventLoop* loop_ = nullptr;
+  std::unique_ptr<service::File> file_;
+  std::uint64_t size_ = 0;
+  std::optional<std::string> trouble_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_logs_stream() { return std::make_unique<LogsStream>(); }
+
+}  // namespace mavloom::app
