@@ -282,6 +282,28 @@ TEST(Ftp, ALateCopyOfCreateDoesNotEmptyTheFile) {
   EXPECT_EQ(stored(*ftp.remote, "f"), noise(500));
 }
 
+TEST(Ftp, AStationThatNumbersEachOperationFromZeroIsObeyedEachTime) {
+  FtpPair ftp;
+  const auto ask = [&](const FtpPacket& request) {
+    ftp.link.ground().send(Channel::any, request.to(VirtualLink::to_vehicle));
+    ftp.link.run_for(100ms);
+  };
+  for (const FtpOpcode opcode :
+       {FtpOpcode::make_folder, FtpOpcode::remove_folder, FtpOpcode::make_folder}) {
+    ask(FtpPacket::about(opcode, "d"));
+    EXPECT_EQ(ftp.remote->list("d").has_value(), opcode == FtpOpcode::make_folder);
+  }
+  for (const std::string_view text : {"longer", "new"}) {
+    FtpPacket write{.sequence = 1, .opcode = FtpOpcode::write};
+    write.set_text(text);
+    ask(FtpPacket::about(FtpOpcode::create, "f"));
+    ask(write);
+    ask(FtpPacket::about(FtpOpcode::create, "f"));  // A late copy.
+    ask({.sequence = 2, .opcode = FtpOpcode::terminate});
+    EXPECT_EQ(stored(*ftp.remote, "f"), Content(text.begin(), text.end()));
+  }
+}
+
 TEST(Ftp, ServesTwoStationsAtOnce) {
   FtpPair ftp({.bytes_per_s = 5760});
   put(*ftp.remote, "a", noise(9000));

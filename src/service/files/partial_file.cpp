@@ -16,6 +16,11 @@ Verdict PartialFile::open(bool resume) {
   return confirmed();
 }
 
+void PartialFile::discard() {
+  file_.reset();
+  storage_->remove_file(partial_path());
+}
+
 Verdict PartialFile::write_failure(int error) const {
   return storage_failure("write", partial_path(), error);
 }

@@ -24,6 +24,9 @@ class PartialFile {
   File& file() { return *file_; }
   Verdict write_failure(int error) const;
 
+  /// Removes what has come, which is then known to be wrong. `file` is gone too.
+  void discard();
+
   /// Gives it its name.
   Verdict commit();
 

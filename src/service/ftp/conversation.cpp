@@ -59,6 +59,7 @@ void FtpConversation::begin(const FtpPacket& request, Duration patience, Then th
 void FtpConversation::put() {
   if (request_.opens()) ++context_.session;
   request_.session = session_.value_or(context_.session);
+  if (context_.sequence == 0) ++context_.sequence;  // At 0, our server forgets earlier requests.
   request_.sequence = context_.sequence++;
   ask_again_at_ = never;
   context_.send(request_);

@@ -35,6 +35,11 @@ bool changes_files(FtpOpcode opcode) {
   return opcode >= FtpOpcode::create && opcode <= FtpOpcode::rename;
 }
 
+bool uses_session(FtpOpcode opcode) {
+  return opcode == FtpOpcode::read || opcode == FtpOpcode::burst || opcode == FtpOpcode::write ||
+         opcode == FtpOpcode::terminate;
+}
+
 FtpPacket read_chunk(File& file, const FtpPacket& request) {
   FtpPacket reply = request.ack();
   const std::size_t wanted = request.size == 0 ? FtpPacket::capacity : request.size;
@@ -84,6 +89,7 @@ class FtpService final : public Service {
     FtpPacket request;
     FtpPacket reply;
     Instant last_asked;
+    bool is_latest = true;
   };
   struct CrcJob {
     Peer client;
@@ -95,7 +101,25 @@ class FtpService final : public Service {
   void on_frame(wire::Frame frame, const Peer& from) override {
     const auto request = FtpPacket::from(frame);
     if (!request || request->is_reply()) return;
+    notice_new_numbering(*request, from);
     if (const auto reply = answer_once(*request, from)) send(from.channel, reply->to(from));
+  }
+
+  // MAVSDK numbers each operation from 0, so "make, remove, make" ends with the very bytes that it
+  // began with. They are a repeat only if nothing came between, or the file they opened is in use.
+  void notice_new_numbering(const FtpPacket& request, const Peer& from) {
+    for (Exchange& old : exchanges_) {
+      if (old.client == from.address && old.request != request) old.is_latest = false;
+    }
+    if (request.sequence != 0 || uses_session(request.opcode)) return;
+    const auto session = find_session(request, from);
+    const bool is_in_use =
+        session != sessions_.end() && now() - session->last_used < reclaimable_after;
+    std::erase_if(exchanges_, [&](const Exchange& old) {
+      const bool is_repeat =
+          old.request == request && (old.is_latest || (request.opens() && is_in_use));
+      return old.client == from.address && !is_repeat;
+    });
   }
 
   // A request that would do harm the second time gets its first reply again, even if it comes
@@ -192,10 +216,14 @@ class FtpService final : public Service {
     return reply;
   }
 
-  std::optional<FtpPacket> use_session(const FtpPacket& request, const Peer& from) {
-    const auto session = std::find_if(sessions_.begin(), sessions_.end(), [&](const Session& s) {
+  std::list<Session>::iterator find_session(const FtpPacket& request, const Peer& from) {
+    return std::find_if(sessions_.begin(), sessions_.end(), [&](const Session& s) {
       return s.client.address == from.address && s.id == request.session;
     });
+  }
+
+  std::optional<FtpPacket> use_session(const FtpPacket& request, const Peer& from) {
+    const auto session = find_session(request, from);
     if (session == sessions_.end()) return request.nak(FtpError::invalid_session);
     session->last_used = now();
     if (request.opcode == FtpOpcode::read) return read_chunk(*session->file, request);

@@ -130,7 +130,7 @@ class LogDownloadTask final : public Task<Transferred> {
   void conclude(const msg::LogEntry& entry) {
     if (entry.id != log_.id && entry.num_logs > 0) return;
     if (entry.size < log_.size || (entry.size > log_.size && !may_grow_)) {
-      target_.file().resize(0);
+      target_.discard();
       return stop(failed(Cause::mismatch, "the logs were renumbered during the download"));
     }
     if (Verdict named = target_.commit(); !named) return stop(std::move(named));
