@@ -26,6 +26,7 @@ Result<Content> Content::read(const Input& input, std::size_t index, bool use_th
   });
   auto tables = log::read_tables(reader, {.names = wanted_names(), .only_sound = true});
   std::string sha256 = sha256_of(reader);
+  content.deliveries = count_deliveries(reader);
   other_passes.get();
   if (!tables) return fail(tables.error());
 

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "analysis/delivery.hpp"
 #include "analysis/series.hpp"
 #include "mavloom/analysis/analyze.hpp"
 #include "mavloom/log/columns.hpp"
@@ -21,6 +22,7 @@ struct Content {
   log::Summary summary;
   std::vector<log::Parameter> parameters;
   std::vector<log::Text> texts;
+  Deliveries deliveries;
   std::multimap<std::string, log::Table, std::less<>> tables;  ///< By the type's base name.
 
   static Result<Content> read(const Input& input, std::size_t index, bool use_threads);

@@ -113,6 +113,7 @@ void derive_links(Scene& scene) {
   const History& history = scene.history;
   derive_rc(scene);
   scene.copy("failsafe");
+  scene.copy("link.frame_loss");
   if (const Signal* heartbeats = history.signal("failsafe");
       heartbeats != nullptr && history.contents[heartbeats->origin.file]->is_tlog()) {
     return derive_silence(scene, *heartbeats);

@@ -58,6 +58,37 @@ void infer_throttle(History& history) {
   history.signals.emplace("throttle", std::move(throttle));
 }
 
+// The share of the vehicle's frames that went missing in the last seconds.
+void measure_frame_loss(History& history) {
+  constexpr double window = 4;
+  const Deliveries& deliveries = history.content().deliveries;
+  const auto found =
+      history.session.source ? deliveries.find(*history.session.source) : deliveries.end();
+  const Signal* basis = history.signal("roll");
+  const bool has_attitude = basis != nullptr && basis->origin.message == "ATTITUDE" &&
+                            basis->points.size() > history.points("armed").size();
+  if (!has_attitude) basis = history.signal("armed");
+  if (found == deliveries.end() || basis == nullptr) return;
+  const auto delivery_at = [&](const Point& point) {
+    const auto mark = std::ranges::lower_bound(found->second, point.offset, {}, &Delivery::offset);
+    return mark == found->second.end() ? Delivery() : *mark;
+  };
+  Signal loss{"link.frame_loss", "%", basis->origin, basis->points};
+  if (has_attitude) loss.origin.fields = {"time_boot_ms"};
+  std::size_t first = 0;
+  for (Point& point : loss.points) {
+    while (first + 1 < loss.points.size() && loss.points[first + 1].time <= point.time - window)
+      ++first;
+    const Delivery from = delivery_at(loss.points[first]);
+    const Delivery to = delivery_at(point);
+    const auto lost = static_cast<double>(to.lost - from.lost);
+    const double share = 100 * lost / (lost + static_cast<double>(to.received - from.received));
+    // Across a doubt the count is only a least value, which can show a weak link but no good one.
+    point.value = to.doubts == from.doubts || share > weak_link_loss ? share : unknown_value;
+  }
+  history.signals.emplace("link.frame_loss", std::move(loss));
+}
+
 }  // namespace
 
 Signal::Origin Motors::origin() const {
@@ -122,6 +153,7 @@ History read_history(const Stretch& stretch, std::vector<const Content*> content
   read_mission(stretch, history);
   read_motors(stretch, history);
   infer_throttle(history);
+  measure_frame_loss(history);
   return history;
 }
 

@@ -26,6 +26,9 @@ enum class Topic : std::uint8_t {
   other_failsafe,
 };
 
+/// In percent of the frames sent.
+inline constexpr double weak_link_loss = 50;
+
 /// A fault that the autopilot itself reported.
 struct Alert {
   Topic topic = Topic::none;

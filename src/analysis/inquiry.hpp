@@ -40,6 +40,7 @@ struct Suspect {
   Cause cause;
   double end = 0;            ///< Of its signs.
   bool is_indirect = false;  ///< Only the estimator points to it.
+  bool is_harmless = false;  ///< The aircraft flew on as if it were not there.
 };
 
 std::vector<Suspect> find_suspects(const Inquiry& inquiry);

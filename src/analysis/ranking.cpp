@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "analysis/dossier.hpp"
 
@@ -51,6 +52,7 @@ void add_unexplained(const Inquiry& inquiry, std::vector<Suspect>& suspects) {
     return std::ranges::any_of(suspects, [&](const Suspect& each) {
       using enum CauseKind;
       const CauseKind kind = each.cause.kind;
+      if (each.is_harmless) return false;
       if (is_upset && (kind == compass || kind == gps || kind == rc || kind == link)) return false;
       return each.cause.onset - each.cause.onset_uncertainty <= time + 1 &&
              time <= each.end + max_delay_of_effect;
@@ -70,6 +72,8 @@ void add_unexplained(const Inquiry& inquiry, std::vector<Suspect>& suspects) {
   if (!inquiry.impact && cause.onset > inquiry.scene.episode.touchdown.value_or(forever)) {
     cause.summary = "It tipped over at the ground, and the log does not show why";
   }
+  if (any_holds(inquiry.scene.history.aerobatics, cause.onset))
+    dossier.object("It was in an aerobatic mode, so the pilot may have commanded the attitude");
   dossier.suspect.end = forever;
   dossier.file(suspects);
 }
@@ -84,7 +88,7 @@ std::vector<Cause> rank_causes(const Inquiry& inquiry, std::vector<Suspect> susp
   };
   const auto are_tied = [&](const Suspect& a, const Suspect& b) {
     const Cause& later = a.cause.onset > b.cause.onset ? a.cause : b.cause;
-    return was_over(a) == was_over(b) &&
+    return was_over(a) == was_over(b) && a.is_harmless == b.is_harmless &&
            std::abs(a.cause.onset - b.cause.onset) <= later.onset_uncertainty;
   };
   // Each goes before those that it clearly precedes, so ties keep the order of finding.
@@ -92,8 +96,8 @@ std::vector<Cause> rank_causes(const Inquiry& inquiry, std::vector<Suspect> susp
   for (Suspect& suspect : suspects) {
     const auto place = std::ranges::find_if(ranked, [&](const Suspect& other) {
       if (are_tied(suspect, other)) return suspect.cause.confidence > other.cause.confidence;
-      return std::pair(was_over(suspect), suspect.cause.onset) <
-             std::pair(was_over(other), other.cause.onset);
+      return std::tuple(suspect.is_harmless, was_over(suspect), suspect.cause.onset) <
+             std::tuple(other.is_harmless, was_over(other), other.cause.onset);
     });
     ranked.insert(place, std::move(suspect));
   }
@@ -106,7 +110,7 @@ std::vector<Cause> rank_causes(const Inquiry& inquiry, std::vector<Suspect> susp
       cause.against.push_back(
           {fmt::format("Its signs had ended {:.0f} s before the flight went wrong",
                        *inquiry.accident - ranked[i].end)});
-    } else if (i > 0 && !are_tied(ranked[0], ranked[i])) {
+    } else if (cause.onset > ranked[0].cause.onset && !are_tied(ranked[0], ranked[i])) {
       cause.against.push_back(
           {fmt::format("Another fault ({}) began {:.1f} s earlier", name_of(ranked[0].cause.kind),
                        cause.onset - ranked[0].cause.onset)});

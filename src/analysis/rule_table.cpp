@@ -125,6 +125,8 @@ constexpr Rule rule_table[] = {
    "rc.lost", Scope::any, {"SYS_STATUS with the RC receiver's health", "RCI2 with Flags", "failsafe_flags"}, Topic::rc},
   {{"link.loss", "Ground link silent", "s", above, 5, 0, "ArduPilot's FS_GCS_TIMEOUT"},
    "link.silence", Scope::any, status_messages, Topic::link, 1, std::nullopt, 5},
+  {{"link.weak", "Most frames lost", "%", above, weak_link_loss, 5, reasoned},
+   "link.frame_loss", Scope::any, {"ATTITUDE or HEARTBEAT", "", ""}, Topic::none, with_margin},
   {{"failsafe.active", "Failsafe in force", "", above, flag, 2, own_flag},
    "failsafe", Scope::any, status_messages, Topic::other_failsafe},
   {{"autopilot.report", "Fault reported by the autopilot", "", above, std::nullopt, 0, "the autopilot's texts and errors"},

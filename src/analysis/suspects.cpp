@@ -197,6 +197,7 @@ void suspect_ending(const Inquiry& inquiry, Dossier& power, Dossier& link, Suspe
     }
   } else if (history.recorded_after >= 3) {
     link.add_rule("log.ends_airborne");
+    link.suspect.is_harmless = false;
     link.suspect.cause.confidence = Confidence::possible;
     link.object("A loss of power would look the same: the on-board log would tell");
   } else if (!history.has_other_senders) {  // Otherwise all fell silent: the recording was stopped.
@@ -213,21 +214,63 @@ void suspect_ending(const Inquiry& inquiry, Dossier& power, Dossier& link, Suspe
   }
 }
 
+// The station's own heartbeats stop with the recording, and go on when only the link is down.
+bool is_pause_in_recording(const Scene& scene, const Trace& silence, const Excursion& each) {
+  const Content& content = *scene.history.contents[silence.signal.origin.file];
+  if (each.worst == silence.signal.points.data()) return false;
+  bool has_station = false;
+  std::ptrdiff_t heard = 0;
+  for (auto [found, end] = content.tables.equal_range("HEARTBEAT"); found != end; ++found) {
+    const log::Table& table = found->second;
+    if (table.source->system == scene.history.session.source->system) continue;
+    has_station = true;
+    heard = std::max(heard, std::ranges::lower_bound(table.offsets, each.worst->offset) -
+                                std::ranges::lower_bound(table.offsets, each.worst[-1].offset));
+  }
+  return has_station && static_cast<double>(heard) < each.peak / 3;
+}
+
+// Radios fade and recover on good flights, and a link that was always lossy is no fault of this
+// one.
+void add_fading(const Inquiry& inquiry, Dossier& link) {
+  const Scene& scene = inquiry.scene;
+  constexpr double clear_rise = 25;
+  const Points all = scene.history.points("link.frame_loss");
+  double usual = unknown_value;
+  const bool is_found = link.add_rule("link.weak", [&](const Excursion& each) {
+    const double earlier = median_of(within(all, {-forever, each.span.begin - 3}));
+    const double since = median_of(within(all, {each.span.begin, scene.episode.watched.end}));
+    const bool has_faded =
+        since > earlier + clear_rise && since > inquiry.verdict("link.weak").result.threshold;
+    if (has_faded && !is_known(usual)) usual = earlier;
+    return has_faded;
+  });
+  if (is_found) link.backdate("link.frame_loss", usual + clear_rise / 2, 1);
+}
+
 void add_link_signs(const Inquiry& inquiry, Dossier& link) {
   constexpr double long_silence = 10;
   const Scene& scene = inquiry.scene;
   const Verdict& loss = inquiry.verdict("link.loss");
   const bool is_received =
       loss.trace != nullptr && scene.history.contents[loss.trace->signal.origin.file]->is_tlog();
+  bool has_reacted = false;
   // Radios drop out for seconds on good flights, and PX4 flags every station that leaves.
   const bool is_found = link.add_rule("link.loss", [&](const Excursion& each) {
-    return highest_around(scene, "failsafe", each.span) > 0 ||
-           (is_received && each.peak >= long_silence);
+    if (is_received && is_pause_in_recording(scene, *loss.trace, each)) return false;
+    const bool is_in_failsafe = highest_around(scene, "failsafe", each.span) > 0;
+    has_reacted = has_reacted || is_in_failsafe;
+    return is_in_failsafe || (is_received && each.peak >= long_silence);
   });
   if (is_found) {  // A silence is measured when it ends.
     link.suspect.cause.onset -= Companion(scene.points("link.silence"), 0).at(link.onset());
   }
-  link.add_reports(Topic::link);
+  has_reacted = link.add_reports(Topic::link) || has_reacted;
+  const bool was_lost = link.is_open();
+  add_fading(inquiry, link);
+  if (!was_lost && link.is_open())
+    link.suspect.cause.summary = "The link to the ground station grew weak";
+  link.suspect.is_harmless = !has_reacted;
 
   const History& history = scene.history;
   if (loss.trace == nullptr || history.content().is_tlog() || !history.joined_end) return;
@@ -257,6 +300,7 @@ void suspect_power_and_link(const Inquiry& inquiry, Suspects& suspects) {
     suspect_ending(inquiry, power, link, suspects);
   }
   power.file(suspects);
+  if (link.suspect.is_harmless) link.object("The aircraft is not seen to have reacted to it");
   link.file(suspects);
 }
 

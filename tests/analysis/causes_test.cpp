@@ -90,6 +90,13 @@ TEST(Causes, ALinkThatWasAlwaysLossyIsNone) {
   EXPECT_EQ(causes_in(report), "");
 }
 
+TEST(Causes, AFadeFromWhichTheLinkRecoversIsNone) {
+  const Report report = report_of(
+      log_of(Dress::tlog, [](Moment& now) { now.frame_loss = now.is_faulty(10) ? 0.7 : 0; }));
+  EXPECT_EQ(rule_in(report, "link.weak").state, RuleState::triggered);
+  EXPECT_EQ(causes_in(report), "");
+}
+
 TEST(Causes, APauseInTheRecordingIsNoLostLink) {
   const auto causes_if = [](bool station_goes_on) {
     return causes_in(report_of(log_of(Dress::tlog, [&](Moment& now) {

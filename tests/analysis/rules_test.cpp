@@ -52,11 +52,12 @@ TEST(Rules, AHealthyFlightClearsThoseWithAPeriodicSignal) {
     return ids;
   };
   using testing::ElementsAre;
-  EXPECT_THAT(not_clear(Dress::tlog), ElementsAre("autopilot.report"));
-  EXPECT_THAT(not_clear(Dress::dataflash),
-              ElementsAre("link.loss", "link.weak", "failsafe.active", "autopilot.report"));
-  EXPECT_THAT(not_clear(Dress::ulog),
-              ElementsAre("compass.health", "battery.low", "link.weak", "autopilot.report"));
+  // The climb rate is logged at 5 Hz, which is too slow to rule out an impact.
+  EXPECT_THAT(not_clear(Dress::tlog), ElementsAre("crash.impact", "autopilot.report"));
+  EXPECT_THAT(not_clear(Dress::dataflash), ElementsAre("crash.impact", "link.loss", "link.weak",
+                                                       "failsafe.active", "autopilot.report"));
+  EXPECT_THAT(not_clear(Dress::ulog), ElementsAre("crash.impact", "compass.health", "battery.low",
+                                                  "link.weak", "autopilot.report"));
 }
 
 TEST(Rules, AFaultMustLastForTheHoldTime) {

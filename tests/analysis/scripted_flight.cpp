@@ -24,6 +24,11 @@ struct Cell {
 };
 using Cells = std::initializer_list<Cell>;
 
+template <class Value>
+void must(const Result<Value>& result) {
+  if (!result) throw std::logic_error(result.error().message);
+}
+
 double bit(bool flag) { return flag ? 1 : 0; }
 double latitude_of(const Moment& now) { return 47 + now.north / 111'195; }
 bool is_flying(const Moment& now) { return now.is_armed && now.is_in(14, 65.5); }
@@ -139,7 +144,7 @@ class DataflashScribe {
   DataflashScribe(std::string& out, const Staging& /*staging*/)
       : writer_(out), texts_(writer_.define({"MSG", "QZ", "TimeUS,Message"}).value()) {
     const auto parameters = writer_.define({"PARM", "QNf", "TimeUS,Name,Value"}).value();
-    writer_.write(texts_, {10'000'000, "ArduCopter V4.5.7 (2a3dc4b7)"}).value();
+    must(writer_.write(texts_, {10'000'000, "ArduCopter V4.5.7 (2a3dc4b7)"}));
     for (const auto& [name, value] : Cells{{"BATT_LOW_VOLT", 14},
                                            {"FRAME_CLASS", 1},
                                            {"LOG_DISARMED", 1},
@@ -147,7 +152,7 @@ class DataflashScribe {
                                            {"MOT_PWM_MAX", 2000},
                                            {"MOT_SPIN_MIN", 0.15},
                                            {"MOT_SPIN_MAX", 0.95}}) {
-      writer_.write(parameters, {10'000'000, name, value}).value();
+      must(writer_.write(parameters, {10'000'000, name, value}));
     }
   }
 
@@ -157,7 +162,7 @@ class DataflashScribe {
     if (now.is_armed != last_.is_armed) put("EV", {{"Id", now.is_armed ? 10.0 : 11}});
     if (is_flying(now) != is_flying(last_)) put("EV", {{"Id", is_flying(now) ? 28.0 : 18}});
     if (now.mode != last_.mode) put("MODE", {{"Mode", 1.0 * now.mode}});
-    if (!now.text.empty()) writer_.write(texts_, {time_, now.text}).value();
+    if (!now.text.empty()) must(writer_.write(texts_, {time_, now.text}));
     last_ = now;
     put("ATT", {{"DesRoll", now.target_roll}, {"Roll", now.roll}, {"DesPitch", 0}, {"Pitch", 0}});
     put("MAG",
@@ -195,7 +200,7 @@ class DataflashScribe {
     }
     std::vector<log::Value> values = {time_};
     for (const Cell& cell : cells) values.emplace_back(cell.value);
-    writer_.write(types_[name], values).value();
+    must(writer_.write(types_[name], values));
   }
 
   log::DataflashWriter writer_;
@@ -227,9 +232,9 @@ class UlogScribe {
         {"system_power", "float voltage5v_v;"},
         {"failsafe_flags", "bool manual_control_signal_lost;bool gcs_connection_lost;"}};
     for (const auto& [name, fields] : formats)
-      writer_.define(name, fmt::format("uint64_t timestamp;{}", fields)).value();
-    writer_.information("sys_name", "PX4").value();
-    writer_.parameter("MAV_TYPE", staging.mav_type).value();
+      must(writer_.define(name, fmt::format("uint64_t timestamp;{}", fields)));
+    must(writer_.information("sys_name", "PX4"));
+    must(writer_.parameter("MAV_TYPE", staging.mav_type));
     for (const auto& [name, fields] : formats) topics_[name] = writer_.subscribe(name).value();
   }
 
@@ -241,7 +246,7 @@ class UlogScribe {
       put(topic, {std::cos(roll / radian / 2), std::sin(roll / radian / 2), 0, 0});
     }
     put("vehicle_magnetometer", {0, 0, now.field / 1000});
-    if (!now.text.empty()) writer_.text(time_, 4, now.text).value();
+    if (!now.text.empty()) must(writer_.text(time_, 4, now.text));
     if (tick % 2 != 0) return;
     const auto share = [&](int motor) { return std::max(now.motors[motor] - 1150, 0.0) / 800; };
     put("vehicle_status",
@@ -264,7 +269,7 @@ class UlogScribe {
   void put(std::string_view topic, std::initializer_list<double> numbers) {
     std::vector<log::Value> values = {time_};
     values.insert(values.end(), numbers.begin(), numbers.end());
-    writer_.write(topics_.at(topic), values).value();
+    must(writer_.write(topics_.at(topic), values));
   }
 
   log::UlogWriter writer_;
@@ -325,10 +330,10 @@ std::string filtered(const std::string& bytes,
     return keep(record.type == nullptr ? "" : record.type->base_name(),
                 filter_time(record.time_us.value_or(0)));
   };
-  log::cut(input_of(bytes).reader, keep_record, [&](std::string_view piece) {
+  must(log::cut(input_of(bytes).reader, keep_record, [&](std::string_view piece) {
     rest += piece;
     return Result<>();
-  }).value();
+  }));
   return rest;
 }
 

@@ -1,0 +1,50 @@
+#include "analysis/delivery.hpp"
+
+#include <utility>
+
+namespace mavloom::analysis {
+namespace {
+
+constexpr wire::MessageId heartbeat_id = 0;
+constexpr wire::MessageId attitude_id = 30;
+constexpr std::int64_t max_countable_silence_us = 1'200'000;
+// A longer step is more likely a late frame, or a second numbering under the same address.
+constexpr unsigned max_countable_step = 128;
+
+class SequenceCount {
+ public:
+  void take(const log::Record& record, wire::Frame frame) {
+    const std::int64_t time_us = record.time_us.value_or(last_us_);
+    const unsigned step = static_cast<std::uint8_t>(frame.sequence() - last_sequence_);
+    const bool is_countable = total_.received > 0 && step > 0 && step <= max_countable_step;
+    if (is_countable) total_.lost += step - 1;
+    if (!is_countable || time_us - last_us_ > max_countable_silence_us) ++total_.doubts;
+    ++total_.received;
+    total_.offset = record.offset;
+    last_sequence_ = frame.sequence();
+    last_us_ = time_us;
+    if (frame.id() == heartbeat_id || frame.id() == attitude_id) marks.push_back(total_);
+  }
+
+  std::vector<Delivery> marks;
+
+ private:
+  Delivery total_;
+  std::uint8_t last_sequence_ = 0;
+  std::int64_t last_us_ = 0;
+};
+
+}  // namespace
+
+Deliveries count_deliveries(const log::Reader& reader) {
+  if (reader.format() != log::Format::tlog) return {};
+  std::map<wire::Address, SequenceCount> counts;
+  for (const log::Record& record : reader.records()) {
+    if (const auto frame = record.frame()) counts[frame->source()].take(record, *frame);
+  }
+  Deliveries all;
+  for (auto& [source, count] : counts) all.emplace(source, std::move(count.marks));
+  return all;
+}
+
+}  // namespace mavloom::analysis
