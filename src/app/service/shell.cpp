@@ -71,8 +71,9 @@ class ShellCommand final : public ServiceCommand {
       const bool is_quiet = loop.now() - last_activity >= from_seconds(quiet_s_);
       if ((keyboard && !is_reading_) || (has_answered && is_quiet)) loop.stop();
       if (has_answered || loop.now() < answer_by) return;
-      outcome = failed({base::to_text(session.peer().address) +
-                        " gives no output: its shell may be off, and ArduPilot has none"});
+      outcome = failed(
+          {base::to_text(session.peer().address) +
+           " gives no output: the line may be lost or its shell off, and ArduPilot has none"});
       loop.stop();
     });
     loop.run();
