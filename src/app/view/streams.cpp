@@ -95,13 +95,14 @@ std::string preview_of(const log::Table& table, std::size_t row) {
 std::vector<Point> Stream::points(const log::Column& column) const {
   const log::Field& field = *column.element.field;
   const double multiplier = field.unit.empty() ? 1 : field.multiplier;
-  const std::optional<double> invalid =
-      field.definition != nullptr ? field.definition->invalid : std::nullopt;
+  const double none = std::nan("");
+  const double invalid =
+      field.definition != nullptr ? field.definition->invalid.value_or(none) : none;
   std::vector<Point> all;
   all.reserve(ticks.size());
   for (const auto [time, row] : ticks) {
     const double value = column[row];
-    all.push_back({time, value == invalid ? std::nan("") : value * multiplier, table->offsets[row],
+    all.push_back({time, value == invalid ? none : value * multiplier, table->offsets[row],
                    table->lengths[row]});
   }
   return all;
