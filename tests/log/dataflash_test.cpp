@@ -180,6 +180,10 @@ std::string as_utf16(std::string_view text, bool is_big_endian) {
   return wide;
 }
 
+std::string with_decimal_commas(const std::string& text) {
+  return replaced(replaced(text, "-1.25", "-1,25"), "2.50", "2,50");
+}
+
 TEST(DataflashText, ReadsTheSameHoweverItWasSaved) {
   const std::string bare = replaced(
       replaced(replaced(text_log, ", ", ","), "Low,very", "Low, very"), "[1,-2,3]", "[1 -2 3]");
@@ -189,7 +193,9 @@ TEST(DataflashText, ReadsTheSameHoweverItWasSaved) {
         replaced(text_log, "\n", "\r\n"), replaced(text_log, "\n", "\r"),
         replaced(text_log, "\n", " \n\n"), text_log.substr(0, text_log.size() - 1),
         replaced(text_log, "Low, very low", "\"Low, very low\""), "\xEF\xBB\xBF" + text_log,
-        as_utf16(text_log, false), as_utf16(text_log, true)}) {
+        as_utf16(text_log, false), as_utf16(text_log, true), with_decimal_commas(text_log),
+        with_decimal_commas(semicolons),
+        replaced(replaced(bare, ",", ",\xC2\xA0"), "Low,\xC2\xA0", "Low,")}) {
     SCOPED_TRACE(content);
     const Reading log(content);
     EXPECT_THAT(log.damage, IsEmpty());
@@ -219,6 +225,17 @@ TEST(DataflashText, ReportsEachKindOfBrokenLine) {
   EXPECT_EQ(log.of_type("ATT").size(), 6);
   EXPECT_THAT(each(log.damage, &Damage::cause),
               ElementsAre(cut_record, noise, cut_record, cut_record, zeros, cut_record));
+}
+
+TEST(DataflashText, ACommaIsDecimalOnlyWhereItCanBeNothingElse) {
+  const Reading log(text_log + "ATT, 1200, 1,5\n" + "ATT,1300,1,5,2,25\n" + "ATT,1400,1.5,2,7\n");
+  const auto attitudes = log.of_type("ATT");
+  ASSERT_EQ(attitudes.size(), 4);
+  EXPECT_EQ(number_in(attitudes[2], "Roll"), 1);
+  EXPECT_EQ(number_in(attitudes[2], "Yaw"), 5);
+  EXPECT_EQ(number_in(attitudes[3], "Roll"), 1.5);
+  ASSERT_EQ(log.damage.size(), 1);
+  EXPECT_EQ(log.damage[0].offset, attitudes[2].range().end());
 }
 
 TEST(DataflashText, ALogWithoutBootTimeRunsOnGpsTime) {

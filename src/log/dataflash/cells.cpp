@@ -2,16 +2,29 @@
 
 #include <algorithm>
 #include <charconv>
+#include <string>
 
 namespace mavloom::log {
 namespace {
 
+constexpr std::string_view no_break_space = "\xC2\xA0";  // As in text copied from a web page.
+
 // An empty result still points into `text`, as positions are taken from it.
 std::string_view without_blanks(std::string_view text) {
   const auto is_blank = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
-  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
-  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && (is_blank(text.back()) || text.ends_with(no_break_space))) {
+    text.remove_suffix(is_blank(text.back()) ? 1 : no_break_space.size());
+  }
+  while (!text.empty() && (is_blank(text.front()) || text.starts_with(no_break_space))) {
+    text.remove_prefix(is_blank(text.front()) ? 1 : no_break_space.size());
+  }
   return text;
+}
+
+std::size_t count_spaced_commas(std::string_view text) {
+  std::size_t count = 0;
+  for (std::size_t at = 0; (at = text.find(", ", at)) != std::string_view::npos; ++at) ++count;
+  return count;
 }
 
 template <class Number>
@@ -21,6 +34,14 @@ std::optional<Number> parse_whole(std::string_view text) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
   return number;
+}
+
+std::optional<double> parse_real(std::string_view text) {
+  if (const auto real = parse_whole<double>(text)) return real;
+  if (std::ranges::count(text, ',') != 1) return std::nullopt;
+  std::string with_point(text);
+  std::ranges::replace(with_point, ',', '.');
+  return parse_whole<double>(with_point);
 }
 
 // Of "[1, 2, 3]" or "[1 2 3]".
@@ -36,7 +57,7 @@ std::string_view element_of(std::string_view list, std::size_t index) {
 
 }  // namespace
 
-Cells::Cells(std::string_view payload) : rest_(payload) {
+Cells::Cells(std::string_view payload) : payload_(payload), rest_(payload) {
   while (rest_.ends_with('\n') || rest_.ends_with('\r')) rest_.remove_suffix(1);
 }
 
@@ -54,6 +75,13 @@ std::optional<std::string_view> Cells::next(const RecordType& type, std::size_t 
       is_enclosed ? rest_.find(opening == '"' ? '"' : ']', first + 1) : std::string_view::npos;
   const bool is_closed = closing != std::string_view::npos;
   std::size_t end = std::min(rest_.find(separator, is_closed ? closing : first), rest_.size());
+  // Where a comma and a space part all values, a comma before a digit is a decimal one.
+  const bool is_before_digit =
+      end + 1 < rest_.size() && rest_[end + 1] >= '0' && rest_[end + 1] <= '9';
+  if (is_before_digit && first > 1 && separator == ',' && !is_closed && is_real(field) &&
+      count_spaced_commas(payload_) >= type.fields.size()) {
+    end = std::min(rest_.find(separator, end + 1), rest_.size());
+  }
   if (field.is_text() && index + 1 == type.fields.size()) {
     // Text keeps its own separators, but not the empty cells that a spreadsheet pads a row with.
     const std::size_t last = rest_.find_last_not_of(separator);
@@ -88,8 +116,8 @@ void split_cells(const RecordType& type, std::string_view payload,
 Value parse_cell(const Field& field, std::string_view cell, std::size_t index) {
   if (field.is_text()) return cell;
   if (field.is_array) cell = element_of(cell, index);
-  if (field.type >= FieldType::float16 || field.divisor != 1) {
-    if (const auto real = parse_whole<double>(cell)) return *real;
+  if (is_real(field)) {
+    if (const auto real = parse_real(cell)) return *real;
     return cell;
   }
   if (const auto whole = parse_whole<std::int64_t>(cell)) return *whole;

@@ -9,6 +9,11 @@
 
 namespace mavloom::log {
 
+/// Whether its values may have a fraction.
+inline bool is_real(const Field& field) {
+  return field.type >= FieldType::float16 || field.divisor != 1;
+}
+
 /// Walks the values of a text log's line. `payload` begins at the separator after the type's name.
 class Cells {
  public:
@@ -21,6 +26,7 @@ class Cells {
   bool has_more() const;
 
  private:
+  std::string_view payload_;
   std::string_view rest_;  // From a separator on.
 };
 

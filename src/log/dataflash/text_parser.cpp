@@ -24,7 +24,8 @@ std::string narrowed(wire::Bytes file) {
   std::string text(file.size() / 2, ' ');
   for (std::size_t i = 1; i < text.size(); ++i) {
     const bool is_ascii = file[2 * i + 1 - low] == 0 && file[2 * i + low] < 0x80;
-    text[i] = is_ascii ? static_cast<char>(file[2 * i + low]) : '?';
+    const bool is_no_break_space = file[2 * i + 1 - low] == 0 && file[2 * i + low] == 0xA0;
+    text[i] = is_ascii ? static_cast<char>(file[2 * i + low]) : is_no_break_space ? ' ' : '?';
   }
   return text;
 }
@@ -112,7 +113,7 @@ bool is_definition(const Line& line) {
   if (line.name != "FMT" || line.payload.size() > max_line_size) return false;
   const auto cells = base::split(line.payload, line.payload.empty() ? ',' : line.payload[0]);
   return cells.size() > 5 && cells[1].find_first_of("0123456789") != std::string_view::npos &&
-         cells[1].find_first_not_of("0123456789 \"") == std::string_view::npos;
+         cells[1].find_first_not_of("0123456789 \"\xC2\xA0") == std::string_view::npos;
 }
 
 // Whether a line has a value for each field. More are let pass only if the others are in order.
@@ -125,6 +126,10 @@ bool fits(const Line& line, const Layout& layout) {
     if (!cell || (!layout.fields[i].is_text() && is_garbled(*cell))) return false;
   }
   if (!cells.has_more()) return true;
+  // Between bare commas, decimal commas would shift every value after them.
+  const bool may_be_shifted = line.payload.starts_with(',') && !line.payload.starts_with(", ") &&
+                              line.payload.find('.') == std::string_view::npos;
+  if (may_be_shifted && std::ranges::any_of(layout.fields, is_real)) return false;
   return std::none_of(layout.fields.begin(), layout.fields.end(), [&](const Field& field) {
     const Value value = parse_cell(field, find_cell(layout, line.payload, field), 0);
     return field.type != FieldType::uint8 && !field.is_text() && value.is_text();
@@ -208,7 +213,7 @@ class TextParser final : public Parser {
     Definition definition = definition_in({.type = shared_->fmt, .payload = as_bytes(payload)});
     std::string labels(definition.labels);
     std::replace(labels.begin(), labels.end(), payload[0], ',');
-    std::erase(labels, '"');
+    std::erase_if(labels, [](char c) { return c == '"' || c == '\xC2' || c == '\xA0'; });
     definition.labels = labels;
     definition.length = std::max(definition.length, header_size);
     if (definition.name == "FMT") return {definition.id, shared_->fmt};
