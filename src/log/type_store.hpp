@@ -19,6 +19,8 @@ struct Layout : RecordType {
   bool is_special = false;
   /// The shortest payload that is whole.
   std::size_t min_size = 0;
+  /// In a ULog: without the padding at the end of the outermost format, as PX4 writes it.
+  std::size_t written_size = 0;
 };
 
 /// The types of one log, shared by all passes over it.

@@ -88,6 +88,16 @@ TEST(UlogWriter, WritesTheBytesThatPx4Would) {
                      ulog_message('L', '4', std::uint64_t{8}, "careful"));
 }
 
+TEST(UlogWriter, LeavesOutOnlyTheOutermostPaddingAtTheEnd) {
+  std::string out;
+  UlogWriter writer(out, 0);
+  or_throw(writer.define("outer", "uint64_t timestamp;inner in;uint8_t[4] _padding0;"));
+  or_throw(writer.define("inner", "int16_t v;uint8_t[2] _padding0;"));
+  or_throw(writer.write(or_throw(writer.subscribe("outer")), {7, 2}));
+  EXPECT_TRUE(out.ends_with(ulog_message('D', std::uint16_t{0}, std::uint64_t{7}, 2)));
+  EXPECT_EQ(Reading(out).records.size(), 1);
+}
+
 TEST(UlogWriter, AddsSyncMessagesAndKeepsTheFormatsRules) {
   std::string out;
   UlogWriter writer(out, 0);

@@ -12,6 +12,7 @@ struct Formats::Flattening {
   std::vector<Field> fields;
   std::size_t size = 0;
   std::size_t unpadded_size = 0;
+  std::size_t written_size = 0;
 };
 
 bool Formats::add(std::string_view text) {
@@ -49,6 +50,7 @@ bool Formats::flatten(std::string_view name, const std::string& prefix, std::siz
       }
       const auto offset = static_cast<std::uint32_t>(out.size);
       out.size += size_of(*type);
+      if (!is_padding || depth > 0) out.written_size = out.size;
       if (is_padding) continue;
       out.fields.push_back({.name = std::move(path), .type = *type, .offset = offset});
       out.unpadded_size = out.size;
@@ -72,6 +74,7 @@ const Layout* Formats::layout_for(std::string_view name, std::uint8_t multi_id,
   layout->fields = std::move(flat.fields);
   layout->size = flat.size;
   layout->min_size = flat.unpadded_size;
+  layout->written_size = flat.written_size;
   const Field* time = layout->field("timestamp");
   if (time != nullptr && time->type == FieldType::uint64) layout->time_field = time;
   layout->is_special = (name == "vehicle_gps_position" || name == "sensor_gps") &&

@@ -133,7 +133,8 @@ Result<> UlogWriter::write(Topic topic, std::span<const Value> values) {
     state.put('S', ulog::sync_bytes);
     state.since_sync = 0;
   }
-  state.put('D', bytes_of(id) + *payload);
+  // pyulog takes data that has its last padding for corrupt.
+  state.put('D', bytes_of(id).append(*payload, 0, state.topics[id]->written_size));
   return {};
 }
 
