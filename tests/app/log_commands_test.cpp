@@ -183,6 +183,14 @@ TEST_F(LogCommands, TextFromAVehicleStaysText) {
                                 "\n"));
 }
 
+TEST_F(LogCommands, InfinityIsANumberInCsvAndAWordInJson) {
+  const std::string path =
+      folder.write("limits.log", "FMT, 1, 15, LIM, fff, A,B,C\nLIM, inf, -inf, -nan\n");
+  EXPECT_THAT(output_of({"dump", path, "--format", "csv", "--types", "LIM"}),
+              testing::EndsWith(",1e999,-1e999,nan\n"));
+  EXPECT_EQ(dumped({path}).back()["fields"], json::parse(R"({"A":"inf","B":"-inf","C":"nan"})"));
+}
+
 TEST_F(LogCommands, ACsvOfSeveralTypesAndFilesIsRectangular) {
   const std::string out =
       output_of({"dump", flight, flight, "--format", "csv", "--types", "ATT,POS"});

@@ -34,8 +34,9 @@ void append_csv_text(std::string& out, std::string_view text) {
 
 [[gnu::noinline]] void put_not_finite(TextSink& sink, double number, ValueStyle style) {
   const std::string_view quote = style == ValueStyle::json ? "\"" : "";
-  const std::string_view infinity = number < 0 ? "-inf" : "inf";
-  sink.put(quote).put(std::isnan(number) ? "nan" : infinity).put(quote);
+  // DuckDB takes "inf" for a date, and a spreadsheet "-inf" for a formula.
+  const std::string_view infinity = style == ValueStyle::csv ? "1e999" : "inf";
+  sink.put(quote).put(number < 0 ? "-" : "").put(std::isnan(number) ? "nan" : infinity).put(quote);
 }
 
 }  // namespace
