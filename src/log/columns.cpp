@@ -22,21 +22,29 @@ class NoteMemory {
  public:
   // Null if memory runs out.
   RowNote* take_block() {
-    if (used_ == chunk_notes) {
+    if (used_ + stride > chunk_notes) {
       chunks_.push_back(allocate_pages(chunk_notes * sizeof(RowNote)));
       if (!chunks_.back()) return nullptr;
       used_ = 0;
     }
-    used_ += TableBuilder::block_rows;
-    return reinterpret_cast<RowNote*>(chunks_.back().get()) + (used_ - TableBuilder::block_rows);
+    used_ += stride;
+    return reinterpret_cast<RowNote*>(chunks_.back().get()) + (used_ - stride);
   }
 
  private:
   static constexpr std::size_t chunk_notes = std::size_t{1} << 22U;
+  // A cache line more than a block, or types of the same rate would all write to one cache set.
+  static constexpr std::size_t stride = TableBuilder::block_rows + 4;
 
   std::vector<std::shared_ptr<std::uint8_t>> chunks_;
   std::size_t used_ = chunk_notes;
 };
+
+void prefetch_all(std::span<const std::byte> bytes) {
+  constexpr std::size_t cache_line = 64;
+  for (std::size_t at = 0; at < bytes.size(); at += cache_line)
+    __builtin_prefetch(&bytes[at], 0, 2);
+}
 
 // Whether `name` is `whole`, or a part of it: "q" of "q[0]", or "esc[1]" of "esc[1].rpm".
 bool names_part_of(std::string_view name, std::string_view whole) {
@@ -90,7 +98,10 @@ class TableReader {
     }
 
     std::vector<std::uint8_t> scratch;
-    for (const Block& block : blocks_) block.builder->transpose(block.rows, source_.bytes, scratch);
+    for (std::size_t i = 0; i < blocks_.size(); ++i) {
+      if (i + 1 < blocks_.size()) prefetch_all(std::as_bytes(blocks_[i + 1].rows));
+      blocks_[i].builder->transpose(blocks_[i].rows, source_.bytes, scratch);
+    }
     std::vector<Table> tables;
     tables.reserve(builders_.size());
     for (TableBuilder* builder : builders_) tables.push_back(builder->finish());

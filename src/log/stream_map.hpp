@@ -44,8 +44,16 @@ class StreamMap {
     const RecordType& type = *record.type;
     const std::uint64_t sender =
         record.source ? record.source->system << 8U | record.source->component : 0;
-    return {(type.index + 1) << 40U | sender,
-            type.instance_field != nullptr ? record.instance() : 0};
+    return {(type.index + 1) << 40U | sender, instance_of(record)};
+  }
+
+  // Nearly every instance is one byte, which is not worth a call.
+  [[gnu::always_inline]] static std::uint64_t instance_of(const Record& record) {
+    const Field* field = record.type->instance_field;
+    if (field == nullptr) return 0;
+    const bool is_byte = field->type == FieldType::uint8 && field->offset < record.payload.size() &&
+                         record.type->encoding == RecordType::Encoding::binary;
+    return is_byte ? record.payload[field->offset] : record.instance();
   }
 
   [[gnu::noinline]] State* find_uncached(Key key, Slot& slot) {

@@ -53,6 +53,8 @@ class TableBuilder {
     if (record.epoch != epoch_ || is_text_) [[unlikely]]
       note_more(record);
     std::construct_at(next_++, record, is_text_);
+    // Too many tables are filled in turn for the processor to follow each.
+    __builtin_prefetch(next_ + std::min<std::ptrdiff_t>(block_end_ - next_, 4), 1);
   }
 
   /// These hold once the last block has been swapped out.

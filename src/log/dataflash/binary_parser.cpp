@@ -83,15 +83,16 @@ class BinaryParser final : public Parser {
     if (at + header_size > file_.size() || !has_marker(at)) return nullptr;
     const std::uint8_t id = file_[at + 2];
     if (by_id_[id] == nullptr) {
-      search_definitions();
+      search_definition(id);
       if (shared_->first_in_file[id] != nullptr) set_type(id, shared_->first_in_file[id]);
     }
     return by_id_[id];
   }
 
-  void search_definitions() {
+  // It is mostly just ahead, as ArduPilot defines a type when it first writes one.
+  void search_definition(std::uint8_t id) {
     std::size_t& at = shared_->searched;
-    while (at + fmt_definition.length <= file_.size()) {
+    while (shared_->first_in_file[id] == nullptr && at + fmt_definition.length <= file_.size()) {
       at = find_definition(file_, at);
       if (at + fmt_definition.length > file_.size()) break;
       const Definition definition = definition_at(&file_[at++]);

@@ -197,12 +197,14 @@ class TextParser final : public Parser {
     if (!is_identifier(line.name) || !is_separator(line.payload.empty() ? ' ' : line.payload[0])) {
       return nullptr;
     }
-    for (std::size_t& at = shared_->searched; at < text_.size();) {
+    bool is_found = shared_->first_in_file.contains(line.name);
+    for (std::size_t& at = shared_->searched; !is_found && at < text_.size();) {
       const Line later = line_at(text_, at);
       at = std::max(later.end, at + 1);
       if (!is_definition(later)) continue;
       if (Layout* layout = layout_defined_by(later.payload).second) {
         shared_->first_in_file.emplace(layout->name, layout);
+        is_found = layout->name == line.name;
       }
     }
     const auto found = shared_->first_in_file.find(line.name);
