@@ -190,9 +190,10 @@ std::optional<Step> judge_step(Seconds before, Seconds after, double size, const
   const double agreement = std::min(mean_over(after, is_high), 1 - mean_over(before, is_high));
   const double at_once = mean_over(after.first(3), measure) - mean_over(before.last(3), measure);
   if (agreement < 0.85 || !is_high(after[0]) || is_high(before.back())) return std::nullopt;
+  // A turn at a waypoint takes up two seconds in twenty.
   return Step{{after.front().time, after.back().time + 1},
               size,
-              agreement >= 0.94 && at_once > 0.7 * (high - low)};
+              agreement >= 0.89 && at_once > 0.7 * (high - low)};
 }
 
 std::optional<Step> motor_step(Seconds before, Seconds after) {

@@ -40,10 +40,16 @@ void suspect_thrust(const Inquiry& inquiry, Suspects& suspects) {
 
 void suspect_vibration(const Inquiry& inquiry, Suspects& suspects) {
   Dossier dossier(inquiry, CauseKind::vibration, "Vibration was too high for the accelerometers");
-  // PX4's lower level is a warning, which many sound aircraft reach.
+  // PX4's lower level is a warning, which many sound aircraft reach, but not all of a sudden.
   const bool is_px4 = inquiry.scene.history.session.autopilot == Autopilot::px4;
   const bool is_severe = dossier.add_rule("vibration.severe");
-  if (!is_px4 || is_severe) dossier.add_rule("vibration.high");
+  dossier.add_rule("vibration.high", [&](const Excursion& each) {
+    if (!is_px4 || is_severe) return true;
+    const Points all = within(inquiry.scene.points("vibration"), inquiry.scene.aloft());
+    return each.span.begin > inquiry.scene.aloft().begin + 10 &&
+           median_of(within(all, {each.span.begin, forever})) >
+               3 * median_of(within(all, {-forever, each.span.begin}));
+  });
   dossier.add_rule("vibration.clipping");
   dossier.add_reports(Topic::vibration);
   dossier.backdate("vibration", 0.8 * *inquiry.verdict("vibration.high").result.threshold, 1);

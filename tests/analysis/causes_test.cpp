@@ -1,5 +1,8 @@
 #include <gmock/gmock.h>
 
+#include <cmath>
+#include <numbers>
+
 #include "faults.hpp"
 
 namespace mavloom::analysis {
@@ -116,6 +119,45 @@ TEST(Causes, OffsetWeightAndTwistedMountsBlameNoMotor) {
     EXPECT_EQ(rule_in(report, "motor.imbalance").state, RuleState::triggered);
     EXPECT_EQ(causes_in(report), "");
   }
+}
+
+// What a mixer commands when one of `count` motors, evenly spaced and turning alternately, loses a
+// share of its thrust.
+Script weaken(int weak, int count, double loss) {
+  return [=](Moment& now) {
+    if (now.time < fault_time || now.throttle == 0) return;
+    constexpr double hover = 0.28;
+    const double lost = loss * hover / (1 - 4 * loss / count);
+    for (int motor = 0; motor < count; ++motor) {
+      const int apart = motor + 1 - weak;
+      const double part =
+          1 + 2 * std::cos(2 * std::numbers::pi * apart / count) + (apart % 2 == 0 ? 1 : -1);
+      const double thrust = hover + lost * part / count;
+      const double share = (std::sqrt(0.35 * 0.35 + 4 * 0.65 * std::max(thrust, 0.0)) - 0.35) / 1.3;
+      now.motors[motor] = std::round(1150 + 800 * std::min(share, 1.0));
+    }
+  };
+}
+
+TEST(Causes, NameTheMotorOfAHexacopterOrOctocopterThatFliesOn) {
+  for (const auto& [dress, count, motor, loss] : {std::tuple(Dress::tlog, 6, 5, 1.0),
+                                                  {Dress::dataflash, 6, 6, 0.3},
+                                                  {Dress::dataflash, 8, 7, 1.0},
+                                                  {Dress::ulog, 8, 2, 0.4}}) {
+    const Report report =
+        report_of(log_of(dress, weaken(motor, count, loss), {.mav_type = count == 6 ? 13 : 14}));
+    ASSERT_EQ(causes_in(report), "motor " + std::to_string(motor));
+    EXPECT_NEAR(report.causes[0].onset, fault_time, 1);
+  }
+}
+
+TEST(Causes, PX4sWarningLevelOfVibrationCountsOnlyIfItComesInFlight) {
+  const auto causes_from = [](double start) {
+    return causes_in(report_of(
+        log_of(Dress::ulog, [=](Moment& now) { now.vibration = now.time >= start ? 1.3 : 0.2; })));
+  };
+  EXPECT_EQ(causes_from(fault_time), "vibration");
+  EXPECT_EQ(causes_from(14), "");
 }
 
 TEST(Causes, ACrashWithNoSignBeforeItIsUnknown) {

@@ -63,9 +63,9 @@ TEST_F(AnalyzeCommand, VerifiesItsOwnReportAndNoAlteredOne) {
 TEST_F(AnalyzeCommand, VerifiesNoAlteredLog) {
   const nlohmann::json report = json_of({crash_});
   const nlohmann::json& quoted = report.at("causes").at(0).at("evidence").at(0);
+  constexpr std::size_t last_byte_of_c4 = 3 + 8 + 4 * 8 - 1;
   std::string bytes = test::read_text(crash_);
-  bytes.at(quoted.at("offset").get<std::size_t>() + quoted.at("length").get<std::size_t>() - 2) ^=
-      1;
+  bytes.at(quoted.at("offset").get<std::size_t>() + last_byte_of_c4) ^= 1;
   const test::Finished finished = verify_against(report, folder_.write("other.bin", bytes));
   EXPECT_EQ(finished.status, 1);
   EXPECT_THAT(finished.out, says("SHA-256 differs"));

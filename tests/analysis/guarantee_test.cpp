@@ -60,7 +60,7 @@ class Spoiler {
   std::map<std::string_view, Type> types_;
 };
 
-// MAVLOOM_ROUNDS=100 searches longer.
+// MAVLOOM_ROUNDS=100 searches longer, in every format and every recording.
 void expect_guarantee(const std::string& bytes, double onset, std::uint32_t first_seed,
                       std::uint32_t cases) {
   const char* rounds = std::getenv("MAVLOOM_ROUNDS");
@@ -83,10 +83,12 @@ class Guarantee : public testing::TestWithParam<std::size_t> {};
 
 TEST_P(Guarantee, LostRecordsNeverClearARule) {
   const ScriptedFault& fault = scripted_faults()[GetParam()];
-  auto seed = static_cast<std::uint32_t>(6002 * GetParam());
+  const auto seed = static_cast<std::uint32_t>(6003 * GetParam());
   for (const Dress dress : all_dresses) {
-    if (dress == Dress::tlog || !fault.is_only_in_tlogs)
-      expect_guarantee(log_of(dress, fault.script), fault_time, seed += 2, 2);
+    const bool has_turn =
+        dress == all_dresses[GetParam() % 3] || std::getenv("MAVLOOM_ROUNDS") != nullptr;
+    if (fault.is_only_in_tlogs ? dress == Dress::tlog : has_turn)
+      expect_guarantee(log_of(dress, fault.script), fault_time, seed, 3);
   }
 }
 

@@ -87,7 +87,11 @@ class TlogScribe {
     send("SERVO_OUTPUT_RAW", {{"servo1_raw", now.motors[0]},
                               {"servo2_raw", now.motors[1]},
                               {"servo3_raw", now.motors[2]},
-                              {"servo4_raw", now.motors[3]}});
+                              {"servo4_raw", now.motors[3]},
+                              {"servo5_raw", now.motors[4]},
+                              {"servo6_raw", now.motors[5]},
+                              {"servo7_raw", now.motors[6]},
+                              {"servo8_raw", now.motors[7]}});
     send("VIBRATION", {{"vibration_z", 30 * now.vibration}, {"clipping_0", std::round(now.clips)}});
     send("EKF_STATUS_REPORT", {{"velocity_variance", now.velocity_ratio},
                                {"pos_horiz_variance", now.position_ratio},
@@ -141,12 +145,12 @@ std::uint64_t microseconds_of(const Moment& now) { return std::llround(now.time 
 
 class DataflashScribe {
  public:
-  DataflashScribe(std::string& out, const Staging& /*staging*/)
+  DataflashScribe(std::string& out, const Staging& staging)
       : writer_(out), texts_(writer_.define({"MSG", "QZ", "TimeUS,Message"}).value()) {
     const auto parameters = writer_.define({"PARM", "QNf", "TimeUS,Name,Value"}).value();
     must(writer_.write(texts_, {10'000'000, "ArduCopter V4.5.7 (2a3dc4b7)"}));
     for (const auto& [name, value] : Cells{{"BATT_LOW_VOLT", 14},
-                                           {"FRAME_CLASS", 1},
+                                           {"FRAME_CLASS", std::max(staging.mav_type - 11.0, 1.0)},
                                            {"LOG_DISARMED", 1},
                                            {"MOT_PWM_MIN", 1000},
                                            {"MOT_PWM_MAX", 2000},
@@ -172,7 +176,11 @@ class DataflashScribe {
     put("RCOU", {{"C1", now.motors[0]},
                  {"C2", now.motors[1]},
                  {"C3", now.motors[2]},
-                 {"C4", now.motors[3]}});
+                 {"C4", now.motors[3]},
+                 {"C5", now.motors[4]},
+                 {"C6", now.motors[5]},
+                 {"C7", now.motors[6]},
+                 {"C8", now.motors[7]}});
     put("VIBE", {{"VibeX", 1}, {"VibeY", 1}, {"VibeZ", 30 * now.vibration}, {"Clip", now.clips}});
     put("XKF4", {{"SV", now.velocity_ratio},
                  {"SP", now.position_ratio},
@@ -221,7 +229,7 @@ class UlogScribe {
         {"vehicle_land_detected", "bool landed;"},
         {"vehicle_local_position", "float z;float vz;"},
         {"vehicle_thrust_setpoint", "float[3] xyz;"},
-        {"actuator_motors", "float[4] control;"},
+        {"actuator_motors", "float[8] control;"},
         {"vehicle_imu_status", "float accel_vibration_metric;uint32_t[3] accel_clipping;"},
         {"estimator_status",
          "float vel_test_ratio;float pos_test_ratio;float hgt_test_ratio;float hdg_test_ratio;"},
@@ -254,7 +262,8 @@ class UlogScribe {
     put("vehicle_land_detected", {bit(!is_flying(now))});
     put("vehicle_local_position", {-now.height, -now.climb});
     put("vehicle_thrust_setpoint", {0, 0, -now.throttle / 100});
-    put("actuator_motors", {share(0), share(1), share(2), share(3)});
+    put("actuator_motors",
+        {share(0), share(1), share(2), share(3), share(4), share(5), share(6), share(7)});
     put("vehicle_imu_status", {4.905 * now.vibration, 0, 0, now.clips});
     put("estimator_status",
         {now.velocity_ratio, now.position_ratio, now.height_ratio, now.compass_ratio});

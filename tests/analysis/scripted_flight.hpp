@@ -28,7 +28,7 @@ struct Moment {
   double roll = 0;
   double target_roll = 0;
   double throttle = 0;
-  std::array<double, 4> motors{1000, 1000, 1000, 1000};
+  std::array<double, 8> motors{1000, 1000, 1000, 1000, 1000, 1000, 1000, 1000};
   double vibration = 0.1;  ///< As a share of the autopilot's level for "high".
   double clips = 0;
   double velocity_ratio = 0.05;
@@ -67,7 +67,7 @@ enum class Dress { tlog, dataflash, ulog };
 inline constexpr Dress all_dresses[] = {Dress::tlog, Dress::dataflash, Dress::ulog};
 
 struct Staging {
-  int mav_type = 2;
+  int mav_type = 2;  ///< Also 13 and 14, with six and eight motors.
   int system = 1;
   double later_by = 0;  ///< Seconds on the receiver's clock.
 };
