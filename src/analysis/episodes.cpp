@@ -103,20 +103,21 @@ class EpisodeBuilder {
 
   // Each run of the throttle, until it has idled for 3 s.
   void infer_flight() {
-    std::optional<Span> run;
+    const Point* first = nullptr;
     const Point* idle_since = nullptr;
     for (const Point& point : throttle_) {
       if (is_above_idle(point.value)) {
-        if (!run) run = Span{point.time, episode_.watched.end};
+        if (first == nullptr) first = &point;
         idle_since = nullptr;
-      } else if (run && is_known(point.value)) {
+      } else if (first != nullptr && is_known(point.value)) {
         if (idle_since == nullptr) idle_since = &point;
         if (point.time - idle_since->time < 3) continue;
-        add_if_it_rose({run->begin, idle_since->time});
-        run.reset();
+        add_if_it_rose({first->time, idle_since->time});
+        first = nullptr;
       }
     }
-    if (run) add_if_it_rose({run->begin, idle_since != nullptr ? idle_since->time : run->end});
+    if (first == nullptr) return;
+    add_if_it_rose({first->time, idle_since != nullptr ? idle_since->time : episode_.watched.end});
   }
 
   void add_if_it_rose(Span run) {
