@@ -94,6 +94,16 @@ void derive_ending(Scene& scene) {
       highest_of(within(scene.logged("throttle"), {end - 1.5, end})) >= 2 * idle_throttle;
   mark_height_at(scene, "disarm.height", scene.aloft().end,
                  episode.is_disarmed && is_up_at_end && had_power);
+  // Lost records can hide the disarming, or the throttle before it, but not the way down.
+  const Point* powered = last_where(within(scene.logged("throttle"), episode.watched),
+                                    [](double throttle) { return throttle >= idle_throttle; });
+  const Span unpowered{powered != nullptr ? powered->time : episode.watched.begin, end};
+  if (const auto disarm = scene.traces.find("disarm.height");
+      disarm != scene.traces.end() && episode.end_is_seen &&
+      highest_of(within(scene.logged("height"), unpowered)) >
+          episode.ground_level + max_ground_height) {
+    disarm->second.cannot_clear = "it was still in the air when its throttle was last seen";
+  }
 
   // A plane that has stopped on higher ground is not flying.
   const bool has_stopped = !history.is_rotorcraft() && history.signal("flying") == nullptr &&

@@ -79,12 +79,15 @@ const log::Column* output_column(const log::Table& table, int output) {
   return nullptr;
 }
 
-double range_of(const log::Column* column) {
+// Over one stretch's rows of the column's table.
+double range_of(const log::Column* column, std::span<const Row> rows) {
+  if (column == nullptr) return 0;
   double lowest = forever;
   double highest = -forever;
-  for (std::size_t row = 0; column != nullptr && row < column->rows; ++row) {
-    lowest = std::fmin(lowest, (*column)[row]);
-    highest = std::fmax(highest, (*column)[row]);
+  for (const Row& row : rows) {
+    const double value = (*column)[row.index];
+    lowest = std::min(lowest, value);
+    highest = std::max(highest, value);
   }
   return std::max(highest - lowest, 0.0);
 }
@@ -94,9 +97,10 @@ const log::Table* motor_table(const Stretch& stretch) {
   for (const std::string_view message :
        {"SERVO_OUTPUT_RAW", "RCOU", "actuator_motors", "actuator_outputs"}) {
     for (const log::Table* table : stretch.tables(message)) {
+      const std::vector<Row> rows = stretch.rows(*table);
       int moving = 0;
       for (int output = 1; output <= max_outputs && moving < 4; ++output) {
-        moving += range_of(output_column(*table, output)) > 0 ? 1 : 0;
+        moving += range_of(output_column(*table, output), rows) > 0 ? 1 : 0;
       }
       if (moving == 4) return table;
     }
@@ -105,10 +109,10 @@ const log::Table* motor_table(const Stretch& stretch) {
 }
 
 // Motors come in pairs, and sweep about the same range.
-int count_motors(const log::Table& table) {
-  const double usual = range_of(output_column(table, 1));
+int count_motors(const log::Table& table, std::span<const Row> rows) {
+  const double usual = range_of(output_column(table, 1), rows);
   int count = 0;
-  while (count < max_motors && range_of(output_column(table, count + 1)) > usual / 2) ++count;
+  while (count < max_motors && range_of(output_column(table, count + 1), rows) > usual / 2) ++count;
   return count < 4 ? 0 : count - count % 2;
 }
 
@@ -185,18 +189,18 @@ void identify_vehicle(const Stretch& stretch, History& history) {
 void read_motors(const Stretch& stretch, History& history) {
   int& count = history.session.motors;
   const log::Table* table = count == 0 ? nullptr : motor_table(stretch);
-  if (count < 0) count = table == nullptr ? 4 : count_motors(*table);
+  const std::vector<Row> rows = table == nullptr ? std::vector<Row>() : stretch.rows(*table);
+  if (count < 0) count = table == nullptr ? 4 : count_motors(*table, rows);
   if (table == nullptr) return;
 
   // PX4's newer topic is by motor, and runs from 0 to 1.
   const bool is_normalised = table->type->base_name() == "actuator_motors";
-  const std::vector<Row> rows = stretch.rows(*table);
   std::vector<Signal> commands;
   for (int motor = 1; motor <= count; ++motor) {
     const log::Column* column =
         output_column(*table, is_normalised ? motor : output_of_motor(history, motor));
     // A constant output is no motor: comparing the others with it would blame one of them.
-    if (range_of(column) == 0) return;
+    if (range_of(column, rows) == 0) return;
     Signal command{
         fmt::format("motor.{}", motor),
         "us",
