@@ -119,6 +119,10 @@ void sharpen_onset(Dossier& dossier, const Scene& scene, const Commands& command
   const double level = std::min(sum / static_cast<double>(end - middle) / 2, 100.0);
   for (std::size_t i = begin; i + 1 < end; ++i) {
     if (lead_at(i) <= level || lead_at(i + 1) <= level) continue;
+    // In a turn too a motor leads for a moment, but it then falls back.
+    double since = 0;
+    for (std::size_t later = i; later < middle; ++later) since += lead_at(later) - level;
+    if (since < 0) continue;
     dossier.suspect.cause.onset = samples[i].time;
     dossier.suspect.cause.onset_uncertainty = samples[i].time - samples[i - 1].time;
     return;

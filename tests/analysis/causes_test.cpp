@@ -66,6 +66,14 @@ TEST(Causes, WhatFollowsAnImpactIsASymptom) {
   EXPECT_FALSE(rule_in(report, "motor.ceiling").findings.at(0).is_symptom);
 }
 
+TEST(Causes, ATurnJustBeforeAMotorFailsIsNotItsOnset) {
+  const Report report = report_of(log_of(Dress::dataflash, [](Moment& now) {
+    script_of("dead_motor")(now);
+    if (now.is_in(fault_time - 2.1, fault_time - 1.7)) now.motors[1] += 150;
+  }));
+  EXPECT_NEAR(report.causes.at(0).onset, fault_time, 0.1);
+}
+
 TEST(Causes, AreRankedByOnset) {
   EXPECT_EQ(causes_in(report_of(log_of(Dress::ulog, one_then_another("rc", "gps_loss", 5)))),
             "rc, gps");
