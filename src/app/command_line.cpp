@@ -20,7 +20,8 @@ void add_argument(CLI::App& parser, const Argument& argument) {
     return;
   }
   CLI::Option* option = parser.add_option(argument.names, take_all, argument.help);
-  option->type_name(argument.value_name)->required(argument.is_required);
+  const bool names_itself = argument.value_name == argument.names;
+  option->type_name(names_itself ? "" : argument.value_name)->required(argument.is_required);
   if (argument.count == Argument::Count::many) {
     // A repeated option takes one value each time, so that it cannot swallow a positional.
     const bool positional = !argument.names.starts_with('-');
@@ -55,7 +56,9 @@ Candidate add_command(CLI::App& program, const CommandEntry& entry) {
 }  // namespace
 
 Outcome run_command_line(int argc, char** argv) {
-  CLI::App program("Routes, records and shows MAVLink.", "mavloom");
+  CLI::App program(
+      "Routes, inspects and records MAVLink, uses its services, and explains flight logs.",
+      "mavloom");
   program.set_version_flag("--version", "mavloom " MAVLOOM_VERSION);
   program.require_subcommand(0, 1);
   std::vector<Candidate> candidates;

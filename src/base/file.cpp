@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -62,9 +63,12 @@ Descriptor::~Descriptor() {
 Result<std::string> read_file(const std::string& path, std::size_t max_bytes) {
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file) return file_failure("read", path, errno);
+  struct stat status{};
+  const bool is_known_too_large = ::fstat(file.get(), &status) == 0 && S_ISREG(status.st_mode) &&
+                                  static_cast<std::uint64_t>(status.st_size) > max_bytes;
   std::string bytes;
   std::array<char, 16384> block{};
-  while (bytes.size() <= max_bytes) {
+  while (!is_known_too_large && bytes.size() <= max_bytes) {
     const ssize_t count = ::read(file.get(), block.data(), block.size());
     if (count == 0) return bytes;
     if (count < 0 && errno != EINTR) return file_failure("read", path, errno);

@@ -60,11 +60,12 @@ Result<Claims> read_claims(const std::string& path) {
   const auto text = base::read_text_file(path, max_report_bytes);
   if (!text) return fail(text.error());
   try {
-    const ReportJson report =
-        ReportJson::parse(*text, [](int depth, auto /*event*/, auto& /*value*/) {
-          if (depth > max_report_depth) throw std::runtime_error("it is nested too deeply");
-          return true;
-        });
+    const ReportJson report = ReportJson::parse(*text, [](int depth, auto /*event*/,
+                                                          auto& /*value*/) {
+      if (depth > max_report_depth)
+        throw std::runtime_error(fmt::format("it is nested more than {} deep", max_report_depth));
+      return true;
+    });
     if (report.at("version") != 1) throw std::runtime_error("its version is not 1");
     Claims claims;
     for (const ReportJson& file : report.at("files")) {
