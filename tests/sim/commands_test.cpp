@@ -42,7 +42,7 @@ TEST_P(WrittenFlight, IsWholeAndTheSameForOneSeed) {
 
 INSTANTIATE_TEST_SUITE_P(Formats, WrittenFlight,
                          testing::Values(std::pair{"tlog", log::Format::tlog},
-                                         std::pair{"bin", log::Format::dataflash},
+                                         std::pair{"bin", log::Format::dataflash_bin},
                                          std::pair{"ulg", log::Format::ulog}));
 
 TEST(SimCommand, FliesASwarmWithAnIdEach) {
