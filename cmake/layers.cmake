@@ -8,6 +8,9 @@ function(mavloom_configure target)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
     $<$<BOOL:${MAVLOOM_WARNINGS_AS_ERRORS}>:-Werror>)
+  # g++ takes merged sources for headers, and an empty std::optional for an uninitialised value.
+  target_compile_options(${target} PRIVATE
+    "$<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage;-Wno-maybe-uninitialized>")
   target_include_directories(${target}
     PUBLIC $<BUILD_INTERFACE:${mavloom_SOURCE_DIR}/include>
     PRIVATE ${mavloom_SOURCE_DIR}/src)

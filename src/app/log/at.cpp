@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "app/console.hpp"
 #include "app/log/log_file.hpp"
 #include "app/log/log_text.hpp"

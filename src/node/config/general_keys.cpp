@@ -41,7 +41,7 @@ Result<> set_named(Target& target, std::string_view text,
   return fail(fmt::format("'{}' is not one of {}", text, names));
 }
 
-Result<> set_mode(bool& while_armed, std::string_view text) {
+Result<> set_recording_mode(bool& while_armed, std::string_view text) {
   return set_named(while_armed, text, {{"always", false}, {"while-armed", true}});
 }
 
@@ -87,7 +87,7 @@ constexpr GeneralKey general_keys[] = {
     {"SnifferSysid",
      [](auto& c, auto& v) { return set_integer(c.routing.sniffer_system, v.text, 255); }},
     {"Log", [](auto& c, auto& v) { return v.to(c.log.folder); }},
-    {"LogMode", [](auto& c, auto& v) { return set_mode(c.log.while_armed, v.text); }},
+    {"LogMode", [](auto& c, auto& v) { return set_recording_mode(c.log.while_armed, v.text); }},
     {"MavlinkDialect", set_log_protocol},
     {"LogSystemId", [](auto& c, auto& v) { return set_integer(c.log.system, v.text, 255); }},
     {"MinFreeSpace",
@@ -102,7 +102,8 @@ constexpr GeneralKey general_keys[] = {
     {"ReachUnheardComponents",
      [](auto& c, auto& v) { return v.to(c.routing.reach_unheard_components); }},
     {"Record", [](auto& c, auto& v) { return v.to(c.record.folder); }},
-    {"RecordMode", [](auto& c, auto& v) { return set_mode(c.record.while_armed, v.text); }},
+    {"RecordMode",
+     [](auto& c, auto& v) { return set_recording_mode(c.record.while_armed, v.text); }},
     {"RecordFileBytes",
      [](auto& c, auto& v) { return set_integer(c.record.max_file_bytes, v.text, any_size); }},
     {"RecordFileSeconds",
