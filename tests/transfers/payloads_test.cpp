@@ -159,6 +159,32 @@ TEST(DroneId, UsesEachFieldsMarkForUnknown) {
   EXPECT_FALSE(drone_id::to_message(drone_id::BasicId{.id = std::string(21, '1')}));
 }
 
+TEST(DroneId, InventedAircraftPushOutOnlySilentOnes) {
+  VirtualLink link;
+  drone_id::Report report;
+  const drone_id::Receiver receiver(link.ground(),
+                                    [&](const drone_id::Report& now) { report = now; });
+  const auto hear = [&](auto message, std::size_t aircraft) {
+    message.id_or_mac = {static_cast<std::uint8_t>(aircraft),
+                         static_cast<std::uint8_t>(aircraft >> 8U)};
+    link.vehicle().send(Channel::any, message);
+    link.run_for(5ms);
+  };
+  const auto is_remembered = [&](std::size_t aircraft) {
+    hear(msg::OpenDroneIdLocation{}, aircraft);
+    link.run_for(1s);
+    return report.basic.has_value();
+  };
+  constexpr std::size_t one_too_many = drone_id::Receiver::max_aircraft;
+  for (std::size_t i = 0; i <= one_too_many; ++i) hear(msg::OpenDroneIdBasicId{}, i);
+  EXPECT_TRUE(is_remembered(0));
+  EXPECT_FALSE(is_remembered(one_too_many));
+
+  link.run_for(drone_id::Receiver::live_for);
+  hear(msg::OpenDroneIdBasicId{}, one_too_many);
+  EXPECT_TRUE(is_remembered(one_too_many));
+}
+
 TEST(DroneId, KeepsItsRatesAndSendsNoOldPosition) {
   VirtualLink link;
   drone_id::Report report;

@@ -33,6 +33,7 @@ class RadioBridge::End final : public link::TransportListener {
 
  private:
   static constexpr std::size_t max_contacts = 64;
+  static constexpr Duration live_for = std::chrono::seconds(10);
 
   struct Contact final : link::PeerListener {
     Contact(End& owner, link::Peer& source) : end(owner), peer(source) {}
@@ -80,7 +81,8 @@ class RadioBridge::End final : public link::TransportListener {
       const auto quietest = std::ranges::min_element(contacts_, {}, [](const Contact& each) {
         return each.peer.is_connectionless() ? each.heard : never;
       });
-      if (!quietest->peer.is_connectionless()) return nullptr;
+      if (!quietest->peer.is_connectionless() || bridge_.loop_.now() - quietest->heard < live_for)
+        return nullptr;
       quietest->peer.forget();
       contacts_.erase(quietest);
     }

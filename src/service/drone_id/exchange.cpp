@@ -106,8 +106,11 @@ void Receiver::on_frame(wire::Frame frame, const Peer& from) {
 
 Report& Receiver::report_on(wire::Address source, const IdOrMac& id_or_mac) {
   if (reports_.size() == max_aircraft && !reports_.contains({source, id_or_mac})) {
-    reports_.erase(std::ranges::min_element(reports_, {},
-                                            [](auto& entry) { return entry.second.last_heard; }));
+    const auto quietest =
+        std::ranges::min_element(reports_, {}, [](auto& entry) { return entry.second.last_heard; });
+    if (now() - quietest->second.last_heard < live_for)
+      return unremembered_ = {.source = source, .id_or_mac = id_or_mac, .last_heard = now()};
+    reports_.erase(quietest);
   }
   Report& report =
       reports_.try_emplace({source, id_or_mac}, Report{source, id_or_mac}).first->second;

@@ -80,8 +80,10 @@ struct Report {
 /// Gathers Open Drone ID messages into reports, and tells of each change.
 class Receiver final : public Service {
  public:
-  /// Beyond this, the aircraft that has been silent longest is forgotten.
+  /// Beyond this, an aircraft that has been silent for `live_for` is forgotten. If none has, a
+  /// newcomer's reports hold only its latest message.
   static constexpr std::size_t max_aircraft = 1024;
+  static constexpr Duration live_for = std::chrono::seconds(10);
 
   Receiver(Host& host, std::function<void(const Report&)> on_report);
 
@@ -93,6 +95,7 @@ class Receiver final : public Service {
 
   std::function<void(const Report&)> on_report_;
   std::map<std::pair<wire::Address, IdOrMac>, Report> reports_;
+  Report unremembered_;
 };
 
 }  // namespace mavloom::service::drone_id
