@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "log/bytes.hpp"
+#include "log/gatherers.hpp"
 #include "log/pages.hpp"
 #include "log/source.hpp"
 #include "log/stream_map.hpp"
@@ -79,7 +80,8 @@ std::optional<std::vector<Element>> wanted_elements(const RecordType& type,
 
 class TableReader {
  public:
-  TableReader(Source& source, const TableQuery& query) : source_(source), query_(query) {}
+  TableReader(Source& source, const TableQuery& query, std::span<Listener* const> listeners)
+      : source_(source), query_(query), listeners_(listeners) {}
 
   Result<std::vector<Table>> read() {
     if (source_.bytes.size() > RowNote::max_offset) return fail("columns need a log below 256 GiB");
@@ -129,10 +131,14 @@ class TableReader {
   }
 
   const std::optional<std::vector<Element>>& elements_of(const RecordType& type) {
+    if (type.index >= wanted_.size() || !wanted_[type.index].is_known) [[unlikely]]
+      learn(type);
+    return wanted_[type.index].elements;
+  }
+
+  [[gnu::noinline]] void learn(const RecordType& type) {
     if (type.index >= wanted_.size()) wanted_.resize(type.index + 1);
-    Wanted& wanted = wanted_[type.index];
-    if (!wanted.is_known) wanted = {true, wanted_elements(type, query_.names)};
-    return wanted.elements;
+    wanted_[type.index] = {true, wanted_elements(type, query_.names)};
   }
 
   // Null past the limits.
@@ -156,6 +162,7 @@ class TableReader {
     Entry entry;
     const Record& record = entry.record;
     while (parser->next(entry)) {
+      for (Listener* listener : listeners_) listener->see(entry);
       if (entry.kind != Entry::Kind::record || (record.is_doubtful && query_.only_sound)) continue;
       if (!wants_all && !elements_of(*record.type)) continue;
       TableBuilder* builder = streams_.find(record);
@@ -169,6 +176,7 @@ class TableReader {
 
   Source& source_;
   const TableQuery& query_;
+  std::span<Listener* const> listeners_;
   std::vector<Wanted> wanted_;  // By the type's index.
   StreamMap<TableBuilder> streams_;
   std::vector<TableBuilder*> builders_;
@@ -202,7 +210,12 @@ const Column* Table::column(std::string_view element_name) const {
 }
 
 Result<std::vector<Table>> read_tables(const Reader& reader, const TableQuery& query) {
-  return TableReader(source_of(reader), query).read();
+  return read_tables(reader, query, {});
+}
+
+Result<std::vector<Table>> read_tables(const Reader& reader, const TableQuery& query,
+                                       std::span<Listener* const> listeners) {
+  return TableReader(source_of(reader), query, listeners).read();
 }
 
 Result<std::vector<Series>> read_series(const Reader& reader, std::string_view name) {

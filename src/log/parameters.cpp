@@ -3,6 +3,7 @@
 #include <map>
 
 #include "log/bytes.hpp"
+#include "log/gatherers.hpp"
 #include "log/heartbeat.hpp"
 #include "log/named_fields.hpp"
 #include "log/place.hpp"
@@ -22,7 +23,7 @@ std::optional<FieldType> integer_type(std::int64_t parameter_type) {
 class ReportedParameters {
  public:
   void see(const Record& record) {
-    const std::string& name = record.type->name;
+    const std::string_view name = record.type->name;
     if (name == "HEARTBEAT") {
       const SenderKind kind(*record.frame());
       if (kind.is_px4() || kind.is_ardupilot()) senders_[*record.source].claim = kind.is_px4();
@@ -74,59 +75,7 @@ class ReportedParameters {
   std::vector<Report> reports_;
 };
 
-std::vector<Parameter> tlog_parameters(const Reader& reader) {
-  ReportedParameters reported;
-  for (const Record& record : reader.records()) reported.see(record);
-  return reported.decode();
-}
-
-std::vector<Parameter> dataflash_parameters(const Reader& reader) {
-  std::vector<Parameter> parameters;
-  for (const Record& record : reader.records()) {
-    const auto value = record.type->name == "PARM" ? record.value("Value") : std::nullopt;
-    if (!value || value->is_text()) continue;
-    // In a text log only a last line without its break is in doubt, and editors leave such lines.
-    if (record.is_doubtful && reader.format() == Format::dataflash_bin) continue;
-    Parameter parameter{place_of(record), std::string(text_named(record, "Name")), value->number()};
-    if (const auto usual = record.value("Default"); usual && !std::isnan(usual->number())) {
-      parameter.default_value = usual->number();
-    }
-    parameters.push_back(std::move(parameter));
-  }
-  return parameters;
-}
-
-std::vector<Parameter> ulog_parameters(const Reader& reader) {
-  std::vector<Parameter> parameters;
-  std::map<std::string, double, std::less<>> defaults;
-  Cursor cursor = reader.records();
-  while (const Entry* entry = cursor.next_entry()) {
-    const char letter = entry->kind == Entry::Kind::header ? ulog::letter_of(*entry) : '\0';
-    if ((letter != 'P' && letter != 'Q') || entry->record.is_doubtful) continue;
-    const auto pair = ulog::parse_key_value(letter, entry->record.payload);
-    std::string name(pair->key.name);
-    const double value = pair->number().number();
-    // The airframe's default, which bit 1 marks, overrides the system's.
-    if (letter == 'P') {
-      parameters.push_back(
-          {place_of(entry->record), std::move(name), value, pair->type < FieldType::float16});
-    } else if ((pair->flags & 2U) != 0 || !defaults.contains(name)) {
-      defaults[name] = value;
-    }
-  }
-  for (Parameter& parameter : parameters) {
-    const auto found = defaults.find(parameter.name);
-    if (found != defaults.end()) parameter.default_value = found->second;
-  }
-  return parameters;
-}
-
-}  // namespace
-
-std::vector<Parameter> read_parameters(const Reader& reader) {
-  std::vector<Parameter> all = reader.format() == Format::tlog   ? tlog_parameters(reader)
-                               : reader.format() == Format::ulog ? ulog_parameters(reader)
-                                                                 : dataflash_parameters(reader);
+std::vector<Parameter> without_repeats(std::vector<Parameter> all) {
   std::vector<Parameter> news;
   std::map<std::pair<std::optional<wire::Address>, std::string>, double> latest;
   for (Parameter& parameter : all) {
@@ -142,6 +91,72 @@ std::vector<Parameter> read_parameters(const Reader& reader) {
     news.push_back(std::move(parameter));
   }
   return news;
+}
+
+class ParameterGatherer final : public Gatherer<std::vector<Parameter>> {
+ public:
+  explicit ParameterGatherer(const Reader& reader) : format_(reader.format()) {}
+
+  void see(const Entry& entry) override {
+    if (format_ == Format::ulog) {
+      if (entry.kind == Entry::Kind::header) see_ulog_header(entry);
+    } else if (entry.kind == Entry::Kind::record) {
+      if (format_ == Format::tlog) return reported_.see(entry.record);
+      if (std::string_view(entry.record.type->name) == "PARM") see_parm(entry.record);
+    }
+  }
+
+  std::vector<Parameter> finish() override {
+    if (format_ == Format::tlog) logged_ = reported_.decode();
+    for (Parameter& parameter : logged_) {
+      const auto found = defaults_.find(parameter.name);
+      if (found != defaults_.end()) parameter.default_value = found->second;
+    }
+    return without_repeats(std::move(logged_));
+  }
+
+ private:
+  void see_parm(const Record& record) {
+    const auto value = record.value("Value");
+    if (!value || value->is_text()) return;
+    // In a text log only a last line without its break is in doubt, and editors leave such lines.
+    if (record.is_doubtful && format_ == Format::dataflash_bin) return;
+    Parameter parameter{place_of(record), std::string(text_named(record, "Name")), value->number()};
+    if (const auto usual = record.value("Default"); usual && !std::isnan(usual->number())) {
+      parameter.default_value = usual->number();
+    }
+    logged_.push_back(std::move(parameter));
+  }
+
+  void see_ulog_header(const Entry& entry) {
+    const char letter = ulog::letter_of(entry);
+    if ((letter != 'P' && letter != 'Q') || entry.record.is_doubtful) return;
+    const auto pair = ulog::parse_key_value(letter, entry.record.payload);
+    std::string name(pair->key.name);
+    const double value = pair->number().number();
+    // The airframe's default, which bit 1 marks, overrides the system's.
+    if (letter == 'P') {
+      logged_.push_back(
+          {place_of(entry.record), std::move(name), value, pair->type < FieldType::float16});
+    } else if ((pair->flags & 2U) != 0 || !defaults_.contains(name)) {
+      defaults_[name] = value;
+    }
+  }
+
+  Format format_;
+  ReportedParameters reported_;
+  std::vector<Parameter> logged_;
+  std::map<std::string, double, std::less<>> defaults_;  // A ULog's.
+};
+
+}  // namespace
+
+std::vector<Parameter> read_parameters(const Reader& reader) {
+  return gather_from<ParameterGatherer>(reader);
+}
+
+std::unique_ptr<Gatherer<std::vector<Parameter>>> parameter_gatherer(const Reader& reader) {
+  return std::make_unique<ParameterGatherer>(reader);
 }
 
 }  // namespace mavloom::log

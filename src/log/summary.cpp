@@ -6,6 +6,7 @@
 
 #include "log/bytes.hpp"
 #include "log/clock_step.hpp"
+#include "log/gatherers.hpp"
 #include "log/identity.hpp"
 #include "log/stream_map.hpp"
 #include "log/timeline.hpp"
@@ -53,22 +54,22 @@ void list(std::vector<Item>& items, const Item& item) {
   if (items.size() < Summary::max_listed) items.push_back(item);
 }
 
-class Summarizer {
+class Summarizer final : public Gatherer<Summary> {
  public:
   explicit Summarizer(const Reader& reader) : reader_(reader), identity_(reader) {}
 
-  Summary run() {
-    Cursor cursor = reader_.records();
-    while (const Entry* entry = cursor.next_entry()) {
-      if (entry->kind == Entry::Kind::record) [[likely]] {
-        see_record(entry->record);
-      } else if (entry->kind == Entry::Kind::header) {
-        see_header(*entry);
-      } else {
-        see_damage(entry->damage);
-      }
+  [[gnu::always_inline]] void see(const Entry& entry) override {
+    if (entry.kind == Entry::Kind::record) [[likely]] {
+      see_record(entry.record);
+    } else if (entry.kind == Entry::Kind::header) {
+      see_header(entry);
+    } else {
+      see_damage(entry.damage);
     }
-    finish();
+  }
+
+  Summary finish() override {
+    add_up();
     return std::move(summary_);
   }
 
@@ -197,7 +198,7 @@ class Summarizer {
     list(summary_.damage, damage);
   }
 
-  void finish() {
+  void add_up() {
     identity_.describe(summary_);
     summary_.record_bytes = reader_.bytes().size() - summary_.header_bytes - summary_.damaged_bytes;
     if (summary_.first_us) {
@@ -235,6 +236,10 @@ class Summarizer {
 
 }  // namespace
 
-Summary summarize(const Reader& reader) { return Summarizer(reader).run(); }
+Summary summarize(const Reader& reader) { return gather_from<Summarizer>(reader); }
+
+std::unique_ptr<Gatherer<Summary>> summary_gatherer(const Reader& reader) {
+  return std::make_unique<Summarizer>(reader);
+}
 
 }  // namespace mavloom::log

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "log/bytes.hpp"
+#include "log/gatherers.hpp"
 #include "log/named_fields.hpp"
 #include "log/place.hpp"
 #include "log/ulog/messages.hpp"
@@ -68,31 +69,44 @@ std::string information_text(const ulog::KeyValue& pair) {
   return text;
 }
 
-}  // namespace
+class TextGatherer final : public Gatherer<std::vector<Text>> {
+ public:
+  explicit TextGatherer(const Reader& reader) : is_ulog_(reader.format() == Format::ulog) {}
 
-std::vector<Text> read_texts(const Reader& reader) {
-  TextJoiner joiner;
-  Cursor cursor = reader.records();
-  while (const Entry* entry = cursor.next_entry()) {
-    const Record& record = entry->record;
-    if (entry->kind == Entry::Kind::header && reader.format() == Format::ulog) {
-      const char letter = ulog::letter_of(*entry);
-      if (letter == 'L' || letter == 'C') joiner.add(logged_text(record, letter == 'C'), 0, 0);
+  void see(const Entry& entry) override {
+    const Record& record = entry.record;
+    if (entry.kind == Entry::Kind::header && is_ulog_) {
+      const char letter = ulog::letter_of(entry);
+      if (letter == 'L' || letter == 'C') joiner_.add(logged_text(record, letter == 'C'), 0, 0);
     }
-    if (entry->kind != Entry::Kind::record) continue;
-    if (record.type->name == "STATUSTEXT") {
+    if (entry.kind != Entry::Kind::record) return;
+    const std::string_view name = record.type->name;
+    if (name == "STATUSTEXT") {
       const std::int64_t id = integer_named(record, "id");
-      joiner.add({.place = place_of(record),
-                  .severity = integer_named(record, "severity"),
-                  .text = std::string(text_named(record, "text"))},
-                 id, id > 0 ? integer_named(record, "chunk_seq") : 0);
-    } else if (record.type->name == "MSG") {
-      joiner.add({.place = place_of(record), .text = std::string(text_named(record, "Message"))},
-                 integer_named(record, "ID"),
-                 std::min<std::int64_t>(integer_named(record, "Seq"), 255));
+      joiner_.add({.place = place_of(record),
+                   .severity = integer_named(record, "severity"),
+                   .text = std::string(text_named(record, "text"))},
+                  id, id > 0 ? integer_named(record, "chunk_seq") : 0);
+    } else if (name == "MSG") {
+      joiner_.add({.place = place_of(record), .text = std::string(text_named(record, "Message"))},
+                  integer_named(record, "ID"),
+                  std::min<std::int64_t>(integer_named(record, "Seq"), 255));
     }
   }
-  return joiner.take();
+
+  std::vector<Text> finish() override { return joiner_.take(); }
+
+ private:
+  bool is_ulog_;
+  TextJoiner joiner_;
+};
+
+}  // namespace
+
+std::vector<Text> read_texts(const Reader& reader) { return gather_from<TextGatherer>(reader); }
+
+std::unique_ptr<Gatherer<std::vector<Text>>> text_gatherer(const Reader& reader) {
+  return std::make_unique<TextGatherer>(reader);
 }
 
 std::vector<Information> read_information(const Reader& reader) {

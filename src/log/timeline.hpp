@@ -26,6 +26,10 @@ inline std::int64_t bounded_time(std::uint64_t ticks, std::int64_t microseconds_
                                    static_cast<std::uint64_t>(microseconds_per_tick));
 }
 
+/// In looking ahead for times, this many bytes of damage are passed over: a corrupted time often
+/// has more damage after it.
+inline constexpr std::size_t max_damage_peeked = 1024;
+
 /// Whether a 32-bit counter of milliseconds or microseconds has run over between these times.
 bool is_wrap(std::int64_t before_us, std::int64_t after_us);
 

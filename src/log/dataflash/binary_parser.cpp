@@ -128,7 +128,10 @@ class BinaryParser final : public Parser {
   std::size_t peek_times(std::span<std::int64_t> times) {
     std::size_t count = 0;
     std::size_t at = at_;
-    for (int i = 0; i < max_records_peeked && count < times.size() && end_of(at) != 0; ++i) {
+    const std::size_t search_end = std::min(file_.size(), at + max_damage_peeked);
+    for (int i = 0; i < max_records_peeked && count < times.size(); ++i) {
+      if (end_of(at) == 0 && at < search_end) at = find_trusted(at, search_end);
+      if (end_of(at) == 0) break;
       if (const auto time = time_at(at, *type_at(at)); time != untimed) times[count++] = time;
       at = end_of(at);
     }

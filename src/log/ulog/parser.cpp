@@ -121,7 +121,10 @@ class UlogParser final : public Parser {
   std::size_t peek_times(std::span<std::int64_t> times) const {
     std::size_t count = 0;
     std::size_t at = at_;
-    for (int i = 0; i < max_messages_peeked && count < times.size() && end_of(at) != 0; ++i) {
+    const std::size_t search_end = std::min(limit_, at + max_damage_peeked);
+    for (int i = 0; i < max_messages_peeked && count < times.size(); ++i) {
+      if (end_of(at) == 0) at = find_trusted(at, search_end, true);
+      if (end_of(at) == 0) break;
       const auto time = letter_at(at) == 'D' ? time_at(at) : untimed;
       if (time != untimed) times[count++] = time;
       at = end_of(at);
