@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 
 #include "analysis/inquiry.hpp"
 #include "analysis/join.hpp"
+#include "analysis/parallel.hpp"
 
 namespace mavloom::analysis {
 namespace {
@@ -29,39 +31,84 @@ std::optional<Evidence> reboot_after(const Stretch& stretch, const Stretch& next
   return std::nullopt;
 }
 
+History history_of(std::span<const Stretch> stretches, std::size_t index,
+                   const std::vector<const Content*>& contents) {
+  History history = read_history(stretches[index], contents);
+  if (index + 1 < stretches.size())
+    history.reboot = reboot_after(stretches[index], stretches[index + 1]);
+  return history;
+}
+
 // Hands over one at a time, as a long log's signals are large.
 template <class Take>
 Result<> for_each_history(const Content& content, const std::vector<const Content*>& contents,
                           Take take) {
   const auto stretches = Stretch::find_all(content);
   if (!stretches) return fail(stretches.error());
-  for (std::size_t i = 0; i < stretches->size(); ++i) {
-    History history = read_history((*stretches)[i], contents);
-    if (i + 1 < stretches->size())
-      history.reboot = reboot_after((*stretches)[i], (*stretches)[i + 1]);
-    if (Result<> taken = take(std::move(history)); !taken) return taken;
-  }
+  for (std::size_t i = 0; i < stretches->size(); ++i) take(history_of(*stretches, i, contents));
   return {};
+}
+
+struct JudgedFlight {
+  Flight flight;
+  bool had_accident = false;
+};
+
+struct JudgedSession {
+  Session session;
+  std::vector<JudgedFlight> flights;
+};
+
+JudgedFlight judge_flight(const History& history, const Episode& episode, const Options& options) {
+  Scene scene(history, episode);
+  Inquiry inquiry(scene, options.overrides);
+  Flight flight{.armed = episode.armed,
+                .watched = episode.watched,
+                .flew = !episode.airborne.empty(),
+                .start_is_seen = episode.start_is_seen,
+                .end_is_seen = episode.end_is_seen,
+                .phases = inquiry.phases()};
+  flight.causes = rank_causes(inquiry, find_suspects(inquiry));
+  for (Verdict& verdict : inquiry.verdicts) flight.rules.push_back(std::move(verdict.result));
+  for (auto& [id, trace] : scene.traces) flight.signals.push_back(std::move(trace.signal));
+  return {std::move(flight), inquiry.accident.has_value()};
 }
 
 class ReportBuilder {
  public:
   ReportBuilder(const std::vector<const Content*>& contents, const Options& options)
-      : options_(options) {
-    for (const Content* content : contents) report_.files.push_back(content->file);
-  }
+      : contents_(contents), options_(options) {}
 
-  Result<> add(History history) {
+  // Several threads may call this at once.
+  JudgedSession judge_session(History history, unsigned threads) {
     const std::vector<Episode> episodes = find_episodes(history);
-    if (report_.flights.size() + episodes.size() > max_flights) {
-      return fail(fmt::format("the log holds more than {} flights: cut it", max_flights));
-    }
-    for (const Episode& episode : episodes) add_flight(history, episode);
-    report_.sessions.push_back(std::move(history.session));
-    return {};
+    if ((flight_count_ += episodes.size()) > max_flights) return {};
+    std::vector<JudgedFlight> flights(episodes.size());
+    for_each_index(episodes.size(), threads, [&](std::size_t i) {
+      flights[i] = judge_flight(history, episodes[i], options_);
+    });
+    return {std::move(history.session), std::move(flights)};
   }
 
-  Report finish() {
+  void add(JudgedSession judged) {
+    for (auto& [flight, had_accident] : judged.flights) {
+      flight.session = report_.sessions.size();
+      for (Cause& cause : flight.causes) cause.flight = report_.flights.size();
+      accidents_.push_back(had_accident);
+      report_.flights.push_back(std::move(flight));
+    }
+    report_.sessions.push_back(std::move(judged.session));
+  }
+
+  void add(History history) {
+    const unsigned threads = history.content().threads;
+    add(judge_session(std::move(history), threads));
+  }
+
+  Result<Report> finish() {
+    if (flight_count_ > max_flights)
+      return fail(fmt::format("the log holds more than {} flights: cut it", max_flights));
+    for (const Content* content : contents_) report_.files.push_back(content->file());
     for (std::size_t i = 0; i < all_rules().size(); ++i) report_.rules.push_back(overall_result(i));
     for (const bool had_accident : {true, false}) {
       for (std::size_t i = 0; i < report_.flights.size(); ++i) {
@@ -74,20 +121,6 @@ class ReportBuilder {
   }
 
  private:
-  void add_flight(const History& history, const Episode& episode) {
-    Scene scene(history, episode);
-    Inquiry inquiry(scene, options_.overrides);
-    Flight flight{report_.sessions.size(),   episode.armed,         episode.watched,
-                  !episode.airborne.empty(), episode.start_is_seen, episode.end_is_seen,
-                  inquiry.phases()};
-    flight.causes = rank_causes(inquiry, find_suspects(inquiry));
-    for (Cause& cause : flight.causes) cause.flight = report_.flights.size();
-    for (Verdict& verdict : inquiry.verdicts) flight.rules.push_back(std::move(verdict.result));
-    for (auto& [id, trace] : scene.traces) flight.signals.push_back(std::move(trace.signal));
-    accidents_.push_back(inquiry.accident.has_value());
-    report_.flights.push_back(std::move(flight));
-  }
-
   RuleResult overall_result(std::size_t index) const {
     using enum RuleState;
     for (const RuleState state : {triggered, unassessable, clear, not_applicable}) {
@@ -101,7 +134,9 @@ class ReportBuilder {
     return result;
   }
 
+  const std::vector<const Content*>& contents_;
   const Options& options_;
+  std::atomic<std::size_t> flight_count_ = 0;
   Report report_;
   std::vector<bool> accidents_;
 };
@@ -119,10 +154,18 @@ Result<Report> analyze(const Input& log, const Options& options) {
   const auto content = read_content(log, 0, options);
   if (!content) return fail(content.error());
   const std::vector<const Content*> contents = {&*content};
+  const auto stretches = Stretch::find_all(*content);
+  if (!stretches) return fail(stretches.error());
   ReportBuilder builder(contents, options);
-  return for_each_history(*content, contents,
-                          [&](History history) { return builder.add(std::move(history)); })
-      .map([&] { return builder.finish(); });
+  // The names of a text log's modes come from its reader, which serves one thread.
+  const bool shares_sessions = stretches->size() > 1 && !content->is_text();
+  std::vector<JudgedSession> sessions(stretches->size());
+  for_each_index(sessions.size(), shares_sessions ? content->threads : 1, [&](std::size_t i) {
+    sessions[i] = builder.judge_session(history_of(*stretches, i, contents),
+                                        shares_sessions ? 1 : content->threads);
+  });
+  for (JudgedSession& session : sessions) builder.add(std::move(session));
+  return builder.finish();
 }
 
 Result<Report> analyze_joined(const Input& first, const Input& second, const Options& options) {
@@ -136,10 +179,8 @@ Result<Report> analyze_joined(const Input& first, const Input& second, const Opt
   const std::vector<const Content*> contents = {&*one, &*other};
 
   std::vector<History> onboard;
-  Result<> done = for_each_history(first_is_tlog ? *other : *one, contents, [&](History history) {
-    onboard.push_back(std::move(history));
-    return Result<>();
-  });
+  Result<> done = for_each_history(first_is_tlog ? *other : *one, contents,
+                                   [&](History history) { onboard.push_back(std::move(history)); });
   ReportBuilder builder(contents, options);
   bool is_joined = false;
   done = done.and_then([&] {
@@ -150,13 +191,13 @@ Result<Report> analyze_joined(const Input& first, const Input& second, const Opt
       is_joined = true;
       History joined = join(std::move(received), std::move(*same));
       onboard.erase(same);
-      return builder.add(std::move(joined));
+      builder.add(std::move(joined));
     });
   });
-  for (History& rest : onboard) done = done.and_then([&] { return builder.add(std::move(rest)); });
   if (!done) return fail(done.error());
   if (!is_joined)
     return fail("the two logs are not of the same boot: their GPS times or attitudes differ");
+  for (History& rest : onboard) builder.add(std::move(rest));
   return builder.finish();
 }
 

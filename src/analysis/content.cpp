@@ -1,42 +1,75 @@
 #include "analysis/content.hpp"
 
 #include <algorithm>
-#include <future>
+#include <array>
+#include <thread>
 
 #include "analysis/recipes.hpp"
+#include "analysis/wild_times.hpp"
 
 namespace mavloom::analysis {
 namespace {
 
 constexpr std::size_t min_bytes_for_threads = std::size_t{8} << 20U;
+constexpr unsigned max_threads = 8;
+
+// A sample with a corrupted stamp may be corrupted throughout, and another soon follows. But an
+// event is written only once, and a tlog's frame has passed its checksum.
+void mend_times(log::Table& table, const WildTimes& wild_times) {
+  constexpr std::array<std::string_view, 5> events = {"EV", "ARM", "ERR", "MODE", "CMD"};
+  const bool keeps_rows = table.source || std::ranges::count(events, table.type->name) > 0;
+  std::vector<std::int64_t> times = wild_times.mended(table, keeps_rows);
+  if (times.empty()) return;
+  const auto both =
+      std::make_shared<std::pair<std::shared_ptr<const void>, std::vector<std::int64_t>>>(
+          table.memory, std::move(times));
+  table.times_us = both->second;
+  table.memory = both;
+}
 
 }  // namespace
 
 Result<Content> Content::read(const Input& input, std::size_t index, bool use_threads) {
   const log::Reader& reader = input.reader;
-  Content content{reader, index};
-  // A reader serves one thread, so the other passes get one of their own.
-  const auto second = log::Reader::from_bytes(reader.bytes(), reader.dialect());
-  if (!second) return fail(second.error());
-  const bool is_shared = use_threads && reader.bytes().size() >= min_bytes_for_threads;
-  auto other_passes = std::async(is_shared ? std::launch::async : std::launch::deferred, [&] {
-    content.summary = log::summarize(*second);
-    content.parameters = log::read_parameters(*second);
-    content.texts = log::read_texts(*second);
-  });
-  auto tables = log::read_tables(reader, {.names = wanted_names(), .only_sound = true});
-  std::string sha256 = sha256_of(reader);
-  content.deliveries = count_deliveries(reader);
-  other_passes.get();
-  if (!tables) return fail(tables.error());
+  Content content{reader, index, input.name};
+  if (use_threads && reader.bytes().size() >= min_bytes_for_threads)
+    content.threads = std::clamp(std::thread::hardware_concurrency(), 1U, max_threads);
+  const std::launch policy =
+      content.threads > 1 ? std::launch::async | std::launch::deferred : std::launch::deferred;
+  content.sha256 = std::async(policy, sha256_of, reader);
 
-  for (log::Table& table : *tables) {
-    std::string name(table.type->base_name());
-    content.tables.emplace(std::move(name), std::move(table));
+  const auto summary = log::summary_gatherer(reader);
+  const auto parameters = log::parameter_gatherer(reader);
+  const auto texts = log::text_gatherer(reader);
+  const auto deliveries = delivery_gatherer();
+  WildTimes wild_times;
+  const std::array<log::Listener*, 5> listeners = {summary.get(), parameters.get(), texts.get(),
+                                                   deliveries.get(), &wild_times};
+  static const log::TableQuery query{.names = wanted_names(), .only_sound = true};
+  auto tables = log::read_tables(reader, query, listeners);
+  if (!tables) return fail(tables.error());
+  content.summary = summary->finish();
+  content.parameters = parameters->finish();
+  content.texts = texts->finish();
+  content.deliveries = deliveries->finish();
+  wild_times.finish();
+  content.last_us = wild_times.last_us();
+
+  for (log::Text& text : content.texts) {
+    log::Place& place = text.place;
+    if (place.time_us) place.time_us = wild_times.mended(place.range.offset, *place.time_us);
   }
-  content.file = {input.name, std::string(log::name_of(reader.format())), reader.bytes().size(),
-                  std::move(sha256), content.summary.damaged_bytes};
+  for (log::Table& table : *tables) {
+    mend_times(table, wild_times);
+    std::string type(table.type->base_name());
+    content.tables.emplace(std::move(type), std::move(table));
+  }
   return content;
+}
+
+File Content::file() const {
+  return {name, std::string(log::name_of(reader.format())), reader.bytes().size(), sha256.get(),
+          summary.damaged_bytes};
 }
 
 std::vector<Evidence> Content::quote(const Signal::Origin& origin, const Point& point) const {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <future>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,16 +20,24 @@ namespace mavloom::analysis {
 struct Content {
   log::Reader reader;
   std::size_t index = 0;  ///< In `Report::files`.
-  File file;
+  std::string name;
+  unsigned threads = 1;  ///< That may work on it at once.
+  std::shared_future<std::string> sha256;
   log::Summary summary;
   std::vector<log::Parameter> parameters;
   std::vector<log::Text> texts;
   Deliveries deliveries;
-  std::multimap<std::string, log::Table, std::less<>> tables;  ///< By the type's base name.
+  std::optional<std::int64_t> last_us;  ///< On the log's clock, wild times apart.
+  /// By the type's base name. A row's time may be `wild_time`.
+  std::multimap<std::string, log::Table, std::less<>> tables;
 
   static Result<Content> read(const Input& input, std::size_t index, bool use_threads);
 
+  /// Waits for the hash, which is computed beside the analysis.
+  File file() const;
+
   bool is_tlog() const { return reader.format() == log::Format::tlog; }
+  bool is_text() const { return reader.format() == log::Format::dataflash_text; }
   bool is_ulog() const { return reader.format() == log::Format::ulog; }
 
   /// The values behind a point of a signal from this log, one for each field.

@@ -34,17 +34,31 @@ class SequenceCount {
   std::int64_t last_us_ = 0;
 };
 
+class DeliveryGatherer final : public log::Gatherer<Deliveries> {
+ public:
+  void see(const log::Entry& entry) override {
+    const log::Record& record = entry.record;
+    if (entry.kind != log::Entry::Kind::record || !record.source) return;
+    if (latest_ == nullptr || latest_->first != *record.source)
+      latest_ = &*counts_.try_emplace(*record.source).first;
+    latest_->second.take(record, *record.frame());
+  }
+
+  Deliveries finish() override {
+    Deliveries all;
+    for (auto& [source, count] : counts_) all.emplace(source, std::move(count.marks));
+    return all;
+  }
+
+ private:
+  std::map<wire::Address, SequenceCount> counts_;
+  std::pair<const wire::Address, SequenceCount>* latest_ = nullptr;
+};
+
 }  // namespace
 
-Deliveries count_deliveries(const log::Reader& reader) {
-  if (reader.format() != log::Format::tlog) return {};
-  std::map<wire::Address, SequenceCount> counts;
-  for (const log::Record& record : reader.records()) {
-    if (const auto frame = record.frame()) counts[frame->source()].take(record, *frame);
-  }
-  Deliveries all;
-  for (auto& [source, count] : counts) all.emplace(source, std::move(count.marks));
-  return all;
+std::unique_ptr<log::Gatherer<Deliveries>> delivery_gatherer() {
+  return std::make_unique<DeliveryGatherer>();
 }
 
 }  // namespace mavloom::analysis

@@ -2,9 +2,10 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <vector>
 
-#include "mavloom/log/reader.hpp"
+#include "log/gatherers.hpp"
 
 namespace mavloom::analysis {
 
@@ -19,7 +20,7 @@ struct Delivery {
 /// At each HEARTBEAT and ATTITUDE, in file order.
 using Deliveries = std::map<wire::Address, std::vector<Delivery>>;
 
-/// Empty for an on-board log.
-Deliveries count_deliveries(const log::Reader& reader);
+/// It finds none in an on-board log.
+std::unique_ptr<log::Gatherer<Deliveries>> delivery_gatherer();
 
 }  // namespace mavloom::analysis

@@ -69,18 +69,27 @@ void measure_frame_loss(History& history) {
                             basis->points.size() > history.points("armed").size();
   if (!has_attitude) basis = history.signal("armed");
   if (found == deliveries.end() || basis == nullptr) return;
-  const auto delivery_at = [&](const Point& point) {
-    const auto mark = std::ranges::lower_bound(found->second, point.offset, {}, &Delivery::offset);
-    return mark == found->second.end() ? Delivery() : *mark;
+  const std::vector<Delivery>& marks = found->second;
+  // `mark` is where the point before was found, and this one is mostly next.
+  const auto delivery_at = [&](const Point& point, std::size_t& mark) {
+    if (mark + 1 < marks.size() && marks[mark + 1].offset == point.offset) {
+      ++mark;
+    } else if (mark >= marks.size() || marks[mark].offset != point.offset) {
+      const auto near = std::ranges::lower_bound(marks, point.offset, {}, &Delivery::offset);
+      mark = static_cast<std::size_t>(near - marks.begin());
+    }
+    return mark == marks.size() ? Delivery() : marks[mark];
   };
   Signal loss{"link.frame_loss", "%", basis->origin, basis->points};
   if (has_attitude) loss.origin.fields = {"time_boot_ms"};
   std::size_t first = 0;
+  std::size_t from_mark = 0;
+  std::size_t to_mark = 0;
   for (Point& point : loss.points) {
     while (first + 1 < loss.points.size() && loss.points[first + 1].time <= point.time - window)
       ++first;
-    const Delivery from = delivery_at(loss.points[first]);
-    const Delivery to = delivery_at(point);
+    const Delivery from = delivery_at(loss.points[first], from_mark);
+    const Delivery to = delivery_at(point, to_mark);
     const auto lost = static_cast<double>(to.lost - from.lost);
     const double share = 100 * lost / (lost + static_cast<double>(to.received - from.received));
     // Across a doubt the count is only a least value, which can show a weak link but no good one.

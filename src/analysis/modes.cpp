@@ -42,6 +42,7 @@ void add_changes(const Stretch& stretch, std::string_view message, std::string_v
     last = number;
     ModeChange change{name(number), stretch.quote(row, field)};
     if (!is_known(number)) {  // A text log spells the name out.
+      if (!stretch.content().is_text()) continue;
       const auto record = stretch.content().reader.record_at(change.evidence.offset);
       const auto spelled = record ? record->value(field) : std::nullopt;
       if (!spelled) continue;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "analysis/numbers.hpp"
 #include "base/text.hpp"
 
 namespace mavloom::analysis {
@@ -250,7 +251,8 @@ class SignalReader {
         signal.points.reserve(rows.size());
       }
       Values values{};
-      for (std::size_t i = 0; i < columns.size(); ++i) values[i] = (*columns[i])[row.index];
+      for (std::size_t i = 0; i < columns.size(); ++i)
+        values[i] = number_at(*columns[i], row.index);
       const double value = recipe.combine(values) * scale;
       signal.points.push_back(row.point(std::isfinite(value) ? value : unknown_value));
     }
@@ -274,7 +276,7 @@ class SignalReader {
     for (const std::string_view name : instance_columns) {
       const log::Column* column = tables.front()->column(name);
       if (column != nullptr)
-        std::erase_if(rows, [&](const Row& row) { return (*column)[row.index] != 0; });
+        std::erase_if(rows, [&](const Row& row) { return number_at(*column, row.index) != 0; });
     }
     return rows;
   }

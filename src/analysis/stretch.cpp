@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/numbers.hpp"
+#include "analysis/wild_times.hpp"
+
 namespace mavloom::analysis {
 namespace {
 
@@ -56,7 +59,7 @@ void keep_time_order(std::vector<Row>& rows) {
 
 double Row::operator[](std::string_view field) const {
   const log::Column* column = table->column(field);
-  return column == nullptr ? unknown_value : (*column)[index];
+  return column == nullptr ? unknown_value : number_at(*column, index);
 }
 
 Result<std::vector<Stretch>> Stretch::find_all(const Content& content) {
@@ -83,8 +86,9 @@ std::vector<Stretch::Anchor> Stretch::boot_anchors() const {
       const log::Column* column = table->column("time_boot_ms");
       const auto merged = std::ssize(anchors);
       for (std::size_t row = 0; column != nullptr && row < table->rows(); ++row) {
-        const double time = (*column)[row] / 1000;
-        if (time > 0) anchors.push_back({table->offsets[row], table->times_us[row], time});
+        const double time = number_at(*column, row) / 1000;
+        if (time > 0 && table->times_us[row] != wild_time)
+          anchors.push_back({table->offsets[row], table->times_us[row], time});
       }
       std::ranges::inplace_merge(anchors, anchors.begin() + merged, {}, &Anchor::offset);
     }
@@ -106,6 +110,31 @@ std::uint64_t Stretch::first_offset_of_boot(const Anchor& last_before,
   return first_after.offset;
 }
 
+std::span<const Stretch::Anchor> Stretch::anchors_after(std::span<const Anchor> anchors,
+                                                        std::size_t index) {
+  return anchors.subspan(index + 1).first(std::min<std::size_t>(3, anchors.size() - index - 1));
+}
+
+// A jump is believed only if the next times agree with it or, at an end of the log, the receiver's
+// clock does.
+bool Stretch::is_wild_jump(std::span<const Anchor> anchors, std::size_t index, double latest) {
+  const Anchor& anchor = anchors[index];
+  const auto outruns_receiver = [](const Anchor& from, const Anchor& to) {
+    return to.time - from.time >
+           std::max(in_seconds(to.log_us - from.log_us), 0.0) + 2 * max_own_time_error;
+  };
+  const std::span<const Anchor> later = anchors_after(anchors, index);
+  if (later.empty()) return index > 0 && outruns_receiver(anchors[index - 1], anchor);
+  if (index == 0 && outruns_receiver(anchor, later.front())) return true;
+  if (anchor.time - latest < max_own_time_error) return false;
+  const auto behind_by = [&](double lag) {
+    return std::ranges::count_if(later, [&](const Anchor& next) {
+      return next.time >= latest && next.time < anchor.time - lag;
+    });
+  };
+  return behind_by(max_boot_drop) > 0 || 2 * behind_by(max_own_time_error) > std::ssize(later);
+}
+
 void Stretch::add_received(const Content& content, wire::Address source,
                            std::vector<Stretch>& all) {
   Stretch stretch(content, source);
@@ -113,20 +142,12 @@ void Stretch::add_received(const Content& content, wire::Address source,
   for (std::size_t i = 0; i < anchors.size() && all.size() <= max_sessions; ++i) {
     const Anchor& anchor = anchors[i];
     const double latest = stretch.anchors_.empty() ? 0 : stretch.anchors_.back().time;
-    // A jump is believed only if the next times agree with it.
-    const auto later =
-        std::span(anchors).subspan(i + 1).first(std::min<std::size_t>(3, anchors.size() - i - 1));
-    const auto any_later = [&](auto test) {
-      return std::ranges::any_of(later, test, &Anchor::time);
-    };
     if (anchor.time >= latest) {
-      if (!any_later(
-              [&](double time) { return time >= latest && time < anchor.time - max_boot_drop; }) ||
-          anchor.time - latest < max_boot_drop) {
-        stretch.anchors_.push_back(anchor);
-      }
-    } else if (anchor.time < latest - max_boot_drop &&
-               !any_later([&](double time) { return time >= latest; })) {
+      if (!is_wild_jump(anchors, i, latest)) stretch.anchors_.push_back(anchor);
+    } else if (anchor.time < latest - max_boot_drop && !anchors_after(anchors, i).empty() &&
+               std::ranges::all_of(
+                   anchors_after(anchors, i),
+                   [&](const Anchor& next) { return next.time < latest; })) {
       Stretch next(content, source);
       next.begin_ = stretch.end_ = stretch.first_offset_of_boot(stretch.anchors_.back(), anchor);
       next.follows_reboot_ = true;
@@ -186,11 +207,14 @@ void Stretch::measure() {
   std::int64_t last_us = log::no_time;
   for (const auto& [name, table] : content_->tables) {
     if (table.source != source_) continue;
-    const std::size_t begin = first_row_from(table, begin_);
-    const std::size_t end = first_row_from(table, end_);
+    std::size_t begin = first_row_from(table, begin_);
+    std::size_t end = first_row_from(table, end_);
+    while (begin < end && table.times_us[begin] == wild_time) ++begin;
+    while (begin < end && table.times_us[end - 1] == wild_time) --end;
     if (begin == end) continue;
     last_us = std::max(last_us, table.times_us[end - 1]);
     for (const std::size_t row : {begin, std::min(begin + 1, end - 1), end - 1}) {
+      if (table.times_us[row] == wild_time) continue;
       if (table.times_us[row] == log::no_time && clock_ != Clock::counted) continue;
       const double time = time_of(table.offsets[row], table.times_us[row]);
       if (span_.holds(time)) seen = {std::min(seen.begin, time), std::max(seen.end, time)};
@@ -198,7 +222,7 @@ void Stretch::measure() {
   }
   span_ = seen;
   if (!content_->is_tlog() || last_us == log::no_time) return;
-  recorded_after_ = in_seconds(content_->summary.last_us.value_or(last_us) - last_us);
+  recorded_after_ = std::max(in_seconds(content_->last_us.value_or(last_us) - last_us), 0.0);
   for (const log::Summary::Epoch& epoch : content_->summary.epochs) {
     if (epoch.source == source_ && holds(epoch.offset) && epoch.utc_minus_boot_us) {
       boot_utc_us_ = epoch.utc_minus_boot_us;
@@ -220,7 +244,7 @@ std::vector<const log::Table*> Stretch::tables(std::string_view message) const {
 
 // A link keeps order, so a record was sent between the timed records around it, whatever the
 // receiver's clock did meanwhile.
-double Stretch::time_near(std::size_t next_anchor, std::int64_t log_us) const {
+inline double Stretch::time_near(std::size_t next_anchor, std::int64_t log_us) const {
   if (anchors_.empty()) return in_seconds(log_us - zero_us_);
   const Anchor& anchor = anchors_[next_anchor == 0 ? 0 : next_anchor - 1];
   if (clock_ == Clock::counted) return anchor.time;
@@ -245,11 +269,13 @@ std::vector<Row> Stretch::rows(const log::Table& table) const {
   rows.reserve(end - begin);
   std::size_t next = 0;
   for (std::size_t row = begin; row < end; ++row) {
+    if (table.times_us[row] == wild_time) continue;
     while (next < anchors_.size() && anchors_[next].offset <= table.offsets[row]) ++next;
     const bool has_time = table.times_us[row] != log::no_time || clock_ == Clock::counted;
     double time = has_time ? time_near(next, table.times_us[row]) : span_.begin;
     if (own_ms != nullptr || own_us != nullptr) {
-      const double own = own_ms != nullptr ? (*own_ms)[row] / 1e3 : (*own_us)[row] / 1e6;
+      const double own =
+          own_ms != nullptr ? number_at(*own_ms, row) / 1e3 : number_at(*own_us, row) / 1e6;
       if (std::abs(own - time) < max_own_time_error) time = own;
     }
     if (time >= span_.begin - max_own_time_error && time <= span_.end + max_own_time_error) {
@@ -263,7 +289,11 @@ std::vector<Row> Stretch::rows(const log::Table& table) const {
 std::vector<Row> Stretch::rows(std::string_view message) const {
   std::vector<Row> all;
   for (const log::Table* table : tables(message)) {
-    const std::vector<Row> more = rows(*table);
+    std::vector<Row> more = rows(*table);
+    if (all.empty()) {
+      all = std::move(more);
+      continue;
+    }
     const auto middle = all.insert(all.end(), more.begin(), more.end());
     std::ranges::inplace_merge(all, middle, {}, &Row::time);
   }
@@ -283,7 +313,7 @@ void Stretch::describe(Session& session) const {
   session.span = span_;
   session.boot_utc_us = boot_utc_us_;
   session.first_offset = begin_;
-  session.end_offset = std::min(end_, content_->file.size);
+  session.end_offset = std::min(end_, std::uint64_t{content_->reader.bytes().size()});
   if (anchors_.empty()) session.clock_pairs.push_back({zero_us_, 0});
   if (clock_ == Clock::counted) return;
   for (const Anchor& anchor : anchors_) {

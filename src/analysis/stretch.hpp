@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -63,6 +64,8 @@ class Stretch {
   static void add_received(const Content& content, wire::Address source, std::vector<Stretch>& all);
   static void add_onboard(const Content& content, std::vector<Stretch>& all);
   std::vector<Anchor> boot_anchors() const;
+  static std::span<const Anchor> anchors_after(std::span<const Anchor> anchors, std::size_t index);
+  static bool is_wild_jump(std::span<const Anchor> anchors, std::size_t index, double latest);
   std::uint64_t first_offset_of_boot(const Anchor& last_before, const Anchor& first_after) const;
   void choose_onboard_clock();
   double time_near(std::size_t next_anchor, std::int64_t log_us) const;

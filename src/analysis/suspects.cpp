@@ -198,6 +198,7 @@ void suspect_ending(const Inquiry& inquiry, Dossier& power, Dossier& link, Suspe
       power.add({end, end}, 0, true, {"The telemetry and the on-board log end together"});
     if (!is_falling && !both_end) {
       power.suspect.cause.confidence = Confidence::possible;
+      power.suspect.cause.summary = "The records stop in the air, as they do when the power fails";
       power.object(
           "A storage fault or a cut file would look the same: a tlog of the flight would tell");
     }

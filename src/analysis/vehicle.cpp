@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/history.hpp"
+#include "analysis/numbers.hpp"
 
 namespace mavloom::analysis {
 namespace {
@@ -85,7 +86,7 @@ double range_of(const log::Column* column, std::span<const Row> rows) {
   double lowest = forever;
   double highest = -forever;
   for (const Row& row : rows) {
-    const double value = (*column)[row.index];
+    const double value = number_at(*column, row.index);
     lowest = std::min(lowest, value);
     highest = std::max(highest, value);
   }
@@ -207,8 +208,8 @@ void read_motors(const Stretch& stretch, History& history) {
         {stretch.content().index, std::string(table->type->base_name()), {column->element.name()}}};
     command.points.reserve(rows.size());
     for (const Row& row : rows) {
-      const double value =
-          is_normalised ? 1000 + 1000 * (*column)[row.index] : (*column)[row.index];
+      const double logged = number_at(*column, row.index);
+      const double value = is_normalised ? 1000 + 1000 * logged : logged;
       command.points.push_back(row.point(value >= 500 && value <= 2500 ? value : unknown_value));
     }
     commands.push_back(std::move(command));

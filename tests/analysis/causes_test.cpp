@@ -233,5 +233,17 @@ TEST(Flights, OfSeveralBootsAndVehiclesAreJudgedApart) {
   EXPECT_EQ(report.sessions[report.flights[report.causes[0].flight].session].source->system, 2);
 }
 
+TEST(Flights, SharedBetweenThreadsKeepTheirOrder) {
+  // Only a large log is given threads, and zeros are the quickest to read.
+  const std::string bytes =
+      log_of(Dress::dataflash, script_of("gps_loss")) + log_of(Dress::dataflash) +
+      log_of(Dress::dataflash, script_of("dead_motor")) + std::string(std::size_t{8} << 20U, '\0');
+  const Report report = report_of(bytes);
+  ASSERT_EQ(causes_in(report), "motor 2, gps");
+  EXPECT_EQ(report.causes[0].flight, 2U);
+  EXPECT_EQ(report.flights.at(2).session, 2U);
+  EXPECT_EQ(report.files[0].sha256, sha256_of(input_of(bytes).reader));
+}
+
 }  // namespace
 }  // namespace mavloom::analysis

@@ -27,6 +27,15 @@ struct KnownFlight {
   std::string cause;
 };
 
+void expect_fast_rules(const Report& report, RuleState state) {
+  for (const std::string_view id : {"attitude.tracking", "attitude.upset"}) {
+    const RuleResult& rule = rule_in(report, id);
+    EXPECT_EQ(rule.state, state) << id;
+    EXPECT_EQ(rule.needs.starts_with("ATTITUDE"), state == RuleState::unassessable) << rule.needs;
+  }
+  EXPECT_EQ(rule_in(report, "vibration.high").state, RuleState::clear);
+}
+
 class ArduCopter : public testing::TestWithParam<KnownFlight> {};
 
 TEST_P(ArduCopter, HasItsCauseInBothLogs) {
@@ -36,6 +45,8 @@ TEST_P(ArduCopter, HasItsCauseInBothLogs) {
     SCOPED_TRACE(extension);
     const Report report = report_of(recording(name + extension));
     ASSERT_EQ(causes_in(report), cause);
+    if (name + extension == "healthy.tlog") expect_fast_rules(report, RuleState::clear);
+    if (name + extension == "healthy_2hz.tlog") expect_fast_rules(report, RuleState::unassessable);
     if (cause.empty()) continue;
     EXPECT_GE(report.causes[0].onset, injection_time(name) - 2);
     EXPECT_LE(report.causes[0].onset, injection_time(name) + 15);
@@ -57,18 +68,6 @@ INSTANTIATE_TEST_SUITE_P(Flights, ArduCopter,
                              {"vibration", "vibration"},
                              {"wind", ""}}),
                          [](const auto& each) { return each.param.name; });
-
-TEST(Recordings, AtTwoHertzTheFastRulesAreUnassessable) {
-  SKIP_WITHOUT_SHARED();
-  const Report slow = report_of(recording("healthy_2hz.tlog"));
-  const Report fast = report_of(recording("healthy.tlog"));
-  for (const std::string_view id : {"attitude.tracking", "attitude.upset"}) {
-    EXPECT_EQ(rule_in(slow, id).state, RuleState::unassessable) << id;
-    EXPECT_THAT(rule_in(slow, id).needs, testing::HasSubstr("ATTITUDE"));
-    EXPECT_EQ(rule_in(fast, id).state, RuleState::clear) << id;
-  }
-  EXPECT_EQ(rule_in(slow, "vibration.high").state, RuleState::clear);
-}
 
 TEST(Recordings, OnlyThoseOfOneFlightAreJoined) {
   SKIP_WITHOUT_SHARED();
