@@ -73,7 +73,8 @@ class DownloadParametersTask final : public ParameterTask<ParameterList> {
       step_ = Step::listening;
       pause_ends_ = now() + std::max(longest_pause, round_trip().timeout());
     }
-    if (was_asked_for ? gaps_.ends_batch(reply.index) : reply.index + 1 == reply.count) ask_for_gaps();
+    if (was_asked_for ? gaps_.ends_batch(reply.index) : reply.index + 1 == reply.count)
+      ask_for_gaps();
   }
 
   // ArduPilot's list grows or shrinks when a feature is switched, and all numbers then shift.

@@ -23,7 +23,8 @@ struct ParameterFile {
 /// line and the cause.
 Result<ParameterFile> parse_parameters(std::string_view bytes, std::string_view name,
                                        std::optional<std::uint8_t> component = 1);
-Result<ParameterFile> read_parameter_file(const std::string& path, std::optional<std::uint8_t> component = 1);
+Result<ParameterFile> read_parameter_file(const std::string& path,
+                                          std::optional<std::uint8_t> component = 1);
 
 /// ArduPilot's @PARAM/param.pck, with or without defaults. Only a whole list is taken.
 Result<std::vector<Parameter>> unpack_parameters(std::span<const std::uint8_t> bytes);
