@@ -2,12 +2,13 @@
 # Runs clang-format and clang-tidy on our C++: all of it, or the layers named (`lint.sh wire log`).
 # clang-tidy reads each target as one merged translation unit, which is ten times quicker, so
 # file-local names must be unique within a layer and within its tests.
+# Version 22 passes over system headers, and is five times quicker than 19.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 layers=$(IFS='|'; echo "${*:-.*}")
 format=$(command -v clang-format-19 || command -v clang-format)
-tidy=$(command -v clang-tidy-19 || command -v clang-tidy)
+tidy=$(command -v clang-tidy-22 || command -v clang-tidy)
 
 git ls-files --cached --others --exclude-standard '*.cpp' '*.hpp' | grep -E "(^|/)($layers)[/_.]" |
   xargs "$format" --dry-run --Werror

@@ -82,7 +82,8 @@ class ReportBuilder {
   // Several threads may call this at once.
   JudgedSession judge_session(History history, unsigned threads) {
     const std::vector<Episode> episodes = find_episodes(history);
-    if ((flight_count_ += episodes.size()) > max_flights) return {};
+    const std::size_t flights_so_far = flight_count_ += episodes.size();
+    if (flights_so_far > max_flights) return {};
     std::vector<JudgedFlight> flights(episodes.size());
     for_each_index(episodes.size(), threads, [&](std::size_t i) {
       flights[i] = judge_flight(history, episodes[i], options_);

@@ -44,6 +44,7 @@ class Commands {
 
   int hardest_in(Span span) const {
     std::vector<double> means;
+    means.reserve(all_.size());
     for (const Points command : all_) means.push_back(MovingMean(within(command, span)).over(span));
     return static_cast<int>(std::ranges::max_element(means) - means.begin());
   }

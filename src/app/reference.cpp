@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <ranges>
 
 #include "app/command.hpp"
 #include "app/console.hpp"
@@ -71,9 +72,9 @@ std::string bash_completion() {
   });
   std::string cases;
   // Longest first, so that `log dump` is tried before `log`.
-  for (auto each = words.rbegin(); each != words.rend(); ++each) {
-    cases += fmt::format("    '{}{}'*) words='{}' ;;\n", each->first,
-                         each->first.empty() ? "" : " ", each->second);
+  for (const auto& [command, choices] : std::views::reverse(words)) {
+    cases +=
+        fmt::format("    '{}{}'*) words='{}' ;;\n", command, command.empty() ? "" : " ", choices);
   }
   return fmt::format(R"(_mavloom_words() {{
   local words word=${{COMP_WORDS[COMP_CWORD]}}

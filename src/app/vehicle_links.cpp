@@ -117,10 +117,15 @@ Result<> VehicleLinks::add_udp_links(Plan& plan) const {
   return {};
 }
 
-Result<VehicleLinks::Plan> VehicleLinks::plan(const dialect::Dialect& dialect) const {
+Result<> VehicleLinks::check_flags() const {
   if (flow_control_ && no_flow_control_) return fail("give -z or -Z, not both");
   if (device_.empty() && (baud_ != 0 || flow_control_)) return fail("-b and -z need -d DEVICE");
   if (rate_ > 0 && rate_ < 1) return fail("-r is at least 1");
+  return {};
+}
+
+Result<VehicleLinks::Plan> VehicleLinks::plan(const dialect::Dialect& dialect) const {
+  if (const Result<> checked = check_flags(); !checked) return fail(checked.error());
   const Result<node::StreamMode> mode = node::find_mode(mode_, &dialect);
   if (!mode) return fail(mode.error());
 

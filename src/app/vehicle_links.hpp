@@ -23,6 +23,7 @@ class VehicleLinks {
   Result<Plan> plan(const dialect::Dialect& dialect) const;
 
  private:
+  Result<> check_flags() const;
   bool has_udp_flag() const;
   node::LinkConfig serial_link() const;
   Result<> add_udp_links(Plan& plan) const;

@@ -144,8 +144,8 @@ class TableReader {
   // Null past the limits.
   [[gnu::noinline]] TableBuilder* add_table(const Record& record) {
     const std::vector<Element>& elements = *elements_of(*record.type);
-    if (builders_.size() == max_tables || (columns_ += elements.size()) > max_columns)
-      return nullptr;
+    columns_ += elements.size();
+    if (builders_.size() == max_tables || columns_ > max_columns) return nullptr;
     return builders_.emplace_back(&streams_.add(record, {record, elements}));
   }
 

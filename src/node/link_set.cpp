@@ -75,14 +75,14 @@ Result<LinkSet::Key> LinkSet::key_for(const SigningConfig& config) {
   if (!secret) return fail(secret.error());
   std::erase_if(keys_, [](const auto& each) { return each.expired(); });
   for (const auto& each : keys_) {
-    if (const Key key = each.lock(); key->holds(*secret)) return key;
+    if (Key key = each.lock(); key->holds(*secret)) return key;
   }
   auto opened = signing::KeyFile::open(config.key_file, {.state_path = config.state_file});
   if (!opened) return fail(opened.error());
   if (const auto error = opened->state_error(); error && config.sign) {
     board_.notify(Notice::Level::warning, error->message);
   }
-  const auto key = std::make_shared<signing::KeyFile>(std::move(*opened));
+  auto key = std::make_shared<signing::KeyFile>(std::move(*opened));
   keys_.push_back(key);
   return key;
 }
@@ -134,6 +134,7 @@ void LinkSet::announce(LinkId id) {
 
 Result<LinkId> LinkSet::add(const LinkConfig& config) {
   std::vector<LinkConfig> all;
+  all.reserve(entries_.size() + 1);
   for (const auto& [id, entry] : entries_) all.push_back(entry.given);
   all.push_back(config);
   if (const Result<> checked = check_links(all); !checked) return fail(checked.error());
@@ -195,7 +196,7 @@ Result<> LinkSet::replace_with(const std::vector<LinkConfig>& configs) {
 
   // What can fail without touching an old link goes first.
   std::vector<std::pair<LinkConfig, Key>> closed;
-  const Result<> opened = open_added(*change, false).and_then([&] {
+  Result<> opened = open_added(*change, false).and_then([&] {
     for (const LinkId id : change->unwanted) {
       closed.emplace_back(entries_.at(id).given, entries_.at(id).link->context().key);
       remove(id);

@@ -93,17 +93,18 @@ std::string to_metrics(const HubStatistics& hub) {
                 [](auto& link) { return link.parser.errors(); });
   page.per_direction(
       "link_bytes_total", "Bytes, malformed ones included.",
-      [&](auto& link, auto way, auto&, auto bytes) { page.sample(link, way, bytes); });
-  page.per_direction(
-      "link_frames_total", "Frames, delivered or dropped.",
-      [&](auto& link, auto way, auto& account, auto) { page.sample(link, way, account.frames); });
+      [&](auto& link, const auto& way, auto&, auto bytes) { page.sample(link, way, bytes); });
+  page.per_direction("link_frames_total", "Frames, delivered or dropped.",
+                     [&](auto& link, const auto& way, auto& account, auto) {
+                       page.sample(link, way, account.frames);
+                     });
   // A gauge, since frames that were queued are booked again as dropped when their link is lost.
   page.per_direction("link_frames_delivered", "Frames passed on or waiting to be.",
-                     [&](auto& link, auto way, auto& account, auto) {
+                     [&](auto& link, const auto& way, auto& account, auto) {
                        page.sample(link, way, account.delivered);
                      });
   page.per_direction("link_frames_dropped_total", "Frames dropped, by reason.",
-                     [&](auto& link, auto way, auto& account, auto) {
+                     [&](auto& link, const auto& way, auto& account, auto) {
                        for (const route::Drops& drops : account.drops) {
                          page.sample(link,
                                      way + "," + metric_label("reason", to_string(drops.reason)),

@@ -78,7 +78,8 @@ RadioCapacity radio_capacity(const RadioSettings& settings) {
 bool RadioModel::Framing::take(std::uint8_t byte) {
   if (position == 0 && byte != wire::v1_marker && byte != wire::v2_marker) return false;
   if (position < header.size()) header[position] = byte;
-  if (++position < 3 || position < wire::Frame(header.data(), nullptr).size()) return false;
+  ++position;
+  if (position < 3 || position < wire::Frame(header.data(), nullptr).size()) return false;
   position = 0;
   return true;
 }

@@ -80,6 +80,7 @@ template <class Visit>
 void Host::visit_active(Visit visit) {
   State& state = *state_;
   ++state.depth;
+  // NOLINTNEXTLINE(modernize-loop-convert): a visit may add members.
   for (std::size_t i = 0, count = state.members.size(); i < count; ++i) {
     if (state.members[i].is_active()) visit(state.members[i]);
   }

@@ -66,7 +66,7 @@ Result<std::string> load_sealed(Store& store, std::string_view kind) {
   if (!loaded) return fail(loaded.error());
   if (!*loaded) return std::string();
   const std::string& bytes = **loaded;
-  const std::string body = bytes.substr(bytes.find('\n') + 1);
+  std::string body = bytes.substr(bytes.find('\n') + 1);
   if (seal(kind, body) == bytes) return body;
 
   const std::string start = fmt::format("mavloom {} ", kind);

@@ -216,6 +216,7 @@ TEST(Flights, HavePhasesModesAndTexts) {
     EXPECT_NEAR(flight.armed.begin, arming_time, 0.01);
     EXPECT_NEAR(flight.armed.end, disarming_time, 0.01);
     std::vector<std::string_view> phases;
+    phases.reserve(flight.phases.size());
     for (const Phase& phase : flight.phases) phases.push_back(name_of(phase.kind));
     EXPECT_THAT(phases, testing::ElementsAre("ground", "takeoff", "airborne", "landing", "ground"));
     EXPECT_EQ(report.sessions[0].modes.at(0).name, dress == Dress::ulog ? "POSITION" : "LOITER");

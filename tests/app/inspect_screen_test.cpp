@@ -40,6 +40,7 @@ std::string picture_after(std::string_view output) {
           std::min(output.find_first_not_of("0123456789;?", at + 2), output.size() - 1);
       std::size_t first = 1;
       std::size_t second = 1;
+      // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): an absent number is 1.
       std::sscanf(std::string(output.substr(at + 2, end - at - 2)).c_str(), "%zu;%zu", &first,
                   &second);
       if (output[end] == 'H') std::tie(row, column) = std::pair(first - 1, second - 1);

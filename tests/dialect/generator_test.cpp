@@ -18,7 +18,7 @@ class Generator : public testing::Test {
         fmt::format("'{}' messages '{}' '{}' '{}' 2>'{}'", MAVLOOM_GENERATOR,
                     folder.write("my dialect.xml", test::dialect_xml(body)), name_space,
                     folder.path("out"), folder.path("errors"));
-    const int status = std::system(command.c_str());
+    const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor)
     return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
   }
   std::string header(const std::string& name) { return folder.path("out/acme/messages/" + name); }

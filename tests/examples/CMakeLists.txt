@@ -1,4 +1,5 @@
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples ${PROJECT_BINARY_DIR}/examples)
+add_dependencies(mavloom_generated sprayer_messages_sources)
 get_property(examples DIRECTORY ${PROJECT_SOURCE_DIR}/examples PROPERTY BUILDSYSTEM_TARGETS)
 foreach(example ${examples})
   get_target_property(kind ${example} TYPE)

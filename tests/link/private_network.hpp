@@ -23,6 +23,7 @@ class PrivateNetwork {
 
   /// Runs iproute2 commands in it. Returns whether that worked.
   bool configure(const std::string& commands) const {
+    // NOLINTNEXTLINE(bugprone-command-processor)
     return is_entered_ && std::system(("exec 2>/dev/null; " + commands).c_str()) == 0;
   }
 

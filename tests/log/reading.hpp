@@ -73,7 +73,7 @@ auto each(const std::vector<Item>& items, Get get) {
 
 /// Bytes spelled out without the code under test.
 template <class... Parts>
-std::string packed(Parts... parts) {
+std::string packed(const Parts&... parts) {
   std::string bytes;
   const auto append = [&]<class T>(const T& part) {
     if constexpr (std::is_arithmetic_v<T>) {
@@ -92,7 +92,7 @@ inline std::string padded(std::string text, std::size_t size) {
 }
 
 template <class... Parts>
-std::string bin_record(std::uint8_t id, Parts... parts) {
+std::string bin_record(std::uint8_t id, const Parts&... parts) {
   return packed("\xA3\x95", id, parts...);
 }
 
@@ -102,7 +102,7 @@ inline std::string bin_format(std::uint8_t id, std::uint8_t length, const std::s
 }
 
 template <class... Parts>
-std::string ulog_message(char letter, Parts... parts) {
+std::string ulog_message(char letter, const Parts&... parts) {
   const std::string body = packed(parts...);
   return packed(static_cast<std::uint16_t>(body.size()), letter, body);
 }

@@ -62,6 +62,7 @@ Result<RouterConfig> read_texts(const std::vector<std::string_view>& texts,
 std::vector<std::string> spellings_of(const RouterConfig& config) {
   std::vector<std::string> all;
   const HubConfig hub = config.to_hub_config().value();
+  all.reserve(hub.links.size());
   for (const LinkConfig& link : hub.links) all.push_back(link::to_string(link.transport));
   return all;
 }

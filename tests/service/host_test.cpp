@@ -60,7 +60,7 @@ struct HostTest : testing::Test {
 
 TEST_F(HostTest, TasksOfOneLaneTakeTurns) {
   std::vector<Duration> ends;
-  for (int i = 0; i < 2; ++i) echo({[&](auto) { ends.push_back(link.elapsed()); }});
+  for (int i = 0; i < 2; ++i) echo({[&](const auto&) { ends.push_back(link.elapsed()); }});
   link.run_for(1s);
   ASSERT_EQ(ends.size(), 2);
   EXPECT_GE(ends[1] - ends[0], link.conditions.round_trip);

@@ -87,7 +87,8 @@ TEST(StoreTest, ABackgroundWriteReportsOnTheHostsThreadUnlessItsStoreIsGone) {
   const test::TempFolder folder;
   for (const bool is_destroyed : {false, true}) {
     std::promise<std::function<void()>> posted;
-    auto store = make_file_store(folder.path("store"), [&](auto task) { posted.set_value(task); });
+    auto store =
+        make_file_store(folder.path("store"), [&](const auto& task) { posted.set_value(task); });
     bool is_reported = false;
     store->save("new", [&](const Result<>& result) { is_reported = result.has_value(); });
     const auto report = posted.get_future().get();

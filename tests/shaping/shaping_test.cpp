@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "mavloom/messages/battery_status.hpp"
 #include "mavloom/messages/command_ack.hpp"
 #include "mavloom/messages/message_interval.hpp"
@@ -171,7 +173,7 @@ TEST_F(Shaping, AGroundRadioSteersTheUplinkToArduPilotButNotToPx4) {
     const bool is_px4 = firmware == msg::MavAutopilot::px4;
     const std::string name = is_px4 ? "px4" : "ardupilot";
     const wire::Address address{is_px4 ? 2U : 1U, 1};
-    open(hub, "serial:/dev/" + name + ":57600?name=" + name);
+    open(hub, fmt::format("serial:/dev/{0}:57600?name={0}", name));
     FarEnd& vehicle = far_end("serial:/dev/" + name + ":57600");
     // The radio reports before the vehicle is switched on.
     repeat(600, 10ms, [&](int i) {

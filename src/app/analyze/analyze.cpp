@@ -63,7 +63,7 @@ class AnalyzeCommand final : public Command {
   }
 
   Result<> prepare() {
-    const Result<> loaded =
+    Result<> loaded =
         dialect_option_.load().map([&](const dialect::Dialect& dialect) { dialect_ = dialect; });
     if (!loaded || thresholds_path_.empty()) return loaded;
     return read_thresholds(thresholds_path_).map([&](const auto& overrides) {

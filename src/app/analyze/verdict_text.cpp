@@ -139,6 +139,7 @@ std::string verdict_lines(const Report& report) {
   if (report.flights.empty()) page.line("{}: no flight", name);
   for (const Flight& flight : report.flights) {
     std::vector<std::string> causes;
+    causes.reserve(flight.causes.size());
     for (const Cause& cause : flight.causes) causes.push_back(cause_label(cause));
     if (causes.empty()) causes.emplace_back("no cause found");
     if (flight.flew && !flight.end_is_seen) causes.back() += " (the log ends first)";

@@ -82,6 +82,7 @@ class ByteRows {
 
 void add_field_rows(ByteRows& rows, const log::Record& record) {
   std::vector<const log::Field*> fields;
+  fields.reserve(record.type->fields.size());
   for (const log::Field& field : record.type->fields) fields.push_back(&field);
   std::ranges::stable_sort(fields, {}, &log::Field::offset);
   const bool is_binary = record.type->encoding == log::RecordType::Encoding::binary;

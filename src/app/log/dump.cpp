@@ -53,7 +53,7 @@ class LogDump final : public Command {
     catch_interrupts();
     is_json_ = format_ == "jsonl";
     is_csv_ = format_ == "csv";
-    const Outcome outcome = follow_ ? follow(*dialect) : dump_all(*dialect);
+    Outcome outcome = follow_ ? follow(*dialect) : dump_all(*dialect);
     if (!flush()) return failed(written_.error());
     if (!is_interrupted() && outcome.status == ExitStatus::done) options_.warn_of_unmatched();
     return outcome;

@@ -108,7 +108,7 @@ class RunningRouter final : node::Observer {
  private:
   // mavlink-routerd routes even if it cannot write to its log folder.
   Result<> begin(node::RouterConfig config) {
-    const Result<> applied = use(config);
+    Result<> applied = use(config);
     if (applied || !config.log.telemetry || !config.record.folder.empty()) return applied;
     config.log.telemetry = false;
     config.warnings.clear();

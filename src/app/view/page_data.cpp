@@ -80,6 +80,7 @@ std::string tracks_json(const analysis::Report& report, std::span<const analysis
       std::clamp<std::size_t>(track_buckets_in_all / (clocks.size() + report.flights.size() + 1), 4,
                               track_buckets_per_window);
   std::vector<std::vector<Window>> windows;
+  windows.reserve(report.sessions.size());
   for (const analysis::Session& session : report.sessions)
     windows.push_back({Window{session.span, buckets}});
   for (const analysis::Flight& flight : report.flights) {

@@ -55,6 +55,7 @@ UdpSocket::UdpSocket(Reactor& reactor, base::Descriptor socket, bool coalesce,
             flush();
           })) {}
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only a lack of memory throws.
 UdpSocket::~UdpSocket() {
   is_blocked_ = false;
   write();

@@ -13,6 +13,15 @@ struct Formats::Flattening {
   std::size_t size = 0;
   std::size_t unpadded_size = 0;
   std::size_t written_size = 0;
+
+  void add(std::string name, FieldType type, bool is_padding, bool is_nested) {
+    const auto offset = static_cast<std::uint32_t>(size);
+    size += size_of(type);
+    if (!is_padding || is_nested) written_size = size;
+    if (is_padding) return;
+    fields.push_back({.name = std::move(name), .type = type, .offset = offset});
+    unpadded_size = size;
+  }
 };
 
 bool Formats::add(std::string_view text) {
@@ -44,16 +53,11 @@ bool Formats::flatten(std::string_view name, const std::string& prefix, std::siz
       std::string path = prefix + std::string(declaration->name);
       if (declaration->array_size) path += fmt::format("[{}]", i);
       if (path.size() > max_field_name || out.size > max_body_size) return false;
-      if (!type) {
-        if (!flatten(declaration->type, path + '.', depth + 1, out)) return false;
-        continue;
+      if (type) {
+        out.add(std::move(path), *type, is_padding, depth > 0);
+      } else if (!flatten(declaration->type, path + '.', depth + 1, out)) {
+        return false;
       }
-      const auto offset = static_cast<std::uint32_t>(out.size);
-      out.size += size_of(*type);
-      if (!is_padding || depth > 0) out.written_size = out.size;
-      if (is_padding) continue;
-      out.fields.push_back({.name = std::move(path), .type = *type, .offset = offset});
-      out.unpadded_size = out.size;
     }
   }
   return true;

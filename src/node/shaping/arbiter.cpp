@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "mavloom/messages/command_ack.hpp"
 #include "mavloom/messages/command_int.hpp"
@@ -235,24 +236,24 @@ void Arbiter::ask_soon(Subject subject) {
 void Arbiter::ask() {
   const std::set<Subject> subjects = std::exchange(to_ask_, {});
   // Backwards, so that groups come before their messages.
-  for (auto subject = subjects.rbegin(); subject != subjects.rend(); ++subject) {
-    const Wishes* wishes = wishes_for(*subject);
+  for (const Subject& subject : std::views::reverse(subjects)) {
+    const Wishes* wishes = wishes_for(subject);
     if (wishes == nullptr || wishes->hz.empty()) continue;
     const auto outlet = board_.outlets().find(wishes->vehicle);
     if (outlet == board_.outlets().end()) continue;
-    const auto system = static_cast<std::uint8_t>(subject->system);
+    const auto system = static_cast<std::uint8_t>(subject.system);
     const double hz = *wishes->highest();
-    if (subject->id >= Subject::first_group) {
+    if (subject.id >= Subject::first_group) {
       const msg::RequestDataStream request{
           system, wishes->component,
-          static_cast<msg::MavDataStream>(subject->id - Subject::first_group),
+          static_cast<msg::MavDataStream>(subject.id - Subject::first_group),
           static_cast<std::uint16_t>(hz), static_cast<std::uint8_t>(hz > 0 ? 1 : 0)};
       outlet->second->originate(wire::pack({own_address}, request).frame());
     } else {
       const msg::CommandLong request{.target_system = system,
                                      .target_component = wishes->component,
                                      .command = msg::MavCmd::set_message_interval,
-                                     .param1 = static_cast<float>(subject->id),
+                                     .param1 = static_cast<float>(subject.id),
                                      .param2 = interval_us_of(hz)};
       outlet->second->originate(wire::pack({own_address}, request).frame());
     }

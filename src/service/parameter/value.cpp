@@ -39,7 +39,7 @@ std::optional<ParameterValue> as_integer(const ParameterValue& value, ParameterT
   } else if (number < 0) {
     bits = static_cast<std::uint64_t>(sign_extended(value));
   }
-  const ParameterValue result = ParameterValue::from_bits(type, bits);
+  ParameterValue result = ParameterValue::from_bits(type, bits);
   const auto kept =
       is_signed_type(type) ? static_cast<std::uint64_t>(sign_extended(result)) : result.bits();
   if (kept != bits || (result.number() < 0) != (number < 0)) return std::nullopt;

@@ -43,8 +43,7 @@ TEST(ParameterFiles, OrdinaryVariantsGiveTheSameValues) {
            "sep=;\nName;Value\n\nRTL_ALT;1500;\nP_GAIN; -0,25 ;\n",
            "My copter, March\n\nRTL_ALT 1500\nP_GAIN\t-0,25",
            "Export 2024\nNAME,VALUE\n\"RTL_ALT\",\"1500\"\n\"P_GAIN\",\"-0,25\"\n",
-           "RTL_ALT , 0x5DC # high, 2\rP_GAIN,\xE2\x88\x92"
-           "2.5E-01 @READONLY\r",
+           "RTL_ALT , 0x5DC # high, 2\rP_GAIN,\u22122.5E-01 @READONLY\r",
            "1;1;RTL_ALT;1500;6\n1;1;P_GAIN;-0,250000000000000000;9\n1;100;RTL_ALT;2;6\n",
            "RTL_ALT,1\nP_GAIN,-.25\nRTL_ALT,1500.000000\n",
        }) {
