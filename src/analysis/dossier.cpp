@@ -49,7 +49,7 @@ Argument Dossier::argue(const Verdict& verdict, const Excursion& excursion) cons
   if (rule.hold > 0) text += fmt::format(" to {:.1f} s", excursion.span.end);
   if (rule.source != own_flag) {
     text +=
-        fmt::format(": {:.4g}{}{} against {:.4g}", excursion.peak,
+        fmt::format(": {0:.4g}{1}{2} (threshold {3:.4g}{1}{2})", excursion.peak,
                     rule.unit.empty() || rule.unit == "%" ? "" : " ", rule.unit, *rule.threshold);
   }
   if (!excursion.is_confirmed) text += ", in samples too far apart to be sure";

@@ -198,7 +198,7 @@ class Judge {
     return points[last].time - points[first].time > longest * static_cast<double>(last - first);
   }
 
-  std::string why_blind(Span span, Points points, std::size_t doubtful) const {
+  std::string why_blind(Span span, Points points, std::size_t doubtful) {
     const std::string& message = verdict_.trace->signal.origin.message;
     const double rate = static_cast<double>(points.size()) / episode_.watched.length();
     if (rate < 0.8 * needed_rate()) return fmt::format("{} came at {:.2g} Hz", message, rate);
@@ -209,6 +209,7 @@ class Judge {
         any_holds(scene_.history.aerobatics, (span.begin + span.end) / 2)) {
       return "it was flown in an aerobatic mode";
     }
+    result_.needs = "readings further from the threshold, or another threshold";
     return fmt::format("from {:.1f} to {:.1f} s the readings neither trigger nor clear it",
                        span.begin, span.end);
   }

@@ -1,6 +1,8 @@
 #include "app/command_line.hpp"
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
+#include <span>
 
 #include "app/console.hpp"
 
@@ -36,14 +38,16 @@ struct Candidate {
   std::unique_ptr<Command> command;
 };
 
-Candidate add_command(CLI::App& program, const CommandEntry& entry) {
+// Only the commands that may run are declared, which keeps the others' code out of memory.
+Candidate add_command(CLI::App& program, const CommandEntry& entry, std::span<char*> words) {
   const std::string name(entry.name);
   const auto space = name.find(' ');
   const bool in_group = space != std::string::npos;
   CLI::App* parent = in_group ? program.get_subcommand(name.substr(0, space)) : &program;
   CLI::App* parser =
       parent->add_subcommand(in_group ? name.substr(space + 1) : name, std::string(entry.summary));
-  if (entry.make == nullptr) return {name, parser, nullptr};
+  const bool may_run = std::ranges::find(words, name.substr(0, space)) != words.end();
+  if (entry.make == nullptr || !may_run) return {name, parser, nullptr};
 
   std::unique_ptr<Command> command = entry.make();
   Arguments arguments;
@@ -63,7 +67,7 @@ Outcome run_command_line(int argc, char** argv) {
   program.require_subcommand(0, 1);
   std::vector<Candidate> candidates;
   for (const CommandEntry& entry : all_commands())
-    candidates.push_back(add_command(program, entry));
+    candidates.push_back(add_command(program, entry, {argv, argv + argc}));
 
   const auto named = [&]() -> Candidate* {
     const auto found = std::find_if(candidates.rbegin(), candidates.rend(),

@@ -94,7 +94,13 @@ void Airfield::on_frame(const node::Crossing& at, wire::Frame frame) {
 
 Result<std::optional<double>> fly_in_simulated_time(AirfieldOptions options) {
   node::EventLoop loop = node::EventLoop::simulated(options.aircraft.scenario.seed);
-  node::Subscription end = loop.after(longest_flight, [&] { loop.stop(); });
+  node::Subscription end = loop.after(longest_flight, [&loop, notify = options.on_notice] {
+    node::Notice notice;
+    notice.level = node::Notice::Level::warning;
+    notice.text = "the flight was cut off, since the aircraft never disarmed";
+    if (notify) notify(notice);
+    loop.stop();
+  });
   options.has_station = static_cast<bool>(options.on_frame);
   options.aircraft.start_after = seconds_before_start;
   options.aircraft.on_disarmed = [&] { end = loop.after(3s, [&] { loop.stop(); }); };

@@ -63,6 +63,8 @@ TEST(SimCommand, FliesASwarmWithAnIdEach) {
 TEST(SimCommand, NamesWhatIsWrongWithItsArguments) {
   const TempFolder folder;
   const std::pair<std::vector<std::string>, std::string> cases[] = {
+      {{"sim", "--motor", "2"}, "--motor needs"},
+      {{"sim", "--wait", "--write", folder.path("flight.bin")}, "needs a link"},
       {{"sim", "--scenario", "birds"}, "not one of nominal, motor-failure"},
       {{"sim", "--write", folder.path("flight.txt")}, ".tlog, .bin or .ulg"},
       {{"sim", "--write", folder.path("flight.bin"), "--loss", "0.1"}, "--loss needs"},
@@ -73,6 +75,18 @@ TEST(SimCommand, NamesWhatIsWrongWithItsArguments) {
     EXPECT_THAT(run.err, HasSubstr(cause));
   }
   EXPECT_THAT(list_folder(folder.path()), testing::IsEmpty());
+}
+
+TEST(SimCommand, ReplacesAnOlderLogWholeAndOnlyOnceItHasFlown) {
+  const TempFolder folder;
+  const std::string older(2'000'000, 'x');
+  const std::string path = folder.write("flight.tlog", older);
+  EXPECT_EQ(run_mavloom({"sim", "file:" + folder.path("absent.tlog"), "--write", path}).status, 1);
+  EXPECT_TRUE(read_text(path) == older);
+
+  for (const std::string& target : {path, folder.path("new.tlog")})
+    run_mavloom({"sim", "--scenario", "motor-failure", "--at", "5", "--write", target});
+  EXPECT_TRUE(read_text(path) == read_text(folder.path("new.tlog")));
 }
 
 TEST(ScoreCommand, MarksEachRateAndLoss) {

@@ -112,6 +112,8 @@ class Demo {
   }
 
   void finish() {
+    if (options_.aircraft.scenario.fault != sim::Fault::none && !field_->aircraft().world().onset())
+      warn("the flight ended before the fault: lower --at");
     result_ = close_recording().and_then([this](const std::string& path) { return explain(path); });
     if (!result_ || options_.exits) loop_.stop();
   }
@@ -148,7 +150,8 @@ class Demo {
           viewer_ = std::move(server);
           site_->announce({"The flight is over. See what its log says:", viewer_->url()});
           write_to_standard_error(
-              fmt::format("  Explore the log    {}\n\nCtrl-C ends the demo. Then try your own:\n"
+              fmt::format("  Explore the log    {}\n\nCtrl-C ends the demo. Then try your own (in "
+                          "a clone, as build/mavloom):\n"
                           "  mavloom inspect /dev/ttyACM0 --web 8080\n  mavloom view LOG\n",
                           viewer_->url()));
         });
@@ -177,6 +180,8 @@ class DemoCommand final : public Command {
   }
 
   Outcome run() override {
+    if (const Result<> checked = check_scenario(options_.aircraft.scenario); !checked)
+      return wrong_usage(checked.error());
     const Result<> ran = Demo(options_).run();
     return ran ? done() : failed(ran.error());
   }

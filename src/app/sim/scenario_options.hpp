@@ -41,4 +41,10 @@ inline void declare_scenario(Arguments& arguments, sim::AircraftOptions& aircraf
                    "Live this much faster than the clock (1)");
 }
 
+inline Result<> check_scenario(const sim::Scenario& scenario) {
+  if (scenario.motor && scenario.fault != sim::Fault::motor)
+    return fail("--motor needs --scenario motor-failure");
+  return {};
+}
+
 }  // namespace mavloom::app

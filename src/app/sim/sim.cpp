@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <csignal>
 
@@ -15,12 +16,12 @@ namespace {
 constexpr double swarm_spacing_m = 10;
 constexpr double seconds_before_flying = 3;
 
-/// A log that is written in blocks as the flight goes on.
+/// A log that is written in blocks as the flight goes on. An older file stays until the first.
 class FlightFile {
  public:
   Result<> open(const std::string& path) {
     path_ = path;
-    file_ = base::Descriptor(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+    file_ = base::Descriptor(::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
     error_ = file_ ? 0 : errno;
     return flush();
   }
@@ -32,7 +33,9 @@ class FlightFile {
   }
 
   Result<> finish() {
-    if (is_empty_) return fail(path_ + " is empty: the aircraft logs only while armed");
+    if (is_empty_)
+      return fail("nothing was logged for " + path_ +
+                  ": the aircraft never armed, or every frame was lost");
     return flush();
   }
 
@@ -40,6 +43,10 @@ class FlightFile {
   static constexpr std::size_t block_size = 65536;
 
   Result<> flush() {
+    // A pipe cannot be truncated, and need not be.
+    if (!pending_.empty() && !std::exchange(has_begun_, true) && ::ftruncate(file_.get(), 0) != 0 &&
+        errno != EINVAL)
+      error_ = errno;
     if (error_ == 0) error_ = base::write_all(file_.get(), pending_);
     pending_.clear();
     if (error_ != 0)
@@ -52,6 +59,7 @@ class FlightFile {
   std::string pending_;
   int error_ = 0;
   bool is_empty_ = true;
+  bool has_begun_ = false;
 };
 
 class SimCommand final : public Command {
@@ -61,7 +69,7 @@ class SimCommand final : public Command {
     arguments.texts("LINK", "LINK", spellings_, "Where stations reach it (udpout:127.0.0.1:14550)");
     declare_scenario(arguments, aircraft);
     arguments.text("--write", "LOG", log_path_,
-                   "A .tlog, .bin or .ulg. With no link, the flight takes simulated time");
+                   "A .tlog, .bin or (as PX4) .ulg. With no link, the flight takes simulated time");
     arguments.number("--rate", "HZ", aircraft.rates.cap, 0.1, 1000,
                      "Stream and log nothing faster than this");
     arguments.number("--loss", "P", options_.tlog_loss, 0, 1,
@@ -88,6 +96,9 @@ class SimCommand final : public Command {
     if (must_fly_ && must_wait_) return fail("--fly and --wait exclude each other");
     if (options_.aircraft.address.system + count_ - 1 > 254 && count_ > 1)
       return fail("a swarm's system ids must stay below 255");
+    if (must_wait_ && spellings_.empty() && !log_path_.empty())
+      return fail("--wait with --write needs a link, for the station");
+    if (Result<> checked = check_scenario(options_.aircraft.scenario); !checked) return checked;
     if (spellings_.empty() && log_path_.empty()) spellings_ = {"udpout:127.0.0.1:14550"};
     for (const std::string& spelling : spellings_) {
       const auto link = node::parse_link(spelling);
@@ -137,6 +148,9 @@ class SimCommand final : public Command {
 
   Result<> fly_simulated() {
     options_.aircraft.rates.speed = 1;
+    options_.on_notice = [](const node::Notice& notice) {
+      if (notice.level == node::Notice::Level::warning) warn(notice.text);
+    };
     return sim::fly_in_simulated_time(options_).map([&](std::optional<double> onset) {
       if (onset) {
         say(fmt::format("the fault began {:.1f} s after boot", *onset));
