@@ -11,7 +11,7 @@ building = build $(if $(findstring MAVLOOM_PAGE=OFF,$(CMAKE_FLAGS)),,page)
 # Merged translation units make a clean build about three times quicker.
 configure = cmake -S . -B $(1) $(if $(wildcard $(1)/CMakeCache.txt),,-G Ninja -DCMAKE_UNITY_BUILD=ON \
 	-DCMAKE_UNITY_BUILD_BATCH_SIZE=16) --log-level=WARNING $(2) $(CMAKE_FLAGS) >/dev/null
-run_tests = ctest --test-dir $(1) --parallel $(JOBS) --output-on-failure --no-tests=error
+run_tests = ctest --test-dir $(1) --parallel $(JOBS) --output-on-failure --no-tests=error $(2)
 
 .PHONY: all run test sanitize lint test-aarch64 test-cortex-m4 fuzz soak install package clean
 
@@ -29,7 +29,8 @@ test:
 	cmake --build $(BUILD) --parallel $(JOBS)
 	$(call run_tests,$(BUILD))
 
-# The tests again, under the address and undefined-behaviour sanitizers.
+# The tests again, under the address and undefined-behaviour sanitizers. The two that only drive
+# the pages are left out: others ask the same of the server.
 SANITIZERS ?= address,undefined
 sanitized = build-$(if $(findstring thread,$(SANITIZERS)),thread,sanitize)
 FUZZ_SANITIZERS = fuzzer-no-link,address,undefined
@@ -38,7 +39,7 @@ sanitize:
 	@$(call configure,$(sanitized),-DMAVLOOM_TESTS=ON -DMAVLOOM_BENCHMARKS=OFF \
 		-DMAVLOOM_SANITIZE=$(SANITIZERS) -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=-g1)
 	cmake --build $(sanitized) --parallel $(JOBS)
-	$(call run_tests,$(sanitized))
+	$(call run_tests,$(sanitized),--exclude-regex '^web\.(flight_)?page$$')
 
 lint:
 	@scripts/install-deps build page test lint
