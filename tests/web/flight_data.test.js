@@ -99,7 +99,8 @@ test('records whose stamp was never set are timed by their place in the file', a
 
 test('no record is spread over a jump of the boot time', async (t) => {
   const { common, minimal, MavLinkProtocolV2 } = mavlink;
-  const records = [100, 700, 700.2, 700.4, 700.6].flatMap((boot, nth) =>
+  // Several times on each side, since a lone one is taken for damage.
+  const records = [99.6, 99.8, 100, 700, 700.2, 700.4].flatMap((boot, nth) =>
     [
       Object.assign(new common.Attitude(), { timeBootMs: Math.round(boot * 1000) }),
       Object.assign(new minimal.Heartbeat(), { type: 2, autopilot: 3 }),
@@ -110,10 +111,10 @@ test('no record is spread over a jump of the boot time', async (t) => {
     }),
   );
   const { ask } = await apiOf(t, written('jump.tlog', ...records));
-  const listed = await ask('records', { from: 0, count: 4 });
+  const listed = await ask('records', { from: 0, count: 8 });
   assert.deepEqual(
     listed.map(({ time_s }) => time_s),
-    [100, 100.1, 700, 700.1],
+    [99.6, 99.7, 99.8, 99.9, 100, 100.1, 700, 700.1],
   );
 });
 
