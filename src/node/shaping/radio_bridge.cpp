@@ -4,6 +4,7 @@
 #include <list>
 #include <vector>
 
+#include "base/silence.hpp"
 #include "node/internals.hpp"
 
 namespace mavloom::node {
@@ -33,7 +34,6 @@ class RadioBridge::End final : public link::TransportListener {
 
  private:
   static constexpr std::size_t max_contacts = 64;
-  static constexpr Duration live_for = std::chrono::seconds(10);
 
   struct Contact final : link::PeerListener {
     Contact(End& owner, link::Peer& source) : end(owner), peer(source) {}
@@ -78,11 +78,10 @@ class RadioBridge::End final : public link::TransportListener {
 
   link::PeerListener* on_peer(link::Peer& peer) override {
     if (contacts_.size() >= max_contacts) {
-      const auto quietest = std::ranges::min_element(contacts_, {}, [](const Contact& each) {
-        return each.peer.is_connectionless() ? each.heard : never;
-      });
-      if (!quietest->peer.is_connectionless() || bridge_.loop_.now() - quietest->heard < live_for)
-        return nullptr;
+      const auto quietest = base::longest_silent(
+          contacts_, bridge_.loop_.now(),
+          [](const Contact& each) { return each.peer.is_connectionless() ? each.heard : never; });
+      if (quietest == contacts_.end()) return nullptr;
       quietest->peer.forget();
       contacts_.erase(quietest);
     }

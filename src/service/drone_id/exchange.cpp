@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/silence.hpp"
 #include "mavloom/messages/open_drone_id_system_update.hpp"
 #include "mavloom/service/host.hpp"
 #include "service/messaging.hpp"
@@ -106,9 +107,10 @@ void Receiver::on_frame(wire::Frame frame, const Peer& from) {
 
 Report& Receiver::report_on(wire::Address source, const IdOrMac& id_or_mac) {
   if (reports_.size() == max_aircraft && !reports_.contains({source, id_or_mac})) {
+    static_assert(live_for == base::live_for);
     const auto quietest =
-        std::ranges::min_element(reports_, {}, [](auto& entry) { return entry.second.last_heard; });
-    if (now() - quietest->second.last_heard < live_for)
+        base::longest_silent(reports_, now(), [](auto& entry) { return entry.second.last_heard; });
+    if (quietest == reports_.end())
       return unremembered_ = {.source = source, .id_or_mac = id_or_mac, .last_heard = now()};
     reports_.erase(quietest);
   }
