@@ -114,7 +114,7 @@ void LossTracker::follow_shared_counter(std::size_t position, std::uint8_t seque
 
 void LossTracker::observe_another(wire::Frame frame, Instant now) {
   const wire::Address address = frame.source();
-  const std::size_t position = position_of(address);
+  std::size_t position = position_of(address);
   const bool checked = frame.spec() != nullptr;
   if (position < sources_.size() && sources_[position].loss.source == address) {
     Source& source = sources_[position];
@@ -125,11 +125,20 @@ void LossTracker::observe_another(wire::Frame frame, Instant now) {
       if (checked) follow_shared_counter(position, sequence);
       source.take(sequence, now);
     }
-  } else if (checked && sources_.size() < max_sources) {
+  } else if (checked && make_room(now)) {
+    position = position_of(address);
     sources_.insert(sources_.begin() + static_cast<std::ptrdiff_t>(position),
                     {.loss = {address, 1, 0}, .heard = now, .last = frame.sequence()});
   }
   latest_ = position;
+}
+
+bool LossTracker::make_room(Instant now) {
+  if (sources_.size() < max_sources) return true;
+  const auto silent = silent_.find(sources_, now, [](const Source& each) { return each.heard; });
+  if (silent == sources_.end()) return false;
+  sources_.erase(silent);
+  return true;
 }
 
 std::size_t LossTracker::position_of(wire::Address address) const {
@@ -139,6 +148,11 @@ std::size_t LossTracker::position_of(wire::Address address) const {
 }
 
 void LossTracker::reset() { sources_.clear(); }
+
+void LossTracker::forget(wire::Address address) {
+  const auto found = sources_.begin() + static_cast<std::ptrdiff_t>(position_of(address));
+  if (found != sources_.end() && found->loss.source == address) sources_.erase(found);
+}
 
 std::vector<SourceLoss> LossTracker::sources() const {
   std::vector<SourceLoss> result;

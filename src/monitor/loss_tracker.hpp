@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/silence.hpp"
 #include "mavloom/base/time.hpp"
 #include "mavloom/monitor/loss.hpp"
 #include "mavloom/wire/frame.hpp"
@@ -17,7 +18,7 @@ namespace mavloom::monitor {
 /// system that fill each other's gaps share a counter, and have lost nothing.
 class LossTracker {
  public:
-  /// Sources beyond this many are not followed.
+  /// Beyond this many, a new source is followed only in place of a silent one.
   static constexpr std::size_t max_sources = 1024;
 
   void observe(wire::Frame frame, Instant now) {
@@ -33,6 +34,7 @@ class LossTracker {
 
   /// Forgets every source.
   void reset();
+  void forget(wire::Address address);
 
   /// In the order of their addresses.
   std::vector<SourceLoss> sources() const;
@@ -73,11 +75,13 @@ class LossTracker {
   };
 
   void observe_another(wire::Frame frame, Instant now);
+  bool make_room(Instant now);
   void follow_shared_counter(std::size_t position, std::uint8_t sequence);
   std::size_t position_of(wire::Address address) const;
 
   std::vector<Source> sources_;  // Sorted by address.
   std::size_t latest_ = 0;
+  base::SilenceSearch silent_;
 };
 
 }  // namespace mavloom::monitor

@@ -1,6 +1,7 @@
 #include "monitor/row_table.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/text.hpp"
 #include "mavloom/messages/setup_signing.hpp"
@@ -56,25 +57,37 @@ std::vector<FieldText> Row::fields() const {
   return texts;
 }
 
-RowTable::Entry* RowTable::entry_for(wire::Frame frame) {
+RowTable::Entry* RowTable::entry_for(wire::Frame frame, Instant now) {
   const Key key{frame.source(), frame.id(), frame.instance()};
   if (const auto found = entries_.find(key); found != entries_.end()) return &found->second;
-  if (entries_.size() >= max_rows) return nullptr;
-  if (frame.spec() == nullptr) {
-    if (unknown_rows_ >= max_unknown_rows) return nullptr;
-    ++unknown_rows_;
-  }
-  return &entries_[key];
+  return make_room(frame.spec() != nullptr, now) ? &entries_[key] : nullptr;
+}
+
+// What may be noise takes only the place of its like.
+bool RowTable::make_room(bool is_checked, Instant now) {
+  if (entries_.size() < max_rows && (is_checked || unknown_rows_ < max_unknown_rows)) return true;
+  const auto heard = [&](const auto& each) {
+    return is_checked || !each.second.is_checked ? each.second.arrivals.latest() : never;
+  };
+  const auto silent = (is_checked ? silent_ : silent_unknown_).find(entries_, now, heard);
+  if (silent == entries_.end()) return false;
+  if (!silent->second.is_checked) --unknown_rows_;
+  frames_without_row_ += silent->second.arrivals.count();
+  entries_.erase(silent);
+  return true;
 }
 
 void RowTable::observe(wire::Frame frame, Instant now) {
-  Entry* entry = entry_for(frame);
+  Entry* entry = entry_for(frame, now);
   if (entry == nullptr) {
     ++frames_without_row_;
     return;
   }
   entry->arrivals.add(frame.size(), now);
-  entry->is_checked = frame.spec() != nullptr;
+  if (const bool is_checked = frame.spec() != nullptr;
+      std::exchange(entry->is_checked, is_checked) != is_checked) {
+    unknown_rows_ = is_checked ? unknown_rows_ - 1 : unknown_rows_ + 1;
+  }
   if (frame.id() == signing_setup_id) {
     entry->payload = without_key(frame.as<msg::SetupSigning>().value_or(msg::SetupSigning{}));
   } else {

@@ -6,6 +6,7 @@
 #include <map>
 #include <vector>
 
+#include "base/silence.hpp"
 #include "mavloom/monitor/snapshot.hpp"
 #include "mavloom/wire/frame.hpp"
 #include "monitor/arrivals.hpp"
@@ -35,13 +36,16 @@ class RowTable {
   struct Entry {
     Arrivals arrivals;
     std::vector<std::uint8_t> payload;
-    bool is_checked = false;
+    bool is_checked = true;
   };
 
-  Entry* entry_for(wire::Frame frame);
+  Entry* entry_for(wire::Frame frame, Instant now);
+  bool make_room(bool is_checked, Instant now);
 
   std::map<Key, Entry> entries_;
   std::size_t unknown_rows_ = 0;
+  base::SilenceSearch silent_;
+  base::SilenceSearch silent_unknown_;
   std::uint64_t frames_without_row_ = 0;
 };
 

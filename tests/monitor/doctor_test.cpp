@@ -368,6 +368,19 @@ TEST(Doctor, DoesNotBelieveABaudRateThatTheLinkExceeds) {
   EXPECT_THAT(diagnosis.cannot_tell.at(0), HasSubstr("more arrives than 9600 baud"));
 }
 
+TEST(Doctor, NamesItsLimitAndFollowsAVehicleOnceInventedSendersFallSilent) {
+  RadioFlight flight({}, {.memory = 20s});
+  for (unsigned i = 0; i < 300; ++i) {
+    const wire::Address invented{2 + i / 200, static_cast<std::uint8_t>(i % 200)};
+    flight.doctor.observe(test::frame_of(msg::Attitude{}, invented).frame(), flight.now);
+  }
+  flight.run(14s);
+  flight.request("ATTITUDE", 10);
+  EXPECT_THAT(flight.diagnose().cannot_tell, testing::Contains(HasSubstr("256 senders")));
+  flight.run(22s);
+  EXPECT_OUTLINE(flight.diagnose(), "healthy");
+}
+
 TEST(Doctor, SurvivesAnyFrames) {
   std::mt19937 random(7);
   const dialect::Dialect& all = dialect::Dialect::builtin();

@@ -135,10 +135,21 @@ TEST_F(Loss, RandomLossIsCountedExactlyAndIsNoSecondSender) {
 }
 
 TEST_F(Loss, FollowsABoundedNumberOfSources) {
-  for (std::uint8_t system = 1; system < 100; ++system) {
+  for (std::uint8_t system = 1; system < 13; ++system) {
     for (std::uint8_t component = 1; component < 100; ++component) hear(0, {system, component});
   }
   EXPECT_EQ(tracker.sources().size(), LossTracker::max_sources);
+}
+
+TEST_F(Loss, InventedSourcesGiveWayOnceSilentAndALiveOneStays) {
+  for (unsigned i = 0; i < LossTracker::max_sources; ++i) {
+    hear(0, {2 + i / 200, static_cast<std::uint8_t>(i % 200)});
+    hear(static_cast<int>(i));
+  }
+  now += 2s;
+  hear(0, {200, 1});
+  EXPECT_EQ(only(), (SourceLoss{{1, 1}, LossTracker::max_sources, 0}));
+  EXPECT_EQ(tracker.sources().back(), (SourceLoss{{200, 1}, 1, 0}));
 }
 
 }  // namespace

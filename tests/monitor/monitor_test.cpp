@@ -169,6 +169,21 @@ TEST_F(Monitoring, TheTableIsBoundedAndSaysWhenItCut) {
   EXPECT_EQ(snapshot.rows[0].count, 2);
 }
 
+TEST_F(Monitoring, InventedRowsGiveWayOnceSilentAndALiveOneStays) {
+  hear(full_attitude);
+  for (unsigned i = 1; i < max_rows; ++i) hear(full_attitude, {2 + i / 200, std::uint8_t(i % 200)});
+  stream(9, 1s);
+  hear(full_attitude, {200, 1});
+  EXPECT_EQ(look().frames_without_row, 1);
+  stream(1, 1s);
+  hear(full_attitude, {200, 1});
+  const Snapshot snapshot = look();
+  EXPECT_EQ(snapshot.rows.size(), max_rows);
+  EXPECT_EQ(snapshot.rows.front().count, 11);
+  EXPECT_EQ(snapshot.rows.back().source.system, 200);
+  EXPECT_EQ(snapshot.frames_without_row, 2);
+}
+
 TEST_F(Monitoring, UnknownIdsCannotCrowdOutMessages) {
   for (int i = 0; i < 600; ++i) {
     const test::ByteVector bytes = test::unknown_frame({1U + i / 200, std::uint8_t(1 + i % 200)});

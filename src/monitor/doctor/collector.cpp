@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/silence.hpp"
 #include "mavloom/messages/log_request_data.hpp"
 #include "mavloom/messages/log_request_end.hpp"
 #include "schedule/message_kinds.hpp"
@@ -70,12 +71,37 @@ void Collector::advance(Instant now) {
   const std::int64_t index = (now - *start_) / period_length;
   if (index <= evidence_.current) return;
   if (std::exchange(is_period_open_, false)) close_period();
+  make_room(now);
   evidence_.current = index;
   auto& periods = evidence_.periods;
   while (!periods.empty() &&
          (periods.front().index < index - periods_kept_ || entries_kept_ > max_entries_kept)) {
     entries_kept_ -= periods.front().streams.size() + periods.front().incidents.size();
     periods.pop_front();
+  }
+}
+
+// A stream that was asked for stays with its sender, since its silence is a finding.
+void Collector::make_room(Instant now) {
+  if (senders_.size() < max_senders && streams_.size() < max_streams && !requests_.is_full())
+    return;
+  std::erase_if(senders_, [&](const auto& each) {
+    const auto& [address, sender] = each;
+    if (!base::is_silent(sender.heard, now)) return false;
+    loss_.forget(address);
+    evidence_.autopilots.erase(address);
+    evidence_.stations.erase(address);
+    if (evidence_.parameters.source == address) evidence_.parameters = {};
+    return true;
+  });
+  std::erase_if(streams_, [&](const auto& each) {
+    const auto& [name, stream] = each;
+    return !senders_.contains(name.source) ||
+           (base::is_silent(stream.heard, now) && requests_.find(name) == nullptr &&
+            !given_.contains(name.id));
+  });
+  if (requests_.is_full()) {
+    requests_.keep_for([&](wire::Address target) { return senders_.contains(target); });
   }
 }
 
@@ -106,6 +132,10 @@ void Collector::count_loss(Period& period) {
     const auto found = senders_.find(total.source);
     if (found == senders_.end()) continue;
     Sender& sender = found->second;
+    if (total.received < sender.counted.received) {  // The tracker had given up its place.
+      sender.counted = {};
+      sender.counted_switches = 0;
+    }
     const SourceLoss before = std::exchange(sender.counted, total);
     const std::uint64_t switches = loss_.numbering_switches(total.source);
     note({Incident::Kind::numbering_changed, total.source},
@@ -133,7 +163,7 @@ void Collector::count_streams(Period& period) {
   }
 
   for (auto& [name, running] : streams_) {
-    StreamCount count = std::exchange(running, {});
+    StreamCount count = std::exchange(running.count, {});
     count.name = name;
     const auto given = given_.find(name.id);
     const Requests::Request* request = requests_.find(name);
@@ -174,7 +204,7 @@ void Collector::observe(wire::Frame frame, bool has_arrived, Instant now) {
     observe_ground(frame);
   } else {
     observe_clock(frame, *sender, now);
-    observe_vehicle(frame, *sender);
+    observe_vehicle(frame, *sender, now);
   }
 }
 
@@ -182,7 +212,11 @@ Collector::Sender* Collector::sender_of(wire::Frame frame, Instant now) {
   const wire::Address address = frame.source();
   auto found = senders_.find(address);
   if (found == senders_.end()) {
-    if (frame.spec() == nullptr || senders_.size() >= max_senders) return nullptr;
+    if (frame.spec() == nullptr) return nullptr;
+    if (senders_.size() >= max_senders) {
+      evidence_.periods.back().was_full = true;
+      return nullptr;
+    }
     const bool is_ground = address.system >= first_ground_system;
     const Sender guessed{is_ground, !is_ground && address.component == 1, {}, {}, now};
     found = senders_.emplace(address, guessed).first;
@@ -265,7 +299,7 @@ void Collector::observe_ground(wire::Frame frame) {
   if (frame.is<msg::LogRequestEnd>()) is_log_requested_ = false;
 }
 
-void Collector::observe_vehicle(wire::Frame frame, const Sender& sender) {
+void Collector::observe_vehicle(wire::Frame frame, const Sender& sender, Instant now) {
   Period& current = evidence_.periods.back();
   current.vehicle_bytes += frame.size();
   if (const std::string_view kind = transfer_kind(frame.id()); !kind.empty()) {
@@ -279,8 +313,12 @@ void Collector::observe_vehicle(wire::Frame frame, const Sender& sender) {
     current.telemetry_bytes += frame.size();
   }
   const StreamName name{frame.source(), frame.id()};
-  if (streams_.size() >= max_streams && !streams_.contains(name)) return;
-  StreamCount& count = streams_[name];
+  if (streams_.size() >= max_streams && !streams_.contains(name)) {
+    current.was_full = current.was_full || frame.spec() != nullptr;
+    return;
+  }
+  auto& [count, heard] = streams_[name];
+  heard = now;
   ++count.frames;
   count.bytes += static_cast<std::uint32_t>(frame.size());
 }

@@ -42,7 +42,13 @@ class Collector {
     std::uint64_t counted_switches = 0;
   };
 
+  struct Stream {
+    StreamCount count;  // In the period that is under way.
+    Instant heard;
+  };
+
   void advance(Instant now);
+  void make_room(Instant now);
   Period& period(Instant now);
   void close_period();
   void count_loss(Period& period);
@@ -54,7 +60,7 @@ class Collector {
   void observe_clock(wire::Frame frame, Sender& sender, Instant now);
   void observe_radio(wire::Frame frame, Instant now);
   void observe_ground(wire::Frame frame);
-  void observe_vehicle(wire::Frame frame, const Sender& sender);
+  void observe_vehicle(wire::Frame frame, const Sender& sender, Instant now);
 
   std::map<wire::MessageId, Requests::Request> given_;
   std::int64_t periods_kept_;
@@ -64,7 +70,7 @@ class Collector {
   std::size_t entries_kept_ = 0;
 
   std::map<wire::Address, Sender> senders_;
-  std::map<StreamName, StreamCount> streams_;
+  std::map<StreamName, Stream> streams_;
   Requests requests_;
   LossTracker loss_;
   RadioTracker radio_;

@@ -67,6 +67,13 @@ bool note_blind_spots(Examination& exam) {
   return (is_gone && chart.is_live()) || (!knows_requests && (!knows_line || has_radio));
 }
 
+bool note_full_tables(Examination& exam) {
+  if (std::ranges::none_of(exam.chart.all, &Period::was_full)) return false;
+  exam.doubt(fmt::format("How some of the traffic fares: the limit is {} senders and {} streams.",
+                         Collector::max_senders, Collector::max_streams));
+  return true;
+}
+
 Verdict verdict_of(const Diagnosis& diagnosis, bool is_blind) {
   Verdict verdict = is_blind ? Verdict::unknown : Verdict::healthy;
   for (const Finding& finding : diagnosis.findings) {
@@ -104,7 +111,8 @@ Diagnosis examine(const Chart& chart) {
   std::stable_partition(diagnosis.findings.begin(), diagnosis.findings.end(),
                         [](const Finding& finding) { return finding.is_fault; });
   const bool is_blind = note_blind_spots(exam);
-  diagnosis.verdict = verdict_of(diagnosis, is_blind);
+  const bool is_partial = note_full_tables(exam);
+  diagnosis.verdict = verdict_of(diagnosis, is_blind || is_partial);
   return std::move(diagnosis);
 }
 

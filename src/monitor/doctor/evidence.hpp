@@ -88,6 +88,7 @@ struct Period {
 
   bool has_new_request = false;
   bool has_restart = false;
+  bool was_full = false;             ///< A sender or a stream found no room, and was not followed.
   std::vector<StreamCount> streams;  ///< Sorted by name.
   std::map<Incident, std::uint64_t> incidents;
 

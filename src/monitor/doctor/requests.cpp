@@ -111,7 +111,7 @@ std::optional<Incident> Requests::ask_interval(wire::Frame frame, float id, floa
 }
 
 std::optional<Incident> Requests::ask(StreamName stream, Request request, Evidence& evidence) {
-  if (requests_.size() >= max_requests && !requests_.contains(stream)) return std::nullopt;
+  if (is_full() && !requests_.contains(stream)) return std::nullopt;
   const auto [entry, is_new] = requests_.try_emplace(stream, request);
   Request& standing = entry->second;
   if (!is_new && std::abs(standing.hz - request.hz) <= 0.05F * standing.hz) {
@@ -158,6 +158,13 @@ std::vector<wire::MessageId> Requests::named_for(wire::Address source) const {
 
 void Requests::forget(wire::Address vehicle) {
   std::erase_if(requests_, [&](const auto& entry) { return entry.first.source.includes(vehicle); });
+}
+
+void Requests::keep_for(const std::function<bool(wire::Address)>& is_there) {
+  std::erase_if(requests_, [&](const auto& entry) {
+    const wire::Address target = entry.first.source;
+    return target.system != 0 && !is_there(target);
+  });
 }
 
 std::optional<Incident> Requests::observe_parameter(wire::Frame frame, Evidence& evidence) const {

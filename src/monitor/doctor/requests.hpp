@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <optional>
 #include <vector>
@@ -45,6 +46,10 @@ class Requests {
 
   /// A vehicle that restarts has forgotten.
   void forget(wire::Address vehicle);
+
+  bool is_full() const { return requests_.size() >= max_requests; }
+  /// Forgets what was asked of others, but not what was asked of all.
+  void keep_for(const std::function<bool(wire::Address)>& is_there);
 
  private:
   std::optional<Incident> observe_parameter(wire::Frame frame, Evidence& evidence) const;
