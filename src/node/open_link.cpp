@@ -8,7 +8,7 @@
 namespace mavloom::node {
 namespace {
 
-constexpr std::size_t max_loss_sources = 4096;
+constexpr std::size_t max_departed_sources = 4096;
 constexpr Duration least_expiry_interval = std::chrono::milliseconds(250);
 constexpr Duration first_attempt_patience = std::chrono::seconds(1);
 constexpr Duration limit_warning_interval = std::chrono::seconds(60);
@@ -23,12 +23,30 @@ route::LinkKind kind_of(link::Scheme scheme) {
 
 void add_loss(std::map<wire::Address, monitor::SourceLoss>& totals, const Inlet& inlet) {
   for (const monitor::SourceLoss& loss : inlet.loss().sources()) {
-    if (totals.size() >= max_loss_sources && !totals.contains(loss.source)) continue;
     monitor::SourceLoss& total = totals[loss.source];
     total.source = loss.source;
     total.received += loss.received;
     total.lost += loss.lost;
   }
+}
+
+// By half, so that it is seldom needed.
+void keep_busiest(std::map<wire::Address, monitor::SourceLoss>& totals) {
+  std::vector<monitor::SourceLoss> all;
+  all.reserve(totals.size());
+  for (const auto& [source, total] : totals) all.push_back(total);
+  const auto first_to_go = all.begin() + max_departed_sources / 2;
+  std::ranges::nth_element(all, first_to_go, std::greater(), &monitor::SourceLoss::received);
+  for (auto each = first_to_go; each != all.end(); ++each) totals.erase(each->source);
+}
+
+// Whether a silent peer keeps its place on a full link. An autopilot may still be listening, but
+// anybody can claim to be one, so it has as long again as it was heard.
+bool outranks_newcomers(const Inlet& inlet, Instant now) {
+  const route::Port& port = inlet.outlet().port();
+  const Duration grace = std::clamp<Duration>(inlet.last_heard() - port.opened,
+                                              std::chrono::minutes(1), std::chrono::minutes(10));
+  return port.leads_to_autopilot && now - inlet.last_heard() < grace;
 }
 
 }  // namespace
@@ -130,13 +148,15 @@ void OpenLink::expire_peers() {
   Instant next = never;
   std::vector<Inlet*> gone;
   for (const auto& [peer, inlet] : inlets_) {
-    if (!peer->is_connectionless() || inlet.get() == last_to_speak_) continue;
+    const bool is_last = inlet.get() == last_to_speak_;
+    const bool holds_only_place = needs_room && link_.config.max_peers == 1;
+    if (!peer->is_connectionless() || (is_last && !holds_only_place)) continue;
     route::Port& port = inlet->outlet().port();
     if (!has_timed_out(*inlet, now) && (inlet->has_spoken() || !needs_room)) {
       next = std::min(next, inlet->last_heard() + link_.config.peer_timeout);
     } else if (!inlet->shares_outlet() && link_.board.router().is_last_known_way(port) &&
-               (port.leads_to_autopilot || !needs_room)) {
-      port.dormant = true;
+               (!needs_room || outranks_newcomers(*inlet, now))) {
+      port.dormant = !is_last;
     } else {
       gone.push_back(inlet.get());
     }
@@ -158,6 +178,7 @@ void OpenLink::remove(Inlet& inlet, std::string_view how) {
                        fmt::format("{} {}", inlet.outlet().port().label, how));
   }
   add_loss(loss_of_departed_, inlet);
+  if (loss_of_departed_.size() > max_departed_sources) keep_busiest(loss_of_departed_);
   if (last_to_speak_ == &inlet) last_to_speak_ = nullptr;
   outlets_.erase(peer);
   inlets_.erase(peer);

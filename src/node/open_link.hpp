@@ -48,7 +48,7 @@ class OpenLink final : link::TransportListener, Inlet::Owner {
   std::shared_ptr<Outlet> lasting_outlet_;
   std::unordered_map<const link::Peer*, std::shared_ptr<Outlet>> outlets_;
   std::unordered_map<const link::Peer*, std::unique_ptr<Inlet>> inlets_;
-  /// It never times out: on a listener with one peer, silence is no reason to stop sending.
+  /// It times out only to free a link's only place: silence is no reason to stop sending.
   const Inlet* last_to_speak_ = nullptr;
   std::unique_ptr<link::Timer> expiry_timer_;
   bool is_full_ = false;

@@ -147,7 +147,7 @@ void Outlet::hear(wire::Frame frame, Instant now) {
     (beat->autopilot == msg::MavAutopilot::ardupilotmega ? has_heard_ardupilot_
                                                          : has_heard_other_autopilot_) = true;
   }
-  if (link_.config.shaping.arbitrate) link_.board.arbiter().on_answer(frame);
+  if (link_.config.shaping.arbitrate) link_.board.arbiter().on_answer(frame, now);
 }
 
 // PX4 passes on the reports of a radio of its own, and so may a router on a network. ArduPilot

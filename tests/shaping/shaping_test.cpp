@@ -228,6 +228,28 @@ TEST_F(Shaping, AComputersStatusFromALowBandwidthLinkIsNotForwarded) {
   EXPECT_EQ(low.count<msg::OnboardComputerStatus>(), 1);
 }
 
+TEST_F(Shaping, InventedPortsPushOnlySilentPeersOutOfARadio) {
+  const auto radio = node::RadioBridge::open(loop, *link::parse_transport("/dev/air"),
+                                             *link::parse_transport("udpin:127.0.0.1:7000"));
+  FarEnd& vehicle = far_end("/dev/air");
+  const auto hears_vehicle = [&](FarEnd& end) {
+    end.say(msg::Attitude{}, station);
+    net.run_for(1s);
+    end.probe.clear();
+    vehicle.say(msg::Attitude{}, autopilot);
+    net.run_for(1s);
+    return end.count<msg::Attitude>() == 1;
+  };
+  FarEnd& ground = far_end("udpout:127.0.0.1:7000");
+  ground.say(msg::Attitude{}, station);
+  for (int i = 0; i < 70; ++i) far_end("udpout:127.0.0.1:7000").probe.send("x");
+  FarEnd& newcomer = far_end("udpout:127.0.0.1:7000");
+  EXPECT_FALSE(hears_vehicle(newcomer));
+  EXPECT_EQ(ground.count<msg::Attitude>(), 1);
+  net.run_for(10s);
+  EXPECT_TRUE(hears_vehicle(newcomer));
+}
+
 TEST(ShapingOptions, RefuseBadValuesByName) {
   for (const auto& [option, cause] :
        std::map<std::string, std::string>{{"budget=0", "budget"},
@@ -336,6 +358,24 @@ TEST_F(Arbitration, OffIsOffForOneClientAndARefusedWishIsForgotten) {
   EXPECT_EQ(fast.count<msg::Attitude>(), 0);
   EXPECT_EQ(slow.count<msg::Attitude>(), 1);
   EXPECT_EQ(ask(slow, second_station, 0), 0);
+}
+
+TEST_F(Arbitration, InventedMessagesCostALiveVehicleNothing) {
+  ask(fast, station, 20000);
+  msg::CommandLong request = command_to(autopilot);
+  request.command = msg::MavCmd::set_message_interval;
+  request.param2 = 1;
+  repeat(33, 1ms, [&](int batch) {
+    vehicle.probe.clear();
+    for (int i = 0; i < 500; ++i) {
+      request.param1 = static_cast<float>(100'000 + 500 * batch + i);
+      silent.say(request, {200, 1});
+    }
+  });
+  EXPECT_EQ(ask(slow, second_station, 200000), 20000);
+  ask_group(fast, station, msg::MavDataStream::extra2, 10);
+  ask_group(slow, second_station, msg::MavDataStream::extra2, 2);
+  EXPECT_EQ(vehicle.got<msg::RequestDataStream>().at(0).req_message_rate, 10);
 }
 
 TEST_F(Arbitration, GroupRequestsOverwriteNeitherGroupsNorSingleMessages) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <ranges>
 
+#include "base/silence.hpp"
 #include "mavloom/messages/command_ack.hpp"
 #include "mavloom/messages/command_int.hpp"
 #include "mavloom/messages/command_long.hpp"
@@ -54,6 +55,24 @@ std::optional<double> Arbiter::highest(Subject subject) const {
   return wishes == nullptr ? std::nullopt : wishes->highest();
 }
 
+// A full table keeps what a live vehicle may send, and gives up what may have been invented.
+bool Arbiter::has_room_for(Subject subject) {
+  if (wishes_.size() < max_subjects || wishes_.contains(subject)) return true;
+  const Instant now = board_.loop().now();
+  if (now < next_purge_) return false;
+  next_purge_ = now + std::chrono::seconds(1);
+  std::erase_if(wishes_, [&](const auto& each) {
+    const auto [system, id] = each.first;
+    const auto heard = heard_.find(system);
+    return heard == heard_.end() || base::is_silent(heard->second, now) ||
+           (id < Subject::first_group && board_.messages().find(id) == nullptr);
+  });
+  for (auto& [peer, client] : clients_) {
+    std::erase_if(client.asked_once, [&](Subject each) { return !wishes_.contains(each); });
+  }
+  return wishes_.size() < max_subjects;
+}
+
 void Arbiter::wish(Subject subject, PeerId client, std::optional<double> hz, wire::Address target,
                    PeerId vehicle) {
   Wishes& wishes = wishes_[subject];
@@ -68,7 +87,6 @@ wire::FrameBuffer Arbiter::on_request(wire::Frame frame, PeerId client, PeerId v
   // Other components have rates of their own, which are left alone.
   const wire::Address target = frame.target();
   if (frame.is_signed() || target.system == 0 || target.component > 1) return {};
-  if (wishes_.size() >= max_subjects) return {};
   if (const auto command = frame.as<msg::CommandLong>()) {
     return on_command(frame, *command, client, vehicle);
   }
@@ -87,7 +105,8 @@ wire::FrameBuffer Arbiter::on_command(wire::Frame frame, Command command, PeerId
   if (command.command == msg::MavCmd::request_message && lower_wish(subject, client)) {
     clients_[client].asked_once.insert(subject);
   }
-  if (command.command != msg::MavCmd::set_message_interval || !std::isfinite(command.param2)) {
+  if (command.command != msg::MavCmd::set_message_interval || !std::isfinite(command.param2) ||
+      !has_room_for(subject)) {
     return {};
   }
 
@@ -120,6 +139,7 @@ wire::FrameBuffer Arbiter::on_group_request(wire::Frame frame, PeerId client, Pe
   const auto id = static_cast<std::uint8_t>(request.req_stream_id);
   const std::uint32_t system = frame.target().system;
   const double hz = request.start_stop != 0 ? request.req_message_rate : 0;
+  if (!has_room_for({system, Subject::first_group + id})) return {};
 
   // All groups are asked for at the lowest of their rates, and the others are raised after that.
   std::optional<double> lowest;
@@ -154,11 +174,11 @@ void Arbiter::correct_members(std::uint32_t system, std::uint8_t group) {
   }
 }
 
-void Arbiter::on_answer(wire::Frame frame) {
+void Arbiter::on_answer(wire::Frame frame, Instant now) {
+  heard_[frame.source().system] = now;
   const auto ack = frame.as<msg::CommandAck>();
   if (!ack || ack->command != msg::MavCmd::set_message_interval) return;
   if (ack->result == msg::MavResult::in_progress) return;
-  const Instant now = board_.loop().now();
   std::erase_if(unanswered_,
                 [&](const Unanswered& each) { return now - each.time > ack_patience; });
   const auto request = std::ranges::find_if(unanswered_, [&](const Unanswered& each) {

@@ -29,7 +29,7 @@ class Arbiter {
   /// What to send to `vehicle` for a client's frame. Empty if that is the frame itself.
   wire::FrameBuffer on_request(wire::Frame frame, PeerId client, PeerId vehicle);
   /// A frame from a link that is arbitrated.
-  void on_answer(wire::Frame frame);
+  void on_answer(wire::Frame frame, Instant now);
 
   bool serves(PeerId client) const { return clients_.contains(client); }
   /// Whether the client wants a frame that is on its way there.
@@ -71,6 +71,7 @@ class Arbiter {
   template <class Command>
   wire::FrameBuffer on_command(wire::Frame frame, Command command, PeerId client, PeerId vehicle);
   wire::FrameBuffer on_group_request(wire::Frame frame, PeerId client, PeerId vehicle);
+  bool has_room_for(Subject subject);
   void wish(Subject subject, PeerId client, std::optional<double> hz, wire::Address target,
             PeerId vehicle);
   const Wishes* wishes_for(Subject subject) const;
@@ -85,6 +86,8 @@ class Arbiter {
   std::map<PeerId, Client> clients_;
   std::deque<Unanswered> unanswered_;
   std::set<Subject> to_ask_;
+  std::map<std::uint32_t, Instant> heard_;  ///< Each system, on the links that are arbitrated.
+  Instant next_purge_;
   std::unique_ptr<link::Timer> timer_;
 };
 
