@@ -138,9 +138,20 @@ class FtpService final : public Service {
       return old.reply;
     }
     const auto reply = answer(request, from);
-    if (exchanges_.size() == max_remembered) exchanges_.pop_front();
-    if (reply && reply->is_ack()) exchanges_.push_back({from.address, request, *reply, now()});
+    if (reply && reply->is_ack()) remember({from.address, request, *reply, now()});
     return reply;
+  }
+
+  // Those of a station with an open file go last, so that strangers cannot spoil its upload.
+  void remember(const Exchange& exchange) {
+    if (exchanges_.size() == max_remembered) {
+      const auto spare = std::ranges::find_if(exchanges_, [&](const Exchange& old) {
+        return std::ranges::none_of(
+            sessions_, [&](const Session& s) { return s.client.address == old.client; });
+      });
+      exchanges_.erase(spare == exchanges_.end() ? exchanges_.begin() : spare);
+    }
+    exchanges_.push_back(exchange);
   }
 
   std::optional<FtpPacket> answer(const FtpPacket& request, const Peer& from) {

@@ -5,6 +5,7 @@
 #include <deque>
 #include <map>
 
+#include "base/silence.hpp"
 #include "base/text.hpp"
 #include "mavloom/messages/log_data.hpp"
 #include "mavloom/messages/log_entry.hpp"
@@ -85,15 +86,17 @@ class LogService final : public Service {
     if (frame.is<msg::LogErase>() && frame.target().system != 0) erase();
   }
 
-  Reader& reader_on(Channel channel) {
+  // Null if all are in use. The protocol has no refusal, and the station will ask again.
+  Reader* reader_on(Channel channel) {
     if (readers_.size() == max_readers && !readers_.contains(channel)) {
-      readers_.erase(std::min_element(
-          readers_.begin(), readers_.end(),
-          [](auto& left, auto& right) { return left.second.last_used < right.second.last_used; }));
+      const auto idle =
+          base::longest_silent(readers_, now(), [](auto& each) { return each.second.last_used; });
+      if (idle == readers_.end()) return nullptr;
+      readers_.erase(idle);
     }
     Reader& reader = readers_[channel];
     reader.last_used = now();
-    return reader;
+    return &reader;
   }
 
   bool refresh() {
@@ -112,10 +115,11 @@ class LogService final : public Service {
     const auto index_of = [&](std::uint16_t id) {
       return std::min<std::size_t>(std::max(id - options_.first_id, 0), logs_.size() - 1);
     };
-    Reader& reader = reader_on(channel);
-    if (is_whole) reader.file.reset();
-    reader.next_entry = index_of(request.start);
-    reader.end_entry = index_of(request.end) + 1;
+    Reader* reader = reader_on(channel);
+    if (reader == nullptr) return;
+    if (is_whole) reader->file.reset();
+    reader->next_entry = index_of(request.start);
+    reader->end_entry = index_of(request.end) + 1;
     offer(channel);
   }
 
@@ -123,17 +127,18 @@ class LogService final : public Service {
     if (logs_.empty()) refresh();
     const auto index = static_cast<std::size_t>(request.id - options_.first_id);
     if (index >= logs_.size()) return;
-    Reader& reader = reader_on(channel);
-    if (!reader.file || reader.id != request.id) {
+    Reader* reader = reader_on(channel);
+    if (reader == nullptr) return;
+    if (!reader->file || reader->id != request.id) {
       auto file = storage_->open(logs_[index].name, Storage::Mode::read);
       if (!file) return;
-      reader = {.id = request.id, .file = std::move(*file), .last_used = now()};
+      *reader = {.id = request.id, .file = std::move(*file), .last_used = now()};
     }
     const Range range{request.ofs, std::min(request.count, UINT32_MAX - request.ofs)};
     if (range.count > largest_gap) {
-      reader.stream = range;
-    } else if (range.count > 0 && reader.gaps.size() < max_gaps) {
-      reader.gaps.push_back(range);
+      reader->stream = range;
+    } else if (range.count > 0 && reader->gaps.size() < max_gaps) {
+      reader->gaps.push_back(range);
     }
     offer(channel);
   }
@@ -148,6 +153,7 @@ class LogService final : public Service {
     const auto found = readers_.find(channel);
     if (found == readers_.end()) return std::nullopt;
     Reader& reader = found->second;
+    reader.last_used = now();
     if (reader.next_entry < std::min(reader.end_entry, logs_.size()))
       return entry(reader.next_entry++);
     if (!reader.file) return std::nullopt;

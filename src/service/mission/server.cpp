@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "base/silence.hpp"
 #include "mavloom/messages/mission_clear_all.hpp"
 #include "mavloom/messages/mission_count.hpp"
 #include "mavloom/messages/mission_item.hpp"
@@ -227,9 +228,11 @@ class MissionServer::Protocol final : public Service {
   void send_count(MissionType type, const Peer& to) {
     if (!knows_type(type, to) || lists.is_saving()) return;
     if (is_uploading(to, type)) upload_.reset();
-    if (downloads_.size() == max_downloads) {
-      downloads_.erase(std::ranges::min_element(
-          downloads_, {}, [](const auto& each) { return each.second.last_asked; }));
+    if (downloads_.size() == max_downloads && !downloads_.contains({to.address, type})) {
+      const auto idle = base::longest_silent(
+          downloads_, now(), [](const auto& each) { return each.second.last_asked; });
+      if (idle == downloads_.end()) return acknowledge(to, type, Answer::denied);
+      downloads_.erase(idle);
     }
     const auto& list = lists[type];
     downloads_[{to.address, type}] = {list, now()};

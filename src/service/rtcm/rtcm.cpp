@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
 
+#include "base/silence.hpp"
 #include "mavloom/messages/gps_rtcm_data.hpp"
 #include "mavloom/service/host.hpp"
 
@@ -18,17 +20,33 @@ class RtcmJoiner final : public Service {
       : Service(host, ids_of<msg::GpsRtcmData>()), on_data_(std::move(on_data)) {}
 
  private:
+  static constexpr std::size_t max_senders = 64;
   // Few enough, and short enough, that a sequence number has not come round again.
   static constexpr std::size_t max_sets = 8;
   static constexpr Duration lifetime = std::chrono::seconds(1);
 
   struct Set {
-    wire::Address source;
     unsigned sequence;
     Instant begun;
     std::array<std::optional<msg::GpsRtcmData>, rtcm_fragments> fragments{};
     bool is_told = false;
   };
+  struct Sender {
+    std::deque<Set> sets;
+    Instant heard;
+  };
+
+  Sender* sender_at(wire::Address address) {
+    if (senders_.size() == max_senders && !senders_.contains(address)) {
+      const auto silent =
+          base::longest_silent(senders_, now(), [](auto& each) { return each.second.heard; });
+      if (silent == senders_.end()) return nullptr;
+      senders_.erase(silent);
+    }
+    Sender& sender = senders_[address];
+    sender.heard = now();
+    return &sender;
+  }
 
   void on_frame(wire::Frame frame, const Peer& from) override {
     const auto fragment = frame.as<msg::GpsRtcmData>();
@@ -37,21 +55,23 @@ class RtcmJoiner final : public Service {
     const unsigned place = is_alone ? 0 : (fragment->flags >> 1U) & 3U;
     const unsigned sequence = fragment->flags >> 3U;
 
-    std::erase_if(sets_, [&](const Set& set) { return now() - set.begun > lifetime; });
-    auto set = std::find_if(sets_.rbegin(), sets_.rend(), [&](const Set& known) {
-      return known.source == from.address && known.sequence == sequence;
-    });
-    if (set != sets_.rend() && set->fragments[place] == fragment) return;
-    if (set == sets_.rend() || set->fragments[place] || set->is_told) {
-      if (sets_.size() == max_sets) sets_.pop_front();
-      sets_.push_back({from.address, sequence, now()});
-      set = sets_.rbegin();
+    Sender* sender = sender_at(from.address);
+    if (sender == nullptr) return;
+    std::deque<Set>& sets = sender->sets;
+    std::erase_if(sets, [&](const Set& set) { return now() - set.begun > lifetime; });
+    auto set = std::find_if(sets.rbegin(), sets.rend(),
+                            [&](const Set& known) { return known.sequence == sequence; });
+    if (set != sets.rend() && set->fragments[place] == fragment) return;
+    if (set == sets.rend() || set->fragments[place] || set->is_told) {
+      if (sets.size() == max_sets) sets.pop_front();
+      sets.push_back({sequence, now()});
+      set = sets.rbegin();
     }
     set->fragments[place] = fragment;
-    tell_if_whole(*set);
+    tell_if_whole(*set, from.address);
   }
 
-  void tell_if_whole(Set& set) {
+  void tell_if_whole(Set& set, wire::Address source) {
     std::vector<std::uint8_t> bytes;
     for (const auto& fragment : set.fragments) {
       if (!fragment) return;
@@ -59,11 +79,11 @@ class RtcmJoiner final : public Service {
       if (fragment->len < rtcm_fragment_bytes || (fragment->flags & 1U) == 0) break;
     }
     set.is_told = true;
-    if (!bytes.empty()) on_data_(bytes, set.source);
+    if (!bytes.empty()) on_data_(bytes, source);
   }
 
   std::function<void(wire::Bytes, wire::Address)> on_data_;
-  std::deque<Set> sets_;
+  std::map<wire::Address, Sender> senders_;
 };
 
 }  // namespace

@@ -45,11 +45,13 @@ class TextJoiner final : public Service {
     // Other words in a known place belong to another text with the same id.
     if (text == texts_.rend() ||
         text->chunks.emplace(chunk->chunk_seq, piece).first->second != piece) {
+      Chunked fresh{from.address, chunk->id, chunk->severity, {{chunk->chunk_seq, piece}}};
       if (texts_.size() == max_texts) {
-        tell(texts_.front());
-        texts_.pop_front();
+        const auto told = std::ranges::find_if(texts_, &Chunked::is_told);
+        if (told == texts_.end()) return tell(fresh);  // Unjoined, but not lost.
+        texts_.erase(told);
       }
-      texts_.push_back({from.address, chunk->id, chunk->severity, {{chunk->chunk_seq, piece}}});
+      texts_.push_back(std::move(fresh));
       text = texts_.rbegin();
     }
     if (text->is_told) return;
