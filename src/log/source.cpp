@@ -44,6 +44,9 @@ Result<std::unique_ptr<Source>> Source::open(MappedFile file, wire::Bytes bytes,
   if (bytes.empty()) return fail("it is empty");
   const auto format = detect_format(bytes, dialect);
   if (!format) return fail(explain_no_log(as_text(bytes)));
+  if (*format == Format::dataflash_text && dataflash::is_too_much_utf16(bytes)) {
+    return fail("the limit for UTF-16 is 1 GiB: convert it to UTF-8");
+  }
   auto source = std::make_unique<Source>(std::move(file), bytes, *format, dialect);
   auto parser = source->make_parser();
   if (!parser) return fail(parser.error());

@@ -1,11 +1,13 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <filesystem>
 
 #include "mavloom/log/columns.hpp"
 #include "mavloom/log/contents.hpp"
 #include "mavloom/log/summary.hpp"
 #include "reading.hpp"
+#include "support/files.hpp"
 
 namespace mavloom::log {
 namespace {
@@ -225,6 +227,15 @@ TEST(DataflashText, ReportsEachKindOfBrokenLine) {
   EXPECT_EQ(log.of_type("ATT").size(), 6);
   EXPECT_THAT(each(log.damage, &Damage::cause),
               ElementsAre(cut_record, noise, cut_record, cut_record, zeros, cut_record));
+}
+
+TEST(DataflashText, TooMuchUtf16IsRefusedByName) {
+  const test::TempFolder folder;
+  const std::string path = folder.write("wide.log", as_utf16(text_log, false));
+  std::filesystem::resize_file(path, (1U << 30U) + 2);
+  const auto reader = Reader::open(path);
+  ASSERT_FALSE(reader);
+  EXPECT_THAT(reader.error().message, testing::HasSubstr("1 GiB"));
 }
 
 TEST(DataflashText, ACommaIsDecimalOnlyWhereItCanBeNothingElse) {

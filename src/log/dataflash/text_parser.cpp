@@ -296,8 +296,10 @@ class TextParser final : public Parser {
 
 }  // namespace
 
+bool is_too_much_utf16(wire::Bytes file) { return is_utf16(file) && file.size() > max_utf16_size; }
+
 bool looks_like_text(wire::Bytes file) {
-  if (is_utf16(file) && file.size() > max_utf16_size) return false;
+  if (is_too_much_utf16(file)) return false;
   const std::string copy = is_utf16(file) ? narrowed(file) : std::string();
   const std::string_view text = is_utf16(file) ? copy : as_text(file);
   for (std::size_t at = 0; at < text.size();) {
