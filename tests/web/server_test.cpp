@@ -119,7 +119,9 @@ TEST_F(WebServer, TurnsAwayClientsPastItsLimitUntilOneLeaves) {
   {
     WebClient first(port);
     ASSERT_EQ(first.upgrade("/count"), 101);
-    EXPECT_EQ(WebClient(port).answer().status, 503);
+    const auto refused = WebClient(port).answer();
+    EXPECT_EQ(refused.status, 503);
+    EXPECT_THAT(refused.body, HasSubstr("the limit is 1."));
   }
   while (http_get(port, "/echo").status != 200) {
   }

@@ -165,7 +165,9 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
 
   void on_header(ErrorCode error) {
     if (error == http::error::header_limit) {
-      return respond(refusal(Status::headers_too_large, "The request is too large."));
+      return respond(refusal(Status::headers_too_large,
+                             "The request is too large: the limit is " +
+                                 std::to_string(site_.config.limits.request_bytes) + " bytes."));
     }
     if (error == http::error::end_of_stream || !socket_.is_open()) return hang_up();
     const HttpRequest& message = parser_.get();
@@ -251,10 +253,11 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
   http::response<http::string_body> outgoing_;
 };
 
-void turn_away(Socket socket) {
-  constexpr std::string_view response =
-      "HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\nContent-Length: 18\r\n\r\n"
-      "Too many clients.\n";
+void turn_away(Socket socket, std::size_t limit) {
+  const std::string body = "Too many clients: the limit is " + std::to_string(limit) + ".\n";
+  const std::string response =
+      "HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\nContent-Length: " +
+      std::to_string(body.size()) + "\r\n\r\n" + body;
   ErrorCode ignored;
   socket.non_blocking(true, ignored);
   socket.write_some(asio::buffer(response.data(), response.size()), ignored);
@@ -327,7 +330,7 @@ class Server::Listener {
         socket.set_option(Tcp::no_delay(true), error);
         std::make_shared<Exchange>(site_, std::move(socket))->read();
       } else {
-        turn_away(std::move(socket));
+        turn_away(std::move(socket), site_.config.limits.clients);
       }
       accept();
     });
