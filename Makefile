@@ -29,15 +29,18 @@ test:
 	cmake --build $(BUILD) --parallel $(JOBS)
 	$(call run_tests,$(BUILD))
 
+# Clang compiles with sanitizers three times faster than g++. It warns of libstdc++ 12's own code.
+sanitizing = -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_BUILD_TYPE=Debug -DMAVLOOM_SANITIZE=$(1) \
+	"-DCMAKE_CXX_FLAGS_DEBUG=$(2) -g1 -Wno-deprecated-declarations"
+
 # The tests again, under the address and undefined-behaviour sanitizers. The two that only drive
 # the pages are left out: others ask the same of the server.
 SANITIZERS ?= address,undefined
 sanitized = build-$(if $(findstring thread,$(SANITIZERS)),thread,sanitize)
-FUZZ_SANITIZERS = fuzzer-no-link,address,undefined
 sanitize:
-	@scripts/install-deps $(building) test
-	@$(call configure,$(sanitized),-DMAVLOOM_TESTS=ON -DMAVLOOM_BENCHMARKS=OFF \
-		-DMAVLOOM_SANITIZE=$(SANITIZERS) -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=-g1)
+	@scripts/install-deps $(building) test sanitize
+	@$(call configure,$(sanitized),$(call sanitizing,$(SANITIZERS),-O0) -DMAVLOOM_TESTS=ON \
+		-DMAVLOOM_BENCHMARKS=OFF)
 	cmake --build $(sanitized) --parallel $(JOBS)
 	$(call run_tests,$(sanitized),--exclude-regex '^web\.(flight_)?page$$')
 
@@ -56,10 +59,10 @@ test-cortex-m4: all
 	@scripts/install-deps cortex-m4
 	scripts/test-cortex-m4.sh $(BUILD)
 
+fuzz_sanitizers = fuzzer-no-link,address,undefined
 fuzz: all
-	@scripts/install-deps fuzz
-	@$(call configure,build-fuzz,-DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_BUILD_TYPE=Debug -DMAVLOOM_PAGE=OFF \
-		-DMAVLOOM_SANITIZE=$(FUZZ_SANITIZERS) "-DCMAKE_CXX_FLAGS_DEBUG=-O1 -g1")
+	@scripts/install-deps sanitize
+	@$(call configure,build-fuzz,$(call sanitizing,$(fuzz_sanitizers),-O1) -DMAVLOOM_PAGE=OFF)
 	cmake --build build-fuzz --parallel $(JOBS) --target mavloom_fuzz
 	scripts/fuzz.sh $(or $(SECONDS_EACH),600) $(TARGETS)
 
