@@ -30,6 +30,12 @@ class ScratchFile {
   std::string folder_ = std::filesystem::temp_directory_path() / "mavloom-fuzz-XXXXXX";
 };
 
+bool has_usual_name(const service::Parameter& parameter) {
+  const std::string& name = parameter.name;
+  return !name.empty() && name[0] >= 'A' && name[0] <= 'Z' &&
+         name.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789") == std::string::npos;
+}
+
 }  // namespace
 
 void dialect_xml(wire::Bytes input) {
@@ -68,10 +74,12 @@ void parameter_file(wire::Bytes input) {
   (void)service::unpack_parameters(input);
   const auto file = service::parse_parameters(text_of(input), "file");
   if (!file || file->parameters.empty()) return;
+  // Other names may be written escaped, or read as a title.
+  if (!std::ranges::all_of(file->parameters, has_usual_name)) return;
   for (const std::string& text : {service::to_mission_planner_text(file->parameters),
                                   service::to_qgroundcontrol_text(file->parameters, {1, 1})}) {
     const auto again = service::parse_parameters(text, "file");
-    require(again && again->parameters.size() == file->parameters.size(),
+    require(again && service::compare(again->parameters, file->parameters).empty(),
             "what is written reads back");
   }
 }

@@ -49,7 +49,8 @@ Result<ParameterRow> read_parameter_row(const TextRow& row) {
   }
   const std::string& name = cells[0];
   if (name == "@include") return fail("@include is not followed; load that file first");
-  if (!std::ranges::all_of(name, is_name_character) || base::parse_number(name)) {
+  if (!std::ranges::all_of(name, is_name_character) || name.starts_with('-') ||
+      base::parse_number(name)) {
     return fail(in_quotes(name) + " is not a parameter's name");
   }
   if (const Result<> checked = check_parameter_name(name); !checked) return fail(checked.error());
@@ -81,6 +82,12 @@ bool is_parameter_title(const TextRow& row) {
   if (row.cells.size() > 1 && row.cells.back().ends_with("VALUE")) return true;
   return first.find('_') == std::string::npos &&
          (row.cells.size() != 2 || base::parse_number(first));
+}
+
+// The autopilots' own names are in capitals, so these are a spreadsheet's sum.
+bool is_total(const TextRow& row) {
+  const std::string& first = row.cells[0];
+  return first == "Total" || first == "Totals" || first == "Sum";
 }
 
 Result<ParameterFile> gather(const std::vector<ParameterRow>& rows, std::string_view name,
@@ -169,6 +176,10 @@ Result<ParameterFile> parse_parameters(std::string_view bytes, std::string_view 
   for (const TextRow& row : *rows) {
     if (read.empty() && file.notes.size() < max_title_rows && is_parameter_title(row)) {
       file.notes.push_back(fmt::format("{}: line {} is taken for a title", name, row.line));
+      continue;
+    }
+    if (!read.empty() && &row == &rows->back() && is_total(row)) {
+      file.notes.push_back(fmt::format("{}: line {} is taken for a total", name, row.line));
       continue;
     }
     auto parameter = read_parameter_row(row);

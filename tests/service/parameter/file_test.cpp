@@ -45,6 +45,7 @@ TEST(ParameterFiles, OrdinaryVariantsGiveTheSameValues) {
            "Export 2024\nNAME,VALUE\n\"RTL_ALT\",\"1500\"\n\"P_GAIN\",\"-0,25\"\n",
            "RTL_ALT , 0x5DC # high, 2\rP_GAIN,\u22122.5E-01 @READONLY\r",
            "1;1;RTL_ALT;1500;6\n1;1;P_GAIN;-0,250000000000000000;9\n1;100;RTL_ALT;2;6\n",
+           "RTL_ALT,1500\nP_GAIN,-0.25\nTotal,1499.75\n",
            "RTL_ALT,1\nP_GAIN,-.25\nRTL_ALT,1500.000000\n",
        }) {
     EXPECT_EQ(parameters_in(text), "RTL_ALT,1500\nP_GAIN,-0.25\n") << text;
@@ -58,6 +59,7 @@ TEST(ParameterFiles, ABadLineGetsItsNumberAndCause) {
   const std::pair<const char*, const char*> cases[] = {
       {"RTL_ALT,abc\nB_B,1", "line 1: RTL_ALT: 'abc' is not a number"},
       {"<b>A_A</b>,1\nB_B,1", "line 1: '<b>A_A</b>' is not a parameter's name"},
+      {"A_A,1\n- 3", "line 2: '-' is not a parameter's name"},
       {"FLTMODE1,x\nB_B,1", "line 1: FLTMODE1: 'x' is not a number"},
       {"A_A,1\n\nB_B\n", "line 3: B_B has no value"},
       {"A_A,1\nB_B,0,5\n", "line 2: '5' follows the value of B_B"},
