@@ -112,8 +112,7 @@ class Demo {
   }
 
   void finish() {
-    if (options_.aircraft.scenario.fault != sim::Fault::none && !field_->aircraft().world().onset())
-      warn("the flight ended before the fault: lower --at");
+    warn_if_fault_was_missed(options_.aircraft.scenario, field_->aircraft().world().onset());
     result_ = close_recording().and_then([this](const std::string& path) { return explain(path); });
     if (!result_ || options_.exits) loop_.stop();
   }

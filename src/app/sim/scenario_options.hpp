@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/command.hpp"
+#include "app/console.hpp"
 #include "sim/aircraft.hpp"
 
 namespace mavloom::app {
@@ -45,6 +46,11 @@ inline Result<> check_scenario(const sim::Scenario& scenario) {
   if (scenario.motor && scenario.fault != sim::Fault::motor)
     return fail("--motor needs --scenario motor-failure");
   return {};
+}
+
+inline void warn_if_fault_was_missed(const sim::Scenario& scenario, std::optional<double> onset) {
+  if (scenario.fault != sim::Fault::none && !onset)
+    warn("the flight ended before the fault: lower --at");
 }
 
 }  // namespace mavloom::app

@@ -16,6 +16,10 @@ namespace {
 constexpr double swarm_spacing_m = 10;
 constexpr double seconds_before_flying = 3;
 
+void say_warning(const node::Notice& notice) {
+  if (notice.level == node::Notice::Level::warning) warn(notice.text);
+}
+
 /// A log that is written in blocks as the flight goes on. An older file stays until the first.
 class FlightFile {
  public:
@@ -148,15 +152,10 @@ class SimCommand final : public Command {
 
   Result<> fly_simulated() {
     options_.aircraft.rates.speed = 1;
-    options_.on_notice = [](const node::Notice& notice) {
-      if (notice.level == node::Notice::Level::warning) warn(notice.text);
-    };
+    options_.on_notice = say_warning;
     return sim::fly_in_simulated_time(options_).map([&](std::optional<double> onset) {
-      if (onset) {
-        say(fmt::format("the fault began {:.1f} s after boot", *onset));
-      } else if (options_.aircraft.scenario.fault != sim::Fault::none) {
-        warn("the flight ended before the fault: lower --at");
-      }
+      if (onset) say(fmt::format("the fault began {:.1f} s after boot", *onset));
+      warn_if_fault_was_missed(options_.aircraft.scenario, onset);
     });
   }
 
@@ -173,7 +172,7 @@ class SimCommand final : public Command {
     }
     if (index == 0) aircraft.on_text = [](std::string_view text) { say(text); };
     options.on_notice = [index](const node::Notice& notice) {
-      if (notice.level == node::Notice::Level::warning) warn(notice.text);
+      say_warning(notice);
       if (notice.level == node::Notice::Level::info && index == 0) say(notice.text);
     };
     auto field = sim::Airfield::open(loop, std::move(options));

@@ -1,6 +1,6 @@
 // What can be plotted: the analyser's signals and the log's own fields.
-import type { Curve, Range, Rule, RuleState, Signal, Stream } from './api';
-import type { Scene } from './scene';
+import type { Curve, Flight, Range, Rule, RuleState, Session, Signal, Stream } from './api';
+import type { Cell } from './cell';
 import { ask, loadSignal, printable, windowOf } from './source';
 import { leastBy } from './time';
 
@@ -23,6 +23,15 @@ export interface Trace {
   /** Those of a point's record that it comes from. */
   fields: string[];
   load: (range: Range, buckets: number) => Promise<Curve>;
+}
+
+/** What traces need of the scene that holds them. */
+interface Scene {
+  subject: { session: number; flight: number | null };
+  session: Session;
+  flight?: Flight;
+  streams: Stream[];
+  traces: Cell<Trace[]>;
 }
 
 // The motors belong together, and an angle with its target.
