@@ -21,6 +21,7 @@
 #include "mavloom/messages/attitude.hpp"
 #include "mavloom/messages/heartbeat.hpp"
 #include "mavloom/wire/pack.hpp"
+#include "must.hpp"
 
 namespace mavloom::log {
 namespace {
@@ -44,7 +45,7 @@ std::string make_dataflash() {
   DataflashWriter writer(out);
   const auto imu = *writer.define({"IMU", "QBffffff", "TimeUS,I,GX,GY,GZ,AX,AY,AZ", "s#EEEooo"});
   for (std::uint64_t i = 0; out.size() < made_log_size; ++i) {
-    writer.write(imu, {i * 1000, i % 3, 0.1, 0.2, 0.3, 0.4, 0.5, -9.8});
+    must(writer.write(imu, {i * 1000, i % 3, 0.1, 0.2, 0.3, 0.4, 0.5, -9.8}));
   }
   return out;
 }
@@ -52,10 +53,11 @@ std::string make_dataflash() {
 std::string make_ulog() {
   std::string out;
   UlogWriter writer(out, 0);
-  writer.define("sensor", "uint64_t timestamp;float[3] gyro;float[3] accel;uint8_t clipping;");
+  must(
+      writer.define("sensor", "uint64_t timestamp;float[3] gyro;float[3] accel;uint8_t clipping;"));
   const auto sensor = *writer.subscribe("sensor");
   for (std::uint64_t i = 0; out.size() < made_log_size; ++i) {
-    writer.write(sensor, {i * 1000, 0.1, 0.2, 0.3, 0.4, 0.5, -9.8, 0});
+    must(writer.write(sensor, {i * 1000, 0.1, 0.2, 0.3, 0.4, 0.5, -9.8, 0}));
   }
   return out;
 }

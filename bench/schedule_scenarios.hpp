@@ -16,6 +16,7 @@
 #include "mavloom/messages/command_long.hpp"
 #include "mavloom/node/vehicle.hpp"
 #include "mavloom/wire/pack.hpp"
+#include "must.hpp"
 #include "node/internals.hpp"
 #include "node/shaping/radio_bridge.hpp"
 
@@ -28,12 +29,6 @@ inline constexpr std::string_view heavy_request =
     "ATTITUDE:50,GLOBAL_POSITION_INT:25,VFR_HUD:20,SERVO_OUTPUT_RAW:25,RC_CHANNELS:10,RAW_IMU:50,"
     "SYS_STATUS:5,GPS_RAW_INT:5,NAV_CONTROLLER_OUTPUT:10,EKF_STATUS_REPORT:5,VIBRATION:5,"
     "BATTERY_STATUS:2,LOCAL_POSITION_NED:25,SYSTEM_TIME:1";
-
-template <class T>
-T must(Result<T> result) {
-  if (!result) throw std::runtime_error(result.error().message);
-  return std::move(*result);
-}
 
 inline double percentile(std::vector<double> values, double fraction) {
   if (values.empty()) return NAN;

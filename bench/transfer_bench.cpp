@@ -31,7 +31,7 @@ double share_of_line(Job job, double loss, std::uint64_t seed) {
   const std::vector<std::uint8_t> content(file_bytes,
                                           0xA3);  // No zeros, which MAVLink 2 would trim.
   const auto aboard = make_memory_storage();
-  aboard->open("1.bin", Storage::Mode::replace).value()->write(0, content);
+  if (!aboard->open("1.bin", Storage::Mode::replace).value()->write(0, content)) std::abort();
   const FtpServer ftp_server(link.vehicle(), aboard);
   const LogServer log_server(link.vehicle(), aboard);
   FtpClient ftp(link.ground(), VirtualLink::to_vehicle);

@@ -12,9 +12,10 @@ using namespace std::chrono_literals;
 int main(int argc, char** argv) {
   node::EventLoop loop;
   node::Hub hub(loop);
-  node::Vehicle payload(
-      hub, {.address = {1, 25},
-            .heartbeat = {.type = msg::MavType::winch, .autopilot = msg::MavAutopilot::invalid}});
+  node::Vehicle payload(hub, {.address = {1, 25},
+                              .heartbeat = {.type = msg::MavType::winch,
+                                            .autopilot = msg::MavAutopilot::invalid,
+                                            .system_status = msg::MavState::active}});
 
   service::ParameterServer parameters(payload.host());
   const auto link = parameters.declare({"LINE_LENGTH", 2.5F}, {.min = 0, .max = 30}).and_then([&] {

@@ -21,8 +21,8 @@ class Exchange {
     void send(service::Channel /*channel*/, const service::Packet& packet) override {
       exchange.on_the_way_.push_back(wire::pack({host.address()}, packet.spec(), packet.payload()));
     }
-    void on_offer(service::Channel channel) override {
-      if (std::ranges::count(offers, channel) == 0) offers.push_back(channel);
+    void on_offer(service::Channel offered) override {
+      if (std::ranges::count(offers, offered) == 0) offers.push_back(offered);
     }
     void on_reschedule() override {}
 

@@ -153,10 +153,10 @@ void small_services(wire::Bytes input) {
   ShellClient terminal(station, peer, ignore);
   drone_id::Sender identity(station);
   const Operation clock = TimeClient(station, peer).follow(std::chrono::seconds(1), ignore);
-  events.emit({});
+  events.publish({});
   TextSender(vehicle).send(msg::MavSeverity::info, std::string(120, 'x'));
   RtcmSender(station).send(std::vector<std::uint8_t>(400, 1));
-  play_tune(station, peer, "T120 CDE", TuneMessage::play_tune_v2);
+  (void)play_tune(station, peer, "T120 CDE", TuneMessage::play_tune_v2);
   terminal.write("ls\n");
   identity.set(drone_id::Location{});
   link.run();

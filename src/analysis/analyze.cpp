@@ -70,7 +70,7 @@ JudgedFlight judge_flight(const History& history, const Episode& episode, const 
                 .phases = inquiry.phases()};
   flight.causes = rank_causes(inquiry, find_suspects(inquiry));
   for (Verdict& verdict : inquiry.verdicts) flight.rules.push_back(std::move(verdict.result));
-  for (auto& [id, trace] : scene.traces) flight.signals.push_back(std::move(trace.signal));
+  for (auto& [id, trace] : scene.traces) flight.signal_list.push_back(std::move(trace.signal));
   return {std::move(flight), inquiry.accident.has_value()};
 }
 

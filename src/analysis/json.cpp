@@ -1,8 +1,8 @@
 #include <cmath>
 
 #include "base/json_writer.hpp"
-#include "base/text.hpp"
 #include "mavloom/analysis/report.hpp"
+#include "wire/address_text.hpp"
 
 namespace mavloom::analysis {
 namespace {
@@ -156,7 +156,7 @@ class ReportWriter {
     objects("phases", flight.phases);
     objects("causes", flight.causes);
     objects("rules", flight.rules);
-    objects("signals", flight.signals);
+    objects("signals", flight.signal_list);
   }
 
   void members(const ModeChange& mode) {
@@ -183,7 +183,7 @@ class ReportWriter {
 
   void members(const Session& session) {
     json_.member("file", session.file).member("joined_file", session.joined_file);
-    text_or_null("source", session.source ? base::to_text(*session.source) : "");
+    text_or_null("source", session.source ? wire::to_text(*session.source) : "");
     json_.member("vehicle", name_of(session.vehicle));
     json_.member("autopilot", name_of(session.autopilot));
     text_or_null("firmware", session.firmware);

@@ -13,8 +13,8 @@ std::string_view nth_name(Enum value, std::initializer_list<std::string_view> na
 }  // namespace
 
 const Signal* Flight::signal(std::string_view id) const {
-  const auto found = std::ranges::find(signals, id, &Signal::id);
-  return found == signals.end() ? nullptr : &*found;
+  const auto found = std::ranges::find(signal_list, id, &Signal::id);
+  return found == signal_list.end() ? nullptr : &*found;
 }
 
 std::string_view name_of(RuleState state) {

@@ -10,6 +10,7 @@
 #include "base/json_writer.hpp"
 #include "base/text.hpp"
 #include "node/shaping/stream_modes.hpp"
+#include "wire/address_text.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -29,7 +30,7 @@ std::string budget_table(const BudgetPlan& plan) {
   std::string fitted;
   for (const BudgetLine& line : plan.lines) {
     const std::string name =
-        (line.source ? base::to_text(*line.source) + " " : "") + std::string(line.message->name);
+        (line.source ? wire::to_text(*line.source) + " " : "") + std::string(line.message->name);
     if (!line.has_rate()) {
       text += row(name, "each", whole(line.frame_bytes), "?", "?", "");
       continue;
@@ -76,7 +77,7 @@ std::string budget_json(const BudgetPlan& plan) {
   json.key("streams").begin_array();
   for (const BudgetLine& line : plan.lines) {
     json.begin_object().member("name", line.message->name).member("id", line.message->spec.id);
-    json.member("source", line.source ? std::optional(base::to_text(*line.source)) : std::nullopt);
+    json.member("source", line.source ? std::optional(wire::to_text(*line.source)) : std::nullopt);
     json.member("hz", when(line.has_rate(), line.rate.hz)).member("frame_bytes", line.frame_bytes);
     json.member("bytes_per_s", when(line.has_rate(), line.bytes_per_s()));
     json.member("fitted_hz", when(line.has_rate() && plan.can_fit, line.fitted_hz)).end_object();

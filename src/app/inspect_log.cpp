@@ -7,8 +7,8 @@
 
 #include "base/text.hpp"
 #include "log/mapped_file.hpp"
+#include "log/tlog_scanner.hpp"
 #include "mavloom/link/transport_config.hpp"
-#include "mavloom/log/tlog_scanner.hpp"
 
 namespace mavloom::app {
 namespace {

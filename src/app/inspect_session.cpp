@@ -7,6 +7,7 @@
 
 #include "app/console.hpp"
 #include "app/inspect_log.hpp"
+#include "wire/address_text.hpp"
 
 namespace mavloom::app {
 
@@ -63,7 +64,7 @@ Result<> ListenSession::open(std::vector<node::LinkConfig> links, const ListenOp
   if (is_live && !options.passive) {
     on_notice_({.text = fmt::format("sending a ground-station heartbeat as {}, which an autopilot "
                                     "may take for its pilot's station; --passive sends nothing",
-                                    base::to_text(options.address))});
+                                    wire::to_text(options.address))});
     heartbeat_.emplace(hub_, options.address);
   }
   return {};

@@ -4,7 +4,6 @@
 #include "app/service/drone_id_text.hpp"
 #include "app/service/vehicle_log_streams.hpp"
 #include "app/service/vehicle_settings.hpp"
-#include "base/text.hpp"
 #include "mavloom/messages/autopilot_version.hpp"
 #include "mavloom/service/events/server.hpp"
 #include "mavloom/service/ftp/server.hpp"
@@ -13,6 +12,7 @@
 #include "mavloom/service/rtcm/rtcm.hpp"
 #include "mavloom/service/time/server.hpp"
 #include "mavloom/service/tune/tune.hpp"
+#include "wire/address_text.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -64,7 +64,7 @@ Result<> serve_corrections_and_drone_id(VehicleServices& services) {
   };
   services.keep<service::RtcmReceiver>(
       host, [tell = tell](wire::Bytes bytes, wire::Address from) mutable {
-        tell(std::to_string(bytes.size()) + " bytes of corrections from " + base::to_text(from));
+        tell(std::to_string(bytes.size()) + " bytes of corrections from " + wire::to_text(from));
       });
   services.keep<service::drone_id::Receiver>(
       host, [tell = tell](const service::drone_id::Report& report) mutable {

@@ -136,20 +136,6 @@ std::string printable(std::string_view text) {
   return result;
 }
 
-std::string to_text(wire::Address address) {
-  return std::to_string(address.system) + '/' + std::to_string(address.component);
-}
-
-std::optional<wire::Address> parse_address(std::string_view text) {
-  const auto pieces = split(text, '/');
-  if (pieces.size() != 2) return std::nullopt;
-  const auto system = parse_integer(pieces[0]);
-  const auto component = parse_integer(pieces[1]);
-  const auto fits = [](auto id) { return id && *id >= 0 && *id <= 255; };
-  if (!fits(system) || !fits(component)) return std::nullopt;
-  return wire::Address{static_cast<std::uint32_t>(*system), static_cast<std::uint8_t>(*component)};
-}
-
 std::string system_error_text(int code) { return std::generic_category().message(code); }
 
 }  // namespace mavloom::base

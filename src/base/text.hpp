@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "mavloom/base/result.hpp"
-#include "mavloom/wire/address.hpp"
 
 namespace mavloom::base {
 
@@ -36,10 +35,6 @@ std::size_t utf8_length(std::string_view text);
 /// Text that a terminal shows and does not obey: control characters, direction overrides and
 /// invalid UTF-8 become `\xNN`.
 std::string printable(std::string_view text);
-
-/// "SYSTEM/COMPONENT".
-std::string to_text(wire::Address address);
-std::optional<wire::Address> parse_address(std::string_view text);
 
 /// The system's wording of an `errno` value.
 std::string system_error_text(int code);

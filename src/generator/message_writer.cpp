@@ -22,7 +22,7 @@ struct {name} {{
 
   /// Whether both are sent as the same bytes.
   bool operator==(const {name}& other_message) const {{
-    return ::mavloom::wire::same_payload(*this, other_message);
+    return ::mavloom::wire::detail::same_payload(*this, other_message);
   }}
 }};
 )";
@@ -86,10 +86,10 @@ std::string write_message(const dialect::Message& message, const std::string& na
     const bool is_version = field.is_protocol_version && !has_enum_type(field);
     members += fmt::format("  {} {}{{{}}};{}\n", member_type(field, enums), member,
                            is_version ? protocol_version : "", member_comment(field));
-    loads += fmt::format("    ::mavloom::wire::load<{}>(decoded.{}, wire_bytes + {});\n", wire_type,
-                         member, field.offset);
-    stores += fmt::format("    ::mavloom::wire::store<{}>({}, wire_bytes + {});\n", wire_type,
-                          member, field.offset);
+    loads += fmt::format("    ::mavloom::wire::detail::load<{}>(decoded.{}, wire_bytes + {});\n",
+                         wire_type, member, field.offset);
+    stores += fmt::format("    ::mavloom::wire::detail::store<{}>({}, wire_bytes + {});\n",
+                          wire_type, member, field.offset);
   }
   return fmt::format(fmt::runtime(message_text), fmt::arg("xml_name", message.name),
                      fmt::arg("id", message.spec.id), fmt::arg("name", name),

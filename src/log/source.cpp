@@ -3,9 +3,9 @@
 #include "log/bytes.hpp"
 #include "log/dataflash/parsers.hpp"
 #include "log/tlog_parser.hpp"
+#include "log/tlog_scanner.hpp"
 #include "log/ulog/messages.hpp"
 #include "log/ulog/parser.hpp"
-#include "mavloom/log/tlog_scanner.hpp"
 
 namespace mavloom::log {
 namespace {

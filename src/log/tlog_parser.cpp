@@ -2,7 +2,7 @@
 
 #include "log/sender_clocks.hpp"
 #include "log/timeline.hpp"
-#include "mavloom/log/tlog_scanner.hpp"
+#include "log/tlog_scanner.hpp"
 
 namespace mavloom::log {
 namespace {

@@ -1,4 +1,4 @@
-#include "mavloom/log/tlog_scanner.hpp"
+#include "log/tlog_scanner.hpp"
 
 #include <algorithm>
 #include <array>

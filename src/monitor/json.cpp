@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "base/text.hpp"
 #include "dialect/fields_json.hpp"
+#include "wire/address_text.hpp"
 
 namespace mavloom::monitor {
 namespace {
@@ -52,7 +52,7 @@ void write_row_fields(base::JsonWriter& json, const Row& row) {
 
 void write_row(base::JsonWriter& json, const Row& row) {
   json.begin_object()
-      .member("source", base::to_text(row.source))
+      .member("source", wire::to_text(row.source))
       .member("name", row.name)
       .member("id", row.id)
       .member("instance", row.instance)
@@ -70,7 +70,7 @@ void write_row(base::JsonWriter& json, const Row& row) {
 
 void write_radio(base::JsonWriter& json, const RadioReading& radio) {
   json.begin_object()
-      .member("source", base::to_text(radio.source))
+      .member("source", wire::to_text(radio.source))
       .member("rssi", radio.rssi)
       .member("remrssi", radio.remote_rssi)
       .member("noise", radio.noise)
@@ -98,7 +98,7 @@ void write_finding(base::JsonWriter& json, const Finding& finding) {
 
 void write_stream(base::JsonWriter& json, const StreamRate& stream) {
   json.begin_object()
-      .member("source", base::to_text(stream.source))
+      .member("source", wire::to_text(stream.source))
       .member("name", stream.name)
       .member("id", stream.id)
       .member("requested_hz", rounded(stream.requested_hz))
@@ -132,7 +132,7 @@ void write_json(base::JsonWriter& json, const Snapshot& snapshot) {
 
   json.key("loss").begin_array();
   for (const SourceLoss& loss : snapshot.loss) {
-    json.begin_object().member("source", base::to_text(loss.source));
+    json.begin_object().member("source", wire::to_text(loss.source));
     json.member("received", loss.received).member("lost", loss.lost).end_object();
   }
   json.end_array();

@@ -15,6 +15,7 @@ Subscription subscription_owning(std::shared_ptr<Owned> owned) {
 
 struct EventLoop::Parts {
   std::unique_ptr<link::Loop> driver;
+  bool is_running = false;
 };
 
 link::Loop& Internals::driver(EventLoop& loop) { return *loop.parts_->driver; }
@@ -29,9 +30,15 @@ EventLoop EventLoop::simulated(std::uint64_t seed) {
 
 Instant EventLoop::now() const { return parts_->driver->now(); }
 WallTime EventLoop::wall_time() const { return parts_->driver->wall_time(); }
-void EventLoop::run() { parts_->driver->run(); }
+bool EventLoop::is_running() const { return parts_->is_running; }
 void EventLoop::stop() { parts_->driver->stop(); }
 void EventLoop::post(std::function<void()> task) { parts_->driver->post(std::move(task)); }
+
+void EventLoop::run() {
+  const Subscription leave([this] { parts_->is_running = false; });
+  parts_->is_running = true;
+  parts_->driver->run();
+}
 
 void EventLoop::run_for(Duration duration) {
   const Subscription end = after(duration, [this] { stop(); });
@@ -40,7 +47,7 @@ void EventLoop::run_for(Duration duration) {
 
 Subscription EventLoop::after(Duration delay, std::function<void()> task) {
   const std::shared_ptr<link::Timer> timer = parts_->driver->make_timer(std::move(task));
-  timer->set(delay < never - now() ? now() + delay : never);
+  timer->set(later(now(), delay));
   return subscription_owning(timer);
 }
 
@@ -53,7 +60,7 @@ Subscription EventLoop::every(Duration period, std::function<void()> task) {
   const auto repetition = std::make_shared<Repetition>(Repetition{.due = now()});
   repetition->timer =
       parts_->driver->make_timer([this, period, &state = *repetition, task = std::move(task)] {
-        state.due += period * (1 + (now() - state.due) / period);
+        state.due = later(state.due + period * ((now() - state.due) / period), period);
         state.timer->set(state.due);
         task();
       });

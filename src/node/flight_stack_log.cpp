@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "base/text.hpp"
 #include "log/stream_recorder.hpp"
 #include "mavloom/messages/heartbeat.hpp"
 #include "node/service_host.hpp"
+#include "wire/address_text.hpp"
 
 namespace mavloom::node {
 namespace {
@@ -77,7 +77,7 @@ class AutopilotLog final : public FlightStackLog {
           Notice::Level::warning,
           fmt::format("{} is neither PX4 nor ArduPilot: to get its log, name the protocol "
                       "with MavlinkDialect",
-                      base::to_text(source)));
+                      wire::to_text(source)));
     }
     autopilot_ = source;
     receiver_.emplace(services_.host(), service::Peer{source}, *format_,
@@ -97,7 +97,7 @@ class AutopilotLog final : public FlightStackLog {
   void warn(std::string_view trouble) {
     const bool may_be_off = format_ == LogFormat::dataflash && recorder_->status().files == 0;
     notify(Notice::Level::warning,
-           fmt::format("{}: {}{}", base::to_text(autopilot_), trouble,
+           fmt::format("{}: {}{}", wire::to_text(autopilot_), trouble,
                        may_be_off ? " (LOG_BACKEND_TYPE must include MAVLink, 2)" : ""));
   }
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
 #include "schedule/message_kinds.hpp"
+#include "wire/address_text.hpp"
 
 namespace mavloom::node {
 namespace {
@@ -119,7 +119,7 @@ bool Inlet::passes_signature_check(wire::Frame frame, Instant now) {
     link_.next_signature_warning = now + signature_warning_interval;
     link_.board.notify(Notice::Level::warning,
                        fmt::format("{}: dropped a frame from {} that {}", port.label,
-                                   base::to_text(frame.source()), refusal.explanation));
+                                   wire::to_text(frame.source()), refusal.explanation));
   }
   return false;
 }

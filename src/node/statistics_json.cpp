@@ -1,5 +1,5 @@
-#include "base/text.hpp"
 #include "node/statistics_text.hpp"
+#include "wire/address_text.hpp"
 
 namespace mavloom::node {
 namespace {
@@ -72,8 +72,8 @@ class StatisticsJson {
     json_.begin_object().member("reason", to_string(drops.reason)).member("count", drops.count);
     json_.key("latest").begin_object();
     message(latest.id);
-    json_.member("source", base::to_text(latest.source));
-    json_.member("target", base::to_text(latest.target)).member("sequence", latest.sequence);
+    json_.member("source", wire::to_text(latest.source));
+    json_.member("target", wire::to_text(latest.target)).member("sequence", latest.sequence);
     json_.member("age_s", to_seconds(now_ - latest.time)).end_object().end_object();
   }
 
@@ -86,7 +86,7 @@ class StatisticsJson {
   }
 
   void write(const monitor::SourceLoss& loss) {
-    json_.begin_object().member("source", base::to_text(loss.source));
+    json_.begin_object().member("source", wire::to_text(loss.source));
     json_.member("received", loss.received).member("lost", loss.lost).end_object();
   }
 
@@ -116,7 +116,7 @@ class StatisticsJson {
   void write(const ShapedStream& stream) {
     const schedule::StreamStatistics& measured = stream.statistics;
     const auto if_known = [](float hz) { return hz > 0 ? std::optional(hz) : std::nullopt; };
-    json_.begin_object().member("source", base::to_text(stream.source));
+    json_.begin_object().member("source", wire::to_text(stream.source));
     message(stream.id);
     json_.member("requested_hz", if_known(measured.requested_hz));
     json_.member("achieved_hz", if_known(measured.achieved_hz));
@@ -124,7 +124,7 @@ class StatisticsJson {
     json_.member("slowdown_s", to_seconds(measured.slowdown)).end_object();
   }
 
-  void write(wire::Address address) { json_.value(base::to_text(address)); }
+  void write(wire::Address address) { json_.value(wire::to_text(address)); }
 
   void write(const log::RecordingStatus& status) {
     json_.begin_object();

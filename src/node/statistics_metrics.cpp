@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "node/statistics_text.hpp"
+#include "wire/address_text.hpp"
 
 namespace mavloom::node {
 namespace {
@@ -59,7 +60,7 @@ class Exposition {
     family(name, help);
     for (const LinkStatistics& link : hub_.links) {
       for (const monitor::SourceLoss& loss : link.loss) {
-        sample(link, metric_label("source", base::to_text(loss.source)), loss.*counter);
+        sample(link, metric_label("source", wire::to_text(loss.source)), loss.*counter);
       }
     }
   }

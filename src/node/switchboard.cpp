@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
 #include "mavloom/messages/setup_signing.hpp"
 #include "mavloom/wire/pack.hpp"
 #include "node/outlet.hpp"
 #include "node/shaping/arbiter.hpp"
+#include "wire/address_text.hpp"
 
 namespace mavloom::node {
 namespace {
@@ -72,7 +72,7 @@ void Switchboard::forward(route::Port& from, wire::Frame frame, const Crossing& 
 Switchboard::ComponentId Switchboard::attach(wire::Address address, Handler on_frame) {
   const ComponentId id = ++last_component_;
   const auto local = std::make_shared<Local>(*this, id, address, std::move(on_frame));
-  const std::string name = "this program's " + base::to_text(address);
+  const std::string name = "this program's " + wire::to_text(address);
   route::Link& link = router_.add_link(name, route::LinkKind::local, {});
   link.trusted = true;
   local->port = &router_.add_port(link, *local, name, loop_.now());

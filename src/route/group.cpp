@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
+#include "wire/address_text.hpp"
 
 namespace mavloom::route {
 namespace {
@@ -110,7 +110,7 @@ void Group::report(wire::Address source, const SourcePaths::Change& change, Inst
   last_report_ = now;
 
   using Cause = SourcePaths::Change::Cause;
-  const std::string id = base::to_text(source);
+  const std::string id = wire::to_text(source);
   const std::string& from = members_[change.from]->name;
   const std::string& to = members_[change.to]->name;
   if (change.cause == Cause::reboot) {

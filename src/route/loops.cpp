@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
 #include "route/passage.hpp"
+#include "wire/address_text.hpp"
 
 namespace mavloom::route {
 namespace {
@@ -85,7 +85,7 @@ void Router::warn_of_loop(std::uint32_t first, const Port& from, wire::Address s
               fmt::format("frames from {} arrive again on {}, and are dropped there as duplicates: "
                           "a loop or an echo, or two components with the same id, {}. If both lead "
                           "to the same systems, put them in one group",
-                          label, from.label, base::to_text(source))});
+                          label, from.label, wire::to_text(source))});
 }
 
 }  // namespace mavloom::route

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
 #include "mavloom/messages/heartbeat.hpp"
 #include "mavloom/messages/setup_signing.hpp"
 #include "route/passage.hpp"
 #include "schedule/message_kinds.hpp"
+#include "wire/address_text.hpp"
 
 namespace mavloom::route {
 namespace {
@@ -202,7 +202,7 @@ void Router::watch_for_clash(Ways& ways, Route& route, const Passage& passage) {
   if (!is_news(Notice::Kind::id_clash, ways.address.system, ways.address.component, passage.now)) {
     return;
   }
-  const std::string id = base::to_text(ways.address);
+  const std::string id = wire::to_text(ways.address);
   on_notice_(
       {Notice::Kind::id_clash,
        on_two_ports

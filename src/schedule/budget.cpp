@@ -5,7 +5,7 @@
 #include "mavloom/schedule/radio_model.hpp"
 #include "schedule/seconds.hpp"
 
-namespace mavloom::schedule {
+namespace mavloom::schedule::detail {
 namespace {
 
 using namespace std::chrono_literals;
@@ -109,4 +109,4 @@ void Budget::review(Instant now) {
   window_bytes_ = 0;
 }
 
-}  // namespace mavloom::schedule
+}  // namespace mavloom::schedule::detail

@@ -64,7 +64,7 @@ void FrameQueue::Fifo::pop() {
 }
 
 FrameQueue::FrameQueue(Scheduler& scheduler, const Memory& memory, Owner& owner)
-    : scheduler_(scheduler), owner_(owner), slots_(memory.slots) {
+    : scheduler_(scheduler), owner_(owner), slots_(memory.states) {
   for (std::size_t i = 0; i < lane_count; ++i) lanes_[i].memory = memory.lanes[i];
   for (Slot& slot : slots_) {
     slot.bucket_ = nullptr;

@@ -128,7 +128,7 @@ std::optional<Turn> Scheduler::choose_stream_or_bulk() const {
 }
 
 Instant Scheduler::bulk_ready_at() const {
-  return has_bulk_ ? bulk_paced_until_ - Budget::lead : never;
+  return has_bulk_ ? bulk_paced_until_ - detail::Budget::lead : never;
 }
 
 void Scheduler::sent(Turn turn, std::size_t bytes) {

@@ -8,7 +8,7 @@ namespace mavloom::schedule {
 
 using namespace std::chrono_literals;
 
-void RateMeter::tick(Instant now) {
+void detail::RateMeter::tick(Instant now) {
   if (last_ == never) {
     start_ = now;
   } else {
@@ -23,7 +23,7 @@ void RateMeter::tick(Instant now) {
   last_ = now;
 }
 
-float RateMeter::hz(Instant now) const {
+float detail::RateMeter::hz(Instant now) const {
   if (hz_ == 0) return 0;
   const float silence = seconds_of(now - last_);
   return silence > 1 && silence * hz_ > 2 ? 1 / silence : hz_;

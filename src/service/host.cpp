@@ -6,6 +6,14 @@
 #include "mavloom/service/task.hpp"
 
 namespace mavloom::service {
+namespace {
+
+// It stands in for "for ever", and can still be added to a time.
+constexpr Duration longest_patience = std::chrono::years(10);
+
+bool is_one_system(wire::Address address) { return address.system >= 1 && address.system <= 255; }
+
+}  // namespace
 
 struct Host::State {
   struct Member {
@@ -60,7 +68,9 @@ wire::Address Host::address() const { return state_->address; }
 Instant Host::now() const { return state_->driver.now(); }
 WallTime Host::wall_time() const { return state_->driver.wall_time(); }
 Duration Host::patience() const { return state_->patience; }
-void Host::set_patience(Duration patience) { state_->patience = patience; }
+void Host::set_patience(Duration patience) {
+  state_->patience = std::min(patience, longest_patience);
+}
 RoundTrip& Host::round_trip(wire::Address peer) { return state_->round_trips[peer]; }
 
 void Host::send(Channel channel, const Packet& packet) {
@@ -200,6 +210,9 @@ void Host::review_tasks() {
       if (task.cancel_asked_ && !std::exchange(task.cancel_told_, true)) task.on_cancel();
     } else if (task.cancel_asked_) {
       task.TaskBase::on_cancel();
+    } else if (!is_one_system(task.peer_.address) && !task.only_listens()) {
+      task.finish_without_value(
+          failed(Cause::bad_request, "the peer must be one system, from 1 to 255"));
     } else if (is_lane_free(i)) {
       task.stage_ = TaskBase::Stage::running;
       task.on_start();

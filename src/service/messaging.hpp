@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "mavloom/service/service.hpp"
+#include "wire/address_text.hpp"
 
 namespace mavloom::service {
 
@@ -19,7 +20,7 @@ std::string in_words(Enum value, std::string_view prefix) {
   return words;
 }
 
-inline std::string to_text(const Peer& peer) { return base::to_text(peer.address); }
+inline std::string to_text(const Peer& peer) { return wire::to_text(peer.address); }
 
 /// `message`, with `peer` as its target.
 template <class Message>

@@ -54,7 +54,7 @@ void Retry::stop() {
 void Retry::arm(Instant now) {
   const Duration timeout = std::max(round_trip_->timeout(), shortest_);
   const Duration wait = timeout + timeout * std::max(tries_ - 1, 0) / 16;
-  deadline_ = std::min(now + wait, since_ + patience_);
+  deadline_ = std::min(now + wait, later(since_, patience_));
 }
 
 }  // namespace mavloom::service

@@ -53,7 +53,8 @@ std::unique_ptr<Store> make_file_store(std::string path, Post post) {
 std::uint32_t crc32_of(std::string_view bytes) {
   const auto file =
       make_memory_storage(bytes.size())->open("bytes", Storage::Mode::replace).value();
-  file->write(0, {reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()});
+  (void)file->write(0, {reinterpret_cast<const std::uint8_t*>(bytes.data()),
+                        bytes.size()});  // It has just that room.
   return FileCrc::of(*file).value();
 }
 

@@ -164,7 +164,7 @@ class Aircraft::Parts final : Events {
   void on_milestone(Milestone milestone) override {
     if (milestone == Milestone::armed) logbook_.begin_file();
     logbook_.each([&](Events& log) { log.on_milestone(milestone); });
-    events_.emit({.id = static_cast<std::uint32_t>(milestone), .log_levels = 0x66});
+    events_.publish({.id = static_cast<std::uint32_t>(milestone), .log_levels = 0x66});
     if (milestone != Milestone::disarmed) return;
     logbook_.end_file();
     if (options_.on_disarmed) options_.on_disarmed();

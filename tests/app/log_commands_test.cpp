@@ -28,15 +28,15 @@ class LogCommands : public testing::Test {
     const auto text = *writer.define({"MSG", "QZ", "TimeUS,Message"});
     const auto att = *writer.define({"ATT", "Qcf", "TimeUS,Roll,Offset"});
     const auto pos = *writer.define({"POS", "QLLf", "TimeUS,Lat,Lng,Alt"});
-    writer.write(parm, {20'000'000, "GAIN", 0.1});
-    writer.write(parm, {20'000'000, "FRAME", 1});
-    writer.write(text, {20'000'000, "ArduCopter V4.5.7 (2a3dc4b7)"});
+    EXPECT_TRUE(writer.write(parm, {20'000'000, "GAIN", 0.1}));
+    EXPECT_TRUE(writer.write(parm, {20'000'000, "FRAME", 1}));
+    EXPECT_TRUE(writer.write(text, {20'000'000, "ArduCopter V4.5.7 (2a3dc4b7)"}));
     for (int second = 20; second <= 30; ++second) {
-      writer.write(att, {second * 1'000'000, second - 20, second == 30 ? NAN : 0.1F});
-      writer.write(pos, {second * 1'000'000, -35.5, 149 + second / 1e4, 584.5});
-      if (second == 25) writer.write(parm, {25'000'000, "GAIN", 0.2});
+      EXPECT_TRUE(writer.write(att, {second * 1'000'000, second - 20, second == 30 ? NAN : 0.1F}));
+      EXPECT_TRUE(writer.write(pos, {second * 1'000'000, -35.5, 149 + second / 1e4, 584.5}));
+      if (second == 25) EXPECT_TRUE(writer.write(parm, {25'000'000, "GAIN", 0.2}));
     }
-    writer.write(text, {30'000'000, "=cmd(\"a\",1)\x1B[2J\xFF"});
+    EXPECT_TRUE(writer.write(text, {30'000'000, "=cmd(\"a\",1)\x1B[2J\xFF"}));
     return out;
   }
 
@@ -143,8 +143,8 @@ TEST_F(LogCommands, DumpAndAtSpellARecordAlike) {
 TEST_F(LogCommands, ExportKeepsATypesNameOutOfPathsAndASourceOutOfDates) {
   std::string ulog;
   log::UlogWriter writer(ulog, 0);
-  writer.define("/up/x", "uint64_t timestamp;");
-  writer.write(*writer.subscribe("/up/x", 1), {5});
+  EXPECT_TRUE(writer.define("/up/x", "uint64_t timestamp;"));
+  EXPECT_TRUE(writer.write(*writer.subscribe("/up/x", 1), {5}));
   output_of({"export", folder.write("a.ulg", ulog), folder.path("csv")});
   EXPECT_THAT(test::list_folder(folder.path("csv")), ElementsAre(folder.path("csv/_up_x-1.csv")));
 

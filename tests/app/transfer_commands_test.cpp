@@ -33,7 +33,7 @@ class TransferCommands : public ::testing::Test {
   TransferCommands() {
     EXPECT_TRUE(hub_.add_link("udpin:127.0.0.1:0"));
     while (port.empty()) loop_.run_for(1ms);
-    events_.emit({.id = 77, .log_levels = 0x64, .arguments = {0x10, 0x00, 0xab}});
+    events_.publish({.id = 77, .log_levels = 0x64, .arguments = {0x10, 0x00, 0xab}});
     thread_ = std::thread([this] { loop_.run(); });
   }
   ~TransferCommands() override {

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/json_writer.hpp"
+#include "wire/address_text.hpp"
 
 namespace mavloom::base {
 namespace {
@@ -27,8 +28,9 @@ TEST(Text, ParsesOnlyFiniteNumbers) {
 }
 
 TEST(Text, ParsesAddresses) {
-  EXPECT_EQ(parse_address("255/190"), (wire::Address{255, 190}));
-  for (const char* bad : {"1", "1/", "256/1", "1/-1", "1/2/3"}) EXPECT_FALSE(parse_address(bad));
+  EXPECT_EQ(wire::parse_address("255/190"), (wire::Address{255, 190}));
+  for (const char* bad : {"1", "1/", "256/1", "1/-1", "1/2/3"})
+    EXPECT_FALSE(wire::parse_address(bad));
 }
 
 TEST(Text, PrintableTextCannotSteerATerminal) {

@@ -29,9 +29,9 @@ struct ServiceCommands : testing::Test {
     port = hub.statistics(hub.add_link("udpin:127.0.0.1:0").value())->local_port;
     for (const service::Parameter& parameter :
          {service::Parameter{"RTL_ALT", 1500}, {"GAIN", 0.1F}, {"FEATURE", std::int8_t{0}}}) {
-      parameters.declare(parameter);
+      EXPECT_TRUE(parameters.declare(parameter));
     }
-    parameters.declare({"FIXED", 1}, {.read_only = true});
+    EXPECT_TRUE(parameters.declare({"FIXED", 1}, {.read_only = true}));
     parameters.set_booted();
     vehicle.stream<msg::Attitude>(10).publish({});
     vehicle.commands().handle(msg::MavCmd::do_set_mode, [this](const CommandRequest& request) {
@@ -89,7 +89,7 @@ struct ServiceCommands : testing::Test {
                                       {.encoding = service::ParameterEncoding::cast,
                                        .on_changed = [this](const service::Parameter& changed) {
                                          if (changed.name == "FEATURE")
-                                           parameters.declare({"FEATURE_RATE", 1});
+                                           EXPECT_TRUE(parameters.declare({"FEATURE_RATE", 1}));
                                        }}};
   service::MissionServer missions{vehicle.host(), {.commands = &vehicle.commands()}};
   service::Command last_command;

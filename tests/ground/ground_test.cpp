@@ -4,6 +4,7 @@
 
 #include "link/virtual_loop.hpp"
 #include "mavloom/messages/ping.hpp"
+#include "mavloom/service/command/control.hpp"
 #include "mavloom/service/discovery/client.hpp"
 #include "mavloom/service/discovery/server.hpp"
 #include "node/internals.hpp"
@@ -86,10 +87,57 @@ TEST_F(GroundTest, CancellingEndsOneWaitAndNotTheNext) {
   EXPECT_EQ(ground.find_vehicle().cause, Cause::no_answer);
 }
 
-TEST_F(GroundTest, AwaitRefusesToNest) {
+TEST_F(GroundTest, ACancelThatComesWithTheOutcomeEndsTheNextWait) {
+  const BareVehicle vehicle(loop, {1, 1});
+  const auto search_and_cancel = [&](auto callbacks) {
+    return ground.find_vehicle({}, {[&, done = callbacks.on_done](auto found) {
+                                 ground.cancel();
+                                 done(found);
+                               }});
+  };
+  EXPECT_TRUE(ground.await<service::Component>(search_and_cancel));
+  EXPECT_EQ(ground.find_vehicle().cause, Cause::cancelled);
+  EXPECT_TRUE(ground.find_vehicle());
+}
+
+TEST_F(GroundTest, NothingIsAskedOfAPeerThatIsNotOneSystem) {
+  BareVehicle first(loop, {1, 1});
+  const BareVehicle second(loop, {2, 1});
+  int commands = 0;
+  first.commands.handle_others([&](const auto& /*request*/) { ++commands; });
+  service::Component target = ground.find_vehicle().value;
+  for (const std::uint32_t system : {target.peer.address.system, 256U, 257U}) {
+    target.peer.address.system = system;
+    service::ControlClient control(ground.host(), target);
+    const auto arm = [&](auto done) { return control.arm(done); };
+    EXPECT_EQ(ground.await<msg::Heartbeat>(arm).cause, Cause::bad_request) << system;
+  }
+  EXPECT_EQ(commands, 0);
+}
+
+TEST_F(GroundTest, TheLongestDurationMeansForEver) {
+  std::optional<BareVehicle> vehicle;
+  const Subscription arrival =
+      loop.after(100s, [&] { vehicle.emplace(loop, wire::Address{1, 1}); });
+  int ticks = 0;
+  const Subscription once = loop.every(Duration::max(), [&] { ++ticks; });
+  const auto found = ground.find_vehicle({.timeout = Duration::max()});
+  ASSERT_TRUE(found) << found.message;
+  EXPECT_EQ(ticks, 1);
+
+  ground.host().set_patience(Duration::max());
+  const Subscription cancel = loop.after(100s, [&] { ground.cancel(); });
+  EXPECT_EQ(ping(found.value.peer).cause, Cause::cancelled);
+}
+
+TEST_F(GroundTest, AwaitRefusesToRunTheLoopInsideItself) {
   Cause inner = Cause::none;
   const Subscription nested = loop.after(1s, [&] { inner = ground.find_vehicle().cause; });
-  ground.find_vehicle();
+  EXPECT_FALSE(ground.find_vehicle());
+  EXPECT_EQ(std::exchange(inner, Cause::none), Cause::busy);
+
+  const Subscription plain = loop.after(1s, [&] { inner = ground.find_vehicle().cause; });
+  loop.run_for(2s);
   EXPECT_EQ(inner, Cause::busy);
 }
 

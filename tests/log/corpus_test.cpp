@@ -4,13 +4,13 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "base/text.hpp"
 #include "mavloom/log/columns.hpp"
 #include "mavloom/log/contents.hpp"
 #include "mavloom/log/cut.hpp"
 #include "mavloom/log/summary.hpp"
 #include "reading.hpp"
 #include "support/files.hpp"
+#include "wire/address_text.hpp"
 
 // Public logs, each beside what pymavlink or pyulog reads in it.
 
@@ -76,7 +76,7 @@ void expect_tlog_facts(const Reading& log, const Summary& summary, const json& e
   EXPECT_EQ(log.records.front().time_us, expected["first_timestamp_us"].get<std::int64_t>());
   EXPECT_EQ(log.records.back().time_us, expected["last_timestamp_us"].get<std::int64_t>());
   json sources;
-  for (const auto& sender : summary.senders) sources[base::to_text(sender.source)] = sender.count;
+  for (const auto& sender : summary.senders) sources[wire::to_text(sender.source)] = sender.count;
   EXPECT_EQ(sources, expected["sources"]);
 }
 

@@ -307,13 +307,13 @@ TEST(RadioSteering, FollowsTheRadioDownAndUpWithinTenSeconds) {
 TEST(RadioSteering, LeavesAloneARadioWithRoomAndLetsGoOfOneThatFallsSilent) {
   SteeredSender sender({.air_rate = 250, .baud = 115200}, {});
   sender.fly(5s);
-  EXPECT_EQ(sender.scheduler.budget().rate(), unlimited);
+  EXPECT_EQ(sender.scheduler.rate(), unlimited);
   sender.radio.change({.air_rate = 32, .baud = 115200}, sender.now);
   sender.fly(10s);
-  EXPECT_LT(sender.scheduler.budget().rate(), 4000);
+  EXPECT_LT(sender.scheduler.rate(), 4000);
   sender.radio.change({.air_rate = 250, .baud = 115200, .reports = false}, sender.now);
   sender.fly(14s);
-  EXPECT_EQ(sender.scheduler.budget().rate(), unlimited);
+  EXPECT_EQ(sender.scheduler.rate(), unlimited);
 }
 
 TEST(Modes, HoldEveryRowOfPx4sTable) {

@@ -93,7 +93,7 @@ TEST_F(HostTest, TimeoutsFollowTheRoundTrip) {
   for (const Duration round_trip : {Duration(3s), Duration(200ms)}) {
     link.conditions.round_trip = round_trip;
     for (int i = 0; i < 60; ++i) {
-      await_echo();
+      EXPECT_TRUE(await_echo());
       link.run_for(5s);
     }
     EXPECT_EQ(await_echo().value, 1);

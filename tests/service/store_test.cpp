@@ -41,7 +41,7 @@ TEST(StoreTest, AMissionServerKilledWhileWritingRestartsWhole) {
       test::VirtualLink link;
       MissionServer server(link.vehicle());
       EXPECT_TRUE(server.use_store(make_file_store(folder.path("missions"))));
-      if (next != nullptr) server.replace(MissionType::mission, *next);
+      if (next != nullptr) EXPECT_TRUE(server.replace(MissionType::mission, *next));
       return server.items(MissionType::mission);
     };
     run(&before);
@@ -57,9 +57,9 @@ TEST(StoreTest, AParameterServerKilledWhileWritingRestartsWhole) {
     const auto run = [&](int next) {
       test::VirtualLink link;
       ParameterServer server(link.vehicle());
-      server.declare({"A", 0});
+      EXPECT_TRUE(server.declare({"A", 0}));
       EXPECT_TRUE(server.use_store(make_file_store(folder.path("parameters"))));
-      if (next != 0) server.set("A", next);
+      if (next != 0) EXPECT_TRUE(server.set("A", next));
       return server.get("A")->number();
     };
     run(1);

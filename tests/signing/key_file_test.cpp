@@ -97,7 +97,8 @@ TEST_F(KeyFileTest, APeersTimestampIsStoredAndThenFollowed) {
   const Timestamp ahead = today_in_ticks + 3600 * wire::ticks_per_second;
   const Timestamp last = before_a_kill(unset, [&](KeyFile& key) {
     wire::SigningState peer(key_from_passphrase("secret words"), sha256, {}, ahead);
-    key.verify(peer.sign(sign_beat(key, unset).frame(), 0, 0).frame(), unset);
+    EXPECT_EQ(key.verify(peer.sign(sign_beat(key, unset).frame(), 0, 0).frame(), unset),
+              wire::Verdict::ok);
     // The writer's thread must store it first. The limit only ends a test that has failed.
     const auto limit = std::chrono::steady_clock::now() + 60s;
     while (next_timestamp(key, unset) < ahead && std::chrono::steady_clock::now() < limit) {

@@ -81,10 +81,10 @@ TEST(RecordedFtp, ParamPckIsShorterThanItsAnnouncedSize) {
     const Content expected = recorded_file(name + ".pck");
     // The burst recordings hold no read at the end. This is the reply that the other one has.
     const Script end(ftp.link.vehicle(), ids_of<msg::FileTransferProtocol>(),
-                     [&, chunk = chunk](wire::Frame frame, const Peer& from) {
+                     [&, size = chunk](wire::Frame frame, const Peer& from) {
                        const FtpPacket request = *FtpPacket::from(frame);
                        if (request.opcode != FtpOpcode::read) return;
-                       EXPECT_EQ(request.size, chunk);
+                       EXPECT_EQ(request.size, size);
                        FtpPacket reply = request.nak(FtpError::end_of_file);
                        reply.offset = 0;
                        if (request.offset >= expected.size())

@@ -181,7 +181,7 @@ TEST(Ftp, CancellingStopsTheBurst) {
 
 TEST(Ftp, CopiesFoldersAndKeepsWhatIsThere) {
   FtpPair ftp({.loss = 0.1});
-  for (const char* folder : {"a", "a/b", "a/empty"}) ftp.local->make_folder(folder);
+  for (const char* folder : {"a", "a/b", "a/empty"}) EXPECT_TRUE(ftp.local->make_folder(folder));
   put(*ftp.local, "a/one", noise(1000));
   put(*ftp.local, "a/b/two", noise(300));
   const auto up = [&](const auto& then) { ftp.client.upload_folder(ftp.local, "a", "r", then); };

@@ -51,7 +51,7 @@ TEST(Logs, ListsAndErasesOnlyLogs) {
   bool is_armed = true;
   LogPair logs({}, {.first_id = 1, .may_erase = [&] { return !is_armed; }});
   EXPECT_TRUE(logs.list());
-  logs.remote->make_folder("day");
+  EXPECT_TRUE(logs.remote->make_folder("day"));
   put(*logs.remote, "1.BIN", noise(5));
   put(*logs.remote, "day/2.ulg", noise(7));
   put(*logs.remote, "notes.txt", noise(9));
@@ -135,7 +135,7 @@ TEST(Logs, RenumberingOnTheWayIsAFailure) {
   const auto done = logs.link.await<Transferred>([&](const auto& then) {
     logs.client.download({}, logs.local, "copy", then);
     logs.link.run_for(500ms);
-    logs.remote->remove_file("a.bin");
+    EXPECT_TRUE(logs.remote->remove_file("a.bin"));
     logs.link.ground().send(Channel::any, msg::LogRequestList{1, 1, 0, 9});
   });
   EXPECT_THAT(done.message, HasSubstr("renumbered"));

@@ -63,9 +63,8 @@ TEST(Tunes, TravelInBothMessagesUpToTheirLimits) {
   });
   for (const auto& [message, limit] :
        {std::pair{TuneMessage::play_tune, 230U}, {TuneMessage::play_tune_v2, 247U}}) {
-    const auto play = [&, message = message](std::size_t size) {
-      return play_tune(link.ground(), VirtualLink::to_vehicle, std::string(size, 'c'), message)
-          .status;
+    const auto play = [&, kind = message](std::size_t size) {
+      return play_tune(link.ground(), VirtualLink::to_vehicle, std::string(size, 'c'), kind).status;
     };
     EXPECT_EQ(play(limit), Status::unconfirmed);
     EXPECT_EQ(play(limit + 1), Status::failed);

@@ -69,9 +69,9 @@ struct EventPair {
                       [this] { told.push_back(0); }},
         backlog);
   }
-  void emit(std::uint32_t first, std::uint32_t last, double loss) {
+  void publish(std::uint32_t first, std::uint32_t last, double loss) {
     const double usual = std::exchange(link.conditions.loss, loss);
-    for (std::uint32_t id = first; id <= last; ++id) server->emit({.id = id});
+    for (std::uint32_t id = first; id <= last; ++id) server->publish({.id = id});
     link.conditions.loss = usual;
   }
 
@@ -87,7 +87,7 @@ TEST(EventSeeds, EachComesOnceAndInOrder) {
     events.listen(20);
     for (std::uint32_t id = 1; id <= 8; ++id) {
       events.link.run_for(100ms);
-      events.emit(id, id, conditions.loss);
+      events.publish(id, id, conditions.loss);
     }
     events.link.run_for(40s);
     std::int64_t last = 0;
@@ -103,7 +103,7 @@ TEST(Events, CountsThoseThatHaveExpired) {
   EventPair events;
   events.listen();
   events.link.run_for(1s);
-  events.emit(1, 300, 1);
+  events.publish(1, 300, 1);
   events.link.run_for(10s);
   std::vector<std::int64_t> expected(257);
   std::iota(expected.begin(), expected.end(), 44);
@@ -113,8 +113,8 @@ TEST(Events, CountsThoseThatHaveExpired) {
 
 TEST(Events, FetchesABacklogAcrossTheWrapAndSkipsOthersEvents) {
   EventPair events;
-  events.emit(1, 65'538, 1);
-  events.server->emit({.destination_system = 9, .id = 7});
+  events.publish(1, 65'538, 1);
+  events.server->publish({.destination_system = 9, .id = 7});
   events.link.run_for(1s);
   events.listen(5);
   events.link.run_for(5s);
@@ -126,15 +126,15 @@ TEST(Events, NoticesARebootWithOrWithoutItsFlag) {
     EventPair events;
     events.listen();
     events.link.run_for(20s);
-    events.emit(1, 3, 0);
+    events.publish(1, 3, 0);
     events.link.run_for(10s);
     events.link.filter = [&](wire::Frame frame) {
       return !is_flag_lost || !frame.is<msg::CurrentEventSequence>();
     };
     events.reboot();
     events.link.run_for(1s);
-    events.emit(11, 11, 1);
-    events.emit(12, 12, 0);
+    events.publish(11, 11, 1);
+    events.publish(12, 12, 0);
     events.link.run_for(5s);
     EXPECT_THAT(events.told, ElementsAre(1, 2, 3, 0, 11, 12));
   }

@@ -33,7 +33,7 @@ struct RuleOverride {
 };
 
 /// Fails for a rule that does not exist, or a value that it cannot take.
-Result<> check_override(const RuleOverride& change);
+[[nodiscard]] Result<> check_override(const RuleOverride& change);
 
 struct Options {
   std::vector<RuleOverride> overrides;
@@ -52,7 +52,9 @@ inline constexpr std::size_t max_flights = 2000;
 /// Finds the flights in a log, judges each by every rule, and ranks the causes.
 ///
 ///     const auto reader = log::Reader::open("flight.bin");
+///     if (!reader) return complain(reader.error());
 ///     const auto report = analysis::analyze({*reader, "flight.bin"});
+///     if (!report) return complain(report.error());
 ///     for (const analysis::Cause& cause : report->causes) …
 ///
 /// It fails for a bad override, without the memory, or past `max_sessions` or `max_flights`.

@@ -74,7 +74,7 @@ struct RuleResult {
   std::string reason;  ///< Why it has that state, in a sentence.
   std::string needs;   ///< If unassessable: the message and rate that would settle it.
 
-  std::string signal;  ///< An id in `Flight::signals`, if the log has it.
+  std::string signal;  ///< An id in `Flight::signal_list`, if the log has it.
   std::string unit;
   bool is_lower_limit = false;  ///< The fault lies below the threshold.
   std::optional<double> threshold;
@@ -139,10 +139,10 @@ struct Flight {
   bool flew = false;
   bool start_is_seen = false;
   bool end_is_seen = false;
-  std::vector<Phase> phases;  ///< They make up `armed`.
-  std::vector<Signal> signals;
-  std::vector<RuleResult> rules;  ///< Every rule, in the order of `rule_definitions`.
-  std::vector<Cause> causes;      ///< Ranked.
+  std::vector<Phase> phases;        ///< They make up `armed`.
+  std::vector<Signal> signal_list;  ///< Not `signals`, which is a macro of Qt.
+  std::vector<RuleResult> rules;    ///< Every rule, in the order of `rule_definitions`.
+  std::vector<Cause> causes;        ///< Ranked.
 
   /// Null if there is none.
   const Signal* signal(std::string_view id) const;
@@ -171,8 +171,8 @@ struct Notice {
 
 struct MissionItem {
   int sequence = 0;
-  int command = 0;  ///< A MAV_CMD.
-  double latitude = 0;
+  int command = 0;      ///< A MAV_CMD.
+  double latitude = 0;  ///< In degrees, as is the next.
   double longitude = 0;
   double altitude = 0;
   Evidence evidence;

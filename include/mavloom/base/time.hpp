@@ -15,10 +15,16 @@ using WallTime = std::chrono::time_point<std::chrono::system_clock, std::chrono:
 /// The deadline of something that has nothing to do.
 inline constexpr Instant never = Instant::max();
 
+/// `time + wait`, or `never` for a wait as long as `Duration::max()`.
+constexpr Instant later(Instant time, Duration wait) {
+  return wait > Duration::zero() && time > never - wait ? never : time + wait;
+}
+
 constexpr double to_seconds(Duration duration) {
   return std::chrono::duration<double>(duration).count();
 }
 
+/// `seconds` must be finite, and within 290 years.
 constexpr Duration from_seconds(double seconds) {
   return std::chrono::round<Duration>(std::chrono::duration<double>(seconds));
 }

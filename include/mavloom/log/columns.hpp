@@ -44,7 +44,7 @@ struct Table {
   std::span<const std::uint64_t> offsets;
   std::span<const std::uint32_t> lengths;
   std::vector<Column> columns;
-  std::shared_ptr<const void> memory;
+  std::shared_ptr<const void> memory;  ///< Owns the columns, but not `type`.
 
   std::size_t rows() const { return offsets.size(); }
   ByteRange range(std::size_t row) const { return {offsets[row], lengths[row]}; }
@@ -67,6 +67,7 @@ inline constexpr std::size_t max_tables = 65'000;
 /// Reads the log once. Tables come in the order of their first records. It fails past `max_tables`,
 /// or without the memory: about twice the size of what was asked for.
 Result<std::vector<Table>> read_tables(const Reader& reader, const TableQuery& query = {});
+void read_tables(const Reader&& temporary, const TableQuery& query = {}) = delete;
 
 /// One element of one sender and instance, over time.
 struct Series {
@@ -77,5 +78,6 @@ struct Series {
 /// By a name such as "ATT.Roll". It fails if no record has that element. Each call reads the log:
 /// for many fields, `read_tables` is faster.
 Result<std::vector<Series>> read_series(const Reader& reader, std::string_view name);
+void read_series(const Reader&& temporary, std::string_view name) = delete;
 
 }  // namespace mavloom::log

@@ -54,7 +54,7 @@ std::vector<Information> read_information(const Reader& reader);
 
 struct TrackPoint {
   Place place;
-  double latitude = 0;
+  double latitude = 0;  ///< In degrees, as is the next.
   double longitude = 0;
   std::optional<double> altitude;      ///< Metres above mean sea level.
   std::optional<std::int64_t> utc_us;  ///< By GPS; failing that, a tlog's time of reception.

@@ -14,7 +14,8 @@ namespace mavloom::log {
 ///
 /// `keep` is asked of every record in turn, and of a ULog's texts and dropouts, whose `type` is
 /// null. Whatever it says, an onboard log keeps its definitions, parameters and firmware version.
-Result<std::uint64_t> cut(const Reader& reader, const std::function<bool(const Record&)>& keep,
-                          const std::function<Result<>(std::string_view)>& write);
+[[nodiscard]] Result<std::uint64_t> cut(const Reader& reader,
+                                        const std::function<bool(const Record&)>& keep,
+                                        const std::function<Result<>(std::string_view)>& write);
 
 }  // namespace mavloom::log

@@ -21,7 +21,7 @@ class Follower {
   /// next call, as does a file too short to show its format. An entry's bytes are valid until then,
   /// and its type as long as the follower. It fails if the file is no log, or has been shortened
   /// or replaced.
-  Result<> poll(const std::function<bool(const Entry&)>& take);
+  [[nodiscard]] Result<> poll(const std::function<bool(const Entry&)>& take);
 
  private:
   std::string path_;

@@ -78,6 +78,7 @@ class Cursor {
 /// A flight log of any format, told from its content. Damage never makes opening or reading fail.
 ///
 ///     const auto log = log::Reader::open("flight.bin");
+///     if (!log) return report(log.error());
 ///     for (const log::Record& record : log->records()) …
 ///
 /// A pass takes linear time and little memory, and there may be any number. Copies share their

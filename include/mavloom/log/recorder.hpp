@@ -52,6 +52,7 @@ struct RecordingStatus {
 /// Records frames as tlogs. A thread of its own does the writing, so `write`, `set_armed` and
 /// `status` never wait for the disk: what it cannot take is dropped and counted, and recording
 /// resumes by itself. Any thread may call any member. Destroying it writes what is queued.
+/// It is not for deriving from: later releases may add members.
 class Recorder {
  public:
   /// How much may wait for a slow disk.

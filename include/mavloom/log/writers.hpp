@@ -48,8 +48,8 @@ class DataflashWriter {
   Result<Type> define(const Definition& definition);
 
   /// Values are as a reader gives them: degrees for `L`, and not yet in hundredths for `c`.
-  Result<> write(Type type, std::span<const Value> values);
-  Result<> write(Type type, std::initializer_list<Value> values) {
+  [[nodiscard]] Result<> write(Type type, std::span<const Value> values);
+  [[nodiscard]] Result<> write(Type type, std::initializer_list<Value> values) {
     return write(type, std::span(values.begin(), values.size()));
   }
 
@@ -69,26 +69,26 @@ class UlogWriter {
   ~UlogWriter();
 
   /// `fields` is such as "uint64_t timestamp;float[4] q;". A nested type may be defined later.
-  Result<> define(std::string_view name, std::string_view fields);
+  [[nodiscard]] Result<> define(std::string_view name, std::string_view fields);
 
   /// Such as "sys_name" and "PX4", or "ver_sw_release" and a number.
-  Result<> information(std::string_view key, std::string_view text);
-  Result<> information(std::string_view key, std::uint32_t number);
+  [[nodiscard]] Result<> information(std::string_view key, std::string_view text);
+  [[nodiscard]] Result<> information(std::string_view key, std::uint32_t number);
 
   /// After the first subscription or text, this is a change.
-  Result<> parameter(std::string_view name, std::int32_t value);
-  Result<> parameter(std::string_view name, float value);
+  [[nodiscard]] Result<> parameter(std::string_view name, std::int32_t value);
+  [[nodiscard]] Result<> parameter(std::string_view name, float value);
 
   Result<Topic> subscribe(std::string_view name, std::uint8_t multi_id = 0);
 
   /// Padding takes no values, and a `char` is a number. Sync messages are added as it goes.
-  Result<> write(Topic topic, std::span<const Value> values);
-  Result<> write(Topic topic, std::initializer_list<Value> values) {
+  [[nodiscard]] Result<> write(Topic topic, std::span<const Value> values);
+  [[nodiscard]] Result<> write(Topic topic, std::initializer_list<Value> values) {
     return write(topic, std::span(values.begin(), values.size()));
   }
 
   /// `severity` runs from 0, emergency, to 7, debug.
-  Result<> text(std::uint64_t time_us, int severity, std::string_view message);
+  [[nodiscard]] Result<> text(std::uint64_t time_us, int severity, std::string_view message);
   void dropout(std::uint16_t milliseconds);
 
  private:

@@ -79,7 +79,7 @@ struct Snapshot {
   std::uint64_t parse_errors = 0;
 
   std::vector<Row> rows;  ///< By source, message id and instance.
-  /// Frames that have no row because the table was full.
+  /// Frames that have no row because the table was full, or whose row gave way.
   std::uint64_t frames_without_row = 0;
   std::vector<SourceLoss> loss;
   std::optional<RadioReading> radio;  ///< Empty without a report in the last 3 s.

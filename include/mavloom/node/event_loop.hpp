@@ -11,6 +11,9 @@ namespace mavloom::node {
 
 /// The clock, timers and links of one thread. It must outlive all that is built on it, and only
 /// `post` and `stop` may be called from another thread.
+///
+/// Callbacks should not throw. If one does, the exception leaves `run`, and all that is built on
+/// the loop may then only be destroyed.
 class EventLoop {
  public:
   /// Real time and real links.
@@ -30,6 +33,9 @@ class EventLoop {
   /// Each runs until `stop` at the latest, and none may be called from a callback.
   void run();
   void run_for(Duration duration);
+
+  /// True inside a callback.
+  bool is_running() const;
 
   /// Ends the current run, or the next if none is under way.
   void stop();

@@ -37,6 +37,7 @@ struct FlightStackLogConfig {
 
 /// Asks one autopilot on a `Hub` for its own log, and writes it to files from another thread. When
 /// the disk is full or too slow the file ends there, and a new log is begun a little later.
+/// It is not for deriving from: later releases may add members.
 class FlightStackLog {
  public:
   /// Fails if files cannot be made in the folder. `hub` must outlive the result. `on_notice` may be

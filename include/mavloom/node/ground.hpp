@@ -38,9 +38,10 @@ struct VehicleQuery {
 ///
 ///     Ground ground(hub);
 ///     const auto vehicle = ground.find_vehicle();
+///     if (!vehicle) return report(vehicle.message);
 ///     service::ControlClient control(ground.host(), vehicle.value);
-///     const auto armed = ground.await<msg::Heartbeat>([&](auto done) { return control.arm(done);
-///     });
+///     const auto arm = [&](auto done) { return control.arm(done); };
+///     if (const auto armed = ground.await<msg::Heartbeat>(arm); !armed) report(armed.message);
 class Ground {
  public:
   explicit Ground(Hub& hub, const GroundOptions& options = {});
@@ -61,27 +62,27 @@ class Ground {
   template <class T = service::Nothing, class Begin>
   service::Outcome<T> await(Begin&& begin,
                             std::function<void(service::Progress)> on_progress = {}) {
-    if (is_waiting()) return {service::failed(service::Cause::busy, "await cannot be nested")};
+    if (hub().loop().is_running()) {
+      return {service::failed(service::Cause::busy, "await cannot be called from a callback")};
+    }
     service::Outcome<T> result{
         service::unconfirmed(service::Cause::cancelled, "stopped before the outcome was known")};
     const auto on_done = [&](service::Outcome<T> outcome) {
       result = std::move(outcome);
-      end_wait();
+      hub().loop().stop();
     };
     wait(begin(service::Callbacks<T>{on_done, std::move(on_progress)}));
     return result;
   }
 
   /// Cancels what `await` waits for, or the next one if none does; a second call stops waiting for
-  /// its outcome. Stopping the loop does the same. Any thread may call this.
+  /// its outcome. It stops the loop, so it also ends a plain `run`. Any thread may call this.
   void cancel();
 
  private:
   struct Parts;
 
-  bool is_waiting() const;
   void wait(service::Operation operation);
-  void end_wait();
 
   std::unique_ptr<Parts> parts_;
 };

@@ -48,7 +48,7 @@ class Observer {
 
 /// A MAVLink component inside this program, from `Hub::attach`. Destroying it detaches it. Its
 /// frames are numbered, and given a version and a signature, for each peer.
-class Component {
+class [[nodiscard]] Component {
  public:
   wire::Address address() const { return address_; }
 
@@ -100,14 +100,14 @@ class Hub {
 
   /// Fails for what waiting cannot mend, such as a port in use or an unreadable key. An absent
   /// device, an offline peer or a name that does not resolve is retried instead.
-  Result<LinkId> add_link(std::string_view spelling);
-  Result<LinkId> add_link(const LinkConfig& config);
+  [[nodiscard]] Result<LinkId> add_link(std::string_view spelling);
+  [[nodiscard]] Result<LinkId> add_link(const LinkConfig& config);
   void remove_link(LinkId link);
 
   /// Makes the links, routing and recording those of `config`. Links that it leaves as they are, or
   /// whose filters alone it changes, are not disturbed. If it fails, the old configuration stays.
   /// It cannot be called from a component's callback.
-  Result<> configure(const HubConfig& config);
+  [[nodiscard]] Result<> configure(const HubConfig& config);
 
   /// `on_frame` gets broadcasts and what is addressed to `address`. It may send.
   Component attach(wire::Address address,

@@ -94,6 +94,7 @@ struct ShapingStatistics {
   /// Empty while nothing limits it.
   std::optional<double> capacity;
   bool is_steered = false;  ///< By a radio.
+  /// The fraction of its rate that an adjustable stream of priority 1 is allowed.
   double multiplier = 1;
   std::size_t queued_frames = 0;
   std::size_t queued_bytes = 0;

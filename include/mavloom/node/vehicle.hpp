@@ -19,7 +19,8 @@ namespace mavloom::node {
 
 struct VehicleOptions {
   wire::Address address{1, 1};
-  /// Until another is published. One that differs from the last goes out at once.
+  /// Until another is published. One that differs from the last goes out at once. If you give
+  /// one, set its `system_status` too: zero means "not initialised".
   msg::Heartbeat heartbeat{.system_status = msg::MavState::standby};
   /// For links without a `mode=` of their own. If empty, PX4's normal mode.
   std::optional<StreamMode> mode;
@@ -32,9 +33,8 @@ struct VehicleOptions {
 ///     Vehicle vehicle(hub);
 ///     auto attitude = vehicle.stream<msg::Attitude>(50);
 ///     attitude.publish({.roll = 0.1F});
-///     auto sticks = vehicle.subscribe<msg::ManualControl>([](const auto& input) { steer(input);
-///     }); vehicle.commands().handle(msg::MavCmd::nav_land, [](auto& request) { request.accept();
-///     });
+///     auto sticks = vehicle.subscribe<msg::ManualControl>(steer);
+///     vehicle.commands().handle(msg::MavCmd::nav_land, land);
 class Vehicle {
  public:
   explicit Vehicle(Hub& hub, const VehicleOptions& options = {});

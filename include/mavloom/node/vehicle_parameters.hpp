@@ -19,7 +19,7 @@ class StreamParameters {
 
   /// Declares the parameters with the next number, for one link or several, and applies what is
   /// stored. Call it after `ParameterServer::use_store`.
-  Result<> add(const std::vector<LinkId>& links);
+  [[nodiscard]] Result<> add(const std::vector<LinkId>& links);
 
   /// Call it from `ParameterServerOptions::on_changed`. Other parameters are ignored.
   void on_changed(const service::Parameter& parameter);

@@ -11,6 +11,8 @@ namespace mavloom::schedule {
 /// As a rate: no limit.
 inline constexpr float unlimited = std::numeric_limits<float>::infinity();
 
+namespace detail {
+
 /// Finds what a radio can carry from its `txbuf` reports, and keeps its buffer nearly empty.
 class RadioSteering {
  public:
@@ -74,4 +76,5 @@ class Budget {
   RadioSteering radio_;
 };
 
+}  // namespace detail
 }  // namespace mavloom::schedule

@@ -53,7 +53,7 @@ class FrameQueue {
 
   /// It must outlive the queue. A queued frame takes its size and `lane_overhead`.
   struct Memory {
-    std::span<Slot> slots;
+    std::span<Slot> states;
     std::array<std::span<std::uint8_t>, lane_count> lanes;
   };
   static constexpr std::size_t lane_overhead = 16;

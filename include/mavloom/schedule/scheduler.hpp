@@ -17,6 +17,7 @@ struct SchedulerSettings {
   float bulk_share = 0.5F;
   /// Holds bulk transfers, in bytes/s, on a link that has no other limit.
   float bulk_limit = unlimited;
+  /// The longest that one pass gives turns.
   Duration pass_limit = std::chrono::milliseconds(5);
 };
 
@@ -81,7 +82,13 @@ class Scheduler {
   /// When to begin the next pass: `never` while idle or blocked.
   Instant deadline() const;
 
-  const Budget& budget() const { return budget_; }
+  /// What frames are paced at, in bytes/s: the budget or the radio's rate, whichever is lower.
+  float rate() const { return budget_.rate(); }
+  /// What there is to share out: `rate()`, or less if the driver has been pushing back.
+  float capacity() const { return budget_.capacity(); }
+  bool is_radio_reporting() const { return budget_.radio().is_reporting(); }
+  /// Whether the radio's reports limit the rate.
+  bool is_steered() const { return budget_.radio().rate() != unlimited; }
   /// The fraction of its rate that an adjustable stream of priority 1 is allowed.
   float multiplier() const { return multiplier_; }
 
@@ -117,7 +124,7 @@ class Scheduler {
   void slow_down(Stream& stream, float multiplier);
 
   SchedulerSettings settings_;
-  Budget budget_;
+  detail::Budget budget_;
   Stream* streams_ = nullptr;
   std::array<Stream*, group_count> groups_{};
   std::uint64_t groups_in_use_ = 0;

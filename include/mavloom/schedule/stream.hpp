@@ -35,6 +35,8 @@ struct StreamStatistics {
   std::uint64_t frames = 0;
 };
 
+namespace detail {
+
 /// Measures how often something happens, whether evenly or in bursts.
 class RateMeter {
  public:
@@ -50,6 +52,8 @@ class RateMeter {
   std::uint32_t count_ = 0;
   float hz_ = 0;
 };
+
+}  // namespace detail
 
 /// The scheduler's memory for one stream. Derive from it to add what the stream sends. It must stay
 /// where it is until it is removed, or its scheduler is no longer used.
@@ -86,8 +90,8 @@ class Stream {
   Duration interval_{};  // After slowing.
   Duration last_gap_{};
   Duration jitter_{};
-  RateMeter samples_;
-  RateMeter sent_;
+  detail::RateMeter samples_;
+  detail::RateMeter sent_;
   std::uint64_t frames_ = 0;
   float frame_size_ = 0;
   float demand_ = 0;  // In bytes/s.

@@ -29,7 +29,7 @@ enum class Cause : std::uint8_t {
 };
 
 /// How an operation ended.
-struct Verdict {
+struct [[nodiscard]] Verdict {
   Status status = Status::unconfirmed;
   Cause cause = Cause::none;
   std::string message;  ///< Worded for a person. On a confirmed result, a remark or empty.
@@ -51,7 +51,7 @@ using Nothing = std::monostate;
 
 /// A verdict and a value. Unless the operation says otherwise, only a confirmed one has a value.
 template <class T = Nothing>
-struct Outcome : Verdict {
+struct [[nodiscard]] Outcome : Verdict {
   T value{};
 };
 
@@ -61,8 +61,9 @@ struct Progress {
   std::uint64_t total = 0;  ///< 0 while it is unknown.
 };
 
-/// The last argument of every operation. Either may be empty. `on_done` is called once, and never
-/// from inside the call that starts the operation. Both may start and cancel operations.
+/// Every operation takes these, after its arguments and before its options. Either may be empty.
+/// `on_done` is called once, and never from inside the call that starts the operation. Both may
+/// start and cancel operations.
 template <class T = Nothing>
 struct Callbacks {
   std::function<void(Outcome<T>)> on_done;

@@ -54,7 +54,9 @@ class Retry {
 
   /// When to send again or give up; `never` while stopped.
   Instant deadline() const { return deadline_; }
-  bool is_exhausted(Instant now) const { return deadline_ != never && now >= since_ + patience_; }
+  bool is_exhausted(Instant now) const {
+    return deadline_ != never && now >= later(since_, patience_);
+  }
 
   /// How often the present request has been sent.
   int tries() const { return tries_; }

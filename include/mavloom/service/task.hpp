@@ -18,6 +18,10 @@ class TaskBase : public Service {
   TaskBase(Host& host, const Peer& peer, const std::vector<wire::MessageId>& wanted,
            std::string lane);
 
+  /// A task whose peer is not one system fails before it starts, since it would command every
+  /// vehicle and believe any answer. One that only listens says so here.
+  virtual bool only_listens() const { return false; }
+
   /// Its turn has come. Only from here until `finish` is it handed frames, and only its peer's.
   virtual void on_start() = 0;
 

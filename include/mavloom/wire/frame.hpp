@@ -31,6 +31,7 @@ inline constexpr std::size_t max_frame_size =
 /// callback, until that returns. Copy it into a `FrameBuffer` to keep it.
 class Frame {
  public:
+  /// Views nothing: only assign to it.
   Frame() = default;
 
   /// `data` points at a whole frame. `spec` is null if its id is unknown.
@@ -120,6 +121,7 @@ class FrameBuffer {
   }
 
   bool empty() const { return storage_[0] == 0; }
+  /// It must not be empty.
   Frame frame() const { return {storage_.data(), spec_}; }
   Bytes bytes() const { return empty() ? Bytes{} : frame().bytes(); }
 

@@ -74,7 +74,7 @@ class MessageTable {
   const std::uint16_t* index_;
 };
 
-/// Every message of the MAVLink project's all.xml.
+/// Every message of the MAVLink project's all.xml. Link `mavloom::messages` for it.
 const MessageTable& builtin_messages();
 
 }  // namespace mavloom::wire

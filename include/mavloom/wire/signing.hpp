@@ -34,7 +34,7 @@ constexpr Timestamp timestamp_from_unix(std::int64_t microseconds) {
 std::uint8_t signature_link_id(Frame frame);
 Timestamp signature_timestamp(Frame frame);
 
-enum class Verdict : std::uint8_t {
+enum class [[nodiscard]] Verdict : std::uint8_t {
   ok,
   unsigned_frame,
   bad_signature,

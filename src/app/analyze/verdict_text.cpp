@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "wire/address_text.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -106,7 +107,7 @@ void write_flight(VerdictPage& page, const Report& report, std::size_t index,
   page.text += '\n';
   page.line("Flight {}: {}{}{}, armed from {:.1f} to {:.1f} s {}", index + 1,
             analysis::name_of(session.vehicle),
-            session.source ? " " + base::to_text(*session.source) : "",
+            session.source ? " " + wire::to_text(*session.source) : "",
             session.firmware.empty() ? "" : ", " + session.firmware, flight.armed.begin,
             flight.armed.end,
             session.clock == analysis::Clock::boot ? "after boot" : "into the log");

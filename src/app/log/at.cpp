@@ -5,6 +5,7 @@
 #include "app/console.hpp"
 #include "app/log/log_file.hpp"
 #include "app/log/log_text.hpp"
+#include "wire/address_text.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -105,7 +106,7 @@ std::string entry_text(const log::Entry& entry, std::uint64_t offset) {
                                 record.bytes.size(), record.offset);
   ByteRows rows(record, offset);
   if (entry.kind == log::Entry::Kind::record) {
-    if (record.source) out += ", from " + base::to_text(*record.source);
+    if (record.source) out += ", from " + wire::to_text(*record.source);
     out += fmt::format(", time {}, epoch {}", log_time_text(record.time_us), record.epoch);
     if (record.is_doubtful) out += "\nDamage follows it, so its last values may be wrong.";
     add_field_rows(rows, record);

@@ -12,6 +12,7 @@
 #include "app/log/output.hpp"
 #include "app/log/selection.hpp"
 #include "mavloom/log/follower.hpp"
+#include "wire/address_text.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -194,7 +195,7 @@ class LogDump final : public Command {
     TextSink sink(out_);
     sink.put(plan.start)
         .put(fmt::format("{:>9} {} ", record.offset, log_time_text(record.time_us)));
-    if (record.source) sink.put(base::to_text(*record.source)).put(" ");
+    if (record.source) sink.put(wire::to_text(*record.source)).put(" ");
     plan.fields.print(sink.put(record.type->name), record);
     sink.put(record.is_doubtful ? " (doubtful)\n" : "\n");
   }

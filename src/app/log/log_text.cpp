@@ -5,10 +5,10 @@
 #include <chrono>
 
 #include "app/log/field_printer.hpp"
-#include "base/text.hpp"
 #include "log/place.hpp"
 #include "log/timeline.hpp"
 #include "mavloom/base/time.hpp"
+#include "wire/address_text.hpp"
 
 namespace mavloom::app {
 
@@ -54,7 +54,7 @@ void write_field_json(base::JsonWriter& json, const log::Record& record, const l
 
 void write_source_json(base::JsonWriter& json, std::string_view key,
                        std::optional<wire::Address> source) {
-  json.member(key, source ? std::optional(base::to_text(*source)) : std::nullopt);
+  json.member(key, source ? std::optional(wire::to_text(*source)) : std::nullopt);
 }
 
 void write_place_json(base::JsonWriter& json, const log::Place& place) {

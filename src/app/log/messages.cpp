@@ -5,6 +5,7 @@
 #include "app/console.hpp"
 #include "app/log/log_file.hpp"
 #include "app/log/log_text.hpp"
+#include "wire/address_text.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -26,7 +27,7 @@ void append_logged_text(std::string& out, const log::Text& text, bool as_json) {
         .end_object();
   } else {
     out += fmt::format("{:>9} {} ", text.place.range.offset, log_time_text(text.place.time_us));
-    if (text.place.source) out += base::to_text(*text.place.source) + ' ';
+    if (text.place.source) out += wire::to_text(*text.place.source) + ' ';
     if (const auto severity = logged_severity(text)) out += fmt::format("{}: ", *severity);
     out += base::printable(base::trim(text.text));
   }

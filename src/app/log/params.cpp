@@ -7,6 +7,7 @@
 #include "app/log/log_file.hpp"
 #include "app/log/log_text.hpp"
 #include "log/bytes.hpp"
+#include "wire/address_text.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -48,7 +49,7 @@ class LogParams final : public Command {
     arguments.custom("--source", "SYSTEM/COMPONENT",
                      "Whose, in a tlog; by default, who reported the most",
                      [this](const std::string& text) -> Result<> {
-                       source_ = base::parse_address(text);
+                       source_ = wire::parse_address(text);
                        if (!source_)
                          return fail(fmt::format("expected SYSTEM/COMPONENT, not '{}'", text));
                        return {};
@@ -65,7 +66,7 @@ class LogParams final : public Command {
     keep_one_sender(parameters);
     if (parameters.empty()) {
       return failed({fmt::format("{} holds no parameters{}", file_.path(),
-                                 source_ ? " of " + base::to_text(*source_) : "")});
+                                 source_ ? " of " + wire::to_text(*source_) : "")});
     }
     if (reader->format() == log::Format::tlog) warn_if_partial(*reader, parameters);
     std::string out;
@@ -84,7 +85,7 @@ class LogParams final : public Command {
                 })->first;
       for (const auto& [other, count] : counts) {
         if (other != source_)
-          say(fmt::format("{} reported parameters too: see --source", base::to_text(*other)));
+          say(fmt::format("{} reported parameters too: see --source", wire::to_text(*other)));
       }
     }
     std::erase_if(parameters, [&](const log::Parameter& parameter) {

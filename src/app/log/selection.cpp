@@ -7,6 +7,7 @@
 
 #include "app/console.hpp"
 #include "log/clock_step.hpp"
+#include "wire/address_text.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -24,7 +25,7 @@ Result<> add_sources(std::string_view list, std::vector<wire::Address>& sources)
   for (const std::string_view item : base::split(list, ',')) {
     const std::string text(base::trim(item));
     const auto address =
-        base::parse_address(text.find('/') == std::string::npos ? text + "/0" : text);
+        wire::parse_address(text.find('/') == std::string::npos ? text + "/0" : text);
     if (!address) return fail(fmt::format("expected SYSTEM or SYSTEM/COMPONENT, not '{}'", text));
     sources.push_back(*address);
   }

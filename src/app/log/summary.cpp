@@ -8,6 +8,7 @@
 #include "app/console.hpp"
 #include "app/dialect_option.hpp"
 #include "app/log/log_text.hpp"
+#include "wire/address_text.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -23,7 +24,7 @@ std::optional<double> in_seconds(std::optional<std::int64_t> microseconds) {
 void write_summary_lists(base::JsonWriter& json, const Summary& summary) {
   json.key("sources").begin_object();
   for (const auto& sender : summary.senders)
-    json.member(base::to_text(sender.source), sender.count);
+    json.member(wire::to_text(sender.source), sender.count);
   json.end_object().key("types").begin_object();
   for (const Summary::Type& type : summary.types) {
     const auto hz = type.rate_hz ? std::optional<float>(*type.rate_hz) : std::nullopt;
@@ -96,7 +97,7 @@ void append_overview(std::string& out, const log::Reader& reader, const Summary&
   row("Format", fmt::format("{}, {} bytes", log::name_of(reader.format()), reader.bytes().size()));
   row("Vehicle",
       summary.vehicle +
-          (summary.vehicle_source ? " at " + base::to_text(*summary.vehicle_source) : ""));
+          (summary.vehicle_source ? " at " + wire::to_text(*summary.vehicle_source) : ""));
   row("Firmware", summary.firmware);
   const bool is_tlog = reader.format() == log::Format::tlog;
   if (summary.first_us)
@@ -112,7 +113,7 @@ void append_overview(std::string& out, const log::Reader& reader, const Summary&
                     : fmt::format("{} bytes: the log is incomplete", summary.damaged_bytes));
   for (const Summary::Sender& sender : summary.senders) {
     row(&sender == summary.senders.data() ? "Sources" : "",
-        fmt::format("{:<8}{:>9} records", base::to_text(sender.source), sender.count));
+        fmt::format("{:<8}{:>9} records", wire::to_text(sender.source), sender.count));
   }
 }
 
@@ -129,7 +130,7 @@ std::string summary_text(const log::Reader& reader, const Summary& summary) {
   }
 
   const auto of = [](const auto& item) {
-    return item.source ? " of " + base::to_text(*item.source) : "";
+    return item.source ? " of " + wire::to_text(*item.source) : "";
   };
   std::vector<Summary::Epoch> later = summary.epochs;
   std::erase_if(later,

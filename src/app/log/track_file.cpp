@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "app/log/log_text.hpp"
-#include "base/text.hpp"
+#include "wire/address_text.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -30,7 +30,7 @@ std::vector<TrackPoints> split_tracks(TrackPoints points) {
 
 std::string track_name(TrackPoints track) {
   const log::Place& first = track.front().place;
-  return fmt::format("Vehicle{}, epoch {}", first.source ? ' ' + base::to_text(*first.source) : "",
+  return fmt::format("Vehicle{}, epoch {}", first.source ? ' ' + wire::to_text(*first.source) : "",
                      first.epoch);
 }
 

@@ -3,6 +3,7 @@
 #include "app/service/session.hpp"
 #include "mavloom/service/command/control.hpp"
 #include "mavloom/service/discovery/client.hpp"
+#include "wire/address_text.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -36,7 +37,7 @@ class DiscoverCommand final : public ServiceCommand {
   std::string describe(Session& session, const service::Component& component) const {
     const msg::Heartbeat& beat = component.heartbeat;
     std::string text =
-        base::to_text(component.peer.address) + ' ' + enum_text("MAV_TYPE", beat.type);
+        wire::to_text(component.peer.address) + ' ' + enum_text("MAV_TYPE", beat.type);
     if (!component.is_autopilot()) return text + '\n';
     text += ", autopilot " + enum_text("MAV_AUTOPILOT", beat.autopilot);
     if (component.is_high_latency) return text + ", high latency\n";

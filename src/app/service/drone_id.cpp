@@ -4,6 +4,7 @@
 #include "app/service/drone_id_text.hpp"
 #include "app/service/session.hpp"
 #include "service/messaging.hpp"
+#include "wire/address_text.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -67,7 +68,7 @@ class DroneIdCommand final : public ServiceCommand {
 }  // namespace
 
 std::string drone_id_line(const service::drone_id::Report& report) {
-  std::string line = base::to_text(report.source);
+  std::string line = wire::to_text(report.source);
   if (report.basic) line += fmt::format(", id '{}'", report.basic->id);
   if (report.operator_id) line += fmt::format(", operator '{}'", report.operator_id->id);
   if (report.self) line += fmt::format(", purpose '{}'", report.self->description);

@@ -5,6 +5,7 @@
 #include "mavloom/service/events/client.hpp"
 #include "mavloom/service/text/text.hpp"
 #include "service/messaging.hpp"
+#include "wire/address_text.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -73,11 +74,11 @@ class EventsCommand final : public ServiceCommand {
     std::string line;
     if (is_json_) {
       base::JsonWriter json(line);
-      json.begin_object().member("type", type).member("source", base::to_text(source));
+      json.begin_object().member("type", type).member("source", wire::to_text(source));
       add_members(json);
       json.end_object();
     } else {
-      line = fmt::format("{:<7} {}", base::to_text(source), words);
+      line = fmt::format("{:<7} {}", wire::to_text(source), words);
     }
     outcome_ = print_result(line + '\n');
     if (outcome_.status != ExitStatus::done) loop_->stop();

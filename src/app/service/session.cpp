@@ -4,13 +4,14 @@
 
 #include "app/console.hpp"
 #include "app/log/output.hpp"
+#include "wire/address_text.hpp"
 
 namespace mavloom::app {
 namespace {
 
 Result<wire::Address> parse_target(const std::string& text) {
   const auto address =
-      base::parse_address(text.find('/') == std::string::npos ? text + "/0" : text);
+      wire::parse_address(text.find('/') == std::string::npos ? text + "/0" : text);
   if (address && address->system != 0) return *address;
   return fail("'" + text + "' is not SYSTEM or SYSTEM/COMPONENT, such as 1 or 1/100");
 }
@@ -85,7 +86,7 @@ Outcome ServiceCommand::run() {
   }
   if (!found) return outcome_of(found);
   session.vehicle_ = found.value;
-  if (is_verbose_) say("talking to " + base::to_text(found.value.peer.address));
+  if (is_verbose_) say("talking to " + wire::to_text(found.value.peer.address));
   return run_in(session);
 }
 

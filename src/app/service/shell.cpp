@@ -9,6 +9,7 @@
 #include "app/console.hpp"
 #include "app/service/session.hpp"
 #include "app/service/shell_output.hpp"
+#include "wire/address_text.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -72,7 +73,7 @@ class ShellCommand final : public ServiceCommand {
       if ((keyboard && !is_reading_) || (has_answered && is_quiet)) loop.stop();
       if (has_answered || loop.now() < answer_by) return;
       outcome = failed(
-          {base::to_text(session.peer().address) +
+          {wire::to_text(session.peer().address) +
            " gives no output: the line may be lost or its shell off, and ArduPilot has none"});
       loop.stop();
     });

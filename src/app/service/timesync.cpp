@@ -3,6 +3,7 @@
 #include "app/service/session.hpp"
 #include "base/json_writer.hpp"
 #include "mavloom/service/time/client.hpp"
+#include "wire/address_text.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -33,7 +34,7 @@ class TimesyncCommand final : public ServiceCommand {
     }
     std::string text;
     base::JsonWriter json(text);
-    json.begin_object().member("source", base::to_text(session.peer().address));
+    json.begin_object().member("source", wire::to_text(session.peer().address));
     json.member("clock_ns", theirs.count()).member("unix_offset_ns", from_unix.count());
     json.member("monotonic_offset_ns", clock.offset.count());
     json.member("round_trip_ns", clock.round_trip.count())

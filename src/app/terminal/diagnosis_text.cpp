@@ -6,6 +6,7 @@
 
 #include "app/terminal/snapshot_text.hpp"
 #include "base/text.hpp"
+#include "wire/address_text.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -40,7 +41,7 @@ void add_stream_table(const std::vector<monitor::StreamRate>& streams,
   lines.emplace_back();
   add("SOURCE", "MESSAGE", "ASKED HZ", "GOT HZ", "B/S", has_fit ? "FITS HZ" : "");
   for (const monitor::StreamRate& stream : streams) {
-    add(base::to_text(stream.source), stream.name, reading_text(stream.requested_hz, 1),
+    add(wire::to_text(stream.source), stream.name, reading_text(stream.requested_hz, 1),
         reading_text(stream.achieved_hz, 1), reading_text(stream.bytes_per_s, 0),
         has_fit ? reading_text(stream.fitting_hz, 1) : "");
   }

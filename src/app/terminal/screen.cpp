@@ -8,6 +8,7 @@
 #include "app/terminal/diagnosis_text.hpp"
 #include "app/terminal/snapshot_text.hpp"
 #include "base/text.hpp"
+#include "wire/address_text.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -68,7 +69,7 @@ Screen::Rows Screen::visible_rows() const {
   const std::string wanted = base::to_upper(filter_);
   Rows rows;
   for (const Row& row : snapshot().rows) {
-    const std::string text = base::to_upper(base::to_text(row.source) + ' ' + row_title(row));
+    const std::string text = base::to_upper(wire::to_text(row.source) + ' ' + row_title(row));
     if (text.find(wanted) != std::string::npos) rows.push_back(&row);
   }
   std::stable_sort(rows.begin(), rows.end(),
@@ -209,7 +210,7 @@ std::vector<Screen::Line> Screen::fields_page(std::size_t width) const {
   if (rows.empty()) return {{"No row is selected.", Style::heading}};
   const Row& row = *rows[selected_index(rows)];
   std::vector<Line> lines{{fmt::format("{} from {}: {} frames, {} Hz, {:.1f} s old", row_title(row),
-                                       base::to_text(row.source), row.count,
+                                       wire::to_text(row.source), row.count,
                                        reading_text(row.hz, 1), to_seconds(row.age)),
                            Style::heading}};
   if (row.message == nullptr) lines.push_back({"Its definition is unknown: give --dialect."});

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "wire/address_text.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -24,7 +25,7 @@ std::string loss_line(const monitor::Snapshot& snapshot) {
   for (const monitor::SourceLoss& loss : snapshot.loss) {
     const std::uint64_t sent = loss.received + loss.lost;
     line += fmt::format("{}{}: {} of {} ({:.1f}%)", line.empty() ? "" : ", ",
-                        base::to_text(loss.source), loss.lost, sent,
+                        wire::to_text(loss.source), loss.lost, sent,
                         100.0 * static_cast<double>(loss.lost) / static_cast<double>(sent));
   }
   return "Lost   " + (line.empty() ? "-" : line);
@@ -54,7 +55,7 @@ std::string TableText::header() const {
 }
 
 std::string TableText::line(const monitor::Row& row) const {
-  std::string text = fmt::format("{:<7} {:<{}} {:>7} ", base::to_text(row.source), row_title(row),
+  std::string text = fmt::format("{:<7} {:<{}} {:>7} ", wire::to_text(row.source), row_title(row),
                                  title_width_, row.count);
   if (rate_ == Rate::mean) {
     text += fmt::format("{:>7} {:>8.1f} ", reading_text(row.mean_hz, 2), to_seconds(row.age));
@@ -76,8 +77,8 @@ std::vector<std::string> panel_lines(const monitor::Snapshot& snapshot) {
   std::vector<std::string> lines;
   if (snapshot.error) lines.push_back("Down   " + base::printable(*snapshot.error));
   if (snapshot.frames_without_row != 0) {
-    lines.push_back(fmt::format("Cut    the table is full: {} frames have no row",
-                                snapshot.frames_without_row));
+    lines.push_back(fmt::format("Cut    the table is full at {} rows: {} frames have none",
+                                monitor::max_rows, snapshot.frames_without_row));
   }
   lines.push_back(fmt::format("Link   in {} B/s, out {} B/s, parse errors {}/s ({} in all)",
                               reading_text(snapshot.rx_bytes_per_s, 0),

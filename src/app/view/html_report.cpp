@@ -72,14 +72,14 @@ std::string saved_entries_json(const analysis::Report& report,
 
 std::string saved_signals_json(const analysis::Report& report) {
   std::size_t count = 1;
-  for (const analysis::Flight& flight : report.flights) count += flight.signals.size();
+  for (const analysis::Flight& flight : report.flights) count += flight.signal_list.size();
   const auto buckets = std::clamp<std::size_t>(saved_buckets_in_all / count, 4, max_saved_buckets);
   std::string out;
   base::JsonWriter json(out);
   json.begin_array();
   for (const analysis::Flight& flight : report.flights) {
     json.begin_object();
-    for (const analysis::Signal& signal : flight.signals) {
+    for (const analysis::Signal& signal : flight.signal_list) {
       std::vector<view::Window> windows;
       if (!signal.points.empty())
         windows.push_back({{signal.points.front().time, signal.points.back().time}, buckets});

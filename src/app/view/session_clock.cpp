@@ -48,7 +48,7 @@ void SessionClock::anchor_to_signals(const analysis::Report& report, std::size_t
   anchors_ = {{whole.first_offset, 0, whole.span.begin}, {whole.end_offset, 0, whole.span.end}};
   for (const analysis::Flight& flight : report.flights) {
     if (flight.session != session) continue;
-    for (const analysis::Signal& signal : flight.signals) {
+    for (const analysis::Signal& signal : flight.signal_list) {
       for (const auto& point : signal.points) anchors_.push_back({point.offset, 0, point.time});
     }
   }

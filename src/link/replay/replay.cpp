@@ -8,7 +8,7 @@
 #include "base/text.hpp"
 #include "link/replay/ground_filter.hpp"
 #include "log/mapped_file.hpp"
-#include "mavloom/log/tlog_scanner.hpp"
+#include "log/tlog_scanner.hpp"
 
 namespace mavloom::link {
 namespace {

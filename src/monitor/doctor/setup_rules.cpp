@@ -5,8 +5,8 @@
 #include <cmath>
 #include <set>
 
-#include "base/text.hpp"
 #include "monitor/doctor/rules.hpp"
+#include "wire/address_text.hpp"
 
 namespace mavloom::monitor {
 namespace {
@@ -177,7 +177,7 @@ void check_ids(Examination& exam) {
     // Stations that share an id take each other's answers, but do not slow the link.
     finding.is_fault = !is_station;
     finding.summary =
-        fmt::format("Two senders use the id {}{}: {}.", base::to_text(address),
+        fmt::format("Two senders use the id {}{}: {}.", wire::to_text(address),
                     is_certain ? "" : ", or one is heard by two paths", finding.summary);
     finding.fix = is_station
                       ? "Give each ground station a system id of its own."
@@ -210,7 +210,7 @@ void check_rate_conflict(Examination& exam) {
 
   std::vector<std::string> who;
   who.reserve(stations.size());
-  for (const wire::Address station : stations) who.push_back(base::to_text(station));
+  for (const wire::Address station : stations) who.push_back(wire::to_text(station));
   const auto [low, high] = requested_range(chart, most->first);
   Finding finding{Cause::rate_conflict};
   finding.figures = {{"changes", static_cast<double>(most->second)}};

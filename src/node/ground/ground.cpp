@@ -1,5 +1,7 @@
 #include "mavloom/node/ground.hpp"
 
+#include <atomic>
+
 #include "mavloom/service/discovery/client.hpp"
 #include "mavloom/service/discovery/server.hpp"
 #include "node/ground/vehicle_search.hpp"
@@ -27,7 +29,7 @@ struct Ground::Parts final : Observer {
   service::Discovery discovery;
   std::optional<service::HeartbeatSender> heartbeat;
   Subscription observing;
-  bool is_waiting = false;
+  std::atomic<bool> is_cancel_asked = false;
 };
 
 Ground::Ground(Hub& hub, const GroundOptions& options)
@@ -47,20 +49,23 @@ service::Outcome<service::Component> Ground::find_vehicle(const VehicleQuery& qu
   return await<service::Component>([&](auto done) { return find_vehicle(query, std::move(done)); });
 }
 
-void Ground::cancel() { hub().loop().stop(); }
-bool Ground::is_waiting() const { return parts_->is_waiting; }
-void Ground::end_wait() { hub().loop().stop(); }
+void Ground::cancel() {
+  parts_->is_cancel_asked = true;
+  hub().loop().stop();
+}
 
 void Ground::wait(service::Operation operation) {
   // Also when a callback throws: the operation must not call into a frame that is gone.
-  const Subscription leave([&] {
-    operation.abandon();
-    parts_->is_waiting = false;
-  });
-  parts_->is_waiting = true;
-  if (operation.is_running()) hub().loop().run();
-  operation.cancel();
-  if (operation.is_running()) hub().loop().run();
+  const Subscription leave([&] { operation.abandon(); });
+  EventLoop& loop = hub().loop();
+  parts_->is_cancel_asked = false;  // An earlier one has left the loop stopped.
+  if (operation.is_running()) loop.run();
+  if (operation.is_running()) {
+    operation.cancel();
+    loop.run();
+  } else if (parts_->is_cancel_asked) {
+    loop.stop();  // Its stop and the operation's end were one, so it goes to the next wait.
+  }
 }
 
 }  // namespace mavloom::node

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "base/text.hpp"
 #include "mavloom/messages/high_latency2.hpp"
 #include "mavloom/service/discovery/client.hpp"
 #include "mavloom/service/task.hpp"
+#include "wire/address_text.hpp"
 
 namespace mavloom::node {
 namespace {
@@ -24,8 +24,9 @@ class VehicleSearch final : public service::Task<service::Component> {
   // Long enough for every vehicle's heartbeat to come round.
   static constexpr Duration time_to_hear_all = std::chrono::milliseconds(1500);
 
+  bool only_listens() const override { return true; }
   void on_start() override {
-    end_ = now() + query_.timeout;
+    end_ = later(now(), query_.timeout);
     look();
   }
   void on_frame(wire::Frame /*frame*/, const service::Peer& /*from*/) override { look(); }
@@ -50,7 +51,7 @@ class VehicleSearch final : public service::Task<service::Component> {
     const Components others = discovery_.components();
     const wire::Address target = query_.target;
     std::string wanted = target.system == 0 ? "a vehicle" : fmt::format("system {}", target.system);
-    if (target.component != 0) wanted = base::to_text(target);
+    if (target.component != 0) wanted = wire::to_text(target);
     finish(service::failed(
         service::Cause::no_answer,
         fmt::format("no heartbeat from {} in {:g} s{}", wanted, to_seconds(query_.timeout),
@@ -85,7 +86,7 @@ class VehicleSearch final : public service::Task<service::Component> {
     constexpr std::size_t most = 8;
     std::string text;
     for (std::size_t i = 0; i < components.size() && i < most; ++i) {
-      text += (i == 0 ? "" : ", ") + base::to_text(components[i].peer.address);
+      text += (i == 0 ? "" : ", ") + wire::to_text(components[i].peer.address);
     }
     return components.size() > most ? text + " and more" : text;
   }

@@ -21,7 +21,7 @@ constexpr std::array<std::size_t, schedule::lane_count> lane_sizes = {16384, 327
 constexpr float unpaced_bulk_limit = 2e6;
 
 FrameQueue::Memory memory_in(std::span<FrameQueue::Slot> slots, std::uint8_t* bytes) {
-  FrameQueue::Memory memory{.slots = slots};
+  FrameQueue::Memory memory{.states = slots};
   for (std::size_t i = 0; i < lane_sizes.size(); ++i) {
     memory.lanes[i] = {bytes, lane_sizes[i]};
     bytes += lane_sizes[i];
@@ -177,17 +177,16 @@ void Shaper::adjust(wire::Frame first, schedule::StreamSettings& settings) {
 bool Shaper::is_needless(Instant now) const {
   // It has to count bytes for as long as a radio reports, to steer when that first pushes back.
   return now - last_needed_ > std::chrono::seconds(5) && feeds_.empty() && queue_.frames() == 0 &&
-         !link_.config.shaping.budget && !scheduler_.budget().radio().is_reporting();
+         !link_.config.shaping.budget && !scheduler_.is_radio_reporting();
 }
 
 ShapingStatistics Shaper::statistics() const {
-  const schedule::Budget& budget = scheduler_.budget();
   const Instant now = loop_.now();
-  ShapingStatistics result{.is_steered = budget.radio().rate() != schedule::unlimited,
+  ShapingStatistics result{.is_steered = scheduler_.is_steered(),
                            .multiplier = scheduler_.multiplier(),
                            .queued_frames = queue_.frames(),
                            .queued_bytes = queue_.bytes()};
-  if (budget.capacity() != schedule::unlimited) result.capacity = budget.capacity();
+  if (scheduler_.capacity() != schedule::unlimited) result.capacity = scheduler_.capacity();
   for (const Feed* feed : feeds_) feed->report(result.streams, now);
   queue_.for_each_state([&](wire::Address source, wire::MessageId id, const auto& stream) {
     result.streams.push_back({source, id, stream.statistics(now)});

@@ -10,7 +10,7 @@ namespace mavloom::service {
 EventServer::EventServer(Host& host, Instant boot)
     : Service(host, ids_of<msg::RequestEvent>()), boot_(boot), next_announcement_(now()) {}
 
-void EventServer::emit(msg::Event event) {
+void EventServer::publish(msg::Event event) {
   event.sequence = ++latest_;
   event.event_time_boot_ms = static_cast<std::uint32_t>(
       std::chrono::floor<std::chrono::milliseconds>(now() - boot_).count());

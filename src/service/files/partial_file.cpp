@@ -5,7 +5,7 @@
 namespace mavloom::service {
 
 PartialFile::~PartialFile() {
-  if (file_ && file_->size() == 0) storage_->remove_file(partial_path());
+  if (file_ && file_->size() == 0) (void)storage_->remove_file(partial_path());
 }
 
 Verdict PartialFile::open(bool resume) {
@@ -18,7 +18,7 @@ Verdict PartialFile::open(bool resume) {
 
 void PartialFile::discard() {
   file_.reset();
-  storage_->remove_file(partial_path());
+  (void)storage_->remove_file(partial_path());
 }
 
 Verdict PartialFile::write_failure(int error) const {

@@ -21,8 +21,8 @@ std::optional<FtpPacket> FtpPacket::from(wire::Frame frame) {
                    .size = payload[4],
                    .request = FtpOpcode{payload[5]},
                    .burst_complete = payload[6] != 0};
-  wire::load<std::uint16_t>(packet.sequence, payload);
-  wire::load<std::uint32_t>(packet.offset, payload + ftp_offset_at);
+  wire::detail::load<std::uint16_t>(packet.sequence, payload);
+  wire::detail::load<std::uint32_t>(packet.offset, payload + ftp_offset_at);
   std::memcpy(packet.data.data(), payload + ftp_data_at, capacity);
   return packet;
 }
@@ -31,13 +31,13 @@ msg::FileTransferProtocol FtpPacket::to(const Peer& peer) const {
   msg::FileTransferProtocol message{.target_system = peer.system(),
                                     .target_component = peer.component()};
   std::uint8_t* payload = message.payload.data();
-  wire::store<std::uint16_t>(sequence, payload);
+  wire::detail::store<std::uint16_t>(sequence, payload);
   payload[2] = session;
   payload[3] = static_cast<std::uint8_t>(opcode);
   payload[4] = size;
   payload[5] = static_cast<std::uint8_t>(request);
   payload[6] = burst_complete ? 1 : 0;
-  wire::store<std::uint32_t>(offset, payload + ftp_offset_at);
+  wire::detail::store<std::uint32_t>(offset, payload + ftp_offset_at);
   std::memcpy(payload + ftp_data_at, data.data(), capacity);
   return message;
 }
@@ -80,13 +80,13 @@ void FtpPacket::set_text(std::string_view text) {
 std::optional<std::uint32_t> FtpPacket::number() const {
   std::uint32_t value = 0;
   if (!is_ack() || size < sizeof value) return std::nullopt;
-  wire::load<std::uint32_t>(value, data.data());
+  wire::detail::load<std::uint32_t>(value, data.data());
   return value;
 }
 
 void FtpPacket::set_number(std::uint32_t number) {
   size = sizeof number;
-  wire::store<std::uint32_t>(number, data.data());
+  wire::detail::store<std::uint32_t>(number, data.data());
 }
 
 }  // namespace mavloom::service

@@ -189,7 +189,7 @@ Operation FtpClient::upload(std::shared_ptr<Storage> storage, std::string local,
 Operation FtpClient::write(std::string path, const std::vector<std::uint8_t>& bytes,
                            Callbacks<Transferred> callbacks) {
   const auto memory = make_memory_storage(bytes.size());
-  memory->open("memory", Storage::Mode::replace).value()->write(0, bytes);
+  (void)memory->open("memory", Storage::Mode::replace).value()->write(0, bytes);  // It fits.
   return upload(memory, "memory", std::move(path), std::move(callbacks));
 }
 

@@ -16,10 +16,10 @@ namespace mavloom::service {
 
 // What the two protocols share: asking for a log, ending one that we did not see begin, and
 // noticing silence.
-class LogStreamReceiver::Stream : public Service {
+class detail::LogReception : public Service {
  public:
-  Stream(Host& host, const std::vector<wire::MessageId>& wanted, const Peer& vehicle,
-         LogStreamHandlers handlers)
+  LogReception(Host& host, const std::vector<wire::MessageId>& wanted, const Peer& vehicle,
+               LogStreamHandlers handlers)
       : Service(host, wanted), vehicle_(vehicle), handlers_(std::move(handlers)) {}
 
   void start() {
@@ -102,14 +102,14 @@ class LogStreamReceiver::Stream : public Service {
 
   Instant deadline() const final {
     if (!is_wanted_) return never;
-    return is_receiving_ ? last_heard_ + silence_limit : next_request_;
+    return is_receiving_ ? last_heard_ + LogStreamReceiver::silence_limit : next_request_;
   }
 
   void on_deadline() final {
     if (is_receiving_) return restart("the vehicle stopped sending its log");
     request(true);
     next_request_ = now() + request_period;
-    if (!asking_since_ || now() - *asking_since_ < silence_limit) return;
+    if (!asking_since_ || now() - *asking_since_ < LogStreamReceiver::silence_limit) return;
     asking_since_.reset();
     if (handlers_.on_trouble) handlers_.on_trouble("the vehicle does not send its log");
   }
@@ -128,11 +128,11 @@ class LogStreamReceiver::Stream : public Service {
 
 namespace {
 
-class UlogReception final : public LogStreamReceiver::Stream {
+class UlogReception final : public detail::LogReception {
  public:
   UlogReception(Host& host, const Peer& vehicle, LogStreamHandlers handlers)
-      : Stream(host, ids_of<msg::LoggingData, msg::LoggingDataAcked>(), vehicle,
-               std::move(handlers)) {}
+      : LogReception(host, ids_of<msg::LoggingData, msg::LoggingDataAcked>(), vehicle,
+                     std::move(handlers)) {}
 
  private:
   static constexpr std::size_t file_header_size = 16;
@@ -185,7 +185,7 @@ class UlogReception final : public LogStreamReceiver::Stream {
       unfinished_ = {2, 0, 'O', 0, 0};
       const auto dropout =
           static_cast<std::uint16_t>(std::min<std::int64_t>(silent.count(), 0xFFFF));
-      wire::store<std::uint16_t>(dropout, &unfinished_[record_header_size]);
+      wire::detail::store<std::uint16_t>(dropout, &unfinished_[record_header_size]);
     }
     last_in_step_ = now();
     unfinished_.insert(unfinished_.end(), bytes.begin(), bytes.end());
@@ -211,10 +211,10 @@ class UlogReception final : public LogStreamReceiver::Stream {
   Instant last_in_step_{};
 };
 
-class RemoteLogReception final : public LogStreamReceiver::Stream {
+class RemoteLogReception final : public detail::LogReception {
  public:
   RemoteLogReception(Host& host, const Peer& vehicle, LogStreamHandlers handlers)
-      : Stream(host, ids_of<msg::RemoteLogDataBlock>(), vehicle, std::move(handlers)) {}
+      : LogReception(host, ids_of<msg::RemoteLogDataBlock>(), vehicle, std::move(handlers)) {}
 
  private:
   using Status = msg::MavRemoteLogDataBlockStatuses;

@@ -146,7 +146,8 @@ class LogService final : public Service {
   void erase() {
     if ((options_.may_erase && !options_.may_erase()) || !refresh()) return;
     readers_.clear();
-    for (const FileEntry& log : std::exchange(logs_, {})) storage_->remove_file(log.name);
+    // The protocol has no answer to this. A log that stays shows in the next list.
+    for (const FileEntry& log : std::exchange(logs_, {})) (void)storage_->remove_file(log.name);
   }
 
   std::optional<Packet> pull(Channel channel) override {

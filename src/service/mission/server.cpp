@@ -32,7 +32,8 @@ class MissionServer::Protocol final : public Service {
                    msg::MissionRequestList, msg::MissionRequestInt, msg::MissionRequest,
                    msg::MissionClearAll, msg::MissionSetCurrent, msg::MissionWritePartialList>()),
         options_(std::move(options)) {
-    if (options_.status_period > Duration::zero()) next_status_ = now() + options_.status_period;
+    if (options_.status_period > Duration::zero())
+      next_status_ = later(now(), options_.status_period);
     if (options_.commands == nullptr) return;
     options_.commands->handle(
         msg::MavCmd::do_set_mission_current, [this](const CommandRequest& request) {
@@ -277,7 +278,7 @@ class MissionServer::Protocol final : public Service {
 
   void on_deadline() override {
     if (next_status_ <= now()) {
-      next_status_ = now() + options_.status_period;
+      next_status_ = later(now(), options_.status_period);
       send_status();
     }
     if (!upload_ || upload_->retry.deadline() > now()) return;
@@ -312,8 +313,12 @@ MissionItems MissionServer::items(MissionType type) const {
 Result<> MissionServer::replace(MissionType type, const MissionItems& items) {
   if (type > MissionType::rally) return fail("name the mission, the fence or the rally points");
   if (protocol_->is_busy()) return fail("another list is being uploaded or stored");
-  return to_wire(items, type).map([&](WireItems converted) {
-    protocol_->commit(type, std::move(converted), false, [](Protocol::Answer /*answer*/) {});
+  return to_wire(items, type).and_then([&](WireItems converted) -> Result<> {
+    const auto answer = std::make_shared<Protocol::Answer>(Protocol::Answer::accepted);
+    protocol_->commit(type, std::move(converted), false,
+                      [answer](Protocol::Answer given) { *answer = given; });
+    if (*answer == Protocol::Answer::accepted) return {};
+    return fail("the list could not be stored, so the old one stays");
   });
 }
 

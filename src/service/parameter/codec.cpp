@@ -61,7 +61,7 @@ std::optional<ParameterValue> decode_extended(const ExtendedField& field, unsign
   if (name_of(type).empty()) return std::nullopt;
   if (type == ParameterType::text) return std::string(field.view());
   std::uint64_t bits = 0;
-  wire::copy_little_endian<sizeof bits>(&bits, field.chars().data());
+  wire::detail::copy_little_endian<sizeof bits>(&bits, field.chars().data());
   return ParameterValue::from_bits(type, bits);
 }
 
@@ -69,7 +69,7 @@ ExtendedField encode_extended(const ParameterValue& value) {
   if (value.type() == ParameterType::text) return value.to_text();
   ExtendedField field;
   const std::uint64_t bits = value.bits();
-  wire::copy_little_endian<sizeof bits>(field.chars().data(), &bits);
+  wire::detail::copy_little_endian<sizeof bits>(field.chars().data(), &bits);
   return field;
 }
 

@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "service/parameter/codec.hpp"
 #include "service/text_rows.hpp"
+#include "wire/address_text.hpp"
 
 namespace mavloom::service {
 namespace {
@@ -40,7 +41,7 @@ Result<ParameterRow> read_parameter_row(const TextRow& row) {
   auto type = ParameterType::real64;
   if (is_qgroundcontrol_row(cells)) {
     if (cells.size() != 5) return fail("expected system, component, name, value and type");
-    result.source = base::parse_address(cells[0] + '/' + cells[1]);
+    result.source = wire::parse_address(cells[0] + '/' + cells[1]);
     if (!result.source) return fail("a system or component id is from 0 to 255");
     const auto number = base::integer_between(cells[4], 1, 10);
     if (!number) return fail("the type " + number.error().message);

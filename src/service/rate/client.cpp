@@ -100,7 +100,7 @@ class MeasureRatesTask final : public Task<std::map<wire::MessageId, double>> {
   }
 
  private:
-  void on_start() override { end_ = now() + duration_; }
+  void on_start() override { end_ = later(now(), duration_); }
   void on_frame(wire::Frame frame, const Peer& /*from*/) override { ++rates_[frame.id()]; }
   Instant deadline() const override { return end_; }
   void on_deadline() override {

@@ -74,7 +74,7 @@ class TimesyncTask final : public Task<ClockEstimate> {
     if (outstanding_.size() == max_outstanding) outstanding_.pop_front();
     outstanding_.push_back(now());
     send(addressed(msg::Timesync{0, outstanding_.back().time_since_epoch().count()}, peer()));
-    next_request_ = now() + period_;
+    next_request_ = later(now(), period_);
   }
 
   // ArduPilot's answers have no target, so only the echoed time tells ours from another station's.

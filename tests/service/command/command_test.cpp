@@ -53,7 +53,7 @@ TEST_F(CommandTest, APositionSurvivesCommandInt) {
   EXPECT_EQ(seen.params, go.params);
 
   test::Inbox<msg::CommandInt> sent(link.vehicle());
-  send({MavCmd::do_reposition, {0, 0, 0, 0, 1.5, NAN}, msg::MavFrame::local_ned});
+  EXPECT_TRUE(send({MavCmd::do_reposition, {0, 0, 0, 0, 1.5, NAN}, msg::MavFrame::local_ned}));
   EXPECT_EQ(sent.messages.at(0).x, 15000);
   EXPECT_EQ(sent.messages.at(0).y, INT32_MAX);
   EXPECT_TRUE(std::isnan(seen.params[5]));

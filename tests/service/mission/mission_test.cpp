@@ -181,7 +181,7 @@ TEST(MissionUploads, AFenceIsNotOfferedOverMavlink1) {
 struct MissionServing : testing::Test, MissionStation {
   MissionServing() {
     EXPECT_TRUE(server.use_store(disk.open()));
-    server.replace(the_mission, route_of(3));
+    EXPECT_TRUE(server.replace(the_mission, route_of(3)));
   }
 
   test::MemoryDisk disk;
@@ -211,6 +211,7 @@ TEST_F(MissionServing, TheOldListStaysUnlessTheNewIsWholeAndStored) {
   EXPECT_EQ(cancelled.status, Status::failed);
   disk.is_full = true;
   EXPECT_FALSE(upload(route_of(4)));
+  EXPECT_FALSE(server.replace(the_mission, route_of(4)));
   EXPECT_EQ(server.items(the_mission), route_of(3));
 }
 
@@ -225,7 +226,7 @@ TEST_F(MissionServing, OneUploadAtATime) {
 }
 
 TEST_F(MissionServing, ADownloadSeesOneListThroughAnothersUpload) {
-  server.replace(the_mission, route_of(90, 1));
+  EXPECT_TRUE(server.replace(the_mission, route_of(90, 1)));
   const auto read = link.await<MissionItems>([&](auto done) {
     client.download(the_mission, done);
     link.run_for(100ms);

@@ -56,7 +56,7 @@ struct ParameterRig : ParameterStation {
                         const ParameterOptions& client_options = {})
       : ParameterStation({}, conditions, client_options),
         server(link.vehicle(), std::move(options)) {
-    for (int i = 0; i < count; ++i) server.declare({"P" + std::to_string(i), i});
+    for (int i = 0; i < count; ++i) EXPECT_TRUE(server.declare({"P" + std::to_string(i), i}));
     server.set_booted();
   }
 
@@ -167,8 +167,8 @@ TEST(ParameterList, ACountThatChangesStartsItAgain) {
   const auto list = rig.link.await<ParameterList>([&](auto done) {
     rig.client.download(done);
     rig.link.run_for(1s);
-    rig.server.set("P0", 77);
-    rig.server.declare({"LATE", 1.5F});
+    EXPECT_TRUE(rig.server.set("P0", 77));
+    EXPECT_TRUE(rig.server.declare({"LATE", 1.5F}));
   });
   EXPECT_EQ(list.value.parameters, rig.server.all());
 }
@@ -179,7 +179,7 @@ TEST(ParameterList, AKnownHashStopsIt) {
   EXPECT_EQ(rig.download(first).value.parameters, first.parameters);
   rig.link.run_for(1min);
   EXPECT_LT(rig.link.count<msg::ParamValue>(), 520);
-  rig.server.set("P3", 0);
+  EXPECT_TRUE(rig.server.set("P3", 0));
   EXPECT_EQ(rig.download(first).value.parameters, rig.server.all());
 }
 
@@ -188,10 +188,10 @@ TEST(ParameterServing, NothingIsAnsweredBeforeBoot) {
   ParameterServer server(station.link.vehicle());
   const auto list = station.link.await<ParameterList>([&](auto done) {
     station.client.download(done);
-    server.declare({"A", 1});
+    EXPECT_TRUE(server.declare({"A", 1}));
     station.link.run_for(10s);
     EXPECT_EQ(station.link.count<msg::ParamValue>(), 0);
-    server.declare({"B", 2});
+    EXPECT_TRUE(server.declare({"B", 2}));
     server.set_booted();
   });
   EXPECT_EQ(list.value.parameters.size(), 2);
@@ -199,8 +199,8 @@ TEST(ParameterServing, NothingIsAnsweredBeforeBoot) {
 
 TEST(ParameterServing, RulesRefuseAndSayWhy) {
   ParameterRig rig(0, {}, {.accepts = [](const Parameter& wanted) { return wanted.value != 3; }});
-  rig.server.declare({"FIXED", 1}, {.read_only = true});
-  rig.server.declare({"SMALL", 1}, {.min = 0, .max = 5});
+  EXPECT_TRUE(rig.server.declare({"FIXED", 1}, {.read_only = true}));
+  EXPECT_TRUE(rig.server.declare({"SMALL", 1}, {.min = 0, .max = 5}));
   EXPECT_THAT(rig.set("FIXED", 2).message, HasSubstr("read only"));
   EXPECT_THAT(rig.set("SMALL", 6).message, HasSubstr("out of range"));
   EXPECT_THAT(rig.set("SMALL", 3).message, HasSubstr("permission denied"));
@@ -231,7 +231,7 @@ TEST(ParameterServing, AWriteCountsOnlyOnceItIsStored) {
 
   ParameterRig restarted(0);
   ASSERT_TRUE(restarted.server.use_store(disk.open()));
-  restarted.server.declare({"P1", 1.0F});
+  EXPECT_TRUE(restarted.server.declare({"P1", 1.0F}));
   EXPECT_EQ(restarted.server.get("P1"), 8.0F);
 }
 
@@ -239,8 +239,8 @@ TEST(ParameterServing, ExtendedOnesHoldTextAndWideNumbers) {
   int completed = 0;
   for (std::uint64_t seed = 0; seed < 1000; ++seed) {
     ParameterRig rig(1, test::quarter_lost(seed), {}, {.extended = true});
-    rig.server.declare({"LENS", "wide"});
-    rig.server.declare({"SERIAL", UINT64_MAX});
+    EXPECT_TRUE(rig.server.declare({"LENS", "wide"}));
+    EXPECT_TRUE(rig.server.declare({"SERIAL", UINT64_MAX}));
     const auto set = rig.set("LENS", std::string(128, 'x'));
     const auto list = rig.download();
     ASSERT_TRUE(!set || rig.server.get("LENS")->size() == 128) << seed;
@@ -250,7 +250,7 @@ TEST(ParameterServing, ExtendedOnesHoldTextAndWideNumbers) {
   EXPECT_GE(completed, 990);
   testing::Test::RecordProperty("completed", completed);
   ParameterRig plain(1);
-  plain.server.declare({"LENS", "wide"});
+  EXPECT_TRUE(plain.server.declare({"LENS", "wide"}));
   EXPECT_EQ(plain.download().value.parameters.size(), 1);
 }
 
@@ -284,8 +284,10 @@ TEST(ParameterRecordings, ThePckIsUsedIfWholeAndTheListIfNot) {
     const test::RecordedVehicle vehicle(station.link.vehicle(),
                                         test::recorded_frames("param_download.tlog"));
     const auto files = make_memory_storage();
-    files->make_folder("@PARAM");
-    files->open("@PARAM/param.pck", Storage::Mode::replace).value()->write(0, {bytes.data(), size});
+    EXPECT_TRUE(files->make_folder("@PARAM"));
+    EXPECT_TRUE(files->open("@PARAM/param.pck", Storage::Mode::replace)
+                    .value()
+                    ->write(0, {bytes.data(), size}));
     const FtpServer ftp(station.link.vehicle(), files);
     EXPECT_EQ(station.download().value.parameters.size(), 1343);
     EXPECT_EQ(station.link.count<msg::ParamRequestList>(), size == bytes.size() ? 0 : 1);

@@ -23,9 +23,9 @@ class Sender final : public Service {
  public:
   explicit Sender(Host& host, const Peer& to = {});
 
-  Result<> set(const BasicId& basic);
-  Result<> set(const SelfId& self);
-  Result<> set(const OperatorId& operator_id);
+  [[nodiscard]] Result<> set(const BasicId& basic);
+  [[nodiscard]] Result<> set(const SelfId& self);
+  [[nodiscard]] Result<> set(const OperatorId& operator_id);
   void set(const Location& location);
 
   /// Without a time, it is sent with the host's.
@@ -49,7 +49,7 @@ class Sender final : public Service {
   };
 
   template <class Name>
-  Result<> set_name(Kind kind, const Name& name);
+  [[nodiscard]] Result<> set_name(Kind kind, const Name& name);
   void fill(Kind kind, std::function<Packet(bool)> make);
   Instant deadline() const override;
   void on_deadline() override;

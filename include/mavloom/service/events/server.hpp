@@ -19,7 +19,7 @@ class EventServer final : public Service {
   EventServer(Host& host, Instant boot);
 
   /// Fills in the sequence and the time.
-  void emit(msg::Event event);
+  void publish(msg::Event event);
 
  private:
   void on_frame(wire::Frame frame, const Peer& from) override;

@@ -34,11 +34,12 @@ class File {
 
   /// Returns how much it read, which is less than asked for only at the end of the file.
   virtual FileResult<std::size_t> read(std::uint64_t offset, std::span<std::uint8_t> into) = 0;
-  virtual FileResult<> write(std::uint64_t offset, std::span<const std::uint8_t> bytes) = 0;
-  virtual FileResult<> resize(std::uint64_t size) = 0;
+  [[nodiscard]] virtual FileResult<> write(std::uint64_t offset,
+                                           std::span<const std::uint8_t> bytes) = 0;
+  [[nodiscard]] virtual FileResult<> resize(std::uint64_t size) = 0;
 
   /// Waits until it is safe from a power cut. Servers never call it.
-  virtual FileResult<> sync() = 0;
+  [[nodiscard]] virtual FileResult<> sync() = 0;
 };
 
 /// The files that a transfer reads and writes. Paths are separated by `/` and start at the
@@ -58,12 +59,12 @@ class Storage {
   /// Sorted by name, without `.` and `..`.
   virtual FileResult<std::vector<FileEntry>> list(std::string_view path) = 0;
 
-  virtual FileResult<> make_folder(std::string_view path) = 0;
-  virtual FileResult<> remove_folder(std::string_view path) = 0;
-  virtual FileResult<> remove_file(std::string_view path) = 0;
+  [[nodiscard]] virtual FileResult<> make_folder(std::string_view path) = 0;
+  [[nodiscard]] virtual FileResult<> remove_folder(std::string_view path) = 0;
+  [[nodiscard]] virtual FileResult<> remove_file(std::string_view path) = 0;
 
   /// Replaces a file that is at `to`.
-  virtual FileResult<> rename(std::string_view from, std::string_view to) = 0;
+  [[nodiscard]] virtual FileResult<> rename(std::string_view from, std::string_view to) = 0;
 };
 
 /// A folder on disk, which must exist. Nothing outside it can be reached: a path with `..` or

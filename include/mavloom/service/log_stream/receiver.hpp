@@ -8,6 +8,9 @@
 #include "mavloom/service/service.hpp"
 
 namespace mavloom::service {
+namespace detail {
+class LogReception;
+}
 
 enum class LogFormat : std::uint8_t {
   ulog,       ///< PX4's.
@@ -47,10 +50,8 @@ class LogStreamReceiver {
   /// Messages of the stream that never came, or came too late to be used.
   std::uint64_t lost_messages() const;
 
-  class Stream;
-
  private:
-  std::unique_ptr<Stream> stream_;
+  std::unique_ptr<detail::LogReception> stream_;
 };
 
 }  // namespace mavloom::service

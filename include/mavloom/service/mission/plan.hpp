@@ -19,9 +19,9 @@ struct Plan {
   MissionItems rally;
 
   /// QGroundControl's settings, which no vehicle is sent.
-  int firmware_type = 0;
-  int vehicle_type = 2;
-  double cruise_speed = 15;
+  int firmware_type = 0;     ///< A MAV_AUTOPILOT.
+  int vehicle_type = 2;      ///< A MAV_TYPE.
+  double cruise_speed = 15;  ///< In m/s, as is the next.
   double hover_speed = 5;
 
   /// What was passed over in reading it, for a person.

@@ -37,15 +37,17 @@ class MissionServer {
 
   /// Loads the lists of the last run, and keeps changes from now on. If it fails, the store is left
   /// untouched and unused. Call it once, before any list changes.
-  Result<> use_store(std::unique_ptr<Store> store);
+  [[nodiscard]] Result<> use_store(std::unique_ptr<Store> store);
 
   MissionItems items(MissionType type) const;
 
   /// The program's own list, which takes effect as an upload does. It fails while one is under way.
-  Result<> replace(MissionType type, const MissionItems& items);
+  /// With a store that writes on another thread, success means only that the writing has begun:
+  /// `on_changed` or `on_error` follows.
+  [[nodiscard]] Result<> replace(MissionType type, const MissionItems& items);
 
   /// The program's progress through the mission, which stations are told.
-  Result<> set_current(std::uint16_t seq);
+  [[nodiscard]] Result<> set_current(std::uint16_t seq);
   void set_state(msg::MissionState state);
   void report_reached(std::uint16_t seq);
 

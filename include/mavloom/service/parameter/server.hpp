@@ -43,10 +43,10 @@ class ParameterServer {
 
   /// Loads what was set in earlier runs, and keeps changes from now on. If it fails, the store is
   /// left untouched and unused. Call it once, before `set_booted`.
-  Result<> use_store(std::unique_ptr<Store> store);
+  [[nodiscard]] Result<> use_store(std::unique_ptr<Store> store);
 
   /// `initial` gives the type, and the value unless a stored one fits the type and the rules.
-  Result<> declare(const Parameter& initial, const ParameterRules& rules = {});
+  [[nodiscard]] Result<> declare(const Parameter& initial, const ParameterRules& rules = {});
 
   /// Until this call stations get no answer, so that none sees half a list or a default that is
   /// about to be replaced. Lists that were asked for meanwhile are sent then.
@@ -55,8 +55,9 @@ class ParameterServer {
   std::optional<ParameterValue> get(std::string_view name) const;
   std::vector<Parameter> all() const;
 
-  /// The program's own change, which the rules do not bind. It takes effect at once.
-  Result<> set(std::string_view name, const ParameterValue& value);
+  /// The program's own change, which the rules do not bind. It takes effect at once, and is
+  /// stored afterwards: `on_error` says if that fails.
+  [[nodiscard]] Result<> set(std::string_view name, const ParameterValue& value);
 
  private:
   class Protocol;
