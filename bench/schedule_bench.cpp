@@ -115,7 +115,7 @@ bool report_pty(int seconds) {
 
 int main(int argc, char** argv) try {
   using namespace mavloom;
-  const auto seconds = bench::must(base::integer_between(argc > 1 ? argv[1] : "10", 1, 3600));
+  const auto seconds = must(base::integer_between(argc > 1 ? argv[1] : "10", 1, 3600));
   bool is_met = bench::report_starved_link();
   is_met &= bench::report_radio();
   const double rate_error = bench::worst_rate_error();

@@ -78,7 +78,9 @@ Result<HostKind> classify_host(const std::string& host) {
   const bool is_name = std::ranges::all_of(host, [](unsigned char letter) {
     return std::isalnum(letter) != 0 || letter == '.' || letter == '-' || letter == '_';
   });
-  if (is_name && host.size() <= max_host_size) return HostKind::name;
+  if (host.size() > max_host_size)
+    return fail(fmt::format("a host name has at most {} bytes", max_host_size));
+  if (is_name) return HostKind::name;
   return fail(fmt::format("'{}' is not a host name or address", host));
 }
 

@@ -68,6 +68,13 @@ std::optional<Entry> Reader::entry_at(std::uint64_t offset) const {
   return source_->entry_at(offset);
 }
 
+std::vector<std::string> Reader::passed_limits() const {
+  std::vector<std::string> limits;
+  for (const auto& [unit, limit] : source_->types().passed_limits())
+    limits.push_back(std::to_string(limit) + ' ' + std::string(unit));
+  return limits;
+}
+
 std::optional<Record> Reader::record_at(std::uint64_t offset) const {
   const auto entry = entry_at(offset);
   if (!entry || entry->kind != Entry::Kind::record) return std::nullopt;

@@ -24,6 +24,8 @@ class Source {
 
   std::optional<Entry> entry_at(std::uint64_t offset);
 
+  const TypeStore& types() const { return types_; }
+
   MappedFile file;
   wire::Bytes bytes;
   Format format;

@@ -8,6 +8,7 @@
 #include "log/clock_step.hpp"
 #include "log/gatherers.hpp"
 #include "log/identity.hpp"
+#include "log/sender_clocks.hpp"
 #include "log/stream_map.hpp"
 #include "log/timeline.hpp"
 #include "log/ulog/parser.hpp"
@@ -49,9 +50,10 @@ class Intervals {
   std::array<Bucket, 40> buckets_;
 };
 
+// One more than the limit, which shows at the end that the list was too long.
 template <class Item>
 void list(std::vector<Item>& items, const Item& item) {
-  if (items.size() < Summary::max_listed) items.push_back(item);
+  if (items.size() <= Summary::max_listed) items.push_back(item);
 }
 
 class Summarizer final : public Gatherer<Summary> {
@@ -70,6 +72,7 @@ class Summarizer final : public Gatherer<Summary> {
 
   Summary finish() override {
     add_up();
+    name_passed_limits();
     return std::move(summary_);
   }
 
@@ -220,6 +223,20 @@ class Summarizer final : public Gatherer<Summary> {
     }
     std::ranges::sort(summary_.epochs, {}, &Summary::Epoch::offset);
     std::ranges::sort(summary_.gaps, {}, &Summary::Gap::offset);
+  }
+
+  void name_passed_limits() {
+    std::vector<std::string>& limits = summary_.passed_limits = reader_.passed_limits();
+    if (summary_.senders.size() > SenderClocks::max_senders)
+      limits.push_back(std::to_string(SenderClocks::max_senders) + " senders with a boot time");
+    const auto cut = [&](auto& items, const char* unit) {
+      if (items.size() <= Summary::max_listed) return;
+      items.pop_back();
+      limits.push_back(std::to_string(Summary::max_listed) + " listed " + unit);
+    };
+    cut(summary_.epochs, "epochs");
+    cut(summary_.gaps, "gaps");
+    cut(summary_.damage, "damaged ranges");
   }
 
   const Reader& reader_;

@@ -38,7 +38,7 @@ class TypeStore {
 
   /// An empty type, for the caller to fill in. Null past the limit.
   Layout* add(std::string key) {
-    if (layouts_.size() == max_types) return nullptr;
+    if (!allows(layouts_.size() + 1, max_types, "types")) return nullptr;
     const std::size_t index = layouts_.size();
     Layout& layout = layouts_[std::move(key)];
     layout.index = index;
@@ -46,11 +46,22 @@ class TypeStore {
   }
 
   /// Counts fields about to be made. False past the limit.
-  bool reserve_fields(std::size_t count) { return (fields_ += count) <= max_fields; }
+  bool reserve_fields(std::size_t count) { return allows(fields_ += count, max_fields, "fields"); }
+
+  /// Whether `amount` is within `limit`. If not, that limit is remembered, to tell the user.
+  bool allows(std::size_t amount, std::size_t limit, std::string_view unit) {
+    if (amount > limit) [[unlikely]]
+      passed_limits_.emplace(unit, limit);
+    return amount <= limit;
+  }
+
+  /// By their units.
+  const std::map<std::string_view, std::size_t>& passed_limits() const { return passed_limits_; }
 
  private:
   std::map<std::string, Layout, std::less<>> layouts_;
   std::size_t fields_ = 0;
+  std::map<std::string_view, std::size_t> passed_limits_;
 };
 
 }  // namespace mavloom::log

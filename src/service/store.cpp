@@ -28,6 +28,10 @@ class FileStore final : public Store {
   }
 
   void save(std::string bytes, std::function<void(Result<>)> on_done) override {
+    if (bytes.size() > max_store_bytes) {  // It could not be loaded again.
+      return on_done(fail(path_ + " would be larger than the limit of " +
+                          std::to_string(max_store_bytes) + " bytes"));
+    }
     if (!post_) return on_done(base::replace_file(path_, bytes));
     writer_ = std::jthread([this, bytes = std::move(bytes), on_done = std::move(on_done),
                             alive = std::weak_ptr(alive_)] {

@@ -34,7 +34,9 @@ class LogCommands : public testing::Test {
     for (int second = 20; second <= 30; ++second) {
       EXPECT_TRUE(writer.write(att, {second * 1'000'000, second - 20, second == 30 ? NAN : 0.1F}));
       EXPECT_TRUE(writer.write(pos, {second * 1'000'000, -35.5, 149 + second / 1e4, 584.5}));
-      if (second == 25) EXPECT_TRUE(writer.write(parm, {25'000'000, "GAIN", 0.2}));
+      if (second == 25) {
+        EXPECT_TRUE(writer.write(parm, {25'000'000, "GAIN", 0.2}));
+      }
     }
     EXPECT_TRUE(writer.write(text, {30'000'000, "=cmd(\"a\",1)\x1B[2J\xFF"}));
     return out;

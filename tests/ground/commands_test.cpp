@@ -88,8 +88,9 @@ struct ServiceCommands : testing::Test {
   service::ParameterServer parameters{vehicle.host(),
                                       {.encoding = service::ParameterEncoding::cast,
                                        .on_changed = [this](const service::Parameter& changed) {
-                                         if (changed.name == "FEATURE")
+                                         if (changed.name == "FEATURE") {
                                            EXPECT_TRUE(parameters.declare({"FEATURE_RATE", 1}));
+                                         }
                                        }}};
   service::MissionServer missions{vehicle.host(), {.commands = &vehicle.commands()}};
   service::Command last_command;

@@ -68,6 +68,7 @@ TEST(Spelling, IsRefusedWithItsCause) {
            {"", "a link is udpin:"},
            {"\x1b[2J", "\\x1"},
            {std::string(5000, '/'), "at most 4096"},
+           {"udpout:" + std::string(254, 'a') + ":1", "at most 253"},
        }) {
     const auto config = parse_transport(spelling);
     ASSERT_FALSE(config) << spelling;

@@ -100,6 +100,15 @@ TEST_F(Limits, InventedSourcesGiveWayInAGroup) {
   EXPECT_FALSE(passes_stale_state({254, 1}));
 }
 
+TEST_F(Limits, AllPeersTogetherHold16384Routes) {
+  for (std::size_t peer = 0; peer < 5; ++peer) {
+    invent_senders(connect("in" + std::to_string(peer), "isolate"), 4000, 4000 * peer);
+    settle();
+  }
+  EXPECT_EQ(statistics("in4").peers.at(0).sources.size(), 384U);
+  EXPECT_GE(notices_with("the limit is 16384 routes"), 1U);
+}
+
 TEST_F(Limits, AGroupTakes32Links) {
   for (int i = 0; i < 32; ++i)
     open(hub, "udpin:127.0.0.1:" + std::to_string(7000 + i) + "?group=g");

@@ -41,7 +41,9 @@ TEST(StoreTest, AMissionServerKilledWhileWritingRestartsWhole) {
       test::VirtualLink link;
       MissionServer server(link.vehicle());
       EXPECT_TRUE(server.use_store(make_file_store(folder.path("missions"))));
-      if (next != nullptr) EXPECT_TRUE(server.replace(MissionType::mission, *next));
+      if (next != nullptr) {
+        EXPECT_TRUE(server.replace(MissionType::mission, *next));
+      }
       return server.items(MissionType::mission);
     };
     run(&before);
@@ -59,7 +61,9 @@ TEST(StoreTest, AParameterServerKilledWhileWritingRestartsWhole) {
       ParameterServer server(link.vehicle());
       EXPECT_TRUE(server.declare({"A", 0}));
       EXPECT_TRUE(server.use_store(make_file_store(folder.path("parameters"))));
-      if (next != 0) EXPECT_TRUE(server.set("A", next));
+      if (next != 0) {
+        EXPECT_TRUE(server.set("A", next));
+      }
       return server.get("A")->number();
     };
     run(1);

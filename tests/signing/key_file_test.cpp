@@ -124,6 +124,7 @@ TEST_F(KeyFileTest, OneProcessLeavingKeepsAnothersReservation) {
 TEST_F(KeyFileTest, AStateThatCannotBeReadIsRefusedAndKept) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"", "not a signing state"},
+      {std::string(4097, ' '), "limit of 4096"},
       {"passphrase=secret words", "not a signing state"},
       {"mavloom signing state 2\ntimestamp 5\n", "another version"},
       {"mavloom signing state 1\n", "no valid timestamp"},

@@ -1,6 +1,6 @@
 // Running our programs from a node:test script. Each helper takes the test's context, and cleans
 // up when that test ends.
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { on, once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -65,3 +65,13 @@ export function startProgram(t, args, name = 'mavloom') {
     },
   };
 }
+
+const underCaps = 'ulimit -v 400000 && ulimit -t 20 && exec "$0" "$@"';
+
+/** Runs the program to its end in `cwd`, with 400 MB and 20 s of processor time. */
+export const runUnderCaps = (cwd, line) =>
+  spawnSync('sh', ['-c', underCaps, buildPath('mavloom'), ...line.split(' ')], {
+    cwd,
+    encoding: 'utf8',
+    maxBuffer: 1e8,
+  });

@@ -1,4 +1,4 @@
-// Each table of a service, filled by invented senders while a real one is at work.
+// The services past their limits: tables that invented senders fill, and transfers too large.
 
 #include <gmock/gmock.h>
 
@@ -13,12 +13,16 @@
 #include "mavloom/messages/statustext.hpp"
 #include "mavloom/service/command/server.hpp"
 #include "mavloom/service/discovery/client.hpp"
+#include "mavloom/service/ftp/client.hpp"
 #include "mavloom/service/ftp/server.hpp"
 #include "mavloom/service/logs/server.hpp"
 #include "mavloom/service/mission/server.hpp"
+#include "mavloom/service/parameter/server.hpp"
 #include "mavloom/service/rtcm/rtcm.hpp"
 #include "mavloom/service/text/text.hpp"
+#include "service/files/assembly.hpp"
 #include "service/ftp/packet.hpp"
+#include "support/files.hpp"
 #include "support/frames.hpp"
 #include "transfers/stored.hpp"
 
@@ -27,6 +31,7 @@ namespace {
 
 using namespace service;
 using namespace std::chrono_literals;
+using ::testing::HasSubstr;
 
 struct ServiceLimits : testing::Test {
   static constexpr wire::Address real = VirtualLink::to_ground.address;
@@ -76,6 +81,68 @@ TEST_F(ServiceLimits, RememberedFtpReplies) {
   for (unsigned i = 0; i < 100; ++i) ask_ftp({.opcode = FtpOpcode::terminate}, invented(i));
   ask_ftp(create, real);
   EXPECT_EQ(stored(*storage, "f"), Content{7});
+}
+
+TEST_F(ServiceLimits, FileSizes) {
+  const TempFolder folder;
+  const auto disk = open_folder_storage(folder.path("")).value();
+  const auto grow_to = [&](std::uint64_t size) {
+    ASSERT_TRUE(disk->open("f", Storage::Mode::update).value()->resize(size));
+  };
+  const FtpServer server(link.vehicle(), disk);
+  FtpClient client(link.ground(), VirtualLink::to_vehicle);
+  grow_to(FtpClient::max_read_bytes + 1);
+  EXPECT_EQ(link.await<Content>([&](const auto& then) { client.read("f", then); }).message,
+            "f is larger than the limit of 67108864 bytes");
+  grow_to(std::uint64_t{4} << 30U);
+  const auto upload = [&](const auto& then) { client.upload(disk, "f", "g", then); };
+  EXPECT_EQ(link.await<Transferred>(upload).message,
+            "f is larger than the limit of 4294967295 bytes");
+  const auto download = [&](const auto& then) { client.download("f", storage, "g", then); };
+  EXPECT_THAT(link.await<Transferred>(download).message, HasSubstr("too large"));
+}
+
+TEST_F(ServiceLimits, EndlessListingsAndTrees) {
+  std::string page;
+  const Script server(link.vehicle(), ids_of<msg::FileTransferProtocol>(),
+                      [&](wire::Frame frame, const Peer& from) {
+                        const FtpPacket request = *FtpPacket::from(frame);
+                        FtpPacket reply = request.ack();
+                        if (request.offset == 0 || page.size() > 3) reply.set_text(page);
+                        link.vehicle().send(from.channel, reply.to(from));
+                      });
+  FtpClient client(link.ground(), VirtualLink::to_vehicle);
+  const auto download = [&](const auto& then) { client.download_folder("/", storage, "in", then); };
+  page.assign("Dd\0", 3);
+  EXPECT_THAT(link.await<Transferred>(download).message, HasSubstr("32 folders deep"));
+  while (page.size() < 230) page.append("S\0", 2);
+  EXPECT_THAT(link.await<Transferred>(download).message, HasSubstr("more than 100000 entries"));
+}
+
+TEST_F(ServiceLimits, DataBehindAGap) {
+  const auto file = storage->open("f", Storage::Mode::replace).value();
+  Assembly assembly(*file);
+  EXPECT_TRUE(assembly.add(Assembly::max_lead - 1, Content{1}).value());
+  EXPECT_FALSE(assembly.add(Assembly::max_lead, Content{1}).value());
+}
+
+TEST_F(ServiceLimits, DeclaredParameters) {
+  ParameterServer server(link.vehicle());
+  for (std::size_t i = 0; i < ParameterServer::max_parameters; ++i)
+    ASSERT_TRUE(server.declare({"P" + std::to_string(i), 1.0F}));
+  EXPECT_THAT(server.declare({"LAST", 1.0F}).error().message, HasSubstr("32,767"));
+}
+
+TEST_F(ServiceLimits, AStoreTakesNoMoreThanItCanLoad) {
+  const TempFolder folder;
+  const std::string too_much((std::size_t{64} << 20U) + 1, ' ');
+  const auto store = make_file_store(folder.write("store", "old"));
+  Result<> saved;
+  store->save(too_much, [&](Result<> result) { saved = std::move(result); });
+  EXPECT_THAT(saved.error().message, HasSubstr("limit of 67108864"));
+  EXPECT_EQ(store->load().value(), "old");
+  folder.write("store", too_much);
+  EXPECT_THAT(store->load().error().message, HasSubstr("limit of 67108864"));
 }
 
 TEST_F(ServiceLimits, LogReaders) {

@@ -167,6 +167,13 @@ TEST(Text, JoinsChunksOfEveryLengthInAnyOrder) {
   }
 }
 
+TEST(Text, IsCutAtItsLimit) {
+  TextPair pair;
+  pair.sender.send(msg::MavSeverity::info, std::string(20'000, 'a'));
+  pair.link.run_for(10s);
+  EXPECT_THAT(pair.texts, ElementsAre(std::string(TextSender::max_bytes, 'a')));
+}
+
 TEST(Text, MarksWhatIsMissing) {
   const std::string fifty(50, 'a');
   TextPair pair;

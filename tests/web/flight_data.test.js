@@ -123,7 +123,7 @@ test('a wrong query is refused with its reason', async (t) => {
   const sound = { session: 0, stream: 1, name: 'Level', from: 0, to: 2, buckets: 10 };
   assert.equal((await get('field', sound)).status, 200);
   for (const [path, query, reason] of [
-    ['field', { ...sound, buckets: 4001 }, /^buckets/],
+    ['field', { ...sound, buckets: 4001 }, /^buckets.* 4000/],
     ['field', { ...sound, from: 2 }, /less than/],
     ['field', { ...sound, to: 'nan' }, /^to/],
     ['field', { ...sound, stream: 2 }, /^stream/],
@@ -131,6 +131,8 @@ test('a wrong query is refused with its reason', async (t) => {
     ['field', { ...sound, name: 'Other' }, /no such field/],
     ['signal', { ...sound, flight: 0, id: 'height' }, /no flight/],
     ['ticks', { ...sound, streams: '0,' }, /^streams/],
+    ['ticks', { ...sound, streams: Array(401).fill(0).join() }, /at most 400/],
+    ['records', { session: 0, from: 0, count: 201 }, /^count.* 200/],
     ['records', { session: 0, from: 0 }, /count is missing/],
     ['entry', { offset: 1e6 }, /^offset/],
   ]) {

@@ -109,6 +109,10 @@ class Reader {
   /// Empty if the byte is in no record.
   std::optional<Record> record_at(std::uint64_t offset) const;
 
+  /// The limits that the log has passed as far as it was read, such as "10000 types". Records
+  /// beyond them were given as damage.
+  std::vector<std::string> passed_limits() const;
+
  private:
   friend Source& source_of(const Reader& reader);
   explicit Reader(std::shared_ptr<Source> source) : source_(std::move(source)) {}

@@ -72,6 +72,8 @@ struct Summary {
   std::vector<Gap> gaps;
   std::vector<Damage> damage;
   std::uint64_t damage_count = 0;  ///< Listed or not.
+  /// The reader's and the summary's own, such as "200000 listed gaps". Usually none.
+  std::vector<std::string> passed_limits;
 };
 
 /// Reads the log once.

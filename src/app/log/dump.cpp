@@ -98,7 +98,7 @@ class LogDump final : public Command {
       log::Cursor cursor = logs_.front().reader->records();
       const log::Entry* entry = cursor.next_entry();
       while (entry != nullptr && take(logs_.front(), *entry)) entry = cursor.next_entry();
-      logs_.front().warnings.finish();
+      logs_.front().warnings.finish(*logs_.front().reader);
     }
   }
 

@@ -28,7 +28,9 @@ void DamageWarnings::add(const log::Damage& damage) {
                    damage.offset, log::reason(damage)));
 }
 
-void DamageWarnings::finish() const {
+void DamageWarnings::finish(const log::Reader& reader) const {
+  for (const std::string& limit : reader.passed_limits())
+    warn(fmt::format("{} is past the limit of {}: some records count as damage", path_, limit));
   if (ranges_ <= max_damage_warnings) return;
   warn(fmt::format("{} has {} damaged bytes in all; 'mavloom log summary --json' lists them", path_,
                    bytes_));
@@ -40,7 +42,7 @@ void warn_of_damage(const std::string& path, const log::Reader& reader) {
   while (const log::Entry* entry = cursor.next_entry()) {
     if (entry->kind == log::Entry::Kind::damage) warnings.add(entry->damage);
   }
-  warnings.finish();
+  warnings.finish(reader);
 }
 
 }  // namespace mavloom::app

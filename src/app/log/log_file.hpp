@@ -27,7 +27,7 @@ class DamageWarnings {
   explicit DamageWarnings(std::string path) : path_(std::move(path)) {}
 
   void add(const log::Damage& damage);
-  void finish() const;
+  void finish(const log::Reader& reader) const;
 
  private:
   std::string path_;

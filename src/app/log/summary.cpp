@@ -52,6 +52,9 @@ void write_summary_lists(base::JsonWriter& json, const Summary& summary) {
     json.member("reason", log::reason(damage)).end_object();
   }
   json.end_array().member("damage_count", summary.damage_count);
+  json.key("passed_limits").begin_array();
+  for (const std::string& limit : summary.passed_limits) json.value(limit);
+  json.end_array();
 }
 
 std::string summary_json(std::optional<std::string_view> path, const log::Reader& reader,
@@ -111,6 +114,7 @@ void append_overview(std::string& out, const log::Reader& reader, const Summary&
   row("Damage", summary.damaged_bytes == 0
                     ? "none found"
                     : fmt::format("{} bytes: the log is incomplete", summary.damaged_bytes));
+  for (const std::string& limit : summary.passed_limits) row("Limit", "more than " + limit);
   for (const Summary::Sender& sender : summary.senders) {
     row(&sender == summary.senders.data() ? "Sources" : "",
         fmt::format("{:<8}{:>9} records", wire::to_text(sender.source), sender.count));

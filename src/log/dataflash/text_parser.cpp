@@ -157,6 +157,10 @@ class TextParser final : public Parser {
     const Line line = line_at(text_, at_);
     const Layout* layout = type_of(line);
     if (layout != nullptr && fits(line, *layout)) return take_record(entry, line, *layout);
+    if (layout != nullptr &&
+        !shared_->store.allows(line.payload.size(), max_line_size, "bytes in a line")) {
+      return take_damage(entry, line.end, Damage::Cause::noise);
+    }
     if (layout != nullptr || (line.meets_zeros && has_records_)) {
       return take_damage(entry, line.end, Damage::Cause::cut_record);
     }
@@ -180,10 +184,12 @@ class TextParser final : public Parser {
   using ByName = std::unordered_map<std::string_view, Layout*>;
 
   struct Shared {
-    Shared(TypeStore& store, bool is_wide)
-        : catalogue(store,
+    Shared(TypeStore& types, bool is_wide)
+        : store(types),
+          catalogue(types,
                     is_wide ? RecordType::Encoding::utf16_text : RecordType::Encoding::text) {}
 
+    TypeStore& store;
     Catalogue catalogue;
     Layout* fmt = nullptr;
     std::string narrow_copy;

@@ -24,11 +24,12 @@ struct Formats::Flattening {
   }
 };
 
-bool Formats::add(std::string_view text) {
+bool Formats::add(std::string_view text, TypeStore& store) {
   const std::size_t colon = text.find(':');
   const std::string_view name = text.substr(0, colon);
-  if (text_bytes_ + text.size() > max_text_bytes || fields_by_name_.contains(name) ||
-      fields_by_name_.size() == TypeStore::max_types) {
+  if (fields_by_name_.contains(name) ||
+      !store.allows(text_bytes_ + text.size(), max_text_bytes, "bytes of formats") ||
+      !store.allows(fields_by_name_.size() + 1, TypeStore::max_types, "types")) {
     return false;
   }
   text_bytes_ += text.size();
@@ -40,7 +41,8 @@ bool Formats::add(std::string_view text) {
 bool Formats::flatten(std::string_view name, const std::string& prefix, std::size_t depth,
                       Flattening& out) const {
   const auto format = fields_by_name_.find(name);
-  if (format == fields_by_name_.end() || depth > max_depth) return false;
+  if (format == fields_by_name_.end()) return false;
+  if (!out.store.allows(depth, max_depth, "levels of nested formats")) return false;
   // Every step counts against the store's limit, so that no nesting makes this slow.
   for (const std::string_view text : base::split(*format->second, ';')) {
     if (text.empty() && out.store.reserve_fields(1)) continue;
@@ -52,7 +54,8 @@ bool Formats::flatten(std::string_view name, const std::string& prefix, std::siz
     for (std::size_t i = 0; i < count; ++i) {
       std::string path = prefix + std::string(declaration->name);
       if (declaration->array_size) path += fmt::format("[{}]", i);
-      if (path.size() > max_field_name || out.size > max_body_size) return false;
+      if (out.size > max_body_size) return false;
+      if (!out.store.allows(path.size(), max_field_name, "bytes in a field's name")) return false;
       if (type) {
         out.add(std::move(path), *type, is_padding, depth > 0);
       } else if (!flatten(declaration->type, path + '.', depth + 1, out)) {

@@ -20,7 +20,7 @@ class Formats {
   static constexpr std::size_t max_text_bytes = std::size_t{4} << 20U;
 
   /// "name:type field;…". The first of a name holds: false if it is ignored.
-  bool add(std::string_view text);
+  bool add(std::string_view text, TypeStore& store);
 
   /// Null if the format, or one nested in it, is missing, makes no sense or passes a limit.
   const Layout* layout_for(std::string_view name, std::uint8_t multi_id, TypeStore& store) const;

@@ -184,7 +184,7 @@ class UlogParser final : public Parser {
     if (entry.label.empty()) entry.label = "message of a later version";
 
     if (is_start) begin_log(begin);
-    if (letter == 'F') formats_.add(as_text(body));
+    if (letter == 'F') formats_.add(as_text(body), *store_);
     if (letter == 'A') subscribe(load<std::uint16_t>(&body[1]), body[0], as_text(body.subspan(3)));
     clock_.lend(entry.record);
   }

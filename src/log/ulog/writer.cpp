@@ -81,7 +81,7 @@ Result<> UlogWriter::define(std::string_view name, std::string_view fields) {
     }
   }
   const std::string body = fmt::format("{}:{};", name, fields);
-  if (body.size() > ulog::max_body_size || !state_->formats.add(body)) {
+  if (body.size() > ulog::max_body_size || !state_->formats.add(body, state_->store)) {
     return wrong("it is defined already, or too large");
   }
   state_->put('F', body);

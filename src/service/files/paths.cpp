@@ -32,4 +32,9 @@ Verdict storage_failure(std::string_view verb, std::string_view path, int error)
                 fmt::format("cannot {} {}: {}", verb, path, base::system_error_text(error)));
 }
 
+Verdict too_large(std::string_view path, std::uint64_t max_bytes) {
+  return failed(Cause::bad_request,
+                fmt::format("{} is larger than the limit of {} bytes", path, max_bytes));
+}
+
 }  // namespace mavloom::service

@@ -20,4 +20,6 @@ bool is_plain_name(std::string_view name);
 /// "cannot VERB PATH: CAUSE".
 Verdict storage_failure(std::string_view verb, std::string_view path, int error);
 
+Verdict too_large(std::string_view path, std::uint64_t max_bytes);
+
 }  // namespace mavloom::service

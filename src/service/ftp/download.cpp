@@ -12,11 +12,12 @@ namespace {
 class FtpDownloadTask final : public FtpTask<Transferred> {
  public:
   FtpDownloadTask(std::shared_ptr<FtpContext> shared, std::string remote,
-                  std::shared_ptr<Storage> storage, std::string local,
+                  std::shared_ptr<Storage> storage, std::string local, std::uint64_t max_bytes,
                   Callbacks<Transferred> callbacks)
       : FtpTask(std::move(shared), std::move(callbacks)),
         remote_(std::move(remote)),
-        target_(std::move(storage), std::move(local)) {}
+        target_(std::move(storage), std::move(local)),
+        max_bytes_(max_bytes) {}
 
  private:
   void on_start() override {
@@ -96,7 +97,9 @@ class FtpDownloadTask final : public FtpTask<Transferred> {
   void review() {
     if (download_->error() != 0) return give_up(target_.write_failure(download_->error()));
     const std::uint64_t received = download_->assembly().received();
-    if (!download_->is_complete()) return report({received, std::max(received, announced_size_)});
+    const std::uint64_t expected = std::max(received, announced_size_);
+    if (expected > max_bytes_) return give_up(too_large(remote_, max_bytes_));
+    if (!download_->is_complete()) return report({received, expected});
     result_ = {1, target_.file().size(), download_->kept_bytes()};
     download_.reset();
     report({result_.bytes, result_.bytes});
@@ -131,6 +134,7 @@ class FtpDownloadTask final : public FtpTask<Transferred> {
 
   std::string remote_;
   PartialFile target_;
+  std::uint64_t max_bytes_;
   std::uint64_t announced_size_ = 0;
   std::optional<Download> download_;
   Transferred result_;
@@ -140,19 +144,21 @@ class FtpDownloadTask final : public FtpTask<Transferred> {
 
 Operation FtpClient::download(std::string remote, std::shared_ptr<Storage> storage,
                               std::string local, Callbacks<Transferred> callbacks) {
-  return context_->host.start(std::make_unique<FtpDownloadTask>(
-      context_, std::move(remote), std::move(storage), std::move(local), std::move(callbacks)));
+  return context_->host.start(
+      std::make_unique<FtpDownloadTask>(context_, std::move(remote), std::move(storage),
+                                        std::move(local), UINT32_MAX, std::move(callbacks)));
 }
 
 Operation FtpClient::read(std::string path, Callbacks<std::vector<std::uint8_t>> callbacks) {
-  const auto memory = make_memory_storage(max_read_bytes);
+  const auto memory = make_memory_storage(SIZE_MAX);
   auto on_done = [memory, then = std::move(callbacks.on_done)](const Outcome<Transferred>& done) {
     std::vector<std::uint8_t> bytes(done.value.bytes);
     if (const auto file = memory->open("memory", Storage::Mode::read)) (*file)->read(0, bytes);
     if (then) then({Verdict(done), std::move(bytes)});
   };
-  return download(std::move(path), memory, "memory",
-                  {std::move(on_done), std::move(callbacks.on_progress)});
+  return context_->host.start(std::make_unique<FtpDownloadTask>(
+      context_, std::move(path), memory, "memory", max_read_bytes,
+      Callbacks<Transferred>{std::move(on_done), std::move(callbacks.on_progress)}));
 }
 
 }  // namespace mavloom::service

@@ -36,7 +36,7 @@ class FtpUploadTask final : public FtpTask<Transferred> {
     if (!file) return finish(storage_failure("read", local_, file.error()));
     file_ = std::move(*file);
     size_ = file_->size();
-    if (size_ > UINT32_MAX) return finish(storage_failure("upload", local_, EFBIG));
+    if (size_ > UINT32_MAX) return finish(too_large(local_, UINT32_MAX));
     if (!context().options.resume || !context().can_verify(remote_) || size_ < 2 * max_lead) {
       return open_at(0);
     }
