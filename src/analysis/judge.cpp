@@ -247,6 +247,7 @@ class Judge {
       result_.assessed = complement(around, episode_.watched);
       return;
     }
+    if (alerts.size() > 1) result_.reason += fmt::format(" ({} reports in all)", alerts.size());
     for (const Alert* alert :
          std::span(alerts).first(std::min(alerts.size(), RuleResult::max_findings))) {
       result_.findings.push_back(

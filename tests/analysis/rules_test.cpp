@@ -60,6 +60,16 @@ TEST(Rules, AHealthyFlightClearsThoseWithAPeriodicSignal) {
                                                   "link.weak", "autopilot.report"));
 }
 
+TEST(Rules, FindingsPastTheLimitAreCounted) {
+  int reports = 0;
+  const Report report = report_of(log_of(Dress::dataflash, [&](Moment& now) {
+    if (now.is_faulty()) now.text = "EKF variance " + std::to_string(++reports);
+  }));
+  const RuleResult& rule = rule_in(report, "autopilot.report");
+  EXPECT_EQ(rule.findings.size(), RuleResult::max_findings);
+  EXPECT_THAT(rule.reason, HasSubstr("(" + std::to_string(reports) + " reports in all)"));
+}
+
 TEST(Rules, AFaultMustLastForTheHoldTime) {
   const auto state_after = [](double seconds) {
     return rule_in(report_of(log_of(Dress::dataflash, vibration_for(seconds))), "vibration.high")

@@ -167,6 +167,13 @@ TEST_F(TlogReader, ColumnsKeepSendersAndInstancesApart) {
               HasSubstr("no ATTITUDE.rol"));
 }
 
+TEST_F(TlogReader, RefusesMoreTablesThanItsLimit) {
+  for (std::uint32_t i = 0; i <= max_tables; ++i)
+    add_attitude(1000, {1 + i / 255, static_cast<std::uint8_t>(1 + i % 255)});
+  const Reader reader = or_throw(Reader::from_bytes(as_bytes(content)));
+  EXPECT_THAT(read_tables(reader).error().message, HasSubstr("more than 65000 tables"));
+}
+
 TEST_F(TlogReader, AnOffsetFarIntoALogGivesWhatACursorDoes) {
   for (std::uint32_t i = 0; content.size() < 2'300'000; ++i) add_attitude(1 + i % 30'000 * 100);
   const Reading log(content);

@@ -7,6 +7,7 @@
 
 #include "mavloom/messages/attitude.hpp"
 #include "mavloom/messages/command_ack.hpp"
+#include "mavloom/messages/command_long.hpp"
 #include "mavloom/messages/heartbeat.hpp"
 #include "mavloom/messages/log_request_data.hpp"
 #include "mavloom/messages/param_value.hpp"
@@ -379,6 +380,26 @@ TEST(Doctor, NamesItsLimitAndFollowsAVehicleOnceInventedSendersFallSilent) {
   EXPECT_THAT(flight.diagnose().cannot_tell, testing::Contains(HasSubstr("256 senders")));
   flight.run(22s);
   EXPECT_OUTLINE(flight.diagnose(), "healthy");
+}
+
+TEST(Doctor, RequestsToInventedSendersHideNoRealOne) {
+  RadioFlight flight({.air_rate = 19});
+  for (unsigned i = 0; i < 5000; ++i) {
+    const msg::CommandLong command{.target_system = static_cast<std::uint8_t>(2 + i / 200),
+                                   .target_component = static_cast<std::uint8_t>(1 + i % 200),
+                                   .command = msg::MavCmd::set_message_interval,
+                                   .param1 = 30,
+                                   .param2 = 100'000};
+    flight.doctor.observe_sent(wire::pack({{255, 190}}, command).frame(), flight.now);
+  }
+  flight.run(15s);
+  flight.request_all(10);
+  flight.run(60s);
+  const Diagnosis diagnosis = flight.diagnose();
+  EXPECT_OUTLINE(diagnosis, "saturated radio_throttling");
+  EXPECT_EQ(std::ranges::count_if(diagnosis.streams,
+                                  [](const auto& each) { return each.requested_hz == 10; }),
+            5);
 }
 
 TEST(Doctor, SurvivesAnyFrames) {

@@ -1,3 +1,6 @@
+#include "mavloom/messages/distance_sensor.hpp"
+#include "mavloom/messages/highres_imu.hpp"
+#include "mavloom/messages/raw_imu.hpp"
 #include "node/bench.hpp"
 #include "route/route_table.hpp"
 
@@ -98,6 +101,37 @@ TEST_F(Limits, InventedSourcesGiveWayInAGroup) {
   EXPECT_TRUE(passes_stale_state({253, 1}));
   net.run_for(31s);
   EXPECT_FALSE(passes_stale_state({254, 1}));
+}
+
+TEST_F(Limits, AGroupFollows512StreamsOfASource) {
+  FarEnd& fast = connect("fast", "group=air");
+  FarEnd& slow = connect("slow", "group=air");
+  FarEnd& ground = connect("ground");
+  const auto say_600_streams = [&](FarEnd& end, std::uint32_t time_ms) {
+    for (std::uint8_t id = 0; id < 200; ++id) {
+      end.say(msg::DistanceSensor{.time_boot_ms = time_ms, .id = id}, autopilot);
+      end.say(msg::RawImu{.time_usec = time_ms * 1000ULL, .id = id}, autopilot);
+      end.say(msg::HighresImu{.time_usec = time_ms * 1000ULL, .id = id}, autopilot);
+    }
+    settle();
+  };
+  say_600_streams(fast, 9000);
+  say_600_streams(slow, 8990);
+  EXPECT_EQ(ground.frames().size(), 600U + 600 - 512);
+}
+
+TEST_F(Limits, FramesForTheProgramsComponentsQueueUpTo16384) {
+  node::Component talker = hub.attach({1, 100}, [](wire::Frame, const node::Crossing&) {});
+  std::size_t heard = 0;
+  std::size_t taken = 0;
+  const node::Component listener = hub.attach({1, 101}, [&](wire::Frame, const node::Crossing&) {
+    if (++heard > 1) return;
+    for (int i = 0; i < 20'000; ++i) taken += talker.send(msg::Attitude{}) ? 1 : 0;
+  });
+  talker.send(msg::Attitude{});
+  settle();
+  EXPECT_NEAR(taken, 16'384, 1);
+  EXPECT_EQ(heard, 1 + taken);
 }
 
 TEST_F(Limits, AllPeersTogetherHold16384Routes) {

@@ -2,11 +2,15 @@
 
 #include <gmock/gmock.h>
 
+#include <map>
+
 #include "mavloom/messages/command_ack.hpp"
 #include "mavloom/messages/command_long.hpp"
 #include "mavloom/messages/gps_rtcm_data.hpp"
 #include "mavloom/messages/log_data.hpp"
+#include "mavloom/messages/log_entry.hpp"
 #include "mavloom/messages/log_request_data.hpp"
+#include "mavloom/messages/log_request_list.hpp"
 #include "mavloom/messages/mission_ack.hpp"
 #include "mavloom/messages/mission_count.hpp"
 #include "mavloom/messages/mission_request_list.hpp"
@@ -158,6 +162,32 @@ TEST_F(ServiceLimits, LogReaders) {
   ask(17);
   link.run_for(1s);
   EXPECT_EQ(link.count<msg::LogData>(), 100 + 16);
+}
+
+TEST_F(ServiceLimits, TheNewestLogsAreServed) {
+  const LogServer server(link.vehicle(), storage);
+  const Inbox<msg::LogEntry> entries(link.ground());
+  for (unsigned i = 0; i < 65'000; ++i) put(*storage, std::to_string(100'000 + i) + ".bin", {1});
+  put(*storage, "165000.bin", noise(7));
+  hear(msg::LogRequestList{1, 1, 64'999, 65'535}, real);
+  link.run_for(1s);
+  EXPECT_EQ(entries.messages.at(0).num_logs, 65'000);
+  EXPECT_EQ(entries.messages.at(0).size, 7U);
+}
+
+TEST_F(ServiceLimits, ChecksumsBeingComputed) {
+  const FtpServer server(link.vehicle(), storage);
+  put(*storage, "f", noise(9));
+  const FtpPacket crc = FtpPacket::about(FtpOpcode::crc32, "f");
+  std::map<FtpError, std::size_t> answers;
+  link.filter = [&](wire::Frame frame) {
+    ++answers[FtpPacket::from(frame).value().error()];
+    return false;
+  };
+  for (unsigned i = 0; i < 20; ++i) hear(crc.to(VirtualLink::to_vehicle), invented(i));
+  link.run_for(1s);
+  EXPECT_EQ(answers[FtpError::none], FtpServer::max_sessions);
+  EXPECT_EQ(answers[FtpError::no_sessions], 4U);
 }
 
 TEST_F(ServiceLimits, MissionDownloads) {

@@ -130,6 +130,19 @@ TEST(LogStream, TakesBlocksFromArduPilotsLogComponentOnly) {
   }
 }
 
+TEST(LogStream, ABlockTooFarAheadEndsTheLog) {
+  StreamPair pair(LogFormat::dataflash, {.loss = 1});
+  wire::Encoder encoder({1, 155});
+  const auto troubles_after = [&](std::uint32_t number) {
+    const msg::RemoteLogDataBlock block{255, 190, msg::MavRemoteLogDataBlockCommands{number}};
+    pair.link.ground().receive(encoder.pack(block).frame(), Channel::any);
+    return pair.troubles;
+  };
+  troubles_after(0);
+  EXPECT_THAT(troubles_after(8193), ElementsAre());
+  EXPECT_THAT(troubles_after(8194), ElementsAre(HasSubstr("more than 8192 blocks")));
+}
+
 TEST(LogStream, UlogSequenceWraps) {
   StreamPair pair(LogFormat::ulog);
   ASSERT_TRUE(pair.run_until_last_is(ulog_header()));

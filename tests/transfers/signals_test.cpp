@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "mavloom/messages/current_event_sequence.hpp"
+#include "mavloom/messages/request_event.hpp"
 #include "mavloom/messages/serial_control.hpp"
 #include "mavloom/messages/statustext.hpp"
 #include "mavloom/messages/timesync.hpp"
@@ -119,6 +120,16 @@ TEST(Events, FetchesABacklogAcrossTheWrapAndSkipsOthersEvents) {
   events.listen(5);
   events.link.run_for(5s);
   EXPECT_THAT(events.told, ElementsAre(65'535, 65'536, 65'537, 65'538));
+}
+
+TEST(Events, ABacklogIsCutToItsLimit) {
+  EventPair events;
+  events.publish(1, 3000, 1);
+  const Inbox<msg::RequestEvent> requests(events.link.vehicle());
+  events.listen(2000);
+  events.link.run_for(10s);
+  EXPECT_EQ(requests.messages.at(0).first_sequence, 3000 - EventClient::max_backlog);
+  EXPECT_EQ(events.told.size(), 256U);
 }
 
 TEST(Events, NoticesARebootWithOrWithoutItsFlag) {

@@ -1,5 +1,7 @@
 #include "mavloom/service/log_stream/receiver.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 
@@ -240,7 +242,10 @@ class RemoteLogReception final : public detail::LogReception {
     if (!block) return;
     const auto number = static_cast<std::uint32_t>(block->seqno);
     if (!admit(number == 0)) return;
-    if (number > next_ + max_blocks_ahead) return restart("the vehicle skipped part of its log");
+    if (number > next_ + max_blocks_ahead) {
+      return restart(
+          fmt::format("the vehicle skipped more than {} blocks of its log", max_blocks_ahead));
+    }
 
     report(number, Status::ack);
     for (std::uint32_t gap = seen_; gap < std::min(number, seen_ + max_nacks_at_once); ++gap) {

@@ -103,7 +103,7 @@ class LogService final : public Service {
     auto logs = find_logs(*storage_, options_.folder);
     if (!logs) return false;
     logs_ = std::move(*logs);
-    logs_.resize(std::min(logs_.size(), max_logs));
+    if (logs_.size() > max_logs) logs_.erase(logs_.begin(), logs_.end() - max_logs);
     return true;
   }
 
