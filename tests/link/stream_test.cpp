@@ -5,6 +5,7 @@
 #include <atomic>
 #include <future>
 
+#include "base/text.hpp"
 #include "link/system_fixture.hpp"
 #include "support/pty.hpp"
 
@@ -131,11 +132,13 @@ TEST_F(TcpTest, OutOfDescriptorsItWaitsWithoutSpinning) {
   const test::Stream early = test::connect_tcp(server.port());
   ASSERT_TRUE(until_peers(server, 1));
   const test::Stream late = test::connect_tcp(server.port());
+  // Asked for now: the sanitizer needs a descriptor the first time that it checks a type.
+  const std::string too_many = base::system_error_text(EMFILE);
   rlimit usual{};
   getrlimit(RLIMIT_NOFILE, &usual);
   const rlimit tight{static_cast<rlim_t>(base::Descriptor(dup(0)).get()), usual.rlim_max};
   setrlimit(RLIMIT_NOFILE, &tight);
-  EXPECT_TRUE(until_state(server, State::up, "Too many open files"));
+  EXPECT_TRUE(until_state(server, State::up, too_many));
   EXPECT_FALSE(spins());
   setrlimit(RLIMIT_NOFILE, &usual);
   late.send("at last");
