@@ -118,7 +118,7 @@ void add_benchmarks(const std::string& name, const std::function<Result<Reader>(
 }  // namespace
 }  // namespace mavloom::log
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   using namespace mavloom::log;
   benchmark::Initialize(&argc, argv);
   for (const std::string& path : std::vector<std::string>(argv + 1, argv + argc)) {
@@ -131,4 +131,7 @@ int main(int argc, char** argv) {
     add_benchmarks(std::string(name_of(open()->format())), open);
   }
   benchmark::RunSpecifiedBenchmarks();
+} catch (const std::exception& error) {
+  std::fputs(error.what(), stderr);
+  return 1;
 }

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "base/json_writer.hpp"
+#include "log/severity.hpp"
 #include "mavloom/analysis/report.hpp"
 #include "wire/address_text.hpp"
 
@@ -165,7 +166,7 @@ class ReportWriter {
   }
 
   void members(const Notice& notice) {
-    json_.member("text", notice.text).member("severity", notice.severity);
+    json_.member("text", notice.text).member("severity", log::severity_name(notice.severity));
     object("evidence", notice.evidence);
   }
 

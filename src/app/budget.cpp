@@ -37,10 +37,10 @@ std::string budget_table(const BudgetPlan& plan) {
     }
     text += row(name, hz_text(line.rate.hz), whole(line.frame_bytes),
                 fmt::format("{:.1f}", line.bytes_per_s()), share(line.bytes_per_s()),
-                hz_text(line.fitted_hz));
-    if (line.fitted_hz == line.rate.hz) continue;
+                hz_text(line.fitting_hz));
+    if (line.fitting_hz == line.rate.hz) continue;
     fitted += fmt::format("{}{}:{}", fitted.empty() ? "" : ",", line.message->name,
-                          hz_text(line.fitted_hz));
+                          hz_text(line.fitting_hz));
   }
   text += row("Total", "", "", fmt::format("{:.1f}", plan.total), share(plan.total), "");
   text += fmt::format("\nThe link carries {:.0f} B/s. ", plan.capacity);
@@ -73,14 +73,14 @@ std::string budget_json(const BudgetPlan& plan) {
   base::JsonWriter json(text);
   json.begin_object().member("capacity_bytes_per_s", plan.capacity);
   json.member("total_bytes_per_s", plan.total).member("fits", plan.fits);
-  json.member("fitted_bytes_per_s", when(plan.can_fit, plan.fitted_total));
+  json.member("fitting_bytes_per_s", when(plan.can_fit, plan.fitted_total));
   json.key("streams").begin_array();
   for (const BudgetLine& line : plan.lines) {
     json.begin_object().member("name", line.message->name).member("id", line.message->spec.id);
     json.member("source", line.source ? std::optional(wire::to_text(*line.source)) : std::nullopt);
     json.member("hz", when(line.has_rate(), line.rate.hz)).member("frame_bytes", line.frame_bytes);
     json.member("bytes_per_s", when(line.has_rate(), line.bytes_per_s()));
-    json.member("fitted_hz", when(line.has_rate() && plan.can_fit, line.fitted_hz)).end_object();
+    json.member("fitting_hz", when(line.has_rate() && plan.can_fit, line.fitting_hz)).end_object();
   }
   json.end_array().key("not_counted").begin_array();
   for (const std::string_view name : plan.not_counted) json.value(name);

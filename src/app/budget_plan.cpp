@@ -129,10 +129,10 @@ BudgetPlan plan_budget(std::vector<BudgetLine> lines, double capacity) {
     BudgetLine& line = lines[i];
     if (!line.has_rate()) continue;
     const bool is_slowed = rates[i] < line.rate.hz;
-    line.fitted_hz = is_slowed ? down_to_three_digits(rates[i]) : line.rate.hz;
+    line.fitting_hz = is_slowed ? down_to_three_digits(rates[i]) : line.rate.hz;
     plan.fits &= !is_slowed;
     plan.total += line.bytes_per_s();
-    plan.fitted_total += line.fitted_hz * line.frame_bytes;
+    plan.fitted_total += line.fitting_hz * line.frame_bytes;
   }
   plan.can_fit = plan.fitted_total <= capacity;
   plan.fits &= plan.can_fit;

@@ -15,7 +15,7 @@ struct BudgetLine {
   std::optional<wire::Address> source;  ///< Known only from a log.
   node::StreamRate rate;
   double frame_bytes = 0;
-  double fitted_hz = 0;
+  double fitting_hz = 0;
 
   /// A stream of each sample costs what its source makes it cost.
   bool has_rate() const { return rate.hz != schedule::each_sample; }

@@ -82,7 +82,12 @@ Outcome run_command_line(int argc, char** argv) {
       return done();
     }
     const std::string name = named() == nullptr ? "" : named()->name + " ";
-    return wrong_usage({std::string(error.what()) + " (see 'mavloom " + name + "--help')"});
+    const int next_word = named() == nullptr ? 1 : 2;
+    const bool is_unknown =
+        (named() == nullptr || !named()->command) && next_word < argc && *argv[next_word] != '-';
+    const std::string cause =
+        is_unknown ? "no command is called '" + name + argv[next_word] + "'" : error.what();
+    return wrong_usage({cause + " (see 'mavloom " + name + "--help')"});
   }
   if (named() != nullptr && named()->command) return named()->command->run();
   write_to_standard_error(program.help());

@@ -51,6 +51,7 @@ class Inspect final : public Command {
   }
 
   Outcome run() override {
+    if (const Result<> checked = web_.check(); !checked) return wrong_usage(checked.error());
     if (options_.sources.empty()) return outcome_of(print_serial_ports(options_.json));
     const Result<bool> is_log = options_.is_log();
     if (!is_log) return wrong_usage(is_log.error());

@@ -34,6 +34,22 @@ std::string roff(std::string_view text) {
   return escaped;
 }
 
+// Such as "mavloom param dump [OPTIONS] [FILE] --link LINK".
+std::string usage_of(const CommandEntry& entry, const Arguments& arguments) {
+  std::string usage =
+      fmt::format("mavloom {} {}", entry.name, entry.make != nullptr ? "[OPTIONS]" : "COMMAND");
+  for (const Argument& argument : arguments.all()) {
+    if (is_positional(argument)) {
+      const std::string name =
+          argument.names + (argument.count == Argument::Count::many ? "..." : "");
+      usage += argument.is_required ? " " + name : " [" + name + "]";
+    } else if (argument.is_required) {
+      usage += fmt::format(" {} {}", argument.names, argument.value_name);
+    }
+  }
+  return usage;
+}
+
 std::string manual_page() {
   std::string page =
       ".TH MAVLOOM 1 \"\" \"mavloom " MAVLOOM_VERSION
@@ -41,7 +57,8 @@ std::string manual_page() {
       ".SH NAME\nmavloom, mavloom\\-routerd \\- route, inspect, record and explain MAVLink\n"
       ".SH SYNOPSIS\n.B mavloom\n.I COMMAND\n[\\fIARGUMENT\\fR...]\n.SH COMMANDS\n";
   for_each_command([&](const CommandEntry& entry, const Arguments& arguments) {
-    page += fmt::format(".SS mavloom {}\n{}", entry.name, roff(entry.summary));
+    page += fmt::format(".SS mavloom {}\n.B\n{}.PP\n{}", entry.name,
+                        roff(usage_of(entry, arguments)), roff(entry.summary));
     for (const Argument& argument : arguments.all()) {
       const bool shows_value = !is_positional(argument) && argument.count != Argument::Count::none;
       page += ".TP\n.B\n" + roff(argument.names + (shows_value ? " " + argument.value_name : "")) +
@@ -50,8 +67,14 @@ std::string manual_page() {
     if (!arguments.footer().empty()) page += ".PP\n.nf\n" + roff(arguments.footer()) + ".fi\n";
   });
   return page + ".SH MAVLOOM\\-ROUTERD\n.nf\n" + roff(routerd_help) +
-         ".fi\n.SH EXIT STATUS\n0 if done, also after SIGINT or SIGTERM; 1 if the job failed; 2 "
-         "for wrong usage.\n"
+         ".fi\n.SH EXIT STATUS\n0 if done; 1 if the job failed or is unconfirmed; 2 for wrong "
+         "usage.\n"
+         "After SIGINT or SIGTERM, files are flushed and the status is 0, or 1 if that cancelled a "
+         "job "
+         "on a vehicle.\n"
+         ".SH FILES\n\\fI/etc/mavloom/main.conf\\fR configures the systemd service, which writes "
+         "in "
+         "\\fI/var/lib/mavloom\\fR.\n"
          ".SH SEE ALSO\nThe manual, in \\fIshare/doc/mavloom\\fR below the installation's "
          "prefix.\n";
 }

@@ -41,6 +41,14 @@ TEST_F(AnalyzeCommand, NamesTheMotorInTextAndJson) {
   EXPECT_EQ(report.at("rules").size(), rule_definitions().size());
 }
 
+TEST_F(AnalyzeCommand, NamesTheSeverityOfANotice) {
+  const std::string log = log_of(Dress::tlog, [](Moment& now) {
+    if (now.is_in(36, 36.05)) now.text = "Potential thrust loss";
+  });
+  const nlohmann::json report = json_of({folder_.write("warned.tlog", log)});
+  EXPECT_EQ(report.at("sessions").at(0).at("notices").back().at("severity"), "warning");
+}
+
 TEST_F(AnalyzeCommand, VerifiesItsOwnReportAndNoAlteredOne) {
   const nlohmann::json report = json_of({crash_});
   EXPECT_EQ(verify_against(report, crash_).status, 0);

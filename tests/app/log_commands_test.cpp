@@ -252,6 +252,13 @@ TEST_F(LogCommands, ParamsPrintsAParameterFileOrTheChanges) {
   EXPECT_EQ(json::parse(output_of({"params", flight, "--changes", "--json"}))["previous"], 0.1);
 }
 
+TEST_F(LogCommands, ParamsTakesASystemAloneAsItsSource) {
+  const std::string path = folder.path("sim.tlog");
+  ASSERT_EQ(test::run_mavloom({"sim", "--write", path}).status, 0);
+  EXPECT_THAT(output_of({"params", path, "--source", "1"}), HasSubstr("RTL_ALT,"));
+  EXPECT_EQ(test::run_mavloom({"log", "params", path, "--source", "2"}).status, 1);
+}
+
 TEST_F(LogCommands, CutKeepsWhatMakesALogReadable) {
   const std::string part = folder.path("part.bin");
   output_of({"cut", flight, part, "--from", "8", "--types", "ATT"});

@@ -14,7 +14,10 @@ function runOn(t, parts, line) {
   return runUnderCaps(folder, line);
 }
 
-const textLog = (...lines) => ['FMT, 128, 89, FMT, BBnNZ, Type,Length,Name,Format,Columns\n', ...lines];
+const textLog = (...lines) => [
+  'FMT, 128, 89, FMT, BBnNZ, Type,Length,Name,Format,Columns\n',
+  ...lines,
+];
 const typeWithRecord = (nth, fields) =>
   `FMT, 1, 9, T${nth}, ${'B'.repeat(fields)}, ${times(fields, (i) => `f${i}`)}\n` +
   `T${nth}${', 1'.repeat(fields)}\n`;
@@ -65,7 +68,10 @@ const senderAt = (i) => tlogRecord(i / 1000, heartbeat(0), 1 + (i % 250), 1 + Ma
 for (const [limit, make] of [
   ['1024 senders with a boot time', () => times(1025, senderAt)],
   ['200000 listed gaps', () => [ulogHeader, Array(200_001).fill(ulogMessage('O', '\x09\0'))]],
-  ['200000 listed damaged ranges', () => textLog(typeWithRecord(0, 1), '?\nT0, 1\n'.repeat(200_001))],
+  [
+    '200000 listed damaged ranges',
+    () => textLog(typeWithRecord(0, 1), '?\nT0, 1\n'.repeat(200_001)),
+  ],
 ]) {
   test(`a summary of more than ${limit}`, (t) => {
     assert.match(runOn(t, make(), 'log summary log').stdout, RegExp(`Limit +more than ${limit}`));

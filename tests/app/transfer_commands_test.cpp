@@ -113,7 +113,7 @@ TEST_F(TransferCommands, FtpCopiesAndChangesFiles) {
   aboard.write("nine", "123456789");
   EXPECT_EQ(output_of({"ftp", "crc", "nine"}), "2dfd2d88\n");
   EXPECT_EQ(output_of({"ftp", "ls", "--json"}),
-            R"({"entries":[{"name":"nine","folder":false,"size":9,"time":null}]})"
+            R"({"entries":[{"name":"nine","folder":false,"size":9,"time_s":null}]})"
             "\n");
 }
 
@@ -225,6 +225,14 @@ TEST_F(ServedStreams, EachLogArrivesAndNoFileIsOverwritten) {
     EXPECT_THAT(run_mavloom(linked({"logs", "stream", copy})).err, HasSubstr("exists"));
   }
   EXPECT_EQ(run_mavloom(linked({"logs", "stream", "a.tlog"})).status, 2);
+}
+
+TEST_F(ServedStreams, AShellThatIsInterruptedBeforeAnyAnswerHasFailed) {
+  Program shell(linked({"shell", "reboot", "--verbose"}));
+  shell.await_error_line("talking to");
+  const Finished finished = shell.stop(SIGINT);
+  EXPECT_EQ(finished.status, 1);
+  EXPECT_THAT(finished.err, HasSubstr("cancelled"));
 }
 
 TEST_F(ServedStreams, CorrectionsAndAnIdentityReachIt) {

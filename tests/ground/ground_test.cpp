@@ -92,7 +92,7 @@ TEST_F(GroundTest, ACancelThatComesWithTheOutcomeEndsTheNextWait) {
   const auto search_and_cancel = [&](auto callbacks) {
     return ground.find_vehicle({}, {[&, done = callbacks.on_done](auto found) {
                                  ground.cancel();
-                                 done(found);
+                                 done(std::move(found));
                                }});
   };
   EXPECT_TRUE(ground.await<service::Component>(search_and_cancel));

@@ -349,7 +349,11 @@ TEST(Doctor, SaysWhenItCannotTell) {
     return diagnosis.cannot_tell.at(0);
   };
   RadioFlight flight({.reports = false}, {.memory = 60s});
+  EXPECT_THAT(doubt(flight.diagnose()), HasSubstr("about 5 s"));
+  flight.is_powered = false;
+  flight.run(3s);
   EXPECT_THAT(doubt(flight.diagnose()), HasSubstr("nothing arrived"));
+  flight.is_powered = true;
   flight.stream("ATTITUDE", 10);
   flight.run(1s);
   EXPECT_THAT(doubt(flight.diagnose()), HasSubstr("about 5 s"));

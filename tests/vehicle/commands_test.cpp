@@ -44,7 +44,7 @@ TEST(BudgetCommand, OffersRatesThatFitWhenGivenBack) {
     words.insert(words.end(), asked.begin(), asked.end());
     const auto plan = budget_of(words);
     EXPECT_EQ(plan["fits"], false);
-    EXPECT_NEAR(plan["fitted_bytes_per_s"].get<double>(), 2530, 100);
+    EXPECT_NEAR(plan["fitting_bytes_per_s"].get<double>(), 2530, 100);
 
     words.insert(words.begin(), "budget");
     const std::string text = run_mavloom(words).out;
@@ -52,7 +52,7 @@ TEST(BudgetCommand, OffersRatesThatFitWhenGivenBack) {
     words.push_back(text.substr(start, text.find('\n', start) - start));
     EXPECT_THAT(run_mavloom(words).out, HasSubstr("It fits"));
   }
-  EXPECT_TRUE(budget_of({"ATTITUDE:1", "-r", "10"})["fitted_bytes_per_s"].is_null());
+  EXPECT_TRUE(budget_of({"ATTITUDE:1", "-r", "10"})["fitting_bytes_per_s"].is_null());
 }
 
 TEST(BudgetCommand, CountsOfAGroupWhatAnOrdinaryVehicleSends) {
@@ -87,7 +87,7 @@ TEST(BudgetCommand, SaysWhyANearlyFullLinkIsTooFullAndKeepsMinimumRates) {
   const auto plan = budget_of({"--mode", "onboard", "-b", "57600"});
   for (const auto& stream : plan["streams"]) {
     if (stream["hz"].is_null()) continue;
-    EXPECT_GE(stream["fitted_hz"].get<double>(), std::min(stream["hz"].get<double>(), 0.2));
+    EXPECT_GE(stream["fitting_hz"].get<double>(), std::min(stream["hz"].get<double>(), 0.2));
   }
 }
 
@@ -100,7 +100,7 @@ TEST(BudgetCommand, ReadsWhatAVehicleSentFromATlog) {
     EXPECT_NE(stream["name"], "PARAM_VALUE");
     if (stream["name"] != "HEARTBEAT") continue;
     EXPECT_NEAR(stream["hz"].get<double>(), 1, 0.03);
-    EXPECT_EQ(stream["hz"], stream["fitted_hz"]);
+    EXPECT_EQ(stream["hz"], stream["fitting_hz"]);
   }
 }
 

@@ -122,6 +122,7 @@ class AnalyzeCommand final : public Command {
     if (!report_path_.empty()) return wrong_usage({"--html and --verify exclude each other"});
     if (paths_.size() > (keeps_separate_ ? 1 : 2) || std::ranges::any_of(paths_, names_folder))
       return wrong_usage({"--html takes one log, or the tlog and on-board log of one flight"});
+    if (const Result<> free = check_not_a_log(html_path_); !free) return wrong_usage(free.error());
     const auto logs = check_flight_page().and_then([&] { return open_all(); });
     if (!logs) return failed(logs.error());
     const auto report = logs->size() == 1

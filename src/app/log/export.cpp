@@ -52,8 +52,14 @@ class LogExport final : public Command {
   }
 
   Outcome run() override {
-    if (const Result<> checked = options_.check(); !checked) return wrong_usage(checked.error());
+    const Result<> checked = options_.check().and_then([&] { return check_not_a_log(output_); });
+    if (!checked) return wrong_usage(checked.error());
     const std::string name = base::to_lower(output_);
+    if (name.ends_with(".csv")) {
+      return wrong_usage(
+          {"OUT is a folder, with a CSV for each type. 'mavloom log dump --format csv' gives one "
+           "file"});
+    }
     if (format_.empty())
       format_ = name.ends_with(".gpx") ? "gpx" : name.ends_with(".kml") ? "kml" : "csv";
     const auto reader = file_.open();
@@ -66,7 +72,6 @@ class LogExport final : public Command {
 
  private:
   Result<> write_track(const log::Reader& reader) {
-    if (Result<> checked = check_not_same_file(file_.path(), output_); !checked) return checked;
     std::vector<log::TrackPoint> points = log::read_track(reader);
     std::map<std::uint64_t, bool> is_chosen;
     for (const log::TrackPoint& point : points) is_chosen[point.place.range.offset];

@@ -5,30 +5,25 @@
 #include "app/console.hpp"
 #include "app/log/log_file.hpp"
 #include "app/log/log_text.hpp"
+#include "log/severity.hpp"
 #include "wire/address_text.hpp"
 
 namespace mavloom::app {
 namespace {
 
-std::optional<std::string_view> logged_severity(const log::Text& text) {
-  constexpr std::array names = {"emergency", "alert",  "critical", "error",
-                                "warning",   "notice", "info",     "debug"};
-  if (!text.severity || *text.severity < 0 || *text.severity > 7) return std::nullopt;
-  return names[static_cast<std::size_t>(*text.severity)];
-}
-
 void append_logged_text(std::string& out, const log::Text& text, bool as_json) {
   if (as_json) {
     base::JsonWriter json(out);
     write_place_json(json.begin_object(), text.place);
-    json.member("severity", logged_severity(text))
+    json.member("severity", log::severity_name(text.severity))
         .member("tag", text.tag)
         .member("text", text.text)
         .end_object();
   } else {
     out += fmt::format("{:>9} {} ", text.place.range.offset, log_time_text(text.place.time_us));
     if (text.place.source) out += wire::to_text(*text.place.source) + ' ';
-    if (const auto severity = logged_severity(text)) out += fmt::format("{}: ", *severity);
+    if (const auto severity = log::severity_name(text.severity))
+      out += fmt::format("{}: ", *severity);
     out += base::printable(base::trim(text.text));
   }
   out += '\n';

@@ -10,6 +10,7 @@
 #include <cstdio>
 
 #include "base/text.hpp"
+#include "mavloom/log/reader.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -39,6 +40,13 @@ Result<> check_not_same_file(const std::string& input, const std::string& output
     return fail(fmt::format("{} is the log itself: name another file", output));
   }
   return {};
+}
+
+Result<> check_not_a_log(const std::string& output) {
+  struct stat status{};
+  if (::stat(output.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return {};
+  if (!log::Reader::open(output)) return {};
+  return fail(fmt::format("{} is a flight log, and is not overwritten: name another file", output));
 }
 
 DraftFile::DraftFile(std::string path) : path_(std::move(path)) {

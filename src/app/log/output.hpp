@@ -19,6 +19,9 @@ bool is_interrupted();
 /// Fails if writing `output` would destroy `input`.
 Result<> check_not_same_file(const std::string& input, const std::string& output);
 
+/// Fails if `output` is a flight log: a forgotten argument must not put a report in its place.
+Result<> check_not_a_log(const std::string& output);
+
 /// A file that is written under another name, and takes its own only when finished. It holds no
 /// descriptor between writes, so there can be thousands.
 class DraftFile {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <map>
 
+#include "app/address_option.hpp"
 #include "app/console.hpp"
 #include "app/log/log_file.hpp"
 #include "app/log/log_text.hpp"
@@ -46,14 +47,11 @@ class LogParams final : public Command {
     file_.declare(arguments);
     arguments.flag("--initial", initial_, "Each parameter's first value, not its last");
     arguments.flag("--changes", changes_, "Instead, each change and its time");
-    arguments.custom("--source", "SYSTEM/COMPONENT",
-                     "Whose, in a tlog; by default, who reported the most",
-                     [this](const std::string& text) -> Result<> {
-                       source_ = wire::parse_address(text);
-                       if (!source_)
-                         return fail(fmt::format("expected SYSTEM/COMPONENT, not '{}'", text));
-                       return {};
-                     });
+    arguments.custom(
+        "--source", "SYSTEM[/COMPONENT]", "Whose, in a tlog; by default, who reported the most",
+        [this](const std::string& text) {
+          return parse_address_option(text).map([&](wire::Address given) { source_ = given; });
+        });
     arguments.flag("--json", json_, "Print JSON Lines");
   }
 
@@ -78,8 +76,11 @@ class LogParams final : public Command {
  private:
   void keep_one_sender(std::vector<log::Parameter>& parameters) {
     std::map<std::optional<wire::Address>, std::size_t> counts;
-    for (const log::Parameter& parameter : parameters) ++counts[parameter.place.source];
-    if (!source_ && !counts.empty()) {
+    for (const log::Parameter& parameter : parameters) {
+      const std::optional<wire::Address>& sender = parameter.place.source;
+      if (!source_ || (sender && source_->includes(*sender))) ++counts[sender];
+    }
+    if (!counts.empty()) {
       source_ = std::ranges::max_element(counts, {}, [](const auto& sender) {
                   return sender.second;
                 })->first;

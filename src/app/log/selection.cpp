@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/address_option.hpp"
 #include "app/console.hpp"
 #include "log/clock_step.hpp"
-#include "wire/address_text.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -23,10 +23,8 @@ Result<> add_patterns(std::string_view list, std::vector<std::string>& patterns)
 
 Result<> add_sources(std::string_view list, std::vector<wire::Address>& sources) {
   for (const std::string_view item : base::split(list, ',')) {
-    const std::string text(base::trim(item));
-    const auto address =
-        wire::parse_address(text.find('/') == std::string::npos ? text + "/0" : text);
-    if (!address) return fail(fmt::format("expected SYSTEM or SYSTEM/COMPONENT, not '{}'", text));
+    const auto address = parse_address_option(std::string(base::trim(item)));
+    if (!address) return fail(address.error());
     sources.push_back(*address);
   }
   return {};

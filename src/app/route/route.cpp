@@ -26,6 +26,7 @@ class RouteCommand final : public Command {
     if (spellings_.empty() && config_files_.empty()) {
       return wrong_usage({"name a link or --config FILE (see 'mavloom route --help')"});
     }
+    if (const Result<> checked = web_.check(); !checked) return wrong_usage(checked.error());
     if (dialect_.given()) {
       const Result<dialect::Dialect> loaded = dialect_.load();
       if (!loaded) return failed(loaded.error());
@@ -64,8 +65,11 @@ class RouteCommand final : public Command {
       if (!link) return fail(link.error());
       config.links.push_back(std::move(*link));
     }
-    if (config.links.empty() && config.tcp_server_port == 0)
-      return fail("the configuration names no link");
+    if (config.links.empty() && config.tcp_server_port == 0) {
+      std::string message = "the configuration names no link";
+      for (const std::string& warning : config.warnings) message += "; " + warning;
+      return fail(message);
+    }
 
     if (!record_folder_.empty()) config.record.folder = record_folder_;
     if (record_armed_ && config.record.folder.empty())

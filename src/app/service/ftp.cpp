@@ -49,7 +49,7 @@ class FtpList final : public ServiceCommand {
     for (const service::FileEntry& entry : entries) {
       json.begin_object().member("name", entry.name).member("folder", entry.is_folder);
       json.member("size", entry.is_folder ? std::nullopt : std::optional(entry.size));
-      json.member("time", entry.modified > 0 ? std::optional(entry.modified) : std::nullopt)
+      json.member("time_s", entry.modified > 0 ? std::optional(entry.modified) : std::nullopt)
           .end_object();
     }
     json.end_array().end_object();

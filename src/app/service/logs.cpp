@@ -46,7 +46,7 @@ class LogsList final : public ServiceCommand {
     json.begin_object().key("logs").begin_array();
     for (const LogInfo& log : logs) {
       json.begin_object().member("id", log.id).member("size", log.size);
-      json.member("time", log.time > 0 ? std::optional(log.time) : std::nullopt).end_object();
+      json.member("time_s", log.time > 0 ? std::optional(log.time) : std::nullopt).end_object();
     }
     json.end_array().end_object();
     return text + '\n';

@@ -2,6 +2,7 @@
 
 #include <csignal>
 
+#include "app/address_option.hpp"
 #include "app/console.hpp"
 #include "app/log/output.hpp"
 #include "wire/address_text.hpp"
@@ -10,10 +11,9 @@ namespace mavloom::app {
 namespace {
 
 Result<wire::Address> parse_target(const std::string& text) {
-  const auto address =
-      wire::parse_address(text.find('/') == std::string::npos ? text + "/0" : text);
-  if (address && address->system != 0) return *address;
-  return fail("'" + text + "' is not SYSTEM or SYSTEM/COMPONENT, such as 1 or 1/100");
+  Result<wire::Address> address = parse_address_option(text);
+  if (address && address->system == 0) return fail("a vehicle's system id is 1 or more");
+  return address;
 }
 
 node::HubOptions telling_notices(bool is_verbose) {
@@ -49,6 +49,7 @@ Outcome print_result(std::string_view text) {
 
 Outcome write_result(const std::string& path, std::string text) {
   if (path.empty()) return print_result(text);
+  if (const Result<> free = check_not_a_log(path); !free) return wrong_usage(free.error());
   DraftFile file(path);
   file.pending() = std::move(text);
   const Result<> written = file.finish();

@@ -78,6 +78,8 @@ class ShellCommand final : public ServiceCommand {
       loop.stop();
     });
     loop.run();
+    if (outcome.status == ExitStatus::done && !has_answered)
+      return failed({"cancelled before the shell answered"});
     return outcome;
   }
 

@@ -117,9 +117,6 @@ Result<> check_flight_page() {
 Result<> write_html_report(const analysis::Report& report, std::span<const analysis::Input> logs,
                            const std::string& path) {
   if (Result<> present = check_flight_page(); !present) return present;
-  for (const analysis::Input& log : logs) {
-    if (Result<> distinct = check_not_same_file(log.name, path); !distinct) return distinct;
-  }
   const std::string data =
       fmt::format(R"({{"report":{},"tracks":{},"signals":{},"entries":{}}})", to_json(report),
                   view::tracks_json(report, logs, view::SessionClock::of_all(report, logs)),

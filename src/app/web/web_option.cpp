@@ -18,6 +18,11 @@ Result<> WebOption::set_address(const std::string& text) {
       [this](const web::ListenAddress& address) { address_ = address; });
 }
 
+Result<> WebOption::check() const {
+  if (given() || (token_file_.empty() && names_.empty())) return {};
+  return fail("--web-token and --web-name need --web");
+}
+
 Result<std::unique_ptr<LiveSite>> WebOption::start(node::Hub& hub, node::Watch* watch) const {
   if (!given()) return nullptr;
   return LiveSite::start(hub, watch,

@@ -21,6 +21,9 @@ class WebOption {
 
   bool given() const { return address_.has_value(); }
 
+  /// For a command that serves nothing without `--web`: fails if only its companions were given.
+  Result<> check() const;
+
   /// Serves the hub's links until the result is destroyed. Null without `--web`.
   /// Without a `watch` of the caller's, links are monitored only while somebody looks.
   Result<std::unique_ptr<LiveSite>> start(node::Hub& hub, node::Watch* watch = nullptr) const;

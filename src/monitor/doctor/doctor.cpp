@@ -26,7 +26,8 @@ bool note_blind_spots(Examination& exam) {
   if (chart.heard.empty()) {
     const bool is_dead =
         total(chart.all, &Period::arrived_bytes) + total(chart.all, &Period::damaged_bytes) == 0;
-    const bool is_early = !those(chart.all, &Period::is_heard).empty();
+    const bool is_early = chart.evidence.observed < std::chrono::seconds(2) ||
+                          !those(chart.all, &Period::is_heard).empty();
     exam.doubt(is_early ? "Anything about rates: that takes about 5 s of traffic."
                : is_dead
                    ? "Anything: nothing arrived. Check the address or port, the wiring (TX to "

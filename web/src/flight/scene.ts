@@ -31,9 +31,13 @@ export interface FlightEvent {
   evidence: Evidence;
 }
 
+function kindOf(severity: string | null): FlightEvent['kind'] {
+  if (severity === 'warning') return 'warning';
+  return ['emergency', 'alert', 'critical', 'error'].includes(severity ?? '') ? 'error' : 'text';
+}
+
 function eventsOf({ modes, notices, reached }: Session): FlightEvent[] {
   const text = labels.flight.events;
-  const kindOf = (severity: number) => (severity < 4 ? 'error' : severity < 5 ? 'warning' : 'text');
   const events: FlightEvent[][] = [
     modes.map(({ name, evidence }) => ({ kind: 'mode', text: text.mode(name), evidence })),
     reached.map(({ sequence, evidence }) => ({
@@ -41,7 +45,7 @@ function eventsOf({ modes, notices, reached }: Session): FlightEvent[] {
       text: text.reached(sequence),
       evidence,
     })),
-    notices.map((notice) => ({ ...notice, kind: kindOf(notice.severity ?? 6) })),
+    notices.map((notice) => ({ ...notice, kind: kindOf(notice.severity) })),
   ];
   return events.flat().sort((a, b) => a.evidence.time_s - b.evidence.time_s);
 }

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string_view>
+
+namespace mavloom::log {
+
+inline std::optional<std::string_view> severity_name(std::optional<int> severity) {
+  constexpr std::array names = {"emergency", "alert",  "critical", "error",
+                                "warning",   "notice", "info",     "debug"};
+  if (!severity || *severity < 0 || *severity > 7) return std::nullopt;
+  return names[static_cast<std::size_t>(*severity)];
+}
+
+}  // namespace mavloom::log
