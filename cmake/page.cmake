@@ -1,5 +1,5 @@
 # All that needs Node: the pages, which are bundled into the program, and the tests written for it.
-option(MAVLOOM_PAGE "Build the web pages, which takes Node and npm" ON)
+option(MAVLOOM_PAGE "Build the web pages, which takes Node and npm" ${PROJECT_IS_TOP_LEVEL})
 
 add_library(mavloom_pages STATIC)
 mavloom_configure(mavloom_pages)
