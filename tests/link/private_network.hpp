@@ -32,6 +32,12 @@ class PrivateNetwork {
   bool is_entered_;
 };
 
+/// The command that adds an IPv6 address, and waits for it: the kernel routes it a little later.
+inline std::string adding_ipv6(const std::string& address, const std::string& device) {
+  return "ip address add " + address + "/64 dev " + device + " nodad && timeout 20 sh -c " +
+         "'until ip -6 route show table local | grep -q \"local " + address + " \"; do :; done'";
+}
+
 }  // namespace mavloom::link
 
 #define CONFIGURE_OR_SKIP(network, commands) \

@@ -80,7 +80,7 @@ TEST_P(UdpTest, AnswersFromTheAddressThatWasCalled) {
     EXPECT_EQ(next_at(sender).host, "127.0.0.7") << spelling;
   }
 
-  CONFIGURE_OR_SKIP(network, "ip address add fd00::7/128 dev lo nodad");
+  CONFIGURE_OR_SKIP(network, adding_ipv6("fd00::7", "lo"));
   Probe probe(*loop, "udpin:[::]:0");
   const test::UdpSocket sender(0, "::1");
   sender.send_to(probe.port(), "hello", "fd00::7");
@@ -281,7 +281,8 @@ TEST_P(UdpTest, SoDoesAnIpv6Group) {
   const PrivateNetwork network;
   CONFIGURE_OR_SKIP(network,
                     "ip link add near type veth peer name far && ip link set far up && "
-                    "ip link set near up && ip address add fe80::1/64 dev near nodad");
+                    "ip link set near up && " +
+                        adding_ipv6("fe80::1", "near"));
   expect_group_hears_all_but_itself(*loop, "mcast:[ff02::145%near]:14550");
 }
 
