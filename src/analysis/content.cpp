@@ -68,8 +68,12 @@ Result<Content> Content::read(const Input& input, std::size_t index, bool use_th
 }
 
 File Content::file() const {
-  return {name, std::string(log::name_of(reader.format())), reader.bytes().size(), sha256.get(),
-          summary.damaged_bytes};
+  return {name,
+          std::string(log::name_of(reader.format())),
+          reader.bytes().size(),
+          sha256.get(),
+          summary.damaged_bytes,
+          summary.passed_limits};
 }
 
 std::vector<Evidence> Content::quote(const Signal::Origin& origin, const Point& point) const {

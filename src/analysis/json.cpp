@@ -71,6 +71,9 @@ class ReportWriter {
   void members(const File& file) {
     json_.member("name", file.name).member("format", file.format).member("size", file.size);
     json_.member("sha256", file.sha256).member("damaged_bytes", file.damaged_bytes);
+    json_.key("passed_limits").begin_array();
+    for (const std::string& limit : file.passed_limits) json_.value(limit);
+    json_.end_array();
   }
 
   void members(const Evidence& evidence) {

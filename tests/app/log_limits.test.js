@@ -60,6 +60,9 @@ for (const [limit, make] of [
     const summary = JSON.parse(runOn(t, parts, 'log summary log --json').stdout);
     assert.deepEqual([summary.passed_limits, summary.complete], [[limit], false]);
     assert.match(runOn(t, parts, 'log dump log').stderr, RegExp(`past the limit of ${limit}`));
+    assert.match(runOn(t, parts, 'analyze log').stdout, RegExp(`past the limit of ${limit}`));
+    const report = JSON.parse(runOn(t, parts, 'analyze log --json').stdout);
+    assert.deepEqual(report.files[0].passed_limits, [limit]);
   });
 }
 

@@ -8,6 +8,7 @@
 #include "mavloom/log/writers.hpp"
 #include "mavloom/messages/attitude.hpp"
 #include "mavloom/messages/battery_status.hpp"
+#include "mavloom/messages/encapsulated_data.hpp"
 #include "mavloom/messages/global_position_int.hpp"
 #include "mavloom/messages/gps_raw_int.hpp"
 #include "mavloom/messages/heartbeat.hpp"
@@ -172,6 +173,15 @@ TEST_F(TlogReader, RefusesMoreTablesThanItsLimit) {
     add_attitude(1000, {1 + i / 255, static_cast<std::uint8_t>(1 + i % 255)});
   const Reader reader = or_throw(Reader::from_bytes(as_bytes(content)));
   EXPECT_THAT(read_tables(reader).error().message, HasSubstr("more than 65000 tables"));
+}
+
+TEST_F(TlogReader, RefusesMoreColumnsThanItsLimit) {
+  constexpr std::uint32_t columns_each = 1 + sizeof msg::EncapsulatedData::data;
+  for (std::uint32_t i = 0; i <= 2'000'000 / columns_each; ++i)
+    add(msg::EncapsulatedData{}, {1 + i / 255, static_cast<std::uint8_t>(1 + i % 255)});
+  const Reader reader = or_throw(Reader::from_bytes(as_bytes(content)));
+  EXPECT_THAT(read_tables(reader).error().message, HasSubstr("2000000 columns"));
+  EXPECT_TRUE(read_tables(reader, {.names = {"ENCAPSULATED_DATA.seqnr"}}));
 }
 
 TEST_F(TlogReader, AnOffsetFarIntoALogGivesWhatACursorDoes) {

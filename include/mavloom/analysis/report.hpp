@@ -224,6 +224,7 @@ struct File {
   std::uint64_t size = 0;
   std::string sha256;  ///< In hexadecimal.
   std::uint64_t damaged_bytes = 0;
+  std::vector<std::string> passed_limits;  ///< As in `log::Summary`.
 };
 
 struct Report {

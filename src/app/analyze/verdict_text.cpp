@@ -127,6 +127,8 @@ std::string verdict_text(const Report& report, bool lists_every_rule) {
   for (const analysis::File& file : report.files) {
     page.line("{}: {}{}", file.name, file.format,
               file.damaged_bytes > 0 ? fmt::format(", {} bytes damaged", file.damaged_bytes) : "");
+    for (const std::string& limit : file.passed_limits)
+      page.line("It is past the limit of {}.", limit);
   }
   if (report.flights.empty()) page.line("No flight: no vehicle is seen armed in it.");
   for (std::size_t i = 0; i < report.flights.size(); ++i)
