@@ -4,14 +4,13 @@
 #include <map>
 
 #include "mavloom/service/task.hpp"
+#include "service/messaging.hpp"
 
 namespace mavloom::service {
 namespace {
 
 // It stands in for "for ever", and can still be added to a time.
 constexpr Duration longest_patience = std::chrono::years(10);
-
-bool is_one_system(wire::Address address) { return address.system >= 1 && address.system <= 255; }
 
 }  // namespace
 
@@ -210,9 +209,8 @@ void Host::review_tasks() {
       if (task.cancel_asked_ && !std::exchange(task.cancel_told_, true)) task.on_cancel();
     } else if (task.cancel_asked_) {
       task.TaskBase::on_cancel();
-    } else if (!is_one_system(task.peer_.address) && !task.only_listens()) {
-      task.finish_without_value(
-          failed(Cause::bad_request, "the peer must be one system, from 1 to 255"));
+    } else if (!is_one_system(task.peer_) && !task.only_listens()) {
+      task.finish_without_value(failed(Cause::bad_request, not_one_system));
     } else if (is_lane_free(i)) {
       task.stage_ = TaskBase::Stage::running;
       task.on_start();

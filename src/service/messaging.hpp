@@ -22,6 +22,12 @@ std::string in_words(Enum value, std::string_view prefix) {
 
 inline std::string to_text(const Peer& peer) { return wire::to_text(peer.address); }
 
+/// What goes to system 0 would be obeyed by every vehicle on the link.
+inline bool is_one_system(const Peer& peer) {
+  return peer.address.system >= 1 && peer.address.system <= 255;
+}
+inline constexpr const char* not_one_system = "the peer must be one system, from 1 to 255";
+
 /// `message`, with `peer` as its target.
 template <class Message>
 Message addressed(Message message, const Peer& peer) {

@@ -252,6 +252,7 @@ TEST_F(ServiceLimits, RtcmSenders) {
   link.run_for(10s);
   hear(msg::GpsRtcmData{.len = 6}, {200, 1});
   EXPECT_THAT(sizes, testing::ElementsAre(200, 6));
+  EXPECT_EQ(receiver.ignored(), 100 + 2 - RtcmReceiver::max_senders);
 }
 
 }  // namespace

@@ -120,6 +120,26 @@ TEST(LogStreamSeeds, UlogKeepsWholeRecordsInOrderAndMarksEachGap) {
   });
 }
 
+TEST(LogStream, NeitherStartsNorStopsTheLogsOfEverySystem) {
+  for (const LogFormat format : {LogFormat::ulog, LogFormat::dataflash}) {
+    StreamPair pair(format);
+    std::vector<std::string> troubles;
+    {
+      LogStreamReceiver of_all(
+          pair.link.ground(), Peer{}, format,
+          {.on_begin = [] { FAIL(); },
+           .on_trouble = [&](std::string_view why) { troubles.emplace_back(why); }});
+      of_all.start();
+      of_all.start();
+      pair.link.run_for(3s);
+    }
+    pair.link.run_for(1s);
+    EXPECT_THAT(troubles, ElementsAre(HasSubstr("one system")));
+    EXPECT_TRUE(pair.stack->is_streaming());
+    EXPECT_EQ(pair.logs.size(), 1);
+  }
+}
+
 TEST(LogStream, TakesBlocksFromArduPilotsLogComponentOnly) {
   for (const std::uint32_t system : {1, 2}) {
     StreamPair pair(LogFormat::dataflash, {.loss = 1});

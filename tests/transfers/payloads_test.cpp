@@ -73,6 +73,13 @@ TEST(Tunes, TravelInBothMessagesUpToTheirLimits) {
   }
 }
 
+TEST(Tunes, AreNotSentToEverySystem) {
+  VirtualLink link;
+  const Verdict verdict = play_tune(link.ground(), Peer{}, "CDE", TuneMessage::play_tune);
+  EXPECT_EQ(verdict.status, Status::failed);
+  EXPECT_THAT(verdict.message, HasSubstr("one system"));
+}
+
 struct RtcmPair {
   explicit RtcmPair(const Conditions& conditions = {}) : link(conditions) {}
 

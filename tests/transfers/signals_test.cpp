@@ -178,11 +178,11 @@ TEST(Text, JoinsChunksOfEveryLengthInAnyOrder) {
   }
 }
 
-TEST(Text, IsCutAtItsLimit) {
+TEST(Text, IsCutAndMarkedAtItsLimit) {
   TextPair pair;
-  pair.sender.send(msg::MavSeverity::info, std::string(20'000, 'a'));
+  pair.sender.send(msg::MavSeverity::info, std::string(TextSender::max_bytes + 1, 'a'));
   pair.link.run_for(10s);
-  EXPECT_THAT(pair.texts, ElementsAre(std::string(TextSender::max_bytes, 'a')));
+  EXPECT_THAT(pair.texts, ElementsAre(std::string(TextSender::max_bytes - 5, 'a') + "[...]"));
 }
 
 TEST(Text, MarksWhatIsMissing) {
@@ -221,6 +221,20 @@ TEST(Shell, CarriesLongInputAndOutputAndCloses) {
   link.run_for(1s);
   EXPECT_EQ(closings, 1);
   EXPECT_FALSE(server.write("nobody"));
+}
+
+TEST(Shell, IsNotOpenedOnEverySystem) {
+  VirtualLink link;
+  {
+    ShellClient client(link.ground(), Peer{}, [](std::string_view) { FAIL(); });
+    EXPECT_FALSE(client.write("reboot\n"));
+    link.vehicle().send(Channel::any, msg::SerialControl{.device = msg::SerialControlDev::shell,
+                                                         .flags = msg::SerialControlFlag::reply,
+                                                         .count = 1});
+    link.run_for(3s);
+  }
+  link.run_for(1s);
+  EXPECT_EQ(link.count<msg::SerialControl>(), 1);
 }
 
 TEST(Shell, IsOffWithoutAHandler) {

@@ -25,6 +25,7 @@ class detail::LogReception : public Service {
       : Service(host, wanted), vehicle_(vehicle), handlers_(std::move(handlers)) {}
 
   void start() {
+    if (!is_one_system(vehicle_)) return refuse();
     if (std::exchange(is_wanted_, true)) return;
     asking_since_ = now();
     stray_since_.reset();
@@ -85,6 +86,12 @@ class detail::LogReception : public Service {
  private:
   static constexpr Duration request_period = std::chrono::seconds(1);
 
+  // Only once, as the handler may call `start` again.
+  void refuse() {
+    if (!std::exchange(has_refused_, true) && handlers_.on_trouble)
+      handlers_.on_trouble(not_one_system);
+  }
+
   // The pause lets what is on its way arrive, so that it is not taken for part of the next log.
   void end() {
     request(false);
@@ -99,7 +106,7 @@ class detail::LogReception : public Service {
     const bool is_block = frame.is<msg::RemoteLogDataBlock>();
     const wire::Address sender =
         is_block ? wire::Address{vehicle_.address.system, 0} : vehicle_.address;
-    if (sender.includes(from.address)) take(frame);
+    if (is_one_system(vehicle_) && sender.includes(from.address)) take(frame);
   }
 
   Instant deadline() const final {
@@ -120,6 +127,7 @@ class detail::LogReception : public Service {
   LogStreamHandlers handlers_;
   bool is_wanted_ = false;
   bool is_receiving_ = false;
+  bool has_refused_ = false;
   Instant next_request_{};
   Instant settled_at_{};
   Instant last_heard_{};

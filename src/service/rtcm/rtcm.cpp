@@ -14,13 +14,16 @@ namespace {
 constexpr std::size_t rtcm_fragment_bytes = sizeof msg::GpsRtcmData::data;
 constexpr std::size_t rtcm_fragments = 4;
 
-class RtcmJoiner final : public Service {
+}  // namespace
+
+class detail::RtcmJoiner final : public Service {
  public:
   RtcmJoiner(Host& host, std::function<void(wire::Bytes, wire::Address)> on_data)
       : Service(host, ids_of<msg::GpsRtcmData>()), on_data_(std::move(on_data)) {}
 
+  std::uint64_t ignored() const { return ignored_; }
+
  private:
-  static constexpr std::size_t max_senders = 64;
   // Few enough, and short enough, that a sequence number has not come round again.
   static constexpr std::size_t max_sets = 8;
   static constexpr Duration lifetime = std::chrono::seconds(1);
@@ -37,7 +40,7 @@ class RtcmJoiner final : public Service {
   };
 
   Sender* sender_at(wire::Address address) {
-    if (senders_.size() == max_senders && !senders_.contains(address)) {
+    if (senders_.size() == RtcmReceiver::max_senders && !senders_.contains(address)) {
       const auto silent =
           base::longest_silent(senders_, now(), [](auto& each) { return each.second.heard; });
       if (silent == senders_.end()) return nullptr;
@@ -56,7 +59,10 @@ class RtcmJoiner final : public Service {
     const unsigned sequence = fragment->flags >> 3U;
 
     Sender* sender = sender_at(from.address);
-    if (sender == nullptr) return;
+    if (sender == nullptr) {
+      ++ignored_;
+      return;
+    }
     std::deque<Set>& sets = sender->sets;
     std::erase_if(sets, [&](const Set& set) { return now() - set.begun > lifetime; });
     auto set = std::find_if(sets.rbegin(), sets.rend(),
@@ -84,9 +90,8 @@ class RtcmJoiner final : public Service {
 
   std::function<void(wire::Bytes, wire::Address)> on_data_;
   std::map<wire::Address, Sender> senders_;
+  std::uint64_t ignored_ = 0;
 };
-
-}  // namespace
 
 void RtcmSender::send(wire::Bytes bytes) {
   while (!bytes.empty()) {
@@ -114,6 +119,11 @@ void RtcmSender::send_set(wire::Bytes bytes) {
 }
 
 RtcmReceiver::RtcmReceiver(Host& host, std::function<void(wire::Bytes, wire::Address)> on_data)
-    : service_(std::make_unique<RtcmJoiner>(host, std::move(on_data))) {}
+    : joiner_(std::make_unique<detail::RtcmJoiner>(host, std::move(on_data))) {}
+
+RtcmReceiver::RtcmReceiver(RtcmReceiver&&) noexcept = default;
+RtcmReceiver& RtcmReceiver::operator=(RtcmReceiver&&) noexcept = default;
+RtcmReceiver::~RtcmReceiver() = default;
+std::uint64_t RtcmReceiver::ignored() const { return joiner_->ignored(); }
 
 }  // namespace mavloom::service

@@ -11,6 +11,7 @@ namespace mavloom::service {
 namespace {
 
 constexpr std::size_t text_chunk_bytes = decltype(msg::Statustext::text)::capacity;
+constexpr std::string_view text_gap_mark = "[...]";
 
 class TextJoiner final : public Service {
  public:
@@ -65,7 +66,7 @@ class TextJoiner final : public Service {
     StatusText joined{text.source, text.severity, {}, text.has_end()};
     int expected = 0;
     for (const auto& [number, piece] : text.chunks) {
-      if (std::exchange(expected, number + 1) != number) joined.text += "[...]";
+      if (std::exchange(expected, number + 1) != number) joined.text += text_gap_mark;
       joined.text += piece;
     }
     on_text_(joined);
@@ -91,7 +92,10 @@ class TextJoiner final : public Service {
 }  // namespace
 
 void TextSender::send(msg::MavSeverity severity, std::string_view text) {
-  text = text.substr(0, std::min(text.find('\0'), max_bytes));
+  text = text.substr(0, text.find('\0'));
+  std::string cut;
+  if (text.size() > max_bytes)
+    text = cut.append(text, 0, max_bytes - text_gap_mark.size()).append(text_gap_mark);
   if (text.size() <= text_chunk_bytes)
     return host_->send(Channel::any, msg::Statustext{severity, text});
   if (++last_id_ == 0) ++last_id_;

@@ -41,6 +41,7 @@ class LogStreamReceiver {
   /// Tells the vehicle to stop, and calls no handler.
   ~LogStreamReceiver();
 
+  /// If the peer is not one system, nothing is asked for, and `on_trouble` says so once.
   void start();
   void stop();
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -7,6 +8,9 @@
 #include "mavloom/service/service.hpp"
 
 namespace mavloom::service {
+namespace detail {
+class RtcmJoiner;
+}
 
 /// Sends corrections as GPS_RTCM_DATA. Nothing acknowledges them, and none is sent twice.
 class RtcmSender {
@@ -29,10 +33,18 @@ class RtcmSender {
 /// Joins each sender's fragments, in whatever order they come. A set with a gap is dropped.
 class RtcmReceiver {
  public:
+  static constexpr std::size_t max_senders = 64;
+
   RtcmReceiver(Host& host, std::function<void(wire::Bytes, wire::Address from)> on_data);
+  RtcmReceiver(RtcmReceiver&&) noexcept;
+  RtcmReceiver& operator=(RtcmReceiver&&) noexcept;
+  ~RtcmReceiver();
+
+  /// Fragments ignored because `max_senders` others had been heard in the last 10 s.
+  std::uint64_t ignored() const;
 
  private:
-  std::unique_ptr<Service> service_;
+  std::unique_ptr<detail::RtcmJoiner> joiner_;
 };
 
 }  // namespace mavloom::service

@@ -21,7 +21,7 @@ class ShellClient final : public Service {
   ShellClient(Host& host, const Peer& vehicle, std::function<void(std::string_view)> on_output);
   ~ShellClient() override;
 
-  /// Returns false, and takes nothing, if there is no room.
+  /// Returns false, and takes nothing, if there is no room or the peer is not one system.
   bool write(std::string_view input);
   bool has_unsent() const { return !unsent_.empty(); }
 

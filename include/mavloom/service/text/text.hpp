@@ -15,7 +15,7 @@ namespace mavloom::service {
 /// Broadcasts STATUSTEXT, in chunks if need be. Nothing acknowledges it.
 class TextSender {
  public:
-  /// Longer text is cut, as is text at a NUL.
+  /// Longer text is cut, and then ends in "[...]". A NUL ends a text.
   static constexpr std::size_t max_bytes = 256 * 50 - 1;
 
   explicit TextSender(Host& host) : host_(&host) {}

@@ -34,7 +34,8 @@ enum class TuneMessage : std::uint8_t {
   play_tune_v2,  ///< Up to 247.
 };
 
-/// Checks a tune and sends it once. Nothing acknowledges it, so the best verdict is unconfirmed.
+/// Checks a tune and sends it once, to one system. Nothing acknowledges it, so the best verdict is
+/// unconfirmed.
 Verdict play_tune(Host& host, const Peer& peer, std::string_view text, TuneMessage message);
 
 /// Hands the program the tunes of both messages, or why one cannot be read.
