@@ -164,9 +164,9 @@ class EpisodeBuilder {
     const Point* final = last_where(heights, is_known);
     if (final == nullptr || highest_of(heights) < final->value + 4) return;
     if (!episode_.end_is_seen && final->value > episode_.ground_level + max_ground_height) return;
-    episode_.touchdown =
-        last_where(heights, [&](double height) { return std::abs(height - final->value) > 1.5; })[1]
-            .time;
+    const Point* last_away =
+        last_where(heights, [&](double height) { return std::abs(height - final->value) > 1.5; });
+    if (last_away != nullptr) episode_.touchdown = last_away[1].time;
   }
 
   const History& history_;

@@ -211,6 +211,9 @@ const std::vector<Canonical>& canonicals() {
   return all;
 }
 
+// No sensor or counter gives more. A larger number would swallow the others in a sum.
+constexpr double max_reading = 1e13;
+
 constexpr std::string_view instance_columns[] = {"I", "IMU", "C", "Inst", "Instance"};
 
 class SignalReader {
@@ -254,7 +257,7 @@ class SignalReader {
       for (std::size_t i = 0; i < columns.size(); ++i)
         values[i] = number_at(*columns[i], row.index);
       const double value = recipe.combine(values) * scale;
-      signal.points.push_back(row.point(std::isfinite(value) ? value : unknown_value));
+      signal.points.push_back(row.point(std::abs(value) <= max_reading ? value : unknown_value));
     }
   }
 
