@@ -71,9 +71,7 @@ class ReportWriter {
   void members(const File& file) {
     json_.member("name", file.name).member("format", file.format).member("size", file.size);
     json_.member("sha256", file.sha256).member("damaged_bytes", file.damaged_bytes);
-    json_.key("passed_limits").begin_array();
-    for (const std::string& limit : file.passed_limits) json_.value(limit);
-    json_.end_array();
+    json_.member("passed_limits", file.passed_limits);
   }
 
   void members(const Evidence& evidence) {
@@ -139,9 +137,8 @@ class ReportWriter {
 
   void members(const Signal& signal) {
     json_.member("id", signal.id).member("unit", signal.unit).member("file", signal.origin.file);
-    json_.member("message", signal.origin.message).key("fields").begin_array();
-    for (const std::string& field : signal.origin.fields) json_.value(field);
-    json_.end_array().member("count", signal.points.size());
+    json_.member("message", signal.origin.message).member("fields", signal.origin.fields);
+    json_.member("count", signal.points.size());
     if (!options_.with_points) return;
     json_.key("points").begin_array();
     for (const Signal::Point& point : signal.points) {

@@ -82,9 +82,7 @@ std::string budget_json(const BudgetPlan& plan) {
     json.member("bytes_per_s", when(line.has_rate(), line.bytes_per_s()));
     json.member("fitting_hz", when(line.has_rate() && plan.can_fit, line.fitting_hz)).end_object();
   }
-  json.end_array().key("not_counted").begin_array();
-  for (const std::string_view name : plan.not_counted) json.value(name);
-  json.end_array().end_object();
+  json.end_array().member("not_counted", plan.not_counted).end_object();
   return text + '\n';
 }
 

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace mavloom::base {
 
@@ -38,6 +39,13 @@ class JsonWriter {
   template <class T>
   JsonWriter& value(const std::optional<T>& reading) {
     return reading ? value(*reading) : null();
+  }
+
+  template <class T>
+  JsonWriter& value(const std::vector<T>& items) {
+    begin_array();
+    for (const T& item : items) value(item);
+    return end_array();
   }
 
   template <class T>

@@ -18,12 +18,6 @@ std::optional<double> seconds_of(std::optional<Duration> time) {
   return time ? rounded(to_seconds(*time)) : std::nullopt;
 }
 
-void write_texts(base::JsonWriter& json, const std::vector<std::string>& texts) {
-  json.begin_array();
-  for (const std::string& text : texts) json.value(text);
-  json.end_array();
-}
-
 void write_row_fields(base::JsonWriter& json, const Row& row) {
   const std::vector<FieldText> fields = row.fields();
   json.key("fields").begin_object();
@@ -92,7 +86,7 @@ void write_finding(base::JsonWriter& json, const Finding& finding) {
   json.key("figures").begin_object();
   for (const Figure& figure : finding.figures) json.member(figure.name, rounded(figure.value));
   json.end_object();
-  write_texts(json.key("messages"), finding.messages);
+  json.member("messages", finding.messages);
   json.end_object();
 }
 
@@ -163,7 +157,7 @@ void write_json(base::JsonWriter& json, const Diagnosis& diagnosis) {
   json.key("streams").begin_array();
   for (const StreamRate& stream : diagnosis.streams) write_stream(json, stream);
   json.end_array();
-  write_texts(json.key("cannot_tell"), diagnosis.cannot_tell);
+  json.member("cannot_tell", diagnosis.cannot_tell);
   json.end_object();
 }
 

@@ -52,9 +52,7 @@ void write_summary_lists(base::JsonWriter& json, const Summary& summary) {
     json.member("reason", log::reason(damage)).end_object();
   }
   json.end_array().member("damage_count", summary.damage_count);
-  json.key("passed_limits").begin_array();
-  for (const std::string& limit : summary.passed_limits) json.value(limit);
-  json.end_array();
+  json.member("passed_limits", summary.passed_limits);
 }
 
 std::string summary_json(std::optional<std::string_view> path, const log::Reader& reader,
