@@ -1,6 +1,7 @@
 #include "faults.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace mavloom::analysis {
 namespace {
@@ -131,6 +132,12 @@ const std::vector<ScriptedFault>& scripted_faults() {
 
 const Script& script_of(std::string_view name) {
   return std::ranges::find(scripted_faults(), name, &ScriptedFault::name)->script;
+}
+
+std::optional<std::uint32_t> rounds_asked_for() {
+  const char* rounds = std::getenv("MAVLOOM_ROUNDS");
+  if (rounds == nullptr) return std::nullopt;
+  return static_cast<std::uint32_t>(std::stoul(rounds));
 }
 
 }  // namespace mavloom::analysis

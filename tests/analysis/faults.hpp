@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -19,5 +21,8 @@ struct ScriptedFault {
 /// Between them, they trigger every rule.
 const std::vector<ScriptedFault>& scripted_faults();
 const Script& script_of(std::string_view name);
+
+/// MAVLOOM_ROUNDS=100 makes the seeded searches that many times longer.
+std::optional<std::uint32_t> rounds_asked_for();
 
 }  // namespace mavloom::analysis

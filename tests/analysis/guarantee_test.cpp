@@ -3,7 +3,6 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
-#include <cstdlib>
 #include <map>
 #include <random>
 
@@ -63,8 +62,7 @@ class Spoiler {
 // MAVLOOM_ROUNDS=100 searches longer, in every format and every recording.
 void expect_guarantee(const std::string& bytes, double onset, std::uint32_t first_seed,
                       std::uint32_t cases) {
-  const char* rounds = std::getenv("MAVLOOM_ROUNDS");
-  const std::uint32_t end = first_seed + cases * (rounds == nullptr ? 1 : std::stoul(rounds));
+  const std::uint32_t end = first_seed + cases * rounds_asked_for().value_or(1);
   const Report whole = report_of(bytes);
   ASSERT_FALSE(whole.causes.empty());
   for (std::uint32_t seed = first_seed; seed < end; ++seed) {
@@ -85,8 +83,7 @@ TEST_P(Guarantee, LostRecordsNeverClearARule) {
   const ScriptedFault& fault = scripted_faults()[GetParam()];
   const auto seed = static_cast<std::uint32_t>(6003 * GetParam());
   for (const Dress dress : all_dresses) {
-    const bool has_turn =
-        dress == all_dresses[GetParam() % 3] || std::getenv("MAVLOOM_ROUNDS") != nullptr;
+    const bool has_turn = dress == all_dresses[GetParam() % 3] || rounds_asked_for().has_value();
     if (fault.is_only_in_tlogs ? dress == Dress::tlog : has_turn)
       expect_guarantee(log_of(dress, fault.script), fault_time, seed, 3);
   }
@@ -101,7 +98,7 @@ INSTANTIATE_TEST_SUITE_P(Faults, Guarantee,
 TEST(GuaranteeOnRecordings, LostRecordsNeverClearARule) {
   SKIP_WITHOUT_SHARED();
   std::vector<std::string> paths = {test::shared_path("ardupilot/flights/motor_failure.tlog")};
-  if (std::getenv("MAVLOOM_ROUNDS") != nullptr) {
+  if (rounds_asked_for()) {
     paths.clear();
     for (const char* folder :
          {"ardupilot/flights", "corpus/dataflash", "corpus/tlog", "corpus/ulog"}) {

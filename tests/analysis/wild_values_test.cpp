@@ -2,7 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include <cstdlib>
 #include <cstring>
 #include <random>
 
@@ -63,10 +62,8 @@ std::string with_wild_floats(const std::string& sound, std::uint32_t seed) {
   return bytes;
 }
 
-// MAVLOOM_ROUNDS=100 searches longer.
 TEST(WildValues, LoseNoFlight) {
-  const char* rounds = std::getenv("MAVLOOM_ROUNDS");
-  const std::uint32_t seeds = 6 * (rounds == nullptr ? 1 : std::stoul(rounds));
+  const std::uint32_t seeds = 6 * rounds_asked_for().value_or(1);
   for (std::uint32_t seed = 0; seed < seeds; ++seed) {
     const Dress dress = seed % 2 == 0 ? Dress::ulog : Dress::dataflash;
     const std::string sound =
