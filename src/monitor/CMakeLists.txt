@@ -1,1 +1,1 @@
-mavloom_layer(monitor USES base wire dialect messages schedule PRIVATE fmt::fmt)
+mavloom_layer(monitor USES base wire dialect messages autopilot schedule PRIVATE fmt::fmt)

@@ -1,19 +1,14 @@
 #include "mavloom/service/command/command.hpp"
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
-#include <limits>
 
 #include "base/text.hpp"
 #include "mavloom/dialect/dialect.hpp"
-#include "service/command/coordinates.hpp"
 
 namespace mavloom::service {
 namespace {
 
 constexpr std::string_view command_prefix = "MAV_CMD_";
-constexpr std::int32_t unset_coordinate = std::numeric_limits<std::int32_t>::max();
 
 }  // namespace
 
@@ -47,44 +42,6 @@ bool has_position(msg::MavCmd id) {
   const auto number = static_cast<unsigned>(id);
   const bool is_user_position = number >= 31000 && number <= 31009;
   return is_user_position || std::binary_search(std::begin(listed), std::end(listed), number);
-}
-
-bool is_global(msg::MavFrame frame) {
-  using enum msg::MavFrame;
-  return frame == global || frame == global_int || frame == global_relative_alt ||
-         frame == global_relative_alt_int || frame == global_terrain_alt ||
-         frame == global_terrain_alt_int;
-}
-
-double coordinate_scale(msg::MavCmd id, msg::MavFrame frame) {
-  // The frame alone does not tell: ArduPilot and its stations give a global one to every command.
-  const bool has_no_frame = frame == msg::MavFrame::mission;
-  if (!has_position(id) && (has_no_frame || !name_of(id).empty())) return 1;
-  return has_no_frame || is_global(frame) ? 1e7 : 1e4;
-}
-
-std::optional<std::int32_t> to_scaled(double value, double scale) {
-  if (std::isnan(value)) return unset_coordinate;
-  const double scaled = std::round(value * scale);
-  if (scaled < std::numeric_limits<std::int32_t>::min() || scaled > unset_coordinate) return {};
-  return static_cast<std::int32_t>(scaled);
-}
-
-double from_scaled(std::int32_t value, double scale) {
-  return value == unset_coordinate ? std::nan("") : value / scale;
-}
-
-bool is_same_params(const std::array<double, 7>& left, const std::array<double, 7>& right) {
-  const auto same = [](double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); };
-  return std::equal(left.begin(), left.end(), right.begin(), same);
-}
-
-double widened(float value) {
-  double wide = value;
-  if (!std::isfinite(value) || value == std::trunc(value)) return wide;
-  char digits[32];
-  std::from_chars(digits, std::to_chars(digits, std::end(digits), value).ptr, wide);
-  return static_cast<float>(wide) == value ? wide : value;
 }
 
 }  // namespace mavloom::service

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstdint>
+
+#include "mavloom/messages/enums/mav_autopilot.hpp"
+
+namespace mavloom::autopilot {
+
+/// The autopilots whose habits this layer knows. Any other is held to the specification.
+enum class Family : std::uint8_t { other, ardupilot, px4 };
+
+/// The family that a heartbeat or a high-latency report claims.
+Family family_of(msg::MavAutopilot autopilot);
+
+}  // namespace mavloom::autopilot

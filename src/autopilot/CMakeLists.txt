@@ -1,0 +1,1 @@
+mavloom_layer(autopilot USES base wire messages PRIVATE fmt::fmt)

@@ -1,0 +1,1 @@
+mavloom_tests(autopilot mavloom_autopilot)
