@@ -23,11 +23,9 @@ std::vector<wire::MessageId> requests_in(const std::vector<wire::FrameBuffer>& f
   return ids;
 }
 
-}  // namespace
-
-std::vector<wire::FrameBuffer> recorded_frames(std::string_view name) {
+std::vector<wire::FrameBuffer> frames_of_shared_tlog(const std::string& path) {
   constexpr std::size_t stamp_size = 8;
-  const auto bytes = read_bytes(shared_path("ardupilot/protocol/" + std::string(name)));
+  const auto bytes = read_bytes(shared_path(path));
   std::vector<wire::FrameBuffer> frames;
   for (std::size_t at = stamp_size; at < bytes.size();) {
     const wire::Frame unknown(&bytes[at], nullptr);
@@ -36,6 +34,16 @@ std::vector<wire::FrameBuffer> recorded_frames(std::string_view name) {
     at += frame.size() + stamp_size;
   }
   return frames;
+}
+
+}  // namespace
+
+std::vector<wire::FrameBuffer> recorded_frames(std::string_view name) {
+  return frames_of_shared_tlog("ardupilot/protocol/" + std::string(name));
+}
+
+std::vector<wire::FrameBuffer> recorded_px4_frames(std::string_view name) {
+  return frames_of_shared_tlog("px4/protocol/" + std::string(name));
 }
 
 RecordedVehicle::RecordedVehicle(service::Host& host, std::vector<wire::FrameBuffer> frames)

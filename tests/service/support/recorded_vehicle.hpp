@@ -12,6 +12,9 @@ namespace mavloom::test {
 /// The frames of ../shared/ardupilot/protocol/`name`, both directions, in order.
 std::vector<wire::FrameBuffer> recorded_frames(std::string_view name);
 
+/// The same for ../shared/px4/protocol/`name`.
+std::vector<wire::FrameBuffer> recorded_px4_frames(std::string_view name);
+
 /// Plays a recorded vehicle (system 1) at a client. For each request it finds the next recorded
 /// one that matches, or failing that an earlier one, and sends what the vehicle sent from there up
 /// to the following request.
