@@ -6,9 +6,8 @@
 #include <unistd.h>
 
 #include <array>
-#include <atomic>
 #include <cerrno>
-#include <cstdio>
+#include <cstdint>
 
 #include "base/text.hpp"
 
@@ -46,14 +45,6 @@ tl::unexpected<Error> file_failure(std::string_view verb, const std::string& pat
   return fail(fmt::format("cannot {} {}: {}", verb, path, system_error_text(code)));
 }
 
-// A rename is durable only once its folder is.
-void sync_folder_of(const std::string& path) {
-  const auto slash = path.rfind('/');
-  const std::string folder = slash == std::string::npos ? "." : path.substr(0, slash + 1);
-  const Descriptor handle(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (handle) ::fsync(handle.get());
-}
-
 }  // namespace
 
 Descriptor::~Descriptor() {
@@ -75,6 +66,16 @@ Result<std::string> read_file(const std::string& path, std::size_t max_bytes) {
     if (count > 0) bytes.append(block.data(), static_cast<std::size_t>(count));
   }
   return fail(fmt::format("{} is larger than the limit of {} bytes", path, max_bytes));
+}
+
+std::string read_file_start(const std::string& path, std::size_t max_bytes) {
+  struct stat status{};
+  if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return {};
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  std::string bytes(max_bytes, '\0');
+  const ssize_t count = ::read(file.get(), bytes.data(), bytes.size());
+  bytes.resize(count > 0 ? static_cast<std::size_t>(count) : 0);
+  return bytes;
 }
 
 std::string normalize_text(std::string_view bytes) {
@@ -108,25 +109,6 @@ int write_all(int descriptor, std::string_view bytes) {
     if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
   }
   return 0;
-}
-
-Result<> replace_file(const std::string& path, std::string_view bytes, unsigned mode) {
-  static std::atomic<unsigned> drafts{0};
-  const std::string draft = fmt::format("{}.{}-{}.tmp", path, ::getpid(), drafts++);
-  ::unlink(draft.c_str());
-  const Descriptor file(::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
-  if (!file) return file_failure("write", path, errno);
-
-  int code = write_all(file.get(), bytes);
-  if (code == 0 && (::fsync(file.get()) != 0 || std::rename(draft.c_str(), path.c_str()) != 0)) {
-    code = errno;
-  }
-  if (code != 0) {
-    ::unlink(draft.c_str());
-    return file_failure("write", path, code);
-  }
-  sync_folder_of(path);
-  return {};
 }
 
 }  // namespace mavloom::base

@@ -32,6 +32,9 @@ class Descriptor {
 /// A file's bytes. One of more than `max_bytes` is refused.
 Result<std::string> read_file(const std::string& path, std::size_t max_bytes);
 
+/// Up to `max_bytes` of a regular file, for telling its kind. Anything else gives none.
+std::string read_file_start(const std::string& path, std::size_t max_bytes);
+
 /// Text as editors save it, made plain: UTF-8, no byte-order mark, lines ending in `\n`.
 std::string normalize_text(std::string_view bytes);
 
@@ -40,8 +43,5 @@ Result<std::string> read_text_file(const std::string& path, std::size_t max_byte
 
 /// Writes until all is written. Returns 0, or the `errno` value that stopped it.
 int write_all(int descriptor, std::string_view bytes);
-
-/// Replaces a file so that a crash or power cut leaves the old content or the new, whole.
-Result<> replace_file(const std::string& path, std::string_view bytes, unsigned mode = 0666);
 
 }  // namespace mavloom::base

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "base/file.hpp"
+#include "mavloom/base/output_file.hpp"
 #include "service/ftp/file_crc.hpp"
 #include "service/sealed.hpp"
 
@@ -32,16 +33,20 @@ class FileStore final : public Store {
       return on_done(fail(path_ + " would be larger than the limit of " +
                           std::to_string(max_store_bytes) + " bytes"));
     }
-    if (!post_) return on_done(base::replace_file(path_, bytes));
+    if (!post_) return on_done(write(bytes));
     writer_ = std::jthread([this, bytes = std::move(bytes), on_done = std::move(on_done),
                             alive = std::weak_ptr(alive_)] {
-      post_([on_done, alive, result = base::replace_file(path_, bytes)] {
+      post_([on_done, alive, result = write(bytes)] {
         if (!alive.expired()) on_done(result);
       });
     });
   }
 
  private:
+  Result<> write(std::string_view bytes) const {
+    return base::write_file(path_, bytes, {.if_exists = base::IfExists::replace});
+  }
+
   std::string path_;
   Post post_;
   std::shared_ptr<bool> alive_ = std::make_shared<bool>();

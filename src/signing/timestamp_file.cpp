@@ -10,6 +10,7 @@
 
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "mavloom/base/output_file.hpp"
 
 namespace mavloom::signing {
 namespace {
@@ -73,9 +74,9 @@ Result<> TimestampFile::release(wire::Timestamp used) {
 
 Result<> TimestampFile::write(wire::Timestamp value) {
   value = std::min(value, wire::max_timestamp);
-  Result<> written = base::replace_file(
+  Result<> written = base::write_file(
       path_, fmt::format("{}{}\n{}{}\n", state_heading, state_version, timestamp_label, value),
-      0600);
+      {.if_exists = base::IfExists::replace, .mode = 0600});
   if (written) ours_ = value;
   return written;
 }

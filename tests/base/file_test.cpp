@@ -31,14 +31,5 @@ TEST(File, ErrorsNameTheFileAndTheCause) {
   EXPECT_EQ(read_file(folder.path("big"), 5).value(), "12345");
 }
 
-TEST(File, ReplacingLeavesOnlyTheNewContent) {
-  const test::TempFolder folder;
-  const std::string path = folder.write("store", "old");
-  ASSERT_TRUE(replace_file(path, "new"));
-  EXPECT_EQ(test::read_text(path), "new");
-  EXPECT_EQ(test::list_folder(folder.path()).size(), 1U);
-  EXPECT_FALSE(replace_file(folder.path("no/such/folder"), "new"));
-}
-
 }  // namespace
 }  // namespace mavloom::base
