@@ -57,6 +57,6 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_SECTION net)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   # Only those who build against the library need these.
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libexpected-dev, libfmt-dev, libpugixml-dev, libssl-dev")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libexpected-dev, libfmt-dev, liblzma-dev, libpugixml-dev, libssl-dev")
   include(CPack)
 endif()

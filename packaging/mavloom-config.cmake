@@ -1,6 +1,7 @@
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
 find_dependency(fmt)
+find_dependency(LibLZMA)
 find_dependency(OpenSSL COMPONENTS Crypto)
 find_dependency(pugixml)
 find_dependency(tl-expected)

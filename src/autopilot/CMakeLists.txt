@@ -1,1 +1,2 @@
-mavloom_layer(autopilot USES base wire messages PRIVATE fmt::fmt)
+mavloom_layer(autopilot USES base wire messages
+  PRIVATE fmt::fmt LibLZMA::LibLZMA $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

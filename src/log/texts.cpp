@@ -111,7 +111,7 @@ std::unique_ptr<Gatherer<std::vector<Text>>> text_gatherer(const Reader& reader)
 
 std::vector<Information> read_information(const Reader& reader) {
   std::vector<Information> all;
-  std::map<std::string_view, std::size_t> latest;
+  std::map<std::string, std::size_t, std::less<>> latest;
   Cursor cursor = reader.records();
   while (const Entry* entry = cursor.next_entry()) {
     if (entry->kind != Entry::Kind::header) continue;
@@ -123,10 +123,10 @@ std::vector<Information> read_information(const Reader& reader) {
     if (entry->label != "information") continue;
     const auto pair = ulog::parse_key_value(ulog::letter_of(*entry), message.payload);
     if (pair->flags == 0 || !latest.contains(pair->key.name)) {
-      latest[pair->key.name] = all.size();
+      latest[std::string(pair->key.name)] = all.size();
       all.push_back({place_of(message), std::string(pair->key.name)});
     }
-    all[latest[pair->key.name]].value += information_text(*pair);
+    all[latest[std::string(pair->key.name)]].value += information_text(*pair);
   }
   return all;
 }

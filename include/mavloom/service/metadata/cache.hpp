@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "mavloom/service/store.hpp"
+
+namespace mavloom::service {
+
+/// Metadata files by their checksum, so that each crosses a link once. Every file is checked as it
+/// is found, so a store that is damaged or cannot be written costs only another fetch.
+class MetadataCache {
+ public:
+  static constexpr std::size_t max_files_in_memory = 8;
+
+  /// Gives the store of one file. It is destroyed straight after its `load` or `save`.
+  using OpenStore = std::function<std::unique_ptr<Store>(const std::string& name)>;
+
+  /// Without stores, files are kept in memory only.
+  explicit MetadataCache(OpenStore open_store = {}) : open_store_(std::move(open_store)) {}
+
+  /// The checksum as eight hexadecimal digits.
+  static std::string name_for(std::uint32_t crc);
+
+  std::optional<std::string> find(std::uint32_t crc) const;
+
+  /// `file` is as it was served, and matches `crc`.
+  void keep(std::uint32_t crc, std::string file);
+
+ private:
+  OpenStore open_store_;
+  std::deque<std::pair<std::uint32_t, std::string>> files_;
+};
+
+/// The oldest file goes when a folder would hold more.
+inline constexpr std::size_t max_cached_metadata_files = 100;
+
+/// A cache in a folder, which is made when the first file is kept.
+MetadataCache folder_metadata_cache(std::string folder);
+
+/// The cache in `$XDG_CACHE_HOME/mavloom/metadata`, or else `~/.cache/mavloom/metadata`. For a user
+/// with neither, it is in memory.
+MetadataCache user_metadata_cache();
+
+}  // namespace mavloom::service

@@ -1,0 +1,80 @@
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <vector>
+
+#include "base/file.hpp"
+#include "mavloom/autopilot/metadata.hpp"
+#include "mavloom/base/output_file.hpp"
+#include "mavloom/service/metadata/cache.hpp"
+
+namespace mavloom::service {
+namespace {
+
+bool is_cached_metadata_name(const std::string& name) {
+  return name.size() == MetadataCache::name_for(0).size() &&
+         name.find_first_not_of("0123456789abcdef") == std::string::npos;
+}
+
+void remove_oldest_metadata(const std::filesystem::path& folder) {
+  std::error_code error;
+  std::vector<std::pair<std::filesystem::file_time_type, std::filesystem::path>> files;
+  for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    if (is_cached_metadata_name(entry->path().filename().string()))
+      files.emplace_back(entry->last_write_time(error), entry->path());
+  }
+  std::ranges::sort(files);
+  for (std::size_t index = 0; index + max_cached_metadata_files <= files.size(); ++index)
+    std::filesystem::remove(files[index].second, error);
+}
+
+class CachedMetadataStore final : public Store {
+ public:
+  explicit CachedMetadataStore(std::filesystem::path path) : path_(std::move(path)) {}
+
+  std::string name() const override { return path_.string(); }
+
+  Result<std::optional<std::string>> load() override {
+    std::string file = base::read_file_start(name(), autopilot::max_metadata_bytes);
+    if (file.empty()) return std::nullopt;
+    return file;
+  }
+
+  // It does not wait for the disk, as the checksum finds what a power cut has spoiled.
+  void save(std::string bytes, std::function<void(Result<>)> on_done) override {
+    std::error_code ignored;
+    std::filesystem::create_directories(path_.parent_path(), ignored);
+    // What has the name is damaged. If it were a link or a pipe, writing would go through it.
+    std::filesystem::remove(path_, ignored);
+    remove_oldest_metadata(path_.parent_path());
+    on_done(base::write_file(name(), bytes, {.is_durable = false}));
+  }
+
+ private:
+  std::filesystem::path path_;
+};
+
+// The XDG specification says to ignore a relative path.
+std::optional<std::filesystem::path> absolute_path_in(const char* variable) {
+  const char* value = std::getenv(variable);
+  if (value == nullptr || !std::filesystem::path(value).is_absolute()) return std::nullopt;
+  return value;
+}
+
+}  // namespace
+
+MetadataCache folder_metadata_cache(std::string folder) {
+  return MetadataCache([folder = std::filesystem::path(std::move(folder))](const auto& name) {
+    return std::make_unique<CachedMetadataStore>(folder / name);
+  });
+}
+
+MetadataCache user_metadata_cache() {
+  auto folder = absolute_path_in("XDG_CACHE_HOME");
+  if (const auto home = absolute_path_in("HOME"); !folder && home) folder = *home / ".cache";
+  if (!folder) return MetadataCache();
+  return folder_metadata_cache((*folder / "mavloom" / "metadata").string());
+}
+
+}  // namespace mavloom::service
