@@ -6,7 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
+#include <chrono>
 #include <cstdio>
 #include <filesystem>
 #include <functional>
@@ -14,6 +16,7 @@
 #include <utility>
 
 #include "base/file.hpp"
+#include "base/rename.hpp"
 #include "base/text.hpp"
 
 namespace mavloom::base {
@@ -102,6 +105,13 @@ Descriptor open_nameless_draft(const std::string& folder, unsigned mode) {
   return file;
 }
 
+void set_modified(const Descriptor& file, WallTime time) {
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(time);
+  const std::array<timespec, 2> accessed_and_modified{
+      {{0, UTIME_OMIT}, {seconds.time_since_epoch().count(), Duration(time - seconds).count()}}};
+  ::futimens(file.get(), accessed_and_modified.data());
+}
+
 // A rename is durable only once its folder is.
 void sync_folder(const std::string& folder) {
   const Descriptor handle(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
@@ -178,6 +188,7 @@ struct OutputFile::State {
   // NFS reports a failed write only when a descriptor is closed, and a copy keeps ours open.
   int settle() const {
     if (!file) return 0;
+    if (options.modified) set_modified(file, *options.modified);
     if (options.is_durable) return ::fsync(file.get()) == 0 || errno == EINVAL ? 0 : errno;
     const int copy = ::dup(file.get());
     return copy < 0 || ::close(copy) == 0 ? 0 : errno;
@@ -186,7 +197,7 @@ struct OutputFile::State {
   int publish() {
     if (!draft.empty() && !owns_draft()) return EBUSY;
     const std::string name = destination.path.string();
-    const int code = draft.empty() ? link_as(name) : rename_without_replacing(draft, name);
+    const int code = draft.empty() ? link_as(name) : rename_without_replacing(AT_FDCWD, draft, AT_FDCWD, name);
     if (code != EEXIST) return code;
     if (options.if_exists == IfExists::refuse && has_content(name)) return EEXIST;
     if (const int named = name_draft(); named != 0) return named;
@@ -267,17 +278,6 @@ bool is_same_file(const std::string& first, const std::string& second) {
   struct stat other{};
   return ::stat(first.c_str(), &one) == 0 && ::stat(second.c_str(), &other) == 0 &&
          one.st_dev == other.st_dev && one.st_ino == other.st_ino;
-}
-
-int rename_without_replacing(const std::string& from, const std::string& to) {
-  if (::renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE) == 0) return 0;
-  if (errno != EINVAL && errno != ENOSYS) return errno;
-  // NFS lacks that flag, but has hard links.
-  if (::link(from.c_str(), to.c_str()) == 0) return ::unlink(from.c_str()) == 0 ? 0 : errno;
-  if (errno == EEXIST) return EEXIST;
-  // With neither, the name is reserved by an empty file.
-  const Descriptor reserved(::open(to.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
-  return reserved && std::rename(from.c_str(), to.c_str()) == 0 ? 0 : errno;
 }
 
 }  // namespace mavloom::base

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "mavloom/base/result.hpp"
+#include "mavloom/base/time.hpp"
 
 namespace mavloom::base {
 
@@ -20,6 +22,9 @@ struct WriteOptions {
   /// Waits for the disk, so that a power cut too leaves the old content or the new. It costs
   /// milliseconds a file.
   bool is_durable = true;
+
+  /// The time of its last change, if not that of the last write.
+  std::optional<WallTime> modified = std::nullopt;
 };
 
 /// A file that is written whole or not at all.
@@ -69,8 +74,5 @@ bool has_content(const std::string& path);
 
 /// Whether two names lead to one file, through links too.
 bool is_same_file(const std::string& first, const std::string& second);
-
-/// Renames a file, unless `to` is taken. Returns 0, or an `errno` value such as `EEXIST`.
-int rename_without_replacing(const std::string& from, const std::string& to);
 
 }  // namespace mavloom::base

@@ -7,6 +7,7 @@
 
 #include "base/silence.hpp"
 #include "base/text.hpp"
+#include "mavloom/autopilot/logs.hpp"
 #include "mavloom/messages/log_data.hpp"
 #include "mavloom/messages/log_entry.hpp"
 #include "mavloom/messages/log_erase.hpp"
@@ -53,7 +54,9 @@ class LogService final : public Service {
             host,
             ids_of<msg::LogRequestList, msg::LogRequestData, msg::LogRequestEnd, msg::LogErase>()),
         storage_(std::move(storage)),
-        options_(std::move(options)) {}
+        options_(std::move(options)),
+        habits_(autopilot::log_habits(options_.imitates)),
+        first_id_(options_.first_id.value_or(habits_.first_id)) {}
 
  private:
   static constexpr std::uint32_t chunk_bytes = sizeof msg::LogData::data;
@@ -104,16 +107,21 @@ class LogService final : public Service {
     if (!logs) return false;
     logs_ = std::move(*logs);
     if (logs_.size() > max_logs) logs_.erase(logs_.begin(), logs_.end() - max_logs);
+    // This is the order in which PX4 was seen to list three logs.
+    if (!habits_.numbers_by_age && !logs_.empty()) std::ranges::rotate(logs_, logs_.end() - 1);
     return true;
   }
 
   // Ids keep their meaning until the next listing from the start.
   void list(const msg::LogRequestList& request, Channel channel) {
-    const bool is_whole = request.start <= options_.first_id && request.end > request.start;
+    const bool is_whole = request.start <= first_id_ && request.end > request.start;
     if ((is_whole || logs_.empty()) && !refresh()) return;
-    if (logs_.empty()) return send(channel, msg::LogEntry{});
+    if (logs_.empty()) {
+      if (!habits_.is_silent_without_logs) send(channel, msg::LogEntry{});
+      return;
+    }
     const auto index_of = [&](std::uint16_t id) {
-      return std::min<std::size_t>(std::max(id - options_.first_id, 0), logs_.size() - 1);
+      return std::min<std::size_t>(std::max(id - first_id_, 0), logs_.size() - 1);
     };
     Reader* reader = reader_on(channel);
     if (reader == nullptr) return;
@@ -124,8 +132,8 @@ class LogService final : public Service {
   }
 
   void read(const msg::LogRequestData& request, Channel channel) {
-    if (logs_.empty()) refresh();
-    const auto index = static_cast<std::size_t>(request.id - options_.first_id);
+    if (logs_.empty() && !habits_.needs_listing) refresh();
+    const auto index = static_cast<std::size_t>(request.id - first_id_);
     if (index >= logs_.size()) return;
     Reader* reader = reader_on(channel);
     if (reader == nullptr) return;
@@ -134,6 +142,7 @@ class LogService final : public Service {
       if (!file) return;
       *reader = {.id = request.id, .file = std::move(*file), .last_used = now()};
     }
+    if (habits_.is_silent_beyond_end && request.ofs >= reader->file->size()) return;
     const Range range{request.ofs, std::min(request.count, UINT32_MAX - request.ofs)};
     if (range.count > largest_gap) {
       reader->stream = range;
@@ -166,22 +175,22 @@ class LogService final : public Service {
 
   msg::LogEntry entry(std::size_t index) const {
     const FileEntry& log = logs_[index];
-    return {static_cast<std::uint16_t>(options_.first_id + index),
+    return {static_cast<std::uint16_t>(first_id_ + index),
             static_cast<std::uint16_t>(logs_.size()),
-            static_cast<std::uint16_t>(options_.first_id + logs_.size() - 1),
+            static_cast<std::uint16_t>(first_id_ + logs_.size() - 1),
             static_cast<std::uint32_t>(std::clamp<std::int64_t>(log.modified, 0, UINT32_MAX)),
             static_cast<std::uint32_t>(log.size)};
   }
 
   // A failure to read is silence, since an empty chunk would pass for the end of the log.
-  static std::optional<Packet> next_chunk(const Reader& reader, Range& range) {
+  std::optional<Packet> next_chunk(const Reader& reader, Range& range) const {
     if (range.count == 0) return std::nullopt;
     msg::LogData chunk{.id = reader.id, .ofs = range.offset};
     const std::uint32_t wanted = std::min(range.count, chunk_bytes);
     const auto count = reader.file->read(range.offset, {chunk.data.data(), wanted});
     range =
         count == std::size_t{wanted} ? Range{range.offset + wanted, range.count - wanted} : Range{};
-    if (!count) return std::nullopt;
+    if (!count || (*count == 0 && habits_.is_silent_beyond_end)) return std::nullopt;
     chunk.count = static_cast<std::uint8_t>(*count);
     return chunk;
   }
@@ -190,6 +199,8 @@ class LogService final : public Service {
 
   std::shared_ptr<Storage> storage_;
   LogServerOptions options_;
+  autopilot::LogHabits habits_;
+  std::uint16_t first_id_;
   std::vector<FileEntry> logs_;
   std::map<Channel, Reader> readers_;
 };

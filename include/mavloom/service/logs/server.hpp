@@ -3,8 +3,10 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
+#include "mavloom/autopilot/family.hpp"
 #include "mavloom/service/files/storage.hpp"
 #include "mavloom/service/service.hpp"
 
@@ -13,10 +15,13 @@ namespace mavloom::service {
 struct LogServerOptions {
   /// In the storage. While it is absent, there are no logs.
   std::string folder = "/";
-  /// Stations expect 1 of a vehicle that says it is ArduPilot, and 0 of any other.
-  std::uint16_t first_id = 0;
+  /// By default, as `imitates` has it: 1 for ArduPilot, and 0 for any other.
+  std::optional<std::uint16_t> first_id;
   /// Asked before erasing. If empty, erasing is allowed.
   std::function<bool()> may_erase;
+  /// Whose habits it has. As PX4 it gives the newest log the first id, and is silent without logs,
+  /// before the first listing and beyond a log's end.
+  autopilot::Family imitates = autopilot::Family::other;
 };
 
 /// Serves the .bin, .ulg, .tlog and .log files in one folder and in the folders directly
