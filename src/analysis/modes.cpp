@@ -1,36 +1,14 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 
+#include "analysis/firmware.hpp"
 #include "analysis/history.hpp"
 #include "base/text.hpp"
-#include "mavloom/service/command/control.hpp"
+#include "mavloom/autopilot/modes.hpp"
 
 namespace mavloom::analysis {
 namespace {
 
-constexpr std::pair<int, std::string_view> px4_navigation_states[] = {
-    {0, "MANUAL"},       {1, "ALTITUDE"},       {2, "POSITION"},        {3, "MISSION"},
-    {4, "HOLD"},         {5, "RETURN"},         {10, "ACRO"},           {12, "DESCEND"},
-    {13, "TERMINATION"}, {14, "OFFBOARD"},      {15, "STABILIZED"},     {17, "TAKEOFF"},
-    {18, "LAND"},        {19, "FOLLOW_TARGET"}, {20, "PRECISION_LAND"}, {21, "ORBIT"},
-    {22, "VTOL_TAKEOFF"}};
-
 bool is_small_count(double value) { return value >= 0 && value <= 65535; }
-
-std::string name_of_mode(const Session& session, double number) {
-  if (!(number >= 0 && number < 0x1p32)) return "unknown";
-  msg::Heartbeat heartbeat;
-  heartbeat.custom_mode = static_cast<std::uint32_t>(number);
-  if (session.autopilot == Autopilot::px4) heartbeat.autopilot = msg::MavAutopilot::px4;
-  if (session.autopilot == Autopilot::ardupilot)
-    heartbeat.autopilot = msg::MavAutopilot::ardupilotmega;
-  using enum msg::MavType;
-  constexpr msg::MavType types[] = {quadrotor,    helicopter, fixed_wing,
-                                    ground_rover, submarine,  generic};
-  heartbeat.type = types[static_cast<std::size_t>(session.vehicle)];
-  return service::flight_mode_name(heartbeat);
-}
 
 template <class Name>
 void add_changes(const Stretch& stretch, std::string_view message, std::string_view field,
@@ -116,14 +94,16 @@ void read_reached(const Stretch& stretch, Session& session) {
 
 void read_modes(const Stretch& stretch, History& history) {
   Session& session = history.session;
-  const auto by_number = [&](double number) { return name_of_mode(session, number); };
+  const autopilot::Firmware firmware = logged_firmware(stretch, history);
+  const auto by_number = [&](double number) -> std::string {
+    if (!(number >= 0 && number < 0x1p32)) return "unknown";
+    return autopilot::mode_name(firmware, static_cast<std::uint32_t>(number));
+  };
   add_changes(stretch, "HEARTBEAT", "custom_mode", session, by_number);
   add_changes(stretch, "MODE", "Mode", session, by_number);
-  add_changes(stretch, "vehicle_status", "nav_state", session, [](double number) {
-    for (const auto& [state, name] : px4_navigation_states) {
-      if (state == number) return std::string(name);
-    }
-    return fmt::format("{}", number);
+  add_changes(stretch, "vehicle_status", "nav_state", session, [](double number) -> std::string {
+    if (!is_small_count(number)) return "unknown";
+    return autopilot::px4_navigation_state_name(static_cast<int>(number));
   });
   for (std::size_t i = 0; i < session.modes.size(); ++i) {
     const std::string& name = session.modes[i].name;

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "analysis/firmware.hpp"
 #include "analysis/history.hpp"
 #include "analysis/numbers.hpp"
+#include "mavloom/autopilot/family.hpp"
 
 namespace mavloom::analysis {
 namespace {
@@ -11,63 +13,16 @@ namespace {
 constexpr int max_motors = 12;
 constexpr int max_outputs = 16;
 
-// `motors` is 0 where commands cannot be compared, as on a tricopter, and -1 where it is not known.
-struct Airframe {
-  VehicleKind kind = VehicleKind::unknown;
-  int motors = 0;
-};
-
-Airframe airframe_of_mav_type(double type) {
-  using enum VehicleKind;
-  constexpr std::pair<int, Airframe> known[] = {
-      {1, {plane}},           {2, {multicopter, 4}},   {3, {helicopter}},
-      {4, {helicopter}},      {10, {rover}},           {11, {rover}},
-      {12, {submarine}},      {13, {multicopter, 6}},  {14, {multicopter, 8}},
-      {15, {multicopter}},    {29, {multicopter, 12}}, {35, {multicopter, 10}},
-      {43, {multicopter, -1}}};
-  for (const auto& [number, airframe] : known) {
-    if (number == type) return airframe;
-  }
-  return {type >= 19 && type <= 25 ? plane : unknown};
-}
-
 // By ArduCopter's FRAME_CLASS, or the name that it announces.
-std::optional<Airframe> copter_frame(const History& history) {
-  using enum VehicleKind;
-  struct Frame {
-    int number;
-    std::string_view name;
-    Airframe airframe;
-  };
-  constexpr Frame frames[] = {{1, "QUAD", {multicopter, 4}}, {2, "HEXA", {multicopter, 6}},
-                              {3, "OCTA", {multicopter, 8}}, {4, "OCTA", {multicopter, 8}},
-                              {5, "Y6", {multicopter, 6}},   {6, "HELI", {helicopter}},
-                              {7, "TRI", {multicopter}},     {8, "SINGLE", {helicopter}},
-                              {9, "COAX", {helicopter}},     {10, "BICOPTER", {helicopter}},
-                              {11, "HELI", {helicopter}},    {12, "DODECA", {multicopter, 12}},
-                              {13, "HELI", {helicopter}},    {14, "DECA", {multicopter, 10}}};
-  if (is_known(history.parameter({"H_COL_MAX"}))) return Airframe{helicopter};
-  const auto* found = std::ranges::find(frames, history.parameter({"FRAME_CLASS"}), &Frame::number);
-  if (found != std::end(frames)) return found->airframe;
+std::optional<autopilot::Airframe> copter_frame(const History& history) {
+  if (is_known(history.parameter({"H_COL_MAX"}))) return {{VehicleKind::helicopter}};
+  if (const auto frame = autopilot::copter_airframe(history.parameter({"FRAME_CLASS"}))) {
+    return frame;
+  }
   for (const Notice& notice : history.session.notices) {
-    if (!notice.text.starts_with("Frame: ")) continue;
-    for (const Frame& frame : frames) {
-      if (std::string_view(notice.text).substr(7).starts_with(frame.name)) return frame.airframe;
-    }
+    if (const auto frame = autopilot::copter_airframe_in_text(notice.text)) return frame;
   }
   return std::nullopt;
-}
-
-Airframe dataflash_airframe(const Stretch& stretch, const History& history) {
-  const std::string& said = stretch.content().summary.vehicle;
-  if (said == "plane") return {VehicleKind::plane};
-  if (said == "rover") return {VehicleKind::rover};
-  if (said == "sub") return {VehicleKind::submarine};
-  // The banner may have been lost, but only a copter has these.
-  const bool is_copter =
-      said.empty() ? is_known(history.parameter({"LAND_SPEED", "LAND_SPD_MS"})) : said == "copter";
-  if (!is_copter) return {};
-  return copter_frame(history).value_or(Airframe{VehicleKind::multicopter, -1});
 }
 
 const log::Column* output_column(const log::Table& table, int output) {
@@ -164,22 +119,13 @@ void identify_vehicle(const Stretch& stretch, History& history) {
   const Content& content = stretch.content();
   Session& session = history.session;
   if (content.summary.vehicle_source == session.source) session.firmware = content.summary.firmware;
-  Airframe airframe;
-  if (content.is_ulog()) {
-    session.autopilot = Autopilot::px4;
-    airframe = airframe_of_mav_type(history.parameter({"MAV_TYPE"}));
-  } else if (!content.is_tlog()) {
-    session.autopilot = Autopilot::ardupilot;
-    airframe = dataflash_airframe(stretch, history);
-  } else if (const auto heartbeats = stretch.tables("HEARTBEAT"); !heartbeats.empty()) {
-    const std::vector<Row> rows = stretch.rows(*heartbeats.front());
-    const Row last = rows.empty() ? Row{heartbeats.front()} : rows.back();
-    if (last["autopilot"] == 3) session.autopilot = Autopilot::ardupilot;
-    if (last["autopilot"] == 12) session.autopilot = Autopilot::px4;
-    airframe = airframe_of_mav_type(last["type"]);
-    if (airframe.kind == VehicleKind::multicopter)
-      airframe = copter_frame(history).value_or(airframe);
-  }
+  const msg::Heartbeat claimed = claimed_identity(stretch, history);
+  const autopilot::Family family = autopilot::family_of(claimed.autopilot);
+  if (family == autopilot::Family::ardupilot) session.autopilot = Autopilot::ardupilot;
+  if (family == autopilot::Family::px4) session.autopilot = Autopilot::px4;
+  const autopilot::Firmware firmware = logged_firmware(stretch, history);
+  autopilot::Airframe airframe = autopilot::airframe_of(firmware, claimed.type);
+  if (firmware == autopilot::Firmware::copter) airframe = copter_frame(history).value_or(airframe);
   session.vehicle = airframe.kind;
   session.motors = airframe.motors;
   const double rotors = history.parameter({"CA_ROTOR_COUNT"});

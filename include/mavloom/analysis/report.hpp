@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "mavloom/autopilot/vehicle.hpp"
 #include "mavloom/wire/address.hpp"
 
 // What `analyze` finds: plain values that outlive the logs. Times are seconds on the clock of their
@@ -148,7 +149,7 @@ struct Flight {
   const Signal* signal(std::string_view id) const;
 };
 
-enum class VehicleKind : std::uint8_t { multicopter, helicopter, plane, rover, submarine, unknown };
+using VehicleKind = autopilot::VehicleKind;
 enum class Autopilot : std::uint8_t { ardupilot, px4, unknown };
 
 enum class Clock : std::uint8_t {

@@ -33,15 +33,4 @@ std::optional<msg::MavCmd> find_command(std::string_view name) {
   return std::nullopt;
 }
 
-bool has_position(msg::MavCmd id) {
-  // Those that the definitions mark so, and 30 and 191, which ArduPilot stores so. Sorted.
-  static constexpr unsigned listed[] = {16,   17,   18,   19,   21,   22,   23,   24,    25,   30,
-                                        31,   34,   35,   36,   80,   81,   82,   84,    85,   94,
-                                        179,  188,  189,  191,  192,  195,  201,  252,   611,  4001,
-                                        4501, 5000, 5001, 5002, 5003, 5004, 5100, 30001, 43003};
-  const auto number = static_cast<unsigned>(id);
-  const bool is_user_position = number >= 31000 && number <= 31009;
-  return is_user_position || std::binary_search(std::begin(listed), std::end(listed), number);
-}
-
 }  // namespace mavloom::service

@@ -173,7 +173,8 @@ TEST(FlightModes, DependOnAutopilotAndAirframe) {
   EXPECT_EQ(find_flight_mode(plane, "rtl"), 11);
   EXPECT_EQ(find_flight_mode(plane, "fbwa"), 5);
   EXPECT_EQ(find_flight_mode(px4_beat, "rtl"), 0x05040000);
-  EXPECT_FALSE(find_flight_mode({msg::MavType::airship, copter_beat.autopilot}, "rtl"));
+  EXPECT_FALSE(
+      find_flight_mode({msg::MavType::vtol_tailsitter_duorotor, copter_beat.autopilot}, "rtl"));
   EXPECT_EQ(flight_mode_name(copter_beat), "STABILIZE");
 }
 
