@@ -14,7 +14,8 @@ namespace {
 constexpr std::size_t event_argument_bytes = std::tuple_size_v<decltype(msg::Event::arguments)>;
 constexpr std::uint64_t max_event_sub_id = 0xFFFFFF;
 
-// These bound the work for each event. PX4's longest pattern has 600 bytes, and its longest name 60.
+// These bound the work for each event. PX4's longest pattern has 600 bytes, and its longest
+// name 60.
 constexpr std::size_t max_event_pattern_bytes = 2 * EventCatalogue::max_text_bytes;
 constexpr std::size_t max_event_name_bytes = 200;
 

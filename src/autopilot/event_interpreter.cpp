@@ -12,8 +12,9 @@ namespace {
 
 std::string event_by_number(const msg::Event& event, EventRole role) {
   const std::string arguments = argument_digits(event);
-  return fmt::format("{} {}{}{}", role == EventRole::check ? "failing check, event" : "event",
-                     event.id, arguments.empty() ? "" : ", arguments ", arguments);
+  return fmt::format("event {}{}{}{}", event.id,
+                     role == EventRole::check ? ", a failing check" : "",
+                     arguments.empty() ? "" : ", arguments ", arguments);
 }
 
 }  // namespace

@@ -13,7 +13,10 @@
 namespace mavloom::autopilot {
 namespace {
 
-constexpr std::string_view xz_magic{"\xFD" "7zXZ\0", 6};
+constexpr std::string_view xz_magic{
+    "\xFD"
+    "7zXZ\0",
+    6};
 
 // PX4 packs at the highest level, whose dictionary takes 64 MiB.
 constexpr std::uint64_t max_xz_memory_bytes = std::uint64_t{80} << 20U;
@@ -23,7 +26,8 @@ const std::uint8_t* lzma_bytes(std::string_view text) {
 }
 
 Error metadata_too_large() {
-  return {fmt::format("the metadata is larger than the limit of {} MiB", max_metadata_bytes >> 20U)};
+  return {
+      fmt::format("the metadata is larger than the limit of {} MiB", max_metadata_bytes >> 20U)};
 }
 
 // Some writers give a checksum as a signed number.

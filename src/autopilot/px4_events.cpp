@@ -10,6 +10,8 @@
 namespace mavloom::autopilot {
 namespace {
 
+constexpr std::string_view check_text_start = "Preflight Fail";
+
 // From src/modules/commander of PX4 1.18.
 constexpr KnownEvent known_px4_events[] = {
     {"commander_rc_lost", EventConcern::rc_loss},
@@ -58,19 +60,24 @@ bool reports_checks_as_events(const msg::Heartbeat& heartbeat) {
 
 bool has_event_twin(std::string_view text) { return text.ends_with('\t'); }
 
-bool has_check_twin(std::string_view text) { return text.starts_with("Preflight Fail"); }
+bool has_check_twin(std::string_view text) { return text.starts_with(check_text_start); }
 
-bool is_same_wording(std::string_view first, std::string_view second) {
-  const std::string one = plain_wording(first);
-  const std::string other = plain_wording(second);
-  if (one == " " || other == " ") return false;
-  return one.find(other) != std::string::npos || other.find(one) != std::string::npos;
+bool contains_wording(std::string_view whole, std::string_view part) {
+  const std::string words = plain_wording(part);
+  return words != " " && plain_wording(whole).find(words) != std::string::npos;
+}
+
+bool repeats_event(std::string_view text, msg::MavSeverity severity, const msg::Event& event,
+                   std::string_view event_text) {
+  // Twins are often worded differently, but are seldom of different severity.
+  if (has_event_twin(text) && severity_of(event) == severity) return true;
+  if (has_check_twin(text)) text.remove_prefix(check_text_start.size());
+  return contains_wording(event_text, text);
 }
 
 std::optional<KnownEvent> known_px4_event(std::uint32_t id) {
-  const auto* found = std::ranges::find(known_px4_events, id, [](const KnownEvent& known) {
-    return px4_event_id(known.name);
-  });
+  const auto* found = std::ranges::find(
+      known_px4_events, id, [](const KnownEvent& known) { return px4_event_id(known.name); });
   return found == std::end(known_px4_events) ? std::nullopt : std::optional(*found);
 }
 

@@ -48,8 +48,12 @@ bool has_check_twin(std::string_view text);
 /// The most that lies between a text and its twin.
 inline constexpr Duration twin_interval = std::chrono::seconds(1);
 
-/// Whether two wordings differ only in case, punctuation, or what one puts before or after.
-bool is_same_wording(std::string_view first, std::string_view second);
+/// Whether the words of `part` stand together in `whole`, whatever their case and punctuation.
+bool contains_wording(std::string_view whole, std::string_view part);
+
+/// Whether a text says nothing beyond an event of about the same time, whose words are known.
+bool repeats_event(std::string_view text, msg::MavSeverity severity, const msg::Event& event,
+                   std::string_view event_text);
 
 /// What an event warns of.
 enum class EventConcern : std::uint8_t { rc_loss, station_loss, battery, gps_loss, failsafe };

@@ -77,4 +77,8 @@ MetadataCache user_metadata_cache() {
   return folder_metadata_cache((*folder / "mavloom" / "metadata").string());
 }
 
+std::optional<std::string> find_cached_metadata(std::uint32_t crc) {
+  return user_metadata_cache().find(crc);
+}
+
 }  // namespace mavloom::service

@@ -64,4 +64,10 @@ Operation RemarkCollector::explain_arming(const msg::Heartbeat& /*heartbeat*/,
   return explain(std::move(callbacks));
 }
 
+Operation RemarkCollector::explain_mode(const msg::Heartbeat& /*heartbeat*/,
+                                        std::uint32_t /*custom_mode*/,
+                                        Callbacks<Remarks> callbacks) const {
+  return explain(std::move(callbacks));
+}
+
 }  // namespace mavloom::service

@@ -48,4 +48,7 @@ MetadataCache folder_metadata_cache(std::string folder);
 /// with neither, it is in memory.
 MetadataCache user_metadata_cache();
 
+/// Looks in that cache. It is the `MetadataLookup` to give to a reader of logs.
+std::optional<std::string> find_cached_metadata(std::uint32_t crc);
+
 }  // namespace mavloom::service

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
@@ -29,6 +30,9 @@ class RemarkCollector {
   /// How long an operation first listens, since a reason may follow its refusal.
   static constexpr Duration time_to_explain = std::chrono::milliseconds(500);
 
+  /// An operation ends after this long, even if metadata is still coming.
+  static constexpr Duration longest_explanation = std::chrono::seconds(60);
+
   RemarkCollector(Host& host, const Peer& vehicle);
 
   /// Whether the vehicle has warned of nothing so far. Routine reports of its checks do not count.
@@ -40,6 +44,10 @@ class RemarkCollector {
   /// As `explain`, after a refusal to arm. PX4 is also asked for its checks, and those that fail in
   /// its present mode are added. `heartbeat` is the latest that the caller has.
   Operation explain_arming(const msg::Heartbeat& heartbeat, Callbacks<Remarks> callbacks) const;
+
+  /// The same, after a refusal to enter a mode. PX4 says why only to component 190.
+  Operation explain_mode(const msg::Heartbeat& heartbeat, std::uint32_t custom_mode,
+                         Callbacks<Remarks> callbacks) const;
 
  private:
   class Listener;

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "mavloom/autopilot/event_catalogue.hpp"
+#include "mavloom/autopilot/metadata.hpp"
+#include "mavloom/log/record.hpp"
+
+namespace mavloom::log {
+
+/// The metadata that a tlog names and holds: COMPONENT_METADATA, and files that went by MAVLink
+/// FTP.
+class CarriedMetadata {
+ public:
+  explicit CarriedMetadata(autopilot::MetadataLookup find_elsewhere)
+      : find_elsewhere_(std::move(find_elsewhere)) {}
+
+  void see(const Record& record);
+
+  /// Once the whole log has been seen: the catalogue for an event of `source` at `offset`. Its
+  /// address is the same for as long as the vehicle's metadata is.
+  const autopilot::EventCatalogue& catalogue_at(wire::Address source, std::uint64_t offset);
+
+ private:
+  struct Transfer {
+    std::size_t size = 0;
+    std::map<std::size_t, std::string> chunks;  ///< Those that came ahead of `bytes`.
+    std::string bytes;
+  };
+  struct CarriedFile {
+    wire::Address source;
+    std::string bytes;
+  };
+  using Route = std::pair<wire::Address, wire::Address>;
+
+  void see_ftp_reply(const Route& route, wire::Bytes packet);
+  void keep(wire::Address source, std::string file);
+  bool take_budget(std::size_t bytes);
+  std::optional<std::string> find(std::uint32_t crc) const;
+  autopilot::EventCatalogue load(wire::Address source, std::uint32_t general_crc) const;
+
+  autopilot::MetadataLookup find_elsewhere_;
+  std::map<wire::Address, std::map<std::uint64_t, std::uint32_t>> general_crcs_;
+  std::map<Route, Transfer> transfers_;
+  std::vector<CarriedFile> files_;
+  std::size_t held_bytes_ = 0;
+  std::map<std::pair<wire::Address, std::uint32_t>, autopilot::EventCatalogue> catalogues_;
+  autopilot::EventCatalogue none_;
+};
+
+}  // namespace mavloom::log
