@@ -6,6 +6,8 @@
 
 #include "mavloom/messages/attitude.hpp"
 #include "mavloom/messages/autopilot_version.hpp"
+#include "mavloom/messages/global_position_int.hpp"
+#include "mavloom/messages/home_position.hpp"
 #include "mavloom/messages/statustext.hpp"
 #include "mavloom/node/vehicle.hpp"
 #include "mavloom/service/mission/server.hpp"
@@ -49,6 +51,12 @@ struct ServiceCommands : testing::Test {
           request.accept();
           vehicle.publish(beat);
         });
+    vehicle.commands().handle(msg::MavCmd::do_send_banner, [this](const CommandRequest& request) {
+      request.accept();
+      vehicle.send(msg::Statustext{msg::MavSeverity::info, "ArduCopter V4.5.7 (2a3dc4b7)"});
+    });
+    vehicle.publish(msg::HomePosition{-353632000, 1491652000, 584'000});
+    vehicle.publish(msg::GlobalPositionInt{0, -353632000, 1491652000, 594'000, 10'000});
     vehicle.commands().handle_others([this](const CommandRequest& request) {
       last_command = request.command();
       if (last_command.id != msg::MavCmd::preflight_calibration) return request.accept();
@@ -178,12 +186,31 @@ TEST_F(ServiceCommands, ArmingAndModesAreCheckedAndExplained) {
 }
 
 TEST_F(ServiceCommands, ACommandKeepsItsPosition) {
+  on_vehicle([&] {
+    beat.base_mode = msg::MavModeFlag::safety_armed;
+    vehicle.publish(beat);
+  });
   EXPECT_EQ(run({"command", "reposition", "-1", "0", "0", "nan", "-35.3632621", "149.1652374", "20",
                  "--frame", "global_relative_alt"})
                 .out,
             "DO_REPOSITION accepted\n");
   EXPECT_EQ(on_vehicle([&] { return last_command.params[4]; }), -35.3632621);
   EXPECT_EQ(run({"command", "fly-away"}).status, 2);
+}
+
+TEST_F(ServiceCommands, AFarTargetNeedsForceAndAMalformedOneIsWrongUsage) {
+  Words far{"command", "set_roi_location", "0", "0", "0", "0", "35.3632", "149.1652", "20"};
+  const auto refused = run(far);
+  EXPECT_EQ(refused.status, 1);
+  EXPECT_THAT(refused.err, testing::AllOf(HasSubstr("7864 km away"), HasSubstr("--force")));
+  EXPECT_EQ(run({"command", "set_home"}).status, 2);
+  EXPECT_EQ(run({"command", "reposition", "-35.3632", "149.1652", "20"}).status, 2);
+  EXPECT_EQ(on_vehicle([&] { return last_command.id; }), msg::MavCmd{});
+
+  far.emplace_back("--force");
+  EXPECT_EQ(run(far).status, 0);
+  EXPECT_EQ(on_vehicle([&] { return last_command.frame; }), msg::MavFrame::global_relative_alt);
+  EXPECT_EQ(on_vehicle([&] { return last_command.params[1]; }), 0);
 }
 
 TEST_F(ServiceCommands, CtrlCCancelsAndIsNoSuccess) {

@@ -55,8 +55,7 @@ class Flown : public testing::TestWithParam<Flavour> {
 
   void take_off() {
     ASSERT_TRUE(command(msg::MavCmd::component_arm_disarm, {1}));
-    ASSERT_TRUE(command(msg::MavCmd::nav_takeoff,
-                        {0, 0, 0, 0, 0, 0, GetParam() == Flavour::px4 ? 498.0 : 10}));
+    ASSERT_TRUE(command(msg::MavCmd::nav_takeoff, {0, 0, 0, 0, 0, 0, 10}));
     loop.run_for(15s);
     ASSERT_NEAR(airframe().position.z, -10, 0.7);
   }
@@ -128,7 +127,7 @@ TEST_P(Flown, FollowsTargetsAtItsSetSpeedAndReturns) {
 
 TEST_P(Flown, RefusesToTakeOffUnarmedAndHasAShell) {
   boot();
-  EXPECT_FALSE(command(msg::MavCmd::nav_takeoff));
+  EXPECT_FALSE(command(msg::MavCmd::nav_takeoff, {0, 0, 0, 0, 0, 0, 10}));
   EXPECT_THAT(texts, Contains("Takeoff: not armed"));
   std::string output;
   service::ShellClient shell(ground->host(), vehicle.peer,

@@ -1,6 +1,7 @@
-#include <fmt/core.h>
-
 #include <cmath>
+#include <optional>
+#include <string>
+#include <vector>
 
 #include "app/service/session.hpp"
 #include "mavloom/service/command/client.hpp"
@@ -18,17 +19,22 @@ class SendCommand final : public ServiceCommand {
     arguments.text("NAME", "NAME", name_, "arm, disarm, mode, or a MAV_CMD by name or number")
         .required();
     arguments.texts("VALUE", "VALUE", values_,
-                    "The mode, or up to seven parameters (nan is unset)");
+                    "The mode, or up to seven parameters (nan or omitted is unset)");
     arguments.text("--frame", "FRAME", frame_,
-                   "Send COMMAND_INT, with its position in this MAV_FRAME");
-    arguments.flag("--once", is_once_, "Never repeat it, as a repeat can run it twice");
-    arguments.flag("--force", is_forced_, "Arm without the checks, or disarm in flight");
+                   "What the height is measured from: home, unless this is global (sea level)");
+    arguments.flag("--once", is_once_, "Send it once, even if it is safe to repeat");
+    arguments.flag("--force", is_forced_,
+                   "Send a target that is far off, far below or at 0 0. With arm, skip the "
+                   "autopilot's checks; with disarm, disarm in flight");
     arguments.footer(
-        "arm, disarm and mode succeed only when the heartbeat shows the change.\n"
-        "  mavloom command mode guided --link LINK\n"
-        "  mavloom command takeoff 0 0 0 0 0 0 10 --link LINK\n"
-        "  mavloom command reposition -1 1 0 nan -35.3632 149.1652 20 --frame global_relative_alt "
-        "--link LINK");
+        "arm, disarm and mode succeed only when the heartbeat shows the change, and takeoff when\n"
+        "the vehicle climbs. Heights are metres above home.\n"
+        "  mavloom command mode guided --link LINK    # ArduPilot only\n"
+        "  mavloom command arm --link LINK\n"
+        "  mavloom command takeoff 10 --link LINK\n"
+        "  mavloom command reposition -1 1 0 nan nan nan 20 --link LINK    # climb to 20 m\n"
+        "  mavloom command reposition -1 1 0 nan LATITUDE LONGITUDE 20 --link LINK\n"
+        "  mavloom command land --link LINK");
   }
 
   Outcome prepare() override {
@@ -38,7 +44,7 @@ class SendCommand final : public ServiceCommand {
   }
 
   Result<> read_arguments() {
-    if (is_forced_ && !is_arming()) return fail("--force goes with arm and disarm");
+    if (is_forced_ && name_ == "mode") return fail("--force does not go with mode");
     if (is_arming() || name_ == "mode") {
       if (is_once_ || !frame_.empty()) return fail("--once and --frame do not go with " + name_);
       if (values_.size() > (is_arming() ? 0 : 1)) return fail("too many values for " + name_);
@@ -46,15 +52,15 @@ class SendCommand final : public ServiceCommand {
     }
     const auto id = service::find_command(name_);
     if (!id) return fail("no command is called '" + name_ + "'; give its MAV_CMD name or number");
-    command_.id = *id;
     if (values_.size() > command_.params.size()) return fail("a command takes up to seven values");
-    for (std::size_t i = 0; i < values_.size(); ++i) {
-      const Result<double> value = base::to_lower(values_[i]) == "nan"
-                                       ? std::nan("")
-                                       : base::number_between(values_[i], -3e38, 3e38);
-      if (!value) return fail("'" + values_[i] + "' is not a number");
-      command_.params[i] = *value;
+    std::vector<double> numbers;
+    for (const std::string& text : values_) {
+      const Result<double> value =
+          base::to_lower(text) == "nan" ? std::nan("") : base::number_between(text, -3e38, 3e38);
+      if (!value) return fail("'" + text + "' is not a number");
+      numbers.push_back(*value);
     }
+    command_ = service::Command::of(*id, numbers);
     if (frame_.empty()) return {};
     const dialect::Enum& frames = *dialect::Dialect::builtin().enumeration("MAV_FRAME");
     const auto number = base::parse_integer(frame_);
@@ -69,12 +75,18 @@ class SendCommand final : public ServiceCommand {
   Outcome run_in(Session& session) override {
     if (is_arming()) return arm(session);
     if (name_ == "mode") return set_mode(session);
-    const service::CommandClient client(session.host(), session.peer());
-    const auto options = is_once_ ? service::CommandOptions{1} : service::CommandOptions{};
+    const service::CommandClient client(session.host(), session.vehicle());
+    const service::CommandOptions options{is_once_ ? std::optional(1) : std::nullopt, is_forced_};
     const std::string name = service::command_name(command_.id);
     const auto ack = session.await<msg::CommandAck>(
         [&](auto done) { return client.send(command_, done, options); }, name);
-    return ack ? print_result(name + " accepted\n") : outcome_of(ack);
+    return conclude(ack, name + " accepted");
+  }
+
+  static Outcome conclude(const service::Verdict& verdict, const std::string& result) {
+    if (verdict.cause == service::Cause::bad_request) return wrong_usage({verdict.message});
+    const Outcome outcome = outcome_of(verdict);
+    return verdict ? print_result(result + '\n') : outcome;
   }
 
   Outcome arm(Session& session) const {
@@ -84,27 +96,15 @@ class SendCommand final : public ServiceCommand {
     const auto state = session.await<msg::Heartbeat>([&](auto done) {
       return name_ == "arm" ? control.arm(done, force) : control.disarm(done, force);
     });
-    return state ? print_result(name_ + "ed\n") : outcome_of(state);
+    return conclude(state, name_ + "ed");
   }
 
   Outcome set_mode(Session& session) const {
-    const msg::Heartbeat& heartbeat = session.vehicle().heartbeat;
-    if (only_shows_mode()) {
-      if (session.vehicle().is_high_latency)
-        return failed({"a high-latency link carries no heartbeat to read the mode from"});
-      return print_result(service::flight_mode_name(heartbeat) + '\n');
-    }
-    const auto mode = service::find_flight_mode(heartbeat, values_[0]);
-    if (!mode) {
-      std::string known;
-      for (const auto& each : service::flight_modes(heartbeat)) known += each.name + ", ";
-      return wrong_usage({fmt::format("this vehicle has no mode '{}'; give {}{}its number",
-                                      values_[0], known, known.empty() ? "" : "or ")});
-    }
     const service::ControlClient control(session.host(), session.vehicle());
-    const auto state =
-        session.await<msg::Heartbeat>([&](auto done) { return control.set_mode(*mode, done); });
-    return state ? print_result(service::flight_mode_name(state.value) + '\n') : outcome_of(state);
+    const auto mode = session.await<service::FlightMode>([&](auto done) {
+      return only_shows_mode() ? control.mode(done) : control.set_mode(values_[0], done);
+    });
+    return conclude(mode, mode.value.name);
   }
 
   std::string name_;

@@ -1,220 +1,152 @@
 #include "mavloom/service/command/client.hpp"
 
-#include <fmt/core.h>
+#include <memory>
+#include <string>
+#include <utility>
 
-#include "mavloom/messages/command_cancel.hpp"
-#include "mavloom/messages/command_int.hpp"
-#include "mavloom/messages/command_long.hpp"
+#include "mavloom/autopilot/command_effect.hpp"
+#include "mavloom/messages/event.hpp"
+#include "mavloom/messages/global_position_int.hpp"
+#include "mavloom/messages/statustext.hpp"
 #include "mavloom/service/task.hpp"
-#include "service/command/coordinates.hpp"
-#include "service/messaging.hpp"
+#include "mavloom/service/text/remarks.hpp"
+#include "service/command/effect_watch.hpp"
+#include "service/command/exchange.hpp"
+#include "service/command/preparation.hpp"
 
 namespace mavloom::service {
 namespace {
 
-using msg::MavResult;
-
-// Some commands, such as arming, take a moment before they are acked.
-constexpr Duration shortest_command_timeout = std::chrono::milliseconds(500);
-
-std::optional<Packet> command_packet(const Command& command, const Peer& peer, int earlier_tries) {
-  if (command.frame) {
-    msg::CommandInt message{.frame = *command.frame, .command = command.id};
-    if (!put_params(command.params, message)) return std::nullopt;
-    return addressed(message, peer);
-  }
-  const auto param = [&](std::size_t index) { return static_cast<float>(command.params[index]); };
-  return msg::CommandLong{peer.system(), peer.component(),
-                          command.id,    static_cast<std::uint8_t>(std::min(earlier_tries, 255)),
-                          param(0),      param(1),
-                          param(2),      param(3),
-                          param(4),      param(5),
-                          param(6)};
-}
-
-// Repeats a command, and picks out its acks.
-template <class T>
-class CommandExchange : public Task<T> {
- protected:
-  CommandExchange(Host& host, const Peer& peer, const std::vector<wire::MessageId>& wanted,
-                  const Command& sent, CommandOptions options, Callbacks<T> callbacks)
-      : Task<T>(host, peer, wanted, std::move(callbacks),
-                fmt::format("command {}", static_cast<unsigned>(sent.id))),
-        command(sent),
-        options_(options) {}
-
-  void on_start() override { transmit(); }
-  Instant deadline() const override { return retry.deadline(); }
-  Duration quiet_time() const override { return this->time_for_late_answers(); }
-
-  void transmit() {
-    const auto packet = command_packet(command, this->peer(), tries);
-    if (!packet) return this->finish(failed(Cause::bad_request, "the position is out of range"));
-    this->send(*packet);
-    retry.sent(this->now());
-    ++tries;
-  }
-
-  bool may_retry() const { return tries < options_.max_tries && !retry.is_exhausted(this->now()); }
-
-  std::optional<msg::CommandAck> ack_in(wire::Frame frame) const {
-    const auto ack = frame.as<msg::CommandAck>();
-    return ack && ack->command == command.id ? ack : std::nullopt;
-  }
-
-  Verdict refusal(MavResult result) const {
-    Cause cause = Cause::refused;
-    if (result == MavResult::unsupported) cause = Cause::unsupported;
-    if (result == MavResult::temporarily_rejected) cause = Cause::busy;
-    if (result == MavResult::cancelled) cause = Cause::cancelled;
-    return failed(cause, fmt::format("{} refused {}: {}", to_text(this->peer()),
-                                     command_name(command.id), in_words(result, "MAV_RESULT_")));
-  }
-
-  Command command;
-  Retry retry = this->make_retry(shortest_command_timeout);
-  int tries = 0;
-
- private:
-  CommandOptions options_;
-};
-
-class SendCommandTask final : public CommandExchange<msg::CommandAck> {
+// Prepares a command, exchanges it, watches for its effect, and explains a failure.
+class CommandTask final : public Task<msg::CommandAck> {
  public:
-  SendCommandTask(Host& host, const Peer& peer, const Command& sent, CommandOptions options,
-                  Callbacks<msg::CommandAck> callbacks)
-      : CommandExchange(host, peer, ids_of<msg::CommandAck>(), sent, options,
-                        std::move(callbacks)) {}
+  CommandTask(Host& host, const Peer& peer, const std::optional<Component>& component,
+              const Command& command, CommandOptions options, Callbacks<msg::CommandAck> callbacks)
+      : Task(host, peer,
+             ids_of<msg::CommandAck, msg::Heartbeat, msg::GlobalPositionInt, msg::Statustext,
+                    msg::Event>(),
+             std::move(callbacks)),
+        component_(component),
+        command_(command),
+        options_(options),
+        ack_{command.id, msg::MavResult::failed} {}
 
  private:
-  void on_frame(wire::Frame frame, const Peer& /*from*/) override {
-    const auto ack = ack_in(frame);
-    if (!ack) return;
-    if (!is_cancelling_) retry.answered(now());
-    const MavResult result = ack->result;
-    if (result == MavResult::command_long_only || result == MavResult::command_int_only) {
-      if (change_form(result == MavResult::command_int_only)) return;
-    }
-    // To a repeat, this can mean that the first try is running.
-    const bool is_own_echo = result == MavResult::temporarily_rejected && tries > 1;
-    if (is_own_echo && is_running_) return;
-    last_ack_ = *ack;
-    if (result == MavResult::accepted) return finish(confirmed(), *ack);
-    if (result == MavResult::in_progress) return note_progress(ack->progress);
-    if (is_own_echo) {
-      wait_until_ = std::min(wait_until_, now() + std::chrono::seconds(3));
-      return;
-    }
-    finish_refused();
+  void on_start() override {
+    if (component_) heartbeat_ = component_->heartbeat;
+    adopt(prepare_for_vehicle(host(), peer(), command_, heartbeat_, options_.force,
+                              {[this](const Outcome<Preparation>& ready) { exchange(ready); }}));
   }
 
-  // Returns whether the ack is dealt with. A position would change its meaning with the form.
-  bool change_form(bool to_int) {
-    if (has_changed_form_ && command.frame.has_value() == to_int) {
-      retry.progressed(now());
-      return true;
+  void exchange(const Outcome<Preparation>& ready) {
+    if (!ready) return finish(ready, ack_);
+    const autopilot::PreparedCommand& prepared = ready.value.prepared;
+    remark_ = prepared.remark;
+    heartbeat_ = ready.value.vehicle.heartbeat;
+    // The collector itself sends these two.
+    if (command_.id != msg::MavCmd::request_message &&
+        command_.id != msg::MavCmd::run_prearm_checks) {
+      remarks_.emplace(host(), peer());
     }
-    if (has_changed_form_ || is_cancelling_ || has_position(command.id)) return false;
-    has_changed_form_ = true;
-    command.frame = to_int ? std::optional(msg::MavFrame::global) : std::nullopt;
-    tries = 0;
-    transmit();
-    return true;
+    const bool shows_state = !component_ || !component_->is_high_latency;
+    if (shows_state && autopilot::may_be_ignored(command_.id)) watch_.emplace(peer(), ready.value);
+    const int tries = options_.max_tries.value_or(
+        autopilot::is_safe_to_repeat(prepared.command) ? CommandOptions::usual_tries : 1);
+    exchange_ = exchange_command(host(), peer(), prepared, tries,
+                                 {[this](const Outcome<msg::CommandAck>& ack) { take(ack); },
+                                  [this](Progress progress) { report(progress); }});
+    adopt(*exchange_);
   }
 
-  void note_progress(std::uint8_t percent) {
-    is_running_ = true;
-    if (!is_cancelling_) wait_until_ = now() + host().patience();
-    report(percent <= 100 ? Progress{percent, 100} : Progress{});
+  void take(const Outcome<msg::CommandAck>& ack) {
+    ack_ = ack.value;
+    if (!ack || !watch_ || is_cancelled_) return conclude(ack);
+    watch_->note_accepted(now(), host().patience());
+    review();
   }
 
-  void finish_refused() {
-    Verdict verdict = refusal(last_ack_->result);
-    const bool depends_on_state = last_ack_->result == MavResult::failed ||
-                                  last_ack_->result == MavResult::temporarily_rejected;
-    if (depends_on_state && tries > 1 && !is_running_) {
-      verdict.status = Status::unconfirmed;
-      verdict.message += "; an earlier try, whose ack did not come, may have run";
+  void on_frame(wire::Frame frame, const Peer& from) override {
+    if (!speaks_for(peer(), frame, from)) return;
+    if (const auto heartbeat = frame.as<msg::Heartbeat>()) heartbeat_ = *heartbeat;
+    if (!watch_) return;
+    watch_->take(frame, now());
+    review();
+  }
+
+  Instant deadline() const override { return next_review_; }
+  void on_deadline() override { review(); }
+
+  void review() {
+    if (const auto verdict = watch_->verdict(now())) return conclude(*verdict);
+    next_review_ = watch_->deadline(now());
+    // ArduPilot streams nothing on a link until a station asks it to.
+    if (watch_->misses_height(now()) && !height_request_.is_running() && !height_is_refused_) {
+      height_request_ = CommandClient(host(), peer())
+                            .request_message(msg::GlobalPositionInt::message_spec.id,
+                                             {[this](const Verdict& answer) {
+                                               height_is_refused_ =
+                                                   answer.cause == Cause::unsupported;
+                                             }});
+      adopt(height_request_);
     }
-    finish(std::move(verdict), *last_ack_);
   }
 
-  Instant deadline() const override { return std::min(retry.deadline(), wait_until_); }
-
-  void on_deadline() override {
-    if (wait_until_ > now() && may_retry()) return is_cancelling_ ? ask_to_cancel() : transmit();
-    if (last_ack_ && !is_running_) return finish_refused();
-    const char* what = "did not answer";
-    if (is_running_) what = "began, but did not report the end of";
-    if (is_cancelling_) what = "did not confirm that it cancelled";
-    finish(unconfirmed(is_cancelling_ ? Cause::cancelled : Cause::no_answer,
-                       fmt::format("{} {} {}", to_text(peer()), what, command_name(command.id))),
-           last_ack_.value_or(msg::CommandAck{command.id, MavResult::failed}));
+  void conclude(const Verdict& verdict) {
+    watch_.reset();
+    next_review_ = never;
+    if (verdict) return finish(verdict.message.empty() ? confirmed(remark_) : verdict, ack_);
+    const bool is_silence = verdict.cause == Cause::no_answer && remarks_ && remarks_->is_empty();
+    if (!remarks_ || is_silence || is_cancelled_) return finish(verdict, ack_);
+    verdict_ = verdict;
+    const auto quote = [this](const Outcome<Remarks>& said) {
+      verdict_->message += quote_remarks(said.value);
+      finish(*verdict_, ack_);
+    };
+    // A start of the mission arms PX4.
+    const bool arms = command_.id == msg::MavCmd::mission_start ||
+                      (command_.id == msg::MavCmd::component_arm_disarm && command_.params[0] == 1);
+    adopt(arms && heartbeat_ ? remarks_->explain_arming(*heartbeat_, {quote})
+                             : remarks_->explain({quote}));
   }
 
   void on_cancel() override {
-    is_cancelling_ = true;
-    wait_until_ = now() + 3 * std::max(round_trip().timeout(), shortest_command_timeout);
-    retry.stop();
-    ask_to_cancel();
+    is_cancelled_ = true;
+    if (!exchange_) return finish(failed(Cause::cancelled, "cancelled"), ack_);
+    if (exchange_->is_running()) return exchange_->cancel();
+    finish(verdict_.value_or(unconfirmed(Cause::cancelled, "cancelled, but the vehicle accepted " +
+                                                               command_name(command_.id))),
+           ack_);
   }
 
-  void ask_to_cancel() {
-    send(addressed(msg::CommandCancel{.command = command.id}, peer()));
-    retry.sent(now());
-  }
-
-  std::optional<msg::CommandAck> last_ack_;
-  Instant wait_until_ = never;
-  bool is_running_ = false;
-  bool is_cancelling_ = false;
-  bool has_changed_form_ = false;
-};
-
-class AskTask final : public CommandExchange<wire::FrameBuffer> {
- public:
-  AskTask(Host& host, const Peer& peer, const Command& sent, AwaitedMessage awaited,
-          CommandOptions options, Callbacks<wire::FrameBuffer> callbacks)
-      : CommandExchange(host, peer, {msg::CommandAck::message_spec.id, awaited.id}, sent, options,
-                        std::move(callbacks)),
-        awaited_(std::move(awaited)) {}
-
- private:
-  void on_frame(wire::Frame frame, const Peer& /*from*/) override {
-    if (const auto ack = ack_in(frame)) {
-      retry.answered(now());
-      retry.progressed(now());
-      const bool may_come = ack->result == MavResult::accepted ||
-                            ack->result == MavResult::in_progress ||
-                            ack->result == MavResult::temporarily_rejected;
-      if (!may_come) finish(refusal(ack->result));
-    } else if (frame.id() == awaited_.id && (!awaited_.accepts || awaited_.accepts(frame))) {
-      retry.answered(now());
-      finish(confirmed(), wire::FrameBuffer(frame));
-    }
-  }
-
-  void on_deadline() override {
-    if (may_retry()) return transmit();
-    finish(failed(Cause::no_answer,
-                  fmt::format("{} did not send message {}", to_text(peer()), awaited_.id)));
-  }
-
-  AwaitedMessage awaited_;
+  std::optional<Component> component_;
+  Command command_;
+  CommandOptions options_;
+  msg::CommandAck ack_;
+  std::optional<msg::Heartbeat> heartbeat_;
+  std::string remark_;
+  std::optional<RemarkCollector> remarks_;
+  std::optional<Operation> exchange_;
+  std::optional<EffectWatch> watch_;
+  Instant next_review_ = never;
+  Operation height_request_;
+  std::optional<Verdict> verdict_;  // While it is being explained.
+  bool height_is_refused_ = false;
+  bool is_cancelled_ = false;
 };
 
 }  // namespace
 
 Operation CommandClient::send(const Command& command, Callbacks<msg::CommandAck> callbacks,
                               CommandOptions options) const {
-  return host_->start(
-      std::make_unique<SendCommandTask>(*host_, peer_, command, options, std::move(callbacks)));
+  return host_->start(std::make_unique<CommandTask>(*host_, peer_, component_, command, options,
+                                                    std::move(callbacks)));
 }
 
 Operation CommandClient::ask(const Command& command, AwaitedMessage awaited,
                              Callbacks<wire::FrameBuffer> callbacks, CommandOptions options) const {
-  return host_->start(std::make_unique<AskTask>(*host_, peer_, command, std::move(awaited), options,
-                                                std::move(callbacks)));
+  return ask_for_message(*host_, peer_, command, std::move(awaited),
+                         options.max_tries.value_or(CommandOptions::usual_tries),
+                         std::move(callbacks));
 }
 
 Operation CommandClient::request_message(wire::MessageId id, Callbacks<wire::FrameBuffer> callbacks,

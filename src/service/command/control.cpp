@@ -1,127 +1,245 @@
 #include "mavloom/service/command/control.hpp"
 
-#include <algorithm>
+#include <fmt/core.h>
 
-#include "mavloom/messages/statustext.hpp"
-#include "mavloom/service/command/client.hpp"
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "mavloom/autopilot/modes.hpp"
 #include "mavloom/service/task.hpp"
+#include "mavloom/service/text/remarks.hpp"
+#include "service/command/exchange.hpp"
+#include "service/command/observation.hpp"
+#include "service/command/preparation.hpp"
 #include "service/messaging.hpp"
 
 namespace mavloom::service {
 namespace {
 
-// Sends a command, then watches heartbeats for its effect.
-class ControlTask final : public Task<msg::Heartbeat> {
- public:
-  using Test = std::function<bool(const msg::Heartbeat&)>;
+using autopilot::Firmware;
 
-  ControlTask(Host& host, const Peer& peer, const Command& command, Test has_effect,
-              Callbacks<msg::Heartbeat> callbacks)
-      : Task(host, peer, ids_of<msg::Heartbeat, msg::Statustext>(), std::move(callbacks)),
-        command_(command),
-        has_effect_(std::move(has_effect)) {}
+// Sends a command, then watches heartbeats for its effect.
+template <class T>
+class ControlTask : public Task<T> {
+ protected:
+  ControlTask(Host& host, const Component& vehicle, Callbacks<T> callbacks)
+      : Task<T>(host, vehicle.peer, ids_of<msg::Heartbeat, msg::CommandAck>(),
+                std::move(callbacks)),
+        latest(vehicle.heartbeat),
+        firmware(autopilot::likely_firmware(vehicle.heartbeat)) {}
+
+  virtual T value() const = 0;
+
+  void set_armed(bool armed, ControlClient::Force force) {
+    constexpr double force_code = 21196;
+    wanted_armed_ = armed;
+    exchange({msg::MavCmd::component_arm_disarm,
+              {armed ? 1.0 : 0.0, force == ControlClient::Force::yes ? force_code : 0}});
+  }
+
+  void set_mode(std::uint32_t custom_mode) {
+    const auto command =
+        autopilot::mode_command(autopilot::family_of(latest.autopilot), custom_mode);
+    if (!command) return this->finish(failed(Cause::bad_request, command.error().message));
+    wanted_mode_ = custom_mode;
+    exchange(*command);
+  }
+
+  msg::Heartbeat latest;
+  Firmware firmware;
 
  private:
   static constexpr Duration time_to_take_effect = std::chrono::seconds(3);
-  static constexpr Duration time_to_explain = std::chrono::milliseconds(500);
-  static constexpr std::size_t max_remarks = 8;
 
-  void on_start() override {
-    adopt(CommandClient(host(), peer()).send(command_, {[this](const Verdict& ack) {
-                                               ack_ = ack;
-                                               acked_at_ = now();
-                                               end_ = now() +
-                                                      (ack.status == Status::failed
-                                                           ? time_to_explain
-                                                           : std::max(host().patience(),
-                                                                      2 * time_to_take_effect));
-                                             }}));
+  void exchange(const Command& command) {
+    id_ = command.id;
+    order_.emplace(id_);
+    remarks_.emplace(this->host(), this->peer());
+    this->adopt(exchange_command(this->host(), this->peer(), {command}, CommandOptions::usual_tries,
+                                 {[this](const Verdict& ack) { take(ack); }}));
   }
 
-  void on_frame(wire::Frame frame, const Peer& /*from*/) override {
-    if (const auto text = frame.as<msg::Statustext>()) return note(*text);
+  void take(const Verdict& ack) {
+    if (ack.status == Status::failed) return give_up(ack);
+    ack_ = ack;
+    acked_at_ = this->now();
+    end_ = acked_at_ + std::max(this->host().patience(), 2 * time_to_take_effect);
+  }
+
+  void on_frame(wire::Frame frame, const Peer& from) override {
+    if (!order_ || verdict_ || !speaks_for(this->peer(), frame, from)) return;
     const auto heartbeat = frame.as<msg::Heartbeat>();
-    if (!heartbeat || !ack_ || ack_->status == Status::failed) return;
-    latest_ = *heartbeat;
-    if (has_effect_(latest_)) return finish(confirmed(), latest_);
-    if (now() < acked_at_ + time_to_take_effect) return;
-    const std::string state = std::string(is_armed(latest_) ? "armed" : "disarmed") + " in mode " +
-                              flight_mode_name(latest_);
-    give_up(failed(*ack_ ? Cause::mismatch : ack_->cause, account() + ", and is " + state));
-  }
-
-  void note(const msg::Statustext& text) {
-    if (text.severity > msg::MavSeverity::warning) return;
-    const std::string words = base::printable(text.text.view());
-    if (text.chunk_seq > 0 && !remarks_.empty() && remarks_.back().size() < 250) {
-      remarks_.back() += words;
-    } else if (remarks_.size() < max_remarks && std::ranges::count(remarks_, words) == 0) {
-      remarks_.push_back(words);
+    if (order_->is_stale(frame, this->now()) || !heartbeat) return;
+    latest = *heartbeat;
+    if (!ack_) return;
+    if (wanted_mode_ ? latest.custom_mode == *wanted_mode_ : is_armed(latest) == wanted_armed_) {
+      return this->finish(confirmed(), value());
     }
+    if (this->now() < acked_at_ + time_to_take_effect) return;
+    // A command that had no answer may still be on its way.
+    give_up(
+        {*ack_ ? Status::failed : Status::unconfirmed, *ack_ ? Cause::mismatch : ack_->cause,
+         fmt::format("{}, and is {} in mode {}", account(), is_armed(latest) ? "armed" : "disarmed",
+                     autopilot::mode_name(firmware, latest.custom_mode))});
   }
 
   Instant deadline() const override { return end_; }
 
   void on_deadline() override {
-    if (ack_->status == Status::failed) return give_up(*ack_);
     give_up(unconfirmed(Cause::no_answer, account() + ", and no heartbeat showed its effect"));
   }
 
   void on_cancel() override {
-    finish(unconfirmed(Cause::cancelled, "cancelled, but the vehicle may have obeyed"), latest_);
+    const Verdict cancelled =
+        order_ ? unconfirmed(Cause::cancelled, "cancelled, but the vehicle may have obeyed")
+               : failed(Cause::cancelled, "cancelled");
+    this->finish(verdict_.value_or(cancelled), value());
   }
 
   std::string account() const {
-    return *ack_ ? to_text(peer()) + " accepted " + command_name(command_.id) : ack_->message;
+    return *ack_ ? to_text(this->peer()) + " accepted " + command_name(id_) : ack_->message;
   }
 
-  void give_up(Verdict verdict) {
-    for (const std::string& remark : remarks_) verdict.message += "; it said \"" + remark + '"';
-    finish(std::move(verdict), latest_);
+  void give_up(const Verdict& verdict) {
+    verdict_ = verdict;
+    end_ = never;
+    const Callbacks<Remarks> quote{[this](const Outcome<Remarks>& said) {
+      verdict_->message += quote_remarks(said.value);
+      this->finish(*verdict_, value());
+    }};
+    const bool was_heard = verdict.cause != Cause::no_answer;
+    if (was_heard && wanted_mode_) {
+      return this->adopt(remarks_->explain_mode(latest, *wanted_mode_, quote));
+    }
+    this->adopt(was_heard && wanted_armed_ ? remarks_->explain_arming(latest, quote)
+                                           : remarks_->explain(quote));
   }
 
-  Command command_;
-  Test has_effect_;
+  msg::MavCmd id_{};
+  std::optional<std::uint32_t> wanted_mode_;
+  bool wanted_armed_ = false;
+  std::optional<AckOrder> order_;
+  std::optional<RemarkCollector> remarks_;
   std::optional<Verdict> ack_;
+  std::optional<Verdict> verdict_;  // While it is being explained.
   Instant acked_at_{};
   Instant end_ = never;
-  msg::Heartbeat latest_;
-  std::vector<std::string> remarks_;
 };
 
-Operation set_armed(Host& host, const Peer& peer, bool armed, ControlClient::Force force,
-                    Callbacks<msg::Heartbeat> callbacks) {
-  constexpr double force_code = 21196;
-  const Command command{msg::MavCmd::component_arm_disarm,
-                        {armed ? 1.0 : 0.0, force == ControlClient::Force::yes ? force_code : 0}};
-  const auto has_effect = [armed](const msg::Heartbeat& beat) { return is_armed(beat) == armed; };
-  return host.start(
-      std::make_unique<ControlTask>(host, peer, command, has_effect, std::move(callbacks)));
+// Takes its turn among the commands that are being prepared.
+class TurnTask final : public Task<> {
+ public:
+  TurnTask(Host& host, const Peer& peer, Callbacks<> callbacks)
+      : Task(host, peer, {}, std::move(callbacks), preparation_lane) {}
+
+ private:
+  void on_start() override { finish(confirmed()); }
+};
+
+class StateChangeTask final : public ControlTask<msg::Heartbeat> {
+ public:
+  struct Change {
+    std::optional<std::uint32_t> mode;  // Without one it arms or disarms.
+    bool armed = false;
+    ControlClient::Force force = ControlClient::Force::no;
+  };
+
+  StateChangeTask(Host& host, const Component& vehicle, Change change,
+                  Callbacks<msg::Heartbeat> callbacks)
+      : ControlTask(host, vehicle, std::move(callbacks)), change_(change) {}
+
+ private:
+  msg::Heartbeat value() const override { return latest; }
+
+  void on_start() override {
+    const auto begin = [this](const Verdict& turn) {
+      if (!turn) return finish(turn, latest);
+      if (change_.mode) return set_mode(*change_.mode);
+      set_armed(change_.armed, change_.force);
+    };
+    adopt(host().start(std::make_unique<TurnTask>(host(), peer(), Callbacks<>{begin})));
+  }
+
+  Change change_;
+};
+
+class NamedModeTask final : public ControlTask<FlightMode> {
+ public:
+  // Without a name it only reads the mode.
+  NamedModeTask(Host& host, const Component& vehicle, std::optional<std::string> name,
+                Callbacks<FlightMode> callbacks)
+      : ControlTask(host, vehicle, std::move(callbacks)),
+        name_(std::move(name)),
+        is_high_latency_(vehicle.is_high_latency) {}
+
+ private:
+  FlightMode value() const override {
+    return {autopilot::mode_name(firmware, latest.custom_mode), latest.custom_mode};
+  }
+
+  void on_start() override {
+    if (!name_ && is_high_latency_) {
+      return finish(failed(Cause::unsupported,
+                           "a high-latency link carries no heartbeat to read the mode from"));
+    }
+    adopt(identify_firmware(host(), peer(), latest,
+                            {[this](const Outcome<Identification>& found) { go_on(found); }}));
+  }
+
+  void go_on(const Outcome<Identification>& found) {
+    if (!found) return finish(found);
+    firmware = found.value.firmware;
+    latest = found.value.heartbeat;
+    if (!name_) return finish(confirmed(), value());
+    if (const auto mode = autopilot::find_mode(firmware, *name_)) return set_mode(*mode);
+    if (firmware == Firmware::unknown && autopilot::is_firmware_in_doubt(latest)) {
+      return finish(failed(Cause::not_found,
+                           to_text(peer()) +
+                               " did not say which ArduPilot firmware it runs, and each numbers "
+                               "its modes in its own way; try again, or give the mode's number"));
+    }
+    std::string known;
+    for (const autopilot::Mode& mode : autopilot::modes_of(firmware)) {
+      known += std::string(mode.name) + ", ";
+    }
+    finish(
+        failed(Cause::bad_request, fmt::format("this vehicle has no mode '{}'; give {}{}its number",
+                                               *name_, known, known.empty() ? "" : "or ")));
+  }
+
+  std::optional<std::string> name_;
+  bool is_high_latency_;
+};
+
+Operation change_state(Host& host, const Component& vehicle, StateChangeTask::Change change,
+                       Callbacks<msg::Heartbeat> callbacks) {
+  return host.start(std::make_unique<StateChangeTask>(host, vehicle, change, std::move(callbacks)));
 }
 
 }  // namespace
 
 Operation ControlClient::arm(Callbacks<msg::Heartbeat> callbacks, Force force) const {
-  return set_armed(*host_, vehicle_.peer, true, force, std::move(callbacks));
+  return change_state(*host_, vehicle_, {.armed = true, .force = force}, std::move(callbacks));
 }
 
 Operation ControlClient::disarm(Callbacks<msg::Heartbeat> callbacks, Force force) const {
-  return set_armed(*host_, vehicle_.peer, false, force, std::move(callbacks));
+  return change_state(*host_, vehicle_, {.armed = false, .force = force}, std::move(callbacks));
 }
 
 Operation ControlClient::set_mode(std::uint32_t custom_mode,
                                   Callbacks<msg::Heartbeat> callbacks) const {
-  constexpr auto custom = static_cast<double>(msg::MavModeFlag::custom_mode_enabled);
-  Command command{msg::MavCmd::do_set_mode, {custom, static_cast<double>(custom_mode)}};
-  if (vehicle_.heartbeat.autopilot == msg::MavAutopilot::px4) {
-    command.params[1] = (custom_mode >> 16U) & 0xFFU;
-    command.params[2] = custom_mode >> 24U;
-  }
-  const auto has_effect = [=](const msg::Heartbeat& beat) {
-    return beat.custom_mode == custom_mode;
-  };
-  return host_->start(std::make_unique<ControlTask>(*host_, vehicle_.peer, command, has_effect,
-                                                    std::move(callbacks)));
+  return change_state(*host_, vehicle_, {.mode = custom_mode}, std::move(callbacks));
+}
+
+Operation ControlClient::set_mode(std::string_view name, Callbacks<FlightMode> callbacks) const {
+  return host_->start(
+      std::make_unique<NamedModeTask>(*host_, vehicle_, std::string(name), std::move(callbacks)));
+}
+
+Operation ControlClient::mode(Callbacks<FlightMode> callbacks) const {
+  return host_->start(
+      std::make_unique<NamedModeTask>(*host_, vehicle_, std::nullopt, std::move(callbacks)));
 }
 
 }  // namespace mavloom::service

@@ -42,6 +42,7 @@ struct CommandRig {
 struct CommandTest : testing::Test, CommandRig {};
 
 TEST_F(CommandTest, APositionSurvivesCommandInt) {
+  const HeartbeatSender beats(link.vehicle(), {msg::MavType::quadrotor});
   Command seen;
   server.handle(MavCmd::do_reposition, [&](const CommandRequest& request) {
     seen = request.command();
@@ -128,12 +129,12 @@ TEST_F(CommandTest, CancellingIsConfirmedOnlyByTheVehicle) {
   }
 }
 
-TEST_F(CommandTest, TheFormChangesOnRequestUnlessThereIsAPosition) {
+TEST_F(CommandTest, TheFormChangesOnRequest) {
   server.handle_others([](const CommandRequest& request) {
     request.answer(request.command().frame ? MavResult::accepted : MavResult::command_int_only);
   });
   EXPECT_TRUE(send({MavCmd::do_set_servo, {9, 1500}}));
-  EXPECT_THAT(send({MavCmd::do_reposition}).message, HasSubstr("command int only"));
+  EXPECT_THAT(send({MavCmd::nav_land_local}).message, HasSubstr("command int only"));
 }
 
 TEST(CommandSeeds, AnAckIsNeverTakenForAnotherCommands) {

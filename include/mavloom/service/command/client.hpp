@@ -1,17 +1,25 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "mavloom/messages/command_ack.hpp"
 #include "mavloom/service/command/command.hpp"
+#include "mavloom/service/discovery/component.hpp"
 #include "mavloom/service/host.hpp"
 #include "mavloom/service/outcome.hpp"
 
 namespace mavloom::service {
 
 struct CommandOptions {
-  /// When an ack is lost, the next try runs the command again. Use 1 where that would do harm.
-  int max_tries = 8;
+  static constexpr int usual_tries = 8;
+
+  /// When an ack is lost, the next try runs the command again. So by default only a command that is
+  /// known to be safe to repeat gets `usual_tries`, and any other is sent once.
+  std::optional<int> max_tries;
+
+  /// Sends a target that is beyond `autopilot::target_bounds`, or at 0°N 0°E.
+  bool force = false;
 };
 
 /// A message that a command asks for.
@@ -20,12 +28,23 @@ struct AwaitedMessage {
   std::function<bool(wire::Frame)> accepts;  ///< Empty takes the first with that id.
 };
 
-/// Sends commands to one component. Those with the same number go one after another, since an ack
-/// names nothing else. Operations outlive the client.
+/// Sends commands to one component, in the order of the calls. Those with the same number go one
+/// after another, since an ack names nothing else. Operations outlive the client.
 class CommandClient {
  public:
+  /// Where it matters which autopilot the peer is, a command first waits for its heartbeat.
   CommandClient(Host& host, const Peer& peer) : host_(&host), peer_(peer) {}
+  CommandClient(Host& host, const Component& component)
+      : host_(&host), peer_(component.peer), component_(component) {}
 
+  /// Sends the command as this autopilot must get it: see `autopilot::prepare_command`. For one
+  /// with a position or a height it first asks where the vehicle and its home are. Nothing is sent
+  /// if it is malformed (`bad_request`), implausible (`refused`) or needs an unknown home
+  /// (`not_found`).
+  ///
+  /// It is not confirmed if the vehicle accepts it and then shows that it ignores it. A takeoff is
+  /// confirmed when the climb has begun. A failure quotes what the vehicle said.
+  ///
   /// The value is the last ack, a refusal's too. Progress is in percent. Cancelling sends
   /// COMMAND_CANCEL, which ArduPilot ignores.
   Operation send(const Command& command, Callbacks<msg::CommandAck> callbacks,
@@ -42,6 +61,7 @@ class CommandClient {
  private:
   Host* host_;
   Peer peer_;
+  std::optional<Component> component_;
 };
 
 }  // namespace mavloom::service

@@ -19,6 +19,8 @@ struct FlightMode {
 };
 
 /// The modes of the vehicle that sent `heartbeat`. Only ArduPilot's and PX4's are known.
+/// This and the next two go by the type that the heartbeat claims, and know no name for a type that
+/// may be a copter's or a plane's. `ControlClient` asks the vehicle instead.
 std::vector<FlightMode> flight_modes(const msg::Heartbeat& heartbeat);
 
 /// By number, or by name, whatever its case, spaces and underscores.
@@ -40,6 +42,14 @@ class ControlClient {
   Operation arm(Callbacks<msg::Heartbeat> callbacks, Force force = Force::no) const;
   Operation disarm(Callbacks<msg::Heartbeat> callbacks, Force force = Force::no) const;
   Operation set_mode(std::uint32_t custom_mode, Callbacks<msg::Heartbeat> callbacks) const;
+
+  /// By name or number. It first finds out which firmware the vehicle runs, as that decides what a
+  /// name means. It fails as `bad_request` for a name that this firmware lacks, and as `not_found`
+  /// for any name if the firmware cannot be told.
+  Operation set_mode(std::string_view name, Callbacks<FlightMode> callbacks) const;
+
+  /// The mode that the latest heartbeat shows, named in the same way.
+  Operation mode(Callbacks<FlightMode> callbacks) const;
 
  private:
   Host* host_;

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "mavloom/autopilot/vehicle_state.hpp"
+#include "mavloom/messages/enums/mav_cmd.hpp"
+
+// Both autopilots accept some commands that they then do not carry out.
+namespace mavloom::autopilot {
+
+/// Whether an autopilot may accept this command and ignore it, in a way that shows.
+bool may_be_ignored(msg::MavCmd id);
+
+/// What, in the vehicle's state after it accepted the command, shows that it is not carrying it
+/// out. It reads as the end of "It accepted the command, but …".
+std::optional<std::string> why_ignored(msg::MavCmd id, const VehicleState& vehicle);
+
+/// The same for a text or an event.
+std::optional<std::string> why_ignored(msg::MavCmd id, wire::Frame said);
+
+/// Whether the command is carried out only once the vehicle climbs.
+bool is_takeoff(msg::MavCmd id);
+
+}  // namespace mavloom::autopilot

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+
+#include "mavloom/messages/heartbeat.hpp"
+#include "mavloom/wire/frame.hpp"
+
+namespace mavloom::autopilot {
+
+struct Coordinates {
+  double latitude = 0;  ///< In degrees, as is the next.
+  double longitude = 0;
+
+  /// Autopilots and stations alike use 0°N 0°E for "none".
+  bool is_zero() const { return latitude == 0 && longitude == 0; }
+};
+
+/// In metres, along the surface.
+double distance_between(Coordinates from, Coordinates to);
+
+struct Place {
+  Coordinates coordinates;
+  double altitude = 0;  ///< In metres above sea level.
+};
+
+/// What a vehicle has said of itself, as far as the meaning of a command depends on it.
+struct VehicleState {
+  std::optional<msg::Heartbeat> heartbeat;
+  std::optional<Place> home;
+  std::optional<Place> position;
+  std::optional<double> height;  ///< In metres above home.
+
+  /// Takes HEARTBEAT, HOME_POSITION and GLOBAL_POSITION_INT. A place at 0°N 0°E is no place.
+  void take(wire::Frame frame);
+};
+
+}  // namespace mavloom::autopilot

@@ -1,0 +1,49 @@
+#include "mavloom/autopilot/vehicle_state.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <numbers>
+
+#include "mavloom/messages/global_position_int.hpp"
+#include "mavloom/messages/home_position.hpp"
+
+namespace mavloom::autopilot {
+namespace {
+
+constexpr double earth_radius_m = 6'371'000;
+constexpr double millimetres_per_m = 1000;
+
+std::optional<Place> reported_place(std::int32_t latitude_e7, std::int32_t longitude_e7,
+                                    std::int32_t altitude_mm) {
+  const Coordinates at{latitude_e7 / 1e7, longitude_e7 / 1e7};
+  if (at.is_zero() || std::abs(at.latitude) > 90 || std::abs(at.longitude) > 180) return {};
+  return Place{at, altitude_mm / millimetres_per_m};
+}
+
+}  // namespace
+
+double distance_between(Coordinates from, Coordinates to) {
+  constexpr double radians_per_degree = std::numbers::pi / 180;
+  const auto haversine = [](double degrees) {
+    return (1 - std::cos(degrees * radians_per_degree)) / 2;
+  };
+  const double narrowing =
+      std::cos(from.latitude * radians_per_degree) * std::cos(to.latitude * radians_per_degree);
+  const double share =
+      haversine(to.latitude - from.latitude) + narrowing * haversine(to.longitude - from.longitude);
+  return 2 * earth_radius_m * std::asin(std::sqrt(std::clamp(share, 0.0, 1.0)));
+}
+
+void VehicleState::take(wire::Frame frame) {
+  if (const auto beat = frame.as<msg::Heartbeat>()) {
+    heartbeat = *beat;
+  } else if (const auto base = frame.as<msg::HomePosition>()) {
+    home = reported_place(base->latitude, base->longitude, base->altitude);
+  } else if (const auto fix = frame.as<msg::GlobalPositionInt>()) {
+    position = reported_place(fix->lat, fix->lon, fix->alt);
+    height = fix->relative_alt / millimetres_per_m;
+  }
+}
+
+}  // namespace mavloom::autopilot

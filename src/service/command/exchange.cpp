@@ -1,0 +1,284 @@
+#include "service/command/exchange.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "mavloom/messages/command_cancel.hpp"
+#include "mavloom/messages/command_int.hpp"
+#include "mavloom/messages/command_long.hpp"
+#include "mavloom/service/task.hpp"
+#include "service/command/coordinates.hpp"
+#include "service/messaging.hpp"
+
+namespace mavloom::service {
+namespace {
+
+using msg::MavResult;
+
+// Some commands, such as arming, take a moment before they are acked.
+constexpr Duration shortest_command_timeout = std::chrono::milliseconds(500);
+
+// A command that is sent once has only this chance, even on a link that proves slow.
+constexpr Duration shortest_wait_for_only_ack = std::chrono::seconds(6);
+
+std::optional<Packet> command_packet(const Command& command, const Peer& peer, int earlier_tries) {
+  if (command.frame) {
+    msg::CommandInt message{.frame = *command.frame, .command = command.id};
+    if (!put_params(command.params, message)) return std::nullopt;
+    return addressed(message, peer);
+  }
+  const auto param = [&](std::size_t index) { return static_cast<float>(command.params[index]); };
+  return msg::CommandLong{peer.system(), peer.component(),
+                          command.id,    static_cast<std::uint8_t>(std::min(earlier_tries, 255)),
+                          param(0),      param(1),
+                          param(2),      param(3),
+                          param(4),      param(5),
+                          param(6)};
+}
+
+// Repeats a command, and picks out its acks.
+template <class T>
+class CommandExchange : public Task<T> {
+ protected:
+  CommandExchange(Host& host, const Peer& peer, const std::vector<wire::MessageId>& wanted,
+                  const Command& sent, int most_tries, Callbacks<T> callbacks)
+      : Task<T>(host, peer, wanted, std::move(callbacks),
+                fmt::format("command {}", static_cast<unsigned>(sent.id))),
+        command(sent),
+        max_tries(most_tries) {}
+
+  void on_start() override { transmit(); }
+  Instant deadline() const override { return retry.deadline(); }
+  Duration quiet_time() const override { return this->time_for_late_answers(); }
+
+  void transmit() {
+    const auto packet = command_packet(command, this->peer(), tries);
+    if (!packet) return this->finish(failed(Cause::bad_request, "the position is out of range"));
+    this->send(*packet);
+    retry.sent(this->now());
+    ++tries;
+  }
+
+  bool may_retry() const { return tries < max_tries && !retry.is_exhausted(this->now()); }
+
+  std::optional<msg::CommandAck> ack_in(wire::Frame frame) const {
+    const auto ack = frame.as<msg::CommandAck>();
+    return ack && ack->command == command.id ? ack : std::nullopt;
+  }
+
+  Verdict refusal(MavResult result) const {
+    Cause cause = Cause::refused;
+    if (result == MavResult::unsupported) cause = Cause::unsupported;
+    if (result == MavResult::temporarily_rejected) cause = Cause::busy;
+    if (result == MavResult::cancelled) cause = Cause::cancelled;
+    return failed(cause, fmt::format("{} refused {}: {}", to_text(this->peer()),
+                                     command_name(command.id), in_words(result, "MAV_RESULT_")));
+  }
+
+  Command command;
+  Retry retry = this->make_retry(shortest_command_timeout);
+  int tries = 0;
+  int max_tries;
+};
+
+class SendCommandTask final : public CommandExchange<msg::CommandAck> {
+ public:
+  SendCommandTask(Host& host, const Peer& peer, const autopilot::PreparedCommand& prepared,
+                  int most_tries, Callbacks<msg::CommandAck> callbacks)
+      : CommandExchange(host, peer, ids_of<msg::CommandAck>(), prepared.command, most_tries,
+                        std::move(callbacks)),
+        other_form_(prepared.other_form) {}
+
+ private:
+  void on_start() override { send_or_repeat(); }
+
+  void send_or_repeat() {
+    transmit();
+    if (max_tries > 1) return;
+    const Duration wait = std::max(shortest_wait_for_only_ack, 3 * round_trip().timeout());
+    only_ack_due_ = now() + std::min(wait, host().patience());
+  }
+
+  Duration time_for_one_answer() const {
+    return std::max(round_trip().timeout(), shortest_command_timeout);
+  }
+
+  void on_frame(wire::Frame frame, const Peer& /*from*/) override {
+    const auto ack = ack_in(frame);
+    if (!ack) return;
+    if (!is_cancelling_) retry.answered(now());
+    const MavResult result = ack->result;
+    if (change_form(*ack)) return;
+    // To a repeat, this can mean that the first try is running.
+    const bool is_own_echo = result == MavResult::temporarily_rejected && tries > 1;
+    if (is_own_echo && (is_running_ || unaddressed_)) return;
+    if (result != MavResult::in_progress && !is_own_echo && ack->target_system == 0) {
+      return hold(*ack);
+    }
+    last_ack_ = *ack;
+    if (result == MavResult::in_progress) return note_progress(ack->progress);
+    if (is_own_echo) {
+      wait_until_ = std::min(wait_until_, now() + std::chrono::seconds(3));
+      return;
+    }
+    finish_by_ack();
+  }
+
+  // MAVLink 1 and old firmware do not say whom an ack is for. If another station has just sent the
+  // same command, a second ack follows, and then neither is known to be ours unless they agree.
+  void hold(const msg::CommandAck& ack) {
+    if (!unaddressed_) {
+      unaddressed_ = ack;
+      held_until_ = now() + time_for_one_answer();
+    } else if (unaddressed_->result != ack.result) {
+      finish(unconfirmed(Cause::bad_reply,
+                         fmt::format("{} answered {} with both \"{}\" and \"{}\", and does not say "
+                                     "which answer is for which station",
+                                     to_text(peer()), command_name(command.id),
+                                     in_words(unaddressed_->result, "MAV_RESULT_"),
+                                     in_words(ack.result, "MAV_RESULT_"))),
+             ack);
+    }
+  }
+
+  // Returns whether the ack is dealt with. Older firmware calls a command unsupported when it takes
+  // it only as COMMAND_LONG.
+  bool change_form(const msg::CommandAck& ack) {
+    const bool wants_int = ack.result == MavResult::command_int_only;
+    const bool wants_long =
+        ack.result == MavResult::command_long_only || ack.result == MavResult::unsupported;
+    if (!wants_int && !wants_long) return false;
+    if (has_changed_form_ && command.frame.has_value() == wants_int) {
+      // It may be a late answer to the first form.
+      last_ack_ = ack;
+      wait_until_ = std::min(wait_until_, now() + 2 * time_for_one_answer());
+      return true;
+    }
+    if (has_changed_form_ || is_cancelling_ || unaddressed_ || !other_form_ ||
+        command.frame.has_value() == wants_int) {
+      return false;
+    }
+    has_changed_form_ = true;
+    command = *other_form_;
+    tries = 0;
+    send_or_repeat();
+    return true;
+  }
+
+  void note_progress(std::uint8_t percent) {
+    is_running_ = true;
+    if (!is_cancelling_) wait_until_ = now() + host().patience();
+    report(percent <= 100 ? Progress{percent, 100} : Progress{});
+  }
+
+  void finish_by_ack() {
+    if (last_ack_->result == MavResult::accepted) return finish(confirmed(), *last_ack_);
+    Verdict verdict = refusal(last_ack_->result);
+    const bool depends_on_state = last_ack_->result == MavResult::failed ||
+                                  last_ack_->result == MavResult::temporarily_rejected;
+    if (depends_on_state && tries > 1 && !is_running_) {
+      verdict.status = Status::unconfirmed;
+      verdict.message += "; an earlier try, whose ack did not come, may have run";
+    }
+    finish(std::move(verdict), *last_ack_);
+  }
+
+  Instant deadline() const override {
+    if (unaddressed_) return held_until_;
+    const bool awaits_only_ack = max_tries <= 1 && !is_cancelling_ && retry.deadline() != never;
+    return std::min(awaits_only_ack ? only_ack_due_ : retry.deadline(), wait_until_);
+  }
+
+  void on_deadline() override {
+    if (unaddressed_) {
+      last_ack_ = unaddressed_;
+      return finish_by_ack();
+    }
+    if (wait_until_ > now() && is_cancelling_ && !retry.is_exhausted(now())) return ask_to_cancel();
+    if (wait_until_ > now() && !is_cancelling_ && may_retry()) return transmit();
+    if (last_ack_ && !is_running_) return finish_by_ack();
+    const char* what = "did not answer";
+    if (is_running_) what = "began, but did not report the end of";
+    if (is_cancelling_) what = "did not confirm that it cancelled";
+    const bool is_unrepeated = max_tries <= 1 && !is_running_ && !is_cancelling_;
+    finish(unconfirmed(is_cancelling_ ? Cause::cancelled : Cause::no_answer,
+                       fmt::format("{} {} {}{}", to_text(peer()), what, command_name(command.id),
+                                   is_unrepeated ? "; it was sent once, and may have run" : "")),
+           last_ack_.value_or(msg::CommandAck{command.id, MavResult::failed}));
+  }
+
+  void on_cancel() override {
+    is_cancelling_ = true;
+    wait_until_ = now() + 3 * time_for_one_answer();
+    retry.stop();
+    ask_to_cancel();
+  }
+
+  void ask_to_cancel() {
+    send(addressed(msg::CommandCancel{.command = command.id}, peer()));
+    retry.sent(now());
+  }
+
+  std::optional<Command> other_form_;
+  std::optional<msg::CommandAck> last_ack_;
+  std::optional<msg::CommandAck> unaddressed_;
+  Instant held_until_ = never;
+  Instant only_ack_due_ = never;
+  Instant wait_until_ = never;
+  bool is_running_ = false;
+  bool is_cancelling_ = false;
+  bool has_changed_form_ = false;
+};
+
+class AskTask final : public CommandExchange<wire::FrameBuffer> {
+ public:
+  AskTask(Host& host, const Peer& peer, const Command& sent, AwaitedMessage awaited, int most_tries,
+          Callbacks<wire::FrameBuffer> callbacks)
+      : CommandExchange(host, peer, {msg::CommandAck::message_spec.id, awaited.id}, sent,
+                        most_tries, std::move(callbacks)),
+        awaited_(std::move(awaited)) {}
+
+ private:
+  void on_frame(wire::Frame frame, const Peer& /*from*/) override {
+    if (const auto ack = ack_in(frame)) {
+      retry.answered(now());
+      retry.progressed(now());
+      const bool may_come = ack->result == MavResult::accepted ||
+                            ack->result == MavResult::in_progress ||
+                            ack->result == MavResult::temporarily_rejected;
+      if (!may_come) finish(refusal(ack->result));
+    } else if (frame.id() == awaited_.id && (!awaited_.accepts || awaited_.accepts(frame))) {
+      retry.answered(now());
+      finish(confirmed(), wire::FrameBuffer(frame));
+    }
+  }
+
+  void on_deadline() override {
+    if (may_retry()) return transmit();
+    finish(failed(Cause::no_answer,
+                  fmt::format("{} did not send message {}", to_text(peer()), awaited_.id)));
+  }
+
+  AwaitedMessage awaited_;
+};
+
+}  // namespace
+
+Operation exchange_command(Host& host, const Peer& peer, const autopilot::PreparedCommand& prepared,
+                           int max_tries, Callbacks<msg::CommandAck> callbacks) {
+  return host.start(
+      std::make_unique<SendCommandTask>(host, peer, prepared, max_tries, std::move(callbacks)));
+}
+
+Operation ask_for_message(Host& host, const Peer& peer, const Command& command,
+                          AwaitedMessage awaited, int max_tries,
+                          Callbacks<wire::FrameBuffer> callbacks) {
+  return host.start(std::make_unique<AskTask>(host, peer, command, std::move(awaited), max_tries,
+                                              std::move(callbacks)));
+}
+
+}  // namespace mavloom::service

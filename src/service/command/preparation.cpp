@@ -1,0 +1,204 @@
+#include "service/command/preparation.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <utility>
+
+#include "mavloom/messages/command_long.hpp"
+#include "mavloom/messages/global_position_int.hpp"
+#include "mavloom/messages/home_position.hpp"
+#include "mavloom/messages/param_request_read.hpp"
+#include "mavloom/messages/param_value.hpp"
+#include "mavloom/messages/statustext.hpp"
+#include "mavloom/service/command/client.hpp"
+#include "mavloom/service/task.hpp"
+#include "service/command/exchange.hpp"
+#include "service/command/observation.hpp"
+#include "service/messaging.hpp"
+
+namespace mavloom::service {
+namespace {
+
+using autopilot::Objection;
+
+constexpr wire::MessageId home_message = msg::HomePosition::message_spec.id;
+constexpr wire::MessageId position_message = msg::GlobalPositionInt::message_spec.id;
+
+class PrepareTask final : public Task<Preparation> {
+ public:
+  PrepareTask(Host& host, const Peer& peer, const Command& command,
+              const std::optional<msg::Heartbeat>& heartbeat, bool force,
+              Callbacks<Preparation> callbacks)
+      : Task(host, peer, ids_of<msg::Heartbeat, msg::HomePosition, msg::GlobalPositionInt>(),
+             std::move(callbacks), preparation_lane),
+        command_(command),
+        vehicle_{heartbeat},
+        force_(force) {}
+
+ private:
+  // A vehicle on the ground disarms itself within seconds, so a takeoff cannot wait long.
+  static constexpr Duration wait_for_height = std::chrono::seconds(2);
+  static constexpr Duration wait_for_heartbeat = std::chrono::seconds(6);
+  static constexpr Duration wait_for_answers = std::chrono::seconds(12);
+  // A vehicle that refuses the requests may still stream its home, as PX4 does every 2 s.
+  static constexpr Duration wait_for_streams = std::chrono::seconds(3);
+  static constexpr int tries_for_position = 4;
+
+  void on_start() override {
+    started_ = now();
+    review();
+  }
+
+  void on_frame(wire::Frame frame, const Peer& from) override {
+    if (!speaks_for(peer(), frame, from)) return;
+    vehicle_.take(frame);
+    review();
+  }
+
+  Instant deadline() const override { return end_; }
+  void on_deadline() override { review(); }
+
+  void review() {
+    const auto result = autopilot::prepare_command(command_, vehicle_, force_);
+    const bool is_malformed = !result && result.error().kind == Objection::Kind::malformed;
+    const bool wants_heartbeat = result ? result->wants_heartbeat : !vehicle_.heartbeat;
+    const bool wants_place =
+        (result ? result->wants_place : !is_malformed) && !(vehicle_.home && vehicle_.position);
+    const bool wants_height = result && result->wants_height;
+    if (wants_place && !std::exchange(has_asked_home_, true)) ask_for_home();
+    if ((wants_place || wants_height) && !std::exchange(has_asked_position_, true)) {
+      ask({msg::MavCmd::request_message, {position_message}}, position_message, tries_for_position);
+    }
+    Duration wait = wants_height ? wait_for_height : Duration::zero();
+    if (wants_place) wait = open_requests_ > 0 ? wait_for_answers : wait_for_streams;
+    if (wants_heartbeat) wait = std::max(wait, wait_for_heartbeat);
+    // A link whose round trip is long gets as many tries as a quick one.
+    const double stretch =
+        std::max(1.0, to_seconds(round_trip().timeout()) / to_seconds(RoundTrip::first_timeout));
+    end_ = started_ + std::min(from_seconds(to_seconds(wait) * stretch), host().patience());
+    if (now() < end_) return;
+    if (result) return finish(confirmed(), {*result, vehicle_});
+    finish(verdict_of(result.error()));
+  }
+
+  void ask_for_home() {
+    ask({msg::MavCmd::request_message, {home_message}}, home_message, CommandOptions::usual_tries);
+  }
+
+  void ask(const Command& request, wire::MessageId id, int tries) {
+    ++open_requests_;
+    const auto on_done = [this, id, tries, asked = request.id](const Verdict& answer) {
+      --open_requests_;
+      if (!answer && id == home_message && asked == msg::MavCmd::request_message) {
+        ask({msg::MavCmd::get_home_position}, id, tries / 2);  // Older firmware knows only this.
+      }
+      review();
+    };
+    adopt(ask_for_message(host(), peer(), request, {id}, tries, {on_done}));
+  }
+
+  Verdict verdict_of(const Objection& objection) const {
+    const std::string message = command_name(command_.id) + " was not sent: " + objection.message;
+    if (objection.kind == Objection::Kind::implausible) {
+      return failed(Cause::refused, message + "; --force sends it all the same");
+    }
+    return failed(
+        objection.kind == Objection::Kind::malformed ? Cause::bad_request : Cause::not_found,
+        message);
+  }
+
+  Command command_;
+  autopilot::VehicleState vehicle_;
+  bool force_;
+  bool has_asked_home_ = false;
+  bool has_asked_position_ = false;
+  int open_requests_ = 0;
+  Instant started_{};
+  Instant end_ = never;
+};
+
+class IdentifyFirmwareTask final : public Task<Identification> {
+ public:
+  IdentifyFirmwareTask(Host& host, const Peer& peer, const msg::Heartbeat& heartbeat,
+                       Callbacks<Identification> callbacks)
+      : Task(host, peer,
+             ids_of<msg::Heartbeat, msg::Statustext, msg::ParamValue, msg::CommandAck>(),
+             std::move(callbacks), preparation_lane),
+        heartbeat_(heartbeat),
+        likely_(autopilot::likely_firmware(heartbeat)) {}
+
+ private:
+  // Few tries where the type nearly always tells, since the mode that is asked for may be urgent.
+  static constexpr int tries_to_make_sure = 3;
+  static constexpr Duration shortest_timeout = std::chrono::milliseconds(500);
+
+  bool has_guess() const { return likely_ != autopilot::Firmware::unknown; }
+
+  void on_start() override {
+    if (!autopilot::is_firmware_in_doubt(heartbeat_)) return conclude(likely_);
+    ask();
+  }
+
+  void ask() {
+    send(addressed(msg::CommandLong{.command = msg::MavCmd::do_send_banner}, peer()));
+    if (tries_++ > 0 || !has_guess()) {
+      for (const std::string_view name : autopilot::telltale_parameters) {
+        send(addressed(msg::ParamRequestRead{.param_id = name, .param_index = -1}, peer()));
+      }
+    }
+    retry_.sent(now());
+  }
+
+  void on_frame(wire::Frame frame, const Peer& from) override {
+    if (!speaks_for(peer(), frame, from)) return;
+    auto told = autopilot::Firmware::unknown;
+    if (const auto heartbeat = frame.as<msg::Heartbeat>()) {
+      heartbeat_ = *heartbeat;
+    } else if (const auto text = frame.as<msg::Statustext>()) {
+      told = autopilot::firmware_in_banner(text->text.view());
+    } else if (const auto parameter = frame.as<msg::ParamValue>()) {
+      // Some releases answer with NaN for a parameter that they lack.
+      if (std::isnan(parameter->param_value)) return;
+      told = autopilot::firmware_with_parameter(heartbeat_, parameter->param_id.view());
+    } else if (const auto ack = frame.as<msg::CommandAck>()) {
+      if (ack->command != msg::MavCmd::do_send_banner) return;
+      retry_.answered(now());
+      retry_.progressed(now());
+      if (ack->result != msg::MavResult::accepted) told = likely_;
+    }
+    if (told != autopilot::Firmware::unknown) conclude(told);
+  }
+
+  Instant deadline() const override { return retry_.deadline(); }
+
+  void on_deadline() override {
+    const int most = has_guess() ? tries_to_make_sure : CommandOptions::usual_tries;
+    if (tries_ < most && !retry_.is_exhausted(now())) return ask();
+    conclude(likely_);
+  }
+
+  void conclude(autopilot::Firmware firmware) { finish(confirmed(), {firmware, heartbeat_}); }
+
+  msg::Heartbeat heartbeat_;
+  autopilot::Firmware likely_;
+  Retry retry_ = make_retry(shortest_timeout);
+  int tries_ = 0;
+};
+
+}  // namespace
+
+Operation prepare_for_vehicle(Host& host, const Peer& peer, const Command& command,
+                              const std::optional<msg::Heartbeat>& heartbeat, bool force,
+                              Callbacks<Preparation> callbacks) {
+  return host.start(
+      std::make_unique<PrepareTask>(host, peer, command, heartbeat, force, std::move(callbacks)));
+}
+
+Operation identify_firmware(Host& host, const Peer& peer, const msg::Heartbeat& heartbeat,
+                            Callbacks<Identification> callbacks) {
+  return host.start(
+      std::make_unique<IdentifyFirmwareTask>(host, peer, heartbeat, std::move(callbacks)));
+}
+
+}  // namespace mavloom::service
