@@ -13,6 +13,8 @@
 namespace mavloom::autopilot {
 namespace {
 
+constexpr double ground_noise_m = 2;
+
 // PX4's commander sends the ack, and its navigator decides afterwards.
 struct LateRefusal {
   msg::MavCmd id;
@@ -53,7 +55,6 @@ std::vector<std::string_view> modes_that_obey(msg::MavCmd id, Firmware firmware)
 
 // ArduCopter stays on the ground until it is told to take off.
 bool is_copter_on_ground(const VehicleState& vehicle) {
-  constexpr double ground_noise_m = 2;
   return likely_firmware(*vehicle.heartbeat) == Firmware::copter &&
          vehicle.heartbeat->system_status == msg::MavState::standby && vehicle.height &&
          std::abs(*vehicle.height) < ground_noise_m;
@@ -90,6 +91,25 @@ std::optional<std::string> why_ignored(msg::MavCmd id, const VehicleState& vehic
   const bool is_named = mode != std::to_string(heartbeat.custom_mode);
   if (modes.empty() || !is_named || std::ranges::count(modes, mode) > 0) return std::nullopt;
   return "is in mode " + mode + ", and obeys it in " + std::string(modes.front());
+}
+
+std::optional<std::string> why_refused(msg::MavCmd id, const VehicleState& vehicle) {
+  if (!vehicle.heartbeat || family_of(vehicle.heartbeat->autopilot) == Family::other) return {};
+  const msg::Heartbeat& heartbeat = *vehicle.heartbeat;
+  const Firmware firmware = likely_firmware(heartbeat);
+  const std::string mode = mode_name(firmware, heartbeat.custom_mode);
+  const bool is_guided = mode == (firmware == Firmware::px4 ? "HOLD" : "GUIDED");
+  if (id == msg::MavCmd::do_reposition && !is_guided) {
+    return "it is in mode " + mode + ", which it leaves only if the second value is 1";
+  }
+  if (!is_takeoff(id) || firmware == Firmware::px4) return std::nullopt;
+  if (!has(heartbeat.base_mode, msg::MavModeFlag::safety_armed)) {
+    return "it is disarmed, and takes off when it is armed in mode GUIDED";
+  }
+  if (vehicle.height > ground_noise_m) return "it is in the air already";
+  if (!is_guided) return "it is in mode " + mode + ", and takes off in GUIDED";
+  if (firmware != Firmware::plane) return std::nullopt;
+  return "a plane without lift motors takes off in mode TAKEOFF instead";
 }
 
 std::optional<std::string> why_ignored(msg::MavCmd id, wire::Frame said) {

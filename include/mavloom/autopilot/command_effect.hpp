@@ -19,6 +19,10 @@ std::optional<std::string> why_ignored(msg::MavCmd id, const VehicleState& vehic
 /// The same for a text or an event.
 std::optional<std::string> why_ignored(msg::MavCmd id, wire::Frame said);
 
+/// ArduPilot refuses a takeoff or a reposition without a word. This is the reason that the
+/// vehicle's state shows, if it shows one.
+std::optional<std::string> why_refused(msg::MavCmd id, const VehicleState& vehicle);
+
 /// Whether the command is carried out only once the vehicle climbs.
 bool is_takeoff(msg::MavCmd id);
 

@@ -60,7 +60,8 @@ class CommandTask final : public Task<msg::CommandAck> {
 
   void take(const Outcome<msg::CommandAck>& ack) {
     ack_ = ack.value;
-    if (!ack || !watch_ || is_cancelled_) return conclude(ack);
+    if (!watch_ || is_cancelled_) return conclude(ack);
+    if (!ack) return conclude(watch_->explained(ack));
     watch_->note_accepted(now(), host().patience());
     review();
   }

@@ -203,6 +203,16 @@ TEST(RefusedCommand, QuotesTheVehicle) {
               HasSubstr("failed; it said \"Gripper not enabled\""));
 }
 
+TEST(RefusedCommand, ThatArduPilotLeavesUnexplainedIsExplainedByItsState) {
+  msg::Heartbeat stabilizing = copter_guided;
+  stabilizing.custom_mode = 0;
+  AcceptingVehicle copter(stabilizing);
+  copter.answer = [](const Command&) { return MavResult::failed; };
+  EXPECT_THAT(copter.send(Command::of(MavCmd::nav_takeoff, {10})).message,
+              HasSubstr("it is in mode STABILIZE, and takes off in GUIDED"));
+  EXPECT_THAT(copter.send(go_north).message, HasSubstr("only if the second value is 1"));
+}
+
 TEST(UnrepeatableCommand, IsSentOnceAndUnconfirmedIfItsAckIsLost) {
   for (const Command& command :
        {Command{MavCmd::condition_yaw, {90, 0, 1, 1}}, Command{MavCmd::do_digicam_control},
