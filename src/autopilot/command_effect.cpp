@@ -93,16 +93,17 @@ std::optional<std::string> why_ignored(msg::MavCmd id, const VehicleState& vehic
   return "is in mode " + mode + ", and obeys it in " + std::string(modes.front());
 }
 
-std::optional<std::string> why_refused(msg::MavCmd id, const VehicleState& vehicle) {
+std::optional<std::string> why_refused(const Command& sent, const VehicleState& vehicle) {
   if (!vehicle.heartbeat || family_of(vehicle.heartbeat->autopilot) == Family::other) return {};
   const msg::Heartbeat& heartbeat = *vehicle.heartbeat;
   const Firmware firmware = likely_firmware(heartbeat);
   const std::string mode = mode_name(firmware, heartbeat.custom_mode);
-  const bool is_guided = mode == (firmware == Firmware::px4 ? "HOLD" : "GUIDED");
-  if (id == msg::MavCmd::do_reposition && !is_guided) {
+  const bool is_guided =
+      firmware == Firmware::unknown || mode == (firmware == Firmware::px4 ? "HOLD" : "GUIDED");
+  if (sent.id == msg::MavCmd::do_reposition && sent.params[1] == 0 && !is_guided) {
     return "it is in mode " + mode + ", which it leaves only if the second value is 1";
   }
-  if (!is_takeoff(id) || firmware == Firmware::px4) return std::nullopt;
+  if (!is_takeoff(sent.id) || firmware == Firmware::px4) return std::nullopt;
   if (!has(heartbeat.base_mode, msg::MavModeFlag::safety_armed)) {
     return "it is disarmed, and takes off when it is armed in mode GUIDED";
   }

@@ -178,7 +178,11 @@ class CommandPreparer {
     prepared.takeoff_height = height_from(Datum::home, target, vehicle_);
     if (family_ != Family::ardupilot) return;
     if (target.coordinates) prepared.remark = "ArduPilot takes off where it stands";
-    if (firmware_ != Firmware::plane && firmware_ != Firmware::unknown) return;
+    if (firmware_ != Firmware::plane && firmware_ != Firmware::unknown) {
+      // Only a quadplane that claims a copter's type denies this frame.
+      prepared.is_denied_for_its_form = true;
+      return;
+    }
     // ArduPlane refuses a global frame, and climbs by the height of a COMMAND_LONG. A bicopter,
     // whose heartbeat may be a plane's, takes that form too.
     prepared.command.frame.reset();

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
+#include "mavloom/autopilot/command.hpp"
 #include "mavloom/autopilot/vehicle_state.hpp"
-#include "mavloom/messages/enums/mav_cmd.hpp"
 
 // Both autopilots accept some commands that they then do not carry out.
 namespace mavloom::autopilot {
@@ -21,7 +21,7 @@ std::optional<std::string> why_ignored(msg::MavCmd id, wire::Frame said);
 
 /// ArduPilot refuses a takeoff or a reposition without a word. This is the reason that the
 /// vehicle's state shows, if it shows one.
-std::optional<std::string> why_refused(msg::MavCmd id, const VehicleState& vehicle);
+std::optional<std::string> why_refused(const Command& sent, const VehicleState& vehicle);
 
 /// Whether the command is carried out only once the vehicle climbs.
 bool is_takeoff(msg::MavCmd id);

@@ -28,6 +28,9 @@ struct PreparedCommand {
   /// The same as COMMAND_LONG or as COMMAND_INT, where that has the same meaning.
   std::optional<Command> other_form;
 
+  /// Whether "denied" asks for that form, as "unsupported" does.
+  bool is_denied_for_its_form = false;
+
   /// For a takeoff: how far above home it leads, if that is known.
   std::optional<double> takeoff_height;
 

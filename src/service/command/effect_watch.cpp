@@ -23,14 +23,14 @@ constexpr double sure_climb_m = 1;
 
 EffectWatch::EffectWatch(const Peer& peer, const Preparation& preparation)
     : peer_(peer),
-      id_(preparation.prepared.command.id),
+      sent_(preparation.prepared.command),
       takeoff_height_(preparation.prepared.takeoff_height),
       vehicle_(preparation.vehicle),
       first_height_(preparation.vehicle.height),
-      order_(id_) {}
+      order_(sent_.id) {}
 
 void EffectWatch::take(wire::Frame frame, Instant now) {
-  if (!said_) said_ = autopilot::why_ignored(id_, frame);
+  if (!said_) said_ = autopilot::why_ignored(sent_.id, frame);
   if (order_.is_stale(frame, now)) return;
   vehicle_.take(frame);
   if (frame.is<msg::GlobalPositionInt>()) last_height_ = now;
@@ -45,12 +45,12 @@ void EffectWatch::note_accepted(Instant now, Duration patience) {
 }
 
 Verdict EffectWatch::explained(Verdict verdict) const {
-  const auto reason = autopilot::why_refused(id_, vehicle_);
+  const auto reason = autopilot::why_refused(sent_, vehicle_);
   if (reason && verdict.cause == Cause::refused) verdict.message += "; " + *reason;
   return verdict;
 }
 
-bool EffectWatch::awaits_climb() const { return autopilot::is_takeoff(id_) && first_height_; }
+bool EffectWatch::awaits_climb() const { return autopilot::is_takeoff(sent_.id) && first_height_; }
 
 bool EffectWatch::misses_height(Instant now) const {
   return accepted_at_ && awaits_climb() && now >= last_height_ + height_period;
@@ -69,21 +69,23 @@ std::optional<Verdict> EffectWatch::verdict(Instant now) const {
   if (said_) return failed(Cause::mismatch, accepted_but(*said_));
   if (now < *accepted_at_ + time_for_words) return std::nullopt;
   // A heartbeat from before the command may show what the command has since changed.
-  const auto reason = has_new_heartbeat_ ? autopilot::why_ignored(id_, vehicle_) : std::nullopt;
+  const auto reason =
+      has_new_heartbeat_ ? autopilot::why_ignored(sent_.id, vehicle_) : std::nullopt;
   if ((reason || !has_new_heartbeat_) && now < *accepted_at_ + time_for_state) return std::nullopt;
   if (reason) {
     // PX4 keeps a takeoff until it is armed, so that one is not known to be undone.
-    const bool may_follow = autopilot::is_takeoff(id_);
+    const bool may_follow = autopilot::is_takeoff(sent_.id);
     return Verdict{may_follow ? Status::unconfirmed : Status::failed, Cause::mismatch,
                    accepted_but(*reason)};
   }
   if (!has_new_heartbeat_) {
-    if (const auto earlier = autopilot::why_ignored(id_, vehicle_); earlier && !awaits_climb()) {
+    if (const auto earlier = autopilot::why_ignored(sent_.id, vehicle_);
+        earlier && !awaits_climb()) {
       return unconfirmed(Cause::no_answer, accepted_but("when it was last heard it " + *earlier));
     }
   }
   if (awaits_climb()) return climb_verdict(now);
-  if (!autopilot::is_takeoff(id_)) return confirmed();
+  if (!autopilot::is_takeoff(sent_.id)) return confirmed();
   return confirmed("the vehicle reports no height, so its climb was not seen");
 }
 
@@ -103,7 +105,7 @@ std::optional<Verdict> EffectWatch::climb_verdict(Instant now) const {
 }
 
 std::string EffectWatch::accepted_but(const std::string& reason) const {
-  return fmt::format("{} accepted {}, but {}", to_text(peer_), command_name(id_), reason);
+  return fmt::format("{} accepted {}, but {}", to_text(peer_), command_name(sent_.id), reason);
 }
 
 }  // namespace mavloom::service

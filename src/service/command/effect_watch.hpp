@@ -36,7 +36,7 @@ class EffectWatch {
   std::string accepted_but(const std::string& reason) const;
 
   Peer peer_;
-  msg::MavCmd id_;
+  Command sent_;
   std::optional<double> takeoff_height_;
   autopilot::VehicleState vehicle_;
   std::optional<double> first_height_;

@@ -91,7 +91,8 @@ class SendCommandTask final : public CommandExchange<msg::CommandAck> {
                   int most_tries, Callbacks<msg::CommandAck> callbacks)
       : CommandExchange(host, peer, ids_of<msg::CommandAck>(), prepared.command, most_tries,
                         std::move(callbacks)),
-        other_form_(prepared.other_form) {}
+        other_form_(prepared.other_form),
+        is_denied_for_its_form_(prepared.is_denied_for_its_form) {}
 
  private:
   void on_start() override { send_or_repeat(); }
@@ -149,8 +150,9 @@ class SendCommandTask final : public CommandExchange<msg::CommandAck> {
   // it only as COMMAND_LONG.
   bool change_form(const msg::CommandAck& ack) {
     const bool wants_int = ack.result == MavResult::command_int_only;
-    const bool wants_long =
-        ack.result == MavResult::command_long_only || ack.result == MavResult::unsupported;
+    const bool wants_long = ack.result == MavResult::command_long_only ||
+                            ack.result == MavResult::unsupported ||
+                            (ack.result == MavResult::denied && is_denied_for_its_form_);
     if (!wants_int && !wants_long) return false;
     if (has_changed_form_ && command.frame.has_value() == wants_int) {
       // It may be a late answer to the first form.
@@ -224,6 +226,7 @@ class SendCommandTask final : public CommandExchange<msg::CommandAck> {
   }
 
   std::optional<Command> other_form_;
+  bool is_denied_for_its_form_;
   std::optional<msg::CommandAck> last_ack_;
   std::optional<msg::CommandAck> unaddressed_;
   Instant held_until_ = never;

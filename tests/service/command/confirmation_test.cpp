@@ -161,6 +161,17 @@ TEST(AcceptedTakeoff, IsConfirmedOnlyByAClimb) {
   EXPECT_THAT(copter.send(takeoff).message, HasSubstr("was already 30 m above home"));
 }
 
+TEST(AcceptedTakeoff, ReachesAQuadplaneThatClaimsACoptersType) {
+  AcceptingVehicle quadplane(copter_guided);
+  quadplane.answer = [&](const Command& command) {
+    if (command.frame) return MavResult::denied;
+    quadplane.height_mm = static_cast<std::int32_t>(command.params[6] * 1000);
+    return MavResult::accepted;
+  };
+  EXPECT_TRUE(quadplane.send(Command::of(MavCmd::nav_takeoff, {10})));
+  EXPECT_EQ(quadplane.height_mm, 10'000);
+}
+
 TEST(AcceptedTakeoff, OnADisarmedPx4IsSaidToBeWaiting) {
   AcceptingVehicle px4({msg::MavType::quadrotor, msg::MavAutopilot::px4, {}, 0x02040000});
   const auto outcome = px4.send(Command::of(MavCmd::nav_takeoff, {10}));
