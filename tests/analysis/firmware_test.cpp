@@ -12,7 +12,7 @@ constexpr int two_rotor_mav_type = 19;
 // The flight is in mode 5, which a copter calls LOITER and a plane FLY_BY_WIRE_A.
 Session session_announcing(const std::string& banner, int mav_type) {
   const Script script = [&](Moment& moment) {
-    if (moment.is_in(2, 2.5)) moment.text = banner;
+    if (moment.is_in(11, 11.5)) moment.text = banner;
   };
   return report_of(log_of(Dress::tlog, script, {.mav_type = mav_type})).sessions.at(0);
 }
