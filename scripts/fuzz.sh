@@ -9,7 +9,7 @@ shift
 
 mkdir -p $out/found $out/logs $out/corpus/{tlog,dataflash,ulog}
 for pair in tlog:tlog dataflash:bin ulog:ulg; do
-  "${BUILD:-build}/mavloom" sim --scenario motor-failure --at 5 --rate 1 --write "$out/corpus/${pair%:*}/seed.${pair#*:}" 2>/dev/null
+  "${BUILD:-build}/mavloom" sim --scenario motor-failure --at 5 --rate 1 --overwrite --write "$out/corpus/${pair%:*}/seed.${pair#*:}" 2>/dev/null
 done
 
 run_target() {

@@ -2,12 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <cerrno>
-#include <cstdio>
 #include <filesystem>
 
 #include "base/file.hpp"
-#include "base/text.hpp"
+#include "mavloom/base/output_file.hpp"
 
 namespace mavloom::generator {
 namespace {
@@ -23,6 +21,12 @@ std::string escaped_for_make(const std::string& path) {
     escaped += letter == '\n' ? '?' : letter;
   }
   return escaped;
+}
+
+bool is_generated(const std::string& path) {
+  const std::string start = base::read_file_start(path, 4096);
+  return start.starts_with(banner) || start.starts_with("mavloom-definitions\t") ||
+         path.ends_with("/messages.d");
 }
 
 void remove_stale_files(const std::filesystem::path& root, const CppFiles& files,
@@ -46,14 +50,9 @@ Result<> update_file(const std::string& path, std::string_view content) {
   if (const auto old = base::read_file(path, content.size()); old && *old == content) return {};
   std::error_code ignored;  // Opening the file reports it.
   std::filesystem::create_directories(std::filesystem::path(path).parent_path(), ignored);
-  // Not `base::replace_file`: waiting for the disk after each of 650 files takes seconds.
-  std::FILE* file = std::fopen(path.c_str(), "wb");
-  if (file != nullptr) {
-    const bool written = std::fwrite(content.data(), 1, content.size(), file) == content.size();
-    if (std::fclose(file) == 0 && written) return {};
-  }
-  const std::string cause = base::system_error_text(errno);
-  return fail(fmt::format("cannot write {}: {}", base::printable(path), cause));
+  const auto if_exists = is_generated(path) ? base::IfExists::replace : base::IfExists::refuse;
+  // Waiting for the disk after each of 650 files would take seconds.
+  return base::write_file(path, content, {.if_exists = if_exists, .is_durable = false});
 }
 
 Result<> update_files(const std::string& root, const CppFiles& files,

@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "app/buffered_output.hpp"
 #include "app/console.hpp"
+#include "app/interrupt.hpp"
 #include "app/log/log_file.hpp"
-#include "app/log/output.hpp"
 #include "app/log/selection.hpp"
+#include "app/output_option.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -16,33 +18,37 @@ class LogCut final : public Command {
     file_.declare(arguments);
     arguments.text("OUT", "", output_, "The smaller log, in the same format").required();
     options_.declare(arguments);
+    overwrite_.declare(arguments);
     arguments.footer("Definitions and parameters are always kept, and damage never.");
   }
 
   Outcome run() override {
-    const Result<> checked =
-        options_.check().and_then([&] { return check_not_same_file(file_.path(), output_); });
-    if (!checked) return wrong_usage(checked.error());
+    if (const Result<> checked = options_.check(); !checked) return wrong_usage(checked.error());
+    if (output_.empty()) return wrong_usage({"OUT is empty"});
+    if (base::is_same_file(file_.path(), output_)) {
+      return wrong_usage({output_ + " is the log itself: name another file"});
+    }
+    auto created = overwrite_.create(output_);
+    if (!created) return failed(created.error());
+    BufferedOutput out(std::move(*created));
     const auto reader = file_.open();
     if (!reader) return failed(reader.error());
     warn_of_damage(file_.path(), *reader);
     catch_interrupts();
 
     Selection selection(options_);
-    DraftFile out(output_);
     const auto count = log::cut(
-        *reader,
-        [&](const log::Record& record) { return !is_interrupted() && selection.includes(record); },
+        *reader, [&](const log::Record& record) { return selection.includes(record); },
         [&](std::string_view bytes) {
           out.pending() += bytes;
-          return out.flush_if_full();
+          return is_interrupted() ? fail("interrupted before the end of the log") : out.flush_if_full();
         });
     if (!count) return failed(count.error());
     options_.warn_of_unmatched();
     if (*count == 0) return failed({"no record was chosen, so nothing was written"});
-    if (const Result<> finished = out.finish(); !finished) return failed(finished.error());
-    say(fmt::format("{}wrote {} records to {}", is_interrupted() ? "interrupted: " : "", *count,
-                    output_));
+    const Result<> committed = check_not_interrupted().and_then([&] { return out.commit(); });
+    if (!committed) return failed(committed.error());
+    say(fmt::format("wrote {} records to {}", *count, output_));
     return done();
   }
 
@@ -50,6 +56,7 @@ class LogCut final : public Command {
   LogFile file_;
   std::string output_;
   SelectionOptions options_;
+  OutputOption overwrite_;
 };
 
 }  // namespace

@@ -4,12 +4,13 @@
 
 #include <deque>
 
+#include "app/buffered_output.hpp"
 #include "app/console.hpp"
+#include "app/interrupt.hpp"
 #include "app/log/csv.hpp"
 #include "app/log/field_printer.hpp"
 #include "app/log/log_file.hpp"
 #include "app/log/log_text.hpp"
-#include "app/log/output.hpp"
 #include "app/log/selection.hpp"
 #include "mavloom/log/follower.hpp"
 #include "wire/address_text.hpp"
@@ -56,6 +57,7 @@ class LogDump final : public Command {
     is_csv_ = format_ == "csv";
     Outcome outcome = follow_ ? follow(*dialect) : dump_all(*dialect);
     if (!flush()) return failed(written_.error());
+    if (is_interrupted() && !follow_) return failed({"interrupted, so the dump is incomplete"});
     if (!is_interrupted() && outcome.status == ExitStatus::done) options_.warn_of_unmatched();
     return outcome;
   }
@@ -89,7 +91,7 @@ class LogDump final : public Command {
       if (!written_ || is_interrupted()) break;
     }
     if (!logs_.empty()) begin_csv(chosen_types());
-    dump_opened();
+    if (!is_interrupted()) dump_opened();
     return outcome;
   }
 
@@ -108,6 +110,7 @@ class LogDump final : public Command {
       Selection selection(options_);
       list.next_log();
       for (const log::Record& record : dumped.reader->records()) {
+        if (is_interrupted()) break;
         if (selection.includes(record)) list.add(*record.type);
       }
     }

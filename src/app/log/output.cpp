@@ -15,22 +15,11 @@
 namespace mavloom::app {
 namespace {
 
-volatile std::sig_atomic_t interrupt_came = 0;
-
 tl::unexpected<Error> cannot_write(const std::string& path, int code) {
   return fail(fmt::format("cannot write {}: {}", path, base::system_error_text(code)));
 }
 
 }  // namespace
-
-void catch_interrupts() {
-  struct sigaction action{};
-  action.sa_handler = [](int) { interrupt_came = 1; };
-  action.sa_flags = SA_RESETHAND;  // A second signal ends a write that is stuck.
-  for (const int number : {SIGINT, SIGTERM}) ::sigaction(number, &action, nullptr);
-}
-
-bool is_interrupted() { return interrupt_came != 0; }
 
 Result<> check_not_same_file(const std::string& input, const std::string& output) {
   struct stat in{};

@@ -4,17 +4,12 @@
 #include <string>
 #include <string_view>
 
+#include "app/buffered_output.hpp"
+#include "app/interrupt.hpp"
 #include "base/file.hpp"
 #include "mavloom/base/result.hpp"
 
 namespace mavloom::app {
-
-/// How much text is gathered before it is written.
-inline constexpr std::size_t output_block_size = std::size_t{1} << 16U;
-
-/// From now on, SIGINT and SIGTERM only make `is_interrupted` true.
-void catch_interrupts();
-bool is_interrupted();
 
 /// Fails if writing `output` would destroy `input`.
 Result<> check_not_same_file(const std::string& input, const std::string& output);

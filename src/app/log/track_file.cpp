@@ -14,6 +14,8 @@ namespace {
 using TrackPoints = std::span<const log::TrackPoint>;
 
 constexpr std::string_view xml_declaration = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
+constexpr std::string_view gpx_opening = "<gpx version=\"1.1\" creator=\"mavloom\" xmlns=\"http://www.topografix.com/GPX/1/1\">\n";
+constexpr std::string_view kml_opening = "<kml xmlns=\"http://www.opengis.net/kml/2.2\"><Document>\n";
 
 std::vector<TrackPoints> split_tracks(TrackPoints points) {
   std::vector<TrackPoints> tracks;
@@ -36,9 +38,16 @@ std::string track_name(TrackPoints track) {
 
 }  // namespace
 
+bool is_track_file(std::string_view start) {
+  const auto begins_as = [&](std::string_view opening, std::string_view first_track) {
+    return start.starts_with(fmt::format("{}{}{}Vehicle", xml_declaration, opening, first_track));
+  };
+  return begins_as(gpx_opening, "<trk><name>") || begins_as(kml_opening, "<Placemark><name>");
+}
+
 std::string track_as_gpx(TrackPoints points) {
   std::string out(xml_declaration);
-  out += "<gpx version=\"1.1\" creator=\"mavloom\" xmlns=\"http://www.topografix.com/GPX/1/1\">\n";
+  out += gpx_opening;
   for (const TrackPoints track : split_tracks(points)) {
     out += fmt::format("<trk><name>{}</name><trkseg>\n", track_name(track));
     for (const log::TrackPoint& point : track) {
@@ -54,7 +63,7 @@ std::string track_as_gpx(TrackPoints points) {
 
 std::string track_as_kml(TrackPoints points) {
   std::string out(xml_declaration);
-  out += "<kml xmlns=\"http://www.opengis.net/kml/2.2\"><Document>\n";
+  out += kml_opening;
   for (const TrackPoints track : split_tracks(points)) {
     const bool has_altitude =
         std::ranges::all_of(track, [](const auto& point) { return point.altitude.has_value(); });

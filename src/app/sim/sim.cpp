@@ -1,12 +1,12 @@
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <csignal>
+#include <optional>
 
+#include "app/buffered_output.hpp"
 #include "app/console.hpp"
+#include "app/output_option.hpp"
 #include "app/sim/scenario_options.hpp"
-#include "base/file.hpp"
 #include "mavloom/log/writers.hpp"
 #include "sim/airfield.hpp"
 
@@ -20,52 +20,6 @@ void say_warning(const node::Notice& notice) {
   if (notice.level == node::Notice::Level::warning) warn(notice.text);
 }
 
-/// A log that is written in blocks as the flight goes on. An older file stays until the first.
-class FlightFile {
- public:
-  Result<> open(const std::string& path) {
-    path_ = path;
-    file_ = base::Descriptor(::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
-    error_ = file_ ? 0 : errno;
-    return flush();
-  }
-
-  void append(std::string_view bytes) {
-    pending_ += bytes;
-    is_empty_ = false;
-    if (pending_.size() > block_size) (void)flush();  // The error is kept for `finish`.
-  }
-
-  Result<> finish() {
-    if (is_empty_)
-      return fail("nothing was logged for " + path_ +
-                  ": the aircraft never armed, or every frame was lost");
-    return flush();
-  }
-
- private:
-  static constexpr std::size_t block_size = 65536;
-
-  Result<> flush() {
-    // A pipe cannot be truncated, and need not be.
-    if (!pending_.empty() && !std::exchange(has_begun_, true) && ::ftruncate(file_.get(), 0) != 0 &&
-        errno != EINVAL)
-      error_ = errno;
-    if (error_ == 0) error_ = base::write_all(file_.get(), pending_);
-    pending_.clear();
-    if (error_ != 0)
-      return fail(fmt::format("cannot write {}: {}", path_, base::system_error_text(error_)));
-    return {};
-  }
-
-  std::string path_;
-  base::Descriptor file_;
-  std::string pending_;
-  int error_ = 0;
-  bool is_empty_ = true;
-  bool has_begun_ = false;
-};
-
 class SimCommand final : public Command {
  public:
   void declare(Arguments& arguments) override {
@@ -74,6 +28,7 @@ class SimCommand final : public Command {
     declare_scenario(arguments, aircraft);
     arguments.text("--write", "LOG", log_path_,
                    "A .tlog, .bin or (as PX4) .ulg. With no link, the flight takes simulated time");
+    overwrite_.declare(arguments);
     arguments.number("--rate", "HZ", aircraft.rates.cap, 0.1, 1000,
                      "Stream and log nothing faster than this");
     arguments.number("--loss", "P", options_.tlog_loss, 0, 1,
@@ -89,13 +44,30 @@ class SimCommand final : public Command {
 
   Outcome run() override {
     if (const Result<> read = read_arguments(); !read) return wrong_usage(read.error());
-    Result<> flown = log_path_.empty() ? Result<>() : file_.open(log_path_);
+    Result<> flown = log_path_.empty() ? Result<>() : open_log();
     if (flown) flown = links_.empty() ? fly_simulated() : fly_live();
-    if (flown && !log_path_.empty()) flown = file_.finish();
+    if (flown && log_) flown = commit_log();
     return flown ? done() : failed(flown.error());
   }
 
  private:
+  Result<> open_log() {
+    return overwrite_.create(log_path_).map(
+        [&](base::OutputFile file) { log_.emplace(std::move(file)); });
+  }
+
+  void append_to_log(std::string_view bytes) {
+    has_logged_ = true;
+    log_->pending() += bytes;
+    (void)log_->flush_if_full();  // A failure fails the commit too.
+  }
+
+  Result<> commit_log() {
+    if (has_logged_) return log_->commit();
+    return fail("nothing was logged for " + log_path_ +
+                ": the aircraft never armed, or every frame was lost");
+  }
+
   Result<> read_arguments() {
     if (must_fly_ && must_wait_) return fail("--fly and --wait exclude each other");
     if (options_.aircraft.address.system + count_ - 1 > 254 && count_ > 1)
@@ -126,7 +98,7 @@ class SimCommand final : public Command {
     if (count_ > 1)
       return fail("--write takes one aircraft: record a swarm with 'mavloom route --record'");
     const std::string name = base::to_lower(log_path_);
-    const auto append = [this](std::string_view bytes) { file_.append(bytes); };
+    const auto append = [this](std::string_view bytes) { append_to_log(bytes); };
     if (name.ends_with(".tlog")) {
       options_.on_frame = [append](wire::Frame frame, WallTime time) {
         std::string record;
@@ -202,7 +174,9 @@ class SimCommand final : public Command {
   std::vector<node::LinkConfig> links_;
   sim::AirfieldOptions options_;
   std::string log_path_;
-  FlightFile file_;
+  OutputOption overwrite_;
+  std::optional<BufferedOutput> log_;
+  bool has_logged_ = false;
   unsigned count_ = 1;
   bool must_fly_ = false;
   bool must_wait_ = false;

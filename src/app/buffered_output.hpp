@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <utility>
+
+#include "mavloom/base/output_file.hpp"
+
+namespace mavloom::app {
+
+/// How much text is gathered before it is written.
+inline constexpr std::size_t output_block_size = std::size_t{1} << 16U;
+
+/// An `OutputFile` that is written in blocks. A failed write also fails `close` and `commit`.
+class BufferedOutput {
+ public:
+  explicit BufferedOutput(base::OutputFile file) : file_(std::move(file)) {}
+
+  /// Append to this, then call `flush_if_full`.
+  std::string& pending() { return pending_; }
+  Result<> flush_if_full(std::size_t limit = output_block_size) {
+    return pending_.size() < limit ? Result<>() : flush();
+  }
+
+  Result<> flush() {
+    Result<> written = file_.write(pending_);
+    pending_.clear();
+    return written;
+  }
+  Result<> close() {
+    return flush().and_then([&] { return file_.close(); });
+  }
+  Result<> commit() {
+    return flush().and_then([&] { return file_.commit(); });
+  }
+
+ private:
+  base::OutputFile file_;
+  std::string pending_;
+};
+
+}  // namespace mavloom::app
