@@ -146,8 +146,8 @@ TEST_F(OutputSafety, AnExportThatIsCutShortFailsAndLeavesTheOldOne) {
 // Nobody reads the pipe until the signal has been sent, so the job cannot have ended before it.
 TEST_F(OutputSafety, OutputToAPipeThatIsCutShortFails) {
   const std::string large = logs.write("3.ulg", ulog_of_topics({"wind"}, 50'000));
-  const std::vector<std::vector<std::string>> commands = {
-      {"log", "dump", large}, {"log", "cut", large, "/dev/stdout"}};
+  const std::vector<std::vector<std::string>> commands = {{"log", "dump", large},
+                                                          {"log", "cut", large, "/dev/stdout"}};
   for (const auto& command : commands) {
     Program program(command);
     program.await_output_line("wind");

@@ -1,6 +1,10 @@
+#include <fcntl.h>
 #include <gmock/gmock.h>
+#include <sys/stat.h>
 
+#include <array>
 #include <atomic>
+#include <filesystem>
 #include <nlohmann/json.hpp>
 #include <thread>
 
@@ -147,6 +151,76 @@ TEST_F(TransferCommands, LogsListsFetchesAndErases) {
   EXPECT_EQ(run({"logs", "get", "last"}).status, 2);
   output_of({"logs", "erase"});
   EXPECT_TRUE(list_folder(aboard.path()).empty());
+}
+
+TEST_F(TransferCommands, NoCopyReplacesOtherContentWithoutOverwrite) {
+  const std::string theirs = aboard.write("1.bin", "the vehicle's flight");
+  const std::string mine = here.path("mine.bin");
+  const std::string other = aboard.path("other");
+  const std::vector<std::pair<std::vector<std::string>, std::string>> cases = {
+      {{"ftp", "get", "1.bin", mine}, mine},
+      {{"logs", "get", "1", mine}, mine},
+      {{"ftp", "put", theirs, "other"}, other},
+      {{"ftp", "mv", "1.bin", "other"}, other}};
+  for (auto [command, target] : cases) {
+    here.write("mine.bin", "a flight of the same");
+    aboard.write("other", "a flight of the same");
+    const Finished refused = run(command);
+    EXPECT_EQ(refused.status, 1) << command[1];
+    EXPECT_THAT(refused.err, HasSubstr("--overwrite"));
+    EXPECT_EQ(read_text(target), "a flight of the same");
+    command.emplace_back("--overwrite");
+    output_of(command);
+    EXPECT_EQ(read_text(target), "the vehicle's flight");
+  }
+  EXPECT_THAT(list_folder(here.path()), ElementsAre(mine));
+  EXPECT_THAT(list_folder(aboard.path()), ElementsAre(other));
+}
+
+TEST_F(TransferCommands, AnArchiveKeepsAFlightWhoseNameIsUsedAgain) {
+  for (const char* flight : {"first", "later", "later"}) {
+    aboard.write("LOGS/00000001.BIN", flight);
+    output_of({"ftp", "get", "-r", "LOGS", here.path()});
+    EXPECT_EQ(read_text(here.path("00000001.BIN")), flight);
+  }
+  EXPECT_EQ(read_text(here.path("00000001.old1.BIN")), "first");
+  EXPECT_EQ(list_folder(here.path()).size(), 2U);
+}
+
+TEST_F(TransferCommands, WhatAFolderCopyLeavesOutIsNamed) {
+  aboard.write("d/a\tb", "1");
+  aboard.write("d/" + std::string(240, 'n'), "2");
+  aboard.write("d/plain", "3");
+  const Finished fetched = run({"ftp", "get", "-r", "d", here.path()});
+  EXPECT_EQ(fetched.status, 1);
+  EXPECT_THAT(fetched.err, ::testing::ContainsRegex("'a.{1,4}b'.*'nnnnnnnn"));
+  EXPECT_EQ(read_text(here.path("plain")), "3");
+
+  std::filesystem::create_symlink("plain", here.path("link"));
+  const Finished sent = run({"ftp", "put", "-r", here.path(), "back"});
+  EXPECT_EQ(sent.status, 1);
+  EXPECT_THAT(sent.err, HasSubstr("link is a link"));
+}
+
+TEST_F(TransferCommands, LogsWithoutAClockAreFetchedOnceWhateverTheirIds) {
+  const auto fly = [&](const std::string& name) {
+    const std::array<timespec, 2> no_clock{};
+    const std::string path = aboard.write(name + ".bin", std::string(5000, name[0]));
+    ASSERT_EQ(::utimensat(AT_FDCWD, path.c_str(), no_clock.data(), 0), 0);
+  };
+  fly("a");
+  fly("b");
+  output_of({"logs", "get", "all", here.path()});
+  std::filesystem::remove(aboard.path("a.bin"));
+  fly("c");
+  aboard.write("d.bin", "");
+  EXPECT_EQ(output_of({"logs", "get", "all", here.path()}),
+            here.path("log-2.bin") + ": 5000 bytes, of which 5000 were there already\n" +
+                here.path("log-2-2.bin") + ": 5000 bytes\n");
+  EXPECT_EQ(read_text(here.path("log-1.bin")), std::string(5000, 'a'));
+  EXPECT_EQ(read_text(here.path("log-2-2.bin")), std::string(5000, 'c'));
+  EXPECT_THAT(output_of({"logs", "get", "latest", here.path()}), HasSubstr("log-2-2.bin: 5000"));
+  EXPECT_EQ(list_folder(here.path()).size(), 3U);
 }
 
 TEST_F(TransferCommands, TimesyncReadsTheClock) {

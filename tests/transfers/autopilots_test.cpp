@@ -15,7 +15,7 @@
 #include "service/ftp/packet.hpp"
 #include "service/support/recorded_vehicle.hpp"
 #include "support/files.hpp"
-#include "transfers/stored.hpp"
+#include "transfers/recorded_ftp.hpp"
 
 namespace mavloom::test {
 namespace {
@@ -30,46 +30,6 @@ Content recorded_file(const std::string& name) {
   return read_bytes(shared_path("ardupilot/protocol/" + name));
 }
 
-std::vector<wire::FrameBuffer> recorded_together(const std::vector<std::string>& names) {
-  std::vector<wire::FrameBuffer> frames;
-  for (const std::string& name : names) {
-    for (const auto& frame : recorded_frames(name + ".tlog")) frames.push_back(frame);
-  }
-  return frames;
-}
-
-// The recorded replies, with the numbers of our requests.
-struct RecordedFtp {
-  explicit RecordedFtp(const std::vector<std::string>& names, FtpOptions options = {})
-      : vehicle(link.vehicle(), recorded_together(names)),
-        client(link.ground(), VirtualLink::to_vehicle, options) {
-    vehicle.matches = [](wire::Frame recorded, wire::Frame request) {
-      const auto theirs = FtpPacket::from(recorded);
-      const auto ours = FtpPacket::from(request);
-      return ours && theirs->opcode == ours->opcode && theirs->offset == ours->offset &&
-             theirs->text() == ours->text();
-    };
-    vehicle.adapt = [](wire::Frame reply, wire::Frame recorded, wire::Frame request) {
-      auto packet = FtpPacket::from(reply);
-      if (!packet) return Packet(*reply.spec(), reply.payload());
-      packet->sequence += FtpPacket::from(request)->sequence - FtpPacket::from(recorded)->sequence;
-      packet->session = FtpPacket::from(request)->session;
-      return Packet(packet->to(VirtualLink::to_ground));
-    };
-  }
-
-  Outcome<Entries> list(const std::string& path) {
-    return link.await<Entries>([&](const auto& then) { client.list(path, then); });
-  }
-  Outcome<Content> read(const std::string& path) {
-    return link.await<Content>([&](const auto& then) { client.read(path, then); });
-  }
-
-  VirtualLink link;
-  RecordedVehicle vehicle;
-  FtpClient client;
-};
-
 TEST(RecordedFtp, ParamPckIsShorterThanItsAnnouncedSize) {
   SKIP_WITHOUT_SHARED();
   const std::tuple<std::string, std::string, std::uint8_t> cases[] = {
@@ -77,7 +37,7 @@ TEST(RecordedFtp, ParamPckIsShorterThanItsAnnouncedSize) {
       {"ftp_param_burst", "@PARAM/param.pck", 110},
       {"ftp_param_withdefaults_burst", "@PARAM/param.pck?withdefaults=1", 239}};
   for (const auto& [name, path, chunk] : cases) {
-    RecordedFtp ftp({name}, {.chunk_size = chunk});
+    RecordedFtp ftp(recorded_frames(name + ".tlog"), {.chunk_size = chunk});
     const Content expected = recorded_file(name + ".pck");
     // The burst recordings hold no read at the end. This is the reply that the other one has.
     const Script end(ftp.link.vehicle(), ids_of<msg::FileTransferProtocol>(),
@@ -98,7 +58,7 @@ TEST(RecordedFtp, ParamPckIsShorterThanItsAnnouncedSize) {
 
 TEST(RecordedFtp, ListsWithoutDotsAndNamesWhatIsMissing) {
   SKIP_WITHOUT_SHARED();
-  RecordedFtp ftp({"ftp_list"});
+  RecordedFtp ftp(recorded_frames("ftp_list.tlog"));
   EXPECT_TRUE(ftp.link.await([&](const auto& then) { ftp.client.reset(then); }));
   EXPECT_EQ(ftp.list("/").value, (Entries{{"logs", true}, {"@ROMFS", true}, {"@SYS", true}}));
   EXPECT_EQ(ftp.list("logs").value,
@@ -111,7 +71,7 @@ TEST(RecordedFtp, ListsWithoutDotsAndNamesWhatIsMissing) {
 
 TEST(RecordedFtp, ListsWithoutTimesWhenThatOpcodeFails) {
   SKIP_WITHOUT_SHARED();
-  RecordedFtp ftp({"ftp_list"}, {.list_times = true});
+  RecordedFtp ftp(recorded_frames("ftp_list.tlog"), {.list_times = true});
   ftp.vehicle.matches = [exact = ftp.vehicle.matches](wire::Frame recorded, wire::Frame request) {
     const FtpOpcode opcode = FtpPacket::from(request)->opcode;
     return opcode == FtpOpcode::list ? exact(recorded, request)
@@ -122,13 +82,25 @@ TEST(RecordedFtp, ListsWithoutTimesWhenThatOpcodeFails) {
 
 TEST(RecordedFtp, WritesWithEmptyAcksAndMavlinksCrc) {
   SKIP_WITHOUT_SHARED();
-  RecordedFtp ftp({"ftp_write_crc"});
+  RecordedFtp ftp(recorded_frames("ftp_write_crc.tlog"));
   ftp.vehicle.matches = [](wire::Frame recorded, wire::Frame request) {
     const FtpPacket theirs = *FtpPacket::from(recorded);
     const FtpPacket ours = *FtpPacket::from(request);
     return theirs.opcode == ours.opcode &&
            (ours.opcode != FtpOpcode::write || theirs.offset == ours.offset);
   };
+  // The recording opens only a file that exists, and has no rename, which old firmware refuses.
+  ftp.vehicle.matches = [other = ftp.vehicle.matches](wire::Frame recorded, wire::Frame request) {
+    return FtpPacket::from(request)->opcode != FtpOpcode::open_to_read && other(recorded, request);
+  };
+  const Script rest(ftp.link.vehicle(), ids_of<msg::FileTransferProtocol>(),
+                    [&](wire::Frame frame, const Peer& from) {
+                      const FtpPacket request = *FtpPacket::from(frame);
+                      const bool opens = request.opcode == FtpOpcode::open_to_read;
+                      if (!opens && request.opcode != FtpOpcode::rename) return;
+                      const FtpError error = opens ? FtpError::not_found : FtpError::fail;
+                      ftp.link.vehicle().send(from.channel, request.nak(error).to(from));
+                    });
   Content content(1000);
   for (std::size_t i = 0; i < content.size(); ++i) content[i] = (i * 7 + 3) & 255U;
   const auto write = [&](const auto& then) { ftp.client.write("test.bin", content, then); };

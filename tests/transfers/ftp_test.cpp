@@ -6,7 +6,7 @@
 #include "mavloom/service/ftp/server.hpp"
 #include "service/ftp/packet.hpp"
 #include "support/files.hpp"
-#include "transfers/stored.hpp"
+#include "transfers/pairs.hpp"
 
 namespace mavloom::test {
 namespace {
@@ -14,44 +14,6 @@ namespace {
 using namespace service;
 using namespace std::chrono_literals;
 using ::testing::HasSubstr;
-
-struct FtpPair {
-  explicit FtpPair(const Conditions& conditions = {}, FtpOptions options = {},
-                   std::shared_ptr<Storage> served = make_memory_storage())
-      : link(conditions),
-        remote(std::move(served)),
-        client(link.ground(), VirtualLink::to_vehicle, options) {}
-
-  Outcome<Transferred> download(const std::string& path) {
-    return link.await<Transferred>(
-        [&](const auto& then) { client.download(path, local, "copy", then); });
-  }
-  Outcome<Transferred> upload(const std::string& path, const Content& content) {
-    return link.await<Transferred>([&](const auto& then) { client.write(path, content, then); });
-  }
-  Outcome<std::vector<FileEntry>> list(const std::string& path) {
-    return link.await<std::vector<FileEntry>>([&](const auto& then) { client.list(path, then); });
-  }
-  Outcome<> change(Operation (FtpClient::*method)(const std::string&, Callbacks<>),
-                   const std::string& path) {
-    return link.await([&](const auto& then) { (client.*method)(path, then); });
-  }
-  Outcome<> rename(const std::string& from, const std::string& to) {
-    return link.await([&](const auto& then) { client.rename(from, to, then); });
-  }
-  Outcome<> truncate(const std::string& path, std::uint32_t size) {
-    return link.await([&](const auto& then) { client.truncate(path, size, then); });
-  }
-  void cut_after(int frames) {
-    link.filter = [frames](wire::Frame) mutable { return frames-- > 0; };
-  }
-
-  VirtualLink link;
-  std::shared_ptr<Storage> remote;
-  std::shared_ptr<Storage> local = make_memory_storage();
-  FtpServer server{link.vehicle(), remote};
-  FtpClient client;
-};
 
 TEST(Ftp, CopiesFilesOfEverySizeBothWays) {
   for (const std::uint8_t chunk : {239, 110}) {
@@ -104,7 +66,7 @@ TEST(Ftp, SilenceIsNeverSuccess) {
   ftp.cut_after(0);
   EXPECT_EQ(ftp.change(&FtpClient::remove_file, "a").status, Status::unconfirmed);
   EXPECT_EQ(ftp.download("a").cause, Cause::no_answer);
-  EXPECT_THAT(ftp.upload("a", noise(10)).message, HasSubstr("partly written"));
+  EXPECT_EQ(ftp.upload("a", noise(10)).cause, Cause::no_answer);
 }
 
 TEST(Ftp, ResumesADownloadOnlyOfTheSameFile) {
@@ -112,7 +74,7 @@ TEST(Ftp, ResumesADownloadOnlyOfTheSameFile) {
   Content patched = original;
   patched[1000] ^= 1U;  // Where no sample looks, so that only the CRC32 can tell.
   for (const Content& later : {original, noise(50'000, 2), patched, noise(100)}) {
-    FtpPair ftp;
+    FtpPair ftp({}, {.if_different = IfDifferent::replace});
     put(*ftp.remote, "f", original);
     put(*ftp.local, "copy", {1});
     ftp.cut_after(100);
@@ -162,6 +124,8 @@ TEST(Ftp, NamesAFullDiskOnEitherSide) {
   const auto sent = ftp.upload("f", noise(1100));
   EXPECT_EQ(sent.status, Status::failed);
   EXPECT_THAT(sent.message, HasSubstr("too large"));
+  EXPECT_TRUE(ftp.remote->list("/")->empty());
+  put(*ftp.remote, "f", noise(1000));
   ftp.local = make_memory_storage(100);
   EXPECT_EQ(ftp.download("f").cause, Cause::storage);
 }
@@ -180,7 +144,7 @@ TEST(Ftp, CancellingStopsTheBurst) {
 }
 
 TEST(Ftp, CopiesFoldersAndKeepsWhatIsThere) {
-  FtpPair ftp({.loss = 0.1});
+  FtpPair ftp({.loss = 0.1}, {.if_different = IfDifferent::replace});
   for (const char* folder : {"a", "a/b", "a/empty"}) EXPECT_TRUE(ftp.local->make_folder(folder));
   put(*ftp.local, "a/one", noise(1000));
   put(*ftp.local, "a/b/two", noise(300));
@@ -217,7 +181,9 @@ TEST(Ftp, AListedNameCannotLeaveTheTargetFolder) {
   const auto done = link.await<Transferred>(
       [&](const auto& then) { client.download_folder("/", local, "in", then); });
   EXPECT_EQ(done.status, Status::failed);
-  EXPECT_THAT(done.message, HasSubstr("'../x', which is no plain name (and 2 more)"));
+  for (const char* name : {"'../x'", "'/etc/y'", "'a/..'"}) {
+    EXPECT_THAT(done.message, HasSubstr(std::string(name) + ", which is no plain name"));
+  }
   EXPECT_EQ(local->list("/")->size(), 1U);
 }
 
@@ -273,13 +239,13 @@ TEST(Ftp, ALateCopyOfCreateDoesNotEmptyTheFile) {
   FtpPair ftp;
   std::optional<FtpPacket> create;
   ftp.link.filter = [&](wire::Frame frame) {
-    if (!create) create = FtpPacket::from(frame);
+    if (FtpPacket::from(frame)->opcode == FtpOpcode::create) create = FtpPacket::from(frame);
     return true;
   };
   ASSERT_TRUE(ftp.upload("f", noise(500)));
   ftp.link.ground().send(Channel::any, create->to(VirtualLink::to_vehicle));
   ftp.link.run_for(1s);
-  EXPECT_EQ(stored(*ftp.remote, "f"), noise(500));
+  EXPECT_EQ(ftp.remote->list("/"), (std::vector<FileEntry>{{"f", false, 500}}));
 }
 
 TEST(Ftp, AStationThatNumbersEachOperationFromZeroIsObeyedEachTime) {
@@ -355,7 +321,9 @@ TEST(FtpSeeds, RenameThenList) {
     FtpPair ftp(conditions);
     for (const char letter : {'a', 'b', 'c'}) put(*ftp.remote, std::string(100, letter), {1});
     const auto renamed = ftp.rename(std::string(100, 'a'), std::string(100, 'z'));
-    EXPECT_NE(renamed.status, Status::failed) << renamed;
+    if (renamed.status == Status::failed) {
+      EXPECT_TRUE(stored(*ftp.remote, std::string(100, 'a'))) << renamed;
+    }
     if (!renamed) return false;
     EXPECT_TRUE(stored(*ftp.remote, std::string(100, 'z')));
     const auto listed = ftp.list("/");

@@ -6,7 +6,7 @@
 #include "mavloom/messages/log_request_list.hpp"
 #include "mavloom/service/logs/client.hpp"
 #include "mavloom/service/logs/server.hpp"
-#include "transfers/stored.hpp"
+#include "transfers/pairs.hpp"
 
 namespace mavloom::test {
 namespace {
@@ -14,28 +14,6 @@ namespace {
 using namespace service;
 using namespace std::chrono_literals;
 using ::testing::HasSubstr;
-
-struct LogPair {
-  explicit LogPair(const Conditions& conditions = {}, LogServerOptions options = {})
-      : link(conditions), server(link.vehicle(), remote, std::move(options)) {}
-
-  Outcome<std::vector<LogInfo>> list() {
-    return link.await<std::vector<LogInfo>>([&](const auto& then) { client.list(then); });
-  }
-  Outcome<Transferred> download(const LogInfo& log = {}) {
-    return link.await<Transferred>(
-        [&](const auto& then) { client.download(log, local, "copy", then); });
-  }
-  Outcome<> erase() {
-    return link.await([&](const auto& then) { client.erase(then); });
-  }
-
-  VirtualLink link;
-  std::shared_ptr<Storage> remote = make_memory_storage();
-  std::shared_ptr<Storage> local = make_memory_storage();
-  LogServer server;
-  LogClient client{link.ground(), VirtualLink::to_vehicle};
-};
 
 TEST(Logs, DownloadsLogsOfEverySize) {
   for (const std::size_t size : {0, 1, 89, 90, 91, 90 * 1024, 90 * 1024 + 1}) {
@@ -167,7 +145,8 @@ TEST(LogSeeds, LogsOfSeveralRanges) {
   for (std::uint64_t seed = 8; seed < 16; ++seed) {
     LogPair logs(harsh(seed));
     put(*logs.remote, "a.bin", content);
-    ASSERT_TRUE(logs.download()) << seed;
+    const auto done = logs.download();
+    ASSERT_TRUE(done) << seed << done << logs.link.progress.done;
     EXPECT_EQ(stored(*logs.local, "copy"), content);
   }
 }

@@ -41,7 +41,8 @@ class LogCut final : public Command {
         *reader, [&](const log::Record& record) { return selection.includes(record); },
         [&](std::string_view bytes) {
           out.pending() += bytes;
-          return is_interrupted() ? fail("interrupted before the end of the log") : out.flush_if_full();
+          return is_interrupted() ? fail("interrupted before the end of the log")
+                                  : out.flush_if_full();
         });
     if (!count) return failed(count.error());
     options_.warn_of_unmatched();

@@ -138,7 +138,8 @@ class LogExport final : public Command {
     std::set<std::string> taken;
     std::vector<PlannedTable> plans;
     plans.reserve(by_name.size());
-    for (const auto& [name, types] : by_name) plans.push_back({table_file_name(name, taken), types});
+    for (const auto& [name, types] : by_name)
+      plans.push_back({table_file_name(name, taken), types});
     return plans;
   }
 

@@ -58,9 +58,7 @@ bool is_named_as_type(std::string_view stem, const std::vector<std::string_view>
 }  // namespace
 
 ExportFolder::ExportFolder(std::string path, bool overwrites)
-    : path_(std::move(path)),
-      overwrites_(overwrites),
-      modified_(last_marked_time()) {}
+    : path_(std::move(path)), overwrites_(overwrites), modified_(last_marked_time()) {}
 
 ExportFolder::~ExportFolder() {
   for (const std::string& folder : made_folders_) ::rmdir(folder.c_str());

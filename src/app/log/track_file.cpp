@@ -14,8 +14,10 @@ namespace {
 using TrackPoints = std::span<const log::TrackPoint>;
 
 constexpr std::string_view xml_declaration = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
-constexpr std::string_view gpx_opening = "<gpx version=\"1.1\" creator=\"mavloom\" xmlns=\"http://www.topografix.com/GPX/1/1\">\n";
-constexpr std::string_view kml_opening = "<kml xmlns=\"http://www.opengis.net/kml/2.2\"><Document>\n";
+constexpr std::string_view gpx_opening =
+    "<gpx version=\"1.1\" creator=\"mavloom\" xmlns=\"http://www.topografix.com/GPX/1/1\">\n";
+constexpr std::string_view kml_opening =
+    "<kml xmlns=\"http://www.opengis.net/kml/2.2\"><Document>\n";
 
 std::vector<TrackPoints> split_tracks(TrackPoints points) {
   std::vector<TrackPoints> tracks;

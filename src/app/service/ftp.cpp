@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "app/console.hpp"
+#include "app/output_option.hpp"
 #include "app/service/local_place.hpp"
 #include "app/service/session.hpp"
 #include "base/json_writer.hpp"
@@ -28,6 +30,7 @@ class FtpList final : public ServiceCommand {
     auto listed = session.await<std::vector<service::FileEntry>>(
         [&](const auto& then) { return client.list(path_, then); });
     if (!listed) return outcome_of(listed);
+    if (!listed.message.empty()) warn(listed.message);
     std::ranges::sort(listed.value, {}, &service::FileEntry::name);
     return print_result(is_json_ ? as_json(listed.value) : as_text(listed.value));
   }
@@ -68,10 +71,19 @@ class FtpCopy : public ServiceCommand {
     arguments.integer("--chunk", "BYTES", chunk_size_, 1, 239, "File bytes in a message (239)");
     arguments.flag("--no-verify", skips_verifying_, "Do not compare CRC32s, and do not resume");
     arguments.flag("--no-resume", skips_resuming_, "Copy everything, whatever is there already");
+    overwrite_.declare(arguments);
   }
 
+  // A folder that is fetched again and again must not stop at a name that the vehicle has reused.
   FtpClient make_client(Session& session) const {
-    return {session.host(), session.peer(), {chunk_size_, !skips_verifying_, !skips_resuming_}};
+    using service::IfDifferent;
+    const IfDifferent safely = is_recursive ? IfDifferent::keep_both : IfDifferent::refuse;
+    return {session.host(),
+            session.peer(),
+            {.chunk_size = chunk_size_,
+             .verify = !skips_verifying_,
+             .resume = !skips_resuming_,
+             .if_different = overwrite_.overwrites() ? IfDifferent::replace : safely}};
   }
 
   Outcome find_place() {
@@ -79,12 +91,6 @@ class FtpCopy : public ServiceCommand {
     if (!found) return failed(found.error());
     place = std::move(*found);
     return done();
-  }
-
-  static Outcome conclude(const service::Outcome<Transferred>& copied, std::string_view target) {
-    if (!copied && copied.value.files == 0) return outcome_of(copied);
-    const Outcome printed = print_result(transfer_line(target, copied.value));
-    return printed.status == ExitStatus::done ? outcome_of(copied) : printed;
   }
 
   std::string local;
@@ -96,6 +102,7 @@ class FtpCopy : public ServiceCommand {
   std::uint8_t chunk_size_ = service::FtpOptions().chunk_size;
   bool skips_verifying_ = false;
   bool skips_resuming_ = false;
+  OutputOption overwrite_;
 };
 
 class FtpGet final : public FtpCopy {
@@ -131,7 +138,8 @@ class FtpGet final : public FtpCopy {
     const auto begin = [&](const auto& then) {
       return (client.*download)(remote, place.storage, place.name, then);
     };
-    return conclude(session.await<Transferred>(begin, remote, ProgressBar::Unit::bytes), local);
+    return transfer_outcome(session.await<Transferred>(begin, remote, ProgressBar::Unit::bytes),
+                            local);
   }
 };
 
@@ -164,7 +172,8 @@ class FtpPut final : public FtpCopy {
     const auto begin = [&](const auto& then) {
       return (client.*upload)(place.storage, place.name, remote, then);
     };
-    return conclude(session.await<Transferred>(begin, local, ProgressBar::Unit::bytes), remote);
+    return transfer_outcome(session.await<Transferred>(begin, local, ProgressBar::Unit::bytes),
+                            remote);
   }
 };
 
@@ -196,23 +205,27 @@ class FtpChange final : public ServiceCommand {
     if (kind_ != Kind::reset) arguments.text("PATH", "", path_, "On the vehicle").required();
     if (kind_ == Kind::rename)
       arguments.text("NEW_PATH", "", new_path_, "On the vehicle").required();
+    if (kind_ == Kind::rename) overwrite_.declare(arguments);
     if (kind_ == Kind::truncate)
       arguments.integer("SIZE", "", size_, 0, UINT32_MAX, "In bytes").required();
   }
 
   Outcome run_in(Session& session) override {
-    FtpClient client(session.host(), session.peer());
-    return outcome_of(session.await([&](const service::Callbacks<>& then) {
+    FtpClient client(session.host(), session.peer(), {.if_different = if_different(overwrite_)});
+    auto changed = session.await([&](const service::Callbacks<>& then) {
       if (kind_ == Kind::remove_file) return client.remove_file(path_, then);
       if (kind_ == Kind::make_folder) return client.make_folder(path_, then);
       if (kind_ == Kind::remove_folder) return client.remove_folder(path_, then);
       if (kind_ == Kind::rename) return client.rename(path_, new_path_, then);
       if (kind_ == Kind::truncate) return client.truncate(path_, size_, then);
       return client.reset(then);
-    }));
+    });
+    if (changed.cause == service::Cause::mismatch) changed.message += overwrite_advice;
+    return outcome_of(changed);
   }
 
   Kind kind_;
+  OutputOption overwrite_;
   std::string path_;
   std::string new_path_;
   std::uint32_t size_ = 0;

@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "app/log/log_text.hpp"
+#include "app/service/session.hpp"
 
 namespace mavloom::app {
 
@@ -42,6 +43,17 @@ std::string transfer_line(std::string_view path, const service::Transferred& don
   if (done.files != 1) line += fmt::format(" in {} files", done.files);
   if (done.kept_bytes > 0) line += fmt::format(", of which {} were there already", done.kept_bytes);
   return line + '\n';
+}
+
+Outcome transfer_outcome(service::Outcome<service::Transferred> copied, std::string_view path) {
+  if (copied.value.refused_files > 0) copied.message += overwrite_advice;
+  if (!copied && copied.value.files == 0) return outcome_of(copied);
+  const Outcome printed = print_result(transfer_line(path, copied.value));
+  return printed.status == ExitStatus::done ? outcome_of(copied) : printed;
+}
+
+service::IfDifferent if_different(const OutputOption& option) {
+  return option.overwrites() ? service::IfDifferent::replace : service::IfDifferent::refuse;
 }
 
 }  // namespace mavloom::app

@@ -15,6 +15,7 @@ class LogsStream final : public ServiceCommand {
   void declare_own(Arguments& arguments) override {
     arguments.text("FILE", "FILE", path_, "A new .ulg for PX4, or .bin for ArduPilot").required();
     arguments.number("--duration", "S", duration_, 0.01, 1e8, "Stop after this long");
+    overwrite_.declare(arguments);
   }
 
   Outcome prepare() override {
@@ -25,9 +26,8 @@ class LogsStream final : public ServiceCommand {
     Result<LocalPlace> found = local_place(path_);
     if (!found) return failed(found.error());
     place_ = std::move(*found);
-    if (place_.storage->open(place_.name, service::Storage::Mode::read))
-      return failed({path_ + " exists, and a streamed log cannot be fetched again"});
-    return done();
+    const Result<> free = overwrite_.check(path_);
+    return free ? done() : failed(free.error());
   }
 
   Outcome run_in(Session& session) override {
@@ -50,9 +50,15 @@ class LogsStream final : public ServiceCommand {
     return trouble_ ? failed({*trouble_}) : printed;
   }
 
+  // A streamed log cannot be fetched again, so it is written in place and what came is kept.
   void begin_file() {
-    auto opened = place_.storage->open(place_.name, service::Storage::Mode::replace);
+    auto opened = place_.storage->open(place_.name, service::Storage::Mode::update);
     if (!opened) return give_up_writing(opened.error());
+    if (!(*opened)->try_lock() || ((*opened)->size() > 0 && !overwrite_.overwrites())) {
+      return give_up(path_ + " has been written by something else meanwhile");
+    }
+    if (const auto emptied = (*opened)->resize(0); !emptied)
+      return give_up_writing(emptied.error());
     file_ = std::move(*opened);
     say("receiving the log");
   }
@@ -74,6 +80,7 @@ class LogsStream final : public ServiceCommand {
   }
 
   std::string path_;
+  OutputOption overwrite_;
   double duration_ = 1e8;
   service::LogFormat format_{};
   LocalPlace place_;

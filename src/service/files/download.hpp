@@ -40,6 +40,7 @@ class Download {
   void on_deadline(Instant now);
 
   bool is_complete() const { return samples_.empty() && end_ && assembly_.whole() >= *end_; }
+  Instant last_progress() const { return last_progress_; }
   bool is_stalled(Instant now) const { return now >= last_progress_ + setup_.patience; }
 
   /// The `errno` value of a failure to write the file, or 0.

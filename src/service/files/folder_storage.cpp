@@ -1,6 +1,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -9,6 +10,7 @@
 #include <cstdio>
 
 #include "base/file.hpp"
+#include "base/rename.hpp"
 #include "base/text.hpp"
 #include "mavloom/service/files/storage.hpp"
 #include "service/files/paths.hpp"
@@ -59,6 +61,11 @@ class FolderFile final : public File {
     return checked_call(::fdatasync(file_.get()) == 0 || errno == EINVAL ? 0 : -1);
   }
 
+  // A file system without locks does not keep a download from working.
+  bool try_lock() override {
+    return ::flock(file_.get(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+  }
+
  private:
   base::Descriptor file_;
 };
@@ -87,28 +94,25 @@ class FolderStorage final : public Storage {
   }
 
   FileResult<std::vector<FileEntry>> list(std::string_view path) override {
-    auto folder =
-        locate(path).and_then([](const Place& place) { return enter(place.folder, place.name); });
-    if (!folder) return tl::unexpected(folder.error());
-    DIR* listing = ::fdopendir(folder->get());
-    if (listing == nullptr) return tl::unexpected(errno);
-    const int descriptor = folder->release();
     std::vector<FileEntry> entries;
-    while (const dirent* entry = ::readdir(listing)) {
-      struct stat status{};
-      if (!is_plain_name(entry->d_name) ||
-          ::fstatat(descriptor, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0) {
-        continue;
-      }
+    const auto listed = visit_entries(path, [&](const char* name, const struct stat& status) {
       const bool is_folder = S_ISDIR(status.st_mode);
-      if (!is_folder && !S_ISREG(status.st_mode)) continue;
+      if (!is_folder && !S_ISREG(status.st_mode)) return;
       const auto size = static_cast<std::uint64_t>(is_folder ? 0 : status.st_size);
-      entries.push_back({entry->d_name, is_folder, size, status.st_mtime});
-    }
-    ::closedir(listing);
-    std::sort(entries.begin(), entries.end(),
-              [](const FileEntry& left, const FileEntry& right) { return left.name < right.name; });
+      entries.push_back({name, is_folder, size, status.st_mtime});
+    });
+    if (!listed) return tl::unexpected(listed.error());
+    std::ranges::sort(entries, {}, &FileEntry::name);
     return entries;
+  }
+
+  std::vector<std::string> list_others(std::string_view path) override {
+    std::vector<std::string> names;
+    (void)visit_entries(path, [&](const char* name, const struct stat& status) {
+      if (!S_ISDIR(status.st_mode) && !S_ISREG(status.st_mode)) names.emplace_back(name);
+    });
+    std::ranges::sort(names);
+    return names;
   }
 
   FileResult<> make_folder(std::string_view path) override {
@@ -127,6 +131,17 @@ class FolderStorage final : public Storage {
     if (!target) return tl::unexpected(target.error());
     return checked_call(::renameat(source->folder.get(), source->name.c_str(), target->folder.get(),
                                    target->name.c_str()));
+  }
+
+  FileResult<> rename_if_free(std::string_view from, std::string_view to) override {
+    const auto source = locate(from);
+    if (!source) return tl::unexpected(source.error());
+    const auto target = locate(to);
+    if (!target) return tl::unexpected(target.error());
+    const int error = base::rename_without_replacing(source->folder.get(), source->name,
+                                                     target->folder.get(), target->name);
+    if (error != 0) return tl::unexpected(error);
+    return {};
   }
 
  private:
@@ -151,6 +166,25 @@ class FolderStorage final : public Storage {
     }
     if (!folder) return tl::unexpected(folder.error());
     return Place{std::move(*folder), steps->empty() ? "." : steps->back()};
+  }
+
+  template <class Visit>
+  FileResult<> visit_entries(std::string_view path, Visit visit) const {
+    auto folder =
+        locate(path).and_then([](const Place& place) { return enter(place.folder, place.name); });
+    if (!folder) return tl::unexpected(folder.error());
+    DIR* listing = ::fdopendir(folder->get());
+    if (listing == nullptr) return tl::unexpected(errno);
+    const int descriptor = folder->release();
+    while (const dirent* entry = ::readdir(listing)) {
+      struct stat status{};
+      if (is_plain_name(entry->d_name) &&
+          ::fstatat(descriptor, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0) {
+        visit(entry->d_name, status);
+      }
+    }
+    ::closedir(listing);
+    return {};
   }
 
   FileResult<> unlink(std::string_view path, int flags) const {

@@ -27,6 +27,23 @@ bool is_plain_name(std::string_view name) {
          name.find_first_of(std::string_view("/\0", 2)) == std::string_view::npos;
 }
 
+std::string with_infix(std::string_view path, std::string_view infix) {
+  const std::size_t name_at = path.rfind('/') + 1;
+  std::size_t dot = path.rfind('.');
+  if (dot == std::string_view::npos || dot <= name_at) dot = path.size();
+  return fmt::format("{}{}{}", path.substr(0, dot), infix, path.substr(dot));
+}
+
+std::string join_sentences(const std::vector<std::string>& sentences) {
+  constexpr std::size_t max_named = 20;
+  std::string text;
+  for (std::size_t i = 0; i < sentences.size(); ++i) {
+    if (i == max_named) return text + fmt::format(" (and {} more)", sentences.size() - i);
+    text += (i == 0 ? "" : "; ") + sentences[i];
+  }
+  return text;
+}
+
 Verdict storage_failure(std::string_view verb, std::string_view path, int error) {
   return failed(Cause::storage,
                 fmt::format("cannot {} {}: {}", verb, path, base::system_error_text(error)));

@@ -17,6 +17,12 @@ std::string join_path(std::string_view folder, std::string_view name);
 /// Whether a name from a listing, joined to a folder, names something in that folder.
 bool is_plain_name(std::string_view name);
 
+/// `path`, with `infix` before its name's ending: "a/b.1.bin" for "a/b.bin" and ".1".
+std::string with_infix(std::string_view path, std::string_view infix);
+
+/// One message of several, which names the first 20 and counts the rest.
+std::string join_sentences(const std::vector<std::string>& sentences);
+
 /// "cannot VERB PATH: CAUSE".
 Verdict storage_failure(std::string_view verb, std::string_view path, int error);
 

@@ -4,73 +4,13 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
+#include "service/files/paths.hpp"
 #include "service/ftp/conversation.hpp"
+#include "service/ftp/listing.hpp"
+#include "service/ftp/remote_file.hpp"
 
 namespace mavloom::service {
 namespace {
-
-// "Fname\tsize", or with "\ttime" after that. Folders come with or without the numbers.
-std::optional<FileEntry> parse_listing_line(std::string_view line) {
-  if (line[0] != 'F' && line[0] != 'D') return std::nullopt;
-  const auto fields = base::split(line.substr(1), '\t');
-  if (fields[0].empty() || fields[0] == "." || fields[0] == "..") return std::nullopt;
-  const auto number = [&](std::size_t i) -> std::int64_t {
-    if (i >= fields.size()) return 0;
-    return std::max<std::int64_t>(base::parse_integer(fields[i]).value_or(0), 0);
-  };
-  return FileEntry{std::string(fields[0]), line[0] == 'D', static_cast<std::uint64_t>(number(1)),
-                   number(2)};
-}
-
-class FtpListTask final : public FtpTask<std::vector<FileEntry>> {
- public:
-  FtpListTask(std::shared_ptr<FtpContext> shared, std::string path,
-              Callbacks<std::vector<FileEntry>> callbacks)
-      : FtpTask(std::move(shared), std::move(callbacks)),
-        path_(std::move(path)),
-        opcode_(context().options.list_times ? FtpOpcode::list_with_times : FtpOpcode::list) {}
-
- private:
-  void on_start() override {
-    if (Verdict fits = check_ftp_path(path_); !fits) return finish(std::move(fits));
-    ask_page();
-  }
-
-  void ask_page() {
-    conversation().ask(FtpPacket::about(opcode_, path_, count_),
-                       [this](const auto& reply) { take_page(reply); });
-  }
-
-  void take_page(const std::optional<FtpPacket>& reply) {
-    const FtpError error = reply ? reply->error() : FtpError::none;
-    if (opcode_ != FtpOpcode::list &&
-        (error == FtpError::fail || error == FtpError::unknown_command)) {
-      opcode_ = FtpOpcode::list;
-      return ask_page();
-    }
-    if (error == FtpError::end_of_file) return finish(confirmed(), std::move(entries_));
-    if (!reply || !reply->is_ack()) return finish(ftp_failure(reply, "list " + path_));
-
-    const std::uint32_t before = count_;
-    for (const std::string_view line : base::split(reply->text(), '\0')) {
-      if (line.empty()) continue;
-      ++count_;
-      if (auto entry = parse_listing_line(line)) entries_.push_back(std::move(*entry));
-    }
-    if (count_ == before) return finish(confirmed(), std::move(entries_));
-    if (count_ > FtpClient::max_entries) {
-      return finish(failed(Cause::bad_reply, fmt::format("{} lists more than {} entries", path_,
-                                                         FtpClient::max_entries)));
-    }
-    ask_page();
-  }
-
-  std::string path_;
-  FtpOpcode opcode_;
-  std::uint32_t count_ = 0;
-  std::vector<FileEntry> entries_;
-};
 
 class FtpChangeTask final : public FtpTask<Nothing> {
  public:
@@ -84,21 +24,9 @@ class FtpChangeTask final : public FtpTask<Nothing> {
  private:
   void on_start() override {
     if (!precheck_) return finish(precheck_);
-    conversation().ask(request_, [this](const auto& reply) { finish(judge(reply)); });
-  }
-
-  Verdict judge(const std::optional<FtpPacket>& reply) {
-    if (!reply) return unconfirmed(Cause::no_answer, "no answer to the request to " + what_);
-    if (reply->is_ack()) return confirmed();
-    Verdict verdict = ftp_failure(reply, what_);
-    const FtpError when_done =
-        request_.opcode == FtpOpcode::make_folder ? FtpError::exists : FtpError::not_found;
-    if (reply->error() == when_done && conversation().was_repeated() &&
-        request_.opcode != FtpOpcode::truncate) {
-      verdict.status = Status::unconfirmed;
-      verdict.message += ", perhaps because an earlier try did it";
-    }
-    return verdict;
+    conversation().ask(request_, [this](const auto& reply) {
+      finish(judge_ftp_change(conversation(), reply, what_));
+    });
   }
 
   void on_cancel() override {
@@ -108,6 +36,44 @@ class FtpChangeTask final : public FtpTask<Nothing> {
   Verdict precheck_;
   FtpPacket request_;
   std::string what_;
+};
+
+class FtpRenameTask final : public FtpTask<Nothing> {
+ public:
+  FtpRenameTask(std::shared_ptr<FtpContext> shared, std::string from, std::string to,
+                Callbacks<> callbacks)
+      : FtpTask(std::move(shared), std::move(callbacks)),
+        from_(std::move(from)),
+        to_(std::move(to)) {}
+
+ private:
+  void on_start() override {
+    Verdict fits = check_ftp_path(from_.empty() || to_.empty() ? "" : from_ + ' ' + to_);
+    if (!fits) return finish(std::move(fits));
+    compare_with_remote(conversation(), to_, {}, [this](const auto& found) { rename(found); });
+  }
+
+  // A folder cannot be opened, and the server itself refuses to lose one.
+  void rename(const Outcome<RemoteContent>& found) {
+    if (!found && found.cause != Cause::refused) return finish(found);
+    if (found.value == RemoteContent::different &&
+        context().options.if_different != IfDifferent::replace) {
+      return finish(failed(Cause::mismatch, to_ + " exists on the server, and was kept"));
+    }
+    is_renaming_ = true;
+    const bool replaces = found.value != RemoteContent::none && from_ != to_;
+    rename_remote(conversation(), from_, to_, replaces,
+                  [this](const Verdict& renamed) { finish(renamed); });
+  }
+
+  // A replacement of several steps is not left half done.
+  void on_cancel() override {
+    if (!is_renaming_) FtpTask::on_cancel();
+  }
+
+  std::string from_;
+  std::string to_;
+  bool is_renaming_ = false;
 };
 
 class FtpCrcTask final : public FtpTask<std::uint32_t> {
@@ -150,8 +116,11 @@ FtpClient::FtpClient(Host& host, const Peer& server, FtpOptions options) {
 }
 
 Operation FtpClient::list(std::string path, Callbacks<std::vector<FileEntry>> callbacks) {
-  return context_->host.start(
-      std::make_unique<FtpListTask>(context_, std::move(path), std::move(callbacks)));
+  auto on_done = [then = std::move(callbacks.on_done)](Outcome<FtpListing> listed) {
+    if (listed) listed.message = join_sentences(listed.value.omissions);
+    if (then) then({Verdict(listed), std::move(listed.value.entries)});
+  };
+  return start_ftp_listing(context_, std::move(path), {std::move(on_done)});
 }
 
 Operation FtpClient::make_folder(const std::string& path, Callbacks<> callbacks) {
@@ -172,11 +141,8 @@ Operation FtpClient::truncate(const std::string& path, std::uint32_t size, Callb
 }
 
 Operation FtpClient::rename(const std::string& from, const std::string& to, Callbacks<> callbacks) {
-  const std::string both = fmt::format("{} {}", from, to);
-  Verdict fits = check_ftp_path(from.empty() || to.empty() ? "" : both);
-  return context_->host.start(std::make_unique<FtpChangeTask>(
-      context_, std::move(fits), FtpPacket::about(FtpOpcode::rename, from + '\0' + to),
-      fmt::format("rename {} to {}", from, to), std::move(callbacks)));
+  return context_->host.start(
+      std::make_unique<FtpRenameTask>(context_, from, to, std::move(callbacks)));
 }
 
 Operation FtpClient::crc32(std::string path, Callbacks<std::uint32_t> callbacks) {

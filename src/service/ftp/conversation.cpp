@@ -5,13 +5,12 @@
 #include <cerrno>
 
 #include "base/text.hpp"
+#include "mavloom/autopilot/ftp.hpp"
 
 namespace mavloom::service {
 
 bool FtpContext::can_verify(std::string_view path) const {
-  if (path.starts_with('/')) path.remove_prefix(1);
-  return options.verify && !path.starts_with("@PARAM") && !path.starts_with("@SYS") &&
-         !path.starts_with("@MISSION");
+  return options.verify && !autopilot::is_generated_file(path);
 }
 
 FtpConversation::FtpConversation(FtpContext& context)
@@ -38,7 +37,7 @@ void FtpConversation::close(std::function<void()> then) {
 }
 
 void FtpConversation::hang_up() {
-  const bool may_be_open = then_ && request_.opens();
+  const bool may_be_open = then_ && request_.opens() && ask_again_at_ == never;
   if (!session_ && !may_be_open) return;
   context_.send({.sequence = context_.sequence++,
                  .session = session_.value_or(request_.session),
@@ -58,6 +57,7 @@ void FtpConversation::begin(const FtpPacket& request, Duration patience, Then th
 // A new session for each file keeps late packets of the last one apart.
 void FtpConversation::put() {
   if (request_.opens()) ++context_.session;
+  if (context_.session == 0) ++context_.session;  // On PX4, 0 may be another station's open file.
   request_.session = session_.value_or(context_.session);
   if (context_.sequence == 0) ++context_.sequence;  // At 0, our server forgets earlier requests.
   request_.sequence = context_.sequence++;

@@ -53,6 +53,8 @@ class FtpConversation {
   Instant deadline() const { return std::min(retry_.deadline(), ask_again_at_); }
   void on_deadline();
 
+  wire::Address own_address() const { return context_.host.address(); }
+
   /// The open file's, as the server named it.
   std::optional<std::uint8_t> session() const { return session_; }
 

@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "mavloom/autopilot/ftp.hpp"
 #include "service/files/partial_file.hpp"
+#include "service/files/paths.hpp"
 #include "service/ftp/conversation.hpp"
 #include "service/ftp/file_crc.hpp"
+#include "service/ftp/remote_file.hpp"
 
 namespace mavloom::service {
 namespace {
@@ -16,12 +19,41 @@ class FtpDownloadTask final : public FtpTask<Transferred> {
                   Callbacks<Transferred> callbacks)
       : FtpTask(std::move(shared), std::move(callbacks)),
         remote_(std::move(remote)),
-        target_(std::move(storage), std::move(local)),
+        target_(std::move(storage), std::move(local), context().options.if_different),
         max_bytes_(max_bytes) {}
 
  private:
   void on_start() override {
     if (Verdict fits = check_ftp_path(remote_); !fits) return finish(std::move(fits));
+    auto older = target_.open_older();
+    if (!older) return finish(older);
+    if (!older.value || autopilot::is_generated_file(remote_)) return begin();
+    compare(std::move(older.value));
+  }
+
+  // Neither a copy that is there already nor one that would be refused is fetched.
+  void compare(const std::shared_ptr<File>& older) {
+    const auto crc32 = [this, older]() -> std::optional<std::uint32_t> {
+      if (!context().options.verify) return std::nullopt;
+      const auto crc = FileCrc::of(*older);
+      return crc ? std::optional(*crc) : std::nullopt;
+    };
+    const std::uint64_t size = older->size();
+    compare_with_remote(conversation(), remote_, {size, crc32}, [this, size](const auto& found) {
+      if (!found) return finish(found);
+      if (found.value == RemoteContent::same && context().options.resume) {
+        return finish(confirmed(), {1, size, size});
+      }
+      const bool differs =
+          found.value == RemoteContent::different || found.value == RemoteContent::empty;
+      if (differs && target_.if_different() == IfDifferent::refuse) {
+        return conclude(target_.refusal());
+      }
+      begin();
+    });
+  }
+
+  void begin() {
     Verdict opened = target_.open(context().options.resume && context().can_verify(remote_));
     if (!opened) return finish(std::move(opened));
     open();
@@ -63,7 +95,9 @@ class FtpDownloadTask final : public FtpTask<Transferred> {
 
   void on_file_reply(const FtpPacket& reply) override {
     if (!download_) return;
-    const bool is_at_end = reply.error() == FtpError::end_of_file;
+    // PX4 may give "exists" in place of any error, left over from an earlier request.
+    const bool is_at_end = reply.error() == FtpError::end_of_file ||
+                           (reply.error() == FtpError::exists && reply.offset >= announced_size_);
     if (reply.request == FtpOpcode::burst) {
       if (reply.is_ack()) {
         download_->on_streamed(reply.offset, reply.bytes(), reply.burst_complete, now());
@@ -127,10 +161,9 @@ class FtpDownloadTask final : public FtpTask<Transferred> {
     });
   }
 
-  void commit(std::string remark) {
-    if (Verdict named = target_.commit(); !named) return finish(std::move(named));
-    finish(confirmed(std::move(remark)), result_);
-  }
+  void commit(std::string remark) { conclude(target_.commit(result_, std::move(remark))); }
+
+  void conclude(const Outcome<Transferred>& outcome) { finish(outcome, outcome.value); }
 
   std::string remote_;
   PartialFile target_;

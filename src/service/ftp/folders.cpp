@@ -1,11 +1,12 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <deque>
 
 #include "service/files/paths.hpp"
 #include "service/ftp/conversation.hpp"
-#include "service/ftp/file_crc.hpp"
+#include "service/ftp/listing.hpp"
 
 namespace mavloom::service {
 namespace {
@@ -13,12 +14,13 @@ namespace {
 // Walks the whole tree first, so that progress has a total, and then copies the files.
 class FtpFolderTask : public Task<Transferred> {
  public:
-  FtpFolderTask(FtpClient client, const FtpContext& context, std::shared_ptr<Storage> storage,
-                std::string local, std::string remote, Callbacks<Transferred> callbacks)
-      : Task(context.host, context.server, {}, std::move(callbacks)),
+  FtpFolderTask(FtpClient client, std::shared_ptr<FtpContext> context,
+                std::shared_ptr<Storage> storage, std::string local, std::string remote,
+                Callbacks<Transferred> callbacks)
+      : Task(context->host, context->server, {}, std::move(callbacks)),
         client_(std::move(client)),
         storage_(std::move(storage)),
-        may_keep_(context.options.resume && context.options.verify),
+        context_(std::move(context)),
         folders_{{std::move(local), std::move(remote)}} {}
 
  protected:
@@ -33,8 +35,11 @@ class FtpFolderTask : public Task<Transferred> {
   virtual void enter(const Item& folder) = 0;
   virtual Operation copy(const Item& file, Callbacks<Transferred> callbacks) = 0;
 
-  void add(const Item& folder, const std::vector<FileEntry>& entries) {
-    for (const FileEntry& entry : entries) {
+  // By name, so that X is fetched before a file called X.part, whose name it uses meanwhile.
+  void add(const Item& folder, FtpListing listing) {
+    for (const std::string& omission : listing.omissions) note(failed(Cause::refused, omission));
+    std::ranges::sort(listing.entries, {}, &FileEntry::name);
+    for (const FileEntry& entry : listing.entries) {
       const Item item{join_path(folder.local, entry.name), join_path(folder.remote, entry.name),
                       entry.size, folder.depth + 1};
       if (!is_plain_name(entry.name)) {
@@ -55,8 +60,9 @@ class FtpFolderTask : public Task<Transferred> {
 
   /// Goes on, unless the rest would fail alike.
   void pass_over(const Verdict& verdict) {
-    if (verdict.cause == Cause::no_answer || verdict.cause == Cause::busy) {
-      return finish(verdict, result_);
+    if (verdict.cause == Cause::no_answer || verdict.cause == Cause::busy ||
+        verdict.cause == Cause::cancelled) {
+      return conclude(verdict);
     }
     note(verdict);
     next();
@@ -64,12 +70,16 @@ class FtpFolderTask : public Task<Transferred> {
 
   FtpClient& client() { return client_; }
   const std::shared_ptr<Storage>& storage() const { return storage_; }
+  const std::shared_ptr<FtpContext>& context() const { return context_; }
 
  private:
   void on_start() override { next(); }
+
+  // The file under way says how it ended, and may need a moment for that.
   void on_cancel() override {
-    finish(failed(Cause::cancelled, fmt::format("cancelled after {} files", result_.files)),
-           result_);
+    is_cancelled_ = true;
+    if (copying_.is_running()) return copying_.cancel();
+    conclude(failed(Cause::cancelled, fmt::format("cancelled after {} files", result_.files)));
   }
 
   // By way of the loop, since local failures would otherwise nest without bound.
@@ -82,56 +92,60 @@ class FtpFolderTask : public Task<Transferred> {
   void on_deadline() override {
     is_due_ = false;
     auto& queue = folders_.empty() ? files_ : folders_;
-    if (queue.empty()) {
-      if (troubles_ > 1) first_trouble_.message += fmt::format(" (and {} more)", troubles_ - 1);
-      return finish(troubles_ == 0 ? confirmed() : first_trouble_, result_);
-    }
+    if (queue.empty()) return conclude(confirmed());
+    if (is_cancelled_) return on_cancel();
     const Item item = std::move(queue.front());
     queue.pop_front();
     bytes_left_ -= item.size;
     if (&queue == &folders_) return enter(item);
-    keep_or_copy(item);
+    const auto on_progress = [this](Progress step) {
+      report({result_.bytes + step.done, result_.bytes + step.total + bytes_left_});
+    };
+    copying_ = copy(item, {[this](const Outcome<Transferred>& done) { count(done); }, on_progress});
+    adopt(copying_);
   }
 
-  void keep_or_copy(const Item& item) {
-    const auto file = storage_->open(item.local, Storage::Mode::read);
-    if (!may_keep_ || !file || (*file)->size() != item.size) return start_copy(item);
-    adopt(client_.crc32(item.remote, {[this, item, ours = FileCrc::of(**file)](const auto& theirs) {
-                          if (!theirs || ours != theirs.value) return start_copy(item);
-                          count({1, item.size, item.size});
-                        }}));
-  }
-
-  void start_copy(const Item& item) {
-    adopt(copy(item, {[this](const Outcome<Transferred>& done) {
-                        if (!done) return pass_over(done);
-                        count(done.value);
-                      },
-                      [this](Progress step) {
-                        report(
-                            {result_.bytes + step.done, result_.bytes + step.total + bytes_left_});
-                      }}));
-  }
-
-  void count(const Transferred& file) {
-    result_ = {result_.files + 1, result_.bytes + file.bytes, result_.kept_bytes + file.kept_bytes};
+  void count(const Outcome<Transferred>& done) {
+    result_.files += done.value.files;
+    result_.bytes += done.value.bytes;
+    result_.kept_bytes += done.value.kept_bytes;
+    result_.refused_files += done.value.refused_files;
+    if (!done) return pass_over(done);
+    if (!done.message.empty() && (remarks_.empty() || remarks_.back() != done.message)) {
+      remarks_.push_back(done.message);
+    }
     next();
   }
 
   void note(const Verdict& trouble) {
-    if (troubles_++ == 0) first_trouble_ = trouble;
+    if (troubles_.empty()) first_cause_ = trouble.cause;
+    troubles_.push_back(trouble.message);
+  }
+
+  void conclude(Verdict verdict) {
+    if (!verdict) {
+      troubles_.insert(troubles_.begin(), verdict.message);
+    } else if (!troubles_.empty()) {
+      verdict = failed(first_cause_, "");
+    }
+    troubles_.insert(troubles_.end(), remarks_.begin(), remarks_.end());
+    verdict.message = join_sentences(troubles_);
+    finish(std::move(verdict), result_);
   }
 
   FtpClient client_;
   std::shared_ptr<Storage> storage_;
-  bool may_keep_;
+  std::shared_ptr<FtpContext> context_;
   std::deque<Item> folders_;
   std::deque<Item> files_;
   std::size_t items_ = 0;
   std::uint64_t bytes_left_ = 0;
   Transferred result_;
-  Verdict first_trouble_;
-  std::size_t troubles_ = 0;
+  Operation copying_;
+  Cause first_cause_ = Cause::none;
+  std::vector<std::string> troubles_;
+  std::vector<std::string> remarks_;
+  bool is_cancelled_ = false;
   bool is_due_ = false;
 };
 
@@ -141,12 +155,12 @@ class FtpFolderDownload final : public FtpFolderTask {
 
  private:
   void enter(const Item& folder) override {
-    adopt(client().list(folder.remote, {[this, folder](const auto& listed) {
-                          if (!listed) return pass_over(listed);
-                          const auto made = storage()->make_folder(folder.local);
-                          if (made || made.error() == EEXIST) return add(folder, listed.value);
-                          pass_over(storage_failure("make", folder.local, made.error()));
-                        }}));
+    adopt(start_ftp_listing(context(), folder.remote, {[this, folder](const auto& listed) {
+                              if (!listed) return pass_over(listed);
+                              const auto made = storage()->make_folder(folder.local);
+                              if (made || made.error() == EEXIST) return add(folder, listed.value);
+                              pass_over(storage_failure("make", folder.local, made.error()));
+                            }}));
   }
 
   Operation copy(const Item& file, Callbacks<Transferred> callbacks) override {
@@ -162,13 +176,18 @@ class FtpFolderUpload final : public FtpFolderTask {
   void enter(const Item& folder) override {
     const auto entries = storage()->list(folder.local);
     if (!entries) return pass_over(storage_failure("list", folder.local, entries.error()));
+    FtpListing listing{*entries};
+    for (const std::string& name : storage()->list_others(folder.local)) {
+      listing.omissions.push_back(join_path(folder.local, name) +
+                                  " is a link or a device, and was not sent");
+    }
     // Servers word "it exists" differently, so a listing decides.
     adopt(client().make_folder(
-        folder.remote, {[this, folder, entries](const Outcome<>& made) {
-          if (made) return add(folder, *entries);
+        folder.remote, {[this, folder, listing](const Outcome<>& made) {
+          if (made) return add(folder, listing);
           if (made.cause == Cause::no_answer) return pass_over(made);
-          adopt(client().list(folder.remote, {[this, folder, entries, made](const auto& listed) {
-                                if (listed) return add(folder, *entries);
+          adopt(client().list(folder.remote, {[this, folder, listing, made](const auto& listed) {
+                                if (listed) return add(folder, listing);
                                 pass_over(made);
                               }}));
         }}));
@@ -184,15 +203,15 @@ class FtpFolderUpload final : public FtpFolderTask {
 Operation FtpClient::download_folder(std::string remote, std::shared_ptr<Storage> storage,
                                      std::string local, Callbacks<Transferred> callbacks) {
   return context_->host.start(
-      std::make_unique<FtpFolderDownload>(*this, *context_, std::move(storage), std::move(local),
+      std::make_unique<FtpFolderDownload>(*this, context_, std::move(storage), std::move(local),
                                           std::move(remote), std::move(callbacks)));
 }
 
 Operation FtpClient::upload_folder(std::shared_ptr<Storage> storage, std::string local,
                                    std::string remote, Callbacks<Transferred> callbacks) {
-  return context_->host.start(
-      std::make_unique<FtpFolderUpload>(*this, *context_, std::move(storage), std::move(local),
-                                        std::move(remote), std::move(callbacks)));
+  return context_->host.start(std::make_unique<FtpFolderUpload>(*this, context_, std::move(storage),
+                                                                std::move(local), std::move(remote),
+                                                                std::move(callbacks)));
 }
 
 }  // namespace mavloom::service

@@ -67,6 +67,12 @@ FtpPacket FtpPacket::nak(FtpError error) const {
 FtpError FtpPacket::error() const {
   if (is_ack()) return FtpError::none;
   const auto error = FtpError{data[0]};
+  // Once a folder was found to exist, PX4 gives that as the error of later requests too.
+  if (error == FtpError::exists &&
+      (request == FtpOpcode::open_to_read || request == FtpOpcode::open_to_write ||
+       request == FtpOpcode::create)) {
+    return FtpError::no_sessions;
+  }
   if (error == FtpError::fail_errno && data[1] == ENOENT) return FtpError::not_found;
   if (error == FtpError::fail_errno && data[1] == EEXIST) return FtpError::exists;
   return error == FtpError::none ? FtpError::fail : error;

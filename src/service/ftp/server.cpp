@@ -52,12 +52,19 @@ FtpPacket read_chunk(File& file, const FtpPacket& request) {
   return reply;
 }
 
+// A skipped entry keeps as much of its name as fits, so that a station can say what it missed.
+std::string skip_line(std::string name) {
+  constexpr std::size_t max_name_bytes = 200;
+  if (name.size() > max_name_bytes) name = name.substr(0, max_name_bytes) + "...";
+  return "S" + name + '\0';
+}
+
 std::string listing_line(const FileEntry& entry, bool with_time) {
   std::string line = (entry.is_folder ? "D" : "F") + entry.name;
   if (with_time || !entry.is_folder) line += fmt::format("\t{}", entry.size);
   if (with_time) line += fmt::format("\t{}", entry.modified);
   const bool can_be_told = line.size() < FtpPacket::capacity && entry.name.find('\t') == line.npos;
-  return (can_be_told ? line : "S") + '\0';
+  return can_be_told ? line + '\0' : skip_line(entry.name);
 }
 
 class FtpService final : public Service {
@@ -275,12 +282,17 @@ class FtpService final : public Service {
       if (!entries) return nak_for_errno(request, entries.error());
       listed_path_ = path;
       listing_ = std::move(*entries);
+      listed_others_ = storage_->list_others(path);
     }
     listed_at_ = now();
-    if (request.offset >= listing_.size()) return request.nak(FtpError::end_of_file);
+    const std::size_t count = listing_.size() + listed_others_.size();
+    if (request.offset >= count) return request.nak(FtpError::end_of_file);
     std::string page;
-    for (std::size_t i = request.offset; i < listing_.size(); ++i) {
-      const auto line = listing_line(listing_[i], request.opcode == FtpOpcode::list_with_times);
+    for (std::size_t i = request.offset; i < count; ++i) {
+      const auto line =
+          i < listing_.size()
+              ? listing_line(listing_[i], request.opcode == FtpOpcode::list_with_times)
+              : skip_line(listed_others_[i - listing_.size()]);
       if (page.size() + line.size() > FtpPacket::capacity) break;
       page += line;
     }
@@ -351,6 +363,7 @@ class FtpService final : public Service {
   Instant crc_due_{};
   std::optional<std::string> listed_path_;
   std::vector<FileEntry> listing_;
+  std::vector<std::string> listed_others_;
   Instant listed_at_{};
 };
 

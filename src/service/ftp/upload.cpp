@@ -1,16 +1,19 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cerrno>
+#include <optional>
+#include <utility>
 
+#include "mavloom/autopilot/ftp.hpp"
 #include "service/files/paths.hpp"
-#include "service/files/request_window.hpp"
 #include "service/ftp/conversation.hpp"
 #include "service/ftp/file_crc.hpp"
+#include "service/ftp/file_writer.hpp"
+#include "service/ftp/remote_file.hpp"
 
 namespace mavloom::service {
 namespace {
 
+// Looks at what is there, writes a draft beside it, compares CRC32s, and renames the draft.
 class FtpUploadTask final : public FtpTask<Transferred> {
  public:
   FtpUploadTask(std::shared_ptr<FtpContext> shared, std::shared_ptr<Storage> storage,
@@ -18,18 +21,9 @@ class FtpUploadTask final : public FtpTask<Transferred> {
       : FtpTask(std::move(shared), std::move(callbacks)),
         storage_(std::move(storage)),
         local_(std::move(local)),
-        remote_(std::move(remote)),
-        step_(context().options.chunk_size),
-        window_(host().round_trip(peer().address), ftp_window,
-                [this](std::uint64_t offset, std::optional<std::uint16_t> repeated) {
-                  return write(offset, repeated ? *repeated : context().sequence++);
-                }) {}
+        remote_(std::move(remote)) {}
 
  private:
-  // No write goes further than this past an unconfirmed one, so an interrupted upload has gaps only
-  // in so many last bytes.
-  static constexpr std::uint64_t max_lead = 8192;
-
   void on_start() override {
     if (Verdict fits = check_ftp_path(remote_); !fits) return finish(std::move(fits));
     auto file = storage_->open(local_, Storage::Mode::read);
@@ -37,145 +31,170 @@ class FtpUploadTask final : public FtpTask<Transferred> {
     file_ = std::move(*file);
     size_ = file_->size();
     if (size_ > UINT32_MAX) return finish(too_large(local_, UINT32_MAX));
-    if (!context().options.resume || !context().can_verify(remote_) || size_ < 2 * max_lead) {
-      return open_at(0);
-    }
-    conversation().ask(FtpPacket::about(FtpOpcode::open_to_read, remote_),
-                       [this](const auto& reply) { sample_remote(reply); });
+    const auto crc = FileCrc::of(*file_);
+    if (!crc) return finish(storage_failure("read", local_, crc.error()));
+    crc_ = *crc;
+    if (!autopilot::is_generated_file(remote_)) return look([this] { begin(); });
+    remark_ = "the vehicle does not say whether it took the content of " + remote_;
+    write_to(remote_);
   }
 
-  // Resumes if the last chunk that is sure to be there matches. The CRC32 has the last word.
-  void sample_remote(const std::optional<FtpPacket>& opened) {
-    if (!opened) return finish(ftp_failure(opened, "open " + remote_));
-    const std::uint64_t held = opened->number().value_or(0);
-    if (held > size_ || held < max_lead + 2 * step_) {
-      return conversation().close([this] { open_at(0); });
-    }
-    const std::uint64_t kept = (held - max_lead) / step_ * step_;
-    const FtpPacket ours = chunk_at(kept - step_);
-    conversation().ask({.opcode = FtpOpcode::read, .size = ours.size, .offset = ours.offset},
-                       [this, ours, kept](const auto& reply) {
-                         const bool matches =
-                             reply && reply->is_ack() && reply->text() == ours.text();
-                         conversation().close([this, at = matches ? kept : 0] { open_at(at); });
-                       });
-  }
-
-  void open_at(std::uint64_t offset) {
-    kept_ = next_ = confirmed_bytes_ = offset;
-    const bool was_touched = std::exchange(is_touched_, true);
-    const FtpOpcode opcode = offset == 0 ? FtpOpcode::create : FtpOpcode::open_to_write;
-    conversation().ask(FtpPacket::about(opcode, remote_), [this, was_touched](const auto& reply) {
-      if (reply && !reply->is_ack()) is_touched_ = was_touched;
-      if (!reply || !reply->is_ack()) return stop(ftp_failure(reply, "create " + remote_));
-      writing_since_ = now();
-      advance();
+  // Goes on with `then`, unless a file is there that may not be replaced.
+  void look(std::function<void()> then) {
+    const OwnContent own{size_, [this] { return verifies() ? std::optional(crc_) : std::nullopt; }};
+    compare_with_remote(conversation(), remote_, own, [this, then = std::move(then)](auto found) {
+      // A server may take a file that it does not let us read.
+      if (found.cause == Cause::refused && may_replace()) {
+        found = {confirmed(), RemoteContent::different};
+      }
+      if (!found) return abandon(found);
+      old_ = found.value;
+      if (may_replace() || (old_ != RemoteContent::different && old_ != RemoteContent::same_size)) {
+        return then();
+      }
+      result_.refused_files = 1;
+      abandon(failed(Cause::refused,
+                     fmt::format("{} exists on the server{}, and was kept", remote_,
+                                 old_ == RemoteContent::different ? " with other content" : "")));
     });
   }
 
-  FtpPacket chunk_at(std::uint64_t offset) {
-    FtpPacket packet{.opcode = FtpOpcode::write,
-                     .size = static_cast<std::uint8_t>(std::min(step_, size_ - offset)),
-                     .offset = static_cast<std::uint32_t>(offset)};
-    const auto count = file_->read(offset, {packet.data.data(), packet.size});
-    if (count != std::size_t{packet.size}) read_error_ = count ? EIO : count.error();
-    return packet;
-  }
-
-  std::uint16_t write(std::uint64_t offset, std::uint16_t sequence) {
-    FtpPacket packet = chunk_at(offset);
-    packet.sequence = sequence;
-    packet.session = *conversation().session();
-    if (read_error_ == 0) context().send(packet);
-    return sequence;
-  }
-
-  void advance() {
-    while (next_ < size_ && !window_.is_full() &&
-           next_ + step_ <= window_.lowest_offset().value_or(next_) + max_lead) {
-      window_.request(next_, now());
-      next_ += step_;
+  // The CRC32 in its name keeps apart two stations' drafts, and keeps ours off the user's files.
+  void begin() {
+    if (old_ == RemoteContent::same && context().options.resume) {
+      return finish(confirmed(), {1, size_, size_});
     }
-    if (read_error_ != 0) return stop(storage_failure("read", local_, read_error_));
-    report({confirmed_bytes_, size_});
-    if (!window_.empty()) return;
-    writing_since_.reset();
-    conversation().close([this] { verify(); });
+    const std::string draft = fmt::format("{}.{:08x}.part", remote_, crc_);
+    if (fits_ftp_rename(draft, remote_)) return write_to(draft);
+    if (old_ == RemoteContent::none) return write_to(remote_);
+    finish(failed(Cause::bad_request,
+                  remote_ + " is too long a path for a safe replacement: remove the file first"));
   }
+
+  void write_to(const std::string& path) {
+    written_path_ = path;
+    writer_.emplace(
+        context(), conversation(),
+        FtpFileWriter::Setup{file_.get(), local_, path, [this](Progress step) { report(step); },
+                             [this](const Verdict& written) { verify(written); }});
+    return can_resume() ? writer_->resume() : writer_->write();
+  }
+
+  void verify(const Verdict& written) {
+    if (!written) return abandon(written);
+    if (!verifies()) return publish();
+    conversation().ask_crc32(written_path_, size_, [this](const auto& reply) {
+      if (reply && reply->number() == crc_) return publish();
+      if (reply && writer_->kept_bytes() > 0) return writer_->write();
+      if (reply && reply->error() == FtpError::unknown_command) {
+        remark_ = "the server gave no CRC32 to compare";
+        return publish();
+      }
+      if (!reply || !reply->number()) {
+        return abandon(ftp_failure(reply, "get the CRC32 of " + written_path_));
+      }
+      abandon(failed(Cause::mismatch,
+                     fmt::format("the CRC32 of what arrived is not that of {}", local_)));
+    });
+  }
+
+  // Another station may have taken the name meanwhile.
+  void publish() {
+    if (is_in_place()) return succeed();
+    return may_replace() ? rename() : look([this] { rename(); });
+  }
+
+  void rename() {
+    is_renaming_ = true;
+    const bool replaces = old_ != RemoteContent::none;
+    rename_remote(conversation(), written_path_, remote_, replaces, [this](const Verdict& renamed) {
+      if (renamed || renamed.cause == Cause::not_found) return check_result(renamed);
+      if (renamed.status == Status::unconfirmed) return finish(renamed);
+      is_renaming_ = false;
+      if (old_ != RemoteContent::none || renamed.cause == Cause::busy) return abandon(renamed);
+      // A server that cannot rename still takes a new file, as nothing can be lost by that.
+      remove_written([this] { look([this] { write_in_place_if_free(); }); });
+    });
+  }
+
+  void write_in_place_if_free() {
+    if (old_ == RemoteContent::none) return write_to(remote_);
+    finish(failed(Cause::refused, "another station has made " + remote_));
+  }
+
+  // This settles a rename whose answer was lost, and finds another station's at the same time.
+  void check_result(const Verdict& renamed) {
+    if (!verifies()) return renamed ? succeed() : finish(renamed);
+    conversation().ask_crc32(remote_, size_, [this, renamed](const auto& reply) {
+      const auto theirs = reply ? reply->number() : std::nullopt;
+      if (theirs == crc_ || (!theirs && renamed)) return succeed();
+      if (!renamed) return finish(unconfirmed(renamed.cause, renamed.message));
+      finish(unconfirmed(Cause::mismatch, remote_ + " was written, but has changed since"));
+    });
+  }
+
+  void succeed() { finish(confirmed(remark_), {1, size_, writer_->kept_bytes()}); }
 
   void on_file_reply(const FtpPacket& reply) override {
-    const auto offset = window_.offset_of(reply.sequence - 1);
-    if (!offset || reply.request != FtpOpcode::write) return;
-    if (!reply.is_ack()) return stop(ftp_failure(reply, "write " + remote_));
-    const std::uint64_t size = std::min(step_, size_ - *offset);
-    if (reply.number().value_or(size) < size) {
-      return stop(failed(Cause::refused,
-                         fmt::format("cannot write {}: the server's disk is full", remote_)));
-    }
-    window_.answer(*offset, now());
-    confirmed_bytes_ += size;
-    writing_since_ = now();
-    advance();
+    if (writer_) writer_->on_file_reply(reply);
   }
-
   Instant deadline() const override {
-    if (!writing_since_) return FtpTask::deadline();
-    return std::min(window_.deadline(), *writing_since_ + host().patience());
+    return writer_ && writer_->is_writing() ? writer_->deadline() : FtpTask::deadline();
   }
-
   void on_deadline() override {
-    if (!writing_since_) return FtpTask::on_deadline();
-    if (now() >= *writing_since_ + host().patience()) {
-      return stop(ftp_failure(std::nullopt, "write " + remote_));
-    }
-    window_.repeat_overdue(now());
-    advance();
+    return writer_ && writer_->is_writing() ? writer_->on_deadline() : FtpTask::on_deadline();
   }
 
-  void verify() {
-    const Transferred result{1, size_, kept_};
-    if (!context().can_verify(remote_)) return finish(confirmed(), result);
-    conversation().ask_crc32(remote_, size_, [this, result](const auto& reply) {
-      if (!reply) return stop(ftp_failure(reply, "get the CRC32 of " + remote_));
-      const auto ours = FileCrc::of(*file_);
-      if (!ours) return stop(storage_failure("read", local_, ours.error()));
-      if (reply->number() == *ours) return finish(confirmed(), result);
-      if (kept_ > 0) return open_at(0);
-      if (reply->error() == FtpError::unknown_command) {
-        return finish(confirmed("the server gave no CRC32 to compare"), result);
-      }
-      if (!reply->number()) return stop(ftp_failure(reply, "get the CRC32 of " + remote_));
-      finish(failed(Cause::mismatch,
-                    fmt::format("{} was written, but its CRC32 is not the original's", remote_)));
+  // A replacement of several steps is not left half done.
+  void on_cancel() override {
+    if (!is_renaming_) abandon(failed(Cause::cancelled, "cancelled"));
+  }
+
+  // What was written is removed, unless the link is gone or a later try can resume from it.
+  void abandon(Verdict verdict) {
+    const bool is_cut_off = verdict.cause == Cause::no_answer || verdict.cause == Cause::cancelled;
+    const bool has_written = writer_ && writer_->has_touched();
+    if (has_written && !is_cut_off && !autopilot::is_generated_file(remote_)) {
+      return remove_written([this, verdict] { finish(verdict, result_); });
+    }
+    conversation().hang_up();
+    if (has_written && is_in_place()) {
+      if (is_cut_off && writer_->has_sent_all()) verdict.status = Status::unconfirmed;
+      verdict.message += fmt::format("; {} may be partly written", remote_);
+    } else if (has_written) {
+      verdict.message += fmt::format("; {} is as it was, and {} may remain until the next try",
+                                     remote_, written_path_);
+    }
+    finish(std::move(verdict), result_);
+  }
+
+  void remove_written(std::function<void()> then) {
+    conversation().close([this, then = std::move(then)] {
+      conversation().ask(FtpPacket::about(FtpOpcode::remove_file, written_path_),
+                         [this, then](const auto& /*reply*/) {
+                           writer_.reset();
+                           then();
+                         });
     });
   }
 
-  void on_cancel() override { stop(failed(Cause::cancelled, "cancelled")); }
-
-  void stop(Verdict verdict) {
-    if (is_touched_) {
-      // With all of it sent, only a refused write shows that the file is not whole.
-      const bool was_refused =
-          writing_since_ && verdict.cause != Cause::no_answer && verdict.cause != Cause::cancelled;
-      if (next_ >= size_ && !was_refused) verdict.status = Status::unconfirmed;
-      verdict.message += fmt::format("; {} may be partly written", remote_);
-    }
-    give_up(std::move(verdict));
-  }
+  bool verifies() { return context().can_verify(remote_); }
+  bool may_replace() { return context().options.if_different == IfDifferent::replace; }
+  bool is_in_place() const { return written_path_ == remote_; }
+  bool can_resume() { return context().options.resume && verifies() && !is_in_place(); }
 
   std::shared_ptr<Storage> storage_;
   std::string local_;
   std::string remote_;
-  std::uint64_t step_;
-  RequestWindow window_;
   std::unique_ptr<File> file_;
   std::uint64_t size_ = 0;
-  std::uint64_t kept_ = 0;
-  std::uint64_t next_ = 0;
-  std::uint64_t confirmed_bytes_ = 0;
-  std::optional<Instant> writing_since_;  // The last progress, while writes are under way.
-  int read_error_ = 0;
-  bool is_touched_ = false;
+  std::uint32_t crc_ = 0;
+  RemoteContent old_ = RemoteContent::none;
+  std::string written_path_;
+  std::optional<FtpFileWriter> writer_;
+  std::string remark_;
+  Transferred result_;
+  bool is_renaming_ = false;
 };
 
 }  // namespace

@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <set>
+#include <utility>
+
 #include "mavloom/messages/log_data.hpp"
 #include "mavloom/messages/log_entry.hpp"
 #include "mavloom/messages/log_request_data.hpp"
@@ -10,6 +14,7 @@
 #include "mavloom/service/logs/client.hpp"
 #include "mavloom/service/task.hpp"
 #include "service/files/partial_file.hpp"
+#include "service/logs/samples.hpp"
 #include "service/logs/silence.hpp"
 
 namespace mavloom::service {
@@ -18,33 +23,45 @@ namespace {
 class LogDownloadTask final : public Task<Transferred> {
  public:
   LogDownloadTask(Host& host, const Peer& vehicle, const LogInfo& log,
-                  std::shared_ptr<Storage> storage, std::string path,
+                  std::shared_ptr<Storage> storage, std::string path, IfDifferent if_different,
                   Callbacks<Transferred> callbacks)
       : Task(host, vehicle, ids_of<msg::LogEntry, msg::LogData>(), std::move(callbacks), logs_lane),
         log_(log),
-        target_(std::move(storage), std::move(path)),
+        target_(std::move(storage), std::move(path), if_different),
         retry_(make_retry()) {}
 
  private:
-  static constexpr std::uint32_t chunk_bytes = sizeof msg::LogData::data;
-  static constexpr std::uint32_t range_bytes = 1024 * chunk_bytes;
-  static constexpr std::size_t gaps_at_once = 12;  // Their replies fit a SiK radio's buffer.
-
-  // A log on a flash chip is listed in whole pages.
-  static constexpr std::uint64_t size_tolerance = 8192;
+  static constexpr std::uint32_t range_bytes = 1024 * log_chunk_bytes;
+  static constexpr std::size_t max_seams = 16;
 
   // PX4 may not answer a request beyond the end.
   static constexpr int tries_beyond_the_end = 8;
 
+  // Neither a copy that is there already nor one that would be refused is fetched.
   void on_start() override {
+    const auto older = target_.open_older();
+    if (!older) return finish(older);
+    if (!older.value || target_.if_different() == IfDifferent::replace) return open();
+    const auto then = [this, size = older.value->size()](const auto& found) {
+      if (!found) return finish(found);
+      if (found.value) return finish(confirmed(), {1, size, size});
+      if (target_.if_different() == IfDifferent::keep_both) return open();
+      finish(target_.refusal(), target_.refusal().value);
+    };
+    adopt(
+        start_finding_copy(host(), peer(), log_, target_.storage(), {target_.path()}, {then}, ""));
+  }
+
+  void open() {
     if (Verdict opened = target_.open(true); !opened) return finish(std::move(opened));
     ask_for_entry();
+    retry_.sent(now());
   }
 
   // PX4 sends no data without a listing first.
   void ask_for_entry() {
     send(addressed(msg::LogRequestList{.start = log_.id, .end = log_.id}, peer()));
-    retry_.sent(now());
+    asked_for_entry_at_ = now();
   }
 
   void request(std::uint64_t offset, std::uint32_t count) {
@@ -53,49 +70,47 @@ class LogDownloadTask final : public Task<Transferred> {
   }
 
   void on_frame(wire::Frame frame, const Peer& /*from*/) override {
-    if (!download_) {
-      const auto entry = frame.as<msg::LogEntry>();
-      if (entry && result_) return conclude(*entry);
-      if (entry) begin(*entry);
+    if (const auto entry = frame.as<msg::LogEntry>()) {
+      if (download_ || retry_.tries() > 0) take(*entry);
     } else if (const auto chunk = frame.as<msg::LogData>()) {
-      if (chunk->id == log_.id && chunk->count <= chunk_bytes) take(*chunk);
+      if (download_ && chunk->id == log_.id && chunk->count <= log_chunk_bytes) take(*chunk);
     }
   }
 
-  void begin(const msg::LogEntry& entry) {
-    if (entry.num_logs == 0 ||
-        (log_.id > entry.num_logs && (entry.id < log_.id || entry.size == 0) &&
-         log_.id > entry.last_log_num)) {
-      return stop(
-          failed(Cause::not_found, fmt::format("{} has no log {}", to_text(peer()), log_.id)));
-    }
-    if (entry.id != log_.id) return;
-    if (entry.size < log_.size) {
-      return stop(
-          failed(Cause::mismatch, fmt::format("log {} is another than was listed", log_.id)));
-    }
+  void take(const msg::LogEntry& entry) {
+    const auto checked = check_entry(log_, entry, peer());
+    if (!checked) return;
+    if (!*checked) return download_ ? discard(*checked) : stop(*checked);
+    // Requests that had to be repeated make the round trip seem long, and so the pause.
+    if (std::exchange(is_timing_entry_, false)) round_trip().measure(now() - asked_for_entry_at_);
+    if (download_) return;
     retry_.answered(now());
     log_.size = entry.size;
-    may_grow_ = entry.id + 1 >= entry.num_logs;  // The last, whether ids count from 0 or 1.
+    log_.time = entry.time_utc;
+    begin();
+  }
+
+  void begin() {
     const auto request_range = [this](std::uint64_t offset) {
       range_end_ = offset + range_bytes;
       request(offset, range_bytes);
     };
     const auto request_chunk = [this](std::uint64_t offset, auto /*repeated*/) -> std::uint16_t {
-      request(offset, chunk_bytes);
+      request(offset, log_chunk_bytes);
       return 0;
     };
-    download_.emplace(
-        target_.file(), host().round_trip(peer().address),
-        Download::Setup{chunk_bytes, gaps_at_once, host().patience(), request_range, request_chunk},
-        now());
+    download_.emplace(target_.file(), host().round_trip(peer().address),
+                      Download::Setup{log_chunk_bytes, log_window, host().patience(), request_range,
+                                      request_chunk},
+                      now());
   }
 
   // A short chunk alone is no end: it may answer another station's short request.
   void take(const msg::LogData& chunk) {
+    if (now() - download_->last_progress() >= log_pause) note_seam(download_->assembly().whole());
     const wire::Bytes bytes(chunk.data.data(), chunk.count);
     const std::uint64_t end = std::uint64_t{chunk.ofs} + chunk.count;
-    const bool is_short = chunk.count < chunk_bytes;
+    const bool is_short = chunk.count < log_chunk_bytes;
     if (bytes.empty() || download_->window().tries(chunk.ofs) > 0) {
       download_->on_chunk(chunk.ofs, bytes, now());
     } else {
@@ -115,30 +130,58 @@ class LogDownloadTask final : public Task<Transferred> {
     const std::string shortfall =
         fmt::format("log {} ends after {} of its listed {} bytes", log_.id, size, log_.size);
     // ArduPilot reports a failure to read as the end.
-    if (size + size_tolerance < log_.size || (size == 0 && log_.size > 0)) {
-      return stop(failed(Cause::mismatch, shortfall));
+    if (size + log_size_tolerance < log_.size || (size == 0 && log_.size > 0)) {
+      return stop(failed(Cause::bad_reply, shortfall));
     }
     report({size, size});
-    result_ = {1, size, download_->kept_bytes()};
-    if (size < log_.size) remark_ = shortfall;
+    const Transferred result{1, size, download_->kept_bytes()};
+    note_seam(result.kept_bytes);
     download_.reset();
-    ask_for_entry();
+    const auto then = [this, result, remark = size < log_.size ? shortfall : ""](
+                          const auto& sampled) { conclude(sampled, result, remark); };
+    adopt(start_sampling(host(), peer(), log_, offsets_to_check(size), {then}));
   }
 
-  // ArduPilot can begin a log in any pause of a download. If it deletes the oldest for that, every
-  // id comes to mean another log, and what we hold is parts of two.
-  void conclude(const msg::LogEntry& entry) {
-    if (entry.id != log_.id && entry.num_logs > 0) return;
-    if (entry.size < log_.size || (entry.size > log_.size && !may_grow_)) {
-      target_.discard();
-      return stop(failed(Cause::mismatch, "the logs were renumbered during the download"));
+  // What came just before a pause is the likeliest to be of another log than the rest.
+  void note_seam(std::uint64_t offset) {
+    if (offset < log_chunk_bytes || seams_.size() == max_seams) return;
+    seams_.insert((offset / log_chunk_bytes - 1) * log_chunk_bytes);
+  }
+
+  // Halving puts a sample in the later half of any beginning, past what all logs have in common.
+  std::set<std::uint64_t> offsets_to_check(std::uint64_t size) const {
+    std::set<std::uint64_t> offsets = identifying_offsets(size);
+    for (std::uint64_t chunk = size / log_chunk_bytes / 4; chunk > 0; chunk /= 2) {
+      offsets.insert(chunk * log_chunk_bytes);
     }
-    if (Verdict named = target_.commit(); !named) return stop(std::move(named));
-    stop(confirmed(remark_), *result_);
+    offsets.insert(seams_.begin(), seams_.lower_bound(size));
+    return offsets;
+  }
+
+  // After a restart, or when ArduPilot deletes its oldest log to begin a new one, an id can come to
+  // mean another log, even one of the same size. What we hold is then parts of two.
+  void conclude(const Outcome<LogSamples>& sampled, const Transferred& result, std::string remark) {
+    if (sampled.cause == Cause::no_answer) return stop(sampled);
+    if (!sampled) return discard(sampled);
+    if (!holds_samples(target_.file(), sampled.value, true)) {
+      return discard(log_renumbered(log_.id));
+    }
+    const Outcome<Transferred> named = target_.commit(result, std::move(remark));
+    stop(named, named.value);
+  }
+
+  void discard(Verdict why) {
+    download_.reset();
+    target_.discard();
+    stop(std::move(why));
   }
 
   Instant deadline() const override {
-    return download_ ? download_->deadline() : retry_.deadline();
+    return download_ ? std::min(download_->deadline(), pause_at()) : retry_.deadline();
+  }
+
+  Instant pause_at() const {
+    return std::max(download_->last_progress(), asked_for_entry_at_) + log_pause;
   }
 
   void on_deadline() override {
@@ -147,7 +190,12 @@ class LogDownloadTask final : public Task<Transferred> {
     }
     if (!download_) {
       if (retry_.tries() >= 3) send(addressed(msg::LogRequestEnd{}, peer()));
-      return ask_for_entry();
+      ask_for_entry();
+      return retry_.sent(now());
+    }
+    if (now() >= pause_at()) {
+      ask_for_entry();
+      is_timing_entry_ = true;
     }
     if (download_->window().tries(log_.size) >= tries_beyond_the_end) {
       download_->on_nothing_at(log_.size, now());
@@ -168,17 +216,19 @@ class LogDownloadTask final : public Task<Transferred> {
   Retry retry_;
   std::optional<Download> download_;
   std::uint64_t range_end_ = 0;
-  bool may_grow_ = false;
-  std::optional<Transferred> result_;
-  std::string remark_;
+  Instant asked_for_entry_at_{};
+  bool is_timing_entry_ = false;
+  std::set<std::uint64_t> seams_;
 };
 
 }  // namespace
 
 Operation LogClient::download(const LogInfo& log, std::shared_ptr<Storage> storage,
-                              std::string path, Callbacks<Transferred> callbacks) const {
+                              std::string path, Callbacks<Transferred> callbacks,
+                              IfDifferent if_different) const {
   return host_->start(std::make_unique<LogDownloadTask>(*host_, vehicle_, log, std::move(storage),
-                                                        std::move(path), std::move(callbacks)));
+                                                        std::move(path), if_different,
+                                                        std::move(callbacks)));
 }
 
 }  // namespace mavloom::service

@@ -1,12 +1,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <set>
 
+#include "mavloom/messages/heartbeat.hpp"
 #include "mavloom/messages/log_entry.hpp"
 #include "mavloom/messages/log_erase.hpp"
 #include "mavloom/messages/log_request_end.hpp"
 #include "mavloom/messages/log_request_list.hpp"
+#include "mavloom/messages/timesync.hpp"
 #include "mavloom/service/logs/client.hpp"
 #include "mavloom/service/task.hpp"
 #include "service/logs/silence.hpp"
@@ -16,10 +20,42 @@ namespace {
 
 using LogList = std::vector<LogInfo>;
 
+// Tells a vehicle that has nothing to say from a link that loses what is said. Each request for the
+// list goes with a TIMESYNC, whose answers measure how often a request and its answer get through.
+class SilenceEvidence {
+ public:
+  msg::Timesync probe(Instant now) {
+    ++sent_;
+    const std::int64_t stamp = now.time_since_epoch().count();
+    unanswered_.insert(stamp);
+    return {0, stamp};
+  }
+
+  bool take(const msg::Timesync& reply) {
+    return reply.tc1 != 0 && unanswered_.erase(reply.ts1) > 0;
+  }
+
+  /// Whether it is all but impossible that loss took every answer to the requests for the list.
+  bool is_conclusive() const {
+    constexpr double accepted_chance = 1e-9;
+    const double loss = static_cast<double>(unanswered_.size() + 1) / (sent_ + 2);
+    return std::pow(loss, sent_) < accepted_chance;
+  }
+
+  bool is_hopeless() const { return sent_ >= max_probes; }
+
+ private:
+  static constexpr int max_probes = 100;
+
+  int sent_ = 0;
+  std::set<std::int64_t> unanswered_;
+};
+
 class LogListTask final : public Task<LogList> {
  public:
   LogListTask(Host& host, const Peer& vehicle, Callbacks<LogList> callbacks, std::string lane)
-      : Task(host, vehicle, ids_of<msg::LogEntry>(), std::move(callbacks), std::move(lane)),
+      : Task(host, vehicle, ids_of<msg::LogEntry, msg::Heartbeat, msg::Timesync>(),
+             std::move(callbacks), std::move(lane)),
         retry_(make_retry(std::chrono::milliseconds(500))) {}
 
  private:
@@ -27,8 +63,11 @@ class LogListTask final : public Task<LogList> {
 
   void ask() {
     send(addressed(msg::LogRequestList{.start = first_missing(), .end = UINT16_MAX}, peer()));
+    if (may_have_no_logs()) send(addressed(evidence_.probe(now()), peer()));
     retry_.sent(now());
   }
+
+  bool may_have_no_logs() const { return habits_.is_silent_without_logs && logs_.empty(); }
 
   // Never beyond the last id, from where ArduPilot would list 65,000 logs that do not exist.
   std::uint16_t first_missing() const {
@@ -40,6 +79,13 @@ class LogListTask final : public Task<LogList> {
   }
 
   void on_frame(wire::Frame frame, const Peer& /*from*/) override {
+    if (const auto heartbeat = frame.as<msg::Heartbeat>()) {
+      habits_ = autopilot::log_habits(autopilot::family_of(heartbeat->autopilot));
+    }
+    if (const auto sync = frame.as<msg::Timesync>(); sync && evidence_.take(*sync)) {
+      round_trip().measure(now() - Instant(Duration(sync->ts1)));
+      retry_.progressed(now());
+    }
     const auto entry = frame.as<msg::LogEntry>();
     if (!entry) return;
     if (std::exchange(count_, entry->num_logs) != entry->num_logs) logs_.clear();
@@ -51,19 +97,25 @@ class LogListTask final : public Task<LogList> {
     if (logs_.size() < count_) return;
     LogList logs;
     for (const auto& [id, log] : logs_) logs.push_back(log);
+    autopilot::sort_oldest_first(logs);
     finish(confirmed(), std::move(logs));
   }
 
   Instant deadline() const override { return retry_.deadline(); }
 
   void on_deadline() override {
-    if (retry_.is_exhausted(now())) return finish(no_answer_about_logs(peer()));
+    if (may_have_no_logs() && evidence_.is_conclusive()) return finish(confirmed());
+    if (retry_.is_exhausted(now()) || (may_have_no_logs() && evidence_.is_hopeless())) {
+      return finish(no_answer_about_logs(peer()));
+    }
     // ArduPilot lists nothing while it still sends a log, perhaps to a station that has gone.
     if (logs_.empty() && retry_.tries() >= 3) send(addressed(msg::LogRequestEnd{}, peer()));
     ask();
   }
 
   Retry retry_;
+  autopilot::LogHabits habits_;
+  SilenceEvidence evidence_;
   std::uint16_t count_ = 0;
   std::map<std::uint16_t, LogInfo> logs_;
 };

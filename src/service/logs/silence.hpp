@@ -1,11 +1,23 @@
 #pragma once
 
+#include <chrono>
+#include <string>
+
 #include "mavloom/service/outcome.hpp"
 #include "service/messaging.hpp"
 
 namespace mavloom::service {
 
 inline constexpr const char* logs_lane = "logs";
+
+/// After this long without data the vehicle may have restarted, and is asked for the log's entry:
+/// the id may mean another log now, and PX4 sends nothing until it has made a list.
+inline constexpr Duration log_pause = std::chrono::seconds(3);
+
+inline Verdict log_renumbered(unsigned id) {
+  return failed(Cause::mismatch,
+                "the logs were renumbered, and " + std::to_string(id) + " is another log now");
+}
 
 inline Verdict no_answer_about_logs(const Peer& vehicle) {
   return failed(

@@ -40,6 +40,9 @@ class File {
 
   /// Waits until it is safe from a power cut. Servers never call it.
   [[nodiscard]] virtual FileResult<> sync() = 0;
+
+  /// Claims the file until it is closed. False if another has, so that two downloads never mix.
+  [[nodiscard]] virtual bool try_lock() { return true; }
 };
 
 /// The files that a transfer reads and writes. Paths are separated by `/` and start at the
@@ -59,12 +62,18 @@ class Storage {
   /// Sorted by name, without `.` and `..`.
   virtual FileResult<std::vector<FileEntry>> list(std::string_view path) = 0;
 
+  /// The names that `list` leaves out, as they are neither files nor folders.
+  virtual std::vector<std::string> list_others(std::string_view /*path*/) { return {}; }
+
   [[nodiscard]] virtual FileResult<> make_folder(std::string_view path) = 0;
   [[nodiscard]] virtual FileResult<> remove_folder(std::string_view path) = 0;
   [[nodiscard]] virtual FileResult<> remove_file(std::string_view path) = 0;
 
   /// Replaces a file that is at `to`.
   [[nodiscard]] virtual FileResult<> rename(std::string_view from, std::string_view to) = 0;
+
+  /// Fails with `EEXIST` if `to` is taken. By default it looks first, and then calls `rename`.
+  [[nodiscard]] virtual FileResult<> rename_if_free(std::string_view from, std::string_view to);
 };
 
 /// A folder on disk, which must exist. Nothing outside it can be reached: a path with `..` or
@@ -74,11 +83,22 @@ Result<std::shared_ptr<Storage>> open_folder_storage(const std::string& root);
 /// Files in memory. A write that would make one larger than `max_file_bytes` fails.
 std::shared_ptr<Storage> make_memory_storage(std::size_t max_file_bytes = std::size_t{64} << 20U);
 
+/// What a transfer does when its target exists with other content.
+enum class IfDifferent : std::uint8_t {
+  refuse,
+  replace,
+
+  /// A download renames the older NAME.EXT to NAME.old1.EXT, unless the new file begins with all
+  /// of it. An upload or a rename refuses.
+  keep_both,
+};
+
 /// What a transfer of one or more files did.
 struct Transferred {
   std::uint64_t files = 0;
-  std::uint64_t bytes = 0;       ///< Their whole size.
-  std::uint64_t kept_bytes = 0;  ///< The part of that which was there already.
+  std::uint64_t bytes = 0;          ///< Their whole size.
+  std::uint64_t kept_bytes = 0;     ///< The part of that which was there already.
+  std::uint64_t refused_files = 0;  ///< Not copied, because a different file has the name.
 };
 
 }  // namespace mavloom::service

@@ -17,10 +17,12 @@ struct FtpOptions {
   /// Compare CRC32s after a transfer. Never done under @PARAM, @SYS and @MISSION, whose files
   /// ArduPilot makes anew each time.
   bool verify = true;
-  /// Keep what an interrupted transfer left, if it matches. It needs `verify`.
+  /// Keep what an interrupted transfer left, and a whole copy, if it matches. It needs `verify`.
   bool resume = true;
   /// Ask for times in listings, from servers that have them.
   bool list_times = false;
+  /// For the target of a download, an upload or a rename. An empty file is always replaced.
+  IfDifferent if_different = IfDifferent::refuse;
 };
 
 struct FtpContext;
@@ -38,6 +40,7 @@ class FtpClient {
   FtpClient(Host& host, const Peer& server, FtpOptions options = {});
 
   /// Without `.` and `..`. The names are the server's: check them before making paths of them.
+  /// The remark names entries that the server has, but could not list.
   Operation list(std::string path, Callbacks<std::vector<FileEntry>> callbacks);
 
   /// To and from memory.
@@ -49,13 +52,15 @@ class FtpClient {
   Operation download(std::string remote, std::shared_ptr<Storage> storage, std::string local,
                      Callbacks<Transferred> callbacks);
 
-  /// Writes in place: one that fails can leave `remote` partly written, and says so.
+  /// Writes `remote`.CRC32.part, which becomes `remote` when it is whole, so a failure leaves the
+  /// old file. Under @PARAM and @MISSION it writes in place, and so it does for a new file that
+  /// cannot be renamed.
   Operation upload(std::shared_ptr<Storage> storage, std::string local, std::string remote,
                    Callbacks<Transferred> callbacks);
 
   /// A folder and all below it. The target folder is made if need be. A file that is refused, or
-  /// whose listed name would lead out of its folder, is passed over, and the result is a failure
-  /// that names it. The value counts what was done in any case.
+  /// cannot be listed, or whose name would lead out of its folder, is passed over, and the result
+  /// is a failure that names it. The value counts what was done in any case.
   Operation download_folder(std::string remote, std::shared_ptr<Storage> storage, std::string local,
                             Callbacks<Transferred> callbacks);
   Operation upload_folder(std::shared_ptr<Storage> storage, std::string local, std::string remote,
@@ -64,7 +69,10 @@ class FtpClient {
   Operation make_folder(const std::string& path, Callbacks<> callbacks);
   Operation remove_folder(const std::string& path, Callbacks<> callbacks);
   Operation remove_file(const std::string& path, Callbacks<> callbacks);
+
+  /// Fails with `Cause::mismatch` if a file at `to` may not be replaced.
   Operation rename(const std::string& from, const std::string& to, Callbacks<> callbacks);
+
   Operation truncate(const std::string& path, std::uint32_t size, Callbacks<> callbacks);
 
   /// MAVLink's CRC32, which starts at 0 and is not inverted.

@@ -2,22 +2,18 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "mavloom/autopilot/logs.hpp"
 #include "mavloom/service/files/storage.hpp"
 #include "mavloom/service/host.hpp"
 #include "mavloom/service/outcome.hpp"
 
 namespace mavloom::service {
 
-struct LogInfo {
-  std::uint16_t id = 0;    ///< From 1 on ArduPilot, from 0 on PX4. It shifts when logs are deleted.
-  std::uint32_t size = 0;  ///< May be approximate.
-  std::uint32_t time = 0;  ///< Unix seconds; 0 if unknown.
-
-  friend bool operator==(const LogInfo&, const LogInfo&) = default;
-};
+using LogInfo = autopilot::ListedLog;
 
 /// A vehicle's stored logs. Operations run one after another, and may outlive the client. ArduPilot
 /// answers none of them while it is armed.
@@ -25,14 +21,23 @@ class LogClient {
  public:
   LogClient(Host& host, const Peer& vehicle) : host_(&host), vehicle_(vehicle) {}
 
-  /// Oldest first. Progress is in entries.
+  /// Oldest first, which on PX4 is not the order of the ids; `autopilot::newest_log` picks from it.
+  /// PX4 is silent when it has no logs, which takes some seconds to tell from loss. Progress is in
+  /// entries.
   Operation list(Callbacks<std::vector<LogInfo>> callbacks) const;
 
-  /// Fetches a listed log as `path`.part, which becomes `path` when it is whole. What an earlier
-  /// try left there is kept if samples of it match: this protocol has no checksum for a whole log.
-  /// Progress is in bytes.
+  /// Fetches a listed log as `path`.part, which becomes `path` when it is whole. This protocol has
+  /// no checksum for a whole log, so samples decide whether an earlier try's part or copy is kept,
+  /// and whether all that came is of one log. `Cause::mismatch` says that the id has come to mean
+  /// another log: list them again. Progress is in bytes.
   Operation download(const LogInfo& log, std::shared_ptr<Storage> storage, std::string path,
-                     Callbacks<Transferred> callbacks) const;
+                     Callbacks<Transferred> callbacks,
+                     IfDifferent if_different = IfDifferent::refuse) const;
+
+  /// The first of `paths` that is a copy of the log, by its size and samples, if any is.
+  Operation find_copy(const LogInfo& log, std::shared_ptr<Storage> storage,
+                      std::vector<std::string> paths,
+                      Callbacks<std::optional<std::string>> callbacks) const;
 
   /// Erases all of them, and confirms that by a listing.
   Operation erase(Callbacks<> callbacks) const;

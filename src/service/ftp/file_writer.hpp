@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "service/files/request_window.hpp"
+#include "service/ftp/conversation.hpp"
+
+namespace mavloom::service {
+
+/// Copies a file's bytes to one path on the server, for a task that owns the conversation.
+class FtpFileWriter {
+ public:
+  /// No write goes further than this past an unconfirmed one, so an interrupted upload has gaps
+  /// only in so many last bytes.
+  static constexpr std::uint64_t max_lead = 8192;
+  static constexpr std::uint64_t min_resumed_bytes = 2 * max_lead;
+
+  struct Setup {
+    File* file;
+    std::string local;  ///< For messages.
+    std::string remote;
+    std::function<void(Progress)> on_progress;
+    std::function<void(const Verdict&)> on_done;  ///< After a failure the file may still be open.
+  };
+
+  FtpFileWriter(FtpContext& context, FtpConversation& conversation, Setup setup);
+  FtpFileWriter(const FtpFileWriter&) = delete;
+  FtpFileWriter& operator=(const FtpFileWriter&) = delete;
+
+  /// Writes all of it, from the start.
+  void write() { open_at(0); }
+
+  /// Keeps what is there if a sample of it matches. A CRC32 must have the last word.
+  void resume();
+
+  void on_file_reply(const FtpPacket& reply);
+
+  /// While this is true, the deadline is the writer's and not the conversation's.
+  bool is_writing() const { return writing_since_.has_value(); }
+  Instant deadline() const;
+  void on_deadline();
+
+  std::uint64_t kept_bytes() const { return kept_; }
+
+  /// Whether the server may have created or changed the file.
+  bool has_touched() const { return has_touched_; }
+  bool has_sent_all() const { return has_touched_ && next_ >= size_; }
+
+ private:
+  void sample_remote(const std::optional<FtpPacket>& opened);
+  void open_at(std::uint64_t offset);
+  FtpPacket chunk_at(std::uint64_t offset);
+  std::uint16_t send_chunk(std::uint64_t offset, std::uint16_t sequence);
+  void advance();
+  void stop(const Verdict& verdict);
+
+  FtpContext& context_;
+  FtpConversation& conversation_;
+  Setup setup_;
+  std::uint64_t size_;
+  std::uint64_t step_;
+  RequestWindow window_;
+  std::uint64_t kept_ = 0;
+  std::uint64_t next_ = 0;
+  std::uint64_t confirmed_bytes_ = 0;
+  std::optional<Instant> writing_since_;  // The last progress, while writes are under way.
+  int read_error_ = 0;
+  bool has_touched_ = false;
+};
+
+}  // namespace mavloom::service

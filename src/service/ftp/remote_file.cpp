@@ -1,0 +1,128 @@
+#include "service/ftp/remote_file.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+namespace mavloom::service {
+namespace {
+
+FtpPacket rename_request(const std::string& from, const std::string& to) {
+  return FtpPacket::about(FtpOpcode::rename, from + '\0' + to);
+}
+
+bool is_perhaps_done(const Verdict& verdict) {
+  return verdict.status == Status::unconfirmed && verdict.cause == Cause::not_found;
+}
+
+// Replaces `to` in three steps, at each of which the old file is whole under one of two names.
+struct RemoteSwap {
+  void begin() const {
+    // One that an interrupted swap left would be in the way.
+    conversation->ask(FtpPacket::about(FtpOpcode::remove_file, aside), [*this](const auto& reply) {
+      if (!reply) return then(ftp_failure(reply, "replace " + to));
+      rename_remote(*conversation, to, aside, false, [*this](const Verdict& moved) {
+        if (moved || is_perhaps_done(moved)) return move_in();
+        then(moved.status == Status::failed ? moved : in_doubt(moved));
+      });
+    });
+  }
+
+  void move_in() const {
+    rename_remote(*conversation, from, to, false, [*this](const Verdict& moved) {
+      if (moved || is_perhaps_done(moved)) return remove_old(moved);
+      if (moved.status != Status::failed) return then(in_doubt(moved));
+      rename_remote(*conversation, aside, to, false,
+                    [*this, moved](const Verdict& back) { then(back ? moved : in_doubt(moved)); });
+    });
+  }
+
+  void remove_old(const Verdict& moved) const {
+    const auto remove = [*this, moved] {
+      conversation->ask(FtpPacket::about(FtpOpcode::remove_file, aside),
+                        [*this, moved](const auto& /*reply*/) { then(moved); });
+    };
+    if (moved) return remove();
+    compare_with_remote(*conversation, to, {}, [*this, moved, remove](const auto& found) {
+      if (found && found.value != RemoteContent::none) return remove();
+      then(in_doubt(moved));
+    });
+  }
+
+  Verdict in_doubt(const Verdict& why) const {
+    return unconfirmed(why.cause,
+                       fmt::format("{}; the old {} may now be called {}", why.message, to, aside));
+  }
+
+  FtpConversation* conversation;
+  std::string from;
+  std::string to;
+  std::string aside;
+  std::function<void(const Verdict&)> then;
+};
+
+}  // namespace
+
+// A CRC32 alone would not do, as leading zeros do not change it.
+void compare_with_remote(FtpConversation& conversation, const std::string& path, OwnContent own,
+                         std::function<void(const Outcome<RemoteContent>&)> then) {
+  const auto compare = [&conversation, path, own = std::move(own), then](std::uint64_t size) {
+    if (size == 0) return then({confirmed(), RemoteContent::empty});
+    if (size != own.size) return then({confirmed(), RemoteContent::different});
+    const auto ours = own.crc32 ? own.crc32() : std::nullopt;
+    if (!ours) return then({confirmed(), RemoteContent::same_size});
+    conversation.ask_crc32(path, size, [path, ours, then](const auto& reply) {
+      if (!reply) return then({ftp_failure(reply, "get the CRC32 of " + path)});
+      if (!reply->number()) return then({confirmed(), RemoteContent::same_size});
+      then({confirmed(), reply->number() == ours ? RemoteContent::same : RemoteContent::different});
+    });
+  };
+  conversation.ask(FtpPacket::about(FtpOpcode::open_to_read, path),
+                   [&conversation, path, compare, then = std::move(then)](const auto& reply) {
+                     if (reply && reply->error() == FtpError::not_found) {
+                       return then({confirmed(), RemoteContent::none});
+                     }
+                     if (!reply || !reply->is_ack())
+                       return then({ftp_failure(reply, "open " + path)});
+                     conversation.close(
+                         [compare, size = reply->number().value_or(UINT32_MAX)] { compare(size); });
+                   });
+}
+
+// ArduPilot on a FAT card answers that the name exists. On other file systems, and on PX4, the
+// rename replaces the file in one step.
+void rename_remote(FtpConversation& conversation, const std::string& from, const std::string& to,
+                   bool replaces, std::function<void(const Verdict&)> then) {
+  // Our address keeps two stations from removing the file that the other has set aside.
+  const wire::Address own = conversation.own_address();
+  const std::string aside = fmt::format("{}.old-{}-{}", to, own.system, own.component);
+  const RemoteSwap swap{&conversation, from, to, aside, std::move(then)};
+  conversation.ask(rename_request(from, to), [swap, replaces](const auto& reply) {
+    const bool is_in_the_way =
+        reply && (reply->error() == FtpError::exists || reply->error() == FtpError::fail);
+    if (replaces && is_in_the_way && fits_ftp_rename(swap.to, swap.aside)) return swap.begin();
+    swap.then(judge_ftp_change(*swap.conversation, reply,
+                               fmt::format("rename {} to {}", swap.from, swap.to)));
+  });
+}
+
+Verdict judge_ftp_change(const FtpConversation& conversation, const std::optional<FtpPacket>& reply,
+                         const std::string& what) {
+  if (!reply) return unconfirmed(Cause::no_answer, "no answer to the request to " + what);
+  if (reply->is_ack()) return confirmed();
+  Verdict verdict = ftp_failure(reply, what);
+  const FtpError when_done =
+      reply->request == FtpOpcode::make_folder ? FtpError::exists : FtpError::not_found;
+  if (reply->error() == when_done && conversation.was_repeated() &&
+      reply->request != FtpOpcode::truncate) {
+    verdict.status = Status::unconfirmed;
+    verdict.message += ", perhaps because an earlier try did it";
+  }
+  return verdict;
+}
+
+bool fits_ftp_rename(const std::string& from, const std::string& to) {
+  return from.size() + 1 + to.size() <= FtpClient::max_path_bytes;
+}
+
+}  // namespace mavloom::service

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "service/ftp/conversation.hpp"
+
+// Steps of several requests, for a task that owns the conversation.
+
+namespace mavloom::service {
+
+/// What a server holds under a name, beside a file of ours.
+enum class RemoteContent : std::uint8_t {
+  none,
+  empty,
+  same,
+  different,
+  same_size,  ///< There were no CRC32s to compare.
+};
+
+/// `crc32` is asked only if the sizes are equal.
+struct OwnContent {
+  std::uint64_t size = 0;
+  std::function<std::optional<std::uint32_t>()> crc32;
+};
+
+void compare_with_remote(FtpConversation& conversation, const std::string& path, OwnContent own,
+                         std::function<void(const Outcome<RemoteContent>&)> then);
+
+/// With `replaces`, a file at `to` gives way, also on a server that does not rename onto one. It
+/// is then moved aside first, and moved back on a failure.
+void rename_remote(FtpConversation& conversation, const std::string& from, const std::string& to,
+                   bool replaces, std::function<void(const Verdict&)> then);
+
+/// The verdict on a request that changes something, such as "remove x".
+Verdict judge_ftp_change(const FtpConversation& conversation, const std::optional<FtpPacket>& reply,
+                         const std::string& what);
+
+/// Whether both paths fit one request.
+bool fits_ftp_rename(const std::string& from, const std::string& to);
+
+}  // namespace mavloom::service
