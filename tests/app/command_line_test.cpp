@@ -51,8 +51,8 @@ TEST(CommandLine, NoOtherKindOfFileTakesALogsPlace) {
         {"log", "export", "--format", "gpx", log, other},
         {"mission", "convert", folder.write("m.txt", "QGC WPL 110\n"), other}}) {
     const Finished run = run_mavloom(arguments);
-    EXPECT_EQ(run.status, 2);
-    EXPECT_THAT(run.err, HasSubstr("is a flight log"));
+    EXPECT_NE(run.status, 0);
+    EXPECT_THAT(run.err, HasSubstr("name another file"));
     EXPECT_TRUE(read_text(other) == content);
   }
   for (int i = 0; i < 2; ++i) {

@@ -305,7 +305,7 @@ TEST_F(LogCommands, RefusesClearlyAndDestroysNothing) {
            {{"log", "summary", kept}, 1, "not a flight log"},
            {{"log", "at", flight, "99999"}, 1, "no offset 99999"},
            {{"log", "cut", flight, flight}, 2, "the log itself"},
-           {{"log", "cut", flight, kept, "--from", "99"}, 1, "nothing was written"},
+           {{"log", "cut", flight, kept, "--from", "99", "--overwrite"}, 1, "nothing was written"},
            {{"log", "cut", flight, folder.path("absent/part")}, 1, "cannot write"},
            {{"log", "export", flight, kept}, 1, "cannot make the folder"},
            {{"log", "dump", flight, "--where", "Roll>1 && Roll<2"}, 2, "one FIELD OPERATOR VALUE"},

@@ -30,7 +30,7 @@ std::string ulog_of_topics(const std::vector<std::string>& topics, int rows = 1)
   for (const std::string& topic : topics) {
     const auto id = writer.subscribe(topic, 0).value();
     const std::size_t start = bytes.size();
-    EXPECT_TRUE(writer.write(id, {5, 47.0, 8.0, 500.0F}));
+    EXPECT_TRUE(writer.write(id, {10, 47.0, 8.0, 500.0F}));  // 10 is a line break, to wait for.
     const std::string row = bytes.substr(start);
     for (int i = 1; i < rows; ++i) bytes += row;
   }

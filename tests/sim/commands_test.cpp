@@ -19,8 +19,8 @@ class WrittenFlight : public testing::TestWithParam<std::pair<std::string, log::
  protected:
   std::vector<std::uint8_t> write(const std::string& seed) {
     const std::string path = folder.path("flight." + GetParam().first);
-    const Finished run = run_mavloom(
-        {"sim", "--scenario", "motor-failure", "--at", "8", "--seed", seed, "--write", path});
+    const Finished run = run_mavloom({"sim", "--scenario", "motor-failure", "--at", "8", "--seed",
+                                      seed, "--overwrite", "--write", path});
     EXPECT_EQ(run.status, 0) << run.err;
     return read_bytes(path);
   }
@@ -81,11 +81,15 @@ TEST(SimCommand, ReplacesAnOlderLogWholeAndOnlyOnceItHasFlown) {
   const TempFolder folder;
   const std::string older(2'000'000, 'x');
   const std::string path = folder.write("flight.tlog", older);
-  EXPECT_EQ(run_mavloom({"sim", "file:" + folder.path("absent.tlog"), "--write", path}).status, 1);
+  EXPECT_EQ(
+      run_mavloom({"sim", "file:" + folder.path("absent.tlog"), "--overwrite", "--write", path})
+          .status,
+      1);
   EXPECT_TRUE(read_text(path) == older);
 
   for (const std::string& target : {path, folder.path("new.tlog")})
-    run_mavloom({"sim", "--scenario", "motor-failure", "--at", "5", "--write", target});
+    run_mavloom(
+        {"sim", "--scenario", "motor-failure", "--at", "5", "--overwrite", "--write", target});
   EXPECT_TRUE(read_text(path) == read_text(folder.path("new.tlog")));
 }
 

@@ -240,7 +240,7 @@ TEST(FtpSeeds, TwoClientsAtOnce) {
     }
     ASSERT_TRUE(ftp.link.run_until([&] { return ended == 2; }));
     EXPECT_TRUE(stored(*ftp.remote, "f") || stored(*ftp.remote, "f.old-255-190") ||
- stored(*ftp.remote, "f.old-254-1"));
+                stored(*ftp.remote, "f.old-254-1"));
   }
   EXPECT_GT(completed, 1500);
 }
