@@ -30,6 +30,17 @@ class TextJoiner {
     texts_.push_back(std::move(chunk));
   }
 
+  // Id 0 is meant for a text of one chunk, but PX4 gives it to its first text of any length.
+  void add_unnumbered(Text chunk, std::int64_t sequence) {
+    constexpr std::int64_t chunk_bytes = 50;
+    if (sequence > 0 && !texts_.empty() && texts_.back().place.source == chunk.place.source &&
+        std::ssize(texts_.back().text) == sequence * chunk_bytes) {
+      texts_.back().text += chunk.text;
+    } else {
+      texts_.push_back(std::move(chunk));
+    }
+  }
+
   std::vector<Text> take() { return std::move(texts_); }
 
  private:
@@ -83,10 +94,12 @@ class TextGatherer final : public Gatherer<std::vector<Text>> {
     const std::string_view name = record.type->name;
     if (name == "STATUSTEXT") {
       const std::int64_t id = integer_named(record, "id");
-      joiner_.add({.place = place_of(record),
-                   .severity = integer_named(record, "severity"),
-                   .text = std::string(text_named(record, "text"))},
-                  id, id > 0 ? integer_named(record, "chunk_seq") : 0);
+      const std::int64_t sequence = integer_named(record, "chunk_seq");
+      Text chunk{.place = place_of(record),
+                 .severity = integer_named(record, "severity"),
+                 .text = std::string(text_named(record, "text"))};
+      if (id > 0) return joiner_.add(std::move(chunk), id, sequence);
+      joiner_.add_unnumbered(std::move(chunk), sequence);
     } else if (name == "MSG") {
       joiner_.add({.place = place_of(record), .text = std::string(text_named(record, "Message"))},
                   integer_named(record, "ID"),

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <optional>
+#include <utility>
 
 #include "mavloom/messages/statustext.hpp"
 #include "mavloom/service/host.hpp"
@@ -38,7 +40,8 @@ class TextJoiner final : public Service {
     const auto chunk = frame.as<msg::Statustext>();
     if (!chunk) return;
     const std::string piece(chunk->text.view());
-    if (chunk->id == 0) return on_text_({from.address, chunk->severity, piece});
+    if (chunk->id == 0) return take_unnumbered({from.address, chunk->severity, piece}, *chunk);
+    release_unnumbered();
 
     auto text = std::find_if(texts_.rbegin(), texts_.rend(), [&](const Chunked& known) {
       return known.source == from.address && known.id == chunk->id;
@@ -60,6 +63,25 @@ class TextJoiner final : public Service {
     if (text->is_whole()) tell(*text);
   }
 
+  // Id 0 is meant for a text of one chunk, but PX4 gives it to its first text of any length. So a
+  // full chunk waits a moment for the next.
+  void take_unnumbered(StatusText text, const msg::Statustext& chunk) {
+    constexpr Duration wait = std::chrono::milliseconds(200);
+    if (unnumbered_ && unnumbered_->source == text.source &&
+        unnumbered_->text.size() == chunk.chunk_seq * text_chunk_bytes) {
+      unnumbered_->text += text.text;
+    } else {
+      release_unnumbered();
+      unnumbered_ = std::move(text);
+    }
+    unnumbered_due_ = now() + wait;
+    if (chunk.text.view().size() < text_chunk_bytes) release_unnumbered();
+  }
+
+  void release_unnumbered() {
+    if (const auto text = std::exchange(unnumbered_, std::nullopt)) on_text_(*text);
+  }
+
   void tell(Chunked& text) {
     if (std::exchange(text.is_told, true)) return;
     text.due = now() + 2 * TextReceiver::wait;
@@ -73,12 +95,13 @@ class TextJoiner final : public Service {
   }
 
   Instant deadline() const override {
-    Instant next = never;
+    Instant next = unnumbered_ ? unnumbered_due_ : never;
     for (const Chunked& text : texts_) next = std::min(next, text.due);
     return next;
   }
 
   void on_deadline() override {
+    if (unnumbered_due_ <= now()) release_unnumbered();
     for (Chunked& text : texts_) {
       if (text.due <= now()) tell(text);
     }
@@ -87,6 +110,8 @@ class TextJoiner final : public Service {
 
   std::function<void(const StatusText&)> on_text_;
   std::deque<Chunked> texts_;
+  std::optional<StatusText> unnumbered_;
+  Instant unnumbered_due_{};
 };
 
 }  // namespace
