@@ -4,6 +4,7 @@
 #include "mavloom/analysis/analyze.hpp"
 #include "mavloom/log/columns.hpp"
 #include "mavloom/log/contents.hpp"
+#include "mavloom/log/events.hpp"
 #include "mavloom/log/summary.hpp"
 #include "mavloom/log/writers.hpp"
 #include "targets.hpp"
@@ -33,7 +34,7 @@ void read_and_analyze(std::string_view opening, std::string_view rest) {
 
   log::summarize(*reader);
   log::read_parameters(*reader);
-  log::read_texts(*reader);
+  log::read_texts_and_events(*reader);
   log::read_information(*reader);
   log::read_track(*reader);
   (void)log::read_tables(*reader);

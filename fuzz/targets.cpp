@@ -17,6 +17,7 @@ std::span<const Target> all_targets() {
                                        {"link_spelling", link_spelling},
                                        {"parameter_file", parameter_file},
                                        {"mission_file", mission_file},
+                                       {"metadata", metadata},
                                        {"commands", commands},
                                        {"parameters", parameters},
                                        {"missions", missions},

@@ -66,6 +66,9 @@ void link_spelling(wire::Bytes input);
 void parameter_file(wire::Bytes input);
 void mission_file(wire::Bytes input);
 
+// metadata.cpp
+void metadata(wire::Bytes input);
+
 // services.cpp
 void commands(wire::Bytes input);
 void parameters(wire::Bytes input);

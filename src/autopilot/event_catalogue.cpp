@@ -181,6 +181,7 @@ std::optional<std::uint64_t> EventCatalogue::mode_group_of(std::uint32_t custom_
 }
 
 std::string EventCatalogue::modes_of(const msg::Event& check) const {
+  constexpr std::size_t max_named_modes = 4;
   const EventDefinition* definition = content_ ? content_->find(check.id) : nullptr;
   if (definition == nullptr || definition->role != EventRole::check) return {};
   if (definition->arguments.empty() || definition->arguments[0].enumeration == nullptr) return {};
@@ -191,8 +192,10 @@ std::string EventCatalogue::modes_of(const msg::Event& check) const {
   for (std::uint64_t group = 1; group != 0; group <<= 1U) {
     const auto found = known.find(group);
     if ((groups & group) == 0 || found == known.end()) continue;
-    names += (count++ == 0 ? "" : ", ") + found->second.substr(0, max_event_name_bytes);
+    if (++count <= max_named_modes)
+      names += (count == 1 ? "" : ", ") + found->second.substr(0, max_event_name_bytes);
   }
+  if (count > max_named_modes) names += " and " + std::to_string(count - max_named_modes) + " more";
   return 2 * count > known.size() ? std::string() : names;
 }
 

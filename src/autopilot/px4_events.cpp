@@ -25,6 +25,8 @@ constexpr KnownEvent known_px4_events[] = {
     {"check_battery_critical", EventConcern::battery},
     {"check_battery_emergency", EventConcern::battery},
     {"check_gnss_receiver_no_fix", EventConcern::gps_loss},
+    {"commander_failsafe_enter", EventConcern::failsafe},
+    {"commander_failsafe_enter_hold", EventConcern::failsafe},
     {"commander_failsafe_enter_generic", EventConcern::failsafe},
     {"commander_failsafe_enter_generic_hold", EventConcern::failsafe},
     {"commander_failsafe_enter_autopilot_disengaged", EventConcern::failsafe},

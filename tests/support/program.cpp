@@ -39,6 +39,9 @@ Program::Program(const std::vector<std::string>& arguments, std::string_view nam
   std::vector<std::string> words = arguments;
   words.insert(words.begin(), build_path(name));
   std::vector<std::string> variables = environment;
+  // The first entry of a name counts, so a test may name a cache, and none gets the user's.
+  static const TempFolder cache;
+  variables.push_back("XDG_CACHE_HOME=" + cache.path());
   for (char** entry = environ; *entry != nullptr; ++entry) variables.emplace_back(*entry);
 
   const base::Descriptor out = open_pipe(out_.pipe);

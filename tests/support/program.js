@@ -14,6 +14,11 @@ export const sharedPath = (relative) => sourcePath(`../shared/${relative}`);
 export const buildPath = (relative) =>
   join(process.env.MAVLOOM_BUILD ?? sourcePath('build'), relative);
 
+// The programs inherit this, and so never touch the user's cache.
+const cache = mkdtempSync(join(tmpdir(), 'mavloom-cache-'));
+process.env.XDG_CACHE_HOME = cache;
+process.on('exit', () => rmSync(cache, { recursive: true, force: true }));
+
 export function tempFolder(t) {
   const path = mkdtempSync(join(tmpdir(), 'mavloom-'));
   t.after(() => rmSync(path, { recursive: true, force: true }));

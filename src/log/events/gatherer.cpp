@@ -144,13 +144,12 @@ void compare_with_texts(std::vector<LoggedEvent>& events, const std::vector<Text
                                  [](const Text& text) { return text.place.range.offset; });
     const auto end = next + std::min(texts_each_side, texts.end() - next);
     for (auto text = next - std::min(texts_each_side, next - texts.begin()); text != end; ++text) {
-      if (!is_near_in_time(text->place, event.place)) continue;
-      if (autopilot::has_event_twin(text->text) || autopilot::has_check_twin(text->text))
-        event.is_near_twin = true;
-      if (event.is_news && autopilot::contains_wording(text->text, event.text))
-        event.is_news = false;
+      if (!event.is_news || !is_near_in_time(text->place, event.place)) continue;
+      const bool says_it = event.has_words ? autopilot::contains_wording(text->text, event.text)
+                                           : autopilot::has_event_twin(text->text) ||
+                                                 autopilot::has_check_twin(text->text);
+      if (says_it) event.is_news = false;
     }
-    if (event.is_near_twin && !event.has_words) event.is_news = false;
   }
 }
 

@@ -16,16 +16,14 @@ struct LoggedEvent {
   int severity = 0;
   std::string text;
   bool has_words = false;
-  bool is_news = false;       ///< Whether to show it.
-  bool is_near_twin = false;  ///< A text beside it is marked as having an event.
+  bool is_news = false;  ///< Whether to show it.
 };
 
 /// `reader` must outlive it.
 std::unique_ptr<Gatherer<std::vector<LoggedEvent>>> event_gatherer(
     const Reader& reader, autopilot::MetadataLookup find_metadata);
 
-/// Sets `is_near_twin`, and clears `is_news` of the events that the texts beside them make
-/// needless.
+/// Clears `is_news` of the events that the texts beside them make needless.
 void compare_with_texts(std::vector<LoggedEvent>& events, const std::vector<Text>& texts);
 
 }  // namespace mavloom::log
