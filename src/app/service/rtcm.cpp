@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -46,6 +47,8 @@ class RtcmCommand final : public ServiceCommand {
     framer_.finish(send);
     session.loop().run_for(std::chrono::milliseconds(100));  // For the last to leave a serial port.
     if (outcome_.status != ExitStatus::done) return outcome_;
+    if (session.is_interrupted() && reads_a_file())
+      return failed({fmt::format("cancelled after {} messages of {}", messages, source_name())});
     if (messages == 0) {
       return failed({fmt::format("no RTCM 3 message in the {} bytes of {}", framer_.skipped_bytes(),
                                  source_name())});
@@ -56,9 +59,17 @@ class RtcmCommand final : public ServiceCommand {
     return done();
   }
 
+  int descriptor() const { return source_ ? source_.get() : STDIN_FILENO; }
+
+  // A file has an end, whereas a pipe or a device is read until the command is stopped.
+  bool reads_a_file() const {
+    struct stat status{};
+    return ::fstat(descriptor(), &status) == 0 && S_ISREG(status.st_mode);
+  }
+
   // Returns whether more may come.
   bool read_some(const std::function<void(wire::Bytes)>& send) {
-    pollfd input{source_ ? source_.get() : STDIN_FILENO, POLLIN, 0};
+    pollfd input{descriptor(), POLLIN, 0};
     if (::poll(&input, 1, 0) <= 0) return true;
     std::array<std::uint8_t, 512> block{};
     const ssize_t count = ::read(input.fd, block.data(), block.size());

@@ -80,6 +80,9 @@ class ShellCommand final : public ServiceCommand {
     loop.run();
     if (outcome.status == ExitStatus::done && !has_answered)
       return failed({"cancelled before the shell answered"});
+    // A keyboard's session runs until it is stopped, but lines are a job.
+    if (outcome.status == ExitStatus::done && session.is_interrupted() && !keyboard)
+      return failed({"cancelled before the shell's output had ended"});
     return outcome;
   }
 

@@ -4,6 +4,7 @@
 
 #include "app/console.hpp"
 #include "app/service/session.hpp"
+#include "mavloom/autopilot/tunes.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -24,16 +25,18 @@ class TuneCommand final : public ServiceCommand {
 
   Outcome run_in(Session& session) override {
     using enum service::TuneMessage;
-    constexpr std::size_t ardupilot_plays = 100;
-    const bool is_ardupilot =
-        session.vehicle().heartbeat.autopilot == msg::MavAutopilot::ardupilotmega;
-    const bool is_v2 = message_.empty() ? !is_ardupilot : message_ == "PLAY_TUNE_V2";
+    const autopilot::TuneSupport support =
+        autopilot::tune_support(autopilot::family_of(session.vehicle().heartbeat.autopilot));
+    const bool is_v2 = message_.empty() ? support.takes_play_tune_v2 : message_ == "PLAY_TUNE_V2";
+    if (is_v2 && !support.takes_play_tune_v2)
+      return failed({"this autopilot ignores PLAY_TUNE_V2; leave out --message"});
+    if (tune_.size() > support.max_characters) {
+      return failed({fmt::format("the tune has {} characters, and this autopilot plays only {}",
+                                 tune_.size(), support.max_characters)});
+    }
     const service::Verdict sent =
         service::play_tune(session.host(), session.peer(), tune_, is_v2 ? play_tune_v2 : play_tune);
     if (sent.status == service::Status::failed) return outcome_of(sent);
-    if (is_ardupilot && tune_.size() > ardupilot_plays) {
-      warn(fmt::format("ArduPilot plays only about {} characters", ardupilot_plays));
-    }
     session.loop().run_for(std::chrono::milliseconds(100));  // For it to leave a serial port.
     say(sent.message);
     return done();

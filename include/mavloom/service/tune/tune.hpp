@@ -30,7 +30,7 @@ struct Tune {
 Result<Tune> parse_tune(std::string_view text);
 
 enum class TuneMessage : std::uint8_t {
-  play_tune,     ///< Up to 230 characters. The only one that ArduPilot takes; it plays 100.
+  play_tune,     ///< Up to 230 characters. The only one that ArduPilot takes; it plays 99.
   play_tune_v2,  ///< Up to 247.
 };
 
