@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "mavloom/messages/command_ack.hpp"
 #include "mavloom/messages/command_long.hpp"
 #include "mavloom/messages/logging_ack.hpp"
 #include "mavloom/messages/logging_data.hpp"
@@ -47,6 +48,9 @@ class detail::LogReception : public Service {
  protected:
   virtual void request(bool is_on) = 0;
   virtual void take(wire::Frame frame) = 0;
+
+  /// Why no log may be coming.
+  virtual std::string reason_for_silence() const = 0;
 
   /// Forgets the log, and returns how many of its messages are given up.
   virtual std::uint64_t clear() = 0;
@@ -120,7 +124,8 @@ class detail::LogReception : public Service {
     next_request_ = now() + request_period;
     if (!asking_since_ || now() - *asking_since_ < LogStreamReceiver::silence_limit) return;
     asking_since_.reset();
-    if (handlers_.on_trouble) handlers_.on_trouble("the vehicle does not send its log");
+    if (handlers_.on_trouble)
+      handlers_.on_trouble("the vehicle does not send its log" + reason_for_silence());
   }
 
   Peer vehicle_;
@@ -141,16 +146,26 @@ namespace {
 class UlogReception final : public detail::LogReception {
  public:
   UlogReception(Host& host, const Peer& vehicle, LogStreamHandlers handlers)
-      : LogReception(host, ids_of<msg::LoggingData, msg::LoggingDataAcked>(), vehicle,
-                     std::move(handlers)) {}
+      : LogReception(host, ids_of<msg::LoggingData, msg::LoggingDataAcked, msg::CommandAck>(),
+                     vehicle, std::move(handlers)) {}
 
  private:
   static constexpr std::size_t file_header_size = 16;
   static constexpr std::size_t record_header_size = 3;
 
+  // PX4 has one stream, and anybody's LOGGING_STOP ends it, so we do not stop one that it refused
+  // us.
   void request(bool is_on) override {
+    if (!is_on && refusal_) return;
     tell(msg::CommandLong{.command =
                               is_on ? msg::MavCmd::logging_start : msg::MavCmd::logging_stop});
+  }
+
+  std::string reason_for_silence() const override {
+    if (refusal_ == msg::MavResult::temporarily_rejected)
+      return ": it streams to another station, or did until that left; LOGGING_STOP ends that";
+    if (refusal_ == msg::MavResult::denied) return ": it refuses, as PX4 does on a slow link";
+    return {};
   }
 
   std::uint64_t clear() override {
@@ -163,12 +178,18 @@ class UlogReception final : public detail::LogReception {
   void take(wire::Frame frame) override {
     if (const auto fast = frame.as<msg::LoggingData>()) take_chunk(*fast, false);
     if (const auto sure = frame.as<msg::LoggingDataAcked>()) take_chunk(*sure, true);
+    const auto ack = frame.as<msg::CommandAck>();
+    if (!ack || ack->command != msg::MavCmd::logging_start || is_receiving()) return;
+    const bool is_refusal = ack->result == msg::MavResult::temporarily_rejected ||
+                            ack->result == msg::MavResult::denied;
+    refusal_ = is_refusal ? std::optional(ack->result) : std::nullopt;
   }
 
   template <class Chunk>
   void take_chunk(const Chunk& chunk, bool wants_ack) {
     constexpr std::array<std::uint8_t, 7> magic = {'U', 'L', 'o', 'g', 0x01, 0x12, 0x35};
     if (chunk.length > chunk.data.size()) return;
+    refusal_.reset();  // The stream is addressed to us, and so is ours to stop.
     const wire::Bytes bytes(chunk.data.data(), chunk.length);
     if (!admit(bytes.size() >= file_header_size &&
                std::equal(magic.begin(), magic.end(), bytes.begin()))) {
@@ -215,6 +236,7 @@ class UlogReception final : public detail::LogReception {
     deliver(whole);
   }
 
+  std::optional<msg::MavResult> refusal_;
   std::optional<std::uint16_t> next_;
   std::vector<std::uint8_t> unfinished_;
   bool is_in_step_ = true;
@@ -234,6 +256,10 @@ class RemoteLogReception final : public detail::LogReception {
   void request(bool is_on) override {
     using enum msg::MavRemoteLogDataBlockCommands;
     report(static_cast<std::uint32_t>(is_on ? start : stop), Status::ack);
+  }
+
+  std::string reason_for_silence() const override {
+    return ": ArduPilot needs 2 set in LOG_BACKEND_TYPE, and to be armed or have LOG_DISARMED";
   }
 
   void report(std::uint32_t block, Status status) {
