@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "mavloom/autopilot/mission_habits.hpp"
+
+namespace mavloom::autopilot {
+
+struct ItemDifference {
+  enum class Weight : std::uint8_t {
+    slight,  ///< A fraction of the autopilot's unit, or a parameter that it has no use for.
+    value,   ///< The vehicle would do the same thing in the same place, but not as was asked.
+    route,   ///< Another command, place or height, or another number of items.
+  };
+
+  std::size_t index = 0;
+  Weight weight = Weight::route;
+  std::string text;  ///< Such as "item 2 (NAV_LOITER_TIME): parameter 1 is 4464, not 70000".
+
+  bool matters() const { return weight != Weight::slight; }
+};
+
+using ItemDifferences = std::vector<ItemDifference>;
+
+/// How the list that a vehicle holds differs from the one that it was sent. What keeps the meaning
+/// is no difference: home, a frame's other number, unset against 0, a default in place of an unset
+/// value, a centimetre of height, a float's last digit, and empty parameters.
+ItemDifferences compare_lists(const MissionHabits& habits, MissionType type,
+                              const MissionItems& sent, const MissionItems& held);
+
+/// Whether `held` is `sent` in all that matters.
+bool is_same_item(const MissionHabits& habits, MissionType type, const MissionItem& sent,
+                  const MissionItem& held);
+
+/// What this autopilot is known to store wrongly, or to fly otherwise than was meant.
+ItemDifferences foresee_differences(const MissionHabits& habits, MissionType type,
+                                    const MissionItems& items);
+
+/// What some versions of this autopilot do wrongly with items that they store rightly.
+std::vector<std::string> mission_cautions(const MissionHabits& habits, const MissionItems& items);
+
+}  // namespace mavloom::autopilot
