@@ -28,10 +28,11 @@ int main(int argc, char** argv) {
   if (!vehicle) return give_up(vehicle.message);
 
   const service::MissionClient client(ground.host(), vehicle.value);
-  const auto type = service::MissionType::mission;
-  const auto items = service::items_for_vehicle(*plan, type, client.home_item());
-  // It is true only once the vehicle has confirmed it.
-  const auto uploaded = ground.await([&](auto done) { return client.upload(type, items, done); });
+  const service::PlanUploadOptions options{.lists = {service::MissionType::mission}};
+  // It is true only once the mission has been read back. After a failure, the old one is put back.
+  const auto uploaded = ground.await<service::UploadReport>(
+      [&](auto done) { return client.upload_plan(*plan, done, options); });
+  for (const std::string& note : uploaded.value.notes) std::cerr << note << '\n';
   if (!uploaded) return give_up(uploaded.message);
-  std::cout << "The vehicle holds " << items.size() << " items.\n";
+  std::cout << "The vehicle holds " << uploaded.value.lists.front().item_count << " items.\n";
 }

@@ -1,8 +1,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "app/console.hpp"
+#include "app/output_option.hpp"
+#include "app/service/mission_backup.hpp"
 #include "app/service/session.hpp"
 #include "mavloom/service/command/client.hpp"
 #include "mavloom/service/mission/client.hpp"
@@ -27,7 +30,6 @@ class MissionTypeOption {
     }
     return chosen.empty() ? fallback : chosen;
   }
-  bool is_given() const { return !name_.empty(); }
 
  private:
   std::string name_;
@@ -40,8 +42,8 @@ class HomeItemOption {
                      "Whether the vehicle's item 0 is home (first on ArduPilot only)");
   }
 
-  service::HomeItem of(const service::MissionClient& client) const {
-    if (name_.empty()) return client.home_item();
+  std::optional<service::HomeItem> given() const {
+    if (name_.empty()) return std::nullopt;
     return name_ == "first" ? service::HomeItem::first : service::HomeItem::absent;
   }
 
@@ -78,57 +80,81 @@ Result<> check_plan_output(const std::string& path, const MissionTypes& types) {
   return {};
 }
 
-Outcome write_plan(Plan plan, const MissionTypes& types, const std::string& path) {
+Outcome write_plan(Plan plan, const MissionTypes& types, const std::string& path,
+                   const OutputOption& output) {
   if (!is_plan_json_path(path))
-    return write_result(path, service::to_waypoints_text(plan, types.front()));
+    return output.write(path, service::to_waypoints_text(plan, types.front()));
   for (const MissionType type : service::mission_types) {
     if (std::ranges::count(types, type) == 0) plan.list(type).clear();
   }
   const Result<std::string> json = service::to_plan_json(plan);
-  return json ? write_result(path, *json) : failed(json.error());
+  return json ? output.write(path, *json) : failed(json.error());
 }
 
 class MissionUpload final : public ServiceCommand {
   Intent intent() const override { return Intent::change; }
   void declare_own(Arguments& arguments) override {
     arguments.text("FILE", "FILE", path_, "A mission, fence or rally file").required();
-    type_.declare(arguments, "Which list (each that the file holds)");
+    type_.declare(arguments,
+                  "Which list (each that has items). 'all' also clears a .plan's empty ones");
     home_.declare(arguments);
+    arguments.flag(
+        "--force", is_forced_,
+        "Also if the autopilot would alter the items, is flying its mission, or does not "
+        "give the old one");
   }
 
   Outcome prepare() override {
     auto plan = read_plan(path_);
     if (!plan) return failed(plan.error());
     plan_ = std::move(*plan);
-    types_ = type_.or_else(lists_in(plan_));
-    if (types_.empty() || (types_.size() == 1 && plan_.list(types_[0]).empty())) {
-      return failed(
-          {fmt::format("{} holds no {}items; 'mavloom mission clear' empties a list", path_,
-                       types_.empty() ? "" : fmt::format("{} ", service::list_name(types_[0])))});
-    }
-    return done();
+    const MissionTypes types = type_.or_else(lists_in(plan_));
+    if (std::ranges::any_of(types, [&](MissionType type) { return !plan_.list(type).empty(); }))
+      return done();
+    return failed(
+        {fmt::format("{} holds no {}items; 'mavloom mission clear' empties a list", path_,
+                     types.size() == 1 ? fmt::format("{} ", service::list_name(types[0])) : "")});
   }
 
   Outcome run_in(Session& session) override {
     const service::MissionClient client(session.host(), session.vehicle());
-    for (const MissionType type : types_) {
-      const service::MissionItems items = service::items_for_vehicle(plan_, type, home_.of(client));
-      const std::string name(service::list_name(type));
-      Outcome outcome = outcome_of(
-          session.await([&](auto done) { return client.upload(type, items, done); }, name));
-      if (outcome.status != ExitStatus::done) return outcome;
-      const std::size_t count = plan_.list(type).size();
-      outcome = print_result(fmt::format("{}: {} items{} uploaded\n", name, count,
-                                         items.size() > count ? " and home" : ""));
-      if (outcome.status != ExitStatus::done) return outcome;
+    MissionBackup backup;
+    const service::PlanUploadOptions options{
+        type_.or_else({}), home_.given(), {is_forced_, [&](MissionType type, const Plan& old) {
+                                             backup.keep(type, old);
+                                           }}};
+    const auto uploaded = session.await<service::UploadReport>(
+        [&](auto done) { return client.upload_plan(plan_, done, options); }, "mission");
+    for (const std::string& note : uploaded.value.notes) warn(note);
+    if (!uploaded) {
+      say_many_differences(uploaded.value);
+      backup.save_what_is_lost(uploaded.value);
+      return outcome_of(uploaded);
     }
-    return done();
+    std::string lines;
+    for (const service::ListReport& list : uploaded.value.lists) {
+      const std::size_t count = plan_.list(list.type).size();
+      lines += count == 0 ? fmt::format("{}: cleared\n", service::list_name(list.type))
+                          : fmt::format("{}: {} items{} uploaded\n", service::list_name(list.type),
+                                        count, list.item_count > count ? " and home" : "");
+    }
+    return print_result(lines);
+  }
+
+  // The verdict names only the first few.
+  static void say_many_differences(const service::UploadReport& report) {
+    for (service::ListReport list : report.lists) {
+      std::erase_if(list.differences, [](const auto& each) { return !each.matters(); });
+      if (list.differences.size() <= service::max_differences_in_message) continue;
+      for (const auto& difference : list.differences)
+        say(fmt::format("{}: {}", service::list_name(list.type), difference.text));
+    }
   }
 
   std::string path_;
   HomeItemOption home_;
   MissionTypeOption type_;
-  MissionTypes types_;
+  bool is_forced_ = false;
   Plan plan_;
 };
 
@@ -138,50 +164,52 @@ class MissionDownload final : public ServiceCommand {
     arguments.text("FILE", "FILE", path_, "A .plan, .waypoints or .txt to write (standard output)");
     type_.declare(arguments, "Which list (all for a .plan, else the mission)");
     home_.declare(arguments);
+    output_.declare(arguments);
   }
 
   Outcome prepare() override {
-    const MissionTypes all(service::mission_types.begin(), service::mission_types.end());
-    types_ = type_.or_else(is_plan_json_path(path_) ? all : MissionTypes{MissionType::mission});
-    const Result<> checked = check_plan_output(path_, types_);
-    return checked ? done() : wrong_usage(checked.error());
+    types_ = type_.or_else(is_plan_json_path(path_) ? MissionTypes{}
+                                                    : MissionTypes{MissionType::mission});
+    if (const Result<> fits = check_plan_output(path_, types_); !fits)
+      return wrong_usage(fits.error());
+    const Result<> is_free = output_.check(path_);
+    return is_free ? done() : failed(is_free.error());
   }
 
   Outcome run_in(Session& session) override {
     const service::MissionClient client(session.host(), session.vehicle());
-    const msg::Heartbeat& heartbeat = session.vehicle().heartbeat;
-    Plan plan{.firmware_type = static_cast<int>(heartbeat.autopilot),
-              .vehicle_type = static_cast<int>(heartbeat.type)};
-    for (const MissionType type : types_) {
-      auto read = session.await<service::MissionItems>(
-          [&](auto done) { return client.download(type, done); },
-          std::string(service::list_name(type)));
-      const bool is_optional = type != MissionType::mission && !type_.is_given();
-      if (!read && !(is_optional && read.cause == service::Cause::unsupported))
-        return outcome_of(read);
-      if (!read) warn(read.message);
-      service::take_from_vehicle(plan, type, std::move(read.value), home_.of(client));
+    auto plan = session.await<Plan>(
+        [&](auto done) { return client.download_plan(done, {types_, home_.given()}); }, "mission");
+    if (!plan) return outcome_of(plan);
+    for (const std::string& note : plan.value.notes) warn(note);
+    const MissionTypes held = lists_in(plan.value);
+    if (held.empty() && !path_.empty() && base::has_content(path_)) {
+      return failed({fmt::format("the vehicle holds no items, so {} was left as it is", path_)});
     }
-    return write_plan(std::move(plan), types_, path_);
+    if (held.empty()) warn("the vehicle holds no items");
+    return write_plan(std::move(plan.value), types_.empty() ? held : types_, path_, output_);
   }
 
   std::string path_;
   HomeItemOption home_;
   MissionTypeOption type_;
-  MissionTypes types_;
+  MissionTypes types_;  // Empty is each that the vehicle has.
+  OutputOption output_;
 };
 
 class MissionClear final : public ServiceCommand {
   Intent intent() const override { return Intent::change; }
   void declare_own(Arguments& arguments) override {
     type_.declare(arguments, "Which list (the mission)");
+    arguments.flag("--force", options_.force, "Also if the vehicle is flying its mission");
   }
 
   Outcome run_in(Session& session) override {
     const service::MissionClient client(session.host(), session.vehicle());
     Outcome outcome = done();
     for (const MissionType type : type_.or_else({MissionType::mission})) {
-      const auto cleared = session.await([&](auto done) { return client.clear(type, done); });
+      const auto cleared =
+          session.await([&](auto done) { return client.clear(type, done, options_); });
       outcome = cleared ? print_result(fmt::format("{}: cleared\n", service::list_name(type)))
                         : outcome_of(cleared);
       if (outcome.status != ExitStatus::done) break;
@@ -190,6 +218,7 @@ class MissionClear final : public ServiceCommand {
   }
 
   MissionTypeOption type_;
+  service::ClearOptions options_;
 };
 
 class MissionGoTo final : public ServiceCommand {
@@ -239,12 +268,15 @@ class MissionConvert final : public Command {
     arguments.text("IN", "FILE", input_, "A mission, fence or rally file").required();
     arguments.text("OUT", "FILE", output_, "A .plan, .waypoints or .txt").required();
     type_.declare(arguments, "Which list (all for a .plan, else the first that IN holds)");
+    writer_.declare(arguments);
   }
 
   Outcome run() override {
     if (const Result<> checked = check_plan_output(output_, type_.or_else({})); !checked) {
       return wrong_usage(checked.error());
     }
+    if (const Result<> is_free = writer_.check(output_, {input_}); !is_free)
+      return failed(is_free.error());
     Result<Plan> plan = read_plan(input_);
     if (!plan) return failed(plan.error());
     MissionTypes types = type_.or_else(lists_in(*plan));
@@ -253,11 +285,12 @@ class MissionConvert final : public Command {
       warn(fmt::format("{0} holds one list, so {1} {2} items are left out; --type {2} writes them",
                        output_, plan->list(types[i]).size(), service::list_name(types[i])));
     }
-    return write_plan(std::move(*plan), types, output_);
+    return write_plan(std::move(*plan), types, output_, writer_);
   }
 
   std::string input_;
   std::string output_;
+  OutputOption writer_;
   MissionTypeOption type_;
 };
 

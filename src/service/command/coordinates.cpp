@@ -1,5 +1,7 @@
 #include "service/command/coordinates.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -9,6 +11,7 @@ namespace mavloom::service {
 namespace {
 
 constexpr std::int32_t unset_coordinate = std::numeric_limits<std::int32_t>::max();
+constexpr std::int32_t unset_coordinate_of_px4 = std::numeric_limits<std::int32_t>::min();
 
 }  // namespace
 
@@ -20,6 +23,7 @@ bool is_global(msg::MavFrame frame) {
 }
 
 double coordinate_scale(msg::MavCmd id, msg::MavFrame frame) {
+  if (id == msg::MavCmd::do_set_actuator) return 1e7;
   // The frame alone does not tell: ArduPilot and its stations give a global one to every command.
   const bool has_no_frame = frame == msg::MavFrame::mission;
   if (!has_position(id) && (has_no_frame || !name_of(id).empty())) return 1;
@@ -29,12 +33,27 @@ double coordinate_scale(msg::MavCmd id, msg::MavFrame frame) {
 std::optional<std::int32_t> to_scaled(double value, double scale) {
   if (std::isnan(value)) return unset_coordinate;
   const double scaled = std::round(value * scale);
-  if (scaled < std::numeric_limits<std::int32_t>::min() || scaled > unset_coordinate) return {};
+  if (scaled <= unset_coordinate_of_px4 || scaled >= unset_coordinate) return {};
   return static_cast<std::int32_t>(scaled);
 }
 
 double from_scaled(std::int32_t value, double scale) {
-  return value == unset_coordinate ? std::nan("") : value / scale;
+  const bool is_unset = value == unset_coordinate || value == unset_coordinate_of_px4;
+  return is_unset ? std::nan("") : value / scale;
+}
+
+Result<> check_scaled(msg::MavCmd id, msg::MavFrame frame, const std::array<double, 7>& params) {
+  const double scale = coordinate_scale(id, frame);
+  for (const std::size_t i : {4U, 5U}) {
+    if (!to_scaled(params[i], scale))
+      return fail(fmt::format("{} in parameter {} is out of range", params[i], i + 1));
+    if (scale == 1 && std::abs(params[i] - std::round(params[i])) > 0) {
+      return fail(
+          fmt::format("{} in parameter {} would be rounded, as {} carries a whole number there",
+                      params[i], i + 1, command_name(id)));
+    }
+  }
+  return {};
 }
 
 bool is_same_params(const std::array<double, 7>& left, const std::array<double, 7>& right) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "mavloom/base/result.hpp"
 #include "mavloom/service/command/command.hpp"
 
 // COMMAND_INT and MISSION_ITEM_INT carry seven parameters in the same way.
@@ -14,7 +15,7 @@ bool is_global(msg::MavFrame frame);
 /// What the fifth and sixth parameters are multiplied by to travel as integers.
 double coordinate_scale(msg::MavCmd id, msg::MavFrame frame);
 
-/// Empty if it does not fit. NaN travels as the largest integer.
+/// Empty if it does not fit. NaN travels as the largest integer, and PX4 returns it as the least.
 std::optional<std::int32_t> to_scaled(double value, double scale);
 double from_scaled(std::int32_t value, double scale);
 
@@ -24,7 +25,11 @@ double widened(float value);
 /// NaN equals NaN.
 bool is_same_params(const std::array<double, 7>& left, const std::array<double, 7>& right);
 
-/// False if the fifth or sixth does not fit.
+/// Why the fifth or sixth cannot travel as integers: it is too large, or it would be rounded.
+/// A position may lose what is below its last digit.
+Result<> check_scaled(msg::MavCmd id, msg::MavFrame frame, const std::array<double, 7>& params);
+
+/// False if `check_scaled` fails.
 template <class Message>
 bool put_params(const std::array<double, 7>& params, Message& message) {
   const double scale = coordinate_scale(message.command, message.frame);
@@ -37,7 +42,7 @@ bool put_params(const std::array<double, 7>& params, Message& message) {
   message.x = x.value_or(0);
   message.y = y.value_or(0);
   message.z = static_cast<float>(params[6]);
-  return x && y;
+  return check_scaled(message.command, message.frame, params).has_value();
 }
 
 template <class Message>

@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include "mavloom/messages/mission_clear_all.hpp"
 #include "mavloom/messages/mission_item_reached.hpp"
 #include "mavloom/messages/mission_set_current.hpp"
 #include "mavloom/service/command/client.hpp"
@@ -8,36 +7,6 @@
 
 namespace mavloom::service {
 namespace {
-
-class ClearItemsTask final : public MissionTask<Nothing> {
- public:
-  ClearItemsTask(Host& host, const Component& target, MissionType list, Callbacks<> callbacks)
-      : MissionTask(host, target, list, ids_of<msg::MissionAck>(), std::move(callbacks)) {}
-
- private:
-  void on_start() override {
-    if (!refuses_type()) on_deadline();
-  }
-
-  void on_deadline() override {
-    if (retry.is_exhausted(now()))
-      return finish(unconfirmed(Cause::no_answer, account("did not say that it cleared")));
-    send(msg::MissionClearAll{peer().system(), peer().component(), type});
-    retry.sent(now());
-  }
-
-  void on_frame(wire::Frame frame, const Peer& /*from*/) override {
-    const auto answer = answer_in(frame);
-    if (!answer || answer == Answer::invalid_sequence) return;
-    retry.answered(now());
-    finish(answer == Answer::accepted ? confirmed()
-                                      : refusal(account("refused to clear"), *answer));
-  }
-
-  void on_cancel() override {
-    finish(unconfirmed(Cause::cancelled, "cancelled, but " + account("may have cleared")));
-  }
-};
 
 // By the command, which is acked, or else by the older message, which only shows in
 // MISSION_CURRENT.
@@ -85,13 +54,7 @@ class SetCurrentTask final : public Task<> {
 }  // namespace
 
 HomeItem MissionClient::home_item() const {
-  return vehicle_.heartbeat.autopilot == msg::MavAutopilot::ardupilotmega ? HomeItem::first
-                                                                          : HomeItem::absent;
-}
-
-Operation MissionClient::clear(MissionType type, Callbacks<> callbacks) const {
-  return host_->start(
-      std::make_unique<ClearItemsTask>(*host_, vehicle_, type, std::move(callbacks)));
+  return home_item_of(autopilot::mission_habits(vehicle_.heartbeat));
 }
 
 Operation MissionClient::set_current(std::uint16_t seq, Callbacks<> callbacks) const {

@@ -1,130 +1,93 @@
-#include <fmt/core.h>
+#include <algorithm>
 
-#include "mavloom/messages/mission_count.hpp"
-#include "mavloom/messages/mission_item.hpp"
-#include "mavloom/messages/mission_request_int.hpp"
-#include "mavloom/messages/mission_request_list.hpp"
-#include "service/gaps.hpp"
+#include "mavloom/messages/home_position.hpp"
+#include "mavloom/service/command/client.hpp"
 #include "service/mission/transfers.hpp"
 
 namespace mavloom::service {
 namespace {
 
-class DownloadItemsTask final : public MissionTask<MissionItems> {
+class DownloadPlanTask final : public Task<Plan> {
  public:
-  DownloadItemsTask(Host& host, const Component& target, MissionType list,
-                    Callbacks<MissionItems> callbacks, std::string lane)
-      : MissionTask(
-            host, target, list,
-            ids_of<msg::MissionCount, msg::MissionItemInt, msg::MissionItem, msg::MissionAck>(),
-            std::move(callbacks), std::move(lane)) {}
+  DownloadPlanTask(Host& host, const Component& vehicle, Callbacks<Plan> callbacks,
+                   PlanDownloadOptions options)
+      : Task(host, vehicle.peer, {}, std::move(callbacks), mission_lane),
+        vehicle_{vehicle},
+        home_(options.home),
+        needs_every_list_(!options.lists.empty()),
+        lists_(std::move(options.lists)),
+        plan_{.firmware_type = static_cast<int>(vehicle.heartbeat.autopilot),
+              .vehicle_type = static_cast<int>(vehicle.heartbeat.type)} {
+    if (lists_.empty()) lists_.assign(mission_types.begin(), mission_types.end());
+  }
 
  private:
-  static constexpr int max_restarts = 5;
+  Duration quiet_time() const override { return 3 * round_trip().timeout(); }
 
   void on_start() override {
-    if (!refuses_type()) ask();
+    if (std::ranges::count(lists_, MissionType::mission) == 0) return read_next();
+    const auto on_done = [this](const Outcome<autopilot::MissionHabits>& found) {
+      if (!found) return finish(found);
+      if (!found.message.empty()) plan_.notes.push_back(found.message);
+      vehicle_.habits = found.value;
+      read_next();
+    };
+    adopt(find_mission_habits(host(), vehicle_.component, home_, {on_done}));
   }
 
-  void ask() {
-    if (!count_) send(addressed(msg::MissionRequestList{.mission_type = type}, peer()));
-    // PX4 gives up if it is asked for anything but the next item.
-    for (const std::size_t seq : gaps_.next_batch(is_ardupilot() ? 8 : 1)) {
-      send(msg::MissionRequestInt{peer().system(), peer().component(),
-                                  static_cast<std::uint16_t>(seq), type});
-    }
-    retry.sent(now());
+  void read_next() {
+    if (index_ == lists_.size()) return ask_for_home();
+    const MissionType type = lists_[index_++];
+    const auto on_done = [this, type](Outcome<HeldList> held) {
+      const bool is_optional = type != MissionType::mission && !needs_every_list_;
+      if (!held && !(is_optional && held.cause == Cause::unsupported)) return finish(held);
+      if (!held) plan_.notes.push_back(held.message);
+      take_from_vehicle(plan_, type, std::move(held.value.items), home_item_of(vehicle_.habits));
+      read_next();
+    };
+    adopt(read_list(host(), vehicle_, type,
+                    {on_done, [this](Progress progress) { report(progress); }}));
   }
 
-  void on_frame(wire::Frame frame, const Peer& /*from*/) override {
-    if (const auto item = item_in(frame)) {
-      if (item->mission_type == type && gaps_.is_asked_for(item->seq)) take_item(*item);
-    } else if (const auto count = frame.as<msg::MissionCount>()) {
-      if (count->mission_type == type) take_count(*count);
-    } else if (const auto answer = answer_in(frame); answer && answer != Answer::accepted) {
-      take_refusal(*answer);
-    }
+  // Files hold a home, and heights above home mean nothing on a map without it.
+  void ask_for_home() {
+    const auto is_above_sea = [](const MissionItem& item) {
+      return item.frame == msg::MavFrame::global;
+    };
+    const bool needs_home =
+        !plan_.mission.empty() || std::ranges::any_of(plan_.rally, is_above_sea);
+    if (plan_.home || !needs_home) return finish(confirmed(), std::move(plan_));
+    const auto on_done = [this](const Outcome<wire::FrameBuffer>& answer) {
+      const auto home = answer ? answer.value.frame().as<msg::HomePosition>() : std::nullopt;
+      if (home && (home->latitude != 0 || home->longitude != 0)) {
+        plan_.home = {
+            msg::MavCmd::nav_waypoint,
+            msg::MavFrame::global,
+            {0, 0, 0, 0, home->latitude / 1e7, home->longitude / 1e7, home->altitude / 1e3}};
+      } else {
+        plan_.notes.push_back(to_text(peer()) +
+                              " gave no home, so a file gets the first position, at 0 m");
+      }
+      finish(confirmed(), std::move(plan_));
+    };
+    adopt(CommandClient(host(), peer())
+              .request_message(msg::HomePosition::message_spec.id, {on_done}, {.max_tries = 4}));
   }
 
-  void take_count(const msg::MissionCount& count) {
-    if (count_) {
-      if (count.count != count_->count || count.opaque_id != count_->opaque_id) restart();
-      return;
-    }
-    retry.answered(now());
-    refusal_.reset();
-    count_ = count;
-    gaps_ = Gaps(count.count);
-    items_.assign(count.count, {});
-    go_on();
-  }
-
-  void take_item(const msg::MissionItemInt& item) {
-    retry.answered(now());
-    retry.progressed(now());
-    gaps_.fill(item.seq);
-    items_[item.seq] = item;
-    go_on(item.seq);
-  }
-
-  void go_on(std::size_t seq = 0) {
-    report(gaps_.progress());
-    if (gaps_.is_complete()) {
-      acknowledge(Answer::accepted);
-      return finish(confirmed(), from_wire(items_));
-    }
-    if (gaps_.ends_batch(seq)) ask();
-  }
-
-  // A vehicle that is busy with an upload says no more than this, so asking goes on.
-  void take_refusal(Answer answer) {
-    refusal_ = refusal(account("refused to send"), answer);
-    if (answer == Answer::unsupported) return finish(*refusal_);
-    if (count_) restart();
-  }
-
-  // What has come may belong to a list that is no longer there.
-  void restart() {
-    if (++restarts_ > max_restarts) {
-      return finish(refusal_.value_or(failed(Cause::bad_reply, account("keeps changing"))));
-    }
-    count_.reset();
-    gaps_ = Gaps();
-    retry.progressed(now());
-  }
-
-  void on_deadline() override {
-    if (!retry.is_exhausted(now())) return ask();
-    if (refusal_) return finish(*refusal_);
-    const Progress got = gaps_.progress();
-    finish(failed(
-        Cause::no_answer,
-        count_ ? account(fmt::format("fell silent after {} of {} items of", got.done, got.total))
-               : account("did not answer the request for")));
-  }
-
-  void on_cancel() override {
-    acknowledge(Answer::operation_cancelled);
-    MissionTask::on_cancel();
-  }
-
-  std::optional<msg::MissionCount> count_;
-  Gaps gaps_;
-  WireItems items_;
-  std::optional<Verdict> refusal_;
-  int restarts_ = 0;
+  MissionVehicle vehicle_;
+  std::optional<HomeItem> home_;
+  bool needs_every_list_;
+  std::vector<MissionType> lists_;
+  std::size_t index_ = 0;
+  Plan plan_;
 };
 
 }  // namespace
 
-Operation download_items(Host& host, const Component& vehicle, MissionType type,
-                         Callbacks<MissionItems> callbacks, std::string lane) {
-  return host.start(std::make_unique<DownloadItemsTask>(host, vehicle, type, std::move(callbacks),
-                                                        std::move(lane)));
-}
-
-Operation MissionClient::download(MissionType type, Callbacks<MissionItems> callbacks) const {
-  return download_items(*host_, vehicle_, type, std::move(callbacks), mission_lane);
+Operation MissionClient::download_plan(Callbacks<Plan> callbacks,
+                                       PlanDownloadOptions options) const {
+  return host_->start(std::make_unique<DownloadPlanTask>(*host_, vehicle_, std::move(callbacks),
+                                                         std::move(options)));
 }
 
 }  // namespace mavloom::service

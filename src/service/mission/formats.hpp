@@ -10,4 +10,8 @@ Result<Plan> parse_plan_rows(std::string_view bytes, std::string_view name);
 /// The plan's home, or a stand-in at its first position for formats and vehicles that need one.
 MissionItem home_of(const Plan& plan);
 
+/// An item of a file. PX4 returns an unset fifth or sixth parameter as the least integer, which
+/// some programs write down as it is.
+MissionItem with_unset_restored(MissionItem item);
+
 }  // namespace mavloom::service

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <limits>
 
 #include "base/file.hpp"
 #include "base/text.hpp"
@@ -30,14 +31,24 @@ MissionItem home_of(const Plan& plan) {
   if (plan.home) return *plan.home;
   MissionItem home{msg::MavCmd::nav_waypoint, msg::MavFrame::global};
   for (const MissionType type : mission_types) {
-    for (const auto& [command, frame, params, autocontinue] : plan.list(type)) {
+    for (const MissionItem& item : plan.list(type)) {
+      const auto& params = item.params;
       const bool is_somewhere = std::abs(params[4]) + std::abs(params[5]) > 0;
-      if (!has_position(command) || !is_global(frame) || !is_somewhere) continue;
+      if (!has_global_position(item) || !is_somewhere) continue;
       home.params = {0, 0, 0, 0, params[4], params[5], 0};
       return home;
     }
   }
   return home;
+}
+
+MissionItem with_unset_restored(MissionItem item) {
+  constexpr double least_integer = std::numeric_limits<std::int32_t>::min();
+  const double scale = coordinate_scale(item.command, item.frame);
+  for (double* param : {&item.params[4], &item.params[5]}) {
+    if (*param == least_integer || *param == least_integer / scale) *param = std::nan("");
+  }
+  return item;
 }
 
 MissionItems items_for_vehicle(const Plan& plan, MissionType type, HomeItem home) {
@@ -48,11 +59,13 @@ MissionItems items_for_vehicle(const Plan& plan, MissionType type, HomeItem home
     return items;
   }
   items.insert(items.begin(), home_of(plan));
+  items.front().command = msg::MavCmd::nav_waypoint;  // ArduPilot refuses a file's command 0.
   for (double& param : items.front().params) param = std::isnan(param) ? 0 : param;
   return items;
 }
 
 void take_from_vehicle(Plan& plan, MissionType type, MissionItems items, HomeItem home) {
+  for (MissionItem& item : items) item.frame = autopilot::plain_frame(item.frame);
   if (type == MissionType::mission && home == HomeItem::absent) shift_jumps(items, 1);
   if (type == MissionType::mission && home == HomeItem::first && !items.empty()) {
     plan.home = items.front();

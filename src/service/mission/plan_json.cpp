@@ -104,7 +104,7 @@ MissionItem read_simple_item(const PlanNode& node) {
   const bool has_coordinate = node.has("coordinate");
   std::ranges::copy(node["params"].numbers(has_coordinate ? 4 : 7, 7), item.params.begin());
   if (has_coordinate) std::ranges::copy(node["coordinate"].numbers(3, 3), item.params.begin() + 4);
-  return node.checked(item);
+  return node.checked(with_unset_restored(item));
 }
 
 // A survey and a corridor scan store the items that they stand for. The other patterns do not.
@@ -176,60 +176,6 @@ void read_fence(const PlanNode& node, MissionItems& fence) {
   }
 }
 
-Json position_json(const MissionItem& item, bool with_altitude) {
-  Json position = Json::array({item.params[4], item.params[5]});
-  if (with_altitude) position.push_back(item.params[6]);
-  return position;
-}
-
-bool is_above_home(const MissionItem& item) {
-  return item.frame == MavFrame::global_relative_alt ||
-         item.frame == MavFrame::global_relative_alt_int;
-}
-
-tl::unexpected<Error> has_no_place(MissionType type, std::size_t index, const MissionItem& item,
-                                   std::string_view why) {
-  return fail(fmt::format("a .plan has no place for {} item {}, {}{}", list_name(type), index,
-                          command_name(item.command), why));
-}
-
-Result<Json> fence_json(const MissionItems& fence) {
-  Json json = {{"version", 2}, {"polygons", Json::array()}, {"circles", Json::array()}};
-  for (std::size_t i = 0; i < fence.size();) {
-    const MissionItem& item = fence[i];
-    const MavCmd command = item.command;
-    const bool is_inclusion = command == MavCmd::nav_fence_polygon_vertex_inclusion ||
-                              command == MavCmd::nav_fence_circle_inclusion;
-    if (command == MavCmd::nav_fence_polygon_vertex_inclusion ||
-        command == MavCmd::nav_fence_polygon_vertex_exclusion) {
-      Json corners = Json::array();
-      while (i < fence.size() && fence[i].command == command &&
-             static_cast<double>(corners.size()) < item.params[0]) {
-        corners.push_back(position_json(fence[i++], false));
-      }
-      if (corners.size() < 3 || static_cast<double>(corners.size()) != item.params[0]) {
-        return has_no_place(MissionType::fence, i - corners.size(), item,
-                            ", whose polygon lacks corners");
-      }
-      json["polygons"].push_back(
-          {{"version", 1}, {"inclusion", is_inclusion}, {"polygon", corners}});
-      continue;
-    }
-    if (command == MavCmd::nav_fence_circle_inclusion ||
-        command == MavCmd::nav_fence_circle_exclusion) {
-      const Json circle = {{"center", position_json(item, false)}, {"radius", item.params[0]}};
-      json["circles"].push_back({{"version", 1}, {"inclusion", is_inclusion}, {"circle", circle}});
-    } else if (command == MavCmd::nav_fence_return_point && !json.contains("breachReturn") &&
-               (is_above_home(item) || item.params[6] == 0)) {
-      json["breachReturn"] = position_json(item, true);
-    } else {
-      return has_no_place(MissionType::fence, i, item, "");
-    }
-    ++i;
-  }
-  return json;
-}
-
 }  // namespace
 
 Result<Plan> parse_plan_json(std::string_view text, std::string_view name) {
@@ -249,6 +195,11 @@ Result<Plan> parse_plan_json(std::string_view text, std::string_view name) {
         plan.rally.push_back(point.point(MavCmd::nav_rally_point, MavFrame::global_relative_alt));
       }
     }
+    for (const auto& [type, is_stated] : {std::pair(MissionType::mission, true),
+                                          std::pair(MissionType::fence, root.has("geoFence")),
+                                          std::pair(MissionType::rally, root.has("rallyPoints"))}) {
+      if (is_stated && plan.list(type).empty()) plan.stated_empty.push_back(type);
+    }
     return plan;
   } catch (const Json::exception& error) {
     const std::string_view what = error.what();  // After its code, the line and the cause.
@@ -256,42 +207,6 @@ Result<Plan> parse_plan_json(std::string_view text, std::string_view name) {
   } catch (const std::runtime_error& error) {
     return fail(fmt::format("{}: {}", name, error.what()));
   }
-}
-
-Result<std::string> to_plan_json(const Plan& plan) {
-  const Result<Json> fence = fence_json(plan.fence);
-  if (!fence) return fail(fence.error());
-  Json points = Json::array();
-  for (const MissionItem& item : plan.rally) {
-    if (item.command != MavCmd::nav_rally_point || !is_above_home(item)) {
-      return has_no_place(MissionType::rally, points.size(), item,
-                          ", whose altitude is not above home");
-    }
-    points.push_back(position_json(item, true));
-  }
-  Json items = Json::array();
-  for (const MissionItem& item : plan.mission) {
-    items.push_back({{"type", "SimpleItem"},
-                     {"doJumpId", items.size() + 1},
-                     {"command", static_cast<unsigned>(item.command)},
-                     {"frame", static_cast<unsigned>(item.frame)},
-                     {"params", item.params},
-                     {"autoContinue", item.autocontinue}});
-  }
-  const Json mission = {{"version", 2},
-                        {"firmwareType", plan.firmware_type},
-                        {"vehicleType", plan.vehicle_type},
-                        {"cruiseSpeed", plan.cruise_speed},
-                        {"hoverSpeed", plan.hover_speed},
-                        {"plannedHomePosition", position_json(home_of(plan), true)},
-                        {"items", items}};
-  const Json root = {{"fileType", "Plan"},
-                     {"version", 1},
-                     {"groundStation", "QGroundControl"},
-                     {"mission", mission},
-                     {"geoFence", *fence},
-                     {"rallyPoints", {{"version", 2}, {"points", points}}}};
-  return root.dump(4) + '\n';
 }
 
 }  // namespace mavloom::service

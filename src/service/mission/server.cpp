@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <map>
+#include <algorithm>
 
-#include "base/silence.hpp"
+#include "mavloom/autopilot/mission_storage.hpp"
 #include "mavloom/messages/mission_clear_all.hpp"
 #include "mavloom/messages/mission_count.hpp"
 #include "mavloom/messages/mission_item.hpp"
@@ -18,6 +18,7 @@
 #include "mavloom/service/round_trip.hpp"
 #include "service/messaging.hpp"
 #include "service/mission/lists.hpp"
+#include "service/mission/served_downloads.hpp"
 
 namespace mavloom::service {
 
@@ -34,7 +35,7 @@ class MissionServer::Protocol final : public Service {
         options_(std::move(options)) {
     if (options_.status_period > Duration::zero())
       next_status_ = later(now(), options_.status_period);
-    if (options_.commands == nullptr) return;
+    if (!takes_command()) return;
     options_.commands->handle(
         msg::MavCmd::do_set_mission_current, [this](const CommandRequest& request) {
           const double seq = request.command().params[0];
@@ -44,23 +45,30 @@ class MissionServer::Protocol final : public Service {
   }
 
   ~Protocol() override {
-    if (options_.commands != nullptr)
-      options_.commands->handle(msg::MavCmd::do_set_mission_current, {});
+    if (takes_command()) options_.commands->handle(msg::MavCmd::do_set_mission_current, {});
   }
 
   using Service::send;
 
+  const autopilot::MissionHabits& habits() const { return options_.habits; }
+  bool takes_command() const {
+    return options_.commands != nullptr && habits().has_set_current_command;
+  }
+  std::uint32_t id_of(MissionType type) const {
+    return habits().has_list_ids ? lists[type]->id : 0;
+  }
+
   bool is_busy() const { return upload_ || lists.is_saving(); }
   std::size_t mission_size() const { return lists[MissionType::mission]->items.size(); }
 
-  // `then` is told how it went.
-  void commit(MissionType type, WireItems items, bool is_partial,
+  // `then` is told how it went. Without `start`, the current item stays.
+  void commit(MissionType type, WireItems items, std::optional<std::uint16_t> start,
               std::function<void(Answer)> then) {
     lists.replace(type, std::move(items),
-                  [this, type, is_partial, then = std::move(then)](const Result<>& saved) {
+                  [this, type, start, then = std::move(then)](const Result<>& saved) {
                     then(saved ? Answer::accepted : Answer::error);
                     if (!saved && options_.on_error) options_.on_error(saved.error());
-                    if (saved) announce_change(type, is_partial);
+                    if (saved) announce_change(type, start);
                   });
   }
 
@@ -70,9 +78,9 @@ class MissionServer::Protocol final : public Service {
     return {.seq = current,
             .total = is_empty ? no_mission : static_cast<std::uint16_t>(mission_size()),
             .mission_state = is_empty ? msg::MissionState::no_mission : state,
-            .mission_id = lists[MissionType::mission]->id,
-            .fence_id = lists[MissionType::fence]->id,
-            .rally_points_id = lists[MissionType::rally]->id};
+            .mission_id = id_of(MissionType::mission),
+            .fence_id = id_of(MissionType::fence),
+            .rally_points_id = id_of(MissionType::rally)};
   }
 
   void send_status() { send(Channel::any, status()); }
@@ -90,6 +98,7 @@ class MissionServer::Protocol final : public Service {
     std::size_t end;
     bool is_partial;
     Retry retry;
+    std::optional<std::uint16_t> marked;  // As current.
   };
   // Kept to answer a station that sends its last item again.
   struct Ending {
@@ -97,11 +106,6 @@ class MissionServer::Protocol final : public Service {
     msg::MissionItemInt last_item;
     Answer answer;
   };
-  struct Download {
-    std::shared_ptr<const MissionLists::List> list;
-    Instant last_asked;
-  };
-  static constexpr std::size_t max_downloads = 64;
 
   void on_frame(wire::Frame frame, const Peer& from) override {
     if (const auto item = item_in(frame)) return take_item(*item, from);
@@ -112,10 +116,12 @@ class MissionServer::Protocol final : public Service {
     if (const auto list = frame.as<msg::MissionRequestList>())
       return send_count(list->mission_type, from);
     if (const auto clear = frame.as<msg::MissionClearAll>()) {
-      if (admits_change(clear->mission_type, from, true)) conclude(clear->mission_type, {}, from);
+      if (admits_change(clear->mission_type, from, habits().clears_all_at_once))
+        conclude(clear->mission_type, {}, from);
     } else if (const auto ack = frame.as<msg::MissionAck>()) {
-      downloads_.erase({from.address, ack->mission_type});
-      if (ack->type != Answer::accepted && is_uploading(from, ack->mission_type)) upload_.reset();
+      downloads_.end(from.address, ack->mission_type);
+      const bool cancels = ack->type != Answer::accepted && habits().obeys_cancel;
+      if (cancels && is_uploading(from, ack->mission_type)) break_off_upload();
     } else if (const auto chosen = frame.as<msg::MissionSetCurrent>()) {
       if (!choose_current(chosen->seq)) send(from.channel, status());
     }
@@ -134,12 +140,22 @@ class MissionServer::Protocol final : public Service {
     if (!(takes_all && type == MissionType::all) && !knows_type(type, from)) return false;
     if (lists.is_saving()) return false;  // It will ask again.
     if (upload_ && upload_->from.address != from.address) {
-      acknowledge(from, type, Answer::denied);
+      acknowledge(from, type, habits().busy_answer);
       return false;
     }
     upload_.reset();
     ending_.reset();
     return true;
+  }
+
+  // The old list stays, unless the autopilot that we play has already written over it.
+  void break_off_upload() {
+    const std::optional<Upload> upload = std::exchange(upload_, std::nullopt);
+    if (!upload || upload->is_partial || !habits().overwrites_in_place(upload->type)) return;
+    WireItems items = lists[upload->type]->items;
+    items.resize(std::clamp(items.size(), upload->next, upload->end));
+    std::copy_n(upload->items.begin(), upload->next, items.begin());
+    commit(upload->type, std::move(items), {}, [](Answer /*stored*/) {});
   }
 
   void take_count(const msg::MissionCount& count, const Peer& from) {
@@ -165,7 +181,8 @@ class MissionServer::Protocol final : public Service {
   void begin_upload(const Peer& from, MissionType type, WireItems items, std::size_t next,
                     std::size_t end, bool is_partial) {
     // Some stations take a repeated request badly, so it waits as long as PX4 does.
-    const Retry retry(host().round_trip(from.address), host().patience(),
+    const Retry retry(host().round_trip(from.address),
+                      habits().transfer_timeout.value_or(host().patience()),
                       std::chrono::milliseconds(250));
     upload_ = Upload{from, type, std::move(items), next, end, is_partial, retry};
     ask_for_item();
@@ -173,9 +190,11 @@ class MissionServer::Protocol final : public Service {
 
   void ask_for_item() {
     const Peer& to = upload_->from;
+    const auto seq = static_cast<std::uint16_t>(upload_->next);
     send(to.channel,
-         msg::MissionRequestInt{to.system(), to.component(),
-                                static_cast<std::uint16_t>(upload_->next), upload_->type});
+         habits().asks_with_old_request
+             ? Packet(msg::MissionRequest{to.system(), to.component(), seq, upload_->type})
+             : Packet(msg::MissionRequestInt{to.system(), to.component(), seq, upload_->type}));
     upload_->retry.sent(now());
   }
 
@@ -183,6 +202,7 @@ class MissionServer::Protocol final : public Service {
     const MissionType type = item.mission_type;
     // ArduPilot's stations use these two values to command a flight to the item.
     if (item.current == 2 || item.current == 3) return acknowledge(from, type, Answer::unsupported);
+    const bool is_marked = item.current != 0;
     item.target_system = item.target_component = item.current = 0;
     if (!is_uploading(from, type)) {
       if (ending_ && ending_->station == from.address && ending_->last_item == item)
@@ -190,19 +210,29 @@ class MissionServer::Protocol final : public Service {
       return;
     }
     if (item.seq != upload_->next) return;
+    const Answer answer = answer_to_item(habits(), type, from_wire({item}).front());
+    if (answer != Answer::accepted) {
+      ending_ = {from.address, item, answer};
+      break_off_upload();
+      return acknowledge(from, type, answer);
+    }
+    if (is_marked) upload_->marked = item.seq;
     upload_->from = from;
     upload_->retry.answered(now());
     upload_->items[upload_->next++] = item;
     if (upload_->next < upload_->end) return ask_for_item();
     Upload whole = *std::exchange(upload_, std::nullopt);
-    conclude(type, std::move(whole.items), from, item, whole.is_partial);
+    std::optional<std::uint16_t> start = habits().follows_current_mark ? whole.marked : 0;
+    if (whole.is_partial) start.reset();
+    conclude(type, std::move(whole.items), from, item, start);
   }
 
   void conclude(MissionType type, WireItems items, const Peer& from,
-                std::optional<msg::MissionItemInt> last_item = {}, bool is_partial = false) {
+                std::optional<msg::MissionItemInt> last_item = {},
+                std::optional<std::uint16_t> start = 0) {
     const auto answer = [this, type, from, last_item](Answer result) {
       if (last_item) ending_ = {from.address, *last_item, result};
-      std::erase_if(downloads_, [&](const auto& each) { return each.first.first == from.address; });
+      downloads_.end(from.address, MissionType::all);
       acknowledge(from, type, result);
     };
     for (const MissionType each : mission_types) {
@@ -210,14 +240,15 @@ class MissionServer::Protocol final : public Service {
       const Answer verdict = options_.check(each, from_wire(items));
       if (verdict != Answer::accepted) return answer(verdict);
     }
-    commit(type, std::move(items), is_partial, answer);
+    commit(type, std::move(items), start, answer);
   }
 
-  void announce_change(MissionType type, bool is_partial) {
-    const bool is_mission = type == MissionType::mission || type == MissionType::all;
-    if (is_mission && !is_partial) {
-      current = 0;
-      state = msg::MissionState::not_started;
+  void announce_change(MissionType type, std::optional<std::uint16_t> start) {
+    if (type == MissionType::mission || type == MissionType::all) {
+      if (start) state = msg::MissionState::not_started;
+      current = start.value_or(current);
+      if (current >= mission_size())
+        current = static_cast<std::uint16_t>(std::max<std::size_t>(mission_size(), 1) - 1);
     }
     send_status();
     for (const MissionType each : mission_types) {
@@ -226,34 +257,42 @@ class MissionServer::Protocol final : public Service {
     }
   }
 
+  // A list that is being written over cannot be read.
+  bool admits_reading(MissionType type, const Peer& from) {
+    if (!knows_type(type, from)) return false;
+    if (!upload_ || upload_->type != type || !habits().overwrites_in_place(type)) return true;
+    acknowledge(from, type, Answer::denied);
+    return false;
+  }
+
   void send_count(MissionType type, const Peer& to) {
-    if (!knows_type(type, to) || lists.is_saving()) return;
+    if (!admits_reading(type, to) || lists.is_saving()) return;
     if (is_uploading(to, type)) upload_.reset();
-    if (downloads_.size() == max_downloads && !downloads_.contains({to.address, type})) {
-      const auto idle = base::longest_silent(
-          downloads_, now(), [](const auto& each) { return each.second.last_asked; });
-      if (idle == downloads_.end()) return acknowledge(to, type, Answer::denied);
-      downloads_.erase(idle);
-    }
-    const auto& list = lists[type];
-    downloads_[{to.address, type}] = {list, now()};
-    send(to.channel,
-         msg::MissionCount{to.system(), to.component(),
-                           static_cast<std::uint16_t>(list->items.size()), type, list->id});
+    if (!downloads_.begin(to.address, type, lists[type], now()))
+      return acknowledge(to, type, Answer::denied);
+    send(to.channel, msg::MissionCount{to.system(), to.component(),
+                                       static_cast<std::uint16_t>(lists[type]->items.size()), type,
+                                       id_of(type)});
   }
 
   void send_item(const ItemRequest& request, const Peer& to, bool as_float) {
-    if (!knows_type(request.type, to)) return;
-    const WireItems* items = &lists[request.type]->items;
-    const auto download = downloads_.find({to.address, request.type});
-    if (download != downloads_.end() &&
-        now() - download->second.last_asked < 3 * host().patience()) {
-      download->second.last_asked = now();
-      items = &download->second.list->items;
+    if (!admits_reading(request.type, to)) return;
+    ServedDownloads::Download* download =
+        downloads_.find(to.address, request.type, now(), 3 * host().patience());
+    if (habits().wants_requests_in_order) {
+      if (download == nullptr) return;
+      if (!download->takes_in_order(request.seq)) {
+        downloads_.end(to.address, request.type);
+        return acknowledge(to, request.type, Answer::error);
+      }
     }
-    if (request.seq >= items->size())
+    const WireItems& items = (download != nullptr ? download->list : lists[request.type])->items;
+    const bool is_home = habits().is_home(request.type, request.seq) && options_.home;
+    if (!is_home && request.seq >= items.size())
       return acknowledge(to, request.type, Answer::invalid_sequence);
-    msg::MissionItemInt item = addressed((*items)[request.seq], to);
+    const Result<WireItems> home = is_home ? to_wire({options_.home()}, request.type) : WireItems();
+    if (!home) return acknowledge(to, request.type, Answer::error);
+    auto item = addressed(as_served(habits(), is_home ? home->front() : items[request.seq]), to);
     item.current = request.type == MissionType::mission && request.seq == current ? 1 : 0;
     send(to.channel, as_float ? as_float_item(item) : Packet(item));
   }
@@ -268,7 +307,7 @@ class MissionServer::Protocol final : public Service {
 
   void acknowledge(const Peer& to, MissionType type, Answer answer) {
     const std::uint32_t id =
-        answer == Answer::accepted && type != MissionType::all ? lists[type]->id : 0;
+        answer == Answer::accepted && type != MissionType::all ? id_of(type) : 0;
     send(to.channel, msg::MissionAck{to.system(), to.component(), answer, type, id});
   }
 
@@ -284,17 +323,17 @@ class MissionServer::Protocol final : public Service {
     if (!upload_ || upload_->retry.deadline() > now()) return;
     if (!upload_->retry.is_exhausted(now())) return ask_for_item();
     acknowledge(upload_->from, upload_->type, Answer::operation_cancelled);
-    upload_.reset();
+    break_off_upload();
   }
 
   void on_closed(Channel channel) override {
-    if (upload_ && upload_->from.channel == channel) upload_.reset();
+    if (upload_ && upload_->from.channel == channel) break_off_upload();
   }
 
   MissionServerOptions options_;
   std::optional<Upload> upload_;
   std::optional<Ending> ending_;
-  std::map<std::pair<wire::Address, MissionType>, Download> downloads_;
+  ServedDownloads downloads_;
   Instant next_status_ = never;
 };
 
@@ -315,7 +354,7 @@ Result<> MissionServer::replace(MissionType type, const MissionItems& items) {
   if (protocol_->is_busy()) return fail("another list is being uploaded or stored");
   return to_wire(items, type).and_then([&](WireItems converted) -> Result<> {
     const auto answer = std::make_shared<Protocol::Answer>(Protocol::Answer::accepted);
-    protocol_->commit(type, std::move(converted), false,
+    protocol_->commit(type, std::move(converted), 0,
                       [answer](Protocol::Answer given) { *answer = given; });
     if (*answer == Protocol::Answer::accepted) return {};
     return fail("the list could not be stored, so the old one stays");

@@ -1,44 +1,57 @@
 #pragma once
 
+#include <optional>
+#include <string>
+
+#include "mavloom/autopilot/mission_habits.hpp"
 #include "mavloom/messages/mission_ack.hpp"
 #include "mavloom/service/mission/client.hpp"
 #include "mavloom/service/task.hpp"
 #include "service/messaging.hpp"
 #include "service/mission/wire_item.hpp"
 
+// The single transfers of which a client's operations are made.
 namespace mavloom::service {
 
-/// PX4 has one transfer for all three lists, so they share a lane.
+/// PX4 has one transfer for all three lists, so a client's operations share a lane.
 inline constexpr const char* mission_lane = "mission";
+
+/// The steps of an operation. A late answer to a read could pass only for the answer to another
+/// read, so a write need not wait for it, and the other way round.
+inline constexpr const char* mission_read_lane = "mission read";
+inline constexpr const char* mission_write_lane = "mission write";
+
+struct MissionVehicle {
+  Component component;
+  autopilot::MissionHabits habits = autopilot::mission_habits(component.heartbeat);
+};
+
+inline HomeItem home_item_of(const autopilot::MissionHabits& habits) {
+  return habits.has_home_item ? HomeItem::first : HomeItem::absent;
+}
+
+/// "mission", "fence" or "rally points".
+inline std::string list_in_words(MissionType type) {
+  return std::string(list_name(type)) + (type == MissionType::rally ? " points" : "");
+}
 
 template <class T>
 class MissionTask : public Task<T> {
  protected:
   using Answer = msg::MavMissionResult;
 
-  MissionTask(Host& host, const Component& target, MissionType list,
-              const std::vector<wire::MessageId>& wanted, Callbacks<T> callbacks,
-              std::string lane = mission_lane)
-      : Task<T>(host, target.peer, wanted, std::move(callbacks), std::move(lane)),
+  MissionTask(Host& host, const MissionVehicle& target, MissionType list,
+              const std::vector<wire::MessageId>& wanted, Callbacks<T> callbacks, std::string lane)
+      : Task<T>(host, target.component.peer, wanted, std::move(callbacks), std::move(lane)),
         vehicle(target),
         type(list) {}
 
   Instant deadline() const override { return retry.deadline(); }
   Duration quiet_time() const override { return this->time_for_late_answers(); }
 
-  bool is_ardupilot() const {
-    return vehicle.heartbeat.autopilot == msg::MavAutopilot::ardupilotmega;
-  }
-
   /// Such as "1/1 refused the fence", for `verb` "refused".
   std::string account(std::string_view verb) const {
-    return to_text(this->peer()) + ' ' + std::string(verb) + " the " +
-           std::string(list_name(type)) + (type == MissionType::rally ? " points" : "");
-  }
-
-  std::optional<Answer> answer_in(wire::Frame frame) const {
-    const auto ack = frame.as<msg::MissionAck>();
-    return ack && ack->mission_type == type ? std::optional(ack->type) : std::nullopt;
+    return to_text(this->peer()) + ' ' + std::string(verb) + " the " + list_in_words(type);
   }
 
   void acknowledge(Answer answer) {
@@ -52,26 +65,58 @@ class MissionTask : public Task<T> {
                   what + ": " + in_words(answer, "MAV_MISSION_"));
   }
 
-  /// Finishes, if the type cannot be told to this vehicle.
-  bool refuses_type() {
-    if (type > MissionType::rally) {
-      this->finish(failed(Cause::bad_request, "name the mission, the fence or the rally points"));
-    } else if (type != MissionType::mission && vehicle.version == wire::Version::v1 && !is_px4()) {
-      this->finish(failed(Cause::unsupported, account("speaks MAVLink 1, which cannot carry")));
-    }
-    return this->is_finished();
-  }
-
-  Component vehicle;
+  MissionVehicle vehicle;
   MissionType type;
   Retry retry = this->make_retry();
-
- private:
-  // It changes to MAVLink 2 when it is spoken to so.
-  bool is_px4() const { return vehicle.heartbeat.autopilot == msg::MavAutopilot::px4; }
 };
 
-Operation download_items(Host& host, const Component& vehicle, MissionType type,
-                         Callbacks<MissionItems> callbacks, std::string lane);
+struct HeldList {
+  MissionItems items;
+  std::size_t count = 0;
+  std::uint32_t id = 0;                  ///< 0 if the vehicle gives none.
+  std::optional<std::uint16_t> current;  ///< The item that is marked so.
+  /// The vehicle refused for a while, or the list changed, as when someone is uploading.
+  bool met_upload = false;
+  /// It answered for its mission when it was asked for another list. The read has then failed.
+  bool ignores_type = false;
+};
+
+struct ReadOptions {
+  bool is_count_only = false;
+  /// How often to ask a vehicle that says nothing at all. By default, until patience runs out.
+  std::optional<int> max_silent_tries;
+  const char* lane = mission_read_lane;
+};
+
+/// For a question that the operation can do without.
+inline constexpr ReadOptions brief_count{.is_count_only = true, .max_silent_tries = 4};
+
+/// Fails with `Cause::unsupported` unless the vehicle has this list, apart from its others.
+Operation read_list(Host& host, const MissionVehicle& vehicle, MissionType type,
+                    Callbacks<HeldList> callbacks, ReadOptions options = {});
+
+/// How far a write came. It is given with every verdict.
+struct WriteReport {
+  bool may_have_changed = false;
+  bool may_be_complete = false;
+  /// It failed in a way that loss, or a late frame, also causes.
+  bool may_be_repeated = false;
+  /// The vehicle still waits for our next item, so no other station has written since.
+  bool is_still_open = false;
+  std::uint32_t id = 0;  ///< From the ack.
+};
+
+/// One attempt to replace a list, or to clear it if `items` is empty. Even its ack does not prove
+/// what the vehicle holds. `current` is the item to mark so.
+Operation write_list(Host& host, const MissionVehicle& vehicle, MissionType type, WireItems items,
+                     std::optional<std::uint16_t> current, Callbacks<WriteReport> callbacks);
+
+/// The vehicle's habits, after asking whether one that claims to be ArduPilot keeps home as item 0.
+/// It is not asked if `home` is given. A remark says that the claim was false.
+Operation find_mission_habits(Host& host, const Component& vehicle, std::optional<HomeItem> home,
+                              Callbacks<autopilot::MissionHabits> callbacks);
+
+/// Fails if the vehicle is flying its mission. It waits for a heartbeat if the known one is old.
+Operation check_mission_not_flown(Host& host, const Component& vehicle, Callbacks<> callbacks);
 
 }  // namespace mavloom::service

@@ -40,7 +40,8 @@ Result<MissionItems> items_in(Rows rows, std::string_view name, std::size_t skip
                               std::size_t count, Make make) {
   MissionItems items;
   for (const TextRow& row : rows) {
-    const Result<MissionItem> item = numbers_in(row, skipped, count).and_then(make);
+    const Result<MissionItem> item =
+        numbers_in(row, skipped, count).and_then(make).map(with_unset_restored);
     const Result<> checked = item.and_then(check_item);
     if (!checked) return fail_at(name, row.line, checked.error().message);
     if (items.size() == max_mission_items)
@@ -209,7 +210,8 @@ std::string to_waypoints_text(const Plan& plan, MissionType type) {
   std::string text = "QGC WPL 110\n";
   for (std::size_t seq = 0; seq < items.size(); ++seq) {
     const MissionItem& item = items[seq];
-    text += fmt::format("{}\t{:d}\t{}\t{}", seq, seq == 0, static_cast<unsigned>(item.frame),
+    text += fmt::format("{}\t{:d}\t{}\t{}", seq, seq == 0,
+                        static_cast<unsigned>(autopilot::plain_frame(item.frame)),
                         static_cast<unsigned>(item.command));
     for (const double param : item.params) text += '\t' + real_text(param);
     text += item.autocontinue ? "\t1\n" : "\t0\n";

@@ -6,6 +6,7 @@
 #include <cfloat>
 #include <cmath>
 
+#include "mavloom/autopilot/mission_storage.hpp"
 #include "mavloom/messages/mission_item.hpp"
 #include "mavloom/messages/mission_request.hpp"
 #include "mavloom/messages/mission_request_int.hpp"
@@ -18,17 +19,12 @@ std::string_view list_name(MissionType type) {
   return type == MissionType::rally ? "rally" : "mission";
 }
 
-bool MissionItem::operator==(const MissionItem& other) const {
-  return command == other.command && frame == other.frame && autocontinue == other.autocontinue &&
-         is_same_params(params, other.params);
-}
-
 Result<> check_item(const MissionItem& item) {
   const auto& params = item.params;
   for (const double param : params) {
     if (std::abs(param) > FLT_MAX) return fail(fmt::format("{} is too large", param));
   }
-  if (has_position(item.command) && is_global(item.frame)) {
+  if (has_global_position(item)) {
     if (std::abs(params[4]) > 90)
       return fail(fmt::format("the latitude {} is beyond 90 degrees", params[4]));
     if (std::abs(params[5]) > 180)
@@ -48,9 +44,9 @@ Result<WireItems> to_wire(const MissionItems& items, MissionType type) {
   WireItems sent;
   sent.reserve(items.size());
   for (const MissionItem& item : items) {
-    if (const Result<> checked = check_item(item); !checked) {
-      return fail(fmt::format("item {}: {}", sent.size(), checked.error().message));
-    }
+    const Result<> checked = check_item(item).and_then(
+        [&] { return check_scaled(item.command, item.frame, item.params); });
+    if (!checked) return fail(fmt::format("item {}: {}", sent.size(), checked.error().message));
     sent.push_back({.seq = static_cast<std::uint16_t>(sent.size()),
                     .frame = item.frame,
                     .command = item.command,
@@ -77,8 +73,11 @@ std::optional<msg::MissionItemInt> item_in(wire::Frame frame) {
   msg::MissionItemInt item{old->target_system, old->target_component, old->seq,         old->frame,
                            old->command,       old->current,          old->autocontinue};
   item.mission_type = old->mission_type;
-  const bool fits = put_params(
-      {old->param1, old->param2, old->param3, old->param4, old->x, old->y, old->z}, item);
+  const MissionItem given{
+      old->command,
+      old->frame,
+      {old->param1, old->param2, old->param3, old->param4, old->x, old->y, old->z}};
+  const bool fits = put_params(autopilot::item_to_send({}, given).params, item);
   return fits ? std::optional(item) : std::nullopt;
 }
 

@@ -16,10 +16,10 @@ using WireItems = std::vector<msg::MissionItemInt>;
 Result<WireItems> to_wire(const MissionItems& items, MissionType type);
 MissionItems from_wire(const WireItems& items);
 
-/// Why an item cannot travel, if it cannot.
+/// Why an item makes no sense, if it does not.
 Result<> check_item(const MissionItem& item);
 
-/// From MISSION_ITEM_INT or the older MISSION_ITEM.
+/// From MISSION_ITEM_INT or the older MISSION_ITEM. Empty also for one that would be rounded.
 std::optional<msg::MissionItemInt> item_in(wire::Frame frame);
 Packet as_float_item(const msg::MissionItemInt& item);
 

@@ -5,12 +5,10 @@
 #include "mavloom/messages/mission_write_partial_list.hpp"
 #include "mavloom/service/mission/client.hpp"
 #include "mavloom/service/mission/server.hpp"
-#include "service/mission/mock_autopilot.hpp"
+#include "service/mission/station.hpp"
 #include "service/mission/wire_item.hpp"
 #include "service/support/memory_store.hpp"
-#include "service/support/recorded_vehicle.hpp"
 #include "service/support/virtual_link.hpp"
-#include "support/files.hpp"
 
 namespace mavloom::service {
 namespace {
@@ -20,80 +18,6 @@ using msg::MavAutopilot;
 using test::MockAutopilot;
 using test::VirtualLink;
 using testing::HasSubstr;
-constexpr MissionType the_mission = MissionType::mission;
-
-MissionItems route_of(int count, double altitude = 20) {
-  MissionItems items;
-  for (int i = 0; i < count; ++i) {
-    items.push_back({msg::MavCmd::nav_waypoint,
-                     msg::MavFrame::global_relative_alt,
-                     {0, 0, 0, 0, (-353632621 + i) / 1e7, 149.1652374, altitude}});
-  }
-  return items;
-}
-
-struct MissionStation {
-  explicit MissionStation(const test::Conditions& conditions = {}, MavAutopilot autopilot = {})
-      : link(conditions),
-        client(link.ground(), {VirtualLink::to_vehicle, {.autopilot = autopilot}}) {}
-
-  Verdict upload(const MissionItems& items, MissionType type = the_mission) {
-    return link.await([&](auto done) { client.upload(type, items, done); });
-  }
-  Outcome<MissionItems> download(MissionType type = the_mission) {
-    return link.await<MissionItems>([&](auto done) { client.download(type, done); });
-  }
-  Verdict clear(MissionType type) {
-    return link.await([&](auto done) { client.clear(type, done); });
-  }
-  Verdict set_current(std::uint16_t seq) {
-    return link.await([&](auto done) { client.set_current(seq, done); });
-  }
-
-  VirtualLink link;
-  MissionClient client;
-};
-
-// Uploads two lists of one length in a row, reads the second back, and counts whole successes.
-template <class Vehicle, class Held>
-void try_seeds(MavAutopilot autopilot, Held held) {
-  const MissionItems lists[] = {route_of(5, 10), route_of(5, 20)};
-  int completed = 0;
-  for (std::uint64_t seed = 0; seed < 2000; ++seed) {
-    MissionStation station(seed < 1000 ? test::harsh(seed) : test::quarter_lost(seed), autopilot);
-    const Vehicle vehicle(station.link.vehicle());
-    bool is_complete = true;
-    for (const MissionItems& items : lists) {
-      const Verdict verdict = station.upload(items);
-      ASSERT_TRUE(verdict.status == Status::unconfirmed ||
-                  (held(vehicle) == items) == static_cast<bool>(verdict))
-          << seed << ": " << verdict;
-      is_complete = is_complete && verdict;
-    }
-    const auto read = station.download();
-    ASSERT_TRUE(!read || read.value == held(vehicle)) << seed;
-    completed += seed >= 1000 && is_complete && read ? 1 : 0;
-  }
-  EXPECT_GE(completed, 990);
-  testing::Test::RecordProperty("completed", completed);
-}
-
-TEST(MissionSeeds, AgainstOurServer) {
-  try_seeds<MissionServer>({},
-                           [](const MissionServer& server) { return server.items(the_mission); });
-}
-
-TEST(MissionSeeds, AgainstArduPilotsHabits) {
-  try_seeds<MockAutopilot>(MavAutopilot::ardupilotmega,
-                           [](const MockAutopilot& mock) { return from_wire(mock.items); });
-}
-
-TEST(MissionSeeds, ALongListGoesOnAsLongAsItProgresses) {
-  MissionStation station(test::quarter_lost(1));
-  const MissionServer server(station.link.vehicle());
-  EXPECT_TRUE(station.upload(route_of(700)));
-  EXPECT_EQ(station.download().value, route_of(700));
-}
 
 TEST(MissionFieldCases, AnUploadSurvivesLossAndAStrayAck) {  // T17
   for (const bool can_read_back : {true, false}) {
@@ -111,19 +35,18 @@ TEST(MissionFieldCases, AnUploadSurvivesLossAndAStrayAck) {  // T17
       }
       const auto ack = frame.as<msg::MissionAck>();
       if (ack && ack->type == MockAutopilot::Answer::accepted) return false;
-      return can_read_back || !frame.is<msg::MissionRequestList>();
+      return can_read_back || !has_meddled || !frame.is<msg::MissionRequestList>();
     };
     EXPECT_EQ(station.upload(route_of(10)).status,
               can_read_back ? Status::confirmed : Status::unconfirmed);
-    EXPECT_EQ(from_wire(mock.items), route_of(10));
+    EXPECT_EQ(held_by(mock), route_of(10));
   }
 }
 
 TEST(MissionFieldCases, RepliesThatComeTwiceShortenNothing) {  // T18
   MissionStation station({.round_trip = 1500ms}, MavAutopilot::px4);
-  MockAutopilot mock(station.link.vehicle());
-  mock.is_strict = true;
-  mock.items = to_wire(route_of(5), the_mission).value();
+  MockAutopilot mock(station.link.vehicle(), MockAutopilot::Kind::px4);
+  load(mock, route_of(5));
   EXPECT_EQ(station.download().value, route_of(5));
   EXPECT_GE(station.link.count<msg::MissionItemInt>(), 9);
 }
@@ -152,22 +75,6 @@ TEST(MissionUploads, AnOldRallyPointWithinAMetreIsNoProof) {
     return frame.source().system == 1 || !frame.is<msg::MissionItemInt>();
   };
   EXPECT_FALSE(station.upload(points, MissionType::rally));
-}
-
-TEST(MissionUploads, AFailureOnArduPilotSaysThatTheOldMissionIsGone) {
-  MissionStation station({}, MavAutopilot::ardupilotmega);
-  const MockAutopilot mock(station.link.vehicle());
-  MissionItems items = route_of(5);
-  items[2].command = msg::MavCmd{999};
-  const Verdict verdict = station.upload(items);
-  EXPECT_EQ(verdict.status, Status::failed);
-  EXPECT_THAT(
-      verdict.message,
-      HasSubstr("refused item 2 (999) of the mission: unsupported; the old mission is gone"));
-
-  items[2] = items[1];
-  items[2].params[4] = 91;
-  EXPECT_EQ(station.upload(items).message, "item 2: the latitude 91 is beyond 90 degrees");
 }
 
 TEST(MissionUploads, AFenceIsNotOfferedOverMavlink1) {
@@ -205,7 +112,7 @@ TEST_F(MissionServing, TheOldListStaysUnlessTheNewIsWholeAndStored) {
   const Verdict cancelled = link.await([&](auto done) {
     link.run_for(5s);
     Operation operation = client.upload(the_mission, route_of(50), done);
-    link.run_for(300ms);
+    link.run_for(600ms);
     operation.cancel();
   });
   EXPECT_EQ(cancelled.status, Status::failed);
@@ -217,7 +124,7 @@ TEST_F(MissionServing, TheOldListStaysUnlessTheNewIsWholeAndStored) {
 
 TEST_F(MissionServing, OneUploadAtATime) {
   client.upload(the_mission, route_of(50), {});
-  link.run_for(100ms);
+  link.run_for(200ms);
   const auto second =
       link.await([&](auto done) { other.upload(MissionType::rally, route_of(1), done); });
   EXPECT_THAT(second.message, HasSubstr("denied"));
@@ -274,70 +181,6 @@ TEST_F(MissionServing, ProgressIsToldOnce) {
   EXPECT_EQ(chosen, std::vector{2});
   EXPECT_EQ(watcher.current().value().seq, 2);
   EXPECT_EQ(reached, (std::vector{1, 2}));
-}
-
-// Recorded requests match by their number, or by their count.
-struct RecordedMissions : MissionStation {
-  explicit RecordedMissions(const char* name)
-      : MissionStation({}, MavAutopilot::ardupilotmega),
-        frames(test::recorded_frames(name)),
-        vehicle(link.vehicle(), frames) {
-    vehicle.matches = [](wire::Frame recorded, wire::Frame request) {
-      if (const auto item = request.as<msg::MissionItemInt>())
-        return item->seq == recorded.as<msg::MissionItemInt>()->seq;
-      return std::ranges::equal(recorded.payload(), request.payload());
-    };
-  }
-
-  MissionItems uploaded() const {
-    WireItems items;
-    for (const auto& buffer : frames) {
-      const auto item = buffer.frame().as<msg::MissionItemInt>();
-      if (item && buffer.frame().source().system != 1) items.push_back(*item);
-    }
-    return from_wire(items);
-  }
-
-  std::vector<wire::FrameBuffer> frames;
-  test::RecordedVehicle vehicle;
-};
-
-TEST(MissionRecordings, EachListGoesUpAndComesBackRounded) {
-  SKIP_WITHOUT_SHARED();
-  const std::tuple<const char*, MissionType, std::size_t, double> cases[] = {
-      {"mission.tlog", the_mission, 2, 20.119999},
-      {"fence.tlog", MissionType::fence, 0, 0},
-      {"rally.tlog", MissionType::rally, 0, 30}};
-  for (const auto& [name, type, index, altitude] : cases) {
-    for (const bool loses_ack : {false, true}) {
-      RecordedMissions station(name);
-      station.link.filter = [&](wire::Frame frame) {
-        return !loses_ack || !frame.is<msg::MissionAck>();
-      };
-      const MissionItems items = station.uploaded();
-      const Verdict verdict = station.upload(items, type);
-      EXPECT_TRUE(verdict) << name << ": " << verdict;
-      const MissionItems held = station.download(type).value;
-      ASSERT_EQ(held.size(), items.size());
-      EXPECT_NEAR(held[index].params[6], altitude, 1e-6);
-      EXPECT_EQ(held[index].params[4], items[index].params[4]);
-    }
-  }
-}
-
-TEST(MissionRecordings, ArduPilotsRefusalsAndClearing) {
-  SKIP_WITHOUT_SHARED();
-  RecordedMissions station("mission_errors.tlog");
-  EXPECT_TRUE(station.set_current(2));
-  EXPECT_EQ(station.upload(route_of(60000)).message, "1/1 refused the mission: no space");
-  EXPECT_THAT(station.upload(route_of(3)).message,
-              HasSubstr("unsupported; the old mission is gone"));
-  EXPECT_EQ(station.clear(MissionType::all).cause, Cause::bad_request);  // It does not support 255.
-  for (const MissionType type : mission_types) EXPECT_TRUE(station.clear(type));
-  for (const MissionType type : mission_types) {
-    const auto read = station.download(type);
-    EXPECT_TRUE(read && read.value.empty()) << read;
-  }
 }
 
 }  // namespace

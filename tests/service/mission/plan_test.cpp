@@ -3,7 +3,10 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <nlohmann/json.hpp>
 
+#include "mavloom/messages/command_int.hpp"
+#include "service/command/coordinates.hpp"
 #include "service/mission/wire_item.hpp"
 #include "support/files.hpp"
 
@@ -79,6 +82,45 @@ TEST(PlanFiles, OnlyAPositionIsScaled) {
   const WireItems items = to_wire(plan.mission, MissionType::mission).value();
   EXPECT_EQ(items.at(0).x, 1);  // The camera's shutter, in a file that has no home.
   EXPECT_EQ(items.at(1).x, 10'000'000);
+}
+
+TEST(PlanFiles, ActuatorValuesAreScaledOnTheLinkAndNotInFiles) {
+  const Plan plan =
+      parse_plan("QGC WPL 110\n0 0 2 187 nan nan nan nan 0.4 -0.6 0 1\n", "f").value();
+  const WireItems items = to_wire(plan.mission, MissionType::mission).value();
+  EXPECT_EQ(std::pair(items.at(0).x, items.at(0).y), std::pair(4'000'000, -6'000'000));
+  const Plan back{.mission = from_wire(items)};
+  EXPECT_THAT(to_waypoints_text(back, MissionType::mission), HasSubstr("\t0.4\t-0.6\t"));
+  EXPECT_EQ(parse_plan(to_plan_json(back).value(), "f").value().mission, plan.mission);
+
+  msg::CommandInt command{.command = msg::MavCmd::do_set_actuator};
+  ASSERT_TRUE(put_params(plan.mission[0].params, command));
+  EXPECT_EQ(std::pair(command.x, command.y), std::pair(4'000'000, -6'000'000));
+  command.command = msg::MavCmd::user_1;
+  EXPECT_FALSE(put_params(plan.mission[0].params, command));
+}
+
+TEST(PlanFiles, WhatPx4ReportsIsWrittenAsStationsReadIt) {
+  const Plan plan = parse_plan(R"({"mission": {"items": [
+      {"command": 530, "frame": 2, "params": [0,2,null,null,-2147483648,-2147483648,null]},
+      {"command": 16, "frame": 6, "params": [0,0,0,0,1,2,3]},
+      {"command": 16, "frame": 11, "params": [0,0,0,0,1,2,3]}]}})",
+                               "f")
+                        .value();
+  const auto items = nlohmann::json::parse(to_plan_json(plan).value())["mission"]["items"];
+  EXPECT_TRUE(items[0]["params"][4].is_null());
+  EXPECT_EQ(items[1]["frame"], 3);
+  EXPECT_EQ(items[2]["frame"], 10);
+  EXPECT_EQ(items[2]["AltitudeMode"], 4);
+  EXPECT_THAT(to_waypoints_text(plan, MissionType::mission), HasSubstr("\n2\t0\t3\t16\t"));
+}
+
+TEST(PlanFiles, ARallyPointAboveTheSeaKeepsItsHeight) {
+  const Plan plan{
+      .home =
+          MissionItem{msg::MavCmd::nav_waypoint, msg::MavFrame::global, {0, 0, 0, 0, 1, 2, 489}},
+      .rally = {{msg::MavCmd::nav_rally_point, msg::MavFrame::global, {0, 0, 0, 0, 1, 2, 519}}}};
+  EXPECT_EQ(parse_plan(to_plan_json(plan).value(), "f").value().rally.at(0).params[6], 30);
 }
 
 TEST(PlanFiles, OrdinaryVariantsGiveTheSameItems) {

@@ -2,28 +2,56 @@
 
 #include <functional>
 #include <optional>
+#include <vector>
 
 #include "mavloom/messages/mission_current.hpp"
 #include "mavloom/service/discovery/component.hpp"
 #include "mavloom/service/host.hpp"
 #include "mavloom/service/mission/plan.hpp"
+#include "mavloom/service/mission/upload.hpp"
 #include "mavloom/service/outcome.hpp"
 
 namespace mavloom::service {
 
-/// The mission, fence and rally points of one vehicle. Items are as the vehicle numbers them: see
-/// `items_for_vehicle`. Transfers run one after another, and may outlive the client.
+struct ClearOptions {
+  /// Clears a mission that is being flown.
+  bool force = false;
+};
+
+struct PlanDownloadOptions {
+  /// By default all three, of which the vehicle need have only the mission.
+  std::vector<MissionType> lists;
+  /// By default the vehicle is asked.
+  std::optional<HomeItem> home;
+};
+
+/// The mission, fence and rally points of one vehicle. Transfers run one after another, and may
+/// outlive the client. No fence or rally request that changes something is sent before the vehicle
+/// has shown that it tells those lists from its mission.
 class MissionClient {
  public:
   MissionClient(Host& host, const Component& vehicle) : host_(&host), vehicle_(vehicle) {}
 
+  /// Uploads a plan's lists, all or none. The old ones are read first, and each new one is
+  /// confirmed by reading it back. After a failure, and after `cancel`, the old ones are put back,
+  /// unless another station has uploaded meanwhile. The outcome always has its value.
+  Operation upload_plan(const Plan& plan, Callbacks<UploadReport> callbacks,
+                        PlanUploadOptions options = {}) const;
+
+  /// The plan has the vehicle's home. Its `notes` say what could not be had.
+  Operation download_plan(Callbacks<Plan> callbacks, PlanDownloadOptions options = {}) const;
+
+  /// By what the heartbeat claims. The two calls above also find out INAV, which may claim falsely.
   HomeItem home_item() const;
 
-  /// Confirmed by the vehicle's ack or, if that is lost, by reading the list back. ArduPilot rounds
-  /// what it stores, and overwrites its mission as items come: a failure says if the old is gone.
-  Operation upload(MissionType type, const MissionItems& items, Callbacks<> callbacks) const;
+  /// As `upload_plan`, for one list. Here and in `download`, items are as the vehicle numbers them:
+  /// see `items_for_vehicle`.
+  Operation upload(MissionType type, const MissionItems& items, Callbacks<> callbacks,
+                   UploadOptions options = {}) const;
   Operation download(MissionType type, Callbacks<MissionItems> callbacks) const;
-  Operation clear(MissionType type, Callbacks<> callbacks) const;
+
+  /// Confirmed by counting the items afterwards.
+  Operation clear(MissionType type, Callbacks<> callbacks, ClearOptions options = {}) const;
   Operation set_current(std::uint16_t seq, Callbacks<> callbacks) const;
 
  private:

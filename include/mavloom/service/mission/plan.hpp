@@ -27,6 +27,10 @@ struct Plan {
   /// What was passed over in reading it, for a person.
   std::vector<std::string> notes;
 
+  /// The lists that the file says are empty, as a .plan does. Of any other empty list it says
+  /// nothing, so uploading it never clears that list.
+  std::vector<MissionType> stated_empty;
+
   MissionItems& list(MissionType type);
   const MissionItems& list(MissionType type) const;
 };
@@ -46,7 +50,9 @@ Result<Plan> read_plan_file(const std::string& path);
 /// QGC WPL 110, which holds one list.
 std::string to_waypoints_text(const Plan& plan, MissionType type);
 
-/// QGroundControl's .plan. It refuses a fence or rally item that the format has no place for.
+/// QGroundControl's .plan. It refuses a fence or rally item that the format has no place for. The
+/// format gives their heights above home, so one above sea level is converted if `home` has a
+/// height.
 Result<std::string> to_plan_json(const Plan& plan);
 
 }  // namespace mavloom::service

@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 
+#include "mavloom/autopilot/mission_habits.hpp"
 #include "mavloom/messages/mission_ack.hpp"
 #include "mavloom/messages/mission_current.hpp"
 #include "mavloom/service/command/server.hpp"
@@ -26,6 +27,12 @@ struct MissionServerOptions {
   std::function<void(std::uint16_t seq)> on_set_current;
   /// The store could not be written, so the old list stays.
   std::function<void(const Error&)> on_error;
+
+  /// For a simulator: `autopilot::mission_habits(family)` makes the server answer, refuse, round
+  /// and fail as that autopilot does. As ArduPilot, a failed upload then leaves a mixture.
+  autopilot::MissionHabits habits;
+  /// Given as item 0 where `habits` keep home there. Without it, item 0 is what was uploaded.
+  std::function<MissionItem()> home;
 };
 
 /// Holds a mission, a fence and rally points. It takes one upload at a time, and a list replaces

@@ -1,0 +1,214 @@
+#include <fmt/core.h>
+
+#include "mavloom/autopilot/mission_storage.hpp"
+#include "mavloom/messages/mission_count.hpp"
+#include "mavloom/messages/mission_item.hpp"
+#include "mavloom/messages/mission_request_int.hpp"
+#include "mavloom/messages/mission_request_list.hpp"
+#include "service/gaps.hpp"
+#include "service/mission/transfers.hpp"
+
+namespace mavloom::service {
+namespace {
+
+class ReadListTask final : public MissionTask<HeldList> {
+ public:
+  ReadListTask(Host& host, const MissionVehicle& target, MissionType list,
+               Callbacks<HeldList> callbacks, ReadOptions options)
+      : MissionTask(
+            host, target, list,
+            ids_of<msg::MissionCount, msg::MissionItemInt, msg::MissionItem, msg::MissionAck>(),
+            std::move(callbacks), options.lane),
+        options_(options) {}
+
+ private:
+  static constexpr int max_restarts = 10;
+  // Fewer may be late answers to an earlier request for the mission.
+  static constexpr int answers_that_prove_type_ignored = 3;
+
+  void on_start() override {
+    if (type > MissionType::rally)
+      return finish(failed(Cause::bad_request, "name the mission, the fence or the rally points"));
+    if (type != MissionType::mission && vehicle.component.version == wire::Version::v1 &&
+        !vehicle.habits.follows_to_mavlink2) {
+      return finish(failed(Cause::unsupported, account("speaks MAVLink 1, which cannot carry")));
+    }
+    ask();
+  }
+
+  void ask() {
+    if (!count_) send(addressed(msg::MissionRequestList{.mission_type = type}, peer()));
+    for (const std::size_t seq : gaps_.next_batch(vehicle.habits.download_window)) {
+      send(msg::MissionRequestInt{peer().system(), peer().component(),
+                                  static_cast<std::uint16_t>(seq), type});
+    }
+    retry.sent(now());
+    asked_at_ = now();
+  }
+
+  // How long the vehicle keeps this download open without a request, if it keeps any state.
+  std::optional<Duration> session_timeout() const {
+    return count_ && vehicle.habits.wants_requests_in_order ? vehicle.habits.transfer_timeout
+                                                            : std::nullopt;
+  }
+
+  Instant deadline() const override {
+    constexpr int requests_per_timeout = 6;
+    const auto timeout = session_timeout();
+    return std::min(retry.deadline(),
+                    timeout ? asked_at_ + *timeout / requests_per_timeout : never);
+  }
+
+  void on_frame(wire::Frame frame, const Peer& /*from*/) override {
+    if (const auto item = item_in(frame)) {
+      if (item->mission_type == type && gaps_.is_asked_for(item->seq)) take_item(*item);
+    } else if (const auto count = frame.as<msg::MissionCount>()) {
+      if (count->mission_type == type) return take_count(*count);
+      if (count->mission_type == MissionType::mission) take_answer_for_mission();
+    } else if (const auto ack = frame.as<msg::MissionAck>()) {
+      if (ack->mission_type == type && ack->type != Answer::accepted)
+        return take_refusal(ack->type);
+      if (ack->mission_type == MissionType::mission && ack->type == Answer::unsupported)
+        take_answer_for_mission();
+    }
+  }
+
+  // INAV, old firmware and a bridge that speaks MAVLink 1 drop the type of a request.
+  void take_answer_for_mission() {
+    if (count_) return;
+    ++answers_for_mission_;
+    // PX4 repeats a count unasked until it is acknowledged, so only its silence on ours counts.
+    if (vehicle.habits.wants_requests_in_order) return;
+    if (answers_for_mission_ < answers_that_prove_type_ignored) return ask();
+    fail_as_type_ignored();
+  }
+
+  void fail_as_type_ignored() {
+    finish(failed(Cause::unsupported, account("does not tell its mission from")),
+           {.ignores_type = true});
+  }
+
+  void take_count(const msg::MissionCount& count) {
+    if (count_) {
+      if (count.count != count_->count || count.opaque_id != count_->opaque_id) restart();
+      return;
+    }
+    retry.answered(now());
+    answered_at_ = now();
+    refusal_.reset();
+    count_ = count;
+    if (!options_.is_count_only) {
+      gaps_ = Gaps(count.count);
+      items_.assign(count.count, {});
+    }
+    go_on();
+  }
+
+  void take_item(const msg::MissionItemInt& item) {
+    // In so long a silence a whole upload may have passed, and only an id would show it.
+    const bool may_have_missed_upload = count_->opaque_id == 0 && !session_timeout() &&
+                                        gaps_.progress().done > 0 &&
+                                        retry.tries() >= std::max<int>(count_->count, 3);
+    retry.answered(now());
+    retry.progressed(now());
+    answered_at_ = now();
+    if (may_have_missed_upload) return restart();
+    gaps_.fill(item.seq);
+    items_[item.seq] = item;
+    go_on(item.seq);
+  }
+
+  void go_on(std::size_t seq = 0) {
+    report(gaps_.progress());
+    if (gaps_.is_complete()) {
+      acknowledge(items_.size() == count_->count ? Answer::accepted : Answer::operation_cancelled);
+      return finish(confirmed(), held());
+    }
+    if (gaps_.ends_batch(seq)) ask();
+  }
+
+  HeldList held() const {
+    HeldList list{.items = from_wire(items_),
+                  .count = count_->count,
+                  .id = count_->opaque_id,
+                  .met_upload = met_upload_};
+    for (MissionItem& item : list.items) item = autopilot::item_as_meant(vehicle.habits, item);
+    for (const msg::MissionItemInt& item : items_) {
+      if (item.current != 0) list.current = item.seq;
+    }
+    return list;
+  }
+
+  // A vehicle that is busy with an upload says no more than this, so asking goes on.
+  void take_refusal(Answer answer) {
+    refusal_ = refusal(account("refused to send"), answer);
+    if (answer == Answer::unsupported) return finish(*refusal_);
+    met_upload_ = met_upload_ || answer == Answer::denied;
+    if (count_) restart();
+  }
+
+  // What has come may belong to a list that is no longer there.
+  void restart() {
+    met_upload_ = true;
+    if (++restarts_ > max_restarts) {
+      return finish(refusal_.value_or(failed(Cause::bad_reply, account("keeps changing"))));
+    }
+    count_.reset();
+    gaps_ = Gaps();
+    retry.progressed(now());
+  }
+
+  void on_deadline() override {
+    // PX4 has then dropped the download, and ignores requests for items.
+    if (const auto timeout = session_timeout(); timeout && now() - answered_at_ > 2 * *timeout) {
+      restart();
+      if (is_finished()) return;
+    }
+    const bool is_silent = !count_ && !refusal_ && answers_for_mission_ == 0;
+    const bool has_tried_enough =
+        is_silent && options_.max_silent_tries && retry.tries() >= *options_.max_silent_tries;
+    if (!has_tried_enough && !retry.is_exhausted(now())) return ask();
+    if (refusal_) return finish(*refusal_);
+    if (!count_ && answers_for_mission_ >= answers_that_prove_type_ignored)
+      return fail_as_type_ignored();
+    const Progress got = gaps_.progress();
+    finish(failed(
+        Cause::no_answer,
+        count_ ? account(fmt::format("fell silent after {} of {} items of", got.done, got.total))
+               : account("did not answer the request for")));
+  }
+
+  void on_cancel() override {
+    acknowledge(Answer::operation_cancelled);
+    MissionTask::on_cancel();
+  }
+
+  ReadOptions options_;
+  std::optional<msg::MissionCount> count_;
+  Gaps gaps_;
+  WireItems items_;
+  std::optional<Verdict> refusal_;
+  Instant asked_at_{};
+  Instant answered_at_{};
+  int restarts_ = 0;
+  int answers_for_mission_ = 0;
+  bool met_upload_ = false;
+};
+
+}  // namespace
+
+Operation read_list(Host& host, const MissionVehicle& vehicle, MissionType type,
+                    Callbacks<HeldList> callbacks, ReadOptions options) {
+  return host.start(
+      std::make_unique<ReadListTask>(host, vehicle, type, std::move(callbacks), options));
+}
+
+Operation MissionClient::download(MissionType type, Callbacks<MissionItems> callbacks) const {
+  const auto on_done = [tell = std::move(callbacks.on_done)](Outcome<HeldList> held) {
+    if (tell) tell({held, std::move(held.value.items)});
+  };
+  return read_list(*host_, {vehicle_}, type, {on_done, std::move(callbacks.on_progress)},
+                   {.lane = mission_lane});
+}
+
+}  // namespace mavloom::service

@@ -1,0 +1,114 @@
+#include "mavloom/messages/mission_item.hpp"
+#include "mavloom/messages/mission_request.hpp"
+#include "mavloom/messages/mission_request_int.hpp"
+#include "service/mission/transfers.hpp"
+
+namespace mavloom::service {
+namespace {
+
+using autopilot::MissionHabits;
+
+// INAV would fly to a home item. Like ArduPilot before 4.0, it answers a request for the fence with
+// its mission. Unlike any ArduPilot, it does not always have home to give as item 0.
+class FindMissionHabitsTask final : public MissionTask<MissionHabits> {
+ public:
+  FindMissionHabitsTask(Host& host, const Component& target, std::optional<HomeItem> home,
+                        Callbacks<MissionHabits> callbacks)
+      : MissionTask(host, {target}, MissionType::mission,
+                    ids_of<msg::MissionItemInt, msg::MissionItem, msg::MissionAck>(),
+                    std::move(callbacks), "mission habits"),
+        home_(home) {}
+
+ private:
+  void on_start() override {
+    if (home_) return finish(confirmed(), habits_with(*home_));
+    if (!vehicle.habits.has_home_item) return finish(confirmed(), vehicle.habits);
+    const auto on_done = [this](const Outcome<HeldList>& fence) {
+      if (fence.value.ignores_type) return on_deadline();
+      finish(confirmed(), vehicle.habits);
+    };
+    adopt(read_list(host(), vehicle, MissionType::fence, {on_done}, brief_count));
+  }
+
+  MissionHabits habits_with(HomeItem home) const {
+    if (home == home_item_of(vehicle.habits)) return vehicle.habits;
+    MissionHabits habits = home == HomeItem::first ? vehicle.habits : MissionHabits{};
+    habits.has_home_item = home == HomeItem::first;
+    return habits;
+  }
+
+  void on_deadline() override {
+    if (retry.is_exhausted(now()))
+      return finish(failed(Cause::no_answer, account("did not say whether home is item 0 of")));
+    // Older INAV knows only the older request.
+    if (retry.tries() % 2 == 0) {
+      send(msg::MissionRequestInt{peer().system(), peer().component()});
+    } else {
+      send(msg::MissionRequest{peer().system(), peer().component()});
+    }
+    retry.sent(now());
+  }
+
+  void on_frame(wire::Frame frame, const Peer& /*from*/) override {
+    if (retry.tries() == 0) return;
+    const auto item = item_in(frame);
+    const auto ack = frame.as<msg::MissionAck>();
+    const bool has_no_item = ack && ack->type == Answer::invalid_sequence;
+    if (!has_no_item && (!item || item->seq != 0)) return;
+    if (item && autopilot::looks_like_home_item(from_wire({*item}).front()))
+      return finish(confirmed(), vehicle.habits);
+    finish(confirmed(to_text(peer()) +
+                     " claims to be ArduPilot but answers as INAV does, so item 0 is not home"),
+           habits_with(HomeItem::absent));
+  }
+
+  std::optional<HomeItem> home_;
+};
+
+class CheckMissionNotFlownTask final : public Task<> {
+ public:
+  CheckMissionNotFlownTask(Host& host, const Component& vehicle, Callbacks<> callbacks)
+      : Task(host, vehicle.peer, ids_of<msg::Heartbeat>(), std::move(callbacks)),
+        vehicle_(vehicle) {}
+
+ private:
+  static constexpr Duration heartbeat_is_fresh_for = std::chrono::seconds(2);
+
+  void on_start() override {
+    const bool was_heard = vehicle_.last_heard != Instant{};
+    if (!was_heard || now() - vehicle_.last_heard < heartbeat_is_fresh_for) return on_deadline();
+    give_up_at_ = now() + heartbeat_is_fresh_for;
+  }
+
+  void on_frame(wire::Frame frame, const Peer& /*from*/) override {
+    vehicle_.heartbeat = frame.as<msg::Heartbeat>().value_or(vehicle_.heartbeat);
+    on_deadline();
+  }
+
+  Instant deadline() const override { return give_up_at_; }
+
+  void on_deadline() override {
+    if (!autopilot::is_flying_mission(vehicle_.heartbeat)) return finish(confirmed());
+    finish(failed(Cause::bad_request,
+                  to_text(peer()) + " is flying its mission, which was left as it is; change its "
+                                    "mode first, or use --force"));
+  }
+
+  Component vehicle_;
+  Instant give_up_at_ = never;
+};
+
+}  // namespace
+
+Operation find_mission_habits(Host& host, const Component& vehicle, std::optional<HomeItem> home,
+                              Callbacks<MissionHabits> callbacks) {
+  return host.start(
+      std::make_unique<FindMissionHabitsTask>(host, vehicle, home, std::move(callbacks)));
+}
+
+Operation check_mission_not_flown(Host& host, const Component& vehicle, Callbacks<> callbacks) {
+  return host.start(
+      std::make_unique<CheckMissionNotFlownTask>(host, vehicle, std::move(callbacks)));
+}
+
+}  // namespace mavloom::service
