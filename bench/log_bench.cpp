@@ -8,13 +8,14 @@
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
 
-#include <cstring>
+#include <algorithm>
 #include <deque>
 #include <functional>
 #include <string>
 #include <vector>
 
 #include "log/bytes.hpp"
+#include "mavloom/log/byte_source.hpp"
 #include "mavloom/log/columns.hpp"
 #include "mavloom/log/summary.hpp"
 #include "mavloom/log/writers.hpp"
@@ -83,15 +84,14 @@ void into_summary(const Reader& reader) { benchmark::DoNotOptimize(summarize(rea
 
 void copy_bytes(const Reader& reader) {
   std::vector<std::uint8_t> block(std::size_t{1} << 17U);
-  for (wire::Bytes rest = reader.bytes(); !rest.empty();) {
-    const std::size_t size = std::min(rest.size(), block.size());
-    std::memcpy(block.data(), rest.data(), size);
+  for (std::uint64_t at = 0; at < reader.size(); at += block.size()) {
+    block.resize(std::min<std::uint64_t>(block.size(), reader.size() - at));
+    must(reader.source().read(at, block));
     benchmark::DoNotOptimize(block);
-    rest = rest.subspan(size);
   }
 }
 
-// Opening is part of each run, so that a file's pages are mapped anew, as in a real one.
+// Opening is part of each run, as it is of a real one.
 void add_benchmarks(const std::string& name, const std::function<Result<Reader>()>& open) {
   using Job = std::pair<const char*, void (*)(const Reader&)>;
   for (const auto& [job_name, job] :
@@ -103,7 +103,7 @@ void add_benchmarks(const std::string& name, const std::function<Result<Reader>(
         const Result<Reader> reader = open();
         if (!reader) return state.SkipWithError(reader.error().message.c_str());
         job(*reader);
-        bytes += reader->bytes().size();
+        bytes += reader->size();
       }
       state.counters["s_per_100MB"] =
           benchmark::Counter(static_cast<double>(bytes) / 1e8,

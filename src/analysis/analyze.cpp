@@ -109,7 +109,10 @@ class ReportBuilder {
   Result<Report> finish() {
     if (flight_count_ > max_flights)
       return fail(fmt::format("the log holds more than {} flights: cut it", max_flights));
-    for (const Content* content : contents_) report_.files.push_back(content->file());
+    for (const Content* content : contents_) {
+      report_.files.push_back(content->file());
+      if (const Result<> same = content->reader.check(); !same) return fail(same.error());
+    }
     for (std::size_t i = 0; i < all_rules().size(); ++i) report_.rules.push_back(overall_result(i));
     for (const bool had_accident : {true, false}) {
       for (std::size_t i = 0; i < report_.flights.size(); ++i) {

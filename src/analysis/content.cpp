@@ -32,7 +32,7 @@ void mend_times(log::Table& table, const WildTimes& wild_times) {
 Result<Content> Content::read(const Input& input, std::size_t index, bool use_threads) {
   const log::Reader& reader = input.reader;
   Content content{reader, index, input.name};
-  if (use_threads && reader.bytes().size() >= min_bytes_for_threads)
+  if (use_threads && reader.size() >= min_bytes_for_threads)
     content.threads = std::clamp(std::thread::hardware_concurrency(), 1U, max_threads);
   const std::launch policy =
       content.threads > 1 ? std::launch::async | std::launch::deferred : std::launch::deferred;
@@ -41,24 +41,28 @@ Result<Content> Content::read(const Input& input, std::size_t index, bool use_th
   const auto summary = log::summary_gatherer(reader);
   const auto parameters = log::parameter_gatherer(reader);
   const auto texts = log::text_gatherer(reader);
+  const auto events = log::event_gatherer(reader, input.find_metadata);
   const auto deliveries = delivery_gatherer();
   WildTimes wild_times;
-  const std::array<log::Listener*, 5> listeners = {summary.get(), parameters.get(), texts.get(),
-                                                   deliveries.get(), &wild_times};
+  const std::array<log::Listener*, 6> listeners = {summary.get(), parameters.get(), texts.get(),
+                                                   events.get(),  deliveries.get(), &wild_times};
   static const log::TableQuery query{.names = wanted_names(), .only_sound = true};
   auto tables = log::read_tables(reader, query, listeners);
   if (!tables) return fail(tables.error());
   content.summary = summary->finish();
   content.parameters = parameters->finish();
   content.texts = texts->finish();
+  content.events = events->finish();
+  log::compare_with_texts(content.events, content.texts);
   content.deliveries = deliveries->finish();
   wild_times.finish();
   content.last_us = wild_times.last_us();
 
-  for (log::Text& text : content.texts) {
-    log::Place& place = text.place;
+  const auto mend = [&](log::Place& place) {
     if (place.time_us) place.time_us = wild_times.mended(place.range.offset, *place.time_us);
-  }
+  };
+  for (log::Text& text : content.texts) mend(text.place);
+  for (log::LoggedEvent& event : content.events) mend(event.place);
   for (log::Table& table : *tables) {
     mend_times(table, wild_times);
     std::string type(table.type->base_name());
@@ -70,7 +74,7 @@ Result<Content> Content::read(const Input& input, std::size_t index, bool use_th
 File Content::file() const {
   return {name,
           std::string(log::name_of(reader.format())),
-          reader.bytes().size(),
+          reader.size(),
           sha256.get(),
           summary.damaged_bytes,
           summary.passed_limits};

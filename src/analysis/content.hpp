@@ -9,6 +9,7 @@
 
 #include "analysis/delivery.hpp"
 #include "analysis/series.hpp"
+#include "log/events/gatherer.hpp"
 #include "mavloom/analysis/analyze.hpp"
 #include "mavloom/log/columns.hpp"
 #include "mavloom/log/contents.hpp"
@@ -26,6 +27,7 @@ struct Content {
   log::Summary summary;
   std::vector<log::Parameter> parameters;
   std::vector<log::Text> texts;
+  std::vector<log::LoggedEvent> events;
   Deliveries deliveries;
   std::optional<std::int64_t> last_us;  ///< On the log's clock, wild times apart.
   /// By the type's base name. A row's time may be `wild_time`.

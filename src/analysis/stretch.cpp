@@ -313,7 +313,7 @@ void Stretch::describe(Session& session) const {
   session.span = span_;
   session.boot_utc_us = boot_utc_us_;
   session.first_offset = begin_;
-  session.end_offset = std::min(end_, std::uint64_t{content_->reader.bytes().size()});
+  session.end_offset = std::min(end_, content_->reader.size());
   if (anchors_.empty()) session.clock_pairs.push_back({zero_us_, 0});
   if (clock_ == Clock::counted) return;
   for (const Anchor& anchor : anchors_) {

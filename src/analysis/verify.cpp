@@ -1,13 +1,17 @@
 #include <fmt/core.h>
+#include <openssl/evp.h>
 #include <openssl/sha.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <map>
+#include <memory>
+#include <new>
 
 #include "base/text.hpp"
 #include "mavloom/analysis/analyze.hpp"
+#include "mavloom/log/byte_source.hpp"
 #include "mavloom/log/contents.hpp"
 
 namespace mavloom::analysis {
@@ -56,8 +60,18 @@ std::string difference(const Evidence& evidence, const log::Entry& entry, const 
 }  // namespace
 
 std::string sha256_of(const log::Reader& reader) {
+  const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> hash(EVP_MD_CTX_new(),
+                                                                     EVP_MD_CTX_free);
+  if (!hash || EVP_DigestInit_ex(hash.get(), EVP_sha256(), nullptr) != 1) throw std::bad_alloc();
+  log::ByteSource& source = reader.source();
+  std::vector<std::uint8_t> piece(source.piece_size());
+  for (std::uint64_t at = 0; at < source.size(); at += piece.size()) {
+    piece.resize(std::min<std::uint64_t>(piece.size(), source.size() - at));
+    if (!source.read(at, piece)) return {};
+    EVP_DigestUpdate(hash.get(), piece.data(), piece.size());
+  }
   std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  SHA256(reader.bytes().data(), reader.bytes().size(), digest.data());
+  EVP_DigestFinal_ex(hash.get(), digest.data(), nullptr);
   std::string text;
   for (const unsigned char byte : digest) text += fmt::format("{:02x}", byte);
   return text;
@@ -78,6 +92,11 @@ std::vector<Mismatch> verify(std::span<const Evidence> evidence, const log::Read
     std::string reason = entry == nullptr ? "the range lies past the end of the log"
                                           : difference(evidence[index], *entry, text_at[offset]);
     if (!reason.empty()) mismatches.push_back({index, std::move(reason)});
+  }
+  if (const Result<> same = reader.check(); !same) {
+    mismatches.clear();
+    for (std::size_t i = 0; i < evidence.size(); ++i)
+      mismatches.push_back({i, same.error().message});
   }
   std::ranges::sort(mismatches, {}, &Mismatch::index);
   return mismatches;

@@ -68,7 +68,6 @@ Result<std::vector<BudgetLine>> lines_of_tlog(const std::string& path,
   if (reader->format() != log::Format::tlog) {
     return fail(path + " is an onboard log, which does not say what a link carried: give a tlog");
   }
-  warn_of_damage(path, *reader);
 
   // A longer step is a break in the recording, or a clock that was set.
   constexpr std::int64_t longest_step_us = 10'000'000;
@@ -100,6 +99,8 @@ Result<std::vector<BudgetLine>> lines_of_tlog(const std::string& path,
                             ? frame_size_of(*frame->spec(), frame->payload().size(), framing)
                             : static_cast<double>(frame->size());
   }
+
+  if (const Result<> whole = warn_of_damage(path, *reader); !whole) return fail(whole.error());
 
   std::vector<BudgetLine> lines;
   for (auto& [key, line] : totals) {

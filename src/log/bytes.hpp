@@ -20,9 +20,9 @@ T load(const std::uint8_t* at) {
 }
 
 /// Each record's place depends on the one before, so the processor cannot run ahead by itself.
-inline void prefetch_ahead(wire::Bytes file, std::size_t at) {
+inline void prefetch_ahead(wire::Bytes ahead) {
   constexpr std::size_t distance = 2048;
-  if (at + distance < file.size()) __builtin_prefetch(&file[at + distance]);
+  if (distance < ahead.size()) __builtin_prefetch(&ahead[distance]);
 }
 
 inline std::string_view as_text(wire::Bytes bytes) {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <queue>
+
 #include "log/bytes.hpp"
 #include "log/gatherers.hpp"
 #include "log/pages.hpp"
@@ -10,42 +12,41 @@
 #include "log/table_builder.hpp"
 
 // One pass notes where each wanted record lies, and so learns the size of every table. The second
-// fills columns that never have to grow, a block of rows at a time. Blocks are taken in the order
-// in which they filled up, so that neighbours in the file are read while they are in the cache.
+// goes through the file again, a part at a time, and fills columns that never have to grow. If only
+// some fields are wanted, the first pass copies them, and so spares the second its reading.
 
 namespace mavloom::log {
 namespace {
 
 constexpr std::size_t max_columns = 2'000'000;
+// Enough for long runs of each table's rows, and little enough to stay in the processor's cache.
+constexpr std::size_t min_part_size = std::size_t{384} << 10U;
 
-// Hands out room for blocks of notes.
-class NoteMemory {
+// Hands out zeroed room for blocks of notes, and of copied rows.
+class BlockMemory {
  public:
+  static constexpr std::size_t max_block_size = std::size_t{1} << 20U;
+
   // Null if memory runs out.
-  RowNote* take_block() {
-    if (used_ + stride > chunk_notes) {
-      chunks_.push_back(allocate_pages(chunk_notes * sizeof(RowNote)));
+  std::uint8_t* take(std::size_t size) {
+    // A cache line more than a block, or types of the same rate would all write to one cache set.
+    constexpr std::size_t cache_line = 64;
+    const std::size_t stride = (size + 2 * cache_line - 1) / cache_line * cache_line;
+    if (used_ + stride > chunk_size) {
+      chunks_.push_back(allocate_pages(chunk_size));
       if (!chunks_.back()) return nullptr;
       used_ = 0;
     }
     used_ += stride;
-    return reinterpret_cast<RowNote*>(chunks_.back().get()) + (used_ - stride);
+    return chunks_.back().get() + (used_ - stride);
   }
 
  private:
-  static constexpr std::size_t chunk_notes = std::size_t{1} << 22U;
-  // A cache line more than a block, or types of the same rate would all write to one cache set.
-  static constexpr std::size_t stride = TableBuilder::block_rows + 4;
+  static constexpr std::size_t chunk_size = std::size_t{64} << 20U;
 
   std::vector<std::shared_ptr<std::uint8_t>> chunks_;
-  std::size_t used_ = chunk_notes;
+  std::size_t used_ = chunk_size;
 };
-
-void prefetch_all(std::span<const std::byte> bytes) {
-  constexpr std::size_t cache_line = 64;
-  for (std::size_t at = 0; at < bytes.size(); at += cache_line)
-    __builtin_prefetch(&bytes[at], 0, 2);
-}
 
 // Whether `name` is `whole`, or a part of it: "q" of "q[0]", or "esc[1]" of "esc[1].rpm".
 bool names_part_of(std::string_view name, std::string_view whole) {
@@ -81,14 +82,20 @@ std::optional<std::vector<Element>> wanted_elements(const RecordType& type,
 class TableReader {
  public:
   TableReader(Source& source, const TableQuery& query, std::span<Listener* const> listeners)
-      : source_(source), query_(query), listeners_(listeners) {}
+      : source_(source), query_(query), listeners_(listeners) {
+    const bool can_copy = !query.names.empty() && source.format != Format::dataflash_text &&
+                          source.bytes->in_memory().empty();
+    // Beyond this, fresh memory for the copies takes longer than reading the file again.
+    if (can_copy) copy_budget_ = source.bytes->size() / 2;
+  }
 
   Result<std::vector<Table>> read() {
-    if (source_.bytes.size() > RowNote::max_offset) return fail("columns need a log below 256 GiB");
+    if (source_.bytes->size() > RowNote::max_offset)
+      return fail("columns need a log below 256 GiB");
     if (const Result<> noted = note_rows(); !noted) return fail(noted.error());
     std::size_t size = 0;
     for (TableBuilder* builder : builders_) {
-      blocks_.push_back({builder, builder->swap_block(nullptr)});
+      builder->swap_block(nullptr);
       size += builder->bytes_needed();
     }
     const auto memory = allocate_pages(size);
@@ -99,11 +106,7 @@ class TableReader {
       next += builder->bytes_needed();
     }
 
-    std::vector<std::uint8_t> scratch;
-    for (std::size_t i = 0; i < blocks_.size(); ++i) {
-      if (i + 1 < blocks_.size()) prefetch_all(std::as_bytes(blocks_[i + 1].rows));
-      blocks_[i].builder->transpose(blocks_[i].rows, source_.bytes, scratch);
-    }
+    fill_columns();
     std::vector<Table> tables;
     tables.reserve(builders_.size());
     for (TableBuilder* builder : builders_) tables.push_back(builder->finish());
@@ -111,10 +114,6 @@ class TableReader {
   }
 
  private:
-  struct Block {
-    TableBuilder* builder;
-    std::span<const RowNote> rows;
-  };
   struct Wanted {
     bool is_known = false;
     std::optional<std::vector<Element>> elements;
@@ -150,10 +149,14 @@ class TableReader {
   }
 
   [[gnu::noinline]] bool renew_block(TableBuilder& builder) {
-    RowNote* room = notes_.take_block();
-    if (const auto rows = builder.swap_block(room); !rows.empty())
-      blocks_.push_back({&builder, rows});
-    return room != nullptr;
+    auto* room =
+        reinterpret_cast<RowNote*>(blocks_.take(TableBuilder::block_rows * sizeof(RowNote)));
+    if (room == nullptr) return false;
+    const std::size_t size = builder.copied_block_size();
+    const bool copies = copy_budget_ > size && size <= BlockMemory::max_block_size;
+    if (copies) copy_budget_ -= size;
+    builder.swap_block(room, copies ? blocks_.take(size) : nullptr);
+    return true;
   }
 
   Result<> note_rows() {
@@ -174,6 +177,31 @@ class TableReader {
     return {};
   }
 
+  void fill_columns() {
+    std::vector<std::uint8_t> scratch;
+    FilePart part;
+    using Turn = std::pair<const RowNote*, TableBuilder*>;
+    const auto is_later = [](const Turn& one, const Turn& other) {
+      return one.first->offset() > other.first->offset();
+    };
+    std::priority_queue<Turn, std::vector<Turn>, decltype(is_later)> turns(is_later);
+    const auto serve = [&](TableBuilder* builder) {
+      if (const RowNote* left = builder->transpose(part, scratch)) turns.emplace(left, builder);
+    };
+    for (TableBuilder* builder : builders_) serve(builder);
+    const Window file(*source_.bytes);
+    while (!turns.empty()) {
+      const auto [row, builder] = turns.top();
+      turns.pop();
+      if (!part.holds_end_of(*row)) {
+        // The window rounds up to a whole piece.
+        const wire::Bytes held = file.from(row->offset(), min_part_size);
+        part = {row->offset(), held.first(std::min(held.size(), 2 * min_part_size))};
+      }
+      serve(builder);
+    }
+  }
+
   Source& source_;
   const TableQuery& query_;
   std::span<Listener* const> listeners_;
@@ -181,8 +209,8 @@ class TableReader {
   StreamMap<TableBuilder> streams_;
   std::vector<TableBuilder*> builders_;
   std::size_t columns_ = 0;
-  NoteMemory notes_;
-  std::vector<Block> blocks_;
+  BlockMemory blocks_;
+  std::uint64_t copy_budget_ = 0;  // In bytes.
 };
 
 }  // namespace
@@ -215,7 +243,12 @@ Result<std::vector<Table>> read_tables(const Reader& reader, const TableQuery& q
 
 Result<std::vector<Table>> read_tables(const Reader& reader, const TableQuery& query,
                                        std::span<Listener* const> listeners) {
-  return TableReader(source_of(reader), query, listeners).read();
+  try {
+    auto tables = TableReader(source_of(reader), query, listeners).read();
+    return reader.check().and_then([&] { return std::move(tables); });
+  } catch (const SourceFailed&) {
+    return fail(reader.check().error());
+  }
 }
 
 Result<std::vector<Series>> read_series(const Reader& reader, std::string_view name) {

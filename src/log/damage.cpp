@@ -21,6 +21,8 @@ std::string reason(const Damage& damage) {
       return "zeros";
     case Damage::Cause::text:
       return "console text";
+    case Damage::Cause::unread:
+      return "not read, as the log changed or failed";
     case Damage::Cause::noise:
       break;
   }

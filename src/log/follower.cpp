@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "log/file_source.hpp"
 #include "log/source.hpp"
 
 namespace mavloom::log {
@@ -12,11 +13,12 @@ constexpr std::size_t max_undecided_bytes = 65'536;
 // How many entries no further writing can change: all but an end of damage, or an unfinished line.
 std::uint64_t count_settled(Parser& parser, const Source& source) {
   std::uint64_t settled = 0;
+  const Window file(*source.bytes);
   Entry entry;
   for (std::uint64_t count = 1; parser.next(entry); ++count) {
     const bool is_open_line = source.format == Format::dataflash_text &&
-                              entry.record.range().end() == source.bytes.size() &&
-                              source.bytes.back() != '\n';
+                              entry.record.range().end() == file.size() &&
+                              file[file.size() - 1] != '\n';
     if (entry.kind != Entry::Kind::damage && !is_open_line) settled = count;
   }
   return settled;
@@ -31,26 +33,36 @@ Follower& Follower::operator=(Follower&&) noexcept = default;
 Follower::~Follower() = default;
 
 Result<> Follower::poll(const std::function<bool(const Entry&)>& take) {
-  const auto cannot_follow = [&](std::string_view cause) {
-    return fail(fmt::format("cannot follow {}: {}", path_, cause));
-  };
-  auto file = MappedFile::open(path_);
-  if (!file) return fail(file.error());
-  const wire::Bytes bytes = file->bytes();
-  if (source_) {
-    if (!file->is_same_file(source_->file)) return cannot_follow("it has been replaced");
-    if (bytes.size() < source_->bytes.size()) return cannot_follow("it has been shortened");
-    source_->file = std::move(*file);
-    source_->bytes = bytes;
-    parser_->extend(bytes);
-  } else {
-    auto source = Source::open(std::move(*file), bytes, dialect_);
-    if (!source && bytes.size() > max_undecided_bytes) return cannot_follow(source.error().message);
-    if (!source) return {};
-    source_ = std::move(*source);
-    parser_ = source_->parse();
+  if (!file_) {
+    auto file = FileSource::open(path_);
+    if (!file) return fail(file.error());
+    file_ = std::move(*file);
   }
+  try {
+    outcome_ = outcome_.and_then([&] { return find_entries(); });
+    if (outcome_ && parser_) give_entries(take);
+  } catch (const SourceFailed&) {
+    outcome_ = file_->check();
+  }
+  return outcome_;
+}
 
+Result<> Follower::find_entries() {
+  if (const Result<> grown = file_->grow(); !grown) {
+    return fail(fmt::format("cannot follow {}: {}", path_, grown.error().message));
+  }
+  if (parser_) {
+    parser_->extend();
+    return {};
+  }
+  auto source = Source::open(file_, dialect_);
+  if (!source) return file_->size() > max_undecided_bytes ? fail(source.error()) : file_->check();
+  source_ = std::move(*source);
+  parser_ = source_->parse();
+  return {};
+}
+
+void Follower::give_entries(const std::function<bool(const Entry&)>& take) {
   std::uint64_t left = count_settled(*parser_->clone(), *source_);
   Entry entry;
   // A few bytes may look like another format's start, so the choice holds only once it gives more.
@@ -62,7 +74,6 @@ Result<> Follower::poll(const std::function<bool(const Entry&)>& take) {
     has_entries_ = true;
     if (!take(entry)) break;
   }
-  return {};
 }
 
 }  // namespace mavloom::log

@@ -34,11 +34,14 @@ std::unique_ptr<Gatherer<std::vector<Text>>> text_gatherer(const Reader& reader)
 Result<std::vector<Table>> read_tables(const Reader& reader, const TableQuery& query,
                                        std::span<Listener* const> listeners);
 
+/// A cursor for a pass at the library's own speed, for which reading ahead would only cost time.
+Cursor quick_pass(const Reader& reader);
+
 /// A pass for one gatherer alone.
 template <class Kind>
 auto gather_from(const Reader& reader) {
   Kind gatherer(reader);
-  Cursor cursor = reader.records();
+  Cursor cursor = quick_pass(reader);
   while (const Entry* entry = cursor.next_entry()) gatherer.see(*entry);
   return gatherer.finish();
 }

@@ -1,18 +1,11 @@
 #include "mavloom/log/reader.hpp"
 
-#include <fmt/core.h>
-
 #include <array>
+#include <utility>
 
 #include "log/source.hpp"
 
 namespace mavloom::log {
-namespace {
-
-// A cursor gives back the pages that it has passed, so that a large log leaves room for others.
-constexpr std::uint64_t release_step = std::uint64_t{16} << 20U;
-
-}  // namespace
 
 std::string_view name_of(Format format) {
   constexpr std::array names = {"tlog", "dataflash-bin", "dataflash-text", "ulog"};
@@ -25,17 +18,24 @@ std::string_view name_of(EpochCause cause) {
 }
 
 Cursor::Cursor(std::shared_ptr<Source> source)
-    : source_(std::move(source)), parser_(source_->parse()), release_at_(release_step) {}
+    : source_(std::move(source)), parser_(source_->parse()) {}
 Cursor::Cursor(Cursor&&) noexcept = default;
 Cursor& Cursor::operator=(Cursor&&) noexcept = default;
 Cursor::~Cursor() = default;
 
 const Entry* Cursor::next_entry() {
-  if (entry_.record.offset >= release_at_) [[unlikely]] {
-    source_->file.release(entry_.record.offset);
-    release_at_ = entry_.record.offset + release_step;
+  if (!parser_) return nullptr;
+  try {
+    if (!parser_->next(entry_)) return nullptr;
+    given_bytes_ = entry_.record.range().end();
+  } catch (const SourceFailed&) {
+    parser_.reset();
+    const std::uint64_t rest = source_->bytes->size() - given_bytes_;
+    entry_ = {.kind = Entry::Kind::damage,
+              .record = {.offset = given_bytes_, .omitted_bytes = rest},
+              .damage = {given_bytes_, rest, Damage::Cause::unread}};
   }
-  return parser_->next(entry_) ? &entry_ : nullptr;
+  return &entry_;
 }
 
 const Record* Cursor::next_record() {
@@ -46,22 +46,31 @@ const Record* Cursor::next_record() {
 }
 
 Result<Reader> Reader::open(const std::string& path, const dialect::Dialect& dialect) {
-  auto file = MappedFile::open(path);
-  if (!file) return fail(file.error());
-  const wire::Bytes bytes = file->bytes();
-  auto source = Source::open(std::move(*file), bytes, dialect);
-  if (!source) return fail(fmt::format("cannot read {}: {}", path, source.error().message));
-  return Reader(std::move(*source));
+  return open_file(path).and_then([&](const auto& file) { return from_source(file, dialect); });
 }
 
 Result<Reader> Reader::from_bytes(wire::Bytes bytes, const dialect::Dialect& dialect) {
-  auto source = Source::open({}, bytes, dialect);
-  if (!source) return fail("cannot read the log: " + source.error().message);
+  return from_source(memory_source(bytes), dialect);
+}
+
+Result<Reader> Reader::from_source(const std::shared_ptr<ByteSource>& bytes,
+                                   const dialect::Dialect& dialect) {
+  auto source = Source::open(bytes, dialect);
+  if (!source) return fail(source.error());
   return Reader(std::move(*source));
 }
 
+Cursor Reader::records() const {
+  if (!std::exchange(source_->is_read_ahead, true)) read_ahead_of_slow_pass(*source_->bytes);
+  return Cursor(source_);
+}
+
+Cursor quick_pass(const Reader& reader) { return Cursor(reader.source_); }
+
 Format Reader::format() const { return source_->format; }
-wire::Bytes Reader::bytes() const { return source_->bytes; }
+std::uint64_t Reader::size() const { return source_->bytes->size(); }
+ByteSource& Reader::source() const { return *source_->bytes; }
+Result<> Reader::check() const { return source_->bytes->check(); }
 const dialect::Dialect& Reader::dialect() const { return source_->dialect; }
 
 std::optional<Entry> Reader::entry_at(std::uint64_t offset) const {

@@ -1,10 +1,12 @@
 #include "mavloom/log/record.hpp"
 
 #include <array>
+#include <functional>
 
 #include "base/text.hpp"
 #include "log/bytes.hpp"
 #include "log/dataflash/cells.hpp"
+#include "log/parser.hpp"
 #include "log/tlog_stamp.hpp"
 
 namespace mavloom::log {
@@ -22,6 +24,23 @@ wire::Bytes part_of(wire::Bytes payload, std::size_t offset, std::size_t size) {
 }
 
 }  // namespace
+
+void give_own_memory(Record& record) {
+  const wire::Bytes bytes = record.bytes;
+  const wire::Bytes payload = record.payload;
+  // A field's position is found from where the payload lies in the bytes, unless it is narrowed.
+  const bool is_inside =
+      std::less_equal()(bytes.data(), payload.data()) &&
+      std::less_equal()(payload.data() + payload.size(), bytes.data() + bytes.size());
+  const std::size_t payload_start = is_inside ? payload.data() - bytes.data() : bytes.size();
+  const auto copy =
+      std::make_shared<std::uint8_t[]>(bytes.size() + (is_inside ? 0 : payload.size()));
+  std::ranges::copy(bytes, copy.get());
+  if (!is_inside) std::ranges::copy(payload, copy.get() + payload_start);
+  record.bytes = {copy.get(), bytes.size()};
+  record.payload = {copy.get() + payload_start, payload.size()};
+  record.memory = copy;
+}
 
 std::string Element::name() const {
   return field->is_array ? field->name + '[' + std::to_string(index) + ']' : field->name;

@@ -33,7 +33,7 @@ void SenderClocks::describe(Layout& layout) {
   if (field == nullptr || (field->type != FieldType::uint32 && field->type != FieldType::uint64)) {
     return;
   }
-  layout.time_field = field;
+  layout.set_time_field(field);
   layout.microseconds_per_tick = milliseconds != nullptr ? 1000 : 1;
   layout.is_special =
       milliseconds != nullptr

@@ -3,7 +3,6 @@
 #include <map>
 #include <memory>
 
-#include "log/mapped_file.hpp"
 #include "log/parser.hpp"
 #include "log/type_store.hpp"
 
@@ -12,24 +11,24 @@ namespace mavloom::log {
 /// What a reader and its cursors share: the bytes, their format and their types.
 class Source {
  public:
-  /// `bytes` are those of `file`, or the caller's. An error is a cause, without the file's name.
-  static Result<std::unique_ptr<Source>> open(MappedFile file, wire::Bytes bytes,
+  static Result<std::unique_ptr<Source>> open(const std::shared_ptr<ByteSource>& bytes,
                                               const dialect::Dialect& dialect);
 
-  Source(MappedFile mapped, wire::Bytes content, Format kind, dialect::Dialect messages)
-      : file(std::move(mapped)), bytes(content), format(kind), dialect(std::move(messages)) {}
+  Source(std::shared_ptr<ByteSource> content, Format kind, dialect::Dialect messages)
+      : bytes(std::move(content)), format(kind), dialect(std::move(messages)) {}
 
   /// A pass from the first byte.
   std::unique_ptr<Parser> parse() const { return checkpoints_.at(0)->clone(); }
 
+  /// Empty past the end, or if the bytes cannot be read.
   std::optional<Entry> entry_at(std::uint64_t offset);
 
   const TypeStore& types() const { return types_; }
 
-  MappedFile file;
-  wire::Bytes bytes;
+  std::shared_ptr<ByteSource> bytes;
   Format format;
   dialect::Dialect dialect;
+  bool is_read_ahead = false;
 
  private:
   Result<std::unique_ptr<Parser>> make_parser();

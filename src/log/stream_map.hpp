@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "log/type_store.hpp"
 #include "mavloom/log/record.hpp"
 
 namespace mavloom::log {
@@ -47,13 +48,14 @@ class StreamMap {
     return {(type.index + 1) << 40U | sender, instance_of(record)};
   }
 
-  // Nearly every instance is one byte, which is not worth a call.
+  // Types with and without instances alternate at random, so they take the same path.
   [[gnu::always_inline]] static std::uint64_t instance_of(const Record& record) {
-    const Field* field = record.type->instance_field;
-    if (field == nullptr) return 0;
-    const bool is_byte = field->type == FieldType::uint8 && field->offset < record.payload.size() &&
-                         record.type->encoding == RecordType::Encoding::binary;
-    return is_byte ? record.payload[field->offset] : record.instance();
+    const auto& layout = static_cast<const Layout&>(*record.type);
+    if (layout.has_wide_instance) [[unlikely]]
+      return record.instance();
+    return layout.instance_offset < record.payload.size()
+               ? record.payload[layout.instance_offset] & layout.instance_mask
+               : 0;
   }
 
   [[gnu::noinline]] State* find_uncached(Key key, Slot& slot) {

@@ -203,7 +203,7 @@ class Summarizer final : public Gatherer<Summary> {
 
   void add_up() {
     identity_.describe(summary_);
-    summary_.record_bytes = reader_.bytes().size() - summary_.header_bytes - summary_.damaged_bytes;
+    summary_.record_bytes = reader_.size() - summary_.header_bytes - summary_.damaged_bytes;
     if (summary_.first_us) {
       summary_.last_us = latest_us_;
       summary_.duration_us = latest_us_ - skipped_us_;

@@ -1,5 +1,6 @@
 #include "log/table_builder.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "log/bytes.hpp"
@@ -9,6 +10,12 @@ namespace mavloom::log {
 namespace {
 
 std::size_t aligned(std::size_t size) { return (size + 7) / 8 * 8; }
+
+void prefetch_all(std::span<const std::byte> bytes) {
+  constexpr std::size_t cache_line = 64;
+  for (std::size_t at = 0; at < bytes.size(); at += cache_line)
+    __builtin_prefetch(&bytes[at], 0, 2);
+}
 
 template <class Word>
 void gather(std::span<const std::uint8_t* const> rows, std::size_t offset, std::uint8_t* out) {
@@ -35,14 +42,23 @@ TableBuilder::TableBuilder(const Record& first, const std::vector<Element>& elem
     lanes_.push_back({offset, width});
     table_.columns.push_back({.element = element, .type = type});
   }
+  if (!lanes_.empty()) row_start_ = std::ranges::min(lanes_, {}, &Lane::offset).offset;
+  for (Lane& lane : lanes_) lane.offset -= row_start_;
 }
 
-std::span<const RowNote> TableBuilder::swap_block(RowNote* room) {
-  const std::span<const RowNote> rows(block_, next_);
-  rows_ += rows.size();
+void TableBuilder::swap_block(RowNote* room, std::uint8_t* copies) {
+  rows_ += static_cast<std::size_t>(next_ - block_);
   block_ = next_ = room;
   block_end_ = room == nullptr ? nullptr : room + block_rows;
-  return rows;
+  next_copy_ = copies;
+  if (room != nullptr) blocks_.push_back({room, copies});
+}
+
+// A trimmed payload leaves the rest of its row as zeros.
+void TableBuilder::copy_row(wire::Bytes payload) {
+  const std::size_t end = std::min(payload.size(), row_size_);
+  if (end > row_start_) std::memcpy(next_copy_, &payload[row_start_], end - row_start_);
+  next_copy_ += row_size_ - row_start_;
 }
 
 void TableBuilder::note_more(const Record& record) {
@@ -109,33 +125,57 @@ void TableBuilder::fill_lane(const Lane& lane, std::span<const std::uint8_t* con
   }
 }
 
-void TableBuilder::transpose(std::span<const RowNote> block, wire::Bytes file,
-                             std::vector<std::uint8_t>& scratch) {
+const RowNote* TableBuilder::transpose(const FilePart& part, std::vector<std::uint8_t>& scratch) {
+  const auto is_held = [&](const RowNote& note) { return part.holds_end_of(note); };
+  while (transposed_ < rows_) {
+    const std::size_t index = transposed_ / block_rows;
+    const std::size_t skipped = transposed_ % block_rows;
+    const std::uint8_t* copies =
+        is_text_ ? parsed_lines_.data() + transposed_ * row_size_ : blocks_[index].copies;
+    const RowNote* first = blocks_[index].notes + skipped;
+    const RowNote* end = first + std::min(block_rows - skipped, rows_ - transposed_);
+    if (!is_text_ && copies == nullptr && !is_held(end[-1])) {
+      end = std::find_if_not(first, end, is_held);
+      if (end != first) transpose_rows({first, end}, nullptr, part, scratch);
+      return end;
+    }
+    if (index + 1 < blocks_.size())
+      prefetch_all(std::as_bytes(std::span(blocks_[index + 1].notes, block_rows)));
+    transpose_rows({first, end}, copies, part, scratch);
+  }
+  return nullptr;
+}
+
+void TableBuilder::transpose_rows(std::span<const RowNote> block, const std::uint8_t* copies,
+                                  const FilePart& part, std::vector<std::uint8_t>& scratch) {
   std::array<const std::uint8_t*, block_rows> rows;
-  const std::size_t row_size = row_size_;
-  std::size_t shortest = row_size;
+  const std::size_t width = row_size_ - row_start_;
+  std::size_t shortest = row_size_;
   std::int64_t* times = times_ + transposed_;
   std::uint64_t* offsets = offsets_ + transposed_;
   std::uint32_t* lengths = lengths_ + transposed_;
   for (std::size_t i = 0; i < block.size(); ++i) {
     const RowNote note = block[i];
-    rows[i] = file.data() + note.payload_offset();
-    __builtin_prefetch(rows[i]);
-    __builtin_prefetch(rows[i] + note.payload_size());
     shortest = std::min(shortest, note.payload_size());
     times[i] = note.time_us;
     offsets[i] = note.offset();
     lengths[i] = note.length();
   }
 
-  if (is_text_) {
-    for (std::size_t i = 0; i < block.size(); ++i)
-      rows[i] = parsed_lines_.data() + (transposed_ + i) * row_size;
-  } else if (shortest < row_size) {
-    scratch.assign(block.size() * row_size, 0);
+  const auto payload_of = [&](const RowNote& note) {
+    return part.bytes.data() + (note.payload_offset() - part.offset);
+  };
+  if (is_text_ || copies != nullptr) {
+    for (std::size_t i = 0; i < block.size(); ++i) rows[i] = copies + i * width;
+  } else if (shortest == row_size_) {
+    for (std::size_t i = 0; i < block.size(); ++i) rows[i] = payload_of(block[i]) + row_start_;
+  } else {
+    scratch.assign(block.size() * width, 0);
     for (std::size_t i = 0; i < block.size(); ++i) {
-      const std::size_t size = std::min(block[i].payload_size(), row_size);
-      rows[i] = static_cast<std::uint8_t*>(std::memcpy(&scratch[i * row_size], rows[i], size));
+      const std::size_t end = std::min(block[i].payload_size(), row_size_);
+      rows[i] = &scratch[i * width];
+      if (end > row_start_)
+        std::memcpy(&scratch[i * width], payload_of(block[i]) + row_start_, end - row_start_);
     }
   }
   for (const Lane& lane : lanes_) fill_lane(lane, std::span(rows).first(block.size()));

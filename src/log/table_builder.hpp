@@ -35,8 +35,18 @@ class RowNote {
   std::uint64_t place_;
 };
 
+/// Some of a log's bytes.
+struct FilePart {
+  std::uint64_t offset = 0;
+  wire::Bytes bytes;
+
+  bool holds_end_of(const RowNote& note) const {
+    return note.offset() + note.length() <= offset + bytes.size();
+  }
+};
+
 /// Makes one table. First it notes its rows, in blocks; then, with their number known, it turns
-/// each block into columns.
+/// them into columns, as the parts of the file that hold them come by.
 class TableBuilder {
  public:
   static constexpr std::size_t block_rows = 256;
@@ -46,12 +56,15 @@ class TableBuilder {
   /// True if it needs another block before the next row.
   bool is_full() const { return next_ == block_end_; }
 
-  /// Gives it room for `block_rows`, and returns the rows of the block before.
-  std::span<const RowNote> swap_block(RowNote* room);
+  /// Gives it room for `block_rows` more, or null after the last row. With `copies`, which has room
+  /// for `copied_block_size` zeros, those rows need not be read from the file again.
+  void swap_block(RowNote* room, std::uint8_t* copies = nullptr);
+  std::size_t copied_block_size() const { return block_rows * (row_size_ - row_start_); }
 
   void note(const Record& record) {
     if (record.epoch != epoch_ || is_text_) [[unlikely]]
       note_more(record);
+    if (next_copy_ != nullptr) copy_row(record.payload);
     std::construct_at(next_++, record, is_text_);
     // Too many tables are filled in turn for the processor to follow each.
     __builtin_prefetch(next_ + std::min<std::ptrdiff_t>(block_end_ - next_, 4), 1);
@@ -61,9 +74,10 @@ class TableBuilder {
   std::size_t bytes_needed() const;
   void place(std::uint8_t* memory, std::shared_ptr<const void> owner);
 
-  /// For each block, in order. `scratch` may be shared between builders.
-  void transpose(std::span<const RowNote> block, wire::Bytes file,
-                 std::vector<std::uint8_t>& scratch);
+  /// Takes the next rows, as far as they are at hand or `part` holds them. It begins no later than
+  /// they do. Returns the first row that is left, or null. `scratch` may be shared between
+  /// builders.
+  const RowNote* transpose(const FilePart& part, std::vector<std::uint8_t>& scratch);
 
   Table finish() { return std::move(table_); }
 
@@ -72,26 +86,36 @@ class TableBuilder {
     std::size_t row;
     std::uint32_t epoch;
   };
+  struct Block {
+    const RowNote* notes;
+    const std::uint8_t* copies;
+  };
   struct Lane {
-    std::size_t offset;  // In a row.
+    std::size_t offset;  // From `row_start_`.
     std::size_t width;
     std::uint8_t* column = nullptr;
   };
 
   void note_more(const Record& record);
+  void copy_row(wire::Bytes payload);
+  void transpose_rows(std::span<const RowNote> block, const std::uint8_t* copies,
+                      const FilePart& part, std::vector<std::uint8_t>& scratch);
   void fill_lane(const Lane& lane, std::span<const std::uint8_t* const> rows) const;
 
   RowNote* next_ = nullptr;
   RowNote* block_end_ = nullptr;
+  std::uint8_t* next_copy_ = nullptr;
   std::uint32_t epoch_;
   bool is_text_;
   RowNote* block_ = nullptr;
   std::size_t rows_ = 0;  // In the blocks before it.
   std::size_t transposed_ = 0;
-  std::size_t row_size_ = 0;
+  std::size_t row_start_ = 0;  // In a payload: where the first wanted element begins.
+  std::size_t row_size_ = 0;   // And where the last ends.
   std::int64_t* times_ = nullptr;
   std::uint64_t* offsets_ = nullptr;
   std::uint32_t* lengths_ = nullptr;
+  std::vector<Block> blocks_;
   std::vector<std::uint8_t> parsed_lines_;
   std::vector<std::string_view> cells_;
   std::vector<EpochStart> epoch_starts_;

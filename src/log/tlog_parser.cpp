@@ -3,6 +3,7 @@
 #include "log/sender_clocks.hpp"
 #include "log/timeline.hpp"
 #include "log/tlog_scanner.hpp"
+#include "log/tlog_stamp.hpp"
 
 namespace mavloom::log {
 namespace {
@@ -28,30 +29,31 @@ void describe_message(Layout& layout, const dialect::Message& message) {
                              .definition = &field});
   }
   for (const Field& field : layout.fields) {
-    if (field.definition->is_instance) layout.instance_field = &field;
+    if (field.definition->is_instance) layout.set_instance_field(&field);
   }
   SenderClocks::describe(layout);
 }
 
 class TlogParser final : public Parser {
  public:
-  TlogParser(wire::Bytes file, const dialect::Dialect& dialect, TypeStore& store)
-      : file_(file),
-        dialect_(&dialect),
+  TlogParser(ByteSource& file, const dialect::Dialect& dialect, TypeStore& store)
+      : dialect_(&dialect),
         store_(&store),
         scanner_(file, dialect.table()),
         first_spec_(dialect.table().specs().data()),
         layouts_(dialect.table().specs().size()) {}
 
   bool next(Entry& entry) override {
-    if (!scanner_.next(found_)) return false;
+    if (!scanner_.next_or_throw(found_)) return false;
     const Layout* layout = found_.damage ? nullptr : layout_of(*found_.frame->spec());
     if (layout == nullptr) [[unlikely]] {
       const auto cause = found_.damage.value_or(Damage::Cause::unknown_message);
-      cover_damage(entry, file_, {found_.offset, found_.length, cause, found_.message_id});
+      cover_damage(entry, scanner_.window(),
+                   {found_.offset, found_.length, cause, found_.message_id});
       return true;
     }
-    cover(entry, Entry::Kind::record, file_, found_.offset, found_.offset + found_.length);
+    cover(entry, Entry::Kind::record, scanner_.window(), found_.offset,
+          {found_.frame->bytes().data() - stamp_size, static_cast<std::size_t>(found_.length)});
     Record& record = entry.record;
     record.type = layout;
     record.payload = found_.frame->payload();
@@ -69,10 +71,7 @@ class TlogParser final : public Parser {
 
   std::unique_ptr<Parser> clone() const override { return std::make_unique<TlogParser>(*this); }
 
-  void extend(wire::Bytes file) override {
-    file_ = file;
-    scanner_.extend(file);
-  }
+  void extend() override { scanner_.extend(); }
 
  private:
   const Layout* layout_of(const wire::MessageSpec& spec) {
@@ -90,7 +89,6 @@ class TlogParser final : public Parser {
     return layout;
   }
 
-  wire::Bytes file_;
   const dialect::Dialect* dialect_;
   TypeStore* store_;
   TlogScanner scanner_;
@@ -103,7 +101,7 @@ class TlogParser final : public Parser {
 
 }  // namespace
 
-std::unique_ptr<Parser> make_tlog_parser(wire::Bytes file, const dialect::Dialect& dialect,
+std::unique_ptr<Parser> make_tlog_parser(ByteSource& file, const dialect::Dialect& dialect,
                                          TypeStore& store) {
   return std::make_unique<TlogParser>(file, dialect, store);
 }

@@ -7,7 +7,7 @@
 
 namespace mavloom::log {
 
-std::unique_ptr<Parser> make_tlog_parser(wire::Bytes file, const dialect::Dialect& dialect,
+std::unique_ptr<Parser> make_tlog_parser(ByteSource& file, const dialect::Dialect& dialect,
                                          TypeStore& store);
 
 }  // namespace mavloom::log

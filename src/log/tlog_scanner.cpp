@@ -24,6 +24,7 @@ constexpr std::uint64_t max_step_back = 10 * microseconds_per_second;
 constexpr std::uint64_t max_step_forward = 3600 * microseconds_per_second;
 
 constexpr std::size_t min_record_size = stamp_size + wire::v1_header_size + wire::checksum_size;
+constexpr std::size_t max_record_size = stamp_size + wire::max_frame_size;
 constexpr std::size_t min_zero_run = 16;
 constexpr int max_records_searched_for_repeat = 20'000;
 
@@ -43,11 +44,19 @@ bool is_text_byte(std::uint8_t byte) {
          byte == '\x1B';
 }
 
+// Or is too short to tell.
+bool begins_with_date(const Window& file) {
+  try {
+    return file.size() < stamp_size || is_date(load_stamp(file.at(0, stamp_size)));
+  } catch (const SourceFailed&) {
+    return false;
+  }
+}
+
 }  // namespace
 
-TlogScanner::TlogScanner(wire::Bytes file, const wire::MessageTable& messages)
-    : file_(file), messages_(&messages) {
-  // Some writers store their machine's byte order.
+// Some writers store their machine's byte order.
+void TlogScanner::find_byte_order() {
   if (whole_end(0) == 0 || !is_date(__builtin_bswap64(stamp(0)))) return;
   const std::size_t second = whole_end(0);
   little_endian_ = claimed_end(second) == 0
@@ -56,13 +65,17 @@ TlogScanner::TlogScanner(wire::Bytes file, const wire::MessageTable& messages)
                              follows(__builtin_bswap64(stamp(0)), __builtin_bswap64(stamp(second)));
 }
 
-inline std::uint64_t TlogScanner::stamp(std::size_t at) const {
-  const std::uint64_t value = load_stamp(&file_[at]);
+inline std::uint64_t TlogScanner::stamp_in(const std::uint8_t* record) const {
+  const std::uint64_t value = load_stamp(record);
   return little_endian_ ? __builtin_bswap64(value) : value;
 }
 
+inline std::uint64_t TlogScanner::stamp(std::size_t at) const {
+  return stamp_in(file_.at(at, stamp_size));
+}
+
 inline wire::Frame TlogScanner::frame(std::size_t at) const {
-  return {&file_[at + stamp_size], nullptr};
+  return {file_.from(at, max_record_size).data() + stamp_size, nullptr};
 }
 
 // Where the record says that it ends, perhaps past the file. 0 if no frame begins after its stamp.
@@ -77,8 +90,13 @@ inline std::size_t TlogScanner::whole_end(std::size_t at) const {
   return end <= file_.size() ? end : 0;
 }
 
+inline wire::FrameCheck TlogScanner::check(std::size_t at) const {
+  file_.from(at, max_record_size);
+  return wire::check_frame(file_.held(), at + stamp_size - file_.held_offset(), *messages_);
+}
+
 inline bool TlogScanner::passes_check(std::size_t at) const {
-  return wire::check_frame(file_, at + stamp_size, *messages_).status == wire::FrameStatus::valid;
+  return check(at).status == wire::FrameStatus::valid;
 }
 
 // Whether the file ends at `end`, or goes on there with a stamp like that of `at`.
@@ -88,29 +106,42 @@ inline bool TlogScanner::is_continued(std::size_t at, std::size_t end) const {
 }
 
 std::optional<TlogEntry> TlogScanner::next() {
-  std::optional<TlogEntry> entry(std::in_place);
-  if (!next(*entry)) entry.reset();
-  return entry;
+  try {
+    TlogEntry entry;
+    return next_or_throw(entry) ? std::optional(entry) : std::nullopt;
+  } catch (const SourceFailed&) {
+    at_ = file_.size();
+    return std::nullopt;
+  }
 }
 
 // The usual record is written member by member: copying a whole entry would stall the processor.
-bool TlogScanner::next(TlogEntry& entry) {
+bool TlogScanner::next_or_throw(TlogEntry& entry) {
   const std::size_t at = at_;
-  prefetch_ahead(file_, at);
-  const wire::FrameCheck check = wire::check_frame(file_, at + stamp_size, *messages_);
-  if (check.status != wire::FrameStatus::valid || at < gap_end_) return next_with_care(entry);
-  // The next record's place is not taken from `check`, so that its work can begin sooner.
-  const std::size_t end = at + stamp_size + frame(at).size();
-  const std::uint64_t time = stamp(at);
-  if (!is_time(time) || !is_continued(at, end)) return next_with_care(entry);
+  if (at == 0) [[unlikely]]
+    find_byte_order();
+  // With this much held, nothing below slides the window away from the frame.
+  const wire::Bytes ahead = file_.from(at, 2 * max_record_size);
+  prefetch_ahead(ahead);
+  const wire::FrameCheck checked =
+      wire::check_frame(file_.held(), at + stamp_size - file_.held_offset(), *messages_);
+  if (checked.status != wire::FrameStatus::valid || at < gap_end_) return next_with_care(entry);
+  // The next record's place is not taken from `checked`, so that its work can begin sooner.
+  const std::size_t length = stamp_size + wire::Frame(&ahead[stamp_size], nullptr).size();
+  const std::size_t end = at + length;
+  const std::uint64_t time = stamp_in(ahead.data());
+  const std::uint64_t later = length + stamp_size <= ahead.size() ? stamp_in(&ahead[length]) : 0;
+  if (!is_time(time) || !(later != 0 ? follows(time, later) : is_continued(at, end)))
+    return next_with_care(entry);
   at_ = end;
   last_stamp_.emplace(time);
   entry.offset = at;
   entry.length = end - at;
   entry.damage.reset();
-  entry.frame.emplace(&file_[at + stamp_size], check.spec);
+  entry.frame.emplace(&ahead[stamp_size], checked.spec);
   entry.time = WallTime(std::chrono::microseconds(time));
   entry.message_id.reset();
+  entry.other_dialect_frame.reset();
   return true;
 }
 
@@ -234,7 +265,7 @@ bool TlogScanner::begins_like_record(std::size_t at, std::size_t end) const {
   if (little_endian_) return true;
   // Only some of a stamp. Its first three bytes change once in 13 days.
   std::array<std::uint8_t, stamp_size> padded{};
-  std::copy_n(&file_[at], length, padded.begin());
+  std::copy_n(file_.at(at, length), length, padded.begin());
   const std::uint64_t partial = load_stamp(padded.data());
   if (!last_stamp_) return length == 1 ? partial == 0 : is_date(partial);
   const auto unread_bits = 8 * (stamp_size - std::min<std::size_t>(length, 3));
@@ -273,13 +304,13 @@ TlogEntry TlogScanner::take_failed_record() {
   const wire::MessageId id = frame(at_).id();
   const std::size_t end = whole_end(at_);
   TlogEntry entry;
-  if (wire::check_frame(file_, at_ + stamp_size, *messages_).status ==
-      wire::FrameStatus::unknown_id) {
+  if (check(at_).status == wire::FrameStatus::unknown_id) {
     entry = take_frame(end, nullptr);
     entry.damage = Cause::unknown_message;
   } else {
     const bool differs = messages_->find(id) != nullptr && is_dialect_difference(at_);
     entry = take_damage(end, differs ? Cause::dialect_difference : Cause::bad_checksum);
+    if (differs) entry.other_dialect_frame = frame(entry.offset);
   }
   entry.message_id = id;
   return entry;
@@ -290,7 +321,7 @@ inline TlogEntry TlogScanner::take_frame(std::size_t end, const wire::MessageSpe
   last_stamp_ = stamp(at);
   return {.offset = at,
           .length = end - at,
-          .frame = wire::Frame(&file_[at + stamp_size], spec),
+          .frame = wire::Frame(file_.at(at, end - at) + stamp_size, spec),
           .time = WallTime(std::chrono::microseconds(*last_stamp_))};
 }
 
@@ -299,15 +330,13 @@ TlogEntry TlogScanner::take_damage(std::size_t end, Cause cause) {
   return {.offset = at, .length = end - at, .damage = cause};
 }
 
-bool looks_like_tlog(wire::Bytes file, const wire::MessageTable& messages) {
+bool looks_like_tlog(const Window& file, const wire::MessageTable& messages) {
   TlogScanner scanner(file, messages);
   while (const auto entry = scanner.next()) {
     if (!entry->damage) return true;
     const bool is_framed = entry->message_id || entry->damage == Cause::cut_record;
     // Zeros and small numbers are common in files of any kind, and dates are not.
-    if (is_framed && entry->offset == 0 &&
-        (file.size() < stamp_size || is_date(load_stamp(file.data()))))
-      return true;
+    if (is_framed && entry->offset == 0 && begins_with_date(file)) return true;
   }
   return false;
 }

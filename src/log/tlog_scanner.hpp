@@ -5,9 +5,12 @@
 #include <map>
 #include <optional>
 #include <span>
+#include <utility>
 
+#include "log/window.hpp"
 #include "mavloom/base/time.hpp"
 #include "mavloom/log/damage.hpp"
+#include "mavloom/wire/checksum.hpp"
 #include "mavloom/wire/frame.hpp"
 #include "mavloom/wire/message_table.hpp"
 
@@ -25,33 +28,45 @@ struct TlogEntry {
   WallTime time;
   /// What `Damage::message_id` says.
   std::optional<wire::MessageId> message_id;
+  /// The frame of a `dialect_difference`, whose `spec()` is null.
+  std::optional<wire::Frame> other_dialect_frame;
 };
 
 /// Cuts a tlog into records and damage, in linear time, without decoding fields. Each entry begins
-/// where the last ended. The bytes and the table must outlive the scanner and its entries.
+/// where the last ended. The bytes and the table must outlive the scanner. A frame from a source
+/// is valid until the next call, and one from bytes in memory as long as they are.
 class TlogScanner {
  public:
-  TlogScanner(wire::Bytes file, const wire::MessageTable& messages);
+  TlogScanner(Window file, const wire::MessageTable& messages)
+      : file_(std::move(file)), messages_(&messages) {}
+  TlogScanner(ByteSource& file, const wire::MessageTable& messages)
+      : TlogScanner(Window(file), messages) {}
+  TlogScanner(wire::Bytes file, const wire::MessageTable& messages)
+      : TlogScanner(Window(file), messages) {}
 
-  /// Empty at the end of the file.
+  /// Empty at the end of the file, or once its source has failed: ask the source's `check` which.
   std::optional<TlogEntry> next();
 
-  /// The same, and faster. False at the end of the file.
-  bool next(TlogEntry& entry);
+  /// The same, and faster. False at the end of the file. It throws `SourceFailed`.
+  bool next_or_throw(TlogEntry& entry);
 
-  /// Goes on in a longer copy of the same file.
-  void extend(wire::Bytes file) { file_ = file; }
+  /// Goes on in a source that has grown.
+  void extend() { file_.extend(); }
+
+  const Window& window() const { return file_; }
 
   /// Fills `times` with the stamps of what seem to be the next records, unchecked. Returns how
-  /// many.
+  /// many. It throws `SourceFailed`.
   std::size_t peek_times(std::span<std::int64_t> times) const;
 
  private:
+  std::uint64_t stamp_in(const std::uint8_t* record) const;
   // Arguments named `at` are offsets at which a record might begin.
   std::uint64_t stamp(std::size_t at) const;
   wire::Frame frame(std::size_t at) const;
   std::size_t claimed_end(std::size_t at) const;
   std::size_t whole_end(std::size_t at) const;
+  wire::FrameCheck check(std::size_t at) const;
   bool passes_check(std::size_t at) const;
   bool is_continued(std::size_t at, std::size_t end) const;
   bool keeps_time(std::size_t at) const;
@@ -63,6 +78,7 @@ class TlogScanner {
   bool begins_like_record(std::size_t at, std::size_t end) const;
   bool is_text(std::size_t at, std::size_t end) const;
 
+  void find_byte_order();
   bool next_with_care(TlogEntry& entry);
   TlogEntry take_with_care();
   void find_gap_end();
@@ -71,7 +87,7 @@ class TlogScanner {
   TlogEntry take_from_gap();
   TlogEntry take_damage(std::size_t end, Damage::Cause cause);
 
-  wire::Bytes file_;
+  Window file_;
   const wire::MessageTable* messages_;
   bool little_endian_ = false;
   std::size_t at_ = 0;
@@ -86,7 +102,10 @@ class TlogScanner {
   std::map<wire::MessageId, Mismatch> mismatches_;
 };
 
-/// Whether these bytes hold a tlog's record, or begin as one does.
-bool looks_like_tlog(wire::Bytes file, const wire::MessageTable& messages);
+/// Whether these bytes hold a tlog's record, or begin as one does. False if their source fails.
+bool looks_like_tlog(const Window& file, const wire::MessageTable& messages);
+inline bool looks_like_tlog(wire::Bytes file, const wire::MessageTable& messages) {
+  return looks_like_tlog(Window(file), messages);
+}
 
 }  // namespace mavloom::log

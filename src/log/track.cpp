@@ -2,6 +2,7 @@
 #include <cmath>
 #include <map>
 
+#include "log/gatherers.hpp"
 #include "log/place.hpp"
 
 namespace mavloom::log {
@@ -74,7 +75,7 @@ std::vector<TrackPoint> read_track(const Reader& reader) {
   };
   std::map<std::optional<wire::Address>, Track> tracks;
   std::vector<std::optional<PositionReader>> readers;
-  for (const Record& record : reader.records()) {
+  for (const Record& record : quick_pass(reader)) {
     if (record.type->index >= readers.size()) readers.resize(record.type->index + 1);
     auto& positions = readers[record.type->index];
     if (!positions) positions.emplace(*record.type);

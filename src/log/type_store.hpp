@@ -12,8 +12,30 @@ namespace mavloom::log {
 
 /// A record type, with what its parser needs to know of it.
 struct Layout : RecordType {
+  void set_time_field(const Field* field) {
+    time_field = field;
+    time_offset = field == nullptr ? 0 : field->offset;
+    has_wide_time = field != nullptr && field->type >= FieldType::uint64;
+  }
+
+  void set_instance_field(const Field* field) {
+    instance_field = field;
+    const bool is_byte =
+        field != nullptr && field->type == FieldType::uint8 && encoding == Encoding::binary;
+    instance_offset = is_byte ? field->offset : 0;
+    instance_mask = is_byte ? 0xFF : 0;
+    has_wide_instance = field != nullptr && !is_byte;
+  }
+
   /// Null if its records have no time.
   const Field* time_field = nullptr;
+  // Every record needs these of its two fields, which would be two more loads from the cache away.
+  std::uint32_t time_offset = 0;
+  std::uint32_t instance_offset = 0;
+  std::uint8_t instance_mask = 0;  ///< 0 unless the instance is one byte, as nearly all are.
+  bool has_wide_instance = false;
+  bool has_wide_time = false;
+
   std::int64_t microseconds_per_tick = 1;
   /// Whether a parser must look into its records, for a definition or for UTC.
   bool is_special = false;

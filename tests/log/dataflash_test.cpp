@@ -229,15 +229,6 @@ TEST(DataflashText, ReportsEachKindOfBrokenLine) {
               ElementsAre(cut_record, noise, cut_record, cut_record, zeros, cut_record));
 }
 
-TEST(DataflashText, TooMuchUtf16IsRefusedByName) {
-  const test::TempFolder folder;
-  const std::string path = folder.write("wide.log", as_utf16(text_log, false));
-  std::filesystem::resize_file(path, (1U << 30U) + 2);
-  const auto reader = Reader::open(path);
-  ASSERT_FALSE(reader);
-  EXPECT_THAT(reader.error().message, testing::HasSubstr("1 GiB"));
-}
-
 TEST(DataflashText, ACommaIsDecimalOnlyWhereItCanBeNothingElse) {
   const Reading log(text_log + "ATT, 1200, 1,5\n" + "ATT,1300,1,5,2,25\n" + "ATT,1400,1.5,2,7\n");
   const auto attitudes = log.of_type("ATT");

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "mavloom/analysis/report.hpp"
+#include "mavloom/autopilot/metadata.hpp"
 #include "mavloom/base/result.hpp"
 #include "mavloom/log/reader.hpp"
 
@@ -44,6 +45,8 @@ struct Options {
 struct Input {
   log::Reader reader;
   std::string name;  ///< For the report only.
+  /// For the words of events whose metadata a tlog only names. No verdict depends on it.
+  autopilot::MetadataLookup find_metadata{};
 };
 
 inline constexpr std::size_t max_sessions = 2000;
@@ -57,14 +60,15 @@ inline constexpr std::size_t max_flights = 2000;
 ///     if (!report) return complain(report.error());
 ///     for (const analysis::Cause& cause : report->causes) …
 ///
-/// It fails for a bad override, without the memory, or past `max_sessions` or `max_flights`.
+/// It fails for a bad override, if the log changes, without the memory, or past `max_sessions` or
+/// `max_flights`.
 Result<Report> analyze(const Input& log, const Options& options = {});
 
 /// The same for a tlog and the on-board log of one flight, in either order, joined on boot time.
 /// It also fails if they are not one of each, or share no boot.
 Result<Report> analyze_joined(const Input& first, const Input& second, const Options& options = {});
 
-/// The SHA-256 of a log, as `File::sha256` has it.
+/// The SHA-256 of a log, as `File::sha256` has it. Empty if the log changes or cannot be read.
 std::string sha256_of(const log::Reader& reader);
 
 struct Mismatch {
@@ -73,6 +77,7 @@ struct Mismatch {
 };
 
 /// Reads each range again, and lists the evidence whose record, field or value is not as quoted.
+/// If the log changes meanwhile, none is confirmed.
 std::vector<Mismatch> verify(std::span<const Evidence> evidence, const log::Reader& reader);
 
 }  // namespace mavloom::analysis

@@ -64,8 +64,8 @@ struct TableQuery {
 
 inline constexpr std::size_t max_tables = 65'000;
 
-/// Reads the log once. Tables come in the order of their first records. It fails past `max_tables`,
-/// or without the memory: about twice the size of what was asked for.
+/// Tables come in the order of their first records. It fails if the log has changed, past
+/// `max_tables`, or without the memory: about twice the size of what was asked for.
 Result<std::vector<Table>> read_tables(const Reader& reader, const TableQuery& query = {});
 void read_tables(const Reader&& temporary, const TableQuery& query = {}) = delete;
 

@@ -7,8 +7,9 @@
 
 #include "mavloom/log/reader.hpp"
 
-// What logs of every format hold, each in its own way. Every function here reads the log once.
-// Text is as the vehicle wrote it, and may be any bytes.
+// What logs of every format hold, each in its own way. Every function here reads the log once,
+// and `Reader::check` then tells whether it could be read to its end. Text is as the vehicle wrote
+// it, and may be any bytes.
 
 namespace mavloom::log {
 

@@ -20,6 +20,7 @@ struct Damage {
     zeros,               ///< As a power cut leaves them.
     text,                ///< Such as an autopilot's console, sharing the link.
     noise,
+    unread,  ///< The rest of a log that changed, or could not be read. `Reader::check` says why.
   };
 
   std::uint64_t offset = 0;

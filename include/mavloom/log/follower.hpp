@@ -9,7 +9,9 @@
 
 namespace mavloom::log {
 
-/// Reads a log that is still being written.
+class FileSource;
+
+/// Reads a log that is still being written. It stays with a file that is renamed or deleted.
 class Follower {
  public:
   explicit Follower(std::string path, dialect::Dialect dialect = dialect::Dialect::builtin());
@@ -18,17 +20,22 @@ class Follower {
   ~Follower();
 
   /// Gives `take` each entry that is new, until it returns false. An unfinished end waits for the
-  /// next call, as does a file too short to show its format. An entry's bytes are valid until then,
-  /// and its type as long as the follower. It fails if the file is no log, or has been shortened
-  /// or replaced.
+  /// next call, as does a file too short to show its format. A copy of an entry is valid as long
+  /// as the follower. It fails if the file is no log, or has been shortened, written over or
+  /// replaced, and from then on.
   [[nodiscard]] Result<> poll(const std::function<bool(const Entry&)>& take);
 
  private:
+  Result<> find_entries();
+  void give_entries(const std::function<bool(const Entry&)>& take);
+
   std::string path_;
   dialect::Dialect dialect_;
+  std::shared_ptr<FileSource> file_;
   std::unique_ptr<Source> source_;
   std::unique_ptr<Parser> parser_;
   bool has_entries_ = false;
+  Result<> outcome_;
 };
 
 }  // namespace mavloom::log

@@ -15,7 +15,9 @@
 
 namespace mavloom::log {
 
+class ByteSource;
 class Parser;
+class Reader;
 class Source;
 
 enum class Format : std::uint8_t { tlog, dataflash_bin, dataflash_text, ulog };
@@ -47,6 +49,9 @@ class Cursor {
   ~Cursor();
 
   /// Null at the end. Each call overwrites what the last one gave; a copy stays valid.
+  ///
+  /// If the log changes or cannot be read, the last entry is damage of the cause `unread`. So the
+  /// records end early, and `Reader::check` gives the error.
   const Entry* next_entry();
   const Record* next_record();
 
@@ -67,11 +72,12 @@ class Cursor {
 
  private:
   friend class Reader;
+  friend Cursor quick_pass(const Reader& reader);
   explicit Cursor(std::shared_ptr<Source> source);
 
   std::shared_ptr<Source> source_;
   std::unique_ptr<Parser> parser_;
-  std::uint64_t release_at_;
+  std::uint64_t given_bytes_ = 0;
   Entry entry_;
 };
 
@@ -80,14 +86,15 @@ class Cursor {
 ///     const auto log = log::Reader::open("flight.bin");
 ///     if (!log) return report(log.error());
 ///     for (const log::Record& record : log->records()) …
+///     if (const Result<> whole = log->check(); !whole) return report(whole.error());
 ///
 /// A pass takes linear time and little memory, and there may be any number. Copies share their
 /// content, and learn its types as they read, so only one thread at a time may use them.
 /// See also columns.hpp, contents.hpp and summary.hpp.
 class Reader {
  public:
-  /// Fails if the file cannot be read, is empty, or is no log. It is mapped into memory, and must
-  /// not be shortened while it is open. `dialect` matters only to a tlog.
+  /// Fails if the file cannot be read, is empty, or is no log. It is read as long as it is now, and
+  /// may grow, or be renamed or deleted, meanwhile. `dialect` matters only to a tlog.
   static Result<Reader> open(const std::string& path,
                              const dialect::Dialect& dialect = dialect::Dialect::builtin());
 
@@ -95,15 +102,27 @@ class Reader {
   static Result<Reader> from_bytes(wire::Bytes bytes,
                                    const dialect::Dialect& dialect = dialect::Dialect::builtin());
 
+  /// See byte_source.hpp.
+  static Result<Reader> from_source(const std::shared_ptr<ByteSource>& bytes,
+                                    const dialect::Dialect& dialect = dialect::Dialect::builtin());
+
   Format format() const;
-  wire::Bytes bytes() const;
+  std::uint64_t size() const;
   const dialect::Dialect& dialect() const;
 
-  /// From the first byte.
-  Cursor records() const { return Cursor(source_); }
+  /// The bytes themselves, which any thread may read.
+  ByteSource& source() const;
 
-  /// What holds the byte at `offset`, just as a cursor gives it; empty past the end. The first
-  /// call reads the log up to there, and later ones at most a few megabytes.
+  /// Fails if the log has been shortened or written over, or could not be read: then whatever was
+  /// read since may have ended early. Ask after the last pass. Any thread may.
+  [[nodiscard]] Result<> check() const;
+
+  /// From the first byte.
+  Cursor records() const;
+
+  /// What holds the byte at `offset`, just as a cursor gives it; empty past the end, or if
+  /// `check` would fail. The first call reads the log up to there, and later ones at most a few
+  /// megabytes.
   std::optional<Entry> entry_at(std::uint64_t offset) const;
 
   /// Empty if the byte is in no record.
@@ -115,6 +134,7 @@ class Reader {
 
  private:
   friend Source& source_of(const Reader& reader);
+  friend Cursor quick_pass(const Reader& reader);
   explicit Reader(std::shared_ptr<Source> source) : source_(std::move(source)) {}
 
   std::shared_ptr<Source> source_;

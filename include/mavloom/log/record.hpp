@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -110,8 +111,12 @@ enum class TimeOrigin : std::uint8_t {
 /// Why an epoch began. Times of different epochs cannot be compared.
 enum class EpochCause : std::uint8_t { start, reboot, wrap, clock_step };
 
-/// A view of one record. It may be copied, and is valid as long as its `Reader`.
+/// One record. It may be copied, and is valid as long as its `Reader`. A text, span or frame taken
+/// from it is valid as long as the record, or any copy of it, is kept unchanged.
 struct Record {
+  /// Of damage, `bytes` may hold only the start, but never less than this or all of it.
+  static constexpr std::size_t min_damage_bytes = 65'540;
+
   const RecordType* type = nullptr;
   std::uint64_t offset = 0;
   wire::Bytes bytes;    ///< All of it, as in the file: a tlog's stamp and a line's end included.
@@ -132,7 +137,11 @@ struct Record {
   /// Damage follows at once, in a format without checksums: its last values may be wrong.
   bool is_doubtful = false;
 
-  ByteRange range() const { return {offset, bytes.size()}; }
+  std::uint64_t omitted_bytes = 0;  ///< Of a long damage: how many follow those in `bytes`.
+  /// Owns `bytes` and `payload`, with up to a few hundred kilobytes of their neighbours.
+  std::shared_ptr<const void> memory;
+
+  ByteRange range() const { return {offset, bytes.size() + omitted_bytes}; }
 
   /// `field` is one of `type->fields`. Bytes that are missing read as zero, and text ends at its
   /// first NUL. A text log's value that does not fit its type, such as a mode's name, is text.

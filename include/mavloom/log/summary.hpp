@@ -76,7 +76,7 @@ struct Summary {
   std::vector<std::string> passed_limits;
 };
 
-/// Reads the log once.
+/// Reads the log once. `Reader::check` then tells whether it could be read to its end.
 Summary summarize(const Reader& reader);
 
 }  // namespace mavloom::log

@@ -100,6 +100,7 @@ Outcome verify_report(const std::string& report_path, std::span<const analysis::
     const analysis::Input& log = logs[same == sums.end() ? file : same - sums.begin()];
     const std::vector<analysis::Evidence>& evidence = claims->evidence[file];
     const std::vector<analysis::Mismatch> mismatches = analysis::verify(evidence, log.reader);
+    if (const Result<> read = log.reader.check(); !read) return failed(read.error());
     add_line(fmt::format("{}: SHA-256 {}; {} of {} quoted values confirmed", log.name,
                          same == sums.end() ? "differs from the report's" : "matches",
                          evidence.size() - mismatches.size(), evidence.size()));

@@ -11,7 +11,8 @@ namespace mavloom::app {
 namespace {
 
 constexpr std::size_t bytes_per_row = 16;
-constexpr std::size_t max_bytes_shown = 65'540;  // Any record, but not all of a long damage.
+constexpr std::size_t max_bytes_shown =
+    log::Record::min_damage_bytes;  // Any record, but not all of a long damage.
 
 std::string hex_of(wire::Bytes bytes, std::string_view between) {
   std::string text;
@@ -103,7 +104,7 @@ void add_field_rows(ByteRows& rows, const log::Record& record) {
 std::string entry_text(const log::Entry& entry, std::uint64_t offset) {
   const log::Record& record = entry.record;
   std::string out = fmt::format("{}: {} bytes at offset {}", describe_entry(entry),
-                                record.bytes.size(), record.offset);
+                                record.range().length, record.offset);
   ByteRows rows(record, offset);
   if (entry.kind == log::Entry::Kind::record) {
     if (record.source) out += ", from " + wire::to_text(*record.source);
@@ -142,7 +143,7 @@ std::string entry_json(const log::Entry& entry) {
     json.member("kind", is_header ? "header" : "damage");
     json.member(is_header ? "label" : "reason",
                 is_header ? std::string(entry.label) : log::reason(entry.damage));
-    json.member("offset", record.offset).member("length", record.bytes.size());
+    json.member("offset", record.offset).member("length", record.range().length);
   }
   json.member("hex", hex_of(record.bytes.first(std::min(record.bytes.size(), max_bytes_shown)), ""))
       .end_object();
@@ -164,9 +165,10 @@ class LogAt final : public Command {
     const auto reader = file_.open();
     if (!reader) return failed(reader.error());
     const auto entry = reader->entry_at(offset_);
+    if (const Result<> same = reader->check(); !same) return failed(same.error());
     if (!entry) {
       return failed({fmt::format("{} has no offset {}: it is {} bytes long", file_.path(), offset_,
-                                 reader->bytes().size())});
+                                 reader->size())});
     }
     const Result<> printed = print(json_ ? entry_json(*entry) : entry_text(*entry, offset_));
     return printed ? done() : failed(printed.error());

@@ -27,7 +27,8 @@ class DamageWarnings {
   explicit DamageWarnings(std::string path) : path_(std::move(path)) {}
 
   void add(const log::Damage& damage);
-  void finish(const log::Reader& reader) const;
+  /// After the last pass. It fails if the log has changed, so that the pass may have ended early.
+  Result<> finish(const log::Reader& reader) const;
 
  private:
   std::string path_;
@@ -36,6 +37,6 @@ class DamageWarnings {
 };
 
 /// The same, in a pass of its own.
-void warn_of_damage(const std::string& path, const log::Reader& reader);
+Result<> warn_of_damage(const std::string& path, const log::Reader& reader);
 
 }  // namespace mavloom::app

@@ -71,7 +71,7 @@ std::string summary_json(std::optional<std::string_view> path, const log::Reader
   json.member("first_time_us", summary.first_us).member("last_time_us", summary.last_us);
   json.member("duration_s", in_seconds(summary.duration_us))
       .member("start_utc_us", summary.start_utc_us);
-  json.key("bytes").begin_object().member("file", reader.bytes().size());
+  json.key("bytes").begin_object().member("file", reader.size());
   json.member("records", summary.record_bytes).member("headers", summary.header_bytes);
   json.member("damage", summary.damaged_bytes).end_object();
   write_summary_lists(json, summary);
@@ -95,7 +95,7 @@ void append_overview(std::string& out, const log::Reader& reader, const Summary&
   const auto row = [&](std::string_view label, std::string_view text) {
     out += fmt::format("{:<10}{}\n", label, text.empty() ? "unknown" : base::printable(text));
   };
-  row("Format", fmt::format("{}, {} bytes", log::name_of(reader.format()), reader.bytes().size()));
+  row("Format", fmt::format("{}, {} bytes", log::name_of(reader.format()), reader.size()));
   row("Vehicle",
       summary.vehicle +
           (summary.vehicle_source ? " at " + wire::to_text(*summary.vehicle_source) : ""));
@@ -167,11 +167,13 @@ class LogSummary final : public Command {
     if (!dialect) return failed(dialect.error());
     Outcome outcome;
     for (const std::string& path : paths_) {
-      const auto reader = log::Reader::open(path, *dialect);
-      if (!reader) {
+      const auto text = log::Reader::open(path, *dialect).and_then([&](const log::Reader& reader) {
+        return describe(path, reader);
+      });
+      if (!text) {
         if (!outcome.message.empty()) say(outcome.message);
-        outcome = failed(reader.error());
-      } else if (const Result<> printed = print(describe(path, *reader)); !printed) {
+        outcome = failed(text.error());
+      } else if (const Result<> printed = print(*text); !printed) {
         return failed(printed.error());
       }
     }
@@ -179,8 +181,9 @@ class LogSummary final : public Command {
   }
 
  private:
-  std::string describe(const std::string& path, const log::Reader& reader) const {
+  Result<std::string> describe(const std::string& path, const log::Reader& reader) const {
     const Summary summary = log::summarize(reader);
+    if (const Result<> same = reader.check(); !same) return fail(same.error());
     if (paths_.size() == 1) {
       return json_ ? summary_json(std::nullopt, reader, summary) : summary_text(reader, summary);
     }

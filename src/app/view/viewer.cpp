@@ -87,7 +87,7 @@ analysis::Session session_without_vehicle(const log::Reader& reader) {
   const log::Summary summary = log::summarize(reader);
   return {.clock = analysis::Clock::log,
           .span = {0, static_cast<double>(summary.duration_us.value_or(0)) / 1e6},
-          .end_offset = reader.bytes().size(),
+          .end_offset = reader.size(),
           .clock_pairs = {{summary.first_us.value_or(0), 0}}};
 }
 
@@ -166,7 +166,7 @@ class Viewer {
   }
 
   void entry(const Query& query, std::string& out) {
-    const auto found = log_.reader.entry_at(query.index("offset", log_.reader.bytes().size()));
+    const auto found = log_.reader.entry_at(query.index("offset", log_.reader.size()));
     if (!found) throw BadQuery{"the log has no such offset"};
     base::JsonWriter json(out);
     view::write_entry(json, *found);

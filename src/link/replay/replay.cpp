@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "base/text.hpp"
 #include "link/replay/ground_filter.hpp"
-#include "log/mapped_file.hpp"
 #include "log/tlog_scanner.hpp"
 
 namespace mavloom::link {
@@ -20,9 +20,11 @@ constexpr int scanned_per_turn = 4096;
 constexpr int played_per_turn = 64;
 
 constexpr Duration congestion_pause = 1ms;
-// How long the outputs get to connect before the first frame.
-constexpr Duration start_patience = 1s;
-constexpr std::uint64_t resident_log_bytes = 1 << 20;
+// How long the outputs get, before the first frame, to connect and to show whether an autopilot is
+// there.
+constexpr Duration start_patience = 3s;
+// A window holds minutes of a log, so the file is also asked this often whether it has changed.
+constexpr Duration change_probe_interval = 250ms;
 
 /// Makes time that only goes forward out of stamps that may jitter, step or be damaged.
 class LogClock {
@@ -47,14 +49,14 @@ class LogClock {
 
 class Replay final : public Transport, private Peer {
  public:
-  Replay(Loop& loop, TransportConfig config, log::MappedFile file,
+  Replay(Loop& loop, TransportConfig config, std::shared_ptr<log::ByteSource> file,
          const wire::MessageTable& messages, TransportListener& listener)
       : loop_(loop),
         config_(std::move(config)),
         file_(std::move(file)),
         messages_(messages),
         listener_(listener),
-        scanner_(file_.bytes(), messages),
+        scanner_(*file_, messages),
         timer_(loop.make_timer([this] { start_ ? play() : scan(); })) {
     timer_->set(loop.now());
   }
@@ -63,30 +65,22 @@ class Replay final : public Transport, private Peer {
   std::string address() const override { return config_.address; }
   bool send(wire::Bytes /*frame*/) override { return true; }
 
-  std::optional<log::TlogEntry> next_entry() {
-    auto entry = scanner_.next();
-    if (entry && entry->offset >= released_ + resident_log_bytes) {
-      released_ = entry->offset;
-      file_.release(released_);
-    }
-    return entry;
-  }
-
   void scan() {
     timer_->set(loop_.now());
     for (int i = 0; i < scanned_per_turn; ++i) {
-      const auto entry = config_.replay_ground ? std::nullopt : next_entry();
+      const auto entry = config_.replay_ground ? std::nullopt : scanner_.next();
       if (!entry) return start();
       if (entry->frame) filter_.learn(*entry->frame);
     }
   }
 
   void start() {
+    // A filter that has not seen the whole log might let a station's commands through.
+    if (const Result<> same = probe(); !same) return finish(same);
     if (listener_.is_congested() && loop_.now() < opened_ + start_patience) {
       return timer_->set(loop_.now() + congestion_pause);
     }
-    scanner_ = log::TlogScanner(file_.bytes(), messages_);
-    released_ = 0;
+    scanner_ = log::TlogScanner(*file_, messages_);
     start_ = loop_.now();
     listener_.on_state(State::up, "");
     hearer_ = listener_.on_peer(*this);
@@ -94,10 +88,14 @@ class Replay final : public Transport, private Peer {
 
   void play() {
     const Instant now = loop_.now();
+    if (now >= next_probe_) {
+      next_probe_ = now + change_probe_interval;
+      if (const Result<> same = probe(); !same) return finish(same);
+    }
     for (int i = 0; i < played_per_turn; ++i) {
       if (!config_.speed && listener_.is_congested()) return timer_->set(now + congestion_pause);
       if (!pending_ && !read_entry()) {
-        if (i == 0) return finish();
+        if (i == 0) return finish(file_->check());
         break;  // The outputs get a turn in which to write the last frames.
       }
       if (!pending_) continue;
@@ -111,7 +109,7 @@ class Replay final : public Transport, private Peer {
 
   /// Returns false at the end of the log.
   bool read_entry() {
-    const auto entry = next_entry();
+    const auto entry = scanner_.next();
     if (!entry) return false;
     if (!entry->frame) {
       damaged_bytes_ += entry->length;
@@ -128,7 +126,15 @@ class Replay final : public Transport, private Peer {
     return true;
   }
 
-  void finish() {
+  /// Any read shows a change. Unlike `check`, it does not go through all of a log that is growing.
+  Result<> probe() {
+    std::array<std::uint8_t, 1> first{};
+    return file_->read(0, first);
+  }
+
+  void finish(const Result<>& outcome) {
+    timer_->set(never);
+    if (!outcome) listener_.on_state(State::down, outcome.error().message);
     listener_.on_state(State::finished,
                        fmt::format("{} frames replayed, {} withheld, {} damaged bytes skipped",
                                    played_, withheld_, damaged_bytes_));
@@ -136,18 +142,18 @@ class Replay final : public Transport, private Peer {
 
   Loop& loop_;
   TransportConfig config_;
-  log::MappedFile file_;
+  std::shared_ptr<log::ByteSource> file_;
   const wire::MessageTable& messages_;
   TransportListener& listener_;
   PeerListener* hearer_ = nullptr;
   log::TlogScanner scanner_;
-  std::uint64_t released_ = 0;
   GroundFilter filter_;
   LogClock clock_;
   Instant opened_ = loop_.now();
   std::optional<Instant> start_;
   std::optional<wire::Frame> pending_;
   Instant due_;
+  Instant next_probe_ = opened_;
   std::uint64_t played_ = 0;
   std::uint64_t withheld_ = 0;
   std::uint64_t damaged_bytes_ = 0;
@@ -162,12 +168,15 @@ Result<std::unique_ptr<Transport>> open_replay(Loop& loop, const TransportConfig
   if (config.speed && (std::isnan(*config.speed) || *config.speed <= 0)) {
     return fail("a replay's speed must be above zero");
   }
-  auto file = log::MappedFile::open(config.address);
+  auto file = log::open_file(config.address);
   if (!file) return fail(file.error());
-  if (!log::looks_like_tlog(file->bytes(), messages)) {
+  if (!log::looks_like_tlog(log::Window(**file), messages)) {
+    if (const Result<> read = (*file)->check(); !read) return fail(read.error());
     return fail(fmt::format("cannot replay {}: it is {}", base::printable(config.address),
-                            file->bytes().empty() ? "empty" : "not a tlog"));
+                            (*file)->size() == 0 ? "empty" : "not a tlog"));
   }
+  // Otherwise the filter reads the whole log first.
+  if (config.replay_ground) log::read_ahead_of_slow_pass(**file);
   return std::make_unique<Replay>(loop, config, std::move(*file), messages, listener);
 }
 

@@ -9,9 +9,11 @@ namespace mavloom::log::dataflash {
 namespace {
 
 constexpr std::string_view fmt_start = "\xA3\x95\x80";
+constexpr std::size_t max_binary_record_size = 255;
 constexpr int max_records_peeked = 256;
 
-Definition definition_at(const std::uint8_t* record) {
+Definition definition_at(const Window& file, std::size_t at) {
+  const std::uint8_t* record = file.at(at, fmt_definition.length);
   const auto text = [&](std::size_t offset, std::size_t size) {
     return until_nul(as_text({record + offset, size}));
   };
@@ -23,28 +25,29 @@ bool is_sound(const Definition& definition) {
 }
 
 // The offset of the next sound FMT record, or of the place from which a longer file might have one.
-std::size_t find_definition(wire::Bytes file, std::size_t at) {
+std::size_t find_definition(const Window& file, std::size_t at) {
   const std::size_t last = file.size() - std::min(file.size(), fmt_definition.length - 1);
-  for (; (at = as_text(file).find(fmt_start, at)) < last; ++at) {
-    if (is_sound(definition_at(&file[at]))) return at;
+  for (; (at = file.find(fmt_start, at, last)) < last; ++at) {
+    if (is_sound(definition_at(file, at))) return at;
   }
   return last;
 }
 
 class BinaryParser final : public Parser {
  public:
-  BinaryParser(wire::Bytes file, TypeStore& store)
+  BinaryParser(ByteSource& file, TypeStore& store)
       : file_(file), shared_(std::make_shared<Shared>(store)) {
     set_type(fmt_definition.id, shared_->catalogue.layout_for(fmt_definition));
   }
 
   [[gnu::flatten]] bool next(Entry& entry) override {
-    prefetch_ahead(file_, at_);
-    if (at_ + header_size <= file_.size() && has_marker(at_) && at_ >= gap_end_) [[likely]] {
-      const std::size_t length = lengths_[file_[at_ + 2]];
-      const std::size_t end = at_ + length;
-      if (length != 0 && end + marker.size() <= file_.size() && has_marker(end)) [[likely]] {
-        take_record(entry, end, false);
+    const wire::Bytes ahead = file_.from(at_, max_binary_record_size + marker.size());
+    prefetch_ahead(ahead);
+    if (header_size <= ahead.size() && is_marker(ahead.data()) && at_ >= gap_end_) [[likely]] {
+      const std::size_t length = lengths_[ahead[2]];
+      if (length != 0 && length + marker.size() <= ahead.size() && is_marker(&ahead[length]))
+          [[likely]] {
+        take_record(entry, ahead.first(length), false);
         return true;
       }
     }
@@ -54,7 +57,7 @@ class BinaryParser final : public Parser {
   }
 
   std::unique_ptr<Parser> clone() const override { return std::make_unique<BinaryParser>(*this); }
-  void extend(wire::Bytes file) override { file_ = file; }
+  void extend() override { file_.extend(); }
 
  private:
   struct Shared {
@@ -66,11 +69,12 @@ class BinaryParser final : public Parser {
     std::size_t searched = 0;
   };
 
-  bool has_marker(std::size_t at) const { return load<std::uint16_t>(&file_[at]) == 0x95A3; }
+  static bool is_marker(const std::uint8_t* at) { return load<std::uint16_t>(at) == 0x95A3; }
+  bool has_marker(std::size_t at) const { return is_marker(file_.at(at, marker.size())); }
 
   // Whether what is left of the file could be the start of a marker.
   bool is_boundary(std::size_t at) const {
-    return marker.starts_with(as_text(file_).substr(at, marker.size()));
+    return marker.starts_with(file_.text(at, marker.size()));
   }
 
   void set_type(std::uint8_t id, Layout* layout) {
@@ -95,7 +99,7 @@ class BinaryParser final : public Parser {
     while (shared_->first_in_file[id] == nullptr && at + fmt_definition.length <= file_.size()) {
       at = find_definition(file_, at);
       if (at + fmt_definition.length > file_.size()) break;
-      const Definition definition = definition_at(&file_[at++]);
+      const Definition definition = definition_at(file_, at++);
       Layout*& first = shared_->first_in_file[definition.id];
       if (first == nullptr) first = shared_->catalogue.layout_for(definition);
     }
@@ -108,20 +112,22 @@ class BinaryParser final : public Parser {
     return end <= file_.size() ? end : 0;
   }
 
-  [[gnu::noinline]] std::int64_t time_of_week_at(std::size_t at, const Layout& layout) const {
-    const wire::Bytes payload = file_.subspan(at + header_size, layout.size);
+  [[gnu::noinline]] static std::int64_t time_of_week_in(wire::Bytes payload, const Layout& layout) {
     return time_in({.type = &layout, .payload = payload}).value_or(untimed);
   }
 
   std::int64_t time_at(std::size_t at, const Layout& layout) const {
-    const Field* field = layout.time_field;
-    if (field == nullptr) return untimed;
+    return time_of(file_.bytes(at + header_size, layout.size), layout);
+  }
+
+  static std::int64_t time_of(wire::Bytes payload, const Layout& layout) {
+    if (layout.time_field == nullptr) return untimed;
     if (layout.is_special && keeps_time_of_week(layout)) [[unlikely]] {
-      return time_of_week_at(at, layout);
+      return time_of_week_in(payload, layout);
     }
-    const std::uint8_t* ticks = &file_[at + header_size + field->offset];
+    const std::uint8_t* ticks = &payload[layout.time_offset];
     return bounded_time(
-        field->type >= FieldType::uint64 ? load<std::uint64_t>(ticks) : load<std::uint32_t>(ticks),
+        layout.has_wide_time ? load<std::uint64_t>(ticks) : load<std::uint32_t>(ticks),
         layout.microseconds_per_tick);
   }
 
@@ -142,7 +148,7 @@ class BinaryParser final : public Parser {
     const std::size_t end = end_of(at);
     if (end == 0) return false;
     if (file_[at + 2] == fmt_definition.id) {
-      const Definition definition = definition_at(&file_[at]);
+      const Definition definition = definition_at(file_, at);
       return is_sound(definition) || (is_identifier(definition.name) && is_boundary(end));
     }
     if (is_boundary(end)) return true;
@@ -151,20 +157,23 @@ class BinaryParser final : public Parser {
   }
 
   std::size_t find_trusted(std::size_t at, std::size_t end) {
-    const std::string_view text = as_text(file_.first(end));
-    while ((at = text.find(marker[0], at)) < end && !is_trusted(at)) ++at;
+    while ((at = file_.find(marker.substr(0, 1), at, end)) < end && !is_trusted(at)) ++at;
     return std::min(at, end);
   }
 
   void take_record(Entry& entry, std::size_t end, bool is_doubtful) {
-    const std::size_t begin = std::exchange(at_, end);
-    const Layout& layout = *by_id_[file_[begin + 2]];
-    cover(entry, Entry::Kind::record, file_, begin, end);
+    take_record(entry, file_.bytes(at_, end - at_), is_doubtful);
+  }
+
+  void take_record(Entry& entry, wire::Bytes bytes, bool is_doubtful) {
+    const std::size_t begin = std::exchange(at_, at_ + bytes.size());
+    const Layout& layout = *by_id_[bytes[2]];
+    cover(entry, Entry::Kind::record, file_, begin, bytes);
     Record& record = entry.record;
     record.type = &layout;
-    record.payload = record.bytes.subspan(header_size);
+    record.payload = bytes.subspan(header_size);
     record.is_doubtful = is_doubtful;
-    if (const auto time = time_at(begin, layout); time != untimed) [[likely]] {
+    if (const auto time = time_of(bytes.subspan(header_size), layout); time != untimed) [[likely]] {
       if (layout.is_special) clock_.counts_from_boot = !keeps_time_of_week(layout);
       const auto peek = [&](auto times) { return peek_times(times); };
       clock_.stamp(record, time, clock_.timeline.advance(time, peek));
@@ -173,7 +182,7 @@ class BinaryParser final : public Parser {
     }
     if (!layout.is_special) [[likely]]
       return;
-    if (file_[begin + 2] == fmt_definition.id) return define(definition_at(&file_[begin]));
+    if (bytes[2] == fmt_definition.id) return define(definition_at(file_, begin));
     shared_->catalogue.learn(record, by_id_, clock_);
   }
 
@@ -208,7 +217,7 @@ class BinaryParser final : public Parser {
     take_damage(entry, end, Damage::Cause::unknown_message, file_[at_ + 2]);
   }
 
-  wire::Bytes file_;
+  Window file_;
   std::shared_ptr<Shared> shared_;
   std::size_t at_ = 0;
   std::size_t gap_end_ = 0;                  // While beyond `at_`, only zeros lie between.
@@ -219,12 +228,12 @@ class BinaryParser final : public Parser {
 
 }  // namespace
 
-bool looks_like_binary(wire::Bytes file) {
-  if (file.size() < fmt_definition.length) return fmt_start.starts_with(as_text(file).substr(0, 3));
+bool looks_like_binary(const Window& file) {
+  if (file.size() < fmt_definition.length) return fmt_start.starts_with(file.text(0, 3));
   return find_definition(file, 0) + fmt_definition.length <= file.size();
 }
 
-std::unique_ptr<Parser> make_binary_parser(wire::Bytes file, TypeStore& store) {
+std::unique_ptr<Parser> make_binary_parser(ByteSource& file, TypeStore& store) {
   return std::make_unique<BinaryParser>(file, store);
 }
 

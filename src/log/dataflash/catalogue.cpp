@@ -25,12 +25,12 @@ const Field* integer_field(const Layout& layout, std::string_view name) {
 
 // In an old GPS record, TimeMS is the time of week and T the time since boot.
 void choose_time_field(Layout& layout) {
-  layout.time_field = integer_field(layout, layout.name == "TIME" ? "StartTime" : "TimeUS");
+  layout.set_time_field(integer_field(layout, layout.name == "TIME" ? "StartTime" : "TimeUS"));
   if (layout.time_field != nullptr) return;
   layout.microseconds_per_tick = 1000;
-  layout.time_field = integer_field(layout, layout.field("Week") != nullptr ? "T" : "TimeMS");
+  layout.set_time_field(integer_field(layout, layout.field("Week") != nullptr ? "T" : "TimeMS"));
   if (layout.time_field == nullptr && layout.name == "GPS") {
-    layout.time_field = integer_field(layout, "Time");
+    layout.set_time_field(integer_field(layout, "Time"));
   }
 }
 
@@ -97,7 +97,7 @@ void Catalogue::apply_units(Layout& layout, const UnitIds& ids) const {
     Field& field = layout.fields[i];
     const char unit = i < ids.units.size() ? ids.units[i] : '-';
     if (unit == '#') {
-      layout.instance_field = &field;
+      layout.set_instance_field(&field);
     } else if (const auto found = units_.find(unit); found != units_.end() && unit != '?') {
       field.unit = found->second;
     }

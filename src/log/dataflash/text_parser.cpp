@@ -4,30 +4,23 @@
 #include "log/bytes.hpp"
 #include "log/dataflash/catalogue.hpp"
 #include "log/dataflash/cells.hpp"
+#include "log/dataflash/narrowed_text.hpp"
 #include "log/dataflash/parsers.hpp"
 
 namespace mavloom::log::dataflash {
 namespace {
 
 constexpr std::size_t max_line_size = 16'384;
-constexpr std::size_t max_utf16_size = std::size_t{1} << 30U;
+// Of a longer line, which can only be damage, just the start is looked into.
+constexpr std::size_t max_line_held = 2 * max_line_size;
 constexpr int max_lines_peeked = 256;
 constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
 
-bool is_utf16(wire::Bytes file) {
-  return as_text(file).starts_with("\xFF\xFE") || as_text(file).starts_with("\xFE\xFF");
-}
-
-// A byte for each unit of UTF-16, so that offsets need only be doubled. Logs are ASCII.
-std::string narrowed(wire::Bytes file) {
-  const std::size_t low = file[0] == 0xFF ? 0 : 1;
-  std::string text(file.size() / 2, ' ');
-  for (std::size_t i = 1; i < text.size(); ++i) {
-    const bool is_ascii = file[2 * i + 1 - low] == 0 && file[2 * i + low] < 0x80;
-    const bool is_no_break_space = file[2 * i + 1 - low] == 0 && file[2 * i + low] == 0xA0;
-    text[i] = is_ascii ? static_cast<char>(file[2 * i + low]) : is_no_break_space ? ' ' : '?';
-  }
-  return text;
+// Null unless the file is UTF-16. `start` is a window on it.
+std::unique_ptr<NarrowedText> narrowed(ByteSource& file, const Window& start) {
+  const std::string_view mark = start.text(0, 2);
+  if (mark != "\xFF\xFE" && mark != "\xFE\xFF") return nullptr;
+  return std::make_unique<NarrowedText>(file, mark.front() == '\xFE');
 }
 
 bool is_separator(char c) { return c == ',' || c == ';' || c == '\t'; }
@@ -78,6 +71,7 @@ struct Line {
   std::string_view name;
   std::string_view payload;
   bool meets_zeros = false;
+  bool is_too_long = false;     // Its views then hold only its start.
   std::size_t plain_cells = 0;  // How many values it has, if its commas alone tell.
 
   bool is_blank() const {
@@ -109,6 +103,29 @@ Line line_at(std::string_view text, std::size_t begin) {
   return line;
 }
 
+// The line is valid until the window's next use.
+Line line_at(const Window& text, std::size_t begin) {
+  constexpr std::size_t longest_break = 3;
+  const std::string_view start = text.text(begin, max_line_held + longest_break);
+  Line line = line_at(start, 0);
+  if (line.end <= max_line_held) [[likely]] {
+    line.end += begin;
+    return line;
+  }
+  const std::size_t end =
+      text.find_if(begin, [](std::uint8_t c) { return c == '\n' || c == '\r' || c == '\0'; });
+  const Line ending = line_at(text.text(end, longest_break), 0);
+  line = line_at(text.text(begin, max_line_held), 0);
+  line.end = end + ending.end;
+  line.meets_zeros = ending.meets_zeros;
+  line.is_too_long = true;
+  return line;
+}
+
+std::size_t end_of_zeros(const Window& text, std::size_t at) {
+  return text.find_if(at, [](std::uint8_t c) { return c != '\0'; });
+}
+
 bool is_definition(const Line& line) {
   if (line.name != "FMT" || line.payload.size() > max_line_size) return false;
   const auto cells = base::split(line.payload, line.payload.empty() ? ',' : line.payload[0]);
@@ -118,7 +135,7 @@ bool is_definition(const Line& line) {
 
 // Whether a line has a value for each field. More are let pass only if the others are in order.
 bool fits(const Line& line, const Layout& layout) {
-  if (line.meets_zeros || line.payload.size() > max_line_size) return false;
+  if (line.meets_zeros || line.is_too_long || line.payload.size() > max_line_size) return false;
   if (line.plain_cells != 0 && line.plain_cells == layout.fields.size()) return true;
   Cells cells(line.payload);
   for (std::size_t i = 0; i < layout.fields.size(); ++i) {
@@ -138,22 +155,20 @@ bool fits(const Line& line, const Layout& layout) {
 
 class TextParser final : public Parser {
  public:
-  TextParser(wire::Bytes file, TypeStore& store)
+  TextParser(ByteSource& file, TypeStore& store)
       : file_(file),
-        width_(is_utf16(file) ? 2 : 1),
-        shared_(std::make_shared<Shared>(store, width_ == 2)) {
-    TextParser::extend(file);
+        shared_(std::make_shared<Shared>(store, narrowed(file, file_))),
+        width_(shared_->narrow_text ? 2 : 1),
+        text_(shared_->narrow_text ? *shared_->narrow_text : file) {
     by_name_["FMT"] = shared_->fmt = shared_->catalogue.layout_for(fmt_definition);
   }
 
   bool next(Entry& entry) override {
-    prefetch_ahead(as_bytes(text_), at_);
     if (at_ * width_ >= file_.size()) return false;
     if (at_ == text_.size()) return take_damage(entry, at_ + 1, Damage::Cause::cut_record);
-    if (text_[at_] == '\0') {
-      const std::size_t end = std::min(text_.find_first_not_of('\0', at_), text_.size());
-      return take_damage(entry, end, Damage::Cause::zeros);
-    }
+    prefetch_ahead(text_.from(at_, 1));
+    if (text_[at_] == '\0')
+      return take_damage(entry, end_of_zeros(text_, at_), Damage::Cause::zeros);
     const Line line = line_at(text_, at_);
     const Layout* layout = type_of(line);
     if (layout != nullptr && fits(line, *layout)) return take_record(entry, line, *layout);
@@ -164,6 +179,7 @@ class TextParser final : public Parser {
     if (layout != nullptr || (line.meets_zeros && has_records_)) {
       return take_damage(entry, line.end, Damage::Cause::cut_record);
     }
+    if (line.is_too_long) return take_damage(entry, line.end, Damage::Cause::noise);
     if (line.is_blank()) return take_header(entry, line, "blank line");
     if (!has_records_ && !is_garbled(line.whole)) {
       return take_header(entry, line, "title");
@@ -174,25 +190,24 @@ class TextParser final : public Parser {
 
   std::unique_ptr<Parser> clone() const override { return std::make_unique<TextParser>(*this); }
 
-  void extend(wire::Bytes file) override {
-    file_ = file;
-    if (width_ == 2) shared_->narrow_copy = narrowed(file);
-    text_ = width_ == 2 ? shared_->narrow_copy : as_text(file);
+  void extend() override {
+    file_.extend();
+    text_.extend();
   }
 
  private:
   using ByName = std::unordered_map<std::string_view, Layout*>;
 
   struct Shared {
-    Shared(TypeStore& types, bool is_wide)
+    Shared(TypeStore& types, std::unique_ptr<NarrowedText> narrow)
         : store(types),
-          catalogue(types,
-                    is_wide ? RecordType::Encoding::utf16_text : RecordType::Encoding::text) {}
+          catalogue(types, narrow ? RecordType::Encoding::utf16_text : RecordType::Encoding::text),
+          narrow_text(std::move(narrow)) {}
 
     TypeStore& store;
     Catalogue catalogue;
+    std::unique_ptr<NarrowedText> narrow_text;
     Layout* fmt = nullptr;
-    std::string narrow_copy;
     // For records that come before their FMT, or whose first FMT is lost.
     ByName first_in_file;
     std::size_t searched = 0;
@@ -204,8 +219,9 @@ class TextParser final : public Parser {
       return nullptr;
     }
     bool is_found = shared_->first_in_file.contains(line.name);
-    for (std::size_t& at = shared_->searched; !is_found && at < text_.size();) {
-      const Line later = line_at(text_, at);
+    const Window ahead = text_;  // One of its own, so that `line` stays where it is.
+    for (std::size_t& at = shared_->searched; !is_found && at < ahead.size();) {
+      const Line later = line_at(ahead, at);
       at = std::max(later.end, at + 1);
       if (!is_definition(later)) continue;
       if (Layout* layout = layout_defined_by(later.payload).second) {
@@ -230,12 +246,13 @@ class TextParser final : public Parser {
 
   std::size_t peek_times(std::span<std::int64_t> times) {
     std::size_t count = 0;
-    // A window, so that a long line ahead is not walked for each record before it.
-    const std::string_view near = text_.substr(0, at_ + max_line_size);
-    std::size_t at = at_;
+    // Only this far, so that a long line ahead is not walked for each record before it.
+    const std::string_view near = text_.text(at_, max_line_size);
+    const bool reaches_end = at_ + near.size() == text_.size();
+    std::size_t at = 0;
     for (int i = 0; i < max_lines_peeked && count < times.size() && at < near.size(); ++i) {
       const Line line = line_at(near, at);
-      if (line.meets_zeros || (line.end == near.size() && near.size() != text_.size())) break;
+      if (line.meets_zeros || (line.end == near.size() && !reaches_end)) break;
       at = line.end;
       const Layout* layout = type_of(line);
       if (layout == nullptr) continue;
@@ -246,17 +263,20 @@ class TextParser final : public Parser {
     return count;
   }
 
-  void take(Entry& entry, Entry::Kind kind, std::size_t end) {
+  void take(Entry& entry, Entry::Kind kind, std::size_t end, std::string_view payload) {
     const std::size_t begin = std::exchange(at_, end);
-    cover(entry, kind, file_, begin * width_, std::min(end * width_, file_.size()));
+    const Window& file = width_ == 1 ? text_ : file_;
+    cover(entry, kind, file, begin * width_, file.bytes(begin * width_, (end - begin) * width_));
+    entry.record.payload = as_bytes(payload);
+    // The bytes of UTF-16 and its narrowed payload lie in two windows.
+    if (width_ == 2) give_own_memory(entry.record);
   }
 
   bool take_record(Entry& entry, const Line& line, const Layout& layout) {
     has_records_ = true;
-    take(entry, Entry::Kind::record, line.end);
+    take(entry, Entry::Kind::record, line.end, line.payload);
     Record& record = entry.record;
     record.type = &layout;
-    record.payload = as_bytes(line.payload);
     // Without its line break, its last value may have been cut.
     record.is_doubtful = !line.payload.ends_with('\n') && !line.payload.ends_with('\r');
     if (const auto time = time_in(record)) {
@@ -267,7 +287,7 @@ class TextParser final : public Parser {
       clock_.lend(record);
     }
     if (&layout == shared_->fmt) {
-      const auto [id, defined] = layout_defined_by(line.payload);
+      const auto [id, defined] = layout_defined_by(as_text(record.payload));
       if (defined != nullptr) by_id_[id] = by_name_[defined->name] = defined;
     } else if (layout.is_special) {
       shared_->catalogue.learn(record, by_id_, clock_);
@@ -276,23 +296,23 @@ class TextParser final : public Parser {
   }
 
   bool take_header(Entry& entry, const Line& line, std::string_view label) {
-    take(entry, Entry::Kind::header, line.end);
+    take(entry, Entry::Kind::header, line.end, line.whole);
     entry.label = label;
-    entry.record.payload = as_bytes(line.whole);
     clock_.lend(entry.record);
     return true;
   }
 
   bool take_damage(Entry& entry, std::size_t end, Damage::Cause cause) {
-    take(entry, Entry::Kind::damage, end);
-    entry.damage = {entry.record.offset, entry.record.bytes.size(), cause};
+    const std::size_t offset = std::exchange(at_, end) * width_;
+    cover_damage(entry, width_ == 1 ? text_ : file_,
+                 {offset, std::min(end * width_, file_.size()) - offset, cause});
     return true;
   }
 
-  wire::Bytes file_;
-  std::size_t width_;  // Of a character, in the file.
+  Window file_;  // Only UTF-16 is read through both windows.
   std::shared_ptr<Shared> shared_;
-  std::string_view text_;
+  std::size_t width_;  // Of a character, in the file.
+  Window text_;
   std::size_t at_ = 0;  // In `text_`.
   bool has_records_ = false;
   ByName by_name_;
@@ -302,21 +322,18 @@ class TextParser final : public Parser {
 
 }  // namespace
 
-bool is_too_much_utf16(wire::Bytes file) { return is_utf16(file) && file.size() > max_utf16_size; }
-
-bool looks_like_text(wire::Bytes file) {
-  if (is_too_much_utf16(file)) return false;
-  const std::string copy = is_utf16(file) ? narrowed(file) : std::string();
-  const std::string_view text = is_utf16(file) ? copy : as_text(file);
+bool looks_like_text(ByteSource& file, const Window& start) {
+  const auto narrow_text = narrowed(file, start);
+  const Window text = narrow_text ? Window(*narrow_text, start.size() / 2) : start;
   for (std::size_t at = 0; at < text.size();) {
     const Line line = line_at(text, at);
     if (is_definition(line)) return true;
-    at = std::min(text.find_first_not_of('\0', line.end), text.size());
+    at = end_of_zeros(text, line.end);
   }
   return false;
 }
 
-std::unique_ptr<Parser> make_text_parser(wire::Bytes file, TypeStore& store) {
+std::unique_ptr<Parser> make_text_parser(ByteSource& file, TypeStore& store) {
   return std::make_unique<TextParser>(file, store);
 }
 

@@ -83,7 +83,7 @@ const Layout* Formats::layout_for(std::string_view name, std::uint8_t multi_id,
   layout->min_size = flat.unpadded_size;
   layout->written_size = flat.written_size;
   const Field* time = layout->field("timestamp");
-  if (time != nullptr && time->type == FieldType::uint64) layout->time_field = time;
+  if (time != nullptr && time->type == FieldType::uint64) layout->set_time_field(time);
   layout->is_special = (name == "vehicle_gps_position" || name == "sensor_gps") &&
                        layout->field("time_utc_usec") != nullptr;
   return layout;

@@ -18,12 +18,12 @@ constexpr std::string_view file_header_label = "file header";
 constexpr int max_messages_peeked = 64;
 
 // The body of the flags message that follows a file's header. Empty if it is absent or damaged.
-wire::Bytes flags_after(wire::Bytes file, std::size_t header) {
+wire::Bytes flags_after(const Window& file, std::size_t header) {
   const std::size_t at = header + file_header_size;
   if (at + header_size + flags_size > file.size() || file[at + 2] != 'B') return {};
-  const std::size_t size = load<std::uint16_t>(&file[at]);
+  const std::size_t size = file.number<std::uint16_t>(at);
   if (size < flags_size || size > 1024 || at + header_size + size > file.size()) return {};
-  const wire::Bytes body = file.subspan(at + header_size, size);
+  const wire::Bytes body = file.bytes(at + header_size, size);
   // New flags come one at a time. Damage sets many, and leaves offsets that no file has.
   const auto count_bits = [&](std::size_t offset) {
     return std::popcount(load<std::uint64_t>(&body[offset]));
@@ -37,14 +37,18 @@ wire::Bytes flags_after(wire::Bytes file, std::size_t header) {
 
 class UlogParser final : public Parser {
  public:
-  UlogParser(wire::Bytes file, TypeStore& store) : file_(file), store_(&store) { find_limit(); }
+  UlogParser(ByteSource& file, TypeStore& store) : file_(file), store_(&store) { find_limit(); }
 
   [[gnu::flatten]] bool next(Entry& entry) override {
-    prefetch_ahead(file_, at_);
-    if (at_ + data_header_size <= limit_ && file_[at_ + 2] == 'D' && at_ >= gap_end_) [[likely]] {
-      const std::size_t end = claimed_end(at_);
-      if (end + header_size <= limit_ && file_[end + 2] == 'D' && is_subscribed(at_)) [[likely]] {
-        take_data(entry, end, false);
+    wire::Bytes ahead = file_.from(at_, data_header_size);
+    prefetch_ahead(ahead);
+    if (at_ + data_header_size <= limit_ && ahead[2] == 'D' && at_ >= gap_end_) [[likely]] {
+      const std::size_t length = header_size + load<std::uint16_t>(ahead.data());
+      if (length + header_size > ahead.size()) [[unlikely]]
+        ahead = file_.from(at_, length + header_size);
+      if (at_ + length + header_size <= limit_ && ahead[length + 2] == 'D' &&
+          is_subscribed(ahead.data())) [[likely]] {
+        take_data(entry, ahead.first(length), false);
         return true;
       }
     }
@@ -56,8 +60,8 @@ class UlogParser final : public Parser {
 
   std::unique_ptr<Parser> clone() const override { return std::make_unique<UlogParser>(*this); }
 
-  void extend(wire::Bytes file) override {
-    file_ = file;
+  void extend() override {
+    file_.extend();
     find_limit();
   }
 
@@ -74,16 +78,25 @@ class UlogParser final : public Parser {
     }
   }
 
-  // These three need the whole header of a message, of data for the last two, before the limit.
+  // It needs the whole header of a message before the limit.
   std::size_t claimed_end(std::size_t at) const {
-    return at + header_size + load<std::uint16_t>(&file_[at]);
+    return at + header_size + file_.number<std::uint16_t>(at);
   }
-  std::size_t id_at(std::size_t at) const { return load<std::uint16_t>(&file_[at + header_size]); }
-  bool is_subscribed(std::size_t at) const {
-    const std::size_t id = id_at(at);
+
+  // These take a data message, of which the first two need only the header.
+  static std::size_t id_of(const std::uint8_t* data) {
+    return load<std::uint16_t>(data + header_size);
+  }
+  bool is_subscribed(const std::uint8_t* data) const {
+    const std::size_t id = id_of(data);
     const Layout* layout = id < subscriptions_.size() ? subscriptions_[id].layout : nullptr;
-    const std::size_t size = claimed_end(at) - at - data_header_size;
+    const std::size_t size = header_size + load<std::uint16_t>(data) - data_header_size;
     return layout != nullptr && size >= layout->min_size && size <= layout->size;
+  }
+  std::int64_t time_of(const std::uint8_t* data) const {
+    const Layout& layout = *subscriptions_[id_of(data)].layout;
+    if (layout.time_field == nullptr) return untimed;
+    return bounded_time(load<std::uint64_t>(data + data_header_size + layout.time_offset));
   }
 
   char letter_at(std::size_t at) const {
@@ -91,7 +104,7 @@ class UlogParser final : public Parser {
   }
 
   bool is_file_header(std::size_t at) const {
-    return at + file_header_size <= limit_ && as_text(file_).substr(at).starts_with(magic);
+    return at + file_header_size <= limit_ && file_.text(at, magic.size()) == magic;
   }
 
   // Where a sound message that begins here ends. 0 if there is none.
@@ -100,23 +113,20 @@ class UlogParser final : public Parser {
     if (letter == magic[2] && is_file_header(at)) return at + file_header_size;
     if (letter < 'A' || letter > 'S' || claimed_end(at) > limit_) return 0;
     const std::size_t end = claimed_end(at);
-    if (letter == 'D') return end >= at + data_header_size && is_subscribed(at) ? end : 0;
+    if (letter == 'D')
+      return end >= at + data_header_size && is_subscribed(file_.at(at, data_header_size)) ? end
+                                                                                           : 0;
     if (letter == 'B') {
       return at == start_ + file_header_size && !flags_after(file_, start_).empty() ? end : 0;
     }
-    return is_well_formed(letter, file_.subspan(at + header_size, end - at - header_size)) ? end
-                                                                                           : 0;
+    return is_well_formed(letter, file_.bytes(at + header_size, end - at - header_size)) ? end : 0;
   }
 
   bool is_boundary(std::size_t at) const {
     return at + data_header_size > limit_ || letter_at(at) == 'D' || end_of(at) != 0;
   }
 
-  std::int64_t time_at(std::size_t at) const {
-    const Field* field = subscriptions_[id_at(at)].layout->time_field;
-    if (field == nullptr) return untimed;
-    return bounded_time(load<std::uint64_t>(&file_[at + data_header_size + field->offset]));
-  }
+  std::int64_t time_at(std::size_t at) const { return time_of(file_.at(at, claimed_end(at) - at)); }
 
   std::size_t peek_times(std::span<std::int64_t> times) const {
     std::size_t count = 0;
@@ -144,19 +154,23 @@ class UlogParser final : public Parser {
 
   // With `only_data`, for the inside of a text, which may look like any other message.
   std::size_t find_trusted(std::size_t at, std::size_t end, bool only_data = false) const {
-    while (at < end && !((!only_data || letter_at(at) == 'D') && is_trusted(at))) ++at;
+    constexpr std::size_t letter_offset = 2;
+    for (; at < end; ++at) {
+      if (only_data) at = file_.find("D", at + letter_offset, end + letter_offset) - letter_offset;
+      if (at == end || is_trusted(at)) break;
+    }
     return at;
   }
 
-  void take_data(Entry& entry, std::size_t end, bool is_doubtful) {
-    const std::size_t begin = std::exchange(at_, end);
-    Subscription& subscription = subscriptions_[id_at(begin)];
-    cover(entry, Entry::Kind::record, file_, begin, end);
+  void take_data(Entry& entry, wire::Bytes bytes, bool is_doubtful) {
+    const std::size_t begin = std::exchange(at_, at_ + bytes.size());
+    Subscription& subscription = subscriptions_[id_of(bytes.data())];
+    cover(entry, Entry::Kind::record, file_, begin, bytes);
     Record& record = entry.record;
     record.type = subscription.layout;
-    record.payload = record.bytes.subspan(data_header_size);
+    record.payload = bytes.subspan(data_header_size);
     record.is_doubtful = is_doubtful;
-    const auto time = time_at(begin);
+    const auto time = time_of(bytes.data());
     if (time == untimed) return clock_.lend(record);
 
     // Topics are often stale. Only one whose own time goes back can show that the clock did.
@@ -178,7 +192,7 @@ class UlogParser final : public Parser {
     const bool is_start = is_file_header(at_);
     const char letter = letter_at(at_);
     const std::size_t begin = std::exchange(at_, end);
-    cover(entry, Entry::Kind::header, file_, begin, end);
+    cover(entry, Entry::Kind::header, file_, begin, file_.bytes(begin, end - begin));
     const wire::Bytes body = entry.record.payload = entry.record.bytes.subspan(header_size);
     entry.label = is_start ? file_header_label : label_of(letter);
     if (entry.label.empty()) entry.label = "message of a later version";
@@ -194,7 +208,7 @@ class UlogParser final : public Parser {
     start_ = header;
     formats_ = {};
     subscriptions_.clear();
-    clock_.timeline.expect_start(bounded_time(load<std::uint64_t>(&file_[header + 8])));
+    clock_.timeline.expect_start(bounded_time(file_.number<std::uint64_t>(header + 8)));
     appended_ = {};
     const wire::Bytes flags = flags_after(file_, header);
     if (!flags.empty() && (flags[incompatible_flags_offset] & 1U) != 0) {
@@ -225,7 +239,7 @@ class UlogParser final : public Parser {
       const bool is_sure = letter == 'D' && is_boundary(end);
       const std::size_t inner = is_sure ? end : find_trusted(at_ + 1, end, is_boundary(end));
       if (inner < end) return take_damage(entry, inner, Damage::Cause::cut_record);
-      if (letter == 'D') return take_data(entry, end, !is_bounded);
+      if (letter == 'D') return take_data(entry, file_.bytes(at_, end - at_), !is_bounded);
       take_header(entry, end);
       entry.record.is_doubtful = !is_bounded;
       return;
@@ -243,7 +257,8 @@ class UlogParser final : public Parser {
     if (end == at_) return take_damage(entry, gap_end_, Damage::Cause::zeros);
     if (letter == 'D' && end - at_ >= data_header_size && claimed_end(at_) <= gap_end_ &&
         is_boundary(claimed_end(at_))) {
-      return take_damage(entry, end, Damage::Cause::unknown_message, id_at(at_));
+      return take_damage(entry, end, Damage::Cause::unknown_message,
+                         id_of(file_.at(at_, data_header_size)));
     }
     const bool is_cut = is_known ? claimed_end(at_) > end : at_ + header_size > limit_;
     take_damage(entry, end, is_cut ? Damage::Cause::cut_record : Damage::Cause::noise);
@@ -270,7 +285,7 @@ class UlogParser final : public Parser {
     return at == end;
   }
 
-  wire::Bytes file_;
+  Window file_;
   TypeStore* store_;
   std::size_t at_ = 0;
   std::size_t start_ = 0;      // Of the latest file header.
@@ -285,14 +300,13 @@ class UlogParser final : public Parser {
 
 }  // namespace
 
-bool looks_like_ulog(wire::Bytes file) {
-  const std::string_view text = as_text(file);
-  if (text.starts_with(magic)) return true;
+bool looks_like_ulog(const Window& file) {
+  if (file.text(0, magic.size()) == magic) return true;
   constexpr std::string_view time_field = ":uint64_t timestamp;";
-  for (std::size_t at = 0; (at = text.find(time_field, at)) != std::string_view::npos; ++at) {
+  for (std::size_t at = 0; (at = file.find(time_field, at, file.size())) < file.size(); ++at) {
     for (std::size_t name = at; name > header_size && at - name < 100; --name) {
-      const std::size_t size = load<std::uint16_t>(&file[name - 1 - header_size]);
-      if (text[name - 2] == 'F' && size < 0x900 && text.substr(name - 1, size).ends_with(';')) {
+      const std::size_t size = file.number<std::uint16_t>(name - 1 - header_size);
+      if (file[name - 2] == 'F' && size < 0x900 && file.text(name - 1, size).ends_with(';')) {
         return true;
       }
     }
@@ -300,8 +314,9 @@ bool looks_like_ulog(wire::Bytes file) {
   return false;
 }
 
-Result<std::unique_ptr<Parser>> make_parser(wire::Bytes file, TypeStore& store) {
-  if (const wire::Bytes flags = flags_after(file, 0); !flags.empty()) {
+Result<std::unique_ptr<Parser>> make_parser(ByteSource& file, TypeStore& store) {
+  const Window start(file);
+  if (const wire::Bytes flags = flags_after(start, 0); !flags.empty()) {
     const auto incompatible = load<std::uint64_t>(&flags[incompatible_flags_offset]);
     if (incompatible > 1) {
       return fail(

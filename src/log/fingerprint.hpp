@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstdint>
+
+#include "mavloom/wire/frame.hpp"
+
+namespace mavloom::log {
+
+/// A number by which to tell whether some bytes are still the same. It is never 0. It guards
+/// against accidents, not against forgery, and takes far less time than reading the bytes did.
+std::uint64_t fingerprint_of(wire::Bytes bytes);
+
+}  // namespace mavloom::log
