@@ -172,7 +172,7 @@ test('what cannot be read or written is refused, and the log is kept', () => {
   fails(1, /absent\.bin/, 'analyze', pathOf('absent.bin'), '--html', out);
   fails(1, /it is empty/, 'view', written('empty.bin'));
   fails(1, /it is empty/, 'analyze', written('empty.bin'), '--html', out);
-  fails(2, /kept\.bin/, 'analyze', log, '--html', log);
+  fails(1, /kept\.bin/, 'analyze', log, '--html', log);
   fails(1, /no_folder/, 'analyze', log, '--html', pathOf('no_folder/out.html'));
   fails(2, /one log/, 'analyze', pathOf(''), '--html', out);
   assert.deepEqual(readFileSync(log), before);

@@ -1,6 +1,6 @@
 // The saved report and the viewer, in Chromium.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readFileSync, truncateSync } from 'node:fs';
 import { after, before, describe, test } from 'node:test';
 import {
   button,
@@ -91,7 +91,29 @@ describe('the flight page', { skip: withoutBrowser }, () => {
     await visit(browser, reportOf(log), steps, { ...desktop, offline: true });
   });
 
-  test('so does the viewer, behind a token, and it says when the program has gone', async (t) => {
+  test('a report marks the bytes that it leaves out', async () => {
+    const steps = async (page) => {
+      await shows(panel(page, 'Read from'), /leaves out folders, and the coordinates/);
+      await panel(page, 'Track').locator('.waypoint circle').first().click({ force: true });
+      await shows(page.locator('.parts'), /Lat\s+\[left out\]/);
+      await shows(page.locator('.hex'), /(–\s*){8}/);
+    };
+    await visit(browser, reportOf(crash('bin')), steps, desktop);
+  });
+
+  test('the viewer says that its log has changed', async (t) => {
+    const log = written('changed.bin', readFileSync(crash('bin')));
+    const { url } = await viewerOf(t, log);
+    const steps = async (page) => {
+      await shows(panel(page, 'Verdict'), /Motor 2/);
+      truncateSync(log);
+      await panel(page, 'Verdict').locator('.quote').first().click();
+      await shows(page.getByRole('alert'), /changed\.bin: it has changed/);
+    };
+    await visit(browser, url, steps, desktop);
+  });
+
+  test('the viewer does as a report, behind a token, and it says when the program has gone', async (t) => {
     const log = crashWithMarkup();
     const token = '0123456789abcdef';
     const { url, program } = await viewerOf(

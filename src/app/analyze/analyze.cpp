@@ -11,8 +11,10 @@
 #include "app/analyze/verification.hpp"
 #include "app/console.hpp"
 #include "app/dialect_option.hpp"
-#include "app/log/output.hpp"
+#include "app/interrupt.hpp"
+#include "app/output_option.hpp"
 #include "app/view/flight_page.hpp"
+#include "mavloom/service/metadata/cache.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -27,6 +29,9 @@ class AnalyzeCommand final : public Command {
     arguments.flag("--points", with_points_,
                    "With --json: every point of every signal, with its bytes");
     arguments.text("--html", "OUT", html_path_, "Also write a report that a browser opens");
+    arguments.flag("--with-location", with_location_,
+                   "With --html: keep the coordinates, and the log's folder, in the report");
+    output_.declare(arguments);
     arguments.flag("--rules", lists_rules_,
                    "Say why each rule has its state, and what would settle it");
     arguments.flag("--separate", keeps_separate_, "Never join two logs");
@@ -44,6 +49,7 @@ class AnalyzeCommand final : public Command {
     if (prints_thresholds_) return show(default_thresholds_text());
     if (paths_.empty()) return wrong_usage({"name a log, or a folder of logs"});
     if (with_points_ && !as_json_) return wrong_usage({"--points needs --json"});
+    if (with_location_ && html_path_.empty()) return wrong_usage({"--with-location needs --html"});
     if (const Result<> prepared = prepare(); !prepared) return failed(prepared.error());
     if (!html_path_.empty()) return write_html();
     if (!report_path_.empty()) return verify();
@@ -73,7 +79,7 @@ class AnalyzeCommand final : public Command {
 
   Result<analysis::Input> open(const std::string& path) const {
     return log::Reader::open(path, *dialect_).map([&](const log::Reader& reader) {
-      return analysis::Input{reader, path};
+      return analysis::Input{reader, path, service::find_cached_metadata};
     });
   }
 
@@ -122,15 +128,18 @@ class AnalyzeCommand final : public Command {
     if (!report_path_.empty()) return wrong_usage({"--html and --verify exclude each other"});
     if (paths_.size() > (keeps_separate_ ? 1 : 2) || std::ranges::any_of(paths_, names_folder))
       return wrong_usage({"--html takes one log, or the tlog and on-board log of one flight"});
-    if (const Result<> free = check_not_a_log(html_path_); !free) return wrong_usage(free.error());
+    if (const Result<> free = output_.check(html_path_, paths_); !free) return failed(free.error());
     const auto logs = check_flight_page().and_then([&] { return open_all(); });
     if (!logs) return failed(logs.error());
     const auto report = logs->size() == 1
                             ? analysis::analyze(logs->front(), options_)
                             : analysis::analyze_joined(logs->front(), logs->back(), options_);
     if (!report) return failed(report.error());
-    return show(
-        write_html_report(*report, *logs, html_path_).map([&] { return text_of(*report, false); }));
+    const auto page = html_report(
+        *report, *logs, with_location_ ? ReportLocation::included : ReportLocation::left_out);
+    if (!page) return failed(page.error());
+    const Outcome written = output_.write(html_path_, *page);
+    return written.status == ExitStatus::done ? show(text_of(*report, false)) : written;
   }
 
   Outcome analyze_all() {
@@ -138,6 +147,7 @@ class AnalyzeCommand final : public Command {
     if (!logs) return failed(logs.error());
     options_.use_threads = logs->size() < jobs_;
     catch_interrupts();
+    std::size_t taken = 0;
     std::size_t failures = 0;
     Result<> printed;
     const auto work = [&](std::size_t index) -> Result<std::string> {
@@ -150,6 +160,7 @@ class AnalyzeCommand final : public Command {
       }
     };
     work_in_order(logs->size(), jobs_, work, [&](const Result<std::string>& text) {
+      ++taken;
       if (text) {
         printed = print(*text);
       } else {
@@ -159,6 +170,8 @@ class AnalyzeCommand final : public Command {
       return printed && !is_interrupted();
     });
     if (!printed) return failed(printed.error());
+    if (taken < logs->size())
+      return failed({fmt::format("interrupted after {} of {} logs", taken, logs->size())});
     if (failures == 0) return done();
     return failed({fmt::format("{} of {} files could not be analysed", failures, logs->size())});
   }
@@ -166,6 +179,7 @@ class AnalyzeCommand final : public Command {
   std::vector<std::string> paths_;
   bool as_json_ = false;
   bool with_points_ = false;
+  bool with_location_ = false;
   bool lists_rules_ = false;
   bool keeps_separate_ = false;
   bool prints_thresholds_ = false;
@@ -173,6 +187,7 @@ class AnalyzeCommand final : public Command {
   std::string report_path_;
   std::string html_path_;
   unsigned jobs_ = std::max(std::thread::hardware_concurrency(), 1U);
+  OutputOption output_{is_html_report};
   DialectOption dialect_option_;
   std::optional<dialect::Dialect> dialect_;
   analysis::Options options_;

@@ -1,18 +1,23 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <set>
 
-#include "app/log/output.hpp"
+#include "app/output_option.hpp"
 #include "app/view/curve.hpp"
 #include "app/view/flight_page.hpp"
 #include "app/view/page_data.hpp"
+#include "app/view/unlocated_report.hpp"
 #include "app/web/pages.hpp"
 
 namespace mavloom::app {
 namespace {
 
 using EntryPlace = std::pair<std::size_t, std::uint64_t>;  // A file, and an offset in it.
+using OmissionsIn = std::function<view::Omissions(std::size_t file, const log::Entry& entry)>;
+
+constexpr std::string_view data_element_start = R"(<script type="application/json" id="data">)";
 
 // These keep the file small enough to mail.
 constexpr std::size_t max_saved_entries = 2000;
@@ -47,7 +52,8 @@ std::set<EntryPlace> places_of_evidence(const analysis::Report& report) {
 }
 
 std::string saved_entries_json(const analysis::Report& report,
-                               std::span<const analysis::Input> logs) {
+                               std::span<const analysis::Input> logs,
+                               const OmissionsIn& omissions_in) {
   const std::set<EntryPlace> places = places_of_evidence(report);
   std::string out;
   base::JsonWriter json(out);
@@ -61,7 +67,7 @@ std::string saved_entries_json(const analysis::Report& report,
       if (entry == nullptr) break;
       const std::uint64_t end = entry->record.range().end();
       if (wanted->second >= end) continue;
-      view::write_entry(json, *entry);
+      view::write_entry(json, *entry, omissions_in(file, *entry));
       wanted = places.lower_bound({file, end});
     }
     json.end_array();
@@ -96,9 +102,29 @@ std::string saved_signals_json(const analysis::Report& report) {
   return out;
 }
 
+std::string located_json(const analysis::Report& report, std::span<const analysis::Input> logs,
+                         std::span<const view::SessionTrack> tracks) {
+  const auto none = [](std::size_t /*file*/, const log::Entry& /*entry*/) {
+    return view::Omissions();
+  };
+  return fmt::format(R"({{"report":{},"tracks":{},"signals":{},"entries":{}}})", to_json(report),
+                     view::tracks_json(report, tracks), saved_signals_json(report),
+                     saved_entries_json(report, logs, none));
+}
+
+std::string unlocated_json(const view::UnlocatedReport& unlocated,
+                           std::span<const analysis::Input> logs) {
+  const analysis::Report& report = unlocated.report();
+  return fmt::format(
+      R"({{"report":{},"tracks":{},"waypoints":{},"signals":{},"entries":{}}})", to_json(report),
+      unlocated.tracks_json(), unlocated.waypoints_json(), saved_signals_json(report),
+      saved_entries_json(report, logs,
+                         std::bind_front(&view::UnlocatedReport::omissions_in, &unlocated)));
+}
+
 // Without a "<", no text of a log can end the element.
 std::string as_data_element(std::string_view json) {
-  std::string element = R"(<script type="application/json" id="data">)";
+  std::string element(data_element_start);
   for (const char character : json) {
     element += character == '<' ? std::string_view("\\u003c") : std::string_view(&character, 1);
   }
@@ -114,18 +140,35 @@ Result<> check_flight_page() {
       "'mavloom analyze LOG' gives the same verdict as text or JSON");
 }
 
-Result<> write_html_report(const analysis::Report& report, std::span<const analysis::Input> logs,
-                           const std::string& path) {
-  if (Result<> present = check_flight_page(); !present) return present;
-  const std::string data =
-      fmt::format(R"({{"report":{},"tracks":{},"signals":{},"entries":{}}})", to_json(report),
-                  view::tracks_json(report, logs, view::SessionClock::of_all(report, logs)),
-                  saved_signals_json(report), saved_entries_json(report, logs));
-  DraftFile file(path);
-  std::string& page = file.pending() = web::bundled_page(view::page_name).value_or("");
+Result<std::string> html_report(const analysis::Report& report,
+                                std::span<const analysis::Input> logs, ReportLocation location) {
+  if (const Result<> present = check_flight_page(); !present) return fail(present.error());
+  auto tracks = view::read_tracks(report, logs, view::SessionClock::of_all(report, logs));
+  const std::string data = location == ReportLocation::included
+                               ? located_json(report, logs, tracks)
+                               : unlocated_json({report, std::move(tracks)}, logs);
+  for (const analysis::Input& log : logs) {
+    if (const Result<> same = log.reader.check(); !same) return fail(same.error());
+  }
+  std::string page(web::bundled_page(view::page_name).value_or(""));
   page.replace(page.find(web::page_data_marker), web::page_data_marker.size(),
                as_data_element(data));
-  return file.finish();
+  return page;
+}
+
+bool is_html_report(std::string_view start) {
+  const std::size_t data = start.find(std::string(data_element_start) + R"({"report":)");
+  return start.starts_with("<!doctype html>") && data != std::string_view::npos &&
+         start.find("<title>mavloom</title>") < data;
+}
+
+Result<> write_html_report(const analysis::Report& report, std::span<const analysis::Input> logs,
+                           const std::string& path) {
+  const auto page = html_report(report, logs);
+  if (!page) return fail(page.error());
+  auto file = OutputOption(is_html_report).create(path);
+  if (!file) return fail(file.error());
+  return file->write(*page).and_then([&] { return file->commit(); });
 }
 
 }  // namespace mavloom::app

@@ -11,6 +11,7 @@
 #include "app/view/flight_page.hpp"
 #include "app/web/web_option.hpp"
 #include "mavloom/node/event_loop.hpp"
+#include "mavloom/service/metadata/cache.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -46,7 +47,14 @@ class ViewCommand final : public Command {
 
   Outcome run() override {
     node::EventLoop loop;
-    const auto server = routes().and_then([&](const web::Routes& all) { return web_.serve(all); });
+    const auto reader = check_flight_page()
+                            .and_then([&] { return dialect_.load(); })
+                            .and_then([&](const dialect::Dialect& dialect) {
+                              return log::Reader::open(path_, dialect);
+                            });
+    if (!reader) return failed(reader.error());
+    const auto server =
+        routes(*reader).and_then([&](const web::Routes& all) { return web_.serve(all); });
     if (!server) return failed(server.error());
     const auto interrupt = loop.on_signal(SIGINT, [&] { loop.stop(); });
     const auto terminate = loop.on_signal(SIGTERM, [&] { loop.stop(); });
@@ -55,19 +63,19 @@ class ViewCommand final : public Command {
       open_in_browser((*server)->url());
     say("Ctrl-C stops it.");
     loop.run();
-    return done();
+    const Result<> same = reader->check();
+    return same ? done() : failed(same.error());
   }
 
  private:
-  Result<web::Routes> routes() const {
+  Result<web::Routes> routes(const log::Reader& reader) const {
     analysis::Options options;
     if (!thresholds_path_.empty()) {
       auto overrides = read_thresholds(thresholds_path_);
       if (!overrides) return fail(overrides.error());
       options.overrides = std::move(*overrides);
     }
-    return dialect_.load().and_then(
-        [&](const dialect::Dialect& dialect) { return viewer_routes(path_, dialect, options); });
+    return viewer_routes(analysis::Input{reader, path_, service::find_cached_metadata}, options);
   }
 
   std::string path_;

@@ -3,13 +3,16 @@
 #include <algorithm>
 #include <list>
 #include <memory>
+#include <utility>
 
+#include "app/console.hpp"
 #include "app/view/flight_page.hpp"
 #include "app/view/page_data.hpp"
 #include "app/view/streams.hpp"
 #include "app/web/pages.hpp"
 #include "base/text.hpp"
 #include "mavloom/log/summary.hpp"
+#include "mavloom/service/metadata/cache.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -100,8 +103,9 @@ class Viewer {
       : log_(std::move(log)), report_(std::move(report)), tables_(std::move(tables)) {
     if (report_.sessions.empty()) report_.sessions.push_back(session_without_vehicle(log_.reader));
     clocks_ = view::SessionClock::of_all(report_, {&log_, 1});
-    opening_ = fmt::format(R"({{"report":{},"tracks":{}}})", to_json(report_),
-                           view::tracks_json(report_, {&log_, 1}, clocks_));
+    opening_ =
+        fmt::format(R"({{"report":{},"tracks":{}}})", to_json(report_),
+                    view::tracks_json(report_, view::read_tracks(report_, {&log_, 1}, clocks_)));
     streams_.resize(clocks_.size());
   }
 
@@ -109,9 +113,9 @@ class Viewer {
     try {
       std::string out;
       (this->*writer)(Query(request), out);
-      return web::json_response(std::move(out));
+      return unless_changed(web::json_response(std::move(out)));
     } catch (const BadQuery& bad) {
-      return web::refusal(web::Status::bad_request, bad.reason);
+      return unless_changed(web::refusal(web::Status::bad_request, bad.reason));
     } catch (const std::bad_alloc&) {
       return web::refusal(web::Status::unavailable, "there is not enough memory");
     }
@@ -179,6 +183,14 @@ class Viewer {
     std::vector<view::Point> points;
   };
 
+  // What is in memory would still be right, but no longer of the file that the page names.
+  web::Response unless_changed(web::Response response) {
+    const Result<> same = log_.reader.check();
+    if (same) return response;
+    if (!std::exchange(has_warned_, true)) warn(same.error().message);
+    return web::refusal(web::Status::unavailable, same.error().message);
+  }
+
   const std::vector<view::Stream>& streams_of(const Query& query) {
     const std::size_t session = query.index("session", streams_.size());
     if (streams_[session].empty())
@@ -220,6 +232,7 @@ class Viewer {
   std::vector<std::vector<view::Stream>> streams_;  // Of each session, once it is asked for.
   std::list<Cached> cache_;                         // The latest used first.
   std::size_t cached_points_ = 0;
+  bool has_warned_ = false;
 };
 
 web::Routes routes_of(const std::shared_ptr<Viewer>& viewer) {
@@ -245,10 +258,13 @@ Result<web::Routes> viewer_routes(const std::string& log_path, const dialect::Di
   if (const Result<> present = check_flight_page(); !present) return fail(present.error());
   const auto reader = log::Reader::open(log_path, dialect);
   if (!reader) return fail(reader.error());
-  const analysis::Input log{*reader, log_path};
+  return viewer_routes({*reader, log_path, service::find_cached_metadata}, options);
+}
+
+Result<web::Routes> viewer_routes(const analysis::Input& log, const analysis::Options& options) {
   auto report = analysis::analyze(log, options);
-  auto tables = report ? log::read_tables(*reader) : fail(report.error());
-  if (!tables) return fail(log_path + ": " + tables.error().message);
+  auto tables = report ? log::read_tables(log.reader) : fail(report.error());
+  if (!tables) return fail(log.name + ": " + tables.error().message);
   return routes_of(std::make_shared<Viewer>(log, std::move(*report), std::move(*tables)));
 }
 

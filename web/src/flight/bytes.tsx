@@ -96,6 +96,9 @@ function Layout({ entry, selection }: { entry: Entry; selection: Selection }) {
         {pairs.map((pair, place) => {
           const at = entry.offset + place;
           const nth = parts.findIndex(({ offset, length }) => offset <= at && at < offset + length);
+          const isLeftOut = entry.left_out?.some(
+            ([from, count]) => from <= at && at < from + count,
+          );
           const title = `${parts[nth]?.name ?? ''} @${at}`;
           return (
             <span
@@ -105,11 +108,12 @@ function Layout({ entry, selection }: { entry: Entry; selection: Selection }) {
               data-offset={at}
               {...pointing(nth)}
             >
-              {showsText ? characterOf(pair) : pair}
+              {isLeftOut ? '–' : showsText ? characterOf(pair) : pair}
             </span>
           );
         })}
       </div>
+      {entry.left_out && <p class="muted small">{text.leftOut}</p>}
       {pairs.length < entry.length && <p class="muted small">{text.cut(fixed(pairs.length))}</p>}
       <dl class="parts" ref={list} tabIndex={0} aria-label={text.fields}>
         {parts.map((part, nth) => (

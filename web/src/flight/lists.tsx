@@ -80,9 +80,10 @@ export function ParametersPanel() {
 }
 
 export function FilesPanel() {
+  const { report, waypoints } = useScene().opening;
   return (
     <Panel title={text.files.title}>
-      {useScene().opening.report.files.map(({ name, format, size, sha256, damaged_bytes }) => (
+      {report.files.map(({ name, format, size, sha256, damaged_bytes }) => (
         <div key={sha256} class="file">
           <b>{name}</b> <span class="muted">{`${format} · ${bytes(size)}`}</span>{' '}
           {damaged_bytes > 0 && (
@@ -91,6 +92,7 @@ export function FilesPanel() {
           <p class="mono muted">{text.files.sha256(sha256)}</p>
         </div>
       ))}
+      {waypoints && <p class="muted">{text.files.withoutLocation}</p>}
     </Panel>
   );
 }

@@ -47,8 +47,8 @@ export function showTrouble(error: Error) {
 export const windowOf = ([from, to]: Range, buckets: number) => ({ from, to, buckets });
 
 export async function loadOpening(): Promise<Opening> {
-  const { report, tracks } = saved ?? (await ask<Opening>('flight'));
-  return { report: withPrintableText(report), tracks };
+  const { report, tracks, waypoints } = saved ?? (await ask<Opening>('flight'));
+  return { report: withPrintableText(report), tracks, waypoints };
 }
 
 export async function loadSignal(flight: number, id: string, range: Range, buckets: number) {

@@ -5,7 +5,7 @@ import { short } from '../shared/format';
 import { labels } from '../shared/labels';
 import { seriesColour } from '../shared/theme';
 import { Icon, Panel } from '../shared/widgets';
-import type { Range, TrackPoint } from './api';
+import type { MissionItem, Range, TrackPoint } from './api';
 import { useCell } from './cell';
 import { type Scene, useScene } from './scene';
 import { clamp, firstFrom, holds, leastBy, nearestTo, overlaps, rangeOf, roundStep } from './time';
@@ -36,30 +36,39 @@ function cameraOver(spots: Spot[]): Camera {
   return { x: (left + right) / 2, y: (top + bottom) / 2, metresPerPixel };
 }
 
-function layOut({ opening, subject, session, flight }: Scene) {
+/** The mission's items that have a position, in the track's own unit. */
+function placedItems({ opening, subject, session }: Scene) {
+  const inMetres = opening.waypoints?.[subject.session];
+  const placed = (item: MissionItem, north: number, east: number) => ({ item, north, east });
+  if (inMetres) {
+    const items = new Map(session.mission.map((item) => [item.sequence, item]));
+    return inMetres.map(([sequence, north, east]) => placed(items.get(sequence)!, north, east));
+  }
+  return session.mission
+    .map((item) => placed(item, Number(item.latitude), Number(item.longitude)))
+    .filter(({ north, east }) => Math.abs(north) <= 90 && Math.abs(east) <= 180)
+    .filter(({ north, east }) => north !== 0 || east !== 0);
+}
+
+function layOut(scene: Scene) {
+  const { opening, subject, flight } = scene;
   const track = opening.tracks[subject.session] ?? [];
-  const items = session.mission
-    .map((item) => ({
-      ...item,
-      latitude: Number(item.latitude),
-      longitude: Number(item.longitude),
-    }))
-    .filter((item) => Math.abs(item.latitude) <= 90 && Math.abs(item.longitude) <= 180)
-    .filter(({ latitude, longitude }) => latitude !== 0 || longitude !== 0);
+  const items = placedItems(scene);
   const isFlown = ([time]: TrackPoint) => !flight || holds(rangeOf(flight.armed), time);
-  const [, north = items[0]?.latitude, east = items[0]?.longitude] =
-    track.find(isFlown) ?? track[0] ?? [];
+  const [, north = items[0]?.north, east = items[0]?.east] = track.find(isFlown) ?? track[0] ?? [];
   if (north === undefined || east === undefined) return undefined;
 
-  const project = (latitude: number, longitude: number): Spot => ({
+  const fromMetres = (up: number, right: number): Spot => ({ x: right - east, y: north - up });
+  const fromDegrees = (latitude: number, longitude: number): Spot => ({
     x:
       (((longitude - east + 540) % 360) - 180) *
       metresPerDegree *
       Math.cos((north * Math.PI) / 180),
     y: (north - latitude) * metresPerDegree,
   });
+  const project = opening.waypoints ? fromMetres : fromDegrees;
   const points = track.map((point) => ({ point, ...project(point[1], point[2]) }));
-  const waypoints = items.map((item) => ({ item, ...project(item.latitude, item.longitude) }));
+  const waypoints = items.map((each) => ({ item: each.item, ...project(each.north, each.east) }));
   const flown = points.filter(({ point }) => isFlown(point));
   const core = flown.length > 0 ? flown : points.length > 0 ? points : waypoints;
   // A mission left over from another field must not shrink the flight to a dot.
@@ -178,8 +187,8 @@ function TrackMap({ layout }: { layout: Layout }) {
       });
     const point = nearest(layout.points, at, 20)?.point;
     if (!point) return;
-    const [time_s, latitude, longitude, offset, length] = point;
-    const claim = text.position(latitude, longitude);
+    const [time_s, north, east, offset, length] = point;
+    const claim = (scene.opening.waypoints ? text.fromStart : text.position)(north, east);
     scene.select({ file: scene.session.file, offset, length, time_s, claim });
   };
   const reached = new Set(scene.session.reached.map(({ sequence }) => sequence));
