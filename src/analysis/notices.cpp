@@ -1,9 +1,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <map>
+#include <span>
+#include <utility>
 
 #include "analysis/history.hpp"
 #include "base/text.hpp"
+#include "mavloom/autopilot/px4_events.hpp"
 
 namespace mavloom::analysis {
 namespace {
@@ -107,6 +112,61 @@ void add_error(const Stretch& stretch, const Row& row, History& history) {
              is_listed && !clears ? found->topic : Topic::none);
 }
 
+Topic topic_of(autopilot::EventConcern concern) {
+  switch (concern) {
+    case autopilot::EventConcern::rc_loss:
+      return Topic::rc;
+    case autopilot::EventConcern::station_loss:
+      return Topic::link;
+    case autopilot::EventConcern::battery:
+      return Topic::battery;
+    case autopilot::EventConcern::gps_loss:
+      return Topic::gps_loss;
+    case autopilot::EventConcern::failsafe:
+      break;
+  }
+  return Topic::other_failsafe;
+}
+
+// An event's words may come from this machine's cache, so they are only shown. An alert rests on
+// the id alone, and stands in for the text that a tlog lacks when PX4 had no station.
+void add_events(const Stretch& stretch, History& history) {
+  constexpr double repeat_interval_s = 10;  // A failing check is in every report.
+  const Content& content = stretch.content();
+  const std::size_t text_alerts = history.alerts.size();
+  std::map<std::uint32_t, double> last_times;
+  for (const log::LoggedEvent& event : content.events) {
+    const log::Place& place = event.place;
+    if (place.source != stretch.source() || !stretch.holds(place.range.offset)) continue;
+    const double time =
+        std::max(stretch.time_of(place.range.offset, place.time_us), history.session.span.begin);
+    const Evidence evidence{content.index,
+                            place.range.offset,
+                            place.range.length,
+                            content.is_tlog() ? "EVENT" : "event",
+                            "id",
+                            static_cast<double>(event.id),
+                            std::nullopt,
+                            time};
+    if (event.is_news) history.session.notices.push_back({event.text, event.severity, evidence});
+
+    const auto known = autopilot::known_px4_event(event.id);
+    if (!known || !content.is_tlog()) continue;
+    const auto [last, is_first] = last_times.try_emplace(event.id, time);
+    const bool is_repeat =
+        time - std::exchange(last->second, time) < repeat_interval_s && !is_first;
+    if (is_repeat) continue;
+    const Topic topic = topic_of(known->concern);
+    const bool has_text =
+        std::ranges::any_of(std::span(history.alerts).first(text_alerts), [&](const Alert& alert) {
+          return alert.topic == topic &&
+                 std::abs(alert.time() - time) <= to_seconds(autopilot::twin_interval);
+        });
+    if (!has_text)
+      history.alerts.push_back({topic, fmt::format("event {}", known->name), evidence});
+  }
+}
+
 }  // namespace
 
 void read_notices(const Stretch& stretch, History& history) {
@@ -123,6 +183,7 @@ void read_notices(const Stretch& stretch, History& history) {
         content.index, place.range.offset, place.range.length, message, field, 0, text.text, time};
     add_notice(history, {text.text, text.severity, evidence}, topic_of(text.text));
   }
+  add_events(stretch, history);
   for (const Row& row : stretch.rows("ERR")) add_error(stretch, row, history);
   std::ranges::stable_sort(history.alerts, {}, &Alert::time);
   std::ranges::stable_sort(history.session.notices, {},
