@@ -17,8 +17,7 @@ void ListenOptions::declare(Arguments& arguments) {
   arguments.number("--duration", "S", seconds, 0, a_year,
                    "Stop after this many seconds of the link or the log");
   arguments.flag("--json", json, "Print JSON at the end, a line a link");
-  arguments.integer("--sysid", "ID", address.system, 1, 255, "Our heartbeat's system (254)");
-  arguments.integer("--compid", "ID", address.component, 1, 255, "Our heartbeat's component (190)");
+  declare_identity(arguments, identity);
   dialect.declare(arguments);
 }
 
@@ -62,10 +61,12 @@ Result<> ListenSession::open(std::vector<node::LinkConfig> links, const ListenOp
     ++unfinished_links_;
   }
   if (is_live && !options.passive) {
-    on_notice_({.text = fmt::format("sending a ground-station heartbeat as {}, which an autopilot "
-                                    "may take for its pilot's station; --passive sends nothing",
-                                    wire::to_text(options.address))});
-    heartbeat_.emplace(hub_, options.address);
+    presence_.emplace(hub_, options.identity);
+    on_notice_({.text = fmt::format("sending {} as {}; --passive sends nothing",
+                                    options.identity.is_station
+                                        ? "a ground station's heartbeat, which failsafes count,"
+                                        : "a heartbeat, not a ground station's,",
+                                    wire::to_text(presence_->heartbeat_address()))});
   }
   return {};
 }

@@ -8,7 +8,8 @@
 
 #include "app/command.hpp"
 #include "app/dialect_option.hpp"
-#include "node/watch/station_heartbeat.hpp"
+#include "app/identity_options.hpp"
+#include "mavloom/node/ground.hpp"
 #include "node/watch/watch.hpp"
 
 namespace mavloom::app {
@@ -26,12 +27,12 @@ struct ListenOptions {
   bool passive = false;
   bool json = false;
   std::optional<double> seconds;
-  wire::Address address{254, 190};
+  node::GroundOptions identity;
   DialectOption dialect;
 };
 
 /// Links that are open to be watched. Nothing is forwarded between them, and nothing is sent but a
-/// ground station's heartbeat.
+/// heartbeat.
 class ListenSession : private node::Observer {
  public:
   using NoticeHandler = std::function<void(const node::Notice&)>;
@@ -57,7 +58,7 @@ class ListenSession : private node::Observer {
   node::Subscription terminate_;
   node::Hub hub_;
   node::Watch watch_;
-  std::optional<node::StationHeartbeat> heartbeat_;
+  std::optional<node::Ground> presence_;
   std::size_t unfinished_links_ = 0;
   node::Subscription observation_;
 };

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
+#include <string_view>
 
 #include "link/transport.hpp"
 #include "mavloom/base/result.hpp"
@@ -47,6 +49,13 @@ class Loop {
 
   /// Calls `handler` from the loop whenever the process gets the signal.
   virtual std::unique_ptr<Registration> on_signal(int number, std::function<void()> handler) = 0;
+
+  /// Holds `name` against all other programs on this machine, until the result is destroyed or
+  /// this program ends. Null if another holds it.
+  virtual std::unique_ptr<Registration> reserve(std::string_view name) = 0;
+
+  /// Differs between programs that start in the same instant, and follows a virtual loop's seed.
+  virtual std::uint32_t random() = 0;
 
   /// Runs `task` on the loop's thread, soon. Any thread may call this.
   virtual void post(std::function<void()> task) = 0;

@@ -1,7 +1,9 @@
 #include "link/virtual_loop.hpp"
 
 #include <atomic>
+#include <map>
 #include <mutex>
+#include <random>
 
 #include "link/replay/replay.hpp"
 #include "link/signal_handlers.hpp"
@@ -10,9 +12,13 @@
 namespace mavloom::link {
 
 struct VirtualLoop::Parts {
-  explicit Parts(std::uint64_t seed) : network(seed) {}
+  explicit Parts(std::uint64_t seed) : network(seed), random(seed) {}
 
   VirtualNetwork network;
+  std::mt19937_64 random;
+  /// A name is held for as long as the pointer that it was given with lives.
+  std::map<std::string, std::weak_ptr<void>> reserved_names;
+  bool is_one_machine = true;
   Duration wall_offset = std::chrono::seconds(1'700'000'000);
   std::map<int, SignalHandlers> signals;
   std::atomic<bool> stopped = false;
@@ -76,6 +82,21 @@ void VirtualLoop::raise(int number) {
 std::unique_ptr<Registration> VirtualLoop::on_signal(int number, std::function<void()> handler) {
   return parts_->signals[number].add(std::move(handler));
 }
+
+std::unique_ptr<Registration> VirtualLoop::reserve(std::string_view name) {
+  struct HeldName final : Registration {
+    std::shared_ptr<void> life = std::make_shared<bool>();
+  };
+  std::weak_ptr<void>& holder = parts_->reserved_names[std::string(name)];
+  if (parts_->is_one_machine && !holder.expired()) return nullptr;
+  auto held = std::make_unique<HeldName>();
+  holder = held->life;
+  return held;
+}
+
+void VirtualLoop::separate_machines() { parts_->is_one_machine = false; }
+
+std::uint32_t VirtualLoop::random() { return static_cast<std::uint32_t>(parts_->random()); }
 
 void VirtualLoop::step_wall_time(Duration step) { parts_->wall_offset += step; }
 

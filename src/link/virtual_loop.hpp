@@ -74,6 +74,9 @@ class VirtualLoop final : public Loop {
   /// Moves the calendar, as when a computer learns the time late.
   void step_wall_time(Duration step);
 
+  /// From now on every `reserve` succeeds, as if each program had a machine of its own.
+  void separate_machines();
+
   Instant now() const override;
   WallTime wall_time() const override;
   std::unique_ptr<Timer> make_timer(std::function<void()> on_deadline) override;
@@ -81,6 +84,8 @@ class VirtualLoop final : public Loop {
                                           const wire::MessageTable& messages,
                                           TransportListener& listener) override;
   std::unique_ptr<Registration> on_signal(int number, std::function<void()> handler) override;
+  std::unique_ptr<Registration> reserve(std::string_view name) override;
+  std::uint32_t random() override;
   void post(std::function<void()> task) override;
   /// Also returns when nothing is left to wait for.
   void run() override;

@@ -25,13 +25,22 @@ std::size_t bulk_room_of(const Outlet& outlet) {
 }  // namespace
 
 ServiceHost::ServiceHost(Hub& hub, wire::Address address)
-    : loop_(Internals::driver(hub.loop())),
+    : hub_(hub),
+      loop_(Internals::driver(hub.loop())),
       board_(Internals::switchboard(hub)),
       timer_(loop_.make_timer([this] { on_timer(); })),
       pump_timer_(loop_.make_timer([this] { pump(); })),
-      component_(hub.attach(address,
-                            [this](wire::Frame frame, const Crossing& at) { receive(frame, at); })),
+      component_(attach(address)),
       host_(address, *this) {}
+
+Component ServiceHost::attach(wire::Address address) {
+  return hub_.attach(address, [this](wire::Frame frame, const Crossing& at) { receive(frame, at); });
+}
+
+void ServiceHost::move_to(wire::Address address) {
+  component_ = attach(address);
+  host_.set_address(address);
+}
 
 std::optional<service::Packet> ServiceHost::pull(PeerId peer) {
   std::optional<service::Packet> packet = host_.pull(channel_of(peer));
@@ -40,6 +49,7 @@ std::optional<service::Packet> ServiceHost::pull(PeerId peer) {
 }
 
 void ServiceHost::send(service::Channel channel, const service::Packet& packet) {
+  if (on_send) on_send(packet);
   const PeerId peer = peer_of(channel);
   if (component_.send(packet.spec(), packet.payload(), peer) && board_.outlets().contains(peer))
     return;

@@ -27,6 +27,12 @@ class ServiceHost final : service::Driver {
   service::Host& host() { return host_; }
   Component& component() { return component_; }
 
+  /// Goes on as another component.
+  void move_to(wire::Address address);
+
+  /// Sees each message that a service sends, before it leaves. It may send.
+  std::function<void(const service::Packet&)> on_send;
+
   /// Sees each frame for this component, before the services do. It may send.
   std::function<void(wire::Frame, const Crossing&)> on_frame;
 
@@ -42,6 +48,7 @@ class ServiceHost final : service::Driver {
   void on_offer(service::Channel channel) override;
   void on_reschedule() override { wake_by(now()); }
 
+  Component attach(wire::Address address);
   void receive(wire::Frame frame, const Crossing& at);
   void wake_by(Instant deadline);
   void on_timer();
@@ -49,6 +56,7 @@ class ServiceHost final : service::Driver {
   void pump();
   std::size_t room_for(PeerId peer) const;
 
+  Hub& hub_;
   link::Loop& loop_;
   Switchboard& board_;
   std::set<PeerId> known_peers_;

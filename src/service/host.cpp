@@ -48,6 +48,8 @@ struct Host::State {
   std::map<wire::Address, RoundTrip> round_trips;
   std::vector<std::shared_ptr<TaskBase>> tasks;
   std::vector<ShutLane> shut_lanes;
+  std::optional<Instant> twin_until;
+  bool are_operations_held = false;
   int depth = 0;
   bool has_gaps = false;
   bool tasks_changed = false;
@@ -150,6 +152,20 @@ void Host::close(Channel channel) {
   visit_active([&](const State::Member& member) { member.service->on_closed(channel); });
 }
 
+void Host::set_address(wire::Address address) { state_->address = address; }
+
+void Host::hold_operations(bool are_held) {
+  if (std::exchange(state_->are_operations_held, are_held) && !are_held) review_tasks_soon();
+}
+
+void Host::note_twin(Instant until) {
+  state_->twin_until = std::max(until, state_->twin_until.value_or(until));
+}
+
+bool Host::had_twin_since(Instant time) const {
+  return state_->twin_until && *state_->twin_until >= time;
+}
+
 void Host::attach(Service& service, const std::vector<wire::MessageId>& wanted) {
   state_->members.push_back({&service, wanted});
   reschedule();
@@ -211,8 +227,9 @@ void Host::review_tasks() {
       task.TaskBase::on_cancel();
     } else if (!is_one_system(task.peer_) && !task.only_listens()) {
       task.finish_without_value(failed(Cause::bad_request, not_one_system));
-    } else if (is_lane_free(i)) {
+    } else if ((!state.are_operations_held || task.only_listens()) && is_lane_free(i)) {
       task.stage_ = TaskBase::Stage::running;
+      task.started_ = now();
       task.on_start();
     }
   }

@@ -36,6 +36,21 @@ bool TaskBase::close() {
   return true;
 }
 
+Verdict TaskBase::doubted_beside_a_twin(Verdict verdict) const {
+  if (!started_ || !relies_on_addressed_answers() || !host().had_twin_since(*started_)) {
+    return verdict;
+  }
+  const bool rests_on_no_answer =
+      verdict.cause == Cause::no_answer || verdict.cause == Cause::bad_request ||
+      verdict.cause == Cause::storage || verdict.cause == Cause::cancelled;
+  if (rests_on_no_answer || verdict.cause == Cause::shared_id) return verdict;
+  std::string doubt =
+      "another program on the link had our system and component id, so the answers may have been "
+      "for it: try again, with a component id that it does not use";
+  if (!verdict.message.empty()) doubt = verdict.message + "; but " + doubt;
+  return unconfirmed(Cause::shared_id, std::move(doubt));
+}
+
 bool Operation::is_running() const {
   const auto task = task_.lock();
   return task && !task->is_finished();

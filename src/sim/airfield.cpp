@@ -73,7 +73,7 @@ void Airfield::fade_radio() {
 }
 
 void Airfield::start_station() {
-  station_.emplace(hub());
+  station_.emplace(hub(), node::GroundOptions{.address = {254, 190}, .is_station = true});
   const auto read_all = [this](const service::Outcome<service::Component>& found) {
     if (!found) return;
     service::Host& host = station_->host();

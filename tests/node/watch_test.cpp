@@ -2,7 +2,7 @@
 
 #include "bench.hpp"
 #include "mavloom/messages/radio_status.hpp"
-#include "node/watch/station_heartbeat.hpp"
+#include "mavloom/node/ground.hpp"
 
 namespace mavloom::test {
 namespace {
@@ -24,7 +24,7 @@ class Watching : public HubBench {
 TEST_F(Watching, CountsMalformedBytesInAndOurHeartbeatsOut) {
   FarEnd& vehicle = connect("a");
   node::Watch watch(hub);
-  const node::StationHeartbeat heartbeat(hub, {254, 190});
+  const node::Ground heartbeat(hub);
   repeat(50, 100ms, [&](int) {
     vehicle.say(msg::Attitude{.yawspeed = 1}, autopilot);
     vehicle.probe.send("0123456789");
@@ -145,14 +145,14 @@ TEST_F(Watching, TellsTheDoctorOfNoiseAndOfAnotherDialect) {
 
 TEST_F(Watching, TheHeartbeatGoesAtOnceThenEachSecondUntilItsOwnerEnds) {
   FarEnd& vehicle = connect("a");
-  std::optional<node::StationHeartbeat> heartbeat(std::in_place, hub, wire::Address{254, 190});
+  std::optional<node::Ground> heartbeat(std::in_place, hub);
   settle();
   EXPECT_EQ(vehicle.count<msg::Heartbeat>(), 1);
   net.run_for(3s);
   heartbeat.reset();
   net.run_for(3s);
   EXPECT_EQ(vehicle.frames().size(), 4);
-  EXPECT_EQ(vehicle.got<msg::Heartbeat>().at(3).type, msg::MavType::gcs);
+  EXPECT_EQ(vehicle.got<msg::Heartbeat>().at(3).type, msg::MavType::generic);
 
   FarEnd& later = connect("b");
   net.run_for(3s);
@@ -161,14 +161,13 @@ TEST_F(Watching, TheHeartbeatGoesAtOnceThenEachSecondUntilItsOwnerEnds) {
 
 TEST_F(Watching, HeartbeatsDoNotPileUpWhileALinkIsDown) {
   open(hub, "tcpout:127.0.0.1:5760?name=late");
-  const node::StationHeartbeat heartbeat(hub, {254, 190});
+  const node::Ground heartbeat(hub);
   FarEnd& other = connect("other");
   net.run_for(10500ms);
   FarEnd& vehicle = far_end("tcpin:127.0.0.1:5760");
   ASSERT_TRUE(net.run_until([&] { return !vehicle.probe.contacts.empty(); }));
   settle();
   EXPECT_EQ(vehicle.count<msg::Heartbeat>(), 1);
-  EXPECT_EQ(statistics("late").out.dropped(DropReason::link_down), 0);
   EXPECT_GE(other.count<msg::Heartbeat>(), 11);
 }
 

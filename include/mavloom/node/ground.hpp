@@ -17,12 +17,16 @@ class Discovery;
 namespace mavloom::node {
 
 struct GroundOptions {
-  /// Apart from the pilot's station, which is system 255.
-  wire::Address address{254, 190};
-  /// A listening vehicle learns of us by it. PX4 counts it as a station for its link failsafe.
+  /// System 0 is 254, apart from the pilot's station, or 255 if `is_station`. Component 0 is one
+  /// that is free on the link: `host().address()` tells which, and it changes if a twin turns up.
+  wire::Address address{};
+  /// A listening vehicle learns of us by it, and a SiK radio reports only when it hears one.
   bool sends_heartbeat = true;
   /// How long an operation goes on without progress.
   Duration patience = service::Host::default_patience;
+  /// Whether the autopilot is to count us as a ground station. Our presence then holds off its
+  /// failsafe for a lost station, and our leaving sets it off.
+  bool is_station = false;
 };
 
 struct VehicleQuery {
@@ -33,7 +37,7 @@ struct VehicleQuery {
   Duration timeout = std::chrono::seconds(10);
 };
 
-/// A ground station on a `Hub`, which must outlive it. Clients and servers are made with its
+/// A program on the ground, on a `Hub`, which must outlive it. Clients and servers are made with its
 /// `host()`, and may come and go while it runs. Use it from its loop's thread.
 ///
 ///     Ground ground(hub);
@@ -53,6 +57,10 @@ class Ground {
   service::Host& host() const;
   service::Discovery& discovery() const;
 
+  /// Our own address, unless ArduPilot would take a heartbeat from it for its station's.
+  wire::Address heartbeat_address() const;
+
+  /// Also makes sure that no other program talks to that vehicle with our address.
   service::Operation find_vehicle(const VehicleQuery& query,
                                   service::Callbacks<service::Component> callbacks);
   service::Outcome<service::Component> find_vehicle(const VehicleQuery& query = {});

@@ -64,6 +64,16 @@ class Host {
   std::optional<Packet> pull(Channel channel);
   void close(Channel channel);
 
+  /// The address that frames now leave with. Operations that run go on under it.
+  void set_address(wire::Address address);
+
+  /// While they are held, only operations that merely listen are started.
+  void hold_operations(bool are_held);
+
+  /// Another program speaks with this host's address, and may do so `until` then. An operation that
+  /// runs meanwhile may take the other's answers for its own, so it confirms nothing.
+  void note_twin(Instant until);
+
  private:
   friend class Service;
   friend class TaskBase;
@@ -77,6 +87,7 @@ class Host {
   void shut_lane(const TaskBase& task, Duration duration);
   void review_tasks_soon();
   void review_tasks();
+  bool had_twin_since(Instant time) const;
   bool is_lane_free(std::size_t index) const;
   template <class Visit>
   void visit_active(Visit visit);

@@ -26,6 +26,7 @@ enum class Cause : std::uint8_t {
   mismatch,  ///< The other side holds something else than was asked for.
   storage,
   cancelled,
+  shared_id,  ///< Another program had our address, so an answer may have been for it.
 };
 
 /// How an operation ended.

@@ -22,6 +22,10 @@ class TaskBase : public Service {
   /// vehicle and believe any answer. One that only listens says so here.
   virtual bool only_listens() const { return false; }
 
+  /// Whether its result rests on answers that name only whom they are for, such as acks. It then
+  /// confirms nothing while another program has our address. The peer's state is better evidence.
+  virtual bool relies_on_addressed_answers() const { return !only_listens(); }
+
   /// Its turn has come. Only from here until `finish` is it handed frames, and only its peer's.
   virtual void on_start() = 0;
 
@@ -58,10 +62,12 @@ class TaskBase : public Service {
 
   virtual void finish_without_value(Verdict verdict) = 0;
   bool close();
+  Verdict doubted_beside_a_twin(Verdict verdict) const;
 
   Peer peer_;
   std::string lane_;
   std::vector<Operation> children_;
+  std::optional<Instant> started_;
   std::optional<Instant> last_sent_;
   Stage stage_ = Stage::waiting;
   bool cancel_asked_ = false;
@@ -84,7 +90,7 @@ class Task : public TaskBase {
   /// Only the first call counts. The task lives on until its callback returns to the host.
   void finish(Verdict verdict, T value = {}) {
     if (!close() || abandoned_ || !callbacks_.on_done) return;
-    callbacks_.on_done(Outcome<T>{std::move(verdict), std::move(value)});
+    callbacks_.on_done(Outcome<T>{doubted_beside_a_twin(std::move(verdict)), std::move(value)});
   }
 
   void report(Progress progress) {

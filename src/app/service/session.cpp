@@ -4,6 +4,7 @@
 
 #include "app/address_option.hpp"
 #include "app/console.hpp"
+#include "app/identity_options.hpp"
 #include "app/log/output.hpp"
 #include "wire/address_text.hpp"
 
@@ -64,8 +65,7 @@ void ServiceCommand::declare(Arguments& arguments) {
                    [this](const std::string& text) {
                      return parse_target(text).map([&](wire::Address target) { target_ = target; });
                    });
-  arguments.integer("--sysid", "N", options_.address.system, 1, 255, "Our system id (254)");
-  arguments.integer("--compid", "N", options_.address.component, 1, 255, "Our component id (190)");
+  declare_identity(arguments, options_);
   arguments.number("--timeout", "S", timeout_, 0.1, 86400,
                    "Give up after this long without a heartbeat (10) or without progress (20)");
   arguments.flag("-v,--verbose", is_verbose_, "Say what the link is doing");
@@ -87,7 +87,10 @@ Outcome ServiceCommand::run() {
   }
   if (!found) return outcome_of(found);
   session.vehicle_ = found.value;
-  if (is_verbose_) say("talking to " + wire::to_text(found.value.peer.address));
+  if (is_verbose_) {
+    say("talking to " + wire::to_text(found.value.peer.address) + " as " +
+        wire::to_text(session.host().address()));
+  }
   return run_in(session);
 }
 

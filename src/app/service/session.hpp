@@ -54,8 +54,8 @@ Outcome print_result(std::string_view text);
 /// Writes it to a file, whole or not at all, or prints it if `path` is empty.
 Outcome write_result(const std::string& path, std::string text);
 
-/// A command that talks to one vehicle. It takes --link, --target, --sysid, --compid, --timeout and
-/// --verbose.
+/// A command that talks to one vehicle. It takes --link, --target, --sysid, --compid, --station,
+/// --timeout and --verbose.
 class ServiceCommand : public Command {
  public:
   void declare(Arguments& arguments) final;

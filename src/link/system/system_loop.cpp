@@ -1,10 +1,12 @@
 #include <atomic>
 #include <mutex>
+#include <random>
 
 #include "link/agenda.hpp"
 #include "link/replay/replay.hpp"
 #include "link/system/datagram_io.hpp"
 #include "link/system/doorbell.hpp"
+#include "link/system/name_reservation.hpp"
 
 namespace mavloom::link {
 namespace {
@@ -47,6 +49,12 @@ class SystemLoop final : public Reactor {
   std::unique_ptr<Registration> on_signal(int number, std::function<void()> handler) override {
     return doorbell_.on_signal(number, std::move(handler));
   }
+
+  std::unique_ptr<Registration> reserve(std::string_view name) override {
+    return reserve_on_this_machine(name);
+  }
+
+  std::uint32_t random() override { return std::random_device()(); }
 
   void post(std::function<void()> task) override {
     const std::lock_guard lock(posted_mutex_);

@@ -3,32 +3,20 @@
 #include <atomic>
 
 #include "mavloom/service/discovery/client.hpp"
-#include "mavloom/service/discovery/server.hpp"
+#include "node/ground/identity.hpp"
 #include "node/ground/vehicle_search.hpp"
-#include "node/service_host.hpp"
 
 namespace mavloom::node {
 
-struct Ground::Parts final : Observer {
+struct Ground::Parts {
   Parts(Hub& owner, const GroundOptions& options)
-      : hub(owner), services(owner, options.address), discovery(services.host()) {
-    services.host().set_patience(options.patience);
-    if (!options.sends_heartbeat) return;
-    heartbeat.emplace(services.host(), msg::Heartbeat{.type = msg::MavType::gcs,
-                                                      .autopilot = msg::MavAutopilot::invalid,
-                                                      .system_status = msg::MavState::active});
-    observing = hub.observe(*this);
-  }
-
-  void on_state(LinkId /*link*/, link::State state, std::string_view /*detail*/) override {
-    if (state == link::State::up) heartbeat->send_soon();
+      : hub(owner), identity(owner, options), discovery(identity.host()) {
+    identity.host().set_patience(options.patience);
   }
 
   Hub& hub;
-  ServiceHost services;
+  Identity identity;
   service::Discovery discovery;
-  std::optional<service::HeartbeatSender> heartbeat;
-  Subscription observing;
   std::atomic<bool> is_cancel_asked = false;
 };
 
@@ -37,12 +25,13 @@ Ground::Ground(Hub& hub, const GroundOptions& options)
 Ground::~Ground() = default;
 
 Hub& Ground::hub() const { return parts_->hub; }
-service::Host& Ground::host() const { return parts_->services.host(); }
+service::Host& Ground::host() const { return parts_->identity.host(); }
 service::Discovery& Ground::discovery() const { return parts_->discovery; }
+wire::Address Ground::heartbeat_address() const { return parts_->identity.heartbeat_address(); }
 
 service::Operation Ground::find_vehicle(const VehicleQuery& query,
                                         service::Callbacks<service::Component> callbacks) {
-  return search_for_vehicle(host(), discovery(), query, std::move(callbacks));
+  return search_for_vehicle(parts_->identity, discovery(), query, std::move(callbacks));
 }
 
 service::Outcome<service::Component> Ground::find_vehicle(const VehicleQuery& query) {

@@ -12,9 +12,10 @@ namespace {
 
 class VehicleSearch final : public service::Task<service::Component> {
  public:
-  VehicleSearch(service::Host& host, const service::Discovery& discovery, const VehicleQuery& query,
+  VehicleSearch(Identity& identity, const service::Discovery& discovery, const VehicleQuery& query,
                 service::Callbacks<service::Component> callbacks)
-      : Task(host, {}, service::ids_of<msg::Heartbeat, msg::HighLatency2>(), std::move(callbacks)),
+      : Task(identity.host(), {}, service::ids_of<msg::Heartbeat, msg::HighLatency2>(), std::move(callbacks)),
+        identity_(identity),
         discovery_(discovery),
         query_(query) {}
 
@@ -30,20 +31,29 @@ class VehicleSearch final : public service::Task<service::Component> {
     look();
   }
   void on_frame(wire::Frame /*frame*/, const service::Peer& /*from*/) override { look(); }
-  Instant deadline() const override { return end_; }
+  Instant deadline() const override {
+    if (chosen_) return identity_.is_claiming() ? never : now();
+    return end_;
+  }
 
   void look() {
     const Components found = candidates();
-    if (found.empty()) return;
-    if (!query_.must_be_alone || query_.target.system != 0) {
-      return finish(service::confirmed(), found.front());
-    }
-    if (!std::exchange(has_found_one_, true)) end_ = now() + time_to_hear_all;
+    if (found.empty() || std::exchange(has_found_one_, true)) return;
+    // Each message on a high-latency link is paid for.
+    if (!found.front().is_high_latency) identity_.claim_with(found.front().peer);
+    if (!query_.must_be_alone || query_.target.system != 0) chosen_ = found.front();
+    end_ = now() + time_to_hear_all;
   }
 
   void on_deadline() override {
+    if (chosen_) {
+      return finish(service::confirmed(), discovery_.find(chosen_->peer.address).value_or(*chosen_));
+    }
     const Components found = candidates();
-    if (found.size() == 1) return finish(service::confirmed(), found.front());
+    if (found.size() == 1) {
+      chosen_ = found.front();
+      return;
+    }
     if (!found.empty()) {
       return finish(service::failed(service::Cause::bad_request,
                                     "several vehicles are on the link: " + listed(found)));
@@ -91,18 +101,20 @@ class VehicleSearch final : public service::Task<service::Component> {
     return components.size() > most ? text + " and more" : text;
   }
 
+  Identity& identity_;
   const service::Discovery& discovery_;
   VehicleQuery query_;
   Instant end_ = never;
+  std::optional<service::Component> chosen_;
   bool has_found_one_ = false;
 };
 
 }  // namespace
 
-service::Operation search_for_vehicle(service::Host& host, const service::Discovery& discovery,
+service::Operation search_for_vehicle(Identity& identity, const service::Discovery& discovery,
                                       const VehicleQuery& query,
                                       service::Callbacks<service::Component> callbacks) {
-  return host.start(std::make_unique<VehicleSearch>(host, discovery, query, std::move(callbacks)));
+  return identity.host().start(std::make_unique<VehicleSearch>(identity, discovery, query, std::move(callbacks)));
 }
 
 }  // namespace mavloom::node

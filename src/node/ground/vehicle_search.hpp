@@ -1,11 +1,13 @@
 #pragma once
 
 #include "mavloom/node/ground.hpp"
+#include "node/ground/identity.hpp"
 
 namespace mavloom::node {
 
-/// Waits until `discovery` knows a component that answers `query`.
-service::Operation search_for_vehicle(service::Host& host, const service::Discovery& discovery,
+/// Waits until `discovery` knows a component that answers `query`, and until our id is claimed
+/// with it.
+service::Operation search_for_vehicle(Identity& identity, const service::Discovery& discovery,
                                       const VehicleQuery& query,
                                       service::Callbacks<service::Component> callbacks);
 

@@ -64,6 +64,9 @@ class ParameterTask : public Task<T> {
   Retry retry = this->make_retry();
 
  private:
+  // A parameter's value is the same whoever asked for it.
+  bool relies_on_addressed_answers() const final { return false; }
+
   void on_start() final {
     const auto go_on = [this] {
       has_begun_ = true;

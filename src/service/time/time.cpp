@@ -64,6 +64,7 @@ class TimesyncTask final : public Task<ClockEstimate> {
   static constexpr std::size_t max_outstanding = 64;
   static constexpr std::int64_t largest_clock = std::int64_t{7} << 60U;  // Sums cannot overflow.
 
+  bool relies_on_addressed_answers() const override { return false; }
   void on_start() override { next_request_ = last_answer_ = now(); }
   Instant deadline() const override { return next_request_; }
 

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <optional>
+
+#include "mavloom/node/ground.hpp"
+#include "node/ground/free_ids.hpp"
+#include "node/ground/id_mark.hpp"
+#include "node/ground/id_probes.hpp"
+#include "node/service_host.hpp"
+
+namespace mavloom::node {
+
+/// Who a program on the ground is to the others: its address, its heartbeat, and the watch for a
+/// twin, which is another program with the same address.
+///
+/// Routers keep a twin's frames from us, but give us the answers to them. So the id is claimed
+/// through the vehicle, with marked TIMESYNC requests: whoever can get our answers gets the echoes.
+class Identity final : Observer {
+ public:
+  Identity(Hub& hub, const GroundOptions& options);
+
+  service::Host& host() { return services_.host(); }
+  wire::Address heartbeat_address() const;
+
+  /// Operations wait until the claim is over. A second claim with the same vehicle does nothing.
+  void claim_with(const service::Peer& vehicle);
+  bool is_claiming() const { return probes_.claim_end() != never; }
+
+ private:
+  static constexpr std::size_t remembered_messages = 256;
+
+  void on_state(LinkId link, link::State state, std::string_view detail) override;
+  void on_frame(const Crossing& at, wire::Frame frame) override;
+  void hear_echo(wire::Frame frame);
+  void hear_other(const IdMark& other);
+  void note_request(const service::Packet& packet);
+
+  void on_timer();
+  void set_timer();
+  void move_to_free_id();
+  void begin_claim();
+  void send_heartbeat();
+  void send_probe();
+
+  Hub& hub_;
+  link::Loop& loop_;
+  GroundOptions options_;
+  FreeIds free_ids_;
+  IdMark mark_;
+  ServiceHost services_;
+  /// Sends the heartbeat when that must not come from our own address.
+  std::optional<Component> heartbeat_sender_;
+  std::optional<service::Peer> vehicle_;
+  IdProbes probes_;
+  /// Fingerprints of what we sent, to tell a link's echo of it from a twin's frame.
+  std::array<std::size_t, remembered_messages> sent_{};
+  std::size_t sent_count_ = 0;
+  Instant next_heartbeat_ = never;
+  Instant next_objection_{};
+  bool must_move_ = false;
+  std::unique_ptr<link::Timer> timer_;
+  Subscription observing_;
+};
+
+}  // namespace mavloom::node
