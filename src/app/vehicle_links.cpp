@@ -58,7 +58,9 @@ void VehicleLinks::declare(Arguments& arguments) {
   arguments.integer("-b,--baud", "N", baud_, 50, 100'000'000, "Its baud rate (57600)");
   arguments.flag("-z", flow_control_, "Hardware flow control on");
   arguments.flag("-Z", no_flow_control_, "Hardware flow control off, as it is by default");
-  arguments.integer("-u", "PORT", local_port_, 0, 65535, "The UDP port to listen on (14556)");
+  arguments.integer(
+      "-u", "PORT", local_port_, 0, 65535,
+      "The UDP port to listen on (14556), on loopback unless -n, -p, -c or -t leads elsewhere");
   arguments.integer("-o", "PORT", remote_port_, 1, 65535, "The UDP port to send to (14550)");
   arguments.text("-t", "HOST", partner_, "The host to send to (127.0.0.1)");
   arguments.flag("-p", broadcasts_, "Broadcast until somebody answers");
@@ -92,8 +94,12 @@ Result<> VehicleLinks::add_udp_links(Plan& plan) const {
   if (int{broadcasts_} + int{!multicast_.empty()} + int{!partner_.empty()} > 1) {
     return fail("give only one of -t, -p and -c");
   }
-  InterfaceAddresses addresses{"0.0.0.0", "255.255.255.255"};
-  if (partner_.starts_with("127.") || partner_ == "localhost") addresses.own = "127.0.0.1";
+  // Whoever reaches the listener gets the folder, so it leaves this host only when that is asked.
+  const bool has_remote_partner =
+      !partner_.empty() && !partner_.starts_with("127.") && partner_ != "localhost";
+  const bool listens_widely =
+      broadcasts_ || !multicast_.empty() || (has_remote_partner && local_port_ >= 0);
+  InterfaceAddresses addresses{listens_widely ? "0.0.0.0" : "127.0.0.1", "255.255.255.255"};
   if (!interface_.empty()) {
     const auto found = addresses_of_interface(interface_);
     if (!found) return fail(found.error());

@@ -73,6 +73,9 @@ class TransportListener {
   /// Called when the state or its cause changes, not at each retry.
   virtual void on_state(State state, std::string_view detail) = 0;
 
+  /// Something that the user should know of, and that leaves the state as it is.
+  virtual void on_warning(std::string_view /*text*/) {}
+
   /// Whether the outputs are behind, so that a replay at full speed should wait.
   virtual bool is_congested() const = 0;
 };

@@ -52,6 +52,12 @@ Result<> set_max_peers(LinkConfig& link, const OptionValue& value) {
   return base::integer_between(value.text, 1, 1'000'000).map([&](auto n) { link.max_peers = n; });
 }
 
+Result<> set_follow_sender(LinkConfig& link, const OptionValue& value) {
+  return value.to(link.transport.follow_sender).map([&] {
+    link.transport.any_sender |= link.transport.follow_sender;
+  });
+}
+
 constexpr auto in = &LinkPolicy::in;
 constexpr auto out = &LinkPolicy::out;
 constexpr auto allow = &IdFilter::allow;
@@ -107,9 +113,9 @@ constexpr LinkOption option_table[] = {
      [](auto& link, auto& value) { return value.to_seconds(link.peer_timeout, 1, 365 * one_day); },
      Links::udp},
     flag(
-        "follow-sender",
-        [](auto& link, auto& value) { return value.to(link.transport.follow_sender); },
+        "any-sender", [](auto& link, auto& value) { return value.to(link.transport.any_sender); },
         Links::udp_out),
+    flag("follow-sender", set_follow_sender, Links::udp_out),
     {"retry-timeout",
      [](auto& link, auto& value) {
        return value.to_seconds(link.transport.max_retry_interval, 0, one_day);
@@ -136,22 +142,13 @@ std::string plain_key(std::string_view name) {
   return key;
 }
 
-std::string options_for(link::Scheme scheme) {
-  std::string names;
-  for (const LinkOption& option : link_options()) {
-    if (option.applies_to(scheme))
-      names += fmt::format("{}{}", names.empty() ? "" : ", ", option.name);
-  }
-  return names;
-}
-
 Result<> set_option(LinkConfig& config, std::string_view text, const dialect::Dialect* dialect) {
   const std::size_t equals = text.find('=');
   const std::string_view name = text.substr(0, equals);
   const LinkOption* option = find_link_option(name);
   if (option == nullptr || !option->applies_to(config.transport.scheme)) {
     return fail(fmt::format("this link has no option '{}'. It has: {}", name,
-                            options_for(config.transport.scheme)));
+                            option_names(config.transport.scheme)));
   }
   const bool stands_alone = equals == std::string_view::npos;
   if (stands_alone ? !option->is_flag : equals + 1 == text.size()) {
@@ -185,6 +182,15 @@ bool LinkOption::applies_to(link::Scheme scheme) const {
 }
 
 std::span<const LinkOption> link_options() { return option_table; }
+
+std::string option_names(link::Scheme scheme) {
+  std::string names;
+  for (const LinkOption& option : link_options()) {
+    if (option.applies_to(scheme))
+      names += fmt::format("{}{}", names.empty() ? "" : ", ", option.name);
+  }
+  return names;
+}
 
 bool is_same_key(std::string_view left, std::string_view right) {
   return plain_key(left) == plain_key(right);

@@ -37,6 +37,9 @@ struct LinkOption {
 
 std::span<const LinkOption> link_options();
 
+/// Those that a link of this scheme takes, as a list for a person.
+std::string option_names(link::Scheme scheme);
+
 /// Names match whatever their case, dashes and underscores: `AllowMsgIdIn` is `allow-msg-id-in`.
 bool is_same_key(std::string_view left, std::string_view right);
 const LinkOption* find_link_option(std::string_view name);

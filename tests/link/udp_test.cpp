@@ -175,6 +175,15 @@ TEST_P(UdpTest, FollowsASenderWhenAsked) {
   EXPECT_EQ(next_at(other).bytes, "second");
 }
 
+TEST_P(UdpTest, AnyHostMayAnswerABroadcastThatACallingLinkSends) {
+  const test::UdpSocket station(0, "127.255.255.255");
+  Probe probe(*loop, config_of("udpout:127.255.255.255", station.port()));
+  ASSERT_TRUE(until_peers(probe, 1));
+  probe.send("anyone?");
+  test::UdpSocket(0, "127.0.0.3").send_to(next_at(station).port, "me", "127.0.0.1");
+  EXPECT_TRUE(until_heard(probe, "me"));
+}
+
 TEST_P(UdpTest, ANameIsRetriedUntilItResolvesAndFollowedWhenItMoves) {
   const auto calls = std::make_shared<std::atomic<int>>();
   use({.resolve = [calls](const std::string&) -> Hosts {

@@ -28,7 +28,9 @@ struct TransportConfig {
 
   /// UDP: frames that are already waiting share a datagram of at most 1,000 bytes.
   bool coalesce = true;
-  /// `udp_out`: send to whoever last sent to us, and to `address` again after 5 s of silence.
+  /// `udp_out`: hear every host, and not only that of `address`.
+  bool any_sender = false;
+  /// `udp_out`: send to whoever was last heard, and to `address` again after 5 s of silence.
   bool follow_sender = false;
 
   /// `tcp_out`: the longest wait between attempts to connect. Zero means only one attempt.

@@ -49,6 +49,14 @@ bool SocketAddress::is_local() const {
   return socket || socket.error() != EADDRNOTAVAIL;
 }
 
+bool SocketAddress::reaches_many_hosts() const {
+  if (family() != AF_INET) return IN6_IS_ADDR_MULTICAST(&v6.sin6_addr);
+  if (IN_MULTICAST(ntohl(v4.sin_addr.s_addr))) return true;
+  // Only the routing table knows a subnet's broadcast. Connecting asks it, and sends nothing.
+  const auto socket = make_socket(AF_INET, SOCK_DGRAM);
+  return socket && connect(socket->get(), &any, size()) != 0 && errno == EACCES;
+}
+
 std::string SocketAddress::host() const {
   std::array<char, 80> digits{};
   getnameinfo(&any, size(), digits.data(), digits.size(), nullptr, 0, NI_NUMERICHOST);

@@ -28,6 +28,8 @@ struct SocketAddress {
   bool is_loopback() const;
   /// Whether it is one of this host's own. Costs system calls.
   bool is_local() const;
+  /// Whether it is a broadcast or multicast address. Costs system calls.
+  bool reaches_many_hosts() const;
 
   /// An IPv4 address that came through an IPv6 socket is written as IPv4.
   std::string host() const;

@@ -2,6 +2,7 @@
 #include <unordered_map>
 
 #include "link/system/binder.hpp"
+#include "link/system/reply_filter.hpp"
 #include "link/system/udp_socket.hpp"
 
 namespace mavloom::link {
@@ -43,6 +44,7 @@ class UdpTransport final : public Transport {
         is_named_(!known_addresses(config)),
         listener_(listener),
         report_(listener),
+        reply_filter_(listener),
         binder_(
             reactor, config, report_, [this](const auto& address) { return bind(address); },
             [this] { start(); }) {}
@@ -151,6 +153,11 @@ class UdpTransport final : public Transport {
   void receive(const Datagram& datagram) {
     const SocketAddress& from = datagram.path->remote;
     if (!is_listener() && is_own(from)) return;
+    const bool hears_one_host = config_.scheme == Scheme::udp_out && !config_.any_sender;
+    if (hears_one_host && from != configured_ &&
+        !reply_filter_.admits(from, configured_, reactor_.now())) {
+      return;
+    }
     if (config_.follow_sender) {
       followed_ = from;
       followed_until_ = reactor_.now() + follow_timeout;
@@ -186,6 +193,7 @@ class UdpTransport final : public Transport {
   bool is_named_;
   TransportListener& listener_;
   StateReporter report_;
+  ReplyFilter reply_filter_;
   SocketAddress configured_;
   SocketAddress own_;
   SocketAddress followed_;

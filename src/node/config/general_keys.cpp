@@ -152,6 +152,7 @@ LinkConfig RouterConfig::endpoint(link::Scheme scheme) const {
   LinkConfig link{.transport = {.scheme = scheme}};
   link.transport.coalesce = defaults == Defaults::mavloom;
   link.transport.follow_sender = scheme == link::Scheme::udp_out;
+  link.transport.any_sender = link.transport.follow_sender && defaults == Defaults::mavlink_router;
   link.transport.bauds = {routerd_baud};
   return link;
 }

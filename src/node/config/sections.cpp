@@ -24,6 +24,15 @@ std::string title_of(const IniSection& section) {
   return fmt::format("[{}{}{}]", section.kind, section.name.empty() ? "" : " ", section.name);
 }
 
+// A mistyped key may be the one that guards the link. Only mavlink-router's users expect it to
+// pass.
+Result<> refuse_or_ignore(RouterConfig& config, const std::string& problem,
+                          std::string_view advice) {
+  if (config.defaults == Defaults::mavloom) return fail(fmt::format("{}: {}", problem, advice));
+  config.warnings.push_back(problem + " is ignored");
+  return {};
+}
+
 class SectionReader {
  public:
   SectionReader(RouterConfig& config, const IniSection& section)
@@ -33,7 +42,11 @@ class SectionReader {
     for (const IniEntry& entry : section_.entries) {
       const Result<bool> known = set_general_key(config_, entry.key, entry.value);
       if (!known) return fail(error_at(entry, known.error()));
-      if (!*known) warn_of_unknown(entry);
+      if (*known) continue;
+      const bool is_of_a_link = find_link_option(entry.key) != nullptr;
+      Result<> passed = meet_unknown(
+          entry, is_of_a_link ? "it belongs in a link's section" : "correct it, or remove it");
+      if (!passed) return passed;
     }
     return {};
   }
@@ -58,10 +71,12 @@ class SectionReader {
     link_ = config_.endpoint(Scheme::tcp_out);
     if (const IniEntry* mode = section_.find("Mode");
         mode != nullptr && is_same_key(mode->value, "Server")) {
-      config_.warnings.push_back(fmt::format(
+      std::string problem = fmt::format(
           "{}: a TcpEndpoint always connects. To listen, use TcpServerPort, or a [Link] with "
           "Url = tcpin:HOST:PORT",
-          mode->place));
+          mode->place);
+      if (config_.defaults == Defaults::mavloom) return fail(std::move(problem));
+      config_.warnings.push_back(std::move(problem));
     }
     return read_address(true).and_then([&] { return finish({"Mode", "Address", "Port"}); });
   }
@@ -76,9 +91,11 @@ class SectionReader {
  private:
   const dialect::Dialect* dialect() const { return config_.dialect ? &*config_.dialect : nullptr; }
 
-  void warn_of_unknown(const IniEntry& entry) {
-    config_.warnings.push_back(fmt::format("{}: unknown key {} in {} is ignored", entry.place,
-                                           entry.key, title_of(section_)));
+  Result<> meet_unknown(const IniEntry& entry, std::string_view advice) {
+    return refuse_or_ignore(
+        config_,
+        fmt::format("{}: unknown key {} in {}", entry.place, entry.key, title_of(section_)),
+        advice);
   }
 
   template <class Take>
@@ -133,7 +150,9 @@ class SectionReader {
           is_same_key(entry.key, "Filter") && is_same_key(section_.kind, "UdpEndpoint");
       const LinkOption* option = find_link_option(is_old_filter ? "AllowMsgIdOut" : entry.key);
       if (option == nullptr || !option->applies_to(link_.transport.scheme)) {
-        warn_of_unknown(entry);
+        const Result<> passed =
+            meet_unknown(entry, "this link's options are " + option_names(link_.transport.scheme));
+        if (!passed) return fail(passed.error());
         continue;
       }
       const Result<> set = take_value(
@@ -194,8 +213,10 @@ Result<> apply(RouterConfig& config, const IniDocument& document) {
       return is_same_key(each.kind, section.kind);
     });
     if (kind == std::end(link_sections)) {
-      config.warnings.push_back(
-          fmt::format("{}: unknown section {} is ignored", section.place, title_of(section)));
+      Result<> passed = refuse_or_ignore(
+          config, fmt::format("{}: unknown section {}", section.place, title_of(section)),
+          "the sections are General, Link, UartEndpoint, UdpEndpoint and TcpEndpoint");
+      if (!passed) return passed;
       continue;
     }
     Result<LinkConfig> link = (SectionReader(config, section).*kind->read)();
