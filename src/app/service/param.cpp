@@ -4,8 +4,10 @@
 #include <map>
 
 #include "app/console.hpp"
+#include "app/output_option.hpp"
 #include "app/service/session.hpp"
 #include "base/json_writer.hpp"
+#include "mavloom/autopilot/parameters.hpp"
 #include "mavloom/service/parameter/client.hpp"
 #include "mavloom/service/parameter/file.hpp"
 
@@ -30,13 +32,18 @@ class ParamCommand : public ServiceCommand {
   virtual void declare_subject(Arguments& arguments) = 0;
   virtual Outcome run_with(Session& session, const service::ParameterClient& client) = 0;
 
-  // Both autopilots know only capitals, and ArduPilot does not say so.
-  static std::string spelt_for(const Session& session, const std::string& name) {
-    const msg::MavAutopilot autopilot = session.vehicle().heartbeat.autopilot;
-    const bool is_known =
-        autopilot == msg::MavAutopilot::ardupilotmega || autopilot == msg::MavAutopilot::px4;
-    return is_known ? base::to_upper(name) : name;
+  static autopilot::Family family_of(const Session& session) {
+    return autopilot::family_of(session.vehicle().heartbeat.autopilot);
   }
+
+  static std::string spelt_for(const Session& session, const std::string& name) {
+    return autopilot::parameter_spelling(family_of(session), name);
+  }
+
+  void declare_force(Arguments& arguments, std::string help) {
+    arguments.flag("--force", options_.force, std::move(help));
+  }
+  bool is_forced() const { return options_.force; }
 
   static service::Outcome<service::ParameterList> download(Session& session,
                                                            const service::ParameterClient& client) {
@@ -86,6 +93,7 @@ class ParamSet final : public ParamCommand {
   void declare_subject(Arguments& arguments) override {
     arguments.text("NAME", "NAME", name_, "The parameter").required();
     arguments.text("VALUE", "VALUE", value_, "Decimal, or hexadecimal after 0x").required();
+    declare_force(arguments, "Also write nan, or what erases a stored list or the parameters");
   }
 
   Outcome run_with(Session& session, const service::ParameterClient& client) override {
@@ -103,6 +111,12 @@ class ParamDump final : public ParamCommand {
   void declare_subject(Arguments& arguments) override {
     arguments.text("FILE", "FILE", path_, "Write here instead; .params is QGroundControl's format");
     arguments.choice("--format", {"mp", "qgc"}, format_, "Mission Planner's or QGroundControl's");
+    output_.declare(arguments);
+  }
+
+  Outcome prepare() override {
+    const Result<> checked = output_.check(path_);
+    return checked ? done() : failed(checked.error());
   }
 
   Outcome run_with(Session& session, const service::ParameterClient& client) override {
@@ -112,13 +126,14 @@ class ParamDump final : public ParamCommand {
     std::ranges::sort(parameters, {}, &Parameter::name);
     const bool is_qgc =
         format_.empty() ? base::to_lower(path_).ends_with(".params") : format_ == "qgc";
-    return write_result(path_,
-                        is_qgc ? service::to_qgroundcontrol_text(parameters, session.peer().address)
-                               : service::to_mission_planner_text(parameters));
+    return output_.write(
+        path_, is_qgc ? service::to_qgroundcontrol_text(parameters, session.peer().address)
+                      : service::to_mission_planner_text(parameters));
   }
 
   std::string path_;
   std::string format_;
+  OutputOption output_;
 };
 
 class ParamLoad final : public ParamCommand {
@@ -126,6 +141,7 @@ class ParamLoad final : public ParamCommand {
   void declare_subject(Arguments& arguments) override {
     arguments.text("FILE", "FILE", path_, "A parameter file").required();
     arguments.flag("-n,--dry-run", is_dry_run_, "Only show what would change");
+    declare_force(arguments, "Also write nan, and what the autopilot keeps for itself");
   }
 
   Outcome prepare() override {
@@ -139,15 +155,17 @@ class ParamLoad final : public ParamCommand {
   // Switching a feature on makes ArduPilot show its parameters, so unknown names get another turn.
   Outcome run_with(Session& session, const service::ParameterClient& client) override {
     std::string why_left = "the vehicle has no such parameter";
-    for (bool has_changed = true; has_changed && !remaining_.empty();) {
+    for (bool has_changed = true, is_first = true; has_changed && !remaining_.empty();
+         is_first = false) {
       const auto held = download(session, client);
-      if (!held && remaining_.size() == total_) return outcome_of(held);
+      if (!held && is_first) return outcome_of(held);
       if (!held) {
         why_left = "not tried, as the list could not be read again: " + held.message;
         break;
       }
       // A rounded value can pass for the one in the file.
       if (!held.message.empty()) warn(held.message);
+      if (is_first && !is_forced()) leave_out_what_it_keeps(session, held.value.parameters);
       std::string preview;
       const std::vector<Parameter> changes = take_changes(session, held.value.parameters, preview);
       if (Outcome printed = print_result(preview); printed.status != ExitStatus::done)
@@ -157,12 +175,39 @@ class ParamLoad final : public ParamCommand {
     }
     for (const Parameter& unknown : remaining_) problems_.push_back(unknown.name + ": " + why_left);
     for (const std::string& problem : problems_) say(problem);
-    const std::string summary =
+    std::string summary =
         fmt::format("{} {}, {} already set", changed_, is_dry_run_ ? "to change" : "changed",
-                    total_ - changed_ - problems_.size());
+                    total_ - changed_ - left_out_ - problems_.size());
+    if (left_out_ > 0) summary += fmt::format(", {} left out", left_out_);
     if (problems_.empty()) return print_result(summary + '\n');
     return failed({fmt::format("{}, {} {} not take", summary, problems_.size(),
                                is_dry_run_ ? "would" : "did")});
+  }
+
+  void leave_out_what_it_keeps(const Session& session, const std::vector<Parameter>& held) {
+    const auto find = [&](const std::vector<Parameter>& list, const std::string& name) {
+      const auto is_named = [&](const Parameter& each) {
+        return spelt_for(session, each.name) == name;
+      };
+      const auto found = std::ranges::find_if(list, is_named);
+      return found == list.end() ? nullptr : &found->value;
+    };
+    const std::vector<Parameter> file = std::exchange(remaining_, {});
+    const auto setting = [&](const std::string& name) -> std::optional<double> {
+      const ParameterValue* value = find(file, name) ? find(file, name) : find(held, name);
+      return value ? std::optional(value->number()) : std::nullopt;
+    };
+    for (const Parameter& wanted : file) {
+      const auto kept = autopilot::kept_parameter(family_of(session), wanted.name, setting);
+      if (!kept) {
+        remaining_.push_back(wanted);
+        continue;
+      }
+      const ParameterValue* old = find(held, spelt_for(session, wanted.name));
+      if (old != nullptr && wanted.value.as(old->type()) == *old) continue;
+      ++left_out_;
+      say(fmt::format("{} is left out: it {}", wanted.name, kept->reason));
+    }
   }
 
   // Leaves in `remaining_` only what the vehicle lacks.
@@ -206,6 +251,7 @@ class ParamLoad final : public ParamCommand {
   std::vector<Parameter> remaining_;
   std::size_t total_ = 0;
   std::size_t changed_ = 0;
+  std::size_t left_out_ = 0;
   std::vector<std::string> problems_;
 };
 

@@ -47,6 +47,7 @@ class GetParameterTask final : public ParameterTask<Parameter> {
   }
 
   void on_reply(const ParameterReply& reply) override {
+    if (is_reading_list_) return;
     if (reply.name != name_) {
       if (reply.is_listed && reply.index == 0 && std::exchange(is_probing_, false))
         ++answered_probes_;
@@ -59,16 +60,34 @@ class GetParameterTask final : public ParameterTask<Parameter> {
       return finish(
           failed(Cause::bad_reply, name_ + " came with a value that its type cannot have"));
     }
-    finish(confirmed(context->may_be_rounded(*reply.value)
-                         ? name_ + " came as a float, and may be rounded"
-                         : ""),
-           {name_, *reply.value});
+    const bool needs_encoding = reply.value->is_integer() && !context->evidence.is_zero(name_);
+    if (context->knows_encoding() || !needs_encoding) return conclude(*reply.value);
+    context->options.encoding = context->evidence.proven();
+    if (context->knows_encoding()) return conclude_from_evidence(confirmed());
+    is_reading_list_ = true;
+    adopt(download_decoded_parameters(
+        context, {}, {[this](const Verdict& list) { conclude_from_evidence(list); }},
+        ParameterLane::parents));
+  }
+
+  void conclude_from_evidence(const Verdict& list) {
+    const auto& encoding = context->options.encoding;
+    const auto value = encoding ? context->evidence.decode(name_, *encoding) : std::nullopt;
+    if (value) return conclude(*value);
+    finish(failed(list ? Cause::bad_reply : list.cause, context->unknown_encoding_text()));
+  }
+
+  void conclude(const ParameterValue& value) {
+    const bool may_be_rounded = context->may_be_rounded(value);
+    finish(confirmed(may_be_rounded ? name_ + " came as a float, and may be rounded" : ""),
+           {name_, value});
   }
 
   std::string name_;
   int probes_ = 0;
   int answered_probes_ = 0;
   bool is_probing_ = false;
+  bool is_reading_list_ = false;
 };
 
 class SetParameterTask final : public ParameterTask<Parameter> {
@@ -95,11 +114,10 @@ class SetParameterTask final : public ParameterTask<Parameter> {
     if (!value)
       return finish(failed(Cause::bad_request, wanted_.name + ": " + value.error().message));
     wanted_.value = *value;
-    if (context->options.encoding || context->options.extended || !value->is_integer())
-      return write();
+    if (context->knows_encoding() || !value->is_integer()) return write();
     // Some other integer will show the encoding.
-    adopt(download_parameters(context, {}, {[this](const Verdict&) { write(); }},
-                              ParameterLane::parents));
+    adopt(download_decoded_parameters(context, {}, {[this](const Verdict&) { write(); }},
+                                      ParameterLane::parents));
   }
 
   void write() {
@@ -152,7 +170,8 @@ Operation ParameterClient::write(std::vector<Parameter> parameters,
 }
 
 Operation ParameterClient::download(Callbacks<ParameterList> callbacks, ParameterList known) const {
-  return download_parameters(context_, std::move(known), std::move(callbacks), ParameterLane::own);
+  return download_decoded_parameters(context_, std::move(known), std::move(callbacks),
+                                     ParameterLane::own);
 }
 
 }  // namespace mavloom::service

@@ -1,7 +1,5 @@
 #include "service/parameter/codec.hpp"
 
-#include <cmath>
-
 #include "service/text_rows.hpp"
 
 namespace mavloom::service {
@@ -45,15 +43,6 @@ void encode_plain(const ParameterValue& value, ParameterEncoding encoding, float
 
 bool survives_cast(const ParameterValue& value) {
   return !value.is_integer() || static_cast<float>(value.number()) == value.number();
-}
-
-std::optional<ParameterEncoding> apparent_encoding(const float& field) {
-  const std::uint32_t exponent = (bits_of(field) >> 23U) & 0xFFU;
-  if (bits_of(field) == 0) return std::nullopt;
-  if (exponent == 0 || exponent == 0xFF || field != std::trunc(field))
-    return ParameterEncoding::bytewise;
-  // As bytes, this would be an integer above a thousand million.
-  return std::abs(field) <= 0x1p32F ? ParameterEncoding::cast : ParameterEncoding::bytewise;
 }
 
 std::optional<ParameterValue> decode_extended(const ExtendedField& field, unsigned type_number) {

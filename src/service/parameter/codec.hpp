@@ -25,9 +25,6 @@ std::optional<ParameterValue> decode_plain(const float& field, unsigned type,
 void encode_plain(const ParameterValue& value, ParameterEncoding encoding, float& field);
 bool survives_cast(const ParameterValue& value);
 
-/// What an integer parameter's float gives away. Zero looks the same in both encodings.
-std::optional<ParameterEncoding> apparent_encoding(const float& field);
-
 using ExtendedField = wire::FixedText<ParameterValue::max_text_bytes>;
 std::optional<ParameterValue> decode_extended(const ExtendedField& field, unsigned type);
 ExtendedField encode_extended(const ParameterValue& value);

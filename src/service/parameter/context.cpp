@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "mavloom/autopilot/parameters.hpp"
 #include "mavloom/messages/param_error.hpp"
 #include "mavloom/messages/param_ext_ack.hpp"
 #include "mavloom/messages/param_ext_request_list.hpp"
@@ -22,13 +23,14 @@ namespace mavloom::service {
 namespace {
 
 std::optional<ParameterEncoding> encoding_of(msg::MavProtocolCapability flags,
-                                             msg::MavAutopilot autopilot) {
+                                             const ParameterContext& context) {
   if (has(flags, msg::MavProtocolCapability::param_encode_bytewise))
     return ParameterEncoding::bytewise;
   if (has(flags, msg::MavProtocolCapability::param_encode_c_cast)) return ParameterEncoding::cast;
-  if (autopilot == msg::MavAutopilot::px4) return ParameterEncoding::bytewise;
-  if (autopilot == msg::MavAutopilot::ardupilotmega) return ParameterEncoding::cast;
-  return std::nullopt;
+  // A payload may name the autopilot that it was made for, and still encode in its own way.
+  const auto casts = autopilot::casts_integer_parameters(autopilot::family_of(context.autopilot));
+  if (!casts || context.peer.component() > 1) return std::nullopt;
+  return *casts ? ParameterEncoding::cast : ParameterEncoding::bytewise;
 }
 
 template <class Message>
@@ -58,6 +60,23 @@ std::optional<ParameterReply> extended_reply(wire::Frame frame, const Peer& peer
   return reply;
 }
 
+Result<> check_harmless(const Parameter& parameter, const ParameterContext& context) {
+  const autopilot::Family family = autopilot::family_of(context.autopilot);
+  const bool is_number = parameter.value.type() != ParameterType::text;
+  if (is_number && !std::isfinite(parameter.value.number())) {
+    if (autopilot::takes_only_finite_parameters(family)) {
+      return fail("this autopilot takes only finite numbers");
+    }
+    if (!context.options.force) {
+      return fail(parameter.value.to_text() +
+                  " is no finite number, and is written only with --force");
+    }
+  }
+  const auto kept = autopilot::kept_parameter(family, parameter.name);
+  if (!kept || !kept->is_destructive || context.options.force) return {};
+  return fail(fmt::format("it {}, and is written only with --force", kept->reason));
+}
+
 }  // namespace
 
 std::vector<wire::MessageId> ParameterContext::reply_ids() {
@@ -69,11 +88,16 @@ Operation ParameterContext::prepare(std::function<void()> then) {
                         then = std::move(then)](const Outcome<msg::AutopilotVersion>& version) {
     is_prepared = true;
     if (version) may_have_ftp = has(version.value.capabilities, msg::MavProtocolCapability::ftp);
-    if (!options.encoding) options.encoding = encoding_of(version.value.capabilities, autopilot);
+    if (!options.encoding) options.encoding = encoding_of(version.value.capabilities, *this);
     then();
   };
-  const bool has_fallback = options.encoding || encoding_of({}, autopilot);
+  const bool has_fallback = options.encoding || encoding_of({}, *this);
   return DiscoveryClient(host, peer).version({on_done}, {.max_tries = has_fallback ? 3 : 6});
+}
+
+std::string ParameterContext::unknown_encoding_text() const {
+  return to_text(peer) +
+         " does not show how it encodes integers; name the encoding with --encoding";
 }
 
 std::optional<ParameterReply> ParameterContext::read(wire::Frame frame) {
@@ -91,8 +115,9 @@ std::optional<ParameterReply> ParameterContext::read(wire::Frame frame) {
   const auto message = frame.as<msg::ParamValue>();
   if (!message) return std::nullopt;
   const bool is_hash = message->param_id == hash_name;
-  if (!options.encoding && !is_hash && message->param_type <= msg::MavParamType::int32) {
-    options.encoding = apparent_encoding(message->param_value);
+  const auto type = static_cast<ParameterType>(type_in(*message));
+  if (!options.encoding && !is_hash && is_plain(type) && type != ParameterType::real32) {
+    evidence.add(std::string(message->param_id.view()), message->param_value, type);
   }
   const auto encoding =
       is_hash || !options.encoding ? ParameterEncoding::bytewise : *options.encoding;
@@ -115,19 +140,17 @@ Result<Packet> ParameterContext::write_request(const Parameter& parameter) const
   if (const Result<> checked = check_parameter_name(parameter.name); !checked)
     return fail(checked.error());
   if (const auto fits = value.as(value.type()); !fits) return fail(fits.error());
+  if (const Result<> safe = check_harmless(parameter, *this); !safe) return fail(safe.error());
   if (options.extended) return with_value(addressed(msg::ParamExtSet{}, peer), parameter);
   if (!is_plain(value.type())) {
     return fail(fmt::format("only an extended parameter can be a {}", name_of(value.type())));
   }
   if (!options.encoding && value.is_integer() && value.bits() != 0) {
-    return fail(to_text(peer) + " does not show how it encodes integers; name the encoding");
+    return fail(unknown_encoding_text());
   }
   if (options.encoding == ParameterEncoding::cast && !survives_cast(value)) {
     return fail(fmt::format("{} cannot be sent exactly, since {} takes integers as 32-bit floats",
                             value.to_text(), to_text(peer)));
-  }
-  if (autopilot == msg::MavAutopilot::ardupilotmega && !std::isfinite(value.number())) {
-    return fail("ArduPilot takes only finite numbers");
   }
   return with_value(addressed(msg::ParamSet{}, peer), parameter,
                     options.encoding.value_or(ParameterEncoding::bytewise));

@@ -3,6 +3,7 @@
 #include "mavloom/messages/autopilot_version.hpp"
 #include "mavloom/service/parameter/client.hpp"
 #include "mavloom/service/task.hpp"
+#include "service/parameter/encoding_evidence.hpp"
 
 namespace mavloom::service {
 
@@ -23,6 +24,7 @@ struct ParameterContext {
   Peer peer;
   msg::MavAutopilot autopilot;
   ParameterOptions options;
+  EncodingEvidence evidence;  ///< Gathered while the encoding is unknown.
   bool is_prepared = false;
   bool may_have_ftp = true;
 
@@ -30,6 +32,10 @@ struct ParameterContext {
 
   /// Asks for the capabilities, and then calls `then`.
   Operation prepare(std::function<void()> then);
+
+  /// Until it does, integers are read as their bytes, and must be read again from `evidence`.
+  bool knows_encoding() const { return options.encoding || options.extended; }
+  std::string unknown_encoding_text() const;
 
   std::optional<ParameterReply> read(wire::Frame frame);
   Packet list_request() const;
@@ -86,6 +92,8 @@ class ParameterTask : public Task<T> {
 
 Operation download_parameters(const SharedParameterContext& context, ParameterList known,
                               Callbacks<ParameterList> callbacks, ParameterLane lane);
+Operation download_decoded_parameters(const SharedParameterContext& context, ParameterList known,
+                                      Callbacks<ParameterList> callbacks, ParameterLane lane);
 Operation write_parameters(const SharedParameterContext& context, std::vector<Parameter> parameters,
                            Callbacks<std::vector<Outcome<Parameter>>> callbacks,
                            ParameterLane lane);

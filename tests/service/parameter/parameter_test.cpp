@@ -96,7 +96,7 @@ TEST(ParameterEncodings, TheVehicleStoresTheIntegerThatWasMeant) {  // T16
                   {MavAutopilot::ardupilotmega, {}, true},
                   {MavAutopilot::px4, Capability::param_encode_c_cast, true},
                   {MavAutopilot::ardupilotmega, Capability::param_encode_bytewise, false},
-                  {MavAutopilot::generic, {}, true},
+                  {MavAutopilot::generic, Capability::param_encode_c_cast, true},
                   {MavAutopilot::generic, {}, false}};
   for (const auto& [autopilot, flags, casts] : vehicles) {
     ParameterStation station(autopilot);
@@ -116,6 +116,11 @@ TEST(ParameterEncodings, AnEncodingThatNothingShowsIsNotGuessed) {
   OneIntegerVehicle vehicle(station.link.vehicle(), true, {});
   vehicle.stored = 0;
   EXPECT_THAT(station.set("N", 5).message, HasSubstr("name the encoding"));
+}
+
+TEST(ParameterEncodings, ALargeIntegerThatWasCastIsNamedAsRounded) {
+  ParameterStation station(MavAutopilot::ardupilotmega);
+  OneIntegerVehicle vehicle(station.link.vehicle(), true, {});
   vehicle.stored = 16777217;
   EXPECT_THAT(station.get("N").message, HasSubstr("may be rounded"));
 }

@@ -13,12 +13,14 @@
 namespace mavloom::service {
 
 struct ParameterOptions {
-  /// If empty: by the capability flags, else the autopilot's type, else the look of its values.
+  /// If empty: by the capability flags, else the autopilot's type, else what its values prove.
   std::optional<ParameterEncoding> encoding;
   /// Download ArduPilot's param.pck if it is there: it is quicker, and exact for large integers.
   bool use_packed = true;
   /// The PARAM_EXT messages, which cameras speak.
   bool extended = false;
+  /// Also write NaN, and what erases a stored list or the parameters, such as FENCE_TOTAL.
+  bool force = false;
 };
 
 struct ParameterList {
