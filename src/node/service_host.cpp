@@ -34,7 +34,8 @@ ServiceHost::ServiceHost(Hub& hub, wire::Address address)
       host_(address, *this) {}
 
 Component ServiceHost::attach(wire::Address address) {
-  return hub_.attach(address, [this](wire::Frame frame, const Crossing& at) { receive(frame, at); });
+  return hub_.attach(address,
+                     [this](wire::Frame frame, const Crossing& at) { receive(frame, at); });
 }
 
 void ServiceHost::move_to(wire::Address address) {

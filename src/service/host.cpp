@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "mavloom/service/metadata/cache.hpp"
 #include "mavloom/service/task.hpp"
 #include "service/messaging.hpp"
 
@@ -48,6 +49,7 @@ struct Host::State {
   std::map<wire::Address, RoundTrip> round_trips;
   std::vector<std::shared_ptr<TaskBase>> tasks;
   std::vector<ShutLane> shut_lanes;
+  MetadataCache metadata_cache{};
   std::optional<Instant> twin_until;
   bool are_operations_held = false;
   int depth = 0;
@@ -73,6 +75,7 @@ void Host::set_patience(Duration patience) {
   state_->patience = std::min(patience, longest_patience);
 }
 RoundTrip& Host::round_trip(wire::Address peer) { return state_->round_trips[peer]; }
+MetadataCache& Host::metadata_cache() { return state_->metadata_cache; }
 
 void Host::send(Channel channel, const Packet& packet) {
   state_->driver.send(channel, packet);

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "mavloom/messages/heartbeat.hpp"
 #include "mavloom/autopilot/family.hpp"
+#include "mavloom/messages/heartbeat.hpp"
 
 // Whom an autopilot takes for its ground station. Once it has heard one, that one's silence sets
 // off its failsafe, and for as long as it hears one, the failsafe is held off.

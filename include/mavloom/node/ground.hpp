@@ -37,8 +37,8 @@ struct VehicleQuery {
   Duration timeout = std::chrono::seconds(10);
 };
 
-/// A program on the ground, on a `Hub`, which must outlive it. Clients and servers are made with its
-/// `host()`, and may come and go while it runs. Use it from its loop's thread.
+/// A program on the ground, on a `Hub`, which must outlive it. Clients and servers are made with
+/// its `host()`, and may come and go while it runs. Use it from its loop's thread.
 ///
 ///     Ground ground(hub);
 ///     const auto vehicle = ground.find_vehicle();

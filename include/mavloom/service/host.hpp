@@ -8,6 +8,7 @@
 
 namespace mavloom::service {
 
+class MetadataCache;
 class RoundTrip;
 
 /// What joins a host to the world: a node's links, or a test's. It must not call the host back
@@ -49,6 +50,9 @@ class Host {
 
   /// Shared by all that talk to `peer`, and valid as long as the host.
   RoundTrip& round_trip(wire::Address peer);
+
+  /// Where the metadata of other components is kept: in memory, until another cache is assigned.
+  MetadataCache& metadata_cache();
 
   void send(Channel channel, const Packet& packet);
 

@@ -6,6 +6,7 @@
 #include "app/console.hpp"
 #include "app/identity_options.hpp"
 #include "app/log/output.hpp"
+#include "mavloom/service/metadata/cache.hpp"
 #include "wire/address_text.hpp"
 
 namespace mavloom::app {
@@ -28,6 +29,7 @@ node::HubOptions telling_notices(bool is_verbose) {
 
 Session::Session(const node::GroundOptions& options, bool is_verbose)
     : hub_(loop_, telling_notices(is_verbose)), ground_(hub_, options) {
+  host().metadata_cache() = service::user_metadata_cache();
   const auto interrupt = [this] {
     is_interrupted_ = true;
     ground_.cancel();

@@ -29,8 +29,8 @@ std::uint32_t IdMark::to_custom_mode() const {
 
 std::int64_t IdMark::to_timestamp() const {
   const std::uint64_t ids = (address.system & 0xFFU) << 8U | address.component;
-  return static_cast<std::int64_t>(timestamp_tag << 48U | ids << 32U |
-                                   std::uint64_t{probe} << 24U | nonce_and_use(*this));
+  return static_cast<std::int64_t>(timestamp_tag << 48U | ids << 32U | std::uint64_t{probe} << 24U |
+                                   nonce_and_use(*this));
 }
 
 std::optional<IdMark> id_mark_in(wire::Frame frame) {

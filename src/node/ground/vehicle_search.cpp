@@ -14,7 +14,8 @@ class VehicleSearch final : public service::Task<service::Component> {
  public:
   VehicleSearch(Identity& identity, const service::Discovery& discovery, const VehicleQuery& query,
                 service::Callbacks<service::Component> callbacks)
-      : Task(identity.host(), {}, service::ids_of<msg::Heartbeat, msg::HighLatency2>(), std::move(callbacks)),
+      : Task(identity.host(), {}, service::ids_of<msg::Heartbeat, msg::HighLatency2>(),
+             std::move(callbacks)),
         identity_(identity),
         discovery_(discovery),
         query_(query) {}
@@ -47,7 +48,8 @@ class VehicleSearch final : public service::Task<service::Component> {
 
   void on_deadline() override {
     if (chosen_) {
-      return finish(service::confirmed(), discovery_.find(chosen_->peer.address).value_or(*chosen_));
+      return finish(service::confirmed(),
+                    discovery_.find(chosen_->peer.address).value_or(*chosen_));
     }
     const Components found = candidates();
     if (found.size() == 1) {
@@ -114,7 +116,8 @@ class VehicleSearch final : public service::Task<service::Component> {
 service::Operation search_for_vehicle(Identity& identity, const service::Discovery& discovery,
                                       const VehicleQuery& query,
                                       service::Callbacks<service::Component> callbacks) {
-  return identity.host().start(std::make_unique<VehicleSearch>(identity, discovery, query, std::move(callbacks)));
+  return identity.host().start(
+      std::make_unique<VehicleSearch>(identity, discovery, query, std::move(callbacks)));
 }
 
 }  // namespace mavloom::node
