@@ -8,6 +8,7 @@
 #include "app/console.hpp"
 #include "app/inspect_log.hpp"
 #include "app/inspect_session.hpp"
+#include "app/replay_failure.hpp"
 #include "app/terminal/diagnosis_text.hpp"
 #include "node/shaping/stream_modes.hpp"
 
@@ -102,7 +103,9 @@ class DoctorCommand final : public Command {
     }
     say(fmt::format("listening for {:g} s", to_seconds(duration)));
     session.stop_when_finished();
+    ReplayFailure replays(session.hub());
     loop.run_for(duration);
+    if (const Result<> whole = replays.check(); !whole) return fail(whole.error());
     const std::vector<monitor::Snapshot> last = session.snapshots();
     return check_any_was_read(last).map([&] { return *last.front().diagnosis; });
   }

@@ -5,6 +5,7 @@
 #include "app/inspect_log.hpp"
 #include "app/inspect_ports.hpp"
 #include "app/inspect_session.hpp"
+#include "app/replay_failure.hpp"
 #include "app/terminal/snapshot_text.hpp"
 #include "app/terminal/view.hpp"
 #include "app/web/web_option.hpp"
@@ -138,7 +139,9 @@ class Inspect final : public Command {
       has_timed_out_ = true;
       loop.stop();
     });
+    ReplayFailure replays(session.hub());
     loop.run();
+    if (const Result<> whole = replays.check(); !whole) return fail(whole.error());
     if (!has_timed_out_) last = session.snapshots();
     return last;
   }

@@ -6,14 +6,11 @@
 #include <chrono>
 
 #include "base/text.hpp"
-#include "log/mapped_file.hpp"
 #include "log/tlog_scanner.hpp"
 #include "mavloom/link/transport_config.hpp"
 
 namespace mavloom::app {
 namespace {
-
-constexpr std::size_t tlog_stamp_size = 8;
 
 // Makes monotonic time of stamps that step either way.
 class StampClock {
@@ -53,26 +50,30 @@ bool names_a_log(const std::string& argument) {
 Result<Instant> read_arrivals(const std::string& path, const dialect::Dialect& dialect,
                               std::optional<Duration> limit,
                               const std::function<void(const LoggedArrival&)>& on_arrival) {
-  const Result<log::MappedFile> file = log::MappedFile::open(path);
-  if (!file) return fail(file.error().message);
-  if (!log::looks_like_tlog(file->bytes(), dialect.table())) {
-    return fail(path + " is not a tlog: it holds no stamped MAVLink frame");
+  const auto opened = log::open_file(path);
+  if (!opened) return fail(opened.error());
+  log::ByteSource& file = **opened;
+  const auto unless_changed = [&](const Result<Instant>& end) {
+    return file.check().and_then([&] { return end; });
+  };
+  if (!log::looks_like_tlog(log::Window(file), dialect.table())) {
+    return unless_changed(fail(path + " is not a tlog: it holds no stamped MAVLink frame"));
   }
 
-  log::TlogScanner scanner(file->bytes(), dialect.table());
+  log::TlogScanner scanner(file, dialect.table());
   StampClock clock;
   while (const std::optional<log::TlogEntry> entry = scanner.next()) {
     if (entry->frame) clock.advance(entry->time);
-    if (limit && clock.now() > Instant(*limit)) return Instant(*limit);
+    if (limit && clock.now() > Instant(*limit)) return unless_changed(Instant(*limit));
     LoggedArrival arrival{clock.now(), entry->length, entry->frame};
     if (entry->damage == log::Damage::Cause::dialect_difference) {
-      arrival.frame = wire::Frame(&file->bytes()[entry->offset + tlog_stamp_size], nullptr);
+      arrival.frame = entry->other_dialect_frame;
       arrival.is_other_dialect = true;
     }
     if (arrival.frame) arrival.bytes = arrival.frame->size();
     on_arrival(arrival);
   }
-  return clock.now();
+  return unless_changed(clock.now());
 }
 
 }  // namespace mavloom::app

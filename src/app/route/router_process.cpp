@@ -10,6 +10,7 @@
 #include <future>
 
 #include "app/console.hpp"
+#include "app/replay_failure.hpp"
 #include "app/route/spooler.hpp"
 #include "base/file.hpp"
 #include "base/text.hpp"
@@ -101,8 +102,10 @@ class RunningRouter final : node::Observer {
     node::Subscription watch;
     if (*site == nullptr && std::ranges::any_of(config.links, is_replay))
       watch = hub_.observe(*this);
+    ReplayFailure replays(hub_);
     loop_.run();
-    return done();
+    const Result<> whole = replays.check();
+    return whole ? done() : failed(whole.error());
   }
 
  private:
