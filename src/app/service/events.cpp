@@ -1,9 +1,11 @@
 #include <fmt/core.h>
 
+#include "app/console.hpp"
 #include "app/service/session.hpp"
 #include "base/json_writer.hpp"
+#include "mavloom/autopilot/px4_events.hpp"
 #include "mavloom/service/events/client.hpp"
-#include "mavloom/service/text/text.hpp"
+#include "mavloom/service/events/text_and_event_client.hpp"
 #include "service/messaging.hpp"
 #include "wire/address_text.hpp"
 
@@ -23,50 +25,62 @@ class EventsCommand final : public ServiceCommand {
   Outcome run_in(Session& session) override {
     loop_ = &session.loop();
     const wire::Address vehicle = session.peer().address;
-    const service::TextReceiver texts(session.host(), [&](const service::StatusText& text) {
-      if (text.source.system == vehicle.system) show(text);
-    });
-    const auto on_lost = [&](std::size_t count) {
+    const auto on_text = [&](const service::StatusText& text) { show(text); };
+    service::TextAndEventHandlers handlers{on_text};
+    handlers.on_event = [&](const autopilot::InterpretedEvent& event) { show(event, vehicle); };
+    handlers.on_lost = [&](std::size_t count) {
       emit("lost", vehicle, fmt::format("{} events are lost", count),
            [&](base::JsonWriter& json) { json.member("count", count); });
     };
-    const auto on_reset = [&] { emit("reset", vehicle, "events start anew", [](auto&) {}); };
-    const service::EventClient events(
-        session.host(), session.peer(),
-        {[&](const msg::Event& event) { show(event, vehicle); }, on_lost, on_reset}, backlog_);
+    handlers.on_reset = [&] { emit("reset", vehicle, "events start anew", [](auto&) {}); };
+    handlers.on_no_metadata = [](const service::Verdict& why) {
+      warn("events are shown by number: " + why.message);
+    };
+    if (is_json_) handlers.on_repeating_text = on_text;
+    service::TextAndEventClient client(session.host(), session.peer(), handlers, backlog_);
     if (duration_) {
       loop_->run_for(from_seconds(*duration_));
     } else {
       loop_->run();
     }
+    client.flush();
     return outcome_;
   }
 
   void show(const service::StatusText& text) {
     const std::string severity = service::in_words(text.severity, "MAV_SEVERITY_");
-    emit("text", text.source, fmt::format("{:<9} {}", severity, base::printable(text.text)),
+    emit("text", text.source,
+         fmt::format("{:<9} {}", severity, base::printable(base::trim(text.text))),
          [&](base::JsonWriter& json) {
            json.member("severity", severity).member("text", text.text);
          });
   }
 
-  void show(const msg::Event& event, wire::Address source) {
+  void show(const autopilot::InterpretedEvent& interpreted, wire::Address source) {
+    const msg::Event& event = interpreted.event;
+    const auto& words = interpreted.words;
+    if (!is_json_ && words && !interpreted.is_news) return;
     const auto level =
         static_cast<msg::MavSeverity>(event.log_levels & 0x0FU);  // The external one.
     const std::string severity = service::in_words(level, "MAV_SEVERITY_");
-    std::string arguments;
-    for (const std::uint8_t byte : event.arguments) arguments += fmt::format("{:02x}", byte);
-    while (arguments.ends_with("00")) arguments.resize(arguments.size() - 2);
-    emit("event", source,
-         fmt::format("{:<9} event {} at {:.3f} s{}{}", severity, event.id,
-                     event.event_time_boot_ms / 1e3, arguments.empty() ? "" : ", arguments ",
-                     arguments),
-         [&](base::JsonWriter& json) {
-           json.member("severity", severity)
-               .member("id", event.id)
-               .member("sequence", event.sequence);
-           json.member("boot_ms", event.event_time_boot_ms).member("arguments", arguments);
-         });
+    const std::string arguments = autopilot::argument_digits(event);
+    const double seconds = event.event_time_boot_ms / 1e3;
+    const std::string line =
+        words ? fmt::format("{:<9} {} (at {:.3f} s)", severity, base::printable(interpreted.text),
+                            seconds)
+              : fmt::format("{:<9} event {} at {:.3f} s{}{}", severity, event.id, seconds,
+                            arguments.empty() ? "" : ", arguments ", arguments);
+    emit("event", source, line, [&](base::JsonWriter& json) {
+      const auto if_known = [&](const std::string autopilot::EventWords::* part) {
+        return words ? std::optional((*words).*part) : std::nullopt;
+      };
+      json.member("severity", severity).member("id", event.id).member("sequence", event.sequence);
+      json.member("boot_ms", event.event_time_boot_ms).member("arguments", arguments);
+      json.member("text", words ? std::optional(interpreted.text) : std::nullopt);
+      json.member("name", if_known(&autopilot::EventWords::name));
+      json.member("group", if_known(&autopilot::EventWords::group));
+      json.member("description", if_known(&autopilot::EventWords::description));
+    });
   }
 
   void emit(std::string_view type, wire::Address source, std::string_view words,
@@ -80,6 +94,7 @@ class EventsCommand final : public ServiceCommand {
     } else {
       line = fmt::format("{:<7} {}", wire::to_text(source), words);
     }
+    if (outcome_.status != ExitStatus::done) return;
     outcome_ = print_result(line + '\n');
     if (outcome_.status != ExitStatus::done) loop_->stop();
   }

@@ -1,47 +1,161 @@
 #include "mavloom/service/text/remarks.hpp"
 
 #include <algorithm>
+#include <optional>
 
-#include "base/text.hpp"
+#include "mavloom/autopilot/px4_events.hpp"
+#include "mavloom/service/command/client.hpp"
+#include "mavloom/service/events/client.hpp"
+#include "mavloom/service/metadata/client.hpp"
 #include "mavloom/service/task.hpp"
-#include "mavloom/service/text/text.hpp"
+#include "service/text/heard.hpp"
 
 namespace mavloom::service {
 
-class RemarkCollector::Listener {
+class RemarkCollector::Listener final : public Service {
  public:
-  Listener(Host& own_host, const Peer& peer)
-      : host(own_host), vehicle(peer), texts_(host, [this](const auto& text) { note(text); }) {}
+  Listener(Host& host, const Peer& peer)
+      : Service(host, ids_of<msg::Heartbeat>()),
+        vehicle(peer),
+        texts_(host, [this](const StatusText& text) { note(text); }),
+        events_(
+            host, peer,
+            {[this](const msg::Event& event) { keep(event); },
+             [this](std::size_t /*count*/) { keep(EventGap{}); }, [this] { keep(EventGap{}); }}) {}
 
-  Host& host;
+  using Service::host;
+
   Peer vehicle;
-  Remarks remarks;
+  std::vector<Heard> heard;
+  std::size_t arrivals = 0;
+  std::optional<msg::Heartbeat> heartbeat;
+  Instant last_heard = now();
 
  private:
+  static constexpr std::size_t max_heard = 256;
+
+  void on_frame(wire::Frame frame, const Peer& from) override {
+    if (!vehicle.address.includes(from.address)) return;
+    heartbeat = frame.as<msg::Heartbeat>();
+    last_heard = now();
+  }
+
   void note(const StatusText& text) {
-    if (!vehicle.address.includes(text.source) || text.severity > msg::MavSeverity::warning) return;
-    const std::string words = base::printable(base::trim(text.text));
-    if (remarks.size() < max_remarks && std::ranges::count(remarks, words) == 0)
-      remarks.push_back(words);
+    if (vehicle.address.includes(text.source) && text.severity <= msg::MavSeverity::warning)
+      keep(text);
+  }
+
+  // The latest are kept, as they are nearest to the failure.
+  void keep(Heard item) {
+    if (heard.size() == max_heard) heard.erase(heard.begin());
+    heard.push_back(std::move(item));
+    ++arrivals;
+    last_heard = now();
   }
 
   TextReceiver texts_;
+  EventClient events_;
 };
 
+// Listens, fetches the metadata if an event needs it, and asks for a report if that is needed.
 class RemarkCollector::Explanation final : public Task<Remarks> {
  public:
-  Explanation(std::shared_ptr<Listener> listener, Callbacks<Remarks> callbacks)
-      : Task(listener->host, listener->vehicle, {}, std::move(callbacks)),
-        listener_(std::move(listener)) {}
+  Explanation(std::shared_ptr<Listener> listener, std::optional<CheckQuestion> question,
+              Callbacks<Remarks> callbacks)
+      : Task(listener->host(), listener->vehicle, {}, std::move(callbacks)),
+        listener_(std::move(listener)),
+        question_(question) {}
 
  private:
-  void on_start() override { end_ = now() + time_to_explain; }
-  Instant deadline() const override { return end_; }
-  void on_deadline() override { finish(confirmed(), listener_->remarks); }
-  void on_cancel() override { finish(failed(Cause::cancelled, "cancelled"), listener_->remarks); }
+  enum class Step : std::uint8_t { listening, fetching, awaiting_report };
+
+  static constexpr int max_report_requests = 4;
+
+  // PX4 sends a report within a few turns of its MAVLink loop.
+  static constexpr Duration shortest_report_wait = std::chrono::milliseconds(700);
+
+  void on_start() override {
+    end_ = now() + longest_explanation;
+    step_ends_ = now() + time_to_explain;
+  }
+
+  HeardReading reading() const { return {listener_->heard, catalogue_}; }
+
+  Instant deadline() const override {
+    const bool has_news = step_ == Step::awaiting_report && listener_->arrivals != arrivals_read_;
+    return has_news ? now() : std::min(step_ends_, end_);
+  }
+
+  void on_deadline() override {
+    if (now() >= end_) {
+      if (step_ == Step::fetching) why_no_words_ = "its metadata takes too long to come";
+      return conclude(confirmed());
+    }
+    if (step_ == Step::listening) return fetch_metadata();
+    arrivals_read_ = listener_->arrivals;
+    if (reading().report_count() > reports_before_) return conclude(confirmed());
+    if (now() >= step_ends_) request_report();
+  }
+
+  void fetch_metadata() {
+    if (!question_ && !reading().has_warning_event()) return conclude(confirmed());
+    step_ = Step::fetching;
+    step_ends_ = never;
+    adopt(MetadataClient(host(), peer()).fetch_events({[this](const auto& fetched) {
+      take_metadata(fetched);
+    }}));
+  }
+
+  void take_metadata(const Outcome<autopilot::EventCatalogue>& fetched) {
+    catalogue_ = fetched.value;
+    if (!fetched) why_no_words_ = fetched.message;
+    const HeardReading so_far = reading();
+    if (is_gone(fetched) || (!question_ && !so_far.lacks_report())) return conclude(confirmed());
+    reports_before_ = so_far.report_count();
+    step_ = Step::awaiting_report;
+    request_report();
+  }
+
+  // The report is what counts, so the ack matters only if it is a refusal.
+  void request_report() {
+    if (report_requests_++ == max_report_requests) return conclude(confirmed());
+    step_ends_ = never;
+    const auto on_ack = [this](const Verdict& ack) {
+      if (ack.status == Status::failed || is_gone(ack)) return conclude(confirmed());
+      step_ends_ = now() + std::max(shortest_report_wait, 3 * round_trip().timeout());
+    };
+    adopt(CommandClient(host(), peer())
+              .send({msg::MavCmd::run_prearm_checks}, {on_ack}, {.max_tries = 2}));
+  }
+
+  bool is_gone(const Verdict& last_step) const {
+    constexpr Duration longest_silence = std::chrono::seconds(5);
+    return last_step.cause == Cause::no_answer && now() - listener_->last_heard > longest_silence;
+  }
+
+  void on_cancel() override { conclude(failed(Cause::cancelled, "cancelled")); }
+
+  void conclude(Verdict verdict) {
+    if (question_ && question_->refused == CheckQuestion::Refused::arming && listener_->heartbeat)
+      question_->custom_mode = listener_->heartbeat->custom_mode;
+    Remarks remarks = reading().remarks(question_);
+    const auto by_number = std::ranges::find_if(
+        remarks, [](const std::string& remark) { return remark.starts_with("event "); });
+    if (by_number != remarks.end() && !why_no_words_.empty())
+      *by_number += " (not in words: " + why_no_words_ + ')';
+    finish(std::move(verdict), std::move(remarks));
+  }
 
   std::shared_ptr<Listener> listener_;
+  std::optional<CheckQuestion> question_;
+  autopilot::EventCatalogue catalogue_;
+  std::string why_no_words_;
+  Step step_ = Step::listening;
+  Instant step_ends_ = never;
   Instant end_ = never;
+  std::size_t arrivals_read_ = 0;
+  std::size_t reports_before_ = 0;
+  int report_requests_ = 0;
 };
 
 std::string quote_remarks(const Remarks& remarks) {
@@ -53,21 +167,30 @@ std::string quote_remarks(const Remarks& remarks) {
 RemarkCollector::RemarkCollector(Host& host, const Peer& vehicle)
     : listener_(std::make_shared<Listener>(host, vehicle)) {}
 
-bool RemarkCollector::is_empty() const { return listener_->remarks.empty(); }
+bool RemarkCollector::is_empty() const {
+  const HeardReading reading(listener_->heard, {});
+  return !reading.has_warning_text() && !reading.has_warning_event();
+}
 
 Operation RemarkCollector::explain(Callbacks<Remarks> callbacks) const {
-  return listener_->host.start(std::make_unique<Explanation>(listener_, std::move(callbacks)));
+  return listener_->host().start(
+      std::make_unique<Explanation>(listener_, std::nullopt, std::move(callbacks)));
 }
 
-Operation RemarkCollector::explain_arming(const msg::Heartbeat& /*heartbeat*/,
+Operation RemarkCollector::explain_arming(const msg::Heartbeat& heartbeat,
                                           Callbacks<Remarks> callbacks) const {
-  return explain(std::move(callbacks));
+  if (!autopilot::reports_checks_as_events(heartbeat)) return explain(std::move(callbacks));
+  const CheckQuestion question{CheckQuestion::Refused::arming, heartbeat.custom_mode};
+  return listener_->host().start(
+      std::make_unique<Explanation>(listener_, question, std::move(callbacks)));
 }
 
-Operation RemarkCollector::explain_mode(const msg::Heartbeat& /*heartbeat*/,
-                                        std::uint32_t /*custom_mode*/,
+Operation RemarkCollector::explain_mode(const msg::Heartbeat& heartbeat, std::uint32_t custom_mode,
                                         Callbacks<Remarks> callbacks) const {
-  return explain(std::move(callbacks));
+  if (!autopilot::reports_checks_as_events(heartbeat)) return explain(std::move(callbacks));
+  const CheckQuestion question{CheckQuestion::Refused::mode, custom_mode};
+  return listener_->host().start(
+      std::make_unique<Explanation>(listener_, question, std::move(callbacks)));
 }
 
 }  // namespace mavloom::service
