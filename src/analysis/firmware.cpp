@@ -1,11 +1,16 @@
 #include "analysis/firmware.hpp"
 
+#include <algorithm>
+#include <cstdint>
+#include <string_view>
 #include <vector>
 
 #include "mavloom/autopilot/family.hpp"
 
 namespace mavloom::analysis {
 namespace {
+
+constexpr std::uint8_t flight_controller_component = 1;
 
 template <class Enum>
 Enum byte_as(double value) {
@@ -49,6 +54,15 @@ autopilot::Firmware logged_firmware(const Stretch& stretch, const History& histo
     }
   }
   consider(autopilot::likely_firmware(claimed));
+  // The summary does not say who sent a message, so it tells only where there is one autopilot.
+  const auto autopilots = std::ranges::count_if(summary.senders, [](const auto& sender) {
+    return sender.source.component == flight_controller_component;
+  });
+  if (autopilots == 1) {
+    consider(autopilot::firmware_with_streams(claimed, [&](std::string_view message) {
+      return std::ranges::count(summary.types, message, &log::Summary::Type::name) > 0;
+    }));
+  }
   // The banner may have been lost, but only a copter has these.
   if (is_known(history.parameter({"LAND_SPEED", "LAND_SPD_MS"}))) consider(Firmware::copter);
   return firmware;

@@ -105,6 +105,16 @@ Firmware firmware_with_parameter(const msg::Heartbeat& heartbeat, std::string_vi
   return is_bicopter ? Firmware::copter : Firmware::unknown;
 }
 
+Firmware firmware_with_streams(const msg::Heartbeat& heartbeat,
+                               const std::function<bool(std::string_view message)>& has_message) {
+  if (family_of(heartbeat.autopilot) != Family::ardupilot || heartbeat.type != two_rotor_type) {
+    return Firmware::unknown;
+  }
+  if (has_message("AOA_SSA")) return Firmware::plane;
+  // AHRS2 comes with the stream group in which a plane also sends AOA_SSA.
+  return has_message("AHRS2") && !has_message("WIND") ? Firmware::copter : Firmware::unknown;
+}
+
 Airframe airframe_of(Firmware firmware, MavType type) {
   const Airframe claimed = airframe_of_type(type);
   switch (firmware) {

@@ -2,7 +2,11 @@
 
 #include <string>
 
+#include "mavloom/messages/heartbeat.hpp"
+#include "mavloom/wire/message_table.hpp"
+#include "mavloom/wire/pack.hpp"
 #include "scripted_flight.hpp"
+#include "support/files.hpp"
 
 namespace mavloom::analysis {
 namespace {
@@ -21,6 +25,28 @@ TEST(LoggedFirmware, MakesABicoptersTlogACopters) {
   const Session session = session_announcing("ArduCopter V4.5.7 (2a3dc4b7)", two_rotor_mav_type);
   EXPECT_EQ(session.vehicle, VehicleKind::helicopter);
   EXPECT_EQ(session.modes.at(0).name, "LOITER");
+}
+
+TEST(LoggedFirmware, IsToldByArduCoptersStreamsInATlogWithoutABanner) {
+  SKIP_WITHOUT_SHARED();
+  constexpr std::size_t stamp_size = 8;
+  const auto bytes = test::read_bytes(test::shared_path("ardupilot/flights/healthy.tlog"));
+  std::string bicopter;
+  for (std::size_t at = stamp_size; at < bytes.size();) {
+    const wire::Frame unknown(&bytes[at], nullptr);
+    const wire::Frame frame(&bytes[at], wire::builtin_messages().find(unknown.id()));
+    wire::FrameBuffer kept(frame);
+    if (auto beat = frame.as<msg::Heartbeat>(); beat && beat->type == msg::MavType::quadrotor) {
+      beat->type = msg::MavType::vtol_tailsitter_duorotor;
+      kept = wire::pack({frame.source(), frame.sequence()}, *beat);
+    }
+    bicopter.append(&bytes[at - stamp_size], &bytes[at]);
+    bicopter.append(kept.frame().bytes().begin(), kept.frame().bytes().end());
+    at += frame.size() + stamp_size;
+  }
+  const Session session = report_of(bicopter).sessions.at(0);
+  EXPECT_EQ(session.vehicle, VehicleKind::helicopter);
+  EXPECT_THAT(session.modes, testing::Contains(testing::Field(&ModeChange::name, "AUTO")));
 }
 
 TEST(LoggedFirmware, MakesAQuadplanesTlogAPlanesWhateverTypeItClaims) {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string_view>
 
@@ -40,6 +41,10 @@ inline constexpr std::array<std::string_view, 2> telltale_parameters = {"Q_ENABL
 
 /// The firmware of a vehicle that sends this heartbeat and has this parameter, or unknown.
 Firmware firmware_with_parameter(const msg::Heartbeat& heartbeat, std::string_view name);
+
+/// The same by the messages that a long recording has and lacks, for the two-rotor type alone.
+Firmware firmware_with_streams(const msg::Heartbeat& heartbeat,
+                               const std::function<bool(std::string_view message)>& has_message);
 
 /// The firmware decides the kind wherever the type disagrees with it.
 Airframe airframe_of(Firmware firmware, msg::MavType type);

@@ -41,8 +41,11 @@ class DiscoverCommand final : public ServiceCommand {
     if (!component.is_autopilot()) return text + '\n';
     text += ", autopilot " + enum_text("MAV_AUTOPILOT", beat.autopilot);
     if (component.is_high_latency) return text + ", high latency\n";
+    const service::ControlClient control(session.host(), component);
+    const auto mode =
+        session.await<service::FlightMode>([&](auto done) { return control.mode(done); });
     text += fmt::format(", {}, mode {}\n", service::is_armed(beat) ? "armed" : "disarmed",
-                        service::flight_mode_name(beat));
+                        mode ? mode.value.name : service::flight_mode_name(beat));
 
     const service::DiscoveryClient client(session.host(), component.peer);
     const auto version = session.await<msg::AutopilotVersion>(

@@ -81,13 +81,9 @@ class CommandTask final : public Task<msg::CommandAck> {
     if (const auto verdict = watch_->verdict(now())) return conclude(*verdict);
     next_review_ = watch_->deadline(now());
     // ArduPilot streams nothing on a link until a station asks it to.
-    if (watch_->misses_height(now()) && !height_request_.is_running() && !height_is_refused_) {
+    if (watch_->misses_height(now()) && !height_request_.is_running()) {
       height_request_ = CommandClient(host(), peer())
-                            .request_message(msg::GlobalPositionInt::message_spec.id,
-                                             {[this](const Verdict& answer) {
-                                               height_is_refused_ =
-                                                   answer.cause == Cause::unsupported;
-                                             }});
+                            .request_message(msg::GlobalPositionInt::message_spec.id, {});
       adopt(height_request_);
     }
   }
@@ -131,7 +127,6 @@ class CommandTask final : public Task<msg::CommandAck> {
   Instant next_review_ = never;
   Operation height_request_;
   std::optional<Verdict> verdict_;  // While it is being explained.
-  bool height_is_refused_ = false;
   bool is_cancelled_ = false;
 };
 
