@@ -1,71 +1,27 @@
 #include "mavloom/schedule/frame_queue.hpp"
 
 #include <algorithm>
-#include <cstring>
+#include <chrono>
 #include <functional>
 
 #include "mavloom/messages/heartbeat.hpp"
-#include "mavloom/wire/signing.hpp"
 #include "schedule/message_kinds.hpp"
-#include "schedule/seconds.hpp"
+#include "schedule/transfers.hpp"
 
 namespace mavloom::schedule {
 namespace {
 
-struct LaneHeader {
-  std::uint64_t arrival;
-  const wire::MessageSpec* spec;
-};
-static_assert(sizeof(LaneHeader) <= FrameQueue::lane_overhead);
-
 constexpr std::array all_lanes = {Lane::command, Lane::reply, Lane::control, Lane::transfer,
                                   Lane::other};
 
-Turn turn_of(Lane lane) { return {lane <= Lane::control ? Turn::Kind::event : Turn::Kind::bulk}; }
-
-/// Whether a receiver compares the timestamps of the two. `one` is signed.
-bool share_replay_state(wire::Frame one, wire::Frame other) {
-  return other.is_signed() && one.source() == other.source() &&
-         wire::signature_link_id(one) == wire::signature_link_id(other);
-}
+// Thinning skips whole samples, so 1 Hz would leave gaps of 2 s in a stream that comes at 1 Hz.
+constexpr float least_position_hz = 1.5F;
 
 }  // namespace
 
-bool FrameQueue::Slot::is_starved() const {
-  const float min_hz = std::max(settings().min_hz, StreamSettings().min_hz);
-  return seconds_of(heard_ - heard_when_sent_) * min_hz > 0.9F;
-}
-
-FrameQueue::Queued FrameQueue::Fifo::at(std::size_t offset) const {
-  LaneHeader header{};
-  std::memcpy(&header, &memory[offset], sizeof header);
-  return {{&memory[offset + lane_overhead], header.spec}, header.arrival};
-}
-
-bool FrameQueue::Fifo::push(const Queued& queued) {
-  const std::size_t size = lane_overhead + queued.frame.size();
-  // Moving the queue for less than an eighth of its memory would cost too much for each frame.
-  if (end + size > memory.size() && begin != 0 && begin >= memory.size() / 8) {
-    std::memmove(memory.data(), &memory[begin], end - begin);
-    end -= begin;
-    begin = 0;
-  }
-  if (end + size > memory.size()) return false;
-  const LaneHeader header{queued.arrival, queued.frame.spec()};
-  std::memcpy(&memory[end], &header, sizeof header);
-  std::memcpy(&memory[end + lane_overhead], queued.frame.bytes().data(), queued.frame.size());
-  end += size;
-  return true;
-}
-
-void FrameQueue::Fifo::pop() {
-  begin += lane_overhead + at(begin).frame.size();
-  if (empty()) begin = end = 0;
-}
-
 FrameQueue::FrameQueue(Scheduler& scheduler, const Memory& memory, Owner& owner)
     : scheduler_(scheduler), owner_(owner), slots_(memory.states) {
-  for (std::size_t i = 0; i < lane_count; ++i) lanes_[i].memory = memory.lanes[i];
+  for (std::size_t i = 0; i < lane_count; ++i) lanes_[i].use(memory.lanes[i]);
   for (Slot& slot : slots_) {
     slot.bucket_ = nullptr;
     slot.frame_ = {};
@@ -77,29 +33,116 @@ FrameQueue::~FrameQueue() {
 }
 
 bool FrameQueue::push(wire::Frame frame, Instant now, std::uint8_t tag) {
+  note_time(now);
   const std::optional<StateSample> state = as_state(frame);
   Slot* const slot = state ? slot_for(frame, state->instance, now) : nullptr;
   if (slot == nullptr) return push(frame, lane_of(frame.id()), tag);
-  if (!slot->frame_.empty()) drop(*slot, Loss::replaced);
-  slot->frame_ = wire::FrameBuffer(frame);
-  slot->arrival_ = stamp(tag);
+  if (slot->frame_.empty() || !slot->is_due(now)) slot->waits_since_ = now;
+  if (!slot->frame_.empty() && holds_its_place(*slot, now)) {
+    owner_.on_loss(frame, Loss::overtaken);
+  } else {
+    if (!slot->frame_.empty()) drop(*slot, Loss::replaced);
+    slot->frame_ = wire::FrameBuffer(frame);
+    slot->arrival_ = ++arrivals_;
+    slot->tag_ = tag;
+    ++frames_;
+    bytes_ += frame.size();
+  }
   slot->heard_ = now;
-  ++frames_;
-  bytes_ += frame.size();
   scheduler_.on_sample(*slot, now);
   return true;
 }
 
 bool FrameQueue::push(wire::Frame frame, Lane lane, std::uint8_t tag) {
-  if (!fifo(lane).push({frame, stamp(tag)})) return false;
+  return enqueue(frame, lane, tag, frame.is_signed());
+}
+
+bool FrameQueue::push_to_sign_anew(wire::Frame frame, Instant now, std::uint8_t tag) {
+  note_time(now);
+  return enqueue(frame, lane_of(frame.id()), tag, false);
+}
+
+void FrameQueue::note_time(Instant now) {
+  if (!start_) start_ = now;
+  if (now <= *start_) return;
+  arrivals_ = std::max<std::uint64_t>(arrivals_, (now - *start_) / std::chrono::microseconds(1));
+}
+
+bool FrameQueue::enqueue(wire::Frame frame, Lane lane, std::uint8_t tag, bool keeps_order) {
+  const bool is_transfer = lane == Lane::transfer;
+  if (is_transfer && may_outdate_pieces(frame)) drop_outdated_by(frame);
+  detail::LaneQueue& queue = queue_of(lane);
+  const detail::LaneQueue::Label label{
+      .arrival = ++arrivals_,
+      .tag = tag,
+      .flow = queue.flow_for(is_transfer ? transfer_key(frame) : 0),
+      .keeps_order = keeps_order};
+  if (is_transfer && merge_repeat(frame, label)) return true;
+  if (!queue.push(frame, label) &&
+      !(is_transfer && make_room_for(label.flow) && queue.push(frame, label))) {
+    return false;
+  }
+  if (keeps_order) last_ordered_arrival_ = label.arrival;
   ++frames_;
   bytes_ += frame.size();
   turn_of(lane).kind == Turn::Kind::event ? scheduler_.on_event() : scheduler_.on_bulk();
   return true;
 }
 
+// A client that hears nothing asks again, and a second station starts the list again. Without
+// this, each repeat would lengthen the very queue that caused it.
+bool FrameQueue::merge_repeat(wire::Frame frame, detail::LaneQueue::Label label) {
+  detail::LaneQueue& queue = queue_of(Lane::transfer);
+  const std::optional<std::uint64_t> position = position_in_transfer(frame);
+  if (!position || !queue.goes_back(label.flow, *position)) return false;
+  std::optional<Entry> same;
+  queue.for_each([&](const Entry& entry) {
+    if (entry.label.flow != label.flow) return true;
+    if (repeats_piece(frame, entry.frame)) {
+      same = entry;
+    } else if (same && separates_pieces(entry.frame, frame)) {
+      same.reset();
+    }
+    return true;
+  });
+  if (!same) return false;
+  if (label.keeps_order || same->label.keeps_order) {
+    // A signed frame cannot move forward, and the older one will do only if it says just the same.
+    if (!std::ranges::equal(frame.payload(), same->frame.payload())) return false;
+    owner_.on_loss(frame, Loss::replaced);
+  } else {
+    owner_.on_loss(same->frame, Loss::replaced);
+    queue.overwrite(*same, frame, label.tag);
+  }
+  return true;
+}
+
+void FrameQueue::drop_outdated_by(wire::Frame frame) {
+  queue_of(Lane::transfer).for_each([&](const Entry& entry) {
+    if (outdates_piece(frame, entry.frame)) drop(Lane::transfer, entry, Loss::replaced);
+    return true;
+  });
+}
+
+// The largest transfer loses its newest frames: an eighth of the lane, which is worth compacting.
+bool FrameQueue::make_room_for(std::size_t flow) {
+  detail::LaneQueue& queue = queue_of(Lane::transfer);
+  const std::size_t largest = queue.largest_flow();
+  const std::size_t step = queue.capacity() / 8;
+  if (queue.size_of(largest) <= queue.size_of(flow) + 2 * step) return false;
+  const std::size_t kept = queue.size_of(largest) - step;
+  std::size_t passed = 0;
+  queue.for_each([&](const Entry& entry) {
+    if (entry.label.flow != largest) return true;
+    passed += entry.end() - entry.offset;
+    if (passed > kept) drop(Lane::transfer, entry, Loss::crowded_out);
+    return true;
+  });
+  return true;
+}
+
 bool FrameQueue::has_backlog() const {
-  return std::any_of(lanes_.begin(), lanes_.end(), [](const Fifo& lane) { return !lane.empty(); });
+  return !std::ranges::all_of(lanes_, &detail::LaneQueue::empty);
 }
 
 FrameQueue::Slot*& FrameQueue::bucket_of(std::uint64_t key, std::uint64_t instance) {
@@ -129,6 +172,7 @@ FrameQueue::Slot* FrameQueue::slot_for(wire::Frame frame, std::uint64_t instance
   bucket = slot;
   StreamSettings settings{.frame_size = static_cast<std::uint16_t>(frame.size())};
   if (frame.is<msg::Heartbeat>()) settings.kind = StreamKind::timed;
+  if (is_position(frame.id())) settings.min_hz = least_position_hz;
   owner_.adjust(frame, settings);
   settings.interval = {};
   scheduler_.set(*slot, settings, now);
@@ -156,6 +200,7 @@ bool FrameQueue::holds(const Stream* stream) const {
 }
 
 std::optional<FrameQueue::Next> FrameQueue::peek(Turn turn, Instant now) {
+  note_time(now);
   std::optional<Next> next;
   if (turn.kind == Turn::Kind::event) {
     next = first_of(std::span(all_lanes).first(1));
@@ -166,17 +211,8 @@ std::optional<FrameQueue::Next> FrameQueue::peek(Turn turn, Instant now) {
     auto& slot = static_cast<Slot&>(*turn.stream);
     if (!slot.frame_.empty()) next = held_by(slot);
   }
-  if (!next) return next;
-
-  const bool is_urgent =
-      turn.kind == Turn::Kind::event ||
-      (turn.stream != nullptr && turn.stream->settings().kind == StreamKind::timed);
-  while (next->frame.is_signed()) {
-    const std::optional<Next> older = must_precede(*next, is_urgent, now);
-    if (!older) break;
-    next = older;
-  }
-  return next;
+  if (!next || !next->frame.is_signed() || next->needs_new_signature) return next;
+  return in_signed_order(*next, now);
 }
 
 // The lanes take turns.
@@ -184,75 +220,43 @@ std::optional<FrameQueue::Next> FrameQueue::first_of(std::span<const Lane> lanes
   std::optional<Lane> best;
   const auto served = [&](Lane lane) { return served_[static_cast<std::size_t>(lane)]; };
   for (const Lane lane : lanes) {
-    if (!fifo(lane).empty() && (!best || served(lane) < served(*best))) best = lane;
+    if (!queue_of(lane).empty() && (!best || served(lane) < served(*best))) best = lane;
   }
   if (!best) return std::nullopt;
-  return front_of(*best);
+  return queued_in(*best, queue_of(*best).next());
 }
 
-FrameQueue::Next FrameQueue::front_of(Lane lane) {
-  const Queued front = fifo(lane).at(fifo(lane).begin);
-  return {front.frame, turn_of(lane), static_cast<std::uint8_t>(front.arrival), lane};
+Turn FrameQueue::turn_of(Lane lane) {
+  return {lane <= Lane::control ? Turn::Kind::event : Turn::Kind::bulk};
+}
+
+FrameQueue::Next FrameQueue::queued_in(Lane lane, const Entry& entry) {
+  return {.frame = entry.frame,
+          .turn = turn_of(lane),
+          .tag = static_cast<std::uint8_t>(entry.label.tag),
+          .lane = lane,
+          .needs_new_signature = entry.frame.is_signed() && !entry.label.keeps_order,
+          .offset = entry.offset};
 }
 
 FrameQueue::Next FrameQueue::held_by(Slot& slot) {
-  return {slot.frame_.frame(), {.stream = &slot}, static_cast<std::uint8_t>(slot.arrival_)};
+  return {slot.frame_.frame(), {.stream = &slot}, slot.tag_};
 }
 
 std::uint64_t FrameQueue::arrival_of(const Next& next) const {
   if (next.turn.stream != nullptr) return static_cast<const Slot*>(next.turn.stream)->arrival_;
-  const Fifo& lane = lanes_[static_cast<std::size_t>(next.lane)];
-  return lane.at(lane.begin).arrival;
-}
-
-// State that is due is not given up for other state, or the slow streams would never get through.
-// Nor is starved state given up for a heartbeat, which may follow on every one of its samples.
-std::optional<FrameQueue::Next> FrameQueue::must_precede(const Next& next, bool is_urgent,
-                                                         Instant now) {
-  std::optional<Next> oldest;
-  std::uint64_t arrival = arrival_of(next);
-  for (Slot& slot : slots_.first(slots_used_)) {
-    if (slot.frame_.empty() || slot.arrival_ >= arrival) continue;
-    const bool keeps_its_place = slot.settings().kind == StreamKind::timed ||
-                                 (slot.is_due(now) && (!is_urgent || slot.is_starved()));
-    if (!keeps_its_place) continue;
-    if (!share_replay_state(next.frame, slot.frame_.frame())) continue;
-    oldest = held_by(slot);
-    arrival = slot.arrival_;
-  }
-  for (const Lane lane : all_lanes) {
-    const Fifo& queue = fifo(lane);
-    for (std::size_t offset = queue.begin; offset != queue.end;) {
-      const Queued queued = queue.at(offset);
-      if (queued.arrival >= arrival) break;
-      if (share_replay_state(next.frame, queued.frame)) {
-        oldest = front_of(lane);
-        arrival = queued.arrival;
-        break;
-      }
-      offset += lane_overhead + queued.frame.size();
-    }
-  }
-  return oldest;
+  return lanes_[static_cast<std::size_t>(next.lane)].at(next.offset).label.arrival;
 }
 
 void FrameQueue::pop(const Next& next, std::size_t bytes) {
-  if (next.frame.is_signed()) {
-    const std::uint64_t arrival = arrival_of(next);
-    for (Slot& slot : slots_.first(slots_used_)) {
-      if (slot.frame_.empty() || slot.arrival_ >= arrival) continue;
-      if (!share_replay_state(next.frame, slot.frame_.frame())) continue;
-      drop(slot, Loss::overtaken);
-      scheduler_.skip({.stream = &slot});
-    }
-  }
+  if (next.frame.is_signed() && !next.needs_new_signature) drop_state_before(next);
   count_out(next.frame);
   if (next.turn.stream != nullptr) {
     auto& slot = static_cast<Slot&>(*next.turn.stream);
     slot.frame_ = {};
     slot.heard_when_sent_ = slot.heard_;
   } else {
-    fifo(next.lane).pop();
+    queue_of(next.lane).take(queue_of(next.lane).at(next.offset));
     served_[static_cast<std::size_t>(next.lane)] = ++departures_;
   }
   scheduler_.sent(next.turn, bytes);
@@ -264,12 +268,18 @@ void FrameQueue::clear() {
     drop(slot, Loss::cleared);
     scheduler_.skip({.stream = &slot});
   }
-  for (Fifo& lane : lanes_) {
-    for (; !lane.empty(); lane.pop()) {
-      count_out(lane.at(lane.begin).frame);
-      owner_.on_loss(lane.at(lane.begin).frame, Loss::cleared);
-    }
+  for (const Lane lane : all_lanes) {
+    queue_of(lane).for_each([&](const Entry& entry) {
+      drop(lane, entry, Loss::cleared);
+      return true;
+    });
   }
+}
+
+void FrameQueue::drop(Lane lane, const Entry& entry, Loss loss) {
+  count_out(entry.frame);
+  owner_.on_loss(entry.frame, loss);
+  queue_of(lane).remove(entry);
 }
 
 void FrameQueue::drop(Slot& slot, Loss loss) {

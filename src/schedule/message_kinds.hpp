@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "mavloom/messages/global_position_int.hpp"
 #include "mavloom/messages/radio.hpp"
 #include "mavloom/messages/radio_status.hpp"
 #include "mavloom/wire/frame.hpp"
@@ -12,6 +13,11 @@ namespace mavloom::schedule {
 
 constexpr bool is_radio_report(wire::MessageId id) {
   return id == msg::RadioStatus::message_spec.id || id == msg::Radio::message_spec.id;
+}
+
+/// Whether it is the position that stations show.
+constexpr bool is_position(wire::MessageId id) {
+  return id == msg::GlobalPositionInt::message_spec.id;
 }
 
 /// A sample of something that is reported again and again, so that a newer one makes it worthless.

@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 
+#include "mavloom/schedule/lane_queue.hpp"
 #include "mavloom/schedule/scheduler.hpp"
 #include "mavloom/wire/frame.hpp"
 
@@ -13,9 +14,10 @@ namespace mavloom::schedule {
 
 /// Why a `FrameQueue` gave a frame up.
 enum class Loss : std::uint8_t {
-  replaced,   ///< By newer state of the same source, message and instance.
-  overtaken,  ///< Signed state that a receiver would now reject as a replay.
+  replaced,   ///< By newer state of its kind, or by a frame that repeats or outdates it.
+  overtaken,  ///< A signed frame that gave way to another, as their order cannot change.
   cleared,
+  crowded_out,  ///< Its transfer filled the lane, and a smaller one needed room.
 };
 
 /// The queues of frames that are not state. The first three are events, and the others bulk.
@@ -30,9 +32,13 @@ inline constexpr std::size_t lane_count = 5;
 
 Lane lane_of(wire::MessageId id);
 
-/// Holds others' frames, untouched, until a `Scheduler` gives them a turn. The newest sample of
-/// each known state message is a stream; no other frame is ever replaced. Signed frames of one
-/// sender and link id leave in the order they came. It needs no heap.
+/// Holds others' frames, untouched, until a `Scheduler` gives them a turn. It needs no heap.
+///
+/// The newest sample of each known state message is a stream. Transfers take turns, and a piece of
+/// one that is sent again while it still waits goes only once.
+///
+/// Signed frames of one sender and link id leave in the order they came. So that a transfer cannot
+/// hold back that sender's heartbeat, position and acks, it is dropped after half a second.
 class FrameQueue {
  public:
   /// Holds one state. With all slots in use, further states queue in `Lane::other`.
@@ -40,15 +46,18 @@ class FrameQueue {
     friend class FrameQueue;
 
     bool is_starved() const;
+    bool is_vital() const;
 
     wire::FrameBuffer frame_;
     std::uint64_t key_ = 0;
     std::uint64_t instance_ = 0;
     std::uint64_t arrival_ = 0;
     Instant heard_;
+    Instant waits_since_;
     Instant heard_when_sent_;
     Slot* bucket_ = nullptr;  // The first slot whose key hashes to this one's index.
     Slot* same_hash_ = nullptr;
+    std::uint8_t tag_ = 0;
   };
 
   /// It must outlive the queue. A queued frame takes its size and `lane_overhead`.
@@ -56,7 +65,7 @@ class FrameQueue {
     std::span<Slot> states;
     std::array<std::span<std::uint8_t>, lane_count> lanes;
   };
-  static constexpr std::size_t lane_overhead = 16;
+  static constexpr std::size_t lane_overhead = detail::LaneQueue::overhead;
 
   class Owner {
    public:
@@ -78,12 +87,16 @@ class FrameQueue {
   [[nodiscard]] bool push(wire::Frame frame, Instant now, std::uint8_t tag = 0);
   /// Queues it in a lane even if it is state.
   [[nodiscard]] bool push(wire::Frame frame, Lane lane, std::uint8_t tag = 0);
+  /// Queues a signed frame that the caller can sign anew, so that it keeps no order with others.
+  [[nodiscard]] bool push_to_sign_anew(wire::Frame frame, Instant now, std::uint8_t tag = 0);
 
   struct Next {
     wire::Frame frame;  ///< Valid until the next `push`.
     Turn turn;          ///< Not the one given, if an older signed frame has to go first.
     std::uint8_t tag = 0;
     Lane lane = Lane::other;
+    bool needs_new_signature = false;  ///< It came by `push_to_sign_anew`.
+    std::size_t offset = 0;            ///< Its place in its lane.
   };
 
   /// What to send in a turn. Empty if there is nothing, or the stream is not the queue's.
@@ -111,44 +124,51 @@ class FrameQueue {
   }
 
  private:
-  struct Queued {
-    wire::Frame frame;
-    std::uint64_t arrival;  // Its place in the order of arrival, and in the low byte its tag.
-  };
+  using Entry = detail::LaneQueue::Entry;
 
-  struct Fifo {
-    std::span<std::uint8_t> memory;
-    std::size_t begin = 0;
-    std::size_t end = 0;
-
-    bool empty() const { return begin == end; }
-    Queued at(std::size_t offset) const;
-    bool push(const Queued& queued);
-    void pop();
-  };
-
+  bool enqueue(wire::Frame frame, Lane lane, std::uint8_t tag, bool keeps_order);
+  bool merge_repeat(wire::Frame frame, detail::LaneQueue::Label label);
+  void drop_outdated_by(wire::Frame frame);
+  bool make_room_for(std::size_t flow);
   Slot* slot_for(wire::Frame frame, std::uint64_t instance, Instant now);
   Slot* free_slot(Instant now);
   Slot*& bucket_of(std::uint64_t key, std::uint64_t instance);
   std::optional<Next> first_of(std::span<const Lane> lanes);
-  Next front_of(Lane lane);
-  std::uint64_t arrival_of(const Next& next) const;
-  std::optional<Next> must_precede(const Next& next, bool is_urgent, Instant now);
-  std::uint64_t stamp(std::uint8_t tag) { return ++arrivals_ << 8U | tag; }
+  static Turn turn_of(Lane lane);
+  static Next queued_in(Lane lane, const Entry& entry);
   static Next held_by(Slot& slot);
+  std::uint64_t arrival_of(const Next& next) const;
+  void note_time(Instant now);
   void drop(Slot& slot, Loss loss);
+  void drop(Lane lane, const Entry& entry, Loss loss);
   void count_out(wire::Frame frame);
-  Fifo& fifo(Lane lane) { return lanes_[static_cast<std::size_t>(lane)]; }
+  detail::LaneQueue& queue_of(Lane lane) { return lanes_[static_cast<std::size_t>(lane)]; }
+
+  // The order of signed frames.
+  bool holds_its_place(const Slot& slot, Instant now) const;
+  Next in_signed_order(Next next, Instant now);
+  Next most_pressed(const Next& next, Instant now);
+  Slot* state_before(const Next& next, Instant now);
+  void drop_what_delays(const Next& next, Instant now);
+  void drop_state_before(const Next& next);
+  template <class Visit>
+  void for_each_before(const Next& next, Lane lane, Visit visit);
+  Duration time_before(const Next& next, Lane lane);
+  Duration backlog_before(const Next& next);
+  Duration wait_of(const Next& next, Instant now) const;
+  static bool is_vital(const Next& next);
 
   Scheduler& scheduler_;
   Owner& owner_;
   std::span<Slot> slots_;
-  std::array<Fifo, lane_count> lanes_;
+  std::array<detail::LaneQueue, lane_count> lanes_;
   std::size_t slots_used_ = 0;
   std::size_t reuse_cursor_ = 0;
   std::size_t frames_ = 0;
   std::size_t bytes_ = 0;
-  std::uint64_t arrivals_ = 0;
+  std::optional<Instant> start_;
+  std::uint64_t arrivals_ = 0;  // The microseconds since `start_`, raised by one for each frame.
+  std::uint64_t last_ordered_arrival_ = 0;  // Of a signed frame in a lane.
   std::array<std::uint64_t, lane_count> served_{};  // When each lane last sent, in frames.
   std::uint64_t departures_ = 0;
 };

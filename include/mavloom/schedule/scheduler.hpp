@@ -91,6 +91,8 @@ class Scheduler {
   bool is_steered() const { return budget_.radio().rate() != unlimited; }
   /// The fraction of its rate that an adjustable stream of priority 1 is allowed.
   float multiplier() const { return multiplier_; }
+  /// Whether bulk transfers have lately had less than their share.
+  bool is_bulk_owed_a_turn() const { return bulk_.spent_until <= now_; }
 
  private:
   /// A tier's use of its share of the link.

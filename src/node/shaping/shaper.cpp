@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "mavloom/wire/signing.hpp"
 #include "node/outlet.hpp"
 #include "node/shaping/stream_modes.hpp"
 
@@ -58,14 +59,45 @@ route::Fate Shaper::submit(wire::Frame frame, Provenance provenance, Instant now
     return fate;
   }
   const auto tag = static_cast<std::uint8_t>(provenance);
-  // A vehicle's transfers are pulled, so what it pushes of that kind is a reply.
-  const bool is_reply = provenance == Provenance::own && !feeds_.empty() &&
-                        schedule::lane_of(frame.id()) == schedule::Lane::transfer;
-  if (!(is_reply ? queue_.push(frame, schedule::Lane::reply, tag) : queue_.push(frame, now, tag))) {
-    return route::DropReason::queue_full;
+  const bool is_transfer = schedule::lane_of(frame.id()) == schedule::Lane::transfer;
+  const bool was_empty = queue_.frames() == 0;
+  if (frame.is_signed()) senders_link_ids_.set(wire::signature_link_id(frame));
+  bool is_queued = false;
+  if (is_transfer && provenance == Provenance::own && !feeds_.empty()) {
+    // A vehicle's transfers are pulled, so what it pushes of that kind is a reply.
+    is_queued = queue_.push(frame, schedule::Lane::reply, tag);
+  } else if (is_transfer && may_sign_anew(frame, provenance)) {
+    is_queued = queue_.push_to_sign_anew(frame, now, tag);
+  } else {
+    is_queued = queue_.push(frame, now, tag);
   }
+  if (!is_queued) return route::DropReason::queue_full;
+  is_passing_through_ = was_empty;
   run_pass(now, false);
+  is_passing_through_ = false;
   return fate;
+}
+
+// A new signature must vouch for nothing that the old one did not. An autopilot is left out, as it
+// follows only 16 signed streams, and what stations send to it comes a few frames at a time.
+bool Shaper::may_sign_anew(wire::Frame frame, Provenance provenance) const {
+  if (!frame.is_signed() || frame.spec() == nullptr || link_.key == nullptr ||
+      !link_.config.signing.sign || outlet_.port().leads_to_autopilot) {
+    return false;
+  }
+  const auto origin = link_.board.outlets().find(link_.board.origin().peer);
+  if (origin == link_.board.outlets().end()) return false;
+  const auto& checked_with = origin->second->link().key;
+  return checked_with == link_.key || (checked_with == nullptr && provenance == Provenance::trusted);
+}
+
+// A receiver keeps the newest timestamp for each link id, so ours must be one that no sender uses.
+wire::FrameBuffer Shaper::signed_anew(wire::Frame frame) {
+  auto id = static_cast<std::uint8_t>(UINT8_MAX - link_.id);
+  for (std::size_t tries = 0; tries < senders_link_ids_.size() && senders_link_ids_[id]; ++tries) {
+    --id;
+  }
+  return link_.key->sign(frame, id, loop_.wall_time());
 }
 
 void Shaper::wake() { timer_->set(loop_.now()); }
@@ -120,7 +152,10 @@ void Shaper::run_pass(Instant now, bool may_call_feeds) {
       continue;
     }
     route::Fate fate;
-    const std::size_t bytes = send(next->frame, static_cast<Provenance>(next->tag), fate);
+    wire::FrameBuffer resigned;
+    if (next->needs_new_signature && !is_passing_through_) resigned = signed_anew(next->frame);
+    const std::size_t bytes = send(resigned.empty() ? next->frame : resigned.frame(),
+                                   static_cast<Provenance>(next->tag), fate);
     if (fate) rebook(next->frame, *fate);
     queue_.pop(*next, bytes);
   }
@@ -159,9 +194,16 @@ std::size_t Shaper::send(wire::Frame frame, Provenance provenance, route::Fate& 
 
 void Shaper::on_loss(wire::Frame frame, schedule::Loss loss) {
   using enum route::DropReason;
-  rebook(frame, loss == schedule::Loss::replaced    ? replaced
-                : loss == schedule::Loss::overtaken ? overtaken
-                                                    : link_down);
+  switch (loss) {
+    case schedule::Loss::replaced:
+      return rebook(frame, replaced);
+    case schedule::Loss::overtaken:
+      return rebook(frame, overtaken);
+    case schedule::Loss::cleared:
+      return rebook(frame, link_down);
+    case schedule::Loss::crowded_out:
+      return rebook(frame, queue_full);
+  }
 }
 
 void Shaper::rebook(wire::Frame frame, route::DropReason reason) {
@@ -169,7 +211,7 @@ void Shaper::rebook(wire::Frame frame, route::DropReason reason) {
 }
 
 void Shaper::adjust(wire::Frame first, schedule::StreamSettings& settings) {
-  const schedule::StreamSettings wanted = settings_for(first.id(), {}, link_.config.shaping);
+  const schedule::StreamSettings wanted = settings_for(first.id(), {.min_hz = settings.min_hz}, link_.config.shaping);
   settings.priority = wanted.priority;
   settings.min_hz = wanted.min_hz;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <deque>
 #include <memory>
 #include <optional>
@@ -63,6 +64,8 @@ class Shaper final : schedule::FrameQueue::Owner {
   void adjust(wire::Frame first, schedule::StreamSettings& settings) override;
 
   void on_timer();
+  bool may_sign_anew(wire::Frame frame, Provenance provenance) const;
+  wire::FrameBuffer signed_anew(wire::Frame frame);
   void run_pass(Instant now, bool may_call_feeds);
   void take_fed_turn(schedule::Turn turn);
   std::size_t send(wire::Frame frame, Provenance provenance, route::Fate& fate);
@@ -82,6 +85,8 @@ class Shaper final : schedule::FrameQueue::Owner {
   bool is_feeds_bulk_turn_ = false;
   std::optional<std::size_t> fed_bytes_;  ///< Set during a feed's turn.
   Instant last_needed_;
+  std::bitset<256> senders_link_ids_;  ///< Those in the signatures of the frames that came.
+  bool is_passing_through_ = false;    ///< The only frame in the queue has not waited.
 };
 
 }  // namespace mavloom::node

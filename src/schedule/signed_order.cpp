@@ -1,0 +1,185 @@
+// The part of `FrameQueue` that keeps signed frames in order. A receiver rejects a frame that is
+// older than one it has seen, so what waits before a signed frame goes first or not at all.
+#include <algorithm>
+#include <array>
+#include <chrono>
+
+#include "mavloom/schedule/frame_queue.hpp"
+#include "mavloom/wire/signing.hpp"
+#include "schedule/message_kinds.hpp"
+#include "schedule/seconds.hpp"
+
+namespace mavloom::schedule {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Heartbeats come a second apart, so these keep the newest one under 2 s old. Vital frames are
+// heartbeats, positions and events.
+// State goes before a vital frame only while that and the lanes' frames fit in this time.
+constexpr Duration comfortable_wait = 450ms;
+// After this long, what the lanes hold before a frame is dropped.
+constexpr Duration longest_wait_for_lanes = 500ms;
+// After this long, so is the state before a vital frame.
+constexpr Duration longest_wait_for_state = 650ms;
+
+// A lane that needs longer than this to empty is flooded. A client's batch of requests takes less.
+constexpr Duration flood_time = 1s;
+
+// A late vital frame still waits for a lane that needs no longer than this. Clients ask again for
+// the pieces of a transfer, but nobody does for a text.
+struct SparedLane {
+  Lane lane;
+  Duration time;
+};
+constexpr std::array spared_lanes = {SparedLane{Lane::reply, flood_time},
+                                     SparedLane{Lane::control, 200ms},
+                                     SparedLane{Lane::transfer, 100ms},
+                                     SparedLane{Lane::other, 100ms}};
+
+/// Whether a receiver compares the timestamps of the two. `one` is signed.
+bool share_replay_state(wire::Frame one, wire::Frame other) {
+  return other.is_signed() && one.source() == other.source() &&
+         wire::signature_link_id(one) == wire::signature_link_id(other);
+}
+
+}  // namespace
+
+bool FrameQueue::Slot::is_starved() const {
+  const float min_hz = std::max(settings().min_hz, StreamSettings().min_hz);
+  return seconds_of(heard_ - heard_when_sent_) * min_hz > 0.9F;
+}
+
+bool FrameQueue::Slot::is_vital() const {
+  return settings().kind == StreamKind::timed || is_position(frame_.frame().id());
+}
+
+// Each new sample would join behind more of the transfer, and none would ever reach the front.
+bool FrameQueue::holds_its_place(const Slot& slot, Instant now) const {
+  return slot.arrival_ < last_ordered_arrival_ && slot.frame_.frame().is_signed() &&
+         slot.is_due(now) && has_backlog();
+}
+
+template <class Visit>
+void FrameQueue::for_each_before(const Next& next, Lane lane, Visit visit) {
+  if (!queue_of(lane).has_ordered_frames()) return;
+  const std::uint64_t arrival = arrival_of(next);
+  queue_of(lane).for_each([&](const Entry& entry) {
+    if (entry.label.arrival >= arrival) return false;
+    return !entry.label.keeps_order || !share_replay_state(next.frame, entry.frame) || visit(entry);
+  });
+}
+
+// The count stops once it shows a flood.
+Duration FrameQueue::time_before(const Next& next, Lane lane) {
+  Duration time{};
+  for_each_before(next, lane, [&](const Entry& entry) {
+    time += time_to_send(entry.frame.size(), scheduler_.capacity());
+    return time <= flood_time;
+  });
+  return time;
+}
+
+Duration FrameQueue::backlog_before(const Next& next) {
+  return time_before(next, Lane::transfer) + time_before(next, Lane::other);
+}
+
+Duration FrameQueue::wait_of(const Next& next, Instant now) const {
+  if (next.turn.stream != nullptr) return now - static_cast<Slot*>(next.turn.stream)->waits_since_;
+  return now - *start_ - std::chrono::microseconds(arrival_of(next));
+}
+
+bool FrameQueue::is_vital(const Next& next) {
+  return next.turn.stream != nullptr ? static_cast<Slot*>(next.turn.stream)->is_vital()
+                                     : next.turn.kind == Turn::Kind::event;
+}
+
+FrameQueue::Next FrameQueue::in_signed_order(Next next, Instant now) {
+  next = most_pressed(next, now);
+  drop_what_delays(next, now);
+  if (Slot* const state = state_before(next, now)) {
+    next = held_by(*state);
+    drop_what_delays(next, now);
+  }
+  // Each lane is searched only for frames that are older than the oldest found so far.
+  for (std::size_t i = 0; i < lane_count; ++i) {
+    const auto lane = static_cast<Lane>(i);
+    for_each_before(next, lane, [&](const Entry& entry) {
+      next = queued_in(lane, entry);
+      return false;
+    });
+  }
+  return next;
+}
+
+// A vital state that is running out of time takes the turn of any frame of its sender.
+FrameQueue::Next FrameQueue::most_pressed(const Next& next, Instant now) {
+  Slot* longest = nullptr;
+  for (Slot& slot : slots_.first(slots_used_)) {
+    if (slot.frame_.empty() || !slot.is_vital() || !slot.is_due(now)) continue;
+    if (!share_replay_state(next.frame, slot.frame_.frame())) continue;
+    if (longest == nullptr || slot.waits_since_ < longest->waits_since_) longest = &slot;
+  }
+  if (longest == nullptr) return next;
+  const Next vital = held_by(*longest);
+  const Duration wait = wait_of(vital, now);
+  if (is_vital(next) && wait_of(next, now) >= wait) return next;
+  return wait + backlog_before(vital) > comfortable_wait ? vital : next;
+}
+
+void FrameQueue::drop_what_delays(const Next& next, Instant now) {
+  if (next.turn.kind == Turn::Kind::bulk || wait_of(next, now) < longest_wait_for_lanes) return;
+  const bool vital = is_vital(next);
+  if (!vital && scheduler_.is_bulk_owed_a_turn()) return;
+  for (const auto& [lane, spared_time] : spared_lanes) {
+    const bool holds_events = turn_of(lane).kind == Turn::Kind::event;
+    if (holds_events && (!vital || next.turn.stream == nullptr)) continue;
+    if (time_before(next, lane) <= (vital ? spared_time : flood_time)) continue;
+    for_each_before(next, lane, [&, from = lane](const Entry& entry) {
+      drop(from, entry, Loss::overtaken);
+      return true;
+    });
+  }
+}
+
+// State that is due is not given up for other state, or the slow streams would never get through.
+// Nor is starved state given up for a heartbeat, which may follow on every one of its samples.
+FrameQueue::Slot* FrameQueue::state_before(const Next& next, Instant now) {
+  bool keeps_due = true;
+  bool keeps_starved = true;
+  if (is_vital(next)) {
+    const Duration wait = wait_of(next, now);
+    const Duration backlog = backlog_before(next);
+    keeps_starved = wait < longest_wait_for_state;
+    if (wait >= longest_wait_for_lanes || backlog > flood_time) {
+      keeps_due = keeps_starved;  // Giving state up would not save the transfer.
+    } else {
+      const bool goes_at_once = backlog == Duration::zero() && !is_position(next.frame.id());
+      keeps_due = !goes_at_once && wait + backlog <= comfortable_wait;
+    }
+  }
+  Slot* oldest = nullptr;
+  std::uint64_t arrival = arrival_of(next);
+  for (Slot& slot : slots_.first(slots_used_)) {
+    if (slot.frame_.empty() || slot.arrival_ >= arrival) continue;
+    const bool keeps_its_place =
+        slot.settings().kind == StreamKind::timed ||
+        (slot.is_due(now) && (keeps_due || slot.is_vital() || (keeps_starved && slot.is_starved())));
+    if (!keeps_its_place || !share_replay_state(next.frame, slot.frame_.frame())) continue;
+    oldest = &slot;
+    arrival = slot.arrival_;
+  }
+  return oldest;
+}
+
+void FrameQueue::drop_state_before(const Next& next) {
+  const std::uint64_t arrival = arrival_of(next);
+  for (Slot& slot : slots_.first(slots_used_)) {
+    if (slot.frame_.empty() || slot.arrival_ >= arrival) continue;
+    if (!share_replay_state(next.frame, slot.frame_.frame())) continue;
+    drop(slot, Loss::overtaken);
+    scheduler_.skip({.stream = &slot});
+  }
+}
+
+}  // namespace mavloom::schedule
