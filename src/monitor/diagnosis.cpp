@@ -30,6 +30,8 @@ std::string_view to_string(Cause cause) {
       return "silent_stream";
     case Cause::slow_streams:
       return "slow_streams";
+    case Cause::thinned:
+      return "thinned";
   }
   return {};
 }

@@ -127,7 +127,9 @@ void write_json(base::JsonWriter& json, const Snapshot& snapshot) {
   json.key("loss").begin_array();
   for (const SourceLoss& loss : snapshot.loss) {
     json.begin_object().member("source", wire::to_text(loss.source));
-    json.member("received", loss.received).member("lost", loss.lost).end_object();
+    json.member("received", loss.received).member("lost", loss.lost);
+    if (loss.is_thinned) json.member("thinned", true);
+    json.end_object();
   }
   json.end_array();
 

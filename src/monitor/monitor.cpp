@@ -97,10 +97,14 @@ void Monitor::restart() {
   state_->totals.restart();
 }
 
-void Monitor::sample(const LinkTotals& totals, Instant now) { state_->totals.sample(totals, now); }
+void Monitor::sample(const LinkTotals& totals, Instant now) {
+  state_->totals.sample(totals, now);
+  state_->loss.set_damaged_stretches(totals.parse_errors);
+}
 
 Snapshot Monitor::snapshot(const LinkTotals& totals, Instant now) {
   State& state = *state_;
+  state.loss.set_damaged_stretches(totals.parse_errors);
   Snapshot snapshot(state.dialect);
   snapshot.error = state.error;
   snapshot.parse_errors = totals.parse_errors;

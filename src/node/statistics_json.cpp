@@ -87,7 +87,9 @@ class StatisticsJson {
 
   void write(const monitor::SourceLoss& loss) {
     json_.begin_object().member("source", wire::to_text(loss.source));
-    json_.member("received", loss.received).member("lost", loss.lost).end_object();
+    json_.member("received", loss.received).member("lost", loss.lost);
+    if (loss.is_thinned) json_.member("thinned", true);
+    json_.end_object();
   }
 
   void write(const PeerStatistics& peer) {

@@ -142,4 +142,8 @@ std::optional<StateSample> as_state(wire::Frame frame) {
   return reader->read(frame);
 }
 
+bool is_prompt(wire::Frame frame) {
+  return lane_of(frame.id()) == Lane::command || as_state(frame).has_value();
+}
+
 }  // namespace mavloom::schedule

@@ -34,6 +34,10 @@ struct StateSample {
 /// corrections, traffic reports, tunnels and unknown ids.
 std::optional<StateSample> as_state(wire::Frame frame);
 
+/// Whether a scheduler sends it soon or never: state, and commands with their acks. Any other frame
+/// may wait in a queue while thousands pass.
+bool is_prompt(wire::Frame frame);
+
 /// Tells apart the instances of any message.
 inline std::uint64_t instance_of(wire::Frame frame) {
   const std::optional<StateSample> state = as_state(frame);

@@ -26,6 +26,7 @@ enum class Cause : std::uint8_t {
   dialect_difference,  ///< The sender defines a message otherwise, or we do not define it.
   silent_stream,       ///< A message was asked for and does not come.
   slow_streams,        ///< Less arrives than was asked for, and no cause was measured.
+  thinned,             ///< A router on the way leaves frames out, to fit a slower link.
 };
 
 enum class Verdict : std::uint8_t {

@@ -27,6 +27,7 @@ std::string loss_line(const monitor::Snapshot& snapshot) {
     line += fmt::format("{}{}: {} of {} ({:.1f}%)", line.empty() ? "" : ", ",
                         wire::to_text(loss.source), loss.lost, sent,
                         100.0 * static_cast<double>(loss.lost) / static_cast<double>(sent));
+    if (loss.is_thinned) line += " by its heartbeats, as frames are left out on the way";
   }
   return "Lost   " + (line.empty() ? "-" : line);
 }

@@ -121,13 +121,11 @@ void Collector::close_period() {
   Period& period = evidence_.periods.back();
   count_loss(period);
   if (period.is_heard()) count_streams(period);
-  // MAVProxy leaves LOG_DATA out of its tlog, so there a download looks like heavy loss.
-  period.awaits_log_data = is_log_requested_ && period.transfer_frames == 0 && period.lost > 0;
-  is_log_requested_ = period.awaits_log_data;
   entries_kept_ += period.streams.size() + period.incidents.size();
 }
 
 void Collector::count_loss(Period& period) {
+  Instant thinned_since = never;
   for (const SourceLoss& total : loss_.sources()) {
     const auto found = senders_.find(total.source);
     if (found == senders_.end()) continue;
@@ -135,15 +133,43 @@ void Collector::count_loss(Period& period) {
     if (total.received < sender.counted.received) {  // The tracker had given up its place.
       sender.counted = {};
       sender.counted_switches = 0;
+      sender.counted_heartbeats = {};
     }
     const SourceLoss before = std::exchange(sender.counted, total);
     const std::uint64_t switches = loss_.numbering_switches(total.source);
     note({Incident::Kind::numbering_changed, total.source},
          switches - std::exchange(sender.counted_switches, switches));
+    const ThinningDetector& thinning = *loss_.thinning(total.source);
+    const auto beats = std::exchange(sender.counted_heartbeats, thinning.counts());
     // Other components mostly talk to someone else, and routers keep that from us.
     if (sender.is_ground || (!evidence_.autopilots.empty() && !sender.is_autopilot)) continue;
     period.received += static_cast<std::int64_t>(total.received - before.received);
     if (!period.has_restart) period.lost += static_cast<std::int64_t>(total.lost - before.lost);
+    period.heartbeats += thinning.counts().heartbeats - beats.heartbeats;
+    period.missed_heartbeats += thinning.counts().missed_heartbeats - beats.missed_heartbeats;
+    thinned_since = std::min(thinned_since, thinning.thinned_since().value_or(never));
+  }
+  // MAVProxy leaves LOG_DATA out of its tlog, so there a download looks like heavy loss.
+  period.awaits_log_data = is_log_requested_ && period.transfer_frames == 0 &&
+                           (period.lost > 0 || thinned_since != never);
+  is_log_requested_ = period.awaits_log_data;
+  if (thinned_since != never) mark_thinned(thinned_since);
+}
+
+// Thinning is recognised some seconds after it began, so this corrects earlier periods too.
+void Collector::mark_thinned(Instant since) {
+  const std::int64_t first = (since - *start_) / period_length;
+  auto& periods = evidence_.periods;
+  for (auto each = periods.rbegin();
+       each != periods.rend() && each->index >= first && !each->is_thinned; ++each) {
+    each->is_thinned = true;
+    if (each->has_restart) continue;
+    // One heartbeat is too little to take a share from.
+    std::uint64_t missed = each->missed_heartbeats;
+    if (missed > 0 && !std::exchange(has_missed_a_thinned_heartbeat_, true)) --missed;
+    const std::uint64_t estimate = static_cast<std::uint64_t>(each->received) * missed /
+                                   std::max<std::uint64_t>(each->heartbeats, 1);
+    each->lost = static_cast<std::int64_t>(std::max(estimate, each->damaged_stretches));
   }
 }
 
@@ -239,8 +265,12 @@ void Collector::observe_heartbeat(wire::Frame frame, Sender& sender) {
     if (sender.is_autopilot) return;
   }
   sender.heartbeat = beat;
-  // Some stations claim an autopilot, so the type decides.
-  const bool is_station = beat->type == msg::MavType::gcs;
+  // Some stations claim an autopilot, so the type decides. A ground program that must not hold off
+  // a failsafe has no type.
+  const bool is_station =
+      beat->type == msg::MavType::gcs ||
+      (beat->type == msg::MavType::generic && beat->autopilot == msg::MavAutopilot::invalid &&
+       frame.source().system >= first_ground_system);
   sender.is_autopilot =
       !is_station && beat->autopilot != msg::MavAutopilot::invalid &&
       beat->type != msg::MavType::onboard_controller &&
@@ -327,6 +357,8 @@ void Collector::observe_damage(std::uint64_t bytes, std::uint64_t stretches, Ins
   Period& current = period(now);
   current.damaged_bytes += bytes;
   current.damaged_stretches += stretches;
+  damaged_stretches_ += stretches;
+  loss_.set_damaged_stretches(damaged_stretches_);
 }
 
 void Collector::observe_other_dialect(wire::Frame frame, Instant now) {

@@ -40,6 +40,7 @@ class Collector {
     std::optional<Instant> resumed;  // When its last silence ended.
     SourceLoss counted;              // What earlier periods already hold.
     std::uint64_t counted_switches = 0;
+    ThinningDetector::Counts counted_heartbeats;
   };
 
   struct Stream {
@@ -52,6 +53,7 @@ class Collector {
   Period& period(Instant now);
   void close_period();
   void count_loss(Period& period);
+  void mark_thinned(Instant since);
   void count_streams(Period& period);
   void note(Incident incident, std::uint64_t count = 1);
 
@@ -73,8 +75,10 @@ class Collector {
   std::map<StreamName, Stream> streams_;
   Requests requests_;
   LossTracker loss_;
+  std::uint64_t damaged_stretches_ = 0;
   RadioTracker radio_;
   bool is_log_requested_ = false;
+  bool has_missed_a_thinned_heartbeat_ = false;
 };
 
 }  // namespace mavloom::monitor

@@ -79,7 +79,8 @@ Verdict verdict_of(const Diagnosis& diagnosis, bool is_blind) {
   Verdict verdict = is_blind ? Verdict::unknown : Verdict::healthy;
   for (const Finding& finding : diagnosis.findings) {
     if (!finding.is_fault) continue;
-    if (finding.cause == Cause::serial_full || finding.cause == Cause::radio_throttling) {
+    if (finding.cause == Cause::serial_full || finding.cause == Cause::radio_throttling ||
+        finding.cause == Cause::thinned) {
       return Verdict::saturated;
     }
     verdict = Verdict::faulty;
@@ -99,21 +100,25 @@ Diagnosis examine(const Chart& chart) {
     diagnosis.streams.push_back(stream.rate);
   }
 
-  for (const auto rule : {check_baud, check_ids, check_rate_conflict, check_radio_buffer,
+  for (const auto rule : {check_baud, check_ids, check_rate_conflict, check_radio_buffer, check_thinning,
                           check_serial_line, check_signal, check_slow_streams, check_other_loss,
                           check_transfers, check_no_streams, check_silent_streams, check_dialect}) {
     rule(exam);
   }
 
   if (!typical.empty()) diagnosis.bytes_per_s = per_second(typical, &Period::vehicle_bytes);
-  const Periods counted = those(chart.heard, [](const Period& p) { return !p.awaits_log_data; });
+  Periods counted = those(chart.heard, [](const Period& p) { return !p.awaits_log_data; });
+  // That a few heartbeats came does not show that nothing was lost.
+  const Periods thinned = thinned_in(chart.heard);
+  if (total(thinned, &Period::lost) == 0) counted = without(counted, thinned);
   if (total(counted, &Period::received) > 0 && !exam.is_confounded)
     diagnosis.loss = loss_in(counted);
   std::stable_partition(diagnosis.findings.begin(), diagnosis.findings.end(),
                         [](const Finding& finding) { return finding.is_fault; });
   const bool is_blind = note_blind_spots(exam);
   const bool is_partial = note_full_tables(exam);
-  diagnosis.verdict = verdict_of(diagnosis, is_blind || is_partial);
+  const bool is_loss_hidden = thinned.size() * 2 > chart.heard.size();
+  diagnosis.verdict = verdict_of(diagnosis, is_blind || is_partial || is_loss_hidden);
   return std::move(diagnosis);
 }
 

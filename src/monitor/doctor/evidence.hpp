@@ -78,6 +78,10 @@ struct Period {
 
   std::int64_t received = 0;  ///< Of the autopilot's frames, as is `lost`.
   std::int64_t lost = 0;
+  std::uint64_t heartbeats = 0;
+  std::uint64_t missed_heartbeats = 0;
+  /// A router left frames out, so `lost` is only what damage and missed heartbeats show.
+  bool is_thinned = false;
   std::uint64_t arrived_bytes = 0;  ///< In frames that passed their checksum.
   std::uint64_t damaged_bytes = 0;
   std::uint64_t damaged_stretches = 0;

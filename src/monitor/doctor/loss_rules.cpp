@@ -110,6 +110,44 @@ void report_silences(Examination& exam) {
 
 }  // namespace
 
+Periods thinned_in(const Periods& periods) {
+  const Periods thinned = those(periods, &Period::is_thinned);
+  return without(thinned, with_neighbours(those(periods, &Period::awaits_log_data), thinned));
+}
+
+void check_thinning(Examination& exam) {
+  const Chart& chart = exam.chart;
+  const Periods thinned = thinned_in(chart.heard);
+  if (thinned.empty() || exam.is_confounded) return;
+  const double carried = per_second(thinned, &Period::vehicle_bytes);
+  const double heartbeats = total(thinned, &Period::heartbeats);
+  const double due = heartbeats + total(thinned, &Period::missed_heartbeats);
+  const Periods slow = thinned_in(exam.slow);
+
+  Finding finding{Cause::thinned};
+  finding.figures = {{"duration_s", seconds_in(thinned)},
+                     {"bytes_per_s", carried},
+                     {"heartbeats", heartbeats},
+                     {"heartbeats_due", due}};
+  if (slow.size() * 2 > exam.slow.size()) finding.summary = shortfall_text(chart.tally(slow), finding);
+  finding.is_fault = !finding.summary.empty();
+  finding.summary += fmt::format(
+      "A router on the way probably fits the traffic to a slower link: for {:.0f} s, at {:.0f} "
+      "B/s, frames are left out or come out of turn, while {:.0f} of {:.0f} heartbeats arrive.",
+      seconds_in(thinned), carried, heartbeats, due);
+  if (finding.is_fault) {
+    finding.fix = fit_streams(exam, slow, carried, finding) +
+                  ", or raise that router's budget or cap if the link has room.";
+    exam.slow.clear();
+  } else {
+    finding.fix = "Nothing, if the rates will do. That router's statistics say what it leaves out.";
+  }
+  exam.add(std::move(finding));
+  exam.doubt(
+      "How many frames are lost while a router leaves some out: only damage and missed heartbeats "
+      "show it.");
+}
+
 void check_signal(Examination& exam) {
   if (check_partner(exam)) return;
   const Chart& chart = exam.chart;
@@ -203,11 +241,17 @@ void check_other_loss(Examination& exam) {
         "Look for a buffer that overflows: lower the rates or wire RTS/CTS, and make sure "
         "that no other program reads the same port.";
   } else {
+    if (total(periods, &Period::missed_heartbeats) == 0) {
+      finding.summary = fmt::format(
+          "{:.1f}% of the autopilot's frames do not arrive ({:.0f}){}, but every heartbeat does. ",
+          100 * loss, lost, has_radio ? ", though the radio reports a good link" : "");
+      exam.doubt("Whether the link loses the frames that do not arrive, or a router leaves them out.");
+    }
     finding.summary += "No damaged frame is seen in their place.";
     finding.fix = fmt::format(
         "Examine the link nearer the vehicle to find the hop. {}A network may drop them, or a "
         "router "
-        "may filter them or send them only to another station, which is harmless.",
+        "may thin or filter them or send them only to another station, which is harmless.",
         has_radio ? "If halving the rates ends it, the vehicle's radio was overflowing. " : "");
   }
   exam.add(std::move(finding));

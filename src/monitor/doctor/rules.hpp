@@ -29,6 +29,9 @@ struct Examination {
   void doubt(std::string text) { diagnosis.cannot_tell.push_back(std::move(text)); }
 };
 
+/// The periods in which a router left frames out. What a station omits from its log is not that.
+Periods thinned_in(const Periods& periods);
+
 /// Less loss than this is no fault.
 inline constexpr double tolerable_loss = 0.02;
 
@@ -37,6 +40,7 @@ void check_baud(Examination& exam);
 void check_ids(Examination& exam);
 void check_rate_conflict(Examination& exam);
 void check_radio_buffer(Examination& exam);
+void check_thinning(Examination& exam);
 void check_serial_line(Examination& exam);
 void check_signal(Examination& exam);
 void check_slow_streams(Examination& exam);

@@ -1,0 +1,149 @@
+#include "monitor/numbering.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "schedule/message_kinds.hpp"
+
+namespace mavloom::monitor {
+namespace {
+
+// A frame that was overtaken follows closely on the one that overtook it.
+constexpr Duration reorder_time = std::chrono::milliseconds(500);
+// A second sender is heard at least as often as a heartbeat, with one or two lost.
+constexpr Duration counter_lifetime = std::chrono::milliseconds(3500);
+// No autopilot restarts faster.
+constexpr Duration restart_time = std::chrono::seconds(2);
+// A restarted sender's first few frames may be missed.
+constexpr unsigned first_numbers = 4;
+// A counter that comes back for the first time may have lost two frames meanwhile.
+constexpr unsigned longest_first_return = 3;
+// A network swaps neighbours. A frame that is this many numbers late was held back.
+constexpr unsigned held_back_numbers = 5;
+// A longer step forward is as likely a step back.
+constexpr unsigned half_a_lap = 128;
+
+}  // namespace
+
+bool Numbering::take(wire::Frame frame, Instant now) {
+  const std::uint8_t sequence = frame.sequence();
+  const std::size_t continued = counter_continued_by(sequence, now);
+  bool is_out_of_turn = continued != 0 && return_to(continued);
+  const unsigned step = steps_between(last(), sequence);
+  const bool restarted = sequence == 0 && step > 1 && now - heard() >= restart_time;
+  if (step == 0) return false;
+  if (is_short_step(step) && !restarted) {
+    charge_jump();
+    advance(sequence, now);
+  } else if (is_short_step(steps_between(sequence, last())) && now - heard() < reorder_time) {
+    return take_late(sequence);
+  } else {
+    is_out_of_turn = take_jump(sequence, now);
+  }
+  Counter& counter = counters_[0];
+  counter.has_prompt_frames = counter.has_prompt_frames || schedule::is_prompt(frame);
+  return is_out_of_turn;
+}
+
+bool Numbering::is_live(std::size_t index, Instant now) const {
+  return index < counters_used_ && now - counters_[index].heard <= counter_lifetime;
+}
+
+// 0 is the current counter, also if none fits.
+std::size_t Numbering::counter_continued_by(std::uint8_t sequence, Instant now) const {
+  bool has_several = counters_[0].has_returned;
+  for (std::size_t i = 1; is_live(i, now); ++i) has_several |= counters_[i].has_returned;
+
+  const unsigned step = steps_between(last(), sequence);
+  unsigned shortest = is_short_step(step) ? step : short_step + 1;
+  std::size_t best = 0;
+  for (std::size_t i = 1; is_live(i, now); ++i) {
+    const unsigned other_step = steps_between(counters_[i].last, sequence);
+    if (other_step == 0 || other_step >= shortest) continue;
+    // Until it has come back once, the old numbering must be the only explanation.
+    if (counters_[i].has_returned || (has_several && other_step == 1) ||
+        (other_step <= longest_first_return && step > short_step)) {
+      best = i;
+      shortest = other_step;
+    }
+  }
+  return best;
+}
+
+// Returns false for a switch between two senders, each of which has shown itself before.
+bool Numbering::return_to(std::size_t index) {
+  const auto is_sender = [](const Counter& each) {
+    return each.has_returned && each.has_prompt_frames;
+  };
+  Counter& counter = counters_[index];
+  const bool is_out_of_turn = !is_sender(counters_[0]) || !is_sender(counter);
+  missing_ -= std::exchange(counter.charged, 0);
+  counter.has_returned = true;
+  pending_jump_ = 0;
+  std::rotate(counters_.data(), &counter, &counter + 1);
+  return is_out_of_turn;
+}
+
+void Numbering::advance(std::uint8_t sequence, Instant now) {
+  Counter& counter = counters_[0];
+  while (static_cast<std::uint8_t>(counter.last + 1) != sequence) {
+    counter.holes[++counter.last] = true;
+    ++missing_;
+  }
+  take_next(now);
+}
+
+bool Numbering::take_late(std::uint8_t sequence) {
+  if (!counters_[0].holes[sequence]) return false;
+  counters_[0].holes[sequence] = false;
+  --missing_;
+  ++received_;
+  return steps_between(sequence, last()) >= held_back_numbers;
+}
+
+bool Numbering::take_jump(std::uint8_t sequence, Instant now) {
+  // Two jumps in a row, neither undone: the link is losing nearly everything.
+  if (pending_jump_ < half_a_lap) charge_jump();
+  const unsigned step = steps_between(last(), sequence);
+  const bool goes_back = step >= half_a_lap && now - heard() < reorder_time;
+  const bool is_explained = reopen_gap(sequence) || sequence < first_numbers;
+  pending_jump_ = is_explained ? 0 : step - 1;
+  counters_used_ = std::min(counters_used_ + 1, max_counters);
+  std::shift_right(counters_.begin(), counters_.end(), 1);
+  counters_[0] = {.heard = now, .last = sequence};
+  ++received_;
+  return goes_back;
+}
+
+// A frame that carries on from where a short gap began shows that the gap was another counter's
+// first frame.
+bool Numbering::reopen_gap(std::uint8_t sequence) {
+  for (std::size_t i = 0; i < counters_used_; ++i) {
+    Counter& counter = counters_[i];
+    if (!counter.holes[sequence] || counter.holes[static_cast<std::uint8_t>(sequence - 1)] ||
+        heard() - counter.heard > counter_lifetime) {
+      continue;
+    }
+    for (std::uint8_t number = sequence; counter.holes[number]; ++number) {
+      counter.holes[number] = false;
+      --missing_;
+    }
+    return true;
+  }
+  return false;
+}
+
+void Numbering::charge_jump() {
+  if (pending_jump_ == 0) return;
+  counters_[1].charged = pending_jump_;
+  missing_ += std::exchange(pending_jump_, 0);
+}
+
+void Numbering::skip_to(std::uint8_t sequence) {
+  counters_[0].last = sequence;
+  counters_[0].holes.reset();
+  pending_jump_ = 0;
+}
+
+}  // namespace mavloom::monitor

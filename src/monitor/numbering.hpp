@@ -1,0 +1,78 @@
+#pragma once
+
+#include <array>
+#include <bitset>
+#include <cstddef>
+#include <cstdint>
+
+#include "mavloom/base/time.hpp"
+#include "mavloom/wire/frame.hpp"
+
+namespace mavloom::monitor {
+
+/// Follows the sequence numbers of one address, and counts the numbers that never came.
+///
+/// A short gap counts at once. A long one counts when the next frame carries on from it. Either is
+/// taken back if the old numbering returns: then the address has several counters.
+class Numbering {
+ public:
+  /// The longest step that counts at once, and the furthest that a frame is simply late.
+  static constexpr unsigned short_step = 16;
+  static constexpr std::size_t max_counters = 6;
+
+  Numbering(std::uint8_t first, Instant now) { counters_[0] = {.heard = now, .last = first}; }
+
+  std::uint64_t received() const { return received_; }
+  std::uint64_t missing() const { return missing_; }
+  std::uint8_t last() const { return counters_[0].last; }
+  Instant heard() const { return counters_[0].heard; }
+
+  bool is_next(std::uint8_t sequence) const {
+    return sequence == static_cast<std::uint8_t>(last() + 1) && pending_jump_ == 0 &&
+           counters_[0].has_prompt_frames;
+  }
+  /// For a frame that `is_next`.
+  void take_next(Instant now) {
+    Counter& counter = counters_[0];
+    counter.holes[++counter.last] = false;
+    counter.heard = now;
+    ++received_;
+  }
+  /// Returns whether the frame came out of its turn, as those do that a scheduler has held back.
+  bool take(wire::Frame frame, Instant now);
+  /// Another component has taken the counter that they share this far.
+  void skip_to(std::uint8_t sequence);
+
+ private:
+  struct Counter {
+    std::bitset<256> holes;  // The numbers of its last lap that were counted as missing.
+    Instant heard;
+    std::uint8_t last = 0;
+    std::uint8_t charged = 0;  // What was counted as missing when the frames jumped away from it.
+    bool has_returned = false;
+    bool has_prompt_frames = false;
+  };
+
+  bool is_live(std::size_t index, Instant now) const;
+  std::size_t counter_continued_by(std::uint8_t sequence, Instant now) const;
+  bool return_to(std::size_t index);
+  void advance(std::uint8_t sequence, Instant now);
+  bool take_late(std::uint8_t sequence);
+  bool take_jump(std::uint8_t sequence, Instant now);
+  bool reopen_gap(std::uint8_t sequence);
+  void charge_jump();
+
+  std::array<Counter, max_counters> counters_;  // The one that was heard last comes first.
+  std::size_t counters_used_ = 1;
+  std::uint64_t received_ = 1;
+  std::uint64_t missing_ = 0;
+  std::uint8_t pending_jump_ = 0;  // The numbers that the last frame skipped, until they count.
+};
+
+inline unsigned steps_between(std::uint8_t from, std::uint8_t to) {
+  return static_cast<std::uint8_t>(to - from);
+}
+
+inline bool is_short_step(unsigned step) { return step >= 1 && step <= Numbering::short_step; }
+
+}  // namespace mavloom::monitor

@@ -1,0 +1,119 @@
+#include "monitor/thinning_detector.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace mavloom::monitor {
+namespace {
+
+using namespace std::chrono_literals;
+
+// A link may lose frames behind a scheduler too. Heartbeats alone therefore show thinning only of
+// more than this share, below which a disturbance in step with them could spare them as well.
+constexpr double loss_behind_a_scheduler = 0.15;
+// No one heartbeat says more than it would at this share of missing frames.
+constexpr double most_missing = 0.9;
+// A buffer that overflows may spare the heartbeats too, but it cuts frames. Each cut accounts for
+// up to this many missing ones.
+constexpr double frames_a_damaged_stretch = 8;
+// Odds of about 1,000 to 1, or of 20 to 1 for a sender that has been thinned before.
+constexpr double evidence_at_first = 7;
+constexpr double evidence_again = 3;
+constexpr double most_evidence = 10;
+constexpr double evidence_of_a_frame_out_of_turn = 1;
+// Thinning has ended after this many heartbeats without a gap.
+constexpr std::uint8_t clean_beats_to_end = 3;
+
+// Without heartbeats, nothing would stand in for the gaps.
+constexpr Duration longest_heartbeat_silence = 5s;
+// A heartbeat that is up to three quarters of a period late was only delayed.
+constexpr double tolerated_lateness = 0.75;
+// The period shortens when this many intervals take less than one period fewer would. It is a
+// second again when twice as many in a row each seem to miss a heartbeat.
+constexpr std::uint8_t beats_to_learn = 4;
+
+std::uint64_t growth(std::uint64_t from, std::uint64_t to) { return to > from ? to - from : 0; }
+
+}  // namespace
+
+std::uint64_t ThinningDetector::heartbeats_missed_until(Instant now) {
+  if (latest_.heartbeats == 0) {
+    pace_start_ = now;
+    return 0;
+  }
+  if (++pace_beats_ == beats_to_learn) {
+    if (now - pace_start_ < (beats_to_learn - 1) * period_) {
+      period_ = std::max<Duration>((now - pace_start_) / beats_to_learn, 10ms);
+      if (!is_thinned_) evidence_ = 0;  // Missed heartbeats had gone unnoticed.
+    }
+    pace_start_ = now;
+    pace_beats_ = 0;
+  }
+  const double periods = to_seconds(now - latest_.time) / to_seconds(period_);
+  const auto missed = static_cast<std::uint64_t>(std::max(periods - tolerated_lateness, 0.0));
+  slow_beats_ = missed == 0 ? 0 : slow_beats_ + 1;
+  if (slow_beats_ == 2 * beats_to_learn) {
+    period_ = 1s;
+    slow_beats_ = 0;
+  }
+  return missed;
+}
+
+void ThinningDetector::on_heartbeat(const Numbering& numbering, std::uint64_t damaged_stretches, Instant now) {
+  const std::uint64_t missed = heartbeats_missed_until(now);
+  const Counts before = latest_;
+  latest_ = {numbering.received(), numbering.missing(), before.heartbeats + 1,
+             before.missed_heartbeats + missed, damaged_stretches, now};
+  if (before.heartbeats == 0) return;
+
+  const auto missing = static_cast<double>(growth(before.missing, latest_.missing));
+  const auto received = static_cast<double>(latest_.received - before.received);
+  const auto damage = static_cast<double>(growth(before.damaged_stretches, damaged_stretches));
+  const double unexplained = std::max(missing - frames_a_damaged_stretch * damage, 0.0);
+  const double share = std::min(unexplained / std::max(unexplained + received, 1.0), most_missing);
+  const double of_arrival = std::log((1 - loss_behind_a_scheduler) / (1 - share));
+  const double of_a_miss =
+      std::log(loss_behind_a_scheduler / std::max(share, loss_behind_a_scheduler));
+  weigh(of_arrival + static_cast<double>(missed) * of_a_miss);
+
+  clean_beats_ = missing == 0 ? clean_beats_ + 1 : 0;
+  if (evidence_ > 0 && clean_beats_ < clean_beats_to_end) return;
+  left_out_earlier_ += left_out(numbering);
+  // A heartbeat that overtakes a queue opens the first gap, so its interval stays in question.
+  start_ = is_thinned_ || missed != 0 ? latest_ : before;
+  is_thinned_ = false;
+  evidence_ = 0;
+  clean_beats_ = 0;
+}
+
+void ThinningDetector::on_out_of_turn(Instant now) {
+  if (now - latest_.time > longest_heartbeat_silence) return;
+  clean_beats_ = 0;
+  weigh(evidence_of_a_frame_out_of_turn);
+}
+
+void ThinningDetector::weigh(double evidence) {
+  evidence_ = std::clamp(evidence_ + evidence, 0.0, most_evidence);
+  if (latest_.heartbeats > 0 &&
+      evidence_ >= (was_ever_thinned_ ? evidence_again : evidence_at_first)) {
+    is_thinned_ = was_ever_thinned_ = true;
+  }
+}
+
+std::uint64_t ThinningDetector::left_out(const Numbering& numbering) const {
+  if (!is_thinned_) return 0;
+  const std::uint64_t lost = (numbering.received() - start_.received) *
+                             (latest_.missed_heartbeats - start_.missed_heartbeats) /
+                             std::max<std::uint64_t>(latest_.heartbeats - start_.heartbeats, 1);
+  return growth(start_.missing + lost, numbering.missing());
+}
+
+std::uint64_t ThinningDetector::lost(const Numbering& numbering) const {
+  return growth(left_out_earlier_ + left_out(numbering), numbering.missing());
+}
+
+std::optional<Instant> ThinningDetector::thinned_since() const {
+  return is_thinned_ ? std::optional(start_.time) : std::nullopt;
+}
+
+}  // namespace mavloom::monitor

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+
+#include "mavloom/base/time.hpp"
+#include "monitor/numbering.hpp"
+
+namespace mavloom::monitor {
+
+/// Tells the gaps that a router's scheduler leaves in a numbering from those of a lossy link.
+///
+/// A link loses heartbeats as often as other frames, and keeps frames in order. A scheduler leaves
+/// out no heartbeat, and sends frames out of turn. While the evidence says that one is at work, the
+/// gaps say nothing of loss, and the share of heartbeats that fail to come stands in for them.
+class ThinningDetector {
+ public:
+  struct Counts {
+    std::uint64_t received = 0;
+    std::uint64_t missing = 0;
+    std::uint64_t heartbeats = 0;
+    std::uint64_t missed_heartbeats = 0;
+    std::uint64_t damaged_stretches = 0;
+    Instant time;
+  };
+
+  explicit ThinningDetector(Instant now) : start_{.time = now}, latest_{.time = now} {}
+
+  /// `numbering` has already taken the frame. `damaged_stretches` is the link's total.
+  void on_heartbeat(const Numbering& numbering, std::uint64_t damaged_stretches, Instant now);
+  void on_out_of_turn(Instant now);
+
+  std::uint64_t lost(const Numbering& numbering) const;
+  /// When the thinning that goes on now began.
+  std::optional<Instant> thinned_since() const;
+  bool was_ever_thinned() const { return was_ever_thinned_; }
+  /// As they stood at the last heartbeat.
+  const Counts& counts() const { return latest_; }
+
+ private:
+  std::uint64_t heartbeats_missed_until(Instant now);
+  void weigh(double evidence);
+  std::uint64_t left_out(const Numbering& numbering) const;
+
+  Counts start_;  // Of the stretch that the evidence is about.
+  Counts latest_;
+  std::uint64_t left_out_earlier_ = 0;
+  double evidence_ = 0;  // The logarithm of how much likelier a scheduler is than a lossy link.
+  Duration period_ = std::chrono::seconds(1);
+  Instant pace_start_;
+  std::uint8_t pace_beats_ = 0;
+  std::uint8_t slow_beats_ = 0;
+  std::uint8_t clean_beats_ = 0;
+  bool is_thinned_ = false;
+  bool was_ever_thinned_ = false;
+};
+
+}  // namespace mavloom::monitor
