@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "mavloom/messages/param_set.hpp"
 #include "mavloom/service/ftp/client.hpp"
@@ -63,7 +64,12 @@ class DownloadParametersTask final : public ParameterTask<ParameterList> {
     if (has_changed && !restart(reply.count)) return;
 
     const bool was_asked_for = gaps_.is_asked_for(reply.index);
-    if (!gaps_.fill(reply.index)) return;
+    const bool continues_list = reply.index == std::exchange(next_index_, reply.index + 1U);
+    if (!gaps_.fill(reply.index)) {
+      // Another station has started the list again, and our answers queue behind it.
+      if (continues_list && ++repeats_ <= max_restarts * gaps_.count()) retry.progressed(now());
+      return;
+    }
     slots_[reply.index] = {reply.name, reply.value};
     report(gaps_.progress());
     if (was_asked_for) retry.answered(now());
@@ -158,6 +164,8 @@ class DownloadParametersTask final : public ParameterTask<ParameterList> {
   std::optional<std::uint32_t> hash_;
   Instant pause_ends_ = never;
   int restarts_ = 0;
+  std::size_t next_index_ = 0;
+  std::size_t repeats_ = 0;
 };
 
 }  // namespace
