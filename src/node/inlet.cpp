@@ -105,6 +105,9 @@ void Inlet::on_mismatch(wire::Frame frame) {
 
 bool Inlet::passes_signature_check(wire::Frame frame, Instant now) {
   const wire::Verdict verdict = link_.key->verify(frame, link_.board.loop().wall_time());
+  if (verdict == wire::Verdict::ok || verdict == wire::Verdict::replayed) {
+    wrong_keys_.on_good_signature(frame);
+  }
   const bool may_be_unsigned =
       !link_.config.signing.require || schedule::is_radio_report(frame.id());
   if (verdict == wire::Verdict::ok ||
@@ -115,13 +118,20 @@ bool Inlet::passes_signature_check(wire::Frame frame, Instant now) {
   route::Port& port = outlet_->port();
   const bool is_copy =
       link_.board.router().refuse(port, frame, refusal.reason, now) != refusal.reason;
-  if (!is_copy && now >= link_.next_signature_warning) {
-    link_.next_signature_warning = now + signature_warning_interval;
-    link_.board.notify(Notice::Level::warning,
-                       fmt::format("{}: dropped a frame from {} that {}", port.label,
-                                   wire::to_text(frame.source()), refusal.explanation));
+  if (verdict == wire::Verdict::bad_signature) {
+    wrong_keys_.on_bad_signature(frame);
+  } else if (!is_copy && frame.spec() != nullptr) {  // An unknown id may be noise.
+    warn_of_signature(frame.source(), refusal.explanation, now);
   }
   return false;
+}
+
+void Inlet::warn_of_signature(wire::Address source, std::string_view explanation, Instant now) {
+  if (now < link_.next_signature_warning) return;
+  link_.next_signature_warning = now + signature_warning_interval;
+  link_.board.notify(Notice::Level::warning,
+                     fmt::format("{}: dropped a frame from {} that {}", outlet_->port().label,
+                                 wire::to_text(source), explanation));
 }
 
 void Inlet::count(const Crossing& at) {
@@ -135,6 +145,10 @@ void Inlet::count(const Crossing& at) {
     link_.parser.*counter += current.*counter - counted_.*counter;
   }
   counted_ = current;
+  loss_.set_damaged_stretches(current.damaged_stretches);
+  if (const auto culprit = wrong_keys_.take_culprit(current.skipped_bytes != 0)) {
+    warn_of_signature(*culprit, refusal_of(wire::Verdict::bad_signature).explanation, at.time);
+  }
   if (has_mismatches) report_differences();
   if (!has_damage) return;
   for (Observer* observer : link_.board.observers()) observer->on_damage(at, link_.parser);

@@ -6,6 +6,7 @@
 #include "mavloom/wire/parser.hpp"
 #include "monitor/loss_tracker.hpp"
 #include "node/outlet.hpp"
+#include "node/wrong_key_detector.hpp"
 
 namespace mavloom::node {
 
@@ -46,6 +47,7 @@ class Inlet final : public link::PeerListener, wire::Parser::MismatchListener {
   void take(wire::Frame frame, const Crossing& at);
   void on_mismatch(wire::Frame frame) override;
   bool passes_signature_check(wire::Frame frame, Instant now);
+  void warn_of_signature(wire::Address source, std::string_view explanation, Instant now);
   void pause(wire::Gap gap, const Crossing& at);
   void on_silence_timer();
   void count(const Crossing& at);
@@ -58,6 +60,7 @@ class Inlet final : public link::PeerListener, wire::Parser::MismatchListener {
   wire::Parser parser_;
   wire::ParserCounters counted_;  ///< What has been added to the link's counters.
   monitor::LossTracker loss_;
+  WrongKeyDetector wrong_keys_;
   std::unique_ptr<link::Timer> silence_timer_;
   Instant last_heard_;
   Instant parsing_time_;  ///< That of the frames now leaving the parser.

@@ -27,6 +27,7 @@ void add_loss(std::map<wire::Address, monitor::SourceLoss>& totals, const Inlet&
     total.source = loss.source;
     total.received += loss.received;
     total.lost += loss.lost;
+    total.is_thinned = total.is_thinned || loss.is_thinned;
   }
 }
 

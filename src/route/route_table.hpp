@@ -6,14 +6,14 @@
 #include <vector>
 
 #include "route/topology.hpp"
-#include "route/twin_detector.hpp"
+#include "schedule/twin_detector.hpp"
 
 namespace mavloom::route {
 
 struct Route {
   Port* port = nullptr;
   Instant last_heard;
-  TwinDetector twins;
+  schedule::TwinDetector twins;
   /// Only copies of frames from elsewhere have come this way, so it may be an echo.
   bool is_doubtful = false;
 };

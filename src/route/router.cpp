@@ -190,7 +190,7 @@ void Router::watch_for_clash(Ways& ways, Route& route, const Passage& passage) {
   const Port& from = passage.from;
   const Port* before = std::exchange(ways.newest, &passage.from);
   const bool twins =
-      route.twins.observe(passage.frame.sequence()) && from.link->kind != LinkKind::local;
+      route.twins.observe(passage.frame) && from.link->kind != LinkKind::local;
   const bool alternated = before != nullptr && origin_of(*before) != origin_of(from);
   if (alternated) {
     if (passage.now - ways.last_alternation > policy_.route_timeout) ways.alternations = 0;
