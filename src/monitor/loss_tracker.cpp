@@ -43,9 +43,8 @@ void LossTracker::observe_another(wire::Frame frame, Instant now) {
       weigh(source, frame, now);
     } else if (checked || is_short_step(steps_between(source.numbering.last(), sequence))) {
       if (checked) follow_shared_counter(position, sequence);
-      const std::uint64_t received = source.numbering.received();
       if (source.numbering.take(frame, now)) source.thinning.on_out_of_turn(now);
-      if (source.numbering.received() != received) weigh(source, frame, now);
+      weigh(source, frame, now);
     }
   } else if (checked && make_room(now)) {
     position = position_of(address);

@@ -19,6 +19,8 @@ constexpr Duration restart_time = std::chrono::seconds(2);
 constexpr unsigned first_numbers = 4;
 // A counter that comes back for the first time may have lost two frames meanwhile.
 constexpr unsigned longest_first_return = 3;
+// After so few frames, the new numbering cannot have come round to where the old one stopped.
+constexpr unsigned frames_short_of_a_lap = 32;
 // A network swaps neighbours. A frame that is this many numbers late was held back.
 constexpr unsigned held_back_numbers = 5;
 // A longer step forward is as likely a step back.
@@ -33,7 +35,10 @@ bool Numbering::take(wire::Frame frame, Instant now) {
   const unsigned step = steps_between(last(), sequence);
   const bool restarted = sequence == 0 && step > 1 && now - heard() >= restart_time;
   if (step == 0) return false;
-  if (is_short_step(step) && !restarted) {
+  // Just after a jump, the gaps that the old numbering had are still those of this lap.
+  const bool fills_gap = step > 1 && begins_gap(1, sequence, now) &&
+                         received_ - counters_[1].left_at < frames_short_of_a_lap;
+  if (is_short_step(step) && !restarted && !fills_gap) {
     charge_jump();
     advance(sequence, now);
   } else if (is_short_step(steps_between(sequence, last())) && now - heard() < reorder_time) {
@@ -61,8 +66,9 @@ std::size_t Numbering::counter_continued_by(std::uint8_t sequence, Instant now) 
   for (std::size_t i = 1; is_live(i, now); ++i) {
     const unsigned other_step = steps_between(counters_[i].last, sequence);
     if (other_step == 0 || other_step >= shortest) continue;
+    const bool was_just_left = received_ - counters_[i].left_at < frames_short_of_a_lap;
     // Until it has come back once, the old numbering must be the only explanation.
-    if (counters_[i].has_returned || (has_several && other_step == 1) ||
+    if (counters_[i].has_returned || (other_step == 1 && (has_several || was_just_left)) ||
         (other_step <= longest_first_return && step > short_step)) {
       best = i;
       shortest = other_step;
@@ -107,8 +113,9 @@ bool Numbering::take_jump(std::uint8_t sequence, Instant now) {
   if (pending_jump_ < half_a_lap) charge_jump();
   const unsigned step = steps_between(last(), sequence);
   const bool goes_back = step >= half_a_lap && now - heard() < reorder_time;
-  const bool is_explained = reopen_gap(sequence) || sequence < first_numbers;
+  const bool is_explained = reopen_gap(sequence, now) || sequence < first_numbers;
   pending_jump_ = is_explained ? 0 : step - 1;
+  counters_[0].left_at = received_;
   counters_used_ = std::min(counters_used_ + 1, max_counters);
   std::shift_right(counters_.begin(), counters_.end(), 1);
   counters_[0] = {.heard = now, .last = sequence};
@@ -116,15 +123,17 @@ bool Numbering::take_jump(std::uint8_t sequence, Instant now) {
   return goes_back;
 }
 
+bool Numbering::begins_gap(std::size_t index, std::uint8_t sequence, Instant now) const {
+  const auto& holes = counters_[index].holes;
+  return is_live(index, now) && holes[sequence] && !holes[static_cast<std::uint8_t>(sequence - 1)];
+}
+
 // A frame that carries on from where a short gap began shows that the gap was another counter's
 // first frame.
-bool Numbering::reopen_gap(std::uint8_t sequence) {
+bool Numbering::reopen_gap(std::uint8_t sequence, Instant now) {
   for (std::size_t i = 0; i < counters_used_; ++i) {
+    if (!begins_gap(i, sequence, now)) continue;
     Counter& counter = counters_[i];
-    if (!counter.holes[sequence] || counter.holes[static_cast<std::uint8_t>(sequence - 1)] ||
-        heard() - counter.heard > counter_lifetime) {
-      continue;
-    }
     for (std::uint8_t number = sequence; counter.holes[number]; ++number) {
       counter.holes[number] = false;
       --missing_;

@@ -47,8 +47,9 @@ class Numbering {
   struct Counter {
     std::bitset<256> holes;  // The numbers of its last lap that were counted as missing.
     Instant heard;
+    std::uint64_t left_at = 0;  // How many frames had been received when they jumped away from it.
     std::uint8_t last = 0;
-    std::uint8_t charged = 0;  // What was counted as missing when the frames jumped away from it.
+    std::uint8_t charged = 0;  // What was counted as missing for that jump.
     bool has_returned = false;
     bool has_prompt_frames = false;
   };
@@ -59,7 +60,8 @@ class Numbering {
   void advance(std::uint8_t sequence, Instant now);
   bool take_late(std::uint8_t sequence);
   bool take_jump(std::uint8_t sequence, Instant now);
-  bool reopen_gap(std::uint8_t sequence);
+  bool begins_gap(std::size_t index, std::uint8_t sequence, Instant now) const;
+  bool reopen_gap(std::uint8_t sequence, Instant now);
   void charge_jump();
 
   std::array<Counter, max_counters> counters_;  // The one that was heard last comes first.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace mavloom::monitor {
 namespace {
@@ -28,31 +29,36 @@ constexpr std::uint8_t clean_beats_to_end = 3;
 constexpr Duration longest_heartbeat_silence = 5s;
 // A heartbeat that is up to three quarters of a period late was only delayed.
 constexpr double tolerated_lateness = 0.75;
-// The period shortens when this many intervals take less than one period fewer would. It is a
-// second again when twice as many in a row each seem to miss a heartbeat.
-constexpr std::uint8_t beats_to_learn = 4;
+// Delay cannot bring three heartbeats within this many periods, so the period is then shorter.
+constexpr double fewest_periods_for_three = 1.3;
+// Heartbeats that come closer together than this were waiting in a buffer.
+constexpr Duration shortest_period = 40ms;
+// The period is a second again when this many in a row each seem to follow a missed one.
+constexpr std::uint8_t slow_beats_to_forget = 8;
+// A faster heartbeat shows within so many, even if half are lost.
+constexpr std::uint64_t beats_to_learn = 24;
 
 std::uint64_t growth(std::uint64_t from, std::uint64_t to) { return to > from ? to - from : 0; }
 
 }  // namespace
 
+void ThinningDetector::learn_period(Duration interval) {
+  const Duration before = std::exchange(last_interval_, interval);
+  if (std::min(before, interval) < shortest_period) return;
+  if (before + interval >= fewest_periods_for_three * period_) return;
+  period_ = std::min(before, interval);
+  // Missed heartbeats had gone unnoticed, so the evidence was false.
+  if (latest_.heartbeats < beats_to_learn) is_thinned_ = was_ever_thinned_ = false;
+  if (!is_thinned_) evidence_ = 0;
+}
+
 std::uint64_t ThinningDetector::heartbeats_missed_until(Instant now) {
-  if (latest_.heartbeats == 0) {
-    pace_start_ = now;
-    return 0;
-  }
-  if (++pace_beats_ == beats_to_learn) {
-    if (now - pace_start_ < (beats_to_learn - 1) * period_) {
-      period_ = std::max<Duration>((now - pace_start_) / beats_to_learn, 10ms);
-      if (!is_thinned_) evidence_ = 0;  // Missed heartbeats had gone unnoticed.
-    }
-    pace_start_ = now;
-    pace_beats_ = 0;
-  }
+  if (latest_.heartbeats == 0) return 0;
+  learn_period(now - latest_.time);
   const double periods = to_seconds(now - latest_.time) / to_seconds(period_);
   const auto missed = static_cast<std::uint64_t>(std::max(periods - tolerated_lateness, 0.0));
   slow_beats_ = missed == 0 ? 0 : slow_beats_ + 1;
-  if (slow_beats_ == 2 * beats_to_learn) {
+  if (slow_beats_ == slow_beats_to_forget) {
     period_ = 1s;
     slow_beats_ = 0;
   }
@@ -60,6 +66,7 @@ std::uint64_t ThinningDetector::heartbeats_missed_until(Instant now) {
 }
 
 void ThinningDetector::on_heartbeat(const Numbering& numbering, std::uint64_t damaged_stretches, Instant now) {
+  if (latest_.heartbeats > 0 && numbering.received() == latest_.received) return;  // A repeat.
   const std::uint64_t missed = heartbeats_missed_until(now);
   const Counts before = latest_;
   latest_ = {numbering.received(), numbering.missing(), before.heartbeats + 1,

@@ -40,6 +40,7 @@ class ThinningDetector {
 
  private:
   std::uint64_t heartbeats_missed_until(Instant now);
+  void learn_period(Duration interval);
   void weigh(double evidence);
   std::uint64_t left_out(const Numbering& numbering) const;
 
@@ -48,8 +49,7 @@ class ThinningDetector {
   std::uint64_t left_out_earlier_ = 0;
   double evidence_ = 0;  // The logarithm of how much likelier a scheduler is than a lossy link.
   Duration period_ = std::chrono::seconds(1);
-  Instant pace_start_;
-  std::uint8_t pace_beats_ = 0;
+  Duration last_interval_{};
   std::uint8_t slow_beats_ = 0;
   std::uint8_t clean_beats_ = 0;
   bool is_thinned_ = false;

@@ -16,6 +16,8 @@ constexpr std::array all_lanes = {Lane::command, Lane::reply, Lane::control, Lan
 
 // Thinning skips whole samples, so 1 Hz would leave gaps of 2 s in a stream that comes at 1 Hz.
 constexpr float least_position_hz = 1.5F;
+// A signed one may also wait for a transfer, just when ArduPilot slows its streams for that.
+constexpr float least_signed_position_hz = 2.5F;
 
 }  // namespace
 
@@ -172,7 +174,9 @@ FrameQueue::Slot* FrameQueue::slot_for(wire::Frame frame, std::uint64_t instance
   bucket = slot;
   StreamSettings settings{.frame_size = static_cast<std::uint16_t>(frame.size())};
   if (frame.is<msg::Heartbeat>()) settings.kind = StreamKind::timed;
-  if (is_position(frame.id())) settings.min_hz = least_position_hz;
+  if (is_position(frame.id())) {
+    settings.min_hz = frame.is_signed() ? least_signed_position_hz : least_position_hz;
+  }
   owner_.adjust(frame, settings);
   settings.interval = {};
   scheduler_.set(*slot, settings, now);

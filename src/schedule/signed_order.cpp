@@ -4,6 +4,8 @@
 #include <array>
 #include <chrono>
 
+#include "mavloom/messages/mission_item.hpp"
+#include "mavloom/messages/mission_item_int.hpp"
 #include "mavloom/schedule/frame_queue.hpp"
 #include "mavloom/wire/signing.hpp"
 #include "schedule/message_kinds.hpp"
@@ -27,7 +29,7 @@ constexpr Duration longest_wait_for_state = 650ms;
 constexpr Duration flood_time = 1s;
 
 // A late vital frame still waits for a lane that needs no longer than this. Clients ask again for
-// the pieces of a transfer, but nobody does for a text.
+// the pieces of a transfer and for mission items, but nobody does for a text.
 struct SparedLane {
   Lane lane;
   Duration time;
@@ -36,6 +38,10 @@ constexpr std::array spared_lanes = {SparedLane{Lane::reply, flood_time},
                                      SparedLane{Lane::control, 200ms},
                                      SparedLane{Lane::transfer, 100ms},
                                      SparedLane{Lane::other, 100ms}};
+
+bool is_mission_item(wire::Frame frame) {
+  return frame.is<msg::MissionItemInt>() || frame.is<msg::MissionItem>();
+}
 
 /// Whether a receiver compares the timestamps of the two. `one` is signed.
 bool share_replay_state(wire::Frame one, wire::Frame other) {
@@ -134,9 +140,10 @@ void FrameQueue::drop_what_delays(const Next& next, Instant now) {
   for (const auto& [lane, spared_time] : spared_lanes) {
     const bool holds_events = turn_of(lane).kind == Turn::Kind::event;
     if (holds_events && (!vital || next.turn.stream == nullptr)) continue;
-    if (time_before(next, lane) <= (vital ? spared_time : flood_time)) continue;
+    const bool is_spared = time_before(next, lane) <= (vital ? spared_time : flood_time);
+    if (is_spared && lane != Lane::reply) continue;
     for_each_before(next, lane, [&, from = lane](const Entry& entry) {
-      drop(from, entry, Loss::overtaken);
+      if (!is_spared || is_mission_item(entry.frame)) drop(from, entry, Loss::overtaken);
       return true;
     });
   }
@@ -152,9 +159,18 @@ FrameQueue::Slot* FrameQueue::state_before(const Next& next, Instant now) {
     const Duration backlog = backlog_before(next);
     keeps_starved = wait < longest_wait_for_state;
     if (wait >= longest_wait_for_lanes || backlog > flood_time) {
-      keeps_due = keeps_starved;  // Giving state up would not save the transfer.
+      // Giving state up would not save the transfer, but the time left is first for starved state.
+      keeps_due =
+          keeps_starved && std::ranges::none_of(slots_.first(slots_used_), [&](const Slot& slot) {
+            return !slot.frame_.empty() && slot.is_due(now) && slot.is_starved() &&
+                   !slot.is_vital() && share_replay_state(next.frame, slot.frame_.frame());
+          });
     } else {
-      const bool goes_at_once = backlog == Duration::zero() && !is_position(next.frame.id());
+      const bool has_time = wait + backlog <= comfortable_wait;
+      // On a link with room for all state, none is given up merely to hurry a heartbeat.
+      const bool has_room = next.turn.stream != nullptr && scheduler_.multiplier() >= 1;
+      const bool goes_at_once =
+          backlog == Duration::zero() && !has_room && !is_position(next.frame.id());
       keeps_due = !goes_at_once && wait + backlog <= comfortable_wait;
     }
   }

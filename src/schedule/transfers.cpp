@@ -21,6 +21,7 @@ constexpr std::size_t ftp_session_at = 5;
 constexpr std::size_t ftp_opcode_at = 6;
 constexpr std::size_t ftp_request_at = 8;
 constexpr std::size_t ftp_offset_at = 11;
+constexpr std::size_t ftp_error_at = 15;
 
 constexpr std::uint8_t ftp_terminate = 1;
 constexpr std::uint8_t ftp_reset = 2;
@@ -28,6 +29,8 @@ constexpr std::uint8_t ftp_read = 5;
 constexpr std::uint8_t ftp_burst = 15;
 constexpr std::uint8_t ftp_ack = 128;
 constexpr std::uint8_t ftp_nak = 129;
+constexpr std::uint8_t ftp_invalid_session = 4;
+constexpr std::uint8_t ftp_not_found = 10;
 
 // Places in the payload of PARAM_VALUE.
 constexpr std::size_t value_size = 4;
@@ -111,6 +114,11 @@ bool separates_pieces(wire::Frame between, wire::Frame piece) {
 bool may_outdate_pieces(wire::Frame frame) {
   if (!frame.is<msg::FileTransferProtocol>()) return is_unlisted_value(frame);
   const std::uint8_t request = byte_at(frame, ftp_request_at);
+  // A client gives up when it cannot fill a gap, and the sooner it learns that the better.
+  if (byte_at(frame, ftp_opcode_at) == ftp_nak && request == ftp_read) {
+    const std::uint8_t error = byte_at(frame, ftp_error_at);
+    return error == ftp_invalid_session || error == ftp_not_found;
+  }
   return byte_at(frame, ftp_opcode_at) == ftp_ack &&
          (request == ftp_terminate || request == ftp_reset);
 }
@@ -120,7 +128,7 @@ bool outdates_piece(wire::Frame frame, wire::Frame piece) {
     return name_one_parameter(frame, piece) && frame.source() == piece.source() &&
            !is_unlisted_value(piece) && !have_same_bytes(frame, piece, 0, value_size);
   }
-  return is_file_piece(piece) && transfer_key(frame) == transfer_key(piece) &&
+  return is_file_piece(piece) && !may_outdate_pieces(piece) && transfer_key(frame) == transfer_key(piece) &&
          (byte_at(frame, ftp_request_at) == ftp_reset ||
           byte_at(frame, ftp_session_at) == byte_at(piece, ftp_session_at));
 }

@@ -21,7 +21,7 @@ bool repeats_piece(wire::Frame piece, wire::Frame earlier);
 /// has another value of that parameter, or may begin another file or log.
 bool separates_pieces(wire::Frame between, wire::Frame piece);
 
-/// Whether it is a parameter's value outside the list, or the end of a file's session.
+/// Whether it is a parameter's value outside the list, or says that a file is no longer open.
 bool may_outdate_pieces(wire::Frame frame);
 /// Whether such a frame makes a piece that waits wrong or useless.
 bool outdates_piece(wire::Frame frame, wire::Frame piece);

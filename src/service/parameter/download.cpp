@@ -21,13 +21,16 @@ class DownloadParametersTask final : public ParameterTask<ParameterList> {
       : ParameterTask(shared, std::move(callbacks), lane), known_(std::move(known)) {}
 
  private:
-  enum class Step : std::uint8_t { packed, asking, listening, mending };
+  enum class Step : std::uint8_t { packed, yielding, asking, listening, mending };
 
   static constexpr std::size_t batch_size = 16;  // ArduPilot queues 20 reads.
   static constexpr int max_restarts = 8;
 
   // A vehicle paces its list, so a pause in it says little about the round trip.
   static constexpr Duration longest_pause = std::chrono::seconds(1);
+
+  // The file takes a station 17 s on a link of 2,400 B/s.
+  static constexpr Duration longest_yield = std::chrono::seconds(18);
 
   Duration quiet_time() const override { return {}; }
 
@@ -37,15 +40,30 @@ class DownloadParametersTask final : public ParameterTask<ParameterList> {
         context->autopilot != msg::MavAutopilot::ardupilotmega) {
       return ask_for_list();
     }
-    const auto on_done = [this](const Outcome<std::vector<std::uint8_t>>& file) {
+    read_packed();
+  }
+
+  void read_packed() {
+    step_ = Step::packed;
+    const auto on_done = [this, begun = now()](const Outcome<std::vector<std::uint8_t>>& file) {
       auto parameters = unpack_parameters(file.value);
       if (file && parameters && !parameters->empty())
         return finish(confirmed(), {std::move(*parameters)});
-      ask_for_list();
+      const bool was_closed = file.cause == Cause::not_found || file.cause == Cause::busy;
+      if (!was_closed || !has_packed_bytes_ || std::exchange(has_yielded_, true)) {
+        return ask_for_list();
+      }
+      // ArduPilot gave the file to another station while ours was still in a router's queue. That
+      // station needs about as long as we had. To take the file back sooner would drive it to the
+      // list, which is three times the size.
+      step_ = Step::yielding;
+      pause_ends_ = now() + std::min(now() - begun, longest_yield);
     };
-    adopt(FtpClient(host(), peer()).read("@PARAM/param.pck", {on_done, [this](Progress step) {
-                                                                report(step);
-                                                              }}));
+    const auto on_progress = [this](Progress step) {
+      has_packed_bytes_ = has_packed_bytes_ || step.done > 0;
+      report(step);
+    };
+    adopt(FtpClient(host(), peer()).read("@PARAM/param.pck", {on_done, on_progress}));
   }
 
   void ask_for_list() {
@@ -55,7 +73,7 @@ class DownloadParametersTask final : public ParameterTask<ParameterList> {
   }
 
   void on_reply(const ParameterReply& reply) override {
-    if (step_ == Step::packed || !reply.is_listed) return;
+    if (step_ == Step::packed || step_ == Step::yielding || !reply.is_listed) return;
     if (reply.name == hash_name) return take_hash(reply);
     if (reply.index >= reply.count) return take_change(reply);
     const bool has_changed =
@@ -123,10 +141,11 @@ class DownloadParametersTask final : public ParameterTask<ParameterList> {
   }
 
   Instant deadline() const override {
-    return step_ == Step::listening ? pause_ends_ : retry.deadline();
+    return step_ == Step::listening || step_ == Step::yielding ? pause_ends_ : retry.deadline();
   }
 
   void on_deadline() override {
+    if (step_ == Step::yielding) return read_packed();
     if (step_ == Step::listening || !retry.is_exhausted(now())) {
       return step_ == Step::asking ? ask_for_list() : ask_for_gaps();
     }
@@ -166,6 +185,8 @@ class DownloadParametersTask final : public ParameterTask<ParameterList> {
   int restarts_ = 0;
   std::size_t next_index_ = 0;
   std::size_t repeats_ = 0;
+  bool has_packed_bytes_ = false;
+  bool has_yielded_ = false;
 };
 
 }  // namespace
