@@ -17,8 +17,10 @@ bool is_listener(link::Scheme scheme) {
   return scheme == link::Scheme::udp_in || scheme == link::Scheme::tcp_in;
 }
 
-route::LinkKind kind_of(link::Scheme scheme) {
-  return scheme == link::Scheme::serial ? route::LinkKind::serial : route::LinkKind::network;
+route::LinkKind kind_of(const link::TransportConfig& transport) {
+  // Whoever replays what stations sent means it for an autopilot.
+  if (transport.scheme == link::Scheme::file && !transport.replay_ground) return route::LinkKind::replay;
+  return transport.scheme == link::Scheme::serial ? route::LinkKind::serial : route::LinkKind::network;
 }
 
 void add_loss(std::map<wire::Address, monitor::SourceLoss>& totals, const Inlet& inlet) {
@@ -57,7 +59,7 @@ OpenLink::OpenLink(Switchboard& board, LinkId id, LinkConfig config,
     : link_{.board = board,
             .id = id,
             .config = config,
-            .routing = board.router().add_link(config.name, kind_of(config.transport.scheme),
+            .routing = board.router().add_link(config.name, kind_of(config.transport),
                                                std::move(config.policy)),
             .key = std::move(key)},
       expiry_timer_(board.loop().make_timer([this] { expire_peers(); })) {
@@ -112,6 +114,7 @@ std::shared_ptr<Outlet> OpenLink::outlet_for(link::Peer& peer) {
                                 link_, fmt::format("{} ({})", link_.config.name, peer.address()));
   outlets_[&peer] = outlet;
   outlet->connect(&peer);
+  route::Router::reconnect(outlet->port(), link_.board.loop().now());
   return outlet;
 }
 
@@ -206,6 +209,11 @@ bool OpenLink::is_congested() const {
     const Outlet& outlet = *each.second;
     return outlet.peer() == nullptr && link_.board.loop().now() < outlet.link().awaited_until;
   };
+  // Once it plays, a replay does not stop for each peer that joins.
+  const bool is_replay_to_begin = link_.routing.kind == route::LinkKind::replay && inlets_.empty();
+  if (is_replay_to_begin && link_.board.router().is_identifying_peers(link_.board.loop().now())) {
+    return true;
+  }
   return link_.board.is_congested() || std::ranges::any_of(link_.board.outlets(), is_awaited);
 }
 

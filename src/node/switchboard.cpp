@@ -20,6 +20,11 @@ Notice::Level level_of(route::Notice::Kind kind) {
                                                         : Notice::Level::warning;
 }
 
+std::string name_in(const dialect::Dialect& dialect, wire::MessageId id) {
+  const auto* message = dialect.message(id);
+  return message != nullptr ? std::string(message->name) : "message " + std::to_string(id);
+}
+
 bool is_repetition(route::Fate fate) {
   using enum route::DropReason;
   return fate == duplicate || fate == stale || fate == standby;
@@ -50,7 +55,13 @@ Switchboard::Switchboard(link::Loop& loop, HubOptions options)
     : loop_(loop),
       options_(std::move(options)),
       messages_(options_.dialect ? options_.dialect->table() : wire::builtin_messages()),
-      router_([this](const route::Notice& notice) { notify(level_of(notice.kind), notice.text); }),
+      router_({.on_notice = [this](const route::Notice& notice) { notify(level_of(notice.kind), notice.text); },
+               .wake_at = [this](Instant deadline) { router_timer_->set(deadline); },
+               .name_of = [this](wire::MessageId id) { return name_in(dialect(), id); }}),
+      router_timer_(loop.make_timer([this] {
+        origin_ = {.time = loop_.now()};
+        router_.on_deadline(origin_.time);
+      })),
       recording_(loop,
                  [this](Notice::Level level, std::string text) { notify(level, std::move(text)); }),
       arbiter_(std::make_unique<Arbiter>(*this)),

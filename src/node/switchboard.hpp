@@ -79,6 +79,7 @@ class Switchboard {
   HubOptions options_;
   const wire::MessageTable& messages_;
   route::Router router_;
+  std::unique_ptr<link::Timer> router_timer_;
   FlightRecording recording_;
   std::vector<Observer*> observers_;
   std::unordered_map<PeerId, Outlet*> outlets_;

@@ -1,1 +1,1 @@
-mavloom_layer(route USES base schedule PRIVATE fmt::fmt)
+mavloom_layer(route USES base autopilot schedule PRIVATE fmt::fmt)

@@ -50,6 +50,12 @@ std::string_view to_string(DropReason reason) {
       return "overtaken";
     case DropReason::rate_capped:
       return "rate_capped";
+    case DropReason::other_uplink:
+      return "other_uplink";
+    case DropReason::in_doubt:
+      return "in_doubt";
+    case DropReason::replay:
+      return "replay";
   }
   return "unknown";
 }

@@ -15,7 +15,7 @@ bool forwards(const Link& link, wire::MessageId id) {
 }
 
 bool may_hold_autopilot(const Port& port) {
-  return port.leads_to_autopilot || (port.link->kind == LinkKind::serial && !port.leads_to_station);
+  return port.leads_to_autopilot || (port.link->kind == LinkKind::serial && !port.leads_to_ground);
 }
 
 // Whether they are different links of one group.
@@ -29,15 +29,18 @@ void Router::broadcast(Passage& passage) {
   const Link& origin = *passage.from.link;
   for (const auto& link : links_) {
     if ((link.get() == &origin && origin.policy.isolate) || are_redundant(*link, origin)) continue;
+    if (link->group != nullptr && link.get() != &origin) {
+      offer_to_group(*link->group, passage);
+      continue;
+    }
     for (const auto& port : link->ports) {
       if (!port->dormant) offer(*port, passage);
     }
   }
 }
 
-void Router::send_to_target(Passage& passage) {
+bool Router::find_targets(const Passage& passage) {
   const wire::Address target = passage.frame.target();
-  const Link& origin = *passage.from.link;
   targets_.clear();
   routes_.append_ports(target, passage.now, targets_);
   if (targets_.empty() && policy_.reach_unheard_components) {
@@ -47,10 +50,19 @@ void Router::send_to_target(Passage& passage) {
   if (policy_.sniffer_system != 0) {
     routes_.append_ports({policy_.sniffer_system, 0}, passage.now, targets_);
   }
+  return has_route;
+}
+
+void Router::send_to_target(Passage& passage) {
+  const Link& origin = *passage.from.link;
+  const bool has_route = find_targets(passage);
   for (Port* port : targets_) {
     if (are_redundant(*port->link, origin)) continue;
-    offer(*port, passage);
-    if (port->link->group != nullptr && port->link != &origin) offer_to_group(*port->link, passage);
+    if (port->link->group != nullptr && port->link != &origin) {
+      offer_to_group(*port->link->group, passage);
+    } else {
+      offer(*port, passage);
+    }
   }
   for (const auto& link : links_) {
     if (link->last_offer == passage.number || link->ports.empty()) continue;
@@ -59,21 +71,8 @@ void Router::send_to_target(Passage& passage) {
   }
 }
 
-// The way up may work on a link whose way down has failed, so a frame takes them all.
-void Router::offer_to_group(const Link& member, Passage& passage) {
-  const auto leads_to_target = [&](const auto& port) {
-    return std::find(targets_.begin(), targets_.end(), port.get()) != targets_.end();
-  };
-  for (const Link* link : member.group->members()) {
-    if (std::any_of(link->ports.begin(), link->ports.end(), leads_to_target)) continue;
-    for (const auto& port : link->ports) {
-      if (!port->dormant) offer(*port, passage);
-    }
-  }
-}
-
-void Router::offer(Port& port, Passage& passage) {
-  if (port.last_offer == passage.number) return;
+bool Router::offer(Port& port, Passage& passage) {
+  if (port.last_offer == passage.number) return false;
   port.last_offer = port.link->last_offer = passage.number;
 
   Fate fate = objection(port, passage);
@@ -84,6 +83,7 @@ void Router::offer(Port& port, Passage& passage) {
   } else {
     passage.delivered = true;
   }
+  return !fate;
 }
 
 Fate Router::objection(const Port& port, const Passage& passage) const {
@@ -99,6 +99,9 @@ Fate Router::objection(const Port& port, const Passage& passage) const {
   if (link.policy.wait_for_peer && !port.has_spoken) return DropReason::waiting_for_peer;
   if (!link.policy.out.passes(passage.frame)) return DropReason::filtered;
   if (is_forwarding && hears_source(port, passage)) return DropReason::source_is_there;
+  if (origin.kind == LinkKind::replay && !may_hear_replay(port, passage.frame, passage.now)) {
+    return DropReason::replay;
+  }
   return std::nullopt;
 }
 
@@ -106,7 +109,7 @@ bool Router::hears_source(const Port& port, const Passage& passage) const {
   const Ways* source = passage.source;
   if (source == nullptr) return false;
   // Two stations left at their default id are two senders, and should still hear each other.
-  if (source->is_station && source->alternations > 1) return false;
+  if (source->is_on_ground && source->alternations > 1) return false;
   return std::any_of(source->routes.begin(), source->routes.end(), [&](const Route& route) {
     return (route.port == &port || are_redundant(*route.port->link, *port.link)) &&
            !route.is_doubtful && routes_.is_live(route, passage.now);

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 
+#include "mavloom/messages/param_value.hpp"
 #include "wire/address_text.hpp"
 
 namespace mavloom::route {
@@ -29,11 +31,15 @@ Group::Group(std::string name, std::uint32_t serial, std::function<void(const No
       on_notice_(std::move(on_notice)),
       passed_(remembered_copies) {}
 
-void Group::add(const Link& link) { members_.push_back(&link); }
+void Group::add(Link& link) {
+  link.member = ++last_member_;
+  members_.push_back(&link);
+}
 
 void Group::remove(const Link& link) {
   const std::size_t position = position_of(link);
   for (auto& [address, paths] : sources_) paths.remove_member(position);
+  for (auto& [id, system] : systems_) system.dispatcher.forget(link.member);
   const std::uint32_t lower_bits = (1U << position) - 1;
   passed_.change_marks(
       [&](std::uint32_t bits) { return (bits & lower_bits) | (bits >> 1U & ~lower_bits); });
@@ -45,33 +51,68 @@ std::size_t Group::position_of(const Link& link) const {
 }
 
 bool Group::awaits_copy(const Link& link, std::uint64_t key, Instant now) {
-  return unmatched(position_of(link), key, now - SourcePaths::max_lag) != nullptr;
+  return unmatched(position_of(link), key, now - OpenRequests::longest_flight) != nullptr;
 }
 
 Fate Group::admit(const Link& link, wire::Frame frame, std::uint64_t key, Instant now) {
   const std::size_t member = position_of(link);
-  const std::uint32_t bit = 1U << member;
   SourcePaths* paths = paths_of(frame, now);
   if (paths != nullptr && paths->is_repeat(member, key, now)) return DropReason::duplicate;
-  const bool is_copy = match(member, key, now - SourcePaths::max_lag);
+  System* system = hear(link, frame, now);
+  const auto sample = schedule::as_state(frame);
+  // Separate ports send the same bytes when one's counter comes to where the other's was.
+  const bool is_news = sample && paths != nullptr && system != nullptr && !paths->carries_copies(now) &&
+                       system->dispatcher.downlinks().is_prompt_by_clock(link.member, now);
+  const Duration memory = is_news ? Downlinks::tolerance * 2 : OpenRequests::longest_flight;
+  const bool is_copy = match_copy(system, member, frame, unmatched(member, key, now - memory), now);
   Fate fate;
-  if (paths != nullptr) {
-    const auto sample = schedule::as_state(frame);
+  if (paths != nullptr && system != nullptr) {
+    Downlinks& downlinks = system->dispatcher.downlinks();
     const SourcePaths::Arrival arrival{member, frame.id(), sample, is_copy, now};
     if (const auto change = paths->observe(arrival)) report(frame.source(), *change, now);
+    if (const auto lag = paths->clock_lag(member, now)) downlinks.measure_by_clock(link.member, *lag, now);
     if (!is_copy && sample) {
-      fate = paths->judge(arrival);
-    } else if (!is_copy && !paths->carries_copies(now)) {
-      const std::uint64_t content = content_key(frame);
-      if (match(member, content, now - paths->twin_window(member))) {
-        fate = DropReason::duplicate;
-      } else {
-        passed_.add(content, now, bit);
-      }
+      fate = downlinks.is_behind_by_copies(link.member, now) ? DropReason::stale : paths->judge(arrival);
+    } else if (!is_copy) {
+      fate = judge_event(*system, *paths, link, frame, now);
     }
   }
   if (is_copy) return DropReason::duplicate;
-  if (!fate) passed_.add(key, now, bit);
+  // An answer is judged once, so that its copy is not taken for the answer to another try.
+  if (!fate || (!sample && fate != DropReason::duplicate)) passed_.add(key, now, 1U << member);
+  return fate;
+}
+
+Group::System* Group::hear(const Link& link, wire::Frame frame, Instant now) {
+  if (frame.spec() == nullptr && !systems_.contains(frame.source().system)) return nullptr;
+  System& system = systems_[frame.source().system];
+  system.dispatcher.downlinks().hear(link.member, frame, now);
+  note_role(system, frame);
+  return &system;
+}
+
+bool Group::match_copy(System* system, std::size_t member, wire::Frame frame, Sightings::Sighting* sighting, Instant now) {
+  if (sighting == nullptr) return false;
+  if (system != nullptr) {
+    std::optional<MemberId> first;
+    if (std::has_single_bit(sighting->mark)) first = members_[std::countr_zero(sighting->mark)]->member;
+    system->dispatcher.downlinks().measure_by_copy(members_[member]->member, frame, first, sighting->time, now);
+  }
+  sighting->mark |= 1U << member;
+  return true;
+}
+
+// Decides on a frame that is no state sample and no copy.
+Fate Group::judge_event(System& system, SourcePaths& paths, const Link& link, wire::Frame frame, Instant now) {
+  if (paths.carries_copies(now)) return judge_exchange(system, link, frame, now);
+  const std::size_t member = position_of(link);
+  const std::uint64_t content = content_key(frame);
+  // An autopilot echoes a parameter on all its ports, and an unmeasured link may be as late as any.
+  const bool may_be_late = frame.is<msg::ParamValue>() && !system.dispatcher.downlinks().lag(link.member, now);
+  const Duration window = may_be_late ? OpenRequests::longest_flight : paths.twin_window(member);
+  if (match(member, content, now - window)) return DropReason::duplicate;
+  const Fate fate = judge_exchange(system, link, frame, now);
+  if (fate != DropReason::stale) passed_.add(content, now, 1U << member);
   return fate;
 }
 

@@ -2,9 +2,12 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "route/dispatcher.hpp"
 #include "route/sightings.hpp"
 #include "route/source_paths.hpp"
 #include "route/topology.hpp"
@@ -13,6 +16,7 @@ namespace mavloom::route {
 
 /// Redundant links. Of what they carry it lets each frame through once, and never one that is older
 /// than what went before, whether they carry copies or come from separate ports of an autopilot.
+/// It also picks the link for each request to a vehicle.
 class Group {
  public:
   static constexpr std::size_t max_members = 32;
@@ -21,7 +25,7 @@ class Group {
   Group(std::string name, std::uint32_t serial, std::function<void(const Notice&)> on_notice);
 
   /// The earlier a link is added, the more it is preferred.
-  void add(const Link& link);
+  void add(Link& link);
   void remove(const Link& link);
 
   std::uint32_t serial() const { return serial_; }
@@ -33,7 +37,54 @@ class Group {
   /// Whether this very frame came through another member, and not yet through `link`.
   bool awaits_copy(const Link& link, std::uint64_t key, Instant now);
 
+  /// Offers a frame to one link, and returns whether that took it.
+  using Send = std::function<bool(const Link&)>;
+  /// The same for a frame that came earlier, from the port with the serial `sender`.
+  using SendAgain = std::function<bool(const Link&, wire::Frame, std::uint32_t sender)>;
+
+  /// Whether the frame asks something of a vehicle, and so must not go up every link.
+  bool steers(wire::Frame frame) const;
+  /// Sends such a frame. Returns the reason for the links that were not offered it.
+  DropReason steer(wire::Frame frame, std::uint32_t sender, const Send& send, Instant now);
+
+  /// When `try_again` is next due.
+  Instant deadline() const { return deadline_; }
+  void try_again(Instant now, const SendAgain& send);
+
+  std::uint64_t last_offer = 0;  ///< Keeps one frame from being offered twice.
+
  private:
+  struct System {
+    Dispatcher dispatcher;
+    std::optional<msg::Heartbeat> autopilot;
+    bool has_station = false;
+  };
+
+  struct SecondTry {
+    wire::FrameBuffer frame;
+    std::uint32_t sender = 0;
+    Instant first_sent;
+    Instant due = never;
+    bool is_recovery = false;
+  };
+
+  struct ArrivedWrite {
+    Instant arrived_at;
+    MemberId member = 0;
+  };
+
+  using SubjectOfSystem = std::pair<std::uint32_t, Subject>;
+
+  bool is_on_ground(std::uint32_t system) const;
+  static void note_role(System& system, wire::Frame frame);
+  Dispatcher::Members member_ids() const;
+  const Link& link_of(MemberId member) const;
+  Fate judge_exchange(System& system, const Link& link, wire::Frame frame, Instant now);
+  Fate judge_arriving_write(System& system, const Link& link, wire::Frame frame, Instant now);
+
+  System* hear(const Link& link, wire::Frame frame, Instant now);
+  bool match_copy(System* system, std::size_t member, wire::Frame frame, Sightings::Sighting* sighting, Instant now);
+  Fate judge_event(System& system, SourcePaths& paths, const Link& link, wire::Frame frame, Instant now);
   std::size_t position_of(const Link& link) const;
   SourcePaths* paths_of(wire::Frame frame, Instant now);
   Sightings::Sighting* unmatched(std::size_t member, std::uint64_t key, Instant since);
@@ -47,6 +98,12 @@ class Group {
   /// Frames let through, each marked with a bit for every member that has carried it.
   Sightings passed_;
   std::map<wire::Address, SourcePaths> sources_;
+  std::map<std::uint32_t, System> systems_;
+  System unheard_;  ///< Stands for the vehicles until one has been heard.
+  std::map<SubjectOfSystem, SecondTry> second_tries_;
+  std::map<SubjectOfSystem, ArrivedWrite> arrived_writes_;
+  Instant deadline_ = never;
+  MemberId last_member_ = 0;
   Instant next_purge_;
   SourcePaths::Change last_reported_;
   Instant last_report_;

@@ -50,7 +50,7 @@ Router::Recurrence Router::judge_recurrence(Port& from, wire::Frame frame,
   }
   // Two stations with one id may count in step, and both need their replies.
   const Ways* ways = routes_.find(frame.source());
-  if (ways != nullptr && (is_newcomer || ways->is_station)) {
+  if (ways != nullptr && (is_newcomer || ways->is_on_ground)) {
     routes_.learn_from_copy(frame.source(), from, first.time);
   }
   first.mark |= may_circle;
@@ -70,7 +70,7 @@ void Router::warn_of_loop(std::uint32_t first, const Port& from, wire::Address s
   const std::uint32_t second = origin_of(from);
   if (!is_news(Notice::Kind::loop, std::min(first, second), std::max(first, second), now)) return;
   if (first == second) {
-    return on_notice_({Notice::Kind::loop,
+    return host_.on_notice({Notice::Kind::loop,
                        fmt::format("frames from {} come round to it again, and are dropped: a loop",
                                    from.label)});
   }
@@ -81,7 +81,7 @@ void Router::warn_of_loop(std::uint32_t first, const Port& from, wire::Address s
   for (const auto& [name, group] : groups_) {
     if (group.serial() == first) label = "group " + name;
   }
-  on_notice_({Notice::Kind::loop,
+  host_.on_notice({Notice::Kind::loop,
               fmt::format("frames from {} arrive again on {}, and are dropped there as duplicates: "
                           "a loop or an echo, or two components with the same id, {}. If both lead "
                           "to the same systems, put them in one group",

@@ -100,7 +100,7 @@ void RouteTable::append_ports(wire::Address target, Instant now, std::vector<Por
     const Route& newest = newest_route(ways);
     for (const Route& route : ways.routes) {
       if (route.last_heard == newest.last_heard ||
-          (ways.is_station && is_live(route, newest.last_heard)))
+          (ways.is_on_ground && is_live(route, newest.last_heard)))
         ports.push_back(route.port);
     }
   }

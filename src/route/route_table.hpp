@@ -22,7 +22,7 @@ struct Route {
 struct Ways {
   wire::Address address;
   std::vector<Route> routes;
-  bool is_station = false;
+  bool is_on_ground = false;
   /// How often in a row it has spoken on a port that is not redundant with the one before.
   unsigned alternations = 0;
   Instant last_alternation;

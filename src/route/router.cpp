@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "mavloom/autopilot/sender.hpp"
 #include "mavloom/messages/heartbeat.hpp"
 #include "mavloom/messages/setup_signing.hpp"
 #include "route/passage.hpp"
@@ -22,18 +23,14 @@ constexpr unsigned alternations_of_a_clash = 3;
 void note_role(Port& port, wire::Frame frame) {
   const auto heartbeat = frame.as<msg::Heartbeat>();
   if (!heartbeat) return;
-  // Old stations name an autopilot in their heartbeat too.
-  if (heartbeat->type == msg::MavType::gcs) {
-    port.leads_to_station = true;
-  } else if (heartbeat->autopilot != msg::MavAutopilot::invalid && frame.source().system != 255) {
-    port.leads_to_autopilot = true;
-  }
+  const autopilot::Role role = autopilot::role_of(frame.source().system, *heartbeat);
+  port.leads_to_ground |= role == autopilot::Role::ground;
+  port.leads_to_autopilot |= role == autopilot::Role::autopilot;
 }
 
 }  // namespace
 
-Router::Router(std::function<void(const Notice&)> on_notice)
-    : on_notice_(std::move(on_notice)), sightings_(remembered_frames) {
+Router::Router(Host host) : host_(std::move(host)), sightings_(remembered_frames) {
   set_policy({});
 }
 
@@ -46,7 +43,7 @@ Link& Router::add_link(std::string name, LinkKind kind, LinkPolicy policy) {
   Link& link = *links_.emplace_back(std::make_unique<Link>(
       Link{.name = std::move(name), .kind = kind, .policy = std::move(policy)}));
   if (const std::string& group = link.policy.group; !group.empty()) {
-    link.group = &groups_.try_emplace(group, group, ++last_serial_, on_notice_).first->second;
+    link.group = &groups_.try_emplace(group, group, ++last_serial_, host_.on_notice).first->second;
     link.group->add(link);
   }
   return link;
@@ -66,7 +63,7 @@ Port& Router::add_port(Link& link, Output& output, std::string label, Instant no
                                                                     .output = &output,
                                                                     .label = std::move(label),
                                                                     .serial = ++last_serial_,
-                                                                    .opened = now}));
+                                                                    .opened = now, .connected = now}));
   ports_by_serial_[port.serial] = &port;
   return port;
 }
@@ -75,6 +72,12 @@ void Router::remove_port(Port& port) {
   routes_.forget(port);
   ports_by_serial_.erase(port.serial);
   std::erase_if(port.link->ports, [&](const auto& each) { return each.get() == &port; });
+}
+
+void Router::reconnect(Port& port, Instant now) {
+  port.connected = now;
+  // Another device may have taken the station's place.
+  port.leads_to_ground = false;
 }
 
 void Router::add_route(Port& port, wire::Address address, Instant now) {
@@ -94,14 +97,23 @@ Fate Router::route(Port& from, wire::Frame frame, Instant now) {
     }
     if (!passage.delivered) fate = passage.refusal;
   }
+  if (fate) warn_of_lost_write(passage, *fate);
   book(from.link->in, fate, frame, now);
   return fate;
 }
 
 Fate Router::route_to(Port& from, Port& to, wire::Frame frame, Instant now) {
   Passage passage{.from = from, .frame = frame, .now = now, .number = ++last_passage_};
-  offer(to, passage);
+  Group* group = to.link->group;
+  if (group != nullptr && frame.target().system != 0 && group->steers(frame)) {
+    // A client names the peer on which it found the vehicle, which may be the late one.
+    find_targets(passage);
+    offer_to_group(*group, passage);
+  } else {
+    offer(to, passage);
+  }
   const Fate fate = passage.delivered ? Fate() : passage.refusal;
+  if (fate == DropReason::in_doubt) warn_of_lost_write(passage, *fate);
   book(from.link->in, fate, frame, now);
   return fate;
 }
@@ -155,7 +167,8 @@ Fate Router::admit(Passage& passage) {
 
   learn(passage);
   if (link.group != nullptr) {
-    if (const Fate verdict = link.group->admit(link, frame, key, passage.now)) return verdict;
+    if (const Fate verdict = link.group->admit(link, frame, key, passage.now)) fate = verdict;
+    plan_second_tries(*link.group);
   }
   return fate;
 }
@@ -171,7 +184,7 @@ void Router::learn(Passage& passage) {
   passage.source = ways;
   if (route == nullptr) {
     if (is_news(Notice::Kind::limit, 0, 0, passage.now)) {
-      on_notice_({Notice::Kind::limit,
+      host_.on_notice({Notice::Kind::limit,
                   fmt::format("new senders on {} get no route: the limit is {} routes, {} a peer",
                               passage.from.label, RouteTable::max_routes,
                               RouteTable::max_routes_per_port)});
@@ -179,8 +192,8 @@ void Router::learn(Passage& passage) {
     return;
   }
   if (const auto heartbeat = frame.as<msg::Heartbeat>()) {
-    ways->is_station = heartbeat->type == msg::MavType::gcs;
-  } else if (frame.source().component == 1 && !ways->is_station && frame.source().system != 255) {
+    ways->is_on_ground = autopilot::role_of(frame.source().system, *heartbeat) == autopilot::Role::ground;
+  } else if (!ways->is_on_ground && autopilot::is_autopilot_address(frame.source())) {
     passage.from.leads_to_autopilot = true;
   }
   watch_for_clash(*ways, *route, passage);
@@ -203,7 +216,7 @@ void Router::watch_for_clash(Ways& ways, Route& route, const Passage& passage) {
     return;
   }
   const std::string id = wire::to_text(ways.address);
-  on_notice_(
+  host_.on_notice(
       {Notice::Kind::id_clash,
        on_two_ports
            ? fmt::format("{} speaks on both {} and {}: give each component an id of its own, "
@@ -214,8 +227,10 @@ void Router::watch_for_clash(Ways& ways, Route& route, const Passage& passage) {
 }
 
 bool Router::is_news(Notice::Kind kind, std::uint32_t first, std::uint32_t second, Instant now) {
-  std::erase_if(recent_notices_,
-                [&](const auto& each) { return now - each.second > notice_interval; });
+  const auto is_old = [&](const auto& each) { return now - each.second > notice_interval; };
+  const auto last = recent_notices_.find({kind, first, second});
+  if (last != recent_notices_.end() && !is_old(*last)) return false;
+  std::erase_if(recent_notices_, is_old);
   return recent_notices_.size() < max_notices_per_interval &&
          recent_notices_.try_emplace({kind, first, second}, now).second;
 }

@@ -20,7 +20,18 @@ class Router {
   /// How long a frame is remembered, to be recognised when a loop brings it back.
   static constexpr Duration loop_memory = std::chrono::seconds(2);
 
-  explicit Router(std::function<void(const Notice&)> on_notice);
+  /// How long a new peer gets nothing of a replay: time enough for an autopilot's heartbeat.
+  static constexpr Duration time_to_identify = std::chrono::milliseconds(1250);
+
+  /// What the router needs of its owner. None of these may call the router.
+  struct Host {
+    std::function<void(const Notice&)> on_notice;
+    /// Asks for a call of `on_deadline`, in place of any that was asked for before.
+    std::function<void(Instant)> wake_at;
+    std::function<std::string(wire::MessageId)> name_of;
+  };
+
+  explicit Router(Host host);
 
   void set_policy(const RoutingPolicy& policy);
 
@@ -31,6 +42,8 @@ class Router {
   /// The port lives until `remove_port`, or as long as its link. So must `output`.
   Port& add_port(Link& link, Output& output, std::string label, Instant now);
   void remove_port(Port& port);
+  /// The port's device or connection is there, for the first time or again.
+  static void reconnect(Port& port, Instant now);
 
   /// Makes `port` a way to `address` before anything has come from there.
   void add_route(Port& port, wire::Address address, Instant now);
@@ -38,12 +51,19 @@ class Router {
   /// Offers a frame that arrived on `from` to the outputs that should have it.
   Fate route(Port& from, wire::Frame frame, Instant now);
 
-  /// Offers a frame of a local component to one port only.
+  /// Offers a frame of a local component to one port only. For a request to a vehicle, a port in
+  /// a group stands for the group.
   Fate route_to(Port& from, Port& to, wire::Frame frame, Instant now);
 
   /// Accounts for a frame whose signature was refused. On redundant links every second copy looks
   /// like a replay, so the reason returned may be `duplicate` instead.
   DropReason refuse(Port& from, wire::Frame frame, DropReason reason, Instant now);
+
+  /// Sends up another link of a group what has drawn no answer on the first.
+  void on_deadline(Instant now);
+
+  /// Whether a replay that began now would be withheld from a peer only because that peer is new.
+  bool is_identifying_peers(Instant now) const;
 
   bool is_last_known_way(const Port& port) const { return routes_.is_last_known_way(port); }
 
@@ -63,18 +83,28 @@ class Router {
 
   void broadcast(Passage& passage);
   void send_to_target(Passage& passage);
-  void offer_to_group(const Link& member, Passage& passage);
-  void offer(Port& port, Passage& passage);
+  /// Fills `targets_`, and returns whether there is a route to the target itself.
+  bool find_targets(const Passage& passage);
+  bool offer(Port& port, Passage& passage);
   Fate objection(const Port& port, const Passage& passage) const;
   bool hears_source(const Port& port, const Passage& passage) const;
 
+  static bool may_hear_replay(const Port& port, wire::Frame frame, Instant now);
+
+  void offer_to_group(Group& group, Passage& passage);
+  template <class Visit>
+  void for_each_way_through(const Link& member, const Passage& passage, Visit visit);
+  void plan_second_tries(const Group& group);
+
+  void warn_of_lost_write(const Passage& passage, DropReason reason);
   bool is_news(Notice::Kind kind, std::uint32_t first, std::uint32_t second, Instant now);
 
-  std::function<void(const Notice&)> on_notice_;
+  Host host_;
+  Instant deadline_ = never;
   RoutingPolicy policy_;
   std::vector<std::unique_ptr<Link>> links_;
   std::map<std::string, Group> groups_;
-  std::map<std::uint32_t, const Port*> ports_by_serial_;
+  std::map<std::uint32_t, Port*> ports_by_serial_;
   RouteTable routes_;
   Sightings sightings_;
   std::vector<Port*> targets_;

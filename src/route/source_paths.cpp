@@ -18,6 +18,8 @@ constexpr Duration clock_step = 1s;
 constexpr Duration stream_gap = 2500ms;
 constexpr Duration twin_margin = 2s;
 constexpr Duration repeat_window = 500ms;
+// A clock that was read longer ago may have run at another pace since, as a simulator's does.
+constexpr Duration clock_freshness = 2s;
 constexpr unsigned copies_to_be_sure = 3;
 constexpr std::size_t max_kinds = 512;
 
@@ -71,6 +73,7 @@ bool SourcePaths::follow_clock(Path& path, const Arrival& arrival) {
     path.times = {{kind, time}};
     path.clock.reset();
   }
+  path.clock_runs |= path.clock && time > path.clock->reading;
   if (!path.clock || time >= path.clock->reading) path.clock = Clock{time, now};
 
   // A link that was down before the reboot shows no fall, only a time too old to be lag.
@@ -148,6 +151,19 @@ Duration SourcePaths::lag_of(const Path& path, Instant now) const {
   if (!path.clock || !delivered_clock_) return {};
   if (is_before_reboot(path, now)) return max_lag;
   return std::max(Duration{}, delivered_clock_->reading - path.clock->at(now));
+}
+
+std::optional<Duration> SourcePaths::clock_lag(std::size_t member, Instant now) const {
+  const Path& path = paths_[member];
+  if (!path.clock || path.clock->read_at != now) return std::nullopt;
+  const Duration behind_delivered = lag_of(path, now);
+  std::optional<Duration> lag;
+  for (const Path& other : paths_) {
+    if (&other == &path || !other.clock_runs || now - other.clock->read_at > clock_freshness) continue;
+    const Duration behind = is_before_reboot(other, now) ? Duration{} : other.clock->at(now) - path.clock->reading;
+    lag = std::max({lag.value_or(Duration{}), behind, behind_delivered});
+  }
+  return lag;
 }
 
 Fate SourcePaths::judge(const Arrival& arrival) {

@@ -45,6 +45,10 @@ class SourcePaths {
   /// Decides on a state sample that has been observed and is no copy.
   Fate judge(const Arrival& arrival);
 
+  /// How far `member` is behind the others by the sender's clock, if it has just shown that clock
+  /// and another has lately.
+  std::optional<Duration> clock_lag(std::size_t member, Instant now) const;
+
   bool carries_copies(Instant now) const { return now < copies_until_; }
 
   /// How long ago another port may have said what `member` says now.
@@ -71,6 +75,7 @@ class SourcePaths {
     /// Since when it has been neither silent nor behind.
     Instant steady_since;
     std::optional<Clock> clock;
+    bool clock_runs = false;  ///< Some senders leave their time at zero.
     std::map<Kind, Duration> times;  ///< Of the latest sample of each kind.
     bool awaits_reboot = false;      ///< Another member has shown a reboot, this one not yet.
     bool has_failed = false;

@@ -13,6 +13,9 @@ namespace mavloom::route {
 class Group;
 struct Link;
 
+/// Names a link in its group. It rises with each link that joins, and is never used again.
+using MemberId = std::uint32_t;
+
 /// Takes the frames that are routed to one port. It must not call the router.
 class Output {
  public:
@@ -27,12 +30,13 @@ struct Port {
   std::string label;
   std::uint32_t serial = 0;  ///< Rises with each port and group, and is never used again.
   Instant opened;
+  Instant connected;  ///< Later than `opened` if it has been lost and has come back.
 
   /// Presumed gone: it gets only what is addressed to a system that it is the last known way to.
   bool dormant = false;
   bool has_spoken = false;
   bool leads_to_autopilot = false;
-  bool leads_to_station = false;
+  bool leads_to_ground = false;  ///< To a station, or to another program on the ground.
   std::vector<wire::Address> heard;  ///< The routes that lead here.
   std::uint64_t last_offer = 0;      ///< Keeps one frame from being offered twice.
 };
@@ -40,7 +44,8 @@ struct Port {
 /// What kind of thing is behind a link.
 enum class LinkKind {
   network,
-  serial,  ///< Taken for an autopilot until a station is heard on it.
+  serial,  ///< Taken for an autopilot until a program on the ground is heard on it.
+  replay,  ///< A recording, which autopilots must not hear.
   local,   ///< A component of this program.
 };
 
@@ -53,6 +58,7 @@ struct Link {
   /// A computer's status that arrives here is not forwarded.
   bool is_low_bandwidth = false;
   Group* group = nullptr;
+  MemberId member = 0;  ///< In its group.
   std::vector<std::unique_ptr<Port>> ports;
   Account in;
   Account out;
@@ -61,7 +67,7 @@ struct Link {
 
 /// Something that an operator should know.
 struct Notice {
-  enum class Kind { loop, id_clash, failover, failback, reboot, limit };
+  enum class Kind { loop, id_clash, failover, failback, reboot, limit, lost_write };
 
   Kind kind;
   std::string text;

@@ -276,13 +276,16 @@ TEST_P(Groups, AnAnswerOnTheStandbyLinkAloneArrives) {
   EXPECT_EQ(ground.count<msg::CommandAck>(), 1U);
 }
 
-TEST_P(Groups, ACommandGoesUpEveryLinkEvenWithItsWayDownLost) {
+TEST_P(Groups, ACommandGoesUpTheLinkThatIsHeardAndAHeartbeatUpAll) {
   fly(1s);
   path("fast").cut(link::Way::inbound);
   fly(30s);
+  ground.say(station_beat, station);
   ground.say(command_to(autopilot), station);
   settle();
-  EXPECT_EQ(fast.count<msg::CommandLong>(), 1U);
+  EXPECT_EQ(fast.count<msg::Heartbeat>(), 1U);
+  EXPECT_EQ(slow.count<msg::Heartbeat>(), 1U);
+  EXPECT_EQ(fast.count<msg::CommandLong>(), 0U);
   EXPECT_EQ(slow.count<msg::CommandLong>(), 1U);
 }
 

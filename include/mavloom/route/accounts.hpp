@@ -32,6 +32,9 @@ enum class DropReason : std::uint8_t {
   replaced,           ///< On a shaped link, newer state took its place.
   overtaken,          ///< On a shaped link, a later signed frame of its sender went first.
   rate_capped,        ///< It came faster than a cap, or than the client asked for.
+  other_uplink,       ///< It went up another link of its group.
+  in_doubt,           ///< An earlier write, which may still be under way in a group, could undo it.
+  replay,             ///< It is from a replay, and an autopilot is or may be there.
 };
 
 /// The name in JSON and metrics, which is the enumerator's.

@@ -20,8 +20,7 @@ constexpr int scanned_per_turn = 4096;
 constexpr int played_per_turn = 64;
 
 constexpr Duration congestion_pause = 1ms;
-// How long the outputs get, before the first frame, to connect and to show whether an autopilot is
-// there.
+// How long the outputs get to connect before the first frame.
 constexpr Duration start_patience = 3s;
 // A window holds minutes of a log, so the file is also asked this often whether it has changed.
 constexpr Duration change_probe_interval = 250ms;

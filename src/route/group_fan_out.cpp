@@ -1,0 +1,68 @@
+// The part of `Router` that offers a frame to the links of a group.
+
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+
+#include "route/passage.hpp"
+
+namespace mavloom::route {
+
+// The way up may work on a link whose way down has failed, so a link without a route counts too.
+template <class Visit>
+void Router::for_each_way_through(const Link& member, const Passage& passage, Visit visit) {
+  const auto leads_to_target = [&](const auto& port) {
+    return std::ranges::find(targets_, port.get()) != targets_.end();
+  };
+  const bool has_route = passage.frame.target().system != 0 && std::ranges::any_of(member.ports, leads_to_target);
+  for (const auto& port : member.ports) {
+    if (has_route ? leads_to_target(port) : !port->dormant) visit(*port);
+  }
+}
+
+void Router::offer_to_group(Group& group, Passage& passage) {
+  if (std::exchange(group.last_offer, passage.number) == passage.number) return;
+  const auto send = [&](const Link& member) {
+    bool is_taken = false;
+    for_each_way_through(member, passage, [&](Port& port) { is_taken |= offer(port, passage); });
+    return is_taken;
+  };
+  if (!group.steers(passage.frame)) {
+    for (const Link* member : group.members()) send(*member);
+    return;
+  }
+  const DropReason reason = group.steer(passage.frame, passage.from.serial, send, passage.now);
+  for (const Link* member : group.members()) {
+    for_each_way_through(*member, passage, [&](Port& port) {
+      if (std::exchange(port.last_offer, passage.number) == passage.number) return;
+      port.link->last_offer = passage.number;
+      book(port.link->out, reason, passage.frame, passage.now);
+    });
+  }
+  if (reason == DropReason::in_doubt) passage.refusal = reason;
+  plan_second_tries(group);
+}
+
+void Router::plan_second_tries(const Group& group) {
+  if (group.deadline() >= deadline_) return;
+  deadline_ = group.deadline();
+  host_.wake_at(deadline_);
+}
+
+void Router::on_deadline(Instant now) {
+  deadline_ = never;
+  for (auto& [name, group] : groups_) {
+    group.try_again(now, [&](const Link& member, wire::Frame frame, std::uint32_t sender) {
+      const auto from = ports_by_serial_.find(sender);
+      if (from == ports_by_serial_.end()) return false;
+      Passage passage{.from = *from->second, .frame = frame, .now = now, .number = ++last_passage_,
+                      .source = routes_.find(frame.source())};
+      find_targets(passage);
+      for_each_way_through(member, passage, [&](Port& port) { offer(port, passage); });
+      return passage.delivered;
+    });
+    plan_second_tries(group);
+  }
+}
+
+}  // namespace mavloom::route
