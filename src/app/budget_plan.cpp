@@ -6,6 +6,8 @@
 #include <set>
 
 #include "app/log/log_file.hpp"
+#include "mavloom/autopilot/sender.hpp"
+#include "mavloom/autopilot/station.hpp"
 #include "mavloom/messages/heartbeat.hpp"
 #include "mavloom/schedule/frame_queue.hpp"
 #include "monitor/fitting.hpp"
@@ -85,7 +87,8 @@ Result<std::vector<BudgetLine>> lines_of_tlog(const std::string& path,
 
     const auto heartbeat = frame->as<msg::Heartbeat>();
     const wire::Address source = frame->source();
-    if (source.system == 255 || (heartbeat && heartbeat->type == msg::MavType::gcs)) {
+    if (source.system == autopilot::station_system ||
+        (heartbeat && autopilot::role_of(source.system, *heartbeat) == autopilot::Role::ground)) {
       stations.insert(source);
     }
     const schedule::Lane lane = schedule::lane_of(frame->id());

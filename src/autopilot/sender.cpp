@@ -8,7 +8,8 @@ Role role_of(std::uint32_t system, const msg::Heartbeat& heartbeat) {
   // Old stations name an autopilot in their heartbeat too.
   if (heartbeat.type == msg::MavType::gcs) return Role::ground;
   if (heartbeat.autopilot == msg::MavAutopilot::invalid) {
-    return is_ground_system(system) || heartbeat.type == msg::MavType::generic ? Role::ground : Role::other;
+    return is_ground_system(system) || heartbeat.type == msg::MavType::generic ? Role::ground
+                                                                               : Role::other;
   }
   return system == station_system ? Role::other : Role::autopilot;
 }

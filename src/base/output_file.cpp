@@ -197,7 +197,8 @@ struct OutputFile::State {
   int publish() {
     if (!draft.empty() && !owns_draft()) return EBUSY;
     const std::string name = destination.path.string();
-    const int code = draft.empty() ? link_as(name) : rename_without_replacing(AT_FDCWD, draft, AT_FDCWD, name);
+    const int code =
+        draft.empty() ? link_as(name) : rename_without_replacing(AT_FDCWD, draft, AT_FDCWD, name);
     if (code != EEXIST) return code;
     if (options.if_exists == IfExists::refuse && has_content(name)) return EEXIST;
     if (const int named = name_draft(); named != 0) return named;

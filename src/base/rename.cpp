@@ -12,7 +12,8 @@ namespace mavloom::base {
 
 int rename_without_replacing(int from_folder, const std::string& from, int to_folder,
                              const std::string& to) {
-  if (::renameat2(from_folder, from.c_str(), to_folder, to.c_str(), RENAME_NOREPLACE) == 0) return 0;
+  if (::renameat2(from_folder, from.c_str(), to_folder, to.c_str(), RENAME_NOREPLACE) == 0)
+    return 0;
   if (errno != EINVAL && errno != ENOSYS) return errno;
   // NFS lacks that flag, but has hard links.
   if (::linkat(from_folder, from.c_str(), to_folder, to.c_str(), 0) == 0) {

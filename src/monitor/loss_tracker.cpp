@@ -58,7 +58,8 @@ void LossTracker::observe_another(wire::Frame frame, Instant now) {
 
 bool LossTracker::make_room(Instant now) {
   if (sources_.size() < max_sources) return true;
-  const auto silent = silent_.find(sources_, now, [](const Source& each) { return each.numbering.heard(); });
+  const auto silent =
+      silent_.find(sources_, now, [](const Source& each) { return each.numbering.heard(); });
   if (silent == sources_.end()) return false;
   sources_.erase(silent);
   return true;

@@ -65,12 +65,14 @@ std::uint64_t ThinningDetector::heartbeats_missed_until(Instant now) {
   return missed;
 }
 
-void ThinningDetector::on_heartbeat(const Numbering& numbering, std::uint64_t damaged_stretches, Instant now) {
+void ThinningDetector::on_heartbeat(const Numbering& numbering, std::uint64_t damaged_stretches,
+                                    Instant now) {
   if (latest_.heartbeats > 0 && numbering.received() == latest_.received) return;  // A repeat.
   const std::uint64_t missed = heartbeats_missed_until(now);
   const Counts before = latest_;
-  latest_ = {numbering.received(), numbering.missing(), before.heartbeats + 1,
-             before.missed_heartbeats + missed, damaged_stretches, now};
+  latest_ = {numbering.received(),  numbering.missing(),
+             before.heartbeats + 1, before.missed_heartbeats + missed,
+             damaged_stretches,     now};
   if (before.heartbeats == 0) return;
 
   const auto missing = static_cast<double>(growth(before.missing, latest_.missing));

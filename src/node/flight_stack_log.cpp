@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "log/stream_recorder.hpp"
+#include "mavloom/autopilot/family.hpp"
 #include "mavloom/messages/heartbeat.hpp"
 #include "node/service_host.hpp"
 #include "wire/address_text.hpp"
@@ -67,10 +68,9 @@ class AutopilotLog final : public FlightStackLog {
       return;
     }
     format_ = config_.format;
-    if (!format_ && heartbeat.autopilot == msg::MavAutopilot::px4) format_ = LogFormat::ulog;
-    if (!format_ && heartbeat.autopilot == msg::MavAutopilot::ardupilotmega) {
-      format_ = LogFormat::dataflash;
-    }
+    const autopilot::Family family = autopilot::family_of(heartbeat.autopilot);
+    if (!format_ && family == autopilot::Family::px4) format_ = LogFormat::ulog;
+    if (!format_ && family == autopilot::Family::ardupilot) format_ = LogFormat::dataflash;
     if (!format_) {
       if (std::exchange(has_warned_, true)) return;
       return notify(

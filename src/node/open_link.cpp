@@ -19,8 +19,10 @@ bool is_listener(link::Scheme scheme) {
 
 route::LinkKind kind_of(const link::TransportConfig& transport) {
   // Whoever replays what stations sent means it for an autopilot.
-  if (transport.scheme == link::Scheme::file && !transport.replay_ground) return route::LinkKind::replay;
-  return transport.scheme == link::Scheme::serial ? route::LinkKind::serial : route::LinkKind::network;
+  if (transport.scheme == link::Scheme::file && !transport.replay_ground)
+    return route::LinkKind::replay;
+  return transport.scheme == link::Scheme::serial ? route::LinkKind::serial
+                                                  : route::LinkKind::network;
 }
 
 void add_loss(std::map<wire::Address, monitor::SourceLoss>& totals, const Inlet& inlet) {

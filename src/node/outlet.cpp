@@ -1,5 +1,6 @@
 #include "node/outlet.hpp"
 
+#include "mavloom/autopilot/family.hpp"
 #include "mavloom/messages/heartbeat.hpp"
 #include "mavloom/messages/high_latency2.hpp"
 #include "mavloom/messages/onboard_computer_status.hpp"
@@ -144,8 +145,8 @@ void Outlet::hear(wire::Frame frame, Instant now) {
   transmitter_.hear(frame.version());
   if (const auto beat = frame.as<msg::Heartbeat>();
       beat && beat->type != msg::MavType::gcs && beat->autopilot != msg::MavAutopilot::invalid) {
-    (beat->autopilot == msg::MavAutopilot::ardupilotmega ? has_heard_ardupilot_
-                                                         : has_heard_other_autopilot_) = true;
+    const bool is_ardupilot = autopilot::family_of(beat->autopilot) == autopilot::Family::ardupilot;
+    (is_ardupilot ? has_heard_ardupilot_ : has_heard_other_autopilot_) = true;
   }
   if (link_.config.shaping.arbitrate) link_.board.arbiter().on_answer(frame, now);
 }

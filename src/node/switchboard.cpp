@@ -55,9 +55,11 @@ Switchboard::Switchboard(link::Loop& loop, HubOptions options)
     : loop_(loop),
       options_(std::move(options)),
       messages_(options_.dialect ? options_.dialect->table() : wire::builtin_messages()),
-      router_({.on_notice = [this](const route::Notice& notice) { notify(level_of(notice.kind), notice.text); },
-               .wake_at = [this](Instant deadline) { router_timer_->set(deadline); },
-               .name_of = [this](wire::MessageId id) { return name_in(dialect(), id); }}),
+      router_(
+          {.on_notice =
+               [this](const route::Notice& notice) { notify(level_of(notice.kind), notice.text); },
+           .wake_at = [this](Instant deadline) { router_timer_->set(deadline); },
+           .name_of = [this](wire::MessageId id) { return name_in(dialect(), id); }}),
       router_timer_(loop.make_timer([this] {
         origin_ = {.time = loop_.now()};
         router_.on_deadline(origin_.time);

@@ -91,15 +91,19 @@ Dispatcher::Outcome Dispatcher::dispatch(Request request, const Members& members
   if (request.kind == setpoint) request.kind = write;
 
   number_upload(request, history);
-  const bool is_repeat = history.unanswered_since != never && is_same_request(history.latest, request);
-  if (request.answered == Request::Answered::not_at_all && !is_repeat) history.unanswered_since = never;
+  const bool is_repeat =
+      history.unanswered_since != never && is_same_request(history.latest, request);
+  if (request.answered == Request::Answered::not_at_all && !is_repeat)
+    history.unanswered_since = never;
   history.latest = request;
   history.is_recovery_undone = false;
   const Outcome outcome = send_request(request, history, members, is_repeat, send, now);
-  return outcome == Outcome::sent && request.is_repeatable && !is_repeat ? Outcome::sent_first : outcome;
+  return outcome == Outcome::sent && request.is_repeatable && !is_repeat ? Outcome::sent_first
+                                                                         : outcome;
 }
 
-Dispatcher::Outcome Dispatcher::try_again(Subject subject, const Members& members, const Send& send, Instant now) {
+Dispatcher::Outcome Dispatcher::try_again(Subject subject, const Members& members, const Send& send,
+                                          Instant now) {
   const auto found = histories_.find(subject);
   if (found == histories_.end()) return Outcome::sent;
   History& history = found->second;
@@ -122,8 +126,9 @@ Dispatcher::Outcome Dispatcher::try_again(Subject subject, const Members& member
   return send_request(request, history, members, true, send, now);
 }
 
-Dispatcher::Outcome Dispatcher::send_request(const Request& request, History& history, Members members,
-                                             bool is_repeat, const Send& send, Instant now) {
+Dispatcher::Outcome Dispatcher::send_request(const Request& request, History& history,
+                                             Members members, bool is_repeat, const Send& send,
+                                             Instant now) {
   const bool is_write = request.kind == Request::Kind::write;
   const Members all = members;
   if (is_write) {
@@ -134,7 +139,9 @@ Dispatcher::Outcome Dispatcher::send_request(const Request& request, History& hi
   // A link that is down or filters the frame does not take it, and then the next is tried.
   while (!members.empty()) {
     const MemberId chosen = choose(request, history, members, now);
-    const Members links = is_write ? links_for_write(request, history, chosen, members, is_repeat, now) : Members{chosen};
+    const Members links = is_write
+                              ? links_for_write(request, history, chosen, members, is_repeat, now)
+                              : Members{chosen};
     if (links.empty()) return Outcome::refused;
     const MemberId first = links.front();
     if (!send(first)) {
@@ -148,7 +155,8 @@ Dispatcher::Outcome Dispatcher::send_request(const Request& request, History& hi
     history.has_chased = links.size() > 1 && !open_.conflicts_with(request, now).members.empty();
     if (!history.has_chased) record(request, first, now);
     for (const MemberId member : links) {
-      if (member != first && is_among(members, member) && send(member)) record(request, member, now);
+      if (member != first && is_among(members, member) && send(member))
+        record(request, member, now);
     }
     if (history.has_chased) record(request, first, now);
     if (std::exchange(history.member, first) != first) {
@@ -166,16 +174,19 @@ Dispatcher::Outcome Dispatcher::send_request(const Request& request, History& hi
   return Outcome::sent;
 }
 
-Dispatcher::Members Dispatcher::links_for_write(const Request& write, const History& history, MemberId chosen,
-                                                const Members& members, bool is_repeat, Instant now) const {
+Dispatcher::Members Dispatcher::links_for_write(const Request& write, const History& history,
+                                                MemberId chosen, const Members& members,
+                                                bool is_repeat, Instant now) const {
   const auto standing = [&](MemberId member) { return uplinks_.standing(member, write.kind, now); };
   const auto with = [&](const Members& others) {
     Members links{chosen};
-    std::ranges::copy_if(others, std::back_inserter(links), [&](MemberId each) { return each != chosen; });
+    std::ranges::copy_if(others, std::back_inserter(links),
+                         [&](MemberId each) { return each != chosen; });
     return links;
   };
   // A return or a landing does not wait to learn which link works.
-  const bool is_overdue = is_repeat && uplinks_.has_answers() && history.unanswered_since <= now - 2 * patience;
+  const bool is_overdue =
+      is_repeat && uplinks_.has_answers() && history.unanswered_since <= now - 2 * patience;
   const bool is_cut_off = standing(chosen) == Standing::quiet || standing(chosen) > Standing::late;
   if (write.is_recovery && (is_overdue || is_cut_off)) return with(members);
 
@@ -184,8 +195,11 @@ Dispatcher::Members Dispatcher::links_for_write(const Request& write, const Hist
   const MemberId holder = conflicts.members.front();
   if (conflicts.members.size() == 1 && !conflicts.is_stranded && is_among(members, holder)) {
     // Behind the earlier write, on the same link, it cannot be undone.
-    const bool is_usable = standing(holder) <= Standing::untried && !(write.is_recovery && is_repeat);
-    const bool has_nothing_against_it = !uplinks_.has_answers() && !is_repeat && !downlinks_.is_quiet(holder) && standing(holder) != Standing::late;
+    const bool is_usable =
+        standing(holder) <= Standing::untried && !(write.is_recovery && is_repeat);
+    const bool has_nothing_against_it = !uplinks_.has_answers() && !is_repeat &&
+                                        !downlinks_.is_quiet(holder) &&
+                                        standing(holder) != Standing::late;
     if (holder == chosen || is_usable || has_nothing_against_it) return {holder};
   }
   // What must pass also follows the earlier writes up their links, so that it lands last. To wait
@@ -206,8 +220,10 @@ void Dispatcher::send_probe(const Request& probe, Members members, const Send& s
   const auto order = [&](MemberId member) {
     const Standing standing = uplinks_.standing(member, probe.kind, now);
     const Instant last = uplinks_.last_probed(member);
-    const bool is_due = last + (standing >= Standing::late ? bad_link_probe_rest : probe_rest) <= now;
-    return std::tuple(is_due ? last : never, standing >= Standing::late, uplinks_.awaits_echo(member), standing);
+    const bool is_due =
+        last + (standing >= Standing::late ? bad_link_probe_rest : probe_rest) <= now;
+    return std::tuple(is_due ? last : never, standing >= Standing::late,
+                      uplinks_.awaits_echo(member), standing);
   };
   while (!members.empty()) {
     const MemberId member = std::ranges::min(members, {}, order);
@@ -216,11 +232,16 @@ void Dispatcher::send_probe(const Request& probe, Members members, const Send& s
   }
 }
 
-void Dispatcher::send_stream(const Request& request, bool may_take_several, Members members, const Send& send, Instant now) {
-  const auto standing = [&](MemberId member) { return uplinks_.standing(member, request.kind, now); };
+void Dispatcher::send_stream(const Request& request, bool may_take_several, Members members,
+                             const Send& send, Instant now) {
+  const auto standing = [&](MemberId member) {
+    return uplinks_.standing(member, request.kind, now);
+  };
   while (!members.empty()) {
-    const bool stays = is_among(members, stream_member_) && standing(*stream_member_) <= Standing::missed;
-    const MemberId member = stays ? *stream_member_ : best_of(members, request.kind, stream_member_, now);
+    const bool stays =
+        is_among(members, stream_member_) && standing(*stream_member_) <= Standing::missed;
+    const MemberId member =
+        stays ? *stream_member_ : best_of(members, request.kind, stream_member_, now);
     std::erase(members, member);
     if (!send(member)) continue;
     stream_member_ = member;
@@ -232,9 +253,13 @@ void Dispatcher::send_stream(const Request& request, bool may_take_several, Memb
   }
 }
 
-MemberId Dispatcher::choose(const Request& request, const History& history, const Members& members, Instant now) const {
-  const auto standing = [&](MemberId member) { return uplinks_.standing(member, request.kind, now); };
-  if (!is_among(members, history.member)) return best_of(members, request.kind, stream_member_, now);
+MemberId Dispatcher::choose(const Request& request, const History& history, const Members& members,
+                            Instant now) const {
+  const auto standing = [&](MemberId member) {
+    return uplinks_.standing(member, request.kind, now);
+  };
+  if (!is_among(members, history.member))
+    return best_of(members, request.kind, stream_member_, now);
   const MemberId present = *history.member;
   const bool is_waiting = history.unanswered_since != never;
   const Duration waited = is_waiting ? now - history.unanswered_since : Duration{};
@@ -242,7 +267,8 @@ MemberId Dispatcher::choose(const Request& request, const History& history, cons
   if (request.is_transfer && now - history.last_sent < transfer_memory) {
     // A download makes a radio lag, which is no reason to begin it again on another link.
     const bool is_busy = request.kind == Request::Kind::read && standing(present) == Standing::late;
-    if (waited < 2 * patience && (standing(present) <= Standing::untried || is_busy)) return present;
+    if (waited < 2 * patience && (standing(present) <= Standing::untried || is_busy))
+      return present;
   }
   if (waited >= patience && members.size() > 1) {
     Members others = members;
@@ -254,7 +280,8 @@ MemberId Dispatcher::choose(const Request& request, const History& history, cons
   return best_of(members, request.kind, present, now);
 }
 
-MemberId Dispatcher::best_of(const Members& members, Request::Kind kind, std::optional<MemberId> present, Instant now) const {
+MemberId Dispatcher::best_of(const Members& members, Request::Kind kind,
+                             std::optional<MemberId> present, Instant now) const {
   return std::ranges::min(members, {}, [&](MemberId member) {
     const Standing standing = uplinks_.standing(member, kind, now);
     Duration cost{};

@@ -42,8 +42,10 @@ class Dispatcher {
   Downlinks& downlinks() { return downlinks_; }
   void forget(MemberId member);
 
-  Outcome dispatch(Request request, const Members& members, bool is_signed, const Send& send, Instant now);
-  /// Sends the subject's latest request again, if it is still unanswered and another link is better.
+  Outcome dispatch(Request request, const Members& members, bool is_signed, const Send& send,
+                   Instant now);
+  /// Sends the subject's latest request again, if it is still unanswered and another link is
+  /// better.
   Outcome try_again(Subject subject, const Members& members, const Send& send, Instant now);
 
   /// Takes an answer that has come down `member` and is no copy.
@@ -84,15 +86,19 @@ class Dispatcher {
                           const Members& members, bool is_repeat, Instant now) const;
   void record(const Request& request, MemberId member, Instant now);
   void send_probe(const Request& probe, Members members, const Send& send, Instant now);
-  void send_stream(const Request& request, bool may_take_several, Members members, const Send& send, Instant now);
+  void send_stream(const Request& request, bool may_take_several, Members members, const Send& send,
+                   Instant now);
 
-  MemberId choose(const Request& request, const History& history, const Members& members, Instant now) const;
-  MemberId best_of(const Members& members, Request::Kind kind, std::optional<MemberId> present, Instant now) const;
+  MemberId choose(const Request& request, const History& history, const Members& members,
+                  Instant now) const;
+  MemberId best_of(const Members& members, Request::Kind kind, std::optional<MemberId> present,
+                   Instant now) const;
 
   Instant time_of_leaving(MemberId member, const History* history, Instant now) const;
   void credit(History& history, MemberId member, Instant now);
   bool is_late(const History& history, MemberId member, Instant left_at, Instant now) const;
-  bool is_contested(const Answer& answer, const History& history, Instant left_at, Instant now) const;
+  bool is_contested(const Answer& answer, const History& history, Instant left_at,
+                    Instant now) const;
 
   Downlinks downlinks_;
   Uplinks uplinks_{downlinks_};

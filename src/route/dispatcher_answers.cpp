@@ -35,9 +35,13 @@ Fate Dispatcher::judge(const Answer& answer, MemberId member, Instant now) {
   History* history = find(answer.subject);
   const Instant left_at = time_of_leaving(member, history, now);
 
-  const std::optional<OpenRequests::Match> match = answer.is_bulk ? std::nullopt : open_.match(answer, left_at);
-  History* bulk = answer.content ? find(parameter_list_subject) : answer.is_bulk ? history : nullptr;
-  if (!match && bulk != nullptr && bulk->unanswered_since <= left_at) credit(*bulk, *bulk->member, now);
+  const std::optional<OpenRequests::Match> match =
+      answer.is_bulk ? std::nullopt : open_.match(answer, left_at);
+  History* bulk = answer.content   ? find(parameter_list_subject)
+                  : answer.is_bulk ? history
+                                   : nullptr;
+  if (!match && bulk != nullptr && bulk->unanswered_since <= left_at)
+    credit(*bulk, *bulk->member, now);
 
   if (match && match->earliest) open_.close_before(*match->earliest);
   Fate fate;
@@ -63,8 +67,8 @@ Fate Dispatcher::judge(const Answer& answer, MemberId member, Instant now) {
   if (history == nullptr) return fate;
 
   // The answer to the recovery itself has long come, so this one is to an earlier write.
-  history->is_recovery_undone |= match && answer.is_proof && history->latest.is_recovery && history->has_chased &&
-                                 now - history->last_sent > patience;
+  history->is_recovery_undone |= match && answer.is_proof && history->latest.is_recovery &&
+                                 history->has_chased && now - history->last_sent > patience;
   if (!fate) {
     history->last_answered = now;
     history->last_answer_member = member;
@@ -78,7 +82,8 @@ bool Dispatcher::is_recovery_undone(Subject subject) const {
 }
 
 // Whether the answer left before something that has since been asked or delivered.
-bool Dispatcher::is_late(const History& history, MemberId member, Instant left_at, Instant now) const {
+bool Dispatcher::is_late(const History& history, MemberId member, Instant left_at,
+                         Instant now) const {
   if (left_at == now) return false;
   if (left_at < history.last_answered && member != history.last_answer_member) return true;
   if (left_at >= history.last_asked) return false;
@@ -89,14 +94,18 @@ bool Dispatcher::is_late(const History& history, MemberId member, Instant left_a
 
 // Whether a client would take the answer for the outcome of a write that it is not, or of one that
 // may yet be undone.
-bool Dispatcher::is_contested(const Answer& answer, const History& history, Instant left_at, Instant now) const {
+bool Dispatcher::is_contested(const Answer& answer, const History& history, Instant left_at,
+                              Instant now) const {
   if (!answer.confirms || !history.last_write) return false;
   const Request& latest = *history.last_write;
-  const bool fits_latest = latest.part != Request::Part::whole || OpenRequests::fits(latest, answer);
+  const bool fits_latest =
+      latest.part != Request::Part::whole || OpenRequests::fits(latest, answer);
   if (!fits_latest) return false;
   return std::ranges::any_of(open_.entries(), [&](const OpenRequests::Entry& entry) {
     const Request& earlier = entry.request;
-    if (earlier.subject != answer.subject || left_at - entry.sent_at >= OpenRequests::longest_flight) return false;
+    if (earlier.subject != answer.subject ||
+        left_at - entry.sent_at >= OpenRequests::longest_flight)
+      return false;
     const Standing standing = uplinks_.standing(entry.member, earlier.kind, now);
     if (!entry.is_write()) {
       // The old value, read before the write, would pass for the vehicle's refusal of the new one.
@@ -107,14 +116,16 @@ bool Dispatcher::is_contested(const Answer& answer, const History& history, Inst
     if (entry.member == history.write_member && differs) {
       // On a prompt link, an earlier write without an answer is lost.
       const Duration longest_wait = uplinks_.round_trip(entry.member, now) * 3 / 2;
-      return standing >= Standing::late && now - entry.sent_at < longest_wait && OpenRequests::fits(earlier, answer);
+      return standing >= Standing::late && now - entry.sent_at < longest_wait &&
+             OpenRequests::fits(earlier, answer);
     }
     if (answer.content) {
       // The value is about to change, unless it is the very one that is under way.
       const bool is_left = entry.member != history.member && standing > Standing::untried;
       return answer.content != earlier.content && (differs || is_left);
     }
-    return differs && (earlier.part == Request::Part::whole || OpenRequests::fits(latest, answer) || OpenRequests::fits(earlier, answer));
+    return differs && (earlier.part == Request::Part::whole || OpenRequests::fits(latest, answer) ||
+                       OpenRequests::fits(earlier, answer));
   });
 }
 

@@ -50,7 +50,8 @@ void Downlinks::compare_sequences(Downlink& link, wire::Frame frame, Instant now
 void Downlinks::note_separate_ports() {
   has_separate_ports_ = true;
   for (auto& [id, link] : links_) {
-    if (std::exchange(link.last_copy_lag, std::nullopt) && !link.is_measured_by_clock) link.lag.reset();
+    if (std::exchange(link.last_copy_lag, std::nullopt) && !link.is_measured_by_clock)
+      link.lag.reset();
   }
 }
 
@@ -67,8 +68,8 @@ void Downlinks::measure_by_clock(MemberId member, Duration lag, Instant now) {
   link.is_measured_by_clock = true;
 }
 
-void Downlinks::measure_by_copy(MemberId member, wire::Frame copy, std::optional<MemberId> first, Instant sighted,
-                                Instant now) {
+void Downlinks::measure_by_copy(MemberId member, wire::Frame copy, std::optional<MemberId> first,
+                                Instant sighted, Instant now) {
   if (!copy.is<msg::Heartbeat>()) {
     has_separate_ports_ = false;
     last_true_copy_ = now;
@@ -76,20 +77,25 @@ void Downlinks::measure_by_copy(MemberId member, wire::Frame copy, std::optional
   // The same bytes recur when the sequence wraps, so a clock is the better witness, and one copy
   // alone does not make a link late.
   Downlink& link = links_[member];
-  if (has_separate_ports_ || (link.is_measured_by_clock && now - link.measured_at < measurement_life)) return;
+  if (has_separate_ports_ ||
+      (link.is_measured_by_clock && now - link.measured_at < measurement_life))
+    return;
   const Duration lag = now - sighted;
   const Duration agreed = std::min(lag, std::exchange(link.last_copy_lag, lag).value_or(lag));
   set_lag(link, agreed, now);
 
   const auto leader = first ? links_.find(*first) : links_.end();
-  if (leader == links_.end() || sighted < std::max(leader->second.measured_at, leader->second.gap_ended)) return;
+  if (leader == links_.end() ||
+      sighted < std::max(leader->second.measured_at, leader->second.gap_ended))
+    return;
   set_lag(leader->second, {}, sighted);
   leader->second.last_copy_lag = Duration{};
 }
 
 void Downlinks::limit_lag(MemberId member, Duration round_trip, Instant now) {
   Downlink& link = links_[member];
-  if (link.last_copy_lag && !link.is_measured_by_clock && link.lag > round_trip + tolerance) note_separate_ports();
+  if (link.last_copy_lag && !link.is_measured_by_clock && link.lag > round_trip + tolerance)
+    note_separate_ports();
   // A long round trip may be the fault of the way up, so it is no measure of an unknown lag.
   if (round_trip < lag_of(link, now).value_or(tolerance)) set_lag(link, round_trip / 2, now);
 }
@@ -106,7 +112,8 @@ std::optional<Duration> Downlinks::lag(MemberId member, Instant now) const {
 
 bool Downlinks::is_prompt_by_clock(MemberId member, Instant now) const {
   const Downlink& link = links_.at(member);
-  return link.is_measured_by_clock && now - link.measured_at < measurement_life && lag_of(link, now) < tolerance;
+  return link.is_measured_by_clock && now - link.measured_at < measurement_life &&
+         lag_of(link, now) < tolerance;
 }
 
 Duration Downlinks::least_live_lag(Instant now) const {
@@ -150,11 +157,13 @@ bool Downlinks::was_alone(MemberId member, Instant left_at, Instant now) const {
 
 bool Downlinks::is_behind_by_copies(MemberId member, Instant now) const {
   const Downlink& link = links_.at(member);
-  if (!link.lag || link.is_measured_by_clock || now - link.measured_at >= measurement_life) return false;
+  if (!link.lag || link.is_measured_by_clock || now - link.measured_at >= measurement_life)
+    return false;
   const Instant left_at = now - *link.lag;
   return std::ranges::any_of(links_, [&](const auto& each) {
     const Downlink& other = each.second;
-    return other.lag && *other.lag + tolerance < *link.lag && other.last_heard - *other.lag > left_at;
+    return other.lag && *other.lag + tolerance < *link.lag &&
+           other.last_heard - *other.lag > left_at;
   });
 }
 

@@ -20,7 +20,8 @@ class Downlinks {
   void hear(MemberId member, wire::Frame frame, Instant now);
   void measure_by_clock(MemberId member, Duration lag, Instant now);
   /// `member` has brought a copy of what `first` brought at `sighted`.
-  void measure_by_copy(MemberId member, wire::Frame copy, std::optional<MemberId> first, Instant sighted, Instant now);
+  void measure_by_copy(MemberId member, wire::Frame copy, std::optional<MemberId> first,
+                       Instant sighted, Instant now);
   /// An answer has come down `member` this long after its request left.
   void limit_lag(MemberId member, Duration round_trip, Instant now);
   void forget(MemberId member) { links_.erase(member); }

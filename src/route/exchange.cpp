@@ -91,52 +91,74 @@ std::uint64_t parameter_bytes(wire::Frame frame) {
 
 template <class Extended>
 std::uint64_t extended_bytes(const Extended& message) {
-  return fingerprint({reinterpret_cast<const std::uint8_t*>(&message.param_value), sizeof message.param_value});
+  return fingerprint(
+      {reinterpret_cast<const std::uint8_t*>(&message.param_value), sizeof message.param_value});
 }
 
 Request list_request() {
-  return {.kind = RequestKind::read, .subject = parameter_list_subject,
-          .answered = Request::Answered::in_bulk, .is_repeatable = true};
+  return {.kind = RequestKind::read,
+          .subject = parameter_list_subject,
+          .answered = Request::Answered::in_bulk,
+          .is_repeatable = true};
 }
 
 template <class Read>
 Request parameter_read(const Read& read) {
   if (read.param_index >= 0) return list_request();
-  return {.kind = RequestKind::read, .subject = parameter_subject(read.param_id.view()),
+  return {.kind = RequestKind::read,
+          .subject = parameter_subject(read.param_id.view()),
           .is_repeatable = true};
 }
 
 Request parameter_write(std::string_view name, std::uint64_t value) {
-  return {.kind = RequestKind::write, .subject = parameter_subject(name), .content = value,
+  return {.kind = RequestKind::write,
+          .subject = parameter_subject(name),
+          .content = value,
           .is_repeatable = true};
 }
 
 Subject command_subject(msg::MavCmd id) {
   using enum msg::MavCmd;
   // Each of these decides where the vehicle goes, whichever of them came before.
-  constexpr std::array flight_commands = {
-      do_set_mode, do_set_standard_mode, nav_return_to_launch, nav_land, nav_vtol_land,
-      do_land_start, do_go_around, nav_takeoff, nav_vtol_takeoff, nav_loiter_unlim, nav_waypoint,
-      do_reposition, do_change_altitude, do_orbit, do_figure_eight, do_follow, do_pause_continue,
-      override_goto, mission_start, nav_guided_enable};
+  constexpr std::array flight_commands = {do_set_mode,          do_set_standard_mode,
+                                          nav_return_to_launch, nav_land,
+                                          nav_vtol_land,        do_land_start,
+                                          do_go_around,         nav_takeoff,
+                                          nav_vtol_takeoff,     nav_loiter_unlim,
+                                          nav_waypoint,         do_reposition,
+                                          do_change_altitude,   do_orbit,
+                                          do_figure_eight,      do_follow,
+                                          do_pause_continue,    override_goto,
+                                          mission_start,        nav_guided_enable};
   if (std::ranges::count(flight_commands, id) > 0) return flight_subject;
   return first_command_subject + static_cast<Subject>(id);
 }
 
 bool only_asks(msg::MavCmd id) {
   using enum msg::MavCmd;
-  constexpr std::array questions = {
-      request_message, get_message_interval, get_home_position, request_protocol_version,
-      request_autopilot_capabilities, request_camera_information, request_camera_settings,
-      request_storage_information, request_camera_capture_status, request_flight_information,
-      request_video_stream_information, request_video_stream_status, do_send_banner};
+  constexpr std::array questions = {request_message,
+                                    get_message_interval,
+                                    get_home_position,
+                                    request_protocol_version,
+                                    request_autopilot_capabilities,
+                                    request_camera_information,
+                                    request_camera_settings,
+                                    request_storage_information,
+                                    request_camera_capture_status,
+                                    request_flight_information,
+                                    request_video_stream_information,
+                                    request_video_stream_status,
+                                    do_send_banner};
   return std::ranges::count(questions, id) > 0;
 }
 
 Request mode_request(std::uint32_t custom_mode, const msg::Heartbeat& vehicle) {
-  return {.kind = RequestKind::write, .subject = flight_subject,
-          .step = static_cast<std::uint64_t>(msg::MavCmd::do_set_mode), .content = custom_mode,
-          .is_repeatable = true, .is_recovery = autopilot::is_recovery_mode(vehicle, custom_mode)};
+  return {.kind = RequestKind::write,
+          .subject = flight_subject,
+          .step = static_cast<std::uint64_t>(msg::MavCmd::do_set_mode),
+          .content = custom_mode,
+          .is_repeatable = true,
+          .is_recovery = autopilot::is_recovery_mode(vehicle, custom_mode)};
 }
 
 Request command_request(const autopilot::Command& command, const msg::Heartbeat& vehicle) {
@@ -146,17 +168,26 @@ Request command_request(const autopilot::Command& command, const msg::Heartbeat&
     if (mode) return mode_request(*mode, vehicle);
   }
   const auto number = static_cast<std::uint64_t>(command.id);
-  std::uint64_t content = combine(number, command.frame ? 1 + static_cast<unsigned>(*command.frame) : 0);
-  for (const double value : command.params) content = combine(content, std::bit_cast<std::uint64_t>(value));
+  std::uint64_t content =
+      combine(number, command.frame ? 1 + static_cast<unsigned>(*command.frame) : 0);
+  for (const double value : command.params)
+    content = combine(content, std::bit_cast<std::uint64_t>(value));
   return {.kind = only_asks(command.id) ? RequestKind::read : RequestKind::write,
-          .subject = command_subject(command.id), .step = number, .content = content,
+          .subject = command_subject(command.id),
+          .step = number,
+          .content = content,
           .is_repeatable = autopilot::is_safe_to_repeat(command),
           .is_recovery = autopilot::is_recovery(vehicle, command)};
 }
 
-Request mission_request(wire::Frame frame, RequestKind kind, std::uint64_t step, Request::Part part) {
-  return {.kind = kind, .subject = mission_subject, .step = step,
-          .content = payload_content(frame.payload()), .part = part, .is_transfer = true,
+Request mission_request(wire::Frame frame, RequestKind kind, std::uint64_t step,
+                        Request::Part part) {
+  return {.kind = kind,
+          .subject = mission_subject,
+          .step = step,
+          .content = payload_content(frame.payload()),
+          .part = part,
+          .is_transfer = true,
           .is_repeatable = part == Request::Part::opening || step == item_count_step};
 }
 
@@ -175,9 +206,11 @@ std::uint16_t ftp_sequence(const msg::FileTransferProtocol& packet) {
 std::optional<Request> ftp_request(const msg::FileTransferProtocol& packet) {
   const std::uint8_t opcode = packet.payload[ftp_opcode_at];
   if (opcode >= first_ftp_reply) return std::nullopt;
-  Request request{.kind = RequestKind::read, .subject = file_subject,
+  Request request{.kind = RequestKind::read,
+                  .subject = file_subject,
                   .step = static_cast<std::uint16_t>(ftp_sequence(packet) + 1),
-                  .content = payload_content(packet.payload), .is_transfer = true};
+                  .content = payload_content(packet.payload),
+                  .is_transfer = true};
   if (opcode == ftp_burst) request.answered = Request::Answered::in_bulk;
   request.is_undone_by_copy = std::ranges::count(ftp_changes, opcode) > 0;
   if (request.is_undone_by_copy || opcode == ftp_write) {
@@ -193,15 +226,19 @@ std::optional<Request> probe_request(bool is_request, std::uint64_t mark) {
 }
 
 Request unanswered(wire::Frame frame, RequestKind kind) {
-  return {.kind = kind, .subject = first_message_subject + frame.id(),
-          .content = payload_content(frame.payload()), .answered = Request::Answered::not_at_all};
+  return {.kind = kind,
+          .subject = first_message_subject + frame.id(),
+          .content = payload_content(frame.payload()),
+          .answered = Request::Answered::not_at_all};
 }
 
 std::optional<Request> other_request(wire::Frame frame) {
   if (frame.spec() == nullptr) return unanswered(frame, RequestKind::other);
-  if (schedule::lane_of(frame.id()) == schedule::Lane::control) return unanswered(frame, RequestKind::setpoint);
+  if (schedule::lane_of(frame.id()) == schedule::Lane::control)
+    return unanswered(frame, RequestKind::setpoint);
   const autopilot::MessageUse use = autopilot::use_of(*frame.spec());
-  if (use == autopilot::MessageUse::telemetry || use == autopilot::MessageUse::report) return std::nullopt;
+  if (use == autopilot::MessageUse::telemetry || use == autopilot::MessageUse::report)
+    return std::nullopt;
   return unanswered(frame, RequestKind::other);
 }
 
@@ -241,21 +278,34 @@ std::optional<Request> classify_request(wire::Frame frame, const msg::Heartbeat&
       return mode_request(decoded<SetMode>(frame).custom_mode, vehicle);
     case id_of<CommandLong>: {
       const auto c = decoded<CommandLong>(frame);
-      return command_request({.id = c.command, .params = {c.param1, c.param2, c.param3, c.param4, c.param5, c.param6, c.param7}}, vehicle);
+      return command_request(
+          {.id = c.command,
+           .params = {c.param1, c.param2, c.param3, c.param4, c.param5, c.param6, c.param7}},
+          vehicle);
     }
     case id_of<CommandInt>: {
       const auto c = decoded<CommandInt>(frame);
-      return command_request({.id = c.command, .params = {c.param1, c.param2, c.param3, c.param4, static_cast<double>(c.x), static_cast<double>(c.y), c.z}, .frame = c.frame}, vehicle);
+      return command_request({.id = c.command,
+                              .params = {c.param1, c.param2, c.param3, c.param4,
+                                         static_cast<double>(c.x), static_cast<double>(c.y), c.z},
+                              .frame = c.frame},
+                             vehicle);
     }
     case id_of<MissionCount>:
     case id_of<MissionClearAll>:
       return mission_request(frame, write, item_request_step, opening);
     case id_of<MissionWritePartialList>:
-      return mission_request(frame, write, item_request_step + static_cast<std::uint16_t>(decoded<MissionWritePartialList>(frame).start_index), opening);
+      return mission_request(
+          frame, write,
+          item_request_step +
+              static_cast<std::uint16_t>(decoded<MissionWritePartialList>(frame).start_index),
+          opening);
     case id_of<MissionItem>:
-      return mission_request(frame, write, item_request_step + decoded<MissionItem>(frame).seq + 1, piece);
+      return mission_request(frame, write, item_request_step + decoded<MissionItem>(frame).seq + 1,
+                             piece);
     case id_of<MissionItemInt>:
-      return mission_request(frame, write, item_request_step + decoded<MissionItemInt>(frame).seq + 1, piece);
+      return mission_request(frame, write,
+                             item_request_step + decoded<MissionItemInt>(frame).seq + 1, piece);
     case id_of<MissionRequestList>:
       return mission_request(frame, read, item_count_step, whole);
     case id_of<MissionRequest>:
@@ -263,14 +313,23 @@ std::optional<Request> classify_request(wire::Frame frame, const msg::Heartbeat&
     case id_of<MissionRequestInt>:
       return mission_request(frame, read, item_step + decoded<MissionRequestInt>(frame).seq, whole);
     case id_of<MissionAck>:
-      return Request{.kind = read, .subject = mission_subject, .answered = Request::Answered::not_at_all, .is_transfer = true};
+      return Request{.kind = read,
+                     .subject = mission_subject,
+                     .answered = Request::Answered::not_at_all,
+                     .is_transfer = true};
     case id_of<FileTransferProtocol>:
       return ftp_request(decoded<FileTransferProtocol>(frame));
     case id_of<LogRequestList>:
     case id_of<LogRequestData>:
-      return Request{.kind = read, .subject = log_subject, .answered = Request::Answered::in_bulk, .is_transfer = true};
+      return Request{.kind = read,
+                     .subject = log_subject,
+                     .answered = Request::Answered::in_bulk,
+                     .is_transfer = true};
     case id_of<LogRequestEnd>:
-      return Request{.kind = read, .subject = log_subject, .answered = Request::Answered::not_at_all, .is_transfer = true};
+      return Request{.kind = read,
+                     .subject = log_subject,
+                     .answered = Request::Answered::not_at_all,
+                     .is_transfer = true};
     case id_of<MissionSetCurrent>:
     case id_of<SetGpsGlobalOrigin>:
     case id_of<SetHomePosition>:
@@ -344,12 +403,17 @@ std::optional<Answer> classify_answer(wire::Frame frame) {
       return mission(item_step + decoded<MissionItemInt>(frame).seq, false);
     case id_of<MissionAck>:
       // A vehicle that has waited in vain for an item says so unasked.
-      return Answer{.subject = mission_subject, .is_proof = decoded<MissionAck>(frame).type == MavMissionResult::accepted, .confirms = true};
+      return Answer{.subject = mission_subject,
+                    .is_proof = decoded<MissionAck>(frame).type == MavMissionResult::accepted,
+                    .confirms = true};
     case id_of<FileTransferProtocol>: {
       const auto packet = decoded<FileTransferProtocol>(frame);
       if (packet.payload[ftp_opcode_at] < first_ftp_reply) return std::nullopt;
       const bool is_burst = packet.payload[ftp_answered_opcode_at] == ftp_burst;
-      return Answer{.subject = file_subject, .step = ftp_sequence(packet), .is_bulk = is_burst, .confirms = !is_burst};
+      return Answer{.subject = file_subject,
+                    .step = ftp_sequence(packet),
+                    .is_bulk = is_burst,
+                    .confirms = !is_burst};
     }
     case id_of<LogEntry>:
     case id_of<LogData>:
@@ -362,7 +426,8 @@ std::optional<Answer> classify_answer(wire::Frame frame) {
 }  // namespace
 
 std::optional<Request> request_in(wire::Frame frame, const msg::Heartbeat& vehicle) {
-  std::optional<Request> request = frame.spec() == nullptr ? other_request(frame) : classify_request(frame, vehicle);
+  std::optional<Request> request =
+      frame.spec() == nullptr ? other_request(frame) : classify_request(frame, vehicle);
   if (request) request->component = frame.target().component;
   return request;
 }

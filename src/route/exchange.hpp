@@ -36,7 +36,7 @@ struct Request {
   Part part = Part::whole;  ///< Of an upload.
   /// An autopilot keeps a transfer for each of its ports, so a transfer should keep to one link.
   bool is_transfer = false;
-  bool is_repeatable = false;    ///< The router may send it a second time.
+  bool is_repeatable = false;      ///< The router may send it a second time.
   bool is_undone_by_copy = false;  ///< As creating a file is, which empties it.
   bool is_recovery = false;
   bool is_lone_target = false;  ///< A setpoint that is also sent singly, as an order to go there.

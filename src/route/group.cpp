@@ -61,7 +61,8 @@ Fate Group::admit(const Link& link, wire::Frame frame, std::uint64_t key, Instan
   System* system = hear(link, frame, now);
   const auto sample = schedule::as_state(frame);
   // Separate ports send the same bytes when one's counter comes to where the other's was.
-  const bool is_news = sample && paths != nullptr && system != nullptr && !paths->carries_copies(now) &&
+  const bool is_news = sample && paths != nullptr && system != nullptr &&
+                       !paths->carries_copies(now) &&
                        system->dispatcher.downlinks().is_prompt_by_clock(link.member, now);
   const Duration memory = is_news ? Downlinks::tolerance * 2 : OpenRequests::longest_flight;
   const bool is_copy = match_copy(system, member, frame, unmatched(member, key, now - memory), now);
@@ -70,9 +71,11 @@ Fate Group::admit(const Link& link, wire::Frame frame, std::uint64_t key, Instan
     Downlinks& downlinks = system->dispatcher.downlinks();
     const SourcePaths::Arrival arrival{member, frame.id(), sample, is_copy, now};
     if (const auto change = paths->observe(arrival)) report(frame.source(), *change, now);
-    if (const auto lag = paths->clock_lag(member, now)) downlinks.measure_by_clock(link.member, *lag, now);
+    if (const auto lag = paths->clock_lag(member, now))
+      downlinks.measure_by_clock(link.member, *lag, now);
     if (!is_copy && sample) {
-      fate = downlinks.is_behind_by_copies(link.member, now) ? DropReason::stale : paths->judge(arrival);
+      fate = downlinks.is_behind_by_copies(link.member, now) ? DropReason::stale
+                                                             : paths->judge(arrival);
     } else if (!is_copy) {
       fate = judge_event(*system, *paths, link, frame, now);
     }
@@ -91,24 +94,29 @@ Group::System* Group::hear(const Link& link, wire::Frame frame, Instant now) {
   return &system;
 }
 
-bool Group::match_copy(System* system, std::size_t member, wire::Frame frame, Sightings::Sighting* sighting, Instant now) {
+bool Group::match_copy(System* system, std::size_t member, wire::Frame frame,
+                       Sightings::Sighting* sighting, Instant now) {
   if (sighting == nullptr) return false;
   if (system != nullptr) {
     std::optional<MemberId> first;
-    if (std::has_single_bit(sighting->mark)) first = members_[std::countr_zero(sighting->mark)]->member;
-    system->dispatcher.downlinks().measure_by_copy(members_[member]->member, frame, first, sighting->time, now);
+    if (std::has_single_bit(sighting->mark))
+      first = members_[std::countr_zero(sighting->mark)]->member;
+    system->dispatcher.downlinks().measure_by_copy(members_[member]->member, frame, first,
+                                                   sighting->time, now);
   }
   sighting->mark |= 1U << member;
   return true;
 }
 
 // Decides on a frame that is no state sample and no copy.
-Fate Group::judge_event(System& system, SourcePaths& paths, const Link& link, wire::Frame frame, Instant now) {
+Fate Group::judge_event(System& system, SourcePaths& paths, const Link& link, wire::Frame frame,
+                        Instant now) {
   if (paths.carries_copies(now)) return judge_exchange(system, link, frame, now);
   const std::size_t member = position_of(link);
   const std::uint64_t content = content_key(frame);
   // An autopilot echoes a parameter on all its ports, and an unmeasured link may be as late as any.
-  const bool may_be_late = frame.is<msg::ParamValue>() && !system.dispatcher.downlinks().lag(link.member, now);
+  const bool may_be_late =
+      frame.is<msg::ParamValue>() && !system.dispatcher.downlinks().lag(link.member, now);
   const Duration window = may_be_late ? OpenRequests::longest_flight : paths.twin_window(member);
   if (match(member, content, now - window)) return DropReason::duplicate;
   const Fate fate = judge_exchange(system, link, frame, now);

@@ -83,8 +83,10 @@ class Group {
   Fate judge_arriving_write(System& system, const Link& link, wire::Frame frame, Instant now);
 
   System* hear(const Link& link, wire::Frame frame, Instant now);
-  bool match_copy(System* system, std::size_t member, wire::Frame frame, Sightings::Sighting* sighting, Instant now);
-  Fate judge_event(System& system, SourcePaths& paths, const Link& link, wire::Frame frame, Instant now);
+  bool match_copy(System* system, std::size_t member, wire::Frame frame,
+                  Sightings::Sighting* sighting, Instant now);
+  Fate judge_event(System& system, SourcePaths& paths, const Link& link, wire::Frame frame,
+                   Instant now);
   std::size_t position_of(const Link& link) const;
   SourcePaths* paths_of(wire::Frame frame, Instant now);
   Sightings::Sighting* unmatched(std::size_t member, std::uint64_t key, Instant since);

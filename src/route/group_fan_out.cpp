@@ -14,7 +14,8 @@ void Router::for_each_way_through(const Link& member, const Passage& passage, Vi
   const auto leads_to_target = [&](const auto& port) {
     return std::ranges::find(targets_, port.get()) != targets_.end();
   };
-  const bool has_route = passage.frame.target().system != 0 && std::ranges::any_of(member.ports, leads_to_target);
+  const bool has_route =
+      passage.frame.target().system != 0 && std::ranges::any_of(member.ports, leads_to_target);
   for (const auto& port : member.ports) {
     if (has_route ? leads_to_target(port) : !port->dormant) visit(*port);
   }
@@ -55,7 +56,10 @@ void Router::on_deadline(Instant now) {
     group.try_again(now, [&](const Link& member, wire::Frame frame, std::uint32_t sender) {
       const auto from = ports_by_serial_.find(sender);
       if (from == ports_by_serial_.end()) return false;
-      Passage passage{.from = *from->second, .frame = frame, .now = now, .number = ++last_passage_,
+      Passage passage{.from = *from->second,
+                      .frame = frame,
+                      .now = now,
+                      .number = ++last_passage_,
                       .source = routes_.find(frame.source())};
       find_targets(passage);
       for_each_way_through(member, passage, [&](Port& port) { offer(port, passage); });

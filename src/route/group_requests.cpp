@@ -19,7 +19,8 @@ constexpr std::size_t max_arrived_writes = 4096;
 bool Group::is_on_ground(std::uint32_t system) const {
   const auto found = systems_.find(system);
   if (found != systems_.end() && found->second.autopilot) return false;
-  return autopilot::is_ground_system(system) || (found != systems_.end() && found->second.has_station);
+  return autopilot::is_ground_system(system) ||
+         (found != systems_.end() && found->second.has_station);
 }
 
 void Group::note_role(System& system, wire::Frame frame) {
@@ -38,7 +39,8 @@ bool Group::steers(wire::Frame frame) const {
   }
   // An autopilot's broadcasts are its reports, and so is all that goes down to stations.
   if (autopilot::is_autopilot_address(frame.source()) || !request_in(frame, {})) return false;
-  return systems_.empty() || !std::ranges::all_of(systems_, [&](const auto& each) { return is_on_ground(each.first); });
+  return systems_.empty() ||
+         !std::ranges::all_of(systems_, [&](const auto& each) { return is_on_ground(each.first); });
 }
 
 Dispatcher::Members Group::member_ids() const {
@@ -62,16 +64,19 @@ DropReason Group::steer(wire::Frame frame, std::uint32_t sender, const Send& sen
   };
   DropReason reason = DropReason::other_uplink;
   const auto send_to = [&](std::uint32_t id, System& system) {
-    const std::optional<Request> request = request_in(frame, system.autopilot.value_or(msg::Heartbeat{}));
+    const std::optional<Request> request =
+        request_in(frame, system.autopilot.value_or(msg::Heartbeat{}));
     if (!request) return;
     using enum Dispatcher::Outcome;
-    const auto outcome = system.dispatcher.dispatch(*request, member_ids(), frame.is_signed(), send_once, now);
+    const auto outcome =
+        system.dispatcher.dispatch(*request, member_ids(), frame.is_signed(), send_once, now);
     if (outcome == refused) reason = DropReason::in_doubt;
     second_tries_.erase({id, request->subject});
     const bool is_kept = outcome == sent_first || (outcome == sent && request->is_recovery);
     if (!is_kept || (second_tries_.size() >= max_second_tries && !request->is_recovery)) return;
     const Instant due = outcome == sent_first ? now + Dispatcher::patience : never;
-    second_tries_[{id, request->subject}] = {wire::FrameBuffer(frame), sender, now, due, request->is_recovery};
+    second_tries_[{id, request->subject}] = {wire::FrameBuffer(frame), sender, now, due,
+                                             request->is_recovery};
     deadline_ = std::min(deadline_, due);
   };
 
@@ -93,15 +98,19 @@ void Group::try_again(Instant now, const SendAgain& send) {
     SecondTry& waiting = each->second;
     const auto found = systems_.find(system);
     if (waiting.due <= now) {
-      const auto send_up = [&](MemberId member) { return send(link_of(member), waiting.frame.frame(), waiting.sender); };
-      const bool must_wait = found != systems_.end() &&
-          found->second.dispatcher.try_again(subject, member_ids(), send_up, now) == Dispatcher::Outcome::not_yet;
+      const auto send_up = [&](MemberId member) {
+        return send(link_of(member), waiting.frame.frame(), waiting.sender);
+      };
+      const bool must_wait = found != systems_.end() && found->second.dispatcher.try_again(
+                                                            subject, member_ids(), send_up, now) ==
+                                                            Dispatcher::Outcome::not_yet;
       const Instant next = now + Dispatcher::patience;
       waiting.due = must_wait && next - waiting.first_sent <= second_try_life ? next : never;
     }
     deadline_ = std::min(deadline_, waiting.due);
     // A recovery is kept for as long as an earlier write can land on top of it.
-    const bool is_kept = waiting.is_recovery && now - waiting.first_sent < OpenRequests::longest_flight;
+    const bool is_kept =
+        waiting.is_recovery && now - waiting.first_sent < OpenRequests::longest_flight;
     each = waiting.due != never || is_kept ? std::next(each) : second_tries_.erase(each);
   }
 }
@@ -121,15 +130,19 @@ Fate Group::judge_exchange(System& system, const Link& link, wire::Frame frame, 
 // On the vehicle's side, where the router on the ground may send everything up every link.
 Fate Group::judge_arriving_write(System& system, const Link& link, wire::Frame frame, Instant now) {
   const std::optional<Request> request = request_in(frame, {});
-  if (!request || (request->kind != Request::Kind::write && request->kind != Request::Kind::setpoint)) return std::nullopt;
+  if (!request ||
+      (request->kind != Request::Kind::write && request->kind != Request::Kind::setpoint))
+    return std::nullopt;
   const Duration lag = system.dispatcher.downlinks().lag(link.member, now).value_or(Duration{});
   const std::pair key(frame.target().system, request->subject);
   const auto last = arrived_writes_.find(key);
-  if (last != arrived_writes_.end() && last->second.member != link.member && now - lag < last->second.arrived_at) {
+  if (last != arrived_writes_.end() && last->second.member != link.member &&
+      now - lag < last->second.arrived_at) {
     return DropReason::stale;
   }
   if (last == arrived_writes_.end() && arrived_writes_.size() >= max_arrived_writes) {
-    arrived_writes_.erase(std::ranges::min_element(arrived_writes_, {}, [](const auto& each) { return each.second.arrived_at; }));
+    arrived_writes_.erase(std::ranges::min_element(
+        arrived_writes_, {}, [](const auto& each) { return each.second.arrived_at; }));
   }
   arrived_writes_[key] = {now, link.member};
   return std::nullopt;

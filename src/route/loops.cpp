@@ -70,9 +70,10 @@ void Router::warn_of_loop(std::uint32_t first, const Port& from, wire::Address s
   const std::uint32_t second = origin_of(from);
   if (!is_news(Notice::Kind::loop, std::min(first, second), std::max(first, second), now)) return;
   if (first == second) {
-    return host_.on_notice({Notice::Kind::loop,
-                       fmt::format("frames from {} come round to it again, and are dropped: a loop",
-                                   from.label)});
+    return host_.on_notice(
+        {Notice::Kind::loop,
+         fmt::format("frames from {} come round to it again, and are dropped: a loop",
+                     from.label)});
   }
   std::string label;
   if (const auto port = ports_by_serial_.find(first); port != ports_by_serial_.end()) {
@@ -81,11 +82,12 @@ void Router::warn_of_loop(std::uint32_t first, const Port& from, wire::Address s
   for (const auto& [name, group] : groups_) {
     if (group.serial() == first) label = "group " + name;
   }
-  host_.on_notice({Notice::Kind::loop,
-              fmt::format("frames from {} arrive again on {}, and are dropped there as duplicates: "
-                          "a loop or an echo, or two components with the same id, {}. If both lead "
-                          "to the same systems, put them in one group",
-                          label, from.label, wire::to_text(source))});
+  host_.on_notice(
+      {Notice::Kind::loop,
+       fmt::format("frames from {} arrive again on {}, and are dropped there as duplicates: "
+                   "a loop or an echo, or two components with the same id, {}. If both lead "
+                   "to the same systems, put them in one group",
+                   label, from.label, wire::to_text(source))});
 }
 
 }  // namespace mavloom::route

@@ -73,9 +73,10 @@ void Router::warn_of_lost_write(const Passage& passage, DropReason reason) {
   if (!is_news(Notice::Kind::lost_write, from.serial, what, passage.now)) return;
   const std::string target =
       frame.target().system == 0 ? "" : " for " + wire::to_text(frame.target());
-  host_.on_notice({Notice::Kind::lost_write,
-              fmt::format("{}: dropped {} from {}{}: {}", from.label, host_.name_of(frame.id()),
-                          wire::to_text(frame.source()), target, advice)});
+  host_.on_notice(
+      {Notice::Kind::lost_write,
+       fmt::format("{}: dropped {} from {}{}: {}", from.label, host_.name_of(frame.id()),
+                   wire::to_text(frame.source()), target, advice)});
 }
 
 }  // namespace mavloom::route

@@ -7,7 +7,8 @@ namespace mavloom::route {
 void OpenRequests::add(const Request& request, MemberId member, Instant now) {
   if (entries_.size() == capacity) {
     const Entry& oldest = entries_.front();
-    std::erase_if(forgotten_writes_, [&](const auto& each) { return now - each.second >= longest_flight; });
+    std::erase_if(forgotten_writes_,
+                  [&](const auto& each) { return now - each.second >= longest_flight; });
     if (oldest.is_write()) forgotten_writes_[oldest.member] = oldest.sent_at;
     entries_.erase(entries_.begin());
   }
@@ -25,7 +26,9 @@ OpenRequests::Conflicts OpenRequests::conflicts_with(const Request& write, Insta
   };
   for (const Entry& entry : entries_) {
     const Request& earlier = entry.request;
-    if (!entry.is_write() || earlier.subject != write.subject || now - entry.sent_at >= longest_flight) continue;
+    if (!entry.is_write() || earlier.subject != write.subject ||
+        now - entry.sent_at >= longest_flight)
+      continue;
     if (earlier.content == write.content && !earlier.is_undone_by_copy) continue;
     add_member(entry.member);
     conflicts.is_stranded |= entry.is_stranded;
@@ -49,10 +52,12 @@ bool OpenRequests::may_have_drawn(const Entry& entry, const Answer& answer, Inst
 }
 
 bool OpenRequests::is_shown_by(const Entry& entry, const Answer& answer) {
-  return answer.is_proof && (!entry.is_write() || !answer.content || answer.content == entry.request.content);
+  return answer.is_proof &&
+         (!entry.is_write() || !answer.content || answer.content == entry.request.content);
 }
 
-std::optional<OpenRequests::Match> OpenRequests::match(const Answer& answer, Instant left_at) const {
+std::optional<OpenRequests::Match> OpenRequests::match(const Answer& answer,
+                                                       Instant left_at) const {
   std::optional<Match> found;
   std::size_t shown = 0;
   bool is_on_one_link = true;

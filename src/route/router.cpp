@@ -63,7 +63,8 @@ Port& Router::add_port(Link& link, Output& output, std::string label, Instant no
                                                                     .output = &output,
                                                                     .label = std::move(label),
                                                                     .serial = ++last_serial_,
-                                                                    .opened = now, .connected = now}));
+                                                                    .opened = now,
+                                                                    .connected = now}));
   ports_by_serial_[port.serial] = &port;
   return port;
 }
@@ -184,15 +185,17 @@ void Router::learn(Passage& passage) {
   passage.source = ways;
   if (route == nullptr) {
     if (is_news(Notice::Kind::limit, 0, 0, passage.now)) {
-      host_.on_notice({Notice::Kind::limit,
-                  fmt::format("new senders on {} get no route: the limit is {} routes, {} a peer",
-                              passage.from.label, RouteTable::max_routes,
-                              RouteTable::max_routes_per_port)});
+      host_.on_notice(
+          {Notice::Kind::limit,
+           fmt::format("new senders on {} get no route: the limit is {} routes, {} a peer",
+                       passage.from.label, RouteTable::max_routes,
+                       RouteTable::max_routes_per_port)});
     }
     return;
   }
   if (const auto heartbeat = frame.as<msg::Heartbeat>()) {
-    ways->is_on_ground = autopilot::role_of(frame.source().system, *heartbeat) == autopilot::Role::ground;
+    ways->is_on_ground =
+        autopilot::role_of(frame.source().system, *heartbeat) == autopilot::Role::ground;
   } else if (!ways->is_on_ground && autopilot::is_autopilot_address(frame.source())) {
     passage.from.leads_to_autopilot = true;
   }
@@ -202,8 +205,7 @@ void Router::learn(Passage& passage) {
 void Router::watch_for_clash(Ways& ways, Route& route, const Passage& passage) {
   const Port& from = passage.from;
   const Port* before = std::exchange(ways.newest, &passage.from);
-  const bool twins =
-      route.twins.observe(passage.frame) && from.link->kind != LinkKind::local;
+  const bool twins = route.twins.observe(passage.frame) && from.link->kind != LinkKind::local;
   const bool alternated = before != nullptr && origin_of(*before) != origin_of(from);
   if (alternated) {
     if (passage.now - ways.last_alternation > policy_.route_timeout) ways.alternations = 0;

@@ -159,8 +159,10 @@ std::optional<Duration> SourcePaths::clock_lag(std::size_t member, Instant now) 
   const Duration behind_delivered = lag_of(path, now);
   std::optional<Duration> lag;
   for (const Path& other : paths_) {
-    if (&other == &path || !other.clock_runs || now - other.clock->read_at > clock_freshness) continue;
-    const Duration behind = is_before_reboot(other, now) ? Duration{} : other.clock->at(now) - path.clock->reading;
+    if (&other == &path || !other.clock_runs || now - other.clock->read_at > clock_freshness)
+      continue;
+    const Duration behind =
+        is_before_reboot(other, now) ? Duration{} : other.clock->at(now) - path.clock->reading;
     lag = std::max({lag.value_or(Duration{}), behind, behind_delivered});
   }
   return lag;

@@ -75,7 +75,7 @@ class SourcePaths {
     /// Since when it has been neither silent nor behind.
     Instant steady_since;
     std::optional<Clock> clock;
-    bool clock_runs = false;  ///< Some senders leave their time at zero.
+    bool clock_runs = false;         ///< Some senders leave their time at zero.
     std::map<Kind, Duration> times;  ///< Of the latest sample of each kind.
     bool awaits_reboot = false;      ///< Another member has shown a reboot, this one not yet.
     bool has_failed = false;

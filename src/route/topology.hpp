@@ -36,7 +36,7 @@ struct Port {
   bool dormant = false;
   bool has_spoken = false;
   bool leads_to_autopilot = false;
-  bool leads_to_ground = false;  ///< To a station, or to another program on the ground.
+  bool leads_to_ground = false;      ///< To a station, or to another program on the ground.
   std::vector<wire::Address> heard;  ///< The routes that lead here.
   std::uint64_t last_offer = 0;      ///< Keeps one frame from being offered twice.
 };

@@ -53,7 +53,8 @@ void Uplinks::prove(MemberId member, Instant sent_at, bool is_probe, Instant now
 
 Duration Uplinks::round_trip(MemberId member, Instant now) const {
   const Duration lag = downlinks_.lag(member, now).value_or(Duration{});
-  return std::max({link(member).round_trip.value_or(Duration{}), 2 * lag, downlinks_.least_live_lag(now)});
+  return std::max(
+      {link(member).round_trip.value_or(Duration{}), 2 * lag, downlinks_.least_live_lag(now)});
 }
 
 Duration Uplinks::timeout(MemberId member, Instant now) const {
@@ -64,18 +65,21 @@ Duration Uplinks::timeout(MemberId member, Instant now) const {
 
 bool Uplinks::has_prompt_link(Instant now) const {
   return std::ranges::any_of(links_, [&](const auto& each) {
-    return each.second.round_trip && standing(each.first, Request::Kind::probe, now) < Standing::late;
+    return each.second.round_trip &&
+           standing(each.first, Request::Kind::probe, now) < Standing::late;
   });
 }
 
 Standing Uplinks::standing(MemberId member, Request::Kind kind, Instant now) const {
   const Uplink& uplink = link(member);
   const Instant overdue = now - timeout(member, now);
-  const Instant waiting_since = std::min(uplink.unanswered_since, echoes_probes_ ? uplink.unechoed_since : never);
+  const Instant waiting_since =
+      std::min(uplink.unanswered_since, echoes_probes_ ? uplink.unechoed_since : never);
   const bool has_missed = waiting_since <= overdue;
   const bool another_has_answered = has_missed && last_answer_ > waiting_since;
 
-  const unsigned misses = uplink.unanswered - (uplink.unanswered > 0 && uplink.last_counted > overdue ? 1 : 0);
+  const unsigned misses =
+      uplink.unanswered - (uplink.unanswered > 0 && uplink.last_counted > overdue ? 1 : 0);
   // Reads may be of something that the vehicle lacks, so they alone send no write up a late link.
   const bool is_sure = kind == Request::Kind::read || another_has_answered ||
                        uplink.unanswered_writes >= missed_writes_of_a_failure;
@@ -83,8 +87,9 @@ Standing Uplinks::standing(MemberId member, Request::Kind kind, Instant now) con
 
   // The way up may work on a link whose way down has failed.
   const Duration silence = downlinks_.silence(member);
-  const bool works_unheard = uplink.round_trip && !has_missed &&
-                             uplink.proven_for > downlinks_.last_heard(member) + Downlinks::tolerance;
+  const bool works_unheard =
+      uplink.round_trip && !has_missed &&
+      uplink.proven_for > downlinks_.last_heard(member) + Downlinks::tolerance;
   if (silence >= lasting_silence && !works_unheard) return Standing::silent;
   if (downlinks_.lag(member, now) > Downlinks::tolerance || uplink.round_trip > prompt_round_trip) {
     return Standing::late;

@@ -34,10 +34,9 @@ struct SparedLane {
   Lane lane;
   Duration time;
 };
-constexpr std::array spared_lanes = {SparedLane{Lane::reply, flood_time},
-                                     SparedLane{Lane::control, 200ms},
-                                     SparedLane{Lane::transfer, 100ms},
-                                     SparedLane{Lane::other, 100ms}};
+constexpr std::array spared_lanes = {
+    SparedLane{Lane::reply, flood_time}, SparedLane{Lane::control, 200ms},
+    SparedLane{Lane::transfer, 100ms}, SparedLane{Lane::other, 100ms}};
 
 bool is_mission_item(wire::Frame frame) {
   return frame.is<msg::MissionItemInt>() || frame.is<msg::MissionItem>();
@@ -171,16 +170,16 @@ FrameQueue::Slot* FrameQueue::state_before(const Next& next, Instant now) {
       const bool has_room = next.turn.stream != nullptr && scheduler_.multiplier() >= 1;
       const bool goes_at_once =
           backlog == Duration::zero() && !has_room && !is_position(next.frame.id());
-      keeps_due = !goes_at_once && wait + backlog <= comfortable_wait;
+      keeps_due = !goes_at_once && has_time;
     }
   }
   Slot* oldest = nullptr;
   std::uint64_t arrival = arrival_of(next);
   for (Slot& slot : slots_.first(slots_used_)) {
     if (slot.frame_.empty() || slot.arrival_ >= arrival) continue;
-    const bool keeps_its_place =
-        slot.settings().kind == StreamKind::timed ||
-        (slot.is_due(now) && (keeps_due || slot.is_vital() || (keeps_starved && slot.is_starved())));
+    const bool keeps_its_place = slot.settings().kind == StreamKind::timed ||
+                                 (slot.is_due(now) && (keeps_due || slot.is_vital() ||
+                                                       (keeps_starved && slot.is_starved())));
     if (!keeps_its_place || !share_replay_state(next.frame, slot.frame_.frame())) continue;
     oldest = &slot;
     arrival = slot.arrival_;

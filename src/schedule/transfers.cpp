@@ -128,7 +128,8 @@ bool outdates_piece(wire::Frame frame, wire::Frame piece) {
     return name_one_parameter(frame, piece) && frame.source() == piece.source() &&
            !is_unlisted_value(piece) && !have_same_bytes(frame, piece, 0, value_size);
   }
-  return is_file_piece(piece) && !may_outdate_pieces(piece) && transfer_key(frame) == transfer_key(piece) &&
+  return is_file_piece(piece) && !may_outdate_pieces(piece) &&
+         transfer_key(frame) == transfer_key(piece) &&
          (byte_at(frame, ftp_request_at) == ftp_reset ||
           byte_at(frame, ftp_session_at) == byte_at(piece, ftp_session_at));
 }

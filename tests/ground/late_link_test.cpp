@@ -56,7 +56,8 @@ class GroupedVehicle {
   static constexpr int first_value = 1000;
   static constexpr int denied_value = 1003;
 
-  GroupedVehicle(const GroupLayout& layout, std::uint32_t seed) : loop(EventLoop::simulated(seed)), layout_(layout) {
+  GroupedVehicle(const GroupLayout& layout, std::uint32_t seed)
+      : loop(EventLoop::simulated(seed)), layout_(layout) {
     router_.add_link("udpin:127.0.0.1:7001?group=air").value();
     router_.add_link("udpin:127.0.0.1:7002?group=air").value();
     router_.add_link("tcpin:127.0.0.1:5760").value();
@@ -76,7 +77,8 @@ class GroupedVehicle {
     if (layout.echoes_time) time_.emplace(services_.host(), loop.now() - 100s);
     if (layout.streams_time) {
       attitude_ = loop.every(400ms, [this] {
-        services_.host().send(service::Channel::any, msg::Attitude{.time_boot_ms = boot_ms_ += 400});
+        services_.host().send(service::Channel::any,
+                              msg::Attitude{.time_boot_ms = boot_ms_ += 400});
       });
     }
   }
@@ -88,7 +90,8 @@ class GroupedVehicle {
     return as_client([&](Ground& ground, const service::Component& vehicle) -> service::Verdict {
       if (setting == Setting::parameter) {
         const service::ParameterClient client(ground.host(), vehicle, parameter_options);
-        return ground.await<service::Parameter>([&](auto done) { return client.set("RTL_ALT", value, done); });
+        return ground.await<service::Parameter>(
+            [&](auto done) { return client.set("RTL_ALT", value, done); });
       }
       if (setting == Setting::servo) {
         const service::CommandClient client(ground.host(), vehicle.peer);
@@ -96,41 +99,50 @@ class GroupedVehicle {
         return ground.await<msg::CommandAck>([&](auto done) { return client.send(command, done); });
       }
       const service::MissionClient client(ground.host(), vehicle);
-      return ground.await([&](auto done) { return client.upload(service::MissionType::mission, mission_of(value), done); });
+      return ground.await([&](auto done) {
+        return client.upload(service::MissionType::mission, mission_of(value), done);
+      });
     });
   }
 
   /// Empty if no answer came. The servo cannot be read.
   std::optional<int> read(Setting setting) {
     int value = 0;
-    const service::Verdict verdict = as_client([&](Ground& ground, const service::Component& vehicle) -> service::Verdict {
-      if (setting == Setting::mission) {
-        const service::MissionClient client(ground.host(), vehicle);
-        const auto items = ground.await<service::MissionItems>([&](auto done) { return client.download(service::MissionType::mission, done); });
-        if (items) value = value_of(items.value);
-        return items;
-      }
-      const service::ParameterClient client(ground.host(), vehicle, parameter_options);
-      const auto got = ground.await<service::Parameter>([&](auto done) { return client.get("RTL_ALT", done); });
-      if (got) value = std::stoi(got.value.value.to_text());
-      return got;
-    });
+    const service::Verdict verdict =
+        as_client([&](Ground& ground, const service::Component& vehicle) -> service::Verdict {
+          if (setting == Setting::mission) {
+            const service::MissionClient client(ground.host(), vehicle);
+            const auto items = ground.await<service::MissionItems>(
+                [&](auto done) { return client.download(service::MissionType::mission, done); });
+            if (items) value = value_of(items.value);
+            return items;
+          }
+          const service::ParameterClient client(ground.host(), vehicle, parameter_options);
+          const auto got = ground.await<service::Parameter>(
+              [&](auto done) { return client.get("RTL_ALT", done); });
+          if (got) value = std::stoi(got.value.value.to_text());
+          return got;
+        });
     return verdict ? std::optional(value) : std::nullopt;
   }
 
   int held(Setting setting) const {
-    if (setting == Setting::parameter) return std::stoi(parameters_.get("RTL_ALT").value().to_text());
-    return setting == Setting::servo ? servo_ : value_of(missions_.items(service::MissionType::mission));
+    if (setting == Setting::parameter)
+      return std::stoi(parameters_.get("RTL_ALT").value().to_text());
+    return setting == Setting::servo ? servo_
+                                     : value_of(missions_.items(service::MissionType::mission));
   }
 
   EventLoop loop;
   link::VirtualLoop& net = static_cast<link::VirtualLoop&>(Internals::driver(loop));
 
  private:
-  static constexpr service::ParameterOptions parameter_options{.encoding = service::ParameterEncoding::bytewise};
+  static constexpr service::ParameterOptions parameter_options{
+      .encoding = service::ParameterEncoding::bytewise};
 
   static service::MissionItems mission_of(int value) {
-    return service::MissionItems(3, {.command = msg::MavCmd::nav_waypoint, .params = {static_cast<double>(value), 0, 0, 0, 47, 8, 30}});
+    return service::MissionItems(3, {.command = msg::MavCmd::nav_waypoint,
+                                     .params = {static_cast<double>(value), 0, 0, 0, 47, 8, 30}});
   }
 
   // A mixture of two missions is no value that anybody wrote.
@@ -154,7 +166,8 @@ class GroupedVehicle {
       splitter_[1]->send(bytes);
       splitter_[2]->send(bytes);
     };
-    splitter_[1]->on_receive = splitter_[2]->on_receive = [this](auto&, wire::Bytes bytes) { splitter_[0]->send(bytes); };
+    splitter_[1]->on_receive =
+        splitter_[2]->on_receive = [this](auto&, wire::Bytes bytes) { splitter_[0]->send(bytes); };
   }
 
   template <class Job>
@@ -193,8 +206,11 @@ template <class Check>
 void for_each_layout(Check check) {
   for (unsigned bits = 0; bits < 32; ++bits) {
     SCOPED_TRACE(fmt::format("layout {:05b}", bits));
-    check(GroupLayout{.late_is_first = (bits & 1U) != 0, .carries_copies = (bits & 2U) != 0, .streams_time = (bits & 4U) != 0,
-                      .echoes_time = (bits & 8U) != 0, .client_is_local = (bits & 16U) != 0});
+    check(GroupLayout{.late_is_first = (bits & 1U) != 0,
+                      .carries_copies = (bits & 2U) != 0,
+                      .streams_time = (bits & 4U) != 0,
+                      .echoes_time = (bits & 8U) != 0,
+                      .client_is_local = (bits & 16U) != 0});
   }
 }
 
@@ -202,14 +218,16 @@ void expect_writes_to_hold(GroupedVehicle& vehicle, std::initializer_list<int> v
   for (const Setting setting : all_settings) {
     for (const int value : values) {
       const service::Verdict verdict = vehicle.write(setting, value);
-      EXPECT_TRUE(verdict) << static_cast<int>(setting) << " = " << value << ": " << verdict.message;
+      EXPECT_TRUE(verdict) << static_cast<int>(setting) << " = " << value << ": "
+                           << verdict.message;
       if (setting != Setting::servo) {
         EXPECT_EQ(vehicle.read(setting), value);
       }
     }
   }
   vehicle.net.run_for(35s);
-  for (const Setting setting : all_settings) EXPECT_EQ(vehicle.held(setting), std::data(values)[values.size() - 1]);
+  for (const Setting setting : all_settings)
+    EXPECT_EQ(vehicle.held(setting), std::data(values)[values.size() - 1]);
 }
 
 TEST(LateLink, BesideAPromptOneEveryWriteIsConfirmedAndHolds) {
@@ -274,11 +292,21 @@ TEST(LateLink, AloneItStillCommandsTheVehicleUntilThePromptOneIsBack) {
 int run_with_late_link(std::uint32_t seed) {
   std::mt19937 random(seed);
   const auto below = [&](unsigned limit) { return static_cast<int>(random() % limit); };
-  const auto some_lateness = [&] { return below(4) == 0 ? 30'000ms : 200ms + 1ms * below(below(2) == 0 ? 4000 : 29'800); };
-  const auto some_way = [&] { return std::array{Way::both, Way::both, way_up, way_down}.at(below(4)); };
-  const GroupLayout layout{.late_is_first = below(2) == 0, .carries_copies = below(2) == 0, .streams_time = below(4) != 0,
-                           .echoes_time = below(4) != 0, .client_is_local = below(2) == 0, .lateness = some_lateness(),
-                           .late_way = some_way(), .late_loss = 0.3 * below(2), .prompt_loss = 0.1 * below(3)};
+  const auto some_lateness = [&] {
+    return below(4) == 0 ? 30'000ms : 200ms + 1ms * below(below(2) == 0 ? 4000 : 29'800);
+  };
+  const auto some_way = [&] {
+    return std::array{Way::both, Way::both, way_up, way_down}.at(below(4));
+  };
+  const GroupLayout layout{.late_is_first = below(2) == 0,
+                           .carries_copies = below(2) == 0,
+                           .streams_time = below(4) != 0,
+                           .echoes_time = below(4) != 0,
+                           .client_is_local = below(2) == 0,
+                           .lateness = some_lateness(),
+                           .late_way = some_way(),
+                           .late_loss = 0.3 * below(2),
+                           .prompt_loss = 0.1 * below(3)};
   GroupedVehicle vehicle(layout, seed);
   vehicle.net.run_for(1s * below(8));
 

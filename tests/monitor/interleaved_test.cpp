@@ -59,7 +59,8 @@ TEST(InterleavedCounters, ShowASecondSenderThatSendsOnlyTexts) {
   for (int i = 0; i < 200; ++i) {
     const Instant now(i * 50ms);
     tracker.observe(frame_of(msg::Attitude{}, {1, 1}, i).frame(), now);
-    if (i % 20 == 0) tracker.observe(frame_of(msg::Statustext{}, {1, 1}, 230 + i / 20).frame(), now);
+    if (i % 20 == 0)
+      tracker.observe(frame_of(msg::Statustext{}, {1, 1}, 230 + i / 20).frame(), now);
   }
   EXPECT_GT(tracker.numbering_switches({1, 1}), 10);
 }

@@ -10,7 +10,9 @@ using LostWrites = HubBench;
 TEST_F(LostWrites, SetupSigningIsDroppedWithAWarningThatSaysWhatToDo) {
   connect("vehicle").say(vehicle_beat, autopilot);
   FarEnd& ground = connect("ground");
-  repeat(3, 1s, [&](int) { ground.say(msg::SetupSigning{.target_system = 1, .target_component = 1}, station); });
+  repeat(3, 1s, [&](int) {
+    ground.say(msg::SetupSigning{.target_system = 1, .target_component = 1}, station);
+  });
   EXPECT_EQ(notices_with("dropped SETUP_SIGNING from 255/190 for 1/1"), 1U);
   EXPECT_EQ(notices_with("connect the station straight to the autopilot"), 1U);
 }
@@ -18,7 +20,8 @@ TEST_F(LostWrites, SetupSigningIsDroppedWithAWarningThatSaysWhatToDo) {
 TEST_F(LostWrites, EachReasonForACommandThatReachesNobodyIsNamedOnceAMinute) {
   connect("vehicle").say(vehicle_beat, autopilot);
   settle();
-  for (const auto& [option, advice] : {std::pair("readonly", "only watches"), std::pair("forward=off", "forwarding is off"),
+  for (const auto& [option, advice] :
+       {std::pair("readonly", "only watches"), std::pair("forward=off", "forwarding is off"),
         std::pair("block-msg-id-in=COMMAND_LONG", "a filter")}) {
     FarEnd& ground = connect(std::to_string(ports.size()), option);
     repeat(7, 10s, [&](int) { ground.say(command_to(autopilot), station); });
@@ -29,7 +32,8 @@ TEST_F(LostWrites, EachReasonForACommandThatReachesNobodyIsNamedOnceAMinute) {
   }
   connect("ground").say(command_to({9, 1}), station);
   settle();
-  EXPECT_EQ(notices_with("dropped COMMAND_LONG from 255/190 for 9/1: its target has not been heard"), 1U);
+  EXPECT_EQ(
+      notices_with("dropped COMMAND_LONG from 255/190 for 9/1: its target has not been heard"), 1U);
 }
 
 TEST_F(LostWrites, WhatChangesNothingIsDroppedWithoutAWarning) {

@@ -76,7 +76,8 @@ TEST_F(ReplayRouting, NorAnotherLinkOfItsGroup) {
 TEST_F(ReplayRouting, NorAVehicleOfThisProgram) {
   std::size_t vehicle_heard = 0;
   std::size_t tool_heard = 0;
-  const auto vehicle = hub.attach(live_autopilot, [&](wire::Frame, const auto&) { ++vehicle_heard; });
+  const auto vehicle =
+      hub.attach(live_autopilot, [&](wire::Frame, const auto&) { ++vehicle_heard; });
   const auto tool = hub.attach(ground_tool, [&](wire::Frame, const auto&) { ++tool_heard; });
   replay();
   net.run_for(10s);

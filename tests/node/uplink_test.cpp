@@ -44,7 +44,8 @@ class GroupUplink : public HubBench, public testing::WithParamInterface<bool> {
   template <wire::Message T>
   void report(const T& message, const FarEnd* asker = nullptr) {
     const bool is_separate = GetParam();
-    if (!is_separate || asker != &second) first.probe.send(frame_of(message, autopilot, sequence_).bytes());
+    if (!is_separate || asker != &second)
+      first.probe.send(frame_of(message, autopilot, sequence_).bytes());
     if (!is_separate || asker != &first) {
       second.probe.send(frame_of(message, autopilot, sequence_ + (is_separate ? 77 : 0)).bytes());
     }
@@ -58,12 +59,15 @@ class GroupUplink : public HubBench, public testing::WithParamInterface<bool> {
       if (command->command == msg::MavCmd::do_set_mode) mode = command->param2;
       if (answers) report(msg::CommandAck{.command = command->command}, &asker);
     }
-    if (const auto old_form = frame.as<msg::SetMode>()) mode = static_cast<float>(old_form->custom_mode);
+    if (const auto old_form = frame.as<msg::SetMode>())
+      mode = static_cast<float>(old_form->custom_mode);
     if (!answers) return;
     if (set || frame.is<msg::ParamRequestRead>()) {
-      report(msg::ParamValue{.param_id = "RTL_ALT", .param_value = altitude}, set ? nullptr : &asker);
+      report(msg::ParamValue{.param_id = "RTL_ALT", .param_value = altitude},
+             set ? nullptr : &asker);
     }
-    if (const auto sync = frame.as<msg::Timesync>()) report(msg::Timesync{.tc1 = 1, .ts1 = sync->ts1}, &asker);
+    if (const auto sync = frame.as<msg::Timesync>())
+      report(msg::Timesync{.tc1 = 1, .ts1 = sync->ts1}, &asker);
   }
 
   void fly(Duration duration) {
@@ -74,13 +78,24 @@ class GroupUplink : public HubBench, public testing::WithParamInterface<bool> {
   }
 
   void set_altitude(float value) {
-    ground.say(msg::ParamSet{.target_system = 1, .target_component = 1, .param_id = "RTL_ALT", .param_value = value}, station);
+    ground.say(
+        msg::ParamSet{
+            .target_system = 1, .target_component = 1, .param_id = "RTL_ALT", .param_value = value},
+        station);
   }
   void get_altitude() {
-    ground.say(msg::ParamRequestRead{.target_system = 1, .target_component = 1, .param_id = "RTL_ALT", .param_index = -1}, station);
+    ground.say(
+        msg::ParamRequestRead{
+            .target_system = 1, .target_component = 1, .param_id = "RTL_ALT", .param_index = -1},
+        station);
   }
   void command(msg::MavCmd id, float second_value = 0) {
-    ground.say(msg::CommandLong{.target_system = 1, .target_component = 1, .command = id, .param1 = 1, .param2 = second_value}, station);
+    ground.say(msg::CommandLong{.target_system = 1,
+                                .target_component = 1,
+                                .command = id,
+                                .param1 = 1,
+                                .param2 = second_value},
+               station);
   }
   void set_mode(float number) { command(msg::MavCmd::do_set_mode, number); }
 
@@ -303,7 +318,10 @@ TEST_P(GroupUplink, MoreOpenWritesThanAreKeptStillBarTheirSubjects) {
     answers = false;
     set_altitude(5000);
     for (int i = 0; i < 1100; ++i) {
-      ground.say(msg::ParamSet{.target_system = 1, .param_id = "OTHER", .param_value = static_cast<float>(i)}, station);
+      ground.say(
+          msg::ParamSet{
+              .target_system = 1, .param_id = "OTHER", .param_value = static_cast<float>(i)},
+          station);
     }
   });
   set_altitude(5500);

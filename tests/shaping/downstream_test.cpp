@@ -23,9 +23,9 @@ class Downstream : public SlowLink {
 };
 
 /// The budget, the rate of the streams, the pace of the transfer, and whether the vehicle signs.
-class ShapedDownload
-    : public Downstream,
-      public testing::WithParamInterface<std::tuple<int, int, std::size_t, bool>> {};
+class ShapedDownload : public Downstream,
+                       public testing::WithParamInterface<std::tuple<int, int, std::size_t, bool>> {
+};
 
 TEST_P(ShapedDownload, IsNeitherTwoSendersNorLoss) {
   const auto [budget, hz, pace, signs] = GetParam();

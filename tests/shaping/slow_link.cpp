@@ -93,7 +93,8 @@ void BusyVehicle::send_log(std::uint32_t offset, std::uint32_t count, std::uint3
 
 void BusyVehicle::send_mission() {
   for (std::uint16_t seq = 0; seq < mission_count; ++seq) {
-    transfer_.emplace_back([this, seq] { say(msg::MissionItemInt{.seq = seq, .autocontinue = 1}); });
+    transfer_.emplace_back(
+        [this, seq] { say(msg::MissionItemInt{.seq = seq, .autocontinue = 1}); });
   }
 }
 
@@ -125,7 +126,8 @@ void BusyVehicle::serve_file(wire::Frame frame) {
   if (request.opcode != FtpOpcode::read && request.opcode != FtpOpcode::burst) {
     return say(reply.to(client));
   }
-  if (request.offset >= file_size) return say(request.nak(service::FtpError::end_of_file).to(client));
+  if (request.offset >= file_size)
+    return say(request.nak(service::FtpError::end_of_file).to(client));
   for (reply.offset = request.offset; reply.offset < file_size; reply.offset += request.size) {
     reply.size = std::min<std::uint32_t>(request.size, file_size - reply.offset);
     reply.data = {};

@@ -34,7 +34,8 @@ class SlowTransfer : public SlowLink {
       for (std::uint32_t i = 0; i < expected.size(); ++i) expected[i] = BusyVehicle::file_byte(i);
       ending = file && file.value == expected;
     };
-    operations.push_back(service::FtpClient(add_station().host(), {autopilot}).read("f", {on_done}));
+    operations.push_back(
+        service::FtpClient(add_station().host(), {autopilot}).read("f", {on_done}));
   }
 
   void fetch_log(Ending& ending) {
@@ -67,7 +68,9 @@ class SignedTransfer : public SlowTransfer,
     EXPECT_EQ(far_statistics().in.dropped(DropReason::replayed), 0);
     EXPECT_EQ(far_statistics().in.dropped(DropReason::bad_signature), 0);
     EXPECT_EQ(complaints(), 0);
-    std::printf("T %.1f hb %.2f pos %.2f att %.2f\n", to_seconds(time), to_seconds(view.heartbeat_age), to_seconds(view.position_age), view.attitudes / (3+to_seconds(time)));
+    std::printf("T %.1f hb %.2f pos %.2f att %.2f\n", to_seconds(time),
+                to_seconds(view.heartbeat_age), to_seconds(view.position_age),
+                view.attitudes / (3 + to_seconds(time)));
   }
 
   /// The limit is for a transfer that has a third of the link.
@@ -100,7 +103,8 @@ TEST_P(SignedTransfer, OfALogEndsAndKeepsTheHeartbeat) {
 TEST_P(SignedTransfer, ThatNeverPausesKeepsTheHeartbeatAndAcks) {
   vehicle->send_log(0, UINT32_MAX, 90 * 2000);
   repeat(8, 1300ms, [&](int) {
-    vehicle->say(msg::CommandAck{.result_param2 = static_cast<int>(net.now().time_since_epoch() / 1ms)});
+    vehicle->say(
+        msg::CommandAck{.result_param2 = static_cast<int>(net.now().time_since_epoch() / 1ms)});
   });
   EXPECT_GT(view.ack_delay, 0ms);
   expect_a_live_link(10s);

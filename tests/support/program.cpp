@@ -42,6 +42,8 @@ Program::Program(const std::vector<std::string>& arguments, std::string_view nam
   // The first entry of a name counts, so a test may name a cache, and none gets the user's.
   static const TempFolder cache;
   variables.push_back("XDG_CACHE_HOME=" + cache.path());
+  // Nor may a test reach the developer's vehicle.
+  variables.emplace_back("MAVLOOM_LINK=");
   for (char** entry = environ; *entry != nullptr; ++entry) variables.emplace_back(*entry);
 
   const base::Descriptor out = open_pipe(out_.pipe);

@@ -168,7 +168,7 @@ class FrameQueue {
   std::size_t bytes_ = 0;
   std::optional<Instant> start_;
   std::uint64_t arrivals_ = 0;  // The microseconds since `start_`, raised by one for each frame.
-  std::uint64_t last_ordered_arrival_ = 0;  // Of a signed frame in a lane.
+  std::uint64_t last_ordered_arrival_ = 0;          // Of a signed frame in a lane.
   std::array<std::uint64_t, lane_count> served_{};  // When each lane last sent, in frames.
   std::uint64_t departures_ = 0;
 };

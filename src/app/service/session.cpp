@@ -1,11 +1,11 @@
 #include "app/service/session.hpp"
 
 #include <csignal>
+#include <cstdlib>
 
 #include "app/address_option.hpp"
 #include "app/console.hpp"
 #include "app/identity_options.hpp"
-#include "app/log/output.hpp"
 #include "mavloom/service/metadata/cache.hpp"
 #include "wire/address_text.hpp"
 
@@ -50,19 +50,11 @@ Outcome print_result(std::string_view text) {
   return printed ? done() : failed(printed.error());
 }
 
-Outcome write_result(const std::string& path, std::string text) {
-  if (path.empty()) return print_result(text);
-  if (const Result<> free = check_not_a_log(path); !free) return wrong_usage(free.error());
-  DraftFile file(path);
-  file.pending() = std::move(text);
-  const Result<> written = file.finish();
-  return written ? done() : failed(written.error());
-}
-
 void ServiceCommand::declare(Arguments& arguments) {
   declare_own(arguments);
-  arguments.text("--link", "LINK", link_, "The way to the vehicle, such as udpin:0.0.0.0:14550")
-      .required();
+  if (const char* link = std::getenv("MAVLOOM_LINK")) link_ = link;
+  arguments.text("--link", "LINK", link_,
+                 "The way to the vehicle, such as udpin:0.0.0.0:14550 (MAVLOOM_LINK)");
   arguments.custom("--target", "SYSTEM[/COMPONENT]", "Which vehicle, or which part of it",
                    [this](const std::string& text) {
                      return parse_target(text).map([&](wire::Address target) { target_ = target; });
@@ -74,6 +66,7 @@ void ServiceCommand::declare(Arguments& arguments) {
 }
 
 Outcome ServiceCommand::run() {
+  if (link_.empty()) return wrong_usage({"--link is required, unless MAVLOOM_LINK is set"});
   const Result<node::LinkConfig> link = node::parse_link(link_);
   if (!link) return wrong_usage(link.error());
   if (Outcome prepared = prepare(); prepared.status != ExitStatus::done) return prepared;

@@ -51,9 +51,6 @@ Outcome outcome_of(const service::Verdict& verdict);
 /// Prints a command's result.
 Outcome print_result(std::string_view text);
 
-/// Writes it to a file, whole or not at all, or prints it if `path` is empty.
-Outcome write_result(const std::string& path, std::string text);
-
 /// A command that talks to one vehicle. It takes --link, --target, --sysid, --compid, --station,
 /// --timeout and --verbose.
 class ServiceCommand : public Command {

@@ -100,9 +100,10 @@ Diagnosis examine(const Chart& chart) {
     diagnosis.streams.push_back(stream.rate);
   }
 
-  for (const auto rule : {check_baud, check_ids, check_rate_conflict, check_radio_buffer, check_thinning,
-                          check_serial_line, check_signal, check_slow_streams, check_other_loss,
-                          check_transfers, check_no_streams, check_silent_streams, check_dialect}) {
+  for (const auto rule :
+       {check_baud, check_ids, check_rate_conflict, check_radio_buffer, check_thinning,
+        check_serial_line, check_signal, check_slow_streams, check_other_loss, check_transfers,
+        check_no_streams, check_silent_streams, check_dialect}) {
     rule(exam);
   }
 

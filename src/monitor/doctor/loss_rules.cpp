@@ -129,7 +129,8 @@ void check_thinning(Examination& exam) {
                      {"bytes_per_s", carried},
                      {"heartbeats", heartbeats},
                      {"heartbeats_due", due}};
-  if (slow.size() * 2 > exam.slow.size()) finding.summary = shortfall_text(chart.tally(slow), finding);
+  if (slow.size() * 2 > exam.slow.size())
+    finding.summary = shortfall_text(chart.tally(slow), finding);
   finding.is_fault = !finding.summary.empty();
   finding.summary += fmt::format(
       "A router on the way probably fits the traffic to a slower link: for {:.0f} s, at {:.0f} "
@@ -245,7 +246,8 @@ void check_other_loss(Examination& exam) {
       finding.summary = fmt::format(
           "{:.1f}% of the autopilot's frames do not arrive ({:.0f}){}, but every heartbeat does. ",
           100 * loss, lost, has_radio ? ", though the radio reports a good link" : "");
-      exam.doubt("Whether the link loses the frames that do not arrive, or a router leaves them out.");
+      exam.doubt(
+          "Whether the link loses the frames that do not arrive, or a router leaves them out.");
     }
     finding.summary += "No damaged frame is seen in their place.";
     finding.fix = fmt::format(

@@ -88,7 +88,8 @@ bool Shaper::may_sign_anew(wire::Frame frame, Provenance provenance) const {
   const auto origin = link_.board.outlets().find(link_.board.origin().peer);
   if (origin == link_.board.outlets().end()) return false;
   const auto& checked_with = origin->second->link().key;
-  return checked_with == link_.key || (checked_with == nullptr && provenance == Provenance::trusted);
+  return checked_with == link_.key ||
+         (checked_with == nullptr && provenance == Provenance::trusted);
 }
 
 // A receiver keeps the newest timestamp for each link id, so ours must be one that no sender uses.
@@ -211,7 +212,8 @@ void Shaper::rebook(wire::Frame frame, route::DropReason reason) {
 }
 
 void Shaper::adjust(wire::Frame first, schedule::StreamSettings& settings) {
-  const schedule::StreamSettings wanted = settings_for(first.id(), {.min_hz = settings.min_hz}, link_.config.shaping);
+  const schedule::StreamSettings wanted =
+      settings_for(first.id(), {.min_hz = settings.min_hz}, link_.config.shaping);
   settings.priority = wanted.priority;
   settings.min_hz = wanted.min_hz;
 }

@@ -52,6 +52,9 @@ class ControlTask : public Task<T> {
  private:
   static constexpr Duration time_to_take_effect = std::chrono::seconds(3);
 
+  // The heartbeat confirms it, and the exchange doubts its own ack beside a twin.
+  bool relies_on_addressed_answers() const final { return false; }
+
   void exchange(const Command& command) {
     id_ = command.id;
     order_.emplace(id_);

@@ -175,8 +175,7 @@ class LogService final : public Service {
 
   msg::LogEntry entry(std::size_t index) const {
     const FileEntry& log = logs_[index];
-    return {static_cast<std::uint16_t>(first_id_ + index),
-            static_cast<std::uint16_t>(logs_.size()),
+    return {static_cast<std::uint16_t>(first_id_ + index), static_cast<std::uint16_t>(logs_.size()),
             static_cast<std::uint16_t>(first_id_ + logs_.size() - 1),
             static_cast<std::uint32_t>(std::clamp<std::int64_t>(log.modified, 0, UINT32_MAX)),
             static_cast<std::uint32_t>(log.size)};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "mavloom/autopilot/parameters.hpp"
 #include "mavloom/messages/param_set.hpp"
 #include "mavloom/service/ftp/client.hpp"
 #include "mavloom/service/parameter/file.hpp"
@@ -37,7 +38,7 @@ class DownloadParametersTask final : public ParameterTask<ParameterList> {
   void begin() override {
     const ParameterOptions& options = context->options;
     if (options.extended || !options.use_packed || !context->may_have_ftp ||
-        context->autopilot != msg::MavAutopilot::ardupilotmega) {
+        !autopilot::has_packed_parameters(autopilot::family_of(context->autopilot))) {
       return ask_for_list();
     }
     read_packed();
