@@ -35,8 +35,8 @@ struct RoutedVehicle {
     });
     services.on_frame = [this](wire::Frame frame, const Crossing&) {
       senders.insert(frame.source());
-      if (const auto heartbeat = frame.as<msg::Heartbeat>()) {
-        heartbeats.emplace_back(frame.source(), *heartbeat);
+      if (const auto beat = frame.as<msg::Heartbeat>()) {
+        heartbeats.emplace_back(frame.source(), *beat);
       }
       // As ArduPilot's, this echo has no target.
       const auto request = frame.as<msg::Timesync>();
