@@ -129,7 +129,9 @@ void Host::on_deadline() {
   const auto is_over = [&](const State::ShutLane& shut) { return shut.until <= time; };
   if (std::erase_if(state_->shut_lanes, is_over) > 0 || state_->tasks_changed) review_tasks();
   visit_active([&](const State::Member& member) {
-    if (member.service->deadline() <= time) member.service->on_deadline();
+    // The clock is read afterwards, since a service that is due may answer with the present time.
+    const Instant due = member.service->deadline();
+    if (due <= time || (due != never && due <= now())) member.service->on_deadline();
   });
 }
 
