@@ -82,6 +82,7 @@ class LogService final : public Service {
   };
 
   void on_frame(wire::Frame frame, const Peer& from) override {
+    if (options_.is_busy && options_.is_busy()) return;
     if (const auto listing = frame.as<msg::LogRequestList>()) list(*listing, from.channel);
     if (const auto request = frame.as<msg::LogRequestData>()) read(*request, from.channel);
     if (frame.is<msg::LogRequestEnd>()) readers_.erase(from.channel);

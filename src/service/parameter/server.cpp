@@ -56,7 +56,8 @@ class ParameterServer::Protocol final : public Service {
     if (frame.is<msg::ParamExtRequestList>()) return start_list(from.channel, true);
     if (!is_booted_) return;
     // A request to all is answered by whoever has the parameter, and by nobody else.
-    is_for_all_ = frame.target() != host().address();
+    hides_absence_ =
+        frame.target() != host().address() || options_.imitates == autopilot::Family::ardupilot;
     if (const auto read = frame.as<msg::ParamRequestRead>()) {
       answer_read(read->param_id.view(), read->param_index, {from, false});
     } else if (const auto wide_read = frame.as<msg::ParamExtRequestRead>()) {
@@ -116,21 +117,23 @@ class ParameterServer::Protocol final : public Service {
       entry = &table.at(static_cast<std::size_t>(index), is_extended);
     }
     if (entry != nullptr) return send(from.channel, value_of(*entry, is_extended));
-    if (!is_for_all_) send_error(from, name, Fault::does_not_exist, index);
+    if (!hides_absence_) send_error(from, name, Fault::does_not_exist, index);
   }
 
   void take_write(std::string_view name, const std::optional<ParameterValue>& sent,
                   const Asker& writer) {
     const Entry* entry = find(name, writer.is_extended);
     if (entry == nullptr) {
-      if (!is_for_all_)
+      if (!hides_absence_)
         refuse({std::string(name), sent.value_or(0)}, Fault::does_not_exist, writer);
       return;
     }
     const ParameterValue& held = entry->parameter.value;
     const bool is_same_kind =
         sent && (sent->type() == ParameterType::text) == (held.type() == ParameterType::text);
-    if (!is_same_kind) return refuse(entry->parameter, Fault::type_mismatch, writer);
+    const bool needs_same_type = options_.imitates == autopilot::Family::px4;
+    if (!is_same_kind || (needs_same_type && sent->type() != held.type()))
+      return refuse(entry->parameter, Fault::type_mismatch, writer);
     const Result<ParameterValue> value = sent->as(held.type());
     if (value && *value == held && !table.is_writing(*entry)) return confirm(*entry, writer);
     if (entry->rules.read_only) return refuse(entry->parameter, Fault::read_only, writer);
@@ -195,7 +198,7 @@ class ParameterServer::Protocol final : public Service {
   std::set<std::uint16_t> unannounced_;
   std::map<std::uint16_t, Asker> writers_;  // The last, for each parameter.
   bool is_booted_ = false;
-  bool is_for_all_ = false;
+  bool hides_absence_ = false;
 };
 
 ParameterServer::ParameterServer(Host& host, ParameterServerOptions options)

@@ -123,14 +123,15 @@ Operation TimeClient::follow(Duration period,
       Callbacks<ClockEstimate>{nullptr, std::move(tell)}));
 }
 
-TimeServer::TimeServer(Host& host, Instant boot)
-    : Service(host, ids_of<msg::Timesync>()), boot_(boot) {}
+TimeServer::TimeServer(Host& host, Instant boot, autopilot::Family imitates)
+    : Service(host, ids_of<msg::Timesync>()), boot_(boot), imitates_(imitates) {}
 
 void TimeServer::on_frame(wire::Frame frame, const Peer& from) {
   const auto request = frame.as<msg::Timesync>();
   if (!request || request->tc1 != 0) return;
   const auto clock = std::max<std::int64_t>((now() - boot_).count(), 1);  // 0 would be a request.
-  send(from.channel, addressed(msg::Timesync{clock, request->ts1}, from));
+  const msg::Timesync answer{clock, request->ts1};
+  send(from.channel, imitates_ == autopilot::Family::ardupilot ? answer : addressed(answer, from));
 }
 
 }  // namespace mavloom::service

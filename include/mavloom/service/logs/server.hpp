@@ -22,6 +22,8 @@ struct LogServerOptions {
   /// Whose habits it has. As PX4 it gives the newest log the first id, and is silent without logs,
   /// before the first listing and beyond a log's end.
   autopilot::Family imitates = autopilot::Family::other;
+  /// While this gives true, no request is answered, as by ArduPilot while it is armed.
+  std::function<bool()> is_busy;
 };
 
 /// Serves the .bin, .ulg, .tlog and .log files in one folder and in the folders directly

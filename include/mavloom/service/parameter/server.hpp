@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "mavloom/autopilot/family.hpp"
 #include "mavloom/service/host.hpp"
 #include "mavloom/service/parameter/value.hpp"
 #include "mavloom/service/store.hpp"
@@ -23,6 +24,9 @@ struct ParameterServerOptions {
   std::function<void(const Parameter&)> on_changed;
   /// The store could not be written. A station's write is then refused.
   std::function<void(const Error&)> on_error;
+  /// For a simulator. As ArduPilot it is silent about a parameter that it lacks. As PX4 it refuses
+  /// a write that names another type.
+  autopilot::Family imitates = autopilot::Family::other;
 };
 
 /// What a station may write.
