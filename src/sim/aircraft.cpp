@@ -2,18 +2,18 @@
 
 #include <fmt/core.h>
 
+#include "mavloom/autopilot/mission_storage.hpp"
 #include "mavloom/messages/autopilot_version.hpp"
 #include "mavloom/service/drone_id/exchange.hpp"
-#include "mavloom/service/events/server.hpp"
 #include "mavloom/service/ftp/server.hpp"
 #include "mavloom/service/logs/server.hpp"
 #include "mavloom/service/mission/server.hpp"
-#include "mavloom/service/parameter/server.hpp"
 #include "mavloom/service/rtcm/rtcm.hpp"
-#include "mavloom/service/text/text.hpp"
 #include "mavloom/service/time/server.hpp"
 #include "mavloom/service/tune/tune.hpp"
+#include "sim/link/announcer.hpp"
 #include "sim/link/orders.hpp"
+#include "sim/link/parameters.hpp"
 #include "sim/link/shell.hpp"
 #include "sim/logs/logbook.hpp"
 #include "sim/must.hpp"
@@ -29,6 +29,12 @@ constexpr double log_samples_per_s = 10;
 // After a longer stall of the host, the aircraft's time falls behind instead of catching up.
 constexpr std::int64_t max_steps_per_tick = 2000;
 
+service::MissionItem home_item(const Place& home) {
+  return {msg::MavCmd::nav_waypoint,
+          msg::MavFrame::global,
+          {0, 0, 0, 0, home.latitude, home.longitude, home.altitude}};
+}
+
 // A square of 100 m at a height of 20 m, in about 100 s.
 service::MissionItems own_mission(const Place& home, Flavour flavour) {
   using enum msg::MavCmd;
@@ -40,10 +46,7 @@ service::MissionItems own_mission(const Place& home, Flavour flavour) {
   service::MissionItems items = {item(nav_takeoff, 0, 0, 20),      item(nav_waypoint, 100, 0, 20),
                                  item(nav_waypoint, 100, 100, 20), item(nav_waypoint, 0, 100, 20),
                                  item(nav_waypoint, 0, 0, 20),     item(nav_land, 0, 0, 0)};
-  if (first_mission_item(flavour) == 1) {
-    items.insert(items.begin(), item(nav_waypoint, 0, 0, home.altitude))->frame =
-        msg::MavFrame::global;
-  }
+  if (first_mission_item(flavour) == 1) items.insert(items.begin(), home_item(home));
   return items;
 }
 
@@ -54,15 +57,12 @@ class Aircraft::Parts final : Events {
   Parts(node::Hub& hub, AircraftOptions given)
       : options_(std::move(given)),
         world(options_.scenario),
-        autopilot(options_.home, *this),
+        autopilot(options_.flavour, options_.home, *this),
         loop_(hub.loop()),
-        vehicle_(hub, {options_.address, heartbeat_of(autopilot, options_.flavour),
-                       node::StreamMode{}}) {
-    provide_telemetry(vehicle_, autopilot, options_.flavour, options_.rates);
+        vehicle_(hub, {options_.address, heartbeat_of(autopilot), node::StreamMode{}}) {
+    provide_telemetry(vehicle_, autopilot, options_.rates);
     describe_version();
-    declare_parameters();
     must(missions_.replace(MissionType::mission, own_mission(options_.home, options_.flavour)));
-    load_mission();
   }
 
  private:
@@ -75,30 +75,8 @@ class Aircraft::Parts final : Events {
                            mission_rally | command_int | ftp | set_position_target_local_ned |
                            set_position_target_global_int |
                            (is_px4() ? param_encode_bytewise : param_encode_c_cast);
-    version.flight_sw_version = is_px4() ? 0x010F00FF : 0x040500FF;
+    version.flight_sw_version = version_of(options_.flavour);
     version.uid = options_.address.system;
-  }
-
-  void declare_parameters() {
-    const auto declare = [&](std::string_view name, double value,
-                             const service::ParameterRules& rules) {
-      must(parameters_.declare({std::string(name), static_cast<float>(value)}, rules));
-    };
-    for (const SettingName& each : setting_names)
-      declare(each.name, autopilot.settings.*each.value, {.min = each.min, .max = each.max});
-    for (const FixedSetting& each : fixed_settings)
-      declare(each.name, each.value, {.read_only = true});
-    declare("SIM_WIND_SPD", world.mean_wind.length(), {.min = 0, .max = 40});
-    declare("SIM_WIND_DIR", degrees(world.mean_wind.bearing()) + 180, {.min = 0, .max = 360});
-    parameters_.set_booted();
-  }
-
-  void use_parameters() {
-    const auto number = [&](std::string_view name) { return parameters_.get(name)->number(); };
-    for (const SettingName& each : setting_names)
-      autopilot.settings.*each.value = number(each.name);
-    world.mean_wind =
-        Rotation::about(down * radians(number("SIM_WIND_DIR")))({-number("SIM_WIND_SPD"), 0, 0});
   }
 
   service::MissionServerOptions mission_options() {
@@ -106,29 +84,43 @@ class Aircraft::Parts final : Events {
         .commands = &vehicle_.commands(),
         .check =
             [this](MissionType type, const service::MissionItems& items) {
-              return type == MissionType::mission
-                         ? MissionRun::check(items, first_mission_item(options_.flavour),
-                                             options_.home)
-                         : msg::MavMissionResult::accepted;
+              // ArduPilot does not clear a mission that it is flying.
+              const bool is_refused = !is_px4() && type == MissionType::mission && items.empty() &&
+                                      mission_state() == msg::MissionState::active;
+              return is_refused ? msg::MavMissionResult::error : msg::MavMissionResult::accepted;
             },
         .on_changed =
             [this](MissionType type) {
               if (type == MissionType::mission) load_mission();
+              parameters_.count_list(type);
             },
-        .on_set_current = [this](std::uint16_t index) { autopilot.mission().go_to_item(index); }};
+        .on_set_current = [this](std::uint16_t index) { autopilot.mission().go_to_item(index); },
+        .habits = habits_,
+        .home = [this] { return home_item(autopilot.site().home); }};
   }
 
+  // It flies what its autopilot would have stored, which may be less than it was sent.
   void load_mission() {
-    autopilot.mission().load(missions_.items(MissionType::mission),
-                             first_mission_item(options_.flavour));
+    service::MissionItems items = missions_.items(MissionType::mission);
+    for (service::MissionItem& item : items) {
+      item = autopilot::item_as_meant(
+          habits_, autopilot::item_as_reported(habits_, MissionType::mission, item));
+    }
+    MissionRun& mission = autopilot.mission();
+    // ArduPilot keeps its item number.
+    const bool keeps_place = !habits_.follows_current_mark && !mission.is_finished() &&
+                             mission.current() > first_mission_item(options_.flavour);
+    if (keeps_place) (void)missions_.set_current(static_cast<std::uint16_t>(mission.current()));
+    mission.load(std::move(items), missions_.status().seq);
   }
 
   void tick() {
     const auto due = static_cast<std::int64_t>(
         to_seconds(loop_.now() - boot_) * options_.rates.speed * steps_per_s + 1e-6);
     for (steps_ = std::max(steps_, due - max_steps_per_tick); steps_ < due; ++steps_) step();
-    vehicle_.publish(heartbeat_of(autopilot, options_.flavour));
+    vehicle_.publish(heartbeat_of(autopilot));
     missions_.set_state(mission_state());
+    announcer_.update();
   }
 
   void step() {
@@ -136,10 +128,19 @@ class Aircraft::Parts final : Events {
     autopilot.step(world.readings(), 1 / steps_per_s);
     if (options_.start_after && autopilot.seconds_since_boot() >= *options_.start_after) {
       options_.start_after.reset();
-      if (const Result<> started = autopilot.start_mission(0); !started)
-        on_text(msg::MavSeverity::warning, started.error().message);
+      fly_own_mission();
     }
     if (steps_ % steps_per_sample_ == 0) logbook_.sample();
+  }
+
+  // It arms in the mission's mode, as ArduCopter does when AUTO_OPTIONS lets it.
+  void fly_own_mission() {
+    autopilot.start_mission(0);
+    for (const CheckWording& each : autopilot.arming_obstacles()) {
+      if (each.check != Check::mode) return on_remark(Remark::arming_denied, each.ardupilot);
+    }
+    autopilot.arm();
+    autopilot.start_mission(0);
   }
 
   msg::MissionState mission_state() const {
@@ -152,7 +153,21 @@ class Aircraft::Parts final : Events {
   }
 
   void on_text(msg::MavSeverity severity, std::string_view text) override {
-    texts_.send(severity, text);
+    announcer_.send_text(severity, text);
+    record_text(severity, text);
+  }
+
+  void on_remark(Remark remark, std::string_view detail) override {
+    const Words& words = wording_of(remark).of(options_.flavour);
+    if (words.text.empty()) return;
+    const std::string text = fmt::format(fmt::runtime(words.text), detail);
+    announcer_.send_remark(remark, text);
+    record_text(words.severity, text);
+  }
+
+  void on_home_moved() override { vehicle_.send(home_message(autopilot)); }
+
+  void record_text(msg::MavSeverity severity, std::string_view text) {
     logbook_.each([&](Events& log) { log.on_text(severity, text); });
     if (options_.on_text) options_.on_text(text);
   }
@@ -164,7 +179,6 @@ class Aircraft::Parts final : Events {
   void on_milestone(Milestone milestone) override {
     if (milestone == Milestone::armed) logbook_.begin_file();
     logbook_.each([&](Events& log) { log.on_milestone(milestone); });
-    events_.publish({.id = static_cast<std::uint32_t>(milestone), .log_levels = 0x66});
     if (milestone != Milestone::disarmed) return;
     logbook_.end_file();
     if (options_.on_disarmed) options_.on_disarmed();
@@ -182,7 +196,7 @@ class Aircraft::Parts final : Events {
   void on_item_reached(std::uint16_t index) override {
     missions_.report_reached(index);
     logbook_.each([&](Events& log) { log.on_item_reached(index); });
-    on_text(msg::MavSeverity::info, fmt::format("Reached command #{}", index));
+    on_remark(Remark::item_reached, std::to_string(index));
   }
 
   void on_tune(const Result<service::Tune>& tune) {
@@ -214,35 +228,31 @@ class Aircraft::Parts final : Events {
   std::int64_t steps_ = 0;
   std::int64_t steps_per_sample_ =
       std::llround(steps_per_s / std::min(log_samples_per_s, options_.rates.cap));
+  autopilot::MissionHabits habits_ = autopilot::mission_habits(family_of(options_.flavour));
   bool has_corrections_ = false;
   bool has_drone_id_ = false;
 
   node::Vehicle vehicle_;
   service::Host& host_ = vehicle_.host();
-  service::TextSender texts_{host_};
-  service::EventServer events_{host_, boot_};
-  service::TimeServer time_{host_, boot_};
-  service::ParameterServer parameters_{
-      host_,
-      {.encoding =
-           is_px4() ? service::ParameterEncoding::bytewise : service::ParameterEncoding::cast,
-       .on_changed = [this](const service::Parameter&) { use_parameters(); }}};
+  service::TimeServer time_{host_, boot_, family_of(options_.flavour)};
   service::MissionServer missions_{host_, mission_options()};
-  Logbook logbook_{vehicle_, autopilot, options_.flavour, loop_.wall_time(),
-                   options_.on_flight_log};
+  Parameters parameters_{host_, autopilot, world, missions_};
+  Logbook logbook_{vehicle_, autopilot, loop_.wall_time(), options_.on_flight_log};
+  Announcer announcer_{vehicle_, autopilot, *logbook_.storage(), boot_};
   service::FtpServer files_{host_, logbook_.storage()};
   service::LogServer logs_{host_,
                            logbook_.storage(),
-                           {.first_id = is_px4() ? std::uint16_t{0} : std::uint16_t{1},
-                            .may_erase = [this] { return !autopilot.is_armed(); }}};
+                           {.folder = logbook_.folder(),
+                            .may_erase = [this] { return !autopilot.is_armed(); },
+                            .imitates = family_of(options_.flavour),
+                            .is_busy = [this] { return !is_px4() && autopilot.is_armed(); }}};
   service::TuneServer tunes_{host_, vehicle_.commands(),
                              [this](const auto& tune, const auto&) { on_tune(tune); }};
   service::RtcmReceiver corrections_{host_,
                                      [this](wire::Bytes, wire::Address) { on_corrections(); }};
   service::drone_id::Receiver drone_id_{host_, [this](const auto& report) { on_drone_id(report); }};
   Shell shell_{host_, autopilot};
-  std::vector<node::Subscription> orders_ =
-      take_orders(vehicle_, autopilot, options_.flavour, *this);
+  std::vector<node::Subscription> orders_ = take_orders(vehicle_, autopilot, *this);
   node::Subscription clock_ =
       loop_.every(from_seconds(1 / ticks_per_s / options_.rates.speed), [this] { tick(); });
 };

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "mavloom/service/metadata/client.hpp"
 #include "mavloom/service/mission/client.hpp"
 #include "mavloom/service/parameter/client.hpp"
 
@@ -81,6 +82,9 @@ void Airfield::start_station() {
         service::ParameterClient(host, found.value, {.use_packed = false}).download({}));
     station_work_.push_back(
         service::MissionClient(host, found.value).download(service::MissionType::mission, {}));
+    // With the metadata in it, a recording words its events by itself.
+    if (options_.aircraft.flavour == Flavour::px4)
+      station_work_.push_back(service::MetadataClient(host, found.value.peer).fetch_events({}));
   };
   station_work_.push_back(
       station_->find_vehicle({.target = options_.aircraft.address}, {read_all}));

@@ -14,7 +14,8 @@ struct AirfieldOptions {
   /// The radio model lies between the aircraft and the hub. The scenario `weak-radio` always has
   /// it.
   bool has_radio = false;
-  /// A station on the hub sends heartbeats, and reads the parameters and the mission.
+  /// A station on the hub sends heartbeats, and reads the parameters, the mission and PX4's
+  /// metadata.
   bool has_station = false;
   /// May be empty. Gets the frames of the aircraft's link as the ground sees them, for a tlog.
   /// Their times run as fast as the aircraft lives.

@@ -22,6 +22,8 @@ struct Scenario {
   /// From 1. If empty, the seed chooses.
   std::optional<int> motor;
   std::uint64_t seed = 1;
+  /// If false, it has no RC receiver from the start.
+  bool has_rc = true;
 };
 
 }  // namespace mavloom::sim

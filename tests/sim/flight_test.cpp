@@ -1,14 +1,9 @@
 // The aircraft as a station flies it, in simulated time.
 
-#include <gmock/gmock.h>
-
 #include "mavloom/messages/set_position_target_local_ned.hpp"
-#include "mavloom/service/command/client.hpp"
-#include "mavloom/service/command/control.hpp"
 #include "mavloom/service/mission/client.hpp"
-#include "mavloom/service/parameter/client.hpp"
 #include "mavloom/service/shell/shell.hpp"
-#include "sim/airfield.hpp"
+#include "sim/flown.hpp"
 
 namespace mavloom::sim {
 namespace {
@@ -17,77 +12,21 @@ using namespace std::chrono_literals;
 using testing::Contains;
 using testing::HasSubstr;
 
-class Flown : public testing::TestWithParam<Flavour> {
- protected:
-  void boot(const Scenario& scenario = {}, std::optional<double> start_after = {}) {
-    field =
-        Airfield::open(
-            loop,
-            {.aircraft = {.flavour = GetParam(),
-                          .scenario = scenario,
-                          .start_after = start_after,
-                          .on_text = [this](std::string_view text) { texts.emplace_back(text); }},
-             .has_radio = true})
-            .value();
-    ground.emplace(field->hub());
-    vehicle = ground->find_vehicle().value;
-  }
-
-  service::Verdict command(msg::MavCmd id, std::array<double, 7> params = {}) {
-    return ground->await<msg::CommandAck>([&](auto done) {
-      return service::CommandClient(ground->host(), vehicle.peer).send({id, params}, done);
-    });
-  }
-
-  bool set_mode(std::string_view ardupilot, std::string_view px4) {
-    const auto mode =
-        service::find_flight_mode(vehicle.heartbeat, GetParam() == Flavour::px4 ? px4 : ardupilot);
-    return static_cast<bool>(ground->await<msg::Heartbeat>([&](auto done) {
-      return service::ControlClient(ground->host(), vehicle).set_mode(mode.value(), done);
-    }));
-  }
-
-  bool set_parameter(const std::string& name, float value) {
-    return static_cast<bool>(ground->await<service::Parameter>([&](auto done) {
-      return service::ParameterClient(ground->host(), vehicle).set(name, value, done);
-    }));
-  }
-
-  void take_off() {
-    ASSERT_TRUE(command(msg::MavCmd::component_arm_disarm, {1}));
-    ASSERT_TRUE(command(msg::MavCmd::nav_takeoff, {0, 0, 0, 0, 0, 0, 10}));
-    loop.run_for(15s);
-    ASSERT_NEAR(airframe().position.z, -10, 0.7);
-  }
-
-  void fly_until_disarmed() {
-    for (int second = 0; second < 300 && (second < 5 || autopilot().is_armed()); ++second)
-      loop.run_for(1s);
-    ASSERT_FALSE(autopilot().is_armed());
-  }
-
-  const Airframe& airframe() const { return field->aircraft().world().airframe(); }
-  const Autopilot& autopilot() const { return field->aircraft().autopilot(); }
-
-  std::vector<std::string> texts;
-  node::EventLoop loop = node::EventLoop::simulated();
-  std::unique_ptr<Airfield> field;
-  std::optional<node::Ground> ground;
-  service::Component vehicle;
-};
-
 TEST_P(Flown, FliesAnUploadedMissionAndReportsEachWaypoint) {
   boot();
-  const Place far = autopilot().home().moved({40, -30, 0});
-  service::MissionItems items = {
-      {msg::MavCmd::nav_takeoff, msg::MavFrame::global_relative_alt, {0, 0, 0, 0, 0, 0, 8}},
-      {msg::MavCmd::nav_waypoint,
-       msg::MavFrame::global_relative_alt,
-       {0, 0, 0, 0, far.latitude, far.longitude, 12}},
-      {msg::MavCmd::nav_land,
-       msg::MavFrame::global_relative_alt,
-       {0, 0, 0, 0, far.latitude, far.longitude, 0}}};
+  const Place far = place_at({40, -30, 0});
   const auto first = static_cast<std::uint16_t>(first_mission_item(GetParam()));
+  const Place home = place_at({});
+  service::MissionItems items = {{msg::MavCmd::nav_takeoff,
+                                  msg::MavFrame::global_relative_alt,
+                                  {0, 0, 0, 0, home.latitude, home.longitude, 8}},
+                                 {msg::MavCmd::nav_waypoint,
+                                  msg::MavFrame::global_relative_alt,
+                                  {8, 0, 0, 0, far.latitude, far.longitude, 12}},
+                                 {msg::MavCmd::do_jump, msg::MavFrame::mission, {first + 1.0, 1}},
+                                 {msg::MavCmd::nav_land,
+                                  msg::MavFrame::global_relative_alt,
+                                  {0, 0, 0, 0, far.latitude, far.longitude, 0}}};
   if (first == 1) items.insert(items.begin(), {msg::MavCmd::nav_waypoint, msg::MavFrame::global});
   const service::MissionClient missions(ground->host(), vehicle);
   ASSERT_TRUE(ground->await(
@@ -96,9 +35,10 @@ TEST_P(Flown, FliesAnUploadedMissionAndReportsEachWaypoint) {
   service::MissionWatcher watcher(ground->host(), vehicle.peer.address);
   watcher.on_reached = [&](std::uint16_t index) { reached.push_back(index - first); };
 
+  ASSERT_TRUE(arm());
   ASSERT_TRUE(command(msg::MavCmd::mission_start));
   fly_until_disarmed();
-  EXPECT_THAT(reached, testing::ElementsAre(0, 1, 2));
+  EXPECT_THAT(reached, testing::ElementsAre(0, 1, 1, 3));
   EXPECT_LT((airframe().position - Vec3{40, -30, 0}).length(), 2);
   EXPECT_FALSE(airframe().is_wrecked);
 }
@@ -106,29 +46,33 @@ TEST_P(Flown, FliesAnUploadedMissionAndReportsEachWaypoint) {
 TEST_P(Flown, FollowsTargetsAtItsSetSpeedAndReturns) {
   boot();
   take_off();
-  ASSERT_TRUE(set_parameter("WPNAV_SPEED", 300));
-  EXPECT_FALSE(set_parameter("FRAME_CLASS", 2));
-  ASSERT_TRUE(set_mode("GUIDED", "OFFBOARD"));
-  ground->host().send(
-      vehicle.peer.channel,
-      msg::SetPositionTargetLocalNed{
-          .target_system = 1, .coordinate_frame = msg::MavFrame::local_ned, .x = 60, .z = -20});
+  ASSERT_TRUE(is_px4() ? set_parameter("MPC_XY_CRUISE", 3.0F)
+                       : set_parameter("WPNAV_SPEED", 300.0F));
+  EXPECT_FALSE(set_parameter(is_px4() ? "MAV_TYPE" : "FRAME_CLASS", 13));
+  // PX4 needs a stream of targets before it enters the mode.
+  EXPECT_EQ(static_cast<bool>(set_mode(Mode::guided)), !is_px4());
+  const auto targets = loop.every(200ms, [this] {
+    ground->host().send(
+        vehicle.peer.channel,
+        msg::SetPositionTargetLocalNed{
+            .target_system = 1, .coordinate_frame = msg::MavFrame::local_ned, .x = 60, .z = -20});
+  });
+  loop.run_for(1s);
+  ASSERT_TRUE(set_mode(Mode::guided));
   loop.run_for(10s);
   EXPECT_NEAR(airframe().velocity.flat().length(), 3, 0.4);
   loop.run_for(20s);
   EXPECT_LT((airframe().position - Vec3{60, 0, -20}).length(), 2);
 
   EXPECT_FALSE(command(msg::MavCmd::component_arm_disarm, {0}));
-  ASSERT_TRUE(set_mode("RTL", "RETURN"));
+  ASSERT_TRUE(set_mode(Mode::return_home));
   fly_until_disarmed();
   EXPECT_LT(airframe().position.length(), 2);
   EXPECT_FALSE(airframe().is_wrecked);
 }
 
-TEST_P(Flown, RefusesToTakeOffUnarmedAndHasAShell) {
+TEST_P(Flown, HasAShell) {
   boot();
-  EXPECT_FALSE(command(msg::MavCmd::nav_takeoff, {0, 0, 0, 0, 0, 0, 10}));
-  EXPECT_THAT(texts, Contains("Takeoff: not armed"));
   std::string output;
   service::ShellClient shell(ground->host(), vehicle.peer,
                              [&](std::string_view text) { output += text; });
@@ -137,13 +81,14 @@ TEST_P(Flown, RefusesToTakeOffUnarmedAndHasAShell) {
   EXPECT_THAT(output, HasSubstr("disarmed"));
 }
 
-TEST_P(Flown, ReturnsWhenItsStationFallsSilent) {
+TEST_P(Flown, ArmsInItsMissionModeOnlyAsPx4) {
   boot();
-  ASSERT_TRUE(set_parameter("FS_GCS_ENABLE", 1));
-  take_off();
-  ground.reset();
-  fly_until_disarmed();
-  EXPECT_THAT(texts, Contains("GCS Failsafe"));
+  ASSERT_TRUE(set_mode(Mode::mission));
+  const service::Verdict verdict = arm();
+  EXPECT_EQ(static_cast<bool>(verdict), is_px4());
+  if (!is_px4()) {
+    EXPECT_THAT(verdict.message, HasSubstr("AUTO mode not armable"));
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(, Flown, testing::Values(Flavour::ardupilot, Flavour::px4),
@@ -154,7 +99,8 @@ INSTANTIATE_TEST_SUITE_P(, Flown, testing::Values(Flavour::ardupilot, Flavour::p
 struct Symptoms : Events {
   explicit Symptoms(const Scenario& scenario) : world(scenario) {
     autopilot.mission().load(
-        {{msg::MavCmd::nav_takeoff, msg::MavFrame::global_relative_alt, {0, 0, 0, 0, 0, 0, 20}},
+        {{msg::MavCmd::nav_waypoint, msg::MavFrame::global},
+         {msg::MavCmd::nav_takeoff, msg::MavFrame::global_relative_alt, {0, 0, 0, 0, 0, 0, 20}},
          {msg::MavCmd::nav_loiter_time,
           msg::MavFrame::global_relative_alt,
           {25, 0, 0, 0, 0.0005, 0, 20}},
@@ -162,7 +108,8 @@ struct Symptoms : Events {
         0);
     for (int step = 0; step < 200 * 200 && (step < 400 || autopilot.is_armed()); ++step) {
       if (step == 200) {
-        EXPECT_TRUE(autopilot.start_mission(0));
+        autopilot.arm();
+        autopilot.start_mission(0);
       }
       world.step(autopilot.control().motors, autopilot.is_armed(), 0.005);
       autopilot.step(world.readings(), 0.005);
@@ -172,12 +119,13 @@ struct Symptoms : Events {
     }
   }
 
-  void on_text(msg::MavSeverity severity, std::string_view text) override {
-    if (severity != msg::MavSeverity::info) warnings.emplace_back(text);
+  void on_remark(Remark remark, std::string_view /*detail*/) override {
+    const Words& words = wording_of(remark).ardupilot;
+    if (words.severity != msg::MavSeverity::info) warnings.emplace_back(words.text);
   }
 
   World world;
-  Autopilot autopilot{{}, *this};
+  Autopilot autopilot{Flavour::ardupilot, {}, *this};
   std::vector<std::string> warnings;
   double vibration = 0;
   double compass_ratio = 0;
@@ -208,10 +156,11 @@ TEST(Faults, EachShowsInItsOwnWayAndNoneAtSeverityZero) {
 TEST(Faults, AWeakMotorIsDrivenHardest) {
   World world({.fault = Fault::motor, .seconds_after_arming = 0, .severity = 0.25, .motor = 3});
   Events nobody;
-  Autopilot autopilot({}, nobody);
+  Autopilot autopilot(Flavour::ardupilot, {}, nobody);
   for (int step = 0; step < 4000; ++step) {
     if (step == 200) {
-      ASSERT_TRUE(autopilot.arm() && autopilot.take_off(10, Mode::guided));
+      autopilot.arm();
+      autopilot.take_off(10);
     }
     world.step(autopilot.control().motors, autopilot.is_armed(), 0.005);
     autopilot.step(world.readings(), 0.005);

@@ -38,6 +38,7 @@ class SimCommand final : public Command {
     arguments.flag("--fly", must_fly_,
                    "Arm and fly its own mission, as it does with a fault or a swarm");
     arguments.flag("--wait", must_wait_, "Wait for a station's commands, as it does otherwise");
+    arguments.flag("--no-rc", lacks_rc_, "It has no RC receiver, as with a station alone");
     arguments.integer("--sysid", "N", aircraft.address.system, 1, 255, "Its system id (1)");
     arguments.integer("--compid", "N", aircraft.address.component, 1, 255, "Its component id (1)");
   }
@@ -69,6 +70,7 @@ class SimCommand final : public Command {
   }
 
   Result<> read_arguments() {
+    options_.aircraft.scenario.has_rc = !lacks_rc_;
     if (must_fly_ && must_wait_) return fail("--fly and --wait exclude each other");
     if (options_.aircraft.address.system + count_ - 1 > 254 && count_ > 1)
       return fail("a swarm's system ids must stay below 255");
@@ -180,6 +182,7 @@ class SimCommand final : public Command {
   unsigned count_ = 1;
   bool must_fly_ = false;
   bool must_wait_ = false;
+  bool lacks_rc_ = false;
 };
 
 }  // namespace

@@ -4,11 +4,16 @@ namespace mavloom::sim {
 namespace {
 
 constexpr double touchdown_seconds = 1;
-constexpr double idle_disarm_seconds = 20;
-
-bool needs_position(Mode mode) { return mode != Mode::stabilize && mode != Mode::land; }
+constexpr double ardupilot_idle_seconds = 10;  // Its DISARM_DELAY.
+constexpr double px4_idle_seconds = 11;        // Its COM_SPOOLUP_TIME and COM_DISARM_PRFLT.
+constexpr double joystick_lifetime = 0.5;
+// Nearer than this, the difference may be the estimate's own error.
+constexpr double least_home_move = 3;
 
 }  // namespace
+
+Autopilot::Autopilot(Flavour flavour, const Place& origin, Events& events)
+    : settings(default_settings(flavour)), flavour_(flavour), site_{origin}, events_(events) {}
 
 void Autopilot::step(const Readings& readings, double dt) {
   time_ += dt;
@@ -16,11 +21,11 @@ void Autopilot::step(const Readings& readings, double dt) {
   used_mah_ += readings.current * dt / 3.6;
   resting_voltage_ +=
       (readings.voltage + readings.current * pack_resistance - resting_voltage_) * dt;
-  if (seconds_without_station_) *seconds_without_station_ += dt;
   estimator_.update(readings, dt);
   watch_failsafes(dt);
+  watch_setpoints();
 
-  if (is_armed_) navigate(dt);
+  if (is_armed_ && may_lift_ && !guidance_.is_paused()) navigate(dt);
   const Demand demand = guidance_.demand(dt);
   if (is_armed_) follow_ground_contact(demand, dt);
   if (is_landed_) {
@@ -32,19 +37,34 @@ void Autopilot::step(const Readings& readings, double dt) {
 
 void Autopilot::navigate(double dt) {
   if (mode_ == Mode::mission) {
+    if (!mission_.is_returning()) return_ = Return::none;
     const MissionRun::Need need = mission_.update(is_landed_, dt);
     if (need == MissionRun::Need::return_home) begin_return();
-    if (need == MissionRun::Need::finished && !is_landed_) enter(Mode::hold);
+    if (need == MissionRun::Need::finished && !is_landed_ && is_px4()) set_mode(Mode::hold);
   }
-  if (mode_ == Mode::takeoff && guidance_.has_arrived()) events_.on_mode(mode_ = Mode::hold);
+  if (mode_ == Mode::takeoff && !is_landed_ && guidance_.has_arrived())
+    events_.on_mode(mode_ = mode_after_disarming_ = Mode::hold);
   continue_return();
+}
+
+// PX4 has accepted the command by now, and takes its height to be above sea level.
+void Autopilot::begin_takeoff() {
+  const Vec3& here = estimate().position;
+  Vec3 target =
+      site_.to_local(std::exchange(takeoff_target_, {}).value_or(Place{NAN, NAN, NAN}),
+                     autopilot::Datum::sea_level, here - down * settings.takeoff_height_m);
+  if (target.z > here.z) {
+    target.z = here.z;
+    events_.on_remark(Remark::already_higher, {});
+  }
+  guidance_.go_to(target);
 }
 
 void Autopilot::begin_return() {
   return_ = Return::climbing;
   guidance_.hold();
-  const double height =
-      is_landed_ ? 0 : std::max(settings.return_height_cm / 100, -guidance_.target().z);
+  const double least_height = settings.return_height_cm / 100 - site_.home_position().z;
+  const double height = is_landed_ ? 0 : std::max(least_height, -guidance_.target().z);
   guidance_.go_to(guidance_.target().flat() - down * height);
   if (is_landed_) guidance_.land_at(estimate().position);
 }
@@ -53,10 +73,10 @@ void Autopilot::continue_return() {
   if (is_landed_ || !guidance_.has_arrived()) return;
   if (return_ == Return::climbing) {
     return_ = Return::crossing;
-    guidance_.go_to(down * guidance_.target().z);
+    guidance_.go_to(site_.home_position().flat() + down * guidance_.target().z);
   } else if (return_ == Return::crossing) {
     return_ = Return::landing;
-    guidance_.land_at({});
+    guidance_.land_at(site_.home_position());
   }
 }
 
@@ -65,107 +85,102 @@ void Autopilot::follow_ground_contact(const Demand& demand, double dt) {
   const bool seems_down = std::abs(estimate().velocity.z) < 0.4 && demand.velocity.z > 0 &&
                           control().throttle < 0.5 * Controller::hover_throttle;
   seconds_on_ground_ = is_landed_ || seems_down ? seconds_on_ground_ + dt : 0;
-  if (is_landed_ && demand.velocity.z < -0.7) {
+  if (is_landed_ && may_lift_ && demand.velocity.z < -0.7) {
     is_landed_ = false;
+    has_flown_ = true;
     events_.on_milestone(Milestone::airborne);
+    events_.on_remark(Remark::airborne, {});
   } else if (!is_landed_ && seconds_on_ground_ > touchdown_seconds) {
     is_landed_ = true;
     events_.on_milestone(Milestone::landed);
+    events_.on_remark(Remark::landed, {});
     if (mode_ == Mode::mission && guidance_.is_landing()) mission_.finish_item();
   }
-  if (is_landed_ &&
-      seconds_on_ground_ > (guidance_.is_landing() ? 2 * touchdown_seconds : idle_disarm_seconds)) {
-    events_.on_text(msg::MavSeverity::info, "Disarming motors");
-    (void)disarm(false);
+  const bool is_over = guidance_.is_landing() || (is_px4() && has_flown_);
+  const double idle_seconds = is_px4() ? px4_idle_seconds : ardupilot_idle_seconds;
+  if (is_landed_ && seconds_on_ground_ > (is_over ? 2 * touchdown_seconds : idle_seconds))
+    disarm(has_flown_ ? Remark::disarmed_after_landing : Remark::disarmed_when_idle);
+}
+
+void Autopilot::arm() {
+  if (is_armed_) return;
+  is_armed_ = true;
+  has_flown_ = has_lost_setpoints_ = false;
+  may_lift_ = is_px4();
+  had_sticks_at_arming_ = has_sticks();
+  seconds_on_ground_ = 0;
+  alarms_ = {};
+  guidance_.is_blind = false;
+  guidance_.face(estimate().attitude.yaw());
+  const Vec3 here = estimate().position.flat();
+  if (!is_home_fixed_ && (here - site_.home_position()).length() > least_home_move) {
+    site_.home = site_.origin.moved(here);
+    events_.on_home_moved();
   }
+  events_.on_milestone(Milestone::armed);
+  events_.on_remark(Remark::armed, {});
+  // A mission that is over is not flown again unasked.
+  enter(mode_ == Mode::mission && mission_.is_finished() ? Mode::hold : mode_);
 }
 
-Result<> Autopilot::check_before_arming() const {
-  if (!readings_.gps.has_fix) return fail("PreArm: Need 3D Fix");
-  if (!has_rc() && settings.rc_failsafe != 0) return fail("PreArm: RC not found");
-  if (readings_.voltage < settings.low_voltage)
-    return fail("PreArm: Battery below minimum arming voltage");
-  if (estimate().attitude.tilt_from({}) > radians(30)) return fail("PreArm: Leaning");
-  return {};
-}
-
-Result<> Autopilot::arm() {
-  if (is_armed_) return {};
-  return check_before_arming().map([this] {
-    is_armed_ = true;
-    seconds_on_ground_ = 0;
-    alarms_ = {};
-    guidance_.is_blind = false;
-    guidance_.face(estimate().attitude.yaw());
-    events_.on_milestone(Milestone::armed);
-    events_.on_text(msg::MavSeverity::info, "Arming motors");
-    // A mode left over from the last flight would end this one at once.
-    const bool is_over = mode_ == Mode::land || mode_ == Mode::return_home ||
-                         (mode_ == Mode::mission && mission_.is_finished());
-    enter(is_over ? Mode::hold : mode_);
-  });
-}
-
-Result<> Autopilot::disarm(bool even_in_flight) {
-  if (!is_armed_) return {};
-  if (!is_landed_ && !even_in_flight) return fail("Disarm: the aircraft is flying");
+void Autopilot::disarm(std::optional<Remark> why) {
+  if (!is_armed_) return;
+  if (why) events_.on_remark(*why, {});
   is_armed_ = false;
   is_landed_ = true;
   events_.on_milestone(Milestone::disarmed);
-  return {};
+  if (is_px4() && mode_ != mode_after_disarming_) events_.on_mode(mode_ = mode_after_disarming_);
 }
 
-Result<> Autopilot::set_mode(Mode mode) {
-  if (needs_position(mode) && is_armed_ && guidance_.is_blind)
-    return fail("Mode change failed: requires position");
-  if (mode == Mode::mission && mission_.is_empty()) return fail("Mode change failed: no mission");
-  if (mode == Mode::takeoff) return take_off(settings.takeoff_height_m, mode);
+void Autopilot::set_mode(Mode mode) {
+  has_lost_setpoints_ = false;
+  if (can_arm_in(flavour_, mode) && mode != Mode::takeoff) mode_after_disarming_ = mode;
   if (mode != mode_) enter(mode);
-  return {};
 }
 
 void Autopilot::enter(Mode mode) {
   return_ = Return::none;
   guidance_.hold();
   guidance_.set_speed(std::nullopt);
+  if (mode != Mode::takeoff) takeoff_target_.reset();
+  if (mode == Mode::takeoff && is_armed_) begin_takeoff();
   if (mode == Mode::return_home) begin_return();
   if (mode == Mode::land) guidance_.land_at(guidance_.target());
-  if (mode == Mode::mission) mission_.go_to_item(mission_.is_finished() ? 0 : mission_.current());
+  if (mode == Mode::mission) mission_.resume();
   if (std::exchange(mode_, mode) != mode) events_.on_mode(mode);
 }
 
-Result<> Autopilot::take_off(double height, Mode mode) {
-  if (!is_armed_) return fail("Takeoff: not armed");
-  if (!is_landed_) return fail("Takeoff: already flying");
-  if (!(height >= 1 && height <= 10'000)) return fail("Takeoff: the height must be 1 to 10,000 m");
-  enter(mode);
-  guidance_.go_to(estimate().position.flat() - down * height);
-  return {};
+void Autopilot::take_off(double height_above_home) {
+  may_lift_ = true;
+  guidance_.go_to(
+      site_.to_local({NAN, NAN, height_above_home}, autopilot::Datum::home, estimate().position));
 }
 
-Result<> Autopilot::start_mission(std::size_t first) {
-  if (first >= mission_.items().size()) return fail("Mission: no such item");
-  return set_mode(Mode::mission).and_then([&] {
-    return_ = Return::none;
-    mission_.go_to_item(first);
-    return arm();
-  });
+void Autopilot::enter_takeoff(const Place& target) {
+  has_lost_setpoints_ = false;
+  takeoff_target_ = target;
+  enter(Mode::takeoff);
 }
 
-Result<> Autopilot::check_guidable() const {
-  if (!is_armed_) return fail("Target refused: not armed");
-  if (mode_ != Mode::guided && mode_ != Mode::hold && mode_ != Mode::stabilize) {
-    return fail("Target refused: the mode flies by itself");
-  }
-  return {};
+void Autopilot::start_mission(std::optional<std::size_t> item) {
+  set_mode(Mode::mission);
+  may_lift_ = true;
+  if (item || mission_.is_finished()) mission_.restart_at(item.value_or(0));
 }
 
-Result<> Autopilot::go_to(const Vec3& position) {
-  return check_guidable().map([&] { guidance_.go_to(position); });
+void Autopilot::set_home(const Place& home) {
+  site_.home = home;
+  is_home_fixed_ = true;
+  events_.on_home_moved();
 }
 
-Result<> Autopilot::move(const Vec3& velocity) {
-  return check_guidable().map([&] { guidance_.move(velocity); });
+void Autopilot::steer(const Vec3& velocity) {
+  may_lift_ |= velocity.z < 0;
+  guidance_.move(velocity);
+}
+
+bool Autopilot::has_sticks() const {
+  return has_rc() || (joystick_heard_at_ && time_ - *joystick_heard_at_ < joystick_lifetime);
 }
 
 std::uint16_t Autopilot::motor_pulse_us(std::size_t motor) const {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <array>
+#include <vector>
 
-#include "mavloom/base/result.hpp"
 #include "sim/autopilot/mission_run.hpp"
 
 namespace mavloom::sim {
@@ -10,28 +10,48 @@ namespace mavloom::sim {
 /// Arming, flight modes and failsafes, over the estimator and the controller. It does no I/O.
 class Autopilot {
  public:
-  Autopilot(const Place& home, Events& events) : home_(home), events_(events) {}
+  Autopilot(Flavour flavour, const Place& origin, Events& events);
 
   void step(const Readings& readings, double dt);
 
-  // Each refusal says why.
-  Result<> arm();
-  Result<> disarm(bool even_in_flight);
-  Result<> set_mode(Mode mode);
-  Result<> take_off(double height, Mode mode);
-  Result<> start_mission(std::size_t first);
-  /// In the guided mode, or in those that hold, once it flies.
-  Result<> go_to(const Vec3& position);
-  Result<> move(const Vec3& velocity);
-  void hear_station() { seconds_without_station_ = 0; }
+  // These obey at once. Each flavour's commands first judge whether they may be called.
+  void arm();
+  /// `why` is said, unless it is disarmed already.
+  void disarm(std::optional<Remark> why);
+  void set_mode(Mode mode);
+  /// In the present mode.
+  void take_off(double height_above_home);
+  /// PX4's mode of that name, which waits for arming. NaN in `target` means "here" and "as set".
+  void enter_takeoff(const Place& target);
+  /// Without an item it goes on from the current one.
+  void start_mission(std::optional<std::size_t> item);
+  void set_home(const Place& home);
+  /// `velocity` is in earth axes.
+  void steer(const Vec3& velocity);
+
+  void hear_station() { station_heard_at_ = time_; }
+  void hear_setpoint() { setpoint_heard_at_ = time_; }
+  void hear_joystick() { joystick_heard_at_ = time_; }
+
+  bool fails(Check check) const;
+  bool stops_arming(Check check, Mode mode) const;
+  bool stops_flying(Check check, Mode mode) const;
+  /// In the present mode.
+  std::vector<CheckWording> arming_obstacles() const;
+  /// Any mode can be entered while disarmed.
+  bool can_enter(Mode mode) const;
 
   Settings settings;
   Guidance& guidance() { return guidance_; }
   MissionRun& mission() { return mission_; }
 
+  Flavour flavour() const { return flavour_; }
+  bool is_px4() const { return flavour_ == Flavour::px4; }
   const Guidance& guidance() const { return guidance_; }
   const MissionRun& mission() const { return mission_; }
-  const Place& home() const { return home_; }
+  const Site& site() const { return site_; }
+  Place place() const { return site_.origin.moved(estimate().position); }
+  double height_above_home() const { return site_.home_position().z - estimate().position.z; }
   const Readings& readings() const { return readings_; }
   const Estimate& estimate() const { return estimator_.estimate(); }
   const Control& control() const { return controller_.control(); }
@@ -41,8 +61,6 @@ class Autopilot {
   bool is_landed() const { return is_landed_; }
   bool is_in_failsafe() const;
   bool has_rc() const { return readings_.seconds_without_rc < 1; }
-  /// Why it cannot arm.
-  Result<> check_before_arming() const;
 
   std::uint16_t motor_pulse_us(std::size_t motor) const;
   double used_mah() const { return used_mah_; }
@@ -60,29 +78,43 @@ class Autopilot {
 
   void enter(Mode mode);
   void navigate(double dt);
+  void begin_takeoff();
   void begin_return();
   void continue_return();
   void follow_ground_contact(const Demand& demand, double dt);
   void watch_failsafes(double dt);
-  Result<> check_guidable() const;
+  void watch_setpoints();
+  void respond_to(const Failsafe& failsafe);
+  bool has_sticks() const;
 
-  Place home_;
+  Flavour flavour_;
+  Site site_;
   Events& events_;
   Readings readings_;
   Estimator estimator_;
   Controller controller_;
   Guidance guidance_{estimator_.estimate(), settings};
-  MissionRun mission_{guidance_, estimator_.estimate(), home_, events_};
+  MissionRun mission_{flavour_, guidance_, estimator_.estimate(), site_, events_};
 
   double time_ = 0;
-  Mode mode_ = Mode::stabilize;
+  Mode mode_ = is_px4() ? Mode::hold : Mode::piloted;
+  Mode mode_after_disarming_ = mode_;
   Return return_ = Return::none;
+  std::optional<Place> takeoff_target_;
   bool is_armed_ = false;
   bool is_landed_ = true;
+  bool is_home_fixed_ = false;
+  bool has_flown_ = false;
+  /// ArduCopter stays on the ground until a takeoff, a mission's start or the throttle lifts it.
+  bool may_lift_ = false;
+  bool had_sticks_at_arming_ = false;
+  bool has_lost_setpoints_ = false;
   double seconds_on_ground_ = 0;
   double used_mah_ = 0;
   double resting_voltage_ = 12.6;
-  std::optional<double> seconds_without_station_;
+  std::optional<double> station_heard_at_;
+  std::optional<double> setpoint_heard_at_;
+  std::optional<double> joystick_heard_at_;
   std::array<Alarm, 6> alarms_;
 };
 

@@ -15,9 +15,19 @@ Vec3 approach(const Vec3& way, double gain, double top_speed) {
 
 }  // namespace
 
-void Guidance::hold() {
+Vec3 Guidance::stopping_point() const {
   const Vec3& velocity = estimate_.velocity;
-  target_ = estimate_.position + velocity * (velocity.length() / (3 * braking));
+  return estimate_.position + velocity * (velocity.length() / (3 * braking));
+}
+
+void Guidance::set_paused(bool is_paused) {
+  velocity_.reset();
+  pause_ = is_paused ? std::optional(pause_.value_or(stopping_point())) : std::nullopt;
+}
+
+void Guidance::hold() {
+  target_ = stopping_point();
+  pause_.reset();
   velocity_.reset();
   is_landing_ = false;
 }
@@ -50,15 +60,15 @@ Demand Guidance::demand(double dt) {
   velocity_age_ += dt;
   if (velocity_ && velocity_age_ > velocity_lifetime) hold();
   const double speed = speed_.value_or(settings_.speed_cm_s / 100);
-  const Vec3 way = target_ - estimate_.position;
+  const Vec3 way = pause_.value_or(target_) - estimate_.position;
   Vec3 velocity = velocity_.value_or(approach(way.flat(), settings_.position_gain, speed) +
                                      approach(down * way.z, 1, 10));
   velocity =
       velocity.flat().limited(speed) +
       down * std::clamp(velocity.z, -settings_.climb_cm_s / 100, settings_.descent_cm_s / 100);
 
-  is_descending_ =
-      is_landing_ && (is_descending_ || is_blind || way.flat().length() < 2 * turning_distance);
+  is_descending_ = is_landing_ && !pause_ &&
+                   (is_descending_ || is_blind || way.flat().length() < 2 * turning_distance);
   if (is_descending_) {
     velocity.z = (-estimate_.position.z > slow_landing_height ? settings_.descent_cm_s
                                                               : settings_.landing_cm_s) /

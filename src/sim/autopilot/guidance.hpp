@@ -20,6 +20,10 @@ class Guidance {
   /// Holds if it is not renewed for three seconds.
   void move(const Vec3& velocity);
 
+  /// Stays where it is, and keeps its target. `hold` and a new target end the pause.
+  void set_paused(bool is_paused);
+  bool is_paused() const { return pause_.has_value(); }
+
   void face(double yaw) { yaw_ = yaw; }
   void set_speed(std::optional<double> speed) { speed_ = speed; }
 
@@ -32,9 +36,12 @@ class Guidance {
   bool is_blind = false;
 
  private:
+  Vec3 stopping_point() const;
+
   const Estimate& estimate_;
   const Settings& settings_;
   Vec3 target_;
+  std::optional<Vec3> pause_;
   std::optional<Vec3> velocity_;
   double velocity_age_ = 0;
   double yaw_ = 0;

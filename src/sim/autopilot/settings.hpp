@@ -1,6 +1,9 @@
 #pragma once
 
+#include <span>
 #include <string_view>
+
+#include "sim/flavour.hpp"
 
 namespace mavloom::sim {
 
@@ -19,55 +22,43 @@ struct Settings {
   double rate_gain = 0.06;
   double low_voltage = 10.5;
   double critical_voltage = 9.6;
+  /// For these two, 0 is off. ArduPilot returns at 1. PX4 holds at 1, returns at 2 and lands at 3.
   double rc_failsafe = 1;
   double station_failsafe = 0;
+  double station_timeout_s = 5;
   double estimator_limit = 0.8;
   double crash_check = 1;
 };
 
+Settings default_settings(Flavour flavour);
+
+/// A parameter by which stations see and change a setting.
 struct SettingName {
   std::string_view name;
   double Settings::* value;
   double min;
   double max;
-};
-
-inline constexpr SettingName setting_names[] = {
-    {"WPNAV_SPEED", &Settings::speed_cm_s, 20, 2000},
-    {"WPNAV_SPEED_UP", &Settings::climb_cm_s, 10, 1000},
-    {"WPNAV_SPEED_DN", &Settings::descent_cm_s, 10, 500},
-    {"LAND_SPEED", &Settings::landing_cm_s, 30, 200},
-    {"WPNAV_RADIUS", &Settings::waypoint_radius_cm, 50, 1000},
-    {"RTL_ALT", &Settings::return_height_cm, 0, 300000},
-    {"MIS_TAKEOFF_ALT", &Settings::takeoff_height_m, 1, 1000},
-    {"ANGLE_MAX", &Settings::max_lean_cdeg, 1000, 5500},
-    {"PSC_POSXY_P", &Settings::position_gain, 0.1, 4},
-    {"ATC_ANG_RLL_P", &Settings::angle_gain, 0, 30},
-    {"ATC_RAT_RLL_P", &Settings::rate_gain, 0, 1},
-    {"BATT_LOW_VOLT", &Settings::low_voltage, 0, 20},
-    {"BATT_CRT_VOLT", &Settings::critical_voltage, 0, 20},
-    {"FS_THR_ENABLE", &Settings::rc_failsafe, 0, 1},
-    {"FS_GCS_ENABLE", &Settings::station_failsafe, 0, 1},
-    {"FS_EKF_THRESH", &Settings::estimator_limit, 0, 10},
-    {"FS_CRASH_CHECK", &Settings::crash_check, 0, 1},
+  bool is_integer = false;
+  double scale = 1;  ///< The setting is the parameter times this.
 };
 
 /// What describes the airframe to stations and analysers, and cannot be changed.
 struct FixedSetting {
   std::string_view name;
   double value;
+  bool is_integer = true;
 };
 
-inline constexpr FixedSetting fixed_settings[] = {
-    {"FRAME_CLASS", 1},      {"FRAME_TYPE", 1},       {"MOT_PWM_MIN", 1000},
-    {"MOT_PWM_MAX", 2000},   {"MOT_SPIN_MIN", 0.15},  {"MOT_SPIN_MAX", 0.95},
-    {"SERVO1_FUNCTION", 33}, {"SERVO2_FUNCTION", 34}, {"SERVO3_FUNCTION", 35},
-    {"SERVO4_FUNCTION", 36}, {"BATT_CAPACITY", 5200}};
+std::span<const SettingName> setting_names(Flavour flavour);
+std::span<const FixedSetting> fixed_settings(Flavour flavour);
 
+/// `visit` gets each parameter's name, its value, and whether it is an integer.
 template <class Visit>
-void for_each_setting(const Settings& settings, Visit visit) {
-  for (const SettingName& each : setting_names) visit(each.name, settings.*each.value);
-  for (const FixedSetting& each : fixed_settings) visit(each.name, each.value);
+void for_each_setting(Flavour flavour, const Settings& settings, Visit visit) {
+  for (const SettingName& each : setting_names(flavour))
+    visit(each.name, settings.*each.value / each.scale, each.is_integer);
+  for (const FixedSetting& each : fixed_settings(flavour))
+    visit(each.name, each.value, each.is_integer);
 }
 
 }  // namespace mavloom::sim

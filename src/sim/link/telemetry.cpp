@@ -11,9 +11,9 @@
 #include "mavloom/messages/extended_sys_state.hpp"
 #include "mavloom/messages/global_position_int.hpp"
 #include "mavloom/messages/gps_raw_int.hpp"
-#include "mavloom/messages/home_position.hpp"
 #include "mavloom/messages/local_position_ned.hpp"
 #include "mavloom/messages/nav_controller_output.hpp"
+#include "mavloom/messages/position_target_global_int.hpp"
 #include "mavloom/messages/power_status.hpp"
 #include "mavloom/messages/raw_imu.hpp"
 #include "mavloom/messages/rc_channels.hpp"
@@ -83,12 +83,12 @@ msg::NavControllerOutput navigation_message(const Autopilot& a) {
 
 msg::GlobalPositionInt position_message(const Autopilot& a) {
   const Estimate& e = a.estimate();
-  const Place place = a.home().moved(e.position);
+  const Place place = a.place();
   return {boot_ms(a),
           Fit{place.latitude * 1e7},
           Fit{place.longitude * 1e7},
           Fit{place.altitude * 1000},
-          Fit{-e.position.z * 1000},
+          Fit{a.height_above_home() * 1000},
           Fit{e.velocity.x * 100},
           Fit{e.velocity.y * 100},
           Fit{e.velocity.z * 100},
@@ -153,7 +153,7 @@ msg::EstimatorStatus estimator_message(const Autopilot& a) {
 
 msg::GpsRawInt gps_message(const Autopilot& a) {
   const GpsReading& gps = a.readings().gps;
-  const Place place = a.home().moved(gps.position);
+  const Place place = a.site().origin.moved(gps.position);
   return {boot_us(a),
           gps.has_fix ? msg::GpsFixType::type_3d_fix : msg::GpsFixType::no_fix,
           Fit{place.latitude * 1e7},
@@ -166,6 +166,13 @@ msg::GpsRawInt gps_message(const Autopilot& a) {
           static_cast<std::uint8_t>(gps.satellites)};
 }
 
+// ArduPilot looks at the mode only when it is asked to arm.
+bool passes_checks(const Autopilot& a) {
+  return std::ranges::all_of(a.arming_obstacles(), [&](const CheckWording& each) {
+    return each.check == Check::mode && !a.is_px4();
+  });
+}
+
 msg::SysStatus status_message(const Autopilot& a) {
   using enum msg::MavSysStatusSensor;
   const Readings& r = a.readings();
@@ -176,7 +183,7 @@ msg::SysStatus status_message(const Autopilot& a) {
        {std::pair(gps, r.gps.has_fix), std::pair(rc_receiver, a.has_rc()),
         std::pair(ahrs, a.estimate().has_position),
         std::pair(battery, r.voltage >= a.settings.low_voltage),
-        std::pair(prearm_check, a.is_armed() || a.check_before_arming().has_value())}) {
+        std::pair(prearm_check, a.is_armed() || passes_checks(a))}) {
     if (!is_healthy) healthy = healthy & ~part;
   }
   return {present,
@@ -206,7 +213,7 @@ msg::VfrHud hud_message(const Autopilot& a) {
           speed,
           Fit{std::floor(compass_heading(e.attitude.yaw()))},
           Fit{a.control().throttle * 100},
-          Fit{a.home().altitude - e.position.z},
+          Fit{a.place().altitude},
           Fit{-e.velocity.z}};
 }
 
@@ -227,32 +234,63 @@ msg::ExtendedSysState landed_message(const Autopilot& a) {
   return {.landed_state = a.is_landed() ? on_ground : a.guidance().is_landing() ? landing : in_air};
 }
 
-msg::HomePosition home_message(const Autopilot& a) {
-  return {.latitude = Fit{a.home().latitude * 1e7},
-          .longitude = Fit{a.home().longitude * 1e7},
-          .altitude = Fit{a.home().altitude * 1000},
-          .q = {1, 0, 0, 0},
-          .time_usec = boot_us(a)};
+std::optional<msg::PositionTargetGlobalInt> global_target_message(const Autopilot& a) {
+  using enum msg::PositionTargetTypemask;
+  if (!a.is_armed() || a.mode() == Mode::piloted) return std::nullopt;
+  const Place target = a.site().origin.moved(a.guidance().target());
+  return msg::PositionTargetGlobalInt{
+      .time_boot_ms = boot_ms(a),
+      .coordinate_frame = a.is_px4() ? msg::MavFrame::global_int : msg::MavFrame::global,
+      .type_mask = vx_ignore | vy_ignore | vz_ignore | ax_ignore | ay_ignore | az_ignore |
+                   yaw_ignore | yaw_rate_ignore,
+      .lat_int = Fit{target.latitude * 1e7},
+      .lon_int = Fit{target.longitude * 1e7},
+      .alt = Fit{target.altitude}};
+}
+
+msg::MavModeFlag base_mode_of(const Autopilot& a) {
+  using enum msg::MavModeFlag;
+  auto flags = custom_mode_enabled | stabilize_enabled;
+  if (a.is_armed()) flags = flags | safety_armed;
+  if (!a.is_px4() || a.mode() == Mode::piloted) flags = flags | manual_input_enabled;
+  if (a.mode() == Mode::piloted) return flags;
+  if (a.is_px4()) return a.mode() == Mode::guided ? flags : flags | guided_enabled | auto_enabled;
+  return a.mode() == Mode::land ? flags : flags | guided_enabled;
+}
+
+msg::MavState system_status_of(const Autopilot& a) {
+  using enum msg::MavState;
+  if (a.is_in_failsafe()) return critical;
+  if (!a.is_px4()) return a.is_landed() ? standby : active;
+  if (a.is_armed()) return active;
+  return passes_checks(a) ? standby : uninit;
 }
 
 }  // namespace
 
-msg::Heartbeat heartbeat_of(const Autopilot& autopilot, Flavour flavour) {
-  using enum msg::MavModeFlag;
-  const ModeNumbers& mode = numbers_of(autopilot.mode());
-  const bool is_px4 = flavour == Flavour::px4;
-  const auto flags = custom_mode_enabled | stabilize_enabled;
-  const auto state = autopilot.is_in_failsafe() ? msg::MavState::critical : msg::MavState::active;
-  return {.type = msg::MavType::quadrotor,
-          .autopilot = is_px4 ? msg::MavAutopilot::px4 : msg::MavAutopilot::ardupilotmega,
-          .base_mode = autopilot.is_armed() ? flags | safety_armed : flags,
-          .custom_mode = is_px4 ? std::uint32_t{mode.px4_main} << 16U | std::uint32_t{mode.px4_sub}
-                                                                            << 24U
-                                : mode.ardupilot,
-          .system_status = autopilot.is_armed() ? state : msg::MavState::standby};
+msg::HomePosition home_message(const Autopilot& autopilot) {
+  const Place& home = autopilot.site().home;
+  const Vec3 position = autopilot.site().home_position();
+  return {.latitude = Fit{home.latitude * 1e7},
+          .longitude = Fit{home.longitude * 1e7},
+          .altitude = Fit{home.altitude * 1000},
+          .x = Fit{position.x},
+          .y = Fit{position.y},
+          .z = Fit{position.z},
+          .q = {1, 0, 0, 0},
+          .time_usec = boot_us(autopilot)};
 }
 
-void provide_telemetry(node::Vehicle& vehicle, const Autopilot& autopilot, Flavour flavour,
+msg::Heartbeat heartbeat_of(const Autopilot& autopilot) {
+  return {
+      .type = msg::MavType::quadrotor,
+      .autopilot = autopilot.is_px4() ? msg::MavAutopilot::px4 : msg::MavAutopilot::ardupilotmega,
+      .base_mode = base_mode_of(autopilot),
+      .custom_mode = custom_mode_of(autopilot.flavour(), autopilot.mode()),
+      .system_status = system_status_of(autopilot)};
+}
+
+void provide_telemetry(node::Vehicle& vehicle, const Autopilot& autopilot,
                        const TelemetryRates& rates) {
   const auto stream = [&]<class Make>(double hz, Make make) {
     using Message = std::invoke_result_t<Make, const Autopilot&>;
@@ -269,8 +307,8 @@ void provide_telemetry(node::Vehicle& vehicle, const Autopilot& autopilot, Flavo
   stream(10, navigation_message);
   stream(5, rc_message);
   stream(2, vibration_message);
-  stream(flavour == Flavour::ardupilot ? 2 : 0, ekf_message);
-  stream(flavour == Flavour::px4 ? 2 : 0, estimator_message);
+  stream(autopilot.is_px4() ? 0 : 2, ekf_message);
+  stream(autopilot.is_px4() ? 2 : 0, estimator_message);
   stream(2, gps_message);
   stream(2, status_message);
   stream(2, battery_message);
@@ -281,6 +319,10 @@ void provide_telemetry(node::Vehicle& vehicle, const Autopilot& autopilot, Flavo
   stream(1, power_message);
   stream(0.5, home_message);
   stream(0, quaternion_message);
+  vehicle.provide<msg::PositionTargetGlobalInt>(
+      [&autopilot] { return global_target_message(autopilot); });
+  vehicle.set_default_rate(msg::PositionTargetGlobalInt::message_spec.id,
+                           {.hz = autopilot.is_px4() ? std::min(1.0, rates.cap) * rates.speed : 0});
   stream(0.5, [&loop = vehicle.hub().loop()](const Autopilot& a) {
     return msg::SystemTime{static_cast<std::uint64_t>(loop.wall_time().time_since_epoch().count()),
                            boot_ms(a)};

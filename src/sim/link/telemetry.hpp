@@ -1,8 +1,8 @@
 #pragma once
 
+#include "mavloom/messages/home_position.hpp"
 #include "mavloom/node/vehicle.hpp"
 #include "sim/autopilot/autopilot.hpp"
-#include "sim/flavour.hpp"
 
 namespace mavloom::sim {
 
@@ -14,9 +14,10 @@ struct TelemetryRates {
 };
 
 /// Gives `vehicle` its topics and their default rates. `autopilot` must outlive it.
-void provide_telemetry(node::Vehicle& vehicle, const Autopilot& autopilot, Flavour flavour,
+void provide_telemetry(node::Vehicle& vehicle, const Autopilot& autopilot,
                        const TelemetryRates& rates);
 
-msg::Heartbeat heartbeat_of(const Autopilot& autopilot, Flavour flavour);
+msg::Heartbeat heartbeat_of(const Autopilot& autopilot);
+msg::HomePosition home_message(const Autopilot& autopilot);
 
 }  // namespace mavloom::sim

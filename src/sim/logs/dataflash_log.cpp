@@ -35,9 +35,10 @@ class DataflashLog final : public OnboardLog {
   DataflashLog(const Autopilot& autopilot, WallTime boot) : OnboardLog(autopilot, boot) {
     for (const auto& definition : dataflash_types)
       types_[definition.name] = writer_.define(definition).value();
-    write("MSG", "ArduCopter V4.5.0 (mavloom's simulator)");
-    for_each_setting(autopilot.settings,
-                     [&](std::string_view name, double value) { write("PARM", name, value); });
+    write("MSG", ardupilot_banner);
+    for_each_setting(
+        Flavour::ardupilot, autopilot.settings,
+        [&](std::string_view name, double value, bool) { write("PARM", name, value); });
     for (std::size_t i = 0; i < autopilot.mission().items().size(); ++i) write_item(i);
     on_mode(autopilot.mode());
   }
@@ -46,11 +47,11 @@ class DataflashLog final : public OnboardLog {
     const Estimate& e = autopilot_.estimate();
     const Control& control = autopilot_.control();
     const Readings& r = autopilot_.readings();
-    const Place place = autopilot_.home().moved(e.position);
+    const Place place = autopilot_.place();
     write("ATT", degrees(control.attitude.roll()), degrees(e.attitude.roll()),
           degrees(control.attitude.pitch()), degrees(e.attitude.pitch()),
           compass_degrees(control.attitude.yaw()), compass_degrees(e.attitude.yaw()));
-    write("POS", place.latitude, place.longitude, place.altitude, -e.position.z);
+    write("POS", place.latitude, place.longitude, place.altitude, autopilot_.height_above_home());
     write("CTUN", control.throttle, -autopilot_.guidance().target().z, -e.position.z, r.height,
           clamp_size(-100 * e.velocity.z, 32000));
     write("RCOU", autopilot_.motor_pulse_us(0), autopilot_.motor_pulse_us(1),
@@ -73,7 +74,8 @@ class DataflashLog final : public OnboardLog {
   }
   void on_milestone(Milestone milestone) override { write("EV", static_cast<int>(milestone)); }
   void on_mode(Mode mode) override {
-    write("MODE", numbers_of(mode).ardupilot, numbers_of(mode).ardupilot);
+    const std::uint32_t number = custom_mode_of(Flavour::ardupilot, mode);
+    write("MODE", number, number);
   }
   void on_item_begun(std::uint16_t index) override { write_item(index); }
 
@@ -95,7 +97,7 @@ class DataflashLog final : public OnboardLog {
     constexpr std::uint64_t gps_epoch_ms = (315'964'800ULL - 18) * 1000;
     constexpr std::uint64_t week_ms = 604'800'000;
     const std::uint64_t ms = utc_us() / 1000 - gps_epoch_ms;
-    const Place place = autopilot_.home().moved(gps.position);
+    const Place place = autopilot_.site().origin.moved(gps.position);
     write("GPS", 0, gps.has_fix ? 3 : 1, ms % week_ms, ms / week_ms, gps.satellites, gps.hdop,
           place.latitude, place.longitude, place.altitude, gps.velocity.flat().length());
   }

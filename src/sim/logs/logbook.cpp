@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <chrono>
+
 namespace mavloom::sim {
 namespace {
 
@@ -11,25 +13,46 @@ wire::Bytes log_bytes(const std::string& text) {
 
 }  // namespace
 
-Logbook::Logbook(node::Vehicle& vehicle, const Autopilot& autopilot, Flavour flavour, WallTime boot,
+Logbook::Logbook(node::Vehicle& vehicle, const Autopilot& autopilot, WallTime boot,
                  std::function<void(std::string_view)> on_flight_log)
-    : autopilot_(autopilot),
-      flavour_(flavour),
-      boot_(boot),
-      ulog_sender_(vehicle.host(), vehicle.commands(),
-                   {[this] {
-                      ulog_stream_ = begin_ulog(autopilot_, boot_);
-                      ulog_sender_.write(log_bytes(ulog_stream_->take()),
-                                         service::UlogSender::Delivery::sure);
-                    },
-                    [this] { ulog_stream_.reset(); }}),
-      dataflash_sender_(vehicle.host(),
-                        {[this] { dataflash_stream_ = begin_dataflash_log(autopilot_, boot_); },
-                         [this] { dataflash_stream_.reset(); }}) {
-  (void)storage_->make_folder("logs");
-  begin_file();
-  end_file();
+    : autopilot_(autopilot), boot_(boot) {
+  (void)storage_->make_folder(folder());
+  const auto begin_stream = [this] {
+    stream_ = OnboardLog::begin(autopilot_, boot_);
+    if (ulog_sender_)
+      ulog_sender_->write(log_bytes(stream_->take()), service::UlogSender::Delivery::sure);
+  };
+  const auto end_stream = [this] { stream_.reset(); };
+  if (autopilot.is_px4()) {
+    ulog_sender_.emplace(vehicle.host(), vehicle.commands(),
+                         service::LogSenderHandlers{begin_stream, end_stream});
+  } else {
+    dataflash_sender_.emplace(vehicle.host(), service::LogSenderHandlers{begin_stream, end_stream});
+    begin_file();
+    end_file();
+  }
   on_flight_log_ = std::move(on_flight_log);
+}
+
+WallTime Logbook::now() const {
+  return boot_ +
+         std::chrono::round<WallTime::duration>(from_seconds(autopilot_.seconds_since_boot()));
+}
+
+// ArduPilot numbers its files. PX4 names them by the time, in a folder for each day.
+std::string Logbook::next_path() {
+  using namespace std::chrono;
+  if (!autopilot_.is_px4()) return fmt::format("{}/{:08}.bin", folder(), ++files_begun_);
+  // Two flights that begin within a second still get a file each.
+  last_named_ = std::max(floor<seconds>(now()), last_named_ + seconds(1));
+  const year_month_day date{floor<days>(last_named_)};
+  const hh_mm_ss time{last_named_ - floor<days>(last_named_)};
+  const std::string day =
+      fmt::format("{}/{}-{:02}-{:02}", folder(), static_cast<int>(date.year()),
+                  static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()));
+  (void)storage_->make_folder(day);
+  return fmt::format("{}/{:02}_{:02}_{:02}.ulg", day, time.hours().count(), time.minutes().count(),
+                     time.seconds().count());
 }
 
 void Logbook::begin_file() {
@@ -37,11 +60,10 @@ void Logbook::begin_file() {
     (void)storage_->remove_file(paths_.front());
     paths_.pop_front();
   }
-  paths_.push_back(
-      fmt::format("logs/{:08}.{}", ++files_begun_, flavour_ == Flavour::ardupilot ? "bin" : "ulg"));
+  paths_.push_back(next_path());
   auto file = storage_->open(paths_.back(), service::Storage::Mode::replace);
   file_ = file ? std::move(*file) : nullptr;
-  file_log_ = OnboardLog::begin(flavour_, autopilot_, boot_);
+  file_log_ = OnboardLog::begin(autopilot_, boot_);
 }
 
 void Logbook::end_file() {
@@ -61,9 +83,10 @@ void Logbook::store() {
 void Logbook::sample() {
   each([](OnboardLog& log) { log.sample(); });
   if (file_log_) store();
-  if (ulog_stream_)
-    ulog_sender_.write(log_bytes(ulog_stream_->take()), service::UlogSender::Delivery::fast);
-  if (dataflash_stream_) dataflash_sender_.write(log_bytes(dataflash_stream_->take()));
+  if (!stream_) return;
+  const std::string bytes = stream_->take();
+  if (ulog_sender_) ulog_sender_->write(log_bytes(bytes), service::UlogSender::Delivery::fast);
+  if (dataflash_sender_) dataflash_sender_->write(log_bytes(bytes));
 }
 
 }  // namespace mavloom::sim

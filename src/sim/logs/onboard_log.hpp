@@ -6,7 +6,6 @@
 
 #include "mavloom/base/time.hpp"
 #include "sim/autopilot/autopilot.hpp"
-#include "sim/flavour.hpp"
 
 namespace mavloom::sim {
 
@@ -14,8 +13,7 @@ namespace mavloom::sim {
 class OnboardLog : public Events {
  public:
   /// Writes the header, the parameters and the mission. `boot` is the time of the autopilot's boot.
-  static std::unique_ptr<OnboardLog> begin(Flavour flavour, const Autopilot& autopilot,
-                                           WallTime boot);
+  static std::unique_ptr<OnboardLog> begin(const Autopilot& autopilot, WallTime boot);
 
   virtual void sample() = 0;
 
@@ -38,10 +36,8 @@ class OnboardLog : public Events {
 std::unique_ptr<OnboardLog> begin_dataflash_log(const Autopilot& autopilot, WallTime boot);
 std::unique_ptr<OnboardLog> begin_ulog(const Autopilot& autopilot, WallTime boot);
 
-inline std::unique_ptr<OnboardLog> OnboardLog::begin(Flavour flavour, const Autopilot& autopilot,
-                                                     WallTime boot) {
-  return flavour == Flavour::ardupilot ? begin_dataflash_log(autopilot, boot)
-                                       : begin_ulog(autopilot, boot);
+inline std::unique_ptr<OnboardLog> OnboardLog::begin(const Autopilot& autopilot, WallTime boot) {
+  return autopilot.is_px4() ? begin_ulog(autopilot, boot) : begin_dataflash_log(autopilot, boot);
 }
 
 }  // namespace mavloom::sim

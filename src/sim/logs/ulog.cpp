@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "mavloom/autopilot/modes.hpp"
 #include "mavloom/log/writers.hpp"
 #include "sim/logs/onboard_log.hpp"
 #include "sim/must.hpp"
@@ -45,7 +46,7 @@ class Ulog final : public OnboardLog {
       must(writer_.define(name, fmt::format("uint64_t timestamp;{}", fields)));
     must(writer_.information("sys_name", "PX4"));
     must(writer_.information("ver_hw", "mavloom's simulator"));
-    must(writer_.information("ver_sw_release", 0x010F00FFU));
+    must(writer_.information("ver_sw_release", version_of(Flavour::px4)));
     write_parameters();
     for (const auto& [name, fields] : ulog_topics) topics_[name] = writer_.subscribe(name).value();
     write_status();
@@ -56,8 +57,8 @@ class Ulog final : public OnboardLog {
     const Control& control = autopilot_.control();
     const Rotation& target = control.attitude;
     const Readings& r = autopilot_.readings();
-    const Place place = autopilot_.home().moved(e.position);
-    const Place fix = autopilot_.home().moved(r.gps.position);
+    const Place place = autopilot_.place();
+    const Place fix = autopilot_.site().origin.moved(r.gps.position);
     write("vehicle_attitude", e.attitude.w, e.attitude.v.x, e.attitude.v.y, e.attitude.v.z);
     write("vehicle_attitude_setpoint", target.w, target.v.x, target.v.y, target.v.z, 0, 0,
           -control.throttle);
@@ -94,9 +95,6 @@ class Ulog final : public OnboardLog {
   }
 
   void write_parameters() {
-    must(writer_.parameter("MAV_TYPE", 2));
-    must(writer_.parameter("BAT_LOW_THR", 0.15F));
-    must(writer_.parameter("CA_ROTOR_COUNT", 4));
     for (std::size_t i = 0; i < quad_x.size(); ++i) {
       for (const auto& [suffix, value] :
            {std::pair("PX", 0.163 * quad_x[i].forward), std::pair("PY", 0.163 * quad_x[i].right),
@@ -104,15 +102,19 @@ class Ulog final : public OnboardLog {
         must(writer_.parameter(fmt::format("CA_ROTOR{}_{}", i, suffix), static_cast<float>(value)));
       }
     }
-    for (const SettingName& each : setting_names) {
-      must(writer_.parameter(each.name, static_cast<float>(autopilot_.settings.*each.value)));
-    }
+    for_each_setting(Flavour::px4, autopilot_.settings,
+                     [this](std::string_view name, double value, bool is_integer) {
+                       must(is_integer ? writer_.parameter(name, static_cast<std::int32_t>(value))
+                                       : writer_.parameter(name, static_cast<float>(value)));
+                     });
   }
 
   void write_status() {
+    const auto state =
+        autopilot::px4_navigation_state(custom_mode_of(Flavour::px4, autopilot_.mode()));
     write("actuator_armed", autopilot_.is_armed());
-    write("vehicle_status", autopilot_.is_armed() ? 2 : 1,
-          numbers_of(autopilot_.mode()).px4_navigation_state, 1, 2, autopilot_.is_in_failsafe());
+    write("vehicle_status", autopilot_.is_armed() ? 2 : 1, state.value_or(0), 1, 2,
+          autopilot_.is_in_failsafe());
     write("vehicle_land_detected", autopilot_.is_landed());
   }
 

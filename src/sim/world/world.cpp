@@ -27,6 +27,7 @@ World::World(const Scenario& scenario)
   const double speed = 1 + 3 * noise_.uniform();
   mean_wind = Rotation::about(down * (2 * pi * noise_.uniform()))({speed, 0, 0});
   readings_.voltage = airframe_.voltage;
+  if (!scenario.has_rc) readings_.seconds_without_rc = INFINITY;
 }
 
 void World::step(const MotorValues& commands, bool is_armed, double dt) {
@@ -53,7 +54,8 @@ void World::step(const MotorValues& commands, bool is_armed, double dt) {
   readings_.board_voltage = std::min(5.05, 0.8 * airframe_.voltage) + noise_.normal(0.005);
   const bool has_rc_frame =
       noise_.uniform() < rc_frames_per_s * dt * std::pow(1 - level(Fault::rc), 4);
-  readings_.seconds_without_rc = has_rc_frame ? 0 : readings_.seconds_without_rc + dt;
+  readings_.seconds_without_rc =
+      has_rc_frame && scenario_.has_rc ? 0 : readings_.seconds_without_rc + dt;
 }
 
 // The accelerometer samples a rotor's turn several times a step. The shaking cancels in the mean,

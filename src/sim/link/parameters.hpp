@@ -1,0 +1,30 @@
+#pragma once
+
+#include "mavloom/service/mission/server.hpp"
+#include "mavloom/service/parameter/server.hpp"
+#include "sim/autopilot/autopilot.hpp"
+#include "sim/world/world.hpp"
+
+namespace mavloom::sim {
+
+/// Serves the autopilot's settings under its flavour's names, and the wind.
+class Parameters {
+ public:
+  Parameters(service::Host& host, Autopilot& autopilot, World& world,
+             service::MissionServer& missions);
+
+  /// ArduPilot keeps the length of each list in a parameter.
+  void count_list(service::MissionType type);
+
+ private:
+  void declare(std::string_view name, double value, bool is_integer,
+               const service::ParameterRules& rules);
+  void use(const service::Parameter& changed);
+
+  Autopilot& autopilot_;
+  World& world_;
+  service::MissionServer& missions_;
+  service::ParameterServer server_;
+};
+
+}  // namespace mavloom::sim
