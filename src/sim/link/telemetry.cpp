@@ -123,6 +123,8 @@ msg::RcChannels rc_message(const Autopilot& a) {
 
 msg::Vibration vibration_message(const Autopilot& a) {
   const Readings& r = a.readings();
+  // PX4 puts its one metric of the accelerometer in the third field.
+  if (a.is_px4()) return {boot_us(a), 0, 0, Fit{r.px4_vibration_metric()}, r.clipped_samples};
   return {boot_us(a), Fit{r.vibration.x}, Fit{r.vibration.y}, Fit{r.vibration.z},
           r.clipped_samples};
 }

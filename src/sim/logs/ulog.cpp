@@ -36,9 +36,6 @@ constexpr std::pair<std::string_view, std::string_view> ulog_topics[] = {
     {"mission_result", "int32_t seq_reached;"},
 };
 
-// PX4 measures vibration after a filter, and its limits are this much of ArduPilot's.
-constexpr double px4_vibration_scale = 4.905 / 30;
-
 class Ulog final : public OnboardLog {
  public:
   Ulog(const Autopilot& autopilot, WallTime boot) : OnboardLog(autopilot, boot) {
@@ -69,8 +66,7 @@ class Ulog final : public OnboardLog {
           control.motors[3]);
     write("actuator_outputs", 4, autopilot_.motor_pulse_us(0), autopilot_.motor_pulse_us(1),
           autopilot_.motor_pulse_us(2), autopilot_.motor_pulse_us(3));
-    write("vehicle_imu_status", 0, 0, r.clipped_samples,
-          px4_vibration_scale * std::max({r.vibration.x, r.vibration.y, r.vibration.z}));
+    write("vehicle_imu_status", 0, 0, r.clipped_samples, r.px4_vibration_metric());
     write("estimator_status", e.ratios.velocity, e.ratios.position, e.ratios.height,
           e.ratios.compass);
     write("vehicle_gps_position", utc_us(), fix.latitude, fix.longitude, 0.6 * r.gps.hdop,

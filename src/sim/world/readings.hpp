@@ -31,6 +31,11 @@ struct Readings {
   double current = 0;
   double board_voltage = 5;
   double seconds_without_rc = 0;
+
+  /// PX4 measures vibration after a filter, and its limits are this much of ArduPilot's.
+  double px4_vibration_metric() const {
+    return 4.905 / 30 * std::max({vibration.x, vibration.y, vibration.z});
+  }
 };
 
 }  // namespace mavloom::sim
