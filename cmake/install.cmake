@@ -17,7 +17,7 @@ install(TARGETS mavloom_library mavloom_generate ${layers} EXPORT mavloom
 install(DIRECTORY include/ ${PROJECT_BINARY_DIR}/generated/messages/ ${PROJECT_BINARY_DIR}/generated/umbrella/
   TYPE INCLUDE FILES_MATCHING PATTERN *.hpp)
 install(DIRECTORY docs TYPE DOC)
-install(FILES README.md NOTICE TYPE DOC)
+install(FILES README.md CHANGELOG.md NOTICE TYPE DOC)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/mavloom)
 configure_file(packaging/mavloom-config.cmake mavloom-config.cmake COPYONLY)
