@@ -18,19 +18,19 @@ class BufferedOutput {
 
   /// Append to this, then call `flush_if_full`.
   std::string& pending() { return pending_; }
-  Result<> flush_if_full(std::size_t limit = output_block_size) {
+  [[nodiscard]] Result<> flush_if_full(std::size_t limit = output_block_size) {
     return pending_.size() < limit ? Result<>() : flush();
   }
 
-  Result<> flush() {
+  [[nodiscard]] Result<> flush() {
     Result<> written = file_.write(pending_);
     pending_.clear();
     return written;
   }
-  Result<> close() {
+  [[nodiscard]] Result<> close() {
     return flush().and_then([&] { return file_.close(); });
   }
-  Result<> commit() {
+  [[nodiscard]] Result<> commit() {
     return flush().and_then([&] { return file_.commit(); });
   }
 

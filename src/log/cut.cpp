@@ -27,8 +27,9 @@ std::string without_appended_sections(std::string_view flags) {
 
 // What must stand first, if the log's own start is lost.
 std::string missing_start(const Reader& reader) {
-  const bool is_ulog = reader.format() == Format::ulog;
-  if (!is_ulog || reader.entry_at(0)->label == "file header") return {};
+  if (reader.format() != Format::ulog) return {};
+  const auto first = reader.entry_at(0);
+  if (!first || first->label == "file header") return {};
   return std::string(ulog::magic).append(ulog::file_header_size - ulog::magic.size(), '\0');
 }
 
@@ -55,7 +56,7 @@ Result<std::uint64_t> cut(const Reader& reader, const std::function<bool(const R
       }
     }
   }
-  return written.map([&] { return chosen; });
+  return written.and_then([&] { return reader.check(); }).map([&] { return chosen; });
 }
 
 }  // namespace mavloom::log

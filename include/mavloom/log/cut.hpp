@@ -10,7 +10,8 @@
 namespace mavloom::log {
 
 /// Makes a smaller log of the same format, without the damage, and hands it to `write` piece by
-/// piece. It returns how many records `keep` chose, or the first error of `write`.
+/// piece. It returns how many records `keep` chose, or the first error of `write`. It fails if the
+/// log has changed meanwhile, as what was written may then be only a part.
 ///
 /// `keep` is asked of every record in turn, and of a ULog's texts and dropouts, whose `type` is
 /// null. Whatever it says, an onboard log keeps its definitions, parameters and firmware version.

@@ -33,7 +33,8 @@ class LogCut final : public Command {
     BufferedOutput out(std::move(*created));
     const auto reader = file_.open();
     if (!reader) return failed(reader.error());
-    warn_of_damage(file_.path(), *reader);
+    if (const Result<> whole = warn_of_damage(file_.path(), *reader); !whole)
+      return failed(whole.error());
     catch_interrupts();
 
     Selection selection(options_);

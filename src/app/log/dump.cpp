@@ -77,14 +77,12 @@ class LogDump final : public Command {
 
   // A log that cannot be read does not keep the others from being printed.
   Outcome dump_all(const dialect::Dialect& dialect) {
-    Outcome outcome;
     for (const std::string& path : paths_) {
       auto reader = log::Reader::open(path, dialect);
       if (reader) {
         logs_.emplace_back(path, options_).reader = std::move(*reader);
       } else {
-        if (!outcome.message.empty()) say(outcome.message);
-        outcome = failed(reader.error());
+        note_failure(reader.error());
       }
       // Only a CSV needs all logs at once, for its header.
       if (!is_csv_) dump_opened();
@@ -92,7 +90,12 @@ class LogDump final : public Command {
     }
     if (!logs_.empty()) begin_csv(chosen_types());
     if (!is_interrupted()) dump_opened();
-    return outcome;
+    return outcome_;
+  }
+
+  void note_failure(const Error& error) {
+    if (!outcome_.message.empty()) say(outcome_.message);
+    outcome_ = failed(error);
   }
 
   void dump_opened() {
@@ -100,7 +103,8 @@ class LogDump final : public Command {
       log::Cursor cursor = logs_.front().reader->records();
       const log::Entry* entry = cursor.next_entry();
       while (entry != nullptr && take(logs_.front(), *entry)) entry = cursor.next_entry();
-      logs_.front().warnings.finish(*logs_.front().reader);
+      const Result<> whole = logs_.front().warnings.finish(*logs_.front().reader);
+      if (!whole) note_failure(whole.error());
     }
   }
 
@@ -225,6 +229,7 @@ class LogDump final : public Command {
   std::optional<CsvLayout> csv_;
   std::string out_;
   Result<> written_;
+  Outcome outcome_;
 };
 
 }  // namespace

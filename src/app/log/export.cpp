@@ -121,9 +121,10 @@ class LogExport final : public Command {
     return {};
   }
 
-  Result<> finish_reading(const log::Reader& reader) const {
-    if (!is_interrupted()) warn_of_damage(file_.path(), reader);
-    return check_not_interrupted();
+  [[nodiscard]] Result<> finish_reading(const log::Reader& reader) const {
+    return check_not_interrupted()
+        .and_then([&] { return warn_of_damage(file_.path(), reader); })
+        .and_then(check_not_interrupted);
   }
 
   std::vector<PlannedTable> plan_tables(const log::Reader& reader) {
@@ -156,7 +157,7 @@ class LogExport final : public Command {
 
     ExportFolder folder(output_, overwrite_.overwrites());
     std::deque<ExportedTable> tables;
-    Result<> written = folder.open(names, file_.path());
+    Result<> written = folder.open(names, reader, file_.path());
     const std::size_t at_once = most_open_tables();
     for (std::span left(plans); written && !left.empty();) {
       const auto pass = left.first(std::min(left.size(), at_once));
@@ -167,6 +168,10 @@ class LogExport final : public Command {
     if (written) written = folder.remove_old_tables();
     for (ExportedTable& table : tables) {
       if (written) written = table.file.commit();
+    }
+    if (const std::vector<std::string> kept = folder.remove_duplicates(); !kept.empty()) {
+      say(fmt::format("older tables that may have been edited are kept: {}{}", kept.front(),
+                      kept.size() > 1 ? fmt::format(" and {} more", kept.size() - 1) : ""));
     }
     return written.map([&] { say(fmt::format("wrote {} files to {}", tables.size(), output_)); });
   }

@@ -9,7 +9,10 @@
 #include <algorithm>
 #include <cerrno>
 #include <chrono>
+#include <cstdio>
 #include <filesystem>
+#include <fstream>
+#include <iterator>
 #include <utility>
 
 #include "base/text.hpp"
@@ -22,6 +25,7 @@ namespace {
 constexpr std::chrono::milliseconds table_mark{123};
 
 constexpr std::size_t table_header_bytes = 4096;
+constexpr std::size_t longest_row_bytes = 16384;
 constexpr std::size_t max_dataflash_name_bytes = 4;
 
 WallTime last_marked_time() {
@@ -55,6 +59,38 @@ bool is_named_as_type(std::string_view stem, const std::vector<std::string_view>
   return stem.size() <= max_dataflash_name_bytes;
 }
 
+std::string last_row_of(const std::string& path) {
+  std::ifstream file(path, std::ios::binary | std::ios::ate);
+  file.seekg(std::max<std::streamoff>(file.tellg() - std::streamoff{longest_row_bytes}, 0));
+  std::string last;
+  for (std::string line; std::getline(file, line);) last = line;
+  return last;
+}
+
+// Each row names its record. The last row's is looked up, as two flights may begin alike.
+bool is_table_of(const log::Reader& reader, const std::string& path) {
+  const std::string row = last_row_of(path);
+  const auto cells = base::split(row, ',');
+  const auto offset = cells.size() < 4 ? std::nullopt : base::parse_integer(cells[2]);
+  const auto record = offset ? reader.record_at(*offset) : std::nullopt;
+  return record && record->time_us && record->time_us == base::parse_integer(cells[0]) &&
+         std::ssize(record->bytes) == base::parse_integer(cells[3]);
+}
+
+std::string free_old_name(const std::string& path) {
+  for (unsigned number = 1;; ++number) {
+    std::string name = fmt::format("{}.old{}", path, number);
+    if (struct stat status{}; ::lstat(name.c_str(), &status) != 0) return name;
+  }
+}
+
+bool have_same_bytes(const std::string& first_path, const std::string& second_path) {
+  std::ifstream first(first_path, std::ios::binary);
+  std::ifstream second(second_path, std::ios::binary);
+  using Bytes = std::istreambuf_iterator<char>;
+  return first && second && std::equal(Bytes(first), Bytes(), Bytes(second), Bytes());
+}
+
 }  // namespace
 
 ExportFolder::ExportFolder(std::string path, bool overwrites)
@@ -64,17 +100,18 @@ ExportFolder::~ExportFolder() {
   for (const std::string& folder : made_folders_) ::rmdir(folder.c_str());
 }
 
-Result<> ExportFolder::open(const std::set<std::string>& names, const std::string& log_path) {
-  Result<> ready = make_and_lock().and_then([&] { return find_old_tables(names); });
+Result<> ExportFolder::open(const std::set<std::string>& names, const log::Reader& reader,
+                            const std::string& log_path) {
+  Result<> ready = make_and_lock().and_then([&] { return find_old_tables(names, reader); });
   if (!ready) return ready;
   for (const std::string& name : names) {
     const std::string path = path_ + '/' + name;
     if (base::is_same_file(log_path, path)) {
       return fail(fmt::format("{} is the log itself: name another folder", path));
     }
-    if (!overwrites_ && !old_tables_.contains(name) && base::has_content(path)) {
+    if (!may_replace(name) && base::has_content(path)) {
       return fail(fmt::format(
-          "{} exists, and is not as an export left it: name another folder, or add --overwrite",
+          "{} exists, and is no table of an export: name another folder, or add --overwrite",
           path));
     }
   }
@@ -98,7 +135,8 @@ Result<> ExportFolder::make_and_lock() {
   return {};
 }
 
-Result<> ExportFolder::find_old_tables(const std::set<std::string>& names) {
+Result<> ExportFolder::find_old_tables(const std::set<std::string>& names,
+                                       const log::Reader& reader) {
   std::set<std::string> unmarked;
   std::error_code error;
   for (std::filesystem::directory_iterator each(path_, error);
@@ -121,32 +159,41 @@ Result<> ExportFolder::find_old_tables(const std::set<std::string>& names) {
     }
   }
   if (error) return fail(fmt::format("cannot list {}: {}", path_, error.message()));
-  if (!old_tables_.empty() || unmarked.empty()) return {};
 
-  // An export that was copied, or is on FAT, has no marks. It shares some type with the new one.
-  const auto is_new_name = [&](const std::string& name) { return names.contains(name); };
-  if (!overwrites_ && std::ranges::none_of(unmarked, is_new_name)) {
-    return fail(fmt::format(
-        "{} holds tables that may be another log's, such as {}: name another folder, or add "
-        "--overwrite to remove them",
-        path_, *unmarked.begin()));
+  // The user's own selection from this flight's tables may stay beside them.
+  const bool has_marks = !old_tables_.empty();
+  for (const std::string& name : unmarked) {
+    const bool is_in_the_way = names.contains(name);
+    if (!is_in_the_way && is_table_of(reader, path_ + '/' + name)) continue;
+    const bool may_remove = overwrites_ && (is_in_the_way || !has_marks);
+    (may_remove ? old_tables_ : doubtful_tables_).insert(name);
   }
-  old_tables_ = std::move(unmarked);
   return {};
+}
+
+bool ExportFolder::may_replace(const std::string& name) const {
+  return overwrites_ || old_tables_.contains(name) || doubtful_tables_.contains(name);
 }
 
 // A table can be made again, and waiting for the disk after each of hundreds takes seconds.
 Result<BufferedOutput> ExportFolder::create(const std::string& name) const {
-  const bool may_replace = overwrites_ || old_tables_.contains(name);
   return base::OutputFile::create(
              path_ + '/' + name,
-             {.if_exists = may_replace ? base::IfExists::replace : base::IfExists::refuse,
+             {.if_exists = may_replace(name) ? base::IfExists::replace : base::IfExists::refuse,
               .is_durable = false,
               .modified = modified_})
       .map([](base::OutputFile file) { return BufferedOutput(std::move(file)); });
 }
 
-Result<> ExportFolder::remove_old_tables() const {
+Result<> ExportFolder::remove_old_tables() {
+  for (const std::string& name : doubtful_tables_) {
+    const std::string path = path_ + '/' + name;
+    const std::string aside = free_old_name(path);
+    if (::rename(path.c_str(), aside.c_str()) != 0) {
+      return fail(fmt::format("cannot rename {}: {}", path, base::system_error_text(errno)));
+    }
+    set_aside_[path] = aside;
+  }
   for (const std::string& name : old_tables_) {
     const std::string path = path_ + '/' + name;
     if (::unlink(path.c_str()) != 0 && errno != ENOENT) {
@@ -154,6 +201,14 @@ Result<> ExportFolder::remove_old_tables() const {
     }
   }
   return {};
+}
+
+std::vector<std::string> ExportFolder::remove_duplicates() const {
+  std::vector<std::string> kept;
+  for (const auto& [path, aside] : set_aside_) {
+    if (!have_same_bytes(path, aside) || ::unlink(aside.c_str()) != 0) kept.push_back(aside);
+  }
+  return kept;
 }
 
 }  // namespace mavloom::app

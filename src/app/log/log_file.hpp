@@ -28,7 +28,7 @@ class DamageWarnings {
 
   void add(const log::Damage& damage);
   /// After the last pass. It fails if the log has changed, so that the pass may have ended early.
-  Result<> finish(const log::Reader& reader) const;
+  [[nodiscard]] Result<> finish(const log::Reader& reader) const;
 
  private:
   std::string path_;
@@ -36,7 +36,7 @@ class DamageWarnings {
   std::uint64_t bytes_ = 0;
 };
 
-/// The same, in a pass of its own.
-Result<> warn_of_damage(const std::string& path, const log::Reader& reader);
+/// The same, in a pass of its own. It vouches only for the passes before it.
+[[nodiscard]] Result<> warn_of_damage(const std::string& path, const log::Reader& reader);
 
 }  // namespace mavloom::app

@@ -6,18 +6,21 @@
 #include "app/log/log_file.hpp"
 #include "app/log/log_text.hpp"
 #include "log/severity.hpp"
+#include "mavloom/log/events.hpp"
+#include "mavloom/service/metadata/cache.hpp"
 #include "wire/address_text.hpp"
 
 namespace mavloom::app {
 namespace {
 
-void append_logged_text(std::string& out, const log::Text& text, bool as_json) {
+void append_logged_text(std::string& out, const log::TextOrEvent& text, bool as_json) {
   if (as_json) {
     base::JsonWriter json(out);
     write_place_json(json.begin_object(), text.place);
     json.member("severity", log::severity_name(text.severity))
         .member("tag", text.tag)
         .member("text", text.text)
+        .member("event_id", text.event_id)
         .end_object();
   } else {
     out += fmt::format("{:>9} {} ", text.place.range.offset, log_time_text(text.place.time_us));
@@ -58,10 +61,11 @@ class LogMessages final : public Command {
     if (information_) {
       for (const auto& item : log::read_information(*reader)) append_information(out, item, json_);
     } else {
-      for (const auto& text : log::read_texts(*reader)) append_logged_text(out, text, json_);
+      for (const auto& text : log::read_texts_and_events(*reader, service::find_cached_metadata))
+        append_logged_text(out, text, json_);
     }
-    const Result<> printed = print(out);
-    warn_of_damage(file_.path(), *reader);
+    const Result<> printed =
+        warn_of_damage(file_.path(), *reader).and_then([&] { return print(out); });
     return printed ? done() : failed(printed.error());
   }
 

@@ -59,8 +59,9 @@ class LogParams final : public Command {
     if (initial_ && changes_) return wrong_usage({"choose one of --initial and --changes"});
     const auto reader = file_.open();
     if (!reader) return failed(reader.error());
-    warn_of_damage(file_.path(), *reader);
     std::vector<log::Parameter> parameters = log::read_parameters(*reader);
+    if (const Result<> whole = warn_of_damage(file_.path(), *reader); !whole)
+      return failed(whole.error());
     keep_one_sender(parameters);
     if (parameters.empty()) {
       return failed({fmt::format("{} holds no parameters{}", file_.path(),
@@ -69,7 +70,7 @@ class LogParams final : public Command {
     if (reader->format() == log::Format::tlog) warn_if_partial(*reader, parameters);
     std::string out;
     for (const log::Parameter* parameter : choose(parameters)) append(out, *parameter);
-    const Result<> printed = print(out);
+    const Result<> printed = reader->check().and_then([&] { return print(out); });
     return printed ? done() : failed(printed.error());
   }
 
@@ -99,7 +100,8 @@ class LogParams final : public Command {
                               const std::vector<log::Parameter>& parameters) {
     const auto found = std::ranges::count_if(
         parameters, [](const auto& parameter) { return !parameter.previous; });
-    const auto total = reader.record_at(parameters.back().place.range.offset)->value("param_count");
+    const auto last = reader.record_at(parameters.back().place.range.offset);
+    const auto total = last ? last->value("param_count") : std::nullopt;
     if (total && found < total->integer()) {
       warn(fmt::format("the log holds only {} of the sender's {} parameters", found,
                        total->integer()));
