@@ -66,7 +66,9 @@ class DoctorCommand final : public Command {
     }
     Result<std::vector<node::LinkConfig>> links = listen_.links(*dialect);
     if (!links) return wrong_usage(links.error());
-    return report(diagnose_link(std::move(*links), *dialect, *options));
+    Outcome reported = report(diagnose_link(std::move(*links), *dialect, *options));
+    if (!is_cut_short_ || reported.status != ExitStatus::done) return reported;
+    return failed({"interrupted, so the link was examined for less than the whole time"});
   }
 
  private:
@@ -93,7 +95,7 @@ class DoctorCommand final : public Command {
 
   Result<monitor::Diagnosis> diagnose_link(std::vector<node::LinkConfig> links,
                                            const dialect::Dialect& dialect,
-                                           monitor::DoctorOptions options) const {
+                                           monitor::DoctorOptions options) {
     const Duration duration = listen_.duration().value_or(default_examination);
     options.memory = duration;
     node::EventLoop loop;
@@ -105,6 +107,7 @@ class DoctorCommand final : public Command {
     session.stop_when_finished();
     ReplayFailure replays(session.hub());
     loop.run_for(duration);
+    is_cut_short_ = session.is_interrupted();
     if (const Result<> whole = replays.check(); !whole) return fail(whole.error());
     const std::vector<monitor::Snapshot> last = session.snapshots();
     return check_any_was_read(last).map([&] { return *last.front().diagnosis; });
@@ -124,6 +127,7 @@ class DoctorCommand final : public Command {
   ListenOptions listen_;
   std::uint32_t baud_ = 0;
   std::vector<std::string> rates_;
+  bool is_cut_short_ = false;
 };
 
 }  // namespace

@@ -86,7 +86,10 @@ class Inspect final : public Command {
     // The links close, and the heartbeat stops, before anything waits for the output.
     Result<std::vector<monitor::Snapshot>> last = watch(loop, view, std::move(links), dialect);
     if (!last) return fail(last.error().message);
-    const auto check = [&] { return has_timed_out_ ? check_any_was_read(*last) : Result<>(); };
+    const auto check = [&]() -> Result<> {
+      if (is_cut_short_) return fail("interrupted before the end, so the readings are of a part");
+      return has_timed_out_ ? check_any_was_read(*last) : Result<>();
+    };
     if (view) {
       view->show({*last});
       return view->finish().and_then(check);
@@ -142,6 +145,7 @@ class Inspect final : public Command {
     ReplayFailure replays(session.hub());
     loop.run();
     if (const Result<> whole = replays.check(); !whole) return fail(whole.error());
+    is_cut_short_ = session.is_interrupted() && (options_.seconds || session.ends_with_replays());
     if (!has_timed_out_) last = session.snapshots();
     return last;
   }
@@ -152,6 +156,7 @@ class Inspect final : public Command {
   ListenOptions options_;
   WebOption web_;
   bool has_timed_out_ = false;
+  bool is_cut_short_ = false;
 };
 
 }  // namespace

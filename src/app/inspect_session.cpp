@@ -46,8 +46,8 @@ std::optional<Duration> ListenOptions::duration() const {
 ListenSession::ListenSession(node::EventLoop& loop, const dialect::Dialect& dialect,
                              node::WatchOptions watch_options, NoticeHandler on_notice)
     : on_notice_(std::move(on_notice)),
-      interrupt_(loop.on_signal(SIGINT, [&loop] { loop.stop(); })),
-      terminate_(loop.on_signal(SIGTERM, [&loop] { loop.stop(); })),
+      interrupt_(loop.on_signal(SIGINT, [this] { interrupt(); })),
+      terminate_(loop.on_signal(SIGTERM, [this] { interrupt(); })),
       hub_(loop, {dialect, on_notice_}),
       watch_(hub_, std::move(watch_options)) {}
 
@@ -60,6 +60,7 @@ Result<> ListenSession::open(std::vector<node::LinkConfig> links, const ListenOp
     if (!added) return fail(added.error().message);
     ++unfinished_links_;
   }
+  has_only_replays_ = !is_live;
   if (is_live && !options.passive) {
     presence_.emplace(hub_, options.identity);
     on_notice_({.text = fmt::format("sending {} as {}; --passive sends nothing",
@@ -75,6 +76,11 @@ std::vector<monitor::Snapshot> ListenSession::snapshots() {
   std::vector<monitor::Snapshot> all;
   for (node::LinkSnapshot& link : watch_.snapshots()) all.push_back(std::move(link.snapshot));
   return all;
+}
+
+void ListenSession::interrupt() {
+  is_interrupted_ = true;
+  hub_.loop().stop();
 }
 
 void ListenSession::on_state(node::LinkId /*link*/, link::State state,

@@ -69,9 +69,8 @@ std::string manual_page() {
   return page + ".SH MAVLOOM\\-ROUTERD\n.nf\n" + roff(routerd_help) +
          ".fi\n.SH EXIT STATUS\n0 if done; 1 if the job failed or is unconfirmed; 2 for wrong "
          "usage.\n"
-         "After SIGINT or SIGTERM, files are flushed and the status is 0, or 1 if that cancelled a "
-         "job "
-         "on a vehicle.\n"
+         "After SIGINT or SIGTERM, files are flushed. A command that runs until it is stopped then "
+         "exits with 0. One that would have ended by itself, as with \\-\\-duration, does not.\n"
          ".SH FILES\n\\fI/etc/mavloom/main.conf\\fR configures the systemd service, which writes "
          "in "
          "\\fI/var/lib/mavloom\\fR.\n"

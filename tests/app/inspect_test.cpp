@@ -114,7 +114,7 @@ TEST(Inspect, FailsIfNoLinkCouldBeReadInItsTime) {
 
   Program interrupted({"inspect", absent, "--duration", "100", "--json"});
   interrupted.await_error_line("No such");
-  EXPECT_EQ(interrupted.stop(SIGINT).status, 0);
+  EXPECT_EQ(interrupted.stop(SIGINT).status, 1);
 }
 
 TEST(Inspect, ListsSerialPortsWhenNoLinkIsNamed) {

@@ -19,6 +19,7 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::Key;
+using ::testing::Pair;
 
 // A ULog with `rows` positions in each topic, of which the track takes the first.
 std::string ulog_of_topics(const std::vector<std::string>& topics, int rows = 1) {
@@ -99,25 +100,38 @@ TEST_F(OutputSafety, OnlyOurOwnTrackIsSimplyReplaced) {
 
 TEST_F(OutputSafety, AnExportReplacesTheWholeOldOneAndNothingElse) {
   ASSERT_EQ(status_of({"log", "export", first, out.path()}), 0);
-  out.write("gusts.csv", read_text(out.path("wind.csv")));
+  out.write("My wind.csv", read_text(out.path("wind.csv")));
   out.write("notes.csv", "a,b\n");
   ASSERT_EQ(status_of({"log", "export", second, out.path()}), 0);
-  EXPECT_THAT(files_in(out.path()), ElementsAre(Key("gusts.csv"), Key("notes.csv"), Key("rpm.csv"),
-                                                Key("vehicle_global_position.csv")));
+  EXPECT_THAT(files_in(out.path()),
+              ElementsAre(Key("My wind.csv"), Key("notes.csv"), Key("rpm.csv"),
+                          Key("vehicle_global_position.csv")));
 }
 
-TEST_F(OutputSafety, AnExportThatWasCopiedIsKnownByItsTables) {
+// Tables that the last release wrote have no mark either.
+TEST_F(OutputSafety, AnExportThatWasCopiedIsRepeatedWithoutATrace) {
   ASSERT_EQ(status_of({"log", "export", first, logs.path("tables")}), 0);
   for (const auto& [name, content] : files_in(logs.path("tables"))) out.write(name, content);
-  out.write("My wind.csv", read_text(out.path("wind.csv")));
+  out.write("gusts.csv", read_text(out.path("wind.csv")));
   const auto before = files_in(out.path());
-  const std::string tlog = logs.write("3.tlog", TlogBuilder().add().bytes);
-  EXPECT_EQ(status_of({"log", "export", tlog, out.path()}), 1);
+  EXPECT_EQ(status_of({"log", "export", first, out.path()}), 0);
   EXPECT_EQ(files_in(out.path()), before);
+}
 
-  ASSERT_EQ(status_of({"log", "export", second, out.path()}), 0);
-  EXPECT_THAT(files_in(out.path()),
-              ElementsAre(Key("My wind.csv"), Key("rpm.csv"), Key("vehicle_global_position.csv")));
+TEST_F(OutputSafety, AnEditedTableIsKeptButIsNoTableOfTheNextExport) {
+  for (const std::string types : {"wind", "*"}) {
+    const TempFolder folder;
+    const auto export_and_edit = [&] {
+      EXPECT_EQ(status_of({"log", "export", first, folder.path(), "--types", types}), 0);
+      return read_text(folder.write("wind.csv", read_text(folder.path("wind.csv")) + "gusty\n"));
+    };
+    const std::string edited = export_and_edit();
+    export_and_edit();
+    EXPECT_EQ(status_of({"log", "export", second, folder.path()}), 0);
+    EXPECT_THAT(files_in(folder.path()),
+                ElementsAre(Key("rpm.csv"), Key("vehicle_global_position.csv"),
+                            Pair("wind.csv.old1", edited), Pair("wind.csv.old2", edited)));
+  }
 }
 
 TEST_F(OutputSafety, AUsersFileWithATablesNameStopsTheWholeExport) {
@@ -154,6 +168,61 @@ TEST_F(OutputSafety, OutputToAPipeThatIsCutShortFails) {
     const Finished finished = program.stop(SIGTERM);
     EXPECT_EQ(finished.status, 1);
     EXPECT_THAT(finished.err, HasSubstr("interrupted"));
+  }
+}
+
+TEST_F(OutputSafety, AnExportOfALogThatIsWrittenOverFailsAndLeavesTheOldOne) {
+  ASSERT_EQ(status_of({"log", "export", first, out.path()}), 0);
+  const auto before = files_in(out.path());
+  const std::string large = logs.write("3.ulg", ulog_of_topics({"wind"}, 500'000));
+  Program program({"log", "export", large, out.path(), "--types", "wind,none"});
+  program.await_error_line("none");
+  std::filesystem::resize_file(large, 1000);
+  const Finished finished = program.finish();
+  EXPECT_EQ(finished.status, 1);
+  EXPECT_THAT(finished.err, HasSubstr("has changed"));
+  EXPECT_EQ(files_in(out.path()), before);
+}
+
+// The warning about the damage near its start comes early in the first pass.
+TEST_F(OutputSafety, ACommandFailsIfItsLogIsWrittenOver) {
+  TlogBuilder tlog;
+  for (int i = 0; i < 400'000; ++i) {
+    tlog.add();
+    if (i == 100) tlog.add_bytes({1, 2, 3});
+  }
+  const std::string path = logs.path("3.tlog");
+  const std::vector<std::vector<std::string>> commands = {{"log", "dump", path},
+                                                          {"log", "cut", path, out.path("cut")},
+                                                          {"log", "messages", path},
+                                                          {"log", "params", path}};
+  for (const auto& command : commands) {
+    logs.write("3.tlog", tlog.bytes);
+    Program program(command);
+    program.await_error_line("incomplete");
+    std::filesystem::resize_file(path, 1000);
+    const Finished finished = program.finish();
+    EXPECT_EQ(finished.status, 1) << command[1];
+    EXPECT_THAT(finished.err, HasSubstr("has changed")) << command[1];
+  }
+  EXPECT_TRUE(list_folder(out.path()).empty());
+}
+
+TEST_F(OutputSafety, AJobOnALinkThatIsCutShortFails) {
+  TlogBuilder tlog;
+  for (int i = 0; i < 1000; ++i) tlog.add();
+  const std::string replay = "file:" + logs.write("3.tlog", tlog.bytes) + "?ground";
+  const std::vector<std::pair<std::vector<std::string>, std::string>> cases = {
+      {{"route", replay}, ": up"},
+      {{"inspect", replay, "--json"}, ": up"},
+      {{"doctor", "udpin:127.0.0.1:0"}, "listening for"},
+      {{"demo", "--exit", "--web", "0", "--record", out.path()}, "Connect a station"}};
+  for (const auto& [command, line] : cases) {
+    Program program(command);
+    program.await_error_line(line);
+    const Finished finished = program.stop(SIGINT);
+    EXPECT_EQ(finished.status, 1) << command[0];
+    EXPECT_THAT(finished.err, HasSubstr("interrupted")) << command[0];
   }
 }
 

@@ -31,7 +31,8 @@ class DiscoverCommand final : public ServiceCommand {
       Outcome printed = print_result(describe(session, component));
       if (printed.status != ExitStatus::done) return printed;
     }
-    return done();
+    return session.is_interrupted() ? failed({"interrupted, so the list may be incomplete"})
+                                    : done();
   }
 
   std::string describe(Session& session, const service::Component& component) const {

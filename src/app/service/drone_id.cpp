@@ -2,6 +2,7 @@
 
 #include "app/console.hpp"
 #include "app/service/drone_id_text.hpp"
+#include "app/service/duration_option.hpp"
 #include "app/service/session.hpp"
 #include "service/messaging.hpp"
 #include "wire/address_text.hpp"
@@ -26,7 +27,7 @@ class DroneIdCommand final : public ServiceCommand {
     arguments.text("--serial", "TEXT", basic_.id, "Send this as the aircraft's serial number");
     arguments.text("--operator", "TEXT", operator_.id, "Send this as the operator's id");
     arguments.text("--description", "TEXT", self_.description, "Send this as the flight's purpose");
-    arguments.number("--duration", "S", duration_, 0.01, 1e8, "Stop after this long");
+    duration_.declare(arguments);
   }
 
   Outcome prepare() override {
@@ -55,14 +56,14 @@ class DroneIdCommand final : public ServiceCommand {
       outcome = print_result(line + '\n');
       if (outcome.status != ExitStatus::done) session.loop().stop();
     });
-    session.loop().run_for(from_seconds(duration_));
-    return outcome;
+    const Result<> ran = duration_.run(session);
+    return ran ? outcome : failed(ran.error());
   }
 
   odid::BasicId basic_{.type = msg::MavOdidIdType::serial_number};
   odid::OperatorId operator_;
   odid::SelfId self_;
-  double duration_ = 1e8;
+  DurationOption duration_;
 };
 
 }  // namespace

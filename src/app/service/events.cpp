@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "app/console.hpp"
+#include "app/service/duration_option.hpp"
 #include "app/service/session.hpp"
 #include "base/json_writer.hpp"
 #include "mavloom/autopilot/px4_events.hpp"
@@ -16,7 +17,7 @@ class EventsCommand final : public ServiceCommand {
   Intent intent() const override { return Intent::read; }
 
   void declare_own(Arguments& arguments) override {
-    arguments.number("--duration", "S", duration_, 0.01, 1e8, "Stop after this long");
+    duration_.declare(arguments);
     arguments.integer("--backlog", "N", backlog_, 0, service::EventClient::max_backlog,
                       "Begin with so many earlier events, if the vehicle still has them (20)");
     arguments.flag("--json", is_json_, "Print a JSON object a line");
@@ -38,13 +39,9 @@ class EventsCommand final : public ServiceCommand {
     };
     if (is_json_) handlers.on_repeating_text = on_text;
     service::TextAndEventClient client(session.host(), session.peer(), handlers, backlog_);
-    if (duration_) {
-      loop_->run_for(from_seconds(*duration_));
-    } else {
-      loop_->run();
-    }
+    const Result<> ran = duration_.run(session);
     client.flush();
-    return outcome_;
+    return ran ? outcome_ : failed(ran.error());
   }
 
   void show(const service::StatusText& text) {
@@ -99,7 +96,7 @@ class EventsCommand final : public ServiceCommand {
     if (outcome_.status != ExitStatus::done) loop_->stop();
   }
 
-  std::optional<double> duration_;
+  DurationOption duration_;
   std::size_t backlog_ = 20;
   bool is_json_ = false;
   node::EventLoop* loop_ = nullptr;

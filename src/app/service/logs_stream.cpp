@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "app/console.hpp"
+#include "app/service/duration_option.hpp"
 #include "app/service/local_place.hpp"
 #include "app/service/session.hpp"
 #include "mavloom/service/log_stream/receiver.hpp"
@@ -14,7 +15,7 @@ class LogsStream final : public ServiceCommand {
 
   void declare_own(Arguments& arguments) override {
     arguments.text("FILE", "FILE", path_, "A new .ulg for PX4, or .bin for ArduPilot").required();
-    arguments.number("--duration", "S", duration_, 0.01, 1e8, "Stop after this long");
+    duration_.declare(arguments);
     overwrite_.declare(arguments);
   }
 
@@ -38,7 +39,7 @@ class LogsStream final : public ServiceCommand {
          .on_data = [this](wire::Bytes bytes) { append(bytes); },
          .on_trouble = [this](std::string_view why) { give_up(std::string(why)); }});
     receiver.start();
-    loop_->run_for(from_seconds(duration_));
+    if (const Result<> ran = duration_.run(session); !ran) trouble_ = ran.error().message;
     receiver.stop();
     loop_->run_for(std::chrono::milliseconds(100));  // For that to leave a serial port.
 
@@ -81,7 +82,7 @@ class LogsStream final : public ServiceCommand {
 
   std::string path_;
   OutputOption overwrite_;
-  double duration_ = 1e8;
+  DurationOption duration_;
   service::LogFormat format_{};
   LocalPlace place_;
   node::EventLoop* loop_ = nullptr;

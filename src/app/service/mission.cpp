@@ -5,6 +5,7 @@
 
 #include "app/console.hpp"
 #include "app/output_option.hpp"
+#include "app/service/duration_option.hpp"
 #include "app/service/mission_backup.hpp"
 #include "app/service/session.hpp"
 #include "mavloom/service/command/client.hpp"
@@ -238,9 +239,7 @@ class MissionGoTo final : public ServiceCommand {
 
 class MissionWatch final : public ServiceCommand {
   Intent intent() const override { return Intent::read; }
-  void declare_own(Arguments& arguments) override {
-    arguments.number("--duration", "S", duration_, 0, 1e9, "Stop after this long");
-  }
+  void declare_own(Arguments& arguments) override { duration_.declare(arguments); }
 
   Outcome run_in(Session& session) override {
     Outcome outcome = done();
@@ -256,11 +255,11 @@ class MissionWatch final : public ServiceCommand {
     // It may not be among the link's streams.
     service::CommandClient(session.host(), session.peer())
         .request_message(msg::MissionCurrent::message_spec.id, {});
-    session.loop().run_for(from_seconds(duration_));
-    return outcome;
+    const Result<> ran = duration_.run(session);
+    return ran ? outcome : failed(ran.error());
   }
 
-  double duration_ = 1e9;
+  DurationOption duration_;
 };
 
 class MissionConvert final : public Command {

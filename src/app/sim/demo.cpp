@@ -41,6 +41,7 @@ class Demo {
                   .and_then([this] { return open_station_port(); })
                   .map([this](std::uint16_t port) { welcome(port); });
     if (result_) loop_.run();
+    if (result_ && options_.exits && recorder_) return fail("interrupted, so there is no report");
     return result_;
   }
 
