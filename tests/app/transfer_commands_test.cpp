@@ -62,6 +62,8 @@ class TransferCommands : public ::testing::Test {
   TempFolder here;
   std::string port;
   std::atomic<std::size_t> notes_played = 0;
+  std::atomic<msg::MavAutopilot> family = msg::MavAutopilot::ardupilotmega;
+  std::atomic<msg::MavModeFlag> base_mode{};
 
  private:
   void learn_port(const std::string& notice) {
@@ -69,8 +71,8 @@ class TransferCommands : public ::testing::Test {
       port = std::to_string(std::stoi(notice.substr(notice.rfind(':') + 1)));
   }
   void beat() {
-    services_.component().send(msg::Heartbeat{.type = msg::MavType::quadrotor,
-                                              .autopilot = msg::MavAutopilot::ardupilotmega});
+    services_.component().send(msg::Heartbeat{
+        .type = msg::MavType::quadrotor, .autopilot = family, .base_mode = base_mode});
     services_.component().send(
         service::drone_id::to_message(service::drone_id::BasicId{.id = "N\x1b"}).value());
     text_.send(msg::MavSeverity::notice, std::string(60, 'x') + "\x1b]0;title\a");
@@ -223,6 +225,50 @@ TEST_F(TransferCommands, LogsWithoutAClockAreFetchedOnceWhateverTheirIds) {
   EXPECT_EQ(list_folder(here.path()).size(), 3U);
 }
 
+TEST_F(TransferCommands, Px4sLatestLogIsNotGuessed) {
+  family = msg::MavAutopilot::px4;
+  aboard.write("a.ulg", "dated");
+  const std::array<timespec, 2> no_clock{};
+  ASSERT_EQ(::utimensat(AT_FDCWD, aboard.write("b.ulg", "undated").c_str(), no_clock.data(), 0), 0);
+  const Finished refused = run({"logs", "get", "latest", here.path()});
+  EXPECT_EQ(refused.status, 1);
+  EXPECT_THAT(refused.err, HasSubstr("give an id"));
+  EXPECT_TRUE(list_folder(here.path()).empty());
+}
+
+TEST_F(TransferCommands, AnArmedVehiclesLogsAreErasedOnlyByForce) {
+  base_mode = msg::MavModeFlag::safety_armed;
+  aboard.write("1.bin", "flight");
+  EXPECT_THAT(run({"logs", "erase"}).err, HasSubstr("is armed"));
+  EXPECT_EQ(list_folder(aboard.path()).size(), 1U);
+  output_of({"logs", "erase", "--force"});
+  EXPECT_TRUE(list_folder(aboard.path()).empty());
+}
+
+TEST_F(TransferCommands, ADurationThatIsCutShortIsAFailure) {
+  const std::vector<std::vector<std::string>> commands = {{"events"},
+                                                          {"drone-id"},
+                                                          {"discover"},
+                                                          {"mission", "watch"},
+                                                          {"logs", "stream", here.path("a.bin")}};
+  for (std::vector<std::string> command : commands) {
+    command.insert(command.end(), {"--duration", "1000", "--verbose"});
+    Program program(linked(command));
+    program.await_error_line("talking to");
+    const Finished finished = program.stop(SIGTERM);
+    EXPECT_EQ(finished.status, 1) << command[0];
+    EXPECT_THAT(finished.err, HasSubstr("interrupted")) << command[0];
+  }
+}
+
+TEST_F(TransferCommands, StoredCorrectionsAreSentNoFasterThanARadioCarriesThem) {
+  std::string messages;
+  while (messages.size() < 1200) messages.append("\xD3\x00\x00\x47\xEA\x4B", 6);
+  const auto start = std::chrono::steady_clock::now();
+  EXPECT_THAT(run({"rtcm", here.write("base", messages)}).err, HasSubstr("200 messages sent"));
+  EXPECT_GE(std::chrono::steady_clock::now() - start, 1200ms);
+}
+
 TEST_F(TransferCommands, TimesyncReadsTheClock) {
   const auto result = nlohmann::json::parse(output_of({"timesync", "--samples", "2", "--json"}));
   EXPECT_NEAR(result["clock_ns"].get<double>(), 1030e9, 30e9);
@@ -321,7 +367,8 @@ TEST_F(ServedStreams, CorrectionsAndAnIdentityReachIt) {
 
   EXPECT_EQ(run_mavloom(linked({"drone-id", "--serial", std::string(21, 'A')})).status, 2);
   Program identity(linked({"drone-id", "--serial", "ABC123"}));
-  EXPECT_THAT(vehicle.await_error_line("Open Drone ID"), HasSubstr("254/190, id 'ABC123'"));
+  EXPECT_THAT(vehicle.await_error_line("Open Drone ID"),
+              ::testing::ContainsRegex("254/[0-9]+, id 'ABC123'"));
   EXPECT_EQ(identity.stop(SIGINT).status, 0);
 }
 

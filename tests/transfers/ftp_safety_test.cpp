@@ -176,14 +176,76 @@ TEST(FtpSafety, WhatCannotBeRenamedIsWrittenInPlaceOnlyIfNothingIsLost) {
   EXPECT_TRUE(ftp.upload(long_name, noise(10)));
   EXPECT_THAT(ftp.upload(long_name, noise(20)).message, HasSubstr("remove the file first"));
   EXPECT_EQ(stored(*ftp.remote, long_name), noise(10));
+}
 
-  ASSERT_TRUE(ftp.remote->make_folder("@MISSION"));
-  ftp.link.filter = [](wire::Frame frame) {
-    EXPECT_NE(FtpPacket::from(frame)->opcode, FtpOpcode::rename);
-    return true;
-  };
-  EXPECT_THAT(ftp.upload("@MISSION/mission.dat", noise(10)).message, HasSubstr("does not say"));
-  EXPECT_EQ(stored(*ftp.remote, "@MISSION/mission.dat"), noise(10));
+TEST(FtpSafety, AnUploadThatChangesTheVehicleNeedsForceAndIsNeverConfirmed) {
+  for (const std::string folder : {"@MISSION", "/@PARAM"}) {
+    for (const bool force : {false, true}) {
+      FtpPair ftp({}, {.force = force});
+      ASSERT_TRUE(ftp.remote->make_folder(folder));
+      EXPECT_EQ(ftp.upload(folder + "/f", noise(10)).status,
+                force ? Status::unconfirmed : Status::failed);
+      EXPECT_EQ(stored(*ftp.remote, folder + "/f"),
+                force ? std::optional(noise(10)) : std::nullopt);
+    }
+  }
+}
+
+TEST(FtpSafety, APartOfAnythingElseIsKeptThroughEveryTry) {
+  Content patched = noise(20'000);
+  patched[1000] ^= 1U;  // Where no sample looks.
+  for (const Content& other : {noise(5, 2), noise(20'000, 2), patched}) {
+    FtpPair ftp;
+    put(*ftp.remote, "f", noise(50'000));
+    put(*ftp.local, "copy.part", other);
+    for (int tries = 0; tries < 2; ++tries) {
+      ftp.cut_after(40);
+      EXPECT_FALSE(ftp.download("f"));
+      EXPECT_LE(ftp.local->list("/")->size(), 2U);
+    }
+    ftp.link.filter = nullptr;
+    EXPECT_THAT(ftp.download("f").message, HasSubstr("copy.part holds something else"));
+    EXPECT_EQ(stored(*ftp.local, "copy"), noise(50'000));
+    // A part that seemed to match has grown meanwhile.
+    Content kept = stored(*ftp.local, "copy.part").value();
+    if (other == patched) kept.resize(other.size());
+    EXPECT_EQ(kept, other);
+    EXPECT_EQ(ftp.local->list("/")->size(), 2U);
+  }
+}
+
+TEST(FtpSafety, EachTryLeavesOnePartThatTheNextResumes) {
+  FtpPair ftp;
+  put(*ftp.remote, "f", noise(50'000));
+  put(*ftp.local, "copy.part", noise(5000));
+  ftp.cut_after(60);
+  EXPECT_FALSE(ftp.download("f"));
+  EXPECT_EQ(ftp.local->list("/")->size(), 1U);
+  ftp.link.filter = nullptr;
+  EXPECT_GT(ftp.download("f").value.kept_bytes, 10'000U);
+  EXPECT_EQ(ftp.local->list("/")->size(), 1U);
+}
+
+TEST(FtpSafety, ALostCrc32ConfirmsADownloadOnlyIfTheServerStillHasThatSize) {
+  enum class Server { ignores_the_request, falls_silent, changes_the_file };
+  for (const Server server :
+       {Server::ignores_the_request, Server::falls_silent, Server::changes_the_file}) {
+    FtpPair ftp;
+    put(*ftp.remote, "f", noise(5000));
+    bool was_asked = false;
+    ftp.link.filter = [&](wire::Frame frame) {
+      if (FtpPacket::from(frame)->opcode != FtpOpcode::crc32)
+        return !was_asked || server != Server::falls_silent;
+      was_asked = true;
+      if (server == Server::changes_the_file) put(*ftp.remote, "f", noise(6000));
+      return false;
+    };
+    const auto done = ftp.download("f");
+    EXPECT_EQ(bool(done), server == Server::ignores_the_request) << done;
+    EXPECT_EQ(stored(*ftp.local, "copy"), done ? std::optional(noise(5000)) : std::nullopt);
+    EXPECT_EQ(done.status == Status::unconfirmed, server == Server::falls_silent);
+    EXPECT_EQ(stored(*ftp.local, "copy.part") == noise(5000), server == Server::falls_silent);
+  }
 }
 
 TEST(FtpSafety, AListingNamesTabsAndCountsWhatPx4Skips) {

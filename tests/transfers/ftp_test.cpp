@@ -87,7 +87,7 @@ TEST(Ftp, ResumesADownloadOnlyOfTheSameFile) {
     ASSERT_TRUE(done) << done;
     EXPECT_EQ(stored(*ftp.local, "copy"), later);
     EXPECT_EQ(done.value.kept_bytes > 20'000, later == original);
-    EXPECT_FALSE(stored(*ftp.local, "copy.part"));
+    EXPECT_EQ(stored(*ftp.local, "copy.part").has_value(), later != original);
   }
 }
 

@@ -7,6 +7,7 @@
 
 #include "mavloom/messages/heartbeat.hpp"
 #include "mavloom/messages/log_data.hpp"
+#include "mavloom/messages/log_entry.hpp"
 #include "mavloom/messages/timesync.hpp"
 #include "mavloom/service/time/server.hpp"
 #include "transfers/pairs.hpp"
@@ -77,7 +78,7 @@ TEST(LogIdentity, ALogThatTakesTheIdOnTheWayIsNeverSplicedIn) {
   }
 }
 
-TEST(LogIdentity, APartOfAnotherLogIsNotKept) {
+TEST(LogIdentity, APartOfAnotherLogIsSetAside) {
   LogPair logs;
   const Content content = flight_log(20'000, 1);
   put(*logs.remote, "a.bin", content);
@@ -88,6 +89,16 @@ TEST(LogIdentity, APartOfAnotherLogIsNotKept) {
   EXPECT_EQ(logs.download().cause, Cause::mismatch);
   EXPECT_TRUE(logs.download());
   EXPECT_EQ(stored(*logs.local, "copy"), content);
+  EXPECT_EQ(stored(*logs.local, "copy.old1.part"), part);
+}
+
+TEST(LogIdentity, WhatIsLeftOfAnEarlierFlightWithTheSameNameIsKept) {
+  LogPair logs;
+  put(*logs.remote, "a.bin", flight_log(20'000, 1));
+  put(*logs.local, "copy.part", flight_log(9000, 2));
+  EXPECT_TRUE(logs.download());
+  EXPECT_EQ(stored(*logs.local, "copy"), flight_log(20'000, 1));
+  EXPECT_EQ(stored(*logs.local, "copy.part"), flight_log(9000, 2));
 }
 
 TEST(LogIdentity, AnotherFlightIsRefusedAndACopyIsNotFetchedAgain) {
@@ -110,6 +121,17 @@ TEST(Px4Logs, SilenceWhileItAnswersOtherRequestsMeansNoLogs) {
   put(*logs.remote, "a.ulg", noise(5));
   EXPECT_TRUE(logs.erase());
   EXPECT_TRUE(logs.remote->list("/")->empty());
+}
+
+TEST(Px4Logs, LogsThatItCannotListAreErasedToo) {
+  for (std::uint64_t seed = 1; seed <= 50; ++seed) {
+    LogPair logs(quarter_lost(seed), logs_as_px4);
+    const Px4Presence presence(logs.link.vehicle());
+    put(*logs.remote, "a.ulg", noise(5));
+    logs.link.filter = [](wire::Frame frame) { return !frame.is<msg::LogEntry>(); };
+    EXPECT_TRUE(logs.erase()) << seed;
+    EXPECT_TRUE(logs.remote->list("/")->empty()) << seed;
+  }
 }
 
 TEST(Px4Logs, HeartbeatsAloneDoNotShowThatItHearsUs) {

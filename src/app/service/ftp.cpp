@@ -83,7 +83,8 @@ class FtpCopy : public ServiceCommand {
             {.chunk_size = chunk_size_,
              .verify = !skips_verifying_,
              .resume = !skips_resuming_,
-             .if_different = overwrite_.overwrites() ? IfDifferent::replace : safely}};
+             .if_different = overwrite_.overwrites() ? IfDifferent::replace : safely,
+             .force = is_forced}};
   }
 
   Outcome find_place() {
@@ -97,6 +98,7 @@ class FtpCopy : public ServiceCommand {
   std::string remote;
   LocalPlace place;
   bool is_recursive = false;
+  bool is_forced = false;
 
  private:
   std::uint8_t chunk_size_ = service::FtpOptions().chunk_size;
@@ -150,6 +152,7 @@ class FtpPut final : public FtpCopy {
     arguments.text("LOCAL", "", local, "On this computer").required();
     arguments.text("REMOTE", "", remote, "The copy, or with a closing / a folder to put it in");
     declare_options(arguments);
+    arguments.flag("--force", is_forced, "Also to @PARAM or @MISSION, which nothing confirms");
   }
 
   Outcome prepare() override {

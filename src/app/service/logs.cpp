@@ -146,8 +146,9 @@ class LogsGet final : public ServiceCommand {
     if (which_ == "all") return logs;
     if (!habits.numbers_by_age && !std::ranges::all_of(logs, autopilot::is_dated) &&
         logs.size() > 1) {
-      warn(
-          "not every log has a date, so one without may be newer; 'logs get all' fetches them all");
+      return fail(
+          "the latest cannot be told, as PX4's ids are in no order and not every log has a date: "
+          "give an id from 'logs list', or all");
     }
     return std::vector{latest};
   }
@@ -224,11 +225,17 @@ class LogsGet final : public ServiceCommand {
 
 class LogsErase final : public ServiceCommand {
   Intent intent() const override { return Intent::change; }
+  void declare_own(Arguments& arguments) override {
+    arguments.flag("--force", is_forced_, "Also if the vehicle is armed");
+  }
 
   Outcome run_in(Session& session) override {
     const service::LogClient client(session.host(), session.peer());
-    return outcome_of(session.await([&](const auto& then) { return client.erase(then); }));
+    return outcome_of(
+        session.await([&](const auto& then) { return client.erase(then, is_forced_); }));
   }
+
+  bool is_forced_ = false;
 };
 
 }  // namespace

@@ -17,6 +17,12 @@
 namespace mavloom::app {
 namespace {
 
+constexpr Duration rtcm_reading_period = std::chrono::milliseconds(20);
+constexpr std::size_t live_rtcm_block_bytes = 512;
+
+// 1,000 B/s, about what a base station gives. That leaves a SiK radio room for heartbeats.
+constexpr std::size_t stored_rtcm_block_bytes = 20;
+
 class RtcmCommand final : public ServiceCommand {
   // Corrections have no target: every vehicle on the link takes them.
   Intent intent() const override { return Intent::read; }
@@ -39,7 +45,7 @@ class RtcmCommand final : public ServiceCommand {
       ++messages;
     };
     {
-      const auto reading = session.loop().every(std::chrono::milliseconds(20), [&] {
+      const auto reading = session.loop().every(rtcm_reading_period, [&] {
         if (!read_some(send)) session.loop().stop();
       });
       session.loop().run();
@@ -71,8 +77,11 @@ class RtcmCommand final : public ServiceCommand {
   bool read_some(const std::function<void(wire::Bytes)>& send) {
     pollfd input{descriptor(), POLLIN, 0};
     if (::poll(&input, 1, 0) <= 0) return true;
-    std::array<std::uint8_t, 512> block{};
-    const ssize_t count = ::read(input.fd, block.data(), block.size());
+    // A live source sets its own pace, and must not fall behind. Stored data would flood the link.
+    const bool is_stored = (input.revents & POLLHUP) != 0 || reads_a_file();
+    std::array<std::uint8_t, live_rtcm_block_bytes> block{};
+    const ssize_t count =
+        ::read(input.fd, block.data(), is_stored ? stored_rtcm_block_bytes : block.size());
     if (count < 0 && (errno == EAGAIN || errno == EINTR)) return true;
     if (count < 0) outcome_ = read_failure();
     if (count > 0) framer_.feed({block.data(), static_cast<std::size_t>(count)}, send);

@@ -17,7 +17,7 @@ class FtpDownloadTask final : public FtpTask<Transferred> {
   FtpDownloadTask(std::shared_ptr<FtpContext> shared, std::string remote,
                   std::shared_ptr<Storage> storage, std::string local, std::uint64_t max_bytes,
                   Callbacks<Transferred> callbacks)
-      : FtpTask(std::move(shared), std::move(callbacks)),
+      : FtpTask(std::move(shared), PartialFile::closing(&target_, std::move(callbacks))),
         remote_(std::move(remote)),
         target_(std::move(storage), std::move(local), context().options.if_different),
         max_bytes_(max_bytes) {}
@@ -143,22 +143,47 @@ class FtpDownloadTask final : public FtpTask<Transferred> {
   void verify() {
     if (!context().can_verify(remote_)) return commit({});
     conversation().ask_crc32(remote_, result_.bytes, [this](const auto& reply) {
-      const auto theirs = reply ? reply->number() : std::nullopt;
+      if (!reply) return verify_by_size();
+      if (!reply->number()) return do_without_crc32();
       const auto ours = FileCrc::of(target_.file());
       if (!ours) return finish(target_.write_failure(ours.error()));
-      if (theirs == *ours) return commit({});
-      if (!theirs && result_.kept_bytes == 0) return commit("the server gave no CRC32 to compare");
-      if (!reply) return finish(ftp_failure(reply, "get the CRC32 of " + remote_));
-
-      if (const auto emptied = target_.file().resize(0); !emptied) {
-        return finish(target_.write_failure(emptied.error()));
-      }
-      if (result_.kept_bytes > 0) return open();
-      finish(failed(Cause::mismatch,
-                    fmt::format("the CRC32 of {} is not that of what came; if it is still being "
-                                "written, download it without verifying",
-                                remote_)));
+      if (reply->number() == *ours) return commit({});
+      drop_what_came(fmt::format("the CRC32 of {} is not that of what came", remote_));
     });
+  }
+
+  // Silence may be a lost link, or a server that ignores the request. Only the second answers this.
+  void verify_by_size() {
+    compare_with_remote(conversation(), remote_, {announced_size_}, [this](const auto& found) {
+      if (!found) {
+        return finish(unconfirmed(found.cause, fmt::format("all of {} came, but it could not be "
+                                                           "verified: {}; try again to resume",
+                                                           remote_, found.message)));
+      }
+      const bool has_changed = found.value == RemoteContent::different ||
+                               (found.value == RemoteContent::empty && announced_size_ > 0);
+      if (has_changed) return drop_what_came(fmt::format("the size of {} has changed", remote_));
+      do_without_crc32();
+    });
+  }
+
+  // Each message had a checksum and the end was seen, but nothing vouches for an earlier try's
+  // part.
+  void do_without_crc32() {
+    if (result_.kept_bytes > 0) return start_afresh();
+    commit("the server gave no CRC32 to compare");
+  }
+
+  void drop_what_came(const std::string& why) {
+    if (result_.kept_bytes > 0) return start_afresh();
+    target_.discard();
+    finish(failed(Cause::mismatch,
+                  why + "; if it is still being written, download it without verifying"));
+  }
+
+  void start_afresh() {
+    const auto emptied = target_.file().resize(0);
+    return emptied ? open() : finish(target_.write_failure(emptied.error()));
   }
 
   void commit(std::string remark) { conclude(target_.commit(result_, std::move(remark))); }

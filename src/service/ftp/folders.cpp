@@ -35,7 +35,8 @@ class FtpFolderTask : public Task<Transferred> {
   virtual void enter(const Item& folder) = 0;
   virtual Operation copy(const Item& file, Callbacks<Transferred> callbacks) = 0;
 
-  // By name, so that X is fetched before a file called X.part, whose name it uses meanwhile.
+  // By name, so that X is fetched before a file called X.part, which it might take for its own
+  // part.
   void add(const Item& folder, FtpListing listing) {
     for (const std::string& omission : listing.omissions) note(failed(Cause::refused, omission));
     std::ranges::sort(listing.entries, {}, &FileEntry::name);

@@ -35,7 +35,12 @@ class FtpUploadTask final : public FtpTask<Transferred> {
     if (!crc) return finish(storage_failure("read", local_, crc.error()));
     crc_ = *crc;
     if (!autopilot::is_generated_file(remote_)) return look([this] { begin(); });
-    remark_ = "the vehicle does not say whether it took the content of " + remote_;
+    if (!context().options.force) {
+      return finish(failed(
+          Cause::bad_request,
+          remote_ + " is no file: writing it changes the vehicle, with no check before or after. "
+                    "Load parameters or upload a mission instead, or force it"));
+    }
     write_to(remote_);
   }
 
@@ -82,6 +87,11 @@ class FtpUploadTask final : public FtpTask<Transferred> {
 
   void verify(const Verdict& written) {
     if (!written) return abandon(written);
+    if (autopilot::is_generated_file(remote_)) {
+      return finish(unconfirmed(
+          Cause::unsupported,
+          remote_ + " was sent, but the vehicle does not say whether it took the content"));
+    }
     if (!verifies()) return publish();
     conversation().ask_crc32(written_path_, size_, [this](const auto& reply) {
       if (reply && reply->number() == crc_) return publish();

@@ -25,7 +25,8 @@ class LogDownloadTask final : public Task<Transferred> {
   LogDownloadTask(Host& host, const Peer& vehicle, const LogInfo& log,
                   std::shared_ptr<Storage> storage, std::string path, IfDifferent if_different,
                   Callbacks<Transferred> callbacks)
-      : Task(host, vehicle, ids_of<msg::LogEntry, msg::LogData>(), std::move(callbacks), logs_lane),
+      : Task(host, vehicle, ids_of<msg::LogEntry, msg::LogData>(),
+             PartialFile::closing(&target_, std::move(callbacks)), logs_lane),
         log_(log),
         target_(std::move(storage), std::move(path), if_different),
         retry_(make_retry()) {}
@@ -164,6 +165,7 @@ class LogDownloadTask final : public Task<Transferred> {
     if (sampled.cause == Cause::no_answer) return stop(sampled);
     if (!sampled) return discard(sampled);
     if (!holds_samples(target_.file(), sampled.value, true)) {
+      if (result.kept_bytes > 0) target_.reject_resumed_part();
       return discard(log_renumbered(log_.id));
     }
     const Outcome<Transferred> named = target_.commit(result, std::move(remark));

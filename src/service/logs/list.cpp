@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <set>
 
@@ -11,6 +12,7 @@
 #include "mavloom/messages/log_request_end.hpp"
 #include "mavloom/messages/log_request_list.hpp"
 #include "mavloom/messages/timesync.hpp"
+#include "mavloom/service/discovery/component.hpp"
 #include "mavloom/service/logs/client.hpp"
 #include "mavloom/service/task.hpp"
 #include "service/logs/silence.hpp"
@@ -53,15 +55,18 @@ class SilenceEvidence {
 
 class LogListTask final : public Task<LogList> {
  public:
-  LogListTask(Host& host, const Peer& vehicle, Callbacks<LogList> callbacks, std::string lane)
+  LogListTask(Host& host, const Peer& vehicle, Callbacks<LogList> callbacks, std::string lane,
+              std::function<void()> before_each_request = {})
       : Task(host, vehicle, ids_of<msg::LogEntry, msg::Heartbeat, msg::Timesync>(),
              std::move(callbacks), std::move(lane)),
-        retry_(make_retry(std::chrono::milliseconds(500))) {}
+        retry_(make_retry(std::chrono::milliseconds(500))),
+        before_each_request_(std::move(before_each_request)) {}
 
  private:
   void on_start() override { ask(); }
 
   void ask() {
+    if (before_each_request_) before_each_request_();
     send(addressed(msg::LogRequestList{.start = first_missing(), .end = UINT16_MAX}, peer()));
     if (may_have_no_logs()) send(addressed(evidence_.probe(now()), peer()));
     retry_.sent(now());
@@ -114,6 +119,7 @@ class LogListTask final : public Task<LogList> {
   }
 
   Retry retry_;
+  std::function<void()> before_each_request_;
   autopilot::LogHabits habits_;
   SilenceEvidence evidence_;
   std::uint16_t count_ = 0;
@@ -123,29 +129,59 @@ class LogListTask final : public Task<LogList> {
 // LOG_ERASE has no reply, so listings before and after it must tell.
 class LogEraseTask final : public Task<> {
  public:
-  LogEraseTask(Host& host, const Peer& vehicle, Callbacks<> callbacks)
-      : Task(host, vehicle, {}, std::move(callbacks), logs_lane) {}
+  LogEraseTask(Host& host, const Peer& vehicle, Callbacks<> callbacks, bool force)
+      : Task(host, vehicle, ids_of<msg::Heartbeat>(), std::move(callbacks), logs_lane),
+        force_(force) {}
 
  private:
   static constexpr int max_rounds = 4;
   static constexpr Duration listing_period = std::chrono::seconds(1);
   static constexpr Duration longest_erasing = std::chrono::seconds(60);
 
-  void on_start() override { list(); }
+  // A server that sends no heartbeat for this long is taken to be no autopilot.
+  static constexpr Duration longest_heartbeat_wait = std::chrono::seconds(10);
+
+  void on_start() override { list_at_ = now() + longest_heartbeat_wait; }
   Instant deadline() const override { return list_at_; }
   void on_deadline() override { list(); }
 
-  void list() {
+  // PX4 erases in flight too, and with the others the log that it is writing.
+  void on_frame(wire::Frame frame, const Peer& /*from*/) override {
+    const auto heartbeat = frame.as<msg::Heartbeat>();
+    if (!heartbeat) return;
+    if (is_armed(*heartbeat) && !force_) {
+      return stop(
+          failed(Cause::refused,
+                 to_text(peer()) + " is armed: disarm it before erasing its logs, or force it"));
+    }
+    habits_ = autopilot::log_habits(autopilot::family_of(heartbeat->autopilot));
+    if (!has_listed_) list();
+  }
+
+  void list(std::function<void()> before_each_request = {}) {
     list_at_ = never;
+    has_listed_ = true;
     Callbacks<LogList> then{[this](const Outcome<LogList>& listed) { review(listed); }};
-    adopt(host().start(std::make_unique<LogListTask>(host(), peer(), std::move(then), "")));
+    adopt(host().start(std::make_unique<LogListTask>(host(), peer(), std::move(then), "",
+                                                     std::move(before_each_request))));
+  }
+
+  // PX4 is as silent when its card is too full to hold the list as when it has no logs. The request
+  // goes with each one for the list, so what shows that one of those arrived holds for it too.
+  void erase_unlisted() {
+    list([this] {
+      send(addressed(msg::LogErase{}, peer()));
+      asked_at_ = now();
+      rounds_ = 1;
+    });
   }
 
   void review(const Outcome<LogList>& listed) {
     if (!listed) return stop(listed);
     const LogList& logs = listed.value;
+    if (logs.empty() && rounds_ == 0 && habits_.is_silent_without_logs) return erase_unlisted();
     if (logs.empty()) return finish(confirmed());
-    if (rounds_ == 0) before_ = logs;
+    if (before_.empty()) before_ = logs;
     if (logs.size() == 1 && logs[0].size > 0 && is_new(logs[0])) {
       return finish(confirmed("the vehicle has begun a new log"));
     }
@@ -202,6 +238,9 @@ class LogEraseTask final : public Task<> {
     finish(unconfirmed(verdict.cause, "the logs may have been erased: " + verdict.message));
   }
 
+  bool force_;
+  bool has_listed_ = false;
+  autopilot::LogHabits habits_;
   LogList before_;
   int rounds_ = 0;
   Instant asked_at_{};
@@ -215,8 +254,9 @@ Operation LogClient::list(Callbacks<LogList> callbacks) const {
       std::make_unique<LogListTask>(*host_, vehicle_, std::move(callbacks), logs_lane));
 }
 
-Operation LogClient::erase(Callbacks<> callbacks) const {
-  return host_->start(std::make_unique<LogEraseTask>(*host_, vehicle_, std::move(callbacks)));
+Operation LogClient::erase(Callbacks<> callbacks, bool force) const {
+  return host_->start(
+      std::make_unique<LogEraseTask>(*host_, vehicle_, std::move(callbacks), force));
 }
 
 }  // namespace mavloom::service

@@ -23,6 +23,9 @@ struct FtpOptions {
   bool list_times = false;
   /// For the target of a download, an upload or a rename. An empty file is always replaced.
   IfDifferent if_different = IfDifferent::refuse;
+  /// Allow an upload to @PARAM or @MISSION, which passes by the guards of `ParameterClient` and
+  /// `MissionClient`. ArduPilot does not say whether it took the content, so it ends unconfirmed.
+  bool force = false;
 };
 
 struct FtpContext;
@@ -48,13 +51,13 @@ class FtpClient {
   Operation write(std::string path, const std::vector<std::uint8_t>& bytes,
                   Callbacks<Transferred> callbacks);
 
-  /// Writes `local`.part, which becomes `local` when it is whole.
+  /// Writes `local`.part, which becomes `local` when it is whole. An earlier part that is not
+  /// the file's beginning is kept.
   Operation download(std::string remote, std::shared_ptr<Storage> storage, std::string local,
                      Callbacks<Transferred> callbacks);
 
   /// Writes `remote`.CRC32.part, which becomes `remote` when it is whole, so a failure leaves the
-  /// old file. Under @PARAM and @MISSION it writes in place, and so it does for a new file that
-  /// cannot be renamed.
+  /// old file. A new file that cannot be renamed is written in place.
   Operation upload(std::shared_ptr<Storage> storage, std::string local, std::string remote,
                    Callbacks<Transferred> callbacks);
 

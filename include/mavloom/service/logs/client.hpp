@@ -39,8 +39,9 @@ class LogClient {
                       std::vector<std::string> paths,
                       Callbacks<std::optional<std::string>> callbacks) const;
 
-  /// Erases all of them, and confirms that by a listing.
-  Operation erase(Callbacks<> callbacks) const;
+  /// Erases all of them, and confirms that by a listing. It first waits up to 10 s for a heartbeat,
+  /// and without `force` refuses a vehicle that is armed.
+  Operation erase(Callbacks<> callbacks, bool force = false) const;
 
  private:
   Host* host_;
