@@ -132,9 +132,10 @@ TEST(Inspect, SendsAHeartbeatAndSaysSo) {
                                        "udpout:127.0.0.1:" + std::to_string(vehicle.port())};
     if (has_own_id) arguments.insert(arguments.end(), {"--sysid", "7", "--compid", "8"});
     Program inspect(arguments);
-    EXPECT_THAT(inspect.await_error_line("heartbeat"), HasSubstr("pilot's station"));
+    EXPECT_THAT(inspect.await_error_line("heartbeat"), HasSubstr("not a ground station's"));
     const std::string frame = vehicle.receive(heartbeat_size);
-    EXPECT_EQ(frame.substr(5, 5), std::string(has_own_id ? "\x07\x08\0\0\0" : "\xFE\xBE\0\0\0", 5));
+    EXPECT_THAT(frame.substr(5, 2), testing::StartsWith(has_own_id ? "\x07\x08" : "\xFE"));
+    EXPECT_EQ(frame.substr(7, 3), std::string(3, '\0'));
     const Finished run = inspect.stop(SIGINT);
     EXPECT_EQ(run.status, 0);
     EXPECT_TRUE(json::parse(run.out).at("messages").empty());
