@@ -98,6 +98,18 @@ bool is_safe_to_repeat(const Command& command) {
   return std::ranges::count(requests, command.id) + std::ranges::count(settings, command.id) > 0;
 }
 
+std::optional<std::string_view> harm_in_flight(const Command& command) {
+  const double action = command.params[0];
+  if (command.id == msg::MavCmd::do_set_safety_switch_state && action == 0) {
+    return "stop its motors and servos";
+  }
+  // Only the action 1, which saves the parameters, leaves their values alone.
+  if (command.id == msg::MavCmd::preflight_storage && (action == 0 || action >= 2)) {
+    return "replace the parameters that it flies by";
+  }
+  return std::nullopt;
+}
+
 std::optional<Datum> datum_of(msg::MavFrame frame) {
   using enum msg::MavFrame;
   if (frame == global || frame == global_int) return Datum::sea_level;

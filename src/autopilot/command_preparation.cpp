@@ -1,5 +1,7 @@
 #include "mavloom/autopilot/command_preparation.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -26,12 +28,18 @@ class CommandPreparer {
 
   Checked<PreparedCommand> prepare(bool force) const {
     if (auto whole = check_required_values(asked_); !whole) return tl::unexpected(whole.error());
+    if (const auto harm = harm_in_flight(asked_); harm && !force) return unless_armed(*harm);
     if (target_role(asked_.id) == TargetRole::none) return without_target();
     if (asked_.frame && !datum_of(*asked_.frame)) return in_local_frame();
     const Checked<Target> target = read_target(asked_);
     if (!target) return tl::unexpected(target.error());
     const Checked<bool> is_compared = force ? true : check_bounds(*target, vehicle_);
     if (!is_compared) return tl::unexpected(is_compared.error());
+    // These autopilots say where they are when asked, so a link that lost it may pass the command.
+    if (!*is_compared && vehicle_.is_armed() && family_ != Family::other) {
+      return object(Objection::Kind::implausible,
+                    "the vehicle is armed and gave no position to check the target against");
+    }
     return completed(*target)
         .and_then([&](const Target& whole) { return with_target(whole); })
         .map([&](PreparedCommand prepared) {
@@ -44,6 +52,13 @@ class CommandPreparer {
   }
 
  private:
+  Checked<PreparedCommand> unless_armed(std::string_view harm) const {
+    if (vehicle_.heartbeat && !vehicle_.is_armed()) return without_target();
+    return object(Objection::Kind::implausible,
+                  fmt::format("the vehicle {} armed, and this would {}",
+                              vehicle_.heartbeat ? "is" : "may be", harm));
+  }
+
   PreparedCommand without_target() const {
     PreparedCommand prepared{with_unset_filled(asked_, family_)};
     prepared.wants_heartbeat =

@@ -9,6 +9,7 @@
 #include "autopilot/mission_fields.hpp"
 #include "mavloom/autopilot/command.hpp"
 #include "mavloom/autopilot/command_params.hpp"
+#include "mavloom/autopilot/command_preparation.hpp"
 #include "mavloom/autopilot/mission_storage.hpp"
 
 namespace mavloom::autopilot {
@@ -146,10 +147,32 @@ class ItemComparison {
 };
 
 // ArduPilot's files leave a position at 0, 0 to say "where you are".
+bool is_flown_to(const MissionItem& item) {
+  return item.command < msg::MavCmd::nav_last && has_global_position(item) &&
+         item.command != msg::MavCmd::nav_roi;
+}
+
 bool flies_to_no_place(const MissionItem& item) {
-  const bool is_flown_to = item.command < msg::MavCmd::nav_last && has_global_position(item) &&
-                           item.command != msg::MavCmd::nav_roi;
-  return is_flown_to && item.params[4] == 0 && item.params[5] == 0;
+  return is_flown_to(item) && item.params[4] == 0 && item.params[5] == 0;
+}
+
+// Home is not compared, since a mission is often uploaded far from where it is flown.
+std::optional<std::string> first_far_leg(const MissionHabits& habits, const MissionItems& items) {
+  std::optional<Coordinates> last;
+  for (std::size_t i = habits.has_home_item ? 1 : 0; i < items.size(); ++i) {
+    const Coordinates place{items[i].params[4], items[i].params[5]};
+    if (!is_flown_to(items[i]) || place.is_zero() || std::isnan(place.latitude + place.longitude)) {
+      continue;
+    }
+    const double leg = distance_between(last.value_or(place), place);
+    if (leg > target_bounds::plane_distance) {
+      return fmt::format(
+          "item {} is {:.0f} km from the position before it; check its signs and digits", i,
+          leg / 1000);
+    }
+    last = place;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -203,10 +226,14 @@ std::vector<std::string> mission_cautions(const MissionHabits& habits, const Mis
     return item.command == msg::MavCmd::do_set_actuator &&
            (item.params[4] != 0 || item.params[5] != 0);
   };
-  if (habits.family != Family::px4 || std::ranges::none_of(items, moves_last_actuators)) return {};
-  return {
-      "PX4 1.18 takes parameters 5 and 6 of a mission's DO_SET_ACTUATOR without their scale, so "
-      "anything but 0 drives those two actuators to an end; try it on the ground"};
+  std::vector<std::string> cautions;
+  if (const auto far_leg = first_far_leg(habits, items)) cautions.push_back(*far_leg);
+  if (habits.family == Family::px4 && std::ranges::any_of(items, moves_last_actuators)) {
+    cautions.emplace_back(
+        "PX4 1.18 takes parameters 5 and 6 of a mission's DO_SET_ACTUATOR without their scale, so "
+        "anything but 0 drives those two actuators to an end; try it on the ground");
+  }
+  return cautions;
 }
 
 }  // namespace mavloom::autopilot

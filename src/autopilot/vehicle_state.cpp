@@ -35,6 +35,10 @@ double distance_between(Coordinates from, Coordinates to) {
   return 2 * earth_radius_m * std::asin(std::sqrt(std::clamp(share, 0.0, 1.0)));
 }
 
+bool VehicleState::is_armed() const {
+  return heartbeat && has(heartbeat->base_mode, msg::MavModeFlag::safety_armed);
+}
+
 void VehicleState::take(wire::Frame frame) {
   if (const auto beat = frame.as<msg::Heartbeat>()) {
     heartbeat = *beat;

@@ -223,5 +223,35 @@ TEST(CommandRepeats, AreSafeOnlyWhereThatIsKnown) {
   }
 }
 
+VehicleState armed(VehicleState vehicle) {
+  vehicle.heartbeat.value().base_mode = msg::MavModeFlag::safety_armed;
+  return vehicle;
+}
+
+TEST(PrepareCommand, WhatWouldBringAnArmedVehicleDownNeedsForce) {
+  const VehicleState disarmed = hovering(msg::MavAutopilot::ardupilotmega);
+  for (const Command& harmful : {Command::of(MavCmd::do_set_safety_switch_state, {0}),
+                                 Command::of(MavCmd::preflight_storage, {2})}) {
+    EXPECT_EQ(objection_to(harmful, armed(disarmed)), Objection::Kind::implausible);
+    EXPECT_EQ(objection_to(harmful, {}), Objection::Kind::implausible);
+    EXPECT_EQ(objection_to(harmful, armed(disarmed), true), std::nullopt);
+    EXPECT_EQ(objection_to(harmful, disarmed), std::nullopt);
+  }
+  EXPECT_EQ(objection_to(Command::of(MavCmd::preflight_storage, {1}), armed(disarmed)),
+            std::nullopt);
+}
+
+TEST(PrepareCommand, AnArmedAutopilotGetsNoTargetThatCouldNotBeChecked) {
+  const Command far = aimed(MavCmd::do_reposition, 20, {}, {-47.3977, 8.5456});
+  const auto silent = [](msg::MavAutopilot autopilot) {
+    return armed({msg::Heartbeat{msg::MavType::quadrotor, autopilot}});
+  };
+  const VehicleState copter = silent(msg::MavAutopilot::ardupilotmega);
+  EXPECT_EQ(objection_to(far, copter), Objection::Kind::implausible);
+  EXPECT_EQ(objection_to(far, copter, true), std::nullopt);
+  EXPECT_EQ(objection_to(Command::of(MavCmd::nav_land), copter), std::nullopt);
+  EXPECT_EQ(objection_to(far, silent(msg::MavAutopilot::generic)), std::nullopt);
+}
+
 }  // namespace
 }  // namespace mavloom::autopilot

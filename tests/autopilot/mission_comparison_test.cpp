@@ -36,6 +36,15 @@ std::string foreseen_for(Family family, const MissionItem& item, bool is_plane =
       foresee_differences(mission_habits(family, is_plane), MissionType::mission, {home, item}));
 }
 
+TEST(MissionComparison, ALostMinusSignIsPointedOutButAFarHomeIsNot) {
+  const MissionHabits habits = mission_habits(Family::ardupilot, false);
+  MissionItems items(4, placed_item(MavCmd::nav_waypoint, 0));
+  items[0].params[4] = -35;
+  EXPECT_TRUE(mission_cautions(habits, items).empty());
+  items[2].params[5] = -8.5;
+  EXPECT_TRUE(mission_cautions(habits, items).at(0).starts_with("item 2 is 127"));
+}
+
 TEST(MissionComparison, ArduPilotsFieldsEndWhereItsSourceSays) {
   const std::pair<MissionItem, const char*> cases[] = {
       {placed_item(MavCmd::nav_loiter_time, 65535), "same"},

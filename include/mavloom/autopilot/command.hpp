@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "mavloom/messages/enums/mav_cmd.hpp"
@@ -34,6 +35,10 @@ bool has_position(msg::MavCmd id);
 
 /// Whether it is known to do the same when it is run twice. An unknown command is not.
 bool is_safe_to_repeat(const Command& command);
+
+/// What it would do to a vehicle in flight, though its name does not say so and the autopilot does
+/// not refuse it. Empty for most commands.
+std::optional<std::string_view> harm_in_flight(const Command& command);
 
 /// What a height is measured from.
 enum class Datum : std::uint8_t { sea_level, home, terrain };

@@ -38,7 +38,8 @@ bool is_same_item(const MissionHabits& habits, MissionType type, const MissionIt
 ItemDifferences foresee_differences(const MissionHabits& habits, MissionType type,
                                     const MissionItems& items);
 
-/// What some versions of this autopilot do wrongly with items that they store rightly.
+/// What may go wrong with items that are stored rightly: a very long leg, or a known fault of some
+/// versions of this autopilot.
 std::vector<std::string> mission_cautions(const MissionHabits& habits, const MissionItems& items);
 
 }  // namespace mavloom::autopilot

@@ -30,6 +30,8 @@ struct VehicleState {
   std::optional<Place> position;
   std::optional<double> height;  ///< In metres above home.
 
+  bool is_armed() const;
+
   /// Takes HEARTBEAT, HOME_POSITION and GLOBAL_POSITION_INT. A place at 0°N 0°E is no place.
   void take(wire::Frame frame);
 };

@@ -23,9 +23,11 @@ class SendCommand final : public ServiceCommand {
     arguments.text("--frame", "FRAME", frame_,
                    "What the height is measured from: home, unless this is global (sea level)");
     arguments.flag("--once", is_once_, "Send it once, even if it is safe to repeat");
-    arguments.flag("--force", is_forced_,
-                   "Send a target that is far off, far below or at 0 0. With arm, skip the "
-                   "autopilot's checks; with disarm, disarm in flight");
+    arguments.flag(
+        "--force", is_forced_,
+        "Send a target that is far off, far below or at 0 0, or what would bring an armed "
+        "vehicle down. With arm, skip the "
+        "autopilot's checks; with disarm, disarm in flight");
     arguments.footer(
         "arm, disarm and mode succeed only when the heartbeat shows the change, and takeoff when\n"
         "the vehicle climbs. Heights are metres above home.\n"

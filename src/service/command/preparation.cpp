@@ -34,7 +34,10 @@ class PrepareTask final : public Task<Preparation> {
              std::move(callbacks), preparation_lane),
         command_(command),
         vehicle_{heartbeat},
-        force_(force) {}
+        force_(force) {
+    // The vehicle may have been armed since the caller heard it.
+    if (!force && autopilot::harm_in_flight(command)) vehicle_.heartbeat.reset();
+  }
 
  private:
   // A vehicle on the ground disarms itself within seconds, so a takeoff cannot wait long.
@@ -61,10 +64,11 @@ class PrepareTask final : public Task<Preparation> {
 
   void review() {
     const auto result = autopilot::prepare_command(command_, vehicle_, force_);
-    const bool is_malformed = !result && result.error().kind == Objection::Kind::malformed;
+    const bool place_may_help = !result && result.error().kind != Objection::Kind::malformed &&
+                                !autopilot::harm_in_flight(command_);
     const bool wants_heartbeat = result ? result->wants_heartbeat : !vehicle_.heartbeat;
     const bool wants_place =
-        (result ? result->wants_place : !is_malformed) && !(vehicle_.home && vehicle_.position);
+        (result ? result->wants_place : place_may_help) && !(vehicle_.home && vehicle_.position);
     const bool wants_height = result && result->wants_height;
     if (wants_place && !std::exchange(has_asked_home_, true)) ask_for_home();
     if ((wants_place || wants_height) && !std::exchange(has_asked_position_, true)) {
