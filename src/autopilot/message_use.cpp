@@ -80,4 +80,19 @@ MessageUse use_of(const wire::MessageSpec& spec) {
   }
 }
 
+bool is_flown_by(const wire::MessageSpec& spec) {
+  switch (spec.id) {
+    case 107:    // HIL_SENSOR
+    case 113:    // HIL_GPS
+    case 114:    // HIL_OPTICAL_FLOW
+    case 144:    // FOLLOW_TARGET
+    case 232:    // GPS_INPUT
+    case 11011:  // VISION_POSITION_DELTA
+    case 11037:  // OBSTACLE_DISTANCE_3D
+      return true;
+    default:
+      return use_of(spec) == MessageUse::sensor;
+  }
+}
+
 }  // namespace mavloom::autopilot

@@ -103,6 +103,18 @@ TEST_F(VehicleBench, SendsEachSampleOnceWhereTheModeOrTheTopicSaysSo) {
   EXPECT_EQ(ground.count<msg::Attitude>(), 70);
 }
 
+TEST_F(VehicleBench, ARangefinderThatStopsFallsSilentUnlessItsTopicSaysOtherwise) {
+  FarEnd& ground = connect("ground", "streams=DISTANCE_SENSOR:10,ATTITUDE:10");
+  vehicle->publish(msg::DistanceSensor{});
+  vehicle->publish(msg::Attitude{});
+  net.run_for(2s);
+  EXPECT_EQ(ground.count<msg::DistanceSensor>(), 1);
+  EXPECT_GT(ground.count<msg::Attitude>(), 10);
+  vehicle->topic<msg::DistanceSensor>(node::WhenUnchanged::repeat).publish({});
+  net.run_for(2s);
+  EXPECT_GT(ground.count<msg::DistanceSensor>(), 10);
+}
+
 TEST_F(VehicleBench, AChangedHeartbeatGoesOutAtOnce) {
   FarEnd& ground = connect("ground");
   net.run_for(300ms);

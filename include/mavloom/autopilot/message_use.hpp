@@ -17,4 +17,7 @@ enum class MessageUse : std::uint8_t {
 
 MessageUse use_of(const wire::MessageSpec& spec);
 
+/// Whether it is a measurement that an autopilot steers by, and takes for new whenever it comes.
+bool is_flown_by(const wire::MessageSpec& spec);
+
 }  // namespace mavloom::autopilot

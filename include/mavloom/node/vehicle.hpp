@@ -48,21 +48,22 @@ class Vehicle {
   // State.
 
   /// A stream sends nothing before its topic has a value, and a station that asks for a message
-  /// without a topic is refused. Publishing makes the topic if there is none.
+  /// without a topic is refused. Publishing makes the topic if there is none. Without a `rule`, a
+  /// measurement that vehicles fly by is skipped when unchanged, and anything else is repeated.
   template <wire::Message T>
-  Topic<T> topic(WhenUnchanged rule = WhenUnchanged::repeat) {
+  Topic<T> topic(std::optional<WhenUnchanged> rule = {}) {
     declare(T::message_spec, rule);
     return Topic<T>(publisher());
   }
 
   /// `topic`, and its rate in the vehicle's own mode.
   template <wire::Message T>
-  Topic<T> stream(const StreamRate& rate, WhenUnchanged rule = WhenUnchanged::repeat) {
+  Topic<T> stream(const StreamRate& rate, std::optional<WhenUnchanged> rule = {}) {
     set_default_rate(T::message_spec.id, rate);
     return topic<T>(rule);
   }
   template <wire::Message T>
-  Topic<T> stream(double hz, WhenUnchanged rule = WhenUnchanged::repeat) {
+  Topic<T> stream(double hz, std::optional<WhenUnchanged> rule = {}) {
     return stream<T>(StreamRate{.hz = hz}, rule);
   }
 
@@ -126,7 +127,7 @@ class Vehicle {
  private:
   struct Parts;
 
-  void declare(const wire::MessageSpec& spec, WhenUnchanged rule);
+  void declare(const wire::MessageSpec& spec, std::optional<WhenUnchanged> rule);
 
   std::shared_ptr<Parts> parts_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "mavloom/autopilot/message_use.hpp"
 #include "mavloom/wire/pack.hpp"
 #include "node/vehicle/high_latency.hpp"
 #include "schedule/message_kinds.hpp"
@@ -42,7 +43,7 @@ bool Topics::publish(const wire::MessageSpec& spec, wire::Bytes payload) {
   return true;
 }
 
-void Topics::declare(const wire::MessageSpec& spec, WhenUnchanged rule) {
+void Topics::declare(const wire::MessageSpec& spec, std::optional<WhenUnchanged> rule) {
   const std::lock_guard lock(mutex_);
   entries_[spec.id].rule = rule;
 }
@@ -105,7 +106,9 @@ std::optional<service::Packet> Topics::next(wire::MessageId id, std::size_t inst
   if (instance >= entry.values.size()) return std::nullopt;
   const Value& value = entry.values[instance];
   const bool is_unchanged = std::exchange(sent_revision, value.revision) == value.revision;
-  if (is_unchanged && entry.rule == WhenUnchanged::skip) return std::nullopt;
+  const bool is_skipped =
+      entry.rule ? entry.rule == WhenUnchanged::skip : autopilot::is_flown_by(value.packet.spec());
+  if (is_unchanged && is_skipped) return std::nullopt;
   return value.packet;
 }
 

@@ -26,7 +26,7 @@ class Topics {
   void on_change(std::function<void()> notify);
 
   bool publish(const wire::MessageSpec& spec, wire::Bytes payload);
-  void declare(const wire::MessageSpec& spec, WhenUnchanged rule);
+  void declare(const wire::MessageSpec& spec, std::optional<WhenUnchanged> rule);
   void provide(const wire::MessageSpec& spec, Provider provider);
 
   /// The topics with a new instance, and those with a new value that are followed.
@@ -59,7 +59,7 @@ class Topics {
   struct Entry {
     std::vector<Value> values;
     Provider provider;
-    WhenUnchanged rule = WhenUnchanged::repeat;
+    std::optional<WhenUnchanged> rule;
     bool is_followed = false;
   };
 

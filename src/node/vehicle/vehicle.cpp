@@ -81,7 +81,7 @@ service::CommandServer& Vehicle::commands() const { return parts_->commands; }
 msg::AutopilotVersion& Vehicle::version() const { return parts_->discovery.version; }
 service::Host& Vehicle::host() const { return parts_->services.host(); }
 
-void Vehicle::declare(const wire::MessageSpec& spec, WhenUnchanged rule) {
+void Vehicle::declare(const wire::MessageSpec& spec, std::optional<WhenUnchanged> rule) {
   parts_->topics->declare(spec, rule);
 }
 
