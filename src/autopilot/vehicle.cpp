@@ -112,7 +112,7 @@ Firmware firmware_with_streams(const msg::Heartbeat& heartbeat,
   }
   if (has_message("AOA_SSA")) return Firmware::plane;
   // AHRS2 comes with the stream group in which a plane also sends AOA_SSA.
-  return has_message("AHRS2") && !has_message("WIND") ? Firmware::copter : Firmware::unknown;
+  return has_message("AHRS2") ? Firmware::copter : Firmware::unknown;
 }
 
 Airframe airframe_of(Firmware firmware, MavType type) {

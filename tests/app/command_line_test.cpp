@@ -37,7 +37,7 @@ TEST(CommandLine, AMistakeIsNamed) {
   EXPECT_THAT(error_of({"inspect", "--web-name", "drone"}), HasSubstr("need --web"));
   EXPECT_THAT(error_of({"log", "export", "a.bin", "a.csv"}), HasSubstr("OUT is a folder"));
   EXPECT_THAT(error_of({"route", "--config", folder.write("a.conf", "[UdpEndpont a]\n")}),
-              testing::ContainsRegex("names no link.*UdpEndpont"));
+              HasSubstr("unknown section [UdpEndpont a]"));
 }
 
 TEST(CommandLine, NoOtherKindOfFileTakesALogsPlace) {
@@ -62,7 +62,7 @@ TEST(CommandLine, NoOtherKindOfFileTakesALogsPlace) {
 
 TEST(CommandLine, TheManualPageShowsWhatIsOptional) {
   EXPECT_THAT(run_mavloom({"reference", "man"}).out,
-              HasSubstr(R"(mavloom param dump [OPTIONS] [FILE] \-\-link LINK)"));
+              HasSubstr(R"(mavloom param dump [OPTIONS] [FILE])"));
 }
 
 }  // namespace

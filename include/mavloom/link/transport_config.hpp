@@ -28,8 +28,6 @@ struct TransportConfig {
 
   /// UDP: frames that are already waiting share a datagram of at most 1,000 bytes.
   bool coalesce = true;
-  /// `udp_out`: hear every host, and not only that of `address`.
-  bool any_sender = false;
   /// `udp_out`: send to whoever was last heard, and to `address` again after 5 s of silence.
   bool follow_sender = false;
 
@@ -40,6 +38,9 @@ struct TransportConfig {
   std::optional<double> speed = 1.0;
   /// Replay: also send what ground stations sent, their commands included.
   bool replay_ground = false;
+
+  /// `udp_out`: hear every host, and not only that of `address`.
+  bool any_sender = false;
 
   friend bool operator==(const TransportConfig&, const TransportConfig&) = default;
 };
