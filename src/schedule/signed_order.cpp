@@ -102,6 +102,10 @@ bool FrameQueue::is_vital(const Next& next) {
 FrameQueue::Next FrameQueue::in_signed_order(Next next, Instant now) {
   next = most_pressed(next, now);
   drop_what_delays(next, now);
+  if (const std::optional<Next> event = event_before(next)) {
+    next = *event;
+    drop_what_delays(next, now);
+  }
   if (Slot* const state = state_before(next, now)) {
     next = held_by(*state);
     drop_what_delays(next, now);
@@ -130,6 +134,19 @@ FrameQueue::Next FrameQueue::most_pressed(const Next& next, Instant now) {
   const Duration wait = wait_of(vital, now);
   if (is_vital(next) && wait_of(next, now) >= wait) return next;
   return wait + backlog_before(vital) > comfortable_wait ? vital : next;
+}
+
+// A heartbeat gets its turn before an older ack or text, whose time runs out sooner.
+std::optional<FrameQueue::Next> FrameQueue::event_before(const Next& next) {
+  std::optional<Next> oldest;
+  if (next.turn.stream == nullptr || !is_vital(next)) return oldest;
+  for (const Lane lane : {Lane::command, Lane::reply}) {
+    for_each_before(oldest.value_or(next), lane, [&](const Entry& entry) {
+      oldest = queued_in(lane, entry);
+      return false;
+    });
+  }
+  return oldest;
 }
 
 void FrameQueue::drop_what_delays(const Next& next, Instant now) {

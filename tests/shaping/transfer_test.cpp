@@ -68,9 +68,6 @@ class SignedTransfer : public SlowTransfer,
     EXPECT_EQ(far_statistics().in.dropped(DropReason::replayed), 0);
     EXPECT_EQ(far_statistics().in.dropped(DropReason::bad_signature), 0);
     EXPECT_EQ(complaints(), 0);
-    std::printf("T %.1f hb %.2f pos %.2f att %.2f\n", to_seconds(time),
-                to_seconds(view.heartbeat_age), to_seconds(view.position_age),
-                view.attitudes / (3 + to_seconds(time)));
   }
 
   /// The limit is for a transfer that has a third of the link.

@@ -148,6 +148,7 @@ class FrameQueue {
   bool holds_its_place(const Slot& slot, Instant now) const;
   Next in_signed_order(Next next, Instant now);
   Next most_pressed(const Next& next, Instant now);
+  std::optional<Next> event_before(const Next& next);
   Slot* state_before(const Next& next, Instant now);
   void drop_what_delays(const Next& next, Instant now);
   void drop_state_before(const Next& next);
