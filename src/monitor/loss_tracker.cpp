@@ -43,7 +43,7 @@ void LossTracker::observe_another(wire::Frame frame, Instant now) {
       weigh(source, frame, now);
     } else if (checked || is_short_step(steps_between(source.numbering.last(), sequence))) {
       if (checked) follow_shared_counter(position, sequence);
-      if (source.numbering.take(frame, now)) source.thinning.on_out_of_turn(now);
+      source.thinning.on_order(source.numbering.take(frame, now), frame.id(), now);
       weigh(source, frame, now);
     }
   } else if (checked && make_room(now)) {

@@ -28,13 +28,13 @@ constexpr unsigned half_a_lap = 128;
 
 }  // namespace
 
-bool Numbering::take(wire::Frame frame, Instant now) {
+Numbering::Order Numbering::take(wire::Frame frame, Instant now) {
   const std::uint8_t sequence = frame.sequence();
   const std::size_t continued = counter_continued_by(sequence, now);
   bool is_out_of_turn = continued != 0 && return_to(continued);
   const unsigned step = steps_between(last(), sequence);
   const bool restarted = sequence == 0 && step > 1 && now - heard() >= restart_time;
-  if (step == 0) return false;
+  if (step == 0) return Order::in_turn;
   // Just after a jump, the gaps that the old numbering had are still those of this lap.
   const bool fills_gap = step > 1 && begins_gap(1, sequence, now) &&
                          received_ - counters_[1].left_at < frames_short_of_a_lap;
@@ -42,13 +42,14 @@ bool Numbering::take(wire::Frame frame, Instant now) {
     charge_jump();
     advance(sequence, now);
   } else if (is_short_step(steps_between(sequence, last())) && now - heard() < reorder_time) {
-    return take_late(sequence);
+    return take_late(sequence) ? Order::out_of_turn : Order::in_turn;
   } else {
     is_out_of_turn = take_jump(sequence, now);
   }
   Counter& counter = counters_[0];
   counter.has_prompt_frames = counter.has_prompt_frames || schedule::is_prompt(frame);
-  return is_out_of_turn;
+  if (is_out_of_turn) return Order::out_of_turn;
+  return continued != 0 ? Order::other_counter : Order::in_turn;
 }
 
 bool Numbering::is_live(std::size_t index, Instant now) const {

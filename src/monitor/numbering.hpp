@@ -20,6 +20,12 @@ class Numbering {
   static constexpr unsigned short_step = 16;
   static constexpr std::size_t max_counters = 6;
 
+  enum class Order : std::uint8_t {
+    in_turn,
+    other_counter,  ///< It carries on another counter, which looks like a second sender's.
+    out_of_turn,    ///< As the frames are that a scheduler has held back.
+  };
+
   Numbering(std::uint8_t first, Instant now) { counters_[0] = {.heard = now, .last = first}; }
 
   std::uint64_t received() const { return received_; }
@@ -38,8 +44,7 @@ class Numbering {
     counter.heard = now;
     ++received_;
   }
-  /// Returns whether the frame came out of its turn, as those do that a scheduler has held back.
-  bool take(wire::Frame frame, Instant now);
+  Order take(wire::Frame frame, Instant now);
   /// Another component has taken the counter that they share this far.
   void skip_to(std::uint8_t sequence);
 

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "mavloom/schedule/frame_queue.hpp"
+
 namespace mavloom::monitor {
 namespace {
 
@@ -95,7 +97,12 @@ void ThinningDetector::on_heartbeat(const Numbering& numbering, std::uint64_t da
   clean_beats_ = 0;
 }
 
-void ThinningDetector::on_out_of_turn(Instant now) {
+void ThinningDetector::on_order(Numbering::Order order, wire::MessageId id, Instant now) {
+  if (order == Numbering::Order::in_turn) return;
+  // Once the fresh frames have lapped a queue, the numbers of both look like a sender's. The gaps
+  // that those frames left in the queue's numbers keep coming until it is empty.
+  const bool may_be_queued = evidence_ > 0 && schedule::lane_of(id) == schedule::Lane::transfer;
+  if (order == Numbering::Order::other_counter && !may_be_queued) return;
   if (now - latest_.time > longest_heartbeat_silence) return;
   clean_beats_ = 0;
   weigh(evidence_of_a_frame_out_of_turn);

@@ -29,7 +29,7 @@ class ThinningDetector {
 
   /// `numbering` has already taken the frame. `damaged_stretches` is the link's total.
   void on_heartbeat(const Numbering& numbering, std::uint64_t damaged_stretches, Instant now);
-  void on_out_of_turn(Instant now);
+  void on_order(Numbering::Order order, wire::MessageId id, Instant now);
 
   std::uint64_t lost(const Numbering& numbering) const;
   /// When the thinning that goes on now began.
