@@ -11,9 +11,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// A link may lose frames behind a scheduler too. Heartbeats alone therefore show thinning only of
-// more than this share, below which a disturbance in step with them could spare them as well.
-constexpr double loss_behind_a_scheduler = 0.15;
 // No one heartbeat says more than it would at this share of missing frames.
 constexpr double most_missing = 0.9;
 // A buffer that overflows may spare the heartbeats too, but it cuts frames. Each cut accounts for

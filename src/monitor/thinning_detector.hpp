@@ -16,6 +16,10 @@ namespace mavloom::monitor {
 /// gaps say nothing of loss, and the share of heartbeats that fail to come stands in for them.
 class ThinningDetector {
  public:
+  /// A link may lose frames behind a scheduler too. Heartbeats alone therefore show thinning only
+  /// of more than this share, below which a disturbance in step with them could spare them as well.
+  static constexpr double loss_behind_a_scheduler = 0.15;
+
   struct Counts {
     std::uint64_t received = 0;
     std::uint64_t missing = 0;

@@ -58,6 +58,33 @@ TEST_F(Downstream, ThinnedStreamsAreNamedAndTheirLossIsNotClaimedToBeKnown) {
   EXPECT_TRUE(far_statistics().loss.at(0).is_thinned);
 }
 
+// Over a third of the frames are left out, and the rest keep their order.
+TEST_F(Downstream, MildThinningOfSignedStreamsIsNamedWithinTheDoctorsDefaultTime) {
+  start({.vehicle = {.signs = true}});
+  net.run_for(12s);
+  EXPECT_TRUE(doctor_finds(monitor::Cause::thinned));
+  EXPECT_FALSE(doctor_finds(monitor::Cause::loss_elsewhere));
+  EXPECT_EQ(view.doctor.diagnose(net.now()).loss, std::nullopt);
+  EXPECT_EQ(view.doctor.diagnose(net.now()).verdict, monitor::Verdict::unknown);
+}
+
+TEST_F(Downstream, AsMuchLossOfSignedStreamsIsNotTakenForThinning) {
+  start({.vehicle = {.signs = true}, .budget = 100000, .loss = 0.35});
+  net.run_for(12s);
+  EXPECT_FALSE(doctor_finds(monitor::Cause::thinned));
+  EXPECT_TRUE(doctor_finds(monitor::Cause::loss_elsewhere));
+  EXPECT_NEAR(view.doctor.diagnose(net.now()).loss.value_or(0), 0.35, 0.15);
+}
+
+TEST_F(Downstream, LossBesideThinningOfSignedStreamsIsStillFound) {
+  start({.vehicle = {.signs = true, .stream_hz = 20}, .loss = 0.1});
+  net.run_for(180s);
+  EXPECT_TRUE(doctor_finds(monitor::Cause::thinned));
+  EXPECT_TRUE(doctor_finds(monitor::Cause::loss_elsewhere));
+  EXPECT_NEAR(far_loss(), 0.1, 0.06);
+  EXPECT_NEAR(view.doctor.diagnose(net.now()).loss.value_or(0), 0.1, 0.06);
+}
+
 TEST_F(Downstream, LossBehindASchedulerIsStillFound) {
   start({.vehicle = {.stream_hz = 10}, .loss = 0.2});
   net.run_for(90s);

@@ -58,6 +58,17 @@ std::map<wire::MessageId, Requests::Request> given_requests(const dialect::Diale
   return given;
 }
 
+// A period that misses a heartbeat has too few of its own to say how many frames one stands for.
+double mean_heartbeats_of_latest(const std::deque<Period>& periods) {
+  constexpr std::size_t most_periods = 15;
+  const std::size_t count = std::min(periods.size(), most_periods);
+  std::uint64_t heartbeats = 0;
+  for (std::size_t i = periods.size() - count; i < periods.size(); ++i) {
+    heartbeats += periods[i].heartbeats;
+  }
+  return static_cast<double>(std::max<std::uint64_t>(heartbeats, 1)) / static_cast<double>(count);
+}
+
 }  // namespace
 
 Collector::Collector(const dialect::Dialect& dialect, const DoctorOptions& options)
@@ -160,6 +171,7 @@ void Collector::count_loss(Period& period) {
 void Collector::mark_thinned(Instant since) {
   const std::int64_t first = (since - *start_) / period_length;
   auto& periods = evidence_.periods;
+  const double heartbeats_a_period = mean_heartbeats_of_latest(periods);
   for (auto each = periods.rbegin();
        each != periods.rend() && each->index >= first && !each->is_thinned; ++each) {
     each->is_thinned = true;
@@ -167,8 +179,9 @@ void Collector::mark_thinned(Instant since) {
     // One heartbeat is too little to take a share from.
     std::uint64_t missed = each->missed_heartbeats;
     if (missed > 0 && !std::exchange(has_missed_a_thinned_heartbeat_, true)) --missed;
-    const std::uint64_t estimate = static_cast<std::uint64_t>(each->received) * missed /
-                                   std::max<std::uint64_t>(each->heartbeats, 1);
+    const auto estimate = static_cast<std::uint64_t>(
+        static_cast<double>(missed * static_cast<std::uint64_t>(each->received)) /
+        heartbeats_a_period);
     each->lost = static_cast<std::int64_t>(std::max(estimate, each->damaged_stretches));
   }
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "monitor/doctor/collector.hpp"
+#include "monitor/doctor/early_thinning.hpp"
 #include "monitor/doctor/rules.hpp"
 
 namespace mavloom::monitor {
@@ -156,7 +157,9 @@ void Doctor::observe_other_dialect(wire::Frame frame, Instant now) {
 
 Diagnosis Doctor::diagnose(Instant now) {
   State& state = *state_;
-  return examine(Chart(state.collector.evidence(now), state.options, state.dialect, state.groups));
+  const Evidence& collected = state.collector.evidence(now);
+  const std::optional<Evidence> thinned = with_early_thinning(collected);
+  return examine(Chart(thinned ? *thinned : collected, state.options, state.dialect, state.groups));
 }
 
 }  // namespace mavloom::monitor
