@@ -75,6 +75,15 @@ TEST(Inspect, CountsWhatTheCorpusHolds) {
   EXPECT_EQ(snapshot["radio"]["reports"], 51);
 }
 
+// Its station, 255/230, numbers its frames with three counters, and none has a gap.
+TEST(Inspect, FindsNoLossInInterleavedCounters) {
+  SKIP_WITHOUT_SHARED();
+  const json snapshot =
+      printed_json({"inspect", shared_path("corpus/tlog/mavproxy-2021-sub-short.tlog"), "--json"});
+  ASSERT_EQ(snapshot["loss"].size(), 2);
+  for (const json& source : snapshot["loss"]) EXPECT_EQ(source["lost"], 0) << source;
+}
+
 TEST(Inspect, RefusesWhatItCannotRead) {
   const TempFolder folder;
   const std::string text = folder.write("notes.tlog", "hello\n");
