@@ -206,6 +206,10 @@ void OpenLink::on_state(link::State state, std::string_view detail) {
   for (Observer* observer : link_.board.observers()) observer->on_state(link_.id, state, detail);
 }
 
+void OpenLink::on_warning(std::string_view text) {
+  link_.board.notify(Notice::Level::warning, fmt::format("{}: {}", link_.config.name, text));
+}
+
 bool OpenLink::is_congested() const {
   const auto is_awaited = [&](const auto& each) {
     const Outlet& outlet = *each.second;

@@ -30,6 +30,7 @@ class OpenLink final : link::TransportListener, Inlet::Owner {
 
   link::PeerListener* on_peer(link::Peer& peer) override;
   void on_state(link::State state, std::string_view detail) override;
+  void on_warning(std::string_view text) override;
   bool is_congested() const override;
   void on_spoke(Inlet& inlet) override;
   void on_closed(Inlet& inlet) override;

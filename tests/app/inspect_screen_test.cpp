@@ -173,7 +173,7 @@ TEST(InspectScreen, NeitherAPauseNorAStalledTerminalStopsTheHeartbeat) {
     return vehicle.receive_datagram();
   };
   const std::uint16_t port = await_next_heartbeat().value().port;
-  inspect.await("", HasSubstr("pilot's station"));
+  inspect.await("", HasSubstr("not a ground station's"));
 
   inspect.await("p", HasSubstr("PAUSED"));
   vehicle.send_to(port, RawFrame{}.bytes());

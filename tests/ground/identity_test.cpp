@@ -196,8 +196,8 @@ TEST(Identity, OurOwnFramesComingBackAreNoTwin) {
     std::vector<wire::FrameBuffer> heard;
   };
   GroundProgram program(vehicle.loop, GroundProgram::commanding(1), {.address = {254, 190}});
-  program.hub.add_link("udpin:127.0.0.1:14600?name=in").value();
-  program.hub.add_link("udpout:127.0.0.1:14600?name=out").value();
+  program.hub.add_link("udpin:127.0.0.1:14600?name=in&forward=off").value();
+  program.hub.add_link("udpout:127.0.0.1:14600?name=out&forward=off").value();
   Reflector reflector;
   const Subscription observing = program.hub.observe(reflector);
   vehicle.net.run_for(5s);
