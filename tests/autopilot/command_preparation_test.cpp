@@ -228,7 +228,7 @@ VehicleState armed(VehicleState vehicle) {
   return vehicle;
 }
 
-TEST(PrepareCommand, WhatWouldBringAnArmedVehicleDownNeedsForce) {
+TEST(CommandPreparation, WhatWouldBringAnArmedVehicleDownNeedsForce) {
   const VehicleState disarmed = hovering(msg::MavAutopilot::ardupilotmega);
   for (const Command& harmful : {Command::of(MavCmd::do_set_safety_switch_state, {0}),
                                  Command::of(MavCmd::preflight_storage, {2})}) {
@@ -241,7 +241,7 @@ TEST(PrepareCommand, WhatWouldBringAnArmedVehicleDownNeedsForce) {
             std::nullopt);
 }
 
-TEST(PrepareCommand, AnArmedAutopilotGetsNoTargetThatCouldNotBeChecked) {
+TEST(CommandPreparation, AnArmedAutopilotGetsNoTargetThatCouldNotBeChecked) {
   const Command far = aimed(MavCmd::do_reposition, 20, {}, {-47.3977, 8.5456});
   const auto silent = [](msg::MavAutopilot autopilot) {
     return armed({msg::Heartbeat{msg::MavType::quadrotor, autopilot}});
