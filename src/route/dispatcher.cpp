@@ -28,7 +28,7 @@ bool is_same_request(const Request& first, const Request& second) {
 }  // namespace
 
 void Dispatcher::forget(MemberId member) {
-  open_.strand(member);
+  left_after_.erase(member);
   downlinks_.forget(member);
   uplinks_.forget(member);
 }
@@ -52,7 +52,7 @@ void Dispatcher::expire(Instant now) {
   open_.remove_if([&](const OpenRequests::Entry& entry) {
     if (now - entry.sent_at >= 2 * OpenRequests::longest_flight) return true;
     // No answer will tell of such a write, so it has landed if its link stayed prompt.
-    return entry.request.answered == Request::Answered::not_at_all && !entry.is_stranded &&
+    return entry.request.answered == Request::Answered::not_at_all &&
            downlinks_.last_prompt(entry.member) >= entry.sent_at + patience &&
            uplinks_.standing(entry.member, Request::Kind::write, now) != Standing::doubtful;
   });
@@ -112,7 +112,7 @@ Dispatcher::Outcome Dispatcher::try_again(Subject subject, const Members& member
     const MemberId best = best_of(members, request.kind, history.member, now);
     if (uplinks_.standing(best, request.kind, now) <= Standing::untried && send(best)) {
       history.last_sent = now;
-      record(request, best, now);
+      record(request, best, true, now);
     }
     return Outcome::sent;
   }
@@ -130,7 +130,6 @@ Dispatcher::Outcome Dispatcher::send_request(const Request& request, History& hi
                                              Members members, bool is_repeat, const Send& send,
                                              Instant now) {
   const bool is_write = request.kind == Request::Kind::write;
-  const Members all = members;
   if (is_write) {
     history.last_write = request;
     history.last_write_at = now;
@@ -142,23 +141,21 @@ Dispatcher::Outcome Dispatcher::send_request(const Request& request, History& hi
     const Members links = is_write
                               ? links_for_write(request, history, chosen, members, is_repeat, now)
                               : Members{chosen};
+    if (is_write) history.is_write_refused = links.empty();
     if (links.empty()) return Outcome::refused;
     const MemberId first = links.front();
     if (!send(first)) {
       std::erase(members, first);
       continue;
     }
-    for (const MemberId member : all) {
-      if (member != first && downlinks_.is_quiet(member)) open_.strand(member);
-    }
     // An answer is credited to the link that was recorded last.
-    history.has_chased = links.size() > 1 && !open_.conflicts_with(request, now).members.empty();
-    if (!history.has_chased) record(request, first, now);
+    history.has_chased = links.size() > 1 && !open_.conflicts_with(request, now).empty();
+    if (!history.has_chased) record(request, first, is_repeat, now);
     for (const MemberId member : links) {
       if (member != first && is_among(members, member) && send(member))
-        record(request, member, now);
+        record(request, member, is_repeat, now);
     }
-    if (history.has_chased) record(request, first, now);
+    if (history.has_chased) record(request, first, is_repeat, now);
     if (std::exchange(history.member, first) != first) {
       history.on_member_since = now;
       history.unanswered_since = never;
@@ -190,10 +187,10 @@ Dispatcher::Members Dispatcher::links_for_write(const Request& write, const Hist
   const bool is_cut_off = standing(chosen) == Standing::quiet || standing(chosen) > Standing::late;
   if (write.is_recovery && (is_overdue || is_cut_off)) return with(members);
 
-  const OpenRequests::Conflicts conflicts = open_.conflicts_with(write, now);
-  if (conflicts.members.empty()) return {chosen};
-  const MemberId holder = conflicts.members.front();
-  if (conflicts.members.size() == 1 && !conflicts.is_stranded && is_among(members, holder)) {
+  const Members conflicts = open_.conflicts_with(write, now);
+  if (conflicts.empty()) return {chosen};
+  const MemberId holder = conflicts.front();
+  if (conflicts.size() == 1 && is_among(members, holder)) {
     // Behind the earlier write, on the same link, it cannot be undone.
     const bool is_usable =
         standing(holder) <= Standing::untried && !(write.is_recovery && is_repeat);
@@ -204,14 +201,15 @@ Dispatcher::Members Dispatcher::links_for_write(const Request& write, const Hist
   }
   // What must pass also follows the earlier writes up their links, so that it lands last. To wait
   // is no use with a vehicle that answers nothing.
-  if (write.is_recovery || !uplinks_.has_answers()) return with(conflicts.members);
+  if (write.is_recovery || !uplinks_.has_answers()) return with(conflicts);
   return {};
 }
 
-void Dispatcher::record(const Request& request, MemberId member, Instant now) {
+void Dispatcher::record(const Request& request, MemberId member, bool is_repeat, Instant now) {
   if (request.answered != Request::Answered::not_at_all) uplinks_.sent(member, request.kind, now);
-  if (request.answered == Request::Answered::singly || request.kind == Request::Kind::write) {
-    open_.add(request, member, now);
+  if (request.answered == Request::Answered::singly || request.kind == Request::Kind::write ||
+      request.subject == parameter_list_subject) {
+    open_.add(request, member, is_repeat, now);
   }
 }
 
@@ -227,7 +225,7 @@ void Dispatcher::send_probe(const Request& probe, Members members, const Send& s
   };
   while (!members.empty()) {
     const MemberId member = std::ranges::min(members, {}, order);
-    if (send(member)) return record(probe, member, now);
+    if (send(member)) return record(probe, member, false, now);
     std::erase(members, member);
   }
 }

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <unordered_map>
 #include <vector>
@@ -63,16 +64,24 @@ class Dispatcher {
     Instant unanswered_since = never;  ///< On `member`.
     Instant last_answered;
     MemberId last_answer_member = 0;
+    std::optional<std::uint64_t> last_value;
 
     std::optional<Request> last_write;
     Instant last_write_at;
     /// The one link that `last_write` took. Empty if it was refused, or took several.
     std::optional<MemberId> write_member;
+    bool is_write_refused = false;
     bool has_chased = false;  ///< It was sent in spite of an earlier write that could undo it.
     bool is_recovery_undone = false;
 
     std::uint64_t upload = 0;  ///< Stands for the content of all the frames of the present upload.
     std::optional<std::uint64_t> opening;  ///< Until the first piece has followed it.
+
+    /// Whether the answer shows the value that was last seen, and that no write is to change.
+    bool is_settled_value(const Answer& answer) const {
+      return answer.content && answer.content == last_value &&
+             (!last_write || last_write->content == answer.content);
+    }
   };
 
   History& history_of(Subject subject, Instant now);
@@ -84,7 +93,7 @@ class Dispatcher {
   /// Empty if the write must be refused.
   Members links_for_write(const Request& write, const History& history, MemberId chosen,
                           const Members& members, bool is_repeat, Instant now) const;
-  void record(const Request& request, MemberId member, Instant now);
+  void record(const Request& request, MemberId member, bool is_repeat, Instant now);
   void send_probe(const Request& probe, Members members, const Send& send, Instant now);
   void send_stream(const Request& request, bool may_take_several, Members members, const Send& send,
                    Instant now);
@@ -95,15 +104,21 @@ class Dispatcher {
                    Instant now) const;
 
   Instant time_of_leaving(MemberId member, const History* history, Instant now) const;
+  Fate settle(const Answer& answer, const History* history, MemberId member, Instant asked_after,
+              Instant now);
   void credit(History& history, MemberId member, Instant now);
+  bool is_overtaken(const Answer& answer, const History* history, MemberId member,
+                    Instant left_at) const;
   bool is_late(const History& history, MemberId member, Instant left_at, Instant now) const;
-  bool is_contested(const Answer& answer, const History& history, Instant left_at,
+  bool is_contested(const Answer& answer, const History& history, Instant asked_after,
                     Instant now) const;
 
   Downlinks downlinks_;
   Uplinks uplinks_{downlinks_};
   OpenRequests open_;
   std::unordered_map<Subject, History> histories_;
+  /// For each link, a time before which nothing that is still to come down it left the vehicle.
+  std::map<MemberId, Instant> left_after_;
   std::optional<MemberId> stream_member_;
   std::uint64_t last_upload_ = 0;
 };

@@ -12,6 +12,8 @@ namespace {
 constexpr Duration gap_memory = std::chrono::seconds(3);
 // How long a measurement is taken to hold.
 constexpr Duration measurement_life = std::chrono::seconds(5);
+// A link that carries only heartbeats is silent for up to this long without having turned late.
+constexpr Duration longest_heartbeat_gap = std::chrono::milliseconds(1500);
 constexpr Duration true_copy_memory = std::chrono::seconds(30);
 
 }  // namespace
@@ -21,6 +23,7 @@ void Downlinks::hear(MemberId member, wire::Frame frame, Instant now) {
   if (silence_of(link) >= tolerance) {
     link.gap = now - link.last_heard;
     link.gap_ended = now;
+    if (link.gap > longest_heartbeat_gap) link.has_stayed_prompt = false;
     link.last_copy_lag.reset();
   }
   for (auto& [id, other] : links_) other.outdone_since = std::min(other.outdone_since, now);
@@ -65,7 +68,7 @@ void Downlinks::set_lag(Downlink& link, Duration lag, Instant now) {
 void Downlinks::measure_by_clock(MemberId member, Duration lag, Instant now) {
   Downlink& link = links_[member];
   set_lag(link, lag, now);
-  link.is_measured_by_clock = true;
+  link.is_measured_by_clock = link.has_clock = true;
 }
 
 void Downlinks::measure_by_copy(MemberId member, wire::Frame copy, std::optional<MemberId> first,
@@ -108,6 +111,12 @@ std::optional<Duration> Downlinks::lag_of(const Downlink& link, Instant now) {
 std::optional<Duration> Downlinks::lag(MemberId member, Instant now) const {
   const auto found = links_.find(member);
   return found == links_.end() ? std::nullopt : lag_of(found->second, now);
+}
+
+bool Downlinks::is_lag_reliable(MemberId member, Instant now) const {
+  const Downlink& link = links_.at(member);
+  return link.lag &&
+         (link.has_clock || link.has_stayed_prompt || last_true_copy_ + true_copy_memory > now);
 }
 
 bool Downlinks::is_prompt_by_clock(MemberId member, Instant now) const {

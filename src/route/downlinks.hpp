@@ -24,10 +24,16 @@ class Downlinks {
                        Instant sighted, Instant now);
   /// An answer has come down `member` this long after its request left.
   void limit_lag(MemberId member, Duration round_trip, Instant now);
+  /// An answer has come down `member` within `tolerance` of the first request that can have drawn
+  /// it.
+  void note_prompt_answer(MemberId member) { links_[member].has_stayed_prompt = true; }
   void forget(MemberId member) { links_.erase(member); }
 
   /// Empty if it has never been measured.
   std::optional<Duration> lag(MemberId member, Instant now) const;
+  /// Whether a clock, true copies or a prompt answer have measured it. Heartbeats that look alike
+  /// can deceive.
+  bool is_lag_reliable(MemberId member, Instant now) const;
   /// Whether the sender's clock has just shown that the link is not behind.
   bool is_prompt_by_clock(MemberId member, Instant now) const;
   /// Of the promptest link that is not silent.
@@ -52,6 +58,8 @@ class Downlinks {
     std::optional<Duration> lag;
     Instant measured_at;
     bool is_measured_by_clock = false;
+    bool has_stayed_prompt = false;  ///< It has had no gap since a prompt answer.
+    bool has_clock = false;          ///< It has ever been measured so.
     std::optional<Duration> last_copy_lag;
     /// The silence that it has just ended. A link that turns late does so with such a gap.
     Duration gap{};

@@ -29,8 +29,9 @@ struct Request {
 
   Kind kind = Kind::other;
   Subject subject = 0;
-  std::uint64_t step = 0;     ///< Which of its subject's answers it draws.
-  std::uint64_t content = 0;  ///< The same for each try.
+  std::uint64_t step = 0;              ///< Which of its subject's answers it draws.
+  std::uint64_t content = 0;           ///< The same for each try.
+  std::optional<std::uint16_t> index;  ///< Of the one entry of the parameter list that it asks for.
   std::uint8_t component = 0;
   Answered answered = Answered::singly;
   Part part = Part::whole;  ///< Of an upload.
@@ -46,6 +47,7 @@ struct Answer {
   Subject subject = 0;
   std::optional<std::uint64_t> step;     ///< Empty if it may answer any.
   std::optional<std::uint64_t> content;  ///< The write that it shows to have landed.
+  std::optional<std::uint16_t> index;    ///< Of a parameter in the list.
   std::uint8_t component = 0;
   bool is_proof = true;   ///< False if a vehicle also sends it unasked.
   bool is_bulk = false;   ///< One request draws many.

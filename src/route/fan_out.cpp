@@ -82,6 +82,7 @@ bool Router::offer(Port& port, Passage& passage) {
     passage.refusal = std::max(passage.refusal, *fate);
   } else {
     passage.delivered = true;
+    if (port.link->group != nullptr) port.link->group->note_sent(passage.frame, passage.now);
   }
   return !fate;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "mavloom/autopilot/sender.hpp"
 #include "mavloom/messages/param_value.hpp"
 #include "wire/address_text.hpp"
 
@@ -12,6 +13,7 @@ namespace mavloom::route {
 namespace {
 
 constexpr std::size_t remembered_copies = 65536;
+constexpr std::size_t remembered_sent_frames = 16384;
 
 // What a frame says, without the sequence number and signature, which differ from port to port.
 std::uint64_t content_key(wire::Frame frame) {
@@ -29,7 +31,8 @@ Group::Group(std::string name, std::uint32_t serial, std::function<void(const No
     : name_(std::move(name)),
       serial_(serial),
       on_notice_(std::move(on_notice)),
-      passed_(remembered_copies) {}
+      passed_(remembered_copies),
+      sent_(remembered_sent_frames) {}
 
 void Group::add(Link& link) {
   link.member = ++last_member_;
@@ -52,6 +55,20 @@ std::size_t Group::position_of(const Link& link) const {
 
 bool Group::awaits_copy(const Link& link, std::uint64_t key, Instant now) {
   return unmatched(position_of(link), key, now - OpenRequests::longest_flight) != nullptr;
+}
+
+void Group::note_sent(wire::Frame frame, Instant now) {
+  if (autopilot::is_ground_system(frame.source().system))
+    sent_.add(fingerprint(frame.bytes()), now, 0);
+}
+
+bool Group::is_echo(std::uint64_t key, Instant now) {
+  bool was_sent = false;
+  sent_.for_each(key, now - 2 * OpenRequests::longest_flight, [&](const Sightings::Sighting&) {
+    was_sent = true;
+    return false;
+  });
+  return was_sent;
 }
 
 Fate Group::admit(const Link& link, wire::Frame frame, std::uint64_t key, Instant now) {

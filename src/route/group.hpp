@@ -37,6 +37,12 @@ class Group {
   /// Whether this very frame came through another member, and not yet through `link`.
   bool awaits_copy(const Link& link, std::uint64_t key, Instant now);
 
+  /// Sees each frame that goes out on a member.
+  void note_sent(wire::Frame frame, Instant now);
+  /// Whether a station's frame has come back. PX4 forwards between its ports, so what goes up a
+  /// late link comes down the others too late to be seen as a loop.
+  bool is_echo(std::uint64_t key, Instant now);
+
   /// Offers a frame to one link, and returns whether that took it.
   using Send = std::function<bool(const Link&)>;
   /// The same for a frame that came earlier, from the port with the serial `sender`.
@@ -99,6 +105,7 @@ class Group {
   std::vector<const Link*> members_;
   /// Frames let through, each marked with a bit for every member that has carried it.
   Sightings passed_;
+  Sightings sent_;  ///< Of stations.
   std::map<wire::Address, SourcePaths> sources_;
   std::map<std::uint32_t, System> systems_;
   System unheard_;  ///< Stands for the vehicles until one has been heard.

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <optional>
 #include <vector>
@@ -23,52 +24,63 @@ class OpenRequests {
     Request request;
     MemberId member = 0;
     Instant sent_at;
-    /// Its link fell silent and was left. What that link carries later may overtake this.
-    bool is_stranded = false;
+    std::uint64_t number = 0;  ///< In the order of sending.
+    /// Its sender went on to another write without waiting, and so expects an answer to each.
+    bool is_pipelined = false;
+    bool is_repeat = false;
 
     bool is_write() const { return request.kind == Request::Kind::write; }
-  };
-
-  /// The links on which a write could still be undone.
-  struct Conflicts {
-    std::vector<MemberId> members;
-    bool is_stranded = false;
   };
 
   /// Where the request that drew an answer went.
   struct Match {
     MemberId likeliest = 0;
-    /// The earliest that it can be. Empty if it may have gone up either of two links.
-    std::optional<Entry> earliest;
-    bool is_certain = false;  ///< It can be no other.
+    std::optional<Instant> sent_at;  ///< Empty unless it can be no other request.
   };
 
-  void add(const Request& request, MemberId member, Instant now);
-  void strand(MemberId member);
+  void add(const Request& request, MemberId member, bool is_repeat, Instant now);
   template <class Predicate>
   void remove_if(Predicate predicate) {
     std::erase_if(entries_, predicate);
   }
 
-  Conflicts conflicts_with(const Request& write, Instant now) const;
+  /// The links on which a write could still be undone.
+  std::vector<MemberId> conflicts_with(const Request& write, Instant now) const;
 
-  /// `left_at` is when the answer left the vehicle.
-  std::optional<Match> match(const Answer& answer, Instant left_at) const;
+  /// Looks among the requests that were sent between `from` and `until`.
+  std::optional<Match> match(const Answer& answer, Instant from, Instant until) const;
+  /// The first request after `from` that can have drawn the answer. Empty if there is none, or if
+  /// such requests went up several links.
+  std::optional<Entry> earliest_cause(const Answer& answer, Instant from) const;
   /// A link keeps its order, so what went up it before a request that has landed is over.
-  void close_before(const Entry& landed);
-  /// Closes one of the requests that `match` found on a single link.
-  void close_one(const Answer& answer, Instant left_at);
+  /// `witness` is the link that brought the answer.
+  void close_before(const Entry& landed, MemberId witness, Instant now);
+  void close(const Entry& landed, MemberId witness, Instant now);
+  /// Whether a link other than `member` has, after `since`, closed a request that can have drawn
+  /// the answer.
+  bool is_closed_by_another(const Answer& answer, MemberId member, Instant since) const;
 
   const std::vector<Entry>& entries() const { return entries_; }
 
   /// Whether the answer is of the kind that the request draws, whatever value it shows.
   static bool fits(const Request& request, const Answer& answer);
+  /// As that, or the request is for the parameter list and the answer may be part of it.
+  static bool may_draw(const Request& request, const Answer& answer);
 
  private:
-  static bool may_have_drawn(const Entry& entry, const Answer& answer, Instant left_at);
+  struct Closed {
+    Request request;
+    MemberId witness = 0;
+    Instant closed_at;
+  };
+
+  template <class Predicate>
+  void close_if(MemberId witness, Instant now, Predicate is_over);
   static bool is_shown_by(const Entry& entry, const Answer& answer);
 
   std::vector<Entry> entries_;  ///< Oldest first.
+  std::deque<Closed> closed_;   ///< Oldest first. Their answers may yet come down a later link.
+  std::uint64_t last_number_ = 0;
   /// For each link, when the latest write that had to give way for lack of room went up it.
   std::map<MemberId, Instant> forgotten_writes_;
 };

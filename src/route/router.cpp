@@ -151,6 +151,7 @@ Fate Router::admit(Passage& passage) {
   if (!link.policy.in.passes(frame)) return DropReason::filtered;
 
   const std::uint64_t key = fingerprint(frame.bytes());
+  if (link.group != nullptr && link.group->is_echo(key, passage.now)) return DropReason::duplicate;
   Sightings::Sighting* first = last_sighting(key, passage.now);
   const Recurrence recurrence = first != nullptr && link.kind != LinkKind::local
                                     ? judge_recurrence(from, frame, *first, passage.now)

@@ -366,7 +366,8 @@ TEST_P(LateLinkSeeds, NoResultIsWrong) {
     SCOPED_TRACE(fmt::format("seed {}", seed));
     confirmed += run_with_late_link(seed);
   }
-  EXPECT_GT(confirmed, 3 * seeds) << "refusing everything is no way to be right";
+  RecordProperty("confirmed_writes", static_cast<int>(confirmed));
+  EXPECT_GT(confirmed, 4 * seeds) << "refusing everything is no way to be right";
 }
 
 INSTANTIATE_TEST_SUITE_P(, LateLinkSeeds, testing::Range(0U, 10U));

@@ -190,6 +190,56 @@ TEST_P(GroupUplink, ALateAckConfirmsNoLaterCommand) {
   EXPECT_EQ(ground.count<msg::CommandAck>(), 0U);
 }
 
+TEST_P(GroupUplink, ALinkThatTurnsLateBringsNoAckForTheWrongCommand) {
+  prove_both();
+  path("second").cut();
+  fly(3s);
+  path("first").set_model({.latency = 600ms}, up);
+  set_mode(guided);
+  fly(500ms);
+  set_mode(loiter);
+  fly(300ms);
+  EXPECT_EQ(mode, guided);
+  EXPECT_EQ(ground.count<msg::CommandAck>(), 0U);
+  fly(500ms);
+  EXPECT_EQ(mode, loiter);
+  EXPECT_EQ(ground.count<msg::CommandAck>(), 1U);
+}
+
+TEST_P(GroupUplink, ALaterAnswerOnItsLinkEndsTheDoubtOfALostCommand) {
+  prove_both();
+  path("first").cut(up);
+  command(msg::MavCmd::do_digicam_control, 1);
+  fly(100ms);
+  path("first").restore();
+  prove_both();
+  command(msg::MavCmd::do_digicam_control, 2);
+  fly(300ms);
+  EXPECT_EQ(ground.count<msg::CommandAck>(), 1U);
+}
+
+TEST_P(GroupUplink, CommandsThatAreSentWithoutWaitingGetAnAckEach) {
+  prove_both();
+  path("first").set_model({.latency = 100ms});
+  for (const float interval : {1.F, 2.F, 3.F}) command(msg::MavCmd::set_message_interval, interval);
+  fly(1s);
+  EXPECT_EQ(ground.count<msg::CommandAck>(), 3U);
+}
+
+TEST_P(GroupUplink, AStationsFrameThatTheVehicleForwardsBackIsDropped) {
+  path("second").set_model({.latency = 2500ms});
+  second.probe.on_receive = [this](auto&, wire::Bytes bytes) { first.probe.send(bytes); };
+  fly(5s);
+  repeat(10, 0s, [&](int) {
+    ground.say(station_beat, station);
+    fly(1s);
+  });
+  set_mode(guided);
+  fly(100ms);
+  EXPECT_EQ(mode, guided);
+  EXPECT_EQ(notices_with("255/190"), 0U);
+}
+
 TEST_P(GroupUplink, AReturnPassesInDoubtUnconfirmedAndLandsLast) {
   leave_in_doubt([&] { set_mode(guided); });
   set_mode(rtl);
