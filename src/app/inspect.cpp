@@ -145,7 +145,7 @@ class Inspect final : public Command {
     ReplayFailure replays(session.hub());
     loop.run();
     if (const Result<> whole = replays.check(); !whole) return fail(whole.error());
-    is_cut_short_ = session.is_interrupted() && (options_.seconds || session.ends_with_replays());
+    is_cut_short_ = session.is_interrupted() && options_.seconds.has_value();
     if (!has_timed_out_) last = session.snapshots();
     return last;
   }

@@ -52,7 +52,6 @@ class ListenSession : private node::Observer {
   bool is_interrupted() const { return is_interrupted_; }
 
   /// Whether the loop would stop without being told to.
-  bool ends_with_replays() const { return stops_when_finished_ && has_only_replays_; }
 
   node::Hub& hub() { return hub_; }
   node::Watch& watch() { return watch_; }

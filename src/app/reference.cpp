@@ -70,7 +70,7 @@ std::string manual_page() {
          ".fi\n.SH EXIT STATUS\n0 if done; 1 if the job failed or is unconfirmed; 2 for wrong "
          "usage.\n"
          "After SIGINT or SIGTERM, files are flushed. A command that runs until it is stopped then "
-         "exits with 0. One that would have ended by itself, as with \\-\\-duration, does not.\n"
+         "exits with 0. A job that is cut short, as before its \\-\\-duration, does not.\n"
          ".SH FILES\n\\fI/etc/mavloom/main.conf\\fR configures the systemd service, which writes "
          "in "
          "\\fI/var/lib/mavloom\\fR.\n"

@@ -213,8 +213,7 @@ TEST_F(OutputSafety, AJobOnALinkThatIsCutShortFails) {
   for (int i = 0; i < 1000; ++i) tlog.add();
   const std::string replay = "file:" + logs.write("3.tlog", tlog.bytes) + "?ground";
   const std::vector<std::pair<std::vector<std::string>, std::string>> cases = {
-      {{"route", replay}, ": up"},
-      {{"inspect", replay, "--json"}, ": up"},
+      {{"inspect", replay, "--json", "--duration", "100"}, ": up"},
       {{"doctor", "udpin:127.0.0.1:0"}, "listening for"},
       {{"demo", "--exit", "--web", "0", "--record", out.path()}, "Connect a station"}};
   for (const auto& [command, line] : cases) {

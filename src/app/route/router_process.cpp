@@ -89,13 +89,8 @@ class RunningRouter final : node::Observer {
         hub_(loop_, {config.dialect, [this](const Notice& notice) { journal_.write(notice); }}) {}
 
   Outcome run(const node::RouterConfig& config) {
-    bool is_interrupted = false;
-    const auto stop = [&] {
-      is_interrupted = true;
-      loop_.stop();
-    };
-    const auto interrupt = loop_.on_signal(SIGINT, stop);
-    const auto terminate = loop_.on_signal(SIGTERM, stop);
+    const auto interrupt = loop_.on_signal(SIGINT, [this] { loop_.stop(); });
+    const auto terminate = loop_.on_signal(SIGTERM, [this] { loop_.stop(); });
     const auto hang_up = loop_.on_signal(SIGHUP, [this] { reload(); });
     const auto site = process_.web.start(hub_);
     if (!site) return failed(site.error());
@@ -109,9 +104,8 @@ class RunningRouter final : node::Observer {
       watch = hub_.observe(*this);
     ReplayFailure replays(hub_);
     loop_.run();
-    if (const Result<> whole = replays.check(); !whole) return failed(whole.error());
-    const bool is_cut_short = is_interrupted && !replays_.empty();
-    return is_cut_short ? failed({"interrupted before the end of the replay"}) : done();
+    const Result<> whole = replays.check();
+    return whole ? done() : failed(whole.error());
   }
 
  private:
