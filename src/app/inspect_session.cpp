@@ -60,7 +60,6 @@ Result<> ListenSession::open(std::vector<node::LinkConfig> links, const ListenOp
     if (!added) return fail(added.error().message);
     ++unfinished_links_;
   }
-  has_only_replays_ = !is_live;
   if (is_live && !options.passive) {
     presence_.emplace(hub_, options.identity);
     on_notice_({.text = fmt::format("sending {} as {}; --passive sends nothing",

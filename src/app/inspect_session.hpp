@@ -44,14 +44,9 @@ class ListenSession : private node::Observer {
   Result<> open(std::vector<node::LinkConfig> links, const ListenOptions& options);
 
   /// Stops the loop when every link is a replay that has ended.
-  void stop_when_finished() {
-    observation_ = hub_.observe(*this);
-    stops_when_finished_ = true;
-  }
+  void stop_when_finished() { observation_ = hub_.observe(*this); }
 
   bool is_interrupted() const { return is_interrupted_; }
-
-  /// Whether the loop would stop without being told to.
 
   node::Hub& hub() { return hub_; }
   node::Watch& watch() { return watch_; }
@@ -68,8 +63,6 @@ class ListenSession : private node::Observer {
   node::Watch watch_;
   std::optional<node::Ground> presence_;
   std::size_t unfinished_links_ = 0;
-  bool has_only_replays_ = false;
-  bool stops_when_finished_ = false;
   bool is_interrupted_ = false;
   node::Subscription observation_;
 };
