@@ -163,7 +163,10 @@ void Scheduler::sent(Turn turn, std::size_t bytes) {
 
 void Scheduler::skip(Turn turn) {
   if (turn.kind == Turn::Kind::event) has_event_ = false;
-  if (turn.kind == Turn::Kind::bulk) has_bulk_ = false;
+  if (turn.kind == Turn::Kind::bulk) {
+    has_bulk_ = false;
+    reviews_with_bulk_ = 0;
+  }
   if (turn.stream == nullptr || !turn.stream->is_scheduled()) return;
   if (turn.stream->follows_samples()) {
     dequeue(*turn.stream);  // It keeps its turn for the next sample.

@@ -11,6 +11,9 @@ namespace {
 // What adjustable streams keep, however much the others ask for.
 constexpr float least_stream_share = 0.1F;
 
+// Bulk that is there at two reviews, and has not run out between them, wants all of its share.
+constexpr std::uint8_t reviews_of_a_backlog = 2;
+
 float weight_of(const Stream& stream) {
   return std::clamp(stream.settings().priority, 0.01F, 100.0F);
 }
@@ -42,6 +45,7 @@ void Scheduler::review() {
     measure(timed_, 4);
     measure(events_, 2);
     measure(bulk_, 0.5F);
+    if (has_bulk_ && reviews_with_bulk_ < reviews_of_a_backlog) ++reviews_with_bulk_;
     last_review_ = now_;
   }
 
@@ -67,8 +71,12 @@ float Scheduler::bulk_rate() const {
 
 float Scheduler::room_for_streams(float constant_load) const {
   const float capacity = budget_.capacity();
-  const float taken =
-      timed_.load + events_.load + constant_load + std::min(bulk_.load, bulk_rate());
+  // Late streams go before bulk. If they were then given what bulk failed to use, they would stay
+  // late, and hold it back for good.
+  const bool has_backlog = reviews_with_bulk_ == reviews_of_a_backlog && capacity != unlimited &&
+                           bulk_ready_at() <= now_;
+  const float bulk_load = has_backlog ? bulk_rate() : std::min(bulk_.load, bulk_rate());
+  const float taken = timed_.load + events_.load + constant_load + bulk_load;
   return std::max(capacity - taken, least_stream_share * capacity);
 }
 

@@ -142,6 +142,7 @@ class Scheduler {
   float multiplier_ = 1;
   bool has_event_ = false;
   bool has_bulk_ = false;
+  std::uint8_t reviews_with_bulk_ = 0;  // Since it last ran out, up to two.
   bool needs_review_ = true;
   bool was_waiting_ = false;
 };
