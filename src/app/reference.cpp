@@ -69,8 +69,8 @@ std::string manual_page() {
   return page + ".SH MAVLOOM\\-ROUTERD\n.nf\n" + roff(routerd_help) +
          ".fi\n.SH EXIT STATUS\n0 if done; 1 if the job failed or is unconfirmed; 2 for wrong "
          "usage.\n"
-         "After SIGINT or SIGTERM, files are flushed. A command that runs until it is stopped then "
-         "exits with 0. A job that is cut short, as before its \\-\\-duration, does not.\n"
+         "SIGINT and SIGTERM are the normal end of a router, an inspector and the like, with "
+         "status 0. They make any other job fail, as one with \\-\\-duration.\n"
          ".SH FILES\n\\fI/etc/mavloom/main.conf\\fR configures the systemd service, which writes "
          "in "
          "\\fI/var/lib/mavloom\\fR.\n"

@@ -2,6 +2,7 @@
 
 #include "app/console.hpp"
 #include "app/dialect_option.hpp"
+#include "app/replay_failure.hpp"
 #include "app/vehicle_links.hpp"
 #include "app/vehicle_placeholders.hpp"
 #include "app/vehicle_services.hpp"
@@ -54,6 +55,7 @@ class VehicleCommand final : public Command {
     const auto interrupt = loop.on_signal(SIGINT, [&] { loop.stop(); });
     const auto terminate = loop.on_signal(SIGTERM, [&] { loop.stop(); });
     node::Hub hub(loop, {*dialect, show_notice});
+    ReplayFailure replays(hub);
     node::Vehicle vehicle(hub, {.address = address_});
     std::optional<FirstPeerLock> lock;
     for (const node::LinkConfig& config : plan->links) {
@@ -74,7 +76,8 @@ class VehicleCommand final : public Command {
     VehicleServices services(vehicle, services_);
     if (const Result<> started = services.start(); !started) return failed(started.error());
     loop.run();
-    return done();
+    const Result<> whole = replays.check();
+    return whole ? done() : failed(whole.error());
   }
 
  private:

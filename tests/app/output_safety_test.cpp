@@ -208,6 +208,17 @@ TEST_F(OutputSafety, ACommandFailsIfItsLogIsWrittenOver) {
   EXPECT_TRUE(list_folder(out.path()).empty());
 }
 
+TEST_F(OutputSafety, ACommandFailsIfItsReplayIsWrittenOver) {
+  TlogBuilder tlog;
+  for (int i = 0; i < 1000; ++i) tlog.add();
+  const std::string path = logs.write("3.tlog", tlog.bytes);
+  Program program({"vehicle", "file:" + path + "?ground"});
+  program.await_error_line(": up");
+  std::filesystem::resize_file(path, 0);
+  program.await_error_line("cut short");
+  EXPECT_EQ(program.stop().status, 1);
+}
+
 TEST_F(OutputSafety, AJobOnALinkThatIsCutShortFails) {
   TlogBuilder tlog;
   for (int i = 0; i < 1000; ++i) tlog.add();

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <cerrno>
+#include <filesystem>
 #include <optional>
 #include <string>
 
@@ -246,6 +247,31 @@ TEST(FtpSafety, ALostCrc32ConfirmsADownloadOnlyIfTheServerStillHasThatSize) {
     EXPECT_EQ(done.status == Status::unconfirmed, server == Server::falls_silent);
     EXPECT_EQ(stored(*ftp.local, "copy.part") == noise(5000), server == Server::falls_silent);
   }
+}
+
+TEST(FtpSafety, AServerThatIgnoresCrc32StillGivesAndTakesFiles) {
+  FtpPair ftp({}, replacing_files);
+  ftp.link.filter = [](wire::Frame frame) {
+    return FtpPacket::from(frame).value().opcode != FtpOpcode::crc32;
+  };
+  put(*ftp.remote, "f", noise(5000));
+  put(*ftp.local, "copy", noise(5000, 2));
+  EXPECT_TRUE(ftp.download("f"));
+  EXPECT_EQ(stored(*ftp.local, "copy"), noise(5000));
+  const auto uploaded = ftp.upload("f", noise(5000, 3));
+  EXPECT_TRUE(uploaded) << uploaded;
+  EXPECT_THAT(uploaded.message, HasSubstr("no CRC32"));
+  EXPECT_EQ(stored(*ftp.remote, "f"), noise(5000, 3));
+}
+
+TEST(FtpSafety, AFileThatIsRenamedOntoAnotherTakesItsPermissions) {
+  using std::filesystem::perms;
+  const TempFolder folder;
+  const std::string secret = folder.write("secret", "old");
+  std::filesystem::permissions(secret, perms{0600});
+  std::filesystem::permissions(folder.write("secret.part", "new"), perms{0644});
+  ASSERT_TRUE(open_folder_storage(folder.path()).value()->rename("secret.part", "secret"));
+  EXPECT_EQ(std::filesystem::status(secret).permissions(), perms{0600});
 }
 
 TEST(FtpSafety, AListingNamesTabsAndCountsWhatPx4Skips) {

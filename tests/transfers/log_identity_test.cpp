@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "mavloom/messages/command_ack.hpp"
+#include "mavloom/messages/command_long.hpp"
 #include "mavloom/messages/heartbeat.hpp"
 #include "mavloom/messages/log_data.hpp"
 #include "mavloom/messages/log_entry.hpp"
@@ -121,6 +123,21 @@ TEST(Px4Logs, SilenceWhileItAnswersOtherRequestsMeansNoLogs) {
   put(*logs.remote, "a.ulg", noise(5));
   EXPECT_TRUE(logs.erase());
   EXPECT_TRUE(logs.remote->list("/")->empty());
+}
+
+TEST(Px4Logs, AcksServeWhereTimesyncIsFilteredOut) {
+  LogPair logs({}, logs_as_px4);
+  const Px4Presence presence(logs.link.vehicle());
+  const Script acks(logs.link.vehicle(), ids_of<msg::CommandLong>(),
+                    [&](wire::Frame frame, const Peer& from) {
+                      const msg::MavCmd command = frame.as<msg::CommandLong>().value().command;
+                      logs.link.vehicle().send(from.channel, msg::CommandAck{command});
+                    });
+  logs.link.filter = [](wire::Frame frame) { return !frame.is<msg::Timesync>(); };
+  const auto listed = logs.list();
+  EXPECT_TRUE(listed && listed.value.empty()) << listed;
+  EXPECT_THAT(listed.message, testing::HasSubstr("lists nothing"));
+  EXPECT_LT(logs.link.elapsed(), 15s);
 }
 
 TEST(Px4Logs, LogsThatItCannotListAreErasedToo) {

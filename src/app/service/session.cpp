@@ -6,6 +6,7 @@
 #include "app/address_option.hpp"
 #include "app/console.hpp"
 #include "app/identity_options.hpp"
+#include "app/replay_failure.hpp"
 #include "mavloom/service/metadata/cache.hpp"
 #include "wire/address_text.hpp"
 
@@ -74,6 +75,7 @@ Outcome ServiceCommand::run() {
   node::VehicleQuery query{target_, intent() == Intent::change};
   if (timeout_) query.timeout = options_.patience = from_seconds(*timeout_);
   Session session(options_, is_verbose_);
+  ReplayFailure replays(session.hub_);
   if (const auto added = session.hub_.add_link(*link); !added) return failed(added.error());
 
   const auto found = session.ground_.find_vehicle(query);
@@ -86,7 +88,9 @@ Outcome ServiceCommand::run() {
     say("talking to " + wire::to_text(found.value.peer.address) + " as " +
         wire::to_text(session.host().address()));
   }
-  return run_in(session);
+  Outcome outcome = run_in(session);
+  if (const Result<> whole = replays.check(); !whole) return failed(whole.error());
+  return outcome;
 }
 
 }  // namespace mavloom::app

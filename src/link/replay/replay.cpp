@@ -134,9 +134,10 @@ class Replay final : public Transport, private Peer {
   void finish(const Result<>& outcome) {
     timer_->set(never);
     if (!outcome) listener_.on_state(State::down, outcome.error().message);
-    listener_.on_state(State::finished,
-                       fmt::format("{} frames replayed, {} withheld, {} damaged bytes skipped",
-                                   played_, withheld_, damaged_bytes_));
+    listener_.on_state(
+        State::finished,
+        fmt::format("{}{} frames replayed, {} withheld, {} damaged bytes skipped",
+                    outcome ? "" : "cut short after ", played_, withheld_, damaged_bytes_));
   }
 
   Loop& loop_;

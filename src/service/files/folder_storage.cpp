@@ -129,6 +129,7 @@ class FolderStorage final : public Storage {
     if (!source) return tl::unexpected(source.error());
     const auto target = locate(to);
     if (!target) return tl::unexpected(target.error());
+    pass_on_permissions(*target, *source);
     return checked_call(::renameat(source->folder.get(), source->name.c_str(), target->folder.get(),
                                    target->name.c_str()));
   }
@@ -149,6 +150,20 @@ class FolderStorage final : public Storage {
     base::Descriptor folder;
     std::string name;  // "." for the root.
   };
+
+  // A transfer replaces a file by a rename, which must not make a private file readable.
+  static void pass_on_permissions(const Place& old, const Place& fresh) {
+    const auto mode_of_file = [](const Place& place) {
+      struct stat status{};
+      const bool is_file =
+          ::fstatat(place.folder.get(), place.name.c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+          S_ISREG(status.st_mode);
+      return is_file ? std::optional(status.st_mode & 0777U) : std::nullopt;
+    };
+    const auto mode = mode_of_file(old);
+    if (!mode || !mode_of_file(fresh)) return;
+    ::fchmodat(fresh.folder.get(), fresh.name.c_str(), *mode, AT_SYMLINK_NOFOLLOW);
+  }
 
   static FileResult<base::Descriptor> enter(const base::Descriptor& from, const std::string& name) {
     base::Descriptor folder(

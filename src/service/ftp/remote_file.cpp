@@ -63,6 +63,21 @@ struct RemoteSwap {
 
 }  // namespace
 
+void ask_remote_crc32(FtpConversation& conversation, const std::string& path, std::uint64_t size,
+                      FtpConversation::Then then) {
+  const auto take_opened = [&conversation, path, then](const std::optional<FtpPacket>& opened) {
+    if (!opened || !opened->is_ack()) return then(std::nullopt);
+    conversation.close([path, then] {
+      then(FtpPacket::about(FtpOpcode::crc32, path).nak(FtpError::unknown_command));
+    });
+  };
+  conversation.ask_crc32(
+      path, size, [&conversation, path, take_opened, then = std::move(then)](const auto& reply) {
+        if (reply) return then(reply);
+        conversation.ask(FtpPacket::about(FtpOpcode::open_to_read, path), take_opened);
+      });
+}
+
 // A CRC32 alone would not do, as leading zeros do not change it.
 void compare_with_remote(FtpConversation& conversation, const std::string& path, OwnContent own,
                          std::function<void(const Outcome<RemoteContent>&)> then) {
@@ -71,7 +86,7 @@ void compare_with_remote(FtpConversation& conversation, const std::string& path,
     if (size != own.size) return then({confirmed(), RemoteContent::different});
     const auto ours = own.crc32 ? own.crc32() : std::nullopt;
     if (!ours) return then({confirmed(), RemoteContent::same_size});
-    conversation.ask_crc32(path, size, [path, ours, then](const auto& reply) {
+    ask_remote_crc32(conversation, path, size, [path, ours, then](const auto& reply) {
       if (!reply) return then({ftp_failure(reply, "get the CRC32 of " + path)});
       if (!reply->number()) return then({confirmed(), RemoteContent::same_size});
       then({confirmed(), reply->number() == ours ? RemoteContent::same : RemoteContent::different});

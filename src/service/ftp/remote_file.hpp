@@ -26,6 +26,11 @@ struct OwnContent {
   std::function<std::optional<std::uint32_t>()> crc32;
 };
 
+/// Asks for a file's CRC32. A server that ignores the request, and answers others, is taken to have
+/// refused it as unknown.
+void ask_remote_crc32(FtpConversation& conversation, const std::string& path, std::uint64_t size,
+                      FtpConversation::Then then);
+
 void compare_with_remote(FtpConversation& conversation, const std::string& path, OwnContent own,
                          std::function<void(const Outcome<RemoteContent>&)> then);
 

@@ -93,7 +93,7 @@ class FtpUploadTask final : public FtpTask<Transferred> {
           remote_ + " was sent, but the vehicle does not say whether it took the content"));
     }
     if (!verifies()) return publish();
-    conversation().ask_crc32(written_path_, size_, [this](const auto& reply) {
+    ask_remote_crc32(conversation(), written_path_, size_, [this](const auto& reply) {
       if (reply && reply->number() == crc_) return publish();
       if (reply && writer_->kept_bytes() > 0) return writer_->write();
       if (reply && reply->error() == FtpError::unknown_command) {
@@ -117,10 +117,13 @@ class FtpUploadTask final : public FtpTask<Transferred> {
   void rename() {
     is_renaming_ = true;
     const bool replaces = old_ != RemoteContent::none;
-    rename_remote(conversation(), written_path_, remote_, replaces, [this](const Verdict& renamed) {
+    rename_remote(conversation(), written_path_, remote_, replaces, [this](Verdict renamed) {
       if (renamed || renamed.cause == Cause::not_found) return check_result(renamed);
       if (renamed.status == Status::unconfirmed) return finish(renamed);
       is_renaming_ = false;
+      if (old_ != RemoteContent::none && renamed.cause == Cause::unsupported) {
+        renamed.message += ", so it cannot replace a file safely: remove the file first";
+      }
       if (old_ != RemoteContent::none || renamed.cause == Cause::busy) return abandon(renamed);
       // A server that cannot rename still takes a new file, as nothing can be lost by that.
       remove_written([this] { look([this] { write_in_place_if_free(); }); });
@@ -134,7 +137,7 @@ class FtpUploadTask final : public FtpTask<Transferred> {
 
   // This settles a rename whose answer was lost, and finds another station's at the same time.
   void check_result(const Verdict& renamed) {
-    if (!verifies()) return renamed ? succeed() : finish(renamed);
+    if (!verifies() || !remark_.empty()) return renamed ? succeed() : finish(renamed);
     conversation().ask_crc32(remote_, size_, [this, renamed](const auto& reply) {
       const auto theirs = reply ? reply->number() : std::nullopt;
       if (theirs == crc_ || (!theirs && renamed)) return succeed();
@@ -172,8 +175,9 @@ class FtpUploadTask final : public FtpTask<Transferred> {
       if (is_cut_off && writer_->has_sent_all()) verdict.status = Status::unconfirmed;
       verdict.message += fmt::format("; {} may be partly written", remote_);
     } else if (has_written) {
-      verdict.message += fmt::format("; {} is as it was, and {} may remain until the next try",
-                                     remote_, written_path_);
+      verdict.message += fmt::format(
+          "; {} is as it was, and {} may remain: upload the same file again, or remove it", remote_,
+          written_path_);
     }
     finish(std::move(verdict), result_);
   }

@@ -6,6 +6,8 @@
 #include <map>
 #include <set>
 
+#include "mavloom/messages/command_ack.hpp"
+#include "mavloom/messages/command_long.hpp"
 #include "mavloom/messages/heartbeat.hpp"
 #include "mavloom/messages/log_entry.hpp"
 #include "mavloom/messages/log_erase.hpp"
@@ -37,10 +39,24 @@ class SilenceEvidence {
     return reply.tc1 != 0 && unanswered_.erase(reply.ts1) > 0;
   }
 
+  /// A router may filter TIMESYNC, so a harmless command joins it once that has drawn no answer.
+  std::optional<msg::CommandLong> second_probe() {
+    if (sent_ < 3 || std::ssize(unanswered_) < sent_) return std::nullopt;
+    ++commands_sent_;
+    return msg::CommandLong{.command = probing_command, .param1 = 1};
+  }
+
+  bool take(const msg::CommandAck& ack) {
+    const bool is_awaited = ack.command == probing_command && acks_ < commands_sent_;
+    acks_ += is_awaited ? 1 : 0;
+    return is_awaited;
+  }
+
   /// Whether it is all but impossible that loss took every answer to the requests for the list.
   bool is_conclusive() const {
     constexpr double accepted_chance = 1e-9;
-    const double loss = static_cast<double>(unanswered_.size() + 1) / (sent_ + 2);
+    const auto lost = std::min<std::ptrdiff_t>(std::ssize(unanswered_), sent_ - acks_);
+    const double loss = static_cast<double>(lost + 1) / (sent_ + 2);
     return std::pow(loss, sent_) < accepted_chance;
   }
 
@@ -48,8 +64,11 @@ class SilenceEvidence {
 
  private:
   static constexpr int max_probes = 100;
+  static constexpr msg::MavCmd probing_command = msg::MavCmd::request_autopilot_capabilities;
 
   int sent_ = 0;
+  int commands_sent_ = 0;
+  int acks_ = 0;
   std::set<std::int64_t> unanswered_;
 };
 
@@ -57,7 +76,7 @@ class LogListTask final : public Task<LogList> {
  public:
   LogListTask(Host& host, const Peer& vehicle, Callbacks<LogList> callbacks, std::string lane,
               std::function<void()> before_each_request = {})
-      : Task(host, vehicle, ids_of<msg::LogEntry, msg::Heartbeat, msg::Timesync>(),
+      : Task(host, vehicle, ids_of<msg::LogEntry, msg::Heartbeat, msg::Timesync, msg::CommandAck>(),
              std::move(callbacks), std::move(lane)),
         retry_(make_retry(std::chrono::milliseconds(500))),
         before_each_request_(std::move(before_each_request)) {}
@@ -68,7 +87,10 @@ class LogListTask final : public Task<LogList> {
   void ask() {
     if (before_each_request_) before_each_request_();
     send(addressed(msg::LogRequestList{.start = first_missing(), .end = UINT16_MAX}, peer()));
-    if (may_have_no_logs()) send(addressed(evidence_.probe(now()), peer()));
+    if (may_have_no_logs()) {
+      send(addressed(evidence_.probe(now()), peer()));
+      if (const auto command = evidence_.second_probe()) send(addressed(*command, peer()));
+    }
     retry_.sent(now());
   }
 
@@ -91,6 +113,10 @@ class LogListTask final : public Task<LogList> {
       round_trip().measure(now() - Instant(Duration(sync->ts1)));
       retry_.progressed(now());
     }
+    if (const auto ack = frame.as<msg::CommandAck>(); ack && evidence_.take(*ack)) {
+      retry_.answered(now());
+      retry_.progressed(now());
+    }
     const auto entry = frame.as<msg::LogEntry>();
     if (!entry) return;
     if (std::exchange(count_, entry->num_logs) != entry->num_logs) logs_.clear();
@@ -109,9 +135,12 @@ class LogListTask final : public Task<LogList> {
   Instant deadline() const override { return retry_.deadline(); }
 
   void on_deadline() override {
-    if (may_have_no_logs() && evidence_.is_conclusive()) return finish(confirmed());
+    if (may_have_no_logs() && evidence_.is_conclusive()) {
+      return finish(confirmed(
+          to_text(peer()) + " answers other requests and lists nothing, as PX4 does without logs"));
+    }
     if (retry_.is_exhausted(now()) || (may_have_no_logs() && evidence_.is_hopeless())) {
-      return finish(no_answer_about_logs(peer()));
+      return finish(no_answer_about_logs(peer(), !habits_.is_silent_without_logs));
     }
     // ArduPilot lists nothing while it still sends a log, perhaps to a station that has gone.
     if (logs_.empty() && retry_.tries() >= 3) send(addressed(msg::LogRequestEnd{}, peer()));
@@ -180,7 +209,7 @@ class LogEraseTask final : public Task<> {
     if (!listed) return stop(listed);
     const LogList& logs = listed.value;
     if (logs.empty() && rounds_ == 0 && habits_.is_silent_without_logs) return erase_unlisted();
-    if (logs.empty()) return finish(confirmed());
+    if (logs.empty()) return finish(confirmed(listed.message));
     if (before_.empty()) before_ = logs;
     if (logs.size() == 1 && logs[0].size > 0 && is_new(logs[0])) {
       return finish(confirmed("the vehicle has begun a new log"));

@@ -19,10 +19,9 @@ inline Verdict log_renumbered(unsigned id) {
                 "the logs were renumbered, and " + std::to_string(id) + " is another log now");
 }
 
-inline Verdict no_answer_about_logs(const Peer& vehicle) {
-  return failed(
-      Cause::no_answer,
-      to_text(vehicle) + " does not answer about its logs; ArduPilot does not while armed");
+inline Verdict no_answer_about_logs(const Peer& vehicle, bool may_be_ardupilot = true) {
+  return failed(Cause::no_answer, to_text(vehicle) + " does not answer about its logs" +
+                                      (may_be_ardupilot ? "; ArduPilot does not while armed" : ""));
 }
 
 }  // namespace mavloom::service
