@@ -109,7 +109,11 @@ Dispatcher::Outcome Dispatcher::try_again(Subject subject, const Members& member
   History& history = found->second;
   const Request request = history.latest;
   if (std::exchange(history.is_recovery_undone, false)) {
-    const MemberId best = best_of(members, request.kind, history.member, now);
+    // The link that has just brought the late write may look prompt again for having answered.
+    const bool stays = is_among(members, history.member) &&
+                       uplinks_.standing(*history.member, request.kind, now) <= Standing::untried;
+    const MemberId best =
+        stays ? *history.member : best_of(members, request.kind, history.member, now);
     if (uplinks_.standing(best, request.kind, now) <= Standing::untried && send(best)) {
       history.last_sent = now;
       record(request, best, true, now);

@@ -7,7 +7,7 @@
 namespace mavloom::route {
 namespace {
 
-// A measured lag may be too long by this much.
+// A measured lag may be wrong by this much.
 constexpr Duration lag_error = std::chrono::milliseconds(100);
 
 }  // namespace
@@ -17,8 +17,9 @@ Instant Dispatcher::time_of_leaving(MemberId member, const History* history, Ins
     return now - std::max(*lag - lag_error, Duration{});
   }
   // An unmeasured link may be as late as any, so it is believed only where it is needed.
-  const bool is_spare = history != nullptr && history->member && history->member != member &&
-                        !downlinks_.is_quiet(*history->member);
+  const bool is_spare =
+      history != nullptr && history->member && history->member != member &&
+      uplinks_.standing(*history->member, Request::Kind::read, now) <= Standing::untried;
   return is_spare ? now - OpenRequests::longest_flight : now;
 }
 
@@ -54,16 +55,18 @@ Fate Dispatcher::judge(const Answer& answer, MemberId member, Instant now) {
   const Instant left_after = std::max(left_after_[member], now - OpenRequests::longest_flight);
   const Instant asked_after = left_after - OpenRequests::longest_flight;
 
+  const auto port = downlinks_.has_separate_ports() ? std::optional(member) : std::nullopt;
   const std::optional<OpenRequests::Match> match =
-      answer.is_bulk ? std::nullopt : open_.match(answer, asked_after, left_at);
+      answer.is_bulk ? std::nullopt : open_.match(answer, asked_after, left_at, port);
   History* bulk = answer.content   ? find(parameter_list_subject)
                   : answer.is_bulk ? history
                                    : nullptr;
   if (!match && bulk != nullptr && bulk->unanswered_since <= left_at)
     credit(*bulk, *bulk->member, now);
 
-  const bool is_stale = is_overtaken(answer, history, member, left_at) ||
-                        (history != nullptr && is_late(*history, member, left_at, now));
+  const bool is_stale =
+      is_overtaken(answer, history, member, left_at == now ? now : left_at - 2 * lag_error) ||
+      (history != nullptr && is_late(*history, member, left_at, now));
   const bool may_be_stale = is_stale || (!downlinks_.is_lag_reliable(member, now) &&
                                          is_overtaken(answer, history, member, left_after));
   Fate fate = DropReason::stale;

@@ -73,13 +73,15 @@ void Downlinks::measure_by_clock(MemberId member, Duration lag, Instant now) {
 
 void Downlinks::measure_by_copy(MemberId member, wire::Frame copy, std::optional<MemberId> first,
                                 Instant sighted, Instant now) {
+  Downlink& link = links_[member];
+  // A link cannot have turned late without a gap, so another port has happened on the same bytes.
+  if (link.has_stayed_prompt && now - sighted > longest_heartbeat_gap) return note_separate_ports();
   if (!copy.is<msg::Heartbeat>()) {
     has_separate_ports_ = false;
     last_true_copy_ = now;
   }
   // The same bytes recur when the sequence wraps, so a clock is the better witness, and one copy
   // alone does not make a link late.
-  Downlink& link = links_[member];
   if (has_separate_ports_ ||
       (link.is_measured_by_clock && now - link.measured_at < measurement_life))
     return;
@@ -137,7 +139,10 @@ Duration Downlinks::least_live_lag(Instant now) const {
 
 // From one frame of the others to another, so that a sender of heartbeats alone may lose one.
 Duration Downlinks::silence_of(const Downlink& link) const {
-  return link.outdone_since == never ? Duration{} : last_heard_ - link.outdone_since;
+  const bool is_between_heartbeats = link.has_stayed_prompt && !link.has_clock &&
+                                     last_heard_ - link.last_heard <= longest_heartbeat_gap;
+  return link.outdone_since == never || is_between_heartbeats ? Duration{}
+                                                              : last_heard_ - link.outdone_since;
 }
 
 Duration Downlinks::silence(MemberId member) const {

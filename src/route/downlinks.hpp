@@ -29,6 +29,7 @@ class Downlinks {
   void note_prompt_answer(MemberId member) { links_[member].has_stayed_prompt = true; }
   void forget(MemberId member) { links_.erase(member); }
 
+  bool has_separate_ports() const { return has_separate_ports_; }
   /// Empty if it has never been measured.
   std::optional<Duration> lag(MemberId member, Instant now) const;
   /// Whether a clock, true copies or a prompt answer have measured it. Heartbeats that look alike

@@ -67,13 +67,16 @@ bool OpenRequests::is_shown_by(const Entry& entry, const Answer& answer) {
 }
 
 std::optional<OpenRequests::Match> OpenRequests::match(const Answer& answer, Instant from,
-                                                       Instant until) const {
+                                                       Instant until,
+                                                       std::optional<MemberId> port) const {
   std::optional<Match> found;
   std::size_t shown = 0;
   for (const Entry& entry : entries_) {
     // An echo names its probe, whenever it left.
     const bool is_in_time = answer.is_echo || (entry.sent_at > from && entry.sent_at <= until);
     if (!is_in_time || !fits(entry.request, answer)) continue;
+    // Only a changed parameter is announced on every port.
+    if (port && entry.member != port && !(entry.is_write() && answer.content)) continue;
     if (!found) found.emplace();
     const bool is_shown = is_shown_by(entry, answer);
     if (is_shown || shown == 0) found->likeliest = entry.member;

@@ -47,8 +47,10 @@ class OpenRequests {
   /// The links on which a write could still be undone.
   std::vector<MemberId> conflicts_with(const Request& write, Instant now) const;
 
-  /// Looks among the requests that were sent between `from` and `until`.
-  std::optional<Match> match(const Answer& answer, Instant from, Instant until) const;
+  /// Looks among the requests that were sent between `from` and `until`. `port` is the link
+  /// that brought the answer, if the vehicle is known to answer where it was asked.
+  std::optional<Match> match(const Answer& answer, Instant from, Instant until,
+                             std::optional<MemberId> port) const;
   /// The first request after `from` that can have drawn the answer. Empty if there is none, or if
   /// such requests went up several links.
   std::optional<Entry> earliest_cause(const Answer& answer, Instant from) const;

@@ -240,6 +240,17 @@ TEST_P(GroupUplink, AStationsFrameThatTheVehicleForwardsBackIsDropped) {
   EXPECT_EQ(notices_with("255/190"), 0U);
 }
 
+// As ArduPilot does until a station asks for streams.
+TEST_P(GroupUplink, AVehicleThatSendsOnlyHeartbeatsKeepsItsPromptLink) {
+  path("second").set_model({.latency = 2500ms, .loss = 0.3});
+  repeat(3000, 100ms, [&](int i) {
+    if (i % 10 == 0) report(vehicle_beat);
+    if (i % 33 == 7 || i % 33 == 13) set_altitude(static_cast<float>(i));
+  });
+  EXPECT_EQ(second.count<msg::ParamSet>(), 0U);
+  EXPECT_EQ(first.count<msg::ParamSet>(), 182U);
+}
+
 TEST_P(GroupUplink, AReturnPassesInDoubtUnconfirmedAndLandsLast) {
   leave_in_doubt([&] { set_mode(guided); });
   set_mode(rtl);
