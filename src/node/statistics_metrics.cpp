@@ -131,11 +131,16 @@ std::string to_report(const HubStatistics& hub) {
   std::string text;
   for (const LinkStatistics& link : hub.links) {
     std::uint64_t lost = 0;
-    for (const monitor::SourceLoss& loss : link.loss) lost += loss.lost;
-    text +=
-        fmt::format("{} [{}] in: {}, {} lost, {} parse errors; out: {}\n",
-                    base::printable(link.name), link::to_string(link.state),
-                    describe_drops(link.in), lost, link.parser.errors(), describe_drops(link.out));
+    bool is_estimate = false;
+    for (const monitor::SourceLoss& loss : link.loss) {
+      lost += loss.lost;
+      is_estimate = is_estimate || loss.is_thinned;
+    }
+    text += fmt::format("{} [{}] in: {}, {} lost{}, {} parse errors; out: {}\n",
+                        base::printable(link.name), link::to_string(link.state),
+                        describe_drops(link.in), lost,
+                        is_estimate ? " (estimated from heartbeats)" : "", link.parser.errors(),
+                        describe_drops(link.out));
   }
   return text;
 }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "node/statistics_text.hpp"
 #include "slow_link.hpp"
 
 namespace mavloom::test {
@@ -56,6 +57,8 @@ TEST_F(Downstream, ThinnedStreamsAreNamedAndTheirLossIsNotClaimedToBeKnown) {
   EXPECT_EQ(diagnosis.verdict, monitor::Verdict::unknown);
   EXPECT_EQ(far_loss(), 0);
   EXPECT_TRUE(far_statistics().loss.at(0).is_thinned);
+  EXPECT_THAT(node::to_report(far_hub.statistics()),
+              testing::HasSubstr("0 lost (estimated from heartbeats)"));
 }
 
 // Over a third of the frames are left out, and the rest keep their order.
