@@ -1,5 +1,6 @@
 #include "schedule/twin_detector.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "mavloom/schedule/frame_queue.hpp"
@@ -14,6 +15,10 @@ constexpr unsigned near_numbers = 16;
 constexpr unsigned missed_numbers = 3;
 // A full queue of replies or other frames has emptied within this many frames.
 constexpr std::uint16_t frames_to_empty_a_queue = 4096;
+// A network swaps neighbours. A frame that is this many numbers late was held back.
+constexpr unsigned held_back_numbers = 3;
+// Each step back puts so many more frames in doubt. Thinned state takes them often, twins seldom.
+constexpr int frames_a_step_back = 96;
 
 // Each exact return to the other counter adds one, and each jump elsewhere takes one away.
 constexpr std::uint8_t confidence_to_count = 4;
@@ -37,16 +42,26 @@ bool TwinDetector::observe_break(wire::Frame frame) {
   const bool is_near =
       static_cast<std::uint8_t>(sequence - expected_ + near_numbers) <= 2 * near_numbers;
   const bool returns = sequence == other_expected_;
+  const bool nearly_returns =
+      static_cast<std::uint8_t>(sequence - other_expected_) <= missed_numbers;
   if (prompt && !returns) frames_in_doubt_ = frames_to_empty_a_queue;
+  frames_in_disorder_ -= frames_in_disorder_ > 0 ? 1 : 0;
+  // State that steps back behind a heartbeat or an ack was only overtaken, not thinned.
+  const bool is_state = lane_of(frame.id()) != Lane::command && prompt;
+  const bool follows_state = std::exchange(was_last_break_state_, is_state) && is_state;
   if (is_near && !returns) {
+    const auto lateness = static_cast<std::uint8_t>(expected_ - next);
+    // A second sender that has lost a frame or two lands beside its own count, not just anywhere.
+    if (follows_state && lateness >= held_back_numbers && lateness <= near_numbers &&
+        !nearly_returns) {
+      frames_in_disorder_ = std::min(frames_in_disorder_ + frames_a_step_back, UINT8_MAX);
+    }
     expected_ = next;
     return false;
   }
-  const bool nearly_returns =
-      static_cast<std::uint8_t>(sequence - other_expected_) <= missed_numbers;
   other_expected_ = std::exchange(expected_, next);
   if (!nearly_returns && confidence_ > 0) --confidence_;
-  if (!returns || is_near) return false;
+  if (!returns || is_near || (is_state && frames_in_disorder_ > 0)) return false;
 
   if (confidence_ < full_confidence) ++confidence_;
   if (confidence_ >= confidence_to_count) switches_ += switches_ == 0 ? confidence_ : 1;

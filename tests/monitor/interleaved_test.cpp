@@ -65,6 +65,24 @@ TEST(InterleavedCounters, ShowASecondSenderThatSendsOnlyTexts) {
   EXPECT_GT(tracker.numbering_switches({1, 1}), 10);
 }
 
+// ArduCopter's 28 streams at 10 Hz, as they left a link with a budget of 5,760 B/s.
+TEST(InterleavedCounters, AreNotSeenInTwoRoundsOfThinnedState) {
+  const std::vector<int> sequences = {
+      187, 170, 188, 171, 189, 197, 215, 203, 204, 198, 205, 199, 206, 207, 200, 201, 202,
+      208, 191, 192, 209, 210, 218, 219, 236, 237, 220, 238, 221, 239, 222, 240, 228, 229,
+      223, 230, 224, 231, 1,   250, 251, 252, 2,   241, 242, 3,   4,   243, 244, 5,   6,
+      245, 7,   246, 33,  16,  34,  22,  23,  17,  24,  18,  25,  19,  20,  21,  26,  27,
+      10,  36,  53,  54,  37,  38,  55,  56,  39,  57,  40,  41,  58,  59,  47,  48,  42};
+  for (std::size_t first = 0; first < sequences.size(); ++first) {
+    LossTracker tracker;
+    Instant now;
+    for (std::size_t i = first; i < sequences.size(); ++i) {
+      tracker.observe(frame_of(msg::Attitude{}, {1, 1}, sequences[i]).frame(), now += 7ms);
+    }
+    EXPECT_EQ(tracker.numbering_switches({1, 1}), 0) << "from frame " << first;
+  }
+}
+
 TEST(RandomLoss, IsSeldomTakenForThinningAtAnyRateOfHeartbeats) {
   for (const int frames_a_heartbeat : {10, 25, 50, 100}) {
     for (const unsigned percent : {5, 25, 50}) {
