@@ -20,10 +20,10 @@ constexpr Duration true_copy_memory = std::chrono::seconds(30);
 
 void Downlinks::hear(MemberId member, wire::Frame frame, Instant now) {
   Downlink& link = links_[member];
+  if (now - link.last_heard > longest_heartbeat_gap) link.has_stayed_prompt = false;
   if (silence_of(link) >= tolerance) {
     link.gap = now - link.last_heard;
     link.gap_ended = now;
-    if (link.gap > longest_heartbeat_gap) link.has_stayed_prompt = false;
     link.last_copy_lag.reset();
   }
   for (auto& [id, other] : links_) other.outdone_since = std::min(other.outdone_since, now);
