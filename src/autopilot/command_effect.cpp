@@ -103,6 +103,10 @@ std::optional<std::string> why_refused(const Command& sent, const VehicleState& 
   if (sent.id == msg::MavCmd::do_reposition && sent.params[1] == 0 && !is_guided) {
     return "it is in mode " + mode + ", which it leaves only if the second value is 1";
   }
+  const bool is_landing = sent.id == msg::MavCmd::nav_land || sent.id == msg::MavCmd::nav_vtol_land;
+  if (is_landing && firmware == Firmware::plane) {
+    return "a quadplane lands with mode qland, and any other plane by its mission";
+  }
   if (!is_takeoff(sent.id) || firmware == Firmware::px4) return std::nullopt;
   if (!has(heartbeat.base_mode, msg::MavModeFlag::safety_armed)) {
     return "it is disarmed, and takes off when it is armed in mode GUIDED";

@@ -7,6 +7,7 @@
 
 #include "autopilot/command_target.hpp"
 #include "autopilot/command_values.hpp"
+#include "mavloom/autopilot/command_effect.hpp"
 #include "mavloom/autopilot/command_reading.hpp"
 
 namespace mavloom::autopilot {
@@ -16,6 +17,11 @@ msg::MavFrame frame_of(Datum datum) {
   if (datum == Datum::sea_level) return msg::MavFrame::global;
   return datum == Datum::home ? msg::MavFrame::global_relative_alt
                               : msg::MavFrame::global_terrain_alt;
+}
+
+bool would_keep_takeoff(const Command& command, const msg::Heartbeat& heartbeat) {
+  return is_takeoff(command.id) && family_of(heartbeat.autopilot) == Family::px4 &&
+         !VehicleState{heartbeat}.is_armed();
 }
 
 class CommandPreparer {
@@ -35,6 +41,10 @@ class CommandPreparer {
     if (!target) return tl::unexpected(target.error());
     const Checked<bool> is_compared = force ? true : check_bounds(*target, vehicle_);
     if (!is_compared) return tl::unexpected(is_compared.error());
+    if (!force && vehicle_.heartbeat && would_keep_takeoff(asked_, *vehicle_.heartbeat)) {
+      return object(Objection::Kind::implausible,
+                    "PX4 is disarmed, and would take off whenever it is next armed: arm it first");
+    }
     // These autopilots say where they are when asked, so a link that lost it may pass the command.
     if (!*is_compared && vehicle_.is_armed() && family_ != Family::other) {
       return object(Objection::Kind::implausible,
@@ -215,6 +225,10 @@ class CommandPreparer {
 };
 
 }  // namespace
+
+bool depends_on_arming(const Command& command, const msg::Heartbeat& last_heard) {
+  return harm_in_flight(command) || would_keep_takeoff(command, last_heard);
+}
 
 Checked<PreparedCommand> prepare_command(const Command& command, const VehicleState& vehicle,
                                          bool force) {

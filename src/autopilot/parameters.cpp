@@ -30,6 +30,7 @@ constexpr KeptName ardupilot_kept_names[] = {
     {"FORMAT_VERSION", storage_format},
     {"SYSID_SW_MREV", storage_format},
     {"ARSPD_OFFSET", boot_measurement},
+    {"COMPASS_DEC", boot_measurement},
     {"BARO_GND_PRESS", boot_measurement},
     {"BARO_GND_TEMP", boot_measurement},
     {"BARO_ALT_OFFSET", boot_measurement},
@@ -86,6 +87,7 @@ bool is_stored_calibration(std::string_view name, std::string_view plain_name,
   if (plain_name == "ARSPD_OFFSET") {
     return settings(std::string(name.substr(0, name.find('_'))) + "_SKIP_CAL") == 1;
   }
+  if (plain_name == "COMPASS_DEC") return settings("COMPASS_AUTODEC") == 0;
   return plain_name.starts_with("INS_GYR") && settings("INS_GYR_CAL") == 0;
 }
 

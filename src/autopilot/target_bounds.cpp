@@ -71,6 +71,12 @@ Checked<bool> check_height(const Target& target, const VehicleState& vehicle) {
   const bool is_flown_to = target.role != TargetRole::viewpoint &&
                            target.role != TargetRole::reference && kind != VehicleKind::rover;
   if (!target.height || !(is_flown_to || is_home)) return true;
+  const bool is_steered_to =
+      target.role == TargetRole::destination || target.role == TargetRole::height;
+  if (is_steered_to && *target.height == 0 && target.datum != Datum::sea_level &&
+      kind != VehicleKind::submarine) {
+    return object(implausible_target, "a height of 0 is on the ground: nan keeps the present one");
+  }
   std::vector<double> rises;
   if (target.datum == Datum::terrain) rises.push_back(*target.height);
   for (const auto rise :
@@ -80,10 +86,11 @@ Checked<bool> check_height(const Target& target, const VehicleState& vehicle) {
   if (rises.empty()) return false;
   const auto [least, most] = std::ranges::minmax(rises);
   const char* base = target.datum == Datum::terrain ? "the terrain" : "both home and the vehicle";
-  if (most < -target_bounds::depth && kind != VehicleKind::submarine) {
+  const double depth = is_home ? target_bounds::home_depth : target_bounds::depth;
+  if (most < -depth && kind != VehicleKind::submarine) {
     return object(implausible_target,
                   fmt::format("the target is {:.0f} m below {}, and the bound is {:.0f} m", -most,
-                              base, target_bounds::depth));
+                              base, depth));
   }
   const double bound = is_home ? target_bounds::home_rise : target_bounds::rise;
   if (least <= bound) return true;

@@ -13,6 +13,9 @@ namespace {
 // It stands in for "for ever", and can still be added to a time.
 constexpr Duration longest_patience = std::chrono::years(10);
 
+// A station is heard each second, unless its heartbeats are lost.
+constexpr Duration station_memory = std::chrono::seconds(10);
+
 }  // namespace
 
 struct Host::State {
@@ -51,6 +54,7 @@ struct Host::State {
   std::vector<ShutLane> shut_lanes;
   MetadataCache metadata_cache{};
   std::optional<Instant> twin_until;
+  Instant other_station_until = Instant::min();
   bool are_operations_held = false;
   int depth = 0;
   bool has_gaps = false;
@@ -166,6 +170,9 @@ void Host::hold_operations(bool are_held) {
 void Host::note_twin(Instant until) {
   state_->twin_until = std::max(until, state_->twin_until.value_or(until));
 }
+
+void Host::note_other_station() { state_->other_station_until = now() + station_memory; }
+bool Host::hears_other_station() const { return now() < state_->other_station_until; }
 
 bool Host::had_twin_since(Instant time) const {
   return state_->twin_until && *state_->twin_until >= time;

@@ -23,8 +23,8 @@ constexpr double airfield_altitude = 489;
 
 VehicleState hovering(msg::MavAutopilot autopilot, msg::MavType type = msg::MavType::quadrotor,
                       double height = 12) {
-  return {msg::Heartbeat{type, autopilot}, Place{airfield, airfield_altitude},
-          Place{airfield, airfield_altitude + height}, height};
+  return {msg::Heartbeat{type, autopilot, msg::MavModeFlag::safety_armed},
+          Place{airfield, airfield_altitude}, Place{airfield, airfield_altitude + height}, height};
 }
 
 Command aimed(MavCmd id, double height, std::optional<MavFrame> frame = {},
@@ -178,17 +178,17 @@ TEST_F(CommandPreparation, AnImplausibleTargetNeedsForce) {
   for (const VehicleState& vehicle : {px4, copter}) {
     for (const Command& command :
          {aimed(do_reposition, 20, {}, mirrored), aimed(do_reposition, 20, {}, {0, 0}),
-          aimed(do_reposition, 20, {}, {47.63, 8.5456}), aimed(do_reposition, -31),
-          aimed(do_reposition, 20, MavFrame::global), aimed(do_reposition, 3013),
-          Command{do_set_home}, aimed(do_set_home, 489), aimed(do_set_home, 0, {}, mirrored),
-          Command{do_set_roi_location}, aimed(nav_takeoff, 10, MavFrame::global),
-          aimed(nav_land, 0, {}, {47.398, 8.5456})}) {
+          aimed(do_reposition, 20, {}, {47.63, 8.5456}), aimed(do_reposition, -11),
+          aimed(do_reposition, 0), aimed(do_reposition, 20, MavFrame::global),
+          aimed(do_reposition, 3013), Command{do_set_home}, aimed(do_set_home, 489),
+          aimed(do_set_home, 0, {}, mirrored), Command{do_set_roi_location},
+          aimed(nav_takeoff, 10, MavFrame::global), aimed(nav_land, 0, {}, {47.398, 8.5456})}) {
       EXPECT_EQ(objection_to(command, vehicle), Objection::Kind::implausible)
           << name_of(command.id);
       EXPECT_FALSE(objection_to(command, vehicle, true));
     }
     for (const Command& command :
-         {aimed(do_reposition, 20, {}, {47.62, 8.5456}), aimed(do_reposition, -29),
+         {aimed(do_reposition, 20, {}, {47.62, 8.5456}), aimed(do_reposition, -9),
           aimed(do_reposition, 3011), aimed(do_set_roi_location, -300), Command{do_set_roi}}) {
       EXPECT_FALSE(objection_to(command, vehicle)) << name_of(command.id);
     }
@@ -203,7 +203,7 @@ TEST_F(CommandPreparation, TheBoundsFollowTheVehicleAndItsKind) {
 
   VehicleState in_valley = hovering(msg::MavAutopilot::px4, msg::MavType::quadrotor, -200);
   in_valley.position->coordinates = {48, 8.5456};
-  EXPECT_FALSE(objection_to(aimed(MavCmd::do_reposition, -220, {}, {48.1, 8.5456}), in_valley));
+  EXPECT_FALSE(objection_to(aimed(MavCmd::do_reposition, -209, {}, {48.1, 8.5456}), in_valley));
   EXPECT_FALSE(objection_to(aimed(MavCmd::do_reposition, 20), in_valley));
   EXPECT_NEAR(distance_between({0, 179.9}, {0, -179.9}), 22'239, 1);
 }
@@ -223,33 +223,31 @@ TEST(CommandRepeats, AreSafeOnlyWhereThatIsKnown) {
   }
 }
 
-VehicleState armed(VehicleState vehicle) {
-  vehicle.heartbeat.value().base_mode = msg::MavModeFlag::safety_armed;
+VehicleState disarmed(VehicleState vehicle) {
+  vehicle.heartbeat.value().base_mode = {};
   return vehicle;
 }
 
-TEST(CommandPreparation, WhatWouldBringAnArmedVehicleDownNeedsForce) {
-  const VehicleState disarmed = hovering(msg::MavAutopilot::ardupilotmega);
+TEST_F(CommandPreparation, WhatWouldBringAnArmedVehicleDownNeedsForce) {
   for (const Command& harmful : {Command::of(MavCmd::do_set_safety_switch_state, {0}),
                                  Command::of(MavCmd::preflight_storage, {2})}) {
-    EXPECT_EQ(objection_to(harmful, armed(disarmed)), Objection::Kind::implausible);
+    EXPECT_EQ(objection_to(harmful, copter), Objection::Kind::implausible);
     EXPECT_EQ(objection_to(harmful, {}), Objection::Kind::implausible);
-    EXPECT_EQ(objection_to(harmful, armed(disarmed), true), std::nullopt);
-    EXPECT_EQ(objection_to(harmful, disarmed), std::nullopt);
+    EXPECT_EQ(objection_to(harmful, copter, true), std::nullopt);
+    EXPECT_EQ(objection_to(harmful, disarmed(copter)), std::nullopt);
   }
-  EXPECT_EQ(objection_to(Command::of(MavCmd::preflight_storage, {1}), armed(disarmed)),
-            std::nullopt);
+  EXPECT_EQ(objection_to(Command::of(MavCmd::preflight_storage, {1}), copter), std::nullopt);
 }
 
-TEST(CommandPreparation, AnArmedAutopilotGetsNoTargetThatCouldNotBeChecked) {
+TEST_F(CommandPreparation, AnArmedAutopilotGetsNoTargetThatCouldNotBeChecked) {
   const Command far = aimed(MavCmd::do_reposition, 20, {}, {-47.3977, 8.5456});
   const auto silent = [](msg::MavAutopilot autopilot) {
-    return armed({msg::Heartbeat{msg::MavType::quadrotor, autopilot}});
+    return VehicleState{hovering(autopilot).heartbeat};
   };
-  const VehicleState copter = silent(msg::MavAutopilot::ardupilotmega);
-  EXPECT_EQ(objection_to(far, copter), Objection::Kind::implausible);
-  EXPECT_EQ(objection_to(far, copter, true), std::nullopt);
-  EXPECT_EQ(objection_to(Command::of(MavCmd::nav_land), copter), std::nullopt);
+  const VehicleState lost = silent(msg::MavAutopilot::ardupilotmega);
+  EXPECT_EQ(objection_to(far, lost), Objection::Kind::implausible);
+  EXPECT_EQ(objection_to(far, lost, true), std::nullopt);
+  EXPECT_EQ(objection_to(Command::of(MavCmd::nav_land), lost), std::nullopt);
   EXPECT_EQ(objection_to(far, silent(msg::MavAutopilot::generic)), std::nullopt);
 }
 

@@ -50,6 +50,9 @@ TEST(KeptParameters, AZeroThatIsNotMeasuredAtBootIsTheUsers) {
   EXPECT_TRUE(kept_parameter(Family::ardupilot, "INS_GYR2OFFS_X"));
   EXPECT_FALSE(kept_parameter(Family::ardupilot, "INS_GYR2OFFS_X", settings));
   EXPECT_TRUE(kept_parameter(Family::ardupilot, "INS_GYR2_ID", settings));
+  EXPECT_TRUE(kept_parameter(Family::ardupilot, "COMPASS_DEC", settings));
+  EXPECT_FALSE(
+      kept_parameter(Family::ardupilot, "COMPASS_DEC", [](const std::string&) { return 0.0; }));
 }
 
 }  // namespace

@@ -159,7 +159,8 @@ TEST(TinyWindow, ReadsEveryPublicLogAsFromMemory) {
 TEST(TinyWindow, StaysBoundedOverLongDamage) {
   for (const std::string& sound : logs_of_each_format()) {
     for (const char filler : {'\0', 'x'}) {
-      const std::string content = sound + std::string(400'000, filler) + sound;
+      std::string content = sound;
+      content.append(400'000, filler).append(sound);
       const auto source = std::make_shared<PiecewiseSource>(content, 4096);
       expect_same_entries(or_throw(Reader::from_bytes(as_bytes(content))),
                           or_throw(Reader::from_source(source)));

@@ -283,6 +283,7 @@ TEST_F(Replayed, Px4IsSilentWithoutLogsAndThenListsTheNewestFirst) {
     for (const auto& entry : each_of<msg::LogEntry>(frames, std::identity()))
       ids[entry.time_utc] = entry.id;
     std::vector<int> sorted;
+    sorted.reserve(ids.size());
     for (const auto& [time, id] : ids) sorted.push_back(id);
     return sorted;
   };

@@ -172,6 +172,12 @@ TEST(LogSeeds, LossIsNeverTakenForPx4sLackOfLogs) {
   });
 }
 
+void deal_out(const std::vector<wire::FrameBuffer>& frames, Host& even, Host& odd) {
+  for (const wire::FrameBuffer& each : frames) {
+    (each.frame().sequence() % 2 == 0 ? even : odd).receive(each.frame(), Channel{1});
+  }
+}
+
 // Replies have no target, so each station here also hears those to the other.
 TEST(LogSeeds, TwoClientsAtOnce) {
   int completed = 0;
@@ -201,10 +207,7 @@ TEST(LogSeeds, TwoClientsAtOnce) {
     }
     while (ended < 2) {
       logs.link.run_for(500ms);
-      for (const auto& frame : std::exchange(overheard, {})) {
-        (frame.frame().sequence() % 2 == 0 ? second : logs.link.ground())
-            .receive(frame.frame(), Channel{1});
-      }
+      deal_out(std::exchange(overheard, {}), second, logs.link.ground());
     }
   }
   EXPECT_GT(completed, 1950);

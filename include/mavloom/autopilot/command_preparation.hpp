@@ -14,9 +14,10 @@ namespace mavloom::autopilot {
 namespace target_bounds {
 inline constexpr double distance = 25'000;
 inline constexpr double plane_distance = 100'000;  ///< Also for a vehicle of unknown kind.
-inline constexpr double depth = 30;
+inline constexpr double depth = 10;
 inline constexpr double rise = 3'000;
-inline constexpr double home_rise = 100;  ///< For a new home.
+inline constexpr double home_depth = 30;  ///< For a new home, as is the next.
+inline constexpr double home_rise = 100;
 /// From the vehicle alone, in a command whose position the autopilot would ignore.
 inline constexpr double ignored_distance = 10;
 }  // namespace target_bounds
@@ -56,6 +57,10 @@ struct Objection {
 
 template <class T = void>
 using Checked = tl::expected<T, Objection>;
+
+/// Whether the command must be judged by a new heartbeat, since the vehicle may have been armed
+/// after `last_heard`.
+bool depends_on_arming(const Command& command, const msg::Heartbeat& last_heard);
 
 /// Converts the height, fills in what is unset, chooses the form, and checks the target. Without a
 /// heartbeat it takes the form that no autopilot misreads, though ArduPilot may refuse it.

@@ -78,6 +78,11 @@ class Host {
   /// runs meanwhile may take the other's answers for its own, so it confirms nothing.
   void note_twin(Instant until);
 
+  /// Another program on the ground has just been heard, so an answer without a target may be for
+  /// it.
+  void note_other_station();
+  bool hears_other_station() const;
+
  private:
   friend class Service;
   friend class TaskBase;

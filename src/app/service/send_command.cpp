@@ -36,7 +36,7 @@ class SendCommand final : public ServiceCommand {
         "  mavloom command takeoff 10 --link LINK\n"
         "  mavloom command reposition -1 1 0 nan nan nan 20 --link LINK    # climb to 20 m\n"
         "  mavloom command reposition -1 1 0 nan LATITUDE LONGITUDE 20 --link LINK\n"
-        "  mavloom command land --link LINK");
+        "  mavloom command land --link LINK    # or, for an ArduPilot quadplane, mode qland");
   }
 
   Outcome prepare() override {

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <utility>
 
+#include "mavloom/autopilot/sender.hpp"
 #include "mavloom/autopilot/station.hpp"
 #include "mavloom/messages/timesync.hpp"
 #include "node/internals.hpp"
@@ -79,6 +80,11 @@ void Identity::on_state(LinkId /*link*/, link::State state, std::string_view /*d
 
 void Identity::on_frame(const Crossing& /*at*/, wire::Frame frame) {
   const wire::Address source = frame.source();
+  const auto heartbeat = frame.as<msg::Heartbeat>();
+  if (heartbeat && source != heartbeat_address() &&
+      autopilot::role_of(source.system, *heartbeat) == autopilot::Role::ground) {
+    host().note_other_station();
+  }
   if (source.system != mark_.address.system || frame.spec() == nullptr) return;
   const std::optional<IdMark> mark = id_mark_in(frame);
   if (mark && mark->nonce == mark_.nonce) return;

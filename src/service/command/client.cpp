@@ -33,8 +33,8 @@ class CommandTask final : public Task<msg::CommandAck> {
 
  private:
   void on_start() override {
-    if (component_) heartbeat_ = component_->heartbeat;
-    adopt(prepare_for_vehicle(host(), peer(), command_, heartbeat_, options_.force,
+    if (component_) vehicle_.heartbeat = component_->heartbeat;
+    adopt(prepare_for_vehicle(host(), peer(), command_, vehicle_.heartbeat, options_.force,
                               {[this](const Outcome<Preparation>& ready) { exchange(ready); }}));
   }
 
@@ -42,7 +42,8 @@ class CommandTask final : public Task<msg::CommandAck> {
     if (!ready) return finish(ready, ack_);
     const autopilot::PreparedCommand& prepared = ready.value.prepared;
     remark_ = prepared.remark;
-    heartbeat_ = ready.value.vehicle.heartbeat;
+    sent_ = prepared.command;
+    vehicle_ = ready.value.vehicle;
     // The collector itself sends these two.
     if (command_.id != msg::MavCmd::request_message &&
         command_.id != msg::MavCmd::run_prearm_checks) {
@@ -60,15 +61,22 @@ class CommandTask final : public Task<msg::CommandAck> {
 
   void take(const Outcome<msg::CommandAck>& ack) {
     ack_ = ack.value;
+    if (!ack) return conclude(explained(ack));
     if (!watch_ || is_cancelled_) return conclude(ack);
-    if (!ack) return conclude(watch_->explained(ack));
     watch_->note_accepted(now(), host().patience());
     review();
   }
 
+  Verdict explained(Verdict verdict) const {
+    const bool is_refusal = verdict.cause == Cause::refused || verdict.cause == Cause::unsupported;
+    const auto reason = is_refusal ? autopilot::why_refused(sent_, vehicle_) : std::nullopt;
+    if (reason) verdict.message += "; " + *reason;
+    return verdict;
+  }
+
   void on_frame(wire::Frame frame, const Peer& from) override {
     if (!speaks_for(peer(), frame, from)) return;
-    if (const auto heartbeat = frame.as<msg::Heartbeat>()) heartbeat_ = *heartbeat;
+    vehicle_.take(frame);
     if (!watch_) return;
     watch_->take(frame, now());
     review();
@@ -102,8 +110,8 @@ class CommandTask final : public Task<msg::CommandAck> {
     // A start of the mission arms PX4.
     const bool arms = command_.id == msg::MavCmd::mission_start ||
                       (command_.id == msg::MavCmd::component_arm_disarm && command_.params[0] == 1);
-    adopt(arms && heartbeat_ ? remarks_->explain_arming(*heartbeat_, {quote})
-                             : remarks_->explain({quote}));
+    adopt(arms && vehicle_.heartbeat ? remarks_->explain_arming(*vehicle_.heartbeat, {quote})
+                                     : remarks_->explain({quote}));
   }
 
   void on_cancel() override {
@@ -119,7 +127,8 @@ class CommandTask final : public Task<msg::CommandAck> {
   Command command_;
   CommandOptions options_;
   msg::CommandAck ack_;
-  std::optional<msg::Heartbeat> heartbeat_;
+  Command sent_;
+  autopilot::VehicleState vehicle_;
   std::string remark_;
   std::optional<RemarkCollector> remarks_;
   std::optional<Operation> exchange_;

@@ -44,12 +44,6 @@ void EffectWatch::note_accepted(Instant now, Duration patience) {
   climb_due_ = now + std::max(patience, time_for_state);
 }
 
-Verdict EffectWatch::explained(Verdict verdict) const {
-  const auto reason = autopilot::why_refused(sent_, vehicle_);
-  if (reason && verdict.cause == Cause::refused) verdict.message += "; " + *reason;
-  return verdict;
-}
-
 bool EffectWatch::awaits_climb() const { return autopilot::is_takeoff(sent_.id) && first_height_; }
 
 bool EffectWatch::misses_height(Instant now) const {

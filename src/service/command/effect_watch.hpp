@@ -24,9 +24,6 @@ class EffectWatch {
   std::optional<Verdict> verdict(Instant now) const;
   Instant deadline(Instant now) const;
 
-  /// `verdict`, with the reason that the vehicle's state shows if it is a refusal.
-  Verdict explained(Verdict verdict) const;
-
   /// Whether the vehicle's height is awaited, and it has not sent one for a while.
   bool misses_height(Instant now) const;
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -25,19 +26,36 @@ constexpr Duration shortest_command_timeout = std::chrono::milliseconds(500);
 // A command that is sent once has only this chance, even on a link that proves slow.
 constexpr Duration shortest_wait_for_only_ack = std::chrono::seconds(6);
 
-std::optional<Packet> command_packet(const Command& command, const Peer& peer, int earlier_tries) {
+// How long a vehicle may take over another station's command, whose ack could pass for ours.
+constexpr Duration hold_beside_another_station = std::chrono::seconds(3);
+
+// Above 2^24 a float skips whole numbers, which may be ids or masks. Far larger ones are
+// magnitudes.
+Result<> check_whole_numbers(const Command& command) {
+  constexpr double largest_id = 4'294'967'295;
+  for (std::size_t i = 0; i < command.params.size(); ++i) {
+    const double value = command.params[i];
+    const bool is_float = !command.frame || (i != 4 && i != 5);
+    if (!is_float || value != std::trunc(value) || std::abs(value) > largest_id) continue;
+    if (static_cast<float>(value) != value) {
+      return fail(fmt::format("{:.0f} in parameter {} would be rounded, as it travels as a float",
+                              value, i + 1));
+    }
+  }
+  return {};
+}
+
+Result<Packet> command_packet(const Command& command, const Peer& peer, int earlier_tries) {
+  if (const Result<> whole = check_whole_numbers(command); !whole) return fail(whole.error());
   if (command.frame) {
     msg::CommandInt message{.frame = *command.frame, .command = command.id};
-    if (!put_params(command.params, message)) return std::nullopt;
-    return addressed(message, peer);
+    if (put_params(command.params, message)) return Packet(addressed(message, peer));
+    return fail(check_scaled(command.id, *command.frame, command.params).error());
   }
   const auto param = [&](std::size_t index) { return static_cast<float>(command.params[index]); };
-  return msg::CommandLong{peer.system(), peer.component(),
-                          command.id,    static_cast<std::uint8_t>(std::min(earlier_tries, 255)),
-                          param(0),      param(1),
-                          param(2),      param(3),
-                          param(4),      param(5),
-                          param(6)};
+  return Packet(msg::CommandLong{peer.system(), peer.component(), command.id,
+                                 static_cast<std::uint8_t>(std::min(earlier_tries, 255)), param(0),
+                                 param(1), param(2), param(3), param(4), param(5), param(6)});
 }
 
 // Repeats a command, and picks out its acks.
@@ -57,7 +75,7 @@ class CommandExchange : public Task<T> {
 
   void transmit() {
     const auto packet = command_packet(command, this->peer(), tries);
-    if (!packet) return this->finish(failed(Cause::bad_request, "the position is out of range"));
+    if (!packet) return this->finish(failed(Cause::bad_request, packet.error().message));
     this->send(*packet);
     retry.sent(this->now());
     ++tries;
@@ -120,6 +138,10 @@ class SendCommandTask final : public CommandExchange<msg::CommandAck> {
     if (result != MavResult::in_progress && !is_own_echo && ack->target_system == 0) {
       return hold(*ack);
     }
+    if (result == MavResult::in_progress && unaddressed_ &&
+        unaddressed_->result == MavResult::denied) {
+      return doubt(MavResult::denied, *ack);
+    }
     last_ack_ = *ack;
     if (result == MavResult::in_progress) return note_progress(ack->progress);
     if (is_own_echo) {
@@ -134,16 +156,23 @@ class SendCommandTask final : public CommandExchange<msg::CommandAck> {
   void hold(const msg::CommandAck& ack) {
     if (!unaddressed_) {
       unaddressed_ = ack;
-      held_until_ = now() + time_for_one_answer();
-    } else if (unaddressed_->result != ack.result) {
-      finish(unconfirmed(Cause::bad_reply,
-                         fmt::format("{} answered {} with both \"{}\" and \"{}\", and does not say "
-                                     "which answer is for which station",
-                                     to_text(peer()), command_name(command.id),
-                                     in_words(unaddressed_->result, "MAV_RESULT_"),
-                                     in_words(ack.result, "MAV_RESULT_"))),
-             ack);
+      const Duration extra =
+          host().hears_other_station() ? hold_beside_another_station : Duration::zero();
+      held_until_ = now() + time_for_one_answer() + extra;
     }
+    // A command that has begun may fail, but it is not denied.
+    if (is_running_ && ack.result == MavResult::denied) return doubt(MavResult::in_progress, ack);
+    if (unaddressed_->result != ack.result) doubt(unaddressed_->result, ack);
+  }
+
+  void doubt(MavResult earlier, const msg::CommandAck& ack) {
+    finish(unconfirmed(
+               Cause::bad_reply,
+               fmt::format("{} answered {} with both \"{}\" and \"{}\", and does not say "
+                           "which answer is for which station",
+                           to_text(peer()), command_name(command.id),
+                           in_words(earlier, "MAV_RESULT_"), in_words(ack.result, "MAV_RESULT_"))),
+           ack);
   }
 
   // Returns whether the ack is dealt with. Older firmware calls a command unsupported when it takes

@@ -35,8 +35,9 @@ class PrepareTask final : public Task<Preparation> {
         command_(command),
         vehicle_{heartbeat},
         force_(force) {
-    // The vehicle may have been armed since the caller heard it.
-    if (!force && autopilot::harm_in_flight(command)) vehicle_.heartbeat.reset();
+    if (!force && heartbeat && autopilot::depends_on_arming(command, *heartbeat)) {
+      vehicle_.heartbeat.reset();
+    }
   }
 
  private:
@@ -64,8 +65,9 @@ class PrepareTask final : public Task<Preparation> {
 
   void review() {
     const auto result = autopilot::prepare_command(command_, vehicle_, force_);
-    const bool place_may_help = !result && result.error().kind != Objection::Kind::malformed &&
-                                !autopilot::harm_in_flight(command_);
+    const bool place_may_help =
+        !result && result.error().kind != Objection::Kind::malformed &&
+        !(vehicle_.heartbeat && autopilot::depends_on_arming(command_, *vehicle_.heartbeat));
     const bool wants_heartbeat = result ? result->wants_heartbeat : !vehicle_.heartbeat;
     const bool wants_place =
         (result ? result->wants_place : place_may_help) && !(vehicle_.home && vehicle_.position);

@@ -153,7 +153,7 @@ Outcome<Transferred> PartialFile::commit(const Transferred& result, std::string 
 
 FileResult<std::string> PartialFile::set_aside(const std::string& path) {
   for (unsigned number = 1;; ++number) {
-    const std::string aside = with_infix(path, fmt::format(".old{}", number));
+    std::string aside = with_infix(path, fmt::format(".old{}", number));
     const FileResult<> moved = storage_->rename_if_free(path, aside);
     if (moved) return aside;
     if (moved.error() != EEXIST) return tl::unexpected(moved.error());

@@ -20,6 +20,8 @@ class FindMissionHabitsTask final : public MissionTask<MissionHabits> {
         home_(home) {}
 
  private:
+  static constexpr int tries_for_first_item = 10;
+
   void on_start() override {
     if (home_) return finish(confirmed(), habits_with(*home_));
     if (!vehicle.habits.has_home_item) return finish(confirmed(), vehicle.habits);
@@ -38,6 +40,8 @@ class FindMissionHabitsTask final : public MissionTask<MissionHabits> {
   }
 
   void on_deadline() override {
+    // INAV always answers, so silence leaves what the heartbeat claims.
+    if (retry.tries() >= tries_for_first_item) return finish(confirmed(), vehicle.habits);
     if (retry.is_exhausted(now()))
       return finish(failed(Cause::no_answer, account("did not say whether home is item 0 of")));
     // Older INAV knows only the older request.

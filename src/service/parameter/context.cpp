@@ -87,7 +87,7 @@ Operation ParameterContext::prepare(std::function<void()> then) {
   const auto on_done = [this,
                         then = std::move(then)](const Outcome<msg::AutopilotVersion>& version) {
     is_prepared = true;
-    if (version) may_have_ftp = has(version.value.capabilities, msg::MavProtocolCapability::ftp);
+    if (version) has_ftp = has(version.value.capabilities, msg::MavProtocolCapability::ftp);
     if (!options.encoding) options.encoding = encoding_of(version.value.capabilities, *this);
     then();
   };

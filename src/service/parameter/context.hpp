@@ -26,7 +26,7 @@ struct ParameterContext {
   ParameterOptions options;
   EncodingEvidence evidence;  ///< Gathered while the encoding is unknown.
   bool is_prepared = false;
-  bool may_have_ftp = true;
+  std::optional<bool> has_ftp;  // Empty if the vehicle did not say.
 
   static std::vector<wire::MessageId> reply_ids();
 

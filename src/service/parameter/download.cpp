@@ -33,11 +33,14 @@ class DownloadParametersTask final : public ParameterTask<ParameterList> {
   // The file takes a station 17 s on a link of 2,400 B/s.
   static constexpr Duration longest_yield = std::chrono::seconds(18);
 
+  // A vehicle that has not claimed FTP gets this long to begin the file.
+  static constexpr Duration shortest_ftp_trial = std::chrono::seconds(4);
+
   Duration quiet_time() const override { return {}; }
 
   void begin() override {
     const ParameterOptions& options = context->options;
-    if (options.extended || !options.use_packed || !context->may_have_ftp ||
+    if (options.extended || !options.use_packed || !context->has_ftp.value_or(true) ||
         !autopilot::has_packed_parameters(autopilot::family_of(context->autopilot))) {
       return ask_for_list();
     }
@@ -64,7 +67,10 @@ class DownloadParametersTask final : public ParameterTask<ParameterList> {
       has_packed_bytes_ = has_packed_bytes_ || step.done > 0;
       report(step);
     };
-    adopt(FtpClient(host(), peer()).read("@PARAM/param.pck", {on_done, on_progress}));
+    packed_ = FtpClient(host(), peer()).read("@PARAM/param.pck", {on_done, on_progress});
+    adopt(packed_);
+    const Duration trial = std::max(shortest_ftp_trial, 4 * round_trip().timeout());
+    pause_ends_ = context->has_ftp.has_value() ? never : now() + trial;
   }
 
   void ask_for_list() {
@@ -142,10 +148,16 @@ class DownloadParametersTask final : public ParameterTask<ParameterList> {
   }
 
   Instant deadline() const override {
+    if (step_ == Step::packed)
+      return has_packed_bytes_ || !packed_.is_running() ? never : pause_ends_;
     return step_ == Step::listening || step_ == Step::yielding ? pause_ends_ : retry.deadline();
   }
 
   void on_deadline() override {
+    if (step_ == Step::packed) {
+      packed_.abandon();
+      return ask_for_list();
+    }
     if (step_ == Step::yielding) return read_packed();
     if (step_ == Step::listening || !retry.is_exhausted(now())) {
       return step_ == Step::asking ? ask_for_list() : ask_for_gaps();
@@ -179,6 +191,7 @@ class DownloadParametersTask final : public ParameterTask<ParameterList> {
 
   ParameterList known_;
   Step step_ = Step::packed;
+  Operation packed_;
   Gaps gaps_;
   std::vector<Slot> slots_;
   std::optional<std::uint32_t> hash_;

@@ -1,5 +1,6 @@
 #include "service/parameter/encoding_evidence.hpp"
 
+#include <cmath>
 #include <cstring>
 #include <set>
 
@@ -13,6 +14,8 @@ constexpr std::size_t max_remembered_integers = 65536;
 // The cast of a number below 65,536 has a low byte of zero and a high byte within a narrow band.
 // Texts, addresses and serial numbers never do, but a single mask such as 0x40000000 may.
 constexpr double small_number_limit = 65536;
+// Four letters read as a float make at least this, and a component that casts would round it.
+constexpr double large_number_limit = 16'777'216;
 constexpr std::size_t small_numbers_that_show_a_cast = 2;
 
 }  // namespace
@@ -41,6 +44,7 @@ std::optional<ParameterEncoding> EncodingEvidence::shown_by_whole_list() const {
   std::set<std::uint32_t> small_numbers;
   for (const auto& [name, arrived] : values_) {
     const double number = decode(name, ParameterEncoding::cast)->number();
+    if (std::abs(number) >= large_number_limit) return std::nullopt;
     const bool is_small = number > -small_number_limit && number < small_number_limit;
     if (number != 0 && is_small) small_numbers.insert(arrived.bits);
   }

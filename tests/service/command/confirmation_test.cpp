@@ -136,8 +136,8 @@ TEST(CommandOrder, ALaterCommandDoesNotOvertakeOneThatIsBeingPrepared) {
   px4.client.send(go_north, {});
   ControlClient(px4.link.ground(), {VirtualLink::to_vehicle, px4_holding}).set_mode(0x05040000, {});
   EXPECT_TRUE(px4.send({MavCmd::nav_land}));
-  std::vector<MavCmd> ids;
-  for (const Command& command : px4.taken) ids.push_back(command.id);
+  std::vector<MavCmd> ids(px4.taken.size());
+  std::ranges::transform(px4.taken, ids.begin(), &Command::id);
   EXPECT_THAT(ids,
               testing::ElementsAre(MavCmd::do_reposition, MavCmd::do_set_mode, MavCmd::nav_land));
 }
@@ -172,9 +172,11 @@ TEST(AcceptedTakeoff, ReachesAQuadplaneThatClaimsACoptersType) {
   EXPECT_EQ(quadplane.height_mm, 10'000);
 }
 
-TEST(AcceptedTakeoff, OnADisarmedPx4IsSaidToBeWaiting) {
+TEST(AcceptedTakeoff, OnADisarmedPx4NeedsForceAndIsThenSaidToBeWaiting) {
   AcceptingVehicle px4({msg::MavType::quadrotor, msg::MavAutopilot::px4, {}, 0x02040000});
-  const auto outcome = px4.send(Command::of(MavCmd::nav_takeoff, {10}));
+  EXPECT_THAT(px4.send(Command::of(MavCmd::nav_takeoff, {10})).message, HasSubstr("arm it first"));
+  EXPECT_TRUE(px4.taken.empty());
+  const auto outcome = px4.send(Command::of(MavCmd::nav_takeoff, {10}), {.force = true});
   EXPECT_EQ(outcome.status, Status::unconfirmed);
   EXPECT_THAT(outcome.message, HasSubstr("will take off as soon as it is armed"));
 }
@@ -224,6 +226,24 @@ TEST(RefusedCommand, ThatArduPilotLeavesUnexplainedIsExplainedByItsState) {
   EXPECT_THAT(copter.send(go_north).message, HasSubstr("only if the second value is 1"));
 }
 
+TEST(RefusedCommand, ToLandAnArduPlaneSaysWhatToType) {
+  msg::Heartbeat quadplane = copter_guided;
+  quadplane.type = msg::MavType::fixed_wing;
+  AcceptingVehicle plane(quadplane);
+  plane.answer = [](const Command&) { return MavResult::unsupported; };
+  EXPECT_THAT(plane.send(Command::of(MavCmd::nav_land)).message, HasSubstr("mode qland"));
+}
+
+TEST(RoundedValue, OfACommandIsNotSent) {
+  AcceptingVehicle copter(copter_guided);
+  EXPECT_THAT(copter.send(Command::of(MavCmd::user_1, {16'777'217})).message,
+              HasSubstr("16777217 in parameter 1 would be rounded"));
+  EXPECT_THAT(
+      copter.send(Command::of(MavCmd::user_1, {0, 0, 0, 0, 0.4, 1}, msg::MavFrame::global)).message,
+      HasSubstr("0.4 in parameter 5 would be rounded"));
+  EXPECT_TRUE(copter.taken.empty());
+}
+
 TEST(UnrepeatableCommand, IsSentOnceAndUnconfirmedIfItsAckIsLost) {
   for (const Command& command :
        {Command{MavCmd::condition_yaw, {90, 0, 1, 1}}, Command{MavCmd::do_digicam_control},
@@ -251,6 +271,8 @@ TEST(UnaddressedAck, ConfirmsNothingIfAnotherContradictsIt) {
         {{MavResult::accepted, MavResult::accepted}, Status::confirmed},
         {{MavResult::denied}, Status::failed},
         {{MavResult::accepted, MavResult::denied}, Status::unconfirmed},
+        {{MavResult::in_progress, MavResult::denied}, Status::unconfirmed},
+        {{MavResult::denied, MavResult::in_progress}, Status::unconfirmed},
         {{MavResult::denied, MavResult::accepted}, Status::unconfirmed}}) {
     VirtualLink link;
     std::optional<Verdict> verdict;
@@ -263,6 +285,20 @@ TEST(UnaddressedAck, ConfirmsNothingIfAnotherContradictsIt) {
     link.run_for(5s);
     EXPECT_EQ(verdict.value().status, status);
   }
+}
+
+TEST(UnaddressedAck, IsHeldLongerBesideAnotherStation) {
+  VirtualLink link;
+  link.ground().note_other_station();
+  std::optional<Verdict> verdict;
+  CommandClient(link.ground(), VirtualLink::to_vehicle)
+      .send({MavCmd::do_set_servo, {9, 1500}}, {[&](const Verdict& end) { verdict = end; }});
+  link.run_for(100ms);
+  for (const MavResult result : {MavResult::accepted, MavResult::denied}) {
+    link.vehicle().send(Channel::any, msg::CommandAck{MavCmd::do_set_servo, result});
+    link.run_for(2500ms);
+  }
+  EXPECT_EQ(verdict.value().status, Status::unconfirmed);
 }
 
 TEST(StaleHeartbeat, ThatArrivesAfterTheAckDoesNotConfirmAMode) {

@@ -257,6 +257,15 @@ TEST_F(OnInavPosingAsArduPilot, ItGetsNoHomeToFlyToAndLosesNoWaypoint) {
   EXPECT_EQ(held_by(mock), route_of(3));
 }
 
+TEST_F(OnInavPosingAsArduPilot, OneThatIsSilentAboutItsFirstItemIsTakenAtItsWord) {
+  mock.list().clear();
+  link.filter = [](wire::Frame frame) {
+    const auto ack = frame.as<msg::MissionAck>();
+    return !ack || ack->type != msg::MavMissionResult::invalid_sequence;
+  };
+  EXPECT_EQ(upload_plan({.mission = route_of(3)}).value.lists.at(0).item_count, 4);
+}
+
 TEST_F(OnInavPosingAsArduPilot, AnArduPilotWithoutFencesIsToldByItsHome) {
   mock.list().front().frame = msg::MavFrame::global;
   EXPECT_EQ(upload_plan({.mission = route_of(3)}).value.lists.at(0).item_count, 4);

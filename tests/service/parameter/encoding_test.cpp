@@ -99,6 +99,23 @@ TEST(UndeclaredEncoding, AShortIntegerOrSeveralSmallNumbersShowACast) {
   }
 }
 
+TEST(UndeclaredEncoding, MasksBesideATextShowNoCast) {
+  UndeclaredComponent component({{"A", MavParamType::uint32, text_dron},
+                                 {"B", MavParamType::uint32, 0x40000000},
+                                 {"C", MavParamType::uint32, 0x40400000}});
+  EXPECT_FALSE(component.set("A", 7));
+  EXPECT_EQ(component.entries[0].bits, text_dron);
+}
+
+TEST(UndeclaredFtp, IsGivenUpSoonForThePlainList) {
+  UndeclaredComponent copter({{"A", MavParamType::int32, cast_bits(1500)}});
+  ParameterClient client(copter.link.ground(), {test::VirtualLink::to_vehicle,
+                                                {.autopilot = msg::MavAutopilot::ardupilotmega}});
+  const auto list = copter.link.await<ParameterList>([&](auto done) { client.download(done); });
+  EXPECT_EQ(list.value.parameters.at(0).value, 1500);
+  EXPECT_LT(copter.link.elapsed(), std::chrono::seconds(12));
+}
+
 TEST(UndeclaredEncoding, NanIsWrittenOnlyIfForced) {
   UndeclaredComponent component({{"GAIN", MavParamType::real32, cast_bits(1)}});
   EXPECT_EQ(component.set("GAIN", "nan").cause, Cause::bad_request);
