@@ -17,8 +17,10 @@ constexpr unsigned missed_numbers = 3;
 constexpr std::uint16_t frames_to_empty_a_queue = 4096;
 // A network swaps neighbours. A frame that is this many numbers late was held back.
 constexpr unsigned held_back_numbers = 3;
+// Thinned state is no later than one round of a vehicle's streams.
+constexpr unsigned numbers_of_a_round = 40;
 // Each step back puts so many more frames in doubt. Thinned state takes them often, twins seldom.
-constexpr int frames_a_step_back = 96;
+constexpr int frames_a_step_back = 40;
 
 // Each exact return to the other counter adds one, and each jump elsewhere takes one away.
 constexpr std::uint8_t confidence_to_count = 4;
@@ -49,13 +51,13 @@ bool TwinDetector::observe_break(wire::Frame frame) {
   // State that steps back behind a heartbeat or an ack was only overtaken, not thinned.
   const bool is_state = lane_of(frame.id()) != Lane::command && prompt;
   const bool follows_state = std::exchange(was_last_break_state_, is_state) && is_state;
+  const auto lateness = static_cast<std::uint8_t>(expected_ - next);
+  // A second sender that has lost a frame or two lands beside its own count, not just anywhere.
+  if (follows_state && lateness >= held_back_numbers && lateness <= numbers_of_a_round &&
+      !nearly_returns) {
+    frames_in_disorder_ = std::min(frames_in_disorder_ + frames_a_step_back, UINT8_MAX);
+  }
   if (is_near && !returns) {
-    const auto lateness = static_cast<std::uint8_t>(expected_ - next);
-    // A second sender that has lost a frame or two lands beside its own count, not just anywhere.
-    if (follows_state && lateness >= held_back_numbers && lateness <= near_numbers &&
-        !nearly_returns) {
-      frames_in_disorder_ = std::min(frames_in_disorder_ + frames_a_step_back, UINT8_MAX);
-    }
     expected_ = next;
     return false;
   }
