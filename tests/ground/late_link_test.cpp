@@ -112,13 +112,13 @@ class GroupedVehicle {
         as_client([&](Ground& ground, const service::Component& vehicle) -> service::Verdict {
           if (setting == Setting::mission) {
             const service::MissionClient client(ground.host(), vehicle);
-            const auto items = ground.await<service::MissionItems>(
+            auto items = ground.await<service::MissionItems>(
                 [&](auto done) { return client.download(service::MissionType::mission, done); });
             if (items) value = value_of(items.value);
             return items;
           }
           const service::ParameterClient client(ground.host(), vehicle, parameter_options);
-          const auto got = ground.await<service::Parameter>(
+          auto got = ground.await<service::Parameter>(
               [&](auto done) { return client.get("RTL_ALT", done); });
           if (got) value = std::stoi(got.value.value.to_text());
           return got;

@@ -150,18 +150,22 @@ void Shaper::run_pass(Instant now, bool may_call_feeds) {
     if (turn->kind == Turn::Kind::bulk) is_feeds_bulk_turn_ = !is_fed;
     if (is_fed) {
       take_fed_turn(*turn);
-      continue;
+    } else {
+      send_queued(*next);
     }
-    route::Fate fate;
-    wire::FrameBuffer resigned;
-    if (next->needs_new_signature && !is_passing_through_) resigned = signed_anew(next->frame);
-    const std::size_t bytes = send(resigned.empty() ? next->frame : resigned.frame(),
-                                   static_cast<Provenance>(next->tag), fate);
-    if (fate) rebook(next->frame, *fate);
-    queue_.pop(*next, bytes);
   }
   const Instant deadline = is_blocked ? window_.retry_at() : scheduler_.deadline();
   if (deadline < timer_->deadline() || may_call_feeds) timer_->set(deadline);
+}
+
+void Shaper::send_queued(const schedule::FrameQueue::Next& next) {
+  route::Fate fate;
+  wire::FrameBuffer resigned;
+  if (next.needs_new_signature && !is_passing_through_) resigned = signed_anew(next.frame);
+  const std::size_t bytes = send(resigned.empty() ? next.frame : resigned.frame(),
+                                 static_cast<Provenance>(next.tag), fate);
+  if (fate) rebook(next.frame, *fate);
+  queue_.pop(next, bytes);
 }
 
 void Shaper::take_fed_turn(Turn turn) {

@@ -67,6 +67,7 @@ class Shaper final : schedule::FrameQueue::Owner {
   bool may_sign_anew(wire::Frame frame, Provenance provenance) const;
   wire::FrameBuffer signed_anew(wire::Frame frame);
   void run_pass(Instant now, bool may_call_feeds);
+  void send_queued(const schedule::FrameQueue::Next& next);
   void take_fed_turn(schedule::Turn turn);
   std::size_t send(wire::Frame frame, Provenance provenance, route::Fate& fate);
   void rebook(wire::Frame frame, route::DropReason reason);
