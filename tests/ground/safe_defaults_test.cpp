@@ -101,6 +101,12 @@ TEST_F(FencedCopter, CommandsAndTheInspectorAreNoStation) {
   }
 }
 
+TEST_F(FencedCopter, TheLinkMayComeFromTheEnvironment) {
+  const std::vector<std::string> get{"param", "get", "BATT_CAPACITY"};
+  EXPECT_EQ(test::Program(get, "mavloom", {"MAVLOOM_LINK=" + link()}).finish().out, "3300\n");
+  EXPECT_EQ(test::run_mavloom(get).status, 2);
+}
+
 TEST_F(FencedCopter, TheStationFlagMakesUsOne) {
   EXPECT_EQ(run({"param", "get", "BATT_CAPACITY", "--station"}).status, 0);
   stop();

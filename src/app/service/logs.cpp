@@ -28,7 +28,7 @@ class LogsList final : public ServiceCommand {
 
   Outcome run_in(Session& session) override {
     auto listed = list_stored_logs(session);
-    if (!listed) return outcome_of(listed);
+    if (Outcome outcome = outcome_of(listed); !listed) return outcome;
     std::ranges::sort(listed.value, {}, &LogInfo::id);
     return print_result(is_json_ ? as_json(listed.value) : as_text(listed.value));
   }
