@@ -25,7 +25,7 @@ bool has_position(msg::MavCmd id) {
   return is_user_position || std::binary_search(std::begin(listed), std::end(listed), number);
 }
 
-bool is_safe_to_repeat(const Command& command) {
+bool only_asks(msg::MavCmd id) {
   using enum msg::MavCmd;
   static constexpr msg::MavCmd requests[] = {request_message,
                                              get_message_interval,
@@ -39,8 +39,13 @@ bool is_safe_to_repeat(const Command& command) {
                                              request_flight_information,
                                              request_video_stream_information,
                                              request_video_stream_status,
-                                             run_prearm_checks,
                                              do_send_banner};
+  return std::ranges::count(requests, id) > 0;
+}
+
+bool is_safe_to_repeat(const Command& command) {
+  using enum msg::MavCmd;
+  if (only_asks(command.id) || command.id == run_prearm_checks) return true;
   // Each of these names the state to be reached, and not a step from the present one.
   static constexpr msg::MavCmd settings[] = {component_arm_disarm,
                                              do_set_mode,
@@ -95,7 +100,7 @@ bool is_safe_to_repeat(const Command& command) {
   if (command.id == condition_yaw) return is_off(3);
   // "Here" moves with the vehicle, and a height above home rises with each new home.
   if (command.id == do_set_home) return is_off(0) && datum == Datum::sea_level;
-  return std::ranges::count(requests, command.id) + std::ranges::count(settings, command.id) > 0;
+  return std::ranges::count(settings, command.id) > 0;
 }
 
 std::optional<std::string_view> harm_in_flight(const Command& command) {

@@ -75,24 +75,6 @@ Request parameter_write(std::string_view name, std::uint64_t value) {
           .is_repeatable = true};
 }
 
-bool only_asks(msg::MavCmd id) {
-  using enum msg::MavCmd;
-  constexpr std::array questions = {request_message,
-                                    get_message_interval,
-                                    get_home_position,
-                                    request_protocol_version,
-                                    request_autopilot_capabilities,
-                                    request_camera_information,
-                                    request_camera_settings,
-                                    request_storage_information,
-                                    request_camera_capture_status,
-                                    request_flight_information,
-                                    request_video_stream_information,
-                                    request_video_stream_status,
-                                    do_send_banner};
-  return std::ranges::count(questions, id) > 0;
-}
-
 Request mode_request(std::uint32_t custom_mode, const msg::Heartbeat& vehicle) {
   return {.kind = RequestKind::write,
           .subject = flight_subject,
@@ -113,7 +95,7 @@ Request command_request(const autopilot::Command& command, const msg::Heartbeat&
       combine(number, command.frame ? 1 + static_cast<unsigned>(*command.frame) : 0);
   for (const double value : command.params)
     content = combine(content, std::bit_cast<std::uint64_t>(value));
-  return {.kind = only_asks(command.id) ? RequestKind::read : RequestKind::write,
+  return {.kind = autopilot::only_asks(command.id) ? RequestKind::read : RequestKind::write,
           .subject = command_subject(command.id),
           .step = number,
           .content = content,

@@ -33,6 +33,9 @@ struct Command {
 /// Whether its fifth and sixth parameters are a position.
 bool has_position(msg::MavCmd id);
 
+/// Whether it asks for a message, and changes nothing.
+bool only_asks(msg::MavCmd id);
+
 /// Whether it is known to do the same when it is run twice. An unknown command is not.
 bool is_safe_to_repeat(const Command& command);
 
