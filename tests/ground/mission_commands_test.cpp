@@ -77,6 +77,22 @@ TEST_F(MissionCommands, AnOldMissionThatCannotBePutBackIsSavedBesideOtherFiles) 
   EXPECT_EQ(test::read_text(folder.path("old-mission.waypoints")), "mine");
 }
 
+TEST_F(MissionCommands, AnUploadThatIsRefusedHalfwayLeavesTheOldMission) {
+  const std::string before = run({"download"}).out;
+  const std::string file = write_mission("1 0 3 16 0 0 0 0 47 8 9 1\n2 0 2 530 0 2 0 0 0 0 0 1\n");
+  EXPECT_EQ(run({"upload", file}).status, 1);
+  EXPECT_EQ(run({"download"}).out, before);
+}
+
+TEST_F(MissionCommands, AllListsOfAWaypointsFileLeaveTheRallyPoints) {
+  const std::string rally =
+      folder.write("rally.txt", "QGC WPL 110\n0 0 3 5100 0 0 0 0 47.25 8 30 1\n");
+  ASSERT_EQ(run({"upload", rally, "--type", "rally"}).status, 0);
+  EXPECT_EQ(run({"upload", write_mission("1 0 3 16 0 0 0 0 47 8 9 1\n"), "--type", "all"}).status,
+            0);
+  EXPECT_THAT(run({"download", "--type", "rally"}).out, testing::HasSubstr("47.25"));
+}
+
 TEST_F(MissionCommands, AnAlteredItemIsNeverASuccess) {
   const std::string file = write_mission("1 0 3 18 300 0 20 0 47 8 9 1\n");
   const auto refused = run({"upload", file});
