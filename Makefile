@@ -34,7 +34,9 @@ sanitizing = -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_BUILD_TYPE=Debug -DMAVLOOM_
 	"-DCMAKE_CXX_FLAGS_DEBUG=$(2) -g1 -Wno-deprecated-declarations"
 
 # The tests again, under the address and undefined-behaviour sanitizers. The two that only drive
-# the pages are left out: others ask the same of the server.
+# the pages are left out: others ask the same of the server. So are most of the longest seeded
+# searches, which take sixty times as long there and reach the same code with each seed.
+not_sanitized = ^web\.(flight_)?page$$|LateLinkSeeds.*/[1-9]|TwoClientSeeds
 SANITIZERS ?= address,undefined
 sanitized = build-$(if $(findstring thread,$(SANITIZERS)),thread,sanitize)
 sanitize:
@@ -42,7 +44,7 @@ sanitize:
 	@$(call configure,$(sanitized),$(call sanitizing,$(SANITIZERS),-O0) -DMAVLOOM_TESTS=ON \
 		-DMAVLOOM_BENCHMARKS=OFF)
 	cmake --build $(sanitized) --parallel $(JOBS)
-	$(call run_tests,$(sanitized),--exclude-regex '^web\.(flight_)?page$$')
+	$(call run_tests,$(sanitized),--exclude-regex '$(not_sanitized)')
 
 lint:
 	@scripts/install-deps build page test lint
