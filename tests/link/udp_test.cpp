@@ -180,7 +180,11 @@ TEST_P(UdpTest, AnyHostMayAnswerABroadcastThatACallingLinkSends) {
   Probe probe(*loop, config_of("udpout:127.255.255.255", station.port()));
   ASSERT_TRUE(until_peers(probe, 1));
   probe.send("anyone?");
-  test::UdpSocket(0, "127.0.0.3").send_to(next_at(station).port, "me", "127.0.0.1");
+  const std::uint16_t port = next_at(station).port;
+  // A local sender that happens to get the link's own port would pass for its echo.
+  const test::UdpSocket first(0, "127.0.0.3");
+  const test::UdpSocket second(0, "127.0.0.3");
+  (first.port() == port ? second : first).send_to(port, "me", "127.0.0.1");
   EXPECT_TRUE(until_heard(probe, "me"));
 }
 
