@@ -79,7 +79,7 @@ std::optional<std::string> why_ignored(msg::MavCmd id, const VehicleState& vehic
   if (family_of(heartbeat.autopilot) == Family::other) return std::nullopt;
   const Firmware firmware = likely_firmware(heartbeat);
   const std::string mode = mode_name(firmware, heartbeat.custom_mode);
-  if (!has(heartbeat.base_mode, msg::MavModeFlag::safety_armed)) {
+  if (!vehicle.is_armed()) {
     const bool is_waiting =
         firmware == Firmware::px4 && is_takeoff(id) && mode.ends_with("TAKEOFF");
     return is_waiting ? "is disarmed: it will take off as soon as it is armed" : "is disarmed";
@@ -108,7 +108,7 @@ std::optional<std::string> why_refused(const Command& sent, const VehicleState& 
     return "a quadplane lands with mode qland, and any other plane by its mission";
   }
   if (!is_takeoff(sent.id) || firmware == Firmware::px4) return std::nullopt;
-  if (!has(heartbeat.base_mode, msg::MavModeFlag::safety_armed)) {
+  if (!vehicle.is_armed()) {
     return "it is disarmed, and takes off when it is armed in mode GUIDED";
   }
   if (vehicle.height > ground_noise_m) return "it is in the air already";

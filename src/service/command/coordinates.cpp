@@ -7,6 +7,8 @@
 #include <cmath>
 #include <limits>
 
+#include "mavloom/autopilot/command.hpp"
+
 namespace mavloom::service {
 namespace {
 
@@ -15,19 +17,12 @@ constexpr std::int32_t unset_coordinate_of_px4 = std::numeric_limits<std::int32_
 
 }  // namespace
 
-bool is_global(msg::MavFrame frame) {
-  using enum msg::MavFrame;
-  return frame == global || frame == global_int || frame == global_relative_alt ||
-         frame == global_relative_alt_int || frame == global_terrain_alt ||
-         frame == global_terrain_alt_int;
-}
-
 double coordinate_scale(msg::MavCmd id, msg::MavFrame frame) {
   if (id == msg::MavCmd::do_set_actuator) return 1e7;
   // The frame alone does not tell: ArduPilot and its stations give a global one to every command.
   const bool has_no_frame = frame == msg::MavFrame::mission;
   if (!has_position(id) && (has_no_frame || !name_of(id).empty())) return 1;
-  return has_no_frame || is_global(frame) ? 1e7 : 1e4;
+  return has_no_frame || autopilot::datum_of(frame) ? 1e7 : 1e4;
 }
 
 std::optional<std::int32_t> to_scaled(double value, double scale) {

@@ -10,8 +10,6 @@
 // COMMAND_INT and MISSION_ITEM_INT carry seven parameters in the same way.
 namespace mavloom::service {
 
-bool is_global(msg::MavFrame frame);
-
 /// What the fifth and sixth parameters are multiplied by to travel as integers.
 double coordinate_scale(msg::MavCmd id, msg::MavFrame frame);
 
