@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "base/file.hpp"
-#include "base/text.hpp"
+#include "mavloom/base/text.hpp"
 #include "mavloom/schedule/scheduler.hpp"
 #include "pty_scenario.hpp"
 #include "schedule_scenarios.hpp"

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "log/gatherers.hpp"
+#include "log/contents/gatherers.hpp"
 
 namespace mavloom::analysis {
 

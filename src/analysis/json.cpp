@@ -1,9 +1,9 @@
 #include <cmath>
 
-#include "base/json_writer.hpp"
-#include "log/severity.hpp"
+#include "log/contents/severity.hpp"
 #include "mavloom/analysis/report.hpp"
-#include "wire/address_text.hpp"
+#include "mavloom/base/json_writer.hpp"
+#include "mavloom/wire/address_text.hpp"
 
 namespace mavloom::analysis {
 namespace {

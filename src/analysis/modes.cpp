@@ -2,8 +2,8 @@
 
 #include "analysis/firmware.hpp"
 #include "analysis/history.hpp"
-#include "base/text.hpp"
 #include "mavloom/autopilot/modes.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::analysis {
 namespace {

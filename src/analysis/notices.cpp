@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "analysis/history.hpp"
-#include "base/text.hpp"
 #include "mavloom/autopilot/px4_events.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::analysis {
 namespace {

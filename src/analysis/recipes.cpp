@@ -4,7 +4,7 @@
 #include <array>
 
 #include "analysis/numbers.hpp"
-#include "base/text.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::analysis {
 namespace {

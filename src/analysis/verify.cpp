@@ -9,8 +9,8 @@
 #include <memory>
 #include <new>
 
-#include "base/text.hpp"
 #include "mavloom/analysis/analyze.hpp"
+#include "mavloom/base/text.hpp"
 #include "mavloom/log/byte_source.hpp"
 #include "mavloom/log/contents.hpp"
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "log/gatherers.hpp"
+#include "log/contents/gatherers.hpp"
 
 namespace mavloom::analysis {
 

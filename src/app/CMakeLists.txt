@@ -11,7 +11,7 @@ target_include_directories(mavloom SYSTEM PRIVATE ${CURSES_INCLUDE_DIRS})
 target_link_libraries(mavloom PRIVATE ${CURSES_LIBRARIES})
 target_compile_definitions(mavloom PRIVATE MAVLOOM_VERSION="${PROJECT_VERSION}")
 # CLI11 runs once, and then only takes up the router's memory.
-set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 add_custom_command(TARGET mavloom POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E create_symlink mavloom ${PROJECT_BINARY_DIR}/mavloom-routerd)
 find_package(nlohmann_json REQUIRED)

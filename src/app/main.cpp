@@ -1,8 +1,8 @@
 #include <new>
 
-#include "app/command_line.hpp"
-#include "app/console.hpp"
-#include "app/route/routerd.hpp"
+#include "app/cli/command_line.hpp"
+#include "app/cli/console.hpp"
+#include "app/commands/route/routerd.hpp"
 
 namespace mavloom::app {
 namespace {

@@ -7,8 +7,8 @@
 #include <memory>
 
 #include "autopilot/metadata_json.hpp"
-#include "base/json_writer.hpp"
-#include "base/text.hpp"
+#include "mavloom/base/json_writer.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::autopilot {
 namespace {

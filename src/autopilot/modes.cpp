@@ -3,7 +3,7 @@
 #include <string>
 #include <utility>
 
-#include "base/text.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::autopilot {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "base/text.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::autopilot {
 namespace {

@@ -3,8 +3,8 @@
 #include <string>
 #include <utility>
 
-#include "base/text.hpp"
 #include "mavloom/autopilot/family.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::autopilot {
 namespace {

@@ -9,7 +9,7 @@
 #include <cerrno>
 #include <cstdint>
 
-#include "base/text.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::base {
 namespace {

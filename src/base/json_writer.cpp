@@ -1,9 +1,9 @@
-#include "base/json_writer.hpp"
+#include "mavloom/base/json_writer.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "base/text.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::base {
 

@@ -17,7 +17,7 @@
 
 #include "base/file.hpp"
 #include "base/rename.hpp"
-#include "base/text.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::base {
 namespace {

@@ -1,4 +1,4 @@
-#include "base/text.hpp"
+#include "mavloom/base/text.hpp"
 
 #include <fmt/core.h>
 

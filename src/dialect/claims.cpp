@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "base/text.hpp"
 #include "dialect/xml_reader.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::dialect {
 

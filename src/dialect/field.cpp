@@ -7,7 +7,7 @@
 #include <cmath>
 #include <limits>
 
-#include "base/text.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::dialect {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/json_writer.hpp"
+#include "mavloom/base/json_writer.hpp"
 #include "mavloom/dialect/dialect.hpp"
 
 namespace mavloom::dialect {

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <limits>
 
-#include "base/text.hpp"
 #include "dialect/definitions.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::dialect {
 namespace {

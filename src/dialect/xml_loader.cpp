@@ -6,9 +6,9 @@
 #include <set>
 
 #include "base/file.hpp"
-#include "base/text.hpp"
 #include "dialect/table_text.hpp"
 #include "dialect/xml_reader.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::dialect {
 namespace {

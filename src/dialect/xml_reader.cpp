@@ -6,7 +6,7 @@
 #include <charconv>
 #include <pugixml.hpp>
 
-#include "base/text.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::dialect {
 namespace {

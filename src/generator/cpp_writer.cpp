@@ -4,8 +4,8 @@
 
 #include <functional>
 
-#include "base/text.hpp"
 #include "generator/names.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::generator {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <cstdio>
 
-#include "base/text.hpp"
 #include "dialect/table_text.hpp"
 #include "dialect/xml_loader.hpp"
 #include "generator/cpp_writer.hpp"
 #include "generator/names.hpp"
 #include "generator/output.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::generator {
 namespace {

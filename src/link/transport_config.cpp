@@ -7,8 +7,8 @@
 #include <array>
 #include <cctype>
 
-#include "base/text.hpp"
 #include "link/host_port.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::link {
 namespace {

@@ -1,8 +1,8 @@
 #include "mavloom/log/cut.hpp"
 
 #include "log/bytes.hpp"
-#include "log/identity.hpp"
-#include "log/named_fields.hpp"
+#include "log/contents/identity.hpp"
+#include "log/contents/named_fields.hpp"
 #include "log/ulog/messages.hpp"
 #include "log/ulog/parser.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "log/file_source.hpp"
-#include "log/source.hpp"
+#include "log/source/file_source.hpp"
+#include "log/source/source.hpp"
 
 namespace mavloom::log {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <memory>
 
-#include "log/window.hpp"
+#include "log/source/window.hpp"
 #include "mavloom/log/reader.hpp"
 
 namespace mavloom::log {

@@ -3,7 +3,7 @@
 #include <array>
 #include <utility>
 
-#include "log/source.hpp"
+#include "log/source/source.hpp"
 
 namespace mavloom::log {
 

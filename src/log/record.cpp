@@ -3,11 +3,11 @@
 #include <array>
 #include <functional>
 
-#include "base/text.hpp"
 #include "log/bytes.hpp"
 #include "log/dataflash/cells.hpp"
 #include "log/parser.hpp"
-#include "log/tlog_stamp.hpp"
+#include "log/tlog/tlog_stamp.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::log {
 namespace {

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <limits>
 
-#include "base/text.hpp"
 #include "log/bytes.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::log {
 namespace {

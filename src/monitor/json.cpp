@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "dialect/fields_json.hpp"
-#include "wire/address_text.hpp"
+#include "mavloom/wire/address_text.hpp"
 
 namespace mavloom::monitor {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/json_writer.hpp"
+#include "mavloom/base/json_writer.hpp"
 #include "mavloom/monitor/diagnosis.hpp"
 #include "mavloom/monitor/snapshot.hpp"
 

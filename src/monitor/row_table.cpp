@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/text.hpp"
+#include "mavloom/base/text.hpp"
 #include "mavloom/messages/setup_signing.hpp"
 #include "monitor/message_names.hpp"
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "mavloom/wire/address_text.hpp"
 #include "route/passage.hpp"
-#include "wire/address_text.hpp"
 
 namespace mavloom::route {
 namespace {

@@ -7,9 +7,9 @@
 #include "mavloom/autopilot/sender.hpp"
 #include "mavloom/messages/heartbeat.hpp"
 #include "mavloom/messages/setup_signing.hpp"
+#include "mavloom/wire/address_text.hpp"
 #include "route/passage.hpp"
 #include "schedule/message_kinds.hpp"
-#include "wire/address_text.hpp"
 
 namespace mavloom::route {
 namespace {

@@ -7,7 +7,7 @@
 #include <tuple>
 #include <vector>
 
-#include "route/group.hpp"
+#include "route/groups/group.hpp"
 #include "route/route_table.hpp"
 #include "route/sightings.hpp"
 #include "route/topology.hpp"

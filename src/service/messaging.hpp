@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
-#include "base/text.hpp"
+#include "mavloom/base/text.hpp"
 #include "mavloom/service/service.hpp"
-#include "wire/address_text.hpp"
+#include "mavloom/wire/address_text.hpp"
 
 namespace mavloom::service {
 

@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "base/file.hpp"
-#include "base/text.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::service {
 namespace {

@@ -9,8 +9,8 @@
 #include <cerrno>
 
 #include "base/file.hpp"
-#include "base/text.hpp"
 #include "mavloom/base/output_file.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::signing {
 namespace {

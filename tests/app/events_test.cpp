@@ -9,7 +9,7 @@
 #include "mavloom/log/reader.hpp"
 #include "mavloom/messages/heartbeat.hpp"
 #include "mavloom/service/shell/shell.hpp"
-#include "node/service_host.hpp"
+#include "node/hub/service_host.hpp"
 #include "service/events/event_vehicle.hpp"
 #include "support/files.hpp"
 #include "support/program.hpp"

@@ -4,7 +4,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "base/text.hpp"
+#include "mavloom/base/text.hpp"
 #include "mavloom/dialect/dialect.hpp"
 #include "mavloom/log/writers.hpp"
 #include "support/files.hpp"

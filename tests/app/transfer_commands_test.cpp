@@ -19,7 +19,7 @@
 #include "mavloom/service/text/text.hpp"
 #include "mavloom/service/time/server.hpp"
 #include "mavloom/service/tune/tune.hpp"
-#include "node/service_host.hpp"
+#include "node/hub/service_host.hpp"
 #include "support/files.hpp"
 #include "support/program.hpp"
 

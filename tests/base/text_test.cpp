@@ -1,11 +1,11 @@
-#include "base/text.hpp"
+#include "mavloom/base/text.hpp"
 
 #include <gtest/gtest.h>
 
 #include <cmath>
 
-#include "base/json_writer.hpp"
-#include "wire/address_text.hpp"
+#include "mavloom/base/json_writer.hpp"
+#include "mavloom/wire/address_text.hpp"
 
 namespace mavloom::base {
 namespace {

@@ -7,8 +7,8 @@
 #include "mavloom/service/command/control.hpp"
 #include "mavloom/service/discovery/client.hpp"
 #include "mavloom/service/discovery/server.hpp"
+#include "node/hub/service_host.hpp"
 #include "node/internals.hpp"
-#include "node/service_host.hpp"
 
 namespace mavloom::node {
 namespace {

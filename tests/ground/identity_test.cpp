@@ -11,8 +11,8 @@
 #include "mavloom/service/discovery/server.hpp"
 #include "mavloom/service/parameter/client.hpp"
 #include "mavloom/service/parameter/server.hpp"
+#include "node/hub/service_host.hpp"
 #include "node/internals.hpp"
-#include "node/service_host.hpp"
 
 namespace mavloom::node {
 namespace {

@@ -23,8 +23,8 @@
 #include "mavloom/service/parameter/client.hpp"
 #include "mavloom/service/parameter/server.hpp"
 #include "mavloom/service/time/server.hpp"
+#include "node/hub/service_host.hpp"
 #include "node/internals.hpp"
-#include "node/service_host.hpp"
 #include "support/probe.hpp"
 
 namespace mavloom::node {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/file.hpp"
-#include "base/json_writer.hpp"
+#include "mavloom/base/json_writer.hpp"
 #include "mavloom/node/hub.hpp"
 
 namespace mavloom::test {

@@ -5,8 +5,8 @@
 #include <atomic>
 #include <future>
 
-#include "base/text.hpp"
 #include "link/system_fixture.hpp"
+#include "mavloom/base/text.hpp"
 #include "support/pty.hpp"
 
 // Last, since it clashes with the C library's termios.

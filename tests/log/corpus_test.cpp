@@ -8,9 +8,9 @@
 #include "mavloom/log/contents.hpp"
 #include "mavloom/log/cut.hpp"
 #include "mavloom/log/summary.hpp"
+#include "mavloom/wire/address_text.hpp"
 #include "reading.hpp"
 #include "support/files.hpp"
-#include "wire/address_text.hpp"
 
 // Public logs, each beside what pymavlink or pyulog reads in it.
 

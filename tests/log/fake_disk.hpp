@@ -5,7 +5,7 @@
 #include <functional>
 #include <map>
 
-#include "log/disk.hpp"
+#include "log/recording/disk.hpp"
 
 namespace mavloom::test {
 

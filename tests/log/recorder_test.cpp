@@ -7,7 +7,7 @@
 #include <future>
 
 #include "fake_disk.hpp"
-#include "log/recording.hpp"
+#include "log/recording/recording.hpp"
 #include "support/files.hpp"
 #include "support/tlog_builder.hpp"
 

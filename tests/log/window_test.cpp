@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "log/fingerprint.hpp"
+#include "log/source/fingerprint.hpp"
 #include "mavloom/log/byte_source.hpp"
 #include "mavloom/log/columns.hpp"
 #include "mavloom/log/contents.hpp"

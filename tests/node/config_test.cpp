@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "base/file.hpp"
-#include "base/text.hpp"
+#include "mavloom/base/text.hpp"
 #include "node/config/router_config.hpp"
 
 namespace mavloom::node {

@@ -2,7 +2,7 @@
 #include "mavloom/messages/setup_signing.hpp"
 #include "mavloom/signing/key.hpp"
 #include "node/bench.hpp"
-#include "node/switchboard.hpp"
+#include "node/hub/switchboard.hpp"
 #include "support/files.hpp"
 
 namespace mavloom::test {

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "log/tlog_scanner.hpp"
+#include "log/tlog/tlog_scanner.hpp"
 #include "mavloom/messages/attitude.hpp"
 #include "mavloom/messages/command_long.hpp"
 #include "mavloom/wire/parser.hpp"

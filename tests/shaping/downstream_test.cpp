@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "node/statistics_text.hpp"
+#include "node/statistics/statistics_text.hpp"
 #include "slow_link.hpp"
 
 namespace mavloom::test {

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "base/text.hpp"
+#include "mavloom/base/text.hpp"
 #include "support/files.hpp"
 
 namespace mavloom::signing {

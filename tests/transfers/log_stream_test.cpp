@@ -3,7 +3,7 @@
 #include <future>
 
 #include "log/fake_disk.hpp"
-#include "log/stream_recorder.hpp"
+#include "log/recording/stream_recorder.hpp"
 #include "mavloom/messages/heartbeat.hpp"
 #include "mavloom/messages/logging_data.hpp"
 #include "mavloom/messages/remote_log_data_block.hpp"
@@ -11,8 +11,8 @@
 #include "mavloom/service/log_stream/receiver.hpp"
 #include "mavloom/service/log_stream/sender.hpp"
 #include "mavloom/wire/pack.hpp"
-#include "node/flight_stack_log.hpp"
-#include "node/service_host.hpp"
+#include "node/hub/service_host.hpp"
+#include "node/recording/flight_stack_log.hpp"
 #include "support/files.hpp"
 #include "transfers/stored.hpp"
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "app/terminal/snapshot_text.hpp"
-#include "base/text.hpp"
-#include "wire/address_text.hpp"
+#include "mavloom/base/text.hpp"
+#include "mavloom/wire/address_text.hpp"
 
 namespace mavloom::app {
 namespace {

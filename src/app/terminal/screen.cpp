@@ -7,8 +7,8 @@
 
 #include "app/terminal/diagnosis_text.hpp"
 #include "app/terminal/snapshot_text.hpp"
-#include "base/text.hpp"
-#include "wire/address_text.hpp"
+#include "mavloom/base/text.hpp"
+#include "mavloom/wire/address_text.hpp"
 
 namespace mavloom::app {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
-#include "wire/address_text.hpp"
+#include "mavloom/base/text.hpp"
+#include "mavloom/wire/address_text.hpp"
 
 namespace mavloom::app {
 namespace {

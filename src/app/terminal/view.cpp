@@ -6,7 +6,7 @@
 #include <array>
 #include <utility>
 
-#include "app/console.hpp"
+#include "app/cli/console.hpp"
 #include "app/terminal/snapshot_text.hpp"
 
 namespace mavloom::app {

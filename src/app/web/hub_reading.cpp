@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
+#include "mavloom/base/text.hpp"
 #include "monitor/json.hpp"
-#include "node/statistics_text.hpp"
+#include "node/statistics/statistics_text.hpp"
 
 namespace mavloom::app {
 namespace {

@@ -1,6 +1,6 @@
 #include "app/web/web_option.hpp"
 
-#include "app/console.hpp"
+#include "app/cli/console.hpp"
 
 namespace mavloom::app {
 

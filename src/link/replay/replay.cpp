@@ -6,9 +6,9 @@
 #include <array>
 #include <cmath>
 
-#include "base/text.hpp"
 #include "link/replay/ground_filter.hpp"
-#include "log/tlog_scanner.hpp"
+#include "log/tlog/tlog_scanner.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::link {
 namespace {

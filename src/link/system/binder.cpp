@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "base/text.hpp"
 #include "link/host_port.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::link {
 namespace {

@@ -10,7 +10,7 @@
 #include <system_error>
 #include <thread>
 
-#include "base/text.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::link {
 namespace {

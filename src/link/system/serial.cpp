@@ -3,11 +3,11 @@
 
 #include <optional>
 
-#include "base/text.hpp"
 #include "link/retry.hpp"
 #include "link/state_reporter.hpp"
 #include "link/system/serial_port.hpp"
 #include "link/system/stream_peer.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::link {
 namespace {

@@ -12,7 +12,7 @@
 #include <cmath>
 #include <thread>
 
-#include "base/text.hpp"
+#include "mavloom/base/text.hpp"
 
 // The C library's termios knows only a fixed list of rates on Linux, and clashes with the kernel's.
 #ifdef __linux__

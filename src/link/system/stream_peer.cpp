@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
-#include "base/text.hpp"
 #include "link/system/socket.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::link {
 namespace {

@@ -1,8 +1,8 @@
 #include <list>
 
-#include "base/text.hpp"
 #include "link/system/binder.hpp"
 #include "link/system/tcp_connection.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::link {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::link {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <cmath>
 
-#include "base/text.hpp"
 #include "log/bytes.hpp"
-#include "log/named_fields.hpp"
+#include "log/contents/named_fields.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::log::dataflash {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "log/dataflash/format.hpp"
-#include "log/timeline.hpp"
+#include "log/time/timeline.hpp"
 #include "log/type_store.hpp"
 
 namespace mavloom::log::dataflash {

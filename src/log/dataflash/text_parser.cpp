@@ -1,11 +1,11 @@
 #include <unordered_map>
 
-#include "base/text.hpp"
 #include "log/bytes.hpp"
 #include "log/dataflash/catalogue.hpp"
 #include "log/dataflash/cells.hpp"
 #include "log/dataflash/narrowed_text.hpp"
 #include "log/dataflash/parsers.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::log::dataflash {
 namespace {

@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
-#include "base/text.hpp"
 #include "log/bytes.hpp"
 #include "log/dataflash/catalogue.hpp"
 #include "log/encode.hpp"
+#include "mavloom/base/text.hpp"
 #include "mavloom/log/writers.hpp"
 
 namespace mavloom::log {

@@ -8,9 +8,9 @@
 #include <tuple>
 
 #include "log/bytes.hpp"
+#include "log/contents/named_fields.hpp"
+#include "log/contents/place.hpp"
 #include "log/events/carried_metadata.hpp"
-#include "log/named_fields.hpp"
-#include "log/place.hpp"
 #include "log/ulog/messages.hpp"
 #include "log/ulog/parser.hpp"
 #include "mavloom/autopilot/event_interpreter.hpp"

@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "log/gatherers.hpp"
+#include "log/contents/gatherers.hpp"
 #include "mavloom/log/events.hpp"
 
 namespace mavloom::log {

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "base/text.hpp"
 #include "log/ulog/messages.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::log::ulog {
 

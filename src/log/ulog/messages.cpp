@@ -3,8 +3,8 @@
 #include <array>
 #include <utility>
 
-#include "base/text.hpp"
 #include "log/bytes.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::log::ulog {
 namespace {

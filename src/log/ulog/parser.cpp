@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "log/bytes.hpp"
-#include "log/named_fields.hpp"
-#include "log/timeline.hpp"
+#include "log/contents/named_fields.hpp"
+#include "log/time/timeline.hpp"
 #include "log/ulog/formats.hpp"
 #include "log/ulog/messages.hpp"
 

@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
-#include "base/text.hpp"
 #include "log/bytes.hpp"
 #include "log/encode.hpp"
 #include "log/ulog/formats.hpp"
 #include "log/ulog/messages.hpp"
+#include "mavloom/base/text.hpp"
 #include "mavloom/log/writers.hpp"
 
 namespace mavloom::log {

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <set>
 
+#include "mavloom/wire/address_text.hpp"
 #include "monitor/doctor/rules.hpp"
-#include "wire/address_text.hpp"
 
 namespace mavloom::monitor {
 namespace {

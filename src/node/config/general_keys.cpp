@@ -7,10 +7,10 @@
 #include <initializer_list>
 #include <limits>
 
-#include "base/text.hpp"
+#include "mavloom/base/text.hpp"
+#include "node/config/link_options.hpp"
 #include "node/config/router_config.hpp"
-#include "node/link_options.hpp"
-#include "node/link_set.hpp"
+#include "node/hub/link_set.hpp"
 
 namespace mavloom::node {
 namespace {

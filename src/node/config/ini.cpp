@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
-#include "node/link_options.hpp"
+#include "mavloom/base/text.hpp"
+#include "node/config/link_options.hpp"
 
 namespace mavloom::node {
 namespace {

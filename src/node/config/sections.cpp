@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <initializer_list>
 
-#include "base/text.hpp"
+#include "mavloom/base/text.hpp"
+#include "node/config/link_options.hpp"
 #include "node/config/router_config.hpp"
-#include "node/link_options.hpp"
 
 namespace mavloom::node {
 namespace {

@@ -9,7 +9,7 @@
 #include "node/ground/free_ids.hpp"
 #include "node/ground/id_mark.hpp"
 #include "node/ground/id_probes.hpp"
-#include "node/service_host.hpp"
+#include "node/hub/service_host.hpp"
 
 namespace mavloom::node {
 

@@ -5,7 +5,7 @@
 #include "mavloom/messages/high_latency2.hpp"
 #include "mavloom/service/discovery/client.hpp"
 #include "mavloom/service/task.hpp"
-#include "wire/address_text.hpp"
+#include "mavloom/wire/address_text.hpp"
 
 namespace mavloom::node {
 namespace {

@@ -12,7 +12,7 @@
 #include "mavloom/messages/message_interval.hpp"
 #include "mavloom/messages/request_data_stream.hpp"
 #include "mavloom/wire/pack.hpp"
-#include "node/outlet.hpp"
+#include "node/hub/outlet.hpp"
 #include "node/shaping/stream_modes.hpp"
 #include "schedule/message_kinds.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "base/text.hpp"
-#include "node/link_options.hpp"
+#include "mavloom/base/text.hpp"
+#include "node/config/link_options.hpp"
 #include "node/shaping/stream_modes.hpp"
 
 namespace mavloom::node {

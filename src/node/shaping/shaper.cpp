@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "mavloom/wire/signing.hpp"
-#include "node/outlet.hpp"
+#include "node/hub/outlet.hpp"
 #include "node/shaping/stream_modes.hpp"
 
 namespace mavloom::node {

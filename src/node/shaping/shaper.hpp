@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "mavloom/schedule/frame_queue.hpp"
+#include "node/hub/transmitter.hpp"
 #include "node/shaping/driver_window.hpp"
-#include "node/transmitter.hpp"
 
 namespace mavloom::node {
 

@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "base/file.hpp"
-#include "base/text.hpp"
+#include "mavloom/base/text.hpp"
 #include "mavloom/dialect/dialect.hpp"
 #include "mavloom/messages/heartbeat.hpp"
-#include "node/link_options.hpp"
+#include "node/config/link_options.hpp"
 
 namespace mavloom::node {
 namespace {

@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "node/outlet.hpp"
-#include "node/service_host.hpp"
+#include "node/hub/outlet.hpp"
+#include "node/hub/service_host.hpp"
 #include "node/shaping/shaper.hpp"
 #include "node/vehicle/high_latency.hpp"
 #include "node/vehicle/topics.hpp"

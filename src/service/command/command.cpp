@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
+#include "mavloom/base/text.hpp"
 #include "mavloom/dialect/dialect.hpp"
 
 namespace mavloom::service {

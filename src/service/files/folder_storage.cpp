@@ -11,7 +11,7 @@
 
 #include "base/file.hpp"
 #include "base/rename.hpp"
-#include "base/text.hpp"
+#include "mavloom/base/text.hpp"
 #include "mavloom/service/files/storage.hpp"
 #include "service/files/paths.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <cerrno>
 
-#include "base/text.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::service {
 

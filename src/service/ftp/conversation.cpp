@@ -4,8 +4,8 @@
 
 #include <cerrno>
 
-#include "base/text.hpp"
 #include "mavloom/autopilot/ftp.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::service {
 

@@ -5,8 +5,8 @@
 #include <optional>
 #include <utility>
 
-#include "base/text.hpp"
 #include "mavloom/autopilot/ftp.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::service {
 namespace {

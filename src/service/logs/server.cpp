@@ -6,8 +6,8 @@
 #include <map>
 
 #include "base/silence.hpp"
-#include "base/text.hpp"
 #include "mavloom/autopilot/logs.hpp"
+#include "mavloom/base/text.hpp"
 #include "mavloom/messages/log_data.hpp"
 #include "mavloom/messages/log_entry.hpp"
 #include "mavloom/messages/log_erase.hpp"

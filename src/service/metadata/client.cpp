@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
 #include "mavloom/autopilot/metadata.hpp"
+#include "mavloom/base/text.hpp"
 #include "mavloom/messages/component_information.hpp"
 #include "mavloom/messages/component_metadata.hpp"
 #include "mavloom/service/command/client.hpp"

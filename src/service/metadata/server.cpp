@@ -5,8 +5,8 @@
 #include <cerrno>
 #include <chrono>
 
-#include "base/text.hpp"
 #include "mavloom/autopilot/metadata.hpp"
+#include "mavloom/base/text.hpp"
 #include "mavloom/messages/component_metadata.hpp"
 #include "mavloom/service/host.hpp"
 #include "service/messaging.hpp"

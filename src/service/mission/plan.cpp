@@ -2,7 +2,7 @@
 #include <limits>
 
 #include "base/file.hpp"
-#include "base/text.hpp"
+#include "mavloom/base/text.hpp"
 #include "service/command/coordinates.hpp"
 #include "service/mission/formats.hpp"
 #include "service/text_rows.hpp"

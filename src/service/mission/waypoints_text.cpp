@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/text.hpp"
+#include "mavloom/base/text.hpp"
 #include "service/mission/formats.hpp"
 #include "service/mission/wire_item.hpp"
 #include "service/text_rows.hpp"

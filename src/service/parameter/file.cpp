@@ -8,10 +8,10 @@
 #include <set>
 
 #include "base/file.hpp"
-#include "base/text.hpp"
+#include "mavloom/base/text.hpp"
+#include "mavloom/wire/address_text.hpp"
 #include "service/parameter/codec.hpp"
 #include "service/text_rows.hpp"
-#include "wire/address_text.hpp"
 
 namespace mavloom::service {
 namespace {

@@ -6,7 +6,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "base/text.hpp"
+#include "mavloom/base/text.hpp"
 #include "service/text_rows.hpp"
 
 namespace mavloom::service {

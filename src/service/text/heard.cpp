@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
-#include "base/text.hpp"
 #include "mavloom/autopilot/px4_events.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::service {
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "base/text.hpp"
+#include "mavloom/base/text.hpp"
 #include "mavloom/service/tune/tune.hpp"
 
 namespace mavloom::service {

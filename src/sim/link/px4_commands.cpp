@@ -1,8 +1,8 @@
 // As PX4 1.18's commander and navigator take commands. It never looks at a frame, every height is
 // above sea level, 0 is a value, and only NaN is unset.
 
-#include "base/text.hpp"
 #include "mavloom/autopilot/command_reading.hpp"
+#include "mavloom/base/text.hpp"
 #include "sim/link/commands.hpp"
 
 namespace mavloom::sim {

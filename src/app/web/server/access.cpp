@@ -11,7 +11,7 @@
 #include <cerrno>
 
 #include "base/file.hpp"
-#include "base/text.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::app::web {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-#include "base/text.hpp"
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::app::web {
 namespace {

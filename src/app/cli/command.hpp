@@ -1,0 +1,106 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "mavloom/base/result.hpp"
+#include "mavloom/base/text.hpp"
+
+namespace mavloom::app {
+
+enum class ExitStatus { done = 0, failed = 1, wrong_usage = 2 };
+
+/// How a command ended. A message is printed to standard error.
+struct Outcome {
+  ExitStatus status = ExitStatus::done;
+  std::string message;
+};
+
+inline Outcome done() { return {}; }
+inline Outcome failed(Error error) { return {ExitStatus::failed, std::move(error.message)}; }
+inline Outcome wrong_usage(Error error) {
+  return {ExitStatus::wrong_usage, std::move(error.message)};
+}
+
+/// One flag, option or positional argument. A name without dashes is positional.
+struct Argument {
+  enum class Count { none, one, many };
+
+  std::string names;  ///< Such as "--json", "-t,--types" or "FILE".
+  std::string value_name;
+  std::string help;
+  Count count = Count::one;
+  bool is_required = false;
+  std::function<Result<>(const std::string&)> take;
+
+  void required() { is_required = true; }
+};
+
+/// What a command accepts. It keeps the command line parser, which is slow to compile, in one file.
+class Arguments {
+ public:
+  Argument& flag(std::string names, bool& target, std::string help);
+  Argument& text(std::string names, std::string value_name, std::string& target, std::string help);
+  Argument& texts(std::string names, std::string value_name, std::vector<std::string>& target,
+                  std::string help);
+  Argument& choice(std::string names, const std::vector<std::string>& choices, std::string& target,
+                   std::string help);
+
+  /// `target` is a `double`, or an optional one.
+  template <class Target>
+  Argument& number(std::string names, std::string value_name, Target& target, double min,
+                   double max, std::string help) {
+    return custom(std::move(names), std::move(value_name), std::move(help),
+                  [&target, min, max](const std::string& text) {
+                    return base::number_between(text, min, max).map([&](double v) { target = v; });
+                  });
+  }
+
+  template <std::integral Target>
+  Argument& integer(std::string names, std::string value_name, Target& target, std::int64_t min,
+                    std::int64_t max, std::string help) {
+    return custom(std::move(names), std::move(value_name), std::move(help),
+                  [&target, min, max](const std::string& text) {
+                    return base::integer_between(text, min, max).map([&](std::int64_t v) {
+                      target = static_cast<Target>(v);
+                    });
+                  });
+  }
+
+  Argument& custom(std::string names, std::string value_name, std::string help,
+                   std::function<Result<>(const std::string&)> take);
+
+  /// Shown at the end of `--help`.
+  void footer(std::string text) { footer_ = std::move(text); }
+
+  const std::vector<Argument>& all() const { return all_; }
+  const std::string& footer() const { return footer_; }
+
+ private:
+  std::vector<Argument> all_;
+  std::string footer_;
+};
+
+class Command {
+ public:
+  virtual ~Command() = default;
+  virtual void declare(Arguments& arguments) = 0;
+  virtual Outcome run() = 0;
+};
+
+struct CommandEntry {
+  std::string_view name;  ///< Such as "route" or "log dump".
+  std::string_view summary;
+  std::unique_ptr<Command> (*make)();  ///< Null for a group of commands, such as "log".
+};
+
+/// Every command, a group before its members.
+std::vector<CommandEntry> all_commands();
+
+}  // namespace mavloom::app

@@ -1,0 +1,24 @@
+#include "app/cli/console.hpp"
+
+#include <unistd.h>
+
+#include "base/file.hpp"
+#include "mavloom/base/text.hpp"
+
+namespace mavloom::app {
+
+Result<> print(std::string_view text) {
+  const int code = base::write_all(STDOUT_FILENO, text);
+  if (code != 0) return fail("cannot write the output: " + base::system_error_text(code));
+  return {};
+}
+
+void say(std::string_view message) {
+  write_to_standard_error("mavloom: " + base::printable(message) + '\n');
+}
+
+void warn(std::string_view message) { say("warning: " + std::string(message)); }
+
+void write_to_standard_error(std::string_view text) { base::write_all(STDERR_FILENO, text); }
+
+}  // namespace mavloom::app

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "app/cli/buffered_output.hpp"
+#include "base/file.hpp"
+#include "mavloom/log/reader.hpp"
+
+namespace mavloom::app {
+
+/// A folder that holds the tables of one export, and perhaps other files of the user's. A new
+/// export takes the place of the whole old one. A table that may have been edited is not removed,
+/// but renamed NAME.csv.old1.
+class ExportFolder {
+ public:
+  ExportFolder(std::string path, bool overwrites);
+  ExportFolder(const ExportFolder&) = delete;
+  ExportFolder& operator=(const ExportFolder&) = delete;
+
+  /// Removes the folders that `open` made, if they are still empty.
+  ~ExportFolder();
+
+  /// Makes the folder, and fails if tables with these file names cannot be put in it.
+  Result<> open(const std::set<std::string>& names, const log::Reader& reader,
+                const std::string& log_path);
+
+  /// A table that gets its name when it is committed.
+  Result<BufferedOutput> create(const std::string& name) const;
+
+  /// Call this before committing the new tables, so that two flights' are never there together.
+  [[nodiscard]] Result<> remove_old_tables();
+
+  /// Call this after committing. It removes each renamed table that equals the new one, and returns
+  /// the paths of the others.
+  std::vector<std::string> remove_duplicates() const;
+
+ private:
+  Result<> make_and_lock();
+  Result<> find_old_tables(const std::set<std::string>& names, const log::Reader& reader);
+  bool may_replace(const std::string& name) const;
+
+  std::string path_;
+  bool overwrites_;
+  WallTime modified_;
+  std::vector<std::string> made_folders_;
+  base::Descriptor lock_;
+  std::set<std::string> old_tables_;
+  std::set<std::string> doubtful_tables_;  // They lack our mark, so they may have been edited.
+  std::map<std::string, std::string> set_aside_;  // Their new paths, by their old.
+};
+
+}  // namespace mavloom::app

@@ -1,0 +1,51 @@
+#include "app/commands/log/log_file.hpp"
+
+#include <fmt/core.h>
+
+#include "app/cli/console.hpp"
+
+namespace mavloom::app {
+namespace {
+
+constexpr std::uint64_t max_damage_warnings = 5;
+
+}  // namespace
+
+void LogFile::declare(Arguments& arguments) {
+  arguments.text("FILE", "", path_, "A tlog, DataFlash log or ULog").required();
+  dialect_.declare(arguments);
+}
+
+Result<log::Reader> LogFile::open() const {
+  return dialect_.load().and_then(
+      [&](const dialect::Dialect& dialect) { return log::Reader::open(path_, dialect); });
+}
+
+void DamageWarnings::add(const log::Damage& damage) {
+  if (damage.cause == log::Damage::Cause::unread) return;  // `finish` has the error.
+  bytes_ += damage.length;
+  if (++ranges_ > max_damage_warnings) return;
+  warn(fmt::format("{} is incomplete: {} bytes at offset {}: {}", path_, damage.length,
+                   damage.offset, log::reason(damage)));
+}
+
+Result<> DamageWarnings::finish(const log::Reader& reader) const {
+  if (Result<> same = reader.check(); !same) return same;
+  for (const std::string& limit : reader.passed_limits())
+    warn(fmt::format("{} is past the limit of {}: some records count as damage", path_, limit));
+  if (ranges_ <= max_damage_warnings) return {};
+  warn(fmt::format("{} has {} damaged bytes in all; 'mavloom log summary --json' lists them", path_,
+                   bytes_));
+  return {};
+}
+
+Result<> warn_of_damage(const std::string& path, const log::Reader& reader) {
+  DamageWarnings warnings(path);
+  log::Cursor cursor = reader.records();
+  while (const log::Entry* entry = cursor.next_entry()) {
+    if (entry->kind == log::Entry::Kind::damage) warnings.add(entry->damage);
+  }
+  return warnings.finish(reader);
+}
+
+}  // namespace mavloom::app

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "app/cli/command.hpp"
+#include "app/cli/dialect_option.hpp"
+#include "mavloom/log/reader.hpp"
+
+namespace mavloom::app {
+
+/// The FILE and `--dialect` of a command that reads one log.
+class LogFile {
+ public:
+  void declare(Arguments& arguments);
+  Result<log::Reader> open() const;
+  const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+  DialectOption dialect_;
+};
+
+/// Says on standard error where a log is damaged: the first few ranges, then how much in all.
+class DamageWarnings {
+ public:
+  explicit DamageWarnings(std::string path) : path_(std::move(path)) {}
+
+  void add(const log::Damage& damage);
+  /// After the last pass. It fails if the log has changed, so that the pass may have ended early.
+  [[nodiscard]] Result<> finish(const log::Reader& reader) const;
+
+ private:
+  std::string path_;
+  std::uint64_t ranges_ = 0;
+  std::uint64_t bytes_ = 0;
+};
+
+/// The same, in a pass of its own. It vouches only for the passes before it.
+[[nodiscard]] Result<> warn_of_damage(const std::string& path, const log::Reader& reader);
+
+}  // namespace mavloom::app

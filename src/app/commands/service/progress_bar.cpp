@@ -1,0 +1,71 @@
+#include "app/commands/service/progress_bar.hpp"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "app/cli/console.hpp"
+#include "mavloom/base/text.hpp"
+
+namespace mavloom::app {
+namespace {
+
+constexpr std::string_view wipe_line = "\r\x1b[K";
+
+// A line that wraps cannot be drawn over.
+std::string cut_to_terminal(std::string line) {
+  winsize size{};
+  const bool is_known = ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
+  const std::size_t columns = is_known ? size.ws_col : 80;
+  std::size_t end = 0;
+  while (end < line.size() && end + 1 < columns) {
+    end += std::max<std::size_t>(base::utf8_length(std::string_view(line).substr(end)), 1);
+  }
+  line.resize(end);
+  return line;
+}
+
+}  // namespace
+
+ProgressBar::ProgressBar(std::string label, Unit unit)
+    : label_(std::move(label)), unit_(unit), is_on_terminal_(::isatty(STDERR_FILENO) == 1) {}
+
+ProgressBar::~ProgressBar() {
+  if (is_drawn_) write_to_standard_error(wipe_line);
+}
+
+void ProgressBar::show(service::Progress progress, Instant now) {
+  constexpr Duration period = std::chrono::milliseconds(200);
+  constexpr std::size_t width = 20;
+  if (!start_ || progress.done < done_at_start_) {
+    start_ = now;
+    done_at_start_ = progress.done;
+    next_drawing_ = now + period;
+  }
+  if (!is_on_terminal_ || now < next_drawing_) return;
+  next_drawing_ = now + period;
+
+  const auto done = static_cast<double>(progress.done);
+  const auto total = static_cast<double>(progress.total);
+  const double rate = (done - static_cast<double>(done_at_start_)) / to_seconds(now - *start_);
+  std::string line = amount(done);
+  if (progress.total > 0 && done <= total) {
+    const std::string filled(static_cast<std::size_t>(done / total * width), '#');
+    line = fmt::format("[{:<{}}] {} of {}", filled, width, line, amount(total));
+    if (rate > 0) line += fmt::format(", {:.0f} s left", (total - done) / rate);
+  }
+  if (unit_ == Unit::bytes) line += ", " + amount(rate) + "/s";
+  write_to_standard_error(std::string(wipe_line) +
+                          cut_to_terminal(line + "  " + base::printable(label_)));
+  is_drawn_ = true;
+}
+
+std::string ProgressBar::amount(double count) const {
+  if (unit_ == Unit::items) return fmt::format("{:.0f}", count);
+  return count < 1e6 ? fmt::format("{:.1f} kB", count / 1e3)
+                     : fmt::format("{:.2f} MB", count / 1e6);
+}
+
+}  // namespace mavloom::app

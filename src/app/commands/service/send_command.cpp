@@ -1,0 +1,124 @@
+#include <cmath>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/commands/service/session.hpp"
+#include "mavloom/service/command/client.hpp"
+#include "mavloom/service/command/control.hpp"
+
+namespace mavloom::app {
+namespace {
+
+class SendCommand final : public ServiceCommand {
+  bool is_arming() const { return name_ == "arm" || name_ == "disarm"; }
+  bool only_shows_mode() const { return name_ == "mode" && values_.empty(); }
+  Intent intent() const override { return only_shows_mode() ? Intent::read : Intent::change; }
+
+  void declare_own(Arguments& arguments) override {
+    arguments.text("NAME", "NAME", name_, "arm, disarm, mode, or a MAV_CMD by name or number")
+        .required();
+    arguments.texts("VALUE", "VALUE", values_,
+                    "The mode, or up to seven parameters (nan or omitted is unset)");
+    arguments.text("--frame", "FRAME", frame_,
+                   "What the height is measured from: home, unless this is global (sea level)");
+    arguments.flag("--once", is_once_, "Send it once, even if it is safe to repeat");
+    arguments.flag(
+        "--force", is_forced_,
+        "Send a target that is far off, far below or at 0 0, or what would bring an armed "
+        "vehicle down. With arm, skip the "
+        "autopilot's checks; with disarm, disarm in flight");
+    arguments.footer(
+        "arm, disarm and mode succeed only when the heartbeat shows the change, and takeoff when\n"
+        "the vehicle climbs. Heights are metres above home.\n"
+        "  mavloom command mode guided --link LINK    # ArduPilot only\n"
+        "  mavloom command arm --link LINK\n"
+        "  mavloom command takeoff 10 --link LINK\n"
+        "  mavloom command reposition -1 1 0 nan nan nan 20 --link LINK    # climb to 20 m\n"
+        "  mavloom command reposition -1 1 0 nan LATITUDE LONGITUDE 20 --link LINK\n"
+        "  mavloom command land --link LINK    # or, for an ArduPilot quadplane, mode qland");
+  }
+
+  Outcome prepare() override {
+    name_ = base::to_lower(name_);
+    const Result<> read = read_arguments();
+    return read ? done() : wrong_usage(read.error());
+  }
+
+  Result<> read_arguments() {
+    if (is_forced_ && name_ == "mode") return fail("--force does not go with mode");
+    if (is_arming() || name_ == "mode") {
+      if (is_once_ || !frame_.empty()) return fail("--once and --frame do not go with " + name_);
+      if (values_.size() > (is_arming() ? 0 : 1)) return fail("too many values for " + name_);
+      return {};
+    }
+    const auto id = service::find_command(name_);
+    if (!id) return fail("no command is called '" + name_ + "'; give its MAV_CMD name or number");
+    if (values_.size() > command_.params.size()) return fail("a command takes up to seven values");
+    std::vector<double> numbers;
+    for (const std::string& text : values_) {
+      const Result<double> value =
+          base::to_lower(text) == "nan" ? std::nan("") : base::number_between(text, -3e38, 3e38);
+      if (!value) return fail("'" + text + "' is not a number");
+      numbers.push_back(*value);
+    }
+    command_ = service::Command::of(*id, numbers);
+    if (frame_.empty()) return {};
+    const dialect::Enum& frames = *dialect::Dialect::builtin().enumeration("MAV_FRAME");
+    const auto number = base::parse_integer(frame_);
+    const auto* frame =
+        number ? frames.find(static_cast<std::uint64_t>(*number)) : frames.find(frame_);
+    if (frame == nullptr)
+      return fail("'" + frame_ + "' is not a frame, such as global or global_relative_alt");
+    command_.frame = static_cast<msg::MavFrame>(frame->value);
+    return {};
+  }
+
+  Outcome run_in(Session& session) override {
+    if (is_arming()) return arm(session);
+    if (name_ == "mode") return set_mode(session);
+    const service::CommandClient client(session.host(), session.vehicle());
+    const service::CommandOptions options{is_once_ ? std::optional(1) : std::nullopt, is_forced_};
+    const std::string name = service::command_name(command_.id);
+    const auto ack = session.await<msg::CommandAck>(
+        [&](auto done) { return client.send(command_, done, options); }, name);
+    return conclude(ack, name + " accepted");
+  }
+
+  static Outcome conclude(const service::Verdict& verdict, const std::string& result) {
+    if (verdict.cause == service::Cause::bad_request) return wrong_usage({verdict.message});
+    const Outcome outcome = outcome_of(verdict);
+    return verdict ? print_result(result + '\n') : outcome;
+  }
+
+  Outcome arm(Session& session) const {
+    using Force = service::ControlClient::Force;
+    const service::ControlClient control(session.host(), session.vehicle());
+    const Force force = is_forced_ ? Force::yes : Force::no;
+    const auto state = session.await<msg::Heartbeat>([&](auto done) {
+      return name_ == "arm" ? control.arm(done, force) : control.disarm(done, force);
+    });
+    return conclude(state, name_ + "ed");
+  }
+
+  Outcome set_mode(Session& session) const {
+    const service::ControlClient control(session.host(), session.vehicle());
+    const auto mode = session.await<service::FlightMode>([&](auto done) {
+      return only_shows_mode() ? control.mode(done) : control.set_mode(values_[0], done);
+    });
+    return conclude(mode, mode.value.name);
+  }
+
+  std::string name_;
+  std::vector<std::string> values_;
+  std::string frame_;
+  bool is_once_ = false;
+  bool is_forced_ = false;
+  service::Command command_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_send_command() { return std::make_unique<SendCommand>(); }
+
+}  // namespace mavloom::app

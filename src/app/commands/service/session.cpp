@@ -1,0 +1,96 @@
+#include "app/commands/service/session.hpp"
+
+#include <csignal>
+#include <cstdlib>
+
+#include "app/cli/address_option.hpp"
+#include "app/cli/console.hpp"
+#include "app/cli/identity_options.hpp"
+#include "app/cli/replay_failure.hpp"
+#include "mavloom/service/metadata/cache.hpp"
+#include "mavloom/wire/address_text.hpp"
+
+namespace mavloom::app {
+namespace {
+
+Result<wire::Address> parse_target(const std::string& text) {
+  Result<wire::Address> address = parse_address_option(text);
+  if (address && address->system == 0) return fail("a vehicle's system id is 1 or more");
+  return address;
+}
+
+node::HubOptions telling_notices(bool is_verbose) {
+  return {.on_notice = [is_verbose](const node::Notice& notice) {
+    if (notice.level == node::Notice::Level::warning) return warn(notice.text);
+    if (is_verbose) say(notice.text);
+  }};
+}
+
+}  // namespace
+
+Session::Session(const node::GroundOptions& options, bool is_verbose)
+    : hub_(loop_, telling_notices(is_verbose)), ground_(hub_, options) {
+  host().metadata_cache() = service::user_metadata_cache();
+  const auto interrupt = [this] {
+    is_interrupted_ = true;
+    ground_.cancel();
+  };
+  on_interrupt_ = loop_.on_signal(SIGINT, interrupt);
+  on_terminate_ = loop_.on_signal(SIGTERM, interrupt);
+}
+
+Outcome outcome_of(const service::Verdict& verdict) {
+  if (verdict.status == service::Status::failed) return failed({verdict.message});
+  if (!verdict) return failed({"unconfirmed: " + verdict.message});
+  if (!verdict.message.empty()) say(verdict.message);
+  return done();
+}
+
+Outcome print_result(std::string_view text) {
+  const Result<> printed = print(text);
+  return printed ? done() : failed(printed.error());
+}
+
+void ServiceCommand::declare(Arguments& arguments) {
+  declare_own(arguments);
+  if (const char* link = std::getenv("MAVLOOM_LINK")) link_ = link;
+  arguments.text("--link", "LINK", link_,
+                 "The way to the vehicle, such as udpin:0.0.0.0:14550 (MAVLOOM_LINK)");
+  arguments.custom("--target", "SYSTEM[/COMPONENT]", "Which vehicle, or which part of it",
+                   [this](const std::string& text) {
+                     return parse_target(text).map([&](wire::Address target) { target_ = target; });
+                   });
+  declare_identity(arguments, options_);
+  arguments.number("--timeout", "S", timeout_, 0.1, 86400,
+                   "Give up after this long without a heartbeat (10) or without progress (20)");
+  arguments.flag("-v,--verbose", is_verbose_, "Say what the link is doing");
+}
+
+Outcome ServiceCommand::run() {
+  if (link_.empty()) return wrong_usage({"--link is required, unless MAVLOOM_LINK is set"});
+  const Result<node::LinkConfig> link = node::parse_link(link_);
+  if (!link) return wrong_usage(link.error());
+  if (Outcome prepared = prepare(); prepared.status != ExitStatus::done) return prepared;
+
+  node::VehicleQuery query{target_, intent() == Intent::change};
+  if (timeout_) query.timeout = options_.patience = from_seconds(*timeout_);
+  Session session(options_, is_verbose_);
+  ReplayFailure replays(session.hub_);
+  if (const auto added = session.hub_.add_link(*link); !added) return failed(added.error());
+
+  const auto found = session.ground_.find_vehicle(query);
+  if (found.cause == service::Cause::bad_request) {
+    return failed({found.message + "; choose one with --target"});
+  }
+  if (!found) return outcome_of(found);
+  session.vehicle_ = found.value;
+  if (is_verbose_) {
+    say("talking to " + wire::to_text(found.value.peer.address) + " as " +
+        wire::to_text(session.host().address()));
+  }
+  Outcome outcome = run_in(session);
+  if (const Result<> whole = replays.check(); !whole) return failed(whole.error());
+  return outcome;
+}
+
+}  // namespace mavloom::app

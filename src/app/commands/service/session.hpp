@@ -1,0 +1,83 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "app/cli/command.hpp"
+#include "app/commands/service/progress_bar.hpp"
+#include "mavloom/node/ground.hpp"
+
+namespace mavloom::app {
+
+/// An open link, and the vehicle on it that a command is for. Ctrl-C stops the loop, which cancels
+/// what is awaited.
+class Session {
+ public:
+  node::Ground& ground() { return ground_; }
+  node::EventLoop& loop() { return loop_; }
+  service::Host& host() { return ground_.host(); }
+  const service::Component& vehicle() const { return vehicle_; }
+  const service::Peer& peer() const { return vehicle_.peer; }
+  bool is_interrupted() const { return is_interrupted_; }
+
+  /// `Ground::await`, with a progress bar if there is a label. After Ctrl-C it starts nothing.
+  template <class T = service::Nothing, class Begin>
+  service::Outcome<T> await(Begin&& begin, std::string label = {},
+                            ProgressBar::Unit unit = ProgressBar::Unit::items) {
+    if (is_interrupted_) return {service::failed(service::Cause::cancelled, "cancelled")};
+    if (label.empty()) return ground_.await<T>(begin);
+    ProgressBar bar(std::move(label), unit);
+    return ground_.await<T>(begin, [&](service::Progress step) { bar.show(step, loop_.now()); });
+  }
+
+ private:
+  friend class ServiceCommand;
+  Session(const node::GroundOptions& options, bool is_verbose);
+
+  node::EventLoop loop_;
+  node::Hub hub_;
+  node::Ground ground_;
+  node::Subscription on_interrupt_;
+  node::Subscription on_terminate_;
+  service::Component vehicle_;
+  bool is_interrupted_ = false;
+};
+
+/// A confirmed verdict is done, and its remark is shown. Any other has failed, a cancelled one too:
+/// a script must not go on as if the job were finished.
+Outcome outcome_of(const service::Verdict& verdict);
+
+/// Prints a command's result.
+Outcome print_result(std::string_view text);
+
+/// A command that talks to one vehicle. It takes --link, --target, --sysid, --compid, --station,
+/// --timeout and --verbose.
+class ServiceCommand : public Command {
+ public:
+  void declare(Arguments& arguments) final;
+  Outcome run() final;
+
+ protected:
+  /// A command that changes something does not guess among several vehicles.
+  enum class Intent { read, change };
+
+  virtual void declare_own(Arguments& /*arguments*/) {}
+  virtual Intent intent() const = 0;
+
+  /// Reads files and checks arguments, before the link is opened.
+  virtual Outcome prepare() { return done(); }
+  virtual Outcome run_in(Session& session) = 0;
+
+  /// As given: 0 stands for any.
+  wire::Address target() const { return target_; }
+
+ private:
+  std::string link_;
+  node::GroundOptions options_;
+  wire::Address target_;
+  std::optional<double> timeout_;
+  bool is_verbose_ = false;
+};
+
+}  // namespace mavloom::app

@@ -1,0 +1,197 @@
+#include <fmt/core.h>
+
+#include <csignal>
+
+#include "app/cli/console.hpp"
+#include "app/commands/analyze/verdict_text.hpp"
+#include "app/commands/sim/scenario_options.hpp"
+#include "app/commands/view/flight_page.hpp"
+#include "app/web/web_option.hpp"
+#include "mavloom/log/recorder.hpp"
+#include "sim/airfield.hpp"
+
+namespace mavloom::app {
+namespace {
+
+constexpr std::uint16_t usual_page_port = 8080;
+constexpr std::uint16_t usual_station_port = 5760;
+constexpr double seconds_before_arming = 10;
+constexpr double seconds_after_disarming = 3;
+
+struct DemoOptions {
+  sim::AircraftOptions aircraft{
+      .scenario = {.fault = sim::Fault::motor, .seconds_after_arming = 45},
+      .start_after = seconds_before_arming};
+  std::string folder = "mavloom-demo";
+  WebOption web;
+  bool exits = false;
+};
+
+/// One flight, watched live and then explained.
+class Demo {
+ public:
+  explicit Demo(DemoOptions options) : options_(std::move(options)) {}
+
+  Result<> run() {
+    const auto interrupt = loop_.on_signal(SIGINT, [this] { loop_.stop(); });
+    const auto terminate = loop_.on_signal(SIGTERM, [this] { loop_.stop(); });
+    result_ = open_recorder()
+                  .and_then([this] { return open_airfield(); })
+                  .and_then([this] { return open_page(); })
+                  .and_then([this] { return open_station_port(); })
+                  .map([this](std::uint16_t port) { welcome(port); });
+    if (result_) loop_.run();
+    if (result_ && options_.exits && recorder_) return fail("interrupted, so there is no report");
+    return result_;
+  }
+
+ private:
+  Result<> open_recorder() {
+    return log::Recorder::open({.folder = options_.folder}, {})
+        .map([this](std::unique_ptr<log::Recorder> opened) { recorder_ = std::move(opened); })
+        .map_error([](const Error& error) {
+          return Error{error.message + "; --record names another folder"};
+        });
+  }
+
+  Result<> open_airfield() {
+    sim::AirfieldOptions field{
+        .aircraft = options_.aircraft, .has_radio = true, .has_station = true};
+    field.aircraft.on_text = [](std::string_view text) { say("aircraft: " + std::string(text)); };
+    field.aircraft.on_disarmed = [this] {
+      const Duration delay = from_seconds(seconds_after_disarming / options_.aircraft.rates.speed);
+      if (recorder_) ending_ = loop_.after(delay, [this] { finish(); });
+    };
+    field.on_frame = [this](wire::Frame frame, WallTime time) {
+      if (recorder_) recorder_->write(frame, time);
+    };
+    return sim::Airfield::open(loop_, std::move(field)).map([this](auto opened) {
+      field_ = std::move(opened);
+    });
+  }
+
+  Result<> open_page() {
+    const auto start_on = [this](std::uint16_t port) {
+      WebOption web = options_.web;
+      return web.set_address(std::to_string(port)).and_then([&] {
+        return web.start(field_->hub());
+      });
+    };
+    auto site =
+        options_.web.given() ? options_.web.start(field_->hub()) : start_on(usual_page_port);
+    if (!site && !options_.web.given()) site = start_on(0);
+    return std::move(site).map(
+        [this](std::unique_ptr<LiveSite> started) { site_ = std::move(started); });
+  }
+
+  // TCP, which a station must choose: one that is flying a real vehicle must not be sent this one.
+  Result<std::uint16_t> open_station_port() {
+    node::Hub& hub = field_->hub();
+    const auto listen_on = [&](std::uint16_t port) {
+      return hub.add_link(fmt::format("tcpin:127.0.0.1:{}?name=stations", port));
+    };
+    return listen_on(usual_station_port)
+        .or_else([&](const Error& /*in_use*/) { return listen_on(0); })
+        .map([&](node::LinkId link) { return hub.statistics(link)->local_port; });
+  }
+
+  void welcome(std::uint16_t station_port) const {
+    const sim::Scenario& scenario = options_.aircraft.scenario;
+    const std::string plan =
+        scenario.fault == sim::Fault::none
+            ? "A simulated quadcopter is flying a mission."
+            : fmt::format(
+                  "A simulated quadcopter is flying a mission. In {:.0f} s it meets a fault: {}.",
+                  (seconds_before_arming + scenario.seconds_after_arming) /
+                      options_.aircraft.rates.speed,
+                  sim::scenario_names[static_cast<std::size_t>(scenario.fault)]);
+    write_to_standard_error(
+        fmt::format("\n{}\n\n  Watch its link     {}\n  Connect a station  TCP 127.0.0.1:{}\n\n",
+                    plan, site_->url(), station_port));
+    site_->announce({fmt::format("Demo of {}. When the flight is over, its analysis appears here.",
+                                 sim::scenario_names[static_cast<std::size_t>(scenario.fault)])});
+  }
+
+  void finish() {
+    warn_if_fault_was_missed(options_.aircraft.scenario, field_->aircraft().world().onset());
+    result_ = close_recording().and_then([this](const std::string& path) { return explain(path); });
+    if (!result_ || options_.exits) loop_.stop();
+  }
+
+  Result<std::string> close_recording() {
+    recorder_->flush();
+    const log::RecordingStatus status = std::exchange(recorder_, nullptr)->status();
+    if (status.path.empty() || status.frames_dropped > 0)
+      return fail("the flight was not recorded whole: " + status.last_error);
+    return status.path;
+  }
+
+  Result<> explain(const std::string& path) {
+    const auto reader = log::Reader::open(path);
+    if (!reader) return fail(reader.error());
+    const analysis::Input log{*reader, path};
+    const auto report = analysis::analyze(log);
+    if (!report) return fail(report.error());
+    const std::string command = "\n$ mavloom analyze " + base::printable(path) + "\n";
+    if (Result<> printed = print(command + verdict_text(*report, false)); !printed) return printed;
+    if (!check_flight_page()) return {};
+
+    const std::string page = path.substr(0, path.rfind('.')) + ".html";
+    return write_html_report(*report, {&log, 1}, page).and_then([&] {
+      write_to_standard_error(fmt::format("\n  Mail the report    {}\n", base::printable(page)));
+      return options_.exits ? Result<>() : open_viewer(path);
+    });
+  }
+
+  Result<> open_viewer(const std::string& path) {
+    return viewer_routes(path)
+        .and_then([](web::Routes routes) { return web::Server::start({}, std::move(routes)); })
+        .map([this](std::unique_ptr<web::Server> server) {
+          viewer_ = std::move(server);
+          site_->announce({"The flight is over. See what its log says:", viewer_->url()});
+          write_to_standard_error(
+              fmt::format("  Explore the log    {}\n\nCtrl-C ends the demo. Then try your own (in "
+                          "a clone, as build/mavloom):\n"
+                          "  mavloom inspect /dev/ttyACM0 --web 8080\n  mavloom view LOG\n",
+                          viewer_->url()));
+        });
+  }
+
+  DemoOptions options_;
+  Result<> result_;
+  node::EventLoop loop_;
+  std::unique_ptr<log::Recorder> recorder_;
+  node::Subscription ending_;
+  std::unique_ptr<sim::Airfield> field_;
+  std::unique_ptr<LiveSite> site_;
+  std::unique_ptr<web::Server> viewer_;
+};
+
+class DemoCommand final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    declare_scenario(arguments, options_.aircraft);
+    arguments.text("--record", "DIR", options_.folder, "For the log and its report (mavloom-demo)");
+    options_.web.declare(arguments);
+    arguments.flag("--exit", options_.exits, "End when the report is written");
+    arguments.footer(
+        "The page is on port 8080 and stations on TCP port 5760, or on others if those are in "
+        "use.");
+  }
+
+  Outcome run() override {
+    if (const Result<> checked = check_scenario(options_.aircraft.scenario); !checked)
+      return wrong_usage(checked.error());
+    const Result<> ran = Demo(options_).run();
+    return ran ? done() : failed(ran.error());
+  }
+
+ private:
+  DemoOptions options_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_demo() { return std::make_unique<DemoCommand>(); }
+
+}  // namespace mavloom::app

@@ -1,0 +1,162 @@
+#include <bit>
+#include <cmath>
+#include <map>
+
+#include "log/bytes.hpp"
+#include "log/contents/gatherers.hpp"
+#include "log/contents/named_fields.hpp"
+#include "log/contents/place.hpp"
+#include "log/tlog/heartbeat.hpp"
+#include "log/ulog/messages.hpp"
+#include "log/ulog/parser.hpp"
+
+namespace mavloom::log {
+namespace {
+
+// MAV_PARAM_TYPE counts from 1: unsigned then signed, of 8, 16, 32 and 64 bits, then the reals.
+std::optional<FieldType> integer_type(std::int64_t parameter_type) {
+  if (parameter_type < 1 || parameter_type > 6) return std::nullopt;
+  return static_cast<FieldType>(static_cast<int>(FieldType::uint8) + parameter_type - 1);
+}
+
+// How a sender puts an integer into a float shows only once the whole log has been seen.
+class ReportedParameters {
+ public:
+  void see(const Record& record) {
+    const std::string_view name = record.type->name;
+    if (name == "HEARTBEAT") {
+      const SenderKind kind(*record.frame());
+      if (kind.is_px4() || kind.is_ardupilot()) senders_[*record.source].claim = kind.is_px4();
+    } else if (name == "PARAM_VALUE") {
+      see_value(record);
+    }
+  }
+
+  std::vector<Parameter> decode() {
+    std::vector<Parameter> parameters;
+    for (Report& report : reports_) {
+      const Sender& sender = senders_[*report.parameter.place.source];
+      const bool is_bytewise = report.type && sender.claim.value_or(sender.has_no_cast);
+      report.parameter.value =
+          decode_number(is_bytewise ? *report.type : FieldType::float32, report.bytes.data(), 1)
+              .number();
+      parameters.push_back(std::move(report.parameter));
+    }
+    return parameters;
+  }
+
+ private:
+  struct Sender {
+    std::optional<bool> claim;  // Whether its autopilot is one that sends bytewise.
+    bool has_no_cast = false;   // An integer came that no cast would give.
+  };
+  struct Report {
+    Parameter parameter;
+    std::optional<FieldType> type;
+    std::array<std::uint8_t, 4> bytes;
+  };
+
+  void see_value(const Record& record) {
+    const std::string_view name = text_named(record, "param_id");
+    if (name == "_HASH_CHECK") return;  // PX4's checksum of the others.
+    Report report{{place_of(record), std::string(name)},
+                  integer_type(integer_named(record, "param_type"))};
+    report.parameter.is_integer = report.type.has_value();
+    for (std::size_t i = 0; i < report.bytes.size(); ++i)
+      report.bytes[i] = record.frame()->payload_byte(i);
+    const auto cast = std::bit_cast<float>(report.bytes);
+    if (report.type && (cast != std::trunc(cast) || std::abs(cast) > 0x1p32F)) {
+      senders_[*record.source].has_no_cast = true;
+    }
+    reports_.push_back(std::move(report));
+  }
+
+  std::map<wire::Address, Sender> senders_;
+  std::vector<Report> reports_;
+};
+
+std::vector<Parameter> without_repeats(std::vector<Parameter> all) {
+  std::vector<Parameter> news;
+  std::map<std::pair<std::optional<wire::Address>, std::string>, double> latest;
+  for (Parameter& parameter : all) {
+    if (parameter.name.empty()) continue;
+    const auto [found, is_first] =
+        latest.try_emplace({parameter.place.source, parameter.name}, parameter.value);
+    if (!is_first) {
+      const double previous = std::exchange(found->second, parameter.value);
+      if (previous == parameter.value || (std::isnan(previous) && std::isnan(parameter.value)))
+        continue;
+      parameter.previous = previous;
+    }
+    news.push_back(std::move(parameter));
+  }
+  return news;
+}
+
+class ParameterGatherer final : public Gatherer<std::vector<Parameter>> {
+ public:
+  explicit ParameterGatherer(const Reader& reader) : format_(reader.format()) {}
+
+  void see(const Entry& entry) override {
+    if (format_ == Format::ulog) {
+      if (entry.kind == Entry::Kind::header) see_ulog_header(entry);
+    } else if (entry.kind == Entry::Kind::record) {
+      if (format_ == Format::tlog) return reported_.see(entry.record);
+      if (std::string_view(entry.record.type->name) == "PARM") see_parm(entry.record);
+    }
+  }
+
+  std::vector<Parameter> finish() override {
+    if (format_ == Format::tlog) logged_ = reported_.decode();
+    for (Parameter& parameter : logged_) {
+      const auto found = defaults_.find(parameter.name);
+      if (found != defaults_.end()) parameter.default_value = found->second;
+    }
+    return without_repeats(std::move(logged_));
+  }
+
+ private:
+  void see_parm(const Record& record) {
+    const auto value = record.value("Value");
+    if (!value || value->is_text()) return;
+    // In a text log only a last line without its break is in doubt, and editors leave such lines.
+    if (record.is_doubtful && format_ == Format::dataflash_bin) return;
+    Parameter parameter{place_of(record), std::string(text_named(record, "Name")), value->number()};
+    if (const auto usual = record.value("Default"); usual && !std::isnan(usual->number())) {
+      parameter.default_value = usual->number();
+    }
+    logged_.push_back(std::move(parameter));
+  }
+
+  void see_ulog_header(const Entry& entry) {
+    const char letter = ulog::letter_of(entry);
+    if ((letter != 'P' && letter != 'Q') || entry.record.is_doubtful) return;
+    const auto pair = ulog::parse_key_value(letter, entry.record.payload);
+    std::string name(pair->key.name);
+    const double value = pair->number().number();
+    // The airframe's default, which bit 1 marks, overrides the system's.
+    if (letter == 'P') {
+      logged_.push_back(
+          {place_of(entry.record), std::move(name), value, pair->type < FieldType::float16});
+    } else if ((pair->flags & 2U) != 0 || !defaults_.contains(name)) {
+      defaults_[name] = value;
+    }
+  }
+
+  Format format_;
+  ReportedParameters reported_;
+  std::vector<Parameter> logged_;
+  std::map<std::string, double, std::less<>> defaults_;  // A ULog's.
+};
+
+}  // namespace
+
+std::vector<Parameter> read_parameters(const Reader& reader) {
+  return gather_from<ParameterGatherer>(reader);
+}
+
+std::unique_ptr<Gatherer<std::vector<Parameter>>> parameter_gatherer(const Reader& reader) {
+  return std::make_unique<ParameterGatherer>(reader);
+}
+
+}  // namespace mavloom::log

@@ -1,0 +1,262 @@
+#include "mavloom/log/summary.hpp"
+
+#include <array>
+#include <bit>
+#include <map>
+
+#include "log/bytes.hpp"
+#include "log/contents/gatherers.hpp"
+#include "log/contents/identity.hpp"
+#include "log/time/clock_step.hpp"
+#include "log/time/sender_clocks.hpp"
+#include "log/time/timeline.hpp"
+#include "log/tlog/stream_map.hpp"
+#include "log/ulog/parser.hpp"
+
+namespace mavloom::log {
+namespace {
+
+// The intervals between a type's records, by their power of two.
+class Intervals {
+ public:
+  void add(std::int64_t interval_us) {
+    const auto size = static_cast<std::uint64_t>(std::max<std::int64_t>(interval_us, 0));
+    Bucket& bucket = buckets_[std::min<std::size_t>(std::bit_width(size), buckets_.size() - 1)];
+    ++bucket.count;
+    bucket.sum_us += size;
+  }
+
+  // A median would be misled by bursts, and a mean by pauses. This is the mean without intervals
+  // that are both rare and far longer than the rest.
+  std::optional<double> typical_rate() const {
+    std::uint64_t timed = 0;
+    for (std::size_t i = 1; i < buckets_.size(); ++i) timed += buckets_[i].count;
+    if (timed < 2) return std::nullopt;
+    const std::uint64_t usual = buckets_[0].count + timed - std::max<std::uint64_t>(timed / 20, 1);
+    Bucket kept;
+    bool is_last = false;
+    for (const Bucket& bucket : buckets_) {
+      kept = {kept.count + bucket.count, kept.sum_us + bucket.sum_us};
+      if (std::exchange(is_last, kept.count >= usual)) break;
+    }
+    return static_cast<double>(kept.count) * second_us / static_cast<double>(kept.sum_us);
+  }
+
+ private:
+  struct Bucket {
+    std::uint64_t count = 0;
+    std::uint64_t sum_us = 0;
+  };
+  std::array<Bucket, 40> buckets_;
+};
+
+// One more than the limit, which shows at the end that the list was too long.
+template <class Item>
+void list(std::vector<Item>& items, const Item& item) {
+  if (items.size() <= Summary::max_listed) items.push_back(item);
+}
+
+class Summarizer final : public Gatherer<Summary> {
+ public:
+  explicit Summarizer(const Reader& reader) : reader_(reader), identity_(reader) {}
+
+  [[gnu::always_inline]] void see(const Entry& entry) override {
+    if (entry.kind == Entry::Kind::record) [[likely]] {
+      see_record(entry.record);
+    } else if (entry.kind == Entry::Kind::header) {
+      see_header(entry);
+    } else {
+      see_damage(entry.damage);
+    }
+  }
+
+  Summary finish() override {
+    add_up();
+    name_passed_limits();
+    return std::move(summary_);
+  }
+
+ private:
+  static constexpr std::size_t max_streams = 65'536;
+
+  struct TypeTally {
+    std::uint64_t count = 0;
+    Intervals intervals;
+  };
+  struct SenderTally {
+    std::uint64_t count = 0;
+    std::optional<Summary::Epoch> epoch;
+  };
+  struct Stream {
+    TypeTally* type = nullptr;
+    SenderTally* sender = nullptr;
+    bool tells_identity = false;
+    std::uint64_t count = 0;
+    std::int64_t epoch = -1;
+    std::int64_t last_us = 0;
+
+    void hand_over_count() {
+      if (type == nullptr) return;
+      type->count += count;
+      sender->count += std::exchange(count, 0);
+    }
+  };
+
+  // Records of streams past the limit are counted, but give no rate.
+  [[gnu::noinline]] Stream& new_stream(const Record& record) {
+    const Stream stream{&types_[record.type->name], &senders_[record.source],
+                        Identity::is_told_by(*record.type)};
+    if (streams_.size() < max_streams) return streams_.add(record, stream);
+    overflow_.hand_over_count();
+    return overflow_ = stream;
+  }
+
+  void see_record(const Record& record) {
+    Stream* known = streams_.find(record);
+    Stream& stream = known != nullptr ? *known : new_stream(record);
+    ++stream.count;
+    if (stream.tells_identity) [[unlikely]]
+      identity_.see_record(record);
+    if (record.time_origin != TimeOrigin::own && record.time_origin != TimeOrigin::borrowed) return;
+    const std::int64_t time_us = *record.time_us;
+    if (stream.epoch == record.epoch) stream.type->intervals.add(time_us - stream.last_us);
+    stream.epoch = record.epoch;
+    stream.last_us = time_us;
+    if (record.time_origin != TimeOrigin::own) return;
+
+    // Nearly always, time just goes on a little.
+    std::optional<Summary::Epoch>& epoch = stream.sender->epoch;
+    const bool goes_on =
+        epoch && epoch->number == record.epoch && time_us - latest_us_ > -second_us &&
+        time_us - epoch->last_us < Summary::min_gap_us && epoch->last_us <= latest_us_;
+    if (!goes_on || (record.utc_us && !epoch->utc_minus_boot_us)) [[unlikely]] {
+      return see_time(record, *stream.sender);
+    }
+    latest_us_ = std::max(latest_us_, time_us);
+    epoch->last_us = std::max(epoch->last_us, time_us);
+  }
+
+  [[gnu::noinline]] void see_time(const Record& record, SenderTally& sender) {
+    const std::int64_t time_us = *record.time_us;
+    const bool is_new_epoch = !sender.epoch || sender.epoch->number != record.epoch;
+    const std::int64_t advance_us = time_us - latest_us_;
+    if (is_step(record, advance_us, is_new_epoch) || !summary_.first_us) {
+      if (!summary_.first_us) summary_.first_us = time_us;
+      skipped_us_ += advance_us;
+      latest_us_ = time_us;
+    } else if (advance_us >= Summary::min_gap_us) {
+      list(silences_, {std::nullopt, record.offset, latest_us_, advance_us});
+    }
+    latest_us_ = std::max(latest_us_, time_us);
+
+    if (is_new_epoch || time_us - sender.epoch->last_us >= Summary::min_gap_us) {
+      see_break(record, sender, is_new_epoch);
+    }
+    Summary::Epoch& epoch = *sender.epoch;
+    epoch.last_us = std::max(epoch.last_us, time_us);
+    if (!epoch.utc_minus_boot_us && record.utc_us && record.boot_us) {
+      epoch.utc_minus_boot_us = *record.utc_us - *record.boot_us;
+    }
+    if (!summary_.start_utc_us && record.utc_us && (record.source || record.epoch == 0)) {
+      summary_.start_utc_us = *record.utc_us - (time_us - skipped_us_);
+    }
+  }
+
+  void see_break(const Record& record, SenderTally& sender, bool is_new_epoch) {
+    const std::int64_t time_us = *record.time_us;
+    if (sender.epoch) {
+      const std::int64_t silence_us = time_us - sender.epoch->last_us;
+      const bool is_comparable = !is_new_epoch || record.epoch_cause != EpochCause::clock_step;
+      if (record.source && identity_.is_autopilot(*record.source) && is_comparable &&
+          silence_us >= Summary::min_gap_us) {
+        list(summary_.gaps, {record.source, record.offset, sender.epoch->last_us, silence_us});
+      }
+      if (is_new_epoch) list(summary_.epochs, *sender.epoch);
+    }
+    if (!is_new_epoch) return;
+    sender.epoch = {record.source, record.epoch, record.epoch_cause,
+                    record.offset, time_us,      time_us};
+  }
+
+  [[gnu::noinline]] void see_header(const Entry& entry) {
+    const Record& record = entry.record;
+    summary_.header_bytes += record.bytes.size();
+    identity_.see_header(entry);
+    if (reader_.format() == Format::ulog && ulog::letter_of(entry) == 'O') {
+      const std::int64_t milliseconds = load<std::uint16_t>(record.payload.data());
+      list(summary_.gaps, {std::nullopt, record.offset, record.time_us, milliseconds * 1000, true});
+    }
+  }
+
+  // Unreadable lines in a row are one range.
+  void see_damage(const Damage& damage) {
+    summary_.damaged_bytes += damage.length;
+    Damage* last = summary_.damage.empty() ? nullptr : &summary_.damage.back();
+    if (last != nullptr && last->offset + last->length == damage.offset &&
+        last->cause == Damage::Cause::noise && damage.cause == Damage::Cause::noise) {
+      last->length += damage.length;
+      return;
+    }
+    ++summary_.damage_count;
+    list(summary_.damage, damage);
+  }
+
+  void add_up() {
+    identity_.describe(summary_);
+    summary_.record_bytes = reader_.size() - summary_.header_bytes - summary_.damaged_bytes;
+    if (summary_.first_us) {
+      summary_.last_us = latest_us_;
+      summary_.duration_us = latest_us_ - skipped_us_;
+    }
+    overflow_.hand_over_count();
+    for (auto& [key, stream] : streams_) stream.hand_over_count();
+    for (const auto& [name, type] : types_) {
+      summary_.types.push_back({std::string(name), type.count, type.intervals.typical_rate()});
+      summary_.records += type.count;
+    }
+    for (const auto& [source, sender] : senders_) {
+      if (source) summary_.senders.push_back({*source, sender.count});
+      if (sender.epoch) list(summary_.epochs, *sender.epoch);
+    }
+    if (!summary_.vehicle_source) {
+      for (const Summary::Gap& silence : silences_) list(summary_.gaps, silence);
+    }
+    std::ranges::sort(summary_.epochs, {}, &Summary::Epoch::offset);
+    std::ranges::sort(summary_.gaps, {}, &Summary::Gap::offset);
+  }
+
+  void name_passed_limits() {
+    std::vector<std::string>& limits = summary_.passed_limits = reader_.passed_limits();
+    if (summary_.senders.size() > SenderClocks::max_senders)
+      limits.push_back(std::to_string(SenderClocks::max_senders) + " senders with a boot time");
+    const auto cut = [&](auto& items, const char* unit) {
+      if (items.size() <= Summary::max_listed) return;
+      items.pop_back();
+      limits.push_back(std::to_string(Summary::max_listed) + " listed " + unit);
+    };
+    cut(summary_.epochs, "epochs");
+    cut(summary_.gaps, "gaps");
+    cut(summary_.damage, "damaged ranges");
+  }
+
+  const Reader& reader_;
+  Identity identity_;
+  Summary summary_;
+  std::map<std::string_view, TypeTally> types_;
+  std::map<std::optional<wire::Address>, SenderTally> senders_;
+  StreamMap<Stream> streams_;
+  Stream overflow_;
+  std::vector<Summary::Gap> silences_;  // Of everyone at once.
+  std::int64_t latest_us_ = 0;
+  std::int64_t skipped_us_ = 0;  // The first time, and every step since.
+};
+
+}  // namespace
+
+Summary summarize(const Reader& reader) { return gather_from<Summarizer>(reader); }
+
+std::unique_ptr<Gatherer<Summary>> summary_gatherer(const Reader& reader) {
+  return std::make_unique<Summarizer>(reader);
+}
+
+}  // namespace mavloom::log

@@ -1,0 +1,89 @@
+#include "log/source/window.hpp"
+
+#include <utility>
+#include <vector>
+
+namespace mavloom::log {
+namespace {
+
+// A frame's checksum is fastest with this many bytes before it.
+constexpr std::size_t bytes_kept_behind = 64;
+// The system copies fastest to the start of a cache line.
+constexpr std::size_t read_alignment = 64;
+// With this to spare, a buffer is large enough for the next slide too, whatever record it cuts.
+constexpr std::size_t buffer_slack_bytes = 4096;
+// This much takes some milliseconds, which even `log dump | head` can afford.
+constexpr std::uint64_t max_bytes_read_ahead = std::uint64_t{64} << 20U;
+
+// Dropping the copy orders this thread after any other that has let go, as a count alone would not.
+bool is_only_owner(const std::shared_ptr<const void>& memory) {
+  return std::shared_ptr<const void>(memory).use_count() == 2;
+}
+
+}  // namespace
+
+Window::Window(ByteSource& source, std::uint64_t size)
+    : size_(std::min(size, max_size)), source_(&source) {
+  if (const wire::Bytes all = source.in_memory(); !all.empty()) held_ = {all.data(), 0, size_};
+}
+
+Window::Window(const Window& other)
+    : held_(other.held_.memory ? Buffer() : other.held_),
+      size_(other.size_),
+      source_(other.source_) {}
+
+std::size_t Window::find(std::string_view wanted, std::size_t offset, std::size_t end) const {
+  while (offset < end && offset + wanted.size() <= size_) {
+    const std::string_view part =
+        as_text(from(offset, wanted.size())).substr(0, end - offset + wanted.size() - 1);
+    const std::size_t found = part.find(wanted);
+    if (found != std::string_view::npos) return offset + found;
+    offset += part.size() - wanted.size() + 1;
+  }
+  return end;
+}
+
+void Window::slide(std::size_t offset, std::size_t length) const {
+  length = std::min(length, size_ - offset);
+  if (held_.has(offset, length)) return;
+  if (!spare_.has(offset, length)) {
+    const std::size_t piece = source_->piece_size();
+    const std::size_t end = std::min(size_, (offset + length + piece - 1) / piece * piece);
+    // Going forward, what is still needed is copied, so that the source reads each byte once.
+    const bool goes_on = held_.has(offset, 0);
+    const std::size_t begin = goes_on ? offset - std::min(offset - held_.begin, bytes_kept_behind)
+                                      : offset / piece * piece;
+    const std::size_t kept = goes_on ? held_.end - begin : 0;
+    std::uint8_t* data = spare_room(kept, end - begin - kept);
+    if (kept > 0) std::copy_n(held_.data + (begin - held_.begin), kept, data);
+    spare_.begin = spare_.end = 0;
+    if (!source_->read(begin + kept, {data + kept, end - begin - kept})) throw SourceFailed();
+    spare_.data = data;
+    spare_.begin = begin;
+    spare_.end = end;
+  }
+  std::swap(held_, spare_);
+}
+
+std::uint8_t* Window::spare_room(std::size_t kept, std::size_t added) const {
+  const std::size_t needed = kept + added + read_alignment;
+  if (spare_.room.size() < needed || !is_only_owner(spare_.memory)) {
+    const std::size_t size = needed + std::min(added, buffer_slack_bytes);
+    const std::shared_ptr<std::uint8_t[]> memory(new std::uint8_t[size]);
+    spare_ = {.memory = memory, .room = {memory.get(), size}};
+  }
+  const auto read_to = reinterpret_cast<std::uintptr_t>(spare_.room.data() + kept);
+  return spare_.room.data() + (read_alignment - read_to % read_alignment) % read_alignment;
+}
+
+void read_ahead_of_slow_pass(ByteSource& source) {
+  if (!source.in_memory().empty()) return;
+  const std::uint64_t end = std::min(source.size(), max_bytes_read_ahead);
+  std::vector<std::uint8_t> piece(std::min<std::uint64_t>(source.piece_size(), end));
+  for (std::uint64_t at = 0; at < end; at += piece.size()) {
+    piece.resize(std::min<std::uint64_t>(piece.size(), end - at));
+    if (!source.read(at, piece)) return;
+  }
+}
+
+}  // namespace mavloom::log

@@ -1,0 +1,271 @@
+#include "mavloom/log/columns.hpp"
+
+#include <fmt/core.h>
+
+#include <queue>
+
+#include "log/bytes.hpp"
+#include "log/contents/gatherers.hpp"
+#include "log/source/source.hpp"
+#include "log/tables/pages.hpp"
+#include "log/tables/table_builder.hpp"
+#include "log/tlog/stream_map.hpp"
+
+// One pass notes where each wanted record lies, and so learns the size of every table. The second
+// goes through the file again, a part at a time, and fills columns that never have to grow. If only
+// some fields are wanted, the first pass copies them, and so spares the second its reading.
+
+namespace mavloom::log {
+namespace {
+
+constexpr std::size_t max_columns = 2'000'000;
+// Enough for long runs of each table's rows, and little enough to stay in the processor's cache.
+constexpr std::size_t min_part_size = std::size_t{384} << 10U;
+
+// Hands out zeroed room for blocks of notes, and of copied rows.
+class BlockMemory {
+ public:
+  static constexpr std::size_t max_block_size = std::size_t{1} << 20U;
+
+  // Null if memory runs out.
+  std::uint8_t* take(std::size_t size) {
+    // A cache line more than a block, or types of the same rate would all write to one cache set.
+    constexpr std::size_t cache_line = 64;
+    const std::size_t stride = (size + 2 * cache_line - 1) / cache_line * cache_line;
+    if (used_ + stride > chunk_size) {
+      chunks_.push_back(allocate_pages(chunk_size));
+      if (!chunks_.back()) return nullptr;
+      used_ = 0;
+    }
+    used_ += stride;
+    return chunks_.back().get() + (used_ - stride);
+  }
+
+ private:
+  static constexpr std::size_t chunk_size = std::size_t{64} << 20U;
+
+  std::vector<std::shared_ptr<std::uint8_t>> chunks_;
+  std::size_t used_ = chunk_size;
+};
+
+// Whether `name` is `whole`, or a part of it: "q" of "q[0]", or "esc[1]" of "esc[1].rpm".
+bool names_part_of(std::string_view name, std::string_view whole) {
+  return whole.starts_with(name) &&
+         (whole.size() == name.size() || whole[name.size()] == '[' || whole[name.size()] == '.');
+}
+
+// Empty if the type is not wanted at all.
+std::optional<std::vector<Element>> wanted_elements(const RecordType& type,
+                                                    const std::vector<std::string>& names) {
+  bool wants_all = names.empty();
+  std::vector<std::string_view> parts;
+  for (const std::string_view name : names) {
+    const std::string_view type_name = name.substr(0, name.find('.'));
+    if (type_name != type.name && type_name != type.base_name()) continue;
+    wants_all = wants_all || type_name == name;
+    if (type_name != name) parts.push_back(name.substr(type_name.size() + 1));
+  }
+  std::vector<Element> elements;
+  for (const Field& field : type.fields) {
+    for (Element element{&field}; element.index < field.elements(); ++element.index) {
+      const auto is_named = [&](std::string_view part) {
+        return names_part_of(part, element.name());
+      };
+      if (wants_all || std::any_of(parts.begin(), parts.end(), is_named))
+        elements.push_back(element);
+    }
+  }
+  if (elements.empty() && !wants_all) return std::nullopt;
+  return elements;
+}
+
+class TableReader {
+ public:
+  TableReader(Source& source, const TableQuery& query, std::span<Listener* const> listeners)
+      : source_(source), query_(query), listeners_(listeners) {
+    const bool can_copy = !query.names.empty() && source.format != Format::dataflash_text &&
+                          source.bytes->in_memory().empty();
+    // Beyond this, fresh memory for the copies takes longer than reading the file again.
+    if (can_copy) copy_budget_ = source.bytes->size() / 2;
+  }
+
+  Result<std::vector<Table>> read() {
+    if (source_.bytes->size() > RowNote::max_offset)
+      return fail("columns need a log below 256 GiB");
+    if (const Result<> noted = note_rows(); !noted) return fail(noted.error());
+    std::size_t size = 0;
+    for (TableBuilder* builder : builders_) {
+      builder->swap_block(nullptr);
+      size += builder->bytes_needed();
+    }
+    const auto memory = allocate_pages(size);
+    if (!memory) return no_memory();
+    std::uint8_t* next = memory.get();
+    for (TableBuilder* builder : builders_) {
+      builder->place(next, memory);
+      next += builder->bytes_needed();
+    }
+
+    fill_columns();
+    std::vector<Table> tables;
+    tables.reserve(builders_.size());
+    for (TableBuilder* builder : builders_) tables.push_back(builder->finish());
+    return tables;
+  }
+
+ private:
+  struct Wanted {
+    bool is_known = false;
+    std::optional<std::vector<Element>> elements;
+  };
+
+  static tl::unexpected<Error> no_memory() {
+    return fail("there is not enough memory for these columns: ask for fewer");
+  }
+
+  static tl::unexpected<Error> too_many() {
+    return fail(
+        fmt::format("the log would give more than {} tables or {} columns: ask for fewer types",
+                    max_tables, max_columns));
+  }
+
+  const std::optional<std::vector<Element>>& elements_of(const RecordType& type) {
+    if (type.index >= wanted_.size() || !wanted_[type.index].is_known) [[unlikely]]
+      learn(type);
+    return wanted_[type.index].elements;
+  }
+
+  [[gnu::noinline]] void learn(const RecordType& type) {
+    if (type.index >= wanted_.size()) wanted_.resize(type.index + 1);
+    wanted_[type.index] = {true, wanted_elements(type, query_.names)};
+  }
+
+  // Null past the limits.
+  [[gnu::noinline]] TableBuilder* add_table(const Record& record) {
+    const std::vector<Element>& elements = *elements_of(*record.type);
+    columns_ += elements.size();
+    if (builders_.size() == max_tables || columns_ > max_columns) return nullptr;
+    return builders_.emplace_back(&streams_.add(record, {record, elements}));
+  }
+
+  [[gnu::noinline]] bool renew_block(TableBuilder& builder) {
+    auto* room =
+        reinterpret_cast<RowNote*>(blocks_.take(TableBuilder::block_rows * sizeof(RowNote)));
+    if (room == nullptr) return false;
+    const std::size_t size = builder.copied_block_size();
+    const bool copies = copy_budget_ > size && size <= BlockMemory::max_block_size;
+    if (copies) copy_budget_ -= size;
+    builder.swap_block(room, copies ? blocks_.take(size) : nullptr);
+    return true;
+  }
+
+  Result<> note_rows() {
+    const std::unique_ptr<Parser> parser = source_.parse();
+    const bool wants_all = query_.names.empty();
+    Entry entry;
+    const Record& record = entry.record;
+    while (parser->next(entry)) {
+      for (Listener* listener : listeners_) listener->see(entry);
+      if (entry.kind != Entry::Kind::record || (record.is_doubtful && query_.only_sound)) continue;
+      if (!wants_all && !elements_of(*record.type)) continue;
+      TableBuilder* builder = streams_.find(record);
+      if (builder == nullptr) builder = add_table(record);
+      if (builder == nullptr) return too_many();
+      if (builder->is_full() && !renew_block(*builder)) return no_memory();
+      builder->note(record);
+    }
+    return {};
+  }
+
+  void fill_columns() {
+    std::vector<std::uint8_t> scratch;
+    FilePart part;
+    using Turn = std::pair<const RowNote*, TableBuilder*>;
+    const auto is_later = [](const Turn& one, const Turn& other) {
+      return one.first->offset() > other.first->offset();
+    };
+    std::priority_queue<Turn, std::vector<Turn>, decltype(is_later)> turns(is_later);
+    const auto serve = [&](TableBuilder* builder) {
+      if (const RowNote* left = builder->transpose(part, scratch)) turns.emplace(left, builder);
+    };
+    for (TableBuilder* builder : builders_) serve(builder);
+    const Window file(*source_.bytes);
+    while (!turns.empty()) {
+      const auto [row, builder] = turns.top();
+      turns.pop();
+      if (!part.holds_end_of(*row)) {
+        // The window rounds up to a whole piece.
+        const wire::Bytes held = file.from(row->offset(), min_part_size);
+        part = {row->offset(), held.first(std::min(held.size(), 2 * min_part_size))};
+      }
+      serve(builder);
+    }
+  }
+
+  Source& source_;
+  const TableQuery& query_;
+  std::span<Listener* const> listeners_;
+  std::vector<Wanted> wanted_;  // By the type's index.
+  StreamMap<TableBuilder> streams_;
+  std::vector<TableBuilder*> builders_;
+  std::size_t columns_ = 0;
+  BlockMemory blocks_;
+  std::uint64_t copy_budget_ = 0;  // In bytes.
+};
+
+}  // namespace
+
+Value Column::value(std::size_t row) const {
+  const Field& field = *element.field;
+  if (field.is_text()) return until_nul(as_text({data + row * field.count, field.count}));
+  return decode_number(type, data + row * size_of(type), field.divisor);
+}
+
+std::vector<double> Column::numbers() const {
+  std::vector<double> all(rows);
+  for (std::size_t row = 0; row < rows; ++row) all[row] = (*this)[row];
+  return all;
+}
+
+const Column* Table::column(std::string_view element_name) const {
+  const auto element = type->element(element_name);
+  if (!element) return nullptr;
+  for (const Column& found : columns) {
+    if (found.element.field == element->field && found.element.index == element->index)
+      return &found;
+  }
+  return nullptr;
+}
+
+Result<std::vector<Table>> read_tables(const Reader& reader, const TableQuery& query) {
+  return read_tables(reader, query, {});
+}
+
+Result<std::vector<Table>> read_tables(const Reader& reader, const TableQuery& query,
+                                       std::span<Listener* const> listeners) {
+  try {
+    auto tables = TableReader(source_of(reader), query, listeners).read();
+    return reader.check().and_then([&] { return std::move(tables); });
+  } catch (const SourceFailed&) {
+    return fail(reader.check().error());
+  }
+}
+
+Result<std::vector<Series>> read_series(const Reader& reader, std::string_view name) {
+  const auto tables = read_tables(reader, {.names = {std::string(name)}});
+  if (!tables) return fail(tables.error());
+  std::vector<Series> all;
+  for (const Table& table : *tables) {
+    const Column* column = table.column(name.substr(name.find('.') + 1));
+    if (column != nullptr) all.push_back({table, column->numbers()});
+  }
+  if (all.empty()) {
+    return fail(
+        fmt::format("the log has no {}: name a type and one value, such as ATT.Roll or "
+                    "vehicle_attitude.q[0]",
+                    name));
+  }
+  return all;
+}
+
+}  // namespace mavloom::log

@@ -1,0 +1,185 @@
+#include "log/tables/table_builder.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "log/bytes.hpp"
+#include "log/dataflash/cells.hpp"
+
+namespace mavloom::log {
+namespace {
+
+std::size_t aligned(std::size_t size) { return (size + 7) / 8 * 8; }
+
+void prefetch_all(std::span<const std::byte> bytes) {
+  constexpr std::size_t cache_line = 64;
+  for (std::size_t at = 0; at < bytes.size(); at += cache_line)
+    __builtin_prefetch(&bytes[at], 0, 2);
+}
+
+template <class Word>
+void gather(std::span<const std::uint8_t* const> rows, std::size_t offset, std::uint8_t* out) {
+#pragma GCC unroll 8
+  for (const std::uint8_t* row : rows) {
+    std::memcpy(out, row + offset, sizeof(Word));
+    out += sizeof(Word);
+  }
+}
+
+}  // namespace
+
+TableBuilder::TableBuilder(const Record& first, const std::vector<Element>& elements)
+    : epoch_(first.epoch),
+      is_text_(first.type->encoding != RecordType::Encoding::binary),
+      epoch_starts_{{0, first.epoch}},
+      table_{.type = first.type, .source = first.source, .instance = first.instance()} {
+  for (const Element& element : elements) {
+    const Field& field = *element.field;
+    const FieldType type = is_text_ && !field.is_text() ? FieldType::float64 : field.type;
+    const std::size_t width = field.is_text() ? field.count : size_of(type);
+    const std::size_t offset = is_text_ ? row_size_ : field.offset + element.index * width;
+    row_size_ = std::max(row_size_, offset + width);
+    lanes_.push_back({offset, width});
+    table_.columns.push_back({.element = element, .type = type});
+  }
+  if (!lanes_.empty()) row_start_ = std::ranges::min(lanes_, {}, &Lane::offset).offset;
+  for (Lane& lane : lanes_) lane.offset -= row_start_;
+}
+
+void TableBuilder::swap_block(RowNote* room, std::uint8_t* copies) {
+  rows_ += static_cast<std::size_t>(next_ - block_);
+  block_ = next_ = room;
+  block_end_ = room == nullptr ? nullptr : room + block_rows;
+  next_copy_ = copies;
+  if (room != nullptr) blocks_.push_back({room, copies});
+}
+
+// A trimmed payload leaves the rest of its row as zeros.
+void TableBuilder::copy_row(wire::Bytes payload) {
+  const std::size_t end = std::min(payload.size(), row_size_);
+  if (end > row_start_) std::memcpy(next_copy_, &payload[row_start_], end - row_start_);
+  next_copy_ += row_size_ - row_start_;
+}
+
+void TableBuilder::note_more(const Record& record) {
+  const std::size_t row = rows_ + static_cast<std::size_t>(next_ - block_);
+  if (record.epoch != epoch_) epoch_starts_.push_back({row, epoch_ = record.epoch});
+  if (!is_text_) return;
+  parsed_lines_.resize((row + 1) * row_size_);
+  split_cells(*record.type, as_text(record.payload), cells_);
+  for (std::size_t i = 0; i < lanes_.size(); ++i) {
+    const Element& element = table_.columns[i].element;
+    const Value value = parse_cell(*element.field, cells_[element.field->offset], element.index);
+    std::uint8_t* out = &parsed_lines_[row * row_size_ + lanes_[i].offset];
+    if (element.field->is_text()) {
+      std::ranges::copy(value.text().substr(0, lanes_[i].width), out);
+    } else {
+      const double number = value.number();
+      std::memcpy(out, &number, sizeof number);
+    }
+  }
+}
+
+std::size_t TableBuilder::bytes_needed() const {
+  std::size_t size = rows_ * (sizeof *times_ + sizeof *offsets_ + 2 * sizeof *lengths_);
+  for (const Lane& lane : lanes_) size += aligned(rows_ * lane.width);
+  return size;
+}
+
+void TableBuilder::place(std::uint8_t* memory, std::shared_ptr<const void> owner) {
+  table_.memory = std::move(owner);
+  times_ = reinterpret_cast<std::int64_t*>(memory);
+  offsets_ = reinterpret_cast<std::uint64_t*>(times_ + rows_);
+  lengths_ = reinterpret_cast<std::uint32_t*>(offsets_ + rows_);
+  std::uint32_t* epochs = lengths_ + rows_;
+  table_.times_us = {times_, rows_};
+  table_.offsets = {offsets_, rows_};
+  table_.lengths = {lengths_, rows_};
+  table_.epochs = {epochs, rows_};
+  for (std::size_t i = 0; i < epoch_starts_.size(); ++i) {
+    const std::size_t end = i + 1 < epoch_starts_.size() ? epoch_starts_[i + 1].row : rows_;
+    std::fill(epochs + epoch_starts_[i].row, epochs + end, epoch_starts_[i].epoch);
+  }
+
+  memory = reinterpret_cast<std::uint8_t*>(epochs + rows_);
+  for (std::size_t i = 0; i < lanes_.size(); ++i) {
+    table_.columns[i].data = lanes_[i].column = memory;
+    table_.columns[i].rows = rows_;
+    memory += aligned(rows_ * lanes_[i].width);
+  }
+}
+
+void TableBuilder::fill_lane(const Lane& lane, std::span<const std::uint8_t* const> rows) const {
+  std::uint8_t* out = lane.column + transposed_ * lane.width;
+  switch (lane.width) {
+    case 1:
+      return gather<std::uint8_t>(rows, lane.offset, out);
+    case 2:
+      return gather<std::uint16_t>(rows, lane.offset, out);
+    case 4:
+      return gather<std::uint32_t>(rows, lane.offset, out);
+    case 8:
+      return gather<std::uint64_t>(rows, lane.offset, out);
+    default:
+      for (const std::uint8_t* row : rows) out = std::copy_n(row + lane.offset, lane.width, out);
+  }
+}
+
+const RowNote* TableBuilder::transpose(const FilePart& part, std::vector<std::uint8_t>& scratch) {
+  const auto is_held = [&](const RowNote& note) { return part.holds_end_of(note); };
+  while (transposed_ < rows_) {
+    const std::size_t index = transposed_ / block_rows;
+    const std::size_t skipped = transposed_ % block_rows;
+    const std::uint8_t* copies =
+        is_text_ ? parsed_lines_.data() + transposed_ * row_size_ : blocks_[index].copies;
+    const RowNote* first = blocks_[index].notes + skipped;
+    const RowNote* end = first + std::min(block_rows - skipped, rows_ - transposed_);
+    if (!is_text_ && copies == nullptr && !is_held(end[-1])) {
+      end = std::find_if_not(first, end, is_held);
+      if (end != first) transpose_rows({first, end}, nullptr, part, scratch);
+      return end;
+    }
+    if (index + 1 < blocks_.size())
+      prefetch_all(std::as_bytes(std::span(blocks_[index + 1].notes, block_rows)));
+    transpose_rows({first, end}, copies, part, scratch);
+  }
+  return nullptr;
+}
+
+void TableBuilder::transpose_rows(std::span<const RowNote> block, const std::uint8_t* copies,
+                                  const FilePart& part, std::vector<std::uint8_t>& scratch) {
+  std::array<const std::uint8_t*, block_rows> rows;
+  const std::size_t width = row_size_ - row_start_;
+  std::size_t shortest = row_size_;
+  std::int64_t* times = times_ + transposed_;
+  std::uint64_t* offsets = offsets_ + transposed_;
+  std::uint32_t* lengths = lengths_ + transposed_;
+  for (std::size_t i = 0; i < block.size(); ++i) {
+    const RowNote note = block[i];
+    shortest = std::min(shortest, note.payload_size());
+    times[i] = note.time_us;
+    offsets[i] = note.offset();
+    lengths[i] = note.length();
+  }
+
+  const auto payload_of = [&](const RowNote& note) {
+    return part.bytes.data() + (note.payload_offset() - part.offset);
+  };
+  if (is_text_ || copies != nullptr) {
+    for (std::size_t i = 0; i < block.size(); ++i) rows[i] = copies + i * width;
+  } else if (shortest == row_size_) {
+    for (std::size_t i = 0; i < block.size(); ++i) rows[i] = payload_of(block[i]) + row_start_;
+  } else {
+    scratch.assign(block.size() * width, 0);
+    for (std::size_t i = 0; i < block.size(); ++i) {
+      const std::size_t end = std::min(block[i].payload_size(), row_size_);
+      rows[i] = &scratch[i * width];
+      if (end > row_start_)
+        std::memcpy(&scratch[i * width], payload_of(block[i]) + row_start_, end - row_start_);
+    }
+  }
+  for (const Lane& lane : lanes_) fill_lane(lane, std::span(rows).first(block.size()));
+  transposed_ += block.size();
+}
+
+}  // namespace mavloom::log

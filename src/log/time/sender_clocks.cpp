@@ -1,0 +1,110 @@
+#include "log/time/sender_clocks.hpp"
+
+#include "log/bytes.hpp"
+
+namespace mavloom::log {
+namespace {
+
+constexpr std::int64_t max_boot_drop_us = 10 * second_us;
+constexpr std::int64_t microsecond_counter_range = std::int64_t{1} << 32U;
+constexpr wire::MessageId system_time_id = 2;
+
+inline std::uint64_t read_unsigned(const Record& record, const Field& field) {
+  if (field.offset + sizeof(std::uint64_t) > record.payload.size()) {
+    return static_cast<std::uint64_t>(record.integer(field));
+  }
+  const auto wide = load<std::uint64_t>(&record.payload[field.offset]);
+  return field.type == FieldType::uint32 ? wide & 0xFFFF'FFFFU : wide;
+}
+
+// A copy may come seconds late by a second link. Soon after a boot, a smaller drop shows the next.
+bool is_restart(std::int64_t before_us, std::int64_t after_us) {
+  const std::int64_t drop_us = before_us - after_us;
+  return drop_us > max_boot_drop_us || drop_us > std::max(after_us, max_boot_drop_us / 2);
+}
+
+}  // namespace
+
+// Here `is_special` marks the messages that are stamped as they are sent, and so can show a reboot.
+// Others may tell of an old event, or be addressed to someone in the receiver's time.
+void SenderClocks::describe(Layout& layout) {
+  const Field* milliseconds = layout.field("time_boot_ms");
+  const Field* field = milliseconds != nullptr ? milliseconds : layout.field("time_usec");
+  if (field == nullptr || (field->type != FieldType::uint32 && field->type != FieldType::uint64)) {
+    return;
+  }
+  layout.set_time_field(field);
+  layout.microseconds_per_tick = milliseconds != nullptr ? 1000 : 1;
+  layout.is_special =
+      milliseconds != nullptr
+          ? layout.message->spec.target_system_offset == wire::MessageSpec::absent &&
+                layout.name != "CAMERA_IMAGE_CAPTURED"
+          : layout.name == "RAW_IMU" || layout.name == "SERVO_OUTPUT_RAW";
+}
+
+SenderClocks::Sender* SenderClocks::find(std::uint16_t key, const Timeline& reception) {
+  auto found = index_by_key_.find(key);
+  if (found == index_by_key_.end()) {
+    if (senders_.size() == max_senders) return nullptr;
+    found = index_by_key_.emplace(key, senders_.size()).first;
+    senders_.push_back({.key = key, .reception_epoch = reception.epoch()});
+  }
+  hints_[hint_slot(key)] = found->second;
+  return &senders_[found->second];
+}
+
+void SenderClocks::Sender::begin_epoch(EpochCause why) {
+  ++epoch;
+  cause = why;
+  latest_us = 0;
+  utc_minus_boot_us.reset();
+  latest_by_type.clear();
+}
+
+// A 32-bit count of microseconds runs over every 72 minutes, while the sender's clock goes on.
+std::int64_t SenderClocks::Sender::unwrapped(std::int64_t boot_us, std::int64_t received_us) const {
+  const std::int64_t behind_us = latest_us + (received_us - latest_received_us) - boot_us;
+  const std::int64_t laps = (behind_us + microsecond_counter_range / 2) / microsecond_counter_range;
+  const bool fits = std::abs(behind_us - laps * microsecond_counter_range) < max_boot_drop_us;
+  return fits && latest_us != 0 ? boot_us + laps * microsecond_counter_range : boot_us;
+}
+
+void SenderClocks::read_time(Record& record, const Layout& layout, Sender& sender) {
+  std::int64_t boot_us =
+      bounded_time(read_unsigned(record, *layout.time_field), layout.microseconds_per_tick);
+  if (boot_us == 0) return;
+  if (boot_us >= min_unix_us) {
+    record.utc_us = boot_us;
+    return;
+  }
+  const bool in_microseconds = layout.microseconds_per_tick == 1;
+  if (in_microseconds && boot_us + max_boot_drop_us < sender.latest_us) {
+    boot_us = sender.unwrapped(boot_us, *record.time_us);
+  }
+  if (layout.is_special) {
+    // Each type is compared with itself, as some lag far behind the others.
+    auto& latest = sender.latest_by_type;
+    const bool may_have_wrapped =
+        in_microseconds && sender.latest_us > microsecond_counter_range - max_boot_drop_us;
+    if (layout.index < latest.size() && is_restart(latest[layout.index], boot_us) &&
+        !may_have_wrapped) {
+      const bool wraps = !in_microseconds && sender.latest_us > microsecond_counter_range &&
+                         is_wrap(sender.latest_us, boot_us);
+      sender.begin_epoch(wraps ? EpochCause::wrap : EpochCause::reboot);
+    }
+    if (layout.index >= latest.size()) latest.resize(layout.index + 1);
+    latest[layout.index] = boot_us;
+    if (boot_us > sender.latest_us) {
+      sender.latest_us = boot_us;
+      sender.latest_received_us = *record.time_us;
+    }
+  }
+  if (layout.message->spec.id == system_time_id) {
+    const std::int64_t unix_us = bounded_time(read_unsigned(record, layout.fields.front()));
+    if (unix_us >= min_unix_us) sender.utc_minus_boot_us = unix_us - boot_us;
+  }
+  record.boot_us.emplace(boot_us);
+  if (sender.utc_minus_boot_us) record.utc_us.emplace(boot_us + *sender.utc_minus_boot_us);
+}
+
+}  // namespace mavloom::log

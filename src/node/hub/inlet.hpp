@@ -1,0 +1,70 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "mavloom/wire/parser.hpp"
+#include "monitor/loss_tracker.hpp"
+#include "node/hub/outlet.hpp"
+#include "node/hub/wrong_key_detector.hpp"
+
+namespace mavloom::node {
+
+/// The way in from one peer: it parses, counts, checks signatures and hands frames to the router.
+class Inlet final : public link::PeerListener, wire::Parser::MismatchListener {
+ public:
+  /// How long a line must be quiet before frames behind a false start are let out.
+  static constexpr Duration silence = std::chrono::milliseconds(50);
+
+  class Owner {
+   public:
+    /// A peer that had timed out, or was not the last to speak, has spoken.
+    virtual void on_spoke(Inlet& inlet) = 0;
+    /// May destroy the inlet.
+    virtual void on_closed(Inlet& inlet) = 0;
+
+   protected:
+    ~Owner() = default;
+  };
+
+  Inlet(Owner& owner, link::Peer& peer, std::shared_ptr<Outlet> outlet);
+
+  link::Peer& peer() const { return peer_; }
+  Outlet& outlet() const { return *outlet_; }
+  /// Whether it is answered through a medium that it shares with others.
+  bool shares_outlet() const { return outlet_->peer() != &peer_; }
+  bool has_spoken() const { return has_spoken_; }
+  Instant last_heard() const { return last_heard_; }
+  const monitor::LossTracker& loss() const { return loss_; }
+
+  void on_bytes(wire::Bytes bytes, bool ends_datagram) override;
+  void on_drained() override { outlet_->on_drained(); }
+  void on_unsent(std::size_t frames, std::string_view cause) override;
+  void on_closed() override;
+
+ private:
+  Crossing crossing(Instant now) const { return {link_.id, outlet_->port().serial, now}; }
+  void take(wire::Frame frame, const Crossing& at);
+  void on_mismatch(wire::Frame frame) override;
+  bool passes_signature_check(wire::Frame frame, Instant now);
+  void warn_of_signature(wire::Address source, std::string_view explanation, Instant now);
+  void pause(wire::Gap gap, const Crossing& at);
+  void on_silence_timer();
+  void count(const Crossing& at);
+  void report_differences();
+
+  Owner& owner_;
+  link::Peer& peer_;
+  std::shared_ptr<Outlet> outlet_;
+  LinkContext& link_;
+  wire::Parser parser_;
+  wire::ParserCounters counted_;  ///< What has been added to the link's counters.
+  monitor::LossTracker loss_;
+  WrongKeyDetector wrong_keys_;
+  std::unique_ptr<link::Timer> silence_timer_;
+  Instant last_heard_;
+  Instant parsing_time_;  ///< That of the frames now leaving the parser.
+  bool has_spoken_ = false;
+};
+
+}  // namespace mavloom::node

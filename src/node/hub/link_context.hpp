@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+
+#include "mavloom/signing/key_file.hpp"
+#include "node/hub/switchboard.hpp"
+
+namespace mavloom::node {
+
+/// What the peers of one link share.
+struct LinkContext {
+  Switchboard& board;
+  LinkId id;
+  LinkConfig config;  ///< With its name set.
+  route::Link& routing;
+  std::shared_ptr<signing::KeyFile> key;  ///< Null on a link without signing.
+
+  std::uint64_t bytes_in = 0;
+  std::uint64_t bytes_out = 0;
+  wire::ParserCounters parser;
+  std::vector<wire::DialectDifference> differences;
+  Instant next_signature_warning;
+  /// While its first attempt to connect is under way, a replay waits for it until then.
+  Instant awaited_until;
+};
+
+}  // namespace mavloom::node

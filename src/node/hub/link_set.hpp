@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "node/hub/open_link.hpp"
+
+namespace mavloom::node {
+
+/// The open links of a hub, and the keys that they share.
+class LinkSet {
+ public:
+  struct Entry {
+    LinkConfig given;  ///< As the caller wrote it, perhaps without a name.
+    std::unique_ptr<OpenLink> link;
+  };
+
+  explicit LinkSet(Switchboard& board) : board_(board) {}
+
+  Result<LinkId> add(const LinkConfig& config);
+  void remove(LinkId id);
+
+  /// All or nothing.
+  Result<> replace_with(const std::vector<LinkConfig>& configs);
+
+  const std::map<LinkId, Entry>& entries() const { return entries_; }
+
+ private:
+  using Key = std::shared_ptr<signing::KeyFile>;
+  struct Change;
+
+  Result<Key> key_for(const SigningConfig& config);
+  Result<LinkId> open(const LinkConfig& config, Key key);
+  void announce(LinkId id);
+  std::string free_name(const LinkConfig& config) const;
+  Result<Change> plan(const std::vector<LinkConfig>& configs);
+  Result<> open_added(Change& change, bool in_place_of_old);
+
+  Switchboard& board_;
+  std::vector<std::weak_ptr<signing::KeyFile>> keys_;
+  std::map<LinkId, Entry> entries_;
+  LinkId last_id_ = 0;
+};
+
+/// What can be told without opening anything: names and addresses used twice, groups too large.
+Result<> check_links(const std::vector<LinkConfig>& configs);
+
+}  // namespace mavloom::node

@@ -1,0 +1,186 @@
+#include "node/hub/outlet.hpp"
+
+#include "mavloom/autopilot/family.hpp"
+#include "mavloom/messages/heartbeat.hpp"
+#include "mavloom/messages/high_latency2.hpp"
+#include "mavloom/messages/onboard_computer_status.hpp"
+#include "mavloom/wire/pack.hpp"
+#include "node/shaping/arbiter.hpp"
+#include "node/shaping/shaper.hpp"
+#include "schedule/message_kinds.hpp"
+
+namespace mavloom::node {
+namespace {
+
+bool has_rules(const ShapingConfig& config) {
+  return !config.caps.empty() || config.renumber || config.arbitrate;
+}
+
+bool suits_high_latency(wire::MessageId id) {
+  return id == msg::HighLatency2::message_spec.id ||
+         (schedule::lane_of(id) == schedule::Lane::command &&
+          id != msg::Heartbeat::message_spec.id);
+}
+
+// A busy network reader refuses for moments and then catches up, which must cost it no frame.
+Duration tolerated_refusal(link::Scheme scheme) {
+  return std::chrono::milliseconds(scheme == link::Scheme::serial ? 20 : 250);
+}
+
+}  // namespace
+
+Outlet::Outlet(LinkContext& link, std::string label)
+    : link_(link),
+      port_(link.board.router().add_port(link.routing, *this, std::move(label),
+                                         link.board.loop().now())),
+      transmitter_(link, port_),
+      has_rules_(has_rules(link.config.shaping)) {
+  link_.board.add_outlet(port_.serial, *this);
+  if (link_.config.shaping.budget) shaper();
+  if (link_.config.shaping.mode) set_bandwidth(link_.config.shaping.mode->bandwidth);
+  for (OutletWatcher* watcher : link_.board.outlet_watchers()) watcher->on_outlet_added(*this);
+}
+
+Outlet::~Outlet() {
+  for (OutletWatcher* watcher : link_.board.outlet_watchers()) watcher->on_outlet_removed(*this);
+  shaper_.reset();
+  link_.board.arbiter().forget(port_.serial);
+  link_.board.remove_outlet(port_.serial);
+  link_.board.router().remove_port(port_);
+}
+
+void Outlet::connect(link::Peer* peer) {
+  transmitter_.connect(peer);
+  port_.has_spoken = false;
+  refusing_since_ = never;
+  if (peer == nullptr) link_.board.arbiter().forget(port_.serial);
+  if (shaper_) peer == nullptr ? shaper_->on_disconnected() : shaper_->wake();
+}
+
+void Outlet::set_bandwidth(schedule::Mode::Bandwidth bandwidth) {
+  link_.routing.is_low_bandwidth = bandwidth == schedule::Mode::Bandwidth::low;
+  is_high_latency_ = bandwidth == schedule::Mode::Bandwidth::high_latency;
+  has_rules_ |= is_high_latency_;
+}
+
+bool Outlet::carries(wire::MessageId id) const {
+  return (!is_high_latency_ || suits_high_latency(id)) &&
+         link_.config.policy.out.messages.passes(id);
+}
+
+Shaper& Outlet::shaper() {
+  if (!shaper_) shaper_ = std::make_unique<Shaper>(*this);
+  return *shaper_;
+}
+
+std::optional<ShapingStatistics> Outlet::shaping_statistics() const {
+  if (!shaper_) return std::nullopt;
+  return shaper_->statistics();
+}
+
+route::Fate Outlet::deliver(wire::Frame frame, const route::Link& origin, Instant now) {
+  // Frames that arrive together have one time, so this is done once for them all.
+  if (now != last_watch_) watch_pushback(now);
+  if (has_rules_ || origin.is_low_bandwidth) return apply_rules(frame, origin, now);
+  if (shaper_) return pass_on(frame, provenance_of(origin), now);
+  return transmitter_.transmit(frame, provenance_of(origin), now);
+}
+
+void Outlet::watch_pushback(Instant now) {
+  last_watch_ = now;
+  if (shaper_) {
+    if (shaper_->is_needless(now)) shaper_.reset();
+  } else if (peer() != nullptr && peer()->refused_bytes() > 0) {
+    refusing_since_ = std::min(refusing_since_, now);
+    if (now - refusing_since_ >= tolerated_refusal(link_.config.transport.scheme)) shaper();
+  }
+}
+
+route::Fate Outlet::apply_rules(wire::Frame frame, const route::Link& origin, Instant now) {
+  using enum route::DropReason;
+  const ShapingConfig& config = link_.config.shaping;
+  const Provenance provenance = provenance_of(origin);
+  if (peer() == nullptr) return link_down;
+  if (origin.is_low_bandwidth && frame.is<msg::OnboardComputerStatus>()) return not_forwarded;
+  if (is_high_latency_ && !suits_high_latency(frame.id())) return filtered;
+
+  Arbiter& arbiter = link_.board.arbiter();
+  wire::FrameBuffer changed;
+  if (arbiter.serves(port_.serial)) {
+    if (!arbiter.admits(frame, port_.serial, now)) return rate_capped;
+    changed = arbiter.as_served(frame, port_.serial);
+  }
+  if (const auto cap = config.caps.find(frame.id());
+      cap != config.caps.end() && !caps_.admits(frame, cap->second, now)) {
+    return rate_capped;
+  }
+  if (config.arbitrate && changed.empty() && provenance != Provenance::own) {
+    const PeerId client = link_.board.origin().peer;
+    changed = arbiter.on_request(frame, client, port_.serial);
+    if (arbiter.serves(client)) link_.board.outlets().at(client)->inspect_frames();
+  }
+  return pass_on(changed.empty() ? frame : changed.frame(), provenance, now);
+}
+
+route::Fate Outlet::pass_on(wire::Frame frame, Provenance provenance, Instant now) {
+  if (shaper_ && peer() != nullptr) return shaper_->submit(frame, provenance, now);
+  return emit(frame, provenance, now);
+}
+
+void Outlet::originate(wire::Frame frame) {
+  const Instant now = link_.board.loop().now();
+  route::book(link_.routing.out, pass_on(frame, Provenance::own, now), frame, now);
+}
+
+route::Fate Outlet::emit(wire::Frame frame, Provenance provenance, Instant now) {
+  if (!link_.config.shaping.renumber || provenance == Provenance::own || frame.spec() == nullptr) {
+    return transmitter_.transmit(frame, provenance, now);
+  }
+  const wire::FrameBuffer renumbered = wire::renumbered(frame, sequences_[frame.source()]++);
+  return transmitter_.transmit(renumbered.empty() ? frame : renumbered.frame(), provenance, now);
+}
+
+void Outlet::hear(wire::Frame frame, Instant now) {
+  if (schedule::is_radio_report(frame.id())) return hear_radio(frame, now);
+  transmitter_.hear(frame.version());
+  if (const auto beat = frame.as<msg::Heartbeat>();
+      beat && beat->type != msg::MavType::gcs && beat->autopilot != msg::MavAutopilot::invalid) {
+    const bool is_ardupilot = autopilot::family_of(beat->autopilot) == autopilot::Family::ardupilot;
+    (is_ardupilot ? has_heard_ardupilot_ : has_heard_other_autopilot_) = true;
+  }
+  if (link_.config.shaping.arbitrate) link_.board.arbiter().on_answer(frame, now);
+}
+
+// PX4 passes on the reports of a radio of its own, and so may a router on a network. ArduPilot
+// never does.
+bool Outlet::follows_radio() const {
+  const link::Scheme scheme = link_.config.transport.scheme;
+  const bool is_own_radio =
+      scheme == link::Scheme::serial && has_heard_ardupilot_ && !has_heard_other_autopilot_;
+  return scheme != link::Scheme::file &&
+         link_.config.shaping.steer.value_or(!port_.leads_to_autopilot || is_own_radio);
+}
+
+void Outlet::hear_radio(wire::Frame frame, Instant now) {
+  if (!follows_radio()) {
+    // Reports that just stopped would be taken for an overflow.
+    if (shaper_) shaper_->scheduler().forget_radio();
+    return;
+  }
+  const auto status = frame.as<msg::RadioStatus>();
+  const auto old_status = frame.as<msg::Radio>();
+  if (!status && !old_status) return;
+  shaper().scheduler().on_radio_report(status ? status->txbuf : old_status->txbuf, now);
+  shaper_->wake();
+}
+
+void Outlet::on_drained() {
+  refusing_since_ = never;
+  if (shaper_) shaper_->wake();
+}
+
+bool Outlet::is_behind() const {
+  return peer() != nullptr && (peer()->refused_bytes() > 0 || (shaper_ && shaper_->is_behind()));
+}
+
+}  // namespace mavloom::node

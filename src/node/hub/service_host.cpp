@@ -1,0 +1,131 @@
+#include "node/hub/service_host.hpp"
+
+#include <algorithm>
+
+#include "node/hub/outlet.hpp"
+#include "node/internals.hpp"
+
+namespace mavloom::node {
+namespace {
+
+// UDP never pushes back, so a turn is kept well within what a receiver's socket holds.
+constexpr std::size_t bulk_frames_per_turn = 16;
+constexpr Duration bulk_turn = std::chrono::milliseconds(1);
+constexpr Duration wait_for_room = std::chrono::milliseconds(4);
+constexpr std::size_t unlimited_room = SIZE_MAX;
+
+// A serial driver takes seconds' worth before it refuses, and replies would wait behind that.
+std::size_t bulk_room_of(const Outlet& outlet) {
+  constexpr std::size_t serial_backlog = 768;
+  if (outlet.peer() == nullptr || outlet.is_behind()) return 0;
+  if (outlet.link().config.transport.scheme != link::Scheme::serial) return unlimited_room;
+  return serial_backlog - std::min(outlet.peer()->driver_bytes(), serial_backlog);
+}
+
+}  // namespace
+
+ServiceHost::ServiceHost(Hub& hub, wire::Address address)
+    : hub_(hub),
+      loop_(Internals::driver(hub.loop())),
+      board_(Internals::switchboard(hub)),
+      timer_(loop_.make_timer([this] { on_timer(); })),
+      pump_timer_(loop_.make_timer([this] { pump(); })),
+      component_(attach(address)),
+      host_(address, *this) {}
+
+Component ServiceHost::attach(wire::Address address) {
+  return hub_.attach(address,
+                     [this](wire::Frame frame, const Crossing& at) { receive(frame, at); });
+}
+
+void ServiceHost::move_to(wire::Address address) {
+  component_ = attach(address);
+  host_.set_address(address);
+}
+
+std::optional<service::Packet> ServiceHost::pull(PeerId peer) {
+  std::optional<service::Packet> packet = host_.pull(channel_of(peer));
+  wake_by(host_.deadline());
+  return packet;
+}
+
+void ServiceHost::send(service::Channel channel, const service::Packet& packet) {
+  if (on_send) on_send(packet);
+  const PeerId peer = peer_of(channel);
+  if (component_.send(packet.spec(), packet.payload(), peer) && board_.outlets().contains(peer))
+    return;
+  if (!known_peers_.contains(peer)) return;
+  peers_changed_ = true;
+  wake_by(now());
+}
+
+void ServiceHost::on_offer(service::Channel channel) {
+  if (take_offer && take_offer(peer_of(channel))) return;
+  offered_.insert(peer_of(channel));
+  if (pump_timer_->deadline() == never) pump_timer_->set(now());
+}
+
+void ServiceHost::receive(wire::Frame frame, const Crossing& at) {
+  // A newcomer is often one who has just left, and must not find its old transfer in the way.
+  if (at.peer != any_peer && known_peers_.insert(at.peer).second) close_vanished_peers();
+  if (on_frame) on_frame(frame, at);
+  host_.receive(frame, channel_of(at.peer));
+  wake_by(host_.deadline());
+}
+
+void ServiceHost::wake_by(Instant deadline) {
+  if (deadline < timer_->deadline()) timer_->set(deadline);
+}
+
+void ServiceHost::on_timer() {
+  if (std::exchange(peers_changed_, false)) close_vanished_peers();
+  host_.on_deadline();
+  timer_->set(peers_changed_ ? now() : host_.deadline());
+}
+
+void ServiceHost::close_vanished_peers() {
+  for (auto peer = known_peers_.begin(); peer != known_peers_.end();) {
+    if (board_.outlets().contains(*peer)) {
+      ++peer;
+      continue;
+    }
+    const PeerId gone = *peer;
+    peer = known_peers_.erase(peer);
+    offered_.erase(gone);
+    host_.close(channel_of(gone));
+  }
+}
+
+std::size_t ServiceHost::room_for(PeerId peer) const {
+  const auto& outlets = board_.outlets();
+  if (const auto found = outlets.find(peer); found != outlets.end()) {
+    return bulk_room_of(*found->second);
+  }
+  // What goes everywhere waits for the best link only, so that a stuck one holds up nobody.
+  std::optional<std::size_t> best;
+  for (const auto& [id, outlet] : outlets) {
+    if (outlet->peer() != nullptr) best = std::max(best.value_or(0), bulk_room_of(*outlet));
+  }
+  return best.value_or(unlimited_room);
+}
+
+void ServiceHost::pump() {
+  close_vanished_peers();
+  bool has_sent = false;
+  for (const PeerId peer : std::set(offered_)) {
+    const std::size_t room = room_for(peer);
+    for (std::size_t i = 0, bytes = 0; i < bulk_frames_per_turn && bytes < room; ++i) {
+      const std::optional<service::Packet> packet = pull(peer);
+      if (!packet) {
+        offered_.erase(peer);
+        break;
+      }
+      send(channel_of(peer), *packet);
+      bytes += wire::v2_header_size + packet->payload().size() + wire::checksum_size;
+      has_sent = true;
+    }
+  }
+  pump_timer_->set(offered_.empty() ? never : now() + (has_sent ? bulk_turn : wait_for_room));
+}
+
+}  // namespace mavloom::node

@@ -1,0 +1,157 @@
+#include "node/hub/switchboard.hpp"
+
+#include <algorithm>
+
+#include "mavloom/messages/setup_signing.hpp"
+#include "mavloom/wire/address_text.hpp"
+#include "mavloom/wire/pack.hpp"
+#include "node/hub/outlet.hpp"
+#include "node/shaping/arbiter.hpp"
+
+namespace mavloom::node {
+namespace {
+
+constexpr std::size_t kept_notices = 64;
+constexpr std::size_t max_waiting_deliveries = 16384;
+
+Notice::Level level_of(route::Notice::Kind kind) {
+  using Kind = route::Notice::Kind;
+  return kind == Kind::failback || kind == Kind::reboot ? Notice::Level::info
+                                                        : Notice::Level::warning;
+}
+
+std::string name_in(const dialect::Dialect& dialect, wire::MessageId id) {
+  const auto* message = dialect.message(id);
+  return message != nullptr ? std::string(message->name) : "message " + std::to_string(id);
+}
+
+bool is_repetition(route::Fate fate) {
+  using enum route::DropReason;
+  return fate == duplicate || fate == stale || fate == standby;
+}
+
+}  // namespace
+
+struct Switchboard::Local final : route::Output {
+  Local(Switchboard& owner, ComponentId number, wire::Address address, Handler handler)
+      : board(owner), id(number), encoder(address), on_frame(std::move(handler)) {}
+
+  route::Fate deliver(wire::Frame frame, const route::Link& /*origin*/, Instant /*now*/) override {
+    if (frame.source() == encoder.source()) return route::DropReason::source_is_there;
+    if (!frame.target().includes(encoder.source())) return route::DropReason::no_route;
+    if (board.deliveries_.size() >= max_waiting_deliveries) return route::DropReason::queue_full;
+    board.deliveries_.push_back({id, wire::FrameBuffer(frame), board.origin_});
+    return std::nullopt;
+  }
+
+  Switchboard& board;
+  ComponentId id;
+  wire::Encoder encoder;
+  Handler on_frame;
+  route::Port* port = nullptr;
+};
+
+Switchboard::Switchboard(link::Loop& loop, HubOptions options)
+    : loop_(loop),
+      options_(std::move(options)),
+      messages_(options_.dialect ? options_.dialect->table() : wire::builtin_messages()),
+      router_(
+          {.on_notice =
+               [this](const route::Notice& notice) { notify(level_of(notice.kind), notice.text); },
+           .wake_at = [this](Instant deadline) { router_timer_->set(deadline); },
+           .name_of = [this](wire::MessageId id) { return name_in(dialect(), id); }}),
+      router_timer_(loop.make_timer([this] {
+        origin_ = {.time = loop_.now()};
+        router_.on_deadline(origin_.time);
+      })),
+      recording_(loop,
+                 [this](Notice::Level level, std::string text) { notify(level, std::move(text)); }),
+      arbiter_(std::make_unique<Arbiter>(*this)),
+      delivery_timer_(loop.make_timer([this] { deliver_locally(); })) {}
+
+Switchboard::~Switchboard() = default;
+
+const dialect::Dialect& Switchboard::dialect() const {
+  return options_.dialect ? *options_.dialect : dialect::Dialect::builtin();
+}
+
+void Switchboard::forward(route::Port& from, wire::Frame frame, const Crossing& at) {
+  origin_ = at;
+  const route::Fate fate = router_.route(from, frame, at.time);
+  if (recording_.is_on() && !is_repetition(fate)) recording_.write(frame);
+  if (!deliveries_.empty()) deliver_locally();
+}
+
+Switchboard::ComponentId Switchboard::attach(wire::Address address, Handler on_frame) {
+  const ComponentId id = ++last_component_;
+  const auto local = std::make_shared<Local>(*this, id, address, std::move(on_frame));
+  const std::string name = "this program's " + wire::to_text(address);
+  route::Link& link = router_.add_link(name, route::LinkKind::local, {});
+  link.trusted = true;
+  local->port = &router_.add_port(link, *local, name, loop_.now());
+  router_.add_route(*local->port, address, loop_.now());
+  components_[id] = local;
+  return id;
+}
+
+void Switchboard::detach(ComponentId component) {
+  router_.remove_link(*components_.at(component)->port->link);
+  components_.erase(component);
+}
+
+bool Switchboard::send(ComponentId component, const wire::MessageSpec& spec, wire::Bytes payload,
+                       PeerId to) {
+  Local& local = *components_.at(component);
+  const wire::FrameBuffer packed = local.encoder.pack(spec, payload);
+  if (packed.empty()) return false;
+  origin_ = {.time = loop_.now()};
+  const auto outlet = outlets_.find(to);
+  const route::Fate fate =
+      outlet == outlets_.end()
+          ? router_.route(*local.port, packed.frame(), origin_.time)
+          : router_.route_to(*local.port, outlet->second->port(), packed.frame(), origin_.time);
+  if (recording_.is_on()) recording_.write(packed.frame());
+  // From the loop, so that no component is called from within another's `send`.
+  if (!deliveries_.empty()) delivery_timer_->set(origin_.time);
+  return !fate;
+}
+
+// What these calls send to other components waits for the timer, so two cannot hold the loop.
+void Switchboard::deliver_locally() {
+  is_delivering_ = true;
+  for (std::size_t left = deliveries_.size(); left > 0; --left) {
+    const Delivery delivery = deliveries_.front();
+    deliveries_.pop_front();
+    const auto found = components_.find(delivery.component);
+    if (found == components_.end()) continue;
+    const std::shared_ptr<Local> local = found->second;  // It may detach itself.
+    if (local->on_frame) local->on_frame(delivery.frame.frame(), delivery.at);
+  }
+  is_delivering_ = false;
+}
+
+bool Switchboard::is_congested() const {
+  return std::any_of(outlets_.begin(), outlets_.end(),
+                     [](const auto& each) { return each.second->is_behind(); });
+}
+
+void Switchboard::show_to_each(void (Observer::*event)(const Crossing&, wire::Frame),
+                               const Crossing& at, wire::Frame frame) {
+  wire::FrameBuffer blanked;
+  if (frame.id() == msg::SetupSigning::message_spec.id) {
+    blanked = wire::pack({frame.source(), frame.sequence()}, msg::SetupSigning{});
+    frame = blanked.frame();
+  }
+  for (Observer* observer : observers_) (observer->*event)(at, frame);
+}
+
+void Switchboard::notify(Notice::Level level, std::string text) {
+  const Notice notice{level, std::move(text), loop_.wall_time()};
+  if (level != Notice::Level::debug) {
+    if (notices_.size() == kept_notices) notices_.pop_front();
+    notices_.push_back(notice);
+  }
+  if (options_.on_notice) options_.on_notice(notice);
+}
+
+}  // namespace mavloom::node

@@ -1,0 +1,121 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "route/groups/source_paths.hpp"
+#include "route/requests/dispatcher.hpp"
+#include "route/sightings.hpp"
+#include "route/topology.hpp"
+
+namespace mavloom::route {
+
+/// Redundant links. Of what they carry it lets each frame through once, and never one that is older
+/// than what went before, whether they carry copies or come from separate ports of an autopilot.
+/// It also picks the link for each request to a vehicle.
+class Group {
+ public:
+  static constexpr std::size_t max_members = 32;
+  static constexpr std::size_t max_sources = 4096;
+
+  Group(std::string name, std::uint32_t serial, std::function<void(const Notice&)> on_notice);
+
+  /// The earlier a link is added, the more it is preferred.
+  void add(Link& link);
+  void remove(const Link& link);
+
+  std::uint32_t serial() const { return serial_; }
+  const std::vector<const Link*>& members() const { return members_; }
+
+  /// `key` is the fingerprint of the whole frame.
+  Fate admit(const Link& link, wire::Frame frame, std::uint64_t key, Instant now);
+
+  /// Whether this very frame came through another member, and not yet through `link`.
+  bool awaits_copy(const Link& link, std::uint64_t key, Instant now);
+
+  /// Sees each frame that goes out on a member.
+  void note_sent(wire::Frame frame, Instant now);
+  /// Whether a station's frame has come back. PX4 forwards between its ports, so what goes up a
+  /// late link comes down the others too late to be seen as a loop.
+  bool is_echo(std::uint64_t key, Instant now);
+
+  /// Offers a frame to one link, and returns whether that took it.
+  using Send = std::function<bool(const Link&)>;
+  /// The same for a frame that came earlier, from the port with the serial `sender`.
+  using SendAgain = std::function<bool(const Link&, wire::Frame, std::uint32_t sender)>;
+
+  /// Whether the frame asks something of a vehicle, and so must not go up every link.
+  bool steers(wire::Frame frame) const;
+  /// Sends such a frame. Returns the reason for the links that were not offered it.
+  DropReason steer(wire::Frame frame, std::uint32_t sender, const Send& send, Instant now);
+
+  /// When `try_again` is next due.
+  Instant deadline() const { return deadline_; }
+  void try_again(Instant now, const SendAgain& send);
+
+  std::uint64_t last_offer = 0;  ///< Keeps one frame from being offered twice.
+
+ private:
+  struct System {
+    Dispatcher dispatcher;
+    std::optional<msg::Heartbeat> autopilot;
+    bool has_station = false;
+  };
+
+  struct SecondTry {
+    wire::FrameBuffer frame;
+    std::uint32_t sender = 0;
+    Instant first_sent;
+    Instant due = never;
+    bool is_recovery = false;
+  };
+
+  struct ArrivedWrite {
+    Instant arrived_at;
+    MemberId member = 0;
+  };
+
+  using SubjectOfSystem = std::pair<std::uint32_t, Subject>;
+
+  bool is_on_ground(std::uint32_t system) const;
+  static void note_role(System& system, wire::Frame frame);
+  Dispatcher::Members member_ids() const;
+  const Link& link_of(MemberId member) const;
+  Fate judge_exchange(System& system, const Link& link, wire::Frame frame, Instant now);
+  Fate judge_arriving_write(System& system, const Link& link, wire::Frame frame, Instant now);
+
+  System* hear(const Link& link, wire::Frame frame, Instant now);
+  bool match_copy(System* system, std::size_t member, wire::Frame frame,
+                  Sightings::Sighting* sighting, Instant now);
+  Fate judge_event(System& system, SourcePaths& paths, const Link& link, wire::Frame frame,
+                   Instant now);
+  std::size_t position_of(const Link& link) const;
+  SourcePaths* paths_of(wire::Frame frame, Instant now);
+  Sightings::Sighting* unmatched(std::size_t member, std::uint64_t key, Instant since);
+  bool match(std::size_t member, std::uint64_t key, Instant since);
+  void report(wire::Address source, const SourcePaths::Change& change, Instant now);
+
+  std::string name_;
+  std::uint32_t serial_;
+  std::function<void(const Notice&)> on_notice_;
+  std::vector<const Link*> members_;
+  /// Frames let through, each marked with a bit for every member that has carried it.
+  Sightings passed_;
+  Sightings sent_;  ///< Of stations.
+  std::map<wire::Address, SourcePaths> sources_;
+  std::map<std::uint32_t, System> systems_;
+  System unheard_;  ///< Stands for the vehicles until one has been heard.
+  std::map<SubjectOfSystem, SecondTry> second_tries_;
+  std::map<SubjectOfSystem, ArrivedWrite> arrived_writes_;
+  Instant deadline_ = never;
+  MemberId last_member_ = 0;
+  Instant next_purge_;
+  SourcePaths::Change last_reported_;
+  Instant last_report_;
+};
+
+}  // namespace mavloom::route

@@ -1,0 +1,301 @@
+// The half of `Dispatcher` that sends requests.
+
+#include "route/requests/dispatcher.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <tuple>
+#include <utility>
+
+namespace mavloom::route {
+namespace {
+
+// Setpoints that come closer together than this are a stream.
+constexpr Duration longest_stream_gap = std::chrono::milliseconds(1500);
+// A transfer that has paused for this long is over.
+constexpr Duration transfer_memory = std::chrono::seconds(30);
+constexpr Duration probe_rest = std::chrono::seconds(1);
+constexpr Duration bad_link_probe_rest = std::chrono::seconds(5);
+
+bool is_among(const Dispatcher::Members& members, std::optional<MemberId> member) {
+  return member && std::ranges::count(members, *member) > 0;
+}
+
+bool is_same_request(const Request& first, const Request& second) {
+  return first.kind == second.kind && first.step == second.step && first.content == second.content;
+}
+
+}  // namespace
+
+void Dispatcher::forget(MemberId member) {
+  left_after_.erase(member);
+  downlinks_.forget(member);
+  uplinks_.forget(member);
+}
+
+Dispatcher::History& Dispatcher::history_of(Subject subject, Instant now) {
+  if (histories_.size() >= max_subjects && !histories_.contains(subject)) {
+    // The older half gives way, so that the table is seldom searched.
+    std::vector<Instant> times;
+    times.reserve(histories_.size());
+    for (const auto& [key, history] : histories_) times.push_back(history.last_asked);
+    const auto middle = times.begin() + max_subjects / 2;
+    std::ranges::nth_element(times, middle);
+    std::erase_if(histories_, [&](const auto& each) { return each.second.last_asked <= *middle; });
+  }
+  History& history = histories_[subject];
+  if (history.last_asked + 2 * OpenRequests::longest_flight < now) history = {};
+  return history;
+}
+
+void Dispatcher::expire(Instant now) {
+  open_.remove_if([&](const OpenRequests::Entry& entry) {
+    if (now - entry.sent_at >= 2 * OpenRequests::longest_flight) return true;
+    // No answer will tell of such a write, so it has landed if its link stayed prompt.
+    return entry.request.answered == Request::Answered::not_at_all &&
+           downlinks_.last_prompt(entry.member) >= entry.sent_at + patience &&
+           uplinks_.standing(entry.member, Request::Kind::write, now) != Standing::doubtful;
+  });
+}
+
+// The frames of one upload do not undo each other, but they undo any other upload.
+void Dispatcher::number_upload(Request& request, History& history) {
+  if (request.part == Request::Part::whole) return;
+  if (request.part == Request::Part::piece) {
+    history.opening.reset();
+  } else if (std::exchange(history.opening, request.content) != request.content) {
+    history.upload = ++last_upload_;
+  }
+  request.content = history.upload;
+}
+
+Dispatcher::Outcome Dispatcher::dispatch(Request request, const Members& members, bool is_signed,
+                                         const Send& send, Instant now) {
+  using enum Request::Kind;
+  if (request.kind == other) {
+    send_stream(request, false, members, send, now);
+    return Outcome::sent;
+  }
+  expire(now);
+  if (request.kind == probe) {
+    send_probe(request, members, send, now);
+    return Outcome::sent;
+  }
+  History& history = history_of(request.subject, now);
+  const bool follows_closely = std::exchange(history.last_asked, now) + longest_stream_gap > now;
+  if (request.kind == setpoint && (follows_closely || !request.is_lone_target)) {
+    // A signed copy on a quicker link would make the vehicle refuse its sender's commands as old.
+    send_stream(request, follows_closely && !is_signed, members, send, now);
+    return Outcome::sent;
+  }
+  if (request.kind == setpoint) request.kind = write;
+
+  number_upload(request, history);
+  const bool is_repeat =
+      history.unanswered_since != never && is_same_request(history.latest, request);
+  if (request.answered == Request::Answered::not_at_all && !is_repeat)
+    history.unanswered_since = never;
+  history.latest = request;
+  history.is_recovery_undone = false;
+  const Outcome outcome = send_request(request, history, members, is_repeat, send, now);
+  return outcome == Outcome::sent && request.is_repeatable && !is_repeat ? Outcome::sent_first
+                                                                         : outcome;
+}
+
+Dispatcher::Outcome Dispatcher::try_again(Subject subject, const Members& members, const Send& send,
+                                          Instant now) {
+  const auto found = histories_.find(subject);
+  if (found == histories_.end()) return Outcome::sent;
+  History& history = found->second;
+  const Request request = history.latest;
+  if (std::exchange(history.is_recovery_undone, false)) {
+    // The link that has just brought the late write may look prompt again for having answered.
+    const bool stays = is_among(members, history.member) &&
+                       uplinks_.standing(*history.member, request.kind, now) <= Standing::untried;
+    const MemberId best =
+        stays ? *history.member : best_of(members, request.kind, history.member, now);
+    if (uplinks_.standing(best, request.kind, now) <= Standing::untried && send(best)) {
+      history.last_sent = now;
+      record(request, best, true, now);
+    }
+    return Outcome::sent;
+  }
+  if (history.unanswered_since == never) return Outcome::sent;
+  const MemberId chosen = choose(request, history, members, now);
+  const Members links = request.kind == Request::Kind::write
+                            ? links_for_write(request, history, chosen, members, true, now)
+                            : Members{chosen};
+  const auto is_present = [&](MemberId member) { return member == history.member; };
+  if (std::ranges::all_of(links, is_present)) return Outcome::not_yet;
+  return send_request(request, history, members, true, send, now);
+}
+
+Dispatcher::Outcome Dispatcher::send_request(const Request& request, History& history,
+                                             Members members, bool is_repeat, const Send& send,
+                                             Instant now) {
+  const bool is_write = request.kind == Request::Kind::write;
+  if (is_write) {
+    history.last_write = request;
+    history.last_write_at = now;
+    history.write_member.reset();
+  }
+  // A link that is down or filters the frame does not take it, and then the next is tried.
+  while (!members.empty()) {
+    const MemberId chosen = choose(request, history, members, now);
+    const Members links = is_write
+                              ? links_for_write(request, history, chosen, members, is_repeat, now)
+                              : Members{chosen};
+    if (is_write) history.is_write_refused = links.empty();
+    if (links.empty()) return Outcome::refused;
+    const MemberId first = links.front();
+    if (!send(first)) {
+      std::erase(members, first);
+      continue;
+    }
+    // An answer is credited to the link that was recorded last.
+    history.has_chased = links.size() > 1 && !open_.conflicts_with(request, now).empty();
+    if (!history.has_chased) record(request, first, is_repeat, now);
+    for (const MemberId member : links) {
+      if (member != first && is_among(members, member) && send(member))
+        record(request, member, is_repeat, now);
+    }
+    if (history.has_chased) record(request, first, is_repeat, now);
+    if (std::exchange(history.member, first) != first) {
+      history.on_member_since = now;
+      history.unanswered_since = never;
+    }
+    // A write that draws no answer is taken to have failed if its sender repeats it.
+    if (is_write || request.answered != Request::Answered::not_at_all) {
+      history.unanswered_since = std::min(history.unanswered_since, now);
+    }
+    history.last_sent = now;
+    if (is_write && links.size() == 1) history.write_member = first;
+    break;
+  }
+  return Outcome::sent;
+}
+
+Dispatcher::Members Dispatcher::links_for_write(const Request& write, const History& history,
+                                                MemberId chosen, const Members& members,
+                                                bool is_repeat, Instant now) const {
+  const auto standing = [&](MemberId member) { return uplinks_.standing(member, write.kind, now); };
+  const auto with = [&](const Members& others) {
+    Members links{chosen};
+    std::ranges::copy_if(others, std::back_inserter(links),
+                         [&](MemberId each) { return each != chosen; });
+    return links;
+  };
+  // A return or a landing does not wait to learn which link works.
+  const bool is_overdue =
+      is_repeat && uplinks_.has_answers() && history.unanswered_since <= now - 2 * patience;
+  const bool is_cut_off = standing(chosen) == Standing::quiet || standing(chosen) > Standing::late;
+  if (write.is_recovery && (is_overdue || is_cut_off)) return with(members);
+
+  const Members conflicts = open_.conflicts_with(write, now);
+  if (conflicts.empty()) return {chosen};
+  const MemberId holder = conflicts.front();
+  if (conflicts.size() == 1 && is_among(members, holder)) {
+    // Behind the earlier write, on the same link, it cannot be undone.
+    const bool is_usable =
+        standing(holder) <= Standing::untried && !(write.is_recovery && is_repeat);
+    const bool has_nothing_against_it = !uplinks_.has_answers() && !is_repeat &&
+                                        !downlinks_.is_quiet(holder) &&
+                                        standing(holder) != Standing::late;
+    if (holder == chosen || is_usable || has_nothing_against_it) return {holder};
+  }
+  // What must pass also follows the earlier writes up their links, so that it lands last. To wait
+  // is no use with a vehicle that answers nothing.
+  if (write.is_recovery || !uplinks_.has_answers()) return with(conflicts);
+  return {};
+}
+
+void Dispatcher::record(const Request& request, MemberId member, bool is_repeat, Instant now) {
+  if (request.answered != Request::Answered::not_at_all) uplinks_.sent(member, request.kind, now);
+  if (request.answered == Request::Answered::singly || request.kind == Request::Kind::write ||
+      request.subject == parameter_list_subject) {
+    open_.add(request, member, is_repeat, now);
+  }
+}
+
+// Only a request that goes up one link alone tells of that link, so probes take turns.
+void Dispatcher::send_probe(const Request& probe, Members members, const Send& send, Instant now) {
+  const auto order = [&](MemberId member) {
+    const Standing standing = uplinks_.standing(member, probe.kind, now);
+    const Instant last = uplinks_.last_probed(member);
+    const bool is_due =
+        last + (standing >= Standing::late ? bad_link_probe_rest : probe_rest) <= now;
+    return std::tuple(is_due ? last : never, standing >= Standing::late,
+                      uplinks_.awaits_echo(member), standing);
+  };
+  while (!members.empty()) {
+    const MemberId member = std::ranges::min(members, {}, order);
+    if (send(member)) return record(probe, member, false, now);
+    std::erase(members, member);
+  }
+}
+
+void Dispatcher::send_stream(const Request& request, bool may_take_several, Members members,
+                             const Send& send, Instant now) {
+  const auto standing = [&](MemberId member) {
+    return uplinks_.standing(member, request.kind, now);
+  };
+  while (!members.empty()) {
+    const bool stays =
+        is_among(members, stream_member_) && standing(*stream_member_) <= Standing::missed;
+    const MemberId member =
+        stays ? *stream_member_ : best_of(members, request.kind, stream_member_, now);
+    std::erase(members, member);
+    if (!send(member)) continue;
+    stream_member_ = member;
+    break;
+  }
+  // Nothing answers a stream, so nothing would show that its one link has failed.
+  for (const MemberId member : members) {
+    if (may_take_several && standing(member) == Standing::proven) send(member);
+  }
+}
+
+MemberId Dispatcher::choose(const Request& request, const History& history, const Members& members,
+                            Instant now) const {
+  const auto standing = [&](MemberId member) {
+    return uplinks_.standing(member, request.kind, now);
+  };
+  if (!is_among(members, history.member))
+    return best_of(members, request.kind, stream_member_, now);
+  const MemberId present = *history.member;
+  const bool is_waiting = history.unanswered_since != never;
+  const Duration waited = is_waiting ? now - history.unanswered_since : Duration{};
+
+  if (request.is_transfer && now - history.last_sent < transfer_memory) {
+    // A download makes a radio lag, which is no reason to begin it again on another link.
+    const bool is_busy = request.kind == Request::Kind::read && standing(present) == Standing::late;
+    if (waited < 2 * patience && (standing(present) <= Standing::untried || is_busy))
+      return present;
+  }
+  if (waited >= patience && members.size() > 1) {
+    Members others = members;
+    std::erase(others, present);
+    const MemberId other = best_of(others, request.kind, std::nullopt, now);
+    if (standing(other) <= Standing::untried) return other;
+  }
+  if (is_waiting && standing(present) <= Standing::untried) return present;
+  return best_of(members, request.kind, present, now);
+}
+
+MemberId Dispatcher::best_of(const Members& members, Request::Kind kind,
+                             std::optional<MemberId> present, Instant now) const {
+  return std::ranges::min(members, {}, [&](MemberId member) {
+    const Standing standing = uplinks_.standing(member, kind, now);
+    Duration cost{};
+    if (standing == Standing::failing) {
+      cost = uplinks_.last_miss(member).time_since_epoch();  // They take turns.
+    } else if (standing == Standing::late) {
+      cost = uplinks_.round_trip(member, now) / (member == present ? 2 : 1);
+    } else if (standing != Standing::proven && member == present) {
+      cost = Duration::min();
+    }
+    return std::pair(standing, cost);
+  });
+}
+
+}  // namespace mavloom::route

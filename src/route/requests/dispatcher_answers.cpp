@@ -1,0 +1,171 @@
+// The half of `Dispatcher` that learns from answers, and holds back those that would mislead.
+
+#include <algorithm>
+
+#include "route/requests/dispatcher.hpp"
+
+namespace mavloom::route {
+namespace {
+
+// A measured lag may be wrong by this much.
+constexpr Duration lag_error = std::chrono::milliseconds(100);
+
+}  // namespace
+
+Instant Dispatcher::time_of_leaving(MemberId member, const History* history, Instant now) const {
+  if (const std::optional<Duration> lag = downlinks_.lag(member, now)) {
+    return now - std::max(*lag - lag_error, Duration{});
+  }
+  // An unmeasured link may be as late as any, so it is believed only where it is needed.
+  const bool is_spare =
+      history != nullptr && history->member && history->member != member &&
+      uplinks_.standing(*history->member, Request::Kind::read, now) <= Standing::untried;
+  return is_spare ? now - OpenRequests::longest_flight : now;
+}
+
+void Dispatcher::credit(History& history, MemberId member, Instant now) {
+  uplinks_.answered(member, now);
+  if (history.member == member) history.unanswered_since = never;
+}
+
+// Closes the earliest request that can have drawn the answer, since a later one may be under way.
+// No estimate of lag narrows the choice: a request that is closed in error can undo a later write.
+Fate Dispatcher::settle(const Answer& answer, const History* history, MemberId member,
+                        Instant asked_after, Instant now) {
+  const auto landed = answer.is_bulk ? std::nullopt : open_.earliest_cause(answer, asked_after);
+  if (landed) {
+    open_.close_before(*landed, member, now);
+    left_after_[member] = std::max(left_after_[member], landed->sent_at);
+    if (now - landed->sent_at < Downlinks::tolerance) downlinks_.note_prompt_answer(member);
+  }
+  const bool is_in_doubt = history != nullptr && is_contested(answer, *history, asked_after, now);
+  if (landed) open_.close(*landed, member, now);
+  return is_in_doubt ? Fate(DropReason::in_doubt) : std::nullopt;
+}
+
+Fate Dispatcher::judge(const Answer& answer, MemberId member, Instant now) {
+  const auto find = [&](Subject subject) {
+    const auto found = histories_.find(subject);
+    return found == histories_.end() ? nullptr : &found->second;
+  };
+  History* history = find(answer.subject);
+  const Instant left_at = time_of_leaving(member, history, now);
+
+  // Lag is measured between links, and all may be late, so only answers tell how old one can be.
+  const Instant left_after = std::max(left_after_[member], now - OpenRequests::longest_flight);
+  const Instant asked_after = left_after - OpenRequests::longest_flight;
+
+  const auto port = downlinks_.has_separate_ports() ? std::optional(member) : std::nullopt;
+  const std::optional<OpenRequests::Match> match =
+      answer.is_bulk ? std::nullopt : open_.match(answer, asked_after, left_at, port);
+  History* bulk = answer.content   ? find(parameter_list_subject)
+                  : answer.is_bulk ? history
+                                   : nullptr;
+  if (!match && bulk != nullptr && bulk->unanswered_since <= left_at)
+    credit(*bulk, *bulk->member, now);
+
+  const bool is_stale =
+      is_overtaken(answer, history, member, left_at == now ? now : left_at - 2 * lag_error) ||
+      (history != nullptr && is_late(*history, member, left_at, now));
+  const bool may_be_stale = is_stale || (!downlinks_.is_lag_reliable(member, now) &&
+                                         is_overtaken(answer, history, member, left_after));
+  Fate fate = DropReason::stale;
+  if (!may_be_stale) {
+    fate = settle(answer, history, member, asked_after, now);
+  } else if (!is_stale && history != nullptr && history->is_settled_value(answer) &&
+             !is_contested(answer, *history, asked_after, now)) {
+    fate.reset();  // It proves nothing, and misleads nobody.
+  }
+  if (match) {
+    if (match->sent_at) {
+      uplinks_.prove(match->likeliest, *match->sent_at, answer.is_echo, now);
+      downlinks_.limit_lag(member, now - *match->sent_at, now);
+    }
+    uplinks_.answered(match->likeliest, now);
+    if (history != nullptr) credit(*history, match->likeliest, now);
+  }
+  if (answer.is_echo && match && match->sent_at) {
+    // Whoever measures time has had, or will get, a truer echo by the prompt link.
+    const bool is_slow = now - *match->sent_at > Uplinks::prompt_round_trip;
+    if (is_slow && uplinks_.has_prompt_link(now)) fate = DropReason::stale;
+  }
+  if (history == nullptr) return fate;
+
+  // The answer to the recovery itself has long come, so this one is to an earlier write.
+  history->is_recovery_undone |= match && answer.is_proof && history->latest.is_recovery &&
+                                 history->has_chased && now - history->last_sent > patience;
+  if (!may_be_stale) {
+    history->last_value = answer.content;
+    history->last_answered = now;
+    history->last_answer_member = member;
+  }
+  return fate;
+}
+
+bool Dispatcher::is_recovery_undone(Subject subject) const {
+  const auto found = histories_.find(subject);
+  return found != histories_.end() && found->second.is_recovery_undone;
+}
+
+// Whether another link has shown something newer than an answer that left at `left_at`.
+bool Dispatcher::is_overtaken(const Answer& answer, const History* history, MemberId member,
+                              Instant left_at) const {
+  // An echo names its probe, and a download is as good by one link as by another.
+  if (answer.is_echo || answer.is_bulk) return false;
+  return (history != nullptr && left_at < history->last_answered &&
+          member != history->last_answer_member) ||
+         open_.is_closed_by_another(answer, member, left_at);
+}
+
+// Whether the answer left before the subject's latest request, which another link can answer.
+bool Dispatcher::is_late(const History& history, MemberId member, Instant left_at,
+                         Instant now) const {
+  if (left_at >= history.last_asked) return false;
+  // Where a late link is the one in use, all answers are older than the latest try.
+  const bool is_in_use = history.member == member && left_at >= history.on_member_since;
+  return !is_in_use && !downlinks_.was_alone(member, left_at, now);
+}
+
+// Whether a client would take the answer for the outcome of a write that it is not, or of one that
+// may yet be undone.
+bool Dispatcher::is_contested(const Answer& answer, const History& history, Instant asked_after,
+                              Instant now) const {
+  if (!answer.confirms || !history.last_write) return false;
+  const Request& latest = *history.last_write;
+  const bool fits_latest =
+      latest.part != Request::Part::whole || OpenRequests::fits(latest, answer);
+  if (!fits_latest) return false;
+  if (history.is_write_refused && !answer.content && history.latest.kind == Request::Kind::write)
+    return true;
+  return std::ranges::any_of(open_.entries(), [&](const OpenRequests::Entry& entry) {
+    const Request& earlier = entry.request;
+    if (entry.sent_at <= asked_after) return false;
+    if (!entry.is_write()) {
+      // The old value, read before the write, would pass for the vehicle's refusal of the new one.
+      return answer.content && answer.content != latest.content &&
+             OpenRequests::may_draw(earlier, answer) && entry.sent_at <= history.last_write_at &&
+             history.latest.kind == Request::Kind::write;
+    }
+    if (earlier.subject != answer.subject) return false;
+    const bool differs = earlier.content != latest.content;
+    if (now - entry.sent_at >= OpenRequests::longest_flight) {
+      // It can undo nothing any more, but its answer may still come.
+      return differs && OpenRequests::fits(earlier, answer) && answer.content != latest.content &&
+             (!answer.content || history.latest.kind == Request::Kind::write);
+    }
+    if (entry.member == history.write_member && differs) {
+      // Nothing tells a write that was lost from one whose link has just turned late.
+      return !entry.is_pipelined && OpenRequests::fits(earlier, answer);
+    }
+    if (answer.content) {
+      // The value is about to change, unless it is the very one that is under way.
+      const bool is_left = entry.member != history.member &&
+                           uplinks_.standing(entry.member, earlier.kind, now) > Standing::untried;
+      return answer.content != earlier.content && (differs || is_left);
+    }
+    return differs && (earlier.part == Request::Part::whole || OpenRequests::fits(latest, answer) ||
+                       OpenRequests::fits(earlier, answer));
+  });
+}
+
+}  // namespace mavloom::route

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "route/requests/exchange.hpp"
+#include "route/topology.hpp"
+
+namespace mavloom::route {
+
+/// The requests to one system that have gone up a group's links, and are not known to have landed
+/// or to be lost.
+class OpenRequests {
+ public:
+  /// How long a frame may be under way in one direction: the limit on lag, and a margin.
+  static constexpr Duration longest_flight = std::chrono::seconds(32);
+  static constexpr std::size_t capacity = 1024;
+
+  struct Entry {
+    Request request;
+    MemberId member = 0;
+    Instant sent_at;
+    std::uint64_t number = 0;  ///< In the order of sending.
+    /// Its sender went on to another write without waiting, and so expects an answer to each.
+    bool is_pipelined = false;
+    bool is_repeat = false;
+
+    bool is_write() const { return request.kind == Request::Kind::write; }
+  };
+
+  /// Where the request that drew an answer went.
+  struct Match {
+    MemberId likeliest = 0;
+    std::optional<Instant> sent_at;  ///< Empty unless it can be no other request.
+  };
+
+  void add(const Request& request, MemberId member, bool is_repeat, Instant now);
+  template <class Predicate>
+  void remove_if(Predicate predicate) {
+    std::erase_if(entries_, predicate);
+  }
+
+  /// The links on which a write could still be undone.
+  std::vector<MemberId> conflicts_with(const Request& write, Instant now) const;
+
+  /// Looks among the requests that were sent between `from` and `until`. `port` is the link
+  /// that brought the answer, if the vehicle is known to answer where it was asked.
+  std::optional<Match> match(const Answer& answer, Instant from, Instant until,
+                             std::optional<MemberId> port) const;
+  /// The first request after `from` that can have drawn the answer. Empty if there is none, or if
+  /// such requests went up several links.
+  std::optional<Entry> earliest_cause(const Answer& answer, Instant from) const;
+  /// A link keeps its order, so what went up it before a request that has landed is over.
+  /// `witness` is the link that brought the answer.
+  void close_before(const Entry& landed, MemberId witness, Instant now);
+  void close(const Entry& landed, MemberId witness, Instant now);
+  /// Whether a link other than `member` has, after `since`, closed a request that can have drawn
+  /// the answer.
+  bool is_closed_by_another(const Answer& answer, MemberId member, Instant since) const;
+
+  const std::vector<Entry>& entries() const { return entries_; }
+
+  /// Whether the answer is of the kind that the request draws, whatever value it shows.
+  static bool fits(const Request& request, const Answer& answer);
+  /// As that, or the request is for the parameter list and the answer may be part of it.
+  static bool may_draw(const Request& request, const Answer& answer);
+
+ private:
+  struct Closed {
+    Request request;
+    MemberId witness = 0;
+    Instant closed_at;
+  };
+
+  template <class Predicate>
+  void close_if(MemberId witness, Instant now, Predicate is_over);
+  static bool is_shown_by(const Entry& entry, const Answer& answer);
+
+  std::vector<Entry> entries_;  ///< Oldest first.
+  std::deque<Closed> closed_;   ///< Oldest first. Their answers may yet come down a later link.
+  std::uint64_t last_number_ = 0;
+  /// For each link, when the latest write that had to give way for lack of room went up it.
+  std::map<MemberId, Instant> forgotten_writes_;
+};
+
+}  // namespace mavloom::route
