@@ -57,7 +57,7 @@ class Exchange {
     }
   }
 
-  service::Component component;
+  service::RemoteComponent component;
 
  private:
   static constexpr auto channel = service::Channel{1};

@@ -108,7 +108,8 @@ class ReportBuilder {
 
   Result<Report> finish() {
     if (flight_count_ > max_flights)
-      return fail(fmt::format("the log holds more than {} flights: cut it", max_flights));
+      return fail(ErrorCode::limit_exceeded,
+                  fmt::format("the log holds more than {} flights: cut it", max_flights));
     for (const Content* content : contents_) {
       report_.files.push_back(content->file());
       if (const Result<> same = content->reader.check(); !same) return fail(same.error());
@@ -175,7 +176,7 @@ Result<Report> analyze(const Input& log, const Options& options) {
 Result<Report> analyze_joined(const Input& first, const Input& second, const Options& options) {
   const bool first_is_tlog = first.reader.format() == log::Format::tlog;
   if (first_is_tlog == (second.reader.format() == log::Format::tlog)) {
-    return fail("only a tlog and an on-board log can be joined");
+    return fail(ErrorCode::invalid_argument, "only a tlog and an on-board log can be joined");
   }
   const auto one = read_content(first, 0, options);
   const auto other = one ? read_content(second, 1, options) : fail(one.error());
@@ -200,7 +201,8 @@ Result<Report> analyze_joined(const Input& first, const Input& second, const Opt
   });
   if (!done) return fail(done.error());
   if (!is_joined)
-    return fail("the two logs are not of the same boot: their GPS times or attitudes differ");
+    return fail(ErrorCode::invalid_argument,
+                "the two logs are not of the same boot: their GPS times or attitudes differ");
   for (History& rest : onboard) builder.add(std::move(rest));
   return builder.finish();
 }

@@ -152,17 +152,21 @@ Result<> check_override(const RuleOverride& change) {
   constexpr double max_hold = 3600;
   const auto* rule = std::ranges::find(rule_table, change.rule,
                                        [](const Rule& each) { return each.definition.id; });
-  if (rule == std::end(rule_table)) return fail(fmt::format("there is no rule '{}'", change.rule));
+  if (rule == std::end(rule_table))
+    return fail(ErrorCode::not_found, fmt::format("there is no rule '{}'", change.rule));
   if (rule->trace.empty())
-    return fail(fmt::format("{} has no threshold or hold time", change.rule));
+    return fail(ErrorCode::invalid_argument,
+                fmt::format("{} has no threshold or hold time", change.rule));
   if (change.threshold && !(*change.threshold >= 0 && std::isfinite(*change.threshold))) {
-    return fail(fmt::format("the threshold of {} cannot be negative or infinite", change.rule));
+    return fail(ErrorCode::invalid_argument,
+                fmt::format("the threshold of {} cannot be negative or infinite", change.rule));
   }
   if (change.hold && rule->definition.hold == 0)
-    return fail(fmt::format("{} has no hold time", change.rule));
+    return fail(ErrorCode::invalid_argument, fmt::format("{} has no hold time", change.rule));
   // Without a hold time, a fault could hide between any two samples.
   if (change.hold && !(*change.hold > 0 && *change.hold <= max_hold)) {
     return fail(
+        ErrorCode::invalid_argument,
         fmt::format("the hold time of {} must be above 0 and at most {} s", change.rule, max_hold));
   }
   return {};

@@ -72,7 +72,8 @@ Result<std::vector<Stretch>> Stretch::find_all(const Content& content) {
     add_onboard(content, all);
   }
   if (all.size() > max_sessions) {
-    return fail(fmt::format("the log holds more than {} vehicles or boots: cut it", max_sessions));
+    return fail(ErrorCode::limit_exceeded,
+                fmt::format("the log holds more than {} vehicles or boots: cut it", max_sessions));
   }
   for (Stretch& stretch : all) stretch.measure();
   std::erase_if(all, [](const Stretch& stretch) { return stretch.span_.length() < 0; });

@@ -12,7 +12,7 @@ Outcome run_program(int argc, char** argv) {
   try {
     return is_routerd ? run_routerd(argc, argv) : run_command_line(argc, argv);
   } catch (const std::bad_alloc&) {
-    return failed({"out of memory"});
+    return failed("out of memory");
   }
 }
 

@@ -26,8 +26,8 @@ const std::uint8_t* lzma_bytes(std::string_view text) {
 }
 
 Error metadata_too_large() {
-  return {
-      fmt::format("the metadata is larger than the limit of {} MiB", max_metadata_bytes >> 20U)};
+  return {ErrorCode::limit_exceeded, fmt::format("the metadata is larger than the limit of {} MiB",
+                                                 max_metadata_bytes >> 20U)};
 }
 
 // Some writers give a checksum as a signed number.
@@ -70,10 +70,11 @@ Result<std::string> unpack_metadata(std::string_view file) {
   }
   if (status == LZMA_STREAM_END) return json;
   if (status == LZMA_MEMLIMIT_ERROR || status == LZMA_MEM_ERROR) {
-    return fail(fmt::format("the metadata needs too much memory to unpack; the limit is {} MiB",
+    return fail(ErrorCode::limit_exceeded,
+                fmt::format("the metadata needs too much memory to unpack; the limit is {} MiB",
                             max_xz_memory_bytes >> 20U));
   }
-  return fail("the metadata is a damaged .xz file");
+  return fail(ErrorCode::invalid_data, "the metadata is a damaged .xz file");
 }
 
 Result<std::string> pack_metadata(std::string_view json) {
@@ -84,7 +85,8 @@ Result<std::string> pack_metadata(std::string_view json) {
   const lzma_ret status = lzma_easy_buffer_encode(
       quickest_level, LZMA_CHECK_CRC32, nullptr, lzma_bytes(json), json.size(),
       reinterpret_cast<std::uint8_t*>(file.data()), &size, file.size());
-  if (status != LZMA_OK) return fail("there is not enough memory to pack the metadata");
+  if (status != LZMA_OK)
+    return fail(ErrorCode::out_of_memory, "there is not enough memory to pack the metadata");
   file.resize(size);
   return file;
 }
@@ -93,7 +95,7 @@ Result<std::vector<MetadataFile>> read_general_metadata(std::string_view file) {
   const auto json = parse_metadata_json(file);
   if (!json) return fail(json.error());
   if (!json_member(*json, "metadataTypes").is_array())
-    return fail("the general metadata has no list 'metadataTypes'");
+    return fail(ErrorCode::invalid_data, "the general metadata has no list 'metadataTypes'");
   std::vector<MetadataFile> files;
   for (const nlohmann::json& entry : json_elements(*json, "metadataTypes")) {
     const nlohmann::json& type = json_member(entry, "type");

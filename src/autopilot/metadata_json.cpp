@@ -32,11 +32,11 @@ Result<nlohmann::json> parse_metadata_json(std::string_view file) {
   const Result<std::string> text = unpack_metadata(file);
   if (!text) return fail(text.error());
   if (is_nested_too_deeply(*text)) {
-    return fail("the metadata is nested deeper than the limit of " +
-                std::to_string(max_metadata_depth));
+    return fail(ErrorCode::limit_exceeded, "the metadata is nested deeper than the limit of " +
+                                               std::to_string(max_metadata_depth));
   }
   nlohmann::json json = nlohmann::json::parse(*text, nullptr, false);
-  if (!json.is_object()) return fail("the metadata is not a JSON object");
+  if (!json.is_object()) return fail(ErrorCode::invalid_data, "the metadata is not a JSON object");
   return Result<nlohmann::json>(tl::in_place, std::move(json));
 }
 

@@ -163,7 +163,8 @@ std::string mode_name(Firmware firmware, std::uint32_t custom_mode) {
 Result<Command> mode_command(Family family, std::uint32_t custom_mode) {
   constexpr auto custom = static_cast<double>(msg::MavModeFlag::custom_mode_enabled);
   const auto no_such_mode = [&] {
-    return fail("this autopilot has no mode number " + std::to_string(custom_mode));
+    return fail(ErrorCode::not_found,
+                "this autopilot has no mode number " + std::to_string(custom_mode));
   };
   if (family != Family::px4) {
     const std::uint32_t most = family == Family::ardupilot ? max_mode_byte : max_exact_mode;
@@ -174,7 +175,8 @@ Result<Command> mode_command(Family family, std::uint32_t custom_mode) {
   const std::uint32_t sub = custom_mode >> 24U;
   if (px4_mode(main, sub) != custom_mode) return no_such_mode();
   if (custom_mode == find_mode(Firmware::px4, "ORBIT")) {
-    return fail("PX4 enters POSITION when it is asked for ORBIT; use the command orbit");
+    return fail(ErrorCode::unsupported,
+                "PX4 enters POSITION when it is asked for ORBIT; use the command orbit");
   }
   return Command{msg::MavCmd::do_set_mode,
                  {custom, static_cast<double>(main), static_cast<double>(sub)}};

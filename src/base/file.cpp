@@ -42,7 +42,8 @@ std::string utf8_from_utf16(std::string_view bytes, bool big_endian) {
 }
 
 tl::unexpected<Error> file_failure(std::string_view verb, const std::string& path, int code) {
-  return fail(fmt::format("cannot {} {}: {}", verb, path, system_error_text(code)));
+  return fail(code_of_errno(code),
+              fmt::format("cannot {} {}: {}", verb, path, system_error_text(code)));
 }
 
 }  // namespace
@@ -65,7 +66,8 @@ Result<std::string> read_file(const std::string& path, std::size_t max_bytes) {
     if (count < 0 && errno != EINTR) return file_failure("read", path, errno);
     if (count > 0) bytes.append(block.data(), static_cast<std::size_t>(count));
   }
-  return fail(fmt::format("{} is larger than the limit of {} bytes", path, max_bytes));
+  return fail(ErrorCode::limit_exceeded,
+              fmt::format("{} is larger than the limit of {} bytes", path, max_bytes));
 }
 
 std::string read_file_start(const std::string& path, std::size_t max_bytes) {

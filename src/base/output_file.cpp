@@ -27,8 +27,10 @@ constexpr int max_drafts_of_one_file = 100;
 constexpr std::size_t max_draft_stem_bytes = 200;  // A name has 255, and a draft's adds to it.
 
 tl::unexpected<Error> write_failure(const std::string& path, int code) {
-  if (code == EEXIST) return fail(fmt::format("{} exists, and was not replaced", path));
-  return fail(fmt::format("cannot write {}: {}", path, system_error_text(code)));
+  if (code == EEXIST)
+    return fail(ErrorCode::already_exists, fmt::format("{} exists, and was not replaced", path));
+  return fail(code_of_errno(code),
+              fmt::format("cannot write {}: {}", path, system_error_text(code)));
 }
 
 /// Where a name leads, and what is there.

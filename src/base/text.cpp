@@ -91,13 +91,15 @@ std::optional<double> parse_number(std::string_view text) {
 Result<std::int64_t> integer_between(std::string_view text, std::int64_t min, std::int64_t max) {
   const auto value = parse_integer(text);
   if (value && *value >= min && *value <= max) return *value;
-  return fail(fmt::format("'{}' is not a whole number from {} to {}", text, min, max));
+  return fail(ErrorCode::invalid_argument,
+              fmt::format("'{}' is not a whole number from {} to {}", text, min, max));
 }
 
 Result<double> number_between(std::string_view text, double min, double max) {
   const auto value = parse_number(text);
   if (value && *value >= min && *value <= max) return *value;
-  return fail(fmt::format("'{}' is not a number from {} to {}", text, min, max));
+  return fail(ErrorCode::invalid_argument,
+              fmt::format("'{}' is not a number from {} to {}", text, min, max));
 }
 
 std::size_t utf8_length(std::string_view text) {

@@ -6,7 +6,8 @@
 namespace mavloom::dialect {
 
 tl::unexpected<Error> fail_at(Place place, std::string_view cause) {
-  return fail(base::printable(fmt::format("{}:{}: {}", place.file, place.line, cause)));
+  return fail(ErrorCode::invalid_data,
+              base::printable(fmt::format("{}:{}: {}", place.file, place.line, cause)));
 }
 
 Result<> Claims::add(const Message& message, Place place) {

@@ -73,9 +73,11 @@ Result<> parse_field_type(std::string_view spelling, Field& field) {
   std::size_t type = 0;
   while (type < type_names.size() && type_names[type] != element) ++type;
   if (type == type_names.size()) {
-    return fail(fmt::format(
-        "unknown type '{}'; use char, float, double, or int8_t to int64_t and their uint forms",
-        spelling));
+    return fail(
+        ErrorCode::invalid_data,
+        fmt::format(
+            "unknown type '{}'; use char, float, double, or int8_t to int64_t and their uint forms",
+            spelling));
   }
   field.type = static_cast<FieldType>(type);
   if (bracket == std::string_view::npos) return {};
@@ -83,7 +85,8 @@ Result<> parse_field_type(std::string_view spelling, Field& field) {
   const auto length =
       base::parse_integer(spelling.substr(bracket + 1, spelling.size() - bracket - 2));
   if (!spelling.ends_with(']') || !length || *length < 1 || *length > UINT8_MAX) {
-    return fail(fmt::format("the array length in '{}' must be a number from 1 to 255", spelling));
+    return fail(ErrorCode::invalid_data,
+                fmt::format("the array length in '{}' must be a number from 1 to 255", spelling));
   }
   field.array_length = *length;
   return {};
@@ -98,9 +101,11 @@ std::string field_type_spelling(const Field& field) {
 Result<> lay_out(Message& message) {
   std::size_t total = 0;
   for (const Field& field : message.fields) total += field.size();
-  if (total == 0) return fail(fmt::format("message {} has no fields", message.name));
+  if (total == 0)
+    return fail(ErrorCode::invalid_data, fmt::format("message {} has no fields", message.name));
   if (total > largest_payload) {
-    return fail(fmt::format("message {} needs a payload of {} bytes; the most is {}", message.name,
+    return fail(ErrorCode::limit_exceeded,
+                fmt::format("message {} needs a payload of {} bytes; the most is {}", message.name,
                             total, largest_payload));
   }
 

@@ -142,12 +142,13 @@ std::string write_table(const std::vector<DefinitionFile>& files) {
 
 Result<std::vector<DefinitionFile>> read_table(std::string_view text) {
   if (take_until(text, '\n') != table_heading) {
-    return fail("line 1: not version 1 of the table of definitions");
+    return fail(ErrorCode::invalid_data, "line 1: not version 1 of the table of definitions");
   }
   std::vector<DefinitionFile> files;
   for (std::size_t line = 2; !text.empty(); ++line) {
     if (!read_table_line(Columns(take_until(text, '\n')), files)) {
-      return fail(fmt::format("line {}: not a line of the table of definitions", line));
+      return fail(ErrorCode::invalid_data,
+                  fmt::format("line {}: not a line of the table of definitions", line));
     }
   }
   for (DefinitionFile& file : files) {

@@ -53,15 +53,18 @@ class XmlLoader final : public IncludeHandler {
 
   Result<std::string> read_within_limits(const std::string& path) {
     if (depth_ > max_include_depth) {
-      return fail(fmt::format("includes are nested more than {} deep", max_include_depth));
+      return fail(ErrorCode::limit_exceeded,
+                  fmt::format("includes are nested more than {} deep", max_include_depth));
     }
     if (seen_.size() > max_xml_files) {
-      return fail(fmt::format("more than {} dialect files", max_xml_files));
+      return fail(ErrorCode::limit_exceeded,
+                  fmt::format("more than {} dialect files", max_xml_files));
     }
     auto xml = base::read_text_file(path, max_xml_file_bytes);
     total_bytes_ += xml ? xml->size() : 0;
     if (total_bytes_ > max_xml_total_bytes) {
-      return fail(fmt::format("more than {} MiB of dialect files", max_xml_total_bytes >> 20U));
+      return fail(ErrorCode::limit_exceeded,
+                  fmt::format("more than {} MiB of dialect files", max_xml_total_bytes >> 20U));
     }
     return xml;
   }

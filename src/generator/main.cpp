@@ -28,7 +28,8 @@ Result<> generate_builtin(const std::string& root) {
 Result<> generate_messages(const std::string& xml, const std::string& name_space,
                            const std::string& root) {
   if (!is_namespace_name(name_space) || name_space == "mavloom") {
-    return fail(fmt::format("'{}' cannot be the namespace; use one such as acme or acme::link",
+    return fail(ErrorCode::invalid_argument,
+                fmt::format("'{}' cannot be the namespace; use one such as acme or acme::link",
                             base::printable(name_space)));
   }
   const auto loaded = Dialect::load(xml, Dialect::Base::nothing);

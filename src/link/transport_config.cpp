@@ -59,7 +59,7 @@ Result<HostKind> classify_ipv6(const std::string& host) {
   in6_addr address{};
   const std::string digits = host.substr(0, host.find('%'));
   if (host.ends_with('%') || inet_pton(AF_INET6, digits.c_str(), &address) != 1) {
-    return fail(fmt::format("'{}' is not an IPv6 address", host));
+    return fail(ErrorCode::invalid_argument, fmt::format("'{}' is not an IPv6 address", host));
   }
   if (IN6_IS_ADDR_UNSPECIFIED(&address)) return HostKind::wildcard;
   return IN6_IS_ADDR_MULTICAST(&address) ? HostKind::group : HostKind::unicast;
@@ -70,7 +70,7 @@ Result<HostKind> classify_host(const std::string& host) {
   if (consists_of(host, "0123456789.")) {
     in_addr address{};
     if (inet_pton(AF_INET, host.c_str(), &address) != 1) {
-      return fail(fmt::format("'{}' is not an IPv4 address", host));
+      return fail(ErrorCode::invalid_argument, fmt::format("'{}' is not an IPv4 address", host));
     }
     if (address.s_addr == INADDR_ANY) return HostKind::wildcard;
     return IN_MULTICAST(ntohl(address.s_addr)) ? HostKind::group : HostKind::unicast;
@@ -79,9 +79,10 @@ Result<HostKind> classify_host(const std::string& host) {
     return std::isalnum(letter) != 0 || letter == '.' || letter == '-' || letter == '_';
   });
   if (host.size() > max_host_size)
-    return fail(fmt::format("a host name has at most {} bytes", max_host_size));
+    return fail(ErrorCode::limit_exceeded,
+                fmt::format("a host name has at most {} bytes", max_host_size));
   if (is_name) return HostKind::name;
-  return fail(fmt::format("'{}' is not a host name or address", host));
+  return fail(ErrorCode::invalid_argument, fmt::format("'{}' is not a host name or address", host));
 }
 
 struct HostAndPort {
@@ -95,13 +96,17 @@ Result<HostAndPort> split_host(std::string_view text) {
   if (!bracketed) {
     if (end == nowhere) return is_decimal(text) ? HostAndPort{"", text} : HostAndPort{text, ""};
     if (text.find(':', end + 1) == nowhere) return {{text.substr(0, end), text.substr(end + 1)}};
-    return fail("expected HOST:PORT; an IPv6 address goes in brackets, as in [::1]:14550");
+    return fail(ErrorCode::invalid_argument,
+                "expected HOST:PORT; an IPv6 address goes in brackets, as in [::1]:14550");
   }
-  if (end == nowhere) return fail("the ']' after the IPv6 address is missing");
+  if (end == nowhere)
+    return fail(ErrorCode::invalid_argument, "the ']' after the IPv6 address is missing");
   const std::string_view host = text.substr(1, end - 1);
   const std::string_view rest = text.substr(end + 1);
-  if (host.find(':') == nowhere) return fail("only an IPv6 address goes in brackets");
-  if (!rest.empty() && rest.front() != ':') return fail("expected ':PORT' after the ']'");
+  if (host.find(':') == nowhere)
+    return fail(ErrorCode::invalid_argument, "only an IPv6 address goes in brackets");
+  if (!rest.empty() && rest.front() != ':')
+    return fail(ErrorCode::invalid_argument, "expected ':PORT' after the ']'");
   return {{host, rest.substr(rest.empty() ? 0 : 1)}};
 }
 
@@ -113,20 +118,25 @@ Result<> check_host(const TransportConfig& config) {
   const std::string where = host_and_port(config.address, config.port);
   if (config.scheme == Scheme::multicast) {
     if (*kind == HostKind::group) return {};
-    return fail(fmt::format("'{}' is not a multicast group, such as {} or [ff02::1%eth0]",
+    return fail(ErrorCode::invalid_argument,
+                fmt::format("'{}' is not a multicast group, such as {} or [ff02::1%eth0]",
                             config.address, default_group));
   }
   if (*kind == HostKind::group && config.scheme != Scheme::udp_out) {
-    return fail(fmt::format("that is a multicast group: write mcast:{}", where));
+    return fail(ErrorCode::invalid_argument,
+                fmt::format("that is a multicast group: write mcast:{}", where));
   }
   if (config.scheme == Scheme::udp_broadcast && config.address.find(':') != nowhere) {
-    return fail("IPv6 has no broadcast: use a group, as in mcast:[ff02::1%eth0]:14550");
+    return fail(ErrorCode::invalid_argument,
+                "IPv6 has no broadcast: use a group, as in mcast:[ff02::1%eth0]:14550");
   }
   if (*kind != HostKind::wildcard || listens(config.scheme)) return {};
-  return fail(fmt::format(
-      "nothing can be sent to {}. To listen there, write {}:{}; to send, name the other side, "
-      "such as 127.0.0.1",
-      config.address, config.scheme == Scheme::tcp_out ? "tcpin" : "udpin", where));
+  return fail(
+      ErrorCode::invalid_argument,
+      fmt::format(
+          "nothing can be sent to {}. To listen there, write {}:{}; to send, name the other side, "
+          "such as 127.0.0.1",
+          config.address, config.scheme == Scheme::tcp_out ? "tcpin" : "udpin", where));
 }
 
 Result<TransportConfig> parse_network(Scheme scheme, std::string_view text) {
@@ -136,12 +146,15 @@ Result<TransportConfig> parse_network(Scheme scheme, std::string_view text) {
     if (parts->host.empty()) parts->host = default_group;
     if (parts->port.empty()) parts->port = default_port;
   } else if (parts->port.empty() || is_decimal(text)) {
-    return fail(fmt::format("expected HOST:PORT, as in {}:127.0.0.1:{}", name_of(scheme),
+    return fail(ErrorCode::invalid_argument,
+                fmt::format("expected HOST:PORT, as in {}:127.0.0.1:{}", name_of(scheme),
                             parts->port.empty() ? default_port : parts->port));
   }
   const int lowest = listens(scheme) ? 0 : 1;
   const auto port = decimal_between(parts->port, lowest, UINT16_MAX);
-  if (!port) return fail(fmt::format("'{}' is not a port from {} to 65535", parts->port, lowest));
+  if (!port)
+    return fail(ErrorCode::invalid_argument,
+                fmt::format("'{}' is not a port from {} to 65535", parts->port, lowest));
 
   TransportConfig config{.scheme = scheme,
                          .address = std::string(parts->host.empty() ? "0.0.0.0" : parts->host),
@@ -166,13 +179,15 @@ Result<TransportConfig> parse_serial(std::string_view text) {
   const std::size_t separator = find_baud_separator(text);
   TransportConfig config{.scheme = Scheme::serial,
                          .address = std::string(text.substr(0, separator))};
-  if (config.address.empty()) return fail("expected a device, as in serial:/dev/ttyUSB0:57600");
+  if (config.address.empty())
+    return fail(ErrorCode::invalid_argument, "expected a device, as in serial:/dev/ttyUSB0:57600");
   if (separator == nowhere) return config;
   config.bauds.clear();
   for (const std::string_view rate : base::split(text.substr(separator + 1), ',')) {
     const auto baud = decimal_between(base::trim(rate), min_baud, max_baud);
     if (!baud) {
-      return fail(fmt::format("'{}' is not a baud rate from {} to {}", rate, min_baud, max_baud));
+      return fail(ErrorCode::invalid_argument,
+                  fmt::format("'{}' is not a baud rate from {} to {}", rate, min_baud, max_baud));
     }
     config.bauds.push_back(static_cast<std::uint32_t>(*baud));
   }
@@ -182,7 +197,8 @@ Result<TransportConfig> parse_serial(std::string_view text) {
 Result<TransportConfig> parse_address_of(Scheme scheme, std::string_view text) {
   if (scheme == Scheme::serial) return parse_serial(text);
   if (scheme != Scheme::file) return parse_network(scheme, text);
-  if (text.empty()) return fail("expected a log, as in file:flight.tlog");
+  if (text.empty())
+    return fail(ErrorCode::invalid_argument, "expected a log, as in file:flight.tlog");
   return TransportConfig{.scheme = scheme, .address = std::string(text)};
 }
 
@@ -195,10 +211,11 @@ Error ambiguous_udp(std::string_view address) {
       sending = fmt::format("HOST:{}", parts->port);
     }
   }
-  return {fmt::format(
-      "this listens in some tools and sends in others. Write udpin:{} to listen, or udpout:{} to "
-      "send",
-      listening, sending)};
+  return {ErrorCode::invalid_argument,
+          fmt::format("this listens in some tools and sends in others. Write udpin:{} to listen, "
+                      "or udpout:{} to "
+                      "send",
+                      listening, sending)};
 }
 
 Result<TransportConfig> parse_spelling(std::string_view text) {
@@ -216,20 +233,23 @@ Result<TransportConfig> parse_spelling(std::string_view text) {
   } else if (text.find_first_of("/,") != nowhere) {
     return parse_serial(text);
   }
-  if (first.ends_with(".tlog")) return fail(fmt::format("to replay a log, write file:{}", text));
-  return fail(
-      "a link is udpin:, udpout:, udpbcast:, mcast:, tcpin: or tcpout: with HOST:PORT, "
-      "serial:DEVICE:BAUD, or file:LOG");
+  if (first.ends_with(".tlog"))
+    return fail(ErrorCode::invalid_argument, fmt::format("to replay a log, write file:{}", text));
+  return fail(ErrorCode::invalid_argument,
+              "a link is udpin:, udpout:, udpbcast:, mcast:, tcpin: or tcpout: with HOST:PORT, "
+              "serial:DEVICE:BAUD, or file:LOG");
 }
 
 }  // namespace
 
 Result<TransportConfig> parse_transport(std::string_view spelling) {
   if (spelling.size() > max_spelling_size) {
-    return fail(fmt::format("a link's spelling has at most {} bytes", max_spelling_size));
+    return fail(ErrorCode::limit_exceeded,
+                fmt::format("a link's spelling has at most {} bytes", max_spelling_size));
   }
   return parse_spelling(base::trim(spelling)).map_error([&](const Error& error) {
-    return Error{base::printable(fmt::format("link '{}': {}", spelling, error.message))};
+    return Error{error.code,
+                 base::printable(fmt::format("link '{}': {}", spelling, error.message))};
   });
 }
 

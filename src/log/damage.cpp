@@ -7,23 +7,23 @@ namespace mavloom::log {
 std::string reason(const Damage& damage) {
   const wire::MessageId id = damage.message_id.value_or(0);
   switch (damage.cause) {
-    case Damage::Cause::cut_record:
+    case Damage::Kind::cut_record:
       return "cut record";
-    case Damage::Cause::bad_checksum:
+    case Damage::Kind::bad_checksum:
       return "bad checksum";
-    case Damage::Cause::dialect_difference:
+    case Damage::Kind::dialect_difference:
       return fmt::format("probable dialect difference in message id {}", id);
-    case Damage::Cause::unknown_message:
+    case Damage::Kind::unknown_message:
       return fmt::format("unknown message id {}", id);
-    case Damage::Cause::bad_time:
+    case Damage::Kind::bad_time:
       return "bad time stamp";
-    case Damage::Cause::zeros:
+    case Damage::Kind::zeros:
       return "zeros";
-    case Damage::Cause::text:
+    case Damage::Kind::text:
       return "console text";
-    case Damage::Cause::unread:
+    case Damage::Kind::unread:
       return "not read, as the log changed or failed";
-    case Damage::Cause::noise:
+    case Damage::Kind::noise:
       break;
   }
   return "unreadable bytes";

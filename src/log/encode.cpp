@@ -78,7 +78,8 @@ Result<std::string> encode_payload(const RecordType& type, std::span<const Value
   std::size_t wanted = 0;
   for (const Field& field : type.fields) wanted += field.elements();
   if (values.size() != wanted) {
-    return fail(fmt::format("{} takes {} values, not {}", type.name, wanted, values.size()));
+    return fail(ErrorCode::invalid_argument,
+                fmt::format("{} takes {} values, not {}", type.name, wanted, values.size()));
   }
   std::string payload(type.size, '\0');
   const Value* value = values.data();
@@ -87,7 +88,8 @@ Result<std::string> encode_payload(const RecordType& type, std::span<const Value
       if (store_value(field, *value, &payload[field.offset + i * size_of(field.type)])) continue;
       const auto shown =
           std::visit([](auto held) { return fmt::format("{}", held); }, value->content());
-      return fail(fmt::format("{}.{} cannot hold {}", type.name, Element{&field, i}.name(), shown));
+      return fail(ErrorCode::invalid_argument,
+                  fmt::format("{}.{} cannot hold {}", type.name, Element{&field, i}.name(), shown));
     }
   }
   return payload;

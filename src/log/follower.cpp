@@ -49,7 +49,8 @@ Result<> Follower::poll(const std::function<bool(const Entry&)>& take) {
 
 Result<> Follower::find_entries() {
   if (const Result<> grown = file_->grow(); !grown) {
-    return fail(fmt::format("cannot follow {}: {}", path_, grown.error().message));
+    return fail(grown.error().code,
+                fmt::format("cannot follow {}: {}", path_, grown.error().message));
   }
   if (parser_) {
     parser_->extend();

@@ -33,7 +33,7 @@ const Entry* Cursor::next_entry() {
     const std::uint64_t rest = source_->bytes->size() - given_bytes_;
     entry_ = {.kind = Entry::Kind::damage,
               .record = {.offset = given_bytes_, .omitted_bytes = rest},
-              .damage = {given_bytes_, rest, Damage::Cause::unread}};
+              .damage = {given_bytes_, rest, Damage::Kind::unread}};
   }
   return &entry_;
 }

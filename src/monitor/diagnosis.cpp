@@ -4,33 +4,33 @@
 
 namespace mavloom::monitor {
 
-std::string_view to_string(Cause cause) {
+std::string_view to_string(ProblemKind cause) {
   switch (cause) {
-    case Cause::wrong_baud:
+    case ProblemKind::wrong_baud:
       return "wrong_baud";
-    case Cause::serial_full:
+    case ProblemKind::serial_full:
       return "serial_full";
-    case Cause::radio_throttling:
+    case ProblemKind::radio_throttling:
       return "radio_throttling";
-    case Cause::weak_signal:
+    case ProblemKind::weak_signal:
       return "weak_signal";
-    case Cause::loss_elsewhere:
+    case ProblemKind::loss_elsewhere:
       return "loss_elsewhere";
-    case Cause::transfer:
+    case ProblemKind::transfer:
       return "transfer";
-    case Cause::rate_conflict:
+    case ProblemKind::rate_conflict:
       return "rate_conflict";
-    case Cause::no_streams:
+    case ProblemKind::no_streams:
       return "no_streams";
-    case Cause::id_clash:
+    case ProblemKind::id_clash:
       return "id_clash";
-    case Cause::dialect_difference:
+    case ProblemKind::dialect_difference:
       return "dialect_difference";
-    case Cause::silent_stream:
+    case ProblemKind::silent_stream:
       return "silent_stream";
-    case Cause::slow_streams:
+    case ProblemKind::slow_streams:
       return "slow_streams";
-    case Cause::thinned:
+    case ProblemKind::thinned:
       return "thinned";
   }
   return {};
@@ -50,7 +50,7 @@ std::string_view to_string(Verdict verdict) {
   return {};
 }
 
-const Finding* Diagnosis::find(Cause cause) const {
+const Finding* Diagnosis::find(ProblemKind cause) const {
   const auto found = std::ranges::find(findings, cause, &Finding::cause);
   return found == findings.end() ? nullptr : &*found;
 }

@@ -238,7 +238,7 @@ void Host::review_tasks() {
     } else if (task.cancel_asked_) {
       task.TaskBase::on_cancel();
     } else if (!is_one_system(task.peer_) && !task.only_listens()) {
-      task.finish_without_value(failed(Cause::bad_request, not_one_system));
+      task.finish_without_value(failed(FailureKind::bad_request, not_one_system));
     } else if ((!state.are_operations_held || task.only_listens()) && is_lane_free(i)) {
       task.stage_ = TaskBase::Stage::running;
       task.started_ = now();

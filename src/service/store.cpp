@@ -30,8 +30,9 @@ class FileStore final : public Store {
 
   void save(std::string bytes, std::function<void(Result<>)> on_done) override {
     if (bytes.size() > max_store_bytes) {  // It could not be loaded again.
-      return on_done(fail(path_ + " would be larger than the limit of " +
-                          std::to_string(max_store_bytes) + " bytes"));
+      return on_done(fail(ErrorCode::limit_exceeded, path_ + " would be larger than the limit of " +
+                                                         std::to_string(max_store_bytes) +
+                                                         " bytes"));
     }
     if (!post_) return on_done(write(bytes));
     writer_ = std::jthread([this, bytes = std::move(bytes), on_done = std::move(on_done),
@@ -85,7 +86,8 @@ Result<std::string> load_sealed(Store& store, std::string_view kind) {
     fault = bytes.starts_with(start) ? "was written by another version of mavloom"
                                      : "is something else";
   }
-  return fail(fmt::format("the store of {}, {}, {}; move it away to start afresh", kind,
+  return fail(ErrorCode::invalid_data,
+              fmt::format("the store of {}, {}, {}; move it away to start afresh", kind,
                           store.name(), fault));
 }
 

@@ -6,7 +6,7 @@ TaskBase::TaskBase(Host& host, const Peer& peer, const std::vector<wire::Message
                    std::string lane)
     : Service(host, wanted), peer_(peer), lane_(std::move(lane)) {}
 
-void TaskBase::on_cancel() { finish_without_value(failed(Cause::cancelled, "cancelled")); }
+void TaskBase::on_cancel() { finish_without_value(failed(FailureKind::cancelled, "cancelled")); }
 
 Duration TaskBase::time_for_late_answers() const {
   return last_sent_ ? *last_sent_ + 3 * round_trip().timeout() - now() : Duration::zero();
@@ -41,14 +41,14 @@ Verdict TaskBase::doubted_beside_a_twin(Verdict verdict) const {
     return verdict;
   }
   const bool rests_on_no_answer =
-      verdict.cause == Cause::no_answer || verdict.cause == Cause::bad_request ||
-      verdict.cause == Cause::storage || verdict.cause == Cause::cancelled;
-  if (rests_on_no_answer || verdict.cause == Cause::shared_id) return verdict;
+      verdict.cause == FailureKind::no_answer || verdict.cause == FailureKind::bad_request ||
+      verdict.cause == FailureKind::storage || verdict.cause == FailureKind::cancelled;
+  if (rests_on_no_answer || verdict.cause == FailureKind::shared_id) return verdict;
   std::string doubt =
       "another program on the link had our system and component id, so the answers may have been "
       "for it: try again, with a component id that it does not use";
   if (!verdict.message.empty()) doubt = verdict.message + "; but " + doubt;
-  return unconfirmed(Cause::shared_id, std::move(doubt));
+  return unconfirmed(FailureKind::shared_id, std::move(doubt));
 }
 
 bool Operation::is_running() const {

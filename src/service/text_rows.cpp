@@ -174,7 +174,7 @@ std::string real_text(float value) { return shortest_text(value); }
 std::string real_text(double value) { return shortest_text(value); }
 
 tl::unexpected<Error> fail_at(std::string_view name, std::size_t line, std::string_view cause) {
-  return fail(fmt::format("{}: line {}: {}", name, line, cause));
+  return fail(ErrorCode::invalid_data, fmt::format("{}: line {}: {}", name, line, cause));
 }
 
 std::string in_quotes(std::string_view text) {

@@ -23,9 +23,10 @@ bool is_hex(std::string_view text) {
 
 // A wrong guess at what belongs to the passphrase would only show as a peer that never answers.
 Result<wire::Key> key_from_typed_passphrase(std::string_view text) {
-  if (text.empty()) return fail("its passphrase is empty");
+  if (text.empty()) return fail(ErrorCode::invalid_data, "its passphrase is empty");
   const auto unclear = [](std::string_view what) {
     return fail(
+        ErrorCode::invalid_data,
         fmt::format("its passphrase {}; remove that or, if it is part of the passphrase, give the "
                     "passphrase's SHA-256",
                     what));
@@ -46,9 +47,10 @@ Result<wire::Key> key_from_line(std::string_view line) {
     return key_from_typed_passphrase(base::trim(line.substr(equals + 1)));
   }
   if (line.starts_with("0x") || line.starts_with("0X")) line.remove_prefix(2);
-  if (!is_hex(line)) return fail("its line is neither hexadecimal nor a passphrase= line");
+  if (!is_hex(line))
+    return fail(ErrorCode::invalid_data, "its line is neither hexadecimal nor a passphrase= line");
   if (line.size() != hex_key_size) {
-    return fail(fmt::format("it has {} hexadecimal digits", line.size()));
+    return fail(ErrorCode::invalid_data, fmt::format("it has {} hexadecimal digits", line.size()));
   }
   wire::Key key{};
   for (std::size_t i = 0; i < key.size(); ++i) {
@@ -63,8 +65,9 @@ Result<wire::Key> key_from_text(std::string_view text) {
     const std::string_view line = base::trim(piece);
     if (!line.empty() && !line.starts_with('#')) lines.push_back(line);
   }
-  if (lines.empty()) return fail("it holds no key");
-  if (lines.size() > 1) return fail(fmt::format("it has {} lines, not one", lines.size()));
+  if (lines.empty()) return fail(ErrorCode::invalid_data, "it holds no key");
+  if (lines.size() > 1)
+    return fail(ErrorCode::invalid_data, fmt::format("it has {} lines, not one", lines.size()));
   return key_from_line(lines.front());
 }
 
@@ -82,7 +85,8 @@ Result<wire::Key> key_from_bytes(std::string_view bytes) {
     key = wire::Key{};
     std::copy(bytes.begin(), bytes.end(), key->begin());
   }
-  if (key && *key == wire::Key{}) return fail("its key is all zeros, which means no signing");
+  if (key && *key == wire::Key{})
+    return fail(ErrorCode::invalid_data, "its key is all zeros, which means no signing");
   return key;
 }
 
@@ -104,14 +108,15 @@ wire::Key key_from_passphrase(std::string_view passphrase) {
 Result<wire::Key> read_key(const std::string& path) {
   const Result<std::string> bytes = base::read_file(path, max_key_file_size);
   // The usual error would quote it.
-  if (!bytes && key_from_line(path)) return fail("give the name of a key file, not the key itself");
+  if (!bytes && key_from_line(path))
+    return fail(ErrorCode::invalid_argument, "give the name of a key file, not the key itself");
   if (!bytes) return fail(bytes.error());
   Result<wire::Key> key = key_from_bytes(*bytes);
   if (key) return key;
-  return fail(fmt::format(
-      "{} is not a signing key: {}. Give 64 hexadecimal digits, a line passphrase=TEXT, or 32 raw "
-      "bytes",
-      path, key.error().message));
+  return fail(key.error().code, fmt::format("{} is not a signing key: {}. Give 64 hexadecimal "
+                                            "digits, a line passphrase=TEXT, or 32 raw "
+                                            "bytes",
+                                            path, key.error().message));
 }
 
 }  // namespace mavloom::signing

@@ -41,7 +41,8 @@ void Reservation::advance(wire::Timestamp newest, wire::Timestamp sent) {
 std::optional<Error> Reservation::error() const {
   const std::lock_guard lock(mutex_);
   if (error_ || sent_ <= stored_) return error_;
-  return Error{fmt::format("the signing timestamp has outrun writing to {}", file_.path())};
+  return Error{ErrorCode::io,
+               fmt::format("the signing timestamp has outrun writing to {}", file_.path())};
 }
 
 void Reservation::renew(wire::Timestamp time) {
@@ -57,7 +58,8 @@ void Reservation::renew(wire::Timestamp time) {
     ceiling_ = ceiling;
     renew_at_ = (from + ceiling + spare) / 2;
   } else {
-    error_ = Error{"the signing timestamp will not survive a restart: " + written.error().message};
+    error_ = Error{written.error().code,
+                   "the signing timestamp will not survive a restart: " + written.error().message};
     ceiling_ = wire::max_timestamp;
     renew_at_ = from + lead / 2;
   }

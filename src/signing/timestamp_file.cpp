@@ -32,16 +32,16 @@ base::Descriptor lock_beside(const std::string& path) {
 Result<wire::Timestamp> parse_state(std::string_view text) {
   const auto lines = base::split(base::trim(text), '\n');
   if (lines.empty() || !lines[0].starts_with(state_heading)) {
-    return fail("is not a signing state file");
+    return fail(ErrorCode::invalid_data, "is not a signing state file");
   }
   if (base::trim(lines[0].substr(state_heading.size())) != state_version) {
-    return fail("was written by another version of mavloom");
+    return fail(ErrorCode::unsupported, "was written by another version of mavloom");
   }
   if (lines.size() == 2 && lines[1].starts_with(timestamp_label)) {
     const auto value = base::parse_integer(base::trim(lines[1].substr(timestamp_label.size())));
     if (value && static_cast<wire::Timestamp>(*value) <= wire::max_timestamp) return *value;
   }
-  return fail("holds no valid timestamp");
+  return fail(ErrorCode::invalid_data, "holds no valid timestamp");
 }
 
 }  // namespace
@@ -52,7 +52,8 @@ Result<wire::Timestamp> TimestampFile::read() const {
   if (!text) return fail(text.error());
   Result<wire::Timestamp> value = parse_state(*text);
   if (value) return value;
-  return fail(fmt::format("{} {}: check that the clock is right, then move the file away", path_,
+  return fail(value.error().code,
+              fmt::format("{} {}: check that the clock is right, then move the file away", path_,
                           value.error().message));
 }
 

@@ -75,7 +75,7 @@ void Airfield::fade_radio() {
 
 void Airfield::start_station() {
   station_.emplace(hub(), node::GroundOptions{.address = {254, 190}, .is_station = true});
-  const auto read_all = [this](const service::Outcome<service::Component>& found) {
+  const auto read_all = [this](const service::Outcome<service::RemoteComponent>& found) {
     if (!found) return;
     service::Host& host = station_->host();
     station_work_.push_back(

@@ -14,7 +14,7 @@ namespace mavloom::node {
 namespace {
 
 using namespace std::chrono_literals;
-using service::Cause;
+using service::FailureKind;
 
 struct BareVehicle {
   BareVehicle(EventLoop& loop, wire::Address address, const char* link = "udpout:127.0.0.1:14550")
@@ -64,7 +64,7 @@ TEST_F(GroundTest, AServiceComesAndGoesWhileItRuns) {
     const service::DiscoveryServer server(vehicle.services.host(), vehicle.commands);
     EXPECT_TRUE(ping(found.value.peer));
   }
-  EXPECT_EQ(ping(found.value.peer).cause, Cause::no_answer);
+  EXPECT_EQ(ping(found.value.peer).cause, FailureKind::no_answer);
 }
 
 TEST_F(GroundTest, ItDoesNotGuessAmongVehicles) {
@@ -82,9 +82,9 @@ TEST_F(GroundTest, ItDoesNotGuessAmongVehicles) {
 TEST_F(GroundTest, CancellingEndsOneWaitAndNotTheNext) {
   const Instant start = loop.now();
   const Subscription cancel = loop.after(2s, [&] { ground.cancel(); });
-  EXPECT_EQ(ground.find_vehicle().cause, Cause::cancelled);
+  EXPECT_EQ(ground.find_vehicle().cause, FailureKind::cancelled);
   EXPECT_EQ(loop.now() - start, 2s);
-  EXPECT_EQ(ground.find_vehicle().cause, Cause::no_answer);
+  EXPECT_EQ(ground.find_vehicle().cause, FailureKind::no_answer);
 }
 
 TEST_F(GroundTest, ACancelThatComesWithTheOutcomeEndsTheNextWait) {
@@ -95,8 +95,8 @@ TEST_F(GroundTest, ACancelThatComesWithTheOutcomeEndsTheNextWait) {
                                  done(std::move(found));
                                }});
   };
-  EXPECT_TRUE(ground.await<service::Component>(search_and_cancel));
-  EXPECT_EQ(ground.find_vehicle().cause, Cause::cancelled);
+  EXPECT_TRUE(ground.await<service::RemoteComponent>(search_and_cancel));
+  EXPECT_EQ(ground.find_vehicle().cause, FailureKind::cancelled);
   EXPECT_TRUE(ground.find_vehicle());
 }
 
@@ -105,12 +105,12 @@ TEST_F(GroundTest, NothingIsAskedOfAPeerThatIsNotOneSystem) {
   const BareVehicle second(loop, {2, 1});
   int commands = 0;
   first.commands.handle_others([&](const auto& /*request*/) { ++commands; });
-  service::Component target = ground.find_vehicle().value;
+  service::RemoteComponent target = ground.find_vehicle().value;
   for (const std::uint32_t system : {target.peer.address.system, 256U, 257U}) {
     target.peer.address.system = system;
     service::ControlClient control(ground.host(), target);
     const auto arm = [&](auto done) { return control.arm(done); };
-    EXPECT_EQ(ground.await<msg::Heartbeat>(arm).cause, Cause::bad_request) << system;
+    EXPECT_EQ(ground.await<msg::Heartbeat>(arm).cause, FailureKind::bad_request) << system;
   }
   EXPECT_EQ(commands, 0);
 }
@@ -127,18 +127,18 @@ TEST_F(GroundTest, TheLongestDurationMeansForEver) {
 
   ground.host().set_patience(Duration::max());
   const Subscription cancel = loop.after(100s, [&] { ground.cancel(); });
-  EXPECT_EQ(ping(found.value.peer).cause, Cause::cancelled);
+  EXPECT_EQ(ping(found.value.peer).cause, FailureKind::cancelled);
 }
 
 TEST_F(GroundTest, AwaitRefusesToRunTheLoopInsideItself) {
-  Cause inner = Cause::none;
+  FailureKind inner = FailureKind::none;
   const Subscription nested = loop.after(1s, [&] { inner = ground.find_vehicle().cause; });
   EXPECT_FALSE(ground.find_vehicle());
-  EXPECT_EQ(std::exchange(inner, Cause::none), Cause::busy);
+  EXPECT_EQ(std::exchange(inner, FailureKind::none), FailureKind::busy);
 
   const Subscription plain = loop.after(1s, [&] { inner = ground.find_vehicle().cause; });
   loop.run_for(2s);
-  EXPECT_EQ(inner, Cause::busy);
+  EXPECT_EQ(inner, FailureKind::busy);
 }
 
 TEST_F(GroundTest, BulkWaitsForALinkThatPushesBackAndEndsWithIt) {

@@ -66,7 +66,7 @@ struct RoutedVehicle {
 
 // A program of its own, which finds the vehicle and then does its job.
 struct GroundProgram {
-  using Job = std::function<void(GroundProgram&, const service::Component&)>;
+  using Job = std::function<void(GroundProgram&, const service::RemoteComponent&)>;
 
   GroundProgram(EventLoop& loop, Job job, const GroundOptions& options = {})
       : hub(loop), ground(hub, options) {
@@ -79,7 +79,7 @@ struct GroundProgram {
   }
 
   static Job commanding(double value) {
-    return [value](GroundProgram& program, const service::Component& vehicle) {
+    return [value](GroundProgram& program, const service::RemoteComponent& vehicle) {
       service::CommandClient(program.ground.host(), vehicle.peer)
           .send({judged_command, {value}},
                 {[&program](const service::Verdict& verdict) { program.result = verdict; }});
@@ -184,7 +184,7 @@ TEST(Identity, TwinsByTheUsersChoiceConfirmNothingOnAnAck) {
     std::optional<GroundProgram> second(std::in_place, vehicle.loop, GroundProgram::commanding(2),
                                         options);
     vehicle.net.run_for(10s);
-    EXPECT_EQ(first.result.value().cause, service::Cause::shared_id) << echoes_time;
+    EXPECT_EQ(first.result.value().cause, service::FailureKind::shared_id) << echoes_time;
     EXPECT_EQ(second->result.value().status, Status::unconfirmed) << echoes_time;
   }
 }
@@ -226,9 +226,9 @@ TEST(TwoClientSeeds, ACommandIsNeverConfirmedOrRefusedByTheOthersAck) {
     const GroundProgram unwelcome(vehicle.loop, GroundProgram::commanding(2));
     ASSERT_TRUE(vehicle.net.run_until([&] { return welcome.result && unwelcome.result; })) << seed;
     ASSERT_NE(unwelcome.result->status, Status::confirmed) << seed;
-    ASSERT_NE(welcome.result->cause, service::Cause::refused) << seed;
+    ASSERT_NE(welcome.result->cause, service::FailureKind::refused) << seed;
     ASSERT_TRUE(!*welcome.result || vehicle.accepted > 0) << seed;
-    settled += *welcome.result && unwelcome.result->cause == service::Cause::refused ? 1 : 0;
+    settled += *welcome.result && unwelcome.result->cause == service::FailureKind::refused ? 1 : 0;
   }
   EXPECT_GE(settled, 900);
 }
@@ -243,7 +243,7 @@ TEST(TwoClientSeeds, AParameterIsConfirmedOnlyIfTheVehicleTookThatValue) {
     ASSERT_TRUE(parameters.declare({"GAIN", 1.0F}, {.max = 5}));
     parameters.set_booted();
     const auto setting = [](float value) -> GroundProgram::Job {
-      return [value](GroundProgram& program, const service::Component& found) {
+      return [value](GroundProgram& program, const service::RemoteComponent& found) {
         service::ParameterClient(program.ground.host(), found)
             .set("GAIN", value,
                  {[&program](const service::Verdict& verdict) { program.result = verdict; }});

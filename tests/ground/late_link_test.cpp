@@ -87,7 +87,8 @@ class GroupedVehicle {
   link::VirtualPath& late() { return net.path(layout_.late_is_first ? 7001 : 7002); }
 
   service::Verdict write(Setting setting, int value) {
-    return as_client([&](Ground& ground, const service::Component& vehicle) -> service::Verdict {
+    return as_client([&](Ground& ground,
+                         const service::RemoteComponent& vehicle) -> service::Verdict {
       if (setting == Setting::parameter) {
         const service::ParameterClient client(ground.host(), vehicle, parameter_options);
         return ground.await<service::Parameter>(
@@ -109,7 +110,7 @@ class GroupedVehicle {
   std::optional<int> read(Setting setting) {
     int value = 0;
     const service::Verdict verdict =
-        as_client([&](Ground& ground, const service::Component& vehicle) -> service::Verdict {
+        as_client([&](Ground& ground, const service::RemoteComponent& vehicle) -> service::Verdict {
           if (setting == Setting::mission) {
             const service::MissionClient client(ground.host(), vehicle);
             auto items = ground.await<service::MissionItems>(
@@ -339,7 +340,7 @@ int run_with_late_link(std::uint32_t seed) {
       allowed = {value};
     } else if (verdict.status == service::Status::unconfirmed) {
       allowed.insert(value);
-    } else if (setting == Setting::servo && verdict.cause == service::Cause::refused) {
+    } else if (setting == Setting::servo && verdict.cause == service::FailureKind::refused) {
       EXPECT_TRUE(is_denied) << "step " << step << " took another command's refusal";
     }
     if (setting != Setting::servo && below(2) == 0) {

@@ -192,7 +192,7 @@ TEST_P(UdpTest, ANameIsRetriedUntilItResolvesAndFollowedWhenItMoves) {
   const auto calls = std::make_shared<std::atomic<int>>();
   use({.resolve = [calls](const std::string&) -> Hosts {
          const int call = ++*calls;
-         if (call == 1) return fail("no such name");
+         if (call == 1) return fail(ErrorCode::not_found, "no such name");
          return {{call == 2 ? "127.0.0.1" : "127.0.0.2"}};
        },
        .name_lifetime = {}});

@@ -118,7 +118,7 @@ TEST_P(ChangedLog, EndsAPassWithAnErrorAndNoForeignBytes) {
 
   EXPECT_LT(count_the_rest(cursor), counted_records);
   EXPECT_EQ(last.kind, Entry::Kind::damage);
-  EXPECT_EQ(last.damage.cause, Damage::Cause::unread);
+  EXPECT_EQ(last.damage.cause, Damage::Kind::unread);
   EXPECT_EQ(last.record.range().end(), content.size());
   EXPECT_THAT(reader.check().error().message, HasSubstr("flight.bin: it has changed"));
   EXPECT_EQ(first.value("Name")->text(), "NUM");
@@ -131,7 +131,7 @@ TEST_P(ChangedLog, GivesNoRecordOrColumnAgain) {
 
   EXPECT_FALSE(reader.record_at(unsampled_offset));
   EXPECT_THAT(read_tables(reader).error().message, HasSubstr("has changed"));
-  EXPECT_EQ(summarize(reader).damage.at(0).cause, Damage::Cause::unread);
+  EXPECT_EQ(summarize(reader).damage.at(0).cause, Damage::Kind::unread);
 }
 
 TEST_P(ChangedLog, IsNoticedAfterTheLastPass) {

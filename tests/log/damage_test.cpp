@@ -68,7 +68,7 @@ TEST(FormatWithoutChecksums, ARecordThatDamageFollowsIsInDoubt) {
     const ByteRange last = sample.data.back();
     const Reading log(sample.content.substr(0, last.end() - 20) + std::string(4096, '\0'));
     EXPECT_TRUE(log.records.back().is_doubtful);
-    EXPECT_THAT(log.damage, testing::ElementsAre(Damage{last.end(), 4076, Damage::Cause::zeros}));
+    EXPECT_THAT(log.damage, testing::ElementsAre(Damage{last.end(), 4076, Damage::Kind::zeros}));
     const auto rows = [&](bool only_sound) {
       return or_throw(read_tables(log.reader, {{"B", "b"}, only_sound})).at(0).rows();
     };
@@ -106,7 +106,7 @@ TEST_P(AnyFormat, T20_ACutLastRecordCostsNoOther) {
   EXPECT_EQ(log.reader.format(), GetParam());
   EXPECT_TRUE(keeps_all_but(log, last));
   EXPECT_THAT(summarize(log.reader).damage,
-              testing::ElementsAre(Damage{last.offset, 8, Damage::Cause::cut_record}));
+              testing::ElementsAre(Damage{last.offset, 8, Damage::Kind::cut_record}));
 }
 
 TEST_P(AnyFormat, T20_FortyBytesOverwrittenHideNothingAfterThem) {

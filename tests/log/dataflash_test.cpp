@@ -96,7 +96,7 @@ TEST(DataflashBinary, AnUnknownCharacterCostsOnlyTheFieldsFromThere) {
 
 TEST(DataflashBinary, ReportsRecordsOfATypeWithoutDefinition) {
   const Reading log(baro_format + baro(1) + bin_record(99, 1.0) + baro(2));
-  EXPECT_THAT(log.damage, ElementsAre(Damage{105, 11, Damage::Cause::unknown_message, 99}));
+  EXPECT_THAT(log.damage, ElementsAre(Damage{105, 11, Damage::Kind::unknown_message, 99}));
   EXPECT_EQ(log.of_type("BARO").size(), 2);
 }
 
@@ -219,7 +219,7 @@ TEST(DataflashText, ReadsTheSameHoweverItWasSaved) {
 }
 
 TEST(DataflashText, ReportsEachKindOfBrokenLine) {
-  using enum Damage::Cause;
+  using enum Damage::Kind;
   const std::string good = "ATT, 1200, 1, 2\n";
   const Reading log(text_log + "ATT, 1150\n" + good + "what is this\n" + good +
                     "ATT, 1, 2ATT, 1160, 3, 4\n" + good + "ATT, 1200, 1, 2" +

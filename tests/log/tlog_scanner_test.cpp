@@ -15,7 +15,7 @@ using test::RawFrame;
 using test::TlogBuilder;
 using testing::ElementsAre;
 using testing::IsEmpty;
-using Cause = Damage::Cause;
+using DamageKind = Damage::Kind;
 using ByteVector = std::vector<std::uint8_t>;
 
 struct Scanned {
@@ -66,7 +66,7 @@ std::vector<std::uint64_t> records_outside(const TlogBuilder& log, std::size_t b
   return offsets;
 }
 
-Damage record_damage(const TlogBuilder& log, std::size_t index, Cause cause,
+Damage record_damage(const TlogBuilder& log, std::size_t index, DamageKind cause,
                      std::optional<wire::MessageId> id = std::nullopt) {
   return {log.offsets[index], log.ends[index] - log.offsets[index], cause, id};
 }
@@ -80,7 +80,7 @@ TEST(TlogScanner, T19_TruncatedTlogKeepsEveryWholeRecord) {
     ASSERT_EQ(scanned.offsets, records_outside(log, cut));
     const std::size_t whole = scanned.offsets.empty() ? 0 : log.ends[scanned.offsets.size() - 1];
     std::vector<Damage> expected;
-    if (whole < cut) expected.push_back({whole, cut - whole, Cause::cut_record});
+    if (whole < cut) expected.push_back({whole, cut - whole, DamageKind::cut_record});
     EXPECT_EQ(scanned.damage, expected);
     EXPECT_TRUE(looks_like_tlog(bytes, wire::builtin_messages()));
   }
@@ -90,7 +90,7 @@ TEST(TlogScanner, T19_ZerosAfterTheLastRecordAreReported) {
   TlogBuilder log = mixed_log(5);
   const Scanned scanned = scan(log.add_bytes(ByteVector(4096)).bytes);
   EXPECT_EQ(scanned.offsets, log.offsets);
-  EXPECT_THAT(scanned.damage, ElementsAre(Damage{log.ends.back(), 4096, Cause::zeros}));
+  EXPECT_THAT(scanned.damage, ElementsAre(Damage{log.ends.back(), 4096, DamageKind::zeros}));
 }
 
 TEST(TlogScanner, T19_ACutRecordIsToldFromTheZerosAfterIt) {
@@ -103,9 +103,9 @@ TEST(TlogScanner, T19_ACutRecordIsToldFromTheZerosAfterIt) {
     const bool in_signature =
         (cut < log.ends[1] && cut + 13 >= log.ends[1]) || cut + 13 >= log.ends[4];
     ASSERT_EQ(scanned.offsets, records_outside(log, in_signature ? cut + 13 : cut)) << cut;
-    EXPECT_EQ(scanned.damage.back().cause, Cause::zeros) << cut;
+    EXPECT_EQ(scanned.damage.back().cause, DamageKind::zeros) << cut;
     if (scanned.damage.size() > 1) {
-      EXPECT_EQ(scanned.damage[0].cause, Cause::cut_record) << cut;
+      EXPECT_EQ(scanned.damage[0].cause, DamageKind::cut_record) << cut;
     }
   }
 }
@@ -158,17 +158,18 @@ TEST(TlogScanner, GivesEachKindOfFailedRecordItsCause) {
   log.bytes[log.ends[1] - 4] ^= 0x10U;
   log.bytes[log.offsets[7]] = 0x80;
   EXPECT_THAT(scan(log.bytes).damage,
-              ElementsAre(record_damage(log, 1, Cause::bad_checksum, 0),
-                          record_damage(log, 2, Cause::dialect_difference, 0),
-                          record_damage(log, 3, Cause::unknown_message, 61234),
-                          record_damage(log, 5, Cause::dialect_difference, 0),
-                          record_damage(log, 7, Cause::bad_time)));
+              ElementsAre(record_damage(log, 1, DamageKind::bad_checksum, 0),
+                          record_damage(log, 2, DamageKind::dialect_difference, 0),
+                          record_damage(log, 3, DamageKind::unknown_message, 61234),
+                          record_damage(log, 5, DamageKind::dialect_difference, 0),
+                          record_damage(log, 7, DamageKind::bad_time)));
 }
 
 TEST(TlogScanner, OneMismatchIsNoDialectDifference) {
   TlogBuilder log;
   log.add().add({.crc_extra = 7}).add();
-  EXPECT_THAT(scan(log.bytes).damage, ElementsAre(record_damage(log, 1, Cause::bad_checksum, 0)));
+  EXPECT_THAT(scan(log.bytes).damage,
+              ElementsAre(record_damage(log, 1, DamageKind::bad_checksum, 0)));
 }
 
 TEST(TlogScanner, OffersAnUnknownMessageForReplay) {
@@ -188,9 +189,9 @@ TEST(TlogScanner, KnowsConsoleTextWithOrWithoutStamps) {
   log.add().add_bytes({text.begin(), text.end()}).add().add_bytes(ByteVector(20, 0x99)).add();
   const Scanned scanned = scan(log.bytes);
   EXPECT_EQ(scanned.offsets, log.offsets);
-  EXPECT_THAT(scanned.damage, ElementsAre(Damage{0, text.size() * 9, Cause::text},
-                                          Damage{log.ends[0], text.size(), Cause::text},
-                                          Damage{log.ends[1], 20, Cause::noise}));
+  EXPECT_THAT(scanned.damage, ElementsAre(Damage{0, text.size() * 9, DamageKind::text},
+                                          Damage{log.ends[0], text.size(), DamageKind::text},
+                                          Damage{log.ends[1], 20, DamageKind::noise}));
 }
 
 TEST(TlogScanner, FramesInADamagedPayloadAreNoRecords) {

@@ -113,7 +113,7 @@ TEST(Ulog, AnAppendedSectionMayFollowACutRecord) {
   const Reading log(ulog_start(1, appended) + data +
                     ulog_message('M', '\0', keyed("char[5] hardfault", "stack")));
   EXPECT_EQ(log.records.size(), 1);
-  EXPECT_THAT(log.damage, ElementsAre(Damage{appended - 9, 9, Damage::Cause::cut_record}));
+  EXPECT_THAT(log.damage, ElementsAre(Damage{appended - 9, 9, Damage::Kind::cut_record}));
   EXPECT_THAT(each(read_information(log.reader), &Information::value), ElementsAre("stack"));
 
   std::string copy;

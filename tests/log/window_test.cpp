@@ -34,7 +34,7 @@ class PiecewiseSource final : public ByteSource {
 
  private:
   Result<> fetch(std::uint64_t offset, std::span<std::uint8_t> out) override {
-    if (reads_left-- == 0) return fail("it was pulled out");
+    if (reads_left-- == 0) return fail(ErrorCode::io, "it was pulled out");
     largest_read = std::max(largest_read, out.size());
     std::ranges::copy(content_.substr(offset, out.size()), out.begin());
     return {};

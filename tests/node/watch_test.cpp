@@ -118,7 +118,7 @@ TEST_F(Watching, T15FramesForAnotherStationAreNotLost) {
     for (int n = 0; n < 4; ++n) vehicle.say(command_to(station), autopilot);
   });
   EXPECT_EQ(look(watch, "vehicle").diagnosis.value().loss, 0);
-  EXPECT_EQ(look(watch, "b").diagnosis.value().find(monitor::Cause::loss_elsewhere), nullptr);
+  EXPECT_EQ(look(watch, "b").diagnosis.value().find(monitor::ProblemKind::loss_elsewhere), nullptr);
   EXPECT_EQ(look(watch, "b").loss.size(), 1);
 }
 
@@ -134,10 +134,10 @@ TEST_F(Watching, TellsTheDoctorOfNoiseAndOfAnotherDialect) {
     foreign.probe.send(encoder.pack(vehicle_beat).bytes());
     foreign.probe.send(encoder.pack(theirs, ByteVector{1, 2, 3}).bytes());
   });
-  EXPECT_NE(look(watch, "noisy").diagnosis->find(monitor::Cause::wrong_baud), nullptr);
+  EXPECT_NE(look(watch, "noisy").diagnosis->find(monitor::ProblemKind::wrong_baud), nullptr);
   const monitor::Diagnosis diagnosis = look(watch, "foreign").diagnosis.value();
-  EXPECT_NE(diagnosis.find(monitor::Cause::dialect_difference), nullptr);
-  EXPECT_EQ(diagnosis.find(monitor::Cause::loss_elsewhere), nullptr);
+  EXPECT_NE(diagnosis.find(monitor::ProblemKind::dialect_difference), nullptr);
+  EXPECT_EQ(diagnosis.find(monitor::ProblemKind::loss_elsewhere), nullptr);
   // Until it has recurred, a mismatch cannot be told from damage.
   EXPECT_EQ(look(watch, "foreign").loss.at(0).lost, wire::Parser::difference_threshold - 1);
   EXPECT_EQ(statistics("foreign").loss.at(0).lost, wire::Parser::difference_threshold - 1);

@@ -20,7 +20,7 @@ class EchoTask final : public Task<int> {
   void on_start() override { on_deadline(); }
   Instant deadline() const override { return retry_.deadline(); }
   void on_deadline() override {
-    if (retry_.is_exhausted(now())) return finish(failed(Cause::no_answer, "no answer"));
+    if (retry_.is_exhausted(now())) return finish(failed(FailureKind::no_answer, "no answer"));
     send(msg::Ping{});
     retry_.sent(now());
   }
@@ -69,13 +69,13 @@ TEST_F(HostTest, TasksOfOneLaneTakeTurns) {
 TEST_F(HostTest, ARemovedServiceAnswersNoMoreAndPatienceEnds) {
   EXPECT_TRUE(await_echo());
   mirror.reset();
-  EXPECT_EQ(await_echo().cause, Cause::no_answer);
+  EXPECT_EQ(await_echo().cause, FailureKind::no_answer);
   EXPECT_NEAR(to_seconds(link.elapsed()), to_seconds(Host::default_patience), 0.1);
 }
 
 TEST_F(HostTest, CancellingCallsBackAndAbandoningDoesNot) {
   mirror.reset();
-  std::vector<Cause> causes;
+  std::vector<FailureKind> causes;
   const Callbacks<int> note{[&](const Outcome<int>& outcome) { causes.push_back(outcome.cause); }};
   Operation running = echo(note);
   Operation waiting = echo(note);
@@ -84,7 +84,7 @@ TEST_F(HostTest, CancellingCallsBackAndAbandoningDoesNot) {
   running.abandon();
   EXPECT_TRUE(causes.empty());
   link.run_for(1min);
-  EXPECT_EQ(causes, std::vector{Cause::cancelled});
+  EXPECT_EQ(causes, std::vector{FailureKind::cancelled});
   EXPECT_FALSE(running.is_running());
   EXPECT_EQ(link.count<msg::Ping>(), 1);
 }

@@ -12,7 +12,7 @@ namespace {
 
 class Downstream : public SlowLink {
  protected:
-  bool doctor_finds(monitor::Cause cause) {
+  bool doctor_finds(monitor::ProblemKind cause) {
     return std::ranges::count(view.doctor.diagnose(net.now()).findings, cause,
                               &monitor::Finding::cause) != 0;
   }
@@ -37,8 +37,8 @@ TEST_P(ShapedDownload, IsNeitherTwoSendersNorLoss) {
   vehicle->send_log(0, UINT32_MAX);
   net.run_for(22s);
   EXPECT_EQ(complaints(), 0);
-  EXPECT_FALSE(doctor_finds(monitor::Cause::id_clash));
-  EXPECT_FALSE(doctor_finds(monitor::Cause::loss_elsewhere));
+  EXPECT_FALSE(doctor_finds(monitor::ProblemKind::id_clash));
+  EXPECT_FALSE(doctor_finds(monitor::ProblemKind::loss_elsewhere));
   EXPECT_EQ(view.doctor.diagnose(net.now()).loss.value_or(0), 0);
   EXPECT_EQ(far_loss(), 0);
 }
@@ -51,8 +51,8 @@ TEST_F(Downstream, ThinnedStreamsAreNamedAndTheirLossIsNotClaimedToBeKnown) {
   start({.vehicle = {.signs = true, .stream_hz = 20}});
   net.run_for(12s);
   const monitor::Diagnosis diagnosis = view.doctor.diagnose(net.now());
-  EXPECT_TRUE(doctor_finds(monitor::Cause::thinned));
-  EXPECT_FALSE(doctor_finds(monitor::Cause::loss_elsewhere));
+  EXPECT_TRUE(doctor_finds(monitor::ProblemKind::thinned));
+  EXPECT_FALSE(doctor_finds(monitor::ProblemKind::loss_elsewhere));
   EXPECT_EQ(diagnosis.loss, std::nullopt);
   EXPECT_EQ(diagnosis.verdict, monitor::Verdict::unknown);
   EXPECT_EQ(far_loss(), 0);
@@ -65,8 +65,8 @@ TEST_F(Downstream, ThinnedStreamsAreNamedAndTheirLossIsNotClaimedToBeKnown) {
 TEST_F(Downstream, MildThinningOfSignedStreamsIsNamedWithinTheDoctorsDefaultTime) {
   start({.vehicle = {.signs = true}});
   net.run_for(12s);
-  EXPECT_TRUE(doctor_finds(monitor::Cause::thinned));
-  EXPECT_FALSE(doctor_finds(monitor::Cause::loss_elsewhere));
+  EXPECT_TRUE(doctor_finds(monitor::ProblemKind::thinned));
+  EXPECT_FALSE(doctor_finds(monitor::ProblemKind::loss_elsewhere));
   EXPECT_EQ(view.doctor.diagnose(net.now()).loss, std::nullopt);
   EXPECT_EQ(view.doctor.diagnose(net.now()).verdict, monitor::Verdict::unknown);
 }
@@ -74,16 +74,16 @@ TEST_F(Downstream, MildThinningOfSignedStreamsIsNamedWithinTheDoctorsDefaultTime
 TEST_F(Downstream, AsMuchLossOfSignedStreamsIsNotTakenForThinning) {
   start({.vehicle = {.signs = true}, .budget = 100000, .loss = 0.35});
   net.run_for(12s);
-  EXPECT_FALSE(doctor_finds(monitor::Cause::thinned));
-  EXPECT_TRUE(doctor_finds(monitor::Cause::loss_elsewhere));
+  EXPECT_FALSE(doctor_finds(monitor::ProblemKind::thinned));
+  EXPECT_TRUE(doctor_finds(monitor::ProblemKind::loss_elsewhere));
   EXPECT_NEAR(view.doctor.diagnose(net.now()).loss.value_or(0), 0.35, 0.15);
 }
 
 TEST_F(Downstream, LossBesideThinningOfSignedStreamsIsStillFound) {
   start({.vehicle = {.signs = true, .stream_hz = 20}, .loss = 0.1});
   net.run_for(180s);
-  EXPECT_TRUE(doctor_finds(monitor::Cause::thinned));
-  EXPECT_TRUE(doctor_finds(monitor::Cause::loss_elsewhere));
+  EXPECT_TRUE(doctor_finds(monitor::ProblemKind::thinned));
+  EXPECT_TRUE(doctor_finds(monitor::ProblemKind::loss_elsewhere));
   EXPECT_NEAR(far_loss(), 0.1, 0.06);
   EXPECT_NEAR(view.doctor.diagnose(net.now()).loss.value_or(0), 0.1, 0.06);
 }
@@ -92,8 +92,8 @@ TEST_F(Downstream, LossBehindASchedulerIsStillFound) {
   start({.vehicle = {.stream_hz = 10}, .loss = 0.2});
   net.run_for(90s);
   EXPECT_NEAR(far_loss(), 0.2, 0.1);
-  EXPECT_TRUE(doctor_finds(monitor::Cause::loss_elsewhere));
-  EXPECT_FALSE(doctor_finds(monitor::Cause::id_clash));
+  EXPECT_TRUE(doctor_finds(monitor::ProblemKind::loss_elsewhere));
+  EXPECT_FALSE(doctor_finds(monitor::ProblemKind::id_clash));
 }
 
 TEST_F(Downstream, LossOnALinkWithRoomIsCountedFromTheNumbers) {
@@ -101,7 +101,7 @@ TEST_F(Downstream, LossOnALinkWithRoomIsCountedFromTheNumbers) {
   net.run_for(60s);
   EXPECT_NEAR(far_loss(), 0.3, 0.06);
   EXPECT_FALSE(far_statistics().loss.at(0).is_thinned);
-  EXPECT_TRUE(doctor_finds(monitor::Cause::loss_elsewhere));
+  EXPECT_TRUE(doctor_finds(monitor::ProblemKind::loss_elsewhere));
 }
 
 TEST_F(Downstream, ASecondSenderIsStillFoundDuringADownload) {
@@ -111,7 +111,7 @@ TEST_F(Downstream, ASecondSenderIsStillFoundDuringADownload) {
   vehicle->send_parameters();
   net.run_for(20s);
   EXPECT_EQ(notices_with("two senders on far"), 1);
-  EXPECT_TRUE(doctor_finds(monitor::Cause::id_clash));
+  EXPECT_TRUE(doctor_finds(monitor::ProblemKind::id_clash));
 }
 
 }  // namespace

@@ -95,7 +95,7 @@ class SlowLink : public HubBench {
   void start(const Setup& setup);
   /// A station at the far end, and the vehicle as it sees it.
   node::Ground& add_station();
-  static service::Component vehicle_component() { return {{autopilot}, vehicle_beat}; }
+  static service::RemoteComponent vehicle_component() { return {{autopilot}, vehicle_beat}; }
   /// Runs until `is_done`, and returns how long that took.
   Duration time_until(const std::function<bool()>& is_done);
   /// The routers' warnings of two senders, or of a signature.

@@ -80,7 +80,7 @@ class Flown : public testing::TestWithParam<Flavour> {
   node::EventLoop loop = node::EventLoop::simulated();
   std::unique_ptr<Airfield> field;
   std::optional<node::Ground> ground;
-  service::Component vehicle;
+  service::RemoteComponent vehicle;
 };
 
 }  // namespace mavloom::sim

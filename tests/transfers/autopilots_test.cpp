@@ -64,8 +64,8 @@ TEST(RecordedFtp, ListsWithoutDotsAndNamesWhatIsMissing) {
   EXPECT_EQ(ftp.list("logs").value,
             (Entries{{"00000001.BIN", false, 499712}, {"LASTLOG.TXT", false, 3}}));
   EXPECT_EQ(ftp.list("@SYS").value.size(), 11U);
-  EXPECT_EQ(ftp.list("@PARAM").cause, Cause::not_found);
-  EXPECT_EQ(ftp.list("nope").cause, Cause::not_found);
+  EXPECT_EQ(ftp.list("@PARAM").cause, FailureKind::not_found);
+  EXPECT_EQ(ftp.list("nope").cause, FailureKind::not_found);
   EXPECT_EQ(ftp.vehicle.unmatched, 0U);
 }
 
@@ -107,7 +107,7 @@ TEST(RecordedFtp, WritesWithEmptyAcksAndMavlinksCrc) {
   const auto written = ftp.link.await<Transferred>(write);
   EXPECT_TRUE(written && written.message.empty()) << written;
   content[0] = 0;
-  EXPECT_EQ(ftp.link.await<Transferred>(write).cause, Cause::mismatch);
+  EXPECT_EQ(ftp.link.await<Transferred>(write).cause, FailureKind::mismatch);
   EXPECT_THAT(
       ftp.link.await([&](const auto& then) { ftp.client.truncate("test.bin", 10, then); }).message,
       HasSubstr("does not support"));
@@ -184,7 +184,7 @@ TEST(AutopilotFtp, WaitsQuietlyForAnAbandonedFileButTakesNoneAway) {
     server.session = 0;
     FtpClient client(link.ground(), VirtualLink::to_vehicle);
     const auto read = link.await<Content>([&](const auto& then) { client.read("f", then); });
-    EXPECT_EQ(read.cause, is_px4 ? Cause::busy : Cause::none);
+    EXPECT_EQ(read.cause, is_px4 ? FailureKind::busy : FailureKind::none);
   }
 }
 
@@ -205,7 +205,7 @@ TEST(RecordedLogs, ListsFromOneAndDownloadsWithoutATerminator) {
   const auto local = make_memory_storage();
   const auto done = link.await<Transferred>(
       [&](const auto& then) { client.download(listed.value[0], local, "1.bin", then); });
-  EXPECT_EQ(done.cause, Cause::no_answer);
+  EXPECT_EQ(done.cause, FailureKind::no_answer);
   EXPECT_EQ(stored(*local, "1.bin.part"), recorded_file("log_download.first45000.bin"));
 }
 

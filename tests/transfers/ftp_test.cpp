@@ -38,7 +38,7 @@ TEST(Ftp, ChangesFilesAndFolders) {
   EXPECT_THAT(ftp.change(&FtpClient::make_folder, "d").message, HasSubstr("it exists"));
   ASSERT_TRUE(ftp.upload("d/a", {'1', '2', '3', '4', '5', '6', '7', '8', '9', '0'}));
   ASSERT_TRUE(ftp.truncate("d/a", 9));
-  EXPECT_EQ(ftp.truncate("d/none", 9).cause, Cause::not_found);
+  EXPECT_EQ(ftp.truncate("d/none", 9).cause, FailureKind::not_found);
   ASSERT_TRUE(ftp.rename("d/a", "d/b"));
   EXPECT_EQ(
       ftp.link.await<std::uint32_t>([&](const auto& then) { ftp.client.crc32("d/b", then); }).value,
@@ -47,17 +47,19 @@ TEST(Ftp, ChangesFilesAndFolders) {
   EXPECT_EQ(ftp.change(&FtpClient::remove_folder, "d").status, Status::failed);
   ASSERT_TRUE(ftp.change(&FtpClient::remove_file, "d/b"));
   ASSERT_TRUE(ftp.change(&FtpClient::remove_folder, "d"));
-  EXPECT_EQ(ftp.list("d").cause, Cause::not_found);
-  EXPECT_EQ(ftp.download("d").cause, Cause::not_found);
+  EXPECT_EQ(ftp.list("d").cause, FailureKind::not_found);
+  EXPECT_EQ(ftp.download("d").cause, FailureKind::not_found);
   EXPECT_TRUE(ftp.link.await([&](const auto& then) { ftp.client.reset(then); }));
   EXPECT_TRUE(ftp.local->list("/")->empty());
 }
 
 TEST(Ftp, RefusesPathsThatDoNotFitBeforeSending) {
   FtpPair ftp;
-  EXPECT_EQ(ftp.change(&FtpClient::remove_file, std::string(239, 'a')).cause, Cause::bad_request);
-  EXPECT_EQ(ftp.rename(std::string(119, 'a'), std::string(119, 'b')).cause, Cause::bad_request);
-  EXPECT_EQ(ftp.download("").cause, Cause::bad_request);
+  EXPECT_EQ(ftp.change(&FtpClient::remove_file, std::string(239, 'a')).cause,
+            FailureKind::bad_request);
+  EXPECT_EQ(ftp.rename(std::string(119, 'a'), std::string(119, 'b')).cause,
+            FailureKind::bad_request);
+  EXPECT_EQ(ftp.download("").cause, FailureKind::bad_request);
   EXPECT_EQ(ftp.link.count<msg::FileTransferProtocol>(), 0U);
 }
 
@@ -65,8 +67,8 @@ TEST(Ftp, SilenceIsNeverSuccess) {
   FtpPair ftp;
   ftp.cut_after(0);
   EXPECT_EQ(ftp.change(&FtpClient::remove_file, "a").status, Status::unconfirmed);
-  EXPECT_EQ(ftp.download("a").cause, Cause::no_answer);
-  EXPECT_EQ(ftp.upload("a", noise(10)).cause, Cause::no_answer);
+  EXPECT_EQ(ftp.download("a").cause, FailureKind::no_answer);
+  EXPECT_EQ(ftp.upload("a", noise(10)).cause, FailureKind::no_answer);
 }
 
 TEST(Ftp, ResumesADownloadOnlyOfTheSameFile) {
@@ -78,7 +80,7 @@ TEST(Ftp, ResumesADownloadOnlyOfTheSameFile) {
     put(*ftp.remote, "f", original);
     put(*ftp.local, "copy", {1});
     ftp.cut_after(100);
-    EXPECT_EQ(ftp.download("f").cause, Cause::no_answer);
+    EXPECT_EQ(ftp.download("f").cause, FailureKind::no_answer);
     EXPECT_EQ(stored(*ftp.local, "copy"), Content{1});
 
     ftp.link.filter = nullptr;
@@ -115,7 +117,7 @@ TEST(Ftp, AFileThatChangesOnTheWayIsAFailure) {
     ftp.link.run_for(500ms);
     put(*ftp.remote, "f", noise(10'000, 2));
   });
-  EXPECT_EQ(done.cause, Cause::mismatch);
+  EXPECT_EQ(done.cause, FailureKind::mismatch);
   EXPECT_FALSE(stored(*ftp.local, "copy"));
 }
 
@@ -127,7 +129,7 @@ TEST(Ftp, NamesAFullDiskOnEitherSide) {
   EXPECT_TRUE(ftp.remote->list("/")->empty());
   put(*ftp.remote, "f", noise(1000));
   ftp.local = make_memory_storage(100);
-  EXPECT_EQ(ftp.download("f").cause, Cause::storage);
+  EXPECT_EQ(ftp.download("f").cause, FailureKind::storage);
 }
 
 TEST(Ftp, CancellingStopsTheBurst) {
@@ -138,7 +140,7 @@ TEST(Ftp, CancellingStopsTheBurst) {
     ftp.link.run_for(1s);
     operation.cancel();
   });
-  EXPECT_EQ(done.cause, Cause::cancelled);
+  EXPECT_EQ(done.cause, FailureKind::cancelled);
   ftp.link.run_for(30s);
   EXPECT_LT(ftp.link.count<msg::FileTransferProtocol>(), 40U);
 }
@@ -288,7 +290,7 @@ TEST(FtpSeeds, Download) {
     put(*ftp.remote, "f", content);
     const auto done = ftp.download("f");
     EXPECT_EQ(stored(*ftp.local, "copy"), done ? std::optional(content) : std::nullopt);
-    EXPECT_TRUE(done || done.cause == Cause::no_answer) << done;
+    EXPECT_TRUE(done || done.cause == FailureKind::no_answer) << done;
     return bool(done);
   });
 }

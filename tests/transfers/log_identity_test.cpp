@@ -71,7 +71,7 @@ TEST(LogIdentity, ALogThatTakesTheIdOnTheWayIsNeverSplicedIn) {
           link.run_for(outage);
           boot_with(flight_log(20'000, 2));
         });
-        EXPECT_EQ(cut.cause, Cause::mismatch) << cut;
+        EXPECT_EQ(cut.cause, FailureKind::mismatch) << cut;
         EXPECT_TRUE(local->list("/")->empty());
         EXPECT_TRUE(link.await<Transferred>(download));
         EXPECT_EQ(stored(*local, "copy"), flight_log(20'000, 2));
@@ -88,7 +88,7 @@ TEST(LogIdentity, APartOfAnotherLogIsSetAside) {
   Content part(content.begin(), content.begin() + 18'000);
   std::fill_n(part.begin() + 2250, 2250, 0);
   put(*logs.local, "copy.part", part);
-  EXPECT_EQ(logs.download().cause, Cause::mismatch);
+  EXPECT_EQ(logs.download().cause, FailureKind::mismatch);
   EXPECT_TRUE(logs.download());
   EXPECT_EQ(stored(*logs.local, "copy"), content);
   EXPECT_EQ(stored(*logs.local, "copy.old1.part"), part);
@@ -156,7 +156,7 @@ TEST(Px4Logs, HeartbeatsAloneDoNotShowThatItHearsUs) {
   const Px4Presence presence(logs.link.vehicle());
   put(*logs.remote, "a.ulg", noise(5));
   logs.link.filter = [](wire::Frame frame) { return frame.source().system == 1; };
-  EXPECT_EQ(logs.list().cause, Cause::no_answer);
+  EXPECT_EQ(logs.list().cause, FailureKind::no_answer);
   EXPECT_EQ(logs.erase().status, Status::failed);
 }
 

@@ -34,8 +34,8 @@ TEST(Logs, ListsAndErasesOnlyLogs) {
   put(*logs.remote, "day/2.ulg", noise(7));
   put(*logs.remote, "notes.txt", noise(9));
   EXPECT_EQ(logs.list().value, (std::vector<LogInfo>{{1, 5}, {2, 7}}));
-  EXPECT_EQ(logs.download({.id = 3}).cause, Cause::not_found);
-  EXPECT_EQ(logs.download({.id = 1, .size = 6}).cause, Cause::mismatch);
+  EXPECT_EQ(logs.download({.id = 3}).cause, FailureKind::not_found);
+  EXPECT_EQ(logs.download({.id = 1, .size = 6}).cause, FailureKind::mismatch);
 
   EXPECT_THAT(logs.erase().message, HasSubstr("still lists 2 of its 2 logs"));
   is_armed = false;
@@ -60,7 +60,7 @@ TEST(Logs, ResumesOnlyTheSameLog) {
     LogPair logs;
     put(*logs.remote, "a.bin", original);
     logs.link.filter = [frames = 100](wire::Frame) mutable { return frames-- > 0; };
-    EXPECT_EQ(logs.download().cause, Cause::no_answer);
+    EXPECT_EQ(logs.download().cause, FailureKind::no_answer);
     EXPECT_FALSE(stored(*logs.local, "copy"));
 
     logs.link.filter = nullptr;

@@ -58,7 +58,7 @@ TEST(RecordedPx4Logs, WithoutLogsItSendsOnlyHeartbeats) {
   RecordedVehicle vehicle(link.vehicle(), recorded_px4_frames("logs_none.tlog"));
   const LogClient client(link.ground(), VirtualLink::to_vehicle);
   const auto list = [&](const auto& then) { client.list(then); };
-  EXPECT_EQ(link.await<std::vector<LogInfo>>(list).cause, Cause::no_answer);
+  EXPECT_EQ(link.await<std::vector<LogInfo>>(list).cause, FailureKind::no_answer);
 
   const TimeServer clock(link.vehicle(), link.now());
   const auto listed = link.await<std::vector<LogInfo>>(list);
@@ -89,7 +89,7 @@ TEST(RecordedPx4Ftp, AStaleErrorForASecondOpenMeansBusy) {
     EXPECT_EQ(FtpPacket::from(request)->opcode, FtpOpcode::open_to_read);
     return FtpPacket::from(recorded)->sequence == second_open;
   };
-  EXPECT_EQ(ftp.read("d/a.bin").cause, Cause::busy);
+  EXPECT_EQ(ftp.read("d/a.bin").cause, FailureKind::busy);
 }
 
 TEST(RecordedPx4Ftp, AnUploadIsWrittenBesideItsNameAndRenamed) {

@@ -53,7 +53,7 @@ TEST(Time, PassesOverDelayedAnswersAndFollowsAReboot) {
   latest = {};
   server.reset();
   EXPECT_EQ(link.await<ClockEstimate>([&](const auto& then) { client.measure(1, then); }).cause,
-            Cause::no_answer);
+            FailureKind::no_answer);
   EXPECT_EQ(latest.samples, 0U);
 }
 

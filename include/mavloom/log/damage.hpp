@@ -11,7 +11,7 @@ namespace mavloom::log {
 /// A stretch of a log that gave no record.
 struct Damage {
   /// More may be added, as formats are.
-  enum class Cause : std::uint8_t {
+  enum class Kind : std::uint8_t {
     cut_record,          ///< It begins as a record, and ends too soon.
     bad_checksum,        ///< A record in its place, whose frame was corrupted.
     dialect_difference,  ///< Intact, it seems, under another definition of its message.
@@ -25,7 +25,7 @@ struct Damage {
 
   std::uint64_t offset = 0;
   std::uint64_t length = 0;
-  Cause cause = Cause::noise;
+  Kind cause = Kind::noise;
   /// The id or type number that it claims, where its header seems sound.
   std::optional<wire::MessageId> message_id;
 

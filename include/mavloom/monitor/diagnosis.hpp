@@ -13,7 +13,7 @@
 namespace mavloom::monitor {
 
 /// Why a link is slow or lossy.
-enum class Cause : std::uint8_t {
+enum class ProblemKind : std::uint8_t {
   wrong_baud,          ///< Bytes arrive, and are not MAVLink.
   serial_full,         ///< The serial line carries all that it can.
   radio_throttling,    ///< The radio's buffer fills, so the autopilot holds back.
@@ -37,7 +37,7 @@ enum class Verdict : std::uint8_t {
 };
 
 /// As the enumerators are spelt.
-std::string_view to_string(Cause cause);
+std::string_view to_string(ProblemKind cause);
 std::string_view to_string(Verdict verdict);
 
 /// A measurement behind a finding. The name ends in its unit, if it has one: "bytes_per_s".
@@ -47,7 +47,7 @@ struct Figure {
 };
 
 struct Finding {
-  Cause cause = Cause::slow_streams;
+  ProblemKind cause = ProblemKind::slow_streams;
   /// False for what is worth knowing and leaves a link healthy, such as a transfer that ended.
   bool is_fault = true;
   std::string summary;  ///< A sentence or two with the figures.
@@ -79,7 +79,7 @@ struct Diagnosis {
   std::vector<std::string> cannot_tell;  ///< What could not be judged, and what that would take.
 
   /// Null if there is none.
-  const Finding* find(Cause cause) const;
+  const Finding* find(ProblemKind cause) const;
 };
 
 /// One line of JSON, as docs/doctor.md describes it.

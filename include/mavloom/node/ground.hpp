@@ -62,8 +62,8 @@ class Ground {
 
   /// Also makes sure that no other program talks to that vehicle with our address.
   service::Operation find_vehicle(const VehicleQuery& query,
-                                  service::Callbacks<service::Component> callbacks);
-  service::Outcome<service::Component> find_vehicle(const VehicleQuery& query = {});
+                                  service::Callbacks<service::RemoteComponent> callbacks);
+  service::Outcome<service::RemoteComponent> find_vehicle(const VehicleQuery& query = {});
 
   /// The blocking form of any operation: `begin` takes `Callbacks<T>` and returns the `Operation`.
   /// It runs the loop meanwhile, so it cannot be called from a callback.
@@ -71,10 +71,11 @@ class Ground {
   service::Outcome<T> await(Begin&& begin,
                             std::function<void(service::Progress)> on_progress = {}) {
     if (hub().loop().is_running()) {
-      return {service::failed(service::Cause::busy, "await cannot be called from a callback")};
+      return {
+          service::failed(service::FailureKind::busy, "await cannot be called from a callback")};
     }
-    service::Outcome<T> result{
-        service::unconfirmed(service::Cause::cancelled, "stopped before the outcome was known")};
+    service::Outcome<T> result{service::unconfirmed(service::FailureKind::cancelled,
+                                                    "stopped before the outcome was known")};
     const auto on_done = [&](service::Outcome<T> outcome) {
       result = std::move(outcome);
       hub().loop().stop();

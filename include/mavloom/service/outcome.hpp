@@ -14,7 +14,7 @@ enum class Status : std::uint8_t {
   unconfirmed,  ///< It may have been done, or not.
 };
 
-enum class Cause : std::uint8_t {
+enum class FailureKind : std::uint8_t {
   none,
   no_answer,
   refused,
@@ -32,19 +32,19 @@ enum class Cause : std::uint8_t {
 /// How an operation ended.
 struct [[nodiscard]] Verdict {
   Status status = Status::unconfirmed;
-  Cause cause = Cause::none;
+  FailureKind cause = FailureKind::none;
   std::string message;  ///< Worded for a person. On a confirmed result, a remark or empty.
 
   explicit operator bool() const { return status == Status::confirmed; }
 };
 
 inline Verdict confirmed(std::string remark = {}) {
-  return {Status::confirmed, Cause::none, std::move(remark)};
+  return {Status::confirmed, FailureKind::none, std::move(remark)};
 }
-inline Verdict failed(Cause cause, std::string message) {
+inline Verdict failed(FailureKind cause, std::string message) {
   return {Status::failed, cause, std::move(message)};
 }
-inline Verdict unconfirmed(Cause cause, std::string message) {
+inline Verdict unconfirmed(FailureKind cause, std::string message) {
   return {Status::unconfirmed, cause, std::move(message)};
 }
 

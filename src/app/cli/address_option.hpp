@@ -12,7 +12,8 @@ inline Result<wire::Address> parse_address_option(const std::string& text) {
   const auto address =
       wire::parse_address(text.find('/') == std::string::npos ? text + "/0" : text);
   if (address) return *address;
-  return fail("'" + text + "' is not SYSTEM or SYSTEM/COMPONENT, such as 1 or 1/100");
+  return fail(ErrorCode::invalid_argument,
+              "'" + text + "' is not SYSTEM or SYSTEM/COMPONENT, such as 1 or 1/100");
 }
 
 }  // namespace mavloom::app

@@ -48,7 +48,8 @@ Argument& Arguments::choice(std::string names, const std::vector<std::string>& c
   return custom(std::move(names), listed, std::move(help),
                 [&target, choices, listed](const std::string& value) -> Result<> {
                   if (std::find(choices.begin(), choices.end(), value) == choices.end()) {
-                    return fail("'" + value + "' is not one of " + listed);
+                    return fail(ErrorCode::invalid_argument,
+                                "'" + value + "' is not one of " + listed);
                   }
                   target = value;
                   return {};

@@ -23,10 +23,12 @@ struct Outcome {
 };
 
 inline Outcome done() { return {}; }
-inline Outcome failed(Error error) { return {ExitStatus::failed, std::move(error.message)}; }
-inline Outcome wrong_usage(Error error) {
-  return {ExitStatus::wrong_usage, std::move(error.message)};
+inline Outcome failed(std::string message) { return {ExitStatus::failed, std::move(message)}; }
+inline Outcome failed(const Error& error) { return failed(error.message); }
+inline Outcome wrong_usage(std::string message) {
+  return {ExitStatus::wrong_usage, std::move(message)};
 }
+inline Outcome wrong_usage(const Error& error) { return wrong_usage(error.message); }
 
 /// One flag, option or positional argument. A name without dashes is positional.
 struct Argument {

@@ -87,11 +87,11 @@ Outcome run_command_line(int argc, char** argv) {
         (named() == nullptr || !named()->command) && next_word < argc && *argv[next_word] != '-';
     const std::string cause =
         is_unknown ? "no command is called '" + name + argv[next_word] + "'" : error.what();
-    return wrong_usage({cause + " (see 'mavloom " + name + "--help')"});
+    return wrong_usage(cause + " (see 'mavloom " + name + "--help')");
   }
   if (named() != nullptr && named()->command) return named()->command->run();
   write_to_standard_error(program.help());
-  return wrong_usage({"name a command"});
+  return wrong_usage("name a command");
 }
 
 }  // namespace mavloom::app

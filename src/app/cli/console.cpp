@@ -9,7 +9,8 @@ namespace mavloom::app {
 
 Result<> print(std::string_view text) {
   const int code = base::write_all(STDOUT_FILENO, text);
-  if (code != 0) return fail("cannot write the output: " + base::system_error_text(code));
+  if (code != 0)
+    return fail(code_of_errno(code), "cannot write the output: " + base::system_error_text(code));
   return {};
 }
 

@@ -19,7 +19,7 @@ void catch_interrupts() {
 bool is_interrupted() { return interrupt_came != 0; }
 
 Result<> check_not_interrupted() {
-  if (is_interrupted()) return fail("interrupted, so nothing was written");
+  if (is_interrupted()) return fail(ErrorCode::cancelled, "interrupted, so nothing was written");
   return {};
 }
 

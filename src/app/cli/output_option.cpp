@@ -29,11 +29,13 @@ Result<> OutputOption::check(const std::string& path,
   if (base::has_content(path)) {
     for (const std::string& input : inputs) {
       if (base::is_same_file(input, path)) {
-        return fail(fmt::format("{} is also the input: name another file", path));
+        return fail(ErrorCode::refused,
+                    fmt::format("{} is also the input: name another file", path));
       }
     }
     if (rule_for(path) == base::IfExists::refuse) {
-      return fail(fmt::format("{} exists: name another file, or add --overwrite", path));
+      return fail(ErrorCode::already_exists,
+                  fmt::format("{} exists: name another file, or add --overwrite", path));
     }
   }
   return base::check_can_write(path, base::IfExists::replace);

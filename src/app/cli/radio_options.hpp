@@ -17,7 +17,8 @@ inline void declare_air_rate(Arguments& arguments, std::uint16_t& target, std::s
       target = rate;
       return Result<>();
     }
-    return Result<>(fail("'" + text + "' is not one of SiK's air rates:" + rates));
+    return Result<>(
+        fail(ErrorCode::invalid_argument, "'" + text + "' is not one of SiK's air rates:" + rates));
   });
 }
 

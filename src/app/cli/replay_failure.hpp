@@ -22,7 +22,8 @@ class ReplayFailure final : private node::Observer {
   }
   void on_link_removed(node::LinkId link) override { replays_.erase(link); }
   void on_state(node::LinkId link, link::State state, std::string_view detail) override {
-    if (state == link::State::down && replays_.contains(link)) outcome_ = fail(std::string(detail));
+    if (state == link::State::down && replays_.contains(link))
+      outcome_ = fail(ErrorCode::io, std::string(detail));
   }
 
   std::set<node::LinkId> replays_;

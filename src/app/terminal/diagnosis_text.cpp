@@ -11,7 +11,7 @@
 namespace mavloom::app {
 namespace {
 
-std::string cause_words(monitor::Cause cause) {
+std::string cause_words(monitor::ProblemKind cause) {
   std::string words(to_string(cause));
   std::ranges::replace(words, '_', ' ');
   return words;

@@ -20,7 +20,7 @@ Result<> WebOption::set_address(const std::string& text) {
 
 Result<> WebOption::check() const {
   if (given() || (token_file_.empty() && names_.empty())) return {};
-  return fail("--web-token and --web-name need --web");
+  return fail(ErrorCode::invalid_argument, "--web-token and --web-name need --web");
 }
 
 Result<std::unique_ptr<LiveSite>> WebOption::start(node::Hub& hub, node::Watch* watch) const {
@@ -35,12 +35,12 @@ Result<std::unique_ptr<web::Server>> WebOption::serve(web::Routes routes) const 
   config.access.names.insert(config.access.names.end(), names_.begin(), names_.end());
   if (!token_file_.empty()) {
     const auto token = web::read_token(token_file_);
-    if (!token) return fail("web: " + token.error().message);
+    if (!token) return fail(token.error().within("web"));
     config.access.token = *token;
   }
 
   auto started = web::Server::start(std::move(config), std::move(routes));
-  if (!started) return fail("web: " + started.error().message);
+  if (!started) return fail(started.error().within("web"));
   say("web: listening on " + (*started)->url());
   return started;
 }

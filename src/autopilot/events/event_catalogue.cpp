@@ -135,7 +135,7 @@ Result<EventCatalogue> EventCatalogue::read(std::string_view file) {
   const auto json = parse_metadata_json(file);
   if (!json) return fail(json.error());
   if (!json_member(*json, "components").is_object())
-    return fail("the event metadata has no object 'components'");
+    return fail(ErrorCode::invalid_data, "the event metadata has no object 'components'");
   const auto content = std::make_shared<Content>();
   const auto& components = json_members(*json, "components");
   // An event may use another component's enum.

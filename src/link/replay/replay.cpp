@@ -166,13 +166,14 @@ Result<std::unique_ptr<Transport>> open_replay(Loop& loop, const TransportConfig
                                                const wire::MessageTable& messages,
                                                TransportListener& listener) {
   if (config.speed && (std::isnan(*config.speed) || *config.speed <= 0)) {
-    return fail("a replay's speed must be above zero");
+    return fail(ErrorCode::invalid_argument, "a replay's speed must be above zero");
   }
   auto file = log::open_file(config.address);
   if (!file) return fail(file.error());
   if (!log::looks_like_tlog(log::Window(**file), messages)) {
     if (const Result<> read = (*file)->check(); !read) return fail(read.error());
-    return fail(fmt::format("cannot replay {}: it is {}", base::printable(config.address),
+    return fail(ErrorCode::unsupported,
+                fmt::format("cannot replay {}: it is {}", base::printable(config.address),
                             (*file)->size() == 0 ? "empty" : "not a tlog"));
   }
   // Otherwise the filter reads the whole log first.

@@ -26,7 +26,7 @@ Binder::Binder(Reactor& reactor, const TransportConfig& config, StateReporter& r
 Result<> Binder::begin() {
   if (const auto addresses = known_addresses(config_)) {
     const int error = bind_any(*addresses);
-    if (error != 0 && !waits_for_interface(error)) return fail(describe(error));
+    if (error != 0 && !waits_for_interface(error)) return fail(ErrorCode::io, describe(error));
   }
   timer_->set(reactor_.now());
   return {};

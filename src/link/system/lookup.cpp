@@ -21,8 +21,8 @@ Result<Hosts> ask_system_resolver(const std::string& name) {
   const addrinfo hints{.ai_socktype = SOCK_DGRAM};
   addrinfo* found = nullptr;
   const int error = getaddrinfo(name.c_str(), nullptr, &hints, &found);
-  if (error == EAI_SYSTEM) return fail(base::system_error_text(errno));
-  if (error != 0) return fail(gai_strerror(error));
+  if (error == EAI_SYSTEM) return fail(code_of_errno(errno), base::system_error_text(errno));
+  if (error != 0) return fail(ErrorCode::not_found, gai_strerror(error));
   Hosts hosts;
   for (const addrinfo* entry = found; entry != nullptr; entry = entry->ai_next) {
     SocketAddress address;
@@ -39,7 +39,7 @@ Result<Addresses> to_addresses(const Hosts& hosts, std::uint16_t port) {
   for (const std::string& host : hosts) {
     if (const auto address = SocketAddress::parse(host, port)) addresses.push_back(*address);
   }
-  if (addresses.empty()) return fail("it has no address");
+  if (addresses.empty()) return fail(ErrorCode::not_found, "it has no address");
   std::ranges::stable_partition(addresses, [](const auto& one) { return one.family() == AF_INET; });
   return addresses;
 }
@@ -55,7 +55,9 @@ std::optional<Addresses> known_addresses(const TransportConfig& config) {
 
 struct Lookup::Shared : std::enable_shared_from_this<Shared> {
   void finish(const std::string& name, Result<Addresses> result) {
-    if (!result) result = fail(fmt::format("cannot resolve {}: {}", name, result.error().message));
+    if (!result)
+      result = fail(result.error().code,
+                    fmt::format("cannot resolve {}: {}", name, result.error().message));
     const std::lock_guard lock(mutex);
     if (loop == nullptr) return;
     loop->post([self = shared_from_this(), result = std::move(result)] {
@@ -87,7 +89,7 @@ Lookup::Lookup(Reactor& reactor, const TransportConfig& config,
                      hosts ? to_addresses(*hosts, config.port) : fail(hosts.error()));
     }).detach();
   } catch (const std::system_error& error) {
-    shared_->finish(config.address, fail(error.what()));
+    shared_->finish(config.address, fail(ErrorCode::io, error.what()));
   }
 }
 

@@ -25,10 +25,11 @@ class SerialTransport final : public Transport {
         scan_timer_(reactor.make_timer([this] { scan(); })) {}
 
   Result<> begin() {
-    if (config_.bauds.empty()) return fail("a serial link needs a baud rate");
+    if (config_.bauds.empty())
+      return fail(ErrorCode::invalid_argument, "a serial link needs a baud rate");
     if (const auto failure = open_port(); failure && failure->is_permanent) {
-      return fail(
-          fmt::format("cannot open {}: {}", base::printable(config_.address), failure->cause));
+      return fail(ErrorCode::io, fmt::format("cannot open {}: {}", base::printable(config_.address),
+                                             failure->cause));
     }
     open_timer_->set(reactor_.now());
     return {};

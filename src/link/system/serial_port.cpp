@@ -92,7 +92,8 @@ SerialPort::~SerialPort() {
 
 Result<> SerialPort::configure(std::uint32_t baud, bool flow_control) {
   LineSettings line{};
-  if (!get_line(descriptor(), line)) return fail(base::system_error_text(errno));
+  if (!get_line(descriptor(), line))
+    return fail(code_of_errno(errno), base::system_error_text(errno));
   line.c_iflag = IGNBRK;
   line.c_oflag = line.c_lflag = 0;
   line.c_cflag = (line.c_cflag & HUPCL) | CS8 | CREAD | CLOCAL | (flow_control ? CRTSCTS : 0);
@@ -101,13 +102,16 @@ Result<> SerialPort::configure(std::uint32_t baud, bool flow_control) {
   set_baud(line, baud);
   discard();
   if (!set_line(descriptor(), line) || !get_line(descriptor(), line)) {
-    return fail(fmt::format("cannot set {} baud: {}", baud, base::system_error_text(errno)));
+    return fail(code_of_errno(errno),
+                fmt::format("cannot set {} baud: {}", baud, base::system_error_text(errno)));
   }
   // A driver takes what it cannot do without an error, and does something else.
   if (std::abs(static_cast<double>(baud_of(line)) - baud) > baud_tolerance * baud) {
-    return fail(fmt::format("cannot set {} baud: the device chose {}", baud, baud_of(line)));
+    return fail(ErrorCode::unsupported,
+                fmt::format("cannot set {} baud: the device chose {}", baud, baud_of(line)));
   }
-  if (flow_control && (line.c_cflag & CRTSCTS) == 0) return fail("the device has no RTS/CTS");
+  if (flow_control && (line.c_cflag & CRTSCTS) == 0)
+    return fail(ErrorCode::unsupported, "the device has no RTS/CTS");
   discard();
   return {};
 }

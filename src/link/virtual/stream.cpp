@@ -185,13 +185,15 @@ Result<std::unique_ptr<Transport>> open_virtual_stream(VirtualNetwork& network,
   }
   if (config.scheme == Scheme::tcp_in) {
     if (network.tcp_ports.contains(config.port)) {
-      return fail(fmt::format("cannot listen on TCP port {}: Address already in use", config.port));
+      return fail(ErrorCode::busy,
+                  fmt::format("cannot listen on TCP port {}: Address already in use", config.port));
     }
     return std::make_unique<VirtualTcpListener>(network, config.port, listener);
   }
   const auto& ends = network.devices[config.address];
   const std::size_t end = ends[0] == nullptr ? 0 : 1;
-  if (ends[end] != nullptr) return fail(fmt::format("both ends of {} are open", config.address));
+  if (ends[end] != nullptr)
+    return fail(ErrorCode::busy, fmt::format("both ends of {} are open", config.address));
   return std::make_unique<VirtualSerial>(network, config.address, end, listener);
 }
 

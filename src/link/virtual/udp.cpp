@@ -113,7 +113,8 @@ Result<std::unique_ptr<Transport>> open_virtual_udp(VirtualNetwork& network,
   if (holder != network.udp_ports.end() &&
       (config.scheme == Scheme::udp_in ||
        (config.scheme == Scheme::multicast && !holder->second->is_member()))) {
-    return fail(fmt::format("cannot listen on UDP port {}: Address already in use", config.port));
+    return fail(ErrorCode::busy,
+                fmt::format("cannot listen on UDP port {}: Address already in use", config.port));
   }
   return std::make_unique<VirtualUdp>(network, config, listener);
 }

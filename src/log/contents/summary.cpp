@@ -193,7 +193,7 @@ class Summarizer final : public Gatherer<Summary> {
     summary_.damaged_bytes += damage.length;
     Damage* last = summary_.damage.empty() ? nullptr : &summary_.damage.back();
     if (last != nullptr && last->offset + last->length == damage.offset &&
-        last->cause == Damage::Cause::noise && damage.cause == Damage::Cause::noise) {
+        last->cause == Damage::Kind::noise && damage.cause == Damage::Kind::noise) {
       last->length += damage.length;
       return;
     }

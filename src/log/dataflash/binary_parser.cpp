@@ -193,28 +193,28 @@ class BinaryParser final : public Parser {
     if (Layout* layout = shared_->catalogue.layout_for(definition)) set_type(definition.id, layout);
   }
 
-  void take_damage(Entry& entry, std::size_t end, Damage::Cause cause,
+  void take_damage(Entry& entry, std::size_t end, Damage::Kind cause,
                    std::optional<wire::MessageId> id = std::nullopt) {
     const std::size_t begin = std::exchange(at_, end);
     cover_damage(entry, file_, {begin, end - begin, cause, id});
   }
 
   [[gnu::noinline]] void next_with_care(Entry& entry) {
-    if (at_ < gap_end_) return take_damage(entry, gap_end_, Damage::Cause::zeros);
+    if (at_ < gap_end_) return take_damage(entry, gap_end_, Damage::Kind::zeros);
     if (const std::size_t end = end_of(at_)) {
       if (is_boundary(end)) return take_record(entry, end, false);
       const std::size_t inner = find_trusted(at_ + 1, end);
       if (inner == end) return take_record(entry, end, true);
-      return take_damage(entry, inner, Damage::Cause::cut_record);
+      return take_damage(entry, inner, Damage::Kind::cut_record);
     }
     gap_end_ = find_trusted(at_ + 1, file_.size());
     // A known type that gives no record was cut, and zeros in it are its own.
-    if (type_at(at_) != nullptr) return take_damage(entry, gap_end_, Damage::Cause::cut_record);
+    if (type_at(at_) != nullptr) return take_damage(entry, gap_end_, Damage::Kind::cut_record);
     const std::size_t end = start_of_zeros(file_, at_, gap_end_);
-    if (end == at_) return take_damage(entry, gap_end_, Damage::Cause::zeros);
-    if (!is_boundary(at_)) return take_damage(entry, end, Damage::Cause::noise);
-    if (end - at_ < header_size) return take_damage(entry, end, Damage::Cause::cut_record);
-    take_damage(entry, end, Damage::Cause::unknown_message, file_[at_ + 2]);
+    if (end == at_) return take_damage(entry, gap_end_, Damage::Kind::zeros);
+    if (!is_boundary(at_)) return take_damage(entry, end, Damage::Kind::noise);
+    if (end - at_ < header_size) return take_damage(entry, end, Damage::Kind::cut_record);
+    take_damage(entry, end, Damage::Kind::unknown_message, file_[at_ + 2]);
   }
 
   Window file_;

@@ -165,27 +165,27 @@ class TextParser final : public Parser {
 
   bool next(Entry& entry) override {
     if (at_ * width_ >= file_.size()) return false;
-    if (at_ == text_.size()) return take_damage(entry, at_ + 1, Damage::Cause::cut_record);
+    if (at_ == text_.size()) return take_damage(entry, at_ + 1, Damage::Kind::cut_record);
     prefetch_ahead(text_.from(at_, 1));
     if (text_[at_] == '\0')
-      return take_damage(entry, end_of_zeros(text_, at_), Damage::Cause::zeros);
+      return take_damage(entry, end_of_zeros(text_, at_), Damage::Kind::zeros);
     const Line line = line_at(text_, at_);
     const Layout* layout = type_of(line);
     if (layout != nullptr && fits(line, *layout)) return take_record(entry, line, *layout);
     if (layout != nullptr &&
         !shared_->store.allows(line.payload.size(), max_line_size, "bytes in a line")) {
-      return take_damage(entry, line.end, Damage::Cause::noise);
+      return take_damage(entry, line.end, Damage::Kind::noise);
     }
     if (layout != nullptr || (line.meets_zeros && has_records_)) {
-      return take_damage(entry, line.end, Damage::Cause::cut_record);
+      return take_damage(entry, line.end, Damage::Kind::cut_record);
     }
-    if (line.is_too_long) return take_damage(entry, line.end, Damage::Cause::noise);
+    if (line.is_too_long) return take_damage(entry, line.end, Damage::Kind::noise);
     if (line.is_blank()) return take_header(entry, line, "blank line");
     if (!has_records_ && !is_garbled(line.whole)) {
       return take_header(entry, line, "title");
     }
     const bool is_cut = line.end == text_.size() && line.payload.empty();
-    return take_damage(entry, line.end, is_cut ? Damage::Cause::cut_record : Damage::Cause::noise);
+    return take_damage(entry, line.end, is_cut ? Damage::Kind::cut_record : Damage::Kind::noise);
   }
 
   std::unique_ptr<Parser> clone() const override { return std::make_unique<TextParser>(*this); }
@@ -302,7 +302,7 @@ class TextParser final : public Parser {
     return true;
   }
 
-  bool take_damage(Entry& entry, std::size_t end, Damage::Cause cause) {
+  bool take_damage(Entry& entry, std::size_t end, Damage::Kind cause) {
     const std::size_t offset = std::exchange(at_, end) * width_;
     cover_damage(entry, width_ == 1 ? text_ : file_,
                  {offset, std::min(end * width_, file_.size()) - offset, cause});

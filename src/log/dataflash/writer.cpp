@@ -32,7 +32,8 @@ constexpr std::uint8_t mult_id = 253;
 
 Result<> check_definition(const DataflashWriter::Definition& definition) {
   const auto wrong = [&](std::string_view cause) {
-    return fail(fmt::format("cannot define {}: {}", definition.name, cause));
+    return fail(ErrorCode::invalid_argument,
+                fmt::format("cannot define {}: {}", definition.name, cause));
   };
   const std::size_t count = definition.format.size();
   const auto length = dataflash::length_for(definition.format);
@@ -61,7 +62,8 @@ struct DataflashWriter::State {
 
   Result<> write(std::uint8_t id, std::span<const Value> values) {
     const Layout* layout = by_id[id];
-    if (layout == nullptr) return fail("this writer has not defined that type");
+    if (layout == nullptr)
+      return fail(ErrorCode::invalid_argument, "this writer has not defined that type");
     const auto payload = encode_payload(*layout, values);
     if (!payload) return fail(payload.error());
     out.append(dataflash::marker).append(1, static_cast<char>(id)).append(*payload);
@@ -118,11 +120,13 @@ Result<DataflashWriter::Type> DataflashWriter::define(const Definition& definiti
     return other != nullptr && other->name == definition.name;
   };
   if (std::ranges::any_of(state.by_id, is_taken)) {
-    return fail(fmt::format("cannot define {}: it is defined already", definition.name));
+    return fail(ErrorCode::already_exists,
+                fmt::format("cannot define {}: it is defined already", definition.name));
   }
   if (state.next_id == dataflash::fmt_definition.id) ++state.next_id;
   if (state.next_id == fmtu_id)
-    return fail(fmt::format("cannot define {}: all type numbers are in use", definition.name));
+    return fail(ErrorCode::limit_exceeded,
+                fmt::format("cannot define {}: all type numbers are in use", definition.name));
   const std::uint8_t id = state.next_id++;
   state.announce(id, definition);
   if (definition.units.empty() && definition.multipliers.empty()) return Type{id};

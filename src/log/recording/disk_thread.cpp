@@ -34,7 +34,7 @@ Result<std::unique_ptr<DiskThread>> DiskThread::start(std::unique_ptr<DiskSink> 
   try {
     return std::unique_ptr<DiskThread>(new DiskThread(std::move(sink)));
   } catch (const std::system_error& error) {
-    return fail(fmt::format("cannot start the recorder's thread: {}", error.what()));
+    return fail(ErrorCode::io, fmt::format("cannot start the recorder's thread: {}", error.what()));
   }
 }
 

@@ -35,13 +35,15 @@ std::optional<std::uint64_t> number_of(std::string_view stem) {
 }
 
 tl::unexpected<Error> folder_failure(const std::string& folder, int error) {
-  return fail(fmt::format("cannot record in {}: {}", folder, base::system_error_text(error)));
+  return fail(code_of_errno(error),
+              fmt::format("cannot record in {}: {}", folder, base::system_error_text(error)));
 }
 
 }  // namespace
 
 Result<> RecordingFolder::prepare() {
-  if (config_.folder.empty()) return fail("cannot record: no folder was named");
+  if (config_.folder.empty())
+    return fail(ErrorCode::invalid_argument, "cannot record: no folder was named");
   int error = disk_.make_folder(config_.folder);
   if (error == 0) {
     const std::string probe = path_of(fmt::format(".mavloom-{}.probe", ::getpid()));

@@ -30,7 +30,8 @@ class MemorySource final : public ByteSource {
 
 Result<> ByteSource::read(std::uint64_t offset, std::span<std::uint8_t> out) {
   if (offset > size() || out.size() > size() - offset) {
-    return fail(fmt::format("cannot read {} bytes at offset {} of {}: it is {} bytes long",
+    return fail(ErrorCode::invalid_argument,
+                fmt::format("cannot read {} bytes at offset {} of {}: it is {} bytes long",
                             out.size(), offset, name(), size()));
   }
   return first_failure({}).and_then([&] { return first_failure(fetch(offset, out)); });
@@ -43,7 +44,8 @@ Result<> ByteSource::check() {
 Result<> ByteSource::first_failure(const Result<>& latest) {
   const std::scoped_lock lock(failure_mutex_);
   if (!failure_ && !latest) {
-    failure_ = Error{fmt::format("cannot read {}: {}", name(), latest.error().message)};
+    failure_ = Error{latest.error().code,
+                     fmt::format("cannot read {}: {}", name(), latest.error().message)};
   }
   return failure_ ? fail(*failure_) : Result<>();
 }

@@ -28,7 +28,8 @@ std::size_t blocks_in(std::uint64_t size) {
 }
 
 tl::unexpected<Error> changed_while_open(std::string_view how) {
-  return fail(fmt::format("it has changed while it was open (it was {}): open it again", how));
+  return fail(ErrorCode::changed,
+              fmt::format("it has changed while it was open (it was {}): open it again", how));
 }
 
 // `cp` shortens a file before it fills it, so either may be met first.
@@ -39,7 +40,7 @@ tl::unexpected<Error> was_overwritten() { return changed_while_open("overwritten
 
 Result<std::shared_ptr<FileSource>> FileSource::open(const std::string& path) {
   const auto unreadable = [&](const Error& cause) {
-    return fail(fmt::format("cannot read {}: {}", path, cause.message));
+    return fail(cause.code, fmt::format("cannot read {}: {}", path, cause.message));
   };
   auto file = RegularFile::open(path);
   if (!file) return unreadable(file.error());

@@ -15,14 +15,16 @@
 namespace mavloom::log {
 namespace {
 
-tl::unexpected<Error> errno_failure() { return fail(base::system_error_text(errno)); }
+tl::unexpected<Error> errno_failure() {
+  return fail(code_of_errno(errno), base::system_error_text(errno));
+}
 
 Result<base::Descriptor> spool_pipe(int pipe) {
   const char* folder = std::getenv("TMPDIR");
   std::string name = fmt::format("{}/mavloom-XXXXXX", folder != nullptr ? folder : "/tmp");
   const auto no_copy = [&](int error) {
-    return fail(
-        fmt::format("cannot copy the pipe to {}: {}", name, base::system_error_text(error)));
+    return fail(code_of_errno(error), fmt::format("cannot copy the pipe to {}: {}", name,
+                                                  base::system_error_text(error)));
   };
   base::Descriptor copy(::mkostemp(name.data(), O_CLOEXEC));
   if (!copy) return no_copy(errno);
@@ -37,16 +39,17 @@ Result<base::Descriptor> spool_pipe(int pipe) {
     if (const int error = base::write_all(copy.get(), {block.data(), size})) return no_copy(error);
     total += size;
   }
-  return fail(fmt::format("a pipe may bring at most {} bytes", max_piped_bytes));
+  return fail(ErrorCode::limit_exceeded,
+              fmt::format("a pipe may bring at most {} bytes", max_piped_bytes));
 }
 
 // A device is refused unopened, since opening a serial port can reset what is behind it.
 Result<base::Descriptor> open_seekable(const std::string& path) {
   struct stat status{};
   if (::stat(path.c_str(), &status) != 0) return errno_failure();
-  if (S_ISDIR(status.st_mode)) return fail("it is a folder, not a file");
+  if (S_ISDIR(status.st_mode)) return fail(ErrorCode::unsupported, "it is a folder, not a file");
   if (!S_ISREG(status.st_mode) && !S_ISFIFO(status.st_mode)) {
-    return fail("it is a device, not a file");
+    return fail(ErrorCode::unsupported, "it is a device, not a file");
   }
   base::Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file) return errno_failure();

@@ -47,7 +47,7 @@ Result<std::unique_ptr<Source>> Source::open(const std::shared_ptr<ByteSource>& 
                                              const dialect::Dialect& dialect) {
   ByteSource& file = *bytes;
   const auto refuse = [&](std::string_view cause) {
-    return fail(fmt::format("cannot read {}: {}", file.name(), cause));
+    return fail(ErrorCode::invalid_data, fmt::format("cannot read {}: {}", file.name(), cause));
   };
   if (file.size() == 0) return refuse("it is empty");
   if (file.size() > Window::max_size) return refuse("it is too large for a 32-bit program");

@@ -91,7 +91,7 @@ class TableReader {
 
   Result<std::vector<Table>> read() {
     if (source_.bytes->size() > RowNote::max_offset)
-      return fail("columns need a log below 256 GiB");
+      return fail(ErrorCode::limit_exceeded, "columns need a log below 256 GiB");
     if (const Result<> noted = note_rows(); !noted) return fail(noted.error());
     std::size_t size = 0;
     for (TableBuilder* builder : builders_) {
@@ -120,11 +120,13 @@ class TableReader {
   };
 
   static tl::unexpected<Error> no_memory() {
-    return fail("there is not enough memory for these columns: ask for fewer");
+    return fail(ErrorCode::out_of_memory,
+                "there is not enough memory for these columns: ask for fewer");
   }
 
   static tl::unexpected<Error> too_many() {
     return fail(
+        ErrorCode::limit_exceeded,
         fmt::format("the log would give more than {} tables or {} columns: ask for fewer types",
                     max_tables, max_columns));
   }
@@ -260,10 +262,10 @@ Result<std::vector<Series>> read_series(const Reader& reader, std::string_view n
     if (column != nullptr) all.push_back({table, column->numbers()});
   }
   if (all.empty()) {
-    return fail(
-        fmt::format("the log has no {}: name a type and one value, such as ATT.Roll or "
-                    "vehicle_attitude.q[0]",
-                    name));
+    return fail(ErrorCode::not_found,
+                fmt::format("the log has no {}: name a type and one value, such as ATT.Roll or "
+                            "vehicle_attitude.q[0]",
+                            name));
   }
   return all;
 }

@@ -47,7 +47,7 @@ class TlogParser final : public Parser {
     if (!scanner_.next_or_throw(found_)) return false;
     const Layout* layout = found_.damage ? nullptr : layout_of(*found_.frame->spec());
     if (layout == nullptr) [[unlikely]] {
-      const auto cause = found_.damage.value_or(Damage::Cause::unknown_message);
+      const auto cause = found_.damage.value_or(Damage::Kind::unknown_message);
       cover_damage(entry, scanner_.window(),
                    {found_.offset, found_.length, cause, found_.message_id});
       return true;

@@ -15,7 +15,7 @@
 namespace mavloom::log {
 namespace {
 
-using Cause = Damage::Cause;
+using DamageKind = Damage::Kind;
 
 constexpr std::uint64_t microseconds_per_second = 1'000'000;
 constexpr std::uint64_t year_2005 = 1'104'537'600 * microseconds_per_second;
@@ -164,12 +164,12 @@ TlogEntry TlogScanner::take_with_care() {
   if (at_ < gap_end_) return take_from_gap();
   const std::size_t end = whole_end(at_);
   if (end != 0 && passes_check(at_)) {
-    if (!is_time(stamp(at_))) return take_damage(end, Cause::bad_time);
+    if (!is_time(stamp(at_))) return take_damage(end, DamageKind::bad_time);
     // Cut in its signature, or by luck in its checksum, it passes on the next record's bytes.
     last_stamp_ = stamp(at_);
     const std::size_t unchecked = frame(at_).is_signed() ? wire::signature_size : 0;
     for (std::size_t at = end - unchecked - wire::checksum_size; at < end; ++at) {
-      if (is_trusted_record(at)) return take_damage(at, Cause::cut_record);
+      if (is_trusted_record(at)) return take_damage(at, DamageKind::cut_record);
     }
     return take_frame(end, messages_->find(frame(at_).id()));
   }
@@ -286,17 +286,18 @@ bool TlogScanner::is_text(std::size_t at, std::size_t end) const {
 }
 
 TlogEntry TlogScanner::take_from_gap() {
-  if (at_ >= zeros_begin_) return take_damage(gap_end_, Cause::zeros);
+  if (at_ >= zeros_begin_) return take_damage(gap_end_, DamageKind::zeros);
   const std::size_t end = zeros_begin_;
   if (!begins_like_record(at_, end)) {
-    return take_damage(end, is_text(at_, end) ? Cause::text : Cause::noise);
+    return take_damage(end, is_text(at_, end) ? DamageKind::text : DamageKind::noise);
   }
   const std::size_t claimed = end - at_ > stamp_size ? claimed_end(at_) : end + 1;
-  if (claimed > end) return take_damage(end, Cause::cut_record);
+  if (claimed > end) return take_damage(end, DamageKind::cut_record);
   // Its own end is in doubt, so it is not offered as a frame.
   const wire::MessageId id = frame(at_).id();
-  TlogEntry entry = take_damage(claimed, messages_->find(id) ? Cause::bad_checksum : Cause::noise);
-  if (entry.damage == Cause::bad_checksum) entry.message_id = id;
+  TlogEntry entry =
+      take_damage(claimed, messages_->find(id) ? DamageKind::bad_checksum : DamageKind::noise);
+  if (entry.damage == DamageKind::bad_checksum) entry.message_id = id;
   return entry;
 }
 
@@ -306,10 +307,10 @@ TlogEntry TlogScanner::take_failed_record() {
   TlogEntry entry;
   if (check(at_).status == wire::FrameStatus::unknown_id) {
     entry = take_frame(end, nullptr);
-    entry.damage = Cause::unknown_message;
+    entry.damage = DamageKind::unknown_message;
   } else {
     const bool differs = messages_->find(id) != nullptr && is_dialect_difference(at_);
-    entry = take_damage(end, differs ? Cause::dialect_difference : Cause::bad_checksum);
+    entry = take_damage(end, differs ? DamageKind::dialect_difference : DamageKind::bad_checksum);
     if (differs) entry.other_dialect_frame = frame(entry.offset);
   }
   entry.message_id = id;
@@ -325,7 +326,7 @@ inline TlogEntry TlogScanner::take_frame(std::size_t end, const wire::MessageSpe
           .time = WallTime(std::chrono::microseconds(*last_stamp_))};
 }
 
-TlogEntry TlogScanner::take_damage(std::size_t end, Cause cause) {
+TlogEntry TlogScanner::take_damage(std::size_t end, DamageKind cause) {
   const std::size_t at = std::exchange(at_, end);
   return {.offset = at, .length = end - at, .damage = cause};
 }
@@ -334,7 +335,7 @@ bool looks_like_tlog(const Window& file, const wire::MessageTable& messages) {
   TlogScanner scanner(file, messages);
   while (const auto entry = scanner.next()) {
     if (!entry->damage) return true;
-    const bool is_framed = entry->message_id || entry->damage == Cause::cut_record;
+    const bool is_framed = entry->message_id || entry->damage == DamageKind::cut_record;
     // Zeros and small numbers are common in files of any kind, and dates are not.
     if (is_framed && entry->offset == 0 && begins_with_date(file)) return true;
   }

@@ -21,7 +21,7 @@ struct TlogEntry {
   std::uint64_t offset = 0;
   std::uint64_t length = 0;
   /// Empty for a record, whose frame has passed its checksum.
-  std::optional<Damage::Cause> damage;
+  std::optional<Damage::Kind> damage;
   /// A record's frame, or the unchecked frame of an `unknown_message`, whose `spec()` is null.
   std::optional<wire::Frame> frame;
   /// The stamp of `frame`, as written. Stamps can step either way.
@@ -85,7 +85,7 @@ class TlogScanner {
   TlogEntry take_frame(std::size_t end, const wire::MessageSpec* spec);
   TlogEntry take_failed_record();
   TlogEntry take_from_gap();
-  TlogEntry take_damage(std::size_t end, Damage::Cause cause);
+  TlogEntry take_damage(std::size_t end, Damage::Kind cause);
 
   Window file_;
   const wire::MessageTable* messages_;

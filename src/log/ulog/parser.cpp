@@ -223,14 +223,14 @@ class UlogParser final : public Parser {
     subscriptions_[id] = {formats_.layout_for(until_nul(name), multi_id, *store_)};
   }
 
-  void take_damage(Entry& entry, std::size_t end, Damage::Cause cause,
+  void take_damage(Entry& entry, std::size_t end, Damage::Kind cause,
                    std::optional<wire::MessageId> id = std::nullopt) {
     const std::size_t begin = std::exchange(at_, end);
     cover_damage(entry, file_, {begin, end - begin, cause, id});
   }
 
   [[gnu::noinline]] void next_with_care(Entry& entry) {
-    if (at_ < gap_end_) return take_damage(entry, gap_end_, Damage::Cause::zeros);
+    if (at_ < gap_end_) return take_damage(entry, gap_end_, Damage::Kind::zeros);
     if (at_ < later_end_) return take_header(entry, claimed_end(at_));
     const char letter = letter_at(at_);
     if (const std::size_t end = end_of(at_)) {
@@ -238,7 +238,7 @@ class UlogParser final : public Parser {
       // A message of free size may end at a boundary by chance, and hide what lies between.
       const bool is_sure = letter == 'D' && is_boundary(end);
       const std::size_t inner = is_sure ? end : find_trusted(at_ + 1, end, is_boundary(end));
-      if (inner < end) return take_damage(entry, inner, Damage::Cause::cut_record);
+      if (inner < end) return take_damage(entry, inner, Damage::Kind::cut_record);
       if (letter == 'D') return take_data(entry, file_.bytes(at_, end - at_), !is_bounded);
       take_header(entry, end);
       entry.record.is_doubtful = !is_bounded;
@@ -251,17 +251,17 @@ class UlogParser final : public Parser {
     }
     const bool is_known = !label_of(letter).empty() || letter == magic[2];
     if (is_known && claimed_end(at_) > gap_end_) {
-      return take_damage(entry, gap_end_, Damage::Cause::cut_record);
+      return take_damage(entry, gap_end_, Damage::Kind::cut_record);
     }
     const std::size_t end = start_of_zeros(file_, at_, gap_end_);
-    if (end == at_) return take_damage(entry, gap_end_, Damage::Cause::zeros);
+    if (end == at_) return take_damage(entry, gap_end_, Damage::Kind::zeros);
     if (letter == 'D' && end - at_ >= data_header_size && claimed_end(at_) <= gap_end_ &&
         is_boundary(claimed_end(at_))) {
-      return take_damage(entry, end, Damage::Cause::unknown_message,
+      return take_damage(entry, end, Damage::Kind::unknown_message,
                          id_of(file_.at(at_, data_header_size)));
     }
     const bool is_cut = is_known ? claimed_end(at_) > end : at_ + header_size > limit_;
-    take_damage(entry, end, is_cut ? Damage::Cause::cut_record : Damage::Cause::noise);
+    take_damage(entry, end, is_cut ? Damage::Kind::cut_record : Damage::Kind::noise);
   }
 
   bool has_later_letter(std::size_t at) const {
@@ -320,6 +320,7 @@ Result<std::unique_ptr<Parser>> make_parser(ByteSource& file, TypeStore& store) 
     const auto incompatible = load<std::uint64_t>(&flags[incompatible_flags_offset]);
     if (incompatible > 1) {
       return fail(
+          ErrorCode::unsupported,
           fmt::format("it is a ULog of a later kind (incompatible flags {:#x})", incompatible));
     }
   }

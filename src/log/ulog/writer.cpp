@@ -32,7 +32,8 @@ struct UlogWriter::State {
 
   Result<> put_checked(char letter, std::string_view body) {
     if (body.size() > ulog::max_body_size) {
-      return fail(fmt::format("a ULog's {} is at most {} bytes", ulog::label_of(letter),
+      return fail(ErrorCode::limit_exceeded,
+                  fmt::format("a ULog's {} is at most {} bytes", ulog::label_of(letter),
                               ulog::max_body_size));
     }
     put(letter, body);
@@ -43,7 +44,8 @@ struct UlogWriter::State {
                     std::string_view value) {
     const std::string key = fmt::format("{} {}", type, name);
     if (!is_identifier(name) || key.size() > 255) {
-      return fail(fmt::format("'{}' is no name for a ULog's {}", name, ulog::label_of(letter)));
+      return fail(ErrorCode::invalid_argument,
+                  fmt::format("'{}' is no name for a ULog's {}", name, ulog::label_of(letter)));
     }
     return put_checked(letter, (static_cast<char>(key.size()) + key).append(value));
   }
@@ -68,7 +70,7 @@ UlogWriter::~UlogWriter() = default;
 
 Result<> UlogWriter::define(std::string_view name, std::string_view fields) {
   const auto wrong = [&](std::string_view cause) {
-    return fail(fmt::format("cannot define {}: {}", name, cause));
+    return fail(ErrorCode::invalid_argument, fmt::format("cannot define {}: {}", name, cause));
   };
   if (state_->has_data_section) return wrong("formats come before the first subscription or text");
   if (!ulog::is_format_name(name) || name.size() > 100)
@@ -107,7 +109,8 @@ Result<> UlogWriter::parameter(std::string_view name, float value) {
 Result<UlogWriter::Topic> UlogWriter::subscribe(std::string_view name, std::uint8_t multi_id) {
   State& state = *state_;
   const auto wrong = [&](std::string_view cause) {
-    return fail(fmt::format("cannot subscribe to {}: {}", name, cause));
+    return fail(ErrorCode::invalid_argument,
+                fmt::format("cannot subscribe to {}: {}", name, cause));
   };
   const Layout* layout = state.formats.layout_for(name, multi_id, state.store);
   if (layout == nullptr || layout->size + sizeof(Topic) > ulog::max_body_size) {
@@ -126,7 +129,8 @@ Result<UlogWriter::Topic> UlogWriter::subscribe(std::string_view name, std::uint
 Result<> UlogWriter::write(Topic topic, std::span<const Value> values) {
   State& state = *state_;
   const auto id = static_cast<std::uint16_t>(topic);
-  if (id >= state.topics.size()) return fail("this writer has not subscribed to that topic");
+  if (id >= state.topics.size())
+    return fail(ErrorCode::invalid_argument, "this writer has not subscribed to that topic");
   const auto payload = encode_payload(*state.topics[id], values);
   if (!payload) return fail(payload.error());
   if (state.since_sync >= bytes_between_syncs) {
@@ -139,7 +143,8 @@ Result<> UlogWriter::write(Topic topic, std::span<const Value> values) {
 }
 
 Result<> UlogWriter::text(std::uint64_t time_us, int severity, std::string_view message) {
-  if (severity < 0 || severity > 7) return fail("a severity is from 0 to 7");
+  if (severity < 0 || severity > 7)
+    return fail(ErrorCode::invalid_argument, "a severity is from 0 to 7");
   const std::string body = (static_cast<char>('0' + severity) + bytes_of(time_us)).append(message);
   return state_->put_checked('L', body).map([&] { state_->has_data_section = true; });
 }

@@ -50,7 +50,7 @@ void report_full_line(Examination& exam, const Periods& full, std::uint32_t baud
   const double capacity = baud / bits_a_byte;
   const double carried = per_second(full, &Period::vehicle_bytes);
   const std::vector<Tally> tallies = chart.tally(full);
-  Finding finding{Cause::serial_full};
+  Finding finding{ProblemKind::serial_full};
   finding.figures = {{"baud", static_cast<double>(baud)},
                      {"bytes_per_s", carried},
                      {"capacity_bytes_per_s", capacity},
@@ -114,7 +114,7 @@ std::optional<double> higher_throughput(const Chart& chart, const Periods& slow)
 
 void report_far_radio(Examination& exam, Finding finding) {
   const double carried = per_second(exam.slow, &Period::vehicle_bytes);
-  finding.cause = Cause::radio_throttling;
+  finding.cause = ProblemKind::radio_throttling;
   finding.summary += fmt::format(
       "The vehicle's radio is probably holding the autopilot back: the missing frames were never "
       "sent, and {:.0f} B/s cross the air. (Its buffer is reported only to the autopilot.)",
@@ -149,7 +149,7 @@ void check_radio_buffer(Examination& exam) {
   const double carried = per_second(held, &Period::vehicle_bytes);
   const double uplink = per_second(held, &Period::ground_bytes);
   const double free = *median(held, free_buffer);
-  Finding finding{Cause::radio_throttling};
+  Finding finding{ProblemKind::radio_throttling};
   finding.figures = {{"free_buffer_percent", free},
                      {"bytes_per_s", carried},
                      {"ground_bytes_per_s", uplink},
@@ -209,7 +209,7 @@ void check_slow_streams(Examination& exam) {
   const Chart& chart = exam.chart;
   const std::vector<Tally> tallies = chart.tally(exam.slow);
   const double carried = per_second(exam.slow, &Period::vehicle_bytes);
-  Finding finding{Cause::slow_streams};
+  Finding finding{ProblemKind::slow_streams};
   finding.figures = {{"bytes_per_s", carried}, {"duration_s", seconds_in(exam.slow)}};
   finding.summary = shortfall_text(tallies, finding);
   if (finding.summary.empty()) return;
@@ -222,7 +222,7 @@ void check_slow_streams(Examination& exam) {
     finding.summary += "Other streams keep their rates, so the link is not the limit.";
     finding.fix = "Ask for it no faster than the autopilot makes it: its sensor or loop sets that.";
   } else if (chart.evidence.is_px4 && load >= 0.4 && load <= 0.55) {
-    finding.cause = Cause::serial_full;
+    finding.cause = ProblemKind::serial_full;
     finding.summary += fmt::format(
         "PX4 keeps to half of a serial line unless told otherwise, and {:.0f} B/s is that.",
         carried);
@@ -273,7 +273,7 @@ void check_transfers(Examination& exam) {
   if (!is_crowding && loss < tolerable_loss) return;
 
   const std::string_view kind = transfers[transfers.size() / 2]->transfer_kind;
-  Finding finding{Cause::transfer};
+  Finding finding{ProblemKind::transfer};
   // A download on connecting is normal. One that goes on is the reason for the question.
   const bool is_running = chart.is_live() && transfers.back()->index + 2 >= chart.evidence.current;
   finding.is_fault = is_running || transfers.size() * 2 >= chart.whole.size();

@@ -80,8 +80,8 @@ Verdict verdict_of(const Diagnosis& diagnosis, bool is_blind) {
   Verdict verdict = is_blind ? Verdict::unknown : Verdict::healthy;
   for (const Finding& finding : diagnosis.findings) {
     if (!finding.is_fault) continue;
-    if (finding.cause == Cause::serial_full || finding.cause == Cause::radio_throttling ||
-        finding.cause == Cause::thinned) {
+    if (finding.cause == ProblemKind::serial_full ||
+        finding.cause == ProblemKind::radio_throttling || finding.cause == ProblemKind::thinned) {
       return Verdict::saturated;
     }
     verdict = Verdict::faulty;

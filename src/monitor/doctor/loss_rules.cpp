@@ -60,7 +60,7 @@ bool check_partner(Examination& exam) {
   const Periods alone =
       those(since, [](const Period& p) { return hears_no_partner(p) && !p.is_heard(); });
   if (alone.size() < 2 || (!chart.heard.empty() && !chart.is_live())) return false;
-  exam.add({.cause = Cause::weak_signal,
+  exam.add({.cause = ProblemKind::weak_signal,
             .summary =
                 fmt::format("The radio has not heard its partner for {:.0f} s.", seconds_in(alone)),
             .fix = "Check that the far radio has power and an antenna and is in range, and that "
@@ -100,7 +100,7 @@ void report_silences(Examination& exam) {
   const Chart& chart = exam.chart;
   const double silent = seconds_in(exam.silences);
   if (silent < 0.05 * seconds_in(chart.heard) || silent < 4) return;
-  exam.add({.cause = Cause::loss_elsewhere,
+  exam.add({.cause = ProblemKind::loss_elsewhere,
             .summary = fmt::format("Nothing comes from the vehicle for {:.0f} s in all, between "
                                    "{:.0f} s in which it is heard, and no radio reading says why.",
                                    silent, seconds_in(chart.heard)),
@@ -124,7 +124,7 @@ void check_thinning(Examination& exam) {
   const double due = heartbeats + total(thinned, &Period::missed_heartbeats);
   const Periods slow = thinned_in(exam.slow);
 
-  Finding finding{Cause::thinned};
+  Finding finding{ProblemKind::thinned};
   finding.figures = {{"duration_s", seconds_in(thinned)},
                      {"bytes_per_s", carried},
                      {"heartbeats", heartbeats},
@@ -173,7 +173,7 @@ void check_signal(Examination& exam) {
   exam.lossy = without(exam.lossy, affected);
   exam.silences = without(exam.silences, outages);
 
-  Finding finding{Cause::weak_signal};
+  Finding finding{ProblemKind::weak_signal};
   finding.is_fault =
       (lost >= fewest_lost_frames && lost >= tolerable_loss * sent) || outages.size() >= 2;
   const bool is_often_faint = faint.size() >= 2 && faint.size() * 10 >= chart.heard.size();
@@ -210,7 +210,8 @@ void check_other_loss(Examination& exam) {
   // A damaged frame still arrives, as bytes that are no frame. An overflow takes bytes away.
   const double remains = total(periods, &Period::damaged_bytes) / (lost * frame_size);
   std::vector<Finding>& findings = exam.diagnosis.findings;
-  const auto full_radio = std::ranges::find(findings, Cause::radio_throttling, &Finding::cause);
+  const auto full_radio =
+      std::ranges::find(findings, ProblemKind::radio_throttling, &Finding::cause);
   if (full_radio != findings.end() && remains < 0.8) {
     full_radio->figures.push_back({"loss", loss});
     full_radio->summary +=
@@ -218,7 +219,7 @@ void check_other_loss(Examination& exam) {
     return;
   }
 
-  Finding finding{Cause::loss_elsewhere};
+  Finding finding{ProblemKind::loss_elsewhere};
   finding.figures = {{"loss", loss}, {"lost_frames", lost}, {"parse_errors", stretches}};
   finding.summary =
       fmt::format("{:.1f}% of the autopilot's frames are lost ({:.0f}){}. ", 100 * loss, lost,
@@ -230,7 +231,7 @@ void check_other_loss(Examination& exam) {
         "that no other program reads the same port.";
   } else if (has_radio && stretches >= 0.05 * lost) {
     const double carried = per_second(periods, &Period::vehicle_bytes);
-    finding.cause = Cause::radio_throttling;
+    finding.cause = ProblemKind::radio_throttling;
     finding.summary +=
         "Bytes are missing from the middle of frames, as when the vehicle's radio is "
         "given more than the air carries and the autopilot does not hold back.";

@@ -63,7 +63,7 @@ bool check_reported_rates(Examination& exam) {
   for (const auto& [incident, count] : exam.chart.incidents(Kind::rate_reported)) {
     if (count < 4) continue;
     const std::string name = exam.chart.name_of(incident.id);
-    exam.add({.cause = Cause::rate_conflict,
+    exam.add({.cause = ProblemKind::rate_conflict,
               .summary = fmt::format("The stream parameter for {} changes {} times. Probably "
                                      "stations that are not seen here fight over it.",
                                      name, count),
@@ -91,7 +91,7 @@ void check_unseen_rival(Examination& exam) {
     const Swing swing = swing_of(chart.steady, {stream.rate.source, stream.rate.id});
     if (swing.changes < 3) continue;
     exam.add(
-        {.cause = Cause::rate_conflict,
+        {.cause = ProblemKind::rate_conflict,
          .summary = fmt::format("{} goes back and forth between {} and {} Hz, {} times, without "
                                 "loss. Probably a station that is not seen here keeps "
                                 "asking for another rate.",
@@ -126,7 +126,7 @@ void check_baud(Examination& exam) {
   if (damaged < 20 || sound > 0.1 * damaged) return;
   const bool has_radio = has_radio_in(chart.all);
   exam.add(
-      {.cause = Cause::wrong_baud,
+      {.cause = ProblemKind::wrong_baud,
        .summary = fmt::format(
            "{:.0f} of the {:.0f} bytes that arrived are not MAVLink: probably a wrong baud rate{}.",
            damaged, damaged + sound,
@@ -173,7 +173,7 @@ void check_ids(Examination& exam) {
     const bool is_station =
         chart.evidence.stations.contains(address) && !chart.evidence.autopilots.contains(address);
     const bool is_certain = finding.figures.front().name != "numbering_changes";
-    finding.cause = Cause::id_clash;
+    finding.cause = ProblemKind::id_clash;
     // Stations that share an id take each other's answers, but do not slow the link.
     finding.is_fault = !is_station;
     finding.summary =
@@ -212,7 +212,7 @@ void check_rate_conflict(Examination& exam) {
   who.reserve(stations.size());
   for (const wire::Address station : stations) who.push_back(wire::to_text(station));
   const auto [low, high] = requested_range(chart, most->first);
-  Finding finding{Cause::rate_conflict};
+  Finding finding{ProblemKind::rate_conflict};
   finding.figures = {{"changes", static_cast<double>(most->second)}};
   if (low < high)
     finding.figures.insert(finding.figures.end(), {{"low_hz", low}, {"high_hz", high}});
@@ -236,7 +236,7 @@ void check_no_streams(Examination& exam) {
   }
   const bool was_asked = chart.evidence.has_stream_request || !chart.options.rates.empty() ||
                          !chart.options.group_rates.empty();
-  Finding finding{Cause::no_streams};
+  Finding finding{ProblemKind::no_streams};
   finding.figures = {{"duration_s", seconds_in(bare)},
                      {"bytes_per_s", per_second(bare, &Period::vehicle_bytes)}};
   finding.summary = fmt::format(
@@ -254,11 +254,11 @@ void check_no_streams(Examination& exam) {
 }
 
 void check_silent_streams(Examination& exam) {
-  if (exam.diagnosis.find(Cause::no_streams) != nullptr) return;
+  if (exam.diagnosis.find(ProblemKind::no_streams) != nullptr) return;
   const Chart& chart = exam.chart;
-  const Finding* full = exam.diagnosis.find(Cause::serial_full);
-  if (full == nullptr) full = exam.diagnosis.find(Cause::radio_throttling);
-  Finding finding{Cause::silent_stream};
+  const Finding* full = exam.diagnosis.find(ProblemKind::serial_full);
+  if (full == nullptr) full = exam.diagnosis.find(ProblemKind::radio_throttling);
+  Finding finding{ProblemKind::silent_stream};
   std::vector<std::string> items;
   bool are_all_refused = true;
   for (const Tally& stream : chart.tally(chart.steady)) {
@@ -296,7 +296,7 @@ void check_silent_streams(Examination& exam) {
 
 void check_dialect(Examination& exam) {
   for (const Kind kind : {Kind::other_dialect, Kind::unknown_id}) {
-    Finding finding{Cause::dialect_difference, kind == Kind::other_dialect};
+    Finding finding{ProblemKind::dialect_difference, kind == Kind::other_dialect};
     std::vector<std::string> items;
     double frames = 0;
     for (const auto& [incident, count] : exam.chart.incidents(kind)) {

@@ -38,7 +38,7 @@ Result<> set_named(Target& target, std::string_view text,
     }
     names += fmt::format("{}{}", names.empty() ? "" : ", ", name);
   }
-  return fail(fmt::format("'{}' is not one of {}", text, names));
+  return fail(ErrorCode::invalid_argument, fmt::format("'{}' is not one of {}", text, names));
 }
 
 Result<> set_recording_mode(bool& while_armed, std::string_view text) {
@@ -138,7 +138,7 @@ Result<bool> set_general_key(RouterConfig& config, std::string_view key, std::st
   const auto* found = std::ranges::find_if(
       general_keys, [&](const GeneralKey& each) { return is_same_key(each.name, key); });
   if (found == std::end(general_keys)) return false;
-  if (value.empty()) return fail("the value is missing");
+  if (value.empty()) return fail(ErrorCode::invalid_data, "the value is missing");
   return found->set(config, {value}).map([] { return true; });
 }
 
@@ -167,7 +167,8 @@ Result<HubConfig> RouterConfig::to_hub_config() const {
   if (log.telemetry && !log.folder.empty()) hub.recording = telemetry_log_of(log);
   if (!record.folder.empty()) {
     if (hub.recording)
-      return fail("Record and LogTelemetry both ask for a telemetry log: keep one");
+      return fail(ErrorCode::invalid_data,
+                  "Record and LogTelemetry both ask for a telemetry log: keep one");
     hub.recording = record;
   }
   return check_links(hub.links).map([&] { return hub; });

@@ -36,14 +36,17 @@ Result<> add_entry(IniSection* section, std::string_view line, const std::string
   const std::string_view key = base::trim(line.substr(0, equals));
   if (equals == std::string_view::npos || key.empty() || key.size() > max_name_length) {
     // Not quoted, as a file that begins so is of another kind, and may be a key.
-    if (section == nullptr) return fail("expected [Section]");
-    return fail(fmt::format("expected [Section] or Key = value, and found '{}'",
+    if (section == nullptr) return fail(ErrorCode::invalid_data, "expected [Section]");
+    return fail(ErrorCode::invalid_data,
+                fmt::format("expected [Section] or Key = value, and found '{}'",
                             line.substr(0, quoted_length)));
   }
-  if (section == nullptr) return fail(fmt::format("{} stands before any [Section]", key));
+  if (section == nullptr)
+    return fail(ErrorCode::invalid_data, fmt::format("{} stands before any [Section]", key));
   std::erase_if(section->entries, [&](const IniEntry& each) { return is_same_key(each.key, key); });
   if (section->entries.size() >= IniDocument::max_keys_per_section) {
-    return fail(fmt::format("the limit is {} keys a section", IniDocument::max_keys_per_section));
+    return fail(ErrorCode::limit_exceeded,
+                fmt::format("the limit is {} keys a section", IniDocument::max_keys_per_section));
   }
   const std::string_view value = without_quotes(base::trim(line.substr(equals + 1)));
   section->entries.push_back({std::string(key), std::string(value), place});
@@ -59,10 +62,12 @@ const IniEntry* IniSection::find(std::string_view key) const {
 }
 
 Result<IniSection*> IniDocument::begin_section(std::string_view line, const std::string& place) {
-  if (!line.ends_with(']')) return fail("a section's header must end with ]");
+  if (!line.ends_with(']'))
+    return fail(ErrorCode::invalid_data, "a section's header must end with ]");
   const std::string_view header = base::trim(line.substr(1, line.size() - 2));
   if (header.size() > max_name_length) {
-    return fail(fmt::format("the limit is {} characters a section's header", max_name_length));
+    return fail(ErrorCode::limit_exceeded,
+                fmt::format("the limit is {} characters a section's header", max_name_length));
   }
   const std::string_view kind = header.substr(0, header.find_first_of(" \t"));
   const std::string_view name = base::trim(header.substr(kind.size()));
@@ -72,7 +77,7 @@ Result<IniSection*> IniDocument::begin_section(std::string_view line, const std:
     }
   }
   if (sections_.size() >= max_sections)
-    return fail(fmt::format("the limit is {} sections", max_sections));
+    return fail(ErrorCode::limit_exceeded, fmt::format("the limit is {} sections", max_sections));
   return &sections_.emplace_back(IniSection{std::string(kind), std::string(name), place});
 }
 
@@ -85,13 +90,14 @@ Result<> IniDocument::add(std::string_view text, const std::string& path) {
     const std::string place = fmt::format("{}:{}", path, index + 1);
     Result<> read;
     if (line.size() > max_line_length) {
-      read = fail(fmt::format("the limit is {} characters a line", max_line_length));
+      read = fail(ErrorCode::limit_exceeded,
+                  fmt::format("the limit is {} characters a line", max_line_length));
     } else if (line.starts_with('[')) {
       read = begin_section(line, place).map([&](IniSection* begun) { section = begun; });
     } else {
       read = add_entry(section, line, place);
     }
-    if (!read) return fail(fmt::format("{}: {}", place, read.error().message));
+    if (!read) return fail(read.error().within(place));
     if (index + 1 == lines.size()) {
       warnings_.push_back(place +
                           ": the last line has no newline. It is read, though "

@@ -35,7 +35,7 @@ Result<> set_version(LinkConfig& link, const OptionValue& value) {
   } else if (value.text == "1" || value.text == "2") {
     link.version = value.text == "1" ? wire::Version::v1 : wire::Version::v2;
   } else {
-    return fail(fmt::format("'{}' is not 1, 2 or auto", value.text));
+    return fail(ErrorCode::invalid_argument, fmt::format("'{}' is not 1, 2 or auto", value.text));
   }
   return {};
 }
@@ -147,16 +147,16 @@ Result<> set_option(LinkConfig& config, std::string_view text, const dialect::Di
   const std::string_view name = text.substr(0, equals);
   const LinkOption* option = find_link_option(name);
   if (option == nullptr || !option->applies_to(config.transport.scheme)) {
-    return fail(fmt::format("this link has no option '{}'. It has: {}", name,
+    return fail(ErrorCode::invalid_argument,
+                fmt::format("this link has no option '{}'. It has: {}", name,
                             option_names(config.transport.scheme)));
   }
   const bool stands_alone = equals == std::string_view::npos;
   if (stands_alone ? !option->is_flag : equals + 1 == text.size()) {
-    return fail(fmt::format("{} needs a value", name));
+    return fail(ErrorCode::invalid_argument, fmt::format("{} needs a value", name));
   }
   return option->set(config, {stands_alone ? "true" : text.substr(equals + 1), dialect})
-      .map_error(
-          [&](const Error& error) { return Error{fmt::format("{}: {}", name, error.message)}; });
+      .map_error([&](const Error& error) { return error.within(name); });
 }
 
 }  // namespace
@@ -206,7 +206,8 @@ const LinkOption* find_link_option(std::string_view name) {
 Result<> check_options(const LinkConfig& config) {
   if (config.version == wire::Version::v1 && !config.signing.key_file.empty() &&
       config.signing.sign) {
-    return fail("MAVLink 1 cannot be signed: leave out the version or the key");
+    return fail(ErrorCode::invalid_argument,
+                "MAVLink 1 cannot be signed: leave out the version or the key");
   }
   return {};
 }
@@ -224,7 +225,8 @@ Result<LinkConfig> parse_link(std::string_view spelling, const dialect::Dialect*
   }
   if (outcome) outcome = check_options(config);
   if (!outcome)
-    return fail(fmt::format("{}: {}", spelling.substr(0, mark), outcome.error().message));
+    return fail(outcome.error().code,
+                fmt::format("{}: {}", spelling.substr(0, mark), outcome.error().message));
   return config;
 }
 

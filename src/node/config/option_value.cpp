@@ -17,7 +17,7 @@ Result<> read_list(std::string_view text, std::vector<std::uint32_t>& target, Re
     if (!item) return fail(item.error());
     items.push_back(static_cast<std::uint32_t>(*item));
   }
-  if (items.empty()) return fail("the list is empty");
+  if (items.empty()) return fail(ErrorCode::invalid_argument, "the list is empty");
   target = std::move(items);
   return {};
 }
@@ -33,7 +33,7 @@ Result<> OptionValue::to(bool& target) const {
   } else if (word == "false" || word == "off" || word == "no") {
     target = false;
   } else {
-    return fail(fmt::format("'{}' is neither true nor false", text));
+    return fail(ErrorCode::invalid_argument, fmt::format("'{}' is neither true nor false", text));
   }
   return {};
 }
@@ -56,7 +56,8 @@ Result<wire::MessageId> OptionValue::message(std::string_view item) const {
   const auto& names = dialect != nullptr ? *dialect : dialect::Dialect::builtin();
   const dialect::Message* found = names.message(item);
   if (found == nullptr) found = names.message(base::to_upper(item));
-  if (found == nullptr) return fail(fmt::format("no message is named '{}'", item));
+  if (found == nullptr)
+    return fail(ErrorCode::not_found, fmt::format("no message is named '{}'", item));
   return found->spec.id;
 }
 

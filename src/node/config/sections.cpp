@@ -17,7 +17,7 @@ using link::Scheme;
 constexpr std::uint16_t station_port = 14550;
 
 Error error_at(const IniEntry& entry, const Error& error) {
-  return {fmt::format("{}: {}: {}", entry.place, entry.key, error.message)};
+  return error.within(entry.key).within(entry.place);
 }
 
 std::string title_of(const IniSection& section) {
@@ -28,7 +28,8 @@ std::string title_of(const IniSection& section) {
 // pass.
 Result<> refuse_or_ignore(RouterConfig& config, const std::string& problem,
                           std::string_view advice) {
-  if (config.defaults == Defaults::mavloom) return fail(fmt::format("{}: {}", problem, advice));
+  if (config.defaults == Defaults::mavloom)
+    return fail(ErrorCode::invalid_data, fmt::format("{}: {}", problem, advice));
   config.warnings.push_back(problem + " is ignored");
   return {};
 }
@@ -75,7 +76,8 @@ class SectionReader {
           "{}: a TcpEndpoint always connects. To listen, use TcpServerPort, or a [Link] with "
           "Url = tcpin:HOST:PORT",
           mode->place);
-      if (config_.defaults == Defaults::mavloom) return fail(std::move(problem));
+      if (config_.defaults == Defaults::mavloom)
+        return fail(ErrorCode::invalid_data, std::move(problem));
       config_.warnings.push_back(std::move(problem));
     }
     return read_address(true).and_then([&] { return finish({"Mode", "Address", "Port"}); });
@@ -100,7 +102,9 @@ class SectionReader {
 
   template <class Take>
   static Result<> take_value(const IniEntry& entry, Take take) {
-    const Result<> taken = entry.value.empty() ? fail("the value is missing") : take(entry.value);
+    const Result<> taken = entry.value.empty()
+                               ? fail(ErrorCode::invalid_data, "the value is missing")
+                               : take(entry.value);
     return taken.map_error([&](const Error& error) { return error_at(entry, error); });
   }
 
@@ -108,7 +112,8 @@ class SectionReader {
   Result<> with(std::string_view key, Take take) {
     const IniEntry* entry = section_.find(key);
     if (entry == nullptr)
-      return fail(fmt::format("{}: {} needs {}", section_.place, title_of(section_), key));
+      return fail(ErrorCode::invalid_data,
+                  fmt::format("{}: {} needs {}", section_.place, title_of(section_), key));
     return take_value(*entry, take);
   }
 
@@ -116,6 +121,7 @@ class SectionReader {
     const bool listens = is_same_key(mode, "Server") || is_same_key(mode, "Eavesdropping");
     if (!listens && !is_same_key(mode, "Normal")) {
       return fail(
+          ErrorCode::invalid_data,
           fmt::format("'{}' is neither Normal, which sends, nor Server, which listens", mode));
     }
     link_ = config_.endpoint(listens ? Scheme::udp_in : Scheme::udp_out);
@@ -129,7 +135,8 @@ class SectionReader {
                                                   : fmt::format("udpin:{}:1", host))
           .map([&](const link::TransportConfig& read) { link_.transport.address = read.address; })
           .map_error([&](const Error&) {
-            return Error{fmt::format("'{}' is no address or host name", host)};
+            return Error{ErrorCode::invalid_data,
+                         fmt::format("'{}' is no address or host name", host)};
           });
     };
     const auto set_port = [&](const std::string& text) {
@@ -160,7 +167,7 @@ class SectionReader {
       if (!set) return fail(set.error());
     }
     if (const Result<> checked = check_options(link_); !checked) {
-      return fail(fmt::format("{}: {}", section_.place, checked.error().message));
+      return fail(checked.error().within(section_.place));
     }
     return link_;
   }

@@ -30,12 +30,13 @@ service::Discovery& Ground::discovery() const { return parts_->discovery; }
 wire::Address Ground::heartbeat_address() const { return parts_->identity.heartbeat_address(); }
 
 service::Operation Ground::find_vehicle(const VehicleQuery& query,
-                                        service::Callbacks<service::Component> callbacks) {
+                                        service::Callbacks<service::RemoteComponent> callbacks) {
   return search_for_vehicle(parts_->identity, discovery(), query, std::move(callbacks));
 }
 
-service::Outcome<service::Component> Ground::find_vehicle(const VehicleQuery& query) {
-  return await<service::Component>([&](auto done) { return find_vehicle(query, std::move(done)); });
+service::Outcome<service::RemoteComponent> Ground::find_vehicle(const VehicleQuery& query) {
+  return await<service::RemoteComponent>(
+      [&](auto done) { return find_vehicle(query, std::move(done)); });
 }
 
 void Ground::cancel() {

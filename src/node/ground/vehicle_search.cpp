@@ -10,10 +10,10 @@
 namespace mavloom::node {
 namespace {
 
-class VehicleSearch final : public service::Task<service::Component> {
+class VehicleSearch final : public service::Task<service::RemoteComponent> {
  public:
   VehicleSearch(Identity& identity, const service::Discovery& discovery, const VehicleQuery& query,
-                service::Callbacks<service::Component> callbacks)
+                service::Callbacks<service::RemoteComponent> callbacks)
       : Task(identity.host(), {}, service::ids_of<msg::Heartbeat, msg::HighLatency2>(),
              std::move(callbacks)),
         identity_(identity),
@@ -21,7 +21,7 @@ class VehicleSearch final : public service::Task<service::Component> {
         query_(query) {}
 
  private:
-  using Components = std::vector<service::Component>;
+  using Components = std::vector<service::RemoteComponent>;
 
   // Long enough for every vehicle's heartbeat to come round.
   static constexpr Duration time_to_hear_all = std::chrono::milliseconds(1500);
@@ -57,7 +57,7 @@ class VehicleSearch final : public service::Task<service::Component> {
       return;
     }
     if (!found.empty()) {
-      return finish(service::failed(service::Cause::bad_request,
+      return finish(service::failed(service::FailureKind::bad_request,
                                     "several vehicles are on the link: " + listed(found)));
     }
     const Components others = discovery_.components();
@@ -65,7 +65,7 @@ class VehicleSearch final : public service::Task<service::Component> {
     std::string wanted = target.system == 0 ? "a vehicle" : fmt::format("system {}", target.system);
     if (target.component != 0) wanted = wire::to_text(target);
     finish(service::failed(
-        service::Cause::no_answer,
+        service::FailureKind::no_answer,
         fmt::format("no heartbeat from {} in {:g} s{}", wanted, to_seconds(query_.timeout),
                     others.empty() ? "" : ", only from " + listed(others))));
   }
@@ -74,7 +74,7 @@ class VehicleSearch final : public service::Task<service::Component> {
   Components candidates() const {
     const wire::Address target = query_.target;
     Components found;
-    for (const service::Component& component : discovery_.components()) {
+    for (const service::RemoteComponent& component : discovery_.components()) {
       const wire::Address address = component.peer.address;
       if (target.system != 0 && address.system != target.system) continue;
       if (target.component != 0 ? address.component != target.component : !is_pilot(component)) {
@@ -88,7 +88,7 @@ class VehicleSearch final : public service::Task<service::Component> {
   }
 
   // Companions and gimbals often leave `autopilot` at zero, which means "generic".
-  static bool is_pilot(const service::Component& component) {
+  static bool is_pilot(const service::RemoteComponent& component) {
     return component.is_autopilot() &&
            (component.heartbeat.autopilot != msg::MavAutopilot::generic ||
             component.peer.address.component == 1);
@@ -107,7 +107,7 @@ class VehicleSearch final : public service::Task<service::Component> {
   const service::Discovery& discovery_;
   VehicleQuery query_;
   Instant end_ = never;
-  std::optional<service::Component> chosen_;
+  std::optional<service::RemoteComponent> chosen_;
   bool has_found_one_ = false;
 };
 
@@ -115,7 +115,7 @@ class VehicleSearch final : public service::Task<service::Component> {
 
 service::Operation search_for_vehicle(Identity& identity, const service::Discovery& discovery,
                                       const VehicleQuery& query,
-                                      service::Callbacks<service::Component> callbacks) {
+                                      service::Callbacks<service::RemoteComponent> callbacks) {
   return identity.host().start(
       std::make_unique<VehicleSearch>(identity, discovery, query, std::move(callbacks)));
 }

@@ -9,6 +9,6 @@ namespace mavloom::node {
 /// with it.
 service::Operation search_for_vehicle(Identity& identity, const service::Discovery& discovery,
                                       const VehicleQuery& query,
-                                      service::Callbacks<service::Component> callbacks);
+                                      service::Callbacks<service::RemoteComponent> callbacks);
 
 }  // namespace mavloom::node

@@ -49,7 +49,8 @@ void Hub::remove_link(LinkId link) {
 
 Result<> Hub::configure(const HubConfig& config) {
   if (parts_->board.is_delivering()) {
-    return fail("a hub cannot be configured from a component's callback: post it to the loop");
+    return fail(ErrorCode::busy,
+                "a hub cannot be configured from a component's callback: post it to the loop");
   }
   FlightRecording& recording = parts_->board.recording();
   const bool recording_changes = config.recording != recording.config();

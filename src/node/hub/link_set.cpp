@@ -53,16 +53,19 @@ Result<> check_links(const std::vector<LinkConfig>& configs) {
   for (auto config = configs.begin(); config != configs.end(); ++config) {
     const std::string& group = config->policy.group;
     if (!group.empty() && ++group_sizes[group] > route::Group::max_members) {
-      return fail(fmt::format("group {} has more links than the limit, {}", group,
+      return fail(ErrorCode::limit_exceeded,
+                  fmt::format("group {} has more links than the limit, {}", group,
                               route::Group::max_members));
     }
     for (auto earlier = configs.begin(); earlier != config; ++earlier) {
       if (!config->name.empty() && config->name == earlier->name) {
-        return fail(fmt::format("two links are named {}", config->name));
+        return fail(ErrorCode::invalid_argument,
+                    fmt::format("two links are named {}", config->name));
       }
       if (may_collide(earlier->transport, config->transport) &&
           earlier->transport.address == config->transport.address && !config->optional) {
-        return fail(fmt::format("{} is given twice", link::to_string(config->transport)));
+        return fail(ErrorCode::invalid_argument,
+                    fmt::format("{} is given twice", link::to_string(config->transport)));
       }
     }
   }
@@ -105,7 +108,8 @@ Result<LinkId> LinkSet::open(const LinkConfig& config, Key key) {
     return !config.policy.group.empty() && each.second.given.policy.group == config.policy.group;
   };
   if (std::ranges::count_if(entries_, in_group) >= std::ptrdiff_t{route::Group::max_members}) {
-    return fail(fmt::format("group {} is full: the limit is {} links", config.policy.group,
+    return fail(ErrorCode::limit_exceeded,
+                fmt::format("group {} is full: the limit is {} links", config.policy.group,
                             route::Group::max_members));
   }
   LinkConfig named = config;
@@ -113,7 +117,8 @@ Result<LinkId> LinkSet::open(const LinkConfig& config, Key key) {
   auto link = OpenLink::open(board_, ++last_id_, std::move(named), std::move(key));
   if (!link) {
     const std::string& cause = link.error().message;
-    return fail(config.name.empty() ? cause : fmt::format("{}: {}", config.name, cause));
+    return fail(ErrorCode::io,
+                config.name.empty() ? cause : fmt::format("{}: {}", config.name, cause));
   }
   entries_[last_id_] = {config, std::move(*link)};
   for (Observer* observer : board_.observers()) {

@@ -34,12 +34,15 @@ Result<> read_pairs(std::string_view list, const dialect::Dialect* dialect,
     if (base::trim(item).empty()) continue;
     const std::size_t mark = item.find_first_of(":=");
     if (mark == std::string_view::npos) {
-      return fail(fmt::format("'{}' is not a name and a number, such as ATTITUDE:10", item));
+      return fail(ErrorCode::invalid_argument,
+                  fmt::format("'{}' is not a name and a number, such as ATTITUDE:10", item));
     }
     const Result<NamedMessages> named = messages_named(base::trim(item.substr(0, mark)), dialect);
     if (!named) return fail(named.error());
     const Result<double> number = read(base::trim(item.substr(mark + 1)));
-    if (!number) return fail(fmt::format("{}: {}", item.substr(0, mark), number.error().message));
+    if (!number)
+      return fail(number.error().code,
+                  fmt::format("{}: {}", item.substr(0, mark), number.error().message));
     for (const wire::MessageId id : named->ids) target[id] = Value{*number};
   }
   return {};
@@ -48,7 +51,7 @@ Result<> read_pairs(std::string_view list, const dialect::Dialect* dialect,
 Result<> check_defined(const StreamRates& rates, const dialect::Dialect* dialect) {
   for (const auto& [id, rate] : rates) {
     if (or_builtin(dialect).message(id) == nullptr) {
-      return fail(fmt::format("no message has the id {}", id));
+      return fail(ErrorCode::not_found, fmt::format("no message has the id {}", id));
     }
   }
   return {};
@@ -86,7 +89,8 @@ std::vector<std::string> words_of(std::string_view line) {
 }
 
 Result<StreamRate> read_stream(const std::vector<std::string>& words) {
-  if (words.size() < 2) return fail(fmt::format("{} needs a rate in hertz", words[0]));
+  if (words.size() < 2)
+    return fail(ErrorCode::invalid_data, fmt::format("{} needs a rate in hertz", words[0]));
   StreamRate rate;
   Result<> read = read_hz(words[1]).map([&](double hz) { rate.hz = hz; });
   for (std::size_t i = 2; read && i < words.size(); ++i) {
@@ -100,7 +104,8 @@ Result<StreamRate> read_stream(const std::vector<std::string>& words) {
         rate.min_hz = v;
       });
     } else if (word != "hz") {
-      read = fail(fmt::format("'{}' is not priority=N, min=HZ or constant", words[i]));
+      read = fail(ErrorCode::invalid_data,
+                  fmt::format("'{}' is not priority=N, min=HZ or constant", words[i]));
     }
   }
   return read.map([&] { return rate; });
@@ -110,11 +115,12 @@ Result<> read_mode_line(const std::vector<std::string>& words, StreamMode& mode,
                         const dialect::Dialect* dialect) {
   if (base::equal_ignoring_case(words[0], "version")) {
     if (words.size() == 2 && words[1] == "1") return {};
-    return fail("only version 1 of mode files can be read");
+    return fail(ErrorCode::unsupported, "only version 1 of mode files can be read");
   }
   if (base::equal_ignoring_case(words[0], "include")) {
     const auto* found = schedule::find_px4_mode(base::to_lower(words.back()));
-    if (words.size() != 2 || found == nullptr) return fail("include needs one built-in mode");
+    if (words.size() != 2 || found == nullptr)
+      return fail(ErrorCode::invalid_data, "include needs one built-in mode");
     const StreamMode included = resolve(*found, dialect);
     for (const auto& [id, rate] : included.streams) mode.streams[id] = rate;
     mode.bandwidth = included.bandwidth;
@@ -140,7 +146,7 @@ Result<NamedMessages> messages_named(std::string_view name, const dialect::Diale
       return NamedMessages{members_of(group), true};
     }
   }
-  return fail(fmt::format("no message or stream group is named '{}'", name));
+  return fail(ErrorCode::not_found, fmt::format("no message or stream group is named '{}'", name));
 }
 
 Ids members_of(const schedule::StreamGroup& group) {
@@ -184,7 +190,8 @@ Result<StreamMode> find_mode(std::string_view name_or_path, const dialect::Diale
   if (!text) {
     std::string names;
     for (const schedule::Mode& mode : schedule::px4_modes()) names += fmt::format(" {}", mode.name);
-    return fail(fmt::format("'{}' is neither a mode nor a mode file ({}). The modes are:{}",
+    return fail(ErrorCode::not_found,
+                fmt::format("'{}' is neither a mode nor a mode file ({}). The modes are:{}",
                             name_or_path, text.error().message, names));
   }
   StreamMode mode;
@@ -194,10 +201,12 @@ Result<StreamMode> find_mode(std::string_view name_or_path, const dialect::Diale
     const std::vector<std::string> words = words_of(line);
     if (words.empty()) continue;
     if (const Result<> read = read_mode_line(words, mode, dialect); !read) {
-      return fail(fmt::format("{}:{}: {}", name_or_path, number, read.error().message));
+      return fail(read.error().code,
+                  fmt::format("{}:{}: {}", name_or_path, number, read.error().message));
     }
   }
-  if (mode.streams.empty()) return fail(fmt::format("{} names no stream", name_or_path));
+  if (mode.streams.empty())
+    return fail(ErrorCode::invalid_data, fmt::format("{} names no stream", name_or_path));
   return check_defined(mode.streams, dialect).map([&] { return mode; });
 }
 

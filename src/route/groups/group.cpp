@@ -175,20 +175,20 @@ void Group::report(wire::Address source, const SourcePaths::Change& change, Inst
   last_reported_ = change;
   last_report_ = now;
 
-  using Cause = SourcePaths::Change::Cause;
+  using Reason = SourcePaths::Change::Reason;
   const std::string id = wire::to_text(source);
   const std::string& from = members_[change.from]->name;
   const std::string& to = members_[change.to]->name;
-  if (change.cause == Cause::reboot) {
+  if (change.cause == Reason::reboot) {
     on_notice_({Notice::Kind::reboot, fmt::format("group {}: {} has rebooted", name_, id)});
-  } else if (change.cause == Cause::recovered) {
+  } else if (change.cause == Reason::recovered) {
     on_notice_({Notice::Kind::failback,
                 fmt::format("group {}: failback from {} to {} for {}", name_, from, to, id)});
   } else {
     on_notice_(
         {Notice::Kind::failover,
          fmt::format("group {}: failover from {} to {} for {}: {} {}", name_, from, to, id, from,
-                     change.cause == Cause::silent ? "has fallen silent" : "lags behind")});
+                     change.cause == Reason::silent ? "has fallen silent" : "lags behind")});
   }
 }
 

@@ -48,7 +48,7 @@ std::optional<SourcePaths::Change> SourcePaths::observe(const Arrival& arrival) 
   follow_liveness(path, arrival.now);
   if (rebooted) {
     active_ = arrival.member;
-    return Change{Change::Cause::reboot, arrival.member, arrival.member};
+    return Change{Change::Reason::reboot, arrival.member, arrival.member};
   }
   return choose_active(arrival);
 }
@@ -130,15 +130,15 @@ std::optional<SourcePaths::Change> SourcePaths::choose_active(const Arrival& arr
   const std::size_t from = *std::exchange(active_, arrival.member);
   if (has_fallen_silent) {
     active.has_failed = true;
-    return Change{Change::Cause::silent, from, arrival.member};
+    return Change{Change::Reason::silent, from, arrival.member};
   }
   if (std::exchange(candidate.has_failed, false)) {
-    return Change{Change::Cause::recovered, from, arrival.member};
+    return Change{Change::Reason::recovered, from, arrival.member};
   }
   // The preferred link taking its place at the start is no event.
   if (!is_ahead) return std::nullopt;
   active.has_failed = true;
-  return Change{Change::Cause::lagging, from, arrival.member};
+  return Change{Change::Reason::lagging, from, arrival.member};
 }
 
 bool SourcePaths::is_before_reboot(const Path& path, Instant now) const {

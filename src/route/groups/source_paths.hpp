@@ -27,9 +27,9 @@ class SourcePaths {
   };
 
   struct Change {
-    enum class Cause { silent, lagging, recovered, reboot };
+    enum class Reason { silent, lagging, recovered, reboot };
 
-    Cause cause = Cause::silent;
+    Reason cause = Reason::silent;
     std::size_t from = 0;
     std::size_t to = 0;
 

@@ -20,7 +20,7 @@ namespace {
 // Prepares a command, exchanges it, watches for its effect, and explains a failure.
 class CommandTask final : public Task<msg::CommandAck> {
  public:
-  CommandTask(Host& host, const Peer& peer, const std::optional<Component>& component,
+  CommandTask(Host& host, const Peer& peer, const std::optional<RemoteComponent>& component,
               const Command& command, CommandOptions options, Callbacks<msg::CommandAck> callbacks)
       : Task(host, peer,
              ids_of<msg::CommandAck, msg::Heartbeat, msg::GlobalPositionInt, msg::Statustext,
@@ -68,7 +68,8 @@ class CommandTask final : public Task<msg::CommandAck> {
   }
 
   Verdict explained(Verdict verdict) const {
-    const bool is_refusal = verdict.cause == Cause::refused || verdict.cause == Cause::unsupported;
+    const bool is_refusal =
+        verdict.cause == FailureKind::refused || verdict.cause == FailureKind::unsupported;
     const auto reason = is_refusal ? autopilot::why_refused(sent_, vehicle_) : std::nullopt;
     if (reason) verdict.message += "; " + *reason;
     return verdict;
@@ -100,7 +101,8 @@ class CommandTask final : public Task<msg::CommandAck> {
     watch_.reset();
     next_review_ = never;
     if (verdict) return finish(verdict.message.empty() ? confirmed(remark_) : verdict, ack_);
-    const bool is_silence = verdict.cause == Cause::no_answer && remarks_ && remarks_->is_empty();
+    const bool is_silence =
+        verdict.cause == FailureKind::no_answer && remarks_ && remarks_->is_empty();
     if (!remarks_ || is_silence || is_cancelled_) return finish(verdict, ack_);
     verdict_ = verdict;
     const auto quote = [this](const Outcome<Remarks>& said) {
@@ -116,14 +118,15 @@ class CommandTask final : public Task<msg::CommandAck> {
 
   void on_cancel() override {
     is_cancelled_ = true;
-    if (!exchange_) return finish(failed(Cause::cancelled, "cancelled"), ack_);
+    if (!exchange_) return finish(failed(FailureKind::cancelled, "cancelled"), ack_);
     if (exchange_->is_running()) return exchange_->cancel();
-    finish(verdict_.value_or(unconfirmed(Cause::cancelled, "cancelled, but the vehicle accepted " +
-                                                               command_name(command_.id))),
+    finish(verdict_.value_or(
+               unconfirmed(FailureKind::cancelled,
+                           "cancelled, but the vehicle accepted " + command_name(command_.id))),
            ack_);
   }
 
-  std::optional<Component> component_;
+  std::optional<RemoteComponent> component_;
   Command command_;
   CommandOptions options_;
   msg::CommandAck ack_;

@@ -23,7 +23,7 @@ using autopilot::Firmware;
 template <class T>
 class ControlTask : public Task<T> {
  protected:
-  ControlTask(Host& host, const Component& vehicle, Callbacks<T> callbacks)
+  ControlTask(Host& host, const RemoteComponent& vehicle, Callbacks<T> callbacks)
       : Task<T>(host, vehicle.peer, ids_of<msg::Heartbeat, msg::CommandAck>(),
                 std::move(callbacks)),
         latest(vehicle.heartbeat),
@@ -41,7 +41,7 @@ class ControlTask : public Task<T> {
   void set_mode(std::uint32_t custom_mode) {
     const auto command =
         autopilot::mode_command(autopilot::family_of(latest.autopilot), custom_mode);
-    if (!command) return this->finish(failed(Cause::bad_request, command.error().message));
+    if (!command) return this->finish(failed(FailureKind::bad_request, command.error().message));
     wanted_mode_ = custom_mode;
     exchange(*command);
   }
@@ -82,7 +82,7 @@ class ControlTask : public Task<T> {
     if (this->now() < acked_at_ + time_to_take_effect) return;
     // A command that had no answer may still be on its way.
     give_up(
-        {*ack_ ? Status::failed : Status::unconfirmed, *ack_ ? Cause::mismatch : ack_->cause,
+        {*ack_ ? Status::failed : Status::unconfirmed, *ack_ ? FailureKind::mismatch : ack_->cause,
          fmt::format("{}, and is {} in mode {}", account(), is_armed(latest) ? "armed" : "disarmed",
                      autopilot::mode_name(firmware, latest.custom_mode))});
   }
@@ -90,13 +90,14 @@ class ControlTask : public Task<T> {
   Instant deadline() const override { return end_; }
 
   void on_deadline() override {
-    give_up(unconfirmed(Cause::no_answer, account() + ", and no heartbeat showed its effect"));
+    give_up(
+        unconfirmed(FailureKind::no_answer, account() + ", and no heartbeat showed its effect"));
   }
 
   void on_cancel() override {
     const Verdict cancelled =
-        order_ ? unconfirmed(Cause::cancelled, "cancelled, but the vehicle may have obeyed")
-               : failed(Cause::cancelled, "cancelled");
+        order_ ? unconfirmed(FailureKind::cancelled, "cancelled, but the vehicle may have obeyed")
+               : failed(FailureKind::cancelled, "cancelled");
     this->finish(verdict_.value_or(cancelled), value());
   }
 
@@ -111,7 +112,7 @@ class ControlTask : public Task<T> {
       verdict_->message += quote_remarks(said.value);
       this->finish(*verdict_, value());
     }};
-    const bool was_heard = verdict.cause != Cause::no_answer;
+    const bool was_heard = verdict.cause != FailureKind::no_answer;
     if (was_heard && wanted_mode_) {
       return this->adopt(remarks_->explain_mode(latest, *wanted_mode_, quote));
     }
@@ -148,7 +149,7 @@ class StateChangeTask final : public ControlTask<msg::Heartbeat> {
     ControlClient::Force force = ControlClient::Force::no;
   };
 
-  StateChangeTask(Host& host, const Component& vehicle, Change change,
+  StateChangeTask(Host& host, const RemoteComponent& vehicle, Change change,
                   Callbacks<msg::Heartbeat> callbacks)
       : ControlTask(host, vehicle, std::move(callbacks)), change_(change) {}
 
@@ -170,7 +171,7 @@ class StateChangeTask final : public ControlTask<msg::Heartbeat> {
 class NamedModeTask final : public ControlTask<FlightMode> {
  public:
   // Without a name it only reads the mode.
-  NamedModeTask(Host& host, const Component& vehicle, std::optional<std::string> name,
+  NamedModeTask(Host& host, const RemoteComponent& vehicle, std::optional<std::string> name,
                 Callbacks<FlightMode> callbacks)
       : ControlTask(host, vehicle, std::move(callbacks)),
         name_(std::move(name)),
@@ -183,7 +184,7 @@ class NamedModeTask final : public ControlTask<FlightMode> {
 
   void on_start() override {
     if (!name_ && is_high_latency_) {
-      return finish(failed(Cause::unsupported,
+      return finish(failed(FailureKind::unsupported,
                            "a high-latency link carries no heartbeat to read the mode from"));
     }
     adopt(identify_firmware(host(), peer(), latest,
@@ -197,7 +198,7 @@ class NamedModeTask final : public ControlTask<FlightMode> {
     if (!name_) return finish(confirmed(), value());
     if (const auto mode = autopilot::find_mode(firmware, *name_)) return set_mode(*mode);
     if (firmware == Firmware::unknown && autopilot::is_firmware_in_doubt(latest)) {
-      return finish(failed(Cause::not_found,
+      return finish(failed(FailureKind::not_found,
                            to_text(peer()) +
                                " did not say which ArduPilot firmware it runs, and each numbers "
                                "its modes in its own way; try again, or give the mode's number"));
@@ -206,16 +207,16 @@ class NamedModeTask final : public ControlTask<FlightMode> {
     for (const autopilot::Mode& mode : autopilot::modes_of(firmware)) {
       known += std::string(mode.name) + ", ";
     }
-    finish(
-        failed(Cause::bad_request, fmt::format("this vehicle has no mode '{}'; give {}{}its number",
-                                               *name_, known, known.empty() ? "" : "or ")));
+    finish(failed(FailureKind::bad_request,
+                  fmt::format("this vehicle has no mode '{}'; give {}{}its number", *name_, known,
+                              known.empty() ? "" : "or ")));
   }
 
   std::optional<std::string> name_;
   bool is_high_latency_;
 };
 
-Operation change_state(Host& host, const Component& vehicle, StateChangeTask::Change change,
+Operation change_state(Host& host, const RemoteComponent& vehicle, StateChangeTask::Change change,
                        Callbacks<msg::Heartbeat> callbacks) {
   return host.start(std::make_unique<StateChangeTask>(host, vehicle, change, std::move(callbacks)));
 }

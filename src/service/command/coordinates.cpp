@@ -41,9 +41,11 @@ Result<> check_scaled(msg::MavCmd id, msg::MavFrame frame, const std::array<doub
   const double scale = coordinate_scale(id, frame);
   for (const std::size_t i : {4U, 5U}) {
     if (!to_scaled(params[i], scale))
-      return fail(fmt::format("{} in parameter {} is out of range", params[i], i + 1));
+      return fail(ErrorCode::invalid_argument,
+                  fmt::format("{} in parameter {} is out of range", params[i], i + 1));
     if (scale == 1 && std::abs(params[i] - std::round(params[i])) > 0) {
       return fail(
+          ErrorCode::invalid_argument,
           fmt::format("{} in parameter {} would be rounded, as {} carries a whole number there",
                       params[i], i + 1, command_name(id)));
     }

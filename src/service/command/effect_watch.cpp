@@ -60,7 +60,7 @@ Instant EffectWatch::deadline(Instant now) const {
 
 std::optional<Verdict> EffectWatch::verdict(Instant now) const {
   if (!accepted_at_) return std::nullopt;
-  if (said_) return failed(Cause::mismatch, accepted_but(*said_));
+  if (said_) return failed(FailureKind::mismatch, accepted_but(*said_));
   if (now < *accepted_at_ + time_for_words) return std::nullopt;
   // A heartbeat from before the command may show what the command has since changed.
   const auto reason =
@@ -69,13 +69,14 @@ std::optional<Verdict> EffectWatch::verdict(Instant now) const {
   if (reason) {
     // PX4 keeps a takeoff until it is armed, so that one is not known to be undone.
     const bool may_follow = autopilot::is_takeoff(sent_.id);
-    return Verdict{may_follow ? Status::unconfirmed : Status::failed, Cause::mismatch,
+    return Verdict{may_follow ? Status::unconfirmed : Status::failed, FailureKind::mismatch,
                    accepted_but(*reason)};
   }
   if (!has_new_heartbeat_) {
     if (const auto earlier = autopilot::why_ignored(sent_.id, vehicle_);
         earlier && !awaits_climb()) {
-      return unconfirmed(Cause::no_answer, accepted_but("when it was last heard it " + *earlier));
+      return unconfirmed(FailureKind::no_answer,
+                         accepted_but("when it was last heard it " + *earlier));
     }
   }
   if (awaits_climb()) return climb_verdict(now);
@@ -86,14 +87,14 @@ std::optional<Verdict> EffectWatch::verdict(Instant now) const {
 std::optional<Verdict> EffectWatch::climb_verdict(Instant now) const {
   const double height = *vehicle_.height;
   if (takeoff_height_ && *first_height_ > *takeoff_height_ + sure_climb_m) {
-    return failed(Cause::mismatch,
+    return failed(FailureKind::mismatch,
                   accepted_but(fmt::format("was already {:.0f} m above home", *first_height_)));
   }
   const bool is_there = takeoff_height_ && height >= std::max(*takeoff_height_ - sure_climb_m,
                                                               *takeoff_height_ * 3 / 4);
   if (is_there || height >= *first_height_ + sure_climb_m) return confirmed();
   if (now < climb_due_) return std::nullopt;
-  return unconfirmed(Cause::mismatch,
+  return unconfirmed(FailureKind::mismatch,
                      accepted_but(fmt::format("showed no climb in {:.0f} s, and may yet take off",
                                               to_seconds(now - *accepted_at_))));
 }

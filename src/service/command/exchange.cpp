@@ -38,7 +38,8 @@ Result<> check_whole_numbers(const Command& command) {
     const bool is_float = !command.frame || (i != 4 && i != 5);
     if (!is_float || value != std::trunc(value) || std::abs(value) > largest_id) continue;
     if (static_cast<float>(value) != value) {
-      return fail(fmt::format("{:.0f} in parameter {} would be rounded, as it travels as a float",
+      return fail(ErrorCode::invalid_argument,
+                  fmt::format("{:.0f} in parameter {} would be rounded, as it travels as a float",
                               value, i + 1));
     }
   }
@@ -75,7 +76,7 @@ class CommandExchange : public Task<T> {
 
   void transmit() {
     const auto packet = command_packet(command, this->peer(), tries);
-    if (!packet) return this->finish(failed(Cause::bad_request, packet.error().message));
+    if (!packet) return this->finish(failed(FailureKind::bad_request, packet.error().message));
     this->send(*packet);
     retry.sent(this->now());
     ++tries;
@@ -89,10 +90,10 @@ class CommandExchange : public Task<T> {
   }
 
   Verdict refusal(MavResult result) const {
-    Cause cause = Cause::refused;
-    if (result == MavResult::unsupported) cause = Cause::unsupported;
-    if (result == MavResult::temporarily_rejected) cause = Cause::busy;
-    if (result == MavResult::cancelled) cause = Cause::cancelled;
+    FailureKind cause = FailureKind::refused;
+    if (result == MavResult::unsupported) cause = FailureKind::unsupported;
+    if (result == MavResult::temporarily_rejected) cause = FailureKind::busy;
+    if (result == MavResult::cancelled) cause = FailureKind::cancelled;
     return failed(cause, fmt::format("{} refused {}: {}", to_text(this->peer()),
                                      command_name(command.id), in_words(result, "MAV_RESULT_")));
   }
@@ -167,7 +168,7 @@ class SendCommandTask final : public CommandExchange<msg::CommandAck> {
 
   void doubt(MavResult earlier, const msg::CommandAck& ack) {
     finish(unconfirmed(
-               Cause::bad_reply,
+               FailureKind::bad_reply,
                fmt::format("{} answered {} with both \"{}\" and \"{}\", and does not say "
                            "which answer is for which station",
                            to_text(peer()), command_name(command.id),
@@ -236,7 +237,7 @@ class SendCommandTask final : public CommandExchange<msg::CommandAck> {
     if (is_running_) what = "began, but did not report the end of";
     if (is_cancelling_) what = "did not confirm that it cancelled";
     const bool is_unrepeated = max_tries <= 1 && !is_running_ && !is_cancelling_;
-    finish(unconfirmed(is_cancelling_ ? Cause::cancelled : Cause::no_answer,
+    finish(unconfirmed(is_cancelling_ ? FailureKind::cancelled : FailureKind::no_answer,
                        fmt::format("{} {} {}{}", to_text(peer()), what, command_name(command.id),
                                    is_unrepeated ? "; it was sent once, and may have run" : "")),
            last_ack_.value_or(msg::CommandAck{command.id, MavResult::failed}));
@@ -291,7 +292,7 @@ class AskTask final : public CommandExchange<wire::FrameBuffer> {
 
   void on_deadline() override {
     if (may_retry()) return transmit();
-    finish(failed(Cause::no_answer,
+    finish(failed(FailureKind::no_answer,
                   fmt::format("{} did not send message {}", to_text(peer()), awaited_.id)));
   }
 

@@ -107,11 +107,11 @@ class PrepareTask final : public Task<Preparation> {
   Verdict verdict_of(const Objection& objection) const {
     const std::string message = command_name(command_.id) + " was not sent: " + objection.message;
     if (objection.kind == Objection::Kind::implausible) {
-      return failed(Cause::refused, message + "; --force sends it all the same");
+      return failed(FailureKind::refused, message + "; --force sends it all the same");
     }
-    return failed(
-        objection.kind == Objection::Kind::malformed ? Cause::bad_request : Cause::not_found,
-        message);
+    return failed(objection.kind == Objection::Kind::malformed ? FailureKind::bad_request
+                                                               : FailureKind::not_found,
+                  message);
   }
 
   Command command_;

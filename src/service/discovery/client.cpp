@@ -8,7 +8,7 @@
 namespace mavloom::service {
 namespace {
 
-Instant lost_at(const Component& component) {
+Instant lost_at(const RemoteComponent& component) {
   return component.last_heard +
          (component.is_high_latency ? Discovery::high_latency_lost_after : Discovery::lost_after);
 }
@@ -27,7 +27,7 @@ class VersionTask final : public Task<msg::AutopilotVersion> {
   void ask(const Command& command) {
     const auto on_done = [this, asked = command.id](const Outcome<wire::FrameBuffer>& outcome) {
       if (outcome) return finish(outcome, *outcome.value.frame().as<msg::AutopilotVersion>());
-      if (outcome.cause == Cause::no_answer || asked != msg::MavCmd::request_message) {
+      if (outcome.cause == FailureKind::no_answer || asked != msg::MavCmd::request_message) {
         return finish(outcome);
       }
       ask({msg::MavCmd::request_autopilot_capabilities, {1}});  // Older firmware knows only this.
@@ -54,7 +54,7 @@ class PingTask final : public Task<Duration> {
 
   void on_deadline() override {
     if (retry_.is_exhausted(now())) {
-      return finish(failed(Cause::no_answer, to_text(peer()) + " did not answer PING"));
+      return finish(failed(FailureKind::no_answer, to_text(peer()) + " did not answer PING"));
     }
     sent_.push_back(now());
     send(msg::Ping{stamp_of(sent_.back()), static_cast<std::uint32_t>(sent_.size() - 1)});
@@ -78,22 +78,22 @@ class PingTask final : public Task<Duration> {
 
 Discovery::Discovery(Host& host) : Service(host, ids_of<msg::Heartbeat, msg::HighLatency2>()) {}
 
-std::vector<Component> Discovery::components() const {
-  std::vector<Component> all;
+std::vector<RemoteComponent> Discovery::components() const {
+  std::vector<RemoteComponent> all;
   all.reserve(components_.size());
   for (const auto& [address, component] : components_) all.push_back(component);
   return all;
 }
 
-std::optional<Component> Discovery::find(wire::Address address) const {
+std::optional<RemoteComponent> Discovery::find(wire::Address address) const {
   const auto found = components_.find(address);
   return found == components_.end() ? std::nullopt : std::optional(found->second);
 }
 
 void Discovery::on_frame(wire::Frame frame, const Peer& from) {
   if (from.address.system == 0 || from.address == host().address()) return;
-  const std::optional<Component> known = find(from.address);
-  Component heard{from, {}, now(), frame.version()};
+  const std::optional<RemoteComponent> known = find(from.address);
+  RemoteComponent heard{from, {}, now(), frame.version()};
   if (const auto heartbeat = frame.as<msg::Heartbeat>()) {
     heard.heartbeat = *heartbeat;
   } else if (const auto summary = frame.as<msg::HighLatency2>()) {
@@ -115,7 +115,7 @@ void Discovery::on_frame(wire::Frame frame, const Peer& from) {
 
 void Discovery::on_deadline() {
   next_check_ = never;
-  for (const Component& component : components()) {
+  for (const RemoteComponent& component : components()) {
     if (lost_at(component) > now()) {
       next_check_ = std::min(next_check_, lost_at(component));
       continue;

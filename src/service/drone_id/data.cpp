@@ -56,6 +56,7 @@ std::optional<Position> load_position(std::int32_t latitude, std::int32_t longit
 Result<> check_length(std::string_view what, const std::string& text, std::size_t limit) {
   if (text.size() <= limit) return {};
   return fail(
+      ErrorCode::limit_exceeded,
       fmt::format("the {} has {} bytes, and Open Drone ID holds {}", what, text.size(), limit));
 }
 

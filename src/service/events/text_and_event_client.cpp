@@ -75,8 +75,8 @@ class TextAndEventClient::Follower final : public Service {
     if (fetched) {
       interpreter_ = autopilot::EventInterpreter(fetched.value);
     } else {
-      if (fetched.cause == Cause::no_answer || fetched.cause == Cause::busy ||
-          fetched.cause == Cause::refused) {
+      if (fetched.cause == FailureKind::no_answer || fetched.cause == FailureKind::busy ||
+          fetched.cause == FailureKind::refused) {
         next_fetch_ = now() + time_between_fetches;
       }
       if (!std::exchange(has_fetch_failed_, true) && handlers_.on_no_metadata)

@@ -216,7 +216,8 @@ class FolderStorage final : public Storage {
 Result<std::shared_ptr<Storage>> open_folder_storage(const std::string& root) {
   base::Descriptor folder(::open(root.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (!folder) {
-    return fail(fmt::format("cannot open the folder {}: {}", root, base::system_error_text(errno)));
+    return fail(code_of_errno(errno),
+                fmt::format("cannot open the folder {}: {}", root, base::system_error_text(errno)));
   }
   return std::make_shared<FolderStorage>(std::move(folder));
 }

@@ -69,7 +69,7 @@ Outcome<std::unique_ptr<File>> PartialFile::open_older() const {
 }
 
 Outcome<Transferred> PartialFile::refusal() const {
-  return {failed(Cause::refused, path_ + " exists here with other content, and was kept"),
+  return {failed(FailureKind::refused, path_ + " exists here with other content, and was kept"),
           {.refused_files = 1}};
 }
 
@@ -79,7 +79,7 @@ Verdict PartialFile::open(bool resume) {
     auto file = storage_->open(partial_path_, Storage::Mode::update);
     if (!file) return write_failure(file.error());
     if (!(*file)->try_lock()) {
-      return failed(Cause::storage, "another download is writing " + partial_path_);
+      return failed(FailureKind::storage, "another download is writing " + partial_path_);
     }
     if ((*file)->size() == 0) {
       file_ = std::move(*file);

@@ -45,12 +45,12 @@ std::string join_sentences(const std::vector<std::string>& sentences) {
 }
 
 Verdict storage_failure(std::string_view verb, std::string_view path, int error) {
-  return failed(Cause::storage,
+  return failed(FailureKind::storage,
                 fmt::format("cannot {} {}: {}", verb, path, base::system_error_text(error)));
 }
 
 Verdict too_large(std::string_view path, std::uint64_t max_bytes) {
-  return failed(Cause::bad_request,
+  return failed(FailureKind::bad_request,
                 fmt::format("{} is larger than the limit of {} bytes", path, max_bytes));
 }
 

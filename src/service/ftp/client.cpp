@@ -30,7 +30,7 @@ class FtpChangeTask final : public FtpTask<Nothing> {
   }
 
   void on_cancel() override {
-    finish(unconfirmed(Cause::cancelled, "cancelled after the request to " + what_));
+    finish(unconfirmed(FailureKind::cancelled, "cancelled after the request to " + what_));
   }
 
   Verdict precheck_;
@@ -55,10 +55,10 @@ class FtpRenameTask final : public FtpTask<Nothing> {
 
   // A folder cannot be opened, and the server itself refuses to lose one.
   void rename(const Outcome<RemoteContent>& found) {
-    if (!found && found.cause != Cause::refused) return finish(found);
+    if (!found && found.cause != FailureKind::refused) return finish(found);
     if (found.value == RemoteContent::different &&
         context().options.if_different != IfDifferent::replace) {
-      return finish(failed(Cause::mismatch, to_ + " exists on the server, and was kept"));
+      return finish(failed(FailureKind::mismatch, to_ + " exists on the server, and was kept"));
     }
     is_renaming_ = true;
     const bool replaces = found.value != RemoteContent::none && from_ != to_;

@@ -113,43 +113,46 @@ void FtpConversation::conclude(const std::optional<FtpPacket>& reply) {
 }
 
 Verdict ftp_failure(const std::optional<FtpPacket>& reply, std::string_view what) {
-  const auto because = [&](Cause cause, std::string_view why) {
+  const auto because = [&](FailureKind cause, std::string_view why) {
     return failed(cause, fmt::format("cannot {}: {}", what, why));
   };
-  if (!reply) return because(Cause::no_answer, "the server does not answer");
+  if (!reply) return because(FailureKind::no_answer, "the server does not answer");
   switch (reply->error()) {
     case FtpError::none:
-      return because(Cause::bad_reply, "the server's reply makes no sense");
+      return because(FailureKind::bad_reply, "the server's reply makes no sense");
     case FtpError::not_found:
-      return because(Cause::not_found, "no such file or folder");
+      return because(FailureKind::not_found, "no such file or folder");
     case FtpError::exists:
-      return because(Cause::refused, "it exists");
+      return because(FailureKind::refused, "it exists");
     case FtpError::is_protected:
-      return because(Cause::refused, "it is protected");
+      return because(FailureKind::refused, "it is protected");
     case FtpError::unknown_command:
-      return because(Cause::unsupported, "the server does not support that");
+      return because(FailureKind::unsupported, "the server does not support that");
     case FtpError::no_sessions:
     case FtpError::invalid_session:
-      return because(Cause::busy, "the server is busy with another transfer, or has restarted");
+      return because(FailureKind::busy,
+                     "the server is busy with another transfer, or has restarted");
     case FtpError::fail_errno:
       // Beyond ERANGE, systems number their errors differently.
-      return because(Cause::refused, reply->data[1] > 0 && reply->data[1] <= ERANGE
-                                         ? base::system_error_text(reply->data[1])
-                                         : fmt::format("the server's errno is {}", reply->data[1]));
+      return because(FailureKind::refused,
+                     reply->data[1] > 0 && reply->data[1] <= ERANGE
+                         ? base::system_error_text(reply->data[1])
+                         : fmt::format("the server's errno is {}", reply->data[1]));
     case FtpError::fail:
-      return because(Cause::refused, "the server failed, or does not support that");
+      return because(FailureKind::refused, "the server failed, or does not support that");
     default:
-      return because(Cause::refused, fmt::format("the server gives error {}", reply->data[0]));
+      return because(FailureKind::refused,
+                     fmt::format("the server gives error {}", reply->data[0]));
   }
 }
 
 Verdict check_ftp_path(std::string_view path) {
-  if (path.empty()) return failed(Cause::bad_request, "the path is empty");
+  if (path.empty()) return failed(FailureKind::bad_request, "the path is empty");
   if (path.find('\0') != std::string_view::npos) {
-    return failed(Cause::bad_request, "a path cannot hold a NUL");
+    return failed(FailureKind::bad_request, "a path cannot hold a NUL");
   }
   if (path.size() <= FtpClient::max_path_bytes) return confirmed();
-  return failed(Cause::bad_request,
+  return failed(FailureKind::bad_request,
                 fmt::format("{} is longer than the {} bytes that a request holds", path,
                             FtpClient::max_path_bytes));
 }

@@ -107,7 +107,7 @@ class FtpTask : public Task<T> {
 
   Instant deadline() const override { return conversation_.deadline(); }
   void on_deadline() override { conversation_.on_deadline(); }
-  void on_cancel() override { give_up(failed(Cause::cancelled, "cancelled")); }
+  void on_cancel() override { give_up(failed(FailureKind::cancelled, "cancelled")); }
 
   void give_up(Verdict verdict) {
     conversation_.hang_up();

@@ -177,7 +177,7 @@ class FtpDownloadTask final : public FtpTask<Transferred> {
   void drop_what_came(const std::string& why) {
     if (result_.kept_bytes > 0) return start_afresh();
     target_.discard();
-    finish(failed(Cause::mismatch,
+    finish(failed(FailureKind::mismatch,
                   why + "; if it is still being written, download it without verifying"));
   }
 

@@ -91,7 +91,7 @@ void FtpFileWriter::on_file_reply(const FtpPacket& reply) {
   if (!reply.is_ack()) return stop(ftp_failure(reply, "write " + setup_.remote));
   const std::uint64_t size = std::min(step_, size_ - *offset);
   if (reply.number().value_or(size) < size) {
-    return stop(failed(Cause::refused,
+    return stop(failed(FailureKind::refused,
                        fmt::format("cannot write {}: the server's disk is full", setup_.remote)));
   }
   window_.answer(*offset, context_.host.now());

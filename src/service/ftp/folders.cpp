@@ -38,17 +38,18 @@ class FtpFolderTask : public Task<Transferred> {
   // By name, so that X is fetched before a file called X.part, which it might take for its own
   // part.
   void add(const Item& folder, FtpListing listing) {
-    for (const std::string& omission : listing.omissions) note(failed(Cause::refused, omission));
+    for (const std::string& omission : listing.omissions)
+      note(failed(FailureKind::refused, omission));
     std::ranges::sort(listing.entries, {}, &FileEntry::name);
     for (const FileEntry& entry : listing.entries) {
       const Item item{join_path(folder.local, entry.name), join_path(folder.remote, entry.name),
                       entry.size, folder.depth + 1};
       if (!is_plain_name(entry.name)) {
-        note(failed(Cause::bad_reply, fmt::format("{} lists '{}', which is no plain name",
-                                                  folder.remote, entry.name)));
+        note(failed(FailureKind::bad_reply, fmt::format("{} lists '{}', which is no plain name",
+                                                        folder.remote, entry.name)));
       } else if (item.depth > FtpClient::max_depth || ++items_ > FtpClient::max_entries) {
         return finish(
-            failed(Cause::bad_request,
+            failed(FailureKind::bad_request,
                    fmt::format("{} is beyond the limit of {} entries, {} folders deep", item.remote,
                                FtpClient::max_entries, FtpClient::max_depth)));
       } else {
@@ -61,8 +62,8 @@ class FtpFolderTask : public Task<Transferred> {
 
   /// Goes on, unless the rest would fail alike.
   void pass_over(const Verdict& verdict) {
-    if (verdict.cause == Cause::no_answer || verdict.cause == Cause::busy ||
-        verdict.cause == Cause::cancelled) {
+    if (verdict.cause == FailureKind::no_answer || verdict.cause == FailureKind::busy ||
+        verdict.cause == FailureKind::cancelled) {
       return conclude(verdict);
     }
     note(verdict);
@@ -80,7 +81,8 @@ class FtpFolderTask : public Task<Transferred> {
   void on_cancel() override {
     is_cancelled_ = true;
     if (copying_.is_running()) return copying_.cancel();
-    conclude(failed(Cause::cancelled, fmt::format("cancelled after {} files", result_.files)));
+    conclude(
+        failed(FailureKind::cancelled, fmt::format("cancelled after {} files", result_.files)));
   }
 
   // By way of the loop, since local failures would otherwise nest without bound.
@@ -143,7 +145,7 @@ class FtpFolderTask : public Task<Transferred> {
   std::uint64_t bytes_left_ = 0;
   Transferred result_;
   Operation copying_;
-  Cause first_cause_ = Cause::none;
+  FailureKind first_cause_ = FailureKind::none;
   std::vector<std::string> troubles_;
   std::vector<std::string> remarks_;
   bool is_cancelled_ = false;
@@ -186,7 +188,7 @@ class FtpFolderUpload final : public FtpFolderTask {
     adopt(client().make_folder(
         folder.remote, {[this, folder, listing](const Outcome<>& made) {
           if (made) return add(folder, listing);
-          if (made.cause == Cause::no_answer) return pass_over(made);
+          if (made.cause == FailureKind::no_answer) return pass_over(made);
           adopt(client().list(folder.remote, {[this, folder, listing, made](const auto& listed) {
                                 if (listed) return add(folder, listing);
                                 pass_over(made);

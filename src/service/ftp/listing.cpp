@@ -70,8 +70,8 @@ class FtpListTask final : public FtpTask<FtpListing> {
     was_empty_ = is_empty;
     if (is_empty) ++count_;
     if (count_ > FtpClient::max_entries) {
-      return finish(failed(Cause::bad_reply, fmt::format("{} lists more than {} entries", path_,
-                                                         FtpClient::max_entries)));
+      return finish(failed(FailureKind::bad_reply, fmt::format("{} lists more than {} entries",
+                                                               path_, FtpClient::max_entries)));
     }
     ask_page();
   }

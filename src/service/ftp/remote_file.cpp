@@ -12,7 +12,7 @@ FtpPacket rename_request(const std::string& from, const std::string& to) {
 }
 
 bool is_perhaps_done(const Verdict& verdict) {
-  return verdict.status == Status::unconfirmed && verdict.cause == Cause::not_found;
+  return verdict.status == Status::unconfirmed && verdict.cause == FailureKind::not_found;
 }
 
 // Replaces `to` in three steps, at each of which the old file is whole under one of two names.
@@ -123,7 +123,7 @@ void rename_remote(FtpConversation& conversation, const std::string& from, const
 
 Verdict judge_ftp_change(const FtpConversation& conversation, const std::optional<FtpPacket>& reply,
                          const std::string& what) {
-  if (!reply) return unconfirmed(Cause::no_answer, "no answer to the request to " + what);
+  if (!reply) return unconfirmed(FailureKind::no_answer, "no answer to the request to " + what);
   if (reply->is_ack()) return confirmed();
   Verdict verdict = ftp_failure(reply, what);
   const FtpError when_done =

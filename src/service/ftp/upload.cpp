@@ -37,7 +37,7 @@ class FtpUploadTask final : public FtpTask<Transferred> {
     if (!autopilot::is_generated_file(remote_)) return look([this] { begin(); });
     if (!context().options.force) {
       return finish(failed(
-          Cause::bad_request,
+          FailureKind::bad_request,
           remote_ + " is no file: writing it changes the vehicle, with no check before or after. "
                     "Load parameters or upload a mission instead, or force it"));
     }
@@ -49,7 +49,7 @@ class FtpUploadTask final : public FtpTask<Transferred> {
     const OwnContent own{size_, [this] { return verifies() ? std::optional(crc_) : std::nullopt; }};
     compare_with_remote(conversation(), remote_, own, [this, then = std::move(then)](auto found) {
       // A server may take a file that it does not let us read.
-      if (found.cause == Cause::refused && may_replace()) {
+      if (found.cause == FailureKind::refused && may_replace()) {
         found = {confirmed(), RemoteContent::different};
       }
       if (!found) return abandon(found);
@@ -58,7 +58,7 @@ class FtpUploadTask final : public FtpTask<Transferred> {
         return then();
       }
       result_.refused_files = 1;
-      abandon(failed(Cause::refused,
+      abandon(failed(FailureKind::refused,
                      fmt::format("{} exists on the server{}, and was kept", remote_,
                                  old_ == RemoteContent::different ? " with other content" : "")));
     });
@@ -72,7 +72,7 @@ class FtpUploadTask final : public FtpTask<Transferred> {
     const std::string draft = fmt::format("{}.{:08x}.part", remote_, crc_);
     if (fits_ftp_rename(draft, remote_)) return write_to(draft);
     if (old_ == RemoteContent::none) return write_to(remote_);
-    finish(failed(Cause::bad_request,
+    finish(failed(FailureKind::bad_request,
                   remote_ + " is too long a path for a safe replacement: remove the file first"));
   }
 
@@ -89,7 +89,7 @@ class FtpUploadTask final : public FtpTask<Transferred> {
     if (!written) return abandon(written);
     if (autopilot::is_generated_file(remote_)) {
       return finish(unconfirmed(
-          Cause::unsupported,
+          FailureKind::unsupported,
           remote_ + " was sent, but the vehicle does not say whether it took the content"));
     }
     if (!verifies()) return publish();
@@ -103,7 +103,7 @@ class FtpUploadTask final : public FtpTask<Transferred> {
       if (!reply || !reply->number()) {
         return abandon(ftp_failure(reply, "get the CRC32 of " + written_path_));
       }
-      abandon(failed(Cause::mismatch,
+      abandon(failed(FailureKind::mismatch,
                      fmt::format("the CRC32 of what arrived is not that of {}", local_)));
     });
   }
@@ -118,13 +118,14 @@ class FtpUploadTask final : public FtpTask<Transferred> {
     is_renaming_ = true;
     const bool replaces = old_ != RemoteContent::none;
     rename_remote(conversation(), written_path_, remote_, replaces, [this](Verdict renamed) {
-      if (renamed || renamed.cause == Cause::not_found) return check_result(renamed);
+      if (renamed || renamed.cause == FailureKind::not_found) return check_result(renamed);
       if (renamed.status == Status::unconfirmed) return finish(renamed);
       is_renaming_ = false;
-      if (old_ != RemoteContent::none && renamed.cause == Cause::unsupported) {
+      if (old_ != RemoteContent::none && renamed.cause == FailureKind::unsupported) {
         renamed.message += ", so it cannot replace a file safely: remove the file first";
       }
-      if (old_ != RemoteContent::none || renamed.cause == Cause::busy) return abandon(renamed);
+      if (old_ != RemoteContent::none || renamed.cause == FailureKind::busy)
+        return abandon(renamed);
       // A server that cannot rename still takes a new file, as nothing can be lost by that.
       remove_written([this] { look([this] { write_in_place_if_free(); }); });
     });
@@ -132,7 +133,7 @@ class FtpUploadTask final : public FtpTask<Transferred> {
 
   void write_in_place_if_free() {
     if (old_ == RemoteContent::none) return write_to(remote_);
-    finish(failed(Cause::refused, "another station has made " + remote_));
+    finish(failed(FailureKind::refused, "another station has made " + remote_));
   }
 
   // This settles a rename whose answer was lost, and finds another station's at the same time.
@@ -142,7 +143,7 @@ class FtpUploadTask final : public FtpTask<Transferred> {
       const auto theirs = reply ? reply->number() : std::nullopt;
       if (theirs == crc_ || (!theirs && renamed)) return succeed();
       if (!renamed) return finish(unconfirmed(renamed.cause, renamed.message));
-      finish(unconfirmed(Cause::mismatch, remote_ + " was written, but has changed since"));
+      finish(unconfirmed(FailureKind::mismatch, remote_ + " was written, but has changed since"));
     });
   }
 
@@ -160,12 +161,13 @@ class FtpUploadTask final : public FtpTask<Transferred> {
 
   // A replacement of several steps is not left half done.
   void on_cancel() override {
-    if (!is_renaming_) abandon(failed(Cause::cancelled, "cancelled"));
+    if (!is_renaming_) abandon(failed(FailureKind::cancelled, "cancelled"));
   }
 
   // What was written is removed, unless the link is gone or a later try can resume from it.
   void abandon(Verdict verdict) {
-    const bool is_cut_off = verdict.cause == Cause::no_answer || verdict.cause == Cause::cancelled;
+    const bool is_cut_off =
+        verdict.cause == FailureKind::no_answer || verdict.cause == FailureKind::cancelled;
     const bool has_written = writer_ && writer_->has_touched();
     if (has_written && !is_cut_off && !autopilot::is_generated_file(remote_)) {
       return remove_written([this, verdict] { finish(verdict, result_); });

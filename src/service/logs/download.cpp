@@ -132,7 +132,7 @@ class LogDownloadTask final : public Task<Transferred> {
         fmt::format("log {} ends after {} of its listed {} bytes", log_.id, size, log_.size);
     // ArduPilot reports a failure to read as the end.
     if (size + log_size_tolerance < log_.size || (size == 0 && log_.size > 0)) {
-      return stop(failed(Cause::bad_reply, shortfall));
+      return stop(failed(FailureKind::bad_reply, shortfall));
     }
     report({size, size});
     const Transferred result{1, size, download_->kept_bytes()};
@@ -162,7 +162,7 @@ class LogDownloadTask final : public Task<Transferred> {
   // After a restart, or when ArduPilot deletes its oldest log to begin a new one, an id can come to
   // mean another log, even one of the same size. What we hold is then parts of two.
   void conclude(const Outcome<LogSamples>& sampled, const Transferred& result, std::string remark) {
-    if (sampled.cause == Cause::no_answer) return stop(sampled);
+    if (sampled.cause == FailureKind::no_answer) return stop(sampled);
     if (!sampled) return discard(sampled);
     if (!holds_samples(target_.file(), sampled.value, true)) {
       if (result.kept_bytes > 0) target_.reject_resumed_part();
@@ -206,7 +206,7 @@ class LogDownloadTask final : public Task<Transferred> {
     review();
   }
 
-  void on_cancel() override { stop(failed(Cause::cancelled, "cancelled")); }
+  void on_cancel() override { stop(failed(FailureKind::cancelled, "cancelled")); }
 
   void stop(Verdict verdict, Transferred result = {}) {
     send(addressed(msg::LogRequestEnd{}, peer()));

@@ -180,7 +180,7 @@ class LogEraseTask final : public Task<> {
     if (!heartbeat) return;
     if (is_armed(*heartbeat) && !force_) {
       return stop(
-          failed(Cause::refused,
+          failed(FailureKind::refused,
                  to_text(peer()) + " is armed: disarm it before erasing its logs, or force it"));
     }
     habits_ = autopilot::log_habits(autopilot::family_of(heartbeat->autopilot));
@@ -216,7 +216,7 @@ class LogEraseTask final : public Task<> {
     }
     if (has_begun(logs)) {
       if (now() - asked_at_ > longest_erasing) {
-        return finish(unconfirmed(Cause::mismatch, "erasing began, but " + remainder(logs)));
+        return finish(unconfirmed(FailureKind::mismatch, "erasing began, but " + remainder(logs)));
       }
     } else if (rounds_ == 0 || now() - asked_at_ >= listing_period * (1 << rounds_)) {
       if (rounds_ == max_rounds) return finish(refusal(logs));
@@ -246,9 +246,9 @@ class LogEraseTask final : public Task<> {
 
   Verdict refusal(const LogList& logs) const {
     if (logs.size() == 1 && logs[0].size != before_.back().size) {
-      return unconfirmed(Cause::mismatch, "one log remains, which may be a new one");
+      return unconfirmed(FailureKind::mismatch, "one log remains, which may be a new one");
     }
-    return failed(Cause::refused, remainder(logs));
+    return failed(FailureKind::refused, remainder(logs));
   }
 
   // No old log can have shrunk, and only the last can have grown.
@@ -260,7 +260,7 @@ class LogEraseTask final : public Task<> {
     return std::none_of(before_.begin(), before_.end(), is_same) && log.size < last.size;
   }
 
-  void on_cancel() override { stop(failed(Cause::cancelled, "cancelled")); }
+  void on_cancel() override { stop(failed(FailureKind::cancelled, "cancelled")); }
 
   void stop(const Verdict& verdict) {
     if (rounds_ == 0) return finish(verdict);

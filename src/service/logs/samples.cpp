@@ -139,7 +139,7 @@ std::optional<Verdict> check_entry(const LogInfo& log, const msg::LogEntry& entr
   const bool is_beyond_the_list = log.id > entry.num_logs && log.id > entry.last_log_num &&
                                   (entry.id < log.id || entry.size == 0);
   if (entry.num_logs == 0 || is_beyond_the_list) {
-    return failed(Cause::not_found, fmt::format("{} has no log {}", to_text(peer), log.id));
+    return failed(FailureKind::not_found, fmt::format("{} has no log {}", to_text(peer), log.id));
   }
   if (entry.id != log.id) return std::nullopt;
   if (autopilot::may_be_same_log(log, {entry.id, entry.size, entry.time_utc}, entry.num_logs)) {

@@ -15,13 +15,14 @@ inline constexpr const char* logs_lane = "logs";
 inline constexpr Duration log_pause = std::chrono::seconds(3);
 
 inline Verdict log_renumbered(unsigned id) {
-  return failed(Cause::mismatch,
+  return failed(FailureKind::mismatch,
                 "the logs were renumbered, and " + std::to_string(id) + " is another log now");
 }
 
 inline Verdict no_answer_about_logs(const Peer& vehicle, bool may_be_ardupilot = true) {
-  return failed(Cause::no_answer, to_text(vehicle) + " does not answer about its logs" +
-                                      (may_be_ardupilot ? "; ArduPilot does not while armed" : ""));
+  return failed(FailureKind::no_answer,
+                to_text(vehicle) + " does not answer about its logs" +
+                    (may_be_ardupilot ? "; ArduPilot does not while armed" : ""));
 }
 
 }  // namespace mavloom::service

@@ -32,11 +32,11 @@ class MetadataFetchTask final : public Task<std::string> {
     note_progress();
     const auto on_answer = [this, id](const Outcome<wire::FrameBuffer>& answer) {
       if (answer) return take_answer(answer.value.frame());
-      if (answer.cause == Cause::no_answer) return on_deadline();
+      if (answer.cause == FailureKind::no_answer) return on_deadline();
       // PX4 before 1.14 knows only the older message.
       if (id == msg::ComponentMetadata::message_spec.id)
         return ask_for(msg::ComponentInformation::message_spec.id);
-      finish(failed(Cause::unsupported, to_text(peer()) + " serves no metadata"));
+      finish(failed(FailureKind::unsupported, to_text(peer()) + " serves no metadata"));
     };
     adopt(CommandClient(host(), peer()).request_message(id, {on_answer}));
   }
@@ -72,7 +72,7 @@ class MetadataFetchTask final : public Task<std::string> {
                                       to_text(peer()), title(file.type), shown(file.uri));
     if (file.crc)
       message += "; save that in the metadata cache as " + MetadataCache::name_for(*file.crc);
-    return failed(Cause::unsupported, std::move(message));
+    return failed(FailureKind::unsupported, std::move(message));
   }
 
   void download(const MetadataFile& file, const autopilot::FtpLocation& location) {
@@ -87,7 +87,7 @@ class MetadataFetchTask final : public Task<std::string> {
     };
     const auto on_progress = [this, type = file.type](Progress step) {
       if (step.total > autopilot::max_metadata_bytes) {
-        return finish(failed(Cause::bad_reply,
+        return finish(failed(FailureKind::bad_reply,
                              fmt::format("the {} is larger than the limit of {} MiB", title(type),
                                          autopilot::max_metadata_bytes >> 20U)));
       }
@@ -102,8 +102,9 @@ class MetadataFetchTask final : public Task<std::string> {
   void take_download(const MetadataFile& file, const std::string& bytes) {
     if (file.crc) {
       if (!autopilot::matches_crc(bytes, *file.crc)) {
-        return finish(failed(Cause::mismatch, fmt::format("the {} of {} fails its checksum",
-                                                          title(file.type), to_text(peer()))));
+        return finish(failed(
+            FailureKind::mismatch,
+            fmt::format("the {} of {} fails its checksum", title(file.type), to_text(peer()))));
       }
       host().metadata_cache().keep(*file.crc, bytes);
     }
@@ -113,14 +114,15 @@ class MetadataFetchTask final : public Task<std::string> {
   void take_file(msg::CompMetadataType type, const std::string& bytes) {
     if (type == wanted_) {
       Result<std::string> json = autopilot::unpack_metadata(bytes);
-      if (!json) return finish(failed(Cause::bad_reply, json.error().message));
+      if (!json) return finish(failed(FailureKind::bad_reply, json.error().message));
       return finish(confirmed(), std::move(*json));
     }
     const auto files = autopilot::read_general_metadata(bytes);
-    if (!files) return finish(failed(Cause::bad_reply, files.error().message));
+    if (!files) return finish(failed(FailureKind::bad_reply, files.error().message));
     const auto found = std::ranges::find(*files, wanted_, &MetadataFile::type);
     if (found != files->end()) return obtain(*found);
-    finish(failed(Cause::not_found, fmt::format("{} has no {}", to_text(peer()), title(wanted_))));
+    finish(failed(FailureKind::not_found,
+                  fmt::format("{} has no {}", to_text(peer()), title(wanted_))));
   }
 
   void note_progress() {
@@ -133,7 +135,7 @@ class MetadataFetchTask final : public Task<std::string> {
   Instant deadline() const override { return give_up_at_; }
 
   void on_deadline() override {
-    finish(failed(Cause::no_answer,
+    finish(failed(FailureKind::no_answer,
                   to_text(peer()) + (is_downloading_
                                          ? " did not send its metadata, and may be busy with a file"
                                          : " did not say where its metadata is")));
@@ -167,7 +169,7 @@ Operation MetadataClient::fetch_events(Callbacks<autopilot::EventCatalogue> call
     if (!then) return;
     if (!json) return then({Verdict(json)});
     const auto catalogue = autopilot::EventCatalogue::read(json.value);
-    if (!catalogue) return then({failed(Cause::bad_reply, catalogue.error().message)});
+    if (!catalogue) return then({failed(FailureKind::bad_reply, catalogue.error().message)});
     then({confirmed(), *catalogue});
   };
   return fetch(msg::CompMetadataType::events,

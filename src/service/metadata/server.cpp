@@ -26,7 +26,8 @@ Result<autopilot::MetadataFile> store_metadata(Storage& storage, msg::CompMetada
     return file->write(0, {reinterpret_cast<const std::uint8_t*>(packed->data()), packed->size()});
   });
   if (!written)
-    return fail(fmt::format("cannot write {}: {}", path, base::system_error_text(written.error())));
+    return fail(code_of_errno(written.error()),
+                fmt::format("cannot write {}: {}", path, base::system_error_text(written.error())));
   return autopilot::MetadataFile{type, "mftp://" + path, autopilot::metadata_crc(*packed)};
 }
 
@@ -36,7 +37,8 @@ Result<> serve_metadata(Host& host, CommandServer& commands, Storage& storage,
                         const std::map<msg::CompMetadataType, std::string>& documents) {
   if (const auto made = storage.make_folder(served_metadata_folder);
       !made && made.error() != EEXIST) {
-    return fail(fmt::format("cannot make the folder {}: {}", served_metadata_folder,
+    return fail(code_of_errno(made.error()),
+                fmt::format("cannot make the folder {}: {}", served_metadata_folder,
                             base::system_error_text(made.error())));
   }
   std::vector<autopilot::MetadataFile> files;

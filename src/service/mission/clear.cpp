@@ -7,7 +7,7 @@ namespace {
 
 class ClearListTask final : public MissionTask<Nothing> {
  public:
-  ClearListTask(Host& host, const Component& target, MissionType list, Callbacks<> callbacks,
+  ClearListTask(Host& host, const RemoteComponent& target, MissionType list, Callbacks<> callbacks,
                 ClearOptions options)
       : MissionTask(host, {target}, list, {}, std::move(callbacks), mission_lane),
         options_(options) {}
@@ -47,18 +47,18 @@ class ClearListTask final : public MissionTask<Nothing> {
       // ArduPilot may go on counting home.
       if (held.value.count <= (vehicle.habits.is_home(type, 0) ? 1U : 0U))
         return finish(confirmed());
-      if (written.cause == Cause::no_answer && attempts_ < max_attempts) return clear();
+      if (written.cause == FailureKind::no_answer && attempts_ < max_attempts) return clear();
       if (!written) return finish(failed(written.cause, written.message));
-      finish(
-          failed(Cause::mismatch, fmt::format("{}, but still holds {} items",
-                                              account("said that it cleared"), held.value.count)));
+      finish(failed(FailureKind::mismatch,
+                    fmt::format("{}, but still holds {} items", account("said that it cleared"),
+                                held.value.count)));
     };
     adopt(read_list(host(), vehicle, type, {on_done}, {.is_count_only = true}));
   }
 
   void on_cancel() override {
     if (attempts_ == 0) return MissionTask::on_cancel();
-    finish(unconfirmed(Cause::cancelled, "cancelled, but " + account("may have cleared")));
+    finish(unconfirmed(FailureKind::cancelled, "cancelled, but " + account("may have cleared")));
   }
 
   ClearOptions options_;

@@ -20,7 +20,7 @@ class SetCurrentTask final : public Task<> {
   void on_start() override {
     const Command command{msg::MavCmd::do_set_mission_current, {static_cast<double>(seq_)}};
     const auto on_done = [this](const Verdict& verdict) {
-      if (verdict.cause != Cause::unsupported && verdict.cause != Cause::no_answer)
+      if (verdict.cause != FailureKind::unsupported && verdict.cause != FailureKind::no_answer)
         return finish(verdict);
       on_deadline();
     };
@@ -31,8 +31,9 @@ class SetCurrentTask final : public Task<> {
 
   void on_deadline() override {
     if (retry_.is_exhausted(now())) {
-      return finish(unconfirmed(Cause::no_answer, fmt::format("{} did not show item {} as current",
-                                                              to_text(peer()), seq_)));
+      return finish(
+          unconfirmed(FailureKind::no_answer,
+                      fmt::format("{} did not show item {} as current", to_text(peer()), seq_)));
     }
     send(msg::MissionSetCurrent{peer().system(), peer().component(), seq_});
     retry_.sent(now());
@@ -44,7 +45,7 @@ class SetCurrentTask final : public Task<> {
   }
 
   void on_cancel() override {
-    finish(unconfirmed(Cause::cancelled, "cancelled, but the current item may have changed"));
+    finish(unconfirmed(FailureKind::cancelled, "cancelled, but the current item may have changed"));
   }
 
   std::uint16_t seq_;

@@ -9,7 +9,7 @@ namespace {
 
 class DownloadPlanTask final : public Task<Plan> {
  public:
-  DownloadPlanTask(Host& host, const Component& vehicle, Callbacks<Plan> callbacks,
+  DownloadPlanTask(Host& host, const RemoteComponent& vehicle, Callbacks<Plan> callbacks,
                    PlanDownloadOptions options)
       : Task(host, vehicle.peer, {}, std::move(callbacks), mission_lane),
         vehicle_{vehicle},
@@ -40,7 +40,7 @@ class DownloadPlanTask final : public Task<Plan> {
     const MissionType type = lists_[index_++];
     const auto on_done = [this, type](Outcome<HeldList> held) {
       const bool is_optional = type != MissionType::mission && !needs_every_list_;
-      if (!held && !(is_optional && held.cause == Cause::unsupported)) return finish(held);
+      if (!held && !(is_optional && held.cause == FailureKind::unsupported)) return finish(held);
       if (!held) plan_.notes.push_back(held.message);
       take_from_vehicle(plan_, type, std::move(held.value.items), home_item_of(vehicle_.habits));
       read_next();

@@ -80,7 +80,7 @@ WireItems ListChange::new_wire_items() const {
 }
 
 Result<WireItems> ListChange::old_wire_items() const {
-  if (!old) return fail("it had not been read");
+  if (!old) return fail(ErrorCode::io, "it had not been read");
   return to_wire_without_lone_home(*this, old->items);
 }
 

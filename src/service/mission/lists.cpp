@@ -27,7 +27,7 @@ std::shared_ptr<const MissionLists::List> make_list(WireItems items) {
 }  // namespace
 
 Result<> MissionLists::use_store(std::unique_ptr<Store> store) {
-  if (store_) return fail("the missions already have a store");
+  if (store_) return fail(ErrorCode::already_exists, "the missions already have a store");
   const Result<std::string> body = load_sealed(*store, mission_store_kind);
   if (!body) return fail(body.error());
   for (const MissionType type : mission_types) {

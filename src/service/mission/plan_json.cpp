@@ -203,9 +203,10 @@ Result<Plan> parse_plan_json(std::string_view text, std::string_view name) {
     return plan;
   } catch (const Json::exception& error) {
     const std::string_view what = error.what();  // After its code, the line and the cause.
-    return fail(fmt::format("{}: {}", name, what.substr(what.find(' ') + 1, 300)));
+    return fail(ErrorCode::invalid_data,
+                fmt::format("{}: {}", name, what.substr(what.find(' ') + 1, 300)));
   } catch (const std::runtime_error& error) {
-    return fail(fmt::format("{}: {}", name, error.what()));
+    return fail(ErrorCode::invalid_data, fmt::format("{}: {}", name, error.what()));
   }
 }
 

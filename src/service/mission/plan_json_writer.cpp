@@ -49,7 +49,8 @@ Json simple_item_json(const MissionItem& item, std::size_t number) {
 
 tl::unexpected<Error> has_no_place(MissionType type, std::size_t index, const MissionItem& item,
                                    std::string_view why) {
-  return fail(fmt::format("a .plan has no place for {} item {}, {}{}", list_name(type), index,
+  return fail(ErrorCode::unsupported,
+              fmt::format("a .plan has no place for {} item {}, {}{}", list_name(type), index,
                           command_name(item.command), why));
 }
 

@@ -28,10 +28,12 @@ class ReadListTask final : public MissionTask<HeldList> {
 
   void on_start() override {
     if (type > MissionType::rally)
-      return finish(failed(Cause::bad_request, "name the mission, the fence or the rally points"));
+      return finish(
+          failed(FailureKind::bad_request, "name the mission, the fence or the rally points"));
     if (type != MissionType::mission && vehicle.component.version == wire::Version::v1 &&
         !vehicle.habits.follows_to_mavlink2) {
-      return finish(failed(Cause::unsupported, account("speaks MAVLink 1, which cannot carry")));
+      return finish(
+          failed(FailureKind::unsupported, account("speaks MAVLink 1, which cannot carry")));
     }
     ask();
   }
@@ -84,7 +86,7 @@ class ReadListTask final : public MissionTask<HeldList> {
   }
 
   void fail_as_type_ignored() {
-    finish(failed(Cause::unsupported, account("does not tell its mission from")),
+    finish(failed(FailureKind::unsupported, account("does not tell its mission from")),
            {.ignores_type = true});
   }
 
@@ -151,7 +153,7 @@ class ReadListTask final : public MissionTask<HeldList> {
   void restart() {
     met_upload_ = true;
     if (++restarts_ > max_restarts) {
-      return finish(refusal_.value_or(failed(Cause::bad_reply, account("keeps changing"))));
+      return finish(refusal_.value_or(failed(FailureKind::bad_reply, account("keeps changing"))));
     }
     count_.reset();
     gaps_ = Gaps();
@@ -173,7 +175,7 @@ class ReadListTask final : public MissionTask<HeldList> {
       return fail_as_type_ignored();
     const Progress got = gaps_.progress();
     finish(failed(
-        Cause::no_answer,
+        FailureKind::no_answer,
         count_ ? account(fmt::format("fell silent after {} of {} items of", got.done, got.total))
                : account("did not answer the request for")));
   }

@@ -32,7 +32,7 @@ class ReplaceListsTask final : public Task<UploadReport> {
   void on_start() override {
     for (NewList& list : lists_) {
       auto prepared = ListChange::prepare(vehicle_.habits, list.type, std::move(list.items));
-      if (!prepared) return conclude(failed(Cause::bad_request, prepared.error().message));
+      if (!prepared) return conclude(failed(FailureKind::bad_request, prepared.error().message));
       std::ranges::move(mission_cautions(vehicle_.habits, prepared->items),
                         std::back_inserter(notes_));
       changes_.push_back(std::move(*prepared));
@@ -41,7 +41,7 @@ class ReplaceListsTask final : public Task<UploadReport> {
     for (const ListChange& each : changes_) {
       if (!each.has_serious_differences()) continue;
       return conclude(failed(
-          Cause::bad_request,
+          FailureKind::bad_request,
           fmt::format("{} would not follow the {} as written: {}; nothing was sent: change those "
                       "items, or use --force",
                       to_text(peer()), list_in_words(each.type()), each.differences_in_words())));
@@ -52,7 +52,7 @@ class ReplaceListsTask final : public Task<UploadReport> {
   void read_old() {
     if (index_ == changes_.size()) return check_flight();
     read([this](Outcome<HeldList> held) {
-      if (held.cause == Cause::unsupported && lists_[index_].is_optional) {
+      if (held.cause == FailureKind::unsupported && lists_[index_].is_optional) {
         notes_.push_back(held.message);
         lists_.erase(lists_.begin() + static_cast<std::ptrdiff_t>(index_));
         changes_.erase(changes_.begin() + static_cast<std::ptrdiff_t>(index_));
@@ -159,12 +159,14 @@ class ReplaceListsTask final : public Task<UploadReport> {
       return roll_back(is_cancelled_ ? cancellation() : Verdict(written));
     }
     if (holding != Holding::new_list) {
-      const Verdict mismatch = failed(
-          Cause::mismatch, fmt::format("{} does not hold the {} as sent: {}", to_text(peer()),
-                                       list_in_words(list.type()), list.differences_in_words()));
+      const Verdict mismatch =
+          failed(FailureKind::mismatch,
+                 fmt::format("{} does not hold the {} as sent: {}", to_text(peer()),
+                             list_in_words(list.type()), list.differences_in_words()));
       if (!options_.force || !list.is_as_foreseen(held)) return roll_back(mismatch);
-      failure_ = failure_ ? failed(Cause::mismatch, failure_->message + "; " + mismatch.message)
-                          : mismatch;
+      failure_ = failure_
+                     ? failed(FailureKind::mismatch, failure_->message + "; " + mismatch.message)
+                     : mismatch;
     }
     ++index_;
     write_next();
@@ -234,7 +236,8 @@ class ReplaceListsTask final : public Task<UploadReport> {
                                             each.differences_in_words()));
       }
     }
-    const bool is_refusal = verdict.cause == Cause::refused || verdict.cause == Cause::unsupported;
+    const bool is_refusal =
+        verdict.cause == FailureKind::refused || verdict.cause == FailureKind::unsupported;
     if (!is_refusal || is_cancelled_ || !remarks_ || remarks_->is_empty())
       return finish(with_holdings(std::move(verdict)), std::move(summary));
     adopt(remarks_->explain({[this, verdict, summary](const Outcome<Remarks>& said) mutable {
@@ -253,7 +256,9 @@ class ReplaceListsTask final : public Task<UploadReport> {
     return verdict;
   }
 
-  static Verdict cancellation() { return failed(Cause::cancelled, "the upload was cancelled"); }
+  static Verdict cancellation() {
+    return failed(FailureKind::cancelled, "the upload was cancelled");
+  }
 
   void on_cancel() override {
     is_cancelled_ = true;

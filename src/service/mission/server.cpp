@@ -350,19 +350,22 @@ MissionItems MissionServer::items(MissionType type) const {
 }
 
 Result<> MissionServer::replace(MissionType type, const MissionItems& items) {
-  if (type > MissionType::rally) return fail("name the mission, the fence or the rally points");
-  if (protocol_->is_busy()) return fail("another list is being uploaded or stored");
+  if (type > MissionType::rally)
+    return fail(ErrorCode::invalid_argument, "name the mission, the fence or the rally points");
+  if (protocol_->is_busy())
+    return fail(ErrorCode::busy, "another list is being uploaded or stored");
   return to_wire(items, type).and_then([&](WireItems converted) -> Result<> {
     const auto answer = std::make_shared<Protocol::Answer>(Protocol::Answer::accepted);
     protocol_->commit(type, std::move(converted), 0,
                       [answer](Protocol::Answer given) { *answer = given; });
     if (*answer == Protocol::Answer::accepted) return {};
-    return fail("the list could not be stored, so the old one stays");
+    return fail(ErrorCode::io, "the list could not be stored, so the old one stays");
   });
 }
 
 Result<> MissionServer::set_current(std::uint16_t seq) {
-  if (seq >= protocol_->mission_size()) return fail(fmt::format("the mission has no item {}", seq));
+  if (seq >= protocol_->mission_size())
+    return fail(ErrorCode::not_found, fmt::format("the mission has no item {}", seq));
   if (std::exchange(protocol_->current, seq) != seq) protocol_->send_status();
   return {};
 }

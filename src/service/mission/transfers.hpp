@@ -22,7 +22,7 @@ inline constexpr const char* mission_read_lane = "mission read";
 inline constexpr const char* mission_write_lane = "mission write";
 
 struct MissionVehicle {
-  Component component;
+  RemoteComponent component;
   autopilot::MissionHabits habits = autopilot::mission_habits(component.heartbeat);
 };
 
@@ -61,7 +61,7 @@ class MissionTask : public Task<T> {
   Verdict refusal(const std::string& what, Answer answer) const {
     const bool is_unsupported =
         answer == Answer::unsupported || answer == Answer::unsupported_frame;
-    return failed(is_unsupported ? Cause::unsupported : Cause::refused,
+    return failed(is_unsupported ? FailureKind::unsupported : FailureKind::refused,
                   what + ": " + in_words(answer, "MAV_MISSION_"));
   }
 
@@ -91,7 +91,7 @@ struct ReadOptions {
 /// For a question that the operation can do without.
 inline constexpr ReadOptions brief_count{.is_count_only = true, .max_silent_tries = 4};
 
-/// Fails with `Cause::unsupported` unless the vehicle has this list, apart from its others.
+/// Fails with `FailureKind::unsupported` unless the vehicle has this list, apart from its others.
 Operation read_list(Host& host, const MissionVehicle& vehicle, MissionType type,
                     Callbacks<HeldList> callbacks, ReadOptions options = {});
 
@@ -113,10 +113,12 @@ Operation write_list(Host& host, const MissionVehicle& vehicle, MissionType type
 
 /// The vehicle's habits, after asking whether one that claims to be ArduPilot keeps home as item 0.
 /// It is not asked if `home` is given. A remark says that the claim was false.
-Operation find_mission_habits(Host& host, const Component& vehicle, std::optional<HomeItem> home,
+Operation find_mission_habits(Host& host, const RemoteComponent& vehicle,
+                              std::optional<HomeItem> home,
                               Callbacks<autopilot::MissionHabits> callbacks);
 
 /// Fails if the vehicle is flying its mission. It waits for a heartbeat if the known one is old.
-Operation check_mission_not_flown(Host& host, const Component& vehicle, Callbacks<> callbacks);
+Operation check_mission_not_flown(Host& host, const RemoteComponent& vehicle,
+                                  Callbacks<> callbacks);
 
 }  // namespace mavloom::service

@@ -9,8 +9,8 @@ namespace {
 
 class UploadPlanTask final : public Task<UploadReport> {
  public:
-  UploadPlanTask(Host& host, const Component& vehicle, Plan plan, Callbacks<UploadReport> callbacks,
-                 PlanUploadOptions options)
+  UploadPlanTask(Host& host, const RemoteComponent& vehicle, Plan plan,
+                 Callbacks<UploadReport> callbacks, PlanUploadOptions options)
       : Task(host, vehicle.peer, {}, std::move(callbacks), mission_lane),
         vehicle_{vehicle},
         plan_(std::move(plan)),
@@ -21,7 +21,8 @@ class UploadPlanTask final : public Task<UploadReport> {
 
   void on_start() override {
     choose_lists();
-    if (chosen_.empty()) return finish(failed(Cause::bad_request, "the plan holds no such items"));
+    if (chosen_.empty())
+      return finish(failed(FailureKind::bad_request, "the plan holds no such items"));
     const auto on_done = [this](const Outcome<autopilot::MissionHabits>& found) {
       if (!found) return finish(found);
       if (!found.message.empty()) notes_.push_back(found.message);
@@ -53,7 +54,7 @@ class UploadPlanTask final : public Task<UploadReport> {
     const MissionType type = to_count_[counted_++];
     const auto on_done = [this, type](const Outcome<HeldList>& held) {
       const std::size_t home = vehicle_.habits.is_home(type, 0) ? 1 : 0;
-      if (held ? held.value.count > home : held.cause != Cause::unsupported) {
+      if (held ? held.value.count > home : held.cause != FailureKind::unsupported) {
         notes_.push_back(fmt::format(
             "the plan has no {0}, so {1} keeps {2}; 'mavloom mission clear --type {3}' removes "
             "them",

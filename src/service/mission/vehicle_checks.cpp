@@ -12,7 +12,7 @@ using autopilot::MissionHabits;
 // its mission. Unlike any ArduPilot, it does not always have home to give as item 0.
 class FindMissionHabitsTask final : public MissionTask<MissionHabits> {
  public:
-  FindMissionHabitsTask(Host& host, const Component& target, std::optional<HomeItem> home,
+  FindMissionHabitsTask(Host& host, const RemoteComponent& target, std::optional<HomeItem> home,
                         Callbacks<MissionHabits> callbacks)
       : MissionTask(host, {target}, MissionType::mission,
                     ids_of<msg::MissionItemInt, msg::MissionItem, msg::MissionAck>(),
@@ -43,7 +43,8 @@ class FindMissionHabitsTask final : public MissionTask<MissionHabits> {
     // INAV always answers, so silence leaves what the heartbeat claims.
     if (retry.tries() >= tries_for_first_item) return finish(confirmed(), vehicle.habits);
     if (retry.is_exhausted(now()))
-      return finish(failed(Cause::no_answer, account("did not say whether home is item 0 of")));
+      return finish(
+          failed(FailureKind::no_answer, account("did not say whether home is item 0 of")));
     // Older INAV knows only the older request.
     if (retry.tries() % 2 == 0) {
       send(msg::MissionRequestInt{peer().system(), peer().component()});
@@ -71,7 +72,7 @@ class FindMissionHabitsTask final : public MissionTask<MissionHabits> {
 
 class CheckMissionNotFlownTask final : public Task<> {
  public:
-  CheckMissionNotFlownTask(Host& host, const Component& vehicle, Callbacks<> callbacks)
+  CheckMissionNotFlownTask(Host& host, const RemoteComponent& vehicle, Callbacks<> callbacks)
       : Task(host, vehicle.peer, ids_of<msg::Heartbeat>(), std::move(callbacks)),
         vehicle_(vehicle) {}
 
@@ -93,24 +94,25 @@ class CheckMissionNotFlownTask final : public Task<> {
 
   void on_deadline() override {
     if (!autopilot::is_flying_mission(vehicle_.heartbeat)) return finish(confirmed());
-    finish(failed(Cause::bad_request,
+    finish(failed(FailureKind::bad_request,
                   to_text(peer()) + " is flying its mission, which was left as it is; change its "
                                     "mode first, or use --force"));
   }
 
-  Component vehicle_;
+  RemoteComponent vehicle_;
   Instant give_up_at_ = never;
 };
 
 }  // namespace
 
-Operation find_mission_habits(Host& host, const Component& vehicle, std::optional<HomeItem> home,
-                              Callbacks<MissionHabits> callbacks) {
+Operation find_mission_habits(Host& host, const RemoteComponent& vehicle,
+                              std::optional<HomeItem> home, Callbacks<MissionHabits> callbacks) {
   return host.start(
       std::make_unique<FindMissionHabitsTask>(host, vehicle, home, std::move(callbacks)));
 }
 
-Operation check_mission_not_flown(Host& host, const Component& vehicle, Callbacks<> callbacks) {
+Operation check_mission_not_flown(Host& host, const RemoteComponent& vehicle,
+                                  Callbacks<> callbacks) {
   return host.start(
       std::make_unique<CheckMissionNotFlownTask>(host, vehicle, std::move(callbacks)));
 }

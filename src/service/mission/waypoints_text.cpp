@@ -22,13 +22,15 @@ bool is_rally_item(const MissionItem& item) { return item.command == MavCmd::nav
 
 Result<std::vector<double>> numbers_in(const TextRow& row, std::size_t skipped, std::size_t count) {
   if (row.cells.size() != skipped + count) {
-    return fail(fmt::format("expected {} columns, not {}", skipped + count, row.cells.size()));
+    return fail(ErrorCode::invalid_data,
+                fmt::format("expected {} columns, not {}", skipped + count, row.cells.size()));
   }
   std::vector<double> numbers;
   for (std::size_t i = skipped; i < row.cells.size(); ++i) {
     const auto number = parse_real(row.cells[i]);
     if (!number)
-      return fail(fmt::format("{} in column {} is not a number", in_quotes(row.cells[i]), i + 1));
+      return fail(ErrorCode::invalid_data,
+                  fmt::format("{} in column {} is not a number", in_quotes(row.cells[i]), i + 1));
     numbers.push_back(*number);
   }
   return numbers;
@@ -63,9 +65,12 @@ Result<Plan> read_waypoints(Rows rows, std::string_view name, bool may_have_home
       items_in(rows, name, 0, 12, [&](const std::vector<double>& n) -> Result<MissionItem> {
         if (!first) first = expected = n[0] == 1 ? 1 : 0;
         if (n[0] != expected++)
-          return fail(fmt::format("expected item number {}, not {}", expected - 1, n[0]));
-        if (!is_whole_up_to(n[2], 255)) return fail(fmt::format("{} is not a frame", n[2]));
-        if (!is_whole_up_to(n[3], 65535)) return fail(fmt::format("{} is not a command", n[3]));
+          return fail(ErrorCode::invalid_data,
+                      fmt::format("expected item number {}, not {}", expected - 1, n[0]));
+        if (!is_whole_up_to(n[2], 255))
+          return fail(ErrorCode::invalid_data, fmt::format("{} is not a frame", n[2]));
+        if (!is_whole_up_to(n[3], 65535))
+          return fail(ErrorCode::invalid_data, fmt::format("{} is not a command", n[3]));
         return MissionItem{static_cast<MavCmd>(n[3]),
                            static_cast<msg::MavFrame>(n[2]),
                            {n[4], n[5], n[6], n[7], n[8], n[9], n[10]},
@@ -135,8 +140,10 @@ Result<Plan> read_old_rally(Rows rows, std::string_view name) {
 }
 
 tl::unexpected<Error> is_no_mission(std::string_view name) {
-  return fail(fmt::format(
-      "{} is not a mission: expected a .plan, QGC WPL 110, or a fence or rally file", name));
+  return fail(
+      ErrorCode::invalid_data,
+      fmt::format("{} is not a mission: expected a .plan, QGC WPL 110, or a fence or rally file",
+                  name));
 }
 
 std::size_t count_numbers(const TextRow& row) {

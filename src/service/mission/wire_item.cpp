@@ -22,31 +22,39 @@ std::string_view list_name(MissionType type) {
 Result<> check_item(const MissionItem& item) {
   const auto& params = item.params;
   for (const double param : params) {
-    if (std::abs(param) > FLT_MAX) return fail(fmt::format("{} is too large", param));
+    if (std::abs(param) > FLT_MAX)
+      return fail(ErrorCode::invalid_argument, fmt::format("{} is too large", param));
   }
   if (has_global_position(item)) {
     if (std::abs(params[4]) > 90)
-      return fail(fmt::format("the latitude {} is beyond 90 degrees", params[4]));
+      return fail(ErrorCode::invalid_argument,
+                  fmt::format("the latitude {} is beyond 90 degrees", params[4]));
     if (std::abs(params[5]) > 180)
-      return fail(fmt::format("the longitude {} is beyond 180 degrees", params[5]));
+      return fail(ErrorCode::invalid_argument,
+                  fmt::format("the longitude {} is beyond 180 degrees", params[5]));
   }
   const bool marks_a_place = (item.command >= msg::MavCmd::nav_fence_return_point &&
                               item.command <= msg::MavCmd::nav_fence_circle_exclusion) ||
                              item.command == msg::MavCmd::nav_rally_point;
-  if (marks_a_place && std::isnan(params[4] + params[5])) return fail("the position is missing");
+  if (marks_a_place && std::isnan(params[4] + params[5]))
+    return fail(ErrorCode::invalid_argument, "the position is missing");
   const double scale = coordinate_scale(item.command, item.frame);
   if (to_scaled(params[4], scale) && to_scaled(params[5], scale)) return {};
-  return fail(fmt::format("{}, {} is out of range", params[4], params[5]));
+  return fail(ErrorCode::invalid_argument,
+              fmt::format("{}, {} is out of range", params[4], params[5]));
 }
 
 Result<WireItems> to_wire(const MissionItems& items, MissionType type) {
-  if (items.size() > max_mission_items) return fail("a list holds at most 65,535 items");
+  if (items.size() > max_mission_items)
+    return fail(ErrorCode::limit_exceeded, "a list holds at most 65,535 items");
   WireItems sent;
   sent.reserve(items.size());
   for (const MissionItem& item : items) {
     const Result<> checked = check_item(item).and_then(
         [&] { return check_scaled(item.command, item.frame, item.params); });
-    if (!checked) return fail(fmt::format("item {}: {}", sent.size(), checked.error().message));
+    if (!checked)
+      return fail(checked.error().code,
+                  fmt::format("item {}: {}", sent.size(), checked.error().message));
     sent.push_back({.seq = static_cast<std::uint16_t>(sent.size()),
                     .frame = item.frame,
                     .command = item.command,

@@ -115,17 +115,17 @@ class WriteListTask final : public MissionTask<WriteReport> {
     const bool is_exhausted = now() >= later(last_progress_, host().patience());
     if (has_sent_all() && (is_exhausted || retry.tries() >= tries_for_last_item)) {
       return finish(
-          unconfirmed(Cause::no_answer, account(items_.empty() ? "did not say that it cleared"
-                                                               : "did not acknowledge")),
+          unconfirmed(FailureKind::no_answer, account(items_.empty() ? "did not say that it cleared"
+                                                                     : "did not acknowledge")),
           {.may_have_changed = true, .may_be_complete = true, .may_be_repeated = true});
     }
     if (!is_exhausted) return transmit();
-    give_up(
-        failed(Cause::no_answer, account(asked_ ? fmt::format("fell silent at item {} of", *asked_)
-                                                : "did not answer the offer of")));
+    give_up(failed(FailureKind::no_answer,
+                   account(asked_ ? fmt::format("fell silent at item {} of", *asked_)
+                                  : "did not answer the offer of")));
   }
 
-  void on_cancel() override { give_up(failed(Cause::cancelled, "cancelled")); }
+  void on_cancel() override { give_up(failed(FailureKind::cancelled, "cancelled")); }
 
   void give_up(Verdict verdict) {
     if (!items_.empty()) acknowledge(Answer::operation_cancelled);

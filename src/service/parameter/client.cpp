@@ -19,7 +19,7 @@ class GetParameterTask final : public ParameterTask<Parameter> {
 
   void begin() override {
     const Result<> checked = check_parameter_name(name_);
-    if (!checked) return finish(failed(Cause::bad_request, checked.error().message));
+    if (!checked) return finish(failed(FailureKind::bad_request, checked.error().message));
     on_deadline();
   }
 
@@ -30,11 +30,11 @@ class GetParameterTask final : public ParameterTask<Parameter> {
     const int lost_probes = probes_ - answered_probes_;
     if (answered_probes_ >= 6 + 2 * lost_probes || (is_exhausted && answered_probes_ > 0)) {
       return finish(failed(
-          Cause::not_found,
+          FailureKind::not_found,
           fmt::format("{} answers for other parameters, but not for {}", to_text(peer()), name_)));
     }
     if (is_exhausted) {
-      return finish(failed(Cause::no_answer,
+      return finish(failed(FailureKind::no_answer,
                            fmt::format("{} did not answer for {}", to_text(peer()), name_)));
     }
     send(context->read_request(name_));
@@ -53,12 +53,13 @@ class GetParameterTask final : public ParameterTask<Parameter> {
         ++answered_probes_;
       return;
     }
-    if (reply.refusal && reply.refusal->cause == Cause::not_found) return finish(*reply.refusal);
+    if (reply.refusal && reply.refusal->cause == FailureKind::not_found)
+      return finish(*reply.refusal);
     if (!reply.is_listed) return;
     retry.answered(now());
     if (!reply.value) {
       return finish(
-          failed(Cause::bad_reply, name_ + " came with a value that its type cannot have"));
+          failed(FailureKind::bad_reply, name_ + " came with a value that its type cannot have"));
     }
     const bool needs_encoding = reply.value->is_integer() && !context->evidence.is_zero(name_);
     if (context->knows_encoding() || !needs_encoding) return conclude(*reply.value);
@@ -74,7 +75,7 @@ class GetParameterTask final : public ParameterTask<Parameter> {
     const auto& encoding = context->options.encoding;
     const auto value = encoding ? context->evidence.decode(name_, *encoding) : std::nullopt;
     if (value) return conclude(*value);
-    finish(failed(list ? Cause::bad_reply : list.cause, context->unknown_encoding_text()));
+    finish(failed(list ? FailureKind::bad_reply : list.cause, context->unknown_encoding_text()));
   }
 
   void conclude(const ParameterValue& value) {
@@ -112,7 +113,7 @@ class SetParameterTask final : public ParameterTask<Parameter> {
     if (!held) return finish(held);
     const Result<ParameterValue> value = wanted_.value.as(held.value.value.type());
     if (!value)
-      return finish(failed(Cause::bad_request, wanted_.name + ": " + value.error().message));
+      return finish(failed(FailureKind::bad_request, wanted_.name + ": " + value.error().message));
     wanted_.value = *value;
     if (context->knows_encoding() || !value->is_integer()) return write();
     // Some other integer will show the encoding.
@@ -130,7 +131,8 @@ class SetParameterTask final : public ParameterTask<Parameter> {
 
   void on_cancel() override {
     if (!is_writing_) return ParameterTask::on_cancel();
-    finish(unconfirmed(Cause::cancelled, "cancelled, but " + wanted_.name + " may have been set"));
+    finish(unconfirmed(FailureKind::cancelled,
+                       "cancelled, but " + wanted_.name + " may have been set"));
   }
 
   Parameter wanted_;
@@ -139,7 +141,7 @@ class SetParameterTask final : public ParameterTask<Parameter> {
 
 }  // namespace
 
-ParameterClient::ParameterClient(Host& host, const Component& component,
+ParameterClient::ParameterClient(Host& host, const RemoteComponent& component,
                                  const ParameterOptions& options)
     : context_(std::make_shared<ParameterContext>(
           ParameterContext{host, component.peer, component.heartbeat.autopilot, options})) {}

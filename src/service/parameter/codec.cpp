@@ -64,10 +64,11 @@ ExtendedField encode_extended(const ParameterValue& value) {
 
 Result<> check_parameter_name(std::string_view name) {
   if (name.size() > Parameter::max_name_bytes) {
-    return fail("the name " + in_quotes(name) + " is longer than 16 characters");
+    return fail(ErrorCode::invalid_argument,
+                "the name " + in_quotes(name) + " is longer than 16 characters");
   }
   if (name.empty() || name == hash_name || name.find('\0') != std::string_view::npos) {
-    return fail(in_quotes(name) + " is not a parameter's name");
+    return fail(ErrorCode::invalid_argument, in_quotes(name) + " is not a parameter's name");
   }
   return {};
 }

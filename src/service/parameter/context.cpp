@@ -54,8 +54,8 @@ std::optional<ParameterReply> extended_reply(wire::Frame frame, const Peer& peer
   reply.is_in_progress = ack->param_result == msg::ParamAck::in_progress;
   if (ack->param_result != msg::ParamAck::accepted && !reply.is_in_progress) {
     reply.refusal =
-        failed(Cause::refused, fmt::format("{} refused {}: {}", to_text(peer), reply.name,
-                                           in_words(ack->param_result, "PARAM_ACK_")));
+        failed(FailureKind::refused, fmt::format("{} refused {}: {}", to_text(peer), reply.name,
+                                                 in_words(ack->param_result, "PARAM_ACK_")));
   }
   return reply;
 }
@@ -65,16 +65,17 @@ Result<> check_harmless(const Parameter& parameter, const ParameterContext& cont
   const bool is_number = parameter.value.type() != ParameterType::text;
   if (is_number && !std::isfinite(parameter.value.number())) {
     if (autopilot::takes_only_finite_parameters(family)) {
-      return fail("this autopilot takes only finite numbers");
+      return fail(ErrorCode::invalid_argument, "this autopilot takes only finite numbers");
     }
     if (!context.options.force) {
-      return fail(parameter.value.to_text() +
-                  " is no finite number, and is written only with --force");
+      return fail(ErrorCode::refused, parameter.value.to_text() +
+                                          " is no finite number, and is written only with --force");
     }
   }
   const auto kept = autopilot::kept_parameter(family, parameter.name);
   if (!kept || !kept->is_destructive || context.options.force) return {};
-  return fail(fmt::format("it {}, and is written only with --force", kept->reason));
+  return fail(ErrorCode::refused,
+              fmt::format("it {}, and is written only with --force", kept->reason));
 }
 
 }  // namespace
@@ -107,7 +108,7 @@ std::optional<ParameterReply> ParameterContext::read(wire::Frame frame) {
     const std::string name(error->param_id.view());
     return ParameterReply{
         .name = name,
-        .refusal = failed(is_absent ? Cause::not_found : Cause::refused,
+        .refusal = failed(is_absent ? FailureKind::not_found : FailureKind::refused,
                           fmt::format("{} refused {}: {}", to_text(peer), name,
                                       in_words(error->error, "MAV_PARAM_ERROR_")))};
   }
@@ -143,13 +144,15 @@ Result<Packet> ParameterContext::write_request(const Parameter& parameter) const
   if (const Result<> safe = check_harmless(parameter, *this); !safe) return fail(safe.error());
   if (options.extended) return with_value(addressed(msg::ParamExtSet{}, peer), parameter);
   if (!is_plain(value.type())) {
-    return fail(fmt::format("only an extended parameter can be a {}", name_of(value.type())));
+    return fail(ErrorCode::unsupported,
+                fmt::format("only an extended parameter can be a {}", name_of(value.type())));
   }
   if (!options.encoding && value.is_integer() && value.bits() != 0) {
-    return fail(unknown_encoding_text());
+    return fail(ErrorCode::refused, unknown_encoding_text());
   }
   if (options.encoding == ParameterEncoding::cast && !survives_cast(value)) {
-    return fail(fmt::format("{} cannot be sent exactly, since {} takes integers as 32-bit floats",
+    return fail(ErrorCode::unsupported,
+                fmt::format("{} cannot be sent exactly, since {} takes integers as 32-bit floats",
                             value.to_text(), to_text(peer)));
   }
   return with_value(addressed(msg::ParamSet{}, peer), parameter,

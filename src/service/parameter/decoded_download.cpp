@@ -31,7 +31,8 @@ class DecodedDownloadTask final : public ParameterTask<ParameterList> {
     std::string rounded;
     for (auto& [name, value] : list.parameters) {
       if (!value.is_integer() || evidence.is_zero(name)) continue;
-      if (!encoding) return finish(failed(Cause::bad_reply, context->unknown_encoding_text()));
+      if (!encoding)
+        return finish(failed(FailureKind::bad_reply, context->unknown_encoding_text()));
       value = evidence.decode(name, *encoding).value_or(value);
       if (context->may_be_rounded(value)) rounded += (rounded.empty() ? "" : ", ") + name;
     }

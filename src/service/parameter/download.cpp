@@ -53,7 +53,8 @@ class DownloadParametersTask final : public ParameterTask<ParameterList> {
       auto parameters = unpack_parameters(file.value);
       if (file && parameters && !parameters->empty())
         return finish(confirmed(), {std::move(*parameters)});
-      const bool was_closed = file.cause == Cause::not_found || file.cause == Cause::busy;
+      const bool was_closed =
+          file.cause == FailureKind::not_found || file.cause == FailureKind::busy;
       if (!was_closed || !has_packed_bytes_ || std::exchange(has_yielded_, true)) {
         return ask_for_list();
       }
@@ -112,7 +113,8 @@ class DownloadParametersTask final : public ParameterTask<ParameterList> {
   bool restart(std::size_t count) {
     if (gaps_.count() != 0) {
       if (++restarts_ > max_restarts) {
-        finish(failed(Cause::bad_reply, "the list of " + to_text(peer()) + " keeps changing"));
+        finish(
+            failed(FailureKind::bad_reply, "the list of " + to_text(peer()) + " keeps changing"));
         return false;
       }
       send(context->list_request());
@@ -163,10 +165,10 @@ class DownloadParametersTask final : public ParameterTask<ParameterList> {
       return step_ == Step::asking ? ask_for_list() : ask_for_gaps();
     }
     const Progress got = gaps_.progress();
-    finish(failed(Cause::no_answer, got.total == 0
-                                        ? to_text(peer()) + " sent no parameters"
-                                        : fmt::format("{} fell silent after {} of {} parameters",
-                                                      to_text(peer()), got.done, got.total)));
+    finish(failed(FailureKind::no_answer,
+                  got.total == 0 ? to_text(peer()) + " sent no parameters"
+                                 : fmt::format("{} fell silent after {} of {} parameters",
+                                               to_text(peer()), got.done, got.total)));
   }
 
   void conclude() {
@@ -174,8 +176,8 @@ class DownloadParametersTask final : public ParameterTask<ParameterList> {
     std::string remark;
     for (Slot& slot : slots_) {
       if (!slot.value) {
-        return finish(
-            failed(Cause::bad_reply, slot.name + " came with a value that its type cannot have"));
+        return finish(failed(FailureKind::bad_reply,
+                             slot.name + " came with a value that its type cannot have"));
       }
       if (context->may_be_rounded(*slot.value)) remark += (remark.empty() ? "" : ", ") + slot.name;
       list.parameters.push_back({std::move(slot.name), std::move(*slot.value)});

@@ -40,29 +40,34 @@ Result<ParameterRow> read_parameter_row(const TextRow& row) {
   ParameterRow result{.line = row.line};
   auto type = ParameterType::real64;
   if (is_qgroundcontrol_row(cells)) {
-    if (cells.size() != 5) return fail("expected system, component, name, value and type");
+    if (cells.size() != 5)
+      return fail(ErrorCode::invalid_data, "expected system, component, name, value and type");
     result.source = wire::parse_address(cells[0] + '/' + cells[1]);
-    if (!result.source) return fail("a system or component id is from 0 to 255");
+    if (!result.source)
+      return fail(ErrorCode::invalid_data, "a system or component id is from 0 to 255");
     const auto number = base::integer_between(cells[4], 1, 10);
-    if (!number) return fail("the type " + number.error().message);
+    if (!number) return fail(number.error().code, "the type " + number.error().message);
     type = static_cast<ParameterType>(*number);
     cells = {cells[2], cells[3]};
   }
   const std::string& name = cells[0];
-  if (name == "@include") return fail("@include is not followed; load that file first");
+  if (name == "@include")
+    return fail(ErrorCode::unsupported, "@include is not followed; load that file first");
   if (!std::ranges::all_of(name, is_name_character) || name.starts_with('-') ||
       base::parse_number(name)) {
-    return fail(in_quotes(name) + " is not a parameter's name");
+    return fail(ErrorCode::invalid_data, in_quotes(name) + " is not a parameter's name");
   }
   if (const Result<> checked = check_parameter_name(name); !checked) return fail(checked.error());
-  if (cells.size() < 2 || cells[1].empty()) return fail(name + " has no value");
+  if (cells.size() < 2 || cells[1].empty())
+    return fail(ErrorCode::invalid_data, name + " has no value");
   if (cells.size() > 2 && !cells[2].starts_with('@') && !cells[2].starts_with("//")) {
     return fail(
+        ErrorCode::invalid_data,
         fmt::format("{} follows the value of {}; a fraction takes a point, and a comment a #",
                     in_quotes(cells[2]), name));
   }
   const Result<ParameterValue> value = ParameterValue(cells[1]).as(type);
-  if (!value) return fail(name + ": " + value.error().message);
+  if (!value) return fail(value.error().within(name));
   result.parameter = {name, *value};
   return result;
 }
@@ -120,7 +125,8 @@ Result<ParameterFile> gather(const std::vector<ParameterRow>& rows, std::string_
     earlier = parameter;
   }
   if (file.parameters.empty()) {
-    return fail(fmt::format("{} holds no parameters{}", name,
+    return fail(ErrorCode::invalid_data,
+                fmt::format("{} holds no parameters{}", name,
                             of_others > 0 ? fmt::format(" of component {}", *component) : ""));
   }
   if (of_others > 0) {
@@ -167,7 +173,7 @@ Result<ParameterFile> parse_parameters(std::string_view bytes, std::string_view 
   if (bytes.starts_with("\x1B\x67") || bytes.starts_with("\x1C\x67")) {
     auto packed =
         unpack_parameters({reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()});
-    if (!packed) return fail(fmt::format("{}: {}", name, packed.error().message));
+    if (!packed) return fail(packed.error().within(name));
     return ParameterFile{std::move(*packed)};
   }
   const auto rows = read_rows(bytes, name);

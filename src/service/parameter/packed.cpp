@@ -19,8 +19,10 @@ Result<std::vector<Parameter>> unpack_parameters(std::span<const std::uint8_t> b
   };
   const std::uint64_t mark = take(2);
   const std::uint64_t count = take(2);
-  if (mark != magic && mark != magic_with_defaults) return fail("it is not a param.pck");
-  if (take(2) != count) return fail("the param.pck holds only a part of the parameters");
+  if (mark != magic && mark != magic_with_defaults)
+    return fail(ErrorCode::invalid_data, "it is not a param.pck");
+  if (take(2) != count)
+    return fail(ErrorCode::invalid_data, "the param.pck holds only a part of the parameters");
 
   std::vector<Parameter> parameters;
   std::string name;
@@ -34,7 +36,8 @@ Result<std::vector<Parameter>> unpack_parameters(std::span<const std::uint8_t> b
     const std::size_t own = (lengths >> 4U) + 1;
     if (type >= std::size(types) || shared > name.size() ||
         shared + own > Parameter::max_name_bytes || parameters.size() == count) {
-      return fail(fmt::format("the param.pck is damaged at byte {}", start));
+      return fail(ErrorCode::invalid_data,
+                  fmt::format("the param.pck is damaged at byte {}", start));
     }
     name.resize(shared);
     for (std::size_t i = 0; i < own; ++i) name += static_cast<char>(take(1));
@@ -43,7 +46,8 @@ Result<std::vector<Parameter>> unpack_parameters(std::span<const std::uint8_t> b
     const bool has_default = mark == magic_with_defaults && (kind & 0x10U) != 0;
     if (has_default) take(size);
   }
-  if (at > bytes.size() || parameters.size() != count) return fail("the param.pck is cut short");
+  if (at > bytes.size() || parameters.size() != count)
+    return fail(ErrorCode::invalid_data, "the param.pck is cut short");
   return parameters;
 }
 

@@ -231,7 +231,7 @@ std::vector<Parameter> ParameterServer::all() const {
 
 Result<> ParameterServer::set(std::string_view name, const ParameterValue& value) {
   const Protocol::Entry* entry = protocol_->table.find(name);
-  if (entry == nullptr) return fail(std::string(name) + " is not declared");
+  if (entry == nullptr) return fail(ErrorCode::not_found, std::string(name) + " is not declared");
   return value.as(entry->parameter.value.type()).map([&](const ParameterValue& converted) {
     if (converted == entry->parameter.value) return;
     protocol_->table.set(*entry, converted);

@@ -22,7 +22,7 @@ bool ParameterTable::Entry::allows(const ParameterValue& value) const {
 }
 
 Result<> ParameterTable::use_store(std::unique_ptr<Store> store) {
-  if (store_) return fail("the parameters already have a store");
+  if (store_) return fail(ErrorCode::already_exists, "the parameters already have a store");
   const Result<std::string> body = load_sealed(*store, parameter_store_kind);
   if (!body) return fail(body.error());
   for (std::string_view rest = *body; rest.size() >= record_head_size;) {
@@ -41,12 +41,12 @@ Result<> ParameterTable::use_store(std::unique_ptr<Store> store) {
 Result<> ParameterTable::declare(const Parameter& initial, const ParameterRules& rules) {
   if (Result<> checked = check_parameter_name(initial.name); !checked) return checked;
   if (const auto fits = initial.value.as(initial.value.type()); !fits) {
-    return fail(initial.name + ": " + fits.error().message);
+    return fail(fits.error().within(initial.name));
   }
   if (entries_.size() == ParameterServer::max_parameters)
-    return fail("there are 32,767 parameters already");
+    return fail(ErrorCode::limit_exceeded, "there are 32,767 parameters already");
   if (!places_.emplace(initial.name, entries_.size()).second)
-    return fail(initial.name + " is declared twice");
+    return fail(ErrorCode::already_exists, initial.name + " is declared twice");
   entries_.push_back({initial, rules, static_cast<std::uint16_t>(entries_.size()),
                       static_cast<std::uint16_t>(plain_.size())});
   if (is_plain(initial.value.type())) plain_.push_back(entries_.size() - 1);

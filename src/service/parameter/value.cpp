@@ -92,12 +92,14 @@ Result<ParameterValue> ParameterValue::as(ParameterType type) const {
   if (type == ParameterType::text) {
     if (text_.size() <= max_text_bytes && text_.find('\0') == std::string::npos)
       return ParameterValue(to_text());
-    return fail(fmt::format("a text holds up to {} bytes, and no NUL", max_text_bytes));
+    return fail(ErrorCode::limit_exceeded,
+                fmt::format("a text holds up to {} bytes, and no NUL", max_text_bytes));
   }
   if (type == type_) return *this;
   if (type_ == ParameterType::text) {
     const auto parsed = number_in(text_);
-    return parsed ? parsed->as(type) : fail(in_quotes(text_) + " is not a number");
+    return parsed ? parsed->as(type)
+                  : fail(ErrorCode::invalid_argument, in_quotes(text_) + " is not a number");
   }
   const double real = number();
   if (type == ParameterType::real64) return ParameterValue(real);
@@ -108,7 +110,8 @@ Result<ParameterValue> ParameterValue::as(ParameterType type) const {
   } else if (const auto whole = as_integer(*this, type)) {
     return *whole;
   }
-  return fail(fmt::format("{} does not fit the type {}", to_text(), name_of(type)));
+  return fail(ErrorCode::invalid_argument,
+              fmt::format("{} does not fit the type {}", to_text(), name_of(type)));
 }
 
 bool ParameterValue::operator==(const ParameterValue& other) const {

@@ -14,7 +14,8 @@ class WriteParametersTask final : public ParameterTask<std::vector<Outcome<Param
                       Callbacks<std::vector<Outcome<Parameter>>> callbacks, ParameterLane lane)
       : ParameterTask(shared, std::move(callbacks), lane), wanted_(std::move(parameters)) {
     for (const Parameter& parameter : wanted_) {
-      results_.push_back({failed(Cause::cancelled, parameter.name + " was not sent"), parameter});
+      results_.push_back(
+          {failed(FailureKind::cancelled, parameter.name + " was not sent"), parameter});
     }
   }
 
@@ -45,13 +46,13 @@ class WriteParametersTask final : public ParameterTask<std::vector<Outcome<Param
       if (find(wanted_[next_].name) != writes_.end()) break;
       const Result<Packet> packet = context->write_request(wanted_[next_]);
       if (!packet) {
-        set_verdict(
-            next_, failed(Cause::bad_request, wanted_[next_].name + ": " + packet.error().message));
+        set_verdict(next_, failed(FailureKind::bad_request,
+                                  wanted_[next_].name + ": " + packet.error().message));
         continue;
       }
-      set_verdict(
-          next_, unconfirmed(Cause::no_answer, fmt::format("{} did not confirm {}", to_text(peer()),
-                                                           wanted_[next_].name)));
+      set_verdict(next_, unconfirmed(FailureKind::no_answer,
+                                     fmt::format("{} did not confirm {}", to_text(peer()),
+                                                 wanted_[next_].name)));
       writes_.push_back({next_, *packet, make_retry()});
       transmit(writes_.back());
     }
@@ -110,10 +111,10 @@ class WriteParametersTask final : public ParameterTask<std::vector<Outcome<Param
   void note_objection(const Write& write) {
     const auto& [name, wanted] = wanted_[write.index];
     const std::string held = write.held ? write.held->to_text() : "something unreadable";
-    set_verdict(write.index,
-                write.refusal.value_or(failed(
-                    Cause::mismatch, fmt::format("{} holds {} = {} instead of {}", to_text(peer()),
-                                                 name, held, wanted.to_text()))));
+    set_verdict(write.index, write.refusal.value_or(failed(
+                                 FailureKind::mismatch,
+                                 fmt::format("{} holds {} = {} instead of {}", to_text(peer()),
+                                             name, held, wanted.to_text()))));
     if (write.held) results_[write.index].value.value = *write.held;
   }
 
@@ -121,9 +122,9 @@ class WriteParametersTask final : public ParameterTask<std::vector<Outcome<Param
     static_cast<Verdict&>(results_[index]) = std::move(verdict);
   }
 
-  void on_cancel() override { conclude(Cause::cancelled); }
+  void on_cancel() override { conclude(FailureKind::cancelled); }
 
-  void conclude(std::optional<Cause> cause = {}) {
+  void conclude(std::optional<FailureKind> cause = {}) {
     Verdict verdict = confirmed();
     std::size_t taken = 0;
     for (const Verdict& result : results_) {

@@ -36,7 +36,7 @@ class GetRateTask final : public Task<double> {
     if (!reply) return finish(reply);
     const std::int32_t interval = reply.value.frame().as<msg::MessageInterval>()->interval_us;
     if (interval != 0) return finish(confirmed(), interval < 0 ? 0 : microseconds_per_s / interval);
-    finish(failed(Cause::not_found, to_text(peer()) + " does not stream this message"));
+    finish(failed(FailureKind::not_found, to_text(peer()) + " does not stream this message"));
   }
 
   wire::MessageId id_;
@@ -54,7 +54,8 @@ class SetRateTask final : public Task<std::optional<double>> {
     if (hz_ > 0) interval = std::round(microseconds_per_s / hz_);
     const bool fits = interval >= 1 && interval <= std::numeric_limits<std::int32_t>::max();
     if (!fits && hz_ != 0 && hz_ != RateClient::default_rate) {
-      return finish(failed(Cause::bad_request, fmt::format("{} Hz cannot be asked for", hz_)));
+      return finish(
+          failed(FailureKind::bad_request, fmt::format("{} Hz cannot be asked for", hz_)));
     }
     const Command command{msg::MavCmd::set_message_interval, {static_cast<double>(id_), interval}};
     adopt(CommandClient(host(), peer()).send(command, {[this](const Verdict& ack) {
@@ -73,8 +74,8 @@ class SetRateTask final : public Task<std::optional<double>> {
       return finish(ack ? confirmed("accepted, but the rate could not be read back") : ack);
     if (hz_ == RateClient::default_rate) return finish(ack, read.value);
     if (is_near(read.value)) return finish(confirmed(), read.value);
-    finish(failed(Cause::mismatch, fmt::format("{} chose {:.4g} Hz instead of {:.4g} Hz",
-                                               to_text(peer()), read.value, hz_)),
+    finish(failed(FailureKind::mismatch, fmt::format("{} chose {:.4g} Hz instead of {:.4g} Hz",
+                                                     to_text(peer()), read.value, hz_)),
            read.value);
   }
 
@@ -84,7 +85,7 @@ class SetRateTask final : public Task<std::optional<double>> {
   }
 
   void on_cancel() override {
-    finish(unconfirmed(Cause::cancelled, "cancelled, but the rate may have been set"));
+    finish(unconfirmed(FailureKind::cancelled, "cancelled, but the rate may have been set"));
   }
 
   wire::MessageId id_;

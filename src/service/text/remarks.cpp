@@ -130,10 +130,11 @@ class RemarkCollector::Explanation final : public Task<Remarks> {
 
   bool is_gone(const Verdict& last_step) const {
     constexpr Duration longest_silence = std::chrono::seconds(5);
-    return last_step.cause == Cause::no_answer && now() - listener_->last_heard > longest_silence;
+    return last_step.cause == FailureKind::no_answer &&
+           now() - listener_->last_heard > longest_silence;
   }
 
-  void on_cancel() override { conclude(failed(Cause::cancelled, "cancelled")); }
+  void on_cancel() override { conclude(failed(FailureKind::cancelled, "cancelled")); }
 
   void conclude(Verdict verdict) {
     if (question_ && question_->refused == CheckQuestion::Refused::arming && listener_->heartbeat)

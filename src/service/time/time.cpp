@@ -70,7 +70,7 @@ class TimesyncTask final : public Task<ClockEstimate> {
 
   void on_deadline() override {
     if (wanted_ > 0 && now() - last_answer_ >= host().patience()) {
-      return finish(failed(Cause::no_answer, to_text(peer()) + " does not answer TIMESYNC"));
+      return finish(failed(FailureKind::no_answer, to_text(peer()) + " does not answer TIMESYNC"));
     }
     if (outstanding_.size() == max_outstanding) outstanding_.pop_front();
     outstanding_.push_back(now());

@@ -122,7 +122,8 @@ class TuneReader {
   }
 
   void refuse(std::string_view why) {
-    error_ = Error{fmt::format("character {} of the tune: {}", command_at_ + 1, why)};
+    error_ = Error{ErrorCode::invalid_argument,
+                   fmt::format("character {} of the tune: {}", command_at_ + 1, why)};
   }
 
   std::string text_;

@@ -12,18 +12,18 @@
 namespace mavloom::service {
 
 Verdict play_tune(Host& host, const Peer& peer, std::string_view text, TuneMessage message) {
-  if (!is_one_system(peer)) return failed(Cause::bad_request, not_one_system);
+  if (!is_one_system(peer)) return failed(FailureKind::bad_request, not_one_system);
   constexpr std::size_t first_part = decltype(msg::PlayTune::tune)::capacity;
   const bool is_v2 = message == TuneMessage::play_tune_v2;
   const std::size_t limit = is_v2 ? decltype(msg::PlayTuneV2::tune)::capacity - 1
                                   : first_part + decltype(msg::PlayTune::tune2)::capacity;
   if (text.size() > limit) {
     return failed(
-        Cause::bad_request,
+        FailureKind::bad_request,
         fmt::format("the tune has {} characters, and its message holds {}", text.size(), limit));
   }
   if (const auto tune = parse_tune(text); !tune)
-    return failed(Cause::bad_request, tune.error().message);
+    return failed(FailureKind::bad_request, tune.error().message);
   if (is_v2) {
     host.send(peer.channel,
               addressed(msg::PlayTuneV2{0, 0, msg::TuneFormat::qbasic1_1, text}, peer));
@@ -31,7 +31,7 @@ Verdict play_tune(Host& host, const Peer& peer, std::string_view text, TuneMessa
     const std::string_view rest = text.substr(std::min(text.size(), first_part));
     host.send(peer.channel, addressed(msg::PlayTune{0, 0, text, rest}, peer));
   }
-  return unconfirmed(Cause::none, "the tune was sent; the protocol has no acknowledgement");
+  return unconfirmed(FailureKind::none, "the tune was sent; the protocol has no acknowledgement");
 }
 
 TuneServer::TuneServer(Host& host, CommandServer& commands, Handler handler)
@@ -54,7 +54,8 @@ void TuneServer::on_frame(wire::Frame frame, const Peer& from) {
       message->format == msg::TuneFormat::mml_modern) {
     return handler_(parse_tune(message->tune.view()), from);
   }
-  handler_(fail(fmt::format("tune format {} is unknown", static_cast<unsigned>(message->format))),
+  handler_(fail(ErrorCode::unsupported,
+                fmt::format("tune format {} is unknown", static_cast<unsigned>(message->format))),
            from);
 }
 

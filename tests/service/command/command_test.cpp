@@ -59,7 +59,7 @@ TEST_F(CommandTest, APositionSurvivesCommandInt) {
   EXPECT_EQ(sent.messages.at(0).y, INT32_MAX);
   EXPECT_TRUE(std::isnan(seen.params[5]));
   EXPECT_EQ(send({MavCmd::do_reposition, {0, 0, 0, 0, 500}, msg::MavFrame::global}).cause,
-            Cause::bad_request);
+            FailureKind::bad_request);
 }
 
 TEST_F(CommandTest, RetriesRaiseConfirmationAndSilenceIsUnconfirmed) {
@@ -92,7 +92,7 @@ TEST_F(CommandTest, ALongCommandRunsOnceAndOutlastsPatience) {
   const CommandClient other(link.add_station({254, 190}), VirtualLink::to_vehicle);
   const auto second = link.await<msg::CommandAck>(
       [&](auto done) { other.send({MavCmd::preflight_calibration}, done); });
-  EXPECT_EQ(second.cause, Cause::busy);
+  EXPECT_EQ(second.cause, FailureKind::busy);
   EXPECT_EQ(progress.done, 40);
   EXPECT_FALSE(verdict);
 
@@ -124,7 +124,7 @@ TEST_F(CommandTest, CancellingIsConfirmedOnlyByTheVehicle) {
       if (obeys) kept.back().on_cancel([](auto& request) { request.answer(MavResult::cancelled); });
       operation.cancel();
     });
-    EXPECT_EQ(outcome.cause, Cause::cancelled);
+    EXPECT_EQ(outcome.cause, FailureKind::cancelled);
     EXPECT_EQ(outcome.status, obeys ? Status::failed : Status::unconfirmed);
   }
 }
@@ -190,7 +190,7 @@ struct ControlTest : CommandTest {
 
 TEST_F(ControlTest, AnAckAloneIsNoSuccess) {
   server.handle_others([](const CommandRequest& request) { request.accept(); });
-  EXPECT_EQ(arm().cause, Cause::mismatch);
+  EXPECT_EQ(arm().cause, FailureKind::mismatch);
   beats.reset();
   EXPECT_EQ(arm().status, Status::unconfirmed);
 }

@@ -106,7 +106,7 @@ TEST(CommandedHeight, IsRefusedOnlyIfNeitherRequestBringsHome) {
   px4.server.handle(MavCmd::request_message, [](auto& asked) { asked.answer(MavResult::denied); });
   px4.server.handle(MavCmd::get_home_position,
                     [](auto& asked) { asked.answer(MavResult::failed); });
-  EXPECT_EQ(px4.send(go_north).cause, Cause::not_found);
+  EXPECT_EQ(px4.send(go_north).cause, FailureKind::not_found);
   EXPECT_TRUE(px4.taken.empty());
 
   px4.server.handle(MavCmd::get_home_position, [&](const CommandRequest& request) {
@@ -127,7 +127,7 @@ TEST(CommandedHeight, KeepsItsMeaningForFirmwareThatTakesOnlyCommandLong) {
   EXPECT_TRUE(copter.send(
       {MavCmd::do_set_roi_location, {0, 0, 0, 0, 47.398, 8.5456, 494}, msg::MavFrame::global}));
   EXPECT_EQ(copter.taken.back().params[6], 5);
-  EXPECT_EQ(copter.send(go_north).cause, Cause::unsupported);
+  EXPECT_EQ(copter.send(go_north).cause, FailureKind::unsupported);
   EXPECT_TRUE(copter.taken.back().frame);
 }
 
@@ -345,7 +345,7 @@ TEST(NamedMode, TakesItsTableFromTheBannerAndNotFromTheType) {
 
 TEST(NamedMode, OfABicopterWithoutABannerIsToldByItsParametersOrRefused) {
   AcceptingVehicle bicopter(ardupilot_of_type(msg::MavType::vtol_tailsitter_duorotor));
-  EXPECT_EQ(bicopter.set_mode("rtl").cause, Cause::not_found);
+  EXPECT_EQ(bicopter.set_mode("rtl").cause, FailureKind::not_found);
   EXPECT_EQ(bicopter.beats.heartbeat().custom_mode, 0);
   EXPECT_EQ(bicopter.set_mode("5").value.name, "5");
 
@@ -361,7 +361,7 @@ TEST(NamedMode, OfABicopterWithoutABannerIsToldByItsParametersOrRefused) {
 TEST(NamedMode, OfAQuadrotorWithoutABannerIsACopters) {
   AcceptingVehicle copter(copter_guided);
   EXPECT_EQ(copter.set_mode("rtl").value.custom_mode, 6);
-  EXPECT_EQ(copter.set_mode("qloiter").cause, Cause::bad_request);
+  EXPECT_EQ(copter.set_mode("qloiter").cause, FailureKind::bad_request);
 }
 
 }  // namespace

@@ -78,7 +78,7 @@ struct RecordedPx4Commands : testing::Test {
   void SetUp() override { SKIP_WITHOUT_SHARED(); }
 
   Outcome<msg::CommandAck> send(const Px4Playback& px4, const Command& command) {
-    const Component vehicle{test::VirtualLink::to_vehicle, px4.first<msg::Heartbeat>()};
+    const RemoteComponent vehicle{test::VirtualLink::to_vehicle, px4.first<msg::Heartbeat>()};
     return link.await<msg::CommandAck>(
         [&](auto done) { CommandClient(link.ground(), vehicle).send(command, done); });
   }
@@ -132,10 +132,10 @@ TEST_F(RecordedPx4Commands, ItsEventIsEnoughToFailThatTakeoff) {
 
 TEST_F(RecordedPx4Commands, AHomeAtZeroIsNeitherSetNorUsedButCanBeMended) {
   const Px4Playback px4(link.vehicle(), "set_home_zeros.tlog", MavCmd::do_set_home);
-  EXPECT_EQ(send(px4, Command::of(MavCmd::do_set_home)).cause, Cause::bad_request);
+  EXPECT_EQ(send(px4, Command::of(MavCmd::do_set_home)).cause, FailureKind::bad_request);
   EXPECT_THAT(send(px4, {MavCmd::do_set_home}).message, HasSubstr("0°N 0°E"));
   EXPECT_EQ(send(px4, {MavCmd::do_reposition, {-1, 1, 0, NAN, 47.3980, 8.5460, 20}}).cause,
-            Cause::not_found);
+            FailureKind::not_found);
   EXPECT_TRUE(px4.received.empty());
   EXPECT_TRUE(send(
       px4, {MavCmd::do_set_home, {0, 0, 0, NAN, 47.397743, 8.545594, 489.4}, MavFrame::global}));

@@ -24,9 +24,9 @@ struct DiscoveryTest : testing::Test {
 
 TEST_F(DiscoveryTest, AComponentIsFoundChangedAndLost) {
   std::string story;
-  discovery.on_found = [&](const Component&) { story += "found "; };
-  discovery.on_changed = [&](const Component&) { story += "changed "; };
-  discovery.on_lost = [&](const Component&) { story += "lost"; };
+  discovery.on_found = [&](const RemoteComponent&) { story += "found "; };
+  discovery.on_changed = [&](const RemoteComponent&) { story += "changed "; };
+  discovery.on_lost = [&](const RemoteComponent&) { story += "lost"; };
   {
     HeartbeatSender beats(link.vehicle(), {msg::MavType::quadrotor});
     link.run_for(9500ms);

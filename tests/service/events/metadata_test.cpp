@@ -86,7 +86,7 @@ TEST_F(MetadataFetch, TheCacheHasALimitAndRemovesOnlyItsOwnFiles) {
 
 TEST_F(MetadataFetch, AFileThatFailsItsChecksumIsNotUsed) {
   put_file("metadata/events.json.xz", "{}");
-  EXPECT_EQ(fetch().cause, Cause::mismatch);
+  EXPECT_EQ(fetch().cause, FailureKind::mismatch);
 }
 
 TEST_F(MetadataFetch, OneOnTheInternetIsNamedAndMayBePutInTheCache) {
@@ -103,13 +103,13 @@ TEST_F(MetadataFetch, OneOnTheInternetIsNamedAndMayBePutInTheCache) {
 
 TEST_F(MetadataFetch, TheOlderMessageIsUsedAndAVehicleWithNeitherSaysSoAtOnce) {
   vehicle.commands.provide(msg::ComponentMetadata::message_spec.id, {});
-  EXPECT_EQ(fetch().cause, Cause::unsupported);
+  EXPECT_EQ(fetch().cause, FailureKind::unsupported);
   EXPECT_LT(link.elapsed(), 4s);
   vehicle.commands.provide(msg::ComponentInformation::message_spec.id, [] {
     return msg::ComponentInformation{.general_metadata_uri = "mftp://metadata/general.json.xz"};
   });
   EXPECT_EQ(fetch().value, vehicle.list.metadata());
-  EXPECT_EQ(fetch(msg::CompMetadataType::parameter).cause, Cause::not_found);
+  EXPECT_EQ(fetch(msg::CompMetadataType::parameter).cause, FailureKind::not_found);
 }
 
 TEST_F(MetadataFetch, Px4sOwnFilesComeOverALossyLink) {

@@ -76,7 +76,8 @@ TEST(MissionRecordings, ArduPilotsClearing) {
                  return each.frame().is<msg::MissionClearAll>();
                }));
   RecordedMissions station(frames, MavAutopilot::ardupilotmega);
-  EXPECT_EQ(station.clear(MissionType::all).cause, Cause::bad_request);  // It does not support 255.
+  EXPECT_EQ(station.clear(MissionType::all).cause,
+            FailureKind::bad_request);  // It does not support 255.
   for (const MissionType type : mission_types) EXPECT_TRUE(station.clear(type));
 }
 

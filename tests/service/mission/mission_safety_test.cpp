@@ -89,7 +89,7 @@ TEST_F(OnArduPilot, CancellingPutsTheOldMissionBackAtOnce) {
   at_item(3, [&] { operation.cancel(); });
   const Verdict verdict =
       link.await([&](auto done) { operation = client.upload(the_mission, route_of(6), done); });
-  EXPECT_EQ(verdict.cause, Cause::cancelled);
+  EXPECT_EQ(verdict.cause, FailureKind::cancelled);
   EXPECT_LT(link.elapsed(), 3s);
   expect_old_lists();
 }
@@ -148,7 +148,7 @@ TEST_F(OnArduPilot, AForcedListStaysAndItsDifferencesAreStillNamed) {
   items[1].command = MavCmd::nav_loiter_turns;
   items[1].params[0] = 300;
   const Verdict verdict = upload(items, the_mission, {.force = true});
-  EXPECT_EQ(verdict.cause, Cause::mismatch);
+  EXPECT_EQ(verdict.cause, FailureKind::mismatch);
   EXPECT_THAT(verdict.message, HasSubstr("parameter 1 is 255, not 300"));
   EXPECT_EQ(held_by(mock).at(1).params[0], 255);
 }
@@ -193,7 +193,7 @@ TEST_F(OnArduPilot, APlansEmptyFenceIsMentionedAndClearedOnlyIfNamed) {
 
 TEST_F(OnArduPilot, AClearThatIsAcknowledgedAndNotDoneFails) {
   mock.only_pretends_to_clear = true;
-  for (const MissionType type : mission_types) EXPECT_EQ(clear(type).cause, Cause::mismatch);
+  for (const MissionType type : mission_types) EXPECT_EQ(clear(type).cause, FailureKind::mismatch);
 }
 
 TEST_F(OnArduPilot, AnAckToNobodyConfirmsNothing) {
@@ -243,8 +243,8 @@ TEST_F(OnPx4, ATakeoffWithoutAPositionIsRefused) {
 TEST_F(OnInavPosingAsArduPilot, NoFenceRequestReachesItsMission) {
   for (const MissionType type : {MissionType::fence, MissionType::rally}) {
     EXPECT_THAT(clear(type).message, HasSubstr("does not tell its mission from"));
-    EXPECT_EQ(upload(circle_fence(50), type, {.force = true}).cause, Cause::unsupported);
-    EXPECT_EQ(upload({}, type).cause, Cause::unsupported);
+    EXPECT_EQ(upload(circle_fence(50), type, {.force = true}).cause, FailureKind::unsupported);
+    EXPECT_EQ(upload({}, type).cause, FailureKind::unsupported);
   }
   EXPECT_FALSE(upload_plan({.mission = route_of(3), .fence = circle_fence(50)}));
   EXPECT_EQ(held_by(mock), old_mission);

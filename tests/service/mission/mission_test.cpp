@@ -81,7 +81,7 @@ TEST(MissionUploads, AFenceIsNotOfferedOverMavlink1) {
   MissionStation station;
   station.client = {station.link.ground(),
                     {.peer = VirtualLink::to_vehicle, .version = wire::Version::v1}};
-  EXPECT_EQ(station.upload({}, MissionType::fence).cause, Cause::unsupported);
+  EXPECT_EQ(station.upload({}, MissionType::fence).cause, FailureKind::unsupported);
   EXPECT_EQ(station.link.count<msg::MissionCount>(), 0);
 }
 

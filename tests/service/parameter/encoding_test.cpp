@@ -118,7 +118,7 @@ TEST(UndeclaredFtp, IsGivenUpSoonForThePlainList) {
 
 TEST(UndeclaredEncoding, NanIsWrittenOnlyIfForced) {
   UndeclaredComponent component({{"GAIN", MavParamType::real32, cast_bits(1)}});
-  EXPECT_EQ(component.set("GAIN", "nan").cause, Cause::bad_request);
+  EXPECT_EQ(component.set("GAIN", "nan").cause, FailureKind::bad_request);
   EXPECT_EQ(component.entries[0].bits, cast_bits(1));
   EXPECT_TRUE(component.set("GAIN", "nan", {.force = true}));
 }

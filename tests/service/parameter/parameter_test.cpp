@@ -104,7 +104,7 @@ TEST(ParameterEncodings, TheVehicleStoresTheIntegerThatWasMeant) {  // T16
     for (const std::int32_t value : {5, -1, 16777217, 0x7F800001}) {
       const auto outcome = station.set("N", value);
       const bool fits = !casts || value < 16777217;
-      EXPECT_EQ(outcome.cause, fits ? Cause::none : Cause::bad_request) << outcome;
+      EXPECT_EQ(outcome.cause, fits ? FailureKind::none : FailureKind::bad_request) << outcome;
       EXPECT_EQ(vehicle.stored, fits ? value : -1);
       EXPECT_EQ(station.get("N").value.value, vehicle.stored);
     }
@@ -210,8 +210,8 @@ TEST(ParameterServing, RulesRefuseAndSayWhy) {
   EXPECT_THAT(rig.set("SMALL", 6).message, HasSubstr("out of range"));
   EXPECT_THAT(rig.set("SMALL", 3).message, HasSubstr("permission denied"));
   EXPECT_THAT(rig.set("SMALL", "2.5").message, HasSubstr("does not fit the type int32"));
-  EXPECT_EQ(rig.set("NONE", 1).cause, Cause::not_found);
-  EXPECT_EQ(rig.get("A_NAME_OF_17_LONG").cause, Cause::bad_request);
+  EXPECT_EQ(rig.set("NONE", 1).cause, FailureKind::not_found);
+  EXPECT_EQ(rig.get("A_NAME_OF_17_LONG").cause, FailureKind::bad_request);
   EXPECT_EQ(rig.server.all(), (std::vector<Parameter>{{"FIXED", 1}, {"SMALL", 1}}));
 }
 
@@ -322,8 +322,8 @@ TEST(ParameterRecordings, ArduPilotsWaysWithReadsAndWrites) {
   EXPECT_TRUE(station.set("WPNAV_SPEED", "750.5"));
   EXPECT_TRUE(station.set("WPNAV_SPEED", "750.5"));  // STAT_RUNTIME comes unasked.
   EXPECT_TRUE(station.write({{"RTL_ALT", 2500}, {"STAT_BOOTCNT", std::int16_t{77}}}));
-  EXPECT_EQ(station.get("wpnav_speed").cause, Cause::not_found);  // By silence.
-  EXPECT_EQ(station.set("WPNAV_SPEED", "nan").cause, Cause::bad_request);
+  EXPECT_EQ(station.get("wpnav_speed").cause, FailureKind::not_found);  // By silence.
+  EXPECT_EQ(station.set("WPNAV_SPEED", "nan").cause, FailureKind::bad_request);
   const auto clamped = station.write({{"FLTMODE1", std::int16_t{300}}}).value.at(0);
   EXPECT_EQ(clamped.message, "1/1 holds FLTMODE1 = 127 instead of 300");
 }

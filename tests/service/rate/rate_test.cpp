@@ -26,17 +26,18 @@ TEST_F(RateTest, ArduPilotRoundsClampsAndRefuses) {
   const test::RecordedVehicle vehicle(link.vehicle(), test::recorded_frames("intervals.tlog"));
   const struct {
     double asked;
-    Cause cause;
+    FailureKind cause;
     std::optional<double> held;
-  } cases[] = {{10, Cause::none, 10},      {30, Cause::none, 1e6 / 33000},
-               {1000, Cause::refused, {}}, {1.0 / 120, Cause::mismatch, 1.0 / 60},
-               {0, Cause::none, 0},        {RateClient::default_rate, Cause::none, 0}};
+  } cases[] = {{10, FailureKind::none, 10},      {30, FailureKind::none, 1e6 / 33000},
+               {1000, FailureKind::refused, {}}, {1.0 / 120, FailureKind::mismatch, 1.0 / 60},
+               {0, FailureKind::none, 0},        {RateClient::default_rate, FailureKind::none, 0}};
   for (const auto& [asked, cause, held] : cases) {
     const auto outcome = set(attitude_id, asked);
     EXPECT_EQ(outcome.cause, cause) << asked << ": " << outcome;
     EXPECT_EQ(outcome.value, held) << asked;
   }
-  EXPECT_EQ(link.await<double>([&](auto done) { client.get(9999, done); }).cause, Cause::not_found);
+  EXPECT_EQ(link.await<double>([&](auto done) { client.get(9999, done); }).cause,
+            FailureKind::not_found);
 }
 
 TEST_F(RateTest, ArduPilotRefusesUnknownMessagesAndCommands) {
@@ -46,15 +47,16 @@ TEST_F(RateTest, ArduPilotRefusesUnknownMessagesAndCommands) {
   for (const wire::MessageId id : {242U, 33U, 300U, 435U, 9999U}) {
     const auto outcome =
         link.await<wire::FrameBuffer>([&](auto done) { commands.request_message(id, done); });
-    EXPECT_EQ(outcome.cause, id == 300 || id == 9999 ? Cause::refused : Cause::none) << id;
+    EXPECT_EQ(outcome.cause, id == 300 || id == 9999 ? FailureKind::refused : FailureKind::none)
+        << id;
   }
   const auto unknown =
       link.await<msg::CommandAck>([&](auto done) { commands.send({msg::MavCmd{31999}}, done); });
-  EXPECT_EQ(unknown.cause, Cause::unsupported);
+  EXPECT_EQ(unknown.cause, FailureKind::unsupported);
 }
 
 TEST_F(RateTest, WhatCannotBeAskedOrReadBackIsSaid) {
-  EXPECT_EQ(set(attitude_id, -5).cause, Cause::bad_request);
+  EXPECT_EQ(set(attitude_id, -5).cause, FailureKind::bad_request);
   EXPECT_EQ(set(attitude_id, 5).status, Status::unconfirmed);
   CommandServer server(link.vehicle());
   server.handle(msg::MavCmd::set_message_interval, [](auto& request) { request.accept(); });

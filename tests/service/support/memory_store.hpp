@@ -22,7 +22,7 @@ struct MemoryDisk {
     Result<std::optional<std::string>> load() override { return disk.bytes; }
     void save(std::string content, std::function<void(Result<>)> on_done) override {
       const auto write = [this, content = std::move(content), on_done = std::move(on_done)] {
-        if (disk.is_full) return on_done(fail("the disk is full"));
+        if (disk.is_full) return on_done(fail(ErrorCode::io, "the disk is full"));
         disk.bytes = content;
         on_done({});
       };

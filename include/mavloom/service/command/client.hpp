@@ -34,7 +34,7 @@ class CommandClient {
  public:
   /// Where it matters which autopilot the peer is, a command first waits for its heartbeat.
   CommandClient(Host& host, const Peer& peer) : host_(&host), peer_(peer) {}
-  CommandClient(Host& host, const Component& component)
+  CommandClient(Host& host, const RemoteComponent& component)
       : host_(&host), peer_(component.peer), component_(component) {}
 
   /// Sends the command as this autopilot must get it: see `autopilot::prepare_command`. For one
@@ -61,7 +61,7 @@ class CommandClient {
  private:
   Host* host_;
   Peer peer_;
-  std::optional<Component> component_;
+  std::optional<RemoteComponent> component_;
 };
 
 }  // namespace mavloom::service

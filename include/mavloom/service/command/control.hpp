@@ -37,7 +37,7 @@ class ControlClient {
   /// `yes` skips the pre-arm checks, or disarms in flight.
   enum class Force : std::uint8_t { no, yes };
 
-  ControlClient(Host& host, const Component& vehicle) : host_(&host), vehicle_(vehicle) {}
+  ControlClient(Host& host, const RemoteComponent& vehicle) : host_(&host), vehicle_(vehicle) {}
 
   Operation arm(Callbacks<msg::Heartbeat> callbacks, Force force = Force::no) const;
   Operation disarm(Callbacks<msg::Heartbeat> callbacks, Force force = Force::no) const;
@@ -53,7 +53,7 @@ class ControlClient {
 
  private:
   Host* host_;
-  Component vehicle_;
+  RemoteComponent vehicle_;
 };
 
 }  // namespace mavloom::service

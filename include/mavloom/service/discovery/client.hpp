@@ -20,22 +20,22 @@ class Discovery final : public Service {
   explicit Discovery(Host& host);
 
   /// In the order of their addresses.
-  std::vector<Component> components() const;
-  std::optional<Component> find(wire::Address address) const;
+  std::vector<RemoteComponent> components() const;
+  std::optional<RemoteComponent> find(wire::Address address) const;
 
   /// Heartbeats ignored because `max_components` were known.
   std::uint64_t ignored() const { return ignored_; }
 
-  std::function<void(const Component&)> on_found;
-  std::function<void(const Component&)> on_changed;  ///< Its heartbeat differs from the last.
-  std::function<void(const Component&)> on_lost;
+  std::function<void(const RemoteComponent&)> on_found;
+  std::function<void(const RemoteComponent&)> on_changed;  ///< Its heartbeat differs from the last.
+  std::function<void(const RemoteComponent&)> on_lost;
 
  private:
   void on_frame(wire::Frame frame, const Peer& from) override;
   Instant deadline() const override { return next_check_; }
   void on_deadline() override;
 
-  std::map<wire::Address, Component> components_;
+  std::map<wire::Address, RemoteComponent> components_;
   Instant next_check_ = never;
   std::uint64_t ignored_ = 0;
 };

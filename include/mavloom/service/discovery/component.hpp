@@ -10,7 +10,7 @@ inline bool is_armed(const msg::Heartbeat& heartbeat) {
 }
 
 /// A component, as it was last heard.
-struct Component {
+struct RemoteComponent {
   Peer peer;
   msg::Heartbeat heartbeat;
   Instant last_heard{};

@@ -73,7 +73,7 @@ class FtpClient {
   Operation remove_folder(const std::string& path, Callbacks<> callbacks);
   Operation remove_file(const std::string& path, Callbacks<> callbacks);
 
-  /// Fails with `Cause::mismatch` if a file at `to` may not be replaced.
+  /// Fails with `FailureKind::mismatch` if a file at `to` may not be replaced.
   Operation rename(const std::string& from, const std::string& to, Callbacks<> callbacks);
 
   Operation truncate(const std::string& path, std::uint32_t size, Callbacks<> callbacks);

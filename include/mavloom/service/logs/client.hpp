@@ -28,8 +28,8 @@ class LogClient {
 
   /// Fetches a listed log as `path`.part, which becomes `path` when it is whole. This protocol has
   /// no checksum for a whole log, so samples decide whether an earlier try's part or copy is kept,
-  /// and whether all that came is of one log. `Cause::mismatch` says that the id has come to mean
-  /// another log: list them again. Progress is in bytes.
+  /// and whether all that came is of one log. `FailureKind::mismatch` says that the id has come to
+  /// mean another log: list them again. Progress is in bytes.
   Operation download(const LogInfo& log, std::shared_ptr<Storage> storage, std::string path,
                      Callbacks<Transferred> callbacks,
                      IfDifferent if_different = IfDifferent::refuse) const;

@@ -30,7 +30,7 @@ struct PlanDownloadOptions {
 /// has shown that it tells those lists from its mission.
 class MissionClient {
  public:
-  MissionClient(Host& host, const Component& vehicle) : host_(&host), vehicle_(vehicle) {}
+  MissionClient(Host& host, const RemoteComponent& vehicle) : host_(&host), vehicle_(vehicle) {}
 
   /// Uploads a plan's lists, all or none. The old ones are read first, and each new one is
   /// confirmed by reading it back. After a failure, and after `cancel`, the old ones are put back,
@@ -56,7 +56,7 @@ class MissionClient {
 
  private:
   Host* host_;
-  Component vehicle_;
+  RemoteComponent vehicle_;
 };
 
 /// Follows a vehicle through its mission. It sends nothing.

@@ -14,7 +14,7 @@ namespace mavloom::service {
 struct UploadOptions {
   /// Goes on where the autopilot is known to store or fly something else than the items say, where
   /// the mission is being flown, and where the old mission cannot be read. A list that is stored
-  /// otherwise then stays on the vehicle, and the upload still fails with `Cause::mismatch`.
+  /// otherwise then stays on the vehicle, and the upload still fails with `FailureKind::mismatch`.
   bool force = false;
 
   /// Gives each old list before anything is changed, as the plan that would put it back. Keep it

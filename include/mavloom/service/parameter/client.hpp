@@ -33,7 +33,8 @@ struct ParameterContext;
 /// The parameters of one component. Operations run one after another, and may outlive the client.
 class ParameterClient {
  public:
-  ParameterClient(Host& host, const Component& component, const ParameterOptions& options = {});
+  ParameterClient(Host& host, const RemoteComponent& component,
+                  const ParameterOptions& options = {});
 
   Operation get(std::string name, Callbacks<Parameter> callbacks) const;
 

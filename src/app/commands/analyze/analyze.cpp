@@ -47,9 +47,9 @@ class AnalyzeCommand final : public Command {
 
   Outcome run() override {
     if (prints_thresholds_) return show(default_thresholds_text());
-    if (paths_.empty()) return wrong_usage({"name a log, or a folder of logs"});
-    if (with_points_ && !as_json_) return wrong_usage({"--points needs --json"});
-    if (with_location_ && html_path_.empty()) return wrong_usage({"--with-location needs --html"});
+    if (paths_.empty()) return wrong_usage("name a log, or a folder of logs");
+    if (with_points_ && !as_json_) return wrong_usage("--points needs --json");
+    if (with_location_ && html_path_.empty()) return wrong_usage("--with-location needs --html");
     if (const Result<> prepared = prepare(); !prepared) return failed(prepared.error());
     if (!html_path_.empty()) return write_html();
     if (!report_path_.empty()) return verify();
@@ -86,7 +86,7 @@ class AnalyzeCommand final : public Command {
   Result<analysis::Report> analyze(const std::string& path) const {
     return open(path).and_then([&](const analysis::Input& log) {
       return analysis::analyze(log, options_).map_error([&](const Error& error) {
-        return Error{path + ": " + error.message};
+        return error.within(path);
       });
     });
   }
@@ -125,9 +125,9 @@ class AnalyzeCommand final : public Command {
   }
 
   Outcome write_html() const {
-    if (!report_path_.empty()) return wrong_usage({"--html and --verify exclude each other"});
+    if (!report_path_.empty()) return wrong_usage("--html and --verify exclude each other");
     if (paths_.size() > (keeps_separate_ ? 1 : 2) || std::ranges::any_of(paths_, names_folder))
-      return wrong_usage({"--html takes one log, or the tlog and on-board log of one flight"});
+      return wrong_usage("--html takes one log, or the tlog and on-board log of one flight");
     if (const Result<> free = output_.check(html_path_, paths_); !free) return failed(free.error());
     const auto logs = check_flight_page().and_then([&] { return open_all(); });
     if (!logs) return failed(logs.error());
@@ -156,7 +156,8 @@ class AnalyzeCommand final : public Command {
           return text_of(report, true);
         });
       } catch (const std::bad_alloc&) {
-        return fail((*logs)[index] + ": there is not enough memory; try fewer --jobs");
+        return fail(ErrorCode::out_of_memory,
+                    (*logs)[index] + ": there is not enough memory; try fewer --jobs");
       }
     };
     work_in_order(logs->size(), jobs_, work, [&](const Result<std::string>& text) {
@@ -171,9 +172,9 @@ class AnalyzeCommand final : public Command {
     });
     if (!printed) return failed(printed.error());
     if (taken < logs->size())
-      return failed({fmt::format("interrupted after {} of {} logs", taken, logs->size())});
+      return failed(fmt::format("interrupted after {} of {} logs", taken, logs->size()));
     if (failures == 0) return done();
-    return failed({fmt::format("{} of {} files could not be analysed", failures, logs->size())});
+    return failed(fmt::format("{} of {} files could not be analysed", failures, logs->size()));
   }
 
   std::vector<std::string> paths_;

@@ -43,10 +43,13 @@ Result<std::vector<std::string>> find_logs(const std::vector<std::string>& paths
       if (each->is_regular_file(ignored) && has_log_extension(each->path()))
         logs.push_back(each->path());
     }
-    if (error) return fail(fmt::format("cannot list {}: {}", path, error.message()));
+    if (error)
+      return fail(code_of_errno(error.value()),
+                  fmt::format("cannot list {}: {}", path, error.message()));
     std::sort(logs.begin() + first, logs.end());
   }
-  if (logs.empty()) return fail("there is no .tlog, .bin, .log or .ulg file in the folder");
+  if (logs.empty())
+    return fail(ErrorCode::not_found, "there is no .tlog, .bin, .log or .ulg file in the folder");
   return logs;
 }
 

@@ -15,8 +15,8 @@ Result<> check_version(const node::IniSection& section) {
   for (const node::IniEntry& entry : section.entries) {
     if (!base::equal_ignoring_case(entry.key, "version") ||
         base::parse_integer(entry.value) != thresholds_version) {
-      return fail(
-          fmt::format("{}: [General] takes only version = {}", entry.place, thresholds_version));
+      return fail(ErrorCode::invalid_data, fmt::format("{}: [General] takes only version = {}",
+                                                       entry.place, thresholds_version));
     }
   }
   return {};
@@ -24,7 +24,7 @@ Result<> check_version(const node::IniSection& section) {
 
 Result<analysis::RuleOverride> read_override(const node::IniSection& section) {
   const auto at = [](const std::string& place, const Error& error) {
-    return fail(fmt::format("{}: {}", place, error.message));
+    return fail(error.code, fmt::format("{}: {}", place, error.message));
   };
   analysis::RuleOverride change{
       base::to_lower(section.kind + (section.name.empty() ? "" : " " + section.name))};

@@ -76,7 +76,8 @@ Result<Claims> read_claims(const std::string& path) {
     collect_evidence(report, claims);
     return claims;
   } catch (const std::exception& error) {
-    return fail(fmt::format("{} is not one report of analyze --json: {}", path, error.what()));
+    return fail(ErrorCode::invalid_data,
+                fmt::format("{} is not one report of analyze --json: {}", path, error.what()));
   }
 }
 
@@ -86,8 +87,8 @@ Outcome verify_report(const std::string& report_path, std::span<const analysis::
   const auto claims = read_claims(report_path);
   if (!claims) return failed(claims.error());
   if (logs.size() != claims->files.size()) {
-    return failed({fmt::format("the report is of {} file(s), and {} were given",
-                               claims->files.size(), logs.size())});
+    return failed(fmt::format("the report is of {} file(s), and {} were given",
+                              claims->files.size(), logs.size()));
   }
   std::vector<std::string> sums;
   for (const analysis::Input& log : logs) sums.push_back(analysis::sha256_of(log.reader));
@@ -112,7 +113,7 @@ Outcome verify_report(const std::string& report_path, std::span<const analysis::
     is_confirmed = is_confirmed && same != sums.end() && mismatches.empty();
   }
   if (const Result<> printed = print(text); !printed) return failed(printed.error());
-  return is_confirmed ? done() : failed({"the report does not match the log"});
+  return is_confirmed ? done() : failed("the report does not match the log");
 }
 
 }  // namespace mavloom::app

@@ -108,7 +108,7 @@ class BudgetCommand final : public Command {
   }
 
   Outcome run() override {
-    if (framing_.is_signed && framing_.is_v1) return wrong_usage({"MAVLink 1 cannot be signed"});
+    if (framing_.is_signed && framing_.is_v1) return wrong_usage("MAVLink 1 cannot be signed");
     const Result<double> capacity = find_capacity();
     if (!capacity) return wrong_usage(capacity.error());
     const auto dialect = dialect_.load();
@@ -157,17 +157,21 @@ class BudgetCommand final : public Command {
       limit(usable * (both_ways_ ? air.each_way : air.one_way));
       if (radio_.baud == 0) limit(schedule::RadioSettings().baud / 10.0);
     } else if (radio_.ecc || both_ways_) {
-      return fail("--ecc and --both-ways need --air-rate");
+      return fail(ErrorCode::invalid_argument, "--ecc and --both-ways need --air-rate");
     }
-    if (!capacity) return fail("say what the link carries: --baud, --air-rate or --bytes-per-s");
+    if (!capacity)
+      return fail(ErrorCode::invalid_argument,
+                  "say what the link carries: --baud, --air-rate or --bytes-per-s");
     return *capacity;
   }
 
   Result<node::StreamRates> find_rates(const dialect::Dialect& dialect) const {
     if (streams_.empty() && mode_.empty() && tlog_.empty()) {
-      return fail("name streams such as ATTITUDE:50, or give --mode or --tlog");
+      return fail(ErrorCode::invalid_argument,
+                  "name streams such as ATTITUDE:50, or give --mode or --tlog");
     }
-    if (!mode_.empty() && !tlog_.empty()) return fail("give --mode or --tlog, not both");
+    if (!mode_.empty() && !tlog_.empty())
+      return fail(ErrorCode::invalid_argument, "give --mode or --tlog, not both");
     std::string list;
     for (const std::string& each : streams_) list += each + ',';
     Result<node::StreamRates> given = node::parse_rates(list, &dialect);

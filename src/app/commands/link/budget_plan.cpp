@@ -68,7 +68,8 @@ Result<std::vector<BudgetLine>> lines_of_tlog(const std::string& path,
   const auto reader = log::Reader::open(path, dialect);
   if (!reader) return fail(reader.error());
   if (reader->format() != log::Format::tlog) {
-    return fail(path + " is an onboard log, which does not say what a link carried: give a tlog");
+    return fail(ErrorCode::unsupported,
+                path + " is an onboard log, which does not say what a link carried: give a tlog");
   }
 
   // A longer step is a break in the recording, or a clock that was set.
@@ -112,7 +113,9 @@ Result<std::vector<BudgetLine>> lines_of_tlog(const std::string& path,
     line.rate.hz /= seconds;
     lines.push_back(line);
   }
-  if (lines.empty()) return fail(path + " holds less than a second of a vehicle's telemetry");
+  if (lines.empty())
+    return fail(ErrorCode::invalid_data,
+                path + " holds less than a second of a vehicle's telemetry");
   return lines;
 }
 

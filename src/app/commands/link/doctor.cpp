@@ -68,7 +68,7 @@ class DoctorCommand final : public Command {
     if (!links) return wrong_usage(links.error());
     Outcome reported = report(diagnose_link(std::move(*links), *dialect, *options));
     if (!is_cut_short_ || reported.status != ExitStatus::done) return reported;
-    return failed({"interrupted, so the link was examined for less than the whole time"});
+    return failed("interrupted, so the link was examined for less than the whole time");
   }
 
  private:
@@ -79,12 +79,14 @@ class DoctorCommand final : public Command {
       for (const std::string_view item : base::split(list, ',')) {
         const std::vector<std::string_view> parts =
             base::split(item, item.find('=') == std::string_view::npos ? ':' : '=');
-        if (parts.size() != 2) return fail(fmt::format("--rate: '{}' is not NAME=HZ", item));
+        if (parts.size() != 2)
+          return fail(ErrorCode::invalid_argument,
+                      fmt::format("--rate: '{}' is not NAME=HZ", item));
         const std::string_view name = base::trim(parts[0]);
         const auto named = node::messages_named(name, &dialect);
-        if (!named) return fail("--rate: " + named.error().message);
+        if (!named) return fail(named.error().within("--rate"));
         const Result<double> hz = base::number_between(base::trim(parts[1]), 0.001, 100'000);
-        if (!hz) return fail("--rate: " + hz.error().message);
+        if (!hz) return fail(hz.error().within("--rate"));
         for (const wire::MessageId id : named->ids) {
           (named->is_group ? options.group_rates : options.rates)[id] = *hz;
         }
@@ -101,7 +103,7 @@ class DoctorCommand final : public Command {
     node::EventLoop loop;
     ListenSession session(loop, dialect, {.always = true, .doctor = options}, say_notice);
     if (Result<> opened = session.open(std::move(links), listen_); !opened) {
-      return fail(opened.error().message);
+      return fail(opened.error());
     }
     say(fmt::format("listening for {:g} s", to_seconds(duration)));
     session.stop_when_finished();

@@ -85,9 +85,11 @@ class Inspect final : public Command {
     std::optional<ViewThread> view;
     // The links close, and the heartbeat stops, before anything waits for the output.
     Result<std::vector<monitor::Snapshot>> last = watch(loop, view, std::move(links), dialect);
-    if (!last) return fail(last.error().message);
+    if (!last) return fail(last.error());
     const auto check = [&]() -> Result<> {
-      if (is_cut_short_) return fail("interrupted before the end, so the readings are of a part");
+      if (is_cut_short_)
+        return fail(ErrorCode::cancelled,
+                    "interrupted before the end, so the readings are of a part");
       return has_timed_out_ ? check_any_was_read(*last) : Result<>();
     };
     if (view) {
@@ -110,7 +112,7 @@ class Inspect final : public Command {
       if (notice.level != node::Notice::Level::debug) latest_notice = notice.text;
     });
     if (Result<> opened = session.open(std::move(links), options_); !opened) {
-      return fail(opened.error().message);
+      return fail(opened.error());
     }
     const auto site = web_.start(session.hub(), &session.watch());
     if (!site) return fail(site.error());

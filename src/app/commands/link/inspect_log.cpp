@@ -57,7 +57,8 @@ Result<Instant> read_arrivals(const std::string& path, const dialect::Dialect& d
     return file.check().and_then([&] { return end; });
   };
   if (!log::looks_like_tlog(log::Window(file), dialect.table())) {
-    return unless_changed(fail(path + " is not a tlog: it holds no stamped MAVLink frame"));
+    return unless_changed(
+        fail(ErrorCode::invalid_data, path + " is not a tlog: it holds no stamped MAVLink frame"));
   }
 
   log::TlogScanner scanner(file, dialect.table());
@@ -66,7 +67,7 @@ Result<Instant> read_arrivals(const std::string& path, const dialect::Dialect& d
     if (entry->frame) clock.advance(entry->time);
     if (limit && clock.now() > Instant(*limit)) return unless_changed(Instant(*limit));
     LoggedArrival arrival{clock.now(), entry->length, entry->frame};
-    if (entry->damage == log::Damage::Cause::dialect_difference) {
+    if (entry->damage == log::Damage::Kind::dialect_difference) {
       arrival.frame = entry->other_dialect_frame;
       arrival.is_other_dialect = true;
     }

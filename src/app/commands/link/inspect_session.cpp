@@ -25,7 +25,8 @@ Result<bool> ListenOptions::is_log() const {
   const auto log = std::ranges::find_if(sources, names_a_log);
   if (log == sources.end()) return false;
   if (sources.size() == 1) return true;
-  return fail(fmt::format("give one log, or only links; file:{} would replay it as a link", *log));
+  return fail(ErrorCode::invalid_argument,
+              fmt::format("give one log, or only links; file:{} would replay it as a link", *log));
 }
 
 Result<std::vector<node::LinkConfig>> ListenOptions::links(
@@ -33,7 +34,7 @@ Result<std::vector<node::LinkConfig>> ListenOptions::links(
   std::vector<node::LinkConfig> configs;
   for (const std::string& spelling : sources) {
     Result<node::LinkConfig> config = node::parse_link(spelling, &definitions);
-    if (!config) return fail(config.error().message);
+    if (!config) return fail(config.error());
     configs.push_back(std::move(*config));
   }
   return configs;
@@ -57,7 +58,7 @@ Result<> ListenSession::open(std::vector<node::LinkConfig> links, const ListenOp
     config.policy.forward = false;
     is_live = is_live || config.transport.scheme != link::Scheme::file;
     const Result<node::LinkId> added = hub_.add_link(config);
-    if (!added) return fail(added.error().message);
+    if (!added) return fail(added.error());
     ++unfinished_links_;
   }
   if (is_live && !options.passive) {
@@ -92,7 +93,7 @@ Result<> check_any_was_read(const std::vector<monitor::Snapshot>& links) {
     return link.error && link.rows.empty() && link.parse_errors == 0;
   };
   if (links.empty() || !std::ranges::all_of(links, is_unread)) return {};
-  return fail(fmt::format("{}: {}", links.front().link, *links.front().error));
+  return fail(ErrorCode::io, fmt::format("{}: {}", links.front().link, *links.front().error));
 }
 
 void say_notice(const node::Notice& notice) {

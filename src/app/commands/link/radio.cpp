@@ -34,8 +34,7 @@ class RadioCommand final : public Command {
     std::array<link::TransportConfig, 2> links;
     for (std::size_t i = 0; i < links.size(); ++i) {
       if (spellings_[i].find('?') != std::string::npos) {
-        return wrong_usage(
-            {spellings_[i] + ": a radio carries bytes, so its links take no options"});
+        return wrong_usage(spellings_[i] + ": a radio carries bytes, so its links take no options");
       }
       const auto parsed = link::parse_transport(spellings_[i]);
       if (!parsed) return wrong_usage(parsed.error());

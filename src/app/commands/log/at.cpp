@@ -167,8 +167,8 @@ class LogAt final : public Command {
     const auto entry = reader->entry_at(offset_);
     if (const Result<> same = reader->check(); !same) return failed(same.error());
     if (!entry) {
-      return failed({fmt::format("{} has no offset {}: it is {} bytes long", file_.path(), offset_,
-                                 reader->size())});
+      return failed(fmt::format("{} has no offset {}: it is {} bytes long", file_.path(), offset_,
+                                reader->size()));
     }
     const Result<> printed = print(json_ ? entry_json(*entry) : entry_text(*entry, offset_));
     return printed ? done() : failed(printed.error());

@@ -67,6 +67,7 @@ Result<Condition> Condition::parse(const std::string& text) {
     return condition;
   }
   return fail(
+      ErrorCode::invalid_argument,
       fmt::format("expected one FIELD OPERATOR VALUE, such as 'ATT.Roll>30', not '{}'", text));
 }
 

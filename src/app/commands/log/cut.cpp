@@ -24,9 +24,9 @@ class LogCut final : public Command {
 
   Outcome run() override {
     if (const Result<> checked = options_.check(); !checked) return wrong_usage(checked.error());
-    if (output_.empty()) return wrong_usage({"OUT is empty"});
+    if (output_.empty()) return wrong_usage("OUT is empty");
     if (base::is_same_file(file_.path(), output_)) {
-      return wrong_usage({output_ + " is the log itself: name another file"});
+      return wrong_usage(output_ + " is the log itself: name another file");
     }
     auto created = overwrite_.create(output_);
     if (!created) return failed(created.error());
@@ -42,12 +42,13 @@ class LogCut final : public Command {
         *reader, [&](const log::Record& record) { return selection.includes(record); },
         [&](std::string_view bytes) {
           out.pending() += bytes;
-          return is_interrupted() ? fail("interrupted before the end of the log")
-                                  : out.flush_if_full();
+          return is_interrupted()
+                     ? fail(ErrorCode::cancelled, "interrupted before the end of the log")
+                     : out.flush_if_full();
         });
     if (!count) return failed(count.error());
     options_.warn_of_unmatched();
-    if (*count == 0) return failed({"no record was chosen, so nothing was written"});
+    if (*count == 0) return failed("no record was chosen, so nothing was written");
     const Result<> committed = check_not_interrupted().and_then([&] { return out.commit(); });
     if (!committed) return failed(committed.error());
     say(fmt::format("wrote {} records to {}", *count, output_));

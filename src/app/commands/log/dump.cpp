@@ -57,7 +57,7 @@ class LogDump final : public Command {
     is_csv_ = format_ == "csv";
     Outcome outcome = follow_ ? follow(*dialect) : dump_all(*dialect);
     if (!flush()) return failed(written_.error());
-    if (is_interrupted() && !follow_) return failed({"interrupted, so the dump is incomplete"});
+    if (is_interrupted() && !follow_) return failed("interrupted, so the dump is incomplete");
     if (!is_interrupted() && outcome.status == ExitStatus::done) options_.warn_of_unmatched();
     return outcome;
   }
@@ -65,11 +65,11 @@ class LogDump final : public Command {
  private:
   Result<> check_usage() const {
     if (follow_ && format_ == "csv" && paths_.size() > 1)
-      return fail("a CSV can follow only one log");
+      return fail(ErrorCode::unsupported, "a CSV can follow only one log");
     for (const std::string& path : paths_) {
       struct stat status{};
       if (follow_ && ::stat(path.c_str(), &status) == 0 && S_ISFIFO(status.st_mode)) {
-        return fail(fmt::format("cannot follow {}: it is a pipe", path));
+        return fail(ErrorCode::unsupported, fmt::format("cannot follow {}: it is a pipe", path));
       }
     }
     return options_.check();
@@ -213,6 +213,7 @@ class LogDump final : public Command {
     if (!csv_) begin_csv({record.type});
     if (csv_->append_row(out_, record, dumped.path) || !flush()) return;
     written_ = fail(
+        ErrorCode::unsupported,
         fmt::format("a CSV can follow only one type, and {} is a second: choose one with --types",
                     record.type->name));
   }

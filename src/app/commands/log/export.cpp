@@ -75,12 +75,12 @@ class LogExport final : public Command {
 
   Outcome run() override {
     if (const Result<> checked = options_.check(); !checked) return wrong_usage(checked.error());
-    if (output_.empty()) return wrong_usage({"OUT is empty"});
+    if (output_.empty()) return wrong_usage("OUT is empty");
     const std::string name = base::to_lower(output_);
     if (name.ends_with(".csv")) {
       return wrong_usage(
-          {"OUT is a folder, with a CSV for each type. 'mavloom log dump --format csv' gives one "
-           "file"});
+          "OUT is a folder, with a CSV for each type. 'mavloom log dump --format csv' gives one "
+          "file");
     }
     if (format_.empty())
       format_ = name.ends_with(".gpx") ? "gpx" : name.ends_with(".kml") ? "kml" : "csv";
@@ -109,14 +109,16 @@ class LogExport final : public Command {
     }
     if (Result<> whole = finish_reading(reader); !whole) return whole;
     options_.warn_of_unmatched();
-    if (points.empty()) return fail(fmt::format("{} holds no positions", file_.path()));
+    if (points.empty())
+      return fail(ErrorCode::not_found, fmt::format("{} holds no positions", file_.path()));
     std::erase_if(
         points, [&](const log::TrackPoint& point) { return !is_chosen[point.place.range.offset]; });
-    if (points.empty()) return fail("no position was chosen, so nothing was written");
+    if (points.empty())
+      return fail(ErrorCode::not_found, "no position was chosen, so nothing was written");
 
     const Outcome written =
         overwrite_.write(output_, format_ == "gpx" ? track_as_gpx(points) : track_as_kml(points));
-    if (written.status != ExitStatus::done) return fail(written.message);
+    if (written.status != ExitStatus::done) return fail(ErrorCode::io, written.message);
     say(fmt::format("wrote {} positions to {}", points.size(), output_));
     return {};
   }
@@ -149,7 +151,7 @@ class LogExport final : public Command {
     if (plans.empty()) {
       if (Result<> whole = finish_reading(reader); !whole) return whole;
       options_.warn_of_unmatched();
-      return fail("no record was chosen, so nothing was written");
+      return fail(ErrorCode::not_found, "no record was chosen, so nothing was written");
     }
     if (!is_interrupted()) options_.warn_of_unmatched();
     std::set<std::string> names;

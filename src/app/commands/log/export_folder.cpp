@@ -107,12 +107,15 @@ Result<> ExportFolder::open(const std::set<std::string>& names, const log::Reade
   for (const std::string& name : names) {
     const std::string path = path_ + '/' + name;
     if (base::is_same_file(log_path, path)) {
-      return fail(fmt::format("{} is the log itself: name another folder", path));
+      return fail(ErrorCode::refused,
+                  fmt::format("{} is the log itself: name another folder", path));
     }
     if (!may_replace(name) && base::has_content(path)) {
-      return fail(fmt::format(
-          "{} exists, and is no table of an export: name another folder, or add --overwrite",
-          path));
+      return fail(
+          ErrorCode::already_exists,
+          fmt::format(
+              "{} exists, and is no table of an export: name another folder, or add --overwrite",
+              path));
     }
   }
   return {};
@@ -126,11 +129,13 @@ Result<> ExportFolder::make_and_lock() {
     made_folders_.push_back(folder);
   }
   std::filesystem::create_directories(path_, error);
-  if (error) return fail(fmt::format("cannot make the folder {}: {}", path_, error.message()));
+  if (error)
+    return fail(code_of_errno(error.value()),
+                fmt::format("cannot make the folder {}: {}", path_, error.message()));
   lock_ = base::Descriptor(::open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (::flock(lock_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     made_folders_.clear();
-    return fail(fmt::format("another export is being written to {}", path_));
+    return fail(ErrorCode::busy, fmt::format("another export is being written to {}", path_));
   }
   return {};
 }
@@ -158,7 +163,9 @@ Result<> ExportFolder::find_old_tables(const std::set<std::string>& names,
       unmarked.insert(name);
     }
   }
-  if (error) return fail(fmt::format("cannot list {}: {}", path_, error.message()));
+  if (error)
+    return fail(code_of_errno(error.value()),
+                fmt::format("cannot list {}: {}", path_, error.message()));
 
   // The user's own selection from this flight's tables may stay beside them.
   const bool has_marks = !old_tables_.empty();
@@ -190,14 +197,16 @@ Result<> ExportFolder::remove_old_tables() {
     const std::string path = path_ + '/' + name;
     const std::string aside = free_old_name(path);
     if (::rename(path.c_str(), aside.c_str()) != 0) {
-      return fail(fmt::format("cannot rename {}: {}", path, base::system_error_text(errno)));
+      return fail(code_of_errno(errno),
+                  fmt::format("cannot rename {}: {}", path, base::system_error_text(errno)));
     }
     set_aside_[path] = aside;
   }
   for (const std::string& name : old_tables_) {
     const std::string path = path_ + '/' + name;
     if (::unlink(path.c_str()) != 0 && errno != ENOENT) {
-      return fail(fmt::format("cannot remove {}: {}", path, base::system_error_text(errno)));
+      return fail(code_of_errno(errno),
+                  fmt::format("cannot remove {}: {}", path, base::system_error_text(errno)));
     }
   }
   return {};

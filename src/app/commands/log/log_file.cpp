@@ -22,7 +22,7 @@ Result<log::Reader> LogFile::open() const {
 }
 
 void DamageWarnings::add(const log::Damage& damage) {
-  if (damage.cause == log::Damage::Cause::unread) return;  // `finish` has the error.
+  if (damage.cause == log::Damage::Kind::unread) return;  // `finish` has the error.
   bytes_ += damage.length;
   if (++ranges_ > max_damage_warnings) return;
   warn(fmt::format("{} is incomplete: {} bytes at offset {}: {}", path_, damage.length,

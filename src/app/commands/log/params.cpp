@@ -56,7 +56,7 @@ class LogParams final : public Command {
   }
 
   Outcome run() override {
-    if (initial_ && changes_) return wrong_usage({"choose one of --initial and --changes"});
+    if (initial_ && changes_) return wrong_usage("choose one of --initial and --changes");
     const auto reader = file_.open();
     if (!reader) return failed(reader.error());
     std::vector<log::Parameter> parameters = log::read_parameters(*reader);
@@ -64,8 +64,8 @@ class LogParams final : public Command {
       return failed(whole.error());
     keep_one_sender(parameters);
     if (parameters.empty()) {
-      return failed({fmt::format("{} holds no parameters{}", file_.path(),
-                                 source_ ? " of " + wire::to_text(*source_) : "")});
+      return failed(fmt::format("{} holds no parameters{}", file_.path(),
+                                source_ ? " of " + wire::to_text(*source_) : ""));
     }
     if (reader->format() == log::Format::tlog) warn_if_partial(*reader, parameters);
     std::string out;

@@ -17,7 +17,8 @@ Result<> add_patterns(std::string_view list, std::vector<std::string>& patterns)
   for (const std::string_view name : base::split(list, ',')) {
     if (!base::trim(name).empty()) patterns.emplace_back(base::trim(name));
   }
-  if (patterns.size() == before) return fail("expected names of types, such as ATTITUDE,GPS*");
+  if (patterns.size() == before)
+    return fail(ErrorCode::invalid_argument, "expected names of types, such as ATTITUDE,GPS*");
   return {};
 }
 
@@ -64,7 +65,7 @@ void SelectionOptions::declare(Arguments& arguments) {
 
 Result<> SelectionOptions::check() const {
   if (from_ && to_ && from_->is_absolute == to_->is_absolute && from_->time_us > to_->time_us) {
-    return fail("--from is later than --to");
+    return fail(ErrorCode::invalid_argument, "--from is later than --to");
   }
   return {};
 }

@@ -24,7 +24,7 @@ class RouteCommand final : public Command {
 
   Outcome run() override {
     if (spellings_.empty() && config_files_.empty()) {
-      return wrong_usage({"name a link or --config FILE (see 'mavloom route --help')"});
+      return wrong_usage("name a link or --config FILE (see 'mavloom route --help')");
     }
     if (const Result<> checked = web_.check(); !checked) return wrong_usage(checked.error());
     if (dialect_.given()) {
@@ -58,7 +58,7 @@ class RouteCommand final : public Command {
     if (const Result<> applied = node::apply(config, document); !applied)
       return fail(applied.error());
     if (given_dialect_ && !config.dialect_files.empty()) {
-      return fail("give --dialect or the key Dialect, not both");
+      return fail(ErrorCode::invalid_argument, "give --dialect or the key Dialect, not both");
     }
     for (const std::string& spelling : spellings_) {
       auto link = node::parse_link(spelling, config.dialect ? &*config.dialect : nullptr);
@@ -68,12 +68,12 @@ class RouteCommand final : public Command {
     if (config.links.empty() && config.tcp_server_port == 0) {
       std::string message = "the configuration names no link";
       for (const std::string& warning : config.warnings) message += "; " + warning;
-      return fail(message);
+      return fail(ErrorCode::invalid_argument, message);
     }
 
     if (!record_folder_.empty()) config.record.folder = record_folder_;
     if (record_armed_ && config.record.folder.empty())
-      return fail("--record-armed needs --record DIR");
+      return fail(ErrorCode::invalid_argument, "--record-armed needs --record DIR");
     config.record.while_armed |= record_armed_;
     config.report_statistics |= report_statistics_;
     if (verbose_) config.verbosity = node::Verbosity::debug;

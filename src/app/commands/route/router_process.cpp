@@ -121,7 +121,8 @@ class RunningRouter final : node::Observer {
   Result<> use(const node::RouterConfig& config) {
     for (const std::string& warning : warnings_of(config))
       journal_.write(Verbosity::warning, warning);
-    if (config.dialect_files != dialect_files_) return fail("a change of Dialect needs a restart");
+    if (config.dialect_files != dialect_files_)
+      return fail(ErrorCode::unsupported, "a change of Dialect needs a restart");
     const auto configure = [this](const node::HubConfig& hub) { return hub_.configure(hub); };
     if (Result<> applied = config.to_hub_config().and_then(configure); !applied) return applied;
     journal_.set_verbosity(config.verbosity);
@@ -215,7 +216,8 @@ class RunningRouter final : node::Observer {
 Result<> read_config_file(node::IniDocument& document, const std::string& path, bool is_reload) {
   return base::read_text_file(path, node::IniDocument::max_file_bytes)
       .and_then([&](const std::string& text) {
-        return is_reload && text.empty() ? fail(path + " is empty") : document.add(text, path);
+        return is_reload && text.empty() ? fail(ErrorCode::invalid_data, path + " is empty")
+                                         : document.add(text, path);
       });
 }
 

@@ -35,7 +35,9 @@ Result<std::vector<std::string>> regular_files_in(const std::string& folder) {
     std::error_code dangling;
     if (entry->is_regular_file(dangling)) paths.push_back(entry->path());
   }
-  if (error) return fail(fmt::format("cannot read {}: {}", folder, error.message()));
+  if (error)
+    return fail(code_of_errno(error.value()),
+                fmt::format("cannot read {}: {}", folder, error.message()));
   std::ranges::sort(paths);
   return paths;
 }
@@ -83,7 +85,7 @@ class RouterdFiles {
 Outcome run_routerd(int argc, char** argv) {
   using Job = RouterdFlags::Job;
   const Result<RouterdFlags> flags = RouterdFlags::read(argc, argv);
-  if (!flags) return wrong_usage({flags.error().message + " (see 'mavloom-routerd --help')"});
+  if (!flags) return wrong_usage(flags.error().message + " (see 'mavloom-routerd --help')");
   if (flags->job == Job::help || flags->job == Job::version) {
     const Result<> printed =
         print(flags->job == Job::help ? routerd_help : "mavloom-routerd " MAVLOOM_VERSION "\n");

@@ -152,8 +152,10 @@ Result<RouterdFlags> RouterdFlags::read(int argc, char** argv) {
   for (int code = 0, previous = 0;
        (code = getopt_long(argc, argv, short_flags, long_flags, nullptr)) != -1; previous = code) {
     if (code == '?')
-      return fail(fmt::format("unknown or ambiguous option in '{}'", argv[optind - 1]));
-    if (code == ':') return fail(fmt::format("{} needs a value", argv[optind - 1]));
+      return fail(ErrorCode::invalid_argument,
+                  fmt::format("unknown or ambiguous option in '{}'", argv[optind - 1]));
+    if (code == ':')
+      return fail(ErrorCode::invalid_argument, fmt::format("{} needs a value", argv[optind - 1]));
     const std::string value = optarg != nullptr ? optarg : "";
     const Result<> taken = take_flag(flags, code, value);
     if (taken) continue;
@@ -172,9 +174,11 @@ Result<RouterdFlags> RouterdFlags::read(int argc, char** argv) {
 Result<> RouterdFlags::apply_to(node::RouterConfig& config) const {
   for (const auto& [key, value] : general_keys) {
     if (const auto set = node::set_general_key(config, key, value); !set) {
-      return fail(fmt::format(
-          "-{}: {}", static_cast<char>(std::ranges::find(key_flags, key, &KeyFlag::key)->code),
-          set.error().message));
+      return fail(
+          set.error().code,
+          fmt::format("-{}: {}",
+                      static_cast<char>(std::ranges::find(key_flags, key, &KeyFlag::key)->code),
+                      set.error().message));
     }
   }
   config.links.insert(config.links.end(), links.begin(), links.end());

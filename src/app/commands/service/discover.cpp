@@ -26,7 +26,7 @@ class DiscoverCommand final : public ServiceCommand {
 
   Outcome run_in(Session& session) override {
     session.loop().run_for(from_seconds(seconds_));
-    for (const service::Component& component : session.ground().discovery().components()) {
+    for (const service::RemoteComponent& component : session.ground().discovery().components()) {
       if (!target().includes(component.peer.address)) continue;
       Outcome printed = print_result(describe(session, component));
       if (printed.status != ExitStatus::done) return printed;
@@ -35,7 +35,7 @@ class DiscoverCommand final : public ServiceCommand {
                                     : done();
   }
 
-  std::string describe(Session& session, const service::Component& component) const {
+  std::string describe(Session& session, const service::RemoteComponent& component) const {
     const msg::Heartbeat& beat = component.heartbeat;
     std::string text =
         wire::to_text(component.peer.address) + ' ' + enum_text("MAV_TYPE", beat.type);

@@ -21,7 +21,9 @@ class DurationOption {
       return {};
     }
     session.loop().run_for(from_seconds(*seconds_));
-    return session.is_interrupted() ? fail("interrupted before the end of --duration") : Result<>();
+    return session.is_interrupted()
+               ? fail(ErrorCode::cancelled, "interrupted before the end of --duration")
+               : Result<>();
   }
 
  private:

@@ -121,7 +121,7 @@ class FtpGet final : public FtpCopy {
     if (local == "-") return is_recursive ? wrong_usage({"a folder cannot be printed"}) : done();
     if (local.empty() || (!is_recursive && (local.ends_with('/') || is_local_folder(local)))) {
       const std::string name = last_name_of(remote.substr(0, remote.find('?')));
-      if (!service::is_plain_name(name)) return wrong_usage({"name the copy of " + remote});
+      if (!service::is_plain_name(name)) return wrong_usage("name the copy of " + remote);
       local = service::join_path(local, name);
     }
     return find_place();
@@ -161,7 +161,7 @@ class FtpPut final : public FtpCopy {
     const bool is_folder = is_local_folder(local);
     if (!file && !is_folder)
       return outcome_of(service::storage_failure("read", local, file.error()));
-    if (is_folder && !is_recursive) return wrong_usage({local + " is a folder: add -r"});
+    if (is_folder && !is_recursive) return wrong_usage(local + " is a folder: add -r");
     is_recursive = is_folder;
     const std::string name = last_name_of(local);
     if (remote.empty() || remote.ends_with('/'))
@@ -223,7 +223,7 @@ class FtpChange final : public ServiceCommand {
       if (kind_ == Kind::truncate) return client.truncate(path_, size_, then);
       return client.reset(then);
     });
-    if (changed.cause == service::Cause::mismatch) changed.message += overwrite_advice;
+    if (changed.cause == service::FailureKind::mismatch) changed.message += overwrite_advice;
     return outcome_of(changed);
   }
 

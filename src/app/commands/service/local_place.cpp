@@ -18,7 +18,8 @@ Result<LocalPlace> local_place(const std::string& path) {
                               ? !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)
                               : ::lstat(path.c_str(), &status) == 0;
   if (is_special) {
-    return fail(path + " is a pipe, a device or a broken link, and a transfer needs a file");
+    return fail(ErrorCode::unsupported,
+                path + " is a pipe, a device or a broken link, and a transfer needs a file");
   }
   std::array<char, PATH_MAX> resolved{};
   std::string real = ::realpath(path.c_str(), resolved.data()) != nullptr ? resolved.data() : path;

@@ -68,11 +68,11 @@ class LogsGet final : public ServiceCommand {
 
   Outcome prepare() override {
     if (which_ != "latest" && which_ != "all" && !base::integer_between(which_, 0, UINT16_MAX)) {
-      return wrong_usage({"'" + which_ + "' is not a log's id, latest or all"});
+      return wrong_usage("'" + which_ + "' is not a log's id, latest or all");
     }
     is_folder_ = local_.empty() || is_local_folder(local_);
     if (!is_folder_ && (which_ == "all" || local_.ends_with('/')))
-      return failed({local_ + " is no folder"});
+      return failed(local_ + " is no folder");
     const auto as_place = [](auto storage) { return LocalPlace{std::move(storage)}; };
     auto place = is_folder_
                      ? service::open_folder_storage(local_.empty() ? "." : local_).map(as_place)
@@ -108,10 +108,10 @@ class LogsGet final : public ServiceCommand {
       // One log that cannot be read does not keep the others from being fetched.
       Outcome told = transfer_outcome(copied, path);
       if (told.status == ExitStatus::done) continue;
-      is_list_stale_ = copied.cause == service::Cause::mismatch;
+      is_list_stale_ = copied.cause == service::FailureKind::mismatch;
       if (!outcome.message.empty()) say(outcome.message);
       outcome = std::move(told);
-      if (copied.cause != service::Cause::bad_reply) return outcome;
+      if (copied.cause != service::FailureKind::bad_reply) return outcome;
     }
     const bool is_in_doubt = has_grown && which_ == "all" && outcome.status == ExitStatus::done;
     return is_in_doubt ? check_count(session, listed.value.size()) : outcome;
@@ -123,7 +123,7 @@ class LogsGet final : public ServiceCommand {
     if (!listed || listed.value.size() == count) return outcome_of(listed);
     is_list_stale_ = true;
     fetched_.clear();
-    return failed({"the list of logs changed during the download"});
+    return failed("the list of logs changed during the download");
   }
 
   // Without a date, an equal entry in a later list may be another log.
@@ -138,15 +138,17 @@ class LogsGet final : public ServiceCommand {
       const auto named = std::ranges::find(logs, *id, &LogInfo::id);
       if (named != logs.end()) return std::vector{*named};
       const auto [first, last] = std::ranges::minmax(logs, {}, &LogInfo::id);
-      return fail(fmt::format("the vehicle has logs {} to {}, and no {}", first.id, last.id, *id));
+      return fail(ErrorCode::not_found,
+                  fmt::format("the vehicle has logs {} to {}, and no {}", first.id, last.id, *id));
     }
-    if (newest == nullptr) return fail("the vehicle has no logs");
+    if (newest == nullptr) return fail(ErrorCode::not_found, "the vehicle has no logs");
     const LogInfo latest = *newest;
     std::erase_if(logs, [](const LogInfo& log) { return log.size == 0; });
     if (which_ == "all") return logs;
     if (!habits.numbers_by_age && !std::ranges::all_of(logs, autopilot::is_dated) &&
         logs.size() > 1) {
       return fail(
+          ErrorCode::unsupported,
           "the latest cannot be told, as PX4's ids are in no order and not every log has a date: "
           "give an id from 'logs list', or all");
     }

@@ -22,7 +22,7 @@ class LogsStream final : public ServiceCommand {
   Outcome prepare() override {
     const std::string name = base::to_lower(path_);
     if (!name.ends_with(".ulg") && !name.ends_with(".bin"))
-      return wrong_usage({path_ + ": end the name in .ulg for PX4, or .bin for ArduPilot"});
+      return wrong_usage(path_ + ": end the name in .ulg for PX4, or .bin for ArduPilot");
     format_ = name.ends_with(".ulg") ? service::LogFormat::ulog : service::LogFormat::dataflash;
     Result<LocalPlace> found = local_place(path_);
     if (!found) return failed(found.error());
@@ -43,7 +43,7 @@ class LogsStream final : public ServiceCommand {
     receiver.stop();
     loop_->run_for(std::chrono::milliseconds(100));  // For that to leave a serial port.
 
-    if (!file_) return failed({trouble_.value_or("the vehicle did not begin a log")});
+    if (!file_) return failed(trouble_.value_or("the vehicle did not begin a log"));
     if (const auto synced = file_->sync(); !synced) give_up_writing(synced.error());
     if (receiver.lost_messages() > 0)
       warn(fmt::format("{} messages of the log were lost", receiver.lost_messages()));

@@ -73,11 +73,12 @@ Result<> check_plan_output(const std::string& path, const MissionTypes& types) {
   if (is_plan_json_path(path)) return {};
   const auto fits = [&](std::string_view end) { return base::to_lower(path).ends_with(end); };
   if (!path.empty() && !fits(".waypoints") && !fits(".txt") && !fits(".wp") && !fits(".wpl")) {
-    return fail(
-        path +
-        ": end the name in .plan for QGroundControl, or .waypoints or .txt for Mission Planner");
+    return fail(ErrorCode::invalid_argument, path +
+                                                 ": end the name in .plan for QGroundControl, or "
+                                                 ".waypoints or .txt for Mission Planner");
   }
-  if (types.size() > 1) return fail("only a .plan holds more than one list");
+  if (types.size() > 1)
+    return fail(ErrorCode::invalid_argument, "only a .plan holds more than one list");
   return {};
 }
 
@@ -185,7 +186,7 @@ class MissionDownload final : public ServiceCommand {
     for (const std::string& note : plan.value.notes) warn(note);
     const MissionTypes held = lists_in(plan.value);
     if (held.empty() && !path_.empty() && base::has_content(path_)) {
-      return failed({fmt::format("the vehicle holds no items, so {} was left as it is", path_)});
+      return failed(fmt::format("the vehicle holds no items, so {} was left as it is", path_));
     }
     if (held.empty()) warn("the vehicle holds no items");
     return write_plan(std::move(plan.value), types_.empty() ? held : types_, path_, output_);

@@ -180,8 +180,8 @@ class ParamLoad final : public ParamCommand {
                     total_ - changed_ - left_out_ - problems_.size());
     if (left_out_ > 0) summary += fmt::format(", {} left out", left_out_);
     if (problems_.empty()) return print_result(summary + '\n');
-    return failed({fmt::format("{}, {} {} not take", summary, problems_.size(),
-                               is_dry_run_ ? "would" : "did")});
+    return failed(fmt::format("{}, {} {} not take", summary, problems_.size(),
+                              is_dry_run_ ? "would" : "did"));
   }
 
   void leave_out_what_it_keeps(const Session& session, const std::vector<Parameter>& held) {

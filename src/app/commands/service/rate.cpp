@@ -26,7 +26,8 @@ class RateCommand final : public ServiceCommand {
                        if (hz_ >= 0) return {};
                        hz_ = service::RateClient::default_rate;
                        if (text == "default") return {};
-                       return fail("'" + text + "' is not a rate in hertz, off, or default");
+                       return fail(ErrorCode::invalid_argument,
+                                   "'" + text + "' is not a rate in hertz, off, or default");
                      });
     arguments.number("--measure", "S", seconds_, 0.1, 3600, "Also count what arrives in this long");
   }
@@ -36,7 +37,7 @@ class RateCommand final : public ServiceCommand {
       id_ = message->spec.id;
     if (const auto number = base::integer_between(text, 0, 0xFFFF))
       id_ = static_cast<wire::MessageId>(*number);
-    if (!id_) return fail("no message is called '" + text + "'");
+    if (!id_) return fail(ErrorCode::not_found, "no message is called '" + text + "'");
     return {};
   }
 

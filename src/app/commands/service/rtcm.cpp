@@ -54,10 +54,10 @@ class RtcmCommand final : public ServiceCommand {
     session.loop().run_for(std::chrono::milliseconds(100));  // For the last to leave a serial port.
     if (outcome_.status != ExitStatus::done) return outcome_;
     if (session.is_interrupted() && reads_a_file())
-      return failed({fmt::format("cancelled after {} messages of {}", messages, source_name())});
+      return failed(fmt::format("cancelled after {} messages of {}", messages, source_name()));
     if (messages == 0) {
-      return failed({fmt::format("no RTCM 3 message in the {} bytes of {}", framer_.skipped_bytes(),
-                                 source_name())});
+      return failed(fmt::format("no RTCM 3 message in the {} bytes of {}", framer_.skipped_bytes(),
+                                source_name()));
     }
     if (framer_.skipped_bytes() > 0)
       warn(fmt::format("{} bytes were not RTCM 3, and are left out", framer_.skipped_bytes()));
@@ -92,7 +92,7 @@ class RtcmCommand final : public ServiceCommand {
 
   Outcome read_failure() const {
     const std::string cause = base::system_error_text(errno);
-    return failed({fmt::format("cannot read {}: {}", source_name(), cause)});
+    return failed(fmt::format("cannot read {}: {}", source_name(), cause));
   }
 
   std::string path_ = "-";

@@ -46,20 +46,26 @@ class SendCommand final : public ServiceCommand {
   }
 
   Result<> read_arguments() {
-    if (is_forced_ && name_ == "mode") return fail("--force does not go with mode");
+    if (is_forced_ && name_ == "mode")
+      return fail(ErrorCode::invalid_argument, "--force does not go with mode");
     if (is_arming() || name_ == "mode") {
-      if (is_once_ || !frame_.empty()) return fail("--once and --frame do not go with " + name_);
-      if (values_.size() > (is_arming() ? 0 : 1)) return fail("too many values for " + name_);
+      if (is_once_ || !frame_.empty())
+        return fail(ErrorCode::invalid_argument, "--once and --frame do not go with " + name_);
+      if (values_.size() > (is_arming() ? 0 : 1))
+        return fail(ErrorCode::invalid_argument, "too many values for " + name_);
       return {};
     }
     const auto id = service::find_command(name_);
-    if (!id) return fail("no command is called '" + name_ + "'; give its MAV_CMD name or number");
-    if (values_.size() > command_.params.size()) return fail("a command takes up to seven values");
+    if (!id)
+      return fail(ErrorCode::not_found,
+                  "no command is called '" + name_ + "'; give its MAV_CMD name or number");
+    if (values_.size() > command_.params.size())
+      return fail(ErrorCode::invalid_argument, "a command takes up to seven values");
     std::vector<double> numbers;
     for (const std::string& text : values_) {
       const Result<double> value =
           base::to_lower(text) == "nan" ? std::nan("") : base::number_between(text, -3e38, 3e38);
-      if (!value) return fail("'" + text + "' is not a number");
+      if (!value) return fail(ErrorCode::invalid_argument, "'" + text + "' is not a number");
       numbers.push_back(*value);
     }
     command_ = service::Command::of(*id, numbers);
@@ -69,7 +75,8 @@ class SendCommand final : public ServiceCommand {
     const auto* frame =
         number ? frames.find(static_cast<std::uint64_t>(*number)) : frames.find(frame_);
     if (frame == nullptr)
-      return fail("'" + frame_ + "' is not a frame, such as global or global_relative_alt");
+      return fail(ErrorCode::invalid_argument,
+                  "'" + frame_ + "' is not a frame, such as global or global_relative_alt");
     command_.frame = static_cast<msg::MavFrame>(frame->value);
     return {};
   }
@@ -86,7 +93,7 @@ class SendCommand final : public ServiceCommand {
   }
 
   static Outcome conclude(const service::Verdict& verdict, const std::string& result) {
-    if (verdict.cause == service::Cause::bad_request) return wrong_usage({verdict.message});
+    if (verdict.cause == service::FailureKind::bad_request) return wrong_usage(verdict.message);
     const Outcome outcome = outcome_of(verdict);
     return verdict ? print_result(result + '\n') : outcome;
   }

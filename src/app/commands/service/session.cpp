@@ -15,7 +15,8 @@ namespace {
 
 Result<wire::Address> parse_target(const std::string& text) {
   Result<wire::Address> address = parse_address_option(text);
-  if (address && address->system == 0) return fail("a vehicle's system id is 1 or more");
+  if (address && address->system == 0)
+    return fail(ErrorCode::invalid_argument, "a vehicle's system id is 1 or more");
   return address;
 }
 
@@ -40,8 +41,8 @@ Session::Session(const node::GroundOptions& options, bool is_verbose)
 }
 
 Outcome outcome_of(const service::Verdict& verdict) {
-  if (verdict.status == service::Status::failed) return failed({verdict.message});
-  if (!verdict) return failed({"unconfirmed: " + verdict.message});
+  if (verdict.status == service::Status::failed) return failed(verdict.message);
+  if (!verdict) return failed("unconfirmed: " + verdict.message);
   if (!verdict.message.empty()) say(verdict.message);
   return done();
 }
@@ -67,7 +68,7 @@ void ServiceCommand::declare(Arguments& arguments) {
 }
 
 Outcome ServiceCommand::run() {
-  if (link_.empty()) return wrong_usage({"--link is required, unless MAVLOOM_LINK is set"});
+  if (link_.empty()) return wrong_usage("--link is required, unless MAVLOOM_LINK is set");
   const Result<node::LinkConfig> link = node::parse_link(link_);
   if (!link) return wrong_usage(link.error());
   if (Outcome prepared = prepare(); prepared.status != ExitStatus::done) return prepared;
@@ -79,7 +80,7 @@ Outcome ServiceCommand::run() {
   if (const auto added = session.hub_.add_link(*link); !added) return failed(added.error());
 
   const auto found = session.ground_.find_vehicle(query);
-  if (found.cause == service::Cause::bad_request) {
+  if (found.cause == service::FailureKind::bad_request) {
     return failed({found.message + "; choose one with --target"});
   }
   if (!found) return outcome_of(found);

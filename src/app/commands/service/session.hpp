@@ -17,7 +17,7 @@ class Session {
   node::Ground& ground() { return ground_; }
   node::EventLoop& loop() { return loop_; }
   service::Host& host() { return ground_.host(); }
-  const service::Component& vehicle() const { return vehicle_; }
+  const service::RemoteComponent& vehicle() const { return vehicle_; }
   const service::Peer& peer() const { return vehicle_.peer; }
   bool is_interrupted() const { return is_interrupted_; }
 
@@ -25,7 +25,7 @@ class Session {
   template <class T = service::Nothing, class Begin>
   service::Outcome<T> await(Begin&& begin, std::string label = {},
                             ProgressBar::Unit unit = ProgressBar::Unit::items) {
-    if (is_interrupted_) return {service::failed(service::Cause::cancelled, "cancelled")};
+    if (is_interrupted_) return {service::failed(service::FailureKind::cancelled, "cancelled")};
     if (label.empty()) return ground_.await<T>(begin);
     ProgressBar bar(std::move(label), unit);
     return ground_.await<T>(begin, [&](service::Progress step) { bar.show(step, loop_.now()); });
@@ -40,7 +40,7 @@ class Session {
   node::Ground ground_;
   node::Subscription on_interrupt_;
   node::Subscription on_terminate_;
-  service::Component vehicle_;
+  service::RemoteComponent vehicle_;
   bool is_interrupted_ = false;
 };
 

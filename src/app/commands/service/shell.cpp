@@ -56,7 +56,7 @@ class ShellCommand final : public ServiceCommand {
 
     is_reading_ = lines_.empty();
     for (const std::string& line : lines_) {
-      if (!shell.write(line + '\n')) return wrong_usage({"the lines are too long"});
+      if (!shell.write(line + '\n')) return wrong_usage("the lines are too long");
     }
     std::optional<RawKeyboard> keyboard;
     if (is_reading_ && ::isatty(STDIN_FILENO) == 1) {
@@ -72,17 +72,17 @@ class ShellCommand final : public ServiceCommand {
       const bool is_quiet = loop.now() - last_activity >= from_seconds(quiet_s_);
       if ((keyboard && !is_reading_) || (has_answered && is_quiet)) loop.stop();
       if (has_answered || loop.now() < answer_by) return;
-      outcome = failed(
-          {wire::to_text(session.peer().address) +
-           " gives no output: the line may be lost or its shell off, and ArduPilot has none"});
+      outcome =
+          failed(wire::to_text(session.peer().address) +
+                 " gives no output: the line may be lost or its shell off, and ArduPilot has none");
       loop.stop();
     });
     loop.run();
     if (outcome.status == ExitStatus::done && !has_answered)
-      return failed({"cancelled before the shell answered"});
+      return failed("cancelled before the shell answered");
     // A keyboard's session runs until it is stopped, but lines are a job.
     if (outcome.status == ExitStatus::done && session.is_interrupted() && !keyboard)
-      return failed({"cancelled before the shell's output had ended"});
+      return failed("cancelled before the shell's output had ended");
     return outcome;
   }
 

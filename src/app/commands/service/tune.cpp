@@ -31,8 +31,8 @@ class TuneCommand final : public ServiceCommand {
     if (is_v2 && !support.takes_play_tune_v2)
       return failed({"this autopilot ignores PLAY_TUNE_V2; leave out --message"});
     if (tune_.size() > support.max_characters) {
-      return failed({fmt::format("the tune has {} characters, and this autopilot plays only {}",
-                                 tune_.size(), support.max_characters)});
+      return failed(fmt::format("the tune has {} characters, and this autopilot plays only {}",
+                                tune_.size(), support.max_characters));
     }
     const service::Verdict sent =
         service::play_tune(session.host(), session.peer(), tune_, is_v2 ? play_tune_v2 : play_tune);

@@ -65,7 +65,7 @@ Result<> serve_parameters(VehicleServices& services) {
     // A dump of ArduPilot has the stream rates too, but for other links than ours.
     if (server.get(given.name)) continue;
     const auto value = with_plain_type(given.value);
-    if (!value) return fail(given.name + ": " + value.error().message);
+    if (!value) return fail(value.error().within(given.name));
     if (Result<> declared = server.declare({given.name, *value}); !declared) return declared;
   }
   services.add_capability(msg::MavProtocolCapability::param_encode_bytewise);

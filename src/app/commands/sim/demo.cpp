@@ -41,7 +41,8 @@ class Demo {
                   .and_then([this] { return open_station_port(); })
                   .map([this](std::uint16_t port) { welcome(port); });
     if (result_) loop_.run();
-    if (result_ && options_.exits && recorder_) return fail("interrupted, so there is no report");
+    if (result_ && options_.exits && recorder_)
+      return fail(ErrorCode::cancelled, "interrupted, so there is no report");
     return result_;
   }
 
@@ -50,7 +51,7 @@ class Demo {
     return log::Recorder::open({.folder = options_.folder}, {})
         .map([this](std::unique_ptr<log::Recorder> opened) { recorder_ = std::move(opened); })
         .map_error([](const Error& error) {
-          return Error{error.message + "; --record names another folder"};
+          return Error{error.code, error.message + "; --record names another folder"};
         });
   }
 
@@ -122,7 +123,7 @@ class Demo {
     recorder_->flush();
     const log::RecordingStatus status = std::exchange(recorder_, nullptr)->status();
     if (status.path.empty() || status.frames_dropped > 0)
-      return fail("the flight was not recorded whole: " + status.last_error);
+      return fail(ErrorCode::io, "the flight was not recorded whole: " + status.last_error);
     return status.path;
   }
 

@@ -18,7 +18,7 @@ inline void declare_scenario(Arguments& arguments, sim::AircraftOptions& aircraf
         target = static_cast<std::remove_reference_t<decltype(target)>>(i);
         return {};
       }
-      return fail("'" + text + "' is not one of " + all);
+      return fail(ErrorCode::invalid_argument, "'" + text + "' is not one of " + all);
     };
   };
   arguments.custom(
@@ -44,7 +44,7 @@ inline void declare_scenario(Arguments& arguments, sim::AircraftOptions& aircraf
 
 inline Result<> check_scenario(const sim::Scenario& scenario) {
   if (scenario.motor && scenario.fault != sim::Fault::motor)
-    return fail("--motor needs --scenario motor-failure");
+    return fail(ErrorCode::invalid_argument, "--motor needs --scenario motor-failure");
   return {};
 }
 

@@ -65,17 +65,18 @@ class SimCommand final : public Command {
 
   Result<> commit_log() {
     if (has_logged_) return log_->commit();
-    return fail("nothing was logged for " + log_path_ +
-                ": the aircraft never armed, or every frame was lost");
+    return fail(ErrorCode::not_found, "nothing was logged for " + log_path_ +
+                                          ": the aircraft never armed, or every frame was lost");
   }
 
   Result<> read_arguments() {
     options_.aircraft.scenario.has_rc = !lacks_rc_;
-    if (must_fly_ && must_wait_) return fail("--fly and --wait exclude each other");
+    if (must_fly_ && must_wait_)
+      return fail(ErrorCode::invalid_argument, "--fly and --wait exclude each other");
     if (options_.aircraft.address.system + count_ - 1 > 254 && count_ > 1)
-      return fail("a swarm's system ids must stay below 255");
+      return fail(ErrorCode::invalid_argument, "a swarm's system ids must stay below 255");
     if (must_wait_ && spellings_.empty() && !log_path_.empty())
-      return fail("--wait with --write needs a link, for the station");
+      return fail(ErrorCode::invalid_argument, "--wait with --write needs a link, for the station");
     if (Result<> checked = check_scenario(options_.aircraft.scenario); !checked) return checked;
     if (spellings_.empty() && log_path_.empty()) spellings_ = {"udpout:127.0.0.1:14550"};
     for (const std::string& spelling : spellings_) {
@@ -84,7 +85,7 @@ class SimCommand final : public Command {
       const link::Scheme scheme = link->transport.scheme;
       if (count_ > 1 && (scheme == link::Scheme::serial ||
                          link->transport.port + (is_listener(*link) ? count_ - 1 : 0) > 65535)) {
-        return fail(spelling + " has no room for a swarm");
+        return fail(ErrorCode::invalid_argument, spelling + " has no room for a swarm");
       }
       links_.push_back(*link);
     }
@@ -92,13 +93,14 @@ class SimCommand final : public Command {
       if (Result<> chosen = choose_log(); !chosen) return chosen;
     }
     if (options_.tlog_loss > 0 && !options_.on_frame)
-      return fail("--loss needs --write with a .tlog");
+      return fail(ErrorCode::invalid_argument, "--loss needs --write with a .tlog");
     return {};
   }
 
   Result<> choose_log() {
     if (count_ > 1)
-      return fail("--write takes one aircraft: record a swarm with 'mavloom route --record'");
+      return fail(ErrorCode::invalid_argument,
+                  "--write takes one aircraft: record a swarm with 'mavloom route --record'");
     const std::string name = base::to_lower(log_path_);
     const auto append = [this](std::string_view bytes) { append_to_log(bytes); };
     if (name.ends_with(".tlog")) {
@@ -111,9 +113,9 @@ class SimCommand final : public Command {
     }
     const bool is_ulog = name.ends_with(".ulg") || name.ends_with(".ulog");
     if (!is_ulog && !name.ends_with(".bin"))
-      return fail("--write: the name must end in .tlog, .bin or .ulg");
+      return fail(ErrorCode::invalid_argument, "--write: the name must end in .tlog, .bin or .ulg");
     if (!is_ulog && options_.aircraft.flavour == sim::Flavour::px4)
-      return fail("PX4 writes .ulg, not .bin");
+      return fail(ErrorCode::invalid_argument, "PX4 writes .ulg, not .bin");
     if (is_ulog) options_.aircraft.flavour = sim::Flavour::px4;
     options_.aircraft.on_flight_log = append;
     return {};

@@ -19,7 +19,8 @@ struct InterfaceAddresses {
 
 Result<InterfaceAddresses> addresses_of_interface(const std::string& name) {
   ifaddrs* first = nullptr;
-  if (getifaddrs(&first) != 0) return fail("-n: " + base::system_error_text(errno));
+  if (getifaddrs(&first) != 0)
+    return fail(code_of_errno(errno), "-n: " + base::system_error_text(errno));
   const std::unique_ptr<ifaddrs, decltype(&freeifaddrs)> owner(first, freeifaddrs);
   const auto number = [](const sockaddr* address) {
     return reinterpret_cast<const sockaddr_in*>(address)->sin_addr.s_addr;
@@ -31,7 +32,7 @@ Result<InterfaceAddresses> addresses_of_interface(const std::string& name) {
     const in_addr_t own = number(each->ifa_addr);
     return InterfaceAddresses{text(own), text(own | ~number(each->ifa_netmask))};
   }
-  return fail("-n: no interface named '" + name + "' has an IPv4 address");
+  return fail(ErrorCode::not_found, "-n: no interface named '" + name + "' has an IPv4 address");
 }
 
 // Such a port's baud rate means nothing.
@@ -92,7 +93,7 @@ node::LinkConfig VehicleLinks::serial_link() const {
 
 Result<> VehicleLinks::add_udp_links(Plan& plan) const {
   if (int{broadcasts_} + int{!multicast_.empty()} + int{!partner_.empty()} > 1) {
-    return fail("give only one of -t, -p and -c");
+    return fail(ErrorCode::invalid_argument, "give only one of -t, -p and -c");
   }
   // Whoever reaches the listener gets the folder, so it leaves this host only when that is asked.
   const bool has_remote_partner =
@@ -124,9 +125,11 @@ Result<> VehicleLinks::add_udp_links(Plan& plan) const {
 }
 
 Result<> VehicleLinks::check_flags() const {
-  if (flow_control_ && no_flow_control_) return fail("give -z or -Z, not both");
-  if (device_.empty() && (baud_ != 0 || flow_control_)) return fail("-b and -z need -d DEVICE");
-  if (rate_ > 0 && rate_ < 1) return fail("-r is at least 1");
+  if (flow_control_ && no_flow_control_)
+    return fail(ErrorCode::invalid_argument, "give -z or -Z, not both");
+  if (device_.empty() && (baud_ != 0 || flow_control_))
+    return fail(ErrorCode::invalid_argument, "-b and -z need -d DEVICE");
+  if (rate_ > 0 && rate_ < 1) return fail(ErrorCode::invalid_argument, "-r is at least 1");
   return {};
 }
 

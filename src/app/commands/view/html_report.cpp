@@ -135,9 +135,9 @@ std::string as_data_element(std::string_view json) {
 
 Result<> check_flight_page() {
   if (web::bundled_page(view::page_name)) return {};
-  return fail(
-      "the page was left out of this mavloom, which was built with MAVLOOM_PAGE=OFF; "
-      "'mavloom analyze LOG' gives the same verdict as text or JSON");
+  return fail(ErrorCode::unsupported,
+              "the page was left out of this mavloom, which was built with MAVLOOM_PAGE=OFF; "
+              "'mavloom analyze LOG' gives the same verdict as text or JSON");
 }
 
 Result<std::string> html_report(const analysis::Report& report,

@@ -264,7 +264,7 @@ Result<web::Routes> viewer_routes(const std::string& log_path, const dialect::Di
 Result<web::Routes> viewer_routes(const analysis::Input& log, const analysis::Options& options) {
   auto report = analysis::analyze(log, options);
   auto tables = report ? log::read_tables(log.reader) : fail(report.error());
-  if (!tables) return fail(log.name + ": " + tables.error().message);
+  if (!tables) return fail(tables.error().within(log.name));
   return routes_of(std::make_shared<Viewer>(log, std::move(*report), std::move(*tables)));
 }
 

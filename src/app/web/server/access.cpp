@@ -79,13 +79,14 @@ Result<ListenAddress> parse_listen_address(std::string_view text) {
   if (text.find(':') != std::string_view::npos) {
     const auto authority = split_authority(text);
     if (!authority || !authority->port || authority->host.empty()) {
-      return fail(fmt::format("expected PORT, HOST:PORT or [IPV6]:PORT, got '{}'", text));
+      return fail(ErrorCode::invalid_argument,
+                  fmt::format("expected PORT, HOST:PORT or [IPV6]:PORT, got '{}'", text));
     }
     address.host = authority->host;
     port = *authority->port;
   }
   const auto number = base::integer_between(port, 0, 65535);
-  if (!number) return fail("the port: " + number.error().message);
+  if (!number) return fail(number.error().within("the port"));
   address.port = static_cast<std::uint16_t>(*number);
   return address;
 }
@@ -118,7 +119,7 @@ std::vector<std::string> own_host_names() {
 Result<std::string> random_token() {
   std::array<std::uint8_t, 16> bytes{};
   if (getentropy(bytes.data(), bytes.size()) != 0) {
-    return fail("cannot make a token: " + base::system_error_text(errno));
+    return fail(code_of_errno(errno), "cannot make a token: " + base::system_error_text(errno));
   }
   return fmt::format("{:02x}", fmt::join(bytes, ""));
 }
@@ -129,9 +130,9 @@ Result<std::string> read_token(const std::string& path) {
   const std::string_view token = base::trim(*text);
   const bool is_one_word = std::ranges::all_of(token, [](char c) { return c > ' ' && c <= '~'; });
   if (!is_one_word || token.size() < min_token_length || token.size() > max_token_length) {
-    return fail(fmt::format(
-        "{}: a token is one word of {} to {} ASCII characters; `openssl rand -hex 16` makes one",
-        path, min_token_length, max_token_length));
+    return fail(ErrorCode::invalid_data, fmt::format("{}: a token is one word of {} to {} ASCII "
+                                                     "characters; `openssl rand -hex 16` makes one",
+                                                     path, min_token_length, max_token_length));
   }
   return std::string(token);
 }

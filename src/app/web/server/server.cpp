@@ -315,8 +315,9 @@ class Server::Listener {
     if (!error) acceptor_.listen(Socket::max_listen_connections, error);
     if (!error) endpoint = acceptor_.local_endpoint(error);
     if (!error) return endpoint;
-    return fail("cannot listen on " + link::host_and_port(address.host, address.port) + ": " +
-                error.message());
+    return fail(code_of_errno(error.value()), "cannot listen on " +
+                                                  link::host_and_port(address.host, address.port) +
+                                                  ": " + error.message());
   }
 
   void accept() {
