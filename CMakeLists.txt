@@ -27,8 +27,8 @@ include(cmake/layers.cmake)
 include(cmake/page.cmake)
 
 # Bottom up: a layer uses only those before it.
-foreach(layer base wire signing dialect generator messages autopilot schedule log route service
-    monitor link analysis node sim app)
+foreach(layer base os wire signing dialect generator messages autopilot schedule log route service
+    monitor link export analysis node report sim web app)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
     add_subdirectory(src/${layer})
   endif()

@@ -7,8 +7,8 @@
 #include <deque>
 #include <thread>
 
-#include "base/file.hpp"
 #include "mavloom/base/text.hpp"
+#include "mavloom/os/file.hpp"
 #include "mavloom/schedule/scheduler.hpp"
 #include "pty_scenario.hpp"
 #include "schedule_scenarios.hpp"
@@ -79,7 +79,7 @@ void report_cost() {
 }
 
 bool report_pty(int seconds) {
-  const base::Descriptor pty(posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK));
+  const os::Descriptor pty(posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK));
   if (!pty || grantpt(pty.get()) != 0 || unlockpt(pty.get()) != 0) {
     throw std::runtime_error("no pty: " + base::system_error_text(errno));
   }

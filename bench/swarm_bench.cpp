@@ -10,9 +10,9 @@
 #include <thread>
 #include <vector>
 
-#include "base/file.hpp"
 #include "mavloom/messages/attitude.hpp"
 #include "mavloom/node/hub.hpp"
+#include "mavloom/os/file.hpp"
 #include "mavloom/wire/pack.hpp"
 
 namespace {
@@ -59,12 +59,12 @@ class Station {
   unsigned frames = 0;
 
  private:
-  base::Descriptor socket_{socket(AF_INET, SOCK_DGRAM, 0)};
+  os::Descriptor socket_{socket(AF_INET, SOCK_DGRAM, 0)};
   wire::Parser parser_{wire::builtin_messages()};
 };
 
 void fly(unsigned vehicles, std::uint16_t port, Station& station) {
-  std::vector<base::Descriptor> sockets;
+  std::vector<os::Descriptor> sockets;
   std::vector<wire::Encoder> encoders;
   for (unsigned system = 1; system <= vehicles; ++system) {
     sockets.emplace_back(socket(AF_INET, SOCK_DGRAM, 0));

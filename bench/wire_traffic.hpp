@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "../tests/wire/recorded.hpp"
-#include "base/file.hpp"
+#include "mavloom/os/file.hpp"
 #include "mavloom/signing/key.hpp"
 #include "mavloom/wire/pack.hpp"
 
@@ -52,7 +52,7 @@ class WireTraffic {
   }
 
   void add_tlog(const std::string& path) {
-    const Result<std::string> content = base::read_file(path, std::size_t{1} << 30U);
+    const Result<std::string> content = os::read_file(path, std::size_t{1} << 30U);
     if (!content) throw std::runtime_error(content.error().message);
     const std::vector<std::uint8_t> tlog(content->begin(), content->end());
     for (const wire::Frame frame : wire::fixtures::recorded_frames(tlog)) add(frame);

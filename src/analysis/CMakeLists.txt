@@ -1,2 +1,2 @@
-mavloom_layer(analysis USES base wire autopilot log
+mavloom_layer(analysis USES base os wire autopilot log
   PRIVATE OpenSSL::Crypto Threads::Threads fmt::fmt)

@@ -7,7 +7,7 @@
 
 #include "analysis/inquiry.hpp"
 #include "analysis/join.hpp"
-#include "analysis/parallel.hpp"
+#include "mavloom/os/parallel.hpp"
 
 namespace mavloom::analysis {
 namespace {
@@ -85,7 +85,7 @@ class ReportBuilder {
     const std::size_t flights_so_far = flight_count_ += episodes.size();
     if (flights_so_far > max_flights) return {};
     std::vector<JudgedFlight> flights(episodes.size());
-    for_each_index(episodes.size(), threads, [&](std::size_t i) {
+    os::for_each_index(episodes.size(), threads, [&](std::size_t i) {
       flights[i] = judge_flight(history, episodes[i], options_);
     });
     return {std::move(history.session), std::move(flights)};
@@ -165,7 +165,7 @@ Result<Report> analyze(const Input& log, const Options& options) {
   // The names of a text log's modes come from its reader, which serves one thread.
   const bool shares_sessions = stretches->size() > 1 && !content->is_text();
   std::vector<JudgedSession> sessions(stretches->size());
-  for_each_index(sessions.size(), shares_sessions ? content->threads : 1, [&](std::size_t i) {
+  os::for_each_index(sessions.size(), shares_sessions ? content->threads : 1, [&](std::size_t i) {
     sessions[i] = builder.judge_session(history_of(*stretches, i, contents),
                                         shares_sessions ? 1 : content->threads);
   });

@@ -1,5 +1,5 @@
 # Of `wire` this layer uses only headers, so that the generator, which `wire` waits for, can link it.
-mavloom_layer(dialect USES base PRIVATE fmt::fmt pugixml::pugixml)
+mavloom_layer(dialect USES base os PRIVATE fmt::fmt pugixml::pugixml)
 
 set(table_file ${PROJECT_SOURCE_DIR}/definitions/all.table)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${table_file})

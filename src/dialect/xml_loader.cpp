@@ -5,10 +5,10 @@
 #include <filesystem>
 #include <set>
 
-#include "base/file.hpp"
 #include "dialect/table_text.hpp"
 #include "dialect/xml_reader.hpp"
 #include "mavloom/base/text.hpp"
+#include "mavloom/os/file.hpp"
 
 namespace mavloom::dialect {
 namespace {
@@ -60,7 +60,7 @@ class XmlLoader final : public IncludeHandler {
       return fail(ErrorCode::limit_exceeded,
                   fmt::format("more than {} dialect files", max_xml_files));
     }
-    auto xml = base::read_text_file(path, max_xml_file_bytes);
+    auto xml = os::read_text_file(path, max_xml_file_bytes);
     total_bytes_ += xml ? xml->size() : 0;
     if (total_bytes_ > max_xml_total_bytes) {
       return fail(ErrorCode::limit_exceeded,

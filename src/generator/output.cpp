@@ -4,8 +4,8 @@
 
 #include <filesystem>
 
-#include "base/file.hpp"
-#include "mavloom/base/output_file.hpp"
+#include "mavloom/os/file.hpp"
+#include "mavloom/os/output_file.hpp"
 
 namespace mavloom::generator {
 namespace {
@@ -24,7 +24,7 @@ std::string escaped_for_make(const std::string& path) {
 }
 
 bool is_generated(const std::string& path) {
-  const std::string start = base::read_file_start(path, 4096);
+  const std::string start = os::read_file_start(path, 4096);
   return start.starts_with(banner) || start.starts_with("mavloom-definitions\t") ||
          path.ends_with("/messages.d");
 }
@@ -37,7 +37,7 @@ void remove_stale_files(const std::filesystem::path& root, const CppFiles& files
        !error && each != end; each.increment(error)) {
     const std::filesystem::path& path = each->path();
     if (path.extension() != ".hpp" || files.contains(path.lexically_relative(root))) continue;
-    if (base::read_file(path, max_generated_bytes).value_or("").starts_with(banner)) {
+    if (os::read_file(path, max_generated_bytes).value_or("").starts_with(banner)) {
       stale.push_back(path);
     }
   }
@@ -47,12 +47,12 @@ void remove_stale_files(const std::filesystem::path& root, const CppFiles& files
 }  // namespace
 
 Result<> update_file(const std::string& path, std::string_view content) {
-  if (const auto old = base::read_file(path, content.size()); old && *old == content) return {};
+  if (const auto old = os::read_file(path, content.size()); old && *old == content) return {};
   std::error_code ignored;  // Opening the file reports it.
   std::filesystem::create_directories(std::filesystem::path(path).parent_path(), ignored);
-  const auto if_exists = is_generated(path) ? base::IfExists::replace : base::IfExists::refuse;
+  const auto if_exists = is_generated(path) ? os::IfExists::replace : os::IfExists::refuse;
   // Waiting for the disk after each of 650 files would take seconds.
-  return base::write_file(path, content, {.if_exists = if_exists, .is_durable = false});
+  return os::write_file(path, content, {.if_exists = if_exists, .is_durable = false});
 }
 
 Result<> update_files(const std::string& root, const CppFiles& files,

@@ -1,1 +1,1 @@
-mavloom_layer(log USES base wire messages dialect autopilot PRIVATE fmt::fmt Threads::Threads)
+mavloom_layer(log USES base os wire messages dialect autopilot PRIVATE fmt::fmt Threads::Threads)

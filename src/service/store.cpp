@@ -6,8 +6,8 @@
 #include <cerrno>
 #include <thread>
 
-#include "base/file.hpp"
-#include "mavloom/base/output_file.hpp"
+#include "mavloom/os/file.hpp"
+#include "mavloom/os/output_file.hpp"
 #include "service/ftp/file_crc.hpp"
 #include "service/sealed.hpp"
 
@@ -25,7 +25,7 @@ class FileStore final : public Store {
 
   Result<std::optional<std::string>> load() override {
     if (::access(path_.c_str(), F_OK) != 0 && errno == ENOENT) return std::nullopt;
-    return base::read_file(path_, max_store_bytes);
+    return os::read_file(path_, max_store_bytes);
   }
 
   void save(std::string bytes, std::function<void(Result<>)> on_done) override {
@@ -45,7 +45,7 @@ class FileStore final : public Store {
 
  private:
   Result<> write(std::string_view bytes) const {
-    return base::write_file(path_, bytes, {.if_exists = base::IfExists::replace});
+    return os::write_file(path_, bytes, {.if_exists = os::IfExists::replace});
   }
 
   std::string path_;

@@ -6,8 +6,8 @@
 #include <charconv>
 #include <cmath>
 
-#include "base/file.hpp"
 #include "mavloom/base/text.hpp"
+#include "mavloom/os/file.hpp"
 
 namespace mavloom::service {
 namespace {
@@ -134,7 +134,7 @@ std::string shortest_text(Real value) {
 }  // namespace
 
 Result<std::vector<TextRow>> read_rows(std::string_view bytes, std::string_view name) {
-  const std::string text = base::normalize_text(bytes);
+  const std::string text = os::normalize_text(bytes);
   std::vector<TextRow> rows;
   bool has_semicolons = false;
   std::size_t number = 0;

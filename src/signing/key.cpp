@@ -9,8 +9,8 @@
 #include <charconv>
 #include <vector>
 
-#include "base/file.hpp"
 #include "mavloom/base/text.hpp"
+#include "mavloom/os/file.hpp"
 
 namespace mavloom::signing {
 namespace {
@@ -79,7 +79,7 @@ bool is_raw_key(std::string_view bytes, std::string_view text) {
 }
 
 Result<wire::Key> key_from_bytes(std::string_view bytes) {
-  const std::string text = base::normalize_text(bytes);
+  const std::string text = os::normalize_text(bytes);
   Result<wire::Key> key = key_from_text(text);
   if (!key && is_raw_key(bytes, text)) {
     key = wire::Key{};
@@ -106,7 +106,7 @@ wire::Key key_from_passphrase(std::string_view passphrase) {
 }
 
 Result<wire::Key> read_key(const std::string& path) {
-  const Result<std::string> bytes = base::read_file(path, max_key_file_size);
+  const Result<std::string> bytes = os::read_file(path, max_key_file_size);
   // The usual error would quote it.
   if (!bytes && key_from_line(path))
     return fail(ErrorCode::invalid_argument, "give the name of a key file, not the key itself");

@@ -8,9 +8,9 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "base/file.hpp"
-#include "mavloom/base/output_file.hpp"
 #include "mavloom/base/text.hpp"
+#include "mavloom/os/file.hpp"
+#include "mavloom/os/output_file.hpp"
 
 namespace mavloom::signing {
 namespace {
@@ -22,8 +22,8 @@ constexpr std::size_t max_state_size = 4096;
 
 // A file of its own, as the state file is replaced at each write. Where there are no locks, one
 // process alone is still safe.
-base::Descriptor lock_beside(const std::string& path) {
-  base::Descriptor lock(::open((path + ".lock").c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, 0600));
+os::Descriptor lock_beside(const std::string& path) {
+  os::Descriptor lock(::open((path + ".lock").c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, 0600));
   while (lock && ::flock(lock.get(), LOCK_EX) != 0 && errno == EINTR) {
   }
   return lock;
@@ -48,7 +48,7 @@ Result<wire::Timestamp> parse_state(std::string_view text) {
 
 Result<wire::Timestamp> TimestampFile::read() const {
   if (::access(path_.c_str(), F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR)) return 0;
-  const Result<std::string> text = base::read_text_file(path_, max_state_size);
+  const Result<std::string> text = os::read_text_file(path_, max_state_size);
   if (!text) return fail(text.error());
   Result<wire::Timestamp> value = parse_state(*text);
   if (value) return value;
@@ -58,7 +58,7 @@ Result<wire::Timestamp> TimestampFile::read() const {
 }
 
 Result<> TimestampFile::raise(wire::Timestamp limit) {
-  const base::Descriptor lock = lock_beside(path_);
+  const os::Descriptor lock = lock_beside(path_);
   const Result<wire::Timestamp> stored = read();
   if (!stored) return fail(stored.error());
   if (*stored != ours_) others_ = std::max(others_, *stored);
@@ -67,7 +67,7 @@ Result<> TimestampFile::raise(wire::Timestamp limit) {
 }
 
 Result<> TimestampFile::release(wire::Timestamp used) {
-  const base::Descriptor lock = lock_beside(path_);
+  const os::Descriptor lock = lock_beside(path_);
   const Result<wire::Timestamp> stored = read();
   if (!stored) return fail(stored.error());
   return write(std::max({used, others_, *stored == ours_ ? 0 : *stored}));
@@ -75,9 +75,9 @@ Result<> TimestampFile::release(wire::Timestamp used) {
 
 Result<> TimestampFile::write(wire::Timestamp value) {
   value = std::min(value, wire::max_timestamp);
-  Result<> written = base::write_file(
+  Result<> written = os::write_file(
       path_, fmt::format("{}{}\n{}{}\n", state_heading, state_version, timestamp_label, value),
-      {.if_exists = base::IfExists::replace, .mode = 0600});
+      {.if_exists = os::IfExists::replace, .mode = 0600});
   if (written) ours_ = value;
   return written;
 }

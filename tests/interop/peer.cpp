@@ -6,16 +6,16 @@
 #include <csignal>
 #include <vector>
 
-#include "base/file.hpp"
 #include "mavloom/base/json_writer.hpp"
 #include "mavloom/node/hub.hpp"
+#include "mavloom/os/file.hpp"
 
 namespace mavloom::test {
 namespace {
 
 constexpr wire::Address own_address{200, 202};
 
-void print_line(const std::string& line) { base::write_all(STDOUT_FILENO, line + '\n'); }
+void print_line(const std::string& line) { os::write_all(STDOUT_FILENO, line + '\n'); }
 
 void print_definition(const dialect::Message& message) {
   std::string line;

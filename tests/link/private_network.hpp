@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <string>
 
-#include "base/file.hpp"
+#include "mavloom/os/file.hpp"
 
 namespace mavloom::link {
 
@@ -28,7 +28,7 @@ class PrivateNetwork {
   }
 
  private:
-  base::Descriptor home_{open("/proc/thread-self/ns/net", O_RDONLY | O_CLOEXEC)};
+  os::Descriptor home_{open("/proc/thread-self/ns/net", O_RDONLY | O_CLOEXEC)};
   bool is_entered_;
 };
 

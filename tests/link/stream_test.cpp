@@ -136,7 +136,7 @@ TEST_F(TcpTest, OutOfDescriptorsItWaitsWithoutSpinning) {
   const std::string too_many = base::system_error_text(EMFILE);
   rlimit usual{};
   getrlimit(RLIMIT_NOFILE, &usual);
-  const rlimit tight{static_cast<rlim_t>(base::Descriptor(dup(0)).get()), usual.rlim_max};
+  const rlimit tight{static_cast<rlim_t>(os::Descriptor(dup(0)).get()), usual.rlim_max};
   setrlimit(RLIMIT_NOFILE, &tight);
   EXPECT_TRUE(until_state(server, State::up, too_many));
   EXPECT_FALSE(spins());

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "base/file.hpp"
 #include "mavloom/base/text.hpp"
+#include "mavloom/os/file.hpp"
 #include "node/config/router_config.hpp"
 
 namespace mavloom::node {
@@ -52,7 +52,7 @@ Result<RouterConfig> read_texts(const std::vector<std::string_view>& texts,
                                 Defaults defaults = Defaults::mavlink_router) {
   IniDocument document;
   for (const std::string_view text : texts) {
-    if (const auto added = document.add(base::normalize_text(text), "f"); !added)
+    if (const auto added = document.add(os::normalize_text(text), "f"); !added)
       return fail(added.error());
   }
   RouterConfig config(defaults);

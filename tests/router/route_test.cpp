@@ -240,10 +240,10 @@ TEST(Route, AConfigurationThatIsSlowToReadHoldsNothingUp) {
   ASSERT_EQ(::unlink(path.c_str()) + ::mkfifo(path.c_str(), 0600), 0);
   router.signal(SIGHUP);
   {
-    const base::Descriptor writer(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
+    const os::Descriptor writer(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
     sender.send_to(port, attitude(1));
     EXPECT_EQ(receiver.receive(attitude(1).size()), attitude(1));
-    ASSERT_EQ(base::write_all(writer.get(), text), 0);
+    ASSERT_EQ(os::write_all(writer.get(), text), 0);
   }
   router.await_error_line("is reloaded");
 }

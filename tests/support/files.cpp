@@ -6,7 +6,7 @@
 #include <fstream>
 #include <stdexcept>
 
-#include "base/file.hpp"
+#include "mavloom/os/file.hpp"
 
 namespace mavloom::test {
 
@@ -27,7 +27,7 @@ std::string shared_path(std::string_view relative) {
 bool has_shared() { return fs::exists(shared_path("corpus")); }
 
 std::string read_text(const std::string& path) {
-  auto content = base::read_file(path, std::size_t{1} << 30U);
+  auto content = os::read_file(path, std::size_t{1} << 30U);
   if (!content) throw std::runtime_error(content.error().message);
   return *std::move(content);
 }

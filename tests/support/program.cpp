@@ -25,11 +25,11 @@ std::vector<char*> as_pointers(std::vector<std::string>& words) {
 }
 
 // Returns the end for the child to write to.
-base::Descriptor open_pipe(base::Descriptor& read_end) {
+os::Descriptor open_pipe(os::Descriptor& read_end) {
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw std::runtime_error("cannot make a pipe");
-  read_end = base::Descriptor(ends[0]);
-  return base::Descriptor(ends[1]);
+  read_end = os::Descriptor(ends[0]);
+  return os::Descriptor(ends[1]);
 }
 
 }  // namespace
@@ -46,8 +46,8 @@ Program::Program(const std::vector<std::string>& arguments, std::string_view nam
   variables.emplace_back("MAVLOOM_LINK=");
   for (char** entry = environ; *entry != nullptr; ++entry) variables.emplace_back(*entry);
 
-  const base::Descriptor out = open_pipe(out_.pipe);
-  const base::Descriptor err = open_pipe(err_.pipe);
+  const os::Descriptor out = open_pipe(out_.pipe);
+  const os::Descriptor err = open_pipe(err_.pipe);
   posix_spawn_file_actions_t actions;
   ::posix_spawn_file_actions_init(&actions);
   ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
@@ -77,7 +77,7 @@ bool Program::read_some() {
     std::array<char, 65536> block;
     const ssize_t count = ::read(waits[i].fd, block.data(), block.size());
     if (count > 0) stream.text.append(block.data(), count);
-    if (count == 0) stream.pipe = base::Descriptor();
+    if (count == 0) stream.pipe = os::Descriptor();
   }
   return true;
 }

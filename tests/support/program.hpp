@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/file.hpp"
+#include "mavloom/os/file.hpp"
 
 namespace mavloom::test {
 
@@ -40,7 +40,7 @@ class Program {
 
  private:
   struct Stream {
-    base::Descriptor pipe;
+    os::Descriptor pipe;
     std::string text;
     std::size_t searched = 0;
   };

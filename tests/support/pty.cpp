@@ -10,17 +10,17 @@
 
 namespace mavloom::test {
 
-Pty::Pty(Start start) : Stream(base::Descriptor()) { start == Start::plugged ? plug() : unplug(); }
+Pty::Pty(Start start) : Stream(os::Descriptor()) { start == Start::plugged ? plug() : unplug(); }
 
 void Pty::plug() {
   unplug();
-  base::Descriptor master(posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC));
+  os::Descriptor master(posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC));
   if (!master || grantpt(master.get()) != 0 || unlockpt(master.get()) != 0) {
     throw std::system_error(errno, std::generic_category(), "pty");
   }
   const std::string name = ptsname(master.get());
   // Held open and raw, so that the far end sees neither a hang-up nor an echo between opens.
-  device_ = base::Descriptor(open(name.c_str(), O_RDWR | O_NOCTTY | O_CLOEXEC));
+  device_ = os::Descriptor(open(name.c_str(), O_RDWR | O_NOCTTY | O_CLOEXEC));
   termios settings{};
   tcgetattr(device_.get(), &settings);
   cfmakeraw(&settings);

@@ -29,7 +29,7 @@ class Pty : public Stream {
   void point_at(const std::string& target) const;
 
   TempFolder folder_;
-  base::Descriptor device_;
+  os::Descriptor device_;
 };
 
 }  // namespace mavloom::test

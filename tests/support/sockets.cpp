@@ -63,24 +63,24 @@ struct Endpoint {
   socklen_t size = sizeof storage;
 };
 
-void set_number(const base::Descriptor& socket, int level, int name, int value) {
+void set_number(const os::Descriptor& socket, int level, int name, int value) {
   setsockopt(socket.get(), level, name, &value, sizeof value);
 }
 
-base::Descriptor new_socket(Endpoint& endpoint, int type) {
-  base::Descriptor socket(::socket(endpoint.get()->sa_family, type | SOCK_CLOEXEC, 0));
+os::Descriptor new_socket(Endpoint& endpoint, int type) {
+  os::Descriptor socket(::socket(endpoint.get()->sa_family, type | SOCK_CLOEXEC, 0));
   require_call(static_cast<bool>(socket), "socket");
   return socket;
 }
 
-base::Descriptor bound_socket(Endpoint endpoint, int type) {
-  base::Descriptor socket = new_socket(endpoint, type);
+os::Descriptor bound_socket(Endpoint endpoint, int type) {
+  os::Descriptor socket = new_socket(endpoint, type);
   if (type == SOCK_STREAM) set_number(socket, SOL_SOCKET, SO_REUSEADDR, 1);
   require_call(bind(socket.get(), endpoint.get(), endpoint.size) == 0, "bind");
   return socket;
 }
 
-std::uint16_t bound_port(const base::Descriptor& socket) {
+std::uint16_t bound_port(const os::Descriptor& socket) {
   Endpoint endpoint;
   getsockname(socket.get(), endpoint.get(), &endpoint.size);
   return endpoint.port();
@@ -100,7 +100,7 @@ std::optional<std::string> read_up_to(int descriptor, std::size_t count, Wait li
 
 }  // namespace
 
-Stream::Stream(base::Descriptor descriptor) : descriptor_(std::move(descriptor)) {
+Stream::Stream(os::Descriptor descriptor) : descriptor_(std::move(descriptor)) {
   fcntl(descriptor_.get(), F_SETFL, O_NONBLOCK);
   set_number(descriptor_, IPPROTO_TCP, TCP_NODELAY, 1);
 }
@@ -142,7 +142,7 @@ bool Stream::wait_for_close(Wait limit) const {
 
 Stream connect_tcp(std::uint16_t port, const std::string& host, int receive_buffer) {
   Endpoint endpoint(host, port);
-  base::Descriptor socket = new_socket(endpoint, SOCK_STREAM);
+  os::Descriptor socket = new_socket(endpoint, SOCK_STREAM);
   if (receive_buffer > 0) set_number(socket, SOL_SOCKET, SO_RCVBUF, receive_buffer);
   require_call(connect(socket.get(), endpoint.get(), endpoint.size) == 0, "connect");
   return Stream(std::move(socket));
@@ -157,7 +157,7 @@ std::uint16_t TcpListener::port() const { return bound_port(socket_); }
 
 std::optional<Stream> TcpListener::accept(Wait limit) const {
   if (!becomes_ready(socket_.get(), POLLIN, limit)) return std::nullopt;
-  base::Descriptor socket(accept4(socket_.get(), nullptr, nullptr, SOCK_CLOEXEC));
+  os::Descriptor socket(accept4(socket_.get(), nullptr, nullptr, SOCK_CLOEXEC));
   require_call(static_cast<bool>(socket), "accept");
   return Stream(std::move(socket));
 }

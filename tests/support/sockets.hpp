@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/file.hpp"
+#include "mavloom/os/file.hpp"
 #include "mavloom/wire/frame.hpp"
 
 // Blocking sockets for the test's side of a link. They throw if the system refuses, and give up
@@ -21,7 +21,7 @@ inline constexpr Wait no_wait{0};
 /// One end of a TCP connection or of a pty.
 class Stream {
  public:
-  explicit Stream(base::Descriptor descriptor);
+  explicit Stream(os::Descriptor descriptor);
 
   void send(wire::Bytes bytes) const;
   void send(std::string_view bytes) const;
@@ -39,7 +39,7 @@ class Stream {
   int descriptor() const { return descriptor_.get(); }
 
  private:
-  base::Descriptor descriptor_;
+  os::Descriptor descriptor_;
 };
 
 /// A `receive_buffer` above zero makes a client that soon pushes back.
@@ -55,7 +55,7 @@ class TcpListener {
   std::optional<Stream> accept(Wait limit = patience) const;
 
  private:
-  base::Descriptor socket_;
+  os::Descriptor socket_;
 };
 
 class UdpSocket {
@@ -83,7 +83,7 @@ class UdpSocket {
 
  private:
   std::string host_;
-  base::Descriptor socket_;
+  os::Descriptor socket_;
 };
 
 bool has_ipv6_loopback();

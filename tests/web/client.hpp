@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/file.hpp"
+#include "mavloom/os/file.hpp"
 
 namespace mavloom::test {
 
@@ -42,7 +42,7 @@ class WebClient {
   std::string take(std::size_t count);
   HttpAnswer read_head();
 
-  base::Descriptor socket_;
+  os::Descriptor socket_;
   std::string unread_;
 };
 

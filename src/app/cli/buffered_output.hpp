@@ -4,7 +4,7 @@
 #include <string>
 #include <utility>
 
-#include "mavloom/base/output_file.hpp"
+#include "mavloom/os/output_file.hpp"
 
 namespace mavloom::app {
 
@@ -14,7 +14,7 @@ inline constexpr std::size_t output_block_size = std::size_t{1} << 16U;
 /// An `OutputFile` that is written in blocks. A failed write also fails `close` and `commit`.
 class BufferedOutput {
  public:
-  explicit BufferedOutput(base::OutputFile file) : file_(std::move(file)) {}
+  explicit BufferedOutput(os::OutputFile file) : file_(std::move(file)) {}
 
   /// Append to this, then call `flush_if_full`.
   std::string& pending() { return pending_; }
@@ -35,7 +35,7 @@ class BufferedOutput {
   }
 
  private:
-  base::OutputFile file_;
+  os::OutputFile file_;
   std::string pending_;
 };
 

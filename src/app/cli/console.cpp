@@ -2,13 +2,13 @@
 
 #include <unistd.h>
 
-#include "base/file.hpp"
 #include "mavloom/base/text.hpp"
+#include "mavloom/os/file.hpp"
 
 namespace mavloom::app {
 
 Result<> print(std::string_view text) {
-  const int code = base::write_all(STDOUT_FILENO, text);
+  const int code = os::write_all(STDOUT_FILENO, text);
   if (code != 0)
     return fail(code_of_errno(code), "cannot write the output: " + base::system_error_text(code));
   return {};
@@ -20,6 +20,6 @@ void say(std::string_view message) {
 
 void warn(std::string_view message) { say("warning: " + std::string(message)); }
 
-void write_to_standard_error(std::string_view text) { base::write_all(STDERR_FILENO, text); }
+void write_to_standard_error(std::string_view text) { os::write_all(STDERR_FILENO, text); }
 
 }  // namespace mavloom::app

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "app/cli/console.hpp"
-#include "base/file.hpp"
+#include "mavloom/os/file.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -16,38 +16,38 @@ void OutputOption::declare(Arguments& arguments) {
   arguments.flag("--overwrite", overwrites_, "Replace a file that is already there");
 }
 
-base::IfExists OutputOption::rule_for(const std::string& path) const {
+os::IfExists OutputOption::rule_for(const std::string& path) const {
   const bool may_replace =
       overwrites_ ||
-      (is_own_report_ && is_own_report_(base::read_file_start(path, report_start_bytes)));
-  return may_replace ? base::IfExists::replace : base::IfExists::refuse;
+      (is_own_report_ && is_own_report_(os::read_file_start(path, report_start_bytes)));
+  return may_replace ? os::IfExists::replace : os::IfExists::refuse;
 }
 
 Result<> OutputOption::check(const std::string& path,
                              const std::vector<std::string>& inputs) const {
   if (path.empty()) return {};
-  if (base::has_content(path)) {
+  if (os::has_content(path)) {
     for (const std::string& input : inputs) {
-      if (base::is_same_file(input, path)) {
+      if (os::is_same_file(input, path)) {
         return fail(ErrorCode::refused,
                     fmt::format("{} is also the input: name another file", path));
       }
     }
-    if (rule_for(path) == base::IfExists::refuse) {
+    if (rule_for(path) == os::IfExists::refuse) {
       return fail(ErrorCode::already_exists,
                   fmt::format("{} exists: name another file, or add --overwrite", path));
     }
   }
-  return base::check_can_write(path, base::IfExists::replace);
+  return os::check_can_write(path, os::IfExists::replace);
 }
 
-Result<base::OutputFile> OutputOption::create(const std::string& path) const {
+Result<os::OutputFile> OutputOption::create(const std::string& path) const {
   return check(path).and_then(
-      [&] { return base::OutputFile::create(path, {.if_exists = rule_for(path)}); });
+      [&] { return os::OutputFile::create(path, {.if_exists = rule_for(path)}); });
 }
 
 Outcome OutputOption::write(const std::string& path, std::string_view text) const {
-  const auto write_whole = [&](base::OutputFile file) {
+  const auto write_whole = [&](os::OutputFile file) {
     return file.write(text).and_then([&] { return file.commit(); });
   };
   const Result<> written = path.empty() ? print(text) : create(path).and_then(write_whole);

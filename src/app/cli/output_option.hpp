@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "app/cli/command.hpp"
-#include "mavloom/base/output_file.hpp"
+#include "mavloom/os/output_file.hpp"
 
 namespace mavloom::app {
 
@@ -34,10 +34,10 @@ class OutputOption {
   Outcome write(const std::string& path, std::string_view text) const;
 
   /// For output that is written piece by piece. `path` is not empty.
-  Result<base::OutputFile> create(const std::string& path) const;
+  Result<os::OutputFile> create(const std::string& path) const;
 
  private:
-  base::IfExists rule_for(const std::string& path) const;
+  os::IfExists rule_for(const std::string& path) const;
 
   IsOwnReport is_own_report_;
   bool overwrites_ = false;

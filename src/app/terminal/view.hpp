@@ -8,9 +8,9 @@
 #include <thread>
 #include <vector>
 
-#include "base/file.hpp"
 #include "mavloom/base/result.hpp"
 #include "mavloom/monitor/snapshot.hpp"
+#include "mavloom/os/file.hpp"
 
 namespace mavloom::app {
 
@@ -34,7 +34,7 @@ class Mailbox {
   std::optional<Scene> take();
 
  private:
-  base::Descriptor wake_up_;
+  os::Descriptor wake_up_;
   std::mutex mutex_;
   std::optional<Scene> scene_;
   bool is_closed_ = false;

@@ -162,7 +162,7 @@ class PortableIo final : public DatagramIo {
 
 class LinuxIo final : public DatagramIo {
  public:
-  base::Descriptor connect_twin(int socket, const SocketAddress& remote) override {
+  os::Descriptor connect_twin(int socket, const SocketAddress& remote) override {
     // The port can be shared only for this moment.
     set_option(socket, SOL_SOCKET, SO_REUSEADDR, 1);
     auto twin = bind_socket(SocketAddress::of_socket(socket), SOCK_DGRAM, true);

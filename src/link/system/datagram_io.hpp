@@ -38,7 +38,7 @@ class DatagramIo {
   /// A second socket on the same port, connected to `remote`, which saves looking up the route at
   /// each send. It takes over what `remote` sends, and can still send elsewhere. None if the system
   /// cannot do that.
-  virtual base::Descriptor connect_twin(int /*socket*/, const SocketAddress& /*remote*/) {
+  virtual os::Descriptor connect_twin(int /*socket*/, const SocketAddress& /*remote*/) {
     return {};
   }
 

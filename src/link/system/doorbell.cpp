@@ -83,8 +83,8 @@ Doorbell::Doorbell(Poller& poller, std::function<void()> on_ring) : on_ring_(std
   std::array<int, 2> ends{};
   if (pipe(ends.data()) != 0)
     throw std::system_error(errno, std::generic_category(), "cannot make an event loop");
-  reading_ = base::Descriptor(ends[0]);
-  writing_ = base::Descriptor(ends[1]);
+  reading_ = os::Descriptor(ends[0]);
+  writing_ = os::Descriptor(ends[1]);
   for (const int end : ends) {
     fcntl(end, F_SETFD, FD_CLOEXEC);
     fcntl(end, F_SETFL, O_NONBLOCK);

@@ -4,9 +4,9 @@
 #include <map>
 #include <memory>
 
-#include "base/file.hpp"
 #include "link/signal_handlers.hpp"
 #include "link/system/poller.hpp"
+#include "mavloom/os/file.hpp"
 
 namespace mavloom::link {
 
@@ -26,8 +26,8 @@ class Doorbell {
   void answer();
 
   std::function<void()> on_ring_;
-  base::Descriptor reading_;
-  base::Descriptor writing_;
+  os::Descriptor reading_;
+  os::Descriptor writing_;
   std::unique_ptr<Watch> watch_;
   std::map<int, SignalHandlers> signals_;
 };

@@ -8,7 +8,7 @@
 #include <array>
 #include <span>
 
-#include "base/file.hpp"
+#include "mavloom/os/file.hpp"
 
 namespace mavloom::link {
 namespace {
@@ -114,8 +114,8 @@ class EpollPoller final : public Poller {
     Chore update_;
   };
 
-  base::Descriptor epoll_{epoll_create1(EPOLL_CLOEXEC)};
-  base::Descriptor alarm_{timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK)};
+  os::Descriptor epoll_{epoll_create1(EPOLL_CLOEXEC)};
+  os::Descriptor alarm_{timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK)};
   Chores updates_;
   bool has_served_early_ = false;
   std::array<epoll_event, 64> events_{};

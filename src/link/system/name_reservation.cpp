@@ -12,10 +12,10 @@ namespace mavloom::link {
 // Nothing listens on the socket, so nothing can connect to it.
 std::unique_ptr<Registration> reserve_on_this_machine(std::string_view name) {
   struct BoundName final : Registration {
-    base::Descriptor socket;
+    os::Descriptor socket;
   };
   auto bound = std::make_unique<BoundName>();
-  bound->socket = base::Descriptor(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  bound->socket = os::Descriptor(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
   sockaddr_un address{.sun_family = AF_UNIX};
   const std::size_t length = name.copy(&address.sun_path[1], sizeof address.sun_path - 1);
   const auto size = static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + 1 + length);

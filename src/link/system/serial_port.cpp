@@ -64,7 +64,7 @@ tl::expected<SerialPort, SerialPort::Failure> SerialPort::open(const std::string
   if (stat(device.c_str(), &status) == 0 && !S_ISCHR(status.st_mode)) {
     return refuse_port(not_serial, true);
   }
-  base::Descriptor port(::open(device.c_str(), O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC));
+  os::Descriptor port(::open(device.c_str(), O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC));
   LineSettings line{};
   if (!port || !get_line(port.get(), line)) {
     if (errno == ENOTTY) return refuse_port(not_serial, true);

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "base/file.hpp"
+#include "mavloom/os/file.hpp"
 
 namespace mavloom::link {
 
@@ -31,9 +31,9 @@ class SerialPort {
   int descriptor() const { return descriptor_.get(); }
 
  private:
-  explicit SerialPort(base::Descriptor descriptor) : descriptor_(std::move(descriptor)) {}
+  explicit SerialPort(os::Descriptor descriptor) : descriptor_(std::move(descriptor)) {}
 
-  base::Descriptor descriptor_;
+  os::Descriptor descriptor_;
 };
 
 }  // namespace mavloom::link

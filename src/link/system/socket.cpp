@@ -87,7 +87,7 @@ bool set_option(int socket, int level, int name, int value) {
 }
 
 SocketResult make_socket(int family, int type) {
-  base::Descriptor socket(::socket(family, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+  os::Descriptor socket(::socket(family, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
   if (!socket) return last_error();
   if (family == AF_INET6) set_option(socket.get(), IPPROTO_IPV6, IPV6_V6ONLY, 0);
   return socket;

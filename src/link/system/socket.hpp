@@ -9,7 +9,7 @@
 #include <optional>
 #include <string>
 
-#include "base/file.hpp"
+#include "mavloom/os/file.hpp"
 
 namespace mavloom::link {
 
@@ -49,7 +49,7 @@ struct SocketAddress {
 };
 
 /// A socket, or the `errno` value that says why there is none.
-using SocketResult = tl::expected<base::Descriptor, int>;
+using SocketResult = tl::expected<os::Descriptor, int>;
 
 inline tl::unexpected<int> last_error() { return tl::unexpected<int>(errno); }
 

@@ -40,7 +40,7 @@ class TcpServer final : public Transport {
     for (int i = 0; i < accepts_per_turn; ++i) {
       SocketAddress remote;
       socklen_t size = sizeof remote;
-      base::Descriptor socket(
+      os::Descriptor socket(
           accept4(socket_.get(), &remote.any, &size, SOCK_NONBLOCK | SOCK_CLOEXEC));
       const int error = socket ? 0 : errno;
       if (would_block(error)) break;
@@ -57,7 +57,7 @@ class TcpServer final : public Transport {
     report_(State::up, "");
   }
 
-  void add_client(base::Descriptor socket, const SocketAddress& remote) {
+  void add_client(os::Descriptor socket, const SocketAddress& remote) {
     const auto place = clients_.emplace(clients_.end());
     place->emplace(reactor_, std::move(socket), remote,
                    [this, place](const std::string& /*cause*/) { clients_.erase(place); });
@@ -67,7 +67,7 @@ class TcpServer final : public Transport {
   Reactor& reactor_;
   TransportListener& listener_;
   StateReporter report_;
-  base::Descriptor socket_;
+  os::Descriptor socket_;
   std::unique_ptr<Watch> watch_;
   BackOff back_off_{std::chrono::seconds(1)};
   std::unique_ptr<Timer> pause_;
@@ -162,7 +162,7 @@ class TcpClient final : public Transport {
   Addresses addresses_;
   std::size_t tried_ = 0;
   int first_error_ = 0;
-  base::Descriptor socket_;
+  os::Descriptor socket_;
   std::unique_ptr<Watch> watch_;
   std::optional<TcpConnection> connection_;
 };

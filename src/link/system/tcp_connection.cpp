@@ -39,7 +39,7 @@ void tune_connection(int socket) {
 
 }  // namespace
 
-TcpConnection::TcpConnection(Reactor& reactor, base::Descriptor socket, const SocketAddress& remote,
+TcpConnection::TcpConnection(Reactor& reactor, os::Descriptor socket, const SocketAddress& remote,
                              OnLost on_lost)
     : StreamPeer(reactor, socket.get(), remote.text(), {tcp_queue_limit, "connection closed"},
                  std::move(on_lost)),

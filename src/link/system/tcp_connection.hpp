@@ -7,7 +7,7 @@ namespace mavloom::link {
 
 class TcpConnection final : public StreamPeer {
  public:
-  TcpConnection(Reactor& reactor, base::Descriptor socket, const SocketAddress& remote,
+  TcpConnection(Reactor& reactor, os::Descriptor socket, const SocketAddress& remote,
                 OnLost on_lost);
   ~TcpConnection() override;
 
@@ -16,7 +16,7 @@ class TcpConnection final : public StreamPeer {
  private:
   ssize_t write_some(wire::Bytes bytes) override;
 
-  base::Descriptor socket_;
+  os::Descriptor socket_;
 };
 
 }  // namespace mavloom::link

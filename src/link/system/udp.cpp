@@ -109,7 +109,7 @@ class UdpTransport final : public Transport {
     if (!socket) return socket.error();
     if (is_listener()) set_option(socket->get(), SOL_SOCKET, SO_SNDBUF, shared_send_buffer_size);
     // Elsewhere, connecting would tie it to a source address that the host may lose.
-    base::Descriptor twin;
+    os::Descriptor twin;
     if (stays_on_loopback) twin = reactor_.datagram_io().connect_twin(socket->get(), address);
     is_connected_ = static_cast<bool>(twin);
     if (is_connected_) adopt(second_socket_, std::exchange(*socket, std::move(twin)));
@@ -117,7 +117,7 @@ class UdpTransport final : public Transport {
     return 0;
   }
 
-  void adopt(std::optional<UdpSocket>& place, base::Descriptor socket) {
+  void adopt(std::optional<UdpSocket>& place, os::Descriptor socket) {
     prepare_to_receive(socket.get(), is_listener() && configured_.is_wildcard());
     place.emplace(reactor_, std::move(socket), config_.coalesce,
                   [this](const Datagram& datagram) { receive(datagram); });

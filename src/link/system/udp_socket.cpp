@@ -39,7 +39,7 @@ void UdpPeer::report() {
   }
 }
 
-UdpSocket::UdpSocket(Reactor& reactor, base::Descriptor socket, bool coalesce,
+UdpSocket::UdpSocket(Reactor& reactor, os::Descriptor socket, bool coalesce,
                      std::function<void(const Datagram&)> on_datagram)
     : io_(reactor.datagram_io()),
       socket_(std::move(socket)),

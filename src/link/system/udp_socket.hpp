@@ -44,7 +44,7 @@ class UdpPeer : public Peer, public std::enable_shared_from_this<UdpPeer> {
 /// Reads a bound socket, and writes the queues of all its peers together.
 class UdpSocket {
  public:
-  UdpSocket(Reactor& reactor, base::Descriptor socket, bool coalesce,
+  UdpSocket(Reactor& reactor, os::Descriptor socket, bool coalesce,
             std::function<void(const Datagram&)> on_datagram);
   UdpSocket(const UdpSocket&) = delete;
   UdpSocket& operator=(const UdpSocket&) = delete;
@@ -65,7 +65,7 @@ class UdpSocket {
   void add_news(UdpPeer& peer);
 
   DatagramIo& io_;
-  base::Descriptor socket_;
+  os::Descriptor socket_;
   std::uint16_t port_;
   std::size_t max_datagram_size_;
   bool may_segment_;

@@ -10,7 +10,7 @@
 #include <cerrno>
 #include <future>
 
-#include "base/file.hpp"
+#include "mavloom/os/file.hpp"
 
 namespace mavloom::log {
 namespace {
@@ -19,7 +19,7 @@ int error_of(int result) { return result == 0 ? 0 : errno; }
 
 class SystemFile final : public DiskFile {
  public:
-  SystemFile(base::Descriptor file, base::Descriptor folder)
+  SystemFile(os::Descriptor file, os::Descriptor folder)
       : file_(std::move(file)), unsynced_folder_(std::move(folder)) {}
 
   Appended append(wire::Bytes bytes) override {
@@ -72,14 +72,14 @@ class SystemFile final : public DiskFile {
  private:
   int sync() {
     // A new file's name is durable only once its folder is.
-    const base::Descriptor folder(unsynced_folder_.release());
+    const os::Descriptor folder(unsynced_folder_.release());
     if (folder) ::fsync(folder.get());
     const int error = error_of(::fdatasync(file_.get()));
     return error == EINVAL ? 0 : error;  // Some file systems have no such thing.
   }
 
-  base::Descriptor file_;
-  base::Descriptor unsynced_folder_;
+  os::Descriptor file_;
+  os::Descriptor unsynced_folder_;
   std::future<int> syncing_;  // Last, so that it is waited for before the file is closed.
 };
 
@@ -94,11 +94,11 @@ class SystemDisk final : public Disk {
   }
 
   tl::expected<std::unique_ptr<DiskFile>, int> create(const std::string& path) override {
-    base::Descriptor file(
+    os::Descriptor file(
         ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666));
     if (!file) return tl::unexpected(errno);
     ::flock(file.get(), LOCK_EX | LOCK_NB);  // Tells other recorders that it is open.
-    base::Descriptor folder(
+    os::Descriptor folder(
         ::open(path.substr(0, path.rfind('/') + 1).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
     return std::make_unique<SystemFile>(std::move(file), std::move(folder));
   }
@@ -115,7 +115,7 @@ class SystemDisk final : public Disk {
   std::optional<std::uint64_t> finished_size(const std::string& path) override {
     struct stat status{};
     if (::lstat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
-    const base::Descriptor file(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+    const os::Descriptor file(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
     if (!file || (::flock(file.get(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK)) {
       return std::nullopt;
     }

@@ -19,14 +19,14 @@ tl::unexpected<Error> errno_failure() {
   return fail(code_of_errno(errno), base::system_error_text(errno));
 }
 
-Result<base::Descriptor> spool_pipe(int pipe) {
+Result<os::Descriptor> spool_pipe(int pipe) {
   const char* folder = std::getenv("TMPDIR");
   std::string name = fmt::format("{}/mavloom-XXXXXX", folder != nullptr ? folder : "/tmp");
   const auto no_copy = [&](int error) {
     return fail(code_of_errno(error), fmt::format("cannot copy the pipe to {}: {}", name,
                                                   base::system_error_text(error)));
   };
-  base::Descriptor copy(::mkostemp(name.data(), O_CLOEXEC));
+  os::Descriptor copy(::mkostemp(name.data(), O_CLOEXEC));
   if (!copy) return no_copy(errno);
   ::unlink(name.c_str());
 
@@ -36,7 +36,7 @@ Result<base::Descriptor> spool_pipe(int pipe) {
     if (count == 0) return copy;
     if (count < 0 && errno != EINTR) return errno_failure();
     const auto size = static_cast<std::size_t>(std::max<ssize_t>(count, 0));
-    if (const int error = base::write_all(copy.get(), {block.data(), size})) return no_copy(error);
+    if (const int error = os::write_all(copy.get(), {block.data(), size})) return no_copy(error);
     total += size;
   }
   return fail(ErrorCode::limit_exceeded,
@@ -44,14 +44,14 @@ Result<base::Descriptor> spool_pipe(int pipe) {
 }
 
 // A device is refused unopened, since opening a serial port can reset what is behind it.
-Result<base::Descriptor> open_seekable(const std::string& path) {
+Result<os::Descriptor> open_seekable(const std::string& path) {
   struct stat status{};
   if (::stat(path.c_str(), &status) != 0) return errno_failure();
   if (S_ISDIR(status.st_mode)) return fail(ErrorCode::unsupported, "it is a folder, not a file");
   if (!S_ISREG(status.st_mode) && !S_ISFIFO(status.st_mode)) {
     return fail(ErrorCode::unsupported, "it is a device, not a file");
   }
-  base::Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  os::Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file) return errno_failure();
   if (S_ISFIFO(status.st_mode)) return spool_pipe(file.get());
   return file;

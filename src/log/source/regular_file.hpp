@@ -5,8 +5,8 @@
 #include <string>
 #include <utility>
 
-#include "base/file.hpp"
 #include "mavloom/base/result.hpp"
+#include "mavloom/os/file.hpp"
 
 namespace mavloom::log {
 
@@ -34,9 +34,9 @@ class RegularFile {
   bool is_other_file_at(const std::string& path) const;
 
  private:
-  explicit RegularFile(base::Descriptor file) : file_(std::move(file)) {}
+  explicit RegularFile(os::Descriptor file) : file_(std::move(file)) {}
 
-  base::Descriptor file_;
+  os::Descriptor file_;
 };
 
 }  // namespace mavloom::log

@@ -34,7 +34,7 @@ class IniDocument {
   static constexpr std::size_t max_sections = 4096;
   static constexpr std::size_t max_keys_per_section = 256;
 
-  /// `text` has been through `base::normalize_text`.
+  /// `text` has been through `os::normalize_text`.
   Result<> add(std::string_view text, const std::string& path);
 
   const std::vector<IniSection>& sections() const { return sections_; }

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "base/file.hpp"
 #include "mavloom/base/text.hpp"
 #include "mavloom/dialect/dialect.hpp"
 #include "mavloom/messages/heartbeat.hpp"
+#include "mavloom/os/file.hpp"
 #include "node/config/link_options.hpp"
 
 namespace mavloom::node {
@@ -186,7 +186,7 @@ Result<StreamMode> find_mode(std::string_view name_or_path, const dialect::Diale
     return resolve(*mode, dialect);
   }
   const Result<std::string> text =
-      base::read_text_file(std::string(name_or_path), max_mode_file_size);
+      os::read_text_file(std::string(name_or_path), max_mode_file_size);
   if (!text) {
     std::string names;
     for (const schedule::Mode& mode : schedule::px4_modes()) names += fmt::format(" {}", mode.name);

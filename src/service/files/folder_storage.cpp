@@ -9,10 +9,10 @@
 #include <cerrno>
 #include <cstdio>
 
-#include "base/file.hpp"
-#include "base/rename.hpp"
 #include "mavloom/base/text.hpp"
+#include "mavloom/os/file.hpp"
 #include "mavloom/service/files/storage.hpp"
+#include "os/posix/rename.hpp"
 #include "service/files/paths.hpp"
 
 namespace mavloom::service {
@@ -25,7 +25,7 @@ FileResult<> checked_call(int result) {
 
 class FolderFile final : public File {
  public:
-  explicit FolderFile(base::Descriptor file) : file_(std::move(file)) {}
+  explicit FolderFile(os::Descriptor file) : file_(std::move(file)) {}
 
   std::uint64_t size() const override {
     struct stat status{};
@@ -49,7 +49,7 @@ class FolderFile final : public File {
       return tl::unexpected(errno);
     }
     const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-    if (const int error = base::write_all(file_.get(), text)) return tl::unexpected(error);
+    if (const int error = os::write_all(file_.get(), text)) return tl::unexpected(error);
     return {};
   }
 
@@ -67,14 +67,14 @@ class FolderFile final : public File {
   }
 
  private:
-  base::Descriptor file_;
+  os::Descriptor file_;
 };
 
 // Every step is taken from the descriptor of the one before and follows no link, so a link that
 // appears meanwhile cannot lead outside either.
 class FolderStorage final : public Storage {
  public:
-  explicit FolderStorage(base::Descriptor root) : root_(std::move(root)) {}
+  explicit FolderStorage(os::Descriptor root) : root_(std::move(root)) {}
 
   FileResult<std::unique_ptr<File>> open(std::string_view path, Mode mode) override {
     const auto place = locate(path);
@@ -87,8 +87,8 @@ class FolderStorage final : public Storage {
     }
     const int access =
         mode == Mode::read ? O_RDONLY : O_RDWR | O_CREAT | (mode == Mode::replace ? O_TRUNC : 0);
-    base::Descriptor file(::openat(place->folder.get(), place->name.c_str(),
-                                   access | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC, 0666));
+    os::Descriptor file(::openat(place->folder.get(), place->name.c_str(),
+                                 access | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC, 0666));
     if (!file) return tl::unexpected(errno);
     return std::make_unique<FolderFile>(std::move(file));
   }
@@ -139,15 +139,15 @@ class FolderStorage final : public Storage {
     if (!source) return tl::unexpected(source.error());
     const auto target = locate(to);
     if (!target) return tl::unexpected(target.error());
-    const int error = base::rename_without_replacing(source->folder.get(), source->name,
-                                                     target->folder.get(), target->name);
+    const int error = os::rename_without_replacing(source->folder.get(), source->name,
+                                                   target->folder.get(), target->name);
     if (error != 0) return tl::unexpected(error);
     return {};
   }
 
  private:
   struct Place {
-    base::Descriptor folder;
+    os::Descriptor folder;
     std::string name;  // "." for the root.
   };
 
@@ -165,8 +165,8 @@ class FolderStorage final : public Storage {
     ::fchmodat(fresh.folder.get(), fresh.name.c_str(), *mode, AT_SYMLINK_NOFOLLOW);
   }
 
-  static FileResult<base::Descriptor> enter(const base::Descriptor& from, const std::string& name) {
-    base::Descriptor folder(
+  static FileResult<os::Descriptor> enter(const os::Descriptor& from, const std::string& name) {
+    os::Descriptor folder(
         ::openat(from.get(), name.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
     if (!folder) return tl::unexpected(errno);
     return folder;
@@ -208,13 +208,13 @@ class FolderStorage final : public Storage {
     });
   }
 
-  base::Descriptor root_;
+  os::Descriptor root_;
 };
 
 }  // namespace
 
 Result<std::shared_ptr<Storage>> open_folder_storage(const std::string& root) {
-  base::Descriptor folder(::open(root.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  os::Descriptor folder(::open(root.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (!folder) {
     return fail(code_of_errno(errno),
                 fmt::format("cannot open the folder {}: {}", root, base::system_error_text(errno)));

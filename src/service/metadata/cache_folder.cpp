@@ -3,9 +3,9 @@
 #include <filesystem>
 #include <vector>
 
-#include "base/file.hpp"
 #include "mavloom/autopilot/metadata.hpp"
-#include "mavloom/base/output_file.hpp"
+#include "mavloom/os/file.hpp"
+#include "mavloom/os/output_file.hpp"
 #include "mavloom/service/metadata/cache.hpp"
 
 namespace mavloom::service {
@@ -36,7 +36,7 @@ class CachedMetadataStore final : public Store {
   std::string name() const override { return path_.string(); }
 
   Result<std::optional<std::string>> load() override {
-    std::string file = base::read_file_start(name(), autopilot::max_metadata_bytes);
+    std::string file = os::read_file_start(name(), autopilot::max_metadata_bytes);
     if (file.empty()) return std::nullopt;
     return file;
   }
@@ -48,7 +48,7 @@ class CachedMetadataStore final : public Store {
     // What has the name is damaged. If it were a link or a pipe, writing would go through it.
     std::filesystem::remove(path_, ignored);
     remove_oldest_metadata(path_.parent_path());
-    on_done(base::write_file(name(), bytes, {.is_durable = false}));
+    on_done(os::write_file(name(), bytes, {.is_durable = false}));
   }
 
  private:

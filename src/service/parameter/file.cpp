@@ -7,8 +7,8 @@
 #include <map>
 #include <set>
 
-#include "base/file.hpp"
 #include "mavloom/base/text.hpp"
+#include "mavloom/os/file.hpp"
 #include "mavloom/wire/address_text.hpp"
 #include "service/parameter/codec.hpp"
 #include "service/text_rows.hpp"
@@ -198,7 +198,7 @@ Result<ParameterFile> parse_parameters(std::string_view bytes, std::string_view 
 
 Result<ParameterFile> read_parameter_file(const std::string& path,
                                           std::optional<std::uint8_t> component) {
-  return base::read_file(path, max_text_file_bytes).and_then([&](const std::string& bytes) {
+  return os::read_file(path, max_text_file_bytes).and_then([&](const std::string& bytes) {
     return parse_parameters(bytes, path, component);
   });
 }

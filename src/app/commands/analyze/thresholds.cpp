@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "base/file.hpp"
 #include "mavloom/base/text.hpp"
+#include "mavloom/os/file.hpp"
 #include "node/config/ini.hpp"
 
 namespace mavloom::app {
@@ -29,17 +29,20 @@ Result<analysis::RuleOverride> read_override(const node::IniSection& section) {
   analysis::RuleOverride change{
       base::to_lower(section.kind + (section.name.empty() ? "" : " " + section.name))};
   if (const Result<> known = analysis::check_override(change); !known) {
-    return at(section.place, {known.error().message + "; --print-thresholds lists the rules"});
+    return at(section.place,
+              {known.error().code, known.error().message + "; --print-thresholds lists the rules"});
   }
   for (const node::IniEntry& entry : section.entries) {
     const std::string key = base::to_lower(entry.key);
     if (key != "threshold" && key != "hold") {
-      return at(entry.place, {fmt::format("'{}' is neither threshold nor hold", entry.key)});
+      return at(entry.place, {ErrorCode::invalid_data,
+                              fmt::format("'{}' is neither threshold nor hold", entry.key)});
     }
     const std::optional<double> number = base::parse_number(entry.value);
     if (!number) {
       return at(entry.place,
-                {fmt::format("'{}' is no number: write it as 2.5, without a unit", entry.value)});
+                {ErrorCode::invalid_data,
+                 fmt::format("'{}' is no number: write it as 2.5, without a unit", entry.value)});
     }
     (key == "hold" ? change.hold : change.threshold) = number;
     if (const Result<> valid = analysis::check_override(change); !valid)
@@ -53,7 +56,7 @@ Result<analysis::RuleOverride> read_override(const node::IniSection& section) {
 Result<std::vector<analysis::RuleOverride>> read_thresholds(const std::string& path) {
   node::IniDocument document;
   const Result<> read =
-      base::read_text_file(path, node::IniDocument::max_file_bytes)
+      os::read_text_file(path, node::IniDocument::max_file_bytes)
           .and_then([&](const std::string& text) { return document.add(text, path); });
   if (!read) return fail(read.error());
   std::vector<analysis::RuleOverride> overrides;

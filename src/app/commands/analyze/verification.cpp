@@ -8,7 +8,7 @@
 #include <stdexcept>
 
 #include "app/cli/console.hpp"
-#include "base/file.hpp"
+#include "mavloom/os/file.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -57,7 +57,7 @@ void collect_evidence(const ReportJson& node, Claims& claims) {
 }
 
 Result<Claims> read_claims(const std::string& path) {
-  const auto text = base::read_text_file(path, max_report_bytes);
+  const auto text = os::read_text_file(path, max_report_bytes);
   if (!text) return fail(text.error());
   try {
     const ReportJson report = ReportJson::parse(*text, [](int depth, auto /*event*/,

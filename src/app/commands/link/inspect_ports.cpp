@@ -10,9 +10,9 @@
 #include <vector>
 
 #include "app/cli/console.hpp"
-#include "base/file.hpp"
 #include "mavloom/base/json_writer.hpp"
 #include "mavloom/base/text.hpp"
+#include "mavloom/os/file.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -34,7 +34,7 @@ std::vector<std::string> paths_matching(const char* pattern) {
 }
 
 std::optional<std::string> device_attribute(const std::string& path) {
-  const Result<std::string> text = base::read_file(path, 65536);
+  const Result<std::string> text = os::read_file(path, 65536);
   return text ? std::optional(std::string(base::trim(*text))) : std::nullopt;
 }
 

@@ -25,7 +25,7 @@ class LogCut final : public Command {
   Outcome run() override {
     if (const Result<> checked = options_.check(); !checked) return wrong_usage(checked.error());
     if (output_.empty()) return wrong_usage("OUT is empty");
-    if (base::is_same_file(file_.path(), output_)) {
+    if (os::is_same_file(file_.path(), output_)) {
       return wrong_usage(output_ + " is the log itself: name another file");
     }
     auto created = overwrite_.create(output_);

@@ -106,11 +106,11 @@ Result<> ExportFolder::open(const std::set<std::string>& names, const log::Reade
   if (!ready) return ready;
   for (const std::string& name : names) {
     const std::string path = path_ + '/' + name;
-    if (base::is_same_file(log_path, path)) {
+    if (os::is_same_file(log_path, path)) {
       return fail(ErrorCode::refused,
                   fmt::format("{} is the log itself: name another folder", path));
     }
-    if (!may_replace(name) && base::has_content(path)) {
+    if (!may_replace(name) && os::has_content(path)) {
       return fail(
           ErrorCode::already_exists,
           fmt::format(
@@ -132,7 +132,7 @@ Result<> ExportFolder::make_and_lock() {
   if (error)
     return fail(code_of_errno(error.value()),
                 fmt::format("cannot make the folder {}: {}", path_, error.message()));
-  lock_ = base::Descriptor(::open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  lock_ = os::Descriptor(::open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (::flock(lock_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     made_folders_.clear();
     return fail(ErrorCode::busy, fmt::format("another export is being written to {}", path_));
@@ -154,7 +154,7 @@ Result<> ExportFolder::find_old_tables(const std::set<std::string>& names,
     if (!name.ends_with(".csv") || ::lstat(path.c_str(), &status) != 0 || S_ISLNK(status.st_mode)) {
       continue;
     }
-    const std::string start = base::read_file_start(path, table_header_bytes);
+    const std::string start = os::read_file_start(path, table_header_bytes);
     const auto columns = base::split(std::string_view(start).substr(0, start.find('\n')), ',');
     if (!has_table_columns(columns)) continue;
     if (has_table_mark(status)) {
@@ -184,12 +184,12 @@ bool ExportFolder::may_replace(const std::string& name) const {
 
 // A table can be made again, and waiting for the disk after each of hundreds takes seconds.
 Result<BufferedOutput> ExportFolder::create(const std::string& name) const {
-  return base::OutputFile::create(
+  return os::OutputFile::create(
              path_ + '/' + name,
-             {.if_exists = may_replace(name) ? base::IfExists::replace : base::IfExists::refuse,
+             {.if_exists = may_replace(name) ? os::IfExists::replace : os::IfExists::refuse,
               .is_durable = false,
               .modified = modified_})
-      .map([](base::OutputFile file) { return BufferedOutput(std::move(file)); });
+      .map([](os::OutputFile file) { return BufferedOutput(std::move(file)); });
 }
 
 Result<> ExportFolder::remove_old_tables() {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "app/cli/buffered_output.hpp"
-#include "base/file.hpp"
 #include "mavloom/log/reader.hpp"
+#include "mavloom/os/file.hpp"
 
 namespace mavloom::app {
 
@@ -46,7 +46,7 @@ class ExportFolder {
   bool overwrites_;
   WallTime modified_;
   std::vector<std::string> made_folders_;
-  base::Descriptor lock_;
+  os::Descriptor lock_;
   std::set<std::string> old_tables_;
   std::set<std::string> doubtful_tables_;  // They lack our mark, so they may have been edited.
   std::map<std::string, std::string> set_aside_;  // Their new paths, by their old.

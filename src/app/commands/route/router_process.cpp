@@ -12,10 +12,10 @@
 #include "app/cli/console.hpp"
 #include "app/cli/replay_failure.hpp"
 #include "app/commands/route/spooler.hpp"
-#include "base/file.hpp"
 #include "mavloom/base/text.hpp"
 #include "mavloom/node/flight_stack_log.hpp"
 #include "mavloom/node/hub.hpp"
+#include "mavloom/os/file.hpp"
 #include "mavloom/signing/key.hpp"
 #include "node/statistics/statistics_text.hpp"
 
@@ -177,7 +177,7 @@ class RunningRouter final : node::Observer {
     if (!output_) output_.emplace();
     const std::string text = node::to_report(hub_.statistics());
     output_->add(text.size(),
-                 [text, error = output_error_] { *error = base::write_all(STDOUT_FILENO, text); });
+                 [text, error = output_error_] { *error = os::write_all(STDOUT_FILENO, text); });
   }
 
   void on_link_added(node::LinkId link, const node::LinkConfig& config) override {
@@ -214,7 +214,7 @@ class RunningRouter final : node::Observer {
 }  // namespace
 
 Result<> read_config_file(node::IniDocument& document, const std::string& path, bool is_reload) {
-  return base::read_text_file(path, node::IniDocument::max_file_bytes)
+  return os::read_text_file(path, node::IniDocument::max_file_bytes)
       .and_then([&](const std::string& text) {
         return is_reload && text.empty() ? fail(ErrorCode::invalid_data, path + " is empty")
                                          : document.add(text, path);

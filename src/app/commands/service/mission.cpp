@@ -185,7 +185,7 @@ class MissionDownload final : public ServiceCommand {
     if (!plan) return outcome_of(plan);
     for (const std::string& note : plan.value.notes) warn(note);
     const MissionTypes held = lists_in(plan.value);
-    if (held.empty() && !path_.empty() && base::has_content(path_)) {
+    if (held.empty() && !path_.empty() && os::has_content(path_)) {
       return failed(fmt::format("the vehicle holds no items, so {} was left as it is", path_));
     }
     if (held.empty()) warn("the vehicle holds no items");

@@ -6,14 +6,14 @@
 #include <string>
 
 #include "app/cli/console.hpp"
-#include "mavloom/base/output_file.hpp"
+#include "mavloom/os/output_file.hpp"
 
 namespace mavloom::app {
 namespace {
 
 std::string free_backup_path(std::string_view list) {
   std::string path = fmt::format("old-{}.waypoints", list);
-  for (int number = 2; base::has_content(path); ++number)
+  for (int number = 2; os::has_content(path); ++number)
     path = fmt::format("old-{}-{}.waypoints", list, number);
   return path;
 }
@@ -32,7 +32,7 @@ void MissionBackup::save_what_is_lost(const service::UploadReport& report) const
     const std::string_view name = service::list_name(type);
     const std::string text = service::to_waypoints_text(plan, type);
     const std::string path = free_backup_path(name);
-    if (const Result<> saved = base::write_file(path, text); !saved) {
+    if (const Result<> saved = os::write_file(path, text); !saved) {
       say(fmt::format("{}; the old {} items follow on standard output", saved.error().message,
                       name));
       if (!print(text)) write_to_standard_error(text);

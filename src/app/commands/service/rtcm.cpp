@@ -11,7 +11,7 @@
 
 #include "app/cli/console.hpp"
 #include "app/commands/service/session.hpp"
-#include "base/file.hpp"
+#include "mavloom/os/file.hpp"
 #include "service/rtcm/framer.hpp"
 
 namespace mavloom::app {
@@ -33,7 +33,7 @@ class RtcmCommand final : public ServiceCommand {
 
   Outcome prepare() override {
     if (path_ == "-") return done();
-    source_ = base::Descriptor(::open(path_.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+    source_ = os::Descriptor(::open(path_.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
     return source_ ? done() : read_failure();
   }
 
@@ -96,7 +96,7 @@ class RtcmCommand final : public ServiceCommand {
   }
 
   std::string path_ = "-";
-  base::Descriptor source_;
+  os::Descriptor source_;
   service::RtcmFramer framer_;
   Outcome outcome_;
 };

@@ -54,7 +54,7 @@ class SimCommand final : public Command {
  private:
   Result<> open_log() {
     return overwrite_.create(log_path_).map(
-        [&](base::OutputFile file) { log_.emplace(std::move(file)); });
+        [&](os::OutputFile file) { log_.emplace(std::move(file)); });
   }
 
   void append_to_log(std::string_view bytes) {

@@ -10,8 +10,8 @@
 #include <array>
 #include <cerrno>
 
-#include "base/file.hpp"
 #include "mavloom/base/text.hpp"
+#include "mavloom/os/file.hpp"
 
 namespace mavloom::app::web {
 namespace {
@@ -125,7 +125,7 @@ Result<std::string> random_token() {
 }
 
 Result<std::string> read_token(const std::string& path) {
-  const auto text = base::read_text_file(path, 4096);
+  const auto text = os::read_text_file(path, 4096);
   if (!text) return fail(text.error());
   const std::string_view token = base::trim(*text);
   const bool is_one_word = std::ranges::all_of(token, [](char c) { return c > ' ' && c <= '~'; });

@@ -1,4 +1,4 @@
-#include "mavloom/base/output_file.hpp"
+#include "mavloom/os/output_file.hpp"
 
 #include <fcntl.h>
 #include <gmock/gmock.h>
@@ -11,10 +11,10 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "base/file.hpp"
+#include "mavloom/os/file.hpp"
 #include "support/files.hpp"
 
-namespace mavloom::base {
+namespace mavloom::os {
 namespace {
 
 using testing::ElementsAre;
@@ -134,4 +134,4 @@ TEST(OutputFileDeathTest, AFailedWriteCannotBeCommitted) {
 }
 
 }  // namespace
-}  // namespace mavloom::base
+}  // namespace mavloom::os

@@ -7,7 +7,7 @@
 
 #include "mavloom/base/result.hpp"
 
-namespace mavloom::base {
+namespace mavloom::os {
 
 /// Owns a file descriptor.
 class Descriptor {
@@ -44,4 +44,4 @@ Result<std::string> read_text_file(const std::string& path, std::size_t max_byte
 /// Writes until all is written. Returns 0, or the `errno` value that stopped it.
 int write_all(int descriptor, std::string_view bytes);
 
-}  // namespace mavloom::base
+}  // namespace mavloom::os

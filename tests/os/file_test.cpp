@@ -1,10 +1,10 @@
-#include "base/file.hpp"
+#include "mavloom/os/file.hpp"
 
 #include <gmock/gmock.h>
 
 #include "support/files.hpp"
 
-namespace mavloom::base {
+namespace mavloom::os {
 namespace {
 
 using namespace std::string_view_literals;
@@ -32,4 +32,4 @@ TEST(File, ErrorsNameTheFileAndTheCause) {
 }
 
 }  // namespace
-}  // namespace mavloom::base
+}  // namespace mavloom::os

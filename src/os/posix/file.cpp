@@ -1,4 +1,4 @@
-#include "base/file.hpp"
+#include "mavloom/os/file.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -11,7 +11,7 @@
 
 #include "mavloom/base/text.hpp"
 
-namespace mavloom::base {
+namespace mavloom::os {
 namespace {
 
 void append_utf8(std::string& text, char32_t code) {
@@ -43,7 +43,7 @@ std::string utf8_from_utf16(std::string_view bytes, bool big_endian) {
 
 tl::unexpected<Error> file_failure(std::string_view verb, const std::string& path, int code) {
   return fail(code_of_errno(code),
-              fmt::format("cannot {} {}: {}", verb, path, system_error_text(code)));
+              fmt::format("cannot {} {}: {}", verb, path, base::system_error_text(code)));
 }
 
 }  // namespace
@@ -113,4 +113,4 @@ int write_all(int descriptor, std::string_view bytes) {
   return 0;
 }
 
-}  // namespace mavloom::base
+}  // namespace mavloom::os

@@ -6,7 +6,7 @@
 #include <future>
 #include <vector>
 
-namespace mavloom::analysis {
+namespace mavloom::os {
 
 /// Calls `work` with each index below `count`, on this thread and up to `threads - 1` others. What
 /// it throws is thrown here, once all have ended.
@@ -24,4 +24,4 @@ void for_each_index(std::size_t count, unsigned threads, const Work& work) {
   for (std::future<void>& helper : helpers) helper.get();
 }
 
-}  // namespace mavloom::analysis
+}  // namespace mavloom::os

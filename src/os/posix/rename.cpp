@@ -1,4 +1,4 @@
-#include "base/rename.hpp"
+#include "os/posix/rename.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -6,9 +6,9 @@
 #include <cerrno>
 #include <cstdio>
 
-#include "base/file.hpp"
+#include "mavloom/os/file.hpp"
 
-namespace mavloom::base {
+namespace mavloom::os {
 
 int rename_without_replacing(int from_folder, const std::string& from, int to_folder,
                              const std::string& to) {
@@ -26,4 +26,4 @@ int rename_without_replacing(int from_folder, const std::string& from, int to_fo
   return reserved && ::renameat(from_folder, from.c_str(), to_folder, to.c_str()) == 0 ? 0 : errno;
 }
 
-}  // namespace mavloom::base
+}  // namespace mavloom::os

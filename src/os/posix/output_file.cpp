@@ -1,4 +1,4 @@
-#include "mavloom/base/output_file.hpp"
+#include "mavloom/os/output_file.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -15,11 +15,11 @@
 #include <optional>
 #include <utility>
 
-#include "base/file.hpp"
-#include "base/rename.hpp"
 #include "mavloom/base/text.hpp"
+#include "mavloom/os/file.hpp"
+#include "os/posix/rename.hpp"
 
-namespace mavloom::base {
+namespace mavloom::os {
 namespace {
 
 constexpr int max_link_depth = 40;  // As Linux has it.
@@ -30,7 +30,7 @@ tl::unexpected<Error> write_failure(const std::string& path, int code) {
   if (code == EEXIST)
     return fail(ErrorCode::already_exists, fmt::format("{} exists, and was not replaced", path));
   return fail(code_of_errno(code),
-              fmt::format("cannot write {}: {}", path, system_error_text(code)));
+              fmt::format("cannot write {}: {}", path, base::system_error_text(code)));
 }
 
 /// Where a name leads, and what is there.
@@ -283,4 +283,4 @@ bool is_same_file(const std::string& first, const std::string& second) {
          one.st_dev == other.st_dev && one.st_ino == other.st_ino;
 }
 
-}  // namespace mavloom::base
+}  // namespace mavloom::os

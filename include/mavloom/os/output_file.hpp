@@ -8,7 +8,7 @@
 #include "mavloom/base/result.hpp"
 #include "mavloom/base/time.hpp"
 
-namespace mavloom::base {
+namespace mavloom::os {
 
 /// What to do when the name is taken by a file that is not empty.
 enum class IfExists { refuse, replace };
@@ -75,4 +75,4 @@ bool has_content(const std::string& path);
 /// Whether two names lead to one file, through links too.
 bool is_same_file(const std::string& first, const std::string& second);
 
-}  // namespace mavloom::base
+}  // namespace mavloom::os

@@ -1,0 +1,1 @@
+mavloom_layer(os USES base PRIVATE fmt::fmt Threads::Threads)

@@ -1,0 +1,1 @@
+mavloom_tests(os mavloom_os)
