@@ -52,7 +52,7 @@ void dialect_xml(wire::Bytes input) {
 }
 
 void configuration(wire::Bytes input) {
-  node::IniDocument document;
+  base::IniDocument document;
   node::RouterConfig config(node::Defaults::mavlink_router);
   const Result<> read = document.add(os::normalize_text(text_of(input)), "file").and_then([&] {
     return node::apply(config, document);

@@ -50,7 +50,7 @@ RetryTimeout = 0
 
 Result<RouterConfig> read_texts(const std::vector<std::string_view>& texts,
                                 Defaults defaults = Defaults::mavlink_router) {
-  IniDocument document;
+  base::IniDocument document;
   for (const std::string_view text : texts) {
     if (const auto added = document.add(os::normalize_text(text), "f"); !added)
       return fail(added.error());

@@ -7,6 +7,7 @@
 #include <initializer_list>
 #include <limits>
 
+#include "mavloom/base/ini.hpp"
 #include "mavloom/base/text.hpp"
 #include "node/config/link_options.hpp"
 #include "node/config/router_config.hpp"
@@ -32,7 +33,7 @@ Result<> set_named(Target& target, std::string_view text,
                    std::initializer_list<std::pair<std::string_view, Target>> choices) {
   std::string names;
   for (const auto& [name, value] : choices) {
-    if (is_same_key(name, text)) {
+    if (base::is_same_key(name, text)) {
       target = value;
       return {};
     }
@@ -136,7 +137,7 @@ Result<std::int64_t> c_integer_between(std::string_view text, std::int64_t min, 
 
 Result<bool> set_general_key(RouterConfig& config, std::string_view key, std::string_view value) {
   const auto* found = std::ranges::find_if(
-      general_keys, [&](const GeneralKey& each) { return is_same_key(each.name, key); });
+      general_keys, [&](const GeneralKey& each) { return base::is_same_key(each.name, key); });
   if (found == std::end(general_keys)) return false;
   if (value.empty()) return fail(ErrorCode::invalid_data, "the value is missing");
   return found->set(config, {value}).map([] { return true; });

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "mavloom/base/ini.hpp"
 #include "mavloom/base/text.hpp"
 #include "node/shaping/options.hpp"
 
@@ -136,12 +137,6 @@ constexpr LinkOption option_table[] = {
         Links::file),
 };
 
-std::string plain_key(std::string_view name) {
-  std::string key = base::to_lower(name);
-  std::erase_if(key, [](char c) { return c == '-' || c == '_'; });
-  return key;
-}
-
 Result<> set_option(LinkConfig& config, std::string_view text, const dialect::Dialect* dialect) {
   const std::size_t equals = text.find('=');
   const std::string_view name = text.substr(0, equals);
@@ -192,14 +187,10 @@ std::string option_names(link::Scheme scheme) {
   return names;
 }
 
-bool is_same_key(std::string_view left, std::string_view right) {
-  return plain_key(left) == plain_key(right);
-}
-
 const LinkOption* find_link_option(std::string_view name) {
   const auto options = link_options();
   const auto found = std::ranges::find_if(
-      options, [&](const LinkOption& option) { return is_same_key(option.name, name); });
+      options, [&](const LinkOption& option) { return base::is_same_key(option.name, name); });
   return found == options.end() ? nullptr : &*found;
 }
 

@@ -40,8 +40,7 @@ std::span<const LinkOption> link_options();
 /// Those that a link of this scheme takes, as a list for a person.
 std::string option_names(link::Scheme scheme);
 
-/// Names match whatever their case, dashes and underscores: `AllowMsgIdIn` is `allow-msg-id-in`.
-bool is_same_key(std::string_view left, std::string_view right);
+/// Names match as by `base::is_same_key`.
 const LinkOption* find_link_option(std::string_view name);
 
 /// Refuses options that make no sense together.

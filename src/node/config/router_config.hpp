@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "mavloom/base/ini.hpp"
 #include "mavloom/dialect/dialect.hpp"
 #include "mavloom/node/config.hpp"
-#include "node/config/ini.hpp"
 
 namespace mavloom::node {
 
@@ -58,7 +58,7 @@ struct RouterConfig {
 Result<bool> set_general_key(RouterConfig& config, std::string_view key, std::string_view value);
 
 /// Adds a document's settings and links. An error, and each warning, gives file and line.
-Result<> apply(RouterConfig& config, const IniDocument& document);
+Result<> apply(RouterConfig& config, const base::IniDocument& document);
 
 /// An integer as C writes it: decimal, `0x` hexadecimal, or octal after a leading zero.
 Result<std::int64_t> c_integer_between(std::string_view text, std::int64_t min, std::int64_t max);

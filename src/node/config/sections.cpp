@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include "mavloom/base/ini.hpp"
 #include "mavloom/base/text.hpp"
 #include "node/config/link_options.hpp"
 #include "node/config/router_config.hpp"
@@ -16,11 +17,11 @@ using link::Scheme;
 
 constexpr std::uint16_t station_port = 14550;
 
-Error error_at(const IniEntry& entry, const Error& error) {
+Error error_at(const base::IniEntry& entry, const Error& error) {
   return error.within(entry.key).within(entry.place);
 }
 
-std::string title_of(const IniSection& section) {
+std::string title_of(const base::IniSection& section) {
   return fmt::format("[{}{}{}]", section.kind, section.name.empty() ? "" : " ", section.name);
 }
 
@@ -36,11 +37,11 @@ Result<> refuse_or_ignore(RouterConfig& config, const std::string& problem,
 
 class SectionReader {
  public:
-  SectionReader(RouterConfig& config, const IniSection& section)
+  SectionReader(RouterConfig& config, const base::IniSection& section)
       : config_(config), section_(section) {}
 
   Result<> read_general() {
-    for (const IniEntry& entry : section_.entries) {
+    for (const base::IniEntry& entry : section_.entries) {
       const Result<bool> known = set_general_key(config_, entry.key, entry.value);
       if (!known) return fail(error_at(entry, known.error()));
       if (*known) continue;
@@ -70,8 +71,8 @@ class SectionReader {
 
   Result<LinkConfig> read_tcp() {
     link_ = config_.endpoint(Scheme::tcp_out);
-    if (const IniEntry* mode = section_.find("Mode");
-        mode != nullptr && is_same_key(mode->value, "Server")) {
+    if (const base::IniEntry* mode = section_.find("Mode");
+        mode != nullptr && base::is_same_key(mode->value, "Server")) {
       std::string problem = fmt::format(
           "{}: a TcpEndpoint always connects. To listen, use TcpServerPort, or a [Link] with "
           "Url = tcpin:HOST:PORT",
@@ -93,7 +94,7 @@ class SectionReader {
  private:
   const dialect::Dialect* dialect() const { return config_.dialect ? &*config_.dialect : nullptr; }
 
-  Result<> meet_unknown(const IniEntry& entry, std::string_view advice) {
+  Result<> meet_unknown(const base::IniEntry& entry, std::string_view advice) {
     return refuse_or_ignore(
         config_,
         fmt::format("{}: unknown key {} in {}", entry.place, entry.key, title_of(section_)),
@@ -101,7 +102,7 @@ class SectionReader {
   }
 
   template <class Take>
-  static Result<> take_value(const IniEntry& entry, Take take) {
+  static Result<> take_value(const base::IniEntry& entry, Take take) {
     const Result<> taken = entry.value.empty()
                                ? fail(ErrorCode::invalid_data, "the value is missing")
                                : take(entry.value);
@@ -110,7 +111,7 @@ class SectionReader {
 
   template <class Take>
   Result<> with(std::string_view key, Take take) {
-    const IniEntry* entry = section_.find(key);
+    const base::IniEntry* entry = section_.find(key);
     if (entry == nullptr)
       return fail(ErrorCode::invalid_data,
                   fmt::format("{}: {} needs {}", section_.place, title_of(section_), key));
@@ -118,8 +119,9 @@ class SectionReader {
   }
 
   Result<> set_udp_mode(const std::string& mode) {
-    const bool listens = is_same_key(mode, "Server") || is_same_key(mode, "Eavesdropping");
-    if (!listens && !is_same_key(mode, "Normal")) {
+    const bool listens =
+        base::is_same_key(mode, "Server") || base::is_same_key(mode, "Eavesdropping");
+    if (!listens && !base::is_same_key(mode, "Normal")) {
       return fail(
           ErrorCode::invalid_data,
           fmt::format("'{}' is neither Normal, which sends, nor Server, which listens", mode));
@@ -150,11 +152,12 @@ class SectionReader {
 
   Result<LinkConfig> finish(std::initializer_list<std::string_view> keys_read) {
     if (link_.name.empty()) link_.name = section_.name;
-    for (const IniEntry& entry : section_.entries) {
-      if (std::ranges::any_of(keys_read, [&](auto key) { return is_same_key(key, entry.key); }))
+    for (const base::IniEntry& entry : section_.entries) {
+      if (std::ranges::any_of(keys_read,
+                              [&](auto key) { return base::is_same_key(key, entry.key); }))
         continue;
       const bool is_old_filter =
-          is_same_key(entry.key, "Filter") && is_same_key(section_.kind, "UdpEndpoint");
+          base::is_same_key(entry.key, "Filter") && base::is_same_key(section_.kind, "UdpEndpoint");
       const LinkOption* option = find_link_option(is_old_filter ? "AllowMsgIdOut" : entry.key);
       if (option == nullptr || !option->applies_to(link_.transport.scheme)) {
         const Result<> passed =
@@ -173,7 +176,7 @@ class SectionReader {
   }
 
   RouterConfig& config_;
-  const IniSection& section_;
+  const base::IniSection& section_;
   LinkConfig link_;
 };
 
@@ -203,21 +206,21 @@ void choose_missing_ports(std::vector<LinkConfig>& links) {
 
 }  // namespace
 
-Result<> apply(RouterConfig& config, const IniDocument& document) {
+Result<> apply(RouterConfig& config, const base::IniDocument& document) {
   config.warnings.insert(config.warnings.end(), document.warnings().begin(),
                          document.warnings().end());
-  const auto is_general = [](const IniSection& section) {
-    return is_same_key(section.kind, "General") && section.name.empty();
+  const auto is_general = [](const base::IniSection& section) {
+    return base::is_same_key(section.kind, "General") && section.name.empty();
   };
   // First, since filters may name the messages of its dialect.
-  for (const IniSection& section : document.sections()) {
+  for (const base::IniSection& section : document.sections()) {
     if (!is_general(section)) continue;
     if (Result<> read = SectionReader(config, section).read_general(); !read) return read;
   }
-  for (const IniSection& section : document.sections()) {
+  for (const base::IniSection& section : document.sections()) {
     if (is_general(section)) continue;
     const auto* kind = std::ranges::find_if(link_sections, [&](const LinkSection& each) {
-      return is_same_key(each.kind, section.kind);
+      return base::is_same_key(each.kind, section.kind);
     });
     if (kind == std::end(link_sections)) {
       Result<> passed = refuse_or_ignore(

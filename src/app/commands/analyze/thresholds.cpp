@@ -2,17 +2,17 @@
 
 #include <fmt/core.h>
 
+#include "mavloom/base/ini.hpp"
 #include "mavloom/base/text.hpp"
 #include "mavloom/os/file.hpp"
-#include "node/config/ini.hpp"
 
 namespace mavloom::app {
 namespace {
 
 constexpr int thresholds_version = 1;
 
-Result<> check_version(const node::IniSection& section) {
-  for (const node::IniEntry& entry : section.entries) {
+Result<> check_version(const base::IniSection& section) {
+  for (const base::IniEntry& entry : section.entries) {
     if (!base::equal_ignoring_case(entry.key, "version") ||
         base::parse_integer(entry.value) != thresholds_version) {
       return fail(ErrorCode::invalid_data, fmt::format("{}: [General] takes only version = {}",
@@ -22,7 +22,7 @@ Result<> check_version(const node::IniSection& section) {
   return {};
 }
 
-Result<analysis::RuleOverride> read_override(const node::IniSection& section) {
+Result<analysis::RuleOverride> read_override(const base::IniSection& section) {
   const auto at = [](const std::string& place, const Error& error) {
     return fail(error.code, fmt::format("{}: {}", place, error.message));
   };
@@ -32,7 +32,7 @@ Result<analysis::RuleOverride> read_override(const node::IniSection& section) {
     return at(section.place,
               {known.error().code, known.error().message + "; --print-thresholds lists the rules"});
   }
-  for (const node::IniEntry& entry : section.entries) {
+  for (const base::IniEntry& entry : section.entries) {
     const std::string key = base::to_lower(entry.key);
     if (key != "threshold" && key != "hold") {
       return at(entry.place, {ErrorCode::invalid_data,
@@ -54,13 +54,13 @@ Result<analysis::RuleOverride> read_override(const node::IniSection& section) {
 }  // namespace
 
 Result<std::vector<analysis::RuleOverride>> read_thresholds(const std::string& path) {
-  node::IniDocument document;
+  base::IniDocument document;
   const Result<> read =
-      os::read_text_file(path, node::IniDocument::max_file_bytes)
+      os::read_text_file(path, base::IniDocument::max_file_bytes)
           .and_then([&](const std::string& text) { return document.add(text, path); });
   if (!read) return fail(read.error());
   std::vector<analysis::RuleOverride> overrides;
-  for (const node::IniSection& section : document.sections()) {
+  for (const base::IniSection& section : document.sections()) {
     if (base::equal_ignoring_case(section.kind, "General")) {
       if (const Result<> checked = check_version(section); !checked) return fail(checked.error());
       continue;

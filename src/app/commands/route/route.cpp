@@ -48,7 +48,7 @@ class RouteCommand final : public Command {
 
  private:
   Result<node::RouterConfig> load(bool is_reload) const {
-    node::IniDocument document;
+    base::IniDocument document;
     for (const std::string& path : config_files_) {
       if (const Result<> read = read_config_file(document, path, is_reload); !read)
         return fail(read.error());

@@ -213,8 +213,8 @@ class RunningRouter final : node::Observer {
 
 }  // namespace
 
-Result<> read_config_file(node::IniDocument& document, const std::string& path, bool is_reload) {
-  return os::read_text_file(path, node::IniDocument::max_file_bytes)
+Result<> read_config_file(base::IniDocument& document, const std::string& path, bool is_reload) {
+  return os::read_text_file(path, base::IniDocument::max_file_bytes)
       .and_then([&](const std::string& text) {
         return is_reload && text.empty() ? fail(ErrorCode::invalid_data, path + " is empty")
                                          : document.add(text, path);

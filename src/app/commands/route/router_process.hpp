@@ -23,6 +23,6 @@ struct RouterProcess {
 };
 
 /// Adds a file to `document`. A reload refuses an empty one, which is probably being written.
-Result<> read_config_file(node::IniDocument& document, const std::string& path, bool is_reload);
+Result<> read_config_file(base::IniDocument& document, const std::string& path, bool is_reload);
 
 }  // namespace mavloom::app

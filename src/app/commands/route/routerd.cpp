@@ -63,7 +63,7 @@ class RouterdFiles {
     } else {
       config.warnings.push_back(fmt::format("{} does not exist, and is skipped", main_file_));
     }
-    node::IniDocument document;
+    base::IniDocument document;
     for (const std::string& path : *paths) {
       const Result<> read = read_config_file(document, path, is_reload && path == main_file_);
       if (!read) return fail(read.error());

@@ -1,18 +1,23 @@
-#include "node/config/ini.hpp"
+#include "mavloom/base/ini.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "mavloom/base/text.hpp"
-#include "node/config/link_options.hpp"
 
-namespace mavloom::node {
+namespace mavloom::base {
 namespace {
 
 constexpr std::size_t max_line_length = 65536;
 constexpr std::size_t max_name_length = 200;
 constexpr std::size_t quoted_length = 60;
+
+std::string plain_key(std::string_view name) {
+  std::string key = to_lower(name);
+  std::erase_if(key, [](char c) { return c == '-' || c == '_'; });
+  return key;
+}
 
 bool starts_comment(char c) { return c == '#' || c == ';'; }
 
@@ -20,7 +25,7 @@ bool starts_comment(char c) { return c == '#' || c == ';'; }
 std::string_view without_comment(std::string_view text) {
   for (std::size_t i = 0; i < text.size(); ++i) {
     const bool is_set_off = i == 0 || text[i - 1] == ' ' || text[i - 1] == '\t';
-    if (starts_comment(text[i]) && is_set_off) return base::trim(text.substr(0, i));
+    if (starts_comment(text[i]) && is_set_off) return trim(text.substr(0, i));
   }
   return text;
 }
@@ -33,9 +38,9 @@ std::string_view without_quotes(std::string_view text) {
 
 Result<> add_entry(IniSection* section, std::string_view line, const std::string& place) {
   const std::size_t equals = line.find('=');
-  const std::string_view key = base::trim(line.substr(0, equals));
+  const std::string_view key = trim(line.substr(0, equals));
   if (equals == std::string_view::npos || key.empty() || key.size() > max_name_length) {
-    // Not quoted, as a file that begins so is of another kind, and may be a key.
+    // A file that begins so is of another kind and may hold a secret key, so it is not quoted.
     if (section == nullptr) return fail(ErrorCode::invalid_data, "expected [Section]");
     return fail(ErrorCode::invalid_data,
                 fmt::format("expected [Section] or Key = value, and found '{}'",
@@ -48,12 +53,16 @@ Result<> add_entry(IniSection* section, std::string_view line, const std::string
     return fail(ErrorCode::limit_exceeded,
                 fmt::format("the limit is {} keys a section", IniDocument::max_keys_per_section));
   }
-  const std::string_view value = without_quotes(base::trim(line.substr(equals + 1)));
+  const std::string_view value = without_quotes(trim(line.substr(equals + 1)));
   section->entries.push_back({std::string(key), std::string(value), place});
   return {};
 }
 
 }  // namespace
+
+bool is_same_key(std::string_view left, std::string_view right) {
+  return plain_key(left) == plain_key(right);
+}
 
 const IniEntry* IniSection::find(std::string_view key) const {
   const auto found = std::ranges::find_if(
@@ -64,15 +73,15 @@ const IniEntry* IniSection::find(std::string_view key) const {
 Result<IniSection*> IniDocument::begin_section(std::string_view line, const std::string& place) {
   if (!line.ends_with(']'))
     return fail(ErrorCode::invalid_data, "a section's header must end with ]");
-  const std::string_view header = base::trim(line.substr(1, line.size() - 2));
+  const std::string_view header = trim(line.substr(1, line.size() - 2));
   if (header.size() > max_name_length) {
     return fail(ErrorCode::limit_exceeded,
                 fmt::format("the limit is {} characters a section's header", max_name_length));
   }
   const std::string_view kind = header.substr(0, header.find_first_of(" \t"));
-  const std::string_view name = base::trim(header.substr(kind.size()));
+  const std::string_view name = trim(header.substr(kind.size()));
   for (IniSection& each : sections_) {
-    if (base::equal_ignoring_case(each.name, name) && base::equal_ignoring_case(each.kind, kind)) {
+    if (equal_ignoring_case(each.name, name) && equal_ignoring_case(each.kind, kind)) {
       return &each;
     }
   }
@@ -83,9 +92,9 @@ Result<IniSection*> IniDocument::begin_section(std::string_view line, const std:
 
 Result<> IniDocument::add(std::string_view text, const std::string& path) {
   IniSection* section = nullptr;
-  const std::vector<std::string_view> lines = base::split(text, '\n');
+  const std::vector<std::string_view> lines = split(text, '\n');
   for (std::size_t index = 0; index < lines.size(); ++index) {
-    const std::string_view line = without_comment(base::trim(lines[index]));
+    const std::string_view line = without_comment(trim(lines[index]));
     if (line.empty()) continue;
     const std::string place = fmt::format("{}:{}", path, index + 1);
     Result<> read;
@@ -107,4 +116,4 @@ Result<> IniDocument::add(std::string_view text, const std::string& path) {
   return {};
 }
 
-}  // namespace mavloom::node
+}  // namespace mavloom::base
