@@ -1,10 +1,1 @@
-mavloom_generate_messages(acme_messages XML dialects/acme.xml NAMESPACE acme::link)
-mavloom_configure(acme_messages)
-add_dependencies(mavloom_generated acme_messages_sources)
-
-mavloom_tests(dialect mavloom_dialect mavloom_messages acme_messages)
-target_compile_definitions(dialect_tests PRIVATE MAVLOOM_GENERATOR="$<TARGET_FILE:mavloom_generate>")
-
-# Every typed message must compile as firmware would compile it.
-set_source_files_properties(typed_codecs.cpp PROPERTIES
-  COMPILE_OPTIONS "-fno-exceptions;-fno-rtti;-Wconversion")
+mavloom_tests(dialect mavloom_dialect mavloom_messages)

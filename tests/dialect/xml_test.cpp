@@ -173,7 +173,7 @@ TEST_F(DialectXml, FilesSavedOnWindowsLoadAndKeepTheirLineNumbers) {
 }
 
 TEST_F(DialectXml, ADamagedFileIsRefusedByNameOrHasFieldsInsideItsPayloads) {
-  const std::string sound = test::read_text(test::source_path("tests/dialect/dialects/acme.xml"));
+  const std::string sound = test::read_text(test::source_path("tests/messages/acme.xml"));
   std::mt19937 random(1);
   for (int round = 0; round < 100; ++round) {
     std::string damaged = sound;

@@ -1,1 +1,1 @@
-mavloom_tests(service mavloom_service nlohmann_json::nlohmann_json)
+mavloom_tests(service mavloom_node nlohmann_json::nlohmann_json)

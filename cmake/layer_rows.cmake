@@ -1,0 +1,31 @@
+# The layers in rows, bottom up. A layer may use only those in rows below its own.
+set(mavloom_layer_rows
+  base
+  os
+  wire
+  "dialect signing"
+  "generator messages"
+  "autopilot schedule"
+  "log monitor route service"
+  "export link"
+  "analysis node"
+  "report sim"
+  web
+  app)
+
+# These are written as a user's program would be, on the public headers of other layers.
+set(mavloom_layers_on_public_headers analysis export report sim web app)
+
+# These take frames and the time, and touch no file, socket or thread.
+set(mavloom_layers_without_io autopilot schedule monitor route service)
+
+set(mavloom_layers)
+set(row_number 0)
+foreach(row ${mavloom_layer_rows})
+  separate_arguments(row)
+  foreach(layer ${row})
+    list(APPEND mavloom_layers ${layer})
+    set(mavloom_row_of_${layer} ${row_number})
+  endforeach()
+  math(EXPR row_number "${row_number} + 1")
+endforeach()

@@ -1,1 +1,0 @@
-mavloom_tests(shaping mavloom_node)
