@@ -13,7 +13,7 @@ configure = cmake -S . -B $(1) $(if $(wildcard $(1)/CMakeCache.txt),,-G Ninja -D
 	-DCMAKE_UNITY_BUILD_BATCH_SIZE=16) --log-level=WARNING $(2) $(CMAKE_FLAGS) >/dev/null
 run_tests = ctest --test-dir $(1) --parallel $(JOBS) --output-on-failure --no-tests=error $(2)
 
-.PHONY: all run test sanitize lint test-aarch64 test-cortex-m4 fuzz soak install package clean
+.PHONY: all run test sanitize lint compile-alone test-aarch64 test-cortex-m4 fuzz soak install package clean
 
 all:
 	@scripts/install-deps $(building)
@@ -51,6 +51,12 @@ lint:
 	scripts/lint.sh
 	npm run --silent lint
 	npm run --silent typecheck
+
+compile-alone:
+	@scripts/install-deps $(building) sanitize
+	@$(call configure,$(BUILD))
+	@cmake --build $(BUILD) --parallel $(JOBS) --target mavloom_generated >/dev/null
+	scripts/compile-alone.sh $(BUILD)
 
 # These need large toolchains, or half an hour, so CI leaves them out.
 test-aarch64: all

@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# compile-alone.sh BUILD [FILE...]: checks the syntax of each source and header by itself, as a
+# project that takes ours by FetchContent compiles them. Our own build merges the sources, which
+# hides a missing #include. BUILD is a build tree, for its generated headers.
+#
+# The standard library and fmt are parsed once, as clang modules, which halves the time. Each of
+# their headers is a module of its own, so a file still sees only what it includes.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+build=$1
+shift
+(($# > 0)) || set -- $(find src include -name '*.[ch]pp')
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+compile=(clang++-19 -std=c++20 -x c++ -w)
+
+# <cassert> may be included again with another meaning, so it cannot be a module.
+headers=$(grep -rhoP '^#include <\K([a-z_]+|(fmt|tl)/[^>]+)(?=>)' src include | sort -u | grep -vx cassert)
+{
+  echo 'module libraries [system] {'
+  for header in $headers; do
+    path=$(echo "#include <$header>" | "${compile[@]}" -M -H - 2>&1 >/dev/null | sed -n '1s/^\. //p')
+    echo "  module \"$header\" { header \"$path\" export * }"
+  done
+  echo '}'
+} >"$scratch/libraries.modulemap"
+
+printf '%s\n' "$@" | xargs -P "${JOBS:-$(nproc)}" -n 1 "${compile[@]}" -fsyntax-only \
+  -fmodules -fno-implicit-module-maps -fmodule-map-file="$scratch/libraries.modulemap" \
+  -fmodules-cache-path="$scratch" -Xclang -fmodules-local-submodule-visibility \
+  -DMAVLOOM_VERSION='""' -Iinclude -Isrc -I"$build/generated/messages" -I"$build/src/dialect/generated"
+echo "Each of $# files compiles alone."
