@@ -3,10 +3,10 @@
 #include <filesystem>
 #include <fstream>
 
+#include "mavloom/node/router_config.hpp"
 #include "mavloom/os/file.hpp"
 #include "mavloom/service/mission/plan.hpp"
 #include "mavloom/service/parameter/file.hpp"
-#include "node/config/router_config.hpp"
 #include "targets.hpp"
 
 namespace mavloom::fuzz {

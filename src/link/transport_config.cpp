@@ -7,8 +7,8 @@
 #include <array>
 #include <cctype>
 
-#include "link/host_port.hpp"
 #include "mavloom/base/text.hpp"
+#include "mavloom/link/host_port.hpp"
 
 namespace mavloom::link {
 namespace {

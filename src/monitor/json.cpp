@@ -1,4 +1,4 @@
-#include "monitor/json.hpp"
+#include "mavloom/monitor/json.hpp"
 
 #include <cmath>
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "mavloom/base/text.hpp"
-#include "monitor/json.hpp"
-#include "node/statistics/statistics_text.hpp"
+#include "mavloom/monitor/json.hpp"
+#include "mavloom/node/statistics_text.hpp"
 
 namespace mavloom::app {
 namespace {

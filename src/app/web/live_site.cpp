@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "app/web/pages.hpp"
-#include "node/watch/watch.hpp"
+#include "mavloom/node/watch.hpp"
 
 namespace mavloom::app {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "link/host_port.hpp"
 #include "mavloom/base/text.hpp"
+#include "mavloom/link/host_port.hpp"
 
 namespace mavloom::link {
 namespace {

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <string_view>
 
-#include "link/host_port.hpp"
+#include "mavloom/link/host_port.hpp"
 
 namespace mavloom::link {
 

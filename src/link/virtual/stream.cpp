@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
-#include "link/host_port.hpp"
 #include "link/retry.hpp"
 #include "link/state_reporter.hpp"
 #include "link/virtual/network.hpp"
+#include "mavloom/link/host_port.hpp"
 
 namespace mavloom::link {
 

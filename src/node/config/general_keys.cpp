@@ -9,8 +9,8 @@
 
 #include "mavloom/base/ini.hpp"
 #include "mavloom/base/text.hpp"
+#include "mavloom/node/router_config.hpp"
 #include "node/config/link_options.hpp"
-#include "node/config/router_config.hpp"
 #include "node/hub/link_set.hpp"
 
 namespace mavloom::node {

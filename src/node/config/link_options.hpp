@@ -46,4 +46,7 @@ const LinkOption* find_link_option(std::string_view name);
 /// Refuses options that make no sense together.
 Result<> check_options(const LinkConfig& config);
 
+/// An integer as C writes it: decimal, `0x` hexadecimal, or octal after a leading zero.
+Result<std::int64_t> c_integer_between(std::string_view text, std::int64_t min, std::int64_t max);
+
 }  // namespace mavloom::node

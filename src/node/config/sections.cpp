@@ -7,8 +7,8 @@
 
 #include "mavloom/base/ini.hpp"
 #include "mavloom/base/text.hpp"
+#include "mavloom/node/router_config.hpp"
 #include "node/config/link_options.hpp"
-#include "node/config/router_config.hpp"
 
 namespace mavloom::node {
 namespace {

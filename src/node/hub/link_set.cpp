@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "link/host_port.hpp"
+#include "mavloom/link/host_port.hpp"
 #include "mavloom/signing/key.hpp"
 
 namespace mavloom::node {

@@ -1,5 +1,5 @@
+#include "mavloom/node/statistics_text.hpp"
 #include "mavloom/wire/address_text.hpp"
-#include "node/statistics/statistics_text.hpp"
 
 namespace mavloom::node {
 namespace {

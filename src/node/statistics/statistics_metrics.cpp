@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "mavloom/base/text.hpp"
+#include "mavloom/node/statistics_text.hpp"
 #include "mavloom/wire/address_text.hpp"
-#include "node/statistics/statistics_text.hpp"
 
 namespace mavloom::node {
 namespace {

@@ -1,38 +1,83 @@
-#include "node/watch/watch.hpp"
+#include "mavloom/node/watch.hpp"
 
+#include <map>
+#include <string>
 #include <utility>
+
+#include "mavloom/monitor/monitor.hpp"
 
 namespace mavloom::node {
 
-Watch::Watch(Hub& hub, WatchOptions options) : hub_(hub), options_(std::move(options)) {
+class Watch::Parts : private Observer {
+ public:
+  Parts(Hub& hub, WatchOptions options);
+
+  std::optional<monitor::Snapshot> snapshot(LinkId link);
+  std::vector<LinkSnapshot> snapshots();
+  void resume();
+  bool is_observing() const { return is_observing_; }
+
+ private:
+  struct Watched {
+    std::string name;
+    monitor::Monitor monitor;
+    monitor::Doctor doctor;
+    monitor::LinkTotals totals{.tx_bytes = 0};
+    wire::ParserCounters parser;
+    bool is_readable = true;
+  };
+
+  void start();
+  void stop();
+  void keep_observing();
+  monitor::Snapshot take(Watched& watched);
+
+  void on_link_added(LinkId link, const LinkConfig& config) override;
+  void on_link_removed(LinkId link) override;
+  void on_state(LinkId link, link::State state, std::string_view detail) override;
+  void on_bytes(const Crossing& at, std::size_t count) override;
+  void on_damage(const Crossing& at, const wire::ParserCounters& totals) override;
+  void on_other_dialect(const Crossing& at, wire::Frame frame) override;
+  void on_frame(const Crossing& at, wire::Frame frame) override;
+  void on_sent(const Crossing& at, wire::Frame frame) override;
+
+  Hub& hub_;
+  WatchOptions options_;
+  std::map<LinkId, Watched> links_;
+  bool is_observing_ = false;
+  Subscription observation_;
+  Subscription expiry_;
+};
+
+Watch::Parts::Parts(Hub& hub, WatchOptions options) : hub_(hub), options_(std::move(options)) {
   if (options_.always) start();
 }
 
-void Watch::start() {
+void Watch::Parts::start() {
   is_observing_ = true;
   observation_ = hub_.observe(*this);
 }
 
-void Watch::stop() {
+void Watch::Parts::stop() {
   is_observing_ = false;
   observation_ = {};
   links_.clear();
 }
 
-void Watch::keep_observing() {
+void Watch::Parts::keep_observing() {
   if (options_.always) return;
   if (!is_observing_) start();
   expiry_ = hub_.loop().after(linger, [this] { stop(); });
 }
 
-std::optional<monitor::Snapshot> Watch::snapshot(LinkId link) {
+std::optional<monitor::Snapshot> Watch::Parts::snapshot(LinkId link) {
   keep_observing();
   const auto found = links_.find(link);
   if (found == links_.end()) return std::nullopt;
   return take(found->second);
 }
 
-std::vector<LinkSnapshot> Watch::snapshots() {
+std::vector<LinkSnapshot> Watch::Parts::snapshots() {
   keep_observing();
   std::vector<LinkSnapshot> all;
   all.reserve(links_.size());
@@ -40,7 +85,7 @@ std::vector<LinkSnapshot> Watch::snapshots() {
   return all;
 }
 
-monitor::Snapshot Watch::take(Watched& watched) {
+monitor::Snapshot Watch::Parts::take(Watched& watched) {
   const Instant now = hub_.loop().now();
   monitor::Snapshot snapshot = watched.monitor.snapshot(watched.totals, now);
   snapshot.diagnosis = watched.doctor.diagnose(now);
@@ -52,13 +97,13 @@ monitor::Snapshot Watch::take(Watched& watched) {
   return snapshot;
 }
 
-void Watch::resume() {
+void Watch::Parts::resume() {
   for (auto& [link, watched] : links_) {
     if (watched.is_readable) watched.monitor.restart();
   }
 }
 
-void Watch::on_link_added(LinkId link, const LinkConfig& config) {
+void Watch::Parts::on_link_added(LinkId link, const LinkConfig& config) {
   monitor::DoctorOptions examination = options_.doctor;
   const link::TransportConfig& transport = config.transport;
   if (!examination.baud && transport.scheme == link::Scheme::serial &&
@@ -76,9 +121,9 @@ void Watch::on_link_added(LinkId link, const LinkConfig& config) {
   if (so_far) on_state(link, so_far->state, so_far->state_detail);
 }
 
-void Watch::on_link_removed(LinkId link) { links_.erase(link); }
+void Watch::Parts::on_link_removed(LinkId link) { links_.erase(link); }
 
-void Watch::on_state(LinkId link, link::State state, std::string_view detail) {
+void Watch::Parts::on_state(LinkId link, link::State state, std::string_view detail) {
   Watched& watched = links_.at(link);
   if (state == link::State::down || state == link::State::connecting) {
     watched.is_readable = false;
@@ -89,11 +134,11 @@ void Watch::on_state(LinkId link, link::State state, std::string_view detail) {
   }
 }
 
-void Watch::on_bytes(const Crossing& at, std::size_t count) {
+void Watch::Parts::on_bytes(const Crossing& at, std::size_t count) {
   links_.at(at.link).totals.rx_bytes += count;
 }
 
-void Watch::on_damage(const Crossing& at, const wire::ParserCounters& totals) {
+void Watch::Parts::on_damage(const Crossing& at, const wire::ParserCounters& totals) {
   Watched& watched = links_.at(at.link);
   const wire::ParserCounters before = std::exchange(watched.parser, totals);
   watched.totals.parse_errors = totals.errors();
@@ -101,22 +146,31 @@ void Watch::on_damage(const Crossing& at, const wire::ParserCounters& totals) {
                                 totals.errors() - before.errors(), at.time);
 }
 
-void Watch::on_other_dialect(const Crossing& at, wire::Frame frame) {
+void Watch::Parts::on_other_dialect(const Crossing& at, wire::Frame frame) {
   Watched& watched = links_.at(at.link);
   watched.monitor.observe_unreadable(frame, at.time);
   watched.doctor.observe_other_dialect(frame, at.time);
 }
 
-void Watch::on_frame(const Crossing& at, wire::Frame frame) {
+void Watch::Parts::on_frame(const Crossing& at, wire::Frame frame) {
   Watched& watched = links_.at(at.link);
   watched.monitor.observe(frame, at.time);
   watched.doctor.observe(frame, at.time);
 }
 
-void Watch::on_sent(const Crossing& at, wire::Frame frame) {
+void Watch::Parts::on_sent(const Crossing& at, wire::Frame frame) {
   Watched& watched = links_.at(at.link);
   *watched.totals.tx_bytes += frame.size();
   watched.doctor.observe_sent(frame, at.time);
 }
+
+Watch::Watch(Hub& hub, WatchOptions options)
+    : parts_(std::make_unique<Parts>(hub, std::move(options))) {}
+Watch::~Watch() = default;
+
+std::optional<monitor::Snapshot> Watch::snapshot(LinkId link) { return parts_->snapshot(link); }
+std::vector<LinkSnapshot> Watch::snapshots() { return parts_->snapshots(); }
+void Watch::resume() { parts_->resume(); }
+bool Watch::is_observing() const { return parts_->is_observing(); }
 
 }  // namespace mavloom::node

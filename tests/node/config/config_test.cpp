@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
 #include "mavloom/base/text.hpp"
+#include "mavloom/node/router_config.hpp"
 #include "mavloom/os/file.hpp"
-#include "node/config/router_config.hpp"
 
 namespace mavloom::node {
 namespace {

@@ -2,9 +2,9 @@
 
 #include "mavloom/messages/command_ack.hpp"
 #include "mavloom/messages/mission_count.hpp"
+#include "mavloom/node/statistics_text.hpp"
 #include "node/bench.hpp"
 #include "node/hub/switchboard.hpp"
-#include "node/statistics/statistics_text.hpp"
 #include "support/files.hpp"
 
 namespace mavloom::test {

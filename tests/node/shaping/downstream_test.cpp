@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "node/statistics/statistics_text.hpp"
+#include "mavloom/node/statistics_text.hpp"
 #include "slow_link.hpp"
 
 namespace mavloom::test {

@@ -1,4 +1,4 @@
-#include "node/watch/watch.hpp"
+#include "mavloom/node/watch.hpp"
 
 #include "mavloom/messages/radio_status.hpp"
 #include "mavloom/node/ground.hpp"

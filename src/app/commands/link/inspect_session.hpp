@@ -10,7 +10,7 @@
 #include "app/cli/dialect_option.hpp"
 #include "app/cli/identity_options.hpp"
 #include "mavloom/node/ground.hpp"
-#include "node/watch/watch.hpp"
+#include "mavloom/node/watch.hpp"
 
 namespace mavloom::app {
 

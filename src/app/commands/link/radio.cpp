@@ -4,7 +4,7 @@
 
 #include "app/cli/console.hpp"
 #include "app/cli/radio_options.hpp"
-#include "link/host_port.hpp"
+#include "mavloom/link/host_port.hpp"
 #include "node/shaping/radio_bridge.hpp"
 
 namespace mavloom::app {

@@ -15,9 +15,9 @@
 #include "mavloom/base/text.hpp"
 #include "mavloom/node/flight_stack_log.hpp"
 #include "mavloom/node/hub.hpp"
+#include "mavloom/node/statistics_text.hpp"
 #include "mavloom/os/file.hpp"
 #include "mavloom/signing/key.hpp"
-#include "node/statistics/statistics_text.hpp"
 
 namespace mavloom::app {
 namespace {

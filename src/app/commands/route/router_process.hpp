@@ -4,7 +4,7 @@
 
 #include "app/cli/command.hpp"
 #include "app/web/web_option.hpp"
-#include "node/config/router_config.hpp"
+#include "mavloom/node/router_config.hpp"
 
 namespace mavloom::app {
 

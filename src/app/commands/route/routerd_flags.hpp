@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "app/web/web_option.hpp"
-#include "node/config/router_config.hpp"
+#include "mavloom/node/router_config.hpp"
 
 namespace mavloom::app {
 

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <memory>
 
-#include "link/host_port.hpp"
+#include "mavloom/link/host_port.hpp"
 #include "mavloom/messages/high_latency2.hpp"
 
 namespace mavloom::app {

@@ -18,7 +18,7 @@
 #include <boost/beast/http/write.hpp>
 #include <boost/beast/websocket/stream.hpp>
 
-#include "link/host_port.hpp"
+#include "mavloom/link/host_port.hpp"
 
 // NOLINTBEGIN(bugprone-unused-return-value): Asio returns a copy of the code that it is handed.
 namespace mavloom::app::web {

@@ -1,13 +1,12 @@
 #pragma once
 
 #include <chrono>
-#include <map>
+#include <memory>
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "mavloom/monitor/doctor.hpp"
-#include "mavloom/monitor/monitor.hpp"
+#include "mavloom/monitor/snapshot.hpp"
 #include "mavloom/node/hub.hpp"
 
 namespace mavloom::node {
@@ -29,11 +28,14 @@ struct LinkSnapshot {
 ///
 /// It observes from the first request for a snapshot until `linger` after the last. At other times
 /// it costs the hub nothing, holds no readings and has no timer. Each view may have its own.
-class Watch : private Observer {
+class Watch {
  public:
   static constexpr Duration linger = std::chrono::seconds(30);
 
   explicit Watch(Hub& hub, WatchOptions options = {});
+  Watch(const Watch&) = delete;
+  Watch& operator=(const Watch&) = delete;
+  ~Watch();
 
   /// Empty if the hub has no such link.
   std::optional<monitor::Snapshot> snapshot(LinkId link);
@@ -43,38 +45,12 @@ class Watch : private Observer {
   /// Clears the baselines, as a view does when it resumes after a pause.
   void resume();
 
-  bool is_observing() const { return is_observing_; }
+  bool is_observing() const;
 
  private:
-  struct Watched {
-    std::string name;
-    monitor::Monitor monitor;
-    monitor::Doctor doctor;
-    monitor::LinkTotals totals{.tx_bytes = 0};
-    wire::ParserCounters parser;
-    bool is_readable = true;
-  };
+  class Parts;
 
-  void start();
-  void stop();
-  void keep_observing();
-  monitor::Snapshot take(Watched& watched);
-
-  void on_link_added(LinkId link, const LinkConfig& config) override;
-  void on_link_removed(LinkId link) override;
-  void on_state(LinkId link, link::State state, std::string_view detail) override;
-  void on_bytes(const Crossing& at, std::size_t count) override;
-  void on_damage(const Crossing& at, const wire::ParserCounters& totals) override;
-  void on_other_dialect(const Crossing& at, wire::Frame frame) override;
-  void on_frame(const Crossing& at, wire::Frame frame) override;
-  void on_sent(const Crossing& at, wire::Frame frame) override;
-
-  Hub& hub_;
-  WatchOptions options_;
-  std::map<LinkId, Watched> links_;
-  bool is_observing_ = false;
-  Subscription observation_;
-  Subscription expiry_;
+  std::unique_ptr<Parts> parts_;
 };
 
 }  // namespace mavloom::node

@@ -14,6 +14,7 @@ namespace mavloom::node {
 /// Whose defaults hold where a file is silent.
 enum class Defaults { mavloom, mavlink_router };
 
+/// How much a router says. Each level includes those before it.
 enum class Verbosity { error, warning, info, debug };
 
 /// `Log=` and the keys that go with it.
@@ -59,8 +60,5 @@ Result<bool> set_general_key(RouterConfig& config, std::string_view key, std::st
 
 /// Adds a document's settings and links. An error, and each warning, gives file and line.
 Result<> apply(RouterConfig& config, const base::IniDocument& document);
-
-/// An integer as C writes it: decimal, `0x` hexadecimal, or octal after a leading zero.
-Result<std::int64_t> c_integer_between(std::string_view text, std::int64_t min, std::int64_t max);
 
 }  // namespace mavloom::node

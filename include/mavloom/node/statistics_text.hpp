@@ -8,13 +8,13 @@
 
 namespace mavloom::node {
 
-/// One object. `dialect` names the messages of the examples.
+/// Writes one JSON object. `dialect` names the messages given as examples of dropped frames.
 void write_json(base::JsonWriter& json, const HubStatistics& hub, const dialect::Dialect& dialect);
 
-/// Prometheus's text format.
+/// The counters in Prometheus's text format.
 std::string to_metrics(const HubStatistics& hub);
 
-/// A line a link, for a person.
+/// One line for each link, for a person to read.
 std::string to_report(const HubStatistics& hub);
 
 }  // namespace mavloom::node
