@@ -1,8 +1,8 @@
 #include <cmath>
 
-#include "log/contents/severity.hpp"
 #include "mavloom/analysis/report.hpp"
 #include "mavloom/base/json_writer.hpp"
+#include "mavloom/log/severity.hpp"
 #include "mavloom/wire/address_text.hpp"
 
 namespace mavloom::analysis {

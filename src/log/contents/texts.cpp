@@ -5,10 +5,10 @@
 #include "log/bytes.hpp"
 #include "log/contents/gatherers.hpp"
 #include "log/contents/named_fields.hpp"
-#include "log/contents/place.hpp"
 #include "log/ulog/messages.hpp"
 #include "log/ulog/parser.hpp"
 #include "mavloom/base/text.hpp"
+#include "mavloom/log/place.hpp"
 
 namespace mavloom::log {
 namespace {

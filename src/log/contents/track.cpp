@@ -3,7 +3,7 @@
 #include <map>
 
 #include "log/contents/gatherers.hpp"
-#include "log/contents/place.hpp"
+#include "mavloom/log/place.hpp"
 
 namespace mavloom::log {
 namespace {

@@ -9,12 +9,12 @@
 
 #include "log/bytes.hpp"
 #include "log/contents/named_fields.hpp"
-#include "log/contents/place.hpp"
 #include "log/events/carried_metadata.hpp"
 #include "log/ulog/messages.hpp"
 #include "log/ulog/parser.hpp"
 #include "mavloom/autopilot/event_interpreter.hpp"
 #include "mavloom/autopilot/px4_events.hpp"
+#include "mavloom/log/place.hpp"
 
 namespace mavloom::log {
 namespace {

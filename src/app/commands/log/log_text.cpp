@@ -5,9 +5,9 @@
 #include <chrono>
 
 #include "app/commands/log/field_printer.hpp"
-#include "log/contents/place.hpp"
 #include "log/time/timeline.hpp"
 #include "mavloom/base/time.hpp"
+#include "mavloom/log/place.hpp"
 #include "mavloom/wire/address_text.hpp"
 
 namespace mavloom::app {

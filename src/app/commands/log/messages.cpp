@@ -5,8 +5,8 @@
 #include "app/cli/console.hpp"
 #include "app/commands/log/log_file.hpp"
 #include "app/commands/log/log_text.hpp"
-#include "log/contents/severity.hpp"
 #include "mavloom/log/events.hpp"
+#include "mavloom/log/severity.hpp"
 #include "mavloom/service/metadata/cache.hpp"
 #include "mavloom/wire/address_text.hpp"
 
