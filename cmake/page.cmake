@@ -1,9 +1,27 @@
-# All that needs Node: the pages, which are bundled into the program, and the tests written for it.
+# All that needs Node: the pages, which are embedded in the library, and the tests written for it.
 option(MAVLOOM_PAGE "Build the web pages, which takes Node and npm" ${PROJECT_IS_TOP_LEVEL})
 
-add_library(mavloom_pages STATIC)
-mavloom_configure(mavloom_pages)
-set_target_properties(mavloom_pages PROPERTIES UNITY_BUILD OFF)
+# mavloom_embed_page(TARGET NAME) gives TARGET the function mavloom::embedded::NAME_page(). It returns
+# the page made from web/src/NAME, or an empty text if MAVLOOM_PAGE is off. The page is an object
+# file of its own, so only a program that shows it carries it.
+function(mavloom_embed_page target name)
+  if(MAVLOOM_PAGE)
+    set(source ${PROJECT_BINARY_DIR}/generated/pages/${name}.cpp)
+    set_source_files_properties(${source} PROPERTIES GENERATED ON)
+    add_dependencies(${target} mavloom_pages)
+  else()
+    set(source ${PROJECT_BINARY_DIR}/generated/no_pages/${name}.cpp)
+    file(CONFIGURE OUTPUT ${source} CONTENT [[
+#include <string_view>
+
+namespace mavloom::embedded {
+std::string_view @name@_page() { return {}; }
+}
+]] @ONLY)
+  endif()
+  target_sources(${target} PRIVATE ${source})
+  set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()
 
 # mavloom_script_tests(NAME) registers each *.test.js of the current folder with ctest.
 function(mavloom_script_tests name)
@@ -22,7 +40,6 @@ function(mavloom_script_tests name)
 endfunction()
 
 if(NOT MAVLOOM_PAGE)
-  target_sources(mavloom_pages PRIVATE ${PROJECT_SOURCE_DIR}/web/no_pages.cpp)
   return()
 endif()
 
@@ -33,7 +50,7 @@ if(NOT MAVLOOM_NODE OR NOT MAVLOOM_NPM)
     "without the pages: -DMAVLOOM_PAGE=OFF")
 endif()
 
-# mavloom_npm(STAMP argument...) runs npm, unless STAMP is a copy of today's lock file. `npm ci`
+# mavloom_npm(STAMP argument...) runs npm, unless STAMP is a copy of the current lock file. `npm ci`
 # empties node_modules, so the stamps inside it say what it holds, whichever build tree made them.
 function(mavloom_npm stamp)
   add_custom_command(OUTPUT ${stamp}
@@ -50,12 +67,13 @@ mavloom_npm(${page_stamp} ci --omit=dev)
 
 file(GLOB_RECURSE page_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/web/src/*)
 set(pages_folder ${PROJECT_BINARY_DIR}/generated/pages)
-add_custom_command(OUTPUT ${pages_folder}/pages.cpp
+set(embedded_pages ${pages_folder}/flight.cpp ${pages_folder}/live.cpp)
+add_custom_command(OUTPUT ${embedded_pages}
   COMMAND ${MAVLOOM_NODE} web/bundle.js ${pages_folder}
   DEPENDS ${page_stamp} ${page_sources} ${PROJECT_SOURCE_DIR}/web/bundle.js
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   COMMENT "Bundling the web pages")
-target_sources(mavloom_pages PRIVATE ${pages_folder}/pages.cpp)
+add_custom_target(mavloom_pages DEPENDS ${embedded_pages})
 
 if(MAVLOOM_TESTS)
   set(tools_stamp ${PROJECT_SOURCE_DIR}/node_modules/.for-tests)

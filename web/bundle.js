@@ -1,6 +1,6 @@
 // node web/bundle.js FOLDER
 // Makes each web/src/NAME/main.tsx into one self-contained FOLDER/NAME.html, and writes
-// FOLDER/pages.cpp, which puts them all into the program.
+// FOLDER/NAME.cpp, which embeds that page in the library.
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -20,7 +20,7 @@ function licences(metafile) {
     .join('\n');
 }
 
-// Nothing runs but the bundle, and nothing is fetched from elsewhere.
+// The policy lets only the bundled script run, and lets it fetch only from the page's own server.
 function contentPolicy(script, style) {
   const hash = (text) => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
   return (
@@ -60,23 +60,18 @@ ${licences(metafile)}-->
 `;
 }
 
-function embedding(pages) {
-  const lookups = pages.map(({ name, html }) => {
-    const bytes = Buffer.from(html)
-      .join(',')
-      .replace(/(.{100}\d*,)/g, '$1\n');
-    return `  if (name == "${name}") {
-    static const unsigned char bytes[] = {${bytes}};
-    return std::string_view(reinterpret_cast<const char*>(bytes), sizeof bytes);
-  }
-`;
-  });
+function embedding(name, html) {
+  const bytes = Buffer.from(html)
+    .join(',')
+    .replace(/(.{100}\d*,)/g, '$1\n');
   return `// Written by web/bundle.js.
-#include "app/web/pages.hpp"
+#include <string_view>
 
-std::optional<std::string_view> mavloom::app::web::bundled_page(
-    [[maybe_unused]] std::string_view name) {
-${lookups.join('')}  return std::nullopt;
+namespace mavloom::embedded {
+std::string_view ${name}_page() {
+  static const unsigned char bytes[] = {${bytes}};
+  return {reinterpret_cast<const char*>(bytes), sizeof bytes};
+}
 }
 `;
 }
@@ -85,5 +80,7 @@ const folder = process.argv[2];
 const names = readdirSync(sources).filter((name) => existsSync(entryOf(name)));
 const pages = await Promise.all(names.map(async (name) => ({ name, html: await page(name) })));
 mkdirSync(folder, { recursive: true });
-for (const { name, html } of pages) writeFileSync(join(folder, `${name}.html`), html);
-writeFileSync(join(folder, 'pages.cpp'), embedding(pages));
+for (const { name, html } of pages) {
+  writeFileSync(join(folder, `${name}.html`), html);
+  writeFileSync(join(folder, `${name}.cpp`), embedding(name, html));
+}

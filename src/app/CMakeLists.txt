@@ -1,5 +1,4 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX /src/app/web/server/)
 add_executable(mavloom ${sources})
 mavloom_configure(mavloom)
 set_target_properties(mavloom PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
@@ -16,6 +15,5 @@ add_custom_command(TARGET mavloom POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E create_symlink mavloom ${PROJECT_BINARY_DIR}/mavloom-routerd)
 find_package(nlohmann_json REQUIRED)
 target_link_libraries(mavloom PRIVATE nlohmann_json::nlohmann_json)
-add_subdirectory(web)
 # The macros of curses.h must not reach other files.
 set_source_files_properties(terminal/screen_view.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

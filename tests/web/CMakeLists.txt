@@ -1,3 +1,3 @@
-mavloom_tests(web mavloom_web_server nlohmann_json::nlohmann_json)
+mavloom_tests(web mavloom_web nlohmann_json::nlohmann_json)
 add_dependencies(web_tests mavloom)
 mavloom_script_tests(web)

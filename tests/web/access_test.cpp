@@ -1,13 +1,13 @@
-#include "app/web/server/access.hpp"
+#include "mavloom/web/access.hpp"
 
 #include <gmock/gmock.h>
 
 #include "support/files.hpp"
 
-namespace mavloom::app::web {
+namespace mavloom::web {
 namespace {
 
-Status verdict(const AccessPolicy& policy, const Credentials& credentials) {
+HttpStatus verdict(const AccessPolicy& policy, const Credentials& credentials) {
   return policy.refuse(credentials).value_or(Response{}).status;
 }
 
@@ -34,31 +34,33 @@ TEST(Access, AnswersOnlyToItsOwnNames) {
   const AccessPolicy policy{.names = {"drone.local"}};
   for (const char* host : {"localhost", "LOCALHOST:81", "127.0.0.1:8080", "[::1]:8080", "[::1]",
                            "192.168.1.5", "Drone.local:80"}) {
-    EXPECT_EQ(verdict(policy, {.host = host}), Status::ok) << host;
+    EXPECT_EQ(verdict(policy, {.host = host}), HttpStatus::ok) << host;
   }
   for (const char* host : {"", "other.example", "localhost.other.example", "[::1",
                            "127.0.0.1.other.example:80", "[::1].other.example"}) {
-    EXPECT_EQ(verdict(policy, {.host = host}), Status::forbidden) << host;
+    EXPECT_EQ(verdict(policy, {.host = host}), HttpStatus::forbidden) << host;
   }
 }
 
 TEST(Access, RefusesPagesOfOtherOrigins) {
   for (const char* origin : {"http://localhost:80", "https://localhost:80"}) {
-    EXPECT_EQ(verdict({}, {.host = "localhost:80", .origin = origin}), Status::ok) << origin;
+    EXPECT_EQ(verdict({}, {.host = "localhost:80", .origin = origin}), HttpStatus::ok) << origin;
   }
   for (const char* origin : {"", "null", "http://localhost:81", "http://localhost:800",
                              "http://other.example", "file://"}) {
-    EXPECT_EQ(verdict({}, {.host = "localhost:80", .origin = origin}), Status::forbidden) << origin;
+    EXPECT_EQ(verdict({}, {.host = "localhost:80", .origin = origin}), HttpStatus::forbidden)
+        << origin;
   }
 }
 
 TEST(Access, TakesTheTokenFromHeaderOrQuery) {
   const AccessPolicy policy{.token = "secret"};
-  EXPECT_EQ(verdict(policy, {.host = "localhost", .authorization = "bearer secret"}), Status::ok);
-  EXPECT_EQ(verdict(policy, {.host = "localhost", .query_token = "secret"}), Status::ok);
+  EXPECT_EQ(verdict(policy, {.host = "localhost", .authorization = "bearer secret"}),
+            HttpStatus::ok);
+  EXPECT_EQ(verdict(policy, {.host = "localhost", .query_token = "secret"}), HttpStatus::ok);
   for (const char* wrong : {"", "secre", "secrets", "Secret", "Bearer ", "Basic secret"}) {
     EXPECT_EQ(verdict(policy, {.host = "localhost", .authorization = wrong, .query_token = wrong}),
-              Status::unauthorized)
+              HttpStatus::unauthorized)
         << wrong;
   }
 }
@@ -91,4 +93,4 @@ TEST(Target, IsDecoded) {
 }
 
 }  // namespace
-}  // namespace mavloom::app::web
+}  // namespace mavloom::web

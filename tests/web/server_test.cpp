@@ -1,4 +1,4 @@
-#include "app/web/server/server.hpp"
+#include "mavloom/web/server.hpp"
 
 #include <gmock/gmock.h>
 
@@ -7,7 +7,7 @@
 
 #include "web/client.hpp"
 
-namespace mavloom::app::web {
+namespace mavloom::web {
 namespace {
 
 using namespace std::chrono_literals;
@@ -140,7 +140,7 @@ TEST_F(WebServer, PushesAnswersAndTakesNoMessages) {
 
 TEST_F(WebServer, ARefusalClosesASocketWithItsReason) {
   routes["/gone"] = {[](const Request&, const Reply& reply) {
-                       reply(refusal(Status::not_found, "No such link."));
+                       reply(refusal(HttpStatus::not_found, "No such link."));
                      },
                      1ms};
   WebClient client(start());
@@ -175,4 +175,4 @@ TEST_F(WebServer, DropsASocketThatAnswersNoPing) {
 }
 
 }  // namespace
-}  // namespace mavloom::app::web
+}  // namespace mavloom::web

@@ -13,7 +13,7 @@
 #include "app/commands/analyze/thresholds.hpp"
 #include "app/commands/analyze/verdict_text.hpp"
 #include "app/commands/analyze/verification.hpp"
-#include "app/commands/view/flight_page.hpp"
+#include "mavloom/report/html.hpp"
 #include "mavloom/service/metadata/cache.hpp"
 
 namespace mavloom::app {
@@ -129,14 +129,15 @@ class AnalyzeCommand final : public Command {
     if (paths_.size() > (keeps_separate_ ? 1 : 2) || std::ranges::any_of(paths_, names_folder))
       return wrong_usage("--html takes one log, or the tlog and on-board log of one flight");
     if (const Result<> free = output_.check(html_path_, paths_); !free) return failed(free.error());
-    const auto logs = check_flight_page().and_then([&] { return open_all(); });
+    const auto logs = report::check_flight_page().and_then([&] { return open_all(); });
     if (!logs) return failed(logs.error());
     const auto report = logs->size() == 1
                             ? analysis::analyze(logs->front(), options_)
                             : analysis::analyze_joined(logs->front(), logs->back(), options_);
     if (!report) return failed(report.error());
-    const auto page = html_report(
-        *report, *logs, with_location_ ? ReportLocation::included : ReportLocation::left_out);
+    const auto page = report::html_report(
+        *report, *logs,
+        with_location_ ? report::ReportLocation::included : report::ReportLocation::left_out);
     if (!page) return failed(page.error());
     const Outcome written = output_.write(html_path_, *page);
     return written.status == ExitStatus::done ? show(text_of(*report, false)) : written;
@@ -188,7 +189,7 @@ class AnalyzeCommand final : public Command {
   std::string report_path_;
   std::string html_path_;
   unsigned jobs_ = std::max(std::thread::hardware_concurrency(), 1U);
-  OutputOption output_{is_html_report};
+  OutputOption output_{report::is_html_report};
   DialectOption dialect_option_;
   std::optional<dialect::Dialect> dialect_;
   analysis::Options options_;

@@ -3,12 +3,13 @@
 #include "app/cli/command.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/replay_failure.hpp"
+#include "app/cli/web_option.hpp"
 #include "app/commands/link/inspect_log.hpp"
 #include "app/commands/link/inspect_ports.hpp"
 #include "app/commands/link/inspect_session.hpp"
 #include "app/terminal/snapshot_text.hpp"
 #include "app/terminal/view.hpp"
-#include "app/web/web_option.hpp"
+#include "mavloom/monitor/monitor.hpp"
 
 namespace mavloom::app {
 namespace {

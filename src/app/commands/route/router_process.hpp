@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "app/cli/command.hpp"
-#include "app/web/web_option.hpp"
+#include "app/cli/web_option.hpp"
 #include "mavloom/node/router_config.hpp"
 
 namespace mavloom::app {

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "app/web/web_option.hpp"
+#include "app/cli/web_option.hpp"
 #include "mavloom/node/router_config.hpp"
 
 namespace mavloom::app {

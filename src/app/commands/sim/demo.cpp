@@ -3,11 +3,14 @@
 #include <csignal>
 
 #include "app/cli/console.hpp"
+#include "app/cli/output_option.hpp"
+#include "app/cli/web_option.hpp"
 #include "app/commands/analyze/verdict_text.hpp"
 #include "app/commands/sim/scenario_options.hpp"
-#include "app/commands/view/flight_page.hpp"
-#include "app/web/web_option.hpp"
 #include "mavloom/log/recorder.hpp"
+#include "mavloom/report/html.hpp"
+#include "mavloom/service/metadata/cache.hpp"
+#include "mavloom/web/flight_site.hpp"
 #include "sim/airfield.hpp"
 
 namespace mavloom::app {
@@ -82,7 +85,7 @@ class Demo {
         options_.web.given() ? options_.web.start(field_->hub()) : start_on(usual_page_port);
     if (!site && !options_.web.given()) site = start_on(0);
     return std::move(site).map(
-        [this](std::unique_ptr<LiveSite> started) { site_ = std::move(started); });
+        [this](std::unique_ptr<web::LiveSite> started) { site_ = std::move(started); });
   }
 
   // TCP, which a station must choose: one that is flying a real vehicle must not be sent this one.
@@ -135,18 +138,30 @@ class Demo {
     if (!report) return fail(report.error());
     const std::string command = "\n$ mavloom analyze " + base::printable(path) + "\n";
     if (Result<> printed = print(command + verdict_text(*report, false)); !printed) return printed;
-    if (!check_flight_page()) return {};
+    if (!report::check_flight_page()) return {};
 
     const std::string page = path.substr(0, path.rfind('.')) + ".html";
-    return write_html_report(*report, {&log, 1}, page).and_then([&] {
+    return write_report(*report, log, page).and_then([&] {
       write_to_standard_error(fmt::format("\n  Mail the report    {}\n", base::printable(page)));
-      return options_.exits ? Result<>() : open_viewer(path);
+      return options_.exits ? Result<>() : open_viewer(*reader, path);
     });
   }
 
-  Result<> open_viewer(const std::string& path) {
-    return viewer_routes(path)
-        .and_then([](web::Routes routes) { return web::Server::start({}, std::move(routes)); })
+  static Result<> write_report(const analysis::Report& report, const analysis::Input& log,
+                               const std::string& path) {
+    const auto page = report::html_report(report, {&log, 1});
+    if (!page) return fail(page.error());
+    auto file = OutputOption(report::is_html_report).create(path);
+    if (!file) return fail(file.error());
+    return file->write(*page).and_then([&] { return file->commit(); });
+  }
+
+  Result<> open_viewer(const log::Reader& reader, const std::string& path) {
+    return report::FlightData::read({reader, path, service::find_cached_metadata})
+        .and_then([](report::FlightData data) {
+          const auto on_log_error = [](const Error& error) { warn(error.message); };
+          return web::Server::start({}, web::flight_routes(std::move(data), on_log_error));
+        })
         .map([this](std::unique_ptr<web::Server> server) {
           viewer_ = std::move(server);
           site_->announce({"The flight is over. See what its log says:", viewer_->url()});
@@ -164,7 +179,7 @@ class Demo {
   std::unique_ptr<log::Recorder> recorder_;
   node::Subscription ending_;
   std::unique_ptr<sim::Airfield> field_;
-  std::unique_ptr<LiveSite> site_;
+  std::unique_ptr<web::LiveSite> site_;
   std::unique_ptr<web::Server> viewer_;
 };
 

@@ -1,0 +1,96 @@
+#include <spawn.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstdlib>
+
+#include "app/cli/console.hpp"
+#include "app/cli/dialect_option.hpp"
+#include "app/cli/web_option.hpp"
+#include "app/commands/analyze/thresholds.hpp"
+#include "mavloom/node/event_loop.hpp"
+#include "mavloom/report/html.hpp"
+#include "mavloom/service/metadata/cache.hpp"
+#include "mavloom/web/flight_site.hpp"
+
+namespace mavloom::app {
+namespace {
+
+bool has_desktop() {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets the environment.
+  const auto is_set = [](const char* name) { return std::getenv(name) != nullptr; };
+  return ::isatty(STDERR_FILENO) != 0 && (is_set("DISPLAY") || is_set("WAYLAND_DISPLAY"));
+}
+
+void open_in_browser(std::string url) {
+  std::string opener = "xdg-open";
+  const std::array<char*, 3> words{opener.data(), url.data(), nullptr};
+  // The opener gets a process group of its own. Otherwise the Ctrl-C that ends this program would
+  // also close the browser.
+  posix_spawnattr_t attributes;
+  ::posix_spawnattr_init(&attributes);
+  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  pid_t child = 0;
+  if (::posix_spawnp(&child, words[0], nullptr, &attributes, words.data(), environ) != 0)
+    say("Open that address in a browser.");
+  ::posix_spawnattr_destroy(&attributes);
+}
+
+class ViewCommand final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.text("FILE", "", path_, "A tlog, DataFlash log or ULog").required();
+    arguments.flag("--no-open", only_serves_, "Print the address, and open no browser");
+    arguments.text("--thresholds", "FILE", thresholds_path_, "As for 'mavloom analyze'");
+    web_.declare(arguments);
+    dialect_.declare(arguments);
+  }
+
+  Outcome run() override {
+    node::EventLoop loop;
+    const auto reader = report::check_flight_page()
+                            .and_then([&] { return dialect_.load(); })
+                            .and_then([&](const dialect::Dialect& dialect) {
+                              return log::Reader::open(path_, dialect);
+                            });
+    if (!reader) return failed(reader.error());
+    const auto server =
+        routes(*reader).and_then([&](const web::Routes& all) { return web_.serve(all); });
+    if (!server) return failed(server.error());
+    const auto interrupt = loop.on_signal(SIGINT, [&] { loop.stop(); });
+    const auto terminate = loop.on_signal(SIGTERM, [&] { loop.stop(); });
+    // A token must not appear among a process's arguments, where other users can read it.
+    if (!only_serves_ && has_desktop() && (*server)->token().empty())
+      open_in_browser((*server)->url());
+    say("Ctrl-C stops it.");
+    loop.run();
+    const Result<> same = reader->check();
+    return same ? done() : failed(same.error());
+  }
+
+ private:
+  Result<web::Routes> routes(const log::Reader& reader) const {
+    analysis::Options options;
+    if (!thresholds_path_.empty()) {
+      auto overrides = read_thresholds(thresholds_path_);
+      if (!overrides) return fail(overrides.error());
+      options.overrides = std::move(*overrides);
+    }
+    auto data = report::FlightData::read({reader, path_, service::find_cached_metadata}, options);
+    if (!data) return fail(data.error());
+    return web::flight_routes(std::move(*data), [](const Error& error) { warn(error.message); });
+  }
+
+  std::string path_;
+  bool only_serves_ = false;
+  std::string thresholds_path_;
+  WebOption web_;
+  DialectOption dialect_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_view() { return std::make_unique<ViewCommand>(); }
+
+}  // namespace mavloom::app

@@ -1,0 +1,189 @@
+#include "mavloom/report/html.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+#include <set>
+
+#include "mavloom/report/chart.hpp"
+#include "report/entry.hpp"
+#include "report/tracks.hpp"
+#include "report/unlocated_report.hpp"
+
+// The build generates its definition: see mavloom_embed_page in cmake/page.cmake.
+namespace mavloom::embedded {
+std::string_view flight_page();
+}
+
+namespace mavloom::report {
+namespace {
+
+using EntryPlace = std::pair<std::size_t, std::uint64_t>;  // A file, and an offset in it.
+using OmissionsIn = std::function<Omissions(std::size_t file, const log::Entry& entry)>;
+
+// web/bundle.js puts this marker once in each page, before its script.
+constexpr std::string_view page_data_marker = "<!--data-->";
+constexpr std::string_view data_element_start = R"(<script type="application/json" id="data">)";
+
+// These limits keep the file small enough to mail.
+constexpr std::size_t max_saved_entries = 2000;
+constexpr std::size_t saved_buckets_in_all = 15'000;
+constexpr std::size_t max_saved_buckets = 300;
+constexpr std::size_t min_saved_buckets = 4;
+// Signals are saved in more detail for these seconds around the onset of the first cause.
+constexpr analysis::Span detail_around_onset{-10, 15};
+
+// Chooses the records to save. Those that matter most are added first, in case the limit is
+// reached: the evidence for causes, then each rule's first finding, its second and so on, then
+// events.
+std::set<EntryPlace> places_of_evidence(const analysis::Report& report) {
+  std::set<EntryPlace> places;
+  const auto add = [&](const analysis::Evidence& evidence) {
+    if (places.size() < max_saved_entries) places.emplace(evidence.file, evidence.offset);
+  };
+  for (const analysis::Cause& cause : report.causes) {
+    for (const auto& argument : cause.supporting) std::ranges::for_each(argument.evidence, add);
+    for (const auto& argument : cause.against) std::ranges::for_each(argument.evidence, add);
+  }
+  for (std::size_t nth = 0; nth < analysis::RuleResult::max_findings; ++nth) {
+    for (const analysis::Flight& flight : report.flights) {
+      for (const analysis::RuleResult& rule : flight.rules) {
+        if (nth < rule.findings.size()) std::ranges::for_each(rule.findings[nth].evidence, add);
+      }
+    }
+  }
+  for (const analysis::Session& session : report.sessions) {
+    for (const auto& mode : session.modes) add(mode.evidence);
+    for (const auto& notice : session.notices) add(notice.evidence);
+    for (const auto& reached : session.reached) add(reached.evidence);
+    for (const auto& item : session.mission) add(item.evidence);
+  }
+  return places;
+}
+
+std::string saved_entries_json(const analysis::Report& report,
+                               std::span<const analysis::Input> logs,
+                               const OmissionsIn& omissions_in) {
+  const std::set<EntryPlace> places = places_of_evidence(report);
+  std::string out;
+  base::JsonWriter json(out);
+  json.begin_array();
+  for (std::size_t file = 0; file < logs.size(); ++file) {
+    json.begin_array();
+    log::Cursor cursor = logs[file].reader.records();
+    auto wanted = places.lower_bound({file, 0});
+    while (wanted != places.end() && wanted->first == file) {
+      const log::Entry* entry = cursor.next_entry();
+      if (entry == nullptr) break;
+      const std::uint64_t end = entry->record.range().end();
+      if (wanted->second >= end) continue;
+      write_entry(json, *entry, omissions_in(file, *entry));
+      wanted = places.lower_bound({file, end});
+    }
+    json.end_array();
+  }
+  json.end_array();
+  return out;
+}
+
+std::string saved_signals_json(const analysis::Report& report) {
+  std::size_t count = 1;
+  for (const analysis::Flight& flight : report.flights) count += flight.signal_list.size();
+  const auto buckets =
+      std::clamp<std::size_t>(saved_buckets_in_all / count, min_saved_buckets, max_saved_buckets);
+  std::string out;
+  base::JsonWriter json(out);
+  json.begin_array();
+  for (const analysis::Flight& flight : report.flights) {
+    json.begin_object();
+    for (const analysis::Signal& signal : flight.signal_list) {
+      std::vector<ChartWindow> windows;
+      if (!signal.points.empty())
+        windows.push_back({{signal.points.front().time, signal.points.back().time}, buckets});
+      if (!flight.causes.empty()) {
+        const double onset = flight.causes.front().onset;
+        windows.push_back(
+            {{onset + detail_around_onset.begin, onset + detail_around_onset.end}, buckets / 2});
+      }
+      write_curve(json.key(signal.id), signal.points, windows);
+    }
+    json.end_object();
+  }
+  json.end_array();
+  return out;
+}
+
+std::string located_json(const analysis::Report& report, std::span<const analysis::Input> logs,
+                         std::span<const SessionTrack> tracks) {
+  const auto none = [](std::size_t /*file*/, const log::Entry& /*entry*/) { return Omissions(); };
+  return fmt::format(R"({{"report":{},"tracks":{},"signals":{},"entries":{}}})", to_json(report),
+                     tracks_json(report, tracks), saved_signals_json(report),
+                     saved_entries_json(report, logs, none));
+}
+
+std::string unlocated_json(const UnlocatedReport& unlocated,
+                           std::span<const analysis::Input> logs) {
+  const analysis::Report& report = unlocated.report();
+  return fmt::format(
+      R"({{"report":{},"tracks":{},"waypoints":{},"signals":{},"entries":{}}})", to_json(report),
+      unlocated.tracks_json(), unlocated.waypoints_json(), saved_signals_json(report),
+      saved_entries_json(report, logs,
+                         std::bind_front(&UnlocatedReport::omissions_in, &unlocated)));
+}
+
+// Every "<" is escaped, so that no text from a log can end the script element.
+std::string as_data_element(std::string_view json) {
+  std::string element(data_element_start);
+  for (const char character : json) {
+    element += character == '<' ? std::string_view("\\u003c") : std::string_view(&character, 1);
+  }
+  return element + "</script>";
+}
+
+}  // namespace
+
+std::string_view flight_page() { return embedded::flight_page(); }
+
+Result<> check_flight_page() {
+  if (!flight_page().empty()) return {};
+  return fail(ErrorCode::unsupported,
+              "the page was left out of this mavloom, which was built with MAVLOOM_PAGE=OFF; "
+              "'mavloom analyze LOG' gives the same verdict as text or JSON");
+}
+
+Result<std::string> report_data_json(const analysis::Report& report,
+                                     std::span<const analysis::Input> logs,
+                                     ReportLocation location) {
+  if (logs.size() != report.files.size()) {
+    return fail(ErrorCode::invalid_argument,
+                fmt::format("the report was made from {} logs, but {} were given",
+                            report.files.size(), logs.size()));
+  }
+  auto tracks = read_tracks(report, logs, SessionClock::of_all(report, logs));
+  std::string data = location == ReportLocation::included
+                         ? located_json(report, logs, tracks)
+                         : unlocated_json({report, std::move(tracks)}, logs);
+  for (const analysis::Input& log : logs) {
+    if (const Result<> same = log.reader.check(); !same) return fail(same.error());
+  }
+  return data;
+}
+
+Result<std::string> html_report(const analysis::Report& report,
+                                std::span<const analysis::Input> logs, ReportLocation location) {
+  if (const Result<> present = check_flight_page(); !present) return fail(present.error());
+  const auto data = report_data_json(report, logs, location);
+  if (!data) return fail(data.error());
+  std::string page(flight_page());
+  page.replace(page.find(page_data_marker), page_data_marker.size(), as_data_element(*data));
+  return page;
+}
+
+bool is_html_report(std::string_view start) {
+  const std::size_t data = start.find(std::string(data_element_start) + R"({"report":)");
+  return start.starts_with("<!doctype html>") && data != std::string_view::npos &&
+         start.find("<title>mavloom</title>") < data;
+}
+
+}  // namespace mavloom::report

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "mavloom/analysis/analyze.hpp"
+#include "report/point.hpp"
+#include "report/session_clock.hpp"
+
+namespace mavloom::report {
+
+/// A session's positions in degrees, as two curves with the same times.
+struct SessionTrack {
+  std::vector<Point> latitudes;  ///< Only these points carry the byte ranges.
+  std::vector<Point> longitudes;
+};
+
+/// Gives one track for each session of the report.
+std::vector<SessionTrack> read_tracks(const analysis::Report& report,
+                                      std::span<const analysis::Input> logs,
+                                      std::span<const SessionClock> clocks);
+
+/// An array with each session's track, thinned so that its farthest points stay.
+std::string tracks_json(const analysis::Report& report, std::span<const SessionTrack> tracks);
+
+}  // namespace mavloom::report

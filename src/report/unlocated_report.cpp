@@ -1,0 +1,225 @@
+#include "report/unlocated_report.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numbers>
+#include <optional>
+
+namespace mavloom::report {
+namespace {
+
+constexpr double equator_metres_per_degree = 111'195;
+// Finer numbers would show the steps of a logged longitude, whose size tells the latitude.
+constexpr double unlocated_steps_per_metre = 10;
+// Points beyond these distances are dropped. Such a point may be a well-known place, such as a
+// receiver's default position, and the offset to it would give away the start.
+constexpr double max_track_metres = 1'000'000;
+constexpr double max_waypoint_metres = 100'000;
+
+#ifdef _WIN32
+constexpr std::string_view folder_separators = "/\\:";
+#else
+constexpr std::string_view folder_separators = "/";
+#endif
+
+struct Degrees {
+  double latitude;
+  double longitude;
+};
+
+struct Metres {
+  double north;
+  double east;
+};
+
+Metres metres_between(Degrees from, Degrees to) {
+  const auto metres = [](double degrees) {
+    return std::round(degrees * equator_metres_per_degree * unlocated_steps_per_metre) /
+           unlocated_steps_per_metre;
+  };
+  return {metres(to.latitude - from.latitude),
+          metres(std::remainder(to.longitude - from.longitude, 360) *
+                 std::cos(from.latitude * std::numbers::pi / 180))};
+}
+
+bool is_within(Degrees from, Degrees to, double limit) {
+  const auto [north, east] = metres_between(from, to);
+  return std::hypot(north, east) <= limit;
+}
+
+Degrees position_at(const SessionTrack& track, std::size_t index) {
+  return {track.latitudes[index].value, track.longitudes[index].value};
+}
+
+bool has_position(const analysis::MissionItem& item) {
+  return std::abs(item.latitude) <= 90 && std::abs(item.longitude) <= 180 &&
+         (item.latitude != 0 || item.longitude != 0);
+}
+
+std::string without_folder(const std::string& path) {
+  return path.substr(path.find_last_of(folder_separators) + 1);
+}
+
+void drop_far_points(SessionTrack& track) {
+  if (track.latitudes.empty()) return;
+  const Degrees middle = position_at(track, track.latitudes.size() / 2);
+  SessionTrack near;
+  for (std::size_t i = 0; i < track.latitudes.size(); ++i) {
+    if (!is_within(middle, position_at(track, i), max_track_metres)) continue;
+    near.latitudes.push_back(track.latitudes[i]);
+    near.longitudes.push_back(track.longitudes[i]);
+  }
+  track = std::move(near);
+}
+
+}  // namespace
+
+UnlocatedReport::UnlocatedReport(analysis::Report report, std::vector<SessionTrack> tracks)
+    : report_(std::move(report)), tracks_(std::move(tracks)) {
+  for (analysis::File& file : report_.files) file.name = without_folder(file.name);
+  for (std::size_t i = 0; i < tracks_.size(); ++i) make_relative(report_.sessions[i], tracks_[i]);
+  for (analysis::Session& session : report_.sessions) filter(session);
+  for (analysis::RuleResult& rule : report_.rules) filter(rule);
+  for (analysis::Cause& cause : report_.causes) filter(cause);
+  for (analysis::Flight& flight : report_.flights) {
+    for (analysis::RuleResult& rule : flight.rules) filter(rule);
+    for (analysis::Cause& cause : flight.causes) filter(cause);
+    // Only signals of coordinates go. Those computed from positions, such as a jump, are in metres.
+    std::erase_if(flight.signal_list, [](const analysis::Signal& signal) {
+      return LocationFilter::is_location_field({}, signal.id);
+    });
+  }
+}
+
+void UnlocatedReport::make_relative(analysis::Session& session, SessionTrack& track) {
+  for (std::size_t i = 0; i < track.latitudes.size(); ++i)
+    filter_.add_position(track.latitudes[i].value, track.longitudes[i].value);
+  drop_far_points(track);
+  std::optional<Degrees> start;
+  if (!track.latitudes.empty()) start = position_at(track, 0);
+  for (std::size_t i = 0; i < track.latitudes.size(); ++i) {
+    const auto [north, east] = metres_between(*start, position_at(track, i));
+    track.latitudes[i].value = north;
+    track.longitudes[i].value = east;
+  }
+
+  std::vector<Waypoint>& waypoints = waypoints_.emplace_back();
+  for (analysis::MissionItem& item : session.mission) {
+    if (has_position(item)) {
+      const Degrees position{item.latitude, item.longitude};
+      filter_.add_position(item.latitude, item.longitude);
+      if (!start) start = position;
+      const auto [north, east] = metres_between(*start, position);
+      if (is_within(*start, position, max_waypoint_metres))
+        waypoints.push_back({item.sequence, north, east});
+    }
+    item.latitude = item.longitude = std::numeric_limits<double>::quiet_NaN();
+  }
+}
+
+void UnlocatedReport::filter(analysis::Session& session) {
+  for (analysis::Notice& notice : session.notices) {
+    notice.text = filter_.filtered_text(notice.text);
+    filter(notice.evidence);
+  }
+  for (analysis::ModeChange& mode : session.modes) filter(mode.evidence);
+  for (analysis::MissionItem& item : session.mission) filter(item.evidence);
+  for (analysis::WaypointReached& reached : session.reached) filter(reached.evidence);
+  std::erase_if(session.parameters, [&](const analysis::Parameter& parameter) {
+    return filter_.is_location_parameter(parameter);
+  });
+}
+
+void UnlocatedReport::filter(analysis::RuleResult& rule) {
+  filter_quotes(rule.reason);
+  for (analysis::Finding& finding : rule.findings) {
+    for (analysis::Evidence& evidence : finding.evidence) filter(evidence);
+  }
+}
+
+void UnlocatedReport::filter(analysis::Cause& cause) {
+  filter_quotes(cause.summary);
+  for (auto* arguments : {&cause.supporting, &cause.against}) {
+    for (analysis::Argument& argument : *arguments) {
+      filter_quotes(argument.text);
+      for (analysis::Evidence& evidence : argument.evidence) filter(evidence);
+    }
+  }
+}
+
+void UnlocatedReport::filter(analysis::Evidence& evidence) {
+  if (LocationFilter::is_location_field(evidence.message, evidence.field)) {
+    evidence.value = 0;
+    evidence.text = left_out_mark;
+  } else if (evidence.text) {
+    std::string text = filter_.filtered_text(*evidence.text);
+    if (text != *evidence.text) filtered_texts_.emplace(evidence.file, evidence.offset);
+    evidence.text = std::move(text);
+  }
+}
+
+// Only the quoted part of a sentence is filtered: the analyser puts a vehicle's words in quotes,
+// and its own numbers are never coordinates.
+void UnlocatedReport::filter_quotes(std::string& sentence) const {
+  const std::size_t open = sentence.find('"');
+  if (open == std::string::npos) return;
+  const std::size_t length = sentence.rfind('"') - open;
+  sentence.replace(open, length, filter_.filtered_text(sentence.substr(open, length)));
+}
+
+std::string UnlocatedReport::tracks_json() const { return report::tracks_json(report_, tracks_); }
+
+std::string UnlocatedReport::waypoints_json() const {
+  std::string out;
+  base::JsonWriter json(out);
+  json.begin_array();
+  for (const std::vector<Waypoint>& waypoints : waypoints_) {
+    json.begin_array();
+    for (const auto& [sequence, north, east] : waypoints)
+      json.begin_array().value(sequence).value(north).value(east).end_array();
+    json.end_array();
+  }
+  json.end_array();
+  return out;
+}
+
+Omissions UnlocatedReport::omissions_in(std::size_t file, const log::Entry& entry) const {
+  const log::Record& record = entry.record;
+  const bool has_filtered_text = filtered_texts_.contains({file, record.offset});
+  // Damage may hold pieces of any record.
+  const bool is_damaged = entry.kind == log::Entry::Kind::damage || record.is_doubtful;
+  if (is_damaged || (entry.kind == log::Entry::Kind::header && has_filtered_text)) {
+    Omissions all{.bytes = {record.range()}};
+    if (record.type == nullptr) return all;
+    for (const log::Field& field : record.type->fields) all.fields.push_back(&field);
+    return all;
+  }
+  Omissions omissions;
+  if (record.type == nullptr) return omissions;
+
+  std::uint64_t end_of_fields = record.offset;
+  for (const log::Field& field : record.type->fields) {
+    const log::ByteRange position = record.position(field);
+    end_of_fields = std::max(end_of_fields, position.end());
+    const std::string_view text = field.is_text() ? record.text(field) : "";
+    if (LocationFilter::is_location_field(record.type->base_name(), field.name) ||
+        (field.is_text() && (has_filtered_text || filter_.filtered_text(text) != text))) {
+      omissions.fields.push_back(&field);
+      omissions.bytes.push_back(position);
+    } else if (field.is_text() && record.type->encoding == log::RecordType::Encoding::binary) {
+      // The bytes after a text's end may still hold the rest of an earlier, longer text.
+      const log::ByteRange unused{position.offset + text.size(), position.length - text.size()};
+      const wire::Bytes rest = record.bytes.subspan(unused.offset - record.offset, unused.length);
+      if (std::ranges::any_of(rest, [](std::uint8_t byte) { return byte != 0; }))
+        omissions.bytes.push_back(unused);
+    }
+  }
+  // What follows the last field is left out too. A few checksums are enough to work out the bytes
+  // that they cover, and a line of a text log may have more values than its type has fields.
+  const log::ByteRange tail{end_of_fields, record.range().end() - end_of_fields};
+  if (!omissions.bytes.empty() && tail.length > 0) omissions.bytes.push_back(tail);
+  return omissions;
+}
+
+}  // namespace mavloom::report
