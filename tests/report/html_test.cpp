@@ -1,0 +1,74 @@
+#include "mavloom/report/html.hpp"
+
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+
+#include "report/short_flight.hpp"
+#include "support/files.hpp"
+
+namespace mavloom::report {
+namespace {
+
+using nlohmann::json;
+using testing::HasSubstr;
+using testing::Not;
+
+class HtmlReport : public testing::Test {
+ protected:
+  test::TempFolder folder;
+  std::string path = folder.write("a.bin", test::short_flight_log());
+  std::vector<analysis::Input> logs{{log::Reader::open(path).value(), "/home/pilot/a.bin"}};
+  analysis::Report findings = analysis::analyze(logs[0]).value();
+};
+
+TEST_F(HtmlReport, LeavesOutTheLocationUnlessAsked) {
+  const std::string text = report_data_json(findings, logs).value();
+  for (const char* secret : {"47.39", "8.54", "home/pilot", "AHRS_ORIGIN_LAT"})
+    EXPECT_THAT(text, Not(HasSubstr(secret)));
+  EXPECT_THAT(text, HasSubstr("home [left out]"));
+  EXPECT_THAT(text, HasSubstr("RTL_ALT"));
+  EXPECT_THAT(text, HasSubstr(R"("a.bin")"));
+
+  // 199 steps of 1e-5 degrees, at 111,195 m a degree.
+  const json end = json::parse(text)["tracks"].at(0).back();
+  EXPECT_EQ(end[1], 221.3);
+  EXPECT_EQ(end[2], 0.0);
+}
+
+TEST_F(HtmlReport, IncludesTheLocationWhenAsked) {
+  const std::string text = report_data_json(findings, logs, ReportLocation::included).value();
+  for (const char* kept : {"home 47.39012", "/home/pilot/a.bin", "AHRS_ORIGIN_LAT"})
+    EXPECT_THAT(text, HasSubstr(kept));
+  EXPECT_EQ(json::parse(text)["tracks"].at(0).back()[1], 47.39199);
+}
+
+TEST_F(HtmlReport, HoldsItsDataWhereNoTextOfTheLogCanEndTheElement) {
+  const auto html = html_report(findings, logs);
+  if (flight_page().empty()) {
+    ASSERT_FALSE(html);
+    EXPECT_EQ(html.error().code, ErrorCode::unsupported);
+    GTEST_SKIP() << "MAVLOOM_PAGE is off";
+  }
+  ASSERT_TRUE(html);
+  const std::size_t begin = html->find(R"({"report":)");
+  const std::string data = html->substr(begin, html->find("</script>", begin) - begin);
+  EXPECT_THAT(data, HasSubstr(R"(\u003c/script> home)"));
+  EXPECT_EQ(json::parse(data), json::parse(report_data_json(findings, logs).value()));
+  EXPECT_TRUE(is_html_report(html->substr(0, 65'536)));
+  EXPECT_FALSE(is_html_report(flight_page()));
+}
+
+TEST_F(HtmlReport, FailsWithoutItsLogsOrOnceOneHasChanged) {
+  const auto without_logs = report_data_json(findings, {});
+  ASSERT_FALSE(without_logs);
+  EXPECT_EQ(without_logs.error().code, ErrorCode::invalid_argument);
+
+  folder.write("a.bin", "cut short");
+  const auto changed = report_data_json(findings, logs);
+  ASSERT_FALSE(changed);
+  EXPECT_EQ(changed.error().code, ErrorCode::changed);
+}
+
+}  // namespace
+}  // namespace mavloom::report
