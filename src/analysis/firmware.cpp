@@ -48,7 +48,7 @@ autopilot::Firmware logged_firmware(const Stretch& stretch, const History& histo
   for (const Notice& notice : history.session.notices) {
     consider(autopilot::firmware_in_banner(notice.text));
   }
-  for (const std::string_view name : autopilot::telltale_parameters) {
+  for (const std::string_view name : autopilot::identifying_parameters) {
     if (is_known(history.parameter({name}))) {
       consider(autopilot::firmware_with_parameter(claimed, name));
     }

@@ -160,7 +160,7 @@ void add_events(const Stretch& stretch, History& history) {
     const bool has_text =
         std::ranges::any_of(std::span(history.alerts).first(text_alerts), [&](const Alert& alert) {
           return alert.topic == topic &&
-                 std::abs(alert.time() - time) <= to_seconds(autopilot::twin_interval);
+                 std::abs(alert.time() - time) <= to_seconds(autopilot::event_repeat_window);
         });
     if (!has_text)
       history.alerts.push_back({topic, fmt::format("event {}", known->name), evidence});

@@ -4,7 +4,7 @@
 
 namespace mavloom::autopilot {
 
-LogHabits log_habits(Family family) {
+LogTraits log_traits(Family family) {
   if (family == Family::ardupilot) return {.first_id = 1};
   if (family != Family::px4) return {};
   return {.numbers_by_age = false,

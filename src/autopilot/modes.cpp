@@ -8,7 +8,7 @@
 namespace mavloom::autopilot {
 namespace {
 
-constexpr Mode copter_modes[] = {
+constexpr NamedMode copter_modes[] = {
     {"STABILIZE", 0},   {"ACRO", 1},          {"ALT_HOLD", 2},   {"AUTO", 3},
     {"GUIDED", 4},      {"LOITER", 5},        {"RTL", 6},        {"CIRCLE", 7},
     {"LAND", 9},        {"DRIFT", 11},        {"SPORT", 13},     {"FLIP", 14},
@@ -17,74 +17,74 @@ constexpr Mode copter_modes[] = {
     {"FOLLOW", 23},     {"ZIGZAG", 24},       {"SYSTEMID", 25},  {"AUTOROTATE", 26},
     {"AUTO_RTL", 27},   {"TURTLE", 28}};
 
-constexpr Mode plane_modes[] = {{"MANUAL", 0},
-                                {"CIRCLE", 1},
-                                {"STABILIZE", 2},
-                                {"TRAINING", 3},
-                                {"ACRO", 4},
-                                {"FLY_BY_WIRE_A", 5},
-                                {"FLY_BY_WIRE_B", 6},
-                                {"CRUISE", 7},
-                                {"AUTOTUNE", 8},
-                                {"AUTO", 10},
-                                {"RTL", 11},
-                                {"LOITER", 12},
-                                {"TAKEOFF", 13},
-                                {"AVOID_ADSB", 14},
-                                {"GUIDED", 15},
-                                {"INITIALIZING", 16},
-                                {"QSTABILIZE", 17},
-                                {"QHOVER", 18},
-                                {"QLOITER", 19},
-                                {"QLAND", 20},
-                                {"QRTL", 21},
-                                {"QAUTOTUNE", 22},
-                                {"QACRO", 23},
-                                {"THERMAL", 24},
-                                {"LOITER_ALT_QLAND", 25},
-                                {"AUTOLAND", 26}};
+constexpr NamedMode plane_modes[] = {{"MANUAL", 0},
+                                     {"CIRCLE", 1},
+                                     {"STABILIZE", 2},
+                                     {"TRAINING", 3},
+                                     {"ACRO", 4},
+                                     {"FLY_BY_WIRE_A", 5},
+                                     {"FLY_BY_WIRE_B", 6},
+                                     {"CRUISE", 7},
+                                     {"AUTOTUNE", 8},
+                                     {"AUTO", 10},
+                                     {"RTL", 11},
+                                     {"LOITER", 12},
+                                     {"TAKEOFF", 13},
+                                     {"AVOID_ADSB", 14},
+                                     {"GUIDED", 15},
+                                     {"INITIALIZING", 16},
+                                     {"QSTABILIZE", 17},
+                                     {"QHOVER", 18},
+                                     {"QLOITER", 19},
+                                     {"QLAND", 20},
+                                     {"QRTL", 21},
+                                     {"QAUTOTUNE", 22},
+                                     {"QACRO", 23},
+                                     {"THERMAL", 24},
+                                     {"LOITER_ALT_QLAND", 25},
+                                     {"AUTOLAND", 26}};
 
-constexpr Mode rover_modes[] = {
+constexpr NamedMode rover_modes[] = {
     {"MANUAL", 0}, {"ACRO", 1},       {"STEERING", 3}, {"HOLD", 4},         {"LOITER", 5},
     {"FOLLOW", 6}, {"SIMPLE", 7},     {"DOCK", 8},     {"CIRCLE", 9},       {"AUTO", 10},
     {"RTL", 11},   {"SMART_RTL", 12}, {"GUIDED", 15},  {"INITIALIZING", 16}};
 
-constexpr Mode sub_modes[] = {{"STABILIZE", 0},    {"ACRO", 1},     {"ALT_HOLD", 2},
-                              {"AUTO", 3},         {"GUIDED", 4},   {"CIRCLE", 7},
-                              {"SURFACE", 9},      {"POSHOLD", 16}, {"MANUAL", 19},
-                              {"MOTORDETECT", 20}, {"SURFTRAK", 21}};
+constexpr NamedMode sub_modes[] = {{"STABILIZE", 0},    {"ACRO", 1},     {"ALT_HOLD", 2},
+                                   {"AUTO", 3},         {"GUIDED", 4},   {"CIRCLE", 7},
+                                   {"SURFACE", 9},      {"POSHOLD", 16}, {"MANUAL", 19},
+                                   {"MOTORDETECT", 20}, {"SURFTRAK", 21}};
 
-constexpr Mode tracker_modes[] = {{"MANUAL", 0},       {"STOP", 1},   {"SCAN", 2},
-                                  {"SERVO_TEST", 3},   {"GUIDED", 4}, {"AUTO", 10},
-                                  {"INITIALIZING", 16}};
+constexpr NamedMode tracker_modes[] = {{"MANUAL", 0},       {"STOP", 1},   {"SCAN", 2},
+                                       {"SERVO_TEST", 3},   {"GUIDED", 4}, {"AUTO", 10},
+                                       {"INITIALIZING", 16}};
 
-constexpr Mode blimp_modes[] = {
+constexpr NamedMode blimp_modes[] = {
     {"LAND", 0}, {"MANUAL", 1}, {"VELOCITY", 2}, {"LOITER", 3}, {"RTL", 4}};
 
 constexpr std::uint32_t px4_mode(std::uint32_t main, std::uint32_t sub = 0) {
   return main << 16U | sub << 24U;
 }
 
-constexpr Mode px4_modes[] = {{"MANUAL", px4_mode(1)},
-                              {"ALTITUDE", px4_mode(2)},
-                              {"POSITION", px4_mode(3)},
-                              {"ORBIT", px4_mode(3, 1)},
-                              {"POSITION_SLOW", px4_mode(3, 2)},
-                              {"READY", px4_mode(4, 1)},
-                              {"TAKEOFF", px4_mode(4, 2)},
-                              {"HOLD", px4_mode(4, 3)},
-                              {"MISSION", px4_mode(4, 4)},
-                              {"RETURN", px4_mode(4, 5)},
-                              {"LAND", px4_mode(4, 6)},
-                              {"FOLLOW_TARGET", px4_mode(4, 8)},
-                              {"PRECISION_LAND", px4_mode(4, 9)},
-                              {"VTOL_TAKEOFF", px4_mode(4, 10)},
-                              {"GUIDED_COURSE", px4_mode(4, 19)},
-                              {"ACRO", px4_mode(5)},
-                              {"OFFBOARD", px4_mode(6)},
-                              {"STABILIZED", px4_mode(7)},
-                              {"TERMINATION", px4_mode(10)},
-                              {"ALTITUDE_CRUISE", px4_mode(11)}};
+constexpr NamedMode px4_modes[] = {{"MANUAL", px4_mode(1)},
+                                   {"ALTITUDE", px4_mode(2)},
+                                   {"POSITION", px4_mode(3)},
+                                   {"ORBIT", px4_mode(3, 1)},
+                                   {"POSITION_SLOW", px4_mode(3, 2)},
+                                   {"READY", px4_mode(4, 1)},
+                                   {"TAKEOFF", px4_mode(4, 2)},
+                                   {"HOLD", px4_mode(4, 3)},
+                                   {"MISSION", px4_mode(4, 4)},
+                                   {"RETURN", px4_mode(4, 5)},
+                                   {"LAND", px4_mode(4, 6)},
+                                   {"FOLLOW_TARGET", px4_mode(4, 8)},
+                                   {"PRECISION_LAND", px4_mode(4, 9)},
+                                   {"VTOL_TAKEOFF", px4_mode(4, 10)},
+                                   {"GUIDED_COURSE", px4_mode(4, 19)},
+                                   {"ACRO", px4_mode(5)},
+                                   {"OFFBOARD", px4_mode(6)},
+                                   {"STABILIZED", px4_mode(7)},
+                                   {"TERMINATION", px4_mode(10)},
+                                   {"ALTITUDE_CRUISE", px4_mode(11)}};
 
 // A heartbeat shows DESCEND as LAND.
 constexpr std::pair<int, std::string_view> px4_navigation_states[] = {
@@ -108,7 +108,7 @@ std::string squeezed(std::string_view name) {
 
 }  // namespace
 
-std::span<const Mode> modes_of(Firmware firmware) {
+std::span<const NamedMode> modes_of(Firmware firmware) {
   switch (firmware) {
     case Firmware::px4:
       return px4_modes;
@@ -140,7 +140,7 @@ std::optional<std::uint32_t> find_mode(Firmware firmware, std::string_view name)
       {"RTL", "RETURN"},         {"AUTORTL", "RETURN"},  {"AUTO", "MISSION"},
       {"AUTOMISSION", "MISSION"}};
   const auto named = [&](std::string_view wanted) -> std::optional<std::uint32_t> {
-    for (const Mode& mode : modes_of(firmware)) {
+    for (const NamedMode& mode : modes_of(firmware)) {
       if (squeezed(mode.name) == wanted) return mode.custom_mode;
     }
     return std::nullopt;
@@ -154,7 +154,7 @@ std::optional<std::uint32_t> find_mode(Firmware firmware, std::string_view name)
 }
 
 std::string mode_name(Firmware firmware, std::uint32_t custom_mode) {
-  for (const Mode& mode : modes_of(firmware)) {
+  for (const NamedMode& mode : modes_of(firmware)) {
     if (mode.custom_mode == custom_mode) return std::string(mode.name);
   }
   return std::to_string(custom_mode);

@@ -14,11 +14,11 @@ namespace {
 constexpr double earth_radius_m = 6'371'000;
 constexpr double millimetres_per_m = 1000;
 
-std::optional<Place> reported_place(std::int32_t latitude_e7, std::int32_t longitude_e7,
-                                    std::int32_t altitude_mm) {
+std::optional<GeoPosition> reported_place(std::int32_t latitude_e7, std::int32_t longitude_e7,
+                                          std::int32_t altitude_mm) {
   const Coordinates at{latitude_e7 / 1e7, longitude_e7 / 1e7};
   if (at.is_zero() || std::abs(at.latitude) > 90 || std::abs(at.longitude) > 180) return {};
-  return Place{at, altitude_mm / millimetres_per_m};
+  return GeoPosition{at, altitude_mm / millimetres_per_m};
 }
 
 }  // namespace

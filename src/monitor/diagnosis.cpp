@@ -36,22 +36,22 @@ std::string_view to_string(ProblemKind cause) {
   return {};
 }
 
-std::string_view to_string(Verdict verdict) {
+std::string_view to_string(LinkHealth verdict) {
   switch (verdict) {
-    case Verdict::unknown:
+    case LinkHealth::unknown:
       return "unknown";
-    case Verdict::healthy:
+    case LinkHealth::healthy:
       return "healthy";
-    case Verdict::saturated:
+    case LinkHealth::saturated:
       return "saturated";
-    case Verdict::faulty:
+    case LinkHealth::faulty:
       return "faulty";
   }
   return {};
 }
 
-const Finding* Diagnosis::find(ProblemKind cause) const {
-  const auto found = std::ranges::find(findings, cause, &Finding::cause);
+const Problem* Diagnosis::find(ProblemKind cause) const {
+  const auto found = std::ranges::find(findings, cause, &Problem::cause);
   return found == findings.end() ? nullptr : &*found;
 }
 

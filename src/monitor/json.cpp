@@ -77,7 +77,7 @@ void write_radio(base::JsonWriter& json, const RadioReading& radio) {
   json.member("reports", radio.reports).member("age_s", seconds_of(radio.age)).end_object();
 }
 
-void write_finding(base::JsonWriter& json, const Finding& finding) {
+void write_finding(base::JsonWriter& json, const Problem& finding) {
   json.begin_object()
       .member("cause", to_string(finding.cause))
       .member("fault", finding.is_fault)
@@ -90,7 +90,7 @@ void write_finding(base::JsonWriter& json, const Finding& finding) {
   json.end_object();
 }
 
-void write_stream(base::JsonWriter& json, const StreamRate& stream) {
+void write_stream(base::JsonWriter& json, const MeasuredStream& stream) {
   json.begin_object()
       .member("source", wire::to_text(stream.source))
       .member("name", stream.name)
@@ -154,10 +154,10 @@ void write_json(base::JsonWriter& json, const Diagnosis& diagnosis) {
       .member("capacity_bytes_per_s", rounded(diagnosis.capacity_bytes_per_s))
       .member("loss", rounded(diagnosis.loss));
   json.key("findings").begin_array();
-  for (const Finding& finding : diagnosis.findings) write_finding(json, finding);
+  for (const Problem& finding : diagnosis.findings) write_finding(json, finding);
   json.end_array();
   json.key("streams").begin_array();
-  for (const StreamRate& stream : diagnosis.streams) write_stream(json, stream);
+  for (const MeasuredStream& stream : diagnosis.streams) write_stream(json, stream);
   json.end_array();
   json.member("cannot_tell", diagnosis.cannot_tell);
   json.end_object();

@@ -15,7 +15,7 @@ void LossTracker::follow_shared_counter(std::size_t position, std::uint8_t seque
     return;
   }
   const Source* nearest = nullptr;
-  unsigned step = Numbering::short_step + 1;
+  unsigned step = SequenceTracker::short_step + 1;
   for (std::size_t i = position_of({system, 0});
        i < sources_.size() && sources_[i].address.system == system; ++i) {
     const unsigned sibling_step = steps_between(sources_[i].numbering.last(), sequence);
@@ -40,18 +40,18 @@ void LossTracker::observe_another(wire::Frame frame, Instant now) {
     const std::uint8_t sequence = frame.sequence();
     if (source.numbering.is_next(sequence) && !source.shares_counter) {
       source.numbering.take_next(now);
-      weigh(source, frame, now);
+      update_detectors(source, frame, now);
     } else if (checked || is_short_step(steps_between(source.numbering.last(), sequence))) {
       if (checked) follow_shared_counter(position, sequence);
       source.thinning.on_order(source.numbering.take(frame, now), frame.id(), now);
-      weigh(source, frame, now);
+      update_detectors(source, frame, now);
     }
   } else if (checked && make_room(now)) {
     position = position_of(address);
     const auto added =
         sources_.insert(sources_.begin() + static_cast<std::ptrdiff_t>(position),
-                        {address, Numbering(frame.sequence(), now), ThinningDetector(now)});
-    weigh(*added, frame, now);
+                        {address, SequenceTracker(frame.sequence(), now), ThinningDetector(now)});
+    update_detectors(*added, frame, now);
   }
   latest_ = position;
 }
@@ -81,7 +81,7 @@ void LossTracker::forget(wire::Address address) {
 std::vector<SourceLoss> LossTracker::sources() const {
   std::vector<SourceLoss> result;
   result.reserve(sources_.size());
-  for (const auto& [address, numbering, thinning, twins, shares_counter] : sources_) {
+  for (const auto& [address, numbering, thinning, id_clash, shares_counter] : sources_) {
     result.push_back(
         {address, numbering.received(), thinning.lost(numbering), thinning.was_ever_thinned()});
   }
@@ -96,7 +96,7 @@ const LossTracker::Source* LossTracker::find(wire::Address address) const {
 
 std::uint64_t LossTracker::numbering_switches(wire::Address address) const {
   const Source* source = find(address);
-  return source != nullptr ? source->twins.switches() : 0;
+  return source != nullptr ? source->id_clash.switches() : 0;
 }
 
 const ThinningDetector* LossTracker::thinning(wire::Address address) const {

@@ -9,15 +9,15 @@
 #include "mavloom/messages/heartbeat.hpp"
 #include "mavloom/monitor/loss.hpp"
 #include "mavloom/wire/frame.hpp"
-#include "monitor/numbering.hpp"
+#include "monitor/sequence_tracker.hpp"
 #include "monitor/thinning_detector.hpp"
-#include "schedule/twin_detector.hpp"
+#include "schedule/id_clash_detector.hpp"
 
 namespace mavloom::monitor {
 
-/// Counts the frames that each source has lost from one byte stream: the gaps in its `Numbering`,
-/// less those that its `ThinningDetector` puts down to a router. Components of one system that fill
-/// each other's gaps share a counter, and have lost nothing.
+/// Counts the frames that each source has lost from one byte stream: the gaps in its
+/// `SequenceTracker`, less those that its `ThinningDetector` puts down to a router. Components of
+/// one system that fill each other's gaps share a counter, and have lost nothing.
 class LossTracker {
  public:
   /// Beyond this many, a new source is followed only in place of a silent one.
@@ -28,7 +28,7 @@ class LossTracker {
       Source& source = sources_[latest_];
       if (source.address == frame.source() && source.numbering.is_next(frame.sequence())) {
         source.numbering.take_next(now);
-        weigh(source, frame, now);
+        update_detectors(source, frame, now);
         return;
       }
     }
@@ -54,14 +54,14 @@ class LossTracker {
  private:
   struct Source {
     wire::Address address;
-    Numbering numbering;
+    SequenceTracker numbering;
     ThinningDetector thinning;
-    schedule::TwinDetector twins;
+    schedule::IdClashDetector id_clash;
     bool shares_counter = false;  // Its last gap was filled by another component of its system.
   };
 
-  void weigh(Source& source, wire::Frame frame, Instant now) const {
-    source.twins.observe(frame);
+  void update_detectors(Source& source, wire::Frame frame, Instant now) const {
+    source.id_clash.observe(frame);
     if (frame.is<msg::Heartbeat>()) {
       source.thinning.on_heartbeat(source.numbering, damaged_stretches_, now);
     }

@@ -64,8 +64,8 @@ std::uint64_t ThinningDetector::heartbeats_missed_until(Instant now) {
   return missed;
 }
 
-void ThinningDetector::on_heartbeat(const Numbering& numbering, std::uint64_t damaged_stretches,
-                                    Instant now) {
+void ThinningDetector::on_heartbeat(const SequenceTracker& numbering,
+                                    std::uint64_t damaged_stretches, Instant now) {
   if (latest_.heartbeats > 0 && numbering.received() == latest_.received) return;  // A repeat.
   const std::uint64_t missed = heartbeats_missed_until(now);
   const Counts before = latest_;
@@ -82,7 +82,7 @@ void ThinningDetector::on_heartbeat(const Numbering& numbering, std::uint64_t da
   const double of_arrival = std::log((1 - loss_behind_a_scheduler) / (1 - share));
   const double of_a_miss =
       std::log(loss_behind_a_scheduler / std::max(share, loss_behind_a_scheduler));
-  weigh(of_arrival + static_cast<double>(missed) * of_a_miss);
+  add_evidence(of_arrival + static_cast<double>(missed) * of_a_miss);
 
   clean_beats_ = missing == 0 ? clean_beats_ + 1 : 0;
   if (evidence_ > 0 && clean_beats_ < clean_beats_to_end) return;
@@ -94,18 +94,18 @@ void ThinningDetector::on_heartbeat(const Numbering& numbering, std::uint64_t da
   clean_beats_ = 0;
 }
 
-void ThinningDetector::on_order(Numbering::Order order, wire::MessageId id, Instant now) {
-  if (order == Numbering::Order::in_turn) return;
+void ThinningDetector::on_order(SequenceTracker::Order order, wire::MessageId id, Instant now) {
+  if (order == SequenceTracker::Order::in_turn) return;
   // Once the fresh frames have lapped a queue, the numbers of both look like a sender's. The gaps
   // that those frames left in the queue's numbers keep coming until it is empty.
   const bool may_be_queued = evidence_ > 0 && schedule::lane_of(id) == schedule::Lane::transfer;
-  if (order == Numbering::Order::other_counter && !may_be_queued) return;
+  if (order == SequenceTracker::Order::other_counter && !may_be_queued) return;
   if (now - latest_.time > longest_heartbeat_silence) return;
   clean_beats_ = 0;
-  weigh(evidence_of_a_frame_out_of_turn);
+  add_evidence(evidence_of_a_frame_out_of_turn);
 }
 
-void ThinningDetector::weigh(double evidence) {
+void ThinningDetector::add_evidence(double evidence) {
   evidence_ = std::clamp(evidence_ + evidence, 0.0, most_evidence);
   if (latest_.heartbeats > 0 &&
       evidence_ >= (was_ever_thinned_ ? evidence_again : evidence_at_first)) {
@@ -113,7 +113,7 @@ void ThinningDetector::weigh(double evidence) {
   }
 }
 
-std::uint64_t ThinningDetector::left_out(const Numbering& numbering) const {
+std::uint64_t ThinningDetector::left_out(const SequenceTracker& numbering) const {
   if (!is_thinned_) return 0;
   const std::uint64_t lost = (numbering.received() - start_.received) *
                              (latest_.missed_heartbeats - start_.missed_heartbeats) /
@@ -121,7 +121,7 @@ std::uint64_t ThinningDetector::left_out(const Numbering& numbering) const {
   return growth(start_.missing + lost, numbering.missing());
 }
 
-std::uint64_t ThinningDetector::lost(const Numbering& numbering) const {
+std::uint64_t ThinningDetector::lost(const SequenceTracker& numbering) const {
   return growth(left_out_earlier_ + left_out(numbering), numbering.missing());
 }
 

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "mavloom/base/time.hpp"
-#include "monitor/numbering.hpp"
+#include "monitor/sequence_tracker.hpp"
 
 namespace mavloom::monitor {
 
@@ -32,10 +32,10 @@ class ThinningDetector {
   explicit ThinningDetector(Instant now) : start_{.time = now}, latest_{.time = now} {}
 
   /// `numbering` has already taken the frame. `damaged_stretches` is the link's total.
-  void on_heartbeat(const Numbering& numbering, std::uint64_t damaged_stretches, Instant now);
-  void on_order(Numbering::Order order, wire::MessageId id, Instant now);
+  void on_heartbeat(const SequenceTracker& numbering, std::uint64_t damaged_stretches, Instant now);
+  void on_order(SequenceTracker::Order order, wire::MessageId id, Instant now);
 
-  std::uint64_t lost(const Numbering& numbering) const;
+  std::uint64_t lost(const SequenceTracker& numbering) const;
   /// When the thinning that goes on now began.
   std::optional<Instant> thinned_since() const;
   bool was_ever_thinned() const { return was_ever_thinned_; }
@@ -45,8 +45,8 @@ class ThinningDetector {
  private:
   std::uint64_t heartbeats_missed_until(Instant now);
   void learn_period(Duration interval);
-  void weigh(double evidence);
-  std::uint64_t left_out(const Numbering& numbering) const;
+  void add_evidence(double evidence);
+  std::uint64_t left_out(const SequenceTracker& numbering) const;
 
   Counts start_;  // Of the stretch that the evidence is about.
   Counts latest_;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "route/bookkeeping.hpp"
+#include "route/accounting.hpp"
 
 namespace mavloom::route {
 
@@ -73,8 +73,8 @@ std::uint64_t Account::dropped(DropReason reason) const {
   return 0;
 }
 
-void book_drop(Account& account, DropReason reason, const FrameSummary& frame,
-               std::uint64_t count) {
+void count_drop(Account& account, DropReason reason, const FrameSummary& frame,
+                std::uint64_t count) {
   auto entry = std::find_if(account.drops.begin(), account.drops.end(),
                             [reason](const Drops& drops) { return drops.reason == reason; });
   if (entry == account.drops.end()) entry = account.drops.insert(entry, {.reason = reason});

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "mavloom/wire/address_text.hpp"
-#include "route/passage.hpp"
+#include "route/routed_frame.hpp"
 
 namespace mavloom::route {
 namespace {
@@ -15,19 +15,19 @@ constexpr Duration least_restart_time = std::chrono::milliseconds(250);
 
 }  // namespace
 
-Sightings::Sighting* Router::last_sighting(std::uint64_t key, Instant now) {
-  Sightings::Sighting* last = nullptr;
+RecentFrames::Entry* Router::find_recent(std::uint64_t key, Instant now) {
+  RecentFrames::Entry* last = nullptr;
   const Instant since = now - std::max(loop_memory, policy_.deduplication_period);
-  sightings_.for_each(key, since, [&](Sightings::Sighting& sighting) {
-    last = &sighting;
+  recent_frames_.for_each(key, since, [&](RecentFrames::Entry& entry) {
+    last = &entry;
     return false;
   });
   return last;
 }
 
 Router::Recurrence Router::judge_recurrence(Port& from, wire::Frame frame,
-                                            Sightings::Sighting& first, Instant now) {
-  const std::uint32_t origin = first.mark & ~may_circle;
+                                            RecentFrames::Entry& first, Instant now) {
+  const std::uint32_t origin = first.mark & ~loop_suspect_bit;
   if (origin == origin_of(from)) {
     // A sender may repeat itself, and does when its sequence wraps.
     if (first.mark == origin || from.link->group != nullptr || continues_sequence(from, frame)) {
@@ -49,26 +49,27 @@ Router::Recurrence Router::judge_recurrence(Port& from, wire::Frame frame,
     return Recurrence::suspect;
   }
   // Two stations with one id may count in step, and both need their replies.
-  const Ways* ways = routes_.find(frame.source());
-  if (ways != nullptr && (is_newcomer || ways->is_on_ground)) {
+  const ComponentRoutes* component = routes_.find(frame.source());
+  if (component != nullptr && (is_newcomer || component->is_on_ground)) {
     routes_.learn_from_copy(frame.source(), from, first.time);
   }
-  first.mark |= may_circle;
+  first.mark |= loop_suspect_bit;
   warn_of_loop(origin, from, frame.source(), now);
   return Recurrence::loop;
 }
 
 bool Router::continues_sequence(const Port& from, wire::Frame frame) const {
-  const Ways* ways = routes_.find(frame.source());
-  return ways != nullptr && std::ranges::any_of(ways->routes, [&](const Route& route) {
-           return route.port == &from && route.twins.expects(frame.sequence());
+  const ComponentRoutes* component = routes_.find(frame.source());
+  return component != nullptr && std::ranges::any_of(component->routes, [&](const Route& route) {
+           return route.port == &from && route.id_clash.expects(frame.sequence());
          });
 }
 
 void Router::warn_of_loop(std::uint32_t first, const Port& from, wire::Address source,
                           Instant now) {
   const std::uint32_t second = origin_of(from);
-  if (!is_news(Notice::Kind::loop, std::min(first, second), std::max(first, second), now)) return;
+  if (!should_notify(Notice::Kind::loop, std::min(first, second), std::max(first, second), now))
+    return;
   if (first == second) {
     return host_.on_notice(
         {Notice::Kind::loop,

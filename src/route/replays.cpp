@@ -13,7 +13,7 @@ bool has_autopilot_peer(const Link& link) {
   return std::ranges::any_of(link.ports, [](const auto& port) { return port->leads_to_autopilot; });
 }
 
-bool is_known_way_to_autopilot(const Port& port) {
+bool is_known_route_to_autopilot(const Port& port) {
   const Link& link = *port.link;
   if (link.kind == LinkKind::local) {
     return std::ranges::any_of(port.heard, autopilot::is_autopilot_address);
@@ -33,7 +33,7 @@ bool is_being_identified(const Port& port, Instant now) {
 }  // namespace
 
 bool Router::may_hear_replay(const Port& port, wire::Frame frame, Instant now) {
-  if (is_known_way_to_autopilot(port) || is_being_identified(port, now)) return false;
+  if (is_known_route_to_autopilot(port) || is_being_identified(port, now)) return false;
   if (port.leads_to_ground || port.link->kind == LinkKind::local) return true;
   // A peer that has not said what it is may be a station that only listens, or an autopilot.
   return port.link->kind != LinkKind::serial && frame.spec() != nullptr &&
@@ -42,7 +42,7 @@ bool Router::may_hear_replay(const Port& port, wire::Frame frame, Instant now) {
 
 bool Router::is_identifying_peers(Instant now) const {
   return std::ranges::any_of(ports_by_serial_, [&](const auto& each) {
-    return is_being_identified(*each.second, now) && !is_known_way_to_autopilot(*each.second);
+    return is_being_identified(*each.second, now) && !is_known_route_to_autopilot(*each.second);
   });
 }
 

@@ -6,29 +6,32 @@
 namespace mavloom::route {
 namespace {
 
-const Route& newest_route(const Ways& ways) {
+const Route& newest_route(const ComponentRoutes& component) {
   return *std::max_element(
-      ways.routes.begin(), ways.routes.end(),
+      component.routes.begin(), component.routes.end(),
       [](const Route& a, const Route& b) { return a.last_heard < b.last_heard; });
 }
 
 }  // namespace
 
-const Ways* RouteTable::find(wire::Address address) const {
+const ComponentRoutes* RouteTable::find(wire::Address address) const {
   const auto system = systems_.find(address.system);
   if (system == systems_.end()) return nullptr;
-  for (const Ways& ways : system->second) {
-    if (ways.address == address) return &ways;
+  for (const ComponentRoutes& component : system->second) {
+    if (component.address == address) return &component;
   }
   return nullptr;
 }
 
-Ways* RouteTable::find_mutable(wire::Address address) { return const_cast<Ways*>(find(address)); }
+ComponentRoutes* RouteTable::find_mutable(wire::Address address) {
+  return const_cast<ComponentRoutes*>(find(address));
+}
 
-Route* RouteTable::learn(Ways*& ways, wire::Address source, Port& port, Instant now) {
-  ways = find_mutable(source);
-  if (ways != nullptr) {
-    for (Route& route : ways->routes) {
+Route* RouteTable::learn(ComponentRoutes*& component, wire::Address source, Port& port,
+                         Instant now) {
+  component = find_mutable(source);
+  if (component != nullptr) {
+    for (Route& route : component->routes) {
       if (route.port != &port) continue;
       route.last_heard = now;
       route.is_doubtful = false;
@@ -36,21 +39,22 @@ Route* RouteTable::learn(Ways*& ways, wire::Address source, Port& port, Instant 
     }
   }
   const bool has_room = make_room(port, now);
-  ways = find_mutable(source);
+  component = find_mutable(source);
   if (!has_room) return nullptr;
-  if (ways == nullptr) ways = &systems_[source.system].emplace_back(Ways{.address = source});
+  if (component == nullptr)
+    component = &systems_[source.system].emplace_back(ComponentRoutes{.address = source});
   ++size_;
   port.heard.push_back(source);
-  return &ways->routes.emplace_back(Route{.port = &port, .last_heard = now});
+  return &component->routes.emplace_back(Route{.port = &port, .last_heard = now});
 }
 
 void RouteTable::learn_from_copy(wire::Address source, Port& port, Instant heard) {
-  Ways* ways = find_mutable(source);
+  ComponentRoutes* component = find_mutable(source);
   const auto is_sure = [&](const Route& route) {
     return route.port == &port && !route.is_doubtful && is_live(route, heard);
   };
-  if (ways != nullptr && std::ranges::any_of(ways->routes, is_sure)) return;
-  if (Route* route = learn(ways, source, port, heard)) route->is_doubtful = true;
+  if (component != nullptr && std::ranges::any_of(component->routes, is_sure)) return;
+  if (Route* route = learn(component, source, port, heard)) route->is_doubtful = true;
 }
 
 bool RouteTable::make_room(const Port& port, Instant now) {
@@ -63,10 +67,11 @@ bool RouteTable::make_room(const Port& port, Instant now) {
   // An autopilot's last known way is kept: it is how a command reaches a vehicle gone quiet.
   std::vector<std::pair<wire::Address, Port*>> expired;
   for (const auto& [system, components] : systems_) {
-    for (const Ways& ways : components) {
-      const Route* kept = ways.address.component == 1 ? &newest_route(ways) : nullptr;
-      for (const Route& route : ways.routes) {
-        if (!is_live(route, now) && &route != kept) expired.emplace_back(ways.address, route.port);
+    for (const ComponentRoutes& component : components) {
+      const Route* kept = component.address.component == 1 ? &newest_route(component) : nullptr;
+      for (const Route& route : component.routes) {
+        if (!is_live(route, now) && &route != kept)
+          expired.emplace_back(component.address, route.port);
       }
     }
   }
@@ -75,11 +80,12 @@ bool RouteTable::make_room(const Port& port, Instant now) {
 }
 
 void RouteTable::erase(wire::Address address, Port& port) {
-  Ways& ways = *find_mutable(address);
-  size_ -= std::erase_if(ways.routes, [&](const Route& route) { return route.port == &port; });
+  ComponentRoutes& component = *find_mutable(address);
+  size_ -= std::erase_if(component.routes, [&](const Route& route) { return route.port == &port; });
   std::erase(port.heard, address);
-  if (ways.newest == &port) ways.newest = nullptr;
-  std::erase_if(systems_[address.system], [](const Ways& each) { return each.routes.empty(); });
+  if (component.newest == &port) component.newest = nullptr;
+  std::erase_if(systems_[address.system],
+                [](const ComponentRoutes& each) { return each.routes.empty(); });
 }
 
 void RouteTable::forget(Port& port) {
@@ -89,28 +95,28 @@ void RouteTable::forget(Port& port) {
 void RouteTable::append_ports(wire::Address target, Instant now, std::vector<Port*>& ports) const {
   const auto system = systems_.find(target.system);
   if (system == systems_.end()) return;
-  for (const Ways& ways : system->second) {
-    if (!target.includes(ways.address)) continue;
+  for (const ComponentRoutes& component : system->second) {
+    if (!target.includes(component.address)) continue;
     const std::size_t before = ports.size();
-    for (const Route& route : ways.routes) {
+    for (const Route& route : component.routes) {
       if (is_live(route, now)) ports.push_back(route.port);
     }
     if (ports.size() > before) continue;
     // Stations often share an id, and those that fell silent together are all still there.
-    const Route& newest = newest_route(ways);
-    for (const Route& route : ways.routes) {
+    const Route& newest = newest_route(component);
+    for (const Route& route : component.routes) {
       if (route.last_heard == newest.last_heard ||
-          (ways.is_on_ground && is_live(route, newest.last_heard)))
+          (component.is_on_ground && is_live(route, newest.last_heard)))
         ports.push_back(route.port);
     }
   }
 }
 
-bool RouteTable::is_last_known_way(const Port& port) const {
+bool RouteTable::is_last_known_route(const Port& port) const {
   return std::any_of(port.heard.begin(), port.heard.end(), [&](wire::Address address) {
-    const Ways& ways = *find(address);
-    const Instant latest = newest_route(ways).last_heard;
-    return std::ranges::any_of(ways.routes, [&](const Route& route) {
+    const ComponentRoutes& component = *find(address);
+    const Instant latest = newest_route(component).last_heard;
+    return std::ranges::any_of(component.routes, [&](const Route& route) {
       return route.port == &port && route.last_heard == latest;
     });
   });

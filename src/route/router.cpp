@@ -8,7 +8,7 @@
 #include "mavloom/messages/heartbeat.hpp"
 #include "mavloom/messages/setup_signing.hpp"
 #include "mavloom/wire/address_text.hpp"
-#include "route/passage.hpp"
+#include "route/routed_frame.hpp"
 #include "schedule/message_kinds.hpp"
 
 namespace mavloom::route {
@@ -30,7 +30,7 @@ void note_role(Port& port, wire::Frame frame) {
 
 }  // namespace
 
-Router::Router(Host host) : host_(std::move(host)), sightings_(remembered_frames) {
+Router::Router(Host host) : host_(std::move(host)), recent_frames_(remembered_frames) {
   set_policy({});
 }
 
@@ -82,41 +82,41 @@ void Router::reconnect(Port& port, Instant now) {
 }
 
 void Router::add_route(Port& port, wire::Address address, Instant now) {
-  Ways* ways = nullptr;
-  routes_.learn(ways, address, port, now);
+  ComponentRoutes* component = nullptr;
+  routes_.learn(component, address, port, now);
 }
 
-Fate Router::route(Port& from, wire::Frame frame, Instant now) {
-  Passage passage{.from = from, .frame = frame, .now = now, .number = ++last_passage_};
-  Fate fate = admit(passage);
-  if (!fate) {
-    from.last_offer = from.link->last_offer = passage.number;
+OptionalDrop Router::route(Port& from, wire::Frame frame, Instant now) {
+  RoutedFrame routed{.from = from, .frame = frame, .now = now, .number = ++last_frame_number_};
+  OptionalDrop drop_reason = admit(routed);
+  if (!drop_reason) {
+    from.last_offer = from.link->last_offer = routed.number;
     if (frame.target().system == 0) {
-      broadcast(passage);
+      broadcast(routed);
     } else {
-      send_to_target(passage);
+      send_to_target(routed);
     }
-    if (!passage.delivered) fate = passage.refusal;
+    if (!routed.delivered) drop_reason = routed.refusal;
   }
-  if (fate) warn_of_lost_write(passage, *fate);
-  book(from.link->in, fate, frame, now);
-  return fate;
+  if (drop_reason) warn_of_lost_write(routed, *drop_reason);
+  count_frame(from.link->in, drop_reason, frame, now);
+  return drop_reason;
 }
 
-Fate Router::route_to(Port& from, Port& to, wire::Frame frame, Instant now) {
-  Passage passage{.from = from, .frame = frame, .now = now, .number = ++last_passage_};
+OptionalDrop Router::route_to(Port& from, Port& to, wire::Frame frame, Instant now) {
+  RoutedFrame routed{.from = from, .frame = frame, .now = now, .number = ++last_frame_number_};
   Group* group = to.link->group;
   if (group != nullptr && frame.target().system != 0 && group->steers(frame)) {
     // A client names the peer on which it found the vehicle, which may be the late one.
-    find_targets(passage);
-    offer_to_group(*group, passage);
+    find_targets(routed);
+    offer_to_group(*group, routed);
   } else {
-    offer(to, passage);
+    offer(to, routed);
   }
-  const Fate fate = passage.delivered ? Fate() : passage.refusal;
-  if (fate == DropReason::in_doubt) warn_of_lost_write(passage, *fate);
-  book(from.link->in, fate, frame, now);
-  return fate;
+  const OptionalDrop drop_reason = routed.delivered ? OptionalDrop() : routed.refusal;
+  if (drop_reason == DropReason::in_doubt) warn_of_lost_write(routed, *drop_reason);
+  count_frame(from.link->in, drop_reason, frame, now);
+  return drop_reason;
 }
 
 DropReason Router::refuse(Port& from, wire::Frame frame, DropReason reason, Instant now) {
@@ -124,7 +124,7 @@ DropReason Router::refuse(Port& from, wire::Frame frame, DropReason reason, Inst
   if (reason == DropReason::replayed) {
     const std::uint64_t key = fingerprint(frame.bytes());
     Group* group = from.link->group;
-    Sightings::Sighting* first = last_sighting(key, now);
+    RecentFrames::Entry* first = find_recent(key, now);
     if (group != nullptr && group->awaits_copy(*from.link, key, now)) {
       group->admit(*from.link, frame, key, now);
       add_route(from, frame.source(), now);
@@ -134,14 +134,14 @@ DropReason Router::refuse(Port& from, wire::Frame frame, DropReason reason, Inst
       reason = DropReason::duplicate;
     }
   }
-  book(from.link->in, reason, frame, now);
+  count_frame(from.link->in, reason, frame, now);
   return reason;
 }
 
-Fate Router::admit(Passage& passage) {
-  Port& from = passage.from;
+OptionalDrop Router::admit(RoutedFrame& routed) {
+  Port& from = routed.from;
   const Link& link = *from.link;
-  const wire::Frame frame = passage.frame;
+  const wire::Frame frame = routed.frame;
   from.has_spoken |= frame.spec() != nullptr;
   note_role(from, frame);
   if (link.policy.readonly) return DropReason::readonly;
@@ -151,74 +151,77 @@ Fate Router::admit(Passage& passage) {
   if (!link.policy.in.passes(frame)) return DropReason::filtered;
 
   const std::uint64_t key = fingerprint(frame.bytes());
-  if (link.group != nullptr && link.group->is_echo(key, passage.now)) return DropReason::duplicate;
-  Sightings::Sighting* first = last_sighting(key, passage.now);
+  if (link.group != nullptr && link.group->is_echo(key, routed.now)) return DropReason::duplicate;
+  RecentFrames::Entry* first = find_recent(key, routed.now);
   const Recurrence recurrence = first != nullptr && link.kind != LinkKind::local
-                                    ? judge_recurrence(from, frame, *first, passage.now)
+                                    ? judge_recurrence(from, frame, *first, routed.now)
                                     : Recurrence::harmless;
   if (recurrence == Recurrence::loop) return DropReason::duplicate;
-  Fate fate;
-  if (first != nullptr && passage.now - first->time < policy_.deduplication_period) {
-    fate = DropReason::duplicate;
+  OptionalDrop drop_reason;
+  if (first != nullptr && routed.now - first->time < policy_.deduplication_period) {
+    drop_reason = DropReason::duplicate;
   } else {
-    sightings_.add(key, passage.now,
-                   origin_of(from) | (recurrence == Recurrence::suspect ? may_circle : 0));
+    recent_frames_.add(
+        key, routed.now,
+        origin_of(from) | (recurrence == Recurrence::suspect ? loop_suspect_bit : 0));
   }
   // Every radio calls itself 51/68 and speaks only of its own link.
-  if (schedule::is_radio_report(frame.id())) return fate;
+  if (schedule::is_radio_report(frame.id())) return drop_reason;
 
-  learn(passage);
+  learn(routed);
   if (link.group != nullptr) {
-    if (const Fate verdict = link.group->admit(link, frame, key, passage.now)) fate = verdict;
+    if (const OptionalDrop verdict = link.group->admit(link, frame, key, routed.now))
+      drop_reason = verdict;
     plan_second_tries(*link.group);
   }
-  return fate;
+  return drop_reason;
 }
 
-void Router::learn(Passage& passage) {
-  const wire::Frame frame = passage.frame;
+void Router::learn(RoutedFrame& routed) {
+  const wire::Frame frame = routed.frame;
   if (frame.spec() == nullptr) {
-    passage.source = routes_.find(frame.source());
+    routed.source = routes_.find(frame.source());
     return;
   }
-  Ways* ways = nullptr;
-  Route* route = routes_.learn(ways, frame.source(), passage.from, passage.now);
-  passage.source = ways;
+  ComponentRoutes* component = nullptr;
+  Route* route = routes_.learn(component, frame.source(), routed.from, routed.now);
+  routed.source = component;
   if (route == nullptr) {
-    if (is_news(Notice::Kind::limit, 0, 0, passage.now)) {
+    if (should_notify(Notice::Kind::limit, 0, 0, routed.now)) {
       host_.on_notice(
           {Notice::Kind::limit,
            fmt::format("new senders on {} get no route: the limit is {} routes, {} a peer",
-                       passage.from.label, RouteTable::max_routes,
+                       routed.from.label, RouteTable::max_routes,
                        RouteTable::max_routes_per_port)});
     }
     return;
   }
   if (const auto heartbeat = frame.as<msg::Heartbeat>()) {
-    ways->is_on_ground =
+    component->is_on_ground =
         autopilot::role_of(frame.source().system, *heartbeat) == autopilot::Role::ground;
-  } else if (!ways->is_on_ground && autopilot::is_autopilot_address(frame.source())) {
-    passage.from.leads_to_autopilot = true;
+  } else if (!component->is_on_ground && autopilot::is_autopilot_address(frame.source())) {
+    routed.from.leads_to_autopilot = true;
   }
-  watch_for_clash(*ways, *route, passage);
+  watch_for_clash(*component, *route, routed);
 }
 
-void Router::watch_for_clash(Ways& ways, Route& route, const Passage& passage) {
-  const Port& from = passage.from;
-  const Port* before = std::exchange(ways.newest, &passage.from);
-  const bool twins = route.twins.observe(passage.frame) && from.link->kind != LinkKind::local;
+void Router::watch_for_clash(ComponentRoutes& component, Route& route, const RoutedFrame& routed) {
+  const Port& from = routed.from;
+  const Port* before = std::exchange(component.newest, &routed.from);
+  const bool id_clash = route.id_clash.observe(routed.frame) && from.link->kind != LinkKind::local;
   const bool alternated = before != nullptr && origin_of(*before) != origin_of(from);
   if (alternated) {
-    if (passage.now - ways.last_alternation > policy_.route_timeout) ways.alternations = 0;
-    ++ways.alternations;
-    ways.last_alternation = passage.now;
+    if (routed.now - component.last_alternation > policy_.route_timeout) component.alternations = 0;
+    ++component.alternations;
+    component.last_alternation = routed.now;
   }
-  const bool on_two_ports = alternated && ways.alternations >= alternations_of_a_clash;
-  if (!twins && !on_two_ports) return;
-  if (!is_news(Notice::Kind::id_clash, ways.address.system, ways.address.component, passage.now)) {
+  const bool on_two_ports = alternated && component.alternations >= alternations_of_a_clash;
+  if (!id_clash && !on_two_ports) return;
+  if (!should_notify(Notice::Kind::id_clash, component.address.system, component.address.component,
+                     routed.now)) {
     return;
   }
-  const std::string id = wire::to_text(ways.address);
+  const std::string id = wire::to_text(component.address);
   host_.on_notice(
       {Notice::Kind::id_clash,
        on_two_ports
@@ -229,7 +232,8 @@ void Router::watch_for_clash(Ways& ways, Route& route, const Passage& passage) {
                          id)});
 }
 
-bool Router::is_news(Notice::Kind kind, std::uint32_t first, std::uint32_t second, Instant now) {
+bool Router::should_notify(Notice::Kind kind, std::uint32_t first, std::uint32_t second,
+                           Instant now) {
   const auto is_old = [&](const auto& each) { return now - each.second > notice_interval; };
   const auto last = recent_notices_.find({kind, first, second});
   if (last != recent_notices_.end() && !is_old(*last)) return false;

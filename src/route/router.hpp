@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "route/groups/group.hpp"
+#include "route/recent_frames.hpp"
 #include "route/route_table.hpp"
-#include "route/sightings.hpp"
 #include "route/topology.hpp"
 
 namespace mavloom::route {
@@ -49,11 +49,11 @@ class Router {
   void add_route(Port& port, wire::Address address, Instant now);
 
   /// Offers a frame that arrived on `from` to the outputs that should have it.
-  Fate route(Port& from, wire::Frame frame, Instant now);
+  OptionalDrop route(Port& from, wire::Frame frame, Instant now);
 
   /// Offers a frame of a local component to one port only. For a request to a vehicle, a port in
   /// a group stands for the group.
-  Fate route_to(Port& from, Port& to, wire::Frame frame, Instant now);
+  OptionalDrop route_to(Port& from, Port& to, wire::Frame frame, Instant now);
 
   /// Accounts for a frame whose signature was refused. On redundant links every second copy looks
   /// like a replay, so the reason returned may be `duplicate` instead.
@@ -65,39 +65,39 @@ class Router {
   /// Whether a replay that began now would be withheld from a peer only because that peer is new.
   bool is_identifying_peers(Instant now) const;
 
-  bool is_last_known_way(const Port& port) const { return routes_.is_last_known_way(port); }
+  bool is_last_known_route(const Port& port) const { return routes_.is_last_known_route(port); }
 
  private:
-  struct Passage;
+  struct RoutedFrame;
   /// What it means that a frame has come before, byte for byte.
   enum class Recurrence { harmless, suspect, loop };
 
-  Fate admit(Passage& passage);
-  Sightings::Sighting* last_sighting(std::uint64_t key, Instant now);
-  Recurrence judge_recurrence(Port& from, wire::Frame frame, Sightings::Sighting& first,
+  OptionalDrop admit(RoutedFrame& routed);
+  RecentFrames::Entry* find_recent(std::uint64_t key, Instant now);
+  Recurrence judge_recurrence(Port& from, wire::Frame frame, RecentFrames::Entry& first,
                               Instant now);
   bool continues_sequence(const Port& from, wire::Frame frame) const;
   void warn_of_loop(std::uint32_t first, const Port& from, wire::Address source, Instant now);
-  void learn(Passage& passage);
-  void watch_for_clash(Ways& ways, Route& route, const Passage& passage);
+  void learn(RoutedFrame& routed);
+  void watch_for_clash(ComponentRoutes& component, Route& route, const RoutedFrame& routed);
 
-  void broadcast(Passage& passage);
-  void send_to_target(Passage& passage);
+  void broadcast(RoutedFrame& routed);
+  void send_to_target(RoutedFrame& routed);
   /// Fills `targets_`, and returns whether there is a route to the target itself.
-  bool find_targets(const Passage& passage);
-  bool offer(Port& port, Passage& passage);
-  Fate objection(const Port& port, const Passage& passage) const;
-  bool hears_source(const Port& port, const Passage& passage) const;
+  bool find_targets(const RoutedFrame& routed);
+  bool offer(Port& port, RoutedFrame& routed);
+  OptionalDrop reason_to_refuse(const Port& port, const RoutedFrame& routed) const;
+  bool hears_source(const Port& port, const RoutedFrame& routed) const;
 
   static bool may_hear_replay(const Port& port, wire::Frame frame, Instant now);
 
-  void offer_to_group(Group& group, Passage& passage);
+  void offer_to_group(Group& group, RoutedFrame& routed);
   template <class Visit>
-  void for_each_way_through(const Link& member, const Passage& passage, Visit visit);
+  void for_each_port_through(const Link& member, const RoutedFrame& routed, Visit visit);
   void plan_second_tries(const Group& group);
 
-  void warn_of_lost_write(const Passage& passage, DropReason reason);
-  bool is_news(Notice::Kind kind, std::uint32_t first, std::uint32_t second, Instant now);
+  void warn_of_lost_write(const RoutedFrame& routed, DropReason reason);
+  bool should_notify(Notice::Kind kind, std::uint32_t first, std::uint32_t second, Instant now);
 
   Host host_;
   Instant deadline_ = never;
@@ -106,11 +106,11 @@ class Router {
   std::map<std::string, Group> groups_;
   std::map<std::uint32_t, Port*> ports_by_serial_;
   RouteTable routes_;
-  Sightings sightings_;
+  RecentFrames recent_frames_;
   std::vector<Port*> targets_;
   std::map<std::tuple<Notice::Kind, std::uint32_t, std::uint32_t>, Instant> recent_notices_;
   std::uint32_t last_serial_ = 0;
-  std::uint64_t last_passage_ = 0;
+  std::uint64_t last_frame_number_ = 0;
 };
 
 }  // namespace mavloom::route

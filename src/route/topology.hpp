@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "mavloom/route/policy.hpp"
-#include "route/bookkeeping.hpp"
+#include "route/accounting.hpp"
 
 namespace mavloom::route {
 
@@ -20,7 +20,7 @@ using MemberId = std::uint32_t;
 class Output {
  public:
   virtual ~Output() = default;
-  virtual Fate deliver(wire::Frame frame, const Link& origin, Instant now) = 0;
+  virtual OptionalDrop deliver(wire::Frame frame, const Link& origin, Instant now) = 0;
 };
 
 /// One peer of a link: the unit that routes lead to.

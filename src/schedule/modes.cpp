@@ -211,21 +211,21 @@ constexpr std::string_view adsb_group[] = {
 // clang-format on
 
 constexpr std::array all_modes = {
-    Mode{"normal", normal_mode},
-    Mode{"custom", custom_mode},
-    Mode{"onboard", onboard_mode},
-    Mode{"osd", osd_mode},
-    Mode{"magic", custom_mode},
-    Mode{"config", config_mode},
-    Mode{"iridium", iridium_mode, Mode::Bandwidth::high_latency},
-    Mode{"minimal", minimal_mode},
-    Mode{"extvision", extvision_mode},
-    Mode{"extvisionmin", extvisionmin_mode},
-    Mode{"gimbal", gimbal_mode},
-    Mode{"onboard_low_bandwidth", onboard_low_bandwidth_mode},
-    Mode{"uavionix", uavionix_mode},
-    Mode{"low_bandwidth", low_bandwidth_mode, Mode::Bandwidth::low},
-    Mode{"distance_sensor", distance_sensor_mode},
+    LinkMode{"normal", normal_mode},
+    LinkMode{"custom", custom_mode},
+    LinkMode{"onboard", onboard_mode},
+    LinkMode{"osd", osd_mode},
+    LinkMode{"magic", custom_mode},
+    LinkMode{"config", config_mode},
+    LinkMode{"iridium", iridium_mode, LinkMode::Bandwidth::high_latency},
+    LinkMode{"minimal", minimal_mode},
+    LinkMode{"extvision", extvision_mode},
+    LinkMode{"extvisionmin", extvisionmin_mode},
+    LinkMode{"gimbal", gimbal_mode},
+    LinkMode{"onboard_low_bandwidth", onboard_low_bandwidth_mode},
+    LinkMode{"uavionix", uavionix_mode},
+    LinkMode{"low_bandwidth", low_bandwidth_mode, LinkMode::Bandwidth::low},
+    LinkMode{"distance_sensor", distance_sensor_mode},
 };
 
 constexpr std::array all_groups = {
@@ -242,11 +242,11 @@ constexpr std::array all_groups = {
 
 }  // namespace
 
-std::span<const Mode> px4_modes() { return all_modes; }
+std::span<const LinkMode> px4_modes() { return all_modes; }
 
-const Mode* find_px4_mode(std::string_view name) {
+const LinkMode* find_px4_mode(std::string_view name) {
   if (name == "camera") name = "onboard";
-  for (const Mode& mode : all_modes) {
+  for (const LinkMode& mode : all_modes) {
     if (mode.name == name) return &mode;
   }
   return nullptr;

@@ -95,7 +95,7 @@ class Aircraft::Parts final : Events {
               parameters_.count_list(type);
             },
         .on_set_current = [this](std::uint16_t index) { autopilot.mission().go_to_item(index); },
-        .habits = habits_,
+        .traits = traits_,
         .home = [this] { return home_item(autopilot.site().home); }};
   }
 
@@ -104,11 +104,11 @@ class Aircraft::Parts final : Events {
     service::MissionItems items = missions_.items(MissionType::mission);
     for (service::MissionItem& item : items) {
       item = autopilot::item_as_meant(
-          habits_, autopilot::item_as_reported(habits_, MissionType::mission, item));
+          traits_, autopilot::item_as_reported(traits_, MissionType::mission, item));
     }
     MissionRun& mission = autopilot.mission();
     // ArduPilot keeps its item number.
-    const bool keeps_place = !habits_.follows_current_mark && !mission.is_finished() &&
+    const bool keeps_place = !traits_.follows_current_mark && !mission.is_finished() &&
                              mission.current() > first_mission_item(options_.flavour);
     if (keeps_place) (void)missions_.set_current(static_cast<std::uint16_t>(mission.current()));
     mission.load(std::move(items), missions_.status().seq);
@@ -228,7 +228,7 @@ class Aircraft::Parts final : Events {
   std::int64_t steps_ = 0;
   std::int64_t steps_per_sample_ =
       std::llround(steps_per_s / std::min(log_samples_per_s, options_.rates.cap));
-  autopilot::MissionHabits habits_ = autopilot::mission_habits(family_of(options_.flavour));
+  autopilot::MissionTraits traits_ = autopilot::mission_traits(family_of(options_.flavour));
   bool has_corrections_ = false;
   bool has_drone_id_ = false;
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "mavloom/autopilot/mission_habits.hpp"
+#include "mavloom/autopilot/mission_traits.hpp"
 #include "mavloom/autopilot/vehicle.hpp"
 
 namespace mavloom::sim {
@@ -28,7 +28,7 @@ constexpr autopilot::Firmware firmware_of(Flavour flavour) {
 }
 
 inline std::size_t first_mission_item(Flavour flavour) {
-  return autopilot::mission_habits(family_of(flavour)).has_home_item ? 1 : 0;
+  return autopilot::mission_traits(family_of(flavour)).has_home_item ? 1 : 0;
 }
 
 }  // namespace mavloom::sim

@@ -24,7 +24,8 @@ constexpr double airfield_altitude = 489;
 VehicleState hovering(msg::MavAutopilot autopilot, msg::MavType type = msg::MavType::quadrotor,
                       double height = 12) {
   return {msg::Heartbeat{type, autopilot, msg::MavModeFlag::safety_armed},
-          Place{airfield, airfield_altitude}, Place{airfield, airfield_altitude + height}, height};
+          GeoPosition{airfield, airfield_altitude},
+          GeoPosition{airfield, airfield_altitude + height}, height};
 }
 
 Command aimed(MavCmd id, double height, std::optional<MavFrame> frame = {},
@@ -89,13 +90,13 @@ TEST_F(CommandPreparation, AChangeOfAltitudeHasItsHeightFirstAndItsFrameSecond) 
 TEST_F(CommandPreparation, OnlyAConversionNeedsHome) {
   px4.home = copter.home = std::nullopt;
   EXPECT_EQ(objection_to(aimed(MavCmd::do_reposition, 20), px4, true),
-            Objection::Kind::unknown_place);
+            Objection::Kind::unknown_position);
   EXPECT_EQ(objection_to(aimed(MavCmd::nav_takeoff, 509, MavFrame::global), copter),
-            Objection::Kind::unknown_place);
+            Objection::Kind::unknown_position);
   EXPECT_FALSE(objection_to(aimed(MavCmd::do_reposition, 509, MavFrame::global), px4));
   EXPECT_FALSE(objection_to(aimed(MavCmd::do_reposition, 20), copter));
   const PreparedCommand landing = prepare_command({MavCmd::nav_land}, {}).value();
-  EXPECT_FALSE(landing.wants_heartbeat || landing.wants_place);
+  EXPECT_FALSE(landing.wants_heartbeat || landing.wants_position);
 }
 
 TEST_F(CommandPreparation, AFrameThatWouldBeMisreadIsRefusedEvenWithForce) {

@@ -33,16 +33,16 @@ std::string weight_in_words(const ItemDifferences& differences) {
 std::string foreseen_for(Family family, const MissionItem& item, bool is_plane = false) {
   const MissionItem home = placed_item(MavCmd::nav_waypoint, 0);
   return weight_in_words(
-      foresee_differences(mission_habits(family, is_plane), MissionType::mission, {home, item}));
+      predict_differences(mission_traits(family, is_plane), MissionType::mission, {home, item}));
 }
 
 TEST(MissionComparison, ALostMinusSignIsPointedOutButAFarHomeIsNot) {
-  const MissionHabits habits = mission_habits(Family::ardupilot, false);
+  const MissionTraits traits = mission_traits(Family::ardupilot, false);
   MissionItems items(4, placed_item(MavCmd::nav_waypoint, 0));
   items[0].params[4] = -35;
-  EXPECT_TRUE(mission_cautions(habits, items).empty());
+  EXPECT_TRUE(mission_cautions(traits, items).empty());
   items[2].params[5] = -8.5;
-  EXPECT_TRUE(mission_cautions(habits, items).at(0).starts_with("item 2 is 127"));
+  EXPECT_TRUE(mission_cautions(traits, items).at(0).starts_with("item 2 is 127"));
 }
 
 TEST(MissionComparison, ArduPilotsFieldsEndWhereItsSourceSays) {
@@ -105,12 +105,12 @@ TEST(MissionComparison, AnUnsetActuatorIsNotZero) {
 
 TEST(MissionItemsToSend, EachAutopilotGetsItsOwnSpelling) {
   const MissionItem speed{MavCmd::do_change_speed, MavFrame::global, {1, 5, -1, 0, 47.4, 8.5, 20}};
-  EXPECT_EQ(item_to_send(mission_habits(Family::px4), speed),
+  EXPECT_EQ(item_to_send(mission_traits(Family::px4), speed),
             (MissionItem{MavCmd::do_change_speed, MavFrame::mission, {1, 5, -1}}));
 
   MissionItem land = placed_item(MavCmd::nav_land, 0, unset_item_param);
   land.params[4] = land.params[5] = unset_item_param;
-  EXPECT_EQ(item_to_send(mission_habits(Family::ardupilot), land).params,
+  EXPECT_EQ(item_to_send(mission_traits(Family::ardupilot), land).params,
             (std::array<double, 7>{0, 0, 0, 0, 0, 0, 20}));
 }
 

@@ -41,7 +41,7 @@ TEST(Modes, AnUnknownFirmwareHasOnlyNumbers) {
 }
 
 TEST(Modes, Px4sNavigationStatesAndModesAreNamedAlike) {
-  for (const Mode& mode : modes_of(Firmware::px4)) {
+  for (const NamedMode& mode : modes_of(Firmware::px4)) {
     if (mode.name == "READY") continue;
     EXPECT_EQ(px4_navigation_state_name(px4_navigation_state(mode.custom_mode).value_or(-1)),
               mode.name);

@@ -27,7 +27,7 @@ using testing::HasSubstr;
 // The verdict, then each fault, then each note in brackets.
 std::string outline(const Diagnosis& diagnosis) {
   std::string text(to_string(diagnosis.verdict));
-  for (const Finding& finding : diagnosis.findings) {
+  for (const Problem& finding : diagnosis.findings) {
     const std::string cause(to_string(finding.cause));
     text += finding.is_fault ? " " + cause : " (" + cause + ")";
     EXPECT_FALSE(finding.fix.empty() || finding.figures.empty()) << cause;
@@ -103,7 +103,7 @@ TEST(Doctor, TheRatesThatItGivesDoFit) {
     EXPECT_NEAR(figure_of(before, "demand_bytes_per_s"), 50 * 208, 30);
 
     RadioFlight flight(radio, {.baud = 57600});
-    for (const StreamRate& stream : before.streams) {
+    for (const MeasuredStream& stream : before.streams) {
       if (stream.fitting_hz) flight.request(stream.name, *stream.fitting_hz);
     }
     flight.run(40s);
@@ -422,7 +422,7 @@ TEST(Doctor, SurvivesAnyFrames) {
         now);
     if (i % 1000 != 0) continue;
     const Diagnosis diagnosis = doctor.diagnose(now);
-    EXPECT_NE(diagnosis.verdict, Verdict::healthy);
+    EXPECT_NE(diagnosis.verdict, LinkHealth::healthy);
     EXPECT_THAT(to_json(diagnosis), testing::Not(testing::ContainsRegex("[\" ]-?(nan|inf)[\" ]")));
   }
 }

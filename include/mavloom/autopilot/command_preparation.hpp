@@ -37,8 +37,8 @@ struct PreparedCommand {
 
   /// What the vehicle has yet to say for this to be checked in full. It can be sent without.
   bool wants_heartbeat = false;
-  bool wants_place = false;   ///< Its home or position, to compare the target with.
-  bool wants_height = false;  ///< To judge the effect by.
+  bool wants_position = false;  ///< Its home or position, to compare the target with.
+  bool wants_height = false;    ///< To judge the effect by.
 
   std::string remark;  ///< For a person, or empty.
 };
@@ -46,9 +46,9 @@ struct PreparedCommand {
 /// Why a command is not to be sent.
 struct Objection {
   enum class Kind : std::uint8_t {
-    malformed,      ///< It must be put in another way.
-    implausible,    ///< Force passes it.
-    unknown_place,  ///< It needs a home or a position that the vehicle has not given.
+    malformed,         ///< It must be put in another way.
+    implausible,       ///< Force passes it.
+    unknown_position,  ///< It needs a home or a position that the vehicle has not given.
   };
 
   Kind kind = Kind::malformed;

@@ -9,7 +9,7 @@
 namespace mavloom::autopilot {
 
 /// How an autopilot speaks the log protocol.
-struct LogHabits {
+struct LogTraits {
   std::uint16_t first_id = 0;
 
   /// False for PX4, which numbers its logs in the order of their folders' entries.
@@ -27,7 +27,7 @@ struct LogHabits {
   std::string_view file_ending = ".bin";
 };
 
-LogHabits log_habits(Family family);
+LogTraits log_traits(Family family);
 
 /// A stored log, as a vehicle lists it.
 struct ListedLog {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "mavloom/autopilot/mission_habits.hpp"
+#include "mavloom/autopilot/mission_traits.hpp"
 
 namespace mavloom::autopilot {
 
@@ -27,19 +27,19 @@ using ItemDifferences = std::vector<ItemDifference>;
 /// How the list that a vehicle holds differs from the one that it was sent. What keeps the meaning
 /// is no difference: home, a frame's other number, unset against 0, a default in place of an unset
 /// value, a centimetre of height, a float's last digit, and empty parameters.
-ItemDifferences compare_lists(const MissionHabits& habits, MissionType type,
+ItemDifferences compare_lists(const MissionTraits& traits, MissionType type,
                               const MissionItems& sent, const MissionItems& held);
 
 /// Whether `held` is `sent` in all that matters.
-bool is_same_item(const MissionHabits& habits, MissionType type, const MissionItem& sent,
+bool is_same_item(const MissionTraits& traits, MissionType type, const MissionItem& sent,
                   const MissionItem& held);
 
 /// What this autopilot is known to store wrongly, or to fly otherwise than was meant.
-ItemDifferences foresee_differences(const MissionHabits& habits, MissionType type,
+ItemDifferences predict_differences(const MissionTraits& traits, MissionType type,
                                     const MissionItems& items);
 
 /// What may go wrong with items that are stored rightly: a very long leg, or a known fault of some
 /// versions of this autopilot.
-std::vector<std::string> mission_cautions(const MissionHabits& habits, const MissionItems& items);
+std::vector<std::string> mission_cautions(const MissionTraits& traits, const MissionItems& items);
 
 }  // namespace mavloom::autopilot

@@ -13,13 +13,13 @@
 
 namespace mavloom::autopilot {
 
-struct Mode {
+struct NamedMode {
   std::string_view name;
   std::uint32_t custom_mode = 0;  ///< As a heartbeat shows it.
 };
 
 /// Empty for an unknown firmware: a wrong table would turn one mode's name into another mode.
-std::span<const Mode> modes_of(Firmware firmware);
+std::span<const NamedMode> modes_of(Firmware firmware);
 
 /// By number, or by name, whatever its case, spaces and underscores.
 std::optional<std::uint32_t> find_mode(Firmware firmware, std::string_view name);

@@ -40,13 +40,13 @@ std::string argument_digits(const msg::Event& event);
 bool reports_checks_as_events(const msg::Heartbeat& heartbeat);
 
 /// PX4 says many things twice to a ground station: as an event, and as a text that ends in a tab.
-bool has_event_twin(std::string_view text);
+bool is_also_sent_as_event(std::string_view text);
 
 /// Whether a text is one of PX4's "Preflight Fail:", each of which has a check in a report.
-bool has_check_twin(std::string_view text);
+bool is_also_sent_as_check(std::string_view text);
 
 /// The most that lies between a text and its twin.
-inline constexpr Duration twin_interval = std::chrono::seconds(1);
+inline constexpr Duration event_repeat_window = std::chrono::seconds(1);
 
 /// Whether the words of `part` stand together in `whole`, whatever their case and punctuation.
 bool contains_wording(std::string_view whole, std::string_view part);

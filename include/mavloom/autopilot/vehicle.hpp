@@ -37,7 +37,8 @@ bool is_firmware_in_doubt(const msg::Heartbeat& heartbeat);
 Firmware firmware_in_banner(std::string_view text);
 
 /// Where there is no banner, the presence of one of these parameters tells.
-inline constexpr std::array<std::string_view, 2> telltale_parameters = {"Q_ENABLE", "FRAME_CLASS"};
+inline constexpr std::array<std::string_view, 2> identifying_parameters = {"Q_ENABLE",
+                                                                           "FRAME_CLASS"};
 
 /// The firmware of a vehicle that sends this heartbeat and has this parameter, or unknown.
 Firmware firmware_with_parameter(const msg::Heartbeat& heartbeat, std::string_view name);

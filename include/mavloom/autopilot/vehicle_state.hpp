@@ -18,7 +18,7 @@ struct Coordinates {
 /// In metres, along the surface.
 double distance_between(Coordinates from, Coordinates to);
 
-struct Place {
+struct GeoPosition {
   Coordinates coordinates;
   double altitude = 0;  ///< In metres above sea level.
 };
@@ -26,8 +26,8 @@ struct Place {
 /// What a vehicle has said of itself, as far as the meaning of a command depends on it.
 struct VehicleState {
   std::optional<msg::Heartbeat> heartbeat;
-  std::optional<Place> home;
-  std::optional<Place> position;
+  std::optional<GeoPosition> home;
+  std::optional<GeoPosition> position;
   std::optional<double> height;  ///< In metres above home.
 
   bool is_armed() const;

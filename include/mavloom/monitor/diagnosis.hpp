@@ -29,7 +29,7 @@ enum class ProblemKind : std::uint8_t {
   thinned,             ///< A router on the way leaves frames out, to fit a slower link.
 };
 
-enum class Verdict : std::uint8_t {
+enum class LinkHealth : std::uint8_t {
   unknown,    ///< Too little was seen to tell.
   healthy,    ///< Measured, and nothing is wrong.
   saturated,  ///< More is asked of the link than it carries.
@@ -38,7 +38,7 @@ enum class Verdict : std::uint8_t {
 
 /// As the enumerators are spelt.
 std::string_view to_string(ProblemKind cause);
-std::string_view to_string(Verdict verdict);
+std::string_view to_string(LinkHealth verdict);
 
 /// A measurement behind a finding. The name ends in its unit, if it has one: "bytes_per_s".
 struct Figure {
@@ -46,7 +46,7 @@ struct Figure {
   double value = 0;
 };
 
-struct Finding {
+struct Problem {
   ProblemKind cause = ProblemKind::slow_streams;
   /// False for what is worth knowing and leaves a link healthy, such as a transfer that ended.
   bool is_fault = true;
@@ -57,7 +57,7 @@ struct Finding {
 };
 
 /// What was asked of one message of a vehicle, and what arrives.
-struct StreamRate {
+struct MeasuredStream {
   wire::Address source;
   wire::MessageId id = 0;
   std::string name;
@@ -68,18 +68,18 @@ struct StreamRate {
 };
 
 struct Diagnosis {
-  Verdict verdict = Verdict::unknown;
+  LinkHealth verdict = LinkHealth::unknown;
   Duration observed{};
   /// What the vehicle's side sent that arrived, averaged over the time that it was heard.
   std::optional<double> bytes_per_s;
   std::optional<double> capacity_bytes_per_s;  ///< Of the serial line, if its rate is known.
   std::optional<double> loss;                  ///< From 0 to 1.
-  std::vector<Finding> findings;               ///< Faults first, the likeliest cause leading.
-  std::vector<StreamRate> streams;
+  std::vector<Problem> findings;               ///< Faults first, the likeliest cause leading.
+  std::vector<MeasuredStream> streams;
   std::vector<std::string> cannot_tell;  ///< What could not be judged, and what that would take.
 
   /// Null if there is none.
-  const Finding* find(ProblemKind cause) const;
+  const Problem* find(ProblemKind cause) const;
 };
 
 /// One line of JSON, as docs/doctor.md describes it.

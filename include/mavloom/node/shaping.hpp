@@ -41,7 +41,7 @@ using StreamRates = std::map<wire::MessageId, StreamRate>;
 /// unless it says otherwise, or is of high latency.
 struct StreamMode {
   StreamRates streams;
-  schedule::Mode::Bandwidth bandwidth = schedule::Mode::Bandwidth::normal;
+  schedule::LinkMode::Bandwidth bandwidth = schedule::LinkMode::Bandwidth::normal;
 
   friend bool operator==(const StreamMode&, const StreamMode&) = default;
 };

@@ -17,7 +17,7 @@ struct ModeStream {
 };
 
 /// What a link streams until it is asked for something else.
-struct Mode {
+struct LinkMode {
   enum class Bandwidth : std::uint8_t {
     normal,
     low,           ///< ONBOARD_COMPUTER_STATUS that arrives on the link is not forwarded.
@@ -30,9 +30,9 @@ struct Mode {
 };
 
 /// In the order of their numbers in PX4's `MAV_n_MODE`.
-std::span<const Mode> px4_modes();
+std::span<const LinkMode> px4_modes();
 /// Null if there is none.
-const Mode* find_px4_mode(std::string_view name);
+const LinkMode* find_px4_mode(std::string_view name);
 
 /// Messages that ArduPilot streams at one rate.
 struct StreamGroup {

@@ -7,7 +7,7 @@ namespace mavloom::wire {
 
 /// A component of a system. As a target, 0 stands for all of them.
 struct Address {
-  /// One byte on the wire today; a draft of the protocol widens it.
+  /// The system id is one byte on the wire. It is wider here as a draft of the protocol widens it.
   std::uint32_t system = 0;
   std::uint8_t component = 0;
 

@@ -7,14 +7,15 @@
 #include "mavloom/base/text.hpp"
 #include "mavloom/wire/address.hpp"
 
-// For the layers above. It has no source file, which keeps the heap out of this one.
+// These functions are inline so that `wire`'s own library, which firmware links, needs no heap.
 namespace mavloom::wire {
 
-/// "SYSTEM/COMPONENT".
+/// The address as "SYSTEM/COMPONENT", such as "1/1".
 inline std::string to_text(Address address) {
   return std::to_string(address.system) + '/' + std::to_string(address.component);
 }
 
+/// Reads "SYSTEM/COMPONENT". The result is empty unless both are numbers from 0 to 255.
 inline std::optional<Address> parse_address(std::string_view text) {
   const auto pieces = base::split(text, '/');
   if (pieces.size() != 2) return std::nullopt;

@@ -18,7 +18,7 @@ std::uint16_t crc16(Bytes bytes, std::uint16_t crc = crc_start);
 enum class ChecksumPath : std::uint8_t {
   portable,  ///< Tables, 16 bytes at a time.
   pclmul,    ///< x86-64 carry-less multiplication, 128 bits wide.
-  vpclmul,   ///< The same, 256 bits wide.
+  vpclmul,   ///< x86-64 carry-less multiplication, 256 bits wide.
   pmull,     ///< 64-bit ARM polynomial multiplication.
 };
 
@@ -28,10 +28,10 @@ ChecksumPath fastest_checksum_path();
 
 enum class FrameStatus : std::uint8_t {
   valid,
-  unknown_id,  ///< All its bytes are there, but it cannot be checked: it may be noise.
+  unknown_id,  ///< The frame is complete, but cannot be checked: it may be noise.
   bad_checksum,
   bad_flags,   ///< An incompatibility flag that we do not know, so its layout is uncertain.
-  incomplete,  ///< The window ends first.
+  incomplete,  ///< The window ends before the frame does.
   no_marker,
 };
 
@@ -43,13 +43,14 @@ struct FrameCheck {
   const MessageSpec* spec = nullptr;
 };
 
-/// What starts at `window[offset]`. It reads nothing outside `window`, and is fastest when that
-/// includes the 64 bytes before `offset`: pass a whole file, not a slice.
+/// Checks whether a valid frame starts at `window[offset]`. It reads nothing outside `window`, and
+/// is fastest when that includes the 64 bytes before `offset`: pass a whole file, not a slice.
 FrameCheck check_frame(Bytes window, std::size_t offset, const MessageTable& table);
 FrameCheck check_frame(Bytes window, std::size_t offset, const MessageTable& table,
                        ChecksumPath path);
 
-/// The CRC_EXTRA under which `frame` would pass. Random damage leaves one in 1 case of 256.
+/// The CRC_EXTRA with which `frame` would pass its checksum, if there is one. A randomly damaged
+/// frame has one in 1 case of 256.
 std::optional<std::uint8_t> implied_crc_extra(Frame frame);
 
 }  // namespace mavloom::wire

@@ -31,7 +31,7 @@ class FixedText {
     for (std::size_t i = 0; i < whole.size() && i < N; ++i) chars_[i] = whole[i];
   }
 
-  /// Valid as long as this object. It is not NUL-terminated.
+  /// The text, which is not NUL-terminated. The view is valid as long as this object.
   constexpr std::string_view view() const {
     const std::string_view whole(chars_.data(), N);
     return whole.substr(0, whole.find('\0'));

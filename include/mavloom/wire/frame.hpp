@@ -31,7 +31,7 @@ inline constexpr std::size_t max_frame_size =
 /// callback, until that returns. Copy it into a `FrameBuffer` to keep it.
 class Frame {
  public:
-  /// Views nothing: only assign to it.
+  /// A default frame views nothing. It may be assigned to, but not read.
   Frame() = default;
 
   /// `data` points at a whole frame. `spec` is null if its id is unknown.
@@ -54,10 +54,12 @@ class Frame {
     return MessageId{data_[7]} | MessageId{data_[8]} << 8U | MessageId{data_[9]} << 16U;
   }
 
-  /// Null for an unknown id. Such a frame could not be checked, so nothing in it is certain.
+  /// The message's spec, or null for an unknown id. The checksum of such a frame could not be
+  /// checked, so nothing in it is certain.
   constexpr const MessageSpec* spec() const { return spec_; }
 
-  /// As sent: perhaps without its trailing zeros, perhaps longer than we know.
+  /// The payload as it was sent. It may lack its trailing zeros, or have extensions that the spec
+  /// does not know.
   constexpr Bytes payload() const { return {data_ + header_size(), data_[1]}; }
 
   /// A byte of the payload, or the zero that a sender trimmed.
@@ -65,7 +67,7 @@ class Frame {
     return offset < data_[1] ? data_[header_size() + offset] : 0;
   }
 
-  /// 0/0 for a broadcast, and for an unknown id.
+  /// The address that the frame is for. It is 0/0 for a broadcast, and for an unknown id.
   constexpr Address target() const {
     if (spec_ == nullptr) return {};
     return {payload_byte(spec_->target_system_offset),
@@ -121,11 +123,11 @@ class FrameBuffer {
   }
 
   bool empty() const { return storage_[0] == 0; }
-  /// It must not be empty.
+  /// A view of the frame, valid as long as the buffer is unchanged. The buffer must not be empty.
   Frame frame() const { return {storage_.data(), spec_}; }
   Bytes bytes() const { return empty() ? Bytes{} : frame().bytes(); }
 
-  /// Room in which to write a whole frame of the message `spec`.
+  /// Returns the storage, into which the caller writes a whole frame of the message `spec`.
   std::span<std::uint8_t, max_frame_size> overwrite(const MessageSpec* spec) {
     spec_ = spec;
     return storage_;

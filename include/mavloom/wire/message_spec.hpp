@@ -9,7 +9,8 @@ using MessageId = std::uint32_t;
 
 /// What it takes to check, route and schedule a message without knowing its fields.
 struct MessageSpec {
-  /// The offset of a field that the message does not have. No payload reaches it.
+  /// The offset given for a field that the message does not have. It lies beyond every payload, so
+  /// the field reads as 0.
   static constexpr std::uint8_t absent = 255;
 
   MessageId id = 0;

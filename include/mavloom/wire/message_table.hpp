@@ -38,7 +38,7 @@ class MessageTable {
   constexpr MessageTable(std::span<const MessageSpec> specs, std::span<const std::uint16_t> index)
       : specs_(specs), index_(index.data()) {}
 
-  /// Null for an unknown id.
+  /// The spec of `id`, or null if the table does not have it.
   constexpr const MessageSpec* find(MessageId id) const {
     if (id >= direct_ids) [[unlikely]]
       return search(id);
@@ -46,12 +46,13 @@ class MessageTable {
     return slot == 0 ? nullptr : &specs_[slot - 1];
   }
 
-  /// Sorted by id.
+  /// All the specs, sorted by id.
   constexpr std::span<const MessageSpec> specs() const { return specs_; }
 
  private:
-  // The index is a row of pages: the directory, one that stays empty, then one for each run of
-  // 256 ids in use.
+  // The index consists of pages of 256 elements. Page 0 maps the high byte of an id to a page. Page
+  // 1 stays empty, and serves every unused high byte. Each later page maps a low byte to the
+  // position of its spec plus one, or to 0 for an unknown id.
   static constexpr std::size_t page_size = 256;
   static constexpr std::uint16_t empty_page = 1;
   static constexpr std::uint16_t first_page = 2;

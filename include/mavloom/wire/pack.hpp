@@ -9,6 +9,7 @@
 
 namespace mavloom::wire {
 
+/// What a sender chooses in a frame's header.
 struct Header {
   Address source;
   std::uint8_t sequence = 0;
@@ -24,7 +25,8 @@ struct Header {
 std::size_t pack(std::span<std::uint8_t> out, const Header& header, const MessageSpec& spec,
                  Bytes payload);
 
-/// As above, with an empty buffer for 0. `spec` must outlive the result.
+/// Packs into a new buffer, which is empty where the overload above returns 0. `spec` must outlive
+/// the result.
 inline FrameBuffer pack(const Header& header, const MessageSpec& spec, Bytes payload) {
   FrameBuffer buffer;
   pack(buffer.overwrite(&spec), header, spec, payload);
@@ -45,8 +47,8 @@ FrameBuffer pack(const Header& header, const T& message) {
   return buffer;
 }
 
-/// `frame` with another sequence number. Empty if it is signed or its id is unknown, as the result
-/// could not be made valid.
+/// Returns `frame` with another sequence number. The result is empty if the frame is signed or its
+/// id is unknown, as its signature or checksum could not be made again.
 FrameBuffer renumbered(Frame frame, std::uint8_t sequence);
 
 /// Packs the frames of one sender on one link, and numbers them. A message that `pack` refuses

@@ -15,12 +15,13 @@ namespace mavloom::wire {
 
 struct Routines;
 
-/// A break in the stream. Each kind does all that the one before it does.
+/// A break in the byte stream, for `Parser::pause`. Each kind also has the effects of those listed
+/// before it.
 enum class Gap : std::uint8_t {
-  /// A datagram ended. Lets out unknown frames that end exactly there. Keeps a half frame, which
-  /// the next datagram may complete.
+  /// A datagram ended. Frames with unknown ids that end exactly there are delivered. A partial
+  /// frame is kept, as the next datagram may complete it.
   datagram,
-  /// The line has been quiet. Gives up a half frame if a whole valid frame waits behind it.
+  /// The line has been quiet. A partial frame is dropped if a whole valid frame waits behind it.
   silence,
   /// Nothing follows. What cannot be delivered is skipped, and the parser is ready for a new
   /// stream.
@@ -28,23 +29,25 @@ enum class Gap : std::uint8_t {
 };
 
 struct ParserCounters {
-  std::uint64_t frames = 0;  ///< Delivered, the unknown ones included.
+  std::uint64_t frames = 0;  ///< Frames delivered, including those with unknown ids.
   std::uint64_t unknown_frames = 0;
   std::uint64_t skipped_bytes = 0;  ///< Noise and damaged frames.
   std::uint64_t bad_checksums = 0;
   std::uint64_t bad_flags = 0;
-  /// Frames dropped as one of `Parser::differences()`. They count as nothing else.
+  /// Frames dropped because of one of `Parser::differences()`. No other counter includes them.
   std::uint64_t dialect_mismatches = 0;
-  /// A long stretch counts again after each `max_frame_size` bytes, so endless noise has a rate.
+  /// Runs of skipped bytes. A long run counts again after each `max_frame_size` bytes, so that
+  /// continuous noise keeps raising the count.
   std::uint64_t damaged_stretches = 0;
 
-  /// The count behind "parse errors a second".
+  /// The number that is reported as parse errors.
   constexpr std::uint64_t errors() const { return damaged_stretches; }
 
   friend constexpr bool operator==(const ParserCounters&, const ParserCounters&) = default;
 };
 
-/// A known id whose sender probably has another definition of it.
+/// A known message that its sender probably defines differently: its frames keep failing their
+/// checksum in a way that another CRC_EXTRA, `their_extra`, explains.
 struct DialectDifference {
   MessageId id = 0;
   std::uint8_t our_extra = 0;
@@ -54,22 +57,23 @@ struct DialectDifference {
   friend constexpr bool operator==(const DialectDifference&, const DialectDifference&) = default;
 };
 
-/// Finds the frames in one byte stream: the same ones however the stream is cut into blocks, and
-/// every intact one after damage. It needs no heap. `table` must outlive it.
+/// Finds the frames in one byte stream. It finds the same frames however the stream is cut into
+/// blocks, and every intact frame after damage. It needs no heap. `table` must outlive it.
 ///
 /// A frame is valid until `on_frame` returns, which must not feed, pause or destroy the parser. A
-/// frame with an unknown id has no `spec()`: it only looks like a frame, so learn nothing from it.
+/// frame with an unknown id has no `spec()`. Its checksum could not be checked, so it may be noise:
+/// do not learn routes or senders from it.
 class Parser {
  public:
   /// How often an id must fail with the same implied CRC_EXTRA to be a difference.
   static constexpr std::uint64_t difference_threshold = 3;
-  /// Differences past this many count as bad checksums.
+  /// How many differences are tracked. The frames of any further one count as bad checksums.
   static constexpr std::size_t max_differences = 16;
 
   class MismatchListener {
    public:
-    /// A frame that is dropped as one of `differences()`, in its place among the others. It has no
-    /// `spec()`, and the rules of `on_frame` hold.
+    /// Receives each frame that is dropped because of one of `differences()`, in stream order with
+    /// the delivered frames. It has no `spec()`, and the rules of `on_frame` apply.
     virtual void on_mismatch(Frame frame) = 0;
 
    protected:
@@ -78,9 +82,10 @@ class Parser {
 
   explicit Parser(const MessageTable& table, ChecksumPath path = fastest_checksum_path());
 
-  /// Null for none.
+  /// `listener` must stay alive while it is set. Null removes it.
   void set_mismatch_listener(MismatchListener* listener) { mismatch_listener_ = listener; }
 
+  /// Parses the next bytes of the stream, and calls `on_frame` for each frame that they complete.
   template <std::invocable<Frame> OnFrame>
   void feed(Bytes block, OnFrame&& on_frame) {
     if (block.empty()) return;
@@ -99,18 +104,20 @@ class Parser {
     } while (input.used != block.size() || cursor_ != size_);
   }
 
+  /// Reports a break in the stream, and calls `on_frame` for each frame that this releases.
   template <std::invocable<Frame> OnFrame>
   void pause(Gap gap, OnFrame&& on_frame) {
     if (gap == Gap::datagram && in_sync_ && cursor_ == size_) return;
     while (const std::optional<Frame> frame = take_at(gap)) on_frame(*frame);
   }
 
-  /// Whether `pause(Gap::silence)` could change anything. Only then need a driver arm its timer.
+  /// Whether `pause(Gap::silence)` could change anything. A driver needs a silence timer only while
+  /// this is true.
   bool waiting() const;
 
   const ParserCounters& counters() const { return counters_; }
 
-  /// In the order in which they reached `difference_threshold`.
+  /// The differences found so far, in the order in which they reached `difference_threshold`.
   std::span<const DialectDifference> differences() const { return {suspects_.data(), confirmed_}; }
 
  private:
@@ -147,21 +154,24 @@ class Parser {
   MismatchListener* mismatch_listener_ = nullptr;
   bool in_sync_ = true;
   bool silenced_ = false;
-  std::uint8_t confirmed_ = 0;  // Suspects below this index are differences.
+  std::uint8_t confirmed_ = 0;  // The first this many of suspects_ are confirmed differences.
 
-  // Positions in held_. The next frame should start at cursor_. No frame that overlaps it starts
-  // before probe_, which begins inside the frame last delivered.
+  // These three are positions in held_. The next frame is expected at cursor_, and size_ is the end
+  // of the data. The search for a frame that overlaps the expected one resumes at probe_, which
+  // starts inside the frame last delivered.
   std::size_t probe_ = 0;
   std::size_t cursor_ = 0;
   std::size_t size_ = 0;
-  std::size_t missing_ = 0;  // Fewer bytes than this decide nothing, and fit in held_.
+  // A block shorter than this cannot decide anything, so `feed` only appends it to held_.
+  std::size_t missing_ = 0;
 
   std::size_t stretch_ = 0;      // Bytes skipped since sync was lost, modulo max_frame_size.
   std::size_t failed_rest_ = 0;  // Bytes left of the frame last counted as bad.
 
   ParserCounters counters_;
   std::array<DialectDifference, max_differences> suspects_{};
-  // A decision needs two overlapping frames at most; the rest saves moving them.
+  // A decision needs at most two overlapping frames. The 144 spare bytes let the content be moved
+  // to the front less often.
   std::array<std::uint8_t, 2 * max_frame_size + 144> held_{};
 };
 

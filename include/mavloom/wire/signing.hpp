@@ -23,17 +23,20 @@ inline constexpr Timestamp max_timestamp = (Timestamp{1} << 48U) - 1;
 /// How far behind the newest timestamp a new stream may start.
 inline constexpr Timestamp new_stream_window = 60 * ticks_per_second;
 
-/// 0 for a clock that is unset, or so far ahead that it cannot be right.
+/// Converts Unix time to a signing timestamp. Returns 0 for a time before 2015, as an unset clock
+/// gives, and for one that does not fit in 48 bits.
 constexpr Timestamp timestamp_from_unix(std::int64_t microseconds) {
   constexpr std::int64_t epoch = 1'420'070'400'000'000;
   const auto ticks = static_cast<Timestamp>(microseconds < epoch ? 0 : (microseconds - epoch) / 10);
   return ticks < max_timestamp ? ticks : 0;
 }
 
-/// What the trailer of a signed frame claims.
+/// The link id and the timestamp in a frame's signature, unverified. Both are 0 for an unsigned
+/// frame.
 std::uint8_t signature_link_id(Frame frame);
 Timestamp signature_timestamp(Frame frame);
 
+/// The result of checking a frame's signature.
 enum class [[nodiscard]] Verdict : std::uint8_t {
   ok,
   unsigned_frame,
@@ -62,16 +65,17 @@ class SigningState {
   SigningState(const SigningState&) = delete;
   SigningState& operator=(const SigningState&) = delete;
 
-  /// `frame` as a signed MAVLink 2 frame; a signature that it had is replaced. Empty if its id is
-  /// unknown, as the checksum covers the flag, or if `max_timestamp` has been used.
+  /// Returns `frame` as a signed MAVLink 2 frame, replacing any signature that it had. The result
+  /// is empty if `max_timestamp` has been used, or if the id is unknown: signing sets a flag, so
+  /// the checksum must be computed again.
   ///
-  /// The timestamp does not jump beyond `ceiling`, but always rises by at least one. That lets a
-  /// caller stay within what it has stored.
+  /// The timestamp does not jump beyond `ceiling`, but always rises by at least one. A caller that
+  /// stores timestamps ahead of time passes the stored one, so that a restart reuses none.
   FrameBuffer sign(Frame frame, std::uint8_t link_id, Timestamp now,
                    Timestamp ceiling = max_timestamp);
 
-  /// Works for unknown ids too. Only `ok` changes the replay table or follows the frame's
-  /// timestamp.
+  /// Checks the signature and the timestamp, also of a frame with an unknown id. Only a frame that
+  /// is `ok` enters the replay table, or raises `timestamp()` to its own.
   Verdict verify(Frame frame, Timestamp now);
 
   /// The highest timestamp stored, sent, verified or read from the clock.

@@ -29,7 +29,7 @@ std::string measurements_text(const monitor::Diagnosis& diagnosis) {
   return text;
 }
 
-void add_stream_table(const std::vector<monitor::StreamRate>& streams,
+void add_stream_table(const std::vector<monitor::MeasuredStream>& streams,
                       std::vector<std::string>& lines) {
   if (streams.empty()) return;
   const bool has_fit = std::ranges::any_of(
@@ -40,7 +40,7 @@ void add_stream_table(const std::vector<monitor::StreamRate>& streams,
   };
   lines.emplace_back();
   add("SOURCE", "MESSAGE", "ASKED HZ", "GOT HZ", "B/S", has_fit ? "FITS HZ" : "");
-  for (const monitor::StreamRate& stream : streams) {
+  for (const monitor::MeasuredStream& stream : streams) {
     add(wire::to_text(stream.source), stream.name, reading_text(stream.requested_hz, 1),
         reading_text(stream.achieved_hz, 1), reading_text(stream.bytes_per_s, 0),
         has_fit ? reading_text(stream.fitting_hz, 1) : "");
@@ -50,10 +50,10 @@ void add_stream_table(const std::vector<monitor::StreamRate>& streams,
 }  // namespace
 
 std::string verdict_text(const monitor::Diagnosis& diagnosis) {
-  if (diagnosis.verdict == monitor::Verdict::unknown) return "cannot tell";
+  if (diagnosis.verdict == monitor::LinkHealth::unknown) return "cannot tell";
   std::string text(to_string(diagnosis.verdict));
   std::string_view separator = ": ";
-  for (const monitor::Finding& finding : diagnosis.findings) {
+  for (const monitor::Problem& finding : diagnosis.findings) {
     if (!finding.is_fault) continue;
     text.append(separator).append(cause_words(finding.cause));
     separator = ", ";
@@ -70,7 +70,7 @@ std::vector<std::string> diagnosis_lines(const monitor::Diagnosis& diagnosis, st
   };
   add("Verdict", verdict_text(diagnosis));
   add("Observed", measurements_text(diagnosis));
-  for (const monitor::Finding& finding : diagnosis.findings) {
+  for (const monitor::Problem& finding : diagnosis.findings) {
     lines.emplace_back();
     add(finding.is_fault ? "Fault" : "Note", finding.summary);
     add("Fix", finding.fix);

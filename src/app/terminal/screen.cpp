@@ -178,8 +178,8 @@ std::vector<Screen::Line> Screen::panel() const {
   for (std::string& text : panel_lines(snapshot())) lines.push_back({std::move(text)});
   if (snapshot().error) lines.front().style = Style::alert;
   if (const auto& diagnosis = snapshot().diagnosis) {
-    const bool is_ill = diagnosis->verdict == monitor::Verdict::saturated ||
-                        diagnosis->verdict == monitor::Verdict::faulty;
+    const bool is_ill = diagnosis->verdict == monitor::LinkHealth::saturated ||
+                        diagnosis->verdict == monitor::LinkHealth::faulty;
     lines.push_back({"Doctor " + verdict_text(*diagnosis), is_ill ? Style::alert : Style::plain});
   }
   if (!scene_.notice.empty()) lines.push_back({"Note   " + base::printable(scene_.notice)});

@@ -54,7 +54,7 @@ class CommandPreparer {
         .and_then([&](const Target& whole) { return with_target(whole); })
         .map([&](PreparedCommand prepared) {
           if (*is_compared) return prepared;
-          prepared.wants_place = true;
+          prepared.wants_position = true;
           prepared.remark =
               "the vehicle gave no position, so the target was not checked against it";
           return prepared;
@@ -117,7 +117,7 @@ class CommandPreparer {
     if (firmware_ == Firmware::rover && needs_all) target.height = target.height.value_or(0);
     if (!needs_all || (target.coordinates && target.height)) return target;
     if (!vehicle_.position) {
-      return object(Objection::Kind::unknown_place,
+      return object(Objection::Kind::unknown_position,
                     "the vehicle has not said where it is, so the position and the height must "
                     "both be given");
     }
@@ -174,7 +174,7 @@ class CommandPreparer {
                       "this autopilot would misread a height above terrain here; give it above "
                       "home, or in the frame global");
       }
-      return object(Objection::Kind::unknown_place,
+      return object(Objection::Kind::unknown_position,
                     datum == Datum::sea_level
                         ? "the vehicle has not said where its home is, so a height above home "
                           "cannot be converted; wait for its position fix, or use the frame global"

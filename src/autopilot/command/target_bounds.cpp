@@ -49,7 +49,7 @@ Checked<bool> check_distance(const Target& target, const VehicleState& vehicle) 
   if (target.coordinates->is_zero()) return object(implausible_target, "the target is 0°N 0°E");
   if (target.role == TargetRole::reference) return true;
   std::vector<double> distances;
-  for (const std::optional<Place>& place : {vehicle.home, vehicle.position}) {
+  for (const std::optional<GeoPosition>& place : {vehicle.home, vehicle.position}) {
     if (place) distances.push_back(distance_between(place->coordinates, *target.coordinates));
   }
   if (distances.empty()) return false;

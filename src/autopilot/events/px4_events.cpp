@@ -60,9 +60,9 @@ bool reports_checks_as_events(const msg::Heartbeat& heartbeat) {
   return family_of(heartbeat.autopilot) == Family::px4;
 }
 
-bool has_event_twin(std::string_view text) { return text.ends_with('\t'); }
+bool is_also_sent_as_event(std::string_view text) { return text.ends_with('\t'); }
 
-bool has_check_twin(std::string_view text) { return text.starts_with(check_text_start); }
+bool is_also_sent_as_check(std::string_view text) { return text.starts_with(check_text_start); }
 
 bool contains_wording(std::string_view whole, std::string_view part) {
   const std::string words = plain_wording(part);
@@ -72,8 +72,8 @@ bool contains_wording(std::string_view whole, std::string_view part) {
 bool repeats_event(std::string_view text, msg::MavSeverity severity, const msg::Event& event,
                    std::string_view event_text) {
   // Twins are often worded differently, but are seldom of different severity.
-  if (has_event_twin(text) && severity_of(event) == severity) return true;
-  if (has_check_twin(text)) text.remove_prefix(check_text_start.size());
+  if (is_also_sent_as_event(text) && severity_of(event) == severity) return true;
+  if (is_also_sent_as_check(text)) text.remove_prefix(check_text_start.size());
   return contains_wording(event_text, text);
 }
 

@@ -47,9 +47,9 @@ std::string frame_in_words(msg::MavFrame frame) {
 // Compares one item that was sent with the one that is held in its place.
 class ItemComparison {
  public:
-  ItemComparison(const MissionHabits& habits, MissionType type, const MissionItem& sent,
+  ItemComparison(const MissionTraits& traits, MissionType type, const MissionItem& sent,
                  const MissionItem& held)
-      : habits_(habits), type_(type), sent_(sent), held_(held) {}
+      : traits_(traits), type_(type), sent_(sent), held_(held) {}
 
   // `verb` is "is" or "would be".
   void add_to(ItemDifferences& found, std::size_t index, std::string_view verb) const {
@@ -60,7 +60,7 @@ class ItemComparison {
                                    short_command_name(sent_.command), what, verb, held, sent)});
     };
     if (held_.command != sent_.command &&
-        held_.command != item_as_reported(habits_, type_, sent_).command) {
+        held_.command != item_as_reported(traits_, type_, sent_).command) {
       return add(Weight::route, "the command", short_command_name(held_.command),
                  short_command_name(sent_.command));
     }
@@ -73,7 +73,7 @@ class ItemComparison {
     }
     if (type_ == MissionType::mission && held_.autocontinue != sent_.autocontinue) {
       // ArduPilot always goes on, and its tools write either value.
-      add(habits_.family == Family::ardupilot ? Weight::slight : Weight::value, "autocontinue",
+      add(traits_.family == Family::ardupilot ? Weight::slight : Weight::value, "autocontinue",
           held_.autocontinue ? "1" : "0", sent_.autocontinue ? "1" : "0");
     }
   }
@@ -104,7 +104,7 @@ class ItemComparison {
     if (i == 6) return std::abs(sent - held) < height_step_m + float_precision * std::abs(sent);
     // PX4 keeps the position of an action in a float, as an unknown autopilot may keep any.
     if (sent_.frame == msg::MavFrame::mission) return is_within_share(sent, held, float_precision);
-    const bool is_as_float = habits_.family == Family::other &&
+    const bool is_as_float = traits_.family == Family::other &&
                              std::abs(static_cast<float>(sent) - held) < position_step_deg;
     return is_as_float || std::abs(sent - held) < position_step_deg;
   }
@@ -120,7 +120,7 @@ class ItemComparison {
     if (is_place(i) ? is_same_place(i, sent, held) : is_within_share(sent, held, float_precision))
       return {};
     const Weight serious = is_place(i) ? Weight::route : Weight::value;
-    const auto fields = fields_of(habits_, type_, sent_);
+    const auto fields = fields_of(traits_, type_, sent_);
     return fields ? weigh_stored((*fields)[i], sent, held, serious) : serious;
   }
 
@@ -140,7 +140,7 @@ class ItemComparison {
     return Weight::slight;
   }
 
-  const MissionHabits& habits_;
+  const MissionTraits& traits_;
   MissionType type_;
   const MissionItem& sent_;
   const MissionItem& held_;
@@ -157,9 +157,9 @@ bool flies_to_no_place(const MissionItem& item) {
 }
 
 // Home is not compared, since a mission is often uploaded far from where it is flown.
-std::optional<std::string> first_far_leg(const MissionHabits& habits, const MissionItems& items) {
+std::optional<std::string> first_far_leg(const MissionTraits& traits, const MissionItems& items) {
   std::optional<Coordinates> last;
-  for (std::size_t i = habits.has_home_item ? 1 : 0; i < items.size(); ++i) {
+  for (std::size_t i = traits.has_home_item ? 1 : 0; i < items.size(); ++i) {
     const Coordinates place{items[i].params[4], items[i].params[5]};
     if (!is_flown_to(items[i]) || place.is_zero() || std::isnan(place.latitude + place.longitude)) {
       continue;
@@ -177,9 +177,9 @@ std::optional<std::string> first_far_leg(const MissionHabits& habits, const Miss
 
 }  // namespace
 
-ItemDifferences compare_lists(const MissionHabits& habits, MissionType type,
+ItemDifferences compare_lists(const MissionTraits& traits, MissionType type,
                               const MissionItems& sent, const MissionItems& held) {
-  const std::size_t first = habits.is_home(type, 0) ? 1 : 0;
+  const std::size_t first = traits.is_home(type, 0) ? 1 : 0;
   const std::size_t shared = std::min(sent.size(), held.size());
   ItemDifferences found;
   if (std::max(sent.size(), first) != std::max(held.size(), first)) {
@@ -187,18 +187,18 @@ ItemDifferences compare_lists(const MissionHabits& habits, MissionType type,
                      fmt::format("there are {} items, not {}", held.size(), sent.size())});
   }
   for (std::size_t i = first; i < shared; ++i)
-    ItemComparison(habits, type, sent[i], held[i]).add_to(found, i, "is");
+    ItemComparison(traits, type, sent[i], held[i]).add_to(found, i, "is");
   return found;
 }
 
-bool is_same_item(const MissionHabits& habits, MissionType type, const MissionItem& sent,
+bool is_same_item(const MissionTraits& traits, MissionType type, const MissionItem& sent,
                   const MissionItem& held) {
   ItemDifferences found;
-  ItemComparison(habits, type, sent, held).add_to(found, 0, "is");
+  ItemComparison(traits, type, sent, held).add_to(found, 0, "is");
   return std::ranges::none_of(found, &ItemDifference::matters);
 }
 
-ItemDifferences foresee_differences(const MissionHabits& habits, MissionType type,
+ItemDifferences predict_differences(const MissionTraits& traits, MissionType type,
                                     const MissionItems& items) {
   ItemDifferences found;
   for (std::size_t i = 0; i < items.size(); ++i) {
@@ -207,28 +207,28 @@ ItemDifferences foresee_differences(const MissionHabits& habits, MissionType typ
       found.push_back({i, Weight::route,
                        fmt::format("item {} ({}) {}", i, short_command_name(item.command), what)});
     };
-    if (habits.is_home(type, i)) {
+    if (traits.is_home(type, i)) {
       if (item.command != msg::MavCmd::nav_waypoint) add("would be lost, as item 0 is home");
       continue;
     }
-    if (habits.family == Family::px4 && flies_to_no_place(item))
+    if (traits.family == Family::px4 && flies_to_no_place(item))
       add("has no position, so PX4 would fly towards 0°N 0°E");
-    const MissionItem stored = item_as_reported(habits, type, item);
+    const MissionItem stored = item_as_reported(traits, type, item);
     // An item in a frame that the autopilot lacks is refused, and not stored.
-    if (answer_to_item(habits, type, item) == msg::MavMissionResult::accepted)
-      ItemComparison(habits, type, item, stored).add_to(found, i, "would be");
+    if (answer_to_item(traits, type, item) == msg::MavMissionResult::accepted)
+      ItemComparison(traits, type, item, stored).add_to(found, i, "would be");
   }
   return found;
 }
 
-std::vector<std::string> mission_cautions(const MissionHabits& habits, const MissionItems& items) {
+std::vector<std::string> mission_cautions(const MissionTraits& traits, const MissionItems& items) {
   const auto moves_last_actuators = [](const MissionItem& item) {
     return item.command == msg::MavCmd::do_set_actuator &&
            (item.params[4] != 0 || item.params[5] != 0);
   };
   std::vector<std::string> cautions;
-  if (const auto far_leg = first_far_leg(habits, items)) cautions.push_back(*far_leg);
-  if (habits.family == Family::px4 && std::ranges::any_of(items, moves_last_actuators)) {
+  if (const auto far_leg = first_far_leg(traits, items)) cautions.push_back(*far_leg);
+  if (traits.family == Family::px4 && std::ranges::any_of(items, moves_last_actuators)) {
     cautions.emplace_back(
         "PX4 1.18 takes parameters 5 and 6 of a mission's DO_SET_ACTUATOR without their scale, so "
         "anything but 0 drives those two actuators to an end; try it on the ground");

@@ -217,18 +217,18 @@ double sign_of_radius(double value) { return value < 0 ? -1 : 1; }
 
 }  // namespace
 
-std::optional<ItemFields> fields_of(const MissionHabits& habits, MissionType type,
+std::optional<ItemFields> fields_of(const MissionTraits& traits, MissionType type,
                                     const MissionItem& item) {
-  if (habits.family == Family::other) return std::nullopt;
-  const bool is_px4 = habits.family == Family::px4;
-  if (type == MissionType::fence) return fence_fields(habits.family, item.command);
+  if (traits.family == Family::other) return std::nullopt;
+  const bool is_px4 = traits.family == Family::px4;
+  if (type == MissionType::fence) return fence_fields(traits.family, item.command);
   if (type == MissionType::rally) {
     if (item.command != msg::MavCmd::nav_rally_point) return std::nullopt;
     ItemFields fields = fields_with_place();
     if (!is_px4) fields[6] = ItemField::i16;
     return fields;
   }
-  if (!is_px4) return ardupilot_mission_fields(item.command, habits.is_plane);
+  if (!is_px4) return ardupilot_mission_fields(item.command, traits.is_plane);
   return item.frame == msg::MavFrame::mission ? px4_action_fields(item.command)
                                               : px4_place_fields(item.command);
 }

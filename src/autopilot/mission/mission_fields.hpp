@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "mavloom/autopilot/mission_habits.hpp"
+#include "mavloom/autopilot/mission_traits.hpp"
 
 // The fields in which autopilots store the parameters of an item.
 namespace mavloom::autopilot {
@@ -33,7 +33,7 @@ enum class ItemField : std::uint8_t {
 using ItemFields = std::array<ItemField, 7>;
 
 /// Empty for an item that this autopilot is not known to store.
-std::optional<ItemFields> fields_of(const MissionHabits& habits, MissionType type,
+std::optional<ItemFields> fields_of(const MissionTraits& traits, MissionType type,
                                     const MissionItem& item);
 
 /// What is read from a field after `value` was written to it.

@@ -52,32 +52,32 @@ MissionItem as_px4_reports(MissionType type, MissionItem item) {
 
 }  // namespace
 
-MissionItem item_to_send(const MissionHabits& habits, MissionItem item) {
-  const bool is_px4 = habits.family == Family::px4;
+MissionItem item_to_send(const MissionTraits& traits, MissionItem item) {
+  const bool is_px4 = traits.family == Family::px4;
   for (std::size_t i = 0; i < item.params.size(); ++i) {
     double& param = item.params[i];
     if (uses_param(item.command, i)) continue;
     // ArduPilot refuses NaN, PX4 refuses a stray value, and no link carries a fraction in 5 and 6.
-    if (std::isnan(param) ? habits.family == Family::ardupilot : is_px4 || i == 4 || i == 5)
+    if (std::isnan(param) ? traits.family == Family::ardupilot : is_px4 || i == 4 || i == 5)
       param = 0;
   }
   if (is_px4 && !has_position(item.command)) {
     MissionItem action = item;
     action.frame = msg::MavFrame::mission;
-    if (fields_of(habits, MissionType::mission, action)) return action;
+    if (fields_of(traits, MissionType::mission, action)) return action;
   }
-  if (habits.family == Family::ardupilot) {
-    if (const auto fields = fields_of(habits, MissionType::mission, item))
+  if (traits.family == Family::ardupilot) {
+    if (const auto fields = fields_of(traits, MissionType::mission, item))
       write_unset_as_zero(*fields, item);
   }
   return item;
 }
 
-msg::MavMissionResult answer_to_item(const MissionHabits& habits, MissionType type,
+msg::MavMissionResult answer_to_item(const MissionTraits& traits, MissionType type,
                                      const MissionItem& item) {
   using enum msg::MavMissionResult;
-  if (habits.family == Family::other) return accepted;
-  const bool is_px4 = habits.family == Family::px4;
+  if (traits.family == Family::other) return accepted;
+  const bool is_px4 = traits.family == Family::px4;
   const bool has_frame = item.frame != msg::MavFrame::mission;
   MissionItem placed = item;
   if (is_px4) placed.command = msg::MavCmd::nav_waypoint;  // It judges every item's frame.
@@ -85,7 +85,7 @@ msg::MavMissionResult answer_to_item(const MissionHabits& habits, MissionType ty
     return unsupported_frame;
   if (is_px4 && plain_frame(item.frame) == msg::MavFrame::global_terrain_alt)
     return unsupported_frame;
-  if (!fields_of(habits, type, item)) return unsupported;
+  if (!fields_of(traits, type, item)) return unsupported;
   for (std::size_t i = 0; is_px4 && i < item.params.size(); ++i) {
     if (!uses_param(item.command, i) && std::abs(item.params[i]) > 0)
       return static_cast<msg::MavMissionResult>(static_cast<std::size_t>(invalid_param1) + i);
@@ -93,17 +93,17 @@ msg::MavMissionResult answer_to_item(const MissionHabits& habits, MissionType ty
   return accepted;
 }
 
-MissionItem item_as_reported(const MissionHabits& habits, MissionType type, MissionItem item) {
-  const auto fields = fields_of(habits, type, item);
+MissionItem item_as_reported(const MissionTraits& traits, MissionType type, MissionItem item) {
+  const auto fields = fields_of(traits, type, item);
   if (!fields) return item;
   for (std::size_t i = 0; i < fields->size(); ++i)
     item.params[i] = stored_in((*fields)[i], item.params[i]);
-  return habits.family == Family::px4 ? as_px4_reports(type, item)
+  return traits.family == Family::px4 ? as_px4_reports(type, item)
                                       : as_ardupilot_reports(type, item);
 }
 
-MissionItem item_as_meant(const MissionHabits& habits, MissionItem reported) {
-  if (habits.family != Family::px4) return reported;
+MissionItem item_as_meant(const MissionTraits& traits, MissionItem reported) {
+  if (traits.family != Family::px4) return reported;
   auto& params = reported.params;
   // Stations give a return point's height above home, and PX4 reports every fence above the sea.
   if (reported.command == msg::MavCmd::nav_fence_return_point)

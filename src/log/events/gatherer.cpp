@@ -123,7 +123,7 @@ class EventGatherer final : public Gatherer<std::vector<LoggedEvent>> {
 };
 
 bool is_near_in_time(const Place& first, const Place& second) {
-  constexpr auto interval_us = autopilot::twin_interval / std::chrono::microseconds(1);
+  constexpr auto interval_us = autopilot::event_repeat_window / std::chrono::microseconds(1);
   if (first.source != second.source || !first.time_us || !second.time_us) return false;
   return std::abs(static_cast<double>(*first.time_us) - static_cast<double>(*second.time_us)) <=
          interval_us;
@@ -146,8 +146,8 @@ void compare_with_texts(std::vector<LoggedEvent>& events, const std::vector<Text
     for (auto text = next - std::min(texts_each_side, next - texts.begin()); text != end; ++text) {
       if (!event.is_news || !is_near_in_time(text->place, event.place)) continue;
       const bool says_it = event.has_words ? autopilot::contains_wording(text->text, event.text)
-                                           : autopilot::has_event_twin(text->text) ||
-                                                 autopilot::has_check_twin(text->text);
+                                           : autopilot::is_also_sent_as_event(text->text) ||
+                                                 autopilot::is_also_sent_as_check(text->text);
       if (says_it) event.is_news = false;
     }
   }

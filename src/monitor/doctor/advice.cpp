@@ -83,7 +83,7 @@ const Tally* slowest(const std::vector<Tally>& tallies) {
   return found;
 }
 
-std::string shortfall_text(const std::vector<Tally>& tallies, Finding& finding) {
+std::string shortfall_text(const std::vector<Tally>& tallies, Problem& finding) {
   const Tally* stream = slowest(tallies);
   if (stream == nullptr) return {};
   finding.figures.push_back({"requested_hz", *stream->rate.requested_hz});
@@ -94,7 +94,7 @@ std::string shortfall_text(const std::vector<Tally>& tallies, Finding& finding) 
 }
 
 std::string fit_streams(Examination& exam, const Periods& periods, double capacity,
-                        Finding& finding) {
+                        Problem& finding) {
   std::vector<Tally> tallies = exam.chart.tally(periods);
   if (slowest(tallies) != nullptr) {
     double demand = 0;

@@ -50,7 +50,7 @@ void report_full_line(Examination& exam, const Periods& full, std::uint32_t baud
   const double capacity = baud / bits_a_byte;
   const double carried = per_second(full, &Period::vehicle_bytes);
   const std::vector<Tally> tallies = chart.tally(full);
-  Finding finding{ProblemKind::serial_full};
+  Problem finding{ProblemKind::serial_full};
   finding.figures = {{"baud", static_cast<double>(baud)},
                      {"bytes_per_s", carried},
                      {"capacity_bytes_per_s", capacity},
@@ -112,7 +112,7 @@ std::optional<double> higher_throughput(const Chart& chart, const Periods& slow)
   return better.empty() ? std::nullopt : std::optional(per_second(better, &Period::vehicle_bytes));
 }
 
-void report_far_radio(Examination& exam, Finding finding) {
+void report_far_radio(Examination& exam, Problem finding) {
   const double carried = per_second(exam.slow, &Period::vehicle_bytes);
   finding.cause = ProblemKind::radio_throttling;
   finding.summary += fmt::format(
@@ -149,7 +149,7 @@ void check_radio_buffer(Examination& exam) {
   const double carried = per_second(held, &Period::vehicle_bytes);
   const double uplink = per_second(held, &Period::ground_bytes);
   const double free = *median(held, free_buffer);
-  Finding finding{ProblemKind::radio_throttling};
+  Problem finding{ProblemKind::radio_throttling};
   finding.figures = {{"free_buffer_percent", free},
                      {"bytes_per_s", carried},
                      {"ground_bytes_per_s", uplink},
@@ -209,7 +209,7 @@ void check_slow_streams(Examination& exam) {
   const Chart& chart = exam.chart;
   const std::vector<Tally> tallies = chart.tally(exam.slow);
   const double carried = per_second(exam.slow, &Period::vehicle_bytes);
-  Finding finding{ProblemKind::slow_streams};
+  Problem finding{ProblemKind::slow_streams};
   finding.figures = {{"bytes_per_s", carried}, {"duration_s", seconds_in(exam.slow)}};
   finding.summary = shortfall_text(tallies, finding);
   if (finding.summary.empty()) return;
@@ -273,7 +273,7 @@ void check_transfers(Examination& exam) {
   if (!is_crowding && loss < tolerable_loss) return;
 
   const std::string_view kind = transfers[transfers.size() / 2]->transfer_kind;
-  Finding finding{ProblemKind::transfer};
+  Problem finding{ProblemKind::transfer};
   // A download on connecting is normal. One that goes on is the reason for the question.
   const bool is_running = chart.is_live() && transfers.back()->index + 2 >= chart.evidence.current;
   finding.is_fault = is_running || transfers.size() * 2 >= chart.whole.size();

@@ -48,7 +48,7 @@ std::optional<double> median(const Periods& periods,
 
 /// A stream over some periods, under the request that stood longest.
 struct Tally {
-  StreamRate rate;
+  MeasuredStream rate;
   Promise promise = Promise::none;
   double seconds = 0;
   double frame_size = 0;

@@ -76,15 +76,15 @@ bool note_full_tables(Examination& exam) {
   return true;
 }
 
-Verdict verdict_of(const Diagnosis& diagnosis, bool is_blind) {
-  Verdict verdict = is_blind ? Verdict::unknown : Verdict::healthy;
-  for (const Finding& finding : diagnosis.findings) {
+LinkHealth verdict_of(const Diagnosis& diagnosis, bool is_blind) {
+  LinkHealth verdict = is_blind ? LinkHealth::unknown : LinkHealth::healthy;
+  for (const Problem& finding : diagnosis.findings) {
     if (!finding.is_fault) continue;
     if (finding.cause == ProblemKind::serial_full ||
         finding.cause == ProblemKind::radio_throttling || finding.cause == ProblemKind::thinned) {
-      return Verdict::saturated;
+      return LinkHealth::saturated;
     }
-    verdict = Verdict::faulty;
+    verdict = LinkHealth::faulty;
   }
   return verdict;
 }
@@ -116,7 +116,7 @@ Diagnosis examine(const Chart& chart) {
   if (total(counted, &Period::received) > 0 && !exam.is_confounded)
     diagnosis.loss = loss_in(counted);
   std::stable_partition(diagnosis.findings.begin(), diagnosis.findings.end(),
-                        [](const Finding& finding) { return finding.is_fault; });
+                        [](const Problem& finding) { return finding.is_fault; });
   const bool is_blind = note_blind_spots(exam);
   const bool is_partial = note_full_tables(exam);
   const bool is_loss_hidden = thinned.size() * 2 > chart.heard.size();

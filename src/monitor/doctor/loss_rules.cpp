@@ -69,7 +69,7 @@ bool check_partner(Examination& exam) {
   return true;
 }
 
-void describe_reception(const Periods& periods, Finding& finding) {
+void describe_reception(const Periods& periods, Problem& finding) {
   const auto middle = [&](double Reception::* member) {
     return median(periods, [&](const Period& period) -> std::optional<double> {
       const std::optional<Reception> reception = reception_in(period);
@@ -124,7 +124,7 @@ void check_thinning(Examination& exam) {
   const double due = heartbeats + total(thinned, &Period::missed_heartbeats);
   const Periods slow = thinned_in(exam.slow);
 
-  Finding finding{ProblemKind::thinned};
+  Problem finding{ProblemKind::thinned};
   finding.figures = {{"duration_s", seconds_in(thinned)},
                      {"bytes_per_s", carried},
                      {"heartbeats", heartbeats},
@@ -173,7 +173,7 @@ void check_signal(Examination& exam) {
   exam.lossy = without(exam.lossy, affected);
   exam.silences = without(exam.silences, outages);
 
-  Finding finding{ProblemKind::weak_signal};
+  Problem finding{ProblemKind::weak_signal};
   finding.is_fault =
       (lost >= fewest_lost_frames && lost >= tolerable_loss * sent) || outages.size() >= 2;
   const bool is_often_faint = faint.size() >= 2 && faint.size() * 10 >= chart.heard.size();
@@ -209,9 +209,9 @@ void check_other_loss(Examination& exam) {
       total(periods, &Period::vehicle_bytes) / std::max(total(periods, &Period::received), 1.0);
   // A damaged frame still arrives, as bytes that are no frame. An overflow takes bytes away.
   const double remains = total(periods, &Period::damaged_bytes) / (lost * frame_size);
-  std::vector<Finding>& findings = exam.diagnosis.findings;
+  std::vector<Problem>& findings = exam.diagnosis.findings;
   const auto full_radio =
-      std::ranges::find(findings, ProblemKind::radio_throttling, &Finding::cause);
+      std::ranges::find(findings, ProblemKind::radio_throttling, &Problem::cause);
   if (full_radio != findings.end() && remains < 0.8) {
     full_radio->figures.push_back({"loss", loss});
     full_radio->summary +=
@@ -219,7 +219,7 @@ void check_other_loss(Examination& exam) {
     return;
   }
 
-  Finding finding{ProblemKind::loss_elsewhere};
+  Problem finding{ProblemKind::loss_elsewhere};
   finding.figures = {{"loss", loss}, {"lost_frames", lost}, {"parse_errors", stretches}};
   finding.summary =
       fmt::format("{:.1f}% of the autopilot's frames are lost ({:.0f}){}. ", 100 * loss, lost,

@@ -25,7 +25,7 @@ struct Examination {
   /// Two senders share the address of an autopilot, so its rates and loss mean nothing.
   bool is_confounded = false;
 
-  void add(Finding finding) { diagnosis.findings.push_back(std::move(finding)); }
+  void add(Problem finding) { diagnosis.findings.push_back(std::move(finding)); }
   void doubt(std::string text) { diagnosis.cannot_tell.push_back(std::move(text)); }
 };
 
@@ -54,12 +54,12 @@ void check_dialect(Examination& exam);
 const Tally* slowest(const std::vector<Tally>& tallies);
 
 /// "ATTITUDE is asked for at 50 Hz and arrives at 6.4. ", or nothing, and its figures.
-std::string shortfall_text(const std::vector<Tally>& tallies, Finding& finding);
+std::string shortfall_text(const std::vector<Tally>& tallies, Problem& finding);
 
 /// Shows the streams of `periods` in the diagnosis, with rates that leave a fifth of `capacity`
 /// free. Adds the demand to `finding`, and returns advice such as "Ask for every stream at 5 Hz".
 std::string fit_streams(Examination& exam, const Periods& periods, double capacity,
-                        Finding& finding);
+                        Problem& finding);
 
 /// The first few, with commas.
 std::string list_text(const std::vector<std::string>& items);

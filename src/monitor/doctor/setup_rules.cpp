@@ -154,7 +154,7 @@ void check_ids(Examination& exam) {
       {Kind::numbering_changed, 6, "numbering_changes", "it swaps between two sequence counters"},
   };
   const Chart& chart = exam.chart;
-  std::map<wire::Address, Finding> clashes;
+  std::map<wire::Address, Problem> clashes;
   for (const Sign& sign : signs) {
     for (const auto& [incident, count] : chart.incidents(sign.kind)) {
       const Periods with = those(
@@ -163,7 +163,7 @@ void check_ids(Examination& exam) {
       const std::int64_t span = with.back()->index - with.front()->index + 1;
       const bool is_dense = static_cast<std::int64_t>(with.size()) * 2 >= span || with.size() >= 30;
       if (static_cast<double>(count) < sign.fewest || !is_dense) continue;
-      Finding& finding = clashes[incident.source];
+      Problem& finding = clashes[incident.source];
       finding.summary +=
           fmt::format("{}{} {} times", finding.figures.empty() ? "" : ", ", sign.words, count);
       finding.figures.push_back({std::string(sign.figure), static_cast<double>(count)});
@@ -212,7 +212,7 @@ void check_rate_conflict(Examination& exam) {
   who.reserve(stations.size());
   for (const wire::Address station : stations) who.push_back(wire::to_text(station));
   const auto [low, high] = requested_range(chart, most->first);
-  Finding finding{ProblemKind::rate_conflict};
+  Problem finding{ProblemKind::rate_conflict};
   finding.figures = {{"changes", static_cast<double>(most->second)}};
   if (low < high)
     finding.figures.insert(finding.figures.end(), {{"low_hz", low}, {"high_hz", high}});
@@ -236,7 +236,7 @@ void check_no_streams(Examination& exam) {
   }
   const bool was_asked = chart.evidence.has_stream_request || !chart.options.rates.empty() ||
                          !chart.options.group_rates.empty();
-  Finding finding{ProblemKind::no_streams};
+  Problem finding{ProblemKind::no_streams};
   finding.figures = {{"duration_s", seconds_in(bare)},
                      {"bytes_per_s", per_second(bare, &Period::vehicle_bytes)}};
   finding.summary = fmt::format(
@@ -256,9 +256,9 @@ void check_no_streams(Examination& exam) {
 void check_silent_streams(Examination& exam) {
   if (exam.diagnosis.find(ProblemKind::no_streams) != nullptr) return;
   const Chart& chart = exam.chart;
-  const Finding* full = exam.diagnosis.find(ProblemKind::serial_full);
+  const Problem* full = exam.diagnosis.find(ProblemKind::serial_full);
   if (full == nullptr) full = exam.diagnosis.find(ProblemKind::radio_throttling);
-  Finding finding{ProblemKind::silent_stream};
+  Problem finding{ProblemKind::silent_stream};
   std::vector<std::string> items;
   bool are_all_refused = true;
   for (const Tally& stream : chart.tally(chart.steady)) {
@@ -296,7 +296,7 @@ void check_silent_streams(Examination& exam) {
 
 void check_dialect(Examination& exam) {
   for (const Kind kind : {Kind::other_dialect, Kind::unknown_id}) {
-    Finding finding{ProblemKind::dialect_difference, kind == Kind::other_dialect};
+    Problem finding{ProblemKind::dialect_difference, kind == Kind::other_dialect};
     std::vector<std::string> items;
     double frames = 0;
     for (const auto& [incident, count] : exam.chart.incidents(kind)) {

@@ -160,7 +160,7 @@ void OpenLink::expire_peers() {
     route::Port& port = inlet->outlet().port();
     if (!has_timed_out(*inlet, now) && (inlet->has_spoken() || !needs_room)) {
       next = std::min(next, later(inlet->last_heard(), link_.config.peer_timeout));
-    } else if (!inlet->shares_outlet() && link_.board.router().is_last_known_way(port) &&
+    } else if (!inlet->shares_outlet() && link_.board.router().is_last_known_route(port) &&
                (!needs_room || outranks_newcomers(*inlet, now))) {
       port.dormant = !is_last;
     } else {

@@ -57,9 +57,9 @@ void Outlet::connect(link::Peer* peer) {
   if (shaper_) peer == nullptr ? shaper_->on_disconnected() : shaper_->wake();
 }
 
-void Outlet::set_bandwidth(schedule::Mode::Bandwidth bandwidth) {
-  link_.routing.is_low_bandwidth = bandwidth == schedule::Mode::Bandwidth::low;
-  is_high_latency_ = bandwidth == schedule::Mode::Bandwidth::high_latency;
+void Outlet::set_bandwidth(schedule::LinkMode::Bandwidth bandwidth) {
+  link_.routing.is_low_bandwidth = bandwidth == schedule::LinkMode::Bandwidth::low;
+  is_high_latency_ = bandwidth == schedule::LinkMode::Bandwidth::high_latency;
   has_rules_ |= is_high_latency_;
 }
 
@@ -78,7 +78,7 @@ std::optional<ShapingStatistics> Outlet::shaping_statistics() const {
   return shaper_->statistics();
 }
 
-route::Fate Outlet::deliver(wire::Frame frame, const route::Link& origin, Instant now) {
+route::OptionalDrop Outlet::deliver(wire::Frame frame, const route::Link& origin, Instant now) {
   // Frames that arrive together have one time, so this is done once for them all.
   if (now != last_watch_) watch_pushback(now);
   if (has_rules_ || origin.is_low_bandwidth) return apply_rules(frame, origin, now);
@@ -96,7 +96,7 @@ void Outlet::watch_pushback(Instant now) {
   }
 }
 
-route::Fate Outlet::apply_rules(wire::Frame frame, const route::Link& origin, Instant now) {
+route::OptionalDrop Outlet::apply_rules(wire::Frame frame, const route::Link& origin, Instant now) {
   using enum route::DropReason;
   const ShapingConfig& config = link_.config.shaping;
   const Provenance provenance = provenance_of(origin);
@@ -122,17 +122,17 @@ route::Fate Outlet::apply_rules(wire::Frame frame, const route::Link& origin, In
   return pass_on(changed.empty() ? frame : changed.frame(), provenance, now);
 }
 
-route::Fate Outlet::pass_on(wire::Frame frame, Provenance provenance, Instant now) {
+route::OptionalDrop Outlet::pass_on(wire::Frame frame, Provenance provenance, Instant now) {
   if (shaper_ && peer() != nullptr) return shaper_->submit(frame, provenance, now);
   return emit(frame, provenance, now);
 }
 
 void Outlet::originate(wire::Frame frame) {
   const Instant now = link_.board.loop().now();
-  route::book(link_.routing.out, pass_on(frame, Provenance::own, now), frame, now);
+  route::count_frame(link_.routing.out, pass_on(frame, Provenance::own, now), frame, now);
 }
 
-route::Fate Outlet::emit(wire::Frame frame, Provenance provenance, Instant now) {
+route::OptionalDrop Outlet::emit(wire::Frame frame, Provenance provenance, Instant now) {
   if (!link_.config.shaping.renumber || provenance == Provenance::own || frame.spec() == nullptr) {
     return transmitter_.transmit(frame, provenance, now);
   }

@@ -39,11 +39,11 @@ class Outlet final : public route::Output {
   /// Null when the peer has gone. Nothing that waited for it may reach the next.
   void connect(link::Peer* peer);
 
-  route::Fate deliver(wire::Frame frame, const route::Link& origin, Instant now) override;
+  route::OptionalDrop deliver(wire::Frame frame, const route::Link& origin, Instant now) override;
   /// Sends a frame of our own that no component sent, and accounts for it.
   void originate(wire::Frame frame);
   /// The step after the shaper.
-  route::Fate emit(wire::Frame frame, Provenance provenance, Instant now);
+  route::OptionalDrop emit(wire::Frame frame, Provenance provenance, Instant now);
 
   /// A valid frame has come from the peer.
   void hear(wire::Frame frame, Instant now);
@@ -60,14 +60,14 @@ class Outlet final : public route::Output {
   /// Makes it look at each frame, as for a client whose rates are arbitrated.
   void inspect_frames() { has_rules_ = true; }
   /// Applies the limits of a low or high-latency mode to the link.
-  void set_bandwidth(schedule::Mode::Bandwidth bandwidth);
+  void set_bandwidth(schedule::LinkMode::Bandwidth bandwidth);
   /// Whether the link's mode and filters let this message out.
   bool carries(wire::MessageId id) const;
 
  private:
   void watch_pushback(Instant now);
-  route::Fate apply_rules(wire::Frame frame, const route::Link& origin, Instant now);
-  route::Fate pass_on(wire::Frame frame, Provenance provenance, Instant now);
+  route::OptionalDrop apply_rules(wire::Frame frame, const route::Link& origin, Instant now);
+  route::OptionalDrop pass_on(wire::Frame frame, Provenance provenance, Instant now);
   bool follows_radio() const;
   void hear_radio(wire::Frame frame, Instant now);
 

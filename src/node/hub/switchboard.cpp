@@ -25,9 +25,9 @@ std::string name_in(const dialect::Dialect& dialect, wire::MessageId id) {
   return message != nullptr ? std::string(message->name) : "message " + std::to_string(id);
 }
 
-bool is_repetition(route::Fate fate) {
+bool is_repetition(route::OptionalDrop drop_reason) {
   using enum route::DropReason;
-  return fate == duplicate || fate == stale || fate == standby;
+  return drop_reason == duplicate || drop_reason == stale || drop_reason == standby;
 }
 
 }  // namespace
@@ -36,7 +36,8 @@ struct Switchboard::Local final : route::Output {
   Local(Switchboard& owner, ComponentId number, wire::Address address, Handler handler)
       : board(owner), id(number), encoder(address), on_frame(std::move(handler)) {}
 
-  route::Fate deliver(wire::Frame frame, const route::Link& /*origin*/, Instant /*now*/) override {
+  route::OptionalDrop deliver(wire::Frame frame, const route::Link& /*origin*/,
+                              Instant /*now*/) override {
     if (frame.source() == encoder.source()) return route::DropReason::source_is_there;
     if (!frame.target().includes(encoder.source())) return route::DropReason::no_route;
     if (board.deliveries_.size() >= max_waiting_deliveries) return route::DropReason::queue_full;
@@ -77,8 +78,8 @@ const dialect::Dialect& Switchboard::dialect() const {
 
 void Switchboard::forward(route::Port& from, wire::Frame frame, const Crossing& at) {
   origin_ = at;
-  const route::Fate fate = router_.route(from, frame, at.time);
-  if (recording_.is_on() && !is_repetition(fate)) recording_.write(frame);
+  const route::OptionalDrop drop_reason = router_.route(from, frame, at.time);
+  if (recording_.is_on() && !is_repetition(drop_reason)) recording_.write(frame);
   if (!deliveries_.empty()) deliver_locally();
 }
 
@@ -106,14 +107,14 @@ bool Switchboard::send(ComponentId component, const wire::MessageSpec& spec, wir
   if (packed.empty()) return false;
   origin_ = {.time = loop_.now()};
   const auto outlet = outlets_.find(to);
-  const route::Fate fate =
+  const route::OptionalDrop drop_reason =
       outlet == outlets_.end()
           ? router_.route(*local.port, packed.frame(), origin_.time)
           : router_.route_to(*local.port, outlet->second->port(), packed.frame(), origin_.time);
   if (recording_.is_on()) recording_.write(packed.frame());
   // From the loop, so that no component is called from within another's `send`.
   if (!deliveries_.empty()) delivery_timer_->set(origin_.time);
-  return !fate;
+  return !drop_reason;
 }
 
 // What these calls send to other components waits for the timer, so two cannot hold the loop.

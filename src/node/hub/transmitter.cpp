@@ -39,7 +39,7 @@ void Transmitter::connect(link::Peer* peer) {
   has_heard_v2_ = false;
 }
 
-route::Fate Transmitter::transmit(wire::Frame frame, Provenance provenance, Instant now) {
+route::OptionalDrop Transmitter::transmit(wire::Frame frame, Provenance provenance, Instant now) {
   if (peer_ == nullptr) return route::DropReason::link_down;
   if (provenance == Provenance::untrusted) return queue(frame, now);
 
@@ -75,7 +75,7 @@ wire::FrameBuffer Transmitter::renumber(wire::Frame frame) {
   return wire::pack({frame.source(), counter->second++, version}, *frame.spec(), frame.payload());
 }
 
-route::Fate Transmitter::queue(wire::Frame frame, Instant now) {
+route::OptionalDrop Transmitter::queue(wire::Frame frame, Instant now) {
   if (!peer_->send(frame.bytes())) return route::DropReason::queue_full;
   link_.bytes_out += frame.size();
   last_queued_ = route::summarize(frame, now);
@@ -84,7 +84,7 @@ route::Fate Transmitter::queue(wire::Frame frame, Instant now) {
 }
 
 void Transmitter::book_unsent(std::size_t frames) {
-  route::rebook_as_dropped(link_.routing.out, route::DropReason::link_down, last_queued_, frames);
+  route::recount_as_dropped(link_.routing.out, route::DropReason::link_down, last_queued_, frames);
 }
 
 }  // namespace mavloom::node

@@ -30,13 +30,13 @@ class Transmitter {
   /// Notes the version of a valid frame from the peer.
   void hear(wire::Version version) { has_heard_v2_ |= version == wire::Version::v2; }
 
-  route::Fate transmit(wire::Frame frame, Provenance provenance, Instant now);
+  route::OptionalDrop transmit(wire::Frame frame, Provenance provenance, Instant now);
 
   /// Accounts for frames that were queued and will never leave.
   void book_unsent(std::size_t frames);
 
  private:
-  route::Fate queue(wire::Frame frame, Instant now);
+  route::OptionalDrop queue(wire::Frame frame, Instant now);
   wire::FrameBuffer renumber(wire::Frame frame);
   bool signs() const { return link_.key != nullptr && link_.config.signing.sign; }
 

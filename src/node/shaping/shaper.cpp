@@ -52,11 +52,11 @@ Shaper::Shaper(Outlet& outlet)
 
 Shaper::~Shaper() { queue_.clear(); }
 
-route::Fate Shaper::submit(wire::Frame frame, Provenance provenance, Instant now) {
-  route::Fate fate;
+route::OptionalDrop Shaper::submit(wire::Frame frame, Provenance provenance, Instant now) {
+  route::OptionalDrop drop_reason;
   if (fed_bytes_) {
-    *fed_bytes_ += send(frame, provenance, fate);
-    return fate;
+    *fed_bytes_ += send(frame, provenance, drop_reason);
+    return drop_reason;
   }
   const auto tag = static_cast<std::uint8_t>(provenance);
   const bool is_transfer = schedule::lane_of(frame.id()) == schedule::Lane::transfer;
@@ -75,7 +75,7 @@ route::Fate Shaper::submit(wire::Frame frame, Provenance provenance, Instant now
   is_passing_through_ = was_empty;
   run_pass(now, false);
   is_passing_through_ = false;
-  return fate;
+  return drop_reason;
 }
 
 // A new signature must vouch for nothing that the old one did not. An autopilot is left out, as it
@@ -159,12 +159,12 @@ void Shaper::run_pass(Instant now, bool may_call_feeds) {
 }
 
 void Shaper::send_queued(const schedule::FrameQueue::Next& next) {
-  route::Fate fate;
+  route::OptionalDrop drop_reason;
   wire::FrameBuffer resigned;
   if (next.needs_new_signature && !is_passing_through_) resigned = signed_anew(next.frame);
   const std::size_t bytes = send(resigned.empty() ? next.frame : resigned.frame(),
-                                 static_cast<Provenance>(next.tag), fate);
-  if (fate) rebook(next.frame, *fate);
+                                 static_cast<Provenance>(next.tag), drop_reason);
+  if (drop_reason) rebook(next.frame, *drop_reason);
   queue_.pop(next, bytes);
 }
 
@@ -188,10 +188,11 @@ void Shaper::take_fed_turn(Turn turn) {
 }
 
 // Returns the bytes that it took on the link, a signature included.
-std::size_t Shaper::send(wire::Frame frame, Provenance provenance, route::Fate& fate) {
+std::size_t Shaper::send(wire::Frame frame, Provenance provenance,
+                         route::OptionalDrop& drop_reason) {
   const Instant now = loop_.now();
   const std::uint64_t before = link_.bytes_out;
-  fate = outlet_.emit(frame, provenance, now);
+  drop_reason = outlet_.emit(frame, provenance, now);
   const std::size_t bytes = link_.bytes_out - before;
   window_.on_sent(bytes, now);
   return bytes;
@@ -212,7 +213,7 @@ void Shaper::on_loss(wire::Frame frame, schedule::Loss loss) {
 }
 
 void Shaper::rebook(wire::Frame frame, route::DropReason reason) {
-  route::rebook_as_dropped(link_.routing.out, reason, route::summarize(frame, loop_.now()), 1);
+  route::recount_as_dropped(link_.routing.out, reason, route::summarize(frame, loop_.now()), 1);
 }
 
 void Shaper::adjust(wire::Frame first, schedule::StreamSettings& settings) {

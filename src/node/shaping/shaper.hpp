@@ -41,7 +41,7 @@ class Shaper final : schedule::FrameQueue::Owner {
   ~Shaper();
 
   /// It is sent at once if nothing stands in its way.
-  route::Fate submit(wire::Frame frame, Provenance provenance, Instant now);
+  route::OptionalDrop submit(wire::Frame frame, Provenance provenance, Instant now);
 
   /// Call `wake` after changing it.
   schedule::Scheduler& scheduler() { return scheduler_; }
@@ -69,7 +69,7 @@ class Shaper final : schedule::FrameQueue::Owner {
   void run_pass(Instant now, bool may_call_feeds);
   void send_queued(const schedule::FrameQueue::Next& next);
   void take_fed_turn(schedule::Turn turn);
-  std::size_t send(wire::Frame frame, Provenance provenance, route::Fate& fate);
+  std::size_t send(wire::Frame frame, Provenance provenance, route::OptionalDrop& drop_reason);
   void rebook(wire::Frame frame, route::DropReason reason);
 
   Outlet& outlet_;

@@ -57,7 +57,7 @@ Result<> check_defined(const StreamRates& rates, const dialect::Dialect* dialect
   return {};
 }
 
-StreamMode resolve(const schedule::Mode& mode, const dialect::Dialect* dialect) {
+StreamMode resolve(const schedule::LinkMode& mode, const dialect::Dialect* dialect) {
   StreamMode resolved{.bandwidth = mode.bandwidth};
   for (const schedule::ModeStream& stream : mode.streams) {
     if (const dialect::Message* message = or_builtin(dialect).message(stream.message)) {
@@ -189,7 +189,8 @@ Result<StreamMode> find_mode(std::string_view name_or_path, const dialect::Diale
       os::read_text_file(std::string(name_or_path), max_mode_file_size);
   if (!text) {
     std::string names;
-    for (const schedule::Mode& mode : schedule::px4_modes()) names += fmt::format(" {}", mode.name);
+    for (const schedule::LinkMode& mode : schedule::px4_modes())
+      names += fmt::format(" {}", mode.name);
     return fail(ErrorCode::not_found,
                 fmt::format("'{}' is neither a mode nor a mode file ({}). The modes are:{}",
                             name_or_path, text.error().message, names));
@@ -213,7 +214,7 @@ Result<StreamMode> find_mode(std::string_view name_or_path, const dialect::Diale
 StreamRate rate_in(const StreamMode& mode, const ShapingConfig& link, wire::MessageId id) {
   const auto in_mode = mode.streams.find(id);
   const bool beats = id == msg::Heartbeat::message_spec.id &&
-                     mode.bandwidth != schedule::Mode::Bandwidth::high_latency;
+                     mode.bandwidth != schedule::LinkMode::Bandwidth::high_latency;
   StreamRate rate = in_mode != mode.streams.end() ? in_mode->second : StreamRate{beats ? 1.0 : 0.0};
   if (const auto own = link.streams.find(id); own != link.streams.end()) rate.hz = own->second.hz;
   return rate;

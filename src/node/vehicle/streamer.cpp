@@ -51,7 +51,8 @@ PeerFeed* Streamer::feed(PeerId peer) {
 std::vector<PeerFeed*> Streamer::high_latency_feeds() {
   std::vector<PeerFeed*> found;
   for (auto& [peer, each] : feeds_) {
-    if (mode_of(each).bandwidth == schedule::Mode::Bandwidth::high_latency) found.push_back(&each);
+    if (mode_of(each).bandwidth == schedule::LinkMode::Bandwidth::high_latency)
+      found.push_back(&each);
   }
   return found;
 }

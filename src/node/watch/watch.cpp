@@ -89,8 +89,8 @@ monitor::Snapshot Watch::Parts::take(Watched& watched) {
   const Instant now = hub_.loop().now();
   monitor::Snapshot snapshot = watched.monitor.snapshot(watched.totals, now);
   snapshot.diagnosis = watched.doctor.diagnose(now);
-  if (snapshot.error && snapshot.diagnosis->verdict == monitor::Verdict::healthy) {
-    snapshot.diagnosis->verdict = monitor::Verdict::unknown;
+  if (snapshot.error && snapshot.diagnosis->verdict == monitor::LinkHealth::healthy) {
+    snapshot.diagnosis->verdict = monitor::LinkHealth::unknown;
     snapshot.diagnosis->cannot_tell.push_back("How the link is now: " + *snapshot.error);
   }
   snapshot.link = watched.name;

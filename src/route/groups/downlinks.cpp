@@ -26,8 +26,9 @@ void Downlinks::hear(MemberId member, wire::Frame frame, Instant now) {
     link.gap_ended = now;
     link.last_copy_lag.reset();
   }
-  for (auto& [id, other] : links_) other.outdone_since = std::min(other.outdone_since, now);
-  link.outdone_since = never;
+  for (auto& [id, other] : links_)
+    other.others_heard_since = std::min(other.others_heard_since, now);
+  link.others_heard_since = never;
   link.last_heard = last_heard_ = now;
   if (lag_of(link, now).value_or(Duration{}) < tolerance) link.last_prompt = now;
   if (frame.source().component == 1) compare_sequences(link, frame, now);
@@ -72,10 +73,11 @@ void Downlinks::measure_by_clock(MemberId member, Duration lag, Instant now) {
 }
 
 void Downlinks::measure_by_copy(MemberId member, wire::Frame copy, std::optional<MemberId> first,
-                                Instant sighted, Instant now) {
+                                Instant first_seen, Instant now) {
   Downlink& link = links_[member];
   // A link cannot have turned late without a gap, so another port has happened on the same bytes.
-  if (link.has_stayed_prompt && now - sighted > longest_heartbeat_gap) return note_separate_ports();
+  if (link.has_stayed_prompt && now - first_seen > longest_heartbeat_gap)
+    return note_separate_ports();
   if (!copy.is<msg::Heartbeat>()) {
     has_separate_ports_ = false;
     last_true_copy_ = now;
@@ -85,15 +87,15 @@ void Downlinks::measure_by_copy(MemberId member, wire::Frame copy, std::optional
   if (has_separate_ports_ ||
       (link.is_measured_by_clock && now - link.measured_at < measurement_life))
     return;
-  const Duration lag = now - sighted;
+  const Duration lag = now - first_seen;
   const Duration agreed = std::min(lag, std::exchange(link.last_copy_lag, lag).value_or(lag));
   set_lag(link, agreed, now);
 
   const auto leader = first ? links_.find(*first) : links_.end();
   if (leader == links_.end() ||
-      sighted < std::max(leader->second.measured_at, leader->second.gap_ended))
+      first_seen < std::max(leader->second.measured_at, leader->second.gap_ended))
     return;
-  set_lag(leader->second, {}, sighted);
+  set_lag(leader->second, {}, first_seen);
   leader->second.last_copy_lag = Duration{};
 }
 
@@ -141,8 +143,9 @@ Duration Downlinks::least_live_lag(Instant now) const {
 Duration Downlinks::silence_of(const Downlink& link) const {
   const bool is_between_heartbeats = link.has_stayed_prompt && !link.has_clock &&
                                      last_heard_ - link.last_heard <= longest_heartbeat_gap;
-  return link.outdone_since == never || is_between_heartbeats ? Duration{}
-                                                              : last_heard_ - link.outdone_since;
+  return link.others_heard_since == never || is_between_heartbeats
+             ? Duration{}
+             : last_heard_ - link.others_heard_since;
 }
 
 Duration Downlinks::silence(MemberId member) const {

@@ -19,9 +19,9 @@ class Downlinks {
   /// Sees every frame, before the measurements that it allows.
   void hear(MemberId member, wire::Frame frame, Instant now);
   void measure_by_clock(MemberId member, Duration lag, Instant now);
-  /// `member` has brought a copy of what `first` brought at `sighted`.
+  /// `member` has brought a copy of what `first` brought at `first_seen`.
   void measure_by_copy(MemberId member, wire::Frame copy, std::optional<MemberId> first,
-                       Instant sighted, Instant now);
+                       Instant first_seen, Instant now);
   /// An answer has come down `member` this long after its request left.
   void limit_lag(MemberId member, Duration round_trip, Instant now);
   /// An answer has come down `member` within `tolerance` of the first request that can have drawn
@@ -55,7 +55,7 @@ class Downlinks {
   struct Downlink {
     Instant last_heard;
     Instant last_prompt;
-    Instant outdone_since = never;  ///< When another first spoke after its last frame.
+    Instant others_heard_since = never;  ///< When another first spoke after its last frame.
     std::optional<Duration> lag;
     Instant measured_at;
     bool is_measured_by_clock = false;

@@ -54,7 +54,7 @@ std::size_t Group::position_of(const Link& link) const {
 }
 
 bool Group::awaits_copy(const Link& link, std::uint64_t key, Instant now) {
-  return unmatched(position_of(link), key, now - OpenRequests::longest_flight) != nullptr;
+  return unmatched(position_of(link), key, now - OpenRequests::max_transit_time) != nullptr;
 }
 
 void Group::note_sent(wire::Frame frame, Instant now) {
@@ -64,26 +64,27 @@ void Group::note_sent(wire::Frame frame, Instant now) {
 
 bool Group::is_echo(std::uint64_t key, Instant now) {
   bool was_sent = false;
-  sent_.for_each(key, now - 2 * OpenRequests::longest_flight, [&](const Sightings::Sighting&) {
+  sent_.for_each(key, now - 2 * OpenRequests::max_transit_time, [&](const RecentFrames::Entry&) {
     was_sent = true;
     return false;
   });
   return was_sent;
 }
 
-Fate Group::admit(const Link& link, wire::Frame frame, std::uint64_t key, Instant now) {
+OptionalDrop Group::admit(const Link& link, wire::Frame frame, std::uint64_t key, Instant now) {
   const std::size_t member = position_of(link);
   SourcePaths* paths = paths_of(frame, now);
   if (paths != nullptr && paths->is_repeat(member, key, now)) return DropReason::duplicate;
   System* system = hear(link, frame, now);
   const auto sample = schedule::as_state(frame);
   // Separate ports send the same bytes when one's counter comes to where the other's was.
-  const bool is_news = sample && paths != nullptr && system != nullptr &&
-                       !paths->carries_copies(now) &&
-                       system->dispatcher.downlinks().is_prompt_by_clock(link.member, now);
-  const Duration memory = is_news ? Downlinks::tolerance * 2 : OpenRequests::longest_flight;
+  const bool is_fresh_sample = sample && paths != nullptr && system != nullptr &&
+                               !paths->carries_copies(now) &&
+                               system->dispatcher.downlinks().is_prompt_by_clock(link.member, now);
+  const Duration memory =
+      is_fresh_sample ? Downlinks::tolerance * 2 : OpenRequests::max_transit_time;
   const bool is_copy = match_copy(system, member, frame, unmatched(member, key, now - memory), now);
-  Fate fate;
+  OptionalDrop drop_reason;
   if (paths != nullptr && system != nullptr) {
     Downlinks& downlinks = system->dispatcher.downlinks();
     const SourcePaths::Arrival arrival{member, frame.id(), sample, is_copy, now};
@@ -91,16 +92,17 @@ Fate Group::admit(const Link& link, wire::Frame frame, std::uint64_t key, Instan
     if (const auto lag = paths->clock_lag(member, now))
       downlinks.measure_by_clock(link.member, *lag, now);
     if (!is_copy && sample) {
-      fate = downlinks.is_behind_by_copies(link.member, now) ? DropReason::stale
-                                                             : paths->judge(arrival);
+      drop_reason = downlinks.is_behind_by_copies(link.member, now) ? DropReason::stale
+                                                                    : paths->judge(arrival);
     } else if (!is_copy) {
-      fate = judge_event(*system, *paths, link, frame, now);
+      drop_reason = judge_event(*system, *paths, link, frame, now);
     }
   }
   if (is_copy) return DropReason::duplicate;
   // An answer is judged once, so that its copy is not taken for the answer to another try.
-  if (!fate || (!sample && fate != DropReason::duplicate)) passed_.add(key, now, 1U << member);
-  return fate;
+  if (!drop_reason || (!sample && drop_reason != DropReason::duplicate))
+    passed_.add(key, now, 1U << member);
+  return drop_reason;
 }
 
 Group::System* Group::hear(const Link& link, wire::Frame frame, Instant now) {
@@ -112,50 +114,50 @@ Group::System* Group::hear(const Link& link, wire::Frame frame, Instant now) {
 }
 
 bool Group::match_copy(System* system, std::size_t member, wire::Frame frame,
-                       Sightings::Sighting* sighting, Instant now) {
-  if (sighting == nullptr) return false;
+                       RecentFrames::Entry* entry, Instant now) {
+  if (entry == nullptr) return false;
   if (system != nullptr) {
     std::optional<MemberId> first;
-    if (std::has_single_bit(sighting->mark))
-      first = members_[std::countr_zero(sighting->mark)]->member;
+    if (std::has_single_bit(entry->mark)) first = members_[std::countr_zero(entry->mark)]->member;
     system->dispatcher.downlinks().measure_by_copy(members_[member]->member, frame, first,
-                                                   sighting->time, now);
+                                                   entry->time, now);
   }
-  sighting->mark |= 1U << member;
+  entry->mark |= 1U << member;
   return true;
 }
 
 // Decides on a frame that is no state sample and no copy.
-Fate Group::judge_event(System& system, SourcePaths& paths, const Link& link, wire::Frame frame,
-                        Instant now) {
+OptionalDrop Group::judge_event(System& system, SourcePaths& paths, const Link& link,
+                                wire::Frame frame, Instant now) {
   if (paths.carries_copies(now)) return judge_exchange(system, link, frame, now);
   const std::size_t member = position_of(link);
   const std::uint64_t content = content_key(frame);
   // An autopilot echoes a parameter on all its ports, and an unmeasured link may be as late as any.
   const bool may_be_late =
       frame.is<msg::ParamValue>() && !system.dispatcher.downlinks().lag(link.member, now);
-  const Duration window = may_be_late ? OpenRequests::longest_flight : paths.twin_window(member);
+  const Duration window =
+      may_be_late ? OpenRequests::max_transit_time : paths.duplicate_window(member);
   if (match(member, content, now - window)) return DropReason::duplicate;
-  const Fate fate = judge_exchange(system, link, frame, now);
-  if (fate != DropReason::stale) passed_.add(content, now, 1U << member);
-  return fate;
+  const OptionalDrop drop_reason = judge_exchange(system, link, frame, now);
+  if (drop_reason != DropReason::stale) passed_.add(content, now, 1U << member);
+  return drop_reason;
 }
 
 // The oldest, since a link keeps its order and the same bytes recur when the sequence wraps.
-Sightings::Sighting* Group::unmatched(std::size_t member, std::uint64_t key, Instant since) {
-  Sightings::Sighting* oldest = nullptr;
-  passed_.for_each(key, since, [&](Sightings::Sighting& sighting) {
-    if ((sighting.mark >> member & 1U) != 0) return false;
-    oldest = &sighting;
+RecentFrames::Entry* Group::unmatched(std::size_t member, std::uint64_t key, Instant since) {
+  RecentFrames::Entry* oldest = nullptr;
+  passed_.for_each(key, since, [&](RecentFrames::Entry& entry) {
+    if ((entry.mark >> member & 1U) != 0) return false;
+    oldest = &entry;
     return true;
   });
   return oldest;
 }
 
 bool Group::match(std::size_t member, std::uint64_t key, Instant since) {
-  Sightings::Sighting* sighting = unmatched(member, key, since);
-  if (sighting != nullptr) sighting->mark |= 1U << member;
-  return sighting != nullptr;
+  RecentFrames::Entry* entry = unmatched(member, key, since);
+  if (entry != nullptr) entry->mark |= 1U << member;
+  return entry != nullptr;
 }
 
 SourcePaths* Group::paths_of(wire::Frame frame, Instant now) {

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "route/groups/source_paths.hpp"
+#include "route/recent_frames.hpp"
 #include "route/requests/dispatcher.hpp"
-#include "route/sightings.hpp"
 #include "route/topology.hpp"
 
 namespace mavloom::route {
@@ -32,7 +32,7 @@ class Group {
   const std::vector<const Link*>& members() const { return members_; }
 
   /// `key` is the fingerprint of the whole frame.
-  Fate admit(const Link& link, wire::Frame frame, std::uint64_t key, Instant now);
+  OptionalDrop admit(const Link& link, wire::Frame frame, std::uint64_t key, Instant now);
 
   /// Whether this very frame came through another member, and not yet through `link`.
   bool awaits_copy(const Link& link, std::uint64_t key, Instant now);
@@ -85,17 +85,18 @@ class Group {
   static void note_role(System& system, wire::Frame frame);
   Dispatcher::Members member_ids() const;
   const Link& link_of(MemberId member) const;
-  Fate judge_exchange(System& system, const Link& link, wire::Frame frame, Instant now);
-  Fate judge_arriving_write(System& system, const Link& link, wire::Frame frame, Instant now);
+  OptionalDrop judge_exchange(System& system, const Link& link, wire::Frame frame, Instant now);
+  OptionalDrop judge_arriving_write(System& system, const Link& link, wire::Frame frame,
+                                    Instant now);
 
   System* hear(const Link& link, wire::Frame frame, Instant now);
-  bool match_copy(System* system, std::size_t member, wire::Frame frame,
-                  Sightings::Sighting* sighting, Instant now);
-  Fate judge_event(System& system, SourcePaths& paths, const Link& link, wire::Frame frame,
-                   Instant now);
+  bool match_copy(System* system, std::size_t member, wire::Frame frame, RecentFrames::Entry* entry,
+                  Instant now);
+  OptionalDrop judge_event(System& system, SourcePaths& paths, const Link& link, wire::Frame frame,
+                           Instant now);
   std::size_t position_of(const Link& link) const;
   SourcePaths* paths_of(wire::Frame frame, Instant now);
-  Sightings::Sighting* unmatched(std::size_t member, std::uint64_t key, Instant since);
+  RecentFrames::Entry* unmatched(std::size_t member, std::uint64_t key, Instant since);
   bool match(std::size_t member, std::uint64_t key, Instant since);
   void report(wire::Address source, const SourcePaths::Change& change, Instant now);
 
@@ -104,8 +105,8 @@ class Group {
   std::function<void(const Notice&)> on_notice_;
   std::vector<const Link*> members_;
   /// Frames let through, each marked with a bit for every member that has carried it.
-  Sightings passed_;
-  Sightings sent_;  ///< Of stations.
+  RecentFrames passed_;
+  RecentFrames sent_;  ///< Of stations.
   std::map<wire::Address, SourcePaths> sources_;
   std::map<std::uint32_t, System> systems_;
   System unheard_;  ///< Stands for the vehicles until one has been heard.

@@ -4,43 +4,43 @@
 #include <cstdint>
 #include <utility>
 
-#include "route/passage.hpp"
+#include "route/routed_frame.hpp"
 
 namespace mavloom::route {
 
 // The way up may work on a link whose way down has failed, so a link without a route counts too.
 template <class Visit>
-void Router::for_each_way_through(const Link& member, const Passage& passage, Visit visit) {
+void Router::for_each_port_through(const Link& member, const RoutedFrame& routed, Visit visit) {
   const auto leads_to_target = [&](const auto& port) {
     return std::ranges::find(targets_, port.get()) != targets_.end();
   };
   const bool has_route =
-      passage.frame.target().system != 0 && std::ranges::any_of(member.ports, leads_to_target);
+      routed.frame.target().system != 0 && std::ranges::any_of(member.ports, leads_to_target);
   for (const auto& port : member.ports) {
     if (has_route ? leads_to_target(port) : !port->dormant) visit(*port);
   }
 }
 
-void Router::offer_to_group(Group& group, Passage& passage) {
-  if (std::exchange(group.last_offer, passage.number) == passage.number) return;
+void Router::offer_to_group(Group& group, RoutedFrame& routed) {
+  if (std::exchange(group.last_offer, routed.number) == routed.number) return;
   const auto send = [&](const Link& member) {
     bool is_taken = false;
-    for_each_way_through(member, passage, [&](Port& port) { is_taken |= offer(port, passage); });
+    for_each_port_through(member, routed, [&](Port& port) { is_taken |= offer(port, routed); });
     return is_taken;
   };
-  if (!group.steers(passage.frame)) {
+  if (!group.steers(routed.frame)) {
     for (const Link* member : group.members()) send(*member);
     return;
   }
-  const DropReason reason = group.steer(passage.frame, passage.from.serial, send, passage.now);
+  const DropReason reason = group.steer(routed.frame, routed.from.serial, send, routed.now);
   for (const Link* member : group.members()) {
-    for_each_way_through(*member, passage, [&](Port& port) {
-      if (std::exchange(port.last_offer, passage.number) == passage.number) return;
-      port.link->last_offer = passage.number;
-      book(port.link->out, reason, passage.frame, passage.now);
+    for_each_port_through(*member, routed, [&](Port& port) {
+      if (std::exchange(port.last_offer, routed.number) == routed.number) return;
+      port.link->last_offer = routed.number;
+      count_frame(port.link->out, reason, routed.frame, routed.now);
     });
   }
-  if (reason == DropReason::in_doubt) passage.refusal = reason;
+  if (reason == DropReason::in_doubt) routed.refusal = reason;
   plan_second_tries(group);
 }
 
@@ -56,14 +56,14 @@ void Router::on_deadline(Instant now) {
     group.try_again(now, [&](const Link& member, wire::Frame frame, std::uint32_t sender) {
       const auto from = ports_by_serial_.find(sender);
       if (from == ports_by_serial_.end()) return false;
-      Passage passage{.from = *from->second,
-                      .frame = frame,
-                      .now = now,
-                      .number = ++last_passage_,
-                      .source = routes_.find(frame.source())};
-      find_targets(passage);
-      for_each_way_through(member, passage, [&](Port& port) { offer(port, passage); });
-      return passage.delivered;
+      RoutedFrame routed{.from = *from->second,
+                         .frame = frame,
+                         .now = now,
+                         .number = ++last_frame_number_,
+                         .source = routes_.find(frame.source())};
+      find_targets(routed);
+      for_each_port_through(member, routed, [&](Port& port) { offer(port, routed); });
+      return routed.delivered;
     });
     plan_second_tries(group);
   }

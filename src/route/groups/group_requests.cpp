@@ -74,7 +74,7 @@ DropReason Group::steer(wire::Frame frame, std::uint32_t sender, const Send& sen
     second_tries_.erase({id, request->subject});
     const bool is_kept = outcome == sent_first || (outcome == sent && request->is_recovery);
     if (!is_kept || (second_tries_.size() >= max_second_tries && !request->is_recovery)) return;
-    const Instant due = outcome == sent_first ? now + Dispatcher::patience : never;
+    const Instant due = outcome == sent_first ? now + Dispatcher::retry_delay : never;
     second_tries_[{id, request->subject}] = {wire::FrameBuffer(frame), sender, now, due,
                                              request->is_recovery};
     deadline_ = std::min(deadline_, due);
@@ -104,31 +104,33 @@ void Group::try_again(Instant now, const SendAgain& send) {
       const bool must_wait = found != systems_.end() && found->second.dispatcher.try_again(
                                                             subject, member_ids(), send_up, now) ==
                                                             Dispatcher::Outcome::not_yet;
-      const Instant next = now + Dispatcher::patience;
+      const Instant next = now + Dispatcher::retry_delay;
       waiting.due = must_wait && next - waiting.first_sent <= second_try_life ? next : never;
     }
     deadline_ = std::min(deadline_, waiting.due);
     // A recovery is kept for as long as an earlier write can land on top of it.
     const bool is_kept =
-        waiting.is_recovery && now - waiting.first_sent < OpenRequests::longest_flight;
+        waiting.is_recovery && now - waiting.first_sent < OpenRequests::max_transit_time;
     each = waiting.due != never || is_kept ? std::next(each) : second_tries_.erase(each);
   }
 }
 
-Fate Group::judge_exchange(System& system, const Link& link, wire::Frame frame, Instant now) {
+OptionalDrop Group::judge_exchange(System& system, const Link& link, wire::Frame frame,
+                                   Instant now) {
   if (is_on_ground(frame.source().system)) return judge_arriving_write(system, link, frame, now);
   const std::optional<Answer> answer = answer_in(frame);
   if (!answer) return std::nullopt;
-  const Fate fate = system.dispatcher.judge(*answer, link.member, now);
+  const OptionalDrop drop_reason = system.dispatcher.judge(*answer, link.member, now);
   if (system.dispatcher.is_recovery_undone(answer->subject)) {
     const auto recovery = second_tries_.find({frame.source().system, answer->subject});
     if (recovery != second_tries_.end()) deadline_ = recovery->second.due = now;
   }
-  return fate;
+  return drop_reason;
 }
 
 // On the vehicle's side, where the router on the ground may send everything up every link.
-Fate Group::judge_arriving_write(System& system, const Link& link, wire::Frame frame, Instant now) {
+OptionalDrop Group::judge_arriving_write(System& system, const Link& link, wire::Frame frame,
+                                         Instant now) {
   const std::optional<Request> request = request_in(frame, {});
   if (!request ||
       (request->kind != Request::Kind::write && request->kind != Request::Kind::setpoint))

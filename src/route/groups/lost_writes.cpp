@@ -8,8 +8,8 @@
 #include "mavloom/autopilot/message_use.hpp"
 #include "mavloom/autopilot/sender.hpp"
 #include "mavloom/wire/address_text.hpp"
-#include "route/passage.hpp"
 #include "route/requests/exchange.hpp"
+#include "route/routed_frame.hpp"
 
 namespace mavloom::route {
 namespace {
@@ -56,9 +56,9 @@ bool asks_for_change(wire::Frame frame) {
 
 }  // namespace
 
-void Router::warn_of_lost_write(const Passage& passage, DropReason reason) {
-  const wire::Frame frame = passage.frame;
-  const Port& from = passage.from;
+void Router::warn_of_lost_write(const RoutedFrame& routed, DropReason reason) {
+  const wire::Frame frame = routed.frame;
+  const Port& from = routed.from;
   const char* advice = advice_for(reason);
   if (advice == nullptr || from.link->kind == LinkKind::replay) return;
   // Our own components learn of it from `send`, and autopilots ask nothing that is a write.
@@ -70,7 +70,7 @@ void Router::warn_of_lost_write(const Passage& passage, DropReason reason) {
     return;
   }
   const std::uint32_t what = frame.id() << 8U | static_cast<std::uint8_t>(reason);
-  if (!is_news(Notice::Kind::lost_write, from.serial, what, passage.now)) return;
+  if (!should_notify(Notice::Kind::lost_write, from.serial, what, routed.now)) return;
   const std::string target =
       frame.target().system == 0 ? "" : " for " + wire::to_text(frame.target());
   host_.on_notice(

@@ -16,7 +16,7 @@ constexpr Duration failback_steadiness = 3s;
 constexpr Duration clock_step = 1s;
 // A stream that the active link has not carried for this long is taken from the others.
 constexpr Duration stream_gap = 2500ms;
-constexpr Duration twin_margin = 2s;
+constexpr Duration duplicate_margin = 2s;
 constexpr Duration repeat_window = 500ms;
 // A clock that was read longer ago may have run at another pace since, as a simulator's does.
 constexpr Duration clock_freshness = 2s;
@@ -97,19 +97,19 @@ void SourcePaths::follow_liveness(Path& path, Instant now) {
     path.peak_lag_at = now;
   }
   // Silence is measured against the other links, so that a slow sender is never taken for a fault.
-  for (Path& other : paths_) other.outdone_since = std::min(other.outdone_since, now);
-  path.outdone_since = never;
+  for (Path& other : paths_) other.others_heard_since = std::min(other.others_heard_since, now);
+  path.others_heard_since = never;
   path.was_heard = true;
 }
 
-bool SourcePaths::is_outdone(const Path& path, Instant now) {
-  return path.outdone_since != never && now - path.outdone_since >= failover_silence;
+bool SourcePaths::is_quiet_beside_others(const Path& path, Instant now) {
+  return path.others_heard_since != never && now - path.others_heard_since >= failover_silence;
 }
 
 // A link that was first before a pause and is second after it has missed nothing.
 bool SourcePaths::is_silent(const Path& path, Instant now) const {
-  return is_outdone(path, now) &&
-         (now - burst_began_ >= link_jitter || path.outdone_since <= previous_burst_began_);
+  return is_quiet_beside_others(path, now) &&
+         (now - burst_began_ >= link_jitter || path.others_heard_since <= previous_burst_began_);
 }
 
 std::optional<SourcePaths::Change> SourcePaths::choose_active(const Arrival& arrival) {
@@ -168,21 +168,22 @@ std::optional<Duration> SourcePaths::clock_lag(std::size_t member, Instant now) 
   return lag;
 }
 
-Fate SourcePaths::judge(const Arrival& arrival) {
+OptionalDrop SourcePaths::judge(const Arrival& arrival) {
   const Instant now = arrival.now;
   const Path& path = paths_[arrival.member];
   if (lag_of(path, now) > failover_lag) return DropReason::stale;
 
   const Kind kind{arrival.id, arrival.sample->instance};
   const bool is_active = arrival.member == active_;
-  const bool is_standby = !is_active && !carries_copies(now) && !is_outdone(paths_[*active_], now);
+  const bool is_standby =
+      !is_active && !carries_copies(now) && !is_quiet_beside_others(paths_[*active_], now);
   const auto found = deliveries_.find(kind);
   if (found != deliveries_.end()) {
     Delivery& last = found->second;
     if (is_active) last.last_on_active = now;
     if (is_older(last, arrival)) return DropReason::stale;
     if (is_standby && now - last.last_on_active < stream_gap) return DropReason::standby;
-    if (is_twin(last, arrival)) return DropReason::standby;
+    if (repeats_other_port(last, arrival)) return DropReason::standby;
   }
   if (found != deliveries_.end() || deliveries_.size() < max_kinds) {
     Delivery& delivery = deliveries_[kind];
@@ -197,7 +198,7 @@ Fate SourcePaths::judge(const Arrival& arrival) {
 }
 
 // Two ports report the same within moments of each other, by the sender's clock if it is known.
-bool SourcePaths::is_twin(const Delivery& last, const Arrival& arrival) const {
+bool SourcePaths::repeats_other_port(const Delivery& last, const Arrival& arrival) const {
   if (carries_copies(arrival.now) || arrival.sample->time || last.member == arrival.member)
     return false;
   const std::optional<Clock>& clock = paths_[arrival.member].clock;
@@ -213,12 +214,13 @@ bool SourcePaths::is_older(const Delivery& last, const Arrival& arrival) const {
   const Duration time = *arrival.sample->time;
   const Duration age = arrival.now - last.at;
   // Some senders leave the time at zero, so an equal time does not hold a stream back for ever.
-  if (time == *last.time) return last.member != arrival.member && age < twin_window(arrival.member);
+  if (time == *last.time)
+    return last.member != arrival.member && age < duplicate_window(arrival.member);
   return time < *last.time && age < max_lag;
 }
 
-Duration SourcePaths::twin_window(std::size_t member) const {
-  return paths_[member].peak_lag + twin_margin;
+Duration SourcePaths::duplicate_window(std::size_t member) const {
+  return paths_[member].peak_lag + duplicate_margin;
 }
 
 void SourcePaths::remove_member(std::size_t member) {

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "route/bookkeeping.hpp"
+#include "route/accounting.hpp"
 #include "schedule/message_kinds.hpp"
 
 namespace mavloom::route {
@@ -43,7 +43,7 @@ class SourcePaths {
   std::optional<Change> observe(const Arrival& arrival);
 
   /// Decides on a state sample that has been observed and is no copy.
-  Fate judge(const Arrival& arrival);
+  OptionalDrop judge(const Arrival& arrival);
 
   /// How far `member` is behind the others by the sender's clock, if it has just shown that clock
   /// and another has lately.
@@ -52,7 +52,7 @@ class SourcePaths {
   bool carries_copies(Instant now) const { return now < copies_until_; }
 
   /// How long ago another port may have said what `member` says now.
-  Duration twin_window(std::size_t member) const;
+  Duration duplicate_window(std::size_t member) const;
 
   bool is_forgotten(Instant now) const { return now - last_heard_ > max_lag; }
   void remove_member(std::size_t member);
@@ -71,7 +71,7 @@ class SourcePaths {
   struct Path {
     bool was_heard = false;
     /// Since when another member has been speaking while this one has not.
-    Instant outdone_since = never;
+    Instant others_heard_since = never;
     /// Since when it has been neither silent nor behind.
     Instant steady_since;
     std::optional<Clock> clock;
@@ -97,12 +97,12 @@ class SourcePaths {
 
   bool follow_clock(Path& path, const Arrival& arrival);
   void follow_liveness(Path& path, Instant now);
-  static bool is_outdone(const Path& path, Instant now);
+  static bool is_quiet_beside_others(const Path& path, Instant now);
   bool is_silent(const Path& path, Instant now) const;
   std::optional<Change> choose_active(const Arrival& arrival);
   bool is_before_reboot(const Path& path, Instant now) const;
   Duration lag_of(const Path& path, Instant now) const;
-  bool is_twin(const Delivery& last, const Arrival& arrival) const;
+  bool repeats_other_port(const Delivery& last, const Arrival& arrival) const;
   bool is_older(const Delivery& last, const Arrival& arrival) const;
 
   std::vector<Path> paths_;

@@ -66,11 +66,11 @@ Duration Uplinks::timeout(MemberId member, Instant now) const {
 bool Uplinks::has_prompt_link(Instant now) const {
   return std::ranges::any_of(links_, [&](const auto& each) {
     return each.second.round_trip &&
-           standing(each.first, Request::Kind::probe, now) < Standing::late;
+           rating(each.first, Request::Kind::probe, now) < UplinkRating::late;
   });
 }
 
-Standing Uplinks::standing(MemberId member, Request::Kind kind, Instant now) const {
+UplinkRating Uplinks::rating(MemberId member, Request::Kind kind, Instant now) const {
   const Uplink& uplink = link(member);
   const Instant overdue = now - timeout(member, now);
   const Instant waiting_since =
@@ -83,21 +83,22 @@ Standing Uplinks::standing(MemberId member, Request::Kind kind, Instant now) con
   // Reads may be of something that the vehicle lacks, so they alone send no write up a late link.
   const bool is_sure = kind == Request::Kind::read || another_has_answered ||
                        uplink.unanswered_writes >= missed_writes_of_a_failure;
-  if (misses >= misses_of_a_failure && is_sure) return Standing::failing;
+  if (misses >= misses_of_a_failure && is_sure) return UplinkRating::failing;
 
   // The way up may work on a link whose way down has failed.
   const Duration silence = downlinks_.silence(member);
   const bool works_unheard =
       uplink.round_trip && !has_missed &&
       uplink.proven_for > downlinks_.last_heard(member) + Downlinks::tolerance;
-  if (silence >= lasting_silence && !works_unheard) return Standing::silent;
+  if (silence >= lasting_silence && !works_unheard) return UplinkRating::silent;
   if (downlinks_.lag(member, now) > Downlinks::tolerance || uplink.round_trip > prompt_round_trip) {
-    return Standing::late;
+    return UplinkRating::late;
   }
-  if (has_missed && (!uplink.round_trip || another_has_answered)) return Standing::doubtful;
-  if (silence >= Downlinks::tolerance) return works_unheard ? Standing::untried : Standing::quiet;
-  if (!uplink.round_trip) return Standing::untried;
-  return has_missed ? Standing::missed : Standing::proven;
+  if (has_missed && (!uplink.round_trip || another_has_answered)) return UplinkRating::doubtful;
+  if (silence >= Downlinks::tolerance)
+    return works_unheard ? UplinkRating::untried : UplinkRating::quiet;
+  if (!uplink.round_trip) return UplinkRating::untried;
+  return has_missed ? UplinkRating::missed : UplinkRating::proven;
 }
 
 }  // namespace mavloom::route

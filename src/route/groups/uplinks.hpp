@@ -10,7 +10,7 @@
 namespace mavloom::route {
 
 /// How far a link can be trusted with a request, best first.
-enum class Standing : std::uint8_t {
+enum class UplinkRating : std::uint8_t {
   proven,    ///< What went up it alone was answered promptly.
   missed,    ///< As that, but the latest request was not answered.
   untried,   ///< Its way down is prompt, and nothing speaks against its way up.
@@ -37,7 +37,7 @@ class Uplinks {
   void prove(MemberId member, Instant sent_at, bool is_probe, Instant now);
   void forget(MemberId member) { links_.erase(member); }
 
-  Standing standing(MemberId member, Request::Kind kind, Instant now) const;
+  UplinkRating rating(MemberId member, Request::Kind kind, Instant now) const;
   bool has_prompt_link(Instant now) const;
   /// How long an answer should take.
   Duration round_trip(MemberId member, Instant now) const;

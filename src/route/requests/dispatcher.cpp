@@ -14,8 +14,8 @@ namespace {
 constexpr Duration longest_stream_gap = std::chrono::milliseconds(1500);
 // A transfer that has paused for this long is over.
 constexpr Duration transfer_memory = std::chrono::seconds(30);
-constexpr Duration probe_rest = std::chrono::seconds(1);
-constexpr Duration bad_link_probe_rest = std::chrono::seconds(5);
+constexpr Duration probe_interval = std::chrono::seconds(1);
+constexpr Duration bad_link_probe_interval = std::chrono::seconds(5);
 
 bool is_among(const Dispatcher::Members& members, std::optional<MemberId> member) {
   return member && std::ranges::count(members, *member) > 0;
@@ -44,17 +44,17 @@ Dispatcher::History& Dispatcher::history_of(Subject subject, Instant now) {
     std::erase_if(histories_, [&](const auto& each) { return each.second.last_asked <= *middle; });
   }
   History& history = histories_[subject];
-  if (history.last_asked + 2 * OpenRequests::longest_flight < now) history = {};
+  if (history.last_asked + 2 * OpenRequests::max_transit_time < now) history = {};
   return history;
 }
 
 void Dispatcher::expire(Instant now) {
   open_.remove_if([&](const OpenRequests::Entry& entry) {
-    if (now - entry.sent_at >= 2 * OpenRequests::longest_flight) return true;
+    if (now - entry.sent_at >= 2 * OpenRequests::max_transit_time) return true;
     // No answer will tell of such a write, so it has landed if its link stayed prompt.
     return entry.request.answered == Request::Answered::not_at_all &&
-           downlinks_.last_prompt(entry.member) >= entry.sent_at + patience &&
-           uplinks_.standing(entry.member, Request::Kind::write, now) != Standing::doubtful;
+           downlinks_.last_prompt(entry.member) >= entry.sent_at + retry_delay &&
+           uplinks_.rating(entry.member, Request::Kind::write, now) != UplinkRating::doubtful;
   });
 }
 
@@ -111,10 +111,10 @@ Dispatcher::Outcome Dispatcher::try_again(Subject subject, const Members& member
   if (std::exchange(history.is_recovery_undone, false)) {
     // The link that has just brought the late write may look prompt again for having answered.
     const bool stays = is_among(members, history.member) &&
-                       uplinks_.standing(*history.member, request.kind, now) <= Standing::untried;
+                       uplinks_.rating(*history.member, request.kind, now) <= UplinkRating::untried;
     const MemberId best =
         stays ? *history.member : best_of(members, request.kind, history.member, now);
-    if (uplinks_.standing(best, request.kind, now) <= Standing::untried && send(best)) {
+    if (uplinks_.rating(best, request.kind, now) <= UplinkRating::untried && send(best)) {
       history.last_sent = now;
       record(request, best, true, now);
     }
@@ -153,13 +153,14 @@ Dispatcher::Outcome Dispatcher::send_request(const Request& request, History& hi
       continue;
     }
     // An answer is credited to the link that was recorded last.
-    history.has_chased = links.size() > 1 && !open_.conflicts_with(request, now).empty();
-    if (!history.has_chased) record(request, first, is_repeat, now);
+    history.was_sent_despite_conflict =
+        links.size() > 1 && !open_.conflicts_with(request, now).empty();
+    if (!history.was_sent_despite_conflict) record(request, first, is_repeat, now);
     for (const MemberId member : links) {
       if (member != first && is_among(members, member) && send(member))
         record(request, member, is_repeat, now);
     }
-    if (history.has_chased) record(request, first, is_repeat, now);
+    if (history.was_sent_despite_conflict) record(request, first, is_repeat, now);
     if (std::exchange(history.member, first) != first) {
       history.on_member_since = now;
       history.unanswered_since = never;
@@ -178,7 +179,7 @@ Dispatcher::Outcome Dispatcher::send_request(const Request& request, History& hi
 Dispatcher::Members Dispatcher::links_for_write(const Request& write, const History& history,
                                                 MemberId chosen, const Members& members,
                                                 bool is_repeat, Instant now) const {
-  const auto standing = [&](MemberId member) { return uplinks_.standing(member, write.kind, now); };
+  const auto rating = [&](MemberId member) { return uplinks_.rating(member, write.kind, now); };
   const auto with = [&](const Members& others) {
     Members links{chosen};
     std::ranges::copy_if(others, std::back_inserter(links),
@@ -187,8 +188,9 @@ Dispatcher::Members Dispatcher::links_for_write(const Request& write, const Hist
   };
   // A return or a landing does not wait to learn which link works.
   const bool is_overdue =
-      is_repeat && uplinks_.has_answers() && history.unanswered_since <= now - 2 * patience;
-  const bool is_cut_off = standing(chosen) == Standing::quiet || standing(chosen) > Standing::late;
+      is_repeat && uplinks_.has_answers() && history.unanswered_since <= now - 2 * retry_delay;
+  const bool is_cut_off =
+      rating(chosen) == UplinkRating::quiet || rating(chosen) > UplinkRating::late;
   if (write.is_recovery && (is_overdue || is_cut_off)) return with(members);
 
   const Members conflicts = open_.conflicts_with(write, now);
@@ -197,11 +199,11 @@ Dispatcher::Members Dispatcher::links_for_write(const Request& write, const Hist
   if (conflicts.size() == 1 && is_among(members, holder)) {
     // Behind the earlier write, on the same link, it cannot be undone.
     const bool is_usable =
-        standing(holder) <= Standing::untried && !(write.is_recovery && is_repeat);
-    const bool has_nothing_against_it = !uplinks_.has_answers() && !is_repeat &&
-                                        !downlinks_.is_quiet(holder) &&
-                                        standing(holder) != Standing::late;
-    if (holder == chosen || is_usable || has_nothing_against_it) return {holder};
+        rating(holder) <= UplinkRating::untried && !(write.is_recovery && is_repeat);
+    const bool is_unsuspected = !uplinks_.has_answers() && !is_repeat &&
+                                !downlinks_.is_quiet(holder) &&
+                                rating(holder) != UplinkRating::late;
+    if (holder == chosen || is_usable || is_unsuspected) return {holder};
   }
   // What must pass also follows the earlier writes up their links, so that it lands last. To wait
   // is no use with a vehicle that answers nothing.
@@ -220,12 +222,12 @@ void Dispatcher::record(const Request& request, MemberId member, bool is_repeat,
 // Only a request that goes up one link alone tells of that link, so probes take turns.
 void Dispatcher::send_probe(const Request& probe, Members members, const Send& send, Instant now) {
   const auto order = [&](MemberId member) {
-    const Standing standing = uplinks_.standing(member, probe.kind, now);
+    const UplinkRating rating = uplinks_.rating(member, probe.kind, now);
     const Instant last = uplinks_.last_probed(member);
     const bool is_due =
-        last + (standing >= Standing::late ? bad_link_probe_rest : probe_rest) <= now;
-    return std::tuple(is_due ? last : never, standing >= Standing::late,
-                      uplinks_.awaits_echo(member), standing);
+        last + (rating >= UplinkRating::late ? bad_link_probe_interval : probe_interval) <= now;
+    return std::tuple(is_due ? last : never, rating >= UplinkRating::late,
+                      uplinks_.awaits_echo(member), rating);
   };
   while (!members.empty()) {
     const MemberId member = std::ranges::min(members, {}, order);
@@ -236,12 +238,10 @@ void Dispatcher::send_probe(const Request& probe, Members members, const Send& s
 
 void Dispatcher::send_stream(const Request& request, bool may_take_several, Members members,
                              const Send& send, Instant now) {
-  const auto standing = [&](MemberId member) {
-    return uplinks_.standing(member, request.kind, now);
-  };
+  const auto rating = [&](MemberId member) { return uplinks_.rating(member, request.kind, now); };
   while (!members.empty()) {
     const bool stays =
-        is_among(members, stream_member_) && standing(*stream_member_) <= Standing::missed;
+        is_among(members, stream_member_) && rating(*stream_member_) <= UplinkRating::missed;
     const MemberId member =
         stays ? *stream_member_ : best_of(members, request.kind, stream_member_, now);
     std::erase(members, member);
@@ -251,15 +251,13 @@ void Dispatcher::send_stream(const Request& request, bool may_take_several, Memb
   }
   // Nothing answers a stream, so nothing would show that its one link has failed.
   for (const MemberId member : members) {
-    if (may_take_several && standing(member) == Standing::proven) send(member);
+    if (may_take_several && rating(member) == UplinkRating::proven) send(member);
   }
 }
 
 MemberId Dispatcher::choose(const Request& request, const History& history, const Members& members,
                             Instant now) const {
-  const auto standing = [&](MemberId member) {
-    return uplinks_.standing(member, request.kind, now);
-  };
+  const auto rating = [&](MemberId member) { return uplinks_.rating(member, request.kind, now); };
   if (!is_among(members, history.member))
     return best_of(members, request.kind, stream_member_, now);
   const MemberId present = *history.member;
@@ -268,33 +266,34 @@ MemberId Dispatcher::choose(const Request& request, const History& history, cons
 
   if (request.is_transfer && now - history.last_sent < transfer_memory) {
     // A download makes a radio lag, which is no reason to begin it again on another link.
-    const bool is_busy = request.kind == Request::Kind::read && standing(present) == Standing::late;
-    if (waited < 2 * patience && (standing(present) <= Standing::untried || is_busy))
+    const bool is_busy =
+        request.kind == Request::Kind::read && rating(present) == UplinkRating::late;
+    if (waited < 2 * retry_delay && (rating(present) <= UplinkRating::untried || is_busy))
       return present;
   }
-  if (waited >= patience && members.size() > 1) {
+  if (waited >= retry_delay && members.size() > 1) {
     Members others = members;
     std::erase(others, present);
     const MemberId other = best_of(others, request.kind, std::nullopt, now);
-    if (standing(other) <= Standing::untried) return other;
+    if (rating(other) <= UplinkRating::untried) return other;
   }
-  if (is_waiting && standing(present) <= Standing::untried) return present;
+  if (is_waiting && rating(present) <= UplinkRating::untried) return present;
   return best_of(members, request.kind, present, now);
 }
 
 MemberId Dispatcher::best_of(const Members& members, Request::Kind kind,
                              std::optional<MemberId> present, Instant now) const {
   return std::ranges::min(members, {}, [&](MemberId member) {
-    const Standing standing = uplinks_.standing(member, kind, now);
+    const UplinkRating rating = uplinks_.rating(member, kind, now);
     Duration cost{};
-    if (standing == Standing::failing) {
+    if (rating == UplinkRating::failing) {
       cost = uplinks_.last_miss(member).time_since_epoch();  // They take turns.
-    } else if (standing == Standing::late) {
+    } else if (rating == UplinkRating::late) {
       cost = uplinks_.round_trip(member, now) / (member == present ? 2 : 1);
-    } else if (standing != Standing::proven && member == present) {
+    } else if (rating != UplinkRating::proven && member == present) {
       cost = Duration::min();
     }
-    return std::pair(standing, cost);
+    return std::pair(rating, cost);
   });
 }
 

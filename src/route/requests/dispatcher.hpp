@@ -22,7 +22,7 @@ class Dispatcher {
  public:
   static constexpr std::size_t max_subjects = 4096;
   /// How long a request waits for an answer before another link is tried.
-  static constexpr Duration patience = std::chrono::seconds(1);
+  static constexpr Duration retry_delay = std::chrono::seconds(1);
 
   using Members = std::vector<MemberId>;  ///< The most preferred first.
   /// Offers the frame to a link, and returns whether that took it.
@@ -50,7 +50,7 @@ class Dispatcher {
   Outcome try_again(Subject subject, const Members& members, const Send& send, Instant now);
 
   /// Takes an answer that has come down `member` and is no copy.
-  Fate judge(const Answer& answer, MemberId member, Instant now);
+  OptionalDrop judge(const Answer& answer, MemberId member, Instant now);
   /// Whether an earlier write has just landed on top of the subject's return or landing.
   bool is_recovery_undone(Subject subject) const;
 
@@ -71,7 +71,8 @@ class Dispatcher {
     /// The one link that `last_write` took. Empty if it was refused, or took several.
     std::optional<MemberId> write_member;
     bool is_write_refused = false;
-    bool has_chased = false;  ///< It was sent in spite of an earlier write that could undo it.
+    bool was_sent_despite_conflict =
+        false;  ///< It was sent in spite of an earlier write that could undo it.
     bool is_recovery_undone = false;
 
     std::uint64_t upload = 0;  ///< Stands for the content of all the frames of the present upload.
@@ -104,8 +105,8 @@ class Dispatcher {
                    Instant now) const;
 
   Instant time_of_leaving(MemberId member, const History* history, Instant now) const;
-  Fate settle(const Answer& answer, const History* history, MemberId member, Instant asked_after,
-              Instant now);
+  OptionalDrop settle(const Answer& answer, const History* history, MemberId member,
+                      Instant asked_after, Instant now);
   void credit(History& history, MemberId member, Instant now);
   bool is_overtaken(const Answer& answer, const History* history, MemberId member,
                     Instant left_at) const;

@@ -19,8 +19,8 @@ Instant Dispatcher::time_of_leaving(MemberId member, const History* history, Ins
   // An unmeasured link may be as late as any, so it is believed only where it is needed.
   const bool is_spare =
       history != nullptr && history->member && history->member != member &&
-      uplinks_.standing(*history->member, Request::Kind::read, now) <= Standing::untried;
-  return is_spare ? now - OpenRequests::longest_flight : now;
+      uplinks_.rating(*history->member, Request::Kind::read, now) <= UplinkRating::untried;
+  return is_spare ? now - OpenRequests::max_transit_time : now;
 }
 
 void Dispatcher::credit(History& history, MemberId member, Instant now) {
@@ -30,8 +30,8 @@ void Dispatcher::credit(History& history, MemberId member, Instant now) {
 
 // Closes the earliest request that can have drawn the answer, since a later one may be under way.
 // No estimate of lag narrows the choice: a request that is closed in error can undo a later write.
-Fate Dispatcher::settle(const Answer& answer, const History* history, MemberId member,
-                        Instant asked_after, Instant now) {
+OptionalDrop Dispatcher::settle(const Answer& answer, const History* history, MemberId member,
+                                Instant asked_after, Instant now) {
   const auto landed = answer.is_bulk ? std::nullopt : open_.earliest_cause(answer, asked_after);
   if (landed) {
     open_.close_before(*landed, member, now);
@@ -40,10 +40,10 @@ Fate Dispatcher::settle(const Answer& answer, const History* history, MemberId m
   }
   const bool is_in_doubt = history != nullptr && is_contested(answer, *history, asked_after, now);
   if (landed) open_.close(*landed, member, now);
-  return is_in_doubt ? Fate(DropReason::in_doubt) : std::nullopt;
+  return is_in_doubt ? OptionalDrop(DropReason::in_doubt) : std::nullopt;
 }
 
-Fate Dispatcher::judge(const Answer& answer, MemberId member, Instant now) {
+OptionalDrop Dispatcher::judge(const Answer& answer, MemberId member, Instant now) {
   const auto find = [&](Subject subject) {
     const auto found = histories_.find(subject);
     return found == histories_.end() ? nullptr : &found->second;
@@ -52,8 +52,8 @@ Fate Dispatcher::judge(const Answer& answer, MemberId member, Instant now) {
   const Instant left_at = time_of_leaving(member, history, now);
 
   // Lag is measured between links, and all may be late, so only answers tell how old one can be.
-  const Instant left_after = std::max(left_after_[member], now - OpenRequests::longest_flight);
-  const Instant asked_after = left_after - OpenRequests::longest_flight;
+  const Instant left_after = std::max(left_after_[member], now - OpenRequests::max_transit_time);
+  const Instant asked_after = left_after - OpenRequests::max_transit_time;
 
   const auto port = downlinks_.has_separate_ports() ? std::optional(member) : std::nullopt;
   const std::optional<OpenRequests::Match> match =
@@ -69,12 +69,12 @@ Fate Dispatcher::judge(const Answer& answer, MemberId member, Instant now) {
       (history != nullptr && is_late(*history, member, left_at, now));
   const bool may_be_stale = is_stale || (!downlinks_.is_lag_reliable(member, now) &&
                                          is_overtaken(answer, history, member, left_after));
-  Fate fate = DropReason::stale;
+  OptionalDrop drop_reason = DropReason::stale;
   if (!may_be_stale) {
-    fate = settle(answer, history, member, asked_after, now);
+    drop_reason = settle(answer, history, member, asked_after, now);
   } else if (!is_stale && history != nullptr && history->is_settled_value(answer) &&
              !is_contested(answer, *history, asked_after, now)) {
-    fate.reset();  // It proves nothing, and misleads nobody.
+    drop_reason.reset();  // It proves nothing, and misleads nobody.
   }
   if (match) {
     if (match->sent_at) {
@@ -87,19 +87,20 @@ Fate Dispatcher::judge(const Answer& answer, MemberId member, Instant now) {
   if (answer.is_echo && match && match->sent_at) {
     // Whoever measures time has had, or will get, a truer echo by the prompt link.
     const bool is_slow = now - *match->sent_at > Uplinks::prompt_round_trip;
-    if (is_slow && uplinks_.has_prompt_link(now)) fate = DropReason::stale;
+    if (is_slow && uplinks_.has_prompt_link(now)) drop_reason = DropReason::stale;
   }
-  if (history == nullptr) return fate;
+  if (history == nullptr) return drop_reason;
 
   // The answer to the recovery itself has long come, so this one is to an earlier write.
   history->is_recovery_undone |= match && answer.is_proof && history->latest.is_recovery &&
-                                 history->has_chased && now - history->last_sent > patience;
+                                 history->was_sent_despite_conflict &&
+                                 now - history->last_sent > retry_delay;
   if (!may_be_stale) {
     history->last_value = answer.content;
     history->last_answered = now;
     history->last_answer_member = member;
   }
-  return fate;
+  return drop_reason;
 }
 
 bool Dispatcher::is_recovery_undone(Subject subject) const {
@@ -148,7 +149,7 @@ bool Dispatcher::is_contested(const Answer& answer, const History& history, Inst
     }
     if (earlier.subject != answer.subject) return false;
     const bool differs = earlier.content != latest.content;
-    if (now - entry.sent_at >= OpenRequests::longest_flight) {
+    if (now - entry.sent_at >= OpenRequests::max_transit_time) {
       // It can undo nothing any more, but its answer may still come.
       return differs && OpenRequests::fits(earlier, answer) && answer.content != latest.content &&
              (!answer.content || history.latest.kind == Request::Kind::write);
@@ -160,7 +161,7 @@ bool Dispatcher::is_contested(const Answer& answer, const History& history, Inst
     if (answer.content) {
       // The value is about to change, unless it is the very one that is under way.
       const bool is_left = entry.member != history.member &&
-                           uplinks_.standing(entry.member, earlier.kind, now) > Standing::untried;
+                           uplinks_.rating(entry.member, earlier.kind, now) > UplinkRating::untried;
       return answer.content != earlier.content && (differs || is_left);
     }
     return differs && (earlier.part == Request::Part::whole || OpenRequests::fits(latest, answer) ||

@@ -8,8 +8,8 @@
 
 #include "mavloom/messages/command_ack.hpp"
 #include "mavloom/messages/file_transfer_protocol.hpp"
+#include "route/recent_frames.hpp"
 #include "route/requests/exchange.hpp"
-#include "route/sightings.hpp"
 
 // The subjects, steps and contents by which a request and its answer find each other.
 namespace mavloom::route::keys {

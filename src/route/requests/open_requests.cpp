@@ -14,7 +14,7 @@ void OpenRequests::add(const Request& request, MemberId member, bool is_repeat, 
   if (entries_.size() == capacity) {
     const Entry& oldest = entries_.front();
     std::erase_if(forgotten_writes_,
-                  [&](const auto& each) { return now - each.second >= longest_flight; });
+                  [&](const auto& each) { return now - each.second >= max_transit_time; });
     if (oldest.is_write()) forgotten_writes_[oldest.member] = oldest.sent_at;
     entries_.erase(entries_.begin());
   }
@@ -39,12 +39,12 @@ std::vector<MemberId> OpenRequests::conflicts_with(const Request& write, Instant
   for (const Entry& entry : entries_) {
     const Request& earlier = entry.request;
     if (!entry.is_write() || earlier.subject != write.subject ||
-        now - entry.sent_at >= longest_flight)
+        now - entry.sent_at >= max_transit_time)
       continue;
     if (earlier.content != write.content || earlier.is_undone_by_copy) add_member(entry.member);
   }
   for (const auto& [member, sent_at] : forgotten_writes_) {
-    if (now - sent_at < longest_flight) add_member(member);
+    if (now - sent_at < max_transit_time) add_member(member);
   }
   return members;
 }
@@ -98,30 +98,30 @@ std::optional<OpenRequests::Entry> OpenRequests::earliest_cause(const Answer& an
 }
 
 template <class Predicate>
-void OpenRequests::close_if(MemberId witness, Instant now, Predicate is_over) {
+void OpenRequests::close_if(MemberId answer_member, Instant now, Predicate is_over) {
   for (const Entry& entry : entries_) {
-    if (is_over(entry)) closed_.push_back({entry.request, witness, now});
+    if (is_over(entry)) closed_.push_back({entry.request, answer_member, now});
   }
   std::erase_if(entries_, is_over);
   while (closed_.size() > capacity) closed_.pop_front();
 }
 
-void OpenRequests::close_before(const Entry& landed, MemberId witness, Instant now) {
-  close_if(witness, now, [&](const Entry& entry) {
+void OpenRequests::close_before(const Entry& landed, MemberId answer_member, Instant now) {
+  close_if(answer_member, now, [&](const Entry& entry) {
     return entry.member == landed.member && entry.number < landed.number;
   });
 }
 
-void OpenRequests::close(const Entry& landed, MemberId witness, Instant now) {
+void OpenRequests::close(const Entry& landed, MemberId answer_member, Instant now) {
   const bool draws_more = landed.request.subject == parameter_list_subject && !landed.request.index;
   if (draws_more) return;
-  close_if(witness, now, [&](const Entry& entry) { return entry.number == landed.number; });
+  close_if(answer_member, now, [&](const Entry& entry) { return entry.number == landed.number; });
 }
 
 bool OpenRequests::is_closed_by_another(const Answer& answer, MemberId member,
                                         Instant since) const {
   for (auto each = closed_.rbegin(); each != closed_.rend() && each->closed_at > since; ++each) {
-    if (each->witness != member && may_draw(each->request, answer)) return true;
+    if (each->answer_member != member && may_draw(each->request, answer)) return true;
   }
   return false;
 }

@@ -17,7 +17,7 @@ namespace mavloom::route {
 class OpenRequests {
  public:
   /// How long a frame may be under way in one direction: the limit on lag, and a margin.
-  static constexpr Duration longest_flight = std::chrono::seconds(32);
+  static constexpr Duration max_transit_time = std::chrono::seconds(32);
   static constexpr std::size_t capacity = 1024;
 
   struct Entry {
@@ -55,9 +55,9 @@ class OpenRequests {
   /// such requests went up several links.
   std::optional<Entry> earliest_cause(const Answer& answer, Instant from) const;
   /// A link keeps its order, so what went up it before a request that has landed is over.
-  /// `witness` is the link that brought the answer.
-  void close_before(const Entry& landed, MemberId witness, Instant now);
-  void close(const Entry& landed, MemberId witness, Instant now);
+  /// `answer_member` is the link that brought the answer.
+  void close_before(const Entry& landed, MemberId answer_member, Instant now);
+  void close(const Entry& landed, MemberId answer_member, Instant now);
   /// Whether a link other than `member` has, after `since`, closed a request that can have drawn
   /// the answer.
   bool is_closed_by_another(const Answer& answer, MemberId member, Instant since) const;
@@ -72,12 +72,12 @@ class OpenRequests {
  private:
   struct Closed {
     Request request;
-    MemberId witness = 0;
+    MemberId answer_member = 0;
     Instant closed_at;
   };
 
   template <class Predicate>
-  void close_if(MemberId witness, Instant now, Predicate is_over);
+  void close_if(MemberId answer_member, Instant now, Predicate is_over);
   static bool is_shown_by(const Entry& entry, const Answer& answer);
 
   std::vector<Entry> entries_;  ///< Oldest first.

@@ -204,7 +204,7 @@ class NamedModeTask final : public ControlTask<FlightMode> {
                                "its modes in its own way; try again, or give the mode's number"));
     }
     std::string known;
-    for (const autopilot::Mode& mode : autopilot::modes_of(firmware)) {
+    for (const autopilot::NamedMode& mode : autopilot::modes_of(firmware)) {
       known += std::string(mode.name) + ", ";
     }
     finish(failed(FailureKind::bad_request,

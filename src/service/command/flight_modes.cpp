@@ -5,7 +5,8 @@ namespace mavloom::service {
 
 std::vector<FlightMode> flight_modes(const msg::Heartbeat& heartbeat) {
   std::vector<FlightMode> modes;
-  for (const autopilot::Mode& mode : autopilot::modes_of(autopilot::likely_firmware(heartbeat))) {
+  for (const autopilot::NamedMode& mode :
+       autopilot::modes_of(autopilot::likely_firmware(heartbeat))) {
     modes.push_back({std::string(mode.name), mode.custom_mode});
   }
   return modes;

@@ -69,15 +69,15 @@ class PrepareTask final : public Task<Preparation> {
         !result && result.error().kind != Objection::Kind::malformed &&
         !(vehicle_.heartbeat && autopilot::depends_on_arming(command_, *vehicle_.heartbeat));
     const bool wants_heartbeat = result ? result->wants_heartbeat : !vehicle_.heartbeat;
-    const bool wants_place =
-        (result ? result->wants_place : place_may_help) && !(vehicle_.home && vehicle_.position);
+    const bool wants_position =
+        (result ? result->wants_position : place_may_help) && !(vehicle_.home && vehicle_.position);
     const bool wants_height = result && result->wants_height;
-    if (wants_place && !std::exchange(has_asked_home_, true)) ask_for_home();
-    if ((wants_place || wants_height) && !std::exchange(has_asked_position_, true)) {
+    if (wants_position && !std::exchange(has_asked_home_, true)) ask_for_home();
+    if ((wants_position || wants_height) && !std::exchange(has_asked_position_, true)) {
       ask({msg::MavCmd::request_message, {position_message}}, position_message, tries_for_position);
     }
     Duration wait = wants_height ? wait_for_height : Duration::zero();
-    if (wants_place) wait = open_requests_ > 0 ? wait_for_answers : wait_for_streams;
+    if (wants_position) wait = open_requests_ > 0 ? wait_for_answers : wait_for_streams;
     if (wants_heartbeat) wait = std::max(wait, wait_for_heartbeat);
     // A link whose round trip is long gets as many tries as a quick one.
     const double stretch =
@@ -149,7 +149,7 @@ class IdentifyFirmwareTask final : public Task<Identification> {
   void ask() {
     send(addressed(msg::CommandLong{.command = msg::MavCmd::do_send_banner}, peer()));
     if (tries_++ > 0 || !has_guess()) {
-      for (const std::string_view name : autopilot::telltale_parameters) {
+      for (const std::string_view name : autopilot::identifying_parameters) {
         send(addressed(msg::ParamRequestRead{.param_id = name, .param_index = -1}, peer()));
       }
     }

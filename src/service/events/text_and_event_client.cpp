@@ -39,8 +39,8 @@ class TextAndEventClient::Follower final : public Service {
   void take(const StatusText& text) {
     if (text.source.system != vehicle_.address.system) return;
     const bool may_repeat_event =
-        vehicle_.address.includes(text.source) &&
-        (autopilot::has_event_twin(text.text) || autopilot::has_check_twin(text.text));
+        vehicle_.address.includes(text.source) && (autopilot::is_also_sent_as_event(text.text) ||
+                                                   autopilot::is_also_sent_as_check(text.text));
     if (may_repeat_event && waiting_texts_.size() < max_waiting) {
       waiting_texts_.emplace_back(now(), text);
     } else if (handlers_.on_text) {
@@ -114,7 +114,7 @@ class TextAndEventClient::Follower final : public Service {
     const StatusText text = std::move(waiting_texts_.front().second);
     waiting_texts_.pop_front();
     const bool is_repeat = std::ranges::any_of(told_, [&](const auto& told) {
-      return std::chrono::abs(told.first - time) <= autopilot::twin_interval &&
+      return std::chrono::abs(told.first - time) <= autopilot::event_repeat_window &&
              autopilot::repeats_event(text.text, text.severity, told.second.event,
                                       told.second.text);
     });
@@ -124,7 +124,7 @@ class TextAndEventClient::Follower final : public Service {
 
   Instant deadline() const override {
     if (hold_until_ != never || waiting_texts_.empty()) return hold_until_;
-    return waiting_texts_.front().first + autopilot::twin_interval;
+    return waiting_texts_.front().first + autopilot::event_repeat_window;
   }
 
   void on_deadline() override {

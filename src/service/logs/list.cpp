@@ -94,7 +94,7 @@ class LogListTask final : public Task<LogList> {
     retry_.sent(now());
   }
 
-  bool may_have_no_logs() const { return habits_.is_silent_without_logs && logs_.empty(); }
+  bool may_have_no_logs() const { return traits_.is_silent_without_logs && logs_.empty(); }
 
   // Never beyond the last id, from where ArduPilot would list 65,000 logs that do not exist.
   std::uint16_t first_missing() const {
@@ -107,7 +107,7 @@ class LogListTask final : public Task<LogList> {
 
   void on_frame(wire::Frame frame, const Peer& /*from*/) override {
     if (const auto heartbeat = frame.as<msg::Heartbeat>()) {
-      habits_ = autopilot::log_habits(autopilot::family_of(heartbeat->autopilot));
+      traits_ = autopilot::log_traits(autopilot::family_of(heartbeat->autopilot));
     }
     if (const auto sync = frame.as<msg::Timesync>(); sync && evidence_.take(*sync)) {
       round_trip().measure(now() - Instant(Duration(sync->ts1)));
@@ -140,7 +140,7 @@ class LogListTask final : public Task<LogList> {
           to_text(peer()) + " answers other requests and lists nothing, as PX4 does without logs"));
     }
     if (retry_.is_exhausted(now()) || (may_have_no_logs() && evidence_.is_hopeless())) {
-      return finish(no_answer_about_logs(peer(), !habits_.is_silent_without_logs));
+      return finish(no_answer_about_logs(peer(), !traits_.is_silent_without_logs));
     }
     // ArduPilot lists nothing while it still sends a log, perhaps to a station that has gone.
     if (logs_.empty() && retry_.tries() >= 3) send(addressed(msg::LogRequestEnd{}, peer()));
@@ -149,7 +149,7 @@ class LogListTask final : public Task<LogList> {
 
   Retry retry_;
   std::function<void()> before_each_request_;
-  autopilot::LogHabits habits_;
+  autopilot::LogTraits traits_;
   SilenceEvidence evidence_;
   std::uint16_t count_ = 0;
   std::map<std::uint16_t, LogInfo> logs_;
@@ -183,7 +183,7 @@ class LogEraseTask final : public Task<> {
           failed(FailureKind::refused,
                  to_text(peer()) + " is armed: disarm it before erasing its logs, or force it"));
     }
-    habits_ = autopilot::log_habits(autopilot::family_of(heartbeat->autopilot));
+    traits_ = autopilot::log_traits(autopilot::family_of(heartbeat->autopilot));
     if (!has_listed_) list();
   }
 
@@ -208,7 +208,7 @@ class LogEraseTask final : public Task<> {
   void review(const Outcome<LogList>& listed) {
     if (!listed) return stop(listed);
     const LogList& logs = listed.value;
-    if (logs.empty() && rounds_ == 0 && habits_.is_silent_without_logs) return erase_unlisted();
+    if (logs.empty() && rounds_ == 0 && traits_.is_silent_without_logs) return erase_unlisted();
     if (logs.empty()) return finish(confirmed(listed.message));
     if (before_.empty()) before_ = logs;
     if (logs.size() == 1 && logs[0].size > 0 && is_new(logs[0])) {
@@ -269,7 +269,7 @@ class LogEraseTask final : public Task<> {
 
   bool force_;
   bool has_listed_ = false;
-  autopilot::LogHabits habits_;
+  autopilot::LogTraits traits_;
   LogList before_;
   int rounds_ = 0;
   Instant asked_at_{};

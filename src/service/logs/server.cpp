@@ -55,8 +55,8 @@ class LogService final : public Service {
             ids_of<msg::LogRequestList, msg::LogRequestData, msg::LogRequestEnd, msg::LogErase>()),
         storage_(std::move(storage)),
         options_(std::move(options)),
-        habits_(autopilot::log_habits(options_.imitates)),
-        first_id_(options_.first_id.value_or(habits_.first_id)) {}
+        traits_(autopilot::log_traits(options_.imitates)),
+        first_id_(options_.first_id.value_or(traits_.first_id)) {}
 
  private:
   static constexpr std::uint32_t chunk_bytes = sizeof msg::LogData::data;
@@ -109,7 +109,7 @@ class LogService final : public Service {
     logs_ = std::move(*logs);
     if (logs_.size() > max_logs) logs_.erase(logs_.begin(), logs_.end() - max_logs);
     // This is the order in which PX4 was seen to list three logs.
-    if (!habits_.numbers_by_age && !logs_.empty()) std::ranges::rotate(logs_, logs_.end() - 1);
+    if (!traits_.numbers_by_age && !logs_.empty()) std::ranges::rotate(logs_, logs_.end() - 1);
     return true;
   }
 
@@ -118,7 +118,7 @@ class LogService final : public Service {
     const bool is_whole = request.start <= first_id_ && request.end > request.start;
     if ((is_whole || logs_.empty()) && !refresh()) return;
     if (logs_.empty()) {
-      if (!habits_.is_silent_without_logs) send(channel, msg::LogEntry{});
+      if (!traits_.is_silent_without_logs) send(channel, msg::LogEntry{});
       return;
     }
     const auto index_of = [&](std::uint16_t id) {
@@ -133,7 +133,7 @@ class LogService final : public Service {
   }
 
   void read(const msg::LogRequestData& request, Channel channel) {
-    if (logs_.empty() && !habits_.needs_listing) refresh();
+    if (logs_.empty() && !traits_.needs_listing) refresh();
     const auto index = static_cast<std::size_t>(request.id - first_id_);
     if (index >= logs_.size()) return;
     Reader* reader = reader_on(channel);
@@ -143,7 +143,7 @@ class LogService final : public Service {
       if (!file) return;
       *reader = {.id = request.id, .file = std::move(*file), .last_used = now()};
     }
-    if (habits_.is_silent_beyond_end && request.ofs >= reader->file->size()) return;
+    if (traits_.is_silent_beyond_end && request.ofs >= reader->file->size()) return;
     const Range range{request.ofs, std::min(request.count, UINT32_MAX - request.ofs)};
     if (range.count > largest_gap) {
       reader->stream = range;
@@ -190,7 +190,7 @@ class LogService final : public Service {
     const auto count = reader.file->read(range.offset, {chunk.data.data(), wanted});
     range =
         count == std::size_t{wanted} ? Range{range.offset + wanted, range.count - wanted} : Range{};
-    if (!count || (*count == 0 && habits_.is_silent_beyond_end)) return std::nullopt;
+    if (!count || (*count == 0 && traits_.is_silent_beyond_end)) return std::nullopt;
     chunk.count = static_cast<std::uint8_t>(*count);
     return chunk;
   }
@@ -199,7 +199,7 @@ class LogService final : public Service {
 
   std::shared_ptr<Storage> storage_;
   LogServerOptions options_;
-  autopilot::LogHabits habits_;
+  autopilot::LogTraits traits_;
   std::uint16_t first_id_;
   std::vector<FileEntry> logs_;
   std::map<Channel, Reader> readers_;

@@ -45,7 +45,7 @@ class ClearListTask final : public MissionTask<Nothing> {
             unconfirmed(held.cause, account("may have cleared") + ", but " + held.message));
       }
       // ArduPilot may go on counting home.
-      if (held.value.count <= (vehicle.habits.is_home(type, 0) ? 1U : 0U))
+      if (held.value.count <= (vehicle.traits.is_home(type, 0) ? 1U : 0U))
         return finish(confirmed());
       if (written.cause == FailureKind::no_answer && attempts_ < max_attempts) return clear();
       if (!written) return finish(failed(written.cause, written.message));

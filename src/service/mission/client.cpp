@@ -55,7 +55,7 @@ class SetCurrentTask final : public Task<> {
 }  // namespace
 
 HomeItem MissionClient::home_item() const {
-  return home_item_of(autopilot::mission_habits(vehicle_.heartbeat));
+  return home_item_of(autopilot::mission_traits(vehicle_.heartbeat));
 }
 
 Operation MissionClient::set_current(std::uint16_t seq, Callbacks<> callbacks) const {

@@ -26,10 +26,10 @@ class DownloadPlanTask final : public Task<Plan> {
 
   void on_start() override {
     if (std::ranges::count(lists_, MissionType::mission) == 0) return read_next();
-    const auto on_done = [this](const Outcome<autopilot::MissionHabits>& found) {
+    const auto on_done = [this](const Outcome<autopilot::MissionTraits>& found) {
       if (!found) return finish(found);
       if (!found.message.empty()) plan_.notes.push_back(found.message);
-      vehicle_.habits = found.value;
+      vehicle_.traits = found.value;
       read_next();
     };
     adopt(find_mission_habits(host(), vehicle_.component, home_, {on_done}));
@@ -42,7 +42,7 @@ class DownloadPlanTask final : public Task<Plan> {
       const bool is_optional = type != MissionType::mission && !needs_every_list_;
       if (!held && !(is_optional && held.cause == FailureKind::unsupported)) return finish(held);
       if (!held) plan_.notes.push_back(held.message);
-      take_from_vehicle(plan_, type, std::move(held.value.items), home_item_of(vehicle_.habits));
+      take_from_vehicle(plan_, type, std::move(held.value.items), home_item_of(vehicle_.traits));
       read_next();
     };
     adopt(read_list(host(), vehicle_, type,

@@ -13,7 +13,7 @@ namespace {
 using autopilot::ItemDifference;
 
 bool holds_list(const ListChange& change, const MissionItems& items, const HeldList& held) {
-  return std::ranges::none_of(compare_lists(change.habits, change.type(), items, held.items),
+  return std::ranges::none_of(compare_lists(change.traits, change.type(), items, held.items),
                               &ItemDifference::matters);
 }
 
@@ -22,11 +22,11 @@ bool is_mixture(const ListChange& change, const MissionItems& held) {
   const auto is_item_of = [&](const MissionItems& list, std::size_t index,
                               const MissionItem& item) {
     if (index >= list.size()) return false;
-    const MissionItem stored = item_as_reported(change.habits, change.type(), list[index]);
-    return is_same_item(change.habits, change.type(), list[index], item) ||
-           is_same_item(change.habits, change.type(), stored, item);
+    const MissionItem stored = item_as_reported(change.traits, change.type(), list[index]);
+    return is_same_item(change.traits, change.type(), list[index], item) ||
+           is_same_item(change.traits, change.type(), stored, item);
   };
-  const bool has_home = change.habits.is_home(change.type(), 0);
+  const bool has_home = change.traits.is_home(change.type(), 0);
   for (std::size_t i = has_home ? 1 : 0; i < held.size(); ++i) {
     const MissionItem& item = held[i];
     if (item.command == msg::MavCmd{0} || is_item_of(change.items, i, item) ||
@@ -44,29 +44,29 @@ bool is_mostly_the_same_route(const ListChange& change, const MissionItems& held
   if (held.size() != change.items.size()) return false;
   std::set<std::size_t> moved;
   for (const ItemDifference& difference :
-       compare_lists(change.habits, change.type(), change.items, held)) {
+       compare_lists(change.traits, change.type(), change.items, held)) {
     if (difference.weight == ItemDifference::Weight::route) moved.insert(difference.index);
   }
-  const std::size_t compared = held.size() - (change.habits.is_home(change.type(), 0) ? 1 : 0);
+  const std::size_t compared = held.size() - (change.traits.is_home(change.type(), 0) ? 1 : 0);
   return 2 * moved.size() <= compared;
 }
 
 // ArduPilot makes two items of a mission that is only home, so such a list is cleared instead.
 Result<WireItems> to_wire_without_lone_home(const ListChange& change, const MissionItems& items) {
-  if (items.size() == 1 && change.habits.is_home(change.type(), 0)) return WireItems();
+  if (items.size() == 1 && change.traits.is_home(change.type(), 0)) return WireItems();
   return to_wire(items, change.type());
 }
 
 }  // namespace
 
-Result<ListChange> ListChange::prepare(const autopilot::MissionHabits& habits, MissionType type,
+Result<ListChange> ListChange::prepare(const autopilot::MissionTraits& traits, MissionType type,
                                        MissionItems items) {
-  for (MissionItem& item : items) item = item_to_send(habits, item);
+  for (MissionItem& item : items) item = item_to_send(traits, item);
   return to_wire(items, type).map([&](const WireItems& sent) {
-    ListChange change{.habits = habits, .items = from_wire(sent)};
+    ListChange change{.traits = traits, .items = from_wire(sent)};
     change.report = {.type = type,
                      .item_count = sent.size(),
-                     .differences = foresee_differences(habits, type, change.items)};
+                     .differences = predict_differences(traits, type, change.items)};
     return change;
   });
 }
@@ -101,14 +101,14 @@ Holding ListChange::classify(const HeldList& held, bool may_be_complete,
 bool ListChange::is_old(const HeldList& held) const {
   if (!old || !holds_list(*this, old->items, held)) return false;
   // Home may move by itself, but a vehicle that stores it as sent has lost the old one.
-  const bool has_our_home = habits.is_home(type(), 0) && !held.items.empty() && !items.empty() &&
+  const bool has_our_home = traits.is_home(type(), 0) && !held.items.empty() && !items.empty() &&
                             !old->items.empty() && held.items[0] == items[0];
   return !has_our_home || old->items[0] == items[0];
 }
 
 bool ListChange::is_as_foreseen(const HeldList& held) const {
   MissionItems stored = items;
-  for (MissionItem& item : stored) item = item_as_reported(habits, type(), item);
+  for (MissionItem& item : stored) item = item_as_reported(traits, type(), item);
   return holds_list(*this, stored, held);
 }
 

@@ -9,7 +9,7 @@ namespace mavloom::service {
 
 /// One list of an upload: what it is to be, what it was, and what a reading of it means.
 struct ListChange {
-  autopilot::MissionHabits habits;
+  autopilot::MissionTraits traits;
   ListReport report;
   /// As they arrive at the vehicle. Empty clears the list.
   MissionItems items;
@@ -21,7 +21,7 @@ struct ListChange {
   bool was_put_back = false;
 
   /// Fails if an item cannot travel. The report has the differences that are foreseen.
-  static Result<ListChange> prepare(const autopilot::MissionHabits& habits, MissionType type,
+  static Result<ListChange> prepare(const autopilot::MissionTraits& traits, MissionType type,
                                     MissionItems items);
 
   MissionType type() const { return report.type; }

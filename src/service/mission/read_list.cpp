@@ -31,7 +31,7 @@ class ReadListTask final : public MissionTask<HeldList> {
       return finish(
           failed(FailureKind::bad_request, "name the mission, the fence or the rally points"));
     if (type != MissionType::mission && vehicle.component.version == wire::Version::v1 &&
-        !vehicle.habits.follows_to_mavlink2) {
+        !vehicle.traits.follows_to_mavlink2) {
       return finish(
           failed(FailureKind::unsupported, account("speaks MAVLink 1, which cannot carry")));
     }
@@ -40,7 +40,7 @@ class ReadListTask final : public MissionTask<HeldList> {
 
   void ask() {
     if (!count_) send(addressed(msg::MissionRequestList{.mission_type = type}, peer()));
-    for (const std::size_t seq : gaps_.next_batch(vehicle.habits.download_window)) {
+    for (const std::size_t seq : gaps_.next_batch(vehicle.traits.download_window)) {
       send(msg::MissionRequestInt{peer().system(), peer().component(),
                                   static_cast<std::uint16_t>(seq), type});
     }
@@ -50,7 +50,7 @@ class ReadListTask final : public MissionTask<HeldList> {
 
   // How long the vehicle keeps this download open without a request, if it keeps any state.
   std::optional<Duration> session_timeout() const {
-    return count_ && vehicle.habits.wants_requests_in_order ? vehicle.habits.transfer_timeout
+    return count_ && vehicle.traits.wants_requests_in_order ? vehicle.traits.transfer_timeout
                                                             : std::nullopt;
   }
 
@@ -80,7 +80,7 @@ class ReadListTask final : public MissionTask<HeldList> {
     if (count_) return;
     ++answers_for_mission_;
     // PX4 repeats a count unasked until it is acknowledged, so only its silence on ours counts.
-    if (vehicle.habits.wants_requests_in_order) return;
+    if (vehicle.traits.wants_requests_in_order) return;
     if (answers_for_mission_ < answers_that_prove_type_ignored) return ask();
     fail_as_type_ignored();
   }
@@ -134,7 +134,7 @@ class ReadListTask final : public MissionTask<HeldList> {
                   .count = count_->count,
                   .id = count_->opaque_id,
                   .met_upload = met_upload_};
-    for (MissionItem& item : list.items) item = autopilot::item_as_meant(vehicle.habits, item);
+    for (MissionItem& item : list.items) item = autopilot::item_as_meant(vehicle.traits, item);
     for (const msg::MissionItemInt& item : items_) {
       if (item.current != 0) list.current = item.seq;
     }

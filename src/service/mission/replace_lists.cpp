@@ -31,9 +31,9 @@ class ReplaceListsTask final : public Task<UploadReport> {
 
   void on_start() override {
     for (NewList& list : lists_) {
-      auto prepared = ListChange::prepare(vehicle_.habits, list.type, std::move(list.items));
+      auto prepared = ListChange::prepare(vehicle_.traits, list.type, std::move(list.items));
       if (!prepared) return conclude(failed(FailureKind::bad_request, prepared.error().message));
-      std::ranges::move(mission_cautions(vehicle_.habits, prepared->items),
+      std::ranges::move(mission_cautions(vehicle_.traits, prepared->items),
                         std::back_inserter(notes_));
       changes_.push_back(std::move(*prepared));
     }
@@ -75,7 +75,7 @@ class ReplaceListsTask final : public Task<UploadReport> {
     change().old = std::move(held);
     if (!options_.on_old_list) return;
     Plan plan;
-    take_from_vehicle(plan, change().type(), change().old->items, home_item_of(vehicle_.habits));
+    take_from_vehicle(plan, change().type(), change().old->items, home_item_of(vehicle_.traits));
     options_.on_old_list(change().type(), plan);
   }
 
@@ -153,7 +153,7 @@ class ReplaceListsTask final : public Task<UploadReport> {
     list.report.holding = holding;
     if (holding == Holding::altered_list) list.altered = held.items;
     if (written || holding == Holding::new_list || holding == Holding::altered_list) {
-      list.report.differences = compare_lists(list.habits, list.type(), list.items, held.items);
+      list.report.differences = compare_lists(list.traits, list.type(), list.items, held.items);
     } else {
       if (holding != Holding::other_list && may_repeat(written)) return write_new();
       return roll_back(is_cancelled_ ? cancellation() : Verdict(written));

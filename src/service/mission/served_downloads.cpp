@@ -40,15 +40,15 @@ void ServedDownloads::end(wire::Address station, MissionType type) {
   });
 }
 
-msg::MissionItemInt as_served(const autopilot::MissionHabits& habits, msg::MissionItemInt item) {
-  if (habits.family == autopilot::Family::other) return item;
+msg::MissionItemInt as_served(const autopilot::MissionTraits& traits, msg::MissionItemInt item) {
+  if (traits.family == autopilot::Family::other) return item;
   const MissionItem reported =
-      item_as_reported(habits, item.mission_type, from_wire({item}).front());
+      item_as_reported(traits, item.mission_type, from_wire({item}).front());
   item.command = reported.command;
   item.frame = reported.frame;
   item.autocontinue = reported.autocontinue ? 1 : 0;
   put_params(reported.params, item);
-  if (habits.reports_unset_as_least && item.frame == msg::MavFrame::mission) {
+  if (traits.reports_unset_as_least && item.frame == msg::MavFrame::mission) {
     if (std::isnan(reported.params[4])) item.x = std::numeric_limits<std::int32_t>::min();
     if (std::isnan(reported.params[5])) item.y = std::numeric_limits<std::int32_t>::min();
   }

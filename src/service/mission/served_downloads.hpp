@@ -4,7 +4,7 @@
 #include <memory>
 #include <utility>
 
-#include "mavloom/autopilot/mission_habits.hpp"
+#include "mavloom/autopilot/mission_traits.hpp"
 #include "service/mission/lists.hpp"
 
 namespace mavloom::service {
@@ -38,6 +38,6 @@ class ServedDownloads {
 };
 
 /// A stored item, as the autopilot with these habits would send it.
-msg::MissionItemInt as_served(const autopilot::MissionHabits& habits, msg::MissionItemInt item);
+msg::MissionItemInt as_served(const autopilot::MissionTraits& traits, msg::MissionItemInt item);
 
 }  // namespace mavloom::service

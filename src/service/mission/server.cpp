@@ -50,12 +50,12 @@ class MissionServer::Protocol final : public Service {
 
   using Service::send;
 
-  const autopilot::MissionHabits& habits() const { return options_.habits; }
+  const autopilot::MissionTraits& traits() const { return options_.traits; }
   bool takes_command() const {
-    return options_.commands != nullptr && habits().has_set_current_command;
+    return options_.commands != nullptr && traits().has_set_current_command;
   }
   std::uint32_t id_of(MissionType type) const {
-    return habits().has_list_ids ? lists[type]->id : 0;
+    return traits().has_list_ids ? lists[type]->id : 0;
   }
 
   bool is_busy() const { return upload_ || lists.is_saving(); }
@@ -116,11 +116,11 @@ class MissionServer::Protocol final : public Service {
     if (const auto list = frame.as<msg::MissionRequestList>())
       return send_count(list->mission_type, from);
     if (const auto clear = frame.as<msg::MissionClearAll>()) {
-      if (admits_change(clear->mission_type, from, habits().clears_all_at_once))
+      if (admits_change(clear->mission_type, from, traits().clears_all_at_once))
         conclude(clear->mission_type, {}, from);
     } else if (const auto ack = frame.as<msg::MissionAck>()) {
       downloads_.end(from.address, ack->mission_type);
-      const bool cancels = ack->type != Answer::accepted && habits().obeys_cancel;
+      const bool cancels = ack->type != Answer::accepted && traits().obeys_cancel;
       if (cancels && is_uploading(from, ack->mission_type)) break_off_upload();
     } else if (const auto chosen = frame.as<msg::MissionSetCurrent>()) {
       if (!choose_current(chosen->seq)) send(from.channel, status());
@@ -140,7 +140,7 @@ class MissionServer::Protocol final : public Service {
     if (!(takes_all && type == MissionType::all) && !knows_type(type, from)) return false;
     if (lists.is_saving()) return false;  // It will ask again.
     if (upload_ && upload_->from.address != from.address) {
-      acknowledge(from, type, habits().busy_answer);
+      acknowledge(from, type, traits().busy_answer);
       return false;
     }
     upload_.reset();
@@ -151,7 +151,7 @@ class MissionServer::Protocol final : public Service {
   // The old list stays, unless the autopilot that we play has already written over it.
   void break_off_upload() {
     const std::optional<Upload> upload = std::exchange(upload_, std::nullopt);
-    if (!upload || upload->is_partial || !habits().overwrites_in_place(upload->type)) return;
+    if (!upload || upload->is_partial || !traits().overwrites_in_place(upload->type)) return;
     WireItems items = lists[upload->type]->items;
     items.resize(std::clamp(items.size(), upload->next, upload->end));
     std::copy_n(upload->items.begin(), upload->next, items.begin());
@@ -182,7 +182,7 @@ class MissionServer::Protocol final : public Service {
                     std::size_t end, bool is_partial) {
     // Some stations take a repeated request badly, so it waits as long as PX4 does.
     const Retry retry(host().round_trip(from.address),
-                      habits().transfer_timeout.value_or(host().patience()),
+                      traits().transfer_timeout.value_or(host().patience()),
                       std::chrono::milliseconds(250));
     upload_ = Upload{from, type, std::move(items), next, end, is_partial, retry};
     ask_for_item();
@@ -192,7 +192,7 @@ class MissionServer::Protocol final : public Service {
     const Peer& to = upload_->from;
     const auto seq = static_cast<std::uint16_t>(upload_->next);
     send(to.channel,
-         habits().asks_with_old_request
+         traits().asks_with_old_request
              ? Packet(msg::MissionRequest{to.system(), to.component(), seq, upload_->type})
              : Packet(msg::MissionRequestInt{to.system(), to.component(), seq, upload_->type}));
     upload_->retry.sent(now());
@@ -210,7 +210,7 @@ class MissionServer::Protocol final : public Service {
       return;
     }
     if (item.seq != upload_->next) return;
-    const Answer answer = answer_to_item(habits(), type, from_wire({item}).front());
+    const Answer answer = answer_to_item(traits(), type, from_wire({item}).front());
     if (answer != Answer::accepted) {
       ending_ = {from.address, item, answer};
       break_off_upload();
@@ -222,7 +222,7 @@ class MissionServer::Protocol final : public Service {
     upload_->items[upload_->next++] = item;
     if (upload_->next < upload_->end) return ask_for_item();
     Upload whole = *std::exchange(upload_, std::nullopt);
-    std::optional<std::uint16_t> start = habits().follows_current_mark ? whole.marked : 0;
+    std::optional<std::uint16_t> start = traits().follows_current_mark ? whole.marked : 0;
     if (whole.is_partial) start.reset();
     conclude(type, std::move(whole.items), from, item, start);
   }
@@ -260,7 +260,7 @@ class MissionServer::Protocol final : public Service {
   // A list that is being written over cannot be read.
   bool admits_reading(MissionType type, const Peer& from) {
     if (!knows_type(type, from)) return false;
-    if (!upload_ || upload_->type != type || !habits().overwrites_in_place(type)) return true;
+    if (!upload_ || upload_->type != type || !traits().overwrites_in_place(type)) return true;
     acknowledge(from, type, Answer::denied);
     return false;
   }
@@ -279,7 +279,7 @@ class MissionServer::Protocol final : public Service {
     if (!admits_reading(request.type, to)) return;
     ServedDownloads::Download* download =
         downloads_.find(to.address, request.type, now(), 3 * host().patience());
-    if (habits().wants_requests_in_order) {
+    if (traits().wants_requests_in_order) {
       if (download == nullptr) return;
       if (!download->takes_in_order(request.seq)) {
         downloads_.end(to.address, request.type);
@@ -287,12 +287,12 @@ class MissionServer::Protocol final : public Service {
       }
     }
     const WireItems& items = (download != nullptr ? download->list : lists[request.type])->items;
-    const bool is_home = habits().is_home(request.type, request.seq) && options_.home;
+    const bool is_home = traits().is_home(request.type, request.seq) && options_.home;
     if (!is_home && request.seq >= items.size())
       return acknowledge(to, request.type, Answer::invalid_sequence);
     const Result<WireItems> home = is_home ? to_wire({options_.home()}, request.type) : WireItems();
     if (!home) return acknowledge(to, request.type, Answer::error);
-    auto item = addressed(as_served(habits(), is_home ? home->front() : items[request.seq]), to);
+    auto item = addressed(as_served(traits(), is_home ? home->front() : items[request.seq]), to);
     item.current = request.type == MissionType::mission && request.seq == current ? 1 : 0;
     send(to.channel, as_float ? as_float_item(item) : Packet(item));
   }

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "mavloom/autopilot/mission_habits.hpp"
+#include "mavloom/autopilot/mission_traits.hpp"
 #include "mavloom/messages/mission_ack.hpp"
 #include "mavloom/service/mission/client.hpp"
 #include "mavloom/service/task.hpp"
@@ -23,11 +23,11 @@ inline constexpr const char* mission_write_lane = "mission write";
 
 struct MissionVehicle {
   RemoteComponent component;
-  autopilot::MissionHabits habits = autopilot::mission_habits(component.heartbeat);
+  autopilot::MissionTraits traits = autopilot::mission_traits(component.heartbeat);
 };
 
-inline HomeItem home_item_of(const autopilot::MissionHabits& habits) {
-  return habits.has_home_item ? HomeItem::first : HomeItem::absent;
+inline HomeItem home_item_of(const autopilot::MissionTraits& traits) {
+  return traits.has_home_item ? HomeItem::first : HomeItem::absent;
 }
 
 /// "mission", "fence" or "rally points".
@@ -115,7 +115,7 @@ Operation write_list(Host& host, const MissionVehicle& vehicle, MissionType type
 /// It is not asked if `home` is given. A remark says that the claim was false.
 Operation find_mission_habits(Host& host, const RemoteComponent& vehicle,
                               std::optional<HomeItem> home,
-                              Callbacks<autopilot::MissionHabits> callbacks);
+                              Callbacks<autopilot::MissionTraits> callbacks);
 
 /// Fails if the vehicle is flying its mission. It waits for a heartbeat if the known one is old.
 Operation check_mission_not_flown(Host& host, const RemoteComponent& vehicle,

@@ -23,10 +23,10 @@ class UploadPlanTask final : public Task<UploadReport> {
     choose_lists();
     if (chosen_.empty())
       return finish(failed(FailureKind::bad_request, "the plan holds no such items"));
-    const auto on_done = [this](const Outcome<autopilot::MissionHabits>& found) {
+    const auto on_done = [this](const Outcome<autopilot::MissionTraits>& found) {
       if (!found) return finish(found);
       if (!found.message.empty()) notes_.push_back(found.message);
-      vehicle_.habits = found.value;
+      vehicle_.traits = found.value;
       count_lists_left_alone();
     };
     adopt(find_mission_habits(host(), vehicle_.component, options_.home, {on_done}));
@@ -53,7 +53,7 @@ class UploadPlanTask final : public Task<UploadReport> {
     if (counted_ == to_count_.size()) return replace();
     const MissionType type = to_count_[counted_++];
     const auto on_done = [this, type](const Outcome<HeldList>& held) {
-      const std::size_t home = vehicle_.habits.is_home(type, 0) ? 1 : 0;
+      const std::size_t home = vehicle_.traits.is_home(type, 0) ? 1 : 0;
       if (held ? held.value.count > home : held.cause != FailureKind::unsupported) {
         notes_.push_back(fmt::format(
             "the plan has no {0}, so {1} keeps {2}; 'mavloom mission clear --type {3}' removes "
@@ -73,7 +73,7 @@ class UploadPlanTask final : public Task<UploadReport> {
     for (const MissionType type : chosen_) {
       NewList& list = lists.emplace_back(NewList{type, {}, plan_.list(type).empty()});
       if (!list.is_optional)
-        list.items = items_for_vehicle(plan_, type, home_item_of(vehicle_.habits));
+        list.items = items_for_vehicle(plan_, type, home_item_of(vehicle_.traits));
     }
     const auto on_done = [this](Outcome<UploadReport> replaced) {
       replaced.value.notes.insert(replaced.value.notes.begin(), notes_.begin(), notes_.end());

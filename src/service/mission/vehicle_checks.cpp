@@ -6,14 +6,14 @@
 namespace mavloom::service {
 namespace {
 
-using autopilot::MissionHabits;
+using autopilot::MissionTraits;
 
 // INAV would fly to a home item. Like ArduPilot before 4.0, it answers a request for the fence with
 // its mission. Unlike any ArduPilot, it does not always have home to give as item 0.
-class FindMissionHabitsTask final : public MissionTask<MissionHabits> {
+class FindMissionHabitsTask final : public MissionTask<MissionTraits> {
  public:
   FindMissionHabitsTask(Host& host, const RemoteComponent& target, std::optional<HomeItem> home,
-                        Callbacks<MissionHabits> callbacks)
+                        Callbacks<MissionTraits> callbacks)
       : MissionTask(host, {target}, MissionType::mission,
                     ids_of<msg::MissionItemInt, msg::MissionItem, msg::MissionAck>(),
                     std::move(callbacks), "mission habits"),
@@ -24,24 +24,24 @@ class FindMissionHabitsTask final : public MissionTask<MissionHabits> {
 
   void on_start() override {
     if (home_) return finish(confirmed(), habits_with(*home_));
-    if (!vehicle.habits.has_home_item) return finish(confirmed(), vehicle.habits);
+    if (!vehicle.traits.has_home_item) return finish(confirmed(), vehicle.traits);
     const auto on_done = [this](const Outcome<HeldList>& fence) {
       if (fence.value.ignores_type) return on_deadline();
-      finish(confirmed(), vehicle.habits);
+      finish(confirmed(), vehicle.traits);
     };
     adopt(read_list(host(), vehicle, MissionType::fence, {on_done}, brief_count));
   }
 
-  MissionHabits habits_with(HomeItem home) const {
-    if (home == home_item_of(vehicle.habits)) return vehicle.habits;
-    MissionHabits habits = home == HomeItem::first ? vehicle.habits : MissionHabits{};
-    habits.has_home_item = home == HomeItem::first;
-    return habits;
+  MissionTraits habits_with(HomeItem home) const {
+    if (home == home_item_of(vehicle.traits)) return vehicle.traits;
+    MissionTraits traits = home == HomeItem::first ? vehicle.traits : MissionTraits{};
+    traits.has_home_item = home == HomeItem::first;
+    return traits;
   }
 
   void on_deadline() override {
     // INAV always answers, so silence leaves what the heartbeat claims.
-    if (retry.tries() >= tries_for_first_item) return finish(confirmed(), vehicle.habits);
+    if (retry.tries() >= tries_for_first_item) return finish(confirmed(), vehicle.traits);
     if (retry.is_exhausted(now()))
       return finish(
           failed(FailureKind::no_answer, account("did not say whether home is item 0 of")));
@@ -61,7 +61,7 @@ class FindMissionHabitsTask final : public MissionTask<MissionHabits> {
     const bool has_no_item = ack && ack->type == Answer::invalid_sequence;
     if (!has_no_item && (!item || item->seq != 0)) return;
     if (item && autopilot::looks_like_home_item(from_wire({*item}).front()))
-      return finish(confirmed(), vehicle.habits);
+      return finish(confirmed(), vehicle.traits);
     finish(confirmed(to_text(peer()) +
                      " claims to be ArduPilot but answers as INAV does, so item 0 is not home"),
            habits_with(HomeItem::absent));
@@ -106,7 +106,7 @@ class CheckMissionNotFlownTask final : public Task<> {
 }  // namespace
 
 Operation find_mission_habits(Host& host, const RemoteComponent& vehicle,
-                              std::optional<HomeItem> home, Callbacks<MissionHabits> callbacks) {
+                              std::optional<HomeItem> home, Callbacks<MissionTraits> callbacks) {
   return host.start(
       std::make_unique<FindMissionHabitsTask>(host, vehicle, home, std::move(callbacks)));
 }

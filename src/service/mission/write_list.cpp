@@ -95,7 +95,7 @@ class WriteListTask final : public MissionTask<WriteReport> {
 
   Verdict refusal_of(Answer answer) const {
     if (items_.empty()) return refusal(account("refused to clear"), answer);
-    if (!asked_ && (answer == Answer::denied || answer == vehicle.habits.busy_answer)) {
+    if (!asked_ && (answer == Answer::denied || answer == vehicle.traits.busy_answer)) {
       Verdict verdict = refusal(account("refused"), answer);
       verdict.message += ", as it does while another station has a transfer under way";
       return verdict;
@@ -130,8 +130,8 @@ class WriteListTask final : public MissionTask<WriteReport> {
   void give_up(Verdict verdict) {
     if (!items_.empty()) acknowledge(Answer::operation_cancelled);
     // Half of its time-out is left for the way there.
-    const Duration open_for = vehicle.habits.transfer_timeout.value_or(Duration::zero()) / 2;
-    const bool is_still_open = !vehicle.habits.obeys_cancel && asked_ && !has_sent_all() &&
+    const Duration open_for = vehicle.traits.transfer_timeout.value_or(Duration::zero()) / 2;
+    const bool is_still_open = !vehicle.traits.obeys_cancel && asked_ && !has_sent_all() &&
                                now() - last_progress_ < open_for;
     finish(std::move(verdict), {.may_have_changed = true,
                                 .may_be_complete = has_sent_all(),

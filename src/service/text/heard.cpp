@@ -70,7 +70,7 @@ std::vector<HeardReading::Said> HeardReading::said_in_texts(bool has_checks) con
       return event.words &&
              autopilot::repeats_event(text.text, text.severity, event.event, event.text);
     });
-    if (!repeats_event && !(has_checks && autopilot::has_check_twin(text.text)))
+    if (!repeats_event && !(has_checks && autopilot::is_also_sent_as_check(text.text)))
       said.push_back({heard.first, text.text});
   }
   return said;

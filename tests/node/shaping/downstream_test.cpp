@@ -14,7 +14,7 @@ class Downstream : public SlowLink {
  protected:
   bool doctor_finds(monitor::ProblemKind cause) {
     return std::ranges::count(view.doctor.diagnose(net.now()).findings, cause,
-                              &monitor::Finding::cause) != 0;
+                              &monitor::Problem::cause) != 0;
   }
 
   double far_loss() const {
@@ -54,7 +54,7 @@ TEST_F(Downstream, ThinnedStreamsAreNamedAndTheirLossIsNotClaimedToBeKnown) {
   EXPECT_TRUE(doctor_finds(monitor::ProblemKind::thinned));
   EXPECT_FALSE(doctor_finds(monitor::ProblemKind::loss_elsewhere));
   EXPECT_EQ(diagnosis.loss, std::nullopt);
-  EXPECT_EQ(diagnosis.verdict, monitor::Verdict::unknown);
+  EXPECT_EQ(diagnosis.verdict, monitor::LinkHealth::unknown);
   EXPECT_EQ(far_loss(), 0);
   EXPECT_TRUE(far_statistics().loss.at(0).is_thinned);
   EXPECT_THAT(node::to_report(far_hub.statistics()),
@@ -68,7 +68,7 @@ TEST_F(Downstream, MildThinningOfSignedStreamsIsNamedWithinTheDoctorsDefaultTime
   EXPECT_TRUE(doctor_finds(monitor::ProblemKind::thinned));
   EXPECT_FALSE(doctor_finds(monitor::ProblemKind::loss_elsewhere));
   EXPECT_EQ(view.doctor.diagnose(net.now()).loss, std::nullopt);
-  EXPECT_EQ(view.doctor.diagnose(net.now()).verdict, monitor::Verdict::unknown);
+  EXPECT_EQ(view.doctor.diagnose(net.now()).verdict, monitor::LinkHealth::unknown);
 }
 
 TEST_F(Downstream, AsMuchLossOfSignedStreamsIsNotTakenForThinning) {

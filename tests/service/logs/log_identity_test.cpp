@@ -62,7 +62,7 @@ TEST(LogIdentity, ALogThatTakesTheIdOnTheWayIsNeverSplicedIn) {
         };
         boot_with(flight_log(20'000, 1));
         const LogClient client(link.ground(), VirtualLink::to_vehicle);
-        const LogInfo log{autopilot::log_habits(family).first_id, 20'000};
+        const LogInfo log{autopilot::log_traits(family).first_id, 20'000};
         const auto download = [&](const auto& then) { client.download(log, local, "copy", then); };
         const auto cut = link.await<Transferred>([&](const auto& then) {
           download(then);

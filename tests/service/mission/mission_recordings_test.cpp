@@ -133,7 +133,7 @@ std::vector<std::string> mission_answers_in(const Recording& frames) {
 // Plays the recording's station at our server.
 void expect_server_to_answer_as_recorded(const Recording& frames, Family family) {
   test::VirtualLink link;
-  MissionServerOptions options{.habits = autopilot::mission_habits(family)};
+  MissionServerOptions options{.traits = autopilot::mission_traits(family)};
   options.home = [] {
     return MissionItem{msg::MavCmd::nav_waypoint,
                        msg::MavFrame::global,
@@ -170,7 +170,7 @@ TEST(MissionServerHabits, AsArduPilotARefusedUploadLeavesAMixtureThatTheClientUn
   std::vector<std::size_t> sizes;
   MissionServer server(station.link.vehicle(),
                        {.on_changed = [&](MissionType) { sizes.push_back(server.status().total); },
-                        .habits = autopilot::mission_habits(Family::ardupilot)});
+                        .traits = autopilot::mission_traits(Family::ardupilot)});
   ASSERT_TRUE(server.replace(the_mission, route_of(8, 5)));
   MissionItems items = route_of(5);
   items[3].command = msg::MavCmd::set_camera_mode;
@@ -188,7 +188,7 @@ TEST(MissionServerHabits, AsPx4EveryPlanOfTheCorpusComesBackWithTheRealHome) {
     commands.provide(msg::HomePosition::message_spec.id,
                      [] { return msg::HomePosition{473977420, 85455940, 489400}; });
     const MissionServer server(station.link.vehicle(),
-                               {.habits = autopilot::mission_habits(Family::px4)});
+                               {.traits = autopilot::mission_traits(Family::px4)});
     const Plan plan = read_plan_file(test::shared_path("corpus/missions/" + name)).value();
     const auto uploaded = station.upload_plan(plan);
     ASSERT_TRUE(uploaded) << uploaded;

@@ -3,7 +3,7 @@
 #include <functional>
 #include <memory>
 
-#include "mavloom/autopilot/mission_habits.hpp"
+#include "mavloom/autopilot/mission_traits.hpp"
 #include "mavloom/messages/mission_ack.hpp"
 #include "mavloom/messages/mission_current.hpp"
 #include "mavloom/service/command/server.hpp"
@@ -28,10 +28,10 @@ struct MissionServerOptions {
   /// The store could not be written, so the old list stays.
   std::function<void(const Error&)> on_error;
 
-  /// For a simulator: `autopilot::mission_habits(family)` makes the server answer, refuse, round
+  /// For a simulator: `autopilot::mission_traits(family)` makes the server answer, refuse, round
   /// and fail as that autopilot does. As ArduPilot, a failed upload then leaves a mixture.
-  autopilot::MissionHabits habits;
-  /// Given as item 0 where `habits` keep home there. Without it, item 0 is what was uploaded.
+  autopilot::MissionTraits traits;
+  /// Given as item 0 where `traits` keep home there. Without it, item 0 is what was uploaded.
   std::function<MissionItem()> home;
 };
 

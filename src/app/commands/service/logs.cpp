@@ -132,7 +132,7 @@ class LogsGet final : public ServiceCommand {
   }
 
   Result<std::vector<LogInfo>> choose(std::vector<LogInfo> logs,
-                                      const autopilot::LogHabits& habits) const {
+                                      const autopilot::LogTraits& traits) const {
     const LogInfo* newest = autopilot::newest_log(logs);
     if (const auto id = base::parse_integer(which_); id && !logs.empty()) {
       const auto named = std::ranges::find(logs, *id, &LogInfo::id);
@@ -145,7 +145,7 @@ class LogsGet final : public ServiceCommand {
     const LogInfo latest = *newest;
     std::erase_if(logs, [](const LogInfo& log) { return log.size == 0; });
     if (which_ == "all") return logs;
-    if (!habits.numbers_by_age && !std::ranges::all_of(logs, autopilot::is_dated) &&
+    if (!traits.numbers_by_age && !std::ranges::all_of(logs, autopilot::is_dated) &&
         logs.size() > 1) {
       return fail(
           ErrorCode::unsupported,
@@ -203,8 +203,8 @@ class LogsGet final : public ServiceCommand {
     return session.await<service::Transferred>(begin, label, ProgressBar::Unit::bytes);
   }
 
-  static autopilot::LogHabits habits_of(const Session& session) {
-    return autopilot::log_habits(autopilot::family_of(session.vehicle().heartbeat.autopilot));
+  static autopilot::LogTraits habits_of(const Session& session) {
+    return autopilot::log_traits(autopilot::family_of(session.vehicle().heartbeat.autopilot));
   }
 
   static std::string name_for(const Session& session, const LogInfo& log) {

@@ -156,7 +156,7 @@ Result<VehicleLinks::Plan> VehicleLinks::plan(const dialect::Dialect& dialect) c
     if (!shaping.mode) shaping.mode = *mode;
     if (!shaping.budget && rate_ > 0) shaping.budget = rate_;
     if (!shaping.steer && steers_) shaping.steer = true;
-    if (iridium_hz_ && shaping.mode->bandwidth == schedule::Mode::Bandwidth::high_latency) {
+    if (iridium_hz_ && shaping.mode->bandwidth == schedule::LinkMode::Bandwidth::high_latency) {
       shaping.mode->streams[msg::HighLatency2::message_spec.id].hz = *iridium_hz_;
     }
     if (i >= spellings_.size() || !has_option(spellings_[i], "forward")) policy.forward = forwards_;

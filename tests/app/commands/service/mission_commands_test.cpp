@@ -58,7 +58,7 @@ struct MissionCommands : testing::Test {
                                                     ? msg::MavMissionResult::invalid
                                                     : msg::MavMissionResult::accepted;
                                        },
-                                   .habits = autopilot::mission_habits(beat)}};
+                                   .traits = autopilot::mission_traits(beat)}};
   test::TempFolder folder;
   std::filesystem::path first_folder = std::filesystem::current_path();
   std::uint16_t port = 0;

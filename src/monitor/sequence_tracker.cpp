@@ -1,4 +1,4 @@
-#include "monitor/numbering.hpp"
+#include "monitor/sequence_tracker.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -28,7 +28,7 @@ constexpr unsigned half_a_lap = 128;
 
 }  // namespace
 
-Numbering::Order Numbering::take(wire::Frame frame, Instant now) {
+SequenceTracker::Order SequenceTracker::take(wire::Frame frame, Instant now) {
   const std::uint8_t sequence = frame.sequence();
   const std::size_t continued = counter_continued_by(sequence, now);
   bool is_out_of_turn = continued != 0 && return_to(continued);
@@ -52,12 +52,12 @@ Numbering::Order Numbering::take(wire::Frame frame, Instant now) {
   return continued != 0 ? Order::other_counter : Order::in_turn;
 }
 
-bool Numbering::is_live(std::size_t index, Instant now) const {
+bool SequenceTracker::is_live(std::size_t index, Instant now) const {
   return index < counters_used_ && now - counters_[index].heard <= counter_lifetime;
 }
 
 // 0 is the current counter, also if none fits.
-std::size_t Numbering::counter_continued_by(std::uint8_t sequence, Instant now) const {
+std::size_t SequenceTracker::counter_continued_by(std::uint8_t sequence, Instant now) const {
   bool has_several = counters_[0].has_returned;
   for (std::size_t i = 1; is_live(i, now); ++i) has_several |= counters_[i].has_returned;
 
@@ -79,7 +79,7 @@ std::size_t Numbering::counter_continued_by(std::uint8_t sequence, Instant now) 
 }
 
 // Returns false for a switch between two senders, each of which has shown itself before.
-bool Numbering::return_to(std::size_t index) {
+bool SequenceTracker::return_to(std::size_t index) {
   const auto is_sender = [](const Counter& each) {
     return each.has_returned && each.has_prompt_frames;
   };
@@ -92,7 +92,7 @@ bool Numbering::return_to(std::size_t index) {
   return is_out_of_turn;
 }
 
-void Numbering::advance(std::uint8_t sequence, Instant now) {
+void SequenceTracker::advance(std::uint8_t sequence, Instant now) {
   Counter& counter = counters_[0];
   while (static_cast<std::uint8_t>(counter.last + 1) != sequence) {
     counter.holes[++counter.last] = true;
@@ -101,7 +101,7 @@ void Numbering::advance(std::uint8_t sequence, Instant now) {
   take_next(now);
 }
 
-bool Numbering::take_late(std::uint8_t sequence) {
+bool SequenceTracker::take_late(std::uint8_t sequence) {
   if (!counters_[0].holes[sequence]) return false;
   counters_[0].holes[sequence] = false;
   --missing_;
@@ -109,7 +109,7 @@ bool Numbering::take_late(std::uint8_t sequence) {
   return steps_between(sequence, last()) >= held_back_numbers;
 }
 
-bool Numbering::take_jump(std::uint8_t sequence, Instant now) {
+bool SequenceTracker::take_jump(std::uint8_t sequence, Instant now) {
   // Two jumps in a row, neither undone: the link is losing nearly everything.
   if (pending_jump_ < half_a_lap) charge_jump();
   const unsigned step = steps_between(last(), sequence);
@@ -124,14 +124,14 @@ bool Numbering::take_jump(std::uint8_t sequence, Instant now) {
   return goes_back;
 }
 
-bool Numbering::begins_gap(std::size_t index, std::uint8_t sequence, Instant now) const {
+bool SequenceTracker::begins_gap(std::size_t index, std::uint8_t sequence, Instant now) const {
   const auto& holes = counters_[index].holes;
   return is_live(index, now) && holes[sequence] && !holes[static_cast<std::uint8_t>(sequence - 1)];
 }
 
 // A frame that carries on from where a short gap began shows that the gap was another counter's
 // first frame.
-bool Numbering::reopen_gap(std::uint8_t sequence, Instant now) {
+bool SequenceTracker::reopen_gap(std::uint8_t sequence, Instant now) {
   for (std::size_t i = 0; i < counters_used_; ++i) {
     if (!begins_gap(i, sequence, now)) continue;
     Counter& counter = counters_[i];
@@ -144,13 +144,13 @@ bool Numbering::reopen_gap(std::uint8_t sequence, Instant now) {
   return false;
 }
 
-void Numbering::charge_jump() {
+void SequenceTracker::charge_jump() {
   if (pending_jump_ == 0) return;
   counters_[1].charged = pending_jump_;
   missing_ += std::exchange(pending_jump_, 0);
 }
 
-void Numbering::skip_to(std::uint8_t sequence) {
+void SequenceTracker::skip_to(std::uint8_t sequence) {
   counters_[0].last = sequence;
   counters_[0].holes.reset();
   pending_jump_ = 0;

@@ -16,9 +16,9 @@ inline std::uint64_t fingerprint(wire::Bytes bytes) {
 }
 
 /// The latest frames, by fingerprint. The newest overwrites the oldest, so memory is bounded.
-class Sightings {
+class RecentFrames {
  public:
-  struct Sighting {
+  struct Entry {
     std::uint64_t key;
     Instant time;
     std::uint32_t mark;      ///< The caller's: where it was seen.
@@ -26,7 +26,7 @@ class Sightings {
   };
 
   /// `capacity` is a power of two.
-  explicit Sightings(std::size_t capacity) : capacity_(capacity), buckets_(capacity) {}
+  explicit RecentFrames(std::size_t capacity) : capacity_(capacity), buckets_(capacity) {}
 
   void add(std::uint64_t key, Instant now, std::uint32_t mark) {
     Bucket& bucket = buckets_[key & (capacity_ - 1)];
@@ -44,15 +44,15 @@ class Sightings {
     if ((bucket.key_bits & bit_of(key)) == 0) return;
     std::uint32_t number = bucket.newest;
     for (unsigned step = 0; step < max_steps && is_kept(number); ++step) {
-      Sighting& sighting = ring_[(number - 1) & (capacity_ - 1)];
-      if (sighting.time < since || (sighting.key == key && !visit(sighting))) return;
-      number = sighting.previous;
+      Entry& entry = ring_[(number - 1) & (capacity_ - 1)];
+      if (entry.time < since || (entry.key == key && !visit(entry))) return;
+      number = entry.previous;
     }
   }
 
   template <class Change>
   void change_marks(Change change) {
-    for (Sighting& sighting : ring_) sighting.mark = change(sighting.mark);
+    for (Entry& entry : ring_) entry.mark = change(entry.mark);
   }
 
  private:
@@ -69,7 +69,7 @@ class Sightings {
 
   std::size_t capacity_;
   std::vector<Bucket> buckets_;
-  std::vector<Sighting> ring_;
+  std::vector<Entry> ring_;
   std::uint32_t count_ = 0;
 };
 

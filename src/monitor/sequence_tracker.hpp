@@ -14,7 +14,7 @@ namespace mavloom::monitor {
 ///
 /// A short gap counts at once. A long one counts when the next frame carries on from it. Either is
 /// taken back if the old numbering returns: then the address has several counters.
-class Numbering {
+class SequenceTracker {
  public:
   /// The longest step that counts at once, and the furthest that a frame is simply late.
   static constexpr unsigned short_step = 16;
@@ -26,7 +26,7 @@ class Numbering {
     out_of_turn,    ///< As the frames are that a scheduler has held back.
   };
 
-  Numbering(std::uint8_t first, Instant now) { counters_[0] = {.heard = now, .last = first}; }
+  SequenceTracker(std::uint8_t first, Instant now) { counters_[0] = {.heard = now, .last = first}; }
 
   std::uint64_t received() const { return received_; }
   std::uint64_t missing() const { return missing_; }
@@ -80,6 +80,8 @@ inline unsigned steps_between(std::uint8_t from, std::uint8_t to) {
   return static_cast<std::uint8_t>(to - from);
 }
 
-inline bool is_short_step(unsigned step) { return step >= 1 && step <= Numbering::short_step; }
+inline bool is_short_step(unsigned step) {
+  return step >= 1 && step <= SequenceTracker::short_step;
+}
 
 }  // namespace mavloom::monitor

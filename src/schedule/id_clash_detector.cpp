@@ -1,4 +1,4 @@
-#include "schedule/twin_detector.hpp"
+#include "schedule/id_clash_detector.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -28,7 +28,7 @@ constexpr std::uint8_t full_confidence = 8;
 
 }  // namespace
 
-bool TwinDetector::observe_break(wire::Frame frame) {
+bool IdClashDetector::observe_break(wire::Frame frame) {
   const std::uint8_t sequence = frame.sequence();
   const auto next = static_cast<std::uint8_t>(sequence + 1);
   if (!std::exchange(has_begun_, true)) {

@@ -10,15 +10,15 @@ inline std::uint32_t origin_of(const Port& port) {
 }
 
 /// Added to the mark of a frame that has come from two peers, and so may be going round.
-inline constexpr std::uint32_t may_circle = 1U << 31U;
+inline constexpr std::uint32_t loop_suspect_bit = 1U << 31U;
 
 /// One frame on its way through the router.
-struct Router::Passage {
+struct Router::RoutedFrame {
   Port& from;
   wire::Frame frame;
   Instant now;
   std::uint64_t number;
-  const Ways* source = nullptr;  ///< Null if the sender is not in the table.
+  const ComponentRoutes* source = nullptr;  ///< Null if the sender is not in the table.
   bool delivered = false;
   DropReason refusal = DropReason::no_route;  ///< The weightiest that an output gave.
 };

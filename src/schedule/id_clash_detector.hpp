@@ -11,7 +11,7 @@ namespace mavloom::schedule {
 /// A scheduler on the way interleaves two numberings of one sender as well: that of its fresh
 /// frames, and that of a queue. So frames that may have waited in a queue are no evidence. It also
 /// mixes two rounds of thinned state, so state is no evidence while it comes out of order.
-class TwinDetector {
+class IdClashDetector {
  public:
   /// True once the frames have switched back and forth between two counters many times.
   bool observe(wire::Frame frame) {

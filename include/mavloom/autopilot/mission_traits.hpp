@@ -12,7 +12,7 @@
 namespace mavloom::autopilot {
 
 /// How an autopilot conducts the mission protocol. The defaults are the specification's.
-struct MissionHabits {
+struct MissionTraits {
   Family family = Family::other;
   /// ArduPlane keeps a waypoint's radii where the other firmwares keep its delay.
   bool is_plane = false;
@@ -52,10 +52,10 @@ struct MissionHabits {
   }
 };
 
-MissionHabits mission_habits(Family family, bool is_plane = false);
+MissionTraits mission_traits(Family family, bool is_plane = false);
 
 /// By what the heartbeat claims. INAV can be set to claim that it is ArduPilot.
-MissionHabits mission_habits(const msg::Heartbeat& heartbeat);
+MissionTraits mission_traits(const msg::Heartbeat& heartbeat);
 
 /// Whether an item could be ArduPilot's home. INAV's item 0 is a waypoint to fly to.
 bool looks_like_home_item(const MissionItem& item);
