@@ -93,7 +93,7 @@ TEST_P(Corpus, HasTheCausesThatItsDataShow) {
             GetParam().causes);
 }
 
-// Model-labelled; docs/figures.md gives the reasons.
+// Model-labelled; bench/README.md gives the reasons.
 INSTANTIATE_TEST_SUITE_P(Logs, Corpus,
                          testing::ValuesIn(std::vector<PublicLog>{
                              {"dataflash/copter30-heli-brownout.log", "power"},
