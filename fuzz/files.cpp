@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "mavloom/base/encoding.hpp"
 #include "mavloom/node/router_config.hpp"
 #include "mavloom/os/file.hpp"
 #include "mavloom/service/mission/plan.hpp"
@@ -54,7 +55,7 @@ void dialect_xml(wire::Bytes input) {
 void configuration(wire::Bytes input) {
   base::IniDocument document;
   node::RouterConfig config(node::Defaults::mavlink_router);
-  const Result<> read = document.add(os::normalize_text(text_of(input)), "file").and_then([&] {
+  const Result<> read = document.add(base::normalize_text(text_of(input)), "file").and_then([&] {
     return node::apply(config, document);
   });
   if (!read) return require(read.error().message.starts_with("file:"), "a refusal has its place");

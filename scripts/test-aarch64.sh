@@ -29,7 +29,8 @@ compile() {
 }
 
 compile wire -O2 src/wire/*.cpp "$build/generated/messages/message_table.cpp"
-compile support -O0 src/base/file.cpp src/base/text.cpp tests/support/files.cpp
+compile support -O0 src/os/posix/file.cpp src/base/encoding.cpp src/base/result.cpp src/base/text.cpp \
+  tests/support/files.cpp
 compile google -O0 src/gtest-all.cc src/gmock-all.cc src/gmock_main.cc
 compile tests -O0 tests/wire/*.cpp
 $cxx "$out"/{wire,support,google,tests}.o -pthread -o "$out/wire_tests"

@@ -1,1 +1,1 @@
-mavloom_layer(base PUBLIC tl::expected PRIVATE fmt::fmt)
+mavloom_layer(base PUBLIC tl::expected PRIVATE fmt::fmt $<BUILD_INTERFACE:Boost::headers>)

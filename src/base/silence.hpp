@@ -5,8 +5,8 @@
 
 #include "mavloom/base/time.hpp"
 
-// How a full table of senders makes room: invented ones can neither push a live one out, nor keep
-// newcomers out once they have stopped.
+// A full table of senders makes room by removing only a sender that has fallen silent. So a flood
+// of invented senders cannot push a live one out, and cannot keep new ones out once it has stopped.
 namespace mavloom::base {
 
 inline constexpr Duration live_for = std::chrono::seconds(10);
@@ -21,7 +21,8 @@ auto longest_silent(Table& table, Instant now, Heard heard) {
   return found != table.end() && is_silent(heard(*found), now) ? found : table.end();
 }
 
-/// `longest_silent` for a table that every frame meets: after a search in vain, it rests.
+/// `longest_silent` for a table that is asked at every frame. After a search that finds nothing, it
+/// does not search again for a second.
 class SilenceSearch {
  public:
   template <class Table, class Heard>

@@ -7,7 +7,6 @@
 #include <cmath>
 #include <limits>
 #include <system_error>
-#include <utility>
 
 namespace mavloom::base {
 namespace {
@@ -28,14 +27,8 @@ bool steers_terminal(std::string_view character) {
 
 std::string_view trim(std::string_view text) {
   constexpr std::string_view blanks = " \t\r\n\f\v";
-  constexpr std::string_view no_break_space = "\xC2\xA0";  // As pasted from a web page.
-  for (std::size_t before = 0; std::exchange(before, text.size()) != text.size();) {
-    text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-    text = text.substr(0, text.find_last_not_of(blanks) + 1);
-    if (text.starts_with(no_break_space)) text.remove_prefix(no_break_space.size());
-    if (text.ends_with(no_break_space)) text.remove_suffix(no_break_space.size());
-  }
-  return text;
+  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+  return text.substr(0, text.find_last_not_of(blanks) + 1);
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
@@ -100,24 +93,6 @@ Result<double> number_between(std::string_view text, double min, double max) {
   if (value && *value >= min && *value <= max) return *value;
   return fail(ErrorCode::invalid_argument,
               fmt::format("'{}' is not a number from {} to {}", text, min, max));
-}
-
-std::size_t utf8_length(std::string_view text) {
-  if (text.empty()) return 0;
-  const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(text[i]); };
-  const unsigned lead = byte(0);
-  if (lead < 0x80) return 1;
-  if (lead < 0xC2 || lead > 0xF4) return 0;
-  const std::size_t length = lead < 0xE0 ? 2 : (lead < 0xF0 ? 3 : 4);
-  if (text.size() < length) return 0;
-  // The second byte's range rules out overlong forms, surrogates and values past U+10FFFF.
-  const unsigned low = lead == 0xE0 ? 0xA0 : (lead == 0xF0 ? 0x90 : 0x80);
-  const unsigned high = lead == 0xED ? 0x9F : (lead == 0xF4 ? 0x8F : 0xBF);
-  if (byte(1) < low || byte(1) > high) return 0;
-  for (std::size_t i = 2; i < length; ++i) {
-    if ((byte(i) & 0xC0U) != 0x80) return 0;
-  }
-  return length;
 }
 
 std::string printable(std::string_view text) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "mavloom/base/encoding.hpp"
 #include "mavloom/base/text.hpp"
 #include "mavloom/messages/setup_signing.hpp"
 #include "monitor/message_names.hpp"
@@ -28,18 +29,10 @@ std::optional<std::string> instance_text(const dialect::Message& message, wire::
 
 // Returns whether it cut. The text is valid UTF-8, and stays so.
 bool cut_to_limit(std::string& text) {
-  std::size_t characters = 0;
-  std::size_t last_kept = 0;
-  for (std::size_t at = 0; at < text.size(); ++characters) {
-    if (characters == max_field_characters) {
-      text.resize(last_kept);
-      text += "…";
-      return true;
-    }
-    last_kept = at;
-    at += std::max<std::size_t>(1, base::utf8_length(std::string_view(text).substr(at)));
-  }
-  return false;
+  if (base::first_characters(text, max_field_characters).size() == text.size()) return false;
+  text.resize(base::first_characters(text, max_field_characters - 1).size());
+  text += "…";
+  return true;
 }
 
 }  // namespace

@@ -1,1 +1,12 @@
-mavloom_layer(os USES base PRIVATE fmt::fmt Threads::Threads)
+# The headers are the same for every system. Each system has a folder that implements them.
+mavloom_layer(os USES base
+  PRIVATE fmt::fmt OpenSSL::Crypto Threads::Threads $<BUILD_INTERFACE:Boost::headers>)
+get_target_property(sources mavloom_os SOURCES)
+if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
+  list(FILTER sources EXCLUDE REGEX /src/os/linux/)
+endif()
+set_target_properties(mavloom_os PROPERTIES SOURCES "${sources}")
+
+# A static library gives a program only the objects that it uses. These stay objects of their own,
+# so that a program that only reads files, such as the generator, needs no OpenSSL or Asio.
+set_source_files_properties(posix/crypto.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

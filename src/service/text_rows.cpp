@@ -6,30 +6,14 @@
 #include <charconv>
 #include <cmath>
 
+#include "mavloom/base/encoding.hpp"
 #include "mavloom/base/text.hpp"
-#include "mavloom/os/file.hpp"
 
 namespace mavloom::service {
 namespace {
 
 constexpr std::size_t max_rows = 200'000;
 constexpr std::size_t max_line_bytes = 4096;
-
-// What a copy from a web page or a word processor brings along.
-std::string without_typography(std::string_view line) {
-  static constexpr std::pair<std::string_view, std::string_view> plain[] = {{"\xC2\xA0", " "},
-                                                                            {"\xE2\x80\xAF", " "},
-                                                                            {"\xE2\x88\x92", "-"},
-                                                                            {"\xE2\x80\x8B", ""},
-                                                                            {"\xEF\xBB\xBF", ""}};
-  std::string text(line);
-  for (const auto& [fancy, simple] : plain) {
-    for (std::size_t at = 0; (at = text.find(fancy, at)) != std::string::npos;) {
-      text.replace(at, fancy.size(), simple);
-    }
-  }
-  return text;
-}
 
 void append_words(std::string_view text, std::vector<std::string>& words) {
   for (std::size_t start = 0;
@@ -134,7 +118,7 @@ std::string shortest_text(Real value) {
 }  // namespace
 
 Result<std::vector<TextRow>> read_rows(std::string_view bytes, std::string_view name) {
-  const std::string text = os::normalize_text(bytes);
+  const std::string text = base::normalize_text(bytes);
   std::vector<TextRow> rows;
   bool has_semicolons = false;
   std::size_t number = 0;
@@ -148,9 +132,8 @@ Result<std::vector<TextRow>> read_rows(std::string_view bytes, std::string_view 
     raw = raw.substr(0, comment);
     if (raw.empty()) continue;
     if (raw.size() > max_line_bytes) return fail_at(name, number, "the line is over 4,096 bytes");
-    const std::string plain = without_typography(raw);
-    const std::string_view line = base::trim(plain);
-    if (line.starts_with("```") || line.starts_with("sep=")) continue;
+    const std::string_view line = base::trim(raw);
+    if (line.starts_with("sep=")) continue;  // Excel's line that names the separator.
     const char separator = separator_of(line);
     std::vector<std::string> cells = cells_of(line, separator);
     if (cells.empty()) continue;

@@ -1,1 +1,1 @@
-mavloom_layer(signing USES base os wire PRIVATE OpenSSL::Crypto Threads::Threads fmt::fmt)
+mavloom_layer(signing USES base os wire PRIVATE Threads::Threads fmt::fmt)

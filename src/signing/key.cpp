@@ -1,15 +1,14 @@
 #include "mavloom/signing/key.hpp"
 
-// The calls that replace SHA256_Init allocate for every digest.
-#define OPENSSL_SUPPRESS_DEPRECATED
 #include <fmt/core.h>
-#include <openssl/sha.h>
 
 #include <algorithm>
 #include <charconv>
 #include <vector>
 
+#include "mavloom/base/encoding.hpp"
 #include "mavloom/base/text.hpp"
+#include "mavloom/os/crypto.hpp"
 #include "mavloom/os/file.hpp"
 
 namespace mavloom::signing {
@@ -33,6 +32,10 @@ Result<wire::Key> key_from_typed_passphrase(std::string_view text) {
   };
   if (text.size() > 1 && text.front() == text.back() && (text[0] == '"' || text[0] == '\'')) {
     return unclear("is in quotes");
+  }
+  constexpr std::string_view no_break_space = "\xC2\xA0";
+  if (text.starts_with(no_break_space) || text.ends_with(no_break_space)) {
+    return unclear("begins or ends with a no-break space");
   }
   for (const std::string_view comment : {" #", "\t#", " ;", "\t;"}) {
     if (text.find(comment) != std::string_view::npos) return unclear("seems to end in a comment");
@@ -79,7 +82,7 @@ bool is_raw_key(std::string_view bytes, std::string_view text) {
 }
 
 Result<wire::Key> key_from_bytes(std::string_view bytes) {
-  const std::string text = os::normalize_text(bytes);
+  const std::string text = base::normalize_text(bytes);
   Result<wire::Key> key = key_from_text(text);
   if (!key && is_raw_key(bytes, text)) {
     key = wire::Key{};
@@ -92,14 +95,7 @@ Result<wire::Key> key_from_bytes(std::string_view bytes) {
 
 }  // namespace
 
-wire::Digest sha256(wire::Bytes message) {
-  SHA256_CTX context;
-  wire::Digest digest;
-  SHA256_Init(&context);
-  SHA256_Update(&context, message.data(), message.size());
-  SHA256_Final(digest.data(), &context);
-  return digest;
-}
+wire::Digest sha256(wire::Bytes message) { return os::sha256(message); }
 
 wire::Key key_from_passphrase(std::string_view passphrase) {
   return sha256({reinterpret_cast<const std::uint8_t*>(passphrase.data()), passphrase.size()});
@@ -107,7 +103,7 @@ wire::Key key_from_passphrase(std::string_view passphrase) {
 
 Result<wire::Key> read_key(const std::string& path) {
   const Result<std::string> bytes = os::read_file(path, max_key_file_size);
-  // The usual error would quote it.
+  // The usual error would quote the path, which here is the secret.
   if (!bytes && key_from_line(path))
     return fail(ErrorCode::invalid_argument, "give the name of a key file, not the key itself");
   if (!bytes) return fail(bytes.error());

@@ -21,14 +21,14 @@ Reservation::~Reservation() {
   }
   wake_.notify_one();
   writer_.join();
-  // If this fails the reservation stands, which is safe.
+  // If this write fails, the file keeps the higher, reserved timestamp, which is safe.
   static_cast<void>(file_.release(std::max(sent_.load(), newest_.load())));
 }
 
 void Reservation::advance(wire::Timestamp newest, wire::Timestamp sent) {
   sent_.store(sent, std::memory_order_relaxed);
-  // Counting on from an inherited reservation is not the passing of time: a lead added to it would
-  // pile up over quick restarts.
+  // A timestamp that only counts on from the stored one is ignored. It is already ahead of the
+  // clock, and adding `lead` to it at each quick restart would push it ever further ahead.
   if (newest > inherited_ + spare) newest_.store(newest, std::memory_order_relaxed);
   if (newest < renew_at_ || asked_) return;
   {

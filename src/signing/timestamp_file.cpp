@@ -1,15 +1,13 @@
 #include "signing/timestamp_file.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 
+#include <filesystem>
 #include "mavloom/base/text.hpp"
 #include "mavloom/os/file.hpp"
+#include "mavloom/os/lock.hpp"
 #include "mavloom/os/output_file.hpp"
 
 namespace mavloom::signing {
@@ -20,13 +18,9 @@ constexpr std::string_view state_version = "1";
 constexpr std::string_view timestamp_label = "timestamp ";
 constexpr std::size_t max_state_size = 4096;
 
-// A file of its own, as the state file is replaced at each write. Where there are no locks, one
-// process alone is still safe.
-os::Descriptor lock_beside(const std::string& path) {
-  os::Descriptor lock(::open((path + ".lock").c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, 0600));
-  while (lock && ::flock(lock.get(), LOCK_EX) != 0 && errno == EINTR) {
-  }
-  return lock;
+// The lock is on a file of its own, as the state file is replaced at each write.
+os::MachineLock lock_beside(const std::string& path) {
+  return os::MachineLock::wait_for_file(path + ".lock");
 }
 
 Result<wire::Timestamp> parse_state(std::string_view text) {
@@ -47,7 +41,7 @@ Result<wire::Timestamp> parse_state(std::string_view text) {
 }  // namespace
 
 Result<wire::Timestamp> TimestampFile::read() const {
-  if (::access(path_.c_str(), F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR)) return 0;
+  if (std::error_code error; !std::filesystem::exists(path_, error) && !error) return 0;
   const Result<std::string> text = os::read_text_file(path_, max_state_size);
   if (!text) return fail(text.error());
   Result<wire::Timestamp> value = parse_state(*text);
@@ -58,16 +52,16 @@ Result<wire::Timestamp> TimestampFile::read() const {
 }
 
 Result<> TimestampFile::raise(wire::Timestamp limit) {
-  const os::Descriptor lock = lock_beside(path_);
+  const os::MachineLock lock = lock_beside(path_);
   const Result<wire::Timestamp> stored = read();
   if (!stored) return fail(stored.error());
   if (*stored != ours_) others_ = std::max(others_, *stored);
-  // Always a new value, so that another process sees that we are here.
+  // The value always changes, so that another process can tell that this one uses the file too.
   return write(std::max(limit, *stored + 1));
 }
 
 Result<> TimestampFile::release(wire::Timestamp used) {
-  const os::Descriptor lock = lock_beside(path_);
+  const os::MachineLock lock = lock_beside(path_);
   const Result<wire::Timestamp> stored = read();
   if (!stored) return fail(stored.error());
   return write(std::max({used, others_, *stored == ours_ ? 0 : *stored}));

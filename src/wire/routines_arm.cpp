@@ -3,8 +3,8 @@
 #ifdef MAVLOOM_WIRE_ARM
 
 #include <arm_neon.h>
-#include <sys/auxv.h>
 
+#include "os/linux/processor.hpp"
 #include "wire/clmul.hpp"
 #include "wire/pack_v2.hpp"
 #include "wire/scan.hpp"
@@ -74,8 +74,7 @@ constexpr Routines pmull_routines{check_pmull, run_pmull, pack_pmull};
 }  // namespace
 
 const Routines* vector_routines(ChecksumPath path) {
-  const bool has_pmull = (::getauxval(AT_HWCAP) & HWCAP_PMULL) != 0;
-  return has_pmull && path == ChecksumPath::pmull ? &pmull_routines : nullptr;
+  return os::has_pmull() && path == ChecksumPath::pmull ? &pmull_routines : nullptr;
 }
 
 }  // namespace mavloom::wire

@@ -196,8 +196,7 @@ TEST(DataflashText, ReadsTheSameHoweverItWasSaved) {
         replaced(text_log, "\n", " \n\n"), text_log.substr(0, text_log.size() - 1),
         replaced(text_log, "Low, very low", "\"Low, very low\""), "\xEF\xBB\xBF" + text_log,
         as_utf16(text_log, false), as_utf16(text_log, true), with_decimal_commas(text_log),
-        with_decimal_commas(semicolons),
-        replaced(replaced(bare, ",", ",\xC2\xA0"), "Low,\xC2\xA0", "Low,")}) {
+        with_decimal_commas(semicolons)}) {
     SCOPED_TRACE(content);
     const Reading log(content);
     EXPECT_THAT(log.damage, IsEmpty());

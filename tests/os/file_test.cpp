@@ -10,17 +10,10 @@ namespace {
 using namespace std::string_view_literals;
 using testing::HasSubstr;
 
-TEST(File, TextIsTheSameHoweverItWasSaved) {
-  for (const auto saved : {"a\n\xC3\xA9\n"sv,
-                           "\xEF\xBB\xBF"
-                           "a\r\n\xC3\xA9\r\n"sv,
-                           "a\r\xC3\xA9\r"sv, "a\r\r\n\xC3\xA9\r\r\n"sv,
-                           "\xFF\xFE"
-                           "a\0\r\0\n\0\xE9\0\n\0"sv,
-                           "\xFE\xFF\0a\0\n\0\xE9\0\n"sv}) {
-    EXPECT_EQ(normalize_text(saved), "a\n\xC3\xA9\n");
-  }
-  EXPECT_EQ(normalize_text("\xFF\xFE\x3D\xD8\x81\xDE"), "\xF0\x9F\x9A\x81");
+TEST(File, ATextFileSavedAsUtf16ReadsAsUtf8) {
+  const test::TempFolder folder;
+  EXPECT_EQ(read_text_file(folder.write("wide", "\xFF\xFE\xE9\0\r\0\n\0"sv), 8).value(),
+            "\u00E9\n");
 }
 
 TEST(File, ErrorsNameTheFileAndTheCause) {

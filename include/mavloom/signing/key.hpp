@@ -9,7 +9,7 @@
 
 namespace mavloom::signing {
 
-/// A `wire::Sha256` from OpenSSL. It allocates nothing.
+/// The platform's SHA-256, as a `wire::Sha256`. It allocates nothing.
 wire::Digest sha256(wire::Bytes message);
 
 /// The SHA-256 of the text, as MAVProxy makes a key.

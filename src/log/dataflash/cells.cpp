@@ -7,17 +7,11 @@
 namespace mavloom::log {
 namespace {
 
-constexpr std::string_view no_break_space = "\xC2\xA0";  // As in text copied from a web page.
-
 // An empty result still points into `text`, as positions are taken from it.
 std::string_view without_blanks(std::string_view text) {
   const auto is_blank = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
-  while (!text.empty() && (is_blank(text.back()) || text.ends_with(no_break_space))) {
-    text.remove_suffix(is_blank(text.back()) ? 1 : no_break_space.size());
-  }
-  while (!text.empty() && (is_blank(text.front()) || text.starts_with(no_break_space))) {
-    text.remove_prefix(is_blank(text.front()) ? 1 : no_break_space.size());
-  }
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
   return text;
 }
 

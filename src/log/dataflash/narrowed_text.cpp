@@ -1,18 +1,19 @@
 #include "log/dataflash/narrowed_text.hpp"
 
+#include <algorithm>
 #include <vector>
+#include "log/bytes.hpp"
 
 namespace mavloom::log::dataflash {
 
 Result<> NarrowedText::fetch(std::uint64_t offset, std::span<std::uint8_t> out) {
-  std::vector<std::uint8_t> units(2 * out.size());
-  if (Result<> read = wide_.read(2 * offset, units); !read) return read;
-  for (std::size_t i = 0; i < out.size(); ++i) {
-    const std::uint8_t high = units[2 * i + (is_big_endian_ ? 0 : 1)];
-    const std::uint8_t low = units[2 * i + (is_big_endian_ ? 1 : 0)];
-    const bool is_space = offset + i == 0 || (high == 0 && low == 0xA0);
-    out[i] = is_space ? ' ' : high == 0 && low < 0x80 ? low : '?';
-  }
+  constexpr char16_t last_ascii = 0x7F;
+  std::vector<std::uint8_t> bytes(2 * out.size());
+  if (Result<> read = wide_.read(2 * offset, bytes); !read) return read;
+  std::ranges::transform(
+      base::utf16_units(as_text(bytes), encoding_), out.begin(),
+      [](char16_t unit) { return static_cast<std::uint8_t>(unit <= last_ascii ? unit : u'?'); });
+  if (offset == 0 && !out.empty()) out[0] = ' ';
   return {};
 }
 

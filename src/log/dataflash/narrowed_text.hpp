@@ -1,14 +1,15 @@
 #pragma once
 
+#include "mavloom/base/encoding.hpp"
 #include "mavloom/log/byte_source.hpp"
 
 namespace mavloom::log::dataflash {
 
-/// UTF-16 with a byte-order mark, as a byte for each unit, so that offsets need only be doubled.
-/// Logs are ASCII, and anything else reads as `?`. The mark reads as a space.
+/// Shows a UTF-16 file as one byte for each 16-bit unit, so that doubling an offset gives the place
+/// in the file. Logs are ASCII, so any other unit reads as `?`, and the byte-order mark as a space.
 class NarrowedText final : public ByteSource {
  public:
-  NarrowedText(ByteSource& wide, bool is_big_endian) : wide_(wide), is_big_endian_(is_big_endian) {}
+  NarrowedText(ByteSource& wide, base::TextEncoding encoding) : wide_(wide), encoding_(encoding) {}
 
   std::string name() const override { return wide_.name(); }
   std::uint64_t size() const override { return wide_.size() / 2; }
@@ -18,7 +19,7 @@ class NarrowedText final : public ByteSource {
   Result<> fetch(std::uint64_t offset, std::span<std::uint8_t> out) override;
 
   ByteSource& wide_;
-  bool is_big_endian_;
+  base::TextEncoding encoding_;
 };
 
 }  // namespace mavloom::log::dataflash

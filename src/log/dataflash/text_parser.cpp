@@ -5,6 +5,7 @@
 #include "log/dataflash/cells.hpp"
 #include "log/dataflash/narrowed_text.hpp"
 #include "log/dataflash/parsers.hpp"
+#include "mavloom/base/encoding.hpp"
 #include "mavloom/base/text.hpp"
 
 namespace mavloom::log::dataflash {
@@ -14,13 +15,12 @@ constexpr std::size_t max_line_size = 16'384;
 // Of a longer line, which can only be damage, just the start is looked into.
 constexpr std::size_t max_line_held = 2 * max_line_size;
 constexpr int max_lines_peeked = 256;
-constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
 
 // Null unless the file is UTF-16. `start` is a window on it.
 std::unique_ptr<NarrowedText> narrowed(ByteSource& file, const Window& start) {
-  const std::string_view mark = start.text(0, 2);
-  if (mark != "\xFF\xFE" && mark != "\xFE\xFF") return nullptr;
-  return std::make_unique<NarrowedText>(file, mark.front() == '\xFE');
+  const base::TextEncoding encoding = base::encoding_of(start.text(0, 2));
+  if (encoding == base::TextEncoding::utf8) return nullptr;
+  return std::make_unique<NarrowedText>(file, encoding);
 }
 
 bool is_separator(char c) { return c == ',' || c == ';' || c == '\t'; }
@@ -92,7 +92,8 @@ Line line_at(std::string_view text, std::size_t begin) {
   if (text.substr(end).starts_with('\n')) ++end;
   line.end = end;
   line.payload = text.substr(name_end, end - name_end);
-  while (line.name.starts_with(utf8_mark)) line.name.remove_prefix(utf8_mark.size());
+  if (line.name.starts_with(base::utf8_byte_order_mark))
+    line.name.remove_prefix(base::utf8_byte_order_mark.size());
   line.whole = {line.name.data(), line.name.size() + line.payload.size()};
   if (line.name.empty() || line.name.front() <= ' ' || line.name.back() <= ' ') {
     line.name = base::trim(line.name);
@@ -130,7 +131,7 @@ bool is_definition(const Line& line) {
   if (line.name != "FMT" || line.payload.size() > max_line_size) return false;
   const auto cells = base::split(line.payload, line.payload.empty() ? ',' : line.payload[0]);
   return cells.size() > 5 && cells[1].find_first_of("0123456789") != std::string_view::npos &&
-         cells[1].find_first_not_of("0123456789 \"\xC2\xA0") == std::string_view::npos;
+         cells[1].find_first_not_of("0123456789 \"") == std::string_view::npos;
 }
 
 // Whether a line has a value for each field. More are let pass only if the others are in order.
@@ -237,7 +238,7 @@ class TextParser final : public Parser {
     Definition definition = definition_in({.type = shared_->fmt, .payload = as_bytes(payload)});
     std::string labels(definition.labels);
     std::replace(labels.begin(), labels.end(), payload[0], ',');
-    std::erase_if(labels, [](char c) { return c == '"' || c == '\xC2' || c == '\xA0'; });
+    std::erase(labels, '"');
     definition.labels = labels;
     definition.length = std::max(definition.length, header_size);
     if (definition.name == "FMT") return {definition.id, shared_->fmt};

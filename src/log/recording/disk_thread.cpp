@@ -1,9 +1,8 @@
 #include "log/recording/disk_thread.hpp"
 
 #include <fmt/core.h>
-#include <pthread.h>
 
-#include <csignal>
+#include "mavloom/os/signals.hpp"
 
 namespace mavloom::log {
 namespace {
@@ -12,21 +11,6 @@ namespace {
 constexpr auto gathering_time = std::chrono::milliseconds(100);
 constexpr std::size_t gathering_bytes = std::size_t{128} << 10U;
 constexpr auto sync_interval = std::chrono::seconds(5);
-
-// Threads started meanwhile leave signals to the program's own, and get an error in place of
-// SIGXFSZ.
-class SignalsBlocked {
- public:
-  SignalsBlocked() {
-    sigset_t all;
-    ::sigfillset(&all);
-    ::pthread_sigmask(SIG_SETMASK, &all, &before_);
-  }
-  ~SignalsBlocked() { ::pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-
- private:
-  sigset_t before_{};
-};
 
 }  // namespace
 
@@ -39,8 +23,7 @@ Result<std::unique_ptr<DiskThread>> DiskThread::start(std::unique_ptr<DiskSink> 
 }
 
 DiskThread::DiskThread(std::unique_ptr<DiskSink> sink) : sink_(std::move(sink)) {
-  const SignalsBlocked blocked;
-  writer_ = std::thread([this] { run(); });
+  writer_ = os::start_thread_without_signals([this] { run(); });
 }
 
 DiskThread::~DiskThread() {

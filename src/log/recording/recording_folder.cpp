@@ -1,7 +1,6 @@
 #include "log/recording/recording_folder.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -10,6 +9,7 @@
 #include <ctime>
 
 #include "mavloom/base/text.hpp"
+#include "mavloom/os/process.hpp"
 
 namespace mavloom::log {
 namespace {
@@ -46,7 +46,7 @@ Result<> RecordingFolder::prepare() {
     return fail(ErrorCode::invalid_argument, "cannot record: no folder was named");
   int error = disk_.make_folder(config_.folder);
   if (error == 0) {
-    const std::string probe = path_of(fmt::format(".mavloom-{}.probe", ::getpid()));
+    const std::string probe = path_of(fmt::format(".mavloom-{}.probe", os::process_id()));
     if (const auto file = disk_.create(probe); !file) error = file.error();
     disk_.remove(probe);
   }

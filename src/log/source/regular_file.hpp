@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "mavloom/base/result.hpp"
-#include "mavloom/os/file.hpp"
+#include "os/open_file.hpp"
 
 namespace mavloom::log {
 
@@ -34,9 +34,9 @@ class RegularFile {
   bool is_other_file_at(const std::string& path) const;
 
  private:
-  explicit RegularFile(os::Descriptor file) : file_(std::move(file)) {}
+  explicit RegularFile(os::OpenFile file) : file_(std::move(file)) {}
 
-  os::Descriptor file_;
+  os::OpenFile file_;
 };
 
 }  // namespace mavloom::log

@@ -7,9 +7,9 @@
 #include "log/bytes.hpp"
 #include "log/contents/gatherers.hpp"
 #include "log/source/source.hpp"
-#include "log/tables/pages.hpp"
 #include "log/tables/table_builder.hpp"
 #include "log/tlog/stream_map.hpp"
+#include "mavloom/os/memory.hpp"
 
 // One pass notes where each wanted record lies, and so learns the size of every table. The second
 // goes through the file again, a part at a time, and fills columns that never have to grow. If only
@@ -33,7 +33,7 @@ class BlockMemory {
     constexpr std::size_t cache_line = 64;
     const std::size_t stride = (size + 2 * cache_line - 1) / cache_line * cache_line;
     if (used_ + stride > chunk_size) {
-      chunks_.push_back(allocate_pages(chunk_size));
+      chunks_.push_back(os::allocate_pages(chunk_size));
       if (!chunks_.back()) return nullptr;
       used_ = 0;
     }
@@ -98,7 +98,7 @@ class TableReader {
       builder->swap_block(nullptr);
       size += builder->bytes_needed();
     }
-    const auto memory = allocate_pages(size);
+    const auto memory = os::allocate_pages(size);
     if (!memory) return no_memory();
     std::uint8_t* next = memory.get();
     for (TableBuilder* builder : builders_) {

@@ -9,37 +9,11 @@
 #include <cerrno>
 #include <cstdint>
 
+#include "mavloom/base/encoding.hpp"
 #include "mavloom/base/text.hpp"
 
 namespace mavloom::os {
 namespace {
-
-void append_utf8(std::string& text, char32_t code) {
-  constexpr std::array<unsigned, 4> leads = {0x00, 0xC0, 0xE0, 0xF0};
-  const unsigned following = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-  text += static_cast<char>(leads[following] | (code >> (6 * following)));
-  for (unsigned i = following; i-- > 0;) {
-    text += static_cast<char>(0x80U | ((code >> (6 * i)) & 0x3FU));
-  }
-}
-
-std::string utf8_from_utf16(std::string_view bytes, bool big_endian) {
-  const auto unit = [&](std::size_t at) -> char32_t {
-    const auto high = static_cast<unsigned char>(bytes[at + (big_endian ? 0 : 1)]);
-    const auto low = static_cast<unsigned char>(bytes[at + (big_endian ? 1 : 0)]);
-    return high * 256U + low;
-  };
-  std::string text;
-  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
-    char32_t code = unit(at);
-    if ((code & 0xFC00U) == 0xD800 && at + 3 < bytes.size() && (unit(at + 2) & 0xFC00U) == 0xDC00) {
-      at += 2;
-      code = 0x10000 + ((code & 0x3FFU) << 10U) + (unit(at) & 0x3FFU);
-    }
-    append_utf8(text, (code & 0x1FF800U) == 0xD800 ? U'\uFFFD' : code);
-  }
-  return text;
-}
 
 tl::unexpected<Error> file_failure(std::string_view verb, const std::string& path, int code) {
   return fail(code_of_errno(code),
@@ -80,28 +54,8 @@ std::string read_file_start(const std::string& path, std::size_t max_bytes) {
   return bytes;
 }
 
-std::string normalize_text(std::string_view bytes) {
-  std::string converted;
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
-    converted = utf8_from_utf16(bytes.substr(2), bytes[0] == '\xFE');
-    bytes = converted;
-  }
-  while (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
-
-  std::string text;
-  text.reserve(bytes.size());
-  for (std::size_t at = 0; at < bytes.size(); ++at) {
-    if (bytes[at] != '\r') {
-      text += bytes[at];
-    } else if (!bytes.substr(at).starts_with("\r\n") && !bytes.substr(at).starts_with("\r\r\n")) {
-      text += '\n';
-    }
-  }
-  return text;
-}
-
 Result<std::string> read_text_file(const std::string& path, std::size_t max_bytes) {
-  return read_file(path, max_bytes).map(normalize_text);
+  return read_file(path, max_bytes).map(base::normalize_text);
 }
 
 int write_all(int descriptor, std::string_view bytes) {

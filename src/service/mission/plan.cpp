@@ -1,8 +1,8 @@
 #include <cmath>
 #include <limits>
 
+#include "mavloom/base/encoding.hpp"
 #include "mavloom/base/text.hpp"
-#include "mavloom/os/file.hpp"
 #include "service/command/coordinates.hpp"
 #include "service/mission/formats.hpp"
 #include "service/text_rows.hpp"
@@ -75,17 +75,11 @@ void take_from_vehicle(Plan& plan, MissionType type, MissionItems items, HomeIte
 }
 
 Result<Plan> parse_plan(std::string_view bytes, std::string_view name) {
-  const std::string text = os::normalize_text(bytes);
+  const std::string text = base::normalize_text(bytes);
   const std::size_t first = text.find_first_not_of(" \t\n");
   const bool is_json = (first != std::string::npos && text[first] == '{') ||
                        text.find("\"fileType\"") != std::string::npos;
   return is_json ? parse_plan_json(text, name) : parse_plan_rows(text, name);
-}
-
-Result<Plan> read_plan_file(const std::string& path) {
-  return os::read_file(path, max_text_file_bytes).and_then([&](const std::string& bytes) {
-    return parse_plan(bytes, path);
-  });
 }
 
 }  // namespace mavloom::service

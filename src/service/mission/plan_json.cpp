@@ -185,7 +185,7 @@ Result<Plan> parse_plan_json(std::string_view text, std::string_view name) {
       if (depth > max_depth) throw std::runtime_error("it is nested more than 64 deep");
       return true;
     };
-    const Json json = Json::parse(text, limit_depth, true, true);
+    const Json json = Json::parse(text, limit_depth);
     const PlanNode root(json, "");
     Plan plan;
     read_mission(root.has("items") ? root : root["mission"], plan);

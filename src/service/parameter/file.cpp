@@ -8,7 +8,6 @@
 #include <set>
 
 #include "mavloom/base/text.hpp"
-#include "mavloom/os/file.hpp"
 #include "mavloom/wire/address_text.hpp"
 #include "service/parameter/codec.hpp"
 #include "service/text_rows.hpp"
@@ -194,13 +193,6 @@ Result<ParameterFile> parse_parameters(std::string_view bytes, std::string_view 
     read.push_back(std::move(*parameter));
   }
   return gather(read, name, component, std::move(file));
-}
-
-Result<ParameterFile> read_parameter_file(const std::string& path,
-                                          std::optional<std::uint8_t> component) {
-  return os::read_file(path, max_text_file_bytes).and_then([&](const std::string& bytes) {
-    return parse_parameters(bytes, path, component);
-  });
 }
 
 std::string to_mission_planner_text(std::span<const Parameter> parameters) {

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "mavloom/base/encoding.hpp"
 #include "mavloom/base/text.hpp"
 #include "mavloom/node/router_config.hpp"
 #include "mavloom/os/file.hpp"
@@ -52,7 +53,7 @@ Result<RouterConfig> read_texts(const std::vector<std::string_view>& texts,
                                 Defaults defaults = Defaults::mavlink_router) {
   base::IniDocument document;
   for (const std::string_view text : texts) {
-    if (const auto added = document.add(os::normalize_text(text), "f"); !added)
+    if (const auto added = document.add(base::normalize_text(text), "f"); !added)
       return fail(added.error());
   }
   RouterConfig config(defaults);
@@ -108,7 +109,7 @@ TEST(Config, OrdinaryVariantsMeanTheSame) {
   std::string windows = "\xEF\xBB\xBF";
   std::string other_case;
   for (const std::string_view line : base::split(sample_config, '\n')) {
-    windows += std::string(line) + " \xC2\xA0\t\r\n";
+    windows += std::string(line) + " \t\r\n";
     const std::size_t key_end =
         std::min(line.find_first_of(line.starts_with('[') ? " ]" : "="), line.size());
     other_case +=

@@ -6,6 +6,7 @@
 #include "mavloom/messages/component_information.hpp"
 #include "mavloom/messages/component_metadata.hpp"
 #include "mavloom/messages/file_transfer_protocol.hpp"
+#include "mavloom/node/files.hpp"
 #include "mavloom/service/metadata/cache.hpp"
 #include "mavloom/service/metadata/client.hpp"
 #include "service/events/event_vehicle.hpp"
@@ -29,7 +30,7 @@ class MetadataFetch : public testing::Test {
 
   // Whether a fetch by a program that has just started gives the file without FTP.
   bool comes_from_folder() {
-    link.ground().metadata_cache() = folder_metadata_cache(folder.path("a/cache"));
+    link.ground().metadata_cache() = node::folder_metadata_cache(folder.path("a/cache"));
     const std::size_t before = link.count<msg::FileTransferProtocol>();
     EXPECT_EQ(fetch().value, vehicle.list.metadata());
     return link.count<msg::FileTransferProtocol>() == before;
@@ -77,10 +78,10 @@ TEST_F(MetadataFetch, ACacheThatCannotBeWrittenDoesNoHarm) {
 
 TEST_F(MetadataFetch, TheCacheHasALimitAndRemovesOnlyItsOwnFiles) {
   folder.write("notes.txt", "mine");
-  MetadataCache cache = folder_metadata_cache(folder.path());
-  for (std::size_t count = 0; count < max_cached_metadata_files + 5; ++count)
+  MetadataCache cache = node::folder_metadata_cache(folder.path());
+  for (std::size_t count = 0; count < node::max_cached_metadata_files + 5; ++count)
     cache.keep(autopilot::metadata_crc(std::to_string(count)), std::to_string(count));
-  EXPECT_EQ(test::list_folder(folder.path()).size(), max_cached_metadata_files + 1);
+  EXPECT_EQ(test::list_folder(folder.path()).size(), node::max_cached_metadata_files + 1);
   EXPECT_EQ(test::read_text(folder.path("notes.txt")), "mine");
 }
 
@@ -97,7 +98,7 @@ TEST_F(MetadataFetch, OneOnTheInternetIsNamedAndMayBePutInTheCache) {
                                          "metadata cache as " +
                                          MetadataCache::name_for(crc)));
   folder.write(MetadataCache::name_for(crc), "{}");
-  link.ground().metadata_cache() = folder_metadata_cache(folder.path());
+  link.ground().metadata_cache() = node::folder_metadata_cache(folder.path());
   EXPECT_EQ(fetch().value, "{}");
 }
 

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "mavloom/node/files.hpp"
 #include "support/files.hpp"
 
 namespace mavloom::service {
@@ -23,7 +24,7 @@ TEST(ParameterFiles, EveryOneOfTheCorpusIsReadAndWrittenBack) {
       {"defaults-readonly.parm", 17, "DID_OPTIONS,5\n"},
       {"sitl-hex-values.parm", 13, "SIM_CAN_SRV_MSK,4095\n"}};
   for (const auto& [name, count, sample] : files) {
-    const auto file = read_parameter_file(test::shared_path("corpus/params/") + name);
+    const auto file = node::read_parameter_file(test::shared_path("corpus/params/") + name);
     ASSERT_TRUE(file) << file.error().message;
     EXPECT_EQ(file->parameters.size(), count) << name;
     EXPECT_EQ(file->notes.size(), count == 731 ? 1 : 0);  // It holds two other components.
@@ -43,7 +44,7 @@ TEST(ParameterFiles, OrdinaryVariantsGiveTheSameValues) {
            "sep=;\nName;Value\n\nRTL_ALT;1500;\nP_GAIN; -0,25 ;\n",
            "My copter, March\n\nRTL_ALT 1500\nP_GAIN\t-0,25",
            "Export 2024\nNAME,VALUE\n\"RTL_ALT\",\"1500\"\n\"P_GAIN\",\"-0,25\"\n",
-           "RTL_ALT , 0x5DC # high, 2\rP_GAIN,\u22122.5E-01 @READONLY\r",
+           "RTL_ALT , 0x5DC # high, 2\rP_GAIN,-2.5E-01 @READONLY\r",
            "1;1;RTL_ALT;1500;6\n1;1;P_GAIN;-0,250000000000000000;9\n1;100;RTL_ALT;2;6\n",
            "RTL_ALT,1500\nP_GAIN,-0.25\nTotal,1499.75\n",
            "RTL_ALT,1\nP_GAIN,-.25\nRTL_ALT,1500.000000\n",
@@ -59,6 +60,8 @@ TEST(ParameterFiles, ABadLineGetsItsNumberAndCause) {
   const std::pair<const char*, const char*> cases[] = {
       {"RTL_ALT,abc\nB_B,1", "line 1: RTL_ALT: 'abc' is not a number"},
       {"<b>A_A</b>,1\nB_B,1", "line 1: '<b>A_A</b>' is not a parameter's name"},
+      {"A_A,1\n```\n", "line 2: '```' is not a parameter's name"},
+      {"A_A,\u22121\n", "line 1: A_A: '\u22121' is not a number"},
       {"A_A,1\n- 3", "line 2: '-' is not a parameter's name"},
       {"FLTMODE1,x\nB_B,1", "line 1: FLTMODE1: 'x' is not a number"},
       {"A_A,1\n\nB_B\n", "line 3: B_B has no value"},

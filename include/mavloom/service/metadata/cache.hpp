@@ -38,11 +38,7 @@ class MetadataCache {
   std::deque<std::pair<std::uint32_t, std::string>> files_;
 };
 
-/// The oldest file goes when a folder would hold more.
-inline constexpr std::size_t max_cached_metadata_files = 100;
-
-/// A cache in a folder, which is made when the first file is kept.
-MetadataCache folder_metadata_cache(std::string folder);
+// These two use the disk, so the `node` layer defines them.
 
 /// The cache in `$XDG_CACHE_HOME/mavloom/metadata`, or else `~/.cache/mavloom/metadata`. For a user
 /// with neither, it is in memory.

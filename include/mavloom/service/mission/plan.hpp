@@ -45,6 +45,8 @@ void take_from_vehicle(Plan& plan, MissionType type, MissionItems items, HomeIte
 /// Reads QGroundControl's .plan, the QGC WPL text of Mission Planner and MAVProxy, and their older
 /// fence and rally files, telling them by content. An error gives `name`, the place and the cause.
 Result<Plan> parse_plan(std::string_view bytes, std::string_view name);
+
+/// `parse_plan` on a file of at most 32 MiB. It uses the disk, so the `node` layer defines it.
 Result<Plan> read_plan_file(const std::string& path);
 
 /// QGC WPL 110, which holds one list.

@@ -20,11 +20,9 @@ struct ParameterFile {
 /// Reads the formats of Mission Planner, MAVProxy and QGroundControl, and ArduPilot's param.pck,
 /// telling them by content. Of a file that holds several components it takes `component`, or if
 /// that is empty all, naming those beside the autopilot as "100/NAME". An error gives `name`, the
-/// line and the cause.
+/// line and the cause. `node::read_parameter_file` takes a path.
 Result<ParameterFile> parse_parameters(std::string_view bytes, std::string_view name,
                                        std::optional<std::uint8_t> component = 1);
-Result<ParameterFile> read_parameter_file(const std::string& path,
-                                          std::optional<std::uint8_t> component = 1);
 
 /// ArduPilot's @PARAM/param.pck, with or without defaults. Only a whole list is taken.
 Result<std::vector<Parameter>> unpack_parameters(std::span<const std::uint8_t> bytes);

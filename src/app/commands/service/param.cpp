@@ -8,6 +8,7 @@
 #include "app/commands/service/session.hpp"
 #include "mavloom/autopilot/parameters.hpp"
 #include "mavloom/base/json_writer.hpp"
+#include "mavloom/node/files.hpp"
 #include "mavloom/service/parameter/client.hpp"
 #include "mavloom/service/parameter/file.hpp"
 
@@ -21,7 +22,7 @@ std::string shown(const ParameterValue& value) { return base::printable(value.to
 
 Result<std::vector<Parameter>> read_parameters(const std::string& path,
                                                std::optional<std::uint8_t> component) {
-  return service::read_parameter_file(path, component).map([](service::ParameterFile file) {
+  return node::read_parameter_file(path, component).map([](service::ParameterFile file) {
     for (const std::string& note : file.notes) warn(note);
     return std::move(file.parameters);
   });

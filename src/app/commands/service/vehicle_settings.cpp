@@ -6,6 +6,7 @@
 
 #include "app/cli/console.hpp"
 #include "mavloom/messages/autopilot_version.hpp"
+#include "mavloom/node/files.hpp"
 #include "mavloom/node/vehicle_parameters.hpp"
 #include "mavloom/service/mission/server.hpp"
 #include "mavloom/service/parameter/file.hpp"
@@ -31,7 +32,7 @@ Result<service::ParameterFile> default_parameters(const VehicleServices& service
   const std::string& folder = services.settings.folder;
   for (const char* name : {"/defaults.params", "/defaults.param", "/defaults.parm"}) {
     if (folder.empty() || ::access((folder + name).c_str(), F_OK) != 0) continue;
-    return service::read_parameter_file(folder + name, services.vehicle.address().component);
+    return node::read_parameter_file(folder + name, services.vehicle.address().component);
   }
   return service::ParameterFile{};
 }

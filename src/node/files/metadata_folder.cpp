@@ -4,15 +4,15 @@
 #include <vector>
 
 #include "mavloom/autopilot/metadata.hpp"
+#include "mavloom/node/files.hpp"
 #include "mavloom/os/file.hpp"
 #include "mavloom/os/output_file.hpp"
-#include "mavloom/service/metadata/cache.hpp"
 
-namespace mavloom::service {
+namespace mavloom::node {
 namespace {
 
 bool is_cached_metadata_name(const std::string& name) {
-  return name.size() == MetadataCache::name_for(0).size() &&
+  return name.size() == service::MetadataCache::name_for(0).size() &&
          name.find_first_not_of("0123456789abcdef") == std::string::npos;
 }
 
@@ -29,7 +29,7 @@ void remove_oldest_metadata(const std::filesystem::path& folder) {
     std::filesystem::remove(files[index].second, error);
 }
 
-class CachedMetadataStore final : public Store {
+class CachedMetadataStore final : public service::Store {
  public:
   explicit CachedMetadataStore(std::filesystem::path path) : path_(std::move(path)) {}
 
@@ -45,7 +45,8 @@ class CachedMetadataStore final : public Store {
   void save(std::string bytes, std::function<void(Result<>)> on_done) override {
     std::error_code ignored;
     std::filesystem::create_directories(path_.parent_path(), ignored);
-    // What has the name is damaged. If it were a link or a pipe, writing would go through it.
+    // A file of this name is damaged, or it would not have been fetched again. It is removed first,
+    // since writing would go through a link or a pipe.
     std::filesystem::remove(path_, ignored);
     remove_oldest_metadata(path_.parent_path());
     on_done(os::write_file(name(), bytes, {.is_durable = false}));
@@ -64,17 +65,22 @@ std::optional<std::filesystem::path> absolute_path_in(const char* variable) {
 
 }  // namespace
 
-MetadataCache folder_metadata_cache(std::string folder) {
-  return MetadataCache([folder = std::filesystem::path(std::move(folder))](const auto& name) {
-    return std::make_unique<CachedMetadataStore>(folder / name);
-  });
+service::MetadataCache folder_metadata_cache(std::string folder) {
+  return service::MetadataCache(
+      [folder = std::filesystem::path(std::move(folder))](const auto& name) {
+        return std::make_unique<CachedMetadataStore>(folder / name);
+      });
 }
 
+}  // namespace mavloom::node
+
+namespace mavloom::service {
+
 MetadataCache user_metadata_cache() {
-  auto folder = absolute_path_in("XDG_CACHE_HOME");
-  if (const auto home = absolute_path_in("HOME"); !folder && home) folder = *home / ".cache";
+  auto folder = node::absolute_path_in("XDG_CACHE_HOME");
+  if (const auto home = node::absolute_path_in("HOME"); !folder && home) folder = *home / ".cache";
   if (!folder) return MetadataCache();
-  return folder_metadata_cache((*folder / "mavloom" / "metadata").string());
+  return node::folder_metadata_cache((*folder / "mavloom" / "metadata").string());
 }
 
 std::optional<std::string> find_cached_metadata(std::uint32_t crc) {

@@ -1,0 +1,48 @@
+#include "mavloom/os/process.hpp"
+
+#include <spawn.h>
+#include <sys/resource.h>
+#include <syslog.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdlib>
+
+namespace mavloom::os {
+
+std::int64_t process_id() { return ::getpid(); }
+
+std::uint64_t raise_open_file_limit() {
+  rlimit limit{};
+  ::getrlimit(RLIMIT_NOFILE, &limit);
+  const rlimit raised{limit.rlim_max, limit.rlim_max};
+  return ::setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised.rlim_cur : limit.rlim_cur;
+}
+
+bool has_desktop() {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets the environment.
+  const auto is_set = [](const char* name) { return std::getenv(name) != nullptr; };
+  return is_set("DISPLAY") || is_set("WAYLAND_DISPLAY");
+}
+
+bool open_in_browser(const std::string& url) {
+  std::string opener = "xdg-open";
+  std::string argument = url;
+  const std::array<char*, 3> words{opener.data(), argument.data(), nullptr};
+  // The opener gets a process group of its own, or the Ctrl-C that ends this program would also
+  // close the browser.
+  posix_spawnattr_t attributes;
+  ::posix_spawnattr_init(&attributes);
+  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  pid_t child = 0;
+  const int error = ::posix_spawnp(&child, words[0], nullptr, &attributes, words.data(), environ);
+  ::posix_spawnattr_destroy(&attributes);
+  return error == 0;
+}
+
+void write_to_system_log(SystemLogLevel level, const std::string& line) {
+  constexpr std::array<int, 4> priorities = {LOG_ERR, LOG_WARNING, LOG_INFO, LOG_DEBUG};
+  ::syslog(LOG_USER | priorities[static_cast<std::size_t>(level)], "%s", line.c_str());
+}
+
+}  // namespace mavloom::os
