@@ -21,7 +21,7 @@ interface Part extends EntryField {
   isFraming?: boolean;
 }
 
-/** The fields in the order of their bytes, between what frames them. */
+/** Lists the fields in the order of their bytes, with the framing bytes before and after them. */
 function partsOf(entry: Entry, quoted: string[], isText: boolean): Part[] {
   const names = quoted.flatMap((name) => [name, name.replace(/\[\d+\]$/, '')]);
   const fields = [...(entry.fields ?? [])]

@@ -12,14 +12,17 @@ import { hasWholeLog, useLoaded } from './source';
 import { Band, type Pick, Surface } from './surface';
 import { firstFrom, holds, leastBy, nearestTo, rangeOf } from './time';
 import { Onsets, useTicks } from './time_bar';
-import { signalTraces, tellingRule, toggleTrace, type Trace } from './traces';
+import { signalTraces, mostRelevantRule, toggleTrace, type Trace } from './traces';
 
 const text = labels.flight.charts;
 const overviewBuckets = 400;
 const bucketsInView = () => Math.min(Math.round(innerWidth * 0.6), 2000);
 const noCurve: Curve = { count: 0, times: [], values: [], offsets: [], lengths: [] };
 
-/** The coarse curve with the fine one set into it, so that a zoom or pan never shows a blank. */
+/**
+ * Replaces a part of the coarse curve by the fine one. The rest stays, so that a zoom or pan never
+ * shows a blank.
+ */
 function spliced(coarse: Curve, fine: Curve): Curve {
   if (fine.times.length === 0 || fine === coarse) return coarse;
   const begin = firstFrom(coarse.times, fine.times[0]!);
@@ -50,7 +53,10 @@ function useCurves(traces: Trace[], range: Range): Curve[] {
   );
 }
 
-/** On one list of times. Where a line breaks at the time of a point, the break is moved after it. */
+/**
+ * Puts the curves on one list of times, as uPlot needs. A break at the time of a point is moved
+ * just after it.
+ */
 function aligned(curves: Curve[]) {
   const rising = (times: number[]) => {
     let last = -Infinity;
@@ -72,7 +78,7 @@ function CurrentValue({ curve: { times, values } }: { curve: Curve }) {
   const next = firstFrom(times, time);
   const isInGap = times[next] !== time && (next === times.length || values[next - 1] == null);
   const value = isInGap ? null : (values[nearestTo(times, time)] ?? null);
-  // Four digits would not tell one coordinate from the next.
+  // A value that hardly varies, such as a coordinate, needs more than four digits to show a change.
   const isSteady =
     value !== null &&
     values.some((other) => other !== null && other !== value) &&
@@ -80,7 +86,7 @@ function CurrentValue({ curve: { times, values } }: { curve: Curve }) {
   return <b>{isSteady ? precise(value) : short(value)}</b>;
 }
 
-/** Where a rule could not see, and where it found a fault. */
+/** Marks the spans that a rule could not assess, and those in which it found a fault. */
 export function RuleSpans({ rule, range }: { rule: Rule; range: Range }) {
   return (
     <>
@@ -122,7 +128,7 @@ function RuleLink({ rule }: { rule: Rule }) {
 
 interface ChartProps {
   traces: Trace[];
-  /** Whose threshold and spans to show. Without it, the most telling of the traces'. */
+  /** The rule whose threshold and spans to show. By default, `mostRelevantRule` chooses it. */
   rule?: Rule;
   onRemove?: (trace: Trace) => void;
 }
@@ -132,8 +138,9 @@ export function Chart({ traces, onRemove, ...props }: ChartProps) {
   const range = useCell(scene.range);
   const curves = useCurves(traces, range);
   const { times, lines } = useMemo(() => aligned(curves), [curves]);
-  const rule = props.rule ?? tellingRule(scene, traces);
-  // A threshold is of a signal, which need not have the scale or even the meaning of its fields.
+  const rule = props.rule ?? mostRelevantRule(scene, traces);
+  // A threshold is drawn only with its signal, which may differ in scale or meaning from the fields
+  // behind it.
   const showsLimit = traces.some(({ signal }) => signal === rule?.signal);
   const limit = (showsLimit ? rule?.threshold : null) ?? undefined;
   const plot = useRef<uPlot>();

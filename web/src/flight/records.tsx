@@ -10,7 +10,7 @@ import { ask, printable, useLoaded } from './source';
 const text = labels.flight.records;
 const pageLength = 10;
 
-/** Without `streams`, those of all. */
+/** Loads the records of `streams`, or without it those of all streams. */
 export function loadRecords(
   { subject: { session } }: Scene,
   streams: number[] | undefined,

@@ -1,7 +1,7 @@
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
 import { labels } from '../shared/labels';
-import type { Evidence, Flight, Opening, Place, Range, Session, Stream } from './api';
+import type { Evidence, Flight, FlightSummary, Place, Range, Session, Stream } from './api';
 import { Cell } from './cell';
 import { clamp, holds, lengthOf, rangeOf, timeAt } from './time';
 import { firstTraces, type Trace } from './traces';
@@ -17,7 +17,7 @@ export interface Subject {
 /** The bytes that the user asked for. */
 export interface Selection extends Omit<Place, 'time_s'> {
   time_s?: number;
-  /** Those to pick out. */
+  /** The names of the fields to highlight. */
   fields?: string[];
   /** What led here, such as a rule's title. */
   claim?: string;
@@ -79,7 +79,7 @@ export class Scene {
   readonly openRule = new Cell<string | null>(null);
 
   constructor(
-    readonly opening: Opening,
+    readonly opening: FlightSummary,
     readonly subject: Subject,
     readonly streams: Stream[],
   ) {
@@ -92,7 +92,7 @@ export class Scene {
       rangeOf(this.session),
     );
     this.logged = [from, to];
-    // So that what happens at either end is not drawn on the edge.
+    // The margin keeps what happens at either end off the edge of the chart.
     const margin = Math.max((to - from) / 100, 0.1);
     this.extent = [from - margin, to + margin];
     this.range = new Cell(this.extent);
@@ -118,7 +118,10 @@ export class Scene {
     this.show([from - margin, to + margin]);
   }
 
-  /** `about` keeps its place. Without it, the selection does, or the middle. */
+  /**
+   * Zooms around the time `about`, or else around the selection if it is in view, or else the
+   * middle.
+   */
   zoom(factor: number, about?: number) {
     const range = this.range.value;
     const selected = this.selection.value?.time_s ?? NaN;
@@ -127,7 +130,7 @@ export class Scene {
     this.show([fixed + (range[0] - fixed) * allowed, fixed + (range[1] - fixed) * allowed]);
   }
 
-  /** By a fraction of what is shown. */
+  /** Moves the view by a fraction of its length. */
   pan(fraction: number) {
     this.show([timeAt(this.range.value, fraction), timeAt(this.range.value, 1 + fraction)]);
   }

@@ -1,18 +1,18 @@
 // Where the page gets its data: from its own file if it is a saved report, else from the program.
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { labels } from '../shared/labels';
-import type { Curve, Entry, Opening, Place, Range, Saved } from './api';
+import type { Curve, Entry, FlightSummary, Place, Range, Saved } from './api';
 import { Cell } from './cell';
 
-// eslint-disable-next-line no-control-regex -- Those that break lines or reorder what follows.
-const steering = /[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g;
+// eslint-disable-next-line no-control-regex -- These break lines or reorder the text.
+const controlCharacters = /[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g;
 const escaped = (character: string) =>
   [...new TextEncoder().encode(character)]
     .map((byte) => `\\x${byte.toString(16).padStart(2, '0')}`)
     .join('');
 
 /** Text from a log, with its control characters spelt out. */
-export const printable = (text: string) => text.replace(steering, escaped);
+export const printable = (text: string) => text.replace(controlCharacters, escaped);
 
 function withPrintableText<T>(data: T): T {
   if (typeof data === 'string') return printable(data) as T;
@@ -46,8 +46,8 @@ export function showTrouble(error: Error) {
 
 export const windowOf = ([from, to]: Range, buckets: number) => ({ from, to, buckets });
 
-export async function loadOpening(): Promise<Opening> {
-  const { report, tracks, waypoints } = saved ?? (await ask<Opening>('flight'));
+export async function loadSummary(): Promise<FlightSummary> {
+  const { report, tracks, waypoints } = saved ?? (await ask<FlightSummary>('flight'));
   return { report: withPrintableText(report), tracks, waypoints };
 }
 
@@ -58,7 +58,7 @@ export async function loadSignal(flight: number, id: string, range: Range, bucke
   );
 }
 
-/** `null` if a saved report does not hold those bytes. */
+/** Gives `null` if a saved report does not hold those bytes. */
 export async function loadEntry({ file, offset }: Pick<Place, 'file' | 'offset'>) {
   const holds = (entry: Entry) => entry.offset <= offset && offset < entry.offset + entry.length;
   const entry = saved ? saved.entries[file]?.find(holds) : await ask<Entry>('entry', { offset });

@@ -25,7 +25,7 @@ interface BandProps extends JSX.HTMLAttributes<HTMLSpanElement> {
   tone?: string;
 }
 
-/** A stretch of time, or with `span` of no length a moment. */
+/** Marks a span of time, or a moment if `span` has no length. */
 export function Band({ span, within, tone, ...rest }: BandProps) {
   if (!overlaps(span, within)) return null;
   const [left, right] = [fractionOf(within, span[0]), fractionOf(within, span[1])];
@@ -50,7 +50,7 @@ function Hairlines() {
   );
 }
 
-/** A mouse drags across what to zoom to, or with Shift pans. Fingers pan and pinch. */
+/** Dragging the mouse zooms to the dragged span, or pans with Shift. Fingers pan and pinch. */
 function useGestures(onPick?: (pick: Pick) => void) {
   const scene = useScene();
   const [marked, setMarked] = useState<Range>();

@@ -29,7 +29,7 @@ export function ticksOf(range: Range, count: number) {
   return ticks;
 }
 
-/** The place of the first of the rising `times` that is not before `time`. */
+/** The index of the first of the rising `times` that is not before `time`. */
 export function firstFrom(times: number[], time: number): number {
   let [low, high] = [0, times.length];
   while (low < high) {
@@ -40,7 +40,10 @@ export function firstFrom(times: number[], time: number): number {
   return low;
 }
 
-/** The place of the nearest of the rising `times`; of equal ones, the first. -1 if it is empty. */
+/**
+ * The index of the nearest of the rising `times` (the first, of equal ones), or -1 if there are
+ * none.
+ */
 export function nearestTo(times: number[], time: number): number {
   const after = firstFrom(times, time);
   const [earlier, later] = [times[after - 1], times[after]];

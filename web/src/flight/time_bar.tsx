@@ -41,7 +41,7 @@ function Overview() {
   );
 }
 
-// Of events that would be drawn on one another, the most urgent.
+// Where events would be drawn on one another, only the most urgent is kept.
 function eventsToDraw(events: FlightEvent[], range: Range): FlightEvent[] {
   const slots = new Map<number, FlightEvent>();
   for (const event of events) {

@@ -6,26 +6,26 @@ import { leastBy } from './time';
 
 export const maxTraces = 32;
 const maxFirstRuleCharts = 2;
-// The height itself tells more than these do.
+// A flight does not open with charts of these signals, since the chart of the height tells more.
 const heightsAtOneMoment = ['end.height', 'disarm.height', 'reboot.height'];
 
 export interface Trace {
   key: string;
   name: string;
   unit: string;
-  /** Traces that share it share a chart. */
+  /** Traces with the same value here are drawn in one chart. */
   chart: string;
-  /** The id of the signal, if it is one. */
+  /** The id of the signal, if the trace is a signal. */
   signal?: string;
-  /** The ids of the signals that it is, or that are made from it. */
+  /** The trace's own id if it is a signal, or else the ids of the signals that are made from it. */
   feeds: string[];
   file: number;
-  /** Those of a point's record that it comes from. */
+  /** The fields of a point's record that its value comes from. */
   fields: string[];
   load: (range: Range, buckets: number) => Promise<Curve>;
 }
 
-/** What traces need of the scene that holds them. */
+/** The part of the view that traces need. */
 interface Scene {
   subject: { session: number; flight: number | null };
   session: Session;
@@ -34,7 +34,7 @@ interface Scene {
   traces: Cell<Trace[]>;
 }
 
-// The motors belong together, and an angle with its target.
+// All motors share a chart, and so do an angle and its target.
 const chartOfSignal = (id: string) => id.replace(/^target\.|\.\d+$/, '');
 
 export function signalTrace(scene: Scene, { id, unit, file, fields }: Signal): Trace {
@@ -51,7 +51,7 @@ export function signalTrace(scene: Scene, { id, unit, file, fields }: Signal): T
   };
 }
 
-/** With the instance and sender, where the log has several of that name. */
+/** Names a stream, with its instance and sender if the log has several of that name. */
 export function streamName({ streams }: Scene, stream: Stream): string {
   const { name, source, instance } = stream;
   const namesakes = streams.filter((other) => other.name === name);
@@ -83,8 +83,11 @@ export function fieldTraces(scene: Scene, stream: number): Trace[] {
 export const signalTraces = (scene: Scene) =>
   (scene.flight?.signals ?? []).filter(({ count }) => count > 0).map((s) => signalTrace(scene, s));
 
-/** Of the rules that judge some traces, the first to be triggered, or else one that could not see. */
-export function tellingRule({ flight }: Scene, traces: Trace[]): Rule | undefined {
+/**
+ * Of the rules that judge the traces, gives the first to be triggered, or else an unassessable one,
+ * or else a clear one.
+ */
+export function mostRelevantRule({ flight }: Scene, traces: Trace[]): Rule | undefined {
   const signals = traces.flatMap(({ feeds }) => feeds);
   const judges = (flight?.rules ?? []).filter(({ signal }) => signal && signals.includes(signal));
   const inState = (state: RuleState) => judges.filter((rule) => rule.state === state);
@@ -116,7 +119,7 @@ export function firstTraces(scene: Scene): Trace[] {
     .flat();
 }
 
-/** Past the limit, the oldest goes. */
+/** Adds or removes a trace. Past `maxTraces`, the oldest is removed. */
 export function toggleTrace({ traces }: Scene, trace: Trace) {
   const others = traces.value.filter(({ key }) => key !== trace.key);
   traces.set(others.length < traces.value.length ? others : [...others, trace].slice(-maxTraces));

@@ -16,16 +16,16 @@ const metresPerDegree = 111_195;
 const minMetresAcross = 10;
 const maxSecondsFromFix = 5;
 
-/** Metres east and south. */
-interface Spot {
+/** A position in metres: x to the east, and y to the south. */
+interface MapPoint {
   x: number;
   y: number;
 }
-interface Camera extends Spot {
+interface Camera extends MapPoint {
   metresPerPixel: number;
 }
 
-function cameraOver(spots: Spot[]): Camera {
+function cameraOver(spots: MapPoint[]): Camera {
   const bounds = (values: number[]) => [Math.min(...values), Math.max(...values)] as Range;
   const [[left, right], [top, bottom]] = [
     bounds(spots.map((s) => s.x)),
@@ -58,8 +58,8 @@ function layOut(scene: Scene) {
   const [, north = items[0]?.north, east = items[0]?.east] = track.find(isFlown) ?? track[0] ?? [];
   if (north === undefined || east === undefined) return undefined;
 
-  const fromMetres = (up: number, right: number): Spot => ({ x: right - east, y: north - up });
-  const fromDegrees = (latitude: number, longitude: number): Spot => ({
+  const fromMetres = (up: number, right: number): MapPoint => ({ x: right - east, y: north - up });
+  const fromDegrees = (latitude: number, longitude: number): MapPoint => ({
     x:
       (((longitude - east + 540) % 360) - 180) *
       metresPerDegree *
@@ -80,12 +80,12 @@ function layOut(scene: Scene) {
 }
 
 type Layout = NonNullable<ReturnType<typeof layOut>>;
-type Place = (spot: Spot) => Spot;
+type Place = (spot: MapPoint) => MapPoint;
 
-const pathOf = (spots: Spot[]) =>
+const pathOf = (spots: MapPoint[]) =>
   spots.map(({ x, y }, nth) => `${nth ? 'L' : 'M'}${x.toFixed(1)} ${y.toFixed(1)}`).join('');
 
-/** The part that the charts show, in the colours of its modes. */
+/** Draws the part of the track that the charts show, in the colours of its modes. */
 function ShownTrack({ layout: { points, times }, place }: { layout: Layout; place: Place }) {
   const scene = useScene();
   const range = useCell(scene.range);
@@ -151,7 +151,7 @@ function Grid({ camera, place }: { camera: Camera; place: Place }) {
 function TrackMap({ layout }: { layout: Layout }) {
   const scene = useScene();
   const [camera, setCamera] = useState(layout.home);
-  const [drag, setDrag] = useState<{ from: Spot; camera: Camera }>();
+  const [drag, setDrag] = useState<{ from: MapPoint; camera: Camera }>();
   const place: Place = ({ x, y }) => ({
     x: (x - camera.x) / camera.metresPerPixel + width / 2,
     y: (y - camera.y) / camera.metresPerPixel + height / 2,
@@ -160,10 +160,10 @@ function TrackMap({ layout }: { layout: Layout }) {
     setCamera((old) => ({ ...old, metresPerPixel: clamp(old.metresPerPixel * factor, 1e-3, 1e5) }));
 
   type Pointing = JSX.TargetedPointerEvent<SVGSVGElement>;
-  const spotOf = ({ currentTarget, clientX, clientY }: Pointing): Spot =>
+  const spotOf = ({ currentTarget, clientX, clientY }: Pointing): MapPoint =>
     new DOMPoint(clientX, clientY).matrixTransform(currentTarget.getScreenCTM()?.inverse());
-  const apart = (a: Spot, b: Spot) => Math.hypot(a.x - b.x, a.y - b.y);
-  const nearest = <T extends Spot>(spots: T[], to: Spot, within: number) => {
+  const apart = (a: MapPoint, b: MapPoint) => Math.hypot(a.x - b.x, a.y - b.y);
+  const nearest = <T extends MapPoint>(spots: T[], to: MapPoint, within: number) => {
     const spot = leastBy(spots, (each) => apart(place(each), to));
     return spot && apart(place(spot), to) < within ? spot : undefined;
   };
@@ -192,7 +192,8 @@ function TrackMap({ layout }: { layout: Layout }) {
     scene.select({ file: scene.session.file, offset, length, time_s, claim });
   };
   const reached = new Set(scene.session.reached.map(({ sequence }) => sequence));
-  // Those that lie on one another, as a landing does on home, show the first.
+  // Waypoints are drawn last to first, so that of two in one place, such as home and landing, the
+  // first is on top.
   const labelled = layout.waypoints.map((each) => ({ ...each, ...place(each) })).reverse();
 
   const buttons = (

@@ -8,7 +8,8 @@ import { clamp, rangeOf, seconds } from './time';
 
 const text = labels.flight.verdict;
 const quoteCounts = [2, 4] as const;
-// Less is a last record cut short, which most logs have.
+// Less damage than this is not mentioned: it is usually a last record cut short, which most logs
+// have.
 const notableDamageBytes = 512;
 const dates = new Intl.DateTimeFormat(language, {
   dateStyle: 'medium',
@@ -52,7 +53,8 @@ export function Quotes(props: { claim: string; evidence: Evidence[]; limit?: num
   );
 }
 
-// A record's fields are not parted: the last of three axes may be the one at fault.
+// The quoted fields of the first record are shown together, since the last of three axes may be the
+// one at fault.
 const quotesShown = ({ evidence }: Argument) =>
   clamp(evidence.filter(({ offset }) => offset === evidence[0]!.offset).length, ...quoteCounts);
 
@@ -184,7 +186,8 @@ export function Verdict() {
   const judged = flight && wasJudged(flight) ? flight : undefined;
   const causes = judged?.causes ?? [];
   const headline = judged ? text.noCause : flight ? text.grounded : text.noFlight;
-  // Never green: some rule is nearly always unassessable, and no log proves an aircraft sound.
+  // The verdict is never green: some rule is nearly always unassessable, and no log proves an
+  // aircraft sound.
   const tone =
     causes.length > 0 ? 'bad' : judged && countOf(judged, 'triggered') ? 'warn' : 'accent';
   return (

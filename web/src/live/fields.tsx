@@ -44,7 +44,8 @@ function FieldValue(props: { message: Message; field: string; display: FieldDisp
   );
 }
 
-// Wide ones are told by their kind, not their length, so that fields do not jump about.
+// A field's width follows from its kind and not its present length, so that fields do not jump
+// about.
 function isWide(message: Message, field: string): boolean {
   const value = message.fields[field];
   if (typeof value === 'string') return !['nan', 'inf', '-inf'].includes(value);
@@ -70,7 +71,7 @@ export function Fields({ message }: { message: Message }) {
   );
 }
 
-/** The first fields that say more than the time. */
+/** Sums up a message by its text, or else by its first fields other than times. */
 export function preview({ display }: Message): string {
   if (display.text) return display.text.text;
   const all = Object.entries(display);

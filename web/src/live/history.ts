@@ -6,7 +6,7 @@ const trafficSeconds = 3;
 
 type Row = Omit<Message, 'display'>;
 
-/** The numbers of one update. One that has only a time marks a gap. */
+/** The numbers of one update. A sample that has only a time marks a gap. */
 export interface Sample {
   time: number;
   links?: Link[];
@@ -48,7 +48,7 @@ export function withUpdate(history: Sample[], update: Update): Sample[] {
   return [...kept, sampleOf(update)];
 }
 
-/** No line is drawn, and no rate taken, across a pause or a lost connection. */
+/** Marks a pause or a lost connection, so that no line is drawn and no rate is taken across it. */
 export function withGap(history: Sample[]): Sample[] {
   const last = history.at(-1);
   return last?.links ? [...history, { time: last.time + 0.001 }] : history;
@@ -60,7 +60,8 @@ export function trafficOf(history: Sample[], id: number, way: 'bytes_in' | 'byte
   const [latest, ...earlier] = [...history].reverse();
   const total = latest && counter(latest);
   if (!latest || total === undefined) return null;
-  // The inspected link has a reading of its own, and the page shows one figure for it.
+  // The inspected link's rate is taken from its snapshot, so that the page does not show two
+  // figures for it.
   if (latest.link?.id === id && latest.readings) {
     return latest.readings[way === 'bytes_in' ? 'rx_bytes_per_s' : 'tx_bytes_per_s'];
   }

@@ -11,7 +11,7 @@ export interface Column<Row> {
   cell: (row: Row) => ComponentChildren;
   /** Makes the column sortable. `null` sorts last, in either direction. */
   sortBy?: (row: Row) => SortValue;
-  /** In pixels. Columns without one share what is left. */
+  /** The width is in pixels. Columns without one share what is left. */
   width?: number;
   isNumeric?: boolean;
   isLeftOutOnPhone?: boolean;
@@ -23,7 +23,7 @@ interface TableProps<Row> {
   rows: Row[];
   keyOf: (row: Row) => string;
   classOf?: (row: Row) => string;
-  /** Shown below the row, across the table, unless it is null. */
+  /** The result is shown below the row, across the table, unless it is null. */
   detail?: (row: Row) => ComponentChildren;
 }
 
@@ -54,7 +54,7 @@ function moveFocus(event: KeyboardEvent) {
   event.preventDefault();
 }
 
-/** Sortable and striped. Live rows keep their places while the user points at them. */
+/** A sortable, striped table. Rows are not reordered while the user points at them. */
 export function Table<Row>({ label, rows, keyOf, classOf, detail, ...props }: TableProps<Row>) {
   const isPhone = useIsPhone();
   const columns = props.columns.filter((column) => !(isPhone && column.isLeftOutOnPhone));

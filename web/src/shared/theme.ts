@@ -60,6 +60,6 @@ export const seriesColourCount = 8;
 export const seriesProperty = (index: number) => `--series-${index % seriesColourCount}`;
 export const seriesColour = (index: number) => `var(${seriesProperty(index)})`;
 
-/** For a canvas, which knows no custom properties. */
+/** Gives a custom property's value, since a canvas cannot use the property itself. */
 export const resolveColour = (property: string) =>
   getComputedStyle(document.documentElement).getPropertyValue(property);
