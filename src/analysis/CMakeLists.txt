@@ -1,2 +1,3 @@
-mavloom_layer(analysis USES base os wire autopilot log
-  PRIVATE OpenSSL::Crypto Threads::Threads fmt::fmt)
+mavloom_layer(analysis USES base os wire dialect autopilot log
+  PRIVATE OpenSSL::Crypto Threads::Threads fmt::fmt
+    $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

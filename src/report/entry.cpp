@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "mavloom/export/values.hpp"
 #include "report/location_filter.hpp"
-#include "report/value_text.hpp"
 
 namespace mavloom::report {
 namespace {
@@ -17,7 +17,7 @@ void write_field(base::JsonWriter& json, const log::Record& record, const log::F
   const log::ByteRange position = record.position(field);
   const bool is_defined = field.definition != nullptr && !field.is_text();
   std::string text =
-      is_defined ? field.definition->display(record.payload) : field_text(record, field);
+      is_defined ? field.definition->display(record.payload) : exports::field_text(record, field);
   if (is_left_out) text = left_out_mark;
   json.begin_object().member("name", field.name).member("offset", position.offset);
   json.member("length", position.length).member("text", text);
@@ -49,7 +49,7 @@ void write_entry(base::JsonWriter& json, const log::Entry& entry, const Omission
   if (entry.kind == header) json.member("kind", "header").member("name", entry.label);
   if (entry.kind == record) {
     json.member("kind", "record").member("name", content.type->name);
-    write_source(json, content.source);
+    exports::write_source_json(json, "source", content.source);
     json.member("doubtful", content.is_doubtful).key("fields").begin_array();
     for (const log::Field& field : content.type->fields)
       write_field(json, content, field, std::ranges::count(omissions.fields, &field) > 0);

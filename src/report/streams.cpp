@@ -6,7 +6,7 @@
 #include <ranges>
 #include <tuple>
 
-#include "report/value_text.hpp"
+#include "mavloom/export/values.hpp"
 
 namespace mavloom::report {
 namespace {
@@ -88,7 +88,7 @@ std::string preview_of(const log::Table& table, std::size_t row) {
        std::span(table.columns).first(std::min(table.columns.size(), values_in_preview))) {
     text.append(text.empty() ? "" : "  ").append(column.element.name()).append(" ");
     const log::Value value = column.value(row);
-    text += value.is_text() ? std::string(value.text()) : value_text(value);
+    text += value.is_text() ? std::string(value.text()) : exports::number_text(value);
   }
   return text;
 }
@@ -130,7 +130,7 @@ void write_streams(base::JsonWriter& json, std::span<const Stream> streams) {
   for (const Stream& stream : streams) {
     const log::Table& table = *stream.table;
     json.begin_object().member("name", table.type->name);
-    write_source(json, table.source);
+    exports::write_source_json(json, "source", table.source);
     const log::Field* instance_field = table.type->instance_field;
     json.key("instance");
     instance_field != nullptr && !instance_field->is_text() ? json.value(table.instance)

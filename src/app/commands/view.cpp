@@ -5,10 +5,10 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "app/cli/analysis_hints.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/dialect_option.hpp"
 #include "app/cli/web_option.hpp"
-#include "app/commands/analyze/thresholds.hpp"
 #include "mavloom/node/event_loop.hpp"
 #include "mavloom/report/html.hpp"
 #include "mavloom/service/metadata/cache.hpp"

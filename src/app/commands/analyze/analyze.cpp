@@ -3,16 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <thread>
 
+#include "app/cli/analysis_hints.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/dialect_option.hpp"
 #include "app/cli/interrupt.hpp"
 #include "app/cli/output_option.hpp"
-#include "app/commands/analyze/batch.hpp"
-#include "app/commands/analyze/thresholds.hpp"
-#include "app/commands/analyze/verdict_text.hpp"
-#include "app/commands/analyze/verification.hpp"
+#include "mavloom/analysis/batch.hpp"
+#include "mavloom/analysis/verification.hpp"
+#include "mavloom/os/file.hpp"
 #include "mavloom/report/html.hpp"
 #include "mavloom/service/metadata/cache.hpp"
 
@@ -46,17 +45,18 @@ class AnalyzeCommand final : public Command {
   }
 
   Outcome run() override {
-    if (prints_thresholds_) return show(default_thresholds_text());
+    if (prints_thresholds_) return show(analysis::default_thresholds_text());
     if (paths_.empty()) return wrong_usage("name a log, or a folder of logs");
     if (with_points_ && !as_json_) return wrong_usage("--points needs --json");
     if (with_location_ && html_path_.empty()) return wrong_usage("--with-location needs --html");
     if (const Result<> prepared = prepare(); !prepared) return failed(prepared.error());
     if (!html_path_.empty()) return write_html();
     if (!report_path_.empty()) return verify();
-    if (std::ranges::none_of(paths_, names_folder)) {
+    if (std::ranges::none_of(paths_, analysis::is_folder)) {
       if (paths_.size() == 1)
-        return show(
-            analyze(paths_[0]).map([&](const auto& report) { return text_of(report, false); }));
+        return show(analysis::analyze_file(paths_[0], files_).map([&](const auto& report) {
+          return text_of(report, false);
+        }));
       if (const auto joined = try_joining()) return show(text_of(*joined, false));
     }
     return analyze_all();
@@ -69,41 +69,27 @@ class AnalyzeCommand final : public Command {
   }
 
   Result<> prepare() {
-    Result<> loaded =
-        dialect_option_.load().map([&](const dialect::Dialect& dialect) { dialect_ = dialect; });
+    Result<> loaded = dialect_option_.load().map(
+        [&](const dialect::Dialect& dialect) { files_.dialect = dialect; });
     if (!loaded || thresholds_path_.empty()) return loaded;
     return read_thresholds(thresholds_path_).map([&](const auto& overrides) {
-      options_.overrides = overrides;
-    });
-  }
-
-  Result<analysis::Input> open(const std::string& path) const {
-    return log::Reader::open(path, *dialect_).map([&](const log::Reader& reader) {
-      return analysis::Input{reader, path, service::find_cached_metadata};
-    });
-  }
-
-  Result<analysis::Report> analyze(const std::string& path) const {
-    return open(path).and_then([&](const analysis::Input& log) {
-      return analysis::analyze(log, options_).map_error([&](const Error& error) {
-        return error.within(path);
-      });
+      files_.analysis.overrides = overrides;
     });
   }
 
   std::string text_of(const analysis::Report& report, bool is_one_of_many) const {
     if (as_json_) return analysis::to_json(report, {with_points_}) + '\n';
-    return is_one_of_many && !lists_rules_ ? verdict_lines(report)
+    return is_one_of_many && !lists_rules_ ? analysis::verdict_lines(report)
                                            : verdict_text(report, lists_rules_);
   }
 
   std::optional<analysis::Report> try_joining() const {
     if (paths_.size() != 2 || keeps_separate_) return std::nullopt;
-    const auto first = open(paths_[0]);
-    const auto second = open(paths_[1]);
+    const auto first = analysis::open_input(paths_[0], files_);
+    const auto second = analysis::open_input(paths_[1], files_);
     const auto is_tlog = [](const auto& log) { return log->reader.format() == log::Format::tlog; };
     if (!first || !second || is_tlog(first) == is_tlog(second)) return std::nullopt;
-    auto report = analysis::analyze_joined(*first, *second, options_);
+    auto report = analysis::analyze_joined(*first, *second, files_.analysis);
     if (report) return std::move(*report);
     warn("not joined: " + report.error().message);
     return std::nullopt;
@@ -112,7 +98,7 @@ class AnalyzeCommand final : public Command {
   Result<std::vector<analysis::Input>> open_all() const {
     std::vector<analysis::Input> logs;
     for (const std::string& path : paths_) {
-      auto log = open(path);
+      auto log = analysis::open_input(path, files_);
       if (!log) return fail(log.error());
       logs.push_back(std::move(*log));
     }
@@ -121,19 +107,30 @@ class AnalyzeCommand final : public Command {
 
   Outcome verify() const {
     const auto logs = open_all();
-    return logs ? verify_report(report_path_, *logs) : failed(logs.error());
+    if (!logs) return failed(logs.error());
+    const auto json = os::read_text_file(report_path_, analysis::StoredReport::max_json_bytes);
+    if (!json) return failed(json.error());
+    const auto stored = analysis::parse_stored_report(*json);
+    if (!stored)
+      return failed(stored.error().within(report_path_ + " is not one report of analyze --json"));
+    const auto verification = analysis::verify_report(*stored, *logs);
+    if (!verification) return failed(verification.error());
+    if (const Result<> printed = print(analysis::to_text(*verification)); !printed)
+      return failed(printed.error());
+    return verification->is_confirmed() ? done() : failed("the report does not match the log");
   }
 
   Outcome write_html() const {
     if (!report_path_.empty()) return wrong_usage("--html and --verify exclude each other");
-    if (paths_.size() > (keeps_separate_ ? 1 : 2) || std::ranges::any_of(paths_, names_folder))
+    if (paths_.size() > (keeps_separate_ ? 1 : 2) ||
+        std::ranges::any_of(paths_, analysis::is_folder))
       return wrong_usage("--html takes one log, or the tlog and on-board log of one flight");
     if (const Result<> free = output_.check(html_path_, paths_); !free) return failed(free.error());
     const auto logs = report::check_flight_page().and_then([&] { return open_all(); });
     if (!logs) return failed(logs.error());
-    const auto report = logs->size() == 1
-                            ? analysis::analyze(logs->front(), options_)
-                            : analysis::analyze_joined(logs->front(), logs->back(), options_);
+    const auto report =
+        logs->size() == 1 ? analysis::analyze(logs->front(), files_.analysis)
+                          : analysis::analyze_joined(logs->front(), logs->back(), files_.analysis);
     if (!report) return failed(report.error());
     const auto page = report::html_report(
         *report, *logs,
@@ -143,39 +140,30 @@ class AnalyzeCommand final : public Command {
     return written.status == ExitStatus::done ? show(text_of(*report, false)) : written;
   }
 
-  Outcome analyze_all() {
-    const auto logs = find_logs(paths_);
+  Outcome analyze_all() const {
+    const auto logs = analysis::find_logs(paths_);
     if (!logs) return failed(logs.error());
-    options_.use_threads = logs->size() < jobs_;
     catch_interrupts();
-    std::size_t taken = 0;
-    std::size_t failures = 0;
     Result<> printed;
-    const auto work = [&](std::size_t index) -> Result<std::string> {
-      try {
-        return analyze((*logs)[index]).map([&](const analysis::Report& report) {
-          return text_of(report, true);
-        });
-      } catch (const std::bad_alloc&) {
-        return fail(ErrorCode::out_of_memory,
-                    (*logs)[index] + ": there is not enough memory; try fewer --jobs");
-      }
-    };
-    work_in_order(logs->size(), jobs_, work, [&](const Result<std::string>& text) {
-      ++taken;
+    const auto show_one = [&](const std::string& /*path*/, const Result<std::string>& text) {
       if (text) {
         printed = print(*text);
       } else {
         warn(text.error().message);
-        ++failures;
       }
       return printed && !is_interrupted();
-    });
+    };
+    const analysis::BatchCounts counts = analysis::analyze_batch(
+        *logs, show_one,
+        {.files = files_,
+         .jobs = jobs_,
+         .render = [this](const analysis::Report& report) { return text_of(report, true); },
+         .memory_hint = "; try fewer --jobs"});
     if (!printed) return failed(printed.error());
-    if (taken < logs->size())
-      return failed(fmt::format("interrupted after {} of {} logs", taken, logs->size()));
-    if (failures == 0) return done();
-    return failed(fmt::format("{} of {} files could not be analysed", failures, logs->size()));
+    if (counts.delivered < logs->size())
+      return failed(fmt::format("interrupted after {} of {} logs", counts.delivered, logs->size()));
+    if (counts.failed == 0) return done();
+    return failed(fmt::format("{} of {} files could not be analysed", counts.failed, logs->size()));
   }
 
   std::vector<std::string> paths_;
@@ -188,11 +176,10 @@ class AnalyzeCommand final : public Command {
   std::string thresholds_path_;
   std::string report_path_;
   std::string html_path_;
-  unsigned jobs_ = std::max(std::thread::hardware_concurrency(), 1U);
+  unsigned jobs_ = 0;
   OutputOption output_{report::is_html_report};
   DialectOption dialect_option_;
-  std::optional<dialect::Dialect> dialect_;
-  analysis::Options options_;
+  analysis::FileOptions files_{.find_metadata = service::find_cached_metadata};
 };
 
 }  // namespace

@@ -7,7 +7,7 @@
 #include "app/cli/interrupt.hpp"
 #include "app/cli/output_option.hpp"
 #include "app/commands/log/log_file.hpp"
-#include "app/commands/log/selection.hpp"
+#include "app/commands/log/selection_options.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -37,9 +37,9 @@ class LogCut final : public Command {
       return failed(whole.error());
     catch_interrupts();
 
-    Selection selection(options_);
+    log::Selector selector(options_.selection());
     const auto count = log::cut(
-        *reader, [&](const log::Record& record) { return selection.includes(record); },
+        *reader, [&](const log::Record& record) { return selector.includes(record); },
         [&](std::string_view bytes) {
           out.pending() += bytes;
           return is_interrupted()
@@ -47,7 +47,7 @@ class LogCut final : public Command {
                      : out.flush_if_full();
         });
     if (!count) return failed(count.error());
-    options_.warn_of_unmatched();
+    warn_of_unmatched(selector.unmatched());
     if (*count == 0) return failed("no record was chosen, so nothing was written");
     const Result<> committed = check_not_interrupted().and_then([&] { return out.commit(); });
     if (!committed) return failed(committed.error());

@@ -4,38 +4,26 @@
 
 #include <deque>
 
-#include "app/cli/buffered_output.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/interrupt.hpp"
-#include "app/commands/log/csv.hpp"
-#include "app/commands/log/field_printer.hpp"
 #include "app/commands/log/log_file.hpp"
-#include "app/commands/log/log_text.hpp"
-#include "app/commands/log/selection.hpp"
+#include "app/commands/log/selection_options.hpp"
+#include "mavloom/export/records.hpp"
 #include "mavloom/log/follower.hpp"
-#include "mavloom/wire/address_text.hpp"
 
 namespace mavloom::app {
 namespace {
 
 constexpr int follow_interval_ms = 100;
 
-struct LinePlan {
-  std::string start;
-  FieldPrinter fields;
+struct OpenedLog {
+  std::string path;
+  log::Reader reader;
 };
 
-// One log being dumped.
-struct DumpedLog {
-  DumpedLog(const std::string& file, SelectionOptions& options)
-      : path(file), selection(options), warnings(file) {}
-
-  std::string path;
-  Selection selection;
-  DamageWarnings warnings;
-  std::optional<log::Reader> reader;
-  std::optional<log::Follower> follower;
-  std::vector<std::optional<LinePlan>> plans;  // By the type's index.
+struct FollowedLog {
+  log::Follower follower;
+  exports::RecordWriter writer;
 };
 
 class LogDump final : public Command {
@@ -53,13 +41,7 @@ class LogDump final : public Command {
     const auto dialect = dialect_.load();
     if (!dialect) return failed(dialect.error());
     catch_interrupts();
-    is_json_ = format_ == "jsonl";
-    is_csv_ = format_ == "csv";
-    Outcome outcome = follow_ ? follow(*dialect) : dump_all(*dialect);
-    if (!flush()) return failed(written_.error());
-    if (is_interrupted() && !follow_) return failed("interrupted, so the dump is incomplete");
-    if (!is_interrupted() && outcome.status == ExitStatus::done) options_.warn_of_unmatched();
-    return outcome;
+    return follow_ ? follow(*dialect) : dump_all(*dialect);
   }
 
  private:
@@ -75,22 +57,55 @@ class LogDump final : public Command {
     return options_.check();
   }
 
+  exports::RecordWriter make_writer(exports::DamageHandler on_damage) {
+    using exports::RecordFormat;
+    const RecordFormat format = format_ == "csv"     ? RecordFormat::csv
+                                : format_ == "jsonl" ? RecordFormat::json_lines
+                                                     : RecordFormat::text;
+    return exports::RecordWriter([this](std::string_view text) { return printed_ = print(text); },
+                                 {.format = format,
+                                  .selection = options_.selection(),
+                                  .names_logs = paths_.size() > 1,
+                                  .should_stop = is_interrupted,
+                                  .on_damage = std::move(on_damage)});
+  }
+
   // A log that cannot be read does not keep the others from being printed.
   Outcome dump_all(const dialect::Dialect& dialect) {
+    exports::RecordWriter writer =
+        make_writer([this](const log::Damage& damage) { warnings_->add(damage); });
+    std::deque<OpenedLog> opened;
     for (const std::string& path : paths_) {
-      auto reader = log::Reader::open(path, dialect);
-      if (reader) {
-        logs_.emplace_back(path, options_).reader = std::move(*reader);
+      if (const auto reader = log::Reader::open(path, dialect)) {
+        opened.push_back({path, *reader});
       } else {
         note_failure(reader.error());
       }
-      // Only a CSV needs all logs at once, for its header.
-      if (!is_csv_) dump_opened();
-      if (!written_ || is_interrupted()) break;
+      // Only a CSV needs all logs open at once, for its header.
+      if (format_ != "csv") dump_opened(writer, opened);
+      if (!printed_ || is_interrupted()) break;
     }
-    if (!logs_.empty()) begin_csv(chosen_types());
-    if (!is_interrupted()) dump_opened();
+    for (const OpenedLog& each : opened) writer.plan_columns(each.reader);
+    dump_opened(writer, opened);
+
+    if (const Result<> flushed = writer.flush(); !flushed) return failed(flushed.error());
+    if (is_interrupted()) return failed("interrupted, so the dump is incomplete");
+    if (outcome_.status == ExitStatus::done) warn_of_unmatched(writer.unmatched());
     return outcome_;
+  }
+
+  void dump_opened(exports::RecordWriter& writer, std::deque<OpenedLog>& opened) {
+    for (; !opened.empty() && printed_ && !is_interrupted(); opened.pop_front()) {
+      const auto& [path, reader] = opened.front();
+      warnings_.emplace(path);
+      const Result<> written = writer.write_log(reader, path);
+      const bool was_cut_short = !printed_ || is_interrupted();
+      if (written || was_cut_short) {
+        warnings_->finish(reader);
+      } else {
+        note_failure(written.error());
+      }
+    }
   }
 
   void note_failure(const Error& error) {
@@ -98,124 +113,31 @@ class LogDump final : public Command {
     outcome_ = failed(error);
   }
 
-  void dump_opened() {
-    for (; !logs_.empty(); logs_.pop_front()) {
-      log::Cursor cursor = logs_.front().reader->records();
-      const log::Entry* entry = cursor.next_entry();
-      while (entry != nullptr && take(logs_.front(), *entry)) entry = cursor.next_entry();
-      const Result<> whole = logs_.front().warnings.finish(*logs_.front().reader);
-      if (!whole) note_failure(whole.error());
-    }
-  }
-
-  std::vector<const log::RecordType*> chosen_types() {
-    TypeList list;
-    for (const DumpedLog& dumped : logs_) {
-      Selection selection(options_);
-      list.next_log();
-      for (const log::Record& record : dumped.reader->records()) {
-        if (is_interrupted()) break;
-        if (selection.includes(record)) list.add(*record.type);
-      }
-    }
-    return list.types();
-  }
-
   Outcome follow(const dialect::Dialect& dialect) {
-    for (const std::string& path : paths_)
-      logs_.emplace_back(path, options_).follower.emplace(path, dialect);
-    while (!is_interrupted() && flush()) {
-      for (DumpedLog& dumped : logs_) {
-        const Result<> polled =
-            dumped.follower->poll([&](const log::Entry& entry) { return take(dumped, entry); });
-        if (!polled) return failed(polled.error());
+    std::vector<FollowedLog> logs;
+    for (const std::string& path : paths_) {
+      auto warn_of = [warnings = DamageWarnings(path)](const log::Damage& damage) mutable {
+        warnings.add(damage);
+      };
+      logs.push_back({log::Follower(path, dialect), make_writer(std::move(warn_of))});
+      logs.back().writer.begin_log(path);
+    }
+    while (!is_interrupted()) {
+      for (FollowedLog& each : logs) {
+        if (const Result<> polled = print_new_records(each); !polled) return failed(polled.error());
       }
-      if (flush() && !is_interrupted()) ::poll(nullptr, 0, follow_interval_ms);
+      if (!is_interrupted()) ::poll(nullptr, 0, follow_interval_ms);
     }
     return done();
   }
 
-  void begin_csv(const std::vector<const log::RecordType*>& types) {
-    csv_.emplace(types, paths_.size() > 1).append_header(out_);
-  }
-
-  // False when the dump is to stop.
-  bool take(DumpedLog& dumped, const log::Entry& entry) {
-    if (entry.kind == log::Entry::Kind::damage) dumped.warnings.add(entry.damage);
-    if (entry.kind == log::Entry::Kind::record && dumped.selection.includes(entry.record)) {
-      if (is_csv_) {
-        append_csv(dumped, entry.record);
-      } else if (is_json_) {
-        append_json(dumped, entry.record);
-      } else {
-        append_text(dumped, entry.record);
-      }
-    }
-    return (out_.size() < output_block_size || flush()) && written_ && !is_interrupted();
-  }
-
-  bool flush() {
-    if (written_) written_ = print(out_);
-    out_.clear();
-    return written_.has_value();
-  }
-
-  // What is the same in every line of a type.
-  LinePlan& plan_for(DumpedLog& dumped, const log::RecordType& type) const {
-    if (type.index >= dumped.plans.size()) dumped.plans.resize(type.index + 1);
-    std::optional<LinePlan>& plan = dumped.plans[type.index];
-    if (plan) return *plan;
-    plan = {{}, FieldPrinter(type, is_json_ ? ValueStyle::json : ValueStyle::text)};
-    if (is_json_) {
-      base::JsonWriter json(plan->start);
-      json.begin_object().member("type", type.name);
-      if (paths_.size() > 1) json.member("file", dumped.path);
-      plan->fields.add("}}\n");
-    } else if (paths_.size() > 1) {
-      plan->start = base::printable(dumped.path) + ": ";
-    }
-    return *plan;
-  }
-
-  // The members of `write_record_place_json`, in a fraction of its time.
-  void append_json(DumpedLog& dumped, const log::Record& record) {
-    LinePlan& plan = plan_for(dumped, *record.type);
-    TextSink sink(out_);
-    sink.put(plan.start).put(R"(,"offset":)").put_number(record.offset);
-    sink.put(R"(,"length":)").put_number(record.bytes.size());
-    sink.put(R"(,"time_us":)").put_number(record.time_us, "null");
-    if (record.source) {
-      sink.put(R"(,"source":")").put_number(record.source->system);
-      sink.put("/").put_number(record.source->component).put("\"");
-    } else {
-      sink.put(R"(,"source":null)");
-    }
-    sink.put(R"(,"epoch":)").put_number(record.epoch);
-    sink.put(R"(,"boot_us":)").put_number(record.boot_us, "null");
-    sink.put(R"(,"utc_us":)").put_number(record.utc_us, "null");
-    if (record.is_doubtful) sink.put(R"(,"doubtful":true)");
-    plan.fields.print(sink.put(R"(,"fields":{)"), record);
-  }
-
-  void append_text(DumpedLog& dumped, const log::Record& record) {
-    LinePlan& plan = plan_for(dumped, *record.type);
-    TextSink sink(out_);
-    sink.put(plan.start)
-        .put(fmt::format("{:>9} {} ", record.offset, log_time_text(record.time_us)));
-    if (record.source) sink.put(wire::to_text(*record.source)).put(" ");
-    plan.fields.print(sink.put(record.type->name), record);
-    sink.put(record.is_doubtful ? " (doubtful)\n" : "\n");
-  }
-
-  // A growing log cannot be searched for its types beforehand, so its first record sets the
-  // columns.
-  void append_csv(const DumpedLog& dumped, const log::Record& record) {
-    if (!csv_) begin_csv({record.type});
-    if (csv_->append_row(out_, record, dumped.path) || !flush()) return;
-    written_ = fail(
-        ErrorCode::unsupported,
-        fmt::format("a CSV can follow only one type, and {} is a second: choose one with --types",
-                    record.type->name));
+  Result<> print_new_records(FollowedLog& followed) const {
+    Result<> polled = followed.follower.poll(
+        [&](const log::Entry& entry) { return followed.writer.write(entry) && !is_interrupted(); });
+    Result<> written = followed.writer.flush();
+    // If printing has worked, the writer can only have refused a second type in a CSV.
+    if (!written && printed_) written.error().message += ": choose one with --types";
+    return written ? polled : written;
   }
 
   std::vector<std::string> paths_;
@@ -224,12 +146,8 @@ class LogDump final : public Command {
   bool follow_ = false;
   DialectOption dialect_;
 
-  bool is_json_ = false;
-  bool is_csv_ = false;
-  std::deque<DumpedLog> logs_;
-  std::optional<CsvLayout> csv_;
-  std::string out_;
-  Result<> written_;
+  std::optional<DamageWarnings> warnings_;  // Of the log that is being dumped.
+  Result<> printed_;
   Outcome outcome_;
 };
 

@@ -22,21 +22,19 @@ Result<log::Reader> LogFile::open() const {
 }
 
 void DamageWarnings::add(const log::Damage& damage) {
-  if (damage.cause == log::Damage::Kind::unread) return;  // `finish` has the error.
+  if (damage.cause == log::Damage::Kind::unread) return;  // `Reader::check` gives the error.
   bytes_ += damage.length;
   if (++ranges_ > max_damage_warnings) return;
   warn(fmt::format("{} is incomplete: {} bytes at offset {}: {}", path_, damage.length,
                    damage.offset, log::reason(damage)));
 }
 
-Result<> DamageWarnings::finish(const log::Reader& reader) const {
-  if (Result<> same = reader.check(); !same) return same;
+void DamageWarnings::finish(const log::Reader& reader) const {
   for (const std::string& limit : reader.passed_limits())
     warn(fmt::format("{} is past the limit of {}: some records count as damage", path_, limit));
-  if (ranges_ <= max_damage_warnings) return {};
+  if (ranges_ <= max_damage_warnings) return;
   warn(fmt::format("{} has {} damaged bytes in all; 'mavloom log summary --json' lists them", path_,
                    bytes_));
-  return {};
 }
 
 Result<> warn_of_damage(const std::string& path, const log::Reader& reader) {
@@ -45,7 +43,7 @@ Result<> warn_of_damage(const std::string& path, const log::Reader& reader) {
   while (const log::Entry* entry = cursor.next_entry()) {
     if (entry->kind == log::Entry::Kind::damage) warnings.add(entry->damage);
   }
-  return warnings.finish(reader);
+  return reader.check().map([&] { warnings.finish(reader); });
 }
 
 }  // namespace mavloom::app

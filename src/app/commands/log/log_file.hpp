@@ -27,8 +27,8 @@ class DamageWarnings {
   explicit DamageWarnings(std::string path) : path_(std::move(path)) {}
 
   void add(const log::Damage& damage);
-  /// After the last pass. It fails if the log has changed, so that the pass may have ended early.
-  [[nodiscard]] Result<> finish(const log::Reader& reader) const;
+  /// Call this once the log has been read, and `Reader::check` has passed.
+  void finish(const log::Reader& reader) const;
 
  private:
   std::string path_;
@@ -36,7 +36,8 @@ class DamageWarnings {
   std::uint64_t bytes_ = 0;
 };
 
-/// The same, in a pass of its own. It vouches only for the passes before it.
+/// The same warnings from a pass of its own. It fails if the log has changed since it was opened,
+/// so call it after all other passes.
 [[nodiscard]] Result<> warn_of_damage(const std::string& path, const log::Reader& reader);
 
 }  // namespace mavloom::app

@@ -7,8 +7,8 @@
 #include <climits>
 #include <cstdlib>
 
-#include "app/commands/log/log_text.hpp"
 #include "app/commands/service/session.hpp"
+#include "mavloom/export/values.hpp"
 
 namespace mavloom::app {
 
@@ -42,7 +42,8 @@ std::string last_name_of(std::string_view path) {
 }
 
 std::string whole_seconds_text(std::int64_t unix_seconds) {
-  const std::string exact = utc_text(std::min<std::int64_t>(unix_seconds, UINT32_MAX) * 1'000'000);
+  const std::string exact =
+      exports::utc_text(std::min<std::int64_t>(unix_seconds, UINT32_MAX) * 1'000'000);
   return exact.substr(0, exact.rfind('.')) + "Z";
 }
 

@@ -2,10 +2,10 @@
 
 #include <csignal>
 
+#include "app/cli/analysis_hints.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/output_option.hpp"
 #include "app/cli/web_option.hpp"
-#include "app/commands/analyze/verdict_text.hpp"
 #include "app/commands/sim/scenario_options.hpp"
 #include "mavloom/log/recorder.hpp"
 #include "mavloom/report/html.hpp"

@@ -1,0 +1,106 @@
+#include "export/csv.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "export/names.hpp"
+#include "mavloom/base/text.hpp"
+
+namespace mavloom::exports {
+
+CsvLayout::CsvLayout(const std::vector<const log::RecordType*>& types, bool names_files)
+    : names_files_(names_files) {
+  for (const log::RecordType* type : types) {
+    names_types_ = names_types_ || type->name != types.front()->name;
+    names_sources_ = names_sources_ || type->message != nullptr;
+  }
+  std::map<std::string, std::size_t> column_by_name;
+  std::map<const log::RecordType*, std::map<std::size_t, log::Element>> cells;
+  for (const log::RecordType* type : types) {
+    auto& by_column = cells[type];
+    for (const log::Field& field : type->fields) {
+      for (log::Element element{&field}; element.index < field.elements(); ++element.index) {
+        const std::string name = names_types_ ? type->name + '.' + element.name() : element.name();
+        const auto [found, is_new] = column_by_name.emplace(name, columns_.size());
+        if (is_new) columns_.push_back(name);
+        by_column.emplace(found->second, element);
+      }
+    }
+  }
+  for (const auto& [type, by_column] : cells) {
+    FieldPrinter& printer = printers_.emplace(type, ValueStyle::csv).first->second;
+    std::size_t begun = 0;
+    for (const auto& [column, element] : by_column) {
+      printer.add(std::string(column + 1 - begun, ','));
+      printer.add(element);
+      begun = column + 1;
+    }
+    printer.add(std::string(columns_.size() - begun, ',') + '\n');
+  }
+}
+
+void CsvLayout::append_header(std::string& out) const {
+  // A column that we add gets the prefix "record_" if a field has its name. The comparison ignores
+  // case, as databases do.
+  const auto append_own = [&](std::string_view name) {
+    const auto clashes = [&](const std::string& field) {
+      return base::equal_ignoring_case(field, name);
+    };
+    out.append(std::ranges::any_of(columns_, clashes) ? "record_" : "").append(name).append(1, ',');
+  };
+  if (names_files_) append_own("file");
+  if (names_types_) append_own("type");
+  for (const std::string_view name : {"time_us", "epoch", "offset", "length"}) append_own(name);
+  // The sender takes two columns, because a spreadsheet would read "1/1" as a date.
+  if (names_sources_) append_own("source_system");
+  if (names_sources_) append_own("source_component");
+  for (const std::string& name : columns_) {
+    const bool is_plain = begins_as_name(name) &&
+                          name.find_first_of(",;\"' ") == std::string::npos &&
+                          name == base::printable(name);
+    TextBuffer buffer(out);
+    if (is_plain) buffer.put(name);
+    if (!is_plain) put_value(buffer, name, ValueStyle::csv);
+    buffer.put(",");
+  }
+  out.back() = '\n';
+}
+
+bool CsvLayout::append_row(std::string& out, const log::Record& record, std::string_view file) {
+  const auto printer = printers_.find(record.type);
+  if (printer == printers_.end()) return false;
+  TextBuffer buffer(out);
+  const auto put_name = [&](std::string_view name) {
+    put_value(buffer, name, ValueStyle::csv);
+    buffer.put(",");
+  };
+  if (names_files_) put_name(file);
+  if (names_types_) put_name(record.type->name);
+  buffer.put_number(record.time_us, "").put(",").put_number(record.epoch).put(",");
+  buffer.put_number(record.offset).put(",").put_number(record.bytes.size());
+  if (record.source) {
+    buffer.put(",").put_number(record.source->system).put(",").put_number(record.source->component);
+  } else if (names_sources_) {
+    buffer.put(",,");
+  }
+  printer->second.print(buffer, record);
+  return true;
+}
+
+std::optional<std::vector<const log::RecordType*>> selected_types(const log::Reader& reader,
+                                                                  log::Selector& selector,
+                                                                  StopCheck& stop) {
+  std::vector<const log::RecordType*> types;
+  std::vector<bool> is_listed;
+  for (const log::Record& record : reader.records()) {
+    if (stop.stops_at_record()) return std::nullopt;
+    if (!selector.includes(record)) continue;
+    const std::size_t index = record.type->index;
+    if (index >= is_listed.size()) is_listed.resize(index + 1);
+    if (!is_listed[index]) types.push_back(record.type);
+    is_listed[index] = true;
+  }
+  return types;
+}
+
+}  // namespace mavloom::exports

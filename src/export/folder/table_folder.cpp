@@ -1,0 +1,92 @@
+#include "mavloom/export/table_folder.hpp"
+
+#include <algorithm>
+#include <set>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "export/folder/locked_folder.hpp"
+#include "export/stop_check.hpp"
+#include "export/table_pass.hpp"
+
+// Every table is first written as a draft. Only when all are whole, and the log has not changed,
+// is the old export removed and each draft given its name.
+
+namespace mavloom::exports {
+namespace {
+
+// Reads the log once, and adds a draft for each table of `group` to `drafts`.
+Result<> write_group(const TablePlan& group, const LockedFolder& folder,
+                     const ShouldStop& should_stop, std::vector<os::OutputFile>& drafts) {
+  const std::size_t first = drafts.size();
+  for (const PlannedTable& table : group.tables) {
+    Result<os::OutputFile> draft = folder.create(table.file_name);
+    if (!draft) return fail(draft.error());
+    drafts.push_back(std::move(*draft));
+  }
+  const auto append = [&](const PlannedTable& table, std::string_view text) {
+    return drafts[first + static_cast<std::size_t>(&table - group.tables.data())].write(text);
+  };
+  Result<> written = write_tables_unchecked(group, append, should_stop);
+  if (!written && written.error().code == ErrorCode::cancelled) return stopped_before_writing();
+  return written;
+}
+
+Result<> write_drafts(const TablePlan& plan, const LockedFolder& folder,
+                      const TableFolderOptions& options, std::vector<os::OutputFile>& drafts) {
+  const std::size_t group_size = std::max<std::size_t>(options.max_open_files, 1);
+  for (std::span left(plan.tables); !left.empty();) {
+    const auto tables = left.first(std::min(left.size(), group_size));
+    left = left.subspan(tables.size());
+    const TablePlan group{plan.reader, plan.selection, {tables.begin(), tables.end()}, {}};
+    if (Result<> written = write_group(group, folder, options.should_stop, drafts); !written)
+      return written;
+    // The last group stays open, because an open draft leaves nothing if the process is killed.
+    if (left.empty()) break;
+    for (os::OutputFile& draft : std::span(drafts).last(tables.size())) {
+      if (Result<> closed = draft.close(); !closed) return closed;
+    }
+  }
+  return {};
+}
+
+Result<> finish_reading(const log::Reader& reader, const TableFolderOptions& options) {
+  StopCheck stop(options.should_stop);
+  if (options.on_damage) {
+    log::Cursor cursor = reader.records();
+    while (const log::Entry* entry = cursor.next_entry()) {
+      if (stop.stops_at_record()) return stopped_before_writing();
+      if (entry->kind == log::Entry::Kind::damage) options.on_damage(entry->damage);
+    }
+  }
+  return stop.stops_now() ? stopped_before_writing() : reader.check();
+}
+
+}  // namespace
+
+Result<> write_table_folder(const TablePlan& plan, const std::string& folder,
+                            const TableFolderOptions& options) {
+  if (folder.empty()) return fail(ErrorCode::invalid_argument, "the folder's name is empty");
+  if (plan.tables.empty())
+    return fail(ErrorCode::not_found, "no record was chosen, so nothing was written");
+  std::set<std::string> names;
+  for (const PlannedTable& table : plan.tables) names.insert(table.file_name);
+
+  LockedFolder locked(folder, options.overwrite);
+  // The drafts are destroyed before `locked`, which can then remove a folder that it made.
+  std::vector<os::OutputFile> drafts;
+  Result<> written = locked.open(names, plan.reader, options.overwrite_hint);
+  if (written) written = write_drafts(plan, locked, options, drafts);
+  if (written) written = finish_reading(plan.reader, options);
+  if (written) written = locked.remove_old_tables();
+  for (os::OutputFile& draft : drafts) {
+    if (written) written = draft.commit();
+  }
+  for (const std::string& kept : locked.remove_duplicates()) {
+    if (options.on_table_kept) options.on_table_kept(kept);
+  }
+  return written;
+}
+
+}  // namespace mavloom::exports
