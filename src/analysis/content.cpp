@@ -5,27 +5,12 @@
 #include <thread>
 
 #include "analysis/recipes.hpp"
-#include "analysis/wild_times.hpp"
 
 namespace mavloom::analysis {
 namespace {
 
 constexpr std::size_t min_bytes_for_threads = std::size_t{8} << 20U;
 constexpr unsigned max_threads = 8;
-
-// A sample with a corrupted stamp may be corrupted throughout, and another soon follows. But an
-// event is written only once, and a tlog's frame has passed its checksum.
-void mend_times(log::Table& table, const WildTimes& wild_times) {
-  constexpr std::array<std::string_view, 5> events = {"EV", "ARM", "ERR", "MODE", "CMD"};
-  const bool keeps_rows = table.source || std::ranges::count(events, table.type->name) > 0;
-  std::vector<std::int64_t> times = wild_times.mended(table, keeps_rows);
-  if (times.empty()) return;
-  const auto both =
-      std::make_shared<std::pair<std::shared_ptr<const void>, std::vector<std::int64_t>>>(
-          table.memory, std::move(times));
-  table.times_us = both->second;
-  table.memory = both;
-}
 
 }  // namespace
 
@@ -43,9 +28,9 @@ Result<Content> Content::read(const Input& input, std::size_t index, bool use_th
   const auto texts = log::text_gatherer(reader);
   const auto events = log::event_gatherer(reader, input.find_metadata);
   const auto deliveries = delivery_gatherer();
-  WildTimes wild_times;
+  const auto sessions = log::session_gatherer(reader);
   const std::array<log::Listener*, 6> listeners = {summary.get(), parameters.get(), texts.get(),
-                                                   events.get(),  deliveries.get(), &wild_times};
+                                                   events.get(),  deliveries.get(), sessions.get()};
   static const log::TableQuery query{.names = wanted_names(), .only_sound = true};
   auto tables = log::read_tables(reader, query, listeners);
   if (!tables) return fail(tables.error());
@@ -55,16 +40,10 @@ Result<Content> Content::read(const Input& input, std::size_t index, bool use_th
   content.events = events->finish();
   log::compare_with_texts(content.events, content.texts);
   content.deliveries = deliveries->finish();
-  wild_times.finish();
-  content.last_us = wild_times.last_us();
-
-  const auto mend = [&](log::Place& place) {
-    if (place.time_us) place.time_us = wild_times.mended(place.range.offset, *place.time_us);
-  };
-  for (log::Text& text : content.texts) mend(text.place);
-  for (log::LoggedEvent& event : content.events) mend(event.place);
+  auto found = sessions->finish(content.summary);
+  if (!found) return fail(found.error());
+  content.sessions = std::move(*found);
   for (log::Table& table : *tables) {
-    mend_times(table, wild_times);
     std::string type(table.type->base_name());
     content.tables.emplace(std::move(type), std::move(table));
   }

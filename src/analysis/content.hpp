@@ -9,10 +9,11 @@
 
 #include "analysis/delivery.hpp"
 #include "analysis/series.hpp"
-#include "log/events/gatherer.hpp"
 #include "mavloom/analysis/analyze.hpp"
 #include "mavloom/log/columns.hpp"
 #include "mavloom/log/contents.hpp"
+#include "mavloom/log/gatherers.hpp"
+#include "mavloom/log/sessions.hpp"
 #include "mavloom/log/summary.hpp"
 
 namespace mavloom::analysis {
@@ -29,8 +30,8 @@ struct Content {
   std::vector<log::Text> texts;
   std::vector<log::LoggedEvent> events;
   Deliveries deliveries;
-  std::optional<std::int64_t> last_us;  ///< On the log's clock, wild times apart.
-  /// By the type's base name. A row's time may be `wild_time`.
+  std::vector<log::BootSession> sessions;
+  /// By the type's base name.
   std::multimap<std::string, log::Table, std::less<>> tables;
 
   static Result<Content> read(const Input& input, std::size_t index, bool use_threads);

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "log/contents/gatherers.hpp"
+#include "mavloom/log/gatherers.hpp"
 
 namespace mavloom::analysis {
 

@@ -42,6 +42,4 @@ std::string_view name_of(Autopilot autopilot) {
   return nth_name(autopilot, {"ardupilot", "px4", "unknown"});
 }
 
-std::string_view name_of(Clock clock) { return nth_name(clock, {"boot", "log", "counted"}); }
-
 }  // namespace mavloom::analysis

@@ -23,15 +23,15 @@ struct Row {
   }
 };
 
-/// One vehicle's records from one boot to the next, and the clock that times them.
+/// The records of one of the log's sessions, as rows in time order.
 class Stretch {
  public:
   /// In the order of their senders, then of the file. They need `content` to live.
   static Result<std::vector<Stretch>> find_all(const Content& content);
 
   const Content& content() const { return *content_; }
-  const std::optional<wire::Address>& source() const { return source_; }
-  bool follows_reboot() const { return follows_reboot_; }
+  const std::optional<wire::Address>& source() const { return session_->source; }
+  bool follows_reboot() const { return session_->follows_reboot; }
 
   /// The vehicle's tables of a message, lowest instance first.
   std::vector<const log::Table*> tables(std::string_view message) const;
@@ -40,7 +40,7 @@ class Stretch {
   std::vector<Row> rows(const log::Table& table) const;
   std::vector<Row> rows(std::string_view message) const;
 
-  bool holds(std::uint64_t offset) const { return begin_ <= offset && offset < end_; }
+  bool holds(std::uint64_t offset) const { return session_->holds(offset); }
   double time_of(std::uint64_t offset, std::optional<std::int64_t> log_us) const;
   Evidence quote(const Row& row, std::string_view field) const;
 
@@ -51,37 +51,12 @@ class Stretch {
   double recorded_after() const { return recorded_after_; }
 
  private:
-  /// A record whose time on the stretch's clock is known.
-  struct Anchor {
-    std::uint64_t offset;
-    std::int64_t log_us;
-    double time;
-  };
-
-  Stretch(const Content& content, std::optional<wire::Address> source)
-      : content_(&content), source_(source) {}
-
-  static void add_received(const Content& content, wire::Address source, std::vector<Stretch>& all);
-  static void add_onboard(const Content& content, std::vector<Stretch>& all);
-  std::vector<Anchor> boot_anchors() const;
-  static std::span<const Anchor> anchors_after(std::span<const Anchor> anchors, std::size_t index);
-  static bool is_wild_jump(std::span<const Anchor> anchors, std::size_t index, double latest);
-  std::uint64_t first_offset_of_boot(const Anchor& last_before, const Anchor& first_after) const;
-  void choose_onboard_clock();
-  double time_near(std::size_t next_anchor, std::int64_t log_us) const;
-  void measure();
+  Stretch(const Content& content, const log::BootSession& session);
 
   const Content* content_;
-  std::optional<wire::Address> source_;
-  std::uint64_t begin_ = 0;
-  std::uint64_t end_ = UINT64_MAX;
-  bool follows_reboot_ = false;
-  Clock clock_ = Clock::boot;
-  std::vector<Anchor> anchors_;
-  std::int64_t zero_us_ = 0;  ///< Without anchors: the log's time when the clock reads zero.
-  Span span_{-forever, forever};
+  const log::BootSession* session_;
+  Span span_{forever, -forever};  ///< Of the records that the analysis reads.
   double recorded_after_ = 0;
-  std::optional<std::int64_t> boot_utc_us_;
 };
 
 }  // namespace mavloom::analysis

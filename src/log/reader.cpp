@@ -3,6 +3,7 @@
 #include <array>
 #include <utility>
 
+#include "log/contents/quick_pass.hpp"
 #include "log/source/source.hpp"
 
 namespace mavloom::log {
@@ -66,6 +67,14 @@ Cursor Reader::records() const {
 }
 
 Cursor quick_pass(const Reader& reader) { return Cursor(reader.source_); }
+
+Result<> read_entries(const Reader& reader, std::span<Listener* const> listeners) {
+  Cursor cursor = quick_pass(reader);
+  while (const Entry* entry = cursor.next_entry()) {
+    for (Listener* listener : listeners) listener->see(*entry);
+  }
+  return reader.check();
+}
 
 Format Reader::format() const { return source_->format; }
 std::uint64_t Reader::size() const { return source_->bytes->size(); }

@@ -8,7 +8,7 @@
 #include <new>
 #include <utility>
 
-#include "mavloom/log/summary.hpp"
+#include "mavloom/log/sessions.hpp"
 #include "report/entry.hpp"
 #include "report/query.hpp"
 #include "report/streams.hpp"
@@ -21,12 +21,17 @@ constexpr std::size_t max_records_listed = 200;
 constexpr std::size_t max_records_skipped = 1'000'000;
 constexpr std::size_t max_cached_points = 16'000'000;
 
-analysis::Session session_without_vehicle(const log::Reader& reader) {
-  const log::Summary summary = log::summarize(reader);
-  return {.clock = analysis::Clock::log,
-          .span = {0, static_cast<double>(summary.duration_us.value_or(0)) / 1e6},
-          .end_offset = reader.size(),
-          .clock_pairs = {{summary.first_us.value_or(0), 0}}};
+// A log in which the analyser finds no vehicle can be browsed all the same.
+Result<> add_bare_sessions(const log::Reader& reader, analysis::Report& report) {
+  return log::read_sessions(reader).map([&](const std::vector<log::BootSession>& sessions) {
+    for (const log::BootSession& each : sessions) {
+      report.sessions.push_back({.clock = each.clock,
+                                 .span = {each.begin_s, each.end_s},
+                                 .first_offset = each.range.offset,
+                                 .end_offset = each.range.end(),
+                                 .logged = each});
+    }
+  });
 }
 
 // Keeps the points of the fields that were plotted last, since each zoom asks for them again.
@@ -80,10 +85,8 @@ class FlightData::Answers {
 
   Answers(analysis::Input log, analysis::Report report, std::vector<log::Table> tables)
       : log_(std::move(log)), report_(std::move(report)), tables_(std::move(tables)) {
-    if (report_.sessions.empty()) report_.sessions.push_back(session_without_vehicle(log_.reader));
-    clocks_ = SessionClock::of_all(report_, {&log_, 1});
     flight_json_ = fmt::format(R"({{"report":{},"tracks":{}}})", to_json(report_),
-                               tracks_json(report_, read_tracks(report_, {&log_, 1}, clocks_)));
+                               tracks_json(report_, read_tracks(report_, {&log_, 1})));
     streams_.resize(report_.sessions.size());
   }
 
@@ -181,7 +184,7 @@ class FlightData::Answers {
     const std::size_t session = query.index("session", streams_.size());
     if (query.error()) return {};
     if (streams_[session].empty())
-      streams_[session] = streams_of(tables_, report_.sessions[session], clocks_[session]);
+      streams_[session] = streams_of(tables_, report_.sessions[session]);
     return streams_[session];
   }
 
@@ -200,7 +203,6 @@ class FlightData::Answers {
   analysis::Input log_;
   analysis::Report report_;
   std::vector<log::Table> tables_;
-  std::vector<SessionClock> clocks_;
   std::string flight_json_;
   std::vector<std::vector<Stream>> streams_;  // A session's are made when they are first asked for.
   FieldCache cache_;
@@ -210,6 +212,10 @@ Result<FlightData> FlightData::read(const analysis::Input& log, const analysis::
   auto report = analysis::analyze(log, options);
   auto tables = report ? log::read_tables(log.reader) : fail(report.error());
   if (!tables) return fail(tables.error().within(log.name));
+  if (report->sessions.empty()) {
+    if (const Result<> added = add_bare_sessions(log.reader, *report); !added)
+      return fail(added.error().within(log.name));
+  }
   return FlightData(std::make_unique<Answers>(log, std::move(*report), std::move(*tables)));
 }
 

@@ -160,7 +160,7 @@ Result<std::string> report_data_json(const analysis::Report& report,
                 fmt::format("the report was made from {} logs, but {} were given",
                             report.files.size(), logs.size()));
   }
-  auto tracks = read_tracks(report, logs, SessionClock::of_all(report, logs));
+  auto tracks = read_tracks(report, logs);
   std::string data = location == ReportLocation::included
                          ? located_json(report, logs, tracks)
                          : unlocated_json({report, std::move(tracks)}, logs);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <queue>
-#include <ranges>
 #include <tuple>
 
 #include "mavloom/export/values.hpp"
@@ -11,64 +10,17 @@
 namespace mavloom::report {
 namespace {
 
-constexpr double max_own_time_difference_seconds = 1;
 constexpr std::size_t values_in_preview = 8;
 
-auto rows_in(const log::Table& table, const analysis::Session& session) {
-  const auto row_from = [&](std::uint64_t offset) -> std::size_t {
-    return std::ranges::lower_bound(table.offsets, offset) - table.offsets.begin();
-  };
-  return std::views::iota(row_from(session.first_offset), row_from(session.end_offset));
-}
-
-// Gives a record without a usable time that of a neighbour in the file. The neighbours are those of
-// the type that has the most records with usable times.
-class NeighbourTimes {
- public:
-  NeighbourTimes(std::span<const log::Table> tables, const analysis::Session& session,
-                 const SessionClock& clock) {
-    for (const log::Table& table : tables) {
-      if (table.rows() <= times_.size()) continue;
-      std::vector<TimedOffset> times;
-      for (const std::size_t row : rows_in(table, session)) {
-        const std::uint64_t offset = table.offsets[row];
-        if (!clock.is_stray(offset, table.times_us[row]))
-          times.push_back({offset, clock.time_of(offset, table.times_us[row])});
-      }
-      if (times.size() > times_.size()) times_ = std::move(times);
-    }
-    if (times_.empty()) times_.push_back({session.first_offset, session.span.begin});
-  }
-
-  double time_at(std::uint64_t offset) const {
-    return std::ranges::upper_bound(times_.begin() + 1, times_.end(), offset, {},
-                                    &TimedOffset::offset)[-1]
-        .time;
-  }
-
- private:
-  struct TimedOffset {
-    std::uint64_t offset;
-    double time;
-  };
-
-  std::vector<TimedOffset> times_;
-};
-
-Stream stream_of(const log::Table& table, const analysis::Session& session,
-                 const SessionClock& clock, const NeighbourTimes& neighbours) {
-  // The vehicle's own time is preferred to the time of reception, which has the link's jitter.
-  const bool is_vehicle = session.clock == analysis::Clock::boot && table.source == session.source;
-  const log::Column* own_ms = is_vehicle ? table.column("time_boot_ms") : nullptr;
+Stream stream_of(const log::Table& table, const analysis::Session& session) {
+  log::RowTimes times(session.logged, table);
   Stream stream{&table};
-  for (const std::size_t row : rows_in(table, session)) {
-    const std::uint64_t offset = table.offsets[row];
-    const double time = clock.is_stray(offset, table.times_us[row])
-                            ? neighbours.time_at(offset)
-                            : clock.time_of(offset, table.times_us[row]);
-    const double own = own_ms != nullptr ? (*own_ms)[row] / 1000 : time;
-    stream.ticks.push_back(
-        {std::abs(own - time) < max_own_time_difference_seconds ? own : time, row});
+  stream.ticks.reserve(times.end_row() - times.first_row());
+  for (std::size_t row = times.first_row(); row < times.end_row(); ++row) {
+    const log::RecordTime time = times.at(row);
+    // As in the report, a record from before the log's first stamp is put where the span begins.
+    const bool has_time = time.basis != log::RecordTime::Basis::none;
+    stream.ticks.push_back({has_time ? time.seconds : session.span.begin, row});
   }
   if (!std::ranges::is_sorted(stream.ticks, {}, &Stream::Tick::time))
     std::ranges::stable_sort(stream.ticks, {}, &Stream::Tick::time);
@@ -111,12 +63,11 @@ std::vector<Point> Stream::points(const log::Column& column) const {
   return all;
 }
 
-std::vector<Stream> streams_of(std::span<const log::Table> tables, const analysis::Session& session,
-                               const SessionClock& clock) {
-  const NeighbourTimes neighbours(tables, session, clock);
+std::vector<Stream> streams_of(std::span<const log::Table> tables,
+                               const analysis::Session& session) {
   std::vector<Stream> streams;
   for (const log::Table& table : tables) {
-    Stream stream = stream_of(table, session, clock, neighbours);
+    Stream stream = stream_of(table, session);
     if (!stream.ticks.empty()) streams.push_back(std::move(stream));
   }
   std::ranges::stable_sort(streams, {}, [](const Stream& stream) {

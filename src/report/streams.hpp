@@ -4,10 +4,10 @@
 #include <span>
 #include <vector>
 
+#include "mavloom/analysis/report.hpp"
 #include "mavloom/log/columns.hpp"
 #include "mavloom/report/chart.hpp"
 #include "report/point.hpp"
-#include "report/session_clock.hpp"
 
 namespace mavloom::report {
 
@@ -27,8 +27,8 @@ struct Stream {
 };
 
 /// The streams are sorted by name, sender and instance. `tables` must outlive them.
-std::vector<Stream> streams_of(std::span<const log::Table> tables, const analysis::Session& session,
-                               const SessionClock& clock);
+std::vector<Stream> streams_of(std::span<const log::Table> tables,
+                               const analysis::Session& session);
 
 /// Writes an array that describes each stream and its numeric fields.
 void write_streams(base::JsonWriter& json, std::span<const Stream> streams);

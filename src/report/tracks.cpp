@@ -35,9 +35,8 @@ void write_track(base::JsonWriter& json, const SessionTrack& track,
 }  // namespace
 
 std::vector<SessionTrack> read_tracks(const analysis::Report& report,
-                                      std::span<const analysis::Input> logs,
-                                      std::span<const SessionClock> clocks) {
-  std::vector<SessionTrack> tracks(clocks.size());
+                                      std::span<const analysis::Input> logs) {
+  std::vector<SessionTrack> tracks(report.sessions.size());
   for (std::size_t file = 0; file < logs.size(); ++file) {
     for (const log::TrackPoint& point : log::read_track(logs[file].reader)) {
       const auto [offset, length] = point.place.range;
@@ -48,7 +47,7 @@ std::vector<SessionTrack> read_tracks(const analysis::Report& report,
       if (owner == report.sessions.end()) continue;
       const auto session = owner - report.sessions.begin();
       auto& [latitudes, longitudes] = tracks[session];
-      double time = clocks[session].time_of(offset, point.place.time_us.value_or(log::no_time));
+      double time = owner->logged.time_of(point.place).seconds;
       if (!latitudes.empty()) time = std::max(time, latitudes.back().time);
       latitudes.push_back({time, point.latitude, offset, static_cast<std::uint32_t>(length)});
       longitudes.push_back({time, point.longitude});

@@ -6,7 +6,6 @@
 
 #include "mavloom/analysis/analyze.hpp"
 #include "report/point.hpp"
-#include "report/session_clock.hpp"
 
 namespace mavloom::report {
 
@@ -18,8 +17,7 @@ struct SessionTrack {
 
 /// Gives one track for each session of the report.
 std::vector<SessionTrack> read_tracks(const analysis::Report& report,
-                                      std::span<const analysis::Input> logs,
-                                      std::span<const SessionClock> clocks);
+                                      std::span<const analysis::Input> logs);
 
 /// An array with each session's track, thinned so that its farthest points stay.
 std::string tracks_json(const analysis::Report& report, std::span<const SessionTrack> tracks);

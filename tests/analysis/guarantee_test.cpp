@@ -113,9 +113,13 @@ TEST(GuaranteeOnRecordings, LostRecordsNeverClearARule) {
     const Report report = report_of(bytes);
     if (report.causes.empty()) continue;
     const Cause& cause = report.causes[0];
-    const Session::ClockPair pair =
-        report.sessions[report.flights[cause.flight].session].clock_pairs.at(0);
-    expect_guarantee(bytes, filter_time(pair.log_us) + cause.onset - pair.time, 0, 6);
+    const log::BootSession& session = report.sessions[report.flights[cause.flight].session].logged;
+    for (const log::Record& record : input_of(bytes).reader.records()) {
+      const log::RecordTime time = session.time_of(record);
+      if (!session.holds(record.offset) || time.basis != log::RecordTime::Basis::stamp) continue;
+      expect_guarantee(bytes, filter_time(time.log_us) + cause.onset - time.seconds, 0, 6);
+      break;
+    }
   }
 }
 

@@ -49,7 +49,6 @@ struct Input {
   autopilot::MetadataLookup find_metadata{};
 };
 
-inline constexpr std::size_t max_sessions = 2000;
 inline constexpr std::size_t max_flights = 2000;
 
 /// Finds the flights in a log, judges each by every rule, and ranks the causes.
@@ -60,8 +59,8 @@ inline constexpr std::size_t max_flights = 2000;
 ///     if (!report) return complain(report.error());
 ///     for (const analysis::Cause& cause : report->causes) …
 ///
-/// It fails for a bad override, if the log changes, without the memory, or past `max_sessions` or
-/// `max_flights`.
+/// It fails for a bad override, if the log changes, without the memory, or past `log::max_sessions`
+/// or `max_flights`.
 Result<Report> analyze(const Input& log, const Options& options = {});
 
 /// The same for a tlog and the on-board log of one flight, in either order, joined on boot time.

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "mavloom/autopilot/vehicle.hpp"
+#include "mavloom/log/sessions.hpp"
 #include "mavloom/wire/address.hpp"
 
 // What `analyze` finds: plain values that outlive the logs. Times are seconds on the clock of their
@@ -152,11 +153,7 @@ struct Flight {
 using VehicleKind = autopilot::VehicleKind;
 enum class Autopilot : std::uint8_t { ardupilot, px4, unknown };
 
-enum class Clock : std::uint8_t {
-  boot,     ///< Since the autopilot's boot.
-  log,      ///< Since the session's first record: the log does not give boot time.
-  counted,  ///< Estimated from the count of records: the log has no time at all.
-};
+using Clock = log::ClockKind;
 
 struct ModeChange {
   std::string name;
@@ -191,12 +188,6 @@ struct Parameter {
 
 /// One vehicle from one boot to the next, as far as it was logged.
 struct Session {
-  /// A `log::Record::time_us` and the same moment on the session's clock.
-  struct ClockPair {
-    std::int64_t log_us = 0;
-    double time = 0;
-  };
-
   std::size_t file = 0;                    ///< Where its signals come from.
   std::optional<std::size_t> joined_file;  ///< Another log of the same boot, which fills in.
   std::optional<wire::Address> source;
@@ -210,7 +201,7 @@ struct Session {
   std::optional<std::int64_t> boot_utc_us;  ///< By GPS.
   std::uint64_t first_offset = 0;           ///< Its records lie from here to `end_offset`.
   std::uint64_t end_offset = 0;
-  std::vector<ClockPair> clock_pairs;  ///< Of a tlog about one a second; otherwise one.
+  log::BootSession logged;  ///< It gives any record of `file` its time in this report.
 
   std::vector<ModeChange> modes;
   std::vector<Notice> notices;
@@ -247,7 +238,6 @@ std::string_view name_of(Confidence confidence);
 std::string_view name_of(PhaseKind kind);
 std::string_view name_of(VehicleKind kind);
 std::string_view name_of(Autopilot autopilot);
-std::string_view name_of(Clock clock);
 
 struct JsonOptions {
   bool with_points = false;  ///< Every point of every signal, with its byte range.

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 #include <memory>
 #include <optional>
@@ -28,12 +29,41 @@ struct Column {
 
   /// As `Record::value`, but a text log's value that is no number is NaN.
   Value value(std::size_t row) const;
-  double operator[](std::size_t row) const { return value(row).number(); }
   std::vector<double> numbers() const;
+
+  /// The same as `value(row).number()`, but without a call for the usual types.
+  double operator[](std::size_t row) const {
+    switch (type) {
+      case FieldType::uint8:
+        return data[row];
+      case FieldType::uint16:
+        return stored<std::uint16_t>(row) / element.field->divisor;
+      case FieldType::int16:
+        return stored<std::int16_t>(row) / element.field->divisor;
+      case FieldType::uint32:
+        return stored<std::uint32_t>(row) / element.field->divisor;
+      case FieldType::int32:
+        return stored<std::int32_t>(row) / element.field->divisor;
+      case FieldType::float32:
+        return stored<float>(row);
+      case FieldType::float64:
+        return stored<double>(row);
+      default:
+        return value(row).number();
+    }
+  }
+
+ private:
+  template <class Number>
+  Number stored(std::size_t row) const {
+    Number number;
+    std::memcpy(&number, data + row * sizeof number, sizeof number);
+    return number;
+  }
 };
 
-/// The records of one type, sender and instance, in file order. Copies share their columns, and
-/// need the `Reader` to live.
+/// The records of one type, sender and instance, in file order. Copies share their columns. A
+/// table keeps its log open, so it may outlive the `Reader` that it came from.
 struct Table {
   const RecordType* type = nullptr;
   std::optional<wire::Address> source;
@@ -44,10 +74,14 @@ struct Table {
   std::span<const std::uint64_t> offsets;
   std::span<const std::uint32_t> lengths;
   std::vector<Column> columns;
-  std::shared_ptr<const void> memory;  ///< Owns the columns, but not `type`.
+  /// A tlog message's `time_boot_ms` or `time_usec`, whether or not the query asked for it.
+  std::optional<Column> sender_time;
+  std::shared_ptr<const void> memory;  ///< It owns the columns and `type`.
 
   std::size_t rows() const { return offsets.size(); }
   ByteRange range(std::size_t row) const { return {offsets[row], lengths[row]}; }
+  /// The first row at or after a place in the file, or `rows()`.
+  std::size_t first_row_from(std::uint64_t offset) const;
 
   /// By `Element::name`. Null if there is none, or it was not asked for.
   const Column* column(std::string_view element_name) const;
@@ -67,7 +101,6 @@ inline constexpr std::size_t max_tables = 65'000;
 /// Tables come in the order of their first records. It fails if the log has changed, past
 /// `max_tables`, or without the memory: about twice the size of what was asked for.
 Result<std::vector<Table>> read_tables(const Reader& reader, const TableQuery& query = {});
-void read_tables(const Reader&& temporary, const TableQuery& query = {}) = delete;
 
 /// One element of one sender and instance, over time.
 struct Series {
@@ -78,6 +111,5 @@ struct Series {
 /// By a name such as "ATT.Roll". It fails if no record has that element. Each call reads the log:
 /// for many fields, `read_tables` is faster.
 Result<std::vector<Series>> read_series(const Reader& reader, std::string_view name);
-void read_series(const Reader&& temporary, std::string_view name) = delete;
 
 }  // namespace mavloom::log

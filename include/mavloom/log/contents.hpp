@@ -19,6 +19,7 @@ struct Place {
   std::optional<wire::Address> source;
   std::optional<std::int64_t> time_us;
   std::uint32_t epoch = 0;
+  std::optional<std::int64_t> boot_us;
 };
 
 struct Parameter {

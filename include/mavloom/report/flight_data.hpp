@@ -45,7 +45,7 @@ class FlightData {
   FlightData& operator=(FlightData&&) noexcept;
   ~FlightData();
 
-  /// A log in which no vehicle speaks is given one session, so that it can still be browsed.
+  /// A log in which no vehicle speaks is given bare sessions, so that it can still be browsed.
   const analysis::Report& report() const;
 
   static std::vector<std::string_view> questions();

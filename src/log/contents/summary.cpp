@@ -5,8 +5,8 @@
 #include <map>
 
 #include "log/bytes.hpp"
-#include "log/contents/gatherers.hpp"
 #include "log/contents/identity.hpp"
+#include "log/contents/quick_pass.hpp"
 #include "log/time/clock_step.hpp"
 #include "log/time/sender_clocks.hpp"
 #include "log/time/timeline.hpp"

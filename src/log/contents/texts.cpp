@@ -3,8 +3,8 @@
 #include <map>
 
 #include "log/bytes.hpp"
-#include "log/contents/gatherers.hpp"
 #include "log/contents/named_fields.hpp"
+#include "log/contents/quick_pass.hpp"
 #include "log/ulog/messages.hpp"
 #include "log/ulog/parser.hpp"
 #include "mavloom/base/text.hpp"

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <map>
 
-#include "log/contents/gatherers.hpp"
+#include "log/contents/quick_pass.hpp"
 #include "mavloom/log/place.hpp"
 
 namespace mavloom::log {

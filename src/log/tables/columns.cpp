@@ -5,11 +5,11 @@
 #include <queue>
 
 #include "log/bytes.hpp"
-#include "log/contents/gatherers.hpp"
 #include "log/source/source.hpp"
 #include "log/tables/table_builder.hpp"
 #include "log/tlog/stream_map.hpp"
 #include "mavloom/os/memory.hpp"
+#include "mavloom/log/gatherers.hpp"
 
 // One pass notes where each wanted record lies, and so learns the size of every table. The second
 // goes through the file again, a part at a time, and fills columns that never have to grow. If only
@@ -81,8 +81,9 @@ std::optional<std::vector<Element>> wanted_elements(const RecordType& type,
 
 class TableReader {
  public:
-  TableReader(Source& source, const TableQuery& query, std::span<Listener* const> listeners)
-      : source_(source), query_(query), listeners_(listeners) {
+  TableReader(const Reader& reader, const TableQuery& query, std::span<Listener* const> listeners)
+      : reader_(reader), source_(source_of(reader)), query_(query), listeners_(listeners) {
+    const Source& source = source_;
     const bool can_copy = !query.names.empty() && source.format != Format::dataflash_text &&
                           source.bytes->in_memory().empty();
     // Beyond this, fresh memory for the copies takes longer than reading the file again.
@@ -101,8 +102,10 @@ class TableReader {
     const auto memory = os::allocate_pages(size);
     if (!memory) return no_memory();
     std::uint8_t* next = memory.get();
+    // A table's type belongs to the reader, so the table keeps both alive.
+    const auto owner = std::make_shared<std::pair<std::shared_ptr<void>, Reader>>(memory, reader_);
     for (TableBuilder* builder : builders_) {
-      builder->place(next, memory);
+      builder->place(next, owner);
       next += builder->bytes_needed();
     }
 
@@ -204,6 +207,7 @@ class TableReader {
     }
   }
 
+  const Reader& reader_;
   Source& source_;
   const TableQuery& query_;
   std::span<Listener* const> listeners_;
@@ -229,6 +233,10 @@ std::vector<double> Column::numbers() const {
   return all;
 }
 
+std::size_t Table::first_row_from(std::uint64_t offset) const {
+  return static_cast<std::size_t>(std::ranges::lower_bound(offsets, offset) - offsets.begin());
+}
+
 const Column* Table::column(std::string_view element_name) const {
   const auto element = type->element(element_name);
   if (!element) return nullptr;
@@ -246,7 +254,7 @@ Result<std::vector<Table>> read_tables(const Reader& reader, const TableQuery& q
 Result<std::vector<Table>> read_tables(const Reader& reader, const TableQuery& query,
                                        std::span<Listener* const> listeners) {
   try {
-    auto tables = TableReader(source_of(reader), query, listeners).read();
+    auto tables = TableReader(reader, query, listeners).read();
     return reader.check().and_then([&] { return std::move(tables); });
   } catch (const SourceFailed&) {
     return fail(reader.check().error());

@@ -5,6 +5,7 @@
 
 #include "log/bytes.hpp"
 #include "log/dataflash/cells.hpp"
+#include "log/type_store.hpp"
 
 namespace mavloom::log {
 namespace {
@@ -28,11 +29,16 @@ void gather(std::span<const std::uint8_t* const> rows, std::size_t offset, std::
 
 }  // namespace
 
-TableBuilder::TableBuilder(const Record& first, const std::vector<Element>& elements)
+TableBuilder::TableBuilder(const Record& first, std::vector<Element> elements)
     : epoch_(first.epoch),
       is_text_(first.type->encoding != RecordType::Encoding::binary),
+      wanted_columns_(elements.size()),
       epoch_starts_{{0, first.epoch}},
       table_{.type = first.type, .source = first.source, .instance = first.instance()} {
+  // A session needs the sender's time of each row, even if the query does not ask for it.
+  time_field_ = first.source ? static_cast<const Layout*>(first.type)->time_field : nullptr;
+  if (time_field_ != nullptr && std::ranges::count(elements, time_field_, &Element::field) == 0)
+    elements.push_back({time_field_});
   for (const Element& element : elements) {
     const Field& field = *element.field;
     const FieldType type = is_text_ && !field.is_text() ? FieldType::float64 : field.type;
@@ -107,6 +113,14 @@ void TableBuilder::place(std::uint8_t* memory, std::shared_ptr<const void> owner
     table_.columns[i].rows = rows_;
     memory += aligned(rows_ * lanes_[i].width);
   }
+}
+
+Table TableBuilder::finish() {
+  for (const Column& column : table_.columns) {
+    if (column.element.field == time_field_) table_.sender_time = column;
+  }
+  table_.columns.resize(wanted_columns_);
+  return std::move(table_);
 }
 
 void TableBuilder::fill_lane(const Lane& lane, std::span<const std::uint8_t* const> rows) const {

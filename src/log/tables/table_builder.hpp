@@ -51,7 +51,7 @@ class TableBuilder {
  public:
   static constexpr std::size_t block_rows = 256;
 
-  TableBuilder(const Record& first, const std::vector<Element>& elements);
+  TableBuilder(const Record& first, std::vector<Element> elements);
 
   /// True if it needs another block before the next row.
   bool is_full() const { return next_ == block_end_; }
@@ -79,7 +79,7 @@ class TableBuilder {
   /// builders.
   const RowNote* transpose(const FilePart& part, std::vector<std::uint8_t>& scratch);
 
-  Table finish() { return std::move(table_); }
+  Table finish();
 
  private:
   struct EpochStart {
@@ -115,6 +115,8 @@ class TableBuilder {
   std::int64_t* times_ = nullptr;
   std::uint64_t* offsets_ = nullptr;
   std::uint32_t* lengths_ = nullptr;
+  const Field* time_field_ = nullptr;
+  std::size_t wanted_columns_;
   std::vector<Block> blocks_;
   std::vector<std::uint8_t> parsed_lines_;
   std::vector<std::string_view> cells_;

@@ -5,8 +5,6 @@
 namespace mavloom::log {
 namespace {
 
-constexpr std::int64_t max_boot_drop_us = 10 * second_us;
-constexpr std::int64_t microsecond_counter_range = std::int64_t{1} << 32U;
 constexpr wire::MessageId system_time_id = 2;
 
 inline std::uint64_t read_unsigned(const Record& record, const Field& field) {
@@ -15,12 +13,6 @@ inline std::uint64_t read_unsigned(const Record& record, const Field& field) {
   }
   const auto wide = load<std::uint64_t>(&record.payload[field.offset]);
   return field.type == FieldType::uint32 ? wide & 0xFFFF'FFFFU : wide;
-}
-
-// A copy may come seconds late by a second link. Soon after a boot, a smaller drop shows the next.
-bool is_restart(std::int64_t before_us, std::int64_t after_us) {
-  const std::int64_t drop_us = before_us - after_us;
-  return drop_us > max_boot_drop_us || drop_us > std::max(after_us, max_boot_drop_us / 2);
 }
 
 }  // namespace
@@ -64,9 +56,9 @@ void SenderClocks::Sender::begin_epoch(EpochCause why) {
 // A 32-bit count of microseconds runs over every 72 minutes, while the sender's clock goes on.
 std::int64_t SenderClocks::Sender::unwrapped(std::int64_t boot_us, std::int64_t received_us) const {
   const std::int64_t behind_us = latest_us + (received_us - latest_received_us) - boot_us;
-  const std::int64_t laps = (behind_us + microsecond_counter_range / 2) / microsecond_counter_range;
-  const bool fits = std::abs(behind_us - laps * microsecond_counter_range) < max_boot_drop_us;
-  return fits && latest_us != 0 ? boot_us + laps * microsecond_counter_range : boot_us;
+  const std::int64_t laps = (behind_us + counter_range / 2) / counter_range;
+  const bool fits = std::abs(behind_us - laps * counter_range) < max_boot_drop_us;
+  return fits && latest_us != 0 ? boot_us + laps * counter_range : boot_us;
 }
 
 void SenderClocks::read_time(Record& record, const Layout& layout, Sender& sender) {
@@ -85,10 +77,10 @@ void SenderClocks::read_time(Record& record, const Layout& layout, Sender& sende
     // Each type is compared with itself, as some lag far behind the others.
     auto& latest = sender.latest_by_type;
     const bool may_have_wrapped =
-        in_microseconds && sender.latest_us > microsecond_counter_range - max_boot_drop_us;
+        in_microseconds && sender.latest_us > counter_range - max_boot_drop_us;
     if (layout.index < latest.size() && is_restart(latest[layout.index], boot_us) &&
         !may_have_wrapped) {
-      const bool wraps = !in_microseconds && sender.latest_us > microsecond_counter_range &&
+      const bool wraps = !in_microseconds && sender.latest_us > counter_range &&
                          is_wrap(sender.latest_us, boot_us);
       sender.begin_epoch(wraps ? EpochCause::wrap : EpochCause::reboot);
     }

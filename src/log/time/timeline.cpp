@@ -3,7 +3,6 @@
 namespace mavloom::log {
 
 bool is_wrap(std::int64_t before_us, std::int64_t after_us) {
-  constexpr std::int64_t counter_range = std::int64_t{1} << 32U;
   const auto wraps_at = [&](std::int64_t period_us) {
     return before_us < period_us && after_us + period_us - before_us < 60 * second_us;
   };

@@ -30,6 +30,22 @@ inline std::int64_t bounded_time(std::uint64_t ticks, std::int64_t microseconds_
 /// has more damage after it.
 inline constexpr std::size_t max_damage_peeked = 1024;
 
+/// A stamp may be this far from those around it in the file, and still be sound.
+inline constexpr std::int64_t max_stamp_error_us = second_us;
+
+/// A 32-bit counter runs over after this many ticks.
+inline constexpr std::int64_t counter_range = std::int64_t{1} << 32U;
+
+/// A copy of a frame may come this late by a second link.
+inline constexpr std::int64_t max_boot_drop_us = 10 * second_us;
+
+/// Whether a sender's time since boot has dropped so far that the sender must have rebooted. Soon
+/// after a boot, a smaller drop is enough.
+inline bool is_restart(std::int64_t before_us, std::int64_t after_us) {
+  const std::int64_t drop_us = before_us - after_us;
+  return drop_us > max_boot_drop_us || drop_us > std::max(after_us, max_boot_drop_us / 2);
+}
+
 /// Whether a 32-bit counter of milliseconds or microseconds has run over between these times.
 bool is_wrap(std::int64_t before_us, std::int64_t after_us);
 

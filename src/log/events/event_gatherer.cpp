@@ -1,5 +1,3 @@
-#include "log/events/gatherer.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -14,6 +12,8 @@
 #include "log/ulog/parser.hpp"
 #include "mavloom/autopilot/event_interpreter.hpp"
 #include "mavloom/autopilot/px4_events.hpp"
+#include "mavloom/log/events.hpp"
+#include "mavloom/log/gatherers.hpp"
 #include "mavloom/log/place.hpp"
 
 namespace mavloom::log {

@@ -1,0 +1,290 @@
+#include <fmt/core.h>
+
+#include <array>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "log/time/session_timing.hpp"
+#include "log/tlog/heartbeat.hpp"
+#include "mavloom/log/gatherers.hpp"
+
+// An on-board log has one session for each epoch. A tlog's epochs also change when the receiver's
+// clock steps, or one stale frame arrives. So a tlog's vehicle starts a session only where its
+// time since boot restarts and the next few times agree.
+
+namespace mavloom::log {
+namespace {
+
+constexpr std::size_t anchors_to_confirm = 3;
+constexpr double old_control_interval_s = 0.1;  // Copter 3.0 wrote CTUN at 10 Hz.
+
+// What a type of record tells about the sessions.
+enum class TypeUse : std::uint8_t { unknown, none, heartbeat, anchor, attitude, untimed, counted };
+
+TypeUse use_of(const RecordType& type) {
+  // These are stamped as they are sent. Others may tell of an earlier moment.
+  constexpr std::array<std::string_view, 4> anchors = {"GLOBAL_POSITION_INT", "RC_CHANNELS",
+                                                       "SYSTEM_TIME", "ATTITUDE_QUATERNION"};
+  if (type.message != nullptr) {
+    if (type.name == "HEARTBEAT") return TypeUse::heartbeat;
+    if (type.name == "ATTITUDE") return TypeUse::attitude;
+    return std::ranges::count(anchors, type.name) > 0 ? TypeUse::anchor : TypeUse::none;
+  }
+  if (type.field("TimeUS") != nullptr || type.field("TimeMS") != nullptr) return TypeUse::none;
+  if (type.name == "CTUN") return TypeUse::counted;
+  return type.name == "ATT" ? TypeUse::untimed : TypeUse::none;
+}
+
+struct Stamped {
+  std::uint64_t offset = 0;
+  std::int64_t log_us = no_time;
+};
+
+struct SenderRecords {
+  Stamped first;
+  Stamped last;
+  std::vector<Stamped> possible_ends;  // Each is the last record before a possible reboot.
+  std::vector<Stamped> heartbeats;
+  std::vector<Anchor> anchors;
+  bool is_autopilot = false;
+  bool sends_attitude = false;
+};
+
+std::int64_t in_microseconds(double seconds) { return std::llround(seconds * second_us); }
+
+std::span<const Anchor> anchors_after(std::span<const Anchor> anchors, std::size_t index) {
+  return anchors.subspan(index + 1, std::min(anchors_to_confirm, anchors.size() - index - 1));
+}
+
+// A jump ahead is believed only if the next anchors agree with it or, at an end of the log, the
+// receiver's clock does.
+bool is_false_jump(std::span<const Anchor> anchors, std::size_t index, double latest_s) {
+  const double tolerance_s = in_seconds(max_stamp_error_us);
+  const auto outruns_receiver = [&](const Anchor& from, const Anchor& to) {
+    return to.seconds - from.seconds >
+           std::max(in_seconds(to.log_us - from.log_us), 0.0) + 2 * tolerance_s;
+  };
+  const Anchor& anchor = anchors[index];
+  const std::span<const Anchor> later = anchors_after(anchors, index);
+  if (later.empty()) return index > 0 && outruns_receiver(anchors[index - 1], anchor);
+  if (index == 0 && outruns_receiver(anchor, later.front())) return true;
+  if (anchor.seconds - latest_s < tolerance_s) return false;
+  const auto behind_by = [&](double lag_s) {
+    return std::ranges::count_if(later, [&](const Anchor& next) {
+      return next.seconds >= latest_s && next.seconds < anchor.seconds - lag_s;
+    });
+  };
+  return behind_by(in_seconds(max_boot_drop_us)) > 0 ||
+         2 * behind_by(tolerance_s) > std::ssize(later);
+}
+
+bool is_confirmed_reboot(std::span<const Anchor> anchors, std::size_t index, double latest_s) {
+  const std::span<const Anchor> later = anchors_after(anchors, index);
+  return is_restart(in_microseconds(latest_s), in_microseconds(anchors[index].seconds)) &&
+         !later.empty() &&
+         std::ranges::all_of(later, [&](const Anchor& next) { return next.seconds < latest_s; });
+}
+
+class SessionFinder final : public SessionGatherer {
+ public:
+  explicit SessionFinder(const Reader& reader) : reader_(reader) {}
+
+  void see(const Entry& entry) override {
+    const Record& record = entry.record;
+    if (entry.kind != Entry::Kind::record) return;
+    if (record.time_origin == TimeOrigin::own) stamps_->see(record);
+    if (record.type->index >= uses_.size()) uses_.resize(record.type->index + 1);
+    TypeUse& use = uses_[record.type->index];
+    if (use == TypeUse::unknown) use = use_of(*record.type);
+    if (record.source) return see_received(record, use);
+    if (use == TypeUse::none || record.is_doubtful) return;
+    untimed_epochs_.insert(record.epoch);
+    if (use == TypeUse::counted) counted_offsets_.push_back(record.offset);
+  }
+
+  Result<std::vector<BootSession>> finish(const Summary& summary) override {
+    stamps_->finish();
+    std::set<std::uint32_t> systems_with_heartbeat;
+    for (const auto& [source, sender] : senders_) {
+      if (!sender.heartbeats.empty()) systems_with_heartbeat.insert(source.system);
+    }
+    for (auto& [source, sender] : senders_) {
+      if (sender.is_autopilot ||
+          (sender.sends_attitude && !systems_with_heartbeat.contains(source.system))) {
+        split_received(source, sender, summary);
+      }
+    }
+    if (reader_.format() != Format::tlog) split_onboard(summary);
+    if (sessions_.empty()) add_whole_log(summary);
+    if (sessions_.size() <= max_sessions) return std::move(sessions_);
+    return fail(ErrorCode::limit_exceeded,
+                fmt::format("the log holds more than {} vehicles or boots: cut it", max_sessions));
+  }
+
+ private:
+  void see_received(const Record& record, TypeUse use) {
+    const Stamped stamped{record.offset, *record.time_us};
+    if (latest_ == nullptr || latest_->first != *record.source)
+      latest_ = &*senders_.try_emplace(*record.source, SenderRecords{stamped, stamped}).first;
+    SenderRecords& sender = latest_->second;
+    if (use == TypeUse::heartbeat) {
+      sender.is_autopilot = SenderKind(*record.frame()).is_autopilot();
+      sender.possible_ends.push_back(sender.last);
+      sender.heartbeats.push_back(stamped);
+    } else if (use != TypeUse::none && record.boot_us) {
+      const double seconds = in_seconds(*record.boot_us);
+      if (!sender.anchors.empty() && seconds < sender.anchors.back().seconds - 1)
+        sender.possible_ends.push_back(sender.last);
+      sender.anchors.push_back({stamped.offset, stamped.log_us, seconds});
+    }
+    sender.sends_attitude = sender.sends_attitude || use == TypeUse::attitude;
+    sender.last = stamped;
+  }
+
+  // The new session runs to the end of the log, until the next one of its vehicle cuts it short.
+  SessionTiming& add_session(std::optional<wire::Address> source, std::uint64_t offset) {
+    if (offset > 0) sessions_.back().range.length = offset - sessions_.back().range.offset;
+    const auto timing = std::make_shared<SessionTiming>(SessionTiming{stamps_});
+    sessions_.push_back({.source = source,
+                         .range = {offset, reader_.size() - offset},
+                         .log_end_us = stamps_->last_us(),
+                         .timing = timing});
+    return *timing;
+  }
+
+  void add_whole_log(const Summary& summary) {
+    SessionTiming& timing = add_session(std::nullopt, 0);
+    timing.zero_us = summary.first_us.value_or(0);
+    sessions_.back().clock = ClockKind::log;
+    sessions_.back().end_s = in_seconds(summary.duration_us.value_or(0));
+    count_records(timing);
+  }
+
+  void count_records(SessionTiming& timing) {
+    BootSession& session = sessions_.back();
+    const auto first = std::ranges::lower_bound(counted_offsets_, session.range.offset);
+    for (auto at = first; at != counted_offsets_.end() && session.holds(*at); ++at) {
+      timing.anchors.push_back({*at, 0, static_cast<double>(at - first) * old_control_interval_s});
+      session.clock = ClockKind::counted;
+      session.end_s = timing.anchors.back().seconds;
+    }
+  }
+
+  void split_onboard(const Summary& summary) {
+    const std::vector<Summary::Epoch>& epochs = summary.epochs;
+    for (std::size_t i = 0; i < epochs.size() && i <= max_sessions; ++i) {
+      Summary::Epoch epoch = epochs[i];
+      SessionTiming& timing = add_session(std::nullopt, i == 0 ? 0 : epoch.offset);
+      BootSession& session = sessions_.back();
+      if (i + 1 < epochs.size()) session.range.length = epochs[i + 1].offset - session.range.offset;
+      session.follows_reboot = epoch.cause == EpochCause::reboot;
+      timing.is_onboard = true;
+      if (untimed_epochs_.contains(epoch.number) || epoch.first_us >= min_unix_us) {
+        session.clock = ClockKind::log;
+        timing.zero_us = epoch.first_us;
+      } else {
+        session.boot_utc_us = epoch.utc_minus_boot_us;
+      }
+      stamps_->narrow(session.range, epoch.first_us, epoch.last_us);
+      session.begin_s = in_seconds(epoch.first_us - timing.zero_us);
+      session.end_s = in_seconds(epoch.last_us - timing.zero_us);
+      if (session.clock == ClockKind::log && summary.duration_us == 0) count_records(timing);
+    }
+  }
+
+  // Replaces the items' bad stamps, and drops the items whose stamps are doubtful.
+  template <class Item>
+  void check_stamps(std::vector<Item>& items) const {
+    std::size_t next_mark = 0;
+    std::size_t kept = 0;
+    for (Item item : items) {
+      const RecordTime time = stamps_->check(item.offset, item.log_us, next_mark);
+      item.log_us = time.log_us;
+      if (time.basis != RecordTime::Basis::doubtful) items[kept++] = item;
+    }
+    items.resize(kept);
+  }
+
+  // A new boot's first heartbeats come before any message with a time. Left in the old session,
+  // they would look like a disarming in the air.
+  static Stamped first_of_boot(const SenderRecords& sender, const Anchor& before,
+                               const Anchor& after) {
+    const double booted_s = in_seconds(after.log_us) - after.seconds;
+    const std::vector<Stamped>& beats = sender.heartbeats;
+    for (std::size_t i = count_up_to(beats, before.offset, 0);
+         i < beats.size() && beats[i].offset < after.offset; ++i) {
+      if (in_seconds(beats[i].log_us) >= booted_s) return beats[i];
+    }
+    return {after.offset, after.log_us};
+  }
+
+  void split_received(wire::Address source, SenderRecords& sender, const Summary& summary) {
+    if (sessions_.size() > max_sessions) return;
+    sender.possible_ends.push_back(sender.last);
+    check_stamps(sender.heartbeats);
+    check_stamps(sender.anchors);
+    const std::vector<Anchor> anchors = std::move(sender.anchors);
+    const std::size_t first_session = sessions_.size();
+    std::vector<Stamped> firsts = {sender.first};
+    SessionTiming* timing = &add_session(source, 0);
+    if (anchors.empty()) {
+      sessions_.back().clock = ClockKind::log;
+      timing->zero_us = summary.first_us.value_or(0);
+    }
+    for (std::size_t i = 0; i < anchors.size() && sessions_.size() <= max_sessions; ++i) {
+      const double latest_s = timing->anchors.empty() ? 0 : timing->anchors.back().seconds;
+      if (anchors[i].seconds >= latest_s) {
+        if (!is_false_jump(anchors, i, latest_s)) timing->anchors.push_back(anchors[i]);
+      } else if (is_confirmed_reboot(anchors, i, latest_s)) {
+        firsts.push_back(first_of_boot(sender, timing->anchors.back(), anchors[i]));
+        timing = &add_session(source, firsts.back().offset);
+        timing->anchors.push_back(anchors[i]);
+        sessions_.back().follows_reboot = true;
+      }
+    }
+    for (std::size_t i = 0; i < firsts.size(); ++i)
+      describe_received(sessions_[first_session + i], firsts[i], sender, summary);
+  }
+
+  static void describe_received(BootSession& session, Stamped first, const SenderRecords& sender,
+                                const Summary& summary) {
+    const auto seconds_of = [&](Stamped record) {
+      return session.time_of(Place{{record.offset}, std::nullopt, record.log_us}).seconds;
+    };
+    session.end_s = session.begin_s = seconds_of(first);
+    const std::size_t ends = count_up_to(sender.possible_ends, session.range.end() - 1, 0);
+    if (ends > 0 && session.holds(sender.possible_ends[ends - 1].offset))
+      session.end_s = std::max(session.end_s, seconds_of(sender.possible_ends[ends - 1]));
+    const std::vector<Anchor>& anchors = session.timing->anchors;
+    if (!anchors.empty()) session.end_s = std::max(session.end_s, anchors.back().seconds);
+    for (const Summary::Epoch& epoch : summary.epochs) {
+      if (epoch.source == session.source && session.holds(epoch.offset) && epoch.utc_minus_boot_us)
+        session.boot_utc_us = epoch.utc_minus_boot_us;
+    }
+  }
+
+  const Reader& reader_;
+  std::shared_ptr<StampCheck> stamps_ = std::make_shared<StampCheck>();
+  std::vector<TypeUse> uses_;  // By the type's index.
+  std::map<wire::Address, SenderRecords> senders_;
+  std::pair<const wire::Address, SenderRecords>* latest_ = nullptr;
+  std::set<std::uint32_t> untimed_epochs_;  // Their attitude or control records have no stamps.
+  std::vector<std::uint64_t> counted_offsets_;
+  std::vector<BootSession> sessions_;
+};
+
+}  // namespace
+
+std::unique_ptr<SessionGatherer> session_gatherer(const Reader& reader) {
+  return std::make_unique<SessionFinder>(reader);
+}
+
+Result<std::vector<BootSession>> read_sessions(const Reader& reader) {
+  const auto summary = summary_gatherer(reader);
+  SessionFinder finder(reader);
+  const std::array<Listener*, 2> listeners = {summary.get(), &finder};
+  return read_entries(reader, listeners).and_then([&] { return finder.finish(summary->finish()); });
+}
+
+}  // namespace mavloom::log

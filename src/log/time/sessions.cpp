@@ -1,0 +1,95 @@
+#include "mavloom/log/sessions.hpp"
+
+#include <array>
+#include <cmath>
+
+#include "log/time/session_timing.hpp"
+#include "log/type_store.hpp"
+#include "mavloom/log/place.hpp"
+
+namespace mavloom::log {
+namespace {
+
+constexpr double max_stamp_error_s = static_cast<double>(max_stamp_error_us) / second_us;
+
+// A link keeps order, so a record was sent between the anchors around it, whatever the receiver's
+// clock did meanwhile.
+double carried_from_anchor(const std::vector<Anchor>& anchors, std::size_t next,
+                           std::int64_t log_us) {
+  const Anchor& anchor = anchors[next == 0 ? 0 : next - 1];
+  const double seconds = anchor.seconds + in_seconds(log_us - anchor.log_us);
+  if (next == 0) return std::clamp(seconds, 0.0, anchor.seconds);
+  if (next == anchors.size()) return std::max(seconds, anchor.seconds);
+  return std::clamp(seconds, anchor.seconds, anchors[next].seconds);
+}
+
+// The time that a vehicle put into a message is free of the link's jitter. It is taken if it is
+// near the estimate, perhaps after a 32-bit count of microseconds has run over.
+double refined(double estimate_s, double sent_us) {
+  constexpr auto lap_us = static_cast<double>(counter_range);
+  const double behind_us = estimate_s * second_us - sent_us;
+  if (behind_us > lap_us / 2) sent_us += std::round(behind_us / lap_us) * lap_us;
+  const double sent_s = sent_us / second_us;
+  return std::abs(sent_s - estimate_s) < max_stamp_error_s ? sent_s : estimate_s;
+}
+
+// `sent_us` is 0 unless the session's vehicle put its time into the record.
+RecordTime time_in_session(const BootSession& session, std::uint64_t offset, std::int64_t stamp_us,
+                           double sent_us, std::size_t& next_mark, std::size_t& next_anchor) {
+  using enum RecordTime::Basis;
+  if (!session.timing) return {session.begin_s, stamp_us, none};
+  const SessionTiming& timing = *session.timing;
+  RecordTime time = timing.stamps->check(offset, stamp_us, next_mark);
+  next_anchor = count_up_to(timing.anchors, offset, next_anchor);
+  if (session.clock == ClockKind::counted) {
+    time.seconds = timing.anchors[next_anchor == 0 ? 0 : next_anchor - 1].seconds;
+    if (time.basis == none) time.basis = stamp;
+  } else if (time.basis == none) {
+    time.seconds = session.begin_s;
+  } else if (!timing.anchors.empty()) {
+    time.seconds = carried_from_anchor(timing.anchors, next_anchor, time.log_us);
+    if (sent_us > 0) time.seconds = refined(time.seconds, sent_us);
+  } else {
+    time.seconds = in_seconds(time.log_us - timing.zero_us);
+    // Beside a reboot, a stamp may fit the marks of the other session.
+    const double inside = std::clamp(time.seconds, session.begin_s, session.end_s);
+    if (timing.is_onboard && std::abs(time.seconds - inside) > max_stamp_error_s)
+      time = {inside, time.log_us, doubtful};
+  }
+  return time;
+}
+
+}  // namespace
+
+std::string_view name_of(ClockKind kind) {
+  constexpr std::array names = {"boot", "log", "counted"};
+  return names[static_cast<std::size_t>(kind)];
+}
+
+RecordTime BootSession::time_of(const Record& record) const { return time_of(place_of(record)); }
+
+RecordTime BootSession::time_of(const Place& place) const {
+  const std::int64_t sent_us = place.source == source ? place.boot_us.value_or(0) : 0;
+  std::size_t next_mark = 0;
+  std::size_t next_anchor = 0;
+  return time_in_session(*this, place.range.offset, place.time_us.value_or(no_time),
+                         static_cast<double>(sent_us), next_mark, next_anchor);
+}
+
+RowTimes::RowTimes(const BootSession& session, const Table& table)
+    : session_(&session),
+      table_(&table),
+      first_row_(table.first_row_from(session.range.offset)),
+      end_row_(table.first_row_from(session.range.end())) {}
+
+RecordTime RowTimes::at(std::size_t row) {
+  double sent_us = 0;
+  if (table_->sender_time && table_->source == session_->source) {
+    const auto tick_us = static_cast<const Layout*>(table_->type)->microseconds_per_tick;
+    sent_us = (*table_->sender_time)[row] * static_cast<double>(tick_us);
+  }
+  return time_in_session(*session_, table_->offsets[row], table_->times_us[row], sent_us,
+                         next_mark_, next_anchor_);
+}
+
+}  // namespace mavloom::log

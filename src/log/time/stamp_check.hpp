@@ -1,0 +1,79 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "log/time/timeline.hpp"
+#include "mavloom/log/sessions.hpp"
+
+namespace mavloom::log {
+
+/// Counts the `items` that lie at or before `offset`. The search is short if `hint` is a little
+/// less than the answer.
+template <class Item>
+std::size_t count_up_to(const std::vector<Item>& items, std::uint64_t offset, std::size_t hint) {
+  if (hint > 0 && items[hint - 1].offset > offset) hint = 0;
+  std::size_t end = hint;
+  for (std::size_t step = 1; end < items.size() && items[end].offset <= offset; step *= 4) {
+    hint = end + 1;
+    end = std::min(end + step, items.size());
+  }
+  while (hint < end) {
+    const std::size_t middle = (hint + end) / 2;
+    items[middle].offset <= offset ? hint = middle + 1 : end = middle;
+  }
+  return hint;
+}
+
+/// Judges a stamp by its place in the file. No format protects its stamps with a checksum, but a
+/// log is written in order. So this keeps a mark for each tenth of a second, and a stamp is sound
+/// if it fits the marks around it.
+class StampCheck {
+ public:
+  /// Takes each record whose time is its own.
+  void see(const Record& record) {
+    const std::uint32_t epoch = record.source ? 0 : record.epoch;  // A tlog has one clock for all.
+    const std::int64_t time_us = *record.time_us;
+    if (!marks_.empty() && epoch == marks_.back().epoch &&
+        time_us < marks_.back().time_us + mark_spacing_us &&
+        time_us > marks_.back().time_us - max_lone_jump_us) [[likely]] {
+      marks_.back().is_lone = false;
+    } else {
+      marks_.push_back({record.offset, time_us, epoch});
+    }
+  }
+
+  /// Call this after the last record, and before the functions below.
+  void finish();
+
+  /// Sets `log_us` and `basis`. `next_mark` is a hint, kept from one call to the next.
+  RecordTime check(std::uint64_t offset, std::int64_t time_us, std::size_t& next_mark) const;
+
+  /// Narrows the first and last stamps of `range` to those that the marks confirm.
+  void narrow(ByteRange range, std::int64_t& first_us, std::int64_t& last_us) const;
+
+  std::optional<std::int64_t> last_us() const {
+    return marks_.empty() ? std::nullopt : std::optional(marks_.back().time_us);
+  }
+
+ private:
+  static constexpr std::int64_t mark_spacing_us = second_us / 10;
+  static constexpr std::int64_t max_lone_jump_us = 2 * second_us;
+
+  struct Mark {
+    std::uint64_t offset = 0;
+    std::int64_t time_us = 0;
+    std::uint32_t epoch = 0;
+    bool is_lone = true;  ///< No other record has such a time.
+  };
+
+  bool is_outlier(std::size_t mark) const;
+
+  std::vector<Mark> marks_;
+  std::vector<ByteRange> doubtful_;  ///< Each is an outlier, with the records that borrow its time.
+};
+
+}  // namespace mavloom::log
