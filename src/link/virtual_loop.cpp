@@ -5,7 +5,7 @@
 #include <mutex>
 #include <random>
 
-#include "link/replay/replay.hpp"
+#include "link/scheme_table.hpp"
 #include "link/signal_handlers.hpp"
 #include "link/virtual/network.hpp"
 
@@ -29,6 +29,8 @@ struct VirtualLoop::Parts {
 VirtualLoop::VirtualLoop(std::uint64_t seed) : parts_(std::make_unique<Parts>(seed)) {}
 VirtualLoop::~VirtualLoop() = default;
 
+VirtualNetwork& network_of(VirtualLoop& loop) { return loop.parts_->network; }
+
 bool VirtualLoop::step(Instant limit) {
   VirtualNetwork& network = parts_->network;
   {
@@ -36,10 +38,10 @@ bool VirtualLoop::step(Instant limit) {
     for (auto& task : parts_->posted) network.at(network.now, std::move(task));
     parts_->posted.clear();
   }
-  const Instant next = network.agenda.next_deadline();
+  const Instant next = network.timers.next_deadline();
   if (next == never || next > limit) return false;
   network.now = std::max(network.now, next);
-  network.agenda.fire_next();
+  network.timers.fire_next();
   return true;
 }
 
@@ -108,22 +110,13 @@ WallTime VirtualLoop::wall_time() const {
 }
 
 std::unique_ptr<Timer> VirtualLoop::make_timer(std::function<void()> on_deadline) {
-  return parts_->network.agenda.make_timer(std::move(on_deadline));
+  return parts_->network.timers.make_timer(std::move(on_deadline));
 }
 
 Result<std::unique_ptr<Transport>> VirtualLoop::open(const TransportConfig& config,
                                                      const wire::MessageTable& messages,
                                                      TransportListener& listener) {
-  switch (config.scheme) {
-    case Scheme::file:
-      return open_replay(*this, config, messages, listener);
-    case Scheme::serial:
-    case Scheme::tcp_in:
-    case Scheme::tcp_out:
-      return open_virtual_stream(parts_->network, config, listener);
-    default:
-      return open_virtual_udp(parts_->network, config, listener);
-  }
+  return row_of(config.scheme).open_virtual(*this, {config, messages, listener});
 }
 
 }  // namespace mavloom::link

@@ -10,6 +10,8 @@
 
 namespace mavloom::link {
 
+class VirtualNetwork;
+
 /// How one direction of a path treats each frame.
 struct PathModel {
   Duration latency{};
@@ -93,6 +95,7 @@ class VirtualLoop final : public Loop {
 
  private:
   struct Parts;
+  friend VirtualNetwork& network_of(VirtualLoop& loop);
 
   bool step(Instant limit);
 

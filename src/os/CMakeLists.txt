@@ -9,4 +9,7 @@ set_target_properties(mavloom_os PROPERTIES SOURCES "${sources}")
 
 # A static library gives a program only the objects that it uses. These stay objects of their own,
 # so that a program that only reads files, such as the generator, needs no OpenSSL or Asio.
-set_source_files_properties(posix/crypto.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(posix/asio_poller.cpp posix/crypto.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# The kernel's header for serial lines clashes with the C library's, which the terminal uses.
+set_source_files_properties(posix/serial_port.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

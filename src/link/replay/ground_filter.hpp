@@ -7,16 +7,17 @@
 
 namespace mavloom::link {
 
-/// Tells what a log's vehicles reported from what was sent to them, which a live one might obey.
+/// Separates what a log's vehicles reported from what stations sent to them. A replay leaves the
+/// latter out, since a live vehicle might obey it.
 class GroundFilter {
  public:
-  /// Is shown the whole log before any of it is judged.
+  /// Call this for every frame of the log before asking about any.
   void learn(wire::Frame frame);
 
   bool withholds(wire::Frame frame) const;
 
  private:
-  /// What heartbeats said. Two senders may share an id.
+  /// What a sender's heartbeats said that it is. Two senders may share an id.
   struct Roles {
     bool station = false;
     bool autopilot = false;

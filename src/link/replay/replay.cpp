@@ -15,17 +15,17 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// A replay's share of one turn of the loop.
+// A replay sends no more than this in one turn of the loop, so that other links get their turn.
 constexpr int scanned_per_turn = 4096;
 constexpr int played_per_turn = 64;
 
 constexpr Duration congestion_pause = 1ms;
 // How long the outputs get to connect before the first frame.
 constexpr Duration start_patience = 3s;
-// A window holds minutes of a log, so the file is also asked this often whether it has changed.
+// The reader holds minutes of a log in memory, so the file is checked for a change this often.
 constexpr Duration change_probe_interval = 250ms;
 
-/// Makes time that only goes forward out of stamps that may jitter, step or be damaged.
+/// Turns timestamps that may jitter, step or be damaged into a time that only goes forward.
 class LogClock {
  public:
   /// Seconds since the first stamp.
@@ -125,7 +125,7 @@ class Replay final : public Transport, private Peer {
     return true;
   }
 
-  /// Any read shows a change. Unlike `check`, it does not go through all of a log that is growing.
+  /// Reads one byte, which fails if the file has changed. `check` would read all of a growing log.
   Result<> probe() {
     std::array<std::uint8_t, 1> first{};
     return file_->read(0, first);
@@ -176,7 +176,7 @@ Result<std::unique_ptr<Transport>> open_replay(Loop& loop, const TransportConfig
                 fmt::format("cannot replay {}: it is {}", base::printable(config.address),
                             (*file)->size() == 0 ? "empty" : "not a tlog"));
   }
-  // Otherwise the filter reads the whole log first.
+  // Without that option, the filter has the whole log read before the replay begins.
   if (config.replay_ground) log::read_ahead_of_slow_pass(**file);
   return std::make_unique<Replay>(loop, config, std::move(*file), messages, listener);
 }

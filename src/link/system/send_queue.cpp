@@ -19,7 +19,7 @@ void SendQueue::consume(std::size_t count) {
 std::size_t SendQueue::clear() {
   std::size_t frames = 0;
   for (const Piece& piece : pieces()) frames += piece.frames;
-  if (bytes_.capacity() > 4 * eager_size) *this = {};  // A backlog's memory goes back.
+  if (bytes_.capacity() > 4 * eager_size) *this = {};  // This frees a backlog's memory.
   bytes_.clear();
   pieces_.clear();
   first_byte_ = first_piece_ = 0;

@@ -1,13 +1,12 @@
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <optional>
 
 #include "link/retry.hpp"
 #include "link/state_reporter.hpp"
-#include "link/system/serial_port.hpp"
 #include "link/system/stream_peer.hpp"
 #include "mavloom/base/text.hpp"
+#include "os/serial_port.hpp"
 
 namespace mavloom::link {
 namespace {
@@ -16,13 +15,13 @@ constexpr std::size_t serial_queue_limit = 64 * 1024;
 
 class SerialTransport final : public Transport {
  public:
-  SerialTransport(Reactor& reactor, const TransportConfig& config, TransportListener& listener)
-      : reactor_(reactor),
+  SerialTransport(PollingLoop& loop, const TransportConfig& config, TransportListener& listener)
+      : loop_(loop),
         config_(config),
         listener_(listener),
         report_(listener),
-        open_timer_(reactor.make_timer([this] { start(); })),
-        scan_timer_(reactor.make_timer([this] { scan(); })) {}
+        open_timer_(loop.make_timer([this] { start(); })),
+        scan_timer_(loop.make_timer([this] { scan(); })) {}
 
   Result<> begin() {
     if (config_.bauds.empty())
@@ -31,41 +30,35 @@ class SerialTransport final : public Transport {
       return fail(ErrorCode::io, fmt::format("cannot open {}: {}", base::printable(config_.address),
                                              failure->cause));
     }
-    open_timer_->set(reactor_.now());
+    open_timer_->set(loop_.now());
     return {};
   }
 
  private:
-  class Line final : public StreamPeer {
+  class SerialPeer final : public StreamPeer {
    public:
-    explicit Line(SerialTransport& owner)
-        : StreamPeer(owner.reactor_, owner.port_->descriptor(), owner.config_.address,
+    explicit SerialPeer(SerialTransport& owner)
+        : StreamPeer(owner.loop_, *owner.port_, owner.config_.address,
                      {serial_queue_limit, "device unplugged"},
                      [&owner](const std::string& cause) { owner.on_lost(cause); }),
           owner_(owner) {}
-    ~Line() override { finish(); }
 
-    std::size_t driver_bytes() const override { return owner_.port_->unsent_bytes(); }
     void confirm() override {
-      if (std::exchange(owner_.is_scanning_, false)) owner_.scan_timer_->set(owner_.reactor_.now());
+      if (std::exchange(owner_.is_scanning_, false)) owner_.scan_timer_->set(owner_.loop_.now());
     }
 
    private:
-    ssize_t write_some(wire::Bytes bytes) override {
-      return ::write(owner_.port_->descriptor(), bytes.data(), bytes.size());
-    }
-
     SerialTransport& owner_;
   };
 
-  std::optional<SerialPort::Failure> open_port() {
-    auto port = SerialPort::open(config_.address);
+  std::optional<os::SerialPort::Failure> open_port() {
+    auto port = os::SerialPort::open(config_.address);
     if (!port) return port.error();
     port_.emplace(std::move(*port));
     const Result<> configured = use_baud_from(0);
     if (configured) return std::nullopt;
     port_.reset();
-    return SerialPort::Failure{configured.error().message};
+    return os::SerialPort::Failure{configured.error().message};
   }
 
   /// Passes over rates that the device cannot do.
@@ -81,11 +74,11 @@ class SerialTransport final : public Transport {
 
   void start() {
     if (const auto failure = port_ ? std::nullopt : open_port()) return retry(failure->cause);
-    opened_at_ = reactor_.now();
+    opened_at_ = loop_.now();
     is_scanning_ = config_.bauds.size() > 1;
-    line_.emplace(*this);
+    peer_.emplace(*this);
     announce();
-    line_->introduce(listener_);
+    peer_->introduce(listener_);
   }
 
   void scan() {
@@ -97,7 +90,7 @@ class SerialTransport final : public Transport {
   void announce() {
     const std::uint32_t baud = config_.bauds[baud_index_];
     if (is_scanning_) {
-      scan_timer_->set(reactor_.now() + reactor_.options().time_per_baud);
+      scan_timer_->set(loop_.now() + loop_.options().time_per_baud);
       return report_(State::connecting, "searching for the baud rate");
     }
     report_(State::up, config_.bauds.size() > 1 ? fmt::format("{} baud", baud) : "");
@@ -105,19 +98,19 @@ class SerialTransport final : public Transport {
 
   void on_lost(const std::string& cause) {
     scan_timer_->set(never);
-    line_.reset();
+    peer_.reset();
     port_->discard();
     port_.reset();
-    back_off_.reset_if_stable(reactor_.now() - opened_at_);
+    back_off_.reset_if_stable(loop_.now() - opened_at_);
     retry(cause);
   }
 
   void retry(const std::string& cause) {
-    open_timer_->set(reactor_.now() + back_off_.next());
+    open_timer_->set(loop_.now() + back_off_.next());
     report_(State::down, cause);
   }
 
-  Reactor& reactor_;
+  PollingLoop& loop_;
   TransportConfig config_;
   TransportListener& listener_;
   StateReporter report_;
@@ -127,14 +120,14 @@ class SerialTransport final : public Transport {
   Instant opened_at_;
   std::size_t baud_index_ = 0;
   bool is_scanning_ = false;
-  std::optional<SerialPort> port_;
-  std::optional<Line> line_;
+  std::optional<os::SerialPort> port_;
+  std::optional<SerialPeer> peer_;
 };
 
 }  // namespace
 
-Opened open_serial(Reactor& reactor, const TransportConfig& config, TransportListener& listener) {
-  return begin_transport<SerialTransport>(reactor, config, listener);
+Opened open_serial(PollingLoop& loop, const OpenRequest& request) {
+  return begin_transport<SerialTransport>(loop, request);
 }
 
 }  // namespace mavloom::link

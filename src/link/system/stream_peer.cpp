@@ -1,11 +1,8 @@
 #include "link/system/stream_peer.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 
-#include "link/system/socket.hpp"
 #include "mavloom/base/text.hpp"
 
 namespace mavloom::link {
@@ -16,16 +13,16 @@ constexpr std::size_t lagging_queue_limit = 4096;
 
 }  // namespace
 
-StreamPeer::StreamPeer(Reactor& reactor, int descriptor, std::string address, Traits traits,
-                       OnLost on_lost)
-    : reactor_(reactor),
-      descriptor_(descriptor),
+StreamPeer::StreamPeer(PollingLoop& loop, os::ByteStream& stream, std::string address,
+                       Settings settings, OnLost on_lost)
+    : loop_(loop),
+      stream_(stream),
       address_(std::move(address)),
-      traits_(traits),
+      settings_(settings),
       on_lost_(std::move(on_lost)),
-      flush_(reactor.before_sleep(), [this] { flush(); }),
-      watch_(reactor.watch(
-          descriptor, [this] { read(); },
+      flush_(loop.before_sleep(), [this] { flush(); }),
+      watch_(loop.poller().watch(
+          stream.handle(), [this] { read(); },
           [this] {
             is_blocked_ = false;
             flush();
@@ -47,23 +44,24 @@ bool StreamPeer::send(wire::Bytes frame) {
 
 bool StreamPeer::has_room_for(std::size_t size) const {
   const std::size_t total = queue_.size() + size;
-  if (total > traits_.queue_limit) return false;
+  if (total > settings_.queue_limit) return false;
   return overdue_bytes_ == 0 || total <= lagging_queue_limit ||
-         reactor_.now() - overdue_since_ < reactor_.options().max_lag;
+         loop_.now() - overdue_since_ < loop_.options().max_lag;
 }
 
-void StreamPeer::finish() {
+// NOLINTNEXTLINE(bugprone-exception-escape): only a lack of memory throws.
+StreamPeer::~StreamPeer() {
   is_blocked_ = false;
   write();
-  watch_.reset();
 }
 
 void StreamPeer::read() {
   std::array<std::uint8_t, read_size> buffer;
-  const ssize_t count = ::read(descriptor_, buffer.data(), buffer.size());
-  if (count <= 0 && write_error_ != 0) return lose(write_error_);
-  if (count == 0) return lose(0);
-  if (count < 0 && !would_block(errno)) return lose(errno);
+  const os::SystemResult<std::size_t> received = stream_.read_some(buffer);
+  const std::size_t count = received.value_or(0);
+  if (count == 0 && write_error_ != 0) return lose(write_error_);
+  if (received && count == 0) return lose(0);
+  if (!received && !os::would_block(received.error())) return lose(received.error());
   watch_->await_readable();
   if (count > 0 && listener_ != nullptr) {
     listener_->on_bytes(wire::Bytes(buffer).first(count), false);
@@ -84,12 +82,12 @@ void StreamPeer::flush() {
 
 void StreamPeer::write() {
   if (is_blocked_ || write_error_ != 0 || queue_.empty()) return;
-  const ssize_t count = write_some(queue_.bytes());
-  if (count < 0 && !would_block(errno)) {
-    write_error_ = errno;
+  const os::SystemResult<std::size_t> taken = stream_.write_some(queue_.bytes());
+  if (!taken && !os::would_block(taken.error())) {
+    write_error_ = taken.error();
     return;
   }
-  const std::size_t written = std::max<ssize_t>(count, 0);
+  const std::size_t written = taken.value_or(0);
   queue_.consume(written);
   overdue_bytes_ -= std::min(overdue_bytes_, written);
   if (queue_.empty()) return;
@@ -97,13 +95,13 @@ void StreamPeer::write() {
   watch_->await_writable();
   if (overdue_bytes_ > 0) return;
   overdue_bytes_ = queue_.size();
-  overdue_since_ = reactor_.now();
+  overdue_since_ = loop_.now();
 }
 
 void StreamPeer::lose(int error) {
-  const std::string cause = error == 0 ? traits_.ending : base::system_error_text(error);
+  const std::string cause = error == 0 ? settings_.ending : base::system_error_text(error);
   const std::size_t unsent = queue_.clear();
-  traits_.queue_limit = 0;
+  settings_.queue_limit = 0;
   if (listener_ != nullptr) {
     if (unsent > 0) listener_->on_unsent(unsent, cause);
     listener_->on_closed();

@@ -1,22 +1,26 @@
 #include <atomic>
+#include <map>
 #include <mutex>
 #include <random>
 
-#include "link/agenda.hpp"
-#include "link/replay/replay.hpp"
-#include "link/system/datagram_io.hpp"
-#include "link/system/doorbell.hpp"
-#include "link/system/name_reservation.hpp"
+#include "link/scheme_table.hpp"
+#include "link/signal_handlers.hpp"
+#include "link/system/polling_loop.hpp"
+#include "link/timer_queue.hpp"
+#include "mavloom/os/lock.hpp"
+#include "os/datagram_io.hpp"
+#include "os/waker.hpp"
 
 namespace mavloom::link {
 namespace {
 
-std::unique_ptr<Poller> make_poller(bool portable) {
-  std::unique_ptr<Poller> poller = portable ? nullptr : make_epoll_poller();
-  return poller ? std::move(poller) : make_asio_poller();
-}
+struct NameReservation final : Registration {
+  explicit NameReservation(os::MachineLock taken) : lock(std::move(taken)) {}
 
-class SystemLoop final : public Reactor {
+  os::MachineLock lock;
+};
+
+class SystemLoop final : public PollingLoop {
  public:
   explicit SystemLoop(SystemOptions options) : options_(std::move(options)) {}
   ~SystemLoop() override { const std::lock_guard lock(posted_mutex_); }
@@ -27,31 +31,23 @@ class SystemLoop final : public Reactor {
   }
 
   std::unique_ptr<Timer> make_timer(std::function<void()> on_deadline) override {
-    return agenda_.make_timer(std::move(on_deadline));
+    return timers_.make_timer(std::move(on_deadline));
   }
 
   Opened open(const TransportConfig& config, const wire::MessageTable& messages,
               TransportListener& listener) override {
-    switch (config.scheme) {
-      case Scheme::file:
-        return open_replay(*this, config, messages, listener);
-      case Scheme::serial:
-        return open_serial(*this, config, listener);
-      case Scheme::tcp_in:
-        return open_tcp_in(*this, config, listener);
-      case Scheme::tcp_out:
-        return open_tcp_out(*this, config, listener);
-      default:
-        return open_udp(*this, config, listener);
-    }
+    return row_of(config.scheme).open_on_system(*this, {config, messages, listener});
   }
 
   std::unique_ptr<Registration> on_signal(int number, std::function<void()> handler) override {
-    return doorbell_.on_signal(number, std::move(handler));
+    SignalHandlers& handlers = signals_[number];
+    if (handlers.empty()) waker_.catch_signal(number);
+    return handlers.add(std::move(handler), [this, number] { waker_.release_signal(number); });
   }
 
   std::unique_ptr<Registration> reserve(std::string_view name) override {
-    return reserve_on_this_machine(name);
+    auto lock = os::MachineLock::try_name(name);
+    return lock ? std::make_unique<NameReservation>(std::move(*lock)) : nullptr;
   }
 
   std::uint32_t random() override { return std::random_device()(); }
@@ -59,7 +55,7 @@ class SystemLoop final : public Reactor {
   void post(std::function<void()> task) override {
     const std::lock_guard lock(posted_mutex_);
     posted_.push_back(std::move(task));
-    if (posted_.size() == 1) doorbell_.ring();
+    if (posted_.size() == 1) waker_.wake();
   }
 
   void run() override {
@@ -68,34 +64,30 @@ class SystemLoop final : public Reactor {
       if (stopped_.exchange(false)) return;
       poller_->poll(before_sleep_.empty() && set_alarm());
       if (std::exchange(has_posted_, false)) run_posted();
-      if (std::min(agenda_.next_deadline(), alarm_time_) != never) fire_timers();
+      if (std::min(timers_.next_deadline(), alarm_time_) != never) fire_timers();
     }
   }
 
   void stop() override {
-    // Under the lock, so that the loop cannot be destroyed while another thread is still here.
+    // The destructor takes this lock, so the loop outlasts a call from another thread.
     const std::lock_guard lock(posted_mutex_);
     stopped_ = true;
-    doorbell_.ring();
+    waker_.wake();
   }
 
-  std::unique_ptr<Watch> watch(int descriptor, std::function<void()> on_readable,
-                               std::function<void()> on_writable) override {
-    return poller_->watch(descriptor, std::move(on_readable), std::move(on_writable));
-  }
-
-  Chores& before_sleep() override { return before_sleep_; }
+  os::Poller& poller() override { return *poller_; }
+  base::DeferredCalls& before_sleep() override { return before_sleep_; }
   const SystemOptions& options() const override { return options_; }
-  DatagramIo& datagram_io() override {
-    if (!datagram_io_) datagram_io_ = make_datagram_io(options_.portable);
+  os::DatagramIo& datagram_io() override {
+    if (!datagram_io_) datagram_io_ = os::make_datagram_io(options_.portable);
     return *datagram_io_;
   }
 
  private:
-  /// Returns whether there is time to sleep. An alarm that is too early is left: a deadline that
-  /// each frame puts off must not cost each frame a system call.
+  /// Returns whether there is time to sleep. An alarm that is earlier than needed is kept, since
+  /// moving it for a deadline that every frame postpones would cost a system call for each frame.
   bool set_alarm() {
-    const Instant deadline = agenda_.next_deadline();
+    const Instant deadline = timers_.next_deadline();
     if (deadline >= alarm_time_) return true;
     if (deadline <= now()) return false;
     alarm_time_ = deadline;
@@ -106,7 +98,7 @@ class SystemLoop final : public Reactor {
   void fire_timers() {
     const Instant time = now();
     if (time >= alarm_time_) alarm_time_ = never;
-    agenda_.fire_due(time);
+    timers_.fire_due(time);
   }
 
   void run_posted() {
@@ -119,12 +111,14 @@ class SystemLoop final : public Reactor {
   }
 
   SystemOptions options_;
-  std::unique_ptr<Poller> poller_ = make_poller(options_.portable);
-  Doorbell doorbell_{*poller_, [this] { has_posted_ = true; }};
+  std::unique_ptr<os::Poller> poller_ = os::make_poller(options_.portable);
+  std::map<int, SignalHandlers> signals_;
+  os::Waker waker_{*poller_, [this] { has_posted_ = true; },
+                   [this](int number) { signals_[number].call(); }};
   Instant alarm_time_ = never;
-  Agenda agenda_;
-  Chores before_sleep_;
-  std::unique_ptr<DatagramIo> datagram_io_;
+  TimerQueue timers_;
+  base::DeferredCalls before_sleep_;
+  std::unique_ptr<os::DatagramIo> datagram_io_;
   std::atomic<bool> stopped_ = false;
   bool has_posted_ = false;
   std::mutex posted_mutex_;

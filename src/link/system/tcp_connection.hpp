@@ -1,22 +1,26 @@
 #pragma once
 
-#include "link/system/socket.hpp"
+#include <optional>
+
 #include "link/system/stream_peer.hpp"
+#include "os/socket.hpp"
 
 namespace mavloom::link {
 
-class TcpConnection final : public StreamPeer {
+/// A connected socket and the peer that uses it.
+class TcpConnection {
  public:
-  TcpConnection(Reactor& reactor, os::Descriptor socket, const SocketAddress& remote,
-                OnLost on_lost);
-  ~TcpConnection() override;
+  TcpConnection(PollingLoop& loop, os::TcpSocket socket, const os::SocketAddress& remote,
+                StreamPeer::OnLost on_lost);
+  TcpConnection(const TcpConnection&) = delete;
+  TcpConnection& operator=(const TcpConnection&) = delete;
+  ~TcpConnection();
 
-  std::size_t driver_bytes() const override;
+  bool introduce(TransportListener& listener) { return peer_->introduce(listener); }
 
  private:
-  ssize_t write_some(wire::Bytes bytes) override;
-
-  os::Descriptor socket_;
+  os::TcpSocket socket_;
+  std::optional<StreamPeer> peer_;  // It is optional so that the destructor can end it first.
 };
 
 }  // namespace mavloom::link

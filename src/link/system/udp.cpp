@@ -1,67 +1,63 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "link/system/binder.hpp"
+#include "mavloom/link/host_port.hpp"
+#include "link/system/bind_retrier.hpp"
 #include "link/system/reply_filter.hpp"
 #include "link/system/udp_socket.hpp"
+#include "mavloom/link/scheme_traits.hpp"
 
 namespace mavloom::link {
 namespace {
 
-// So that one peer which has gone, and whose datagrams wait for ARP, cannot block the others.
-constexpr int shared_send_buffer_size = 1 << 20;
+// A listener's peers share its send buffer. It is large so that the datagrams for a peer that has
+// gone, which wait for ARP, cannot block the others.
+constexpr int shared_send_buffer_bytes = 1 << 20;
+constexpr int receive_buffer_bytes = 2 << 20;
 
-SocketResult join_group(const SocketAddress& group) {
-  auto socket = bind_socket(group, SOCK_DGRAM, true);
-  if (!socket) return socket;
-  int status = 0;
-  if (group.family() == AF_INET) {
-    const ip_mreq request{.imr_multiaddr = group.v4.sin_addr};
-    status = setsockopt(socket->get(), IPPROTO_IP, IP_ADD_MEMBERSHIP, &request, sizeof request);
-  } else {
-    const ipv6_mreq request{group.v6.sin6_addr, group.v6.sin6_scope_id};
-    status = setsockopt(socket->get(), IPPROTO_IPV6, IPV6_JOIN_GROUP, &request, sizeof request);
-  }
-  if (status != 0) return last_error();
-  return socket;
-}
-
-SocketResult bind_sender(const SocketAddress& destination, bool stays_on_loopback) {
+os::SystemResult<os::DatagramSocket> bind_sender(const os::SocketAddress& destination,
+                                                 bool stays_on_loopback) {
   const char* v4_host = stays_on_loopback ? "127.0.0.1" : "0.0.0.0";
   const char* v6_host = stays_on_loopback ? "::1" : "::";
-  const auto local = SocketAddress::parse(destination.family() == AF_INET ? v4_host : v6_host, 0);
-  auto socket = bind_socket(*local, SOCK_DGRAM, false);
-  if (socket) set_option(socket->get(), SOL_SOCKET, SO_BROADCAST, 1);
+  const bool is_v4 = destination.family == os::AddressFamily::ipv4;
+  auto socket = os::DatagramSocket::bind(*os::SocketAddress::parse(is_v4 ? v4_host : v6_host, 0));
+  if (socket) socket->allow_broadcasts();
   return socket;
 }
 
-/// Any of the four UDP schemes.
+std::string address_text(const os::SocketAddress& address) {
+  return host_and_port(address.host(), address.port);
+}
+
+/// A UDP link. The traits of its scheme say whether it listens, has one destination or joins a
+/// group.
 class UdpTransport final : public Transport {
  public:
-  UdpTransport(Reactor& reactor, const TransportConfig& config, TransportListener& listener)
-      : reactor_(reactor),
+  UdpTransport(PollingLoop& loop, const TransportConfig& config, TransportListener& listener)
+      : loop_(loop),
         config_(config),
+        traits_(traits_of(config)),
         is_named_(!known_addresses(config)),
         listener_(listener),
         report_(listener),
         reply_filter_(listener),
-        binder_(
-            reactor, config, report_, [this](const auto& address) { return bind(address); },
+        bind_retrier_(
+            loop, config, report_, [this](const auto& address) { return bind(address); },
             [this] { start(); }) {}
 
-  Result<> begin() { return binder_.begin(); }
+  Result<> begin() { return bind_retrier_.begin(); }
 
   std::uint16_t local_port() const override {
-    return socket_ && is_listener() ? socket_->port() : 0;
+    return socket_ && traits_.listens ? socket_->port() : 0;
   }
 
  private:
   class Sender final : public UdpPeer {
    public:
-    Sender(UdpTransport& owner, const DatagramPath& from)
+    Sender(UdpTransport& owner, const os::DatagramPath& from)
         : UdpPeer(*owner.socket_, from), owner_(owner) {}
 
-    std::string address() const override { return path.remote.text(); }
+    std::string address() const override { return address_text(path.remote); }
     bool send(wire::Bytes frame) override {
       return medium() != nullptr ? medium()->send(frame) : UdpPeer::send(frame);
     }
@@ -82,137 +78,138 @@ class UdpTransport final : public Transport {
     explicit Destination(UdpTransport& owner)
         : UdpPeer(*owner.socket_, {owner.configured_}), owner_(owner) {}
 
-    std::string address() const override { return owner_.configured_.text(); }
+    std::string address() const override { return address_text(owner_.configured_); }
 
    private:
     void before_sending() override {
-      const SocketAddress& chosen = owner_.choose_destination();
-      path.remote = owner_.is_connected_ && chosen == owner_.configured_ ? SocketAddress{} : chosen;
+      const os::SocketAddress& chosen = owner_.choose_destination();
+      path.remote =
+          owner_.is_connected_ && chosen == owner_.configured_ ? os::SocketAddress{} : chosen;
     }
 
     UdpTransport& owner_;
   };
 
-  bool is_listener() const { return config_.scheme == Scheme::udp_in; }
-
-  int bind(const SocketAddress& address) {
+  int bind(const os::SocketAddress& address) {
     configured_ = address;
     second_socket_.reset();
-    if (config_.scheme == Scheme::multicast) {
-      auto member = join_group(address);
+    if (traits_.joins_group) {
+      auto member = os::DatagramSocket::join_group(address);
       if (!member) return member.error();
       adopt(second_socket_, std::move(*member));
     }
-    const bool stays_on_loopback = !is_listener() && !is_named_ && address.is_loopback();
-    auto socket = is_listener() ? bind_socket(address, SOCK_DGRAM, false)
-                                : bind_sender(address, stays_on_loopback);
+    const bool stays_on_loopback = !traits_.listens && !is_named_ && address.is_loopback();
+    auto socket = traits_.listens ? os::DatagramSocket::bind(address)
+                                  : bind_sender(address, stays_on_loopback);
     if (!socket) return socket.error();
-    if (is_listener()) set_option(socket->get(), SOL_SOCKET, SO_SNDBUF, shared_send_buffer_size);
-    // Elsewhere, connecting would tie it to a source address that the host may lose.
-    os::Descriptor twin;
-    if (stays_on_loopback) twin = reactor_.datagram_io().connect_twin(socket->get(), address);
-    is_connected_ = static_cast<bool>(twin);
-    if (is_connected_) adopt(second_socket_, std::exchange(*socket, std::move(twin)));
+    if (traits_.listens) socket->set_send_buffer(shared_send_buffer_bytes);
+    // Off the loopback, connecting would tie the socket to a source address that the host may lose.
+    auto copy = stays_on_loopback ? loop_.datagram_io().make_connected_copy(*socket, address)
+                                  : std::nullopt;
+    is_connected_ = copy.has_value();
+    if (is_connected_) adopt(second_socket_, std::exchange(*socket, std::move(*copy)));
     adopt(socket_, std::move(*socket));
     return 0;
   }
 
-  void adopt(std::optional<UdpSocket>& place, os::Descriptor socket) {
-    prepare_to_receive(socket.get(), is_listener() && configured_.is_wildcard());
-    place.emplace(reactor_, std::move(socket), config_.coalesce,
-                  [this](const Datagram& datagram) { receive(datagram); });
+  void adopt(std::optional<UdpSocket>& place, os::DatagramSocket socket) {
+    socket.set_receive_buffer(receive_buffer_bytes);
+    if (traits_.listens && configured_.is_wildcard()) socket.report_local_addresses();
+    place.emplace(loop_, std::move(socket), config_.coalesce,
+                  [this](const os::Datagram& datagram) { receive(datagram); });
   }
 
   void start() {
     socket_->start_reading();
     if (second_socket_) second_socket_->start_reading();
-    if (is_listener()) return;
-    name_expiry_ = reactor_.now() + reactor_.options().name_lifetime;
+    if (traits_.listens) return;
+    name_expiry_ = loop_.now() + loop_.options().name_lifetime;
     destination_ = std::make_shared<Destination>(*this);
     destination_->listener = listener_.on_peer(*destination_);
   }
 
-  const SocketAddress& choose_destination() {
+  const os::SocketAddress& choose_destination() {
     if (!is_named_ && !config_.follow_sender) return configured_;
-    const Instant now = reactor_.now();
+    const Instant now = loop_.now();
     if (is_named_ && now >= name_expiry_) resolve_again();
     return now < followed_until_ ? followed_ : configured_;
   }
 
-  /// Only sending brings this about, so an idle link never wakes.
+  /// It is called only while sending, so that an idle link never wakes the loop.
   void resolve_again() {
     name_expiry_ = never;
-    lookup_.emplace(reactor_, config_, [this](const Result<Addresses>& found) {
-      name_expiry_ = reactor_.now() + reactor_.options().name_lifetime;
+    lookup_.emplace(loop_, config_, [this](const Result<Addresses>& found) {
+      name_expiry_ = loop_.now() + loop_.options().name_lifetime;
       if (!found || std::ranges::count(*found, configured_) > 0) return;
-      const auto moved = std::ranges::find(*found, configured_.family(), &SocketAddress::family);
+      const auto moved = std::ranges::find(*found, configured_.family, &os::SocketAddress::family);
       if (moved != found->end()) configured_ = *moved;
     });
   }
 
-  void receive(const Datagram& datagram) {
-    const SocketAddress& from = datagram.path->remote;
-    if (!is_listener() && is_own(from)) return;
-    const bool hears_one_host = config_.scheme == Scheme::udp_out && !config_.any_sender;
+  void receive(const os::Datagram& datagram) {
+    const os::SocketAddress& from = datagram.path->remote;
+    if (!traits_.listens && is_own(from)) return;
+    const bool hears_one_host = traits_.has_one_destination && !config_.any_sender;
     if (hears_one_host && from != configured_ &&
-        !reply_filter_.admits(from, configured_, reactor_.now())) {
+        !reply_filter_.admits(from, configured_, loop_.now())) {
       return;
     }
     if (config_.follow_sender) {
       followed_ = from;
-      followed_until_ = reactor_.now() + follow_timeout;
+      followed_until_ = loop_.now() + follow_timeout;
     }
     if (datagram.bytes.empty()) return;
-    const bool is_reply = config_.scheme == Scheme::udp_out && from == configured_;
-    PeerListener* hearer = is_reply ? destination_->listener : listener_of(*datagram.path);
-    if (hearer != nullptr) hearer->on_bytes(datagram.bytes, true);
+    const bool is_reply = traits_.has_one_destination && from == configured_;
+    PeerListener* peer_listener = is_reply ? destination_->listener : listener_of(*datagram.path);
+    if (peer_listener != nullptr) peer_listener->on_bytes(datagram.bytes, true);
   }
 
   /// A group echoes what we send. Another host may happen to send from the same port.
-  bool is_own(const SocketAddress& from) {
-    if (from.port() != socket_->port() || senders_.contains(from)) return false;
+  bool is_own(const os::SocketAddress& from) {
+    if (from.port != socket_->port() || senders_.contains(from)) return false;
     if (from != own_ && from.is_local()) own_ = from;
     return from == own_;
   }
 
-  PeerListener* listener_of(const DatagramPath& path) {
+  PeerListener* listener_of(const os::DatagramPath& path) {
     if (const auto known = senders_.find(path.remote); known != senders_.end()) {
       known->second->path.local = path.local;
       return known->second->listener;
     }
     const auto sender = std::make_shared<Sender>(*this, path);
     senders_.emplace(path.remote, sender);
-    PeerListener* hearer = listener_.on_peer(*sender);
-    if (hearer == nullptr) sender->forget();
-    if (senders_.contains(path.remote)) sender->listener = hearer;
+    PeerListener* peer_listener = listener_.on_peer(*sender);
+    if (peer_listener == nullptr) sender->forget();
+    if (senders_.contains(path.remote)) sender->listener = peer_listener;
     return sender->listener;
   }
 
-  Reactor& reactor_;
+  PollingLoop& loop_;
   TransportConfig config_;
+  const SchemeTraits& traits_;
   bool is_named_;
   TransportListener& listener_;
   StateReporter report_;
   ReplyFilter reply_filter_;
-  SocketAddress configured_;
-  SocketAddress own_;
-  SocketAddress followed_;
+  os::SocketAddress configured_;
+  os::SocketAddress own_;
+  os::SocketAddress followed_;
   Instant followed_until_;
   Instant name_expiry_ = never;
   std::optional<UdpSocket> socket_;
-  // Only hears: a group, or those whom a connected `socket_` would turn away.
+  // This one only receives: from a group, or from senders that a connected `socket_` turns away.
   std::optional<UdpSocket> second_socket_;
   bool is_connected_ = false;
   std::shared_ptr<Destination> destination_;
-  std::unordered_map<SocketAddress, std::shared_ptr<Sender>, SocketAddress::Hash> senders_;
-  std::optional<Lookup> lookup_;
-  Binder binder_;
+  std::unordered_map<os::SocketAddress, std::shared_ptr<Sender>, os::SocketAddress::Hash> senders_;
+  std::optional<NameLookup> lookup_;
+  BindRetrier bind_retrier_;
 };
 
 }  // namespace
 
-Opened open_udp(Reactor& reactor, const TransportConfig& config, TransportListener& listener) {
-  return begin_transport<UdpTransport>(reactor, config, listener);
+Opened open_udp(PollingLoop& loop, const OpenRequest& request) {
+  return begin_transport<UdpTransport>(loop, request);
 }
 
 }  // namespace mavloom::link

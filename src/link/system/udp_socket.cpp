@@ -1,6 +1,7 @@
 #include "link/system/udp_socket.hpp"
 
 #include <algorithm>
+#include <cerrno>
 
 #include "mavloom/base/text.hpp"
 
@@ -9,7 +10,7 @@ namespace {
 
 constexpr std::size_t coalesced_size = 1000;
 constexpr std::size_t udp_queue_limit = 64 * 1024;
-// A socket's share of one turn of the loop.
+// A socket reads no more than this in one turn of the loop, so that the others get their turn.
 constexpr std::size_t batches_per_turn = 4;
 constexpr std::size_t bytes_per_turn = 16 * 1024;
 
@@ -30,7 +31,7 @@ bool UdpPeer::send(wire::Bytes frame) {
 }
 
 void UdpPeer::report() {
-  has_news_ = false;
+  is_report_due_ = false;
   if (const std::size_t frames = std::exchange(unsent_, 0); frames > 0 && listener != nullptr) {
     listener->on_unsent(frames, base::system_error_text(unsent_error_));
   }
@@ -39,17 +40,17 @@ void UdpPeer::report() {
   }
 }
 
-UdpSocket::UdpSocket(Reactor& reactor, os::Descriptor socket, bool coalesce,
-                     std::function<void(const Datagram&)> on_datagram)
-    : io_(reactor.datagram_io()),
+UdpSocket::UdpSocket(PollingLoop& loop, os::DatagramSocket socket, bool coalesce,
+                     std::function<void(const os::Datagram&)> on_datagram)
+    : io_(loop.datagram_io()),
       socket_(std::move(socket)),
-      port_(SocketAddress::of_socket(socket_.get()).port()),
+      port_(socket_.local_address().port),
       max_datagram_size_(coalesce ? coalesced_size : 0),
-      may_segment_(can_segment(socket_.get())),
+      may_segment_(io_.can_segment(socket_)),
       on_datagram_(std::move(on_datagram)),
-      flush_(reactor.before_sleep(), [this] { flush(); }),
-      watch_(reactor.watch(
-          socket_.get(), [this] { read(); },
+      flush_(loop.before_sleep(), [this] { flush(); }),
+      watch_(loop.poller().watch(
+          socket_.handle(), [this] { read(); },
           [this] {
             is_blocked_ = false;
             flush();
@@ -65,39 +66,39 @@ void UdpSocket::read() {
   watch_->await_readable();
   std::size_t bytes = 0;
   for (std::size_t batch = 0; batch < batches_per_turn && bytes < bytes_per_turn; ++batch) {
-    const auto datagrams = io_.receive(socket_.get());
-    for (const Datagram& datagram : datagrams) {
+    const auto datagrams = io_.receive(socket_);
+    for (const os::Datagram& datagram : datagrams) {
       bytes += datagram.bytes.size();
       on_datagram_(datagram);
     }
-    if (datagrams.size() < DatagramIo::receive_batch) break;
+    if (datagrams.size() < os::DatagramIo::receive_batch) break;
   }
   io_.release();
 }
 
 void UdpSocket::flush() {
   write();
-  for (const auto& peer : std::exchange(with_news_, {})) peer->report();
+  for (const auto& peer : std::exchange(reports_due_, {})) peer->report();
 }
 
 void UdpSocket::write() {
   while (!is_blocked_ && !waiting_.empty()) {
     gather();
-    const auto [count, error] = io_.send(socket_.get(), batch_, may_segment_);
+    const auto [count, error] = io_.send(socket_, batch_, may_segment_);
     for (std::size_t i = 0, bytes = 0; i < count; ++i) {
       bytes += batch_[i].bytes.size();
       if (i + 1 < count && owners_[i + 1] == owners_[i]) continue;
       owners_[i]->queue_.consume(std::exchange(bytes, 0));
     }
-    is_blocked_ = would_block(error);
+    is_blocked_ = os::would_block(error);
     if (error != 0 && !is_blocked_) reject(*owners_[count], error);
     std::erase_if(waiting_, [this](const auto& peer) {
-      if (peer->queue_.empty() && peer->is_refused_) add_news(*peer);
+      if (peer->queue_.empty() && peer->is_refused_) request_report(*peer);
       return peer->queue_.empty();
     });
     if (!is_blocked_) continue;
     for (const auto& peer : waiting_) peer->is_refused_ = true;
-    std::ranges::rotate(waiting_, waiting_.begin() + 1);  // Another goes first next time.
+    std::ranges::rotate(waiting_, waiting_.begin() + 1);  // Another peer goes first next time.
     watch_->await_writable();
   }
 }
@@ -108,7 +109,7 @@ void UdpSocket::gather() {
   for (const auto& peer : waiting_) {
     const std::uint8_t* start = peer->queue_.bytes().data();
     for (const SendQueue::Piece& piece : peer->queue_.pieces()) {
-      if (batch_.size() == DatagramIo::send_batch) return;
+      if (batch_.size() == os::DatagramIo::send_batch) return;
       batch_.push_back({&peer->path, {start, piece.size}});
       owners_.push_back(peer.get());
       start += piece.size;
@@ -120,14 +121,14 @@ void UdpSocket::reject(UdpPeer& peer, int error) {
   const SendQueue::Piece piece = peer.queue_.pieces().front();
   peer.queue_.consume(piece.size);
   peer.unsent_ += piece.frames;
-  // Without a way there, the rest would fare no better.
+  // Without a route to the peer, the rest of its queue would fail as well.
   if (error == ENETUNREACH || error == EHOSTUNREACH) peer.unsent_ += peer.queue_.clear();
   peer.unsent_error_ = error;
-  add_news(peer);
+  request_report(peer);
 }
 
-void UdpSocket::add_news(UdpPeer& peer) {
-  if (!std::exchange(peer.has_news_, true)) with_news_.push_back(peer.shared_from_this());
+void UdpSocket::request_report(UdpPeer& peer) {
+  if (!std::exchange(peer.is_report_due_, true)) reports_due_.push_back(peer.shared_from_this());
   flush_.request();
 }
 

@@ -4,9 +4,9 @@
 #include <memory>
 #include <vector>
 
-#include "link/system/datagram_io.hpp"
-#include "link/system/reactor.hpp"
+#include "link/system/polling_loop.hpp"
 #include "link/system/send_queue.hpp"
+#include "os/datagram_io.hpp"
 
 namespace mavloom::link {
 
@@ -15,12 +15,13 @@ class UdpSocket;
 /// A remote address, and what waits to be sent there.
 class UdpPeer : public Peer, public std::enable_shared_from_this<UdpPeer> {
  public:
-  UdpPeer(UdpSocket& socket, const DatagramPath& first_path) : path(first_path), socket_(socket) {}
+  UdpPeer(UdpSocket& socket, const os::DatagramPath& first_path)
+      : path(first_path), socket_(socket) {}
 
   bool send(wire::Bytes frame) override;
   std::size_t refused_bytes() const override { return is_refused_ ? queue_.size() : 0; }
 
-  DatagramPath path;
+  os::DatagramPath path;
   /// Null for a peer that was turned away or forgotten.
   PeerListener* listener = nullptr;
 
@@ -36,7 +37,7 @@ class UdpPeer : public Peer, public std::enable_shared_from_this<UdpPeer> {
   UdpSocket& socket_;
   SendQueue queue_;
   bool is_refused_ = false;
-  bool has_news_ = false;
+  bool is_report_due_ = false;
   std::size_t unsent_ = 0;
   int unsent_error_ = 0;
 };
@@ -44,8 +45,8 @@ class UdpPeer : public Peer, public std::enable_shared_from_this<UdpPeer> {
 /// Reads a bound socket, and writes the queues of all its peers together.
 class UdpSocket {
  public:
-  UdpSocket(Reactor& reactor, os::Descriptor socket, bool coalesce,
-            std::function<void(const Datagram&)> on_datagram);
+  UdpSocket(PollingLoop& loop, os::DatagramSocket socket, bool coalesce,
+            std::function<void(const os::Datagram&)> on_datagram);
   UdpSocket(const UdpSocket&) = delete;
   UdpSocket& operator=(const UdpSocket&) = delete;
   ~UdpSocket();
@@ -62,21 +63,21 @@ class UdpSocket {
   void write();
   void gather();
   void reject(UdpPeer& peer, int error);
-  void add_news(UdpPeer& peer);
+  void request_report(UdpPeer& peer);
 
-  DatagramIo& io_;
-  os::Descriptor socket_;
+  os::DatagramIo& io_;
+  os::DatagramSocket socket_;
   std::uint16_t port_;
   std::size_t max_datagram_size_;
   bool may_segment_;
   bool is_blocked_ = false;
-  std::function<void(const Datagram&)> on_datagram_;
-  Peers waiting_;  // Exactly those whose queues are not empty.
-  Peers with_news_;
-  std::vector<Datagram> batch_;
+  std::function<void(const os::Datagram&)> on_datagram_;
+  Peers waiting_;  // These are exactly the peers whose queues are not empty.
+  Peers reports_due_;
+  std::vector<os::Datagram> batch_;
   std::vector<UdpPeer*> owners_;
-  Chore flush_;
-  std::unique_ptr<Watch> watch_;
+  base::DeferredCall flush_;
+  std::unique_ptr<os::ReadinessWatch> watch_;
 };
 
 }  // namespace mavloom::link

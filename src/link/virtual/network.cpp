@@ -35,14 +35,14 @@ void ModelledPath::plug() {
 
 void VirtualNetwork::at(Instant when, std::function<void()> task) {
   const auto place = tasks_.emplace(tasks_.end());
-  *place = agenda.make_timer([this, place, task = std::move(task)] {
+  *place = timers.make_timer([this, place, task = std::move(task)] {
     tasks_.erase(place);
     task();
   });
   (*place)->set(when);
 }
 
-// SplitMix64, since the standard's distributions differ between libraries.
+// This is SplitMix64. The standard's distributions differ between libraries, and runs must not.
 bool VirtualNetwork::chance(double probability) {
   if (probability <= 0) return false;
   std::uint64_t bits = random_ += 0x9E3779B97F4A7C15;

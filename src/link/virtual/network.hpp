@@ -6,7 +6,8 @@
 #include <map>
 #include <vector>
 
-#include "link/agenda.hpp"
+#include "link/open_request.hpp"
+#include "link/timer_queue.hpp"
 #include "link/virtual_loop.hpp"
 
 namespace mavloom::link {
@@ -45,7 +46,7 @@ class VirtualSerial;
 /// The clock, paths and open ports that in-memory transports share.
 class VirtualNetwork {
  public:
-  /// Not zero, so that nothing can pass for a time that was never set.
+  /// The clock does not start at zero, so that no real time equals one that was never set.
   static constexpr Instant start{std::chrono::hours(1)};
 
   explicit VirtualNetwork(std::uint64_t seed) : random_(seed) {}
@@ -62,7 +63,7 @@ class VirtualNetwork {
   std::uint16_t free_port();
 
   Instant now = start;
-  Agenda agenda;
+  TimerQueue timers;
   /// Fired when any path changes, in the order of their keys.
   std::map<std::uint64_t, Timer*> observers;
   std::uint64_t next_observer = 0;
@@ -83,7 +84,7 @@ class PathTimer {
   PathTimer(VirtualNetwork& network, std::function<void()> handler)
       : network_(network),
         key_(network.next_observer++),
-        timer_(network.agenda.make_timer(std::move(handler))) {
+        timer_(network.timers.make_timer(std::move(handler))) {
     network.observers.emplace(key_, timer_.get());
   }
   PathTimer(const PathTimer&) = delete;
@@ -145,11 +146,11 @@ class VirtualPeer : public Peer {
   PathTimer flush_timer_;
 };
 
-Result<std::unique_ptr<Transport>> open_virtual_udp(VirtualNetwork& network,
-                                                    const TransportConfig& config,
-                                                    TransportListener& listener);
-Result<std::unique_ptr<Transport>> open_virtual_stream(VirtualNetwork& network,
-                                                       const TransportConfig& config,
-                                                       TransportListener& listener);
+VirtualNetwork& network_of(VirtualLoop& loop);
+
+Opened open_virtual_udp(VirtualLoop& loop, const OpenRequest& request);
+Opened open_virtual_tcp_in(VirtualLoop& loop, const OpenRequest& request);
+Opened open_virtual_tcp_out(VirtualLoop& loop, const OpenRequest& request);
+Opened open_virtual_serial(VirtualLoop& loop, const OpenRequest& request);
 
 }  // namespace mavloom::link

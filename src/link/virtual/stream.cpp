@@ -59,7 +59,7 @@ class VirtualTcpListener final : public Transport {
         port_(port != 0 ? port : network.free_port()),
         listener_(listener),
         report_(listener),
-        start_timer_(network.agenda.make_timer([this] { report_(State::up, ""); })) {
+        start_timer_(network.timers.make_timer([this] { report_(State::up, ""); })) {
     network.tcp_ports.emplace(port_, this);
     start_timer_->set(network.now);
   }
@@ -97,7 +97,7 @@ class VirtualTcpClient final : public Transport {
         listener_(listener),
         report_(listener),
         back_off_(config.max_retry_interval),
-        timer_(network.agenda.make_timer([this] { connect(); })) {
+        timer_(network.timers.make_timer([this] { connect(); })) {
     timer_->set(network.now);
   }
 
@@ -177,24 +177,28 @@ class VirtualSerial final : public Transport {
   std::unique_ptr<VirtualPeer> peer_;
 };
 
-Result<std::unique_ptr<Transport>> open_virtual_stream(VirtualNetwork& network,
-                                                       const TransportConfig& config,
-                                                       TransportListener& listener) {
-  if (config.scheme == Scheme::tcp_out) {
-    return std::make_unique<VirtualTcpClient>(network, config, listener);
+Opened open_virtual_tcp_out(VirtualLoop& loop, const OpenRequest& request) {
+  return std::make_unique<VirtualTcpClient>(network_of(loop), request.config, request.listener);
+}
+
+Opened open_virtual_tcp_in(VirtualLoop& loop, const OpenRequest& request) {
+  VirtualNetwork& network = network_of(loop);
+  const std::uint16_t port = request.config.port;
+  if (network.tcp_ports.contains(port)) {
+    return fail(ErrorCode::busy,
+                fmt::format("cannot listen on TCP port {}: Address already in use", port));
   }
-  if (config.scheme == Scheme::tcp_in) {
-    if (network.tcp_ports.contains(config.port)) {
-      return fail(ErrorCode::busy,
-                  fmt::format("cannot listen on TCP port {}: Address already in use", config.port));
-    }
-    return std::make_unique<VirtualTcpListener>(network, config.port, listener);
-  }
-  const auto& ends = network.devices[config.address];
+  return std::make_unique<VirtualTcpListener>(network, port, request.listener);
+}
+
+Opened open_virtual_serial(VirtualLoop& loop, const OpenRequest& request) {
+  VirtualNetwork& network = network_of(loop);
+  const std::string& device = request.config.address;
+  const auto& ends = network.devices[device];
   const std::size_t end = ends[0] == nullptr ? 0 : 1;
   if (ends[end] != nullptr)
-    return fail(ErrorCode::busy, fmt::format("both ends of {} are open", config.address));
-  return std::make_unique<VirtualSerial>(network, config.address, end, listener);
+    return fail(ErrorCode::busy, fmt::format("both ends of {} are open", device));
+  return std::make_unique<VirtualSerial>(network, device, end, request.listener);
 }
 
 }  // namespace mavloom::link

@@ -3,10 +3,11 @@
 #include "link/retry.hpp"
 #include "link/virtual/network.hpp"
 #include "mavloom/link/host_port.hpp"
+#include "mavloom/link/scheme_traits.hpp"
 
 namespace mavloom::link {
 
-/// Any of the four UDP schemes. A sender is known by its port.
+/// A UDP link of any scheme. A sender is known by its port.
 class VirtualUdp final : public Transport {
  public:
   VirtualUdp(VirtualNetwork& network, const TransportConfig& config, TransportListener& listener)
@@ -14,9 +15,9 @@ class VirtualUdp final : public Transport {
         config_(config),
         listener_(listener),
         port_(is_listener() && config.port != 0 ? config.port : network.free_port()),
-        start_timer_(network.agenda.make_timer([this] { start(); })) {
+        start_timer_(network.timers.make_timer([this] { start(); })) {
     network.udp_ports.emplace(port_, this);
-    if (config.scheme == Scheme::multicast) network.udp_ports.emplace(config.port, this);
+    if (traits_of(config).joins_group) network.udp_ports.emplace(config.port, this);
     start_timer_->set(network.now);
   }
   ~VirtualUdp() override {
@@ -24,7 +25,7 @@ class VirtualUdp final : public Transport {
   }
 
   std::uint16_t local_port() const override { return is_listener() ? port_ : 0; }
-  bool is_member() const { return config_.scheme == Scheme::multicast; }
+  bool is_member() const { return traits_of(config_).joins_group; }
 
  private:
   class Sender final : public VirtualPeer {
@@ -53,7 +54,7 @@ class VirtualUdp final : public Transport {
     Instant until;
   };
 
-  bool is_listener() const { return config_.scheme == Scheme::udp_in; }
+  bool is_listener() const { return traits_of(config_).listens; }
 
   VirtualPeer::Route route_to(std::uint16_t port, ModelledPath& path, Way way, std::string address,
                               std::shared_ptr<Followed> followed = nullptr) const {
@@ -80,9 +81,9 @@ class VirtualUdp final : public Transport {
     if (start_timer_) start();
     if (from == port_ && !is_listener()) return;
     if (config_.follow_sender) *followed_ = {from, network_.now + follow_timeout};
-    const bool is_reply = config_.scheme == Scheme::udp_out && from == config_.port;
-    PeerListener* hearer = is_reply ? destination_->listener : listener_of(from, path);
-    if (hearer != nullptr) hearer->on_bytes(bytes, true);
+    const bool is_reply = traits_of(config_).has_one_destination && from == config_.port;
+    PeerListener* peer_listener = is_reply ? destination_->listener : listener_of(from, path);
+    if (peer_listener != nullptr) peer_listener->on_bytes(bytes, true);
   }
 
   PeerListener* listener_of(std::uint16_t port, ModelledPath& path) {
@@ -106,17 +107,17 @@ class VirtualUdp final : public Transport {
   std::map<std::uint16_t, std::unique_ptr<Sender>> senders_;
 };
 
-Result<std::unique_ptr<Transport>> open_virtual_udp(VirtualNetwork& network,
-                                                    const TransportConfig& config,
-                                                    TransportListener& listener) {
+Opened open_virtual_udp(VirtualLoop& loop, const OpenRequest& request) {
+  VirtualNetwork& network = network_of(loop);
+  const TransportConfig& config = request.config;
   const auto holder = network.udp_ports.find(config.port);
   if (holder != network.udp_ports.end() &&
-      (config.scheme == Scheme::udp_in ||
-       (config.scheme == Scheme::multicast && !holder->second->is_member()))) {
+      (traits_of(config).listens ||
+       (traits_of(config).joins_group && !holder->second->is_member()))) {
     return fail(ErrorCode::busy,
                 fmt::format("cannot listen on UDP port {}: Address already in use", config.port));
   }
-  return std::make_unique<VirtualUdp>(network, config, listener);
+  return std::make_unique<VirtualUdp>(network, config, request.listener);
 }
 
 }  // namespace mavloom::link

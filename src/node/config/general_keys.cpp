@@ -9,6 +9,7 @@
 
 #include "mavloom/base/ini.hpp"
 #include "mavloom/base/text.hpp"
+#include "mavloom/link/scheme_traits.hpp"
 #include "mavloom/node/router_config.hpp"
 #include "node/config/link_options.hpp"
 #include "node/hub/link_set.hpp"
@@ -152,7 +153,7 @@ RouterConfig::RouterConfig(Defaults whose) : defaults(whose) {
 LinkConfig RouterConfig::endpoint(link::Scheme scheme) const {
   LinkConfig link{.transport = {.scheme = scheme}};
   link.transport.coalesce = defaults == Defaults::mavloom;
-  link.transport.follow_sender = scheme == link::Scheme::udp_out;
+  link.transport.follow_sender = link::traits_of(scheme).has_one_destination;
   link.transport.any_sender = link.transport.follow_sender && defaults == Defaults::mavlink_router;
   link.transport.bauds = {routerd_baud};
   return link;

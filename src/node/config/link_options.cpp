@@ -6,6 +6,7 @@
 
 #include "mavloom/base/ini.hpp"
 #include "mavloom/base/text.hpp"
+#include "mavloom/link/scheme_traits.hpp"
 #include "node/shaping/options.hpp"
 
 namespace mavloom::node {
@@ -109,32 +110,31 @@ constexpr LinkOption option_table[] = {
 
     flag(
         "coalesce", [](auto& link, auto& value) { return value.to(link.transport.coalesce); },
-        Links::udp),
+        Links::some),
     {"peer-timeout",
      [](auto& link, auto& value) { return value.to_seconds(link.peer_timeout, 1, 365 * one_day); },
-     Links::udp},
+     Links::some},
     flag(
         "any-sender", [](auto& link, auto& value) { return value.to(link.transport.any_sender); },
-        Links::udp_out),
-    flag("follow-sender", set_follow_sender, Links::udp_out),
+        Links::some),
+    flag("follow-sender", set_follow_sender, Links::some),
     {"retry-timeout",
      [](auto& link, auto& value) {
        return value.to_seconds(link.transport.max_retry_interval, 0, one_day);
      },
-     Links::tcp_out},
+     Links::some},
     {"baud",
      [](auto& link, auto& value) {
        return value.to_numbers(link.transport.bauds, 50, 100'000'000);
      },
-     Links::serial},
+     Links::some},
     flag(
         "flow-control",
-        [](auto& link, auto& value) { return value.to(link.transport.flow_control); },
-        Links::serial),
-    {"speed", set_speed, Links::file},
+        [](auto& link, auto& value) { return value.to(link.transport.flow_control); }, Links::some),
+    {"speed", set_speed, Links::some},
     flag(
         "ground", [](auto& link, auto& value) { return value.to(link.transport.replay_ground); },
-        Links::file),
+        Links::some),
 };
 
 Result<> set_option(LinkConfig& config, std::string_view text, const dialect::Dialect* dialect) {
@@ -157,23 +157,7 @@ Result<> set_option(LinkConfig& config, std::string_view text, const dialect::Di
 }  // namespace
 
 bool LinkOption::applies_to(link::Scheme scheme) const {
-  using enum link::Scheme;
-  switch (links) {
-    case Links::all:
-      return true;
-    case Links::udp:
-      return scheme == udp_in || scheme == udp_out || scheme == udp_broadcast ||
-             scheme == multicast;
-    case Links::udp_out:
-      return scheme == udp_out;
-    case Links::tcp_out:
-      return scheme == tcp_out;
-    case Links::serial:
-      return scheme == serial;
-    case Links::file:
-      return scheme == file;
-  }
-  return false;
+  return links == Links::all || link::traits_of(scheme).has_own_option(name);
 }
 
 std::span<const LinkOption> link_options() { return option_table; }

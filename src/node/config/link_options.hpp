@@ -25,7 +25,8 @@ struct OptionValue {
 
 /// One setting of a link, behind both `?option=value` and a key of a configuration file.
 struct LinkOption {
-  enum class Links { all, udp, udp_out, tcp_out, serial, file };
+  /// An option of `some` links belongs to the schemes that name it in their `own_options`.
+  enum class Links { all, some };
 
   std::string_view name;
   Result<> (*set)(LinkConfig&, const OptionValue&);

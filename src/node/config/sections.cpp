@@ -7,6 +7,7 @@
 
 #include "mavloom/base/ini.hpp"
 #include "mavloom/base/text.hpp"
+#include "mavloom/link/scheme_traits.hpp"
 #include "mavloom/node/router_config.hpp"
 #include "node/config/link_options.hpp"
 
@@ -65,7 +66,7 @@ class SectionReader {
   /// A port left out stays 0.
   Result<LinkConfig> read_udp() {
     return with("Mode", [&](const std::string& mode) { return set_udp_mode(mode); })
-        .and_then([&] { return read_address(link_.transport.scheme == Scheme::udp_in); })
+        .and_then([&] { return read_address(link::traits_of(link_.transport).listens); })
         .and_then([&] { return finish({"Mode", "Address", "Port"}); });
   }
 
@@ -142,7 +143,7 @@ class SectionReader {
           });
     };
     const auto set_port = [&](const std::string& text) {
-      return c_integer_between(text, link_.transport.scheme == Scheme::udp_in ? 0 : 1, 65535)
+      return c_integer_between(text, link::traits_of(link_.transport).listens ? 0 : 1, 65535)
           .map([&](std::int64_t port) { link_.transport.port = static_cast<std::uint16_t>(port); });
     };
     return with("Address", set_host).and_then([&] {
@@ -194,10 +195,11 @@ constexpr LinkSection link_sections[] = {{"UartEndpoint", &SectionReader::read_u
 void choose_missing_ports(std::vector<LinkConfig>& links) {
   for (auto link = links.rbegin(); link != links.rend(); ++link) {
     link::TransportConfig& transport = link->transport;
-    if (transport.scheme != Scheme::udp_out || transport.port != 0) continue;
+    if (!link::traits_of(transport).has_one_destination || transport.port != 0) continue;
     const bool is_taken = std::any_of(links.rbegin(), link, [&](const LinkConfig& later) {
       const link::TransportConfig& other = later.transport;
-      return (other.scheme == Scheme::udp_in || other.scheme == Scheme::udp_out) &&
+      const link::SchemeTraits& traits = link::traits_of(other);
+      return ((traits.listens && !traits.is_connection) || traits.has_one_destination) &&
              other.address == transport.address && other.port == station_port;
     });
     transport.port = is_taken ? station_port + 1 : station_port;

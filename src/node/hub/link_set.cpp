@@ -5,12 +5,11 @@
 #include <algorithm>
 
 #include "mavloom/link/host_port.hpp"
+#include "mavloom/link/scheme_traits.hpp"
 #include "mavloom/signing/key.hpp"
 
 namespace mavloom::node {
 namespace {
-
-using link::Scheme;
 
 std::string name_of(const LinkConfig& config) {
   return config.name.empty() ? link::to_string(config.transport) : config.name;
@@ -19,9 +18,8 @@ std::string name_of(const LinkConfig& config) {
 // Whether one may have to be closed before the other can be opened.
 bool may_collide(const link::TransportConfig& a, const link::TransportConfig& b) {
   if (a.scheme != b.scheme) return false;
-  if (a.scheme == Scheme::serial) return a.address == b.address;
-  return (a.scheme == Scheme::udp_in || a.scheme == Scheme::tcp_in) && a.port == b.port &&
-         a.port != 0;
+  if (link::traits_of(a).is_serial) return a.address == b.address;
+  return link::traits_of(a).listens && a.port == b.port && a.port != 0;
 }
 
 // Whether an open link can go from one to the other without losing its peers.
@@ -130,8 +128,7 @@ Result<LinkId> LinkSet::open(const LinkConfig& config, Key key) {
 void LinkSet::announce(LinkId id) {
   OpenLink& link = *entries_.at(id).link;
   const LinkConfig& config = link.context().config;
-  if (config.transport.scheme != Scheme::udp_in && config.transport.scheme != Scheme::tcp_in)
-    return;
+  if (!link::traits_of(config.transport).listens) return;
   board_.notify(Notice::Level::info,
                 fmt::format("{}: listening on {}", config.name,
                             link::host_and_port(config.transport.address, link.local_port())));

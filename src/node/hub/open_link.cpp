@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <vector>
+#include "mavloom/link/scheme_traits.hpp"
 
 namespace mavloom::node {
 namespace {
@@ -13,16 +14,11 @@ constexpr Duration least_expiry_interval = std::chrono::milliseconds(250);
 constexpr Duration first_attempt_patience = std::chrono::seconds(1);
 constexpr Duration limit_warning_interval = std::chrono::seconds(60);
 
-bool is_listener(link::Scheme scheme) {
-  return scheme == link::Scheme::udp_in || scheme == link::Scheme::tcp_in;
-}
-
 route::LinkKind kind_of(const link::TransportConfig& transport) {
   // Whoever replays what stations sent means it for an autopilot.
-  if (transport.scheme == link::Scheme::file && !transport.replay_ground)
+  if (link::traits_of(transport).is_replay && !transport.replay_ground)
     return route::LinkKind::replay;
-  return transport.scheme == link::Scheme::serial ? route::LinkKind::serial
-                                                  : route::LinkKind::network;
+  return link::traits_of(transport).is_serial ? route::LinkKind::serial : route::LinkKind::network;
 }
 
 void add_loss(std::map<wire::Address, monitor::SourceLoss>& totals, const Inlet& inlet) {
@@ -66,10 +62,10 @@ OpenLink::OpenLink(Switchboard& board, LinkId id, LinkConfig config,
             .key = std::move(key)},
       expiry_timer_(board.loop().make_timer([this] { expire_peers(); })) {
   link_.routing.trusted = config.trusted;
-  if (config.transport.scheme != link::Scheme::file) {
+  if (!link::traits_of(config.transport).is_replay) {
     link_.awaited_until = board.loop().now() + first_attempt_patience;
   }
-  if (!is_listener(config.transport.scheme)) {
+  if (!link::traits_of(config.transport).listens) {
     lasting_outlet_ = std::make_shared<Outlet>(link_, config.name);
   }
 }
@@ -192,7 +188,7 @@ void OpenLink::remove(Inlet& inlet, std::string_view how) {
 
 void OpenLink::on_state(link::State state, std::string_view detail) {
   const bool is_routine = state == link::State::up && state_ == link::State::connecting &&
-                          is_listener(link_.config.transport.scheme);
+                          link::traits_of(link_.config.transport).listens;
   const bool is_trouble =
       state == link::State::down || (state == link::State::connecting && !detail.empty());
   if (state != link::State::connecting || is_trouble) link_.awaited_until = {};

@@ -1,6 +1,7 @@
 #include "node/hub/outlet.hpp"
 
 #include "mavloom/autopilot/family.hpp"
+#include "mavloom/link/scheme_traits.hpp"
 #include "mavloom/messages/heartbeat.hpp"
 #include "mavloom/messages/high_latency2.hpp"
 #include "mavloom/messages/onboard_computer_status.hpp"
@@ -24,7 +25,7 @@ bool suits_high_latency(wire::MessageId id) {
 
 // A busy network reader refuses for moments and then catches up, which must cost it no frame.
 Duration tolerated_refusal(link::Scheme scheme) {
-  return std::chrono::milliseconds(scheme == link::Scheme::serial ? 20 : 250);
+  return std::chrono::milliseconds(link::traits_of(scheme).is_serial ? 20 : 250);
 }
 
 }  // namespace
@@ -156,8 +157,8 @@ void Outlet::hear(wire::Frame frame, Instant now) {
 bool Outlet::follows_radio() const {
   const link::Scheme scheme = link_.config.transport.scheme;
   const bool is_own_radio =
-      scheme == link::Scheme::serial && has_heard_ardupilot_ && !has_heard_other_autopilot_;
-  return scheme != link::Scheme::file &&
+      link::traits_of(scheme).is_serial && has_heard_ardupilot_ && !has_heard_other_autopilot_;
+  return !link::traits_of(scheme).is_replay &&
          link_.config.shaping.steer.value_or(!port_.leads_to_autopilot || is_own_radio);
 }
 

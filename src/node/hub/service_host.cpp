@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "mavloom/link/scheme_traits.hpp"
 #include "node/hub/outlet.hpp"
 #include "node/internals.hpp"
 
@@ -18,7 +19,7 @@ constexpr std::size_t unlimited_room = SIZE_MAX;
 std::size_t bulk_room_of(const Outlet& outlet) {
   constexpr std::size_t serial_backlog = 768;
   if (outlet.peer() == nullptr || outlet.is_behind()) return 0;
-  if (outlet.link().config.transport.scheme != link::Scheme::serial) return unlimited_room;
+  if (!link::traits_of(outlet.link().config.transport).is_serial) return unlimited_room;
   return serial_backlog - std::min(outlet.peer()->driver_bytes(), serial_backlog);
 }
 

@@ -1,6 +1,7 @@
 #include "node/shaping/driver_window.hpp"
 
 #include <algorithm>
+#include "mavloom/link/scheme_traits.hpp"
 
 namespace mavloom::node {
 namespace {
@@ -13,8 +14,8 @@ constexpr Duration shortest_pause = std::chrono::milliseconds(4);
 constexpr Duration longest_pause = std::chrono::milliseconds(64);
 
 std::size_t first_window(link::Scheme scheme) {
-  if (scheme == link::Scheme::serial) return smallest_window;
-  return scheme == link::Scheme::tcp_in || scheme == link::Scheme::tcp_out ? 16384 : largest_window;
+  if (link::traits_of(scheme).is_serial) return smallest_window;
+  return link::traits_of(scheme).is_connection ? 16384 : largest_window;
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/silence.hpp"
+#include "mavloom/link/scheme_traits.hpp"
 #include "node/internals.hpp"
 
 namespace mavloom::node {
@@ -12,7 +13,7 @@ namespace mavloom::node {
 class RadioBridge::End final : public link::TransportListener {
  public:
   End(RadioBridge& bridge, Side side, link::Scheme scheme)
-      : bridge_(bridge), side_(side), is_serial_(scheme == link::Scheme::serial) {}
+      : bridge_(bridge), side_(side), is_serial_(link::traits_of(scheme).is_serial) {}
 
   /// Passes on what the radio has put out. Returns when to call again if no more comes.
   Instant hand_out(Instant now) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "mavloom/link/scheme_traits.hpp"
 #include "mavloom/monitor/monitor.hpp"
 
 namespace mavloom::node {
@@ -106,8 +107,7 @@ void Watch::Parts::resume() {
 void Watch::Parts::on_link_added(LinkId link, const LinkConfig& config) {
   monitor::DoctorOptions examination = options_.doctor;
   const link::TransportConfig& transport = config.transport;
-  if (!examination.baud && transport.scheme == link::Scheme::serial &&
-      transport.bauds.size() == 1) {
+  if (!examination.baud && link::traits_of(transport).is_serial && transport.bauds.size() == 1) {
     examination.baud = transport.bauds.front();
   }
   Watched watched{config.name, monitor::Monitor(hub_.dialect()),

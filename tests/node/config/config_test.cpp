@@ -1,9 +1,13 @@
 #include <gmock/gmock.h>
 
+#include <set>
+
 #include "mavloom/base/encoding.hpp"
 #include "mavloom/base/text.hpp"
+#include "mavloom/link/scheme_traits.hpp"
 #include "mavloom/node/router_config.hpp"
 #include "mavloom/os/file.hpp"
+#include "node/config/link_options.hpp"
 
 namespace mavloom::node {
 namespace {
@@ -102,6 +106,21 @@ TEST(Config, TheDefaultsAreThoseOfTheProgramThatReadsIt) {
   const RouterConfig ours = read_texts({text}, Defaults::mavloom).value();
   EXPECT_EQ(spellings_of(ours).size(), 2U);
   EXPECT_TRUE(ours.links[0].transport.coalesce);
+}
+
+TEST(Config, SchemesAndOptionsNameEachOther) {
+  std::set<std::string_view> named;
+  for (const link::Scheme scheme : link::all_schemes()) {
+    for (const std::string_view name : link::traits_of(scheme).own_options) {
+      if (!name.empty()) named.insert(name);
+    }
+  }
+  std::set<std::string_view> offered;
+  for (const LinkOption& option : link_options()) {
+    if (option.links == LinkOption::Links::some) offered.insert(option.name);
+  }
+  EXPECT_EQ(named, offered);
+  EXPECT_TRUE(offered.contains("baud"));
 }
 
 TEST(Config, OrdinaryVariantsMeanTheSame) {

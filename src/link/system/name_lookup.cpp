@@ -1,46 +1,27 @@
-#include "link/system/lookup.hpp"
+#include "link/system/name_lookup.hpp"
 
 #include <fmt/core.h>
-#include <netdb.h>
 
 #include <algorithm>
-#include <csignal>
-#include <cstring>
 #include <mutex>
 #include <system_error>
-#include <thread>
 
 #include "mavloom/base/text.hpp"
+#include "mavloom/os/signals.hpp"
 
 namespace mavloom::link {
 namespace {
 
 using Hosts = std::vector<std::string>;
 
-Result<Hosts> ask_system_resolver(const std::string& name) {
-  const addrinfo hints{.ai_socktype = SOCK_DGRAM};
-  addrinfo* found = nullptr;
-  const int error = getaddrinfo(name.c_str(), nullptr, &hints, &found);
-  if (error == EAI_SYSTEM) return fail(code_of_errno(errno), base::system_error_text(errno));
-  if (error != 0) return fail(ErrorCode::not_found, gai_strerror(error));
-  Hosts hosts;
-  for (const addrinfo* entry = found; entry != nullptr; entry = entry->ai_next) {
-    SocketAddress address;
-    if (entry->ai_addrlen > sizeof address) continue;
-    std::memcpy(&address.v6, entry->ai_addr, entry->ai_addrlen);
-    hosts.push_back(address.host());
-  }
-  freeaddrinfo(found);
-  return hosts;
-}
-
 Result<Addresses> to_addresses(const Hosts& hosts, std::uint16_t port) {
   Addresses addresses;
   for (const std::string& host : hosts) {
-    if (const auto address = SocketAddress::parse(host, port)) addresses.push_back(*address);
+    if (const auto address = os::SocketAddress::parse(host, port)) addresses.push_back(*address);
   }
   if (addresses.empty()) return fail(ErrorCode::not_found, "it has no address");
-  std::ranges::stable_partition(addresses, [](const auto& one) { return one.family() == AF_INET; });
+  std::ranges::stable_partition(
+      addresses, [](const auto& one) { return one.family == os::AddressFamily::ipv4; });
   return addresses;
 }
 
@@ -53,7 +34,7 @@ std::optional<Addresses> known_addresses(const TransportConfig& config) {
   return addresses ? std::optional(std::move(*addresses)) : std::nullopt;
 }
 
-struct Lookup::Shared : std::enable_shared_from_this<Shared> {
+struct NameLookup::Shared : std::enable_shared_from_this<Shared> {
   void finish(const std::string& name, Result<Addresses> result) {
     if (!result)
       result = fail(result.error().code,
@@ -70,21 +51,18 @@ struct Lookup::Shared : std::enable_shared_from_this<Shared> {
   std::function<void(Result<Addresses>)> on_done;
 };
 
-Lookup::Lookup(Reactor& reactor, const TransportConfig& config,
-               std::function<void(Result<Addresses>)> on_done)
+NameLookup::NameLookup(PollingLoop& loop, const TransportConfig& config,
+                       std::function<void(Result<Addresses>)> on_done)
     : shared_(std::make_shared<Shared>()) {
-  shared_->loop = &reactor;
+  shared_->loop = &loop;
   shared_->on_done = std::move(on_done);
   if (auto known = known_addresses(config)) {
     shared_->finish(config.address, std::move(*known));
     return;
   }
   try {
-    std::thread([shared = shared_, config, resolve = reactor.options().resolve] {
-      sigset_t all;
-      sigfillset(&all);
-      pthread_sigmask(SIG_BLOCK, &all, nullptr);
-      const auto hosts = resolve ? resolve(config.address) : ask_system_resolver(config.address);
+    os::start_thread_without_signals([shared = shared_, config, resolve = loop.options().resolve] {
+      const auto hosts = resolve ? resolve(config.address) : os::resolve_host_name(config.address);
       shared->finish(config.address,
                      hosts ? to_addresses(*hosts, config.port) : fail(hosts.error()));
     }).detach();
@@ -93,7 +71,7 @@ Lookup::Lookup(Reactor& reactor, const TransportConfig& config,
   }
 }
 
-Lookup::~Lookup() {
+NameLookup::~NameLookup() {
   const std::lock_guard lock(shared_->mutex);
   shared_->loop = nullptr;
 }

@@ -4,12 +4,13 @@
 #include <cstdint>
 #include <string>
 
-#include "mavloom/os/file.hpp"
+#include "mavloom/base/result.hpp"
+#include "os/byte_stream.hpp"
 
-namespace mavloom::link {
+namespace mavloom::os {
 
 /// An open serial device in raw mode, 8N1. Nothing that it does waits for a stalled line.
-class SerialPort {
+class SerialPort final : public ByteStream {
  public:
   struct Failure {
     std::string cause;
@@ -21,19 +22,22 @@ class SerialPort {
 
   SerialPort(SerialPort&&) = default;
   SerialPort& operator=(SerialPort&&) = delete;
-  ~SerialPort();
+  ~SerialPort() override;
 
   /// Also discards what the driver holds, in both directions.
   Result<> configure(std::uint32_t baud, bool flow_control);
 
   void discard();
-  std::size_t unsent_bytes() const;
-  int descriptor() const { return descriptor_.get(); }
+
+  NativeHandle handle() const override { return descriptor_.get(); }
+  SystemResult<std::size_t> read_some(std::span<std::uint8_t> into) override;
+  SystemResult<std::size_t> write_some(std::span<const std::uint8_t> bytes) override;
+  std::size_t unsent_bytes() const override;
 
  private:
-  explicit SerialPort(os::Descriptor descriptor) : descriptor_(std::move(descriptor)) {}
+  explicit SerialPort(Descriptor descriptor) : descriptor_(std::move(descriptor)) {}
 
-  os::Descriptor descriptor_;
+  Descriptor descriptor_;
 };
 
-}  // namespace mavloom::link
+}  // namespace mavloom::os

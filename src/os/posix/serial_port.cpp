@@ -1,4 +1,4 @@
-#include "link/system/serial_port.hpp"
+#include "os/serial_port.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -13,6 +13,7 @@
 #include <thread>
 
 #include "mavloom/base/text.hpp"
+#include "os/posix/calls.hpp"
 
 // The C library's termios knows only a fixed list of rates on Linux, and clashes with the kernel's.
 #ifdef __linux__
@@ -21,7 +22,7 @@
 #include <termios.h>
 #endif
 
-namespace mavloom::link {
+namespace mavloom::os {
 namespace {
 
 constexpr double baud_tolerance = 0.04;
@@ -64,7 +65,7 @@ tl::expected<SerialPort, SerialPort::Failure> SerialPort::open(const std::string
   if (stat(device.c_str(), &status) == 0 && !S_ISCHR(status.st_mode)) {
     return refuse_port(not_serial, true);
   }
-  os::Descriptor port(::open(device.c_str(), O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC));
+  Descriptor port(::open(device.c_str(), O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC));
   LineSettings line{};
   if (!port || !get_line(port.get(), line)) {
     if (errno == ENOTTY) return refuse_port(not_serial, true);
@@ -79,33 +80,34 @@ tl::expected<SerialPort, SerialPort::Failure> SerialPort::open(const std::string
 
 SerialPort::~SerialPort() {
   if (!descriptor_) return;
-  // Closing waits for unsent bytes, on a stalled line for 30 s. A last command gets a moment.
+  // Closing would wait for unsent bytes, on a stalled line for 30 s. So they get a moment to leave,
+  // in case they are a last command, and are then discarded.
   for (int i = 0; i < max_closing_milliseconds && unsent_bytes() > 0; ++i) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
   if (unsent_bytes() > 0) discard();
   LineSettings line{};
-  if (!get_line(descriptor(), line) || (line.c_cflag & CRTSCTS) == 0) return;
-  line.c_cflag &= ~CRTSCTS;  // The chip's own buffer is out of reach, and must be able to empty.
-  set_line(descriptor(), line);
+  if (!get_line(handle(), line) || (line.c_cflag & CRTSCTS) == 0) return;
+  // Discarding does not reach the chip's own buffer, which flow control could keep from emptying.
+  line.c_cflag &= ~CRTSCTS;
+  set_line(handle(), line);
 }
 
 Result<> SerialPort::configure(std::uint32_t baud, bool flow_control) {
   LineSettings line{};
-  if (!get_line(descriptor(), line))
-    return fail(code_of_errno(errno), base::system_error_text(errno));
+  if (!get_line(handle(), line)) return fail(code_of_errno(errno), base::system_error_text(errno));
   line.c_iflag = IGNBRK;
   line.c_oflag = line.c_lflag = 0;
   line.c_cflag = (line.c_cflag & HUPCL) | CS8 | CREAD | CLOCAL | (flow_control ? CRTSCTS : 0);
-  line.c_cc[VMIN] = 1;  // So that a read of nothing means a hang-up.
+  line.c_cc[VMIN] = 1;  // With this, a read of no bytes means a hang-up.
   line.c_cc[VTIME] = 0;
   set_baud(line, baud);
   discard();
-  if (!set_line(descriptor(), line) || !get_line(descriptor(), line)) {
+  if (!set_line(handle(), line) || !get_line(handle(), line)) {
     return fail(code_of_errno(errno),
                 fmt::format("cannot set {} baud: {}", baud, base::system_error_text(errno)));
   }
-  // A driver takes what it cannot do without an error, and does something else.
+  // A driver accepts settings that it cannot apply, and uses others, so they are read back.
   if (std::abs(static_cast<double>(baud_of(line)) - baud) > baud_tolerance * baud) {
     return fail(ErrorCode::unsupported,
                 fmt::format("cannot set {} baud: the device chose {}", baud, baud_of(line)));
@@ -116,12 +118,20 @@ Result<> SerialPort::configure(std::uint32_t baud, bool flow_control) {
   return {};
 }
 
-void SerialPort::discard() { flush_line(descriptor()); }
+void SerialPort::discard() { flush_line(handle()); }
+
+SystemResult<std::size_t> SerialPort::read_some(std::span<std::uint8_t> into) {
+  return count_of(::read(handle(), into.data(), into.size()));
+}
+
+SystemResult<std::size_t> SerialPort::write_some(std::span<const std::uint8_t> bytes) {
+  return count_of(::write(handle(), bytes.data(), bytes.size()));
+}
 
 std::size_t SerialPort::unsent_bytes() const {
   int count = 0;
-  ioctl(descriptor(), TIOCOUTQ, &count);
+  ioctl(handle(), TIOCOUTQ, &count);
   return count;
 }
 
-}  // namespace mavloom::link
+}  // namespace mavloom::os

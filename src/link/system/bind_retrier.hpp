@@ -6,19 +6,19 @@
 
 #include "link/retry.hpp"
 #include "link/state_reporter.hpp"
-#include "link/system/lookup.hpp"
+#include "link/system/name_lookup.hpp"
 
 namespace mavloom::link {
 
-/// Gets a link its socket, waiting if it must for a name to resolve or an interface to come up.
-class Binder {
+/// Binds a link's socket, and tries again until its name resolves and its interface is up.
+class BindRetrier {
  public:
   /// `bind` returns 0 or an `errno` value, and calls no listener. `on_bound` is called from the
   /// loop, after the link is reported up.
-  Binder(Reactor& reactor, const TransportConfig& config, StateReporter& report,
-         std::function<int(const SocketAddress&)> bind, std::function<void()> on_bound);
+  BindRetrier(PollingLoop& loop, const TransportConfig& config, StateReporter& report,
+              std::function<int(const os::SocketAddress&)> bind, std::function<void()> on_bound);
 
-  /// Binds at once where that needs no resolver. Fails for what waiting cannot mend.
+  /// Binds at once where that needs no resolver. Fails only if trying again could not help.
   Result<> begin();
 
  private:
@@ -27,16 +27,16 @@ class Binder {
   void proceed();
   void on_resolved(const Result<Addresses>& addresses);
 
-  Reactor& reactor_;
+  PollingLoop& loop_;
   TransportConfig config_;
   StateReporter& report_;
-  std::function<int(const SocketAddress&)> bind_;
+  std::function<int(const os::SocketAddress&)> bind_;
   std::function<void()> on_bound_;
   bool is_bound_ = false;
   bool has_reported_ = false;
   BackOff back_off_{std::chrono::seconds(5)};
   std::unique_ptr<Timer> timer_;
-  std::optional<Lookup> lookup_;
+  std::optional<NameLookup> lookup_;
 };
 
 }  // namespace mavloom::link

@@ -10,7 +10,7 @@
 namespace mavloom::link {
 
 /// A loop's timers in order of deadline, and among equals in the order in which they were set.
-class Agenda {
+class TimerQueue {
  public:
   /// Setting it allocates only the first time.
   std::unique_ptr<Timer> make_timer(std::function<void()> on_deadline);

@@ -7,9 +7,14 @@
 #include <boost/asio/posix/basic_stream_descriptor.hpp>
 #include <boost/asio/steady_timer.hpp>
 
-#include "link/system/poller.hpp"
+#include "base/deferred_call.hpp"
+#include "os/poller.hpp"
 
-namespace mavloom::link {
+#ifdef __linux__
+#include "os/linux/fast_paths.hpp"
+#endif
+
+namespace mavloom::os {
 namespace {
 
 namespace asio = boost::asio;
@@ -25,14 +30,16 @@ struct Rotation {
 
 /// Asio is asked to wait only at the end of a turn. So the system call that this takes comes after
 /// the writes, and a busy descriptor is served once a turn like any other.
-class AsioWatch final : public Watch {
+class AsioWatch final : public ReadinessWatch {
  public:
-  AsioWatch(asio::io_context& context, Chores& arming, Rotation& rotation, int descriptor,
-            std::function<void()> on_readable, std::function<void()> on_writable)
+  AsioWatch(asio::io_context& context, base::DeferredCalls& arming, Rotation& rotation,
+            NativeHandle descriptor, std::function<void()> on_readable,
+            std::function<void()> on_writable)
       : rotation_(rotation), descriptor_(context.get_executor()), arm_(arming, [this] { arm(); }) {
     reading_->handler = std::move(on_readable);
     writing_->handler = std::move(on_writable);
-    AsioError ignored;  // Each wait then ends at once, and the owner's own calls find the cause.
+    // If this fails, each wait ends at once, and the owner's own calls find the cause.
+    AsioError ignored;
     descriptor_.assign(descriptor, ignored);  // NOLINT(bugprone-unused-return-value)
   }
   ~AsioWatch() override {
@@ -75,13 +82,13 @@ class AsioWatch final : public Watch {
   Descriptor descriptor_;
   std::shared_ptr<Wait> reading_ = std::make_shared<Wait>();
   std::shared_ptr<Wait> writing_ = std::make_shared<Wait>();
-  Chore arm_;
+  base::DeferredCall arm_;
 };
 
 class AsioPoller final : public Poller {
  public:
-  std::unique_ptr<Watch> watch(int descriptor, std::function<void()> on_readable,
-                               std::function<void()> on_writable) override {
+  std::unique_ptr<ReadinessWatch> watch(NativeHandle descriptor, std::function<void()> on_readable,
+                                        std::function<void()> on_writable) override {
     return std::make_unique<AsioWatch>(context_, arming_, rotation_, descriptor,
                                        std::move(on_readable), std::move(on_writable));
   }
@@ -105,12 +112,17 @@ class AsioPoller final : public Poller {
   asio::executor_work_guard<Executor> work_{context_.get_executor()};
   asio::basic_waitable_timer<Clock, asio::wait_traits<Clock>, Executor> alarm_{
       context_.get_executor()};
-  Chores arming_;
+  base::DeferredCalls arming_;
   Rotation rotation_;
 };
 
 }  // namespace
 
-std::unique_ptr<Poller> make_asio_poller() { return std::make_unique<AsioPoller>(); }
+std::unique_ptr<Poller> make_poller([[maybe_unused]] bool portable) {
+#ifdef __linux__
+  if (auto poller = portable ? nullptr : make_epoll_poller()) return poller;
+#endif
+  return std::make_unique<AsioPoller>();
+}
 
-}  // namespace mavloom::link
+}  // namespace mavloom::os

@@ -1,13 +1,13 @@
-#include "link/agenda.hpp"
+#include "link/timer_queue.hpp"
 
 #include <utility>
 
 namespace mavloom::link {
 
-class Agenda::Entry final : public Timer {
+class TimerQueue::Entry final : public Timer {
  public:
-  Entry(Agenda& agenda, std::function<void()> on_deadline)
-      : agenda_(agenda),
+  Entry(TimerQueue& timers, std::function<void()> on_deadline)
+      : timers_(timers),
         on_deadline_(std::make_shared<std::function<void()>>(std::move(on_deadline))) {}
   ~Entry() override { cancel(); }
 
@@ -16,12 +16,12 @@ class Agenda::Entry final : public Timer {
     cancel();
     if (deadline == never) return;
     deadline_ = deadline;
-    const Slot slot{deadline, agenda_.next_order_++};
+    const Slot slot{deadline, timers_.next_order_++};
     if (spare_) {
       spare_.key() = slot;
-      place_ = agenda_.due_.insert(std::move(spare_)).position;
+      place_ = timers_.due_.insert(std::move(spare_)).position;
     } else {
-      place_ = agenda_.due_.emplace(slot, this).first;
+      place_ = timers_.due_.emplace(slot, this).first;
     }
   }
 
@@ -35,23 +35,23 @@ class Agenda::Entry final : public Timer {
 
  private:
   void cancel() {
-    if (std::exchange(deadline_, never) != never) spare_ = agenda_.due_.extract(place_);
+    if (std::exchange(deadline_, never) != never) spare_ = timers_.due_.extract(place_);
   }
 
-  Agenda& agenda_;
+  TimerQueue& timers_;
   std::shared_ptr<std::function<void()>> on_deadline_;
   Instant deadline_ = never;
   Entries::iterator place_;
   Entries::node_type spare_;
 };
 
-std::unique_ptr<Timer> Agenda::make_timer(std::function<void()> on_deadline) {
+std::unique_ptr<Timer> TimerQueue::make_timer(std::function<void()> on_deadline) {
   return std::make_unique<Entry>(*this, std::move(on_deadline));
 }
 
-void Agenda::fire_next() { due_.begin()->second->fire(); }
+void TimerQueue::fire_next() { due_.begin()->second->fire(); }
 
-void Agenda::fire_due(Instant now) {
+void TimerQueue::fire_due(Instant now) {
   const std::uint64_t first_new = next_order_;
   for (auto next = due_.begin(); next != due_.end() && next->first.deadline <= now;) {
     if (next->first.order >= first_new) {

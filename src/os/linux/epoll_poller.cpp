@@ -1,28 +1,25 @@
-#include "link/system/poller.hpp"
-
-#ifdef __linux__
-
 #include <sys/epoll.h>
 #include <sys/timerfd.h>
 
 #include <array>
 #include <span>
 
-#include "mavloom/os/file.hpp"
+#include "base/deferred_call.hpp"
+#include "os/linux/fast_paths.hpp"
 
-namespace mavloom::link {
+namespace mavloom::os {
 namespace {
 
 class EpollPoller final : public Poller {
  public:
   bool open() {
-    // Edge-triggered, so that the alarm need not be read.
+    // The alarm is edge-triggered, so it need not be read.
     epoll_event event{.events = EPOLLIN | EPOLLET, .data = {.ptr = nullptr}};
     return epoll_ctl(epoll_.get(), EPOLL_CTL_ADD, alarm_.get(), &event) == 0;
   }
 
-  std::unique_ptr<Watch> watch(int descriptor, std::function<void()> on_readable,
-                               std::function<void()> on_writable) override {
+  std::unique_ptr<ReadinessWatch> watch(NativeHandle descriptor, std::function<void()> on_readable,
+                                        std::function<void()> on_writable) override {
     return std::make_unique<EpollWatch>(*this, descriptor,
                                         Handlers{std::move(on_readable), std::move(on_writable)});
   }
@@ -59,9 +56,9 @@ class EpollPoller final : public Poller {
 
   /// The kernel is told of a change only before the next sleep. So a descriptor that is awaited
   /// again as soon as it is served costs no system call.
-  class EpollWatch final : public Watch {
+  class EpollWatch final : public ReadinessWatch {
    public:
-    EpollWatch(EpollPoller& poller, int descriptor, Handlers handlers)
+    EpollWatch(EpollPoller& poller, NativeHandle descriptor, Handlers handlers)
         : poller_(poller),
           descriptor_(descriptor),
           handlers_(std::make_shared<Handlers>(std::move(handlers))),
@@ -101,22 +98,22 @@ class EpollPoller final : public Poller {
         registered_ = wanted_;
         return;
       }
-      // It cannot be waited for. The wait ends at once, and the owner's own calls find the cause.
+      // epoll refuses this descriptor. The wait ends at once, and the owner's calls find the cause.
       poller_.has_served_early_ = true;
       serve((wanted_ & EPOLLIN) != 0 ? EPOLLIN : EPOLLOUT);
     }
 
     EpollPoller& poller_;
-    int descriptor_;
+    NativeHandle descriptor_;
     std::shared_ptr<Handlers> handlers_;
     std::uint32_t wanted_ = 0;
     std::uint32_t registered_ = 0;
-    Chore update_;
+    base::DeferredCall update_;
   };
 
-  os::Descriptor epoll_{epoll_create1(EPOLL_CLOEXEC)};
-  os::Descriptor alarm_{timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK)};
-  Chores updates_;
+  Descriptor epoll_{epoll_create1(EPOLL_CLOEXEC)};
+  Descriptor alarm_{timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK)};
+  base::DeferredCalls updates_;
   bool has_served_early_ = false;
   std::array<epoll_event, 64> events_{};
   std::span<epoll_event> ready_;
@@ -129,10 +126,4 @@ std::unique_ptr<Poller> make_epoll_poller() {
   return poller->open() ? std::move(poller) : nullptr;
 }
 
-}  // namespace mavloom::link
-
-#else
-
-std::unique_ptr<mavloom::link::Poller> mavloom::link::make_epoll_poller() { return nullptr; }
-
-#endif
+}  // namespace mavloom::os
