@@ -1,0 +1,2 @@
+mavloom_tests(released mavloom::mavloom nlohmann_json::nlohmann_json)
+add_dependencies(released_tests mavloom)
