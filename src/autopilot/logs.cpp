@@ -32,8 +32,9 @@ const ListedLog* newest_log(const std::vector<ListedLog>& oldest_first) {
   return newest == oldest_first.rend() ? nullptr : &*newest;
 }
 
-// The log that is being written grows, and has any id on PX4. On ArduPilot it is the last, and is
-// listed with the present time until it is closed, and with its file's time after that.
+// The log that is being written grows between two lists. On PX4 it may have any id. On ArduPilot it
+// is the last, and is listed with the present time until it is closed, and with its file's time
+// after that.
 bool may_be_same_log(const ListedLog& before, const ListedLog& after, std::uint16_t count) {
   if (after.size < before.size) return false;
   if (before.time == 0 || after.id == count) return true;

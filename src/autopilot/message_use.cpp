@@ -4,7 +4,7 @@ namespace mavloom::autopilot {
 
 MessageUse use_of(const wire::MessageSpec& spec) {
   switch (spec.id) {
-    // Without a target, and yet meant for a vehicle.
+    // These have no target field, but are meant for a vehicle.
     case 7:      // AUTH_KEY
     case 69:     // MANUAL_CONTROL
     case 81:     // MANUAL_SETPOINT
@@ -57,7 +57,7 @@ MessageUse use_of(const wire::MessageSpec& spec) {
     case 330:  // OBSTACLE_DISTANCE
     case 331:  // ODOMETRY
       return MessageUse::sensor;
-    // With a target, and yet asking for nothing.
+    // These have a target field, but ask for nothing.
     case 4:      // PING
     case 47:     // MISSION_ACK
     case 77:     // COMMAND_ACK

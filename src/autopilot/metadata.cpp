@@ -40,7 +40,7 @@ std::optional<std::uint32_t> crc_member(const nlohmann::json& entry, std::string
 }  // namespace
 
 std::uint32_t metadata_crc(std::string_view bytes) {
-  // liblzma's is the same polynomial, inverted before and after.
+  // liblzma's CRC32 has the same polynomial, but inverts the value before and after.
   return ~lzma_crc32(lzma_bytes(bytes), bytes.size(), UINT32_MAX);
 }
 

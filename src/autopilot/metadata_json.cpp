@@ -5,7 +5,8 @@
 namespace mavloom::autopilot {
 namespace {
 
-// Each level costs the parser a hundred times the byte that opens it. PX4's files have ten.
+// Nesting is limited because each level takes the parser about a hundred bytes for one of input.
+// PX4's files have ten levels.
 constexpr int max_metadata_depth = 64;
 
 bool is_nested_too_deeply(std::string_view json) {

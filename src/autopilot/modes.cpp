@@ -100,7 +100,7 @@ constexpr std::pair<int, std::string_view> px4_navigation_states[] = {
 constexpr std::uint32_t max_exact_mode = 1U << 24U;
 constexpr std::uint32_t max_mode_byte = 255;
 
-std::string squeezed(std::string_view name) {
+std::string normalized_mode_name(std::string_view name) {
   std::string letters = base::to_upper(name);
   std::erase_if(letters, [](char c) { return c == '_' || c == '-' || c == ' ' || c == '.'; });
   return letters;
@@ -141,11 +141,11 @@ std::optional<std::uint32_t> find_mode(Firmware firmware, std::string_view name)
       {"AUTOMISSION", "MISSION"}};
   const auto named = [&](std::string_view wanted) -> std::optional<std::uint32_t> {
     for (const NamedMode& mode : modes_of(firmware)) {
-      if (squeezed(mode.name) == wanted) return mode.custom_mode;
+      if (normalized_mode_name(mode.name) == wanted) return mode.custom_mode;
     }
     return std::nullopt;
   };
-  const std::string wanted = squeezed(name);
+  const std::string wanted = normalized_mode_name(name);
   if (const auto mode = named(wanted)) return mode;
   for (const auto& [other, usual] : other_names) {
     if (other == wanted) return named(usual);

@@ -21,7 +21,7 @@ struct KeptName {
   const KeptParameter& kept;
 };
 
-// Those of today's sources, and the names that they had in older releases.
+// The names in ArduPilot's current sources, and those of older releases.
 constexpr KeptName ardupilot_kept_names[] = {
     {"MIS_TOTAL", list_length},
     {"CMD_TOTAL", list_length},

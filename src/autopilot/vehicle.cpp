@@ -49,7 +49,7 @@ struct CopterFrame {
   Airframe airframe;
 };
 
-// A frame that steers with servos or vanes is flown, and fails, more as a helicopter does.
+// A frame that steers with servos or vanes counts as a helicopter, as it flies and fails like one.
 constexpr CopterFrame copter_frames[] = {
     {1, "QUAD", {VehicleKind::multicopter, 4}},     {2, "HEXA", {VehicleKind::multicopter, 6}},
     {3, "OCTA", {VehicleKind::multicopter, 8}},     {4, "OCTA", {VehicleKind::multicopter, 8}},

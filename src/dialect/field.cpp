@@ -21,7 +21,7 @@ std::int64_t sign_extended(std::uint64_t bits, FieldType type) {
   return static_cast<std::int64_t>(bits << spare_bits(type)) >> spare_bits(type);
 }
 
-/// "[0:]" and "[0,]" say that the first element speaks for the whole array.
+/// The invalid values "[0:]" and "[0,]" mean that the first element decides for the whole array.
 bool first_element_decides(const Field& field) {
   return field.invalid_text.ends_with(":]") || field.invalid_text.ends_with(",]");
 }
@@ -86,7 +86,7 @@ bool Field::is_invalid(Payload payload, std::size_t index) const {
   if (std::isnan(*invalid)) return std::isnan(value);
   if (type == FieldType::float32) return value == static_cast<float>(*invalid);
   if (is_real() || *invalid >= 0) return value == *invalid;
-  // Some definitions say -1 of an unsigned field, meaning all ones.
+  // Some definitions give -1 for an unsigned field, meaning all bits set.
   return static_cast<double>(sign_extended(bits(payload, index), type)) == *invalid;
 }
 

@@ -98,6 +98,9 @@ std::string field_type_spelling(const Field& field) {
   return fmt::format("{}[{}]", type_name(field.type), field.array_length);
 }
 
+// On the wire, the base fields are sorted by element size, largest first, and the extensions follow
+// in the XML's order. CRC_EXTRA is a checksum of the message's name and its base fields in that
+// order.
 Result<> lay_out(Message& message) {
   std::size_t total = 0;
   for (const Field& field : message.fields) total += field.size();

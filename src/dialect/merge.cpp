@@ -23,8 +23,8 @@ std::string_view common_prefix(const std::vector<EnumEntry>& entries) {
   return common;
 }
 
-/// Drops from each name the enum's name, or else the entries' common prefix, or what it has of
-/// them.
+/// Sets each entry's short name by removing the enum's name from its start. An entry that does not
+/// start so loses the most words that it shares with the enum's name or with `common`.
 void shorten_names(Enum& enumeration, std::string_view common) {
   const std::string own_prefix = std::string(enumeration.name) + '_';
   for (EnumEntry& entry : enumeration.entries) {
@@ -52,7 +52,8 @@ std::vector<Enum> merge_enums(std::vector<DefinitionFile>& files) {
   struct Parts {
     Enum whole;
     std::vector<EnumEntry> user_entries;
-    std::string_view prefix;  ///< Of the first part, so that extending an enum renames nothing.
+    /// From the first part only, so that extending an enum renames nothing.
+    std::string_view prefix;
   };
   std::map<std::string_view, Parts> by_name;
   for (DefinitionFile& file : files) {

@@ -162,7 +162,8 @@ Result<std::vector<DefinitionFile>> read_table(std::string_view text) {
 std::vector<DefinitionFile> builtin_files() {
   auto files = read_table({builtin_table, sizeof builtin_table - 1});
   if (!files) {
-    // The generator comes here first, so a damaged table stops the build.
+    // The generator runs this during the build, so a damaged table stops the build and never
+    // reaches a user.
     std::fprintf(stderr, "definitions/all.table: %s\n", files.error().message.c_str());
     std::abort();
   }

@@ -43,7 +43,7 @@ class CppWriter {
       : dialect_(dialect), options_(options), folder_(options.folder + "/messages") {}
 
   CppFiles write() {
-    // Messages choose their names first: an enum that clashes with one gives way.
+    // Messages take their names first, so it is an enum that is renamed if the two clash.
     std::vector<CppType> messages;
     for (const auto& message : dialect_.messages()) messages.push_back(claim(message.name, ""));
     for (const dialect::Enum& enumeration : dialect_.enums()) add_enum(enumeration);

@@ -12,9 +12,9 @@ namespace mavloom::generator {
 inline constexpr std::string_view banner = "// Written by mavloom-generate. Do not edit.\n";
 
 struct CppOptions {
-  std::string name_space;       ///< Of the messages and enums.
+  std::string name_space;       ///< The namespace of the messages and enums.
   std::string folder;           ///< Headers are `<folder/messages/attitude.hpp>`.
-  std::string table_namespace;  ///< Of the function that gives the `wire::MessageTable`.
+  std::string table_namespace;  ///< The namespace of the `wire::MessageTable` function.
   std::string table_function;
 };
 
@@ -29,10 +29,10 @@ struct CppType {
   std::string header;
 };
 
-/// "std::uint8_t", "float".
+/// The C++ spelling of a field's type, such as "::std::uint8_t" or "float".
 std::string cpp_type_of(dialect::FieldType type);
 
-/// Whether a field is given its enum's type. One of floats or characters is not.
+/// Whether a field gets its enum's type in C++. A field of floats or characters does not.
 bool has_enum_type(const dialect::Field& field);
 
 /// The definition of an enum and its functions. It is wide enough for every field in `dialect`.

@@ -1,3 +1,6 @@
+// The totals are saved in a mark about once a second. A rate is the difference between the latest
+// totals and a mark that is between 1 and 3.5 s older, or the nearest to that for a slow stream.
+
 #include "monitor/arrivals.hpp"
 
 #include <algorithm>
@@ -16,7 +19,7 @@ constexpr Duration stale_without_rate = std::chrono::seconds(3);
 
 void Arrivals::add(std::size_t bytes, Instant now) {
   if (latest_.count == 0) first_ = now;
-  // Marking the previous frame, not this one, puts the mark at the end of a radio's burst.
+  // The mark takes the totals before this frame, so that it falls at the end of a radio's burst.
   if (mark_count_ != 0 && now >= next_mark_) {
     if (latest_.count != marks_[0].count) {
       std::shift_right(marks_.begin(), marks_.end(), 1);
@@ -60,7 +63,7 @@ Arrivals::Reading Arrivals::read(Instant now) const {
   if (age > std::max(to_seconds(shortest_measurement), stale_intervals * interval)) return stopped;
   if (now - start.time < shortest_measurement) return {};
 
-  // The time by which the next frame is overdue counts too, so a stream that stops fades.
+  // The time by which the next frame is overdue counts too, so the rate falls when a stream stops.
   const double seconds = span + std::max(0.0, age - interval);
   Reading reading{frames / seconds, static_cast<double>(latest_.bytes - start.bytes) / seconds};
   if (frames >= 2) {

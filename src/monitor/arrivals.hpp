@@ -9,7 +9,7 @@
 
 namespace mavloom::monitor {
 
-/// No rate is given for a shorter time.
+/// No rate is reported until it has been measured for this long.
 inline constexpr Duration shortest_measurement = std::chrono::seconds(1);
 
 /// The recent rate of one stream. It is measured from arrival to arrival, so a 1 Hz stream reads

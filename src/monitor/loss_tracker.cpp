@@ -1,10 +1,16 @@
+// Each source has its own `SequenceTracker`, and `observe` handles a frame that simply continues
+// the last one inline. This file handles the rest: a change of source, a gap, and a new source. A
+// frame with an unknown id may be noise, so it creates no source, and counts only if its number is
+// close.
+
 #include "monitor/loss_tracker.hpp"
 
 #include <algorithm>
 
 namespace mavloom::monitor {
 
-// Moves a source's numbering on to where its siblings have taken it.
+// Some components of one system share a sequence counter. If another has used the numbers in this
+// source's gap, the source skips them without counting them as lost.
 void LossTracker::follow_shared_counter(std::size_t position, std::uint8_t sequence) {
   Source& source = sources_[position];
   const std::uint32_t system = source.address.system;

@@ -35,7 +35,7 @@ class LossTracker {
     observe_another(frame, now);
   }
 
-  /// How many stretches of the byte stream have so far been no frames.
+  /// Takes the link's total of parse errors, which can explain missing frames.
   void set_damaged_stretches(std::uint64_t total) { damaged_stretches_ = total; }
 
   /// Forgets every source.

@@ -38,8 +38,8 @@ class TotalsWindow {
   }
 
  private:
-  // Just short of whole seconds, so that ticks which are a little early still span whole periods
-  // of a 1 Hz stream.
+  // The window is just short of whole seconds, so that ticks which are a little early still span
+  // whole periods of a 1 Hz stream.
   static constexpr Duration length = std::chrono::milliseconds(1900);
   static constexpr Duration spacing = std::chrono::milliseconds(50);
 

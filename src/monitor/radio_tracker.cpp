@@ -6,8 +6,8 @@
 namespace mavloom::monitor {
 namespace {
 
-// A radio that sends both messages sends them back to back.
-constexpr Duration twin_time = std::chrono::milliseconds(300);
+// A radio that sends both RADIO and RADIO_STATUS sends them within this time.
+constexpr Duration report_pair_time = std::chrono::milliseconds(300);
 // Reports closer than this were delivered together: their spacing is not the radio's.
 constexpr Duration shortest_report_interval = std::chrono::milliseconds(20);
 
@@ -37,10 +37,11 @@ bool RadioTracker::observe(wire::Frame frame, Instant now) {
 
   const bool continues = latest_ && latest_->source == reading.source && now - heard_ <= lifetime;
   if (continues && is_legacy && !is_legacy_) return false;
-  const bool is_twin = continues && is_legacy != is_legacy_ && now - heard_ < twin_time;
+  const bool is_same_report =
+      continues && is_legacy != is_legacy_ && now - heard_ < report_pair_time;
 
   const bool has_baseline = continues && reading.rx_errors >= latest_->rx_errors;
-  if (has_baseline && (is_twin || now - baseline_time_ < shortest_report_interval)) {
+  if (has_baseline && (is_same_report || now - baseline_time_ < shortest_report_interval)) {
     reading.rx_errors_per_s = latest_->rx_errors_per_s;
   } else {
     if (has_baseline) {
@@ -50,12 +51,12 @@ bool RadioTracker::observe(wire::Frame frame, Instant now) {
     baseline_time_ = now;
     baseline_errors_ = reading.rx_errors;
   }
-  if (!is_twin) ++reports_;
+  if (!is_same_report) ++reports_;
   reading.reports = reports_;
   latest_ = reading;
   heard_ = now;
   is_legacy_ = is_legacy;
-  return !is_twin;
+  return !is_same_report;
 }
 
 std::optional<RadioReading> RadioTracker::read(Instant now) const {

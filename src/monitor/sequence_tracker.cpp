@@ -1,3 +1,12 @@
+// The tracker keeps a few counters for one address, the most recent first. `take` picks the counter
+// that the frame continues best, and then treats the frame as one of three things:
+// - a short step forward, whose skipped numbers become holes and count as missing;
+// - a late frame, which fills a hole;
+// - a jump, which starts a new counter. Its skipped numbers are pending until the next frame shows
+//   whether it was loss or another sender, and do not count if it looks like a restart.
+//
+// A "lap" is one cycle of the 256 numbers.
+
 #include "monitor/sequence_tracker.hpp"
 
 #include <algorithm>
@@ -17,11 +26,12 @@ constexpr Duration counter_lifetime = std::chrono::milliseconds(3500);
 constexpr Duration restart_time = std::chrono::seconds(2);
 // A restarted sender's first few frames may be missed.
 constexpr unsigned first_numbers = 4;
-// A counter that comes back for the first time may have lost two frames meanwhile.
+// The longest step with which a counter may first return: it may have lost two frames meanwhile.
 constexpr unsigned longest_first_return = 3;
-// After so few frames, the new numbering cannot have come round to where the old one stopped.
+// Within this many frames of a jump, the new numbers cannot have come round to where the old ones
+// stopped.
 constexpr unsigned frames_short_of_a_lap = 32;
-// A network swaps neighbours. A frame that is this many numbers late was held back.
+// A network only swaps neighbouring frames, so one that is this many numbers late was held back.
 constexpr unsigned held_back_numbers = 5;
 // A longer step forward is as likely a step back.
 constexpr unsigned half_a_lap = 128;
@@ -56,7 +66,8 @@ bool SequenceTracker::is_live(std::size_t index, Instant now) const {
   return index < counters_used_ && now - counters_[index].heard <= counter_lifetime;
 }
 
-// 0 is the current counter, also if none fits.
+// The index of the counter that `sequence` continues. It is 0, the current one, if no other fits
+// better.
 std::size_t SequenceTracker::counter_continued_by(std::uint8_t sequence, Instant now) const {
   bool has_several = counters_[0].has_returned;
   for (std::size_t i = 1; is_live(i, now); ++i) has_several |= counters_[i].has_returned;
@@ -68,7 +79,7 @@ std::size_t SequenceTracker::counter_continued_by(std::uint8_t sequence, Instant
     const unsigned other_step = steps_between(counters_[i].last, sequence);
     if (other_step == 0 || other_step >= shortest) continue;
     const bool was_just_left = received_ - counters_[i].left_at < frames_short_of_a_lap;
-    // Until it has come back once, the old numbering must be the only explanation.
+    // A counter that has never returned is chosen only if nothing else explains the number.
     if (counters_[i].has_returned || (other_step == 1 && (has_several || was_just_left)) ||
         (other_step <= longest_first_return && step > short_step)) {
       best = i;
@@ -78,7 +89,8 @@ std::size_t SequenceTracker::counter_continued_by(std::uint8_t sequence, Instant
   return best;
 }
 
-// Returns false for a switch between two senders, each of which has shown itself before.
+// Makes a counter the current one, and takes back the loss that was counted for leaving it. Returns
+// whether the frame is out of turn, which it is not in a switch between two known senders.
 bool SequenceTracker::return_to(std::size_t index) {
   const auto is_sender = [](const Counter& each) {
     return each.has_returned && each.has_prompt_frames;
@@ -101,6 +113,7 @@ void SequenceTracker::advance(std::uint8_t sequence, Instant now) {
   take_next(now);
 }
 
+// Fills the hole of a late frame. Returns whether it is so late that it was held back.
 bool SequenceTracker::take_late(std::uint8_t sequence) {
   if (!counters_[0].holes[sequence]) return false;
   counters_[0].holes[sequence] = false;
@@ -109,8 +122,9 @@ bool SequenceTracker::take_late(std::uint8_t sequence) {
   return steps_between(sequence, last()) >= held_back_numbers;
 }
 
+// Starts a new counter. Returns whether the jump is a quick step back, and so out of turn.
 bool SequenceTracker::take_jump(std::uint8_t sequence, Instant now) {
-  // Two jumps in a row, neither undone: the link is losing nearly everything.
+  // After two jumps in a row the first counts as loss: the link is losing nearly everything.
   if (pending_jump_ < half_a_lap) charge_jump();
   const unsigned step = steps_between(last(), sequence);
   const bool goes_back = step >= half_a_lap && now - heard() < reorder_time;
@@ -129,8 +143,8 @@ bool SequenceTracker::begins_gap(std::size_t index, std::uint8_t sequence, Insta
   return is_live(index, now) && holes[sequence] && !holes[static_cast<std::uint8_t>(sequence - 1)];
 }
 
-// A frame that carries on from where a short gap began shows that the gap was another counter's
-// first frame.
+// If `sequence` is the first number of an earlier gap, takes that gap back: the frame that opened
+// it was another counter's first.
 bool SequenceTracker::reopen_gap(std::uint8_t sequence, Instant now) {
   for (std::size_t i = 0; i < counters_used_; ++i) {
     if (!begins_gap(i, sequence, now)) continue;

@@ -12,8 +12,9 @@ namespace mavloom::monitor {
 
 /// Follows the sequence numbers of one address, and counts the numbers that never came.
 ///
-/// A short gap counts at once. A long one counts when the next frame carries on from it. Either is
-/// taken back if the old numbering returns: then the address has several counters.
+/// A short gap counts as missing at once. A long one, a "jump", counts only when the next frame
+/// continues from it. Either is taken back if the old numbers resume, since the address then has
+/// several counters.
 class SequenceTracker {
  public:
   /// The longest step that counts at once, and the furthest that a frame is simply late.
@@ -22,8 +23,8 @@ class SequenceTracker {
 
   enum class Order : std::uint8_t {
     in_turn,
-    other_counter,  ///< It carries on another counter, which looks like a second sender's.
-    out_of_turn,    ///< As the frames are that a scheduler has held back.
+    other_counter,  ///< It continues another counter, which looks like a second sender's.
+    out_of_turn,    ///< It is out of order, as a frame is that a scheduler held back.
   };
 
   SequenceTracker(std::uint8_t first, Instant now) { counters_[0] = {.heard = now, .last = first}; }
@@ -37,7 +38,7 @@ class SequenceTracker {
     return sequence == static_cast<std::uint8_t>(last() + 1) && pending_jump_ == 0 &&
            counters_[0].has_prompt_frames;
   }
-  /// For a frame that `is_next`.
+  /// The fast path, for a frame that `is_next`.
   void take_next(Instant now) {
     Counter& counter = counters_[0];
     counter.holes[++counter.last] = false;
@@ -45,14 +46,14 @@ class SequenceTracker {
     ++received_;
   }
   Order take(wire::Frame frame, Instant now);
-  /// Another component has taken the counter that they share this far.
+  /// Skips to `sequence` without loss, as a component that shares the counter has used the numbers.
   void skip_to(std::uint8_t sequence);
 
  private:
   struct Counter {
-    std::bitset<256> holes;  // The numbers of its last lap that were counted as missing.
+    std::bitset<256> holes;  // Which of its last 256 numbers were counted as missing.
     Instant heard;
-    std::uint64_t left_at = 0;  // How many frames had been received when they jumped away from it.
+    std::uint64_t left_at = 0;  // The value of received_ when the frames jumped away from it.
     std::uint8_t last = 0;
     std::uint8_t charged = 0;  // What was counted as missing for that jump.
     bool has_returned = false;

@@ -1,3 +1,8 @@
+// This is a sequential likelihood-ratio test. At each heartbeat it takes the share of frames that
+// went missing since the last one. A heartbeat that arrives despite a large share adds evidence for
+// a scheduler, and each missed one takes evidence away. A frame out of turn adds a fixed amount.
+// Thinning starts at a threshold, and ends when the evidence falls to 0 or the gaps stop.
+
 #include "monitor/thinning_detector.hpp"
 
 #include <algorithm>
@@ -11,12 +16,13 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// No one heartbeat says more than it would at this share of missing frames.
+// The share of missing frames is capped at this, which limits the evidence from any one heartbeat.
 constexpr double most_missing = 0.9;
-// A buffer that overflows may spare the heartbeats too, but it cuts frames. Each cut accounts for
-// up to this many missing ones.
+// An overflowing buffer may spare the heartbeats too, but it cuts frames. Each parse error
+// therefore explains up to this many missing frames.
 constexpr double frames_a_damaged_stretch = 8;
-// Odds of about 1,000 to 1, or of 20 to 1 for a sender that has been thinned before.
+// The thresholds of evidence, as natural logarithms: odds of about 1,000 to 1, or of 20 to 1 for a
+// sender that has been thinned before.
 constexpr double evidence_at_first = 7;
 constexpr double evidence_again = 3;
 constexpr double most_evidence = 10;
@@ -24,17 +30,19 @@ constexpr double evidence_of_a_frame_out_of_turn = 1;
 // Thinning has ended after this many heartbeats without a gap.
 constexpr std::uint8_t clean_beats_to_end = 3;
 
-// Without heartbeats, nothing would stand in for the gaps.
+// Order is no evidence after this long without a heartbeat, as loss could then not be estimated.
 constexpr Duration longest_heartbeat_silence = 5s;
 // A heartbeat that is up to three quarters of a period late was only delayed.
 constexpr double tolerated_lateness = 0.75;
-// Delay cannot bring three heartbeats within this many periods, so the period is then shorter.
+// Delay alone cannot bring three heartbeats within this many periods. If they come so close, the
+// period is shorter than assumed.
 constexpr double fewest_periods_for_three = 1.3;
 // Heartbeats that come closer together than this were waiting in a buffer.
 constexpr Duration shortest_period = 40ms;
-// The period is a second again when this many in a row each seem to follow a missed one.
+// The period is reset to a second when this many heartbeats in a row each seem to follow a missed
+// one.
 constexpr std::uint8_t slow_beats_to_forget = 8;
-// A faster heartbeat shows within so many, even if half are lost.
+// A shorter period shows within this many heartbeats, even if half are lost.
 constexpr std::uint64_t beats_to_learn = 24;
 
 std::uint64_t growth(std::uint64_t from, std::uint64_t to) { return to > from ? to - from : 0; }
@@ -46,7 +54,7 @@ void ThinningDetector::learn_period(Duration interval) {
   if (std::min(before, interval) < shortest_period) return;
   if (before + interval >= fewest_periods_for_three * period_) return;
   period_ = std::min(before, interval);
-  // Missed heartbeats had gone unnoticed, so the evidence was false.
+  // With too long a period, missed heartbeats went unnoticed, so the evidence so far was false.
   if (latest_.heartbeats < beats_to_learn) is_thinned_ = was_ever_thinned_ = false;
   if (!is_thinned_) evidence_ = 0;
 }
@@ -87,7 +95,8 @@ void ThinningDetector::on_heartbeat(const SequenceTracker& numbering,
   clean_beats_ = missing == 0 ? clean_beats_ + 1 : 0;
   if (evidence_ > 0 && clean_beats_ < clean_beats_to_end) return;
   left_out_earlier_ += left_out(numbering);
-  // A heartbeat that overtakes a queue opens the first gap, so its interval stays in question.
+  // A heartbeat that overtakes a queue opens the first gap of a thinning, so the next test includes
+  // this interval.
   start_ = is_thinned_ || missed != 0 ? latest_ : before;
   is_thinned_ = false;
   evidence_ = 0;
@@ -96,8 +105,8 @@ void ThinningDetector::on_heartbeat(const SequenceTracker& numbering,
 
 void ThinningDetector::on_order(SequenceTracker::Order order, wire::MessageId id, Instant now) {
   if (order == SequenceTracker::Order::in_turn) return;
-  // Once the fresh frames have lapped a queue, the numbers of both look like a sender's. The gaps
-  // that those frames left in the queue's numbers keep coming until it is empty.
+  // Once fresh frames are a whole lap ahead of a queue, the two look like separate senders. The
+  // queue's frames still count as evidence, since their gaps keep coming until it is empty.
   const bool may_be_queued = evidence_ > 0 && schedule::lane_of(id) == schedule::Lane::transfer;
   if (order == SequenceTracker::Order::other_counter && !may_be_queued) return;
   if (now - latest_.time > longest_heartbeat_silence) return;

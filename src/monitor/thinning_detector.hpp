@@ -9,15 +9,17 @@
 
 namespace mavloom::monitor {
 
-/// Tells the gaps that a router's scheduler leaves in a numbering from those of a lossy link.
+/// Tells the gaps that a router's scheduler leaves in a sequence on purpose, "thinning", from those
+/// of a lossy link.
 ///
-/// A link loses heartbeats as often as other frames, and keeps frames in order. A scheduler leaves
-/// out no heartbeat, and sends frames out of turn. While the evidence says that one is at work, the
-/// gaps say nothing of loss, and the share of heartbeats that fail to come stands in for them.
+/// A lossy link loses heartbeats as often as other frames, and keeps frames in order. A scheduler
+/// leaves out no heartbeat, and reorders frames. While the evidence points to a scheduler, loss is
+/// estimated from the share of missed heartbeats, and not from the gaps.
 class ThinningDetector {
  public:
-  /// A link may lose frames behind a scheduler too. Heartbeats alone therefore show thinning only
-  /// of more than this share, below which a disturbance in step with them could spare them as well.
+  /// The loss that is assumed for a link behind a scheduler. Heartbeats alone show thinning only of
+  /// more than this share, because a smaller disturbance that is in step with them could spare them
+  /// too.
   static constexpr double loss_behind_a_scheduler = 0.15;
 
   struct Counts {
@@ -39,7 +41,7 @@ class ThinningDetector {
   /// When the thinning that goes on now began.
   std::optional<Instant> thinned_since() const;
   bool was_ever_thinned() const { return was_ever_thinned_; }
-  /// As they stood at the last heartbeat.
+  /// The counts as they stood at the last heartbeat.
   const Counts& counts() const { return latest_; }
 
  private:
@@ -48,7 +50,7 @@ class ThinningDetector {
   void add_evidence(double evidence);
   std::uint64_t left_out(const SequenceTracker& numbering) const;
 
-  Counts start_;  // Of the stretch that the evidence is about.
+  Counts start_;  // At the start of the time that the evidence covers.
   Counts latest_;
   std::uint64_t left_out_earlier_ = 0;
   double evidence_ = 0;  // The logarithm of how much likelier a scheduler is than a lossy link.

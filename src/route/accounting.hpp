@@ -6,7 +6,7 @@
 
 namespace mavloom::route {
 
-/// Empty if the frame went on.
+/// Why a frame was dropped. It is empty if the frame went on.
 using OptionalDrop = std::optional<DropReason>;
 
 inline FrameSummary summarize(wire::Frame frame, Instant now) {
@@ -26,7 +26,8 @@ inline void count_frame(Account& account, OptionalDrop drop_reason, wire::Frame 
   }
 }
 
-/// For frames that an output took and then could not send.
+/// Moves `count` frames from delivered to dropped, for an output that took them and then could not
+/// send them.
 inline void recount_as_dropped(Account& account, DropReason reason, const FrameSummary& latest,
                                std::uint64_t count) {
   account.delivered -= count;

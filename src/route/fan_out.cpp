@@ -1,4 +1,4 @@
-// The half of `Router` that picks the outputs for a frame that has been admitted.
+// The part of `Router` that picks the outputs for a frame that has been admitted.
 
 #include <algorithm>
 

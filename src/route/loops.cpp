@@ -1,4 +1,8 @@
-// The part of `Router` that tells a frame in a loop from one that is merely said again.
+// The part of `Router` that tells a frame in a loop from one that its sender merely repeats.
+//
+// Each frame is remembered for `loop_memory`, with the port or group that it came from. The same
+// bytes from another origin are a loop, unless a restarted client explains them. The same bytes
+// from the same origin are a repeat, unless the frame is already suspected of looping.
 
 #include <fmt/core.h>
 
@@ -10,7 +14,7 @@
 namespace mavloom::route {
 namespace {
 
-// A broadcast that comes from a new peer sooner than this is taken for our own, brought back.
+// No client restarts faster than this, so a broadcast that a new peer repeats sooner is in a loop.
 constexpr Duration least_restart_time = std::chrono::milliseconds(250);
 
 }  // namespace
@@ -42,13 +46,14 @@ Router::Recurrence Router::judge_recurrence(Port& from, wire::Frame frame,
   const auto is_origin = [&](const auto& each) { return each.second.serial() == origin; };
   if (port == nullptr && std::ranges::none_of(groups_, is_origin)) return Recurrence::harmless;
 
-  // A client that restarts comes back as a new peer, and says the same as the first time. So does
-  // another router, the first time that it closes a loop.
+  // A client that restarts comes back as a new peer, and sends the same bytes as before. Another
+  // router that has just closed a loop looks the same, so the frame passes, but as a suspect.
   const bool is_newcomer = port != nullptr && port->link == from.link && from.opened >= first.time;
   if (is_newcomer && (frame.target().system != 0 || now - first.time >= least_restart_time)) {
     return Recurrence::suspect;
   }
-  // Two stations with one id may count in step, and both need their replies.
+  // The copy still teaches a route: two stations with one id may send identical frames, and both
+  // need their replies.
   const ComponentRoutes* component = routes_.find(frame.source());
   if (component != nullptr && (is_newcomer || component->is_on_ground)) {
     routes_.learn_from_copy(frame.source(), from, first.time);

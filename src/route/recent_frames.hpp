@@ -15,14 +15,16 @@ inline std::uint64_t fingerprint(wire::Bytes bytes) {
   return std::hash<std::string_view>{}({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
 }
 
-/// The latest frames, by fingerprint. The newest overwrites the oldest, so memory is bounded.
+/// The latest frames, by fingerprint: a ring of entries with a chained hash table over it. Entries
+/// are numbered from 1, and a chain ends at one that the ring has overwritten, so memory is bounded
+/// and nothing is ever unlinked.
 class RecentFrames {
  public:
   struct Entry {
     std::uint64_t key;
     Instant time;
-    std::uint32_t mark;      ///< The caller's: where it was seen.
-    std::uint32_t previous;  ///< The number of the one before it in its bucket.
+    std::uint32_t mark;      ///< Where the frame was seen, in the caller's terms.
+    std::uint32_t previous;  ///< The number of the previous entry in its bucket.
   };
 
   /// `capacity` is a power of two.
@@ -37,7 +39,7 @@ class RecentFrames {
     bucket.newest = ++count_;
   }
 
-  /// Visits the sightings of `key` from `since` on, newest first, while `visit` returns true.
+  /// Visits the entries of `key` from `since` on, newest first, while `visit` returns true.
   template <class Visit>
   void for_each(std::uint64_t key, Instant since, Visit visit) {
     const Bucket& bucket = buckets_[key & (capacity_ - 1)];
@@ -60,7 +62,8 @@ class RecentFrames {
 
   struct Bucket {
     std::uint32_t newest = 0;
-    /// A bit for each key in the chain, so that a new frame seldom costs a second cache miss.
+    /// A small Bloom filter of the keys in the chain, so that looking up a new frame seldom costs a
+    /// second cache miss.
     std::uint32_t key_bits = 0;
   };
 

@@ -23,7 +23,8 @@ bool is_known_route_to_autopilot(const Port& port) {
                              [](const Link* member) { return has_autopilot_peer(*member); });
 }
 
-// A station's heartbeat does not shorten the wait: an autopilot may be behind the same router.
+// A station's heartbeat does not end the wait, as the peer may be a router with an autopilot behind
+// it too.
 bool is_being_identified(const Port& port, Instant now) {
   const LinkKind kind = port.link->kind;
   return (kind == LinkKind::network || kind == LinkKind::serial) &&

@@ -64,7 +64,7 @@ bool RouteTable::make_room(const Port& port, Instant now) {
   if (has_room() || now < next_purge_) return has_room();
   next_purge_ = now + std::chrono::seconds(1);
 
-  // An autopilot's last known way is kept: it is how a command reaches a vehicle gone quiet.
+  // An autopilot's last known route is kept, so that a command can still reach a silent vehicle.
   std::vector<std::pair<wire::Address, Port*>> expired;
   for (const auto& [system, components] : systems_) {
     for (const ComponentRoutes& component : components) {
@@ -102,7 +102,8 @@ void RouteTable::append_ports(wire::Address target, Instant now, std::vector<Por
       if (is_live(route, now)) ports.push_back(route.port);
     }
     if (ports.size() > before) continue;
-    // Stations often share an id, and those that fell silent together are all still there.
+    // With no live route, the last known one is used. Stations often share an id, so for a station
+    // all the routes that were live at that time are used.
     const Route& newest = newest_route(component);
     for (const Route& route : component.routes) {
       if (route.last_heard == newest.last_heard ||

@@ -14,16 +14,16 @@ struct Route {
   Port* port = nullptr;
   Instant last_heard;
   schedule::IdClashDetector id_clash;
-  /// Only copies of frames from elsewhere have come this way, so it may be an echo.
+  /// Only copies of frames from other ports have come this way, so the port may merely echo them.
   bool is_doubtful = false;
 };
 
-/// The ways to one component.
+/// The routes to one component.
 struct ComponentRoutes {
   wire::Address address;
   std::vector<Route> routes;
   bool is_on_ground = false;
-  /// How often in a row it has spoken on a port that is not redundant with the one before.
+  /// How many times in a row its frames have changed ports, other than within one group.
   unsigned alternations = 0;
   Instant last_alternation;
   Port* newest = nullptr;
@@ -37,11 +37,12 @@ class RouteTable {
 
   void set_timeout(Duration timeout) { timeout_ = timeout; }
 
-  /// The route to `source` through `port`, made fresh. Null if the table is full of live routes,
-  /// which are never pushed out.
+  /// Creates or refreshes the route to `source` through `port`, and points `component` at all the
+  /// routes of `source`. Returns null if the table is full of live routes, which are never evicted.
   Route* learn(ComponentRoutes*& component, wire::Address source, Port& port, Instant now);
 
-  /// A doubtful route, as old as the frame that was copied, unless there is a live one.
+  /// Adds a doubtful route, dated at `heard`, unless `port` already has a live one that is not
+  /// doubtful.
   void learn_from_copy(wire::Address source, Port& port, Instant heard);
 
   void forget(Port& port);

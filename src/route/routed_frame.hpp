@@ -4,12 +4,13 @@
 
 namespace mavloom::route {
 
-/// The mark of a sighting. Copies on the links of one group are expected, and are its business.
+/// Identifies where a frame came from, as its mark in `RecentFrames`. All the links of a group
+/// count as one origin, because copies on them are expected, and the group removes those itself.
 inline std::uint32_t origin_of(const Port& port) {
   return port.link->group != nullptr ? port.link->group->serial() : port.serial;
 }
 
-/// Added to the mark of a frame that has come from two peers, and so may be going round.
+/// Set in the mark of a frame that has come from two peers, and so may be in a loop.
 inline constexpr std::uint32_t loop_suspect_bit = 1U << 31U;
 
 /// One frame on its way through the router.
@@ -20,7 +21,8 @@ struct Router::RoutedFrame {
   std::uint64_t number;
   const ComponentRoutes* source = nullptr;  ///< Null if the sender is not in the table.
   bool delivered = false;
-  DropReason refusal = DropReason::no_route;  ///< The weightiest that an output gave.
+  /// Of the reasons that outputs gave, the one that comes last in `DropReason`.
+  DropReason refusal = DropReason::no_route;
 };
 
 }  // namespace mavloom::route

@@ -1,3 +1,8 @@
+// `Router::route` takes a frame through three steps. `admit` applies the link's policy, drops loops
+// and duplicates, learns the sender's route, and lets the link's group judge the frame. `broadcast`
+// or `send_to_target` (fan_out.cpp) then offers it to the outputs. Last, the result is counted in
+// the link's account.
+
 #include "route/router.hpp"
 
 #include <fmt/core.h>
@@ -19,7 +24,8 @@ constexpr Duration notice_interval = std::chrono::seconds(60);
 constexpr std::size_t max_notices_per_interval = 64;
 constexpr unsigned alternations_of_a_clash = 3;
 
-// Who is there matters even if a link's options refuse what they say.
+// Notes whether an autopilot or a station is behind the port. That matters even if the link's
+// options refuse its frames.
 void note_role(Port& port, wire::Frame frame) {
   const auto heartbeat = frame.as<msg::Heartbeat>();
   if (!heartbeat) return;
@@ -165,7 +171,7 @@ OptionalDrop Router::admit(RoutedFrame& routed) {
         key, routed.now,
         origin_of(from) | (recurrence == Recurrence::suspect ? loop_suspect_bit : 0));
   }
-  // Every radio calls itself 51/68 and speaks only of its own link.
+  // A radio's report teaches no route: every radio uses 51/68, and reports only on its own link.
   if (schedule::is_radio_report(frame.id())) return drop_reason;
 
   learn(routed);

@@ -20,10 +20,11 @@ class Router {
   /// How long a frame is remembered, to be recognised when a loop brings it back.
   static constexpr Duration loop_memory = std::chrono::seconds(2);
 
-  /// How long a new peer gets nothing of a replay: time enough for an autopilot's heartbeat.
+  /// How long a replay is withheld from a new peer. An autopilot sends a heartbeat within this
+  /// time.
   static constexpr Duration time_to_identify = std::chrono::milliseconds(1250);
 
-  /// What the router needs of its owner. None of these may call the router.
+  /// What the router needs of its owner. None of these functions may call the router.
   struct Host {
     std::function<void(const Notice&)> on_notice;
     /// Asks for a call of `on_deadline`, in place of any that was asked for before.
@@ -45,7 +46,7 @@ class Router {
   /// The port's device or connection is there, for the first time or again.
   static void reconnect(Port& port, Instant now);
 
-  /// Makes `port` a way to `address` before anything has come from there.
+  /// Adds a route to `address` through `port`, before any frame has come from there.
   void add_route(Port& port, wire::Address address, Instant now);
 
   /// Offers a frame that arrived on `from` to the outputs that should have it.
@@ -59,7 +60,7 @@ class Router {
   /// like a replay, so the reason returned may be `duplicate` instead.
   DropReason refuse(Port& from, wire::Frame frame, DropReason reason, Instant now);
 
-  /// Sends up another link of a group what has drawn no answer on the first.
+  /// Repeats unanswered requests on another link of their group.
   void on_deadline(Instant now);
 
   /// Whether a replay that began now would be withheld from a peer only because that peer is new.
@@ -69,7 +70,7 @@ class Router {
 
  private:
   struct RoutedFrame;
-  /// What it means that a frame has come before, byte for byte.
+  /// Why a frame has come a second time, byte for byte.
   enum class Recurrence { harmless, suspect, loop };
 
   OptionalDrop admit(RoutedFrame& routed);
@@ -97,6 +98,7 @@ class Router {
   void plan_second_tries(const Group& group);
 
   void warn_of_lost_write(const RoutedFrame& routed, DropReason reason);
+  /// Limits notices: returns true at most once a minute for the same kind and subjects.
   bool should_notify(Notice::Kind kind, std::uint32_t first, std::uint32_t second, Instant now);
 
   Host host_;

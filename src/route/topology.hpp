@@ -13,7 +13,7 @@ namespace mavloom::route {
 class Group;
 struct Link;
 
-/// Names a link in its group. It rises with each link that joins, and is never used again.
+/// Identifies a link in its group. Each link that joins gets a higher id, and none is used again.
 using MemberId = std::uint32_t;
 
 /// Takes the frames that are routed to one port. It must not call the router.
@@ -28,17 +28,19 @@ struct Port {
   Link* link = nullptr;
   Output* output = nullptr;
   std::string label;
-  std::uint32_t serial = 0;  ///< Rises with each port and group, and is never used again.
+  std::uint32_t serial = 0;  ///< Unique among all ports and groups, and never used again.
   Instant opened;
   Instant connected;  ///< Later than `opened` if it has been lost and has come back.
 
-  /// Presumed gone: it gets only what is addressed to a system that it is the last known way to.
+  /// The peer is presumed gone. It gets only frames addressed to a system whose last known route
+  /// leads here.
   bool dormant = false;
   bool has_spoken = false;
   bool leads_to_autopilot = false;
   bool leads_to_ground = false;      ///< To a station, or to another program on the ground.
-  std::vector<wire::Address> heard;  ///< The routes that lead here.
-  std::uint64_t last_offer = 0;      ///< Keeps one frame from being offered twice.
+  std::vector<wire::Address> heard;  ///< The components that have a route through this port.
+  /// The number of the frame last offered, so that none is offered twice.
+  std::uint64_t last_offer = 0;
 };
 
 /// What kind of thing is behind a link.
@@ -53,9 +55,9 @@ struct Link {
   std::string name;
   LinkKind kind = LinkKind::network;
   LinkPolicy policy;
-  /// What arrives here may be signed on its way out.
+  /// Frames that arrive here may be signed on their way out.
   bool trusted = false;
-  /// A computer's status that arrives here is not forwarded.
+  /// ONBOARD_COMPUTER_STATUS that arrives here is not forwarded.
   bool is_low_bandwidth = false;
   Group* group = nullptr;
   MemberId member = 0;  ///< In its group.

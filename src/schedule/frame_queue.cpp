@@ -1,3 +1,11 @@
+// A `FrameQueue` stores frames in two ways. A state message has a slot, found by a hash of its
+// source, id, target and instance. The slot holds only the newest sample, and is a stream of the
+// scheduler. Every other frame waits in the `LaneQueue` of its lane.
+//
+// In a stream's turn, `peek` gives that slot's frame. In an event's turn it gives a command if one
+// waits, and otherwise alternates between replies and control. In a bulk turn it alternates between
+// transfers and the rest. signed_order.cpp may then put an older signed frame first.
+
 #include "mavloom/schedule/frame_queue.hpp"
 
 #include <algorithm>
@@ -11,12 +19,19 @@
 namespace mavloom::schedule {
 namespace {
 
+// With all slots in use, a new state looks at this many for an idle one.
+constexpr int slots_tried_for_reuse = 8;
+// An empty slot whose state has not been heard for this long is idle.
+constexpr Duration slot_idle_time = std::chrono::seconds(5);
+
 constexpr std::array all_lanes = {Lane::command, Lane::reply, Lane::control, Lane::transfer,
                                   Lane::other};
 
-// Thinning skips whole samples, so 1 Hz would leave gaps of 2 s in a stream that comes at 1 Hz.
+// The minimum rate of the position. Thinning skips whole samples, so a minimum of 1 Hz would leave
+// gaps of 2 s in a stream that comes at 1 Hz.
 constexpr float least_position_hz = 1.5F;
-// A signed one may also wait for a transfer, just when ArduPilot slows its streams for that.
+// A signed position needs more, as it may also wait behind a transfer, and ArduPilot slows its
+// streams during one.
 constexpr float least_signed_position_hz = 2.5F;
 
 }  // namespace
@@ -91,8 +106,9 @@ bool FrameQueue::enqueue(wire::Frame frame, Lane lane, std::uint8_t tag, bool ke
   return true;
 }
 
-// A client that hears nothing asks again, and a second station starts the list again. Without
-// this, each repeat would lengthen the very queue that caused it.
+// Merges a piece of a transfer with a queued copy of it, and returns whether there was one. A
+// client that hears nothing asks again, and a second station starts the list again. Without
+// merging, each repeat would lengthen the queue whose delay caused it.
 bool FrameQueue::merge_repeat(wire::Frame frame, detail::LaneQueue::Label label) {
   detail::LaneQueue& queue = queue_of(Lane::transfer);
   const std::optional<std::uint64_t> position = position_in_transfer(frame);
@@ -109,7 +125,8 @@ bool FrameQueue::merge_repeat(wire::Frame frame, detail::LaneQueue::Label label)
   });
   if (!same) return false;
   if (label.keeps_order || same->label.keeps_order) {
-    // A signed frame cannot move forward, and the older one will do only if it says just the same.
+    // A signed frame must not overtake others, so the new frame is dropped and the queued one
+    // stays. That is right only if their payloads are equal.
     if (!std::ranges::equal(frame.payload(), same->frame.payload())) return false;
     owner_.on_loss(frame, Loss::replaced);
   } else {
@@ -126,7 +143,8 @@ void FrameQueue::drop_outdated_by(wire::Frame frame) {
   });
 }
 
-// The largest transfer loses its newest frames: an eighth of the lane, which is worth compacting.
+// Drops the newest frames of the largest transfer, if that is much larger than `flow`. It frees an
+// eighth of the lane, which is the least for which `LaneQueue::push` compacts.
 bool FrameQueue::make_room_for(std::size_t flow) {
   detail::LaneQueue& queue = queue_of(Lane::transfer);
   const std::size_t largest = queue.largest_flow();
@@ -185,9 +203,9 @@ FrameQueue::Slot* FrameQueue::slot_for(wire::Frame frame, std::uint64_t instance
 
 FrameQueue::Slot* FrameQueue::free_slot(Instant now) {
   if (slots_used_ < slots_.size()) return &slots_[slots_used_++];
-  for (int tries = 0; tries < 8; ++tries) {
+  for (int tries = 0; tries < slots_tried_for_reuse; ++tries) {
     Slot& slot = slots_[reuse_cursor_++ % slots_.size()];
-    if (!slot.frame_.empty() || now - slot.heard_ < std::chrono::seconds(5)) continue;
+    if (!slot.frame_.empty() || now - slot.heard_ < slot_idle_time) continue;
     Slot** link = &bucket_of(slot.key_, slot.instance_);
     while (*link != &slot) link = &(*link)->same_hash_;
     *link = slot.same_hash_;
@@ -219,7 +237,7 @@ std::optional<FrameQueue::Next> FrameQueue::peek(Turn turn, Instant now) {
   return in_signed_order(*next, now);
 }
 
-// The lanes take turns.
+// The next frame of whichever of these lanes has gone longest without sending.
 std::optional<FrameQueue::Next> FrameQueue::first_of(std::span<const Lane> lanes) {
   std::optional<Lane> best;
   const auto served = [&](Lane lane) { return served_[static_cast<std::size_t>(lane)]; };

@@ -1,3 +1,7 @@
+// The detector follows two sequence counters: the current one, and the one that the last jump left.
+// A frame that continues the other counter exactly raises the confidence, and a jump to anywhere
+// else lowers it. Frames that a queue or a scheduler may have reordered do not raise it.
+
 #include "schedule/id_clash_detector.hpp"
 
 #include <algorithm>
@@ -15,14 +19,16 @@ constexpr unsigned near_numbers = 16;
 constexpr unsigned missed_numbers = 3;
 // A full queue of replies or other frames has emptied within this many frames.
 constexpr std::uint16_t frames_to_empty_a_queue = 4096;
-// A network swaps neighbours. A frame that is this many numbers late was held back.
+// A network only swaps neighbouring frames, so one that is this many numbers late was held back.
 constexpr unsigned held_back_numbers = 3;
-// Thinned state is no later than one round of a vehicle's streams.
+// Thinned state is late by at most one round of a vehicle's streams, which is this many frames.
 constexpr unsigned numbers_of_a_round = 40;
-// Each step back puts so many more frames in doubt. Thinned state takes them often, twins seldom.
+// Each step back makes state count as out of order for this many more frames. Thinned state steps
+// back often, and two senders seldom do.
 constexpr int frames_a_step_back = 40;
 
-// Each exact return to the other counter adds one, and each jump elsewhere takes one away.
+// Each exact return to the other counter adds one to the confidence, and each jump elsewhere takes
+// one away.
 constexpr std::uint8_t confidence_to_count = 4;
 constexpr std::uint8_t full_confidence = 8;
 
@@ -52,7 +58,8 @@ bool IdClashDetector::observe_break(wire::Frame frame) {
   const bool is_state = lane_of(frame.id()) != Lane::command && prompt;
   const bool follows_state = std::exchange(was_last_break_state_, is_state) && is_state;
   const auto lateness = static_cast<std::uint8_t>(expected_ - next);
-  // A second sender that has lost a frame or two lands beside its own count, not just anywhere.
+  // A second sender that has lost a frame or two lands just after its own counter, which is no sign
+  // of disorder.
   if (follows_state && lateness >= held_back_numbers && lateness <= numbers_of_a_round &&
       !nearly_returns) {
     frames_in_disorder_ = std::min(frames_in_disorder_ + frames_a_step_back, UINT8_MAX);

@@ -8,12 +8,13 @@ namespace mavloom::schedule {
 
 /// Notices two senders behind one id on one path, by their two interleaved sequence counters.
 ///
-/// A scheduler on the way interleaves two numberings of one sender as well: that of its fresh
-/// frames, and that of a queue. So frames that may have waited in a queue are no evidence. It also
-/// mixes two rounds of thinned state, so state is no evidence while it comes out of order.
+/// A scheduler on the way can make one sender look like two, as its fresh frames and its queued
+/// ones have different numbers. Frames that may have waited in a queue therefore count as no
+/// evidence. A scheduler also reorders thinned state, so state counts as none while it arrives out
+/// of order.
 class IdClashDetector {
  public:
-  /// True once the frames have switched back and forth between two counters many times.
+  /// Returns true for a frame that switches counters, once such switches have come many times.
   bool observe(wire::Frame frame) {
     if (frame.sequence() != expected_ || !has_begun_) return observe_break(frame);
     ++expected_;
@@ -31,8 +32,10 @@ class IdClashDetector {
   bool observe_break(wire::Frame frame);
 
   std::uint32_t switches_ = 0;
-  std::uint16_t frames_in_doubt_ = 0;  // For so long, skipped numbers may still come from a queue.
-  // Listening may begin amid two rounds of state, before any step back has been seen.
+  // For this many more frames, skipped numbers may still arrive from a queue.
+  std::uint16_t frames_in_doubt_ = 0;
+  // For this many more frames, state counts as out of order. It starts above 0, because listening
+  // may begin in the middle of reordered state.
   std::uint8_t frames_in_disorder_ = 48;
   std::uint8_t expected_ = 0;
   std::uint8_t other_expected_ = 0;

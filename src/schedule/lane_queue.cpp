@@ -1,3 +1,8 @@
+// The lane's memory holds a header and a frame for each entry, in order of arrival. Removing an
+// entry only marks it as gone, and `compact` closes the holes when the end of the memory is
+// reached. The flows share the lane by fair queueing: the one that has been served the fewest bytes
+// is next.
+
 #include "mavloom/schedule/lane_queue.hpp"
 
 #include <algorithm>
@@ -54,7 +59,7 @@ void LaneQueue::write(std::size_t offset, wire::Frame frame, Label label) {
 
 bool LaneQueue::push(wire::Frame frame, Label label) {
   const std::size_t size = overhead + frame.size();
-  // Moving the queue for less than an eighth of its memory would cost too much for each frame.
+  // Compacting moves the whole queue, so it is done only when it frees an eighth of the memory.
   if (end_ + size > memory_.size() && end_ != used_ && end_ - used_ >= memory_.size() / 8) {
     compact();
   }
@@ -112,7 +117,8 @@ void LaneQueue::remove(const Entry& entry) {
 }
 
 void LaneQueue::take(const Entry& entry) {
-  // A signed frame may go out of its flow's turn, so the scale follows the flow whose turn it was.
+  // A signed frame may leave out of turn, so served_ follows the flow whose turn it was, which need
+  // not be that of `entry`.
   served_ = flows_[next().label.flow].served;
   flows_[entry.label.flow].served += entry.frame.size();
   remove(entry);

@@ -41,7 +41,7 @@ std::optional<StateSample> read_state(wire::Frame frame) {
     sample.time = std::chrono::milliseconds(message->time_boot_ms);
     sample.is_boot_time = true;
   } else if constexpr (requires { message->time_usec; }) {
-    // Cut to 140 years, so that sums and differences cannot overflow.
+    // The time is limited to about 140 years, so that sums and differences cannot overflow.
     sample.time =
         std::chrono::microseconds(std::min<std::uint64_t>(message->time_usec, 1ULL << 52U));
   }

@@ -5,7 +5,8 @@
 namespace mavloom::schedule {
 namespace {
 
-// The messages and rates of PX4's modes. Texts and commands are events here, so none lists them.
+// The messages and rates of PX4's modes. Texts and commands are sent as events and not as streams,
+// so no mode lists them.
 // clang-format off
 constexpr ModeStream normal_mode[] = {
     {"HEARTBEAT", 1}, {"ADSB_VEHICLE", 5}, {"ALTITUDE", 1}, {"ATTITUDE", 15},

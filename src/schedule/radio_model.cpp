@@ -1,3 +1,10 @@
+// A discrete-event model of two SiK radios. A byte passes from the serial driver over the cable
+// into the radio's buffer, crosses the air in a packet, and leaves by the far cable.
+//
+// The air is divided into windows that belong to the two radios in turn, and a radio with nothing
+// to send yields its window to the other. `advance` steps from one event on the air to the next: it
+// fills both buffers up to that time, finishes the packet in the air, and starts another.
+
 #include "mavloom/schedule/radio_model.hpp"
 
 #include <algorithm>
@@ -9,6 +16,15 @@ namespace mavloom::schedule {
 namespace {
 
 using namespace std::chrono_literals;
+
+constexpr std::size_t max_ecc_packet_bytes = 118;
+constexpr std::size_t max_packet_bytes = 250;
+constexpr Duration max_air_window = 131ms;
+constexpr std::size_t least_window_bytes = 32;
+// A start bit, eight data bits and a stop bit.
+constexpr double cable_bits_per_byte = 10.0;
+// A radio reports its partner's readings for this long after the link is lost.
+constexpr Duration remote_reading_lifetime = 3s;
 
 /// The radios take turns in windows of equal length, with a silence after each.
 struct AirTiming {
@@ -23,9 +39,11 @@ struct AirTiming {
     const Duration plain_byte = tick * ((8 + 8000 / std::max<int>(settings.air_rate, 1)) / 16 + 1);
     byte = settings.ecc ? 2 * plain_byte : plain_byte;
     packet_overhead = 13 * (plain_byte + tick) + (settings.ecc ? 6 : 2) * byte;
-    packet_limit = settings.ecc ? 118 : 250;
-    // At the lowest rates a window outgrows its limit, or it could carry nothing.
-    window = std::max(std::min<Duration>(3 * time_of(packet_limit), 131ms), time_of(32));
+    packet_limit = settings.ecc ? max_ecc_packet_bytes : max_packet_bytes;
+    // A window holds three full packets, up to a limit. At the lowest air rates it exceeds that
+    // limit, as it must hold at least one short packet.
+    window = std::max(std::min<Duration>(3 * time_of(packet_limit), max_air_window),
+                      time_of(least_window_bytes));
     turn = window + 2 * packet_overhead;
   }
 
@@ -56,6 +74,7 @@ double power(double base, std::size_t exponent) {
 
 /// The chance that a Golay word of 24 bits has no more than the three errors it can repair.
 double repairable_word(double flip) {
+  // The number of ways to choose 0, 1, 2 and 3 of 24 bits.
   constexpr std::array<double, 4> ways = {1, 24, 276, 2024};
   double sum = 0;
   for (std::size_t errors = 0; errors < ways.size(); ++errors) {
@@ -71,7 +90,7 @@ RadioCapacity radio_capacity(const RadioSettings& settings) {
   const double cycle = to_seconds(2 * air.turn);
   const double own = air.bytes_within(air.window) / cycle;
   const double yielded = air.bytes_within(air.window - air.packet_overhead) / cycle;
-  const double cable = settings.baud / 10.0;
+  const double cable = settings.baud / cable_bits_per_byte;
   return {std::min(own, cable), std::min(own + yielded, cable)};
 }
 
@@ -122,7 +141,7 @@ wire::Bytes RadioModel::read(Side side, Instant now) {
 }
 
 Instant RadioModel::deadline() const {
-  constexpr std::size_t chunk = 16;  // As a UART's receive buffer gathers them.
+  constexpr std::size_t chunk = 16;  // A UART's receive buffer gathers this many bytes.
   Instant next = next_on_air_;
   for (const End& each : ends_) {
     if (each.output.size == 0) continue;
@@ -159,7 +178,7 @@ void RadioModel::fill_buffer(End& end, Instant now) const {
   if (end.driver.size == 0) end.input_time = now;
 }
 
-// Returns when the air next needs attention.
+// Starts a packet or yields the window, and returns the time of the next event on the air.
 Instant RadioModel::use_air(Instant now) {
   const auto has_data = [](const End& each) { return each.buffer.size + each.driver.size != 0; };
   if (!has_data(ends_[0]) && !has_data(ends_[1])) return never;
@@ -173,7 +192,7 @@ Instant RadioModel::use_air(Instant now) {
   if (now >= window_end) return next_window;
   if (!has_yielded && !has_data(owner)) {
     yielded_until_ = next_window;
-    return now + air.packet_overhead;  // An empty packet says so.
+    return now + air.packet_overhead;  // It yields by sending an empty packet.
   }
   End& sender = has_yielded ? other(owner) : owner;
   const Instant next = has_data(sender) ? start_packet(sender, now, window_end) : never;
@@ -248,7 +267,7 @@ void RadioModel::report(End& end, Instant now) {
   if (!end.owes_report || end.is_receiving_frame) return;
   end.owes_report = false;
   const RadioCounters& incoming = other(end).counters;
-  const bool hears_remote = settings_.loss < 1 || now < lost_since_ + 3s;
+  const bool hears_remote = settings_.loss < 1 || now < lost_since_ + remote_reading_lifetime;
   const auto remote = [&](std::uint8_t reading) -> std::uint8_t {
     return hears_remote ? reading : 0;
   };
@@ -278,7 +297,7 @@ Duration RadioModel::cable_time(std::size_t bytes) const {
 
 bool RadioModel::chance(double probability) {
   if (probability <= 0) return false;
-  // SplitMix64.
+  // The random numbers come from SplitMix64.
   std::uint64_t mixed = random_ += 0x9E3779B97F4A7C15;
   mixed = (mixed ^ (mixed >> 30U)) * 0xBF58476D1CE4E5B9;
   mixed = (mixed ^ (mixed >> 27U)) * 0x94D049BB133111EB;

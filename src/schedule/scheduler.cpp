@@ -1,4 +1,12 @@
-// Whose turn it is. How much each stream gets is decided in sharing.cpp.
+// This file decides whose turn it is, and sharing.cpp decides each stream's rate.
+//
+// Each waiting stream has a wake time. `choose` takes a due timed stream first, and then an event,
+// as long as that tier has not overspent its share of the link. Next comes the due stream or the
+// bulk transfer that is closest to being a whole turn late. Overspent tiers get what is left.
+//
+// A tier's `spent_until` is the time by which its share will have paid for what it has sent. The
+// budget paces the whole link in the same way.
+
 #include "mavloom/schedule/scheduler.hpp"
 
 #include <algorithm>
@@ -11,15 +19,29 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// A flood of timed frames or events goes first for this long, and then only within its share.
+// Timed frames and events go first until they are this far ahead of their share of the link.
 constexpr Duration urgent_burst = 1s;
 constexpr float timed_share = 0.25F;
 constexpr float event_share = 0.6F;
 
-// A sample that would wait longer than this for its turn leaves the turn to the next sample.
+// A sample that would wait longer than this for its turn is held, so that a fresher one can replace
+// it.
 constexpr Duration freshness = 100ms;
 
-/// Four groups for each doubling of the interval, from 1 ms up.
+constexpr float least_bulk_share = 0.05F;
+constexpr float most_bulk_share = 0.95F;
+// The link is shared out anew this often.
+constexpr Duration review_interval = 250ms;
+// Bulk counts as a whole turn late this long after its share has paid for its last frame.
+constexpr Duration bulk_turn_length = 50ms;
+// A tier that was idle can save up this much of its share.
+constexpr Duration max_saved_share = 250ms;
+// A stream's frame size and jitter are moving averages over about this many frames.
+constexpr std::uint64_t frames_in_mean_size = 4;
+constexpr int frames_in_mean_jitter = 16;
+
+/// The group for streams of this interval. There are four groups for each doubling of the interval,
+/// from 1 ms up. Group 0 is for timed streams.
 std::uint8_t group_of(Duration interval) {
   const auto steps = static_cast<std::uint64_t>(interval.count()) >> 18U;
   if (steps < 4) return 1;
@@ -31,7 +53,7 @@ std::uint8_t group_of(Duration interval) {
 
 void Scheduler::configure(const SchedulerSettings& settings) {
   settings_ = settings;
-  settings_.bulk_share = std::clamp(settings.bulk_share, 0.05F, 0.95F);
+  settings_.bulk_share = std::clamp(settings.bulk_share, least_bulk_share, most_bulk_share);
   budget_.set_limit(std::max(1.0F, settings.budget));
   needs_review_ = true;
 }
@@ -68,7 +90,8 @@ void Scheduler::on_sample(Stream& stream, Instant now) {
   if (stream.is_due(now)) return;
   Instant wake = std::max(now, stream.last_turn_ + stream.interval_);
   if (const float hz = stream.samples_.hz(now); wake > now + freshness && hz > 0) {
-    wake = std::max(wake, now + duration_of(1.5F / hz));  // By then this was the last one.
+    // It is sent only if no other has come within one and a half of its usual intervals.
+    wake = std::max(wake, now + duration_of(1.5F / hz));
   }
   if (stream.waiting_.next != nullptr && wake == stream.wake_) return;
   dequeue(stream);
@@ -84,7 +107,7 @@ void Scheduler::begin_pass(Instant now) {
   now_ = pass_start_ = now;
   if (blocked_since_ != never) budget_.add_blocked_time(now - blocked_since_);
   blocked_since_ = never;
-  if (needs_review_ || now - last_review_ >= 250ms) review();
+  if (needs_review_ || now - last_review_ >= review_interval) review();
 }
 
 std::optional<Turn> Scheduler::next(Instant now) {
@@ -107,20 +130,21 @@ std::optional<Turn> Scheduler::choose() const {
   return std::nullopt;
 }
 
-// Whichever would first be a whole turn behind.
+// Of the due streams and bulk, picks the one that would first be a whole turn late.
 std::optional<Turn> Scheduler::choose_stream_or_bulk() const {
   Stream* best = nullptr;
   Instant best_limit = never;
   for (std::uint64_t rest = groups_in_use_ & ~(1ULL << timed_group); rest != 0; rest &= rest - 1) {
     Stream* const front = groups_[std::countr_zero(rest)];
     if (front->wake_ > now_) continue;
-    const Duration patience = front->follows_samples() ? freshness / 2 : front->interval_;
-    if (front->wake_ + patience >= best_limit) continue;
+    const Duration turn_length = front->follows_samples() ? freshness / 2 : front->interval_;
+    if (front->wake_ + turn_length >= best_limit) continue;
     best = front;
-    best_limit = front->wake_ + patience;
+    best_limit = front->wake_ + turn_length;
   }
   if (bulk_ready_at() <= now_ &&
-      (best == nullptr || (bulk_.spent_until <= now_ && bulk_.spent_until + 50ms < best_limit))) {
+      (best == nullptr ||
+       (bulk_.spent_until <= now_ && bulk_.spent_until + bulk_turn_length < best_limit))) {
     return Turn{Turn::Kind::bulk};
   }
   if (best == nullptr) return std::nullopt;
@@ -147,12 +171,14 @@ void Scheduler::sent(Turn turn, std::size_t bytes) {
     }
   } else if (turn.stream != nullptr && turn.stream->is_scheduled()) {
     Stream& stream = *turn.stream;
-    const float weight = 1.0F / static_cast<float>(std::min<std::uint64_t>(++stream.frames_, 4));
+    const float weight =
+        1.0F / static_cast<float>(std::min<std::uint64_t>(++stream.frames_, frames_in_mean_size));
     stream.frame_size_ += weight * (static_cast<float>(bytes) - stream.frame_size_);
     if (stream.frames_ > 1) {
       const Duration gap = now_ - stream.sent_.last_tick();
       if (stream.frames_ > 2) {
-        stream.jitter_ += (std::chrono::abs(gap - stream.last_gap_) - stream.jitter_) / 16;
+        stream.jitter_ +=
+            (std::chrono::abs(gap - stream.last_gap_) - stream.jitter_) / frames_in_mean_jitter;
       }
       stream.last_gap_ = gap;
     }
@@ -169,13 +195,15 @@ void Scheduler::skip(Turn turn) {
   }
   if (turn.stream == nullptr || !turn.stream->is_scheduled()) return;
   if (turn.stream->follows_samples()) {
-    dequeue(*turn.stream);  // It keeps its turn for the next sample.
+    dequeue(*turn.stream);  // Its next sample can use this turn.
   } else {
-    turn.stream->frame_size_ /= 2;  // A silent stream's share goes to the others.
+    turn.stream->frame_size_ /= 2;  // Its demand fades, which frees its share.
     end_turn(*turn.stream);
   }
 }
 
+// Sets the time of the stream's next turn. It counts from when this turn was meant to be, which
+// keeps the rate exact. After a stall it counts from now, so that no burst follows.
 void Scheduler::end_turn(Stream& stream) {
   dequeue(stream);
   const Duration allowance = stream.settings_.kind == StreamKind::timed
@@ -189,8 +217,8 @@ void Scheduler::end_turn(Stream& stream) {
 
 void Scheduler::charge(Share& share, std::size_t bytes, float rate, Duration most_ahead) const {
   share.bytes += bytes;
-  share.spent_until =
-      std::clamp(share.spent_until, now_ - 250ms, now_ + most_ahead) + time_to_send(bytes, rate);
+  share.spent_until = std::clamp(share.spent_until, now_ - max_saved_share, now_ + most_ahead) +
+                      time_to_send(bytes, rate);
 }
 
 Instant Scheduler::deadline() const {

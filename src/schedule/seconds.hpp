@@ -6,11 +6,11 @@
 
 namespace mavloom::schedule {
 
-// In single precision, which a Cortex-M4 has in hardware.
+// These conversions use single precision, which a Cortex-M4 has in hardware.
 
 inline float seconds_of(Duration time) { return static_cast<float>(time.count()) * 1e-9F; }
 
-/// At most some days, so that sums cannot overflow.
+/// The result is limited to about 11 days, so that sums cannot overflow.
 inline Duration duration_of(float seconds) {
   return Duration(static_cast<Duration::rep>(std::min(seconds, 1e6F) * 1e9F));
 }

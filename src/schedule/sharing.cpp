@@ -1,4 +1,10 @@
-// How much of the link each stream gets.
+// This file decides how much of the link each stream gets.
+//
+// `review` measures the load of timed frames, events and bulk. What they and the constant streams
+// leave is the room for adjustable streams. Each of those gets the fraction `level * priority` of
+// its rate, but no less than its minimum rate and no more than it asked for. `share_out` finds the
+// highest level that fits by bisection. If even the minimum rates do not fit, all are scaled down.
+
 #include <algorithm>
 
 #include "mavloom/schedule/scheduler.hpp"
@@ -8,14 +14,29 @@
 namespace mavloom::schedule {
 namespace {
 
-// What adjustable streams keep, however much the others ask for.
+// Adjustable streams keep this share of the link, however much the other tiers ask for.
 constexpr float least_stream_share = 0.1F;
 
-// Bulk that is there at two reviews, and has not run out between them, wants all of its share.
+// Bulk that is waiting at two reviews, and has not run out between them, counts as wanting its
+// whole share.
 constexpr std::uint8_t reviews_of_a_backlog = 2;
 
+constexpr float lowest_priority = 0.01F;
+constexpr float highest_priority = 100.0F;
+// At this level, even a stream of the lowest priority keeps its whole rate.
+constexpr float unslowed_level = 100;
+constexpr int bisection_steps = 24;
+constexpr float shortest_load_measurement_s = 0.25F;
+// Each tier's load is a moving average with these time constants.
+constexpr float timed_load_memory_s = 4;
+constexpr float event_load_memory_s = 2;
+constexpr float bulk_load_memory_s = 0.5F;
+
+// A stream may make up for a wake-up that is this late.
+constexpr Duration late_wake_up_allowance = std::chrono::milliseconds(20);
+
 float weight_of(const Stream& stream) {
-  return std::clamp(stream.settings().priority, 0.01F, 100.0F);
+  return std::clamp(stream.settings().priority, lowest_priority, highest_priority);
 }
 
 }  // namespace
@@ -33,18 +54,19 @@ void Scheduler::for_each_stream(Visit visit) {
 void Scheduler::review() {
   needs_review_ = false;
   budget_.review(now_);
-  // Turns missed to a late wake-up, or behind a long frame, are made up.
+  // A stream may catch up on turns that it missed through a late wake-up or one long frame.
   made_up_lateness_ =
-      std::chrono::milliseconds(20) + time_to_send(wire::max_frame_size, budget_.capacity());
-  if (const float elapsed = seconds_of(now_ - last_review_); elapsed >= 0.25F) {
+      late_wake_up_allowance + time_to_send(wire::max_frame_size, budget_.capacity());
+  if (const float elapsed = seconds_of(now_ - last_review_);
+      elapsed >= shortest_load_measurement_s) {
     const auto measure = [&](Share& share, float memory_s) {
       const float load = static_cast<float>(share.bytes) / elapsed;
       share.load += (load - share.load) * std::min(elapsed / memory_s, 1.0F);
       share.bytes = 0;
     };
-    measure(timed_, 4);
-    measure(events_, 2);
-    measure(bulk_, 0.5F);
+    measure(timed_, timed_load_memory_s);
+    measure(events_, event_load_memory_s);
+    measure(bulk_, bulk_load_memory_s);
     if (has_bulk_ && reviews_with_bulk_ < reviews_of_a_backlog) ++reviews_with_bulk_;
     last_review_ = now_;
   }
@@ -71,8 +93,8 @@ float Scheduler::bulk_rate() const {
 
 float Scheduler::room_for_streams(float constant_load) const {
   const float capacity = budget_.capacity();
-  // Late streams go before bulk. If they were then given what bulk failed to use, they would stay
-  // late, and hold it back for good.
+  // A backlog of bulk is given its whole share, and not just what it used. Late streams go before
+  // bulk, so if they were also given what it failed to use, they would hold it back for good.
   const bool has_backlog = reviews_with_bulk_ == reviews_of_a_backlog && capacity != unlimited &&
                            bulk_ready_at() <= now_;
   const float bulk_load = has_backlog ? bulk_rate() : std::min(bulk_.load, bulk_rate());
@@ -91,13 +113,13 @@ void Scheduler::share_out(float room) {
     return load;
   };
 
-  // The highest level at which the streams fit. At 100 even the lowest priority is not slowed.
-  float level = 100;
+  // Finds the highest level at which the streams fit.
+  float level = unslowed_level;
   float shortfall = 1;
   if (load_at(level) > room) {
     float too_high = level;
     level = 0;
-    for (int step = 0; step < 24; ++step) {
+    for (int step = 0; step < bisection_steps; ++step) {
       const float middle = (level + too_high) / 2;
       (load_at(middle) > room ? too_high : level) = middle;
     }
@@ -117,7 +139,7 @@ void Scheduler::slow_down(Stream& stream, float multiplier) {
   stream.interval_ =
       multiplier < 1 && hz > 0 ? duration_of(1 / (hz * multiplier)) : stream.settings_.interval;
 
-  // A small change can wait for the next turn.
+  // A waiting stream is woken earlier only if its interval has more than halved.
   const Instant wake = std::max(stream.last_turn_ + stream.interval_, now_);
   if (stream.waiting_.next != nullptr && stream.interval_ < before / 2 && wake < stream.wake_) {
     dequeue(stream);

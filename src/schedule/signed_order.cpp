@@ -1,5 +1,17 @@
-// The part of `FrameQueue` that keeps signed frames in order. A receiver rejects a frame that is
-// older than one it has seen, so what waits before a signed frame goes first or not at all.
+// The part of `FrameQueue` that keeps signed frames in order.
+//
+// A receiver rejects a signed frame that is older than one it has seen from the same sender and
+// link id. So each older frame that waits must either go first or be dropped. Sending them all
+// first would let a transfer delay the "vital" frames: heartbeats, positions and events.
+//
+// `in_signed_order` starts from the frame whose turn it is, and:
+// 1. gives the turn to a vital state that is running out of time;
+// 2. drops the older frames in lanes, if the frame has waited too long for them;
+// 3. moves to an older event or state that is worth keeping;
+// 4. sends the oldest frame that still waits in a lane before the chosen one.
+//
+// Older state that was not kept is dropped when the chosen frame is sent.
+
 #include <algorithm>
 #include <array>
 #include <chrono>
@@ -16,20 +28,22 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Heartbeats come a second apart, so these keep the newest one under 2 s old. Vital frames are
-// heartbeats, positions and events.
-// State goes before a vital frame only while that and the lanes' frames fit in this time.
+// Heartbeats come a second apart, so the next three limits keep the newest one under 2 s old.
+
+// Older state goes before a vital frame only while that frame's wait, plus the time to send the
+// lanes' older frames, fits in this time.
 constexpr Duration comfortable_wait = 450ms;
-// After this long, what the lanes hold before a frame is dropped.
+// Once a frame has waited this long, the older frames in lanes may be dropped.
 constexpr Duration longest_wait_for_lanes = 500ms;
-// After this long, so is the state before a vital frame.
+// Once a vital frame has waited this long, older state that is not vital is dropped too.
 constexpr Duration longest_wait_for_state = 650ms;
 
 // A lane that needs longer than this to empty is flooded. A client's batch of requests takes less.
 constexpr Duration flood_time = 1s;
 
-// A late vital frame still waits for a lane that needs no longer than this. Clients ask again for
-// the pieces of a transfer and for mission items, but nobody does for a text.
+// A late vital frame still waits for a lane that can be emptied in the time given here. Replies get
+// the longest, because clients ask again for the pieces of a transfer and for mission items, but
+// nobody asks again for a text.
 struct SparedLane {
   Lane lane;
   Duration time;
@@ -50,6 +64,7 @@ bool share_replay_state(wire::Frame one, wire::Frame other) {
 
 }  // namespace
 
+// Whether the state has gone unsent for nearly the interval of its minimum rate.
 bool FrameQueue::Slot::is_starved() const {
   const float min_hz = std::max(settings().min_hz, StreamSettings().min_hz);
   return seconds_of(heard_ - heard_when_sent_) * min_hz > 0.9F;
@@ -59,12 +74,14 @@ bool FrameQueue::Slot::is_vital() const {
   return settings().kind == StreamKind::timed || is_position(frame_.frame().id());
 }
 
-// Each new sample would join behind more of the transfer, and none would ever reach the front.
+// Whether a queued signed sample stays, and newer ones are dropped. Otherwise each new sample would
+// queue behind more of the transfer, and none would ever reach the front.
 bool FrameQueue::holds_its_place(const Slot& slot, Instant now) const {
   return slot.arrival_ < last_ordered_arrival_ && slot.frame_.frame().is_signed() &&
          slot.is_due(now) && has_backlog();
 }
 
+// Visits the frames of `lane` that must leave before `next`, oldest first.
 template <class Visit>
 void FrameQueue::for_each_before(const Next& next, Lane lane, Visit visit) {
   if (!queue_of(lane).has_ordered_frames()) return;
@@ -75,7 +92,8 @@ void FrameQueue::for_each_before(const Next& next, Lane lane, Visit visit) {
   });
 }
 
-// The count stops once it shows a flood.
+// The time to send the frames of `lane` that must leave before `next`. The sum stops once it
+// exceeds `flood_time`.
 Duration FrameQueue::time_before(const Next& next, Lane lane) {
   Duration time{};
   for_each_before(next, lane, [&](const Entry& entry) {
@@ -100,7 +118,7 @@ bool FrameQueue::is_vital(const Next& next) {
 }
 
 FrameQueue::Next FrameQueue::in_signed_order(Next next, Instant now) {
-  next = most_pressed(next, now);
+  next = most_urgent(next, now);
   drop_what_delays(next, now);
   if (const std::optional<Next> event = event_before(next)) {
     next = *event;
@@ -122,7 +140,7 @@ FrameQueue::Next FrameQueue::in_signed_order(Next next, Instant now) {
 }
 
 // A vital state that is running out of time takes the turn of any frame of its sender.
-FrameQueue::Next FrameQueue::most_pressed(const Next& next, Instant now) {
+FrameQueue::Next FrameQueue::most_urgent(const Next& next, Instant now) {
   Slot* longest = nullptr;
   for (Slot& slot : slots_.first(slots_used_)) {
     if (slot.frame_.empty() || !slot.is_vital() || !slot.is_due(now)) continue;
@@ -136,7 +154,8 @@ FrameQueue::Next FrameQueue::most_pressed(const Next& next, Instant now) {
   return wait + backlog_before(vital) > comfortable_wait ? vital : next;
 }
 
-// A heartbeat gets its turn before an older ack or text, whose time runs out sooner.
+// The oldest command or reply that must leave before the vital state `next`. The scheduler gives a
+// heartbeat its turn first, but the older ack or text has less time left.
 std::optional<FrameQueue::Next> FrameQueue::event_before(const Next& next) {
   std::optional<Next> oldest;
   if (next.turn.stream == nullptr || !is_vital(next)) return oldest;
@@ -165,8 +184,9 @@ void FrameQueue::drop_what_delays(const Next& next, Instant now) {
   }
 }
 
-// State that is due is not given up for other state, or the slow streams would never get through.
-// Nor is starved state given up for a heartbeat, which may follow on every one of its samples.
+// The oldest state that must be sent before `next`, and not dropped, or null. State that is due is
+// not dropped for other state, or slow streams would never get through. Starved state is not
+// dropped for a heartbeat either, as one may follow every sample of it.
 FrameQueue::Slot* FrameQueue::state_before(const Next& next, Instant now) {
   bool keeps_due = true;
   bool keeps_starved = true;
@@ -175,7 +195,8 @@ FrameQueue::Slot* FrameQueue::state_before(const Next& next, Instant now) {
     const Duration backlog = backlog_before(next);
     keeps_starved = wait < longest_wait_for_state;
     if (wait >= longest_wait_for_lanes || backlog > flood_time) {
-      // Giving state up would not save the transfer, but the time left is first for starved state.
+      // Dropping state would no longer save the transfer, but starved state has the first claim on
+      // the time that is left.
       keeps_due =
           keeps_starved && std::ranges::none_of(slots_.first(slots_used_), [&](const Slot& slot) {
             return !slot.frame_.empty() && slot.is_due(now) && slot.is_starved() &&
@@ -183,7 +204,7 @@ FrameQueue::Slot* FrameQueue::state_before(const Next& next, Instant now) {
           });
     } else {
       const bool has_time = wait + backlog <= comfortable_wait;
-      // On a link with room for all state, none is given up merely to hurry a heartbeat.
+      // On a link with room for all state, none is dropped merely to send a heartbeat sooner.
       const bool has_room = next.turn.stream != nullptr && scheduler_.multiplier() >= 1;
       const bool goes_at_once =
           backlog == Duration::zero() && !has_room && !is_position(next.frame.id());

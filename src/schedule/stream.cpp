@@ -13,6 +13,7 @@ void detail::RateMeter::tick(Instant now) {
     start_ = now;
   } else {
     ++count_;
+    // The rate is measured over a second, or over a quarter of one for a fast or a new stream.
     const Duration elapsed = now - start_;
     if (elapsed >= 1s || (elapsed >= 250ms && (count_ >= 16 || hz_ == 0))) {
       hz_ = static_cast<float>(count_) / seconds_of(elapsed);
@@ -26,6 +27,7 @@ void detail::RateMeter::tick(Instant now) {
 float detail::RateMeter::hz(Instant now) const {
   if (hz_ == 0) return 0;
   const float silence = seconds_of(now - last_);
+  // The rate falls once the silence is longer than both a second and two intervals.
   return silence > 1 && silence * hz_ > 2 ? 1 / silence : hz_;
 }
 

@@ -15,7 +15,7 @@
 namespace mavloom::schedule {
 namespace {
 
-// Places in the payload of FILE_TRANSFER_PROTOCOL. Three bytes of address and two of sequence
+// Offsets in the payload of FILE_TRANSFER_PROTOCOL. Three bytes of address and two of sequence
 // number come before the session.
 constexpr std::size_t ftp_session_at = 5;
 constexpr std::size_t ftp_opcode_at = 6;
@@ -32,12 +32,12 @@ constexpr std::uint8_t ftp_nak = 129;
 constexpr std::uint8_t ftp_invalid_session = 4;
 constexpr std::uint8_t ftp_not_found = 10;
 
-// Places in the payload of PARAM_VALUE.
+// Offsets and sizes in the payload of PARAM_VALUE.
 constexpr std::size_t value_size = 4;
 constexpr std::size_t name_at = 8;
 constexpr std::size_t name_size = 16;
 
-// Zeros at the end of a payload are not sent.
+// A byte past the end reads as 0, because MAVLink 2 trims trailing zeros.
 std::uint8_t byte_at(wire::Frame frame, std::size_t place) {
   return place < frame.payload().size() ? frame.payload()[place] : 0;
 }
@@ -54,6 +54,7 @@ bool name_one_parameter(wire::Frame a, wire::Frame b) {
          have_same_bytes(a, b, name_at, name_at + name_size);
 }
 
+// Whether it is a PARAM_VALUE without a valid index, as ArduPilot sends in answer to a write.
 bool is_unlisted_value(wire::Frame frame) {
   const auto value = frame.as<msg::ParamValue>();
   return value && value->param_index >= value->param_count;
@@ -66,12 +67,14 @@ bool is_file_piece(wire::Frame frame) {
   return (opcode == ftp_ack || opcode == ftp_nak) && (request == ftp_read || request == ftp_burst);
 }
 
-// Messages that make sense only in their order with others are known by the id of those.
+// The message id that stands for the frame's transfer. Messages that must keep their order with
+// each other, such as LOG_ENTRY and LOG_DATA, share one.
 wire::MessageId protocol_of(wire::Frame frame) {
   if (frame.is<msg::LogEntry>()) return msg::LogData::message_spec.id;
   if (frame.is<msg::LoggingDataAcked>()) return msg::LoggingData::message_spec.id;
   if (frame.is<msg::DataTransmissionHandshake>()) return msg::EncapsulatedData::message_spec.id;
-  // The answer to a write does not wait for the rest of a list. No transfer has the id 0.
+  // The answer to a write is a transfer of its own, so that it does not wait for the rest of a
+  // list. It takes the id 0, which no other transfer has.
   return is_unlisted_value(frame) ? 0 : frame.id();
 }
 
@@ -100,7 +103,7 @@ std::optional<std::uint64_t> position_in_transfer(wire::Frame frame) {
 
 bool repeats_piece(wire::Frame piece, wire::Frame earlier) {
   if (piece.size() != earlier.size() || piece.id() != earlier.id()) return false;
-  // A server numbers its replies anew when it is asked again.
+  // The comparison skips FTP's sequence number, which differs when a server is asked again.
   const std::size_t from = piece.is<msg::FileTransferProtocol>() ? ftp_session_at : 0;
   const std::size_t to = std::max(piece.payload().size(), earlier.payload().size());
   return have_same_bytes(piece, earlier, from, to) && transfer_key(piece) == transfer_key(earlier);
@@ -114,7 +117,7 @@ bool separates_pieces(wire::Frame between, wire::Frame piece) {
 bool may_outdate_pieces(wire::Frame frame) {
   if (!frame.is<msg::FileTransferProtocol>()) return is_unlisted_value(frame);
   const std::uint8_t request = byte_at(frame, ftp_request_at);
-  // A client gives up when it cannot fill a gap, and the sooner it learns that the better.
+  // These errors make a client give up, so the pieces queued before them would only delay that.
   if (byte_at(frame, ftp_opcode_at) == ftp_nak && request == ftp_read) {
     const std::uint8_t error = byte_at(frame, ftp_error_at);
     return error == ftp_invalid_session || error == ftp_not_found;

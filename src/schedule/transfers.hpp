@@ -17,13 +17,14 @@ std::optional<std::uint64_t> position_in_transfer(wire::Frame frame);
 /// Whether `piece` says again what `earlier`, of the same transfer, says.
 bool repeats_piece(wire::Frame piece, wire::Frame earlier);
 
-/// Whether a piece that waits before `between` can no longer stand for `piece`, since `between`
-/// has another value of that parameter, or may begin another file or log.
+/// Whether `between` keeps an earlier queued copy from replacing `piece`. It does if it has another
+/// value of the same parameter, or may begin another file or log.
 bool separates_pieces(wire::Frame between, wire::Frame piece);
 
-/// Whether it is a parameter's value outside the list, or says that a file is no longer open.
+/// Whether the frame may make queued pieces obsolete: it is a parameter's value outside the list,
+/// or says that a file is no longer open.
 bool may_outdate_pieces(wire::Frame frame);
-/// Whether such a frame makes a piece that waits wrong or useless.
+/// Whether `frame`, for which `may_outdate_pieces` holds, makes the queued `piece` obsolete.
 bool outdates_piece(wire::Frame frame, wire::Frame piece);
 
 }  // namespace mavloom::schedule

@@ -8,8 +8,9 @@
 namespace mavloom::wire {
 namespace {
 
-// Slicing-by-16. The slices are aligned to the end of the data, and the first is masked, so that
-// there is no tail to finish byte by byte.
+// Computes the checksum from tables, 16 bytes at a time ("slicing-by-16"). The slices are aligned
+// to the end of the data, so no tail is left to finish byte by byte. The first slice therefore
+// starts before the data, and a mask removes those bytes.
 struct PortableKernel {
   using Sum = crc::TableSum;
   static constexpr std::size_t reach = crc::slice_size;
@@ -70,7 +71,7 @@ FrameCheck check_frame(Bytes window, std::size_t offset, const MessageTable& tab
 }
 
 std::optional<std::uint8_t> implied_crc_extra(Frame frame) {
-  // The high byte of what CRC_EXTRA adds is different for each value.
+  // Each value of CRC_EXTRA adds a different high byte to the checksum, so that byte identifies it.
   static constexpr auto extra_by_high_byte = [] {
     std::array<std::uint8_t, 256> table{};
     for (std::size_t extra = 0; extra < 256; ++extra) table[crc::slices[0][extra] >> 8U] = extra;

@@ -19,8 +19,8 @@ namespace mavloom::wire::clmul {
 inline constexpr std::size_t window_size = crc::max_window;
 using LaneFactors = std::array<std::uint64_t, window_size / 8>;
 
-// For each 64-bit lane of a window, the power of y that divides it if `following` bytes follow the
-// window. `reduce` divides by y^64 more.
+// For each 64-bit lane of a window, the factor that divides it by its power of y (see crc.hpp) if
+// `following` bytes follow the window. `reduce` divides by a further y^64.
 constexpr LaneFactors lane_factors(std::size_t following) {
   LaneFactors factors{};
   for (std::size_t lane = 0; lane < factors.size(); ++lane) {
@@ -44,13 +44,14 @@ inline constexpr std::uint64_t polynomial_inverse = [] {
   return inverse;
 }();
 
-// `word_factors[n]` divides a word that n bytes and CRC_EXTRA follow.
+// `word_factors[n]` is the factor for a word that is followed by n bytes and CRC_EXTRA.
 inline constexpr auto word_factors = [] {
   std::array<std::uint32_t, max_frame_size> table{crc::divided(1, 8)};
   for (std::size_t n = 1; n < table.size(); ++n) table[n] = crc::divided(table[n - 1], 8);
   return table;
 }();
 
+/// Sums a checksum word by word, with the interface of `crc::TableSum`.
 template <class Lanes>
 class WordSum {
  public:
@@ -68,8 +69,9 @@ class WordSum {
   typename Lanes::Wide sum_{};
 };
 
-// Windows are aligned to the end of the data, and the first is masked. Most frames fit one, so
-// their length decides no branch.
+// Computes the checksum 64 bytes at a time. The windows are aligned to the end of the data, and a
+// mask removes the bytes of the first that lie before the data. Most frames fit in one window, so
+// their differing lengths cause no mispredicted branch.
 template <class Lanes>
 struct Kernel {
   using Sum = WordSum<Lanes>;

@@ -41,7 +41,7 @@ inline constexpr auto starts = [] {
 
 inline constexpr std::size_t max_window = 64;
 
-/// Zeros, then ones: any run of it masks off the start of a window.
+/// 64 zero bytes, then 64 bytes of 0xFF. Every mask of `mask_keeping` is a part of this table.
 alignas(64) inline constexpr auto masks = [] {
   std::array<std::uint8_t, 2 * max_window> table{};
   for (std::size_t i = max_window; i < table.size(); ++i) table[i] = 0xFF;
@@ -57,7 +57,7 @@ constexpr std::uint16_t add_byte(std::uint16_t crc, std::uint8_t byte) {
   return (crc >> 8U) ^ slices[0][(crc ^ byte) & 0xFFU];
 }
 
-// Compilers make one load of each of these.
+// These read little-endian numbers. Compilers turn each into a single load.
 constexpr std::uint16_t load16(const std::uint8_t* at) { return at[0] | at[1] << 8U; }
 constexpr std::uint32_t load32(const std::uint8_t* at) {
   return load16(at) | std::uint32_t{load16(at + 2)} << 16U;
@@ -87,7 +87,8 @@ inline std::uint16_t add_slice(std::uint16_t crc, const std::uint8_t* at) {
          add_word(load32(at) ^ crc, 12);
 }
 
-/// Sums a checksum forwards, eight bytes at a time. Each `ChecksumPath` has a class of this shape.
+/// Sums a checksum forwards, eight bytes at a time. Each `ChecksumPath` has a class with this
+/// interface.
 class TableSum {
  public:
   /// `following` bytes come between `word` and CRC_EXTRA.
@@ -95,7 +96,7 @@ class TableSum {
     crc_ = of_eight(word ^ crc_);
   }
 
-  /// Adds the highest `count` bytes of `last`, at most 7, then CRC_EXTRA; without a branch.
+  /// Adds the highest `count` bytes of `last`, at most 7, and then CRC_EXTRA. It has no branch.
   constexpr std::uint16_t finish(std::uint64_t last, std::size_t count, std::uint8_t extra) const {
     const std::size_t unused_bits = 8 * (7 - count);
     const std::uint64_t bytes = (last >> 8U | std::uint64_t{extra} << 56U) >> unused_bits;

@@ -10,7 +10,7 @@
 
 namespace mavloom::wire {
 
-/// Without the trailing zeros. The first byte stays whatever it is.
+/// The length of a payload without its trailing zeros. MAVLink 2 always keeps the first byte.
 inline std::size_t trimmed_length(Bytes payload) {
   std::size_t length = payload.size();
   if (payload.back() != 0) return length;
@@ -22,7 +22,8 @@ inline std::size_t trimmed_length(Bytes payload) {
   return length;
 }
 
-/// Copies and sums in one pass. It reads the source: a wide load of bytes just stored would stall.
+/// Copies the payload and finishes its checksum in one pass. The sum reads the source and not the
+/// copy, because a wide load of bytes that were just stored would stall the processor.
 template <class Sum>
 std::uint16_t copy_and_finish(std::uint8_t* out, Bytes payload, Sum sum, std::uint8_t extra) {
   const std::size_t size = payload.size();

@@ -1,6 +1,17 @@
-// Runs of valid frames are read in the caller's block. Everything else (a frame cut by the end of
-// a block, an unknown id, damage) is copied to held_ and decided there. A decision waits until the
-// bytes that it depends on have arrived, which is why the cuts cannot change it.
+// The parser has a fast path and a slow one. The fast path, `take_run`, reads consecutive valid
+// frames in place in the caller's block. Everything else (a frame cut by the end of a block, an
+// unknown id, damage) is copied to held_, where `next_held` decides on the bytes at the cursor:
+// 1. A valid frame is delivered.
+// 2. A partial frame waits for more bytes, unless a `Gap` ends the wait.
+// 3. A valid frame that overlaps the candidate wins over it. It may even start inside the frame
+//    last delivered, if that one lost bytes and took the next frame's in their place.
+// 4. A candidate that ends where another frame starts is delivered if its id is unknown, and
+//    dropped whole if another CRC_EXTRA explains its checksum.
+// 5. Anything else is skipped up to the next start marker.
+//
+// Each decision waits until the bytes that it depends on have arrived, so the way in which the
+// stream is cut into blocks cannot change it.
+
 #include "mavloom/wire/parser.hpp"
 
 #include <algorithm>
@@ -12,12 +23,13 @@
 namespace mavloom::wire {
 namespace {
 
-// Whether more bytes could make a valid frame of it.
+// Whether more bytes could turn the candidate into a valid frame.
 bool may_become_valid(const FrameCheck& check) {
   return check.status == FrameStatus::incomplete && (check.size == 0 || check.spec != nullptr);
 }
 
-// How many bytes of a cut header tell more than `size` did: those up to its flags, then all.
+// How many bytes of a header that is cut after `size` are needed to learn more: first those up to
+// MAVLink 2's incompatibility flags, and then the whole header.
 std::size_t next_step_in_header(std::uint8_t marker, std::size_t size) {
   if (marker == v1_marker) return v1_header_size;
   return size < 3 ? 3 : v2_header_size;
@@ -34,7 +46,8 @@ bool Parser::waiting() const {
   return check_held(cursor_).status != FrameStatus::incomplete || valid_frame_follows(cursor_);
 }
 
-// Returns 0 only once the input is used up.
+// Fills `batch` with the next frames, and returns their number. That is 0 only once the input is
+// used up.
 std::size_t Parser::take(Input& input, Batch& batch) {
   if (cursor_ == size_) {
     if (const std::size_t count = take_run(input, batch)) return count;
@@ -43,7 +56,8 @@ std::size_t Parser::take(Input& input, Batch& batch) {
     const std::size_t copied = hold(input.block.subspan(input.used));
     input.used += copied;
     if (const std::optional<Frame> frame = next_held(std::nullopt)) {
-      // Hand back what the next run can read in place.
+      // The bytes after this frame go back to the input, where the fast path can read them in
+      // place.
       const std::size_t unread = std::min(size_ - cursor_, copied);
       size_ -= unread;
       input.used -= unread;
@@ -60,7 +74,7 @@ std::size_t Parser::take_run(Input& input, Batch& batch) {
   counters_.frames += count;
   regain_sync();
 
-  // The last frame may turn out to have swallowed the start of the next.
+  // The last frame is kept, because the next one may turn out to start inside it.
   const Bytes last = batch[count - 1].bytes();
   std::copy(last.begin(), last.end(), held_.begin());
   probe_ = 1;
@@ -77,7 +91,7 @@ std::optional<Frame> Parser::take_at(Gap gap) {
   return std::nullopt;
 }
 
-// Copies the start of `block` behind what is held, and returns how much.
+// Appends the start of `block` to held_, and returns how many bytes that took.
 std::size_t Parser::hold(Bytes block) {
   const std::size_t wanted = std::min(block.size(), max_frame_size);
   if (held_.size() - size_ < wanted) {
@@ -164,7 +178,7 @@ Parser::Answer Parser::looks_framed(const FrameCheck& check, std::optional<Gap> 
 
 // Moves probe_ to the first valid frame that starts before `end` and ends after the cursor.
 Parser::Answer Parser::find_overlapping(std::size_t end, std::optional<Gap> gap) {
-  // At a gap, a whole frame at the cursor outweighs half of one that overlaps it.
+  // At a gap, a whole frame at the cursor wins over a partial frame that overlaps it.
   const bool settled =
       end > cursor_ && gap && (gap != Gap::datagram || whole_frames_fill_the_rest());
   for (; probe_ < end; ++probe_) {
@@ -198,12 +212,13 @@ void Parser::regain_sync() {
   failed_rest_ = 0;
 }
 
-// Gives up the candidate at the cursor. `at` lies behind the cursor if the last frame lost bytes.
+// Gives up the candidate at the cursor, and continues at `at`. That lies before the cursor if the
+// frame last delivered had lost bytes.
 void Parser::skip_to(std::size_t at, const FrameCheck& failed) {
   if (at < cursor_) {
     ++counters_.damaged_stretches;
   } else {
-    // Markers inside a bad frame are not more bad frames.
+    // A marker byte inside a bad frame is not counted as another bad frame.
     const bool bad_flags = failed.status == FrameStatus::bad_flags;
     if (failed_rest_ == 0 && (bad_flags || failed.status == FrameStatus::bad_checksum)) {
       ++(bad_flags ? counters_.bad_flags : counters_.bad_checksums);
@@ -234,8 +249,8 @@ void Parser::drop_mismatch(const FrameCheck& check) {
   step_over(check.size);
 }
 
-// Counts one more mismatch. Unconfirmed suspects are kept newest first, so that chance ones age
-// out.
+// Counts one more mismatch, and returns whether it is a confirmed difference. Unconfirmed suspects
+// are kept newest first, so that those caused by random damage are the ones that get replaced.
 bool Parser::is_confirmed_difference(const MessageSpec& spec, std::uint8_t their_extra) {
   DialectDifference* const unconfirmed = suspects_.data() + confirmed_;
   DialectDifference* const end = suspects_.data() + suspects_.size();

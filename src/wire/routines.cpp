@@ -23,8 +23,8 @@ const Routines& routines_for(ChecksumPath path) {
   return routines != nullptr ? *routines : portable_routines;
 }
 
-// Asking the processor at each call would add a sixth to packing. Until this file's initialiser has
-// run, as in another's, the portable routines serve.
+// The routines are chosen once, as asking the processor at each call would make packing a sixth
+// slower. Code that runs before this file's initialiser gets the portable routines.
 constinit std::atomic<const Routines*> chosen_routines = &portable_routines;
 
 namespace {

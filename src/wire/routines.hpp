@@ -31,7 +31,7 @@ extern const Routines portable_routines;
 /// Null unless `path` is a vector path that this processor can run. Each architecture has its own.
 const Routines* vector_routines(ChecksumPath path);
 
-/// The portable ones if this processor cannot run `path`.
+/// The routines of `path`, or the portable ones if this processor cannot run it.
 const Routines& routines_for(ChecksumPath path);
 
 extern std::atomic<const Routines*> chosen_routines;

@@ -13,7 +13,7 @@ constexpr bool is_marker(std::uint8_t byte) { return byte == v2_marker || byte =
 
 // A `Kernel` has:
 //   using Sum = ...;                     // Shaped like crc::TableSum.
-//   static constexpr std::size_t reach;  // How far before `data` the next may read.
+// How far before `data` `checksum` may read.
 //   static std::uint16_t checksum(const std::uint8_t* data, std::size_t size, std::uint8_t extra);
 
 template <class Kernel>
@@ -45,12 +45,14 @@ FrameCheck check_with(Bytes window, std::size_t offset, const MessageTable& tabl
   return {passes ? FrameStatus::valid : FrameStatus::bad_checksum, size, spec};
 }
 
-// The hot loop: MAVLink 2 frames so far from the window's ends that no size needs checking.
-// Advances `at` over those that it stores, and returns the end of them.
+// This is the hot loop. It takes only MAVLink 2 frames that lie so far from both ends of the window
+// that no bound needs checking. It advances `at` past the frames that it stores, and returns the
+// new end of `out`.
 template <class Kernel>
 Frame* run_inner(const std::uint8_t*& at, const std::uint8_t* last_start, const MessageTable table,
                  Frame* out, const Frame* out_end) {
   for (; out != out_end && at <= last_start; ++out) {
+    // One comparison checks the marker, and that no incompatibility flag but "signed" is set.
     if ((crc::load32(at) & 0xFE00FFU) != v2_marker) break;
     const MessageSpec* spec = table.find(crc::load32(at + 6) >> 8U);
     if (spec == nullptr) break;
@@ -65,6 +67,7 @@ Frame* run_inner(const std::uint8_t*& at, const std::uint8_t* last_start, const 
   return out;
 }
 
+// Fills `frames` with the consecutive valid frames from `offset` on, and returns their number.
 template <class Kernel>
 std::size_t run_with(Bytes window, std::size_t offset, const MessageTable& table,
                      std::span<Frame> frames) {

@@ -15,7 +15,7 @@ constexpr std::size_t digest_prefix_size = 6;
 
 const std::uint8_t* trailer_of(Frame frame) { return frame.bytes().last(signature_size).data(); }
 
-// Takes the same time wherever they differ.
+// The comparison takes constant time, so its duration does not reveal how many bytes matched.
 bool prefix_matches(const Digest& digest, Bytes prefix) {
   return ((crc::load32(digest.data()) ^ crc::load32(prefix.data())) |
           (crc::load16(&digest[4]) ^ crc::load16(&prefix[4]))) == 0;
@@ -94,7 +94,7 @@ Verdict SigningState::admit(std::uint64_t id, Timestamp timestamp) {
 
   if (is_too_old(timestamp)) return Verdict::too_old;
   if (stream_count_ == streams_.size()) {
-    // Such a stream can be forgotten: a replay of it would be refused as too old.
+    // A stream that is too old can be forgotten, as a replay of it would be refused for its age.
     last = std::remove_if(first, last, [&](const auto& row) { return is_too_old(row.newest); });
     stream_count_ = last - first;
     if (stream_count_ == streams_.size()) return Verdict::too_many_streams;

@@ -15,11 +15,13 @@ namespace mavloom::autopilot {
 struct Command {
   msg::MavCmd id{};
 
-  /// A position in the fifth and sixth is in degrees, or metres in a local frame. NaN is "unset".
+  /// A position in the fifth and sixth parameters is in degrees, or in metres in a local frame. NaN
+  /// means "unset".
   std::array<double, 7> params{};
 
-  /// What its height is measured from. In a command to be sent, none means "above home". In one
-  /// that is prepared or received, none means that it travels as COMMAND_LONG.
+  /// The frame, which says what the height is measured from. In a command to be prepared, empty
+  /// means "above home". In a prepared or received one, it means that the command travels as
+  /// COMMAND_LONG.
   std::optional<msg::MavFrame> frame;
 
   /// How many of `params` were given. The rest are omitted, whatever they hold.
@@ -30,23 +32,25 @@ struct Command {
                     std::optional<msg::MavFrame> frame = {});
 };
 
-/// Whether its fifth and sixth parameters are a position.
+/// Whether the command's fifth and sixth parameters are a position.
 bool has_position(msg::MavCmd id);
 
-/// Whether it asks for a message, and changes nothing.
+/// Whether the command asks for a message, and changes nothing.
 bool only_asks(msg::MavCmd id);
 
-/// Whether it is known to do the same when it is run twice. An unknown command is not.
+/// Whether running the command twice is known to do the same as running it once. It is false for an
+/// unknown command.
 bool is_safe_to_repeat(const Command& command);
 
-/// What it would do to a vehicle in flight, though its name does not say so and the autopilot does
-/// not refuse it. Empty for most commands.
+/// The harm that the command would do in flight, such as "stop its motors and servos", if its name
+/// does not say so and the autopilot does not refuse it. It is empty for most commands.
 std::optional<std::string_view> harm_in_flight(const Command& command);
 
 /// What a height is measured from.
 enum class Datum : std::uint8_t { sea_level, home, terrain };
 
-/// By the specification. Empty for a frame whose position is not in degrees.
+/// The datum that the specification gives a frame. It is empty for a frame whose position is not in
+/// degrees.
 std::optional<Datum> datum_of(msg::MavFrame frame);
 
 }  // namespace mavloom::autopilot

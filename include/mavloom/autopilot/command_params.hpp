@@ -6,8 +6,9 @@
 
 namespace mavloom::autopilot {
 
-/// False for a parameter that the specification leaves empty, and in which stations leave stray
-/// values. `index` counts from 0. A command that missions seldom hold is taken to use all seven.
+/// Whether the command uses the parameter at `index`, which counts from 0. Stations leave stray
+/// values in those that the specification leaves empty. A command that missions seldom hold is
+/// taken to use all seven.
 bool uses_param(msg::MavCmd command, std::size_t index);
 
 }  // namespace mavloom::autopilot

@@ -22,7 +22,7 @@ enum class EventRole : std::uint8_t {
   other,  ///< Of a group that is meant for programs, such as calibration.
 };
 
-/// An event in words. They are as the metadata has them, so not always safe for a terminal.
+/// An event's texts. They are as the metadata has them, so they are not always safe for a terminal.
 struct EventWords {
   std::string name;
   std::string group;
@@ -33,7 +33,7 @@ struct EventWords {
   /// The number of a report's part, a check's mode groups as bits, or a `custom_mode`.
   std::uint64_t first_argument = 0;
 
-  /// Of a report's start: the mode groups in which the vehicle can arm, and can fly.
+  /// For a report's start, the mode groups in which the vehicle can arm, and can fly.
   std::uint64_t can_arm = 0;
   std::uint64_t can_run = 0;
 };
@@ -44,16 +44,16 @@ class EventCatalogue {
   /// A message or description is cut at this length, and then ends in "[...]".
   static constexpr std::size_t max_text_bytes = 2000;
 
-  /// It knows no event.
+  /// An empty catalogue, which knows no event.
   EventCatalogue() = default;
 
-  /// From the file, packed or not. A definition that makes no sense is passed over.
+  /// Reads the content of a metadata file, packed or not. A malformed definition is skipped.
   static Result<EventCatalogue> read(std::string_view file);
 
   std::size_t size() const;
 
-  /// Empty if the event is unknown. The profile "dev" adds advice on parameters to descriptions,
-  /// which "normal" leaves out.
+  /// The event's texts with its arguments filled in, or empty if it is unknown. The profile "dev"
+  /// adds advice on parameters to descriptions, which "normal" leaves out.
   std::optional<EventWords> words_of(const msg::Event& event,
                                      std::string_view profile = "dev") const;
 

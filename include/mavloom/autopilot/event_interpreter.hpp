@@ -48,19 +48,19 @@ struct InterpretedEvent {
 /// Puts one component's events into words, and follows its reports of checks.
 class EventInterpreter {
  public:
-  /// For each part of a report. PX4 sends up to 14.
+  /// The most checks that are kept for each part of a report. PX4 sends up to 14.
   static constexpr std::size_t max_checks = 64;
   static constexpr std::size_t max_parts = 8;
 
   explicit EventInterpreter(EventCatalogue catalogue = {}) : catalogue_(std::move(catalogue)) {}
 
-  /// Give it each event once, in order.
+  /// Interprets the next event. Pass each event once, in order.
   InterpretedEvent take(const msg::Event& event);
 
-  /// Events are missing here. A report with a gap is not used, nor is the one before it.
+  /// Reports that events were lost here. The report under way and the one before it are discarded.
   void note_gap();
 
-  /// The latest whole report.
+  /// The latest complete report, if there is one.
   std::optional<CheckReport> report() const;
 
  private:

@@ -33,9 +33,9 @@ class EventList {
   };
 
   struct Failure {
-    std::string name;  ///< Of a check.
+    std::string name;  ///< The name of the check that fails.
     msg::MavSeverity severity = msg::MavSeverity::error;
-    std::vector<std::uint32_t> custom_modes;  ///< Where it fails. Empty is everywhere.
+    std::vector<std::uint32_t> custom_modes;  ///< The modes in which it fails. Empty means all.
     bool stops_arming = true;
     bool stops_flying = false;  ///< Whether those modes cannot be entered in flight.
   };
@@ -46,7 +46,8 @@ class EventList {
   /// The event metadata, as JSON.
   std::string metadata() const;
 
-  /// `arguments` are little-endian and without padding. Bytes beyond the fortieth are left out.
+  /// Makes the event with this name. `arguments` are little-endian and without padding. Bytes
+  /// beyond the fortieth are left out.
   static msg::Event event(std::string_view name, msg::MavSeverity severity,
                           std::span<const std::uint8_t> arguments = {});
 

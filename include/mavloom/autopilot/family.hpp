@@ -6,7 +6,8 @@
 
 namespace mavloom::autopilot {
 
-/// The autopilots whose habits this layer knows. Any other is held to the specification.
+/// The autopilots whose behaviour this layer knows. Any other is assumed to follow the
+/// specification.
 enum class Family : std::uint8_t { other, ardupilot, px4 };
 
 /// The family that a heartbeat or a high-latency report claims.

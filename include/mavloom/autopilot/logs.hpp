@@ -38,19 +38,20 @@ struct ListedLog {
   friend bool operator==(const ListedLog&, const ListedLog&) = default;
 };
 
-/// Whether the time came from a clock that was set. Without one, a file system gives 1970, 1980 or
-/// 2000.
+/// Whether the log's time came from a clock that was set. Without one, a file system gives 1970,
+/// 1980 or 2000.
 bool is_dated(const ListedLog& log);
 
-/// Sorts a whole list by time. Ids that count from 1 are ArduPilot's, which follow the logs' age,
-/// so those decide if a log has no date.
+/// Sorts a whole list by time. If a log has no date and the ids count from 1, it sorts by id: such
+/// ids are ArduPilot's, which follow the logs' age.
 void sort_oldest_first(std::vector<ListedLog>& logs);
 
-/// The newest of a sorted list that holds anything, or null. ArduPilot lists a log that it has
-/// only just begun, and a number whose file is gone, with size 0.
+/// The newest log of a sorted list that is not empty, or null. ArduPilot gives the size 0 to a log
+/// that it has only just begun, and to one whose file is gone.
 const ListedLog* newest_log(const std::vector<ListedLog>& oldest_first);
 
-/// Whether two entries for one id, the second listed later among `count` logs, can be of one log.
+/// Whether two entries with the same id can be the same log. `after` comes from a later list, which
+/// has `count` logs.
 bool may_be_same_log(const ListedLog& before, const ListedLog& after, std::uint16_t count);
 
 }  // namespace mavloom::autopilot

@@ -8,7 +8,7 @@ namespace mavloom::autopilot {
 
 /// What a message is to an autopilot that hears it.
 enum class MessageUse : std::uint8_t {
-  telemetry,  ///< It tells of its sender, and has no target.
+  telemetry,  ///< It reports on its sender, and has no target.
   request,    ///< It asks something of its target.
   input,      ///< It is meant for a vehicle, though it names none, as GPS_RTCM_DATA is.
   sensor,     ///< An autopilot reports it, and also flies by it when another sends it.

@@ -28,7 +28,7 @@ struct MetadataFile {
   std::optional<std::uint32_t> fallback_crc;
 };
 
-/// Gives the file with a checksum, as it was served, if that is at hand.
+/// Returns the file that has this checksum, as it was served, if the caller has it.
 using MetadataLookup = std::function<std::optional<std::string>(std::uint32_t crc)>;
 
 /// MAVLink's CRC32, which starts at 0 and is not inverted.
@@ -51,7 +51,7 @@ struct FtpLocation {
   std::optional<std::uint8_t> component;  ///< Set if another component of the system serves it.
 };
 
-/// Reads `mftp://[;comp=ID]PATH`. Any other address gives nothing.
+/// Reads `mftp://[;comp=ID]PATH`. The result is empty for any other address.
 std::optional<FtpLocation> parse_ftp_uri(std::string_view uri);
 
 }  // namespace mavloom::autopilot

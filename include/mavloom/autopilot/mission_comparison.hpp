@@ -24,9 +24,9 @@ struct ItemDifference {
 
 using ItemDifferences = std::vector<ItemDifference>;
 
-/// How the list that a vehicle holds differs from the one that it was sent. What keeps the meaning
-/// is no difference: home, a frame's other number, unset against 0, a default in place of an unset
-/// value, a centimetre of height, a float's last digit, and empty parameters.
+/// How the list that a vehicle holds differs from the one that it was sent. Changes that keep the
+/// meaning are not reported: the home item, a frame's equivalent number, unset against 0, a default
+/// in place of an unset value, a centimetre of height, a float's last digit, and unused parameters.
 ItemDifferences compare_lists(const MissionTraits& traits, MissionType type,
                               const MissionItems& sent, const MissionItems& held);
 
@@ -34,11 +34,12 @@ ItemDifferences compare_lists(const MissionTraits& traits, MissionType type,
 bool is_same_item(const MissionTraits& traits, MissionType type, const MissionItem& sent,
                   const MissionItem& held);
 
-/// What this autopilot is known to store wrongly, or to fly otherwise than was meant.
+/// Before an upload, what this autopilot is known to store wrongly, or to fly differently from what
+/// was meant.
 ItemDifferences predict_differences(const MissionTraits& traits, MissionType type,
                                     const MissionItems& items);
 
-/// What may go wrong with items that are stored rightly: a very long leg, or a known fault of some
+/// Warnings about items that are stored correctly: a very long leg, or a known fault of some
 /// versions of this autopilot.
 std::vector<std::string> mission_cautions(const MissionTraits& traits, const MissionItems& items);
 

@@ -16,8 +16,8 @@ struct MissionItem {
   msg::MavCmd command{};
   msg::MavFrame frame = msg::MavFrame::global_relative_alt;
 
-  /// A position in the fifth and sixth is in degrees, or metres in a local frame. NaN is "unset".
-  /// A link keeps a position to 1e-7 degrees, and the rest as 32-bit floats.
+  /// A position in the fifth and sixth parameters is in degrees, or in metres in a local frame. NaN
+  /// means "unset". Sending rounds a position to 1e-7 degrees, and the rest to 32-bit floats.
   std::array<double, 7> params{};
   bool autocontinue = true;
 
@@ -27,7 +27,8 @@ struct MissionItem {
 
 using MissionItems = std::vector<MissionItem>;
 
-/// The frames 5, 6 and 11 mean the same as 0, 3 and 10, which are all that stations know.
+/// Turns the frames 5, 6 and 11 into 0, 3 and 10, which mean the same and are the only ones that
+/// stations know. Any other is returned unchanged.
 msg::MavFrame plain_frame(msg::MavFrame frame);
 
 /// Whether the item has a position in degrees, which may be unset.

@@ -11,7 +11,8 @@
 
 namespace mavloom::autopilot {
 
-/// How an autopilot conducts the mission protocol. The defaults are the specification's.
+/// How an autopilot speaks the mission protocol. In the members' comments, "it" is the autopilot.
+/// The defaults are the specification's.
 struct MissionTraits {
   Family family = Family::other;
   /// ArduPlane keeps a waypoint's radii where the other firmwares keep its delay.
@@ -19,7 +20,7 @@ struct MissionTraits {
 
   /// Item 0 of the mission is home, whatever is sent for it.
   bool has_home_item = false;
-  /// It changes to MAVLink 2 when it is spoken to so, and can then carry a fence.
+  /// It changes to MAVLink 2 when it receives that, and can then transfer a fence.
   bool follows_to_mavlink2 = false;
   /// How many items may be asked for at once.
   std::size_t download_window = 1;
@@ -29,7 +30,7 @@ struct MissionTraits {
   bool asks_with_old_request = false;
   /// It ends an upload when the station cancels it. Otherwise only a time-out or a new offer does.
   bool obeys_cancel = true;
-  /// After so long without a word from the station, it gives a transfer up.
+  /// It gives a transfer up after this long without a message from the station.
   std::optional<Duration> transfer_timeout;
   /// It takes the item that is marked as current, and keeps its place if none is.
   bool follows_current_mark = false;
@@ -54,10 +55,12 @@ struct MissionTraits {
 
 MissionTraits mission_traits(Family family, bool is_plane = false);
 
-/// By what the heartbeat claims. INAV can be set to claim that it is ArduPilot.
+/// The traits of the autopilot that the heartbeat claims to be. The claim may be false: INAV can be
+/// set to claim ArduPilot.
 MissionTraits mission_traits(const msg::Heartbeat& heartbeat);
 
-/// Whether an item could be ArduPilot's home. INAV's item 0 is a waypoint to fly to.
+/// Whether an item could be ArduPilot's home. This tells it from INAV, whose item 0 is a waypoint
+/// to fly to.
 bool looks_like_home_item(const MissionItem& item);
 
 /// Whether the vehicle is armed, and in the mode that flies its mission.

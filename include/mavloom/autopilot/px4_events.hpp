@@ -28,24 +28,25 @@ constexpr std::uint32_t px4_event_id(std::string_view name) {
 inline constexpr std::string_view px4_report_start = "commander_arming_check_summary";
 inline constexpr std::string_view px4_report_end = "commander_health_summary";
 
-/// The level that is meant for a station. Empty for the two that are no severity: "protocol",
-/// which is for programs, and "disabled".
+/// The event's severity for a station. It is empty for the two levels that are not severities:
+/// "protocol", which is for programs, and "disabled".
 std::optional<msg::MavSeverity> severity_of(const msg::Event& event);
 
-/// In hexadecimal, without the zeros at their end.
+/// The event's argument bytes in hexadecimal, without their trailing zeros.
 std::string argument_digits(const msg::Event& event);
 
 /// Whether a vehicle answers MAV_CMD_RUN_PREARM_CHECKS with a report of events. ArduPilot names its
 /// failing checks in texts, unasked.
 bool reports_checks_as_events(const msg::Heartbeat& heartbeat);
 
-/// PX4 says many things twice to a ground station: as an event, and as a text that ends in a tab.
+/// Whether a text ends in a tab, which is how PX4 marks one that it also sends as an event.
 bool is_also_sent_as_event(std::string_view text);
 
-/// Whether a text is one of PX4's "Preflight Fail:", each of which has a check in a report.
+/// Whether a text starts with "Preflight Fail". PX4 also sends each of those as a check in a
+/// report.
 bool is_also_sent_as_check(std::string_view text);
 
-/// The most that lies between a text and its twin.
+/// The longest time between a text and the event that says the same.
 inline constexpr Duration event_repeat_window = std::chrono::seconds(1);
 
 /// Whether the words of `part` stand together in `whole`, whatever their case and punctuation.
@@ -63,7 +64,7 @@ struct KnownEvent {
   EventConcern concern;
 };
 
-/// Empty for all but the few events that tell of a failsafe or its cause.
+/// Recognises the few events that report a failsafe or its cause. It is empty for any other.
 std::optional<KnownEvent> known_px4_event(std::uint32_t id);
 
 }  // namespace mavloom::autopilot

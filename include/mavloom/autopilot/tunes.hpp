@@ -7,7 +7,7 @@
 
 namespace mavloom::autopilot {
 
-/// What an autopilot plays. It says nothing of a tune that it ignores or cuts short.
+/// Which tunes an autopilot can play. It gives no error for one that it ignores or cuts short.
 struct TuneSupport {
   bool takes_play_tune_v2 = true;
   std::size_t max_characters = SIZE_MAX;  ///< The message has a limit of its own.

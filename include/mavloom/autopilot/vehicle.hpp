@@ -17,7 +17,8 @@ struct Airframe {
   static constexpr int uncounted = -1;
 
   VehicleKind kind = VehicleKind::unknown;
-  /// How many like motors share the lift: 0 where they do not, as on a tricopter.
+  /// The number of equal motors that share the lift, or `uncounted`. It is 0 where they are not
+  /// equal, as on a tricopter.
   int motors = 0;
 };
 
@@ -29,25 +30,27 @@ enum class Firmware : std::uint8_t { unknown, px4, copter, plane, rover, sub, tr
 /// a bicopter and a tailsitter claim.
 Firmware likely_firmware(const msg::Heartbeat& heartbeat);
 
-/// Whether the heartbeat leaves room for doubt, since a quadplane claims any type that Q_MAV_TYPE
-/// gives it. The banner that MAV_CMD_DO_SEND_BANNER asks for settles it.
+/// Whether `likely_firmware` may be wrong, since a quadplane claims any type that Q_MAV_TYPE gives
+/// it. The banner that MAV_CMD_DO_SEND_BANNER asks for settles the question.
 bool is_firmware_in_doubt(const msg::Heartbeat& heartbeat);
 
-/// `copter` for "ArduCopter V4.5.7 (2a3dc4b7)". Unknown for a text that is no banner.
+/// The firmware that a banner names: `copter` for "ArduCopter V4.5.7 (2a3dc4b7)". It is unknown for
+/// any other text.
 Firmware firmware_in_banner(std::string_view text);
 
-/// Where there is no banner, the presence of one of these parameters tells.
+/// Without a banner, the presence of one of these parameters can identify the firmware.
 inline constexpr std::array<std::string_view, 2> identifying_parameters = {"Q_ENABLE",
                                                                            "FRAME_CLASS"};
 
 /// The firmware of a vehicle that sends this heartbeat and has this parameter, or unknown.
 Firmware firmware_with_parameter(const msg::Heartbeat& heartbeat, std::string_view name);
 
-/// The same by the messages that a long recording has and lacks, for the two-rotor type alone.
+/// The firmware that is shown by the messages that a long recording has and lacks. It is unknown
+/// for all but the two-rotor type.
 Firmware firmware_with_streams(const msg::Heartbeat& heartbeat,
                                const std::function<bool(std::string_view message)>& has_message);
 
-/// The firmware decides the kind wherever the type disagrees with it.
+/// The airframe of a vehicle. Where the firmware and the type disagree, the firmware decides.
 Airframe airframe_of(Firmware firmware, msg::MavType type);
 
 /// ArduCopter's airframe, by its FRAME_CLASS or by a text such as "Frame: QUAD/X".

@@ -15,7 +15,7 @@ struct Coordinates {
   bool is_zero() const { return latitude == 0 && longitude == 0; }
 };
 
-/// In metres, along the surface.
+/// The distance along the Earth's surface, in metres.
 double distance_between(Coordinates from, Coordinates to);
 
 struct GeoPosition {
@@ -32,7 +32,8 @@ struct VehicleState {
 
   bool is_armed() const;
 
-  /// Takes HEARTBEAT, HOME_POSITION and GLOBAL_POSITION_INT. A place at 0°N 0°E is no place.
+  /// Updates the state from HEARTBEAT, HOME_POSITION or GLOBAL_POSITION_INT, and ignores any other
+  /// frame. A position at 0°N 0°E counts as none.
   void take(wire::Frame frame);
 };
 

@@ -20,7 +20,7 @@ struct Message {
   wire::MessageSpec spec;
   std::vector<Field> fields;  ///< In the XML's order, which is not the wire's.
 
-  /// Null if there is none. The search is linear: keep the result.
+  /// The field with this name, or null. The search is linear, so keep the result.
   const Field* field(std::string_view field_name) const;
 };
 
@@ -41,10 +41,11 @@ class Dialect {
   static Result<Dialect> load(std::span<const std::string> xml_paths, Base base = Base::builtin);
   static Result<Dialect> load(const std::string& xml_path, Base base = Base::builtin);
 
-  /// For a parser or a packer.
+  /// The messages' specs, for a parser or a packer.
   const wire::MessageTable& table() const;
 
-  /// Null if there is none. Names are spelt as in the XML: "GPS_RAW_INT".
+  /// Each of these returns null if there is no such definition. Names are spelt as in the XML:
+  /// "GPS_RAW_INT".
   const Message* message(wire::MessageId id) const;
   const Message* message(std::string_view name) const;
   const Enum* enumeration(std::string_view name) const;

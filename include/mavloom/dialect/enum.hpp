@@ -19,7 +19,7 @@ struct EnumEntry {
   std::string_view name;                     ///< "MAV_TYPE_QUADROTOR"
   std::string_view short_name;               ///< "QUADROTOR": the end of `name`.
   std::uint64_t value = 0;                   ///< A negative value is held in two's complement.
-  std::vector<CommandParameter> parameters;  ///< Of a MAV_CMD: those that have a label.
+  std::vector<CommandParameter> parameters;  ///< For a MAV_CMD, its labelled parameters.
 };
 
 /// An enum or a set of flags. It lives as long as its `Dialect`. Look-ups are linear.
@@ -28,10 +28,10 @@ struct Enum {
   bool is_bitmask = false;
   std::vector<EnumEntry> entries;  ///< In the order of their definition.
 
-  /// Null for a value without a name.
+  /// The entry with this value, or null.
   const EnumEntry* find(std::uint64_t value) const;
 
-  /// By full or short name, in either case. Null if there is none.
+  /// The entry with this full or short name, in either case, or null.
   const EnumEntry* find(std::string_view entry_name) const;
 
   /// The short name of a value ("QUADROTOR"), or its number if it has none.

@@ -80,7 +80,8 @@ struct Field {
   /// Whether the value is the one that the definition reserves for "no reading".
   bool is_invalid(Payload payload, std::size_t index = 0) const;
 
-  /// For a person, and safe in a terminal: "0.25 rad", "QUADROTOR", "[1, 2] mV", "65535 (invalid)".
+  /// The value as text for a person, safe in a terminal: "0.25 rad", "QUADROTOR", "[1, 2] mV",
+  /// "65535 (invalid)".
   std::string display(Payload payload) const;
 
   /// Each of these returns false, and writes nothing, if the field cannot hold the value, or if

@@ -17,7 +17,7 @@ enum class ProblemKind : std::uint8_t {
   wrong_baud,          ///< Bytes arrive, and are not MAVLink.
   serial_full,         ///< The serial line carries all that it can.
   radio_throttling,    ///< The radio's buffer fills, so the autopilot holds back.
-  weak_signal,         ///< Weak or noisy.
+  weak_signal,         ///< The radio signal is weak or noisy.
   loss_elsewhere,      ///< Frames are lost, and no radio reading accounts for it.
   transfer,            ///< Parameters, a mission, a file or a log crowd the streams.
   rate_conflict,       ///< Two stations ask for different rates.
@@ -29,6 +29,7 @@ enum class ProblemKind : std::uint8_t {
   thinned,             ///< A router on the way leaves frames out, to fit a slower link.
 };
 
+/// The doctor's verdict on a link.
 enum class LinkHealth : std::uint8_t {
   unknown,    ///< Too little was seen to tell.
   healthy,    ///< Measured, and nothing is wrong.
@@ -36,7 +37,7 @@ enum class LinkHealth : std::uint8_t {
   faulty,     ///< Something else is wrong.
 };
 
-/// As the enumerators are spelt.
+/// The enumerator's name, which is also its name in JSON.
 std::string_view to_string(ProblemKind cause);
 std::string_view to_string(LinkHealth verdict);
 
@@ -46,6 +47,7 @@ struct Figure {
   double value = 0;
 };
 
+/// One thing that the doctor found, with its evidence and its remedy.
 struct Problem {
   ProblemKind cause = ProblemKind::slow_streams;
   /// False for what is worth knowing and leaves a link healthy, such as a transfer that ended.
@@ -67,10 +69,11 @@ struct MeasuredStream {
   std::optional<double> fitting_hz;  ///< On a saturated link, a rate that would fit.
 };
 
+/// The doctor's result. An empty reading was not measured, which is not the same as zero.
 struct Diagnosis {
   LinkHealth verdict = LinkHealth::unknown;
   Duration observed{};
-  /// What the vehicle's side sent that arrived, averaged over the time that it was heard.
+  /// What arrived from the vehicle's side, averaged over the time for which it was heard.
   std::optional<double> bytes_per_s;
   std::optional<double> capacity_bytes_per_s;  ///< Of the serial line, if its rate is known.
   std::optional<double> loss;                  ///< From 0 to 1.
@@ -78,7 +81,7 @@ struct Diagnosis {
   std::vector<MeasuredStream> streams;
   std::vector<std::string> cannot_tell;  ///< What could not be judged, and what that would take.
 
-  /// Null if there is none.
+  /// The first problem of this kind, or null.
   const Problem* find(ProblemKind cause) const;
 };
 

@@ -13,14 +13,16 @@
 namespace mavloom::monitor {
 
 struct DoctorOptions {
-  /// Of the slowest serial line on the way from the autopilot.
+  /// The baud rate of the slowest serial line on the way from the autopilot.
   std::optional<std::uint32_t> baud;
   /// What the autopilot was asked for, in Hz. It overrides the requests that are seen.
   std::map<wire::MessageId, double> rates;
-  /// For a live link: it is judged as it is now, by this much of its past. If empty, as for a log,
-  /// all is judged, and the vehicle may have been switched off at the end. At most 12 hours count.
+  /// For a live link, how much of its past is judged. Leave it empty for a log: all of that is
+  /// judged, and silence at its end is no fault, as the vehicle may have been switched off. At most
+  /// 12 hours count.
   std::optional<Duration> memory;
-  /// As `rates`, for the messages of ArduPilot's stream groups. No vehicle sends all of a group.
+  /// As `rates`, but asked for through ArduPilot's stream groups. No vehicle sends every message of
+  /// a group, so an absent one is no fault.
   std::map<wire::MessageId, double> group_rates;
 };
 
@@ -33,16 +35,16 @@ class Doctor {
   Doctor& operator=(Doctor&&) noexcept;
   ~Doctor();
 
-  /// A frame that arrived, or any frame of a log.
+  /// Takes a frame that arrived, or any frame of a log.
   void observe(wire::Frame frame, Instant now);
-  /// A frame that we sent. Gaps in its numbering are not loss.
+  /// Takes a frame that we sent. Gaps in its numbering are not loss.
   void observe_sent(wire::Frame frame, Instant now);
-  /// Bytes that were no frame, in so many stretches.
+  /// Reports `bytes` that were not frames, in `stretches` separate runs.
   void observe_damage(std::uint64_t bytes, std::uint64_t stretches, Instant now);
-  /// A whole frame that was dropped because its sender defines the message otherwise.
+  /// Takes a whole frame that was dropped because its sender defines the message differently.
   void observe_other_dialect(wire::Frame frame, Instant now);
 
-  /// It takes about 5 s of traffic to judge rates.
+  /// Judges the link from what has been observed. Judging rates takes about 5 s of traffic.
   Diagnosis diagnose(Instant now);
 
  private:

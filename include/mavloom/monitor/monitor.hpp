@@ -33,22 +33,27 @@ class Monitor {
   Monitor& operator=(Monitor&&) noexcept;
   ~Monitor();
 
-  /// `now` never goes back.
+  /// Takes a frame that arrived. `now` must never go back.
   void observe(wire::Frame frame, Instant now);
 
-  /// A frame that arrived whole and cannot be read, as under another dialect. It is not lost.
+  /// Takes a frame that arrived whole but cannot be read, as under another dialect, so that it is
+  /// not counted as lost.
   void observe_unreadable(wire::Frame frame, Instant now);
 
-  /// The link cannot be read. Snapshots say so, without live readings, until `restart`.
+  /// Reports that the link cannot be read. Until `restart`, snapshots give `cause` and no live
+  /// readings.
   void fail(std::string cause);
 
-  /// After reconnecting or a pause: clears every baseline. Rows keep their counts and fields.
+  /// Starts all rates and loss counts anew, after a reconnection or a pause. Rows keep their counts
+  /// and fields.
   void restart();
 
-  /// Notes the totals as `snapshot` does, for when nobody is looking.
+  /// Records the totals as `snapshot` does. Call it while no snapshots are taken, so that the next
+  /// one has recent rates.
   void sample(const LinkTotals& totals, Instant now);
 
-  /// The link's rates are differences between the totals given here, so the first has none.
+  /// The link's state at `now`. Its byte and error rates are differences between the totals given
+  /// here and to `sample`, so the first snapshot has none.
   Snapshot snapshot(const LinkTotals& totals, Instant now);
 
  private:

@@ -26,8 +26,8 @@ struct FieldText {
   bool is_secret = false;  ///< A signing key, which the monitor does not keep.
 };
 
-/// One source's one message, or one instance of it. Rates cover the last few seconds, and are
-/// empty until a second has been measured.
+/// One message of one source, or one instance of that message. Rates cover the last few seconds,
+/// and are empty until a second has been measured.
 struct Row {
   wire::Address source;
   wire::MessageId id = 0;
@@ -38,7 +38,7 @@ struct Row {
   std::optional<double> hz;
   std::optional<double> mean_hz;      ///< From its first frame to its last.
   std::optional<double> bytes_per_s;  ///< With header, checksum and signature.
-  std::optional<double> share;        ///< Of all rows' bytes a second, from 0 to 1.
+  std::optional<double> share;        ///< Its part of all rows' bytes a second, from 0 to 1.
   std::optional<Duration> jitter;     ///< The standard deviation of its intervals.
   Duration age{};
   bool is_stale = false;              ///< It has stopped: its rates are 0.
@@ -57,7 +57,7 @@ struct RadioReading {
   std::optional<std::uint8_t> remote_noise;
   std::optional<std::uint8_t> free_buffer;  ///< Percent.
   std::uint16_t rx_errors = 0;              ///< Packets, since the radio started.
-  std::uint16_t corrected = 0;              ///< Likewise.
+  std::uint16_t corrected = 0;              ///< Packets, since the radio started.
   std::optional<double> rx_errors_per_s;
   std::uint64_t reports = 0;  ///< A report sent as both RADIO and RADIO_STATUS counts once.
   Duration age{};
@@ -69,17 +69,17 @@ struct Snapshot {
   explicit Snapshot(dialect::Dialect definitions) : dialect(std::move(definitions)) {}
 
   dialect::Dialect dialect;  ///< Keeps the rows' definitions alive.
-  std::string link;          ///< Its name.
+  std::string link;          ///< The link's name.
   /// Why the link cannot be read. While it is set, there are no live readings.
   std::optional<std::string> error;
 
-  std::optional<double> rx_bytes_per_s;  ///< Malformed bytes too.
-  std::optional<double> tx_bytes_per_s;  ///< Our own heartbeats too.
+  std::optional<double> rx_bytes_per_s;  ///< Includes malformed bytes.
+  std::optional<double> tx_bytes_per_s;  ///< Includes our own heartbeats.
   std::optional<double> parse_errors_per_s;
   std::uint64_t parse_errors = 0;
 
   std::vector<Row> rows;  ///< By source, message id and instance.
-  /// Frames that have no row because the table was full, or whose row gave way.
+  /// Frames that have no row, because the table was full or their row was evicted.
   std::uint64_t frames_without_row = 0;
   std::vector<SourceLoss> loss;
   std::optional<RadioReading> radio;  ///< Empty without a report in the last 3 s.

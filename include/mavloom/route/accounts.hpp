@@ -20,7 +20,7 @@ enum class DropReason : std::uint8_t {
   filtered,           ///< A filter refused it.
   link_down,          ///< The link was down, or was lost with the frame in its queue.
   queue_full,         ///< The link does not keep up.
-  needs_mavlink2,     ///< It is one of our own, and MAVLink 1 cannot say it.
+  needs_mavlink2,     ///< It is a local component's, and does not fit MAVLink 1.
   readonly,           ///< It came from a link that only watches.
   duplicate,          ///< Another copy went on.
   standby,            ///< A group's active link carries the same stream.
@@ -34,7 +34,7 @@ enum class DropReason : std::uint8_t {
   rate_capped,        ///< It came faster than a cap, or than the client asked for.
   other_uplink,       ///< It went up another link of its group.
   in_doubt,           ///< An earlier write, which may still be under way in a group, could undo it.
-  replay,             ///< It is from a replay, and an autopilot is or may be there.
+  replay,             ///< It is from a replay, and an autopilot may be on that link.
 };
 
 /// The name in JSON and metrics, which is the enumerator's.
@@ -49,16 +49,18 @@ struct FrameSummary {
   Instant time;
 };
 
+/// The frames that were dropped for one reason.
 struct Drops {
   DropReason reason = DropReason::no_route;
   std::uint64_t count = 0;
   FrameSummary latest;
 };
 
-/// One direction of one link: `frames == delivered + dropped()` at all times.
+/// Counts the frames in one direction of one link. `frames == delivered + dropped()` always holds.
 struct Account {
   std::uint64_t frames = 0;
-  /// Incoming: taken by at least one output. Outgoing: sent, or still waiting to be.
+  /// An incoming frame is delivered if at least one output took it. An outgoing one is if it was
+  /// sent, or still waits to be.
   std::uint64_t delivered = 0;
   /// The reasons that have occurred.
   std::vector<Drops> drops;

@@ -30,7 +30,7 @@ struct Filter {
 
 /// What may pass over one link.
 struct LinkPolicy {
-  /// Links of one group are redundant ways to the same systems. Empty for none.
+  /// Links with the same group name are redundant paths to the same systems. Empty means no group.
   std::string group;
   /// The link only watches: nothing that arrives on it goes anywhere.
   bool readonly = false;
@@ -48,11 +48,11 @@ struct LinkPolicy {
   friend bool operator==(const LinkPolicy&, const LinkPolicy&) = default;
 };
 
-/// What holds for all links.
+/// The routing settings that apply to all links.
 struct RoutingPolicy {
-  /// A route expires this long after its last frame, unless it is the last known way.
+  /// A route expires this long after its last frame, unless it is the last one known to its target.
   Duration route_timeout = std::chrono::seconds(5);
-  /// A frame for a component that was never heard goes wherever its system was.
+  /// If true, a frame for a component that was never heard goes wherever its system was heard.
   bool reach_unheard_components = true;
   /// A frame identical to one this recent is dropped, even from the same peer.
   Duration deduplication_period{};

@@ -8,7 +8,7 @@
 
 namespace mavloom::schedule {
 
-/// As a rate: no limit.
+/// The rate that stands for no limit.
 inline constexpr float unlimited = std::numeric_limits<float>::infinity();
 
 namespace detail {
@@ -23,7 +23,7 @@ class RadioSteering {
 
   void on_sent(std::size_t bytes, bool is_heartbeat);
   void on_report(std::uint8_t txbuf, Instant now);
-  /// Notices reports that fail to come.
+  /// Cuts the rate, or stops steering, if the reports have stopped.
   void review(Instant now);
 
  private:
@@ -39,26 +39,28 @@ class RadioSteering {
   std::uint8_t empty_reports_ = 0;
 };
 
-/// A token bucket only a few milliseconds deep, so that frames wait where they can be overtaken
-/// and not in the driver. It also learns what a link carries from how long it pushes back.
+/// Paces a link with a token bucket that is only a few milliseconds deep. Frames then wait in our
+/// queues, where urgent ones can overtake them, and not in the driver. It also estimates the link's
+/// capacity from how long the driver is blocked.
 class Budget {
  public:
-  /// What may be sent ahead of the rate, besides the last frame.
+  /// How far sending may run ahead of the rate, not counting the last frame.
   static constexpr Duration lead = std::chrono::milliseconds(4);
 
-  /// 99% of it is used, which lets a line of exactly that speed catch up.
+  /// 99% of the limit is used, which lets a line of exactly that speed catch up.
   void set_limit(float bytes_per_s) { limit_ = bytes_per_s; }
 
-  /// What frames are paced at: the limit or the radio's rate, whichever is lower.
+  /// The rate at which frames are paced: the limit or the radio's rate, whichever is lower.
   float rate() const;
-  /// What there is to share out: `rate()`, or less if the driver has been pushing back.
+  /// The rate that is shared out: `rate()`, or less if the driver has often been blocked.
   float capacity() const;
 
   bool allows_frame(Instant now) const { return spent_until_ <= now + lead; }
-  /// When it is next worth asking.
+  /// When to ask `allows_frame` again.
   Instant ready_at() const { return spent_until_ - lead / 2; }
 
-  /// `was_waiting` says that the frame was held for the budget, so a late wake-up is made good.
+  /// `was_waiting` says that the frame was waiting for the budget. The time lost to a late wake-up
+  /// is then credited.
   void spend(std::size_t bytes, bool was_waiting, Instant now);
   void add_blocked_time(Duration time) { blocked_ += time; }
   void review(Instant now);

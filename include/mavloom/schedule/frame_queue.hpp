@@ -12,11 +12,11 @@
 
 namespace mavloom::schedule {
 
-/// Why a `FrameQueue` gave a frame up.
+/// Why a `FrameQueue` dropped a frame.
 enum class Loss : std::uint8_t {
-  replaced,   ///< By newer state of its kind, or by a frame that repeats or outdates it.
-  overtaken,  ///< A signed frame that gave way to another, as their order cannot change.
-  cleared,
+  replaced,     ///< Newer state took its place, or another frame repeats or outdates it.
+  overtaken,    ///< It was signed, and a later frame of its sender had to go first.
+  cleared,      ///< `clear` was called.
   crowded_out,  ///< Its transfer filled the lane, and a smaller one needed room.
 };
 
@@ -32,13 +32,14 @@ inline constexpr std::size_t lane_count = 5;
 
 Lane lane_of(wire::MessageId id);
 
-/// Holds others' frames, untouched, until a `Scheduler` gives them a turn. It needs no heap.
+/// Holds forwarded frames, unchanged, until a `Scheduler` gives them a turn. It needs no heap.
 ///
-/// The newest sample of each known state message is a stream. Transfers take turns, and a piece of
-/// one that is sent again while it still waits goes only once.
+/// Each known state message is a stream, of which only the newest sample is kept. Transfers take
+/// turns, and a piece of one that is repeated while it still waits is sent only once.
 ///
-/// Signed frames of one sender and link id leave in the order they came. So that a transfer cannot
-/// hold back that sender's heartbeat, position and acks, it is dropped after half a second.
+/// Signed frames of one sender and link id leave in the order in which they came. A transfer's
+/// frames are dropped if they would hold back that sender's heartbeat, position or acks for more
+/// than about half a second.
 class FrameQueue {
  public:
   /// Holds one state. With all slots in use, further states queue in `Lane::other`.
@@ -60,7 +61,8 @@ class FrameQueue {
     std::uint8_t tag_ = 0;
   };
 
-  /// It must outlive the queue. A queued frame takes its size and `lane_overhead`.
+  /// The queue's storage, which must outlive it. A frame in a lane takes its size plus
+  /// `lane_overhead`.
   struct Memory {
     std::span<Slot> states;
     std::array<std::span<std::uint8_t>, lane_count> lanes;
@@ -69,7 +71,8 @@ class FrameQueue {
 
   class Owner {
    public:
-    /// The frame is valid during the call, which must not use the queue.
+    /// Receives each frame that is dropped. The frame is valid during the call, which must not use
+    /// the queue.
     virtual void on_loss(wire::Frame frame, Loss loss) = 0;
     /// May change the priority, minimum rate or kind of a state that is new to the queue.
     virtual void adjust(wire::Frame /*first*/, StreamSettings& /*settings*/) {}
@@ -83,16 +86,17 @@ class FrameQueue {
   FrameQueue& operator=(const FrameQueue&) = delete;
   ~FrameQueue();
 
-  /// False if its lane is full. `tag` comes back with the frame.
+  /// Copies a frame into the queue. Returns false if its lane is full. `tag` is the caller's, and
+  /// comes back in `Next`.
   [[nodiscard]] bool push(wire::Frame frame, Instant now, std::uint8_t tag = 0);
-  /// Queues it in a lane even if it is state.
+  /// Queues a frame in `lane`, even if it is state.
   [[nodiscard]] bool push(wire::Frame frame, Lane lane, std::uint8_t tag = 0);
   /// Queues a signed frame that the caller can sign anew, so that it keeps no order with others.
   [[nodiscard]] bool push_to_sign_anew(wire::Frame frame, Instant now, std::uint8_t tag = 0);
 
   struct Next {
     wire::Frame frame;  ///< Valid until the next `push`.
-    Turn turn;          ///< Not the one given, if an older signed frame has to go first.
+    Turn turn;          ///< It differs from the turn given if a signed frame must go first.
     std::uint8_t tag = 0;
     Lane lane = Lane::other;
     bool needs_new_signature = false;  ///< It came by `push_to_sign_anew`.
@@ -101,12 +105,13 @@ class FrameQueue {
 
   /// What to send in a turn. Empty if there is nothing, or the stream is not the queue's.
   std::optional<Next> peek(Turn turn, Instant now);
-  /// The frame has been sent, as `bytes` on the link. This tells the scheduler.
+  /// Removes the frame that `peek` gave, and tells the scheduler that it took `bytes` on the link.
   void pop(const Next& next, std::size_t bytes);
 
-  /// Gives up all frames.
+  /// Drops all frames, and reports each to the owner.
   void clear();
 
+  /// Whether `stream` is one of the queue's states.
   bool holds(const Stream* stream) const;
   /// Whether any lane holds a frame.
   bool has_backlog() const;
@@ -144,10 +149,10 @@ class FrameQueue {
   void count_out(wire::Frame frame);
   detail::LaneQueue& queue_of(Lane lane) { return lanes_[static_cast<std::size_t>(lane)]; }
 
-  // The order of signed frames.
+  // These keep signed frames in order (signed_order.cpp).
   bool holds_its_place(const Slot& slot, Instant now) const;
   Next in_signed_order(Next next, Instant now);
-  Next most_pressed(const Next& next, Instant now);
+  Next most_urgent(const Next& next, Instant now);
   std::optional<Next> event_before(const Next& next);
   Slot* state_before(const Next& next, Instant now);
   void drop_what_delays(const Next& next, Instant now);

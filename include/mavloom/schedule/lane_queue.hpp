@@ -43,18 +43,19 @@ class LaneQueue {
 
   /// The flow that frames with this key join.
   std::size_t flow_for(std::uint64_t key);
-  /// Notes that the flow has come to `position`, and says whether it had been there or beyond.
+  /// Records that the flow's transfer has reached `position`, and returns whether it had been there
+  /// or beyond before.
   bool goes_back(std::size_t flow, std::uint64_t position);
   std::size_t largest_flow() const;
   /// The memory that a flow takes.
   std::size_t size_of(std::size_t flow) const { return flows_[flow].used; }
 
-  /// False if there is no room.
+  /// Appends a frame. Returns false if there is no room.
   bool push(wire::Frame frame, Label label);
   /// Puts a frame of the same size in the place of `entry`.
   void overwrite(const Entry& entry, wire::Frame frame, std::uint8_t tag);
   void remove(const Entry& entry);
-  /// Removes it, and counts it against its flow's turn.
+  /// Removes an entry that was sent, and counts its bytes against its flow.
   void take(const Entry& entry);
 
   /// The oldest frame of the flow whose turn it is. The lane must not be empty.
@@ -74,7 +75,7 @@ class LaneQueue {
  private:
   struct Flow {
     std::uint64_t key = 0;
-    std::uint64_t served = 0;  // In bytes, on a scale that all flows share.
+    std::uint64_t served = 0;  // Bytes sent, counted from a start that all flows share.
     std::uint64_t next_position = 0;
     std::size_t first = 0;
     std::size_t used = 0;
@@ -89,7 +90,8 @@ class LaneQueue {
   std::size_t end_ = 0;
   std::size_t used_ = 0;
   std::size_t ordered_frames_ = 0;
-  std::uint64_t served_ = 0;  // Where the flow that sent last stood on that scale.
+  // The `served` of the flow that had the last turn. A new flow starts here.
+  std::uint64_t served_ = 0;
 };
 
 }  // namespace mavloom::schedule::detail

@@ -7,10 +7,10 @@
 
 namespace mavloom::schedule {
 
-/// As a stream's rate: every new sample is sent.
+/// A stream with this rate sends every new sample.
 inline constexpr float each_sample = std::numeric_limits<float>::infinity();
 
-/// Messages go by name, as a few exist only in some dialects.
+/// One stream of a mode. The message is given by name, as a few exist only in some dialects.
 struct ModeStream {
   std::string_view message;
   float hz = 0;
@@ -29,16 +29,16 @@ struct LinkMode {
   Bandwidth bandwidth = Bandwidth::normal;
 };
 
-/// In the order of their numbers in PX4's `MAV_n_MODE`.
+/// PX4's modes, in the order of their numbers in `MAV_n_MODE`. The data is static.
 std::span<const LinkMode> px4_modes();
-/// Null if there is none.
+/// The mode with this name, such as "onboard", or null.
 const LinkMode* find_px4_mode(std::string_view name);
 
 /// Messages that ArduPilot streams at one rate.
 struct StreamGroup {
   std::string_view name;
-  std::string_view parameter;   ///< What follows `SRn_` or `MAVn_`.
-  std::uint8_t request_id = 0;  ///< In REQUEST_DATA_STREAM, where 0 stands for all groups.
+  std::string_view parameter;   ///< The end of its parameter's name, after `SRn_` or `MAVn_`.
+  std::uint8_t request_id = 0;  ///< Its id in REQUEST_DATA_STREAM, where 0 means all groups.
   std::span<const std::string_view> messages;
 };
 

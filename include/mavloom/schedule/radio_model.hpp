@@ -14,10 +14,11 @@ namespace mavloom::schedule {
 inline constexpr std::array<std::uint16_t, 13> sik_air_rates = {2,  4,  8,  16,  19,  24, 32,
                                                                 48, 64, 96, 128, 192, 250};
 
-/// What a SiK radio holds between its serial port and the air. `txbuf` is the free part of it.
+/// The bytes that a SiK radio buffers between its serial port and the air. RADIO_STATUS's `txbuf`
+/// is the free percentage of them.
 inline constexpr std::size_t sik_buffer_size = 1850;
 
-/// Both radios of a pair. The defaults are SiK's, with a clean, strong signal.
+/// The settings of both radios of a pair. The defaults are SiK's, with a clean, strong signal.
 struct RadioSettings {
   std::uint16_t air_rate = 64;  ///< In kbit/s, from 2 to 250.
   bool ecc = false;             ///< Golay coding, which halves the rate.
@@ -28,21 +29,21 @@ struct RadioSettings {
   double bit_errors = 0;
   /// The chance that a bit flips on the cable out of a radio. These errors reach the reader.
   double cable_errors = 0;
-  /// As RADIO_STATUS reports them. They change nothing else.
+  /// The readings that RADIO_STATUS reports. They have no other effect.
   std::uint8_t rssi = 190;
   std::uint8_t noise = 40;
   bool reports = true;  ///< One RADIO_STATUS from 51/68 for each heartbeat sent.
 };
 
-/// Upper bounds in bytes/s, the serial port's included. Packets end with a frame, so a few percent
-/// less gets through.
+/// Upper bounds in bytes/s, which include the serial port's limit. Packets end at the end of a
+/// frame, so a few percent less gets through.
 struct RadioCapacity {
   double each_way = 0;  ///< With both sides busy.
   double one_way = 0;   ///< With the other side idle.
 };
 RadioCapacity radio_capacity(const RadioSettings& settings);
 
-/// The fate of what one side was given, in bytes unless it says otherwise.
+/// What became of the data that one side was given. Counts are in bytes unless they say otherwise.
 struct RadioCounters {
   std::uint64_t written = 0;     ///< Taken by `write`.
   std::uint64_t overflowed = 0;  ///< Dropped, often in mid-frame, by a full buffer.
@@ -60,10 +61,10 @@ struct RadioCounters {
 ///     parser.feed(radio.read(RadioModel::Side::ground, now), on_frame);
 class RadioModel {
  public:
-  /// The two behave alike.
+  /// The two sides behave alike.
   enum class Side : std::uint8_t { air, ground };
 
-  /// What the serial driver in front of each radio holds.
+  /// The bytes that the serial driver in front of each radio can hold.
   static constexpr std::size_t driver_size = 4096;
 
   explicit RadioModel(const RadioSettings& settings = {}, std::uint64_t seed = 1);
@@ -71,12 +72,12 @@ class RadioModel {
   RadioModel& operator=(const RadioModel&) = delete;
 
   const RadioSettings& settings() const { return settings_; }
-  /// Takes effect from the next packet.
+  /// Changes the settings, from the next packet on.
   void change(const RadioSettings& settings, Instant now);
 
   /// Gives all the bytes to the side's serial driver, or none if they do not fit.
   bool write(Side side, wire::Bytes bytes, Instant now);
-  /// What the driver has yet to put on the cable.
+  /// The bytes that the side's driver has yet to put on the cable.
   std::size_t driver_bytes(Side side, Instant now);
   /// What has come out of the side's serial port. It is valid until the next `read` of that side.
   wire::Bytes read(Side side, Instant now);

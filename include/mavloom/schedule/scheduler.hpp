@@ -13,11 +13,12 @@ namespace mavloom::schedule {
 
 struct SchedulerSettings {
   float budget = unlimited;  ///< In bytes/s, above 0.
-  /// What bulk transfers get, of what timed frames and events leave, while streams want it too.
+  /// The share that bulk transfers get while streams compete with them. It is a share of what timed
+  /// frames and events leave.
   float bulk_share = 0.5F;
-  /// Holds bulk transfers, in bytes/s, on a link that has no other limit.
+  /// Limits bulk transfers, in bytes/s. It applies only if `budget` is unlimited.
   float bulk_limit = unlimited;
-  /// The longest that one pass gives turns.
+  /// A pass gives no more turns after this long, so that the caller can do other work.
   Duration pass_limit = std::chrono::milliseconds(5);
 };
 
@@ -54,37 +55,42 @@ class Scheduler {
 
   /// Adds a stream, which is due at once, or changes one.
   void set(Stream& stream, const StreamSettings& settings, Instant now);
-  /// Also forgets its statistics.
+  /// Removes a stream, and clears its statistics.
   void remove(Stream& stream);
 
-  /// A stream without an interval has a new sample.
+  /// Reports a new sample of a stream that has no interval.
   void on_sample(Stream& stream, Instant now);
-  /// There is an event or a bulk frame to send. They get turns until one is skipped.
+  /// These report that an event or a bulk frame waits. Each kind then gets turns until one is
+  /// skipped.
   void on_event() { has_event_ = true; }
   void on_bulk() { has_bulk_ = true; }
-  /// The `txbuf` of a RADIO_STATUS from this link's own radio.
+  /// Takes the `txbuf` of a RADIO_STATUS from this link's own radio, which may then limit the rate.
   void on_radio_report(std::uint8_t txbuf, Instant now);
-  /// The reports have turned out to be of another radio.
+  /// Discards what the reports have shown, for when they turn out to be another radio's.
   void forget_radio() { budget_.radio() = {}; }
 
   void begin_pass(Instant now);
-  /// Empty when nothing is due, the budget is spent, or the pass has reached its time limit.
+  /// The next turn. It is empty when nothing is due, the budget is spent, or the pass has reached
+  /// its time limit.
   std::optional<Turn> next(Instant now);
 
-  /// Each turn is answered by one of these three. `sent` and `skip` also take a turn that was not
-  /// given, from a caller who has to keep an order of its own.
+  /// Answer each turn with one of `sent`, `skip` and `blocked`. The first two also accept a turn
+  /// that was not given, from a caller that must keep an order of its own.
   void sent(Turn turn, std::size_t bytes);
-  /// There was nothing to send.
+  /// Ends a turn in which there was nothing to send.
   void skip(Turn turn);
-  /// The driver has no room for the whole frame. This ends the pass; begin one when it has.
+  /// Reports that the driver has no room for the whole frame. This ends the pass; begin another
+  /// when there is room.
   void blocked() { blocked_since_ = now_; }
 
   /// When to begin the next pass: `never` while idle or blocked.
   Instant deadline() const;
 
-  /// What frames are paced at, in bytes/s: the budget or the radio's rate, whichever is lower.
+  /// The rate at which frames are paced, in bytes/s: the budget or the radio's rate, whichever is
+  /// lower.
   float rate() const { return budget_.rate(); }
-  /// What there is to share out: `rate()`, or less if the driver has been pushing back.
+  /// The rate that is shared out, in bytes/s: `rate()`, or less if the driver has often been
+  /// blocked.
   float capacity() const { return budget_.capacity(); }
   bool is_radio_reporting() const { return budget_.radio().is_reporting(); }
   /// Whether the radio's reports limit the rate.
@@ -95,15 +101,15 @@ class Scheduler {
   bool is_bulk_owed_a_turn() const { return bulk_.spent_until <= now_; }
 
  private:
-  /// A tier's use of its share of the link.
+  /// How much of its share of the link a tier (timed frames, events or bulk) has used.
   struct Share {
     Instant spent_until;
     std::uint32_t bytes = 0;  // Since the last review.
     float load = 0;           // In bytes/s.
   };
 
-  // Streams wait in groups of like interval, each in order of time, so a stream nearly always
-  // joins at the back, and only the front of each group is looked at.
+  // Streams wait in groups of similar interval, each sorted by wake time. A stream therefore nearly
+  // always joins at the back, and only the front of each group needs to be looked at.
   static constexpr std::size_t group_count = 64;
   static constexpr std::uint8_t timed_group = 0;
 
@@ -142,7 +148,7 @@ class Scheduler {
   float multiplier_ = 1;
   bool has_event_ = false;
   bool has_bulk_ = false;
-  std::uint8_t reviews_with_bulk_ = 0;  // Since it last ran out, up to two.
+  std::uint8_t reviews_with_bulk_ = 0;  // Reviews since bulk last ran out, up to two.
   bool needs_review_ = true;
   bool was_waiting_ = false;
 };

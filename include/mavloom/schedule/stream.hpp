@@ -7,27 +7,27 @@
 namespace mavloom::schedule {
 
 enum class StreamKind : std::uint8_t {
-  adjustable,  ///< Slowed when the link is short.
+  adjustable,  ///< Slowed when the link cannot carry everything.
   constant,    ///< Never slowed, but it waits for events.
   timed,       ///< Never slowed, and ahead of everything: a heartbeat.
 };
 
 struct StreamSettings {
-  /// Zero sends each new sample, of which `Scheduler::on_sample` is told.
+  /// The time between frames. Zero sends each new sample that `Scheduler::on_sample` reports.
   Duration interval{};
   StreamKind kind = StreamKind::adjustable;
   /// A stream of priority 2 keeps twice the fraction of its rate that one of priority 1 does.
   float priority = 1;
-  /// It is not slowed below this, unless the link cannot carry even the minimum rates.
+  /// The stream is not slowed below this, unless the link cannot carry even the minimum rates.
   float min_hz = 0.2F;
-  /// The size of its frames, until one has been sent.
+  /// An estimate of its frames' size in bytes, used until one has been sent.
   std::uint16_t frame_size = 40;
 
   friend bool operator==(const StreamSettings&, const StreamSettings&) = default;
 };
 
 struct StreamStatistics {
-  float requested_hz = 0;  ///< For a stream of each sample, the rate at which they come.
+  float requested_hz = 0;  ///< Without an interval, this is the rate of the samples.
   float achieved_hz = 0;
   Duration jitter{};     ///< The mean difference between one gap and the next.
   float multiplier = 1;  ///< The fraction of its rate that the stream is allowed.
@@ -55,8 +55,9 @@ class RateMeter {
 
 }  // namespace detail
 
-/// The scheduler's memory for one stream. Derive from it to add what the stream sends. It must stay
-/// where it is until it is removed, or its scheduler is no longer used.
+/// The scheduler's state for one stream, which the caller owns. Derive from it to add what the
+/// stream sends. It must stay at its address until it is removed, or its scheduler is no longer
+/// used.
 class Stream {
  public:
   Stream() = default;
@@ -67,7 +68,7 @@ class Stream {
   StreamStatistics statistics(Instant now) const;
 
   bool is_scheduled() const { return registered_.next != nullptr; }
-  /// Whether it only waits for the link.
+  /// Whether the stream's time has come, so that it waits only for the link.
   bool is_due(Instant now) const { return waiting_.next != nullptr && wake_ <= now; }
 
  private:
@@ -85,7 +86,7 @@ class Stream {
   StreamSettings settings_;
   Link registered_;
   Link waiting_;
-  Instant wake_;         // Its place in its group.
+  Instant wake_;         // When it is due. Its group is sorted by this.
   Instant last_turn_;    // When its last frame was meant to go, which keeps the rate exact.
   Duration interval_{};  // After slowing.
   Duration last_gap_{};

@@ -15,7 +15,8 @@ Command Command::of(msg::MavCmd id, const std::vector<double>& values,
 }
 
 bool has_position(msg::MavCmd id) {
-  // Those that the definitions mark so, and 30 and 191, which ArduPilot stores so. Sorted.
+  // These are the commands that the definitions mark as having a position, and 30 and 191, which
+  // ArduPilot stores with one. The list is sorted.
   static constexpr unsigned listed[] = {16,   17,   18,   19,   21,   22,   23,   24,    25,   30,
                                         31,   34,   35,   36,   80,   81,   82,   84,    85,   94,
                                         179,  188,  189,  191,  192,  195,  201,  252,   611,  4001,
@@ -98,7 +99,8 @@ bool is_safe_to_repeat(const Command& command) {
   if (has_position(command.id) && !datum) return false;
   // Its fourth value makes the turn relative.
   if (command.id == condition_yaw) return is_off(3);
-  // "Here" moves with the vehicle, and a height above home rises with each new home.
+  // Setting home "here" gives another place each time that the vehicle has moved, and a height
+  // above home raises home again with each try.
   if (command.id == do_set_home) return is_off(0) && datum == Datum::sea_level;
   return std::ranges::count(settings, command.id) > 0;
 }

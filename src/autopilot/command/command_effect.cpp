@@ -15,11 +15,12 @@ namespace {
 
 constexpr double ground_noise_m = 2;
 
-// PX4's commander sends the ack, and its navigator decides afterwards.
+// A refusal that follows the ack: PX4's commander accepts the command, and its navigator decides
+// afterwards.
 struct LateRefusal {
   msg::MavCmd id;
-  std::string_view text;   // A part of it.
-  std::string_view event;  // Its name.
+  std::string_view text;   // A part of the STATUSTEXT.
+  std::string_view event;  // The event's name, or empty.
   std::string_view meaning;
 };
 
@@ -39,7 +40,8 @@ constexpr LateRefusal late_refusals[] = {
     {msg::MavCmd::nav_takeoff, "Already higher", "navigator_takeoff_already_higher",
      "takes itself to be above that height already"}};
 
-// Empty where the ack can be believed.
+// The modes in which the firmware carries the command out. It is empty where the ack can be
+// trusted.
 std::vector<std::string_view> modes_that_obey(msg::MavCmd id, Firmware firmware) {
   using enum msg::MavCmd;
   const bool is_px4 = firmware == Firmware::px4;
@@ -75,7 +77,7 @@ bool may_be_ignored(msg::MavCmd id) {
 std::optional<std::string> why_ignored(msg::MavCmd id, const VehicleState& vehicle) {
   if (!may_be_ignored(id) || !vehicle.heartbeat) return std::nullopt;
   const msg::Heartbeat& heartbeat = *vehicle.heartbeat;
-  // Any other vehicle need not know of arming.
+  // An unknown autopilot may not report arming, so its state proves nothing.
   if (family_of(heartbeat.autopilot) == Family::other) return std::nullopt;
   const Firmware firmware = likely_firmware(heartbeat);
   const std::string mode = mode_name(firmware, heartbeat.custom_mode);

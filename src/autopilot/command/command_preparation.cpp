@@ -1,3 +1,8 @@
+// The same command means different things to ArduPilot and PX4, above all in its height. `prepare`
+// reads the command into a `Target`, which is what the sender meant, and checks that against the
+// vehicle's position. It then fills in what the autopilot cannot leave unset, and encodes the
+// target in the datum and the form that this firmware reads correctly.
+
 #include "mavloom/autopilot/command_preparation.hpp"
 
 #include <fmt/core.h>
@@ -45,7 +50,8 @@ class CommandPreparer {
       return object(Objection::Kind::implausible,
                     "PX4 is disarmed, and would take off whenever it is next armed: arm it first");
     }
-    // These autopilots say where they are when asked, so a link that lost it may pass the command.
+    // ArduPilot and PX4 give their position when asked. If none came, the link probably lost it,
+    // and could still deliver the unchecked command.
     if (!*is_compared && vehicle_.is_armed() && family_ != Family::other) {
       return object(Objection::Kind::implausible,
                     "the vehicle is armed and gave no position to check the target against");
@@ -104,7 +110,7 @@ class CommandPreparer {
                   "the frame global");
   }
 
-  // Fills in what the autopilot cannot be told to leave as it is.
+  // Fills in a position or a height that this autopilot does not accept as unset.
   Checked<Target> completed(Target target) const {
     const bool is_ardupilot = family_ == Family::ardupilot;
     if (target.role == TargetRole::takeoff && !target.height &&
@@ -187,7 +193,7 @@ class CommandPreparer {
     if ((is_empty && !asked_.frame) || asked_.id == msg::MavCmd::do_change_altitude) {
       if (prepared.other_form) std::swap(prepared.command, *prepared.other_form);
     }
-    // Landing here means the same to all, and must not wait.
+    // Landing where the vehicle is means the same to every autopilot, so it waits for no heartbeat.
     prepared.wants_heartbeat =
         !vehicle_.heartbeat && !(is_empty && target.role == TargetRole::landing);
     const bool may_be_grounded =
@@ -213,7 +219,7 @@ class CommandPreparer {
     prepared.command.frame.reset();
     prepared.other_form.reset();
     if (firmware_ != Firmware::plane) return;
-    // A climb by less than nothing would be a dive.
+    // The climb is the height less the present one. A negative climb would be a dive.
     prepared.command.params[6] =
         std::max(prepared.command.params[6] - vehicle_.height.value_or(0), 0.0);
   }

@@ -18,7 +18,7 @@ bool takes_zeros_for_none(msg::MavCmd id, TargetRole role) {
          id == msg::MavCmd::nav_roi;
 }
 
-// A position that is typed first lands in parameters that mean something else.
+// Catches a position that was given as the first values, where it would mean something else.
 Checked<> check_placement(const Command& command) {
   using enum msg::MavCmd;
   if (command.given > values_before_position) return {};

@@ -13,7 +13,7 @@ namespace mavloom::autopilot {
 enum class TargetRole : std::uint8_t {
   none,         ///< It has neither, or has them in metres by definition.
   destination,  ///< The vehicle goes there.
-  takeoff,      ///< As in the next three, 0 0 means "here" or "none".
+  takeoff,      ///< For this and the next three, the position 0, 0 means "here" or "none".
   landing,
   loiter,
   optional,
@@ -40,13 +40,15 @@ TargetRole target_role(msg::MavCmd id);
 /// Which parameter holds the height.
 std::size_t height_index(msg::MavCmd id);
 
-/// `command` has a role, no local frame, and NaN for each omitted value.
+/// Reads the target of a command. The command must have a role, no local frame, and NaN for each
+/// omitted value.
 Checked<Target> read_target(const Command& command);
 
-/// Its height from `datum`, if it has one and that can be told.
+/// The target's height above `datum`, if it has a height and that can be converted.
 std::optional<double> height_from(Datum datum, const Target& target, const VehicleState& vehicle);
 
-/// Whether there was something to compare the target with, or why it is implausible.
+/// Objects to an implausible target. Otherwise it returns whether the vehicle had reported enough
+/// for every check to be made.
 Checked<bool> check_bounds(const Target& target, const VehicleState& vehicle);
 
 }  // namespace mavloom::autopilot

@@ -37,7 +37,7 @@ constexpr RequiredValues required_values[] = {
     {MavCmd::preflight_storage, 1, "0 to read the parameters, 1 to write them, or 2 to reset them"},
     {MavCmd::preflight_reboot_shutdown, 1, "1 to reboot, or 2 to shut down"}};
 
-// In these commands "leave it as it is" has a number, on every autopilot.
+// The value that the specification gives for "leave it as it is", which holds on every autopilot.
 std::optional<double> specified_default(MavCmd id, std::size_t index) {
   if (id == MavCmd::do_gimbal_manager_configure) return index < 4 ? -1 : 0;
   if (id == MavCmd::do_change_speed && (index == 1 || index == 2)) return -1;
@@ -46,13 +46,14 @@ std::optional<double> specified_default(MavCmd id, std::size_t index) {
   return std::nullopt;
 }
 
-// ArduPilot tests most values against 0, so that a NaN is refused or switches something on.
+// ArduPilot compares most values with 0, so a NaN is refused or switches something on. These are
+// the exceptions.
 bool ardupilot_takes_nan(MavCmd id, std::size_t index) {
   return (id == MavCmd::external_position_estimate && (index == 2 || index == 6)) ||
          (id == MavCmd::external_wind_estimate && (index == 1 || index == 3));
 }
 
-// PX4 casts these to flags, indexes and counts, of which 0 is the default.
+// PX4 casts these values to flags, indexes and counts, so unset must be sent as 0 and not as NaN.
 bool is_read_as_integer(MavCmd id, std::size_t index) {
   using enum MavCmd;
   constexpr MavCmd wholly[] = {component_arm_disarm,  do_set_mode,
@@ -101,7 +102,7 @@ Checked<> check_required_values(const Command& command) {
 Command with_unset_filled(Command command, Family family) {
   for (std::size_t i = 0; i < command.params.size(); ++i) {
     double& value = command.params[i];
-    // Only its author knows what a script makes of a NaN that was given on purpose.
+    // A NaN that was given for a user-defined command is kept, as it may have a meaning there.
     if (!std::isnan(value) || (i < command.given && is_user_defined(command.id))) continue;
     const bool needs_zero = family == Family::ardupilot ? !ardupilot_takes_nan(command.id, i)
                                                         : is_read_as_integer(command.id, i);

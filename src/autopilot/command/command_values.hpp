@@ -8,7 +8,8 @@ namespace mavloom::autopilot {
 /// `command`, with NaN for each omitted value.
 Command with_omitted_as_nan(Command command);
 
-/// Objects if a value is unset that an autopilot would take for an order, as 0 releases a gripper.
+/// Objects if a required value is unset. An autopilot would read it as 0, which is an order too: it
+/// releases a gripper, for example.
 Checked<> check_required_values(const Command& command);
 
 /// `command`, with each NaN replaced by what this family takes for "unset".

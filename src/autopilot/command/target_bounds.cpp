@@ -25,7 +25,8 @@ std::optional<double> rise_from_vehicle(const Target& target, const VehicleState
   return *altitude - vehicle.position->altitude;
 }
 
-// Both autopilots land or loiter where they are, whatever the command says.
+// ArduPilot and PX4 land where they are, and ArduPilot loiters there, whatever position the command
+// gives. A target elsewhere is therefore refused.
 Checked<bool> check_is_here(const Target& target, const VehicleState& vehicle) {
   const bool is_loiter = target.role == TargetRole::loiter;
   if (!is_loiter && target.role != TargetRole::landing) return true;

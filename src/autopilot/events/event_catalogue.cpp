@@ -88,7 +88,7 @@ struct EventCatalogue::Content {
     }
   }
 
-  // After an argument of unknown size, no other could be found.
+  // Empty if an argument's type is unknown, as the offsets of the later ones are then unknown too.
   std::optional<std::vector<EventArgument>> arguments_of(const nlohmann::json& event,
                                                          const std::string& space) const {
     std::vector<EventArgument> arguments;

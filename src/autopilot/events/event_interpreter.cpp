@@ -24,7 +24,7 @@ std::vector<FailingCheck> CheckReport::failing_in(std::optional<std::uint64_t> m
   std::erase_if(failing, [&](const FailingCheck& check) {
     return mode_group && (check.mode_groups & *mode_group) == 0;
   });
-  // Of two equally severe checks, that of fewer modes is more likely to be the obstacle.
+  // Of two equally severe checks, the one that applies to fewer modes is more likely the obstacle.
   std::ranges::stable_sort(failing, {}, [](const FailingCheck& check) {
     return std::pair(check.severity, std::popcount(check.mode_groups));
   });

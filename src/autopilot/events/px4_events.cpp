@@ -32,7 +32,8 @@ constexpr KnownEvent known_px4_events[] = {
     {"commander_failsafe_enter_autopilot_disengaged", EventConcern::failsafe},
 };
 
-// Spaces stand at both ends, so that only whole words are found in it.
+// The text's words in lower case, with single spaces between and around them, so that a search
+// finds only whole words.
 std::string plain_wording(std::string_view text) {
   std::string words = " ";
   for (const char letter : base::to_lower(text)) {
@@ -71,7 +72,7 @@ bool contains_wording(std::string_view whole, std::string_view part) {
 
 bool repeats_event(std::string_view text, msg::MavSeverity severity, const msg::Event& event,
                    std::string_view event_text) {
-  // Twins are often worded differently, but are seldom of different severity.
+  // A text and its event are often worded differently, but seldom differ in severity.
   if (is_also_sent_as_event(text) && severity_of(event) == severity) return true;
   if (is_also_sent_as_check(text)) text.remove_prefix(check_text_start.size());
   return contains_wording(event_text, text);

@@ -1,3 +1,8 @@
+// An autopilot stores a mission item in small fields, so it seldom reports exactly what it was
+// sent. Each parameter that differs is therefore weighed against the field that stores it
+// (mission_fields.cpp). The difference is slight if the field's rounding explains it. It matters if
+// the value did not fit the field, or if the field does not explain what is held.
+
 #include "mavloom/autopilot/mission_comparison.hpp"
 
 #include <fmt/core.h>
@@ -18,7 +23,7 @@ namespace {
 using Weight = ItemDifference::Weight;
 
 constexpr double float_precision = 3e-7;       // As a share of the value.
-constexpr double half_float_precision = 1e-3;  // Likewise.
+constexpr double half_float_precision = 1e-3;  // As a share of the value.
 constexpr double position_step_deg = 1.5e-7;
 constexpr double height_step_m = 0.011;
 constexpr double heading_step_deg = 1e-3;
@@ -51,7 +56,7 @@ class ItemComparison {
                  const MissionItem& held)
       : traits_(traits), type_(type), sent_(sent), held_(held) {}
 
-  // `verb` is "is" or "would be".
+  // Appends the item's differences to `found`. `verb` is "is" or "would be".
   void add_to(ItemDifferences& found, std::size_t index, std::string_view verb) const {
     const auto add = [&](Weight weight, std::string_view what, const std::string& held,
                          const std::string& sent) {
@@ -72,7 +77,7 @@ class ItemComparison {
         add(*weight, param_name(i), value_text(i, held_.params[i]), value_text(i, sent_.params[i]));
     }
     if (type_ == MissionType::mission && held_.autocontinue != sent_.autocontinue) {
-      // ArduPilot always goes on, and its tools write either value.
+      // ArduPilot ignores autocontinue, and its tools write either value.
       add(traits_.family == Family::ardupilot ? Weight::slight : Weight::value, "autocontinue",
           held_.autocontinue ? "1" : "0", sent_.autocontinue ? "1" : "0");
     }
@@ -102,14 +107,15 @@ class ItemComparison {
 
   bool is_same_place(std::size_t i, double sent, double held) const {
     if (i == 6) return std::abs(sent - held) < height_step_m + float_precision * std::abs(sent);
-    // PX4 keeps the position of an action in a float, as an unknown autopilot may keep any.
+    // PX4 stores the position of an action in a float. An unknown autopilot may store any position
+    // so.
     if (sent_.frame == msg::MavFrame::mission) return is_within_share(sent, held, float_precision);
     const bool is_as_float = traits_.family == Family::other &&
                              std::abs(static_cast<float>(sent) - held) < position_step_deg;
     return is_as_float || std::abs(sent - held) < position_step_deg;
   }
 
-  // Empty if the two mean the same.
+  // How much parameter `i` differs. It is empty if the sent and the held value mean the same.
   std::optional<Weight> weigh_param(std::size_t i) const {
     const double sent = sent_.params[i];
     const double held = held_.params[i];
@@ -130,7 +136,7 @@ class ItemComparison {
     if (field == heading && std::abs(std::remainder(sent - held, 360)) < heading_step_deg)
       return {};
     if (!fits_in(field, sent)) return serious;
-    // Older versions report nothing in these.
+    // Older versions report 0 or NaN in these fields.
     const bool may_be_blank = field == none || field == side || field == mount_mode;
     const double share = field == half_float ? half_float_precision : float_precision;
     if (!is_within_share(stored_in(field, sent), held, share) &&
@@ -146,13 +152,13 @@ class ItemComparison {
   const MissionItem& held_;
 };
 
-// ArduPilot's files leave a position at 0, 0 to say "where you are".
 bool is_flown_to(const MissionItem& item) {
   return item.command < msg::MavCmd::nav_last && has_global_position(item) &&
          item.command != msg::MavCmd::nav_roi;
 }
 
-bool flies_to_no_place(const MissionItem& item) {
+// ArduPilot's files leave a position at 0, 0 to say "where you are".
+bool flies_to_zero_position(const MissionItem& item) {
   return is_flown_to(item) && item.params[4] == 0 && item.params[5] == 0;
 }
 
@@ -211,7 +217,7 @@ ItemDifferences predict_differences(const MissionTraits& traits, MissionType typ
       if (item.command != msg::MavCmd::nav_waypoint) add("would be lost, as item 0 is home");
       continue;
     }
-    if (traits.family == Family::px4 && flies_to_no_place(item))
+    if (traits.family == Family::px4 && flies_to_zero_position(item))
       add("has no position, so PX4 would fly towards 0°N 0°E");
     const MissionItem stored = item_as_reported(traits, type, item);
     // An item in a frame that the autopilot lacks is refused, and not stored.

@@ -151,7 +151,7 @@ std::optional<ItemFields> px4_place_fields(msg::MavCmd command) {
   }
 }
 
-// It keeps the others whole.
+// PX4 stores every parameter of an item without a position, which it calls an action.
 std::optional<ItemFields> px4_action_fields(msg::MavCmd command) {
   using enum msg::MavCmd;
   using enum ItemField;
@@ -206,7 +206,7 @@ std::optional<ItemFields> fence_fields(Family family, msg::MavCmd command) {
   return fields;
 }
 
-// As a processor does it that converts through a wider integer.
+// Converts as the autopilot's processor does: through a wider integer, so that a large value wraps.
 template <class Integer>
 double wrapped_as(double value) {
   constexpr double widest = 2e9;

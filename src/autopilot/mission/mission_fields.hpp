@@ -17,8 +17,8 @@ enum class ItemField : std::uint8_t {
   i8,
   u16,
   i16,
-  up_to_255,     ///< Whole, and no larger.
-  hundredths,    ///< In 16 bits.
+  up_to_255,     ///< A whole number, limited to 255.
+  hundredths,    ///< Hundredths, in 16 bits.
   flag,          ///< Whether it is above 0.
   heading,       ///< From 0 to 360 degrees.
   side,          ///< Only the sign, where the size means nothing to the autopilot.
@@ -32,7 +32,8 @@ enum class ItemField : std::uint8_t {
 
 using ItemFields = std::array<ItemField, 7>;
 
-/// Empty for an item that this autopilot is not known to store.
+/// The fields of the item's seven parameters. It is empty for an item that this autopilot is not
+/// known to store.
 std::optional<ItemFields> fields_of(const MissionTraits& traits, MissionType type,
                                     const MissionItem& item);
 

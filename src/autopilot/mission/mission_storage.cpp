@@ -42,7 +42,7 @@ MissionItem as_px4_reports(MissionType type, MissionItem item) {
   if (item.command == msg::MavCmd::condition_delay) item.command = msg::MavCmd::nav_delay;
   if (item.command == msg::MavCmd::nav_roi) item.command = msg::MavCmd::do_set_roi;
   if (item.frame == mission) return item;
-  // It does not store whether the height of a fence item is above home.
+  // PX4 does not store whether the height of a fence item is above home.
   const bool is_fence = type == MissionType::fence;
   const bool is_relative = !is_fence && plain_frame(item.frame) == global_relative_alt;
   item.frame = is_relative ? global_relative_alt_int : global_int;
@@ -80,7 +80,7 @@ msg::MavMissionResult answer_to_item(const MissionTraits& traits, MissionType ty
   const bool is_px4 = traits.family == Family::px4;
   const bool has_frame = item.frame != msg::MavFrame::mission;
   MissionItem placed = item;
-  if (is_px4) placed.command = msg::MavCmd::nav_waypoint;  // It judges every item's frame.
+  if (is_px4) placed.command = msg::MavCmd::nav_waypoint;  // PX4 checks every item's frame.
   if (has_frame && has_position(placed.command) && !has_global_position(placed))
     return unsupported_frame;
   if (is_px4 && plain_frame(item.frame) == msg::MavFrame::global_terrain_alt)

@@ -1,3 +1,8 @@
+// The collector adds each frame to the current period, as the traffic of a vehicle or of the
+// ground. When a period ends, it gets its loss from the `LossTracker` and each stream's request
+// from `Requests`. Thinning and restarts are recognised some seconds late, so they also correct
+// earlier periods.
+
 #include "monitor/doctor/collector.hpp"
 
 #include <algorithm>
@@ -19,7 +24,12 @@ constexpr std::size_t max_entries_kept = 2'000'000;
 // Without a heartbeat to say so, these systems are taken for ground stations.
 constexpr std::uint32_t first_ground_system = 250;
 
-// What a message from a vehicle is part of, if it is part of a transfer.
+// A smaller fall of a sender's clock is ignored.
+constexpr Duration least_clock_fall = 3s;
+constexpr Duration longest_memory = 12h;
+constexpr Duration shortest_memory = 10s;
+
+// The kind of transfer that a vehicle's message belongs to, in words, or empty.
 std::string_view transfer_kind(wire::MessageId id) {
   switch (id) {
     case 22:   // PARAM_VALUE
@@ -51,14 +61,16 @@ std::map<wire::MessageId, Requests::Request> given_requests(const dialect::Diale
     for (const GroupMember& member : group) {
       const auto rate = options.group_rates.find(member.id);
       if (rate == options.group_rates.end()) continue;
-      given[member.id] = {static_cast<float>(rate->second), member.promise};
+      given[member.id] = {static_cast<float>(rate->second), member.expectation};
     }
   }
-  for (const auto& [id, hz] : options.rates) given[id] = {static_cast<float>(hz), Promise::by_name};
+  for (const auto& [id, hz] : options.rates)
+    given[id] = {static_cast<float>(hz), Expectation::by_name};
   return given;
 }
 
-// A period that misses a heartbeat has too few of its own to say how many frames one stands for.
+// The mean number of heartbeats in the latest periods. One period has too few to say how many
+// frames a missed heartbeat stands for.
 double mean_heartbeats_of_latest(const std::deque<Period>& periods) {
   constexpr std::size_t most_periods = 15;
   const std::size_t count = std::min(periods.size(), most_periods);
@@ -73,7 +85,9 @@ double mean_heartbeats_of_latest(const std::deque<Period>& periods) {
 
 Collector::Collector(const dialect::Dialect& dialect, const DoctorOptions& options)
     : given_(given_requests(dialect, options)),
-      periods_kept_(std::clamp<Duration>(options.memory.value_or(12h), 10s, 12h) / period_length +
+      periods_kept_(std::clamp<Duration>(options.memory.value_or(longest_memory), shortest_memory,
+                                         longest_memory) /
+                        period_length +
                     1),
       requests_(dialect) {}
 
@@ -92,7 +106,8 @@ void Collector::advance(Instant now) {
   }
 }
 
-// A stream that was asked for stays with its sender, since its silence is a finding.
+// Evicts silent senders and streams once a table is full. A requested stream stays as long as its
+// sender, since its silence is a problem to report.
 void Collector::make_room(Instant now) {
   if (senders_.size() < max_senders && streams_.size() < max_streams && !requests_.is_full())
     return;
@@ -141,7 +156,7 @@ void Collector::count_loss(Period& period) {
     const auto found = senders_.find(total.source);
     if (found == senders_.end()) continue;
     Sender& sender = found->second;
-    if (total.received < sender.counted.received) {  // The tracker had given up its place.
+    if (total.received < sender.counted.received) {  // The tracker evicted it, and restarted.
       sender.counted = {};
       sender.counted_switches = 0;
       sender.counted_heartbeats = {};
@@ -152,7 +167,8 @@ void Collector::count_loss(Period& period) {
          switches - std::exchange(sender.counted_switches, switches));
     const ThinningDetector& thinning = *loss_.thinning(total.source);
     const auto beats = std::exchange(sender.counted_heartbeats, thinning.counts());
-    // Other components mostly talk to someone else, and routers keep that from us.
+    // Only the autopilot's loss counts. Other components mostly address someone else, and routers
+    // withhold those frames, which would look like loss.
     if (sender.is_ground || (!evidence_.autopilots.empty() && !sender.is_autopilot)) continue;
     period.received += static_cast<std::int64_t>(total.received - before.received);
     if (!period.has_restart) period.lost += static_cast<std::int64_t>(total.lost - before.lost);
@@ -176,7 +192,7 @@ void Collector::mark_thinned(Instant since) {
        each != periods.rend() && each->index >= first && !each->is_thinned; ++each) {
     each->is_thinned = true;
     if (each->has_restart) continue;
-    // One heartbeat is too little to take a share from.
+    // The first missed heartbeat is ignored, as one is too few to estimate a share from.
     std::uint64_t missed = each->missed_heartbeats;
     if (missed > 0 && !std::exchange(has_missed_a_thinned_heartbeat_, true)) --missed;
     const auto estimate = static_cast<std::uint64_t>(
@@ -187,13 +203,13 @@ void Collector::mark_thinned(Instant since) {
 }
 
 void Collector::count_streams(Period& period) {
-  // What was asked for by name is a stream even if it never comes.
+  // A message that was asked for by name is listed even if it never comes.
   for (const auto& [address, sender] : senders_) {
     if (sender.is_ground) continue;
     std::vector<wire::MessageId> ids = requests_.named_for(address);
     if (sender.is_autopilot) {
       for (const auto& [id, request] : given_) {
-        if (request.promise == Promise::by_name) ids.push_back(id);
+        if (request.expectation == Expectation::by_name) ids.push_back(id);
       }
     }
     for (const wire::MessageId id : ids) {
@@ -208,12 +224,14 @@ void Collector::count_streams(Period& period) {
     const Requests::Request* request = requests_.find(name);
     if (given != given_.end() && senders_.at(name.source).is_autopilot) {
       count.requested_hz = given->second.hz;
-      count.promise = given->second.promise;
-    } else if (request != nullptr && (request->promise == Promise::by_name || !evidence_.is_px4)) {
+      count.expectation = given->second.expectation;
+    } else if (request != nullptr &&
+               (request->expectation == Expectation::by_name || !evidence_.is_px4)) {
       count.requested_hz = request->hz;
-      count.promise = request->promise;
+      count.expectation = request->expectation;
     }
-    if (count.frames != 0 || count.promise != Promise::none) period.streams.push_back(count);
+    if (count.frames != 0 || count.expectation != Expectation::none)
+      period.streams.push_back(count);
   }
 }
 
@@ -270,7 +288,7 @@ Collector::Sender* Collector::sender_of(wire::Frame frame, Instant now) {
 void Collector::observe_heartbeat(wire::Frame frame, Sender& sender) {
   const auto beat = frame.as<msg::Heartbeat>();
   if (!beat) return;
-  // In one unbroken numbering, a new type is the same sender's.
+  // Without a gap in the sequence numbers, a new type is the same sender's.
   const bool may_be_another = std::exchange(sender.has_skipped, false);
   if (may_be_another && sender.heartbeat &&
       (sender.heartbeat->type != beat->type || sender.heartbeat->autopilot != beat->autopilot)) {
@@ -278,8 +296,8 @@ void Collector::observe_heartbeat(wire::Frame frame, Sender& sender) {
     if (sender.is_autopilot) return;
   }
   sender.heartbeat = beat;
-  // Some stations claim an autopilot, so the type decides. A ground program that must not hold off
-  // a failsafe has no type.
+  // Some stations claim to be an autopilot, so the type decides. A ground program that must not
+  // hold off a failsafe has the generic type.
   const bool is_station =
       beat->type == msg::MavType::gcs ||
       (beat->type == msg::MavType::generic && beat->autopilot == msg::MavAutopilot::invalid &&
@@ -297,17 +315,18 @@ void Collector::observe_heartbeat(wire::Frame frame, Sender& sender) {
 }
 
 void Collector::observe_clock(wire::Frame frame, Sender& sender, Instant now) {
-  // Other messages may carry the time of an old sample.
+  // Only these two are used, because other messages may carry the time of an old sample.
   constexpr wire::MessageId system_time = 2;
   constexpr wire::MessageId attitude = 30;
   if (frame.id() != attitude && frame.id() != system_time) return;
   const auto sample = schedule::as_state(frame);
   if (!sample || !sample->time || !sample->is_boot_time) return;
   const std::optional<Duration> before = std::exchange(sender.clock, *sample->time);
-  if (!before || *sender.clock > *before - 3s) return;
+  if (!before || *sender.clock > *before - least_clock_fall) return;
 
   note({Incident::Kind::clock_fell, frame.source()});
-  // It booted in a silence. Any other fall is a second sender's clock.
+  // The sender has restarted if its clock began during a silence. Any other fall is a second
+  // sender's clock.
   if (sender.resumed && now - *sender.resumed <= *sender.clock + 1s) {
     const std::int64_t resumed_in = (*sender.resumed - *start_) / period_length;
     auto& periods = evidence_.periods;
@@ -376,7 +395,7 @@ void Collector::observe_damage(std::uint64_t bytes, std::uint64_t stretches, Ins
 
 void Collector::observe_other_dialect(wire::Frame frame, Instant now) {
   Period& current = period(now);
-  // It took its share of the link.
+  // The frame cannot be read, but it still took its share of the link.
   current.arrived_bytes += frame.size();
   if (const auto found = senders_.find(frame.source()); found != senders_.end()) {
     (found->second.is_ground ? current.ground_bytes : current.vehicle_bytes) += frame.size();

@@ -38,7 +38,7 @@ class Collector {
     std::uint8_t next_sequence = 0;
     bool has_skipped = false;        // Since its last heartbeat.
     std::optional<Instant> resumed;  // When its last silence ended.
-    SourceLoss counted;              // What earlier periods already hold.
+    SourceLoss counted;              // The totals that earlier periods already include.
     std::uint64_t counted_switches = 0;
     ThinningDetector::Counts counted_heartbeats;
   };

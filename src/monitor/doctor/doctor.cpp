@@ -1,3 +1,8 @@
+// The doctor works in three stages. `Collector` turns the traffic into `Evidence`, a series of 2 s
+// periods. `LinkHistory` sorts those into kinds, such as steady, slow or in a transfer. The rules
+// then run in a fixed order, each removing the periods that it explains. A link is called healthy
+// only if no rule found a fault and enough was measured to have found one.
+
 #include "mavloom/monitor/doctor.hpp"
 
 #include <fmt/core.h>
@@ -13,75 +18,79 @@ namespace {
 
 constexpr std::size_t fewest_steady_periods = 2;
 
-// The periods between two in which the vehicle is heard, unless it was off.
-Periods silences_in(const Chart& chart) {
-  return those(without(chart.all, chart.heard), [&](const Period& period) {
-    const auto next = std::ranges::upper_bound(chart.heard, period.index, {}, &Period::index);
-    return next != chart.heard.begin() && next != chart.heard.end() && !(*next)->has_restart;
+// The silent periods between two in which the vehicle is heard, unless it restarted after them.
+Periods silences_in(const LinkHistory& history) {
+  return filtered(without(history.all, history.heard), [&](const Period& period) {
+    const auto next = std::ranges::upper_bound(history.heard, period.index, {}, &Period::index);
+    return next != history.heard.begin() && next != history.heard.end() && !(*next)->has_restart;
   });
 }
 
-// Says what keeps the link from being called healthy, and returns whether anything does.
-bool note_blind_spots(Examination& exam) {
-  const Chart& chart = exam.chart;
-  if (chart.heard.empty()) {
+// Lists what could not be judged, and returns whether that keeps the link from being called
+// healthy.
+bool note_unjudged(DiagnosisBuilder& builder) {
+  const LinkHistory& history = builder.history;
+  if (history.heard.empty()) {
     const bool is_dead =
-        total(chart.all, &Period::arrived_bytes) + total(chart.all, &Period::damaged_bytes) == 0;
-    const bool is_early = chart.evidence.observed < std::chrono::seconds(2) ||
-                          !those(chart.all, &Period::is_heard).empty();
-    exam.doubt(is_early ? "Anything about rates: that takes about 5 s of traffic."
-               : is_dead
-                   ? "Anything: nothing arrived. Check the address or port, the wiring (TX to "
-                     "RX) and the power."
-                   : "Anything about rates: no vehicle was heard.");
+        total(history.all, &Period::arrived_bytes) + total(history.all, &Period::damaged_bytes) ==
+        0;
+    const bool is_early = history.evidence.observed < std::chrono::seconds(2) ||
+                          !filtered(history.all, &Period::is_heard).empty();
+    builder.add_cannot_tell(
+        is_early  ? "Anything about rates: that takes about 5 s of traffic."
+        : is_dead ? "Anything: nothing arrived. Check the address or port, the wiring (TX to "
+                    "RX) and the power."
+                  : "Anything about rates: no vehicle was heard.");
     return true;
   }
-  const std::int64_t quiet = chart.evidence.current - chart.heard.back()->index - 1;
-  const bool is_gone = quiet >= 2 && !chart.all.back()->is_heard();
+  const std::int64_t quiet = history.evidence.current - history.heard.back()->index - 1;
+  const bool is_gone = quiet >= 2 && !history.all.back()->is_heard();
   if (is_gone) {
-    exam.doubt(
+    builder.add_cannot_tell(
         fmt::format("Why the vehicle is not heard in the last {:.0f} s: it was switched off, "
                     "or the link is lost.",
                     static_cast<double>(quiet) * period_seconds));
   }
-  if (chart.steady.size() < fewest_steady_periods) {
-    exam.doubt(
+  if (history.steady.size() < fewest_steady_periods) {
+    builder.add_cannot_tell(
         "Whether the rates are met: that takes about 5 s without a transfer, a silence or a "
         "change of rate.");
     return true;
   }
 
-  const bool knows_requests = std::ranges::any_of(chart.tally(chart.steady), &Tally::is_judged);
-  const bool knows_line = exam.diagnosis.capacity_bytes_per_s.has_value();
-  const bool has_radio = has_radio_in(chart.heard);
+  const bool knows_requests =
+      std::ranges::any_of(history.summarize_streams(history.steady), &StreamSummary::is_judged);
+  const bool knows_line = builder.diagnosis.capacity_bytes_per_s.has_value();
+  const bool has_radio = has_radio_in(history.heard);
   if (!knows_requests) {
-    exam.doubt(
+    builder.add_cannot_tell(
         fmt::format("Whether the rates are those that were asked for: no request {} was seen. "
                     "Give them with --rate{}.",
-                    chart.evidence.is_px4 ? "that PX4 obeys" : "for these streams",
-                    chart.options.baud ? "" : ", and a serial line's rate with --baud"));
-  } else if (!chart.parameter_port.empty() && !chart.is_port_certain) {
-    exam.doubt(
+                    history.evidence.is_px4 ? "that PX4 obeys" : "for these streams",
+                    history.options.baud ? "" : ", and a serial line's rate with --baud"));
+  } else if (!history.parameter_port.empty() && !history.is_port_certain) {
+    builder.add_cannot_tell(
         fmt::format("Which of the autopilot's ports this is. Rates that no request set are "
                     "compared with the {}* parameters, which fit best.",
-                    chart.parameter_port));
+                    history.parameter_port));
   }
-  return (is_gone && chart.is_live()) || (!knows_requests && (!knows_line || has_radio));
+  return (is_gone && history.is_live()) || (!knows_requests && (!knows_line || has_radio));
 }
 
-bool note_full_tables(Examination& exam) {
-  if (std::ranges::none_of(exam.chart.all, &Period::was_full)) return false;
-  exam.doubt(fmt::format("How some of the traffic fares: the limit is {} senders and {} streams.",
-                         Collector::max_senders, Collector::max_streams));
+bool note_full_tables(DiagnosisBuilder& builder) {
+  if (std::ranges::none_of(builder.history.all, &Period::was_full)) return false;
+  builder.add_cannot_tell(
+      fmt::format("How some of the traffic fares: the limit is {} senders and {} streams.",
+                  Collector::max_senders, Collector::max_streams));
   return true;
 }
 
-LinkHealth verdict_of(const Diagnosis& diagnosis, bool is_blind) {
-  LinkHealth verdict = is_blind ? LinkHealth::unknown : LinkHealth::healthy;
-  for (const Problem& finding : diagnosis.findings) {
-    if (!finding.is_fault) continue;
-    if (finding.cause == ProblemKind::serial_full ||
-        finding.cause == ProblemKind::radio_throttling || finding.cause == ProblemKind::thinned) {
+LinkHealth verdict_of(const Diagnosis& diagnosis, bool is_unjudged) {
+  LinkHealth verdict = is_unjudged ? LinkHealth::unknown : LinkHealth::healthy;
+  for (const Problem& problem : diagnosis.findings) {
+    if (!problem.is_fault) continue;
+    if (problem.cause == ProblemKind::serial_full ||
+        problem.cause == ProblemKind::radio_throttling || problem.cause == ProblemKind::thinned) {
       return LinkHealth::saturated;
     }
     verdict = LinkHealth::faulty;
@@ -89,15 +98,16 @@ LinkHealth verdict_of(const Diagnosis& diagnosis, bool is_blind) {
   return verdict;
 }
 
-Diagnosis examine(const Chart& chart) {
-  Examination exam(chart);
-  exam.silences = silences_in(chart);
-  Diagnosis& diagnosis = exam.diagnosis;
-  diagnosis.observed = chart.evidence.observed;
-  const Periods& typical = !chart.steady.empty()  ? chart.steady
-                           : !chart.whole.empty() ? chart.whole
-                                                  : chart.heard;
-  for (const Tally& stream : chart.tally(chart.short_ones.empty() ? typical : chart.short_ones)) {
+Diagnosis apply_rules(const LinkHistory& history) {
+  DiagnosisBuilder builder(history);
+  builder.silences = silences_in(history);
+  Diagnosis& diagnosis = builder.diagnosis;
+  diagnosis.observed = history.evidence.observed;
+  const Periods& typical = !history.steady.empty()  ? history.steady
+                           : !history.whole.empty() ? history.whole
+                                                    : history.heard;
+  for (const StreamSummary& stream :
+       history.summarize_streams(history.slow.empty() ? typical : history.slow)) {
     diagnosis.streams.push_back(stream.rate);
   }
 
@@ -105,22 +115,23 @@ Diagnosis examine(const Chart& chart) {
        {check_baud, check_ids, check_rate_conflict, check_radio_buffer, check_thinning,
         check_serial_line, check_signal, check_slow_streams, check_other_loss, check_transfers,
         check_no_streams, check_silent_streams, check_dialect}) {
-    rule(exam);
+    rule(builder);
   }
 
   if (!typical.empty()) diagnosis.bytes_per_s = per_second(typical, &Period::vehicle_bytes);
-  Periods counted = those(chart.heard, [](const Period& p) { return !p.awaits_log_data; });
-  // That a few heartbeats came does not show that nothing was lost.
-  const Periods thinned = thinned_in(chart.heard);
+  Periods counted = filtered(history.heard, [](const Period& p) { return !p.awaits_log_data; });
+  // Thinned periods without a missed heartbeat are left out, as a few heartbeats cannot show that
+  // nothing was lost.
+  const Periods thinned = thinned_in(history.heard);
   if (total(thinned, &Period::lost) == 0) counted = without(counted, thinned);
-  if (total(counted, &Period::received) > 0 && !exam.is_confounded)
+  if (total(counted, &Period::received) > 0 && !builder.is_confounded)
     diagnosis.loss = loss_in(counted);
   std::stable_partition(diagnosis.findings.begin(), diagnosis.findings.end(),
-                        [](const Problem& finding) { return finding.is_fault; });
-  const bool is_blind = note_blind_spots(exam);
-  const bool is_partial = note_full_tables(exam);
-  const bool is_loss_hidden = thinned.size() * 2 > chart.heard.size();
-  diagnosis.verdict = verdict_of(diagnosis, is_blind || is_partial || is_loss_hidden);
+                        [](const Problem& problem) { return problem.is_fault; });
+  const bool is_unjudged = note_unjudged(builder);
+  const bool is_partial = note_full_tables(builder);
+  const bool is_loss_hidden = thinned.size() * 2 > history.heard.size();
+  diagnosis.verdict = verdict_of(diagnosis, is_unjudged || is_partial || is_loss_hidden);
   return std::move(diagnosis);
 }
 
@@ -159,7 +170,8 @@ Diagnosis Doctor::diagnose(Instant now) {
   State& state = *state_;
   const Evidence& collected = state.collector.evidence(now);
   const std::optional<Evidence> thinned = with_early_thinning(collected);
-  return examine(Chart(thinned ? *thinned : collected, state.options, state.dialect, state.groups));
+  return apply_rules(
+      LinkHistory(thinned ? *thinned : collected, state.options, state.dialect, state.groups));
 }
 
 }  // namespace mavloom::monitor

@@ -9,7 +9,7 @@
 namespace mavloom::monitor {
 namespace {
 
-// A lossy link is taken for a router in one examination of a hundred, at most.
+// A lossy link is mistaken for a thinning router in at most one diagnosis of a hundred.
 constexpr double chance_of_false_thinning = 0.01;
 
 }  // namespace

@@ -6,11 +6,11 @@
 
 namespace mavloom::monitor {
 
-/// The evidence with its missing frames put down to a router, if so many heartbeats would hardly
-/// all have come through a link that lost them. Otherwise it is empty.
+/// A copy of the evidence with its missing frames attributed to a router's thinning, if a link that
+/// lost so many frames would hardly have delivered every heartbeat. Otherwise the result is empty.
 ///
-/// `ThinningDetector` judges at every heartbeat for hours, so it needs odds that a short
-/// examination cannot give. A diagnosis judges all that it has seen, once.
+/// `ThinningDetector` decides at every heartbeat for hours, so it needs odds that a short
+/// observation cannot give. A diagnosis decides once, and can accept lower ones.
 std::optional<Evidence> with_early_thinning(const Evidence& evidence);
 
 }  // namespace mavloom::monitor

@@ -14,11 +14,11 @@
 #include "mavloom/monitor/snapshot.hpp"
 #include "mavloom/wire/frame.hpp"
 
-// What the doctor remembers of a link: a series of short periods, so that a rule can set a transfer
-// or a fade against the rest.
+// The doctor remembers a link as a series of short periods, so that a rule can compare the time of
+// a transfer or a weak signal with the rest.
 namespace mavloom::monitor {
 
-/// Long enough to hold a heartbeat and a radio's report, however they jitter.
+/// A period is long enough to hold a heartbeat and a radio's report, however they jitter.
 inline constexpr Duration period_length = std::chrono::seconds(2);
 inline constexpr double period_seconds = to_seconds(period_length);
 
@@ -28,12 +28,12 @@ struct StreamName {
   friend auto operator<=>(const StreamName&, const StreamName&) = default;
 };
 
-/// How firmly a request promises frames.
-enum class Promise : std::uint8_t {
+/// How firmly a stream's frames are expected, given how it was requested. The weakest comes first.
+enum class Expectation : std::uint8_t {
   none,
   conditional,  ///< Its group was asked for, and it is sent only if there is something to say.
   firm,         ///< Its group was asked for, and it is always sent.
-  by_name,
+  by_name,      ///< The message itself was asked for.
 };
 
 struct StreamCount {
@@ -41,7 +41,7 @@ struct StreamCount {
   std::uint32_t frames = 0;
   std::uint32_t bytes = 0;
   float requested_hz = 0;
-  Promise promise = Promise::none;
+  Expectation expectation = Expectation::none;
 };
 
 /// Something that means trouble if it keeps happening.
@@ -74,7 +74,7 @@ struct Period {
   std::uint64_t transfer_frames = 0;
   std::uint64_t transfer_bytes = 0;
   std::string_view transfer_kind;
-  bool awaits_log_data = false;  ///< A log is being downloaded, and its data is not in sight.
+  bool awaits_log_data = false;  ///< A log is being downloaded, but its data is not seen here.
 
   std::int64_t received = 0;  ///< Of the autopilot's frames, as is `lost`.
   std::int64_t lost = 0;

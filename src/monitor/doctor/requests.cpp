@@ -14,13 +14,19 @@
 namespace mavloom::monitor {
 namespace {
 
+// Two requests whose rates differ by no more than this share are the same.
+constexpr float same_rate_tolerance = 0.05F;
+// A stream parameter with a higher value is ignored.
+constexpr float max_parameter_hz = 1000;
+
 // Every version of ArduPilot that has these sends them at their group's rate, whatever the vehicle
 // is doing.
 constexpr std::array<std::string_view, 10> unconditional_messages = {
     "ATTITUDE", "GLOBAL_POSITION_INT", "VFR_HUD", "SYS_STATUS", "RAW_IMU",
     "MEMINFO",  "SERVO_OUTPUT_RAW",    "AHRS",    "VIBRATION",  "SYSTEM_TIME"};
 
-// A station sets all groups and then refines some. That is not changing its mind.
+// A station first sets all groups and then refines some, so a change within this time is no
+// conflict.
 constexpr Duration settling_time = std::chrono::seconds(1);
 constexpr std::size_t max_ports = 32;
 
@@ -46,7 +52,7 @@ GroupMembers group_members(const dialect::Dialect& dialect) {
       const dialect::Message* message = dialect.message(name);
       if (message == nullptr) continue;
       const bool is_firm = std::ranges::count(unconditional_messages, name) != 0;
-      members.push_back({message->spec.id, is_firm ? Promise::firm : Promise::conditional});
+      members.push_back({message->spec.id, is_firm ? Expectation::firm : Expectation::conditional});
     }
   }
   return groups;
@@ -88,8 +94,8 @@ std::optional<Incident> Requests::ask_group(wire::Frame frame, Instant now, Evid
     if (group_id != 0 && group_id != schedule::ardupilot_groups()[i].request_id) continue;
     for (const GroupMember& member : groups_[i]) {
       const auto undone = ask({addressee(frame.target()), member.id},
-                              {hz, member.promise, frame.source(), now}, evidence);
-      if (undone && (!incident || member.promise == Promise::firm)) incident = undone;
+                              {hz, member.expectation, frame.source(), now}, evidence);
+      if (undone && (!incident || member.expectation == Expectation::firm)) incident = undone;
     }
   }
   return incident;
@@ -106,16 +112,16 @@ std::optional<Incident> Requests::ask_interval(wire::Frame frame, float id, floa
   // 0 asks for the default, which is not known here. -1 turns the message off.
   const bool is_on = microseconds >= 1;
   evidence.has_stream_request = evidence.has_stream_request || is_on;
-  const Promise promise = microseconds == 0 ? Promise::none : Promise::by_name;
-  return ask(stream, {is_on ? 1e6F / microseconds : 0, promise, frame.source(), now}, evidence);
+  const Expectation expectation = microseconds == 0 ? Expectation::none : Expectation::by_name;
+  return ask(stream, {is_on ? 1e6F / microseconds : 0, expectation, frame.source(), now}, evidence);
 }
 
 std::optional<Incident> Requests::ask(StreamName stream, Request request, Evidence& evidence) {
   if (is_full() && !requests_.contains(stream)) return std::nullopt;
   const auto [entry, is_new] = requests_.try_emplace(stream, request);
   Request& standing = entry->second;
-  if (!is_new && std::abs(standing.hz - request.hz) <= 0.05F * standing.hz) {
-    standing.promise = request.promise;
+  if (!is_new && std::abs(standing.hz - request.hz) <= same_rate_tolerance * standing.hz) {
+    standing.expectation = request.expectation;
     return std::nullopt;
   }
   evidence.periods.back().has_new_request = true;
@@ -150,7 +156,7 @@ std::vector<wire::MessageId> Requests::named_for(wire::Address source) const {
   for (const wire::Address target : {source, wire::Address{0, source.component}}) {
     for (auto entry = requests_.lower_bound({target, 0});
          entry != requests_.end() && entry->first.source == target; ++entry) {
-      if (entry->second.promise == Promise::by_name) ids.push_back(entry->first.id);
+      if (entry->second.expectation == Expectation::by_name) ids.push_back(entry->first.id);
     }
   }
   return ids;
@@ -169,7 +175,7 @@ void Requests::keep_for(const std::function<bool(wire::Address)>& is_there) {
 
 std::optional<Incident> Requests::observe_parameter(wire::Frame frame, Evidence& evidence) const {
   const auto parameter = frame.as<msg::ParamValue>();
-  if (!parameter || !(parameter->param_value >= 0 && parameter->param_value <= 1000))
+  if (!parameter || !(parameter->param_value >= 0 && parameter->param_value <= max_parameter_hz))
     return std::nullopt;
   const std::string_view name = parameter->param_id.view();
   const std::size_t prefix = port_prefix_length(name);

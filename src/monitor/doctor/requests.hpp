@@ -11,10 +11,10 @@
 
 namespace mavloom::monitor {
 
-/// The ids of a stream group's messages, with what a request for the group promises of each.
+/// One message of a stream group, and how firmly a request for the group makes it expected.
 struct GroupMember {
   wire::MessageId id = 0;
-  Promise promise = Promise::conditional;
+  Expectation expectation = Expectation::conditional;
 };
 using GroupMembers = std::vector<std::vector<GroupMember>>;
 
@@ -26,7 +26,7 @@ class Requests {
  public:
   struct Request {
     float hz = 0;
-    Promise promise = Promise::none;
+    Expectation expectation = Expectation::none;
     wire::Address station;
     Instant since;
     std::optional<float> replaced_hz;
@@ -36,7 +36,8 @@ class Requests {
 
   explicit Requests(const dialect::Dialect& dialect) : groups_(group_members(dialect)) {}
 
-  /// Returns what the request did, if it undid another.
+  /// Takes any frame. Returns an incident if it is a request that undoes another, or shows that a
+  /// stream parameter has changed.
   std::optional<Incident> observe(wire::Frame frame, Instant now, Evidence& evidence);
 
   /// The standing request for a stream, or null.
@@ -44,11 +45,11 @@ class Requests {
   /// The messages that `source` was asked for by name.
   std::vector<wire::MessageId> named_for(wire::Address source) const;
 
-  /// A vehicle that restarts has forgotten.
+  /// Forgets the requests to a vehicle that has restarted, as the vehicle does.
   void forget(wire::Address vehicle);
 
   bool is_full() const { return requests_.size() >= max_requests; }
-  /// Forgets what was asked of others, but not what was asked of all.
+  /// Forgets the requests to each target that fails `is_there`. Broadcast requests are kept.
   void keep_for(const std::function<bool(wire::Address)>& is_there);
 
  private:

@@ -5,66 +5,69 @@
 #include <vector>
 
 #include "mavloom/monitor/diagnosis.hpp"
-#include "monitor/doctor/chart.hpp"
+#include "monitor/doctor/link_history.hpp"
 
 namespace mavloom::monitor {
 
-/// A diagnosis in the making. Each rule takes the periods that it accounts for out of those that
-/// later rules have to, so that one fault is not reported as three.
-struct Examination {
-  explicit Examination(const Chart& of) : chart(of) {}
+/// The diagnosis that the rules build. Each rule removes the periods that it explains from those
+/// left for later rules, so that one fault is not reported as three.
+struct DiagnosisBuilder {
+  explicit DiagnosisBuilder(const LinkHistory& of) : history(of) {}
 
-  const Chart& chart;
+  const LinkHistory& history;
   Diagnosis diagnosis;
   /// The streams fall short in these, and no rule has said why.
-  Periods slow = chart.short_ones;
+  Periods slow = history.slow;
   /// Loss in these has no cause yet.
-  Periods lossy = without(chart.heard, chart.transfers);
+  Periods lossy = without(history.heard, history.transfers);
   /// The vehicle was heard before and after these, and did not restart.
   Periods silences;
   /// Two senders share the address of an autopilot, so its rates and loss mean nothing.
   bool is_confounded = false;
 
-  void add(Problem finding) { diagnosis.findings.push_back(std::move(finding)); }
-  void doubt(std::string text) { diagnosis.cannot_tell.push_back(std::move(text)); }
+  void add(Problem problem) { diagnosis.findings.push_back(std::move(problem)); }
+  void add_cannot_tell(std::string text) { diagnosis.cannot_tell.push_back(std::move(text)); }
 };
 
-/// The periods in which a router left frames out. What a station omits from its log is not that.
+/// The periods in which a router left frames out. Log downloads are excluded, because a station may
+/// omit their data from its own log.
 Periods thinned_in(const Periods& periods);
 
 /// Less loss than this is no fault.
 inline constexpr double tolerable_loss = 0.02;
 
-// In the order in which they are applied.
-void check_baud(Examination& exam);
-void check_ids(Examination& exam);
-void check_rate_conflict(Examination& exam);
-void check_radio_buffer(Examination& exam);
-void check_thinning(Examination& exam);
-void check_serial_line(Examination& exam);
-void check_signal(Examination& exam);
-void check_slow_streams(Examination& exam);
-void check_other_loss(Examination& exam);
-void check_transfers(Examination& exam);
-void check_no_streams(Examination& exam);
-void check_silent_streams(Examination& exam);
-void check_dialect(Examination& exam);
+// The rules, in the order in which they are applied.
+void check_baud(DiagnosisBuilder& builder);
+void check_ids(DiagnosisBuilder& builder);
+void check_rate_conflict(DiagnosisBuilder& builder);
+void check_radio_buffer(DiagnosisBuilder& builder);
+void check_thinning(DiagnosisBuilder& builder);
+void check_serial_line(DiagnosisBuilder& builder);
+void check_signal(DiagnosisBuilder& builder);
+void check_slow_streams(DiagnosisBuilder& builder);
+void check_other_loss(DiagnosisBuilder& builder);
+void check_transfers(DiagnosisBuilder& builder);
+void check_no_streams(DiagnosisBuilder& builder);
+void check_silent_streams(DiagnosisBuilder& builder);
+void check_dialect(DiagnosisBuilder& builder);
 
 /// The judged stream that misses most frames a second, or null if none misses a tenth.
-const Tally* slowest(const std::vector<Tally>& tallies);
+const StreamSummary* slowest(const std::vector<StreamSummary>& summaries);
 
-/// "ATTITUDE is asked for at 50 Hz and arrives at 6.4. ", or nothing, and its figures.
-std::string shortfall_text(const std::vector<Tally>& tallies, Problem& finding);
+/// Returns "ATTITUDE is asked for at 50 Hz and arrives at 6.4. " for the slowest stream, and adds
+/// its figures to `problem`. The text is empty if no stream is slow.
+std::string shortfall_text(const std::vector<StreamSummary>& summaries, Problem& problem);
 
-/// Shows the streams of `periods` in the diagnosis, with rates that leave a fifth of `capacity`
-/// free. Adds the demand to `finding`, and returns advice such as "Ask for every stream at 5 Hz".
-std::string fit_streams(Examination& exam, const Periods& periods, double capacity,
-                        Problem& finding);
+/// Lists the streams of `periods` in the diagnosis, with rates that leave about a fifth of
+/// `capacity` free. Adds the demand to `problem`, and returns advice such as "Ask for every stream
+/// at 5 Hz".
+std::string fit_streams(DiagnosisBuilder& builder, const Periods& periods, double capacity,
+                        Problem& problem);
 
-/// The first few, with commas.
+/// Joins the first six items with commas, and says how many more there are.
 std::string list_text(const std::vector<std::string>& items);
 
-/// "50", "6.4" or "0.25".
+/// A rate with two or three digits: "50", "6.4" or "0.25".
 std::string hz_text(double hz);
 
 }  // namespace mavloom::monitor

@@ -1,3 +1,8 @@
+// A link's lag has three sources. The best is the sender's boot time in its messages. Without that,
+// the delay between copies of one frame serves, unless the links come from separate ports. The
+// round trip of a request gives an upper bound. A link that has just ended a silence is also taken
+// to lag by that silence, until it is measured again.
+
 #include "route/groups/downlinks.hpp"
 
 #include <algorithm>
@@ -34,11 +39,14 @@ void Downlinks::hear(MemberId member, wire::Frame frame, Instant now) {
   if (frame.source().component == 1) compare_sequences(link, frame, now);
 }
 
+// Detects separate ports: one link brings a heartbeat under a sequence number that a live link used
+// for another message.
 void Downlinks::compare_sequences(Downlink& link, wire::Frame frame, Instant now) {
   const std::uint8_t sequence = frame.sequence();
   const bool is_heartbeat = frame.is<msg::Heartbeat>();
   link.other_messages[sequence] = !is_heartbeat;
-  // The numbers that are half a turn old are forgotten, several at a time as frames get lost.
+  // The sequence numbers half a cycle back are forgotten. Several are cleared at once, as lost
+  // frames would otherwise leave some set.
   constexpr unsigned half_turn = 128;
   constexpr unsigned forgotten_at_once = 8;
   for (unsigned i = 0; i < forgotten_at_once; ++i) {
@@ -75,15 +83,16 @@ void Downlinks::measure_by_clock(MemberId member, Duration lag, Instant now) {
 void Downlinks::measure_by_copy(MemberId member, wire::Frame copy, std::optional<MemberId> first,
                                 Instant first_seen, Instant now) {
   Downlink& link = links_[member];
-  // A link cannot have turned late without a gap, so another port has happened on the same bytes.
+  // A link's lag cannot rise without a gap, so these bytes come from another port and match by
+  // chance.
   if (link.has_stayed_prompt && now - first_seen > longest_heartbeat_gap)
     return note_separate_ports();
   if (!copy.is<msg::Heartbeat>()) {
     has_separate_ports_ = false;
     last_true_copy_ = now;
   }
-  // The same bytes recur when the sequence wraps, so a clock is the better witness, and one copy
-  // alone does not make a link late.
+  // The same bytes recur when the sequence wraps. A recent measurement by clock therefore wins, and
+  // the lag is the lesser of what the last two copies show.
   if (has_separate_ports_ ||
       (link.is_measured_by_clock && now - link.measured_at < measurement_life))
     return;
@@ -103,7 +112,8 @@ void Downlinks::limit_lag(MemberId member, Duration round_trip, Instant now) {
   Downlink& link = links_[member];
   if (link.last_copy_lag && !link.is_measured_by_clock && link.lag > round_trip + tolerance)
     note_separate_ports();
-  // A long round trip may be the fault of the way up, so it is no measure of an unknown lag.
+  // A long round trip may be the uplink's fault, so it only lowers a lag, and sets an unknown one
+  // only if it is short.
   if (round_trip < lag_of(link, now).value_or(tolerance)) set_lag(link, round_trip / 2, now);
 }
 
@@ -139,7 +149,8 @@ Duration Downlinks::least_live_lag(Instant now) const {
   return least.value_or(Duration{});
 }
 
-// From one frame of the others to another, so that a sender of heartbeats alone may lose one.
+// Silence runs from the other links' first frame to their latest, and not to the present, so that a
+// link that carries only heartbeats may lose one.
 Duration Downlinks::silence_of(const Downlink& link) const {
   const bool is_between_heartbeats = link.has_stayed_prompt && !link.has_clock &&
                                      last_heard_ - link.last_heard <= longest_heartbeat_gap;

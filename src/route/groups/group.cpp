@@ -1,3 +1,10 @@
+// The part of `Group` that judges arriving frames. `admit` asks, in this order:
+// 1. Is it a byte-for-byte copy of a frame that another member carried? Then it is dropped, and its
+//    delay measures this member's lag.
+// 2. Is it a state sample? Then `SourcePaths` passes it if it is new.
+// 3. Otherwise it is an event. It is dropped if another port has just said the same, or if it is an
+//    answer that would mislead a client (group_requests.cpp).
+
 #include "route/groups/group.hpp"
 
 #include <fmt/core.h>
@@ -15,7 +22,11 @@ namespace {
 constexpr std::size_t remembered_copies = 65536;
 constexpr std::size_t remembered_sent_frames = 16384;
 
-// What a frame says, without the sequence number and signature, which differ from port to port.
+// The same failover within this time is not reported again.
+constexpr Duration same_change_window = std::chrono::seconds(3);
+
+// A hash of the frame's content without its sequence number and signature, which differ from port
+// to port.
 std::uint64_t content_key(wire::Frame frame) {
   wire::Bytes payload = frame.payload();
   while (!payload.empty() && payload.back() == 0) payload = payload.first(payload.size() - 1);
@@ -77,7 +88,9 @@ OptionalDrop Group::admit(const Link& link, wire::Frame frame, std::uint64_t key
   if (paths != nullptr && paths->is_repeat(member, key, now)) return DropReason::duplicate;
   System* system = hear(link, frame, now);
   const auto sample = schedule::as_state(frame);
-  // Separate ports send the same bytes when one's counter comes to where the other's was.
+  // Separate ports send identical bytes when one's counter reaches a number that the other has
+  // used. A sample that its clock shows to be fresh is therefore matched only against very recent
+  // frames.
   const bool is_fresh_sample = sample && paths != nullptr && system != nullptr &&
                                !paths->carries_copies(now) &&
                                system->dispatcher.downlinks().is_prompt_by_clock(link.member, now);
@@ -99,7 +112,8 @@ OptionalDrop Group::admit(const Link& link, wire::Frame frame, std::uint64_t key
     }
   }
   if (is_copy) return DropReason::duplicate;
-  // An answer is judged once, so that its copy is not taken for the answer to another try.
+  // An event is remembered even if it was dropped, so that its copy is not taken for the answer to
+  // another try.
   if (!drop_reason || (!sample && drop_reason != DropReason::duplicate))
     passed_.add(key, now, 1U << member);
   return drop_reason;
@@ -143,7 +157,8 @@ OptionalDrop Group::judge_event(System& system, SourcePaths& paths, const Link& 
   return drop_reason;
 }
 
-// The oldest, since a link keeps its order and the same bytes recur when the sequence wraps.
+// The oldest entry of `key` that `member` has yet to carry. A link keeps its order, so that is the
+// match when the same bytes recur after the sequence wraps.
 RecentFrames::Entry* Group::unmatched(std::size_t member, std::uint64_t key, Instant since) {
   RecentFrames::Entry* oldest = nullptr;
   passed_.for_each(key, since, [&](RecentFrames::Entry& entry) {
@@ -172,8 +187,8 @@ SourcePaths* Group::paths_of(wire::Frame frame, Instant now) {
 }
 
 void Group::report(wire::Address source, const SourcePaths::Change& change, Instant now) {
-  // Every component behind a link fails over with it. Once is enough to say so.
-  if (change == last_reported_ && now - last_report_ < std::chrono::seconds(3)) return;
+  // All the components behind a link fail over together, so the same change is reported only once.
+  if (change == last_reported_ && now - last_report_ < same_change_window) return;
   last_reported_ = change;
   last_report_ = now;
 

@@ -14,9 +14,12 @@
 
 namespace mavloom::route {
 
-/// Redundant links. Of what they carry it lets each frame through once, and never one that is older
-/// than what went before, whether they carry copies or come from separate ports of an autopilot.
-/// It also picks the link for each request to a vehicle.
+/// A set of redundant links, its "members". It lets each frame through once, and never one that is
+/// older than what has already passed. The links may carry identical copies, or come from separate
+/// ports of an autopilot, which number their frames independently.
+///
+/// It also picks the link for each request to a vehicle. "Up" is towards the vehicle, and "down" is
+/// from it.
 class Group {
  public:
   static constexpr std::size_t max_members = 32;
@@ -31,33 +34,36 @@ class Group {
   std::uint32_t serial() const { return serial_; }
   const std::vector<const Link*>& members() const { return members_; }
 
-  /// `key` is the fingerprint of the whole frame.
+  /// Decides whether a frame that arrived on `link` passes. `key` is the fingerprint of its bytes.
   OptionalDrop admit(const Link& link, wire::Frame frame, std::uint64_t key, Instant now);
 
   /// Whether this very frame came through another member, and not yet through `link`.
   bool awaits_copy(const Link& link, std::uint64_t key, Instant now);
 
-  /// Sees each frame that goes out on a member.
+  /// Must be called for each frame that goes out on a member.
   void note_sent(wire::Frame frame, Instant now);
-  /// Whether a station's frame has come back. PX4 forwards between its ports, so what goes up a
-  /// late link comes down the others too late to be seen as a loop.
+  /// Whether a station's frame that the group sent has come back. PX4 forwards between its ports,
+  /// so a frame sent up a slow link comes down the others after the router's loop memory has
+  /// expired.
   bool is_echo(std::uint64_t key, Instant now);
 
   /// Offers a frame to one link, and returns whether that took it.
   using Send = std::function<bool(const Link&)>;
-  /// The same for a frame that came earlier, from the port with the serial `sender`.
+  /// Offers a stored frame, which came from the port with the serial `sender`, to one link.
   using SendAgain = std::function<bool(const Link&, wire::Frame, std::uint32_t sender)>;
 
   /// Whether the frame asks something of a vehicle, and so must not go up every link.
   bool steers(wire::Frame frame) const;
-  /// Sends such a frame. Returns the reason for the links that were not offered it.
+  /// Sends a frame that the group `steers`. Returns the drop reason to count for the links that
+  /// were not offered it.
   DropReason steer(wire::Frame frame, std::uint32_t sender, const Send& send, Instant now);
 
   /// When `try_again` is next due.
   Instant deadline() const { return deadline_; }
   void try_again(Instant now, const SendAgain& send);
 
-  std::uint64_t last_offer = 0;  ///< Keeps one frame from being offered twice.
+  /// The number of the frame last offered, so that none is offered twice.
+  std::uint64_t last_offer = 0;
 
  private:
   struct System {
@@ -106,7 +112,7 @@ class Group {
   std::vector<const Link*> members_;
   /// Frames let through, each marked with a bit for every member that has carried it.
   RecentFrames passed_;
-  RecentFrames sent_;  ///< Of stations.
+  RecentFrames sent_;  ///< The stations' frames that went out, for `is_echo`.
   std::map<wire::Address, SourcePaths> sources_;
   std::map<std::uint32_t, System> systems_;
   System unheard_;  ///< Stands for the vehicles until one has been heard.

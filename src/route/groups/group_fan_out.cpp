@@ -8,7 +8,8 @@
 
 namespace mavloom::route {
 
-// The way up may work on a link whose way down has failed, so a link without a route counts too.
+// Visits the ports of `member` that have a route to the target. If none has, it visits all that are
+// not dormant, because a link whose downlink has failed may still carry frames up.
 template <class Visit>
 void Router::for_each_port_through(const Link& member, const RoutedFrame& routed, Visit visit) {
   const auto leads_to_target = [&](const auto& port) {

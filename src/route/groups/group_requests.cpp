@@ -1,4 +1,4 @@
-// The half of `Group` that deals with requests and their answers.
+// The part of `Group` that deals with requests and their answers.
 
 #include <algorithm>
 #include <map>
@@ -27,7 +27,8 @@ void Group::note_role(System& system, wire::Frame frame) {
   const auto heartbeat = frame.as<msg::Heartbeat>();
   if (!heartbeat) return;
   const autopilot::Role role = autopilot::role_of(frame.source().system, *heartbeat);
-  // A device on the vehicle may be of the generic type too, and its writes must be steered.
+  // Only the type GCS marks a station here. A device on the vehicle may have the generic type, and
+  // writes to it must be steered.
   system.has_station |= heartbeat->type == msg::MavType::gcs;
   if (role == autopilot::Role::autopilot) system.autopilot = heartbeat;
 }
@@ -37,7 +38,8 @@ bool Group::steers(wire::Frame frame) const {
   if (const std::uint32_t target = frame.target().system; target != 0) {
     return !is_on_ground(target) && request_in(frame, {});
   }
-  // An autopilot's broadcasts are its reports, and so is all that goes down to stations.
+  // An autopilot's broadcasts are reports and not requests, as is everything sent to a group that
+  // has only stations behind it.
   if (autopilot::is_autopilot_address(frame.source()) || !request_in(frame, {})) return false;
   return systems_.empty() ||
          !std::ranges::all_of(systems_, [&](const auto& each) { return is_on_ground(each.first); });
@@ -55,7 +57,7 @@ const Link& Group::link_of(MemberId member) const {
 }
 
 DropReason Group::steer(wire::Frame frame, std::uint32_t sender, const Send& send, Instant now) {
-  // A broadcast may take one link for several vehicles, and goes up it once.
+  // A broadcast is dispatched for each vehicle, but goes up any one link only once.
   std::map<MemberId, bool> taken;
   const Dispatcher::Send send_once = [&](MemberId member) {
     const auto [found, is_new] = taken.try_emplace(member);
@@ -108,7 +110,7 @@ void Group::try_again(Instant now, const SendAgain& send) {
       waiting.due = must_wait && next - waiting.first_sent <= second_try_life ? next : never;
     }
     deadline_ = std::min(deadline_, waiting.due);
-    // A recovery is kept for as long as an earlier write can land on top of it.
+    // A return or landing is kept for as long as an earlier write may still arrive and undo it.
     const bool is_kept =
         waiting.is_recovery && now - waiting.first_sent < OpenRequests::max_transit_time;
     each = waiting.due != never || is_kept ? std::next(each) : second_tries_.erase(each);
@@ -128,7 +130,8 @@ OptionalDrop Group::judge_exchange(System& system, const Link& link, wire::Frame
   return drop_reason;
 }
 
-// On the vehicle's side, where the router on the ground may send everything up every link.
+// Drops a station's write that was sent before one that another link has already brought. This runs
+// on the vehicle's side, as the router on the ground may send everything up every link.
 OptionalDrop Group::judge_arriving_write(System& system, const Link& link, wire::Frame frame,
                                          Instant now) {
   const std::optional<Request> request = request_in(frame, {});

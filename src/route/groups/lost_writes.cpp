@@ -1,5 +1,5 @@
-// The part of `Router` that tells the operator when an order reaches nobody. Its sender is not
-// told, and many senders do not wait for an answer.
+// The part of `Router` that warns the operator when a command or write reaches nobody. MAVLink does
+// not tell the sender, and many senders do not wait for an answer.
 
 #include <fmt/core.h>
 
@@ -14,7 +14,7 @@
 namespace mavloom::route {
 namespace {
 
-// Null for a reason that loses nothing, or that has a warning of its own.
+// Returns null for a reason that loses nothing, or that has a warning of its own.
 const char* advice_for(DropReason reason) {
   switch (reason) {
     case DropReason::no_route:
@@ -61,7 +61,7 @@ void Router::warn_of_lost_write(const RoutedFrame& routed, DropReason reason) {
   const Port& from = routed.from;
   const char* advice = advice_for(reason);
   if (advice == nullptr || from.link->kind == LinkKind::replay) return;
-  // Our own components learn of it from `send`, and autopilots ask nothing that is a write.
+  // Local components learn of the drop from `send`, and an autopilot's requests are not writes.
   const bool is_told = from.link->kind == LinkKind::local && reason != DropReason::in_doubt;
   const bool is_from_autopilot =
       from.leads_to_autopilot && autopilot::is_autopilot_address(frame.source());

@@ -1,3 +1,11 @@
+// One member is active for each sender. Another takes over when the active one falls silent, or
+// when the sender's clock shows that it lags. A preferred member takes its place back once it has
+// been steady for a while.
+//
+// `judge` drops a sample that is older than the last one delivered of its kind. If the links come
+// from separate ports, it also drops a standby member's sample for as long as the active member
+// carries that stream. A fall of the sender's clock is a reboot, which forgets all deliveries.
+
 #include "route/groups/source_paths.hpp"
 
 #include <algorithm>
@@ -12,13 +20,15 @@ constexpr Duration link_jitter = 250ms;
 constexpr Duration failover_lag = 500ms;
 constexpr Duration failback_lag = 250ms;
 constexpr Duration failback_steadiness = 3s;
-// A sample this far behind the one before it, on one link, was not just reordered.
+// A sample this much older than the one before it on the same link shows that the clock has stepped
+// back, as reordering does not reach so far.
 constexpr Duration clock_step = 1s;
 // A stream that the active link has not carried for this long is taken from the others.
 constexpr Duration stream_gap = 2500ms;
 constexpr Duration duplicate_margin = 2s;
 constexpr Duration repeat_window = 500ms;
-// A clock that was read longer ago may have run at another pace since, as a simulator's does.
+// An older reading of the clock is not extrapolated, because a simulator's clock may run at another
+// pace.
 constexpr Duration clock_freshness = 2s;
 constexpr unsigned copies_to_be_sure = 3;
 constexpr std::size_t max_kinds = 512;
@@ -63,7 +73,7 @@ bool SourcePaths::follow_clock(Path& path, const Arrival& arrival) {
     fall = std::exchange(path.times[kind], time) - time;
   }
   if (!arrival.sample->is_boot_time) {
-    // Such a time may fall for other reasons, as when a receiver loses its fix.
+    // This time may fall without a reboot, as when a GPS receiver loses its fix.
     if (fall > clock_step && arrival.member == active_) deliveries_.erase(kind);
     return false;
   }
@@ -76,7 +86,8 @@ bool SourcePaths::follow_clock(Path& path, const Arrival& arrival) {
   path.clock_runs |= path.clock && time > path.clock->reading;
   if (!path.clock || time >= path.clock->reading) path.clock = Clock{time, now};
 
-  // A link that was down before the reboot shows no fall, only a time too old to be lag.
+  // A link that was down before the reboot shows no fall of the clock, only a time too old to be
+  // explained by lag.
   const bool far_behind = arrival.member == active_ && delivered_clock_ &&
                           delivered_clock_->reading - path.clock->reading > max_lag;
   if (!fell && !far_behind) return false;
@@ -106,7 +117,8 @@ bool SourcePaths::is_quiet_beside_others(const Path& path, Instant now) {
   return path.others_heard_since != never && now - path.others_heard_since >= failover_silence;
 }
 
-// A link that was first before a pause and is second after it has missed nothing.
+// When the sender resumes after a pause, each link gets `link_jitter` to bring its first frame. A
+// link that merely comes second then has missed nothing.
 bool SourcePaths::is_silent(const Path& path, Instant now) const {
   return is_quiet_beside_others(path, now) &&
          (now - burst_began_ >= link_jitter || path.others_heard_since <= previous_burst_began_);
@@ -135,7 +147,7 @@ std::optional<SourcePaths::Change> SourcePaths::choose_active(const Arrival& arr
   if (std::exchange(candidate.has_failed, false)) {
     return Change{Change::Reason::recovered, from, arrival.member};
   }
-  // The preferred link taking its place at the start is no event.
+  // It is not reported when the preferred link becomes active without an earlier failure.
   if (!is_ahead) return std::nullopt;
   active.has_failed = true;
   return Change{Change::Reason::lagging, from, arrival.member};
@@ -197,7 +209,8 @@ OptionalDrop SourcePaths::judge(const Arrival& arrival) {
   return std::nullopt;
 }
 
-// Two ports report the same within moments of each other, by the sender's clock if it is known.
+// Whether a sample without a time repeats one that another port has just delivered. The interval is
+// measured by the sender's clock if that is known.
 bool SourcePaths::repeats_other_port(const Delivery& last, const Arrival& arrival) const {
   if (carries_copies(arrival.now) || arrival.sample->time || last.member == arrival.member)
     return false;

@@ -11,8 +11,8 @@
 
 namespace mavloom::route {
 
-/// One sender as the members of a group carry it: which of them is active, how far each lags, and
-/// whether a state sample is news.
+/// Follows one sender across the members of a group: which member is active, how far each lags, and
+/// whether a state sample is new.
 class SourcePaths {
  public:
   /// The most by which a link may lag another and still have its frames recognised as old.
@@ -22,7 +22,7 @@ class SourcePaths {
     std::size_t member;
     wire::MessageId id;
     std::optional<schedule::StateSample> sample;
-    bool is_copy;  ///< Byte for byte, of a frame that another member carried.
+    bool is_copy;  ///< Another member has carried the same bytes.
     Instant now;
   };
 
@@ -36,22 +36,24 @@ class SourcePaths {
     friend bool operator==(const Change&, const Change&) = default;
   };
 
-  /// Whether `member` has only just carried this very frame, as a network that duplicates does.
+  /// Whether `member` has just carried the same bytes, as happens when a network duplicates a
+  /// packet.
   bool is_repeat(std::size_t member, std::uint64_t key, Instant now);
 
-  /// Sees every frame but those repeats, copies included.
+  /// Must be called for every frame, including copies, unless `is_repeat`. Returns the change of
+  /// the active member, or the reboot, that the frame caused.
   std::optional<Change> observe(const Arrival& arrival);
 
   /// Decides on a state sample that has been observed and is no copy.
   OptionalDrop judge(const Arrival& arrival);
 
-  /// How far `member` is behind the others by the sender's clock, if it has just shown that clock
-  /// and another has lately.
+  /// How far `member` lags by the sender's clock. It is empty unless the frame just observed
+  /// carried that clock, and another member has carried it recently.
   std::optional<Duration> clock_lag(std::size_t member, Instant now) const;
 
   bool carries_copies(Instant now) const { return now < copies_until_; }
 
-  /// How long ago another port may have said what `member` says now.
+  /// How long ago another port may have sent the content that `member` brings now.
   Duration duplicate_window(std::size_t member) const;
 
   bool is_forgotten(Instant now) const { return now - last_heard_ > max_lag; }
@@ -72,17 +74,18 @@ class SourcePaths {
     bool was_heard = false;
     /// Since when another member has been speaking while this one has not.
     Instant others_heard_since = never;
-    /// Since when it has been neither silent nor behind.
+    /// Since when the member has been neither silent nor lagging.
     Instant steady_since;
     std::optional<Clock> clock;
     bool clock_runs = false;         ///< Some senders leave their time at zero.
-    std::map<Kind, Duration> times;  ///< Of the latest sample of each kind.
+    std::map<Kind, Duration> times;  ///< The time in the latest sample of each kind.
     bool awaits_reboot = false;      ///< Another member has shown a reboot, this one not yet.
     bool has_failed = false;
     unsigned copies_in_a_row = 0;
     Duration peak_lag{};
     Instant peak_lag_at;
-    /// Far fewer than it takes the sequence to wrap.
+    /// The latest frames, for `is_repeat`. They are far fewer than the 256 after which a sender may
+    /// rightly repeat its bytes.
     std::array<std::pair<std::uint64_t, Instant>, 16> latest_frames{};
     std::size_t frame_count = 0;
   };
@@ -92,7 +95,8 @@ class SourcePaths {
     Instant at;
     std::size_t member = 0;
     Instant last_on_active = Instant{} - max_lag;
-    std::optional<Duration> sender_clock;  ///< As its link showed it then.
+    /// The sender's clock at `at`, as that member showed it.
+    std::optional<Duration> sender_clock;
   };
 
   bool follow_clock(Path& path, const Arrival& arrival);

@@ -80,12 +80,13 @@ UplinkRating Uplinks::rating(MemberId member, Request::Kind kind, Instant now) c
 
   const unsigned misses =
       uplink.unanswered - (uplink.unanswered > 0 && uplink.last_counted > overdue ? 1 : 0);
-  // Reads may be of something that the vehicle lacks, so they alone send no write up a late link.
+  // A read may go unanswered because the vehicle lacks what it asks for. Missed reads alone
+  // therefore do not rate the link as failing for a write, which would send that up a slower link.
   const bool is_sure = kind == Request::Kind::read || another_has_answered ||
                        uplink.unanswered_writes >= missed_writes_of_a_failure;
   if (misses >= misses_of_a_failure && is_sure) return UplinkRating::failing;
 
-  // The way up may work on a link whose way down has failed.
+  // The uplink may work on a link whose downlink has failed.
   const Duration silence = downlinks_.silence(member);
   const bool works_unheard =
       uplink.round_trip && !has_missed &&

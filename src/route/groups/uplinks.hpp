@@ -11,17 +11,17 @@ namespace mavloom::route {
 
 /// How far a link can be trusted with a request, best first.
 enum class UplinkRating : std::uint8_t {
-  proven,    ///< What went up it alone was answered promptly.
-  missed,    ///< As that, but the latest request was not answered.
-  untried,   ///< Its way down is prompt, and nothing speaks against its way up.
-  quiet,     ///< Its way down has just fallen silent.
-  doubtful,  ///< It has left a request unanswered, and has nothing to set against that.
-  late,
-  silent,
-  failing,  ///< It has left several requests in a row unanswered.
+  proven,    ///< A request that took only this link was answered promptly.
+  missed,    ///< As `proven`, but the latest request was not answered.
+  untried,   ///< Its downlink is prompt, and its uplink has not been tested.
+  quiet,     ///< Its downlink has just fallen silent.
+  doubtful,  ///< A request went unanswered, and the link is unproven or another has answered since.
+  late,      ///< Its lag or its round trip is too long.
+  silent,    ///< Its downlink has been silent for seconds.
+  failing,   ///< It has left several requests in a row unanswered.
 };
 
-/// What the answers of one system have shown of each link's way up.
+/// Rates each link's uplink by the answers of one system.
 class Uplinks {
  public:
   /// A longer round trip is not prompt.
@@ -29,11 +29,11 @@ class Uplinks {
 
   explicit Uplinks(const Downlinks& downlinks) : downlinks_(downlinks) {}
 
-  /// A request that draws an answer has gone up `member`.
+  /// A request that expects an answer has gone up `member`.
   void sent(MemberId member, Request::Kind kind, Instant now);
   /// An answer has come that is probably to a request that went up `member`.
   void answered(MemberId member, Instant now);
-  /// An answer has come that can only be to what went up `member` at `sent_at`.
+  /// An answer has come that can only be to the request that went up `member` at `sent_at`.
   void prove(MemberId member, Instant sent_at, bool is_probe, Instant now);
   void forget(MemberId member) { links_.erase(member); }
 
@@ -51,7 +51,7 @@ class Uplinks {
   struct Uplink {
     std::optional<Duration> round_trip;
     Instant proven_for;  ///< When the request that proved it last was sent.
-    /// Requests since its last answer. Those that go within one time-out count as one.
+    /// The requests since the link's last answer. Those sent within one time-out count as one.
     unsigned unanswered = 0;
     unsigned unanswered_writes = 0;
     Instant unanswered_since = never;
@@ -66,7 +66,7 @@ class Uplinks {
   const Downlinks& downlinks_;
   std::map<MemberId, Uplink> links_;
   std::optional<Instant> last_answer_;
-  bool echoes_probes_ = false;  ///< Not every vehicle does.
+  bool echoes_probes_ = false;  ///< The system has answered a probe, which not every vehicle does.
 };
 
 }  // namespace mavloom::route

@@ -1,4 +1,10 @@
-// The half of `Dispatcher` that sends requests.
+// The part of `Dispatcher` that sends requests. The link depends on the kind of request:
+// - A probe goes up each link in turn, to rate it.
+// - A stream of setpoints, or a request that is not understood, keeps to one link while that works.
+// - A read or a write takes the best-rated link (`choose`). It stays there during a transfer or
+//   while it awaits an answer, and moves to another after `retry_delay` without one.
+// - A write is also checked against the writes still under way (`links_for_write`). It then follows
+//   them up their link, or is refused.
 
 #include "route/requests/dispatcher.hpp"
 
@@ -35,7 +41,7 @@ void Dispatcher::forget(MemberId member) {
 
 Dispatcher::History& Dispatcher::history_of(Subject subject, Instant now) {
   if (histories_.size() >= max_subjects && !histories_.contains(subject)) {
-    // The older half gives way, so that the table is seldom searched.
+    // Half of the table is evicted at once, so that this search is seldom needed.
     std::vector<Instant> times;
     times.reserve(histories_.size());
     for (const auto& [key, history] : histories_) times.push_back(history.last_asked);
@@ -51,14 +57,15 @@ Dispatcher::History& Dispatcher::history_of(Subject subject, Instant now) {
 void Dispatcher::expire(Instant now) {
   open_.remove_if([&](const OpenRequests::Entry& entry) {
     if (now - entry.sent_at >= 2 * OpenRequests::max_transit_time) return true;
-    // No answer will tell of such a write, so it has landed if its link stayed prompt.
+    // Such a write is never answered, so it counts as arrived if its link stayed prompt.
     return entry.request.answered == Request::Answered::not_at_all &&
            downlinks_.last_prompt(entry.member) >= entry.sent_at + retry_delay &&
            uplinks_.rating(entry.member, Request::Kind::write, now) != UplinkRating::doubtful;
   });
 }
 
-// The frames of one upload do not undo each other, but they undo any other upload.
+// Gives all the frames of one upload the same content, so that they conflict with any other upload
+// but not with each other.
 void Dispatcher::number_upload(Request& request, History& history) {
   if (request.part == Request::Part::whole) return;
   if (request.part == Request::Part::piece) {
@@ -84,7 +91,8 @@ Dispatcher::Outcome Dispatcher::dispatch(Request request, const Members& members
   History& history = history_of(request.subject, now);
   const bool follows_closely = std::exchange(history.last_asked, now) + longest_stream_gap > now;
   if (request.kind == setpoint && (follows_closely || !request.is_lone_target)) {
-    // A signed copy on a quicker link would make the vehicle refuse its sender's commands as old.
+    // A signed stream takes only one link. Copies on a faster link would advance the sender's
+    // timestamp, and the vehicle would then refuse its commands as replays.
     send_stream(request, follows_closely && !is_signed, members, send, now);
     return Outcome::sent;
   }
@@ -109,7 +117,8 @@ Dispatcher::Outcome Dispatcher::try_again(Subject subject, const Members& member
   History& history = found->second;
   const Request request = history.latest;
   if (std::exchange(history.is_recovery_undone, false)) {
-    // The link that has just brought the late write may look prompt again for having answered.
+    // The recovery keeps to its link if that works, because the link that delivered the late write
+    // may look prompt again merely for having answered.
     const bool stays = is_among(members, history.member) &&
                        uplinks_.rating(*history.member, request.kind, now) <= UplinkRating::untried;
     const MemberId best =
@@ -165,7 +174,8 @@ Dispatcher::Outcome Dispatcher::send_request(const Request& request, History& hi
       history.on_member_since = now;
       history.unanswered_since = never;
     }
-    // A write that draws no answer is taken to have failed if its sender repeats it.
+    // A write that expects no answer counts as unanswered too, so that it can change links if its
+    // sender repeats it.
     if (is_write || request.answered != Request::Answered::not_at_all) {
       history.unanswered_since = std::min(history.unanswered_since, now);
     }
@@ -197,7 +207,7 @@ Dispatcher::Members Dispatcher::links_for_write(const Request& write, const Hist
   if (conflicts.empty()) return {chosen};
   const MemberId holder = conflicts.front();
   if (conflicts.size() == 1 && is_among(members, holder)) {
-    // Behind the earlier write, on the same link, it cannot be undone.
+    // A write that follows the earlier one up the same link cannot be undone by it.
     const bool is_usable =
         rating(holder) <= UplinkRating::untried && !(write.is_recovery && is_repeat);
     const bool is_unsuspected = !uplinks_.has_answers() && !is_repeat &&
@@ -205,8 +215,8 @@ Dispatcher::Members Dispatcher::links_for_write(const Request& write, const Hist
                                 rating(holder) != UplinkRating::late;
     if (holder == chosen || is_usable || is_unsuspected) return {holder};
   }
-  // What must pass also follows the earlier writes up their links, so that it lands last. To wait
-  // is no use with a vehicle that answers nothing.
+  // A recovery also follows the earlier writes up their links, so that it arrives last. So does any
+  // write to a vehicle that has never answered, as no answer would ever end the wait.
   if (write.is_recovery || !uplinks_.has_answers()) return with(conflicts);
   return {};
 }
@@ -219,7 +229,7 @@ void Dispatcher::record(const Request& request, MemberId member, bool is_repeat,
   }
 }
 
-// Only a request that goes up one link alone tells of that link, so probes take turns.
+// An answer rates a link only if its request took no other, so probes go up the links in turn.
 void Dispatcher::send_probe(const Request& probe, Members members, const Send& send, Instant now) {
   const auto order = [&](MemberId member) {
     const UplinkRating rating = uplinks_.rating(member, probe.kind, now);
@@ -249,7 +259,8 @@ void Dispatcher::send_stream(const Request& request, bool may_take_several, Memb
     stream_member_ = member;
     break;
   }
-  // Nothing answers a stream, so nothing would show that its one link has failed.
+  // Nothing answers a stream, so the failure of its link would go unseen. It therefore also goes up
+  // the other proven links.
   for (const MemberId member : members) {
     if (may_take_several && rating(member) == UplinkRating::proven) send(member);
   }
@@ -287,7 +298,7 @@ MemberId Dispatcher::best_of(const Members& members, Request::Kind kind,
     const UplinkRating rating = uplinks_.rating(member, kind, now);
     Duration cost{};
     if (rating == UplinkRating::failing) {
-      cost = uplinks_.last_miss(member).time_since_epoch();  // They take turns.
+      cost = uplinks_.last_miss(member).time_since_epoch();  // Failing links take turns.
     } else if (rating == UplinkRating::late) {
       cost = uplinks_.round_trip(member, now) / (member == present ? 2 : 1);
     } else if (rating != UplinkRating::proven && member == present) {

@@ -15,9 +15,10 @@ namespace mavloom::route {
 
 /// Decides for one system behind a group which link a request takes, and which answers may pass.
 ///
-/// A request goes up one link, so that the link's own order keeps an earlier write from undoing a
-/// later one. When the link changes, writes that may still be under way on the old one bar those
-/// that they could undo.
+/// A request goes up one link, because a link keeps its order, so an earlier write cannot arrive
+/// after a later one and undo it. When the link changes, a write is refused for as long as a
+/// different write to the same subject may still be under way on the old link. A return, landing or
+/// disarming, called a "recovery", is never refused.
 class Dispatcher {
  public:
   static constexpr std::size_t max_subjects = 4096;
@@ -30,9 +31,9 @@ class Dispatcher {
 
   enum class Outcome : std::uint8_t {
     sent,
-    sent_first,  ///< It is no repeat, and is worth a second try if no answer comes.
+    sent_first,  ///< Sent for the first time, and worth a second try if no answer comes.
     refused,
-    not_yet,  ///< Of a second try: no other link is better so far.
+    not_yet,  ///< The second try must wait, as no other link is better yet.
   };
 
   Dispatcher() = default;
@@ -49,19 +50,21 @@ class Dispatcher {
   /// better.
   Outcome try_again(Subject subject, const Members& members, const Send& send, Instant now);
 
-  /// Takes an answer that has come down `member` and is no copy.
+  /// Learns from an answer that has come down `member` and is no copy, and decides whether it
+  /// passes.
   OptionalDrop judge(const Answer& answer, MemberId member, Instant now);
-  /// Whether an earlier write has just landed on top of the subject's return or landing.
+  /// Whether an earlier write has just arrived after the subject's recovery, and may have undone
+  /// it.
   bool is_recovery_undone(Subject subject) const;
 
  private:
   struct History {
     Request latest;
-    std::optional<MemberId> member;  ///< That its latest request took.
+    std::optional<MemberId> member;  ///< The link that the latest request took.
     Instant on_member_since;
     Instant last_asked = Instant::min();
     Instant last_sent;
-    Instant unanswered_since = never;  ///< On `member`.
+    Instant unanswered_since = never;  ///< When the oldest unanswered request went up `member`.
     Instant last_answered;
     MemberId last_answer_member = 0;
     std::optional<std::uint64_t> last_value;
@@ -72,13 +75,14 @@ class Dispatcher {
     std::optional<MemberId> write_member;
     bool is_write_refused = false;
     bool was_sent_despite_conflict =
-        false;  ///< It was sent in spite of an earlier write that could undo it.
+        false;  ///< The latest request was sent although an earlier write could undo it.
     bool is_recovery_undone = false;
 
     std::uint64_t upload = 0;  ///< Stands for the content of all the frames of the present upload.
-    std::optional<std::uint64_t> opening;  ///< Until the first piece has followed it.
+    /// The content of the upload's opening, until a piece follows it.
+    std::optional<std::uint64_t> opening;
 
-    /// Whether the answer shows the value that was last seen, and that no write is to change.
+    /// Whether the answer shows the value that was last seen, and no write is about to change that.
     bool is_settled_value(const Answer& answer) const {
       return answer.content && answer.content == last_value &&
              (!last_write || last_write->content == answer.content);
@@ -91,7 +95,8 @@ class Dispatcher {
 
   Outcome send_request(const Request& request, History& history, Members members, bool is_repeat,
                        const Send& send, Instant now);
-  /// Empty if the write must be refused.
+  /// The links that the write goes up, the main one first. It is empty if the write must be
+  /// refused.
   Members links_for_write(const Request& write, const History& history, MemberId chosen,
                           const Members& members, bool is_repeat, Instant now) const;
   void record(const Request& request, MemberId member, bool is_repeat, Instant now);
@@ -118,7 +123,7 @@ class Dispatcher {
   Uplinks uplinks_{downlinks_};
   OpenRequests open_;
   std::unordered_map<Subject, History> histories_;
-  /// For each link, a time before which nothing that is still to come down it left the vehicle.
+  /// For each link, a lower bound on when the frames still to come down it left the vehicle.
   std::map<MemberId, Instant> left_after_;
   std::optional<MemberId> stream_member_;
   std::uint64_t last_upload_ = 0;

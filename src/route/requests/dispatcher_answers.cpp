@@ -1,4 +1,9 @@
-// The half of `Dispatcher` that learns from answers, and holds back those that would mislead.
+// The part of `Dispatcher` that learns from answers, and drops those that would mislead.
+//
+// MAVLink's answers do not say which try they answer. `judge` estimates from the link's lag when
+// the answer left the vehicle, and matches it with the open requests to rate their links. It drops
+// the answer as `stale` if it is older than another link's answer or than the latest request, and
+// as `in_doubt` if a client would take it for the outcome of another write.
 
 #include <algorithm>
 
@@ -12,11 +17,13 @@ constexpr Duration lag_error = std::chrono::milliseconds(100);
 
 }  // namespace
 
+// Estimates when a frame that comes down `member` now left the vehicle.
 Instant Dispatcher::time_of_leaving(MemberId member, const History* history, Instant now) const {
   if (const std::optional<Duration> lag = downlinks_.lag(member, now)) {
     return now - std::max(*lag - lag_error, Duration{});
   }
-  // An unmeasured link may be as late as any, so it is believed only where it is needed.
+  // An unmeasured link may have any lag. The worst is assumed if another link is in use and works,
+  // and none if this link is needed.
   const bool is_spare =
       history != nullptr && history->member && history->member != member &&
       uplinks_.rating(*history->member, Request::Kind::read, now) <= UplinkRating::untried;
@@ -28,8 +35,9 @@ void Dispatcher::credit(History& history, MemberId member, Instant now) {
   if (history.member == member) history.unanswered_since = never;
 }
 
-// Closes the earliest request that can have drawn the answer, since a later one may be under way.
-// No estimate of lag narrows the choice: a request that is closed in error can undo a later write.
+// Closes the earliest request that can have caused the answer, since a later one may still be under
+// way. The estimate of lag is not used to narrow the choice, because a write that is closed in
+// error can still arrive and undo a later one.
 OptionalDrop Dispatcher::settle(const Answer& answer, const History* history, MemberId member,
                                 Instant asked_after, Instant now) {
   const auto landed = answer.is_bulk ? std::nullopt : open_.earliest_cause(answer, asked_after);
@@ -51,7 +59,8 @@ OptionalDrop Dispatcher::judge(const Answer& answer, MemberId member, Instant no
   History* history = find(answer.subject);
   const Instant left_at = time_of_leaving(member, history, now);
 
-  // Lag is measured between links, and all may be late, so only answers tell how old one can be.
+  // Lag is relative, and all the links may be late together. Only earlier answers therefore bound
+  // this one's age.
   const Instant left_after = std::max(left_after_[member], now - OpenRequests::max_transit_time);
   const Instant asked_after = left_after - OpenRequests::max_transit_time;
 
@@ -74,7 +83,7 @@ OptionalDrop Dispatcher::judge(const Answer& answer, MemberId member, Instant no
     drop_reason = settle(answer, history, member, asked_after, now);
   } else if (!is_stale && history != nullptr && history->is_settled_value(answer) &&
              !is_contested(answer, *history, asked_after, now)) {
-    drop_reason.reset();  // It proves nothing, and misleads nobody.
+    drop_reason.reset();  // It passes as harmless, but closes no request.
   }
   if (match) {
     if (match->sent_at) {
@@ -85,13 +94,15 @@ OptionalDrop Dispatcher::judge(const Answer& answer, MemberId member, Instant no
     if (history != nullptr) credit(*history, match->likeliest, now);
   }
   if (answer.is_echo && match && match->sent_at) {
-    // Whoever measures time has had, or will get, a truer echo by the prompt link.
+    // A slow echo would spoil the client's measurement of time, and a prompt link gives it better
+    // ones.
     const bool is_slow = now - *match->sent_at > Uplinks::prompt_round_trip;
     if (is_slow && uplinks_.has_prompt_link(now)) drop_reason = DropReason::stale;
   }
   if (history == nullptr) return drop_reason;
 
-  // The answer to the recovery itself has long come, so this one is to an earlier write.
+  // The recovery's own answer would have come long ago, so this one is to an earlier write that has
+  // only now arrived.
   history->is_recovery_undone |= match && answer.is_proof && history->latest.is_recovery &&
                                  history->was_sent_despite_conflict &&
                                  now - history->last_sent > retry_delay;
@@ -111,7 +122,7 @@ bool Dispatcher::is_recovery_undone(Subject subject) const {
 // Whether another link has shown something newer than an answer that left at `left_at`.
 bool Dispatcher::is_overtaken(const Answer& answer, const History* history, MemberId member,
                               Instant left_at) const {
-  // An echo names its probe, and a download is as good by one link as by another.
+  // An echo identifies its probe, and the pieces of a download are the same on every link.
   if (answer.is_echo || answer.is_bulk) return false;
   return (history != nullptr && left_at < history->last_answered &&
           member != history->last_answer_member) ||
@@ -122,7 +133,8 @@ bool Dispatcher::is_overtaken(const Answer& answer, const History* history, Memb
 bool Dispatcher::is_late(const History& history, MemberId member, Instant left_at,
                          Instant now) const {
   if (left_at >= history.last_asked) return false;
-  // Where a late link is the one in use, all answers are older than the latest try.
+  // An answer on the link in use is not late: if that link lags, all its answers are older than the
+  // latest try.
   const bool is_in_use = history.member == member && left_at >= history.on_member_since;
   return !is_in_use && !downlinks_.was_alone(member, left_at, now);
 }
@@ -144,18 +156,19 @@ bool Dispatcher::is_contested(const Answer& answer, const History& history, Inst
     if (!entry.is_write()) {
       // The old value, read before the write, would pass for the vehicle's refusal of the new one.
       return answer.content && answer.content != latest.content &&
-             OpenRequests::may_draw(earlier, answer) && entry.sent_at <= history.last_write_at &&
+             OpenRequests::may_cause(earlier, answer) && entry.sent_at <= history.last_write_at &&
              history.latest.kind == Request::Kind::write;
     }
     if (earlier.subject != answer.subject) return false;
     const bool differs = earlier.content != latest.content;
     if (now - entry.sent_at >= OpenRequests::max_transit_time) {
-      // It can undo nothing any more, but its answer may still come.
+      // The earlier write is too old to arrive now, but its answer may still come.
       return differs && OpenRequests::fits(earlier, answer) && answer.content != latest.content &&
              (!answer.content || history.latest.kind == Request::Kind::write);
     }
     if (entry.member == history.write_member && differs) {
-      // Nothing tells a write that was lost from one whose link has just turned late.
+      // The earlier write may have been lost or merely delayed, so the answer may be to either
+      // write.
       return !entry.is_pipelined && OpenRequests::fits(earlier, answer);
     }
     if (answer.content) {

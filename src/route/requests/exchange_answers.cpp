@@ -1,4 +1,4 @@
-// What a frame from a vehicle answers.
+// Classifies the frames from a vehicle as answers.
 
 #include <string_view>
 
@@ -90,7 +90,7 @@ std::optional<Answer> classify_answer(wire::Frame frame) {
     case id_of<MissionItemInt>:
       return mission(item_step + decoded<MissionItemInt>(frame).seq, false);
     case id_of<MissionAck>:
-      // A vehicle that has waited in vain for an item says so unasked.
+      // An error proves nothing, as a vehicle also sends one unasked when an upload times out.
       return Answer{.subject = mission_subject,
                     .is_proof = decoded<MissionAck>(frame).type == MavMissionResult::accepted,
                     .confirms = true};

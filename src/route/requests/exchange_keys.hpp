@@ -11,7 +11,7 @@
 #include "route/recent_frames.hpp"
 #include "route/requests/exchange.hpp"
 
-// The subjects, steps and contents by which a request and its answer find each other.
+// The subjects, steps and contents by which an answer is matched with its request.
 namespace mavloom::route::keys {
 
 enum : Subject {
@@ -24,7 +24,7 @@ enum : Subject {
 inline constexpr Subject first_command_subject = Subject{1} << 32U;
 inline constexpr Subject first_message_subject = Subject{2} << 32U;
 
-// The steps of a mission transfer, to the first two of which an item's number is added.
+// The steps of a mission transfer. An item's number is added to the first two.
 inline constexpr std::uint64_t item_request_step = 1U << 16U;
 inline constexpr std::uint64_t item_step = 2U << 16U;
 inline constexpr std::uint64_t item_count_step = 3U << 16U;
@@ -40,7 +40,8 @@ inline Subject parameter_subject(std::string_view name) {
   return std::hash<std::string_view>{}(name);
 }
 
-// A parameter's value comes first, and may be an integer's bytes that look like a NaN.
+// The value of PARAM_SET or PARAM_VALUE, which starts the payload. It is read as bytes, because it
+// may be an integer whose bytes look like a NaN.
 inline std::uint64_t parameter_bytes(wire::Frame frame) {
   std::uint64_t bytes = 0;
   for (std::size_t i = 0; i < sizeof(float); ++i) bytes = bytes << 8U | frame.payload_byte(i);
@@ -55,7 +56,7 @@ std::uint64_t extended_bytes(const Extended& message) {
 
 inline Subject command_subject(msg::MavCmd id) {
   using enum msg::MavCmd;
-  // Each of these decides where the vehicle goes, whichever of them came before.
+  // These commands share a subject, because each replaces the effect of any other of them.
   constexpr std::array flight_commands = {do_set_mode,          do_set_standard_mode,
                                           nav_return_to_launch, nav_land,
                                           nav_vtol_land,        do_land_start,

@@ -1,4 +1,4 @@
-// What a frame to a vehicle asks.
+// Classifies the frames to a vehicle as requests.
 
 #include <algorithm>
 #include <array>
@@ -114,7 +114,8 @@ Request mission_request(wire::Frame frame, RequestKind kind, std::uint64_t step,
           .is_repeatable = part == Request::Part::opening || step == item_count_step};
 }
 
-// The operations that change a file or a folder.
+// The FTP opcodes that change a file or a folder. 7 is WriteFile, and the others are CreateFile,
+// RemoveFile, CreateDirectory, RemoveDirectory, OpenFileWO, TruncateFile and Rename.
 constexpr std::uint8_t ftp_write = 7;
 constexpr std::array<std::uint8_t, 7> ftp_changes = {6, 8, 9, 10, 11, 12, 13};
 

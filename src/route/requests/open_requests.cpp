@@ -5,7 +5,7 @@
 namespace mavloom::route {
 namespace {
 
-// No client gives a request up as soon as this.
+// No client times out as soon as this, so a write that follows sooner is pipelined with the first.
 constexpr Duration longest_pipeline_gap = std::chrono::milliseconds(250);
 
 }  // namespace
@@ -55,7 +55,7 @@ bool OpenRequests::fits(const Request& request, const Answer& answer) {
          (request.component == 0 || request.component == answer.component);
 }
 
-bool OpenRequests::may_draw(const Request& request, const Answer& answer) {
+bool OpenRequests::may_cause(const Request& request, const Answer& answer) {
   if (request.subject != parameter_list_subject) return fits(request, answer);
   return answer.index && (!request.index || request.index == answer.index) &&
          (request.component == 0 || request.component == answer.component);
@@ -72,10 +72,10 @@ std::optional<OpenRequests::Match> OpenRequests::match(const Answer& answer, Ins
   std::optional<Match> found;
   std::size_t shown = 0;
   for (const Entry& entry : entries_) {
-    // An echo names its probe, whenever it left.
+    // An echo identifies its probe, so its time needs no check.
     const bool is_in_time = answer.is_echo || (entry.sent_at > from && entry.sent_at <= until);
     if (!is_in_time || !fits(entry.request, answer)) continue;
-    // Only a changed parameter is announced on every port.
+    // A vehicle answers on the port that asked, but announces a changed parameter on every port.
     if (port && entry.member != port && !(entry.is_write() && answer.content)) continue;
     if (!found) found.emplace();
     const bool is_shown = is_shown_by(entry, answer);
@@ -89,7 +89,7 @@ std::optional<OpenRequests::Entry> OpenRequests::earliest_cause(const Answer& an
                                                                 Instant from) const {
   std::optional<Entry> earliest;
   for (const Entry& entry : entries_) {
-    if (entry.sent_at <= from || !may_draw(entry.request, answer) || !is_shown_by(entry, answer))
+    if (entry.sent_at <= from || !may_cause(entry.request, answer) || !is_shown_by(entry, answer))
       continue;
     if (!earliest) earliest = entry;
     if (entry.member != earliest->member) return std::nullopt;
@@ -113,15 +113,16 @@ void OpenRequests::close_before(const Entry& landed, MemberId answer_member, Ins
 }
 
 void OpenRequests::close(const Entry& landed, MemberId answer_member, Instant now) {
-  const bool draws_more = landed.request.subject == parameter_list_subject && !landed.request.index;
-  if (draws_more) return;
+  const bool has_more_answers =
+      landed.request.subject == parameter_list_subject && !landed.request.index;
+  if (has_more_answers) return;
   close_if(answer_member, now, [&](const Entry& entry) { return entry.number == landed.number; });
 }
 
 bool OpenRequests::is_closed_by_another(const Answer& answer, MemberId member,
                                         Instant since) const {
   for (auto each = closed_.rbegin(); each != closed_.rend() && each->closed_at > since; ++each) {
-    if (each->answer_member != member && may_draw(each->request, answer)) return true;
+    if (each->answer_member != member && may_cause(each->request, answer)) return true;
   }
   return false;
 }

@@ -12,8 +12,8 @@
 
 namespace mavloom::route {
 
-/// The requests to one system that have gone up a group's links, and are not known to have landed
-/// or to be lost.
+/// The requests to one system that have gone up a group's links, and are not yet known to have
+/// arrived or to be lost.
 class OpenRequests {
  public:
   /// How long a frame may be under way in one direction: the limit on lag, and a margin.
@@ -32,10 +32,10 @@ class OpenRequests {
     bool is_write() const { return request.kind == Request::Kind::write; }
   };
 
-  /// Where the request that drew an answer went.
+  /// The link that an answer's request went up.
   struct Match {
     MemberId likeliest = 0;
-    std::optional<Instant> sent_at;  ///< Empty unless it can be no other request.
+    std::optional<Instant> sent_at;  ///< Set only if exactly one request fits the answer.
   };
 
   void add(const Request& request, MemberId member, bool is_repeat, Instant now);
@@ -44,30 +44,32 @@ class OpenRequests {
     std::erase_if(entries_, predicate);
   }
 
-  /// The links on which a write could still be undone.
+  /// The links on which an earlier write that could undo `write` may still be under way.
   std::vector<MemberId> conflicts_with(const Request& write, Instant now) const;
 
-  /// Looks among the requests that were sent between `from` and `until`. `port` is the link
-  /// that brought the answer, if the vehicle is known to answer where it was asked.
+  /// Finds the answer's request among those sent between `from` and `until`. `port` is the link
+  /// that brought the answer, and is given only if the vehicle answers on the port where it was
+  /// asked.
   std::optional<Match> match(const Answer& answer, Instant from, Instant until,
                              std::optional<MemberId> port) const;
-  /// The first request after `from` that can have drawn the answer. Empty if there is none, or if
-  /// such requests went up several links.
+  /// The first request after `from` that can have caused the answer. It is empty if there is none,
+  /// or if such requests went up several links.
   std::optional<Entry> earliest_cause(const Answer& answer, Instant from) const;
-  /// A link keeps its order, so what went up it before a request that has landed is over.
-  /// `answer_member` is the link that brought the answer.
+  /// Closes the requests that went up the same link before `landed`. A link keeps its order, so
+  /// they have arrived or are lost. `answer_member` is the link that brought the answer.
   void close_before(const Entry& landed, MemberId answer_member, Instant now);
   void close(const Entry& landed, MemberId answer_member, Instant now);
-  /// Whether a link other than `member` has, after `since`, closed a request that can have drawn
+  /// Whether a link other than `member` has, after `since`, closed a request that can have caused
   /// the answer.
   bool is_closed_by_another(const Answer& answer, MemberId member, Instant since) const;
 
   const std::vector<Entry>& entries() const { return entries_; }
 
-  /// Whether the answer is of the kind that the request draws, whatever value it shows.
+  /// Whether the answer is of the kind that the request expects, whatever value it shows.
   static bool fits(const Request& request, const Answer& answer);
-  /// As that, or the request is for the parameter list and the answer may be part of it.
-  static bool may_draw(const Request& request, const Answer& answer);
+  /// As `fits`, but also true if the request is for the parameter list and the answer may be part
+  /// of it.
+  static bool may_cause(const Request& request, const Answer& answer);
 
  private:
   struct Closed {
@@ -81,9 +83,9 @@ class OpenRequests {
   static bool is_shown_by(const Entry& entry, const Answer& answer);
 
   std::vector<Entry> entries_;  ///< Oldest first.
-  std::deque<Closed> closed_;   ///< Oldest first. Their answers may yet come down a later link.
+  std::deque<Closed> closed_;   ///< Oldest first. Their answers may yet come down a slower link.
   std::uint64_t last_number_ = 0;
-  /// For each link, when the latest write that had to give way for lack of room went up it.
+  /// For each link, when the latest write that was evicted for lack of room went up it.
   std::map<MemberId, Instant> forgotten_writes_;
 };
 

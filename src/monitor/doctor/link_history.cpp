@@ -1,4 +1,4 @@
-#include "monitor/doctor/chart.hpp"
+#include "monitor/doctor/link_history.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -10,12 +10,17 @@ namespace mavloom::monitor {
 namespace {
 
 constexpr double enough_of_an_interval = 0.9;
-// Autopilots from before intervals round a group's up to their loop's tick: 8.3 Hz for 10.
+// Older autopilots round a group's interval up to their loop's tick, which gives 8.3 Hz for 10.
 constexpr double enough_of_a_group = 0.8;
 constexpr double fewest_judged_frames = 6;
 
+// A stream may arrive this many times as fast as its port's parameter says.
+constexpr double most_overshoot = 1.3;
+// A period in which fewer frames are expected says nothing of the rates.
+constexpr double fewest_expected_frames = 1.5;
+
 bool is_transfer(const Period& period) {
-  // Stations poll a parameter or two all the time.
+  // Stations poll a parameter or two all the time, so a few frames are not a transfer.
   constexpr std::uint64_t fewest_frames = 12;
   constexpr std::uint64_t fewest_bytes = 500;
   return period.transfer_frames >= fewest_frames || period.transfer_bytes >= fewest_bytes ||
@@ -25,7 +30,7 @@ bool is_transfer(const Period& period) {
 
 }  // namespace
 
-Periods those(const Periods& periods, const PeriodTest& test) {
+Periods filtered(const Periods& periods, const PeriodTest& test) {
   Periods passing;
   for (const Period* period : periods) {
     if (test(*period)) passing.push_back(period);
@@ -34,7 +39,7 @@ Periods those(const Periods& periods, const PeriodTest& test) {
 }
 
 Periods without(const Periods& periods, const Periods& others) {
-  return those(periods, [&](const Period& period) {
+  return filtered(periods, [&](const Period& period) {
     return !std::ranges::binary_search(others, period.index, {}, &Period::index);
   });
 }
@@ -80,12 +85,12 @@ std::optional<double> median(const Periods& periods,
   return values[values.size() / 2];
 }
 
-bool Tally::is_judged() const {
-  return promise >= Promise::firm && *rate.requested_hz * seconds >= fewest_judged_frames;
+bool StreamSummary::is_judged() const {
+  return expectation >= Expectation::firm && *rate.requested_hz * seconds >= fewest_judged_frames;
 }
 
-Chart::Chart(const Evidence& collected, const DoctorOptions& given,
-             const dialect::Dialect& definitions, const GroupMembers& groups)
+LinkHistory::LinkHistory(const Evidence& collected, const DoctorOptions& given,
+                         const dialect::Dialect& definitions, const GroupMembers& groups)
     : evidence(collected), options(given), dialect(definitions) {
   sort_periods();
   for (const Period* period : heard) {
@@ -94,13 +99,12 @@ Chart::Chart(const Evidence& collected, const DoctorOptions& given,
     }
   }
   choose_parameter_port(groups);
-  short_ones =
-      lasting(steady, [&](const Period& period) { return sufficiency(period).value_or(1) < 1; });
+  slow = lasting(steady, [&](const Period& period) { return sufficiency(period).value_or(1) < 1; });
 }
 
-void Chart::sort_periods() {
+void LinkHistory::sort_periods() {
   for (const Period& period : evidence.periods) all.push_back(&period);
-  heard = those(all, [&](const Period& period) {
+  heard = filtered(all, [&](const Period& period) {
     return period.is_heard() && period.index < evidence.current;
   });
   for (std::size_t i = 0; i < heard.size(); ++i) {
@@ -123,14 +127,15 @@ void Chart::sort_periods() {
   }
 }
 
-// Nothing says which of the autopilot's ports this link is. The one that fits best is the kindest.
-void Chart::choose_parameter_port(const GroupMembers& groups) {
+// Nothing says which of the autopilot's ports this link is. The port whose parameters best fit the
+// measured rates is chosen, as it is the least likely to show a false fault.
+void LinkHistory::choose_parameter_port(const GroupMembers& groups) {
   const StreamParameters& parameters = evidence.parameters;
   if (parameters.ports.empty()) return;
   std::map<StreamName, double> achieved;
-  for (const Tally& each :
-       tally(those(steady, [&](const Period& p) { return p.index > parameters.changed_in; }))) {
-    if (each.promise == Promise::none)
+  for (const StreamSummary& each : summarize_streams(
+           filtered(steady, [&](const Period& p) { return p.index > parameters.changed_in; }))) {
+    if (each.expectation == Expectation::none)
       achieved[{each.rate.source, each.rate.id}] = each.rate.achieved_hz;
   }
 
@@ -144,10 +149,10 @@ void Chart::choose_parameter_port(const GroupMembers& groups) {
       for (const GroupMember& member : groups[group]) {
         const auto got = achieved.find({parameters.source, member.id});
         if (got == achieved.end()) continue;
-        asks[got->first] = {hz, member.promise};
-        if (member.promise != Promise::firm) continue;
+        asks[got->first] = {hz, member.expectation};
+        if (member.expectation != Expectation::firm) continue;
         // More than the port is set to means another port, or a request that we did not see.
-        is_possible = is_possible && got->second <= 1.3 * hz;
+        is_possible = is_possible && got->second <= most_overshoot * hz;
         misfit += std::abs(hz - got->second);
       }
     }
@@ -161,35 +166,35 @@ void Chart::choose_parameter_port(const GroupMembers& groups) {
   is_port_certain = candidates.size() == 1;
 }
 
-Chart::Asked Chart::asked(const Period& period, const StreamCount& count) const {
-  if (count.promise != Promise::none) return {count.requested_hz, count.promise};
+LinkHistory::Asked LinkHistory::asked(const Period& period, const StreamCount& count) const {
+  if (count.expectation != Expectation::none) return {count.requested_hz, count.expectation};
   const auto found = by_parameter_.find(count.name);
   const bool applies =
       found != by_parameter_.end() && period.index > evidence.parameters.changed_in;
   return applies ? found->second : Asked{};
 }
 
-std::optional<double> Chart::sufficiency(const Period& period) const {
+std::optional<double> LinkHistory::sufficiency(const Period& period) const {
   const double arriving = 1 - loss_in({&period});
-  double promised = 0;
+  double expected = 0;
   double sent = 0;
   for (const StreamCount& count : period.streams) {
     const Asked request = asked(period, count);
-    if (request.promise < Promise::firm || !ever_heard_.contains(count.name)) continue;
+    if (request.expectation < Expectation::firm || !ever_heard_.contains(count.name)) continue;
     const double frames = request.hz * period_seconds;
-    promised +=
-        frames * (request.promise == Promise::by_name ? enough_of_an_interval : enough_of_a_group);
+    expected += frames * (request.expectation == Expectation::by_name ? enough_of_an_interval
+                                                                      : enough_of_a_group);
     sent += std::min(count.frames / std::max(arriving, 0.01), std::ceil(frames) + 1);
   }
-  return promised >= 1.5 ? std::optional(sent / promised) : std::nullopt;
+  return expected >= fewest_expected_frames ? std::optional(sent / expected) : std::nullopt;
 }
 
-std::vector<Tally> Chart::tally(const Periods& periods) const {
+std::vector<StreamSummary> LinkHistory::summarize_streams(const Periods& periods) const {
   struct Sum {
     double seconds = 0;
     double frames = 0;
     double bytes = 0;
-    Promise promise = Promise::none;
+    Expectation expectation = Expectation::none;
   };
   std::map<StreamName, std::map<float, Sum>> sums;  // By the rate that was asked for, or 0.
   for (const Period* period : periods) {
@@ -197,31 +202,31 @@ std::vector<Tally> Chart::tally(const Periods& periods) const {
       const Asked request = asked(*period, count);
       Sum& sum = sums[count.name][request.hz];
       sum = {sum.seconds + period_seconds, sum.frames + count.frames, sum.bytes + count.bytes,
-             request.promise};
+             request.expectation};
     }
   }
 
-  std::vector<Tally> tallies;
+  std::vector<StreamSummary> summaries;
   for (auto& [name, by_rate] : sums) {
     if (by_rate.size() > 1) by_rate.erase(0);
     auto [hz, sum] = *std::ranges::max_element(
         by_rate, {}, [](const auto& entry) { return entry.second.seconds; });
-    if (hz == 0) sum = {seconds_in(periods), sum.frames, sum.bytes, Promise::none};
-    if (sum.frames == 0 && sum.promise < Promise::firm) continue;
+    if (hz == 0) sum = {seconds_in(periods), sum.frames, sum.bytes, Expectation::none};
+    if (sum.frames == 0 && sum.expectation < Expectation::firm) continue;
     const dialect::Message* message = dialect.message(name.id);
     const double full_size = wire::v2_header_size + wire::checksum_size +
                              (message != nullptr ? message->spec.full_length : 0);
-    tallies.push_back({{name.source, name.id, message_name(message, name.id),
-                        hz > 0 ? std::optional<double>(hz) : std::nullopt, sum.frames / sum.seconds,
-                        sum.bytes / sum.seconds},
-                       sum.promise,
-                       sum.seconds,
-                       sum.frames > 0 ? sum.bytes / sum.frames : full_size});
+    summaries.push_back({{name.source, name.id, message_name(message, name.id),
+                          hz > 0 ? std::optional<double>(hz) : std::nullopt,
+                          sum.frames / sum.seconds, sum.bytes / sum.seconds},
+                         sum.expectation,
+                         sum.seconds,
+                         sum.frames > 0 ? sum.bytes / sum.frames : full_size});
   }
-  return tallies;
+  return summaries;
 }
 
-std::map<Incident, std::uint64_t> Chart::incidents(Incident::Kind kind) const {
+std::map<Incident, std::uint64_t> LinkHistory::incidents(Incident::Kind kind) const {
   std::map<Incident, std::uint64_t> sums;
   for (const Period* period : all) {
     for (const auto& [incident, count] : period->incidents) {
@@ -231,7 +236,7 @@ std::map<Incident, std::uint64_t> Chart::incidents(Incident::Kind kind) const {
   return sums;
 }
 
-std::string Chart::name_of(wire::MessageId id) const {
+std::string LinkHistory::name_of(wire::MessageId id) const {
   return message_name(dialect.message(id), id);
 }
 

@@ -17,11 +17,12 @@ namespace mavloom::monitor {
 using Periods = std::vector<const Period*>;
 using PeriodTest = std::function<bool(const Period&)>;
 
-Periods those(const Periods& periods, const PeriodTest& test);
-/// Both are in order of time, as is the result.
+Periods filtered(const Periods& periods, const PeriodTest& test);
+/// `periods` less `others`. Both must be in order of time, and so is the result.
 Periods without(const Periods& periods, const Periods& others);
-/// The periods that pass, for 6 s on end, if they make a quarter of all or half a minute. So a
-/// hiccup of whoever stamped the log is nothing.
+/// The periods that pass the test in runs of three (6 s), provided that they make up a quarter of
+/// all or half a minute. Otherwise there are none, so that a short stall of whatever stamped the
+/// log is ignored.
 Periods lasting(const Periods& periods, const PeriodTest& test);
 
 double seconds_in(const Periods& periods);
@@ -42,31 +43,31 @@ double per_second(const Periods& periods, Count Period::* member) {
 /// The fraction of the autopilot's frames that was lost.
 double loss_in(const Periods& periods);
 
-/// Of the periods that have the reading.
+/// The median over those periods that have the reading.
 std::optional<double> median(const Periods& periods,
                              const std::function<std::optional<double>(const Period&)>& reading);
 
-/// A stream over some periods, under the request that stood longest.
-struct Tally {
+/// One stream's measurements over some periods, under the request that applied for longest.
+struct StreamSummary {
   MeasuredStream rate;
-  Promise promise = Promise::none;
+  Expectation expectation = Expectation::none;
   double seconds = 0;
   double frame_size = 0;
 
-  /// Whether enough frames were promised for their absence to mean something.
+  /// Whether enough frames were expected for their absence to mean something.
   bool is_judged() const;
   double fulfilment() const { return rate.achieved_hz / *rate.requested_hz; }
 };
 
 /// The evidence, sorted into the kinds of period that the rules compare.
-class Chart {
+class LinkHistory {
  public:
-  Chart(const Evidence& collected, const DoctorOptions& given, const dialect::Dialect& definitions,
-        const GroupMembers& groups);
+  LinkHistory(const Evidence& collected, const DoctorOptions& given,
+              const dialect::Dialect& definitions, const GroupMembers& groups);
 
-  std::vector<Tally> tally(const Periods& periods) const;
-  /// The frames that were sent, lost ones too, over the fewest that would do for the requests. So
-  /// below 1 the streams fall short. Empty if nothing was promised.
+  std::vector<StreamSummary> summarize_streams(const Periods& periods) const;
+  /// The frames that were sent, including lost ones, divided by the fewest that would satisfy the
+  /// requests. Below 1 the streams fall short. It is empty if too few were expected.
   std::optional<double> sufficiency(const Period& period) const;
   std::map<Incident, std::uint64_t> incidents(Incident::Kind kind) const;
   std::string name_of(wire::MessageId id) const;
@@ -76,12 +77,12 @@ class Chart {
   const DoctorOptions& options;
   const dialect::Dialect& dialect;
 
-  Periods all;         ///< With the one under way.
-  Periods heard;       ///< Complete, with something from the vehicle.
-  Periods whole;       ///< Heard, and next to no silence.
-  Periods transfers;   ///< Whole, and a transfer runs.
-  Periods steady;      ///< Whole, next to no transfer, and no rate was just changed.
-  Periods short_ones;  ///< Steady, and the streams lastingly fall short of what was asked.
+  Periods all;        ///< Including the one under way.
+  Periods heard;      ///< Complete, with something from the vehicle.
+  Periods whole;      ///< Heard, and not adjacent to a silence.
+  Periods transfers;  ///< Whole, and a transfer runs.
+  Periods steady;  ///< Whole, not in or beside a transfer, and without a new request or a restart.
+  Periods slow;    ///< Steady, and the streams keep falling short of their requests.
 
   /// The port whose stream parameters stand in for requests that were not seen.
   std::string parameter_port;
@@ -90,7 +91,7 @@ class Chart {
  private:
   struct Asked {
     float hz = 0;
-    Promise promise = Promise::none;
+    Expectation expectation = Expectation::none;
   };
 
   void sort_periods();
