@@ -27,7 +27,7 @@ class XmlLoader final : public IncludeHandler {
     return std::move(loaded_);
   }
 
-  Result<> include(std::string_view name, Place place) override {
+  Result<> include(std::string_view name, SourceLine place) override {
     const std::filesystem::path path = std::filesystem::path(place.file).parent_path() / name;
     std::error_code error;
     const auto status = std::filesystem::status(path, error);
@@ -69,7 +69,7 @@ class XmlLoader final : public IncludeHandler {
     return xml;
   }
 
-  Result<> load_file(const std::string& path, std::optional<Place> included_at) {
+  Result<> load_file(const std::string& path, std::optional<SourceLine> included_at) {
     std::error_code error;
     const std::string identity = std::filesystem::canonical(path, error).string();
     if (!seen_.insert(error ? path : identity).second) return {};
@@ -78,7 +78,8 @@ class XmlLoader final : public IncludeHandler {
     if (!xml) return included_at ? fail_at(*included_at, xml.error().message) : fail(xml.error());
     loaded_.xml_paths.push_back(path);
     ++depth_;
-    auto file = read_xml(loaded_.text.emplace_back(path), *xml, loaded_.text, claims_, *this);
+    auto file =
+        read_xml(loaded_.text.emplace_back(path), *xml, loaded_.text, clash_checker_, *this);
     --depth_;
     if (!file) return fail(file.error());
     loaded_.files.push_back(std::move(*file));
@@ -86,7 +87,7 @@ class XmlLoader final : public IncludeHandler {
   }
 
   Definitions loaded_;
-  Claims claims_;
+  ClashChecker clash_checker_;
   std::vector<DefinitionFile> builtin_ = builtin_files();
   std::set<std::string_view> wanted_builtin_;
   std::set<std::string> seen_;

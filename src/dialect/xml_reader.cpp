@@ -53,8 +53,9 @@ std::optional<std::uint64_t> parse_entry_value(std::string_view text) {
 
 class XmlReader {
  public:
-  XmlReader(std::string_view path, TextStore& store, Claims& claims, IncludeHandler& includes)
-      : store_(store), claims_(claims), includes_(includes), file_{.name = path} {}
+  XmlReader(std::string_view path, TextStore& store, ClashChecker& clash_checker,
+            IncludeHandler& includes)
+      : store_(store), clash_checker_(clash_checker), includes_(includes), file_{.name = path} {}
 
   Result<DefinitionFile> read(std::string_view xml) {
     for (std::size_t at = 0; (at = xml.find('\n', at)) != std::string_view::npos; ++at) {
@@ -72,11 +73,11 @@ class XmlReader {
   }
 
  private:
-  Place place(std::ptrdiff_t offset) const {
+  SourceLine place(std::ptrdiff_t offset) const {
     const auto next = std::lower_bound(line_ends_.begin(), line_ends_.end(), offset);
     return {file_.name, static_cast<std::size_t>(next - line_ends_.begin()) + 1};
   }
-  Place place(pugi::xml_node node) const { return place(node.offset_debug()); }
+  SourceLine place(pugi::xml_node node) const { return place(node.offset_debug()); }
 
   /// Calls `read_child` for each `<tag>`. An unknown element is commentary, such as
   /// `<description>`, unless it has a name: that is a definition misspelt or misplaced.
@@ -163,7 +164,7 @@ class XmlReader {
     const auto name = name_of(node);
     if (!name) return fail(name.error());
     const std::string_view spelling = attribute_of(node, "value");
-    const auto value = node.attribute("value").empty() ? claims_.next_value(enumeration)
+    const auto value = node.attribute("value").empty() ? clash_checker_.next_value(enumeration)
                                                        : parse_entry_value(spelling);
     if (!value) {
       return fail_at(place(node), fmt::format("the value '{}' of {} is not a 64-bit whole number",
@@ -178,7 +179,7 @@ class XmlReader {
           {index, label, text_of(parameter, "units"), text_of(parameter, "enum")});
     }
     enumeration.entries.push_back(std::move(entry));
-    return claims_.add(enumeration, enumeration.entries.back(), place(node));
+    return clash_checker_.add(enumeration, enumeration.entries.back(), place(node));
   }
 
   Result<> read_message(pugi::xml_node node) {
@@ -204,7 +205,7 @@ class XmlReader {
     if (!done) return done;
     if (done = lay_out(message); !done) return fail_at(place(node), done.error().message);
     file_.messages.push_back(std::move(message));
-    return claims_.add(file_.messages.back(), place(node));
+    return clash_checker_.add(file_.messages.back(), place(node));
   }
 
   Result<> read_field(pugi::xml_node node, bool is_extension, Message& message) {
@@ -235,7 +236,7 @@ class XmlReader {
   }
 
   TextStore& store_;
-  Claims& claims_;
+  ClashChecker& clash_checker_;
   IncludeHandler& includes_;
   DefinitionFile file_;
   std::vector<std::uint32_t> line_ends_;
@@ -244,8 +245,8 @@ class XmlReader {
 }  // namespace
 
 Result<DefinitionFile> read_xml(std::string_view path, std::string_view xml, TextStore& store,
-                                Claims& claims, IncludeHandler& includes) {
-  return XmlReader(path, store, claims, includes).read(xml);
+                                ClashChecker& clash_checker, IncludeHandler& includes) {
+  return XmlReader(path, store, clash_checker, includes).read(xml);
 }
 
 }  // namespace mavloom::dialect

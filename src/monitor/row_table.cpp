@@ -56,7 +56,7 @@ RowTable::Entry* RowTable::entry_for(wire::Frame frame, Instant now) {
   return make_room(frame.spec() != nullptr, now) ? &entries_[key] : nullptr;
 }
 
-// What may be noise takes only the place of its like.
+// A frame with an unknown id may be noise, so it can evict only another unknown row.
 bool RowTable::make_room(bool is_checked, Instant now) {
   if (entries_.size() < max_rows && (is_checked || unknown_rows_ < max_unknown_rows)) return true;
   const auto heard = [&](const auto& each) {
@@ -98,7 +98,7 @@ std::vector<Row> RowTable::rows(const dialect::Dialect& dialect, bool is_live, I
   double all_bytes_per_s = 0;
   for (const auto& [key, entry] : entries_) {
     const dialect::Message* message = entry.is_checked ? dialect.message(key.id) : nullptr;
-    Arrivals::Reading reading = entry.arrivals.read(now);
+    ArrivalRate::Reading reading = entry.arrivals.read(now);
     if (!is_live) reading = {.is_stale = reading.is_stale};
     all_bytes_per_s += reading.bytes_per_s.value_or(0);
     rows.push_back({

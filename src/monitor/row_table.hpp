@@ -9,14 +9,14 @@
 #include "base/silence.hpp"
 #include "mavloom/monitor/snapshot.hpp"
 #include "mavloom/wire/frame.hpp"
-#include "monitor/arrivals.hpp"
+#include "monitor/arrival_rate.hpp"
 
 namespace mavloom::monitor {
 
 /// The latest payload and the rate of each source, message and instance.
 class RowTable {
  public:
-  /// Unchecked frames may be noise, which must not crowd out real messages.
+  /// Rows of unknown ids are limited, as such frames may be noise and must not crowd out real ones.
   static constexpr std::size_t max_unknown_rows = 64;
 
   void observe(wire::Frame frame, Instant now);
@@ -34,7 +34,7 @@ class RowTable {
     friend auto operator<=>(const Key&, const Key&) = default;
   };
   struct Entry {
-    Arrivals arrivals;
+    ArrivalRate arrivals;
     std::vector<std::uint8_t> payload;
     bool is_checked = true;
   };

@@ -41,7 +41,7 @@ enum class LinkHealth : std::uint8_t {
 std::string_view to_string(ProblemKind cause);
 std::string_view to_string(LinkHealth verdict);
 
-/// A measurement behind a finding. The name ends in its unit, if it has one: "bytes_per_s".
+/// A measurement behind a problem. The name ends in its unit, if it has one: "bytes_per_s".
 struct Figure {
   std::string name;
   double value = 0;

@@ -10,9 +10,9 @@ using autopilot::MissionTraits;
 
 // INAV would fly to a home item. Like ArduPilot before 4.0, it answers a request for the fence with
 // its mission. Unlike any ArduPilot, it does not always have home to give as item 0.
-class FindMissionHabitsTask final : public MissionTask<MissionTraits> {
+class FindMissionTraitsTask final : public MissionTask<MissionTraits> {
  public:
-  FindMissionHabitsTask(Host& host, const RemoteComponent& target, std::optional<HomeItem> home,
+  FindMissionTraitsTask(Host& host, const RemoteComponent& target, std::optional<HomeItem> home,
                         Callbacks<MissionTraits> callbacks)
       : MissionTask(host, {target}, MissionType::mission,
                     ids_of<msg::MissionItemInt, msg::MissionItem, msg::MissionAck>(),
@@ -108,7 +108,7 @@ class CheckMissionNotFlownTask final : public Task<> {
 Operation find_mission_habits(Host& host, const RemoteComponent& vehicle,
                               std::optional<HomeItem> home, Callbacks<MissionTraits> callbacks) {
   return host.start(
-      std::make_unique<FindMissionHabitsTask>(host, vehicle, home, std::move(callbacks)));
+      std::make_unique<FindMissionTraitsTask>(host, vehicle, home, std::move(callbacks)));
 }
 
 Operation check_mission_not_flown(Host& host, const RemoteComponent& vehicle,

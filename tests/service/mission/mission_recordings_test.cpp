@@ -154,18 +154,18 @@ void expect_server_to_answer_as_recorded(const Recording& frames, Family family)
   EXPECT_THAT(mission_answers_in(ours), testing::ElementsAreArray(mission_answers_in(frames)));
 }
 
-TEST(MissionServerHabits, AsPx4ItAnswersAsTheRecordingDoes) {
+TEST(MissionServerTraits, AsPx4ItAnswersAsTheRecordingDoes) {
   SKIP_WITHOUT_SHARED();
   expect_server_to_answer_as_recorded(test::recorded_px4_frames("mission.tlog"), Family::px4);
 }
 
-TEST(MissionServerHabits, AsArduPilotItAnswersAsTheRecordingsDo) {
+TEST(MissionServerTraits, AsArduPilotItAnswersAsTheRecordingsDo) {
   SKIP_WITHOUT_SHARED();
   for (const char* name : {"mission.tlog", "fence.tlog", "rally.tlog"})
     expect_server_to_answer_as_recorded(test::recorded_frames(name), Family::ardupilot);
 }
 
-TEST(MissionServerHabits, AsArduPilotARefusedUploadLeavesAMixtureThatTheClientUndoes) {
+TEST(MissionServerTraits, AsArduPilotARefusedUploadLeavesAMixtureThatTheClientUndoes) {
   MissionStation station({}, MavAutopilot::ardupilotmega);
   std::vector<std::size_t> sizes;
   MissionServer server(station.link.vehicle(),
@@ -178,7 +178,7 @@ TEST(MissionServerHabits, AsArduPilotARefusedUploadLeavesAMixtureThatTheClientUn
   EXPECT_THAT(sizes, testing::ElementsAre(8, 5, 8));
 }
 
-TEST(MissionServerHabits, AsPx4EveryPlanOfTheCorpusComesBackWithTheRealHome) {
+TEST(MissionServerTraits, AsPx4EveryPlanOfTheCorpusComesBackWithTheRealHome) {
   SKIP_WITHOUT_SHARED();
   for (const std::string name : {"qgc-survey.plan", "qgc-rally.plan", "qgc-old-coordinate.plan",
                                  "mp-crlf.waypoints", "wpl-fence.txt", "legacy-rally.txt"}) {

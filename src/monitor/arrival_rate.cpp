@@ -1,7 +1,7 @@
 // The totals are saved in a mark about once a second. A rate is the difference between the latest
 // totals and a mark that is between 1 and 3.5 s older, or the nearest to that for a slow stream.
 
-#include "monitor/arrivals.hpp"
+#include "monitor/arrival_rate.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -17,7 +17,7 @@ constexpr Duration stale_without_rate = std::chrono::seconds(3);
 
 }  // namespace
 
-void Arrivals::add(std::size_t bytes, Instant now) {
+void ArrivalRate::add(std::size_t bytes, Instant now) {
   if (latest_.count == 0) first_ = now;
   // The mark takes the totals before this frame, so that it falls at the end of a radio's burst.
   if (mark_count_ != 0 && now >= next_mark_) {
@@ -37,7 +37,7 @@ void Arrivals::add(std::size_t bytes, Instant now) {
   }
 }
 
-const Arrivals::Mark& Arrivals::window_start() const {
+const ArrivalRate::Mark& ArrivalRate::window_start() const {
   std::size_t i = 0;
   while (i + 1 < mark_count_ && (latest_.time - marks_[i].time < shortest_measurement ||
                                  latest_.time - marks_[i + 1].time <= longest_window)) {
@@ -46,12 +46,12 @@ const Arrivals::Mark& Arrivals::window_start() const {
   return marks_[i];
 }
 
-std::optional<double> Arrivals::mean_hz() const {
+std::optional<double> ArrivalRate::mean_hz() const {
   if (latest_.time - first_ < shortest_measurement) return std::nullopt;
   return static_cast<double>(latest_.count - 1) / to_seconds(latest_.time - first_);
 }
 
-Arrivals::Reading Arrivals::read(Instant now) const {
+ArrivalRate::Reading ArrivalRate::read(Instant now) const {
   static constexpr Reading stopped{.hz = 0.0, .bytes_per_s = 0.0, .is_stale = true};
   const Mark& start = mark_count_ == 0 ? latest_ : window_start();
   const auto frames = static_cast<double>(latest_.count - start.count);

@@ -14,7 +14,7 @@ inline constexpr Duration shortest_measurement = std::chrono::seconds(1);
 
 /// The recent rate of one stream. It is measured from arrival to arrival, so a 1 Hz stream reads
 /// 1.0 whenever it is asked, and it needs no tick.
-class Arrivals {
+class ArrivalRate {
  public:
   struct Reading {
     std::optional<double> hz;
