@@ -29,7 +29,7 @@ class RecordWriter::State {
   void plan_columns(const log::Reader& reader) {
     if (options_.format != RecordFormat::csv || csv_) return;
     planned_logs_.push_back(reader);
-    selector_.restart();
+    selector_.restart(reader);
     StopCheck stop(options_.should_stop);
     const std::optional<Types> types = selected_types(reader, selector_, stop);
     if (!types) is_plan_stopped_ = true;
@@ -50,6 +50,7 @@ class RecordWriter::State {
     if (is_plan_stopped_) return stopped_while_writing();
     if (options_.format == RecordFormat::csv && !csv_) begin_csv(planned_types_);
     begin_log(name);
+    selector_.restart(reader);
     StopCheck stop(options_.should_stop);
     log::Cursor cursor = reader.records();
     while (const log::Entry* entry = cursor.next_entry()) {

@@ -51,7 +51,7 @@ std::string table_file_name(std::string type_name, std::set<std::string>& taken)
 
 Result<TablePlan> plan_tables(const log::Reader& reader, const log::Selection& selection,
                               const ShouldStop& should_stop) {
-  log::Selector selector(selection);
+  log::Selector selector(selection, reader);
   StopCheck stop(should_stop);
   const auto types = selected_types(reader, selector, stop);
   if (!types || stop.stops_now()) return stopped_before_writing();
@@ -79,7 +79,7 @@ Result<> write_tables_unchecked(const TablePlan& plan, const TableSink& sink,
   }
 
   const std::size_t block_bytes = table_buffer_bytes / tables.size();
-  log::Selector selector(plan.selection);
+  log::Selector selector(plan.selection, plan.reader);
   StopCheck stop(should_stop);
   for (const log::Record& record : plan.reader.records()) {
     if (stop.stops_at_record()) return stopped_while_writing();

@@ -49,7 +49,7 @@ Result<SelectedTrack> select_track(const log::Reader& reader, const log::Selecti
   std::map<std::uint64_t, bool> is_selected;  // By the offset of a point's record.
   for (const log::TrackPoint& point : track.points) is_selected[point.place.range.offset] = false;
 
-  log::Selector selector(selection);
+  log::Selector selector(selection, reader);
   StopCheck stop(should_stop);
   for (const log::Record& record : reader.records()) {
     if (stop.stops_at_record()) return stopped_before_writing();

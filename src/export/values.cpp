@@ -7,8 +7,8 @@
 
 #include "export/field_printer.hpp"
 #include "mavloom/base/time.hpp"
+#include "mavloom/log/elapsed_time.hpp"
 #include "mavloom/log/place.hpp"
-#include "mavloom/log/record_time.hpp"
 #include "mavloom/wire/address_text.hpp"
 
 namespace mavloom::exports {

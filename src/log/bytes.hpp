@@ -19,7 +19,7 @@ T load(const std::uint8_t* at) {
   return value;
 }
 
-/// Each record's place depends on the one before, so the processor cannot run ahead by itself.
+/// The processor cannot prefetch by itself, since each record's offset depends on the one before.
 inline void prefetch_ahead(wire::Bytes ahead) {
   constexpr std::size_t distance = 2048;
   if (distance < ahead.size()) __builtin_prefetch(&ahead[distance]);
@@ -35,14 +35,14 @@ inline wire::Bytes as_bytes(std::string_view text) {
 
 inline std::string_view until_nul(std::string_view text) { return text.substr(0, text.find('\0')); }
 
-/// Letters, digits and underscores, and at least one.
+/// An identifier has at least one character, and only letters, digits and underscores.
 inline bool is_identifier(std::string_view text) {
   return !text.empty() && std::all_of(text.begin(), text.end(), [](char c) {
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
   });
 }
 
-/// The number stored at `at`, divided by `divisor`.
+/// Returns the number stored at `at`, divided by `divisor`.
 Value decode_number(FieldType type, const std::uint8_t* at, double divisor);
 
 }  // namespace mavloom::log

@@ -16,7 +16,8 @@ bool is_essential(const Record& record) {
          name == "VER";
 }
 
-// The offsets of appended sections would be wrong, and with whole messages only, none are needed.
+// The offsets of appended sections would be wrong after a cut. The copy holds only whole messages,
+// so it needs none.
 std::string without_appended_sections(std::string_view flags) {
   std::string changed(flags);
   changed[ulog::header_size + ulog::incompatible_flags_offset] &= ~1;
@@ -25,7 +26,7 @@ std::string without_appended_sections(std::string_view flags) {
   return changed;
 }
 
-// What must stand first, if the log's own start is lost.
+// Returns the file header that a ULog needs if its own is lost.
 std::string missing_start(const Reader& reader) {
   if (reader.format() != Format::ulog) return {};
   const auto first = reader.entry_at(0);

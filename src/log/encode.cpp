@@ -33,7 +33,7 @@ std::uint16_t to_half(double number) {
   const unsigned sign = std::signbit(number) ? 0x8000 : 0;
   if (std::isnan(number)) return 0x7E00;
   if (std::abs(number) >= 65520) return sign | 0x7C00U;
-  // Rounding up to 2048 carries into the exponent, as it should.
+  // A mantissa that rounds up to 2048 carries into the exponent, which gives the right result.
   const int exponent = std::max(std::ilogb(std::abs(number) + 0x1p-100), -14);
   const auto steps = static_cast<int>(std::nearbyint(std::ldexp(std::abs(number), 10 - exponent)));
   return sign | static_cast<unsigned>((exponent + 14) * 1024 + steps);

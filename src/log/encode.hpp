@@ -8,7 +8,7 @@
 
 namespace mavloom::log {
 
-/// A binary payload of `type.size` bytes, from a value for each element of its fields.
+/// Makes a binary payload of `type.size` bytes from a value for each element of its fields.
 Result<std::string> encode_payload(const RecordType& type, std::span<const Value> values);
 
 template <class Number>

@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::size_t max_undecided_bytes = 65'536;
 
-// How many entries no further writing can change: all but an end of damage, or an unfinished line.
+// Counts the entries that further writing cannot change. Those are all but damage at the end, or an
+// unfinished line.
 std::uint64_t count_settled(Parser& parser, const Source& source) {
   std::uint64_t settled = 0;
   const Window file(*source.bytes);
@@ -66,7 +67,8 @@ Result<> Follower::find_entries() {
 void Follower::give_entries(const std::function<bool(const Entry&)>& take) {
   std::uint64_t left = count_settled(*parser_->clone(), *source_);
   Entry entry;
-  // A few bytes may look like another format's start, so the choice holds only once it gives more.
+  // A few bytes may look like another format's start, so the format is settled only once it has
+  // given an entry.
   if (left == 0 && !has_entries_) {
     parser_.reset();
     source_.reset();

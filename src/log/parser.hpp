@@ -13,21 +13,21 @@ class Parser {
  public:
   virtual ~Parser() = default;
 
-  /// False at the end. `entry` is new, or as an earlier call left it. It throws `SourceFailed`,
-  /// after which the pass cannot go on.
+  /// Returns false at the end. `entry` is new, or as an earlier call left it. It throws
+  /// `SourceFailed`, after which the pass cannot go on.
   virtual bool next(Entry& entry) = 0;
 
-  /// Another pass, from the same place.
+  /// Makes another pass that goes on from the same place.
   virtual std::unique_ptr<Parser> clone() const = 0;
 
-  /// Goes on in a source that has grown.
+  /// Lets the pass go on in a source that has grown.
   virtual void extend() = 0;
 };
 
-/// Makes `entry` the bytes from `begin` on, which the window has just given. The entry keeps them,
-/// wherever the window slides next.
-inline void cover(Entry& entry, Entry::Kind kind, const Window& file, std::size_t begin,
-                  wire::Bytes bytes) {
+/// Points `entry` at `bytes`, which the window has just given for the offset `begin`. The entry
+/// keeps them alive when the window slides on.
+inline void set_entry(Entry& entry, Entry::Kind kind, const Window& file, std::size_t begin,
+                      wire::Bytes bytes) {
   entry.kind = kind;
   entry.record.type = nullptr;
   entry.record.offset = begin;
@@ -38,11 +38,11 @@ inline void cover(Entry& entry, Entry::Kind kind, const Window& file, std::size_
     entry.record.memory = file.memory();
 }
 
-inline void cover_damage(Entry& entry, const Window& file, const Damage& damage) {
+inline void set_damage_entry(Entry& entry, const Window& file, const Damage& damage) {
   const std::size_t wanted = std::min<std::uint64_t>(damage.length, Record::min_damage_bytes);
   const wire::Bytes held = file.from(damage.offset, wanted);
   const std::size_t length = file.memory() ? wanted : damage.length;
-  cover(entry, Entry::Kind::damage, file, damage.offset, held.first(length));
+  set_entry(entry, Entry::Kind::damage, file, damage.offset, held.first(length));
   entry.record.omitted_bytes = damage.length - length;
   entry.record.payload = {};
   entry.damage = damage;
@@ -51,7 +51,7 @@ inline void cover_damage(Entry& entry, const Window& file, const Damage& damage)
 /// Gives a record a copy of its bytes and payload, so that it keeps no window's buffer.
 void give_own_memory(Record& record);
 
-/// Where the zeros begin that end this stretch, or `end` if they are too few to speak of.
+/// Returns where the zeros at the end of this range begin, or `end` if there are only a few.
 inline std::size_t start_of_zeros(const Window& file, std::size_t begin, std::size_t end) {
   constexpr std::size_t min_run = 16;
   std::size_t start = end;

@@ -27,21 +27,21 @@ struct Layout : RecordType {
     has_wide_instance = field != nullptr && !is_byte;
   }
 
-  /// Null if its records have no time.
+  /// It is null if its records have no time.
   const Field* time_field = nullptr;
-  // Every record needs these of its two fields, which would be two more loads from the cache away.
+  // These copy parts of the two fields, to save every record two loads from memory.
   std::uint32_t time_offset = 0;
   std::uint32_t instance_offset = 0;
-  std::uint8_t instance_mask = 0;  ///< 0 unless the instance is one byte, as nearly all are.
+  std::uint8_t instance_mask = 0;  ///< It is 0 unless the instance is one byte.
   bool has_wide_instance = false;
   bool has_wide_time = false;
 
   std::int64_t microseconds_per_tick = 1;
-  /// Whether a parser must look into its records, for a definition or for UTC.
-  bool is_special = false;
-  /// The shortest payload that is whole.
+  /// It says whether a parser must look into its records, for a definition or for UTC.
+  bool needs_inspection = false;
+  /// This is the size of the shortest payload that is whole.
   std::size_t min_size = 0;
-  /// In a ULog: without the padding at the end of the outermost format, as PX4 writes it.
+  /// This is a ULog type's size without its trailing padding, which PX4 does not write.
   std::size_t written_size = 0;
 };
 
@@ -52,13 +52,13 @@ class TypeStore {
   static constexpr std::size_t max_types = 10'000;
   static constexpr std::size_t max_fields = 200'000;
 
-  /// `key` stands for a definition's content. Null if it has not been added.
+  /// `key` stands for a definition's content. It returns null if it has not been added.
   Layout* find(std::string_view key) {
     const auto found = layouts_.find(key);
     return found == layouts_.end() ? nullptr : &found->second;
   }
 
-  /// An empty type, for the caller to fill in. Null past the limit.
+  /// Returns an empty type for the caller to fill in, or null past the limit.
   Layout* add(std::string key) {
     if (!allows(layouts_.size() + 1, max_types, "types")) return nullptr;
     const std::size_t index = layouts_.size();
@@ -67,17 +67,17 @@ class TypeStore {
     return &layout;
   }
 
-  /// Counts fields about to be made. False past the limit.
+  /// Counts fields about to be made. It returns false past the limit.
   bool reserve_fields(std::size_t count) { return allows(fields_ += count, max_fields, "fields"); }
 
-  /// Whether `amount` is within `limit`. If not, that limit is remembered, to tell the user.
+  /// Tells whether `amount` is within `limit`. If not, that limit is remembered, to tell the user.
   bool allows(std::size_t amount, std::size_t limit, std::string_view unit) {
     if (amount > limit) [[unlikely]]
       passed_limits_.emplace(unit, limit);
     return amount <= limit;
   }
 
-  /// By their units.
+  /// The key is the limit's unit, such as "types".
   const std::map<std::string_view, std::size_t>& passed_limits() const { return passed_limits_; }
 
  private:

@@ -1,10 +1,15 @@
-// A record has one time: as a raw field, in the analyser's signal, and in a selection.
+// A record has one time: as a raw field, in the analyser's signal, in a selection and in
+// an export.
 
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <set>
+#include <sstream>
 
+#include "mavloom/export/records.hpp"
 #include "mavloom/log/writers.hpp"
 #include "mavloom/messages/attitude.hpp"
 #include "mavloom/messages/heartbeat.hpp"
@@ -51,6 +56,26 @@ TimesByOffset plotted_times(FlightData& data, std::string_view question, QueryVa
   return times;
 }
 
+std::set<std::uint64_t> exported_offsets(const log::Reader& reader, double from_s, double to_s) {
+  const auto since_boot = [](double seconds) {
+    return log::TimeBound{std::llround(seconds * 1e6), true};
+  };
+  std::stringstream lines;
+  const auto sink = [&](std::string_view text) {
+    lines << text;
+    return Result<>();
+  };
+  EXPECT_TRUE(exports::write_records(
+      reader, sink,
+      {.format = exports::RecordFormat::json_lines,
+       .selection = {
+           .types = {"SYS_STATUS"}, .from = since_boot(from_s), .to = since_boot(to_s)}}));
+  std::set<std::uint64_t> offsets;
+  for (std::string line; std::getline(lines, line);)
+    offsets.insert(nlohmann::json::parse(line)["offset"].get<std::uint64_t>());
+  return offsets;
+}
+
 void expect_one_time_for_voltage(const std::string& path) {
   const log::Reader reader = log::Reader::open(path).value();
   FlightData data = FlightData::read({reader, "a.tlog"}).value();
@@ -67,6 +92,14 @@ void expect_one_time_for_voltage(const std::string& path) {
       plotted_times(data, "signal", {{"flight", "0"}, {"id", "battery.voltage"}});
   ASSERT_GE(signal.size(), 10U);
   for (const auto& [offset, time] : signal) EXPECT_EQ(field.at(offset), time) << offset;
+
+  const auto first = std::next(signal.begin(), 3);
+  const auto second = std::next(first);
+  std::set<std::uint64_t> exported = exported_offsets(reader, first->second, second->second);
+  // Each of the log's other boots may have records at these times too.
+  const log::BootSession& boot = data.report().sessions[data.report().flights[0].session].logged;
+  std::erase_if(exported, [&](std::uint64_t offset) { return !boot.holds(offset); });
+  EXPECT_EQ(exported, (std::set{first->first, second->first}));
 }
 
 TEST(RecordTime, IsTheSameEverywhereDespiteALinksJitter) {

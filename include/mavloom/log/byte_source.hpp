@@ -62,4 +62,8 @@ Result<std::shared_ptr<ByteSource>> open_file(const std::string& path);
 /// `bytes` must outlive the source, and must not change.
 std::shared_ptr<ByteSource> memory_source(wire::Bytes bytes);
 
+/// Reads a source once, up to a limit, before a pass that will take its time. A file can only tell
+/// that a block has changed if it has seen the block before. A failure is left to `check`.
+void read_ahead_of_slow_pass(ByteSource& source);
+
 }  // namespace mavloom::log

@@ -83,7 +83,7 @@ struct Table {
   /// The first row at or after a place in the file, or `rows()`.
   std::size_t first_row_from(std::uint64_t offset) const;
 
-  /// By `Element::name`. Null if there is none, or it was not asked for.
+  /// By `Element::name`. It returns null if there is none, or it was not asked for.
   const Column* column(std::string_view element_name) const;
 };
 

@@ -7,9 +7,9 @@
 
 #include "mavloom/log/reader.hpp"
 
-// What logs of every format hold, each in its own way. Every function here reads the log once,
-// and `Reader::check` then tells whether it could be read to its end. Text is as the vehicle wrote
-// it, and may be any bytes.
+// Logs of every format hold these things, each in its own way. Every function here reads the log
+// once, and `Reader::check` then tells whether it could be read to its end. Text is as the vehicle
+// wrote it, and may be any bytes.
 
 namespace mavloom::log {
 
@@ -36,7 +36,7 @@ struct Parameter {
 std::vector<Parameter> read_parameters(const Reader& reader);
 
 struct Text {
-  Place place;                  ///< Of its first chunk.
+  Place place;                  ///< It is that of the first chunk.
   std::optional<int> severity;  ///< 0, emergency, to 7, debug. DataFlash logs have none.
   std::optional<unsigned> tag;  ///< Of a ULog's tagged text.
   std::string text;

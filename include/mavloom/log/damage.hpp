@@ -8,16 +8,16 @@
 
 namespace mavloom::log {
 
-/// A stretch of a log that gave no record.
+/// Damage is a range of a log that gave no record.
 struct Damage {
   /// More may be added, as formats are.
   enum class Kind : std::uint8_t {
     cut_record,          ///< It begins as a record, and ends too soon.
     bad_checksum,        ///< A record in its place, whose frame was corrupted.
-    dialect_difference,  ///< Intact, it seems, under another definition of its message.
+    dialect_difference,  ///< It seems intact under another definition of its message.
     unknown_message,     ///< Neither the dialect nor the log defines its type.
     bad_time,            ///< An intact frame, behind bytes that are no time.
-    zeros,               ///< As a power cut leaves them.
+    zeros,               ///< A power cut leaves these.
     text,                ///< Such as an autopilot's console, sharing the link.
     noise,
     unread,  ///< The rest of a log that changed, or could not be read. `Reader::check` says why.

@@ -28,7 +28,8 @@ std::string_view name_of(Format format);
 /// "start", "reboot", "wrap" or "clock step".
 std::string_view name_of(EpochCause cause);
 
-/// One stretch of a log. Each begins where the last ended, and together they are the whole file.
+/// An entry is one part of a log. Each begins where the last ended, and together they are the whole
+/// file.
 struct Entry {
   /// A header is sound, but no record: a text log's title, or any ULog message but data.
   enum class Kind : std::uint8_t { record, header, damage };
@@ -41,14 +42,14 @@ struct Entry {
   std::string_view label;  ///< Only for a header: "parameter", "format", "title".
 };
 
-/// A place in a log, moving forward. It keeps its reader's content alive.
+/// A cursor moves forward through a log. It keeps its reader's content alive.
 class Cursor {
  public:
   Cursor(Cursor&&) noexcept;
   Cursor& operator=(Cursor&&) noexcept;
   ~Cursor();
 
-  /// Null at the end. Each call overwrites what the last one gave; a copy stays valid.
+  /// It is null at the end. Each call overwrites what the last one gave; a copy stays valid.
   ///
   /// If the log changes or cannot be read, the last entry is damage of the cause `unread`. So the
   /// records end early, and `Reader::check` gives the error.
@@ -117,15 +118,15 @@ class Reader {
   /// read since may have ended early. Ask after the last pass. Any thread may.
   [[nodiscard]] Result<> check() const;
 
-  /// From the first byte.
+  /// Begins a pass at the first byte.
   Cursor records() const;
 
-  /// What holds the byte at `offset`, just as a cursor gives it; empty past the end, or if
-  /// `check` would fail. The first call reads the log up to there, and later ones at most a few
-  /// megabytes.
+  /// Returns the entry that holds the byte at `offset`, just as a cursor gives it. It is empty past
+  /// the end, or if `check` would fail. The first call reads the log up to there, and later ones at
+  /// most a few megabytes.
   std::optional<Entry> entry_at(std::uint64_t offset) const;
 
-  /// Empty if the byte is in no record.
+  /// Returns nothing if the byte is in no record.
   std::optional<Record> record_at(std::uint64_t offset) const;
 
   /// The limits that the log has passed as far as it was read, such as "10000 types". Records

@@ -14,7 +14,7 @@
 
 namespace mavloom::log {
 
-/// Bytes of the file as given.
+/// A range of bytes in the file as it was given.
 struct ByteRange {
   std::uint64_t offset = 0;
   std::uint64_t length = 0;
@@ -87,13 +87,13 @@ struct RecordType {
   std::size_t size = 0;  ///< Of a whole binary payload.
   Encoding encoding = Encoding::binary;
   const Field* instance_field = nullptr;      ///< What tells GPS 0 from GPS 1, if a field does.
-  std::uint8_t multi_id = 0;                  ///< What does so in a ULog.
+  std::uint8_t multi_id = 0;                  ///< It tells instances apart in a ULog.
   const dialect::Message* message = nullptr;  ///< In a tlog.
 
   /// The name without "#1".
   std::string_view base_name() const { return std::string_view(name).substr(0, name.find('#')); }
 
-  /// Null if there is none. The search is linear.
+  /// Returns null if there is none. The search is linear.
   const Field* field(std::string_view field_name) const;
 
   /// By `Element::name`.
@@ -114,7 +114,7 @@ enum class EpochCause : std::uint8_t { start, reboot, wrap, clock_step };
 /// One record. It may be copied, and is valid as long as its `Reader`. A text, span or frame taken
 /// from it is valid as long as the record, or any copy of it, is kept unchanged.
 struct Record {
-  /// Of damage, `bytes` may hold only the start, but never less than this or all of it.
+  /// For damage, `bytes` may hold only the start, but at least this much.
   static constexpr std::size_t min_damage_bytes = 65'540;
 
   const RecordType* type = nullptr;
@@ -123,21 +123,22 @@ struct Record {
   wire::Bytes payload;  ///< What holds the fields. Trailing zeros and padding may be missing.
   std::optional<wire::Address> source;  ///< The sender, in a tlog.
 
-  /// On the log's own clock. In a tlog, the Unix time of reception. In an onboard log, the time
-  /// since boot; or GPS time of week, in logs so old that they have no other.
+  /// This is the raw stamp; sessions.hpp gives the checked time. In a tlog it is the Unix time of
+  /// reception. In an onboard log it is the time since boot, or GPS time of week in a log so old
+  /// that it has no other.
   std::optional<std::int64_t> time_us;
-  /// Since the sender's boot. In a tlog, only of messages that carry it.
+  /// This counts from the sender's boot. In a tlog, only messages that carry it have it.
   std::optional<std::int64_t> boot_us;
-  /// By the vehicle's GPS, from the first fix of the epoch on.
+  /// This comes from the vehicle's GPS, from the first fix of the epoch on.
   std::optional<std::int64_t> utc_us;
-  /// From 0, for each sender.
+  /// Epochs count from 0 for each sender.
   std::uint32_t epoch = 0;
   EpochCause epoch_cause = EpochCause::start;
   TimeOrigin time_origin = TimeOrigin::none;
   /// Damage follows at once, in a format without checksums: its last values may be wrong.
   bool is_doubtful = false;
 
-  std::uint64_t omitted_bytes = 0;  ///< Of a long damage: how many follow those in `bytes`.
+  std::uint64_t omitted_bytes = 0;  ///< This much more of a long damage follows `bytes`.
   /// Owns `bytes` and `payload`, with up to a few hundred kilobytes of their neighbours.
   std::shared_ptr<const void> memory;
 
@@ -154,7 +155,7 @@ struct Record {
   }
   std::string_view text(const Field& field) const { return value(field).text(); }
 
-  /// By name, which is slower. Empty if its type has no such element.
+  /// Finds the element by name, which is slower. It is empty if the type has no such element.
   std::optional<Value> value(std::string_view element_name) const;
 
   /// Where a field lies in the file. Of a trimmed payload, only what is there: perhaps no bytes.

@@ -24,7 +24,7 @@ struct RecordingConfig {
   std::uint64_t min_free_bytes = 0;
   /// The oldest recordings beyond this count are deleted. 0: no limit.
   std::size_t max_files = 0;
-  /// Whether the oldest recordings are deleted to keep `min_free_bytes`.
+  /// It says whether the oldest recordings are deleted to keep `min_free_bytes`.
   bool delete_old = false;
   /// Name files as mavlink-router does, NNNNN-YYYY-MM-DD_HH-MM-SS.tlog in local time, and make
   /// them read-only when finished. Otherwise: mavloom-NNNNN-YYYY-MM-DD_HH-MM-SSZ.tlog, in UTC.
@@ -34,7 +34,7 @@ struct RecordingConfig {
 };
 
 struct RecordingStatus {
-  /// The open file. Empty before the first frame, and between flights.
+  /// The open file. It is empty before the first frame, and between flights.
   std::string path;
   std::uint64_t frames_written = 0;
   /// Lost to a slow, full or failing disk.
@@ -43,7 +43,7 @@ struct RecordingStatus {
   std::uint64_t frames_withheld = 0;
   std::uint64_t bytes = 0;
   std::uint64_t files = 0;
-  /// Whether the latest frames were lost.
+  /// It says whether the latest frames were lost.
   bool failing = false;
   /// The latest trouble, kept after it has passed.
   std::string last_error;

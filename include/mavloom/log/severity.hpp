@@ -6,7 +6,8 @@
 
 namespace mavloom::log {
 
-/// "emergency" for 0 to "debug" for 7, as in `Text::severity`. Empty for anything else.
+/// "emergency" for 0 to "debug" for 7, as in `Text::severity`. It returns nothing for anything
+/// else.
 inline std::optional<std::string_view> severity_name(std::optional<int> severity) {
   constexpr std::array names = {"emergency", "alert",  "critical", "error",
                                 "warning",   "notice", "info",     "debug"};

@@ -19,7 +19,8 @@ struct Summary {
   struct Type {
     std::string name;
     std::uint64_t count = 0;
-    /// Of one sender and instance, with pauses left out. Empty if the records show no rate.
+    /// This is the rate of one sender and instance, without pauses. It is empty if the records show
+    /// none.
     std::optional<double> rate_hz;
   };
 
@@ -28,7 +29,7 @@ struct Summary {
     std::uint64_t count = 0;
   };
 
-  /// A stretch in which one sender's clocks run on.
+  /// In an epoch, one sender's clocks run on without a jump.
   struct Epoch {
     std::optional<wire::Address> source;
     std::uint32_t number = 0;
@@ -42,7 +43,7 @@ struct Summary {
   /// A time without records from an autopilot or, if there is none, from anyone.
   struct Gap {
     std::optional<wire::Address> source;
-    std::uint64_t offset = 0;  ///< Of what ends it.
+    std::uint64_t offset = 0;  ///< The record that ends the gap lies here.
     std::optional<std::int64_t> start_us;
     std::int64_t duration_us = 0;
     bool is_dropout = false;  ///< The logger itself said that it lost data.
@@ -71,8 +72,9 @@ struct Summary {
   std::vector<Epoch> epochs;    ///< This and the next two are in file order.
   std::vector<Gap> gaps;
   std::vector<Damage> damage;
-  std::uint64_t damage_count = 0;  ///< Listed or not.
-  /// The reader's and the summary's own, such as "200000 listed gaps". Usually none.
+  std::uint64_t damage_count = 0;  ///< It counts the unlisted ranges too.
+  /// These are the limits that the log has passed, such as "200000 listed gaps". Usually there are
+  /// none.
   std::vector<std::string> passed_limits;
 };
 

@@ -33,7 +33,7 @@ class Value {
   /// A fraction is dropped, and what does not fit is 0. An unsigned value above 2^63 wraps.
   std::int64_t integer() const;
 
-  /// Empty for a number. The bytes may be anything.
+  /// Returns nothing for a number. The bytes may be anything.
   std::string_view text() const;
 
  private:

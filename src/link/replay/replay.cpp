@@ -7,8 +7,8 @@
 #include <cmath>
 
 #include "link/replay/ground_filter.hpp"
-#include "log/tlog/tlog_scanner.hpp"
 #include "mavloom/base/text.hpp"
+#include "mavloom/log/tlog_frames.hpp"
 
 namespace mavloom::link {
 namespace {
@@ -79,7 +79,7 @@ class Replay final : public Transport, private Peer {
     if (listener_.is_congested() && loop_.now() < opened_ + start_patience) {
       return timer_->set(loop_.now() + congestion_pause);
     }
-    scanner_ = log::TlogScanner(*file_, messages_);
+    scanner_ = log::TlogFrames(*file_, messages_);
     start_ = loop_.now();
     listener_.on_state(State::up, "");
     hearer_ = listener_.on_peer(*this);
@@ -146,7 +146,7 @@ class Replay final : public Transport, private Peer {
   const wire::MessageTable& messages_;
   TransportListener& listener_;
   PeerListener* hearer_ = nullptr;
-  log::TlogScanner scanner_;
+  log::TlogFrames scanner_;
   GroundFilter filter_;
   LogClock clock_;
   Instant opened_ = loop_.now();
@@ -170,7 +170,7 @@ Result<std::unique_ptr<Transport>> open_replay(Loop& loop, const TransportConfig
   }
   auto file = log::open_file(config.address);
   if (!file) return fail(file.error());
-  if (!log::looks_like_tlog(log::Window(**file), messages)) {
+  if (!log::is_tlog(**file, messages)) {
     if (const Result<> read = (*file)->check(); !read) return fail(read.error());
     return fail(ErrorCode::unsupported,
                 fmt::format("cannot replay {}: it is {}", base::printable(config.address),

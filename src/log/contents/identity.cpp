@@ -14,7 +14,7 @@
 namespace mavloom::log {
 namespace {
 
-// Major, minor, patch and kind of release, a byte each.
+// The version holds major, minor, patch and the kind of release, a byte each.
 std::string release_text(std::int64_t version) {
   if (version <= 0xFF) return {};
   constexpr std::array kinds = {"-dev", "-alpha", "-beta", "-rc"};
@@ -44,56 +44,56 @@ bool Identity::is_told_by(const RecordType& type) {
   return name == "HEARTBEAT" || name == "STATUSTEXT" || name == "AUTOPILOT_VERSION";
 }
 
-void Identity::see_heartbeat(wire::Frame frame, Claims& claims) const {
+void Identity::see_heartbeat(wire::Frame frame, SenderFacts& facts) const {
   const SenderKind kind(frame);
   if (!kind.is_autopilot()) return;
-  claims.mav_type = kind.type;
-  if (claims.autopilot_heartbeats++ > 0) return;
-  if (kind.is_px4()) claims.system = "PX4";
-  if (kind.is_ardupilot()) claims.system = "ArduPilot";
+  facts.mav_type = kind.type;
+  if (facts.autopilot_heartbeats++ > 0) return;
+  if (kind.is_px4()) facts.system = "PX4";
+  if (kind.is_ardupilot()) facts.system = "ArduPilot";
 }
 
 void Identity::see_record(const Record& record) {
-  Claims& claims = claims_[record.source.value_or(wire::Address{})];
+  SenderFacts& facts = facts_[record.source.value_or(wire::Address{})];
   const std::string& name = record.type->name;
-  if (name == "HEARTBEAT") return see_heartbeat(*record.frame(), claims);
+  if (name == "HEARTBEAT") return see_heartbeat(*record.frame(), facts);
   if (name == "AUTOPILOT_VERSION") {
-    claims.release = release_text(integer_named(record, "flight_sw_version"));
+    facts.release = release_text(integer_named(record, "flight_sw_version"));
   } else if (name == "VER") {
-    if (!text_named(record, "FWS").empty()) claims.banner = text_named(record, "FWS");
-  } else if (claims.banner.empty()) {
+    if (!text_named(record, "FWS").empty()) facts.banner = text_named(record, "FWS");
+  } else if (facts.banner.empty()) {
     const std::string_view text = text_named(record, name == "MSG" ? "Message" : "text");
-    if (!vehicle_in_banner(text).empty()) claims.banner = base::trim(text);
+    if (!vehicle_in_banner(text).empty()) facts.banner = base::trim(text);
   }
 }
 
 void Identity::see_header(const Entry& entry) {
-  Claims& claims = claims_[{}];
+  SenderFacts& facts = facts_[{}];
   if (format_ != Format::ulog) {
     const std::string_view line = as_text(entry.record.payload).substr(0, 100);
     const std::string_view title = base::trim(line.substr(0, line.find_first_of(",;\t")));
-    if (!vehicle_in_banner(title).empty()) claims.banner = title;
+    if (!vehicle_in_banner(title).empty()) facts.banner = title;
     return;
   }
   const char letter = ulog::letter_of(entry);
   if (letter != 'I' && letter != 'P') return;
   const auto pair = ulog::parse_key_value(letter, entry.record.payload);
   const std::string_view key = pair->key.name;
-  if (key == "MAV_TYPE") claims.mav_type = pair->number().integer();
-  if (key == "sys_name") claims.system = until_nul(as_text(pair->value));
-  if (key == "ver_sw") claims.commit = until_nul(as_text(pair->value)).substr(0, 8);
-  if (key == "ver_sw_release") claims.release = release_text(pair->number().integer());
+  if (key == "MAV_TYPE") facts.mav_type = pair->number().integer();
+  if (key == "sys_name") facts.system = until_nul(as_text(pair->value));
+  if (key == "ver_sw") facts.commit = until_nul(as_text(pair->value)).substr(0, 8);
+  if (key == "ver_sw_release") facts.release = release_text(pair->number().integer());
 }
 
 bool Identity::is_autopilot(wire::Address source) const {
-  const auto found = claims_.find(source);
-  return found != claims_.end() && found->second.autopilot_heartbeats > 0;
+  const auto found = facts_.find(source);
+  return found != facts_.end() && found->second.autopilot_heartbeats > 0;
 }
 
-std::string Identity::name_of_vehicle(const Claims& claims) const {
+std::string Identity::name_of_vehicle(const SenderFacts& facts) const {
   const dialect::Enum* types = dialect_.enumeration("MAV_TYPE");
-  if (!claims.mav_type || types == nullptr) return std::string(vehicle_in_banner(claims.banner));
-  std::string name = base::to_lower(types->value_text(*claims.mav_type));
+  if (!facts.mav_type || types == nullptr) return std::string(vehicle_in_banner(facts.banner));
+  std::string name = base::to_lower(types->value_text(*facts.mav_type));
   std::replace(name.begin(), name.end(), '_', ' ');
   return name;
 }
@@ -102,18 +102,18 @@ void Identity::describe(Summary& summary) const {
   const auto rank = [](const auto& sender) {
     return std::pair(sender.second.autopilot_heartbeats, !sender.second.banner.empty());
   };
-  const auto best = std::ranges::max_element(claims_, {}, rank);
-  if (best == claims_.end()) return;
-  const auto& [source, claims] = *best;
+  const auto best = std::ranges::max_element(facts_, {}, rank);
+  if (best == facts_.end()) return;
+  const auto& [source, facts] = *best;
   if (format_ == Format::tlog) {
-    if (claims.autopilot_heartbeats == 0 && claims.banner.empty()) return;
+    if (facts.autopilot_heartbeats == 0 && facts.banner.empty()) return;
     summary.vehicle_source = source;
   }
-  summary.vehicle = name_of_vehicle(claims);
-  summary.firmware = claims.banner;
-  if (!claims.banner.empty()) return;
-  summary.firmware = base::trim(claims.system + ' ' + claims.release);
-  if (!claims.commit.empty()) summary.firmware += fmt::format(" ({})", claims.commit);
+  summary.vehicle = name_of_vehicle(facts);
+  summary.firmware = facts.banner;
+  if (!facts.banner.empty()) return;
+  summary.firmware = base::trim(facts.system + ' ' + facts.release);
+  if (!facts.commit.empty()) summary.firmware += fmt::format(" ({})", facts.commit);
 }
 
 }  // namespace mavloom::log

@@ -9,7 +9,7 @@
 
 namespace mavloom::log {
 
-/// "copter" for "ArduCopter V4.5.7 (2a3dc4b7)". Empty for text that is no firmware's banner.
+/// Returns "copter" for "ArduCopter V4.5.7 (2a3dc4b7)", and nothing for text that is no banner.
 std::string_view vehicle_in_banner(std::string_view text);
 
 /// Works out which vehicle a log is of, and its firmware.
@@ -19,7 +19,7 @@ class Identity {
 
   static bool is_told_by(const RecordType& type);
 
-  /// Of a type that tells.
+  /// The record's type must pass `is_told_by`.
   void see_record(const Record& record);
   void see_header(const Entry& entry);
 
@@ -27,7 +27,7 @@ class Identity {
   void describe(Summary& summary) const;
 
  private:
-  struct Claims {
+  struct SenderFacts {
     std::uint64_t autopilot_heartbeats = 0;
     std::optional<std::uint64_t> mav_type;
     std::string system;  // "PX4"
@@ -36,12 +36,12 @@ class Identity {
     std::string commit;
   };
 
-  void see_heartbeat(wire::Frame frame, Claims& claims) const;
-  std::string name_of_vehicle(const Claims& claims) const;
+  void see_heartbeat(wire::Frame frame, SenderFacts& facts) const;
+  std::string name_of_vehicle(const SenderFacts& facts) const;
 
   Format format_;
   const dialect::Dialect& dialect_;
-  std::map<wire::Address, Claims> claims_;  // An onboard log's are under 0/0.
+  std::map<wire::Address, SenderFacts> facts_;  // An onboard log uses the key 0/0.
 };
 
 }  // namespace mavloom::log

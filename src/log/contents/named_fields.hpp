@@ -5,7 +5,7 @@
 
 #include "mavloom/log/record.hpp"
 
-// For records that are rare, and whose fields differ from one firmware to the next.
+// These look a field up by name. They suit rare records whose fields differ between firmwares.
 
 namespace mavloom::log {
 

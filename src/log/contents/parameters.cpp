@@ -19,7 +19,8 @@ std::optional<FieldType> integer_type(std::int64_t parameter_type) {
   return static_cast<FieldType>(static_cast<int>(FieldType::uint8) + parameter_type - 1);
 }
 
-// How a sender puts an integer into a float shows only once the whole log has been seen.
+// A sender puts an integer into a float either bytewise or by a cast. Which one shows only once the
+// whole log has been seen.
 class ReportedParameters {
  public:
   void see(const Record& record) {
@@ -47,7 +48,7 @@ class ReportedParameters {
 
  private:
   struct Sender {
-    std::optional<bool> claim;  // Whether its autopilot is one that sends bytewise.
+    std::optional<bool> claim;  // It is true if its autopilot sends bytewise.
     bool has_no_cast = false;   // An integer came that no cast would give.
   };
   struct Report {
@@ -58,7 +59,7 @@ class ReportedParameters {
 
   void see_value(const Record& record) {
     const std::string_view name = text_named(record, "param_id");
-    if (name == "_HASH_CHECK") return;  // PX4's checksum of the others.
+    if (name == "_HASH_CHECK") return;  // This is PX4's checksum, and no parameter.
     Report report{{place_of(record), std::string(name)},
                   integer_type(integer_named(record, "param_type"))};
     report.parameter.is_integer = report.type.has_value();
@@ -119,7 +120,8 @@ class ParameterGatherer final : public Gatherer<std::vector<Parameter>> {
   void see_parm(const Record& record) {
     const auto value = record.value("Value");
     if (!value || value->is_text()) return;
-    // In a text log only a last line without its break is in doubt, and editors leave such lines.
+    // A text log's doubtful record is kept. It is only a last line without a line break, as editors
+    // leave it.
     if (record.is_doubtful && format_ == Format::dataflash_bin) return;
     Parameter parameter{place_of(record), std::string(text_named(record, "Name")), value->number()};
     if (const auto usual = record.value("Default"); usual && !std::isnan(usual->number())) {
@@ -146,7 +148,7 @@ class ParameterGatherer final : public Gatherer<std::vector<Parameter>> {
   Format format_;
   ReportedParameters reported_;
   std::vector<Parameter> logged_;
-  std::map<std::string, double, std::less<>> defaults_;  // A ULog's.
+  std::map<std::string, double, std::less<>> defaults_;  // Only a ULog has these.
 };
 
 }  // namespace

@@ -7,16 +7,16 @@
 #include "log/bytes.hpp"
 #include "log/contents/identity.hpp"
 #include "log/contents/quick_pass.hpp"
-#include "log/time/clock_step.hpp"
-#include "log/time/sender_clocks.hpp"
-#include "log/time/timeline.hpp"
-#include "log/tlog/stream_map.hpp"
+#include "log/stream_map.hpp"
+#include "log/time/epochs.hpp"
+#include "log/time/record_stamps.hpp"
 #include "log/ulog/parser.hpp"
 
 namespace mavloom::log {
 namespace {
 
-// The intervals between a type's records, by their power of two.
+// This is a histogram of the intervals between a type's records, with a bucket for each power of
+// two.
 class Intervals {
  public:
   void add(std::int64_t interval_us) {
@@ -50,7 +50,7 @@ class Intervals {
   std::array<Bucket, 40> buckets_;
 };
 
-// One more than the limit, which shows at the end that the list was too long.
+// A list takes one item more than the limit, which shows at the end that it was too long.
 template <class Item>
 void list(std::vector<Item>& items, const Item& item) {
   if (items.size() <= Summary::max_listed) items.push_back(item);
@@ -124,7 +124,7 @@ class Summarizer final : public Gatherer<Summary> {
     stream.last_us = time_us;
     if (record.time_origin != TimeOrigin::own) return;
 
-    // Nearly always, time just goes on a little.
+    // This is the fast path: nearly always, time has just gone on a little.
     std::optional<Summary::Epoch>& epoch = stream.sender->epoch;
     const bool goes_on =
         epoch && epoch->number == record.epoch && time_us - latest_us_ > -second_us &&
@@ -188,7 +188,7 @@ class Summarizer final : public Gatherer<Summary> {
     }
   }
 
-  // Unreadable lines in a row are one range.
+  // Unreadable lines in a row are listed as one range.
   void see_damage(const Damage& damage) {
     summary_.damaged_bytes += damage.length;
     Damage* last = summary_.damage.empty() ? nullptr : &summary_.damage.back();
@@ -227,8 +227,8 @@ class Summarizer final : public Gatherer<Summary> {
 
   void name_passed_limits() {
     std::vector<std::string>& limits = summary_.passed_limits = reader_.passed_limits();
-    if (summary_.senders.size() > SenderClocks::max_senders)
-      limits.push_back(std::to_string(SenderClocks::max_senders) + " senders with a boot time");
+    if (summary_.senders.size() > SenderStamps::max_senders)
+      limits.push_back(std::to_string(SenderStamps::max_senders) + " senders with a boot time");
     const auto cut = [&](auto& items, const char* unit) {
       if (items.size() <= Summary::max_listed) return;
       items.pop_back();
@@ -246,9 +246,9 @@ class Summarizer final : public Gatherer<Summary> {
   std::map<std::optional<wire::Address>, SenderTally> senders_;
   StreamMap<Stream> streams_;
   Stream overflow_;
-  std::vector<Summary::Gap> silences_;  // Of everyone at once.
+  std::vector<Summary::Gap> silences_;  // In these, no sender was heard.
   std::int64_t latest_us_ = 0;
-  std::int64_t skipped_us_ = 0;  // The first time, and every step since.
+  std::int64_t skipped_us_ = 0;  // This is the first stamp plus every step since.
 };
 
 }  // namespace

@@ -15,7 +15,7 @@ namespace {
 
 class TextJoiner {
  public:
-  // A lost chunk leaves a mark, so that the pieces around it do not read as one.
+  // A lost chunk is shown as "[...]", so that the pieces around it do not read as one.
   void add(Text chunk, std::int64_t id, std::int64_t sequence) {
     Open& open = open_[chunk.place.source];
     if (sequence > 0 && open.id == id && sequence >= open.next_sequence) {

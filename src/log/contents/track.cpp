@@ -16,7 +16,8 @@ struct PositionFields {
   std::string_view fix;  // Empty for an estimate.
 };
 
-// The better come first. PX4 has renamed its fields, and changed them from integers to reals.
+// The better sources come first. PX4 has renamed its fields, and changed them from integers to
+// reals.
 constexpr std::array<PositionFields, 9> position_fields = {{
     {"GLOBAL_POSITION_INT", "lat", "lon", "alt", ""},
     {"GPS_RAW_INT", "lat", "lon", "alt", "fix_type"},

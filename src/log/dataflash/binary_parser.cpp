@@ -2,8 +2,9 @@
 #include "log/dataflash/catalogue.hpp"
 #include "log/dataflash/parsers.hpp"
 
-// Records have no length and no checksum. One that begins where the last ended is believed. After
-// damage it takes more: another marker at its end, or a time that fits.
+// DataFlash records have a marker, but no length and no checksum. One that begins where the last
+// ended is accepted. After damage a record needs more: another marker at its end, or a stamp that
+// fits. A record that damage follows at once is marked as doubtful.
 
 namespace mavloom::log::dataflash {
 namespace {
@@ -24,7 +25,8 @@ bool is_sound(const Definition& definition) {
   return is_type_name(definition.name) && length_for(definition.format) == definition.length;
 }
 
-// The offset of the next sound FMT record, or of the place from which a longer file might have one.
+// Returns the offset of the next sound FMT record. Failing that, it returns where a search must
+// resume if the file grows.
 std::size_t find_definition(const Window& file, std::size_t at) {
   const std::size_t last = file.size() - std::min(file.size(), fmt_definition.length - 1);
   for (; (at = file.find(fmt_start, at, last)) < last; ++at) {
@@ -52,7 +54,7 @@ class BinaryParser final : public Parser {
       }
     }
     if (at_ == file_.size()) return false;
-    next_with_care(entry);
+    next_checked(entry);
     return true;
   }
 
@@ -64,7 +66,7 @@ class BinaryParser final : public Parser {
     explicit Shared(TypeStore& store) : catalogue(store, RecordType::Encoding::binary) {}
 
     Catalogue catalogue;
-    // For records that come before their FMT, or whose first FMT is lost.
+    // These serve records that come before their FMT, or whose first FMT is lost.
     std::array<Layout*, 256> first_in_file{};
     std::size_t searched = 0;
   };
@@ -72,7 +74,7 @@ class BinaryParser final : public Parser {
   static bool is_marker(const std::uint8_t* at) { return load<std::uint16_t>(at) == 0x95A3; }
   bool has_marker(std::size_t at) const { return is_marker(file_.at(at, marker.size())); }
 
-  // Whether what is left of the file could be the start of a marker.
+  // Tells whether what is left of the file could be the start of a marker.
   bool is_boundary(std::size_t at) const {
     return marker.starts_with(file_.text(at, marker.size()));
   }
@@ -82,7 +84,7 @@ class BinaryParser final : public Parser {
     lengths_[id] = static_cast<std::uint8_t>(layout->size + header_size);
   }
 
-  // The type of a record that would begin here, or null.
+  // Returns the type of a record that would begin here, or null.
   const Layout* type_at(std::size_t at) {
     if (at + header_size > file_.size() || !has_marker(at)) return nullptr;
     const std::uint8_t id = file_[at + 2];
@@ -93,7 +95,7 @@ class BinaryParser final : public Parser {
     return by_id_[id];
   }
 
-  // It is mostly just ahead, as ArduPilot defines a type when it first writes one.
+  // The definition is mostly just ahead, as ArduPilot defines a type when it first writes one.
   void search_definition(std::uint8_t id) {
     std::size_t& at = shared_->searched;
     while (shared_->first_in_file[id] == nullptr && at + fmt_definition.length <= file_.size()) {
@@ -105,7 +107,7 @@ class BinaryParser final : public Parser {
     }
   }
 
-  // Where a record that begins here ends. 0 if there is none, or the file ends first.
+  // Returns the end of a record that begins here, or 0 if there is none or the file ends first.
   std::size_t end_of(std::size_t at) {
     const Layout* layout = type_at(at);
     const std::size_t end = layout == nullptr ? 0 : at + header_size + layout->size;
@@ -122,7 +124,7 @@ class BinaryParser final : public Parser {
 
   static std::int64_t time_of(wire::Bytes payload, const Layout& layout) {
     if (layout.time_field == nullptr) return untimed;
-    if (layout.is_special && keeps_time_of_week(layout)) [[unlikely]] {
+    if (layout.needs_inspection && keeps_time_of_week(layout)) [[unlikely]] {
       return time_of_week_in(payload, layout);
     }
     const std::uint8_t* ticks = &payload[layout.time_offset];
@@ -153,7 +155,7 @@ class BinaryParser final : public Parser {
     }
     if (is_boundary(end)) return true;
     const auto time = time_at(at, *type_at(at));
-    return time != untimed && clock_.timeline.is_near(time);
+    return time != untimed && clock_.epochs.is_near(time);
   }
 
   std::size_t find_trusted(std::size_t at, std::size_t end) {
@@ -168,25 +170,25 @@ class BinaryParser final : public Parser {
   void take_record(Entry& entry, wire::Bytes bytes, bool is_doubtful) {
     const std::size_t begin = std::exchange(at_, at_ + bytes.size());
     const Layout& layout = *by_id_[bytes[2]];
-    cover(entry, Entry::Kind::record, file_, begin, bytes);
+    set_entry(entry, Entry::Kind::record, file_, begin, bytes);
     Record& record = entry.record;
     record.type = &layout;
     record.payload = bytes.subspan(header_size);
     record.is_doubtful = is_doubtful;
     if (const auto time = time_of(bytes.subspan(header_size), layout); time != untimed) [[likely]] {
-      if (layout.is_special) clock_.counts_from_boot = !keeps_time_of_week(layout);
+      if (layout.needs_inspection) clock_.counts_from_boot = !keeps_time_of_week(layout);
       const auto peek = [&](auto times) { return peek_times(times); };
-      clock_.stamp(record, time, clock_.timeline.advance(time, peek));
+      clock_.stamp(record, time, clock_.epochs.advance(time, peek));
     } else {
-      clock_.lend(record);
+      clock_.stamp_untimed(record);
     }
-    if (!layout.is_special) [[likely]]
+    if (!layout.needs_inspection) [[likely]]
       return;
     if (bytes[2] == fmt_definition.id) return define(definition_at(file_, begin));
     shared_->catalogue.learn(record, by_id_, clock_);
   }
 
-  // A definition that contradicts itself is better than none, but replaces none.
+  // A definition that contradicts itself is used only if the type has no other.
   [[gnu::noinline]] void define(const Definition& definition) {
     if (definition.id == fmt_definition.id) return;
     if (!is_sound(definition) && by_id_[definition.id] != nullptr) return;
@@ -196,10 +198,10 @@ class BinaryParser final : public Parser {
   void take_damage(Entry& entry, std::size_t end, Damage::Kind cause,
                    std::optional<wire::MessageId> id = std::nullopt) {
     const std::size_t begin = std::exchange(at_, end);
-    cover_damage(entry, file_, {begin, end - begin, cause, id});
+    set_damage_entry(entry, file_, {begin, end - begin, cause, id});
   }
 
-  [[gnu::noinline]] void next_with_care(Entry& entry) {
+  [[gnu::noinline]] void next_checked(Entry& entry) {
     if (at_ < gap_end_) return take_damage(entry, gap_end_, Damage::Kind::zeros);
     if (const std::size_t end = end_of(at_)) {
       if (is_boundary(end)) return take_record(entry, end, false);
@@ -208,7 +210,7 @@ class BinaryParser final : public Parser {
       return take_damage(entry, inner, Damage::Kind::cut_record);
     }
     gap_end_ = find_trusted(at_ + 1, file_.size());
-    // A known type that gives no record was cut, and zeros in it are its own.
+    // A record of a known type that does not end in time was cut. Zeros in it are its own values.
     if (type_at(at_) != nullptr) return take_damage(entry, gap_end_, Damage::Kind::cut_record);
     const std::size_t end = start_of_zeros(file_, at_, gap_end_);
     if (end == at_) return take_damage(entry, gap_end_, Damage::Kind::zeros);
@@ -220,10 +222,10 @@ class BinaryParser final : public Parser {
   Window file_;
   std::shared_ptr<Shared> shared_;
   std::size_t at_ = 0;
-  std::size_t gap_end_ = 0;                  // While beyond `at_`, only zeros lie between.
-  std::array<std::uint8_t, 256> lengths_{};  // 0 for an id without a type.
+  std::size_t gap_end_ = 0;                  // Only zeros lie between `at_` and this.
+  std::array<std::uint8_t, 256> lengths_{};  // An id without a type has 0.
   std::array<Layout*, 256> by_id_{};
-  OnboardClock clock_;
+  OnboardStamps clock_;
 };
 
 }  // namespace

@@ -34,7 +34,7 @@ void choose_time_field(Layout& layout) {
   }
 }
 
-void learn_gps_time(Record& record, OnboardClock& clock) {
+void learn_gps_time(Record& record, OnboardStamps& clock) {
   if (integer_named(record, "Status") < min_fix_status) return;
   const bool is_old = record.type->field("GWk") == nullptr;
   const std::int64_t week = integer_named(record, is_old ? "Week" : "GWk");
@@ -64,7 +64,7 @@ Layout* Catalogue::layout_for(const Definition& definition) {
   add_fields(*layout, definition);
   choose_time_field(*layout);
   for (const std::string_view name : {"FMT", "FMTU", "UNIT", "MULT", "GPS"}) {
-    layout->is_special = layout->is_special || layout->name == name;
+    layout->needs_inspection = layout->needs_inspection || layout->name == name;
   }
   return layout;
 }
@@ -101,13 +101,13 @@ void Catalogue::apply_units(Layout& layout, const UnitIds& ids) const {
     } else if (const auto found = units_.find(unit); found != units_.end() && unit != '?') {
       field.unit = found->second;
     }
-    // A format character that scales has done the multiplier's work.
+    // A format character that scales, such as `c`, has already applied the multiplier.
     if (i >= ids.multipliers.size() || field.divisor != 1) continue;
     const char id = ids.multipliers[i];
     if (const auto found = multipliers_.find(id); found != multipliers_.end()) {
       field.multiplier = found->second;
     }
-    // Logs round the usual ones to floats.
+    // A log stores a multiplier rounded to a float, so the exact one is looked up.
     for (const Multiplier& usual : multipliers) {
       const bool agrees = std::abs(field.multiplier / usual.factor - 1) < 1e-6;
       if (usual.id == id && (agrees || !multipliers_.contains(id))) field.multiplier = usual.factor;
@@ -115,7 +115,7 @@ void Catalogue::apply_units(Layout& layout, const UnitIds& ids) const {
   }
 }
 
-void Catalogue::learn(Record& record, const std::array<Layout*, 256>& by_id, OnboardClock& clock) {
+void Catalogue::learn(Record& record, const std::array<Layout*, 256>& by_id, OnboardStamps& clock) {
   const std::string& name = record.type->name;
   if (name == "GPS") return learn_gps_time(record, clock);
   if (name == "FMTU") {

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "log/dataflash/format.hpp"
-#include "log/time/timeline.hpp"
+#include "log/time/record_stamps.hpp"
 #include "log/type_store.hpp"
 
 namespace mavloom::log::dataflash {
@@ -17,11 +17,11 @@ class Catalogue {
  public:
   Catalogue(TypeStore& store, RecordType::Encoding encoding) : store_(store), encoding_(encoding) {}
 
-  /// The same content gives the same type. Null if it makes no sense.
+  /// Equal definitions give the same type. It returns null for one that makes no sense.
   Layout* layout_for(const Definition& definition);
 
   /// Takes what a UNIT, MULT, FMTU or GPS record says. `by_id` has the types now in force.
-  void learn(Record& record, const std::array<Layout*, 256>& by_id, OnboardClock& clock);
+  void learn(Record& record, const std::array<Layout*, 256>& by_id, OnboardStamps& clock);
 
  private:
   struct UnitIds {
@@ -39,15 +39,15 @@ class Catalogue {
   std::map<Layout*, UnitIds> ids_;
 };
 
-/// What an FMT record defines.
+/// Returns what an FMT record defines.
 Definition definition_in(const Record& record);
 
-/// Whether its time field holds GPS time of week, as in logs that have no other clock.
+/// Tells whether its time field holds GPS time of week, as in logs that have no other clock.
 inline bool keeps_time_of_week(const Layout& layout) {
   return layout.time_field != nullptr && layout.time_field->name == "Time";
 }
 
-/// A record's own time, read by way of its fields.
+/// Returns a record's own stamp, read by way of its fields.
 std::optional<std::int64_t> time_in(const Record& record);
 
 }  // namespace mavloom::log::dataflash

@@ -38,7 +38,7 @@ std::optional<double> parse_real(std::string_view text) {
   return parse_whole<double>(with_point);
 }
 
-// Of "[1, 2, 3]" or "[1 2 3]".
+// Returns one element of "[1, 2, 3]" or "[1 2 3]".
 std::string_view element_of(std::string_view list, std::size_t index) {
   constexpr std::string_view between = "[], ";
   while (true) {
@@ -62,7 +62,7 @@ std::optional<std::string_view> Cells::next(const RecordType& type, std::size_t 
   std::size_t first = 1;
   while (first < rest_.size() && rest_[first] == ' ') ++first;
 
-  // Quotes, as a spreadsheet adds them, and an array's brackets hold separators.
+  // A separator inside a spreadsheet's quotes or an array's brackets does not end the value.
   const char opening = first < rest_.size() ? rest_[first] : '\0';
   const bool is_enclosed = opening == '"' || (opening == '[' && field.is_array);
   const std::size_t closing =

@@ -9,7 +9,7 @@
 
 namespace mavloom::log {
 
-/// Whether its values may have a fraction.
+/// Tells whether its values may have a fraction.
 inline bool is_real(const Field& field) {
   return field.type >= FieldType::float16 || field.divisor != 1;
 }
@@ -19,25 +19,26 @@ class Cells {
  public:
   explicit Cells(std::string_view payload);
 
-  /// The value of `type.fields[index]`, trimmed, if the line has another. Fields come in order.
+  /// Returns the trimmed value of `type.fields[index]`, if the line has one. Ask for fields in
+  /// order.
   std::optional<std::string_view> next(const RecordType& type, std::size_t index);
 
-  /// Whether anything is left but separators.
+  /// Tells whether anything is left but separators.
   bool has_more() const;
 
  private:
   std::string_view payload_;
-  std::string_view rest_;  // From a separator on.
+  std::string_view rest_;  // It begins at a separator.
 };
 
-/// A view into `payload`, empty if the value is missing.
+/// Returns a view into `payload`, which is empty if the value is missing.
 std::string_view find_cell(const RecordType& type, std::string_view payload, const Field& field);
 
-/// All of them at once, in the order of `type.fields`: a search for each would take far longer.
+/// Finds all cells, in the order of `type.fields`. That is far faster than a search for each.
 void split_cells(const RecordType& type, std::string_view payload,
                  std::vector<std::string_view>& cells);
 
-/// The cell as its field's type, or as text if it does not fit that.
+/// Returns the cell as its field's type, or as text if it does not fit that.
 Value parse_cell(const Field& field, std::string_view cell, std::size_t index);
 
 }  // namespace mavloom::log

@@ -17,22 +17,22 @@ inline constexpr std::size_t header_size = 3;
 /// What an FMT record says.
 struct Definition {
   std::uint8_t id = 0;
-  std::size_t length = 0;  ///< With the header.
+  std::size_t length = 0;  ///< It includes the header.
   std::string_view name;
-  std::string_view format;  ///< A character a field.
-  std::string_view labels;  ///< With commas between.
+  std::string_view format;  ///< It has a character for each field.
+  std::string_view labels;  ///< Commas separate them.
 };
 
 inline constexpr Definition fmt_definition{128, 89, "FMT", "BBnNZ",
                                            "Type,Length,Name,Format,Columns"};
 
-/// Printable ASCII. The firmware's own are letters and digits, but a script may choose any.
+/// A name is printable ASCII. The firmware's are letters and digits, but a script may choose any.
 bool is_type_name(std::string_view name);
 
-/// A field without its name and offset. Empty for a character that means nothing.
+/// Returns a field without its name and offset, or nothing for an unknown character.
 std::optional<Field> field_for(char format_character);
 
-/// The length of records of this format, header included. Empty if a character means nothing.
+/// Returns the length of such records with their header, or nothing if a character is unknown.
 std::optional<std::size_t> length_for(std::string_view format);
 
 /// The characters of FMTU that stand for a number. Others mean 1.
@@ -54,7 +54,7 @@ inline constexpr std::array<Multiplier, 13> multipliers = {{{'2', 1e2},
                                                             {'!', 3.6},
                                                             {'/', 3600}}};
 
-/// GPS time as Unix time, with the leap seconds of its date.
+/// Converts GPS time to Unix time, with the leap seconds of its date.
 std::int64_t utc_from_gps(std::int64_t week, std::int64_t milliseconds);
 
 }  // namespace mavloom::log::dataflash

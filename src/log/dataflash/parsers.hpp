@@ -7,10 +7,10 @@
 
 namespace mavloom::log::dataflash {
 
-/// Whether these bytes hold a binary FMT record, or begin as one does.
+/// Tells whether these bytes hold a binary FMT record, or begin as one does.
 bool looks_like_binary(const Window& file);
 
-/// Whether `start`, a window on the start of `file`, holds an FMT line.
+/// Tells whether `start`, a window on the start of `file`, holds an FMT line.
 bool looks_like_text(ByteSource& file, const Window& start);
 
 std::unique_ptr<Parser> make_binary_parser(ByteSource& file, TypeStore& store);

@@ -12,11 +12,11 @@ namespace mavloom::log::dataflash {
 namespace {
 
 constexpr std::size_t max_line_size = 16'384;
-// Of a longer line, which can only be damage, just the start is looked into.
+// A longer line can only be damage, so only its start is examined.
 constexpr std::size_t max_line_held = 2 * max_line_size;
 constexpr int max_lines_peeked = 256;
 
-// Null unless the file is UTF-16. `start` is a window on it.
+// Returns null unless the file is UTF-16. `start` is a window on it.
 std::unique_ptr<NarrowedText> narrowed(ByteSource& file, const Window& start) {
   const base::TextEncoding encoding = base::encoding_of(start.text(0, 2));
   if (encoding == base::TextEncoding::utf8) return nullptr;
@@ -32,7 +32,7 @@ bool is_garbled(std::string_view text) {
   });
 }
 
-// Eight characters at a time. Each test leaves the top bit of the bytes that pass it.
+// The tests below examine eight characters at a time. Each sets the top bit of the bytes that pass.
 constexpr std::uint64_t each_byte = 0x0101'0101'0101'0101;
 constexpr std::uint64_t top_bits = each_byte * 0x80;
 
@@ -49,7 +49,7 @@ struct PlainRun {
   std::size_t commas;
 };
 
-// Passes over printable characters that enclose nothing, which is all that most lines have.
+// Skips printable characters other than quotes and brackets. Most lines have nothing else.
 PlainRun plain_run(std::string_view text, std::size_t at) {
   std::size_t commas = 0;
   while (at + sizeof(std::uint64_t) <= text.size()) {
@@ -66,13 +66,13 @@ PlainRun plain_run(std::string_view text, std::size_t at) {
 }
 
 struct Line {
-  std::size_t end = 0;  // Past its line break.
+  std::size_t end = 0;  // It lies past the line break.
   std::string_view whole;
   std::string_view name;
   std::string_view payload;
   bool meets_zeros = false;
   bool is_too_long = false;     // Its views then hold only its start.
-  std::size_t plain_cells = 0;  // How many values it has, if its commas alone tell.
+  std::size_t plain_cells = 0;  // It counts the values, if commas alone part them.
 
   bool is_blank() const {
     return name.empty() && payload.find_first_not_of(",;\t\r\n \"") == std::string_view::npos;
@@ -134,7 +134,8 @@ bool is_definition(const Line& line) {
          cells[1].find_first_not_of("0123456789 \"") == std::string_view::npos;
 }
 
-// Whether a line has a value for each field. More are let pass only if the others are in order.
+// Tells whether a line has a value for each field. Extra values are allowed only if the others are
+// well formed.
 bool fits(const Line& line, const Layout& layout) {
   if (line.meets_zeros || line.is_too_long || line.payload.size() > max_line_size) return false;
   if (line.plain_cells != 0 && line.plain_cells == layout.fields.size()) return true;
@@ -209,7 +210,7 @@ class TextParser final : public Parser {
     Catalogue catalogue;
     std::unique_ptr<NarrowedText> narrow_text;
     Layout* fmt = nullptr;
-    // For records that come before their FMT, or whose first FMT is lost.
+    // These serve records that come before their FMT, or whose first FMT is lost.
     ByName first_in_file;
     std::size_t searched = 0;
   };
@@ -220,7 +221,7 @@ class TextParser final : public Parser {
       return nullptr;
     }
     bool is_found = shared_->first_in_file.contains(line.name);
-    const Window ahead = text_;  // One of its own, so that `line` stays where it is.
+    const Window ahead = text_;  // The copy keeps `line` valid.
     for (std::size_t& at = shared_->searched; !is_found && at < ahead.size();) {
       const Line later = line_at(ahead, at);
       at = std::max(later.end, at + 1);
@@ -247,7 +248,7 @@ class TextParser final : public Parser {
 
   std::size_t peek_times(std::span<std::int64_t> times) {
     std::size_t count = 0;
-    // Only this far, so that a long line ahead is not walked for each record before it.
+    // The search is bounded, so that a long line ahead is not scanned for each record before it.
     const std::string_view near = text_.text(at_, max_line_size);
     const bool reaches_end = at_ + near.size() == text_.size();
     std::size_t at = 0;
@@ -267,7 +268,8 @@ class TextParser final : public Parser {
   void take(Entry& entry, Entry::Kind kind, std::size_t end, std::string_view payload) {
     const std::size_t begin = std::exchange(at_, end);
     const Window& file = width_ == 1 ? text_ : file_;
-    cover(entry, kind, file, begin * width_, file.bytes(begin * width_, (end - begin) * width_));
+    set_entry(entry, kind, file, begin * width_,
+              file.bytes(begin * width_, (end - begin) * width_));
     entry.record.payload = as_bytes(payload);
     // The bytes of UTF-16 and its narrowed payload lie in two windows.
     if (width_ == 2) give_own_memory(entry.record);
@@ -283,14 +285,14 @@ class TextParser final : public Parser {
     if (const auto time = time_in(record)) {
       clock_.counts_from_boot = !keeps_time_of_week(layout);
       const auto peek = [&](auto times) { return peek_times(times); };
-      clock_.stamp(record, *time, clock_.timeline.advance(*time, peek));
+      clock_.stamp(record, *time, clock_.epochs.advance(*time, peek));
     } else {
-      clock_.lend(record);
+      clock_.stamp_untimed(record);
     }
     if (&layout == shared_->fmt) {
       const auto [id, defined] = layout_defined_by(as_text(record.payload));
       if (defined != nullptr) by_id_[id] = by_name_[defined->name] = defined;
-    } else if (layout.is_special) {
+    } else if (layout.needs_inspection) {
       shared_->catalogue.learn(record, by_id_, clock_);
     }
     return true;
@@ -299,26 +301,26 @@ class TextParser final : public Parser {
   bool take_header(Entry& entry, const Line& line, std::string_view label) {
     take(entry, Entry::Kind::header, line.end, line.whole);
     entry.label = label;
-    clock_.lend(entry.record);
+    clock_.stamp_untimed(entry.record);
     return true;
   }
 
   bool take_damage(Entry& entry, std::size_t end, Damage::Kind cause) {
     const std::size_t offset = std::exchange(at_, end) * width_;
-    cover_damage(entry, width_ == 1 ? text_ : file_,
-                 {offset, std::min(end * width_, file_.size()) - offset, cause});
+    set_damage_entry(entry, width_ == 1 ? text_ : file_,
+                     {offset, std::min(end * width_, file_.size()) - offset, cause});
     return true;
   }
 
   Window file_;  // Only UTF-16 is read through both windows.
   std::shared_ptr<Shared> shared_;
-  std::size_t width_;  // Of a character, in the file.
+  std::size_t width_;  // This is the size of a character in the file.
   Window text_;
-  std::size_t at_ = 0;  // In `text_`.
+  std::size_t at_ = 0;  // It is an offset in `text_`.
   bool has_records_ = false;
   ByName by_name_;
   std::array<Layout*, 256> by_id_{};
-  OnboardClock clock_;
+  OnboardStamps clock_;
 };
 
 }  // namespace

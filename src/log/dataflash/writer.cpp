@@ -9,7 +9,7 @@
 namespace mavloom::log {
 namespace {
 
-// The characters by which ArduPilot names units.
+// ArduPilot names units by these characters.
 constexpr std::array<std::pair<char, std::string_view>, 36> unit_labels = {{
     {'-', ""},           {'?', "UNKNOWN"},    {'A', "A"},
     {'a', "Ah"},         {'d', "deg"},        {'b', "B"},

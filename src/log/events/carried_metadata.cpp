@@ -18,7 +18,7 @@ constexpr std::size_t max_carried_files = 64;
 constexpr std::size_t max_carried_transfers = 256;
 constexpr std::size_t max_log_catalogues = 256;
 
-// The places in an FTP packet, and the opcodes that matter here.
+// These are the offsets in an FTP packet, and the opcodes that matter here.
 constexpr std::size_t ftp_opcode_at = 3;
 constexpr std::size_t ftp_size_at = 4;
 constexpr std::size_t ftp_request_at = 5;
@@ -43,7 +43,7 @@ void CarriedMetadata::see(const Record& record) {
   if (crc != 0) general_crcs_[frame->source()][record.offset] = crc;
 }
 
-// Replies alone tell enough, since many stations do not record what they send.
+// Files are rebuilt from the replies alone, since many stations do not record what they send.
 void CarriedMetadata::see_ftp_reply(const Route& route, wire::Bytes packet) {
   if (packet[ftp_opcode_at] != ftp_ack) return;
   const std::uint8_t request = packet[ftp_request_at];
@@ -93,7 +93,8 @@ const autopilot::EventCatalogue& CarriedMetadata::catalogue_at(wire::Address sou
                                                                std::uint64_t offset) {
   std::uint32_t general_crc = 0;
   if (const auto named = general_crcs_.find(source); named != general_crcs_.end()) {
-    // The one before the event, or else the first: a station asks only once it has an event.
+    // The last checksum before the event counts. Failing that the first does, since a station may
+    // ask for it only once it has an event.
     const auto after = named->second.upper_bound(offset);
     general_crc = (after == named->second.begin() ? after : std::prev(after))->second;
   }

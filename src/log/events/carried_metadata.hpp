@@ -14,8 +14,8 @@
 
 namespace mavloom::log {
 
-/// The metadata that a tlog names and holds: COMPONENT_METADATA, and files that went by MAVLink
-/// FTP.
+/// Collects the metadata in a tlog: the checksums that COMPONENT_METADATA names, and the files that
+/// a station fetched by MAVLink FTP.
 class CarriedMetadata {
  public:
   explicit CarriedMetadata(autopilot::MetadataLookup find_elsewhere)
@@ -23,14 +23,14 @@ class CarriedMetadata {
 
   void see(const Record& record);
 
-  /// Once the whole log has been seen: the catalogue for an event of `source` at `offset`. Its
-  /// address is the same for as long as the vehicle's metadata is.
+  /// Returns the catalogue for an event of `source` at `offset`. Call it after the whole log has
+  /// been seen. The address stays the same while the vehicle's metadata does.
   const autopilot::EventCatalogue& catalogue_at(wire::Address source, std::uint64_t offset);
 
  private:
   struct Transfer {
     std::size_t size = 0;
-    std::map<std::size_t, std::string> chunks;  ///< Those that came ahead of `bytes`.
+    std::map<std::size_t, std::string> chunks;  ///< These arrived out of order.
     std::string bytes;
   };
   struct CarriedFile {

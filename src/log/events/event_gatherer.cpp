@@ -19,11 +19,11 @@
 namespace mavloom::log {
 namespace {
 
-// A flight has a few hundred. This bounds the memory that the words of any log can take.
+// A flight has a few hundred events. The limit bounds the memory that their words can take.
 constexpr std::size_t max_logged_events = 100'000;
 
 msg::Event event_in_ulog(const Record& record) {
-  // The logger goes by the internal level, in the upper half.
+  // PX4's logger goes by the internal log level, which is in the upper four bits.
   msg::Event event{
       .id = static_cast<std::uint32_t>(integer_named(record, "id")),
       .event_time_boot_ms = static_cast<std::uint32_t>(record.time_us.value_or(0) / 1000),
@@ -106,7 +106,7 @@ class EventGatherer final : public Gatherer<std::vector<LoggedEvent>> {
     }
   }
 
-  // An event is sent again whenever a station asks for it.
+  // Repeats are dropped, since a vehicle sends an event again whenever a station asks for it.
   void add(const Record& record, const msg::Event& event) {
     if (events_.size() < max_logged_events &&
         seen_.emplace(record.source, event.event_time_boot_ms, event.sequence, event.id).second) {

@@ -25,7 +25,7 @@ class DiskFile {
   virtual Appended append(wire::Bytes bytes) = 0;
   virtual int truncate(std::uint64_t size) = 0;
 
-  /// Whether someone has deleted it, so that what is appended would be lost.
+  /// Tells whether someone has deleted it, so that what is appended would be lost.
   virtual bool is_deleted() const = 0;
 
   /// Begins to make it safe from a power cut. Returns what an earlier call has since found.
@@ -56,7 +56,7 @@ class Disk {
 
 std::unique_ptr<Disk> make_system_disk();
 
-/// Whether an `errno` value means that there is no room.
+/// Tells whether an `errno` value means that there is no room.
 bool means_full(int error);
 
 }  // namespace mavloom::log

@@ -33,7 +33,7 @@ class RecordingFolder {
 
   Result<NewFile> create(WallTime time, std::string_view ending);
 
-  /// Whether `bytes` more would leave `min_free_bytes`, after deleting what may be deleted.
+  /// Tells whether `bytes` more would leave `min_free_bytes`, after deleting what may be deleted.
   bool make_room(std::uint64_t bytes, const std::string& open_path);
 
   /// Deletes the oldest recordings beyond `max_files`.

@@ -26,7 +26,7 @@ class StreamRecorder {
   void write(wire::Bytes bytes);
   void end() { thread_->end_file(); }
 
-  /// Whether the log that was begun last has been cut short.
+  /// Tells whether the log that was begun last has been cut short.
   bool is_cut() const;
 
   void flush() { thread_->flush(); }

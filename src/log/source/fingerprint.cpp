@@ -6,9 +6,9 @@
 #include <cstddef>
 #include <cstring>
 
-// Each word goes into one of sixteen lanes, by steps that can be undone, so a change within one
-// word always shows. Each lane's states are also summed, so that a later change cannot hide an
-// earlier.
+// Each 64-bit word is mixed into one of sixteen independent states. The mixing is reversible, so a
+// change within one word always changes the result. Each state's successive values are also summed,
+// so that a later change cannot cancel an earlier one.
 
 namespace mavloom::log {
 namespace {

@@ -27,10 +27,10 @@ class RegularFile {
 
   Result<Status> status() const;
 
-  /// False if the file ends before `out` is full.
+  /// Returns false if the file ends before `out` is full.
   Result<bool> read(std::uint64_t offset, std::span<std::uint8_t> out) const;
 
-  /// Whether a file stands at `path` that is not this one.
+  /// Tells whether a file stands at `path` that is not this one.
   bool is_other_file_at(const std::string& path) const;
 
  private:

@@ -16,7 +16,7 @@ constexpr std::uint64_t checkpoint_spacing = std::uint64_t{2} << 20U;
 constexpr std::uint64_t unit_search_bytes = std::uint64_t{2} << 20U;
 
 // A log may begin with damage, and a tlog may carry pieces of the other formats. So the earliest
-// evidence counts, sought in ever larger starts of the file.
+// evidence decides, and the search looks at ever more of the file's start.
 std::optional<Format> detect_format(ByteSource& file, const dialect::Dialect& dialect) {
   for (std::uint64_t size = 1024;; size *= 16) {
     const Window start(file, std::min(size, file.size()));

@@ -8,7 +8,7 @@
 
 namespace mavloom::log {
 
-/// What a reader and its cursors share: the bytes, their format and their types.
+/// A reader and its cursors share this: the bytes, their format and their types.
 class Source {
  public:
   static Result<std::unique_ptr<Source>> open(const std::shared_ptr<ByteSource>& bytes,
@@ -17,10 +17,10 @@ class Source {
   Source(std::shared_ptr<ByteSource> content, Format kind, dialect::Dialect messages)
       : bytes(std::move(content)), format(kind), dialect(std::move(messages)) {}
 
-  /// A pass from the first byte.
+  /// Begins a pass at the first byte.
   std::unique_ptr<Parser> parse() const { return checkpoints_.at(0)->clone(); }
 
-  /// Empty past the end, or if the bytes cannot be read.
+  /// Returns nothing past the end, or if the bytes cannot be read.
   std::optional<Entry> entry_at(std::uint64_t offset);
 
   const TypeStore& types() const { return types_; }
@@ -34,7 +34,7 @@ class Source {
   Result<std::unique_ptr<Parser>> make_parser();
 
   TypeStore types_;
-  std::map<std::uint64_t, std::unique_ptr<Parser>> checkpoints_;  // By where each stands.
+  std::map<std::uint64_t, std::unique_ptr<Parser>> checkpoints_;  // The key is the parser's offset.
 };
 
 Source& source_of(const Reader& reader);

@@ -6,16 +6,18 @@
 namespace mavloom::log {
 namespace {
 
-// A frame's checksum is fastest with this many bytes before it.
+// The checksum code is fastest if this many bytes before a frame can be read too.
 constexpr std::size_t bytes_kept_behind = 64;
 // The system copies fastest to the start of a cache line.
 constexpr std::size_t read_alignment = 64;
-// With this to spare, a buffer is large enough for the next slide too, whatever record it cuts.
+// A buffer with this much spare room can be used again for the next slide, whichever record that
+// begins in.
 constexpr std::size_t buffer_slack_bytes = 4096;
-// This much takes some milliseconds, which even `log dump | head` can afford.
+// Reading this much ahead takes some milliseconds, which even `log dump | head` can afford.
 constexpr std::uint64_t max_bytes_read_ahead = std::uint64_t{64} << 20U;
 
-// Dropping the copy orders this thread after any other that has let go, as a count alone would not.
+// Reading the use count alone would not synchronise with the thread that released the buffer.
+// Making and dropping a copy does.
 bool is_only_owner(const std::shared_ptr<const void>& memory) {
   return std::shared_ptr<const void>(memory).use_count() == 2;
 }
@@ -49,7 +51,8 @@ void Window::slide(std::size_t offset, std::size_t length) const {
   if (!spare_.has(offset, length)) {
     const std::size_t piece = source_->piece_size();
     const std::size_t end = std::min(size_, (offset + length + piece - 1) / piece * piece);
-    // Going forward, what is still needed is copied, so that the source reads each byte once.
+    // When the window slides forward, the bytes that it still needs are copied, so that the source
+    // reads each byte once.
     const bool goes_on = held_.has(offset, 0);
     const std::size_t begin = goes_on ? offset - std::min(offset - held_.begin, bytes_kept_behind)
                                       : offset / piece * piece;

@@ -12,12 +12,12 @@
 
 namespace mavloom::log {
 
-/// Thrown by a window whose source has failed, so that no parser goes on without its bytes. It
-/// never leaves the layer: the source's `check` has the error.
+/// A window throws this when its source has failed, so that no parser goes on without its bytes. It
+/// never leaves the layer, and the source's `check` has the error.
 struct SourceFailed : std::exception {};
 
-/// The bytes of a source around wherever one pass is reading. Any offset may be asked for, and the
-/// window slides there. It holds two buffers, each of a piece or two and what was asked for.
+/// A window holds the bytes around the place that one pass is reading. Any offset may be asked for,
+/// and the window slides there. It has two buffers, each of a piece or two plus what was asked for.
 ///
 /// A pointer or view from it is valid until its next call, or as long as a copy of `memory()`
 /// lives. One thread at a time may use it. The source must outlive it.
@@ -27,9 +27,9 @@ class Window {
   static constexpr std::uint64_t max_size = SIZE_MAX - (std::size_t{1} << 30U);
 
   explicit Window(ByteSource& source) : Window(source, source.size()) {}
-  /// On the first `size` bytes only.
+  /// This window sees only the first `size` bytes.
   Window(ByteSource& source, std::uint64_t size);
-  /// On bytes in memory, which need no source.
+  /// This window reads bytes in memory, and needs no source.
   explicit Window(wire::Bytes bytes) : held_{bytes.data(), 0, bytes.size()}, size_(bytes.size()) {}
 
   /// A copy has no buffers yet, so that a parser is cheap to keep.
@@ -44,7 +44,7 @@ class Window {
   /// Takes in what the source has gained.
   void extend() { size_ = std::min(source_->size(), max_size); }
 
-  /// All that is held from `offset` on: at least `length` bytes, or up to the end.
+  /// Returns all that is held from `offset` on: at least `length` bytes, or all up to the end.
   wire::Bytes from(std::size_t offset, std::size_t length) const {
     if (!held_.has(offset, length)) [[unlikely]]
       slide(offset, length);
@@ -64,15 +64,15 @@ class Window {
     return load<T>(at(offset, sizeof(T)));
   }
 
-  /// Up to `length` bytes, and fewer at the end.
+  /// Returns `length` bytes, or fewer at the end.
   std::string_view text(std::size_t offset, std::size_t length) const {
     return as_text(from(offset, length)).substr(0, length);
   }
 
-  /// Where `wanted` next begins, or `end` if it does not begin before that.
+  /// Returns where `wanted` next begins, or `end` if it does not begin before that.
   std::size_t find(std::string_view wanted, std::size_t offset, std::size_t end) const;
 
-  /// The first offset whose byte passes `test`, or `size()`.
+  /// Returns the first offset whose byte passes `test`, or `size()`.
   template <class Test>
   std::size_t find_if(std::size_t offset, Test test) const {
     while (offset < size_) {
@@ -84,11 +84,11 @@ class Window {
     return offset;
   }
 
-  /// All that is held now, and where it begins.
+  /// These give the bytes that are held, and their offset.
   wire::Bytes held() const { return {held_.data, held_.end - held_.begin}; }
   std::size_t held_offset() const { return held_.begin; }
 
-  /// Keeps what is held now from being written over. Null for bytes in memory.
+  /// Keeps what is held now from being written over. It returns null for bytes in memory.
   const std::shared_ptr<const void>& memory() const { return held_.memory; }
 
  private:
@@ -107,15 +107,11 @@ class Window {
   void slide(std::size_t offset, std::size_t length) const;
   std::uint8_t* spare_room(std::size_t kept, std::size_t added) const;
 
-  // Sliding changes nothing that a caller can read.
+  // These are mutable, since sliding changes nothing that a caller can read.
   mutable Buffer held_;
-  mutable Buffer spare_;  // What was held before: a parser often looks ahead and comes back.
+  mutable Buffer spare_;  // A parser often looks ahead and comes back to this.
   std::size_t size_;
   ByteSource* source_ = nullptr;
 };
-
-/// Reads a source once, up to a limit, before a pass that will take its time. A file can only tell
-/// that a block has changed if it has seen the block before. A failure is left to `check`.
-void read_ahead_of_slow_pass(ByteSource& source);
 
 }  // namespace mavloom::log

@@ -6,20 +6,22 @@
 
 #include "log/bytes.hpp"
 #include "log/source/source.hpp"
+#include "log/stream_map.hpp"
 #include "log/tables/table_builder.hpp"
-#include "log/tlog/stream_map.hpp"
-#include "mavloom/os/memory.hpp"
 #include "mavloom/log/gatherers.hpp"
+#include "mavloom/os/memory.hpp"
 
-// One pass notes where each wanted record lies, and so learns the size of every table. The second
-// goes through the file again, a part at a time, and fills columns that never have to grow. If only
-// some fields are wanted, the first pass copies them, and so spares the second its reading.
+// Tables are made in two passes. The first notes where each wanted record lies, and so learns the
+// size of every table. The second goes through the file a part at a time, and fills columns that
+// never have to grow. If only some fields are wanted, the first pass copies them, so that the
+// second need not read the file.
 
 namespace mavloom::log {
 namespace {
 
 constexpr std::size_t max_columns = 2'000'000;
-// Enough for long runs of each table's rows, and little enough to stay in the processor's cache.
+// A part is large enough for long runs of each table's rows, and small enough for the processor's
+// cache.
 constexpr std::size_t min_part_size = std::size_t{384} << 10U;
 
 // Hands out zeroed room for blocks of notes, and of copied rows.
@@ -27,9 +29,10 @@ class BlockMemory {
  public:
   static constexpr std::size_t max_block_size = std::size_t{1} << 20U;
 
-  // Null if memory runs out.
+  // Returns null if memory runs out.
   std::uint8_t* take(std::size_t size) {
-    // A cache line more than a block, or types of the same rate would all write to one cache set.
+    // Blocks are a cache line apart, since types of the same rate would otherwise all write to one
+    // cache set.
     constexpr std::size_t cache_line = 64;
     const std::size_t stride = (size + 2 * cache_line - 1) / cache_line * cache_line;
     if (used_ + stride > chunk_size) {
@@ -48,13 +51,13 @@ class BlockMemory {
   std::size_t used_ = chunk_size;
 };
 
-// Whether `name` is `whole`, or a part of it: "q" of "q[0]", or "esc[1]" of "esc[1].rpm".
+// Tells whether `name` is `whole`, or a part of it: "q" of "q[0]", or "esc[1]" of "esc[1].rpm".
 bool names_part_of(std::string_view name, std::string_view whole) {
   return whole.starts_with(name) &&
          (whole.size() == name.size() || whole[name.size()] == '[' || whole[name.size()] == '.');
 }
 
-// Empty if the type is not wanted at all.
+// Returns nothing if the type is not wanted at all.
 std::optional<std::vector<Element>> wanted_elements(const RecordType& type,
                                                     const std::vector<std::string>& names) {
   bool wants_all = names.empty();
@@ -86,12 +89,12 @@ class TableReader {
     const Source& source = source_;
     const bool can_copy = !query.names.empty() && source.format != Format::dataflash_text &&
                           source.bytes->in_memory().empty();
-    // Beyond this, fresh memory for the copies takes longer than reading the file again.
+    // Beyond this budget, getting memory for the copies takes longer than reading the file again.
     if (can_copy) copy_budget_ = source.bytes->size() / 2;
   }
 
   Result<std::vector<Table>> read() {
-    if (source_.bytes->size() > RowNote::max_offset)
+    if (source_.bytes->size() > RowLocation::max_offset)
       return fail(ErrorCode::limit_exceeded, "columns need a log below 256 GiB");
     if (const Result<> noted = note_rows(); !noted) return fail(noted.error());
     std::size_t size = 0;
@@ -145,7 +148,7 @@ class TableReader {
     wanted_[type.index] = {true, wanted_elements(type, query_.names)};
   }
 
-  // Null past the limits.
+  // Returns null past the limits.
   [[gnu::noinline]] TableBuilder* add_table(const Record& record) {
     const std::vector<Element>& elements = *elements_of(*record.type);
     columns_ += elements.size();
@@ -154,8 +157,8 @@ class TableReader {
   }
 
   [[gnu::noinline]] bool renew_block(TableBuilder& builder) {
-    auto* room =
-        reinterpret_cast<RowNote*>(blocks_.take(TableBuilder::block_rows * sizeof(RowNote)));
+    auto* room = reinterpret_cast<RowLocation*>(
+        blocks_.take(TableBuilder::block_rows * sizeof(RowLocation)));
     if (room == nullptr) return false;
     const std::size_t size = builder.copied_block_size();
     const bool copies = copy_budget_ > size && size <= BlockMemory::max_block_size;
@@ -185,13 +188,13 @@ class TableReader {
   void fill_columns() {
     std::vector<std::uint8_t> scratch;
     FilePart part;
-    using Turn = std::pair<const RowNote*, TableBuilder*>;
+    using Turn = std::pair<const RowLocation*, TableBuilder*>;
     const auto is_later = [](const Turn& one, const Turn& other) {
       return one.first->offset() > other.first->offset();
     };
     std::priority_queue<Turn, std::vector<Turn>, decltype(is_later)> turns(is_later);
     const auto serve = [&](TableBuilder* builder) {
-      if (const RowNote* left = builder->transpose(part, scratch)) turns.emplace(left, builder);
+      if (const RowLocation* left = builder->transpose(part, scratch)) turns.emplace(left, builder);
     };
     for (TableBuilder* builder : builders_) serve(builder);
     const Window file(*source_.bytes);

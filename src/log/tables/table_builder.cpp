@@ -45,14 +45,14 @@ TableBuilder::TableBuilder(const Record& first, std::vector<Element> elements)
     const std::size_t width = field.is_text() ? field.count : size_of(type);
     const std::size_t offset = is_text_ ? row_size_ : field.offset + element.index * width;
     row_size_ = std::max(row_size_, offset + width);
-    lanes_.push_back({offset, width});
+    slots_.push_back({offset, width});
     table_.columns.push_back({.element = element, .type = type});
   }
-  if (!lanes_.empty()) row_start_ = std::ranges::min(lanes_, {}, &Lane::offset).offset;
-  for (Lane& lane : lanes_) lane.offset -= row_start_;
+  if (!slots_.empty()) row_start_ = std::ranges::min(slots_, {}, &ColumnSlot::offset).offset;
+  for (ColumnSlot& slot : slots_) slot.offset -= row_start_;
 }
 
-void TableBuilder::swap_block(RowNote* room, std::uint8_t* copies) {
+void TableBuilder::swap_block(RowLocation* room, std::uint8_t* copies) {
   rows_ += static_cast<std::size_t>(next_ - block_);
   block_ = next_ = room;
   block_end_ = room == nullptr ? nullptr : room + block_rows;
@@ -73,12 +73,12 @@ void TableBuilder::note_more(const Record& record) {
   if (!is_text_) return;
   parsed_lines_.resize((row + 1) * row_size_);
   split_cells(*record.type, as_text(record.payload), cells_);
-  for (std::size_t i = 0; i < lanes_.size(); ++i) {
+  for (std::size_t i = 0; i < slots_.size(); ++i) {
     const Element& element = table_.columns[i].element;
     const Value value = parse_cell(*element.field, cells_[element.field->offset], element.index);
-    std::uint8_t* out = &parsed_lines_[row * row_size_ + lanes_[i].offset];
+    std::uint8_t* out = &parsed_lines_[row * row_size_ + slots_[i].offset];
     if (element.field->is_text()) {
-      std::ranges::copy(value.text().substr(0, lanes_[i].width), out);
+      std::ranges::copy(value.text().substr(0, slots_[i].width), out);
     } else {
       const double number = value.number();
       std::memcpy(out, &number, sizeof number);
@@ -88,7 +88,7 @@ void TableBuilder::note_more(const Record& record) {
 
 std::size_t TableBuilder::bytes_needed() const {
   std::size_t size = rows_ * (sizeof *times_ + sizeof *offsets_ + 2 * sizeof *lengths_);
-  for (const Lane& lane : lanes_) size += aligned(rows_ * lane.width);
+  for (const ColumnSlot& slot : slots_) size += aligned(rows_ * slot.width);
   return size;
 }
 
@@ -108,10 +108,10 @@ void TableBuilder::place(std::uint8_t* memory, std::shared_ptr<const void> owner
   }
 
   memory = reinterpret_cast<std::uint8_t*>(epochs + rows_);
-  for (std::size_t i = 0; i < lanes_.size(); ++i) {
-    table_.columns[i].data = lanes_[i].column = memory;
+  for (std::size_t i = 0; i < slots_.size(); ++i) {
+    table_.columns[i].data = slots_[i].column = memory;
     table_.columns[i].rows = rows_;
-    memory += aligned(rows_ * lanes_[i].width);
+    memory += aligned(rows_ * slots_[i].width);
   }
 }
 
@@ -123,31 +123,33 @@ Table TableBuilder::finish() {
   return std::move(table_);
 }
 
-void TableBuilder::fill_lane(const Lane& lane, std::span<const std::uint8_t* const> rows) const {
-  std::uint8_t* out = lane.column + transposed_ * lane.width;
-  switch (lane.width) {
+void TableBuilder::fill_column(const ColumnSlot& slot,
+                               std::span<const std::uint8_t* const> rows) const {
+  std::uint8_t* out = slot.column + transposed_ * slot.width;
+  switch (slot.width) {
     case 1:
-      return gather<std::uint8_t>(rows, lane.offset, out);
+      return gather<std::uint8_t>(rows, slot.offset, out);
     case 2:
-      return gather<std::uint16_t>(rows, lane.offset, out);
+      return gather<std::uint16_t>(rows, slot.offset, out);
     case 4:
-      return gather<std::uint32_t>(rows, lane.offset, out);
+      return gather<std::uint32_t>(rows, slot.offset, out);
     case 8:
-      return gather<std::uint64_t>(rows, lane.offset, out);
+      return gather<std::uint64_t>(rows, slot.offset, out);
     default:
-      for (const std::uint8_t* row : rows) out = std::copy_n(row + lane.offset, lane.width, out);
+      for (const std::uint8_t* row : rows) out = std::copy_n(row + slot.offset, slot.width, out);
   }
 }
 
-const RowNote* TableBuilder::transpose(const FilePart& part, std::vector<std::uint8_t>& scratch) {
-  const auto is_held = [&](const RowNote& note) { return part.holds_end_of(note); };
+const RowLocation* TableBuilder::transpose(const FilePart& part,
+                                           std::vector<std::uint8_t>& scratch) {
+  const auto is_held = [&](const RowLocation& note) { return part.holds_end_of(note); };
   while (transposed_ < rows_) {
     const std::size_t index = transposed_ / block_rows;
     const std::size_t skipped = transposed_ % block_rows;
     const std::uint8_t* copies =
         is_text_ ? parsed_lines_.data() + transposed_ * row_size_ : blocks_[index].copies;
-    const RowNote* first = blocks_[index].notes + skipped;
-    const RowNote* end = first + std::min(block_rows - skipped, rows_ - transposed_);
+    const RowLocation* first = blocks_[index].notes + skipped;
+    const RowLocation* end = first + std::min(block_rows - skipped, rows_ - transposed_);
     if (!is_text_ && copies == nullptr && !is_held(end[-1])) {
       end = std::find_if_not(first, end, is_held);
       if (end != first) transpose_rows({first, end}, nullptr, part, scratch);
@@ -160,7 +162,7 @@ const RowNote* TableBuilder::transpose(const FilePart& part, std::vector<std::ui
   return nullptr;
 }
 
-void TableBuilder::transpose_rows(std::span<const RowNote> block, const std::uint8_t* copies,
+void TableBuilder::transpose_rows(std::span<const RowLocation> block, const std::uint8_t* copies,
                                   const FilePart& part, std::vector<std::uint8_t>& scratch) {
   std::array<const std::uint8_t*, block_rows> rows;
   const std::size_t width = row_size_ - row_start_;
@@ -169,14 +171,14 @@ void TableBuilder::transpose_rows(std::span<const RowNote> block, const std::uin
   std::uint64_t* offsets = offsets_ + transposed_;
   std::uint32_t* lengths = lengths_ + transposed_;
   for (std::size_t i = 0; i < block.size(); ++i) {
-    const RowNote note = block[i];
+    const RowLocation note = block[i];
     shortest = std::min(shortest, note.payload_size());
     times[i] = note.time_us;
     offsets[i] = note.offset();
     lengths[i] = note.length();
   }
 
-  const auto payload_of = [&](const RowNote& note) {
+  const auto payload_of = [&](const RowLocation& note) {
     return part.bytes.data() + (note.payload_offset() - part.offset);
   };
   if (is_text_ || copies != nullptr) {
@@ -192,7 +194,7 @@ void TableBuilder::transpose_rows(std::span<const RowNote> block, const std::uin
         std::memcpy(&scratch[i * width], payload_of(block[i]) + row_start_, end - row_start_);
     }
   }
-  for (const Lane& lane : lanes_) fill_lane(lane, std::span(rows).first(block.size()));
+  for (const ColumnSlot& slot : slots_) fill_column(slot, std::span(rows).first(block.size()));
   transposed_ += block.size();
 }
 

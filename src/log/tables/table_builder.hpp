@@ -10,13 +10,13 @@
 
 namespace mavloom::log {
 
-/// Where a record lies, in few bytes.
-class RowNote {
+/// This packs a record's place in the file and its stamp into 16 bytes.
+class RowLocation {
  public:
   static constexpr std::uint64_t max_offset = (std::uint64_t{1} << 38U) - 1;
 
   /// The payload of a text log's record is not noted.
-  RowNote(const Record& record, bool is_text) : time_us(record.time_us.value_or(no_time)) {
+  RowLocation(const Record& record, bool is_text) : time_us(record.time_us.value_or(no_time)) {
     const std::size_t before = is_text ? 0 : record.payload.data() - record.bytes.data();
     const std::size_t after = is_text ? 0 : record.bytes.size() - record.payload.size() - before;
     place_ = record.offset << 26U | record.bytes.size() << 9U | before << 4U | after;
@@ -35,12 +35,12 @@ class RowNote {
   std::uint64_t place_;
 };
 
-/// Some of a log's bytes.
+/// This is the part of a log that the second pass holds.
 struct FilePart {
   std::uint64_t offset = 0;
   wire::Bytes bytes;
 
-  bool holds_end_of(const RowNote& note) const {
+  bool holds_end_of(const RowLocation& note) const {
     return note.offset() + note.length() <= offset + bytes.size();
   }
 };
@@ -53,12 +53,13 @@ class TableBuilder {
 
   TableBuilder(const Record& first, std::vector<Element> elements);
 
-  /// True if it needs another block before the next row.
+  /// Returns true if it needs another block before the next row.
   bool is_full() const { return next_ == block_end_; }
 
-  /// Gives it room for `block_rows` more, or null after the last row. With `copies`, which has room
-  /// for `copied_block_size` zeros, those rows need not be read from the file again.
-  void swap_block(RowNote* room, std::uint8_t* copies = nullptr);
+  /// Gives the builder room for `block_rows` more rows, or null after the last row. `copies` may
+  /// hold `copied_block_size` zeros. The rows' values are then copied there, and not read from the
+  /// file again.
+  void swap_block(RowLocation* room, std::uint8_t* copies = nullptr);
   std::size_t copied_block_size() const { return block_rows * (row_size_ - row_start_); }
 
   void note(const Record& record) {
@@ -66,18 +67,18 @@ class TableBuilder {
       note_more(record);
     if (next_copy_ != nullptr) copy_row(record.payload);
     std::construct_at(next_++, record, is_text_);
-    // Too many tables are filled in turn for the processor to follow each.
+    // The processor cannot prefetch for so many tables that are filled in turn.
     __builtin_prefetch(next_ + std::min<std::ptrdiff_t>(block_end_ - next_, 4), 1);
   }
 
-  /// These hold once the last block has been swapped out.
+  /// Call these two after the last block has been swapped out.
   std::size_t bytes_needed() const;
   void place(std::uint8_t* memory, std::shared_ptr<const void> owner);
 
-  /// Takes the next rows, as far as they are at hand or `part` holds them. It begins no later than
-  /// they do. Returns the first row that is left, or null. `scratch` may be shared between
-  /// builders.
-  const RowNote* transpose(const FilePart& part, std::vector<std::uint8_t>& scratch);
+  /// Turns the next rows into columns, as far as they were copied or `part` holds them. `part` must
+  /// not begin after the first of them. It returns the first row that is left, or null. Builders
+  /// may share `scratch`.
+  const RowLocation* transpose(const FilePart& part, std::vector<std::uint8_t>& scratch);
 
   Table finish();
 
@@ -87,31 +88,31 @@ class TableBuilder {
     std::uint32_t epoch;
   };
   struct Block {
-    const RowNote* notes;
+    const RowLocation* notes;
     const std::uint8_t* copies;
   };
-  struct Lane {
-    std::size_t offset;  // From `row_start_`.
+  struct ColumnSlot {
+    std::size_t offset;  // It counts from `row_start_`.
     std::size_t width;
     std::uint8_t* column = nullptr;
   };
 
   void note_more(const Record& record);
   void copy_row(wire::Bytes payload);
-  void transpose_rows(std::span<const RowNote> block, const std::uint8_t* copies,
+  void transpose_rows(std::span<const RowLocation> block, const std::uint8_t* copies,
                       const FilePart& part, std::vector<std::uint8_t>& scratch);
-  void fill_lane(const Lane& lane, std::span<const std::uint8_t* const> rows) const;
+  void fill_column(const ColumnSlot& slot, std::span<const std::uint8_t* const> rows) const;
 
-  RowNote* next_ = nullptr;
-  RowNote* block_end_ = nullptr;
+  RowLocation* next_ = nullptr;
+  RowLocation* block_end_ = nullptr;
   std::uint8_t* next_copy_ = nullptr;
   std::uint32_t epoch_;
   bool is_text_;
-  RowNote* block_ = nullptr;
-  std::size_t rows_ = 0;  // In the blocks before it.
+  RowLocation* block_ = nullptr;
+  std::size_t rows_ = 0;  // It counts the rows before `block_`.
   std::size_t transposed_ = 0;
-  std::size_t row_start_ = 0;  // In a payload: where the first wanted element begins.
-  std::size_t row_size_ = 0;   // And where the last ends.
+  std::size_t row_start_ = 0;  // The first wanted element of a payload begins here.
+  std::size_t row_size_ = 0;   // The last one ends here.
   std::int64_t* times_ = nullptr;
   std::uint64_t* offsets_ = nullptr;
   std::uint32_t* lengths_ = nullptr;
@@ -121,7 +122,7 @@ class TableBuilder {
   std::vector<std::uint8_t> parsed_lines_;
   std::vector<std::string_view> cells_;
   std::vector<EpochStart> epoch_starts_;
-  std::vector<Lane> lanes_;
+  std::vector<ColumnSlot> slots_;
   Table table_;
 };
 

@@ -9,14 +9,12 @@
 #include "log/tlog/heartbeat.hpp"
 #include "mavloom/log/gatherers.hpp"
 
-// An on-board log has one session for each epoch. A tlog's epochs also change when the receiver's
-// clock steps, or one stale frame arrives. So a tlog's vehicle starts a session only where its
-// time since boot restarts and the next few times agree.
+// A session is one epoch of a vehicle's clock. An on-board log's stamps are on that clock, so its
+// epochs are the parser's. A tlog's are found here, by the same `EpochTracker`, from the anchors.
 
 namespace mavloom::log {
 namespace {
 
-constexpr std::size_t anchors_to_confirm = 3;
 constexpr double old_control_interval_s = 0.1;  // Copter 3.0 wrote CTUN at 10 Hz.
 
 // What a type of record tells about the sessions.
@@ -44,46 +42,24 @@ struct Stamped {
 struct SenderRecords {
   Stamped first;
   Stamped last;
-  std::vector<Stamped> possible_ends;  // Each is the last record before a possible reboot.
   std::vector<Stamped> heartbeats;
   std::vector<Anchor> anchors;
   bool is_autopilot = false;
   bool sends_attitude = false;
 };
 
-std::int64_t in_microseconds(double seconds) { return std::llround(seconds * second_us); }
+std::int64_t boot_us_of(const Anchor& anchor) { return std::llround(anchor.seconds * second_us); }
 
-std::span<const Anchor> anchors_after(std::span<const Anchor> anchors, std::size_t index) {
-  return anchors.subspan(index + 1, std::min(anchors_to_confirm, anchors.size() - index - 1));
-}
-
-// A jump ahead is believed only if the next anchors agree with it or, at an end of the log, the
-// receiver's clock does.
-bool is_false_jump(std::span<const Anchor> anchors, std::size_t index, double latest_s) {
-  const double tolerance_s = in_seconds(max_stamp_error_us);
-  const auto outruns_receiver = [&](const Anchor& from, const Anchor& to) {
-    return to.seconds - from.seconds >
-           std::max(in_seconds(to.log_us - from.log_us), 0.0) + 2 * tolerance_s;
+// Nothing follows the last anchor to confirm a jump to it, and nothing precedes the first. There a
+// jump is believed only if the receiver's clock made it too.
+std::span<const Anchor> without_false_ends(std::span<const Anchor> all) {
+  const auto outruns_receiver = [](const Anchor& from, const Anchor& to) {
+    const std::int64_t waited_us = std::max<std::int64_t>(to.log_us - from.log_us, 0);
+    return to.seconds - from.seconds > in_seconds(waited_us + 2 * max_stamp_error_us);
   };
-  const Anchor& anchor = anchors[index];
-  const std::span<const Anchor> later = anchors_after(anchors, index);
-  if (later.empty()) return index > 0 && outruns_receiver(anchors[index - 1], anchor);
-  if (index == 0 && outruns_receiver(anchor, later.front())) return true;
-  if (anchor.seconds - latest_s < tolerance_s) return false;
-  const auto behind_by = [&](double lag_s) {
-    return std::ranges::count_if(later, [&](const Anchor& next) {
-      return next.seconds >= latest_s && next.seconds < anchor.seconds - lag_s;
-    });
-  };
-  return behind_by(in_seconds(max_boot_drop_us)) > 0 ||
-         2 * behind_by(tolerance_s) > std::ssize(later);
-}
-
-bool is_confirmed_reboot(std::span<const Anchor> anchors, std::size_t index, double latest_s) {
-  const std::span<const Anchor> later = anchors_after(anchors, index);
-  return is_restart(in_microseconds(latest_s), in_microseconds(anchors[index].seconds)) &&
-         !later.empty() &&
-         std::ranges::all_of(later, [&](const Anchor& next) { return next.seconds < latest_s; });
+  if (all.size() > 1 && outruns_receiver(all.end()[-2], all.back()))
+    all = all.first(all.size() - 1);
+  return all.size() > 1 && outruns_receiver(all[0], all[1]) ? all.subspan(1) : all;
 }
 
 class SessionFinder final : public SessionGatherer {
@@ -130,13 +106,9 @@ class SessionFinder final : public SessionGatherer {
     SenderRecords& sender = latest_->second;
     if (use == TypeUse::heartbeat) {
       sender.is_autopilot = SenderKind(*record.frame()).is_autopilot();
-      sender.possible_ends.push_back(sender.last);
       sender.heartbeats.push_back(stamped);
     } else if (use != TypeUse::none && record.boot_us) {
-      const double seconds = in_seconds(*record.boot_us);
-      if (!sender.anchors.empty() && seconds < sender.anchors.back().seconds - 1)
-        sender.possible_ends.push_back(sender.last);
-      sender.anchors.push_back({stamped.offset, stamped.log_us, seconds});
+      sender.anchors.push_back({stamped.offset, stamped.log_us, in_seconds(*record.boot_us)});
     }
     sender.sends_attitude = sender.sends_attitude || use == TypeUse::attitude;
     sender.last = stamped;
@@ -221,10 +193,9 @@ class SessionFinder final : public SessionGatherer {
 
   void split_received(wire::Address source, SenderRecords& sender, const Summary& summary) {
     if (sessions_.size() > max_sessions) return;
-    sender.possible_ends.push_back(sender.last);
     check_stamps(sender.heartbeats);
     check_stamps(sender.anchors);
-    const std::vector<Anchor> anchors = std::move(sender.anchors);
+    const std::span<const Anchor> anchors = without_false_ends(sender.anchors);
     const std::size_t first_session = sessions_.size();
     std::vector<Stamped> firsts = {sender.first};
     SessionTiming* timing = &add_session(source, 0);
@@ -232,16 +203,24 @@ class SessionFinder final : public SessionGatherer {
       sessions_.back().clock = ClockKind::log;
       timing->zero_us = summary.first_us.value_or(0);
     }
+    EpochTracker boots(EpochTracker::onboard);
     for (std::size_t i = 0; i < anchors.size() && sessions_.size() <= max_sessions; ++i) {
-      const double latest_s = timing->anchors.empty() ? 0 : timing->anchors.back().seconds;
-      if (anchors[i].seconds >= latest_s) {
-        if (!is_false_jump(anchors, i, latest_s)) timing->anchors.push_back(anchors[i]);
-      } else if (is_confirmed_reboot(anchors, i, latest_s)) {
+      const std::int64_t boot_us = boot_us_of(anchors[i]);
+      const std::int64_t latest_us = boots.now_us().value_or(0);
+      // Frames of different types, or by different links, may overtake each other.
+      if (boot_us < latest_us && !is_restart(latest_us, boot_us)) continue;
+      const auto peek = [&](std::span<std::int64_t> times) {
+        const auto next = anchors.subspan(i + 1, std::min(times.size(), anchors.size() - i - 1));
+        std::ranges::transform(next, times.begin(), boot_us_of);
+        return next.size();
+      };
+      if (boots.advance(boot_us, peek) == TimeOrigin::stray) continue;
+      if (boots.epoch() == firsts.size()) {
         firsts.push_back(first_of_boot(sender, timing->anchors.back(), anchors[i]));
         timing = &add_session(source, firsts.back().offset);
-        timing->anchors.push_back(anchors[i]);
-        sessions_.back().follows_reboot = true;
+        sessions_.back().follows_reboot = boots.cause() == EpochCause::reboot;
       }
+      timing->anchors.push_back(anchors[i]);
     }
     for (std::size_t i = 0; i < firsts.size(); ++i)
       describe_received(sessions_[first_session + i], firsts[i], sender, summary);
@@ -253,9 +232,7 @@ class SessionFinder final : public SessionGatherer {
       return session.time_of(Place{{record.offset}, std::nullopt, record.log_us}).seconds;
     };
     session.end_s = session.begin_s = seconds_of(first);
-    const std::size_t ends = count_up_to(sender.possible_ends, session.range.end() - 1, 0);
-    if (ends > 0 && session.holds(sender.possible_ends[ends - 1].offset))
-      session.end_s = std::max(session.end_s, seconds_of(sender.possible_ends[ends - 1]));
+    if (session.holds(sender.last.offset)) session.end_s = seconds_of(sender.last);
     const std::vector<Anchor>& anchors = session.timing->anchors;
     if (!anchors.empty()) session.end_s = std::max(session.end_s, anchors.back().seconds);
     for (const Summary::Epoch& epoch : summary.epochs) {

@@ -9,7 +9,7 @@
 // How a record gets its one time.
 //
 // 1. While it reads, a parser copies each record's stamps, and starts a new epoch where a clock
-//    jumps (timeline.hpp, sender_clocks.hpp). It can see only a few records ahead.
+//    jumps (epochs.hpp, record_stamps.hpp). It can see only a few records ahead.
 // 2. After a whole pass, a stamp that does not fit its place in the file is replaced by that of
 //    the records before it (stamp_check.hpp).
 // 3. The log is split into sessions where a vehicle's clock restarts (session_gatherer.cpp).

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
-#include <utility>
+#include <span>
 #include <vector>
 
-#include "log/time/timeline.hpp"
+#include "log/time/epochs.hpp"
 #include "mavloom/log/sessions.hpp"
 
 namespace mavloom::log {
@@ -21,11 +21,9 @@ std::size_t count_up_to(const std::vector<Item>& items, std::uint64_t offset, st
     hint = end + 1;
     end = std::min(end + step, items.size());
   }
-  while (hint < end) {
-    const std::size_t middle = (hint + end) / 2;
-    items[middle].offset <= offset ? hint = middle + 1 : end = middle;
-  }
-  return hint;
+  if (hint == end) return hint;
+  const std::span range = std::span(items).subspan(hint, end - hint);
+  return hint + (std::ranges::upper_bound(range, offset, {}, &Item::offset) - range.begin());
 }
 
 /// Judges a stamp by its place in the file. No format protects its stamps with a checksum, but a

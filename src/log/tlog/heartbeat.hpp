@@ -14,7 +14,7 @@ struct SenderKind {
   bool is_px4() const { return autopilot == 12; }
   bool is_ardupilot() const { return autopilot == 3; }
 
-  /// Old ground stations claim an autopilot too.
+  /// The type is checked too, since old ground stations claim to be autopilots.
   bool is_autopilot() const {
     constexpr std::uint8_t ground_station = 6;
     constexpr std::uint8_t no_autopilot = 8;

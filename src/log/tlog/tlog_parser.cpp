@@ -1,7 +1,7 @@
 #include "log/tlog/tlog_parser.hpp"
 
-#include "log/time/sender_clocks.hpp"
-#include "log/time/timeline.hpp"
+#include "log/time/epochs.hpp"
+#include "log/time/record_stamps.hpp"
 #include "log/tlog/tlog_scanner.hpp"
 #include "log/tlog/tlog_stamp.hpp"
 
@@ -31,7 +31,7 @@ void describe_message(Layout& layout, const dialect::Message& message) {
   for (const Field& field : layout.fields) {
     if (field.definition->is_instance) layout.set_instance_field(&field);
   }
-  SenderClocks::describe(layout);
+  SenderStamps::describe(layout);
 }
 
 class TlogParser final : public Parser {
@@ -48,12 +48,12 @@ class TlogParser final : public Parser {
     const Layout* layout = found_.damage ? nullptr : layout_of(*found_.frame->spec());
     if (layout == nullptr) [[unlikely]] {
       const auto cause = found_.damage.value_or(Damage::Kind::unknown_message);
-      cover_damage(entry, scanner_.window(),
-                   {found_.offset, found_.length, cause, found_.message_id});
+      set_damage_entry(entry, scanner_.window(),
+                       {found_.offset, found_.length, cause, found_.message_id});
       return true;
     }
-    cover(entry, Entry::Kind::record, scanner_.window(), found_.offset,
-          {found_.frame->bytes().data() - stamp_size, static_cast<std::size_t>(found_.length)});
+    set_entry(entry, Entry::Kind::record, scanner_.window(), found_.offset,
+              {found_.frame->bytes().data() - stamp_size, static_cast<std::size_t>(found_.length)});
     Record& record = entry.record;
     record.type = layout;
     record.payload = found_.frame->payload();
@@ -94,9 +94,9 @@ class TlogParser final : public Parser {
   TlogScanner scanner_;
   TlogEntry found_;
   const wire::MessageSpec* first_spec_;
-  std::vector<const Layout*> layouts_;  // In the order of the specs.
-  Timeline reception_{Timeline::reception};
-  SenderClocks senders_;
+  std::vector<const Layout*> layouts_;  // They are in the order of the specs.
+  EpochTracker reception_{EpochTracker::reception};
+  SenderStamps senders_;
 };
 
 }  // namespace

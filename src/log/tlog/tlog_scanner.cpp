@@ -8,9 +8,11 @@
 #include "log/tlog/tlog_stamp.hpp"
 #include "mavloom/wire/checksum.hpp"
 
-// A tlog has no markers of its own. Where one record ends, the next is believed on its checksum
-// alone. After damage a checksum is not enough, since payloads carry frames and even whole tlogs:
-// there, the stamp must agree with those around it too.
+// A tlog has no markers of its own, so records are found as follows. Where one record ends, the
+// next is accepted on its frame's checksum. After damage a checksum is not enough, since payloads
+// carry frames and even whole tlogs. There the stamp must also agree with those around it, or begin
+// a long run of records. The bytes up to the next such record are a gap, which is reported as a cut
+// record, console text, noise or zeros.
 
 namespace mavloom::log {
 namespace {
@@ -44,7 +46,7 @@ bool is_text_byte(std::uint8_t byte) {
          byte == '\x1B';
 }
 
-// Or is too short to tell.
+// A file that is too short for a stamp gets the benefit of the doubt.
 bool begins_with_date(const Window& file) {
   try {
     return file.size() < stamp_size || is_date(load_stamp(file.at(0, stamp_size)));
@@ -55,7 +57,7 @@ bool begins_with_date(const Window& file) {
 
 }  // namespace
 
-// Some writers store their machine's byte order.
+// Some programs write the stamps in their machine's byte order.
 void TlogScanner::find_byte_order() {
   if (whole_end(0) == 0 || !is_date(__builtin_bswap64(stamp(0)))) return;
   const std::size_t second = whole_end(0);
@@ -78,7 +80,8 @@ inline wire::Frame TlogScanner::frame(std::size_t at) const {
   return {file_.from(at, max_record_size).data() + stamp_size, nullptr};
 }
 
-// Where the record says that it ends, perhaps past the file. 0 if no frame begins after its stamp.
+// Returns where the record says that it ends, perhaps past the file, or 0 if it has no frame
+// marker.
 inline std::size_t TlogScanner::claimed_end(std::size_t at) const {
   if (at + stamp_size >= file_.size() || !is_frame_marker(file_[at + stamp_size])) return 0;
   return at + min_record_size > file_.size() ? at + min_record_size
@@ -99,7 +102,7 @@ inline bool TlogScanner::passes_check(std::size_t at) const {
   return check(at).status == wire::FrameStatus::valid;
 }
 
-// Whether the file ends at `end`, or goes on there with a stamp like that of `at`.
+// Tells whether the file ends at `end`, or goes on there with a stamp like that of `at`.
 inline bool TlogScanner::is_continued(std::size_t at, std::size_t end) const {
   if (end + stamp_size > file_.size()) return end == file_.size();
   return follows(stamp(at), stamp(end)) && (stamp(end) != 0 || claimed_end(end) != 0);
@@ -115,24 +118,26 @@ std::optional<TlogEntry> TlogScanner::next() {
   }
 }
 
-// The usual record is written member by member: copying a whole entry would stall the processor.
+// This is the hot path. It sets the entry member by member, since copying a whole entry would stall
+// the processor.
 bool TlogScanner::next_or_throw(TlogEntry& entry) {
   const std::size_t at = at_;
   if (at == 0) [[unlikely]]
     find_byte_order();
-  // With this much held, nothing below slides the window away from the frame.
+  // The window holds so much that no call below slides it away from the frame.
   const wire::Bytes ahead = file_.from(at, 2 * max_record_size);
   prefetch_ahead(ahead);
   const wire::FrameCheck checked =
       wire::check_frame(file_.held(), at + stamp_size - file_.held_offset(), *messages_);
-  if (checked.status != wire::FrameStatus::valid || at < gap_end_) return next_with_care(entry);
-  // The next record's place is not taken from `checked`, so that its work can begin sooner.
+  if (checked.status != wire::FrameStatus::valid || at < gap_end_) return next_checked(entry);
+  // The length is not taken from `checked`, so that the processor can begin on the next record
+  // before the checksum is done.
   const std::size_t length = stamp_size + wire::Frame(&ahead[stamp_size], nullptr).size();
   const std::size_t end = at + length;
   const std::uint64_t time = stamp_in(ahead.data());
   const std::uint64_t later = length + stamp_size <= ahead.size() ? stamp_in(&ahead[length]) : 0;
   if (!is_time(time) || !(later != 0 ? follows(time, later) : is_continued(at, end)))
-    return next_with_care(entry);
+    return next_checked(entry);
   at_ = end;
   last_stamp_.emplace(time);
   entry.offset = at;
@@ -145,9 +150,9 @@ bool TlogScanner::next_or_throw(TlogEntry& entry) {
   return true;
 }
 
-[[gnu::noinline]] bool TlogScanner::next_with_care(TlogEntry& entry) {
+[[gnu::noinline]] bool TlogScanner::next_checked(TlogEntry& entry) {
   if (at_ == file_.size()) return false;
-  entry = take_with_care();
+  entry = take_checked();
   return true;
 }
 
@@ -160,12 +165,13 @@ std::size_t TlogScanner::peek_times(std::span<std::int64_t> times) const {
   return count;
 }
 
-TlogEntry TlogScanner::take_with_care() {
+TlogEntry TlogScanner::take_checked() {
   if (at_ < gap_end_) return take_from_gap();
   const std::size_t end = whole_end(at_);
   if (end != 0 && passes_check(at_)) {
     if (!is_time(stamp(at_))) return take_damage(end, DamageKind::bad_time);
-    // Cut in its signature, or by luck in its checksum, it passes on the next record's bytes.
+    // A frame that was cut in its signature, or by luck in its checksum, passes the check with the
+    // next record's bytes. So a record that begins there shows the cut.
     last_stamp_ = stamp(at_);
     const std::size_t unchecked = frame(at_).is_signed() ? wire::signature_size : 0;
     for (std::size_t at = end - unchecked - wire::checksum_size; at < end; ++at) {
@@ -178,11 +184,12 @@ TlogEntry TlogScanner::take_with_care() {
   return take_from_gap();
 }
 
-bool TlogScanner::keeps_time(std::size_t at) const {
+bool TlogScanner::continues_time(std::size_t at) const {
   return last_stamp_ ? follows(*last_stamp_, stamp(at)) && is_time(stamp(at)) : is_date(stamp(at));
 }
 
-// Whether records go on from here for longer than any payload could hold, or to the file's end.
+// Tells whether records go on from here for longer than any payload could hold, or to the file's
+// end.
 bool TlogScanner::begins_run(std::size_t at) const {
   for (std::size_t record = at; record - at <= wire::max_payload_size;) {
     const std::size_t end = whole_end(record);
@@ -194,13 +201,13 @@ bool TlogScanner::begins_run(std::size_t at) const {
 }
 
 bool TlogScanner::is_trusted_record(std::size_t at) const {
-  return whole_end(at) != 0 && is_time(stamp(at)) && (keeps_time(at) || begins_run(at)) &&
+  return whole_end(at) != 0 && is_time(stamp(at)) && (continues_time(at) || begins_run(at)) &&
          passes_check(at);
 }
 
-// A cut or a wrong length can make a record claim to end just where a later one does. The records
-// that it would hide differ from any in its payload: they lead up to its end, cross it, or fall
-// between it and the next in time.
+// A cut or a wrong length can make a record claim to end just where a later one does, and so hide
+// the records between. Those differ from frames carried in a payload: they lead up to the claimed
+// end, cross it, or fall between this record and the next in time.
 bool TlogScanner::hides_records(std::size_t at, std::size_t end) const {
   const bool has_next = end + stamp_size <= file_.size();
   for (std::size_t inner = at + 1; inner < end; ++inner) {
@@ -215,16 +222,18 @@ bool TlogScanner::hides_records(std::size_t at, std::size_t end) const {
   return false;
 }
 
-// Whether a record stands here, bounded by its neighbours, though its frame cannot be believed.
+// Tells whether a record stands here, bounded by its neighbours, though its frame cannot be
+// believed.
 bool TlogScanner::is_failed_record(std::size_t at) const {
   const std::size_t end = whole_end(at);
   if (end == 0 || !is_time(stamp(at))) return false;
   const bool is_bounded = is_continued(at, end) || is_trusted_record(end) ||
-                          (end + stamp_size > file_.size() && keeps_time(at));
+                          (end + stamp_size > file_.size() && continues_time(at));
   return is_bounded && !hides_records(at, end);
 }
 
-// Noise seldom gives a checksum that any CRC_EXTRA explains, and hardly ever the same one twice.
+// A dialect difference shows as a checksum that another CRC_EXTRA explains. Noise seldom gives such
+// a checksum, and hardly ever the same CRC_EXTRA twice.
 bool TlogScanner::is_dialect_difference(std::size_t at) {
   const auto extra = wire::implied_crc_extra(frame(at));
   if (!extra) return false;
@@ -246,7 +255,7 @@ bool TlogScanner::is_dialect_difference(std::size_t at) {
 
 void TlogScanner::find_gap_end() {
   const auto resumes = [&](std::size_t at) {
-    return is_trusted_record(at) || (keeps_time(at) && is_failed_record(at));
+    return is_trusted_record(at) || (continues_time(at) && is_failed_record(at));
   };
   gap_end_ = at_ + 1;
   while (gap_end_ < file_.size() && !(whole_end(gap_end_) != 0 && resumes(gap_end_))) ++gap_end_;
@@ -260,10 +269,11 @@ void TlogScanner::find_gap_end() {
 bool TlogScanner::begins_like_record(std::size_t at, std::size_t end) const {
   const std::size_t length = end - at;
   if (length > stamp_size) {
-    return claimed_end(at) != 0 && (keeps_time(at) || (at == 0 && is_time(stamp(at))));
+    return claimed_end(at) != 0 && (continues_time(at) || (at == 0 && is_time(stamp(at))));
   }
   if (little_endian_) return true;
-  // Only some of a stamp. Its first three bytes change once in 13 days.
+  // Only part of a stamp is left. Its first three bytes change once in 13 days, so they are
+  // compared.
   std::array<std::uint8_t, stamp_size> padded{};
   std::copy_n(file_.at(at, length), length, padded.begin());
   const std::uint64_t partial = load_stamp(padded.data());
@@ -272,12 +282,12 @@ bool TlogScanner::begins_like_record(std::size_t at, std::size_t end) const {
   return (partial >> unread_bits) - (*last_stamp_ >> unread_bits) <= (length < 3 ? 0U : 1U);
 }
 
-// pymavlink gives each piece of what it could not parse a stamp, which is passed over here.
+// pymavlink writes a stamp before each piece that it could not parse. Those stamps are skipped.
 bool TlogScanner::is_text(std::size_t at, std::size_t end) const {
   std::size_t letters = 0;
   std::size_t others = 0;
   while (at < end) {
-    if (at + stamp_size < end && file_[at] == 0 && stamp(at) != 0 && keeps_time(at)) {
+    if (at + stamp_size < end && file_[at] == 0 && stamp(at) != 0 && continues_time(at)) {
       at += stamp_size;
     }
     ++(is_text_byte(file_[at++]) ? letters : others);
@@ -293,7 +303,7 @@ TlogEntry TlogScanner::take_from_gap() {
   }
   const std::size_t claimed = end - at_ > stamp_size ? claimed_end(at_) : end + 1;
   if (claimed > end) return take_damage(end, DamageKind::cut_record);
-  // Its own end is in doubt, so it is not offered as a frame.
+  // The frame's length is in doubt, so the entry does not offer the frame.
   const wire::MessageId id = frame(at_).id();
   TlogEntry entry =
       take_damage(claimed, messages_->find(id) ? DamageKind::bad_checksum : DamageKind::noise);
@@ -336,7 +346,7 @@ bool looks_like_tlog(const Window& file, const wire::MessageTable& messages) {
   while (const auto entry = scanner.next()) {
     if (!entry->damage) return true;
     const bool is_framed = entry->message_id || entry->damage == DamageKind::cut_record;
-    // Zeros and small numbers are common in files of any kind, and dates are not.
+    // The stamp must be a date, since zeros and small numbers are common in files of any kind.
     if (is_framed && entry->offset == 0 && begins_with_date(file)) return true;
   }
   return false;

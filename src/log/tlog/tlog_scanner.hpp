@@ -8,29 +8,12 @@
 #include <utility>
 
 #include "log/source/window.hpp"
-#include "mavloom/base/time.hpp"
-#include "mavloom/log/damage.hpp"
+#include "mavloom/log/tlog_frames.hpp"
 #include "mavloom/wire/checksum.hpp"
 #include "mavloom/wire/frame.hpp"
 #include "mavloom/wire/message_table.hpp"
 
 namespace mavloom::log {
-
-/// One stretch of a tlog: a record, stamp included, or damage.
-struct TlogEntry {
-  std::uint64_t offset = 0;
-  std::uint64_t length = 0;
-  /// Empty for a record, whose frame has passed its checksum.
-  std::optional<Damage::Kind> damage;
-  /// A record's frame, or the unchecked frame of an `unknown_message`, whose `spec()` is null.
-  std::optional<wire::Frame> frame;
-  /// The stamp of `frame`, as written. Stamps can step either way.
-  WallTime time;
-  /// What `Damage::message_id` says.
-  std::optional<wire::MessageId> message_id;
-  /// The frame of a `dialect_difference`, whose `spec()` is null.
-  std::optional<wire::Frame> other_dialect_frame;
-};
 
 /// Cuts a tlog into records and damage, in linear time, without decoding fields. Each entry begins
 /// where the last ended. The bytes and the table must outlive the scanner. A frame from a source
@@ -44,13 +27,14 @@ class TlogScanner {
   TlogScanner(wire::Bytes file, const wire::MessageTable& messages)
       : TlogScanner(Window(file), messages) {}
 
-  /// Empty at the end of the file, or once its source has failed: ask the source's `check` which.
+  /// Returns nothing at the end of the file, or once the source has failed. Its `check` tells
+  /// which.
   std::optional<TlogEntry> next();
 
-  /// The same, and faster. False at the end of the file. It throws `SourceFailed`.
+  /// This is a faster `next`. It returns false at the end of the file, and throws `SourceFailed`.
   bool next_or_throw(TlogEntry& entry);
 
-  /// Goes on in a source that has grown.
+  /// Lets the scanner go on in a source that has grown.
   void extend() { file_.extend(); }
 
   const Window& window() const { return file_; }
@@ -69,7 +53,7 @@ class TlogScanner {
   wire::FrameCheck check(std::size_t at) const;
   bool passes_check(std::size_t at) const;
   bool is_continued(std::size_t at, std::size_t end) const;
-  bool keeps_time(std::size_t at) const;
+  bool continues_time(std::size_t at) const;
   bool begins_run(std::size_t at) const;
   bool is_trusted_record(std::size_t at) const;
   bool hides_records(std::size_t at, std::size_t end) const;
@@ -79,8 +63,8 @@ class TlogScanner {
   bool is_text(std::size_t at, std::size_t end) const;
 
   void find_byte_order();
-  bool next_with_care(TlogEntry& entry);
-  TlogEntry take_with_care();
+  bool next_checked(TlogEntry& entry);
+  TlogEntry take_checked();
   void find_gap_end();
   TlogEntry take_frame(std::size_t end, const wire::MessageSpec* spec);
   TlogEntry take_failed_record();
@@ -91,8 +75,8 @@ class TlogScanner {
   const wire::MessageTable* messages_;
   bool little_endian_ = false;
   std::size_t at_ = 0;
-  std::size_t gap_end_ = 0;      // While beyond `at_`, where records resume.
-  std::size_t zeros_begin_ = 0;  // Where the zeros begin that end that gap.
+  std::size_t gap_end_ = 0;      // If this is beyond `at_`, records resume here.
+  std::size_t zeros_begin_ = 0;  // The zeros at the end of that gap begin here.
   std::optional<std::uint64_t> last_stamp_;
 
   struct Mismatch {
@@ -102,7 +86,8 @@ class TlogScanner {
   std::map<wire::MessageId, Mismatch> mismatches_;
 };
 
-/// Whether these bytes hold a tlog's record, or begin as one does. False if their source fails.
+/// Tells whether these bytes hold a tlog's record, or begin as one does. It returns false if their
+/// source fails.
 bool looks_like_tlog(const Window& file, const wire::MessageTable& messages);
 inline bool looks_like_tlog(wire::Bytes file, const wire::MessageTable& messages) {
   return looks_like_tlog(Window(file), messages);

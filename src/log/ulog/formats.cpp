@@ -71,7 +71,7 @@ const Layout* Formats::layout_for(std::string_view name, std::uint8_t multi_id,
   if (!fields_by_name_.contains(name)) return nullptr;
   std::string key = fmt::format("{} {} {}", name, multi_id, digest_);
   if (const Layout* known = store.find(key)) return known->name.empty() ? nullptr : known;
-  // A failure is stored too, as a type without a name.
+  // A failure is stored too, as a type without a name, so that it is not tried again.
   Layout* layout = store.add(std::move(key));
   Flattening flat{store};
   if (layout == nullptr || !flatten(name, "", 0, flat)) return nullptr;
@@ -84,8 +84,8 @@ const Layout* Formats::layout_for(std::string_view name, std::uint8_t multi_id,
   layout->written_size = flat.written_size;
   const Field* time = layout->field("timestamp");
   if (time != nullptr && time->type == FieldType::uint64) layout->set_time_field(time);
-  layout->is_special = (name == "vehicle_gps_position" || name == "sensor_gps") &&
-                       layout->field("time_utc_usec") != nullptr;
+  layout->needs_inspection = (name == "vehicle_gps_position" || name == "sensor_gps") &&
+                             layout->field("time_utc_usec") != nullptr;
   return layout;
 }
 

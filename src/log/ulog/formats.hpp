@@ -19,10 +19,10 @@ class Formats {
   static constexpr std::size_t max_field_name = 200;
   static constexpr std::size_t max_text_bytes = std::size_t{4} << 20U;
 
-  /// "name:type field;…". The first of a name holds: false if it is ignored.
+  /// Takes "name:type field;…". It returns false for a second format of a name, which is ignored.
   bool add(std::string_view text, TypeStore& store);
 
-  /// Null if the format, or one nested in it, is missing, makes no sense or passes a limit.
+  /// Returns null if the format, or one nested in it, is missing, makes no sense or passes a limit.
   const Layout* layout_for(std::string_view name, std::uint8_t multi_id, TypeStore& store) const;
 
  private:
@@ -30,10 +30,10 @@ class Formats {
   bool flatten(std::string_view name, const std::string& prefix, std::size_t depth,
                Flattening& out) const;
 
-  // Copies of this share the texts.
+  // The texts are shared, so that a parser is cheap to copy.
   std::map<std::string, std::shared_ptr<const std::string>, std::less<>> fields_by_name_;
   std::size_t text_bytes_ = 0;
-  std::size_t digest_ = 0;  // Of every text: what a name means depends on the others.
+  std::size_t digest_ = 0;  // It covers all texts, since formats nest.
 };
 
 }  // namespace mavloom::log::ulog

@@ -20,7 +20,7 @@ bool is_format(std::string_view text) {
          (parse_declaration(first) && (text.ends_with(';') || text.size() == start.size()));
 }
 
-// A level, as a digit or a number, and a time whose top byte is zero.
+// A logged text begins with a level, as a digit or a number, and a time whose top byte is zero.
 bool is_logged_text(wire::Bytes body, std::size_t text_offset) {
   if (body.size() < text_offset || body[text_offset - 1] != 0) return false;
   const bool has_letter = body.size() > text_offset && body[text_offset] >= ' ';

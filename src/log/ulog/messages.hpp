@@ -19,15 +19,15 @@ inline constexpr std::size_t max_body_size = 0xFFFF;
 /// A data message's body begins with its subscription's id.
 inline constexpr std::size_t data_header_size = header_size + 2;
 
-/// The body of the flags message: eight compatible bytes, eight incompatible, three offsets.
+/// The flags message holds eight compatible bytes, eight incompatible ones and three offsets.
 inline constexpr std::size_t flags_size = 40;
 inline constexpr std::size_t incompatible_flags_offset = 8;
 inline constexpr std::size_t appended_offsets_offset = 16;
 
-/// Letters, digits, and any of "_-/".
+/// A format's name has letters, digits, and any of "_-/".
 bool is_format_name(std::string_view text);
 
-/// "float[4] q", taken apart.
+/// These are the parts of a declaration such as "float[4] q".
 struct Declaration {
   std::string_view type;
   std::optional<std::size_t> array_size;
@@ -35,7 +35,7 @@ struct Declaration {
 };
 std::optional<Declaration> parse_declaration(std::string_view text);
 
-/// Empty for the name of a nested type.
+/// Returns nothing for the name of a nested type.
 std::optional<FieldType> basic_type(std::string_view name);
 
 /// The body of an information, parameter or default message.
@@ -45,16 +45,16 @@ struct KeyValue {
   FieldType type = FieldType::uint8;
   wire::Bytes value;
 
-  /// The first element, or 0.
+  /// Returns the first element, or 0.
   Value number() const;
 };
 std::optional<KeyValue> parse_key_value(char letter, wire::Bytes body);
 
-/// Whether a body is what its letter promises. It takes constant time. False for data, and for a
-/// letter that is not known.
+/// Tells whether a body is what its letter promises. It takes constant time. It returns false for
+/// data, and for a letter that is not known.
 bool is_well_formed(char letter, wire::Bytes body);
 
-/// "parameter", "format". Empty for a letter that is not known.
+/// Returns a label such as "parameter", or nothing for a letter that is not known.
 std::string_view label_of(char letter);
 
 }  // namespace mavloom::log::ulog

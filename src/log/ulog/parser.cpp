@@ -4,12 +4,13 @@
 
 #include "log/bytes.hpp"
 #include "log/contents/named_fields.hpp"
-#include "log/time/timeline.hpp"
+#include "log/time/record_stamps.hpp"
 #include "log/ulog/formats.hpp"
 #include "log/ulog/messages.hpp"
 
-// Messages have a size but no marker, and sync messages are seconds apart. So reading resumes at
-// the first message that is sound in itself: data must have the id and size of a subscription.
+// A ULog's messages have a size but no marker, and sync messages are seconds apart. So after
+// damage, reading resumes at the first message that is well formed and is followed by another, or
+// has a stamp that fits. A data message must have the id and size of a subscription.
 
 namespace mavloom::log::ulog {
 namespace {
@@ -17,14 +18,15 @@ namespace {
 constexpr std::string_view file_header_label = "file header";
 constexpr int max_messages_peeked = 64;
 
-// The body of the flags message that follows a file's header. Empty if it is absent or damaged.
+// Returns the body of the flags message after a file's header, or nothing if it is absent or
+// damaged.
 wire::Bytes flags_after(const Window& file, std::size_t header) {
   const std::size_t at = header + file_header_size;
   if (at + header_size + flags_size > file.size() || file[at + 2] != 'B') return {};
   const std::size_t size = file.number<std::uint16_t>(at);
   if (size < flags_size || size > 1024 || at + header_size + size > file.size()) return {};
   const wire::Bytes body = file.bytes(at + header_size, size);
-  // New flags come one at a time. Damage sets many, and leaves offsets that no file has.
+  // A new version adds a flag or two. Damage sets many, and leaves offsets that no file has.
   const auto count_bits = [&](std::size_t offset) {
     return std::popcount(load<std::uint64_t>(&body[offset]));
   };
@@ -54,7 +56,7 @@ class UlogParser final : public Parser {
     }
     if (at_ == file_.size()) return false;
     if (at_ == limit_) find_limit();
-    next_with_care(entry);
+    next_checked(entry);
     return true;
   }
 
@@ -78,12 +80,12 @@ class UlogParser final : public Parser {
     }
   }
 
-  // It needs the whole header of a message before the limit.
+  // The message's whole header must lie before `limit_`.
   std::size_t claimed_end(std::size_t at) const {
     return at + header_size + file_.number<std::uint16_t>(at);
   }
 
-  // These take a data message, of which the first two need only the header.
+  // These three take a data message. The first two read only its header.
   static std::size_t id_of(const std::uint8_t* data) {
     return load<std::uint16_t>(data + header_size);
   }
@@ -107,7 +109,7 @@ class UlogParser final : public Parser {
     return at + file_header_size <= limit_ && file_.text(at, magic.size()) == magic;
   }
 
-  // Where a sound message that begins here ends. 0 if there is none.
+  // Returns the end of a sound message that begins here, or 0 if there is none.
   std::size_t end_of(std::size_t at) const {
     const char letter = letter_at(at);
     if (letter == magic[2] && is_file_header(at)) return at + file_header_size;
@@ -149,10 +151,10 @@ class UlogParser final : public Parser {
     if (letter == 'S' || letter == magic[2] || end == limit_ || end_of(end) != 0) return true;
     if (letter != 'D') return false;
     const auto time = time_at(at);
-    return is_boundary(end) || (time != untimed && clock_.timeline.is_near(time));
+    return is_boundary(end) || (time != untimed && clock_.epochs.is_near(time));
   }
 
-  // With `only_data`, for the inside of a text, which may look like any other message.
+  // `only_data` is for searching inside a text, whose bytes may look like any other message.
   std::size_t find_trusted(std::size_t at, std::size_t end, bool only_data = false) const {
     constexpr std::size_t letter_offset = 2;
     for (; at < end; ++at) {
@@ -165,21 +167,22 @@ class UlogParser final : public Parser {
   void take_data(Entry& entry, wire::Bytes bytes, bool is_doubtful) {
     const std::size_t begin = std::exchange(at_, at_ + bytes.size());
     Subscription& subscription = subscriptions_[id_of(bytes.data())];
-    cover(entry, Entry::Kind::record, file_, begin, bytes);
+    set_entry(entry, Entry::Kind::record, file_, begin, bytes);
     Record& record = entry.record;
     record.type = subscription.layout;
     record.payload = bytes.subspan(data_header_size);
     record.is_doubtful = is_doubtful;
     const auto time = time_of(bytes.data());
-    if (time == untimed) return clock_.lend(record);
+    if (time == untimed) return clock_.stamp_untimed(record);
 
-    // Topics are often stale. Only one whose own time goes back can show that the clock did.
-    const bool is_stale = time >= subscription.latest_us && !clock_.timeline.is_near(time) &&
-                          time < clock_.timeline.now_us().value_or(0);
+    // A topic's stamp often lags behind the log. So only a topic whose own stamps go back can show
+    // that the clock did.
+    const bool is_stale = time >= subscription.latest_us && !clock_.epochs.is_near(time) &&
+                          time < clock_.epochs.now_us().value_or(0);
     subscription.latest_us = time;
     const auto peek = [&](auto times) { return peek_times(times); };
-    clock_.stamp(record, time, is_stale ? TimeOrigin::stray : clock_.timeline.advance(time, peek));
-    if (subscription.layout->is_special) [[unlikely]]
+    clock_.stamp(record, time, is_stale ? TimeOrigin::stray : clock_.epochs.advance(time, peek));
+    if (subscription.layout->needs_inspection) [[unlikely]]
       learn_gps_time(record);
   }
 
@@ -192,7 +195,7 @@ class UlogParser final : public Parser {
     const bool is_start = is_file_header(at_);
     const char letter = letter_at(at_);
     const std::size_t begin = std::exchange(at_, end);
-    cover(entry, Entry::Kind::header, file_, begin, file_.bytes(begin, end - begin));
+    set_entry(entry, Entry::Kind::header, file_, begin, file_.bytes(begin, end - begin));
     const wire::Bytes body = entry.record.payload = entry.record.bytes.subspan(header_size);
     entry.label = is_start ? file_header_label : label_of(letter);
     if (entry.label.empty()) entry.label = "message of a later version";
@@ -200,15 +203,15 @@ class UlogParser final : public Parser {
     if (is_start) begin_log(begin);
     if (letter == 'F') formats_.add(as_text(body), *store_);
     if (letter == 'A') subscribe(load<std::uint16_t>(&body[1]), body[0], as_text(body.subspan(3)));
-    clock_.lend(entry.record);
+    clock_.stamp_untimed(entry.record);
   }
 
-  // Also in the middle of a file, where logs were joined.
+  // A file header may also stand in the middle of a file, where logs were joined.
   void begin_log(std::size_t header) {
     start_ = header;
     formats_ = {};
     subscriptions_.clear();
-    clock_.timeline.expect_start(bounded_time(file_.number<std::uint64_t>(header + 8)));
+    clock_.epochs.expect_start(bounded_time(file_.number<std::uint64_t>(header + 8)));
     appended_ = {};
     const wire::Bytes flags = flags_after(file_, header);
     if (!flags.empty() && (flags[incompatible_flags_offset] & 1U) != 0) {
@@ -226,10 +229,10 @@ class UlogParser final : public Parser {
   void take_damage(Entry& entry, std::size_t end, Damage::Kind cause,
                    std::optional<wire::MessageId> id = std::nullopt) {
     const std::size_t begin = std::exchange(at_, end);
-    cover_damage(entry, file_, {begin, end - begin, cause, id});
+    set_damage_entry(entry, file_, {begin, end - begin, cause, id});
   }
 
-  [[gnu::noinline]] void next_with_care(Entry& entry) {
+  [[gnu::noinline]] void next_checked(Entry& entry) {
     if (at_ < gap_end_) return take_damage(entry, gap_end_, Damage::Kind::zeros);
     if (at_ < later_end_) return take_header(entry, claimed_end(at_));
     const char letter = letter_at(at_);
@@ -269,7 +272,7 @@ class UlogParser final : public Parser {
     return is_identifier({&letter, 1}) && label_of(letter).empty();
   }
 
-  // Whether a few messages that we do not know lead from here to a sound one, or to the end.
+  // Tells whether a few messages that we do not know lead from here to a sound one, or to the end.
   bool is_later_message(std::size_t at) const {
     for (int i = 0; i < max_messages_peeked && has_later_letter(at); ++i) {
       at = claimed_end(at);
@@ -278,7 +281,7 @@ class UlogParser final : public Parser {
     return false;
   }
 
-  // Whether messages with letters that we do not know lead exactly to `end`.
+  // Tells whether messages with letters that we do not know lead exactly to `end`.
   bool is_of_later_versions(std::size_t end) const {
     std::size_t at = at_;
     while (at < end && has_later_letter(at)) at = claimed_end(at);
@@ -288,14 +291,14 @@ class UlogParser final : public Parser {
   Window file_;
   TypeStore* store_;
   std::size_t at_ = 0;
-  std::size_t start_ = 0;      // Of the latest file header.
+  std::size_t start_ = 0;      // The latest file header is here.
   std::size_t limit_ = 0;      // No message crosses it: the next appended section, or the end.
-  std::size_t gap_end_ = 0;    // While beyond `at_`, only zeros lie between.
-  std::size_t later_end_ = 0;  // While beyond `at_`, only messages of later versions do.
+  std::size_t gap_end_ = 0;    // Only zeros lie between `at_` and this.
+  std::size_t later_end_ = 0;  // Only messages of later versions lie before this.
   std::array<std::uint64_t, 3> appended_{};
   Formats formats_;
   std::vector<Subscription> subscriptions_;
-  OnboardClock clock_;
+  OnboardStamps clock_;
 };
 
 }  // namespace

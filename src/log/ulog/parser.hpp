@@ -8,13 +8,14 @@
 
 namespace mavloom::log::ulog {
 
-/// Whether these bytes begin as a ULog does, or hold one of its formats.
+/// Tells whether these bytes begin as a ULog does, or hold one of its formats.
 bool looks_like_ulog(const Window& file);
 
 /// Fails if the log says that it needs a newer reader.
 Result<std::unique_ptr<Parser>> make_parser(ByteSource& file, TypeStore& store);
 
-/// The letter of a header entry, or NUL if it is the file's own header. Its payload is the body.
+/// Returns the letter of a header entry, or NUL for the file's own header. The entry's payload is
+/// the message's body.
 char letter_of(const Entry& entry);
 
 }  // namespace mavloom::log::ulog

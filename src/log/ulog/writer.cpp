@@ -137,7 +137,7 @@ Result<> UlogWriter::write(Topic topic, std::span<const Value> values) {
     state.put('S', ulog::sync_bytes);
     state.since_sync = 0;
   }
-  // pyulog takes data that has its last padding for corrupt.
+  // The trailing padding is left out, since pyulog takes data that has it for corrupt.
   state.put('D', bytes_of(id).append(*payload, 0, state.topics[id]->written_size));
   return {};
 }

@@ -39,7 +39,7 @@ std::vector<std::int64_t> selected_ms(Selector& selector) {
 }
 
 std::vector<std::int64_t> selected_ms(const Selection& selection) {
-  Selector selector(selection);
+  Selector selector(selection, rebooting_log());
   return selected_ms(selector);
 }
 

@@ -6,6 +6,8 @@
 
 #include "log/reading.hpp"
 #include "mavloom/log/gatherers.hpp"
+#include "mavloom/log/selection.hpp"
+#include "mavloom/log/tlog_frames.hpp"
 #include "mavloom/log/writers.hpp"
 #include "mavloom/messages/attitude.hpp"
 #include "mavloom/messages/heartbeat.hpp"
@@ -216,7 +218,7 @@ TEST_F(TlogSessions, ARebootBeginsAtItsFirstHeartbeat) {
     const TimedLog log(content);
     ASSERT_EQ(log.sessions.size(), 2U);
     EXPECT_EQ(log.sessions[0].range, (ByteRange{0, reboot}));
-    EXPECT_DOUBLE_EQ(log.sessions[0].end_s, last_ms / 1e3 + 0.05);
+    EXPECT_DOUBLE_EQ(log.sessions[0].end_s, last_ms / 1e3);
     EXPECT_EQ(log.sessions[1].range.offset, reboot);
     EXPECT_DOUBLE_EQ(log.sessions[1].begin_s, 0.95);
     EXPECT_TRUE(log.sessions[1].follows_reboot);
@@ -264,6 +266,36 @@ TEST_F(TlogSessions, ALogWithoutAVehicleIsOneSession) {
   EXPECT_EQ(log.sessions[0].source, std::nullopt);
   EXPECT_DOUBLE_EQ(log.sessions[0].end_s, 0.2);
   EXPECT_DOUBLE_EQ(log.time_of("HEARTBEAT", 3).seconds, 0.15);
+}
+
+TEST_F(TlogSessions, ASelectionTakesBootTimeFromThemAndUnixTimeFromTheStamps) {
+  fly(60'000, 61'000);
+  const Reading log(content);
+  const auto count_from = [&](std::int64_t time_us) {
+    Selector selector({.from = TimeBound{time_us, true}}, log.reader);
+    return std::ranges::count_if(log.records,
+                                 [&](const Record& record) { return selector.includes(record); });
+  };
+  EXPECT_EQ(count_from(60'950'000), 3);
+  EXPECT_EQ(count_from(start_us + 1'000'000), 2);
+}
+
+TEST_F(TlogSessions, FramesComeWithTheirStampsAndTheDamageBetween) {
+  add_heartbeat();
+  const std::uint64_t end = content.size();
+  content += "Init ArduCopter V4.5.7\n";
+  add_heartbeat({2, 1});
+  const auto file = memory_source(as_bytes(content));
+  const wire::MessageTable& messages = dialect::Dialect::builtin().table();
+  EXPECT_TRUE(is_tlog(*file, messages));
+  EXPECT_FALSE(is_tlog(*memory_source(as_bytes("no frames in here")), messages));
+  TlogFrames frames(*file, messages);
+  EXPECT_EQ(frames.next().value().length, end);
+  EXPECT_EQ(frames.next().value().damage, Damage::Kind::text);
+  const TlogEntry last = frames.next().value();
+  EXPECT_EQ(last.frame.value().source(), (wire::Address{2, 1}));
+  EXPECT_EQ(last.time.time_since_epoch().count(), start_us + 50'000);
+  EXPECT_FALSE(frames.next());
 }
 
 TEST_F(TlogSessions, GatherersShareOnePass) {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <chrono>
 
-#include "log/tlog/tlog_scanner.hpp"
 #include "mavloom/base/text.hpp"
 #include "mavloom/link/transport_config.hpp"
+#include "mavloom/log/tlog_frames.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -56,12 +56,12 @@ Result<Instant> read_arrivals(const std::string& path, const dialect::Dialect& d
   const auto unless_changed = [&](const Result<Instant>& end) {
     return file.check().and_then([&] { return end; });
   };
-  if (!log::looks_like_tlog(log::Window(file), dialect.table())) {
+  if (!log::is_tlog(file, dialect.table())) {
     return unless_changed(
         fail(ErrorCode::invalid_data, path + " is not a tlog: it holds no stamped MAVLink frame"));
   }
 
-  log::TlogScanner scanner(file, dialect.table());
+  log::TlogFrames scanner(file, dialect.table());
   StampClock clock;
   while (const std::optional<log::TlogEntry> entry = scanner.next()) {
     if (entry->frame) clock.advance(entry->time);

@@ -37,7 +37,7 @@ class LogCut final : public Command {
       return failed(whole.error());
     catch_interrupts();
 
-    log::Selector selector(options_.selection());
+    log::Selector selector(options_.selection(), *reader);
     const auto count = log::cut(
         *reader, [&](const log::Record& record) { return selector.includes(record); },
         [&](std::string_view bytes) {

@@ -51,7 +51,8 @@ void SelectionOptions::declare(Arguments& arguments) {
   });
   repeatable("--source", "SYSTEM[/COMPONENT]", "Only this sender of a tlog",
              [this](const std::string& list) { return add_sources(list, selection_.sources); });
-  arguments.custom("--from", "S", "From this many seconds into the log; @S is on its own clock",
+  arguments.custom("--from", "S",
+                   "From this many seconds into the log; @S is since boot, or a Unix time",
                    bound_into(selection_.from));
   arguments.custom("--to", "S", "Up to then", bound_into(selection_.to));
   arguments.custom("--epoch", "N", "Only after this many reboots or clock steps",

@@ -15,7 +15,7 @@ namespace mavloom::log {
 template <class State>
 class StreamMap {
  public:
-  /// Null for a stream that has not been added.
+  /// Returns null for a stream that has not been added.
   State* find(const Record& record) {
     const Key key = key_of(record);
     const std::uint64_t mixed = (key.first + (key.second << 20U)) * 0x9E37'79B9'7F4A'7C15;
@@ -48,7 +48,7 @@ class StreamMap {
     return {(type.index + 1) << 40U | sender, instance_of(record)};
   }
 
-  // Types with and without instances alternate at random, so they take the same path.
+  // Types with and without instances alternate unpredictably. A mask lets both take one branch.
   [[gnu::always_inline]] static std::uint64_t instance_of(const Record& record) {
     const auto& layout = static_cast<const Layout&>(*record.type);
     if (layout.has_wide_instance) [[unlikely]]

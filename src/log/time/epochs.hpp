@@ -14,10 +14,10 @@ namespace mavloom::log {
 inline constexpr std::int64_t second_us = 1'000'000;
 inline constexpr std::int64_t hour_us = 3600 * second_us;
 
-/// A time above this counts from 1970, not from boot: it is in 2001.
+/// A time above this counts from 1970, not from boot. It is a moment in 2001.
 inline constexpr std::int64_t min_unix_us = 1'000'000'000 * second_us;
 
-/// For a record that has no time. Where speed counts, this stands in for an empty optional.
+/// This stands in for an empty optional where speed counts.
 inline constexpr std::int64_t untimed = -1;
 
 /// Corrupted times are cut down to where no arithmetic on them overflows.
@@ -26,8 +26,8 @@ inline std::int64_t bounded_time(std::uint64_t ticks, std::int64_t microseconds_
                                    static_cast<std::uint64_t>(microseconds_per_tick));
 }
 
-/// In looking ahead for times, this many bytes of damage are passed over: a corrupted time often
-/// has more damage after it.
+/// A look ahead for stamps passes over this many bytes of damage, since a corrupted stamp often has
+/// more damage after it.
 inline constexpr std::size_t max_damage_peeked = 1024;
 
 /// A stamp may be this far from those around it in the file, and still be sound.
@@ -39,19 +39,19 @@ inline constexpr std::int64_t counter_range = std::int64_t{1} << 32U;
 /// A copy of a frame may come this late by a second link.
 inline constexpr std::int64_t max_boot_drop_us = 10 * second_us;
 
-/// Whether a sender's time since boot has dropped so far that the sender must have rebooted. Soon
-/// after a boot, a smaller drop is enough.
+/// Tells whether a sender's time since boot has dropped so far that the sender must have rebooted.
+/// Soon after a boot, a smaller drop is enough.
 inline bool is_restart(std::int64_t before_us, std::int64_t after_us) {
   const std::int64_t drop_us = before_us - after_us;
   return drop_us > max_boot_drop_us || drop_us > std::max(after_us, max_boot_drop_us / 2);
 }
 
-/// Whether a 32-bit counter of milliseconds or microseconds has run over between these times.
+/// Tells whether a 32-bit counter of milliseconds or microseconds has run over between these times.
 bool is_wrap(std::int64_t before_us, std::int64_t after_us);
 
-/// A log's own clock. A time far from the last is believed only if those after it agree: one stale
-/// or corrupted record starts no epoch.
-class Timeline {
+/// Follows a log's own clock, and starts a new epoch where it jumps. A jump is believed only if the
+/// stamps after it agree, so one stale or corrupted record starts no epoch.
+class EpochTracker {
  public:
   struct Rules {
     std::int64_t max_back_us;
@@ -61,7 +61,7 @@ class Timeline {
   static constexpr Rules onboard{second_us, 365 * 24 * hour_us, EpochCause::reboot};
   static constexpr Rules reception{2 * second_us, hour_us, EpochCause::clock_step};
 
-  explicit Timeline(Rules rules) : rules_(rules) {}
+  explicit EpochTracker(Rules rules) : rules_(rules) {}
 
   bool is_near(std::int64_t time_us) const {
     return started_ && time_us >= now_us_ - rules_.max_back_us &&
@@ -88,12 +88,14 @@ class Timeline {
   EpochCause cause() const { return cause_; }
 
  private:
+  static constexpr std::size_t stamps_to_confirm = 16;
+
   template <class Peek>
   [[gnu::noinline]] TimeOrigin look_ahead(std::int64_t time_us, Peek peek) {
-    std::array<std::int64_t, 16> upcoming;
+    std::array<std::int64_t, stamps_to_confirm> upcoming;
     return jump(time_us, std::span(upcoming).first(peek(std::span(upcoming))));
   }
-  bool is_borne_out(std::int64_t time_us, std::span<const std::int64_t> upcoming) const;
+  bool is_confirmed(std::int64_t time_us, std::span<const std::int64_t> upcoming) const;
   TimeOrigin jump(std::int64_t time_us, std::span<const std::int64_t> upcoming);
 
   Rules rules_;
@@ -104,40 +106,12 @@ class Timeline {
   EpochCause cause_ = EpochCause::start;
 };
 
-/// The times of a log written on the vehicle.
-class OnboardClock {
- public:
-  Timeline timeline{Timeline::onboard};
-  /// False for a log whose only clock is GPS time of week.
-  bool counts_from_boot = true;
-
-  void stamp(Record& record, std::int64_t time_us, TimeOrigin origin) const {
-    record.time_us.emplace(time_us);
-    record.time_origin = origin;
-    record.epoch = timeline.epoch();
-    record.epoch_cause = timeline.cause();
-    const bool is_unix = time_us >= min_unix_us;
-    if (counts_from_boot && !is_unix) {
-      record.boot_us.emplace(time_us);
-    } else {
-      record.boot_us.reset();
-    }
-    if (is_unix ? origin != TimeOrigin::stray : utc_epoch_ == record.epoch) {
-      record.utc_us.emplace(is_unix ? time_us : time_us + utc_minus_boot_us_);
-    } else {
-      record.utc_us.reset();
-    }
-  }
-
-  /// For a record without a time of its own.
-  void lend(Record& record) const;
-
-  /// `record`, just stamped, says that its time is this in UTC.
-  void learn_utc(Record& record, std::int64_t utc_us);
-
- private:
-  std::int64_t utc_epoch_ = -1;
-  std::int64_t utc_minus_boot_us_ = 0;
-};
+/// Tells whether the log's own clock jumped, by `advance_us`, to this record. A tlog's clock is the
+/// receiver's, and runs on when a sender reboots.
+inline bool is_step(const Record& record, std::int64_t advance_us, bool is_new_epoch) {
+  if (!record.source) return is_new_epoch;
+  return advance_us < -EpochTracker::reception.max_back_us ||
+         advance_us > EpochTracker::reception.max_forward_us;
+}
 
 }  // namespace mavloom::log

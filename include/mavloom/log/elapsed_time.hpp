@@ -7,7 +7,7 @@
 
 namespace mavloom::log {
 
-/// Whether a time on a log's own clock counts from 1970, and not from boot.
+/// Tells whether a time on a log's own clock counts from 1970, and not from boot.
 bool is_unix_time(std::int64_t time_us);
 
 /// How far into its log each record lies. The count runs on across reboots and steps of the log's

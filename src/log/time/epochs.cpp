@@ -1,15 +1,18 @@
-#include "log/time/timeline.hpp"
+#include "log/time/epochs.hpp"
+
+#include "mavloom/log/elapsed_time.hpp"
 
 namespace mavloom::log {
 
 bool is_wrap(std::int64_t before_us, std::int64_t after_us) {
+  constexpr std::int64_t max_silence_us = 60 * second_us;
   const auto wraps_at = [&](std::int64_t period_us) {
-    return before_us < period_us && after_us + period_us - before_us < 60 * second_us;
+    return before_us < period_us && after_us + period_us - before_us < max_silence_us;
   };
   return wraps_at(counter_range) || wraps_at(counter_range * 1000);
 }
 
-void Timeline::expect_start(std::int64_t time_us) {
+void EpochTracker::expect_start(std::int64_t time_us) {
   if (started_) {
     ++epoch_;
     cause_ = EpochCause::reboot;
@@ -18,7 +21,8 @@ void Timeline::expect_start(std::int64_t time_us) {
   expected_start_us_ = time_us;
 }
 
-bool Timeline::is_borne_out(std::int64_t time_us, std::span<const std::int64_t> upcoming) const {
+bool EpochTracker::is_confirmed(std::int64_t time_us,
+                                std::span<const std::int64_t> upcoming) const {
   const auto count_between = [&](std::int64_t from_us, std::int64_t to_us) {
     return std::ranges::count_if(
         upcoming, [&](std::int64_t next) { return next >= from_us && next < to_us; });
@@ -39,8 +43,8 @@ bool Timeline::is_borne_out(std::int64_t time_us, std::span<const std::int64_t> 
   return agreeing >= count_between(now_us_ - slack_us, time_us - slack_us);
 }
 
-TimeOrigin Timeline::jump(std::int64_t time_us, std::span<const std::int64_t> upcoming) {
-  if (!is_borne_out(time_us, upcoming)) return TimeOrigin::stray;
+TimeOrigin EpochTracker::jump(std::int64_t time_us, std::span<const std::int64_t> upcoming) {
+  if (!is_confirmed(time_us, upcoming)) return TimeOrigin::stray;
   if (started_ && time_us < now_us_) {
     ++epoch_;
     cause_ = is_wrap(now_us_, time_us) ? EpochCause::wrap : rules_.cause_of_step_back;
@@ -53,21 +57,24 @@ TimeOrigin Timeline::jump(std::int64_t time_us, std::span<const std::int64_t> up
   return TimeOrigin::own;
 }
 
-void OnboardClock::lend(Record& record) const {
-  if (const auto now_us = timeline.now_us()) return stamp(record, *now_us, TimeOrigin::borrowed);
-  stamp(record, 0, TimeOrigin::none);
-  record.time_us = record.boot_us = record.utc_us = std::nullopt;
+bool is_unix_time(std::int64_t time_us) { return time_us >= min_unix_us; }
+
+void ElapsedTime::advance(const Record& record) {
+  if (record.time_origin != TimeOrigin::own) return;
+  const std::int64_t time_us = *record.time_us;
+  const std::int64_t advance_us = time_us - latest_us_.value_or(0);
+  if (!latest_us_ || is_step(record, advance_us, record.epoch != epoch_)) {
+    start_us_ += advance_us;
+    latest_us_ = time_us;
+  }
+  latest_us_ = std::max(*latest_us_, time_us);
+  epoch_ = record.epoch;
 }
 
-void OnboardClock::learn_utc(Record& record, std::int64_t utc_us) {
-  const bool is_date = utc_us >= min_unix_us && utc_us < 4 * min_unix_us;
-  if (!is_date || !record.boot_us || record.is_doubtful ||
-      record.time_origin == TimeOrigin::stray) {
-    return;
-  }
-  utc_epoch_ = record.epoch;
-  utc_minus_boot_us_ = utc_us - *record.boot_us;
-  record.utc_us = utc_us;
+std::int64_t ElapsedTime::of(const Record& record) const {
+  if (!latest_us_) return 0;
+  const bool is_own = record.time_origin == TimeOrigin::own;
+  return std::max<std::int64_t>((is_own ? *record.time_us : *latest_us_) - start_us_, 0);
 }
 
 }  // namespace mavloom::log
