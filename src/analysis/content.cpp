@@ -4,7 +4,7 @@
 #include <array>
 #include <thread>
 
-#include "analysis/recipes.hpp"
+#include "analysis/input/signal_mappings.hpp"
 
 namespace mavloom::analysis {
 namespace {
@@ -48,32 +48,6 @@ Result<Content> Content::read(const Input& input, std::size_t index, bool use_th
     content.tables.emplace(std::move(type), std::move(table));
   }
   return content;
-}
-
-File Content::file() const {
-  return {name,
-          std::string(log::name_of(reader.format())),
-          reader.size(),
-          sha256.get(),
-          summary.damaged_bytes,
-          summary.passed_limits};
-}
-
-std::vector<Evidence> Content::quote(const Signal::Origin& origin, const Point& point) const {
-  std::vector<Evidence> evidence;
-  for (auto [each, end] = tables.equal_range(origin.message); each != end; ++each) {
-    const log::Table& table = each->second;
-    const auto found = std::ranges::lower_bound(table.offsets, point.offset);
-    if (found == table.offsets.end() || *found != point.offset) continue;
-    for (const std::string& field : origin.fields) {
-      const log::Column* column = table.column(field);
-      if (column == nullptr) continue;
-      evidence.push_back({index, point.offset, point.length, table.type->name, field,
-                          (*column)[found - table.offsets.begin()], std::nullopt, point.time});
-    }
-    break;
-  }
-  return evidence;
 }
 
 }  // namespace mavloom::analysis

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "analysis/delivery.hpp"
-#include "analysis/series.hpp"
+#include "analysis/math/series.hpp"
 #include "mavloom/analysis/analyze.hpp"
 #include "mavloom/log/columns.hpp"
 #include "mavloom/log/contents.hpp"
@@ -36,15 +36,9 @@ struct Content {
 
   static Result<Content> read(const Input& input, std::size_t index, bool use_threads);
 
-  /// Waits for the hash, which is computed beside the analysis.
-  File file() const;
-
   bool is_tlog() const { return reader.format() == log::Format::tlog; }
   bool is_text() const { return reader.format() == log::Format::dataflash_text; }
   bool is_ulog() const { return reader.format() == log::Format::ulog; }
-
-  /// The values behind a point of a signal from this log, one for each field.
-  std::vector<Evidence> quote(const Signal::Origin& origin, const Point& point) const;
 };
 
 }  // namespace mavloom::analysis

@@ -121,7 +121,7 @@ Evidence Stretch::quote(const Row& row, std::string_view field) const {
           std::string(field), point.value,  std::nullopt, row.time};
 }
 
-void Stretch::describe(Session& session) const {
+void Stretch::describe(SessionReport& session) const {
   session.file = content_->index;
   session.source = source();
   session.clock = session_->clock;

@@ -45,7 +45,7 @@ class Stretch {
   Evidence quote(const Row& row, std::string_view field) const;
 
   /// Sets where the session lies, and all about its clock.
-  void describe(Session& session) const;
+  void describe(SessionReport& session) const;
 
   /// For how long a tlog goes on after the vehicle's last record of this stretch.
   double recorded_after() const { return recorded_after_; }

@@ -139,7 +139,7 @@ class FlightData::Answers {
     const analysis::Signal* found = report_.flights[index].signal(id);
     if (found == nullptr) return fail(ErrorCode::invalid_argument, "the flight has no such signal");
     base::JsonWriter json(out);
-    write_curve(json, found->points, {&window, 1});
+    write_curve(json, found->points.to_vector(), {&window, 1});
     return {};
   }
 

@@ -53,7 +53,7 @@ std::set<EntryPlace> places_of_evidence(const analysis::Report& report) {
       }
     }
   }
-  for (const analysis::Session& session : report.sessions) {
+  for (const analysis::SessionReport& session : report.sessions) {
     for (const auto& mode : session.modes) add(mode.evidence);
     for (const auto& notice : session.notices) add(notice.evidence);
     for (const auto& reached : session.reached) add(reached.evidence);
@@ -106,7 +106,7 @@ std::string saved_signals_json(const analysis::Report& report) {
         windows.push_back(
             {{onset + detail_around_onset.begin, onset + detail_around_onset.end}, buckets / 2});
       }
-      write_curve(json.key(signal.id), signal.points, windows);
+      write_curve(json.key(signal.id), signal.points.to_vector(), windows);
     }
     json.end_object();
   }

@@ -110,7 +110,7 @@ bool LocationFilter::is_location_field(std::string_view type, std::string_view f
   return field == "arguments" || names_coordinate(words_of_name(field));
 }
 
-bool LocationFilter::is_location_parameter(const analysis::Parameter& parameter) const {
+bool LocationFilter::is_location_parameter(const analysis::SessionParameter& parameter) const {
   const double value = parameter.value;
   if (value == 0) return false;
   const std::vector<std::string> words = words_of_name(parameter.name);

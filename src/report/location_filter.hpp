@@ -22,7 +22,7 @@ class LocationFilter {
   /// "arguments[3]".
   static bool is_location_field(std::string_view type, std::string_view field);
 
-  bool is_location_parameter(const analysis::Parameter& parameter) const;
+  bool is_location_parameter(const analysis::SessionParameter& parameter) const;
 
   /// Returns a vehicle's text without coordinates and without the folders of paths.
   std::string filtered_text(std::string_view text) const;

@@ -6,7 +6,7 @@
 
 namespace mavloom::report {
 
-using Point = analysis::Signal::Point;
+using Point = analysis::Point;
 
 /// No log has finer times, and further digits would only lengthen the JSON.
 inline double round_to_microseconds(double seconds) { return std::round(seconds * 1e6) / 1e6; }

@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t values_in_preview = 8;
 
-Stream stream_of(const log::Table& table, const analysis::Session& session) {
+Stream stream_of(const log::Table& table, const analysis::SessionReport& session) {
   log::RowTimes times(session.logged, table);
   Stream stream{&table};
   stream.ticks.reserve(times.end_row() - times.first_row());
@@ -64,7 +64,7 @@ std::vector<Point> Stream::points(const log::Column& column) const {
 }
 
 std::vector<Stream> streams_of(std::span<const log::Table> tables,
-                               const analysis::Session& session) {
+                               const analysis::SessionReport& session) {
   std::vector<Stream> streams;
   for (const log::Table& table : tables) {
     Stream stream = stream_of(table, session);

@@ -28,7 +28,7 @@ struct Stream {
 
 /// The streams are sorted by name, sender and instance. `tables` must outlive them.
 std::vector<Stream> streams_of(std::span<const log::Table> tables,
-                               const analysis::Session& session);
+                               const analysis::SessionReport& session);
 
 /// Writes an array that describes each stream and its numeric fields.
 void write_streams(base::JsonWriter& json, std::span<const Stream> streams);

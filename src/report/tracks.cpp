@@ -62,7 +62,7 @@ std::string tracks_json(const analysis::Report& report, std::span<const SessionT
                               min_track_buckets, max_track_buckets);
   std::vector<std::vector<ChartWindow>> windows;
   windows.reserve(report.sessions.size());
-  for (const analysis::Session& session : report.sessions)
+  for (const analysis::SessionReport& session : report.sessions)
     windows.push_back({ChartWindow{session.span, buckets}});
   for (const analysis::Flight& flight : report.flights) {
     // A short flight in a long session would otherwise get few points.

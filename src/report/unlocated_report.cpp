@@ -52,7 +52,7 @@ Degrees position_at(const SessionTrack& track, std::size_t index) {
   return {track.latitudes[index].value, track.longitudes[index].value};
 }
 
-bool has_position(const analysis::MissionItem& item) {
+bool has_position(const analysis::LoggedMissionItem& item) {
   return std::abs(item.latitude) <= 90 && std::abs(item.longitude) <= 180 &&
          (item.latitude != 0 || item.longitude != 0);
 }
@@ -77,9 +77,9 @@ void drop_far_points(SessionTrack& track) {
 
 UnlocatedReport::UnlocatedReport(analysis::Report report, std::vector<SessionTrack> tracks)
     : report_(std::move(report)), tracks_(std::move(tracks)) {
-  for (analysis::File& file : report_.files) file.name = without_folder(file.name);
+  for (analysis::ReportFile& file : report_.files) file.name = without_folder(file.name);
   for (std::size_t i = 0; i < tracks_.size(); ++i) make_relative(report_.sessions[i], tracks_[i]);
-  for (analysis::Session& session : report_.sessions) filter(session);
+  for (analysis::SessionReport& session : report_.sessions) filter(session);
   for (analysis::RuleResult& rule : report_.rules) filter(rule);
   for (analysis::Cause& cause : report_.causes) filter(cause);
   for (analysis::Flight& flight : report_.flights) {
@@ -92,7 +92,7 @@ UnlocatedReport::UnlocatedReport(analysis::Report report, std::vector<SessionTra
   }
 }
 
-void UnlocatedReport::make_relative(analysis::Session& session, SessionTrack& track) {
+void UnlocatedReport::make_relative(analysis::SessionReport& session, SessionTrack& track) {
   for (std::size_t i = 0; i < track.latitudes.size(); ++i)
     filter_.add_position(track.latitudes[i].value, track.longitudes[i].value);
   drop_far_points(track);
@@ -105,7 +105,7 @@ void UnlocatedReport::make_relative(analysis::Session& session, SessionTrack& tr
   }
 
   std::vector<Waypoint>& waypoints = waypoints_.emplace_back();
-  for (analysis::MissionItem& item : session.mission) {
+  for (analysis::LoggedMissionItem& item : session.mission) {
     if (has_position(item)) {
       const Degrees position{item.latitude, item.longitude};
       filter_.add_position(item.latitude, item.longitude);
@@ -118,22 +118,22 @@ void UnlocatedReport::make_relative(analysis::Session& session, SessionTrack& tr
   }
 }
 
-void UnlocatedReport::filter(analysis::Session& session) {
-  for (analysis::Notice& notice : session.notices) {
+void UnlocatedReport::filter(analysis::SessionReport& session) {
+  for (analysis::LoggedNotice& notice : session.notices) {
     notice.text = filter_.filtered_text(notice.text);
     filter(notice.evidence);
   }
   for (analysis::ModeChange& mode : session.modes) filter(mode.evidence);
-  for (analysis::MissionItem& item : session.mission) filter(item.evidence);
+  for (analysis::LoggedMissionItem& item : session.mission) filter(item.evidence);
   for (analysis::WaypointReached& reached : session.reached) filter(reached.evidence);
-  std::erase_if(session.parameters, [&](const analysis::Parameter& parameter) {
+  std::erase_if(session.parameters, [&](const analysis::SessionParameter& parameter) {
     return filter_.is_location_parameter(parameter);
   });
 }
 
 void UnlocatedReport::filter(analysis::RuleResult& rule) {
   filter_quotes(rule.reason);
-  for (analysis::Finding& finding : rule.findings) {
+  for (analysis::RuleFinding& finding : rule.findings) {
     for (analysis::Evidence& evidence : finding.evidence) filter(evidence);
   }
 }

@@ -38,8 +38,8 @@ class UnlocatedReport {
     double east;
   };
 
-  void make_relative(analysis::Session& session, SessionTrack& track);
-  void filter(analysis::Session& session);
+  void make_relative(analysis::SessionReport& session, SessionTrack& track);
+  void filter(analysis::SessionReport& session);
   void filter(analysis::RuleResult& rule);
   void filter(analysis::Cause& cause);
   void filter(analysis::Evidence& evidence);

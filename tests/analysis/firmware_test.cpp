@@ -14,7 +14,7 @@ namespace {
 constexpr int two_rotor_mav_type = 19;
 
 // The flight is in mode 5, which a copter calls LOITER and a plane FLY_BY_WIRE_A.
-Session session_announcing(const std::string& banner, int mav_type) {
+SessionReport session_announcing(const std::string& banner, int mav_type) {
   const Script script = [&](Moment& moment) {
     if (moment.is_in(11, 11.5)) moment.text = banner;
   };
@@ -22,8 +22,9 @@ Session session_announcing(const std::string& banner, int mav_type) {
 }
 
 TEST(LoggedFirmware, MakesABicoptersTlogACopters) {
-  const Session session = session_announcing("ArduCopter V4.5.7 (2a3dc4b7)", two_rotor_mav_type);
-  EXPECT_EQ(session.vehicle, VehicleKind::helicopter);
+  const SessionReport session =
+      session_announcing("ArduCopter V4.5.7 (2a3dc4b7)", two_rotor_mav_type);
+  EXPECT_EQ(session.vehicle, autopilot::VehicleKind::helicopter);
   EXPECT_EQ(session.modes.at(0).name, "LOITER");
 }
 
@@ -44,15 +45,15 @@ TEST(LoggedFirmware, IsToldByArduCoptersStreamsInATlogWithoutABanner) {
     bicopter.append(kept.frame().bytes().begin(), kept.frame().bytes().end());
     at += frame.size() + stamp_size;
   }
-  const Session session = report_of(bicopter).sessions.at(0);
-  EXPECT_EQ(session.vehicle, VehicleKind::helicopter);
+  const SessionReport session = report_of(bicopter).sessions.at(0);
+  EXPECT_EQ(session.vehicle, autopilot::VehicleKind::helicopter);
   EXPECT_THAT(session.modes, testing::Contains(testing::Field(&ModeChange::name, "AUTO")));
 }
 
 TEST(LoggedFirmware, MakesAQuadplanesTlogAPlanesWhateverTypeItClaims) {
   for (const int mav_type : {two_rotor_mav_type, 2}) {
-    const Session session = session_announcing("ArduPlane V4.5.7 (2a3dc4b7)", mav_type);
-    EXPECT_EQ(session.vehicle, VehicleKind::plane);
+    const SessionReport session = session_announcing("ArduPlane V4.5.7 (2a3dc4b7)", mav_type);
+    EXPECT_EQ(session.vehicle, autopilot::VehicleKind::plane);
     EXPECT_EQ(session.modes.at(0).name, "FLY_BY_WIRE_A");
   }
 }

@@ -10,8 +10,8 @@ namespace {
 using testing::ElementsAre;
 
 // One point a second, all of the value 1, in records of 10 bytes.
-std::vector<analysis::Signal::Point> level_curve(std::size_t count) {
-  std::vector<analysis::Signal::Point> points;
+std::vector<analysis::Point> level_curve(std::size_t count) {
+  std::vector<analysis::Point> points;
   points.reserve(count);
   for (std::size_t i = 0; i < count; ++i) points.push_back({static_cast<double>(i), 1, i * 10, 10});
   return points;

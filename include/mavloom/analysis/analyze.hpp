@@ -67,7 +67,8 @@ Result<Report> analyze(const Input& log, const Options& options = {});
 /// It also fails if they are not one of each, or share no boot.
 Result<Report> analyze_joined(const Input& first, const Input& second, const Options& options = {});
 
-/// The SHA-256 of a log, as `File::sha256` has it. Empty if the log changes or cannot be read.
+/// The SHA-256 of a log, as `ReportFile::sha256` has it. Empty if the log changes or cannot be
+/// read.
 std::string sha256_of(const log::Reader& reader);
 
 struct Mismatch {

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "mavloom/analysis/points.hpp"
+#include "mavloom/autopilot/family.hpp"
 #include "mavloom/autopilot/vehicle.hpp"
 #include "mavloom/log/sessions.hpp"
 #include "mavloom/wire/address.hpp"
@@ -39,30 +41,25 @@ struct Evidence {
 
 /// A value over time, in the same unit whatever the log's format.
 struct Signal {
-  struct Point {
-    double time = 0;
-    double value = 0;  ///< NaN where the record gave no usable reading.
-    std::uint64_t offset = 0;
-    std::uint32_t length = 0;
-  };
   struct Origin {
     std::size_t file = 0;
     std::string message;
     std::vector<std::string> fields;
   };
 
-  std::string id;  ///< "vibration", "attitude.error", "motor.3".
+  std::string id;    ///< "vibration", "attitude.error", "motor.3".
+  int instance = 0;  ///< Tells sensors of one kind apart: 0 is the first, or the one in use.
   std::string unit;
-  Origin origin;  ///< Of each point's record. A computed signal may draw on others too.
-  std::vector<Point> points;
+  Origin origin;  ///< The records of the points. A computed signal may draw on others too.
+  Points points;
 };
 
 enum class RuleState : std::uint8_t { triggered, clear, unassessable, not_applicable };
 
-/// A stretch in which a rule's condition held, or a moment at which the autopilot reported it.
-struct Finding {
+/// A time in which a rule's condition held, or a moment at which the autopilot reported it.
+struct RuleFinding {
   Span span;
-  std::optional<double> peak;  ///< Of the rule's signal. Empty for a report.
+  std::optional<double> peak;  ///< The signal's worst value. Empty for a report.
   bool is_symptom = false;     ///< It began after a loss of control or an impact.
   std::vector<Evidence> evidence;
 };
@@ -71,6 +68,7 @@ struct RuleResult {
   static constexpr std::size_t max_findings = 50;
 
   std::string id;
+  int instance = 0;  ///< The instance of the signal that was judged.
   std::string title;
   RuleState state = RuleState::unassessable;
   std::string reason;  ///< Why it has that state, in a sentence.
@@ -81,12 +79,12 @@ struct RuleResult {
   bool is_lower_limit = false;  ///< The fault lies below the threshold.
   std::optional<double> threshold;
   double hold = 0;
-  std::string source;  ///< Of the threshold.
+  std::string source;  ///< Where the threshold comes from.
 
   /// Together they make up `Flight::watched`, unless the rule does not apply.
   std::vector<Span> assessed;
   std::vector<Span> unassessed;
-  std::vector<Finding> findings;  ///< The first `max_findings`, in time order.
+  std::vector<RuleFinding> findings;  ///< The first `max_findings`, in time order.
 };
 
 enum class CauseKind : std::uint8_t {
@@ -110,6 +108,7 @@ struct Argument {
   std::string text;
   std::string rule;  ///< The id of the rule behind it, if there is one.
   std::vector<Evidence> evidence;
+  int instance = 0;  ///< The instance that the rule judged.
 };
 
 struct Cause {
@@ -133,7 +132,7 @@ struct Phase {
   Span span;
 };
 
-/// One armed episode.
+/// The time from one arming to the next disarming, or to the end of the records.
 struct Flight {
   std::size_t session = 0;  ///< In `Report::sessions`.
   Span armed;
@@ -141,19 +140,16 @@ struct Flight {
   bool flew = false;
   bool start_is_seen = false;
   bool end_is_seen = false;
-  std::vector<Phase> phases;        ///< They make up `armed`.
+  std::vector<Phase> phases;        ///< Together they make up `armed`.
   std::vector<Signal> signal_list;  ///< Not `signals`, which is a macro of Qt.
-  std::vector<RuleResult> rules;    ///< Every rule, in the order of `rule_definitions`.
-  std::vector<Cause> causes;        ///< Ranked.
+  /// Every rule, in the order of `rule_definitions`. A rule's further instances follow its first.
+  std::vector<RuleResult> rules;
+  std::vector<Cause> causes;  ///< Ranked.
 
-  /// Null if there is none.
-  const Signal* signal(std::string_view id) const;
+  /// Each is null if there is none.
+  const Signal* signal(std::string_view id, int instance = 0) const;
+  const RuleResult* rule(std::string_view id, int instance = 0) const;
 };
-
-using VehicleKind = autopilot::VehicleKind;
-enum class Autopilot : std::uint8_t { ardupilot, px4, unknown };
-
-using Clock = log::ClockKind;
 
 struct ModeChange {
   std::string name;
@@ -161,13 +157,13 @@ struct ModeChange {
 };
 
 /// A text, or a DataFlash error put into words.
-struct Notice {
+struct LoggedNotice {
   std::string text;
   std::optional<int> severity;  ///< 0, emergency, to 7, debug.
   Evidence evidence;
 };
 
-struct MissionItem {
+struct LoggedMissionItem {
   int sequence = 0;
   int command = 0;      ///< A MAV_CMD.
   double latitude = 0;  ///< In degrees, as is the next.
@@ -181,36 +177,36 @@ struct WaypointReached {
   Evidence evidence;
 };
 
-struct Parameter {
+struct SessionParameter {
   std::string name;
   double value = 0;  ///< The last that the session gave.
 };
 
 /// One vehicle from one boot to the next, as far as it was logged.
-struct Session {
+struct SessionReport {
   std::size_t file = 0;                    ///< Where its signals come from.
   std::optional<std::size_t> joined_file;  ///< Another log of the same boot, which fills in.
   std::optional<wire::Address> source;
-  VehicleKind vehicle = VehicleKind::unknown;
-  Autopilot autopilot = Autopilot::unknown;
+  autopilot::VehicleKind vehicle = autopilot::VehicleKind::unknown;
+  autopilot::Family autopilot = autopilot::Family::other;
   std::string firmware;
-  int motors = 0;  ///< Whose commands can be compared.
+  int motors = 0;  ///< The number of like motors, whose commands can be compared.
 
-  Clock clock = Clock::boot;
+  log::ClockKind clock = log::ClockKind::boot;
   Span span;
-  std::optional<std::int64_t> boot_utc_us;  ///< By GPS.
+  std::optional<std::int64_t> boot_utc_us;  ///< When it booted, by its GPS.
   std::uint64_t first_offset = 0;           ///< Its records lie from here to `end_offset`.
   std::uint64_t end_offset = 0;
   log::BootSession logged;  ///< It gives any record of `file` its time in this report.
 
   std::vector<ModeChange> modes;
-  std::vector<Notice> notices;
-  std::vector<MissionItem> mission;  ///< The last that was logged.
+  std::vector<LoggedNotice> notices;
+  std::vector<LoggedMissionItem> mission;  ///< The last that was logged.
   std::vector<WaypointReached> reached;
-  std::vector<Parameter> parameters;  ///< By name.
+  std::vector<SessionParameter> parameters;  ///< Sorted by name.
 };
 
-struct File {
+struct ReportFile {
   std::string name;
   std::string format;
   std::uint64_t size = 0;
@@ -220,8 +216,8 @@ struct File {
 };
 
 struct Report {
-  std::vector<File> files;
-  std::vector<Session> sessions;
+  std::vector<ReportFile> files;
+  std::vector<SessionReport> sessions;
   std::vector<Flight> flights;
 
   /// Over all flights: triggered if in any, and clear only if in each that flew. Spans and findings
@@ -231,19 +227,19 @@ struct Report {
   std::vector<Cause> causes;
 };
 
-/// As in the JSON: "not_applicable", "motor", "under_way".
+/// The names that the JSON uses: "not_applicable", "motor", "under_way".
 std::string_view name_of(RuleState state);
 std::string_view name_of(CauseKind kind);
 std::string_view name_of(Confidence confidence);
 std::string_view name_of(PhaseKind kind);
-std::string_view name_of(VehicleKind kind);
-std::string_view name_of(Autopilot autopilot);
+std::string_view name_of(autopilot::VehicleKind kind);
+std::string_view name_of(autopilot::Family family);
 
 struct JsonOptions {
   bool with_points = false;  ///< Every point of every signal, with its byte range.
 };
 
-/// One line, without its end.
+/// The report as one line of JSON, without a line feed. An instance is named only if it is not 0.
 std::string to_json(const Report& report, const JsonOptions& options = {});
 
 }  // namespace mavloom::analysis

@@ -13,7 +13,7 @@
 namespace mavloom::report {
 
 /// Points in time order.
-using Curve = std::span<const analysis::Signal::Point>;
+using Curve = std::span<const analysis::Point>;
 
 /// A span of time cut into equal buckets, usually one for each pixel of a chart's width.
 struct ChartWindow {

@@ -84,7 +84,7 @@ void add_rule_lines(VerdictLines& lines, const Flight& flight, const VerdictOpti
   std::vector<std::string_view> unassessable;
   for (const RuleResult& rule : flight.rules) {
     if (rule.state == RuleState::triggered) {
-      const Finding& first = rule.findings.front();
+      const RuleFinding& first = rule.findings.front();
       lines.line("  {:<21} {} at {:.1f} s: {}", rule.id, first.is_symptom ? "symptom" : "triggered",
                  first.span.begin, rule.reason);
     } else if (options.lists_every_rule) {
@@ -102,12 +102,13 @@ void add_rule_lines(VerdictLines& lines, const Flight& flight, const VerdictOpti
 void add_flight_lines(VerdictLines& lines, const Report& report, std::size_t index,
                       const VerdictOptions& options) {
   const Flight& flight = report.flights[index];
-  const Session& session = report.sessions[flight.session];
+  const SessionReport& session = report.sessions[flight.session];
   lines.text += '\n';
   lines.line("Flight {}: {}{}{}, armed from {:.1f} to {:.1f} s {}", index + 1,
              name_of(session.vehicle), session.source ? " " + wire::to_text(*session.source) : "",
              session.firmware.empty() ? "" : ", " + session.firmware, flight.armed.begin,
-             flight.armed.end, session.clock == Clock::boot ? "after boot" : "into the log");
+             flight.armed.end,
+             session.clock == log::ClockKind::boot ? "after boot" : "into the log");
   if (!was_judged(flight)) return lines.line("It never left the ground.");
   if (!flight.flew) lines.line("The log does not show whether it flew.");
   if (flight.flew && !flight.start_is_seen)
@@ -121,7 +122,7 @@ void add_flight_lines(VerdictLines& lines, const Report& report, std::size_t ind
 
 std::string verdict_text(const Report& report, const VerdictOptions& options) {
   VerdictLines lines;
-  for (const File& file : report.files) {
+  for (const ReportFile& file : report.files) {
     lines.line("{}: {}{}", file.name, file.format,
                file.damaged_bytes > 0 ? fmt::format(", {} bytes damaged", file.damaged_bytes) : "");
     for (const std::string& limit : file.passed_limits)

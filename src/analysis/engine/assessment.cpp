@@ -1,0 +1,52 @@
+#include "analysis/engine/assessment.hpp"
+
+#include <algorithm>
+
+namespace mavloom::analysis {
+
+Assessment::Assessment(const FlightSignals& of_flight, Subjects subjects,
+                       std::span<const RuleOverride> overrides)
+    : flight(of_flight) {
+  for (const Subject* subject : subjects) {
+    for (const Rule* rule : subject->rule_list) {
+      keys_.emplace_back(*rule);
+      if (rule->signal == nullptr) continue;
+      for (const int instance : flight.instances_of(*rule->signal)) {
+        if (instance != 0) keys_.emplace_back(*rule, instance);
+      }
+    }
+  }
+  evaluations_.reserve(keys_.size());
+  for (const RuleKey key : keys_) evaluations_.push_back(evaluate(key, flight, overrides));
+  for (const Subject* subject : subjects) {
+    if (subject->find_outcome != nullptr) subject->find_outcome(*this, outcome_);
+  }
+  mark_symptoms();
+}
+
+const RuleEvaluation& Assessment::of(RuleKey key) const {
+  const auto found = std::ranges::find(keys_, key);
+  if (found == keys_.end()) return not_evaluated_;
+  return evaluations_[static_cast<std::size_t>(found - keys_.begin())];
+}
+
+std::vector<RuleResult> Assessment::take_results() && {
+  std::vector<RuleResult> results;
+  results.reserve(evaluations_.size());
+  for (RuleEvaluation& evaluation : evaluations_) results.push_back(std::move(evaluation.result));
+  return results;
+}
+
+void Assessment::mark_symptoms() {
+  constexpr double impact_duration_s = 1;
+  const double after_impact = outcome_.impact.value_or(forever) + impact_duration_s;
+  for (std::size_t i = 0; i < keys_.size(); ++i) {
+    for (RuleFinding& finding : evaluations_[i].result.findings) {
+      finding.is_symptom = keys_[i].rule->shows_loss_of_control
+                               ? finding.span.begin > after_impact
+                               : outcome_.is_aftermath(finding.span);
+    }
+  }
+}
+
+}  // namespace mavloom::analysis

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <vector>
+
+#include "analysis/engine/assessment.hpp"
+
+namespace mavloom::analysis {
+
+/// Signs that ended longer ago than this explain nothing that follows.
+inline constexpr double max_delay_of_effect_s = 15;
+
+/// How one kind of cause relates to the others. Its subject defines it.
+struct CauseDefinition {
+  CauseKind kind = CauseKind::unknown;
+  /// Of two causes that begin together, the one with the lower number is ranked first.
+  int tie_rank = 0;
+  /// Every landing gives signs like this cause's, so those from touchdown on do not count.
+  bool is_mimicked_by_landing = false;
+  /// It explains why the estimator rejects a sensor.
+  bool disturbs_estimator = false;
+  /// Bad navigation or a lost link can fly an aircraft into the ground, but cannot overturn it.
+  bool can_overturn = true;
+  /// Its signs are those of the accident itself, so they count even after control is lost.
+  bool counts_aftermath = false;
+  /// Whether `effect`, which is of this kind, only follows from `cause`. Null if it never does.
+  bool (*is_effect_of)(const Candidate& effect, const Candidate& cause) = nullptr;
+};
+
+/// Something that may have failed first.
+struct Candidate {
+  const CauseDefinition* definition = nullptr;
+  Cause cause;
+  double end = 0;            ///< When its last sign ended.
+  bool is_indirect = false;  ///< Only the estimator points to it.
+  bool is_harmless = false;  ///< The aircraft flew on as if it were not there.
+
+  /// How much later than `other` it began. Signs are read from means and hold times, so even an
+  /// effect may seem to come a little before its cause.
+  double delay_after(const Candidate& other) const { return cause.onset - other.cause.onset; }
+};
+
+/// Whether `cause` explains the estimator's doubts, which are all that `effect` rests on.
+bool is_estimator_effect_of(const Candidate& effect, const Candidate& cause);
+
+/// Collects every subject's candidates, drops those that another explains, and ranks the rest.
+std::vector<Cause> find_ranked_causes(const Assessment& assessment, Subjects subjects);
+
+}  // namespace mavloom::analysis

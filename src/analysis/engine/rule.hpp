@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "analysis/flight/session_data.hpp"
+
+namespace mavloom::analysis {
+
+class FlightSignals;
+
+/// The vehicles that a rule applies to.
+struct RuleScope {
+  VehicleKinds kinds = VehicleKinds::all();
+  std::string_view reason_for_others;
+  bool needs_like_motors = false;  ///< It compares the commands of four or more motors.
+};
+
+namespace scopes {
+inline constexpr RuleScope aircraft{VehicleKinds::all().except(surface_kinds),
+                                    "it is for aircraft"};
+inline constexpr RuleScope rotorcraft{rotorcraft_kinds, "it is for rotorcraft"};
+inline constexpr RuleScope multicopters{{autopilot::VehicleKind::multicopter},
+                                        "it is for multicopters"};
+inline constexpr RuleScope like_motors{multicopters.kinds, multicopters.reason_for_others, true};
+}  // namespace scopes
+
+/// Where the thresholds of more than one subject come from.
+namespace sources {
+inline constexpr std::string_view ardupilot_wiki = "ArduPilot wiki";
+inline constexpr std::string_view crash_check = "ArduCopter's crash check";
+inline constexpr std::string_view log_analyzer = "ArduPilot LogAnalyzer";
+inline constexpr std::string_view anatele = "AnaTele diagnostics reference";
+inline constexpr std::string_view dronekit = "dronekit-la";
+inline constexpr std::string_view reasoned = "reasoned from physics";
+inline constexpr std::string_view own_flag = "the autopilot's own flag";
+}  // namespace sources
+
+/// `flagged` is for a signal that is 1 during the fault and otherwise 0.
+enum class FaultSide : std::uint8_t { above, below, flagged };
+
+/// The threshold of a rule whose side is `flagged`.
+inline constexpr double flag_threshold = 0.5;
+/// The `Rule::clear_share` of a signal that is made of means or baselines.
+inline constexpr double share_for_means = 0.8;
+
+/// The id of the rule that every report of the autopilot triggers. Arguments from reports name it.
+inline constexpr std::string_view report_rule_id = "autopilot.report";
+
+/// A rule triggers if its signal stays past a threshold for a hold time. Each is a constant in the
+/// namespace `rules`, and code refers to that constant. The id is only for the report and for
+/// files of thresholds. docs/analysis.md lists the rules, and a test holds the two together.
+struct Rule {
+  std::string_view id;
+  std::string_view title;
+  /// Null if only the autopilot's reports can trigger the rule.
+  const SignalDefinition* signal = nullptr;
+  FaultSide fault = FaultSide::above;
+  /// In the signal's unit. Empty if the log must give it, as `FlightSignal::limit`.
+  std::optional<double> threshold;
+  std::optional<double> px4_threshold;  ///< Set where PX4 measures the signal in another way.
+  double hold_s = 0;
+  /// For a rule without a hold time: the shortest gap in its signal that could hide the fault.
+  double max_gap_s = 2;
+  std::string_view source;
+  RuleScope scope;
+  /// Means and baselines move a little when records are lost. A rule that rests on them therefore
+  /// clears only below this share of its threshold.
+  double clear_share = 1;
+  /// A report on this topic triggers the rule where the signal cannot settle it.
+  AlertTopic topic = AlertTopic::none;
+  /// Replaces `topic` for a rule whose reports are on several topics. It gives them in time order.
+  std::vector<const Alert*> (*find_reports)(const FlightSignals& flight) = nullptr;
+  /// The rule shows the loss of control itself, so only what follows the impact is a symptom.
+  bool shows_loss_of_control = false;
+
+  constexpr std::string_view unit() const { return signal == nullptr ? "" : signal->unit; }
+};
+
+/// A rule as applied to one instance of its signal. A rule alone means instance 0.
+struct RuleKey {
+  constexpr RuleKey(const Rule& of_rule, int of_instance = 0)
+      : rule(&of_rule), instance(of_instance) {}
+  friend bool operator==(const RuleKey&, const RuleKey&) = default;
+
+  const Rule* rule;
+  int instance;
+};
+
+}  // namespace mavloom::analysis

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analysis/engine/excursion.hpp"
+#include "analysis/engine/rule.hpp"
+#include "mavloom/analysis/analyze.hpp"
+
+namespace mavloom::analysis {
+
+/// What one rule found in one flight.
+struct RuleEvaluation {
+  RuleResult result;
+  const FlightSignal* signal = nullptr;  ///< Null if the flight lacks it.
+  /// Also those that are not confirmed, which trigger nothing but may hint at a cause.
+  std::vector<Excursion> excursions;
+
+  /// The threshold that was used, or NaN if there is none.
+  double threshold() const { return result.threshold.value_or(unknown_value); }
+};
+
+RuleEvaluation evaluate(RuleKey key, const FlightSignals& flight,
+                        std::span<const RuleOverride> overrides);
+
+/// A rule's result before anything is known: unassessable.
+RuleResult blank_result(RuleKey key);
+
+/// A value as a sentence gives it: "30.5 m/s^2", "12%".
+std::string with_unit(double value, std::string_view unit);
+
+}  // namespace mavloom::analysis

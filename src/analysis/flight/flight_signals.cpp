@@ -1,0 +1,88 @@
+#include "analysis/flight/flight_signals.hpp"
+
+#include <algorithm>
+
+namespace mavloom::analysis {
+namespace {
+
+constexpr double window_margin_s = 3;
+
+}  // namespace
+
+std::vector<Evidence> FlightSignal::quote_with_inputs(std::size_t index) const {
+  constexpr double max_distance_s = 1;
+  const double time = points.time(index);
+  std::vector<Evidence> all = quote(index);
+  for (const TimeSeries* input : inputs) {
+    const Points near = within(input->points, {time - max_distance_s, time + max_distance_s});
+    const auto nearest = NearestSample(near, max_distance_s).index_at(time);
+    if (!nearest) continue;
+    for (Evidence& more : input->source->quote(near[*nearest])) {
+      const auto is_same = [&](const Evidence& each) {
+        return each.offset == more.offset && each.field == more.field && each.file == more.file;
+      };
+      if (std::ranges::none_of(all, is_same)) all.push_back(std::move(more));
+    }
+  }
+  return all;
+}
+
+FlightSignals::FlightSignals(const SessionData& of_session, const ArmedPeriod& of_period)
+    : session(of_session),
+      period(of_period),
+      window{std::min(period.armed.begin, period.watched.begin) - window_margin_s,
+             period.watched.end + window_margin_s} {}
+
+std::vector<const TimeSeries*> FlightSignals::inputs(std::initializer_list<SignalKey> keys) const {
+  std::vector<const TimeSeries*> found;
+  for (const SignalKey key : keys) {
+    if (const TimeSeries* series = session.find(key)) found.push_back(series);
+  }
+  return found;
+}
+
+FlightSignal* FlightSignals::add(SignalKey key, const TimeSeries* series) {
+  if (series == nullptr) return nullptr;
+  FlightSignal& signal = added_[key];
+  signal.points = within(series->points, window);
+  signal.source = series->source;
+  return &signal;
+}
+
+const FlightSignal* FlightSignals::find(SignalKey key) const {
+  const auto found = added_.find(key);
+  return found == added_.end() ? nullptr : &found->second;
+}
+
+Points FlightSignals::points(SignalKey key) const {
+  const FlightSignal* signal = find(key);
+  return signal == nullptr ? Points() : signal->points;
+}
+
+std::vector<int> FlightSignals::instances_of(const SignalDefinition& signal) const {
+  return instances_in(added_, signal);
+}
+
+std::vector<const Alert*> FlightSignals::alerts_about(AlertTopic topic) const {
+  constexpr double max_delay_after_landing_s = 1;
+  const std::vector<Alert>& alerts = session.alerts;
+  const double end = std::min(period.aloft().end, period.armed.end) + max_delay_after_landing_s;
+  std::vector<const Alert*> found;
+  for (auto each = std::ranges::lower_bound(alerts, period.armed.begin, {}, &Alert::time);
+       each != alerts.end() && each->time() <= end; ++each) {
+    if (each->topic == topic) found.push_back(&*each);
+  }
+  return found;
+}
+
+std::vector<Signal> FlightSignals::for_report() const {
+  std::vector<Signal> all;
+  all.reserve(added_.size());
+  for (const auto& [key, signal] : added_) {
+    all.push_back({std::string(key.definition->id), key.instance, std::string(key.definition->unit),
+                   signal.source->origin, signal.points});
+  }
+  return all;
+}
+
+}  // namespace mavloom::analysis

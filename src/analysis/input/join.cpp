@@ -1,0 +1,94 @@
+#include "analysis/input/join.hpp"
+
+#include <algorithm>
+
+#include "analysis/flight/armed_period.hpp"
+#include "analysis/flight/signals.hpp"
+#include "analysis/subjects/attitude/attitude.hpp"
+
+namespace mavloom::analysis {
+namespace {
+
+constexpr std::int64_t max_boot_difference_us = 3'000'000;
+// Two logs that end at one moment may seem to end this far apart.
+constexpr double max_end_difference_s = 3;
+
+// Empty if the two have too few moments in common.
+std::optional<bool> attitudes_agree(const SessionData& received, const SessionData& onboard) {
+  constexpr double max_distance_s = 0.06;
+  constexpr double max_difference_deg = 5;
+  constexpr std::size_t min_pairs = 5;
+  constexpr std::size_t pairs_per_outlier = 10;
+  std::size_t pairs = 0;
+  std::size_t differing = 0;
+  for (const SignalDefinition* angle : {&signals::roll, &signals::pitch}) {
+    NearestSample logged(onboard.points(*angle), max_distance_s);
+    for (const Point point : received.points(*angle)) {
+      const double difference =
+          std::remainder(point.value - logged.at(point.time), degrees_per_turn);
+      pairs += is_known(difference) ? 1 : 0;
+      differing += std::abs(difference) > max_difference_deg ? 1 : 0;
+    }
+  }
+  if (pairs < min_pairs) return std::nullopt;
+  return differing * pairs_per_outlier < pairs;
+}
+
+bool only_tlog_has_end(const SessionData& onboard, const SessionData& received) {
+  if (received.report.span.end < onboard.report.span.end + max_end_difference_s) return false;
+  const std::vector<ArmedPeriod> periods = find_armed_periods(onboard);
+  return !periods.empty() && !periods.back().end_is_seen && !periods.back().airborne.empty();
+}
+
+void fill_in(SessionData& session, SessionData other) {
+  SessionReport& report = session.report;
+  report.joined_file = other.report.file;
+  session.joined_end = other.report.span.end;
+  if (!session.reboot && report.span.end < other.report.span.end + max_end_difference_s)
+    session.reboot = other.reboot;
+  // Flights are found from one log alone: the other may begin later, or end sooner.
+  other.logged.erase(signals::armed);
+  other.logged.erase(signals::flying);
+  session.logged.merge(other.logged);
+  // A parameter is known if either log has it.
+  for (SessionParameter& parameter : other.report.parameters)
+    report.parameters.push_back(std::move(parameter));
+  std::ranges::stable_sort(report.parameters, {}, &SessionParameter::name);
+  report.parameters.erase(
+      std::ranges::unique(report.parameters, {}, &SessionParameter::name).begin(),
+      report.parameters.end());
+  session.alerts.insert(session.alerts.end(), other.alerts.begin(), other.alerts.end());
+  std::ranges::stable_sort(session.alerts, {}, &Alert::time);
+  if (other.recording.is_received) session.station_heartbeats = std::move(other.station_heartbeats);
+  if (session.motors.commands.empty()) session.motors = std::move(other.motors);
+  if (report.mission.empty()) report.mission = std::move(other.report.mission);
+  if (report.reached.size() < other.report.reached.size())
+    report.reached = std::move(other.report.reached);
+  if (report.firmware.empty()) report.firmware = other.report.firmware;
+  if (!report.source) report.source = other.report.source;
+}
+
+}  // namespace
+
+bool is_same_boot(const SessionData& received, const SessionData& onboard) {
+  const SessionReport& a = received.report;
+  const SessionReport& b = onboard.report;
+  if (a.clock != log::ClockKind::boot || b.clock != log::ClockKind::boot) return false;
+  const std::optional<bool> agree = attitudes_agree(received, onboard);
+  if (a.boot_utc_us && b.boot_utc_us) {
+    return std::abs(*a.boot_utc_us - *b.boot_utc_us) < max_boot_difference_us &&
+           agree.value_or(true);
+  }
+  return agree.value_or(false);
+}
+
+SessionData join(SessionData received, SessionData onboard) {
+  if (!only_tlog_has_end(onboard, received)) {
+    fill_in(onboard, std::move(received));
+    return onboard;
+  }
+  fill_in(received, std::move(onboard));
+  return received;
+}
+
+}  // namespace mavloom::analysis

@@ -1,0 +1,59 @@
+#include "mavloom/autopilot/modes.hpp"
+#include "analysis/input/firmware.hpp"
+#include "analysis/input/read_session.hpp"
+#include "mavloom/base/text.hpp"
+
+namespace mavloom::analysis {
+namespace {
+
+template <class Name>
+void add_changes(const Stretch& stretch, std::string_view message, std::string_view field,
+                 SessionReport& report, Name name) {
+  double last = unknown_value;
+  for (const Row& row : stretch.rows(message)) {
+    const double number = row[field];
+    if (number == last) continue;
+    last = number;
+    ModeChange change{name(number), stretch.quote(row, field)};
+    if (!is_known(number)) {  // A text log spells the name out.
+      if (!stretch.content().is_text()) continue;
+      const auto record = stretch.content().reader.record_at(change.evidence.offset);
+      const auto spelled = record ? record->value(field) : std::nullopt;
+      if (!spelled) continue;
+      change.evidence.text = spelled->text();
+      change.name = base::to_upper(spelled->text());
+    }
+    if (report.modes.empty() || report.modes.back().name != change.name) {
+      report.modes.push_back(std::move(change));
+    }
+  }
+}
+
+}  // namespace
+
+void read_modes(const Stretch& stretch, SessionData& session) {
+  constexpr double heartbeat_delay_s = 1;  // A heartbeat shows a mode up to this late.
+  constexpr double levelling_time_s = 1;
+  SessionReport& report = session.report;
+  const autopilot::Firmware firmware = logged_firmware(stretch, session);
+  const auto by_number = [&](double number) -> std::string {
+    if (!(number >= 0 && number < 0x1p32)) return "unknown";
+    return autopilot::mode_name(firmware, static_cast<std::uint32_t>(number));
+  };
+  add_changes(stretch, "HEARTBEAT", "custom_mode", report, by_number);
+  add_changes(stretch, "MODE", "Mode", report, by_number);
+  add_changes(stretch, "vehicle_status", "nav_state", report, [](double number) -> std::string {
+    if (!(number >= 0 && number <= UINT16_MAX)) return "unknown";
+    return autopilot::px4_navigation_state_name(static_cast<int>(number));
+  });
+  for (std::size_t i = 0; i < report.modes.size(); ++i) {
+    const std::string& name = report.modes[i].name;
+    if (name != "ACRO" && name != "FLIP" && name != "TURTLE") continue;
+    const double end = i + 1 < report.modes.size()
+                           ? report.modes[i + 1].evidence.time + levelling_time_s
+                           : forever;
+    append_merged(session.aerobatics, {report.modes[i].evidence.time - heartbeat_delay_s, end});
+  }
+}
+
+}  // namespace mavloom::analysis

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "analysis/flight/session_data.hpp"
+#include "mavloom/analysis/analyze.hpp"
+
+namespace mavloom::analysis {
+
+/// All that the analysis takes from its logs. The logs' tables have been released by now.
+struct LoggedSessions {
+  std::vector<SessionData> sessions;
+  unsigned threads = 1;  ///< How many threads are worth using on so much data.
+  /// One for each log. It waits for the log's hash, which is computed beside the analysis, and
+  /// fails if the log has changed since it was opened.
+  std::vector<std::function<Result<ReportFile>()>> files;
+};
+
+Result<LoggedSessions> read_log(const Input& input, bool use_threads);
+
+/// Reads a tlog and an on-board log, in either order, and joins their sessions of the same boot.
+/// They must have passed `check_joinable`. It fails if they share no boot.
+Result<LoggedSessions> read_joined_logs(const Input& first, const Input& second, bool use_threads);
+
+/// Fails unless one is a tlog and the other an on-board log. It reads neither.
+[[nodiscard]] Result<> check_joinable(const Input& first, const Input& second);
+
+}  // namespace mavloom::analysis

@@ -1,0 +1,178 @@
+#include "analysis/input/read_session.hpp"
+
+#include <algorithm>
+
+#include "analysis/flight/signals.hpp"
+#include "analysis/input/advice.hpp"
+#include "analysis/input/signal_reader.hpp"
+#include "analysis/subjects/attitude/attitude.hpp"
+#include "analysis/subjects/estimator/estimator.hpp"
+#include "analysis/subjects/vibration/vibration.hpp"
+#include "mavloom/base/text.hpp"
+
+namespace mavloom::analysis {
+namespace {
+
+Recording describe_recording(const Stretch& stretch) {
+  const Content& content = stretch.content();
+  const auto is_other_system = [&](const auto& sender) {
+    return stretch.source() && sender.source.system != stretch.source()->system;
+  };
+  return {.is_received = content.is_tlog(),
+          .is_only_while_armed = !content.is_tlog(),
+          .continues_for_s = stretch.recorded_after(),
+          .has_other_senders = std::ranges::any_of(content.summary.senders, is_other_system),
+          .advice_for_signal = [format = content.reader.format()](
+                                   const SignalDefinition& signal,
+                                   double rate_hz) { return advice_for(signal, format, rate_hz); },
+          .advice_for_vehicle = "HEARTBEAT at 1 Hz, or the firmware's banner",
+          .advice_for_parameters = "the parameters (PARAM_VALUE)"};
+}
+
+// A ground station fetches parameters once, perhaps a boot earlier or later. So a value from after
+// the session is taken if there is no other.
+std::vector<SessionParameter> parameters_of(const Stretch& stretch, const SessionReport& report) {
+  std::map<std::string_view, double> values;
+  for (const log::Parameter& parameter : stretch.content().parameters) {
+    if (parameter.place.source != report.source) continue;
+    const auto [found, is_new] = values.try_emplace(parameter.name, parameter.value);
+    if (parameter.place.range.offset < report.end_offset) found->second = parameter.value;
+  }
+  std::vector<SessionParameter> parameters;
+  parameters.reserve(values.size());
+  for (const auto& [name, value] : values) parameters.push_back({std::string(name), value});
+  return parameters;
+}
+
+// ArduCopter gives its target in two messages, and a ground station may ask for either. The second
+// is taken only if it is clearly the more frequent.
+void choose_target(SessionData& session, SignalKey target, SignalKey navigation) {
+  constexpr double clearly_more = 1.25;
+  auto other = session.logged.extract(navigation);
+  if (other.empty() || session.is_px4()) return;
+  if (static_cast<double>(other.mapped().points.size()) >
+      clearly_more * static_cast<double>(session.points(target).size())) {
+    session.logged[target] = std::move(other.mapped());
+  }
+}
+
+// Before version 1.13, PX4 gave vibration as a change of velocity over one step of its estimator.
+void convert_old_px4_vibration(SessionData& session) {
+  constexpr int first_minor_version_with_acceleration = 13;
+  constexpr double step_s = 0.004;
+  const auto found = session.logged.find(signals::vibration);
+  if (!session.is_px4() || found == session.logged.end()) return;
+  const std::vector<std::string_view> parts = base::split(session.report.firmware, '.');
+  const bool is_old = parts.size() > 2 && parts[0] == "PX4 1" &&
+                      base::parse_integer(parts[1]) < first_minor_version_with_acceleration;
+  TimeSeries& series = found->second;
+  if (!is_old && series.source->origin.message != "estimator_status") return;
+  series.points =
+      transformed(series.points, [](const Reading& each) { return each.value / step_s; });
+}
+
+void read_mapped_signals(SignalReader& reader, SessionData& session) {
+  for (const SignalMapping& mapping : signal_mappings()) {
+    // Other vehicles' throttles have other scales, and say nothing of being in the air.
+    if (mapping.signal == &signals::throttle && !session.is_rotorcraft()) continue;
+    if (auto series = reader.read(mapping))
+      session.logged.emplace(*mapping.signal, std::move(*series));
+  }
+  choose_target(session, signals::target_roll, signals::navigation_roll);
+  choose_target(session, signals::target_pitch, signals::navigation_pitch);
+  convert_old_px4_vibration(session);
+}
+
+void read_state_events(const Stretch& stretch, SessionData& session) {
+  // These are ids of ArduPilot's EV records.
+  constexpr double armed_id = 10;
+  constexpr double disarmed_id = 11;
+  constexpr double landed_id = 18;
+  constexpr double not_landed_id = 28;
+  std::vector<Point> armings;
+  std::vector<Point> liftoffs;
+  for (const Row& row : stretch.rows("EV")) {
+    const double id = row["Id"];
+    if (id == armed_id || id == disarmed_id) armings.push_back(row.point(id == armed_id ? 1 : 0));
+    if (id == not_landed_id || id == landed_id)
+      liftoffs.push_back(row.point(id == not_landed_id ? 1 : 0));
+  }
+  for (const Row& row : stretch.rows("ARM")) armings.push_back(row.point(row["ArmState"]));
+  std::ranges::sort(armings, {},
+                    [](const Point& each) { return std::pair(each.time, each.offset); });
+  session.arming_events = Points(armings);
+  session.liftoff_events = Points(liftoffs);
+}
+
+// Before it had an estimator to report on, ArduCopter left its navigation target stale in the modes
+// that do not navigate.
+void forget_stale_targets(SessionData& session) {
+  constexpr double heartbeat_delay_s = 1;
+  if (session.find(signals::velocity_ratio) != nullptr ||
+      session.find(signals::vibration) != nullptr)
+    return;
+  const std::vector<ModeChange>& modes = session.report.modes;
+  std::vector<Span> manual;
+  for (std::size_t i = 0; i < modes.size(); ++i) {
+    if (modes[i].name != "STABILIZE" && modes[i].name != "ALT_HOLD") continue;
+    append_merged(manual, {modes[i].evidence.time - heartbeat_delay_s,
+                           i + 1 < modes.size() ? modes[i + 1].evidence.time : forever});
+  }
+  for (auto& [key, series] : session.logged) {
+    if (series.source->origin.message != "NAV_CONTROLLER_OUTPUT") continue;
+    series.points =
+        without(series.points, [&](const Reading& each) { return any_holds(manual, each.time); });
+  }
+}
+
+void infer_throttle(SessionData& session) {
+  const MotorOutputs& motors = session.motors;
+  if (motors.commands.empty() || session.find(signals::throttle) != nullptr) return;
+  TimeSeries throttle = motors.all_together();
+  throttle.points = transformed(throttle.points, [&](const Reading& each) {
+    return percent * motors.mean_thrust(each.index);
+  });
+  session.logged.emplace(signals::throttle, std::move(throttle));
+}
+
+// A tlog shows how long the vehicle was away. An on-board log just goes on in the same file.
+std::optional<Evidence> find_reboot(const Stretch& stretch, const Stretch& next) {
+  constexpr double max_time_away_s = 60;
+  if (next.source() != stretch.source() || !next.follows_reboot()) return std::nullopt;
+  SessionReport later;
+  next.describe(later);
+  const double away = stretch.recorded_after() - next.recorded_after() - later.span.length();
+  if (away > max_time_away_s) return std::nullopt;
+  for (const auto& [message, field] : {std::pair("ATTITUDE", "time_boot_ms"),
+                                       {"HEARTBEAT", "base_mode"},
+                                       {"ATT", "Roll"},
+                                       {"vehicle_attitude", "q[0]"}}) {
+    const std::vector<Row> rows = next.rows(message);
+    if (!rows.empty() && is_known(rows.front()[field])) return next.quote(rows.front(), field);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+SessionData read_session(std::span<const Stretch> stretches, std::size_t index) {
+  const Stretch& stretch = stretches[index];
+  SessionData session{.recording = describe_recording(stretch)};
+  stretch.describe(session.report);
+  session.report.parameters = parameters_of(stretch, session.report);
+  read_notices(stretch, session);
+  identify_vehicle(stretch, session);
+  SignalReader reader(stretch, session.report.autopilot);
+  read_mapped_signals(reader, session);
+  read_state_events(stretch, session);
+  read_modes(stretch, session);
+  forget_stale_targets(session);
+  read_mission(stretch, session);
+  read_motor_outputs(stretch, session);
+  infer_throttle(session);
+  read_link_quality(stretch, reader, session);
+  if (index + 1 < stretches.size()) session.reboot = find_reboot(stretch, stretches[index + 1]);
+  return session;
+}
+
+}  // namespace mavloom::analysis

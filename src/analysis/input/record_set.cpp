@@ -1,0 +1,104 @@
+#include "analysis/input/record_set.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <type_traits>
+
+namespace mavloom::analysis {
+namespace {
+
+// Copies a column's numbers in the type that the log stores them in.
+template <class Stored>
+PackedColumn copy_as_stored(const log::Column& column, std::span<const std::uint32_t> rows) {
+  std::vector<Stored> stored(rows.size());
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    std::memcpy(&stored[i], column.data + rows[i] * sizeof(Stored), sizeof(Stored));
+  // As in `log::Column`, bytes and floats are never divided.
+  constexpr bool is_divided = std::is_integral_v<Stored> && sizeof(Stored) > 1;
+  const double divisor = is_divided ? column.element.field->divisor : 1;
+  return PackedColumn::from_stored(std::move(stored), {divisor});
+}
+
+}  // namespace
+
+RecordSet::RecordSet(const Content& content, std::string_view message, std::span<const Row> rows)
+    : origin_{content.index, std::string(message)},
+      is_received_(content.is_tlog()),
+      rows_(rows.size()) {
+  std::vector<double> times(rows.size());
+  std::vector<std::uint16_t> table_numbers(rows.size());
+  static_assert(log::max_tables <= UINT16_MAX);
+  std::map<const log::Table*, std::uint16_t> numbers;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    times[i] = rows[i].time;
+    rows_[i] = static_cast<std::uint32_t>(rows[i].index);
+    if (i > 0 && rows[i].table == rows[i - 1].table) {
+      table_numbers[i] = table_numbers[i - 1];
+      continue;
+    }
+    const auto [found, is_new] =
+        numbers.try_emplace(rows[i].table, static_cast<std::uint16_t>(tables_.size()));
+    if (is_new) tables_.push_back(rows[i].table);
+    table_numbers[i] = found->second;
+  }
+
+  // Nearly all offsets fit 32 bits and nearly all lengths 8, which is quicker tried than searched.
+  const auto column_of = [&]<class Usual>(Usual, auto Point::* member) {
+    const auto number_of = [&](const Row& row) { return row.point(0).*member; };
+    std::vector<Usual> narrow(rows.size());
+    bool fits = true;
+    for (std::size_t i = 0; i < rows.size() && fits; ++i) {
+      narrow[i] = static_cast<Usual>(number_of(rows[i]));
+      fits = narrow[i] == number_of(rows[i]);
+    }
+    if (fits) return PackedColumn::from_stored(std::move(narrow));
+    std::vector<double> wide(rows.size());
+    std::ranges::transform(rows, wide.begin(), number_of);
+    return PackedColumn::pack(std::move(wide));
+  };
+  PointIndex index{std::move(times), column_of(std::uint32_t{}, &Point::offset),
+                   column_of(std::uint8_t{}, &Point::length)};
+  records_ = Points(std::make_shared<const PointIndex>(std::move(index)),
+                    PackedColumn::from_stored(std::move(table_numbers)));
+}
+
+std::shared_ptr<const SignalSource> RecordSet::source_for(std::vector<std::string> fields) {
+  if (records_.empty()) return nullptr;
+  SignalSource source{.origin = origin_, .is_received = is_received_, .records = records_};
+  for (const std::string& name : fields) {
+    const std::optional<PackedColumn>& values = field(name);
+    if (!values) return nullptr;
+    source.fields.push_back(*values);
+  }
+  source.origin.fields = std::move(fields);
+  for (const log::Table* table : tables_) source.type_names.push_back(table->type->name);
+  return std::make_shared<const SignalSource>(std::move(source));
+}
+
+const std::optional<PackedColumn>& RecordSet::field(const std::string& name) {
+  const auto [found, is_new] = fields_.try_emplace(name);
+  if (!is_new) return found->second;
+  std::vector<const log::Column*> columns;
+  columns.reserve(tables_.size());
+  for (const log::Table* table : tables_) columns.push_back(table->column(name));
+  if (std::ranges::count(columns, nullptr) == 0) found->second = gather(columns);
+  return found->second;
+}
+
+PackedColumn RecordSet::gather(std::span<const log::Column* const> columns) const {
+  const log::Column& first = *columns.front();
+  if (columns.size() == 1) {
+    using enum log::FieldType;
+    if (first.type == uint8) return copy_as_stored<std::uint8_t>(first, rows_);
+    if (first.type == int16) return copy_as_stored<std::int16_t>(first, rows_);
+    if (first.type == uint16) return copy_as_stored<std::uint16_t>(first, rows_);
+    if (first.type == int32) return copy_as_stored<std::int32_t>(first, rows_);
+    if (first.type == uint32) return copy_as_stored<std::uint32_t>(first, rows_);
+    if (first.type == float32) return copy_as_stored<float>(first, rows_);
+  }
+  std::vector<double> values(rows_.size());
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = (*columns[table_of(i)])[rows_[i]];
+  return PackedColumn::pack(std::move(values), {first.element.field->divisor});
+}
+
+}  // namespace mavloom::analysis

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analysis/flight/signal_definition.hpp"
+#include "mavloom/autopilot/family.hpp"
+
+// Which fields of which messages give each logged signal, in every format and firmware.
+
+namespace mavloom::analysis {
+
+/// The fields of one record, in the order of `FieldMapping::fields`. The rest are 0.
+using FieldValues = std::array<double, 4>;
+
+inline double first_field(const FieldValues& fields) { return fields[0]; }
+
+/// A scale that is 0.01 for an integer field and 1 for a float. Some versions of ArduPilot log
+/// hundredths in a field that later became a float of the same name.
+inline constexpr double hundredths_if_integer = 0;
+
+/// One way to read a signal. Its value is `combine(fields) * scale`.
+struct FieldMapping {
+  std::string_view message;
+  std::string_view fields;  ///< Separated by spaces.
+  double scale = 1;
+  /// It gives NaN for a record without a reading.
+  double (*combine)(const FieldValues& fields) = first_field;
+  std::optional<autopilot::Family> only_for;
+};
+
+/// Which of several sensors or estimators becomes instance 0 of a signal.
+enum class InstanceChoice : std::uint8_t { first, in_use };
+
+struct SignalMapping {
+  const SignalDefinition* signal = nullptr;
+  std::vector<FieldMapping> ways;  ///< The first that gives a reading is taken.
+  InstanceChoice instance = InstanceChoice::first;
+};
+
+std::span<const SignalMapping> signal_mappings();
+
+namespace signals {
+/// ArduCopter's attitude target in another message. `read_session` turns them into the target.
+inline constexpr SignalDefinition navigation_roll{"navigation.roll", "deg"};
+inline constexpr SignalDefinition navigation_pitch{"navigation.pitch", "deg"};
+}  // namespace signals
+
+/// The DataFlash fields that number the sensors in a log which does not mark its instance field.
+inline constexpr std::string_view instance_fields[] = {"I", "IMU", "C", "Inst", "Instance"};
+
+/// The messages and fields that the analysis reads, for a `log::TableQuery`.
+std::vector<std::string> wanted_names();
+
+}  // namespace mavloom::analysis

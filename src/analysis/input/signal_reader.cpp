@@ -1,0 +1,98 @@
+#include "analysis/input/signal_reader.hpp"
+
+#include <algorithm>
+
+#include "mavloom/base/text.hpp"
+
+namespace mavloom::analysis {
+namespace {
+
+// No sensor or counter gives more, in any unit. A larger number would swallow the others in a sum.
+constexpr double max_reading = 1e13;
+
+double scale_in(const log::Table& table, const std::string& field_name, double scale) {
+  constexpr double hundredth = 0.01;
+  if (scale != hundredths_if_integer) return scale;
+  const log::Field& field = *table.column(field_name)->element.field;
+  return field.type < log::FieldType::float16 && field.divisor == 1 ? hundredth : 1;
+}
+
+std::optional<TimeSeries> read_fields(RecordSet& records, const FieldMapping& way) {
+  std::vector<std::string> names;
+  for (const std::string_view name : base::split(way.fields, ' ')) names.emplace_back(name);
+  const std::shared_ptr<const SignalSource> source = records.source_for(names);
+  if (source == nullptr) return std::nullopt;
+
+  std::vector<double> scales;
+  for (const log::Table* table : records.tables())
+    scales.push_back(scale_in(*table, names.front(), way.scale));
+  const std::span<const PackedColumn> fields = source->fields;
+  TimeSeries series = make_series(source, scales.front(), [&](std::size_t record) {
+    FieldValues values{};
+    for (std::size_t i = 0; i < fields.size(); ++i) values.at(i) = fields[i][record];
+    const double value = way.combine(values) * scales[records.table_of(record)];
+    return std::abs(value) <= max_reading ? value : unknown_value;
+  });
+  if (!first_where(series.points, is_known)) return std::nullopt;
+  return series;
+}
+
+}  // namespace
+
+std::optional<TimeSeries> SignalReader::read(const SignalMapping& mapping) {
+  for (const FieldMapping& way : mapping.ways) {
+    if (way.only_for && way.only_for != family_) continue;
+    if (auto series = read_fields(records_of(way.message, mapping.instance), way)) return series;
+  }
+  return std::nullopt;
+}
+
+RecordSet& SignalReader::records_of(std::string_view message, InstanceChoice instance) {
+  const std::pair key(message, instance);
+  if (const auto found = record_sets_.find(key); found != record_sets_.end()) return found->second;
+  return record_sets_.try_emplace(key, stretch_.content(), message, choose_rows(message, instance))
+      .first->second;
+}
+
+std::vector<Row> SignalReader::choose_rows(std::string_view message,
+                                           InstanceChoice instance) const {
+  const std::vector<const log::Table*> tables = stretch_.tables(message);
+  if (tables.empty()) return {};
+  const log::Table& first = *tables.front();
+  // A standby estimator or a second GPS may be bad without any effect on the flight.
+  if (instance == InstanceChoice::in_use) {
+    if (auto used = rows_in_use(message, first); !used.empty()) return used;
+  }
+  std::vector<Row> rows = stretch_.rows(first);
+  if (first.type->instance_field != nullptr) return rows;
+  for (const std::string_view name : instance_fields) {
+    const log::Column* column = first.column(name);
+    if (column != nullptr)
+      std::erase_if(rows, [&](const Row& row) { return (*column)[row.index] != 0; });
+  }
+  return rows;
+}
+
+// PX4 logs its choice of estimator in a topic of its own. ArduPilot names the primary estimator in
+// each record (PI, beside the record's own core C), and marks the GPS in use (U). Empty if the log
+// does none of this.
+std::vector<Row> SignalReader::rows_in_use(std::string_view message,
+                                           const log::Table& first) const {
+  std::vector<Point> choices;
+  if (message == "estimator_status") {
+    for (const Row& row : stretch_.rows("estimator_selector_status"))
+      choices.push_back(row.point(row["primary_instance"]));
+  }
+  const bool names_primary = first.column("PI") != nullptr;
+  if (choices.empty() && !names_primary && first.column("U") == nullptr) return {};
+  std::vector<Row> rows = stretch_.rows(message);
+  std::size_t choice = 0;
+  std::erase_if(rows, [&](const Row& row) {
+    if (choices.empty()) return names_primary ? row["PI"] != std::fmax(row["C"], 0) : row["U"] == 0;
+    while (choice + 1 < choices.size() && choices[choice + 1].time <= row.time) ++choice;
+    return choices[choice].value != static_cast<double>(row.table->instance);
+  });
+  return rows;
+}
+
+}  // namespace mavloom::analysis

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "analysis/input/record_set.hpp"
+#include "analysis/input/signal_mappings.hpp"
+
+namespace mavloom::analysis {
+
+/// Makes signals from one session's records. Those from one message share their records.
+class SignalReader {
+ public:
+  SignalReader(const Stretch& stretch, autopilot::Family family)
+      : stretch_(stretch), family_(family) {}
+
+  /// Empty if no way of the mapping gives a single reading.
+  std::optional<TimeSeries> read(const SignalMapping& mapping);
+
+  /// `message` must outlive this.
+  RecordSet& records_of(std::string_view message, InstanceChoice instance);
+
+ private:
+  std::vector<Row> choose_rows(std::string_view message, InstanceChoice instance) const;
+  std::vector<Row> rows_in_use(std::string_view message, const log::Table& first) const;
+
+  const Stretch& stretch_;
+  autopilot::Family family_;
+  std::map<std::pair<std::string_view, InstanceChoice>, RecordSet> record_sets_;
+};
+
+}  // namespace mavloom::analysis

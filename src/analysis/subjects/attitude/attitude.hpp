@@ -1,0 +1,49 @@
+#pragma once
+
+#include "analysis/engine/subject.hpp"
+
+// How far the aircraft leans, and how well it follows its attitude target.
+
+namespace mavloom::analysis {
+
+namespace signals {
+inline constexpr SignalDefinition roll{"roll", "deg"};
+inline constexpr SignalDefinition pitch{"pitch", "deg"};
+inline constexpr SignalDefinition target_roll{"target.roll", "deg"};
+inline constexpr SignalDefinition target_pitch{"target.pitch", "deg"};
+/// The angle between the thrust axis and the vertical.
+inline constexpr SignalDefinition tilt{"tilt", "deg", &roll};
+/// The same, but unknown in aerobatic modes.
+inline constexpr SignalDefinition attitude_tilt{"attitude.tilt", "deg", &roll};
+/// The angle between the demanded and the actual thrust axis, unknown in aerobatic modes.
+inline constexpr SignalDefinition attitude_error{"attitude.error", "deg", &target_roll};
+}  // namespace signals
+
+namespace rules {
+inline constexpr Rule attitude_tracking{
+    .id = "attitude.tracking",
+    .title = "Attitude away from its target",
+    .signal = &signals::attitude_error,
+    .threshold = 30,
+    .hold_s = 0.5,
+    .source = sources::anatele,
+    .scope = scopes::rotorcraft,
+    .shows_loss_of_control = true,
+};
+inline constexpr Rule attitude_upset{
+    .id = "attitude.upset",
+    .title = "Upset",
+    .signal = &signals::attitude_tilt,
+    .threshold = 60,
+    .hold_s = 0.3,
+    .source = "PX4's failure detector",
+    .scope = scopes::multicopters,
+    .shows_loss_of_control = true,
+};
+}  // namespace rules
+
+namespace subjects::attitude {
+extern const Subject subject;
+}  // namespace subjects::attitude
+
+}  // namespace mavloom::analysis

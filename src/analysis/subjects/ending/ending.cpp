@@ -1,0 +1,123 @@
+#include "analysis/subjects/ending/ending.hpp"
+
+#include "analysis/engine/cause_builder.hpp"
+#include "analysis/subjects/battery/battery.hpp"
+#include "analysis/subjects/power/power.hpp"
+
+namespace mavloom::analysis::subjects::ending {
+namespace {
+
+// A plane that has stopped on higher ground is not flying.
+bool has_stopped(const FlightSignals& flight) {
+  constexpr double last_moments_s = 3;
+  constexpr double max_speed_at_rest_m_s = 2;
+  const double end = flight.period.watched.end;
+  return !flight.session.is_rotorcraft() && flight.session.find(signals::flying) == nullptr &&
+         highest_of(within(flight.logged(signals::ground_speed), {end - last_moments_s, end})) <
+             max_speed_at_rest_m_s;
+}
+
+void add_signals(FlightSignals& flight) {
+  const ArmedPeriod& period = flight.period;
+  std::optional<double> end_in_air;
+  if (!period.end_is_seen && is_airborne_at_end(period) && !has_stopped(flight))
+    end_in_air = period.watched.end;
+  add_height_mark(flight, signals::end_height, end_in_air);
+  add_height_mark(flight, signals::reboot_height,
+                  flight.session.reboot ? end_in_air : std::nullopt);
+}
+
+// The last excursion of a signal, if it began in flight and lasts until the records end.
+std::optional<Excursion> find_final_excursion(const FlightSignals& flight, SignalKey key,
+                                              const Limit& limit) {
+  constexpr double max_time_before_end_s = 2.5;
+  const std::vector<Excursion> all = find_excursions(flight.points(key), limit, flight.period);
+  if (all.empty() || !all.back().follows_good) return std::nullopt;
+  if (all.back().span.end < flight.period.watched.end - max_time_before_end_s) return std::nullopt;
+  return all.back();
+}
+
+constexpr CauseDefinition definition{
+    .kind = CauseKind::unknown, .tie_rank = 20, .counts_aftermath = true};
+
+void find_causes(const Assessment& assessment, std::vector<Candidate>& candidates) {
+  if (explain(assessment) != Explanation::unknown) return;
+  CauseBuilder builder(
+      assessment, definition,
+      "The recording stops in the air: the link, the power or the recorder failed");
+  builder.add_rule(rules::log_ends_airborne);
+  builder.candidate.cause.confidence = Confidence::possible;
+  builder.add_objection("The recording may just have been stopped: the on-board log would tell");
+  builder.finish(candidates);
+}
+
+constexpr const SignalDefinition* signal_list[] = {&signals::end_height, &signals::reboot_height};
+constexpr const Rule* rule_list[] = {&rules::log_reboot, &rules::log_ends_airborne};
+
+}  // namespace
+
+constinit const Subject subject{
+    .signal_list = signal_list,
+    .rule_list = rule_list,
+    .add_signals = add_signals,
+    .find_causes = find_causes,
+};
+
+Explanation explain(const Assessment& assessment) {
+  constexpr double min_recording_after_s = 3;
+  const SessionData& session = assessment.flight.session;
+  const Recording& recording = session.recording;
+  const double end = assessment.flight.period.watched.end;
+  if (!assessment.is_triggered(rules::log_ends_airborne) ||
+      assessment.outcome().is_aftermath({end, end}))
+    return Explanation::not_needed;
+  if (session.reboot) return Explanation::reboot;
+  if (!recording.is_received || session.joined_end || !find_final_voltage_drops(assessment).empty())
+    return Explanation::power;
+  if (recording.continues_for_s >= min_recording_after_s) return Explanation::link;
+  return recording.has_other_senders ? Explanation::recording_stopped : Explanation::unknown;
+}
+
+std::vector<FinalVoltageDrop> find_final_voltage_drops(const Assessment& assessment) {
+  constexpr double lasting_s = 2;
+  constexpr Limit collapse_percent{.threshold = 10};
+  constexpr double max_collapse_duration_s = 10;
+  const FlightSignals& flight = assessment.flight;
+  std::vector<FinalVoltageDrop> drops;
+
+  const Limit low_supply{.threshold = assessment.of(rules::supply_low).threshold(),
+                         .is_lower = true};
+  if (const auto supply = find_final_excursion(flight, signals::supply, low_supply)) {
+    const bool is_slight =
+        supply->peak > median_of(flight.points(signals::supply)) - power::clear_drop_v;
+    if (!is_slight || supply->span.length() >= lasting_s)
+      drops.push_back({&rules::supply_low, "board's", *supply});
+  }
+  const auto sag = find_final_excursion(flight, signals::battery_sag, collapse_percent);
+  if (sag && sag->span.begin >= flight.period.watched.end - max_collapse_duration_s)
+    drops.push_back({&rules::battery_sag, "battery's", *sag});
+  return drops;
+}
+
+bool is_airborne_at_end(const ArmedPeriod& period) {
+  constexpr double max_time_since_airborne_s = 1.5;
+  return !period.airborne.empty() &&
+         period.airborne.back().end >= period.watched.end - max_time_since_airborne_s;
+}
+
+FlightSignal* add_height_mark(FlightSignals& flight, SignalKey key, std::optional<double> time) {
+  constexpr double max_age_s = 5;
+  const Points heights = flight.logged(signals::height);
+  std::size_t marked = heights.size();
+  if (time) {
+    const Span recent{*time - max_age_s, *time};
+    if (const auto last = last_where(within(heights, recent), is_known))
+      marked = count_before(heights, recent.begin) + last->index;
+  }
+  return flight.derive(key, flight.session.find(signals::height), [&](const Reading& height) {
+    return height.index == marked ? height.value - flight.period.ground_level_m
+                                  : zero_if_known(height.value);
+  });
+}
+
+}  // namespace mavloom::analysis::subjects::ending

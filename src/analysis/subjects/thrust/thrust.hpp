@@ -1,0 +1,55 @@
+#pragma once
+
+#include "analysis/engine/subject.hpp"
+#include "analysis/flight/signals.hpp"
+#include "analysis/subjects/motors/motors.hpp"
+
+// All motors together giving too little thrust.
+
+namespace mavloom::analysis {
+
+namespace signals {
+/// The rate of descent while it is level and at full throttle, and otherwise 0.
+inline constexpr SignalDefinition thrust_sink{"thrust.sink", "m/s", &throttle};
+/// The throttle while it does not climb, and otherwise 0.
+inline constexpr SignalDefinition thrust_effort{"thrust.effort", "%", &throttle};
+/// A sudden and lasting rise in the thrust that steady flight needs.
+inline constexpr SignalDefinition thrust_step{"thrust.step", "%", &motor_commands[0]};
+}  // namespace signals
+
+namespace rules {
+inline constexpr Rule thrust_loss{
+    .id = "thrust.loss",
+    .title = "Sinking at full throttle",
+    .signal = &signals::thrust_sink,
+    .threshold = 0.2,
+    .hold_s = 1,
+    .source = sources::crash_check,
+    .scope = scopes::multicopters,
+};
+inline constexpr Rule thrust_exhausted{
+    .id = "thrust.exhausted",
+    .title = "Full throttle without a climb",
+    .signal = &signals::thrust_effort,
+    .threshold = 90,
+    .hold_s = 3,
+    .source = sources::crash_check,
+    .scope = scopes::multicopters,
+};
+inline constexpr Rule thrust_step{
+    .id = "thrust.step",
+    .title = "Sudden rise in the thrust needed",
+    .signal = &signals::thrust_step,
+    .threshold = 20,
+    .hold_s = 2,
+    .source = sources::reasoned,
+    .scope = scopes::like_motors,
+    .clear_share = share_for_means,
+};
+}  // namespace rules
+
+namespace subjects::thrust {
+extern const Subject subject;
+}  // namespace subjects::thrust
+
+}  // namespace mavloom::analysis
