@@ -14,11 +14,11 @@
 #include "mavloom/messages/attitude.hpp"
 #include "mavloom/messages/command_ack.hpp"
 #include "mavloom/messages/command_long.hpp"
+#include "mavloom/node/radio_bridge.hpp"
 #include "mavloom/node/vehicle.hpp"
 #include "mavloom/wire/pack.hpp"
 #include "must.hpp"
 #include "node/internals.hpp"
-#include "node/shaping/radio_bridge.hpp"
 
 namespace mavloom::bench {
 

@@ -1,1 +1,1 @@
-mavloom_layer(sim USES node PRIVATE fmt::fmt)
+mavloom_layer(sim USES analysis node PRIVATE fmt::fmt)

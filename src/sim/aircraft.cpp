@@ -1,4 +1,4 @@
-#include "sim/aircraft.hpp"
+#include "mavloom/sim/aircraft.hpp"
 
 #include <fmt/core.h>
 
@@ -11,10 +11,12 @@
 #include "mavloom/service/rtcm/rtcm.hpp"
 #include "mavloom/service/time/server.hpp"
 #include "mavloom/service/tune/tune.hpp"
+#include "sim/internals.hpp"
 #include "sim/link/announcer.hpp"
 #include "sim/link/orders.hpp"
 #include "sim/link/parameters.hpp"
 #include "sim/link/shell.hpp"
+#include "sim/link/telemetry.hpp"
 #include "sim/logs/logbook.hpp"
 #include "sim/must.hpp"
 
@@ -57,12 +59,13 @@ class Aircraft::Parts final : Events {
   Parts(node::Hub& hub, AircraftOptions given)
       : options_(std::move(given)),
         world(options_.scenario),
-        autopilot(options_.flavour, options_.home, *this),
+        autopilot(options_.flavour, place_of(options_.home), *this),
         loop_(hub.loop()),
         vehicle_(hub, {options_.address, heartbeat_of(autopilot), node::StreamMode{}}) {
     provide_telemetry(vehicle_, autopilot, options_.rates);
     describe_version();
-    must(missions_.replace(MissionType::mission, own_mission(options_.home, options_.flavour)));
+    must(missions_.replace(MissionType::mission,
+                           own_mission(place_of(options_.home), options_.flavour)));
   }
 
  private:
@@ -261,7 +264,12 @@ Aircraft::Aircraft(node::Hub& hub, AircraftOptions options)
     : parts_(std::make_unique<Parts>(hub, std::move(options))) {}
 Aircraft::~Aircraft() = default;
 
-const World& Aircraft::world() const { return parts_->world; }
-const Autopilot& Aircraft::autopilot() const { return parts_->autopilot; }
+bool Aircraft::is_armed() const { return parts_->autopilot.is_armed(); }
+std::optional<double> Aircraft::fault_onset() const { return parts_->world.onset(); }
+
+const World& AircraftInternals::world(const Aircraft& aircraft) { return aircraft.parts_->world; }
+const Autopilot& AircraftInternals::autopilot(const Aircraft& aircraft) {
+  return aircraft.parts_->autopilot;
+}
 
 }  // namespace mavloom::sim

@@ -1,10 +1,16 @@
-#include "sim/airfield.hpp"
+#include "mavloom/sim/airfield.hpp"
 
 #include <fmt/core.h>
 
+#include "mavloom/base/text.hpp"
+#include "mavloom/log/writers.hpp"
+#include "mavloom/node/ground.hpp"
+#include "mavloom/node/radio_bridge.hpp"
 #include "mavloom/service/metadata/client.hpp"
 #include "mavloom/service/mission/client.hpp"
 #include "mavloom/service/parameter/client.hpp"
+#include "sim/internals.hpp"
+#include "sim/world/noise.hpp"
 
 namespace mavloom::sim {
 namespace {
@@ -25,7 +31,38 @@ schedule::RadioSettings radio_settings(double speed, double fading) {
 
 }  // namespace
 
-Airfield::Airfield(node::EventLoop& loop, AirfieldOptions options)
+class Airfield::Parts final : node::Observer {
+ public:
+  Parts(node::EventLoop& loop, AirfieldOptions options);
+
+  Result<> start();
+  node::Hub& hub() { return ground_hub_ ? *ground_hub_ : air_hub_; }
+  const Aircraft& aircraft() const { return *aircraft_; }
+
+ private:
+  Result<> join_hubs();
+  void fade_radio();
+  void start_station();
+  void on_frame(const node::Crossing& at, wire::Frame frame) override;
+  void on_sent(const node::Crossing& at, wire::Frame frame) override { on_frame(at, frame); }
+
+  node::EventLoop& loop_;
+  AirfieldOptions options_;
+  WallTime start_ = loop_.wall_time();
+  Noise noise_;
+  node::Hub air_hub_;
+  std::optional<node::Hub> ground_hub_;
+  node::LinkId downlink_ = 0;
+  std::unique_ptr<node::RadioBridge> radio_;
+  double fading_ = 0;
+  std::optional<Aircraft> aircraft_;
+  std::optional<node::Ground> station_;
+  std::vector<service::Operation> station_work_;
+  node::Subscription fader_;
+  node::Subscription recording_;
+};
+
+Airfield::Parts::Parts(node::EventLoop& loop, AirfieldOptions options)
     : loop_(loop),
       options_(std::move(options)),
       noise_(~options_.aircraft.scenario.seed),
@@ -35,19 +72,17 @@ Airfield::Airfield(node::EventLoop& loop, AirfieldOptions options)
   options_.has_radio |= options_.aircraft.scenario.fault == Fault::radio;
 }
 
-Result<std::unique_ptr<Airfield>> Airfield::open(node::EventLoop& loop, AirfieldOptions options) {
-  std::unique_ptr<Airfield> field(new Airfield(loop, std::move(options)));
-  const AirfieldOptions& wanted = field->options_;
-  if (wanted.has_radio || wanted.has_station || wanted.on_frame) {
-    if (const Result<> joined = field->join_hubs(); !joined) return fail(joined.error());
+Result<> Airfield::Parts::start() {
+  if (options_.has_radio || options_.has_station || options_.on_frame) {
+    if (Result<> joined = join_hubs(); !joined) return joined;
   }
-  field->aircraft_.emplace(field->air_hub_, wanted.aircraft);
-  if (wanted.has_station) field->start_station();
-  if (wanted.on_frame) field->recording_ = field->hub().observe(*field);
-  return field;
+  aircraft_.emplace(air_hub_, options_.aircraft);
+  if (options_.has_station) start_station();
+  if (options_.on_frame) recording_ = hub().observe(*this);
+  return {};
 }
 
-Result<> Airfield::join_hubs() {
+Result<> Airfield::Parts::join_hubs() {
   ground_hub_.emplace(loop_, node::HubOptions{.on_notice = options_.on_notice});
   const Result<node::LinkId> uplink = air_hub_.add_link("tcpin:127.0.0.1:0");
   if (!uplink) return fail(uplink.error());
@@ -68,12 +103,12 @@ Result<> Airfield::join_hubs() {
       .map([this](node::LinkId link) { downlink_ = link; });
 }
 
-void Airfield::fade_radio() {
-  fading_ += (aircraft_->world().level(Fault::radio) - fading_) / 4;
+void Airfield::Parts::fade_radio() {
+  fading_ += (AircraftInternals::world(*aircraft_).level(Fault::radio) - fading_) / 4;
   radio_->change(radio_settings(options_.aircraft.rates.speed, fading_));
 }
 
-void Airfield::start_station() {
+void Airfield::Parts::start_station() {
   station_.emplace(hub(), node::GroundOptions{.address = {254, 190}, .is_station = true});
   const auto read_all = [this](const service::Outcome<service::RemoteComponent>& found) {
     if (!found) return;
@@ -90,10 +125,44 @@ void Airfield::start_station() {
       station_->find_vehicle({.target = options_.aircraft.address}, {read_all}));
 }
 
-void Airfield::on_frame(const node::Crossing& at, wire::Frame frame) {
+void Airfield::Parts::on_frame(const node::Crossing& at, wire::Frame frame) {
   if (at.link != downlink_ || noise_.uniform() < options_.tlog_loss) return;
   const auto lived = (loop_.wall_time() - start_) * options_.aircraft.rates.speed;
   options_.on_frame(frame, start_ + std::chrono::round<WallTime::duration>(lived));
+}
+
+Airfield::Airfield(node::EventLoop& loop, AirfieldOptions options)
+    : parts_(std::make_unique<Parts>(loop, std::move(options))) {}
+Airfield::~Airfield() = default;
+
+Result<std::unique_ptr<Airfield>> Airfield::open(node::EventLoop& loop, AirfieldOptions options) {
+  std::unique_ptr<Airfield> field(new Airfield(loop, std::move(options)));
+  if (const Result<> started = field->parts_->start(); !started) return fail(started.error());
+  return field;
+}
+
+node::Hub& Airfield::hub() { return parts_->hub(); }
+const Aircraft& Airfield::aircraft() const { return parts_->aircraft(); }
+
+Result<> direct_log(AirfieldOptions& options, std::string_view name,
+                    std::function<void(std::string_view)> write) {
+  const std::string lower = base::to_lower(name);
+  if (lower.ends_with(".tlog")) {
+    options.on_frame = [write = std::move(write)](wire::Frame frame, WallTime time) {
+      std::string record;
+      log::append_tlog_record(record, frame, time);
+      write(record);
+    };
+    return {};
+  }
+  const bool is_ulog = lower.ends_with(".ulg") || lower.ends_with(".ulog");
+  if (!is_ulog && !lower.ends_with(".bin"))
+    return fail(ErrorCode::unsupported, "the name must end in .tlog, .bin or .ulg");
+  if (!is_ulog && options.aircraft.flavour == Flavour::px4)
+    return fail(ErrorCode::invalid_argument, "PX4 writes .ulg, not .bin");
+  if (is_ulog) options.aircraft.flavour = Flavour::px4;
+  options.aircraft.on_flight_log = std::move(write);
+  return {};
 }
 
 Result<std::optional<double>> fly_in_simulated_time(AirfieldOptions options) {
@@ -110,7 +179,7 @@ Result<std::optional<double>> fly_in_simulated_time(AirfieldOptions options) {
   options.aircraft.on_disarmed = [&] { end = loop.after(3s, [&] { loop.stop(); }); };
   return Airfield::open(loop, std::move(options)).map([&](const std::unique_ptr<Airfield>& field) {
     loop.run();
-    return field->aircraft().world().onset();
+    return field->aircraft().fault_onset();
   });
 }
 

@@ -6,11 +6,9 @@
 
 #include "mavloom/autopilot/mission_traits.hpp"
 #include "mavloom/autopilot/vehicle.hpp"
+#include "mavloom/sim/scenario.hpp"
 
 namespace mavloom::sim {
-
-/// Whose modes, conventions and log format the aircraft has. It flies the same with either.
-enum class Flavour : std::uint8_t { ardupilot, px4 };
 
 inline constexpr std::string_view ardupilot_banner = "ArduCopter V4.5.0 (mavloom's simulator)";
 

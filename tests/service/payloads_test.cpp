@@ -6,9 +6,9 @@
 #include "mavloom/messages/open_drone_id_system_update.hpp"
 #include "mavloom/service/command/server.hpp"
 #include "mavloom/service/drone_id/exchange.hpp"
+#include "mavloom/service/rtcm/framer.hpp"
 #include "mavloom/service/rtcm/rtcm.hpp"
 #include "mavloom/service/tune/tune.hpp"
-#include "service/rtcm/framer.hpp"
 #include "service/support/stored.hpp"
 
 namespace mavloom::test {

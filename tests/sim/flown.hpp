@@ -2,10 +2,13 @@
 
 #include <gmock/gmock.h>
 
+#include "mavloom/node/ground.hpp"
 #include "mavloom/service/command/client.hpp"
 #include "mavloom/service/command/control.hpp"
 #include "mavloom/service/parameter/client.hpp"
-#include "sim/airfield.hpp"
+#include "mavloom/sim/airfield.hpp"
+#include "sim/internals.hpp"
+#include "sim/link/telemetry.hpp"
 
 namespace mavloom::sim {
 
@@ -73,8 +76,10 @@ class Flown : public testing::TestWithParam<Flavour> {
   double distance_to(const Vec3& position) const {
     return (airframe().position - position).length();
   }
-  const Airframe& airframe() const { return field->aircraft().world().airframe(); }
-  const Autopilot& autopilot() const { return field->aircraft().autopilot(); }
+  const Airframe& airframe() const {
+    return AircraftInternals::world(field->aircraft()).airframe();
+  }
+  const Autopilot& autopilot() const { return AircraftInternals::autopilot(field->aircraft()); }
 
   std::vector<std::string> texts;
   node::EventLoop loop = node::EventLoop::simulated();

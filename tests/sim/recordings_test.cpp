@@ -20,8 +20,8 @@
 #include "mavloom/messages/position_target_global_int.hpp"
 #include "mavloom/messages/statustext.hpp"
 #include "mavloom/messages/timesync.hpp"
+#include "mavloom/sim/airfield.hpp"
 #include "mavloom/wire/message_table.hpp"
-#include "sim/airfield.hpp"
 #include "support/files.hpp"
 
 namespace mavloom::sim {
@@ -118,16 +118,16 @@ class Replayed : public testing::Test {
     folder_ = is_px4 ? "px4/protocol/" : "ardupilot/protocol/";
     senders_.clear();
     field_.reset();
-    field_ =
-        Airfield::open(loop, {.aircraft = {.flavour = flavour,
-                                           .scenario = {.has_rc = !is_px4},
-                                           .home = is_px4 ? Place{47.397743, 8.545594, 489.43}
-                                                          : Place{-35.363261, 149.1652299, 584.09}},
-                              .on_frame =
-                                  [this](wire::Frame frame, WallTime) {
-                                    if (is_autopilots(frame)) ours.emplace_back(frame);
-                                  }})
-            .value();
+    field_ = Airfield::open(
+                 loop, {.aircraft = {.flavour = flavour,
+                                     .scenario = {.has_rc = !is_px4},
+                                     .home = is_px4 ? StartPoint{47.397743, 8.545594, 489.43}
+                                                    : StartPoint{-35.363261, 149.1652299, 584.09}},
+                        .on_frame =
+                            [this](wire::Frame frame, WallTime) {
+                              if (is_autopilots(frame)) ours.emplace_back(frame);
+                            }})
+                 .value();
     loop.run_for(3s);
     sender({255, 190}).send(msg::MissionClearAll{1, 1});
   }

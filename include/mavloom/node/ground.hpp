@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -87,6 +88,13 @@ class Ground {
   /// Cancels what `await` waits for, or the next one if none does; a second call stops waiting for
   /// its outcome. It stops the loop, so it also ends a plain `run`. Any thread may call this.
   void cancel();
+
+  /// How often `cancel` has been called. A job of several operations compares it between them.
+  std::uint64_t cancellations() const;
+
+  /// Runs the loop for a tenth of a second, so that what was just sent can leave a serial port
+  /// before the link is closed. It is for messages that nothing acknowledges.
+  void let_frames_leave();
 
  private:
   struct Parts;

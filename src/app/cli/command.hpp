@@ -25,6 +25,9 @@ struct Outcome {
 inline Outcome done() { return {}; }
 inline Outcome failed(std::string message) { return {ExitStatus::failed, std::move(message)}; }
 inline Outcome failed(const Error& error) { return failed(error.message); }
+inline Outcome done_unless(const Result<>& result) {
+  return result ? done() : failed(result.error());
+}
 inline Outcome wrong_usage(std::string message) {
   return {ExitStatus::wrong_usage, std::move(message)};
 }

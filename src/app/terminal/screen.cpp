@@ -59,10 +59,10 @@ std::size_t moved(std::size_t from, int key, std::size_t page) {
 
 }  // namespace
 
-void Screen::show(Scene scene) {
+void Screen::show(ViewContent content) {
   if (is_paused_) return;
-  scene_ = std::move(scene);
-  if (link_ >= scene_.links.size()) link_ = 0;
+  content_ = std::move(content);
+  if (link_ >= content_.links.size()) link_ = 0;
 }
 
 Screen::Rows Screen::visible_rows() const {
@@ -87,7 +87,7 @@ std::size_t Screen::selected_index(const Rows& rows) const {
 
 Screen::Request Screen::press(int key) {
   if (key == control_c || (key == 'q' && !is_typing_)) return Request::quit;
-  if (scene_.links.empty()) return Request::nothing;
+  if (content_.links.empty()) return Request::nothing;
   if (is_typing_) {
     edit_filter(key);
     return Request::nothing;
@@ -111,7 +111,7 @@ Screen::Request Screen::press(int key) {
       turn_to(Page::table);
       break;
     case '\t':
-      link_ = (link_ + 1) % scene_.links.size();
+      link_ = (link_ + 1) % content_.links.size();
       selected_.reset();
       turn_to(page_ == Page::doctor ? Page::doctor : Page::table);
       break;
@@ -156,8 +156,8 @@ void Screen::turn_to(Page page) {
 
 std::string Screen::title() const {
   std::string text = is_paused_ ? " PAUSED | " : " ";
-  if (scene_.links.size() > 1)
-    text += fmt::format("link {} of {}: ", link_ + 1, scene_.links.size());
+  if (content_.links.size() > 1)
+    text += fmt::format("link {} of {}: ", link_ + 1, content_.links.size());
   text += fmt::format("{} | by {}{}", base::printable(snapshot().link), row_orders[order_].name,
                       is_reversed_ ? ", reversed" : "");
   if (!filter_.empty()) text += " | filter " + filter_;
@@ -170,7 +170,7 @@ std::string Screen::help() const {
                                     ? "Enter fields  / filter  s sort  r reverse  d doctor"
                                     : "Esc back  Up/Down scroll";
   return fmt::format(" q quit  p {}  {}{}", is_paused_ ? "resume" : "pause", keys,
-                     scene_.links.size() > 1 ? "  Tab link" : "");
+                     content_.links.size() > 1 ? "  Tab link" : "");
 }
 
 std::vector<Screen::Line> Screen::panel() const {
@@ -182,7 +182,7 @@ std::vector<Screen::Line> Screen::panel() const {
                         diagnosis->verdict == monitor::LinkHealth::faulty;
     lines.push_back({"Doctor " + verdict_text(*diagnosis), is_ill ? Style::alert : Style::plain});
   }
-  if (!scene_.notice.empty()) lines.push_back({"Note   " + base::printable(scene_.notice)});
+  if (!content_.notice.empty()) lines.push_back({"Note   " + base::printable(content_.notice)});
   return lines;
 }
 
@@ -245,7 +245,7 @@ std::vector<Screen::Line> Screen::scrolled(std::vector<Line> lines, std::size_t 
 }
 
 std::vector<Screen::Line> Screen::draw(std::size_t width, std::size_t height) {
-  if (scene_.links.empty()) return std::vector<Line>(height);
+  if (content_.links.empty()) return std::vector<Line>(height);
   std::vector<Line> below = panel();
   below.insert(below.begin(), {std::string(width, '-'), Style::stale});
   // On a small screen the table matters most.

@@ -24,7 +24,7 @@ class Screen {
   };
 
   /// Ignored during a pause.
-  void show(Scene scene);
+  void show(ViewContent content);
   Request press(int key);
 
   /// Exactly `height` lines, which may be wider than `width`.
@@ -35,7 +35,7 @@ class Screen {
   using RowName = std::tuple<wire::Address, wire::MessageId, std::optional<std::string>>;
   using Rows = std::vector<const monitor::Row*>;
 
-  const monitor::Snapshot& snapshot() const { return scene_.links[link_]; }
+  const monitor::Snapshot& snapshot() const { return content_.links[link_]; }
   Rows visible_rows() const;
   std::size_t selected_index(const Rows& rows) const;
 
@@ -51,7 +51,7 @@ class Screen {
   std::vector<Line> doctor_page(std::size_t width) const;
   std::vector<Line> scrolled(std::vector<Line> lines, std::size_t height);
 
-  Scene scene_;
+  ViewContent content_;
   std::size_t link_ = 0;
   Page page_ = Page::table;
   std::size_t order_ = 0;

@@ -125,7 +125,7 @@ Result<> run_screen_view(Mailbox& mailbox, const std::function<void()>& on_resum
 
   Screen screen;
   while (mailbox.wait(STDIN_FILENO) && take_keys(screen, on_resume)) {
-    if (std::optional<Scene> scene = mailbox.take()) screen.show(std::move(*scene));
+    if (std::optional<ViewContent> content = mailbox.take()) screen.show(std::move(*content));
     paint(screen);
   }
   endwin();

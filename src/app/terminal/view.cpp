@@ -13,9 +13,9 @@ namespace mavloom::app {
 
 Mailbox::Mailbox() : wake_up_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {}
 
-void Mailbox::post(Scene scene) {
+void Mailbox::post(ViewContent content) {
   const std::lock_guard lock(mutex_);
-  scene_ = std::move(scene);
+  content_ = std::move(content);
   eventfd_write(wake_up_.get(), 1);
 }
 
@@ -36,9 +36,9 @@ bool Mailbox::wait(int descriptor) {
   return !is_closed_ && (watched[1].revents & (POLLHUP | POLLERR | POLLNVAL)) == 0;
 }
 
-std::optional<Scene> Mailbox::take() {
+std::optional<ViewContent> Mailbox::take() {
   const std::lock_guard lock(mutex_);
-  return std::exchange(scene_, std::nullopt);
+  return std::exchange(content_, std::nullopt);
 }
 
 ViewThread::ViewThread(std::function<Result<>(Mailbox&)> view, std::function<void()> on_end)
@@ -58,9 +58,9 @@ Result<> ViewThread::finish() {
 Result<> run_plain_view(Mailbox& mailbox) {
   for (bool is_open = true; is_open;) {
     is_open = mailbox.wait();
-    const std::optional<Scene> scene = mailbox.take();
-    if (!scene) continue;
-    for (const monitor::Snapshot& snapshot : scene->links) {
+    const std::optional<ViewContent> content = mailbox.take();
+    if (!content) continue;
+    for (const monitor::Snapshot& snapshot : content->links) {
       Result<> printed = print(snapshot_text(snapshot, TableText::Rate::recent) + '\n');
       if (!printed) return printed;
     }

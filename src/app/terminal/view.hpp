@@ -15,28 +15,28 @@
 namespace mavloom::app {
 
 /// What a view draws at one moment.
-struct Scene {
+struct ViewContent {
   std::vector<monitor::Snapshot> links;  ///< At least one.
   std::string notice;                    ///< The latest thing that the user should know.
 };
 
-/// Hands the newest scene to a view's thread. Whoever posts never waits for the view.
+/// Hands the newest content to a view's thread. Whoever posts never waits for the view.
 class Mailbox {
  public:
   Mailbox();
 
-  void post(Scene scene);
+  void post(ViewContent content);
   void close();
 
-  /// Waits for a scene, `close`, a signal, or input on `descriptor` if that is not negative.
+  /// Waits for new content, `close`, a signal, or input on `descriptor` if that is not negative.
   /// Returns false once closed, or if `descriptor` has hung up.
   bool wait(int descriptor = -1);
-  std::optional<Scene> take();
+  std::optional<ViewContent> take();
 
  private:
   os::Descriptor wake_up_;
   std::mutex mutex_;
-  std::optional<Scene> scene_;
+  std::optional<ViewContent> content_;
   bool is_closed_ = false;
 };
 
@@ -48,7 +48,7 @@ class ViewThread {
   ViewThread(std::function<Result<>(Mailbox&)> view, std::function<void()> on_end);
   ~ViewThread();
 
-  void show(Scene scene) { mailbox_.post(std::move(scene)); }
+  void show(ViewContent content) { mailbox_.post(std::move(content)); }
 
   /// Ends the view, and returns how it fared.
   Result<> finish();
@@ -59,7 +59,7 @@ class ViewThread {
   std::thread thread_;
 };
 
-/// Prints each scene as plain lines.
+/// Prints each update as plain lines.
 Result<> run_plain_view(Mailbox& mailbox);
 
 /// Whether standard input and output are a terminal on which `run_screen_view` can draw.

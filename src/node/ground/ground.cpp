@@ -18,6 +18,7 @@ struct Ground::Parts {
   Identity identity;
   service::Discovery discovery;
   std::atomic<bool> is_cancel_asked = false;
+  std::atomic<std::uint64_t> cancellations = 0;
 };
 
 Ground::Ground(Hub& hub, const GroundOptions& options)
@@ -39,22 +40,28 @@ service::Outcome<service::RemoteComponent> Ground::find_vehicle(const VehicleQue
       [&](auto done) { return find_vehicle(query, std::move(done)); });
 }
 
+std::uint64_t Ground::cancellations() const { return parts_->cancellations; }
+
+void Ground::let_frames_leave() { hub().loop().run_for(std::chrono::milliseconds(100)); }
+
 void Ground::cancel() {
+  ++parts_->cancellations;
   parts_->is_cancel_asked = true;
   hub().loop().stop();
 }
 
 void Ground::wait(service::Operation operation) {
-  // Also when a callback throws: the operation must not call into a frame that is gone.
+  // Even if a callback throws, the operation must not call into a stack frame that is gone.
   const Subscription leave([&] { operation.abandon(); });
   EventLoop& loop = hub().loop();
-  parts_->is_cancel_asked = false;  // An earlier one has left the loop stopped.
+  parts_->is_cancel_asked = false;  // An earlier `cancel` has already stopped the loop.
   if (operation.is_running()) loop.run();
   if (operation.is_running()) {
     operation.cancel();
     loop.run();
   } else if (parts_->is_cancel_asked) {
-    loop.stop();  // Its stop and the operation's end were one, so it goes to the next wait.
+    // `cancel` came just as the operation ended, so it is kept for the next wait.
+    loop.stop();
   }
 }
 

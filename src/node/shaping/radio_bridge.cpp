@@ -1,23 +1,38 @@
-#include "node/shaping/radio_bridge.hpp"
+#include "mavloom/node/radio_bridge.hpp"
 
 #include <algorithm>
+#include <array>
 #include <list>
 #include <vector>
 
 #include "base/silence.hpp"
+#include "link/loop.hpp"
 #include "mavloom/link/scheme_traits.hpp"
 #include "node/internals.hpp"
 
 namespace mavloom::node {
 
+struct RadioBridge::Parts {
+  Parts(link::Loop& driver, RadioBridgeOptions given);
+
+  End& end(Side side) const { return *ends[static_cast<std::size_t>(side)]; }
+  void run_model();
+
+  link::Loop& loop;
+  RadioBridgeOptions options;
+  schedule::RadioModel model;
+  std::unique_ptr<link::Timer> timer;
+  std::array<std::unique_ptr<End>, 2> ends;
+};
+
 class RadioBridge::End final : public link::TransportListener {
  public:
-  End(RadioBridge& bridge, Side side, link::Scheme scheme)
+  End(Parts& bridge, Side side, link::Scheme scheme)
       : bridge_(bridge), side_(side), is_serial_(link::traits_of(scheme).is_serial) {}
 
   /// Passes on what the radio has put out. Returns when to call again if no more comes.
   Instant hand_out(Instant now) {
-    const wire::Bytes fresh = bridge_.model_.read(side_, now);
+    const wire::Bytes fresh = bridge_.model.read(side_, now);
     if (!fresh.empty()) give_up_at_ = now + std::chrono::seconds(1);
     pending_.insert(pending_.end(), fresh.begin(), fresh.end());
     wire::Bytes rest = pending_;
@@ -40,7 +55,7 @@ class RadioBridge::End final : public link::TransportListener {
     Contact(End& owner, link::Peer& source) : end(owner), peer(source) {}
 
     void on_bytes(wire::Bytes bytes, bool /*ends_datagram*/) override {
-      heard = end.bridge_.loop_.now();
+      heard = end.bridge_.loop.now();
       end.take(bytes, heard);
     }
     void on_drained() override {}
@@ -69,18 +84,18 @@ class RadioBridge::End final : public link::TransportListener {
   }
 
   void take(wire::Bytes bytes, Instant now) {
-    schedule::RadioModel& model = bridge_.model_;
+    schedule::RadioModel& model = bridge_.model;
     const std::size_t taken =
         std::min(bytes.size(), schedule::RadioModel::driver_size - model.driver_bytes(side_, now));
     model.write(side_, bytes.first(taken), now);
     refused_bytes += bytes.size() - taken;
-    bridge_.timer_->set(std::min(bridge_.timer_->deadline(), model.deadline()));
+    bridge_.timer->set(std::min(bridge_.timer->deadline(), model.deadline()));
   }
 
   link::PeerListener* on_peer(link::Peer& peer) override {
     if (contacts_.size() >= max_contacts) {
       const auto quietest = base::longest_silent(
-          contacts_, bridge_.loop_.now(),
+          contacts_, bridge_.loop.now(),
           [](const Contact& each) { return each.peer.is_connectionless() ? each.heard : never; });
       if (quietest == contacts_.end()) return nullptr;
       quietest->peer.forget();
@@ -90,14 +105,14 @@ class RadioBridge::End final : public link::TransportListener {
   }
 
   void on_state(link::State state, std::string_view detail) override {
-    if (bridge_.options_.on_state) bridge_.options_.on_state(side_, state, detail);
+    if (bridge_.options.on_state) bridge_.options.on_state(side_, state, detail);
   }
 
   bool is_congested() const override {
-    return bridge_.model_.driver_bytes(side_, bridge_.loop_.now()) > wire::max_frame_size;
+    return bridge_.model.driver_bytes(side_, bridge_.loop.now()) > wire::max_frame_size;
   }
 
-  RadioBridge& bridge_;
+  Parts& bridge_;
   Side side_;
   bool is_serial_;
   std::list<Contact> contacts_;
@@ -105,14 +120,24 @@ class RadioBridge::End final : public link::TransportListener {
   Instant give_up_at_;
 
  public:
-  std::unique_ptr<link::Transport> transport;  // Last, so that it goes before its listeners.
+  // It is the last member, so that it is destroyed before its listeners.
+  std::unique_ptr<link::Transport> transport;
 };
 
-RadioBridge::RadioBridge(link::Loop& loop, RadioBridgeOptions options)
-    : loop_(loop),
-      options_(std::move(options)),
-      model_(options_.radio, options_.seed),
-      timer_(loop.make_timer([this] { run_model(); })) {}
+RadioBridge::Parts::Parts(link::Loop& driver, RadioBridgeOptions given)
+    : loop(driver),
+      options(std::move(given)),
+      model(options.radio, options.seed),
+      timer(loop.make_timer([this] { run_model(); })) {}
+
+void RadioBridge::Parts::run_model() {
+  Instant next = never;
+  for (const auto& each : ends) next = std::min(next, each->hand_out(loop.now()));
+  timer->set(std::min(next, model.deadline()));
+}
+
+RadioBridge::RadioBridge(EventLoop& loop, RadioBridgeOptions options)
+    : parts_(std::make_unique<Parts>(Internals::driver(loop), std::move(options))) {}
 
 RadioBridge::~RadioBridge() = default;
 
@@ -120,12 +145,13 @@ Result<std::unique_ptr<RadioBridge>> RadioBridge::open(EventLoop& loop,
                                                        const link::TransportConfig& air,
                                                        const link::TransportConfig& ground,
                                                        RadioBridgeOptions options) {
-  std::unique_ptr<RadioBridge> bridge(new RadioBridge(Internals::driver(loop), std::move(options)));
+  std::unique_ptr<RadioBridge> bridge(new RadioBridge(loop, std::move(options)));
+  Parts& parts = *bridge->parts_;
   for (const Side side : {Side::air, Side::ground}) {
     const link::TransportConfig& config = side == Side::air ? air : ground;
-    auto& end = bridge->ends_[static_cast<std::size_t>(side)];
-    end = std::make_unique<End>(*bridge, side, config.scheme);
-    auto transport = bridge->loop_.open(config, wire::builtin_messages(), *end);
+    auto& end = parts.ends[static_cast<std::size_t>(side)];
+    end = std::make_unique<End>(parts, side, config.scheme);
+    auto transport = parts.loop.open(config, wire::builtin_messages(), *end);
     if (!transport) return fail(transport.error());
     end->transport = std::move(*transport);
   }
@@ -133,22 +159,18 @@ Result<std::unique_ptr<RadioBridge>> RadioBridge::open(EventLoop& loop,
 }
 
 void RadioBridge::change(const schedule::RadioSettings& settings) {
-  model_.change(settings, loop_.now());
-  run_model();
+  parts_->model.change(settings, parts_->loop.now());
+  parts_->run_model();
 }
 
+const schedule::RadioModel& RadioBridge::model() const { return parts_->model; }
+
 std::uint64_t RadioBridge::refused_bytes(Side side) const {
-  return ends_[static_cast<std::size_t>(side)]->refused_bytes;
+  return parts_->end(side).refused_bytes;
 }
 
 std::uint16_t RadioBridge::local_port(Side side) const {
-  return ends_[static_cast<std::size_t>(side)]->transport->local_port();
-}
-
-void RadioBridge::run_model() {
-  Instant next = never;
-  for (const auto& end : ends_) next = std::min(next, end->hand_out(loop_.now()));
-  timer_->set(std::min(next, model_.deadline()));
+  return parts_->end(side).transport->local_port();
 }
 
 }  // namespace mavloom::node

@@ -1,6 +1,7 @@
 #include "mavloom/service/command/command.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "mavloom/base/text.hpp"
 #include "mavloom/dialect/dialect.hpp"
@@ -9,6 +10,18 @@ namespace mavloom::service {
 namespace {
 
 constexpr std::string_view command_prefix = "MAV_CMD_";
+
+// A parameter travels as a float, whose range ends a little above this.
+constexpr double largest_command_value = 3e38;
+
+Result<msg::MavFrame> parse_frame(std::string_view text) {
+  const dialect::Enum& frames = *dialect::Dialect::builtin().enumeration("MAV_FRAME");
+  const auto number = base::parse_integer(text);
+  const auto* frame = number ? frames.find(static_cast<std::uint64_t>(*number)) : frames.find(text);
+  if (frame != nullptr) return static_cast<msg::MavFrame>(frame->value);
+  return fail(ErrorCode::invalid_argument,
+              "'" + std::string(text) + "' is not a frame, such as global or global_relative_alt");
+}
 
 }  // namespace
 
@@ -31,6 +44,32 @@ std::optional<msg::MavCmd> find_command(std::string_view name) {
     }
   }
   return std::nullopt;
+}
+
+Result<Command> parse_command(std::string_view name, const std::vector<std::string>& values,
+                              std::string_view frame) {
+  const auto id = find_command(name);
+  if (!id) {
+    return fail(ErrorCode::not_found, "no command is called '" + std::string(name) +
+                                          "'; give its MAV_CMD name or number");
+  }
+  if (values.size() > Command().params.size())
+    return fail(ErrorCode::invalid_argument, "a command takes up to seven values");
+  std::vector<double> numbers;
+  for (const std::string& text : values) {
+    const Result<double> value =
+        base::to_lower(text) == "nan"
+            ? std::nan("")
+            : base::number_between(text, -largest_command_value, largest_command_value);
+    if (!value) return fail(ErrorCode::invalid_argument, "'" + text + "' is not a number");
+    numbers.push_back(*value);
+  }
+  Command command = Command::of(*id, numbers);
+  if (frame.empty()) return command;
+  return parse_frame(frame).map([&](msg::MavFrame found) {
+    command.frame = found;
+    return command;
+  });
 }
 
 }  // namespace mavloom::service

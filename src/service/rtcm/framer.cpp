@@ -1,4 +1,4 @@
-#include "service/rtcm/framer.hpp"
+#include "mavloom/service/rtcm/framer.hpp"
 
 namespace mavloom::service {
 namespace {

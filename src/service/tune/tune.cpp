@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "mavloom/autopilot/tunes.hpp"
 #include "mavloom/messages/play_tune.hpp"
 #include "mavloom/messages/play_tune_v2.hpp"
 #include "mavloom/messages/supported_tunes.hpp"
@@ -32,6 +33,22 @@ Verdict play_tune(Host& host, const Peer& peer, std::string_view text, TuneMessa
     host.send(peer.channel, addressed(msg::PlayTune{0, 0, text, rest}, peer));
   }
   return unconfirmed(FailureKind::none, "the tune was sent; the protocol has no acknowledgement");
+}
+
+Verdict play_supported_tune(Host& host, const RemoteComponent& vehicle, std::string_view text,
+                            std::optional<TuneMessage> message) {
+  const autopilot::TuneSupport support =
+      autopilot::tune_support(autopilot::family_of(vehicle.heartbeat.autopilot));
+  if (message == TuneMessage::play_tune_v2 && !support.takes_play_tune_v2)
+    return failed(FailureKind::unsupported, "this autopilot ignores PLAY_TUNE_V2");
+  if (text.size() > support.max_characters) {
+    return failed(FailureKind::bad_request,
+                  fmt::format("the tune has {} characters, and this autopilot plays only {}",
+                              text.size(), support.max_characters));
+  }
+  const TuneMessage usual =
+      support.takes_play_tune_v2 ? TuneMessage::play_tune_v2 : TuneMessage::play_tune;
+  return play_tune(host, vehicle.peer, text, message.value_or(usual));
 }
 
 TuneServer::TuneServer(Host& host, CommandServer& commands, Handler handler)

@@ -2,16 +2,10 @@
 
 #include "mavloom/messages/home_position.hpp"
 #include "mavloom/node/vehicle.hpp"
+#include "mavloom/sim/aircraft.hpp"
 #include "sim/autopilot/autopilot.hpp"
 
 namespace mavloom::sim {
-
-struct TelemetryRates {
-  /// No stream is faster than this, in hertz of the aircraft's own time.
-  double cap = 1000;
-  /// How much faster than the clock the aircraft lives.
-  double speed = 1;
-};
 
 /// Gives `vehicle` its topics and their default rates. `autopilot` must outlive it.
 void provide_telemetry(node::Vehicle& vehicle, const Autopilot& autopilot,

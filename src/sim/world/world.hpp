@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/scenario.hpp"
+#include "mavloom/sim/scenario.hpp"
 #include "sim/world/airframe.hpp"
 #include "sim/world/noise.hpp"
 #include "sim/world/readings.hpp"

@@ -7,8 +7,8 @@
 #include "mavloom/messages/radio_status.hpp"
 #include "mavloom/messages/request_data_stream.hpp"
 #include "mavloom/messages/vfr_hud.hpp"
+#include "mavloom/node/radio_bridge.hpp"
 #include "node/bench.hpp"
-#include "node/shaping/radio_bridge.hpp"
 #include "support/files.hpp"
 
 namespace mavloom::test {

@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <string>
 #include <utility>
 
 #include "mavloom/messages/open_drone_id_arm_status.hpp"
@@ -76,6 +77,9 @@ struct Report {
   /// Components 236 to 238 tell of what they receive, apart from their own `arm_status`.
   bool is_about_others() const { return source.component >= 236 && source.component <= 238; }
 };
+
+/// What is known of the aircraft, as one printable line without a line break.
+std::string to_text(const Report& report);
 
 /// Gathers Open Drone ID messages into reports, and tells of each change.
 class Receiver final : public Service {

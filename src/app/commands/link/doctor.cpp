@@ -1,40 +1,20 @@
-#include "mavloom/monitor/doctor.hpp"
-
 #include <fmt/core.h>
 
 #include <chrono>
 
 #include "app/cli/command.hpp"
 #include "app/cli/console.hpp"
-#include "app/cli/replay_failure.hpp"
-#include "app/commands/link/inspect_log.hpp"
-#include "app/commands/link/inspect_session.hpp"
+#include "app/cli/notices.hpp"
+#include "app/cli/stop_on_signal.hpp"
+#include "app/commands/link/listen_options.hpp"
 #include "app/terminal/diagnosis_text.hpp"
-#include "node/shaping/stream_modes.hpp"
+#include "mavloom/node/replay_check.hpp"
 
 namespace mavloom::app {
 namespace {
 
 constexpr Duration default_examination = std::chrono::seconds(15);
 constexpr std::size_t report_width = 80;
-
-Result<monitor::Diagnosis> diagnose_log(const std::string& path, const dialect::Dialect& dialect,
-                                        const monitor::DoctorOptions& options,
-                                        std::optional<Duration> limit) {
-  monitor::Doctor doctor(dialect, options);
-  const auto observe = [&](const LoggedArrival& arrival) {
-    if (!arrival.frame) {
-      doctor.observe_damage(arrival.bytes, 1, arrival.time);
-    } else if (arrival.is_other_dialect) {
-      doctor.observe_other_dialect(*arrival.frame, arrival.time);
-    } else {
-      doctor.observe(*arrival.frame, arrival.time);
-    }
-  };
-  return read_arrivals(path, dialect, limit, observe).map([&](Instant end) {
-    return doctor.diagnose(end);
-  });
-}
 
 class DoctorCommand final : public Command {
  public:
@@ -62,7 +42,7 @@ class DoctorCommand final : public Command {
     if (!options) return wrong_usage(options.error());
     const std::string& source = listen_.sources.front();
     if (names_a_log(source)) {
-      return report(diagnose_log(source, *dialect, *options, listen_.duration()));
+      return report(node::diagnose_tlog(source, *options, {*dialect, listen_.duration()}));
     }
     Result<std::vector<node::LinkConfig>> links = listen_.links(*dialect);
     if (!links) return wrong_usage(links.error());
@@ -76,21 +56,8 @@ class DoctorCommand final : public Command {
     monitor::DoctorOptions options;
     if (baud_ != 0) options.baud = baud_;
     for (const std::string& list : rates_) {
-      for (const std::string_view item : base::split(list, ',')) {
-        const std::vector<std::string_view> parts =
-            base::split(item, item.find('=') == std::string_view::npos ? ':' : '=');
-        if (parts.size() != 2)
-          return fail(ErrorCode::invalid_argument,
-                      fmt::format("--rate: '{}' is not NAME=HZ", item));
-        const std::string_view name = base::trim(parts[0]);
-        const auto named = node::messages_named(name, &dialect);
-        if (!named) return fail(named.error().within("--rate"));
-        const Result<double> hz = base::number_between(base::trim(parts[1]), 0.001, 100'000);
-        if (!hz) return fail(hz.error().within("--rate"));
-        for (const wire::MessageId id : named->ids) {
-          (named->is_group ? options.group_rates : options.rates)[id] = *hz;
-        }
-      }
+      if (const Result<> added = node::add_requested_rates(options, list, dialect); !added)
+        return fail(added.error().within("--rate"));
     }
     return options;
   }
@@ -99,20 +66,23 @@ class DoctorCommand final : public Command {
                                            const dialect::Dialect& dialect,
                                            monitor::DoctorOptions options) {
     const Duration duration = listen_.duration().value_or(default_examination);
-    options.memory = duration;
+    node::InspectorOptions inspection = listen_.inspector_options(dialect, say_notice);
+    inspection.doctor = std::move(options);
+    inspection.doctor.memory = duration;
     node::EventLoop loop;
-    ListenSession session(loop, dialect, {.always = true, .doctor = options}, say_notice);
-    if (Result<> opened = session.open(std::move(links), listen_); !opened) {
+    const StopOnSignal stop_on_signal(loop);
+    node::Inspector inspector(loop, std::move(inspection));
+    if (Result<> opened = listen_.open(inspector, std::move(links), say_notice); !opened) {
       return fail(opened.error());
     }
     say(fmt::format("listening for {:g} s", to_seconds(duration)));
-    session.stop_when_finished();
-    ReplayFailure replays(session.hub());
+    inspector.stop_when_finished();
+    node::ReplayCheck replays(inspector.hub());
     loop.run_for(duration);
-    is_cut_short_ = session.is_interrupted();
+    is_cut_short_ = stop_on_signal.has_come();
     if (const Result<> whole = replays.check(); !whole) return fail(whole.error());
-    const std::vector<monitor::Snapshot> last = session.snapshots();
-    return check_any_was_read(last).map([&] { return *last.front().diagnosis; });
+    const std::vector<monitor::Snapshot> last = inspector.snapshots();
+    return node::check_any_was_read(last).map([&] { return *last.front().diagnosis; });
   }
 
   Outcome report(const Result<monitor::Diagnosis>& diagnosis) const {
@@ -122,8 +92,7 @@ class DoctorCommand final : public Command {
                                                 : diagnosis_lines(*diagnosis, report_width)) {
       text += line + '\n';
     }
-    const Result<> printed = print(text);
-    return printed ? done() : failed(printed.error());
+    return done_unless(print(text));
   }
 
   ListenOptions listen_;

@@ -1,15 +1,18 @@
+#include <fmt/core.h>
+
 #include <chrono>
 
 #include "app/cli/command.hpp"
 #include "app/cli/console.hpp"
-#include "app/cli/replay_failure.hpp"
+#include "app/cli/notices.hpp"
+#include "app/cli/stop_on_signal.hpp"
 #include "app/cli/web_option.hpp"
-#include "app/commands/link/inspect_log.hpp"
-#include "app/commands/link/inspect_ports.hpp"
-#include "app/commands/link/inspect_session.hpp"
+#include "app/commands/link/listen_options.hpp"
 #include "app/terminal/snapshot_text.hpp"
 #include "app/terminal/view.hpp"
-#include "mavloom/monitor/monitor.hpp"
+#include "mavloom/base/json_writer.hpp"
+#include "mavloom/node/replay_check.hpp"
+#include "mavloom/os/serial_ports.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -17,30 +20,33 @@ namespace {
 constexpr Duration snapshot_period = std::chrono::milliseconds(250);
 constexpr unsigned snapshots_per_plain_table = 4;
 
-Result<monitor::Snapshot> snapshot_of_log(const std::string& path, const dialect::Dialect& dialect,
-                                          std::optional<Duration> limit) {
-  monitor::Monitor monitor(dialect);
-  monitor::LinkTotals totals;
-  Instant next_sample;
-  const auto observe = [&](const LoggedArrival& arrival) {
-    if (arrival.time >= next_sample) {
-      monitor.sample(totals, arrival.time);
-      next_sample = arrival.time + snapshot_period;
-    }
-    totals.rx_bytes += arrival.bytes;
-    if (!arrival.frame) {
-      ++totals.parse_errors;
-    } else if (arrival.is_other_dialect) {
-      monitor.observe_unreadable(*arrival.frame, arrival.time);
-    } else {
-      monitor.observe(*arrival.frame, arrival.time);
-    }
-  };
-  return read_arrivals(path, dialect, limit, observe).map([&](Instant end) {
-    monitor::Snapshot snapshot = monitor.snapshot(totals, end);
-    snapshot.link = path;
-    return snapshot;
-  });
+std::string ports_json(const std::vector<os::SerialPortInfo>& ports) {
+  std::string text;
+  base::JsonWriter json(text);
+  json.begin_object().key("ports").begin_array();
+  for (const os::SerialPortInfo& port : ports) {
+    json.begin_object().member("device", port.device).member("stable_name", port.stable_name);
+    json.member("product", port.product).end_object();
+  }
+  json.end_array().end_object();
+  return text + '\n';
+}
+
+Result<> print_serial_ports(bool as_json) {
+  const std::vector<os::SerialPortInfo> ports = os::find_serial_ports();
+  if (as_json) return print(ports_json(ports));
+  std::string text;
+  for (const os::SerialPortInfo& port : ports) {
+    const std::string line = fmt::format("{:<14} {}  {}", port.device, port.product.value_or(""),
+                                         port.stable_name.value_or(""));
+    text += base::printable(base::trim(line)) + '\n';
+  }
+  Result<> printed = print(text);
+  say(ports.empty()
+          ? "no serial port was found; for a network link, try "
+            "`mavloom inspect udpin:127.0.0.1:14550`"
+          : fmt::format("to watch one: `mavloom inspect serial:{}:57600`", ports.back().device));
+  return printed;
 }
 
 class Inspect final : public Command {
@@ -54,27 +60,23 @@ class Inspect final : public Command {
 
   Outcome run() override {
     if (const Result<> checked = web_.check(); !checked) return wrong_usage(checked.error());
-    if (options_.sources.empty()) return outcome_of(print_serial_ports(options_.json));
+    if (options_.sources.empty()) return done_unless(print_serial_ports(options_.json));
     const Result<bool> is_log = options_.is_log();
     if (!is_log) return wrong_usage(is_log.error());
     const Result<dialect::Dialect> dialect = options_.dialect.load();
     if (!dialect) return failed(dialect.error());
-    if (*is_log && !web_.given()) return outcome_of(show_log(*dialect));
+    if (*is_log && !web_.given()) return done_unless(show_log(*dialect));
     // The page is live, so it shows a log by replaying it.
     if (*is_log) options_.sources.front() = "file:" + options_.sources.front() + "?ground";
 
     Result<std::vector<node::LinkConfig>> links = options_.links(*dialect);
     if (!links) return wrong_usage(links.error());
-    return outcome_of(show_links(std::move(*links), *dialect));
+    return done_unless(show_links(std::move(*links), *dialect));
   }
 
  private:
-  static Outcome outcome_of(const Result<>& result) {
-    return result ? done() : failed(result.error());
-  }
-
   Result<> show_log(const dialect::Dialect& dialect) const {
-    return snapshot_of_log(options_.sources.front(), dialect, options_.duration())
+    return node::inspect_tlog(options_.sources.front(), {dialect, options_.duration()})
         .and_then([&](const monitor::Snapshot& snapshot) {
           return print(options_.json ? to_json(snapshot) + '\n'
                                      : snapshot_text(snapshot, TableText::Rate::mean));
@@ -91,7 +93,7 @@ class Inspect final : public Command {
       if (is_cut_short_)
         return fail(ErrorCode::cancelled,
                     "interrupted before the end, so the readings are of a part");
-      return has_timed_out_ ? check_any_was_read(*last) : Result<>();
+      return has_timed_out_ ? node::check_any_was_read(*last) : Result<>();
     };
     if (view) {
       view->show({*last});
@@ -108,52 +110,56 @@ class Inspect final : public Command {
                                                const dialect::Dialect& dialect) {
     const bool uses_screen = !options_.json && has_screen();
     std::string latest_notice;
-    ListenSession session(loop, dialect, {.always = true}, [&](const node::Notice& notice) {
+    const auto on_notice = [&](const node::Notice& notice) {
       if (!uses_screen || !view) say_notice(notice);
       if (notice.level != node::Notice::Level::debug) latest_notice = notice.text;
-    });
-    if (Result<> opened = session.open(std::move(links), options_); !opened) {
+    };
+    const StopOnSignal stop_on_signal(loop);
+    node::Inspector inspector(loop, options_.inspector_options(dialect, on_notice));
+    if (Result<> opened = options_.open(inspector, std::move(links), on_notice); !opened) {
       return fail(opened.error());
     }
-    const auto site = web_.start(session.hub(), &session.watch());
+    const auto site = web_.start(inspector.hub(), &inspector.watch());
     if (!site) return fail(site.error());
     const std::string opening_notice = latest_notice;
     if (*site) latest_notice = "web: " + (*site)->url();
 
     const auto stop = [&loop] { loop.stop(); };
     if (uses_screen) {
-      const auto resume = [&loop, &session] {
-        loop.post([&session] { session.watch().resume(); });
+      const auto resume = [&loop, &inspector] {
+        loop.post([&inspector] { inspector.watch().resume(); });
       };
       view.emplace([resume](Mailbox& mailbox) { return run_screen_view(mailbox, resume); }, stop);
     } else {
-      if (options_.json || !*site) session.stop_when_finished();
+      if (options_.json || !*site) inspector.stop_when_finished();
       if (!options_.json) view.emplace(run_plain_view, stop);
     }
 
     unsigned ticks = 0;
     const node::Subscription ticking = loop.every(snapshot_period, [&] {
-      Scene scene{session.snapshots(), ticks < opening_ticks ? opening_notice : latest_notice};
+      ViewContent content{inspector.snapshots(),
+                          ticks < opening_ticks ? opening_notice : latest_notice};
       const bool is_due = uses_screen || (ticks != 0 && ticks % snapshots_per_plain_table == 0);
-      if (view && is_due) view->show(std::move(scene));
+      if (view && is_due) view->show(std::move(content));
       ++ticks;
     });
-    // Taken in its turn, so that a late wake-up does not count the next second's heartbeat.
+    // The last snapshot is taken by a timer, so that a late wake-up adds no frames from after the
+    // end.
     std::vector<monitor::Snapshot> last;
     const node::Subscription end = loop.after(options_.duration().value_or(Duration::max()), [&] {
-      last = session.snapshots();
+      last = inspector.snapshots();
       has_timed_out_ = true;
       loop.stop();
     });
-    ReplayFailure replays(session.hub());
+    node::ReplayCheck replays(inspector.hub());
     loop.run();
     if (const Result<> whole = replays.check(); !whole) return fail(whole.error());
-    is_cut_short_ = session.is_interrupted() && options_.seconds.has_value();
-    if (!has_timed_out_) last = session.snapshots();
+    is_cut_short_ = stop_on_signal.has_come() && options_.seconds.has_value();
+    if (!has_timed_out_) last = inspector.snapshots();
     return last;
   }
 
-  // How long the screen keeps what was said of the heartbeat.
+  // For so many snapshots, the screen keeps the notice about our heartbeat.
   static constexpr unsigned opening_ticks = 20;
 
   ListenOptions options_;

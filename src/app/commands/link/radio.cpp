@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
-#include <csignal>
-
 #include "app/cli/console.hpp"
 #include "app/cli/radio_options.hpp"
+#include "app/cli/stop_on_signal.hpp"
 #include "mavloom/link/host_port.hpp"
-#include "node/shaping/radio_bridge.hpp"
+#include "mavloom/link/scheme_traits.hpp"
+#include "mavloom/node/radio_bridge.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -47,13 +47,12 @@ class RadioCommand final : public Command {
     };
 
     node::EventLoop loop;
-    const auto interrupt = loop.on_signal(SIGINT, [&] { loop.stop(); });
-    const auto terminate = loop.on_signal(SIGTERM, [&] { loop.stop(); });
+    const StopOnSignal stop_on_signal(loop);
     const auto bridge = node::RadioBridge::open(loop, links[0], links[1], options_);
     if (!bridge) return failed(bridge.error());
     for (const Side side : {Side::air, Side::ground}) {
       const link::TransportConfig& config = links[static_cast<std::size_t>(side)];
-      if (config.scheme != link::Scheme::udp_in && config.scheme != link::Scheme::tcp_in) continue;
+      if (!link::traits_of(config).listens) continue;
       say(fmt::format("{}: listening on {}", name_of(side),
                       link::host_and_port(config.address, (*bridge)->local_port(side))));
     }

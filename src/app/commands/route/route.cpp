@@ -36,26 +36,23 @@ class RouteCommand final : public Command {
       const auto transport = link::parse_transport(spelling.substr(0, spelling.find('?')));
       if (!transport) return wrong_usage(transport.error());
     }
-    // Options can be judged only now, as a file may bring the dialect whose messages they name.
+    // With files, link options are checked later, since a file may bring the dialect that they
+    // need.
     if (config_files_.empty()) {
-      const auto hub = load(false).and_then(&node::RouterConfig::to_hub_config);
+      const auto hub =
+          load(node::ConfigReading::first).and_then(&node::RouterConfig::to_hub_config);
       if (!hub) return wrong_usage(hub.error());
     }
-    const RouterProcess process{.load = [this](bool is_reload) { return load(is_reload); },
-                                .web = web_};
+    const RouterProcess process{
+        .load = [this](node::ConfigReading reading) { return load(reading); }, .web = web_};
     return check_only_ ? process.check() : process.run();
   }
 
  private:
-  Result<node::RouterConfig> load(bool is_reload) const {
-    base::IniDocument document;
-    for (const std::string& path : config_files_) {
-      if (const Result<> read = read_config_file(document, path, is_reload); !read)
-        return fail(read.error());
-    }
+  Result<node::RouterConfig> load(node::ConfigReading reading) const {
     node::RouterConfig config(node::Defaults::mavloom);
     config.dialect = given_dialect_;
-    if (const Result<> applied = node::apply(config, document); !applied)
+    if (const Result<> applied = node::read_config_files(config, config_files_, reading); !applied)
       return fail(applied.error());
     if (given_dialect_ && !config.dialect_files.empty()) {
       return fail(ErrorCode::invalid_argument, "give --dialect or the key Dialect, not both");

@@ -40,7 +40,7 @@ using link::Scheme;
 
 enum : int { positional_code = 1, check_code = 256, web_code };
 
-// The leading dash keeps positionals in their place, and the colon tells a missing value.
+// The leading dash makes getopt keep the order of arguments, and the colon report a missing value.
 constexpr const char* short_flags = "-:he:rt:c:d:l:p:g:vVs:Ty";
 constexpr option long_flags[] = {{"endpoints", required_argument, nullptr, 'e'},
                                  {"conf-file", required_argument, nullptr, 'c'},

@@ -38,7 +38,7 @@ struct Spooler::Queue {
   bool is_closed = false;
 };
 
-// Detached, since a write that never returns must not keep the program from ending.
+// The thread is detached, since a write that never returns must not keep the program from ending.
 Spooler::Spooler() : queue_(std::make_shared<Queue>()) {
   std::thread([queue = queue_] { queue->run(); }).detach();
 }

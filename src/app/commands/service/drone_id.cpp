@@ -1,21 +1,12 @@
-#include <fmt/core.h>
-
 #include "app/cli/console.hpp"
-#include "app/commands/service/drone_id_text.hpp"
 #include "app/commands/service/duration_option.hpp"
 #include "app/commands/service/session.hpp"
-#include "mavloom/wire/address_text.hpp"
-#include "service/messaging.hpp"
+#include "mavloom/service/drone_id/exchange.hpp"
 
 namespace mavloom::app {
 namespace {
 
 namespace odid = service::drone_id;
-
-std::string position_text(const std::optional<odid::Position>& position) {
-  return position ? fmt::format("{:.7f} {:.7f}", position->latitude, position->longitude)
-                  : "unknown";
-}
 
 class DroneIdCommand final : public ServiceCommand {
   bool is_sending() const {
@@ -51,7 +42,7 @@ class DroneIdCommand final : public ServiceCommand {
     Outcome outcome = done();
     std::string last;
     const odid::Receiver receiver(session.host(), [&](const odid::Report& report) {
-      const std::string line = drone_id_line(report);
+      const std::string line = to_text(report);
       if (std::exchange(last, line) == line) return;
       outcome = print_result(line + '\n');
       if (outcome.status != ExitStatus::done) session.loop().stop();
@@ -67,24 +58,6 @@ class DroneIdCommand final : public ServiceCommand {
 };
 
 }  // namespace
-
-std::string drone_id_line(const service::drone_id::Report& report) {
-  std::string line = wire::to_text(report.source);
-  if (report.basic) line += fmt::format(", id '{}'", report.basic->id);
-  if (report.operator_id) line += fmt::format(", operator '{}'", report.operator_id->id);
-  if (report.self) line += fmt::format(", purpose '{}'", report.self->description);
-  if (report.location) line += ", position " + position_text(report.location->position);
-  if (report.location && report.location->height)
-    line += fmt::format(", height {:.1f} m", *report.location->height);
-  if (report.system)
-    line += ", operator's position " + position_text(report.system->operator_position);
-  if (report.arm_status) {
-    line +=
-        fmt::format(", {} {}", service::in_words(report.arm_status->status, "MAV_ODID_ARM_STATUS_"),
-                    report.arm_status->error.view());
-  }
-  return base::printable(line);
-}
 
 std::unique_ptr<Command> make_drone_id() { return std::make_unique<DroneIdCommand>(); }
 

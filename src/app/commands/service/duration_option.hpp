@@ -10,8 +10,14 @@ namespace mavloom::app {
 /// The `--duration` of a command that otherwise runs until it is stopped.
 class DurationOption {
  public:
+  static constexpr const char* cut_short = "interrupted before the end of --duration";
+
   void declare(Arguments& arguments) {
     arguments.number("--duration", "S", seconds_, 0, 1e9, "Stop after this long");
+  }
+
+  std::optional<Duration> given() const {
+    return seconds_ ? std::optional(from_seconds(*seconds_)) : std::nullopt;
   }
 
   /// Runs the session's loop. A signal is a failure only if it comes before a duration is over.
@@ -21,9 +27,7 @@ class DurationOption {
       return {};
     }
     session.loop().run_for(from_seconds(*seconds_));
-    return session.is_interrupted()
-               ? fail(ErrorCode::cancelled, "interrupted before the end of --duration")
-               : Result<>();
+    return session.is_interrupted() ? fail(ErrorCode::cancelled, cut_short) : Result<>();
   }
 
  private:

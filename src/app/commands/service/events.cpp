@@ -5,10 +5,10 @@
 #include "app/commands/service/session.hpp"
 #include "mavloom/autopilot/px4_events.hpp"
 #include "mavloom/base/json_writer.hpp"
+#include "mavloom/service/enum_words.hpp"
 #include "mavloom/service/events/client.hpp"
 #include "mavloom/service/events/text_and_event_client.hpp"
 #include "mavloom/wire/address_text.hpp"
-#include "service/messaging.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -57,8 +57,8 @@ class EventsCommand final : public ServiceCommand {
     const msg::Event& event = interpreted.event;
     const auto& words = interpreted.words;
     if (!is_json_ && words && !interpreted.is_news) return;
-    const auto level =
-        static_cast<msg::MavSeverity>(event.log_levels & 0x0FU);  // The external one.
+    // The low four bits hold the level that is meant for stations.
+    const auto level = static_cast<msg::MavSeverity>(event.log_levels & 0x0FU);
     const std::string severity = service::in_words(level, "MAV_SEVERITY_");
     const std::string arguments = autopilot::argument_digits(event);
     const double seconds = event.event_time_boot_ms / 1e3;

@@ -4,11 +4,11 @@
 
 #include "app/cli/console.hpp"
 #include "app/cli/output_option.hpp"
-#include "app/commands/service/local_place.hpp"
 #include "app/commands/service/session.hpp"
+#include "app/commands/service/transfer_text.hpp"
 #include "mavloom/base/json_writer.hpp"
+#include "mavloom/node/ground/local_path.hpp"
 #include "mavloom/service/ftp/client.hpp"
-#include "service/files/paths.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -87,16 +87,14 @@ class FtpCopy : public ServiceCommand {
              .force = is_forced}};
   }
 
-  Outcome find_place() {
-    Result<LocalPlace> found = local_place(local);
-    if (!found) return failed(found.error());
-    place = std::move(*found);
-    return done();
+  Result<> open_local() {
+    return node::open_local_path(local).map(
+        [&](node::LocalPath opened) { place = std::move(opened); });
   }
 
   std::string local;
   std::string remote;
-  LocalPlace place;
+  node::LocalPath place;
   bool is_recursive = false;
   bool is_forced = false;
 
@@ -119,12 +117,10 @@ class FtpGet final : public FtpCopy {
 
   Outcome prepare() override {
     if (local == "-") return is_recursive ? wrong_usage({"a folder cannot be printed"}) : done();
-    if (local.empty() || (!is_recursive && (local.ends_with('/') || is_local_folder(local)))) {
-      const std::string name = last_name_of(remote.substr(0, remote.find('?')));
-      if (!service::is_plain_name(name)) return wrong_usage("name the copy of " + remote);
-      local = service::join_path(local, name);
-    }
-    return find_place();
+    const Result<std::string> path = node::download_path(remote, local, is_recursive);
+    if (!path) return wrong_usage(path.error());
+    local = *path;
+    return done_unless(open_local());
   }
 
   Outcome run_in(Session& session) override {
@@ -156,16 +152,12 @@ class FtpPut final : public FtpCopy {
   }
 
   Outcome prepare() override {
-    if (Outcome found = find_place(); found.status != ExitStatus::done) return found;
-    const auto file = place.storage->open(place.name, service::Storage::Mode::read);
-    const bool is_folder = is_local_folder(local);
-    if (!file && !is_folder)
-      return outcome_of(service::storage_failure("read", local, file.error()));
+    const Result<> readable = open_local().and_then([&] { return node::check_readable(place); });
+    if (!readable) return failed(readable.error());
+    const bool is_folder = node::is_local_folder(local);
     if (is_folder && !is_recursive) return wrong_usage(local + " is a folder: add -r");
     is_recursive = is_folder;
-    const std::string name = last_name_of(local);
-    if (remote.empty() || remote.ends_with('/'))
-      remote += service::is_plain_name(name) ? name : place.name;
+    remote = node::upload_path(place, remote);
     return done();
   }
 

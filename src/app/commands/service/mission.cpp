@@ -6,10 +6,11 @@
 #include "app/cli/console.hpp"
 #include "app/cli/output_option.hpp"
 #include "app/commands/service/duration_option.hpp"
-#include "app/commands/service/mission_backup.hpp"
 #include "app/commands/service/session.hpp"
+#include "mavloom/node/ground/mission_backup.hpp"
 #include "mavloom/service/command/client.hpp"
 #include "mavloom/service/mission/client.hpp"
+#include "mavloom/service/mission/saving.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -52,14 +53,6 @@ class HomeItemOption {
   std::string name_;
 };
 
-MissionTypes lists_in(const Plan& plan) {
-  MissionTypes types;
-  for (const MissionType type : service::mission_types) {
-    if (!plan.list(type).empty()) types.push_back(type);
-  }
-  return types;
-}
-
 Result<Plan> read_plan(const std::string& path) {
   return service::read_plan_file(path).map([](Plan plan) {
     for (const std::string& note : plan.notes) warn(note);
@@ -67,30 +60,22 @@ Result<Plan> read_plan(const std::string& path) {
   });
 }
 
-bool is_plan_json_path(const std::string& path) { return base::to_lower(path).ends_with(".plan"); }
-
-Result<> check_plan_output(const std::string& path, const MissionTypes& types) {
-  if (is_plan_json_path(path)) return {};
-  const auto fits = [&](std::string_view end) { return base::to_lower(path).ends_with(end); };
-  if (!path.empty() && !fits(".waypoints") && !fits(".txt") && !fits(".wp") && !fits(".wpl")) {
-    return fail(ErrorCode::invalid_argument, path +
-                                                 ": end the name in .plan for QGroundControl, or "
-                                                 ".waypoints or .txt for Mission Planner");
-  }
-  if (types.size() > 1)
-    return fail(ErrorCode::invalid_argument, "only a .plan holds more than one list");
-  return {};
-}
-
 Outcome write_plan(Plan plan, const MissionTypes& types, const std::string& path,
                    const OutputOption& output) {
-  if (!is_plan_json_path(path))
-    return output.write(path, service::to_waypoints_text(plan, types.front()));
-  for (const MissionType type : service::mission_types) {
-    if (std::ranges::count(types, type) == 0) plan.list(type).clear();
+  const Result<std::string> text = service::plan_text_for(path, std::move(plan), types);
+  return text ? output.write(path, *text) : failed(text.error());
+}
+
+void say_where_saved(const node::SavedList& list) {
+  const std::string_view name = service::list_name(list.type);
+  if (list.path) {
+    return say(fmt::format(
+        "the old {0} items are saved in {1}; 'mavloom mission upload {1}' puts them back", name,
+        *list.path));
   }
-  const Result<std::string> json = service::to_plan_json(plan);
-  return json ? output.write(path, *json) : failed(json.error());
+  say(fmt::format("{}; the old {} items follow on standard output", list.path.error().message,
+                  name));
+  if (!print(list.text)) write_to_standard_error(list.text);
 }
 
 class MissionUpload final : public ServiceCommand {
@@ -120,7 +105,7 @@ class MissionUpload final : public ServiceCommand {
 
   Outcome run_in(Session& session) override {
     const service::MissionClient client(session.host(), session.vehicle());
-    MissionBackup backup;
+    node::MissionBackup backup;
     const service::PlanUploadOptions options{
         type_.or_else({}), home_.given(), {is_forced_, [&](MissionType type, const Plan& old) {
                                              backup.keep(type, old);
@@ -130,7 +115,8 @@ class MissionUpload final : public ServiceCommand {
     for (const std::string& note : uploaded.value.notes) warn(note);
     if (!uploaded) {
       say_many_differences(uploaded.value);
-      backup.save_what_is_lost(uploaded.value);
+      for (const node::SavedList& list : backup.save_lost_lists(uploaded.value))
+        say_where_saved(list);
       return outcome_of(uploaded);
     }
     std::string lines;
@@ -143,7 +129,7 @@ class MissionUpload final : public ServiceCommand {
     return print_result(lines);
   }
 
-  // The verdict names only the first few.
+  // The verdict names only the first few differences, so a longer list is printed whole.
   static void say_many_differences(const service::UploadReport& report) {
     for (service::ListReport list : report.lists) {
       std::erase_if(list.differences, [](const auto& each) { return !each.matters(); });
@@ -170,9 +156,9 @@ class MissionDownload final : public ServiceCommand {
   }
 
   Outcome prepare() override {
-    types_ = type_.or_else(is_plan_json_path(path_) ? MissionTypes{}
-                                                    : MissionTypes{MissionType::mission});
-    if (const Result<> fits = check_plan_output(path_, types_); !fits)
+    types_ = type_.or_else(service::is_plan_json_name(path_) ? MissionTypes{}
+                                                             : MissionTypes{MissionType::mission});
+    if (const Result<> fits = service::check_plan_file_name(path_, types_); !fits)
       return wrong_usage(fits.error());
     const Result<> is_free = output_.check(path_);
     return is_free ? done() : failed(is_free.error());
@@ -195,7 +181,7 @@ class MissionDownload final : public ServiceCommand {
   std::string path_;
   HomeItemOption home_;
   MissionTypeOption type_;
-  MissionTypes types_;  // Empty is each that the vehicle has.
+  MissionTypes types_;  // If empty, each list that the vehicle has is fetched.
   OutputOption output_;
 };
 
@@ -253,7 +239,7 @@ class MissionWatch final : public ServiceCommand {
     watcher.on_current = [&, last = -1](const msg::MissionCurrent& current) mutable {
       if (std::exchange(last, current.seq) != current.seq) tell("current", current.seq);
     };
-    // It may not be among the link's streams.
+    // The vehicle may not be streaming MISSION_CURRENT on this link.
     service::CommandClient(session.host(), session.peer())
         .request_message(msg::MissionCurrent::message_spec.id, {});
     const Result<> ran = duration_.run(session);
@@ -272,7 +258,8 @@ class MissionConvert final : public Command {
   }
 
   Outcome run() override {
-    if (const Result<> checked = check_plan_output(output_, type_.or_else({})); !checked) {
+    if (const Result<> checked = service::check_plan_file_name(output_, type_.or_else({}));
+        !checked) {
       return wrong_usage(checked.error());
     }
     if (const Result<> is_free = writer_.check(output_, {input_}); !is_free)
@@ -281,7 +268,7 @@ class MissionConvert final : public Command {
     if (!plan) return failed(plan.error());
     MissionTypes types = type_.or_else(lists_in(*plan));
     if (types.empty()) types = {MissionType::mission};
-    for (std::size_t i = 1; i < types.size() && !is_plan_json_path(output_); ++i) {
+    for (std::size_t i = 1; i < types.size() && !service::is_plan_json_name(output_); ++i) {
       warn(fmt::format("{0} holds one list, so {1} {2} items are left out; --type {2} writes them",
                        output_, plan->list(types[i]).size(), service::list_name(types[i])));
     }

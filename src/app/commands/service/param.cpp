@@ -1,14 +1,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 
 #include "app/cli/console.hpp"
 #include "app/cli/output_option.hpp"
 #include "app/commands/service/session.hpp"
 #include "mavloom/autopilot/parameters.hpp"
-#include "mavloom/base/json_writer.hpp"
 #include "mavloom/node/files.hpp"
+#include "mavloom/node/ground/parameter_load.hpp"
 #include "mavloom/service/parameter/client.hpp"
 #include "mavloom/service/parameter/file.hpp"
 
@@ -33,24 +32,15 @@ class ParamCommand : public ServiceCommand {
   virtual void declare_subject(Arguments& arguments) = 0;
   virtual Outcome run_with(Session& session, const service::ParameterClient& client) = 0;
 
-  static autopilot::Family family_of(const Session& session) {
-    return autopilot::family_of(session.vehicle().heartbeat.autopilot);
-  }
-
   static std::string spelt_for(const Session& session, const std::string& name) {
-    return autopilot::parameter_spelling(family_of(session), name);
+    return autopilot::parameter_spelling(
+        autopilot::family_of(session.vehicle().heartbeat.autopilot), name);
   }
 
   void declare_force(Arguments& arguments, std::string help) {
     arguments.flag("--force", options_.force, std::move(help));
   }
-  bool is_forced() const { return options_.force; }
-
-  static service::Outcome<service::ParameterList> download(Session& session,
-                                                           const service::ParameterClient& client) {
-    return session.await<service::ParameterList>([&](auto done) { return client.download(done); },
-                                                 "parameters");
-  }
+  const service::ParameterOptions& protocol() const { return options_; }
 
  private:
   void declare_own(Arguments& arguments) final {
@@ -115,13 +105,11 @@ class ParamDump final : public ParamCommand {
     output_.declare(arguments);
   }
 
-  Outcome prepare() override {
-    const Result<> checked = output_.check(path_);
-    return checked ? done() : failed(checked.error());
-  }
+  Outcome prepare() override { return done_unless(output_.check(path_)); }
 
   Outcome run_with(Session& session, const service::ParameterClient& client) override {
-    auto list = download(session, client);
+    auto list = session.await<service::ParameterList>(
+        [&](auto done) { return client.download(done); }, "parameters");
     if (Outcome outcome = outcome_of(list); !list) return outcome;
     std::vector<Parameter>& parameters = list.value.parameters;
     std::ranges::sort(parameters, {}, &Parameter::name);
@@ -146,114 +134,46 @@ class ParamLoad final : public ParamCommand {
   }
 
   Outcome prepare() override {
-    auto read = read_parameters(path_, std::max<std::uint8_t>(target().component, 1));
-    if (!read) return failed(read.error());
-    remaining_ = std::move(*read);
-    total_ = remaining_.size();
-    return done();
+    return done_unless(read_parameters(path_, std::max<std::uint8_t>(target().component, 1))
+                           .map([&](std::vector<Parameter> read) { wanted_ = std::move(read); }));
   }
 
-  // Switching a feature on makes ArduPilot show its parameters, so unknown names get another turn.
-  Outcome run_with(Session& session, const service::ParameterClient& client) override {
-    std::string why_left = "the vehicle has no such parameter";
-    for (bool has_changed = true, is_first = true; has_changed && !remaining_.empty();
-         is_first = false) {
-      const auto held = download(session, client);
-      if (!held && is_first) return outcome_of(held);
-      if (!held) {
-        why_left = "not tried, as the list could not be read again: " + held.message;
-        break;
-      }
-      // A rounded value can pass for the one in the file.
-      if (!held.message.empty()) warn(held.message);
-      if (is_first && !is_forced()) leave_out_what_it_keeps(session, held.value.parameters);
+  Outcome run_with(Session& session, const service::ParameterClient& /*client*/) override {
+    if (session.is_interrupted()) return failed("cancelled");
+    StepProgress bar;
+    Result<> printed;
+    node::ParameterLoadOptions options{.protocol = protocol(), .dry_run = is_dry_run_};
+    options.on_progress = [&](node::ParameterLoadStep step, service::Progress progress) {
+      bar.show(step == node::ParameterLoadStep::reading ? "parameters" : "writing",
+               ProgressBar::Unit::items, progress, session.loop().now());
+    };
+    options.on_warning = [&](const std::string& text) {
+      bar.clear();
+      warn(text);
+    };
+    options.on_left_out = [&](const service::SkippedParameter& kept) {
+      bar.clear();
+      say(fmt::format("{} is left out: it {}", kept.name, kept.reason));
+    };
+    options.on_changes = [&](const std::vector<service::ParameterChange>& changes) {
+      bar.clear();
       std::string preview;
-      const std::vector<Parameter> changes = take_changes(session, held.value.parameters, preview);
-      if (Outcome printed = print_result(preview); printed.status != ExitStatus::done)
-        return printed;
-      if (is_dry_run_) changed_ = changes.size();
-      has_changed = !is_dry_run_ && write(session, client, changes);
-    }
-    for (const Parameter& unknown : remaining_) problems_.push_back(unknown.name + ": " + why_left);
-    for (const std::string& problem : problems_) say(problem);
-    std::string summary =
-        fmt::format("{} {}, {} already set", changed_, is_dry_run_ ? "to change" : "changed",
-                    total_ - changed_ - left_out_ - problems_.size());
-    if (left_out_ > 0) summary += fmt::format(", {} left out", left_out_);
-    if (problems_.empty()) return print_result(summary + '\n');
-    return failed(fmt::format("{}, {} {} not take", summary, problems_.size(),
-                              is_dry_run_ ? "would" : "did"));
-  }
-
-  void leave_out_what_it_keeps(const Session& session, const std::vector<Parameter>& held) {
-    const auto find = [&](const std::vector<Parameter>& list, const std::string& name) {
-      const auto is_named = [&](const Parameter& each) {
-        return spelt_for(session, each.name) == name;
-      };
-      const auto found = std::ranges::find_if(list, is_named);
-      return found == list.end() ? nullptr : &found->value;
+      for (const auto& [name, from, to] : changes)
+        preview += fmt::format("{}: {} -> {}\n", name, shown(from), shown(to));
+      return printed = print(preview);
     };
-    const std::vector<Parameter> file = std::exchange(remaining_, {});
-    const auto setting = [&](const std::string& name) -> std::optional<double> {
-      const ParameterValue* value = find(file, name) ? find(file, name) : find(held, name);
-      return value ? std::optional(value->number()) : std::nullopt;
-    };
-    for (const Parameter& wanted : file) {
-      const auto kept = autopilot::kept_parameter(family_of(session), wanted.name, setting);
-      if (!kept) {
-        remaining_.push_back(wanted);
-        continue;
-      }
-      const ParameterValue* old = find(held, spelt_for(session, wanted.name));
-      if (old != nullptr && wanted.value.as(old->type()) == *old) continue;
-      ++left_out_;
-      say(fmt::format("{} is left out: it {}", wanted.name, kept->reason));
-    }
-  }
-
-  // Leaves in `remaining_` only what the vehicle lacks.
-  std::vector<Parameter> take_changes(const Session& session, const std::vector<Parameter>& held,
-                                      std::string& preview) {
-    std::map<std::string_view, const ParameterValue*> values;
-    for (const Parameter& parameter : held) values[parameter.name] = &parameter.value;
-    std::vector<Parameter> changes;
-    for (Parameter& wanted : std::exchange(remaining_, {})) {
-      const auto found =
-          values.find(values.contains(wanted.name) ? wanted.name : spelt_for(session, wanted.name));
-      if (found == values.end()) {
-        remaining_.push_back(std::move(wanted));
-        continue;
-      }
-      const auto& [name, old] = *found;
-      const Result<ParameterValue> value = wanted.value.as(old->type());
-      if (!value) problems_.push_back(wanted.name + ": " + value.error().message);
-      if (!value || *value == *old) continue;
-      preview += fmt::format("{}: {} -> {}\n", name, shown(*old), shown(*value));
-      changes.push_back({std::string(name), *value});
-    }
-    return changes;
-  }
-
-  bool write(Session& session, const service::ParameterClient& client,
-             const std::vector<Parameter>& changes) {
-    auto all = session.await<std::vector<service::Outcome<Parameter>>>(
-        [&](auto done) { return client.write(changes, done); }, "writing");
-    all.value.resize(changes.size(), {static_cast<const service::Verdict&>(all)});
-    const std::size_t before = changed_;
-    for (const service::Verdict& verdict : all.value) {
-      if (verdict) ++changed_;
-      if (!verdict) problems_.push_back(outcome_of(verdict).message);
-    }
-    return changed_ > before && !session.is_interrupted();
+    const auto loaded =
+        node::load_parameters(session.ground(), session.vehicle(), wanted_, options);
+    bar.clear();
+    if (!printed) return failed(printed.error());
+    if (loaded) return print_result(loaded.message + '\n');
+    for (const service::Verdict& problem : loaded.value.problems) say(outcome_of(problem).message);
+    return loaded.value.problems.empty() ? outcome_of(loaded) : failed(loaded.message);
   }
 
   std::string path_;
   bool is_dry_run_ = false;
-  std::vector<Parameter> remaining_;
-  std::size_t total_ = 0;
-  std::size_t changed_ = 0;
-  std::size_t left_out_ = 0;
-  std::vector<std::string> problems_;
+  std::vector<Parameter> wanted_;
 };
 
 class ParamDiff final : public Command {
@@ -270,32 +190,13 @@ class ParamDiff final : public Command {
     const auto right = read_parameters(right_, std::nullopt);
     if (!right) return failed(right.error());
     const auto differences = service::compare(*left, *right);
-    if (as_json_) return print_result(to_json(differences));
+    if (as_json_) return print_result(service::to_json(differences) + '\n');
     std::string text;
     for (const auto& [name, a, b] : differences) {
       text += fmt::format("{}: {} -> {}\n", base::printable(name), a ? shown(*a) : "absent",
                           b ? shown(*b) : "absent");
     }
     return print_result(text);
-  }
-
-  static std::string to_json(const std::vector<service::ParameterDifference>& differences) {
-    std::string text;
-    base::JsonWriter json(text);
-    const auto number = [](const std::optional<ParameterValue>& value) -> std::optional<double> {
-      if (!value) return std::nullopt;
-      return base::parse_number(value->to_text()).value_or(value->number());
-    };
-    json.begin_object().key("differences").begin_array();
-    for (const auto& [name, a, b] : differences) {
-      json.begin_object()
-          .member("name", name)
-          .member("a", number(a))
-          .member("b", number(b))
-          .end_object();
-    }
-    json.end_array().end_object();
-    return text + '\n';
   }
 
   std::string left_;

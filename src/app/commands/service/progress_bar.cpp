@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::string_view wipe_line = "\r\x1b[K";
 
-// A line that wraps cannot be drawn over.
+// The line must not wrap, or the next one could not be drawn over it.
 std::string cut_to_terminal(std::string line) {
   winsize size{};
   const bool is_known = ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
@@ -66,6 +66,13 @@ std::string ProgressBar::amount(double count) const {
   if (unit_ == Unit::items) return fmt::format("{:.0f}", count);
   return count < 1e6 ? fmt::format("{:.1f} kB", count / 1e3)
                      : fmt::format("{:.2f} MB", count / 1e6);
+}
+
+void StepProgress::show(const std::string& label, ProgressBar::Unit unit,
+                        service::Progress progress, Instant now) {
+  if (!bar_ || label != label_) bar_.emplace(label, unit);
+  label_ = label;
+  bar_->show(progress, now);
 }
 
 }  // namespace mavloom::app

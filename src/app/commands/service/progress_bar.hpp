@@ -33,4 +33,18 @@ class ProgressBar {
   Instant next_drawing_{};
 };
 
+/// The bar of a job with several steps. Each step has a bar of its own.
+class StepProgress {
+ public:
+  void show(const std::string& label, ProgressBar::Unit unit, service::Progress progress,
+            Instant now);
+
+  /// Wipes the bar. Call this before writing anything else to the terminal.
+  void clear() { bar_.reset(); }
+
+ private:
+  std::string label_;
+  std::optional<ProgressBar> bar_;
+};
+
 }  // namespace mavloom::app

@@ -1,4 +1,3 @@
-#include <cmath>
 #include <optional>
 #include <string>
 #include <vector>
@@ -55,30 +54,9 @@ class SendCommand final : public ServiceCommand {
         return fail(ErrorCode::invalid_argument, "too many values for " + name_);
       return {};
     }
-    const auto id = service::find_command(name_);
-    if (!id)
-      return fail(ErrorCode::not_found,
-                  "no command is called '" + name_ + "'; give its MAV_CMD name or number");
-    if (values_.size() > command_.params.size())
-      return fail(ErrorCode::invalid_argument, "a command takes up to seven values");
-    std::vector<double> numbers;
-    for (const std::string& text : values_) {
-      const Result<double> value =
-          base::to_lower(text) == "nan" ? std::nan("") : base::number_between(text, -3e38, 3e38);
-      if (!value) return fail(ErrorCode::invalid_argument, "'" + text + "' is not a number");
-      numbers.push_back(*value);
-    }
-    command_ = service::Command::of(*id, numbers);
-    if (frame_.empty()) return {};
-    const dialect::Enum& frames = *dialect::Dialect::builtin().enumeration("MAV_FRAME");
-    const auto number = base::parse_integer(frame_);
-    const auto* frame =
-        number ? frames.find(static_cast<std::uint64_t>(*number)) : frames.find(frame_);
-    if (frame == nullptr)
-      return fail(ErrorCode::invalid_argument,
-                  "'" + frame_ + "' is not a frame, such as global or global_relative_alt");
-    command_.frame = static_cast<msg::MavFrame>(frame->value);
-    return {};
+    return service::parse_command(name_, values_, frame_).map([&](const service::Command& read) {
+      command_ = read;
+    });
   }
 
   Outcome run_in(Session& session) override {

@@ -1,12 +1,11 @@
 #include "app/commands/service/session.hpp"
 
-#include <csignal>
 #include <cstdlib>
 
 #include "app/cli/address_option.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/identity_options.hpp"
-#include "app/cli/replay_failure.hpp"
+#include "mavloom/node/replay_check.hpp"
 #include "mavloom/service/metadata/cache.hpp"
 #include "mavloom/wire/address_text.hpp"
 
@@ -30,14 +29,10 @@ node::HubOptions telling_notices(bool is_verbose) {
 }  // namespace
 
 Session::Session(const node::GroundOptions& options, bool is_verbose)
-    : hub_(loop_, telling_notices(is_verbose)), ground_(hub_, options) {
+    : hub_(loop_, telling_notices(is_verbose)),
+      ground_(hub_, options),
+      signal_(loop_, [this] { ground_.cancel(); }) {
   host().metadata_cache() = service::user_metadata_cache();
-  const auto interrupt = [this] {
-    is_interrupted_ = true;
-    ground_.cancel();
-  };
-  on_interrupt_ = loop_.on_signal(SIGINT, interrupt);
-  on_terminate_ = loop_.on_signal(SIGTERM, interrupt);
 }
 
 Outcome outcome_of(const service::Verdict& verdict) {
@@ -76,7 +71,7 @@ Outcome ServiceCommand::run() {
   node::VehicleQuery query{target_, intent() == Intent::change};
   if (timeout_) query.timeout = options_.patience = from_seconds(*timeout_);
   Session session(options_, is_verbose_);
-  ReplayFailure replays(session.hub_);
+  node::ReplayCheck replays(session.hub_);
   if (const auto added = session.hub_.add_link(*link); !added) return failed(added.error());
 
   const auto found = session.ground_.find_vehicle(query);

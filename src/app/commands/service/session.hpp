@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "app/cli/command.hpp"
+#include "app/cli/stop_on_signal.hpp"
 #include "app/commands/service/progress_bar.hpp"
 #include "mavloom/node/ground.hpp"
 
@@ -19,13 +20,13 @@ class Session {
   service::Host& host() { return ground_.host(); }
   const service::RemoteComponent& vehicle() const { return vehicle_; }
   const service::Peer& peer() const { return vehicle_.peer; }
-  bool is_interrupted() const { return is_interrupted_; }
+  bool is_interrupted() const { return signal_.has_come(); }
 
   /// `Ground::await`, with a progress bar if there is a label. After Ctrl-C it starts nothing.
   template <class T = service::Nothing, class Begin>
   service::Outcome<T> await(Begin&& begin, std::string label = {},
                             ProgressBar::Unit unit = ProgressBar::Unit::items) {
-    if (is_interrupted_) return {service::failed(service::FailureKind::cancelled, "cancelled")};
+    if (is_interrupted()) return {service::failed(service::FailureKind::cancelled, "cancelled")};
     if (label.empty()) return ground_.await<T>(begin);
     ProgressBar bar(std::move(label), unit);
     return ground_.await<T>(begin, [&](service::Progress step) { bar.show(step, loop_.now()); });
@@ -38,14 +39,12 @@ class Session {
   node::EventLoop loop_;
   node::Hub hub_;
   node::Ground ground_;
-  node::Subscription on_interrupt_;
-  node::Subscription on_terminate_;
+  StopOnSignal signal_;
   service::RemoteComponent vehicle_;
-  bool is_interrupted_ = false;
 };
 
-/// A confirmed verdict is done, and its remark is shown. Any other has failed, a cancelled one too:
-/// a script must not go on as if the job were finished.
+/// Only a confirmed verdict is a success, and its remark is then shown. A cancelled job has failed,
+/// because a script must not go on as if it were finished.
 Outcome outcome_of(const service::Verdict& verdict);
 
 /// Prints a command's result.
@@ -69,7 +68,7 @@ class ServiceCommand : public Command {
   virtual Outcome prepare() { return done(); }
   virtual Outcome run_in(Session& session) = 0;
 
-  /// As given: 0 stands for any.
+  /// The value of --target, in which 0 stands for any.
   wire::Address target() const { return target_; }
 
  private:

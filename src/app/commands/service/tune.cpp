@@ -1,10 +1,7 @@
 #include "mavloom/service/tune/tune.hpp"
 
-#include <fmt/core.h>
-
 #include "app/cli/console.hpp"
 #include "app/commands/service/session.hpp"
-#include "mavloom/autopilot/tunes.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -24,20 +21,14 @@ class TuneCommand final : public ServiceCommand {
   }
 
   Outcome run_in(Session& session) override {
-    using enum service::TuneMessage;
-    const autopilot::TuneSupport support =
-        autopilot::tune_support(autopilot::family_of(session.vehicle().heartbeat.autopilot));
-    const bool is_v2 = message_.empty() ? support.takes_play_tune_v2 : message_ == "PLAY_TUNE_V2";
-    if (is_v2 && !support.takes_play_tune_v2)
-      return failed({"this autopilot ignores PLAY_TUNE_V2; leave out --message"});
-    if (tune_.size() > support.max_characters) {
-      return failed(fmt::format("the tune has {} characters, and this autopilot plays only {}",
-                                tune_.size(), support.max_characters));
-    }
-    const service::Verdict sent =
-        service::play_tune(session.host(), session.peer(), tune_, is_v2 ? play_tune_v2 : play_tune);
+    std::optional<service::TuneMessage> message;
+    if (message_ == "PLAY_TUNE") message = service::TuneMessage::play_tune;
+    if (message_ == "PLAY_TUNE_V2") message = service::TuneMessage::play_tune_v2;
+    service::Verdict sent =
+        service::play_supported_tune(session.host(), session.vehicle(), tune_, message);
+    if (sent.cause == service::FailureKind::unsupported) sent.message += "; leave out --message";
     if (sent.status == service::Status::failed) return outcome_of(sent);
-    session.loop().run_for(std::chrono::milliseconds(100));  // For it to leave a serial port.
+    session.ground().let_frames_leave();
     say(sent.message);
     return done();
   }

@@ -1,17 +1,16 @@
 #include <fmt/core.h>
 
-#include <csignal>
-
 #include "app/cli/analysis_hints.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/output_option.hpp"
+#include "app/cli/stop_on_signal.hpp"
 #include "app/cli/web_option.hpp"
 #include "app/commands/sim/scenario_options.hpp"
 #include "mavloom/log/recorder.hpp"
 #include "mavloom/report/html.hpp"
 #include "mavloom/service/metadata/cache.hpp"
+#include "mavloom/sim/airfield.hpp"
 #include "mavloom/web/flight_site.hpp"
-#include "sim/airfield.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -36,8 +35,7 @@ class Demo {
   explicit Demo(DemoOptions options) : options_(std::move(options)) {}
 
   Result<> run() {
-    const auto interrupt = loop_.on_signal(SIGINT, [this] { loop_.stop(); });
-    const auto terminate = loop_.on_signal(SIGTERM, [this] { loop_.stop(); });
+    const StopOnSignal stop_on_signal(loop_);
     result_ = open_recorder()
                   .and_then([this] { return open_airfield(); })
                   .and_then([this] { return open_page(); })
@@ -88,7 +86,8 @@ class Demo {
         [this](std::unique_ptr<web::LiveSite> started) { site_ = std::move(started); });
   }
 
-  // TCP, which a station must choose: one that is flying a real vehicle must not be sent this one.
+  // A station must choose to connect by TCP. By UDP, one that is flying a real vehicle could be
+  // sent this one unasked.
   Result<std::uint16_t> open_station_port() {
     node::Hub& hub = field_->hub();
     const auto listen_on = [&](std::uint16_t port) {
@@ -108,16 +107,16 @@ class Demo {
                   "A simulated quadcopter is flying a mission. In {:.0f} s it meets a fault: {}.",
                   (seconds_before_arming + scenario.seconds_after_arming) /
                       options_.aircraft.rates.speed,
-                  sim::scenario_names[static_cast<std::size_t>(scenario.fault)]);
+                  sim::name_of(scenario.fault));
     write_to_standard_error(
         fmt::format("\n{}\n\n  Watch its link     {}\n  Connect a station  TCP 127.0.0.1:{}\n\n",
                     plan, site_->url(), station_port));
     site_->announce({fmt::format("Demo of {}. When the flight is over, its analysis appears here.",
-                                 sim::scenario_names[static_cast<std::size_t>(scenario.fault)])});
+                                 sim::name_of(scenario.fault))});
   }
 
   void finish() {
-    warn_if_fault_was_missed(options_.aircraft.scenario, field_->aircraft().world().onset());
+    warn_if_fault_was_missed(options_.aircraft.scenario, field_->aircraft().fault_onset());
     result_ = close_recording().and_then([this](const std::string& path) { return explain(path); });
     if (!result_ || options_.exits) loop_.stop();
   }

@@ -2,7 +2,7 @@
 
 #include "app/cli/command.hpp"
 #include "app/cli/console.hpp"
-#include "sim/aircraft.hpp"
+#include "mavloom/sim/aircraft.hpp"
 
 namespace mavloom::app {
 

@@ -1,19 +1,18 @@
 #include <fmt/core.h>
 
-#include <csignal>
 #include <optional>
 
 #include "app/cli/buffered_output.hpp"
 #include "app/cli/console.hpp"
+#include "app/cli/notices.hpp"
 #include "app/cli/output_option.hpp"
+#include "app/cli/stop_on_signal.hpp"
 #include "app/commands/sim/scenario_options.hpp"
-#include "mavloom/log/writers.hpp"
-#include "sim/airfield.hpp"
+#include "mavloom/sim/airfield.hpp"
 
 namespace mavloom::app {
 namespace {
 
-constexpr double swarm_spacing_m = 10;
 constexpr double seconds_before_flying = 3;
 
 void say_warning(const node::Notice& notice) {
@@ -48,7 +47,7 @@ class SimCommand final : public Command {
     Result<> flown = log_path_.empty() ? Result<>() : open_log();
     if (flown) flown = links_.empty() ? fly_simulated() : fly_live();
     if (flown && log_) flown = commit_log();
-    return flown ? done() : failed(flown.error());
+    return done_unless(flown);
   }
 
  private:
@@ -60,7 +59,7 @@ class SimCommand final : public Command {
   void append_to_log(std::string_view bytes) {
     has_logged_ = true;
     log_->pending() += bytes;
-    (void)log_->flush_if_full();  // A failure fails the commit too.
+    (void)log_->flush_if_full();  // A failed write is reported by the commit.
   }
 
   Result<> commit_log() {
@@ -82,11 +81,8 @@ class SimCommand final : public Command {
     for (const std::string& spelling : spellings_) {
       const auto link = node::parse_link(spelling);
       if (!link) return fail(link.error());
-      const link::Scheme scheme = link->transport.scheme;
-      if (count_ > 1 && (scheme == link::Scheme::serial ||
-                         link->transport.port + (is_listener(*link) ? count_ - 1 : 0) > 65535)) {
+      if (!sim::has_room_for_swarm(*link, count_))
         return fail(ErrorCode::invalid_argument, spelling + " has no room for a swarm");
-      }
       links_.push_back(*link);
     }
     if (!log_path_.empty()) {
@@ -101,29 +97,11 @@ class SimCommand final : public Command {
     if (count_ > 1)
       return fail(ErrorCode::invalid_argument,
                   "--write takes one aircraft: record a swarm with 'mavloom route --record'");
-    const std::string name = base::to_lower(log_path_);
-    const auto append = [this](std::string_view bytes) { append_to_log(bytes); };
-    if (name.ends_with(".tlog")) {
-      options_.on_frame = [append](wire::Frame frame, WallTime time) {
-        std::string record;
-        log::append_tlog_record(record, frame, time);
-        append(record);
-      };
-      return {};
-    }
-    const bool is_ulog = name.ends_with(".ulg") || name.ends_with(".ulog");
-    if (!is_ulog && !name.ends_with(".bin"))
-      return fail(ErrorCode::invalid_argument, "--write: the name must end in .tlog, .bin or .ulg");
-    if (!is_ulog && options_.aircraft.flavour == sim::Flavour::px4)
-      return fail(ErrorCode::invalid_argument, "PX4 writes .ulg, not .bin");
-    if (is_ulog) options_.aircraft.flavour = sim::Flavour::px4;
-    options_.aircraft.on_flight_log = append;
-    return {};
-  }
-
-  static bool is_listener(const node::LinkConfig& link) {
-    return link.transport.scheme == link::Scheme::udp_in ||
-           link.transport.scheme == link::Scheme::tcp_in;
+    return sim::direct_log(options_, log_path_,
+                           [this](std::string_view bytes) { append_to_log(bytes); })
+        .map_error([](const Error& error) {
+          return error.code == ErrorCode::unsupported ? error.within("--write") : error;
+        });
   }
 
   Result<> fly_simulated() {
@@ -135,41 +113,16 @@ class SimCommand final : public Command {
     });
   }
 
-  Result<std::unique_ptr<sim::Airfield>> open_airfield(node::EventLoop& loop,
-                                                       unsigned index) const {
-    sim::AirfieldOptions options = options_;
-    sim::AircraftOptions& aircraft = options.aircraft;
-    aircraft.address.system += index;
-    aircraft.scenario.seed += index;
-    const auto [row, column] = std::div(static_cast<int>(index), 10);
-    aircraft.home = aircraft.home.moved({row * swarm_spacing_m, column * swarm_spacing_m, 0});
-    if (must_fly_ || (!must_wait_ && (count_ > 1 || aircraft.scenario.fault != sim::Fault::none))) {
-      aircraft.start_after = seconds_before_flying;
-    }
-    if (index == 0) aircraft.on_text = [](std::string_view text) { say(text); };
-    options.on_notice = [index](const node::Notice& notice) {
-      say_warning(notice);
-      if (notice.level == node::Notice::Level::info && index == 0) say(notice.text);
-    };
-    auto field = sim::Airfield::open(loop, std::move(options));
-    if (!field) return field;
-    for (node::LinkConfig link : links_) {
-      if (is_listener(link) && link.transport.port != 0) link.transport.port += index;
-      if (const auto added = (*field)->hub().add_link(link); !added) return fail(added.error());
-    }
-    return field;
-  }
-
   Result<> fly_live() {
+    sim::AircraftOptions& aircraft = options_.aircraft;
+    if (must_fly_ || (!must_wait_ && (count_ > 1 || aircraft.scenario.fault != sim::Fault::none)))
+      aircraft.start_after = seconds_before_flying;
+    aircraft.on_text = say;
+    options_.on_notice = say_notice;
     node::EventLoop loop;
-    const auto interrupt = loop.on_signal(SIGINT, [&] { loop.stop(); });
-    const auto terminate = loop.on_signal(SIGTERM, [&] { loop.stop(); });
-    std::vector<std::unique_ptr<sim::Airfield>> fields;
-    for (unsigned index = 0; index < count_; ++index) {
-      auto field = open_airfield(loop, index);
-      if (!field) return fail(field.error());
-      fields.push_back(std::move(*field));
-    }
+    const StopOnSignal stop_on_signal(loop);
+    const auto swarm = sim::open_swarm(loop, options_, links_, count_);
+    if (!swarm) return fail(swarm.error());
     loop.run();
     return {};
   }

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "mavloom/node/hub.hpp"
+#include "mavloom/sim/scenario.hpp"
+
+namespace mavloom::sim {
+
+struct TelemetryRates {
+  /// No stream is faster than this, in hertz of the aircraft's own time.
+  double cap = 1000;
+  /// How much faster than the clock the aircraft lives.
+  double speed = 1;
+};
+
+/// Where the aircraft stands when it boots.
+struct StartPoint {
+  double latitude = 0;   ///< In degrees.
+  double longitude = 0;  ///< In degrees.
+  double altitude = 0;   ///< In metres above sea level.
+};
+
+struct AircraftOptions {
+  wire::Address address{1, 1};
+  Flavour flavour = Flavour::ardupilot;
+  Scenario scenario;
+  StartPoint home{47.397742, 8.545594, 488};
+  /// If set, it arms this many seconds after its boot and flies its mission, with no station.
+  std::optional<double> start_after;
+  TelemetryRates rates;
+
+  // Each callback may be empty.
+
+  /// Gets the bytes of each flight's onboard log, as they are written.
+  std::function<void(std::string_view)> on_flight_log;
+  /// Gets what the autopilot says to its stations.
+  std::function<void(std::string_view)> on_text;
+  std::function<void()> on_disarmed;
+};
+
+/// A simulated quadcopter on a hub, which must outlive it. It uses only the library's public
+/// `Vehicle` and services, as any program would.
+class Aircraft {
+ public:
+  Aircraft(node::Hub& hub, AircraftOptions options);
+  Aircraft(const Aircraft&) = delete;
+  Aircraft& operator=(const Aircraft&) = delete;
+  ~Aircraft();
+
+  bool is_armed() const;
+
+  /// When the scenario's fault began, in seconds since boot. Empty until then.
+  std::optional<double> fault_onset() const;
+
+ private:
+  friend struct AircraftInternals;
+  class Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace mavloom::sim

@@ -1,0 +1,73 @@
+#include "app/commands/link/listen_options.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "mavloom/wire/address_text.hpp"
+
+namespace mavloom::app {
+
+void ListenOptions::declare(Arguments& arguments) {
+  constexpr double a_year = 365 * 24 * 3600;
+  arguments.flag("--passive", passive, "Send nothing. A SiK radio may then not report");
+  arguments.number("--duration", "S", seconds, 0, a_year,
+                   "Stop after this many seconds of the link or the log");
+  arguments.flag("--json", json, "Print JSON at the end, a line a link");
+  declare_identity(arguments, identity);
+  dialect.declare(arguments);
+}
+
+Result<bool> ListenOptions::is_log() const {
+  const auto log = std::ranges::find_if(sources, names_a_log);
+  if (log == sources.end()) return false;
+  if (sources.size() == 1) return true;
+  return fail(ErrorCode::invalid_argument,
+              fmt::format("give one log, or only links; file:{} would replay it as a link", *log));
+}
+
+Result<std::vector<node::LinkConfig>> ListenOptions::links(
+    const dialect::Dialect& definitions) const {
+  std::vector<node::LinkConfig> configs;
+  for (const std::string& spelling : sources) {
+    Result<node::LinkConfig> config = node::parse_link(spelling, &definitions);
+    if (!config) return fail(config.error());
+    configs.push_back(std::move(*config));
+  }
+  return configs;
+}
+
+std::optional<Duration> ListenOptions::duration() const {
+  return seconds ? std::optional(from_seconds(*seconds)) : std::nullopt;
+}
+
+node::InspectorOptions ListenOptions::inspector_options(const dialect::Dialect& definitions,
+                                                        NoticeHandler on_notice) const {
+  return {.hub = {definitions, std::move(on_notice)}, .is_passive = passive, .identity = identity};
+}
+
+Result<> ListenOptions::open(node::Inspector& inspector, std::vector<node::LinkConfig> configs,
+                             const NoticeHandler& on_notice) const {
+  if (Result<> opened = inspector.open(std::move(configs)); !opened) return opened;
+  if (const auto address = inspector.heartbeat_address()) {
+    on_notice({.text = fmt::format("sending {} as {}; --passive sends nothing",
+                                   identity.is_station
+                                       ? "a ground station's heartbeat, which failsafes count,"
+                                       : "a heartbeat, not a ground station's,",
+                                   wire::to_text(*address))});
+  }
+  return {};
+}
+
+bool names_a_log(const std::string& argument) {
+  std::error_code absent;
+  const std::filesystem::file_status status = std::filesystem::status(argument, absent);
+  if (exists(status)) return !is_character_file(status);
+  // The name must decide, because an absent device is waited for but an absent log is an error.
+  if (argument.find(':') != std::string::npos) return false;
+  const std::string name = base::to_lower(argument);
+  return name.ends_with("log") || !link::parse_transport(argument.substr(0, argument.find('?')));
+}
+
+}  // namespace mavloom::app

@@ -1,0 +1,137 @@
+#include "mavloom/node/ground/parameter_load.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "node/ground/job.hpp"
+
+namespace mavloom::node {
+namespace {
+
+class ParameterLoad {
+ public:
+  ParameterLoad(Ground& ground, const service::RemoteComponent& vehicle,
+                const ParameterLoadOptions& options)
+      : job_(ground),
+        options_(options),
+        family_(autopilot::family_of(vehicle.heartbeat.autopilot)),
+        client_(ground.host(), vehicle, options.protocol) {}
+
+  service::Outcome<ParameterLoadReport> run(std::vector<service::Parameter> remaining) {
+    const std::size_t total = remaining.size();
+    service::Verdict why_left =
+        service::failed(service::FailureKind::not_found, "the vehicle has no such parameter");
+    for (bool has_changed = true, is_first = true; has_changed && !remaining.empty();
+         is_first = false) {
+      const auto held = read_list();
+      if (!held && is_first) return {service::Verdict(held)};
+      if (!held) {
+        why_left = service::failed(
+            held.cause, "not tried, as the list could not be read again: " + held.message);
+        break;
+      }
+      if (is_first && !options_.protocol.force) leave_out_kept(remaining, held.value.parameters);
+      const std::vector<service::ParameterChange> changes =
+          take_changes(remaining, held.value.parameters);
+      if (const Result<> agreed = options_.on_changes ? options_.on_changes(changes) : Result<>();
+          !agreed) {
+        return {service::failed(service::FailureKind::cancelled, agreed.error().message), report_};
+      }
+      if (options_.dry_run) report_.changed = changes;
+      has_changed = !options_.dry_run && write(changes);
+    }
+    for (const service::Parameter& each : remaining)
+      report_.problems.push_back(
+          service::failed(why_left.cause, each.name + ": " + why_left.message));
+    report_.already_set =
+        total - report_.changed.size() - report_.left_out.size() - report_.problems.size();
+    return {conclusion(), report_};
+  }
+
+ private:
+  std::function<void(service::Progress)> progress_of(ParameterLoadStep step) const {
+    return [this, step](service::Progress progress) {
+      if (options_.on_progress) options_.on_progress(step, progress);
+    };
+  }
+
+  service::Outcome<service::ParameterList> read_list() const {
+    auto held = job_.await<service::ParameterList>(
+        [&](auto done) { return client_.download(std::move(done)); },
+        progress_of(ParameterLoadStep::reading));
+    // The remark matters here, because a rounded value can pass for the one that is wanted.
+    if (held && !held.message.empty() && options_.on_warning) options_.on_warning(held.message);
+    return held;
+  }
+
+  void leave_out_kept(std::vector<service::Parameter>& wanted,
+                      const std::vector<service::Parameter>& held) {
+    report_.left_out = service::remove_kept_parameters(family_, wanted, held);
+    if (options_.on_left_out) std::ranges::for_each(report_.left_out, options_.on_left_out);
+  }
+
+  // Afterwards `wanted` holds only the names that the vehicle lacks.
+  std::vector<service::ParameterChange> take_changes(std::vector<service::Parameter>& wanted,
+                                                     const std::vector<service::Parameter>& held) {
+    service::ParameterChanges found = service::find_changes(family_, wanted, held);
+    wanted = std::move(found.unknown);
+    for (const auto& [name, reason] : found.unfit)
+      report_.problems.push_back(
+          service::failed(service::FailureKind::bad_request, fmt::format("{}: {}", name, reason)));
+    return std::move(found.changes);
+  }
+
+  // Returns whether another pass is worth making.
+  bool write(const std::vector<service::ParameterChange>& changes) {
+    std::vector<service::Parameter> values;
+    values.reserve(changes.size());
+    for (const service::ParameterChange& change : changes)
+      values.push_back({change.name, change.to});
+    auto all = job_.await<std::vector<service::Outcome<service::Parameter>>>(
+        [&](auto done) { return client_.write(values, std::move(done)); },
+        progress_of(ParameterLoadStep::writing));
+    // A write that was not waited for has no single outcomes, so each takes that of the whole.
+    all.value.resize(changes.size(), {static_cast<const service::Verdict&>(all)});
+    const std::size_t before = report_.changed.size();
+    for (std::size_t i = 0; i < changes.size(); ++i) {
+      const service::Verdict& verdict = all.value[i];
+      if (verdict) report_.changed.push_back(changes[i]);
+      if (!verdict) report_.problems.push_back(verdict);
+    }
+    return report_.changed.size() > before && !job_.is_cancelled();
+  }
+
+  service::Verdict conclusion() const {
+    std::string summary =
+        fmt::format("{} {}, {} already set", report_.changed.size(),
+                    options_.dry_run ? "to change" : "changed", report_.already_set);
+    if (!report_.left_out.empty()) summary += fmt::format(", {} left out", report_.left_out.size());
+    const std::vector<service::Verdict>& problems = report_.problems;
+    if (problems.empty()) return service::confirmed(summary);
+    const auto failure =
+        std::ranges::find(problems, service::Status::failed, &service::Verdict::status);
+    const service::Verdict& worst = failure != problems.end() ? *failure : problems.front();
+    return {worst.status, worst.cause,
+            fmt::format("{}, {} {} not take", summary, problems.size(),
+                        options_.dry_run ? "would" : "did")};
+  }
+
+  GroundJob job_;
+  const ParameterLoadOptions& options_;
+  autopilot::Family family_;
+  service::ParameterClient client_;
+  ParameterLoadReport report_;
+};
+
+}  // namespace
+
+service::Outcome<ParameterLoadReport> load_parameters(Ground& ground,
+                                                      const service::RemoteComponent& vehicle,
+                                                      std::vector<service::Parameter> wanted,
+                                                      const ParameterLoadOptions& options) {
+  return ParameterLoad(ground, vehicle, options).run(std::move(wanted));
+}
+
+}  // namespace mavloom::node
