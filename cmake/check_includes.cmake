@@ -34,6 +34,8 @@ function(check_own_include layer is_public header)
     set(fault "a public header includes no private one" PARENT_SCOPE)
   elseif(used STREQUAL layer)
     return()
+  elseif(layer STREQUAL wire AND header STREQUAL os/linux/processor.hpp)
+    return() # On 64-bit ARM only the kernel can tell which checksum routine the processor runs.
   elseif(NOT mavloom_row_of_${used} LESS mavloom_row_of_${layer})
     set(fault "${used} is not below ${layer}" PARENT_SCOPE)
   elseif(NOT public_prefix AND layer IN_LIST mavloom_layers_on_public_headers)

@@ -1,8 +1,7 @@
 # The layers in rows, bottom up. A layer may use only those in rows below its own.
 set(mavloom_layer_rows
   base
-  os
-  wire
+  "os wire"
   "dialect signing"
   "generator messages"
   "autopilot schedule"

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <limits>
 #include <system_error>
+#include <utility>
 
 namespace mavloom::base {
 namespace {
@@ -27,8 +28,15 @@ bool steers_terminal(std::string_view character) {
 
 std::string_view trim(std::string_view text) {
   constexpr std::string_view blanks = " \t\r\n\f\v";
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
+  // A line pasted from a web page brings these along, and nobody can see them.
+  constexpr std::string_view no_break_space = "\xC2\xA0";
+  for (std::size_t before = 0; std::exchange(before, text.size()) != text.size();) {
+    text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+    text = text.substr(0, text.find_last_not_of(blanks) + 1);
+    if (text.starts_with(no_break_space)) text.remove_prefix(no_break_space.size());
+    if (text.ends_with(no_break_space)) text.remove_suffix(no_break_space.size());
+  }
+  return text;
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {

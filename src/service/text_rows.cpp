@@ -15,6 +15,20 @@ namespace {
 constexpr std::size_t max_rows = 200'000;
 constexpr std::size_t max_line_bytes = 4096;
 
+// Users cannot tell these from plain text. Pasting from a web page brings the spaces, joining two
+// files a byte-order mark, and a spreadsheet in a Nordic locale the minus sign.
+std::string without_typography(std::string_view line) {
+  static constexpr std::pair<std::string_view, std::string_view> plain[] = {
+      {"\u00A0", " "}, {"\u202F", " "}, {"\u200B", ""}, {"\uFEFF", ""}, {"\u2212", "-"}};
+  std::string text(line);
+  for (const auto& [typographic, simple] : plain) {
+    for (std::size_t at = 0; (at = text.find(typographic, at)) != std::string::npos;) {
+      text.replace(at, typographic.size(), simple);
+    }
+  }
+  return text;
+}
+
 void append_words(std::string_view text, std::vector<std::string>& words) {
   for (std::size_t start = 0;
        (start = text.find_first_not_of(" \t\"", start)) != std::string_view::npos;) {
@@ -132,7 +146,8 @@ Result<std::vector<TextRow>> read_rows(std::string_view bytes, std::string_view 
     raw = raw.substr(0, comment);
     if (raw.empty()) continue;
     if (raw.size() > max_line_bytes) return fail_at(name, number, "the line is over 4,096 bytes");
-    const std::string_view line = base::trim(raw);
+    const std::string plain = without_typography(raw);
+    const std::string_view line = base::trim(plain);
     if (line.starts_with("sep=")) continue;  // Excel's line that names the separator.
     const char separator = separator_of(line);
     std::vector<std::string> cells = cells_of(line, separator);

@@ -33,10 +33,6 @@ Result<wire::Key> key_from_typed_passphrase(std::string_view text) {
   if (text.size() > 1 && text.front() == text.back() && (text[0] == '"' || text[0] == '\'')) {
     return unclear("is in quotes");
   }
-  constexpr std::string_view no_break_space = "\xC2\xA0";
-  if (text.starts_with(no_break_space) || text.ends_with(no_break_space)) {
-    return unclear("begins or ends with a no-break space");
-  }
   for (const std::string_view comment : {" #", "\t#", " ;", "\t;"}) {
     if (text.find(comment) != std::string_view::npos) return unclear("seems to end in a comment");
   }

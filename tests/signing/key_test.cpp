@@ -68,7 +68,6 @@ TEST(ReadKey, AnErrorNamesTheCauseAndNeverTheKey) {
       {hex + "\n" + hex, "2 lines"},
       {"passphrase= \n", "empty"},
       {"passphrase=\"" + hex + "\"", "in quotes"},
-      {"passphrase=" + hex + "\u00A0", "no-break space"},
       {"passphrase=" + hex + "  # the fleet", "comment"},
       {std::string(64, '0'), "all zeros"},
       {std::string(32, '\0'), "all zeros"},

@@ -128,7 +128,7 @@ TEST(Config, OrdinaryVariantsMeanTheSame) {
   std::string windows = "\xEF\xBB\xBF";
   std::string other_case;
   for (const std::string_view line : base::split(sample_config, '\n')) {
-    windows += std::string(line) + " \t\r\n";
+    windows += std::string(line) + " \xC2\xA0\t\r\n";
     const std::size_t key_end =
         std::min(line.find_first_of(line.starts_with('[') ? " ]" : "="), line.size());
     other_case +=
