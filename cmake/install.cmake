@@ -12,7 +12,7 @@ set_target_properties(mavloom_library PROPERTIES EXPORT_NAME mavloom)
 
 install(TARGETS mavloom)
 install(FILES ${PROJECT_BINARY_DIR}/mavloom-routerd TYPE BIN)
-install(TARGETS mavloom_library mavloom_generate ${layers} EXPORT mavloom
+install(TARGETS mavloom_library mavloom_generate mavloom_text_screen ${layers} EXPORT mavloom
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/ ${PROJECT_BINARY_DIR}/generated/messages/ ${PROJECT_BINARY_DIR}/generated/umbrella/
   TYPE INCLUDE FILES_MATCHING PATTERN *.hpp)

@@ -1,3 +1,3 @@
 mavloom_layer(analysis USES base os wire dialect autopilot log
-  PRIVATE OpenSSL::Crypto Threads::Threads fmt::fmt
+  PRIVATE Threads::Threads fmt::fmt
     $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <thread>
 
 #include "analysis/input/signal_mappings.hpp"
+#include "mavloom/os/parallel.hpp"
 
 namespace mavloom::analysis {
 namespace {
@@ -18,7 +18,7 @@ Result<Content> Content::read(const Input& input, std::size_t index, bool use_th
   const log::Reader& reader = input.reader;
   Content content{reader, index, input.name};
   if (use_threads && reader.size() >= min_bytes_for_threads)
-    content.threads = std::clamp(std::thread::hardware_concurrency(), 1U, max_threads);
+    content.threads = std::min(os::core_count(), max_threads);
   const std::launch policy =
       content.threads > 1 ? std::launch::async | std::launch::deferred : std::launch::deferred;
   content.sha256 = std::async(policy, sha256_of, reader);

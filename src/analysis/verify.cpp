@@ -1,6 +1,4 @@
 #include <fmt/core.h>
-#include <openssl/evp.h>
-#include <openssl/sha.h>
 
 #include <algorithm>
 #include <array>
@@ -10,9 +8,11 @@
 #include <new>
 
 #include "mavloom/analysis/analyze.hpp"
+#include "mavloom/base/encoding.hpp"
 #include "mavloom/base/text.hpp"
 #include "mavloom/log/byte_source.hpp"
 #include "mavloom/log/contents.hpp"
+#include "mavloom/os/crypto.hpp"
 
 namespace mavloom::analysis {
 namespace {
@@ -23,18 +23,10 @@ bool is_same_number(double quoted, double stored) {
   return std::abs(quoted) < 1e7 && static_cast<float>(quoted) == stored;
 }
 
-std::string as_unicode(std::string_view text) {
-  std::string valid;
-  while (!text.empty()) {
-    const std::size_t length = base::utf8_length(text);
-    valid += length == 0 ? "\xEF\xBF\xBD" : text.substr(0, length);
-    text.remove_prefix(std::max<std::size_t>(length, 1));
-  }
-  return valid;
-}
-
 std::string difference_in_text(const Evidence& evidence, std::string_view stored) {
-  if (evidence.text && as_unicode(*evidence.text) == as_unicode(stored)) return {};
+  if (evidence.text &&
+      base::replace_invalid_utf8(*evidence.text) == base::replace_invalid_utf8(stored))
+    return {};
   return fmt::format("the text there is '{}'", stored);
 }
 
@@ -60,20 +52,16 @@ std::string difference(const Evidence& evidence, const log::Entry& entry, const 
 }  // namespace
 
 std::string sha256_of(const log::Reader& reader) {
-  const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> hash(EVP_MD_CTX_new(),
-                                                                     EVP_MD_CTX_free);
-  if (!hash || EVP_DigestInit_ex(hash.get(), EVP_sha256(), nullptr) != 1) throw std::bad_alloc();
+  os::Sha256Hasher hasher;
   log::ByteSource& source = reader.source();
   std::vector<std::uint8_t> piece(source.piece_size());
   for (std::uint64_t at = 0; at < source.size(); at += piece.size()) {
     piece.resize(std::min<std::uint64_t>(piece.size(), source.size() - at));
     if (!source.read(at, piece)) return {};
-    EVP_DigestUpdate(hash.get(), piece.data(), piece.size());
+    hasher.add(piece);
   }
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  EVP_DigestFinal_ex(hash.get(), digest.data(), nullptr);
   std::string text;
-  for (const unsigned char byte : digest) text += fmt::format("{:02x}", byte);
+  for (const unsigned char byte : hasher.digest()) text += fmt::format("{:02x}", byte);
   return text;
 }
 

@@ -1,17 +1,14 @@
 #include "mavloom/web/access.hpp"
 
-#include <arpa/inet.h>
 #include <fmt/format.h>
-#include <openssl/crypto.h>
-#include <sys/random.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 
 #include "mavloom/base/text.hpp"
+#include "mavloom/os/crypto.hpp"
 #include "mavloom/os/file.hpp"
+#include "mavloom/os/network.hpp"
 
 namespace mavloom::web {
 namespace {
@@ -39,13 +36,6 @@ std::optional<Authority> split_authority(std::string_view text) {
   return Authority{host, rest.substr(1)};
 }
 
-bool is_ip_address(std::string_view host) {
-  const std::string text(host);
-  in6_addr address{};
-  return inet_pton(AF_INET, text.c_str(), &address) == 1 ||
-         inet_pton(AF_INET6, text.c_str(), &address) == 1;
-}
-
 // The port is not compared, as a tunnel changes it.
 bool is_our_host(std::string_view header, const std::vector<std::string>& names) {
   const auto authority = split_authority(header);
@@ -53,7 +43,7 @@ bool is_our_host(std::string_view header, const std::vector<std::string>& names)
   const auto is_named = [&](std::string_view name) {
     return base::equal_ignoring_case(authority->host, name);
   };
-  return is_ip_address(authority->host) || is_named("localhost") ||
+  return os::classify_ip_address(std::string(authority->host)) || is_named("localhost") ||
          std::ranges::any_of(names, is_named);
 }
 
@@ -66,12 +56,6 @@ std::string_view bearer_token(std::string_view authorization) {
   constexpr std::string_view scheme = "Bearer ";
   if (!base::equal_ignoring_case(authorization.substr(0, scheme.size()), scheme)) return {};
   return base::trim(authorization.substr(scheme.size()));
-}
-
-// The comparison takes the same time wherever the two differ, so timing does not reveal the token.
-bool is_token(std::string_view given, std::string_view token) {
-  return given.size() == token.size() &&
-         CRYPTO_memcmp(given.data(), token.data(), token.size()) == 0;
 }
 
 }  // namespace
@@ -103,8 +87,8 @@ std::optional<Response> AccessPolicy::refuse(const Credentials& credentials) con
   if (credentials.origin && !is_same_origin(*credentials.origin, credentials.host)) {
     return refusal(HttpStatus::forbidden, "Pages of other sites may not read from this server.");
   }
-  if (!token.empty() && !is_token(credentials.query_token, token) &&
-      !is_token(bearer_token(credentials.authorization), token)) {
+  if (!token.empty() && !os::is_same_secret(credentials.query_token, token) &&
+      !os::is_same_secret(bearer_token(credentials.authorization), token)) {
     return refusal(HttpStatus::unauthorized,
                    "The token is missing or wrong. Add ?token=TOKEN to the address, or send the "
                    "header 'Authorization: Bearer TOKEN'.");
@@ -113,16 +97,16 @@ std::optional<Response> AccessPolicy::refuse(const Credentials& credentials) con
 }
 
 std::vector<std::string> own_host_names() {
-  std::array<char, 256> buffer{};
-  if (gethostname(buffer.data(), buffer.size() - 1) != 0) return {};
-  const std::string name = buffer.data();
-  return {name, name.substr(0, name.find('.')) + ".local"};
+  const std::optional<std::string> name = os::host_name();
+  if (!name) return {};
+  return {*name, name->substr(0, name->find('.')) + ".local"};
 }
 
 Result<std::string> random_token() {
   std::array<std::uint8_t, random_token_bytes> bytes{};
-  if (getentropy(bytes.data(), bytes.size()) != 0) {
-    return fail(code_of_errno(errno), "cannot make a token: " + base::system_error_text(errno));
+  if (const auto filled = os::fill_with_random(bytes); !filled) {
+    return fail(code_of_errno(filled.error()),
+                "cannot make a token: " + base::system_error_text(filled.error()));
   }
   return fmt::format("{:02x}", fmt::join(bytes, ""));
 }

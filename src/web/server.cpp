@@ -1,9 +1,6 @@
 // The only file that includes Boost.Beast, which is slow to compile.
 #include "mavloom/web/server.hpp"
 
-#include <pthread.h>
-
-#include <csignal>
 #include <thread>
 #include <utility>
 // Boost 1.74 needs <utility> first.
@@ -19,6 +16,7 @@
 #include <boost/beast/websocket/stream.hpp>
 
 #include "mavloom/link/host_port.hpp"
+#include "mavloom/os/signals.hpp"
 
 // NOLINTBEGIN(bugprone-unused-return-value): Asio returns a copy of the code that it is handed.
 namespace mavloom::web {
@@ -294,13 +292,7 @@ class Server::Listener {
       url_query_ = "/?token=" + *token;
     }
     accept();
-    thread_ = std::thread([this] {
-      // Signals are blocked here so that they reach the program's main thread.
-      sigset_t all;
-      sigfillset(&all);
-      pthread_sigmask(SIG_BLOCK, &all, nullptr);
-      context_.run();
-    });
+    thread_ = os::start_thread_without_signals([this] { context_.run(); });
     return {};
   }
 

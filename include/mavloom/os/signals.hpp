@@ -12,8 +12,8 @@ extern const int interrupt_signal;
 extern const int terminate_signal;
 extern const int hang_up_signal;
 
-/// From this call on, the first SIGINT or SIGTERM only makes `is_stop_requested` true. A second
-/// ends the process, so that a user can still stop a write that is stuck.
+/// From this call on, the first SIGINT or SIGTERM only makes `is_stop_requested` true. The same
+/// signal again ends the process, so that a user can still stop a write that is stuck.
 void catch_stop_requests();
 bool is_stop_requested();
 

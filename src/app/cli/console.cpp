@@ -1,14 +1,12 @@
 #include "app/cli/console.hpp"
 
-#include <unistd.h>
-
 #include "mavloom/base/text.hpp"
-#include "mavloom/os/file.hpp"
+#include "mavloom/os/terminal.hpp"
 
 namespace mavloom::app {
 
 Result<> print(std::string_view text) {
-  const int code = os::write_all(STDOUT_FILENO, text);
+  const int code = os::write_all(os::StandardStream::output, text);
   if (code != 0)
     return fail(code_of_errno(code), "cannot write the output: " + base::system_error_text(code));
   return {};
@@ -20,6 +18,8 @@ void say(std::string_view message) {
 
 void warn(std::string_view message) { say("warning: " + std::string(message)); }
 
-void write_to_standard_error(std::string_view text) { os::write_all(STDERR_FILENO, text); }
+void write_to_standard_error(std::string_view text) {
+  os::write_all(os::StandardStream::error, text);
+}
 
 }  // namespace mavloom::app

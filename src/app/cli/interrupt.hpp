@@ -1,14 +1,14 @@
 #pragma once
 
 #include "mavloom/base/result.hpp"
+#include "mavloom/os/signals.hpp"
 
 namespace mavloom::app {
 
-/// From now on, SIGINT and SIGTERM only make `is_interrupted` true.
-void catch_interrupts();
-bool is_interrupted();
-
 /// For a job that writes its output only at the end: fails once a signal has come.
-Result<> check_not_interrupted();
+inline Result<> check_not_interrupted() {
+  if (!os::is_stop_requested()) return {};
+  return fail(ErrorCode::cancelled, "interrupted, so nothing was written");
+}
 
 }  // namespace mavloom::app

@@ -1,15 +1,13 @@
-#include <spawn.h>
-#include <unistd.h>
 
-#include <array>
-#include <csignal>
-#include <cstdlib>
 
 #include "app/cli/analysis_hints.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/dialect_option.hpp"
 #include "app/cli/web_option.hpp"
 #include "mavloom/node/event_loop.hpp"
+#include "mavloom/os/process.hpp"
+#include "mavloom/os/signals.hpp"
+#include "mavloom/os/terminal.hpp"
 #include "mavloom/report/html.hpp"
 #include "mavloom/service/metadata/cache.hpp"
 #include "mavloom/web/flight_site.hpp"
@@ -17,25 +15,7 @@
 namespace mavloom::app {
 namespace {
 
-bool has_desktop() {
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets the environment.
-  const auto is_set = [](const char* name) { return std::getenv(name) != nullptr; };
-  return ::isatty(STDERR_FILENO) != 0 && (is_set("DISPLAY") || is_set("WAYLAND_DISPLAY"));
-}
-
-void open_in_browser(std::string url) {
-  std::string opener = "xdg-open";
-  const std::array<char*, 3> words{opener.data(), url.data(), nullptr};
-  // The opener gets a process group of its own. Otherwise the Ctrl-C that ends this program would
-  // also close the browser.
-  posix_spawnattr_t attributes;
-  ::posix_spawnattr_init(&attributes);
-  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-  pid_t child = 0;
-  if (::posix_spawnp(&child, words[0], nullptr, &attributes, words.data(), environ) != 0)
-    say("Open that address in a browser.");
-  ::posix_spawnattr_destroy(&attributes);
-}
+bool can_open_browser() { return os::is_terminal(os::StandardStream::error) && os::has_desktop(); }
 
 class ViewCommand final : public Command {
  public:
@@ -58,11 +38,13 @@ class ViewCommand final : public Command {
     const auto server =
         routes(*reader).and_then([&](const web::Routes& all) { return web_.serve(all); });
     if (!server) return failed(server.error());
-    const auto interrupt = loop.on_signal(SIGINT, [&] { loop.stop(); });
-    const auto terminate = loop.on_signal(SIGTERM, [&] { loop.stop(); });
+    const auto interrupt = loop.on_signal(os::interrupt_signal, [&] { loop.stop(); });
+    const auto terminate = loop.on_signal(os::terminate_signal, [&] { loop.stop(); });
     // A token must not appear among a process's arguments, where other users can read it.
-    if (!only_serves_ && has_desktop() && (*server)->token().empty())
-      open_in_browser((*server)->url());
+    if (!only_serves_ && can_open_browser() && (*server)->token().empty() &&
+        !os::open_in_browser((*server)->url())) {
+      say("Open that address in a browser.");
+    }
     say("Ctrl-C stops it.");
     loop.run();
     const Result<> same = reader->check();

@@ -7,14 +7,14 @@
 #include <vector>
 
 #include "app/terminal/view.hpp"
+#include "mavloom/os/text_screen.hpp"
 
 namespace mavloom::app {
 
 /// What the full-screen view shows, and what its keys do. It knows nothing of the terminal.
 class Screen {
  public:
-  /// Keys that are not characters.
-  enum Key : int { up = -10, down, page_up, page_down, home, end, enter, escape, backspace };
+  using enum os::TextScreen::Key;
   enum class Request { nothing, resume, quit };
   enum class Style { plain, bar, heading, selected, stale, alert };
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "mavloom/base/encoding.hpp"
 #include "mavloom/base/text.hpp"
 #include "mavloom/wire/address_text.hpp"
 
@@ -107,20 +108,12 @@ std::string snapshot_text(const monitor::Snapshot& snapshot, TableText::Rate rat
   return text;
 }
 
-std::string_view first_characters(std::string_view text, std::size_t width) {
-  std::size_t end = 0;
-  for (; width > 0 && end < text.size(); --width) {
-    end += std::max<std::size_t>(1, base::utf8_length(text.substr(end)));
-  }
-  return text.substr(0, end);
-}
-
 std::vector<std::string> wrap(std::string_view label, std::string_view text, std::size_t width) {
   constexpr std::size_t narrowest = 10;
   const std::size_t room = std::max(width, label.size() + narrowest) - label.size();
   std::vector<std::string> lines;
   do {
-    std::string_view part = first_characters(text, room);
+    std::string_view part = base::first_characters(text, room);
     if (part.size() < text.size() && text[part.size()] != ' ') {
       const std::size_t space = part.rfind(' ');
       if (space != std::string_view::npos && space != 0) part = part.substr(0, space);

@@ -43,7 +43,4 @@ std::string snapshot_text(const monitor::Snapshot& snapshot, TableText::Rate rat
 /// begins with `label`, and the others with as many spaces.
 std::vector<std::string> wrap(std::string_view label, std::string_view text, std::size_t width);
 
-/// The first `width` characters of UTF-8 text.
-std::string_view first_characters(std::string_view text, std::size_t width);
-
 }  // namespace mavloom::app

@@ -1,9 +1,5 @@
 #include "app/terminal/view.hpp"
 
-#include <poll.h>
-#include <sys/eventfd.h>
-
-#include <array>
 #include <utility>
 
 #include "app/cli/console.hpp"
@@ -11,29 +7,23 @@
 
 namespace mavloom::app {
 
-Mailbox::Mailbox() : wake_up_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {}
-
 void Mailbox::post(ViewContent content) {
   const std::lock_guard lock(mutex_);
   content_ = std::move(content);
-  eventfd_write(wake_up_.get(), 1);
+  waiter_.wake();
 }
 
 void Mailbox::close() {
   const std::lock_guard lock(mutex_);
   is_closed_ = true;
-  eventfd_write(wake_up_.get(), 1);
+  waiter_.wake();
 }
 
-bool Mailbox::wait(int descriptor) {
-  // The time-out matters only if there was no descriptor left for `wake_up_`.
-  constexpr int longest_wait_ms = 1000;
-  std::array<pollfd, 2> watched{{{wake_up_.get(), POLLIN, 0}, {descriptor, POLLIN, 0}}};
-  poll(watched.data(), watched.size(), longest_wait_ms);
+bool Mailbox::wait(bool watches_keys) {
+  // The limit matters only if the process had no descriptor left for the waiter.
+  const bool is_connected = waiter_.wait(std::chrono::seconds(1), watches_keys);
   const std::lock_guard lock(mutex_);
-  eventfd_t posts = 0;
-  eventfd_read(wake_up_.get(), &posts);
-  return !is_closed_ && (watched[1].revents & (POLLHUP | POLLERR | POLLNVAL)) == 0;
+  return !is_closed_ && is_connected;
 }
 
 std::optional<ViewContent> Mailbox::take() {

@@ -10,7 +10,7 @@
 
 #include "mavloom/base/result.hpp"
 #include "mavloom/monitor/snapshot.hpp"
-#include "mavloom/os/file.hpp"
+#include "mavloom/os/terminal.hpp"
 
 namespace mavloom::app {
 
@@ -23,18 +23,16 @@ struct ViewContent {
 /// Hands the newest content to a view's thread. Whoever posts never waits for the view.
 class Mailbox {
  public:
-  Mailbox();
-
   void post(ViewContent content);
   void close();
 
-  /// Waits for new content, `close`, a signal, or input on `descriptor` if that is not negative.
-  /// Returns false once closed, or if `descriptor` has hung up.
-  bool wait(int descriptor = -1);
+  /// Waits for new content, `close`, a signal or, with `watches_keys`, a key. Returns false once
+  /// closed, or if the keyboard's terminal has hung up.
+  bool wait(bool watches_keys = false);
   std::optional<ViewContent> take();
 
  private:
-  os::Descriptor wake_up_;
+  os::InputWaiter waiter_;
   std::mutex mutex_;
   std::optional<ViewContent> content_;
   bool is_closed_ = false;
@@ -61,9 +59,6 @@ class ViewThread {
 
 /// Prints each update as plain lines.
 Result<> run_plain_view(Mailbox& mailbox);
-
-/// Whether standard input and output are a terminal on which `run_screen_view` can draw.
-bool has_screen();
 
 /// The full-screen view, until the user quits. It calls `on_resume` when a pause ends.
 Result<> run_screen_view(Mailbox& mailbox, const std::function<void()>& on_resume);

@@ -1,13 +1,9 @@
 #include "export/folder/locked_folder.hpp"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <chrono>
-#include <cstdio>
 #include <filesystem>
 #include <fstream>
 #include <iterator>
@@ -33,8 +29,16 @@ WallTime last_marked_time() {
   return std::chrono::floor<std::chrono::seconds>(now - table_mark) + table_mark;
 }
 
-bool has_table_mark(const struct stat& status) {
-  return std::chrono::nanoseconds(status.st_mtim.tv_nsec) == table_mark;
+bool has_table_mark(const std::filesystem::path& path) {
+  std::error_code error;
+  const auto written = std::filesystem::last_write_time(path, error);
+  return !error && written - std::chrono::floor<std::chrono::seconds>(written) == table_mark;
+}
+
+/// The kind of the entry itself, also if it is a link.
+std::filesystem::file_type type_of_entry(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return std::filesystem::symlink_status(path, ignored).type();
 }
 
 bool has_table_columns(const std::vector<std::string_view>& columns) {
@@ -81,7 +85,8 @@ bool is_table_of(const log::Reader& reader, const std::string& path) {
 std::string free_old_name(const std::string& path) {
   for (unsigned number = 1;; ++number) {
     std::string name = fmt::format("{}.old{}", path, number);
-    if (struct stat status{}; ::lstat(name.c_str(), &status) != 0) return name;
+    std::error_code ignored;
+    if (!std::filesystem::exists(std::filesystem::symlink_status(name, ignored))) return name;
   }
 }
 
@@ -98,7 +103,12 @@ LockedFolder::LockedFolder(std::string path, bool overwrites)
     : path_(std::move(path)), overwrites_(overwrites), modified_(last_marked_time()) {}
 
 LockedFolder::~LockedFolder() {
-  for (const std::string& folder : made_folders_) ::rmdir(folder.c_str());
+  std::error_code not_empty;
+  for (const std::string& folder : made_folders_) {
+    if (type_of_entry(folder) == std::filesystem::file_type::directory) {
+      std::filesystem::remove(folder, not_empty);
+    }
+  }
 }
 
 Result<> LockedFolder::open(const std::set<std::string>& names, const log::Reader& reader,
@@ -147,16 +157,17 @@ Result<> LockedFolder::find_old_tables(const std::set<std::string>& names,
        !error && each != std::filesystem::end(each); each.increment(error)) {
     const std::filesystem::path& path = each->path();
     const std::string name = path.filename();
+    if (type_of_entry(path) != std::filesystem::file_type::regular) continue;
     // The lock keeps other exports out, so any draft was left by one that was killed.
-    if (name.starts_with('.') && name.ends_with(".csv.mavloom-draft")) ::unlink(path.c_str());
-    struct stat status{};
-    if (!name.ends_with(".csv") || ::lstat(path.c_str(), &status) != 0 || S_ISLNK(status.st_mode)) {
-      continue;
+    if (name.starts_with('.') && name.ends_with(".csv.mavloom-draft")) {
+      std::error_code ignored;
+      std::filesystem::remove(path, ignored);
     }
+    if (!name.ends_with(".csv")) continue;
     const std::string start = os::read_file_start(path, table_header_bytes);
     const auto columns = base::split(std::string_view(start).substr(0, start.find('\n')), ',');
     if (!has_table_columns(columns)) continue;
-    if (has_table_mark(status)) {
+    if (has_table_mark(path)) {
       old_tables_.insert(name);
     } else if (is_named_as_type(path.stem().string(), columns)) {
       unmarked.insert(name);
@@ -192,20 +203,23 @@ Result<os::OutputFile> LockedFolder::create(const std::string& name) const {
 }
 
 Result<> LockedFolder::remove_old_tables() {
+  std::error_code error;
   for (const std::string& name : doubtful_tables_) {
     const std::string path = path_ + '/' + name;
     const std::string aside = free_old_name(path);
-    if (::rename(path.c_str(), aside.c_str()) != 0) {
-      return fail(code_of_errno(errno),
-                  fmt::format("cannot rename {}: {}", path, base::system_error_text(errno)));
+    std::filesystem::rename(path, aside, error);
+    if (error) {
+      return fail(code_of_errno(error.value()),
+                  fmt::format("cannot rename {}: {}", path, error.message()));
     }
     set_aside_[path] = aside;
   }
   for (const std::string& name : old_tables_) {
     const std::string path = path_ + '/' + name;
-    if (::unlink(path.c_str()) != 0 && errno != ENOENT) {
-      return fail(code_of_errno(errno),
-                  fmt::format("cannot remove {}: {}", path, base::system_error_text(errno)));
+    std::filesystem::remove(path, error);
+    if (error) {
+      return fail(code_of_errno(error.value()),
+                  fmt::format("cannot remove {}: {}", path, error.message()));
     }
   }
   return {};
@@ -214,7 +228,9 @@ Result<> LockedFolder::remove_old_tables() {
 std::vector<std::string> LockedFolder::remove_duplicates() const {
   std::vector<std::string> kept;
   for (const auto& [path, aside] : set_aside_) {
-    if (!have_same_bytes(path, aside) || ::unlink(aside.c_str()) != 0) kept.push_back(aside);
+    std::error_code ignored;
+    if (!have_same_bytes(path, aside) || !std::filesystem::remove(aside, ignored))
+      kept.push_back(aside);
   }
   return kept;
 }

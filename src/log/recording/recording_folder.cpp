@@ -10,6 +10,7 @@
 
 #include "mavloom/base/text.hpp"
 #include "mavloom/os/process.hpp"
+#include "os/calendar.hpp"
 
 namespace mavloom::log {
 namespace {
@@ -108,8 +109,8 @@ std::string RecordingFolder::path_of(const std::string& name) const {
 std::string RecordingFolder::stem_for(std::uint64_t number, WallTime time) const {
   const auto seconds = static_cast<std::time_t>(
       std::chrono::floor<std::chrono::seconds>(time.time_since_epoch()).count());
-  std::tm parts{};
-  (config_.numbered ? ::localtime_r : ::gmtime_r)(&seconds, &parts);
+  const std::tm parts =
+      os::to_calendar(seconds, config_.numbered ? os::TimeZone::local : os::TimeZone::utc);
   std::array<char, 40> date{};
   std::strftime(date.data(), date.size(), "%Y-%m-%d_%H-%M-%S", &parts);
   return config_.numbered ? fmt::format("{:05}-{}", number, date.data())

@@ -7,11 +7,11 @@
 #include "app/cli/analysis_hints.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/dialect_option.hpp"
-#include "app/cli/interrupt.hpp"
 #include "app/cli/output_option.hpp"
 #include "mavloom/analysis/batch.hpp"
 #include "mavloom/analysis/verification.hpp"
 #include "mavloom/os/file.hpp"
+#include "mavloom/os/signals.hpp"
 #include "mavloom/report/html.hpp"
 #include "mavloom/service/metadata/cache.hpp"
 
@@ -143,7 +143,7 @@ class AnalyzeCommand final : public Command {
   Outcome analyze_all() const {
     const auto logs = analysis::find_logs(paths_);
     if (!logs) return failed(logs.error());
-    catch_interrupts();
+    os::catch_stop_requests();
     Result<> printed;
     const auto show_one = [&](const std::string& /*path*/, const Result<std::string>& text) {
       if (text) {
@@ -151,7 +151,7 @@ class AnalyzeCommand final : public Command {
       } else {
         warn(text.error().message);
       }
-      return printed && !is_interrupted();
+      return printed && !os::is_stop_requested();
     };
     const analysis::BatchCounts counts = analysis::analyze_batch(
         *logs, show_one,

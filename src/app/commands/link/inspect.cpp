@@ -13,6 +13,7 @@
 #include "mavloom/base/json_writer.hpp"
 #include "mavloom/node/replay_check.hpp"
 #include "mavloom/os/serial_ports.hpp"
+#include "mavloom/os/text_screen.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -108,7 +109,7 @@ class Inspect final : public Command {
                                                std::optional<ViewThread>& view,
                                                std::vector<node::LinkConfig> links,
                                                const dialect::Dialect& dialect) {
-    const bool uses_screen = !options_.json && has_screen();
+    const bool uses_screen = !options_.json && os::TextScreen::is_available();
     std::string latest_notice;
     const auto on_notice = [&](const node::Notice& notice) {
       if (!uses_screen || !view) say_notice(notice);

@@ -8,6 +8,7 @@
 #include "app/cli/output_option.hpp"
 #include "app/commands/log/log_file.hpp"
 #include "app/commands/log/selection_options.hpp"
+#include "mavloom/os/signals.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -35,14 +36,14 @@ class LogCut final : public Command {
     if (!reader) return failed(reader.error());
     if (const Result<> whole = warn_of_damage(file_.path(), *reader); !whole)
       return failed(whole.error());
-    catch_interrupts();
+    os::catch_stop_requests();
 
     log::Selector selector(options_.selection(), *reader);
     const auto count = log::cut(
         *reader, [&](const log::Record& record) { return selector.includes(record); },
         [&](std::string_view bytes) {
           out.pending() += bytes;
-          return is_interrupted()
+          return os::is_stop_requested()
                      ? fail(ErrorCode::cancelled, "interrupted before the end of the log")
                      : out.flush_if_full();
         });

@@ -1,20 +1,19 @@
 #include <fmt/core.h>
-#include <poll.h>
-#include <sys/stat.h>
 
 #include <deque>
+#include <filesystem>
 
 #include "app/cli/console.hpp"
-#include "app/cli/interrupt.hpp"
 #include "app/commands/log/log_file.hpp"
 #include "app/commands/log/selection_options.hpp"
 #include "mavloom/export/records.hpp"
 #include "mavloom/log/follower.hpp"
+#include "mavloom/os/signals.hpp"
 
 namespace mavloom::app {
 namespace {
 
-constexpr int follow_interval_ms = 100;
+constexpr Duration follow_interval = std::chrono::milliseconds(100);
 
 struct OpenedLog {
   std::string path;
@@ -40,7 +39,7 @@ class LogDump final : public Command {
     if (const Result<> checked = check_usage(); !checked) return wrong_usage(checked.error());
     const auto dialect = dialect_.load();
     if (!dialect) return failed(dialect.error());
-    catch_interrupts();
+    os::catch_stop_requests();
     return follow_ ? follow(*dialect) : dump_all(*dialect);
   }
 
@@ -49,8 +48,7 @@ class LogDump final : public Command {
     if (follow_ && format_ == "csv" && paths_.size() > 1)
       return fail(ErrorCode::unsupported, "a CSV can follow only one log");
     for (const std::string& path : paths_) {
-      struct stat status{};
-      if (follow_ && ::stat(path.c_str(), &status) == 0 && S_ISFIFO(status.st_mode)) {
+      if (std::error_code ignored; follow_ && std::filesystem::is_fifo(path, ignored)) {
         return fail(ErrorCode::unsupported, fmt::format("cannot follow {}: it is a pipe", path));
       }
     }
@@ -66,7 +64,7 @@ class LogDump final : public Command {
                                  {.format = format,
                                   .selection = options_.selection(),
                                   .names_logs = paths_.size() > 1,
-                                  .should_stop = is_interrupted,
+                                  .should_stop = os::is_stop_requested,
                                   .on_damage = std::move(on_damage)});
   }
 
@@ -83,23 +81,23 @@ class LogDump final : public Command {
       }
       // Only a CSV needs all logs open at once, for its header.
       if (format_ != "csv") dump_opened(writer, opened);
-      if (!printed_ || is_interrupted()) break;
+      if (!printed_ || os::is_stop_requested()) break;
     }
     for (const OpenedLog& each : opened) writer.plan_columns(each.reader);
     dump_opened(writer, opened);
 
     if (const Result<> flushed = writer.flush(); !flushed) return failed(flushed.error());
-    if (is_interrupted()) return failed("interrupted, so the dump is incomplete");
+    if (os::is_stop_requested()) return failed("interrupted, so the dump is incomplete");
     if (outcome_.status == ExitStatus::done) warn_of_unmatched(writer.unmatched());
     return outcome_;
   }
 
   void dump_opened(exports::RecordWriter& writer, std::deque<OpenedLog>& opened) {
-    for (; !opened.empty() && printed_ && !is_interrupted(); opened.pop_front()) {
+    for (; !opened.empty() && printed_ && !os::is_stop_requested(); opened.pop_front()) {
       const auto& [path, reader] = opened.front();
       warnings_.emplace(path);
       const Result<> written = writer.write_log(reader, path);
-      const bool was_cut_short = !printed_ || is_interrupted();
+      const bool was_cut_short = !printed_ || os::is_stop_requested();
       if (written || was_cut_short) {
         warnings_->finish(reader);
       } else {
@@ -122,18 +120,19 @@ class LogDump final : public Command {
       logs.push_back({log::Follower(path, dialect), make_writer(std::move(warn_of))});
       logs.back().writer.begin_log(path);
     }
-    while (!is_interrupted()) {
+    while (!os::is_stop_requested()) {
       for (FollowedLog& each : logs) {
         if (const Result<> polled = print_new_records(each); !polled) return failed(polled.error());
       }
-      if (!is_interrupted()) ::poll(nullptr, 0, follow_interval_ms);
+      if (!os::is_stop_requested()) os::sleep_until_signal(follow_interval);
     }
     return done();
   }
 
   Result<> print_new_records(FollowedLog& followed) const {
-    Result<> polled = followed.follower.poll(
-        [&](const log::Entry& entry) { return followed.writer.write(entry) && !is_interrupted(); });
+    Result<> polled = followed.follower.poll([&](const log::Entry& entry) {
+      return followed.writer.write(entry) && !os::is_stop_requested();
+    });
     Result<> written = followed.writer.flush();
     // If printing has worked, the writer can only have refused a second type in a CSV.
     if (!written && printed_) written.error().message += ": choose one with --types";

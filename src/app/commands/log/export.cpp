@@ -10,6 +10,7 @@
 #include "mavloom/export/table_folder.hpp"
 #include "mavloom/export/track.hpp"
 #include "mavloom/os/process.hpp"
+#include "mavloom/os/signals.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -53,14 +54,14 @@ class LogExport final : public Command {
     }
     const auto reader = file_.open();
     if (!reader) return failed(reader.error());
-    catch_interrupts();
+    os::catch_stop_requests();
     const Result<> written = format_ == "csv" ? write_tables(*reader) : write_track(*reader);
     return written ? done() : failed(written.error());
   }
 
  private:
   Result<> write_track(const log::Reader& reader) const {
-    const auto track = exports::select_track(reader, options_.selection(), is_interrupted);
+    const auto track = exports::select_track(reader, options_.selection(), os::is_stop_requested);
     if (!track) return fail(track.error());
     if (Result<> whole = finish_reading(reader); !whole) return whole;
     warn_of_unmatched(track->unmatched);
@@ -84,7 +85,7 @@ class LogExport final : public Command {
   }
 
   Result<> write_tables(const log::Reader& reader) const {
-    const auto plan = exports::plan_tables(reader, options_.selection(), is_interrupted);
+    const auto plan = exports::plan_tables(reader, options_.selection(), os::is_stop_requested);
     if (!plan) return fail(plan.error());
     // Damage, or a change of the log, may be the reason why nothing was chosen.
     if (plan->tables.empty()) {
@@ -99,7 +100,7 @@ class LogExport final : public Command {
         {.overwrite = overwrite_.overwrites(),
          .overwrite_hint = ", or add --overwrite",
          .max_open_files = most_open_tables(),
-         .should_stop = is_interrupted,
+         .should_stop = os::is_stop_requested,
          .on_damage = [&](const log::Damage& damage) { warnings.add(damage); },
          .on_table_kept = [&](const std::string& path) { kept.push_back(path); }});
     if (written) warnings.finish(reader);

@@ -1,11 +1,12 @@
 #include "app/commands/route/routerd_flags.hpp"
 
 #include <fmt/core.h>
-#include <getopt.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "mavloom/base/text.hpp"
+#include "mavloom/os/gnu_options.hpp"
 
 namespace mavloom::app {
 
@@ -38,27 +39,24 @@ namespace {
 
 using link::Scheme;
 
-enum : int { positional_code = 1, check_code = 256, web_code };
+enum : int { positional_code = os::GnuArgument::positional, check_code = 256, web_code };
 
-// The leading dash makes getopt keep the order of arguments, and the colon report a missing value.
-constexpr const char* short_flags = "-:he:rt:c:d:l:p:g:vVs:Ty";
-constexpr option long_flags[] = {{"endpoints", required_argument, nullptr, 'e'},
-                                 {"conf-file", required_argument, nullptr, 'c'},
-                                 {"conf-dir", required_argument, nullptr, 'd'},
-                                 {"report_msg_statistics", no_argument, nullptr, 'r'},
-                                 {"tcp-port", required_argument, nullptr, 't'},
-                                 {"tcp-endpoint", required_argument, nullptr, 'p'},
-                                 {"log", required_argument, nullptr, 'l'},
-                                 {"telemetry-log", no_argument, nullptr, 'T'},
-                                 {"debug-log-level", required_argument, nullptr, 'g'},
-                                 {"syslog", no_argument, nullptr, 'y'},
-                                 {"verbose", no_argument, nullptr, 'v'},
-                                 {"version", no_argument, nullptr, 'V'},
-                                 {"sniffer-sysid", required_argument, nullptr, 's'},
-                                 {"help", no_argument, nullptr, 'h'},
-                                 {"check", no_argument, nullptr, check_code},
-                                 {"web", required_argument, nullptr, web_code},
-                                 {}};
+constexpr os::GnuOption routerd_options[] = {{"endpoints", 'e', true},
+                                             {"conf-file", 'c', true},
+                                             {"conf-dir", 'd', true},
+                                             {"report_msg_statistics", 'r'},
+                                             {"tcp-port", 't', true},
+                                             {"tcp-endpoint", 'p', true},
+                                             {"log", 'l', true},
+                                             {"telemetry-log", 'T'},
+                                             {"debug-log-level", 'g', true},
+                                             {"syslog", 'y'},
+                                             {"verbose", 'v'},
+                                             {"version", 'V'},
+                                             {"sniffer-sysid", 's', true},
+                                             {"help", 'h'},
+                                             {"check", check_code},
+                                             {"web", web_code, true}};
 
 struct KeyFlag {
   int code;
@@ -149,23 +147,16 @@ Result<> take_flag(RouterdFlags& flags, int code, const std::string& value) {
 
 Result<RouterdFlags> RouterdFlags::read(int argc, char** argv) {
   RouterdFlags flags;
-  for (int code = 0, previous = 0;
-       (code = getopt_long(argc, argv, short_flags, long_flags, nullptr)) != -1; previous = code) {
-    if (code == '?')
-      return fail(ErrorCode::invalid_argument,
-                  fmt::format("unknown or ambiguous option in '{}'", argv[optind - 1]));
-    if (code == ':')
-      return fail(ErrorCode::invalid_argument, fmt::format("{} needs a value", argv[optind - 1]));
-    const std::string value = optarg != nullptr ? optarg : "";
-    const Result<> taken = take_flag(flags, code, value);
+  int previous = 0;
+  for (const auto& argument : os::read_gnu_options(argc, argv, routerd_options)) {
+    if (!argument) return fail(argument.error());
+    const bool follows_telemetry_flag =
+        std::exchange(previous, argument->code) == 'T' && !argument->follows_double_dash;
+    const Result<> taken = take_flag(flags, argument->code, argument->value);
     if (taken) continue;
-    if (previous != 'T' || code != positional_code) return fail(taken.error());
+    if (!follows_telemetry_flag || argument->code != positional_code) return fail(taken.error());
     // mavlink-routerd's -T swallows a word, so service files give it one.
-    flags.warnings.push_back(fmt::format("-T takes no value: '{}' is ignored", value));
-  }
-  for (; optind < argc; ++optind) {
-    if (const Result<> taken = take_flag(flags, positional_code, argv[optind]); !taken)
-      return fail(taken.error());
+    flags.warnings.push_back(fmt::format("-T takes no value: '{}' is ignored", argument->value));
   }
   node::RouterConfig trial(node::Defaults::mavlink_router);
   return flags.apply_to(trial).map([&] { return flags; });

@@ -1,22 +1,17 @@
 #include "app/commands/route/spooler.hpp"
 
-#include <pthread.h>
-
 #include <chrono>
 #include <condition_variable>
-#include <csignal>
 #include <deque>
 #include <mutex>
-#include <thread>
 #include <utility>
+
+#include "mavloom/os/signals.hpp"
 
 namespace mavloom::app {
 
 struct Spooler::Queue {
   void run() {
-    sigset_t all;
-    ::sigfillset(&all);
-    ::pthread_sigmask(SIG_BLOCK, &all, nullptr);
     std::unique_lock lock(mutex);
     while (true) {
       changed.wait(lock, [this] { return is_closed || !writes.empty(); });
@@ -40,7 +35,7 @@ struct Spooler::Queue {
 
 // The thread is detached, since a write that never returns must not keep the program from ending.
 Spooler::Spooler() : queue_(std::make_shared<Queue>()) {
-  std::thread([queue = queue_] { queue->run(); }).detach();
+  os::start_thread_without_signals([queue = queue_] { queue->run(); }).detach();
 }
 
 Spooler::~Spooler() {

@@ -1,13 +1,12 @@
 #include "app/commands/service/progress_bar.hpp"
 
 #include <fmt/core.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include <algorithm>
 
 #include "app/cli/console.hpp"
 #include "mavloom/base/text.hpp"
+#include "mavloom/os/terminal.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -16,9 +15,9 @@ constexpr std::string_view wipe_line = "\r\x1b[K";
 
 // The line must not wrap, or the next one could not be drawn over it.
 std::string cut_to_terminal(std::string line) {
-  winsize size{};
-  const bool is_known = ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
-  const std::size_t columns = is_known ? size.ws_col : 80;
+  constexpr std::size_t usual_columns = 80;
+  const std::size_t columns =
+      os::terminal_columns(os::StandardStream::error).value_or(usual_columns);
   std::size_t end = 0;
   while (end < line.size() && end + 1 < columns) {
     end += std::max<std::size_t>(base::utf8_length(std::string_view(line).substr(end)), 1);
@@ -30,7 +29,9 @@ std::string cut_to_terminal(std::string line) {
 }  // namespace
 
 ProgressBar::ProgressBar(std::string label, Unit unit)
-    : label_(std::move(label)), unit_(unit), is_on_terminal_(::isatty(STDERR_FILENO) == 1) {}
+    : label_(std::move(label)),
+      unit_(unit),
+      is_on_terminal_(os::is_terminal(os::StandardStream::error)) {}
 
 ProgressBar::~ProgressBar() {
   if (is_drawn_) write_to_standard_error(wipe_line);
