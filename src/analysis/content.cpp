@@ -31,7 +31,7 @@ Result<Content> Content::read(const Input& input, std::size_t index, bool use_th
   const auto sessions = log::session_gatherer(reader);
   const std::array<log::Listener*, 6> listeners = {summary.get(), parameters.get(), texts.get(),
                                                    events.get(),  deliveries.get(), sessions.get()};
-  static const log::TableQuery query{.names = wanted_names(), .only_sound = true};
+  static const log::TableQuery query{.names = wanted_names(), .only_sound = true, .saves_memory = true};
   auto tables = log::read_tables(reader, query, listeners);
   if (!tables) return fail(tables.error());
   content.summary = summary->finish();

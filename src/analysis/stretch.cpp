@@ -37,7 +37,7 @@ double Row::operator[](std::string_view field) const {
   return column == nullptr ? unknown_value : (*column)[index];
 }
 
-Result<std::vector<Stretch>> Stretch::find_all(const Content& content) {
+std::vector<Stretch> Stretch::find_all(const Content& content) {
   std::vector<Stretch> all;
   for (const log::BootSession& session : content.sessions) {
     const Stretch stretch(content, session);

@@ -27,7 +27,7 @@ struct Row {
 class Stretch {
  public:
   /// In the order of their senders, then of the file. They need `content` to live.
-  static Result<std::vector<Stretch>> find_all(const Content& content);
+  static std::vector<Stretch> find_all(const Content& content);
 
   const Content& content() const { return *content_; }
   const std::optional<wire::Address>& source() const { return session_->source; }

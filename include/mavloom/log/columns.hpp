@@ -94,6 +94,9 @@ struct TableQuery {
   std::vector<std::string> names;
   /// Leaves out records that are doubtful.
   bool only_sound = false;
+  /// Keeps the peak of memory near the size of the tables, at a little cost in speed. It leaves
+  /// `Table::epochs` empty, and gives each large table memory of its own that goes with it.
+  bool saves_memory = false;
 };
 
 inline constexpr std::size_t max_tables = 65'000;

@@ -4,22 +4,15 @@
 
 #include "analysis/input/join.hpp"
 #include "analysis/input/read_session.hpp"
-#include "mavloom/os/parallel.hpp"
 
 namespace mavloom::analysis {
 namespace {
 
 // The content, with its tables, is released when this returns.
 Result<LoggedSessions> read_file(const Input& input, std::size_t file, bool use_threads) {
-  const auto content = Content::read(input, file, use_threads);
+  auto content = Content::read(input, file, use_threads);
   if (!content) return fail(content.error());
-  const auto stretches = Stretch::find_all(*content);
-  if (!stretches) return fail(stretches.error());
-
-  LoggedSessions logged{std::vector<SessionData>(stretches->size()), content->threads};
-  // The names of a text log's modes come from its reader, which serves only one thread.
-  os::for_each_index(stretches->size(), content->is_text() ? 1 : content->threads,
-                     [&](std::size_t i) { logged.sessions[i] = read_session(*stretches, i); });
+  LoggedSessions logged{read_all_sessions(*content), content->threads};
 
   const ReportFile unhashed{.name = input.name,
                             .format = std::string(log::name_of(input.reader.format())),

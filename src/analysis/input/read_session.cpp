@@ -1,6 +1,7 @@
 #include "analysis/input/read_session.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "analysis/flight/signals.hpp"
 #include "analysis/input/advice.hpp"
@@ -9,6 +10,7 @@
 #include "analysis/subjects/estimator/estimator.hpp"
 #include "analysis/subjects/vibration/vibration.hpp"
 #include "mavloom/base/text.hpp"
+#include "mavloom/os/parallel.hpp"
 
 namespace mavloom::analysis {
 namespace {
@@ -71,16 +73,10 @@ void convert_old_px4_vibration(SessionData& session) {
       transformed(series.points, [](const Reading& each) { return each.value / step_s; });
 }
 
-void read_mapped_signals(SignalReader& reader, SessionData& session) {
-  for (const SignalMapping& mapping : signal_mappings()) {
-    // Other vehicles' throttles have other scales, and say nothing of being in the air.
-    if (mapping.signal == &signals::throttle && !session.is_rotorcraft()) continue;
-    if (auto series = reader.read(mapping))
-      session.logged.emplace(*mapping.signal, std::move(*series));
-  }
-  choose_target(session, signals::target_roll, signals::navigation_roll);
-  choose_target(session, signals::target_pitch, signals::navigation_pitch);
-  convert_old_px4_vibration(session);
+void read_mapped_signal(const SignalMapping& mapping, SignalReader& reader, SessionData& session) {
+  // Other vehicles' throttles have other scales, and say nothing of being in the air.
+  if (mapping.signal == &signals::throttle && !session.is_rotorcraft()) return;
+  if (auto series = reader.read(mapping)) session.logged.emplace(*mapping.signal, std::move(*series));
 }
 
 void read_state_events(const Stretch& stretch, SessionData& session) {
@@ -153,26 +149,66 @@ std::optional<Evidence> find_reboot(const Stretch& stretch, const Stretch& next)
   return std::nullopt;
 }
 
-}  // namespace
-
-SessionData read_session(std::span<const Stretch> stretches, std::size_t index) {
+// Reads all that does not go through a mapping, and needs no mapped signal.
+SessionData begin_session(std::span<const Stretch> stretches, std::size_t index) {
   const Stretch& stretch = stretches[index];
   SessionData session{.recording = describe_recording(stretch)};
   stretch.describe(session.report);
   session.report.parameters = parameters_of(stretch, session.report);
   read_notices(stretch, session);
   identify_vehicle(stretch, session);
-  SignalReader reader(stretch, session.report.autopilot);
-  read_mapped_signals(reader, session);
   read_state_events(stretch, session);
   read_modes(stretch, session);
-  forget_stale_targets(session);
   read_mission(stretch, session);
   read_motor_outputs(stretch, session);
-  infer_throttle(session);
-  read_link_quality(stretch, reader, session);
   if (index + 1 < stretches.size()) session.reboot = find_reboot(stretch, stretches[index + 1]);
   return session;
+}
+
+void finish_session(const Stretch& stretch, SignalReader& reader, SessionData& session) {
+  choose_target(session, signals::target_roll, signals::navigation_roll);
+  choose_target(session, signals::target_pitch, signals::navigation_pitch);
+  convert_old_px4_vibration(session);
+  forget_stale_targets(session);
+  infer_throttle(session);
+  read_link_quality(stretch, reader, session);
+}
+
+// Frees the tables that neither the remaining mappings nor `finish_session` will read.
+void release_tables(std::span<const SignalMapping> remaining, Content& content,
+                    std::span<SignalReader> readers) {
+  std::set<std::string_view> needed = {"HEARTBEAT", "ATTITUDE", "estimator_selector_status"};
+  for (const SignalMapping& mapping : remaining) {
+    for (const FieldMapping& way : mapping.ways) needed.insert(way.message);
+  }
+  for (SignalReader& reader : readers) reader.keep_only(needed);
+  std::erase_if(content.tables, [&](const auto& table) { return !needed.contains(table.first); });
+}
+
+}  // namespace
+
+// All sessions take each step together. A message's tables can then be freed as soon as its signals
+// are made, so that tables and signals never fill the memory at the same time.
+std::vector<SessionData> read_all_sessions(Content& content) {
+  const std::vector<Stretch> stretches = Stretch::find_all(content);
+  std::vector<SessionData> sessions(stretches.size());
+  const auto for_each_session = [&](const auto& step) {
+    // The names of a text log's modes come from its reader, which serves only one thread.
+    os::for_each_index(sessions.size(), content.is_text() ? 1 : content.threads, step);
+  };
+  for_each_session([&](std::size_t i) { sessions[i] = begin_session(stretches, i); });
+
+  std::vector<SignalReader> readers;
+  readers.reserve(sessions.size());
+  for (std::size_t i = 0; i < sessions.size(); ++i)
+    readers.emplace_back(stretches[i], sessions[i].report.autopilot);
+  for (std::span remaining = signal_mappings(); !remaining.empty(); remaining = remaining.subspan(1)) {
+    release_tables(remaining, content, readers);
+    for_each_session([&](std::size_t i) { read_mapped_signal(remaining.front(), readers[i], sessions[i]); });
+  }
+  release_tables({}, content, readers);
+  for_each_session([&](std::size_t i) { finish_session(stretches[i], readers[i], sessions[i]); });
+  return sessions;
 }
 
 }  // namespace mavloom::analysis

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <span>
+#include <vector>
 
 #include "analysis/flight/session_data.hpp"
 #include "analysis/stretch.hpp"
@@ -9,11 +9,11 @@ namespace mavloom::analysis {
 
 class SignalReader;
 
-/// Reads one of a log's sessions. It also looks at the next, for a reboot. The result needs neither
-/// the log nor its tables.
-SessionData read_session(std::span<const Stretch> stretches, std::size_t index);
+/// Reads a log's sessions, and frees most of the content's tables as it goes. The result needs
+/// neither the log nor its tables.
+std::vector<SessionData> read_all_sessions(Content& content);
 
-// These are the parts of `read_session`. Each needs those before it.
+// These are the parts of `read_all_sessions`. Each needs those before it.
 void read_notices(const Stretch& stretch, SessionData& session);
 void identify_vehicle(const Stretch& stretch, SessionData& session);
 void read_modes(const Stretch& stretch, SessionData& session);

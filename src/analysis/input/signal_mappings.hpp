@@ -46,7 +46,7 @@ struct SignalMapping {
 std::span<const SignalMapping> signal_mappings();
 
 namespace signals {
-/// ArduCopter's attitude target in another message. `read_session` turns them into the target.
+/// ArduCopter's attitude target in another message. They may become the target.
 inline constexpr SignalDefinition navigation_roll{"navigation.roll", "deg"};
 inline constexpr SignalDefinition navigation_pitch{"navigation.pitch", "deg"};
 }  // namespace signals

@@ -54,6 +54,10 @@ RecordSet& SignalReader::records_of(std::string_view message, InstanceChoice ins
       .first->second;
 }
 
+void SignalReader::keep_only(const std::set<std::string_view>& messages) {
+  std::erase_if(record_sets_, [&](const auto& set) { return !messages.contains(set.first.first); });
+}
+
 std::vector<Row> SignalReader::choose_rows(std::string_view message,
                                            InstanceChoice instance) const {
   const std::vector<const log::Table*> tables = stretch_.tables(message);

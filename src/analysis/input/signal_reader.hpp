@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -22,6 +23,9 @@ class SignalReader {
 
   /// `message` must outlive this.
   RecordSet& records_of(std::string_view message, InstanceChoice instance);
+
+  /// Drops the records of all other messages. Call it before their tables are freed.
+  void keep_only(const std::set<std::string_view>& messages);
 
  private:
   std::vector<Row> choose_rows(std::string_view message, InstanceChoice instance) const;

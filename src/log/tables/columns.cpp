@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <map>
 #include <queue>
+#include <utility>
 
 #include "log/bytes.hpp"
 #include "log/source/source.hpp"
@@ -24,10 +26,18 @@ constexpr std::size_t max_columns = 2'000'000;
 // cache.
 constexpr std::size_t min_part_size = std::size_t{384} << 10U;
 
-// Hands out zeroed room for blocks of notes, and of copied rows.
+// With `saves_memory`, a table gets memory of its own from this size on. Smaller ones share theirs,
+// since a process may have only so many mappings.
+constexpr std::size_t min_own_memory_bytes = std::size_t{64} << 10U;
+constexpr std::size_t own_chunk_bytes = std::size_t{1} << 20U;
+constexpr std::size_t shared_chunk_bytes = std::size_t{64} << 20U;
+
+// Hands out zeroed room for blocks of row locations, and of copied rows.
 class BlockMemory {
  public:
   static constexpr std::size_t max_block_size = std::size_t{1} << 20U;
+
+  explicit BlockMemory(std::size_t chunk_bytes) : chunk_bytes_(chunk_bytes) {}
 
   // Returns null if memory runs out.
   std::uint8_t* take(std::size_t size) {
@@ -35,8 +45,8 @@ class BlockMemory {
     // cache set.
     constexpr std::size_t cache_line = 64;
     const std::size_t stride = (size + 2 * cache_line - 1) / cache_line * cache_line;
-    if (used_ + stride > chunk_size) {
-      chunks_.push_back(os::allocate_pages(chunk_size));
+    if (chunks_.empty() || used_ + stride > chunk_bytes_) {
+      chunks_.push_back(os::allocate_pages(std::max(chunk_bytes_, stride)));
       if (!chunks_.back()) return nullptr;
       used_ = 0;
     }
@@ -45,10 +55,9 @@ class BlockMemory {
   }
 
  private:
-  static constexpr std::size_t chunk_size = std::size_t{64} << 20U;
-
+  std::size_t chunk_bytes_;
   std::vector<std::shared_ptr<std::uint8_t>> chunks_;
-  std::size_t used_ = chunk_size;
+  std::size_t used_ = 0;
 };
 
 // Tells whether `name` is `whole`, or a part of it: "q" of "q[0]", or "esc[1]" of "esc[1].rpm".
@@ -97,21 +106,7 @@ class TableReader {
     if (source_.bytes->size() > RowLocation::max_offset)
       return fail(ErrorCode::limit_exceeded, "columns need a log below 256 GiB");
     if (const Result<> noted = note_rows(); !noted) return fail(noted.error());
-    std::size_t size = 0;
-    for (TableBuilder* builder : builders_) {
-      builder->swap_block(nullptr);
-      size += builder->bytes_needed();
-    }
-    const auto memory = os::allocate_pages(size);
-    if (!memory) return no_memory();
-    std::uint8_t* next = memory.get();
-    // A table's type belongs to the reader, so the table keeps both alive.
-    const auto owner = std::make_shared<std::pair<std::shared_ptr<void>, Reader>>(memory, reader_);
-    for (TableBuilder* builder : builders_) {
-      builder->place(next, owner);
-      next += builder->bytes_needed();
-    }
-
+    if (!place_tables()) return no_memory();
     fill_columns();
     std::vector<Table> tables;
     tables.reserve(builders_.size());
@@ -153,17 +148,48 @@ class TableReader {
     const std::vector<Element>& elements = *elements_of(*record.type);
     columns_ += elements.size();
     if (builders_.size() == max_tables || columns_ > max_columns) return nullptr;
-    return builders_.emplace_back(&streams_.add(record, {record, elements}));
+    return builders_.emplace_back(&streams_.add(record, {record, elements, !query_.saves_memory}));
+  }
+
+  bool has_own_memory(const TableBuilder& builder) const {
+    return query_.saves_memory && builder.bytes_needed() >= min_own_memory_bytes;
+  }
+
+  // A table's type belongs to the reader, so the table keeps both its memory and the reader alive.
+  bool place_tables() {
+    using Owner = std::pair<std::shared_ptr<std::uint8_t>, Reader>;
+    std::size_t shared_bytes = 0;
+    for (TableBuilder* builder : builders_) {
+      builder->swap_block(nullptr);
+      if (!has_own_memory(*builder)) shared_bytes += builder->bytes_needed();
+    }
+    const auto shared = std::make_shared<Owner>(os::allocate_pages(shared_bytes), reader_);
+    if (!shared->first) return false;
+    std::uint8_t* next = shared->first.get();
+    for (TableBuilder* builder : builders_) {
+      if (has_own_memory(*builder)) {
+        const auto own =
+            std::make_shared<Owner>(os::allocate_pages(builder->bytes_needed()), reader_);
+        if (!own->first) return false;
+        builder->place(own->first.get(), own);
+      } else {
+        builder->place(std::exchange(next, next + builder->bytes_needed()), shared);
+      }
+    }
+    return true;
   }
 
   [[gnu::noinline]] bool renew_block(TableBuilder& builder) {
-    auto* room = reinterpret_cast<RowLocation*>(
-        blocks_.take(TableBuilder::block_rows * sizeof(RowLocation)));
+    BlockMemory& blocks = has_own_memory(builder)
+                              ? own_blocks_.try_emplace(&builder, own_chunk_bytes).first->second
+                              : shared_blocks_;
+    auto* room =
+        reinterpret_cast<RowLocation*>(blocks.take(TableBuilder::block_rows * sizeof(RowLocation)));
     if (room == nullptr) return false;
     const std::size_t size = builder.copied_block_size();
     const bool copies = copy_budget_ > size && size <= BlockMemory::max_block_size;
     if (copies) copy_budget_ -= size;
-    builder.swap_block(room, copies ? blocks_.take(size) : nullptr);
+    builder.swap_block(room, copies ? blocks.take(size) : nullptr);
     return true;
   }
 
@@ -194,7 +220,11 @@ class TableReader {
     };
     std::priority_queue<Turn, std::vector<Turn>, decltype(is_later)> turns(is_later);
     const auto serve = [&](TableBuilder* builder) {
-      if (const RowLocation* left = builder->transpose(part, scratch)) turns.emplace(left, builder);
+      if (const RowLocation* left = builder->transpose(part, scratch)) {
+        turns.emplace(left, builder);
+      } else {
+        own_blocks_.erase(builder);
+      }
     };
     for (TableBuilder* builder : builders_) serve(builder);
     const Window file(*source_.bytes);
@@ -218,8 +248,9 @@ class TableReader {
   StreamMap<TableBuilder> streams_;
   std::vector<TableBuilder*> builders_;
   std::size_t columns_ = 0;
-  BlockMemory blocks_;
-  std::uint64_t copy_budget_ = 0;  // In bytes.
+  BlockMemory shared_blocks_{shared_chunk_bytes};
+  std::map<const TableBuilder*, BlockMemory> own_blocks_;  // Each goes when its table is filled.
+  std::uint64_t copy_budget_ = 0;                          // In bytes.
 };
 
 }  // namespace

@@ -29,9 +29,10 @@ void gather(std::span<const std::uint8_t* const> rows, std::size_t offset, std::
 
 }  // namespace
 
-TableBuilder::TableBuilder(const Record& first, std::vector<Element> elements)
+TableBuilder::TableBuilder(const Record& first, std::vector<Element> elements, bool has_epochs)
     : epoch_(first.epoch),
       is_text_(first.type->encoding != RecordType::Encoding::binary),
+      has_epochs_(has_epochs),
       wanted_columns_(elements.size()),
       epoch_starts_{{0, first.epoch}},
       table_{.type = first.type, .source = first.source, .instance = first.instance()} {
@@ -87,7 +88,8 @@ void TableBuilder::note_more(const Record& record) {
 }
 
 std::size_t TableBuilder::bytes_needed() const {
-  std::size_t size = rows_ * (sizeof *times_ + sizeof *offsets_ + 2 * sizeof *lengths_);
+  std::size_t size = rows_ * (sizeof *times_ + sizeof *offsets_) +
+                     aligned(rows_ * sizeof *lengths_ * (has_epochs_ ? 2 : 1));
   for (const ColumnSlot& slot : slots_) size += aligned(rows_ * slot.width);
   return size;
 }
@@ -101,13 +103,14 @@ void TableBuilder::place(std::uint8_t* memory, std::shared_ptr<const void> owner
   table_.times_us = {times_, rows_};
   table_.offsets = {offsets_, rows_};
   table_.lengths = {lengths_, rows_};
-  table_.epochs = {epochs, rows_};
-  for (std::size_t i = 0; i < epoch_starts_.size(); ++i) {
+  table_.epochs = {epochs, has_epochs_ ? rows_ : 0};
+  for (std::size_t i = 0; has_epochs_ && i < epoch_starts_.size(); ++i) {
     const std::size_t end = i + 1 < epoch_starts_.size() ? epoch_starts_[i + 1].row : rows_;
     std::fill(epochs + epoch_starts_[i].row, epochs + end, epoch_starts_[i].epoch);
   }
 
-  memory = reinterpret_cast<std::uint8_t*>(epochs + rows_);
+  memory = reinterpret_cast<std::uint8_t*>(lengths_) +
+           aligned(table_.lengths.size_bytes() + table_.epochs.size_bytes());
   for (std::size_t i = 0; i < slots_.size(); ++i) {
     table_.columns[i].data = slots_[i].column = memory;
     table_.columns[i].rows = rows_;

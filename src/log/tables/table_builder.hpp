@@ -51,7 +51,7 @@ class TableBuilder {
  public:
   static constexpr std::size_t block_rows = 256;
 
-  TableBuilder(const Record& first, std::vector<Element> elements);
+  TableBuilder(const Record& first, std::vector<Element> elements, bool has_epochs);
 
   /// Returns true if it needs another block before the next row.
   bool is_full() const { return next_ == block_end_; }
@@ -71,8 +71,9 @@ class TableBuilder {
     __builtin_prefetch(next_ + std::min<std::ptrdiff_t>(block_end_ - next_, 4), 1);
   }
 
-  /// Call these two after the last block has been swapped out.
+  /// It counts the rows of the blocks that have been swapped out.
   std::size_t bytes_needed() const;
+  /// Call this after the last block has been swapped out.
   void place(std::uint8_t* memory, std::shared_ptr<const void> owner);
 
   /// Turns the next rows into columns, as far as they were copied or `part` holds them. `part` must
@@ -108,6 +109,7 @@ class TableBuilder {
   std::uint8_t* next_copy_ = nullptr;
   std::uint32_t epoch_;
   bool is_text_;
+  bool has_epochs_;
   RowLocation* block_ = nullptr;
   std::size_t rows_ = 0;  // It counts the rows before `block_`.
   std::size_t transposed_ = 0;

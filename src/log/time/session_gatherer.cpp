@@ -90,6 +90,7 @@ class SessionFinder final : public SessionGatherer {
           (sender.sends_attitude && !systems_with_heartbeat.contains(source.system))) {
         split_received(source, sender, summary);
       }
+      sender.anchors = std::vector<Anchor>();
     }
     if (reader_.format() != Format::tlog) split_onboard(summary);
     if (sessions_.empty()) add_whole_log(summary);
