@@ -72,7 +72,7 @@ void value_by_value(const Reader& reader) {
     auto& columns = types[record.type->index];
     columns.resize(record.type->fields.size());
     auto column = columns.begin();
-    for (const Field& field : record.type->fields) {
+    for (const RecordField& field : record.type->fields) {
       for (std::size_t i = 0; i < field.elements(); ++i) column->push_back(record.number(field, i));
       ++column;
     }

@@ -27,7 +27,7 @@ void read_and_analyze(std::string_view opening, std::string_view rest) {
             "each entry begins where the last ended");
     end = entry->record.range().end();
     if (entry->kind != log::Entry::Kind::record) continue;
-    for (const log::Field& field : entry->record.type->fields)
+    for (const log::RecordField& field : entry->record.type->fields)
       entry->record.value(field, field.elements() - 1);
   }
   require(end == file.size(), "every byte is accounted for");

@@ -29,7 +29,7 @@ log::Value as_logged(double value) {
 
 std::string parameter_value_text(double value) { return number_text(as_logged(value)); }
 
-std::string offset_and_time(const log::Place& place) {
+std::string offset_and_time(const log::RecordPlace& place) {
   return fmt::format("{:>9} {} ", place.range.offset, log_time_text(place.time_us));
 }
 
@@ -67,7 +67,7 @@ std::string to_text(const log::Information& item) {
   return out;
 }
 
-std::string to_json(const log::Parameter& parameter) {
+std::string to_json(const log::LoggedParameter& parameter) {
   std::string out;
   base::JsonWriter json(out);
   const auto write_value = [&](std::string_view key, std::optional<double> value) {
@@ -84,14 +84,14 @@ std::string to_json(const log::Parameter& parameter) {
   return out;
 }
 
-std::string to_text(const log::Parameter& parameter) {
+std::string to_text(const log::LoggedParameter& parameter) {
   return fmt::format("{}{} {}{}\n", offset_and_time(parameter.place),
                      base::printable(parameter.name),
                      parameter.previous ? parameter_value_text(*parameter.previous) + " -> " : "",
                      parameter_value_text(parameter.value));
 }
 
-Result<std::string> to_parameter_line(const log::Parameter& parameter) {
+Result<std::string> to_parameter_line(const log::LoggedParameter& parameter) {
   const std::string name = base::printable(parameter.name);
   if (!begins_as_name(name) || name.find_first_of(",#\\\" ") != std::string::npos) {
     return fail(ErrorCode::invalid_data,

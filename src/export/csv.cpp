@@ -18,7 +18,7 @@ CsvLayout::CsvLayout(const std::vector<const log::RecordType*>& types, bool name
   std::map<const log::RecordType*, std::map<std::size_t, log::Element>> cells;
   for (const log::RecordType* type : types) {
     auto& by_column = cells[type];
-    for (const log::Field& field : type->fields) {
+    for (const log::RecordField& field : type->fields) {
       for (log::Element element{&field}; element.index < field.elements(); ++element.index) {
         const std::string name = names_types_ ? type->name + '.' + element.name() : element.name();
         const auto [found, is_new] = column_by_name.emplace(name, columns_.size());

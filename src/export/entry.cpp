@@ -31,7 +31,7 @@ std::string describe_entry(const log::Entry& entry) {
   return fmt::format("damage ({})", log::reason(entry.damage));
 }
 
-std::string meaning_of(const log::Record& record, const log::Field& field) {
+std::string meaning_of(const log::Record& record, const log::RecordField& field) {
   if (field.definition != nullptr && !field.is_text())
     return field.definition->display(record.payload);
   std::string text = field_text(record, field);
@@ -86,13 +86,13 @@ class ByteRows {
 };
 
 void add_field_rows(ByteRows& rows, const log::Record& record) {
-  std::vector<const log::Field*> fields;
+  std::vector<const log::RecordField*> fields;
   fields.reserve(record.type->fields.size());
-  for (const log::Field& field : record.type->fields) fields.push_back(&field);
-  std::ranges::stable_sort(fields, {}, &log::Field::offset);
+  for (const log::RecordField& field : record.type->fields) fields.push_back(&field);
+  std::ranges::stable_sort(fields, {}, &log::RecordField::offset);
   const bool is_binary = record.type->encoding == log::RecordType::Encoding::binary;
   if (record.source) rows.add(record.offset + tlog_stamp_bytes, "(time of reception)");
-  for (const log::Field* field : fields) {
+  for (const log::RecordField* field : fields) {
     const log::ByteRange position = record.position(*field);
     if (field == fields.front()) rows.skip_to(position.offset, "(header)");
     if (is_binary) rows.skip_to(position.offset, "(padding)");
@@ -131,10 +131,10 @@ std::string to_json(const log::Entry& entry) {
     json.member("kind", "record").member("type", record.type->name);
     write_record_place_json(json, record);
     json.key("fields").begin_object();
-    for (const log::Field& field : record.type->fields)
+    for (const log::RecordField& field : record.type->fields)
       write_field_json(json.key(field.name), record, field);
     json.end_object().key("layout").begin_object();
-    for (const log::Field& field : record.type->fields) {
+    for (const log::RecordField& field : record.type->fields) {
       const log::ByteRange position = record.position(field);
       json.key(field.name)
           .begin_object()

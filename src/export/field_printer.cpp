@@ -62,7 +62,7 @@ void put_value(TextBuffer& buffer, const log::Value& value, ValueStyle style) {
 }
 
 FieldPrinter::FieldPrinter(const log::RecordType& type, ValueStyle style) : style_(style) {
-  for (const log::Field& field : type.fields) {
+  for (const log::RecordField& field : type.fields) {
     if (style == ValueStyle::json) {
       if (&field != type.fields.data()) add(",");
       base::JsonWriter(ending_).key(field.name);

@@ -24,7 +24,7 @@ constexpr std::string_view kml_opening =
 std::vector<TrackPoints> split_tracks(TrackPoints points) {
   std::vector<TrackPoints> tracks;
   while (!points.empty()) {
-    const log::Place& first = points.front().place;
+    const log::RecordPlace& first = points.front().place;
     const auto end = std::ranges::find_if(points, [&](const log::TrackPoint& point) {
       return point.place.source != first.source || point.place.epoch != first.epoch;
     });
@@ -35,7 +35,7 @@ std::vector<TrackPoints> split_tracks(TrackPoints points) {
 }
 
 std::string track_name(TrackPoints track) {
-  const log::Place& first = track.front().place;
+  const log::RecordPlace& first = track.front().place;
   return fmt::format("Vehicle{}, epoch {}", first.source ? ' ' + wire::to_text(*first.source) : "",
                      first.epoch);
 }

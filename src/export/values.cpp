@@ -39,7 +39,7 @@ std::string number_text(const log::Value& number) {
   return buffer.flushed();
 }
 
-std::string field_text(const log::Record& record, const log::Field& field) {
+std::string field_text(const log::Record& record, const log::RecordField& field) {
   std::string text;
   TextBuffer buffer(text);
   if (field.is_array) buffer.put("[");
@@ -49,7 +49,8 @@ std::string field_text(const log::Record& record, const log::Field& field) {
   return buffer.flushed();
 }
 
-void write_field_json(base::JsonWriter& json, const log::Record& record, const log::Field& field) {
+void write_field_json(base::JsonWriter& json, const log::Record& record,
+                      const log::RecordField& field) {
   if (field.is_array) json.begin_array();
   for (std::size_t i = 0; i < field.elements(); ++i) {
     std::visit([&](auto held) { json.value(held); }, record.value(field, i).content());
@@ -62,7 +63,7 @@ void write_source_json(base::JsonWriter& json, std::string_view key,
   json.member(key, source ? std::optional(wire::to_text(*source)) : std::nullopt);
 }
 
-void write_place_json(base::JsonWriter& json, const log::Place& place) {
+void write_place_json(base::JsonWriter& json, const log::RecordPlace& place) {
   json.member("offset", place.range.offset).member("length", place.range.length);
   json.member("time_us", place.time_us);
   write_source_json(json, "source", place.source);

@@ -43,6 +43,6 @@ inline bool is_identifier(std::string_view text) {
 }
 
 /// Returns the number stored at `at`, divided by `divisor`.
-Value decode_number(FieldType type, const std::uint8_t* at, double divisor);
+Value decode_number(StoredType type, const std::uint8_t* at, double divisor);
 
 }  // namespace mavloom::log

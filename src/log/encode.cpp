@@ -39,34 +39,34 @@ std::uint16_t to_half(double number) {
   return sign | static_cast<unsigned>((exponent + 14) * 1024 + steps);
 }
 
-bool store_value(const Field& field, const Value& value, char* out) {
+bool store_value(const RecordField& field, const Value& value, char* out) {
   if (field.is_text() != value.is_text()) return false;
   switch (field.type) {
-    case FieldType::text:
+    case StoredType::text:
       if (value.text().size() > field.count) return false;
       value.text().copy(out, field.count);
       return true;
-    case FieldType::uint8:
+    case StoredType::uint8:
       return store_integer<std::uint8_t>(value, field.divisor, out);
-    case FieldType::int8:
+    case StoredType::int8:
       return store_integer<std::int8_t>(value, field.divisor, out);
-    case FieldType::uint16:
+    case StoredType::uint16:
       return store_integer<std::uint16_t>(value, field.divisor, out);
-    case FieldType::int16:
+    case StoredType::int16:
       return store_integer<std::int16_t>(value, field.divisor, out);
-    case FieldType::uint32:
+    case StoredType::uint32:
       return store_integer<std::uint32_t>(value, field.divisor, out);
-    case FieldType::int32:
+    case StoredType::int32:
       return store_integer<std::int32_t>(value, field.divisor, out);
-    case FieldType::uint64:
+    case StoredType::uint64:
       return store_integer<std::uint64_t>(value, field.divisor, out);
-    case FieldType::int64:
+    case StoredType::int64:
       return store_integer<std::int64_t>(value, field.divisor, out);
-    case FieldType::float16:
+    case StoredType::float16:
       return store_as(to_half(value.number()), out);
-    case FieldType::float32:
+    case StoredType::float32:
       return store_as(static_cast<float>(value.number()), out);
-    case FieldType::float64:
+    case StoredType::float64:
       break;
   }
   return store_as(value.number(), out);
@@ -76,14 +76,14 @@ bool store_value(const Field& field, const Value& value, char* out) {
 
 Result<std::string> encode_payload(const RecordType& type, std::span<const Value> values) {
   std::size_t wanted = 0;
-  for (const Field& field : type.fields) wanted += field.elements();
+  for (const RecordField& field : type.fields) wanted += field.elements();
   if (values.size() != wanted) {
     return fail(ErrorCode::invalid_argument,
                 fmt::format("{} takes {} values, not {}", type.name, wanted, values.size()));
   }
   std::string payload(type.size, '\0');
   const Value* value = values.data();
-  for (const Field& field : type.fields) {
+  for (const RecordField& field : type.fields) {
     for (std::size_t i = 0; i < field.elements(); ++i, ++value) {
       if (store_value(field, *value, &payload[field.offset + i * size_of(field.type)])) continue;
       const auto shown =

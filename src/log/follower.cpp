@@ -12,7 +12,7 @@ constexpr std::size_t max_undecided_bytes = 65'536;
 
 // Counts the entries that further writing cannot change. Those are all but damage at the end, or an
 // unfinished line.
-std::uint64_t count_settled(Parser& parser, const Source& source) {
+std::uint64_t count_settled(FormatParser& parser, const Source& source) {
   std::uint64_t settled = 0;
   const Window file(*source.bytes);
   Entry entry;

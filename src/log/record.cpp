@@ -5,8 +5,8 @@
 
 #include "log/bytes.hpp"
 #include "log/dataflash/cells.hpp"
-#include "log/parser.hpp"
-#include "log/tlog/tlog_stamp.hpp"
+#include "log/format_parser.hpp"
+#include "log/tlog/stamp.hpp"
 #include "mavloom/base/text.hpp"
 
 namespace mavloom::log {
@@ -17,7 +17,7 @@ wire::Bytes part_of(wire::Bytes payload, std::size_t offset, std::size_t size) {
   return rest.first(std::min(size, rest.size()));
 }
 
-[[gnu::noinline]] std::uint64_t wide_instance(const Record& record, const Field& field) {
+[[gnu::noinline]] std::uint64_t wide_instance(const Record& record, const RecordField& field) {
   const Value held = record.value(field);
   if (held.is_text()) return std::hash<std::string_view>()(held.text());
   return static_cast<std::uint64_t>(held.integer());
@@ -46,20 +46,20 @@ std::string Element::name() const {
   return field->is_array ? field->name + '[' + std::to_string(index) + ']' : field->name;
 }
 
-const Field* RecordType::field(std::string_view field_name) const {
-  for (const Field& candidate : fields) {
+const RecordField* RecordType::field(std::string_view field_name) const {
+  for (const RecordField& candidate : fields) {
     if (candidate.name == field_name) return &candidate;
   }
   return nullptr;
 }
 
 std::optional<Element> RecordType::element(std::string_view element_name) const {
-  if (const Field* found = field(element_name); found != nullptr && !found->is_array) {
+  if (const RecordField* found = field(element_name); found != nullptr && !found->is_array) {
     return Element{found, 0};
   }
   const std::size_t bracket = element_name.rfind('[');
   if (bracket == std::string_view::npos || !element_name.ends_with(']')) return std::nullopt;
-  const Field* array = field(element_name.substr(0, bracket));
+  const RecordField* array = field(element_name.substr(0, bracket));
   const auto number =
       base::parse_integer(element_name.substr(bracket + 1, element_name.size() - bracket - 2));
   if (array == nullptr || !array->is_array || !number || *number < 0 || *number >= array->count) {
@@ -68,7 +68,7 @@ std::optional<Element> RecordType::element(std::string_view element_name) const 
   return Element{array, static_cast<std::size_t>(*number)};
 }
 
-Value Record::value(const Field& field, std::size_t index) const {
+Value Record::value(const RecordField& field, std::size_t index) const {
   if (type->encoding != RecordType::Encoding::binary) {
     return parse_cell(field, find_cell(*type, as_text(payload), field), index);
   }
@@ -88,7 +88,7 @@ std::optional<Value> Record::value(std::string_view element_name) const {
   return value(*found->field, found->index);
 }
 
-ByteRange Record::position(const Field& field) const {
+ByteRange Record::position(const RecordField& field) const {
   if (type->encoding == RecordType::Encoding::binary) {
     const wire::Bytes stored = part_of(payload, field.offset, field.size());
     return {offset + static_cast<std::uint64_t>(stored.data() - bytes.data()), stored.size()};
@@ -103,8 +103,8 @@ ByteRange Record::position(const Field& field) const {
 
 std::uint64_t Record::instance() const {
   if (type->instance_field == nullptr) return type->multi_id;
-  const Field& field = *type->instance_field;
-  if (type->encoding == RecordType::Encoding::binary && field.type == FieldType::uint8) {
+  const RecordField& field = *type->instance_field;
+  if (type->encoding == RecordType::Encoding::binary && field.type == StoredType::uint8) {
     return field.offset < payload.size() ? payload[field.offset] : 0;
   }
   return wide_instance(*this, field);

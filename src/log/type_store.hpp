@@ -12,23 +12,23 @@ namespace mavloom::log {
 
 /// A record type, with what its parser needs to know of it.
 struct Layout : RecordType {
-  void set_time_field(const Field* field) {
+  void set_time_field(const RecordField* field) {
     time_field = field;
     time_offset = field == nullptr ? 0 : field->offset;
-    has_wide_time = field != nullptr && field->type >= FieldType::uint64;
+    has_wide_time = field != nullptr && field->type >= StoredType::uint64;
   }
 
-  void set_instance_field(const Field* field) {
+  void set_instance_field(const RecordField* field) {
     instance_field = field;
     const bool is_byte =
-        field != nullptr && field->type == FieldType::uint8 && encoding == Encoding::binary;
+        field != nullptr && field->type == StoredType::uint8 && encoding == Encoding::binary;
     instance_offset = is_byte ? field->offset : 0;
     instance_mask = is_byte ? 0xFF : 0;
     has_wide_instance = field != nullptr && !is_byte;
   }
 
   /// It is null if its records have no time.
-  const Field* time_field = nullptr;
+  const RecordField* time_field = nullptr;
   // These copy parts of the two fields, to save every record two loads from memory.
   std::uint32_t time_offset = 0;
   std::uint32_t instance_offset = 0;

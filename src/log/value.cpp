@@ -50,30 +50,30 @@ std::string_view Value::text() const {
   return is_text() ? std::get<std::string_view>(content_) : std::string_view();
 }
 
-Value decode_number(FieldType type, const std::uint8_t* at, double divisor) {
+Value decode_number(StoredType type, const std::uint8_t* at, double divisor) {
   switch (type) {
-    case FieldType::text:
-    case FieldType::uint8:
+    case StoredType::text:
+    case StoredType::uint8:
       return *at;
-    case FieldType::int8:
+    case StoredType::int8:
       return load<std::int8_t>(at);
-    case FieldType::uint16:
+    case StoredType::uint16:
       return divided<std::uint16_t>(at, divisor);
-    case FieldType::int16:
+    case StoredType::int16:
       return divided<std::int16_t>(at, divisor);
-    case FieldType::uint32:
+    case StoredType::uint32:
       return divided<std::uint32_t>(at, divisor);
-    case FieldType::int32:
+    case StoredType::int32:
       return divided<std::int32_t>(at, divisor);
-    case FieldType::uint64:
+    case StoredType::uint64:
       return load<std::uint64_t>(at);
-    case FieldType::int64:
+    case StoredType::int64:
       return load<std::int64_t>(at);
-    case FieldType::float16:
+    case StoredType::float16:
       return from_half(load<std::uint16_t>(at));
-    case FieldType::float32:
+    case StoredType::float32:
       return load<float>(at);
-    case FieldType::float64:
+    case StoredType::float64:
       break;
   }
   return load<double>(at);

@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t max_entry_bytes = 4096;
 
-void write_field(base::JsonWriter& json, const log::Record& record, const log::Field& field,
+void write_field(base::JsonWriter& json, const log::Record& record, const log::RecordField& field,
                  bool is_left_out) {
   const log::ByteRange position = record.position(field);
   const bool is_defined = field.definition != nullptr && !field.is_text();
@@ -51,7 +51,7 @@ void write_entry(base::JsonWriter& json, const log::Entry& entry, const Omission
     json.member("kind", "record").member("name", content.type->name);
     exports::write_source_json(json, "source", content.source);
     json.member("doubtful", content.is_doubtful).key("fields").begin_array();
-    for (const log::Field& field : content.type->fields)
+    for (const log::RecordField& field : content.type->fields)
       write_field(json, content, field, std::ranges::count(omissions.fields, &field) > 0);
     json.end_array();
   }

@@ -9,7 +9,7 @@ namespace mavloom::report {
 
 /// The parts of an entry that must not be shown.
 struct Omissions {
-  std::vector<const log::Field*> fields;
+  std::vector<const log::RecordField*> fields;
   std::vector<log::ByteRange> bytes;  ///< They are written as zeros, and listed as "left_out".
 };
 

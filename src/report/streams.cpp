@@ -48,7 +48,7 @@ std::string preview_of(const log::Table& table, std::size_t row) {
 }  // namespace
 
 std::vector<Point> Stream::points(const log::Column& column) const {
-  const log::Field& field = *column.element.field;
+  const log::RecordField& field = *column.element.field;
   const double multiplier = field.unit.empty() ? 1 : field.multiplier;
   const double none = std::nan("");
   const double invalid =
@@ -82,7 +82,7 @@ void write_streams(base::JsonWriter& json, std::span<const Stream> streams) {
     const log::Table& table = *stream.table;
     json.begin_object().member("name", table.type->name);
     exports::write_source_json(json, "source", table.source);
-    const log::Field* instance_field = table.type->instance_field;
+    const log::RecordField* instance_field = table.type->instance_field;
     json.key("instance");
     instance_field != nullptr && !instance_field->is_text() ? json.value(table.instance)
                                                             : json.null();

@@ -192,14 +192,14 @@ Omissions UnlocatedReport::omissions_in(std::size_t file, const log::Entry& entr
   if (is_damaged || (entry.kind == log::Entry::Kind::header && has_filtered_text)) {
     Omissions all{.bytes = {record.range()}};
     if (record.type == nullptr) return all;
-    for (const log::Field& field : record.type->fields) all.fields.push_back(&field);
+    for (const log::RecordField& field : record.type->fields) all.fields.push_back(&field);
     return all;
   }
   Omissions omissions;
   if (record.type == nullptr) return omissions;
 
   std::uint64_t end_of_fields = record.offset;
-  for (const log::Field& field : record.type->fields) {
+  for (const log::RecordField& field : record.type->fields) {
     const log::ByteRange position = record.position(field);
     end_of_fields = std::max(end_of_fields, position.end());
     const std::string_view text = field.is_text() ? record.text(field) : "";

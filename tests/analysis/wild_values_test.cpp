@@ -47,7 +47,7 @@ std::string with_wild_floats(const std::string& sound, std::uint32_t seed) {
     std::minstd_rand random(1 + seed * 1000 + record.type->index);
     random.discard(2);
     const std::size_t payload = record.offset + (record.payload.data() - record.bytes.data());
-    for (const log::Field& field : record.type->fields) {
+    for (const log::RecordField& field : record.type->fields) {
       const bool is_chosen = random() % 4 == 0;
       const bool has_begun = time >= static_cast<double>(random() % 70);
       const float value = extremes[random() % std::size(extremes)];
@@ -55,8 +55,8 @@ std::string with_wild_floats(const std::string& sound, std::uint32_t seed) {
       const auto put = [&](auto number) {
         std::memcpy(&bytes.at(payload + field.offset), &number, sizeof number);
       };
-      if (field.type == log::FieldType::float32) put(value);
-      if (field.type == log::FieldType::float64) put(double{value});
+      if (field.type == log::StoredType::float32) put(value);
+      if (field.type == log::StoredType::float64) put(double{value});
     }
   }
   return bytes;

@@ -30,10 +30,10 @@ TEST(Contents, ShowAnEntrysBytesBesideItsValues) {
 }
 
 TEST(Contents, SpellAParameterAsItWasLogged) {
-  log::Parameter parameter{.place = {.range = {7, 31}, .time_us = 2'000'000},
-                           .name = "GAIN",
-                           .value = 0.1F,
-                           .previous = 3};
+  log::LoggedParameter parameter{.place = {.range = {7, 31}, .time_us = 2'000'000},
+                                 .name = "GAIN",
+                                 .value = 0.1F,
+                                 .previous = 3};
   EXPECT_EQ(to_parameter_line(parameter), "GAIN,0.1\n");
   EXPECT_EQ(to_text(parameter), "        7 2.000000 GAIN 3 -> 0.1\n");
   EXPECT_THAT(to_json(parameter),

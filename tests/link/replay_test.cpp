@@ -3,7 +3,7 @@
 
 #include "link/system_fixture.hpp"
 #include "link/virtual_loop.hpp"
-#include "log/tlog/tlog_scanner.hpp"
+#include "log/tlog/scanner.hpp"
 #include "support/files.hpp"
 #include "support/frames.hpp"
 

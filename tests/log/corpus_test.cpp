@@ -41,7 +41,7 @@ json as_expected(const Value& value) {
 
 void expect_fields(const Record& record, const json& expected) {
   json found = json::object();
-  for (const Field& field : record.type->fields) {
+  for (const RecordField& field : record.type->fields) {
     json elements = json::array();
     for (std::size_t i = 0; i < field.elements(); ++i)
       elements.push_back(as_expected(record.value(field, i)));
@@ -87,7 +87,7 @@ void expect_ulog_facts(const Reading& log, const Summary& summary, const json& e
   EXPECT_EQ(log.headers.size() - 1 + log.records.size(), messages);
   EXPECT_EQ(read_texts(log.reader).size(), count("L") + count("C"));
   std::size_t initial = 0;
-  for (const Parameter& parameter : read_parameters(log.reader))
+  for (const LoggedParameter& parameter : read_parameters(log.reader))
     initial += parameter.previous ? 0 : 1;
   EXPECT_GE(initial, expected["initial_parameters"].get<std::size_t>());
   EXPECT_LE(initial, count("P"));

@@ -173,7 +173,7 @@ TEST_P(AnyFormat, EveryViewOfAMangledFileAgrees) {
       rows += table.rows();
       const Record last = log.reader.record_at(table.offsets.back()).value();
       ASSERT_EQ(last.range(), table.range(table.rows() - 1)) << round;
-      for (const Field& field : last.type->fields)
+      for (const RecordField& field : last.type->fields)
         ASSERT_LE(last.position(field).end(), last.range().end());
     }
     ASSERT_EQ(rows, log.records.size()) << round;

@@ -39,7 +39,7 @@ TEST(DataflashBinary, DecodesEveryFormatCharacter) {
                  padded("text, with a comma", 64), padded(packed(int16_t{7}, int16_t{-8}), 64)));
   const auto values = [](const Record& record) {
     return each(record.type->fields,
-                [&](const Field& field) { return record.value(field).content(); });
+                [&](const RecordField& field) { return record.value(field).content(); });
   };
   using V = Value::Content;
   EXPECT_EQ(values(log.records.at(2)),
@@ -77,7 +77,8 @@ TEST(DataflashBinary, AParameterThatDamageReachesIsLeftOut) {
   for (const char* name : {"BEFORE", "HIT", "LOST", "AFTER"})
     content += bin_record(1, padded(name, 16), 0.5F);
   const Reading log(content.replace(89 + 2 * 23 - 2, 10, 10, '\x77'));
-  EXPECT_THAT(each(read_parameters(log.reader), &Parameter::name), ElementsAre("BEFORE", "AFTER"));
+  EXPECT_THAT(each(read_parameters(log.reader), &LoggedParameter::name),
+              ElementsAre("BEFORE", "AFTER"));
 }
 
 TEST(DataflashBinary, ACorruptedDefinitionReplacesNone) {
@@ -90,7 +91,7 @@ TEST(DataflashBinary, ACorruptedDefinitionReplacesNone) {
 TEST(DataflashBinary, AnUnknownCharacterCostsOnlyTheFieldsFromThere) {
   const Reading log(baro_format + bin_format(9, 9, "NEW", "HxH", "A,B,C") +
                     bin_record(9, uint16_t{4}, uint32_t{0}) + baro(1));
-  EXPECT_THAT(each(log.of_type("NEW").at(0).type->fields, &Field::name), ElementsAre("A"));
+  EXPECT_THAT(each(log.of_type("NEW").at(0).type->fields, &RecordField::name), ElementsAre("A"));
   EXPECT_THAT(log.damage, IsEmpty());
 }
 
@@ -112,8 +113,8 @@ TEST(DataflashBinary, UnitsAndInstancesHoldFromTheFirstRecord) {
   const Reader reader = or_throw(Reader::from_bytes(as_bytes(content)));
   const Record gps = reader.record_at(4 * 89).value();
   EXPECT_EQ(gps.instance(), 1);
-  EXPECT_THAT(each(gps.type->fields, &Field::unit), ElementsAre("", "", "m/s", "m/s"));
-  EXPECT_THAT(each(gps.type->fields, &Field::multiplier), ElementsAre(1e-6, 1, 1, 0.5));
+  EXPECT_THAT(each(gps.type->fields, &RecordField::unit), ElementsAre("", "", "m/s", "m/s"));
+  EXPECT_THAT(each(gps.type->fields, &RecordField::multiplier), ElementsAre(1e-6, 1, 1, 0.5));
   EXPECT_EQ(number_in(gps, "Spd"), 2.5);
   EXPECT_EQ(gps.position(gps.type->fields[2]), (ByteRange{4 * 89 + 12, 2}));
 }

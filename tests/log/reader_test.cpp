@@ -63,7 +63,7 @@ TEST_F(TlogReader, TracesAFieldToItsBytesEvenIfTrimmed) {
   add(msg::Attitude{.time_boot_ms = 7, .roll = 0.25F}, {3, 4});
   const Reading log(content);
   const Record& record = log.records.at(0);
-  const Field& roll = *record.type->field("roll");
+  const RecordField& roll = *record.type->field("roll");
   EXPECT_EQ(record.source, (wire::Address{3, 4}));
   EXPECT_EQ(record.time_us, start_us);
   EXPECT_EQ(record.boot_us, 7000);
@@ -213,7 +213,7 @@ TEST_F(TlogReader, ParametersAreBytewiseOrCastAsTheirSenderHasIt) {
   add_heartbeat(msg::MavAutopilot::px4);
   add_heartbeat(msg::MavAutopilot::ardupilotmega, {2, 1});
   const auto parameters = read_parameters(Reading(content).reader);
-  EXPECT_THAT(each(parameters, &Parameter::value), ElementsAre(-1, 0x4000'0000, 2, 4001, 7));
+  EXPECT_THAT(each(parameters, &LoggedParameter::value), ElementsAre(-1, 0x4000'0000, 2, 4001, 7));
   EXPECT_EQ(parameters[1].previous, -1);
 }
 

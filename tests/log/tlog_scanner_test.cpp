@@ -1,4 +1,4 @@
-#include "log/tlog/tlog_scanner.hpp"
+#include "log/tlog/scanner.hpp"
 
 #include <gmock/gmock.h>
 

@@ -39,11 +39,12 @@ TEST(Ulog, FlattensNestedTypesWithoutTheirPadding) {
   EXPECT_EQ(record.type->name, "status#1");
   EXPECT_EQ(record.instance(), 1);
   EXPECT_EQ(record.boot_us, 77);
-  EXPECT_THAT(each(record.type->fields, &Field::name),
+  EXPECT_THAT(each(record.type->fields, &RecordField::name),
               ElementsAre("count", "esc[0].rpm", "esc[0].on", "esc[1].rpm", "esc[1].on",
                           "timestamp", "id[0]", "id[1]"));
-  EXPECT_THAT(each(record.type->fields, [&](const Field& field) { return record.integer(field); }),
-              ElementsAre(2, 900, 1, 901, 0, 77, 'a', 'b'));
+  EXPECT_THAT(
+      each(record.type->fields, [&](const RecordField& field) { return record.integer(field); }),
+      ElementsAre(2, 900, 1, 901, 0, 77, 'a', 'b'));
   EXPECT_EQ(record.position(record.type->fields[3]), (ByteRange{record.offset + 10, 2}));
 }
 
@@ -59,7 +60,7 @@ TEST(Ulog, AParameterThatDamageReachesIsLeftOut) {
   const Reading log(ulog_start() + ulog_message('P', keyed("float WHOLE", 0.5F)) +
                     ulog_message('X', "later") + ulog_message('P', keyed("float HIT", 0.5F)) +
                     std::string(30, '\xEE') + alt_definitions + alt(1));
-  EXPECT_THAT(each(read_parameters(log.reader), &Parameter::name), ElementsAre("WHOLE"));
+  EXPECT_THAT(each(read_parameters(log.reader), &LoggedParameter::name), ElementsAre("WHOLE"));
 }
 
 TEST(Ulog, FormatsThatNeverEndCostOnlyTheirOwnData) {
@@ -90,7 +91,7 @@ TEST(Ulog, GivesInformationParametersTextsAndDropouts) {
               ElementsAre("PX4", "17695487", "abc"));
 
   const auto parameters = read_parameters(log.reader);
-  EXPECT_THAT(each(parameters, &Parameter::value), ElementsAre(2, 0.5, 0.75));
+  EXPECT_THAT(each(parameters, &LoggedParameter::value), ElementsAre(2, 0.5, 0.75));
   EXPECT_TRUE(parameters[0].is_integer);
   EXPECT_EQ(parameters[2].previous, 0.5);
   EXPECT_EQ(parameters[2].default_value, 0.25);

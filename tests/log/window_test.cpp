@@ -67,7 +67,7 @@ void expect_same_tables(const Reader& whole, const Reader& windowed, const Table
   const auto found = or_throw(read_tables(windowed, query));
   ASSERT_EQ(found.size(), expected.size());
   const auto bytes_of = [](const Column& column) {
-    const Field& field = *column.element.field;
+    const RecordField& field = *column.element.field;
     return as_text(
         {column.data, column.rows * (field.is_text() ? field.count : size_of(column.type))});
   };

@@ -24,14 +24,14 @@ std::string to_json(const log::Information& item);
 /// "KEY: VALUE", once for each line of the value.
 std::string to_text(const log::Information& item);
 
-std::string to_json(const log::Parameter& parameter);
+std::string to_json(const log::LoggedParameter& parameter);
 
 /// "OFFSET TIME NAME PREVIOUS -> VALUE". A first value has no "PREVIOUS ->".
-std::string to_text(const log::Parameter& parameter);
+std::string to_text(const log::LoggedParameter& parameter);
 
 /// "NAME,VALUE", as a line of a parameter file. It fails for a name that such a file would read as
 /// something else, or that a spreadsheet would take for a formula.
-Result<std::string> to_parameter_line(const log::Parameter& parameter);
+Result<std::string> to_parameter_line(const log::LoggedParameter& parameter);
 
 /// A record's values, with the bytes, unit and multiplier of each; or what a header or damage is.
 /// The entry's bytes follow in hexadecimal: all of a record, but only the start of a long damage.

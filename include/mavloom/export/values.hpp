@@ -24,13 +24,14 @@ std::string log_time_text(std::optional<std::int64_t> time_us);
 std::string number_text(const log::Value& number);
 
 /// A field for a person, and safe in a terminal: 0.25, [1,2] or "text".
-std::string field_text(const log::Record& record, const log::Field& field);
+std::string field_text(const log::Record& record, const log::RecordField& field);
 
 /// A field as one JSON value: a number, a string or an array.
-void write_field_json(base::JsonWriter& json, const log::Record& record, const log::Field& field);
+void write_field_json(base::JsonWriter& json, const log::Record& record,
+                      const log::RecordField& field);
 
 /// The members "offset", "length", "time_us", "source" and "epoch".
-void write_place_json(base::JsonWriter& json, const log::Place& place);
+void write_place_json(base::JsonWriter& json, const log::RecordPlace& place);
 
 /// The members of `write_place_json`, then "boot_us", "utc_us" and, only if it is so, "doubtful".
 void write_record_place_json(base::JsonWriter& json, const log::Record& record);

@@ -23,7 +23,7 @@ inline constexpr std::int64_t no_time = std::numeric_limits<std::int64_t>::min()
 struct Column {
   Element element;
   /// How `data` is stored: as in the log, undivided. A text log's numbers are `float64`.
-  FieldType type = FieldType::uint8;
+  StoredType type = StoredType::uint8;
   const std::uint8_t* data = nullptr;  ///< Aligned for `type`.
   std::size_t rows = 0;
 
@@ -34,19 +34,19 @@ struct Column {
   /// The same as `value(row).number()`, but without a call for the usual types.
   double operator[](std::size_t row) const {
     switch (type) {
-      case FieldType::uint8:
+      case StoredType::uint8:
         return data[row];
-      case FieldType::uint16:
+      case StoredType::uint16:
         return stored<std::uint16_t>(row) / element.field->divisor;
-      case FieldType::int16:
+      case StoredType::int16:
         return stored<std::int16_t>(row) / element.field->divisor;
-      case FieldType::uint32:
+      case StoredType::uint32:
         return stored<std::uint32_t>(row) / element.field->divisor;
-      case FieldType::int32:
+      case StoredType::int32:
         return stored<std::int32_t>(row) / element.field->divisor;
-      case FieldType::float32:
+      case StoredType::float32:
         return stored<float>(row);
-      case FieldType::float64:
+      case StoredType::float64:
         return stored<double>(row);
       default:
         return value(row).number();

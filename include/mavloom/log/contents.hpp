@@ -14,7 +14,7 @@
 namespace mavloom::log {
 
 /// Where and when a log says something.
-struct Place {
+struct RecordPlace {
   ByteRange range;
   std::optional<wire::Address> source;
   std::optional<std::int64_t> time_us;
@@ -22,8 +22,8 @@ struct Place {
   std::optional<std::int64_t> boot_us;
 };
 
-struct Parameter {
-  Place place;
+struct LoggedParameter {
+  RecordPlace place;
   std::string name;
   double value = 0;         ///< A float or a 32-bit integer, exactly.
   bool is_integer = false;  ///< DataFlash logs do not say.
@@ -33,10 +33,10 @@ struct Parameter {
 
 /// Each parameter's first value and every change, in file order. A tlog's are those that senders
 /// reported, bytewise or cast, not those that were asked for.
-std::vector<Parameter> read_parameters(const Reader& reader);
+std::vector<LoggedParameter> read_parameters(const Reader& reader);
 
 struct Text {
-  Place place;                  ///< It is that of the first chunk.
+  RecordPlace place;            ///< It is that of the first chunk.
   std::optional<int> severity;  ///< 0, emergency, to 7, debug. DataFlash logs have none.
   std::optional<unsigned> tag;  ///< Of a ULog's tagged text.
   std::string text;
@@ -46,7 +46,7 @@ struct Text {
 std::vector<Text> read_texts(const Reader& reader);
 
 struct Information {
-  Place place;
+  RecordPlace place;
   std::string key;
   std::string value;  ///< Numbers in decimal; text and byte arrays as they are.
 };
@@ -55,7 +55,7 @@ struct Information {
 std::vector<Information> read_information(const Reader& reader);
 
 struct TrackPoint {
-  Place place;
+  RecordPlace place;
   double latitude = 0;  ///< In degrees, as is the next.
   double longitude = 0;
   std::optional<double> altitude;      ///< Metres above mean sea level.

@@ -33,7 +33,7 @@ class Follower {
   dialect::Dialect dialect_;
   std::shared_ptr<FileSource> file_;
   std::unique_ptr<Source> source_;
-  std::unique_ptr<Parser> parser_;
+  std::unique_ptr<FormatParser> parser_;
   bool has_entries_ = false;
   Result<> outcome_;
 };

@@ -46,7 +46,7 @@ Result<std::vector<Table>> read_tables(const Reader& reader, const TableQuery& q
                                        std::span<Listener* const> listeners);
 
 std::unique_ptr<Gatherer<Summary>> summary_gatherer(const Reader& reader);
-std::unique_ptr<Gatherer<std::vector<Parameter>>> parameter_gatherer(const Reader& reader);
+std::unique_ptr<Gatherer<std::vector<LoggedParameter>>> parameter_gatherer(const Reader& reader);
 std::unique_ptr<Gatherer<std::vector<Text>>> text_gatherer(const Reader& reader);
 
 /// Gathers what `read_sessions` gives.
@@ -61,7 +61,7 @@ std::unique_ptr<SessionGatherer> session_gatherer(const Reader& reader);
 /// A PX4 event that has a severity. `text`, `has_words` and `is_news` depend on the metadata at
 /// hand. All else depends on the log alone.
 struct LoggedEvent {
-  Place place;
+  RecordPlace place;
   std::uint32_t id = 0;
   int severity = 0;
   std::string text;

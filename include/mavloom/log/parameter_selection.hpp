@@ -24,7 +24,7 @@ struct ParameterSelection {
 
 /// The parameters of one sender.
 struct SelectedParameters {
-  std::vector<Parameter> parameters;
+  std::vector<LoggedParameter> parameters;
   std::optional<wire::Address> source;       ///< The sender that was taken, in a tlog.
   std::vector<wire::Address> other_sources;  ///< They fit too, but reported no more.
 

@@ -5,7 +5,7 @@
 namespace mavloom::log {
 
 /// Where a record lies in its log, who sent it, and when.
-inline Place place_of(const Record& record) {
+inline RecordPlace place_of(const Record& record) {
   return {record.range(), record.source, record.time_us, record.epoch, record.boot_us};
 }
 

@@ -16,7 +16,7 @@
 namespace mavloom::log {
 
 class ByteSource;
-class Parser;
+class FormatParser;
 class Reader;
 class Source;
 
@@ -77,7 +77,7 @@ class Cursor {
   explicit Cursor(std::shared_ptr<Source> source);
 
   std::shared_ptr<Source> source_;
-  std::unique_ptr<Parser> parser_;
+  std::unique_ptr<FormatParser> parser_;
   std::uint64_t given_bytes_ = 0;
   Entry entry_;
 };

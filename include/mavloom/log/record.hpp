@@ -23,7 +23,7 @@ struct ByteRange {
   friend bool operator==(const ByteRange&, const ByteRange&) = default;
 };
 
-enum class FieldType : std::uint8_t {
+enum class StoredType : std::uint8_t {
   text,
   uint8,
   int8,
@@ -38,7 +38,7 @@ enum class FieldType : std::uint8_t {
   float64
 };
 
-constexpr std::size_t size_of(FieldType type) {
+constexpr std::size_t size_of(StoredType type) {
   constexpr std::uint8_t sizes[] = {1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8};
   return sizes[static_cast<std::size_t>(type)];
 }
@@ -47,9 +47,9 @@ constexpr std::size_t size_of(FieldType type) {
 ///
 /// ULog fields are flat, as pyulog names them ("q[0]", "esc[1].esc_rpm"), without the padding, and
 /// with `bool` and `char` as `int8`. Other formats have arrays and text.
-struct Field {
+struct RecordField {
   std::string name;
-  FieldType type = FieldType::uint8;
+  StoredType type = StoredType::uint8;
   bool is_array = false;
   std::uint32_t count = 1;   ///< Elements of an array, or bytes of a text.
   std::uint32_t offset = 0;  ///< In the payload; in a text log, among its values, from 0.
@@ -61,7 +61,7 @@ struct Field {
   /// In a tlog: the enum, the value that means "no reading", and so on. Otherwise null.
   const dialect::Field* definition = nullptr;
 
-  bool is_text() const { return type == FieldType::text; }
+  bool is_text() const { return type == StoredType::text; }
   std::size_t size() const { return count * size_of(type); }
   /// How many values it gives: a text is one.
   std::size_t elements() const { return is_array ? count : 1; }
@@ -69,7 +69,7 @@ struct Field {
 
 /// One value's place in a record type.
 struct Element {
-  const Field* field = nullptr;
+  const RecordField* field = nullptr;
   std::size_t index = 0;
 
   /// "roll", or "voltages[2]".
@@ -83,18 +83,18 @@ struct RecordType {
 
   std::string name;  ///< "ATTITUDE", "ATT", "sensor_accel", or "sensor_accel#1" for a second one.
   std::size_t index = 0;  ///< From 0 and without holes, for arrays of the caller's own.
-  std::vector<Field> fields;
+  std::vector<RecordField> fields;
   std::size_t size = 0;  ///< Of a whole binary payload.
   Encoding encoding = Encoding::binary;
-  const Field* instance_field = nullptr;      ///< What tells GPS 0 from GPS 1, if a field does.
-  std::uint8_t multi_id = 0;                  ///< It tells instances apart in a ULog.
-  const dialect::Message* message = nullptr;  ///< In a tlog.
+  const RecordField* instance_field = nullptr;  ///< What tells GPS 0 from GPS 1, if a field does.
+  std::uint8_t multi_id = 0;                    ///< It tells instances apart in a ULog.
+  const dialect::Message* message = nullptr;    ///< In a tlog.
 
   /// The name without "#1".
   std::string_view base_name() const { return std::string_view(name).substr(0, name.find('#')); }
 
   /// Returns null if there is none. The search is linear.
-  const Field* field(std::string_view field_name) const;
+  const RecordField* field(std::string_view field_name) const;
 
   /// By `Element::name`.
   std::optional<Element> element(std::string_view element_name) const;
@@ -146,20 +146,20 @@ struct Record {
 
   /// `field` is one of `type->fields`. Bytes that are missing read as zero, and text ends at its
   /// first NUL. A text log's value that does not fit its type, such as a mode's name, is text.
-  Value value(const Field& field, std::size_t index = 0) const;
-  double number(const Field& field, std::size_t index = 0) const {
+  Value value(const RecordField& field, std::size_t index = 0) const;
+  double number(const RecordField& field, std::size_t index = 0) const {
     return value(field, index).number();
   }
-  std::int64_t integer(const Field& field, std::size_t index = 0) const {
+  std::int64_t integer(const RecordField& field, std::size_t index = 0) const {
     return value(field, index).integer();
   }
-  std::string_view text(const Field& field) const { return value(field).text(); }
+  std::string_view text(const RecordField& field) const { return value(field).text(); }
 
   /// Finds the element by name, which is slower. It is empty if the type has no such element.
   std::optional<Value> value(std::string_view element_name) const;
 
   /// Where a field lies in the file. Of a trimmed payload, only what is there: perhaps no bytes.
-  ByteRange position(const Field& field) const;
+  ByteRange position(const RecordField& field) const;
 
   /// The instance field's value (a hash, if that is text), or a ULog's `multi_id`. Otherwise 0.
   std::uint64_t instance() const;

@@ -21,13 +21,13 @@ class RecordValues {
   }
 
   /// `field` belongs to the type of the record that was loaded last.
-  Value value(const Field& field, std::size_t index = 0) const {
+  Value value(const RecordField& field, std::size_t index = 0) const {
     return is_binary_ ? record_->value(field, index) : value_in_line(field, index);
   }
 
  private:
   void split_line();
-  Value value_in_line(const Field& field, std::size_t index) const;
+  Value value_in_line(const RecordField& field, std::size_t index) const;
 
   const Record* record_ = nullptr;
   bool is_binary_ = true;

@@ -67,7 +67,7 @@ struct BootSession {
 
   /// The time of any record that it holds, from any sender. Each call makes two binary searches.
   RecordTime time_of(const Record& record) const;
-  RecordTime time_of(const Place& place) const;
+  RecordTime time_of(const RecordPlace& place) const;
 };
 
 /// The same times for the rows of a table. Both arguments must outlive it.

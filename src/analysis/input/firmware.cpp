@@ -31,30 +31,30 @@ std::optional<autopilot::Airframe> copter_frame(const SessionData& session) {
 
 }  // namespace
 
-msg::Heartbeat claimed_identity(const Stretch& stretch, const SessionData& session) {
-  const Content& content = stretch.content();
+msg::Heartbeat claimed_identity(const SessionRecords& records, const SessionData& session) {
+  const LogContent& content = records.content();
   if (content.is_ulog()) {
     return {byte_as<msg::MavType>(session.parameter({"MAV_TYPE"})), msg::MavAutopilot::px4};
   }
   if (!content.is_tlog()) return {msg::MavType::generic, msg::MavAutopilot::ardupilotmega};
-  const auto heartbeats = stretch.tables("HEARTBEAT");
+  const auto heartbeats = records.tables("HEARTBEAT");
   if (heartbeats.empty()) return {};
-  const std::vector<Row> rows = stretch.rows(*heartbeats.front());
-  const Row last = rows.empty() ? Row{heartbeats.front()} : rows.back();
+  const std::vector<TimedRow> rows = records.rows(*heartbeats.front());
+  const TimedRow last = rows.empty() ? TimedRow{heartbeats.front()} : rows.back();
   return {byte_as<msg::MavType>(last["type"]), byte_as<msg::MavAutopilot>(last["autopilot"])};
 }
 
-autopilot::Firmware logged_firmware(const Stretch& stretch, const SessionData& session) {
+autopilot::Firmware logged_firmware(const SessionRecords& records, const SessionData& session) {
   using autopilot::Firmware;
-  const msg::Heartbeat claimed = claimed_identity(stretch, session);
+  const msg::Heartbeat claimed = claimed_identity(records, session);
   if (!autopilot::is_firmware_in_doubt(claimed)) return autopilot::likely_firmware(claimed);
 
-  const log::Summary& summary = stretch.content().summary;
+  const log::Summary& summary = records.content().summary;
   Firmware firmware = Firmware::unknown;
   const auto consider = [&](Firmware told) {
     if (firmware == Firmware::unknown) firmware = told;
   };
-  if (!stretch.content().is_tlog() || summary.vehicle_source == session.report.source) {
+  if (!records.content().is_tlog() || summary.vehicle_source == session.report.source) {
     consider(autopilot::firmware_in_banner(summary.firmware));
   }
   for (const LoggedNotice& notice : session.report.notices) {
@@ -80,15 +80,15 @@ autopilot::Firmware logged_firmware(const Stretch& stretch, const SessionData& s
   return firmware;
 }
 
-void identify_vehicle(const Stretch& stretch, SessionData& session) {
+void identify_vehicle(const SessionRecords& records, SessionData& session) {
   constexpr double min_rotors = 4;
   constexpr double max_rotors = 12;
-  const Content& content = stretch.content();
+  const LogContent& content = records.content();
   SessionReport& report = session.report;
   if (content.summary.vehicle_source == report.source) report.firmware = content.summary.firmware;
-  const msg::Heartbeat claimed = claimed_identity(stretch, session);
+  const msg::Heartbeat claimed = claimed_identity(records, session);
   report.autopilot = autopilot::family_of(claimed.autopilot);
-  const autopilot::Firmware firmware = logged_firmware(stretch, session);
+  const autopilot::Firmware firmware = logged_firmware(records, session);
   autopilot::Airframe airframe = autopilot::airframe_of(firmware, claimed.type);
   if (firmware == autopilot::Firmware::copter) airframe = copter_frame(session).value_or(airframe);
   report.vehicle = airframe.kind;

@@ -26,31 +26,31 @@ constexpr ItemFields item_messages[] = {
     {"navigator_mission_item", "sequence_current", "nav_cmd", "latitude", "longitude", "altitude"}};
 
 // A mission is logged as the vehicle sends it, or as a ground station sends it to the vehicle.
-void add_items(const Stretch& stretch, const ItemFields& fields,
+void add_items(const SessionRecords& records, const ItemFields& fields,
                std::vector<LoggedMissionItem>& items) {
-  for (auto [each, end] = stretch.content().tables.equal_range(fields.message); each != end;
+  for (auto [each, end] = records.content().tables.equal_range(fields.message); each != end;
        ++each) {
-    const bool is_own = each->second.source == stretch.source();
-    for (const Row& row : stretch.rows(each->second)) {
-      if (!is_own && row["target_system"] != stretch.source()->system) continue;
+    const bool is_own = each->second.source == records.source();
+    for (const TimedRow& row : records.rows(each->second)) {
+      if (!is_own && row["target_system"] != records.source()->system) continue;
       // Fences and rally points come as items too, and a `current` of 2 or 3 marks a guided target.
       if (row["mission_type"] > 0 || row["current"] > 1) continue;
       if (!is_small_count(row[fields.sequence]) || !is_small_count(row[fields.command])) continue;
       items.push_back({static_cast<int>(row[fields.sequence]),
                        static_cast<int>(row[fields.command]), row[fields.latitude] * fields.scale,
                        row[fields.longitude] * fields.scale, row[fields.altitude],
-                       stretch.quote(row, fields.sequence)});
+                       records.quote(row, fields.sequence)});
     }
   }
 }
 
-void read_reached(const Stretch& stretch, SessionReport& report) {
+void read_reached(const SessionRecords& records, SessionReport& report) {
   std::vector<WaypointReached>& reached = report.reached;
   for (const auto& [message, field] :
        {std::pair("MISSION_ITEM_REACHED", "seq"), {"mission_result", "seq_reached"}}) {
-    for (const Row& row : stretch.rows(message)) {
+    for (const TimedRow& row : records.rows(message)) {
       if (is_small_count(row[field]))
-        reached.push_back({static_cast<int>(row[field]), stretch.quote(row, field)});
+        reached.push_back({static_cast<int>(row[field]), records.quote(row, field)});
     }
   }
   for (const LoggedNotice& notice : report.notices) {
@@ -69,9 +69,9 @@ void read_reached(const Stretch& stretch, SessionReport& report) {
 
 }  // namespace
 
-void read_mission(const Stretch& stretch, SessionData& session) {
+void read_mission(const SessionRecords& records, SessionData& session) {
   std::vector<LoggedMissionItem> items;
-  for (const ItemFields& fields : item_messages) add_items(stretch, fields, items);
+  for (const ItemFields& fields : item_messages) add_items(records, fields, items);
   std::ranges::sort(items, {}, [](const LoggedMissionItem& item) { return item.evidence.offset; });
   std::map<int, LoggedMissionItem> latest;
   int previous = -1;
@@ -82,7 +82,7 @@ void read_mission(const Stretch& stretch, SessionData& session) {
     latest[previous] = std::move(item);
   }
   for (auto& [sequence, item] : latest) session.report.mission.push_back(std::move(item));
-  read_reached(stretch, session.report);
+  read_reached(records, session.report);
 }
 
 }  // namespace mavloom::analysis

@@ -7,17 +7,17 @@ namespace mavloom::analysis {
 namespace {
 
 template <class Name>
-void add_changes(const Stretch& stretch, std::string_view message, std::string_view field,
+void add_changes(const SessionRecords& records, std::string_view message, std::string_view field,
                  SessionReport& report, Name name) {
   double last = unknown_value;
-  for (const Row& row : stretch.rows(message)) {
+  for (const TimedRow& row : records.rows(message)) {
     const double number = row[field];
     if (number == last) continue;
     last = number;
-    ModeChange change{name(number), stretch.quote(row, field)};
+    ModeChange change{name(number), records.quote(row, field)};
     if (!is_known(number)) {  // A text log spells the name out.
-      if (!stretch.content().is_text()) continue;
-      const auto record = stretch.content().reader.record_at(change.evidence.offset);
+      if (!records.content().is_text()) continue;
+      const auto record = records.content().reader.record_at(change.evidence.offset);
       const auto spelled = record ? record->value(field) : std::nullopt;
       if (!spelled) continue;
       change.evidence.text = spelled->text();
@@ -31,18 +31,18 @@ void add_changes(const Stretch& stretch, std::string_view message, std::string_v
 
 }  // namespace
 
-void read_modes(const Stretch& stretch, SessionData& session) {
+void read_modes(const SessionRecords& records, SessionData& session) {
   constexpr double heartbeat_delay_s = 1;  // A heartbeat shows a mode up to this late.
   constexpr double levelling_time_s = 1;
   SessionReport& report = session.report;
-  const autopilot::Firmware firmware = logged_firmware(stretch, session);
+  const autopilot::Firmware firmware = logged_firmware(records, session);
   const auto by_number = [&](double number) -> std::string {
     if (!(number >= 0 && number < 0x1p32)) return "unknown";
     return autopilot::mode_name(firmware, static_cast<std::uint32_t>(number));
   };
-  add_changes(stretch, "HEARTBEAT", "custom_mode", report, by_number);
-  add_changes(stretch, "MODE", "Mode", report, by_number);
-  add_changes(stretch, "vehicle_status", "nav_state", report, [](double number) -> std::string {
+  add_changes(records, "HEARTBEAT", "custom_mode", report, by_number);
+  add_changes(records, "MODE", "Mode", report, by_number);
+  add_changes(records, "vehicle_status", "nav_state", report, [](double number) -> std::string {
     if (!(number >= 0 && number <= UINT16_MAX)) return "unknown";
     return autopilot::px4_navigation_state_name(static_cast<int>(number));
   });

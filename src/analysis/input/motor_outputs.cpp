@@ -24,11 +24,11 @@ const log::Column* output_column(const log::Table& table, int output) {
 }
 
 // The distance from the lowest to the highest value in `rows`, which are of the column's table.
-double range_of(const log::Column* column, std::span<const Row> rows) {
+double range_of(const log::Column* column, std::span<const TimedRow> rows) {
   if (column == nullptr) return 0;
   double lowest = forever;
   double highest = -forever;
-  for (const Row& row : rows) {
+  for (const TimedRow& row : rows) {
     const double value = (*column)[row.index];
     lowest = std::min(lowest, value);
     highest = std::max(highest, value);
@@ -37,11 +37,11 @@ double range_of(const log::Column* column, std::span<const Row> rows) {
 }
 
 // Finds the first bank of outputs in which enough move to be motors.
-const log::Table* motor_table(const Stretch& stretch) {
+const log::Table* motor_table(const SessionRecords& records) {
   for (const std::string_view message :
        {"SERVO_OUTPUT_RAW", "RCOU", "actuator_motors", "actuator_outputs"}) {
-    for (const log::Table* table : stretch.tables(message)) {
-      const std::vector<Row> rows = stretch.rows(*table);
+    for (const log::Table* table : records.tables(message)) {
+      const std::vector<TimedRow> rows = records.rows(*table);
       int moving = 0;
       for (int output = 1; output <= max_outputs && moving < min_motors; ++output) {
         moving += range_of(output_column(*table, output), rows) > 0 ? 1 : 0;
@@ -53,7 +53,7 @@ const log::Table* motor_table(const Stretch& stretch) {
 }
 
 // Motors come in pairs, and sweep about the same range.
-int count_motors(const log::Table& table, std::span<const Row> rows) {
+int count_motors(const log::Table& table, std::span<const TimedRow> rows) {
   const double usual = range_of(output_column(table, 1), rows);
   int count = 0;
   while (count < max_motors && range_of(output_column(table, count + 1), rows) > usual / 2) ++count;
@@ -110,27 +110,28 @@ void read_motor_limits(SessionData& session) {
 
 }  // namespace
 
-void read_motor_outputs(const Stretch& stretch, SessionData& session) {
+void read_motor_outputs(const SessionRecords& records, SessionData& session) {
   constexpr double normalised_floor_us = 1000;
   constexpr double normalised_range_us = 1000;
   constexpr double min_pulse_us = 500;
   constexpr double max_pulse_us = 2500;
   int& count = session.report.motors;
-  const log::Table* table = count == 0 ? nullptr : motor_table(stretch);
-  const std::vector<Row> rows = table == nullptr ? std::vector<Row>() : stretch.rows(*table);
+  const log::Table* table = count == 0 ? nullptr : motor_table(records);
+  const std::vector<TimedRow> rows =
+      table == nullptr ? std::vector<TimedRow>() : records.rows(*table);
   if (count < 0) count = table == nullptr ? min_motors : count_motors(*table, rows);
   if (table == nullptr) return;
 
   // PX4's newer topic is numbered by motor, not by output, and runs from 0 to 1.
   const bool is_normalised = table->type->base_name() == "actuator_motors";
-  RecordSet records(stretch.content(), table->type->base_name(), rows);
+  RecordSet record_set(records.content(), table->type->base_name(), rows);
   std::vector<TimeSeries> commands;
   for (int motor = 1; motor <= count; ++motor) {
     const log::Column* column =
         output_column(*table, is_normalised ? motor : output_of_motor(session, motor));
     // A constant output is no motor: comparing the others with it would blame one of them.
     if (range_of(column, rows) == 0) return;
-    const auto source = records.source_for({column->element.name()});
+    const auto source = record_set.source_for({column->element.name()});
     const PackedColumn& logged = source->fields.front();
     commands.push_back(make_series(source, 1, [&](std::size_t i) {
       const double pulse =

@@ -104,7 +104,7 @@ void add_notice(SessionData& session, LoggedNotice notice, AlertTopic topic) {
   session.report.notices.push_back(std::move(notice));
 }
 
-void add_error(const Stretch& stretch, const Row& row, SessionData& session) {
+void add_error(const SessionRecords& records, const TimedRow& row, SessionData& session) {
   const double number = row["Subsys"];
   const double code = row["ECode"];
   if (!is_known(number) || !is_known(code)) return;
@@ -113,7 +113,7 @@ void add_error(const Stretch& stretch, const Row& row, SessionData& session) {
   const bool clears = code == 0 && number != primary_ekf_subsystem;
   std::string text = fmt::format("Error {},{}", number, code);
   if (is_listed) text += fmt::format(": {}{}", found->name, clears ? " cleared" : "");
-  add_notice(session, {text, std::nullopt, stretch.quote(row, "Subsys")},
+  add_notice(session, {text, std::nullopt, records.quote(row, "Subsys")},
              is_listed && !clears ? found->topic : AlertTopic::none);
 }
 
@@ -135,16 +135,16 @@ AlertTopic topic_of(autopilot::EventConcern concern) {
 
 // An event's words may come from this machine's cache, so they are only shown. An alert rests on
 // the id alone, and stands in for the text that a tlog lacks when PX4 had no station.
-void add_events(const Stretch& stretch, SessionData& session) {
+void add_events(const SessionRecords& records, SessionData& session) {
   constexpr double repeat_interval_s = 10;  // A failing check is in every report.
-  const Content& content = stretch.content();
+  const LogContent& content = records.content();
   const std::size_t text_alerts = session.alerts.size();
   std::map<std::uint32_t, double> last_times;
   for (const log::LoggedEvent& event : content.events) {
-    const log::Place& place = event.place;
-    if (place.source != stretch.source() || !stretch.holds(place.range.offset)) continue;
+    const log::RecordPlace& place = event.place;
+    if (place.source != records.source() || !records.holds(place.range.offset)) continue;
     const double time =
-        std::max(stretch.time_of(place.range.offset, place.time_us), session.report.span.begin);
+        std::max(records.time_of(place.range.offset, place.time_us), session.report.span.begin);
     const Evidence evidence{content.index,
                             place.range.offset,
                             place.range.length,
@@ -174,22 +174,22 @@ void add_events(const Stretch& stretch, SessionData& session) {
 
 }  // namespace
 
-void read_notices(const Stretch& stretch, SessionData& session) {
-  const Content& content = stretch.content();
+void read_notices(const SessionRecords& records, SessionData& session) {
+  const LogContent& content = records.content();
   const Span span = session.report.span;
   const auto [message, field] = content.is_tlog()   ? std::pair("STATUSTEXT", "text")
                                 : content.is_ulog() ? std::pair("logged text", "text")
                                                     : std::pair("MSG", "Message");
   for (const log::Text& text : content.texts) {
-    const log::Place& place = text.place;
-    if (place.source != stretch.source() || !stretch.holds(place.range.offset)) continue;
-    const double time = std::max(stretch.time_of(place.range.offset, place.time_us), span.begin);
+    const log::RecordPlace& place = text.place;
+    if (place.source != records.source() || !records.holds(place.range.offset)) continue;
+    const double time = std::max(records.time_of(place.range.offset, place.time_us), span.begin);
     const Evidence evidence{
         content.index, place.range.offset, place.range.length, message, field, 0, text.text, time};
     add_notice(session, {text.text, text.severity, evidence}, topic_of(text.text));
   }
-  add_events(stretch, session);
-  for (const Row& row : stretch.rows("ERR")) add_error(stretch, row, session);
+  add_events(records, session);
+  for (const TimedRow& row : records.rows("ERR")) add_error(records, row, session);
   std::ranges::stable_sort(session.alerts, {}, &Alert::time);
   std::ranges::stable_sort(session.report.notices, {},
                            [](const LoggedNotice& n) { return n.evidence.time; });

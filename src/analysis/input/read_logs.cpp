@@ -10,7 +10,7 @@ namespace {
 
 // The content, with its tables, is released when this returns.
 Result<LoggedSessions> read_file(const Input& input, std::size_t file, bool use_threads) {
-  auto content = Content::read(input, file, use_threads);
+  auto content = LogContent::read(input, file, use_threads);
   if (!content) return fail(content.error());
   LoggedSessions logged{read_all_sessions(*content), content->threads};
 

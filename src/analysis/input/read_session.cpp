@@ -15,14 +15,14 @@
 namespace mavloom::analysis {
 namespace {
 
-Recording describe_recording(const Stretch& stretch) {
-  const Content& content = stretch.content();
+Recording describe_recording(const SessionRecords& records) {
+  const LogContent& content = records.content();
   const auto is_other_system = [&](const auto& sender) {
-    return stretch.source() && sender.source.system != stretch.source()->system;
+    return records.source() && sender.source.system != records.source()->system;
   };
   return {.is_received = content.is_tlog(),
           .is_only_while_armed = !content.is_tlog(),
-          .continues_for_s = stretch.recorded_after(),
+          .continues_for_s = records.recorded_after(),
           .has_other_senders = std::ranges::any_of(content.summary.senders, is_other_system),
           .advice_for_signal = [format = content.reader.format()](
                                    const SignalDefinition& signal,
@@ -33,9 +33,10 @@ Recording describe_recording(const Stretch& stretch) {
 
 // A ground station fetches parameters once, perhaps a boot earlier or later. So a value from after
 // the session is taken if there is no other.
-std::vector<SessionParameter> parameters_of(const Stretch& stretch, const SessionReport& report) {
+std::vector<SessionParameter> parameters_of(const SessionRecords& records,
+                                            const SessionReport& report) {
   std::map<std::string_view, double> values;
-  for (const log::Parameter& parameter : stretch.content().parameters) {
+  for (const log::LoggedParameter& parameter : records.content().parameters) {
     if (parameter.place.source != report.source) continue;
     const auto [found, is_new] = values.try_emplace(parameter.name, parameter.value);
     if (parameter.place.range.offset < report.end_offset) found->second = parameter.value;
@@ -76,10 +77,11 @@ void convert_old_px4_vibration(SessionData& session) {
 void read_mapped_signal(const SignalMapping& mapping, SignalReader& reader, SessionData& session) {
   // Other vehicles' throttles have other scales, and say nothing of being in the air.
   if (mapping.signal == &signals::throttle && !session.is_rotorcraft()) return;
-  if (auto series = reader.read(mapping)) session.logged.emplace(*mapping.signal, std::move(*series));
+  if (auto series = reader.read(mapping))
+    session.logged.emplace(*mapping.signal, std::move(*series));
 }
 
-void read_state_events(const Stretch& stretch, SessionData& session) {
+void read_state_events(const SessionRecords& records, SessionData& session) {
   // These are ids of ArduPilot's EV records.
   constexpr double armed_id = 10;
   constexpr double disarmed_id = 11;
@@ -87,13 +89,13 @@ void read_state_events(const Stretch& stretch, SessionData& session) {
   constexpr double not_landed_id = 28;
   std::vector<Point> armings;
   std::vector<Point> liftoffs;
-  for (const Row& row : stretch.rows("EV")) {
+  for (const TimedRow& row : records.rows("EV")) {
     const double id = row["Id"];
     if (id == armed_id || id == disarmed_id) armings.push_back(row.point(id == armed_id ? 1 : 0));
     if (id == not_landed_id || id == landed_id)
       liftoffs.push_back(row.point(id == not_landed_id ? 1 : 0));
   }
-  for (const Row& row : stretch.rows("ARM")) armings.push_back(row.point(row["ArmState"]));
+  for (const TimedRow& row : records.rows("ARM")) armings.push_back(row.point(row["ArmState"]));
   std::ranges::sort(armings, {},
                     [](const Point& each) { return std::pair(each.time, each.offset); });
   session.arming_events = Points(armings);
@@ -132,50 +134,50 @@ void infer_throttle(SessionData& session) {
 }
 
 // A tlog shows how long the vehicle was away. An on-board log just goes on in the same file.
-std::optional<Evidence> find_reboot(const Stretch& stretch, const Stretch& next) {
+std::optional<Evidence> find_reboot(const SessionRecords& records, const SessionRecords& next) {
   constexpr double max_time_away_s = 60;
-  if (next.source() != stretch.source() || !next.follows_reboot()) return std::nullopt;
+  if (next.source() != records.source() || !next.follows_reboot()) return std::nullopt;
   SessionReport later;
   next.describe(later);
-  const double away = stretch.recorded_after() - next.recorded_after() - later.span.length();
+  const double away = records.recorded_after() - next.recorded_after() - later.span.length();
   if (away > max_time_away_s) return std::nullopt;
   for (const auto& [message, field] : {std::pair("ATTITUDE", "time_boot_ms"),
                                        {"HEARTBEAT", "base_mode"},
                                        {"ATT", "Roll"},
                                        {"vehicle_attitude", "q[0]"}}) {
-    const std::vector<Row> rows = next.rows(message);
+    const std::vector<TimedRow> rows = next.rows(message);
     if (!rows.empty() && is_known(rows.front()[field])) return next.quote(rows.front(), field);
   }
   return std::nullopt;
 }
 
 // Reads all that does not go through a mapping, and needs no mapped signal.
-SessionData begin_session(std::span<const Stretch> stretches, std::size_t index) {
-  const Stretch& stretch = stretches[index];
-  SessionData session{.recording = describe_recording(stretch)};
-  stretch.describe(session.report);
-  session.report.parameters = parameters_of(stretch, session.report);
-  read_notices(stretch, session);
-  identify_vehicle(stretch, session);
-  read_state_events(stretch, session);
-  read_modes(stretch, session);
-  read_mission(stretch, session);
-  read_motor_outputs(stretch, session);
-  if (index + 1 < stretches.size()) session.reboot = find_reboot(stretch, stretches[index + 1]);
+SessionData begin_session(std::span<const SessionRecords> all_records, std::size_t index) {
+  const SessionRecords& records = all_records[index];
+  SessionData session{.recording = describe_recording(records)};
+  records.describe(session.report);
+  session.report.parameters = parameters_of(records, session.report);
+  read_notices(records, session);
+  identify_vehicle(records, session);
+  read_state_events(records, session);
+  read_modes(records, session);
+  read_mission(records, session);
+  read_motor_outputs(records, session);
+  if (index + 1 < all_records.size()) session.reboot = find_reboot(records, all_records[index + 1]);
   return session;
 }
 
-void finish_session(const Stretch& stretch, SignalReader& reader, SessionData& session) {
+void finish_session(const SessionRecords& records, SignalReader& reader, SessionData& session) {
   choose_target(session, signals::target_roll, signals::navigation_roll);
   choose_target(session, signals::target_pitch, signals::navigation_pitch);
   convert_old_px4_vibration(session);
   forget_stale_targets(session);
   infer_throttle(session);
-  read_link_quality(stretch, reader, session);
+  read_link_quality(records, reader, session);
 }
 
 // Frees the tables that neither the remaining mappings nor `finish_session` will read.
-void release_tables(std::span<const SignalMapping> remaining, Content& content,
+void release_tables(std::span<const SignalMapping> remaining, LogContent& content,
                     std::span<SignalReader> readers) {
   std::set<std::string_view> needed = {"HEARTBEAT", "ATTITUDE", "estimator_selector_status"};
   for (const SignalMapping& mapping : remaining) {
@@ -189,25 +191,27 @@ void release_tables(std::span<const SignalMapping> remaining, Content& content,
 
 // All sessions take each step together. A message's tables can then be freed as soon as its signals
 // are made, so that tables and signals never fill the memory at the same time.
-std::vector<SessionData> read_all_sessions(Content& content) {
-  const std::vector<Stretch> stretches = Stretch::find_all(content);
-  std::vector<SessionData> sessions(stretches.size());
+std::vector<SessionData> read_all_sessions(LogContent& content) {
+  const std::vector<SessionRecords> all_records = SessionRecords::find_all(content);
+  std::vector<SessionData> sessions(all_records.size());
   const auto for_each_session = [&](const auto& step) {
     // The names of a text log's modes come from its reader, which serves only one thread.
     os::for_each_index(sessions.size(), content.is_text() ? 1 : content.threads, step);
   };
-  for_each_session([&](std::size_t i) { sessions[i] = begin_session(stretches, i); });
+  for_each_session([&](std::size_t i) { sessions[i] = begin_session(all_records, i); });
 
   std::vector<SignalReader> readers;
   readers.reserve(sessions.size());
   for (std::size_t i = 0; i < sessions.size(); ++i)
-    readers.emplace_back(stretches[i], sessions[i].report.autopilot);
-  for (std::span remaining = signal_mappings(); !remaining.empty(); remaining = remaining.subspan(1)) {
+    readers.emplace_back(all_records[i], sessions[i].report.autopilot);
+  for (std::span remaining = signal_mappings(); !remaining.empty();
+       remaining = remaining.subspan(1)) {
     release_tables(remaining, content, readers);
-    for_each_session([&](std::size_t i) { read_mapped_signal(remaining.front(), readers[i], sessions[i]); });
+    for_each_session(
+        [&](std::size_t i) { read_mapped_signal(remaining.front(), readers[i], sessions[i]); });
   }
   release_tables({}, content, readers);
-  for_each_session([&](std::size_t i) { finish_session(stretches[i], readers[i], sessions[i]); });
+  for_each_session([&](std::size_t i) { finish_session(all_records[i], readers[i], sessions[i]); });
   return sessions;
 }
 

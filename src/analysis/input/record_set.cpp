@@ -21,7 +21,8 @@ PackedColumn copy_as_stored(const log::Column& column, std::span<const std::uint
 
 }  // namespace
 
-RecordSet::RecordSet(const Content& content, std::string_view message, std::span<const Row> rows)
+RecordSet::RecordSet(const LogContent& content, std::string_view message,
+                     std::span<const TimedRow> rows)
     : origin_{content.index, std::string(message)},
       is_received_(content.is_tlog()),
       rows_(rows.size()) {
@@ -44,7 +45,7 @@ RecordSet::RecordSet(const Content& content, std::string_view message, std::span
 
   // Nearly all offsets fit 32 bits and nearly all lengths 8, which is quicker tried than searched.
   const auto column_of = [&]<class Usual>(Usual, auto Point::* member) {
-    const auto number_of = [&](const Row& row) { return row.point(0).*member; };
+    const auto number_of = [&](const TimedRow& row) { return row.point(0).*member; };
     std::vector<Usual> narrow(rows.size());
     bool fits = true;
     for (std::size_t i = 0; i < rows.size() && fits; ++i) {
@@ -88,7 +89,7 @@ const std::optional<PackedColumn>& RecordSet::field(const std::string& name) {
 PackedColumn RecordSet::gather(std::span<const log::Column* const> columns) const {
   const log::Column& first = *columns.front();
   if (columns.size() == 1) {
-    using enum log::FieldType;
+    using enum log::StoredType;
     if (first.type == uint8) return copy_as_stored<std::uint8_t>(first, rows_);
     if (first.type == int16) return copy_as_stored<std::int16_t>(first, rows_);
     if (first.type == uint16) return copy_as_stored<std::uint16_t>(first, rows_);

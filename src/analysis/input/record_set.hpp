@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "analysis/flight/time_series.hpp"
-#include "analysis/stretch.hpp"
+#include "analysis/input/session_records.hpp"
 
 namespace mavloom::analysis {
 
@@ -19,7 +19,7 @@ namespace mavloom::analysis {
 class RecordSet {
  public:
   /// `rows` are in time order, and may be from several tables of the message.
-  RecordSet(const Content& content, std::string_view message, std::span<const Row> rows);
+  RecordSet(const LogContent& content, std::string_view message, std::span<const TimedRow> rows);
 
   /// The tables that the records come from.
   const std::vector<const log::Table*>& tables() const { return tables_; }

@@ -13,8 +13,8 @@ constexpr double max_reading = 1e13;
 double scale_in(const log::Table& table, const std::string& field_name, double scale) {
   constexpr double hundredth = 0.01;
   if (scale != hundredths_if_integer) return scale;
-  const log::Field& field = *table.column(field_name)->element.field;
-  return field.type < log::FieldType::float16 && field.divisor == 1 ? hundredth : 1;
+  const log::RecordField& field = *table.column(field_name)->element.field;
+  return field.type < log::StoredType::float16 && field.divisor == 1 ? hundredth : 1;
 }
 
 std::optional<TimeSeries> read_fields(RecordSet& records, const FieldMapping& way) {
@@ -50,7 +50,7 @@ std::optional<TimeSeries> SignalReader::read(const SignalMapping& mapping) {
 RecordSet& SignalReader::records_of(std::string_view message, InstanceChoice instance) {
   const std::pair key(message, instance);
   if (const auto found = record_sets_.find(key); found != record_sets_.end()) return found->second;
-  return record_sets_.try_emplace(key, stretch_.content(), message, choose_rows(message, instance))
+  return record_sets_.try_emplace(key, records_.content(), message, choose_rows(message, instance))
       .first->second;
 }
 
@@ -58,21 +58,21 @@ void SignalReader::keep_only(const std::set<std::string_view>& messages) {
   std::erase_if(record_sets_, [&](const auto& set) { return !messages.contains(set.first.first); });
 }
 
-std::vector<Row> SignalReader::choose_rows(std::string_view message,
-                                           InstanceChoice instance) const {
-  const std::vector<const log::Table*> tables = stretch_.tables(message);
+std::vector<TimedRow> SignalReader::choose_rows(std::string_view message,
+                                                InstanceChoice instance) const {
+  const std::vector<const log::Table*> tables = records_.tables(message);
   if (tables.empty()) return {};
   const log::Table& first = *tables.front();
   // A standby estimator or a second GPS may be bad without any effect on the flight.
   if (instance == InstanceChoice::in_use) {
     if (auto used = rows_in_use(message, first); !used.empty()) return used;
   }
-  std::vector<Row> rows = stretch_.rows(first);
+  std::vector<TimedRow> rows = records_.rows(first);
   if (first.type->instance_field != nullptr) return rows;
   for (const std::string_view name : instance_fields) {
     const log::Column* column = first.column(name);
     if (column != nullptr)
-      std::erase_if(rows, [&](const Row& row) { return (*column)[row.index] != 0; });
+      std::erase_if(rows, [&](const TimedRow& row) { return (*column)[row.index] != 0; });
   }
   return rows;
 }
@@ -80,18 +80,18 @@ std::vector<Row> SignalReader::choose_rows(std::string_view message,
 // PX4 logs its choice of estimator in a topic of its own. ArduPilot names the primary estimator in
 // each record (PI, beside the record's own core C), and marks the GPS in use (U). Empty if the log
 // does none of this.
-std::vector<Row> SignalReader::rows_in_use(std::string_view message,
-                                           const log::Table& first) const {
+std::vector<TimedRow> SignalReader::rows_in_use(std::string_view message,
+                                                const log::Table& first) const {
   std::vector<Point> choices;
   if (message == "estimator_status") {
-    for (const Row& row : stretch_.rows("estimator_selector_status"))
+    for (const TimedRow& row : records_.rows("estimator_selector_status"))
       choices.push_back(row.point(row["primary_instance"]));
   }
   const bool names_primary = first.column("PI") != nullptr;
   if (choices.empty() && !names_primary && first.column("U") == nullptr) return {};
-  std::vector<Row> rows = stretch_.rows(message);
+  std::vector<TimedRow> rows = records_.rows(message);
   std::size_t choice = 0;
-  std::erase_if(rows, [&](const Row& row) {
+  std::erase_if(rows, [&](const TimedRow& row) {
     if (choices.empty()) return names_primary ? row["PI"] != std::fmax(row["C"], 0) : row["U"] == 0;
     while (choice + 1 < choices.size() && choices[choice + 1].time <= row.time) ++choice;
     return choices[choice].value != static_cast<double>(row.table->instance);

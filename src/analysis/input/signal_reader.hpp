@@ -15,8 +15,8 @@ namespace mavloom::analysis {
 /// Makes signals from one session's records. Those from one message share their records.
 class SignalReader {
  public:
-  SignalReader(const Stretch& stretch, autopilot::Family family)
-      : stretch_(stretch), family_(family) {}
+  SignalReader(const SessionRecords& records, autopilot::Family family)
+      : records_(records), family_(family) {}
 
   /// Empty if no way of the mapping gives a single reading.
   std::optional<TimeSeries> read(const SignalMapping& mapping);
@@ -28,10 +28,10 @@ class SignalReader {
   void keep_only(const std::set<std::string_view>& messages);
 
  private:
-  std::vector<Row> choose_rows(std::string_view message, InstanceChoice instance) const;
-  std::vector<Row> rows_in_use(std::string_view message, const log::Table& first) const;
+  std::vector<TimedRow> choose_rows(std::string_view message, InstanceChoice instance) const;
+  std::vector<TimedRow> rows_in_use(std::string_view message, const log::Table& first) const;
 
-  const Stretch& stretch_;
+  const SessionRecords& records_;
   autopilot::Family family_;
   std::map<std::pair<std::string_view, InstanceChoice>, RecordSet> record_sets_;
 };

@@ -14,9 +14,9 @@ namespace mavloom::log {
 namespace {
 
 // MAV_PARAM_TYPE counts from 1: unsigned then signed, of 8, 16, 32 and 64 bits, then the reals.
-std::optional<FieldType> integer_type(std::int64_t parameter_type) {
+std::optional<StoredType> integer_type(std::int64_t parameter_type) {
   if (parameter_type < 1 || parameter_type > 6) return std::nullopt;
-  return static_cast<FieldType>(static_cast<int>(FieldType::uint8) + parameter_type - 1);
+  return static_cast<StoredType>(static_cast<int>(StoredType::uint8) + parameter_type - 1);
 }
 
 // A sender puts an integer into a float either bytewise or by a cast. Which one shows only once the
@@ -33,13 +33,13 @@ class ReportedParameters {
     }
   }
 
-  std::vector<Parameter> decode() {
-    std::vector<Parameter> parameters;
+  std::vector<LoggedParameter> decode() {
+    std::vector<LoggedParameter> parameters;
     for (Report& report : reports_) {
       const Sender& sender = senders_[*report.parameter.place.source];
       const bool is_bytewise = report.type && sender.claim.value_or(sender.has_no_cast);
       report.parameter.value =
-          decode_number(is_bytewise ? *report.type : FieldType::float32, report.bytes.data(), 1)
+          decode_number(is_bytewise ? *report.type : StoredType::float32, report.bytes.data(), 1)
               .number();
       parameters.push_back(std::move(report.parameter));
     }
@@ -52,8 +52,8 @@ class ReportedParameters {
     bool has_no_cast = false;   // An integer came that no cast would give.
   };
   struct Report {
-    Parameter parameter;
-    std::optional<FieldType> type;
+    LoggedParameter parameter;
+    std::optional<StoredType> type;
     std::array<std::uint8_t, 4> bytes;
   };
 
@@ -76,10 +76,10 @@ class ReportedParameters {
   std::vector<Report> reports_;
 };
 
-std::vector<Parameter> without_repeats(std::vector<Parameter> all) {
-  std::vector<Parameter> news;
+std::vector<LoggedParameter> without_repeats(std::vector<LoggedParameter> all) {
+  std::vector<LoggedParameter> news;
   std::map<std::pair<std::optional<wire::Address>, std::string>, double> latest;
-  for (Parameter& parameter : all) {
+  for (LoggedParameter& parameter : all) {
     if (parameter.name.empty()) continue;
     const auto [found, is_first] =
         latest.try_emplace({parameter.place.source, parameter.name}, parameter.value);
@@ -94,7 +94,7 @@ std::vector<Parameter> without_repeats(std::vector<Parameter> all) {
   return news;
 }
 
-class ParameterGatherer final : public Gatherer<std::vector<Parameter>> {
+class ParameterGatherer final : public Gatherer<std::vector<LoggedParameter>> {
  public:
   explicit ParameterGatherer(const Reader& reader) : format_(reader.format()) {}
 
@@ -107,9 +107,9 @@ class ParameterGatherer final : public Gatherer<std::vector<Parameter>> {
     }
   }
 
-  std::vector<Parameter> finish() override {
+  std::vector<LoggedParameter> finish() override {
     if (format_ == Format::tlog) logged_ = reported_.decode();
-    for (Parameter& parameter : logged_) {
+    for (LoggedParameter& parameter : logged_) {
       const auto found = defaults_.find(parameter.name);
       if (found != defaults_.end()) parameter.default_value = found->second;
     }
@@ -123,7 +123,8 @@ class ParameterGatherer final : public Gatherer<std::vector<Parameter>> {
     // A text log's doubtful record is kept. It is only a last line without a line break, as editors
     // leave it.
     if (record.is_doubtful && format_ == Format::dataflash_bin) return;
-    Parameter parameter{place_of(record), std::string(text_named(record, "Name")), value->number()};
+    LoggedParameter parameter{place_of(record), std::string(text_named(record, "Name")),
+                              value->number()};
     if (const auto usual = record.value("Default"); usual && !std::isnan(usual->number())) {
       parameter.default_value = usual->number();
     }
@@ -139,7 +140,7 @@ class ParameterGatherer final : public Gatherer<std::vector<Parameter>> {
     // The airframe's default, which bit 1 marks, overrides the system's.
     if (letter == 'P') {
       logged_.push_back(
-          {place_of(entry.record), std::move(name), value, pair->type < FieldType::float16});
+          {place_of(entry.record), std::move(name), value, pair->type < StoredType::float16});
     } else if ((pair->flags & 2U) != 0 || !defaults_.contains(name)) {
       defaults_[name] = value;
     }
@@ -147,17 +148,17 @@ class ParameterGatherer final : public Gatherer<std::vector<Parameter>> {
 
   Format format_;
   ReportedParameters reported_;
-  std::vector<Parameter> logged_;
+  std::vector<LoggedParameter> logged_;
   std::map<std::string, double, std::less<>> defaults_;  // Only a ULog has these.
 };
 
 }  // namespace
 
-std::vector<Parameter> read_parameters(const Reader& reader) {
+std::vector<LoggedParameter> read_parameters(const Reader& reader) {
   return gather_from<ParameterGatherer>(reader);
 }
 
-std::unique_ptr<Gatherer<std::vector<Parameter>>> parameter_gatherer(const Reader& reader) {
+std::unique_ptr<Gatherer<std::vector<LoggedParameter>>> parameter_gatherer(const Reader& reader) {
   return std::make_unique<ParameterGatherer>(reader);
 }
 

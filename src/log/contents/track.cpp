@@ -46,8 +46,8 @@ struct PositionReader {
   std::optional<TrackPoint> read(const Record& record) const {
     if (longitude == nullptr || record.is_doubtful || record.instance() != 0) return std::nullopt;
     if (fix != nullptr && record.integer(*fix) < 3) return std::nullopt;
-    const auto in_units = [&](const Field& field, double per_unit) {
-      const bool is_plain_integer = field.type == FieldType::int32 && field.divisor == 1;
+    const auto in_units = [&](const RecordField& field, double per_unit) {
+      const bool is_plain_integer = field.type == StoredType::int32 && field.divisor == 1;
       return record.number(field) / (is_plain_integer ? per_unit : 1);
     };
     TrackPoint point{place_of(record), in_units(*latitude, 1e7), in_units(*longitude, 1e7)};
@@ -61,10 +61,10 @@ struct PositionReader {
   }
 
   std::size_t rank = 0;
-  const Field* latitude = nullptr;
-  const Field* longitude = nullptr;
-  const Field* altitude = nullptr;
-  const Field* fix = nullptr;
+  const RecordField* latitude = nullptr;
+  const RecordField* longitude = nullptr;
+  const RecordField* altitude = nullptr;
+  const RecordField* fix = nullptr;
 };
 
 }  // namespace

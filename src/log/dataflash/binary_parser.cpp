@@ -35,7 +35,7 @@ std::size_t find_definition(const Window& file, std::size_t at) {
   return last;
 }
 
-class BinaryParser final : public Parser {
+class BinaryParser final : public FormatParser {
  public:
   BinaryParser(ByteSource& file, TypeStore& store)
       : file_(file), shared_(std::make_shared<Shared>(store)) {
@@ -58,7 +58,9 @@ class BinaryParser final : public Parser {
     return true;
   }
 
-  std::unique_ptr<Parser> clone() const override { return std::make_unique<BinaryParser>(*this); }
+  std::unique_ptr<FormatParser> clone() const override {
+    return std::make_unique<BinaryParser>(*this);
+  }
   void extend() override { file_.extend(); }
 
  private:
@@ -235,7 +237,7 @@ bool looks_like_binary(const Window& file) {
   return find_definition(file, 0) + fmt_definition.length <= file.size();
 }
 
-std::unique_ptr<Parser> make_binary_parser(ByteSource& file, TypeStore& store) {
+std::unique_ptr<FormatParser> make_binary_parser(ByteSource& file, TypeStore& store) {
   return std::make_unique<BinaryParser>(file, store);
 }
 

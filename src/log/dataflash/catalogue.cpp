@@ -16,10 +16,10 @@ constexpr std::size_t max_format_size = 255;
 constexpr std::size_t max_labels_size = 2048;
 constexpr std::int64_t min_fix_status = 3;
 
-const Field* integer_field(const Layout& layout, std::string_view name) {
-  const Field* field = layout.field(name);
+const RecordField* integer_field(const Layout& layout, std::string_view name) {
+  const RecordField* field = layout.field(name);
   const bool is_integer = field != nullptr && !field->is_array && field->divisor == 1 &&
-                          field->type >= FieldType::uint32 && field->type <= FieldType::int64;
+                          field->type >= StoredType::uint32 && field->type <= StoredType::int64;
   return is_integer ? field : nullptr;
 }
 
@@ -77,13 +77,13 @@ void Catalogue::add_fields(Layout& layout, const Definition& definition) const {
   for (std::size_t i = 0; i < definition.format.size(); ++i) {
     auto field = field_for(definition.format[i]);
     if (is_binary && (!field || offset + field->size() > layout.size)) break;
-    if (!field) field = Field{.type = FieldType::float64};
+    if (!field) field = RecordField{.type = StoredType::float64};
     if (i < labels.size()) field->name = base::trim(labels[i]);
     while (field->name.empty() || layout.field(field->name) != nullptr) {
       field->name += fmt::format("{}{}", field->name.empty() ? "Field" : "_", i + 1);
     }
     if (is_binary && layout.name == "FILE" && field->name == "Data") {
-      field->type = FieldType::uint8;
+      field->type = StoredType::uint8;
       field->is_array = true;
     }
     field->offset = static_cast<std::uint32_t>(is_binary ? offset : i);
@@ -94,7 +94,7 @@ void Catalogue::add_fields(Layout& layout, const Definition& definition) const {
 
 void Catalogue::apply_units(Layout& layout, const UnitIds& ids) const {
   for (std::size_t i = 0; i < layout.fields.size(); ++i) {
-    Field& field = layout.fields[i];
+    RecordField& field = layout.fields[i];
     const char unit = i < ids.units.size() ? ids.units[i] : '-';
     if (unit == '#') {
       layout.set_instance_field(&field);
@@ -139,7 +139,7 @@ void Catalogue::learn(Record& record, const std::array<Layout*, 256>& by_id, Onb
 }
 
 Definition definition_in(const Record& record) {
-  const std::vector<Field>& fields = record.type->fields;
+  const std::vector<RecordField>& fields = record.type->fields;
   return {.id = static_cast<std::uint8_t>(record.integer(fields[0])),
           .length = static_cast<std::uint16_t>(record.integer(fields[1])),
           .name = record.text(fields[2]),

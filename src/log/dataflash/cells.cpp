@@ -57,7 +57,7 @@ Cells::Cells(std::string_view payload) : payload_(payload), rest_(payload) {
 
 std::optional<std::string_view> Cells::next(const RecordType& type, std::size_t index) {
   if (rest_.empty()) return std::nullopt;
-  const Field& field = type.fields[index];
+  const RecordField& field = type.fields[index];
   const char separator = rest_.front();
   std::size_t first = 1;
   while (first < rest_.size() && rest_[first] == ' ') ++first;
@@ -94,7 +94,8 @@ bool Cells::has_more() const {
   return std::any_of(rest_.begin(), rest_.end(), [&](char c) { return c != rest_[0] && c != ' '; });
 }
 
-std::string_view find_cell(const RecordType& type, std::string_view payload, const Field& field) {
+std::string_view find_cell(const RecordType& type, std::string_view payload,
+                           const RecordField& field) {
   Cells cells(payload);
   for (std::size_t i = 0; i < field.offset; ++i) cells.next(type, i);
   return cells.next(type, field.offset).value_or(payload.substr(payload.size()));
@@ -107,7 +108,7 @@ void split_cells(const RecordType& type, std::string_view payload,
   for (std::size_t i = 0; i < cells.size(); ++i) cells[i] = walk.next(type, i).value_or("");
 }
 
-Value parse_cell(const Field& field, std::string_view cell, std::size_t index) {
+Value parse_cell(const RecordField& field, std::string_view cell, std::size_t index) {
   if (field.is_text()) return cell;
   if (field.is_array) cell = element_of(cell, index);
   if (is_real(field)) {

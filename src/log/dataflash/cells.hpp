@@ -10,8 +10,8 @@
 namespace mavloom::log {
 
 /// Tells whether its values may have a fraction.
-inline bool is_real(const Field& field) {
-  return field.type >= FieldType::float16 || field.divisor != 1;
+inline bool is_real(const RecordField& field) {
+  return field.type >= StoredType::float16 || field.divisor != 1;
 }
 
 /// Walks the values of a text log's line. `payload` begins at the separator after the type's name.
@@ -32,13 +32,14 @@ class Cells {
 };
 
 /// Returns a view into `payload`, which is empty if the value is missing.
-std::string_view find_cell(const RecordType& type, std::string_view payload, const Field& field);
+std::string_view find_cell(const RecordType& type, std::string_view payload,
+                           const RecordField& field);
 
 /// Finds all cells, in the order of `type.fields`. That is far faster than a search for each.
 void split_cells(const RecordType& type, std::string_view payload,
                  std::vector<std::string_view>& cells);
 
 /// Returns the cell as its field's type, or as text if it does not fit that.
-Value parse_cell(const Field& field, std::string_view cell, std::size_t index);
+Value parse_cell(const RecordField& field, std::string_view cell, std::size_t index);
 
 }  // namespace mavloom::log

@@ -8,14 +8,14 @@ bool is_type_name(std::string_view name) {
   return !name.empty() && std::ranges::all_of(name, [](char c) { return c >= ' ' && c <= '~'; });
 }
 
-std::optional<Field> field_for(char format_character) {
+std::optional<RecordField> field_for(char format_character) {
   struct Meaning {
     char character;
-    FieldType type;
+    StoredType type;
     std::uint32_t count = 1;
     double divisor = 1;
   };
-  using enum FieldType;
+  using enum StoredType;
   static constexpr std::array<Meaning, 21> meanings = {{
       {'b', int8},          {'B', uint8},          {'h', int16},         {'H', uint16},
       {'i', int32},         {'I', uint32},         {'q', int64},         {'Q', uint64},
@@ -26,10 +26,10 @@ std::optional<Field> field_for(char format_character) {
   }};
   for (const Meaning& meaning : meanings) {
     if (meaning.character != format_character) continue;
-    return Field{.type = meaning.type,
-                 .is_array = meaning.count > 1 && meaning.type != text,
-                 .count = meaning.count,
-                 .divisor = meaning.divisor};
+    return RecordField{.type = meaning.type,
+                       .is_array = meaning.count > 1 && meaning.type != text,
+                       .count = meaning.count,
+                       .divisor = meaning.divisor};
   }
   return std::nullopt;
 }

@@ -30,7 +30,7 @@ inline constexpr Definition fmt_definition{128, 89, "FMT", "BBnNZ",
 bool is_type_name(std::string_view name);
 
 /// Returns a field without its name and offset, or nothing for an unknown character.
-std::optional<Field> field_for(char format_character);
+std::optional<RecordField> field_for(char format_character);
 
 /// Returns the length of such records with their header, or nothing if a character is unknown.
 std::optional<std::size_t> length_for(std::string_view format);

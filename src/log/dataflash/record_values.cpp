@@ -7,7 +7,7 @@ namespace mavloom::log {
 
 void RecordValues::split_line() { split_cells(*record_->type, as_text(record_->payload), cells_); }
 
-Value RecordValues::value_in_line(const Field& field, std::size_t index) const {
+Value RecordValues::value_in_line(const RecordField& field, std::size_t index) const {
   return parse_cell(field, cells_[field.offset], index);
 }
 

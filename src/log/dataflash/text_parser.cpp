@@ -149,13 +149,13 @@ bool fits(const Line& line, const Layout& layout) {
   const bool may_be_shifted = line.payload.starts_with(',') && !line.payload.starts_with(", ") &&
                               line.payload.find('.') == std::string_view::npos;
   if (may_be_shifted && std::ranges::any_of(layout.fields, is_real)) return false;
-  return std::none_of(layout.fields.begin(), layout.fields.end(), [&](const Field& field) {
+  return std::none_of(layout.fields.begin(), layout.fields.end(), [&](const RecordField& field) {
     const Value value = parse_cell(field, find_cell(layout, line.payload, field), 0);
-    return field.type != FieldType::uint8 && !field.is_text() && value.is_text();
+    return field.type != StoredType::uint8 && !field.is_text() && value.is_text();
   });
 }
 
-class TextParser final : public Parser {
+class TextParser final : public FormatParser {
  public:
   TextParser(ByteSource& file, TypeStore& store)
       : file_(file),
@@ -190,7 +190,9 @@ class TextParser final : public Parser {
     return take_damage(entry, line.end, is_cut ? Damage::Kind::cut_record : Damage::Kind::noise);
   }
 
-  std::unique_ptr<Parser> clone() const override { return std::make_unique<TextParser>(*this); }
+  std::unique_ptr<FormatParser> clone() const override {
+    return std::make_unique<TextParser>(*this);
+  }
 
   void extend() override {
     file_.extend();
@@ -336,7 +338,7 @@ bool looks_like_text(ByteSource& file, const Window& start) {
   return false;
 }
 
-std::unique_ptr<Parser> make_text_parser(ByteSource& file, TypeStore& store) {
+std::unique_ptr<FormatParser> make_text_parser(ByteSource& file, TypeStore& store) {
   return std::make_unique<TextParser>(file, store);
 }
 

@@ -67,7 +67,7 @@ struct DataflashWriter::State {
     const auto payload = encode_payload(*layout, values);
     if (!payload) return fail(payload.error());
     out.append(dataflash::marker).append(1, static_cast<char>(id)).append(*payload);
-    if (layout->time_field != nullptr && layout->time_field->type == FieldType::uint64) {
+    if (layout->time_field != nullptr && layout->time_field->type == StoredType::uint64) {
       latest_us = Record{.type = layout, .payload = as_bytes(*payload)}.value(*layout->time_field);
     }
     return {};

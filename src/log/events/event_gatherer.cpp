@@ -117,12 +117,12 @@ class EventGatherer final : public Gatherer<std::vector<LoggedEvent>> {
   Format format_;
   CarriedMetadata carried_;
   std::string embedded_;
-  std::vector<std::pair<Place, msg::Event>> events_;
+  std::vector<std::pair<RecordPlace, msg::Event>> events_;
   std::set<std::tuple<std::optional<wire::Address>, std::uint32_t, std::uint16_t, std::uint32_t>>
       seen_;
 };
 
-bool is_near_in_time(const Place& first, const Place& second) {
+bool is_near_in_time(const RecordPlace& first, const RecordPlace& second) {
   constexpr auto interval_us = autopilot::event_repeat_window / std::chrono::microseconds(1);
   if (first.source != second.source || !first.time_us || !second.time_us) return false;
   return std::abs(static_cast<double>(*first.time_us) - static_cast<double>(*second.time_us)) <=

@@ -4,7 +4,7 @@
 
 #include "log/recording/disk_thread.hpp"
 #include "log/recording/recording.hpp"
-#include "log/tlog/tlog_stamp.hpp"
+#include "log/tlog/stamp.hpp"
 
 namespace mavloom::log {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <cerrno>
 
-#include "log/tlog/tlog_stamp.hpp"
+#include "log/tlog/stamp.hpp"
 #include "mavloom/base/text.hpp"
 
 namespace mavloom::log {

@@ -37,7 +37,7 @@ std::partial_ordering compare_numbers(const Value& value, const Value& wanted) {
   return value.number() <=> wanted.number();
 }
 
-std::optional<Value> wanted_number(const std::string& text, const Field& field) {
+std::optional<Value> wanted_number(const std::string& text, const RecordField& field) {
   if (const auto whole = base::parse_integer(text)) return *whole;
   if (const auto real = base::parse_number(text)) return *real;
   const dialect::Enum* names =

@@ -8,10 +8,10 @@ namespace mavloom::log {
 namespace {
 
 // Fills in `source` and `other_sources`, and removes the parameters of every other sender.
-void keep_one_sender(std::vector<Parameter>& parameters, std::optional<wire::Address> wanted,
+void keep_one_sender(std::vector<LoggedParameter>& parameters, std::optional<wire::Address> wanted,
                      SelectedParameters& selected) {
   std::map<std::optional<wire::Address>, std::size_t> counts;
-  for (const Parameter& parameter : parameters) {
+  for (const LoggedParameter& parameter : parameters) {
     const std::optional<wire::Address>& sender = parameter.place.source;
     if (!wanted || (sender && wanted->includes(*sender))) ++counts[sender];
   }
@@ -22,15 +22,15 @@ void keep_one_sender(std::vector<Parameter>& parameters, std::optional<wire::Add
     if (other && other != selected.source) selected.other_sources.push_back(*other);
   }
   std::erase_if(parameters,
-                [&](const Parameter& each) { return each.place.source != selected.source; });
+                [&](const LoggedParameter& each) { return each.place.source != selected.source; });
 }
 
-std::vector<Parameter> choose_values(const std::vector<Parameter>& parameters,
-                                     ParameterSelection::Values values) {
+std::vector<LoggedParameter> choose_values(const std::vector<LoggedParameter>& parameters,
+                                           ParameterSelection::Values values) {
   using Values = ParameterSelection::Values;
-  std::vector<Parameter> chosen;
-  std::map<std::string_view, const Parameter*> by_name;
-  for (const Parameter& parameter : parameters) {
+  std::vector<LoggedParameter> chosen;
+  std::map<std::string_view, const LoggedParameter*> by_name;
+  for (const LoggedParameter& parameter : parameters) {
     if (values == Values::changes) {
       if (parameter.previous) chosen.push_back(parameter);
     } else if (values == Values::last || !parameter.previous) {
@@ -45,12 +45,12 @@ std::vector<Parameter> choose_values(const std::vector<Parameter>& parameters,
 
 SelectedParameters select_parameters(const Reader& reader, const ParameterSelection& selection) {
   SelectedParameters selected;
-  std::vector<Parameter> parameters = read_parameters(reader);
+  std::vector<LoggedParameter> parameters = read_parameters(reader);
   keep_one_sender(parameters, selection.source, selected);
   if (parameters.empty()) return selected;
 
-  selected.logged_count = static_cast<std::size_t>(
-      std::ranges::count_if(parameters, [](const Parameter& each) { return !each.previous; }));
+  selected.logged_count = static_cast<std::size_t>(std::ranges::count_if(
+      parameters, [](const LoggedParameter& each) { return !each.previous; }));
   if (reader.format() == Format::tlog) {
     const auto last = reader.record_at(parameters.back().place.range.offset);
     if (const auto total = last ? last->value("param_count") : std::nullopt)

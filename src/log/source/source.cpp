@@ -4,8 +4,8 @@
 
 #include "log/bytes.hpp"
 #include "log/dataflash/parsers.hpp"
-#include "log/tlog/tlog_parser.hpp"
-#include "log/tlog/tlog_scanner.hpp"
+#include "log/tlog/parser.hpp"
+#include "log/tlog/scanner.hpp"
 #include "log/ulog/messages.hpp"
 #include "log/ulog/parser.hpp"
 
@@ -69,7 +69,7 @@ Result<std::unique_ptr<Source>> Source::open(const std::shared_ptr<ByteSource>& 
   return source;
 }
 
-Result<std::unique_ptr<Parser>> Source::make_parser() {
+Result<std::unique_ptr<FormatParser>> Source::make_parser() {
   switch (format) {
     case Format::tlog:
       return make_tlog_parser(*bytes, dialect, types_);
@@ -86,7 +86,7 @@ Result<std::unique_ptr<Parser>> Source::make_parser() {
 std::optional<Entry> Source::entry_at(std::uint64_t offset) {
   if (offset >= bytes->size()) return std::nullopt;
   const auto nearest = std::prev(checkpoints_.upper_bound(offset));
-  const std::unique_ptr<Parser> parser = nearest->second->clone();
+  const std::unique_ptr<FormatParser> parser = nearest->second->clone();
   std::uint64_t checkpoint = nearest->first;
   Entry entry;
   try {

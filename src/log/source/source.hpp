@@ -3,7 +3,7 @@
 #include <map>
 #include <memory>
 
-#include "log/parser.hpp"
+#include "log/format_parser.hpp"
 #include "log/type_store.hpp"
 
 namespace mavloom::log {
@@ -18,7 +18,7 @@ class Source {
       : bytes(std::move(content)), format(kind), dialect(std::move(messages)) {}
 
   /// Begins a pass at the first byte.
-  std::unique_ptr<Parser> parse() const { return checkpoints_.at(0)->clone(); }
+  std::unique_ptr<FormatParser> parse() const { return checkpoints_.at(0)->clone(); }
 
   /// Returns nothing past the end, or if the bytes cannot be read.
   std::optional<Entry> entry_at(std::uint64_t offset);
@@ -31,10 +31,11 @@ class Source {
   bool is_read_ahead = false;
 
  private:
-  Result<std::unique_ptr<Parser>> make_parser();
+  Result<std::unique_ptr<FormatParser>> make_parser();
 
   TypeStore types_;
-  std::map<std::uint64_t, std::unique_ptr<Parser>> checkpoints_;  // The key is the parser's offset.
+  std::map<std::uint64_t, std::unique_ptr<FormatParser>>
+      checkpoints_;  // The key is the parser's offset.
 };
 
 Source& source_of(const Reader& reader);

@@ -78,7 +78,7 @@ std::optional<std::vector<Element>> wanted_elements(const RecordType& type,
     if (type_name != name) parts.push_back(name.substr(type_name.size() + 1));
   }
   std::vector<Element> elements;
-  for (const Field& field : type.fields) {
+  for (const RecordField& field : type.fields) {
     for (Element element{&field}; element.index < field.elements(); ++element.index) {
       const auto is_named = [&](std::string_view part) {
         return names_part_of(part, element.name());
@@ -194,7 +194,7 @@ class TableReader {
   }
 
   Result<> note_rows() {
-    const std::unique_ptr<Parser> parser = source_.parse();
+    const std::unique_ptr<FormatParser> parser = source_.parse();
     const bool wants_all = query_.names.empty();
     Entry entry;
     const Record& record = entry.record;
@@ -256,7 +256,7 @@ class TableReader {
 }  // namespace
 
 Value Column::value(std::size_t row) const {
-  const Field& field = *element.field;
+  const RecordField& field = *element.field;
   if (field.is_text()) return until_nul(as_text({data + row * field.count, field.count}));
   return decode_number(type, data + row * size_of(type), field.divisor);
 }

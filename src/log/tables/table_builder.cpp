@@ -41,8 +41,8 @@ TableBuilder::TableBuilder(const Record& first, std::vector<Element> elements, b
   if (time_field_ != nullptr && std::ranges::count(elements, time_field_, &Element::field) == 0)
     elements.push_back({time_field_});
   for (const Element& element : elements) {
-    const Field& field = *element.field;
-    const FieldType type = is_text_ && !field.is_text() ? FieldType::float64 : field.type;
+    const RecordField& field = *element.field;
+    const StoredType type = is_text_ && !field.is_text() ? StoredType::float64 : field.type;
     const std::size_t width = field.is_text() ? field.count : size_of(type);
     const std::size_t offset = is_text_ ? row_size_ : field.offset + element.index * width;
     row_size_ = std::max(row_size_, offset + width);

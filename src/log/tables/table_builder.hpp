@@ -118,7 +118,7 @@ class TableBuilder {
   std::int64_t* times_ = nullptr;
   std::uint64_t* offsets_ = nullptr;
   std::uint32_t* lengths_ = nullptr;
-  const Field* time_field_ = nullptr;
+  const RecordField* time_field_ = nullptr;
   std::size_t wanted_columns_;
   std::vector<Block> blocks_;
   std::vector<std::uint8_t> parsed_lines_;

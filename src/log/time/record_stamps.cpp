@@ -8,12 +8,12 @@ namespace {
 constexpr std::int64_t max_unix_us = 4 * min_unix_us;  // This is in 2096.
 constexpr wire::MessageId system_time_id = 2;
 
-inline std::uint64_t read_unsigned(const Record& record, const Field& field) {
+inline std::uint64_t read_unsigned(const Record& record, const RecordField& field) {
   if (field.offset + sizeof(std::uint64_t) > record.payload.size()) {
     return static_cast<std::uint64_t>(record.integer(field));
   }
   const auto wide = load<std::uint64_t>(&record.payload[field.offset]);
-  return field.type == FieldType::uint32 ? wide & 0xFFFF'FFFFU : wide;
+  return field.type == StoredType::uint32 ? wide & 0xFFFF'FFFFU : wide;
 }
 
 }  // namespace
@@ -39,9 +39,10 @@ void OnboardStamps::learn_utc(Record& record, std::int64_t utc_us) {
 // show a reboot. Others may tell of an old event, or be addressed to someone in the receiver's
 // time.
 void SenderStamps::describe(Layout& layout) {
-  const Field* milliseconds = layout.field("time_boot_ms");
-  const Field* field = milliseconds != nullptr ? milliseconds : layout.field("time_usec");
-  if (field == nullptr || (field->type != FieldType::uint32 && field->type != FieldType::uint64)) {
+  const RecordField* milliseconds = layout.field("time_boot_ms");
+  const RecordField* field = milliseconds != nullptr ? milliseconds : layout.field("time_usec");
+  if (field == nullptr ||
+      (field->type != StoredType::uint32 && field->type != StoredType::uint64)) {
     return;
   }
   layout.set_time_field(field);

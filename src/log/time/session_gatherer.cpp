@@ -230,7 +230,7 @@ class SessionFinder final : public SessionGatherer {
   static void describe_received(BootSession& session, Stamped first, const SenderRecords& sender,
                                 const Summary& summary) {
     const auto seconds_of = [&](Stamped record) {
-      return session.time_of(Place{{record.offset}, std::nullopt, record.log_us}).seconds;
+      return session.time_of(RecordPlace{{record.offset}, std::nullopt, record.log_us}).seconds;
     };
     session.end_s = session.begin_s = seconds_of(first);
     if (session.holds(sender.last.offset)) session.end_s = seconds_of(sender.last);

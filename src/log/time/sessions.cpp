@@ -68,7 +68,7 @@ std::string_view name_of(ClockKind kind) {
 
 RecordTime BootSession::time_of(const Record& record) const { return time_of(place_of(record)); }
 
-RecordTime BootSession::time_of(const Place& place) const {
+RecordTime BootSession::time_of(const RecordPlace& place) const {
   const std::int64_t sent_us = place.source == source ? place.boot_us.value_or(0) : 0;
   std::size_t next_mark = 0;
   std::size_t next_anchor = 0;

@@ -9,12 +9,12 @@ namespace mavloom::log::ulog {
 
 struct Formats::Flattening {
   TypeStore& store;
-  std::vector<Field> fields;
+  std::vector<RecordField> fields;
   std::size_t size = 0;
   std::size_t unpadded_size = 0;
   std::size_t written_size = 0;
 
-  void add(std::string name, FieldType type, bool is_padding, bool is_nested) {
+  void add(std::string name, StoredType type, bool is_padding, bool is_nested) {
     const auto offset = static_cast<std::uint32_t>(size);
     size += size_of(type);
     if (!is_padding || is_nested) written_size = size;
@@ -82,8 +82,8 @@ const Layout* Formats::layout_for(std::string_view name, std::uint8_t multi_id,
   layout->size = flat.size;
   layout->min_size = flat.unpadded_size;
   layout->written_size = flat.written_size;
-  const Field* time = layout->field("timestamp");
-  if (time != nullptr && time->type == FieldType::uint64) layout->set_time_field(time);
+  const RecordField* time = layout->field("timestamp");
+  if (time != nullptr && time->type == StoredType::uint64) layout->set_time_field(time);
   layout->needs_inspection = (name == "vehicle_gps_position" || name == "sensor_gps") &&
                              layout->field("time_utc_usec") != nullptr;
   return layout;

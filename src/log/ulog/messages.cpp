@@ -51,9 +51,9 @@ std::optional<Declaration> parse_declaration(std::string_view text) {
   return declaration;
 }
 
-std::optional<FieldType> basic_type(std::string_view name) {
-  using enum FieldType;
-  static constexpr std::array<std::pair<std::string_view, FieldType>, 12> types = {{
+std::optional<StoredType> basic_type(std::string_view name) {
+  using enum StoredType;
+  static constexpr std::array<std::pair<std::string_view, StoredType>, 12> types = {{
       {"float", float32},
       {"double", float64},
       {"bool", int8},

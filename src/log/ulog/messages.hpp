@@ -36,13 +36,13 @@ struct Declaration {
 std::optional<Declaration> parse_declaration(std::string_view text);
 
 /// Returns nothing for the name of a nested type.
-std::optional<FieldType> basic_type(std::string_view name);
+std::optional<StoredType> basic_type(std::string_view name);
 
 /// The body of an information, parameter or default message.
 struct KeyValue {
   std::uint8_t flags = 0;  ///< Whether a part is continued, or which defaults it gives.
   Declaration key;
-  FieldType type = FieldType::uint8;
+  StoredType type = StoredType::uint8;
   wire::Bytes value;
 
   /// Returns the first element, or 0.

@@ -37,7 +37,7 @@ wire::Bytes flags_after(const Window& file, std::size_t header) {
   return body;
 }
 
-class UlogParser final : public Parser {
+class UlogParser final : public FormatParser {
  public:
   UlogParser(ByteSource& file, TypeStore& store) : file_(file), store_(&store) { find_limit(); }
 
@@ -60,7 +60,9 @@ class UlogParser final : public Parser {
     return true;
   }
 
-  std::unique_ptr<Parser> clone() const override { return std::make_unique<UlogParser>(*this); }
+  std::unique_ptr<FormatParser> clone() const override {
+    return std::make_unique<UlogParser>(*this);
+  }
 
   void extend() override {
     file_.extend();
@@ -317,7 +319,7 @@ bool looks_like_ulog(const Window& file) {
   return false;
 }
 
-Result<std::unique_ptr<Parser>> make_parser(ByteSource& file, TypeStore& store) {
+Result<std::unique_ptr<FormatParser>> make_parser(ByteSource& file, TypeStore& store) {
   const Window start(file);
   if (const wire::Bytes flags = flags_after(start, 0); !flags.empty()) {
     const auto incompatible = load<std::uint64_t>(&flags[incompatible_flags_offset]);

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "log/parser.hpp"
+#include "log/format_parser.hpp"
 #include "log/type_store.hpp"
 #include "mavloom/base/result.hpp"
 
@@ -12,7 +12,7 @@ namespace mavloom::log::ulog {
 bool looks_like_ulog(const Window& file);
 
 /// Fails if the log says that it needs a newer reader.
-Result<std::unique_ptr<Parser>> make_parser(ByteSource& file, TypeStore& store);
+Result<std::unique_ptr<FormatParser>> make_parser(ByteSource& file, TypeStore& store);
 
 /// Returns the letter of a header entry, or NUL for the file's own header. The entry's payload is
 /// the message's body.

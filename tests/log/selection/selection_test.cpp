@@ -112,7 +112,7 @@ TEST(ParameterSelection, TakesOneSendersFirstOrLastValuesOrItsChanges) {
   const Reader reader = *Reader::from_bytes(tlog.bytes);
   const auto listed = [&](const ParameterSelection& selection) {
     std::string text;
-    for (const Parameter& each : select_parameters(reader, selection).parameters)
+    for (const LoggedParameter& each : select_parameters(reader, selection).parameters)
       text += each.name + std::to_string(static_cast<int>(each.value));
     return text;
   };

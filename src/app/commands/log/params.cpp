@@ -44,13 +44,13 @@ class LogParams final : public Command {
                        *selected.announced_count));
     }
     std::string out;
-    for (const log::Parameter& parameter : selected.parameters) out += line_of(parameter);
+    for (const log::LoggedParameter& parameter : selected.parameters) out += line_of(parameter);
     const Result<> printed = print(out);
     return printed ? done() : failed(printed.error());
   }
 
  private:
-  std::string line_of(const log::Parameter& parameter) const {
+  std::string line_of(const log::LoggedParameter& parameter) const {
     if (json_) return exports::to_json(parameter) + '\n';
     if (changes_) return exports::to_text(parameter);
     const Result<std::string> line = exports::to_parameter_line(parameter);

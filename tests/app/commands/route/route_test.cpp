@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "app/commands/route/traffic.hpp"
-#include "log/tlog/tlog_scanner.hpp"
+#include "log/tlog/scanner.hpp"
 #include "mavloom/messages/attitude.hpp"
 #include "mavloom/messages/command_long.hpp"
 #include "mavloom/wire/parser.hpp"

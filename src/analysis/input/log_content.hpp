@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/delivery.hpp"
+#include "analysis/input/frame_counts.hpp"
 #include "analysis/math/series.hpp"
 #include "mavloom/analysis/analyze.hpp"
 #include "mavloom/log/columns.hpp"
@@ -19,22 +19,22 @@
 namespace mavloom::analysis {
 
 /// All that the analysis takes from one log.
-struct Content {
+struct LogContent {
   log::Reader reader;
-  std::size_t index = 0;  ///< In `Report::files`.
+  std::size_t index = 0;  ///< This is its place in `Report::files`.
   std::string name;
-  unsigned threads = 1;  ///< That may work on it at once.
+  unsigned threads = 1;  ///< This many may work on it at once.
   std::shared_future<std::string> sha256;
   log::Summary summary;
-  std::vector<log::Parameter> parameters;
+  std::vector<log::LoggedParameter> parameters;
   std::vector<log::Text> texts;
   std::vector<log::LoggedEvent> events;
-  Deliveries deliveries;
+  FrameCounts frame_counts;
   std::vector<log::BootSession> sessions;
-  /// By the type's base name.
+  /// The key is the type's base name. A table is freed once its signals are made.
   std::multimap<std::string, log::Table, std::less<>> tables;
 
-  static Result<Content> read(const Input& input, std::size_t index, bool use_threads);
+  static Result<LogContent> read(const Input& input, std::size_t index, bool use_threads);
 
   bool is_tlog() const { return reader.format() == log::Format::tlog; }
   bool is_text() const { return reader.format() == log::Format::dataflash_text; }

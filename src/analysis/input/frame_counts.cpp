@@ -1,4 +1,4 @@
-#include "analysis/delivery.hpp"
+#include "analysis/input/frame_counts.hpp"
 
 #include <utility>
 
@@ -26,15 +26,15 @@ class SequenceCount {
     if (frame.id() == heartbeat_id || frame.id() == attitude_id) marks.push_back(total_);
   }
 
-  std::vector<Delivery> marks;
+  std::vector<FrameCount> marks;
 
  private:
-  Delivery total_;
+  FrameCount total_;
   std::uint8_t last_sequence_ = 0;
   std::int64_t last_us_ = 0;
 };
 
-class DeliveryGatherer final : public log::Gatherer<Deliveries> {
+class FrameCountGatherer final : public log::Gatherer<FrameCounts> {
  public:
   void see(const log::Entry& entry) override {
     const log::Record& record = entry.record;
@@ -44,8 +44,8 @@ class DeliveryGatherer final : public log::Gatherer<Deliveries> {
     latest_->second.take(record, *record.frame());
   }
 
-  Deliveries finish() override {
-    Deliveries all;
+  FrameCounts finish() override {
+    FrameCounts all;
     for (auto& [source, count] : counts_) all.emplace(source, std::move(count.marks));
     return all;
   }
@@ -57,8 +57,8 @@ class DeliveryGatherer final : public log::Gatherer<Deliveries> {
 
 }  // namespace
 
-std::unique_ptr<log::Gatherer<Deliveries>> delivery_gatherer() {
-  return std::make_unique<DeliveryGatherer>();
+std::unique_ptr<log::Gatherer<FrameCounts>> frame_count_gatherer() {
+  return std::make_unique<FrameCountGatherer>();
 }
 
 }  // namespace mavloom::analysis

@@ -1,4 +1,4 @@
-#include "analysis/stretch.hpp"
+#include "analysis/input/session_records.hpp"
 
 #include <algorithm>
 #include <array>
@@ -19,7 +19,7 @@ bool is_usable(const log::Table& table, const log::RecordTime& time) {
 }
 
 // One time far ahead would otherwise hide all the rows after it.
-void keep_time_order(std::vector<Row>& rows) {
+void keep_time_order(std::vector<TimedRow>& rows) {
   std::size_t kept = 0;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const double last = kept == 0 ? -forever : rows[kept - 1].time;
@@ -32,21 +32,21 @@ void keep_time_order(std::vector<Row>& rows) {
 
 }  // namespace
 
-double Row::operator[](std::string_view field) const {
+double TimedRow::operator[](std::string_view field) const {
   const log::Column* column = table->column(field);
   return column == nullptr ? unknown_value : (*column)[index];
 }
 
-std::vector<Stretch> Stretch::find_all(const Content& content) {
-  std::vector<Stretch> all;
+std::vector<SessionRecords> SessionRecords::find_all(const LogContent& content) {
+  std::vector<SessionRecords> all;
   for (const log::BootSession& session : content.sessions) {
-    const Stretch stretch(content, session);
-    if (stretch.span_.length() >= 0) all.push_back(stretch);
+    const SessionRecords records(content, session);
+    if (records.span_.length() >= 0) all.push_back(records);
   }
   return all;
 }
 
-Stretch::Stretch(const Content& content, const log::BootSession& session)
+SessionRecords::SessionRecords(const LogContent& content, const log::BootSession& session)
     : content_(&content), session_(&session) {
   std::int64_t last_us = log::no_time;
   for (const auto& [name, table] : content.tables) {
@@ -72,7 +72,7 @@ Stretch::Stretch(const Content& content, const log::BootSession& session)
   recorded_after_ = std::max(static_cast<double>(after_us) / 1e6, 0.0);
 }
 
-std::vector<const log::Table*> Stretch::tables(std::string_view message) const {
+std::vector<const log::Table*> SessionRecords::tables(std::string_view message) const {
   std::vector<const log::Table*> found;
   for (auto [each, end] = content_->tables.equal_range(message); each != end; ++each) {
     const log::RowTimes times(*session_, each->second);
@@ -83,14 +83,14 @@ std::vector<const log::Table*> Stretch::tables(std::string_view message) const {
   return found;
 }
 
-double Stretch::time_of(std::uint64_t offset, std::optional<std::int64_t> log_us) const {
-  return session_->time_of(log::Place{{offset}, source(), log_us}).seconds;
+double SessionRecords::time_of(std::uint64_t offset, std::optional<std::int64_t> log_us) const {
+  return session_->time_of(log::RecordPlace{{offset}, source(), log_us}).seconds;
 }
 
-std::vector<Row> Stretch::rows(const log::Table& table) const {
+std::vector<TimedRow> SessionRecords::rows(const log::Table& table) const {
   const Span allowed{span_.begin - max_time_outside_span_s, span_.end + max_time_outside_span_s};
   log::RowTimes times(*session_, table);
-  std::vector<Row> rows;
+  std::vector<TimedRow> rows;
   rows.reserve(times.end_row() - times.first_row());
   for (std::size_t row = times.first_row(); row < times.end_row(); ++row) {
     const log::RecordTime time = times.at(row);
@@ -101,27 +101,27 @@ std::vector<Row> Stretch::rows(const log::Table& table) const {
   return rows;
 }
 
-std::vector<Row> Stretch::rows(std::string_view message) const {
-  std::vector<Row> all;
+std::vector<TimedRow> SessionRecords::rows(std::string_view message) const {
+  std::vector<TimedRow> all;
   for (const log::Table* table : tables(message)) {
-    std::vector<Row> more = rows(*table);
+    std::vector<TimedRow> more = rows(*table);
     if (all.empty()) {
       all = std::move(more);
       continue;
     }
     const auto middle = all.insert(all.end(), more.begin(), more.end());
-    std::ranges::inplace_merge(all, middle, {}, &Row::time);
+    std::ranges::inplace_merge(all, middle, {}, &TimedRow::time);
   }
   return all;
 }
 
-Evidence Stretch::quote(const Row& row, std::string_view field) const {
+Evidence SessionRecords::quote(const TimedRow& row, std::string_view field) const {
   const Point point = row.point(row[field]);
   return {content_->index,    point.offset, point.length, row.table->type->name,
           std::string(field), point.value,  std::nullopt, row.time};
 }
 
-void Stretch::describe(SessionReport& session) const {
+void SessionRecords::describe(SessionReport& session) const {
   session.file = content_->index;
   session.source = source();
   session.clock = session_->clock;

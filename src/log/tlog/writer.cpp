@@ -1,5 +1,5 @@
 #include "log/bytes.hpp"
-#include "log/tlog/tlog_stamp.hpp"
+#include "log/tlog/stamp.hpp"
 #include "mavloom/log/writers.hpp"
 
 namespace mavloom::log {

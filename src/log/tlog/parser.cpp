@@ -1,15 +1,15 @@
-#include "log/tlog/tlog_parser.hpp"
+#include "log/tlog/parser.hpp"
 
 #include "log/time/epochs.hpp"
 #include "log/time/record_stamps.hpp"
-#include "log/tlog/tlog_scanner.hpp"
-#include "log/tlog/tlog_stamp.hpp"
+#include "log/tlog/scanner.hpp"
+#include "log/tlog/stamp.hpp"
 
 namespace mavloom::log {
 namespace {
 
-FieldType from_dialect(dialect::FieldType type) {
-  using enum FieldType;
+StoredType from_dialect(dialect::FieldType type) {
+  using enum StoredType;
   constexpr std::array types = {text,  uint8,  int8,  uint16,  int16,  uint32,
                                 int32, uint64, int64, float32, float64};
   return types[static_cast<std::size_t>(type)];
@@ -28,13 +28,13 @@ void describe_message(Layout& layout, const dialect::Message& message) {
                              .unit = std::string(field.units),
                              .definition = &field});
   }
-  for (const Field& field : layout.fields) {
+  for (const RecordField& field : layout.fields) {
     if (field.definition->is_instance) layout.set_instance_field(&field);
   }
   SenderStamps::describe(layout);
 }
 
-class TlogParser final : public Parser {
+class TlogParser final : public FormatParser {
  public:
   TlogParser(ByteSource& file, const dialect::Dialect& dialect, TypeStore& store)
       : dialect_(&dialect),
@@ -69,7 +69,9 @@ class TlogParser final : public Parser {
     return true;
   }
 
-  std::unique_ptr<Parser> clone() const override { return std::make_unique<TlogParser>(*this); }
+  std::unique_ptr<FormatParser> clone() const override {
+    return std::make_unique<TlogParser>(*this);
+  }
 
   void extend() override { scanner_.extend(); }
 
@@ -101,8 +103,8 @@ class TlogParser final : public Parser {
 
 }  // namespace
 
-std::unique_ptr<Parser> make_tlog_parser(ByteSource& file, const dialect::Dialect& dialect,
-                                         TypeStore& store) {
+std::unique_ptr<FormatParser> make_tlog_parser(ByteSource& file, const dialect::Dialect& dialect,
+                                               TypeStore& store) {
   return std::make_unique<TlogParser>(file, dialect, store);
 }
 

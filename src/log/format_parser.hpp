@@ -9,16 +9,16 @@
 namespace mavloom::log {
 
 /// One pass over a log of one format, through a window of its own.
-class Parser {
+class FormatParser {
  public:
-  virtual ~Parser() = default;
+  virtual ~FormatParser() = default;
 
   /// Returns false at the end. `entry` is new, or as an earlier call left it. It throws
   /// `SourceFailed`, after which the pass cannot go on.
   virtual bool next(Entry& entry) = 0;
 
   /// Makes another pass that goes on from the same place.
-  virtual std::unique_ptr<Parser> clone() const = 0;
+  virtual std::unique_ptr<FormatParser> clone() const = 0;
 
   /// Lets the pass go on in a source that has grown.
   virtual void extend() = 0;

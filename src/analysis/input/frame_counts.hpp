@@ -10,17 +10,18 @@
 namespace mavloom::analysis {
 
 /// What a sender's sequence numbers say from the start of a tlog up to one record.
-struct Delivery {
+struct FrameCount {
   std::uint64_t offset = 0;
   std::uint64_t received = 0;
   std::uint64_t lost = 0;
-  std::uint64_t doubts = 0;  ///< Gaps in which more may be lost: the numbers count only to 255.
+  /// This counts the gaps in which more may be lost, as sequence numbers count only to 255.
+  std::uint64_t doubts = 0;
 };
 
-/// At each HEARTBEAT and ATTITUDE, in file order.
-using Deliveries = std::map<wire::Address, std::vector<Delivery>>;
+/// Each sender has a count at each of its HEARTBEAT and ATTITUDE records, in file order.
+using FrameCounts = std::map<wire::Address, std::vector<FrameCount>>;
 
 /// It finds none in an on-board log.
-std::unique_ptr<log::Gatherer<Deliveries>> delivery_gatherer();
+std::unique_ptr<log::Gatherer<FrameCounts>> frame_count_gatherer();
 
 }  // namespace mavloom::analysis

@@ -1,4 +1,4 @@
-#include "analysis/content.hpp"
+#include "analysis/input/log_content.hpp"
 
 #include <algorithm>
 #include <array>
@@ -14,9 +14,9 @@ constexpr unsigned max_threads = 8;
 
 }  // namespace
 
-Result<Content> Content::read(const Input& input, std::size_t index, bool use_threads) {
+Result<LogContent> LogContent::read(const Input& input, std::size_t index, bool use_threads) {
   const log::Reader& reader = input.reader;
-  Content content{reader, index, input.name};
+  LogContent content{reader, index, input.name};
   if (use_threads && reader.size() >= min_bytes_for_threads)
     content.threads = std::min(os::core_count(), max_threads);
   const std::launch policy =
@@ -27,11 +27,13 @@ Result<Content> Content::read(const Input& input, std::size_t index, bool use_th
   const auto parameters = log::parameter_gatherer(reader);
   const auto texts = log::text_gatherer(reader);
   const auto events = log::event_gatherer(reader, input.find_metadata);
-  const auto deliveries = delivery_gatherer();
+  const auto frame_counts = frame_count_gatherer();
   const auto sessions = log::session_gatherer(reader);
-  const std::array<log::Listener*, 6> listeners = {summary.get(), parameters.get(), texts.get(),
-                                                   events.get(),  deliveries.get(), sessions.get()};
-  static const log::TableQuery query{.names = wanted_names(), .only_sound = true, .saves_memory = true};
+  const std::array<log::Listener*, 6> listeners = {summary.get(),      parameters.get(),
+                                                   texts.get(),        events.get(),
+                                                   frame_counts.get(), sessions.get()};
+  static const log::TableQuery query{
+      .names = wanted_names(), .only_sound = true, .saves_memory = true};
   auto tables = log::read_tables(reader, query, listeners);
   if (!tables) return fail(tables.error());
   content.summary = summary->finish();
@@ -39,7 +41,7 @@ Result<Content> Content::read(const Input& input, std::size_t index, bool use_th
   content.texts = texts->finish();
   content.events = events->finish();
   log::compare_with_texts(content.events, content.texts);
-  content.deliveries = deliveries->finish();
+  content.frame_counts = frame_counts->finish();
   auto found = sessions->finish(content.summary);
   if (!found) return fail(found.error());
   content.sessions = std::move(*found);

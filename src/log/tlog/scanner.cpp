@@ -1,11 +1,11 @@
-#include "log/tlog/tlog_scanner.hpp"
+#include "log/tlog/scanner.hpp"
 
 #include <algorithm>
 #include <array>
 #include <utility>
 
 #include "log/bytes.hpp"
-#include "log/tlog/tlog_stamp.hpp"
+#include "log/tlog/stamp.hpp"
 #include "mavloom/wire/checksum.hpp"
 
 // A tlog has no markers of its own, so records are found as follows. Where one record ends, the

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "log/format_parser.hpp"
+#include "log/type_store.hpp"
+
+namespace mavloom::log {
+
+std::unique_ptr<FormatParser> make_tlog_parser(ByteSource& file, const dialect::Dialect& dialect,
+                                               TypeStore& store);
+
+}  // namespace mavloom::log
