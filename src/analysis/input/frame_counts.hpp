@@ -9,13 +9,14 @@
 
 namespace mavloom::analysis {
 
-/// What a sender's sequence numbers say from the start of a tlog up to one record.
+/// What a sender's sequence numbers say from the start of a tlog up to one record. The counts
+/// may run over, so only their differences have a meaning.
 struct FrameCount {
   std::uint64_t offset = 0;
-  std::uint64_t received = 0;
-  std::uint64_t lost = 0;
+  std::uint32_t received = 0;
+  std::uint32_t lost = 0;
   /// This counts the gaps in which more may be lost, as sequence numbers count only to 255.
-  std::uint64_t doubts = 0;
+  std::uint32_t doubts = 0;
 };
 
 /// Each sender has a count at each of its HEARTBEAT and ATTITUDE records, in file order.

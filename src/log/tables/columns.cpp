@@ -99,7 +99,8 @@ class TableReader {
     const bool can_copy = !query.names.empty() && source.format != Format::dataflash_text &&
                           source.bytes->in_memory().empty();
     // Beyond this budget, getting memory for the copies takes longer than reading the file again.
-    if (can_copy) copy_budget_ = source.bytes->size() / 2;
+    // But only a table whose rows were all copied can free its notes before the others are filled.
+    if (can_copy) copy_budget_ = source.bytes->size() / (query.saves_memory ? 1 : 2);
   }
 
   Result<std::vector<Table>> read() {

@@ -90,7 +90,6 @@ class SessionFinder final : public SessionGatherer {
           (sender.sends_attitude && !systems_with_heartbeat.contains(source.system))) {
         split_received(source, sender, summary);
       }
-      sender.anchors = std::vector<Anchor>();
     }
     if (reader_.format() != Format::tlog) split_onboard(summary);
     if (sessions_.empty()) add_whole_log(summary);
@@ -136,12 +135,15 @@ class SessionFinder final : public SessionGatherer {
 
   void count_records(SessionTiming& timing) {
     BootSession& session = sessions_.back();
+    const auto anchors = std::make_shared<std::vector<Anchor>>();
     const auto first = std::ranges::lower_bound(counted_offsets_, session.range.offset);
     for (auto at = first; at != counted_offsets_.end() && session.holds(*at); ++at) {
-      timing.anchors.push_back({*at, 0, static_cast<double>(at - first) * old_control_interval_s});
+      anchors->push_back({*at, 0, static_cast<double>(at - first) * old_control_interval_s});
       session.clock = ClockKind::counted;
-      session.end_s = timing.anchors.back().seconds;
+      session.end_s = anchors->back().seconds;
     }
+    timing.all_anchors = anchors;
+    timing.anchors = *anchors;
   }
 
   void split_onboard(const Summary& summary) {
@@ -196,7 +198,10 @@ class SessionFinder final : public SessionGatherer {
     if (sessions_.size() > max_sessions) return;
     check_stamps(sender.heartbeats);
     check_stamps(sender.anchors);
-    const std::span<const Anchor> anchors = without_false_ends(sender.anchors);
+    // The anchors that are believed move to the front, so that they need no second copy.
+    const auto all = std::make_shared<std::vector<Anchor>>(std::move(sender.anchors));
+    const std::span<const Anchor> anchors = without_false_ends(*all);
+    auto kept_end = all->begin();
     const std::size_t first_session = sessions_.size();
     std::vector<Stamped> firsts = {sender.first};
     SessionTiming* timing = &add_session(source, 0);
@@ -221,7 +226,9 @@ class SessionFinder final : public SessionGatherer {
         timing = &add_session(source, firsts.back().offset);
         sessions_.back().follows_reboot = boots.cause() == EpochCause::reboot;
       }
-      timing->anchors.push_back(anchors[i]);
+      if (timing->anchors.empty()) timing->all_anchors = all;
+      *kept_end++ = anchors[i];
+      timing->anchors = {kept_end - std::ssize(timing->anchors) - 1, kept_end};
     }
     for (std::size_t i = 0; i < firsts.size(); ++i)
       describe_received(sessions_[first_session + i], firsts[i], sender, summary);
@@ -234,7 +241,7 @@ class SessionFinder final : public SessionGatherer {
     };
     session.end_s = session.begin_s = seconds_of(first);
     if (session.holds(sender.last.offset)) session.end_s = seconds_of(sender.last);
-    const std::vector<Anchor>& anchors = session.timing->anchors;
+    const std::span<const Anchor> anchors = session.timing->anchors;
     if (!anchors.empty()) session.end_s = std::max(session.end_s, anchors.back().seconds);
     for (const Summary::Epoch& epoch : summary.epochs) {
       if (epoch.source == session.source && session.holds(epoch.offset) && epoch.utc_minus_boot_us)

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "log/time/stamp_check.hpp"
@@ -28,8 +29,9 @@ struct Anchor {
 
 struct SessionTiming {
   std::shared_ptr<const StampCheck> stamps;
-  std::vector<Anchor> anchors;  ///< Neither their offsets nor their times go back.
-  std::int64_t zero_us = 0;     ///< Without anchors, this is the stamp at time 0.
+  std::shared_ptr<const std::vector<Anchor>> all_anchors;  ///< A vehicle's sessions share them.
+  std::span<const Anchor> anchors;  ///< Neither their offsets nor their times go back.
+  std::int64_t zero_us = 0;         ///< Without anchors, this is the stamp at time 0.
   bool is_onboard = false;
 };
 

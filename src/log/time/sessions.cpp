@@ -14,8 +14,7 @@ constexpr double max_stamp_error_s = static_cast<double>(max_stamp_error_us) / s
 
 // A link keeps order, so a record was sent between the anchors around it, whatever the receiver's
 // clock did meanwhile.
-double carried_from_anchor(const std::vector<Anchor>& anchors, std::size_t next,
-                           std::int64_t log_us) {
+double carried_from_anchor(std::span<const Anchor> anchors, std::size_t next, std::int64_t log_us) {
   const Anchor& anchor = anchors[next == 0 ? 0 : next - 1];
   const double seconds = anchor.seconds + in_seconds(log_us - anchor.log_us);
   if (next == 0) return std::clamp(seconds, 0.0, anchor.seconds);

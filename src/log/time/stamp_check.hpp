@@ -13,8 +13,8 @@ namespace mavloom::log {
 
 /// Counts the `items` that lie at or before `offset`. The search is short if `hint` is a little
 /// less than the answer.
-template <class Item>
-std::size_t count_up_to(const std::vector<Item>& items, std::uint64_t offset, std::size_t hint) {
+template <class Items>
+std::size_t count_up_to(const Items& items, std::uint64_t offset, std::size_t hint) {
   if (hint > 0 && items[hint - 1].offset > offset) hint = 0;
   std::size_t end = hint;
   for (std::size_t step = 1; end < items.size() && items[end].offset <= offset; step *= 4) {
@@ -23,7 +23,8 @@ std::size_t count_up_to(const std::vector<Item>& items, std::uint64_t offset, st
   }
   if (hint == end) return hint;
   const std::span range = std::span(items).subspan(hint, end - hint);
-  return hint + (std::ranges::upper_bound(range, offset, {}, &Item::offset) - range.begin());
+  return hint +
+         (std::ranges::upper_bound(range, offset, {}, &Items::value_type::offset) - range.begin());
 }
 
 /// Judges a stamp by its place in the file. No format protects its stamps with a checksum, but a

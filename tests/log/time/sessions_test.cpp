@@ -15,6 +15,7 @@
 #include "mavloom/messages/sys_status.hpp"
 #include "mavloom/messages/system_time.hpp"
 #include "mavloom/wire/pack.hpp"
+#include "support/files.hpp"
 
 namespace mavloom::log {
 namespace {
@@ -150,6 +151,25 @@ TEST_F(OnboardSessions, TablesAndSeriesOutliveTheirReader) {
   EXPECT_EQ((*table.column("TimeUS"))[20], 2e6);
   EXPECT_EQ(series.table.columns.at(0).element.name(), "TimeUS");
   EXPECT_EQ(series.values.at(1), 1.05e6);
+}
+
+TEST_F(OnboardSessions, TablesThatSaveMemoryHoldTheSameRows) {
+  content += bin_format(2, 15, "BAT", "Qf", "TimeUS,Volt");
+  add_seconds(1, 400);
+  content += bin_record(2, std::uint64_t{400'000'000}, 12.5F);
+  const test::TempFolder folder;
+  const Reader reader = or_throw(Reader::open(folder.write("a.bin", content)));
+  const auto usual = or_throw(read_tables(reader, {.names = {"ATT", "BAT"}}));
+  const auto saving =
+      or_throw(read_tables(reader, {.names = {"ATT", "BAT"}, .saves_memory = true}));
+  ASSERT_EQ(saving.size(), 2U);
+  EXPECT_EQ(saving[0].rows(), 7981U);
+  EXPECT_TRUE(std::ranges::equal(saving[0].offsets, usual[0].offsets));
+  EXPECT_TRUE(std::ranges::equal(saving[0].lengths, usual[0].lengths));
+  EXPECT_EQ(saving[0].columns[0].numbers(), usual[0].columns[0].numbers());
+  EXPECT_EQ(saving[1].column("Volt")->numbers(), std::vector{12.5});
+  EXPECT_TRUE(saving[0].epochs.empty());
+  EXPECT_NE(saving[0].memory, saving[1].memory);
 }
 
 class TlogSessions : public testing::Test {
