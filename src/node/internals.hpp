@@ -6,13 +6,13 @@ namespace mavloom::node {
 
 class EventLoop;
 class Hub;
-class Switchboard;
+class HubCore;
 
-/// The way behind the public classes, for the rest of this layer and for tests.
+/// Gives the rest of this layer, and tests, access to the private parts of the public classes.
 struct Internals {
-  /// A `link::VirtualLoop`, if the loop is simulated.
+  /// The loop's driver, which is a `link::VirtualLoop` if the loop is simulated.
   static link::Loop& driver(EventLoop& loop);
-  static Switchboard& switchboard(Hub& hub);
+  static HubCore& core(Hub& hub);
 };
 
 }  // namespace mavloom::node

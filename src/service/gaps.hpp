@@ -8,7 +8,7 @@
 
 namespace mavloom::service {
 
-/// Which of a numbered list have come, and which to ask for next.
+/// Tracks which items of a numbered list have come, and which to ask for next.
 class Gaps {
  public:
   explicit Gaps(std::size_t count = 0) : has_(count), missing_(count) {}
@@ -17,7 +17,7 @@ class Gaps {
   bool is_complete() const { return missing_ == 0; }
   Progress progress() const { return {count() - missing_, count()}; }
 
-  /// False for one that is out of range, or has come before.
+  /// Marks an item as received. Returns false if it is out of range, or has come before.
   bool fill(std::size_t index) {
     if (index >= count() || has_[index] != 0) return false;
     has_[index] = 1;
@@ -26,7 +26,7 @@ class Gaps {
     return true;
   }
 
-  /// The first few that are missing.
+  /// Makes the first `size` missing items the current batch, and returns them.
   const std::vector<std::size_t>& next_batch(std::size_t size) {
     while (first_ < count() && has_[first_] != 0) ++first_;
     batch_.clear();

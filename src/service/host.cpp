@@ -10,17 +10,18 @@
 namespace mavloom::service {
 namespace {
 
-// It stands in for "for ever", and can still be added to a time.
+// This stands for "for ever", and can still be added to a time without overflow.
 constexpr Duration longest_patience = std::chrono::years(10);
 
-// A station is heard each second, unless its heartbeats are lost.
+// Another station counts as present for this long, since some of its heartbeats may be lost.
 constexpr Duration station_memory = std::chrono::seconds(10);
 
 }  // namespace
 
 struct Host::State {
   struct Member {
-    Service* service;  // Null once it has left; the entry goes when nothing iterates.
+    // This is null once the service has left. The entry is erased when nothing iterates.
+    Service* service;
     std::vector<wire::MessageId> wanted;
     TaskBase* task = nullptr;
 
@@ -53,7 +54,7 @@ struct Host::State {
   std::vector<std::shared_ptr<TaskBase>> tasks;
   std::vector<ShutLane> shut_lanes;
   MetadataCache metadata_cache{};
-  std::optional<Instant> twin_until;
+  std::optional<Instant> address_shared_until;
   Instant other_station_until = Instant::min();
   bool are_operations_held = false;
   int depth = 0;
@@ -64,7 +65,7 @@ struct Host::State {
 Host::Host(wire::Address address, Driver& driver) : state_(new State{address, driver}) {}
 
 Host::~Host() {
-  ++state_->depth;  // The driver may be half destroyed, and must hear nothing more.
+  ++state_->depth;  // This suppresses calls to the driver, which may be half destroyed.
   while (!state_->tasks.empty()) {
     const auto last = std::move(state_->tasks.back());
     state_->tasks.pop_back();
@@ -167,15 +168,15 @@ void Host::hold_operations(bool are_held) {
   if (std::exchange(state_->are_operations_held, are_held) && !are_held) review_tasks_soon();
 }
 
-void Host::note_twin(Instant until) {
-  state_->twin_until = std::max(until, state_->twin_until.value_or(until));
+void Host::note_shared_address(Instant until) {
+  state_->address_shared_until = std::max(until, state_->address_shared_until.value_or(until));
 }
 
 void Host::note_other_station() { state_->other_station_until = now() + station_memory; }
 bool Host::hears_other_station() const { return now() < state_->other_station_until; }
 
-bool Host::had_twin_since(Instant time) const {
-  return state_->twin_until && *state_->twin_until >= time;
+bool Host::was_address_shared_since(Instant time) const {
+  return state_->address_shared_until && *state_->address_shared_until >= time;
 }
 
 void Host::attach(Service& service, const std::vector<wire::MessageId>& wanted) {
@@ -245,7 +246,8 @@ void Host::review_tasks() {
       task.on_start();
     }
   }
-  // Destroyed only once the list is whole again, since a destructor may start a task.
+  // Finished tasks are destroyed only once the list is whole again, since a destructor may start a
+  // task.
   std::vector<std::shared_ptr<TaskBase>> all = std::exchange(state.tasks, {});
   for (auto& task : all) {
     if (!task->is_finished()) state.tasks.push_back(std::move(task));

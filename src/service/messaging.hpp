@@ -10,7 +10,7 @@ namespace mavloom::service {
 
 inline std::string to_text(const Peer& peer) { return wire::to_text(peer.address); }
 
-/// What goes to system 0 would be obeyed by every vehicle on the link.
+/// Whether the peer names one system. Every vehicle on the link would obey what goes to system 0.
 inline bool is_one_system(const Peer& peer) {
   return peer.address.system >= 1 && peer.address.system <= 255;
 }

@@ -4,6 +4,7 @@
 
 namespace mavloom::service {
 
+// As in TCP, each sample moves the mean by an eighth of its error, and the deviation by a quarter.
 void RoundTrip::measure(Duration sample) {
   bounds_ = 0;
   if (!smoothed_) {
@@ -16,7 +17,8 @@ void RoundTrip::measure(Duration sample) {
 }
 
 void RoundTrip::measure_at_most(Duration bound) {
-  // Loss alone seldom spoils so many in a row. A time-out that is too short spoils them all.
+  // Loss alone seldom forces so many requests in a row to be repeated, but a time-out that is too
+  // short does.
   constexpr int enough_bounds = 5;
   least_bound_ = bounds_ == 0 ? bound : std::min(least_bound_, bound);
   if (++bounds_ == enough_bounds) measure(least_bound_);
@@ -51,6 +53,7 @@ void Retry::stop() {
   deadline_ = never;
 }
 
+// Each repeat waits a sixteenth of the time-out longer than the one before.
 void Retry::arm(Instant now) {
   const Duration timeout = std::max(round_trip_->timeout(), shortest_);
   const Duration wait = timeout + timeout * std::max(tries_ - 1, 0) / 16;

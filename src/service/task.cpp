@@ -36,8 +36,8 @@ bool TaskBase::close() {
   return true;
 }
 
-Verdict TaskBase::doubted_beside_a_twin(Verdict verdict) const {
-  if (!started_ || !relies_on_addressed_answers() || !host().had_twin_since(*started_)) {
+Verdict TaskBase::doubted_if_address_shared(Verdict verdict) const {
+  if (!started_ || !relies_on_addressed_answers() || !host().was_address_shared_since(*started_)) {
     return verdict;
   }
   const bool rests_on_no_answer =

@@ -46,7 +46,8 @@ std::optional<std::string_view> spreadsheet_error_at(std::string_view text) {
   return std::nullopt;
 }
 
-// What separates cells besides blanks. Commas do not if all of them stand inside numbers.
+// This finds what separates cells besides blanks. Commas do not if all of them stand inside
+// numbers.
 char separator_of(std::string_view line) {
   if (line.find(';') != std::string_view::npos) return ';';
   if (line.find(',') == std::string_view::npos) return ',';
@@ -76,7 +77,7 @@ std::vector<std::string> cells_of(std::string_view line, char separator) {
   return cells;
 }
 
-// Where a number's one point or comma is, if it has one.
+// This gives the position of a number's one point or comma, if it has one.
 std::size_t decimal_mark_of(const std::string& cell) {
   const std::size_t mark = cell.find_first_of(".,");
   if (mark == std::string::npos) return mark;

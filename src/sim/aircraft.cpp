@@ -12,12 +12,12 @@
 #include "mavloom/service/time/server.hpp"
 #include "mavloom/service/tune/tune.hpp"
 #include "sim/internals.hpp"
-#include "sim/link/announcer.hpp"
-#include "sim/link/orders.hpp"
 #include "sim/link/parameters.hpp"
 #include "sim/link/shell.hpp"
+#include "sim/link/station_input.hpp"
+#include "sim/link/status_sender.hpp"
 #include "sim/link/telemetry.hpp"
-#include "sim/logs/logbook.hpp"
+#include "sim/logs/log_manager.hpp"
 #include "sim/must.hpp"
 
 namespace mavloom::sim {
@@ -37,8 +37,8 @@ service::MissionItem home_item(const Place& home) {
           {0, 0, 0, 0, home.latitude, home.longitude, home.altitude}};
 }
 
-// A square of 100 m at a height of 20 m, in about 100 s.
-service::MissionItems own_mission(const Place& home, Flavour flavour) {
+// The built-in mission is a square of 100 m at a height of 20 m, flown in about 100 s.
+service::MissionItems own_mission(const Place& home, FlightStack flight_stack) {
   using enum msg::MavCmd;
   const auto item = [&](msg::MavCmd command, double north, double east, double height) {
     const Place place = home.moved({north, east, 0});
@@ -48,7 +48,7 @@ service::MissionItems own_mission(const Place& home, Flavour flavour) {
   service::MissionItems items = {item(nav_takeoff, 0, 0, 20),      item(nav_waypoint, 100, 0, 20),
                                  item(nav_waypoint, 100, 100, 20), item(nav_waypoint, 0, 100, 20),
                                  item(nav_waypoint, 0, 0, 20),     item(nav_land, 0, 0, 0)};
-  if (first_mission_item(flavour) == 1) items.insert(items.begin(), home_item(home));
+  if (first_mission_item(flight_stack) == 1) items.insert(items.begin(), home_item(home));
   return items;
 }
 
@@ -59,17 +59,17 @@ class Aircraft::Parts final : Events {
   Parts(node::Hub& hub, AircraftOptions given)
       : options_(std::move(given)),
         world(options_.scenario),
-        autopilot(options_.flavour, place_of(options_.home), *this),
+        autopilot(options_.flight_stack, place_of(options_.home), *this),
         loop_(hub.loop()),
         vehicle_(hub, {options_.address, heartbeat_of(autopilot), node::StreamMode{}}) {
     provide_telemetry(vehicle_, autopilot, options_.rates);
     describe_version();
     must(missions_.replace(MissionType::mission,
-                           own_mission(place_of(options_.home), options_.flavour)));
+                           own_mission(place_of(options_.home), options_.flight_stack)));
   }
 
  private:
-  bool is_px4() const { return options_.flavour == Flavour::px4; }
+  bool is_px4() const { return options_.flight_stack == FlightStack::px4; }
 
   void describe_version() {
     using enum msg::MavProtocolCapability;
@@ -78,7 +78,7 @@ class Aircraft::Parts final : Events {
                            mission_rally | command_int | ftp | set_position_target_local_ned |
                            set_position_target_global_int |
                            (is_px4() ? param_encode_bytewise : param_encode_c_cast);
-    version.flight_sw_version = version_of(options_.flavour);
+    version.flight_sw_version = version_of(options_.flight_stack);
     version.uid = options_.address.system;
   }
 
@@ -102,7 +102,7 @@ class Aircraft::Parts final : Events {
         .home = [this] { return home_item(autopilot.site().home); }};
   }
 
-  // It flies what its autopilot would have stored, which may be less than it was sent.
+  // The aircraft flies what its autopilot would have stored, which may be less than it was sent.
   void load_mission() {
     service::MissionItems items = missions_.items(MissionType::mission);
     for (service::MissionItem& item : items) {
@@ -110,9 +110,9 @@ class Aircraft::Parts final : Events {
           traits_, autopilot::item_as_reported(traits_, MissionType::mission, item));
     }
     MissionRun& mission = autopilot.mission();
-    // ArduPilot keeps its item number.
+    // ArduPilot keeps its current item number when the mission is replaced.
     const bool keeps_place = !traits_.follows_current_mark && !mission.is_finished() &&
-                             mission.current() > first_mission_item(options_.flavour);
+                             mission.current() > first_mission_item(options_.flight_stack);
     if (keeps_place) (void)missions_.set_current(static_cast<std::uint16_t>(mission.current()));
     mission.load(std::move(items), missions_.status().seq);
   }
@@ -123,7 +123,7 @@ class Aircraft::Parts final : Events {
     for (steps_ = std::max(steps_, due - max_steps_per_tick); steps_ < due; ++steps_) step();
     vehicle_.publish(heartbeat_of(autopilot));
     missions_.set_state(mission_state());
-    announcer_.update();
+    status_sender_.update();
   }
 
   void step() {
@@ -133,7 +133,7 @@ class Aircraft::Parts final : Events {
       options_.start_after.reset();
       fly_own_mission();
     }
-    if (steps_ % steps_per_sample_ == 0) logbook_.sample();
+    if (steps_ % steps_per_sample_ == 0) log_manager_.sample();
   }
 
   // It arms in the mission's mode, as ArduCopter does when AUTO_OPTIONS lets it.
@@ -152,53 +152,53 @@ class Aircraft::Parts final : Events {
     if (mission.is_empty()) return no_mission;
     if (mission.is_finished()) return complete;
     if (autopilot.is_armed() && autopilot.mode() == Mode::mission) return active;
-    return mission.current() > first_mission_item(options_.flavour) ? paused : not_started;
+    return mission.current() > first_mission_item(options_.flight_stack) ? paused : not_started;
   }
 
   void on_text(msg::MavSeverity severity, std::string_view text) override {
-    announcer_.send_text(severity, text);
+    status_sender_.send_text(severity, text);
     record_text(severity, text);
   }
 
   void on_remark(Remark remark, std::string_view detail) override {
-    const Words& words = wording_of(remark).of(options_.flavour);
+    const Words& words = wording_of(remark).of(options_.flight_stack);
     if (words.text.empty()) return;
     const std::string text = fmt::format(fmt::runtime(words.text), detail);
-    announcer_.send_remark(remark, text);
+    status_sender_.send_remark(remark, text);
     record_text(words.severity, text);
   }
 
   void on_home_moved() override { vehicle_.send(home_message(autopilot)); }
 
   void record_text(msg::MavSeverity severity, std::string_view text) {
-    logbook_.each([&](Events& log) { log.on_text(severity, text); });
+    log_manager_.each([&](Events& log) { log.on_text(severity, text); });
     if (options_.on_text) options_.on_text(text);
   }
 
   void on_trouble(Subsystem subsystem, bool is_present) override {
-    logbook_.each([&](Events& log) { log.on_trouble(subsystem, is_present); });
+    log_manager_.each([&](Events& log) { log.on_trouble(subsystem, is_present); });
   }
 
   void on_milestone(Milestone milestone) override {
-    if (milestone == Milestone::armed) logbook_.begin_file();
-    logbook_.each([&](Events& log) { log.on_milestone(milestone); });
+    if (milestone == Milestone::armed) log_manager_.begin_file();
+    log_manager_.each([&](Events& log) { log.on_milestone(milestone); });
     if (milestone != Milestone::disarmed) return;
-    logbook_.end_file();
+    log_manager_.end_file();
     if (options_.on_disarmed) options_.on_disarmed();
   }
 
   void on_mode(Mode mode) override {
-    logbook_.each([&](Events& log) { log.on_mode(mode); });
+    log_manager_.each([&](Events& log) { log.on_mode(mode); });
   }
 
   void on_item_begun(std::uint16_t index) override {
     (void)missions_.set_current(index);
-    logbook_.each([&](Events& log) { log.on_item_begun(index); });
+    log_manager_.each([&](Events& log) { log.on_item_begun(index); });
   }
 
   void on_item_reached(std::uint16_t index) override {
     missions_.report_reached(index);
-    logbook_.each([&](Events& log) { log.on_item_reached(index); });
+    log_manager_.each([&](Events& log) { log.on_item_reached(index); });
     on_remark(Remark::item_reached, std::to_string(index));
   }
 
@@ -212,7 +212,7 @@ class Aircraft::Parts final : Events {
       on_text(msg::MavSeverity::info, "GPS: corrections received");
   }
 
-  void on_drone_id(const service::drone_id::Report& report) {
+  void on_drone_id(const service::drone_id::AircraftReport& report) {
     if (!std::exchange(has_drone_id_, true)) {
       on_text(msg::MavSeverity::info, fmt::format("OpenDroneID: heard {}/{}", report.source.system,
                                                   report.source.component));
@@ -231,23 +231,23 @@ class Aircraft::Parts final : Events {
   std::int64_t steps_ = 0;
   std::int64_t steps_per_sample_ =
       std::llround(steps_per_s / std::min(log_samples_per_s, options_.rates.cap));
-  autopilot::MissionTraits traits_ = autopilot::mission_traits(family_of(options_.flavour));
+  autopilot::MissionTraits traits_ = autopilot::mission_traits(family_of(options_.flight_stack));
   bool has_corrections_ = false;
   bool has_drone_id_ = false;
 
   node::Vehicle vehicle_;
   service::Host& host_ = vehicle_.host();
-  service::TimeServer time_{host_, boot_, family_of(options_.flavour)};
+  service::TimeServer time_{host_, boot_, family_of(options_.flight_stack)};
   service::MissionServer missions_{host_, mission_options()};
   Parameters parameters_{host_, autopilot, world, missions_};
-  Logbook logbook_{vehicle_, autopilot, loop_.wall_time(), options_.on_flight_log};
-  Announcer announcer_{vehicle_, autopilot, *logbook_.storage(), boot_};
-  service::FtpServer files_{host_, logbook_.storage()};
+  LogManager log_manager_{vehicle_, autopilot, loop_.wall_time(), options_.on_flight_log};
+  StatusSender status_sender_{vehicle_, autopilot, *log_manager_.storage(), boot_};
+  service::FtpServer files_{host_, log_manager_.storage()};
   service::LogServer logs_{host_,
-                           logbook_.storage(),
-                           {.folder = logbook_.folder(),
+                           log_manager_.storage(),
+                           {.folder = log_manager_.folder(),
                             .may_erase = [this] { return !autopilot.is_armed(); },
-                            .imitates = family_of(options_.flavour),
+                            .imitates = family_of(options_.flight_stack),
                             .is_busy = [this] { return !is_px4() && autopilot.is_armed(); }}};
   service::TuneServer tunes_{host_, vehicle_.commands(),
                              [this](const auto& tune, const auto&) { on_tune(tune); }};
@@ -255,7 +255,7 @@ class Aircraft::Parts final : Events {
                                      [this](wire::Bytes, wire::Address) { on_corrections(); }};
   service::drone_id::Receiver drone_id_{host_, [this](const auto& report) { on_drone_id(report); }};
   Shell shell_{host_, autopilot};
-  std::vector<node::Subscription> orders_ = take_orders(vehicle_, autopilot, *this);
+  std::vector<node::Subscription> station_input_ = handle_station_input(vehicle_, autopilot, *this);
   node::Subscription clock_ =
       loop_.every(from_seconds(1 / ticks_per_s / options_.rates.speed), [this] { tick(); });
 };

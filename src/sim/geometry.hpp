@@ -80,7 +80,8 @@ struct Place {
   double longitude = 0;
   double altitude = 0;  ///< Above sea level.
 
-  /// The earth is taken as flat, which does for some kilometres.
+  /// The place at an offset from this one. The earth is taken as flat, which is accurate enough for
+  /// some kilometres.
   Place moved(const Vec3& by) const {
     return {latitude + by.x / metres_per_degree,
             std::remainder(longitude + by.y / metres_per_degree_east(), 360), altitude - by.z};

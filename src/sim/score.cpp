@@ -6,7 +6,7 @@
 #include "mavloom/analysis/analyze.hpp"
 #include "mavloom/log/writers.hpp"
 #include "mavloom/os/parallel.hpp"
-#include "mavloom/sim/airfield.hpp"
+#include "mavloom/sim/simulation.hpp"
 #include "sim/world/noise.hpp"
 
 namespace mavloom::sim {

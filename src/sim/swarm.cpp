@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "mavloom/link/scheme_traits.hpp"
-#include "mavloom/sim/airfield.hpp"
+#include "mavloom/sim/simulation.hpp"
 #include "sim/internals.hpp"
 
 namespace mavloom::sim {
@@ -13,7 +13,7 @@ constexpr int aircraft_per_row = 10;
 
 bool is_listener(const node::LinkConfig& link) { return link::traits_of(link.transport).listens; }
 
-AirfieldOptions options_of_member(AirfieldOptions options, unsigned index) {
+SimulationOptions options_of_member(SimulationOptions options, unsigned index) {
   AircraftOptions& aircraft = options.aircraft;
   aircraft.address.system += index;
   aircraft.scenario.seed += index;
@@ -38,8 +38,8 @@ bool has_room_for_swarm(const node::LinkConfig& link, unsigned count) {
   return !is_listener(link) || std::uint64_t{link.transport.port} + count - 1 <= UINT16_MAX;
 }
 
-Result<std::vector<std::unique_ptr<Airfield>>> open_swarm(
-    node::EventLoop& loop, const AirfieldOptions& options,
+Result<std::vector<std::unique_ptr<Simulation>>> open_swarm(
+    node::EventLoop& loop, const SimulationOptions& options,
     const std::vector<node::LinkConfig>& links, unsigned count) {
   if (count > 1 && std::uint64_t{options.aircraft.address.system} + count > 255)
     return fail(ErrorCode::invalid_argument, "a swarm's system ids must stay below 255");
@@ -48,17 +48,18 @@ Result<std::vector<std::unique_ptr<Airfield>>> open_swarm(
       return fail(ErrorCode::invalid_argument,
                   link::to_string(link.transport) + " has no room for a swarm");
   }
-  std::vector<std::unique_ptr<Airfield>> fields;
+  std::vector<std::unique_ptr<Simulation>> simulations;
   for (unsigned index = 0; index < count; ++index) {
-    auto field = Airfield::open(loop, options_of_member(options, index));
-    if (!field) return fail(field.error());
+    auto simulation = Simulation::open(loop, options_of_member(options, index));
+    if (!simulation) return fail(simulation.error());
     for (node::LinkConfig link : links) {
       if (is_listener(link) && link.transport.port != 0) link.transport.port += index;
-      if (const auto added = (*field)->hub().add_link(link); !added) return fail(added.error());
+      if (const auto added = (*simulation)->hub().add_link(link); !added)
+        return fail(added.error());
     }
-    fields.push_back(std::move(*field));
+    simulations.push_back(std::move(*simulation));
   }
-  return fields;
+  return simulations;
 }
 
 }  // namespace mavloom::sim

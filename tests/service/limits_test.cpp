@@ -24,7 +24,7 @@
 #include "mavloom/service/parameter/server.hpp"
 #include "mavloom/service/rtcm/rtcm.hpp"
 #include "mavloom/service/text/text.hpp"
-#include "service/files/assembly.hpp"
+#include "service/files/chunk_assembler.hpp"
 #include "service/ftp/packet.hpp"
 #include "service/support/stored.hpp"
 #include "support/files.hpp"
@@ -125,9 +125,9 @@ TEST_F(ServiceLimits, EndlessListingsAndTrees) {
 
 TEST_F(ServiceLimits, DataBehindAGap) {
   const auto file = storage->open("f", Storage::Mode::replace).value();
-  Assembly assembly(*file);
-  EXPECT_TRUE(assembly.add(Assembly::max_lead - 1, Content{1}).value());
-  EXPECT_FALSE(assembly.add(Assembly::max_lead, Content{1}).value());
+  ChunkAssembler assembler(*file);
+  EXPECT_TRUE(assembler.add(ChunkAssembler::max_lead - 1, Content{1}).value());
+  EXPECT_FALSE(assembler.add(ChunkAssembler::max_lead, Content{1}).value());
 }
 
 TEST_F(ServiceLimits, DeclaredParameters) {

@@ -167,9 +167,9 @@ TEST(DroneId, UsesEachFieldsMarkForUnknown) {
 
 TEST(DroneId, InventedAircraftPushOutOnlySilentOnes) {
   VirtualLink link;
-  drone_id::Report report;
+  drone_id::AircraftReport report;
   const drone_id::Receiver receiver(link.ground(),
-                                    [&](const drone_id::Report& now) { report = now; });
+                                    [&](const drone_id::AircraftReport& now) { report = now; });
   const auto hear = [&](auto message, std::size_t aircraft) {
     message.id_or_mac = {static_cast<std::uint8_t>(aircraft),
                          static_cast<std::uint8_t>(aircraft >> 8U)};
@@ -193,9 +193,9 @@ TEST(DroneId, InventedAircraftPushOutOnlySilentOnes) {
 
 TEST(DroneId, KeepsItsRatesAndSendsNoOldPosition) {
   VirtualLink link;
-  drone_id::Report report;
+  drone_id::AircraftReport report;
   const drone_id::Receiver receiver(link.ground(),
-                                    [&](const drone_id::Report& now) { report = now; });
+                                    [&](const drone_id::AircraftReport& now) { report = now; });
   drone_id::Sender sender(link.vehicle());
   const drone_id::BasicId basic{msg::MavOdidIdType::serial_number, {}, "1596F350457791234567"};
   const drone_id::Location location{

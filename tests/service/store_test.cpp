@@ -8,7 +8,7 @@
 
 #include "mavloom/service/mission/server.hpp"
 #include "mavloom/service/parameter/server.hpp"
-#include "service/sealed.hpp"
+#include "service/store_format.hpp"
 #include "service/support/memory_store.hpp"
 #include "service/support/virtual_link.hpp"
 #include "support/files.hpp"
@@ -74,15 +74,15 @@ TEST(StoreTest, AParameterServerKilledWhileWritingRestartsWhole) {
 }
 
 TEST(StoreTest, WhatIsNotOursIsRefusedByName) {
-  const std::string good = seal("missions", "body");
+  const std::string good = with_store_header("missions", "body");
   const std::pair<std::string, const char*> cases[] = {
       {good.substr(0, good.size() - 1), "is damaged"},
       {"mavloom missions 2 00000000\n", "another version"},
-      {seal("parameters", "body"), "something else"},
+      {with_store_header("parameters", "body"), "something else"},
       {"", "something else"}};
   for (const auto& [bytes, fault] : cases) {
     test::MemoryDisk disk{bytes};
-    EXPECT_THAT(load_sealed(*disk.open(), "missions").error().message, HasSubstr(fault));
+    EXPECT_THAT(load_store_body(*disk.open(), "missions").error().message, HasSubstr(fault));
   }
   EXPECT_EQ(crc32_of("123456789"), 0x2DFD2D88);
 }

@@ -1,4 +1,4 @@
-// Our clients' words mean the same on either flavour, and harm neither.
+// Our clients' words mean the same on either flight stack, and harm neither.
 
 #include "mavloom/service/logs/client.hpp"
 #include "mavloom/service/mission/client.hpp"
@@ -10,8 +10,8 @@ namespace {
 using namespace std::chrono_literals;
 using testing::HasSubstr;
 
-std::string station_failsafe_name(Flavour flavour) {
-  return flavour == Flavour::px4 ? "NAV_DLL_ACT" : "FS_GCS_ENABLE";
+std::string station_failsafe_name(FlightStack flight_stack) {
+  return flight_stack == FlightStack::px4 ? "NAV_DLL_ACT" : "FS_GCS_ENABLE";
 }
 
 TEST_P(Flown, RepositionsToAHeightAboveHome) {
@@ -66,7 +66,7 @@ TEST_P(Flown, ARefusedArmSaysWhy) {
 TEST_P(Flown, OurComingAndGoingSetsOffNoFailsafe) {
   boot();
   std::optional<node::Ground> station;
-  if (is_px4()) station.emplace(field->hub(), node::GroundOptions{.is_station = true});
+  if (is_px4()) station.emplace(simulation->hub(), node::GroundOptions{.is_station = true});
   ASSERT_TRUE(set_parameter(station_failsafe_name(GetParam()), 1));
   loop.run_for(2s);
   take_off();

@@ -91,9 +91,9 @@ TEST_P(Flown, ArmsInItsMissionModeOnlyAsPx4) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(, Flown, testing::Values(Flavour::ardupilot, Flavour::px4),
+INSTANTIATE_TEST_SUITE_P(, Flown, testing::Values(FlightStack::ardupilot, FlightStack::px4),
                          [](const auto& test) {
-                           return test.param == Flavour::px4 ? "Px4" : "ArduPilot";
+                           return test.param == FlightStack::px4 ? "Px4" : "ArduPilot";
                          });
 
 struct Symptoms : Events {
@@ -125,7 +125,7 @@ struct Symptoms : Events {
   }
 
   World world;
-  Autopilot autopilot{Flavour::ardupilot, {}, *this};
+  Autopilot autopilot{FlightStack::ardupilot, {}, *this};
   std::vector<std::string> warnings;
   double vibration = 0;
   double compass_ratio = 0;
@@ -156,7 +156,7 @@ TEST(Faults, EachShowsInItsOwnWayAndNoneAtSeverityZero) {
 TEST(Faults, AWeakMotorIsDrivenHardest) {
   World world({.fault = Fault::motor, .seconds_after_arming = 0, .severity = 0.25, .motor = 3});
   Events nobody;
-  Autopilot autopilot(Flavour::ardupilot, {}, nobody);
+  Autopilot autopilot(FlightStack::ardupilot, {}, nobody);
   for (int step = 0; step < 4000; ++step) {
     if (step == 200) {
       autopilot.arm();

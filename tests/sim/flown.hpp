@@ -6,28 +6,29 @@
 #include "mavloom/service/command/client.hpp"
 #include "mavloom/service/command/control.hpp"
 #include "mavloom/service/parameter/client.hpp"
-#include "mavloom/sim/airfield.hpp"
+#include "mavloom/sim/simulation.hpp"
 #include "sim/internals.hpp"
 #include "sim/link/telemetry.hpp"
 
 namespace mavloom::sim {
 
 /// The aircraft as our clients fly it over the radio model, in simulated time.
-class Flown : public testing::TestWithParam<Flavour> {
+class Flown : public testing::TestWithParam<FlightStack> {
  protected:
-  static bool is_px4() { return GetParam() == Flavour::px4; }
+  static bool is_px4() { return GetParam() == FlightStack::px4; }
 
   void boot(const Scenario& scenario = {}, const node::GroundOptions& options = {}) {
     const auto keep = [this](std::string_view text) { texts.emplace_back(text); };
-    field = Airfield::open(
-                loop, {.aircraft = {.flavour = GetParam(), .scenario = scenario, .on_text = keep},
-                       .has_radio = true})
-                .value();
+    simulation =
+        Simulation::open(
+            loop, {.aircraft = {.flight_stack = GetParam(), .scenario = scenario, .on_text = keep},
+                   .has_radio = true})
+            .value();
     connect(options);
   }
 
   void connect(const node::GroundOptions& options = {}) {
-    ground.emplace(field->hub(), options);
+    ground.emplace(simulation->hub(), options);
     vehicle = ground->find_vehicle().value;
   }
 
@@ -77,13 +78,15 @@ class Flown : public testing::TestWithParam<Flavour> {
     return (airframe().position - position).length();
   }
   const Airframe& airframe() const {
-    return AircraftInternals::world(field->aircraft()).airframe();
+    return AircraftInternals::world(simulation->aircraft()).airframe();
   }
-  const Autopilot& autopilot() const { return AircraftInternals::autopilot(field->aircraft()); }
+  const Autopilot& autopilot() const {
+    return AircraftInternals::autopilot(simulation->aircraft());
+  }
 
   std::vector<std::string> texts;
   node::EventLoop loop = node::EventLoop::simulated();
-  std::unique_ptr<Airfield> field;
+  std::unique_ptr<Simulation> simulation;
   std::optional<node::Ground> ground;
   service::RemoteComponent vehicle;
 };

@@ -3,8 +3,8 @@
 #include "mavloom/log/reader.hpp"
 #include "mavloom/node/ground.hpp"
 #include "mavloom/service/tune/tune.hpp"
-#include "mavloom/sim/airfield.hpp"
 #include "mavloom/sim/score.hpp"
+#include "mavloom/sim/simulation.hpp"
 
 namespace mavloom::sim {
 namespace {
@@ -33,7 +33,7 @@ TEST(DirectedLog, TheNameChoosesTheFormat) {
   const auto keep = [&](std::string_view more) {
     bytes.insert(bytes.end(), more.begin(), more.end());
   };
-  AirfieldOptions options{
+  SimulationOptions options{
       .aircraft = {.scenario = {.fault = Fault::motor, .seconds_after_arming = 8}}};
   EXPECT_EQ(direct_log(options, "flight.csv", keep).error().code, ErrorCode::unsupported);
   ASSERT_TRUE(direct_log(options, "flight.ULG", keep));

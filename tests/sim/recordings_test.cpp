@@ -20,7 +20,7 @@
 #include "mavloom/messages/position_target_global_int.hpp"
 #include "mavloom/messages/statustext.hpp"
 #include "mavloom/messages/timesync.hpp"
-#include "mavloom/sim/airfield.hpp"
+#include "mavloom/sim/simulation.hpp"
 #include "mavloom/wire/message_table.hpp"
 #include "support/files.hpp"
 
@@ -113,21 +113,22 @@ class Replayed : public testing::Test {
   void SetUp() override { SKIP_WITHOUT_SHARED(); }
 
   // Neither recorded vehicle had a mission, and PX4 had no RC.
-  void boot(Flavour flavour) {
-    const bool is_px4 = flavour == Flavour::px4;
+  void boot(FlightStack flight_stack) {
+    const bool is_px4 = flight_stack == FlightStack::px4;
     folder_ = is_px4 ? "px4/protocol/" : "ardupilot/protocol/";
     senders_.clear();
-    field_.reset();
-    field_ = Airfield::open(
-                 loop, {.aircraft = {.flavour = flavour,
-                                     .scenario = {.has_rc = !is_px4},
-                                     .home = is_px4 ? StartPoint{47.397743, 8.545594, 489.43}
-                                                    : StartPoint{-35.363261, 149.1652299, 584.09}},
-                        .on_frame =
-                            [this](wire::Frame frame, WallTime) {
-                              if (is_autopilots(frame)) ours.emplace_back(frame);
-                            }})
-                 .value();
+    simulation_.reset();
+    simulation_ =
+        Simulation::open(
+            loop, {.aircraft = {.flight_stack = flight_stack,
+                                .scenario = {.has_rc = !is_px4},
+                                .home = is_px4 ? StartPoint{47.397743, 8.545594, 489.43}
+                                               : StartPoint{-35.363261, 149.1652299, 584.09}},
+                   .on_frame =
+                       [this](wire::Frame frame, WallTime) {
+                         if (is_autopilots(frame)) ours.emplace_back(frame);
+                       }})
+            .value();
     loop.run_for(3s);
     sender({255, 190}).send(msg::MissionClearAll{1, 1});
   }
@@ -187,7 +188,7 @@ class Replayed : public testing::Test {
   node::Component& sender(wire::Address address) {
     const std::pair key(address.system, address.component);
     if (!senders_.contains(key))
-      senders_.emplace(key, field_->hub().attach(address, [](auto&&...) {}));
+      senders_.emplace(key, simulation_->hub().attach(address, [](auto&&...) {}));
     return senders_.at(key);
   }
 
@@ -198,12 +199,12 @@ class Replayed : public testing::Test {
   }
 
   std::string folder_;
-  std::unique_ptr<Airfield> field_;
+  std::unique_ptr<Simulation> simulation_;
   std::map<std::pair<std::uint32_t, std::uint32_t>, node::Component> senders_;
 };
 
 TEST_F(Replayed, Px4TakesOffRepositionsAndFollowsSetpoints) {
-  boot(Flavour::px4);
+  boot(FlightStack::px4);
   play_and_compare("takeoff");
   expect_same_place();
   play_and_compare("reposition");
@@ -215,7 +216,7 @@ TEST_F(Replayed, Px4TakesOffRepositionsAndFollowsSetpoints) {
 }
 
 TEST_F(Replayed, Px4AcceptsAndIgnoresATakeoffToTenMetresAboveTheSea) {
-  boot(Flavour::px4);
+  boot(FlightStack::px4);
   play_and_compare("takeoff_zeros_alt10");
   expect_same_place();
   EXPECT_TRUE(has_event(real, "navigator_takeoff_already_higher"));
@@ -223,7 +224,7 @@ TEST_F(Replayed, Px4AcceptsAndIgnoresATakeoffToTenMetresAboveTheSea) {
 }
 
 TEST_F(Replayed, Px4MovesHomeToZeroForZeros) {
-  boot(Flavour::px4);
+  boot(FlightStack::px4);
   play("takeoff");
   play_and_compare("set_home_zeros");
   const auto homes = [](const Frames& frames) {
@@ -240,7 +241,7 @@ TEST_F(Replayed, Px4MovesHomeToZeroForZeros) {
 }
 
 TEST_F(Replayed, Px4DescendsIntoTheGroundForAHeightAboveHome) {
-  boot(Flavour::px4);
+  boot(FlightStack::px4);
   play("takeoff");
   play_and_compare("reposition_relative_frame");
   EXPECT_FLOAT_EQ(last_of<msg::PositionTargetGlobalInt>(ours).alt,
@@ -249,7 +250,7 @@ TEST_F(Replayed, Px4DescendsIntoTheGroundForAHeightAboveHome) {
 }
 
 TEST_F(Replayed, Px4RefusesToArmWithoutSticksAndReportsItsChecks) {
-  boot(Flavour::px4);
+  boot(FlightStack::px4);
   play_and_compare("events");
   for (const std::string_view name :
        {"commander_arming_check_summary", "check_modes_offboard_signal_lost", "check_modes_mission",
@@ -263,7 +264,7 @@ TEST_F(Replayed, Px4RefusesToArmWithoutSticksAndReportsItsChecks) {
 TEST_F(Replayed, Px4CountsOnlyAHeartbeatOfTypeGcsAsAStation) {
   for (const std::string type :
        {"gcs", "none", "generic_254", "onboard_254", "onboard_same-system_1"}) {
-    boot(Flavour::px4);
+    boot(FlightStack::px4);
     set("NAV_DLL_ACT", std::bit_cast<float>(2), msg::MavParamType::int32);
     play_and_compare("heartbeat_" + type);
     EXPECT_EQ(texts_in(ours).empty(), type != "gcs");
@@ -272,7 +273,7 @@ TEST_F(Replayed, Px4CountsOnlyAHeartbeatOfTypeGcsAsAStation) {
 }
 
 TEST_F(Replayed, Px4IsSilentWithoutLogsAndThenListsTheNewestFirst) {
-  boot(Flavour::px4);
+  boot(FlightStack::px4);
   play("logs_none");
   EXPECT_THAT(each_of<msg::LogEntry>(ours, &msg::LogEntry::id), testing::IsEmpty());
 
@@ -291,7 +292,7 @@ TEST_F(Replayed, Px4IsSilentWithoutLogsAndThenListsTheNewestFirst) {
 }
 
 TEST_F(Replayed, Px4RefusesTheSameParameterRequests) {
-  boot(Flavour::px4);
+  boot(FlightStack::px4);
   play("parameters");
   const auto errors = [](const Frames& frames) {
     return each_of<msg::ParamError>(frames, [](const msg::ParamError& error) {
@@ -304,13 +305,13 @@ TEST_F(Replayed, Px4RefusesTheSameParameterRequests) {
 }
 
 TEST_F(Replayed, EachStoresAndReportsListsAsItsAutopilotDid) {
-  const std::pair<Flavour, std::string> cases[] = {{Flavour::px4, "mission"},
-                                                   {Flavour::ardupilot, "mission"},
-                                                   {Flavour::ardupilot, "fence"},
-                                                   {Flavour::ardupilot, "rally"}};
-  for (const auto& [flavour, name] : cases) {
+  const std::pair<FlightStack, std::string> cases[] = {{FlightStack::px4, "mission"},
+                                                       {FlightStack::ardupilot, "mission"},
+                                                       {FlightStack::ardupilot, "fence"},
+                                                       {FlightStack::ardupilot, "rally"}};
+  for (const auto& [flight_stack, name] : cases) {
     SCOPED_TRACE(name);
-    boot(flavour);
+    boot(flight_stack);
     play(name);
     EXPECT_THAT(items_in(real), testing::Not(testing::IsEmpty()));
     EXPECT_EQ(items_in(ours), items_in(real));
@@ -323,7 +324,7 @@ TEST_F(Replayed, EachStoresAndReportsListsAsItsAutopilotDid) {
 }
 
 TEST_F(Replayed, ArduPilotLosesTheOldMissionToAFailedUpload) {
-  boot(Flavour::ardupilot);
+  boot(FlightStack::ardupilot);
   play("mission");
   play("mission_errors");
   // ArduPilot also sends the count with its refusal of an item that it lacks.
@@ -333,7 +334,7 @@ TEST_F(Replayed, ArduPilotLosesTheOldMissionToAFailedUpload) {
 }
 
 TEST_F(Replayed, ArduPilotNamesItsFirmwareAndFrameWithItsParameters) {
-  boot(Flavour::ardupilot);
+  boot(FlightStack::ardupilot);
   play("param_download");
   for (const Frames* frames : {&real, &ours}) {
     EXPECT_THAT(texts_in(*frames), testing::Contains(testing::StartsWith("ArduCopter V")));
@@ -342,7 +343,7 @@ TEST_F(Replayed, ArduPilotNamesItsFirmwareAndFrameWithItsParameters) {
 }
 
 TEST_F(Replayed, ArduPilotEchoesTimesyncToNobody) {
-  boot(Flavour::ardupilot);
+  boot(FlightStack::ardupilot);
   play("timesync");
   const auto echoes = [](const Frames& frames) {
     auto all = each_of<msg::Timesync>(frames, [](const msg::Timesync& sync) {

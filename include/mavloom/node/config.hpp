@@ -20,7 +20,7 @@ class Dialect;
 namespace mavloom::node {
 
 struct SigningConfig {
-  /// Empty for a link that neither checks nor makes signatures.
+  /// The key's file. It is empty for a link that neither checks nor makes signatures.
   std::string key_file;
   /// Where the timestamp is kept. If empty, beside the key.
   std::string state_file;
@@ -41,7 +41,8 @@ struct LinkConfig {
   ShapingConfig shaping;
   /// What arrives here may be signed on its way out of another link.
   bool trusted = false;
-  /// Of our own frames. If empty: MAVLink 2, unless the peer is an autopilot that speaks only 1.
+  /// The version of our own frames. If it is empty they are MAVLink 2, unless the peer is an
+  /// autopilot that speaks only 1.
   std::optional<wire::Version> version;
   /// A UDP sender that has been silent this long gets no more broadcasts.
   Duration peer_timeout = std::chrono::seconds(10);
@@ -60,7 +61,7 @@ struct HubConfig {
   std::vector<LinkConfig> links;
   route::RoutingPolicy routing;
   std::optional<log::RecordingConfig> recording;
-  /// The system whose arming a recording follows. 0: any.
+  /// The system whose arming a recording follows, or 0 for any.
   std::uint32_t recorded_system = 0;
 
   friend bool operator==(const HubConfig&, const HubConfig&) = default;

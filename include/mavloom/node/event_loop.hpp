@@ -16,11 +16,12 @@ namespace mavloom::node {
 /// the loop may then only be destroyed.
 class EventLoop {
  public:
-  /// Real time and real links.
+  /// Makes a loop with real time and real links.
   EventLoop();
 
-  /// Time jumps from deadline to deadline, and one seed gives one run. Links are in memory: a
-  /// listener and a connector meet by port, and two opens of a device are the ends of one wire.
+  /// Makes a loop in which time jumps from deadline to deadline, and the same seed gives the same
+  /// run. Links are in memory: a listener and a connector meet by port, and two opens of a device
+  /// are the ends of one wire.
   static EventLoop simulated(std::uint64_t seed = 1);
 
   EventLoop(const EventLoop&) = delete;
@@ -30,7 +31,8 @@ class EventLoop {
   Instant now() const;
   WallTime wall_time() const;
 
-  /// Each runs until `stop` at the latest, and none may be called from a callback.
+  /// These run the loop until `stop` is called or, for `run_for`, the time has passed. Neither may
+  /// be called from a callback.
   void run();
   void run_for(Duration duration);
 

@@ -19,17 +19,17 @@ class Hub;
 struct FlightStackLogConfig {
   /// Files are NNNNN-YYYY-MM-DD_HH-MM-SS.ulg or .bin, and read-only when finished.
   std::string folder;
-  /// A log for each flight, instead of all the time.
+  /// Records one log for each flight, instead of all the time.
   bool while_armed = false;
-  /// If empty, it is told from the autopilot's heartbeat.
+  /// If this is empty, the format is chosen by the autopilot's heartbeat.
   std::optional<service::LogFormat> format;
-  /// 0: the first autopilot that is heard.
+  /// The system to record, or 0 for the first autopilot that is heard.
   std::uint32_t system = 0;
   /// The oldest logs are deleted to keep this free. If that is not enough, logging pauses.
   std::uint64_t min_free_bytes = 0;
   /// The oldest .ulg and .bin logs beyond this count are deleted. 0: no limit.
   std::size_t max_files = 0;
-  /// Who asks for the log.
+  /// The address from which the log is requested.
   wire::Address address{254, 155};
 
   friend bool operator==(const FlightStackLogConfig&, const FlightStackLogConfig&) = default;
@@ -49,7 +49,7 @@ class FlightStackLog {
   /// Tells the autopilot to stop, and writes what is queued.
   virtual ~FlightStackLog() = default;
 
-  /// Its counts of frames are unused.
+  /// The state of the files. Its counts of frames are unused.
   virtual log::RecordingStatus status() const = 0;
 };
 

@@ -18,10 +18,12 @@ class Discovery;
 namespace mavloom::node {
 
 struct GroundOptions {
-  /// System 0 is 254, apart from the pilot's station, or 255 if `is_station`. Component 0 is one
-  /// that is free on the link: `host().address()` tells which, and it changes if a twin turns up.
+  /// Our address. System 0 means 254, which differs from the pilot's station, or 255 if
+  /// `is_station`. Component 0 means one that is free on the link: `host().address()` tells which,
+  /// and it changes if another program turns out to use it.
   wire::Address address{};
-  /// A listening vehicle learns of us by it, and a SiK radio reports only when it hears one.
+  /// Whether to send a heartbeat each second. A listening vehicle learns of us by it, and a SiK
+  /// radio reports only when it hears one.
   bool sends_heartbeat = true;
   /// How long an operation goes on without progress.
   Duration patience = service::Host::default_patience;
@@ -33,7 +35,8 @@ struct GroundOptions {
 struct VehicleQuery {
   /// System 0 is any system, and component 0 is its autopilot.
   wire::Address target;
-  /// Without a target system: listen a little longer, and fail rather than guess among several.
+  /// Without a target system, the search listens a little longer, and fails if there are several
+  /// vehicles.
   bool must_be_alone = true;
   Duration timeout = std::chrono::seconds(10);
 };
@@ -58,10 +61,12 @@ class Ground {
   service::Host& host() const;
   service::Discovery& discovery() const;
 
-  /// Our own address, unless ArduPilot would take a heartbeat from it for its station's.
+  /// The address that our heartbeat is sent from. It is our own, unless ArduPilot would take a
+  /// heartbeat from that for its station's.
   wire::Address heartbeat_address() const;
 
-  /// Also makes sure that no other program talks to that vehicle with our address.
+  /// Waits for a vehicle's heartbeat, and makes sure that no other program talks to that vehicle
+  /// with our address. The form without callbacks blocks, as `await` does.
   service::Operation find_vehicle(const VehicleQuery& query,
                                   service::Callbacks<service::RemoteComponent> callbacks);
   service::Outcome<service::RemoteComponent> find_vehicle(const VehicleQuery& query = {});

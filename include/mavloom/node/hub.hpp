@@ -13,7 +13,8 @@
 
 namespace mavloom::node {
 
-/// As a destination: wherever the routes lead. As an origin: a component of this program.
+/// As a destination this means wherever the routes lead, and as an origin a component of this
+/// program.
 inline constexpr PeerId any_peer = 0;
 
 /// Where and when a frame came or went.
@@ -34,15 +35,16 @@ class Observer {
   virtual void on_link_removed(LinkId /*link*/) {}
   virtual void on_state(LinkId /*link*/, link::State /*state*/, std::string_view /*detail*/) {}
 
-  /// All bytes that arrive, before their frames.
+  /// Gets the count of all bytes that arrive, before their frames.
   virtual void on_bytes(const Crossing& /*at*/, std::size_t /*count*/) {}
-  /// The link's counters, whenever they show new damage.
+  /// Gets the link's counters, whenever they show new damage.
   virtual void on_damage(const Crossing& /*at*/, const wire::ParserCounters& /*totals*/) {}
-  /// Every frame that arrives, before any check of signature, filter or route.
+  /// Gets every frame that arrives, before any check of signature, filter or route.
   virtual void on_frame(const Crossing& /*at*/, wire::Frame /*frame*/) {}
-  /// A frame that arrived whole, and is dropped because its sender defines the message otherwise.
+  /// Gets a frame that arrived whole, but is dropped because its sender defines the message
+  /// differently.
   virtual void on_other_dialect(const Crossing& /*at*/, wire::Frame /*frame*/) {}
-  /// Every frame that is queued for a peer, as it leaves.
+  /// Gets every frame that is queued for a peer, as it leaves.
   virtual void on_sent(const Crossing& /*at*/, wire::Frame /*frame*/) {}
 };
 
@@ -75,9 +77,9 @@ class [[nodiscard]] Component {
 };
 
 struct HubOptions {
-  /// If empty, the built-in messages.
+  /// The message definitions. If it is empty, the built-in ones are used.
   std::optional<dialect::Dialect> dialect;
-  /// Bound by the same rules as an `Observer`.
+  /// Gets each notice. Like an `Observer`, it must neither change the hub nor send.
   std::function<void(const Notice&)> on_notice;
 };
 
@@ -98,8 +100,8 @@ class Hub {
   EventLoop& loop() const;
   const dialect::Dialect& dialect() const;
 
-  /// Fails for what waiting cannot mend, such as a port in use or an unreadable key. An absent
-  /// device, an offline peer or a name that does not resolve is retried instead.
+  /// Opens a link. It fails for what waiting cannot mend, such as a port in use or an unreadable
+  /// key. An absent device, an offline peer or a name that does not resolve is retried instead.
   [[nodiscard]] Result<LinkId> add_link(std::string_view spelling);
   [[nodiscard]] Result<LinkId> add_link(const LinkConfig& config);
   void remove_link(LinkId link);
@@ -109,7 +111,8 @@ class Hub {
   /// It cannot be called from a component's callback.
   [[nodiscard]] Result<> configure(const HubConfig& config);
 
-  /// `on_frame` gets broadcasts and what is addressed to `address`. It may send.
+  /// Adds a component of this program. `on_frame` gets broadcasts and what is addressed to
+  /// `address`, and may send.
   Component attach(wire::Address address,
                    std::function<void(wire::Frame, const Crossing&)> on_frame);
 

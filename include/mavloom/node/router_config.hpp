@@ -55,7 +55,7 @@ struct RouterConfig {
   std::vector<std::string> warnings;
 };
 
-/// Sets one key of `[General]`. False for an unknown one.
+/// Sets one key of `[General]`. The value is false if the key is unknown.
 Result<bool> set_general_key(RouterConfig& config, std::string_view key, std::string_view value);
 
 /// Adds a document's settings and links. An error, and each warning, gives file and line.

@@ -26,8 +26,8 @@ inline constexpr double max_stream_hz = 1000;
 /// How a `Vehicle` streams one message.
 struct StreamRate {
   double hz = 0;
-  /// When the link is short, a stream of priority 2 keeps twice as much of its rate as one of 1,
-  /// none is slowed below its `min_hz`, and a constant one is not slowed at all.
+  /// When the link cannot carry everything, a stream of priority 2 keeps twice as much of its rate
+  /// as one of 1, none is slowed below its `min_hz`, and a constant one is not slowed at all.
   double priority = 1;
   double min_hz = 0.2;
   bool constant = false;
@@ -46,7 +46,8 @@ struct StreamMode {
   friend bool operator==(const StreamMode&, const StreamMode&) = default;
 };
 
-/// One of PX4's modes by name, or else a mode file by path. Null is the built-in dialect.
+/// Finds one of PX4's modes by name, or else reads a mode file by path. A null `dialect` is the
+/// built-in one.
 Result<StreamMode> find_mode(std::string_view name_or_path,
                              const dialect::Dialect* dialect = nullptr);
 
@@ -55,13 +56,15 @@ Result<StreamRates> parse_rates(std::string_view list, const dialect::Dialect* d
 
 /// How much goes to each peer of a link, and what goes first.
 struct ShapingConfig {
-  /// In bytes/s. Without one, frames wait only while the driver or the radio pushes back.
+  /// The most that is sent, in bytes/s. Without a budget, frames wait only while the driver or the
+  /// radio pushes back.
   std::optional<double> budget;
-  /// What transfers get while streams want the link too.
+  /// The fraction of the link that transfers get while streams want it too.
   double bulk_share = 0.5;
-  /// In hertz, for each source and instance.
+  /// The highest rate of a message, in hertz, for each source and instance.
   std::map<wire::MessageId, double> caps;
-  /// As in `StreamRate`, whose values they replace. They also hold for what is forwarded.
+  /// These two replace the values in a message's `StreamRate`. They also hold for what is
+  /// forwarded.
   std::map<wire::MessageId, double> priorities;
   std::map<wire::MessageId, double> min_rates;
   /// Whether the `txbuf` of RADIO_STATUS steers the budget. If empty, it does unless the link leads
@@ -74,9 +77,9 @@ struct ShapingConfig {
   /// client its own.
   bool arbitrate = false;
 
-  /// If empty, the vehicle's own.
+  /// What a `Vehicle` streams on this link. If it is empty, the vehicle's own mode is used.
   std::optional<StreamMode> mode;
-  /// Their rates replace those of the mode.
+  /// These rates replace those of the mode.
   StreamRates streams;
 
   friend bool operator==(const ShapingConfig&, const ShapingConfig&) = default;
@@ -88,12 +91,12 @@ struct ShapedStream {
   schedule::StreamStatistics statistics;
 };
 
-/// Of a peer whose frames pass through a scheduler.
+/// The state of a peer whose frames pass through a scheduler.
 struct ShapingStatistics {
   /// The bytes/s being shared out: the budget, or what the radio or driver was found to carry.
   /// Empty while nothing limits it.
   std::optional<double> capacity;
-  bool is_steered = false;  ///< By a radio.
+  bool is_steered = false;  ///< Whether a radio's reports set the capacity.
   /// The fraction of its rate that an adjustable stream of priority 1 is allowed.
   double multiplier = 1;
   std::size_t queued_frames = 0;

@@ -66,7 +66,7 @@ struct HubStatistics {
   Instant time;
   std::vector<LinkStatistics> links;
   std::optional<log::RecordingStatus> recording;
-  /// The latest 64 above debug level, oldest first.
+  /// The latest 64 notices above debug level, oldest first.
   std::vector<Notice> notices;
 };
 

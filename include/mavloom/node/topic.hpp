@@ -25,11 +25,11 @@ enum class WhenUnchanged {
 /// vehicle. It takes a lock for as long as a copy takes, and never waits for a link.
 class Publisher {
  public:
-  /// Publishes nowhere.
+  /// Makes a publisher without a vehicle, whose `publish` returns false.
   Publisher() = default;
 
-  /// False if the vehicle has gone, or the topic has too many instances. `spec` must outlive the
-  /// vehicle's hub.
+  /// Sets a topic's newest value. Returns false if the vehicle has gone, or the topic has too many
+  /// instances. `spec` must outlive the vehicle's hub.
   bool publish(const wire::MessageSpec& spec, wire::Bytes payload) const;
 
   template <wire::Message T>

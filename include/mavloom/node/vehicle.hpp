@@ -19,10 +19,10 @@ namespace mavloom::node {
 
 struct VehicleOptions {
   wire::Address address{1, 1};
-  /// Until another is published. One that differs from the last goes out at once. If you give
-  /// one, set its `system_status` too: zero means "not initialised".
+  /// The heartbeat, until another is published. One that differs from the last goes out at once. If
+  /// you give one, set its `system_status` too: zero means "not initialised".
   msg::Heartbeat heartbeat{.system_status = msg::MavState::standby};
-  /// For links without a `mode=` of their own. If empty, PX4's normal mode.
+  /// The mode of links without a `mode=` of their own. If it is empty, PX4's normal mode is used.
   std::optional<StreamMode> mode;
 };
 
@@ -47,16 +47,17 @@ class Vehicle {
 
   // State.
 
-  /// A stream sends nothing before its topic has a value, and a station that asks for a message
-  /// without a topic is refused. Publishing makes the topic if there is none. Without a `rule`, a
-  /// measurement that vehicles fly by is skipped when unchanged, and anything else is repeated.
+  /// Declares the topic of a message. A stream sends nothing before its topic has a value, and a
+  /// station that asks for a message without a topic is refused. Publishing makes the topic if
+  /// there is none. Without a `rule`, a measurement that vehicles fly by is skipped when unchanged,
+  /// and anything else is repeated.
   template <wire::Message T>
   Topic<T> topic(std::optional<WhenUnchanged> rule = {}) {
     declare(T::message_spec, rule);
     return Topic<T>(publisher());
   }
 
-  /// `topic`, and its rate in the vehicle's own mode.
+  /// Declares a topic as `topic` does, and sets its rate in the vehicle's own mode.
   template <wire::Message T>
   Topic<T> stream(const StreamRate& rate, std::optional<WhenUnchanged> rule = {}) {
     set_default_rate(T::message_spec.id, rate);
@@ -87,17 +88,18 @@ class Vehicle {
   // Rates. They are held between `min_stream_hz` and `max_stream_hz`; 0 is off.
 
   void set_default_rate(wire::MessageId id, const StreamRate& rate);
-  /// As if a station had asked. Empty goes back to the link's mode. `Hub::statistics` has what
-  /// each stream achieves.
+  /// Sets a rate on one link, as if a station had asked. An empty `hz` goes back to the link's
+  /// mode. `Hub::statistics` has what each stream achieves.
   void set_rate(LinkId link, wire::MessageId id, std::optional<double> hz);
 
   // Single messages, in and out. Texts, acks and replies go before all streams.
 
-  /// To where a message came from, or else by its target. Returns whether any link took it.
+  /// Sends a message on the channel that a request came by, or else by its target. Returns whether
+  /// any link took it.
   bool send(const service::Packet& packet, service::Channel channel = service::Channel::any);
 
-  /// `on_message` takes the message, and if it likes the `service::Peer` that sent it. It gets
-  /// broadcasts and what is addressed to the vehicle.
+  /// Calls `on_message` for each `T` that is broadcast or addressed to the vehicle. It takes the
+  /// message, and optionally the `service::Peer` that sent it.
   template <wire::Message T, class OnMessage>
   Subscription subscribe(OnMessage on_message) {
     return subscribe(T::message_spec.id, [on_message = std::move(on_message)](

@@ -39,7 +39,7 @@ class Watch {
 
   /// Empty if the hub has no such link.
   std::optional<monitor::Snapshot> snapshot(LinkId link);
-  /// Of every link, in the order of their ids.
+  /// A snapshot of every link, in the order of their ids.
   std::vector<LinkSnapshot> snapshots();
 
   /// Clears the baselines, as a view does when it resumes after a pause.

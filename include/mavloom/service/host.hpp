@@ -11,8 +11,8 @@ namespace mavloom::service {
 class MetadataCache;
 class RoundTrip;
 
-/// What joins a host to the world: a node's links, or a test's. It must not call the host back
-/// from inside any of these.
+/// Joins a host to the links of a node, or of a test. It must not call the host from inside any of
+/// these functions.
 class Driver {
  public:
   virtual ~Driver() = default;
@@ -21,14 +21,15 @@ class Driver {
   virtual WallTime wall_time() const = 0;
   virtual void send(Channel channel, const Packet& packet) = 0;
 
-  /// Call `Host::pull` whenever `channel` has room, until that gives nothing.
+  /// A service has bulk messages. Call `Host::pull` whenever `channel` has room, until that gives
+  /// nothing.
   virtual void on_offer(Channel channel) = 0;
 
   /// `Host::deadline` may have changed. The driver also asks after each of its calls to the host.
   virtual void on_reschedule() = 0;
 };
 
-/// The services of one component. All of it belongs to one thread.
+/// Runs the services and operations of one component. Use it, and them, from one thread only.
 class Host {
  public:
   static constexpr Duration default_patience = std::chrono::seconds(20);
@@ -48,7 +49,7 @@ class Host {
   Duration patience() const;
   void set_patience(Duration patience);
 
-  /// Shared by all that talk to `peer`, and valid as long as the host.
+  /// The round trip to `peer`. All services share it, and it is valid as long as the host.
   RoundTrip& round_trip(wire::Address peer);
 
   /// Where the metadata of other components is kept: in memory, until another cache is assigned.
@@ -59,27 +60,27 @@ class Host {
   /// Takes over a task. It starts when its lane is free, and not inside this call.
   Operation start(std::unique_ptr<TaskBase> task);
 
-  // For the driver.
+  // The driver calls the following functions.
 
-  /// Ignores a frame that is addressed to another component, or that no service wants.
+  /// Hands a frame to the services that want it, unless it is addressed to another component.
   void receive(wire::Frame frame, Channel channel);
   Instant deadline() const;
   void on_deadline();
   std::optional<Packet> pull(Channel channel);
   void close(Channel channel);
 
-  /// The address that frames now leave with. Operations that run go on under it.
+  /// Changes the address that frames leave with. Running operations go on under the new one.
   void set_address(wire::Address address);
 
-  /// While they are held, only operations that merely listen are started.
+  /// Holds or releases operations. While they are held, only those that merely listen are started.
   void hold_operations(bool are_held);
 
-  /// Another program speaks with this host's address, and may do so `until` then. An operation that
-  /// runs meanwhile may take the other's answers for its own, so it confirms nothing.
-  void note_twin(Instant until);
+  /// Notes that another program uses this host's address, and may do so up to `until`. An operation
+  /// that runs meanwhile may take the other's answers for its own, so it confirms nothing.
+  void note_shared_address(Instant until);
 
-  /// Another program on the ground has just been heard, so an answer without a target may be for
-  /// it.
+  /// Notes that another ground station has just been heard, so an answer without a target may be
+  /// for it.
   void note_other_station();
   bool hears_other_station() const;
 
@@ -96,7 +97,7 @@ class Host {
   void shut_lane(const TaskBase& task, Duration duration);
   void review_tasks_soon();
   void review_tasks();
-  bool had_twin_since(Instant time) const;
+  bool was_address_shared_since(Instant time) const;
   bool is_lane_free(std::size_t index) const;
   template <class Visit>
   void visit_active(Visit visit);

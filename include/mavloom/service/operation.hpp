@@ -15,8 +15,8 @@ class Operation {
 
   bool is_running() const;
 
-  /// Asks it to stop. `on_done` still comes, soon but not from inside this call, and says whether
-  /// the other side may have acted.
+  /// Asks the operation to stop. `on_done` still comes, soon but not from inside this call, and
+  /// says whether the other side may have acted.
   void cancel();
 
   /// As `cancel`, but no callback is called again: for when their receiver is going away.

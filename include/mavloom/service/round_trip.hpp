@@ -13,11 +13,11 @@ class RoundTrip {
   static constexpr Duration shortest_timeout = std::chrono::milliseconds(100);
   static constexpr Duration longest_timeout = std::chrono::seconds(10);
 
-  /// The time from a request that was sent once to its answer.
+  /// Adds a sample: the time from a request that was sent once to its answer.
   void measure(Duration sample);
 
-  /// The time from the first of several tries to an answer. It only says that the round trip is no
-  /// longer, so it counts when nothing better has come for a while.
+  /// Adds an upper bound: the time from the first of several tries to an answer. The least of five
+  /// bounds in a row counts as a sample.
   void measure_at_most(Duration bound);
 
   std::optional<Duration> smoothed() const { return smoothed_; }
@@ -33,7 +33,7 @@ class RoundTrip {
 };
 
 /// Times a request that is repeated until it is answered. A radio loses frames whatever the load,
-/// so the wait grows only slowly. Patience runs from the last progress, not from the start.
+/// so the wait grows only slowly. Patience is counted from the last progress, not from the start.
 class Retry {
  public:
   /// `round_trip` must outlive it.

@@ -12,12 +12,12 @@ namespace mavloom::service {
 
 class Host;
 
-/// The way a frame came, so that replies and transfers can go back that way. Only the host's
-/// driver knows what the number means. `any` leaves the way to the routing: by the message's
+/// The route that a frame came by, so that replies and transfers can go back by it. Only the host's
+/// driver knows what the number means. `any` leaves the choice to the routing: by the message's
 /// target, or everywhere if it has none.
 enum class Channel : std::uint64_t { any = 0 };
 
-/// Another component, and the way to it.
+/// Another component, and the channel that reaches it.
 struct Peer {
   wire::Address address;
   Channel channel = Channel::any;
@@ -67,7 +67,7 @@ class Service {
  protected:
   Service(Host& host, const std::vector<wire::MessageId>& wanted);
 
-  /// A wanted frame that is addressed to this component or to all.
+  /// Gets each wanted frame that is addressed to this component or to all.
   virtual void on_frame(wire::Frame /*frame*/, const Peer& /*from*/) {}
 
   /// When `on_deadline` is next due. It is asked again after every callback, `send` and `offer`.

@@ -14,10 +14,10 @@ class Store {
  public:
   virtual ~Store() = default;
 
-  /// For messages.
+  /// The store's name, for messages.
   virtual std::string name() const = 0;
 
-  /// Empty if nothing was ever saved.
+  /// The saved content, or nothing if none was ever saved.
   virtual Result<std::optional<std::string>> load() = 0;
 
   /// Replaces the content, so that a crash leaves the old or the new, whole. `on_done` is called on

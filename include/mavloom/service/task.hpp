@@ -22,11 +22,13 @@ class TaskBase : public Service {
   /// vehicle and believe any answer. One that only listens says so here.
   virtual bool only_listens() const { return false; }
 
-  /// Whether its result rests on answers that name only whom they are for, such as acks. It then
-  /// confirms nothing while another program has our address. The peer's state is better evidence.
+  /// Whether the result rests on answers, such as acks, that only their target ties to our request.
+  /// The task then confirms nothing while another program has our address. Return false if the
+  /// result rests on the peer's state.
   virtual bool relies_on_addressed_answers() const { return !only_listens(); }
 
-  /// Its turn has come. Only from here until `finish` is it handed frames, and only its peer's.
+  /// Starts the task when its lane is free. Only from here until `finish` is it handed frames, and
+  /// only its peer's.
   virtual void on_start() = 0;
 
   /// Must lead to `finish`, at once or soon. Override it to tell the peer, or if the peer may have
@@ -62,7 +64,7 @@ class TaskBase : public Service {
 
   virtual void finish_without_value(Verdict verdict) = 0;
   bool close();
-  Verdict doubted_beside_a_twin(Verdict verdict) const;
+  Verdict doubted_if_address_shared(Verdict verdict) const;
 
   Peer peer_;
   std::string lane_;
@@ -87,10 +89,11 @@ class Task : public TaskBase {
        Callbacks<T> callbacks, std::string lane = {})
       : TaskBase(host, peer, wanted, std::move(lane)), callbacks_(std::move(callbacks)) {}
 
-  /// Only the first call counts. The task lives on until its callback returns to the host.
+  /// Ends the task and calls `on_done`. Only the first call counts. The task is destroyed only
+  /// after control has returned to the host.
   void finish(Verdict verdict, T value = {}) {
     if (!close() || abandoned_ || !callbacks_.on_done) return;
-    callbacks_.on_done(Outcome<T>{doubted_beside_a_twin(std::move(verdict)), std::move(value)});
+    callbacks_.on_done(Outcome<T>{doubted_if_address_shared(std::move(verdict)), std::move(value)});
   }
 
   void report(Progress progress) {

@@ -13,7 +13,7 @@ namespace mavloom::sim {
 struct TelemetryRates {
   /// No stream is faster than this, in hertz of the aircraft's own time.
   double cap = 1000;
-  /// How much faster than the clock the aircraft lives.
+  /// How many seconds pass for the aircraft in one second of the loop's clock.
   double speed = 1;
 };
 
@@ -26,7 +26,7 @@ struct StartPoint {
 
 struct AircraftOptions {
   wire::Address address{1, 1};
-  Flavour flavour = Flavour::ardupilot;
+  FlightStack flight_stack = FlightStack::ardupilot;
   Scenario scenario;
   StartPoint home{47.397742, 8.545594, 488};
   /// If set, it arms this many seconds after its boot and flies its mission, with no station.

@@ -9,7 +9,7 @@
 namespace mavloom::sim {
 
 /// Whose modes, conventions and log format the aircraft has. It flies the same with either.
-enum class Flavour : std::uint8_t { ardupilot, px4 };
+enum class FlightStack : std::uint8_t { ardupilot, px4 };
 
 enum class Fault : std::uint8_t { none, motor, vibration, compass, gps, battery, rc, radio };
 
@@ -26,7 +26,7 @@ constexpr std::string_view name_of(Fault fault) {
 struct Scenario {
   Fault fault = Fault::none;
   double seconds_after_arming = 30;
-  /// From 0, harmless, to 1.
+  /// How bad the fault is, from 0 (harmless) to 1.
   double severity = 1;
   /// The motor that fails, from 1 to 4. If empty, the seed chooses.
   std::optional<int> motor;

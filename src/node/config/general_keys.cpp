@@ -1,4 +1,4 @@
-// The `[General]` section, and what it implies for a hub.
+// This file reads the `[General]` section, and derives a hub's settings from it.
 
 #include <fmt/core.h>
 

@@ -17,7 +17,7 @@ struct OptionValue {
   Result<> to(bool& target) const;
   Result<> to(std::string& target) const;
   Result<> to_seconds(Duration& target, double min, double max) const;
-  /// Comma lists. Messages may be given by name.
+  /// These two read lists separated by commas. Messages may be given by name.
   Result<> to_messages(std::vector<std::uint32_t>& target) const;
   Result<> to_numbers(std::vector<std::uint32_t>& target, std::int64_t min, std::int64_t max) const;
   Result<wire::MessageId> message(std::string_view item) const;
@@ -38,10 +38,10 @@ struct LinkOption {
 
 std::span<const LinkOption> link_options();
 
-/// Those that a link of this scheme takes, as a list for a person.
+/// The names of the options that a link of this scheme takes, as a list for a person.
 std::string option_names(link::Scheme scheme);
 
-/// Names match as by `base::is_same_key`.
+/// Finds an option, or gives null. Names are compared by `base::is_same_key`.
 const LinkOption* find_link_option(std::string_view name);
 
 /// Refuses options that make no sense together.

@@ -10,7 +10,7 @@ namespace {
 template <class Read>
 Result<> read_list(std::string_view text, std::vector<std::uint32_t>& target, Read read) {
   std::vector<std::uint32_t> items;
-  // mavlink-router passes over a comment even if no space sets it off.
+  // mavlink-router ignores a comment even if no space precedes it.
   for (const std::string_view piece : base::split(text.substr(0, text.find('#')), ',')) {
     if (base::trim(piece).empty()) continue;
     const auto item = read(base::trim(piece));

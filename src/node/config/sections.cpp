@@ -1,4 +1,4 @@
-// Turns the sections of a configuration file into settings and links.
+// This file turns the sections of a configuration file into settings and links.
 
 #include <fmt/core.h>
 
@@ -26,8 +26,8 @@ std::string title_of(const base::IniSection& section) {
   return fmt::format("[{}{}{}]", section.kind, section.name.empty() ? "" : " ", section.name);
 }
 
-// A mistyped key may be the one that guards the link. Only mavlink-router's users expect it to
-// pass.
+// An unknown key is an error, since it may be a mistyped one that guards the link. With
+// mavlink-router's defaults it is only a warning, as that program's users expect.
 Result<> refuse_or_ignore(RouterConfig& config, const std::string& problem,
                           std::string_view advice) {
   if (config.defaults == Defaults::mavloom)
@@ -63,7 +63,7 @@ class SectionReader {
         .and_then([&] { return finish({"Device"}); });
   }
 
-  /// A port left out stays 0.
+  /// A port that is left out stays 0, for `choose_missing_ports`.
   Result<LinkConfig> read_udp() {
     return with("Mode", [&](const std::string& mode) { return set_udp_mode(mode); })
         .and_then([&] { return read_address(link::traits_of(link_.transport).listens); })
@@ -191,7 +191,8 @@ constexpr LinkSection link_sections[] = {{"UartEndpoint", &SectionReader::read_u
                                          {"TcpEndpoint", &SectionReader::read_tcp},
                                          {"Link", &SectionReader::read_link}};
 
-// As mavlink-router does: from the last section to the first, 14550, or 14551 if that is taken.
+// Ports are chosen as mavlink-router does: going from the last section to the first, each gets
+// 14550, or 14551 if that is taken.
 void choose_missing_ports(std::vector<LinkConfig>& links) {
   for (auto link = links.rbegin(); link != links.rend(); ++link) {
     link::TransportConfig& transport = link->transport;
@@ -214,7 +215,7 @@ Result<> apply(RouterConfig& config, const base::IniDocument& document) {
   const auto is_general = [](const base::IniSection& section) {
     return base::is_same_key(section.kind, "General") && section.name.empty();
   };
-  // First, since filters may name the messages of its dialect.
+  // `[General]` is read first, since filters may name the messages of its dialect.
   for (const base::IniSection& section : document.sections()) {
     if (!is_general(section)) continue;
     if (Result<> read = SectionReader(config, section).read_general(); !read) return read;

@@ -56,7 +56,7 @@ class LogFeed {
   const EndpointServices& services_;
   std::shared_ptr<service::Storage> storage_;
   std::string name_;
-  std::unique_ptr<service::File> file_;
+  std::unique_ptr<service::StorageFile> file_;
   std::uint64_t offset_ = 0;
   std::vector<std::uint8_t> block_ = std::vector<std::uint8_t>(block_bytes);
   Subscription feeding_;

@@ -65,7 +65,7 @@ Result<> serve_corrections_and_drone_id(EndpointServices& services) {
         tell(std::to_string(bytes.size()) + " bytes of corrections from " + wire::to_text(from));
       });
   services.keep<service::drone_id::Receiver>(
-      host, [tell = tell](const service::drone_id::Report& report) mutable {
+      host, [tell = tell](const service::drone_id::AircraftReport& report) mutable {
         tell("Open Drone ID from " + to_text(report));
       });
   return {};

@@ -12,7 +12,7 @@ namespace {
 
 using service::FileResult;
 
-class FolderFile final : public service::File {
+class FolderFile final : public service::StorageFile {
  public:
   explicit FolderFile(os::OpenFile file) : file_(std::move(file)) {}
 
@@ -38,7 +38,8 @@ class FolderStorage final : public service::Storage {
  public:
   explicit FolderStorage(os::OpenFolder root) : root_(std::move(root)) {}
 
-  FileResult<std::unique_ptr<service::File>> open(std::string_view path, Mode mode) override {
+  FileResult<std::unique_ptr<service::StorageFile>> open(std::string_view path,
+                                                         Mode mode) override {
     const auto place = locate(path);
     if (!place) return tl::unexpected(place.error());
     auto file = place->folder.open_file(place->name, access_for(mode));

@@ -23,7 +23,7 @@ std::uint8_t FreeIds::take_one_of(unsigned choices) {
       return static_cast<std::uint8_t>(id);
     }
   }
-  // All are taken, though perhaps on other links. A twin on this one will be noticed.
+  // All ids are taken, though perhaps on other links. A conflict on this link will be noticed.
   return take(static_cast<std::uint8_t>(first + loop_.random() % count));
 }
 

@@ -20,10 +20,11 @@ class FreeIds {
 
   void note_heard(std::uint8_t id);
 
-  /// Holds the next free id from one of the lowest `choices`, by chance, and gives up the old one.
+  /// Reserves a free id, and releases the old one. The search starts at a random one of the lowest
+  /// `choices` ids.
   std::uint8_t take_one_of(unsigned choices);
 
-  /// Holds an id that the user chose, if it can, so that other programs pass over it.
+  /// Reserves an id that the user chose, if it can, so that other programs skip it.
   std::uint8_t take(std::uint8_t id);
 
  private:

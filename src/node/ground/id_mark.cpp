@@ -8,8 +8,8 @@ namespace {
 
 constexpr std::uint32_t in_use_bit = IdMark::nonce_mask + 1;
 
-// The top byte of a custom mode, and the top two of a timestamp. As nanoseconds since 1970 that is
-// the year 2219, so no clock is mistaken for a mark.
+// These tags fill the top byte of a custom mode, and the top two of a timestamp. As nanoseconds
+// since 1970 that is the year 2219, so no clock is mistaken for a mark.
 constexpr std::uint32_t custom_mode_tag = 0x6D;
 constexpr std::uint64_t timestamp_tag = 0x6D4C;
 

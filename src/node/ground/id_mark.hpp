@@ -8,14 +8,14 @@
 
 namespace mavloom::node {
 
-/// What tells two of our programs apart when they have one address. It travels in a heartbeat's
-/// custom mode, and in the time of a TIMESYNC request, which the vehicle echoes.
+/// Tells two of our programs apart when they have one address. It travels in a heartbeat's custom
+/// mode, and in the time of a TIMESYNC request, which the vehicle echoes.
 struct IdMark {
   static constexpr std::uint32_t nonce_mask = 0x7FFFFF;
 
   wire::Address address;
   std::uint32_t nonce = 0;
-  /// False while the program has asked nothing under this address, and would give it up.
+  /// False while the program has sent no request under this address, and so would give it up.
   bool is_in_use = false;
   /// Counts TIMESYNC requests, so that an echo can be timed.
   std::uint8_t probe = 0;

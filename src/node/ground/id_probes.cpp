@@ -11,7 +11,8 @@ constexpr int most_probes_of_a_round = 16;
 constexpr Duration quick_probe_interval = std::chrono::milliseconds(20);
 constexpr Duration probe_interval = std::chrono::milliseconds(250);
 
-// Not every vehicle answers TIMESYNC. This is also long enough to hear a twin's heartbeat.
+// A claim ends after this long without an echo, as not every vehicle answers TIMESYNC. It is long
+// enough to hear the heartbeat of another program with our address.
 constexpr Duration wait_for_first_echo = std::chrono::milliseconds(1500);
 constexpr Duration time_to_object = std::chrono::milliseconds(100);
 constexpr Duration longest_round = most_probes_of_a_round * probe_interval;

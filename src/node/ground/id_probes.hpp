@@ -8,19 +8,20 @@
 
 namespace mavloom::node {
 
-/// When to send the probes that claim or defend an id, and when a claim may be taken as unopposed.
+/// Schedules the TIMESYNC probes that claim or defend an id, and says when a claim counts as
+/// unopposed.
 class IdProbes {
  public:
   /// Begins a claim.
   void claim(Instant now);
 
-  /// Sends a few more, so that another program learns of us although some are lost.
+  /// Begins a round of probes, so that another program learns of us even if some are lost.
   void announce(Instant now);
 
-  /// When the next is due.
+  /// When the next probe is due.
   Instant next() const { return next_; }
 
-  /// Books a probe as sent, and returns its number.
+  /// Records a probe as sent, and returns its number.
   std::uint8_t sent(Instant now);
   void echoed(std::uint8_t number, Instant now);
 

@@ -16,7 +16,7 @@ namespace {
 
 constexpr Duration heartbeat_period = std::chrono::seconds(1);
 constexpr Duration objection_interval = std::chrono::milliseconds(500);
-constexpr Duration twin_is_gone_after = std::chrono::seconds(5);
+constexpr Duration conflict_is_over_after = std::chrono::seconds(5);
 
 // ArduPilot keeps routes for 20 components and PX4 for 16, and neither ever forgets one. So
 // programs that come and go share a few ids, and choose among more only after a clash.
@@ -28,7 +28,7 @@ std::uint32_t system_for(const GroundOptions& options) {
   return options.is_station ? autopilot::station_system : autopilot::ground_tool_system;
 }
 
-// MAVLink 2 leaves out a payload's last zeros.
+// Trailing zeros are ignored, since MAVLink 2 leaves them out of a payload.
 std::size_t message_fingerprint(wire::MessageId id, wire::Bytes payload) {
   const std::string_view bytes(reinterpret_cast<const char*>(payload.data()), payload.size());
   return std::hash<std::string_view>{}(bytes.substr(0, bytes.find_last_not_of('\0') + 1)) + id;
@@ -110,7 +110,7 @@ void Identity::hear_other(const IdMark& other) {
   const Instant now = loop_.now();
   const bool may_move = options_.address.component == 0;
   if (mark_.is_in_use && other.is_in_use) {
-    host().note_twin(may_move ? now : now + twin_is_gone_after);
+    host().note_shared_address(may_move ? now : now + conflict_is_over_after);
   }
   if (may_move && (other.is_in_use || !mark_.is_in_use)) {
     must_move_ = true;
@@ -124,7 +124,8 @@ void Identity::hear_other(const IdMark& other) {
 
 void Identity::note_request(const service::Packet& packet) {
   sent_[sent_count_++ % sent_.size()] = message_fingerprint(packet.spec().id, packet.payload());
-  // The vehicle answers in order, so a twin gets this echo before it gets our first answer.
+  // A probe goes before the first request. The vehicle answers in order, so a program with our
+  // address gets this echo before it gets our first answer.
   if (!std::exchange(mark_.is_in_use, true) && vehicle_) send_probe();
 }
 

@@ -13,11 +13,16 @@
 
 namespace mavloom::node {
 
-/// Who a program on the ground is to the others: its address, its heartbeat, and the watch for a
-/// twin, which is another program with the same address.
+/// Gives a ground program an address that no other program uses, and sends its heartbeat.
 ///
-/// Routers keep a twin's frames from us, but give us the answers to them. So the id is claimed
-/// through the vehicle, with marked TIMESYNC requests: whoever can get our answers gets the echoes.
+/// Two programs with one address would take each other's acks for their own. Routers keep the other
+/// program's frames from us, but give us the answers to them. So the id is claimed through the
+/// vehicle:
+/// 1. We send TIMESYNC requests with an `IdMark`, and hold operations meanwhile.
+/// 2. Whoever can get our answers gets the echoes. A program that already uses the id objects with
+///    probes of its own.
+/// 3. On a conflict, a program that chose its own id moves to a free one, unless it is the only one
+///    that has used the id. If both have used it, running operations end unconfirmed.
 class Identity final : Observer {
  public:
   Identity(Hub& hub, const GroundOptions& options);
@@ -55,7 +60,7 @@ class Identity final : Observer {
   std::optional<Component> heartbeat_sender_;
   std::optional<service::Peer> vehicle_;
   IdProbes probes_;
-  /// Fingerprints of what we sent, to tell a link's echo of it from a twin's frame.
+  /// Fingerprints of what we sent, to tell a link's echo of it from another program's frame.
   std::array<std::size_t, remembered_messages> sent_{};
   std::size_t sent_count_ = 0;
   Instant next_heartbeat_ = never;

@@ -79,7 +79,7 @@ class LogStreamJob {
   GroundJob job_;
   const LocalPath& destination_;
   const LogStreamOptions& options_;
-  std::unique_ptr<service::File> file_;
+  std::unique_ptr<service::StorageFile> file_;
   std::uint64_t size_ = 0;
   std::optional<service::Verdict> trouble_;
 };

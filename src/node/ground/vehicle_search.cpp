@@ -23,7 +23,7 @@ class VehicleSearch final : public service::Task<service::RemoteComponent> {
  private:
   using Components = std::vector<service::RemoteComponent>;
 
-  // Long enough for every vehicle's heartbeat to come round.
+  // This is long enough to hear every vehicle's heartbeat once.
   static constexpr Duration time_to_hear_all = std::chrono::milliseconds(1500);
 
   bool only_listens() const override { return true; }
@@ -40,7 +40,7 @@ class VehicleSearch final : public service::Task<service::RemoteComponent> {
   void look() {
     const Components found = candidates();
     if (found.empty() || std::exchange(has_found_one_, true)) return;
-    // Each message on a high-latency link is paid for.
+    // No id is claimed on a high-latency link, where each message is paid for.
     if (!found.front().is_high_latency) identity_.claim_with(found.front().peer);
     if (!query_.must_be_alone || query_.target.system != 0) chosen_ = found.front();
     end_ = now() + time_to_hear_all;
@@ -70,14 +70,16 @@ class VehicleSearch final : public service::Task<service::RemoteComponent> {
                     others.empty() ? "" : ", only from " + listed(others))));
   }
 
-  // One for each system: another of its components may also call itself an autopilot.
+  // There is one candidate for each system, though several of its components may call themselves
+  // autopilots.
   Components candidates() const {
     const wire::Address target = query_.target;
     Components found;
     for (const service::RemoteComponent& component : discovery_.components()) {
       const wire::Address address = component.peer.address;
       if (target.system != 0 && address.system != target.system) continue;
-      if (target.component != 0 ? address.component != target.component : !is_pilot(component)) {
+      if (target.component != 0 ? address.component != target.component
+                                : !is_flight_controller(component)) {
         continue;
       }
       if (found.empty() || found.back().peer.address.system != address.system) {
@@ -88,7 +90,7 @@ class VehicleSearch final : public service::Task<service::RemoteComponent> {
   }
 
   // Companions and gimbals often leave `autopilot` at zero, which means "generic".
-  static bool is_pilot(const service::RemoteComponent& component) {
+  static bool is_flight_controller(const service::RemoteComponent& component) {
     return component.is_autopilot() &&
            (component.heartbeat.autopilot != msg::MavAutopilot::generic ||
             component.peer.address.component == 1);

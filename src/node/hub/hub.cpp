@@ -9,30 +9,30 @@ struct Hub::Parts {
   Parts(EventLoop& event_loop, HubOptions options)
       : loop(event_loop),
         dialect(options.dialect),
-        board(Internals::driver(loop), std::move(options)),
-        links(board),
-        removal_timer(board.loop().make_timer([this] {
+        core(Internals::driver(loop), std::move(options)),
+        links(core),
+        removal_timer(core.loop().make_timer([this] {
           for (const LinkId link : std::exchange(removals, {})) links.remove(link);
         })) {}
 
   EventLoop& loop;
   std::optional<dialect::Dialect> dialect;
-  Switchboard board;
+  HubCore core;
   LinkSet links;
-  /// A link cannot be closed from within its own delivery of a frame.
+  /// These links are removed by the timer, since a link cannot be closed while it delivers a frame.
   std::vector<LinkId> removals;
   std::unique_ptr<link::Timer> removal_timer;
 };
 
-Switchboard& Internals::switchboard(Hub& hub) { return hub.parts_->board; }
+HubCore& Internals::core(Hub& hub) { return hub.parts_->core; }
 
 Hub::Hub(EventLoop& loop, HubOptions options)
     : parts_(std::make_shared<Parts>(loop, std::move(options))) {}
 Hub::~Hub() = default;
 
 EventLoop& Hub::loop() const { return parts_->loop; }
-const dialect::Dialect& Hub::dialect() const { return parts_->board.dialect(); }
-bool Hub::is_congested() const { return parts_->board.is_congested(); }
+const dialect::Dialect& Hub::dialect() const { return parts_->core.dialect(); }
+bool Hub::is_congested() const { return parts_->core.is_congested(); }
 
 Result<LinkId> Hub::add_link(std::string_view spelling) {
   return parse_link(spelling, parts_->dialect ? &*parts_->dialect : nullptr)
@@ -42,17 +42,17 @@ Result<LinkId> Hub::add_link(std::string_view spelling) {
 Result<LinkId> Hub::add_link(const LinkConfig& config) { return parts_->links.add(config); }
 
 void Hub::remove_link(LinkId link) {
-  if (!parts_->board.is_delivering()) return parts_->links.remove(link);
+  if (!parts_->core.is_delivering()) return parts_->links.remove(link);
   parts_->removals.push_back(link);
   parts_->removal_timer->set(parts_->loop.now());
 }
 
 Result<> Hub::configure(const HubConfig& config) {
-  if (parts_->board.is_delivering()) {
+  if (parts_->core.is_delivering()) {
     return fail(ErrorCode::busy,
                 "a hub cannot be configured from a component's callback: post it to the loop");
   }
-  FlightRecording& recording = parts_->board.recording();
+  FlightRecording& recording = parts_->core.recording();
   const bool recording_changes = config.recording != recording.config();
   Result<std::unique_ptr<log::Recorder>> recorder;
   if (recording_changes && config.recording) recorder = recording.prepare(*config.recording);
@@ -61,41 +61,41 @@ Result<> Hub::configure(const HubConfig& config) {
 
   if (recording_changes) recording.use(std::move(*recorder), config.recording);
   recording.follow(config.recorded_system);
-  parts_->board.router().set_policy(config.routing);
+  parts_->core.router().set_policy(config.routing);
   return {};
 }
 
 Component Hub::attach(wire::Address address,
                       std::function<void(wire::Frame, const Crossing&)> on_frame) {
-  const Switchboard::ComponentId id = parts_->board.attach(address, std::move(on_frame));
+  const HubCore::ComponentId id = parts_->core.attach(address, std::move(on_frame));
   const std::weak_ptr hub = parts_;
   Component component;
   component.address_ = address;
   component.send_ = [hub, id](const wire::MessageSpec& spec, wire::Bytes payload, PeerId to) {
     const auto parts = hub.lock();
-    return parts && parts->board.send(id, spec, payload, to);
+    return parts && parts->core.send(id, spec, payload, to);
   };
   component.attachment_ = Subscription([hub, id] {
-    if (const auto parts = hub.lock()) parts->board.detach(id);
+    if (const auto parts = hub.lock()) parts->core.detach(id);
   });
   return component;
 }
 
 Subscription Hub::observe(Observer& observer) {
-  parts_->board.observers().push_back(&observer);
+  parts_->core.observers().push_back(&observer);
   for (const auto& [id, entry] : parts_->links.entries()) {
     observer.on_link_added(id, entry.link->context().config);
     observer.on_state(id, entry.link->state(), entry.link->state_detail());
   }
   return Subscription([hub = std::weak_ptr(parts_), &observer] {
-    if (const auto parts = hub.lock()) std::erase(parts->board.observers(), &observer);
+    if (const auto parts = hub.lock()) std::erase(parts->core.observers(), &observer);
   });
 }
 
 HubStatistics Hub::statistics() const {
-  const auto& notices = parts_->board.notices();
+  const auto& notices = parts_->core.notices();
   HubStatistics result{.time = parts_->loop.now(),
-                       .recording = parts_->board.recording().status(),
+                       .recording = parts_->core.recording().status(),
                        .notices = {notices.begin(), notices.end()}};
   for (const auto& [id, entry] : parts_->links.entries()) {
     result.links.push_back(entry.link->statistics());

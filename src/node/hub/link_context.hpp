@@ -3,13 +3,13 @@
 #include <memory>
 
 #include "mavloom/signing/key_file.hpp"
-#include "node/hub/switchboard.hpp"
+#include "node/hub/hub_core.hpp"
 
 namespace mavloom::node {
 
 /// What the peers of one link share.
 struct LinkContext {
-  Switchboard& board;
+  HubCore& core;
   LinkId id;
   LinkConfig config;  ///< With its name set.
   route::Link& routing;
@@ -20,7 +20,7 @@ struct LinkContext {
   wire::ParserCounters parser;
   std::vector<wire::DialectDifference> differences;
   Instant next_signature_warning;
-  /// While its first attempt to connect is under way, a replay waits for it until then.
+  /// While the link's first attempt to connect is under way, a replay waits for it until this time.
   Instant awaited_until;
 };
 

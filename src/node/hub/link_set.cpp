@@ -15,14 +15,14 @@ std::string name_of(const LinkConfig& config) {
   return config.name.empty() ? link::to_string(config.transport) : config.name;
 }
 
-// Whether one may have to be closed before the other can be opened.
+// Two links collide if one may have to be closed before the other can be opened.
 bool may_collide(const link::TransportConfig& a, const link::TransportConfig& b) {
   if (a.scheme != b.scheme) return false;
   if (link::traits_of(a).is_serial) return a.address == b.address;
   return link::traits_of(a).listens && a.port == b.port && a.port != 0;
 }
 
-// Whether an open link can go from one to the other without losing its peers.
+// An open link can take such a change in place, without losing its peers.
 bool differs_only_in_policy(LinkConfig old, const LinkConfig& wanted) {
   if (old.policy.group != wanted.policy.group) return false;
   old.policy = wanted.policy;
@@ -81,7 +81,7 @@ Result<LinkSet::Key> LinkSet::key_for(const SigningConfig& config) {
   auto opened = signing::KeyFile::open(config.key_file, {.state_path = config.state_file});
   if (!opened) return fail(opened.error());
   if (const auto error = opened->state_error(); error && config.sign) {
-    board_.notify(Notice::Level::warning, error->message);
+    core_.notify(Notice::Level::warning, error->message);
   }
   auto key = std::make_shared<signing::KeyFile>(std::move(*opened));
   keys_.push_back(key);
@@ -112,14 +112,14 @@ Result<LinkId> LinkSet::open(const LinkConfig& config, Key key) {
   }
   LinkConfig named = config;
   named.name = free_name(config);
-  auto link = OpenLink::open(board_, ++last_id_, std::move(named), std::move(key));
+  auto link = OpenLink::open(core_, ++last_id_, std::move(named), std::move(key));
   if (!link) {
     const std::string& cause = link.error().message;
     return fail(ErrorCode::io,
                 config.name.empty() ? cause : fmt::format("{}: {}", config.name, cause));
   }
   entries_[last_id_] = {config, std::move(*link)};
-  for (Observer* observer : board_.observers()) {
+  for (Observer* observer : core_.observers()) {
     observer->on_link_added(last_id_, entries_[last_id_].link->context().config);
   }
   return last_id_;
@@ -129,9 +129,9 @@ void LinkSet::announce(LinkId id) {
   OpenLink& link = *entries_.at(id).link;
   const LinkConfig& config = link.context().config;
   if (!link::traits_of(config.transport).listens) return;
-  board_.notify(Notice::Level::info,
-                fmt::format("{}: listening on {}", config.name,
-                            link::host_and_port(config.transport.address, link.local_port())));
+  core_.notify(Notice::Level::info,
+               fmt::format("{}: listening on {}", config.name,
+                           link::host_and_port(config.transport.address, link.local_port())));
 }
 
 Result<LinkId> LinkSet::add(const LinkConfig& config) {
@@ -148,7 +148,7 @@ Result<LinkId> LinkSet::add(const LinkConfig& config) {
 
 void LinkSet::remove(LinkId id) {
   if (entries_.erase(id) == 0) return;
-  for (Observer* observer : board_.observers()) observer->on_link_removed(id);
+  for (Observer* observer : core_.observers()) observer->on_link_removed(id);
 }
 
 Result<LinkSet::Change> LinkSet::plan(const std::vector<LinkConfig>& configs) {
@@ -184,7 +184,7 @@ Result<> LinkSet::open_added(Change& change, bool in_place_of_old) {
     if (id) {
       wanted.id = *id;
     } else if (wanted.config->optional) {
-      board_.notify(Notice::Level::warning, id.error().message);
+      core_.notify(Notice::Level::warning, id.error().message);
     } else {
       return fail(id.error());
     }
@@ -196,7 +196,7 @@ Result<> LinkSet::replace_with(const std::vector<LinkConfig>& configs) {
   Result<Change> change = plan(configs);
   if (!change) return fail(change.error());
 
-  // What can fail without touching an old link goes first.
+  // New links that replace no old one are opened first, so that their failure disturbs nothing.
   std::vector<std::pair<LinkConfig, Key>> closed;
   Result<> opened = open_added(*change, false).and_then([&] {
     for (const LinkId id : change->unwanted) {
@@ -211,7 +211,7 @@ Result<> LinkSet::replace_with(const std::vector<LinkConfig>& configs) {
     }
     for (const auto& [config, key] : closed) {
       if (const auto id = open(config, key); !id)
-        board_.notify(Notice::Level::warning, id.error().message);
+        core_.notify(Notice::Level::warning, id.error().message);
     }
     return opened;
   }

@@ -16,12 +16,12 @@ class LinkSet {
     std::unique_ptr<OpenLink> link;
   };
 
-  explicit LinkSet(Switchboard& board) : board_(board) {}
+  explicit LinkSet(HubCore& core) : core_(core) {}
 
   Result<LinkId> add(const LinkConfig& config);
   void remove(LinkId id);
 
-  /// All or nothing.
+  /// Makes the open links those of `configs`. If that fails, the old links are restored.
   Result<> replace_with(const std::vector<LinkConfig>& configs);
 
   const std::map<LinkId, Entry>& entries() const { return entries_; }
@@ -37,13 +37,13 @@ class LinkSet {
   Result<Change> plan(const std::vector<LinkConfig>& configs);
   Result<> open_added(Change& change, bool in_place_of_old);
 
-  Switchboard& board_;
+  HubCore& core_;
   std::vector<std::weak_ptr<signing::KeyFile>> keys_;
   std::map<LinkId, Entry> entries_;
   LinkId last_id_ = 0;
 };
 
-/// What can be told without opening anything: names and addresses used twice, groups too large.
+/// Checks what needs nothing opened: names and addresses used twice, and groups that are too large.
 Result<> check_links(const std::vector<LinkConfig>& configs);
 
 }  // namespace mavloom::node

@@ -5,15 +5,16 @@
 #include <string>
 #include <unordered_map>
 
-#include "node/hub/inlet.hpp"
+#include "node/hub/peer_input.hpp"
 
 namespace mavloom::node {
 
-/// One link of a hub, and the coming and going of its peers.
-class OpenLink final : link::TransportListener, Inlet::Owner {
+/// One link of a hub. It makes an input and an output for each peer, and removes peers that close
+/// or time out.
+class OpenLink final : link::TransportListener, PeerInput::Owner {
  public:
-  /// `config.name` is set.
-  static Result<std::unique_ptr<OpenLink>> open(Switchboard& board, LinkId id, LinkConfig config,
+  /// Opens the link. `config.name` must be set.
+  static Result<std::unique_ptr<OpenLink>> open(HubCore& core, LinkId id, LinkConfig config,
                                                 std::shared_ptr<signing::KeyFile> key);
   ~OpenLink() override;
 
@@ -26,31 +27,32 @@ class OpenLink final : link::TransportListener, Inlet::Owner {
  private:
   using LossBySource = std::map<wire::Address, monitor::SourceLoss>;
 
-  OpenLink(Switchboard& board, LinkId id, LinkConfig config, std::shared_ptr<signing::KeyFile> key);
+  OpenLink(HubCore& core, LinkId id, LinkConfig config, std::shared_ptr<signing::KeyFile> key);
 
   link::PeerListener* on_peer(link::Peer& peer) override;
   void on_state(link::State state, std::string_view detail) override;
   void on_warning(std::string_view text) override;
   bool is_congested() const override;
-  void on_spoke(Inlet& inlet) override;
-  void on_closed(Inlet& inlet) override;
+  void on_spoke(PeerInput& input) override;
+  void on_closed(PeerInput& input) override;
 
-  std::shared_ptr<Outlet> outlet_for(link::Peer& peer);
+  std::shared_ptr<PeerOutput> output_for(link::Peer& peer);
   void turn_away();
   void expire_peers();
-  bool has_timed_out(const Inlet& inlet, Instant now) const;
-  void remove(Inlet& inlet, std::string_view how);
+  bool has_timed_out(const PeerInput& input, Instant now) const;
+  void remove(PeerInput& input, std::string_view how);
 
   LinkContext link_;
   link::State state_ = link::State::connecting;
   std::string state_detail_;
 
-  /// The one outlet of a link that has a single far end.
-  std::shared_ptr<Outlet> lasting_outlet_;
-  std::unordered_map<const link::Peer*, std::shared_ptr<Outlet>> outlets_;
-  std::unordered_map<const link::Peer*, std::unique_ptr<Inlet>> inlets_;
-  /// It times out only to free a link's only place: silence is no reason to stop sending.
-  const Inlet* last_to_speak_ = nullptr;
+  /// The output of a link that has a single far end. It stays while the link is down.
+  std::shared_ptr<PeerOutput> lasting_output_;
+  std::unordered_map<const link::Peer*, std::shared_ptr<PeerOutput>> outputs_;
+  std::unordered_map<const link::Peer*, std::unique_ptr<PeerInput>> inputs_;
+  /// This peer times out only if the link has room for one peer and another wants it. Otherwise its
+  /// silence is no reason to stop sending.
+  const PeerInput* last_to_speak_ = nullptr;
   std::unique_ptr<link::Timer> expiry_timer_;
   bool is_full_ = false;
   std::uint64_t peers_refused_ = 0;

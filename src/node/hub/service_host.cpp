@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "mavloom/link/scheme_traits.hpp"
-#include "node/hub/outlet.hpp"
+#include "node/hub/peer_output.hpp"
 #include "node/internals.hpp"
 
 namespace mavloom::node {
@@ -15,12 +15,13 @@ constexpr Duration bulk_turn = std::chrono::milliseconds(1);
 constexpr Duration wait_for_room = std::chrono::milliseconds(4);
 constexpr std::size_t unlimited_room = SIZE_MAX;
 
-// A serial driver takes seconds' worth before it refuses, and replies would wait behind that.
-std::size_t bulk_room_of(const Outlet& outlet) {
-  constexpr std::size_t serial_backlog = 768;
-  if (outlet.peer() == nullptr || outlet.is_behind()) return 0;
-  if (!link::traits_of(outlet.link().config.transport).is_serial) return unlimited_room;
-  return serial_backlog - std::min(outlet.peer()->driver_bytes(), serial_backlog);
+// Bulk frames may fill only part of a serial driver. It takes seconds' worth before it refuses, and
+// replies would wait behind that.
+std::size_t bulk_room_of(const PeerOutput& output) {
+  constexpr std::size_t serial_backlog_bytes = 768;
+  if (output.peer() == nullptr || output.is_behind()) return 0;
+  if (!link::traits_of(output.link().config.transport).is_serial) return unlimited_room;
+  return serial_backlog_bytes - std::min(output.peer()->driver_bytes(), serial_backlog_bytes);
 }
 
 }  // namespace
@@ -28,7 +29,7 @@ std::size_t bulk_room_of(const Outlet& outlet) {
 ServiceHost::ServiceHost(Hub& hub, wire::Address address)
     : hub_(hub),
       loop_(Internals::driver(hub.loop())),
-      board_(Internals::switchboard(hub)),
+      core_(Internals::core(hub)),
       timer_(loop_.make_timer([this] { on_timer(); })),
       pump_timer_(loop_.make_timer([this] { pump(); })),
       component_(attach(address)),
@@ -53,7 +54,7 @@ std::optional<service::Packet> ServiceHost::pull(PeerId peer) {
 void ServiceHost::send(service::Channel channel, const service::Packet& packet) {
   if (on_send) on_send(packet);
   const PeerId peer = peer_of(channel);
-  if (component_.send(packet.spec(), packet.payload(), peer) && board_.outlets().contains(peer))
+  if (component_.send(packet.spec(), packet.payload(), peer) && core_.outputs().contains(peer))
     return;
   if (!known_peers_.contains(peer)) return;
   peers_changed_ = true;
@@ -67,7 +68,8 @@ void ServiceHost::on_offer(service::Channel channel) {
 }
 
 void ServiceHost::receive(wire::Frame frame, const Crossing& at) {
-  // A newcomer is often one who has just left, and must not find its old transfer in the way.
+  // A new peer is often a station that has just reconnected, so transfers to peers that have gone
+  // are closed first.
   if (at.peer != any_peer && known_peers_.insert(at.peer).second) close_vanished_peers();
   if (on_frame) on_frame(frame, at);
   host_.receive(frame, channel_of(at.peer));
@@ -86,7 +88,7 @@ void ServiceHost::on_timer() {
 
 void ServiceHost::close_vanished_peers() {
   for (auto peer = known_peers_.begin(); peer != known_peers_.end();) {
-    if (board_.outlets().contains(*peer)) {
+    if (core_.outputs().contains(*peer)) {
       ++peer;
       continue;
     }
@@ -98,14 +100,15 @@ void ServiceHost::close_vanished_peers() {
 }
 
 std::size_t ServiceHost::room_for(PeerId peer) const {
-  const auto& outlets = board_.outlets();
-  if (const auto found = outlets.find(peer); found != outlets.end()) {
+  const auto& outputs = core_.outputs();
+  if (const auto found = outputs.find(peer); found != outputs.end()) {
     return bulk_room_of(*found->second);
   }
-  // What goes everywhere waits for the best link only, so that a stuck one holds up nobody.
+  // Bulk frames for all peers follow the link with the most room, so that a stuck link holds up no
+  // other.
   std::optional<std::size_t> best;
-  for (const auto& [id, outlet] : outlets) {
-    if (outlet->peer() != nullptr) best = std::max(best.value_or(0), bulk_room_of(*outlet));
+  for (const auto& [id, output] : outputs) {
+    if (output->peer() != nullptr) best = std::max(best.value_or(0), bulk_room_of(*output));
   }
   return best.value_or(unlimited_room);
 }

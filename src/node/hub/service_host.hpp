@@ -11,7 +11,7 @@
 
 namespace mavloom::node {
 
-class Switchboard;
+class HubCore;
 
 inline service::Channel channel_of(PeerId peer) { return service::Channel{peer}; }
 inline PeerId peer_of(service::Channel channel) { return static_cast<PeerId>(channel); }
@@ -27,7 +27,7 @@ class ServiceHost final : service::Driver {
   service::Host& host() { return host_; }
   Component& component() { return component_; }
 
-  /// Goes on as another component.
+  /// Changes the component's address. Its services go on.
   void move_to(wire::Address address);
 
   /// Sees each message that a service sends, before it leaves. It may send.
@@ -36,8 +36,8 @@ class ServiceHost final : service::Driver {
   /// Sees each frame for this component, before the services do. It may send.
   std::function<void(wire::Frame, const Crossing&)> on_frame;
 
-  /// Told that there is bulk for a peer, or for `any_peer`. Returning true promises to call `pull`
-  /// as room allows, until it gives nothing, though not from inside this call.
+  /// Is called when there are bulk frames for a peer, or for `any_peer`. Returning true promises to
+  /// call `pull` as room allows, until it gives nothing, though not from inside this call.
   std::function<bool(PeerId)> take_offer;
   std::optional<service::Packet> pull(PeerId peer);
 
@@ -58,7 +58,7 @@ class ServiceHost final : service::Driver {
 
   Hub& hub_;
   link::Loop& loop_;
-  Switchboard& board_;
+  HubCore& core_;
   std::set<PeerId> known_peers_;
   std::set<PeerId> offered_;
   bool peers_changed_ = false;

@@ -53,7 +53,7 @@ route::OptionalDrop Transmitter::transmit(wire::Frame frame, Provenance provenan
   if (signs() && !frame.is_signed() && frame.spec() != nullptr &&
       !schedule::is_radio_report(frame.id())) {
     finished =
-        link_.key->sign(frame, static_cast<std::uint8_t>(link_.id), link_.board.loop().wall_time());
+        link_.key->sign(frame, static_cast<std::uint8_t>(link_.id), link_.core.loop().wall_time());
     if (finished.empty()) return route::DropReason::missing_signature;
     frame = finished.frame();
   }
@@ -79,11 +79,11 @@ route::OptionalDrop Transmitter::queue(wire::Frame frame, Instant now) {
   if (!peer_->send(frame.bytes())) return route::DropReason::queue_full;
   link_.bytes_out += frame.size();
   last_queued_ = route::summarize(frame, now);
-  link_.board.show(&Observer::on_sent, {link_.id, port_.serial, now}, frame);
+  link_.core.show(&Observer::on_sent, {link_.id, port_.serial, now}, frame);
   return std::nullopt;
 }
 
-void Transmitter::book_unsent(std::size_t frames) {
+void Transmitter::count_unsent(std::size_t frames) {
   route::recount_as_dropped(link_.routing.out, route::DropReason::link_down, last_queued_, frames);
 }
 

@@ -18,7 +18,8 @@ enum class Provenance : std::uint8_t {
 
 Provenance provenance_of(const route::Link& origin);
 
-/// The last step to one peer, after which nothing overtakes: it finishes a frame and queues it.
+/// The last step to one peer: it numbers, versions and signs a frame as needed, and queues it.
+/// Frames keep their order from here on, as sequence numbers and signatures require.
 class Transmitter {
  public:
   Transmitter(LinkContext& link, const route::Port& port) : link_(link), port_(port) {}
@@ -33,7 +34,7 @@ class Transmitter {
   route::OptionalDrop transmit(wire::Frame frame, Provenance provenance, Instant now);
 
   /// Accounts for frames that were queued and will never leave.
-  void book_unsent(std::size_t frames);
+  void count_unsent(std::size_t frames);
 
  private:
   route::OptionalDrop queue(wire::Frame frame, Instant now);

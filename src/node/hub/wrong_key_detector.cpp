@@ -40,7 +40,8 @@ void WrongKeyDetector::on_bad_signature(wire::Frame frame) {
   }
 }
 
-std::optional<wire::Address> WrongKeyDetector::take_culprit(bool has_ever_seen_damage) {
+std::optional<wire::Address> WrongKeyDetector::take_sender_with_wrong_key(
+    bool has_ever_seen_damage) {
   const std::optional<wire::Address> suspect = std::exchange(suspect_, std::nullopt);
   if (!suspect) return std::nullopt;
   const Sender& sender = senders_.at(*suspect);

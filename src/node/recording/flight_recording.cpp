@@ -8,7 +8,8 @@ FlightRecording::FlightRecording(link::Loop& loop, Notify notify)
     : loop_(loop),
       on_writer_notice_(std::make_shared<std::function<void(std::string)>>(
           [notify = std::move(notify)](std::string text) {
-            // By its words, as the status is published only after the notice.
+            // The level is read from the text, since the recorder publishes its status only after
+            // the notice.
             const bool is_failing = text.starts_with("recording is losing frames");
             notify(is_failing ? Notice::Level::warning : Notice::Level::info, std::move(text));
           })) {}

@@ -35,11 +35,13 @@ class FlightRecording {
 
  private:
   link::Loop& loop_;
-  /// Shared with notices on their way from the writer's thread, which may outlive this.
+  /// Notices on their way from the writer's thread hold this weakly, since they may outlive this
+  /// object.
   std::shared_ptr<std::function<void(std::string)>> on_writer_notice_;
   std::optional<log::RecordingConfig> config_;
   std::uint32_t followed_system_ = 0;
-  /// A vehicle that falls silent while armed stays so: that is when a recording matters most.
+  /// A vehicle that falls silent while armed still counts as armed: that is when a recording
+  /// matters most.
   std::bitset<256> armed_systems_;
   std::unique_ptr<log::Recorder> recorder_;
 

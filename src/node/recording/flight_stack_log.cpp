@@ -108,7 +108,8 @@ class AutopilotLog final : public FlightStackLog {
   EventLoop& loop_;
   FlightStackLogConfig config_;
   std::function<void(const Notice&)> on_notice_;
-  // For notices on their way from the writer's thread, which may outlive this.
+  // Notices on their way from the writer's thread hold this weakly, since they may outlive this
+  // object.
   std::shared_ptr<AutopilotLog*> self_ = std::make_shared<AutopilotLog*>(this);
   std::unique_ptr<log::StreamRecorder> recorder_;
   ServiceHost services_;

@@ -5,7 +5,7 @@
 
 namespace mavloom::node {
 
-/// `FlightStackLog::start`, on any disk.
+/// Does what `FlightStackLog::start` does, on the given disk.
 Result<std::unique_ptr<FlightStackLog>> start_flight_stack_log(
     Hub& hub, const FlightStackLogConfig& config, std::function<void(const Notice&)> on_notice,
     std::unique_ptr<log::Disk> disk);

@@ -6,7 +6,9 @@
 namespace mavloom::node {
 namespace {
 
+// Windows are in bytes.
 constexpr std::size_t smallest_window = 48;
+constexpr std::size_t first_tcp_window = 16384;
 constexpr std::size_t largest_window = 1U << 20U;
 constexpr Duration window_time = std::chrono::milliseconds(15);
 constexpr Duration flush_time = std::chrono::microseconds(200);
@@ -15,7 +17,7 @@ constexpr Duration longest_pause = std::chrono::milliseconds(64);
 
 std::size_t first_window(link::Scheme scheme) {
   if (link::traits_of(scheme).is_serial) return smallest_window;
-  return link::traits_of(scheme).is_connection ? 16384 : largest_window;
+  return link::traits_of(scheme).is_connection ? first_tcp_window : largest_window;
 }
 
 }  // namespace
@@ -39,6 +41,8 @@ bool DriverWindow::has_room(const link::Peer& peer, Instant now) {
   return full_since_ == never;
 }
 
+// The window moves halfway to what drains in `window_time`. If the driver has run empty, its speed
+// is only known to be higher, so the window doubles.
 void DriverWindow::resize(std::size_t held, Instant now) {
   const std::size_t drained = assumed_ - std::min(held, assumed_);
   pause_ = drained == 0 ? std::clamp(2 * pause_, shortest_pause, longest_pause) : Duration::zero();

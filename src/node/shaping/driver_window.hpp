@@ -7,8 +7,11 @@
 
 namespace mavloom::node {
 
-/// Keeps what a driver holds to about 15 ms of its real speed, where the driver tells how much that
-/// is. The speed is measured, so a USB port's nominal baud rate limits nothing.
+/// Limits the bytes that wait in a driver to about 15 ms of its real speed, so that an urgent frame
+/// waits little. It works where the driver tells how much it holds.
+///
+/// Whenever the window has been full, the speed is measured from what drained meanwhile, so a USB
+/// port's nominal baud rate limits nothing.
 class DriverWindow {
  public:
   explicit DriverWindow(link::Scheme scheme);
@@ -23,8 +26,8 @@ class DriverWindow {
   void resize(std::size_t held, Instant now);
 
   std::size_t size_;
-  std::size_t assumed_ = 0;    // The last reading, and all sent since.
-  std::size_t unflushed_ = 0;  // Sent so lately that a reading may miss it.
+  std::size_t assumed_ = 0;    // The driver's last reading, plus all bytes sent since.
+  std::size_t unflushed_ = 0;  // These bytes were sent so lately that a reading may miss them.
   Instant first_unflushed_;
   Instant full_since_ = never;
   Instant retry_at_ = never;

@@ -6,7 +6,7 @@
 
 namespace mavloom::node {
 
-// The link options that fill `ShapingConfig`.
+// These setters read the link options that fill `ShapingConfig`.
 
 inline Result<> set_budget(LinkConfig& link, const OptionValue& value) {
   return base::number_between(value.text, 1, 1e10).map([&](double v) { link.shaping.budget = v; });

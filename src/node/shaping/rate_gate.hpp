@@ -13,7 +13,7 @@ namespace mavloom::node {
 /// none back, so what passes is fresh and in order.
 class RateGate {
  public:
-  /// At 0 Hz nothing passes.
+  /// Whether the frame may pass at a rate of `hz`. At 0 Hz nothing passes.
   bool admits(wire::Frame frame, double hz, Instant now);
 
  private:

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "mavloom/wire/signing.hpp"
-#include "node/hub/outlet.hpp"
+#include "node/hub/peer_output.hpp"
 #include "node/shaping/stream_modes.hpp"
 
 namespace mavloom::node {
@@ -13,13 +13,22 @@ namespace {
 using schedule::FrameQueue;
 using schedule::Turn;
 
-// In the order of `schedule::Lane`. Stale sticks are worse than none, so theirs is short, and a
-// transfer's holds a whole list of parameters.
+// These are bytes, in the order of `schedule::Lane`. The lane of manual control is short, since
+// stale stick positions are worse than none. That of transfers holds a whole list of parameters.
 constexpr std::array<std::size_t, schedule::lane_count> lane_sizes = {16384, 32768, 2048, 163840,
                                                                       32768};
 
-// UDP never pushes back, and a faster transfer would overflow the receiver's socket.
+// This limit is in bytes/s. UDP never pushes back, and a faster transfer would overflow the
+// receiver's socket.
 constexpr float unpaced_bulk_limit = 2e6;
+
+// The queue has a slot for the newest frame of each stream. Links with many peers get fewer slots
+// for each, to save memory.
+constexpr std::size_t few_peers = 16;
+constexpr std::size_t slots_with_few_peers = 512;
+constexpr std::size_t slots_with_many_peers = 64;
+
+constexpr Duration shaper_idle_time = std::chrono::seconds(5);
 
 FrameQueue::Memory memory_in(std::span<FrameQueue::Slot> slots, std::uint8_t* bytes) {
   FrameQueue::Memory memory{.states = slots};
@@ -37,12 +46,13 @@ schedule::SchedulerSettings scheduler_settings(const ShapingConfig& config) {
 
 }  // namespace
 
-Shaper::Shaper(Outlet& outlet)
-    : outlet_(outlet),
-      link_(outlet.link()),
-      loop_(link_.board.loop()),
+Shaper::Shaper(PeerOutput& output)
+    : output_(output),
+      link_(output.link()),
+      loop_(link_.core.loop()),
       scheduler_(scheduler_settings(link_.config.shaping)),
-      slots_(link_.routing.ports.size() <= 16 ? 512 : 64),
+      slots_(link_.routing.ports.size() <= few_peers ? slots_with_few_peers
+                                                     : slots_with_many_peers),
       lanes_(std::make_unique_for_overwrite<std::uint8_t[]>(
           std::accumulate(lane_sizes.begin(), lane_sizes.end(), std::size_t{0}))),
       queue_(scheduler_, memory_in(slots_, lanes_.get()), *this),
@@ -64,7 +74,7 @@ route::OptionalDrop Shaper::submit(wire::Frame frame, Provenance provenance, Ins
   if (frame.is_signed()) senders_link_ids_.set(wire::signature_link_id(frame));
   bool is_queued = false;
   if (is_transfer && provenance == Provenance::own && !feeds_.empty()) {
-    // A vehicle's transfers are pulled, so what it pushes of that kind is a reply.
+    // A vehicle's transfers are pulled, so a transfer message that it pushes is a reply.
     is_queued = queue_.push(frame, schedule::Lane::reply, tag);
   } else if (is_transfer && may_sign_anew(frame, provenance)) {
     is_queued = queue_.push_to_sign_anew(frame, now, tag);
@@ -78,15 +88,16 @@ route::OptionalDrop Shaper::submit(wire::Frame frame, Provenance provenance, Ins
   return drop_reason;
 }
 
-// A new signature must vouch for nothing that the old one did not. An autopilot is left out, as it
-// follows only 16 signed streams, and what stations send to it comes a few frames at a time.
+// A frame that was overtaken needs a newer signature, which must vouch for nothing that the old one
+// did not. Frames for an autopilot are not signed anew: it follows only 16 signed streams, and what
+// stations send to it comes a few frames at a time.
 bool Shaper::may_sign_anew(wire::Frame frame, Provenance provenance) const {
   if (!frame.is_signed() || frame.spec() == nullptr || link_.key == nullptr ||
-      !link_.config.signing.sign || outlet_.port().leads_to_autopilot) {
+      !link_.config.signing.sign || output_.port().leads_to_autopilot) {
     return false;
   }
-  const auto origin = link_.board.outlets().find(link_.board.origin().peer);
-  if (origin == link_.board.outlets().end()) return false;
+  const auto origin = link_.core.outputs().find(link_.core.origin().peer);
+  if (origin == link_.core.outputs().end()) return false;
   const auto& checked_with = origin->second->link().key;
   return checked_with == link_.key ||
          (checked_with == nullptr && provenance == Provenance::trusted);
@@ -128,7 +139,7 @@ void Shaper::on_timer() { run_pass(loop_.now(), true); }
 
 // A feed sends through the router, so it cannot be called while the router is delivering.
 void Shaper::run_pass(Instant now, bool may_call_feeds) {
-  if (outlet_.peer() == nullptr) return;
+  if (output_.peer() == nullptr) return;
   bool is_blocked = false;
   scheduler_.begin_pass(now);
   for (; const std::optional<Turn> turn = scheduler_.next(now); now = loop_.now()) {
@@ -141,7 +152,7 @@ void Shaper::run_pass(Instant now, bool may_call_feeds) {
       continue;
     }
     if (is_fed && !may_call_feeds) break;
-    is_blocked = !window_.has_room(*outlet_.peer(), now);
+    is_blocked = !window_.has_room(*output_.peer(), now);
     if (is_blocked) {
       scheduler_.blocked();
       last_needed_ = now;
@@ -164,7 +175,7 @@ void Shaper::send_queued(const schedule::FrameQueue::Next& next) {
   if (next.needs_new_signature && !is_passing_through_) resigned = signed_anew(next.frame);
   const std::size_t bytes = send(resigned.empty() ? next.frame : resigned.frame(),
                                  static_cast<Provenance>(next.tag), drop_reason);
-  if (drop_reason) rebook(next.frame, *drop_reason);
+  if (drop_reason) count_as_dropped(next.frame, *drop_reason);
   queue_.pop(next, bytes);
 }
 
@@ -187,12 +198,12 @@ void Shaper::take_fed_turn(Turn turn) {
   }
 }
 
-// Returns the bytes that it took on the link, a signature included.
+// This returns the bytes that the frame took on the link, a signature included.
 std::size_t Shaper::send(wire::Frame frame, Provenance provenance,
                          route::OptionalDrop& drop_reason) {
   const Instant now = loop_.now();
   const std::uint64_t before = link_.bytes_out;
-  drop_reason = outlet_.emit(frame, provenance, now);
+  drop_reason = output_.emit(frame, provenance, now);
   const std::size_t bytes = link_.bytes_out - before;
   window_.on_sent(bytes, now);
   return bytes;
@@ -202,17 +213,17 @@ void Shaper::on_loss(wire::Frame frame, schedule::Loss loss) {
   using enum route::DropReason;
   switch (loss) {
     case schedule::Loss::replaced:
-      return rebook(frame, replaced);
+      return count_as_dropped(frame, replaced);
     case schedule::Loss::overtaken:
-      return rebook(frame, overtaken);
+      return count_as_dropped(frame, overtaken);
     case schedule::Loss::cleared:
-      return rebook(frame, link_down);
+      return count_as_dropped(frame, link_down);
     case schedule::Loss::crowded_out:
-      return rebook(frame, queue_full);
+      return count_as_dropped(frame, queue_full);
   }
 }
 
-void Shaper::rebook(wire::Frame frame, route::DropReason reason) {
+void Shaper::count_as_dropped(wire::Frame frame, route::DropReason reason) {
   route::recount_as_dropped(link_.routing.out, reason, route::summarize(frame, loop_.now()), 1);
 }
 
@@ -224,8 +235,9 @@ void Shaper::adjust(wire::Frame first, schedule::StreamSettings& settings) {
 }
 
 bool Shaper::is_needless(Instant now) const {
-  // It has to count bytes for as long as a radio reports, to steer when that first pushes back.
-  return now - last_needed_ > std::chrono::seconds(5) && feeds_.empty() && queue_.frames() == 0 &&
+  // The shaper stays while a radio reports, since steering needs the byte counts from before the
+  // radio first pushes back.
+  return now - last_needed_ > shaper_idle_time && feeds_.empty() && queue_.frames() == 0 &&
          !link_.config.shaping.budget && !scheduler_.is_radio_reporting();
 }
 

@@ -12,9 +12,10 @@
 
 namespace mavloom::node {
 
-class Outlet;
+class PeerOutput;
 
-/// A stream of this program. What it sends to the peer in its turn goes at once.
+/// A stream that this program produces. In its turn the shaper calls `send`, and what that sends
+/// bypasses the queue.
 class FedStream : public schedule::Stream {
  public:
   virtual void send() = 0;
@@ -23,7 +24,7 @@ class FedStream : public schedule::Stream {
   ~FedStream() = default;
 };
 
-/// A component of this program that draws on a peer's scheduler.
+/// A component of this program whose streams and transfers take turns on a peer's scheduler.
 class Feed {
  public:
   /// Sends a bulk frame to the peer, or returns false.
@@ -35,27 +36,34 @@ class Feed {
 };
 
 /// Runs the scheduler of one peer on the loop.
+///
+/// Forwarded frames wait in a `schedule::FrameQueue`. The frames of this program's feeds are made
+/// only when their turn comes, so they are never stale. Each pass takes turns from the scheduler
+/// until none is due or the `DriverWindow` is full, and then sets a timer for the next pass. Bulk
+/// turns alternate between the queue and the feeds.
 class Shaper final : schedule::FrameQueue::Owner {
  public:
-  explicit Shaper(Outlet& outlet);
+  explicit Shaper(PeerOutput& output);
   ~Shaper();
 
-  /// It is sent at once if nothing stands in its way.
+  /// Queues a frame, and sends it at once if nothing stands in its way.
   route::OptionalDrop submit(wire::Frame frame, Provenance provenance, Instant now);
 
-  /// Call `wake` after changing it.
+  /// The scheduler. Call `wake` after changing it.
   schedule::Scheduler& scheduler() { return scheduler_; }
   void wake();
   void on_disconnected();
 
-  /// A feed removes its streams, and then itself, before it or the outlet goes.
+  /// Adds a feed. It must remove its streams, and then itself, before it or the output is
+  /// destroyed.
   void add(Feed& feed) { feeds_.push_back(&feed); }
   void remove(Feed& feed);
   void offer_bulk(Feed& feed);
 
   /// Whether frames that cannot be replaced are waiting.
   bool is_behind() const { return queue_.has_backlog(); }
-  /// Whether it has had nothing to do for a while, and will not unless the link pushes back again.
+  /// Whether the shaper can be removed: the link has not pushed back for a while, and nothing else
+  /// needs it.
   bool is_needless(Instant now) const;
   ShapingStatistics statistics() const;
 
@@ -70,9 +78,9 @@ class Shaper final : schedule::FrameQueue::Owner {
   void send_queued(const schedule::FrameQueue::Next& next);
   void take_fed_turn(schedule::Turn turn);
   std::size_t send(wire::Frame frame, Provenance provenance, route::OptionalDrop& drop_reason);
-  void rebook(wire::Frame frame, route::DropReason reason);
+  void count_as_dropped(wire::Frame frame, route::DropReason reason);
 
-  Outlet& outlet_;
+  PeerOutput& output_;
   LinkContext& link_;
   link::Loop& loop_;
   schedule::Scheduler scheduler_;
@@ -86,7 +94,7 @@ class Shaper final : schedule::FrameQueue::Owner {
   bool is_feeds_bulk_turn_ = false;
   std::optional<std::size_t> fed_bytes_;  ///< Set during a feed's turn.
   Instant last_needed_;
-  std::bitset<256> senders_link_ids_;  ///< Those in the signatures of the frames that came.
+  std::bitset<256> senders_link_ids_;  ///< The link ids in the signatures of submitted frames.
   bool is_passing_through_ = false;    ///< The only frame in the queue has not waited.
 };
 

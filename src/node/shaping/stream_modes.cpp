@@ -69,7 +69,7 @@ StreamMode resolve(const schedule::LinkMode& mode, const dialect::Dialect* diale
   return resolved;
 }
 
-// A comma parts words unless it stands between digits, where it is a decimal mark.
+// A comma separates words unless it stands between digits, where it is a decimal mark.
 std::vector<std::string> words_of(std::string_view line) {
   const auto is_digit = [&](std::size_t i) {
     return i < line.size() && line[i] >= '0' && line[i] <= '9';

@@ -30,7 +30,7 @@ Result<> read_per_message(const OptionValue& value, std::map<wire::MessageId, do
 StreamRate rate_in(const StreamMode& mode, const ShapingConfig& link, wire::MessageId id);
 StreamRates rates_for(const StreamMode& mode, const ShapingConfig& link);
 
-/// `rate` with what the link says of the message's priority and minimum.
+/// The scheduler's settings for `rate`, with the link's priority and minimum for the message.
 schedule::StreamSettings settings_for(wire::MessageId id, const StreamRate& rate,
                                       const ShapingConfig& link);
 

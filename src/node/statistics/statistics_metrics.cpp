@@ -99,7 +99,7 @@ std::string to_metrics(const HubStatistics& hub) {
                      [&](auto& link, const auto& way, auto& account, auto) {
                        page.sample(link, way, account.frames);
                      });
-  // A gauge, since frames that were queued are booked again as dropped when their link is lost.
+  // This is a gauge, since queued frames are recounted as dropped when their link is lost.
   page.per_direction("link_frames_delivered", "Frames passed on or waiting to be.",
                      [&](auto& link, const auto& way, auto& account, auto) {
                        page.sample(link, way, account.delivered);

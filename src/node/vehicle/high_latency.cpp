@@ -21,7 +21,7 @@
 namespace mavloom::node {
 namespace {
 
-/// Rounded, and held to what the field can carry.
+/// Stores `value`, rounded and clamped to what the field can carry.
 template <class Field>
 void set_saturated(Field& field, double value) {
   using Limits = std::numeric_limits<Field>;
@@ -29,7 +29,7 @@ void set_saturated(Field& field, double value) {
   field = static_cast<Field>(std::clamp<double>(std::round(value), Limits::min(), Limits::max()));
 }
 
-/// In steps of two degrees.
+/// Stores a bearing in steps of two degrees.
 void set_bearing(std::uint8_t& field, double degrees) {
   set_saturated(field, std::floor((degrees - 360 * std::floor(degrees / 360)) / 2));
 }
@@ -99,7 +99,8 @@ void HighLatencyReport::gather_motion(wire::Frame frame) {
   } else if (const auto navigation = frame.as<msg::NavControllerOutput>()) {
     set_bearing(latest_.target_heading, navigation->target_bearing);
     set_saturated(latest_.target_distance, navigation->wp_dist / 10.0);
-    set_saturated(latest_.target_altitude, navigation->alt_error);  // Until `summary`.
+    // This holds the error until `summary` adds the altitude.
+    set_saturated(latest_.target_altitude, navigation->alt_error);
     airspeed_error_.add(navigation->aspd_error);
   } else if (const auto mission = frame.as<msg::MissionCurrent>()) {
     latest_.wp_num = mission->seq;
@@ -133,23 +134,27 @@ void HighLatencyReport::gather_health(wire::Frame frame) {
 }
 
 msg::HighLatency2 HighLatencyReport::summary() const {
+  // The message has speeds in steps of 0.2 m/s, and the climb rate and errors in decimetres.
+  constexpr double steps_per_m_per_s = 5;
+  constexpr double dm_per_m = 10;
   msg::HighLatency2 report = latest_;
   if (has_seen(msg::NavControllerOutput::message_spec.id)) {
     set_saturated(report.target_altitude, latest_.altitude + latest_.target_altitude);
-    set_saturated(report.airspeed_sp, 5 * (airspeed_.mean() + airspeed_error_.mean()));
+    set_saturated(report.airspeed_sp,
+                  steps_per_m_per_s * (airspeed_.mean() + airspeed_error_.mean()));
   }
-  // The message has no other way to say that its position is not one.
+  // The estimator's flag is the message's only way to say that it has no position.
   if (!has_seen(msg::GlobalPositionInt::message_spec.id)) {
     report.failure_flags = report.failure_flags | msg::HlFailureFlag::estimator;
   }
   set_saturated(report.throttle, throttle_.mean());
-  set_saturated(report.airspeed, 5 * airspeed_.mean());
-  set_saturated(report.groundspeed, 5 * groundspeed_.mean());
-  set_saturated(report.windspeed, 5 * windspeed_.mean());
+  set_saturated(report.airspeed, steps_per_m_per_s * airspeed_.mean());
+  set_saturated(report.groundspeed, steps_per_m_per_s * groundspeed_.mean());
+  set_saturated(report.windspeed, steps_per_m_per_s * windspeed_.mean());
   set_saturated(report.temperature_air, temperature_.mean());
-  set_saturated(report.climb_rate, 10 * std::max(climb_.most, -climb_.least));
-  set_saturated(report.eph, 10 * horizontal_error_.most);
-  set_saturated(report.epv, 10 * vertical_error_.most);
+  set_saturated(report.climb_rate, dm_per_m * std::max(climb_.most, -climb_.least));
+  set_saturated(report.eph, dm_per_m * horizontal_error_.most);
+  set_saturated(report.epv, dm_per_m * vertical_error_.most);
   set_saturated(report.battery, battery_.count == 0 ? -1 : battery_.least);
   return report;
 }

@@ -18,7 +18,7 @@ class HighLatencyReport {
   void gather(wire::Frame frame);
   bool has_seen(wire::MessageId id) const { return seen_.contains(id); }
 
-  /// Without its timestamp.
+  /// The summary, without its timestamp.
   msg::HighLatency2 summary() const;
 
  private:

@@ -7,8 +7,8 @@
 
 namespace mavloom::node {
 
-PeerFeed::PeerFeed(Outlet& outlet, Topics& topics, ServiceHost& services, Instant boot)
-    : outlet_(outlet), shaper_(outlet.shaper()), topics_(topics), services_(services), boot_(boot) {
+PeerFeed::PeerFeed(PeerOutput& output, Topics& topics, ServiceHost& services, Instant boot)
+    : output_(output), shaper_(output.shaper()), topics_(topics), services_(services), boot_(boot) {
   shaper_.add(*this);
 }
 
@@ -20,7 +20,7 @@ PeerFeed::~PeerFeed() {
   shaper_.remove(*this);
 }
 
-// Unless the program publishes its own.
+// HIGH_LATENCY2 is made from the other topics, unless the program publishes its own.
 bool PeerFeed::is_summed_up(wire::MessageId id) const {
   return id == msg::HighLatency2::message_spec.id && !topics_.has(id);
 }
@@ -38,12 +38,13 @@ void PeerFeed::update(wire::MessageId id, const StreamRate& rate) {
   auto& instances = streams_[id];
   while (instances.size() < count) instances.emplace_back(*this, id, instances.size());
 
-  const schedule::StreamSettings settings = settings_for(id, rate, outlet_.link().config.shaping);
+  const schedule::StreamSettings settings = settings_for(id, rate, output_.link().config.shaping);
   const bool follows_samples = settings.interval == Duration::zero();
-  Instant start = outlet_.link().board.loop().now();
+  Instant start = output_.link().core.loop().now();
   if (is_summed_up(id) && !gathered_) {
     topics_.add(gathered_.emplace());
-    start += std::min<Duration>(settings.interval, std::chrono::seconds(1));  // To gather a little.
+    // The first report waits for some readings.
+    start += std::min<Duration>(settings.interval, std::chrono::seconds(1));
   }
   if (follows_samples) topics_.follow(id);
   for (TopicStream& stream : instances) {
@@ -58,7 +59,7 @@ void PeerFeed::update(wire::MessageId id, const StreamRate& rate) {
 }
 
 void PeerFeed::send(TopicStream& stream) {
-  const route::Port& port = outlet_.port();
+  const route::Port& port = output_.port();
   if (port.dormant || (port.link->policy.wait_for_peer && !port.has_spoken)) return;
   const std::optional<service::Packet> packet =
       is_summed_up(stream.id) ? sum_up()
@@ -84,12 +85,12 @@ service::Packet PeerFeed::sum_up() {
     }
   }
   msg::HighLatency2 summary = report.summary();
-  summary.timestamp = (outlet_.link().board.loop().now() - boot_) / std::chrono::milliseconds(1);
+  summary.timestamp = (output_.link().core.loop().now() - boot_) / std::chrono::milliseconds(1);
   return summary;
 }
 
 bool PeerFeed::send_bulk() {
-  const PeerId peer = outlet_.port().serial;
+  const PeerId peer = output_.port().serial;
   const std::optional<service::Packet> packet = services_.pull(peer);
   if (packet) services_.component().send(packet->spec(), packet->payload(), peer);
   return packet.has_value();

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "node/hub/outlet.hpp"
+#include "node/hub/peer_output.hpp"
 #include "node/hub/service_host.hpp"
 #include "node/shaping/shaper.hpp"
 #include "node/vehicle/high_latency.hpp"
@@ -17,12 +17,12 @@ namespace mavloom::node {
 class PeerFeed final : Feed {
  public:
   /// `boot` is when the vehicle's clock began.
-  PeerFeed(Outlet& outlet, Topics& topics, ServiceHost& services, Instant boot);
+  PeerFeed(PeerOutput& output, Topics& topics, ServiceHost& services, Instant boot);
   PeerFeed(const PeerFeed&) = delete;
   PeerFeed& operator=(const PeerFeed&) = delete;
   ~PeerFeed();
 
-  Outlet& outlet() const { return outlet_; }
+  PeerOutput& output() const { return output_; }
 
   /// Makes the message's streams, one for each instance, follow the rate and the topic.
   void update(wire::MessageId id, const StreamRate& rate);
@@ -51,7 +51,7 @@ class PeerFeed final : Feed {
   bool is_summed_up(wire::MessageId id) const;
   service::Packet sum_up();
 
-  Outlet& outlet_;
+  PeerOutput& output_;
   Shaper& shaper_;
   Topics& topics_;
   ServiceHost& services_;

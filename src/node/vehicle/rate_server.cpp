@@ -43,12 +43,12 @@ void RateServer::on_frame(wire::Frame frame, const service::Peer& from) {
   const PeerFeed* feed = streamer_.feed(peer_of(from.channel));
   if (!request || feed == nullptr) return;
   for (const auto id : members_of_group(static_cast<std::uint8_t>(request->req_stream_id))) {
-    streamer_.set_rate(feed->outlet().link().id, id,
+    streamer_.set_rate(feed->output().link().id, id,
                        request->start_stop != 0 ? request->req_message_rate : 0);
   }
 }
 
-// Nothing is accepted that will not be sent.
+// A rate is denied if the message would not be sent at it.
 void RateServer::set_interval(const CommandRequest& request) {
   const auto id = id_in_parameter(request.command().params[0]);
   const double interval_us = request.command().params[1];
@@ -59,10 +59,10 @@ void RateServer::set_interval(const CommandRequest& request) {
   std::optional<double> hz;
   if (interval_us != 0) hz = interval_us < 0 ? 0 : 1e6 / interval_us;
   if (hz > 0 && (!can_send(*id) || hz > max_stream_hz || hz < min_stream_hz ||
-                 !feed->outlet().carries(*id))) {
+                 !feed->output().carries(*id))) {
     return request.answer(MavResult::denied);
   }
-  if (can_send(*id)) streamer_.set_rate(feed->outlet().link().id, *id, hz);
+  if (can_send(*id)) streamer_.set_rate(feed->output().link().id, *id, hz);
   request.accept();
 }
 
@@ -71,7 +71,7 @@ void RateServer::send_interval(const CommandRequest& request, double message) {
   const PeerFeed* feed = streamer_.feed(peer_of(request.from().channel));
   if (!id || *id > UINT16_MAX || feed == nullptr) return request.answer(MavResult::denied);
 
-  // 0 stands for "not available", and is all that can be said of a stream of each sample.
+  // An interval of 0 means "not available". It is also given for a stream that sends every sample.
   msg::MessageInterval reply{.message_id = static_cast<std::uint16_t>(*id)};
   if (can_send(*id)) {
     const double hz = streamer_.rate(*feed, *id).hz;
@@ -88,7 +88,7 @@ void RateServer::send_message(const CommandRequest& request) {
     return send_interval(request, request.command().params[1]);
   }
   PeerFeed* feed = streamer_.feed(peer_of(request.from().channel));
-  if (!id || feed == nullptr || !can_send(*id) || !feed->outlet().carries(*id)) {
+  if (!id || feed == nullptr || !can_send(*id) || !feed->output().carries(*id)) {
     return request.answer(MavResult::denied);
   }
   const std::vector<service::Packet> packets = feed->newest(*id);
@@ -100,7 +100,7 @@ void RateServer::switch_high_latency(const CommandRequest& request) {
   const std::vector<PeerFeed*> feeds = streamer_.high_latency_feeds();
   const auto hz = request.command().params[0] > 0.5 ? std::nullopt : std::optional(0.0);
   for (const PeerFeed* feed : feeds) {
-    streamer_.set_rate(feed->outlet().link().id, msg::HighLatency2::message_spec.id, hz);
+    streamer_.set_rate(feed->output().link().id, msg::HighLatency2::message_spec.id, hz);
   }
   request.answer(feeds.empty() ? MavResult::failed : MavResult::accepted);
 }

@@ -12,7 +12,7 @@ Result<> StreamParameters::add(const std::vector<LinkId>& links) {
   for (const schedule::StreamGroup& group : schedule::ardupilot_groups()) {
     const Setting setting{fmt::format("MAV{}_{}", number + 1, group.parameter),
                           fmt::format("SR{}_{}", number, group.parameter), &group, links};
-    // As wide as PX4's, whose stations know no other integer.
+    // These are 32-bit integers, since PX4's stations know no other kind.
     for (const std::string& name : {setting.name, setting.old_name}) {
       Result<> declared =
           server_.declare({name, std::int32_t{-1}}, {.min = -1, .max = max_stream_hz});
@@ -28,7 +28,7 @@ void StreamParameters::on_changed(const service::Parameter& parameter) {
   for (const Setting& setting : settings_) {
     if (parameter.name != setting.name && parameter.name != setting.old_name) continue;
     apply(setting, parameter.value.number());
-    // Both are declared, and of one type.
+    // This cannot fail: both names are declared, with one type.
     std::ignore = server_.set(parameter.name == setting.name ? setting.old_name : setting.name,
                               parameter.value);
   }

@@ -9,7 +9,7 @@ namespace mavloom::node {
 
 Streamer::Streamer(Hub& hub, Topics& topics, ServiceHost& services, StreamMode mode)
     : hub_(hub),
-      board_(Internals::switchboard(hub)),
+      core_(Internals::core(hub)),
       topics_(topics),
       services_(services),
       mode_(std::move(mode)),
@@ -19,25 +19,25 @@ Streamer::Streamer(Hub& hub, Topics& topics, ServiceHost& services, StreamMode m
     if (found != nullptr) found->offer_bulk();
     return found != nullptr;
   };
-  board_.outlet_watchers().push_back(this);
-  // In the order of their ids, so that a run in virtual time repeats exactly.
-  for (const auto& [peer, outlet] :
-       std::map<PeerId, Outlet*>(board_.outlets().begin(), board_.outlets().end())) {
-    on_outlet_added(*outlet);
+  core_.output_watchers().push_back(this);
+  // Outputs are added in the order of their ids, so that a run in virtual time repeats exactly.
+  for (const auto& [peer, output] :
+       std::map<PeerId, PeerOutput*>(core_.outputs().begin(), core_.outputs().end())) {
+    on_output_added(*output);
   }
 }
 
 Streamer::~Streamer() {
   services_.take_offer = nullptr;
-  std::erase(board_.outlet_watchers(), static_cast<OutletWatcher*>(this));
+  std::erase(core_.output_watchers(), static_cast<PeerOutputWatcher*>(this));
 }
 
-void Streamer::on_outlet_added(Outlet& outlet) {
+void Streamer::on_output_added(PeerOutput& output) {
   PeerFeed& added =
-      feeds_.try_emplace(outlet.port().serial, outlet, topics_, services_, boot_).first->second;
-  outlet.set_bandwidth(mode_of(added).bandwidth);
-  StreamRates wanted = rates_for(mode_of(added), outlet.link().config.shaping);
-  if (const auto link = requested_.find(outlet.link().id); link != requested_.end()) {
+      feeds_.try_emplace(output.port().serial, output, topics_, services_, boot_).first->second;
+  output.set_bandwidth(mode_of(added).bandwidth);
+  StreamRates wanted = rates_for(mode_of(added), output.link().config.shaping);
+  if (const auto link = requested_.find(output.link().id); link != requested_.end()) {
     for (const auto& [id, hz] : link->second) wanted[id];
   }
   for (const auto& [id, unused] : wanted) added.update(id, rate(added, id));
@@ -58,12 +58,12 @@ std::vector<PeerFeed*> Streamer::high_latency_feeds() {
 }
 
 const StreamMode& Streamer::mode_of(const PeerFeed& feed) const {
-  const std::optional<StreamMode>& own = feed.outlet().link().config.shaping.mode;
+  const std::optional<StreamMode>& own = feed.output().link().config.shaping.mode;
   return own ? *own : mode_;
 }
 
 StreamRate Streamer::rate(const PeerFeed& feed, wire::MessageId id) const {
-  const LinkContext& link = feed.outlet().link();
+  const LinkContext& link = feed.output().link();
   StreamRate result = rate_in(mode_of(feed), link.config.shaping, id);
   if (const auto asked = requested_.find(link.id); asked != requested_.end()) {
     if (const auto hz = asked->second.find(id); hz != asked->second.end()) result.hz = hz->second;

@@ -9,7 +9,7 @@ namespace mavloom::node {
 
 /// Decides the rate of each of a vehicle's messages on each link, and keeps a feed for each peer.
 /// What a station asks for holds for its whole link, as it does on an autopilot.
-class Streamer final : OutletWatcher {
+class Streamer final : PeerOutputWatcher {
  public:
   Streamer(Hub& hub, Topics& topics, ServiceHost& services, StreamMode mode);
   Streamer(const Streamer&) = delete;
@@ -28,13 +28,13 @@ class Streamer final : OutletWatcher {
   void on_topic_changed(wire::MessageId id);
 
  private:
-  void on_outlet_added(Outlet& outlet) override;
-  void on_outlet_removed(Outlet& outlet) override { feeds_.erase(outlet.port().serial); }
+  void on_output_added(PeerOutput& output) override;
+  void on_output_removed(PeerOutput& output) override { feeds_.erase(output.port().serial); }
 
   const StreamMode& mode_of(const PeerFeed& feed) const;
 
   Hub& hub_;
-  Switchboard& board_;
+  HubCore& core_;
   Topics& topics_;
   ServiceHost& services_;
   StreamMode mode_;

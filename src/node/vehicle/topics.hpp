@@ -21,8 +21,8 @@ class Topics {
  public:
   using Provider = std::function<std::optional<service::Packet>()>;
 
-  /// Called, under the lock and on any thread, when `take_changes` comes to have something.
-  /// Without it, nothing can be published.
+  /// Sets the function that is called, under the lock and on any thread, when the first change is
+  /// waiting for `take_changes`. While there is none, nothing can be published.
   void on_change(std::function<void()> notify);
 
   bool publish(const wire::MessageSpec& spec, wire::Bytes payload);
@@ -34,13 +34,15 @@ class Topics {
   void follow(wire::MessageId id);
 
   bool has(wire::MessageId id) const;
-  /// Instances are numbered in the order of their first values, and never go.
+  /// How many instances a topic has. They are numbered in the order of their first values, and are
+  /// never removed.
   std::size_t instances(wire::MessageId id) const;
-  /// Rises with each value published.
+  /// A number that rises with each value that is published.
   std::uint64_t revision(wire::MessageId id, std::size_t instance) const;
 
   std::optional<service::Packet> newest(wire::MessageId id, std::size_t instance) const;
-  /// For a stream that last sent `sent_revision`, which is brought up to date.
+  /// The value that a stream should send, if any. `sent_revision` is the revision that it last
+  /// sent, and is updated.
   std::optional<service::Packet> next(wire::MessageId id, std::size_t instance,
                                       std::uint64_t& sent_revision) const;
 

@@ -24,7 +24,7 @@ struct Vehicle::Parts {
     services.on_frame = [this](wire::Frame frame, const Crossing& at) { tell(frame, at); };
   }
 
-  // A copy is walked, as a subscriber may come or go meanwhile.
+  // This walks a copy, since a callback may add or remove subscribers.
   void tell(wire::Frame frame, const Crossing& at) {
     const auto found = subscribers.find(frame.id());
     if (found == subscribers.end()) return;

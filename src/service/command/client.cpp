@@ -17,7 +17,7 @@
 namespace mavloom::service {
 namespace {
 
-// Prepares a command, exchanges it, watches for its effect, and explains a failure.
+// This task prepares a command, sends it, watches for its effect, and explains a failure.
 class CommandTask final : public Task<msg::CommandAck> {
  public:
   CommandTask(Host& host, const Peer& peer, const std::optional<RemoteComponent>& component,
@@ -44,7 +44,7 @@ class CommandTask final : public Task<msg::CommandAck> {
     remark_ = prepared.remark;
     sent_ = prepared.command;
     vehicle_ = ready.value.vehicle;
-    // The collector itself sends these two.
+    // Explaining a failure sends these two commands, so explaining theirs could recurse.
     if (command_.id != msg::MavCmd::request_message &&
         command_.id != msg::MavCmd::run_prearm_checks) {
       remarks_.emplace(host(), peer());
@@ -109,7 +109,7 @@ class CommandTask final : public Task<msg::CommandAck> {
       verdict_->message += quote_remarks(said.value);
       finish(*verdict_, ack_);
     };
-    // A start of the mission arms PX4.
+    // PX4 arms when a mission is started, so its arming checks explain that refusal too.
     const bool arms = command_.id == msg::MavCmd::mission_start ||
                       (command_.id == msg::MavCmd::component_arm_disarm && command_.params[0] == 1);
     adopt(arms && vehicle_.heartbeat ? remarks_->explain_arming(*vehicle_.heartbeat, {quote})
@@ -138,7 +138,7 @@ class CommandTask final : public Task<msg::CommandAck> {
   std::optional<EffectWatch> watch_;
   Instant next_review_ = never;
   Operation height_request_;
-  std::optional<Verdict> verdict_;  // While it is being explained.
+  std::optional<Verdict> verdict_;  // This holds a failure while it is being explained.
   bool is_cancelled_ = false;
 };
 

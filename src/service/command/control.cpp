@@ -19,7 +19,7 @@ namespace {
 
 using autopilot::Firmware;
 
-// Sends a command, then watches heartbeats for its effect.
+// This task sends a command, then watches heartbeats for its effect.
 template <class T>
 class ControlTask : public Task<T> {
  protected:
@@ -32,7 +32,7 @@ class ControlTask : public Task<T> {
   virtual T value() const = 0;
 
   void set_armed(bool armed, ControlClient::Force force) {
-    constexpr double force_code = 21196;
+    constexpr double force_code = 21196;  // MAV_CMD_COMPONENT_ARM_DISARM defines this number.
     wanted_armed_ = armed;
     exchange({msg::MavCmd::component_arm_disarm,
               {armed ? 1.0 : 0.0, force == ControlClient::Force::yes ? force_code : 0}});
@@ -52,7 +52,7 @@ class ControlTask : public Task<T> {
  private:
   static constexpr Duration time_to_take_effect = std::chrono::seconds(3);
 
-  // The heartbeat confirms it, and the exchange doubts its own ack beside a twin.
+  // A heartbeat confirms this task. If our address is shared, the exchange doubts its own ack.
   bool relies_on_addressed_answers() const final { return false; }
 
   void exchange(const Command& command) {
@@ -126,12 +126,13 @@ class ControlTask : public Task<T> {
   std::optional<AckOrder> order_;
   std::optional<RemarkCollector> remarks_;
   std::optional<Verdict> ack_;
-  std::optional<Verdict> verdict_;  // While it is being explained.
+  std::optional<Verdict> verdict_;  // This holds a failure while it is being explained.
   Instant acked_at_{};
   Instant end_ = never;
 };
 
-// Takes its turn among the commands that are being prepared.
+// This task only waits its turn, so that a change of state overtakes no command that is still being
+// prepared.
 class TurnTask final : public Task<> {
  public:
   TurnTask(Host& host, const Peer& peer, Callbacks<> callbacks)
@@ -144,7 +145,7 @@ class TurnTask final : public Task<> {
 class StateChangeTask final : public ControlTask<msg::Heartbeat> {
  public:
   struct Change {
-    std::optional<std::uint32_t> mode;  // Without one it arms or disarms.
+    std::optional<std::uint32_t> mode;  // Without a mode, the task arms or disarms.
     bool armed = false;
     ControlClient::Force force = ControlClient::Force::no;
   };

@@ -19,7 +19,8 @@ constexpr std::int32_t unset_coordinate_of_px4 = std::numeric_limits<std::int32_
 
 double coordinate_scale(msg::MavCmd id, msg::MavFrame frame) {
   if (id == msg::MavCmd::do_set_actuator) return 1e7;
-  // The frame alone does not tell: ArduPilot and its stations give a global one to every command.
+  // The frame alone does not show a position: ArduPilot and its stations give every command a
+  // global frame.
   const bool has_no_frame = frame == msg::MavFrame::mission;
   if (!has_position(id) && (has_no_frame || !name_of(id).empty())) return 1;
   return has_no_frame || autopilot::datum_of(frame) ? 1e7 : 1e4;

@@ -13,21 +13,22 @@ namespace mavloom::service {
 /// What the fifth and sixth parameters are multiplied by to travel as integers.
 double coordinate_scale(msg::MavCmd id, msg::MavFrame frame);
 
-/// Empty if it does not fit. NaN travels as the largest integer, and PX4 returns it as the least.
+/// Scales a value to an integer, or gives nothing if it does not fit. NaN travels as the largest
+/// integer, and PX4 returns it as the least.
 std::optional<std::int32_t> to_scaled(double value, double scale);
 double from_scaled(std::int32_t value, double scale);
 
 /// The shortest decimal that gives this float: 0.1 rather than 0.10000000149.
 double widened(float value);
 
-/// NaN equals NaN.
+/// Compares all seven parameters, with NaN equal to NaN.
 bool is_same_params(const std::array<double, 7>& left, const std::array<double, 7>& right);
 
-/// Why the fifth or sixth cannot travel as integers: it is too large, or it would be rounded.
-/// A position may lose what is below its last digit.
+/// Fails if the fifth or sixth parameter cannot travel as an integer, because it is too large or
+/// would be rounded. A position may lose what is below its last digit.
 Result<> check_scaled(msg::MavCmd id, msg::MavFrame frame, const std::array<double, 7>& params);
 
-/// False if `check_scaled` fails.
+/// Writes the seven parameters into `message`. Returns false if `check_scaled` fails.
 template <class Message>
 bool put_params(const std::array<double, 7>& params, Message& message) {
   const double scale = coordinate_scale(message.command, message.frame);

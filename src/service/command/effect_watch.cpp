@@ -67,7 +67,7 @@ std::optional<Verdict> EffectWatch::verdict(Instant now) const {
       has_new_heartbeat_ ? autopilot::why_ignored(sent_.id, vehicle_) : std::nullopt;
   if ((reason || !has_new_heartbeat_) && now < *accepted_at_ + time_for_state) return std::nullopt;
   if (reason) {
-    // PX4 keeps a takeoff until it is armed, so that one is not known to be undone.
+    // PX4 keeps a takeoff until it is armed, so a takeoff may still happen.
     const bool may_follow = autopilot::is_takeoff(sent_.id);
     return Verdict{may_follow ? Status::unconfirmed : Status::failed, FailureKind::mismatch,
                    accepted_but(*reason)};

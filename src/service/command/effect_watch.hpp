@@ -9,18 +9,22 @@
 
 namespace mavloom::service {
 
-/// Judges from a vehicle's state and words whether it carries out a command that it has accepted.
+/// Judges whether a vehicle carries out a command that it has accepted.
+///
+/// An autopilot may ack a command and then ignore it. After the ack, the watch waits for a text
+/// that says so, and for a new heartbeat whose state would explain it. If neither does, the command
+/// is confirmed, but a takeoff only once the vehicle has climbed.
 class EffectWatch {
  public:
   EffectWatch(const Peer& peer, const Preparation& preparation);
 
-  /// Takes the vehicle's frames from the first try on, since its words may come before its ack.
+  /// Takes the vehicle's frames from the first try on, since a text may come before the ack.
   void take(wire::Frame frame, Instant now);
 
   /// A takeoff has until `patience` has passed to show a climb.
   void note_accepted(Instant now, Duration patience);
 
-  /// Empty while it is too early to say, which it is at most until `deadline`.
+  /// The verdict, or nothing while it is too early to say. Ask again at `deadline`.
   std::optional<Verdict> verdict(Instant now) const;
   Instant deadline(Instant now) const;
 

@@ -1,3 +1,11 @@
+// The command protocol has no transaction id: an ack names only the command's number. So the
+// exchange repeats a command until an ack comes or its tries run out, and weighs each ack:
+// - "In progress" ends the repeats, and the task waits for the final ack.
+// - An ack that asks for the other form (COMMAND_LONG or COMMAND_INT) has that form sent, once.
+// - An ack without a target is held for a while, in case a second one shows that another station
+//   sent the same command.
+// - A refusal after a repeat may be caused by the first try having run, and is then unconfirmed.
+
 #include "service/command/exchange.hpp"
 
 #include <fmt/core.h>
@@ -23,14 +31,17 @@ using msg::MavResult;
 // Some commands, such as arming, take a moment before they are acked.
 constexpr Duration shortest_command_timeout = std::chrono::milliseconds(500);
 
-// A command that is sent once has only this chance, even on a link that proves slow.
+// A command that is sent once waits at least this long for its ack, since the link may be slower
+// than measured.
 constexpr Duration shortest_wait_for_only_ack = std::chrono::seconds(6);
 
 // How long a vehicle may take over another station's command, whose ack could pass for ours.
 constexpr Duration hold_beside_another_station = std::chrono::seconds(3);
+// How long to wait for the first try's ack after a repeat was temporarily rejected.
+constexpr Duration wait_for_first_try = std::chrono::seconds(3);
 
-// Above 2^24 a float skips whole numbers, which may be ids or masks. Far larger ones are
-// magnitudes.
+// A float cannot hold every whole number above 2^24, which matters for ids and masks. A number
+// beyond 32 bits is taken for a magnitude, and may be rounded.
 Result<> check_whole_numbers(const Command& command) {
   constexpr double largest_id = 4'294'967'295;
   for (std::size_t i = 0; i < command.params.size(); ++i) {
@@ -59,7 +70,7 @@ Result<Packet> command_packet(const Command& command, const Peer& peer, int earl
                                  param(1), param(2), param(3), param(4), param(5), param(6)});
 }
 
-// Repeats a command, and picks out its acks.
+// This base repeats a command, and picks out its acks.
 template <class T>
 class CommandExchange : public Task<T> {
  protected:
@@ -133,7 +144,7 @@ class SendCommandTask final : public CommandExchange<msg::CommandAck> {
     if (!is_cancelling_) retry.answered(now());
     const MavResult result = ack->result;
     if (change_form(*ack)) return;
-    // To a repeat, this can mean that the first try is running.
+    // In answer to a repeat, "temporarily rejected" can mean that our first try is running.
     const bool is_own_echo = result == MavResult::temporarily_rejected && tries > 1;
     if (is_own_echo && (is_running_ || unaddressed_)) return;
     if (result != MavResult::in_progress && !is_own_echo && ack->target_system == 0) {
@@ -146,7 +157,7 @@ class SendCommandTask final : public CommandExchange<msg::CommandAck> {
     last_ack_ = *ack;
     if (result == MavResult::in_progress) return note_progress(ack->progress);
     if (is_own_echo) {
-      wait_until_ = std::min(wait_until_, now() + std::chrono::seconds(3));
+      wait_until_ = std::min(wait_until_, now() + wait_for_first_try);
       return;
     }
     finish_by_ack();
@@ -161,7 +172,7 @@ class SendCommandTask final : public CommandExchange<msg::CommandAck> {
           host().hears_other_station() ? hold_beside_another_station : Duration::zero();
       held_until_ = now() + time_for_one_answer() + extra;
     }
-    // A command that has begun may fail, but it is not denied.
+    // A command that has begun may fail but is not denied, so this ack may be another station's.
     if (is_running_ && ack.result == MavResult::denied) return doubt(MavResult::in_progress, ack);
     if (unaddressed_->result != ack.result) doubt(unaddressed_->result, ack);
   }
@@ -176,8 +187,9 @@ class SendCommandTask final : public CommandExchange<msg::CommandAck> {
            ack);
   }
 
-  // Returns whether the ack is dealt with. Older firmware calls a command unsupported when it takes
-  // it only as COMMAND_LONG.
+  // Changes between COMMAND_LONG and COMMAND_INT if the ack asks for that, and returns whether the
+  // ack is dealt with. Older firmware calls a command unsupported when it takes it only as
+  // COMMAND_LONG.
   bool change_form(const msg::CommandAck& ack) {
     const bool wants_int = ack.result == MavResult::command_int_only;
     const bool wants_long = ack.result == MavResult::command_long_only ||
@@ -185,7 +197,7 @@ class SendCommandTask final : public CommandExchange<msg::CommandAck> {
                             (ack.result == MavResult::denied && is_denied_for_its_form_);
     if (!wants_int && !wants_long) return false;
     if (has_changed_form_ && command.frame.has_value() == wants_int) {
-      // It may be a late answer to the first form.
+      // This ack may be a late answer to the first form, so the task waits a little for another.
       last_ack_ = ack;
       wait_until_ = std::min(wait_until_, now() + 2 * time_for_one_answer());
       return true;

@@ -7,23 +7,24 @@
 #include "mavloom/messages/heartbeat.hpp"
 #include "mavloom/service/service.hpp"
 
-// Which of a vehicle's frames are evidence about a command.
+// These helpers decide which of a vehicle's frames are evidence about a command.
 namespace mavloom::service {
 
-/// A peer with component 0 is a whole system, whose camera's heartbeat says nothing of the vehicle.
+/// Whether a frame says something about the vehicle. A peer with component 0 is a whole system, and
+/// the heartbeat of its camera, for one, does not.
 inline bool speaks_for(const Peer& peer, wire::Frame frame, const Peer& from) {
   const auto heartbeat = frame.as<msg::Heartbeat>();
   return from.address == peer.address || !heartbeat ||
          heartbeat->autopilot != msg::MavAutopilot::invalid;
 }
 
-/// Tells the frames that a vehicle sent before its ack, but that arrive after it, as when a router
-/// sends acks first.
+/// Recognises the frames that a vehicle sent before its ack, but that arrive after it, as when a
+/// router sends acks first.
 class AckOrder {
  public:
   explicit AckOrder(msg::MavCmd id) : id_(id) {}
 
-  /// Takes every frame of the vehicle.
+  /// Whether the frame was sent before the ack. Call it with every frame of the vehicle.
   bool is_stale(wire::Frame frame, Instant now) {
     if (const auto ack = frame.as<msg::CommandAck>()) {
       if (ack->command != id_) return false;
@@ -37,7 +38,8 @@ class AckOrder {
   }
 
  private:
-  // The counter wraps, so beyond these a frame that seems older is more likely a newer one.
+  // The sequence number wraps, so beyond these limits a frame that seems older is more likely a
+  // newer one.
   static constexpr Duration longest_delay = std::chrono::seconds(3);
   static constexpr std::uint8_t most_overtaken = 64;
 

@@ -80,9 +80,9 @@ class PrepareTask final : public Task<Preparation> {
     if (wants_position) wait = open_requests_ > 0 ? wait_for_answers : wait_for_streams;
     if (wants_heartbeat) wait = std::max(wait, wait_for_heartbeat);
     // A link whose round trip is long gets as many tries as a quick one.
-    const double stretch =
+    const double slowness =
         std::max(1.0, to_seconds(round_trip().timeout()) / to_seconds(RoundTrip::first_timeout));
-    end_ = started_ + std::min(from_seconds(to_seconds(wait) * stretch), host().patience());
+    end_ = started_ + std::min(from_seconds(to_seconds(wait) * slowness), host().patience());
     if (now() < end_) return;
     if (result) return finish(confirmed(), {*result, vehicle_});
     finish(verdict_of(result.error()));
@@ -97,7 +97,8 @@ class PrepareTask final : public Task<Preparation> {
     const auto on_done = [this, id, tries, asked = request.id](const Verdict& answer) {
       --open_requests_;
       if (!answer && id == home_message && asked == msg::MavCmd::request_message) {
-        ask({msg::MavCmd::get_home_position}, id, tries / 2);  // Older firmware knows only this.
+        // Older firmware knows only this command.
+        ask({msg::MavCmd::get_home_position}, id, tries / 2);
       }
       review();
     };
@@ -135,7 +136,8 @@ class IdentifyFirmwareTask final : public Task<Identification> {
         likely_(autopilot::likely_firmware(heartbeat)) {}
 
  private:
-  // Few tries where the type nearly always tells, since the mode that is asked for may be urgent.
+  // Where the type nearly always gives the firmware, there are few tries, since the mode change may
+  // be urgent.
   static constexpr int tries_to_make_sure = 3;
   static constexpr Duration shortest_timeout = std::chrono::milliseconds(500);
 

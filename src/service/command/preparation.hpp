@@ -8,7 +8,7 @@
 #include "mavloom/service/host.hpp"
 #include "mavloom/service/outcome.hpp"
 
-// What must be learnt from a vehicle before it is commanded.
+// These operations learn what must be known of a vehicle before it is commanded.
 namespace mavloom::service {
 
 /// Every command passes through this lane, so that none overtakes one that is still being prepared.
@@ -25,10 +25,11 @@ Operation prepare_for_vehicle(Host& host, const Peer& peer, const Command& comma
 
 struct Identification {
   autopilot::Firmware firmware = autopilot::Firmware::unknown;
-  msg::Heartbeat heartbeat;  // The latest.
+  msg::Heartbeat heartbeat;  // The latest that was heard.
 };
 
-/// Asks only if the heartbeat leaves a doubt. Without an answer, the heartbeat's type decides.
+/// Finds out which firmware a vehicle runs. It asks only if the heartbeat leaves a doubt. Without
+/// an answer, the heartbeat's type decides.
 Operation identify_firmware(Host& host, const Peer& peer, const msg::Heartbeat& heartbeat,
                             Callbacks<Identification> callbacks);
 

@@ -22,6 +22,8 @@ void set_or_erase(Map& map, typename Map::key_type key, Function function) {
 
 struct CommandRequest::State : std::enable_shared_from_this<State> {
   static constexpr std::uint8_t unknown_progress = 255;
+  static constexpr Duration first_report_delay = std::chrono::milliseconds(250);
+  static constexpr Duration report_period = std::chrono::seconds(1);
 
   State(CommandServer& owner, const Command& asked, const Peer& asker)
       : server(&owner), command(asked), from(asker) {}
@@ -106,12 +108,13 @@ void CommandServer::take(const Command& command, const Peer& from, bool is_broad
   const auto found = handlers_.find(command.id);
   const Handler handler = found != handlers_.end() ? found->second : fallback_;
   if (!handler) {
-    // Whoever supports a broadcast answers it.
+    // A broadcast is answered only by the components that support it.
     if (!is_broadcast) acknowledge(from, command.id, msg::MavResult::unsupported);
     return;
   }
   const auto state = std::make_shared<CommandRequest::State>(*this, command, from);
-  state->next_report = now() + std::chrono::milliseconds(250);  // Before a sender tries again.
+  // The first report goes out before the sender would try again.
+  state->next_report = now() + CommandRequest::State::first_report_delay;
   waiting_.push_back(state.get());
   handler(CommandRequest(state));
 }
@@ -145,7 +148,7 @@ void CommandServer::acknowledge(const Peer& to, msg::MavCmd id, msg::MavResult r
 }
 
 void CommandServer::send_progress(CommandRequest::State& request) {
-  request.next_report = now() + std::chrono::seconds(1);
+  request.next_report = now() + CommandRequest::State::report_period;
   const msg::CommandAck ack{request.command.id, msg::MavResult::in_progress, request.progress};
   send(request.from.channel, addressed(ack, request.from));
 }

@@ -30,7 +30,8 @@ class VersionTask final : public Task<msg::AutopilotVersion> {
       if (outcome.cause == FailureKind::no_answer || asked != msg::MavCmd::request_message) {
         return finish(outcome);
       }
-      ask({msg::MavCmd::request_autopilot_capabilities, {1}});  // Older firmware knows only this.
+      // Older firmware knows only this command.
+      ask({msg::MavCmd::request_autopilot_capabilities, {1}});
     };
     const auto is_version = [](wire::Frame frame) { return frame.is<msg::AutopilotVersion>(); };
     adopt(CommandClient(host(), peer()).ask(command, {id, is_version}, {on_done}, options_));

@@ -49,7 +49,7 @@ DiscoveryServer::~DiscoveryServer() {
 void DiscoveryServer::on_frame(wire::Frame frame, const Peer& from) {
   if (frame.is<msg::AutopilotVersionRequest>()) send(from.channel, version);
   const auto ping = frame.as<msg::Ping>();
-  // One with a target is an answer. Echoing it would never end.
+  // A PING with a target is an answer, and echoing answers would never end.
   if (ping && frame.target() == wire::Address{} && from.address.system != 0) {
     send(from.channel, addressed(*ping, from));
   }

@@ -13,6 +13,10 @@ constexpr float unknown_seconds = 0xFFFF;
 constexpr std::uint16_t unknown_direction = 36100;
 constexpr std::uint16_t unknown_speed = 25500;
 constexpr std::int16_t unknown_climb = 6300;
+constexpr double lowest_altitude_m = -999.5;
+constexpr double highest_altitude_m = 31767.5;
+constexpr double max_speed_m_per_s = 254.25;
+constexpr double max_climb_m_per_s = 62;
 constexpr WallTime start_of_2019{std::chrono::seconds(1'546'300'800)};
 
 bool is_known(const std::optional<double>& value) { return value && std::isfinite(*value); }
@@ -24,8 +28,9 @@ Integer hundredths(const std::optional<double>& value, double min, double max, I
 }
 
 float to_altitude(const std::optional<double>& metres) {
-  return is_known(metres) ? static_cast<float>(std::clamp(*metres, -999.5, 31767.5))
-                          : unknown_altitude;
+  return is_known(metres)
+             ? static_cast<float>(std::clamp(*metres, lowest_altitude_m, highest_altitude_m))
+             : unknown_altitude;
 }
 
 std::optional<double> known_if(bool is_valid, double value) {
@@ -110,8 +115,10 @@ msg::OpenDroneIdLocation to_message(const Location& location) {
   msg::OpenDroneIdLocation message{
       .status = location.status,
       .direction = unknown_direction,
-      .speed_horizontal = hundredths(location.horizontal_speed, 0, 254.25, unknown_speed),
-      .speed_vertical = hundredths(location.climb_rate, -62, 62, unknown_climb),
+      .speed_horizontal =
+          hundredths(location.horizontal_speed, 0, max_speed_m_per_s, unknown_speed),
+      .speed_vertical =
+          hundredths(location.climb_rate, -max_climb_m_per_s, max_climb_m_per_s, unknown_climb),
       .altitude_barometric = to_altitude(location.barometric_altitude),
       .altitude_geodetic = to_altitude(location.geodetic_altitude),
       .height_reference = location.height_reference,

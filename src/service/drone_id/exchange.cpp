@@ -13,7 +13,7 @@ namespace {
 constexpr Duration name_period = std::chrono::seconds(3);
 constexpr Duration position_period = std::chrono::seconds(1);
 
-// Also the grace for a program that sets a position each second, a little late.
+// This is also the grace period for a program that sets a position each second, a little late.
 constexpr Duration shortest_period = std::chrono::milliseconds(250);
 
 }  // namespace
@@ -69,7 +69,7 @@ void Sender::on_deadline() {
   }
 }
 
-Receiver::Receiver(Host& host, std::function<void(const Report&)> on_report)
+Receiver::Receiver(Host& host, std::function<void(const AircraftReport&)> on_report)
     : Service(host,
               ids_of<msg::OpenDroneIdBasicId, msg::OpenDroneIdSelfId, msg::OpenDroneIdOperatorId,
                      msg::OpenDroneIdLocation, msg::OpenDroneIdSystem, msg::OpenDroneIdSystemUpdate,
@@ -77,18 +77,18 @@ Receiver::Receiver(Host& host, std::function<void(const Report&)> on_report)
       on_report_(std::move(on_report)) {}
 
 void Receiver::on_frame(wire::Frame frame, const Peer& from) {
-  Report* report = nullptr;
+  AircraftReport* report = nullptr;
   const auto take = [&](const auto& message, auto member) {
     if (!message) return;
     report = &report_on(from.address, message->id_or_mac);
     report->*member = from_message(*message);
   };
-  take(frame.as<msg::OpenDroneIdLocation>(), &Report::location);
+  take(frame.as<msg::OpenDroneIdLocation>(), &AircraftReport::location);
   if (report != nullptr) report->location_heard = now();
-  take(frame.as<msg::OpenDroneIdBasicId>(), &Report::basic);
-  take(frame.as<msg::OpenDroneIdSelfId>(), &Report::self);
-  take(frame.as<msg::OpenDroneIdOperatorId>(), &Report::operator_id);
-  take(frame.as<msg::OpenDroneIdSystem>(), &Report::system);
+  take(frame.as<msg::OpenDroneIdBasicId>(), &AircraftReport::basic);
+  take(frame.as<msg::OpenDroneIdSelfId>(), &AircraftReport::self);
+  take(frame.as<msg::OpenDroneIdOperatorId>(), &AircraftReport::operator_id);
+  take(frame.as<msg::OpenDroneIdSystem>(), &AircraftReport::system);
   if (const auto status = frame.as<msg::OpenDroneIdArmStatus>()) {
     report = &report_on(from.address, {});
     report->arm_status = status;
@@ -105,7 +105,7 @@ void Receiver::on_frame(wire::Frame frame, const Peer& from) {
   if (report != nullptr) on_report_(*report);
 }
 
-Report& Receiver::report_on(wire::Address source, const IdOrMac& id_or_mac) {
+AircraftReport& Receiver::report_on(wire::Address source, const IdOrMac& id_or_mac) {
   if (reports_.size() == max_aircraft && !reports_.contains({source, id_or_mac})) {
     static_assert(live_for == base::live_for);
     const auto quietest =
@@ -114,8 +114,8 @@ Report& Receiver::report_on(wire::Address source, const IdOrMac& id_or_mac) {
       return unremembered_ = {.source = source, .id_or_mac = id_or_mac, .last_heard = now()};
     reports_.erase(quietest);
   }
-  Report& report =
-      reports_.try_emplace({source, id_or_mac}, Report{source, id_or_mac}).first->second;
+  AircraftReport& report =
+      reports_.try_emplace({source, id_or_mac}, AircraftReport{source, id_or_mac}).first->second;
   report.last_heard = now();
   return report;
 }

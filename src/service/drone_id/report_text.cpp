@@ -15,7 +15,7 @@ std::string position_text(const std::optional<Position>& position) {
 
 }  // namespace
 
-std::string to_text(const Report& report) {
+std::string to_text(const AircraftReport& report) {
   std::string line = wire::to_text(report.source);
   if (report.basic) line += fmt::format(", id '{}'", report.basic->id);
   if (report.operator_id) line += fmt::format(", operator '{}'", report.operator_id->id);

@@ -13,7 +13,9 @@
 namespace mavloom::service {
 namespace {
 
-// Sequences are unwrapped, so that plain comparison orders them.
+// This service delivers events in order. It holds back those behind a gap, asks for the missing
+// ones, and reports them as lost when the component no longer has them or does not answer. The
+// 16-bit sequences are unwrapped to 64 bits, so that plain comparison orders them.
 class EventFollower final : public Service {
  public:
   EventFollower(Host& host, const Peer& peer, EventHandlers handlers, std::size_t backlog)
@@ -54,7 +56,8 @@ class EventFollower final : public Service {
     if (is_reset && handlers_.on_reset) handlers_.on_reset();
   }
 
-  // A component's clock does not run backwards along its sequence, nor give one event two times.
+  // An event shows a reboot if its sequence jumps far, if a known sequence comes with other
+  // content, or if the clock runs backwards.
   bool shows_reboot(const msg::Event& event) const {
     constexpr std::int64_t slack_ms = 10'000;  // Events of several sources are not quite in order.
     const std::int64_t sequence = unwrap(event.sequence);
@@ -79,7 +82,8 @@ class EventFollower final : public Service {
     note_latest(sequence);
   }
 
-  // PX4 sets the reset flag until its first event. One that comes just after an event is only late.
+  // PX4 sets the reset flag until its first event. A flag that comes just after an event was only
+  // delayed, and shows no reboot.
   void take(const msg::CurrentEventSequence& current) {
     const bool is_reset = has(current.flags, msg::MavEventCurrentSequenceFlags::reset);
     if (!is_started_) return begin(current.sequence, is_reset ? 0 : backlog_);
@@ -106,7 +110,7 @@ class EventFollower final : public Service {
     if (latest_ - next_ > max_gap) skip_to(latest_ - max_gap);
   }
 
-  // Delivers what has come before `end`, and gives up the rest of that.
+  // Delivers the events before `end` that have come, and reports the others as lost.
   void skip_to(std::int64_t end) {
     while (next_ < end || events_.contains(next_)) {
       const auto found = events_.lower_bound(next_);
@@ -137,7 +141,7 @@ class EventFollower final : public Service {
     }
   }
 
-  // For each run that is missing among the next few.
+  // Sends one request for each run of missing events among the next `asked_at_once`.
   void ask() {
     awaited_ = next_;
     asked_up_to_ = std::min(latest_, next_ + asked_at_once - 1);
@@ -168,11 +172,12 @@ class EventFollower final : public Service {
   bool is_started_ = false;
   std::int64_t next_ = 0;
   std::int64_t latest_ = 0;
-  std::int64_t first_owed_ = 0;  // Those before it may never have existed.
+  // Earlier events may never have existed, so they do not count as lost.
+  std::int64_t first_owed_ = 0;
   std::int64_t awaited_ = 0;
   std::int64_t asked_up_to_ = 0;
   Instant last_news_{};
-  std::map<std::int64_t, msg::Event> events_;  // Waiting, and lately delivered.
+  std::map<std::int64_t, msg::Event> events_;  // These are waiting, or were delivered lately.
 };
 
 }  // namespace

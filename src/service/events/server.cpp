@@ -37,8 +37,9 @@ void EventServer::on_frame(wire::Frame frame, const Peer& from) {
 
 void EventServer::on_deadline() {
   using Flags = msg::MavEventCurrentSequenceFlags;
+  constexpr Duration announcement_period = std::chrono::seconds(3);
   send(Channel::any, msg::CurrentEventSequence{latest_, kept_.empty() ? Flags::reset : Flags{}});
-  next_announcement_ = now() + std::chrono::seconds(3);
+  next_announcement_ = now() + announcement_period;
 }
 
 }  // namespace mavloom::service

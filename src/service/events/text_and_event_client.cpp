@@ -53,7 +53,7 @@ class TextAndEventClient::Follower final : public Service {
     in_turn([this, event, time = now()] { tell(event, time); });
   }
 
-  // The reboot may have been into another firmware.
+  // The metadata is dropped, since the vehicle may have rebooted into another firmware.
   void take_reset() {
     release_events();
     fetch_.abandon();

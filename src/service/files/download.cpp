@@ -5,16 +5,16 @@
 namespace mavloom::service {
 namespace {
 
-// After so many in a row, the server is taken to have no streams.
+// After this many streams in a row that brought nothing, the server is taken to have no streams.
 constexpr int max_fruitless_streams = 8;
 
 }  // namespace
 
-Download::Download(File& file, RoundTrip& round_trip, Setup setup, Instant now)
+Download::Download(StorageFile& file, RoundTrip& round_trip, Setup setup, Instant now)
     : file_(file),
       round_trip_(round_trip),
       setup_(std::move(setup)),
-      assembly_(file),
+      assembler_(file),
       window_(round_trip, setup_.window, setup_.request_chunk),
       last_progress_(now) {
   constexpr std::uint64_t fewest_worth_keeping = 8;
@@ -27,9 +27,9 @@ Download::Download(File& file, RoundTrip& round_trip, Setup setup, Instant now)
 
 void Download::on_streamed(std::uint64_t offset, wire::Bytes bytes, bool is_last, Instant now) {
   if (!samples_.empty()) return;
-  const std::uint64_t frontier = assembly_.frontier();
+  const std::uint64_t frontier = assembler_.frontier();
   take(offset, bytes, now);
-  if (assembly_.frontier() > frontier) {
+  if (assembler_.frontier() > frontier) {
     if (last_streamed_) stream_pace_ += (now - *last_streamed_ - stream_pace_) / 4;
     last_streamed_ = now;
     fruitless_streams_ = 0;
@@ -53,7 +53,7 @@ void Download::on_chunk(std::uint64_t offset, wire::Bytes bytes, Instant now) {
   if (bytes.empty()) return on_nothing_at(offset, now);
   window_.answer(offset, now);
   if (!samples_.empty()) return check_sample(offset, bytes, now);
-  if (offset + bytes.size() > assembly_.frontier()) may_stream_ = true;
+  if (offset + bytes.size() > assembler_.frontier()) may_stream_ = true;
   take(offset, bytes, now);
   advance(now);
 }
@@ -81,7 +81,7 @@ void Download::on_deadline(Instant now) {
 
 void Download::keep_only(std::uint64_t bytes) {
   if (const auto resized = file_.resize(bytes); !resized) error_ = resized.error();
-  assembly_ = Assembly(file_);
+  assembler_ = ChunkAssembler(file_);
   kept_bytes_ = bytes;
   samples_.clear();
   window_.drop_from(0);
@@ -96,7 +96,7 @@ void Download::check_sample(std::uint64_t offset, wire::Bytes bytes, Instant now
 }
 
 void Download::take(std::uint64_t offset, wire::Bytes bytes, Instant now) {
-  const auto is_new = assembly_.add(offset, bytes);
+  const auto is_new = assembler_.add(offset, bytes);
   if (!is_new) {
     error_ = is_new.error();
   } else if (*is_new) {
@@ -107,7 +107,8 @@ void Download::take(std::uint64_t offset, wire::Bytes bytes, Instant now) {
 void Download::await_stream(Instant now) {
   stream_silent_at_ = now + round_trip_.timeout() + 4 * stream_pace_;
   may_stream_ = false;
-  window_.drop_from(0);  // Answers that queue behind a stream would spoil the round trip.
+  // Answers would queue behind the stream, and spoil the measured round trip.
+  window_.drop_from(0);
 }
 
 void Download::advance(Instant now) {
@@ -116,12 +117,12 @@ void Download::advance(Instant now) {
   if (!samples_.empty()) return;
 
   const std::uint64_t limit = end_.value_or(UINT64_MAX);
-  const auto gaps = assembly_.missing(setup_.chunk_size, setup_.window);
+  const auto gaps = assembler_.missing(setup_.chunk_size, setup_.window);
   for (const std::uint64_t offset : gaps) {
     if (offset < limit) window_.request(offset, now);
   }
 
-  const std::uint64_t frontier = assembly_.frontier();
+  const std::uint64_t frontier = assembler_.frontier();
   const bool has_streams = frontier < limit && fruitless_streams_ < max_fruitless_streams;
   if (has_streams && may_stream_) {
     if (!gaps.empty()) return;

@@ -5,13 +5,16 @@
 #include <optional>
 #include <vector>
 
-#include "service/files/assembly.hpp"
+#include "service/files/chunk_assembler.hpp"
 #include "service/files/request_window.hpp"
 
 namespace mavloom::service {
 
-/// How FTP and the log protocol both fetch a file: ask for a stream; when it ends or falls silent,
-/// ask for the missing chunks, several at a time, and for the one after the furthest; repeat.
+/// Fetches a file, for FTP and the log protocol alike:
+/// 1. If the file has content, compare samples of it with the original, and keep it if they match.
+/// 2. Ask for a stream (FTP's burst) from the furthest byte that has come.
+/// 3. When the stream ends or falls silent, ask for the missing chunks, several at a time, and for
+///    the chunk after the furthest. Repeat from step 2.
 ///
 /// That last chunk finds the end of the file, whose announced size cannot be trusted. It also shows
 /// that the stream is over, since ArduPilot answers nothing else before then.
@@ -26,7 +29,7 @@ class Download {
   };
 
   /// What `file` holds is kept if samples of it match the original. `file` must outlive this.
-  Download(File& file, RoundTrip& round_trip, Setup setup, Instant now);
+  Download(StorageFile& file, RoundTrip& round_trip, Setup setup, Instant now);
 
   void on_streamed(std::uint64_t offset, wire::Bytes bytes, bool is_last, Instant now);
   void on_stream_ended(Instant now);
@@ -39,14 +42,14 @@ class Download {
   Instant deadline() const;
   void on_deadline(Instant now);
 
-  bool is_complete() const { return samples_.empty() && end_ && assembly_.whole() >= *end_; }
+  bool is_complete() const { return samples_.empty() && end_ && assembler_.whole() >= *end_; }
   Instant last_progress() const { return last_progress_; }
   bool is_stalled(Instant now) const { return now >= last_progress_ + setup_.patience; }
 
   /// The `errno` value of a failure to write the file, or 0.
   int error() const { return error_; }
 
-  const Assembly& assembly() const { return assembly_; }
+  const ChunkAssembler& assembler() const { return assembler_; }
   const RequestWindow& window() const { return window_; }
   std::uint64_t kept_bytes() const { return kept_bytes_; }
 
@@ -57,10 +60,10 @@ class Download {
   void await_stream(Instant now);
   void advance(Instant now);
 
-  File& file_;
+  StorageFile& file_;
   RoundTrip& round_trip_;
   Setup setup_;
-  Assembly assembly_;
+  ChunkAssembler assembler_;
   RequestWindow window_;
   std::vector<std::uint64_t> samples_;  // Offsets still to compare before resuming.
   std::uint64_t kept_bytes_ = 0;

@@ -14,7 +14,7 @@ struct MemoryNode {
   std::map<std::string, std::shared_ptr<MemoryNode>> children;
 };
 
-class MemoryFile final : public File {
+class MemoryFile final : public StorageFile {
  public:
   MemoryFile(std::shared_ptr<MemoryNode> node, std::size_t max_bytes)
       : node_(std::move(node)), max_bytes_(max_bytes) {}
@@ -51,7 +51,7 @@ class MemoryStorage final : public Storage {
  public:
   explicit MemoryStorage(std::size_t max_file_bytes) : max_file_bytes_(max_file_bytes) {}
 
-  FileResult<std::unique_ptr<File>> open(std::string_view path, Mode mode) override {
+  FileResult<std::unique_ptr<StorageFile>> open(std::string_view path, Mode mode) override {
     auto place = locate(path);
     if (!place) return tl::unexpected(place.error());
     if (!place->node) {

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t part_block_bytes = std::size_t{64} << 10U;
 
-FileResult<> copy_content(File& from, File& to) {
+FileResult<> copy_content(StorageFile& from, StorageFile& to) {
   std::vector<std::uint8_t> block(part_block_bytes);
   for (std::uint64_t offset = 0; block.size() == part_block_bytes; offset += part_block_bytes) {
     FileResult<> copied = from.read(offset, block).and_then([&](std::size_t count) {
@@ -25,7 +25,7 @@ FileResult<> copy_content(File& from, File& to) {
   return {};
 }
 
-bool begins_with_file(File& whole, File& beginning) {
+bool begins_with_file(StorageFile& whole, StorageFile& beginning) {
   std::vector<std::uint8_t> expected(part_block_bytes);
   std::vector<std::uint8_t> held;
   for (std::uint64_t offset = 0; expected.size() == part_block_bytes; offset += part_block_bytes) {
@@ -62,7 +62,7 @@ void PartialFile::close() {
   file_.reset();
 }
 
-Outcome<std::unique_ptr<File>> PartialFile::open_older() const {
+Outcome<std::unique_ptr<StorageFile>> PartialFile::open_older() const {
   auto older = storage_->open(path_, Storage::Mode::read);
   if (!older && older.error() != ENOENT) return {storage_failure("write", path_, older.error())};
   return {confirmed(), older && (*older)->size() > 0 ? std::move(*older) : nullptr};

@@ -9,8 +9,8 @@
 
 namespace mavloom::service {
 
-/// A download's target. It is called NAME.part until it is whole, so that nothing unfinished has
-/// the name and no older file is lost to a failure.
+/// A download's target. It is called NAME.part until it is whole, so that no unfinished file has
+/// the final name, and a failure destroys no older file.
 ///
 /// A NAME.part that is there already may be the user's, or all that is left of another flight. So
 /// it is never written to: the download goes on in a copy, NAME.2.part, and the earlier part is
@@ -24,43 +24,44 @@ class PartialFile {
 
   ~PartialFile() { close(); }
 
-  /// Callbacks that close `file` before they tell the outcome, since a task outlives its end and
-  /// the next try may begin at once.
+  /// Wraps `callbacks` so that `file` is closed before `on_done`. A task is destroyed only after
+  /// that call, and the next try may begin at once.
   static Callbacks<Transferred> closing(PartialFile* file, Callbacks<Transferred> callbacks);
 
   const std::shared_ptr<Storage>& storage() const { return storage_; }
   const std::string& path() const { return path_; }
   IfDifferent if_different() const { return if_different_; }
 
-  /// The file that has the name now, or null if there is none or it is empty.
-  Outcome<std::unique_ptr<File>> open_older() const;
+  /// Opens the file that has the final name. The value is null if there is none or it is empty.
+  Outcome<std::unique_ptr<StorageFile>> open_older() const;
 
   /// The outcome of a download that may not take that file's place.
   Outcome<Transferred> refusal() const;
 
   Verdict open(bool resume);
-  File& file() { return *file_; }
+  StorageFile& file() { return *file_; }
   Verdict write_failure(int error) const;
 
-  /// Removes what has come, which is then known to be wrong. `file` is gone too.
+  /// Removes the part, for when its content is known to be wrong. `file` must not be used
+  /// afterwards.
   void discard();
 
   /// Renames the part that `open` resumed from, so that the next try does not trust it again.
   void reject_resumed_part();
 
-  /// Gives it its name, and passes `result` on if that is done.
+  /// Gives the part its final name. If that succeeds, the outcome's value is `result`.
   Outcome<Transferred> commit(const Transferred& result, std::string remark);
 
  private:
   struct EarlierPart {
     std::string path;
-    std::unique_ptr<File> file;
+    std::unique_ptr<StorageFile> file;
   };
 
-  /// Leaves what has come for the next try, unless an earlier part holds all of it.
+  /// Keeps the part for the next try, unless an earlier part holds all of it.
   void close();
 
-  /// Returns the path of the first part that it removed, or nothing.
+  /// Removes each earlier part that the new one begins with. Returns the first such path, if any.
   std::string remove_contained_parts();
   FileResult<std::string> set_aside(const std::string& path);
 
@@ -68,7 +69,7 @@ class PartialFile {
   std::string path_;
   IfDifferent if_different_;
   std::string partial_path_;
-  std::unique_ptr<File> file_;
+  std::unique_ptr<StorageFile> file_;
   std::vector<EarlierPart> earlier_parts_;
 };
 

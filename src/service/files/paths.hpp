@@ -20,10 +20,10 @@ bool is_plain_name(std::string_view name);
 /// `path`, with `infix` before its name's ending: "a/b.1.bin" for "a/b.bin" and ".1".
 std::string with_infix(std::string_view path, std::string_view infix);
 
-/// One message of several, which names the first 20 and counts the rest.
+/// Joins sentences into one message, which gives the first 20 and counts the rest.
 std::string join_sentences(const std::vector<std::string>& sentences);
 
-/// "cannot VERB PATH: CAUSE".
+/// A failure with the message "cannot VERB PATH: CAUSE".
 Verdict storage_failure(std::string_view verb, std::string_view path, int error);
 
 Verdict too_large(std::string_view path, std::uint64_t max_bytes);

@@ -9,11 +9,11 @@
 
 namespace mavloom::service {
 
-/// Requests for pieces of a file that are in flight together. Each is repeated until it is
-/// answered: giving up is for the transfer, which sees its whole progress.
+/// Requests for chunks of a file that are in flight together. Each is repeated until it is
+/// answered. Only the transfer gives up, since it sees the progress of the whole.
 class RequestWindow {
  public:
-  /// Sends a request. It is given the request's number when it repeats one, and returns it.
+  /// Sends a request, and returns its number. For a repeat it is given the earlier number.
   using Send = std::function<std::uint16_t(std::uint64_t offset, std::optional<std::uint16_t>)>;
 
   RequestWindow(RoundTrip& round_trip, std::size_t capacity, Send send)
@@ -22,10 +22,10 @@ class RequestWindow {
   bool empty() const { return slots_.empty(); }
   bool is_full() const { return slots_.size() >= capacity_; }
 
-  /// Does nothing if that is in flight already, or the window is full.
+  /// Sends a request, unless one for `offset` is in flight already or the window is full.
   void request(std::uint64_t offset, Instant now);
 
-  /// Returns whether it was in flight.
+  /// Ends the request for `offset`, and returns whether it was in flight.
   bool answer(std::uint64_t offset, Instant now);
 
   /// Forgets the requests for `offset` and beyond.
@@ -34,7 +34,7 @@ class RequestWindow {
   std::optional<std::uint64_t> offset_of(std::uint16_t number) const;
   std::optional<std::uint64_t> lowest_offset() const;
 
-  /// How often it has been sent; 0 if it is not in flight.
+  /// How often the request for `offset` has been sent; 0 if it is not in flight.
   int tries(std::uint64_t offset) const;
 
   Instant deadline() const;

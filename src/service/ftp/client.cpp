@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "service/files/paths.hpp"
-#include "service/ftp/conversation.hpp"
 #include "service/ftp/listing.hpp"
 #include "service/ftp/remote_file.hpp"
+#include "service/ftp/requester.hpp"
 
 namespace mavloom::service {
 namespace {
@@ -24,8 +24,8 @@ class FtpChangeTask final : public FtpTask<Nothing> {
  private:
   void on_start() override {
     if (!precheck_) return finish(precheck_);
-    conversation().ask(request_, [this](const auto& reply) {
-      finish(judge_ftp_change(conversation(), reply, what_));
+    requester().ask(request_, [this](const auto& reply) {
+      finish(judge_ftp_change(requester(), reply, what_));
     });
   }
 
@@ -50,10 +50,11 @@ class FtpRenameTask final : public FtpTask<Nothing> {
   void on_start() override {
     Verdict fits = check_ftp_path(from_.empty() || to_.empty() ? "" : from_ + ' ' + to_);
     if (!fits) return finish(std::move(fits));
-    compare_with_remote(conversation(), to_, {}, [this](const auto& found) { rename(found); });
+    compare_with_remote(requester(), to_, {}, [this](const auto& found) { rename(found); });
   }
 
-  // A folder cannot be opened, and the server itself refuses to lose one.
+  // A folder at `to` cannot be opened. The rename goes ahead, since the server itself refuses to
+  // overwrite a folder.
   void rename(const Outcome<RemoteContent>& found) {
     if (!found && found.cause != FailureKind::refused) return finish(found);
     if (found.value == RemoteContent::different &&
@@ -62,11 +63,12 @@ class FtpRenameTask final : public FtpTask<Nothing> {
     }
     is_renaming_ = true;
     const bool replaces = found.value != RemoteContent::none && from_ != to_;
-    rename_remote(conversation(), from_, to_, replaces,
+    rename_remote(requester(), from_, to_, replaces,
                   [this](const Verdict& renamed) { finish(renamed); });
   }
 
-  // A replacement of several steps is not left half done.
+  // Cancelling is ignored during a rename, which may take several steps and must not be left half
+  // done.
   void on_cancel() override {
     if (!is_renaming_) FtpTask::on_cancel();
   }
@@ -85,7 +87,7 @@ class FtpCrcTask final : public FtpTask<std::uint32_t> {
  private:
   void on_start() override {
     if (Verdict fits = check_ftp_path(path_); !fits) return finish(std::move(fits));
-    conversation().ask_crc32(path_, 0, [this](const auto& reply) {
+    requester().ask_crc32(path_, 0, [this](const auto& reply) {
       if (reply && reply->number()) return finish(confirmed(), *reply->number());
       finish(ftp_failure(reply, "get the CRC32 of " + path_));
     });
@@ -104,11 +106,12 @@ Operation start_ftp_change(const std::shared_ptr<FtpContext>& context, FtpOpcode
 
 }  // namespace
 
-// A server replays its last reply to a request with the same numbers, so they must differ from
-// those of the last client with this address.
+// A server replays its last reply to a request with the same sequence and session. So both start
+// from a hash of the time, to differ from those of the last client with this address.
 FtpClient::FtpClient(Host& host, const Peer& server, FtpOptions options) {
   const auto time = static_cast<std::uint64_t>(host.wall_time().time_since_epoch().count());
-  const std::uint64_t mixed = time * 0x9E3779B97F4A7C15;
+  constexpr std::uint64_t fibonacci_hash_factor = 0x9E3779B97F4A7C15;
+  const std::uint64_t mixed = time * fibonacci_hash_factor;
   options.chunk_size = std::clamp<std::uint8_t>(options.chunk_size, 1, FtpPacket::capacity);
   context_ = std::make_shared<FtpContext>(FtpContext{host, server, options,
                                                      static_cast<std::uint16_t>(mixed >> 48U),

@@ -1,3 +1,7 @@
+// An FTP download compares any local file with the remote one, opens the remote file, and lets
+// `Download` fetch it into a part file with bursts and single reads. It then compares CRC32s and
+// gives the part its name. If a resumed download fails that check, it starts again from byte 0.
+
 #include "service/files/download.hpp"
 
 #include <fmt/core.h>
@@ -5,9 +9,9 @@
 #include "mavloom/autopilot/ftp.hpp"
 #include "service/files/partial_file.hpp"
 #include "service/files/paths.hpp"
-#include "service/ftp/conversation.hpp"
 #include "service/ftp/file_crc.hpp"
 #include "service/ftp/remote_file.hpp"
+#include "service/ftp/requester.hpp"
 
 namespace mavloom::service {
 namespace {
@@ -31,15 +35,15 @@ class FtpDownloadTask final : public FtpTask<Transferred> {
     compare(std::move(older.value));
   }
 
-  // Neither a copy that is there already nor one that would be refused is fetched.
-  void compare(const std::shared_ptr<File>& older) {
+  // Comparing first saves the download if the file is there already, or would be refused.
+  void compare(const std::shared_ptr<StorageFile>& older) {
     const auto crc32 = [this, older]() -> std::optional<std::uint32_t> {
       if (!context().options.verify) return std::nullopt;
       const auto crc = FileCrc::of(*older);
       return crc ? std::optional(*crc) : std::nullopt;
     };
     const std::uint64_t size = older->size();
-    compare_with_remote(conversation(), remote_, {size, crc32}, [this, size](const auto& found) {
+    compare_with_remote(requester(), remote_, {size, crc32}, [this, size](const auto& found) {
       if (!found) return finish(found);
       if (found.value == RemoteContent::same && context().options.resume) {
         return finish(confirmed(), {1, size, size});
@@ -60,17 +64,17 @@ class FtpDownloadTask final : public FtpTask<Transferred> {
   }
 
   void open() {
-    conversation().ask(
-        FtpPacket::about(FtpOpcode::open_to_read, remote_), [this](const auto& reply) {
-          if (!reply || !reply->is_ack()) return finish(ftp_failure(reply, "open " + remote_));
-          announced_size_ = reply->number().value_or(0);
-          download_.emplace(target_.file(), host().round_trip(peer().address), setup(), now());
-          review();
-        });
+    requester().ask(FtpPacket::about(FtpOpcode::open_to_read, remote_), [this](const auto& reply) {
+      if (!reply || !reply->is_ack()) return finish(ftp_failure(reply, "open " + remote_));
+      announced_size_ = reply->number().value_or(0);
+      download_.emplace(target_.file(), host().round_trip(peer().address), setup(), now());
+      review();
+    });
   }
 
   Download::Setup setup() {
-    // A burst uses up sequence numbers. ArduPilot would take one of them for a repeated request.
+    // A burst uses up sequence numbers. If our next request had one of them, ArduPilot would take
+    // it for a repeat.
     constexpr std::uint16_t numbers_for_a_burst = 1024;
     return {context().options.chunk_size, ftp_window, host().patience(),
             [this](std::uint64_t offset) {
@@ -82,11 +86,12 @@ class FtpDownloadTask final : public FtpTask<Transferred> {
             }};
   }
 
-  // Always for a whole chunk: ArduPilot lays out param.pck by the size that it is read with.
+  // Every request is for a whole chunk, since ArduPilot lays out param.pck by the size that it is
+  // read with.
   std::uint16_t request(FtpOpcode opcode, std::uint64_t offset, std::uint16_t sequence) {
     context().send(
         {.sequence = sequence,
-         .session = *conversation().session(),
+         .session = *requester().session(),
          .opcode = opcode,
          .size = context().options.chunk_size,
          .offset = static_cast<std::uint32_t>(std::min<std::uint64_t>(offset, UINT32_MAX))});
@@ -102,7 +107,7 @@ class FtpDownloadTask final : public FtpTask<Transferred> {
       if (reply.is_ack()) {
         download_->on_streamed(reply.offset, reply.bytes(), reply.burst_complete, now());
       } else if (is_at_end) {
-        download_->on_stream_ended(now());  // Its offset is not always the end's.
+        download_->on_stream_ended(now());  // This NAK's offset is not always the file's end.
       } else {
         download_->on_stream_refused(now());
       }
@@ -130,19 +135,19 @@ class FtpDownloadTask final : public FtpTask<Transferred> {
 
   void review() {
     if (download_->error() != 0) return give_up(target_.write_failure(download_->error()));
-    const std::uint64_t received = download_->assembly().received();
+    const std::uint64_t received = download_->assembler().received();
     const std::uint64_t expected = std::max(received, announced_size_);
     if (expected > max_bytes_) return give_up(too_large(remote_, max_bytes_));
     if (!download_->is_complete()) return report({received, expected});
     result_ = {1, target_.file().size(), download_->kept_bytes()};
     download_.reset();
     report({result_.bytes, result_.bytes});
-    conversation().close([this] { verify(); });
+    requester().close([this] { verify(); });
   }
 
   void verify() {
     if (!context().can_verify(remote_)) return commit({});
-    conversation().ask_crc32(remote_, result_.bytes, [this](const auto& reply) {
+    requester().ask_crc32(remote_, result_.bytes, [this](const auto& reply) {
       if (!reply) return verify_by_size();
       if (!reply->number()) return do_without_crc32();
       const auto ours = FileCrc::of(target_.file());
@@ -152,9 +157,10 @@ class FtpDownloadTask final : public FtpTask<Transferred> {
     });
   }
 
-  // Silence may be a lost link, or a server that ignores the request. Only the second answers this.
+  // No answer about the CRC32 means a lost link, or a server that ignores that request. Asking for
+  // the size tells the two apart.
   void verify_by_size() {
-    compare_with_remote(conversation(), remote_, {announced_size_}, [this](const auto& found) {
+    compare_with_remote(requester(), remote_, {announced_size_}, [this](const auto& found) {
       if (!found) {
         return finish(unconfirmed(found.cause, fmt::format("all of {} came, but it could not be "
                                                            "verified: {}; try again to resume",
@@ -167,8 +173,8 @@ class FtpDownloadTask final : public FtpTask<Transferred> {
     });
   }
 
-  // Each message had a checksum and the end was seen, but nothing vouches for an earlier try's
-  // part.
+  // Each message had a checksum and the end was seen, so new bytes are trusted. Bytes kept from an
+  // earlier try cannot be checked, and are fetched again.
   void do_without_crc32() {
     if (result_.kept_bytes > 0) return start_afresh();
     commit("the server gave no CRC32 to compare");

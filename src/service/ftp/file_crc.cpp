@@ -17,7 +17,7 @@ constexpr auto crc32_table = [] {
 
 }  // namespace
 
-FileResult<bool> FileCrc::step(File& file) {
+FileResult<bool> FileCrc::step(StorageFile& file) {
   std::array<std::uint8_t, std::size_t{32} << 10U> block;
   return file.read(offset_, block).map([&](std::size_t count) {
     const std::uint32_t* table = crc32_table.data();
@@ -29,7 +29,7 @@ FileResult<bool> FileCrc::step(File& file) {
   });
 }
 
-FileResult<std::uint32_t> FileCrc::of(File& file) {
+FileResult<std::uint32_t> FileCrc::of(StorageFile& file) {
   FileCrc crc;
   FileResult<bool> is_done = false;
   while (is_done && !*is_done) is_done = crc.step(file);

@@ -10,10 +10,10 @@ namespace mavloom::service {
 class FileCrc {
  public:
   /// Takes in the next block, and returns whether that was the last.
-  FileResult<bool> step(File& file);
+  FileResult<bool> step(StorageFile& file);
   std::uint32_t value() const { return value_; }
 
-  static FileResult<std::uint32_t> of(File& file);
+  static FileResult<std::uint32_t> of(StorageFile& file);
 
  private:
   std::uint64_t offset_ = 0;

@@ -10,9 +10,9 @@
 
 namespace mavloom::service {
 
-FtpFileWriter::FtpFileWriter(FtpContext& context, FtpConversation& conversation, Setup setup)
+FtpFileWriter::FtpFileWriter(FtpContext& context, FtpRequester& requester, Setup setup)
     : context_(context),
-      conversation_(conversation),
+      requester_(requester),
       setup_(std::move(setup)),
       size_(setup_.file->size()),
       step_(context.options.chunk_size),
@@ -23,36 +23,34 @@ FtpFileWriter::FtpFileWriter(FtpContext& context, FtpConversation& conversation,
 
 void FtpFileWriter::resume() {
   if (size_ < min_resumed_bytes) return write();
-  conversation_.ask(FtpPacket::about(FtpOpcode::open_to_read, setup_.remote),
-                    [this](const auto& reply) { sample_remote(reply); });
+  requester_.ask(FtpPacket::about(FtpOpcode::open_to_read, setup_.remote),
+                 [this](const auto& reply) { sample_remote(reply); });
 }
 
-// The sample is the last chunk that is sure to be there.
+// The sample is the last chunk before the `max_lead` bytes that may have gaps.
 void FtpFileWriter::sample_remote(const std::optional<FtpPacket>& opened) {
   if (!opened) return stop(ftp_failure(opened, "open " + setup_.remote));
   const std::uint64_t held = opened->number().value_or(0);
-  if (held > size_ || held < max_lead + 2 * step_) return conversation_.close([this] { write(); });
+  if (held > size_ || held < max_lead + 2 * step_) return requester_.close([this] { write(); });
   const std::uint64_t kept = (held - max_lead) / step_ * step_;
   const FtpPacket ours = chunk_at(kept - step_);
-  conversation_.ask({.opcode = FtpOpcode::read, .size = ours.size, .offset = ours.offset},
-                    [this, ours, kept](const auto& reply) {
-                      const bool matches = reply && reply->is_ack() && reply->text() == ours.text();
-                      conversation_.close([this, at = matches ? kept : 0] { open_at(at); });
-                    });
+  requester_.ask({.opcode = FtpOpcode::read, .size = ours.size, .offset = ours.offset},
+                 [this, ours, kept](const auto& reply) {
+                   const bool matches = reply && reply->is_ack() && reply->text() == ours.text();
+                   requester_.close([this, at = matches ? kept : 0] { open_at(at); });
+                 });
 }
 
 void FtpFileWriter::open_at(std::uint64_t offset) {
   kept_ = next_ = confirmed_bytes_ = offset;
   const bool had_touched = std::exchange(has_touched_, true);
   const FtpOpcode opcode = offset == 0 ? FtpOpcode::create : FtpOpcode::open_to_write;
-  conversation_.ask(FtpPacket::about(opcode, setup_.remote),
-                    [this, had_touched](const auto& reply) {
-                      if (reply && !reply->is_ack()) has_touched_ = had_touched;
-                      if (!reply || !reply->is_ack())
-                        return stop(ftp_failure(reply, "create " + setup_.remote));
-                      writing_since_ = context_.host.now();
-                      advance();
-                    });
+  requester_.ask(FtpPacket::about(opcode, setup_.remote), [this, had_touched](const auto& reply) {
+    if (reply && !reply->is_ack()) has_touched_ = had_touched;
+    if (!reply || !reply->is_ack()) return stop(ftp_failure(reply, "create " + setup_.remote));
+    writing_since_ = context_.host.now();
+    advance();
+  });
 }
 
 FtpPacket FtpFileWriter::chunk_at(std::uint64_t offset) {
@@ -67,7 +65,7 @@ FtpPacket FtpFileWriter::chunk_at(std::uint64_t offset) {
 std::uint16_t FtpFileWriter::send_chunk(std::uint64_t offset, std::uint16_t sequence) {
   FtpPacket packet = chunk_at(offset);
   packet.sequence = sequence;
-  packet.session = conversation_.session().value_or(0);
+  packet.session = requester_.session().value_or(0);
   if (read_error_ == 0) context_.send(packet);
   return sequence;
 }
@@ -82,7 +80,7 @@ void FtpFileWriter::advance() {
   setup_.on_progress({confirmed_bytes_, size_});
   if (!window_.empty()) return;
   writing_since_.reset();
-  conversation_.close([this] { setup_.on_done(confirmed()); });
+  requester_.close([this] { setup_.on_done(confirmed()); });
 }
 
 void FtpFileWriter::on_file_reply(const FtpPacket& reply) {

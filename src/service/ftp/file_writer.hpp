@@ -6,39 +6,39 @@
 #include <string>
 
 #include "service/files/request_window.hpp"
-#include "service/ftp/conversation.hpp"
+#include "service/ftp/requester.hpp"
 
 namespace mavloom::service {
 
-/// Copies a file's bytes to one path on the server, for a task that owns the conversation.
+/// Copies a file's bytes to one path on the server, for a task that owns the requester.
 class FtpFileWriter {
  public:
   /// No write goes further than this past an unconfirmed one, so an interrupted upload has gaps
-  /// only in so many last bytes.
+  /// only in its last `max_lead` bytes.
   static constexpr std::uint64_t max_lead = 8192;
   static constexpr std::uint64_t min_resumed_bytes = 2 * max_lead;
 
   struct Setup {
-    File* file;
+    StorageFile* file;
     std::string local;  ///< For messages.
     std::string remote;
     std::function<void(Progress)> on_progress;
     std::function<void(const Verdict&)> on_done;  ///< After a failure the file may still be open.
   };
 
-  FtpFileWriter(FtpContext& context, FtpConversation& conversation, Setup setup);
+  FtpFileWriter(FtpContext& context, FtpRequester& requester, Setup setup);
   FtpFileWriter(const FtpFileWriter&) = delete;
   FtpFileWriter& operator=(const FtpFileWriter&) = delete;
 
-  /// Writes all of it, from the start.
+  /// Writes the whole file, from the start.
   void write() { open_at(0); }
 
-  /// Keeps what is there if a sample of it matches. A CRC32 must have the last word.
+  /// Keeps what the server holds if a sample of it matches. The caller must then verify the CRC32.
   void resume();
 
   void on_file_reply(const FtpPacket& reply);
 
-  /// While this is true, the deadline is the writer's and not the conversation's.
+  /// While this is true, the deadline is the writer's and not the requester's.
   bool is_writing() const { return writing_since_.has_value(); }
   Instant deadline() const;
   void on_deadline();
@@ -58,7 +58,7 @@ class FtpFileWriter {
   void stop(const Verdict& verdict);
 
   FtpContext& context_;
-  FtpConversation& conversation_;
+  FtpRequester& requester_;
   Setup setup_;
   std::uint64_t size_;
   std::uint64_t step_;

@@ -5,13 +5,13 @@
 #include <deque>
 
 #include "service/files/paths.hpp"
-#include "service/ftp/conversation.hpp"
 #include "service/ftp/listing.hpp"
+#include "service/ftp/requester.hpp"
 
 namespace mavloom::service {
 namespace {
 
-// Walks the whole tree first, so that progress has a total, and then copies the files.
+// This task walks the whole tree first, so that progress has a total, and then copies the files.
 class FtpFolderTask : public Task<Transferred> {
  public:
   FtpFolderTask(FtpClient client, std::shared_ptr<FtpContext> context,
@@ -35,8 +35,8 @@ class FtpFolderTask : public Task<Transferred> {
   virtual void enter(const Item& folder) = 0;
   virtual Operation copy(const Item& file, Callbacks<Transferred> callbacks) = 0;
 
-  // By name, so that X is fetched before a file called X.part, which it might take for its own
-  // part.
+  // Entries are sorted by name, so that X is fetched before a file called X.part, which its
+  // download might take for its own part.
   void add(const Item& folder, FtpListing listing) {
     for (const std::string& omission : listing.omissions)
       note(failed(FailureKind::refused, omission));
@@ -60,7 +60,7 @@ class FtpFolderTask : public Task<Transferred> {
     next();
   }
 
-  /// Goes on, unless the rest would fail alike.
+  /// Notes a failure and goes on, unless the remaining files would fail in the same way.
   void pass_over(const Verdict& verdict) {
     if (verdict.cause == FailureKind::no_answer || verdict.cause == FailureKind::busy ||
         verdict.cause == FailureKind::cancelled) {
@@ -77,7 +77,7 @@ class FtpFolderTask : public Task<Transferred> {
  private:
   void on_start() override { next(); }
 
-  // The file under way says how it ended, and may need a moment for that.
+  // A transfer that is under way is cancelled and awaited, since only it knows how it ended.
   void on_cancel() override {
     is_cancelled_ = true;
     if (copying_.is_running()) return copying_.cancel();
@@ -85,7 +85,7 @@ class FtpFolderTask : public Task<Transferred> {
         failed(FailureKind::cancelled, fmt::format("cancelled after {} files", result_.files)));
   }
 
-  // By way of the loop, since local failures would otherwise nest without bound.
+  // The next step runs from the loop, since local failures would otherwise recurse without bound.
   void next() {
     is_due_ = true;
     reschedule();

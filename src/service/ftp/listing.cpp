@@ -11,8 +11,8 @@
 namespace mavloom::service {
 namespace {
 
-// "Fname\tsize", or with "\ttime" after that. Folders come with or without the numbers. They are
-// taken from the end, since the autopilots list a name with a tab as it is.
+// A line is "Fname\tsize", perhaps followed by "\ttime". A folder's line begins with D, and may
+// lack the numbers. They are read from the end, since the autopilots do not escape a tab in a name.
 std::optional<FileEntry> parse_listing_line(std::string_view line) {
   if (line[0] != 'F' && line[0] != 'D') return std::nullopt;
   std::string_view name = line.substr(1);
@@ -45,8 +45,8 @@ class FtpListTask final : public FtpTask<FtpListing> {
   }
 
   void ask_page() {
-    conversation().ask(FtpPacket::about(opcode_, path_, count_),
-                       [this](const auto& reply) { take_page(reply); });
+    requester().ask(FtpPacket::about(opcode_, path_, count_),
+                    [this](const auto& reply) { take_page(reply); });
   }
 
   void take_page(const std::optional<FtpPacket>& reply) {
@@ -63,7 +63,8 @@ class FtpListTask final : public FtpTask<FtpListing> {
     const std::uint32_t before = count_;
     if (!is_at_end) take_lines(reply->text());
 
-    // PX4 gives an empty page at a name that does not fit one. Two in a row are a server's end.
+    // PX4 gives an empty page for a name that is too long for a page. Two empty pages in a row end
+    // the listing.
     const bool is_empty = !is_at_end && count_ == before;
     if (was_empty_ && !is_empty) omit("an entry whose name is too long");
     if (is_at_end || (was_empty_ && is_empty)) return conclude();

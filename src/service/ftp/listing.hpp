@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "service/ftp/conversation.hpp"
+#include "service/ftp/requester.hpp"
 
 namespace mavloom::service {
 

@@ -62,7 +62,7 @@ struct FtpPacket {
   static std::optional<FtpPacket> from(wire::Frame frame);
   msg::FileTransferProtocol to(const Peer& peer) const;
 
-  /// A request about a path, which is cut to fit.
+  /// A request that names a path. A path that is too long is cut.
   static FtpPacket about(FtpOpcode opcode, std::string_view path, std::uint32_t offset = 0);
 
   /// An empty ACK or a NAK in reply to this.
@@ -76,7 +76,7 @@ struct FtpPacket {
            opcode == FtpOpcode::create;
   }
 
-  /// `none` for an ACK.
+  /// The error of a NAK, or `none` for an ACK.
   FtpError error() const;
 
   wire::Bytes bytes() const { return {data.data(), size < capacity ? size : capacity}; }

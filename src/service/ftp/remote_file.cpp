@@ -15,13 +15,14 @@ bool is_perhaps_done(const Verdict& verdict) {
   return verdict.status == Status::unconfirmed && verdict.cause == FailureKind::not_found;
 }
 
-// Replaces `to` in three steps, at each of which the old file is whole under one of two names.
+// This replaces `to` in three steps: move it aside, move the new file in, and remove the old one.
+// After each step the old or the new file is whole on the server.
 struct RemoteSwap {
   void begin() const {
-    // One that an interrupted swap left would be in the way.
-    conversation->ask(FtpPacket::about(FtpOpcode::remove_file, aside), [*this](const auto& reply) {
+    // A file that an interrupted swap left aside would be in the way, so it is removed first.
+    requester->ask(FtpPacket::about(FtpOpcode::remove_file, aside), [*this](const auto& reply) {
       if (!reply) return then(ftp_failure(reply, "replace " + to));
-      rename_remote(*conversation, to, aside, false, [*this](const Verdict& moved) {
+      rename_remote(*requester, to, aside, false, [*this](const Verdict& moved) {
         if (moved || is_perhaps_done(moved)) return move_in();
         then(moved.status == Status::failed ? moved : in_doubt(moved));
       });
@@ -29,21 +30,21 @@ struct RemoteSwap {
   }
 
   void move_in() const {
-    rename_remote(*conversation, from, to, false, [*this](const Verdict& moved) {
+    rename_remote(*requester, from, to, false, [*this](const Verdict& moved) {
       if (moved || is_perhaps_done(moved)) return remove_old(moved);
       if (moved.status != Status::failed) return then(in_doubt(moved));
-      rename_remote(*conversation, aside, to, false,
+      rename_remote(*requester, aside, to, false,
                     [*this, moved](const Verdict& back) { then(back ? moved : in_doubt(moved)); });
     });
   }
 
   void remove_old(const Verdict& moved) const {
     const auto remove = [*this, moved] {
-      conversation->ask(FtpPacket::about(FtpOpcode::remove_file, aside),
-                        [*this, moved](const auto& /*reply*/) { then(moved); });
+      requester->ask(FtpPacket::about(FtpOpcode::remove_file, aside),
+                     [*this, moved](const auto& /*reply*/) { then(moved); });
     };
     if (moved) return remove();
-    compare_with_remote(*conversation, to, {}, [*this, moved, remove](const auto& found) {
+    compare_with_remote(*requester, to, {}, [*this, moved, remove](const auto& found) {
       if (found && found.value != RemoteContent::none) return remove();
       then(in_doubt(moved));
     });
@@ -54,7 +55,7 @@ struct RemoteSwap {
                        fmt::format("{}; the old {} may now be called {}", why.message, to, aside));
   }
 
-  FtpConversation* conversation;
+  FtpRequester* requester;
   std::string from;
   std::string to;
   std::string aside;
@@ -63,72 +64,71 @@ struct RemoteSwap {
 
 }  // namespace
 
-void ask_remote_crc32(FtpConversation& conversation, const std::string& path, std::uint64_t size,
-                      FtpConversation::Then then) {
-  const auto take_opened = [&conversation, path, then](const std::optional<FtpPacket>& opened) {
+void ask_remote_crc32(FtpRequester& requester, const std::string& path, std::uint64_t size,
+                      FtpRequester::Then then) {
+  const auto take_opened = [&requester, path, then](const std::optional<FtpPacket>& opened) {
     if (!opened || !opened->is_ack()) return then(std::nullopt);
-    conversation.close([path, then] {
+    requester.close([path, then] {
       then(FtpPacket::about(FtpOpcode::crc32, path).nak(FtpError::unknown_command));
     });
   };
-  conversation.ask_crc32(
-      path, size, [&conversation, path, take_opened, then = std::move(then)](const auto& reply) {
-        if (reply) return then(reply);
-        conversation.ask(FtpPacket::about(FtpOpcode::open_to_read, path), take_opened);
-      });
+  requester.ask_crc32(path, size,
+                      [&requester, path, take_opened, then = std::move(then)](const auto& reply) {
+                        if (reply) return then(reply);
+                        requester.ask(FtpPacket::about(FtpOpcode::open_to_read, path), take_opened);
+                      });
 }
 
-// A CRC32 alone would not do, as leading zeros do not change it.
-void compare_with_remote(FtpConversation& conversation, const std::string& path, OwnContent own,
+// The sizes are compared first, since leading zeros do not change a CRC32.
+void compare_with_remote(FtpRequester& requester, const std::string& path, OwnContent own,
                          std::function<void(const Outcome<RemoteContent>&)> then) {
-  const auto compare = [&conversation, path, own = std::move(own), then](std::uint64_t size) {
+  const auto compare = [&requester, path, own = std::move(own), then](std::uint64_t size) {
     if (size == 0) return then({confirmed(), RemoteContent::empty});
     if (size != own.size) return then({confirmed(), RemoteContent::different});
     const auto ours = own.crc32 ? own.crc32() : std::nullopt;
     if (!ours) return then({confirmed(), RemoteContent::same_size});
-    ask_remote_crc32(conversation, path, size, [path, ours, then](const auto& reply) {
+    ask_remote_crc32(requester, path, size, [path, ours, then](const auto& reply) {
       if (!reply) return then({ftp_failure(reply, "get the CRC32 of " + path)});
       if (!reply->number()) return then({confirmed(), RemoteContent::same_size});
       then({confirmed(), reply->number() == ours ? RemoteContent::same : RemoteContent::different});
     });
   };
-  conversation.ask(FtpPacket::about(FtpOpcode::open_to_read, path),
-                   [&conversation, path, compare, then = std::move(then)](const auto& reply) {
-                     if (reply && reply->error() == FtpError::not_found) {
-                       return then({confirmed(), RemoteContent::none});
-                     }
-                     if (!reply || !reply->is_ack())
-                       return then({ftp_failure(reply, "open " + path)});
-                     conversation.close(
-                         [compare, size = reply->number().value_or(UINT32_MAX)] { compare(size); });
-                   });
+  requester.ask(
+      FtpPacket::about(FtpOpcode::open_to_read, path),
+      [&requester, path, compare, then = std::move(then)](const auto& reply) {
+        if (reply && reply->error() == FtpError::not_found) {
+          return then({confirmed(), RemoteContent::none});
+        }
+        if (!reply || !reply->is_ack()) return then({ftp_failure(reply, "open " + path)});
+        requester.close([compare, size = reply->number().value_or(UINT32_MAX)] { compare(size); });
+      });
 }
 
 // ArduPilot on a FAT card answers that the name exists. On other file systems, and on PX4, the
 // rename replaces the file in one step.
-void rename_remote(FtpConversation& conversation, const std::string& from, const std::string& to,
+void rename_remote(FtpRequester& requester, const std::string& from, const std::string& to,
                    bool replaces, std::function<void(const Verdict&)> then) {
   // Our address keeps two stations from removing the file that the other has set aside.
-  const wire::Address own = conversation.own_address();
+  const wire::Address own = requester.own_address();
   const std::string aside = fmt::format("{}.old-{}-{}", to, own.system, own.component);
-  const RemoteSwap swap{&conversation, from, to, aside, std::move(then)};
-  conversation.ask(rename_request(from, to), [swap, replaces](const auto& reply) {
+  const RemoteSwap swap{&requester, from, to, aside, std::move(then)};
+  requester.ask(rename_request(from, to), [swap, replaces](const auto& reply) {
     const bool is_in_the_way =
         reply && (reply->error() == FtpError::exists || reply->error() == FtpError::fail);
     if (replaces && is_in_the_way && fits_ftp_rename(swap.to, swap.aside)) return swap.begin();
-    swap.then(judge_ftp_change(*swap.conversation, reply,
+    swap.then(judge_ftp_change(*swap.requester, reply,
                                fmt::format("rename {} to {}", swap.from, swap.to)));
   });
 }
 
-Verdict judge_ftp_change(const FtpConversation& conversation, const std::optional<FtpPacket>& reply,
+Verdict judge_ftp_change(const FtpRequester& requester, const std::optional<FtpPacket>& reply,
                          const std::string& what) {
   if (!reply) return unconfirmed(FailureKind::no_answer, "no answer to the request to " + what);
   if (reply->is_ack()) return confirmed();
   Verdict verdict = ftp_failure(reply, what);
   const FtpError when_done =
       reply->request == FtpOpcode::make_folder ? FtpError::exists : FtpError::not_found;
-  if (reply->error() == when_done && conversation.was_repeated() &&
+  if (reply->error() == when_done && requester.was_repeated() &&
       reply->request != FtpOpcode::truncate) {
     verdict.status = Status::unconfirmed;
     verdict.message += ", perhaps because an earlier try did it";

@@ -5,9 +5,9 @@
 #include <optional>
 #include <string>
 
-#include "service/ftp/conversation.hpp"
+#include "service/ftp/requester.hpp"
 
-// Steps of several requests, for a task that owns the conversation.
+// These steps take several requests each. The calling task must own the requester.
 
 namespace mavloom::service {
 
@@ -20,7 +20,7 @@ enum class RemoteContent : std::uint8_t {
   same_size,  ///< There were no CRC32s to compare.
 };
 
-/// `crc32` is asked only if the sizes are equal.
+/// Our side of a comparison. `crc32` is called only if the sizes are equal.
 struct OwnContent {
   std::uint64_t size = 0;
   std::function<std::optional<std::uint32_t>()> crc32;
@@ -28,19 +28,19 @@ struct OwnContent {
 
 /// Asks for a file's CRC32. A server that ignores the request, and answers others, is taken to have
 /// refused it as unknown.
-void ask_remote_crc32(FtpConversation& conversation, const std::string& path, std::uint64_t size,
-                      FtpConversation::Then then);
+void ask_remote_crc32(FtpRequester& requester, const std::string& path, std::uint64_t size,
+                      FtpRequester::Then then);
 
-void compare_with_remote(FtpConversation& conversation, const std::string& path, OwnContent own,
+void compare_with_remote(FtpRequester& requester, const std::string& path, OwnContent own,
                          std::function<void(const Outcome<RemoteContent>&)> then);
 
-/// With `replaces`, a file at `to` gives way, also on a server that does not rename onto one. It
-/// is then moved aside first, and moved back on a failure.
-void rename_remote(FtpConversation& conversation, const std::string& from, const std::string& to,
+/// Renames a file on the server. With `replaces`, a file at `to` is replaced, also on a server that
+/// does not rename onto one: it is then moved aside first, and moved back on a failure.
+void rename_remote(FtpRequester& requester, const std::string& from, const std::string& to,
                    bool replaces, std::function<void(const Verdict&)> then);
 
 /// The verdict on a request that changes something, such as "remove x".
-Verdict judge_ftp_change(const FtpConversation& conversation, const std::optional<FtpPacket>& reply,
+Verdict judge_ftp_change(const FtpRequester& requester, const std::optional<FtpPacket>& reply,
                          const std::string& what);
 
 /// Whether both paths fit one request.

@@ -40,7 +40,7 @@ bool uses_session(FtpOpcode opcode) {
          opcode == FtpOpcode::terminate;
 }
 
-FtpPacket read_chunk(File& file, const FtpPacket& request) {
+FtpPacket read_chunk(StorageFile& file, const FtpPacket& request) {
   FtpPacket reply = request.ack();
   const std::size_t wanted = request.size == 0 ? FtpPacket::capacity : request.size;
   const auto count = file.read(request.offset, {reply.data.data(), wanted});
@@ -84,7 +84,7 @@ class FtpService final : public Service {
   struct Session {
     Peer client;
     std::uint8_t id;
-    std::unique_ptr<File> file;
+    std::unique_ptr<StorageFile> file;
     bool is_writable;
     Instant last_used;
     std::optional<FtpPacket> burst_request;
@@ -101,7 +101,7 @@ class FtpService final : public Service {
   struct CrcJob {
     Peer client;
     FtpPacket request;
-    std::unique_ptr<File> file;
+    std::unique_ptr<StorageFile> file;
     FileCrc crc;
   };
 
@@ -112,8 +112,9 @@ class FtpService final : public Service {
     if (const auto reply = answer_once(*request, from)) send(from.channel, reply->to(from));
   }
 
-  // MAVSDK numbers each operation from 0, so "make, remove, make" ends with the very bytes that it
-  // began with. They are a repeat only if nothing came between, or the file they opened is in use.
+  // MAVSDK numbers each operation from 0, so the last request of "make, remove, make" is identical
+  // to the first. Such a request is a repeat only if nothing came between, or the file that it
+  // opened is in use. Otherwise the station's remembered replies are dropped.
   void notice_new_numbering(const FtpPacket& request, const Peer& from) {
     for (Exchange& old : exchanges_) {
       if (old.client == from.address && old.request != request) old.is_latest = false;
@@ -149,7 +150,8 @@ class FtpService final : public Service {
     return reply;
   }
 
-  // Those of a station with an open file go last, so that strangers cannot spoil its upload.
+  // The replies to a station with an open file are dropped last, so that other stations cannot
+  // spoil its upload.
   void remember(const Exchange& exchange) {
     if (exchanges_.size() == max_remembered) {
       const auto spare = std::ranges::find_if(exchanges_, [&](const Exchange& old) {
@@ -275,7 +277,7 @@ class FtpService final : public Service {
     return reply.to(session->client);
   }
 
-  // Later pages come from the listing that the first was made from, so none shifts.
+  // Later pages come from the same listing as the first, so that no entry shifts between pages.
   FtpPacket list(const FtpPacket& request, std::string_view path) {
     if (request.offset == 0 || listed_path_ != path || now() - listed_at_ > remembered_for) {
       auto entries = storage_->list(path);
@@ -303,9 +305,9 @@ class FtpService final : public Service {
 
   FileResult<> truncate(std::string_view path, std::uint32_t size) {
     return storage_
-        ->open(path, Storage::Mode::read)  // Updating alone would create it.
+        ->open(path, Storage::Mode::read)  // Opening it for update would create a missing file.
         .and_then([&](const auto&) { return storage_->open(path, Storage::Mode::update); })
-        .and_then([&](const std::unique_ptr<File>& file) { return file->resize(size); });
+        .and_then([&](const std::unique_ptr<StorageFile>& file) { return file->resize(size); });
   }
 
   std::optional<FtpPacket> begin_crc(const FtpPacket& request, const Peer& from) {
@@ -348,7 +350,7 @@ class FtpService final : public Service {
     if (!crc_jobs_.empty()) continue_crc();
   }
 
-  // The session stays, since the station may come back by another way.
+  // The session stays open, since the station may come back on another channel.
   void on_closed(Channel channel) override {
     for (Session& session : sessions_) {
       if (session.client.channel == channel) session.burst_left = 0;

@@ -5,15 +5,16 @@
 
 #include "mavloom/autopilot/ftp.hpp"
 #include "service/files/paths.hpp"
-#include "service/ftp/conversation.hpp"
 #include "service/ftp/file_crc.hpp"
 #include "service/ftp/file_writer.hpp"
 #include "service/ftp/remote_file.hpp"
+#include "service/ftp/requester.hpp"
 
 namespace mavloom::service {
 namespace {
 
-// Looks at what is there, writes a draft beside it, compares CRC32s, and renames the draft.
+// This task compares with the remote file, writes a draft beside it, verifies the draft's CRC32,
+// and renames the draft. A failure therefore leaves the old file as it was.
 class FtpUploadTask final : public FtpTask<Transferred> {
  public:
   FtpUploadTask(std::shared_ptr<FtpContext> shared, std::shared_ptr<Storage> storage,
@@ -47,7 +48,7 @@ class FtpUploadTask final : public FtpTask<Transferred> {
   // Goes on with `then`, unless a file is there that may not be replaced.
   void look(std::function<void()> then) {
     const OwnContent own{size_, [this] { return verifies() ? std::optional(crc_) : std::nullopt; }};
-    compare_with_remote(conversation(), remote_, own, [this, then = std::move(then)](auto found) {
+    compare_with_remote(requester(), remote_, own, [this, then = std::move(then)](auto found) {
       // A server may take a file that it does not let us read.
       if (found.cause == FailureKind::refused && may_replace()) {
         found = {confirmed(), RemoteContent::different};
@@ -64,7 +65,8 @@ class FtpUploadTask final : public FtpTask<Transferred> {
     });
   }
 
-  // The CRC32 in its name keeps apart two stations' drafts, and keeps ours off the user's files.
+  // The draft has its CRC32 in its name, so it collides neither with another station's draft nor
+  // with the user's files.
   void begin() {
     if (old_ == RemoteContent::same && context().options.resume) {
       return finish(confirmed(), {1, size_, size_});
@@ -79,7 +81,7 @@ class FtpUploadTask final : public FtpTask<Transferred> {
   void write_to(const std::string& path) {
     written_path_ = path;
     writer_.emplace(
-        context(), conversation(),
+        context(), requester(),
         FtpFileWriter::Setup{file_.get(), local_, path, [this](Progress step) { report(step); },
                              [this](const Verdict& written) { verify(written); }});
     return can_resume() ? writer_->resume() : writer_->write();
@@ -93,7 +95,7 @@ class FtpUploadTask final : public FtpTask<Transferred> {
           remote_ + " was sent, but the vehicle does not say whether it took the content"));
     }
     if (!verifies()) return publish();
-    ask_remote_crc32(conversation(), written_path_, size_, [this](const auto& reply) {
+    ask_remote_crc32(requester(), written_path_, size_, [this](const auto& reply) {
       if (reply && reply->number() == crc_) return publish();
       if (reply && writer_->kept_bytes() > 0) return writer_->write();
       if (reply && reply->error() == FtpError::unknown_command) {
@@ -108,7 +110,7 @@ class FtpUploadTask final : public FtpTask<Transferred> {
     });
   }
 
-  // Another station may have taken the name meanwhile.
+  // The target is checked again, since another station may have taken the name meanwhile.
   void publish() {
     if (is_in_place()) return succeed();
     return may_replace() ? rename() : look([this] { rename(); });
@@ -117,7 +119,7 @@ class FtpUploadTask final : public FtpTask<Transferred> {
   void rename() {
     is_renaming_ = true;
     const bool replaces = old_ != RemoteContent::none;
-    rename_remote(conversation(), written_path_, remote_, replaces, [this](Verdict renamed) {
+    rename_remote(requester(), written_path_, remote_, replaces, [this](Verdict renamed) {
       if (renamed || renamed.cause == FailureKind::not_found) return check_result(renamed);
       if (renamed.status == Status::unconfirmed) return finish(renamed);
       is_renaming_ = false;
@@ -136,10 +138,11 @@ class FtpUploadTask final : public FtpTask<Transferred> {
     finish(failed(FailureKind::refused, "another station has made " + remote_));
   }
 
-  // This settles a rename whose answer was lost, and finds another station's at the same time.
+  // A last CRC32 settles a rename whose answer was lost, and shows if another station has replaced
+  // the file.
   void check_result(const Verdict& renamed) {
     if (!verifies() || !remark_.empty()) return renamed ? succeed() : finish(renamed);
-    conversation().ask_crc32(remote_, size_, [this, renamed](const auto& reply) {
+    requester().ask_crc32(remote_, size_, [this, renamed](const auto& reply) {
       const auto theirs = reply ? reply->number() : std::nullopt;
       if (theirs == crc_ || (!theirs && renamed)) return succeed();
       if (!renamed) return finish(unconfirmed(renamed.cause, renamed.message));
@@ -159,7 +162,8 @@ class FtpUploadTask final : public FtpTask<Transferred> {
     return writer_ && writer_->is_writing() ? writer_->on_deadline() : FtpTask::on_deadline();
   }
 
-  // A replacement of several steps is not left half done.
+  // Cancelling is ignored during a rename, which may take several steps and must not be left half
+  // done.
   void on_cancel() override {
     if (!is_renaming_) abandon(failed(FailureKind::cancelled, "cancelled"));
   }
@@ -172,7 +176,7 @@ class FtpUploadTask final : public FtpTask<Transferred> {
     if (has_written && !is_cut_off && !autopilot::is_generated_file(remote_)) {
       return remove_written([this, verdict] { finish(verdict, result_); });
     }
-    conversation().hang_up();
+    requester().close_without_waiting();
     if (has_written && is_in_place()) {
       if (is_cut_off && writer_->has_sent_all()) verdict.status = Status::unconfirmed;
       verdict.message += fmt::format("; {} may be partly written", remote_);
@@ -185,12 +189,12 @@ class FtpUploadTask final : public FtpTask<Transferred> {
   }
 
   void remove_written(std::function<void()> then) {
-    conversation().close([this, then = std::move(then)] {
-      conversation().ask(FtpPacket::about(FtpOpcode::remove_file, written_path_),
-                         [this, then](const auto& /*reply*/) {
-                           writer_.reset();
-                           then();
-                         });
+    requester().close([this, then = std::move(then)] {
+      requester().ask(FtpPacket::about(FtpOpcode::remove_file, written_path_),
+                      [this, then](const auto& /*reply*/) {
+                        writer_.reset();
+                        then();
+                      });
     });
   }
 
@@ -202,7 +206,7 @@ class FtpUploadTask final : public FtpTask<Transferred> {
   std::shared_ptr<Storage> storage_;
   std::string local_;
   std::string remote_;
-  std::unique_ptr<File> file_;
+  std::unique_ptr<StorageFile> file_;
   std::uint64_t size_ = 0;
   std::uint32_t crc_ = 0;
   RemoteContent old_ = RemoteContent::none;
@@ -224,7 +228,8 @@ Operation FtpClient::upload(std::shared_ptr<Storage> storage, std::string local,
 Operation FtpClient::write(std::string path, const std::vector<std::uint8_t>& bytes,
                            Callbacks<Transferred> callbacks) {
   const auto memory = make_memory_storage(bytes.size());
-  (void)memory->open("memory", Storage::Mode::replace).value()->write(0, bytes);  // It fits.
+  // The storage has exactly this size.
+  (void)memory->open("memory", Storage::Mode::replace).value()->write(0, bytes);
   return upload(memory, "memory", std::move(path), std::move(callbacks));
 }
 

@@ -1,3 +1,10 @@
+// The receiver asks for a log each second until its first message comes. A stream whose beginning
+// it missed has no header and is useless, so it stops that stream and asks again.
+//
+// In PX4's ULog stream, only some messages are acked and repeated. After a loss, the receiver skips
+// to the next record that begins, and inserts a dropout record. ArduPilot's remote log has numbered
+// blocks: the receiver acks each, nacks the gaps, and delivers them in order.
+
 #include "mavloom/service/log_stream/receiver.hpp"
 
 #include <fmt/format.h>
@@ -17,8 +24,8 @@
 
 namespace mavloom::service {
 
-// What the two protocols share: asking for a log, ending one that we did not see begin, and
-// noticing silence.
+// This base does what both protocols share: it asks for a log, ends one that it did not see begin,
+// and notices silence.
 class detail::LogReception : public Service {
  public:
   LogReception(Host& host, const std::vector<wire::MessageId>& wanted, const Peer& vehicle,
@@ -38,7 +45,7 @@ class detail::LogReception : public Service {
     end();
   }
 
-  void hang_up() {
+  void send_stop() {
     if (is_wanted_) request(false);
   }
 
@@ -49,13 +56,13 @@ class detail::LogReception : public Service {
   virtual void request(bool is_on) = 0;
   virtual void take(wire::Frame frame) = 0;
 
-  /// Why no log may be coming.
+  /// A likely reason why no log comes, to append to a message.
   virtual std::string reason_for_silence() const = 0;
 
   /// Forgets the log, and returns how many of its messages are given up.
   virtual std::uint64_t clear() = 0;
 
-  /// Whether the frame at hand is part of our log, which it may begin.
+  /// Whether the current frame belongs to our log. If it is a log's first, that log begins.
   bool admit(bool is_first) {
     last_heard_ = now();
     if (is_receiving_) return true;
@@ -64,7 +71,8 @@ class detail::LogReception : public Service {
       if (handlers_.on_begin) handlers_.on_begin();
       return is_receiving_;
     }
-    // The first message is repeated until it is acked, so it would have come by now.
+    // A log's first message is repeated until it is acked. If it does not come soon, this stream
+    // began without us, and must be stopped.
     if (!stray_since_) stray_since_ = now();
     if (now() >= settled_at_ && (!is_wanted_ || now() - *stray_since_ > 2 * request_period)) end();
     return false;
@@ -90,13 +98,14 @@ class detail::LogReception : public Service {
  private:
   static constexpr Duration request_period = std::chrono::seconds(1);
 
-  // Only once, as the handler may call `start` again.
+  // The refusal is reported only once, since the handler may call `start` again.
   void refuse() {
     if (!std::exchange(has_refused_, true) && handlers_.on_trouble)
       handlers_.on_trouble(not_one_system);
   }
 
-  // The pause lets what is on its way arrive, so that it is not taken for part of the next log.
+  // After a stop, a pause lets messages that are under way arrive, so that they are not taken for
+  // part of the next log.
   void end() {
     request(false);
     settled_at_ = next_request_ = now() + request_period;
@@ -153,8 +162,8 @@ class UlogReception final : public detail::LogReception {
   static constexpr std::size_t file_header_size = 16;
   static constexpr std::size_t record_header_size = 3;
 
-  // PX4 has one stream, and anybody's LOGGING_STOP ends it, so we do not stop one that it refused
-  // us.
+  // PX4 has one stream, which anybody's LOGGING_STOP ends. After a refusal it is another station's,
+  // so we do not stop it.
   void request(bool is_on) override {
     if (!is_on && refusal_) return;
     tell(msg::CommandLong{.command =
@@ -213,7 +222,7 @@ class UlogReception final : public detail::LogReception {
       is_in_step_ = true;
       bytes = bytes.subspan(first_record);
       const auto silent = std::chrono::ceil<std::chrono::milliseconds>(now() - last_in_step_);
-      unfinished_ = {2, 0, 'O', 0, 0};
+      unfinished_ = {2, 0, 'O', 0, 0};  // A dropout record, whose 2 bytes are milliseconds.
       const auto dropout =
           static_cast<std::uint16_t>(std::min<std::int64_t>(silent.count(), 0xFFFF));
       wire::detail::store<std::uint16_t>(dropout, &unfinished_[record_header_size]);
@@ -309,7 +318,7 @@ LogStreamReceiver::LogStreamReceiver(Host& host, const Peer& vehicle, LogFormat 
   }
 }
 
-LogStreamReceiver::~LogStreamReceiver() { stream_->hang_up(); }
+LogStreamReceiver::~LogStreamReceiver() { stream_->send_stop(); }
 void LogStreamReceiver::start() { stream_->start(); }
 void LogStreamReceiver::stop() { stream_->stop(); }
 bool LogStreamReceiver::is_receiving() const { return stream_->is_receiving(); }

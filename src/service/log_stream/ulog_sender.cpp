@@ -67,7 +67,8 @@ class UlogSender::Stream final : public Service {
 
   void begin(const CommandRequest& request) {
     if (request.command().params[0] > 0)
-      return request.answer(msg::MavResult::denied);  // Not ULog.
+      // Format 0 is ULog, the only one that is served.
+      return request.answer(msg::MavResult::denied);
     if (client_ && client_->address != request.from().address) {
       return request.answer(msg::MavResult::temporarily_rejected);
     }

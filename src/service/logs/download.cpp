@@ -1,3 +1,8 @@
+// The log protocol has no checksum, and an id can come to mean another log during a download. So
+// this task checks the log's entry, lets `Download` fetch it in ranges, and checks the entry again
+// after each pause. At the end it fetches samples a second time, also from just before each pause,
+// and gives the file its name only if they all match.
+
 #include "service/files/download.hpp"
 
 #include <fmt/core.h>
@@ -14,8 +19,8 @@
 #include "mavloom/service/logs/client.hpp"
 #include "mavloom/service/task.hpp"
 #include "service/files/partial_file.hpp"
+#include "service/logs/common.hpp"
 #include "service/logs/samples.hpp"
-#include "service/logs/silence.hpp"
 
 namespace mavloom::service {
 namespace {
@@ -33,12 +38,12 @@ class LogDownloadTask final : public Task<Transferred> {
 
  private:
   static constexpr std::uint32_t range_bytes = 1024 * log_chunk_bytes;
-  static constexpr std::size_t max_seams = 16;
+  static constexpr std::size_t max_interruptions = 16;
 
   // PX4 may not answer a request beyond the end.
   static constexpr int tries_beyond_the_end = 8;
 
-  // Neither a copy that is there already nor one that would be refused is fetched.
+  // Comparing first saves the download if the file is there already, or would be refused.
   void on_start() override {
     const auto older = target_.open_older();
     if (!older) return finish(older);
@@ -82,7 +87,7 @@ class LogDownloadTask final : public Task<Transferred> {
     const auto checked = check_entry(log_, entry, peer());
     if (!checked) return;
     if (!*checked) return download_ ? discard(*checked) : stop(*checked);
-    // Requests that had to be repeated make the round trip seem long, and so the pause.
+    // Repeated requests make the round trip seem long, and pauses with it. This sample corrects it.
     if (std::exchange(is_timing_entry_, false)) round_trip().measure(now() - asked_for_entry_at_);
     if (download_) return;
     retry_.answered(now());
@@ -106,9 +111,10 @@ class LogDownloadTask final : public Task<Transferred> {
                       now());
   }
 
-  // A short chunk alone is no end: it may answer another station's short request.
+  // A short chunk alone does not end the log, since it may answer another station's short request.
   void take(const msg::LogData& chunk) {
-    if (now() - download_->last_progress() >= log_pause) note_seam(download_->assembly().whole());
+    if (now() - download_->last_progress() >= log_pause)
+      note_interruption(download_->assembler().whole());
     const wire::Bytes bytes(chunk.data.data(), chunk.count);
     const std::uint64_t end = std::uint64_t{chunk.ofs} + chunk.count;
     const bool is_short = chunk.count < log_chunk_bytes;
@@ -123,7 +129,7 @@ class LogDownloadTask final : public Task<Transferred> {
 
   void review() {
     if (download_->error() != 0) return stop(target_.write_failure(download_->error()));
-    const std::uint64_t received = download_->assembly().received();
+    const std::uint64_t received = download_->assembler().received();
     if (!download_->is_complete()) {
       return report({received, std::max<std::uint64_t>(received, log_.size)});
     }
@@ -136,26 +142,28 @@ class LogDownloadTask final : public Task<Transferred> {
     }
     report({size, size});
     const Transferred result{1, size, download_->kept_bytes()};
-    note_seam(result.kept_bytes);
+    note_interruption(result.kept_bytes);
     download_.reset();
     const auto then = [this, result, remark = size < log_.size ? shortfall : ""](
                           const auto& sampled) { conclude(sampled, result, remark); };
     adopt(start_sampling(host(), peer(), log_, offsets_to_check(size), {then}));
   }
 
-  // What came just before a pause is the likeliest to be of another log than the rest.
-  void note_seam(std::uint64_t offset) {
-    if (offset < log_chunk_bytes || seams_.size() == max_seams) return;
-    seams_.insert((offset / log_chunk_bytes - 1) * log_chunk_bytes);
+  // The chunk just before a pause or a resumption is the likeliest to be from another log than the
+  // rest, so it is sampled.
+  void note_interruption(std::uint64_t offset) {
+    if (offset < log_chunk_bytes || before_interruptions_.size() == max_interruptions) return;
+    before_interruptions_.insert((offset / log_chunk_bytes - 1) * log_chunk_bytes);
   }
 
-  // Halving puts a sample in the later half of any beginning, past what all logs have in common.
+  // Samples are taken at 1/4, 1/8, 1/16... of the log. However short a wrong beginning is, one then
+  // lies in its later half, past the header that all logs have in common.
   std::set<std::uint64_t> offsets_to_check(std::uint64_t size) const {
     std::set<std::uint64_t> offsets = identifying_offsets(size);
     for (std::uint64_t chunk = size / log_chunk_bytes / 4; chunk > 0; chunk /= 2) {
       offsets.insert(chunk * log_chunk_bytes);
     }
-    offsets.insert(seams_.begin(), seams_.lower_bound(size));
+    offsets.insert(before_interruptions_.begin(), before_interruptions_.lower_bound(size));
     return offsets;
   }
 
@@ -191,7 +199,8 @@ class LogDownloadTask final : public Task<Transferred> {
       return stop(no_answer_about_logs(peer()));
     }
     if (!download_) {
-      if (retry_.tries() >= 3) send(addressed(msg::LogRequestEnd{}, peer()));
+      if (retry_.tries() >= tries_before_ending_transfer)
+        send(addressed(msg::LogRequestEnd{}, peer()));
       ask_for_entry();
       return retry_.sent(now());
     }
@@ -220,7 +229,7 @@ class LogDownloadTask final : public Task<Transferred> {
   std::uint64_t range_end_ = 0;
   Instant asked_for_entry_at_{};
   bool is_timing_entry_ = false;
-  std::set<std::uint64_t> seams_;
+  std::set<std::uint64_t> before_interruptions_;
 };
 
 }  // namespace

@@ -17,16 +17,17 @@
 #include "mavloom/service/discovery/component.hpp"
 #include "mavloom/service/logs/client.hpp"
 #include "mavloom/service/task.hpp"
-#include "service/logs/silence.hpp"
+#include "service/logs/common.hpp"
 
 namespace mavloom::service {
 namespace {
 
 using LogList = std::vector<LogInfo>;
 
-// Tells a vehicle that has nothing to say from a link that loses what is said. Each request for the
-// list goes with a TIMESYNC, whose answers measure how often a request and its answer get through.
-class SilenceEvidence {
+// PX4 does not answer when it has no logs, and this class tells that from a lossy link. Each
+// request for the list goes with a TIMESYNC, whose answers measure how often a request and its
+// answer get through.
+class EmptyListEvidence {
  public:
   msg::Timesync probe(Instant now) {
     ++sent_;
@@ -39,7 +40,8 @@ class SilenceEvidence {
     return reply.tc1 != 0 && unanswered_.erase(reply.ts1) > 0;
   }
 
-  /// A router may filter TIMESYNC, so a harmless command joins it once that has drawn no answer.
+  /// A router may filter TIMESYNC. If that has never been answered, this gives a harmless command
+  /// to send too.
   std::optional<msg::CommandLong> second_probe() {
     if (sent_ < 3 || std::ssize(unanswered_) < sent_) return std::nullopt;
     ++commands_sent_;
@@ -96,7 +98,8 @@ class LogListTask final : public Task<LogList> {
 
   bool may_have_no_logs() const { return traits_.is_silent_without_logs && logs_.empty(); }
 
-  // Never beyond the last id, from where ArduPilot would list 65,000 logs that do not exist.
+  // The result is never beyond the last id, from where ArduPilot would list 65,000 logs that do not
+  // exist.
   std::uint16_t first_missing() const {
     const bool counts_from_zero = logs_.contains(0);
     if (!counts_from_zero && !logs_.contains(count_)) return 0;
@@ -142,20 +145,20 @@ class LogListTask final : public Task<LogList> {
     if (retry_.is_exhausted(now()) || (may_have_no_logs() && evidence_.is_hopeless())) {
       return finish(no_answer_about_logs(peer(), !traits_.is_silent_without_logs));
     }
-    // ArduPilot lists nothing while it still sends a log, perhaps to a station that has gone.
-    if (logs_.empty() && retry_.tries() >= 3) send(addressed(msg::LogRequestEnd{}, peer()));
+    if (logs_.empty() && retry_.tries() >= tries_before_ending_transfer)
+      send(addressed(msg::LogRequestEnd{}, peer()));
     ask();
   }
 
   Retry retry_;
   std::function<void()> before_each_request_;
   autopilot::LogTraits traits_;
-  SilenceEvidence evidence_;
+  EmptyListEvidence evidence_;
   std::uint16_t count_ = 0;
   std::map<std::uint16_t, LogInfo> logs_;
 };
 
-// LOG_ERASE has no reply, so listings before and after it must tell.
+// LOG_ERASE has no reply, so this task compares listings from before and after it.
 class LogEraseTask final : public Task<> {
  public:
   LogEraseTask(Host& host, const Peer& vehicle, Callbacks<> callbacks, bool force)
@@ -174,7 +177,8 @@ class LogEraseTask final : public Task<> {
   Instant deadline() const override { return list_at_; }
   void on_deadline() override { list(); }
 
-  // PX4 erases in flight too, and with the others the log that it is writing.
+  // The armed state is checked here, since PX4 erases in flight too, even the log that it is
+  // writing.
   void on_frame(wire::Frame frame, const Peer& /*from*/) override {
     const auto heartbeat = frame.as<msg::Heartbeat>();
     if (!heartbeat) return;
@@ -195,8 +199,9 @@ class LogEraseTask final : public Task<> {
                                                      std::move(before_each_request))));
   }
 
-  // PX4 is as silent when its card is too full to hold the list as when it has no logs. The request
-  // goes with each one for the list, so what shows that one of those arrived holds for it too.
+  // PX4 is also silent when its card is too full to hold the list, so an empty listing does not
+  // prove that there are no logs. LOG_ERASE is sent with each request for the list, so the evidence
+  // that one of those arrived holds for it too.
   void erase_unlisted() {
     list([this] {
       send(addressed(msg::LogErase{}, peer()));
@@ -226,7 +231,8 @@ class LogEraseTask final : public Task<> {
     reschedule();
   }
 
-  // ArduPilot begins again at each request, so they come ever more seldom, and in pairs for loss.
+  // ArduPilot starts erasing again at each request, so the pause between rounds doubles. Each round
+  // sends two copies, in case one is lost.
   void ask() {
     for (int copy = 0; copy < 2; ++copy) send(addressed(msg::LogErase{}, peer()));
     asked_at_ = now();
@@ -251,7 +257,7 @@ class LogEraseTask final : public Task<> {
     return failed(FailureKind::refused, remainder(logs));
   }
 
-  // No old log can have shrunk, and only the last can have grown.
+  // A log is new if it matches no old one, and is too small to be the last old one grown.
   bool is_new(const LogInfo& log) const {
     const auto is_same = [&](const LogInfo& old) {
       return old.size == log.size && old.time == log.time;

@@ -10,7 +10,7 @@
 #include "mavloom/messages/log_request_list.hpp"
 #include "mavloom/service/task.hpp"
 #include "service/files/request_window.hpp"
-#include "service/logs/silence.hpp"
+#include "service/logs/common.hpp"
 
 namespace mavloom::service {
 namespace {
@@ -70,7 +70,8 @@ class LogSampleTask final : public Task<LogSamples> {
       return finish(no_answer_about_logs(peer()));
     }
     if (now() >= retry_.deadline()) {
-      if (retry_.tries() >= 3) send(addressed(msg::LogRequestEnd{}, peer()));
+      if (retry_.tries() >= tries_before_ending_transfer)
+        send(addressed(msg::LogRequestEnd{}, peer()));
       ask_for_entry();
       retry_.sent(now());
     } else if (now() - std::max(last_progress_, asked_for_entry_at_) >= log_pause) {
@@ -154,7 +155,7 @@ Operation start_sampling(Host& host, const Peer& vehicle, const LogInfo& log,
                                                     std::move(callbacks)));
 }
 
-bool holds_samples(File& file, const LogSamples& samples, bool may_have_grown) {
+bool holds_samples(StorageFile& file, const LogSamples& samples, bool may_have_grown) {
   return std::ranges::all_of(samples, [&](const auto& sample) {
     const auto& [offset, theirs] = sample;
     std::vector<std::uint8_t> ours(log_chunk_bytes);

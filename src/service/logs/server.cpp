@@ -24,7 +24,7 @@ bool is_log_name(std::string_view name) {
   return ending == ".bin" || ending == ".ulg" || ending == ".tlog" || ending == ".log";
 }
 
-// Named by their paths, oldest first.
+// The logs are named by their paths, and sorted oldest first.
 FileResult<std::vector<FileEntry>> find_logs(Storage& storage, const std::string& root) {
   auto top = storage.list(root);
   if (!top && top.error() == ENOENT) return {};
@@ -70,14 +70,14 @@ class LogService final : public Service {
     std::uint32_t count = 0;
   };
 
-  // Replies have no target, so all who share a channel share one of these.
+  // Replies have no target, so all stations on a channel share one reader.
   struct Reader {
     std::size_t next_entry = 0;
     std::size_t end_entry = 0;
     std::uint16_t id = 0;
-    std::unique_ptr<File> file;
-    Range stream;            // A new one replaces it.
-    std::deque<Range> gaps;  // Stations ask for many at once, so these queue.
+    std::unique_ptr<StorageFile> file;
+    Range stream;            // A new long request replaces this.
+    std::deque<Range> gaps;  // Stations ask for many gaps at once, so these queue.
     Instant last_used{};
   };
 
@@ -86,11 +86,12 @@ class LogService final : public Service {
     if (const auto listing = frame.as<msg::LogRequestList>()) list(*listing, from.channel);
     if (const auto request = frame.as<msg::LogRequestData>()) read(*request, from.channel);
     if (frame.is<msg::LogRequestEnd>()) readers_.erase(from.channel);
-    // Never for a broadcast, which would wipe a whole fleet's logs.
+    // A broadcast LOG_ERASE is ignored, since it would wipe a whole fleet's logs.
     if (frame.is<msg::LogErase>() && frame.target().system != 0) erase();
   }
 
-  // Null if all are in use. The protocol has no refusal, and the station will ask again.
+  // This gives null if all readers are in use. The protocol has no refusal, and the station will
+  // ask again.
   Reader* reader_on(Channel channel) {
     if (readers_.size() == max_readers && !readers_.contains(channel)) {
       const auto idle =
@@ -182,7 +183,8 @@ class LogService final : public Service {
             static_cast<std::uint32_t>(log.size)};
   }
 
-  // A failure to read is silence, since an empty chunk would pass for the end of the log.
+  // Nothing is sent after a failure to read, since an empty chunk would pass for the end of the
+  // log.
   std::optional<Packet> next_chunk(const Reader& reader, Range& range) const {
     if (range.count == 0) return std::nullopt;
     msg::LogData chunk{.id = reader.id, .ofs = range.offset};

@@ -94,7 +94,7 @@ class MetadataFetchTask final : public Task<std::string> {
       if (std::exchange(received_, step.done) != step.done) note_progress();
       report(step);
     };
-    // The checksum that names the file makes the server's own needless.
+    // If the file's checksum is known, the server's CRC32 is not needed.
     FtpClient ftp(host(), server, {.verify = !file.crc, .resume = false});
     adopt(ftp.read(location.path, {on_done, on_progress}));
   }

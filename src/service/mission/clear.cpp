@@ -22,7 +22,7 @@ class ClearListTask final : public MissionTask<Nothing> {
       if (!verdict) return finish(verdict);
       clear();
     };
-    // A vehicle that ignores the type would clear its mission instead.
+    // A vehicle that ignores the type would clear its mission instead, so a read tests it first.
     if (type != MissionType::mission)
       return adopt(read_list(host(), vehicle, type, {go_on}, {.is_count_only = true}));
     if (options_.force) return clear();

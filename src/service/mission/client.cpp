@@ -8,8 +8,8 @@
 namespace mavloom::service {
 namespace {
 
-// By the command, which is acked, or else by the older message, which only shows in
-// MISSION_CURRENT.
+// This task tries the command, which is acked, and then the older message, whose effect only shows
+// in MISSION_CURRENT.
 class SetCurrentTask final : public Task<> {
  public:
   SetCurrentTask(Host& host, const Peer& peer, std::uint16_t seq, Callbacks<> callbacks)

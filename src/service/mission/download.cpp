@@ -32,7 +32,7 @@ class DownloadPlanTask final : public Task<Plan> {
       vehicle_.traits = found.value;
       read_next();
     };
-    adopt(find_mission_habits(host(), vehicle_.component, home_, {on_done}));
+    adopt(find_mission_traits(host(), vehicle_.component, home_, {on_done}));
   }
 
   void read_next() {

@@ -33,13 +33,14 @@ bool is_mixture(const ListChange& change, const MissionItems& held) {
         is_item_of(change.altered, i, item) ||
         (change.old && is_item_of(change.old->items, i, item)))
       continue;
-    // In an empty mission, ArduPilot first stores the item that is sent for home behind its own.
+    // When its mission is empty, ArduPilot first stores the item that is sent for home as item 1.
     if (!(has_home && held.size() == 2 && is_item_of(change.items, 0, item))) return false;
   }
   return true;
 }
 
-// Without ids, nothing tells a vehicle's alterations from another station's list but their number.
+// Without list ids, only the number of differences tells a vehicle's alterations from another
+// station's list. The list counts as ours if at most half of its items differ in route.
 bool is_mostly_the_same_route(const ListChange& change, const MissionItems& held) {
   if (held.size() != change.items.size()) return false;
   std::set<std::size_t> moved;
@@ -51,7 +52,7 @@ bool is_mostly_the_same_route(const ListChange& change, const MissionItems& held
   return 2 * moved.size() <= compared;
 }
 
-// ArduPilot makes two items of a mission that is only home, so such a list is cleared instead.
+// ArduPilot stores a mission that holds only home as two items, so such a list is cleared instead.
 Result<WireItems> to_wire_without_lone_home(const ListChange& change, const MissionItems& items) {
   if (items.size() == 1 && change.traits.is_home(change.type(), 0)) return WireItems();
   return to_wire(items, change.type());
@@ -100,7 +101,8 @@ Holding ListChange::classify(const HeldList& held, bool may_be_complete,
 
 bool ListChange::is_old(const HeldList& held) const {
   if (!old || !holds_list(*this, old->items, held)) return false;
-  // Home may move by itself, but a vehicle that stores it as sent has lost the old one.
+  // Comparisons ignore home, which may move by itself. But if the vehicle holds the home that we
+  // sent, it has lost the old one.
   const bool has_our_home = traits.is_home(type(), 0) && !held.items.empty() && !items.empty() &&
                             !old->items.empty() && held.items[0] == items[0];
   return !has_our_home || old->items[0] == items[0];

@@ -7,20 +7,20 @@
 
 namespace mavloom::service {
 
-/// One list of an upload: what it is to be, what it was, and what a reading of it means.
+/// One list of an upload: its new and old items, and how to judge what is read back.
 struct ListChange {
   autopilot::MissionTraits traits;
   ListReport report;
-  /// As they arrive at the vehicle. Empty clears the list.
+  /// The new items, as they arrive at the vehicle. An empty list clears the vehicle's.
   MissionItems items;
-  /// Empty if a forced upload could not read it.
+  /// The old list. It is empty if a forced upload could not read it.
   std::optional<HeldList> old;
-  /// What was read back, if the vehicle made that of our items.
+  /// What was read back, if the vehicle stored our items with differences.
   MissionItems altered;
   bool is_touched = false;
   bool was_put_back = false;
 
-  /// Fails if an item cannot travel. The report has the differences that are foreseen.
+  /// Fails if an item cannot be sent. The report has the predicted differences.
   static Result<ListChange> prepare(const autopilot::MissionTraits& traits, MissionType type,
                                     MissionItems items);
 
@@ -30,8 +30,9 @@ struct ListChange {
   WireItems new_wire_items() const;
   Result<WireItems> old_wire_items() const;
 
-  /// Tells our own work from another station's, which must not be undone. `ack_id` is the list's id
-  /// in the vehicle's ack, or 0. `may_be_complete` says that every item was sent.
+  /// Says what the vehicle holds, telling our own writes from another station's, which must not be
+  /// undone. `ack_id` is the list's id in the vehicle's ack, or 0. `may_be_complete` says that
+  /// every item was sent.
   Holding classify(const HeldList& held, bool may_be_complete, std::uint32_t ack_id) const;
 
   bool is_old(const HeldList& held) const;

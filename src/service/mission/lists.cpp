@@ -1,11 +1,11 @@
 #include "service/mission/lists.hpp"
 
-#include "service/sealed.hpp"
+#include "service/store_format.hpp"
 
 namespace mavloom::service {
 namespace {
 
-// The body is the payloads of the items' messages, one after another.
+// The store's body is the payloads of the items' messages, one after another.
 constexpr std::string_view mission_store_kind = "missions";
 constexpr std::size_t stored_item_size = 38;
 static_assert(msg::MissionItemInt::message_spec.full_length == stored_item_size,
@@ -28,7 +28,7 @@ std::shared_ptr<const MissionLists::List> make_list(WireItems items) {
 
 Result<> MissionLists::use_store(std::unique_ptr<Store> store) {
   if (store_) return fail(ErrorCode::already_exists, "the missions already have a store");
-  const Result<std::string> body = load_sealed(*store, mission_store_kind);
+  const Result<std::string> body = load_store_body(*store, mission_store_kind);
   if (!body) return fail(body.error());
   for (const MissionType type : mission_types) {
     WireItems items;
@@ -60,7 +60,7 @@ void MissionLists::replace(MissionType type, WireItems items,
   std::string body;
   for (const auto& list : next) body += payloads_of(list->items);
   is_saving_ = true;
-  store_->save(seal(mission_store_kind, body), swap_in);
+  store_->save(with_store_header(mission_store_kind, body), swap_in);
 }
 
 }  // namespace mavloom::service

@@ -14,7 +14,7 @@ class MissionLists {
  public:
   struct List {
     WireItems items;
-    std::uint32_t id = 0;  ///< Follows from the content. 0 for an empty list.
+    std::uint32_t id = 0;  ///< A checksum of the items, or 0 for an empty list.
   };
 
   Result<> use_store(std::unique_ptr<Store> store);
@@ -23,7 +23,7 @@ class MissionLists {
     return lists_.at(static_cast<std::size_t>(type));
   }
 
-  /// `all` empties each. Not while `is_saving`.
+  /// Replaces a list; the type `all` empties all three. It must not be called while `is_saving`.
   void replace(MissionType type, WireItems items, std::function<void(const Result<>&)> on_done);
   bool is_saving() const { return is_saving_; }
 

@@ -17,7 +17,8 @@ using Json = nlohmann::json;
 using msg::MavCmd;
 using msg::MavFrame;
 
-// A value and the way to it. What does not fit is thrown, as far as `parse_plan_json`.
+// This is a JSON value with its path, for messages. A value of the wrong kind throws, and
+// `parse_plan_json` catches that.
 class PlanNode {
  public:
   PlanNode(const Json& json, std::string path) : json_(&json), path_(std::move(path)) {}
@@ -141,7 +142,7 @@ void read_mission(const PlanNode& node, Plan& plan) {
         jumps.emplace_back(plan.mission.size() - 1, item);
     }
   }
-  numbers.emplace(0, 0);  // Home.
+  numbers.emplace(0, 0);  // A jump to 0 leads to home.
   for (const auto& [index, jump] : jumps) {
     const auto target = numbers.find(jump["params"].elements()[0].whole(INT32_MAX));
     if (target == numbers.end()) jump.refuse("DO_JUMP leads to no item");
@@ -160,7 +161,7 @@ void read_polygon(const std::vector<PlanNode>& corners, bool is_inclusion, Missi
 }
 
 void read_fence(const PlanNode& node, MissionItems& fence) {
-  read_polygon(node.elements_of("polygon"), true, fence);  // Version 1.
+  read_polygon(node.elements_of("polygon"), true, fence);  // Version 1 has a single polygon.
   for (const PlanNode& polygon : node.elements_of("polygons")) {
     read_polygon(polygon["polygon"].elements(), polygon.is_set("inclusion"), fence);
   }
@@ -202,7 +203,8 @@ Result<Plan> parse_plan_json(std::string_view text, std::string_view name) {
     }
     return plan;
   } catch (const Json::exception& error) {
-    const std::string_view what = error.what();  // After its code, the line and the cause.
+    // The text after the error's id gives the line and the cause.
+    const std::string_view what = error.what();
     return fail(ErrorCode::invalid_data,
                 fmt::format("{}: {}", name, what.substr(what.find(' ') + 1, 300)));
   } catch (const std::runtime_error& error) {

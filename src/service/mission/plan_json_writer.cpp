@@ -20,7 +20,7 @@ Json position_json(const MissionItem& item, bool with_altitude) {
   return position;
 }
 
-// The item's place with its height above home, if that is known.
+// This gives the item's position with its height above home, if that is known.
 std::optional<Json> place_above_home(MissionItem item, const std::optional<MissionItem>& home) {
   const MavFrame frame = autopilot::plain_frame(item.frame);
   if (frame == MavFrame::global_relative_alt) return position_json(item, true);
@@ -82,7 +82,7 @@ Result<Json> fence_json(const MissionItems& fence, const std::optional<MissionIt
       json["circles"].push_back({{"version", 1}, {"inclusion", is_inclusion}, {"circle", circle}});
     } else if (command == MavCmd::nav_fence_return_point && !json.contains("breachReturn") &&
                (item.params[6] == 0 || place_above_home(item, home))) {
-      // ArduPilot keeps no height for it, and reports 0 above sea level.
+      // ArduPilot keeps no height for the return point, and reports 0 above sea level.
       json["breachReturn"] =
           item.params[6] == 0 ? position_json(item, true) : *place_above_home(item, home);
     } else {

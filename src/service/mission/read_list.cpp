@@ -1,3 +1,6 @@
+// A read asks for the count, and then for the missing items in batches. It starts again whenever
+// the list may have changed meanwhile, so that the result is never a mixture of two lists.
+
 #include <fmt/core.h>
 
 #include "mavloom/autopilot/mission_storage.hpp"
@@ -23,7 +26,7 @@ class ReadListTask final : public MissionTask<HeldList> {
 
  private:
   static constexpr int max_restarts = 10;
-  // Fewer may be late answers to an earlier request for the mission.
+  // Fewer answers for the mission may be late ones to an earlier request.
   static constexpr int answers_that_prove_type_ignored = 3;
 
   void on_start() override {
@@ -79,7 +82,8 @@ class ReadListTask final : public MissionTask<HeldList> {
   void take_answer_for_mission() {
     if (count_) return;
     ++answers_for_mission_;
-    // PX4 repeats a count unasked until it is acknowledged, so only its silence on ours counts.
+    // PX4 repeats a count unasked until it is acknowledged. So its answers for the mission prove
+    // nothing, unless it also never answers our request.
     if (vehicle.traits.wants_requests_in_order) return;
     if (answers_for_mission_ < answers_that_prove_type_ignored) return ask();
     fail_as_type_ignored();
@@ -107,7 +111,8 @@ class ReadListTask final : public MissionTask<HeldList> {
   }
 
   void take_item(const msg::MissionItemInt& item) {
-    // In so long a silence a whole upload may have passed, and only an id would show it.
+    // During so long a silence another station may have uploaded a whole list. Without a list id
+    // that would not show, so the read restarts.
     const bool may_have_missed_upload = count_->opaque_id == 0 && !session_timeout() &&
                                         gaps_.progress().done > 0 &&
                                         retry.tries() >= std::max<int>(count_->count, 3);
@@ -141,7 +146,7 @@ class ReadListTask final : public MissionTask<HeldList> {
     return list;
   }
 
-  // A vehicle that is busy with an upload says no more than this, so asking goes on.
+  // A vehicle that is busy with an upload refuses without a reason, so the task goes on asking.
   void take_refusal(Answer answer) {
     refusal_ = refusal(account("refused to send"), answer);
     if (answer == Answer::unsupported) return finish(*refusal_);
@@ -149,7 +154,7 @@ class ReadListTask final : public MissionTask<HeldList> {
     if (count_) restart();
   }
 
-  // What has come may belong to a list that is no longer there.
+  // The items that have come may belong to a list that is no longer there, so they are dropped.
   void restart() {
     met_upload_ = true;
     if (++restarts_ > max_restarts) {
@@ -161,7 +166,7 @@ class ReadListTask final : public MissionTask<HeldList> {
   }
 
   void on_deadline() override {
-    // PX4 has then dropped the download, and ignores requests for items.
+    // After so long a silence PX4 has dropped the download, and ignores requests for items.
     if (const auto timeout = session_timeout(); timeout && now() - answered_at_ > 2 * *timeout) {
       restart();
       if (is_finished()) return;

@@ -11,8 +11,12 @@
 namespace mavloom::service {
 namespace {
 
-// Reads every old list, then writes and reads back each new one. After a failure it goes through
-// the lists backwards, and puts back the old one wherever the vehicle holds our work.
+// This task replaces several lists, all or none, though the protocol has no transaction:
+// 1. Check that the vehicle would store the new items as written.
+// 2. Read every old list, and check that the mission is not being flown.
+// 3. Write each new list, and read it back.
+// 4. After a failure, go through the lists backwards, and put back the old one wherever the vehicle
+//    holds what we wrote. A list that may be another station's is left.
 class ReplaceListsTask final : public Task<UploadReport> {
  public:
   ReplaceListsTask(Host& host, const MissionVehicle& vehicle, std::vector<NewList> lists,
@@ -27,7 +31,7 @@ class ReplaceListsTask final : public Task<UploadReport> {
 
   ListChange& change() { return changes_[index_]; }
 
-  // Before anything is touched.
+  // Steps 1 and 2 change nothing on the vehicle.
 
   void on_start() override {
     for (NewList& list : lists_) {
@@ -58,7 +62,8 @@ class ReplaceListsTask final : public Task<UploadReport> {
         changes_.erase(changes_.begin() + static_cast<std::ptrdiff_t>(index_));
         return read_old();
       }
-      // For the other lists, this reading also shows that the vehicle tells them from its mission.
+      // Only the mission may go unread. For the other lists, this reading also shows that the
+      // vehicle keeps them apart from its mission.
       const bool is_mission = change().type() == MissionType::mission;
       if (!held && !(is_mission && options_.force)) {
         held.message += "; nothing was changed";
@@ -93,7 +98,7 @@ class ReplaceListsTask final : public Task<UploadReport> {
     adopt(check_mission_not_flown(host(), vehicle_.component, {on_done}));
   }
 
-  // The new lists.
+  // Step 3 writes the new lists.
 
   void begin_writing() {
     index_ = 0;
@@ -110,7 +115,7 @@ class ReplaceListsTask final : public Task<UploadReport> {
   void write_new() {
     if (is_cancelled_) return roll_back(cancellation());
     ++attempts_;
-    // PX4 would start again from the marked item, even in flight.
+    // In flight no item is marked as current, since PX4 would start again from it.
     const bool marks_first = change().type() == MissionType::mission && !is_flown_;
     writing_new_ = write(change().new_wire_items(),
                          marks_first ? std::optional<std::uint16_t>(0) : std::nullopt,
@@ -172,7 +177,7 @@ class ReplaceListsTask final : public Task<UploadReport> {
     write_next();
   }
 
-  // The old lists.
+  // Step 4 puts the old lists back.
 
   void roll_back(Verdict why) {
     failure_ = std::move(why);
@@ -196,7 +201,7 @@ class ReplaceListsTask final : public Task<UploadReport> {
       ListChange& list = change();
       Holding& holding = list.report.holding;
       holding = held ? list.classify(held.value, false, 0) : Holding::unknown;
-      // The two may be alike.
+      // The old and the new list may be the same.
       if (holding == Holding::new_list && list.is_old(held.value)) holding = Holding::old_list;
       if (holding == Holding::old_list || holding == Holding::other_list)
         return roll_back_earlier();
@@ -224,7 +229,7 @@ class ReplaceListsTask final : public Task<UploadReport> {
     roll_back_earlier();
   }
 
-  // The end.
+  // The outcome says what the vehicle holds of each list.
 
   void conclude(Verdict verdict) {
     UploadReport summary{.notes = std::move(notes_)};
@@ -266,7 +271,7 @@ class ReplaceListsTask final : public Task<UploadReport> {
     writing_new_.cancel();
   }
 
-  // The steps' plumbing.
+  // These helpers start the single transfers.
 
   std::function<void(Progress)> telling_progress() {
     return [this](Progress progress) { report(progress); };
@@ -284,7 +289,7 @@ class ReplaceListsTask final : public Task<UploadReport> {
     return operation;
   }
 
-  // What a failed write has sent may still change the list.
+  // Frames of a failed write may still be under way and change the list, so the next step waits.
   void after_late_frames(std::function<void()> then) {
     after_rest_ = std::move(then);
     rest_ends_ = now() + quiet_time();
@@ -307,7 +312,7 @@ class ReplaceListsTask final : public Task<UploadReport> {
   int attempts_ = 0;
   std::optional<Verdict> failure_;
   std::vector<std::string> notes_;
-  std::optional<RemarkCollector> remarks_;  // From the first write on.
+  std::optional<RemarkCollector> remarks_;  // This is set from the first write on.
   Operation writing_new_;
   std::function<void()> after_rest_;
   Instant rest_ends_ = never;

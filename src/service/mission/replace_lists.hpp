@@ -8,7 +8,7 @@ namespace mavloom::service {
 
 struct NewList {
   MissionType type = MissionType::mission;
-  /// As the vehicle numbers them. Empty clears the list.
+  /// The items, as the vehicle numbers them. An empty list clears the vehicle's.
   MissionItems items;
   /// It is passed over if the vehicle has no such list.
   bool is_optional = false;

@@ -21,14 +21,14 @@ class ServedDownloads {
     bool takes_in_order(std::size_t seq);
   };
 
-  /// False if there are too many, and none of them is idle.
+  /// Begins a download. Returns false if there are too many, and none of them is idle.
   bool begin(wire::Address station, MissionType type,
              std::shared_ptr<const MissionLists::List> list, Instant now);
 
   /// Null if the station has begun none, or has been silent for `max_silence`.
   Download* find(wire::Address station, MissionType type, Instant now, Duration max_silence);
 
-  /// `all` ends each of the station's.
+  /// Ends a download; the type `all` ends all of the station's.
   void end(wire::Address station, MissionType type);
 
  private:
@@ -37,7 +37,7 @@ class ServedDownloads {
   std::map<std::pair<wire::Address, MissionType>, Download> downloads_;
 };
 
-/// A stored item, as the autopilot with these habits would send it.
+/// A stored item, as an autopilot with these traits would send it.
 msg::MissionItemInt as_served(const autopilot::MissionTraits& traits, msg::MissionItemInt item);
 
 }  // namespace mavloom::service

@@ -61,7 +61,7 @@ class MissionServer::Protocol final : public Service {
   bool is_busy() const { return upload_ || lists.is_saving(); }
   std::size_t mission_size() const { return lists[MissionType::mission]->items.size(); }
 
-  // `then` is told how it went. Without `start`, the current item stays.
+  // Stores a list, and gives `then` the result. Without `start`, the current item stays.
   void commit(MissionType type, WireItems items, std::optional<std::uint16_t> start,
               std::function<void(Answer)> then) {
     lists.replace(type, std::move(items),
@@ -98,9 +98,9 @@ class MissionServer::Protocol final : public Service {
     std::size_t end;
     bool is_partial;
     Retry retry;
-    std::optional<std::uint16_t> marked;  // As current.
+    std::optional<std::uint16_t> marked;  // The item that is marked as current.
   };
-  // Kept to answer a station that sends its last item again.
+  // The end of the last upload is kept, to answer a station that sends its last item again.
   struct Ending {
     wire::Address station;
     msg::MissionItemInt last_item;
@@ -138,7 +138,7 @@ class MissionServer::Protocol final : public Service {
 
   bool admits_change(MissionType type, const Peer& from, bool takes_all = false) {
     if (!(takes_all && type == MissionType::all) && !knows_type(type, from)) return false;
-    if (lists.is_saving()) return false;  // It will ask again.
+    if (lists.is_saving()) return false;  // The station will ask again.
     if (upload_ && upload_->from.address != from.address) {
       acknowledge(from, type, traits().busy_answer);
       return false;
@@ -148,7 +148,7 @@ class MissionServer::Protocol final : public Service {
     return true;
   }
 
-  // The old list stays, unless the autopilot that we play has already written over it.
+  // The old list stays, unless the imitated autopilot would already have written over it.
   void break_off_upload() {
     const std::optional<Upload> upload = std::exchange(upload_, std::nullopt);
     if (!upload || upload->is_partial || !traits().overwrites_in_place(upload->type)) return;
@@ -180,7 +180,7 @@ class MissionServer::Protocol final : public Service {
 
   void begin_upload(const Peer& from, MissionType type, WireItems items, std::size_t next,
                     std::size_t end, bool is_partial) {
-    // Some stations take a repeated request badly, so it waits as long as PX4 does.
+    // Some stations handle a repeated request badly, so the server waits as long as PX4 does.
     const Retry retry(host().round_trip(from.address),
                       traits().transfer_timeout.value_or(host().patience()),
                       std::chrono::milliseconds(250));

@@ -16,8 +16,8 @@ namespace mavloom::service {
 /// PX4 has one transfer for all three lists, so a client's operations share a lane.
 inline constexpr const char* mission_lane = "mission";
 
-/// The steps of an operation. A late answer to a read could pass only for the answer to another
-/// read, so a write need not wait for it, and the other way round.
+/// The steps of an operation use these lanes. A late answer to a read could pass only for the
+/// answer to another read, so a write need not wait for it, and the other way round.
 inline constexpr const char* mission_read_lane = "mission read";
 inline constexpr const char* mission_write_lane = "mission write";
 
@@ -74,7 +74,7 @@ struct HeldList {
   MissionItems items;
   std::size_t count = 0;
   std::uint32_t id = 0;                  ///< 0 if the vehicle gives none.
-  std::optional<std::uint16_t> current;  ///< The item that is marked so.
+  std::optional<std::uint16_t> current;  ///< The item that is marked as current.
   /// The vehicle refused for a while, or the list changed, as when someone is uploading.
   bool met_upload = false;
   /// It answered for its mission when it was asked for another list. The read has then failed.
@@ -88,10 +88,11 @@ struct ReadOptions {
   const char* lane = mission_read_lane;
 };
 
-/// For a question that the operation can do without.
+/// Options for a count that the operation can do without.
 inline constexpr ReadOptions brief_count{.is_count_only = true, .max_silent_tries = 4};
 
-/// Fails with `FailureKind::unsupported` unless the vehicle has this list, apart from its others.
+/// Reads a list. It fails with `FailureKind::unsupported` unless the vehicle has this list, and
+/// keeps it apart from its others.
 Operation read_list(Host& host, const MissionVehicle& vehicle, MissionType type,
                     Callbacks<HeldList> callbacks, ReadOptions options = {});
 
@@ -106,14 +107,14 @@ struct WriteReport {
   std::uint32_t id = 0;  ///< From the ack.
 };
 
-/// One attempt to replace a list, or to clear it if `items` is empty. Even its ack does not prove
-/// what the vehicle holds. `current` is the item to mark so.
+/// Makes one attempt to replace a list, or to clear it if `items` is empty. Even its ack does not
+/// prove what the vehicle holds. `current` is the item to mark as current.
 Operation write_list(Host& host, const MissionVehicle& vehicle, MissionType type, WireItems items,
                      std::optional<std::uint16_t> current, Callbacks<WriteReport> callbacks);
 
-/// The vehicle's habits, after asking whether one that claims to be ArduPilot keeps home as item 0.
-/// It is not asked if `home` is given. A remark says that the claim was false.
-Operation find_mission_habits(Host& host, const RemoteComponent& vehicle,
+/// Gives the vehicle's traits. Unless `home` is given, one that claims to be ArduPilot is asked
+/// whether it keeps home as item 0. If the claim was false, the verdict's message says so.
+Operation find_mission_traits(Host& host, const RemoteComponent& vehicle,
                               std::optional<HomeItem> home,
                               Callbacks<autopilot::MissionTraits> callbacks);
 

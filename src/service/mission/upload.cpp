@@ -29,7 +29,7 @@ class UploadPlanTask final : public Task<UploadReport> {
       vehicle_.traits = found.value;
       count_lists_left_alone();
     };
-    adopt(find_mission_habits(host(), vehicle_.component, options_.home, {on_done}));
+    adopt(find_mission_traits(host(), vehicle_.component, options_.home, {on_done}));
   }
 
   void choose_lists() {
@@ -48,7 +48,8 @@ class UploadPlanTask final : public Task<UploadReport> {
     }
   }
 
-  // Whoever uploads a plan without a fence may believe that the vehicle then has none.
+  // Whoever uploads a plan without a fence may believe that the vehicle then has none. So a note
+  // counts the items of each list that stays.
   void count_lists_left_alone() {
     if (counted_ == to_count_.size()) return replace();
     const MissionType type = to_count_[counted_++];

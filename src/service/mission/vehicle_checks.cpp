@@ -8,8 +8,9 @@ namespace {
 
 using autopilot::MissionTraits;
 
-// INAV would fly to a home item. Like ArduPilot before 4.0, it answers a request for the fence with
-// its mission. Unlike any ArduPilot, it does not always have home to give as item 0.
+// This task tells INAV, which would fly to a home item, from the ArduPilot that it claims to be.
+// Like ArduPilot before 4.0, it answers a request for the fence with its mission. Unlike any
+// ArduPilot, it does not always have home to give as item 0.
 class FindMissionTraitsTask final : public MissionTask<MissionTraits> {
  public:
   FindMissionTraitsTask(Host& host, const RemoteComponent& target, std::optional<HomeItem> home,
@@ -23,7 +24,7 @@ class FindMissionTraitsTask final : public MissionTask<MissionTraits> {
   static constexpr int tries_for_first_item = 10;
 
   void on_start() override {
-    if (home_) return finish(confirmed(), habits_with(*home_));
+    if (home_) return finish(confirmed(), traits_with(*home_));
     if (!vehicle.traits.has_home_item) return finish(confirmed(), vehicle.traits);
     const auto on_done = [this](const Outcome<HeldList>& fence) {
       if (fence.value.ignores_type) return on_deadline();
@@ -32,7 +33,7 @@ class FindMissionTraitsTask final : public MissionTask<MissionTraits> {
     adopt(read_list(host(), vehicle, MissionType::fence, {on_done}, brief_count));
   }
 
-  MissionTraits habits_with(HomeItem home) const {
+  MissionTraits traits_with(HomeItem home) const {
     if (home == home_item_of(vehicle.traits)) return vehicle.traits;
     MissionTraits traits = home == HomeItem::first ? vehicle.traits : MissionTraits{};
     traits.has_home_item = home == HomeItem::first;
@@ -40,7 +41,7 @@ class FindMissionTraitsTask final : public MissionTask<MissionTraits> {
   }
 
   void on_deadline() override {
-    // INAV always answers, so silence leaves what the heartbeat claims.
+    // INAV always answers, so after silence the heartbeat's claim stands.
     if (retry.tries() >= tries_for_first_item) return finish(confirmed(), vehicle.traits);
     if (retry.is_exhausted(now()))
       return finish(
@@ -64,7 +65,7 @@ class FindMissionTraitsTask final : public MissionTask<MissionTraits> {
       return finish(confirmed(), vehicle.traits);
     finish(confirmed(to_text(peer()) +
                      " claims to be ArduPilot but answers as INAV does, so item 0 is not home"),
-           habits_with(HomeItem::absent));
+           traits_with(HomeItem::absent));
   }
 
   std::optional<HomeItem> home_;
@@ -105,7 +106,7 @@ class CheckMissionNotFlownTask final : public Task<> {
 
 }  // namespace
 
-Operation find_mission_habits(Host& host, const RemoteComponent& vehicle,
+Operation find_mission_traits(Host& host, const RemoteComponent& vehicle,
                               std::optional<HomeItem> home, Callbacks<MissionTraits> callbacks) {
   return host.start(
       std::make_unique<FindMissionTraitsTask>(host, vehicle, home, std::move(callbacks)));

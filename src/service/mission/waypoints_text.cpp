@@ -58,7 +58,8 @@ bool is_whole_up_to(double number, double max) {
 }
 
 Result<Plan> read_waypoints(Rows rows, std::string_view name, bool may_have_home) {
-  // A row that was lost or moved would turn every jump, so the numbers must run on.
+  // A row that was lost or moved would change the target of jumps, so the numbers must be
+  // consecutive.
   std::optional<double> first;
   double expected = 0;
   auto items =
@@ -102,7 +103,7 @@ Result<Plan> read_waypoints(Rows rows, std::string_view name, bool may_have_home
   return plan;
 }
 
-// A return point, then a polygon that ends where it began.
+// An old fence file has a return point, then a polygon that ends where it began.
 Result<Plan> read_old_fence(Rows rows, std::string_view name) {
   auto items = items_in(rows, name, 0, 2, [](const std::vector<double>& n) -> Result<MissionItem> {
     return MissionItem{MavCmd::nav_fence_polygon_vertex_inclusion,
@@ -151,7 +152,7 @@ std::size_t count_numbers(const TextRow& row) {
       row.cells, [](const std::string& cell) { return parse_real(cell).has_value(); }));
 }
 
-// The older files have no header. Their first row must not pass for a title because it has a fault.
+// The older files have no header. A first row with a mistake in it must not be skipped as a title.
 Result<Plan> read_without_header(Rows rows, std::string_view name) {
   const std::size_t columns = rows.back().cells.size();
   const auto is_title = [&](const TextRow& row) {
@@ -181,7 +182,7 @@ Result<Plan> read_without_header(Rows rows, std::string_view name) {
   return plan;
 }
 
-// "QGC WPL 110", whatever separates its words.
+// This reads the version from "QGC WPL 110", whatever separates the words.
 std::optional<std::string> waypoints_version(const TextRow& row) {
   std::string letters;
   for (const std::string& cell : row.cells) letters += base::to_upper(cell);

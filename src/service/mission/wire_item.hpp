@@ -12,14 +12,15 @@ namespace mavloom::service {
 /// Items as they travel, numbered, without a target and without `current`.
 using WireItems = std::vector<msg::MissionItemInt>;
 
-/// An error names the item that cannot travel.
+/// Converts items for sending. An error names the item that cannot be sent.
 Result<WireItems> to_wire(const MissionItems& items, MissionType type);
 MissionItems from_wire(const WireItems& items);
 
-/// Why an item makes no sense, if it does not.
+/// Fails if an item has a value out of range, or lacks a position that it needs.
 Result<> check_item(const MissionItem& item);
 
-/// From MISSION_ITEM_INT or the older MISSION_ITEM. Empty also for one that would be rounded.
+/// The item in a MISSION_ITEM_INT or the older MISSION_ITEM. It is empty for any other frame, and
+/// for an item that would be rounded.
 std::optional<msg::MissionItemInt> item_in(wire::Frame frame);
 Packet as_float_item(const msg::MissionItemInt& item);
 

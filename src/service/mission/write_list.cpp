@@ -1,3 +1,7 @@
+// An upload is driven by the vehicle: we send the count, it requests each item, and it acks the
+// last. When it falls silent, we repeat our last message. Every outcome comes with a `WriteReport`,
+// from which the caller decides whether to read back, repeat or restore.
+
 #include <fmt/core.h>
 
 #include "mavloom/messages/mission_clear_all.hpp"
@@ -53,14 +57,15 @@ class WriteListTask final : public MissionTask<WriteReport> {
     // ArduPilot asks with the old message, and wants the new one back.
     const auto request = request_in(frame);
     if (!request || request->type != type || request->seq >= items_.size()) return;
-    // A jump ahead is left over from an earlier upload.
+    // A request that skips ahead is left over from an earlier upload.
     if (request->seq > reached_) return;
     if (!asked_ || request->seq > *asked_) {
       retry.answered(now());
     } else {
       retry.stop();
     }
-    // Going over old ground is progress only so often, or a vehicle could keep it up for ever.
+    // Requests for items that were sent before count as progress only so often, or a vehicle could
+    // keep the upload going for ever.
     if (request->seq == reached_ ||
         (request->seq == *asked_ + 1 && ++repeats_ < 4 * items_.size())) {
       last_progress_ = now();
@@ -129,7 +134,8 @@ class WriteListTask final : public MissionTask<WriteReport> {
 
   void give_up(Verdict verdict) {
     if (!items_.empty()) acknowledge(Answer::operation_cancelled);
-    // Half of its time-out is left for the way there.
+    // Only half of the vehicle's time-out is counted on, since our next message must still reach
+    // it.
     const Duration open_for = vehicle.traits.transfer_timeout.value_or(Duration::zero()) / 2;
     const bool is_still_open = !vehicle.traits.obeys_cancel && asked_ && !has_sent_all() &&
                                now() - last_progress_ < open_for;

@@ -14,7 +14,8 @@ class GetParameterTask final : public ParameterTask<Parameter> {
       : ParameterTask(shared, std::move(callbacks), lane), name_(std::move(name)) {}
 
  private:
-  // A late answer to a read misleads neither the next read nor, by itself, a write.
+  // No pause is needed: a late answer to a read misleads neither the next read nor, by itself, a
+  // write.
   Duration quiet_time() const override { return {}; }
 
   void begin() override {
@@ -23,12 +24,14 @@ class GetParameterTask final : public ParameterTask<Parameter> {
     on_deadline();
   }
 
-  // ArduPilot ignores a name that it lacks. Asking for the first parameter too tells that from
-  // loss.
+  // ArduPilot ignores a request for a name that it lacks. Each repeat also asks for the first
+  // parameter, whose answers tell that from loss.
   void on_deadline() override {
     const bool is_exhausted = retry.is_exhausted(now());
+    constexpr int answers_that_show_absence = 6;  // Each lost probe asks for two more.
     const int lost_probes = probes_ - answered_probes_;
-    if (answered_probes_ >= 6 + 2 * lost_probes || (is_exhausted && answered_probes_ > 0)) {
+    if (answered_probes_ >= answers_that_show_absence + 2 * lost_probes ||
+        (is_exhausted && answered_probes_ > 0)) {
       return finish(failed(
           FailureKind::not_found,
           fmt::format("{} answers for other parameters, but not for {}", to_text(peer()), name_)));
@@ -116,7 +119,7 @@ class SetParameterTask final : public ParameterTask<Parameter> {
       return finish(failed(FailureKind::bad_request, wanted_.name + ": " + value.error().message));
     wanted_.value = *value;
     if (context->knows_encoding() || !value->is_integer()) return write();
-    // Some other integer will show the encoding.
+    // The encoding is still unknown, and the other integers in the list may show it.
     adopt(download_decoded_parameters(context, {}, {[this](const Verdict&) { write(); }},
                                       ParameterLane::parents));
   }
@@ -159,7 +162,7 @@ Operation ParameterClient::set(std::string name, ParameterValue value,
 
 Operation ParameterClient::write(std::vector<Parameter> parameters,
                                  Callbacks<std::vector<Outcome<Parameter>>> callbacks) const {
-  // Also if it is cancelled before its turn.
+  // The value has an outcome for each parameter even if the write is cancelled before it starts.
   if (callbacks.on_done) {
     callbacks.on_done = [count = parameters.size(),
                          on_done = std::move(callbacks.on_done)](auto all) {

@@ -6,11 +6,11 @@
 #include "mavloom/service/parameter/value.hpp"
 #include "mavloom/wire/field_codec.hpp"
 
-// Values in and out of the parameter messages. A float that holds an integer's bytes is only ever
-// copied as bytes, since it can look like a signalling NaN.
+// These functions put values into the parameter messages, and take them out. A float that holds an
+// integer's bytes is only ever copied as bytes, since it can look like a signalling NaN.
 namespace mavloom::service {
 
-/// PX4's stand-in for a checksum of all parameters.
+/// PX4 sends a checksum of all parameters as a parameter with this name.
 inline constexpr std::string_view hash_name = "_HASH_CHECK";
 inline constexpr std::uint16_t no_index = 65535;
 

@@ -33,7 +33,8 @@ struct ParameterContext {
   /// Asks for the capabilities, and then calls `then`.
   Operation prepare(std::function<void()> then);
 
-  /// Until it does, integers are read as their bytes, and must be read again from `evidence`.
+  /// Until the encoding is known, integers are read as their bytes, and must be read again from
+  /// `evidence`.
   bool knows_encoding() const { return options.encoding || options.extended; }
   std::string unknown_encoding_text() const;
 
@@ -48,7 +49,7 @@ struct ParameterContext {
 
 using SharedParameterContext = std::shared_ptr<ParameterContext>;
 
-/// The steps of an operation run outside the lane that it holds.
+/// An operation takes the parameter lane. Its steps take none, since their parent holds it.
 enum class ParameterLane : std::uint8_t { own, parents };
 
 template <class T>
@@ -59,7 +60,7 @@ class ParameterTask : public Task<T> {
                 lane == ParameterLane::own ? "parameters" : ""),
         context(shared) {}
 
-  /// The encoding is known, as far as asking can tell.
+  /// Starts the work, after the capabilities have been asked for.
   virtual void begin() = 0;
   virtual void on_reply(const ParameterReply& /*reply*/) {}
 

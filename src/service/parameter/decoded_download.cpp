@@ -1,4 +1,5 @@
-// Downloads the list, and reads its integers again once the whole of it has shown their encoding.
+// This task downloads the list, and decodes its integers again once the whole list has shown their
+// encoding.
 
 #include "service/parameter/context.hpp"
 

@@ -1,3 +1,7 @@
+// A download first tries ArduPilot's param.pck by FTP. Otherwise it requests the list, listens
+// until that ends or pauses, and then asks for the missing indexes in batches. It starts again if
+// the count or a name changes, and ends early if PX4 announces the hash of a known list.
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -22,7 +26,7 @@ class DownloadParametersTask final : public ParameterTask<ParameterList> {
       : ParameterTask(shared, std::move(callbacks), lane), known_(std::move(known)) {}
 
  private:
-  enum class Step : std::uint8_t { packed, yielding, asking, listening, mending };
+  enum class Step : std::uint8_t { packed, yielding, asking, listening, filling_gaps };
 
   static constexpr std::size_t batch_size = 16;  // ArduPilot queues 20 reads.
   static constexpr int max_restarts = 8;
@@ -30,7 +34,8 @@ class DownloadParametersTask final : public ParameterTask<ParameterList> {
   // A vehicle paces its list, so a pause in it says little about the round trip.
   static constexpr Duration longest_pause = std::chrono::seconds(1);
 
-  // The file takes a station 17 s on a link of 2,400 B/s.
+  // This is the longest wait for another station to fetch the file, which takes 17 s on a link of
+  // 2,400 B/s.
   static constexpr Duration longest_yield = std::chrono::seconds(18);
 
   // A vehicle that has not claimed FTP gets this long to begin the file.
@@ -58,9 +63,9 @@ class DownloadParametersTask final : public ParameterTask<ParameterList> {
       if (!was_closed || !has_packed_bytes_ || std::exchange(has_yielded_, true)) {
         return ask_for_list();
       }
-      // ArduPilot gave the file to another station while ours was still in a router's queue. That
-      // station needs about as long as we had. To take the file back sooner would drive it to the
-      // list, which is three times the size.
+      // ArduPilot gave the file to another station while our data was still in a router's queue.
+      // That station needs about as long as we had. Taking the file back sooner would make it fall
+      // back to the list, which is three times the size.
       step_ = Step::yielding;
       pause_ends_ = now() + std::min(now() - begun, longest_yield);
     };
@@ -129,11 +134,11 @@ class DownloadParametersTask final : public ParameterTask<ParameterList> {
     hash_ = static_cast<std::uint32_t>(reply.value->bits());
     if (hash_ != known_.hash || reply.count != known_.parameters.size()) return;
     send(with_value(addressed(msg::ParamSet{}, peer()),
-                    {reply.name, *reply.value}));  // Stops the list.
+                    {reply.name, *reply.value}));  // Echoing the hash stops the list.
     finish(confirmed(), std::move(known_));
   }
 
-  // A value without an index is newer than the list's.
+  // A value without an index announces a change, so it replaces the listed value.
   void take_change(const ParameterReply& reply) {
     const auto slot = std::ranges::find(slots_, reply.name, &Slot::name);
     if (slot != slots_.end()) slot->value = reply.value;
@@ -141,7 +146,7 @@ class DownloadParametersTask final : public ParameterTask<ParameterList> {
   }
 
   void ask_for_gaps() {
-    step_ = Step::mending;
+    step_ = Step::filling_gaps;
     for (const std::size_t index : gaps_.next_batch(batch_size)) {
       if (index > INT16_MAX) return ask_for_list();
       send(context->read_request("", static_cast<std::int16_t>(index)));

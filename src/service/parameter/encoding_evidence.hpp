@@ -9,22 +9,26 @@
 
 namespace mavloom::service {
 
-/// The integers of a component that does not say how it encodes them, as they arrived. Any four
-/// bytes are some 32-bit integer, so one value that looks like a cast proves nothing.
+/// Infers how a component encodes integers when it does not say so.
+///
+/// It keeps the integers as they arrived. A float that no integer is cast to proves the bytewise
+/// encoding, and a short integer that is a valid cast proves the cast. Any four bytes are some
+/// 32-bit integer, so one of those that looks like a cast proves nothing: that takes a whole list
+/// in which all do, and at least two are different small numbers.
 class EncodingEvidence {
  public:
   void add(const std::string& name, const float& field, ParameterType type);
 
-  /// What some value shows by itself, as only that encoding can have made it.
+  /// The encoding that some value proves by itself, as only that encoding can have made it.
   std::optional<ParameterEncoding> proven() const;
 
-  /// That, or what the whole list shows together.
+  /// The proven encoding, or else the one that the whole list shows together.
   std::optional<ParameterEncoding> shown_by_whole_list() const;
 
   /// A value that was added, read again. Empty if the encoding cannot have made it.
   std::optional<ParameterValue> decode(const std::string& name, ParameterEncoding encoding) const;
 
-  /// Whether it arrived as zero, which is the same in both.
+  /// Whether the value arrived as zero, which is the same in both encodings.
   bool is_zero(const std::string& name) const;
 
  private:

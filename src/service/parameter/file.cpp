@@ -29,7 +29,7 @@ bool is_name_character(char c) {
 bool is_qgroundcontrol_row(const std::vector<std::string>& cells) {
   if (cells.size() > 2 && base::parse_integer(cells[0]) && base::parse_integer(cells[1]))
     return true;
-  // Damage to its ids must not turn a first row into a title.
+  // A first row with damaged ids must still count as a parameter, not be skipped as a title.
   return cells.size() == 5 && (parse_real(cells[0]) || parse_real(cells[1])) &&
          !parse_real(cells[2]) && parse_real(cells[3]) && parse_real(cells[4]);
 }
@@ -71,7 +71,7 @@ Result<ParameterRow> read_parameter_row(const TextRow& row) {
   return result;
 }
 
-// Above the first parameter, tells a title or column names from a parameter with a mistake.
+// Above the first parameter, this tells a title or column names from a parameter with a mistake.
 bool is_parameter_title(const TextRow& row) {
   const std::string& first = row.cells[0];
   if (is_qgroundcontrol_row(row.cells) || first.starts_with('@')) return false;
@@ -89,7 +89,7 @@ bool is_parameter_title(const TextRow& row) {
          (row.cells.size() != 2 || base::parse_number(first));
 }
 
-// The autopilots' own names are in capitals, so these are a spreadsheet's sum.
+// The autopilots' own names are in capitals, so a row with one of these is a spreadsheet's sum.
 bool is_total(const TextRow& row) {
   const std::string& first = row.cells[0];
   return first == "Total" || first == "Totals" || first == "Sum";

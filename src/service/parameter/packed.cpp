@@ -4,6 +4,10 @@
 
 namespace mavloom::service {
 
+// The header is three 16-bit numbers: the magic, the count in this file and the total count. Each
+// entry then has a byte of type and flags, a byte with the lengths of the name's shared and own
+// parts, the own part, the value and perhaps a default. The shared part is the beginning of the
+// name before.
 Result<std::vector<Parameter>> unpack_parameters(std::span<const std::uint8_t> bytes) {
   constexpr std::uint64_t magic = 0x671B;
   constexpr std::uint64_t magic_with_defaults = 0x671C;
@@ -29,7 +33,7 @@ Result<std::vector<Parameter>> unpack_parameters(std::span<const std::uint8_t> b
   while (at < bytes.size()) {
     const std::size_t start = at;
     const std::uint64_t kind = take(1);
-    if (kind == 0) continue;  // Padding, which keeps a value within one read.
+    if (kind == 0) continue;  // A zero is padding, which keeps a value within one read.
     const std::uint64_t lengths = take(1);
     const std::uint64_t type = (kind & 0xFU) - 1;
     const std::size_t shared = lengths & 0xFU;

@@ -55,7 +55,7 @@ class ParameterServer::Protocol final : public Service {
     if (frame.is<msg::ParamRequestList>()) return start_list(from.channel, false);
     if (frame.is<msg::ParamExtRequestList>()) return start_list(from.channel, true);
     if (!is_booted_) return;
-    // A request to all is answered by whoever has the parameter, and by nobody else.
+    // A broadcast request is answered only by a component that has the parameter.
     hides_absence_ =
         frame.target() != host().address() || options_.imitates == autopilot::Family::ardupilot;
     if (const auto read = frame.as<msg::ParamRequestRead>()) {
@@ -194,9 +194,10 @@ class ParameterServer::Protocol final : public Service {
   }
 
   ParameterServerOptions options_;
-  std::map<std::pair<Channel, bool>, int> lists_;  // By channel and whether it is extended.
+  // The next index, by channel and whether the list is extended.
+  std::map<std::pair<Channel, bool>, int> lists_;
   std::set<std::uint16_t> unannounced_;
-  std::map<std::uint16_t, Asker> writers_;  // The last, for each parameter.
+  std::map<std::uint16_t, Asker> writers_;  // The last writer of each parameter.
   bool is_booted_ = false;
   bool hides_absence_ = false;
 };

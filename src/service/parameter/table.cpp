@@ -1,7 +1,7 @@
 #include "service/parameter/table.hpp"
 
 #include "service/parameter/codec.hpp"
-#include "service/sealed.hpp"
+#include "service/store_format.hpp"
 
 namespace mavloom::service {
 namespace {
@@ -23,7 +23,7 @@ bool ParameterTable::Entry::allows(const ParameterValue& value) const {
 
 Result<> ParameterTable::use_store(std::unique_ptr<Store> store) {
   if (store_) return fail(ErrorCode::already_exists, "the parameters already have a store");
-  const Result<std::string> body = load_sealed(*store, parameter_store_kind);
+  const Result<std::string> body = load_store_body(*store, parameter_store_kind);
   if (!body) return fail(body.error());
   for (std::string_view rest = *body; rest.size() >= record_head_size;) {
     const wire::FixedText<Parameter::max_name_bytes> name = rest;
@@ -107,7 +107,7 @@ void ParameterTable::save() {
     body += {static_cast<char>(value.type()), static_cast<char>(value.size())};
     body += bytes_of(value);
   }
-  store_->save(seal(parameter_store_kind, body),
+  store_->save(with_store_header(parameter_store_kind, body),
                [this](const Result<>& result) { on_saved(result); });
 }
 

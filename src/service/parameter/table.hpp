@@ -9,7 +9,7 @@
 
 namespace mavloom::service {
 
-/// A server's parameters, and their way into its store.
+/// Holds a server's parameters, and saves their changes to its store.
 class ParameterTable {
  public:
   struct Entry {
@@ -34,7 +34,7 @@ class ParameterTable {
   }
   const Entry* find(std::string_view name) const;
 
-  /// As PX4 computes it: over names and values, in the order of the names.
+  /// The hash as PX4 computes it: over names and values, in the order of the names.
   std::uint32_t hash() const;
 
   /// Takes effect at once, and is stored soon.

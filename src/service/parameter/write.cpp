@@ -22,8 +22,8 @@ class WriteParametersTask final : public ParameterTask<std::vector<Outcome<Param
  private:
   static constexpr std::size_t window = 8;
 
-  // Another value, or a refusal, can be a late answer to something earlier. It is believed once
-  // this many tries have each drawn one.
+  // A different value, or a refusal, can be a late answer to an earlier request. It is believed
+  // only once this many tries have each been answered so.
   static constexpr int objections_believed = 3;
 
   struct Write {

@@ -81,7 +81,9 @@ class SetRateTask final : public Task<std::optional<double>> {
 
   bool is_near(double hz) const {
     if (hz == 0 || hz_ == 0) return hz == hz_;
-    return std::abs(1 / hz - 1 / hz_) <= std::max(0.001, 0.01 / hz_);
+    constexpr double rounding_s = 0.001;
+    constexpr double relative_tolerance = 0.01;
+    return std::abs(1 / hz - 1 / hz_) <= std::max(rounding_s, relative_tolerance / hz_);
   }
 
   void on_cancel() override {

@@ -24,7 +24,7 @@ class detail::RtcmJoiner final : public Service {
   std::uint64_t ignored() const { return ignored_; }
 
  private:
-  // Few enough, and short enough, that a sequence number has not come round again.
+  // Sets are kept few and briefly, so that a sequence number does not wrap while its set is kept.
   static constexpr std::size_t max_sets = 8;
   static constexpr Duration lifetime = std::chrono::seconds(1);
 

@@ -10,7 +10,7 @@ namespace {
 
 using ShellFlag = msg::SerialControlFlag;
 
-// 3,500 characters a second, which PX4's pipe takes.
+// One message in this period is 3,500 characters a second, which PX4's pipe can take.
 constexpr Duration shell_typing_period = std::chrono::milliseconds(20);
 constexpr Duration shell_poll_period = std::chrono::seconds(1);
 

@@ -8,7 +8,7 @@
 #include "mavloom/service/events/client.hpp"
 #include "mavloom/service/metadata/client.hpp"
 #include "mavloom/service/task.hpp"
-#include "service/text/heard.hpp"
+#include "service/text/warning_summary.hpp"
 
 namespace mavloom::service {
 
@@ -26,13 +26,13 @@ class RemarkCollector::Listener final : public Service {
   using Service::host;
 
   Peer vehicle;
-  std::vector<Heard> heard;
+  std::vector<VehicleMessage> messages;
   std::size_t arrivals = 0;
   std::optional<msg::Heartbeat> heartbeat;
   Instant last_heard = now();
 
  private:
-  static constexpr std::size_t max_heard = 256;
+  static constexpr std::size_t max_messages = 256;
 
   void on_frame(wire::Frame frame, const Peer& from) override {
     if (!vehicle.address.includes(from.address)) return;
@@ -45,10 +45,10 @@ class RemarkCollector::Listener final : public Service {
       keep(text);
   }
 
-  // The latest are kept, as they are nearest to the failure.
-  void keep(Heard item) {
-    if (heard.size() == max_heard) heard.erase(heard.begin());
-    heard.push_back(std::move(item));
+  // The latest messages are kept, as they are nearest to the failure.
+  void keep(VehicleMessage item) {
+    if (messages.size() == max_messages) messages.erase(messages.begin());
+    messages.push_back(std::move(item));
     ++arrivals;
     last_heard = now();
   }
@@ -57,7 +57,8 @@ class RemarkCollector::Listener final : public Service {
   EventClient events_;
 };
 
-// Listens, fetches the metadata if an event needs it, and asks for a report if that is needed.
+// This task listens, fetches the metadata if an event needs it, and asks for a report of checks if
+// that is needed.
 class RemarkCollector::Explanation final : public Task<Remarks> {
  public:
   Explanation(std::shared_ptr<Listener> listener, std::optional<CheckQuestion> question,
@@ -79,7 +80,7 @@ class RemarkCollector::Explanation final : public Task<Remarks> {
     step_ends_ = now() + time_to_explain;
   }
 
-  HeardReading reading() const { return {listener_->heard, catalogue_}; }
+  WarningSummary summary() const { return {listener_->messages, catalogue_}; }
 
   Instant deadline() const override {
     const bool has_news = step_ == Step::awaiting_report && listener_->arrivals != arrivals_read_;
@@ -93,12 +94,12 @@ class RemarkCollector::Explanation final : public Task<Remarks> {
     }
     if (step_ == Step::listening) return fetch_metadata();
     arrivals_read_ = listener_->arrivals;
-    if (reading().report_count() > reports_before_) return conclude(confirmed());
+    if (summary().report_count() > reports_before_) return conclude(confirmed());
     if (now() >= step_ends_) request_report();
   }
 
   void fetch_metadata() {
-    if (!question_ && !reading().has_warning_event()) return conclude(confirmed());
+    if (!question_ && !summary().has_warning_event()) return conclude(confirmed());
     step_ = Step::fetching;
     step_ends_ = never;
     adopt(MetadataClient(host(), peer()).fetch_events({[this](const auto& fetched) {
@@ -109,7 +110,7 @@ class RemarkCollector::Explanation final : public Task<Remarks> {
   void take_metadata(const Outcome<autopilot::EventCatalogue>& fetched) {
     catalogue_ = fetched.value;
     if (!fetched) why_no_words_ = fetched.message;
-    const HeardReading so_far = reading();
+    const WarningSummary so_far = summary();
     if (is_gone(fetched) || (!question_ && !so_far.lacks_report())) return conclude(confirmed());
     reports_before_ = so_far.report_count();
     step_ = Step::awaiting_report;
@@ -139,7 +140,7 @@ class RemarkCollector::Explanation final : public Task<Remarks> {
   void conclude(Verdict verdict) {
     if (question_ && question_->refused == CheckQuestion::Refused::arming && listener_->heartbeat)
       question_->custom_mode = listener_->heartbeat->custom_mode;
-    Remarks remarks = reading().remarks(question_);
+    Remarks remarks = summary().remarks(question_);
     const auto by_number = std::ranges::find_if(
         remarks, [](const std::string& remark) { return remark.starts_with("event "); });
     if (by_number != remarks.end() && !why_no_words_.empty())
@@ -169,8 +170,8 @@ RemarkCollector::RemarkCollector(Host& host, const Peer& vehicle)
     : listener_(std::make_shared<Listener>(host, vehicle)) {}
 
 bool RemarkCollector::is_empty() const {
-  const HeardReading reading(listener_->heard, {});
-  return !reading.has_warning_text() && !reading.has_warning_event();
+  const WarningSummary summary(listener_->messages, {});
+  return !summary.has_warning_text() && !summary.has_warning_event();
 }
 
 Operation RemarkCollector::explain(Callbacks<Remarks> callbacks) const {

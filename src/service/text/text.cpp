@@ -23,7 +23,7 @@ class TextJoiner final : public Service {
  private:
   static constexpr std::size_t max_texts = 64;
 
-  // It stays for a while after it is told, so that a repeated chunk is known as such.
+  // A text is kept for a while after it is delivered, so that a repeated chunk is recognised.
   struct Chunked {
     wire::Address source;
     std::uint16_t id;
@@ -46,13 +46,14 @@ class TextJoiner final : public Service {
     auto text = std::find_if(texts_.rbegin(), texts_.rend(), [&](const Chunked& known) {
       return known.source == from.address && known.id == chunk->id;
     });
-    // Other words in a known place belong to another text with the same id.
+    // A known chunk number with different content belongs to a new text with the same id.
     if (text == texts_.rend() ||
         text->chunks.emplace(chunk->chunk_seq, piece).first->second != piece) {
       Chunked fresh{from.address, chunk->id, chunk->severity, {{chunk->chunk_seq, piece}}};
       if (texts_.size() == max_texts) {
         const auto told = std::ranges::find_if(texts_, &Chunked::is_told);
-        if (told == texts_.end()) return tell(fresh);  // Unjoined, but not lost.
+        // The chunk is delivered alone, not lost.
+        if (told == texts_.end()) return tell(fresh);
         texts_.erase(told);
       }
       texts_.push_back(std::move(fresh));
@@ -125,7 +126,8 @@ void TextSender::send(msg::MavSeverity severity, std::string_view text) {
     return host_->send(Channel::any, msg::Statustext{severity, text});
   if (++last_id_ == 0) ++last_id_;
   std::uint8_t number = 0;
-  for (std::size_t at = 0; at <= text.size(); at += text_chunk_bytes) {  // The last may be empty.
+  // The last chunk may be empty.
+  for (std::size_t at = 0; at <= text.size(); at += text_chunk_bytes) {
     host_->send(Channel::any, msg::Statustext{severity, text.substr(at), last_id_, number++});
   }
 }

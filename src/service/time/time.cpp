@@ -10,6 +10,9 @@
 namespace mavloom::service {
 namespace {
 
+// This filter keeps the latest samples, and picks the one with the least possible error: half its
+// round trip, plus the drift since. A sample that contradicts that one shows a step of the clock,
+// and the filter starts afresh.
 class ClockFilter {
  public:
   ClockEstimate add(Duration offset, Duration round_trip, Instant now) {
@@ -51,7 +54,7 @@ class ClockFilter {
 
 class TimesyncTask final : public Task<ClockEstimate> {
  public:
-  // Wanting no samples, it never ends.
+  // If `wanted` is 0, the task runs until it is cancelled.
   TimesyncTask(Host& host, const Peer& peer, std::size_t wanted, Duration period,
                std::function<void(const ClockEstimate&)> on_estimate,
                Callbacks<ClockEstimate> callbacks)
@@ -62,7 +65,8 @@ class TimesyncTask final : public Task<ClockEstimate> {
 
  private:
   static constexpr std::size_t max_outstanding = 64;
-  static constexpr std::int64_t largest_clock = std::int64_t{7} << 60U;  // Sums cannot overflow.
+  // Below this, sums cannot overflow.
+  static constexpr std::int64_t largest_clock = std::int64_t{7} << 60U;
 
   bool relies_on_addressed_answers() const override { return false; }
   void on_start() override { next_request_ = last_answer_ = now(); }
@@ -112,7 +116,7 @@ Operation TimeClient::measure(std::size_t samples, Callbacks<ClockEstimate> call
       std::move(callbacks)));
 }
 
-// By way of progress, which is what an abandoned operation withholds.
+// Estimates are delivered through `on_progress`, so that they stop when the operation is abandoned.
 Operation TimeClient::follow(Duration period,
                              std::function<void(const ClockEstimate&)> on_estimate) const {
   const auto latest = std::make_shared<ClockEstimate>();

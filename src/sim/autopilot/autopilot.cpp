@@ -4,16 +4,28 @@ namespace mavloom::sim {
 namespace {
 
 constexpr double touchdown_seconds = 1;
-constexpr double ardupilot_idle_seconds = 10;  // Its DISARM_DELAY.
-constexpr double px4_idle_seconds = 11;        // Its COM_SPOOLUP_TIME and COM_DISARM_PRFLT.
-constexpr double joystick_lifetime = 0.5;
-// Nearer than this, the difference may be the estimate's own error.
-constexpr double least_home_move = 3;
+constexpr double ardupilot_idle_seconds = 10;  // This is ArduPilot's DISARM_DELAY.
+// This is PX4's COM_SPOOLUP_TIME plus COM_DISARM_PRFLT.
+constexpr double px4_idle_seconds = 11;
+constexpr double joystick_lifetime_s = 0.5;
+constexpr double resting_speed_m_per_s = 0.4;
+constexpr double liftoff_demand_m_per_s = 0.7;
+
+// Flight spans MOT_SPIN_MIN to MOT_SPIN_MAX of the range from MOT_PWM_MIN to MOT_PWM_MAX.
+constexpr std::uint16_t stopped_pulse_us = 1000;
+constexpr std::uint16_t idle_pulse_us = 1100;
+constexpr double least_flight_pulse_us = 1150;
+constexpr double flight_pulse_range_us = 800;
+// Arming moves home only by more than this, since less may be the estimate's own error.
+constexpr double least_home_move_m = 3;
 
 }  // namespace
 
-Autopilot::Autopilot(Flavour flavour, const Place& origin, Events& events)
-    : settings(default_settings(flavour)), flavour_(flavour), site_{origin}, events_(events) {}
+Autopilot::Autopilot(FlightStack flight_stack, const Place& origin, Events& events)
+    : settings(default_settings(flight_stack)),
+      flight_stack_(flight_stack),
+      site_{origin},
+      events_(events) {}
 
 void Autopilot::step(const Readings& readings, double dt) {
   time_ += dt;
@@ -80,12 +92,13 @@ void Autopilot::continue_return() {
   }
 }
 
-// It has landed when it sinks no further, though the throttle has wound well below a hover's.
+// The aircraft has landed when it sinks no further, though the throttle is well below a hover's.
 void Autopilot::follow_ground_contact(const Demand& demand, double dt) {
-  const bool seems_down = std::abs(estimate().velocity.z) < 0.4 && demand.velocity.z > 0 &&
+  const bool seems_down = std::abs(estimate().velocity.z) < resting_speed_m_per_s &&
+                          demand.velocity.z > 0 &&
                           control().throttle < 0.5 * Controller::hover_throttle;
   seconds_on_ground_ = is_landed_ || seems_down ? seconds_on_ground_ + dt : 0;
-  if (is_landed_ && may_lift_ && demand.velocity.z < -0.7) {
+  if (is_landed_ && may_lift_ && demand.velocity.z < -liftoff_demand_m_per_s) {
     is_landed_ = false;
     has_flown_ = true;
     events_.on_milestone(Milestone::airborne);
@@ -113,13 +126,13 @@ void Autopilot::arm() {
   guidance_.is_blind = false;
   guidance_.face(estimate().attitude.yaw());
   const Vec3 here = estimate().position.flat();
-  if (!is_home_fixed_ && (here - site_.home_position()).length() > least_home_move) {
+  if (!is_home_fixed_ && (here - site_.home_position()).length() > least_home_move_m) {
     site_.home = site_.origin.moved(here);
     events_.on_home_moved();
   }
   events_.on_milestone(Milestone::armed);
   events_.on_remark(Remark::armed, {});
-  // A mission that is over is not flown again unasked.
+  // A finished mission is not flown again unless it is started again.
   enter(mode_ == Mode::mission && mission_.is_finished() ? Mode::hold : mode_);
 }
 
@@ -134,7 +147,7 @@ void Autopilot::disarm(std::optional<Remark> why) {
 
 void Autopilot::set_mode(Mode mode) {
   has_lost_setpoints_ = false;
-  if (can_arm_in(flavour_, mode) && mode != Mode::takeoff) mode_after_disarming_ = mode;
+  if (can_arm_in(flight_stack_, mode) && mode != Mode::takeoff) mode_after_disarming_ = mode;
   if (mode != mode_) enter(mode);
 }
 
@@ -180,13 +193,14 @@ void Autopilot::steer(const Vec3& velocity) {
 }
 
 bool Autopilot::has_sticks() const {
-  return has_rc() || (joystick_heard_at_ && time_ - *joystick_heard_at_ < joystick_lifetime);
+  return has_rc() || (joystick_heard_at_ && time_ - *joystick_heard_at_ < joystick_lifetime_s);
 }
 
 std::uint16_t Autopilot::motor_pulse_us(std::size_t motor) const {
-  if (!is_armed_) return 1000;
-  return is_landed_ ? 1100
-                    : static_cast<std::uint16_t>(std::lround(1150 + 800 * control().motors[motor]));
+  if (!is_armed_) return stopped_pulse_us;
+  return is_landed_ ? idle_pulse_us
+                    : static_cast<std::uint16_t>(std::lround(
+                          least_flight_pulse_us + flight_pulse_range_us * control().motors[motor]));
 }
 
 double Autopilot::charge() const {

@@ -10,23 +10,25 @@ namespace mavloom::sim {
 /// Arming, flight modes and failsafes, over the estimator and the controller. It does no I/O.
 class Autopilot {
  public:
-  Autopilot(Flavour flavour, const Place& origin, Events& events);
+  Autopilot(FlightStack flight_stack, const Place& origin, Events& events);
 
   void step(const Readings& readings, double dt);
 
-  // These obey at once. Each flavour's commands first judge whether they may be called.
+  // These functions act at once, without checks. Each flight stack's command handlers first decide
+  // whether they may be called.
   void arm();
-  /// `why` is said, unless it is disarmed already.
+  /// Disarms, and reports `why`. It does nothing if the aircraft is disarmed already.
   void disarm(std::optional<Remark> why);
   void set_mode(Mode mode);
-  /// In the present mode.
+  /// Takes off without changing the mode.
   void take_off(double height_above_home);
-  /// PX4's mode of that name, which waits for arming. NaN in `target` means "here" and "as set".
+  /// Enters PX4's takeoff mode, which waits for arming. A NaN position in `target` means "here",
+  /// and a NaN height the one in the settings.
   void enter_takeoff(const Place& target);
-  /// Without an item it goes on from the current one.
+  /// Starts the mission at `item`, or else goes on from the current one.
   void start_mission(std::optional<std::size_t> item);
   void set_home(const Place& home);
-  /// `velocity` is in earth axes.
+  /// Flies at `velocity`, which is in earth axes.
   void steer(const Vec3& velocity);
 
   void hear_station() { station_heard_at_ = time_; }
@@ -36,7 +38,7 @@ class Autopilot {
   bool fails(Check check) const;
   bool stops_arming(Check check, Mode mode) const;
   bool stops_flying(Check check, Mode mode) const;
-  /// In the present mode.
+  /// The failing checks that prevent arming in the present mode.
   std::vector<CheckWording> arming_obstacles() const;
   /// Any mode can be entered while disarmed.
   bool can_enter(Mode mode) const;
@@ -45,8 +47,8 @@ class Autopilot {
   Guidance& guidance() { return guidance_; }
   MissionRun& mission() { return mission_; }
 
-  Flavour flavour() const { return flavour_; }
-  bool is_px4() const { return flavour_ == Flavour::px4; }
+  FlightStack flight_stack() const { return flight_stack_; }
+  bool is_px4() const { return flight_stack_ == FlightStack::px4; }
   const Guidance& guidance() const { return guidance_; }
   const MissionRun& mission() const { return mission_; }
   const Site& site() const { return site_; }
@@ -64,7 +66,7 @@ class Autopilot {
 
   std::uint16_t motor_pulse_us(std::size_t motor) const;
   double used_mah() const { return used_mah_; }
-  /// From 0 to 1, by the current drawn or the voltage, whichever says less.
+  /// The battery's charge from 0 to 1, by the current drawn or the voltage, whichever says less.
   double charge() const;
 
  private:
@@ -87,14 +89,14 @@ class Autopilot {
   void respond_to(const Failsafe& failsafe);
   bool has_sticks() const;
 
-  Flavour flavour_;
+  FlightStack flight_stack_;
   Site site_;
   Events& events_;
   Readings readings_;
   Estimator estimator_;
   Controller controller_;
   Guidance guidance_{estimator_.estimate(), settings};
-  MissionRun mission_{flavour_, guidance_, estimator_.estimate(), site_, events_};
+  MissionRun mission_{flight_stack_, guidance_, estimator_.estimate(), site_, events_};
 
   double time_ = 0;
   Mode mode_ = is_px4() ? Mode::hold : Mode::piloted;

@@ -1,4 +1,4 @@
-// What keeps the autopilot from arming, or from entering a mode.
+// This file holds the checks that keep the autopilot from arming, or from entering a mode.
 
 #include "sim/autopilot/autopilot.hpp"
 
@@ -21,7 +21,7 @@ bool Autopilot::fails(Check check) const {
     case Check::level:
       return !is_armed_ && estimate().attitude.tilt_from({}) > max_lean_to_arm;
     case Check::station:
-      // ArduPilot does not miss a station that it has never heard.
+      // For ArduPilot, a station that it has never heard is not lost.
       return settings.station_failsafe != 0 &&
              (station_heard_at_ ? time_ - *station_heard_at_ > settings.station_timeout_s
                                 : is_px4());
@@ -30,13 +30,13 @@ bool Autopilot::fails(Check check) const {
     case Check::setpoints:
       return is_px4() && !(setpoint_heard_at_ && time_ - *setpoint_heard_at_ < setpoint_lifetime);
     case Check::mode:
-      return !is_armed_ && !can_arm_in(flavour_, mode_);
+      return !is_armed_ && !can_arm_in(flight_stack_, mode_);
   }
   return false;
 }
 
 bool Autopilot::stops_arming(Check check, Mode mode) const {
-  if (check == Check::mode) return !can_arm_in(flavour_, mode);
+  if (check == Check::mode) return !can_arm_in(flight_stack_, mode);
   const bool is_for_some_modes =
       check == Check::mission || check == Check::setpoints || (check == Check::rc && is_px4());
   return !is_for_some_modes || stops_flying(check, mode);

@@ -26,7 +26,7 @@ class Controller {
  public:
   static constexpr double hover_throttle = Airframe::mass * gravity / 4 / Airframe::motor_thrust;
 
-  /// On the ground: no thrust, and nothing wound up.
+  /// Resets the controller for the ground: no thrust, and empty integrators.
   void rest(const Estimate& estimate);
   void fly(const Demand& demand, const Estimate& estimate, const Vec3& rates,
            const Settings& settings, double dt);

@@ -9,7 +9,7 @@
 
 namespace mavloom::sim {
 
-/// Numbered as ArduPilot's log does.
+/// These two are numbered as in ArduPilot's log.
 enum class Subsystem : std::uint8_t {
   rc = 5,
   battery = 6,

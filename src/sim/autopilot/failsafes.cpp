@@ -1,4 +1,4 @@
-// The autopilot's failsafes. They know only what the sensors say.
+// This file holds the autopilot's failsafes. They know only what the sensors say.
 
 #include "sim/autopilot/autopilot.hpp"
 
@@ -7,7 +7,7 @@ namespace mavloom::sim {
 struct Autopilot::Failsafe {
   Subsystem subsystem;
   bool (*is_met)(const Autopilot&);
-  double hold;
+  double hold_s;                 ///< How long the condition must be met.
   std::optional<Mode> response;  ///< If empty, it disarms.
   Remark raised;
   std::optional<Remark> cleared;            ///< If empty, it stays raised until the next arming.
@@ -17,7 +17,7 @@ struct Autopilot::Failsafe {
 const std::array<Autopilot::Failsafe, 6> Autopilot::failsafes = {{
     {Subsystem::rc,
      [](const Autopilot& a) {
-       // PX4 does not miss sticks that it was armed without.
+       // PX4 has no RC failsafe if it was armed without sticks.
        return a.settings.rc_failsafe != 0 && !a.has_sticks() &&
               (a.had_sticks_at_arming_ || !a.is_px4());
      },
@@ -57,7 +57,7 @@ void Autopilot::watch_failsafes(double dt) {
     const Failsafe& failsafe = failsafes[i];
     Alarm& alarm = alarms_[i];
     alarm.held = failsafe.is_met(*this) ? alarm.held + dt : 0;
-    const bool is_raised = alarm.held > failsafe.hold || (alarm.is_raised && !failsafe.cleared);
+    const bool is_raised = alarm.held > failsafe.hold_s || (alarm.is_raised && !failsafe.cleared);
     if (std::exchange(alarm.is_raised, is_raised) == is_raised) continue;
 
     events_.on_trouble(failsafe.subsystem, is_raised);
@@ -81,7 +81,8 @@ void Autopilot::respond_to(const Failsafe& failsafe) {
   }
 }
 
-// PX4 leaves OFFBOARD when its setpoints stop: to the pilot if there is one, and else for home.
+// PX4 leaves OFFBOARD when its setpoints stop. The pilot takes over if there is one, and otherwise
+// it returns home.
 void Autopilot::watch_setpoints() {
   if (!is_armed_ || mode_ != Mode::guided || !fails(Check::setpoints)) return;
   has_lost_setpoints_ = true;

@@ -3,12 +3,13 @@
 namespace mavloom::sim {
 namespace {
 
-constexpr double braking = 1.5;
-constexpr double velocity_lifetime = 3;
-constexpr double slow_landing_height = 8;
-constexpr double turning_distance = 5;
+constexpr double braking = 1.5;  // m/s²
+constexpr double velocity_lifetime_s = 3;
+constexpr double slow_landing_height_m = 8;
+constexpr double turning_distance_m = 5;
+constexpr double arrival_height_error_m = 0.5;
 
-// As fast as still lets it stop in time.
+// The velocity towards a target is limited to that from which the aircraft can still stop there.
 Vec3 approach(const Vec3& way, double gain, double top_speed) {
   return (way * gain).limited(std::min(top_speed, std::sqrt(2 * braking * way.length())));
 }
@@ -36,7 +37,7 @@ void Guidance::go_to(const Vec3& position) {
   hold();
   target_ = position;
   const Vec3 way = (position - estimate_.position).flat();
-  if (way.length() > turning_distance) yaw_ = way.bearing();
+  if (way.length() > turning_distance_m) yaw_ = way.bearing();
 }
 
 void Guidance::land_at(const Vec3& position) {
@@ -53,12 +54,13 @@ void Guidance::move(const Vec3& velocity) {
 
 bool Guidance::has_arrived() const {
   const Vec3 way = target_ - estimate_.position;
-  return way.flat().length() < settings_.waypoint_radius_cm / 100 && std::abs(way.z) < 0.5;
+  return way.flat().length() < settings_.waypoint_radius_cm / 100 &&
+         std::abs(way.z) < arrival_height_error_m;
 }
 
 Demand Guidance::demand(double dt) {
   velocity_age_ += dt;
-  if (velocity_ && velocity_age_ > velocity_lifetime) hold();
+  if (velocity_ && velocity_age_ > velocity_lifetime_s) hold();
   const double speed = speed_.value_or(settings_.speed_cm_s / 100);
   const Vec3 way = pause_.value_or(target_) - estimate_.position;
   Vec3 velocity = velocity_.value_or(approach(way.flat(), settings_.position_gain, speed) +
@@ -68,10 +70,10 @@ Demand Guidance::demand(double dt) {
       down * std::clamp(velocity.z, -settings_.climb_cm_s / 100, settings_.descent_cm_s / 100);
 
   is_descending_ = is_landing_ && !pause_ &&
-                   (is_descending_ || is_blind || way.flat().length() < 2 * turning_distance);
+                   (is_descending_ || is_blind || way.flat().length() < 2 * turning_distance_m);
   if (is_descending_) {
-    velocity.z = (-estimate_.position.z > slow_landing_height ? settings_.descent_cm_s
-                                                              : settings_.landing_cm_s) /
+    velocity.z = (-estimate_.position.z > slow_landing_height_m ? settings_.descent_cm_s
+                                                                : settings_.landing_cm_s) /
                  100;
   }
   return {velocity, yaw_, !is_blind};

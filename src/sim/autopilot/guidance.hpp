@@ -6,18 +6,19 @@
 
 namespace mavloom::sim {
 
-/// One piece of a flight, and the velocity that flies it. Every mode is a run of these.
+/// Holds one target (a position, a velocity or a landing spot), and gives the velocity that flies
+/// to it. Every mode is a sequence of such targets.
 class Guidance {
  public:
   Guidance(const Estimate& estimate, const Settings& settings)
       : estimate_(estimate), settings_(settings) {}
 
-  /// Brakes, and stays.
+  /// Brakes, and stays where it stops.
   void hold();
   void go_to(const Vec3& position);
   /// Comes down on a spot.
   void land_at(const Vec3& position);
-  /// Holds if it is not renewed for three seconds.
+  /// Flies at a velocity. If that is not renewed for three seconds, it holds.
   void move(const Vec3& velocity);
 
   /// Stays where it is, and keeps its target. `hold` and a new target end the pause.

@@ -9,7 +9,8 @@ using enum msg::MavCmd;
 
 constexpr double least_takeoff_height = 1;
 
-// Commands above these act on a payload or a setting, and it passes over those that it lacks.
+// Commands above `nav_last` act on a payload or a setting. Those that are not simulated are
+// skipped.
 bool is_navigation(msg::MavCmd command) { return command <= nav_last; }
 
 bool is_takeoff_item(msg::MavCmd command) {
@@ -19,7 +20,7 @@ bool is_landing_item(msg::MavCmd command) {
   return command == nav_land || command == nav_vtol_land;
 }
 
-// It flies straight to the place of a circle or a spline.
+// A circle or a spline is flown as a straight line to its position.
 bool flies_somewhere(msg::MavCmd command) {
   return is_navigation(command) && command != nav_roi && autopilot::has_position(command);
 }
@@ -30,8 +31,8 @@ Vec3 MissionRun::place_of(const service::MissionItem& item) const {
   const auto datum = autopilot::datum_of(item.frame);
   if (!datum) return estimate_.position;
   Place place{item.params[4], item.params[5], item.params[6]};
-  // To ArduPilot zeros mean "as it is". PX4 flies to them.
-  if (flavour_ == Flavour::ardupilot) {
+  // ArduPilot takes a zero position or height for the present one. PX4 flies to it.
+  if (flight_stack_ == FlightStack::ardupilot) {
     if (place.latitude == 0 && place.longitude == 0) place.latitude = NAN;
     if (place.altitude == 0) place.altitude = NAN;
   }

@@ -14,9 +14,13 @@ class MissionRun {
  public:
   enum class Need { nothing, return_home, finished };
 
-  MissionRun(Flavour flavour, Guidance& guidance, const Estimate& estimate, const Site& site,
-             Events& events)
-      : flavour_(flavour), guidance_(guidance), estimate_(estimate), site_(site), events_(events) {}
+  MissionRun(FlightStack flight_stack, Guidance& guidance, const Estimate& estimate,
+             const Site& site, Events& events)
+      : flight_stack_(flight_stack),
+        guidance_(guidance),
+        estimate_(estimate),
+        site_(site),
+        events_(events) {}
 
   void load(service::MissionItems items, std::size_t current);
   const service::MissionItems& items() const { return items_; }
@@ -26,9 +30,9 @@ class MissionRun {
   bool starts_with_takeoff() const;
   bool is_returning() const;
 
-  /// The item begins anew at the next `update`.
+  /// Makes an item current. It begins anew at the next `update`.
   void go_to_item(std::size_t index);
-  /// The same, with every jump to be taken again.
+  /// Does the same, and resets the counts of all jumps.
   void restart_at(std::size_t index);
   /// Begins the current item anew, or the mission if that is over.
   void resume();
@@ -41,17 +45,17 @@ class MissionRun {
   void jump(const service::MissionItem& item);
   Vec3 place_of(const service::MissionItem& item) const;
 
-  Flavour flavour_;
+  FlightStack flight_stack_;
   Guidance& guidance_;
   const Estimate& estimate_;
   const Site& site_;
   Events& events_;
   service::MissionItems items_;
-  std::size_t first_ = first_mission_item(flavour_);
+  std::size_t first_ = first_mission_item(flight_stack_);
   std::size_t current_ = 0;
   bool has_begun_ = false;
   double wait_ = 0;
-  std::map<std::size_t, int> jumps_taken_;  // By the number of the item.
+  std::map<std::size_t, int> jumps_taken_;  // The key is the jump's item number.
 };
 
 }  // namespace mavloom::sim

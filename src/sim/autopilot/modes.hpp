@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-#include "sim/flavour.hpp"
+#include "sim/flight_stack.hpp"
 
 namespace mavloom::sim {
 
@@ -15,12 +15,12 @@ enum class Mode : std::uint8_t { piloted, hold, guided, mission, return_home, la
 inline constexpr std::array all_modes = {Mode::piloted,     Mode::hold, Mode::guided, Mode::mission,
                                          Mode::return_home, Mode::land, Mode::takeoff};
 
-std::string_view name_of(Flavour flavour, Mode mode);
-std::uint32_t custom_mode_of(Flavour flavour, Mode mode);
+std::string_view name_of(FlightStack flight_stack, Mode mode);
+std::uint32_t custom_mode_of(FlightStack flight_stack, Mode mode);
 
 /// Empty for a mode that is not simulated.
-std::optional<Mode> mode_numbered(Flavour flavour, std::uint32_t custom_mode);
+std::optional<Mode> mode_numbered(FlightStack flight_stack, std::uint32_t custom_mode);
 
-bool can_arm_in(Flavour flavour, Mode mode);
+bool can_arm_in(FlightStack flight_stack, Mode mode);
 
 }  // namespace mavloom::sim

@@ -6,11 +6,11 @@
 #include <string_view>
 
 #include "mavloom/messages/enums/mav_severity.hpp"
-#include "sim/flavour.hpp"
+#include "sim/flight_stack.hpp"
 
 namespace mavloom::sim {
 
-/// What the autopilot has to say. Each flavour has its own words for it, or none.
+/// What the autopilot can report. Each flight stack has its own words for it, or none.
 enum class Remark : std::uint8_t {
   armed,
   disarmed_by_command,
@@ -52,7 +52,9 @@ struct Wording {
   /// If empty, the event has the words of the text.
   std::string_view event_text;
 
-  const Words& of(Flavour flavour) const { return flavour == Flavour::px4 ? px4 : ardupilot; }
+  const Words& of(FlightStack flight_stack) const {
+    return flight_stack == FlightStack::px4 ? px4 : ardupilot;
+  }
 };
 
 std::span<const Wording> wordings();

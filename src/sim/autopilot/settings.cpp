@@ -60,17 +60,18 @@ constexpr FixedSetting px4_airframe[] = {{"MAV_TYPE", 2},
 
 }  // namespace
 
-Settings default_settings(Flavour flavour) {
-  return flavour == Flavour::px4 ? Settings{.rc_failsafe = 2, .station_timeout_s = 10} : Settings{};
+Settings default_settings(FlightStack flight_stack) {
+  return flight_stack == FlightStack::px4 ? Settings{.rc_failsafe = 2, .station_timeout_s = 10}
+                                          : Settings{};
 }
 
-std::span<const SettingName> setting_names(Flavour flavour) {
-  if (flavour == Flavour::px4) return px4_settings;
+std::span<const SettingName> setting_names(FlightStack flight_stack) {
+  if (flight_stack == FlightStack::px4) return px4_settings;
   return ardupilot_settings;
 }
 
-std::span<const FixedSetting> fixed_settings(Flavour flavour) {
-  if (flavour == Flavour::px4) return px4_airframe;
+std::span<const FixedSetting> fixed_settings(FlightStack flight_stack) {
+  if (flight_stack == FlightStack::px4) return px4_airframe;
   return ardupilot_airframe;
 }
 

@@ -3,7 +3,7 @@
 #include <span>
 #include <string_view>
 
-#include "sim/flavour.hpp"
+#include "sim/flight_stack.hpp"
 
 namespace mavloom::sim {
 
@@ -30,7 +30,7 @@ struct Settings {
   double crash_check = 1;
 };
 
-Settings default_settings(Flavour flavour);
+Settings default_settings(FlightStack flight_stack);
 
 /// A parameter by which stations see and change a setting.
 struct SettingName {
@@ -49,15 +49,15 @@ struct FixedSetting {
   bool is_integer = true;
 };
 
-std::span<const SettingName> setting_names(Flavour flavour);
-std::span<const FixedSetting> fixed_settings(Flavour flavour);
+std::span<const SettingName> setting_names(FlightStack flight_stack);
+std::span<const FixedSetting> fixed_settings(FlightStack flight_stack);
 
 /// `visit` gets each parameter's name, its value, and whether it is an integer.
 template <class Visit>
-void for_each_setting(Flavour flavour, const Settings& settings, Visit visit) {
-  for (const SettingName& each : setting_names(flavour))
+void for_each_setting(FlightStack flight_stack, const Settings& settings, Visit visit) {
+  for (const SettingName& each : setting_names(flight_stack))
     visit(each.name, settings.*each.value / each.scale, each.is_integer);
-  for (const FixedSetting& each : fixed_settings(flavour))
+  for (const FixedSetting& each : fixed_settings(flight_stack))
     visit(each.name, each.value, each.is_integer);
 }
 

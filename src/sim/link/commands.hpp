@@ -10,7 +10,7 @@
 namespace mavloom::sim {
 
 /// A command as it arrived, and what it acts on.
-struct Order {
+struct ReceivedCommand {
   Autopilot& autopilot;
   Events& events;
   const service::Command& command;
@@ -19,19 +19,20 @@ struct Order {
 
 struct CommandRule {
   msg::MavCmd id;
-  msg::MavResult (*obey)(const Order&);
+  msg::MavResult (*obey)(const ReceivedCommand&);
 };
 
-/// Each reads, refuses and answers as that autopilot does, whether or not that was meant.
+/// The handlers read, refuse and answer commands as that autopilot does, quirks included.
 std::span<const CommandRule> ardupilot_commands();
 std::span<const CommandRule> px4_commands();
 
-/// In the second value of COMPONENT_ARM_DISARM.
+/// As the second parameter of COMPONENT_ARM_DISARM, this forces the change.
 inline constexpr double force_code = 21196;
 inline constexpr double top_speed = 20;
 
-/// The mode that a DO_SET_MODE asks for. If it is not simulated, that is said.
-std::optional<Mode> mode_asked_for(const Order& order);
+/// The mode that a DO_SET_MODE asks for. If that is not simulated, the autopilot says so and the
+/// result is empty.
+std::optional<Mode> mode_asked_for(const ReceivedCommand& received);
 
 inline Place place_in(const service::Command& command) {
   return {command.params[4], command.params[5], command.params[6]};

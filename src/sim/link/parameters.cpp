@@ -30,12 +30,12 @@ Parameters::Parameters(service::Host& host, Autopilot& autopilot, World& world,
                                                     : service::ParameterEncoding::cast,
                      .announces_hash = autopilot.is_px4(),
                      .on_changed = [this](const service::Parameter& changed) { use(changed); },
-                     .imitates = family_of(autopilot.flavour())}) {
-  for (const SettingName& each : setting_names(autopilot.flavour())) {
+                     .imitates = family_of(autopilot.flight_stack())}) {
+  for (const SettingName& each : setting_names(autopilot.flight_stack())) {
     declare(each.name, autopilot.settings.*each.value / each.scale, each.is_integer,
             {.min = each.min, .max = each.max});
   }
-  for (const FixedSetting& each : fixed_settings(autopilot.flavour()))
+  for (const FixedSetting& each : fixed_settings(autopilot.flight_stack()))
     declare(each.name, each.value, each.is_integer, {.read_only = true});
   declare(autopilot.is_px4() ? "MAV_SYS_ID" : "SYSID_THISMAV", host.address().system, true,
           {.read_only = true});
@@ -63,12 +63,12 @@ void Parameters::count_list(service::MissionType type) {
 
 void Parameters::use(const service::Parameter& changed) {
   const double value = changed.value.number();
-  for (const SettingName& each : setting_names(autopilot_.flavour())) {
+  for (const SettingName& each : setting_names(autopilot_.flight_stack())) {
     if (each.name == changed.name) autopilot_.settings.*each.value = value * each.scale;
   }
   for (const service::MissionType type : service::mission_types) {
     if (changed.name != list_length_names.at(static_cast<std::size_t>(type))) continue;
-    // A write cuts the list short. Only 0 does that to a fence.
+    // Writing a length truncates the list. A fence can only be cleared, by writing 0.
     if (type == service::MissionType::fence && value != 0) continue;
     service::MissionItems items = missions_.items(type);
     items.resize(std::min(static_cast<std::size_t>(value), items.size()));

@@ -7,13 +7,13 @@
 
 namespace mavloom::sim {
 
-/// Serves the autopilot's settings under its flavour's names, and the wind.
+/// Serves the autopilot's settings under its flight stack's names, and the wind.
 class Parameters {
  public:
   Parameters(service::Host& host, Autopilot& autopilot, World& world,
              service::MissionServer& missions);
 
-  /// ArduPilot keeps the length of each list in a parameter.
+  /// Updates the parameter in which ArduPilot keeps the length of a list.
   void count_list(service::MissionType type);
 
  private:

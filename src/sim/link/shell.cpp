@@ -34,12 +34,12 @@ std::string Shell::answer() const {
   if (line_ == "uptime") return fmt::format("up {:.1f} s\n", a.seconds_since_boot());
   if (line_ == "status") {
     return fmt::format("{}, {}, {:.1f} m high, {:.2f} V, {} satellites\n",
-                       name_of(a.flavour(), a.mode()), a.is_armed() ? "armed" : "disarmed",
+                       name_of(a.flight_stack(), a.mode()), a.is_armed() ? "armed" : "disarmed",
                        a.height_above_home(), a.readings().voltage, a.readings().gps.satellites);
   }
   if (line_ != "param") return fmt::format("{}: command not found\n", line_);
   std::string list;
-  for_each_setting(a.flavour(), a.settings, [&](std::string_view name, double value, bool) {
+  for_each_setting(a.flight_stack(), a.settings, [&](std::string_view name, double value, bool) {
     list += fmt::format("{} {:g}\n", name, value);
   });
   return list;

@@ -27,7 +27,7 @@ namespace mavloom::sim {
 namespace {
 
 /// A number that rounds, and saturates, into whatever field it is given to.
-struct Fit {
+struct Saturated {
   double value;
 
   template <class Field>
@@ -49,56 +49,62 @@ double compass_heading(double angle) { return std::fmod(degrees(angle) + 360, 36
 msg::Attitude attitude_message(const Autopilot& a) {
   const Rotation& q = a.estimate().attitude;
   const Vec3& rates = a.readings().rates;
-  return {boot_ms(a),   Fit{q.roll()}, Fit{q.pitch()}, Fit{q.yaw()},
-          Fit{rates.x}, Fit{rates.y},  Fit{rates.z}};
+  return {boot_ms(a),         Saturated{q.roll()}, Saturated{q.pitch()}, Saturated{q.yaw()},
+          Saturated{rates.x}, Saturated{rates.y},  Saturated{rates.z}};
 }
 
 msg::AttitudeQuaternion quaternion_message(const Autopilot& a) {
   const Rotation& q = a.estimate().attitude;
   const Vec3& rates = a.readings().rates;
-  return {boot_ms(a), Fit{q.w},     Fit{q.v.x},   Fit{q.v.y},
-          Fit{q.v.z}, Fit{rates.x}, Fit{rates.y}, Fit{rates.z}};
+  return {boot_ms(a),       Saturated{q.w},     Saturated{q.v.x},   Saturated{q.v.y},
+          Saturated{q.v.z}, Saturated{rates.x}, Saturated{rates.y}, Saturated{rates.z}};
 }
 
 msg::AttitudeTarget target_message(const Autopilot& a) {
   const Control& c = a.control();
   return {.time_boot_ms = boot_ms(a),
-          .q = {Fit{c.attitude.w}, Fit{c.attitude.v.x}, Fit{c.attitude.v.y}, Fit{c.attitude.v.z}},
-          .body_roll_rate = Fit{c.rates.x},
-          .body_pitch_rate = Fit{c.rates.y},
-          .body_yaw_rate = Fit{c.rates.z},
-          .thrust = Fit{c.throttle}};
+          .q = {Saturated{c.attitude.w}, Saturated{c.attitude.v.x}, Saturated{c.attitude.v.y},
+                Saturated{c.attitude.v.z}},
+          .body_roll_rate = Saturated{c.rates.x},
+          .body_pitch_rate = Saturated{c.rates.y},
+          .body_yaw_rate = Saturated{c.rates.z},
+          .thrust = Saturated{c.throttle}};
 }
 
 msg::NavControllerOutput navigation_message(const Autopilot& a) {
   const Rotation& target = a.control().attitude;
   const Vec3 way = a.guidance().target() - a.estimate().position;
-  return {.nav_roll = Fit{degrees(target.roll())},
-          .nav_pitch = Fit{degrees(target.pitch())},
-          .nav_bearing = Fit{degrees(target.yaw())},
-          .target_bearing = Fit{compass_heading(way.bearing())},
-          .wp_dist = Fit{way.flat().length()},
-          .alt_error = Fit{a.guidance().is_landing() ? 0 : -way.z}};
+  return {.nav_roll = Saturated{degrees(target.roll())},
+          .nav_pitch = Saturated{degrees(target.pitch())},
+          .nav_bearing = Saturated{degrees(target.yaw())},
+          .target_bearing = Saturated{compass_heading(way.bearing())},
+          .wp_dist = Saturated{way.flat().length()},
+          .alt_error = Saturated{a.guidance().is_landing() ? 0 : -way.z}};
 }
 
 msg::GlobalPositionInt position_message(const Autopilot& a) {
   const Estimate& e = a.estimate();
   const Place place = a.place();
   return {boot_ms(a),
-          Fit{place.latitude * 1e7},
-          Fit{place.longitude * 1e7},
-          Fit{place.altitude * 1000},
-          Fit{a.height_above_home() * 1000},
-          Fit{e.velocity.x * 100},
-          Fit{e.velocity.y * 100},
-          Fit{e.velocity.z * 100},
-          Fit{std::floor(compass_heading(e.attitude.yaw()) * 100)}};
+          Saturated{place.latitude * 1e7},
+          Saturated{place.longitude * 1e7},
+          Saturated{place.altitude * 1000},
+          Saturated{a.height_above_home() * 1000},
+          Saturated{e.velocity.x * 100},
+          Saturated{e.velocity.y * 100},
+          Saturated{e.velocity.z * 100},
+          Saturated{std::floor(compass_heading(e.attitude.yaw()) * 100)}};
 }
 
 msg::LocalPositionNed local_position_message(const Autopilot& a) {
   const Estimate& e = a.estimate();
-  return {boot_ms(a),        Fit{e.position.x}, Fit{e.position.y}, Fit{e.position.z},
-          Fit{e.velocity.x}, Fit{e.velocity.y}, Fit{e.velocity.z}};
+  return {boot_ms(a),
+          Saturated{e.position.x},
+          Saturated{e.position.y},
+          Saturated{e.position.z},
+          Saturated{e.velocity.x},
+          Saturated{e.velocity.y},
+          Saturated{e.velocity.z}};
 }
 
 msg::ServoOutputRaw motors_message(const Autopilot& a) {
@@ -124,8 +130,8 @@ msg::RcChannels rc_message(const Autopilot& a) {
 msg::Vibration vibration_message(const Autopilot& a) {
   const Readings& r = a.readings();
   // PX4 puts its one metric of the accelerometer in the third field.
-  if (a.is_px4()) return {boot_us(a), 0, 0, Fit{r.px4_vibration_metric()}, r.clipped_samples};
-  return {boot_us(a), Fit{r.vibration.x}, Fit{r.vibration.y}, Fit{r.vibration.z},
+  if (a.is_px4()) return {boot_us(a), 0, 0, Saturated{r.px4_vibration_metric()}, r.clipped_samples};
+  return {boot_us(a), Saturated{r.vibration.x}, Saturated{r.vibration.y}, Saturated{r.vibration.z},
           r.clipped_samples};
 }
 
@@ -142,15 +148,18 @@ Flags estimator_flags(const Autopilot& a) {
 
 msg::EkfStatusReport ekf_message(const Autopilot& a) {
   const Estimate::Ratios& r = a.estimate().ratios;
-  return {estimator_flags<msg::EkfStatusFlags>(a), Fit{r.velocity}, Fit{r.position}, Fit{r.height},
-          Fit{r.compass}};
+  return {estimator_flags<msg::EkfStatusFlags>(a), Saturated{r.velocity}, Saturated{r.position},
+          Saturated{r.height}, Saturated{r.compass}};
 }
 
 msg::EstimatorStatus estimator_message(const Autopilot& a) {
   const Estimate::Ratios& r = a.estimate().ratios;
-  return {boot_us(a),      estimator_flags<msg::EstimatorStatusFlags>(a),
-          Fit{r.velocity}, Fit{r.position},
-          Fit{r.height},   Fit{r.compass}};
+  return {boot_us(a),
+          estimator_flags<msg::EstimatorStatusFlags>(a),
+          Saturated{r.velocity},
+          Saturated{r.position},
+          Saturated{r.height},
+          Saturated{r.compass}};
 }
 
 msg::GpsRawInt gps_message(const Autopilot& a) {
@@ -158,13 +167,13 @@ msg::GpsRawInt gps_message(const Autopilot& a) {
   const Place place = a.site().origin.moved(gps.position);
   return {boot_us(a),
           gps.has_fix ? msg::GpsFixType::type_3d_fix : msg::GpsFixType::no_fix,
-          Fit{place.latitude * 1e7},
-          Fit{place.longitude * 1e7},
-          Fit{place.altitude * 1000},
-          Fit{gps.hdop * 100},
+          Saturated{place.latitude * 1e7},
+          Saturated{place.longitude * 1e7},
+          Saturated{place.altitude * 1000},
+          Saturated{gps.hdop * 100},
           UINT16_MAX,
-          Fit{gps.velocity.flat().length() * 100},
-          Fit{std::floor(compass_heading(gps.velocity.bearing()) * 100)},
+          Saturated{gps.velocity.flat().length() * 100},
+          Saturated{std::floor(compass_heading(gps.velocity.bearing()) * 100)},
           static_cast<std::uint8_t>(gps.satellites)};
 }
 
@@ -192,43 +201,44 @@ msg::SysStatus status_message(const Autopilot& a) {
           present,
           healthy,
           0,
-          Fit{r.voltage * 1000},
-          Fit{r.current * 100},
-          Fit{a.charge() * 100}};
+          Saturated{r.voltage * 1000},
+          Saturated{r.current * 100},
+          Saturated{a.charge() * 100}};
 }
 
 msg::BatteryStatus battery_message(const Autopilot& a) {
   msg::BatteryStatus status{.temperature = INT16_MAX,
-                            .current_battery = Fit{a.readings().current * 100},
-                            .current_consumed = Fit{a.used_mah()},
+                            .current_battery = Saturated{a.readings().current * 100},
+                            .current_consumed = Saturated{a.used_mah()},
                             .energy_consumed = -1,
-                            .battery_remaining = Fit{a.charge() * 100}};
+                            .battery_remaining = Saturated{a.charge() * 100}};
   status.voltages.fill(UINT16_MAX);
-  status.voltages[0] = Fit{a.readings().voltage * 1000};
+  status.voltages[0] = Saturated{a.readings().voltage * 1000};
   return status;
 }
 
 msg::VfrHud hud_message(const Autopilot& a) {
   const Estimate& e = a.estimate();
-  const Fit speed{e.velocity.flat().length()};
+  const Saturated speed{e.velocity.flat().length()};
   return {speed,
           speed,
-          Fit{std::floor(compass_heading(e.attitude.yaw()))},
-          Fit{a.control().throttle * 100},
-          Fit{a.place().altitude},
-          Fit{-e.velocity.z}};
+          Saturated{std::floor(compass_heading(e.attitude.yaw()))},
+          Saturated{a.control().throttle * 100},
+          Saturated{a.place().altitude},
+          Saturated{-e.velocity.z}};
 }
 
 msg::RawImu imu_message(const Autopilot& a) {
   const Readings& r = a.readings();
   const Vec3 force = r.specific_force * (1000 / gravity);
   const Vec3 rates = r.rates * 1000;
-  return {boot_us(a),   Fit{force.x}, Fit{force.y},   Fit{force.z},   Fit{rates.x},
-          Fit{rates.y}, Fit{rates.z}, Fit{r.field.x}, Fit{r.field.y}, Fit{r.field.z}};
+  return {boot_us(a),           Saturated{force.x},  Saturated{force.y}, Saturated{force.z},
+          Saturated{rates.x},   Saturated{rates.y},  Saturated{rates.z}, Saturated{r.field.x},
+          Saturated{r.field.y}, Saturated{r.field.z}};
 }
 
 msg::PowerStatus power_message(const Autopilot& a) {
-  return {Fit{a.readings().board_voltage * 1000}, 0, msg::MavPowerStatus::brick_valid};
+  return {Saturated{a.readings().board_voltage * 1000}, 0, msg::MavPowerStatus::brick_valid};
 }
 
 msg::ExtendedSysState landed_message(const Autopilot& a) {
@@ -245,9 +255,9 @@ std::optional<msg::PositionTargetGlobalInt> global_target_message(const Autopilo
       .coordinate_frame = a.is_px4() ? msg::MavFrame::global_int : msg::MavFrame::global,
       .type_mask = vx_ignore | vy_ignore | vz_ignore | ax_ignore | ay_ignore | az_ignore |
                    yaw_ignore | yaw_rate_ignore,
-      .lat_int = Fit{target.latitude * 1e7},
-      .lon_int = Fit{target.longitude * 1e7},
-      .alt = Fit{target.altitude}};
+      .lat_int = Saturated{target.latitude * 1e7},
+      .lon_int = Saturated{target.longitude * 1e7},
+      .alt = Saturated{target.altitude}};
 }
 
 msg::MavModeFlag base_mode_of(const Autopilot& a) {
@@ -273,12 +283,12 @@ msg::MavState system_status_of(const Autopilot& a) {
 msg::HomePosition home_message(const Autopilot& autopilot) {
   const Place& home = autopilot.site().home;
   const Vec3 position = autopilot.site().home_position();
-  return {.latitude = Fit{home.latitude * 1e7},
-          .longitude = Fit{home.longitude * 1e7},
-          .altitude = Fit{home.altitude * 1000},
-          .x = Fit{position.x},
-          .y = Fit{position.y},
-          .z = Fit{position.z},
+  return {.latitude = Saturated{home.latitude * 1e7},
+          .longitude = Saturated{home.longitude * 1e7},
+          .altitude = Saturated{home.altitude * 1000},
+          .x = Saturated{position.x},
+          .y = Saturated{position.y},
+          .z = Saturated{position.z},
           .q = {1, 0, 0, 0},
           .time_usec = boot_us(autopilot)};
 }
@@ -288,7 +298,7 @@ msg::Heartbeat heartbeat_of(const Autopilot& autopilot) {
       .type = msg::MavType::quadrotor,
       .autopilot = autopilot.is_px4() ? msg::MavAutopilot::px4 : msg::MavAutopilot::ardupilotmega,
       .base_mode = base_mode_of(autopilot),
-      .custom_mode = custom_mode_of(autopilot.flavour(), autopilot.mode()),
+      .custom_mode = custom_mode_of(autopilot.flight_stack(), autopilot.mode()),
       .system_status = system_status_of(autopilot)};
 }
 

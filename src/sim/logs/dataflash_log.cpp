@@ -6,7 +6,7 @@
 namespace mavloom::sim {
 namespace {
 
-// Each has TimeUS in front.
+// Each record begins with TimeUS.
 constexpr log::DataflashWriter::Definition dataflash_types[] = {
     {"MSG", "QZ", "TimeUS,Message"},
     {"PARM", "QNf", "TimeUS,Name,Value"},
@@ -37,7 +37,7 @@ class DataflashLog final : public OnboardLog {
       types_[definition.name] = writer_.define(definition).value();
     write("MSG", ardupilot_banner);
     for_each_setting(
-        Flavour::ardupilot, autopilot.settings,
+        FlightStack::ardupilot, autopilot.settings,
         [&](std::string_view name, double value, bool) { write("PARM", name, value); });
     for (std::size_t i = 0; i < autopilot.mission().items().size(); ++i) write_item(i);
     on_mode(autopilot.mode());
@@ -74,7 +74,7 @@ class DataflashLog final : public OnboardLog {
   }
   void on_milestone(Milestone milestone) override { write("EV", static_cast<int>(milestone)); }
   void on_mode(Mode mode) override {
-    const std::uint32_t number = custom_mode_of(Flavour::ardupilot, mode);
+    const std::uint32_t number = custom_mode_of(FlightStack::ardupilot, mode);
     write("MODE", number, number);
   }
   void on_item_begun(std::uint16_t index) override { write_item(index); }
@@ -94,7 +94,9 @@ class DataflashLog final : public OnboardLog {
   }
 
   void write_gps(const GpsReading& gps) {
-    constexpr std::uint64_t gps_epoch_ms = (315'964'800ULL - 18) * 1000;
+    constexpr std::uint64_t gps_epoch_unix_s = 315'964'800;
+    constexpr std::uint64_t leap_seconds = 18;
+    constexpr std::uint64_t gps_epoch_ms = (gps_epoch_unix_s - leap_seconds) * 1000;
     constexpr std::uint64_t week_ms = 604'800'000;
     const std::uint64_t ms = utc_us() / 1000 - gps_epoch_ms;
     const Place place = autopilot_.site().origin.moved(gps.position);

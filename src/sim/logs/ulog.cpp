@@ -10,7 +10,7 @@
 namespace mavloom::sim {
 namespace {
 
-// Each has a timestamp in front.
+// Each topic also gets a timestamp as its first field.
 constexpr std::pair<std::string_view, std::string_view> ulog_topics[] = {
     {"vehicle_attitude", "float[4] q;"},
     {"vehicle_attitude_setpoint", "float[4] q_d;float[3] thrust_body;"},
@@ -43,7 +43,7 @@ class Ulog final : public OnboardLog {
       must(writer_.define(name, fmt::format("uint64_t timestamp;{}", fields)));
     must(writer_.information("sys_name", "PX4"));
     must(writer_.information("ver_hw", "mavloom's simulator"));
-    must(writer_.information("ver_sw_release", version_of(Flavour::px4)));
+    must(writer_.information("ver_sw_release", version_of(FlightStack::px4)));
     write_parameters();
     for (const auto& [name, fields] : ulog_topics) topics_[name] = writer_.subscribe(name).value();
     write_status();
@@ -98,7 +98,7 @@ class Ulog final : public OnboardLog {
         must(writer_.parameter(fmt::format("CA_ROTOR{}_{}", i, suffix), static_cast<float>(value)));
       }
     }
-    for_each_setting(Flavour::px4, autopilot_.settings,
+    for_each_setting(FlightStack::px4, autopilot_.settings,
                      [this](std::string_view name, double value, bool is_integer) {
                        must(is_integer ? writer_.parameter(name, static_cast<std::int32_t>(value))
                                        : writer_.parameter(name, static_cast<float>(value)));
@@ -107,8 +107,9 @@ class Ulog final : public OnboardLog {
 
   void write_status() {
     const auto state =
-        autopilot::px4_navigation_state(custom_mode_of(Flavour::px4, autopilot_.mode()));
+        autopilot::px4_navigation_state(custom_mode_of(FlightStack::px4, autopilot_.mode()));
     write("actuator_armed", autopilot_.is_armed());
+    // Arming state 2 is armed, vehicle type 1 is a rotary wing, and system type 2 a quadrotor.
     write("vehicle_status", autopilot_.is_armed() ? 2 : 1, state.value_or(0), 1, 2,
           autopilot_.is_in_failsafe());
     write("vehicle_land_detected", autopilot_.is_landed());

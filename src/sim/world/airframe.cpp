@@ -3,6 +3,7 @@
 namespace mavloom::sim {
 namespace {
 
+// All of these are in SI units.
 constexpr Vec3 inertia{0.022, 0.022, 0.04};
 constexpr double motor_offset = 0.163;
 constexpr double torque_per_thrust = 0.02;
@@ -11,11 +12,12 @@ constexpr double nominal_voltage = 11.8;
 constexpr double linear_drag = 0.12;
 constexpr double square_drag = 0.025;
 constexpr double turning_drag = 0.01;
-constexpr double watts_per_thrust = 6.2;  // Of a rotor, whose power goes with thrust to the 1.5.
+// A rotor's power is this times its thrust to the power of 1.5.
+constexpr double watts_per_thrust = 6.2;
 constexpr double idle_watts = 5;
 constexpr double wrecking_speed = 4;
 
-// Of three lithium polymer cells, from empty to full in even steps.
+// These are the volts of three lithium polymer cells, from empty to full in even steps.
 constexpr std::array resting_voltages = {9.6,   10.8,  11.1,  11.25, 11.4, 11.5,
                                          11.65, 11.85, 12.05, 12.3,  12.6};
 constexpr double voltage_steps = resting_voltages.size() - 1;
@@ -37,6 +39,8 @@ double charge_at(double resting_voltage) {
   return std::clamp(steps / voltage_steps, 0.0, 1.0);
 }
 
+// Each rotor follows its command with a lag. Their thrusts, drag and gravity then move a rigid body
+// by one Euler step.
 void Airframe::step(const MotorValues& commands, const Vec3& wind, double dt) {
   double lift = 0;
   double watts = idle_watts;
@@ -70,7 +74,8 @@ void Airframe::step(const MotorValues& commands, const Vec3& wind, double dt) {
   specific_force = attitude.inverse()((velocity - before) * (1 / dt) - down * gravity);
 }
 
-// The legs give over a few steps. Then it settles on them or, after a hard blow, on its back.
+// On contact the legs slow the aircraft over a few steps. It then settles on them or, after a hard
+// impact, on its back.
 void Airframe::touch_ground(const Vec3& torque, double dt) {
   is_wrecked |= velocity.z > wrecking_speed || attitude.tilt_from({}) > radians(60);
   const double kept = std::max(0.0, 1 - dt / 0.02);

@@ -38,7 +38,7 @@ struct Airframe {
   double current = 0;
   double used_mah = 0;
 
-  // What faults change.
+  // Faults change these two.
   MotorValues motor_health{1, 1, 1, 1};
   double cell_damage = 0;
 

@@ -7,7 +7,8 @@
 
 namespace mavloom::sim {
 
-/// The standard's distributions differ between libraries, so these are our own.
+/// Draws random numbers. The standard's distributions differ between libraries, so it has its own,
+/// and a seed gives the same draws everywhere.
 class Noise {
  public:
   explicit Noise(std::uint64_t seed) : engine_(seed) {}

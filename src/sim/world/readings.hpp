@@ -32,7 +32,8 @@ struct Readings {
   double board_voltage = 5;
   double seconds_without_rc = 0;
 
-  /// PX4 measures vibration after a filter, and its limits are this much of ArduPilot's.
+  /// PX4 measures vibration after a filter, so the value is scaled by the ratio of its limit to
+  /// ArduPilot's.
   double px4_vibration_metric() const {
     return 4.905 / 30 * std::max({vibration.x, vibration.y, vibration.z});
   }

@@ -6,10 +6,20 @@ namespace mavloom::sim {
 namespace {
 
 constexpr double accelerometer_range = 8 * gravity;
-constexpr double gps_period = 0.2;
+constexpr double gps_period_s = 0.2;
+constexpr double satellites_in_view = 14;
+constexpr double satellites_when_inverted = 4;
+constexpr int satellites_for_a_fix = 4;
 constexpr double rc_frames_per_s = 50;
+
+// These are the standard deviations of the sensors' noise.
+constexpr double compass_noise_mgauss = 3;
+constexpr double barometer_noise_m = 0.15;
+constexpr double voltage_noise_v = 0.01;
+constexpr double current_noise_a = 0.1;
+
 constexpr double hover_speed_squared = Airframe::mass * gravity / 4 / Airframe::motor_thrust;
-// Amplitudes in a hover, with sound propellers and with a broken one.
+// These are amplitudes in m/s² in a hover, with sound propellers and with a broken one.
 constexpr Vec3 usual_shake{6, 6, 10};
 constexpr Vec3 unbalanced_shake{50, 50, 70};
 // Milligauss for each ampere, from a power lead that has come to lie on the compass.
@@ -46,11 +56,12 @@ void World::step(const MotorValues& commands, bool is_armed, double dt) {
   sense_motion(dt);
   readings_.gps.is_new = time_ >= next_fix_;
   if (readings_.gps.is_new) sense_gps();
-  readings_.field = airframe_.attitude.inverse()(earth_field) + noise_.vector(3) +
+  readings_.field = airframe_.attitude.inverse()(earth_field) +
+                    noise_.vector(compass_noise_mgauss) +
                     stray_field * (airframe_.current * (0.02 + level(Fault::compass)));
-  readings_.height = -airframe_.position.z + noise_.normal(0.15);
-  readings_.voltage = std::max(0.0, airframe_.voltage + noise_.normal(0.01));
-  readings_.current = std::max(0.0, airframe_.current + noise_.normal(0.1));
+  readings_.height = -airframe_.position.z + noise_.normal(barometer_noise_m);
+  readings_.voltage = std::max(0.0, airframe_.voltage + noise_.normal(voltage_noise_v));
+  readings_.current = std::max(0.0, airframe_.current + noise_.normal(current_noise_a));
   readings_.board_voltage = std::min(5.05, 0.8 * airframe_.voltage) + noise_.normal(0.005);
   const bool has_rc_frame =
       noise_.uniform() < rc_frames_per_s * dt * std::pow(1 - level(Fault::rc), 4);
@@ -87,17 +98,18 @@ void World::sense_motion(double dt) {
 }
 
 void World::sense_gps() {
-  next_fix_ += gps_period;
+  next_fix_ += gps_period_s;
   // The antenna sees no sky when it points down.
-  const double in_view = airframe_.attitude(down).z < 0 ? 4 : 14;
+  const double in_view =
+      airframe_.attitude(down).z < 0 ? satellites_when_inverted : satellites_in_view;
   tracked_satellites_ +=
-      (in_view * (1 - level(Fault::gps)) - tracked_satellites_) * gps_period / 0.8;
+      (in_view * (1 - level(Fault::gps)) - tracked_satellites_) * gps_period_s / 0.8;
   GpsReading& gps = readings_.gps;
   gps.satellites = static_cast<int>(std::lround(tracked_satellites_));
-  gps.has_fix = gps.satellites >= 4;
-  gps.hdop = gps.has_fix ? 0.8 * std::pow(14.0 / gps.satellites, 1.5) : 99.99;
+  gps.has_fix = gps.satellites >= satellites_for_a_fix;
+  gps.hdop = gps.has_fix ? 0.8 * std::pow(satellites_in_view / gps.satellites, 1.5) : 99.99;
   if (!gps.has_fix) return;
-  gps_drift_ = noise_.drift(gps_drift_, 0.4 * gps.hdop, 20, gps_period);
+  gps_drift_ = noise_.drift(gps_drift_, 0.4 * gps.hdop, 20, gps_period_s);
   gps.position = airframe_.position + gps_drift_;
   gps.velocity = airframe_.velocity + noise_.vector(0.06 * gps.hdop);
 }

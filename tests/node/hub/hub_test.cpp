@@ -4,7 +4,7 @@
 #include "mavloom/messages/mission_count.hpp"
 #include "mavloom/node/statistics_text.hpp"
 #include "node/bench.hpp"
-#include "node/hub/switchboard.hpp"
+#include "node/hub/hub_core.hpp"
 #include "support/files.hpp"
 
 namespace mavloom::test {
@@ -145,7 +145,7 @@ class HubRecording : public HubBench {
   /// The sizes of the files, once they are closed.
   std::vector<std::size_t> finish() {
     EXPECT_TRUE(hub.configure({}));
-    node::Internals::switchboard(hub).recording().await_closing();
+    node::Internals::core(hub).recording().await_closing();
     std::vector<std::size_t> sizes;
     for (const std::string& file : list_folder(folder.path()))
       sizes.push_back(read_bytes(file).size());

@@ -2,7 +2,7 @@
 #include "mavloom/messages/setup_signing.hpp"
 #include "mavloom/signing/key.hpp"
 #include "node/bench.hpp"
-#include "node/hub/switchboard.hpp"
+#include "node/hub/hub_core.hpp"
 #include "support/files.hpp"
 
 namespace mavloom::test {
@@ -121,7 +121,7 @@ TEST_F(Trust, T14SetupSigningIsNotForwardedRecordedOrShown) {
   EXPECT_LT(std::ranges::count(watcher.seen, 0xA5), 4);
 
   ASSERT_TRUE(hub.configure({}));
-  node::Internals::switchboard(hub).recording().await_closing();
+  node::Internals::core(hub).recording().await_closing();
   EXPECT_EQ(read_bytes(list_folder(folder.path("logs")).at(0)).size(),
             8 + frame_of(vehicle_beat).bytes().size());
 }

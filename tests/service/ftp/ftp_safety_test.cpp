@@ -23,7 +23,7 @@ constexpr FtpOptions replacing_files{.if_different = IfDifferent::replace};
 // A FAT card under ArduPilot, which renames nothing onto a name that exists.
 class FatStorage final : public Storage {
  public:
-  FileResult<std::unique_ptr<File>> open(std::string_view path, Mode mode) override {
+  FileResult<std::unique_ptr<StorageFile>> open(std::string_view path, Mode mode) override {
     return files_->open(path, mode);
   }
   FileResult<std::vector<FileEntry>> list(std::string_view path) override {

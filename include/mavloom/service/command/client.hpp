@@ -14,22 +14,24 @@ namespace mavloom::service {
 struct CommandOptions {
   static constexpr int usual_tries = 8;
 
-  /// When an ack is lost, the next try runs the command again. So by default only a command that is
-  /// known to be safe to repeat gets `usual_tries`, and any other is sent once.
+  /// How often the command may be sent. When an ack is lost, the next try runs the command again.
+  /// So by default only a command that is known to be safe to repeat gets `usual_tries`, and any
+  /// other is sent once.
   std::optional<int> max_tries;
 
-  /// Sends a target that is beyond `autopilot::target_bounds`, or at 0°N 0°E.
+  /// Sends the command even if its target is beyond `autopilot::target_bounds`, or at 0°N 0°E.
   bool force = false;
 };
 
 /// A message that a command asks for.
 struct AwaitedMessage {
   wire::MessageId id = 0;
-  std::function<bool(wire::Frame)> accepts;  ///< Empty takes the first with that id.
+  /// Picks the awaited frame. If it is empty, the first frame with that id is taken.
+  std::function<bool(wire::Frame)> accepts;
 };
 
-/// Sends commands to one component, in the order of the calls. Those with the same number go one
-/// after another, since an ack names nothing else. Operations outlive the client.
+/// Sends commands to one component, in the order of the calls. Commands with the same number go one
+/// after another, since an ack names only the number. Operations may outlive the client.
 class CommandClient {
  public:
   /// Where it matters which autopilot the peer is, a command first waits for its heartbeat.
@@ -54,7 +56,7 @@ class CommandClient {
   Operation ask(const Command& command, AwaitedMessage awaited,
                 Callbacks<wire::FrameBuffer> callbacks, CommandOptions options = {}) const;
 
-  /// `ask`, with MAV_CMD_REQUEST_MESSAGE.
+  /// Calls `ask` with MAV_CMD_REQUEST_MESSAGE for the message `id`.
   Operation request_message(wire::MessageId id, Callbacks<wire::FrameBuffer> callbacks,
                             CommandOptions options = {}) const;
 

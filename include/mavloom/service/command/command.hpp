@@ -13,10 +13,11 @@ namespace mavloom::service {
 using autopilot::Command;
 using autopilot::has_position;
 
-/// "NAV_TAKEOFF", or the number of a command that has no name.
+/// A command's name, such as "NAV_TAKEOFF", or its number if it has no name.
 std::string command_name(msg::MavCmd id);
 
-/// By number, or by name in either case, with or without "MAV_CMD_", "NAV_" or "DO_".
+/// Finds a command by number, or by name in either case, with or without "MAV_CMD_", "NAV_" or
+/// "DO_".
 std::optional<msg::MavCmd> find_command(std::string_view name);
 
 /// A command from words. `name` is as for `find_command`. Each of up to seven `values` is a number,

@@ -12,7 +12,7 @@
 namespace mavloom::service {
 
 /// A command that waits for the program's answer. Keep a copy to answer later, on the host's
-/// thread. If the last copy goes without an answer, the command has failed.
+/// thread. If the last copy is destroyed without an answer, the command is acked as failed.
 class CommandRequest {
  public:
   const Command& command() const;
@@ -22,7 +22,8 @@ class CommandRequest {
   void answer(msg::MavResult result, std::int32_t detail = 0) const;
   void accept() const { answer(msg::MavResult::accepted); }
 
-  /// Says that it is under way. The server repeats this each second until the answer.
+  /// Tells the sender that the command is in progress. The server repeats this each second until
+  /// the answer.
   void report_progress(std::optional<std::uint8_t> percent = {}) const;
 
   /// `handler` is called on COMMAND_CANCEL, and should lead to `answer(MavResult::cancelled)`.
@@ -36,9 +37,9 @@ class CommandRequest {
   std::shared_ptr<State> state_;
 };
 
-/// Hands COMMAND_LONG and COMMAND_INT to the program, and acks when that answers. While a command
-/// waits, a repeat of it is told that it is in progress, and another with its number is
-/// temporarily rejected. One without a handler is unsupported.
+/// Hands COMMAND_LONG and COMMAND_INT to the program, and acks when the program answers. While a
+/// command waits, a repeat of it is acked as in progress, and a different command with the same
+/// number is temporarily rejected. A command without a handler is acked as unsupported.
 class CommandServer final : public Service {
  public:
   using Handler = std::function<void(const CommandRequest&)>;
@@ -47,7 +48,8 @@ class CommandServer final : public Service {
   explicit CommandServer(Host& host);
   ~CommandServer() override;
 
-  /// Each of these replaces the one before. An empty function removes it.
+  /// Sets the handler of one command, or of all that have none. It replaces the earlier handler,
+  /// and an empty function removes that.
   void handle(msg::MavCmd id, Handler handler);
   void handle_others(Handler handler) { fallback_ = std::move(handler); }
 

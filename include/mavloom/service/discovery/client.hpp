@@ -10,7 +10,7 @@
 
 namespace mavloom::service {
 
-/// Knows which components are there, from their heartbeats. It sends nothing.
+/// Tracks which components are present, from their heartbeats. It sends nothing.
 class Discovery final : public Service {
  public:
   static constexpr Duration lost_after = std::chrono::seconds(5);
@@ -19,11 +19,11 @@ class Discovery final : public Service {
 
   explicit Discovery(Host& host);
 
-  /// In the order of their addresses.
+  /// The components that are present, in the order of their addresses.
   std::vector<RemoteComponent> components() const;
   std::optional<RemoteComponent> find(wire::Address address) const;
 
-  /// Heartbeats ignored because `max_components` were known.
+  /// How many heartbeats were ignored because `max_components` were known.
   std::uint64_t ignored() const { return ignored_; }
 
   std::function<void(const RemoteComponent&)> on_found;
@@ -40,15 +40,15 @@ class Discovery final : public Service {
   std::uint64_t ignored_ = 0;
 };
 
-/// Questions to one component about itself.
+/// Asks one component about itself. Operations may outlive the client.
 class DiscoveryClient {
  public:
   DiscoveryClient(Host& host, const Peer& peer) : host_(&host), peer_(peer) {}
 
-  /// AUTOPILOT_VERSION, which holds the capabilities.
+  /// Fetches AUTOPILOT_VERSION, which holds the capabilities.
   Operation version(Callbacks<msg::AutopilotVersion> callbacks, CommandOptions options = {}) const;
 
-  /// One round trip. PX4 answers PING; ArduPilot answers only TIMESYNC.
+  /// Measures one round trip with PING. PX4 answers PING; ArduPilot answers only TIMESYNC.
   Operation ping(Callbacks<Duration> callbacks) const;
 
  private:

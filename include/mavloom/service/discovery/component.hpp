@@ -16,7 +16,8 @@ struct RemoteComponent {
   Instant last_heard{};
   wire::Version version = wire::Version::v2;
 
-  /// Known only from HIGH_LATENCY2, so `heartbeat` holds just its type and autopilot.
+  /// The component is known only from HIGH_LATENCY2, so `heartbeat` holds just its type and
+  /// autopilot.
   bool is_high_latency = false;
 
   /// False for stations, cameras, gimbals and the like.

@@ -6,17 +6,17 @@
 
 namespace mavloom::service {
 
-/// Sends a heartbeat each second, everywhere.
+/// Broadcasts a heartbeat each second.
 class HeartbeatSender final : public Service {
  public:
   HeartbeatSender(Host& host, const msg::Heartbeat& heartbeat);
 
   const msg::Heartbeat& heartbeat() const { return heartbeat_; }
 
-  /// A change goes out at once.
+  /// Replaces the heartbeat. If it differs from the last, it is sent at once.
   void set(const msg::Heartbeat& heartbeat);
 
-  /// Does not wait for the next second, as when a link has just come up.
+  /// Sends a heartbeat without waiting for the next second, as when a link has just come up.
   void send_soon();
 
  private:
@@ -33,7 +33,7 @@ class DiscoveryServer final : public Service {
   DiscoveryServer(Host& host, CommandServer& commands, const msg::AutopilotVersion& initial = {});
   ~DiscoveryServer() override;
 
-  /// Keep its capabilities true as services come and go.
+  /// What is sent as AUTOPILOT_VERSION. Update its capabilities when services are added or removed.
   msg::AutopilotVersion version;
 
  private:

@@ -12,8 +12,8 @@
 #include "mavloom/messages/open_drone_id_self_id.hpp"
 #include "mavloom/messages/open_drone_id_system.hpp"
 
-/// Open Drone ID in degrees, metres and seconds. What is unknown is empty, in place of each field's
-/// own mark for that.
+/// These types hold Open Drone ID data in degrees, metres and seconds. An unknown value is an empty
+/// optional, in place of the number that the message uses for "unknown".
 namespace mavloom::service::drone_id {
 
 struct Position {
@@ -81,8 +81,9 @@ struct OperatorId {
   friend bool operator==(const OperatorId&, const OperatorId&) = default;
 };
 
-/// A name that is too long is refused, since a cut one would be somebody else's. A number that is
-/// not finite, or a position off the globe, is sent as unknown.
+/// Converts to a message. An id or a description that is too long is refused, since a cut id would
+/// be somebody else's. A number that is not finite, or a position off the globe, is sent as
+/// unknown.
 Result<msg::OpenDroneIdBasicId> to_message(const BasicId& basic);
 Result<msg::OpenDroneIdSelfId> to_message(const SelfId& self);
 Result<msg::OpenDroneIdOperatorId> to_message(const OperatorId& operator_id);

@@ -29,7 +29,7 @@ class Sender final : public Service {
   [[nodiscard]] Result<> set(const OperatorId& operator_id);
   void set(const Location& location);
 
-  /// Without a time, it is sent with the host's.
+  /// If `system` has no time, it is sent with the host's.
   void set(const System& system);
 
  private:
@@ -60,9 +60,9 @@ class Sender final : public Service {
 };
 
 /// All that has been heard about one aircraft from one component.
-struct Report {
+struct AircraftReport {
   wire::Address source;
-  /// Not all zeros when a receiver passes on another aircraft's broadcast.
+  /// All zeros, unless a receiver passes on another aircraft's broadcast.
   std::array<std::uint8_t, 20> id_or_mac{};
 
   std::optional<BasicId> basic;
@@ -74,32 +74,32 @@ struct Report {
   Instant location_heard{};
   Instant last_heard{};
 
-  /// Components 236 to 238 tell of what they receive, apart from their own `arm_status`.
+  /// Components 236 to 238 report the aircraft that they receive. Only `arm_status` is their own.
   bool is_about_others() const { return source.component >= 236 && source.component <= 238; }
 };
 
 /// What is known of the aircraft, as one printable line without a line break.
-std::string to_text(const Report& report);
+std::string to_text(const AircraftReport& report);
 
-/// Gathers Open Drone ID messages into reports, and tells of each change.
+/// Gathers Open Drone ID messages into reports, and calls `on_report` after each message.
 class Receiver final : public Service {
  public:
-  /// Beyond this, an aircraft that has been silent for `live_for` is forgotten. If none has, a
-  /// newcomer's reports hold only its latest message.
+  /// When this many are known, a new aircraft replaces one that has been silent for `live_for`. If
+  /// there is none, the new aircraft's reports hold only its latest message.
   static constexpr std::size_t max_aircraft = 1024;
   static constexpr Duration live_for = std::chrono::seconds(10);
 
-  Receiver(Host& host, std::function<void(const Report&)> on_report);
+  Receiver(Host& host, std::function<void(const AircraftReport&)> on_report);
 
  private:
-  using IdOrMac = decltype(Report::id_or_mac);
+  using IdOrMac = decltype(AircraftReport::id_or_mac);
 
   void on_frame(wire::Frame frame, const Peer& from) override;
-  Report& report_on(wire::Address source, const IdOrMac& id_or_mac);
+  AircraftReport& report_on(wire::Address source, const IdOrMac& id_or_mac);
 
-  std::function<void(const Report&)> on_report_;
-  std::map<std::pair<wire::Address, IdOrMac>, Report> reports_;
-  Report unremembered_;
+  std::function<void(const AircraftReport&)> on_report_;
+  std::map<std::pair<wire::Address, IdOrMac>, AircraftReport> reports_;
+  AircraftReport unremembered_;
 };
 
 }  // namespace mavloom::service::drone_id

@@ -10,11 +10,11 @@
 
 namespace mavloom::service {
 
-/// Any may be empty.
+/// Any handler may be empty.
 struct EventHandlers {
-  /// Each event once, in order. What its id and arguments mean is in the vehicle's metadata.
+  /// Gets each event once, in order. The vehicle's metadata says what its id and arguments mean.
   std::function<void(const msg::Event&)> on_event;
-  /// So many events, at this place in the order, could not be had.
+  /// `count` events, at this place in the order, could not be fetched.
   std::function<void(std::size_t count)> on_lost;
   /// The component has started counting anew, as after a reboot.
   std::function<void()> on_reset;
@@ -25,7 +25,7 @@ class EventClient {
  public:
   static constexpr std::size_t max_backlog = 1000;
 
-  /// It begins with up to `backlog` events from before the first that it hears of.
+  /// The client begins with up to `backlog` events from before the first that it hears of.
   EventClient(Host& host, const Peer& peer, EventHandlers handlers, std::size_t backlog = 0);
 
  private:

@@ -18,7 +18,7 @@ class EventServer final : public Service {
   /// Events are timed from `boot`.
   EventServer(Host& host, Instant boot);
 
-  /// Fills in the sequence and the time.
+  /// Broadcasts and keeps an event, after filling in its sequence and its time.
   void publish(msg::Event event);
 
  private:

@@ -10,29 +10,30 @@
 
 namespace mavloom::service {
 
-/// Any may be empty.
+/// Any handler may be empty.
 struct TextAndEventHandlers {
-  /// From every component of the vehicle's system.
+  /// Gets the texts of every component of the vehicle's system.
   std::function<void(const StatusText&)> on_text;
-  /// Each event once, in order. Show those that are `is_news`.
+  /// Gets each event once, in order. Show those that are `is_news`.
   std::function<void(const autopilot::InterpretedEvent&)> on_event;
-  /// As for `EventClient`.
+  /// These two are as in `EventHandlers`.
   std::function<void(std::size_t count)> on_lost;
   std::function<void()> on_reset;
-  /// Why events come by number.
+  /// Says why the metadata could not be fetched. Events are then given by number.
   std::function<void(const Verdict&)> on_no_metadata;
-  /// In place of `on_text`, for a text that only repeats an event.
+  /// Is called in place of `on_text` for a text that only repeats an event.
   std::function<void(const StatusText&)> on_repeating_text;
 };
 
-/// Follows all that a vehicle says, in words. It fetches the event metadata when the first event
-/// comes, and again after a reboot.
+/// Follows a vehicle's texts and events, and puts the events into words. It fetches the event
+/// metadata when the first event comes, and again after a reboot.
 class TextAndEventClient {
  public:
-  /// Events wait so long for their metadata. After that they come by number until it is there.
+  /// Events wait at most this long for their metadata. After that they are given by number until it
+  /// has come.
   static constexpr Duration longest_wait = std::chrono::seconds(15);
 
-  /// It begins with up to `backlog` earlier events.
+  /// The client begins with up to `backlog` earlier events.
   TextAndEventClient(Host& host, const Peer& vehicle, TextAndEventHandlers handlers,
                      std::size_t backlog = 0);
   TextAndEventClient(const TextAndEventClient&) = delete;

@@ -26,9 +26,9 @@ struct FileEntry {
 };
 
 /// An open file. It may outlive its storage.
-class File {
+class StorageFile {
  public:
-  virtual ~File() = default;
+  virtual ~StorageFile() = default;
 
   virtual std::uint64_t size() const = 0;
 
@@ -38,10 +38,11 @@ class File {
                                            std::span<const std::uint8_t> bytes) = 0;
   [[nodiscard]] virtual FileResult<> resize(std::uint64_t size) = 0;
 
-  /// Waits until it is safe from a power cut. Servers never call it.
+  /// Waits until the content is safe from a power cut. Servers never call it.
   [[nodiscard]] virtual FileResult<> sync() = 0;
 
-  /// Claims the file until it is closed. False if another has, so that two downloads never mix.
+  /// Locks the file until it is closed, so that two downloads never mix. Returns false if it is
+  /// locked already.
   [[nodiscard]] virtual bool try_lock() { return true; }
 };
 
@@ -57,9 +58,9 @@ class Storage {
 
   virtual ~Storage() = default;
 
-  virtual FileResult<std::unique_ptr<File>> open(std::string_view path, Mode mode) = 0;
+  virtual FileResult<std::unique_ptr<StorageFile>> open(std::string_view path, Mode mode) = 0;
 
-  /// Sorted by name, without `.` and `..`.
+  /// The files and folders in a folder, sorted by name, without `.` and `..`.
   virtual FileResult<std::vector<FileEntry>> list(std::string_view path) = 0;
 
   /// The names that `list` leaves out, as they are neither files nor folders.
@@ -69,10 +70,11 @@ class Storage {
   [[nodiscard]] virtual FileResult<> remove_folder(std::string_view path) = 0;
   [[nodiscard]] virtual FileResult<> remove_file(std::string_view path) = 0;
 
-  /// Replaces a file that is at `to`.
+  /// Renames `from`, replacing any file at `to`.
   [[nodiscard]] virtual FileResult<> rename(std::string_view from, std::string_view to) = 0;
 
-  /// Fails with `EEXIST` if `to` is taken. By default it looks first, and then calls `rename`.
+  /// Renames `from`, or fails with `EEXIST` if `to` exists. By default it checks first, and then
+  /// calls `rename`.
   [[nodiscard]] virtual FileResult<> rename_if_free(std::string_view from, std::string_view to);
 };
 
@@ -98,7 +100,7 @@ enum class IfDifferent : std::uint8_t {
 struct Transferred {
   std::uint64_t files = 0;
   std::uint64_t bytes = 0;          ///< Their whole size.
-  std::uint64_t kept_bytes = 0;     ///< The part of that which was there already.
+  std::uint64_t kept_bytes = 0;     ///< The part of `bytes` that was there already.
   std::uint64_t refused_files = 0;  ///< Not copied, because a different file has the name.
 };
 

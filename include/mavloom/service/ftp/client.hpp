@@ -14,25 +14,26 @@ namespace mavloom::service {
 struct FtpOptions {
   /// File bytes in a message, from 1 to 239. With error correction on, 110 suits a SiK radio.
   std::uint8_t chunk_size = 239;
-  /// Compare CRC32s after a transfer. Never done under @PARAM, @SYS and @MISSION, whose files
-  /// ArduPilot makes anew each time.
+  /// Compares CRC32s after a transfer. That is never done under @PARAM, @SYS and @MISSION, whose
+  /// files ArduPilot makes anew each time.
   bool verify = true;
-  /// Keep what an interrupted transfer left, and a whole copy, if it matches. It needs `verify`.
+  /// Reuses what an interrupted transfer left, or a whole copy, if it matches. It needs `verify`.
   bool resume = true;
-  /// Ask for times in listings, from servers that have them.
+  /// Asks for modification times in listings, from servers that have them.
   bool list_times = false;
-  /// For the target of a download, an upload or a rename. An empty file is always replaced.
+  /// What to do if the target of a download, an upload or a rename exists with other content. An
+  /// empty file is always replaced.
   IfDifferent if_different = IfDifferent::refuse;
-  /// Allow an upload to @PARAM or @MISSION, which passes by the guards of `ParameterClient` and
+  /// Allows an upload to @PARAM or @MISSION, which bypasses the guards of `ParameterClient` and
   /// `MissionClient`. ArduPilot does not say whether it took the content, so it ends unconfirmed.
   bool force = false;
 };
 
 struct FtpContext;
 
-/// Files on another component. Operations run one after another, and may outlive the client.
-/// Progress is in bytes. While the server is busy with another station, they wait as long as the
-/// host's patience.
+/// Reads and changes the files on another component. Operations run one after another, and may
+/// outlive the client. Progress is in bytes. While the server is busy with another station, they
+/// wait as long as the host's patience.
 class FtpClient {
  public:
   static constexpr std::size_t max_path_bytes = 238;
@@ -42,11 +43,11 @@ class FtpClient {
 
   FtpClient(Host& host, const Peer& server, FtpOptions options = {});
 
-  /// Without `.` and `..`. The names are the server's: check them before making paths of them.
-  /// The remark names entries that the server has, but could not list.
+  /// Lists a folder, without `.` and `..`. The names are the server's: check them before making
+  /// paths of them. The verdict's message names entries that the server has, but could not list.
   Operation list(std::string path, Callbacks<std::vector<FileEntry>> callbacks);
 
-  /// To and from memory.
+  /// These two transfer a file to and from memory.
   Operation read(std::string path, Callbacks<std::vector<std::uint8_t>> callbacks);
   Operation write(std::string path, const std::vector<std::uint8_t>& bytes,
                   Callbacks<Transferred> callbacks);
@@ -61,9 +62,9 @@ class FtpClient {
   Operation upload(std::shared_ptr<Storage> storage, std::string local, std::string remote,
                    Callbacks<Transferred> callbacks);
 
-  /// A folder and all below it. The target folder is made if need be. A file that is refused, or
-  /// cannot be listed, or whose name would lead out of its folder, is passed over, and the result
-  /// is a failure that names it. The value counts what was done in any case.
+  /// These two copy a folder and all below it. The target folder is made if need be. A file that is
+  /// refused, or cannot be listed, or whose name would lead out of its folder, is skipped, and the
+  /// result is a failure that names it. The value counts what was done in any case.
   Operation download_folder(std::string remote, std::shared_ptr<Storage> storage, std::string local,
                             Callbacks<Transferred> callbacks);
   Operation upload_folder(std::shared_ptr<Storage> storage, std::string local, std::string remote,
@@ -78,7 +79,7 @@ class FtpClient {
 
   Operation truncate(const std::string& path, std::uint32_t size, Callbacks<> callbacks);
 
-  /// MAVLink's CRC32, which starts at 0 and is not inverted.
+  /// Asks for a file's checksum. It is MAVLink's CRC32, which starts at 0 and is not inverted.
   Operation crc32(std::string path, Callbacks<std::uint32_t> callbacks);
 
   /// Closes the server's open files. On PX4 that ends another station's transfer too.

@@ -17,14 +17,14 @@ enum class LogFormat : std::uint8_t {
   dataflash,  ///< ArduPilot's remote log.
 };
 
-/// Any may be empty. They may call `start` and `stop`.
+/// Any handler may be empty. They may call `start` and `stop`.
 struct LogStreamHandlers {
-  /// A new log, with a header of its own.
+  /// A new log begins, with a header of its own.
   std::function<void()> on_begin;
-  /// Its next bytes. ULog data can be lost on the way: whole records are then left out, and a
-  /// dropout record says so. A DataFlash log has no gaps.
+  /// Gets the log's next bytes. ULog data can be lost on the way: whole records are then left out,
+  /// and a dropout record says so. A DataFlash log has no gaps.
   std::function<void(wire::Bytes)> on_data;
-  /// It was stopped, or the vehicle fell silent.
+  /// The log has ended, because it was stopped or the vehicle fell silent.
   std::function<void()> on_end;
   /// Why there is no log, or why one ended early.
   std::function<void(std::string_view)> on_trouble;
@@ -41,14 +41,15 @@ class LogStreamReceiver {
   /// Tells the vehicle to stop, and calls no handler.
   ~LogStreamReceiver();
 
-  /// If the peer is not one system, nothing is asked for, and `on_trouble` says so once.
+  /// Begins asking for a log. If the peer is not one system, nothing is asked for, and `on_trouble`
+  /// says so once.
   void start();
   void stop();
 
   /// Whether a log has begun and not ended.
   bool is_receiving() const;
 
-  /// Messages of the stream that never came, or came too late to be used.
+  /// How many messages of the stream never came, or came too late to be used.
   std::uint64_t lost_messages() const;
 
  private:

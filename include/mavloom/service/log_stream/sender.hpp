@@ -13,11 +13,11 @@ class CommandServer;
 struct LogSenderHandlers {
   /// A station wants a log: write one, from its header on.
   std::function<void()> on_start;
-  /// It has had enough, or is gone. May be empty.
+  /// The station has stopped the log, or is gone. This handler may be empty.
   std::function<void()> on_stop;
 };
 
-/// How much of a log may wait for the link.
+/// How many bytes of a log may wait for the link.
 inline constexpr std::size_t log_sender_buffer_bytes = std::size_t{1} << 20U;
 
 /// Streams a ULog to one station, as PX4 does.

@@ -15,15 +15,15 @@ namespace mavloom::service {
 
 using LogInfo = autopilot::ListedLog;
 
-/// A vehicle's stored logs. Operations run one after another, and may outlive the client. ArduPilot
-/// answers none of them while it is armed.
+/// Lists, downloads and erases a vehicle's stored logs. Operations run one after another, and may
+/// outlive the client. ArduPilot answers none of them while it is armed.
 class LogClient {
  public:
   LogClient(Host& host, const Peer& vehicle) : host_(&host), vehicle_(vehicle) {}
 
-  /// Oldest first, which on PX4 is not the order of the ids; `autopilot::newest_log` picks from it.
-  /// PX4 is silent when it has no logs, which takes some seconds to tell from loss. Progress is in
-  /// entries.
+  /// Lists the logs oldest first, which on PX4 is not the order of the ids; `autopilot::newest_log`
+  /// picks from the list. PX4 is silent when it has no logs, which takes some seconds to tell from
+  /// loss. Progress is in entries.
   Operation list(Callbacks<std::vector<LogInfo>> callbacks) const;
 
   /// Fetches a listed log as `path`.part, which becomes `path` when it is whole. This protocol has
@@ -39,7 +39,7 @@ class LogClient {
                       std::vector<std::string> paths,
                       Callbacks<std::optional<std::string>> callbacks) const;
 
-  /// Erases all of them, and confirms that by a listing. It first waits up to 10 s for a heartbeat,
+  /// Erases all logs, and confirms that by a listing. It first waits up to 10 s for a heartbeat,
   /// and without `force` refuses a vehicle that is armed.
   Operation erase(Callbacks<> callbacks, bool force = false) const;
 

@@ -13,14 +13,14 @@
 namespace mavloom::service {
 
 struct LogServerOptions {
-  /// In the storage. While it is absent, there are no logs.
+  /// The folder of the storage that holds the logs. While it is absent, there are no logs.
   std::string folder = "/";
-  /// By default, as `imitates` has it: 1 for ArduPilot, and 0 for any other.
+  /// The lowest id. By default it follows `imitates`: 1 for ArduPilot, and 0 for any other.
   std::optional<std::uint16_t> first_id;
-  /// Asked before erasing. If empty, erasing is allowed.
+  /// Is asked before erasing. If it is empty, erasing is allowed.
   std::function<bool()> may_erase;
-  /// Whose habits it has. As PX4 it gives the newest log the first id, and is silent without logs,
-  /// before the first listing and beyond a log's end.
+  /// The autopilot whose behaviour it copies. As PX4 it gives the newest log the first id, and is
+  /// silent without logs, before the first listing and beyond a log's end.
   autopilot::Family imitates = autopilot::Family::other;
   /// While this gives true, no request is answered, as by ArduPilot while it is armed.
   std::function<bool()> is_busy;

@@ -30,7 +30,7 @@ class MetadataCache {
 
   std::optional<std::string> find(std::uint32_t crc) const;
 
-  /// `file` is as it was served, and matches `crc`.
+  /// Adds a file to the cache. `file` must be as it was served, and match `crc`.
   void keep(std::uint32_t crc, std::string file);
 
  private:

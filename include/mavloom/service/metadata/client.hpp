@@ -21,7 +21,7 @@ class MetadataClient {
 
   MetadataClient(Host& host, const Peer& peer) : host_(&host), peer_(peer) {}
 
-  /// The value is JSON. Progress is in bytes.
+  /// Fetches one type of metadata. The value is JSON. Progress is in bytes.
   Operation fetch(msg::CompMetadataType type, Callbacks<std::string> callbacks) const;
 
   Operation fetch_events(Callbacks<autopilot::EventCatalogue> callbacks) const;

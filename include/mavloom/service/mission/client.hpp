@@ -19,15 +19,16 @@ struct ClearOptions {
 };
 
 struct PlanDownloadOptions {
-  /// By default all three, of which the vehicle need have only the mission.
+  /// The lists to download. By default these are all three, and the vehicle may lack the fence and
+  /// the rally points.
   std::vector<MissionType> lists;
-  /// By default the vehicle is asked.
+  /// Whether item 0 is home. By default the vehicle is asked.
   std::optional<HomeItem> home;
 };
 
-/// The mission, fence and rally points of one vehicle. Transfers run one after another, and may
-/// outlive the client. No fence or rally request that changes something is sent before the vehicle
-/// has shown that it tells those lists from its mission.
+/// Transfers the mission, fence and rally points of one vehicle. Transfers run one after another,
+/// and may outlive the client. No request to change the fence or the rally points is sent before
+/// the vehicle has shown that it keeps those lists apart from its mission.
 class MissionClient {
  public:
   MissionClient(Host& host, const RemoteComponent& vehicle) : host_(&host), vehicle_(vehicle) {}
@@ -38,10 +39,12 @@ class MissionClient {
   Operation upload_plan(const Plan& plan, Callbacks<UploadReport> callbacks,
                         PlanUploadOptions options = {}) const;
 
-  /// The plan has the vehicle's home. Its `notes` say what could not be had.
+  /// Downloads the lists as a plan, with the vehicle's home. Its `notes` say what could not be
+  /// fetched.
   Operation download_plan(Callbacks<Plan> callbacks, PlanDownloadOptions options = {}) const;
 
-  /// By what the heartbeat claims. The two calls above also find out INAV, which may claim falsely.
+  /// Whether item 0 is home, by what the heartbeat claims. The two calls above also detect INAV,
+  /// which may claim to be ArduPilot.
   HomeItem home_item() const;
 
   /// As `upload_plan`, for one list. Here and in `download`, items are as the vehicle numbers them:
@@ -50,7 +53,7 @@ class MissionClient {
                    UploadOptions options = {}) const;
   Operation download(MissionType type, Callbacks<MissionItems> callbacks) const;
 
-  /// Confirmed by counting the items afterwards.
+  /// Clears a list, and confirms that by counting its items afterwards.
   Operation clear(MissionType type, Callbacks<> callbacks, ClearOptions options = {}) const;
   Operation set_current(std::uint16_t seq, Callbacks<> callbacks) const;
 
@@ -68,7 +71,7 @@ class MissionWatcher final : public Service {
 
   /// The current item, the mission's state or the id of a list has changed.
   std::function<void(const msg::MissionCurrent&)> on_current;
-  /// Once for each arrival, though PX4 repeats the message.
+  /// Is called once for each item reached, though PX4 repeats the message.
   std::function<void(std::uint16_t seq)> on_reached;
 
  private:

@@ -13,18 +13,18 @@ namespace mavloom::service {
 /// What a mission file holds, whichever autopilot it is for.
 struct Plan {
   std::optional<MissionItem> home;
-  /// Without home. A DO_JUMP's target counts these from 1.
+  /// The items, without home. A DO_JUMP's target counts these from 1.
   MissionItems mission;
   MissionItems fence;
   MissionItems rally;
 
-  /// QGroundControl's settings, which no vehicle is sent.
+  /// These four are QGroundControl's settings, which no vehicle is sent.
   int firmware_type = 0;     ///< A MAV_AUTOPILOT.
   int vehicle_type = 2;      ///< A MAV_TYPE.
   double cruise_speed = 15;  ///< In m/s, as is the next.
   double hover_speed = 5;
 
-  /// What was passed over in reading it, for a person.
+  /// What was skipped in reading the plan, worded for a person.
   std::vector<std::string> notes;
 
   /// The lists that the file says are empty, as a .plan does. Of any other empty list it says
@@ -38,7 +38,7 @@ struct Plan {
 /// Whether item 0 of a vehicle's mission is its home, as on ArduPilot.
 enum class HomeItem : std::uint8_t { absent, first };
 
-/// One of a plan's lists as a vehicle numbers it, and back.
+/// These two convert one of a plan's lists to the vehicle's numbering, and back.
 MissionItems items_for_vehicle(const Plan& plan, MissionType type, HomeItem home);
 void take_from_vehicle(Plan& plan, MissionType type, MissionItems items, HomeItem home);
 
@@ -49,7 +49,7 @@ Result<Plan> parse_plan(std::string_view bytes, std::string_view name);
 /// `parse_plan` on a file of at most 32 MiB. It uses the disk, so the `node` layer defines it.
 Result<Plan> read_plan_file(const std::string& path);
 
-/// QGC WPL 110, which holds one list.
+/// Writes one list as QGC WPL 110 text.
 std::string to_waypoints_text(const Plan& plan, MissionType type);
 
 /// QGroundControl's .plan. It refuses a fence or rally item that the format has no place for. The

@@ -14,7 +14,8 @@ namespace mavloom::service {
 
 struct MissionServerOptions {
   std::size_t max_items = max_mission_items;
-  /// For MAV_CMD_DO_SET_MISSION_CURRENT. It must outlive the server.
+  /// Where the server handles MAV_CMD_DO_SET_MISSION_CURRENT. It may be null, or else must outlive
+  /// the server.
   CommandServer* commands = nullptr;
   /// How often MISSION_CURRENT goes out unchanged. Zero leaves that to a stream of `status()`.
   Duration status_period = std::chrono::seconds(1);
@@ -31,7 +32,7 @@ struct MissionServerOptions {
   /// For a simulator: `autopilot::mission_traits(family)` makes the server answer, refuse, round
   /// and fail as that autopilot does. As ArduPilot, a failed upload then leaves a mixture.
   autopilot::MissionTraits traits;
-  /// Given as item 0 where `traits` keep home there. Without it, item 0 is what was uploaded.
+  /// Gives item 0 if `traits` say that this is home. Without it, item 0 is what was uploaded.
   std::function<MissionItem()> home;
 };
 
@@ -48,12 +49,12 @@ class MissionServer {
 
   MissionItems items(MissionType type) const;
 
-  /// The program's own list, which takes effect as an upload does. It fails while one is under way.
+  /// Replaces a list from the program, as an upload does. It fails while an upload is under way.
   /// With a store that writes on another thread, success means only that the writing has begun:
   /// `on_changed` or `on_error` follows.
   [[nodiscard]] Result<> replace(MissionType type, const MissionItems& items);
 
-  /// The program's progress through the mission, which stations are told.
+  /// These three report the program's progress through the mission to the stations.
   [[nodiscard]] Result<> set_current(std::uint16_t seq);
   void set_state(msg::MissionState state);
   void report_reached(std::uint16_t seq);

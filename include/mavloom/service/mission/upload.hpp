@@ -12,9 +12,10 @@
 namespace mavloom::service {
 
 struct UploadOptions {
-  /// Goes on where the autopilot is known to store or fly something else than the items say, where
-  /// the mission is being flown, and where the old mission cannot be read. A list that is stored
-  /// otherwise then stays on the vehicle, and the upload still fails with `FailureKind::mismatch`.
+  /// Uploads even if the autopilot is known to store or fly something other than the items say, if
+  /// the mission is being flown, or if the old mission cannot be read. A list that is stored with
+  /// the predicted differences then stays on the vehicle, and the upload still fails with
+  /// `FailureKind::mismatch`.
   bool force = false;
 
   /// Gives each old list before anything is changed, as the plan that would put it back. Keep it
@@ -23,10 +24,11 @@ struct UploadOptions {
 };
 
 struct PlanUploadOptions {
-  /// By default each that has items. One that the plan states to be empty is cleared only if it is
-  /// named here, and one of which the plan says nothing is always left alone.
+  /// The lists to upload; by default, each that has items. A list that the plan states to be empty
+  /// is cleared only if it is named here, and one of which the plan says nothing is always left
+  /// alone.
   std::vector<MissionType> lists;
-  /// By default the vehicle is asked.
+  /// Whether item 0 is home. By default the vehicle is asked.
   std::optional<HomeItem> home;
   UploadOptions upload;
 };
@@ -41,7 +43,7 @@ enum class Holding : std::uint8_t {
   unknown,
 };
 
-/// A verdict names so many differences, and a report has them all.
+/// A verdict's message names at most this many differences. The report has them all.
 inline constexpr std::size_t max_differences_in_message = 8;
 
 struct ListReport {
@@ -49,7 +51,7 @@ struct ListReport {
   Holding holding = Holding::old_list;
   /// How many items were to be sent, home included.
   std::size_t item_count = 0;
-  /// Those that were read back, or else those that were foreseen.
+  /// The differences that were read back, or else those that were predicted.
   autopilot::ItemDifferences differences;
 };
 

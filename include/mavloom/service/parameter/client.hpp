@@ -13,13 +13,15 @@
 namespace mavloom::service {
 
 struct ParameterOptions {
-  /// If empty: by the capability flags, else the autopilot's type, else what its values prove.
+  /// If this is empty, the encoding is found from the capability flags, else from the autopilot's
+  /// type, else from what its values prove.
   std::optional<ParameterEncoding> encoding;
-  /// Download ArduPilot's param.pck if it is there: it is quicker, and exact for large integers.
+  /// Downloads ArduPilot's param.pck if it is there: it is quicker, and exact for large integers.
   bool use_packed = true;
-  /// The PARAM_EXT messages, which cameras speak.
+  /// Uses the PARAM_EXT messages, which cameras speak.
   bool extended = false;
-  /// Also write NaN, and what erases a stored list or the parameters, such as FENCE_TOTAL.
+  /// Also writes NaN, and parameters that erase a stored list or the other parameters, such as
+  /// FENCE_TOTAL.
   bool force = false;
 };
 
@@ -30,7 +32,8 @@ struct ParameterList {
 
 struct ParameterContext;
 
-/// The parameters of one component. Operations run one after another, and may outlive the client.
+/// Reads and writes the parameters of one component. Operations run one after another, and may
+/// outlive the client.
 class ParameterClient {
  public:
   ParameterClient(Host& host, const RemoteComponent& component,
@@ -47,8 +50,8 @@ class ParameterClient {
   Operation write(std::vector<Parameter> parameters,
                   Callbacks<std::vector<Outcome<Parameter>>> callbacks) const;
 
-  /// All of them. If the vehicle announces the hash of `known`, an earlier download, that is the
-  /// result. PX4's hash leaves out the parameters that it changes by itself.
+  /// Downloads all parameters. If the vehicle announces the hash of `known`, an earlier download,
+  /// that list is the result. PX4's hash leaves out the parameters that it changes by itself.
   Operation download(Callbacks<ParameterList> callbacks, ParameterList known = {}) const;
 
  private:

@@ -13,7 +13,7 @@ namespace mavloom::service {
 struct ParameterFile {
   /// In the file's order, each name once. Where the file gives no type, a value is a real64.
   std::vector<Parameter> parameters;
-  /// What was passed over, for a person.
+  /// What was skipped or replaced in reading the file, worded for a person.
   std::vector<std::string> notes;
 };
 
@@ -24,10 +24,10 @@ struct ParameterFile {
 Result<ParameterFile> parse_parameters(std::string_view bytes, std::string_view name,
                                        std::optional<std::uint8_t> component = 1);
 
-/// ArduPilot's @PARAM/param.pck, with or without defaults. Only a whole list is taken.
+/// Reads ArduPilot's @PARAM/param.pck, with or without defaults. Only a whole list is taken.
 Result<std::vector<Parameter>> unpack_parameters(std::span<const std::uint8_t> bytes);
 
-/// `NAME,VALUE` lines.
+/// Writes `NAME,VALUE` lines.
 std::string to_mission_planner_text(std::span<const Parameter> parameters);
 std::string to_qgroundcontrol_text(std::span<const Parameter> parameters, wire::Address source);
 
@@ -37,7 +37,8 @@ struct ParameterDifference {
   std::optional<ParameterValue> right;
 };
 
-/// Sorted by name. Two fractions that make the same real32 do not differ.
+/// The parameters that differ or are on one side only, sorted by name. Two fractions that round to
+/// the same real32 do not differ.
 std::vector<ParameterDifference> compare(std::span<const Parameter> left,
                                          std::span<const Parameter> right);
 

@@ -14,11 +14,12 @@
 namespace mavloom::service {
 
 struct ParameterServerOptions {
-  /// Say the same in AUTOPILOT_VERSION's capabilities. Some stations go by the autopilot's type.
+  /// State the same encoding in AUTOPILOT_VERSION's capabilities. Some stations go by the
+  /// autopilot's type instead.
   ParameterEncoding encoding = ParameterEncoding::bytewise;
-  /// Begin each list with `_HASH_CHECK`, as PX4 does.
+  /// Begins each list with `_HASH_CHECK`, as PX4 does.
   bool announces_hash = false;
-  /// Asked before a station's write takes effect.
+  /// Is asked before a station's write takes effect. Returning false refuses the write.
   std::function<bool(const Parameter&)> accepts;
   /// A station's write has been stored and has taken effect.
   std::function<void(const Parameter&)> on_changed;
@@ -49,7 +50,8 @@ class ParameterServer {
   /// left untouched and unused. Call it once, before `set_booted`.
   [[nodiscard]] Result<> use_store(std::unique_ptr<Store> store);
 
-  /// `initial` gives the type, and the value unless a stored one fits the type and the rules.
+  /// Adds a parameter. `initial` gives the type, and the value unless a stored one fits the type
+  /// and the rules.
   [[nodiscard]] Result<> declare(const Parameter& initial, const ParameterRules& rules = {});
 
   /// Until this call stations get no answer, so that none sees half a list or a default that is
@@ -59,8 +61,8 @@ class ParameterServer {
   std::optional<ParameterValue> get(std::string_view name) const;
   std::vector<Parameter> all() const;
 
-  /// The program's own change, which the rules do not bind. It takes effect at once, and is
-  /// stored afterwards: `on_error` says if that fails.
+  /// Changes a value from the program, to which the rules do not apply. It takes effect at once,
+  /// and is stored afterwards: `on_error` says if that fails.
   [[nodiscard]] Result<> set(std::string_view name, const ParameterValue& value);
 
  private:

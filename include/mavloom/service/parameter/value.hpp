@@ -56,18 +56,18 @@ class ParameterValue {
   ParameterType type() const { return type_; }
   bool is_integer() const { return type_ < ParameterType::real32; }
 
-  /// In bytes.
+  /// The value's size in bytes.
   std::size_t size() const;
   std::uint64_t bits() const { return bits_; }
 
-  /// NaN for text. A 64-bit integer may be rounded.
+  /// The value as a double, or NaN for text. A 64-bit integer may be rounded.
   double number() const;
 
-  /// The text, or the shortest that reads back as this number.
+  /// The text, or the shortest text that reads back as this number.
   std::string to_text() const;
 
   /// The same value in another type; text is read as a number. A real number may be rounded to a
-  /// real32. Nothing else that would change the value is done.
+  /// real32. Any other conversion that would change the value fails.
   Result<ParameterValue> as(ParameterType type) const;
 
   /// The same type and value. NaN equals NaN.

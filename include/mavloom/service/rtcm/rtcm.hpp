@@ -18,8 +18,8 @@ class RtcmSender {
   explicit RtcmSender(Host& host, Channel channel = Channel::any)
       : host_(&host), channel_(channel) {}
 
-  /// Best given one RTCM message at a time. More than the 720 bytes of a set go as several sets,
-  /// which a GPS receiver takes as one stream.
+  /// Sends `bytes`, which are best one RTCM message. A set of fragments holds 720 bytes; more go as
+  /// several sets, which a GPS receiver takes as one stream.
   void send(wire::Bytes bytes);
 
  private:
@@ -40,7 +40,7 @@ class RtcmReceiver {
   RtcmReceiver& operator=(RtcmReceiver&&) noexcept;
   ~RtcmReceiver();
 
-  /// Fragments ignored because `max_senders` others had been heard in the last 10 s.
+  /// How many fragments were ignored because `max_senders` others had been heard in the last 10 s.
   std::uint64_t ignored() const;
 
  private:

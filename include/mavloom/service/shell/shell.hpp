@@ -10,8 +10,8 @@
 
 namespace mavloom::service {
 
-/// How much may wait to be sent, on either side. The protocol repeats nothing, so a lossy link
-/// loses characters unnoticed.
+/// How many bytes may wait to be sent, on either side. The protocol repeats nothing, so a lossy
+/// link loses characters unnoticed.
 inline constexpr std::size_t shell_buffer_bytes = std::size_t{256} << 10U;
 
 /// A vehicle's shell, such as PX4's, open from construction to destruction. ArduPilot has none.
@@ -21,7 +21,8 @@ class ShellClient final : public Service {
   ShellClient(Host& host, const Peer& vehicle, std::function<void(std::string_view)> on_output);
   ~ShellClient() override;
 
-  /// Returns false, and takes nothing, if there is no room or the peer is not one system.
+  /// Queues input for the shell. Returns false, and takes nothing, if there is no room or the peer
+  /// is not one system.
   bool write(std::string_view input);
   bool has_unsent() const { return !unsent_.empty(); }
 
@@ -38,7 +39,7 @@ class ShellClient final : public Service {
 };
 
 struct ShellHandlers {
-  /// If empty, the server is off and answers nothing.
+  /// Gets what the station types. If it is empty, the server is off and answers nothing.
   std::function<void(std::string_view)> on_input;
   /// The station has left, or another has taken over. May be empty.
   std::function<void()> on_close;
@@ -52,7 +53,8 @@ class ShellServer final : public Service {
 
   bool is_open() const { return station_.has_value(); }
 
-  /// Returns false, and takes nothing, if it is not open or there is no room.
+  /// Queues output for the station. Returns false, and takes nothing, if the shell is not open or
+  /// there is no room.
   bool write(std::string_view output);
 
  private:

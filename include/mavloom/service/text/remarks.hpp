@@ -15,7 +15,7 @@ namespace mavloom::service {
 /// What a vehicle said, oldest first. Each is one printable line, and none comes twice.
 using Remarks = std::vector<std::string>;
 
-/// To end a verdict's message with: `; it said "A"; it said "B"`, or nothing.
+/// Formats remarks for the end of a verdict's message: `; it said "A"; it said "B"`, or nothing.
 std::string quote_remarks(const Remarks& remarks);
 
 /// Gathers a vehicle's warnings and errors, as texts or as events, from its construction on. Make
@@ -38,14 +38,14 @@ class RemarkCollector {
   /// Whether the vehicle has warned of nothing so far. Routine reports of its checks do not count.
   bool is_empty() const;
 
-  /// The warnings in words. Metadata is fetched only if an event is among them.
+  /// Gives the warnings in words. Metadata is fetched only if an event is among them.
   Operation explain(Callbacks<Remarks> callbacks) const;
 
   /// As `explain`, after a refusal to arm. PX4 is also asked for its checks, and those that fail in
   /// its present mode are added. `heartbeat` is the latest that the caller has.
   Operation explain_arming(const msg::Heartbeat& heartbeat, Callbacks<Remarks> callbacks) const;
 
-  /// The same, after a refusal to enter a mode. PX4 says why only to component 190.
+  /// As `explain_arming`, after a refusal to enter a mode. PX4 says why only to component 190.
   Operation explain_mode(const msg::Heartbeat& heartbeat, std::uint32_t custom_mode,
                          Callbacks<Remarks> callbacks) const;
 

@@ -30,7 +30,8 @@ class TextSender {
 struct StatusText {
   wire::Address source;
   msg::MavSeverity severity{};
-  /// As it came, so not always UTF-8 or safe for a terminal. "[...]" stands for lost chunks.
+  /// The text as it came, so not always UTF-8 or safe for a terminal. "[...]" stands for lost
+  /// chunks.
   std::string text;
   /// False if its last chunk never came. PX4 sends none for a multiple of 50 bytes.
   bool has_end = true;

@@ -11,7 +11,7 @@ namespace mavloom::service {
 /// Another component's clock against the host's `now()`. It comes from the quickest of the last 16
 /// exchanges, which queues have disturbed least, and starts afresh when that clock steps.
 struct ClockEstimate {
-  Duration offset{};      ///< Theirs less ours.
+  Duration offset{};      ///< Their clock minus ours.
   Duration round_trip{};  ///< Of that exchange. `offset` was then right to within half of it.
   std::size_t samples = 0;
 

@@ -8,7 +8,7 @@ namespace mavloom::service {
 /// Answers TIMESYNC with the time since `boot`, which should be that of its messages' timestamps.
 class TimeServer final : public Service {
  public:
-  /// As ArduPilot, its answers name no target.
+  /// If it imitates ArduPilot, its answers name no target.
   TimeServer(Host& host, Instant boot, autopilot::Family imitates = autopilot::Family::other);
 
  private:

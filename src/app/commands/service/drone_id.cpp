@@ -41,7 +41,7 @@ class DroneIdCommand final : public ServiceCommand {
 
     Outcome outcome = done();
     std::string last;
-    const odid::Receiver receiver(session.host(), [&](const odid::Report& report) {
+    const odid::Receiver receiver(session.host(), [&](const odid::AircraftReport& report) {
       const std::string line = to_text(report);
       if (std::exchange(last, line) == line) return;
       outcome = print_result(line + '\n');

@@ -9,7 +9,7 @@
 #include "mavloom/log/recorder.hpp"
 #include "mavloom/report/html.hpp"
 #include "mavloom/service/metadata/cache.hpp"
-#include "mavloom/sim/airfield.hpp"
+#include "mavloom/sim/simulation.hpp"
 #include "mavloom/web/flight_site.hpp"
 
 namespace mavloom::app {
@@ -37,7 +37,7 @@ class Demo {
   Result<> run() {
     const StopOnSignal stop_on_signal(loop_);
     result_ = open_recorder()
-                  .and_then([this] { return open_airfield(); })
+                  .and_then([this] { return open_simulation(); })
                   .and_then([this] { return open_page(); })
                   .and_then([this] { return open_station_port(); })
                   .map([this](std::uint16_t port) { welcome(port); });
@@ -56,19 +56,21 @@ class Demo {
         });
   }
 
-  Result<> open_airfield() {
-    sim::AirfieldOptions field{
+  Result<> open_simulation() {
+    sim::SimulationOptions simulation{
         .aircraft = options_.aircraft, .has_radio = true, .has_station = true};
-    field.aircraft.on_text = [](std::string_view text) { say("aircraft: " + std::string(text)); };
-    field.aircraft.on_disarmed = [this] {
+    simulation.aircraft.on_text = [](std::string_view text) {
+      say("aircraft: " + std::string(text));
+    };
+    simulation.aircraft.on_disarmed = [this] {
       const Duration delay = from_seconds(seconds_after_disarming / options_.aircraft.rates.speed);
       if (recorder_) ending_ = loop_.after(delay, [this] { finish(); });
     };
-    field.on_frame = [this](wire::Frame frame, WallTime time) {
+    simulation.on_frame = [this](wire::Frame frame, WallTime time) {
       if (recorder_) recorder_->write(frame, time);
     };
-    return sim::Airfield::open(loop_, std::move(field)).map([this](auto opened) {
-      field_ = std::move(opened);
+    return sim::Simulation::open(loop_, std::move(simulation)).map([this](auto opened) {
+      simulation_ = std::move(opened);
     });
   }
 
@@ -76,11 +78,11 @@ class Demo {
     const auto start_on = [this](std::uint16_t port) {
       WebOption web = options_.web;
       return web.set_address(std::to_string(port)).and_then([&] {
-        return web.start(field_->hub());
+        return web.start(simulation_->hub());
       });
     };
     auto site =
-        options_.web.given() ? options_.web.start(field_->hub()) : start_on(usual_page_port);
+        options_.web.given() ? options_.web.start(simulation_->hub()) : start_on(usual_page_port);
     if (!site && !options_.web.given()) site = start_on(0);
     return std::move(site).map(
         [this](std::unique_ptr<web::LiveSite> started) { site_ = std::move(started); });
@@ -89,7 +91,7 @@ class Demo {
   // A station must choose to connect by TCP. By UDP, one that is flying a real vehicle could be
   // sent this one unasked.
   Result<std::uint16_t> open_station_port() {
-    node::Hub& hub = field_->hub();
+    node::Hub& hub = simulation_->hub();
     const auto listen_on = [&](std::uint16_t port) {
       return hub.add_link(fmt::format("tcpin:127.0.0.1:{}?name=stations", port));
     };
@@ -116,7 +118,7 @@ class Demo {
   }
 
   void finish() {
-    warn_if_fault_was_missed(options_.aircraft.scenario, field_->aircraft().fault_onset());
+    warn_if_fault_was_missed(options_.aircraft.scenario, simulation_->aircraft().fault_onset());
     result_ = close_recording().and_then([this](const std::string& path) { return explain(path); });
     if (!result_ || options_.exits) loop_.stop();
   }
@@ -177,7 +179,7 @@ class Demo {
   node::EventLoop loop_;
   std::unique_ptr<log::Recorder> recorder_;
   node::Subscription ending_;
-  std::unique_ptr<sim::Airfield> field_;
+  std::unique_ptr<sim::Simulation> simulation_;
   std::unique_ptr<web::LiveSite> site_;
   std::unique_ptr<web::Server> viewer_;
 };

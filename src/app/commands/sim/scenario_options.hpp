@@ -35,9 +35,9 @@ inline void declare_scenario(Arguments& arguments, sim::AircraftOptions& aircraf
                      });
                    });
   arguments.integer("--seed", "N", scenario.seed, 0, INT64_MAX, "For wind, noise and loss (1)");
-  arguments.custom("--autopilot", "NAME",
-                   "Whose modes and conventions it has: ardupilot (default) or px4",
-                   choose(std::array<std::string_view, 2>{"ardupilot", "px4"}, aircraft.flavour));
+  arguments.custom(
+      "--autopilot", "NAME", "Whose modes and conventions it has: ardupilot (default) or px4",
+      choose(std::array<std::string_view, 2>{"ardupilot", "px4"}, aircraft.flight_stack));
   arguments.number("--speed", "X", aircraft.rates.speed, 0.1, 100,
                    "Live this much faster than the clock (1)");
 }

@@ -8,7 +8,7 @@
 #include "app/cli/output_option.hpp"
 #include "app/cli/stop_on_signal.hpp"
 #include "app/commands/sim/scenario_options.hpp"
-#include "mavloom/sim/airfield.hpp"
+#include "mavloom/sim/simulation.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -129,7 +129,7 @@ class SimCommand final : public Command {
 
   std::vector<std::string> spellings_;
   std::vector<node::LinkConfig> links_;
-  sim::AirfieldOptions options_;
+  sim::SimulationOptions options_;
   std::string log_path_;
   OutputOption overwrite_;
   std::optional<BufferedOutput> log_;

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::string_view mission_file_header = "QGC WPL 110\n0 1 0 16 0 0 0 0 47 8 400 1\n";
 
-// A vehicle with ArduPilot's habits and a mission of three items, run by a thread of its own. The
+// A vehicle with ArduPilot's traits and a mission of three items, run by a thread of its own. The
 // commands run in an empty folder.
 struct MissionCommands : testing::Test {
   MissionCommands() {

@@ -45,12 +45,13 @@ INSTANTIATE_TEST_SUITE_P(Formats, WrittenFlight,
                                          std::pair{"bin", log::Format::dataflash_bin},
                                          std::pair{"ulg", log::Format::ulog}));
 
-TEST(SimCommand, AHealthyFlightTriggersNoRuleInEitherFlavour) {
+TEST(SimCommand, AHealthyFlightTriggersNoRuleOnEitherFlightStack) {
   const TempFolder folder;
-  for (const std::string flavour : {"ardupilot", "px4"}) {
-    const std::string path = folder.path(flavour + ".tlog");
-    ASSERT_EQ(run_mavloom({"sim", "--autopilot", flavour, "--write", path}).status, 0);
-    EXPECT_THAT(run_mavloom({"analyze", path}).out, HasSubstr("\n0 rules triggered")) << flavour;
+  for (const std::string flight_stack : {"ardupilot", "px4"}) {
+    const std::string path = folder.path(flight_stack + ".tlog");
+    ASSERT_EQ(run_mavloom({"sim", "--autopilot", flight_stack, "--write", path}).status, 0);
+    EXPECT_THAT(run_mavloom({"analyze", path}).out, HasSubstr("\n0 rules triggered"))
+        << flight_stack;
   }
 }
 

@@ -14,6 +14,10 @@ inline constexpr const char* logs_lane = "logs";
 /// the id may mean another log now, and PX4 sends nothing until it has made a list.
 inline constexpr Duration log_pause = std::chrono::seconds(3);
 
+/// After this many unanswered requests for the list, LOG_REQUEST_END is sent too. ArduPilot lists
+/// nothing while it still sends a log, perhaps to a station that has gone.
+inline constexpr int tries_before_ending_transfer = 3;
+
 inline Verdict log_renumbered(unsigned id) {
   return failed(FailureKind::mismatch,
                 "the logs were renumbered, and " + std::to_string(id) + " is another log now");

@@ -5,45 +5,49 @@
 
 #include "mavloom/wire/parser.hpp"
 #include "monitor/loss_tracker.hpp"
-#include "node/hub/outlet.hpp"
+#include "node/hub/peer_output.hpp"
 #include "node/hub/wrong_key_detector.hpp"
 
 namespace mavloom::node {
 
-/// The way in from one peer: it parses, counts, checks signatures and hands frames to the router.
-class Inlet final : public link::PeerListener, wire::Parser::MismatchListener {
+/// Handles what one peer sends: it parses the bytes, counts loss and damage, checks signatures, and
+/// hands the frames to the router.
+///
+/// Noise can look like the start of a long frame, and make the parser hold back the real frames
+/// behind it. They are released at the end of a datagram, after `silence`, or when the peer closes.
+class PeerInput final : public link::PeerListener, wire::Parser::MismatchListener {
  public:
   /// How long a line must be quiet before frames behind a false start are let out.
   static constexpr Duration silence = std::chrono::milliseconds(50);
 
   class Owner {
    public:
-    /// A peer that had timed out, or was not the last to speak, has spoken.
-    virtual void on_spoke(Inlet& inlet) = 0;
-    /// May destroy the inlet.
-    virtual void on_closed(Inlet& inlet) = 0;
+    /// The peer has sent bytes.
+    virtual void on_spoke(PeerInput& input) = 0;
+    /// The peer has closed. This call may destroy the input.
+    virtual void on_closed(PeerInput& input) = 0;
 
    protected:
     ~Owner() = default;
   };
 
-  Inlet(Owner& owner, link::Peer& peer, std::shared_ptr<Outlet> outlet);
+  PeerInput(Owner& owner, link::Peer& peer, std::shared_ptr<PeerOutput> output);
 
   link::Peer& peer() const { return peer_; }
-  Outlet& outlet() const { return *outlet_; }
-  /// Whether it is answered through a medium that it shares with others.
-  bool shares_outlet() const { return outlet_->peer() != &peer_; }
+  PeerOutput& output() const { return *output_; }
+  /// Whether the peer is answered through a medium that it shares with others.
+  bool shares_output() const { return output_->peer() != &peer_; }
   bool has_spoken() const { return has_spoken_; }
   Instant last_heard() const { return last_heard_; }
   const monitor::LossTracker& loss() const { return loss_; }
 
   void on_bytes(wire::Bytes bytes, bool ends_datagram) override;
-  void on_drained() override { outlet_->on_drained(); }
+  void on_drained() override { output_->on_drained(); }
   void on_unsent(std::size_t frames, std::string_view cause) override;
   void on_closed() override;
 
  private:
-  Crossing crossing(Instant now) const { return {link_.id, outlet_->port().serial, now}; }
+  Crossing crossing(Instant now) const { return {link_.id, output_->port().serial, now}; }
   void take(wire::Frame frame, const Crossing& at);
   void on_mismatch(wire::Frame frame) override;
   bool passes_signature_check(wire::Frame frame, Instant now);
@@ -55,7 +59,7 @@ class Inlet final : public link::PeerListener, wire::Parser::MismatchListener {
 
   Owner& owner_;
   link::Peer& peer_;
-  std::shared_ptr<Outlet> outlet_;
+  std::shared_ptr<PeerOutput> output_;
   LinkContext& link_;
   wire::Parser parser_;
   wire::ParserCounters counted_;  ///< What has been added to the link's counters.
@@ -63,7 +67,7 @@ class Inlet final : public link::PeerListener, wire::Parser::MismatchListener {
   WrongKeyDetector wrong_keys_;
   std::unique_ptr<link::Timer> silence_timer_;
   Instant last_heard_;
-  Instant parsing_time_;  ///< That of the frames now leaving the parser.
+  Instant parsing_time_;  ///< The arrival time of the frames that are leaving the parser.
   bool has_spoken_ = false;
 };
 

@@ -1,4 +1,4 @@
-#include "sim/logs/logbook.hpp"
+#include "sim/logs/log_manager.hpp"
 
 #include <fmt/core.h>
 
@@ -13,8 +13,8 @@ wire::Bytes log_bytes(const std::string& text) {
 
 }  // namespace
 
-Logbook::Logbook(node::Vehicle& vehicle, const Autopilot& autopilot, WallTime boot,
-                 std::function<void(std::string_view)> on_flight_log)
+LogManager::LogManager(node::Vehicle& vehicle, const Autopilot& autopilot, WallTime boot,
+                       std::function<void(std::string_view)> on_flight_log)
     : autopilot_(autopilot), boot_(boot) {
   (void)storage_->make_folder(folder());
   const auto begin_stream = [this] {
@@ -34,13 +34,13 @@ Logbook::Logbook(node::Vehicle& vehicle, const Autopilot& autopilot, WallTime bo
   on_flight_log_ = std::move(on_flight_log);
 }
 
-WallTime Logbook::now() const {
+WallTime LogManager::now() const {
   return boot_ +
          std::chrono::round<WallTime::duration>(from_seconds(autopilot_.seconds_since_boot()));
 }
 
 // ArduPilot numbers its files. PX4 names them by the time, in a folder for each day.
-std::string Logbook::next_path() {
+std::string LogManager::next_path() {
   using namespace std::chrono;
   if (!autopilot_.is_px4()) return fmt::format("{}/{:08}.bin", folder(), ++files_begun_);
   // Two flights that begin within a second still get a file each.
@@ -55,7 +55,7 @@ std::string Logbook::next_path() {
                      time.seconds().count());
 }
 
-void Logbook::begin_file() {
+void LogManager::begin_file() {
   if (paths_.size() == kept_files) {
     (void)storage_->remove_file(paths_.front());
     paths_.pop_front();
@@ -66,7 +66,7 @@ void Logbook::begin_file() {
   file_log_ = OnboardLog::begin(autopilot_, boot_);
 }
 
-void Logbook::end_file() {
+void LogManager::end_file() {
   file_log_->sample();
   store();
   file_log_.reset();
@@ -74,13 +74,13 @@ void Logbook::end_file() {
 }
 
 // A file that is full ends there, as on a full card.
-void Logbook::store() {
+void LogManager::store() {
   const std::string bytes = file_log_->take();
   if (file_ && !file_->write(file_->size(), log_bytes(bytes))) file_.reset();
   if (on_flight_log_) on_flight_log_(bytes);
 }
 
-void Logbook::sample() {
+void LogManager::sample() {
   each([](OnboardLog& log) { log.sample(); });
   if (file_log_) store();
   if (!stream_) return;

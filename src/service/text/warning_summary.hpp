@@ -12,11 +12,11 @@
 
 namespace mavloom::service {
 
-/// Events are missing here.
+/// Marks a place at which events are missing.
 struct EventGap {};
 
-/// One thing that came from a vehicle.
-using Heard = std::variant<StatusText, msg::Event, EventGap>;
+/// A text or an event that came from a vehicle, or a gap in its events.
+using VehicleMessage = std::variant<StatusText, msg::Event, EventGap>;
 
 /// The request whose refusal the vehicle's checks may explain.
 struct CheckQuestion {
@@ -26,10 +26,11 @@ struct CheckQuestion {
   std::uint32_t custom_mode = 0;
 };
 
-/// What was heard, read with a catalogue that may be empty.
-class HeardReading {
+/// Picks the warnings and the reports of checks out of what a vehicle said. The catalogue that
+/// gives events their words may be empty.
+class WarningSummary {
  public:
-  HeardReading(const std::vector<Heard>& heard, autopilot::EventCatalogue catalogue);
+  WarningSummary(const std::vector<VehicleMessage>& messages, autopilot::EventCatalogue catalogue);
 
   bool has_warning_text() const { return !texts_.empty(); }
   bool has_warning_event() const { return !warnings_.empty(); }
@@ -41,13 +42,13 @@ class HeardReading {
   Remarks remarks(const std::optional<CheckQuestion>& question) const;
 
  private:
-  struct Said {
+  struct PlacedText {
     std::size_t position = 0;
     std::string text;
   };
 
-  std::vector<Said> said_in_texts(bool has_checks) const;
-  std::vector<Said> said_in_events() const;
+  std::vector<PlacedText> text_warnings(bool has_checks) const;
+  std::vector<PlacedText> event_warnings() const;
   std::vector<CheckQuestion> questions_in_events() const;
   std::vector<std::string> answer(const CheckQuestion& question) const;
 

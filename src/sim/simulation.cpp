@@ -1,4 +1,4 @@
-#include "mavloom/sim/airfield.hpp"
+#include "mavloom/sim/simulation.hpp"
 
 #include <fmt/core.h>
 
@@ -21,7 +21,7 @@ constexpr double seconds_before_start = 5;
 constexpr Duration longest_flight = 600s;
 
 schedule::RadioSettings radio_settings(double speed, double fading) {
-  // An aircraft that lives faster needs a faster radio.
+  // A simulation that runs faster than real time needs a faster radio.
   return {.air_rate = speed > 1 ? std::uint16_t{250} : std::uint16_t{64},
           .baud = speed > 1 ? 921600U : 57600U,
           .loss = 0.7 * fading,
@@ -31,9 +31,9 @@ schedule::RadioSettings radio_settings(double speed, double fading) {
 
 }  // namespace
 
-class Airfield::Parts final : node::Observer {
+class Simulation::Parts final : node::Observer {
  public:
-  Parts(node::EventLoop& loop, AirfieldOptions options);
+  Parts(node::EventLoop& loop, SimulationOptions options);
 
   Result<> start();
   node::Hub& hub() { return ground_hub_ ? *ground_hub_ : air_hub_; }
@@ -47,7 +47,7 @@ class Airfield::Parts final : node::Observer {
   void on_sent(const node::Crossing& at, wire::Frame frame) override { on_frame(at, frame); }
 
   node::EventLoop& loop_;
-  AirfieldOptions options_;
+  SimulationOptions options_;
   WallTime start_ = loop_.wall_time();
   Noise noise_;
   node::Hub air_hub_;
@@ -62,7 +62,7 @@ class Airfield::Parts final : node::Observer {
   node::Subscription recording_;
 };
 
-Airfield::Parts::Parts(node::EventLoop& loop, AirfieldOptions options)
+Simulation::Parts::Parts(node::EventLoop& loop, SimulationOptions options)
     : loop_(loop),
       options_(std::move(options)),
       noise_(~options_.aircraft.scenario.seed),
@@ -72,7 +72,7 @@ Airfield::Parts::Parts(node::EventLoop& loop, AirfieldOptions options)
   options_.has_radio |= options_.aircraft.scenario.fault == Fault::radio;
 }
 
-Result<> Airfield::Parts::start() {
+Result<> Simulation::Parts::start() {
   if (options_.has_radio || options_.has_station || options_.on_frame) {
     if (Result<> joined = join_hubs(); !joined) return joined;
   }
@@ -82,7 +82,7 @@ Result<> Airfield::Parts::start() {
   return {};
 }
 
-Result<> Airfield::Parts::join_hubs() {
+Result<> Simulation::Parts::join_hubs() {
   ground_hub_.emplace(loop_, node::HubOptions{.on_notice = options_.on_notice});
   const Result<node::LinkId> uplink = air_hub_.add_link("tcpin:127.0.0.1:0");
   if (!uplink) return fail(uplink.error());
@@ -103,12 +103,12 @@ Result<> Airfield::Parts::join_hubs() {
       .map([this](node::LinkId link) { downlink_ = link; });
 }
 
-void Airfield::Parts::fade_radio() {
+void Simulation::Parts::fade_radio() {
   fading_ += (AircraftInternals::world(*aircraft_).level(Fault::radio) - fading_) / 4;
   radio_->change(radio_settings(options_.aircraft.rates.speed, fading_));
 }
 
-void Airfield::Parts::start_station() {
+void Simulation::Parts::start_station() {
   station_.emplace(hub(), node::GroundOptions{.address = {254, 190}, .is_station = true});
   const auto read_all = [this](const service::Outcome<service::RemoteComponent>& found) {
     if (!found) return;
@@ -117,34 +117,36 @@ void Airfield::Parts::start_station() {
         service::ParameterClient(host, found.value, {.use_packed = false}).download({}));
     station_work_.push_back(
         service::MissionClient(host, found.value).download(service::MissionType::mission, {}));
-    // With the metadata in it, a recording words its events by itself.
-    if (options_.aircraft.flavour == Flavour::px4)
+    // The metadata is fetched so that the tlog holds it, and its events can be put into words
+    // later.
+    if (options_.aircraft.flight_stack == FlightStack::px4)
       station_work_.push_back(service::MetadataClient(host, found.value.peer).fetch_events({}));
   };
   station_work_.push_back(
       station_->find_vehicle({.target = options_.aircraft.address}, {read_all}));
 }
 
-void Airfield::Parts::on_frame(const node::Crossing& at, wire::Frame frame) {
+void Simulation::Parts::on_frame(const node::Crossing& at, wire::Frame frame) {
   if (at.link != downlink_ || noise_.uniform() < options_.tlog_loss) return;
   const auto lived = (loop_.wall_time() - start_) * options_.aircraft.rates.speed;
   options_.on_frame(frame, start_ + std::chrono::round<WallTime::duration>(lived));
 }
 
-Airfield::Airfield(node::EventLoop& loop, AirfieldOptions options)
+Simulation::Simulation(node::EventLoop& loop, SimulationOptions options)
     : parts_(std::make_unique<Parts>(loop, std::move(options))) {}
-Airfield::~Airfield() = default;
+Simulation::~Simulation() = default;
 
-Result<std::unique_ptr<Airfield>> Airfield::open(node::EventLoop& loop, AirfieldOptions options) {
-  std::unique_ptr<Airfield> field(new Airfield(loop, std::move(options)));
-  if (const Result<> started = field->parts_->start(); !started) return fail(started.error());
-  return field;
+Result<std::unique_ptr<Simulation>> Simulation::open(node::EventLoop& loop,
+                                                     SimulationOptions options) {
+  std::unique_ptr<Simulation> simulation(new Simulation(loop, std::move(options)));
+  if (const Result<> started = simulation->parts_->start(); !started) return fail(started.error());
+  return simulation;
 }
 
-node::Hub& Airfield::hub() { return parts_->hub(); }
-const Aircraft& Airfield::aircraft() const { return parts_->aircraft(); }
+node::Hub& Simulation::hub() { return parts_->hub(); }
+const Aircraft& Simulation::aircraft() const { return parts_->aircraft(); }
 
-Result<> direct_log(AirfieldOptions& options, std::string_view name,
+Result<> direct_log(SimulationOptions& options, std::string_view name,
                     std::function<void(std::string_view)> write) {
   const std::string lower = base::to_lower(name);
   if (lower.ends_with(".tlog")) {
@@ -158,14 +160,14 @@ Result<> direct_log(AirfieldOptions& options, std::string_view name,
   const bool is_ulog = lower.ends_with(".ulg") || lower.ends_with(".ulog");
   if (!is_ulog && !lower.ends_with(".bin"))
     return fail(ErrorCode::unsupported, "the name must end in .tlog, .bin or .ulg");
-  if (!is_ulog && options.aircraft.flavour == Flavour::px4)
+  if (!is_ulog && options.aircraft.flight_stack == FlightStack::px4)
     return fail(ErrorCode::invalid_argument, "PX4 writes .ulg, not .bin");
-  if (is_ulog) options.aircraft.flavour = Flavour::px4;
+  if (is_ulog) options.aircraft.flight_stack = FlightStack::px4;
   options.aircraft.on_flight_log = std::move(write);
   return {};
 }
 
-Result<std::optional<double>> fly_in_simulated_time(AirfieldOptions options) {
+Result<std::optional<double>> fly_in_simulated_time(SimulationOptions options) {
   node::EventLoop loop = node::EventLoop::simulated(options.aircraft.scenario.seed);
   node::Subscription end = loop.after(longest_flight, [&loop, notify = options.on_notice] {
     node::Notice notice;
@@ -177,10 +179,11 @@ Result<std::optional<double>> fly_in_simulated_time(AirfieldOptions options) {
   options.has_station = static_cast<bool>(options.on_frame);
   options.aircraft.start_after = seconds_before_start;
   options.aircraft.on_disarmed = [&] { end = loop.after(3s, [&] { loop.stop(); }); };
-  return Airfield::open(loop, std::move(options)).map([&](const std::unique_ptr<Airfield>& field) {
-    loop.run();
-    return field->aircraft().fault_onset();
-  });
+  return Simulation::open(loop, std::move(options))
+      .map([&](const std::unique_ptr<Simulation>& simulation) {
+        loop.run();
+        return simulation->aircraft().fault_onset();
+      });
 }
 
 }  // namespace mavloom::sim

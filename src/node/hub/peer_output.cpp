@@ -1,4 +1,4 @@
-#include "node/hub/outlet.hpp"
+#include "node/hub/peer_output.hpp"
 
 #include "mavloom/autopilot/family.hpp"
 #include "mavloom/link/scheme_traits.hpp"
@@ -6,7 +6,7 @@
 #include "mavloom/messages/high_latency2.hpp"
 #include "mavloom/messages/onboard_computer_status.hpp"
 #include "mavloom/wire/pack.hpp"
-#include "node/shaping/arbiter.hpp"
+#include "node/shaping/rate_arbiter.hpp"
 #include "node/shaping/shaper.hpp"
 #include "schedule/message_kinds.hpp"
 
@@ -23,63 +23,66 @@ bool suits_high_latency(wire::MessageId id) {
           id != msg::Heartbeat::message_spec.id);
 }
 
-// A busy network reader refuses for moments and then catches up, which must cost it no frame.
+// This is how long a peer may refuse bytes before shaping begins. A busy network reader refuses for
+// moments and then catches up, which must cost it no frame.
 Duration tolerated_refusal(link::Scheme scheme) {
-  return std::chrono::milliseconds(link::traits_of(scheme).is_serial ? 20 : 250);
+  constexpr Duration on_serial = std::chrono::milliseconds(20);
+  constexpr Duration on_network = std::chrono::milliseconds(250);
+  return link::traits_of(scheme).is_serial ? on_serial : on_network;
 }
 
 }  // namespace
 
-Outlet::Outlet(LinkContext& link, std::string label)
+PeerOutput::PeerOutput(LinkContext& link, std::string label)
     : link_(link),
-      port_(link.board.router().add_port(link.routing, *this, std::move(label),
-                                         link.board.loop().now())),
+      port_(link.core.router().add_port(link.routing, *this, std::move(label),
+                                        link.core.loop().now())),
       transmitter_(link, port_),
       has_rules_(has_rules(link.config.shaping)) {
-  link_.board.add_outlet(port_.serial, *this);
+  link_.core.add_output(port_.serial, *this);
   if (link_.config.shaping.budget) shaper();
   if (link_.config.shaping.mode) set_bandwidth(link_.config.shaping.mode->bandwidth);
-  for (OutletWatcher* watcher : link_.board.outlet_watchers()) watcher->on_outlet_added(*this);
+  for (PeerOutputWatcher* watcher : link_.core.output_watchers()) watcher->on_output_added(*this);
 }
 
-Outlet::~Outlet() {
-  for (OutletWatcher* watcher : link_.board.outlet_watchers()) watcher->on_outlet_removed(*this);
+PeerOutput::~PeerOutput() {
+  for (PeerOutputWatcher* watcher : link_.core.output_watchers()) watcher->on_output_removed(*this);
   shaper_.reset();
-  link_.board.arbiter().forget(port_.serial);
-  link_.board.remove_outlet(port_.serial);
-  link_.board.router().remove_port(port_);
+  link_.core.arbiter().forget(port_.serial);
+  link_.core.remove_output(port_.serial);
+  link_.core.router().remove_port(port_);
 }
 
-void Outlet::connect(link::Peer* peer) {
+void PeerOutput::connect(link::Peer* peer) {
   transmitter_.connect(peer);
   port_.has_spoken = false;
   refusing_since_ = never;
-  if (peer == nullptr) link_.board.arbiter().forget(port_.serial);
+  if (peer == nullptr) link_.core.arbiter().forget(port_.serial);
   if (shaper_) peer == nullptr ? shaper_->on_disconnected() : shaper_->wake();
 }
 
-void Outlet::set_bandwidth(schedule::LinkMode::Bandwidth bandwidth) {
+void PeerOutput::set_bandwidth(schedule::LinkMode::Bandwidth bandwidth) {
   link_.routing.is_low_bandwidth = bandwidth == schedule::LinkMode::Bandwidth::low;
   is_high_latency_ = bandwidth == schedule::LinkMode::Bandwidth::high_latency;
   has_rules_ |= is_high_latency_;
 }
 
-bool Outlet::carries(wire::MessageId id) const {
+bool PeerOutput::carries(wire::MessageId id) const {
   return (!is_high_latency_ || suits_high_latency(id)) &&
          link_.config.policy.out.messages.passes(id);
 }
 
-Shaper& Outlet::shaper() {
+Shaper& PeerOutput::shaper() {
   if (!shaper_) shaper_ = std::make_unique<Shaper>(*this);
   return *shaper_;
 }
 
-std::optional<ShapingStatistics> Outlet::shaping_statistics() const {
+std::optional<ShapingStatistics> PeerOutput::shaping_statistics() const {
   if (!shaper_) return std::nullopt;
   return shaper_->statistics();
 }
 
-route::OptionalDrop Outlet::deliver(wire::Frame frame, const route::Link& origin, Instant now) {
+route::OptionalDrop PeerOutput::deliver(wire::Frame frame, const route::Link& origin, Instant now) {
   // Frames that arrive together have one time, so this is done once for them all.
   if (now != last_watch_) watch_pushback(now);
   if (has_rules_ || origin.is_low_bandwidth) return apply_rules(frame, origin, now);
@@ -87,7 +90,7 @@ route::OptionalDrop Outlet::deliver(wire::Frame frame, const route::Link& origin
   return transmitter_.transmit(frame, provenance_of(origin), now);
 }
 
-void Outlet::watch_pushback(Instant now) {
+void PeerOutput::watch_pushback(Instant now) {
   last_watch_ = now;
   if (shaper_) {
     if (shaper_->is_needless(now)) shaper_.reset();
@@ -97,7 +100,8 @@ void Outlet::watch_pushback(Instant now) {
   }
 }
 
-route::OptionalDrop Outlet::apply_rules(wire::Frame frame, const route::Link& origin, Instant now) {
+route::OptionalDrop PeerOutput::apply_rules(wire::Frame frame, const route::Link& origin,
+                                            Instant now) {
   using enum route::DropReason;
   const ShapingConfig& config = link_.config.shaping;
   const Provenance provenance = provenance_of(origin);
@@ -105,7 +109,7 @@ route::OptionalDrop Outlet::apply_rules(wire::Frame frame, const route::Link& or
   if (origin.is_low_bandwidth && frame.is<msg::OnboardComputerStatus>()) return not_forwarded;
   if (is_high_latency_ && !suits_high_latency(frame.id())) return filtered;
 
-  Arbiter& arbiter = link_.board.arbiter();
+  RateArbiter& arbiter = link_.core.arbiter();
   wire::FrameBuffer changed;
   if (arbiter.serves(port_.serial)) {
     if (!arbiter.admits(frame, port_.serial, now)) return rate_capped;
@@ -116,24 +120,24 @@ route::OptionalDrop Outlet::apply_rules(wire::Frame frame, const route::Link& or
     return rate_capped;
   }
   if (config.arbitrate && changed.empty() && provenance != Provenance::own) {
-    const PeerId client = link_.board.origin().peer;
+    const PeerId client = link_.core.origin().peer;
     changed = arbiter.on_request(frame, client, port_.serial);
-    if (arbiter.serves(client)) link_.board.outlets().at(client)->inspect_frames();
+    if (arbiter.serves(client)) link_.core.outputs().at(client)->inspect_frames();
   }
   return pass_on(changed.empty() ? frame : changed.frame(), provenance, now);
 }
 
-route::OptionalDrop Outlet::pass_on(wire::Frame frame, Provenance provenance, Instant now) {
+route::OptionalDrop PeerOutput::pass_on(wire::Frame frame, Provenance provenance, Instant now) {
   if (shaper_ && peer() != nullptr) return shaper_->submit(frame, provenance, now);
   return emit(frame, provenance, now);
 }
 
-void Outlet::originate(wire::Frame frame) {
-  const Instant now = link_.board.loop().now();
+void PeerOutput::originate(wire::Frame frame) {
+  const Instant now = link_.core.loop().now();
   route::count_frame(link_.routing.out, pass_on(frame, Provenance::own, now), frame, now);
 }
 
-route::OptionalDrop Outlet::emit(wire::Frame frame, Provenance provenance, Instant now) {
+route::OptionalDrop PeerOutput::emit(wire::Frame frame, Provenance provenance, Instant now) {
   if (!link_.config.shaping.renumber || provenance == Provenance::own || frame.spec() == nullptr) {
     return transmitter_.transmit(frame, provenance, now);
   }
@@ -141,7 +145,7 @@ route::OptionalDrop Outlet::emit(wire::Frame frame, Provenance provenance, Insta
   return transmitter_.transmit(renumbered.empty() ? frame : renumbered.frame(), provenance, now);
 }
 
-void Outlet::hear(wire::Frame frame, Instant now) {
+void PeerOutput::hear(wire::Frame frame, Instant now) {
   if (schedule::is_radio_report(frame.id())) return hear_radio(frame, now);
   transmitter_.hear(frame.version());
   if (const auto beat = frame.as<msg::Heartbeat>();
@@ -149,12 +153,12 @@ void Outlet::hear(wire::Frame frame, Instant now) {
     const bool is_ardupilot = autopilot::family_of(beat->autopilot) == autopilot::Family::ardupilot;
     (is_ardupilot ? has_heard_ardupilot_ : has_heard_other_autopilot_) = true;
   }
-  if (link_.config.shaping.arbitrate) link_.board.arbiter().on_answer(frame, now);
+  if (link_.config.shaping.arbitrate) link_.core.arbiter().on_answer(frame, now);
 }
 
-// PX4 passes on the reports of a radio of its own, and so may a router on a network. ArduPilot
-// never does.
-bool Outlet::follows_radio() const {
+// A radio report steers only if it is about this link's radio. PX4 passes on the reports of a radio
+// of its own, and so may a router on a network. ArduPilot never does.
+bool PeerOutput::follows_radio() const {
   const link::Scheme scheme = link_.config.transport.scheme;
   const bool is_own_radio =
       link::traits_of(scheme).is_serial && has_heard_ardupilot_ && !has_heard_other_autopilot_;
@@ -162,9 +166,9 @@ bool Outlet::follows_radio() const {
          link_.config.shaping.steer.value_or(!port_.leads_to_autopilot || is_own_radio);
 }
 
-void Outlet::hear_radio(wire::Frame frame, Instant now) {
+void PeerOutput::hear_radio(wire::Frame frame, Instant now) {
   if (!follows_radio()) {
-    // Reports that just stopped would be taken for an overflow.
+    // The scheduler must forget the radio, or it would take the end of the reports for an overflow.
     if (shaper_) shaper_->scheduler().forget_radio();
     return;
   }
@@ -175,12 +179,12 @@ void Outlet::hear_radio(wire::Frame frame, Instant now) {
   shaper_->wake();
 }
 
-void Outlet::on_drained() {
+void PeerOutput::on_drained() {
   refusing_since_ = never;
   if (shaper_) shaper_->wake();
 }
 
-bool Outlet::is_behind() const {
+bool PeerOutput::is_behind() const {
   return peer() != nullptr && (peer()->refused_bytes() > 0 || (shaper_ && shaper_->is_behind()));
 }
 

@@ -15,16 +15,16 @@ namespace mavloom::sim {
 
 /// Tells stations what the autopilot says. ArduPilot sends texts. PX4 sends events, serves the
 /// metadata that words them, and sends texts only while it hears a station.
-class Announcer {
+class StatusSender {
  public:
   /// The metadata goes into `storage`.
-  Announcer(node::Vehicle& vehicle, const Autopilot& autopilot, service::Storage& storage,
-            Instant boot);
+  StatusSender(node::Vehicle& vehicle, const Autopilot& autopilot, service::Storage& storage,
+               Instant boot);
 
   void send_text(msg::MavSeverity severity, std::string_view text);
   void send_remark(Remark remark, std::string_view text);
 
-  /// PX4 reports its checks when they have changed.
+  /// Sends PX4's report of checks if they have changed.
   void update();
 
  private:

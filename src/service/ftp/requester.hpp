@@ -11,7 +11,8 @@
 
 namespace mavloom::service {
 
-/// Requests in flight together. ArduPilot queues five, and as many fit a SiK radio's buffer.
+/// How many requests are in flight together. ArduPilot queues five, and five fit a SiK radio's
+/// buffer.
 inline constexpr std::size_t ftp_window = 5;
 
 /// What the operations of one client share.
@@ -28,26 +29,30 @@ struct FtpContext {
   bool can_verify(std::string_view path) const;
 };
 
-/// One request at a time, repeated until it is answered, and put again while the server is busy.
-class FtpConversation {
+/// Sends FTP requests one at a time, and tracks the session of the open file.
+///
+/// An unanswered request is repeated with the same sequence number, so that the server can replay
+/// its reply. If the reply says that the server is busy, the request is sent as a new one after a
+/// pause, until the host's patience runs out.
+class FtpRequester {
  public:
-  /// Gets nothing if the server never answered.
+  /// Gets the reply, or nothing if the server never answered.
   using Then = std::function<void(const std::optional<FtpPacket>& reply)>;
 
-  explicit FtpConversation(FtpContext& context);
+  explicit FtpRequester(FtpContext& context);
 
   void ask(const FtpPacket& request, Then then);
 
-  /// For a file of about `size` bytes, which the server may take long to read.
+  /// Asks for the CRC32 of a file of about `size` bytes, and allows for the time to read it.
   void ask_crc32(std::string_view path, std::uint64_t size, Then then);
 
-  /// Closes the open file, if there is one. No reply to that tells anything.
+  /// Closes the open file, if there is one. `then` is called whatever the reply is.
   void close(std::function<void()> then);
 
-  /// Closes it without waiting.
-  void hang_up();
+  /// Sends one request to close the file that is open or being opened.
+  void close_without_waiting();
 
-  /// Returns whether this is the awaited reply.
+  /// Takes a reply, and returns whether it was the awaited one.
   bool take(const FtpPacket& reply);
 
   Instant deadline() const { return std::min(retry_.deadline(), ask_again_at_); }
@@ -55,7 +60,7 @@ class FtpConversation {
 
   wire::Address own_address() const { return context_.host.address(); }
 
-  /// The open file's, as the server named it.
+  /// The session of the open file, as the server numbered it.
   std::optional<std::uint8_t> session() const { return session_; }
 
   /// Whether the last request went out more than once, so that it may have been done twice.
@@ -63,7 +68,7 @@ class FtpConversation {
 
  private:
   void begin(const FtpPacket& request, Duration patience, Then then);
-  void put();
+  void send_as_new();
   bool means_busy(const FtpPacket& reply) const;
   void conclude(const std::optional<FtpPacket>& reply);
 
@@ -81,10 +86,10 @@ class FtpConversation {
 /// Why `what`, such as "open x", was not done, from a NAK or the lack of a reply.
 Verdict ftp_failure(const std::optional<FtpPacket>& reply, std::string_view what);
 
-/// Confirmed if it fits a request.
+/// Confirmed if `path` can be sent in a request.
 Verdict check_ftp_path(std::string_view path);
 
-/// An operation that has the server to itself.
+/// An FTP operation. It runs in the lane "ftp", so none of our others uses the server meanwhile.
 template <class T>
 class FtpTask : public Task<T> {
  protected:
@@ -92,34 +97,34 @@ class FtpTask : public Task<T> {
       : Task<T>(context->host, context->server, ids_of<msg::FileTransferProtocol>(),
                 std::move(callbacks), "ftp"),
         context_(std::move(context)),
-        conversation_(*context_) {}
+        requester_(*context_) {}
 
-  /// A reply about the open file that the conversation did not await.
+  /// Gets each reply about the open file that the requester did not await.
   virtual void on_file_reply(const FtpPacket& /*reply*/) {}
 
   void on_frame(wire::Frame frame, const Peer& /*from*/) final {
     const auto reply = FtpPacket::from(frame);
     if (!reply || !reply->is_reply() || reply->size > FtpPacket::capacity) return;
-    if (!conversation_.take(*reply) && conversation_.session() == reply->session) {
+    if (!requester_.take(*reply) && requester_.session() == reply->session) {
       on_file_reply(*reply);
     }
   }
 
-  Instant deadline() const override { return conversation_.deadline(); }
-  void on_deadline() override { conversation_.on_deadline(); }
+  Instant deadline() const override { return requester_.deadline(); }
+  void on_deadline() override { requester_.on_deadline(); }
   void on_cancel() override { give_up(failed(FailureKind::cancelled, "cancelled")); }
 
   void give_up(Verdict verdict) {
-    conversation_.hang_up();
+    requester_.close_without_waiting();
     this->finish(std::move(verdict));
   }
 
   FtpContext& context() { return *context_; }
-  FtpConversation& conversation() { return conversation_; }
+  FtpRequester& requester() { return requester_; }
 
  private:
   std::shared_ptr<FtpContext> context_;
-  FtpConversation conversation_;
+  FtpRequester requester_;
 };
 
 }  // namespace mavloom::service

@@ -1,10 +1,10 @@
-#include "service/files/assembly.hpp"
+#include "service/files/chunk_assembler.hpp"
 
 #include <algorithm>
 
 namespace mavloom::service {
 
-FileResult<bool> Assembly::add(std::uint64_t offset, wire::Bytes bytes) {
+FileResult<bool> ChunkAssembler::add(std::uint64_t offset, wire::Bytes bytes) {
   std::uint64_t end = offset + bytes.size();
   if (end > whole_ + max_lead) return false;
 
@@ -33,7 +33,7 @@ FileResult<bool> Assembly::add(std::uint64_t offset, wire::Bytes bytes) {
   return true;
 }
 
-std::vector<std::uint64_t> Assembly::missing(std::size_t step, std::size_t count) const {
+std::vector<std::uint64_t> ChunkAssembler::missing(std::size_t step, std::size_t count) const {
   std::vector<std::uint64_t> offsets;
   std::uint64_t at = whole_;
   for (const auto& [begin, run] : waiting_) {

@@ -1,4 +1,4 @@
-#include "sim/link/orders.hpp"
+#include "sim/link/station_input.hpp"
 
 #include "mavloom/autopilot/modes.hpp"
 #include "mavloom/autopilot/station.hpp"
@@ -17,10 +17,10 @@ std::span<const CommandRule> commands_of(const Autopilot& autopilot) {
   return autopilot.is_px4() ? px4_commands() : ardupilot_commands();
 }
 
-// For a message that means the same as a command, and has no ack.
-void obey_silently(const Order& order) {
-  for (const CommandRule& rule : commands_of(order.autopilot)) {
-    if (rule.id == order.command.id) rule.obey(order);
+// This runs a command's handler for a message that means the same, and has no ack.
+void obey_silently(const ReceivedCommand& received) {
+  for (const CommandRule& rule : commands_of(received.autopilot)) {
+    if (rule.id == received.command.id) rule.obey(received);
   }
 }
 
@@ -77,20 +77,20 @@ void follow_sticks(Autopilot& autopilot, const msg::ManualControl& sticks, wire:
 
 }  // namespace
 
-std::optional<Mode> mode_asked_for(const Order& order) {
-  const Flavour flavour = order.autopilot.flavour();
-  const auto number = autopilot::mode_in_command(family_of(flavour), order.command);
-  if (!number || !has_first_flag(order.command.params[0])) return std::nullopt;
-  const std::optional<Mode> mode = mode_numbered(flavour, *number);
+std::optional<Mode> mode_asked_for(const ReceivedCommand& received) {
+  const FlightStack flight_stack = received.autopilot.flight_stack();
+  const auto number = autopilot::mode_in_command(family_of(flight_stack), received.command);
+  if (!number || !has_first_flag(received.command.params[0])) return std::nullopt;
+  const std::optional<Mode> mode = mode_numbered(flight_stack, *number);
   if (!mode) {
-    order.events.on_remark(Remark::mode_not_simulated,
-                           autopilot::mode_name(firmware_of(flavour), *number));
+    received.events.on_remark(Remark::mode_not_simulated,
+                              autopilot::mode_name(firmware_of(flight_stack), *number));
   }
   return mode;
 }
 
-std::vector<node::Subscription> take_orders(node::Vehicle& vehicle, Autopilot& autopilot,
-                                            Events& events) {
+std::vector<node::Subscription> handle_station_input(node::Vehicle& vehicle, Autopilot& autopilot,
+                                                     Events& events) {
   using service::Peer;
   for (const CommandRule& rule : commands_of(autopilot)) {
     vehicle.commands().handle(rule.id, [&](const service::CommandRequest& request) {
@@ -98,11 +98,11 @@ std::vector<node::Subscription> take_orders(node::Vehicle& vehicle, Autopilot& a
     });
   }
 
-  const autopilot::Family family = family_of(autopilot.flavour());
+  const autopilot::Family family = family_of(autopilot.flight_stack());
   std::vector<node::Subscription> kept;
   kept.push_back(
-      vehicle.subscribe<msg::SetMode>([&, family](const msg::SetMode& order, const Peer& from) {
-        if (const auto command = autopilot::mode_command(family, order.custom_mode))
+      vehicle.subscribe<msg::SetMode>([&, family](const msg::SetMode& received, const Peer& from) {
+        if (const auto command = autopilot::mode_command(family, received.custom_mode))
           obey_silently({autopilot, events, *command, from.address});
       }));
   kept.push_back(vehicle.subscribe<msg::SetPositionTargetLocalNed>(

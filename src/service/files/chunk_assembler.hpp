@@ -9,32 +9,33 @@
 
 namespace mavloom::service {
 
-/// Appends pieces to a file in order, however they come. What lies beyond a gap waits in memory,
-/// so the file is at all times a true beginning of the original, from which to resume.
-class Assembly {
+/// Appends chunks to a file in order, in whatever order they come. Chunks beyond a gap wait in
+/// memory, so the file is always a prefix of the original, from which a download can resume.
+class ChunkAssembler {
  public:
-  /// A piece that ends further than this past the first gap is not taken.
+  /// A chunk that ends more than this many bytes past the first gap is not taken.
   static constexpr std::uint64_t max_lead = std::uint64_t{16} << 20U;
 
-  /// Goes on from the file's end. The file must outlive it.
-  explicit Assembly(File& file) : file_(&file), whole_(file.size()), frontier_(whole_) {}
+  /// Continues from the file's end. The file must outlive the assembler.
+  explicit ChunkAssembler(StorageFile& file)
+      : file_(&file), whole_(file.size()), frontier_(whole_) {}
 
-  /// Returns whether any of it was new.
+  /// Adds a chunk, and returns whether any of it was new.
   FileResult<bool> add(std::uint64_t offset, wire::Bytes bytes);
 
   /// Where the first gap begins.
   std::uint64_t whole() const { return whole_; }
 
-  /// Where the furthest piece ends.
+  /// Where the furthest chunk ends.
   std::uint64_t frontier() const { return frontier_; }
 
   std::uint64_t received() const { return whole_ + waiting_bytes_; }
 
-  /// The offsets of the first `count` missing pieces of size `step` below the frontier.
+  /// The offsets of the first `count` missing chunks of size `step` below the frontier.
   std::vector<std::uint64_t> missing(std::size_t step, std::size_t count) const;
 
  private:
-  File* file_;
+  StorageFile* file_;
   std::uint64_t whole_;
   std::uint64_t frontier_;
   std::map<std::uint64_t, std::vector<std::uint8_t>> waiting_;  // Runs that do not overlap.

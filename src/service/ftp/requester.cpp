@@ -1,4 +1,4 @@
-#include "service/ftp/conversation.hpp"
+#include "service/ftp/requester.hpp"
 
 #include <fmt/core.h>
 
@@ -13,22 +13,22 @@ bool FtpContext::can_verify(std::string_view path) const {
   return options.verify && !autopilot::is_generated_file(path);
 }
 
-FtpConversation::FtpConversation(FtpContext& context)
+FtpRequester::FtpRequester(FtpContext& context)
     : context_(context),
       retry_(context.host.round_trip(context.server.address), context.host.patience()) {}
 
-void FtpConversation::ask(const FtpPacket& request, Then then) {
+void FtpRequester::ask(const FtpPacket& request, Then then) {
   begin(request, context_.host.patience(), std::move(then));
 }
 
-void FtpConversation::ask_crc32(std::string_view path, std::uint64_t size, Then then) {
+void FtpRequester::ask_crc32(std::string_view path, std::uint64_t size, Then then) {
   constexpr double slowest_card_bytes_per_s = 250e3;
   const Duration reading = from_seconds(static_cast<double>(size) / slowest_card_bytes_per_s);
   begin(FtpPacket::about(FtpOpcode::crc32, path), context_.host.patience() + reading,
         std::move(then));
 }
 
-void FtpConversation::close(std::function<void()> then) {
+void FtpRequester::close(std::function<void()> then) {
   if (!session_) return then();
   ask({.opcode = FtpOpcode::terminate}, [this, then = std::move(then)](const auto& /*reply*/) {
     session_.reset();
@@ -36,7 +36,7 @@ void FtpConversation::close(std::function<void()> then) {
   });
 }
 
-void FtpConversation::hang_up() {
+void FtpRequester::close_without_waiting() {
   const bool may_be_open = then_ && request_.opens() && ask_again_at_ == never;
   if (!session_ && !may_be_open) return;
   context_.send({.sequence = context_.sequence++,
@@ -45,17 +45,17 @@ void FtpConversation::hang_up() {
   session_.reset();
 }
 
-void FtpConversation::begin(const FtpPacket& request, Duration patience, Then then) {
+void FtpRequester::begin(const FtpPacket& request, Duration patience, Then then) {
   request_ = request;
   then_ = std::move(then);
   retry_ = Retry(context_.host.round_trip(context_.server.address), patience);
   asked_at_ = context_.host.now();
   was_busy_ = was_repeated_ = false;
-  put();
+  send_as_new();
 }
 
-// A new session for each file keeps late packets of the last one apart.
-void FtpConversation::put() {
+// Each file gets a new session, so that late packets of the last file are not taken for its own.
+void FtpRequester::send_as_new() {
   if (request_.opens()) ++context_.session;
   if (context_.session == 0) ++context_.session;  // On PX4, 0 may be another station's open file.
   request_.session = session_.value_or(context_.session);
@@ -66,8 +66,9 @@ void FtpConversation::put() {
   retry_.sent(context_.host.now());
 }
 
-bool FtpConversation::take(const FtpPacket& reply) {
-  // ArduPilot takes a file from a station after three seconds in which it has answered nobody.
+bool FtpRequester::take(const FtpPacket& reply) {
+  // ArduPilot lets another station take over the open file after three seconds in which it has
+  // answered nobody.
   constexpr Duration quiet_time = std::chrono::milliseconds(3500);
   if (retry_.deadline() == never || reply.request != request_.opcode ||
       reply.sequence != request_.ack().sequence) {
@@ -75,7 +76,7 @@ bool FtpConversation::take(const FtpPacket& reply) {
   }
   const Instant now = context_.host.now();
   if (request_.opcode == FtpOpcode::crc32) {
-    retry_.stop();  // Its time is not the link's.
+    retry_.stop();  // The server reads the whole file first, so this is no round trip.
   } else {
     retry_.answered(now);
   }
@@ -89,7 +90,7 @@ bool FtpConversation::take(const FtpPacket& reply) {
   return true;
 }
 
-bool FtpConversation::means_busy(const FtpPacket& reply) const {
+bool FtpRequester::means_busy(const FtpPacket& reply) const {
   if (session_) return false;
   const FtpError error = reply.error();
   // A plain failure is how ArduPilot says that a file is open under the same session.
@@ -97,9 +98,9 @@ bool FtpConversation::means_busy(const FtpPacket& reply) const {
          (error == FtpError::fail && request_.opens() && !was_busy_);
 }
 
-void FtpConversation::on_deadline() {
+void FtpRequester::on_deadline() {
   const Instant now = context_.host.now();
-  if (now >= ask_again_at_) return put();
+  if (now >= ask_again_at_) return send_as_new();
   if (now < retry_.deadline()) return;
   if (retry_.is_exhausted(now)) return conclude(std::nullopt);
   was_repeated_ = true;
@@ -107,7 +108,7 @@ void FtpConversation::on_deadline() {
   retry_.sent(now);
 }
 
-void FtpConversation::conclude(const std::optional<FtpPacket>& reply) {
+void FtpRequester::conclude(const std::optional<FtpPacket>& reply) {
   retry_.stop();
   std::exchange(then_, nullptr)(reply);
 }

@@ -10,7 +10,7 @@
 
 namespace mavloom::sim {
 
-struct AirfieldOptions {
+struct SimulationOptions {
   AircraftOptions aircraft;
   /// The radio model lies between the aircraft and the hub. The scenario `weak-radio` always has
   /// it.
@@ -18,8 +18,8 @@ struct AirfieldOptions {
   /// A station on the hub sends heartbeats, and reads the parameters, the mission and PX4's
   /// metadata.
   bool has_station = false;
-  /// May be empty. Gets the frames of the aircraft's link as the ground sees them, for a tlog.
-  /// Their times run as fast as the aircraft lives.
+  /// Gets the frames of the aircraft's link as the ground sees them, for a tlog. Their times run at
+  /// the aircraft's speed. It may be empty.
   std::function<void(wire::Frame, WallTime)> on_frame;
   /// The share of frames that `on_frame` misses.
   double tlog_loss = 0;
@@ -29,20 +29,20 @@ struct AirfieldOptions {
 /// Sets `options` up to hand `write` the bytes of the log that a file of this name would hold:
 /// .tlog for what the ground heard, or .bin or .ulg for the onboard log. A .ulg makes the aircraft
 /// PX4. An unknown ending is `ErrorCode::unsupported`.
-Result<> direct_log(AirfieldOptions& options, std::string_view name,
+Result<> direct_log(SimulationOptions& options, std::string_view name,
                     std::function<void(std::string_view)> write);
 
 /// An aircraft and its link to the ground, in real or simulated time. Its loop must outlive it.
 ///
-///     auto field = Airfield::open(loop, {.aircraft = {.flavour = Flavour::px4}});
-///     if (!field) return report(field.error());
-///     node::Ground ground((*field)->hub());
-class Airfield {
+///     auto simulation = Simulation::open(loop, {.aircraft = {.flight_stack = FlightStack::px4}});
+///     if (!simulation) return report(simulation.error());
+///     node::Ground ground((*simulation)->hub());
+class Simulation {
  public:
-  static Result<std::unique_ptr<Airfield>> open(node::EventLoop& loop, AirfieldOptions options);
-  Airfield(const Airfield&) = delete;
-  Airfield& operator=(const Airfield&) = delete;
-  ~Airfield();
+  static Result<std::unique_ptr<Simulation>> open(node::EventLoop& loop, SimulationOptions options);
+  Simulation(const Simulation&) = delete;
+  Simulation& operator=(const Simulation&) = delete;
+  ~Simulation();
 
   /// The ground's end, to which stations and their links are added.
   node::Hub& hub();
@@ -51,7 +51,7 @@ class Airfield {
  private:
   class Parts;
 
-  Airfield(node::EventLoop& loop, AirfieldOptions options);
+  Simulation(node::EventLoop& loop, SimulationOptions options);
 
   std::unique_ptr<Parts> parts_;
 };
@@ -60,15 +60,15 @@ class Airfield {
 /// listening port of its own.
 bool has_room_for_swarm(const node::LinkConfig& link, unsigned count);
 
-/// Opens `count` airfields, 10 m apart in rows of ten, each with its own copy of `links`. System
+/// Opens `count` simulations, 10 m apart in rows of ten, each with its own copy of `links`. System
 /// ids, seeds and listening ports rise from those given. Only the first aircraft gives texts, and
 /// notices that are no warnings.
-Result<std::vector<std::unique_ptr<Airfield>>> open_swarm(
-    node::EventLoop& loop, const AirfieldOptions& options,
+Result<std::vector<std::unique_ptr<Simulation>>> open_swarm(
+    node::EventLoop& loop, const SimulationOptions& options,
     const std::vector<node::LinkConfig>& links, unsigned count);
 
 /// Flies the aircraft's own mission in simulated time, until a little after it has disarmed.
 /// Returns the fault's onset in seconds since boot, if it began.
-Result<std::optional<double>> fly_in_simulated_time(AirfieldOptions options);
+Result<std::optional<double>> fly_in_simulated_time(SimulationOptions options);
 
 }  // namespace mavloom::sim

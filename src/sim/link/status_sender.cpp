@@ -1,4 +1,4 @@
-#include "sim/link/announcer.hpp"
+#include "sim/link/status_sender.hpp"
 
 #include <string>
 
@@ -20,7 +20,8 @@ EventList make_event_list() {
   std::vector<EventList::Mode> modes;
   modes.reserve(all_modes.size());
   for (const Mode mode : all_modes)
-    modes.push_back({custom_mode_of(Flavour::px4, mode), std::string(name_of(Flavour::px4, mode))});
+    modes.push_back(
+        {custom_mode_of(FlightStack::px4, mode), std::string(name_of(FlightStack::px4, mode))});
   std::vector<EventList::Message> messages;
   for (const Wording& each : wordings()) {
     if (each.event.empty()) continue;
@@ -44,7 +45,7 @@ EventList::Failure failure_of(const Autopilot& autopilot, const CheckWording& fa
   for (const Mode mode : all_modes) {
     const bool stops_flying = autopilot.stops_flying(failing.check, mode);
     if (autopilot.is_armed() ? stops_flying : autopilot.stops_arming(failing.check, mode))
-      failure.custom_modes.push_back(custom_mode_of(Flavour::px4, mode));
+      failure.custom_modes.push_back(custom_mode_of(FlightStack::px4, mode));
     failure.stops_flying |= stops_flying;
   }
   if (failure.custom_modes.size() == all_modes.size()) failure.custom_modes.clear();
@@ -55,8 +56,8 @@ EventList::Failure failure_of(const Autopilot& autopilot, const CheckWording& fa
 
 }  // namespace
 
-Announcer::Announcer(node::Vehicle& vehicle, const Autopilot& autopilot, service::Storage& storage,
-                     Instant boot)
+StatusSender::StatusSender(node::Vehicle& vehicle, const Autopilot& autopilot,
+                           service::Storage& storage, Instant boot)
     : vehicle_(vehicle),
       autopilot_(autopilot),
       texts_(vehicle.host()),
@@ -68,7 +69,7 @@ Announcer::Announcer(node::Vehicle& vehicle, const Autopilot& autopilot, service
   }
 }
 
-void Announcer::serve_banner() {
+void StatusSender::serve_banner() {
   const auto send_banner = [this] {
     texts_.send(msg::MavSeverity::info, ardupilot_banner);
     texts_.send(msg::MavSeverity::info, "Frame: QUAD/X");
@@ -82,7 +83,7 @@ void Announcer::serve_banner() {
                              });
 }
 
-void Announcer::serve_events(service::Storage& storage, Instant boot) {
+void StatusSender::serve_events(service::Storage& storage, Instant boot) {
   events_.emplace(vehicle_.host(), boot);
   must(service::serve_metadata(vehicle_.host(), vehicle_.commands(), storage,
                                {{msg::CompMetadataType::events, event_list().metadata()}}));
@@ -98,13 +99,13 @@ void Announcer::serve_events(service::Storage& storage, Instant boot) {
                              });
 }
 
-void Announcer::send_text(msg::MavSeverity severity, std::string_view text) {
+void StatusSender::send_text(msg::MavSeverity severity, std::string_view text) {
   const bool hears_station =
       station_heard_at_ && vehicle_.hub().loop().now() - *station_heard_at_ < station_lifetime;
   if (hears_station || !autopilot_.is_px4()) texts_.send(severity, text);
 }
 
-void Announcer::send_remark(Remark remark, std::string_view text) {
+void StatusSender::send_remark(Remark remark, std::string_view text) {
   const Wording& wording = wording_of(remark);
   if (!events_) return send_text(wording.ardupilot.severity, text);
   // The tab tells a station that an event says the same.
@@ -112,12 +113,12 @@ void Announcer::send_remark(Remark remark, std::string_view text) {
   events_->publish(EventList::event(wording.event, wording.px4.severity));
 }
 
-void Announcer::update() {
+void StatusSender::update() {
   if (events_ && vehicle_.hub().loop().now() >= next_report_ && failing_checks() != reported_)
     send_report();
 }
 
-std::vector<Check> Announcer::failing_checks() const {
+std::vector<Check> StatusSender::failing_checks() const {
   std::vector<Check> failing;
   for (const CheckWording& each : check_wordings) {
     if (autopilot_.fails(each.check)) failing.push_back(each.check);
@@ -125,7 +126,7 @@ std::vector<Check> Announcer::failing_checks() const {
   return failing;
 }
 
-void Announcer::send_report() {
+void StatusSender::send_report() {
   reported_ = failing_checks();
   next_report_ = vehicle_.hub().loop().now() + shortest_report_interval;
   std::vector<EventList::Failure> failures;

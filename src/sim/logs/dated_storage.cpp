@@ -1,4 +1,4 @@
-#include "sim/logs/card.hpp"
+#include "sim/logs/dated_storage.hpp"
 
 #include <filesystem>
 #include <map>
@@ -8,11 +8,12 @@ namespace {
 
 using service::FileResult;
 
-class Card final : public service::Storage {
+class DatedStorage final : public service::Storage {
  public:
-  explicit Card(std::function<WallTime()> clock) : clock_(std::move(clock)) {}
+  explicit DatedStorage(std::function<WallTime()> clock) : clock_(std::move(clock)) {}
 
-  FileResult<std::unique_ptr<service::File>> open(std::string_view path, Mode mode) override {
+  FileResult<std::unique_ptr<service::StorageFile>> open(std::string_view path,
+                                                         Mode mode) override {
     auto file = files_->open(path, mode);
     if (file && mode != Mode::read)
       dates_[key_of(path)] =
@@ -55,8 +56,8 @@ class Card final : public service::Storage {
 
 }  // namespace
 
-std::shared_ptr<service::Storage> make_card(std::function<WallTime()> clock) {
-  return std::make_shared<Card>(std::move(clock));
+std::shared_ptr<service::Storage> make_dated_storage(std::function<WallTime()> clock) {
+  return std::make_shared<DatedStorage>(std::move(clock));
 }
 
 }  // namespace mavloom::sim

@@ -8,20 +8,20 @@
 #include "mavloom/node/vehicle.hpp"
 #include "mavloom/service/files/storage.hpp"
 #include "mavloom/service/log_stream/sender.hpp"
-#include "sim/logs/card.hpp"
+#include "sim/logs/dated_storage.hpp"
 #include "sim/logs/onboard_log.hpp"
 
 namespace mavloom::sim {
 
 /// The logs being written: a file for each flight and for ArduPilot's boot, and the one streamed to
 /// stations.
-class Logbook {
+class LogManager {
  public:
   static constexpr std::size_t kept_files = 8;
 
   /// `on_flight_log` may be empty. It gets a copy of each flight's log, as it is written.
-  Logbook(node::Vehicle& vehicle, const Autopilot& autopilot, WallTime boot,
-          std::function<void(std::string_view)> on_flight_log);
+  LogManager(node::Vehicle& vehicle, const Autopilot& autopilot, WallTime boot,
+             std::function<void(std::string_view)> on_flight_log);
 
   const std::shared_ptr<service::Storage>& storage() const { return storage_; }
 
@@ -48,11 +48,11 @@ class Logbook {
   const Autopilot& autopilot_;
   WallTime boot_;
   std::function<void(std::string_view)> on_flight_log_;
-  std::shared_ptr<service::Storage> storage_ = make_card([this] { return now(); });
+  std::shared_ptr<service::Storage> storage_ = make_dated_storage([this] { return now(); });
   std::deque<std::string> paths_;
   unsigned files_begun_ = 0;
   std::chrono::sys_seconds last_named_;
-  std::unique_ptr<service::File> file_;
+  std::unique_ptr<service::StorageFile> file_;
   std::unique_ptr<OnboardLog> file_log_;
   std::unique_ptr<OnboardLog> stream_;
   std::optional<service::UlogSender> ulog_sender_;

@@ -10,54 +10,61 @@
 
 namespace mavloom::node {
 
-class Outlet;
+class PeerOutput;
 class Shaper;
 
-/// Hears of every outlet of a hub. It must not send from these calls.
-class OutletWatcher {
+/// Is told when a hub adds or removes an output. It must not send from these calls.
+class PeerOutputWatcher {
  public:
-  virtual void on_outlet_added(Outlet& outlet) = 0;
-  virtual void on_outlet_removed(Outlet& outlet) = 0;
+  virtual void on_output_added(PeerOutput& output) = 0;
+  virtual void on_output_removed(PeerOutput& output) = 0;
 
  protected:
-  ~OutletWatcher() = default;
+  ~PeerOutputWatcher() = default;
 };
 
-/// The way out to one peer, which routes lead to. That of a serial port or a TCP destination stays
-/// while the link is down. It shapes what it sends if the link has a budget, or pushes back.
-class Outlet final : public route::Output {
+/// Handles what is sent to one peer; routes lead here. The output of a serial port or a TCP
+/// destination stays while the link is down.
+///
+/// A frame passes up to three steps, and by default only the last:
+/// 1. The link's rules: the high-latency filter, rate arbitration and caps.
+/// 2. The `Shaper`, which exists while the link has a budget, a radio that reports or a vehicle's
+///    streams, or has lately pushed back.
+/// 3. The `Transmitter`, which signs the frame and queues it.
+class PeerOutput final : public route::Output {
  public:
-  Outlet(LinkContext& link, std::string label);
-  Outlet(const Outlet&) = delete;
-  Outlet& operator=(const Outlet&) = delete;
-  ~Outlet() override;
+  PeerOutput(LinkContext& link, std::string label);
+  PeerOutput(const PeerOutput&) = delete;
+  PeerOutput& operator=(const PeerOutput&) = delete;
+  ~PeerOutput() override;
 
   route::Port& port() const { return port_; }
   LinkContext& link() const { return link_; }
   link::Peer* peer() const { return transmitter_.peer(); }
 
-  /// Null when the peer has gone. Nothing that waited for it may reach the next.
+  /// Sets the peer, or null when it has gone. Frames that waited for it are then dropped, so that
+  /// they do not reach the next.
   void connect(link::Peer* peer);
 
   route::OptionalDrop deliver(wire::Frame frame, const route::Link& origin, Instant now) override;
   /// Sends a frame of our own that no component sent, and accounts for it.
   void originate(wire::Frame frame);
-  /// The step after the shaper.
+  /// Sends a frame that needs no shaping or has passed the shaper, renumbering it if the link asks.
   route::OptionalDrop emit(wire::Frame frame, Provenance provenance, Instant now);
 
   /// A valid frame has come from the peer.
   void hear(wire::Frame frame, Instant now);
   /// The peer no longer pushes back.
   void on_drained();
-  void on_unsent(std::size_t frames) { transmitter_.book_unsent(frames); }
+  void on_unsent(std::size_t frames) { transmitter_.count_unsent(frames); }
 
   bool is_behind() const;
 
-  /// Begins shaping, if it has not. The shaper stays for as long as it has a feed.
+  /// The shaper, which is made if there is none. It stays for as long as it has a feed.
   Shaper& shaper();
   std::optional<ShapingStatistics> shaping_statistics() const;
 
-  /// Makes it look at each frame, as for a client whose rates are arbitrated.
+  /// Applies the rules to each frame from now on, as a client whose rates are arbitrated needs.
   void inspect_frames() { has_rules_ = true; }
   /// Applies the limits of a low or high-latency mode to the link.
   void set_bandwidth(schedule::LinkMode::Bandwidth bandwidth);

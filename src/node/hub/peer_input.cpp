@@ -1,4 +1,4 @@
-#include "node/hub/inlet.hpp"
+#include "node/hub/peer_input.hpp"
 
 #include <fmt/core.h>
 
@@ -36,21 +36,21 @@ Refusal refusal_of(wire::Verdict verdict) {
 
 }  // namespace
 
-Inlet::Inlet(Owner& owner, link::Peer& peer, std::shared_ptr<Outlet> outlet)
+PeerInput::PeerInput(Owner& owner, link::Peer& peer, std::shared_ptr<PeerOutput> output)
     : owner_(owner),
       peer_(peer),
-      outlet_(std::move(outlet)),
-      link_(outlet_->link()),
-      parser_(link_.board.messages()),
-      last_heard_(link_.board.loop().now()) {
+      output_(std::move(output)),
+      link_(output_->link()),
+      parser_(link_.core.messages()),
+      last_heard_(link_.core.loop().now()) {
   parser_.set_mismatch_listener(this);
 }
 
-void Inlet::on_bytes(wire::Bytes bytes, bool ends_datagram) {
-  const Crossing at = crossing(link_.board.loop().now());
+void PeerInput::on_bytes(wire::Bytes bytes, bool ends_datagram) {
+  const Crossing at = crossing(link_.core.loop().now());
   parsing_time_ = last_heard_ = at.time;
   link_.bytes_in += bytes.size();
-  for (Observer* observer : link_.board.observers()) observer->on_bytes(at, bytes.size());
+  for (Observer* observer : link_.core.observers()) observer->on_bytes(at, bytes.size());
 
   const auto on_frame = [&](wire::Frame frame) { take(frame, at); };
   parser_.feed(bytes, on_frame);
@@ -60,51 +60,52 @@ void Inlet::on_bytes(wire::Bytes bytes, bool ends_datagram) {
 
   if (!parser_.waiting()) return;
   if (!silence_timer_)
-    silence_timer_ = link_.board.loop().make_timer([this] { on_silence_timer(); });
+    silence_timer_ = link_.core.loop().make_timer([this] { on_silence_timer(); });
   if (silence_timer_->deadline() == never) silence_timer_->set(at.time + silence);
 }
 
-void Inlet::on_silence_timer() {
+void PeerInput::on_silence_timer() {
   if (!parser_.waiting()) return;
-  const Instant now = link_.board.loop().now();
+  const Instant now = link_.core.loop().now();
   if (now < last_heard_ + silence) return silence_timer_->set(last_heard_ + silence);
   pause(wire::Gap::silence, crossing(now));
 }
 
-void Inlet::pause(wire::Gap gap, const Crossing& at) {
+void PeerInput::pause(wire::Gap gap, const Crossing& at) {
   parsing_time_ = at.time;
   parser_.pause(gap, [&](wire::Frame frame) { take(frame, at); });
   count(at);
 }
 
-void Inlet::on_unsent(std::size_t frames, std::string_view /*cause*/) {
-  outlet_->on_unsent(frames);
+void PeerInput::on_unsent(std::size_t frames, std::string_view /*cause*/) {
+  output_->on_unsent(frames);
 }
 
-void Inlet::on_closed() {
-  // First, so that no answer to the last frames is queued for a peer that has gone.
-  if (!shares_outlet()) outlet_->connect(nullptr);
-  pause(wire::Gap::end, crossing(link_.board.loop().now()));
+void PeerInput::on_closed() {
+  // The output is disconnected first, so that no answer to the last frames is queued for a peer
+  // that has gone.
+  if (!shares_output()) output_->connect(nullptr);
+  pause(wire::Gap::end, crossing(link_.core.loop().now()));
   owner_.on_closed(*this);
 }
 
-void Inlet::take(wire::Frame frame, const Crossing& at) {
+void PeerInput::take(wire::Frame frame, const Crossing& at) {
   loss_.observe(frame, at.time);
-  link_.board.show(&Observer::on_frame, at, frame);
+  link_.core.show(&Observer::on_frame, at, frame);
   if (frame.spec() != nullptr && !std::exchange(has_spoken_, true)) peer_.confirm();
   if (link_.key != nullptr && !passes_signature_check(frame, at.time)) return;
-  if (frame.spec() != nullptr) outlet_->hear(frame, at.time);
-  link_.board.forward(outlet_->port(), frame, at);
+  if (frame.spec() != nullptr) output_->hear(frame, at.time);
+  link_.core.forward(output_->port(), frame, at);
 }
 
-void Inlet::on_mismatch(wire::Frame frame) {
+void PeerInput::on_mismatch(wire::Frame frame) {
   const Crossing at = crossing(parsing_time_);
   loss_.observe(frame, at.time);
-  link_.board.show(&Observer::on_other_dialect, at, frame);
+  link_.core.show(&Observer::on_other_dialect, at, frame);
 }
 
-bool Inlet::passes_signature_check(wire::Frame frame, Instant now) {
-  const wire::Verdict verdict = link_.key->verify(frame, link_.board.loop().wall_time());
+bool PeerInput::passes_signature_check(wire::Frame frame, Instant now) {
+  const wire::Verdict verdict = link_.key->verify(frame, link_.core.loop().wall_time());
   if (verdict == wire::Verdict::ok || verdict == wire::Verdict::replayed) {
     wrong_keys_.on_good_signature(frame);
   }
@@ -115,9 +116,9 @@ bool Inlet::passes_signature_check(wire::Frame frame, Instant now) {
     return true;
   }
   const Refusal refusal = refusal_of(verdict);
-  route::Port& port = outlet_->port();
+  route::Port& port = output_->port();
   const bool is_copy =
-      link_.board.router().refuse(port, frame, refusal.reason, now) != refusal.reason;
+      link_.core.router().refuse(port, frame, refusal.reason, now) != refusal.reason;
   if (verdict == wire::Verdict::bad_signature) {
     wrong_keys_.on_bad_signature(frame);
   } else if (!is_copy && frame.spec() != nullptr) {  // An unknown id may be noise.
@@ -126,15 +127,15 @@ bool Inlet::passes_signature_check(wire::Frame frame, Instant now) {
   return false;
 }
 
-void Inlet::warn_of_signature(wire::Address source, std::string_view explanation, Instant now) {
+void PeerInput::warn_of_signature(wire::Address source, std::string_view explanation, Instant now) {
   if (now < link_.next_signature_warning) return;
   link_.next_signature_warning = now + signature_warning_interval;
-  link_.board.notify(Notice::Level::warning,
-                     fmt::format("{}: dropped a frame from {} that {}", outlet_->port().label,
-                                 wire::to_text(source), explanation));
+  link_.core.notify(Notice::Level::warning,
+                    fmt::format("{}: dropped a frame from {} that {}", output_->port().label,
+                                wire::to_text(source), explanation));
 }
 
-void Inlet::count(const Crossing& at) {
+void PeerInput::count(const Crossing& at) {
   using Counters = wire::ParserCounters;
   const Counters& current = parser_.counters();
   const bool has_mismatches = current.dialect_mismatches != counted_.dialect_mismatches;
@@ -146,15 +147,15 @@ void Inlet::count(const Crossing& at) {
   }
   counted_ = current;
   loss_.set_damaged_stretches(current.damaged_stretches);
-  if (const auto culprit = wrong_keys_.take_culprit(current.skipped_bytes != 0)) {
-    warn_of_signature(*culprit, refusal_of(wire::Verdict::bad_signature).explanation, at.time);
+  if (const auto sender = wrong_keys_.take_sender_with_wrong_key(current.skipped_bytes != 0)) {
+    warn_of_signature(*sender, refusal_of(wire::Verdict::bad_signature).explanation, at.time);
   }
   if (has_mismatches) report_differences();
   if (!has_damage) return;
-  for (Observer* observer : link_.board.observers()) observer->on_damage(at, link_.parser);
+  for (Observer* observer : link_.core.observers()) observer->on_damage(at, link_.parser);
 }
 
-void Inlet::report_differences() {
+void PeerInput::report_differences() {
   auto& known = link_.differences;
   for (const wire::DialectDifference& found : parser_.differences()) {
     const auto same = std::find_if(known.begin(), known.end(), [&](const auto& each) {
@@ -164,12 +165,12 @@ void Inlet::report_differences() {
       same->count = std::max(same->count, found.count);
     } else if (known.size() < max_differences_per_link) {
       known.push_back(found);
-      link_.board.notify(
+      link_.core.notify(
           Notice::Level::warning,
           fmt::format("{}: probable dialect difference: {} (id {}) arrives with CRC_EXTRA {}, and "
                       "ours is {}. It is dropped; load the sender's XML with --dialect",
-                      outlet_->port().label, link_.board.dialect().message(found.id)->name,
-                      found.id, found.their_extra, found.our_extra));
+                      output_->port().label, link_.core.dialect().message(found.id)->name, found.id,
+                      found.their_extra, found.our_extra));
     }
   }
 }

@@ -15,19 +15,19 @@
 
 namespace mavloom::node {
 
-class Arbiter;
-class Outlet;
-class OutletWatcher;
+class RateArbiter;
+class PeerOutput;
+class PeerOutputWatcher;
 
 /// What the links and components of one `Hub` share: the router, the observers and the recording.
 /// Every frame passes through here.
-class Switchboard {
+class HubCore {
  public:
   using Handler = std::function<void(wire::Frame, const Crossing&)>;
   using ComponentId = std::uint32_t;
 
-  Switchboard(link::Loop& loop, HubOptions options);
-  ~Switchboard();
+  HubCore(link::Loop& loop, HubOptions options);
+  ~HubCore();
 
   link::Loop& loop() const { return loop_; }
   route::Router& router() { return router_; }
@@ -44,12 +44,12 @@ class Switchboard {
   /// Whether a component's callback is running.
   bool is_delivering() const { return is_delivering_; }
 
-  void add_outlet(PeerId peer, Outlet& outlet) { outlets_[peer] = &outlet; }
-  void remove_outlet(PeerId peer) { outlets_.erase(peer); }
-  const std::unordered_map<PeerId, Outlet*>& outlets() const { return outlets_; }
-  std::vector<OutletWatcher*>& outlet_watchers() { return outlet_watchers_; }
-  Arbiter& arbiter() const { return *arbiter_; }
-  /// Of the frame in the router.
+  void add_output(PeerId peer, PeerOutput& output) { outputs_[peer] = &output; }
+  void remove_output(PeerId peer) { outputs_.erase(peer); }
+  const std::unordered_map<PeerId, PeerOutput*>& outputs() const { return outputs_; }
+  std::vector<PeerOutputWatcher*>& output_watchers() { return output_watchers_; }
+  RateArbiter& arbiter() const { return *arbiter_; }
+  /// Where the frame that is being routed came from.
   const Crossing& origin() const { return origin_; }
   bool is_congested() const;
 
@@ -82,9 +82,9 @@ class Switchboard {
   std::unique_ptr<link::Timer> router_timer_;
   FlightRecording recording_;
   std::vector<Observer*> observers_;
-  std::unordered_map<PeerId, Outlet*> outlets_;
-  std::vector<OutletWatcher*> outlet_watchers_;
-  std::unique_ptr<Arbiter> arbiter_;
+  std::unordered_map<PeerId, PeerOutput*> outputs_;
+  std::vector<PeerOutputWatcher*> output_watchers_;
+  std::unique_ptr<RateArbiter> arbiter_;
   std::deque<Notice> notices_;
 
   std::map<ComponentId, std::shared_ptr<Local>> components_;
@@ -92,7 +92,7 @@ class Switchboard {
   /// Components are called once the router has returned, so that they may send.
   std::deque<Delivery> deliveries_;
   std::unique_ptr<link::Timer> delivery_timer_;
-  Crossing origin_;  ///< Of the frame in the router.
+  Crossing origin_;
   bool is_delivering_ = false;
 };
 

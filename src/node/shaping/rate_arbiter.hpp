@@ -13,22 +13,25 @@
 
 namespace mavloom::node {
 
-class Outlet;
-class Switchboard;
+class PeerOutput;
+class HubCore;
 
-/// Remembers the rates that each client asked of each vehicle. A request goes on with the highest
-/// that anyone wants, so the client gets the vehicle's own ack, and the surplus is thinned on the
-/// way back.
-class Arbiter {
+/// Lets several clients ask one vehicle for different message rates.
+///
+/// It remembers the rate that each client asked of each vehicle. A request is passed on with the
+/// highest rate that anyone wants, so the client gets the vehicle's own ack, and the surplus is
+/// thinned on the way back. If the vehicle refuses, the client's earlier rate is restored. When a
+/// client leaves, the arbiter itself asks for the highest rate that remains.
+class RateArbiter {
  public:
   /// The source of the requests that no client sent.
   static constexpr wire::Address own_address{253, 240};
 
-  explicit Arbiter(Switchboard& board);
+  explicit RateArbiter(HubCore& core);
 
   /// What to send to `vehicle` for a client's frame. Empty if that is the frame itself.
   wire::FrameBuffer on_request(wire::Frame frame, PeerId client, PeerId vehicle);
-  /// A frame from a link that is arbitrated.
+  /// Takes each frame from a link that is arbitrated, to see whether requests were accepted.
   void on_answer(wire::Frame frame, Instant now);
 
   bool serves(PeerId client) const { return clients_.contains(client); }
@@ -48,7 +51,7 @@ class Arbiter {
     std::uint32_t id = 0;
     friend auto operator<=>(const Subject&, const Subject&) = default;
   };
-  struct Wishes {
+  struct RequestedRates {
     PeerId vehicle = 0;
     std::uint8_t component = 0;
     std::map<PeerId, double> hz;
@@ -59,7 +62,7 @@ class Arbiter {
     RateGate gate;
     std::set<Subject> asked_once;
   };
-  /// What to go back to if the vehicle refuses.
+  /// A request that awaits its ack, with the rate to restore if the vehicle refuses.
   struct Unanswered {
     Subject subject;
     PeerId client = 0;
@@ -72,21 +75,22 @@ class Arbiter {
   wire::FrameBuffer on_command(wire::Frame frame, Command command, PeerId client, PeerId vehicle);
   wire::FrameBuffer on_group_request(wire::Frame frame, PeerId client, PeerId vehicle);
   bool has_room_for(Subject subject);
-  void wish(Subject subject, PeerId client, std::optional<double> hz, wire::Address target,
-            PeerId vehicle);
-  const Wishes* wishes_for(Subject subject) const;
+  void note_rate(Subject subject, PeerId client, std::optional<double> hz, wire::Address target,
+                 PeerId vehicle);
+  const RequestedRates* rates_for_subject(Subject subject) const;
   std::optional<double> highest(Subject subject) const;
-  std::optional<double> lower_wish(Subject subject, PeerId client) const;
+  std::optional<double> thinned_rate(Subject subject, PeerId client) const;
   void correct_members(std::uint32_t system, std::uint8_t group);
   void ask_soon(Subject subject);
   void ask();
 
-  Switchboard& board_;
-  std::map<Subject, Wishes> wishes_;
+  HubCore& core_;
+  std::map<Subject, RequestedRates> rates_;
   std::map<PeerId, Client> clients_;
   std::deque<Unanswered> unanswered_;
   std::set<Subject> to_ask_;
-  std::map<std::uint32_t, Instant> heard_;  ///< Each system, on the links that are arbitrated.
+  /// When each system was last heard on an arbitrated link.
+  std::map<std::uint32_t, Instant> heard_;
   Instant next_purge_;
   std::unique_ptr<link::Timer> timer_;
 };

@@ -1,12 +1,12 @@
-#include "node/hub/switchboard.hpp"
+#include "node/hub/hub_core.hpp"
 
 #include <algorithm>
 
 #include "mavloom/messages/setup_signing.hpp"
 #include "mavloom/wire/address_text.hpp"
 #include "mavloom/wire/pack.hpp"
-#include "node/hub/outlet.hpp"
-#include "node/shaping/arbiter.hpp"
+#include "node/hub/peer_output.hpp"
+#include "node/shaping/rate_arbiter.hpp"
 
 namespace mavloom::node {
 namespace {
@@ -32,27 +32,27 @@ bool is_repetition(route::OptionalDrop drop_reason) {
 
 }  // namespace
 
-struct Switchboard::Local final : route::Output {
-  Local(Switchboard& owner, ComponentId number, wire::Address address, Handler handler)
-      : board(owner), id(number), encoder(address), on_frame(std::move(handler)) {}
+struct HubCore::Local final : route::Output {
+  Local(HubCore& owner, ComponentId number, wire::Address address, Handler handler)
+      : core(owner), id(number), encoder(address), on_frame(std::move(handler)) {}
 
   route::OptionalDrop deliver(wire::Frame frame, const route::Link& /*origin*/,
                               Instant /*now*/) override {
     if (frame.source() == encoder.source()) return route::DropReason::source_is_there;
     if (!frame.target().includes(encoder.source())) return route::DropReason::no_route;
-    if (board.deliveries_.size() >= max_waiting_deliveries) return route::DropReason::queue_full;
-    board.deliveries_.push_back({id, wire::FrameBuffer(frame), board.origin_});
+    if (core.deliveries_.size() >= max_waiting_deliveries) return route::DropReason::queue_full;
+    core.deliveries_.push_back({id, wire::FrameBuffer(frame), core.origin_});
     return std::nullopt;
   }
 
-  Switchboard& board;
+  HubCore& core;
   ComponentId id;
   wire::Encoder encoder;
   Handler on_frame;
   route::Port* port = nullptr;
 };
 
-Switchboard::Switchboard(link::Loop& loop, HubOptions options)
+HubCore::HubCore(link::Loop& loop, HubOptions options)
     : loop_(loop),
       options_(std::move(options)),
       messages_(options_.dialect ? options_.dialect->table() : wire::builtin_messages()),
@@ -67,23 +67,23 @@ Switchboard::Switchboard(link::Loop& loop, HubOptions options)
       })),
       recording_(loop,
                  [this](Notice::Level level, std::string text) { notify(level, std::move(text)); }),
-      arbiter_(std::make_unique<Arbiter>(*this)),
+      arbiter_(std::make_unique<RateArbiter>(*this)),
       delivery_timer_(loop.make_timer([this] { deliver_locally(); })) {}
 
-Switchboard::~Switchboard() = default;
+HubCore::~HubCore() = default;
 
-const dialect::Dialect& Switchboard::dialect() const {
+const dialect::Dialect& HubCore::dialect() const {
   return options_.dialect ? *options_.dialect : dialect::Dialect::builtin();
 }
 
-void Switchboard::forward(route::Port& from, wire::Frame frame, const Crossing& at) {
+void HubCore::forward(route::Port& from, wire::Frame frame, const Crossing& at) {
   origin_ = at;
   const route::OptionalDrop drop_reason = router_.route(from, frame, at.time);
   if (recording_.is_on() && !is_repetition(drop_reason)) recording_.write(frame);
   if (!deliveries_.empty()) deliver_locally();
 }
 
-Switchboard::ComponentId Switchboard::attach(wire::Address address, Handler on_frame) {
+HubCore::ComponentId HubCore::attach(wire::Address address, Handler on_frame) {
   const ComponentId id = ++last_component_;
   const auto local = std::make_shared<Local>(*this, id, address, std::move(on_frame));
   const std::string name = "this program's " + wire::to_text(address);
@@ -95,49 +95,52 @@ Switchboard::ComponentId Switchboard::attach(wire::Address address, Handler on_f
   return id;
 }
 
-void Switchboard::detach(ComponentId component) {
+void HubCore::detach(ComponentId component) {
   router_.remove_link(*components_.at(component)->port->link);
   components_.erase(component);
 }
 
-bool Switchboard::send(ComponentId component, const wire::MessageSpec& spec, wire::Bytes payload,
-                       PeerId to) {
+bool HubCore::send(ComponentId component, const wire::MessageSpec& spec, wire::Bytes payload,
+                   PeerId to) {
   Local& local = *components_.at(component);
   const wire::FrameBuffer packed = local.encoder.pack(spec, payload);
   if (packed.empty()) return false;
   origin_ = {.time = loop_.now()};
-  const auto outlet = outlets_.find(to);
+  const auto output = outputs_.find(to);
   const route::OptionalDrop drop_reason =
-      outlet == outlets_.end()
+      output == outputs_.end()
           ? router_.route(*local.port, packed.frame(), origin_.time)
-          : router_.route_to(*local.port, outlet->second->port(), packed.frame(), origin_.time);
+          : router_.route_to(*local.port, output->second->port(), packed.frame(), origin_.time);
   if (recording_.is_on()) recording_.write(packed.frame());
-  // From the loop, so that no component is called from within another's `send`.
+  // Local deliveries run from the loop, so that no component is called from within another's
+  // `send`.
   if (!deliveries_.empty()) delivery_timer_->set(origin_.time);
   return !drop_reason;
 }
 
-// What these calls send to other components waits for the timer, so two cannot hold the loop.
-void Switchboard::deliver_locally() {
+// What these callbacks send to other components waits for the timer, so that two components that
+// answer each other cannot block the loop.
+void HubCore::deliver_locally() {
   is_delivering_ = true;
   for (std::size_t left = deliveries_.size(); left > 0; --left) {
     const Delivery delivery = deliveries_.front();
     deliveries_.pop_front();
     const auto found = components_.find(delivery.component);
     if (found == components_.end()) continue;
-    const std::shared_ptr<Local> local = found->second;  // It may detach itself.
+    // This copy keeps it alive if its callback detaches it.
+    const std::shared_ptr<Local> local = found->second;
     if (local->on_frame) local->on_frame(delivery.frame.frame(), delivery.at);
   }
   is_delivering_ = false;
 }
 
-bool Switchboard::is_congested() const {
-  return std::any_of(outlets_.begin(), outlets_.end(),
+bool HubCore::is_congested() const {
+  return std::any_of(outputs_.begin(), outputs_.end(),
                      [](const auto& each) { return each.second->is_behind(); });
 }
 
-void Switchboard::show_to_each(void (Observer::*event)(const Crossing&, wire::Frame),
-                               const Crossing& at, wire::Frame frame) {
+void HubCore::show_to_each(void (Observer::*event)(const Crossing&, wire::Frame),
+                           const Crossing& at, wire::Frame frame) {
   wire::FrameBuffer blanked;
   if (frame.id() == msg::SetupSigning::message_spec.id) {
     blanked = wire::pack({frame.source(), frame.sequence()}, msg::SetupSigning{});
@@ -146,7 +149,7 @@ void Switchboard::show_to_each(void (Observer::*event)(const Crossing&, wire::Fr
   for (Observer* observer : observers_) (observer->*event)(at, frame);
 }
 
-void Switchboard::notify(Notice::Level level, std::string text) {
+void HubCore::notify(Notice::Level level, std::string text) {
   const Notice notice{level, std::move(text), loop_.wall_time()};
   if (level != Notice::Level::debug) {
     if (notices_.size() == kept_notices) notices_.pop_front();

@@ -1,4 +1,4 @@
-#include "service/sealed.hpp"
+#include "service/store_format.hpp"
 
 #include <fmt/core.h>
 
@@ -16,21 +16,21 @@ std::uint32_t crc32_of(std::string_view bytes) {
   const auto file =
       make_memory_storage(bytes.size())->open("bytes", Storage::Mode::replace).value();
   (void)file->write(0, {reinterpret_cast<const std::uint8_t*>(bytes.data()),
-                        bytes.size()});  // It has just that room.
+                        bytes.size()});  // The storage has exactly this size.
   return FileCrc::of(*file).value();
 }
 
-std::string seal(std::string_view kind, std::string_view body) {
+std::string with_store_header(std::string_view kind, std::string_view body) {
   return fmt::format("mavloom {} {} {:08x}\n{}", kind, store_version, crc32_of(body), body);
 }
 
-Result<std::string> load_sealed(Store& store, std::string_view kind) {
+Result<std::string> load_store_body(Store& store, std::string_view kind) {
   const auto loaded = store.load();
   if (!loaded) return fail(loaded.error());
   if (!*loaded) return std::string();
   const std::string& bytes = **loaded;
   std::string body = bytes.substr(bytes.find('\n') + 1);
-  if (seal(kind, body) == bytes) return body;
+  if (with_store_header(kind, body) == bytes) return body;
 
   const std::string start = fmt::format("mavloom {} ", kind);
   const char* fault = "is damaged";
