@@ -63,15 +63,21 @@ std::vector<int> FlightSignals::instances_of(const SignalDefinition& signal) con
   return instances_in(added_, signal);
 }
 
-std::vector<const Alert*> FlightSignals::alerts_about(AlertTopic topic) const {
+std::vector<const Alert*> FlightSignals::alerts() const {
   constexpr double max_delay_after_landing_s = 1;
-  const std::vector<Alert>& alerts = session.alerts;
+  const std::vector<Alert>& all = session.alerts;
   const double end = std::min(period.aloft().end, period.armed.end) + max_delay_after_landing_s;
   std::vector<const Alert*> found;
-  for (auto each = std::ranges::lower_bound(alerts, period.armed.begin, {}, &Alert::time);
-       each != alerts.end() && each->time() <= end; ++each) {
-    if (each->topic == topic) found.push_back(&*each);
+  for (auto each = std::ranges::lower_bound(all, period.armed.begin, {}, &Alert::time);
+       each != all.end() && each->time() <= end; ++each) {
+    if (each->topic != AlertTopic::none) found.push_back(&*each);
   }
+  return found;
+}
+
+std::vector<const Alert*> FlightSignals::alerts_about(AlertTopic topic) const {
+  std::vector<const Alert*> found = alerts();
+  std::erase_if(found, [&](const Alert* alert) { return alert->topic != topic; });
   return found;
 }
 

@@ -58,7 +58,8 @@ class FlightSignals {
   Points points(SignalKey key) const;
   std::vector<int> instances_of(const SignalDefinition& signal) const;
 
-  /// The autopilot's reports on a topic, from arming to landing.
+  /// The autopilot's reports from arming to landing: all of them, or those on one topic.
+  std::vector<const Alert*> alerts() const;
   std::vector<const Alert*> alerts_about(AlertTopic topic) const;
 
   /// All that were added, by id and instance. They share their storage with these.

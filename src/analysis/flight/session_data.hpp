@@ -16,19 +16,20 @@
 namespace mavloom::analysis {
 
 /// What an autopilot's text, error or event is about.
+/// Reports of the same moment are listed in this order.
 enum class AlertTopic : std::uint8_t {
   none,
   rc,
   link,
   battery,
   gps_loss,
+  other_failsafe,
   gps_glitch,
   estimator,
   compass,
   vibration,
   thrust,
   crash,
-  other_failsafe,
 };
 
 /// A fault that the autopilot itself reported.

@@ -5,11 +5,8 @@
 
 #include "analysis/flight/signals.hpp"
 #include "analysis/input/advice.hpp"
+#include "analysis/input/firmware_quirks.hpp"
 #include "analysis/input/signal_reader.hpp"
-#include "analysis/subjects/attitude/attitude.hpp"
-#include "analysis/subjects/estimator/estimator.hpp"
-#include "analysis/subjects/vibration/vibration.hpp"
-#include "mavloom/base/text.hpp"
 #include "mavloom/os/parallel.hpp"
 
 namespace mavloom::analysis {
@@ -47,33 +44,6 @@ std::vector<SessionParameter> parameters_of(const SessionRecords& records,
   return parameters;
 }
 
-// ArduCopter gives its target in two messages, and a ground station may ask for either. The second
-// is taken only if it is clearly the more frequent.
-void choose_target(SessionData& session, SignalKey target, SignalKey navigation) {
-  constexpr double clearly_more = 1.25;
-  auto other = session.logged.extract(navigation);
-  if (other.empty() || session.is_px4()) return;
-  if (static_cast<double>(other.mapped().points.size()) >
-      clearly_more * static_cast<double>(session.points(target).size())) {
-    session.logged[target] = std::move(other.mapped());
-  }
-}
-
-// Before version 1.13, PX4 gave vibration as a change of velocity over one step of its estimator.
-void convert_old_px4_vibration(SessionData& session) {
-  constexpr int first_minor_version_with_acceleration = 13;
-  constexpr double step_s = 0.004;
-  const auto found = session.logged.find(signals::vibration);
-  if (!session.is_px4() || found == session.logged.end()) return;
-  const std::vector<std::string_view> parts = base::split(session.report.firmware, '.');
-  const bool is_old = parts.size() > 2 && parts[0] == "PX4 1" &&
-                      base::parse_integer(parts[1]) < first_minor_version_with_acceleration;
-  TimeSeries& series = found->second;
-  if (!is_old && series.source->origin.message != "estimator_status") return;
-  series.points =
-      transformed(series.points, [](const Reading& each) { return each.value / step_s; });
-}
-
 void read_mapped_signal(const SignalMapping& mapping, SignalReader& reader, SessionData& session) {
   // Other vehicles' throttles have other scales, and say nothing of being in the air.
   if (mapping.signal == &signals::throttle && !session.is_rotorcraft()) return;
@@ -100,27 +70,6 @@ void read_state_events(const SessionRecords& records, SessionData& session) {
                     [](const Point& each) { return std::pair(each.time, each.offset); });
   session.arming_events = Points(armings);
   session.liftoff_events = Points(liftoffs);
-}
-
-// Before it had an estimator to report on, ArduCopter left its navigation target stale in the modes
-// that do not navigate.
-void forget_stale_targets(SessionData& session) {
-  constexpr double heartbeat_delay_s = 1;
-  if (session.find(signals::velocity_ratio) != nullptr ||
-      session.find(signals::vibration) != nullptr)
-    return;
-  const std::vector<ModeChange>& modes = session.report.modes;
-  std::vector<Span> manual;
-  for (std::size_t i = 0; i < modes.size(); ++i) {
-    if (modes[i].name != "STABILIZE" && modes[i].name != "ALT_HOLD") continue;
-    append_merged(manual, {modes[i].evidence.time - heartbeat_delay_s,
-                           i + 1 < modes.size() ? modes[i + 1].evidence.time : forever});
-  }
-  for (auto& [key, series] : session.logged) {
-    if (series.source->origin.message != "NAV_CONTROLLER_OUTPUT") continue;
-    series.points =
-        without(series.points, [&](const Reading& each) { return any_holds(manual, each.time); });
-  }
 }
 
 void infer_throttle(SessionData& session) {
@@ -168,10 +117,7 @@ SessionData begin_session(std::span<const SessionRecords> all_records, std::size
 }
 
 void finish_session(const SessionRecords& records, SignalReader& reader, SessionData& session) {
-  choose_target(session, signals::target_roll, signals::navigation_roll);
-  choose_target(session, signals::target_pitch, signals::navigation_pitch);
-  convert_old_px4_vibration(session);
-  forget_stale_targets(session);
+  correct_firmware_quirks(session);
   infer_throttle(session);
   read_link_quality(records, reader, session);
 }

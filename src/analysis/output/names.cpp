@@ -72,13 +72,24 @@ std::string_view name_of(PhaseKind kind) {
                            {under_way, "under_way"}});
 }
 
+// There is no default, so that the compiler asks for the name of a new kind.
 std::string_view name_of(autopilot::VehicleKind kind) {
   using enum autopilot::VehicleKind;
-  return name_among(kind, {{multicopter, "multicopter"},
-                           {helicopter, "helicopter"},
-                           {plane, "plane"},
-                           {rover, "rover"},
-                           {submarine, "submarine"}});
+  switch (kind) {
+    case multicopter:
+      return "multicopter";
+    case helicopter:
+      return "helicopter";
+    case plane:
+      return "plane";
+    case rover:
+      return "rover";
+    case submarine:
+      return "submarine";
+    case unknown:
+      break;
+  }
+  return "unknown";
 }
 
 std::string_view name_of(autopilot::Family family) {

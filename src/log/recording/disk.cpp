@@ -29,8 +29,8 @@ class SystemFile final : public DiskFile {
     return status && status->is_deleted;
   }
 
-  // A card can take seconds to sync. Frames held back meanwhile would be lost to a kill, so the
-  // wait is on yet another thread.
+  // A card can take seconds to sync, and frames that waited for it would be lost if the program
+  // were killed. So the sync runs on its own thread.
   int start_sync() override {
     const bool began = syncing_.valid();
     if (began && syncing_.wait_for(std::chrono::seconds(0)) == std::future_status::timeout)
@@ -60,7 +60,7 @@ class SystemFile final : public DiskFile {
 
   os::OpenFile file_;
   std::optional<os::OpenFolder> unsynced_folder_;
-  std::future<int> syncing_;  // Last, so that it is waited for before the file is closed.
+  std::future<int> syncing_;  // As the last member, it ends before the file is closed.
 };
 
 class SystemDisk final : public Disk {

@@ -71,7 +71,7 @@ void DiskThread::flush() {
 RecordingStatus DiskThread::status() const {
   const std::lock_guard lock(mutex_);
   RecordingStatus status = published_;
-  // A writer that is stuck in the disk cannot tell of these.
+  // Frames dropped at the queue are counted here, as the writer may be blocked by the disk.
   if (const std::uint64_t overflow = queued_.overflow + writing_.overflow; overflow > 0) {
     status.frames_dropped += overflow;
     status.failing = true;
@@ -96,7 +96,7 @@ void DiskThread::run() {
   sink_->end_file();
 }
 
-// Returns whether it is the last. It is empty if it is only time to sync.
+// Returns whether this batch is the last. The batch is empty if the wait ended only for a sync.
 bool DiskThread::take_batch(std::optional<Clock::time_point> sync_due) {
   std::unique_lock lock(mutex_);
   const auto has_work = [&] { return stopping_ || !queued_.empty(); };

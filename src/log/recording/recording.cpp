@@ -101,7 +101,7 @@ std::size_t Recording::share_of_file(wire::Bytes records) {
   while (share < records.size()) {
     const std::size_t end = share + queued_record_size(records, share);
     const std::uint64_t stamp = load_stamp(&records[share]);
-    if (file_bytes_ + share > 0) {  // Any file takes one record.
+    if (file_bytes_ + share > 0) {  // An empty file always takes a record.
       // Adding up the steps forward keeps a clock that is set back from prolonging a file.
       if (stamp > last_stamp_) file_microseconds_ += stamp - last_stamp_;
       if (max_microseconds > 0 && file_microseconds_ >= max_microseconds) break;
@@ -129,7 +129,8 @@ bool Recording::begin_file(WallTime time) {
 std::size_t Recording::append(wire::Bytes records) {
   const auto [written, error] = file_->append(records);
   const WholeRecords kept = whole_records(records, written);
-  if (file_bytes_ == 0 && kept.bytes > 0) {  // Only a file that holds something displaces another.
+  // Old recordings are deleted only once the new file holds something.
+  if (file_bytes_ == 0 && kept.bytes > 0) {
     ++status_.files;
     notify_(fmt::format("recording to {}", status_.path));
     folder_.limit_count(status_.path);
@@ -140,7 +141,7 @@ std::size_t Recording::append(wire::Bytes records) {
   if (error != 0) {
     report(write_trouble(status_.path, error));
     const bool is_whole = kept.bytes == written || file_->truncate(file_bytes_) == 0;
-    // Room may come back. After any other fault, a new file has the better chance.
+    // A full disk may get space again. After any other fault, a new file is more likely to work.
     if (!is_whole || !means_full(error)) end_file();
   }
   return kept.bytes;

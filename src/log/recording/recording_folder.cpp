@@ -61,7 +61,7 @@ Result<RecordingFolder::NewFile> RecordingFolder::create(WallTime time, std::str
   int error = disk_.make_folder(config_.folder);  // It may have been removed since.
   if (error != 0) return folder_failure(config_.folder, error);
 
-  const auto files = list({".tlog", ".bin", ".ulg"});  // These share one count.
+  const auto files = list({".tlog", ".bin", ".ulg"});  // They are numbered together.
   const std::uint64_t number = files.empty() ? 0 : files.back().number + 1;
   for (int attempt = 0; attempt < max_name_attempts; ++attempt) {
     std::string path = path_of(stem_for(number + attempt, time).append(ending));
@@ -87,7 +87,8 @@ bool RecordingFolder::make_room(std::uint64_t bytes, const std::string& open_pat
     free += *size;
     doomed.push_back(std::move(old.path));
   }
-  if (free < wanted) return false;  // Losing every flight would not be enough, so lose none.
+  // If deleting every old recording would not free enough space, none is deleted.
+  if (free < wanted) return false;
   return std::all_of(doomed.begin(), doomed.end(),
                      [&](const std::string& path) { return remove(path, "to keep space free"); });
 }

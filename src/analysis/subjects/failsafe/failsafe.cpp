@@ -25,16 +25,9 @@ constinit const Subject subject{
 namespace mavloom::analysis::rules {
 
 std::vector<const Alert*> find_all_reports(const FlightSignals& flight) {
-  using enum AlertTopic;
-  // Reports of the same moment keep this order.
-  constexpr AlertTopic topics[] = {rc,         link,      battery, gps_loss,  other_failsafe,
-                                   gps_glitch, estimator, compass, vibration, thrust,
-                                   crash};
-  std::vector<const Alert*> all;
-  for (const AlertTopic each : topics) {
-    for (const Alert* alert : flight.alerts_about(each)) all.push_back(alert);
-  }
-  std::ranges::stable_sort(all, {}, &Alert::time);
+  std::vector<const Alert*> all = flight.alerts();
+  std::ranges::stable_sort(
+      all, {}, [](const Alert* alert) { return std::pair(alert->time(), alert->topic); });
   return all;
 }
 
