@@ -26,12 +26,8 @@ find_package(tl-expected REQUIRED)
 include(cmake/layers.cmake)
 include(cmake/page.cmake)
 
-# Bottom up: a layer uses only those before it.
-foreach(layer base os wire signing dialect generator messages autopilot schedule log route service
-    monitor link export analysis node report sim web app)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
-    add_subdirectory(src/${layer})
-  endif()
+foreach(layer ${mavloom_layers})
+  add_subdirectory(src/${layer})
 endforeach()
 
 include(cmake/umbrella.cmake)

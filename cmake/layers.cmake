@@ -1,3 +1,16 @@
+include(${CMAKE_CURRENT_LIST_DIR}/layer_rows.cmake)
+
+# No layer is compiled while any file includes what its layer may not.
+file(GLOB_RECURSE checked_files CONFIGURE_DEPENDS
+  ${PROJECT_SOURCE_DIR}/src/*.[ch]pp ${PROJECT_SOURCE_DIR}/include/*.hpp)
+add_custom_command(OUTPUT includes_checked.stamp
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_LIST_DIR}/check_includes.cmake
+  COMMAND ${CMAKE_COMMAND} -E touch includes_checked.stamp
+  DEPENDS ${checked_files} ${CMAKE_CURRENT_LIST_DIR}/check_includes.cmake
+    ${CMAKE_CURRENT_LIST_DIR}/layer_rows.cmake
+  COMMENT "Checking the layers")
+add_custom_target(mavloom_check_includes DEPENDS includes_checked.stamp)
+
 # The library as users link it: every layer below the program.
 add_library(mavloom_library INTERFACE)
 add_library(mavloom::mavloom ALIAS mavloom_library)
@@ -32,8 +45,14 @@ endfunction()
 # makes mavloom_NAME from the sources in and below the current folder.
 function(mavloom_layer name)
   cmake_parse_arguments(arg "" "" "USES;PUBLIC;PRIVATE" ${ARGN})
+  foreach(used ${arg_USES})
+    if(NOT mavloom_row_of_${used} LESS mavloom_row_of_${name})
+      message(FATAL_ERROR "The layer ${name} cannot use ${used}, which is not below it.")
+    endif()
+  endforeach()
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(mavloom_${name} STATIC ${sources})
+  add_dependencies(mavloom_${name} mavloom_check_includes)
   add_library(mavloom::${name} ALIAS mavloom_${name})
   mavloom_configure_library(mavloom_${name})
   list(TRANSFORM arg_USES PREPEND mavloom_)
