@@ -6,7 +6,7 @@ import { seriesColour } from '../shared/theme';
 import { Banner, Icon, Panel } from '../shared/widgets';
 import type { Entry, EntryField } from './api';
 import { useCell } from './cell';
-import { type Selection, useScene } from './scene';
+import { type Selection, useView } from './view';
 import { hasWholeLog, loadEntry, useLoaded } from './source';
 import { seconds } from './time';
 import { Quotes } from './verdict';
@@ -63,7 +63,7 @@ function characterOf(pair: string): string {
 }
 
 function Layout({ entry, selection }: { entry: Entry; selection: Selection }) {
-  const isText = useScene().opening.report.files[selection.file]?.format === 'dataflash-text';
+  const isText = useView().opening.report.files[selection.file]?.format === 'dataflash-text';
   const [showsText, setShowsText] = useState(isText);
   const [pointed, setPointed] = useState<number>();
   const list = useRef<HTMLDListElement>(null);
@@ -134,8 +134,8 @@ function Layout({ entry, selection }: { entry: Entry; selection: Selection }) {
 }
 
 export function BytesPanel() {
-  const scene = useScene();
-  const selection = useCell(scene.selection);
+  const view = useView();
+  const selection = useCell(view.selection);
   const loaded = useLoaded(
     async () => selection && { selection, entry: await loadEntry(selection) },
     [selection],
@@ -151,14 +151,14 @@ export function BytesPanel() {
   }
 
   const { file, offset, length, time_s, claim, evidence = [] } = loaded.selection;
-  const log = scene.opening.report.files[file]!;
+  const log = view.opening.report.files[file]!;
   const place = loaded.entry ?? loaded.selection;
   const stepButton = (title: string, to: number, icon: 'chevron' | 'back') => (
     <button
       class="button"
       title={title}
       disabled={to < 0 || to >= log.size}
-      onClick={() => scene.select({ file, offset: to, length: 1 })}
+      onClick={() => view.select({ file, offset: to, length: 1 })}
     >
       <Icon name={icon} />
     </button>
@@ -167,7 +167,7 @@ export function BytesPanel() {
     <span class="buttons">
       {hasWholeLog && stepButton(text.previous, place.offset - 1, 'back')}
       {hasWholeLog && stepButton(text.next, place.offset + place.length, 'chevron')}
-      <button class="button" title={labels.close} onClick={() => scene.selection.set(null)}>
+      <button class="button" title={labels.close} onClick={() => view.selection.set(null)}>
         <Icon name="close" />
       </button>
     </span>
@@ -180,7 +180,7 @@ export function BytesPanel() {
           {claim}
         </p>
         {evidence.length > 1 && <Quotes claim={claim ?? ''} evidence={evidence} />}
-        {scene.opening.report.files.length > 1 && <p class="muted small">{log.name}</p>}
+        {view.opening.report.files.length > 1 && <p class="muted small">{log.name}</p>}
         {loaded.entry ? (
           <Layout entry={loaded.entry} selection={loaded.selection} />
         ) : (

@@ -7,9 +7,9 @@ import { Plot } from '../shared/plot';
 import { seriesColour } from '../shared/theme';
 import type { Curve, Range, Rule } from './api';
 import { useCell } from './cell';
-import { useScene } from './scene';
+import { useView } from './view';
 import { hasWholeLog, useLoaded } from './source';
-import { Band, type Pick, Surface } from './surface';
+import { Band, type Pick, TimeArea } from './time_area';
 import { firstFrom, holds, leastBy, nearestTo, rangeOf } from './time';
 import { Onsets, useTicks } from './time_bar';
 import { signalTraces, mostRelevantRule, toggleTrace, type Trace } from './traces';
@@ -39,7 +39,7 @@ function spliced(coarse: Curve, fine: Curve): Curve {
 }
 
 function useCurves(traces: Trace[], range: Range): Curve[] {
-  const { extent } = useScene();
+  const { extent } = useView();
   const keys = traces.map(({ key }) => key).join();
   const load = (span: Range, buckets: number) => async () =>
     new Map(
@@ -71,8 +71,8 @@ function aligned(curves: Curve[]) {
 
 /** The reading at the cursor, or else at the selection. */
 function CurrentValue({ curve: { times, values } }: { curve: Curve }) {
-  const scene = useScene();
-  const [cursor, selection] = [useCell(scene.cursor), useCell(scene.selection)];
+  const view = useView();
+  const [cursor, selection] = [useCell(view.cursor), useCell(view.selection)];
   const time = cursor ?? selection?.time_s;
   if (time === undefined) return <b />;
   const next = firstFrom(times, time);
@@ -110,15 +110,15 @@ export const limitText = ({ fault, threshold, unit }: Rule) =>
 
 /** Names the rule whose spans lie on a field's chart, and plots the signal that it judges. */
 function RuleLink({ rule }: { rule: Rule }) {
-  const scene = useScene();
-  const trace = signalTraces(scene).find(({ signal }) => signal === rule.signal);
+  const view = useView();
+  const trace = signalTraces(view).find(({ signal }) => signal === rule.signal);
   return (
     <li class="rule">
       <button
         class="link-like"
         title={text.plotRule(rule.title)}
         disabled={!trace}
-        onClick={() => trace && toggleTrace(scene, trace)}
+        onClick={() => trace && toggleTrace(view, trace)}
       >
         {text.rule(rule.id, labelOf(labels.flight.verdict.tally, rule.state))}
       </button>
@@ -134,11 +134,11 @@ interface ChartProps {
 }
 
 export function Chart({ traces, onRemove, ...props }: ChartProps) {
-  const scene = useScene();
-  const range = useCell(scene.range);
+  const view = useView();
+  const range = useCell(view.range);
   const curves = useCurves(traces, range);
   const { times, lines } = useMemo(() => aligned(curves), [curves]);
-  const rule = props.rule ?? mostRelevantRule(scene, traces);
+  const rule = props.rule ?? mostRelevantRule(view, traces);
   // A threshold is drawn only with its signal, which may differ in scale or meaning from the fields
   // behind it.
   const showsLimit = traces.some(({ signal }) => signal === rule?.signal);
@@ -155,7 +155,7 @@ export function Chart({ traces, onRemove, ...props }: ChartProps) {
       value == null ? labels.unavailable : `${precise(value)} ${unit}`,
     );
     const [offset, length] = [curve.offsets[place]!, curve.lengths[place]!];
-    scene.select({ file, offset, length, time_s, fields, claim });
+    view.select({ file, offset, length, time_s, fields, claim });
   };
   const pick = ({ time, secondsPerPixel, y }: Pick) => {
     const points = curves.flatMap(({ times, values }, line) =>
@@ -171,7 +171,7 @@ export function Chart({ traces, onRemove, ...props }: ChartProps) {
   };
   const step = ({ key }: KeyboardEvent) => {
     const { times } = curves[0]!;
-    const time = scene.selection.value?.time_s ?? range[0];
+    const time = view.selection.value?.time_s ?? range[0];
     if (key === 'ArrowRight') select(0, firstFrom(times, time + 1e-7));
     if (key === 'ArrowLeft') select(0, firstFrom(times, times[firstFrom(times, time) - 1] ?? time));
   };
@@ -211,14 +211,14 @@ export function Chart({ traces, onRemove, ...props }: ChartProps) {
         gridTimes={useTicks(range).map(({ time }) => time)}
         plotRef={plot}
       />
-      <Surface
+      <TimeArea
         onPick={pick}
         onKeyDown={step}
         tabIndex={0}
         role="group"
         aria-label={text.points(name)}
       >
-        {scene.modes.map(({ colour, range: span }, nth) => (
+        {view.modes.map(({ colour, range: span }, nth) => (
           <Band
             key={nth}
             class="hairline change"
@@ -229,7 +229,7 @@ export function Chart({ traces, onRemove, ...props }: ChartProps) {
         ))}
         {rule && <RuleSpans rule={rule} range={range} />}
         <Onsets range={range} />
-      </Surface>
+      </TimeArea>
     </ChartLane>
   );
 }

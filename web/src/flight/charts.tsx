@@ -5,7 +5,7 @@ import { labels } from '../shared/labels';
 import { Panel } from '../shared/widgets';
 import { useCell } from './cell';
 import { Chart } from './chart';
-import { useScene } from './scene';
+import { useView } from './view';
 import { hasWholeLog } from './source';
 import { fieldTraces, signalTraces, toggleTrace, type Trace } from './traces';
 
@@ -20,8 +20,8 @@ export function matcher(filter: string): (text: string) => boolean {
 
 /** Buttons that each plot a trace, or take it away. */
 export function TraceChoices(props: { traces: Trace[]; nameOf?: (trace: Trace) => string }) {
-  const scene = useScene();
-  const plotted = useCell(scene.traces);
+  const view = useView();
+  const plotted = useCell(view.traces);
   return (
     <div class="chips">
       {props.traces.map((trace) => (
@@ -29,7 +29,7 @@ export function TraceChoices(props: { traces: Trace[]; nameOf?: (trace: Trace) =
           key={trace.key}
           class="chip"
           aria-pressed={plotted.some(({ key }) => key === trace.key)}
-          onClick={() => toggleTrace(scene, trace)}
+          onClick={() => toggleTrace(view, trace)}
         >
           {props.nameOf?.(trace) ?? trace.name}
         </button>
@@ -39,13 +39,13 @@ export function TraceChoices(props: { traces: Trace[]; nameOf?: (trace: Trace) =
 }
 
 export function ChartsPanel({ searchBox }: { searchBox: RefObject<HTMLInputElement> }) {
-  const scene = useScene();
-  const traces = useCell(scene.traces);
+  const view = useView();
+  const traces = useCell(view.traces);
   const [filter, setFilter] = useState('');
   const [isChoosing, setChoosing] = useState(false);
   const all = useMemo(
-    () => [...signalTraces(scene), ...scene.streams.flatMap((_, nth) => fieldTraces(scene, nth))],
-    [scene],
+    () => [...signalTraces(view), ...view.streams.flatMap((_, nth) => fieldTraces(view, nth))],
+    [view],
   );
   const matches = matcher(filter);
   const found = isChoosing ? all.filter(({ name }) => matches(name)) : [];
@@ -59,7 +59,7 @@ export function ChartsPanel({ searchBox }: { searchBox: RefObject<HTMLInputEleme
     const best =
       all.find(({ name }) => name.toLowerCase() === typed.toLowerCase()) ??
       all.find(({ name }) => matcher(typed)(name));
-    if (key === 'Enter' && typed && best) toggleTrace(scene, best);
+    if (key === 'Enter' && typed && best) toggleTrace(view, best);
     if (key === 'Escape' || (key === 'Enter' && best)) close();
   };
 
@@ -95,7 +95,7 @@ export function ChartsPanel({ searchBox }: { searchBox: RefObject<HTMLInputEleme
         <Chart
           key={chart}
           traces={traces.filter((trace) => trace.chart === chart)}
-          onRemove={(trace) => toggleTrace(scene, trace)}
+          onRemove={(trace) => toggleTrace(view, trace)}
         />
       ))}
       <p class="muted small">{traces.length > 0 ? text.hint : text.none}</p>

@@ -6,7 +6,7 @@ import { type Column, Table } from '../shared/table';
 import { Badge, Panel } from '../shared/widgets';
 import type { Stored } from './api';
 import { matcher } from './charts';
-import { useScene } from './scene';
+import { useView } from './view';
 import { printable } from './source';
 import { seconds } from './time';
 
@@ -31,17 +31,17 @@ function Remainder({ count, limit }: { count: number; limit: number }) {
 }
 
 export function EventsPanel() {
-  const scene = useScene();
+  const view = useView();
   const [filter, setFilter] = useState('');
   const matches = matcher(filter);
-  const found = scene.events.filter((event) => matches(event.text));
+  const found = view.events.filter((event) => matches(event.text));
   return (
     <Panel title={text.events.title} aside={<SearchBox label={text.filter} onChange={setFilter} />}>
       <div class="scrolled">
         <ul class="event-list">
           {found.slice(0, maxEvents).map(({ kind, text: words, evidence }, nth) => (
             <li key={nth}>
-              <button class={kind} onClick={() => scene.quote(words, [evidence])}>
+              <button class={kind} onClick={() => view.quote(words, [evidence])}>
                 <span class="muted">{seconds(evidence.time_s)}</span>
                 <span>{words}</span>
               </button>
@@ -62,7 +62,7 @@ const parameterColumns: Column<[string, Stored]>[] = [
 export function ParametersPanel() {
   const [filter, setFilter] = useState('');
   const matches = matcher(filter);
-  const found = Object.entries(useScene().session.parameters).filter(([name]) => matches(name));
+  const found = Object.entries(useView().session.parameters).filter(([name]) => matches(name));
   const { title } = text.parameters;
   return (
     <Panel title={title} aside={<SearchBox label={text.filter} onChange={setFilter} />}>
@@ -80,7 +80,7 @@ export function ParametersPanel() {
 }
 
 export function FilesPanel() {
-  const { report, waypoints } = useScene().opening;
+  const { report, waypoints } = useView().opening;
   return (
     <Panel title={text.files.title}>
       {report.files.map(({ name, format, size, sha256, damaged_bytes }) => (

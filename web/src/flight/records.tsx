@@ -4,7 +4,7 @@ import { labels } from '../shared/labels';
 import { type Column, Table } from '../shared/table';
 import type { ListedRecord } from './api';
 import { useCell } from './cell';
-import { type Scene, useScene } from './scene';
+import { type FlightView, useView } from './view';
 import { ask, printable, useLoaded } from './source';
 
 const text = labels.flight.records;
@@ -12,7 +12,7 @@ const pageLength = 10;
 
 /** Loads the records of `streams`, or without it those of all streams. */
 export function loadRecords(
-  { subject: { session } }: Scene,
+  { subject: { session } }: FlightView,
   streams: number[] | undefined,
   from: number,
   count: number,
@@ -22,18 +22,18 @@ export function loadRecords(
   return ask<ListedRecord[]>('records', { session, from, count, skip, ...chosen });
 }
 
-export function selectRecord(scene: Scene, { offset, length, time_s }: ListedRecord) {
-  scene.select({ file: scene.session.file, offset, length, time_s });
+export function selectRecord(view: FlightView, { offset, length, time_s }: ListedRecord) {
+  view.select({ file: view.session.file, offset, length, time_s });
 }
 
 /** A page of records, from the selected time or else from the left edge of the charts. */
 export function RecordList({ streams }: { streams?: number[] }) {
-  const scene = useScene();
-  const [range, selection] = [useCell(scene.range), useCell(scene.selection)];
+  const view = useView();
+  const [range, selection] = [useCell(view.range), useCell(view.selection)];
   const [page, setPage] = useState({ from: range[0], skip: 0 });
   const records =
     useLoaded(
-      () => loadRecords(scene, streams, page.from, pageLength + 1, page.skip),
+      () => loadRecords(view, streams, page.from, pageLength + 1, page.skip),
       [page, streams?.join()],
     ) ?? [];
   const rows = records.slice(0, pageLength);
@@ -50,7 +50,7 @@ export function RecordList({ streams }: { streams?: number[] }) {
       title: text.name,
       width: 190,
       cell: (record) => (
-        <button class="link-like" onClick={() => selectRecord(scene, record)}>
+        <button class="link-like" onClick={() => selectRecord(view, record)}>
           {printable(record.name)}
         </button>
       ),

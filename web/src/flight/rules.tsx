@@ -1,11 +1,11 @@
 import { short } from '../shared/format';
 import { labels } from '../shared/labels';
-import { Badge, Opener, Panel } from '../shared/widgets';
+import { Badge, RowToggle, Panel } from '../shared/widgets';
 import type { Finding, Rule, RuleState } from './api';
 import { useCell } from './cell';
 import { Chart, limitText, RuleSpans } from './chart';
-import { useScene } from './scene';
-import { Band, type Pick, Surface } from './surface';
+import { useView } from './view';
+import { Band, type Pick, TimeArea } from './time_area';
 import { leastBy, rangeOf, seconds } from './time';
 import { signalTraces } from './traces';
 import { Quotes, stateTones } from './verdict';
@@ -14,13 +14,13 @@ const text = labels.flight.rules;
 const order: RuleState[] = ['triggered', 'unassessable', 'clear', 'not_applicable'];
 
 function FindingRow({ rule, finding }: { rule: Rule; finding: Finding }) {
-  const scene = useScene();
+  const view = useView();
   const { begin_s, end_s, peak } = finding;
   const when =
     end_s > begin_s ? labels.flight.time.range(seconds(begin_s), seconds(end_s)) : seconds(begin_s);
   return (
     <li>
-      <button class="link-like" onClick={() => scene.showAround(rangeOf(finding))}>
+      <button class="link-like" onClick={() => view.showAround(rangeOf(finding))}>
         {when}
       </button>
       {peak !== null && (
@@ -37,7 +37,7 @@ function FindingRow({ rule, finding }: { rule: Rule; finding: Finding }) {
 }
 
 function RuleDetail({ rule }: { rule: Rule }) {
-  const traces = signalTraces(useScene()).filter(({ signal }) => signal === rule.signal);
+  const traces = signalTraces(useView()).filter(({ signal }) => signal === rule.signal);
   const hold = rule.hold_s > 0 ? text.hold(`${short(rule.hold_s)} ${labels.units.seconds}`) : '';
   const limit = rule.threshold === null ? '' : `${limitText(rule)} ${hold}`;
   return (
@@ -58,36 +58,36 @@ function RuleDetail({ rule }: { rule: Rule }) {
 }
 
 function Coverage({ rule }: { rule: Rule }) {
-  const scene = useScene();
-  const range = useCell(scene.range);
+  const view = useView();
+  const range = useCell(view.range);
   const pick = ({ time }: Pick) => {
     const nearest = leastBy(rule.findings, (f) => Math.max(f.begin_s - time, time - f.end_s));
-    if (nearest) scene.quote(rule.title, nearest.evidence);
-    scene.openRule.set(rule.id);
+    if (nearest) view.quote(rule.title, nearest.evidence);
+    view.openRule.set(rule.id);
   };
   return (
-    <Surface onPick={pick} title={rule.reason}>
+    <TimeArea onPick={pick} title={rule.reason}>
       {rule.assessed.map((span, nth) => (
         <Band key={nth} class="assessed" span={rangeOf(span)} within={range} />
       ))}
       <RuleSpans rule={rule} range={range} />
-    </Surface>
+    </TimeArea>
   );
 }
 
 function RuleLane({ rule }: { rule: Rule }) {
-  const { openRule } = useScene();
+  const { openRule } = useView();
   const isOpen = useCell(openRule) === rule.id;
   return (
     <li>
       <div class="lane strip">
-        <Opener
+        <RowToggle
           isOpen={isOpen}
           title={rule.title}
           onClick={() => openRule.set(isOpen ? null : rule.id)}
         >
           <span class="clipped">{rule.title}</span>
-        </Opener>
+        </RowToggle>
         <Coverage rule={rule} />
       </div>
       {isOpen && <RuleDetail rule={rule} />}

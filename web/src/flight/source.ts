@@ -27,7 +27,7 @@ const saved = savedText ? (JSON.parse(savedText) as Saved) : undefined;
 export const hasWholeLog = !saved;
 
 /** Why the latest request failed, until one succeeds. */
-export const trouble = new Cell<string | null>(null);
+export const requestError = new Cell<string | null>(null);
 
 export async function ask<T>(path: string, query: Record<string, string | number> = {}) {
   const url = new URL(`api/${path}`, location.href);
@@ -36,12 +36,12 @@ export async function ask<T>(path: string, query: Record<string, string | number
   for (const [name, value] of Object.entries(query)) url.searchParams.set(name, String(value));
   const response = await fetch(url).catch(() => Promise.reject(new Error(labels.flight.lost)));
   if (!response.ok) throw new Error(await response.text());
-  trouble.set(null);
+  requestError.set(null);
   return (await response.json()) as T;
 }
 
-export function showTrouble(error: Error) {
-  trouble.set(error.message);
+export function showRequestError(error: Error) {
+  requestError.set(error.message);
 }
 
 export const windowOf = ([from, to]: Range, buckets: number) => ({ from, to, buckets });
@@ -77,7 +77,7 @@ export function useLoaded<T>(load: () => Promise<T>, inputs: unknown[]): T | und
       queue.isBusy = true;
       for (let job = queue.next; job; job = queue.next) {
         queue.next = undefined;
-        await job().then(setResult, showTrouble);
+        await job().then(setResult, showRequestError);
       }
       queue.isBusy = false;
     };

@@ -4,8 +4,8 @@ import { seriesColour, useIsPhone } from '../shared/theme';
 import { Icon } from '../shared/widgets';
 import type { Range } from './api';
 import { useCell } from './cell';
-import { type FlightEvent, useScene } from './scene';
-import { Band, type Pick, Surface } from './surface';
+import { type FlightEvent, useView } from './view';
+import { Band, type Pick, TimeArea } from './time_area';
 import { fractionOf, holds, leastBy, lengthOf, rangeOf, seconds, ticksOf, timeAt } from './time';
 
 const text = labels.flight.time;
@@ -17,13 +17,13 @@ export const useTicks = (range: Range) => ticksOf(range, useIsPhone() ? 6 : 10);
 
 /** The whole session, with the part that is shown. */
 function Overview() {
-  const scene = useScene();
-  const { extent, flight } = scene;
+  const view = useView();
+  const { extent, flight } = view;
   const move = (event: JSX.TargetedPointerEvent<HTMLElement>) => {
     if (event.buttons !== 1) return;
     event.currentTarget.setPointerCapture(event.pointerId);
     const { left, width } = event.currentTarget.getBoundingClientRect();
-    scene.centre(timeAt(extent, (event.clientX - left) / width));
+    view.centre(timeAt(extent, (event.clientX - left) / width));
   };
   return (
     <div class="overview" onPointerDown={move} onPointerMove={move}>
@@ -36,7 +36,7 @@ function Overview() {
           within={extent}
         />
       ))}
-      <Band class="shown" span={useCell(scene.range)} within={extent} />
+      <Band class="shown" span={useCell(view.range)} within={extent} />
     </div>
   );
 }
@@ -54,8 +54,8 @@ function eventsToDraw(events: FlightEvent[], range: Range): FlightEvent[] {
 }
 
 function Clock() {
-  const scene = useScene();
-  const [range, cursor] = [useCell(scene.range), useCell(scene.cursor)];
+  const view = useView();
+  const [range, cursor] = [useCell(view.range), useCell(view.cursor)];
   const digits = lengthOf(range) < 10 ? 3 : 1;
   if (cursor !== null) return <b class="clock">{seconds(cursor, digits)}</b>;
   return (
@@ -67,40 +67,40 @@ function Clock() {
 
 /** The axis that every chart and row below it shares: modes, events and the onset of each cause. */
 export function TimeBar() {
-  const scene = useScene();
-  const range = useCell(scene.range);
-  const events = eventsToDraw(scene.events, range);
+  const view = useView();
+  const range = useCell(view.range);
+  const events = eventsToDraw(view.events, range);
   const pick = ({ time, secondsPerPixel }: Pick) => {
     const distance = ({ evidence }: FlightEvent) => Math.abs(evidence.time_s - time);
     const event = leastBy(events, distance);
-    const mode = scene.modes.find((each) => holds(each.range, time));
-    if (event && distance(event) < 8 * secondsPerPixel) scene.quote(event.text, [event.evidence]);
-    else if (mode) scene.quote(labels.flight.events.mode(mode.name), [mode.evidence]);
+    const mode = view.modes.find((each) => holds(each.range, time));
+    if (event && distance(event) < 8 * secondsPerPixel) view.quote(event.text, [event.evidence]);
+    else if (mode) view.quote(labels.flight.events.mode(mode.name), [mode.evidence]);
   };
 
   return (
     <section class="panel time-bar lane" aria-label={text.title}>
       <div class="time-controls">
-        <button class="button" title={text.zoomIn} onClick={() => scene.zoom(0.5)}>
+        <button class="button" title={text.zoomIn} onClick={() => view.zoom(0.5)}>
           <Icon name="plus" />
         </button>
-        <button class="button" title={text.zoomOut} onClick={() => scene.zoom(2)}>
+        <button class="button" title={text.zoomOut} onClick={() => view.zoom(2)}>
           <Icon name="minus" />
         </button>
-        {scene.flight && (
-          <button class="button" onClick={() => scene.showFlight()}>
+        {view.flight && (
+          <button class="button" onClick={() => view.showFlight()}>
             {text.flight}
           </button>
         )}
-        <button class="button" onClick={() => scene.show(scene.extent)}>
+        <button class="button" onClick={() => view.show(view.extent)}>
           {text.all}
         </button>
         <Clock />
       </div>
       <div>
         <Overview />
-        <Surface onPick={pick}>
-          {scene.modes.map(({ name, colour, range: span }, nth) => (
+        <TimeArea onPick={pick}>
+          {view.modes.map(({ name, colour, range: span }, nth) => (
             <Band
               key={nth}
               class="mode"
@@ -127,7 +127,7 @@ export function TimeBar() {
             </Band>
           ))}
           <Onsets range={range} />
-        </Surface>
+        </TimeArea>
       </div>
     </section>
   );
@@ -136,7 +136,7 @@ export function TimeBar() {
 export function Onsets({ range }: { range: Range }) {
   return (
     <>
-      {useScene().flight?.causes.map(({ onset_s }, nth) => (
+      {useView().flight?.causes.map(({ onset_s }, nth) => (
         <Band key={nth} class="hairline onset" span={[onset_s, onset_s]} within={range} />
       ))}
     </>

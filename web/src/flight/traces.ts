@@ -26,7 +26,7 @@ export interface Trace {
 }
 
 /** The part of the view that traces need. */
-interface Scene {
+interface FlightView {
   subject: { session: number; flight: number | null };
   session: Session;
   flight?: Flight;
@@ -37,7 +37,7 @@ interface Scene {
 // All motors share a chart, and so do an angle and its target.
 const chartOfSignal = (id: string) => id.replace(/^target\.|\.\d+$/, '');
 
-export function signalTrace(scene: Scene, { id, unit, file, fields }: Signal): Trace {
+export function signalTrace(view: FlightView, { id, unit, file, fields }: Signal): Trace {
   return {
     key: `signal ${id}`,
     name: id,
@@ -47,12 +47,12 @@ export function signalTrace(scene: Scene, { id, unit, file, fields }: Signal): T
     feeds: [id],
     file,
     fields,
-    load: (range, buckets) => loadSignal(scene.subject.flight ?? 0, id, range, buckets),
+    load: (range, buckets) => loadSignal(view.subject.flight ?? 0, id, range, buckets),
   };
 }
 
 /** Names a stream, with its instance and sender if the log has several of that name. */
-export function streamName({ streams }: Scene, stream: Stream): string {
+export function streamName({ streams }: FlightView, stream: Stream): string {
   const { name, source, instance } = stream;
   const namesakes = streams.filter((other) => other.name === name);
   const hasOtherSender = namesakes.some((other) => other.source !== source);
@@ -61,12 +61,12 @@ export function streamName({ streams }: Scene, stream: Stream): string {
   return printable(`${hasOtherSender ? `${source} ` : ''}${name}${index}`);
 }
 
-export function fieldTraces(scene: Scene, stream: number): Trace[] {
-  const { name: message, source, fields } = scene.streams[stream]!;
-  const prefix = streamName(scene, scene.streams[stream]!);
-  const { session } = scene.subject;
-  const signals = (scene.flight?.signals ?? []).filter(
-    (signal) => signal.message === message && source === scene.session.source,
+export function fieldTraces(view: FlightView, stream: number): Trace[] {
+  const { name: message, source, fields } = view.streams[stream]!;
+  const prefix = streamName(view, view.streams[stream]!);
+  const { session } = view.subject;
+  const signals = (view.flight?.signals ?? []).filter(
+    (signal) => signal.message === message && source === view.session.source,
   );
   return fields.map(({ name, unit }) => ({
     key: `field ${stream} ${name}`,
@@ -74,20 +74,20 @@ export function fieldTraces(scene: Scene, stream: number): Trace[] {
     unit: printable(unit),
     chart: unit ? `unit ${unit}` : `stream ${stream}`,
     feeds: signals.filter((signal) => signal.fields.includes(name)).map(({ id }) => id),
-    file: scene.session.file,
+    file: view.session.file,
     fields: [printable(name)],
     load: (range, buckets) => ask('field', { session, stream, name, ...windowOf(range, buckets) }),
   }));
 }
 
-export const signalTraces = (scene: Scene) =>
-  (scene.flight?.signals ?? []).filter(({ count }) => count > 0).map((s) => signalTrace(scene, s));
+export const signalTraces = (view: FlightView) =>
+  (view.flight?.signals ?? []).filter(({ count }) => count > 0).map((s) => signalTrace(view, s));
 
 /**
  * Of the rules that judge the traces, gives the first to be triggered, or else an unassessable one,
  * or else a clear one.
  */
-export function mostRelevantRule({ flight }: Scene, traces: Trace[]): Rule | undefined {
+export function mostRelevantRule({ flight }: FlightView, traces: Trace[]): Rule | undefined {
   const signals = traces.flatMap(({ feeds }) => feeds);
   const judges = (flight?.rules ?? []).filter(({ signal }) => signal && signals.includes(signal));
   const inState = (state: RuleState) => judges.filter((rule) => rule.state === state);
@@ -99,9 +99,9 @@ export function mostRelevantRule({ flight }: Scene, traces: Trace[]): Rule | und
 }
 
 /** The charts that a flight opens with: those that show its first cause, then its course. */
-export function firstTraces(scene: Scene): Trace[] {
-  const { rules = [], causes = [] } = scene.flight ?? {};
-  const all = signalTraces(scene);
+export function firstTraces(view: FlightView): Trace[] {
+  const { rules = [], causes = [] } = view.flight ?? {};
+  const all = signalTraces(view);
   const cited = causes[0]?.for.flatMap(({ rule }) => rules.filter(({ id }) => id === rule)) ?? [];
   const telling = [...cited, ...rules.filter(({ state }) => state === 'triggered')]
     .filter(({ signal }) => !heightsAtOneMoment.includes(signal ?? ''))
@@ -120,7 +120,7 @@ export function firstTraces(scene: Scene): Trace[] {
 }
 
 /** Adds or removes a trace. Past `maxTraces`, the oldest is removed. */
-export function toggleTrace({ traces }: Scene, trace: Trace) {
+export function toggleTrace({ traces }: FlightView, trace: Trace) {
   const others = traces.value.filter(({ key }) => key !== trace.key);
   traces.set(others.length < traces.value.length ? others : [...others, trace].slice(-maxTraces));
 }

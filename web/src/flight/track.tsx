@@ -7,7 +7,7 @@ import { seriesColour } from '../shared/theme';
 import { Icon, Panel } from '../shared/widgets';
 import type { MissionItem, Range, TrackPoint } from './api';
 import { useCell } from './cell';
-import { type Scene, useScene } from './scene';
+import { type FlightView, useView } from './view';
 import { clamp, firstFrom, holds, leastBy, nearestTo, overlaps, rangeOf, roundStep } from './time';
 
 const text = labels.flight.track;
@@ -37,7 +37,7 @@ function cameraOver(spots: MapPoint[]): Camera {
 }
 
 /** The mission's items that have a position, in the track's own unit. */
-function placedItems({ opening, subject, session }: Scene) {
+function placedItems({ opening, subject, session }: FlightView) {
   const inMetres = opening.waypoints?.[subject.session];
   const placed = (item: MissionItem, north: number, east: number) => ({ item, north, east });
   if (inMetres) {
@@ -50,10 +50,10 @@ function placedItems({ opening, subject, session }: Scene) {
     .filter(({ north, east }) => north !== 0 || east !== 0);
 }
 
-function layOut(scene: Scene) {
-  const { opening, subject, flight } = scene;
+function layOut(view: FlightView) {
+  const { opening, subject, flight } = view;
   const track = opening.tracks[subject.session] ?? [];
-  const items = placedItems(scene);
+  const items = placedItems(view);
   const isFlown = ([time]: TrackPoint) => !flight || holds(rangeOf(flight.armed), time);
   const [, north = items[0]?.north, east = items[0]?.east] = track.find(isFlown) ?? track[0] ?? [];
   if (north === undefined || east === undefined) return undefined;
@@ -87,9 +87,9 @@ const pathOf = (spots: MapPoint[]) =>
 
 /** Draws the part of the track that the charts show, in the colours of its modes. */
 function ShownTrack({ layout: { points, times }, place }: { layout: Layout; place: Place }) {
-  const scene = useScene();
-  const range = useCell(scene.range);
-  const modes = scene.modes.length > 0 ? scene.modes : [{ colour: 0, range }];
+  const view = useView();
+  const range = useCell(view.range);
+  const modes = view.modes.length > 0 ? view.modes : [{ colour: 0, range }];
   return (
     <>
       {modes.map(({ colour, range: span }, nth) => {
@@ -104,11 +104,11 @@ function ShownTrack({ layout: { points, times }, place }: { layout: Layout; plac
 }
 
 function Markers({ layout: { points, times }, place }: { layout: Layout; place: Place }) {
-  const scene = useScene();
+  const view = useView();
   const moments = {
-    onset: scene.flight?.causes[0]?.onset_s,
-    pin: useCell(scene.selection)?.time_s,
-    cursor: useCell(scene.cursor),
+    onset: view.flight?.causes[0]?.onset_s,
+    pin: useCell(view.selection)?.time_s,
+    cursor: useCell(view.cursor),
   };
   return (
     <>
@@ -149,7 +149,7 @@ function Grid({ camera, place }: { camera: Camera; place: Place }) {
 }
 
 function TrackMap({ layout }: { layout: Layout }) {
-  const scene = useScene();
+  const view = useView();
   const [camera, setCamera] = useState(layout.home);
   const [drag, setDrag] = useState<{ from: MapPoint; camera: Camera }>();
   const place: Place = ({ x, y }) => ({
@@ -169,7 +169,7 @@ function TrackMap({ layout }: { layout: Layout }) {
   };
   const onMove = (event: Pointing) => {
     const at = spotOf(event);
-    if (!drag) return scene.cursor.set(nearest(layout.points, at, 20)?.point[0] ?? null);
+    if (!drag) return view.cursor.set(nearest(layout.points, at, 20)?.point[0] ?? null);
     const { x, y, metresPerPixel } = drag.camera;
     const [across, down] = [drag.from.x - at.x, drag.from.y - at.y];
     setCamera({ x: x + across * metresPerPixel, y: y + down * metresPerPixel, metresPerPixel });
@@ -180,7 +180,7 @@ function TrackMap({ layout }: { layout: Layout }) {
     if (drag && apart(drag.from, at) > 4) return;
     const item = nearest(layout.waypoints, at, 9)?.item;
     if (item)
-      return scene.select({
+      return view.select({
         ...item.evidence,
         time_s: undefined,
         claim: text.waypoint(item.sequence),
@@ -188,10 +188,10 @@ function TrackMap({ layout }: { layout: Layout }) {
     const point = nearest(layout.points, at, 20)?.point;
     if (!point) return;
     const [time_s, north, east, offset, length] = point;
-    const claim = (scene.opening.waypoints ? text.fromStart : text.position)(north, east);
-    scene.select({ file: scene.session.file, offset, length, time_s, claim });
+    const claim = (view.opening.waypoints ? text.fromStart : text.position)(north, east);
+    view.select({ file: view.session.file, offset, length, time_s, claim });
   };
-  const reached = new Set(scene.session.reached.map(({ sequence }) => sequence));
+  const reached = new Set(view.session.reached.map(({ sequence }) => sequence));
   // Waypoints are drawn last to first, so that of two in one place, such as home and landing, the
   // first is on top.
   const labelled = layout.waypoints.map((each) => ({ ...each, ...place(each) })).reverse();
@@ -223,7 +223,7 @@ function TrackMap({ layout }: { layout: Layout }) {
         onPointerMove={onMove}
         onPointerUp={onUp}
         onPointerCancel={() => setDrag(undefined)}
-        onPointerLeave={() => scene.cursor.set(null)}
+        onPointerLeave={() => view.cursor.set(null)}
       >
         <Grid camera={camera} place={place} />
         <path class="planned" d={pathOf(labelled)} />
@@ -244,8 +244,8 @@ function TrackMap({ layout }: { layout: Layout }) {
 }
 
 export function TrackPanel() {
-  const scene = useScene();
-  const layout = useMemo(() => layOut(scene), [scene]);
+  const view = useView();
+  const layout = useMemo(() => layOut(view), [view]);
   if (layout) return <TrackMap layout={layout} />;
   return (
     <Panel title={text.title}>

@@ -3,7 +3,7 @@ import { labelOf, labels, language } from '../shared/labels';
 import { Badge, type Tone } from '../shared/widgets';
 import type { Argument, Cause, Evidence, Flight, Rule, RuleState } from './api';
 import { useCell } from './cell';
-import { type Scene, useScene } from './scene';
+import { type FlightView, useView } from './view';
 import { clamp, rangeOf, seconds } from './time';
 
 const text = labels.flight.verdict;
@@ -31,8 +31,8 @@ export function causeName({ kind, motor }: Cause): string {
 
 /** Buttons that lead from a claim to its bytes. */
 export function Quotes(props: { claim: string; evidence: Evidence[]; limit?: number }) {
-  const scene = useScene();
-  const selection = useCell(scene.selection);
+  const view = useView();
+  const selection = useCell(view.selection);
   const isSelected = ({ file, offset, field }: Evidence) =>
     selection?.offset === offset && selection.file === file && selection.fields?.[0] === field;
   return (
@@ -43,7 +43,7 @@ export function Quotes(props: { claim: string; evidence: Evidence[]; limit?: num
           class="chip quote"
           title={labels.flight.bytes.show(seconds(each.time_s, 3))}
           aria-pressed={isSelected(each)}
-          onClick={() => scene.quote(props.claim, props.evidence, each)}
+          onClick={() => view.quote(props.claim, props.evidence, each)}
         >
           {each.message !== props.evidence[nth - 1]?.message && each.message}.{each.field}
           {each.text === undefined && <b> {each.value}</b>}
@@ -74,11 +74,11 @@ function Arguments({ cause }: { cause: Cause }) {
 }
 
 function CauseCard({ cause, rank }: { cause: Cause; rank: number }) {
-  const scene = useScene();
+  const view = useView();
   const { onset_s, onset_uncertainty_s: earlier } = cause;
   const showOnset = () => {
-    scene.showAround([onset_s - earlier, onset_s]);
-    scene.quote(
+    view.showAround([onset_s - earlier, onset_s]);
+    view.quote(
       cause.summary,
       cause.for.flatMap(({ evidence }) => evidence),
     );
@@ -104,7 +104,7 @@ function CauseCard({ cause, rank }: { cause: Cause; rank: number }) {
 
 /** The triggered rules, in the order in which they began. */
 function Sequence({ rules }: { rules: Rule[] }) {
-  const scene = useScene();
+  const view = useView();
   const firsts = rules
     .flatMap((rule) => rule.findings.slice(0, 1).map((finding) => ({ rule, finding })))
     .filter(({ rule }) => rule.state === 'triggered')
@@ -118,9 +118,9 @@ function Sequence({ rules }: { rules: Rule[] }) {
             class={`chip ${finding.symptom ? 'warn' : 'bad'}`}
             title={finding.symptom ? labels.flight.rules.symptomMeans : rule.reason}
             onClick={() => {
-              scene.showAround(rangeOf(finding));
-              scene.quote(rule.title, finding.evidence);
-              scene.openRule.set(rule.id);
+              view.showAround(rangeOf(finding));
+              view.quote(rule.title, finding.evidence);
+              view.openRule.set(rule.id);
             }}
           >
             <b>{seconds(finding.begin_s)}</b> {rule.title}
@@ -150,7 +150,7 @@ function Tally({ flight }: { flight: Flight }) {
   );
 }
 
-function factsOf({ session, flight }: Scene): string[] {
+function factsOf({ session, flight }: FlightView): string[] {
   const span = flight?.armed ?? session;
   const start = new Date((session.boot_utc_us ?? NaN) / 1000 + span.begin_s * 1000);
   const describe = flight ? text.armed : text.logged;
@@ -168,7 +168,7 @@ function caveatsOf({ flew, start_seen, end_seen }: Flight): string[] {
 }
 
 function Damage() {
-  const { files } = useScene().opening.report;
+  const { files } = useView().opening.report;
   const count = files
     .filter(({ format }) => format !== 'tlog')
     .reduce((sum, { damaged_bytes }) => sum + damaged_bytes, 0);
@@ -181,8 +181,8 @@ export const wasJudged = (flight: Flight) =>
   countOf(flight, 'not_applicable') < flight.rules.length;
 
 export function Verdict() {
-  const scene = useScene();
-  const { flight } = scene;
+  const view = useView();
+  const { flight } = view;
   const judged = flight && wasJudged(flight) ? flight : undefined;
   const causes = judged?.causes ?? [];
   const headline = judged ? text.noCause : flight ? text.grounded : text.noFlight;
@@ -192,7 +192,7 @@ export function Verdict() {
     causes.length > 0 ? 'bad' : judged && countOf(judged, 'triggered') ? 'warn' : 'accent';
   return (
     <section class={`panel verdict ${tone}`} aria-label={text.title}>
-      <p class="muted small">{factsOf(scene).join(' · ')}</p>
+      <p class="muted small">{factsOf(view).join(' · ')}</p>
       {causes.length === 0 && <h2>{headline}</h2>}
       {causes.map((cause, nth) => (
         <CauseCard key={nth} cause={cause} rank={nth + 1} />

@@ -61,7 +61,7 @@ function modesOf({ modes, end_s }: Session) {
 }
 
 /** What the page shows of one subject, and the state that its panels share. */
-export class Scene {
+export class FlightView {
   readonly session: Session;
   readonly flight?: Flight;
   readonly events: FlightEvent[];
@@ -152,5 +152,5 @@ export class Scene {
   }
 }
 
-export const SceneContext = createContext<Scene | null>(null);
-export const useScene = () => useContext(SceneContext)!;
+export const ViewContext = createContext<FlightView | null>(null);
+export const useView = () => useContext(ViewContext)!;

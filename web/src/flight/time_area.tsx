@@ -3,7 +3,7 @@ import type { ComponentChildren, JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import type { Range } from './api';
 import { useCell } from './cell';
-import { useScene } from './scene';
+import { useView } from './view';
 import { clamp, fractionOf, holds, overlaps, timeAt } from './time';
 
 const dragPixels = 5;
@@ -34,9 +34,9 @@ export function Band({ span, within, tone, ...rest }: BandProps) {
 }
 
 function Hairlines() {
-  const scene = useScene();
-  const range = useCell(scene.range);
-  const lines = { cursor: useCell(scene.cursor), pin: useCell(scene.selection)?.time_s ?? null };
+  const view = useView();
+  const range = useCell(view.range);
+  const lines = { cursor: useCell(view.cursor), pin: useCell(view.selection)?.time_s ?? null };
   return (
     <>
       {Object.entries(lines).map(
@@ -52,14 +52,14 @@ function Hairlines() {
 
 /** Dragging the mouse zooms to the dragged span, or pans with Shift. Fingers pan and pinch. */
 function useGestures(onPick?: (pick: Pick) => void) {
-  const scene = useScene();
+  const view = useView();
   const [marked, setMarked] = useState<Range>();
   const drag = useRef({ pointers: new Map<number, number>(), startX: 0, hasMoved: false }).current;
   type Pointing<Kind extends Event> = JSX.TargetedEvent<HTMLElement, Kind>;
 
   const placeOf = ({ currentTarget }: Pointing<MouseEvent>) => {
     const { left, top, width } = currentTarget.getBoundingClientRect();
-    const timeOf = (x: number) => timeAt(scene.range.value, clamp((x - left) / width, 0, 1));
+    const timeOf = (x: number) => timeAt(view.range.value, clamp((x - left) / width, 0, 1));
     return { top, width, timeOf };
   };
   const marks = (event: PointerEvent) => event.pointerType === 'mouse' && !event.shiftKey;
@@ -78,15 +78,15 @@ function useGestures(onPick?: (pick: Pick) => void) {
     onPointerMove(event: Pointing<PointerEvent>) {
       const { width, timeOf } = placeOf(event);
       const [x, lastX] = [event.clientX, drag.pointers.get(event.pointerId)];
-      scene.cursor.set(timeOf(x));
+      view.cursor.set(timeOf(x));
       if (lastX === undefined) return;
       drag.hasMoved ||= Math.abs(x - drag.startX) > dragPixels;
       if (!drag.hasMoved) return;
       drag.pointers.set(event.pointerId, x);
       const otherX = [...drag.pointers].find(([id]) => id !== event.pointerId)?.[1];
       const apart = (from: number) => Math.max(Math.abs(from - otherX!), dragPixels);
-      if (otherX !== undefined) scene.zoom(apart(lastX) / apart(x), timeOf(otherX));
-      else if (!marks(event)) scene.pan((lastX - x) / width);
+      if (otherX !== undefined) view.zoom(apart(lastX) / apart(x), timeOf(otherX));
+      else if (!marks(event)) view.pan((lastX - x) / width);
       else setMarked([timeOf(Math.min(x, drag.startX)), timeOf(Math.max(x, drag.startX))]);
     },
     onPointerUp(event: Pointing<PointerEvent>) {
@@ -97,20 +97,20 @@ function useGestures(onPick?: (pick: Pick) => void) {
         const secondsPerPixel = Math.abs(timeOf(to + 1) - timeOf(to - 1)) / 2;
         onPick?.({ time: timeOf(to), secondsPerPixel, y: event.clientY - top });
       } else if (marks(event) && to - from > dragPixels) {
-        scene.show([timeOf(from), timeOf(to)]);
+        view.show([timeOf(from), timeOf(to)]);
       }
       release(event);
     },
     onPointerCancel: release,
-    onPointerLeave: () => scene.cursor.set(null),
-    onDblClick: () => scene.showFlight(),
+    onPointerLeave: () => view.cursor.set(null),
+    onDblClick: () => view.showFlight(),
     // A plain wheel scrolls the page. A pinch on a touchpad comes as a wheel with Ctrl.
     onWheel(event: Pointing<WheelEvent>) {
       const { width, timeOf } = placeOf(event);
       const { deltaX, deltaY, clientX } = event;
       if (event.ctrlKey || event.metaKey)
-        scene.zoom(Math.exp(clamp(deltaY, -30, 30) / 100), timeOf(clientX));
-      else if (Math.abs(deltaX) > Math.abs(deltaY)) scene.pan(deltaX / width);
+        view.zoom(Math.exp(clamp(deltaY, -30, 30) / 100), timeOf(clientX));
+      else if (Math.abs(deltaX) > Math.abs(deltaY)) view.pan(deltaX / width);
       else return;
       event.preventDefault();
     },
@@ -118,14 +118,14 @@ function useGestures(onPick?: (pick: Pick) => void) {
   return { marked, handlers };
 }
 
-interface SurfaceProps extends JSX.HTMLAttributes<HTMLDivElement> {
+interface TimeAreaProps extends JSX.HTMLAttributes<HTMLDivElement> {
   onPick?: (pick: Pick) => void;
   children: ComponentChildren;
 }
 
-export function Surface({ onPick, children, ...rest }: SurfaceProps) {
+export function TimeArea({ onPick, children, ...rest }: TimeAreaProps) {
   const { marked, handlers } = useGestures(onPick);
-  const { range } = useScene();
+  const { range } = useView();
   return (
     <div {...rest} class="surface" {...handlers}>
       {children}
