@@ -58,12 +58,7 @@ class PackedColumn {
   double missing() const { return missing_; }
 
  private:
-  template <class Stored>
-  double value_at(std::size_t index) const {
-    const double stored = static_cast<const Stored*>(data_.get())[index];
-    if (stored == missing_) return std::numeric_limits<double>::quiet_NaN();
-    return (scale_.divisor == 1 ? stored : stored / scale_.divisor) * scale_.multiplier;
-  }
+  double stored_at(std::size_t index) const;
 
   template <class Stored>
   bool try_to_hold(std::span<const double> values, ColumnScale scale);
@@ -135,7 +130,7 @@ class Points {
 
   /// `index` must be below `size`. The first two are cheaper than the whole point.
   double time(std::size_t index) const { return times_[index]; }
-  double value(std::size_t index) const { return values_[index]; }
+  [[gnu::always_inline]] double value(std::size_t index) const { return values_[index]; }
   Point operator[](std::size_t index) const {
     const std::size_t row = first_row() + index;
     return {time(index), value(index), static_cast<std::uint64_t>(index_->offsets[row]),
@@ -168,24 +163,22 @@ class Points {
   PackedColumn values_;
 };
 
-inline double PackedColumn::operator[](std::size_t index) const {
-  switch (type_) {
-    case Type::uint8:
-      return value_at<std::uint8_t>(index);
-    case Type::int16:
-      return value_at<std::int16_t>(index);
-    case Type::uint16:
-      return value_at<std::uint16_t>(index);
-    case Type::int32:
-      return value_at<std::int32_t>(index);
-    case Type::uint32:
-      return value_at<std::uint32_t>(index);
-    case Type::float32:
-      return value_at<float>(index);
-    case Type::float64:
-      break;
-  }
-  return value_at<double>(index);
+// These two and `Points::value` are in every loop of the analysis, and g++ would not inline them.
+[[gnu::always_inline]] inline double PackedColumn::stored_at(std::size_t index) const {
+  const void* numbers = data_.get();
+  if (type_ == Type::float64) return static_cast<const double*>(numbers)[index];
+  if (type_ == Type::float32) return static_cast<const float*>(numbers)[index];
+  if (type_ == Type::uint16) return static_cast<const std::uint16_t*>(numbers)[index];
+  if (type_ == Type::uint8) return static_cast<const std::uint8_t*>(numbers)[index];
+  if (type_ == Type::int16) return static_cast<const std::int16_t*>(numbers)[index];
+  if (type_ == Type::uint32) return static_cast<const std::uint32_t*>(numbers)[index];
+  return static_cast<const std::int32_t*>(numbers)[index];
+}
+
+[[gnu::always_inline]] inline double PackedColumn::operator[](std::size_t index) const {
+  const double stored = stored_at(index);
+  if (stored == missing_) return std::numeric_limits<double>::quiet_NaN();
+  return (scale_.divisor == 1 ? stored : stored / scale_.divisor) * scale_.multiplier;
 }
 
 }  // namespace mavloom::analysis
