@@ -35,7 +35,7 @@ class DiskFile {
   virtual int finish(bool read_only) = 0;
 };
 
-/// All that recording asks of the system, so that tests can make it full, slow or broken.
+/// This is all that recording needs of the system, so that tests can make it full, slow or broken.
 class Disk {
  public:
   virtual ~Disk() = default;

@@ -13,7 +13,7 @@
 
 namespace mavloom::log {
 
-/// What a `DiskThread` does with its queue. It is called on that thread alone.
+/// A sink does the work of a `DiskThread`'s queue. It is called on that thread alone.
 class DiskSink {
  public:
   virtual ~DiskSink() = default;
@@ -66,9 +66,9 @@ class DiskThread {
   void write_batch();
   void publish();
 
-  const std::unique_ptr<DiskSink> sink_;  // The writer's alone.
+  const std::unique_ptr<DiskSink> sink_;  // Only the writer uses it.
 
-  // Never held while the disk is used.
+  // This is never held while the disk is used.
   mutable std::mutex mutex_;
   std::condition_variable work_;
   std::condition_variable progress_;

@@ -11,7 +11,7 @@
 
 namespace mavloom::log {
 
-/// The recorder's work on its own thread: puts whole tlog records into a series of files.
+/// Puts whole tlog records into a series of files, on the recorder's own thread.
 class Recording final : public DiskSink {
  public:
   Recording(RecordingConfig config, Notify notify, std::unique_ptr<Disk> disk);
@@ -32,7 +32,7 @@ class Recording final : public DiskSink {
   const RecordingStatus& status() const override { return status_; }
 
  private:
-  /// How many of the leading bytes belong in the open file.
+  /// Returns how many of the leading bytes belong in the open file.
   std::size_t share_of_file(wire::Bytes records);
   bool begin_file(WallTime time);
 
@@ -55,7 +55,7 @@ class Recording final : public DiskSink {
   bool batch_had_trouble_ = false;
 };
 
-/// `Recorder::open`, on any disk.
+/// This is `Recorder::open` with a disk of the caller's choice.
 Result<std::unique_ptr<Recorder>> open_recorder(RecordingConfig config, Notify notify,
                                                 std::unique_ptr<Disk> disk);
 

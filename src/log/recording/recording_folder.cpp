@@ -18,7 +18,7 @@ namespace {
 constexpr std::string_view own_prefix = "mavloom-";
 constexpr int max_name_attempts = 1000;
 
-// The number of "NNNNN-YYYY-MM-DD_HH-MM-SS", if that is exactly the form of `stem`.
+// Returns the number in "NNNNN-YYYY-MM-DD_HH-MM-SS", if `stem` has exactly that form.
 std::optional<std::uint64_t> number_of(std::string_view stem) {
   constexpr std::string_view date = "-0000-00-00_00-00-00";
   constexpr std::size_t min_digits = 5;

@@ -28,7 +28,7 @@ class RecordingFolder {
   RecordingFolder(const RecordingConfig& config, Disk& disk, const Notify& notify, Endings endings)
       : config_(config), disk_(disk), notify_(notify), endings_(std::move(endings)) {}
 
-  /// Makes the folder and tries it. A full disk is no failure: that may pass.
+  /// Makes the folder and tests writing to it. A full disk is no failure, since room may come back.
   Result<> prepare();
 
   Result<NewFile> create(WallTime time, std::string_view ending);
@@ -48,7 +48,7 @@ class RecordingFolder {
   std::string path_of(const std::string& name) const;
   std::string stem_for(std::uint64_t number, WallTime time) const;
 
-  /// The files that are named as ours are, with one of these endings, oldest first.
+  /// Lists the files whose names have a recording's form and one of these endings, oldest first.
   std::vector<Numbered> list(const Endings& endings) const;
 
   bool remove(const std::string& path, std::string_view why);

@@ -14,7 +14,7 @@ namespace mavloom::log {
 /// at the first byte that the disk does not take.
 class StreamRecorder {
  public:
-  /// How the notices that are warnings begin.
+  /// A notice that is a warning begins with this.
   static constexpr std::string_view trouble_prefix = "the flight stack's log is cut short: ";
 
   /// `notify` is called on the writer's thread. The limits on a file's size and duration are

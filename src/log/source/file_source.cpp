@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t fingerprinted_block_size = std::size_t{16} << 10U;
 static_assert(ByteSource::default_piece_size % fingerprinted_block_size == 0);
 
-// They are spread from the first block to the last, and read on opening and after each change.
+// The sampled blocks are spread over the file, and read on opening and after each change.
 constexpr std::size_t sampled_blocks = 8;
 // A follower asks many times a second, so it checks a long log in parts of 4 MiB.
 constexpr std::size_t blocks_confirmed_per_growth = 256;
@@ -32,7 +32,7 @@ tl::unexpected<Error> changed_while_open(std::string_view how) {
               fmt::format("it has changed while it was open (it was {}): open it again", how));
 }
 
-// `cp` shortens a file before it fills it, so either may be met first.
+// `cp` shortens a file before it fills it, so a rewrite may first show as a shorter file.
 tl::unexpected<Error> was_shortened() { return changed_while_open("shortened or overwritten"); }
 tl::unexpected<Error> was_overwritten() { return changed_while_open("overwritten"); }
 

@@ -50,7 +50,8 @@ class FileSource final : public ByteSource {
   std::string path_;
   RegularFile file_;
   std::uint64_t size_;
-  /// By block, and 0 for one that has not been read. Threads share them through `atomic`.
+  /// There is one for each block, or 0 if it has not been read. Threads share them through
+  /// `atomic`.
   std::vector<std::atomic<std::uint64_t>> fingerprints_;
 
   std::mutex status_mutex_;
