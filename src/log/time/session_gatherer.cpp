@@ -1,16 +1,16 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <cmath>
 #include <map>
 #include <set>
 
+#include "log/time/anchor_check.hpp"
 #include "log/time/session_timing.hpp"
 #include "log/tlog/heartbeat.hpp"
 #include "mavloom/log/gatherers.hpp"
 
 // A session is one epoch of a vehicle's clock. An on-board log's stamps are on that clock, so its
-// epochs are the parser's. A tlog's are found here, by the same `EpochTracker`, from the anchors.
+// epochs are the parser's. A tlog's are found here, from the anchors that `judge_anchor` believes.
 
 namespace mavloom::log {
 namespace {
@@ -47,20 +47,6 @@ struct SenderRecords {
   bool is_autopilot = false;
   bool sends_attitude = false;
 };
-
-std::int64_t boot_us_of(const Anchor& anchor) { return std::llround(anchor.seconds * second_us); }
-
-// Nothing follows the last anchor to confirm a jump to it, and nothing precedes the first. There a
-// jump is believed only if the receiver's clock made it too.
-std::span<const Anchor> without_false_ends(std::span<const Anchor> all) {
-  const auto outruns_receiver = [](const Anchor& from, const Anchor& to) {
-    const std::int64_t waited_us = std::max<std::int64_t>(to.log_us - from.log_us, 0);
-    return to.seconds - from.seconds > in_seconds(waited_us + 2 * max_stamp_error_us);
-  };
-  if (all.size() > 1 && outruns_receiver(all.end()[-2], all.back()))
-    all = all.first(all.size() - 1);
-  return all.size() > 1 && outruns_receiver(all[0], all[1]) ? all.subspan(1) : all;
-}
 
 class SessionFinder final : public SessionGatherer {
  public:
@@ -200,7 +186,7 @@ class SessionFinder final : public SessionGatherer {
     check_stamps(sender.anchors);
     // The anchors that are believed move to the front, so that they need no second copy.
     const auto all = std::make_shared<std::vector<Anchor>>(std::move(sender.anchors));
-    const std::span<const Anchor> anchors = without_false_ends(*all);
+    const std::span<const Anchor> anchors = *all;
     auto kept_end = all->begin();
     const std::size_t first_session = sessions_.size();
     std::vector<Stamped> firsts = {sender.first};
@@ -209,22 +195,14 @@ class SessionFinder final : public SessionGatherer {
       sessions_.back().clock = ClockKind::log;
       timing->zero_us = summary.first_us.value_or(0);
     }
-    EpochTracker boots(EpochTracker::onboard);
     for (std::size_t i = 0; i < anchors.size() && sessions_.size() <= max_sessions; ++i) {
-      const std::int64_t boot_us = boot_us_of(anchors[i]);
-      const std::int64_t latest_us = boots.now_us().value_or(0);
-      // Frames of different types, or by different links, may overtake each other.
-      if (boot_us < latest_us && !is_restart(latest_us, boot_us)) continue;
-      const auto peek = [&](std::span<std::int64_t> times) {
-        const auto next = anchors.subspan(i + 1, std::min(times.size(), anchors.size() - i - 1));
-        std::ranges::transform(next, times.begin(), boot_us_of);
-        return next.size();
-      };
-      if (boots.advance(boot_us, peek) == TimeOrigin::stray) continue;
-      if (boots.epoch() == firsts.size()) {
+      const Anchor* latest = timing->anchors.empty() ? nullptr : &timing->anchors.back();
+      const AnchorVerdict verdict = judge_anchor(latest, anchors, i);
+      if (verdict == AnchorVerdict::ignored) continue;
+      if (verdict != AnchorVerdict::believed) {
         firsts.push_back(first_of_boot(sender, timing->anchors.back(), anchors[i]));
         timing = &add_session(source, firsts.back().offset);
-        sessions_.back().follows_reboot = boots.cause() == EpochCause::reboot;
+        sessions_.back().follows_reboot = verdict == AnchorVerdict::reboot;
       }
       if (timing->anchors.empty()) timing->all_anchors = all;
       *kept_end++ = anchors[i];

@@ -13,7 +13,8 @@
 //    jumps (epochs.hpp, record_stamps.hpp). It can see only a few records ahead.
 // 2. After a whole pass, a stamp that does not fit its place in the file is replaced by that of
 //    the records before it (stamp_check.hpp).
-// 3. The log is split into sessions where a vehicle's clock restarts (session_gatherer.cpp).
+// 3. The log is split into sessions where a vehicle's clock restarts (session_gatherer.cpp). In a
+//    tlog, later records must confirm each jump of that clock (anchor_check.cpp).
 // 4. The checked stamp is put on its session's clock (sessions.cpp). On board that is a
 //    subtraction. A tlog's stamps are the receiver's, so the time is carried on from the last
 //    anchor: a record in which the vehicle gave its time since boot.
