@@ -8,8 +8,9 @@
 
 namespace mavloom::exports {
 
-CsvLayout::CsvLayout(const std::vector<const log::RecordType*>& types, bool names_files)
-    : names_files_(names_files) {
+CsvLayout::CsvLayout(const std::vector<const log::RecordType*>& types, bool names_files,
+                     bool has_session_times)
+    : names_files_(names_files), has_session_times_(has_session_times) {
   for (const log::RecordType* type : types) {
     names_types_ = names_types_ || type->name != types.front()->name;
     names_sources_ = names_sources_ || type->message != nullptr;
@@ -54,6 +55,8 @@ void CsvLayout::append_header(std::string& out) const {
   // The sender takes two columns, because a spreadsheet would read "1/1" as a date.
   if (names_sources_) append_own("source_system");
   if (names_sources_) append_own("source_component");
+  if (has_session_times_) append_own("session");
+  if (has_session_times_) append_own("session_time_s");
   for (const std::string& name : columns_) {
     const bool is_plain = begins_as_name(name) &&
                           name.find_first_of(",;\"' ") == std::string::npos &&
@@ -66,7 +69,8 @@ void CsvLayout::append_header(std::string& out) const {
   out.back() = '\n';
 }
 
-bool CsvLayout::append_row(std::string& out, const log::Record& record, std::string_view file) {
+bool CsvLayout::append_row(std::string& out, const log::Record& record, std::string_view file,
+                           const std::optional<SessionStamp>& stamp) {
   const auto printer = printers_.find(record.type);
   if (printer == printers_.end()) return false;
   TextBuffer buffer(out);
@@ -83,6 +87,7 @@ bool CsvLayout::append_row(std::string& out, const log::Record& record, std::str
   } else if (names_sources_) {
     buffer.put(",,");
   }
+  if (stamp) buffer.put(",").put_number(stamp->session).put(",").put_number(stamp->seconds);
   printer->second.print(buffer, record);
   return true;
 }

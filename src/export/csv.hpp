@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "export/field_printer.hpp"
+#include "export/session_stamp.hpp"
 #include "export/stop_check.hpp"
 #include "mavloom/log/reader.hpp"
 #include "mavloom/log/selection.hpp"
@@ -18,15 +19,19 @@ namespace mavloom::exports {
 class CsvLayout {
  public:
   /// The types must outlive this.
-  CsvLayout(const std::vector<const log::RecordType*>& types, bool names_files);
+  CsvLayout(const std::vector<const log::RecordType*>& types, bool names_files,
+            bool has_session_times);
 
   void append_header(std::string& out) const;
 
   /// Returns false, and appends nothing, if the layout has no columns for the record's type.
-  bool append_row(std::string& out, const log::Record& record, std::string_view file);
+  /// `stamp` must be set if, and only if, the layout has session times.
+  bool append_row(std::string& out, const log::Record& record, std::string_view file,
+                  const std::optional<SessionStamp>& stamp);
 
  private:
   bool names_files_;
+  bool has_session_times_;
   bool names_types_ = false;
   bool names_sources_ = false;
   std::vector<std::string> columns_;

@@ -42,7 +42,8 @@ RecordLines::TypeLayout RecordLines::layout_of(const log::RecordType& type) cons
   return layout;
 }
 
-void RecordLines::append(std::string& out, const log::Record& record) {
+void RecordLines::append(std::string& out, const log::Record& record,
+                         const std::optional<SessionStamp>& stamp) {
   const log::RecordType& type = *record.type;
   if (type.index >= layouts_.size()) layouts_.resize(type.index + 1);
   std::optional<TypeLayout>& layout = layouts_[type.index];
@@ -52,10 +53,15 @@ void RecordLines::append(std::string& out, const log::Record& record) {
   buffer.put(layout->start);
   if (style_ == ValueStyle::json) {
     put_place_as_json(buffer, record);
+    if (stamp) {
+      buffer.put(R"(,"session":)").put_number(stamp->session);
+      buffer.put(R"(,"session_time_s":)").put_number(stamp->seconds);
+    }
     layout->fields.print(buffer.put(R"(,"fields":{)"), record);
     return;
   }
   buffer.put(fmt::format("{:>9} {} ", record.offset, log_time_text(record.time_us)));
+  if (stamp) buffer.put(fmt::format("[session {}, {:.6f} s] ", stamp->session, stamp->seconds));
   if (record.source) buffer.put(wire::to_text(*record.source)).put(" ");
   layout->fields.print(buffer.put(type.name), record);
   buffer.put(record.is_doubtful ? " (doubtful)\n" : "\n");

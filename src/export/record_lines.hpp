@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "export/field_printer.hpp"
+#include "export/session_stamp.hpp"
 #include "mavloom/log/record.hpp"
 
 namespace mavloom::exports {
@@ -17,7 +18,8 @@ class RecordLines {
   RecordLines(ValueStyle style, std::optional<std::string> log_name)
       : style_(style), log_name_(std::move(log_name)) {}
 
-  void append(std::string& out, const log::Record& record);
+  void append(std::string& out, const log::Record& record,
+              const std::optional<SessionStamp>& stamp);
 
  private:
   // What is the same in every line of a type.

@@ -9,6 +9,7 @@
 
 #include "export/csv.hpp"
 #include "export/record_lines.hpp"
+#include "export/session_stamp.hpp"
 #include "export/stop_check.hpp"
 #include "mavloom/log/byte_source.hpp"
 
@@ -48,19 +49,28 @@ class RecordWriter::State {
     if (!status_) return status_;
     if (planned_logs_.empty()) plan_columns(reader);
     if (is_plan_stopped_) return stopped_while_writing();
-    if (options_.format == RecordFormat::csv && !csv_) begin_csv(planned_types_);
     begin_log(name);
     selector_.restart(reader);
+    Result<SessionStamper> stamper = SessionStamper::of(reader, options_.adds_session_times);
+    if (!stamper) return fail(stamper.error());
+    stamper_ = std::move(*stamper);
+    if (options_.format == RecordFormat::csv && !csv_) begin_csv(planned_types_);
     StopCheck stop(options_.should_stop);
     log::Cursor cursor = reader.records();
     while (const log::Entry* entry = cursor.next_entry()) {
       if (stop.stops_at_record()) return stopped_while_writing();
       if (!take(*entry)) return status_;
+      if (!selector_.status()) return selector_.status();
     }
     return reader.check();
   }
 
-  Result<> write(const log::Entry& entry) { return status_ && take(entry) ? Result<>() : status_; }
+  Result<> write(const log::Entry& entry) {
+    if (status_ && options_.adds_session_times)
+      status_ = fail(ErrorCode::unsupported, "a log that is still growing has no session times");
+    if (status_ && take(entry) && !selector_.status() && flush()) status_ = selector_.status();
+    return status_;
+  }
 
   Result<> flush() {
     if (status_ && !pending_.empty()) status_ = sink_(pending_);
@@ -79,7 +89,7 @@ class RecordWriter::State {
       options_.on_damage(entry.damage);
     if (entry.kind != log::Entry::Kind::record || !selector_.includes(entry.record)) return true;
     if (lines_) {
-      lines_->append(pending_, entry.record);
+      lines_->append(pending_, entry.record, stamper_.stamp(entry.record));
     } else if (!append_row(entry.record)) {
       return false;
     }
@@ -87,13 +97,13 @@ class RecordWriter::State {
   }
 
   void begin_csv(const Types& types) {
-    csv_.emplace(types, options_.names_logs).append_header(pending_);
+    csv_.emplace(types, options_.names_logs, options_.adds_session_times).append_header(pending_);
   }
 
   bool append_row(const log::Record& record) {
     // A growing log cannot be searched for its types beforehand.
     if (!csv_) begin_csv(planned_logs_.empty() ? Types{record.type} : planned_types_);
-    if (csv_->append_row(pending_, record, log_name_)) return true;
+    if (csv_->append_row(pending_, record, log_name_, stamper_.stamp(record))) return true;
     if (!flush()) return false;
     const std::string& name = record.type->name;
     status_ = fail(ErrorCode::unsupported,
@@ -106,6 +116,7 @@ class RecordWriter::State {
   TextSink sink_;
   RecordOptions options_;
   log::Selector selector_;
+  SessionStamper stamper_;
   std::string log_name_;
   std::string pending_;
   Result<> status_;

@@ -8,6 +8,7 @@
 
 #include "export/csv.hpp"
 #include "export/names.hpp"
+#include "export/session_stamp.hpp"
 #include "export/stop_check.hpp"
 #include "export/table_pass.hpp"
 #include "mavloom/base/text.hpp"
@@ -19,8 +20,8 @@ namespace {
 constexpr std::size_t table_buffer_bytes = std::size_t{8} << 20U;
 
 struct TableInProgress {
-  explicit TableInProgress(const PlannedTable& table)
-      : planned(&table), layout(table.types, false) {
+  TableInProgress(const PlannedTable& table, bool has_session_times)
+      : planned(&table), layout(table.types, false, has_session_times) {
     layout.append_header(pending);
   }
 
@@ -55,6 +56,7 @@ Result<TablePlan> plan_tables(const log::Reader& reader, const log::Selection& s
   StopCheck stop(should_stop);
   const auto types = selected_types(reader, selector, stop);
   if (!types || stop.stops_now()) return stopped_before_writing();
+  if (!selector.status()) return fail(selector.status().error());
 
   std::map<std::string, std::vector<const log::RecordType*>> by_name;
   for (const log::RecordType* type : *types) by_name[type->name].push_back(type);
@@ -68,10 +70,12 @@ Result<TablePlan> plan_tables(const log::Reader& reader, const log::Selection& s
 Result<> write_tables_unchecked(const TablePlan& plan, const TableSink& sink,
                                 const ShouldStop& should_stop) {
   if (plan.tables.empty()) return {};
+  Result<SessionStamper> stamper = SessionStamper::of(plan.reader, plan.adds_session_times);
+  if (!stamper) return fail(stamper.error());
   std::deque<TableInProgress> tables;
   std::vector<TableInProgress*> by_type_index;
   for (const PlannedTable& planned : plan.tables) {
-    TableInProgress& table = tables.emplace_back(planned);
+    TableInProgress& table = tables.emplace_back(planned, plan.adds_session_times);
     for (const log::RecordType* type : planned.types) {
       if (type->index >= by_type_index.size()) by_type_index.resize(type->index + 1);
       by_type_index[type->index] = &table;
@@ -86,14 +90,14 @@ Result<> write_tables_unchecked(const TablePlan& plan, const TableSink& sink,
     if (!selector.includes(record) || record.type->index >= by_type_index.size()) continue;
     TableInProgress* table = by_type_index[record.type->index];
     if (table == nullptr) continue;
-    table->layout.append_row(table->pending, record, {});
+    table->layout.append_row(table->pending, record, {}, stamper->stamp(record));
     if (table->pending.size() < block_bytes) continue;
     if (Result<> written = table->flush(sink); !written) return written;
   }
   for (TableInProgress& table : tables) {
     if (Result<> written = table.flush(sink); !written) return written;
   }
-  return {};
+  return selector.status();
 }
 
 Result<> write_tables(const TablePlan& plan, const TableSink& sink, const ShouldStop& should_stop) {

@@ -57,6 +57,7 @@ Result<SelectedTrack> select_track(const log::Reader& reader, const log::Selecti
     if (const auto found = is_selected.find(record.offset); found != is_selected.end())
       found->second = true;
   }
+  if (!selector.status()) return fail(selector.status().error());
   std::erase_if(track.points, [&](const log::TrackPoint& point) {
     return !is_selected[point.place.range.offset];
   });

@@ -34,6 +34,33 @@ TEST_F(Records, AreWrittenInEachFormat) {
                                   "\n"));
 }
 
+TEST_F(Records, GainTheirSessionAndTimeIfAsked) {
+  RecordOptions options{.selection = {.types = {"MSG"}}, .adds_session_times = true};
+  for (const auto& [format, part] :
+       {std::pair(RecordFormat::text, "1.200000 [session 0, 1.200000 s] MSG "),
+        std::pair(RecordFormat::json_lines, R"(,"session":0,"session_time_s":1.2,"fields":)"),
+        std::pair(RecordFormat::csv,
+                  "length,session,session_time_s,TimeUS,Message\n1200000,0,386,75,0,1.2,")}) {
+    std::string out;
+    options.format = format;
+    EXPECT_TRUE(write_records(reader_, into(out), options));
+    EXPECT_THAT(out, testing::HasSubstr(part));
+  }
+  std::string out;
+  EXPECT_EQ(RecordWriter(into(out), options).write({}).error().code, ErrorCode::unsupported);
+}
+
+TEST_F(Records, AreRefusedForABoundOnAClockThatTheLogLacks) {
+  const RecordOptions options{.selection = {.to = log::TimeBound{1'700'000'000'000'000, true}}};
+  std::string out;
+  EXPECT_EQ(write_records(reader_, into(out), options).error().code, ErrorCode::invalid_argument);
+  EXPECT_EQ(out, "");
+  RecordWriter growing(into(out), options);
+  log::Cursor cursor = reader_.records();
+  while (const log::Entry* entry = cursor.next_entry()) std::ignore = growing.write(*entry);
+  EXPECT_EQ(growing.flush().error().code, ErrorCode::invalid_argument);
+}
+
 TEST_F(Records, KeepAVehiclesTextFromActing) {
   EXPECT_THAT(written(RecordFormat::csv, {"MSG"}), testing::EndsWith(",\"'=1+\\x1b\"\"\"\n"));
   EXPECT_THAT(written(RecordFormat::text, {"MSG"}), testing::HasSubstr("=1+\\x1b"));

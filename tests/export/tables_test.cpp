@@ -47,6 +47,16 @@ TEST_F(Tables, AreWrittenInGroupsAndReplaceAWholeEarlierExport) {
   EXPECT_THAT(test::list_folder(folder_.path()), testing::ElementsAre(folder_.path("GPS.csv")));
 }
 
+TEST_F(Tables, GainSessionTimesIfAsked) {
+  TablePlan plan = plan_of({"ATT"});
+  plan.adds_session_times = true;
+  ASSERT_TRUE(write_table_folder(plan, folder_.path()));
+  EXPECT_EQ(test::read_text(folder_.path("ATT.csv")),
+            "time_us,epoch,offset,length,session,session_time_s,TimeUS,Roll\n"
+            "1000000,0,356,15,0,1.0,1000000,0.5\n"
+            "1100000,0,371,15,0,1.1,1100000,2.0\n");
+}
+
 TEST_F(Tables, ReplaceAnotherFileOnlyIfAllowed) {
   const std::string path = folder_.write("ATT.csv", "mine");
   const auto refused =

@@ -26,6 +26,9 @@ struct RecordOptions {
   bool names_logs = false;
   ShouldStop should_stop{};  ///< Only calls that read a whole log ask it.
   DamageHandler on_damage{};
+  /// Adds `session`, an index into `log::read_sessions`, and `session_time_s`, the time that the
+  /// analyser and the viewer give the record. It costs one more pass, and needs the whole log.
+  bool adds_session_times = false;
 };
 
 /// Writes the selected records of one log, in file order.
@@ -36,7 +39,8 @@ struct RecordOptions {
 ///         {.format = exports::RecordFormat::csv, .selection = {.types = {"ATT"}}});
 ///
 /// It reads the log once, or twice for a CSV, and holds about 64 KiB of text at a time. It fails if
-/// the sink does, if it is stopped, or if the log changes: the output is then incomplete.
+/// the sink does, if it is stopped, if the log changes, or as `Selector::status` does: the output
+/// is then incomplete.
 [[nodiscard]] Result<> write_records(const log::Reader& reader, TextSink sink,
                                      RecordOptions options = {});
 
@@ -63,7 +67,8 @@ class RecordWriter {
 
   /// Takes the next entry of that log, whose reader or follower must live until the writing ends. A
   /// CSV without a plan takes its columns from the first selected record. A record that has no
-  /// columns fails this and every later call with `ErrorCode::unsupported`.
+  /// columns fails this and every later call with `ErrorCode::unsupported`. So do session times,
+  /// which need the whole log. An error of `Selector::status` lasts in the same way.
   [[nodiscard]] Result<> write(const log::Entry& entry);
 
   /// Hands all text so far to the sink.

@@ -28,9 +28,11 @@ struct TablePlan {
   log::Selection selection;
   std::vector<PlannedTable> tables;  ///< By the name of the type. Empty if nothing is selected.
   log::Unmatched unmatched;
+  /// Set this before writing to add the columns of `RecordOptions::adds_session_times`.
+  bool adds_session_times = false;
 };
 
-/// Reads the log once. It fails only if it is stopped.
+/// Reads the log once. It fails if it is stopped, or as `Selector::status` does.
 Result<TablePlan> plan_tables(const log::Reader& reader, const log::Selection& selection = {},
                               const ShouldStop& should_stop = {});
 

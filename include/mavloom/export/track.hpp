@@ -20,7 +20,8 @@ struct SelectedTrack {
 };
 
 /// The points of `log::read_track` whose records the selection includes. It reads the log twice,
-/// and fails only if it is stopped. `Reader::check` then tells whether it was read to its end.
+/// and fails if it is stopped, or as `Selector::status` does. `Reader::check` then tells whether it
+/// was read to its end.
 Result<SelectedTrack> select_track(const log::Reader& reader, const log::Selection& selection = {},
                                    const ShouldStop& should_stop = {});
 

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "mavloom/base/result.hpp"
 #include "mavloom/log/condition.hpp"
 #include "mavloom/log/elapsed_time.hpp"
 #include "mavloom/log/record.hpp"
@@ -19,8 +19,8 @@ struct TimeBound {
   /// Counted from the log's start, as `ElapsedTime` counts.
   std::int64_t time_us = 0;
   /// If set, `time_us` is the time since the vehicle's boot, which `BootSession` gives every record
-  /// and the analyser reports. A Unix time, or any time in a log that does not count from boot, is
-  /// compared with `Record::time_us`.
+  /// and the analyser reports. A Unix time is compared with `Record::time_us`, and so is any time
+  /// in an old log whose stamps count from neither boot nor 1970. See `Selector::status`.
   bool is_absolute = false;
 };
 
@@ -52,20 +52,26 @@ struct Unmatched {
 ///     log::Selector selector({.types = {"GPS*"}, .from = log::TimeBound{60'000'000}}, reader);
 ///     for (const log::Record& record : reader.records())
 ///       if (selector.includes(record)) …
+///     if (!selector.status()) …
 ///
 /// Names are matched once for each type, so a record costs only its comparisons.
 class Selector {
  public:
-  /// If a bound is a time since boot, this reads the log once for its sessions.
+  /// For an absolute bound, this reads the log once for its sessions. A Unix time in a tlog needs
+  /// none.
   Selector(Selection selection, const Reader& reader);
 
-  /// A log that is still growing has no sessions yet, and neither has one past `max_sessions`. A
-  /// time since boot is then compared with `Record::time_us`.
+  /// This is for a log that is still growing, and so has no sessions yet. An on-board log's stamps
+  /// are then taken as they are. A tlog's records have no time since boot.
   explicit Selector(Selection selection);
 
   /// Call this with every record of the pass, in order, as it keeps count of the time. A record
   /// without a type, as `cut` gives for a ULog's texts, is judged by its time alone.
   bool includes(const Record& record);
+
+  /// Holds `ErrorCode::invalid_argument` once this pass has met a record that has no time on the
+  /// clock of a bound, or the error of `read_sessions`. No record is included from then on.
+  const Result<>& status() const { return status_; }
 
   /// Begins another pass, over the same log or another. The two forms match the constructors.
   void restart(const Reader& reader);
@@ -83,12 +89,15 @@ class Selector {
   TypeRule rule_for(const RecordType& type);
   bool includes_source_and_time(const Record& record);
   std::int64_t time_for(const TimeBound& bound, const Record& record);
+  std::int64_t unix_time_of(const Record& record);
+  std::int64_t boot_time_of(const Record& record);
+  void refuse(const std::string& reason);
 
   Selection selection_;
   ElapsedTime elapsed_;
-  std::vector<BootSession> sessions_;
-  std::map<std::optional<wire::Address>, std::size_t> session_by_sender_;  // Of its last record.
-  std::vector<std::optional<TypeRule>> rules_;                             // By the type's index.
+  std::optional<SessionLookup> sessions_;
+  Result<> status_;
+  std::vector<std::optional<TypeRule>> rules_;  // By the type's index.
   std::set<std::string> matched_types_;
   std::set<std::string> matched_conditions_;
 };

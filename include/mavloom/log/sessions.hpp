@@ -2,9 +2,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "mavloom/base/result.hpp"
@@ -18,7 +20,7 @@
 //     for (const log::Record& record : reader.records())
 //       if (sessions->front().holds(record.offset)) use(sessions->front().time_of(record).seconds);
 //
-// The analyser's report, the viewer and a selection by boot time all use this time.
+// The analyser's report, the viewer, a selection by boot time and the exports all use this time.
 
 namespace mavloom::log {
 
@@ -89,6 +91,24 @@ class RowTimes {
   std::size_t end_row_;
   std::size_t next_mark_ = 0;
   std::size_t next_anchor_ = 0;
+};
+
+/// Finds the session of each record, among those of its log.
+class SessionLookup {
+ public:
+  /// `sessions` is what `read_sessions` gave, and so is not empty.
+  explicit SessionLookup(std::vector<BootSession> sessions) : sessions_(std::move(sessions)) {}
+
+  const std::vector<BootSession>& sessions() const { return sessions_; }
+
+  /// A record belongs to its sender's session, or else to one of its sender's system. Any other,
+  /// such as a ground station's, belongs to the first vehicle's that has a time since boot. This
+  /// searches the sessions only when a sender's session changes.
+  std::size_t index_of(const Record& record);
+
+ private:
+  std::vector<BootSession> sessions_;
+  std::map<std::optional<wire::Address>, std::size_t> latest_by_sender_;
 };
 
 inline constexpr std::size_t max_sessions = 2000;

@@ -39,7 +39,8 @@ Result<> write_drafts(const TablePlan& plan, const LockedFolder& folder,
   for (std::span left(plan.tables); !left.empty();) {
     const auto tables = left.first(std::min(left.size(), group_size));
     left = left.subspan(tables.size());
-    const TablePlan group{plan.reader, plan.selection, {tables.begin(), tables.end()}, {}};
+    const TablePlan group{
+        plan.reader, plan.selection, {tables.begin(), tables.end()}, {}, plan.adds_session_times};
     if (Result<> written = write_group(group, folder, options.should_stop, drafts); !written)
       return written;
     // The last group stays open, because an open draft leaves nothing if the process is killed.

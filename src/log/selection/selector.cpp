@@ -2,26 +2,28 @@
 #include <cmath>
 #include <utility>
 
+#include "log/time/session_timing.hpp"
 #include "mavloom/log/selection.hpp"
 #include "mavloom/os/wildcards.hpp"
+#include "mavloom/wire/address_text.hpp"
 
 namespace mavloom::log {
 namespace {
+
+constexpr const char* no_unix_stamps = "a Unix time, as the log's stamps do not count from 1970";
 
 bool is_since_boot(const std::optional<TimeBound>& bound) {
   return bound && bound->is_absolute && !is_unix_time(bound->time_us);
 }
 
-// A record goes by the clock of its own vehicle. A ground station's goes by the first vehicle's.
-std::size_t index_of_session(const std::vector<BootSession>& sessions, const Record& record) {
-  const auto closeness = [&](const BootSession& session) {
-    if (!session.holds(record.offset)) return 0;
-    if (session.source == record.source) return 3;
-    return session.source && record.source && session.source->system == record.source->system ? 2
-                                                                                              : 1;
-  };
-  return static_cast<std::size_t>(std::ranges::max_element(sessions, {}, closeness) -
-                                  sessions.begin());
+bool is_unix_bound(const std::optional<TimeBound>& bound) {
+  return bound && bound->is_absolute && is_unix_time(bound->time_us);
+}
+
+bool has_unix_stamps(const BootSession& session) { return is_unix_time(session.timing->zero_us); }
+
+bool is_absolute_bound(const std::optional<TimeBound>& bound) {
+  return bound && bound->is_absolute;
 }
 
 }  // namespace
@@ -38,14 +40,24 @@ Selector::Selector(Selection selection, const Reader& reader) : Selector(std::mo
 
 void Selector::restart(const Reader& reader) {
   restart();
-  if (!is_since_boot(selection_.from) && !is_since_boot(selection_.to)) return;
-  // If the log has changed, the caller's own pass fails too.
-  if (auto sessions = read_sessions(reader)) sessions_ = std::move(*sessions);
+  const bool is_tlog = reader.format() == Format::tlog;
+  const auto needs_sessions = is_tlog ? is_since_boot : is_absolute_bound;
+  if (!needs_sessions(selection_.from) && !needs_sessions(selection_.to)) return;
+  auto sessions = read_sessions(reader);
+  if (sessions) {
+    sessions_.emplace(std::move(*sessions));
+    const bool wants_unix = is_unix_bound(selection_.from) || is_unix_bound(selection_.to);
+    if (wants_unix && !is_tlog && std::ranges::none_of(sessions_->sessions(), has_unix_stamps))
+      refuse(no_unix_stamps);
+  } else if (is_tlog || sessions.error().code != ErrorCode::limit_exceeded) {
+    // An on-board log with too many boots needs no sessions, as its stamps are the vehicle's own.
+    status_ = fail(sessions.error());
+  }
 }
 
 void Selector::restart() {
-  sessions_.clear();
-  session_by_sender_.clear();
+  sessions_.reset();
+  status_ = {};
   elapsed_ = {};
   rules_.clear();
 }
@@ -91,18 +103,48 @@ bool Selector::includes_source_and_time(const Record& record) {
   if (!selection_.sources.empty() && std::ranges::none_of(selection_.sources, is_sender))
     return false;
   return (!selection_.from || time_for(*selection_.from, record) >= selection_.from->time_us) &&
-         (!selection_.to || time_for(*selection_.to, record) <= selection_.to->time_us);
+         (!selection_.to || time_for(*selection_.to, record) <= selection_.to->time_us) &&
+         status_.has_value();
 }
 
 std::int64_t Selector::time_for(const TimeBound& bound, const Record& record) {
+  // "How far into the file" is not a session's time: it runs on across reboots, is the same for
+  // all vehicles, and must be known while a log is still growing.
   if (!bound.is_absolute) return elapsed_.of(record);
-  if (sessions_.empty() || !is_since_boot(bound)) return record.time_us.value_or(0);
-  const auto [known, is_new] = session_by_sender_.try_emplace(record.source);
-  if (is_new || !sessions_[known->second].holds(record.offset))
-    known->second = index_of_session(sessions_, record);
-  const BootSession& session = sessions_[known->second];
-  if (session.clock != ClockKind::boot) return record.time_us.value_or(0);
-  return std::llround(session.time_of(record).seconds * 1e6);
+  return is_unix_time(bound.time_us) ? unix_time_of(record) : boot_time_of(record);
+}
+
+std::int64_t Selector::unix_time_of(const Record& record) {
+  const bool counts_from_boot = record.time_origin == TimeOrigin::own && record.boot_us;
+  if (!sessions_ && !record.source && counts_from_boot) refuse(no_unix_stamps);
+  return record.time_us.value_or(0);
+}
+
+std::int64_t Selector::boot_time_of(const Record& record) {
+  const std::int64_t stamp_us = record.time_us.value_or(0);
+  if (!sessions_) {
+    if (record.source) {
+      refuse("time since boot in a tlog that is still growing");
+    } else if (record.time_origin == TimeOrigin::own && is_unix_time(stamp_us)) {
+      refuse("time since boot, as the log's stamps count from 1970");
+    }
+    return stamp_us;
+  }
+  const BootSession& session = sessions_->sessions()[sessions_->index_of(record)];
+  if (session.clock == ClockKind::boot)
+    return record.time_us ? std::llround(session.time_of(record).seconds * 1e6) : 0;
+  if (session.source) {
+    refuse("time since boot, as vehicle " + wire::to_text(*session.source) + " sent none");
+  } else if (record.source || !session.log_end_us || has_unix_stamps(session)) {
+    refuse("time since boot, as the log gives none");
+  }
+  return stamp_us;
+}
+
+void Selector::refuse(const std::string& reason) {
+  if (!status_) return;
+  status_ = fail(ErrorCode::invalid_argument,
+                 "cannot select by " + reason + ": count from the log's start instead");
 }
 
 bool Selector::includes(const Record& record) {

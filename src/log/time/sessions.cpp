@@ -1,7 +1,9 @@
 #include "mavloom/log/sessions.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
+#include <tuple>
 
 #include "log/time/session_timing.hpp"
 #include "log/type_store.hpp"
@@ -73,6 +75,21 @@ RecordTime BootSession::time_of(const RecordPlace& place) const {
   std::size_t next_anchor = 0;
   return time_in_session(*this, place.range.offset, place.time_us.value_or(no_time),
                          static_cast<double>(sent_us), next_mark, next_anchor);
+}
+
+std::size_t SessionLookup::index_of(const Record& record) {
+  const auto closeness = [&](const BootSession& session) {
+    const bool is_same_system =
+        session.source && record.source && session.source->system == record.source->system;
+    return std::tuple(session.holds(record.offset), session.source == record.source, is_same_system,
+                      session.clock == ClockKind::boot);
+  };
+  const auto [latest, is_new] = latest_by_sender_.try_emplace(record.source);
+  if (is_new || !sessions_[latest->second].holds(record.offset)) {
+    latest->second = static_cast<std::size_t>(std::ranges::max_element(sessions_, {}, closeness) -
+                                              sessions_.begin());
+  }
+  return latest->second;
 }
 
 RowTimes::RowTimes(const BootSession& session, const Table& table)

@@ -130,6 +130,24 @@ TEST_F(OnboardSessions, ALogWithoutStampsIsTimedByItsControlRecords) {
   EXPECT_DOUBLE_EQ(log.time_of("ATT", 7).seconds, 0.7);
 }
 
+TEST_F(OnboardSessions, ABoundIsTakenOnTheLogsClockOrRefusedWhetherOrNotTheLogGrows) {
+  constexpr std::int64_t unix_s = 1'700'000'000;
+  for (const std::int64_t first_s : {std::int64_t{30}, unix_s}) {
+    content.resize(89);
+    add_seconds(first_s, first_s + 2);
+    const Reading log(content);
+    for (const std::int64_t bound_s : {std::int64_t{31}, unix_s + 1}) {
+      const Selection selection{.from = TimeBound{bound_s * 1'000'000, true}};
+      for (Selector selector : {Selector(selection), Selector(selection, log.reader)}) {
+        const auto count = std::ranges::count_if(
+            log.records, [&](const Record& record) { return selector.includes(record); });
+        EXPECT_EQ(count, bound_s == first_s + 1 ? 21 : 0);
+        EXPECT_EQ(selector.status().has_value(), bound_s == first_s + 1);
+      }
+    }
+  }
+}
+
 TEST_F(OnboardSessions, TooManyAreRefused) {
   for (std::size_t boot = 0; boot <= max_sessions; ++boot) {
     for (std::uint64_t step = 0; step < 40; ++step) add(1'000'000 + step * 400'000);
@@ -298,6 +316,43 @@ TEST_F(TlogSessions, ASelectionTakesBootTimeFromThemAndUnixTimeFromTheStamps) {
   };
   EXPECT_EQ(count_from(60'950'000), 3);
   EXPECT_EQ(count_from(start_us + 1'000'000), 2);
+}
+
+TEST_F(TlogSessions, ASelectionRefusesABootTimeThatItCannotKnow) {
+  fly(60'000, 61'000);
+  add_heartbeat({2, 1});
+  const Reading log(content);
+  const auto count_with = [&](Selector& selector) {
+    return std::ranges::count_if(log.records,
+                                 [&](const Record& record) { return selector.includes(record); });
+  };
+  const TimeBound since_boot{60'950'000, true};
+  Selector growing({.from = since_boot});
+  EXPECT_EQ(count_with(growing), 0);
+  EXPECT_THAT(growing.status().error().message, testing::HasSubstr("still growing"));
+  Selector by_unix_time({.from = TimeBound{start_us + 1'000'000, true}});
+  EXPECT_EQ(count_with(by_unix_time), 3);
+  EXPECT_TRUE(by_unix_time.status());
+
+  Selector both({.from = since_boot}, log.reader);
+  count_with(both);
+  EXPECT_THAT(both.status().error().message, testing::HasSubstr("vehicle 2/1 sent none"));
+  Selector first({.sources = {{1, 1}}, .from = since_boot}, log.reader);
+  EXPECT_EQ(count_with(first), 3);
+  EXPECT_TRUE(first.status());
+}
+
+TEST_F(TlogSessions, ASelectionByBootTimeFailsWithThem) {
+  for (std::size_t boot = 0; boot <= max_sessions; ++boot) {
+    for (std::uint32_t ms = 1000; ms <= 7000; ms += 1000) {
+      add(msg::Attitude{.time_boot_ms = ms});
+      now_us += 1'000'000;
+    }
+  }
+  const Selector selector({.from = TimeBound{0, true}},
+                          or_throw(Reader::from_bytes(as_bytes(content))));
+  ASSERT_FALSE(selector.status());
+  EXPECT_EQ(selector.status().error().code, ErrorCode::limit_exceeded);
 }
 
 TEST_F(TlogSessions, FramesComeWithTheirStampsAndTheDamageBetween) {

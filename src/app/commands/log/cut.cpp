@@ -48,6 +48,7 @@ class LogCut final : public Command {
                      : out.flush_if_full();
         });
     if (!count) return failed(count.error());
+    if (!selector.status()) return failed(selector.status().error());
     warn_of_unmatched(selector.unmatched());
     if (*count == 0) return failed("no record was chosen, so nothing was written");
     const Result<> committed = check_not_interrupted().and_then([&] { return out.commit(); });

@@ -30,6 +30,8 @@ class LogDump final : public Command {
   void declare(Arguments& arguments) override {
     arguments.texts("FILE", "", paths_, "Logs of any format, printed one after another").required();
     arguments.choice("--format", {"text", "jsonl", "csv"}, format_, "How to print a record");
+    arguments.flag("--session-time", session_time_,
+                   "Add each record's session and its time in it, as analyze gives them");
     options_.declare(arguments);
     arguments.flag("-f,--follow", follow_, "Go on printing as the logs grow");
     dialect_.declare(arguments);
@@ -45,6 +47,8 @@ class LogDump final : public Command {
 
  private:
   Result<> check_usage() const {
+    if (follow_ && session_time_)
+      return fail(ErrorCode::unsupported, "--session-time needs the whole log: leave out --follow");
     if (follow_ && format_ == "csv" && paths_.size() > 1)
       return fail(ErrorCode::unsupported, "a CSV can follow only one log");
     for (const std::string& path : paths_) {
@@ -65,7 +69,8 @@ class LogDump final : public Command {
                                   .selection = options_.selection(),
                                   .names_logs = paths_.size() > 1,
                                   .should_stop = os::is_stop_requested,
-                                  .on_damage = std::move(on_damage)});
+                                  .on_damage = std::move(on_damage),
+                                  .adds_session_times = session_time_});
   }
 
   // A log that cannot be read does not keep the others from being printed.
@@ -134,14 +139,16 @@ class LogDump final : public Command {
       return followed.writer.write(entry) && !os::is_stop_requested();
     });
     Result<> written = followed.writer.flush();
-    // If printing has worked, the writer can only have refused a second type in a CSV.
-    if (!written && printed_) written.error().message += ": choose one with --types";
+    // If printing has worked, only a second type in a CSV can be unsupported.
+    if (!written && printed_ && written.error().code == ErrorCode::unsupported)
+      written.error().message += ": choose one with --types";
     return written ? polled : written;
   }
 
   std::vector<std::string> paths_;
   std::string format_ = "text";
   SelectionOptions options_;
+  bool session_time_ = false;
   bool follow_ = false;
   DialectOption dialect_;
 

@@ -32,6 +32,8 @@ class LogExport final : public Command {
         .required();
     arguments.choice("--format", {"csv", "gpx", "kml"}, format_,
                      "By default, as OUT's ending says");
+    arguments.flag("--session-time", session_time_,
+                   "Add each record's session and its time in it, as analyze gives them");
     options_.declare(arguments);
     overwrite_.declare(arguments);
     arguments.footer("An earlier export is replaced, whole. Any other file needs --overwrite.");
@@ -49,6 +51,7 @@ class LogExport final : public Command {
     if (format_.empty())
       format_ = name.ends_with(".gpx") ? "gpx" : name.ends_with(".kml") ? "kml" : "csv";
     if (format_ != "csv") {
+      if (session_time_) return wrong_usage("--session-time is for tables, not for a track");
       const Result<> free = overwrite_.check(output_, {file_.path()});
       if (!free) return failed(free.error());
     }
@@ -85,8 +88,9 @@ class LogExport final : public Command {
   }
 
   Result<> write_tables(const log::Reader& reader) const {
-    const auto plan = exports::plan_tables(reader, options_.selection(), os::is_stop_requested);
+    auto plan = exports::plan_tables(reader, options_.selection(), os::is_stop_requested);
     if (!plan) return fail(plan.error());
+    plan->adds_session_times = session_time_;
     // Damage, or a change of the log, may be the reason why nothing was chosen.
     if (plan->tables.empty()) {
       if (Result<> whole = finish_reading(reader); !whole) return whole;
@@ -115,6 +119,7 @@ class LogExport final : public Command {
   LogFile file_;
   std::string output_;
   std::string format_;
+  bool session_time_ = false;
   SelectionOptions options_;
   OutputOption overwrite_{exports::is_track_file};
 };
