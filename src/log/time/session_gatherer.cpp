@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -9,13 +10,14 @@
 #include "log/tlog/heartbeat.hpp"
 #include "mavloom/log/gatherers.hpp"
 
-// A session is one epoch of a vehicle's clock. An on-board log's stamps are on that clock, so its
+// A session is one run of a vehicle's clock. An on-board log's stamps are on that clock, so its
 // epochs are the parser's. A tlog's are found here, from the anchors that `judge_anchor` believes.
 
 namespace mavloom::log {
 namespace {
 
-constexpr double old_control_interval_s = 0.1;  // Copter 3.0 wrote CTUN at 10 Hz.
+constexpr double old_control_interval_s = 0.1;                // Copter 3.0 wrote CTUN at 10 Hz.
+constexpr std::int64_t anchor_lap_us = counter_range * 1000;  // Anchors count milliseconds.
 
 // What a type of record tells about the sessions.
 enum class TypeUse : std::uint8_t { unknown, none, heartbeat, anchor, attitude, untimed, counted };
@@ -195,17 +197,22 @@ class SessionFinder final : public SessionGatherer {
       sessions_.back().clock = ClockKind::log;
       timing->zero_us = summary.first_us.value_or(0);
     }
+    Anchor latest{};  // This keeps its time as it was sent, without `wrapped_s`.
+    double wrapped_s = 0;
     for (std::size_t i = 0; i < anchors.size() && sessions_.size() <= max_sessions; ++i) {
-      const Anchor* latest = timing->anchors.empty() ? nullptr : &timing->anchors.back();
-      const AnchorVerdict verdict = judge_anchor(latest, anchors, i);
+      const AnchorVerdict verdict =
+          judge_anchor(timing->anchors.empty() ? nullptr : &latest, anchors, i);
       if (verdict == AnchorVerdict::ignored) continue;
-      if (verdict != AnchorVerdict::believed) {
+      if (verdict == AnchorVerdict::wrap) wrapped_s += in_seconds(anchor_lap_us);
+      if (verdict == AnchorVerdict::reboot) {
+        wrapped_s = 0;
         firsts.push_back(first_of_boot(sender, timing->anchors.back(), anchors[i]));
         timing = &add_session(source, firsts.back().offset);
-        sessions_.back().follows_reboot = verdict == AnchorVerdict::reboot;
+        sessions_.back().follows_reboot = true;
       }
       if (timing->anchors.empty()) timing->all_anchors = all;
-      *kept_end++ = anchors[i];
+      latest = anchors[i];
+      *kept_end++ = {latest.offset, latest.log_us, latest.seconds + wrapped_s};
       timing->anchors = {kept_end - std::ssize(timing->anchors) - 1, kept_end};
     }
     for (std::size_t i = 0; i < firsts.size(); ++i)
@@ -222,8 +229,13 @@ class SessionFinder final : public SessionGatherer {
     const std::span<const Anchor> anchors = session.timing->anchors;
     if (!anchors.empty()) session.end_s = std::max(session.end_s, anchors.back().seconds);
     for (const Summary::Epoch& epoch : summary.epochs) {
-      if (epoch.source == session.source && session.holds(epoch.offset) && epoch.utc_minus_boot_us)
-        session.boot_utc_us = epoch.utc_minus_boot_us;
+      if (epoch.source != session.source || !session.holds(epoch.offset) ||
+          !epoch.utc_minus_boot_us)
+        continue;
+      // After a wrap, an epoch counts from the wrap, while the session still counts from the boot.
+      const double begin_s = seconds_of({epoch.offset, epoch.first_us});
+      const auto laps = (std::llround(begin_s * second_us) + max_stamp_error_us) / anchor_lap_us;
+      session.boot_utc_us = *epoch.utc_minus_boot_us - laps * anchor_lap_us;
     }
   }
 

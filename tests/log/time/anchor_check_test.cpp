@@ -32,11 +32,11 @@ class SparseTlog : public testing::Test {
   }
 
   // This checks the sessions, and then begins another log.
-  void expect_sessions(const Spans& expected, bool are_reboots = true) {
+  void expect_sessions(const Spans& expected) {
     const Reading log(std::exchange(content_, {}));
     Spans spans;
     for (const BootSession& session : or_throw(read_sessions(log.reader))) {
-      EXPECT_EQ(session.follows_reboot, are_reboots && !spans.empty());
+      EXPECT_EQ(session.follows_reboot, !spans.empty());
       spans.emplace_back(session.begin_s, session.end_s);
       times_.clear();
       for (const Record& record : log.records) {
@@ -82,14 +82,15 @@ TEST_F(SparseTlog, ARebootIsFoundThoughLittleWasHeardBeforeIt) {
   expect_sessions({{1, 62}, {3, 30}});
 }
 
-TEST_F(SparseTlog, OnlyACountOfMillisecondsWraps) {
+TEST_F(SparseTlog, AWrapOfTheMillisecondsIsNoReboot) {
   hear(0, 4280, 4290);
   hear(14, 3, 30);
   expect_sessions({{4280, 4290}, {3, 30}});
 
   hear(0, 4'294'960, 4'294'967);
-  hear(8, 1, 30);
-  expect_sessions({{4'294'960, 4'294'967}, {1, 30}}, false);
+  hear(8, 4'294'968, 4'294'999);
+  expect_sessions({{4'294'960, 4'294'999}});
+  EXPECT_NEAR(times_.at(10), 4'294'970, 1e-6);
 }
 
 TEST_F(SparseTlog, FalseTimesInTheMiddleMoveNoRecord) {
