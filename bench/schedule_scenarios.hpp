@@ -197,7 +197,7 @@ inline std::vector<RadioSpell> steer_by_radio(Duration phase = {}) {
   const auto radio =
       must(node::RadioBridge::open(flight.loop, must(link::parse_transport("/dev/air")),
                                    must(link::parse_transport("/dev/ground")), {{.ecc = true}}));
-  const schedule::RadioCounters& down = radio->model().counters(node::RadioBridge::Side::air);
+  const schedule::RadioCounters& down = radio->model().counters(schedule::RadioModel::Side::air);
   flight.loop.run_for(phase);
   flight.request(must(node::parse_rates(heavy_request)));
 

@@ -87,7 +87,7 @@ void missions(wire::Bytes input) {
   const MissionWatcher watcher(link.station(), link.vehicle().address());
   const MissionType type = mission_types[link.choice() % mission_types.size()];
   const Operation running[] = {
-      client.upload(type, MissionItems(3, {msg::MavCmd::nav_waypoint}), {}),
+      client.upload(type, autopilot::MissionItems(3, {msg::MavCmd::nav_waypoint}), {}),
       client.download(type, {}), client.set_current(1, {}), client.clear(type, {})};
   link.run();
 }

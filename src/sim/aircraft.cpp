@@ -31,23 +31,23 @@ constexpr double log_samples_per_s = 10;
 // After a longer stall of the host, the aircraft's time falls behind instead of catching up.
 constexpr std::int64_t max_steps_per_tick = 2000;
 
-service::MissionItem home_item(const Place& home) {
+autopilot::MissionItem home_item(const Place& home) {
   return {msg::MavCmd::nav_waypoint,
           msg::MavFrame::global,
           {0, 0, 0, 0, home.latitude, home.longitude, home.altitude}};
 }
 
 // The built-in mission is a square of 100 m at a height of 20 m, flown in about 100 s.
-service::MissionItems own_mission(const Place& home, FlightStack flight_stack) {
+autopilot::MissionItems own_mission(const Place& home, FlightStack flight_stack) {
   using enum msg::MavCmd;
   const auto item = [&](msg::MavCmd command, double north, double east, double height) {
     const Place place = home.moved({north, east, 0});
-    return service::MissionItem{.command = command,
-                                .params = {0, 0, 0, 0, place.latitude, place.longitude, height}};
+    return autopilot::MissionItem{.command = command,
+                                  .params = {0, 0, 0, 0, place.latitude, place.longitude, height}};
   };
-  service::MissionItems items = {item(nav_takeoff, 0, 0, 20),      item(nav_waypoint, 100, 0, 20),
-                                 item(nav_waypoint, 100, 100, 20), item(nav_waypoint, 0, 100, 20),
-                                 item(nav_waypoint, 0, 0, 20),     item(nav_land, 0, 0, 0)};
+  autopilot::MissionItems items = {item(nav_takeoff, 0, 0, 20),      item(nav_waypoint, 100, 0, 20),
+                                   item(nav_waypoint, 100, 100, 20), item(nav_waypoint, 0, 100, 20),
+                                   item(nav_waypoint, 0, 0, 20),     item(nav_land, 0, 0, 0)};
   if (first_mission_item(flight_stack) == 1) items.insert(items.begin(), home_item(home));
   return items;
 }
@@ -86,7 +86,7 @@ class Aircraft::Parts final : Events {
     return {
         .commands = &vehicle_.commands(),
         .check =
-            [this](MissionType type, const service::MissionItems& items) {
+            [this](MissionType type, const autopilot::MissionItems& items) {
               // ArduPilot does not clear a mission that it is flying.
               const bool is_refused = !is_px4() && type == MissionType::mission && items.empty() &&
                                       mission_state() == msg::MissionState::active;
@@ -104,8 +104,8 @@ class Aircraft::Parts final : Events {
 
   // The aircraft flies what its autopilot would have stored, which may be less than it was sent.
   void load_mission() {
-    service::MissionItems items = missions_.items(MissionType::mission);
-    for (service::MissionItem& item : items) {
+    autopilot::MissionItems items = missions_.items(MissionType::mission);
+    for (autopilot::MissionItem& item : items) {
       item = autopilot::item_as_meant(
           traits_, autopilot::item_as_reported(traits_, MissionType::mission, item));
     }

@@ -94,7 +94,7 @@ Result<> Simulation::Parts::join_hubs() {
         {radio_settings(options_.aircraft.rates.speed, 0), options_.aircraft.scenario.seed});
     if (!radio) return fail(radio.error());
     radio_ = std::move(*radio);
-    port = radio_->local_port(node::RadioBridge::Side::ground);
+    port = radio_->local_port(schedule::RadioModel::Side::ground);
   }
   if (options_.aircraft.scenario.fault == Fault::radio)
     fader_ = loop_.every(250ms, [this] { fade_radio(); });

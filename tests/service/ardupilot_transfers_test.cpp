@@ -198,8 +198,8 @@ TEST(RecordedLogs, ListsFromOneAndDownloadsWithoutATerminator) {
   };
   const LogClient client(link.ground(), VirtualLink::to_vehicle);
   const auto listed =
-      link.await<std::vector<LogInfo>>([&](const auto& then) { client.list(then); });
-  ASSERT_EQ(listed.value, (std::vector<LogInfo>{{1, 499712, 1798189941}}));
+      link.await<std::vector<autopilot::ListedLog>>([&](const auto& then) { client.list(then); });
+  ASSERT_EQ(listed.value, (std::vector<autopilot::ListedLog>{{1, 499712, 1798189941}}));
 
   // The recording holds only the log's beginning, and its ending on a full chunk is no success.
   const auto local = make_memory_storage();

@@ -12,7 +12,7 @@ namespace mavloom::service {
 namespace {
 
 TEST(LogChoices, TheLatestIsNotGuessed) {
-  const std::vector<LogInfo> undated = {{1, 100, 0}, {2, 200, 0}, {3, 0, 0}};
+  const std::vector<autopilot::ListedLog> undated = {{1, 100, 0}, {2, 200, 0}, {3, 0, 0}};
   EXPECT_EQ(choose_logs(undated, {}, autopilot::Family::ardupilot).value().at(0).id, 2);
   EXPECT_EQ(choose_logs(undated, {}, autopilot::Family::px4).error().code, ErrorCode::unsupported);
   EXPECT_EQ(

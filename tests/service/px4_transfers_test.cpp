@@ -40,9 +40,9 @@ TEST(RecordedPx4Logs, TheNewestIsNotTheLastIdAndALogEndsWithoutAnEmptyChunk) {
                     });
   const LogClient client(link.ground(), VirtualLink::to_vehicle);
   const auto listed =
-      link.await<std::vector<LogInfo>>([&](const auto& then) { client.list(then); });
+      link.await<std::vector<autopilot::ListedLog>>([&](const auto& then) { client.list(then); });
   ASSERT_EQ(listed.value,
-            (std::vector<LogInfo>{
+            (std::vector<autopilot::ListedLog>{
                 {1, 185790, 1798700689}, {2, 487846, 1798700704}, {0, 2876561, 1798700793}}));
   EXPECT_EQ(autopilot::newest_log(listed.value)->id, 0);
 
@@ -58,10 +58,10 @@ TEST(RecordedPx4Logs, WithoutLogsItSendsOnlyHeartbeats) {
   RecordedVehicle vehicle(link.vehicle(), recorded_px4_frames("logs_none.tlog"));
   const LogClient client(link.ground(), VirtualLink::to_vehicle);
   const auto list = [&](const auto& then) { client.list(then); };
-  EXPECT_EQ(link.await<std::vector<LogInfo>>(list).cause, FailureKind::no_answer);
+  EXPECT_EQ(link.await<std::vector<autopilot::ListedLog>>(list).cause, FailureKind::no_answer);
 
   const TimeServer clock(link.vehicle(), link.now());
-  const auto listed = link.await<std::vector<LogInfo>>(list);
+  const auto listed = link.await<std::vector<autopilot::ListedLog>>(list);
   EXPECT_TRUE(listed && listed.value.empty()) << listed;
   EXPECT_TRUE(link.await([&](const auto& then) { client.erase(then); }));
 }

@@ -33,11 +33,11 @@ bool is_killed_writing(rlim_t limit, const std::function<void()>& work) {
 }
 
 TEST(StoreTest, AMissionServerKilledWhileWritingRestartsWhole) {
-  const MissionItems before(3, {msg::MavCmd::nav_land});
-  const MissionItems after(100, {msg::MavCmd::nav_waypoint});
+  const autopilot::MissionItems before(3, {msg::MavCmd::nav_land});
+  const autopilot::MissionItems after(100, {msg::MavCmd::nav_waypoint});
   for (const rlim_t limit : {0UL, 10UL, 2000UL, 3800UL, 100000UL}) {
     const test::TempFolder folder;
-    const auto run = [&](const MissionItems* next) {
+    const auto run = [&](const autopilot::MissionItems* next) {
       test::VirtualLink link;
       MissionServer server(link.vehicle());
       EXPECT_TRUE(server.use_store(make_file_store(folder.path("missions"))));

@@ -103,13 +103,13 @@ TEST_P(Flown, ARefusedUploadLeavesTheOldMission) {
   const service::MissionClient missions(ground->host(), vehicle);
   const auto download = [&] {
     return ground
-        ->await<service::MissionItems>(
+        ->await<autopilot::MissionItems>(
             [&](auto done) { return missions.download(service::MissionType::mission, done); })
         .value;
   };
-  const service::MissionItems old = download();
+  const autopilot::MissionItems old = download();
   ASSERT_GE(old.size(), 6);
-  service::MissionItems items(old.begin(), old.begin() + 4);
+  autopilot::MissionItems items(old.begin(), old.begin() + 4);
   items[1].params[6] = 33;
   items[3] = {static_cast<msg::MavCmd>(31999), msg::MavFrame::mission};
   EXPECT_FALSE(ground->await(
@@ -123,12 +123,12 @@ TEST_P(Flown, TheNewestLogIsThatOfTheLastFlight) {
   ASSERT_TRUE(command(msg::MavCmd::component_arm_disarm, {0}));
   ASSERT_TRUE(arm());
   fly_until_disarmed();
-  const auto logs = ground->await<std::vector<service::LogInfo>>(
+  const auto logs = ground->await<std::vector<autopilot::ListedLog>>(
       [&](auto done) { return service::LogClient(ground->host(), vehicle.peer).list(done); });
   ASSERT_EQ(logs.value.size(), is_px4() ? 2 : 3);
-  const service::LogInfo* newest = autopilot::newest_log(logs.value);
+  const autopilot::ListedLog* newest = autopilot::newest_log(logs.value);
   EXPECT_EQ(newest->id, is_px4() ? 0 : 3);
-  EXPECT_EQ(newest->size, std::ranges::max(logs.value, {}, &service::LogInfo::size).size);
+  EXPECT_EQ(newest->size, std::ranges::max(logs.value, {}, &autopilot::ListedLog::size).size);
 }
 
 }  // namespace

@@ -17,16 +17,16 @@ TEST_P(Flown, FliesAnUploadedMissionAndReportsEachWaypoint) {
   const Place far = place_at({40, -30, 0});
   const auto first = static_cast<std::uint16_t>(first_mission_item(GetParam()));
   const Place home = place_at({});
-  service::MissionItems items = {{msg::MavCmd::nav_takeoff,
-                                  msg::MavFrame::global_relative_alt,
-                                  {0, 0, 0, 0, home.latitude, home.longitude, 8}},
-                                 {msg::MavCmd::nav_waypoint,
-                                  msg::MavFrame::global_relative_alt,
-                                  {8, 0, 0, 0, far.latitude, far.longitude, 12}},
-                                 {msg::MavCmd::do_jump, msg::MavFrame::mission, {first + 1.0, 1}},
-                                 {msg::MavCmd::nav_land,
-                                  msg::MavFrame::global_relative_alt,
-                                  {0, 0, 0, 0, far.latitude, far.longitude, 0}}};
+  autopilot::MissionItems items = {{msg::MavCmd::nav_takeoff,
+                                    msg::MavFrame::global_relative_alt,
+                                    {0, 0, 0, 0, home.latitude, home.longitude, 8}},
+                                   {msg::MavCmd::nav_waypoint,
+                                    msg::MavFrame::global_relative_alt,
+                                    {8, 0, 0, 0, far.latitude, far.longitude, 12}},
+                                   {msg::MavCmd::do_jump, msg::MavFrame::mission, {first + 1.0, 1}},
+                                   {msg::MavCmd::nav_land,
+                                    msg::MavFrame::global_relative_alt,
+                                    {0, 0, 0, 0, far.latitude, far.longitude, 0}}};
   if (first == 1) items.insert(items.begin(), {msg::MavCmd::nav_waypoint, msg::MavFrame::global});
   const service::MissionClient missions(ground->host(), vehicle);
   ASSERT_TRUE(ground->await(

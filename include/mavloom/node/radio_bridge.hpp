@@ -23,8 +23,6 @@ struct RadioBridgeOptions {
 /// not frames. Its loop must outlive it.
 class RadioBridge {
  public:
-  using Side = schedule::RadioModel::Side;
-
   static Result<std::unique_ptr<RadioBridge>> open(EventLoop& loop,
                                                    const link::TransportConfig& air,
                                                    const link::TransportConfig& ground,
@@ -37,9 +35,9 @@ class RadioBridge {
   void change(const schedule::RadioSettings& settings);
   const schedule::RadioModel& model() const;
   /// Bytes that came faster than the side's serial port could take them.
-  std::uint64_t refused_bytes(Side side) const;
+  std::uint64_t refused_bytes(schedule::RadioModel::Side side) const;
   /// The port that a listening side is bound to, or 0.
-  std::uint16_t local_port(Side side) const;
+  std::uint16_t local_port(schedule::RadioModel::Side side) const;
 
  private:
   class End;

@@ -36,7 +36,6 @@ class LogFetch {
   }
 
  private:
-  using LogInfo = service::LogInfo;
   using Transfer = service::Outcome<service::Transferred>;
 
   static constexpr int max_listings = 3;
@@ -48,8 +47,8 @@ class LogFetch {
     if (options_.on_setback) options_.on_setback(verdict);
   }
 
-  service::Outcome<std::vector<LogInfo>> list() const {
-    return job_.await<std::vector<LogInfo>>(
+  service::Outcome<std::vector<autopilot::ListedLog>> list() const {
+    return job_.await<std::vector<autopilot::ListedLog>>(
         [&](auto done) { return client_.list(std::move(done)); }, options_.on_listing);
   }
 
@@ -65,7 +64,7 @@ class LogFetch {
     }
     service::Verdict outcome = service::confirmed();
     bool has_grown = false;
-    for (const LogInfo& log : *chosen) {
+    for (const autopilot::ListedLog& log : *chosen) {
       if (is_fetched(log)) continue;
       service::Verdict verdict = fetch(log);
       has_grown |= tries_.back().transfer.value.bytes > log.size;
@@ -90,11 +89,11 @@ class LogFetch {
   }
 
   // Without a date, an equal entry in a later list may be another log.
-  bool is_fetched(const LogInfo& log) const {
+  bool is_fetched(const autopilot::ListedLog& log) const {
     return autopilot::is_dated(log) && std::ranges::find(fetched_, log) != fetched_.end();
   }
 
-  service::Verdict fetch(const LogInfo& log) {
+  service::Verdict fetch(const autopilot::ListedLog& log) {
     const FetchedLog& tried =
         tries_.emplace_back(is_into_folder() ? fetch_into_folder(log)
                                              : download(log, destination_.name, destination_.path));
@@ -106,7 +105,7 @@ class LogFetch {
 
   // Ids shift and are used again, so a copy is looked for under every name of our making, and a new
   // log takes a name that is free.
-  FetchedLog fetch_into_folder(const LogInfo& log) const {
+  FetchedLog fetch_into_folder(const autopilot::ListedLog& log) const {
     const std::string& folder = destination_.path;
     const std::string usual_name = service::log_file_name(log, family_);
     if (options_.overwrite)
@@ -127,7 +126,7 @@ class LogFetch {
   }
 
   service::Outcome<std::optional<std::string>> find_copy(
-      const LogInfo& log, const std::vector<service::FileEntry>& files,
+      const autopilot::ListedLog& log, const std::vector<service::FileEntry>& files,
       const std::string& usual_name) const {
     std::vector<std::string> names;
     for (const service::FileEntry& file : files) {
@@ -140,7 +139,8 @@ class LogFetch {
     });
   }
 
-  FetchedLog download(const LogInfo& log, const std::string& name, const std::string& path) const {
+  FetchedLog download(const autopilot::ListedLog& log, const std::string& name,
+                      const std::string& path) const {
     const auto rule =
         options_.overwrite ? service::IfDifferent::replace : service::IfDifferent::refuse;
     const auto begin = [&](auto done) {
@@ -158,7 +158,7 @@ class LogFetch {
   const LocalPath& destination_;
   const LogFetchOptions& options_;
   bool is_list_stale_ = false;
-  std::vector<LogInfo> fetched_;
+  std::vector<autopilot::ListedLog> fetched_;
   std::vector<FetchedLog> tries_;
 };
 

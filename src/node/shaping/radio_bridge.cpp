@@ -12,6 +12,8 @@
 
 namespace mavloom::node {
 
+using Side = schedule::RadioModel::Side;
+
 struct RadioBridge::Parts {
   Parts(link::Loop& driver, RadioBridgeOptions given);
 

@@ -22,7 +22,7 @@ double coordinate_scale(msg::MavCmd id, msg::MavFrame frame) {
   // The frame alone does not show a position: ArduPilot and its stations give every command a
   // global frame.
   const bool has_no_frame = frame == msg::MavFrame::mission;
-  if (!has_position(id) && (has_no_frame || !name_of(id).empty())) return 1;
+  if (!autopilot::has_position(id) && (has_no_frame || !name_of(id).empty())) return 1;
   return has_no_frame || autopilot::datum_of(frame) ? 1e7 : 1e4;
 }
 

@@ -18,20 +18,20 @@ Result<LogChoice> parse_log_choice(std::string_view text) {
               fmt::format("'{}' is not a log's id, latest or all", text));
 }
 
-Result<std::vector<LogInfo>> choose_logs(std::vector<LogInfo> oldest_first, LogChoice choice,
-                                         autopilot::Family family) {
-  std::vector<LogInfo> logs = std::move(oldest_first);
+Result<std::vector<autopilot::ListedLog>> choose_logs(
+    std::vector<autopilot::ListedLog> oldest_first, LogChoice choice, autopilot::Family family) {
+  std::vector<autopilot::ListedLog> logs = std::move(oldest_first);
   if (choice.kind == LogChoice::Kind::by_id && !logs.empty()) {
-    const auto named = std::ranges::find(logs, choice.id, &LogInfo::id);
+    const auto named = std::ranges::find(logs, choice.id, &autopilot::ListedLog::id);
     if (named != logs.end()) return std::vector{*named};
-    const auto [first, last] = std::ranges::minmax(logs, {}, &LogInfo::id);
+    const auto [first, last] = std::ranges::minmax(logs, {}, &autopilot::ListedLog::id);
     return fail(ErrorCode::not_found, fmt::format("the vehicle has logs {} to {}, and no {}",
                                                   first.id, last.id, choice.id));
   }
-  const LogInfo* newest = autopilot::newest_log(logs);
+  const autopilot::ListedLog* newest = autopilot::newest_log(logs);
   if (newest == nullptr) return fail(ErrorCode::not_found, "the vehicle has no logs");
-  const LogInfo latest = *newest;
-  std::erase_if(logs, [](const LogInfo& log) { return log.size == 0; });
+  const autopilot::ListedLog latest = *newest;
+  std::erase_if(logs, [](const autopilot::ListedLog& log) { return log.size == 0; });
   if (choice.kind == LogChoice::Kind::all) return logs;
   if (!autopilot::log_traits(family).numbers_by_age &&
       !std::ranges::all_of(logs, autopilot::is_dated) && logs.size() > 1) {
@@ -43,7 +43,7 @@ Result<std::vector<LogInfo>> choose_logs(std::vector<LogInfo> oldest_first, LogC
   return std::vector{latest};
 }
 
-std::string log_file_name(const LogInfo& log, autopilot::Family family) {
+std::string log_file_name(const autopilot::ListedLog& log, autopilot::Family family) {
   std::string name = fmt::format("{}{}", log_file_prefix, log.id);
   if (log.time > 0) {
     const std::chrono::sys_seconds time{std::chrono::seconds(log.time)};

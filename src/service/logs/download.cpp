@@ -27,7 +27,7 @@ namespace {
 
 class LogDownloadTask final : public Task<Transferred> {
  public:
-  LogDownloadTask(Host& host, const Peer& vehicle, const LogInfo& log,
+  LogDownloadTask(Host& host, const Peer& vehicle, const autopilot::ListedLog& log,
                   std::shared_ptr<Storage> storage, std::string path, IfDifferent if_different,
                   Callbacks<Transferred> callbacks)
       : Task(host, vehicle, ids_of<msg::LogEntry, msg::LogData>(),
@@ -222,7 +222,7 @@ class LogDownloadTask final : public Task<Transferred> {
     finish(std::move(verdict), result);
   }
 
-  LogInfo log_;
+  autopilot::ListedLog log_;
   PartialFile target_;
   Retry retry_;
   std::optional<Download> download_;
@@ -234,7 +234,7 @@ class LogDownloadTask final : public Task<Transferred> {
 
 }  // namespace
 
-Operation LogClient::download(const LogInfo& log, std::shared_ptr<Storage> storage,
+Operation LogClient::download(const autopilot::ListedLog& log, std::shared_ptr<Storage> storage,
                               std::string path, Callbacks<Transferred> callbacks,
                               IfDifferent if_different) const {
   return host_->start(std::make_unique<LogDownloadTask>(*host_, vehicle_, log, std::move(storage),

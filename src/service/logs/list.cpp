@@ -22,7 +22,7 @@
 namespace mavloom::service {
 namespace {
 
-using LogList = std::vector<LogInfo>;
+using LogList = std::vector<autopilot::ListedLog>;
 
 // PX4 does not answer when it has no logs, and this class tells that from a lossy link. Each
 // request for the list goes with a TIMESYNC, whose answers measure how often a request and its
@@ -124,7 +124,8 @@ class LogListTask final : public Task<LogList> {
     if (!entry) return;
     if (std::exchange(count_, entry->num_logs) != entry->num_logs) logs_.clear();
     if (count_ > 0 &&
-        logs_.emplace(entry->id, LogInfo{entry->id, entry->size, entry->time_utc}).second) {
+        logs_.emplace(entry->id, autopilot::ListedLog{entry->id, entry->size, entry->time_utc})
+            .second) {
       retry_.progressed(now());
       report({logs_.size(), count_});
     }
@@ -155,7 +156,7 @@ class LogListTask final : public Task<LogList> {
   autopilot::LogTraits traits_;
   EmptyListEvidence evidence_;
   std::uint16_t count_ = 0;
-  std::map<std::uint16_t, LogInfo> logs_;
+  std::map<std::uint16_t, autopilot::ListedLog> logs_;
 };
 
 // LOG_ERASE has no reply, so this task compares listings from before and after it.
@@ -241,7 +242,7 @@ class LogEraseTask final : public Task<> {
 
   // Until it has finished, ArduPilot lists erased logs as empty.
   bool has_begun(const LogList& logs) const {
-    const auto has_content = [](const LogInfo& log) { return log.size > 0; };
+    const auto has_content = [](const autopilot::ListedLog& log) { return log.size > 0; };
     return std::ranges::count_if(logs, has_content) < std::ranges::count_if(before_, has_content);
   }
 
@@ -258,11 +259,11 @@ class LogEraseTask final : public Task<> {
   }
 
   // A log is new if it matches no old one, and is too small to be the last old one grown.
-  bool is_new(const LogInfo& log) const {
-    const auto is_same = [&](const LogInfo& old) {
+  bool is_new(const autopilot::ListedLog& log) const {
+    const auto is_same = [&](const autopilot::ListedLog& old) {
       return old.size == log.size && old.time == log.time;
     };
-    const LogInfo& last = before_.back();
+    const autopilot::ListedLog& last = before_.back();
     return std::none_of(before_.begin(), before_.end(), is_same) && log.size < last.size;
   }
 

@@ -17,7 +17,7 @@ namespace {
 
 class LogSampleTask final : public Task<LogSamples> {
  public:
-  LogSampleTask(Host& host, const Peer& vehicle, const LogInfo& log,
+  LogSampleTask(Host& host, const Peer& vehicle, const autopilot::ListedLog& log,
                 std::set<std::uint64_t> offsets, Callbacks<LogSamples> callbacks)
       : Task(host, vehicle, ids_of<msg::LogEntry, msg::LogData>(), std::move(callbacks)),
         log_(log),
@@ -80,7 +80,7 @@ class LogSampleTask final : public Task<LogSamples> {
     window_.repeat_overdue(now());
   }
 
-  LogInfo log_;
+  autopilot::ListedLog log_;
   std::set<std::uint64_t> missing_;
   LogSamples samples_;
   Retry retry_;
@@ -91,7 +91,7 @@ class LogSampleTask final : public Task<LogSamples> {
 
 class LogFindCopyTask final : public Task<std::optional<std::string>> {
  public:
-  LogFindCopyTask(Host& host, const Peer& vehicle, const LogInfo& log,
+  LogFindCopyTask(Host& host, const Peer& vehicle, const autopilot::ListedLog& log,
                   std::shared_ptr<Storage> storage, std::vector<std::string> paths,
                   Callbacks<std::optional<std::string>> callbacks, std::string lane)
       : Task(host, vehicle, {}, std::move(callbacks), std::move(lane)),
@@ -121,7 +121,7 @@ class LogFindCopyTask final : public Task<std::optional<std::string>> {
     finish(confirmed());
   }
 
-  LogInfo log_;
+  autopilot::ListedLog log_;
   std::shared_ptr<Storage> storage_;
   std::vector<std::string> paths_;
 };
@@ -135,7 +135,7 @@ std::set<std::uint64_t> identifying_offsets(std::uint64_t size) {
           last * log_chunk_bytes};
 }
 
-std::optional<Verdict> check_entry(const LogInfo& log, const msg::LogEntry& entry,
+std::optional<Verdict> check_entry(const autopilot::ListedLog& log, const msg::LogEntry& entry,
                                    const Peer& peer) {
   const bool is_beyond_the_list = log.id > entry.num_logs && log.id > entry.last_log_num &&
                                   (entry.id < log.id || entry.size == 0);
@@ -149,7 +149,7 @@ std::optional<Verdict> check_entry(const LogInfo& log, const msg::LogEntry& entr
   return log_renumbered(log.id);
 }
 
-Operation start_sampling(Host& host, const Peer& vehicle, const LogInfo& log,
+Operation start_sampling(Host& host, const Peer& vehicle, const autopilot::ListedLog& log,
                          std::set<std::uint64_t> offsets, Callbacks<LogSamples> callbacks) {
   return host.start(std::make_unique<LogSampleTask>(host, vehicle, log, std::move(offsets),
                                                     std::move(callbacks)));
@@ -167,7 +167,7 @@ bool holds_samples(StorageFile& file, const LogSamples& samples, bool may_have_g
   });
 }
 
-Operation start_finding_copy(Host& host, const Peer& vehicle, const LogInfo& log,
+Operation start_finding_copy(Host& host, const Peer& vehicle, const autopilot::ListedLog& log,
                              std::shared_ptr<Storage> storage, std::vector<std::string> paths,
                              Callbacks<std::optional<std::string>> callbacks, std::string lane) {
   return host.start(std::make_unique<LogFindCopyTask>(host, vehicle, log, std::move(storage),
@@ -175,7 +175,7 @@ Operation start_finding_copy(Host& host, const Peer& vehicle, const LogInfo& log
                                                       std::move(lane)));
 }
 
-Operation LogClient::find_copy(const LogInfo& log, std::shared_ptr<Storage> storage,
+Operation LogClient::find_copy(const autopilot::ListedLog& log, std::shared_ptr<Storage> storage,
                                std::vector<std::string> paths,
                                Callbacks<std::optional<std::string>> callbacks) const {
   return start_finding_copy(*host_, vehicle_, log, std::move(storage), std::move(paths),

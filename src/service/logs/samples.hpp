@@ -30,18 +30,18 @@ using LogSamples = std::map<std::uint64_t, std::vector<std::uint8_t>>;
 std::set<std::uint64_t> identifying_offsets(std::uint64_t size);
 
 /// Confirmed if `entry` can describe `log`, which may have grown. Empty if it is about another id.
-std::optional<Verdict> check_entry(const LogInfo& log, const msg::LogEntry& entry,
+std::optional<Verdict> check_entry(const autopilot::ListedLog& log, const msg::LogEntry& entry,
                                    const Peer& peer);
 
 /// Checks the log's entry, and then fetches these chunks. It waits for no lane.
-Operation start_sampling(Host& host, const Peer& vehicle, const LogInfo& log,
+Operation start_sampling(Host& host, const Peer& vehicle, const autopilot::ListedLog& log,
                          std::set<std::uint64_t> offsets, Callbacks<LogSamples> callbacks);
 
 /// Whether the file matches every sample. With `may_have_grown`, it may end inside a sample.
 bool holds_samples(StorageFile& file, const LogSamples& samples, bool may_have_grown);
 
 /// Does what `LogClient::find_copy` does, in the given lane.
-Operation start_finding_copy(Host& host, const Peer& vehicle, const LogInfo& log,
+Operation start_finding_copy(Host& host, const Peer& vehicle, const autopilot::ListedLog& log,
                              std::shared_ptr<Storage> storage, std::vector<std::string> paths,
                              Callbacks<std::optional<std::string>> callbacks, std::string lane);
 

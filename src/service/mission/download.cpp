@@ -51,7 +51,7 @@ class DownloadPlanTask final : public Task<Plan> {
 
   // Files hold a home, and heights above home mean nothing on a map without it.
   void ask_for_home() {
-    const auto is_above_sea = [](const MissionItem& item) {
+    const auto is_above_sea = [](const autopilot::MissionItem& item) {
       return item.frame == msg::MavFrame::global;
     };
     const bool needs_home =

@@ -8,10 +8,10 @@ Result<Plan> parse_plan_json(std::string_view text, std::string_view name);
 Result<Plan> parse_plan_rows(std::string_view bytes, std::string_view name);
 
 /// The plan's home or, for formats and vehicles that need one, a substitute at its first position.
-MissionItem home_of(const Plan& plan);
+autopilot::MissionItem home_of(const Plan& plan);
 
 /// Restores NaN in an item from a file. PX4 returns an unset fifth or sixth parameter as the least
 /// integer, which some programs save as it is.
-MissionItem with_unset_restored(MissionItem item);
+autopilot::MissionItem with_unset_restored(autopilot::MissionItem item);
 
 }  // namespace mavloom::service

@@ -12,23 +12,25 @@ namespace {
 
 using autopilot::ItemDifference;
 
-bool holds_list(const ListChange& change, const MissionItems& items, const HeldList& held) {
+bool holds_list(const ListChange& change, const autopilot::MissionItems& items,
+                const HeldList& held) {
   return std::ranges::none_of(compare_lists(change.traits, change.type(), items, held.items),
                               &ItemDifference::matters);
 }
 
 // Whether each item is one that we wrote, or one that was there before.
-bool is_mixture(const ListChange& change, const MissionItems& held) {
-  const auto is_item_of = [&](const MissionItems& list, std::size_t index,
-                              const MissionItem& item) {
+bool is_mixture(const ListChange& change, const autopilot::MissionItems& held) {
+  const auto is_item_of = [&](const autopilot::MissionItems& list, std::size_t index,
+                              const autopilot::MissionItem& item) {
     if (index >= list.size()) return false;
-    const MissionItem stored = item_as_reported(change.traits, change.type(), list[index]);
+    const autopilot::MissionItem stored =
+        item_as_reported(change.traits, change.type(), list[index]);
     return is_same_item(change.traits, change.type(), list[index], item) ||
            is_same_item(change.traits, change.type(), stored, item);
   };
   const bool has_home = change.traits.is_home(change.type(), 0);
   for (std::size_t i = has_home ? 1 : 0; i < held.size(); ++i) {
-    const MissionItem& item = held[i];
+    const autopilot::MissionItem& item = held[i];
     if (item.command == msg::MavCmd{0} || is_item_of(change.items, i, item) ||
         is_item_of(change.altered, i, item) ||
         (change.old && is_item_of(change.old->items, i, item)))
@@ -41,7 +43,7 @@ bool is_mixture(const ListChange& change, const MissionItems& held) {
 
 // Without list ids, only the number of differences tells a vehicle's alterations from another
 // station's list. The list counts as ours if at most half of its items differ in route.
-bool is_mostly_the_same_route(const ListChange& change, const MissionItems& held) {
+bool is_mostly_the_same_route(const ListChange& change, const autopilot::MissionItems& held) {
   if (held.size() != change.items.size()) return false;
   std::set<std::size_t> moved;
   for (const ItemDifference& difference :
@@ -53,7 +55,8 @@ bool is_mostly_the_same_route(const ListChange& change, const MissionItems& held
 }
 
 // ArduPilot stores a mission that holds only home as two items, so such a list is cleared instead.
-Result<WireItems> to_wire_without_lone_home(const ListChange& change, const MissionItems& items) {
+Result<WireItems> to_wire_without_lone_home(const ListChange& change,
+                                            const autopilot::MissionItems& items) {
   if (items.size() == 1 && change.traits.is_home(change.type(), 0)) return WireItems();
   return to_wire(items, change.type());
 }
@@ -61,8 +64,8 @@ Result<WireItems> to_wire_without_lone_home(const ListChange& change, const Miss
 }  // namespace
 
 Result<ListChange> ListChange::prepare(const autopilot::MissionTraits& traits, MissionType type,
-                                       MissionItems items) {
-  for (MissionItem& item : items) item = item_to_send(traits, item);
+                                       autopilot::MissionItems items) {
+  for (autopilot::MissionItem& item : items) item = item_to_send(traits, item);
   return to_wire(items, type).map([&](const WireItems& sent) {
     ListChange change{.traits = traits, .items = from_wire(sent)};
     change.report = {.type = type,
@@ -109,8 +112,8 @@ bool ListChange::is_old(const HeldList& held) const {
 }
 
 bool ListChange::is_as_foreseen(const HeldList& held) const {
-  MissionItems stored = items;
-  for (MissionItem& item : stored) item = item_as_reported(traits, type(), item);
+  autopilot::MissionItems stored = items;
+  for (autopilot::MissionItem& item : stored) item = item_as_reported(traits, type(), item);
   return holds_list(*this, stored, held);
 }
 

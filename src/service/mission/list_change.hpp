@@ -12,17 +12,17 @@ struct ListChange {
   autopilot::MissionTraits traits;
   ListReport report;
   /// The new items, as they arrive at the vehicle. An empty list clears the vehicle's.
-  MissionItems items;
+  autopilot::MissionItems items;
   /// The old list. It is empty if a forced upload could not read it.
   std::optional<HeldList> old;
   /// What was read back, if the vehicle stored our items with differences.
-  MissionItems altered;
+  autopilot::MissionItems altered;
   bool is_touched = false;
   bool was_put_back = false;
 
   /// Fails if an item cannot be sent. The report has the predicted differences.
   static Result<ListChange> prepare(const autopilot::MissionTraits& traits, MissionType type,
-                                    MissionItems items);
+                                    autopilot::MissionItems items);
 
   MissionType type() const { return report.type; }
   bool has_serious_differences() const;

@@ -10,28 +10,28 @@
 namespace mavloom::service {
 namespace {
 
-void shift_jumps(MissionItems& items, int by) {
-  for (MissionItem& item : items) {
+void shift_jumps(autopilot::MissionItems& items, int by) {
+  for (autopilot::MissionItem& item : items) {
     if (item.command == msg::MavCmd::do_jump) item.params[0] = std::max(item.params[0] + by, 0.0);
   }
 }
 
 }  // namespace
 
-const MissionItems& Plan::list(MissionType type) const {
+const autopilot::MissionItems& Plan::list(MissionType type) const {
   if (type == MissionType::fence) return fence;
   return type == MissionType::rally ? rally : mission;
 }
 
-MissionItems& Plan::list(MissionType type) {
-  return const_cast<MissionItems&>(std::as_const(*this).list(type));
+autopilot::MissionItems& Plan::list(MissionType type) {
+  return const_cast<autopilot::MissionItems&>(std::as_const(*this).list(type));
 }
 
-MissionItem home_of(const Plan& plan) {
+autopilot::MissionItem home_of(const Plan& plan) {
   if (plan.home) return *plan.home;
-  MissionItem home{msg::MavCmd::nav_waypoint, msg::MavFrame::global};
+  autopilot::MissionItem home{msg::MavCmd::nav_waypoint, msg::MavFrame::global};
   for (const MissionType type : mission_types) {
-    for (const MissionItem& item : plan.list(type)) {
+    for (const autopilot::MissionItem& item : plan.list(type)) {
       const auto& params = item.params;
       const bool is_somewhere = std::abs(params[4]) + std::abs(params[5]) > 0;
       if (!has_global_position(item) || !is_somewhere) continue;
@@ -42,7 +42,7 @@ MissionItem home_of(const Plan& plan) {
   return home;
 }
 
-MissionItem with_unset_restored(MissionItem item) {
+autopilot::MissionItem with_unset_restored(autopilot::MissionItem item) {
   constexpr double least_integer = std::numeric_limits<std::int32_t>::min();
   const double scale = coordinate_scale(item.command, item.frame);
   for (double* param : {&item.params[4], &item.params[5]}) {
@@ -51,8 +51,8 @@ MissionItem with_unset_restored(MissionItem item) {
   return item;
 }
 
-MissionItems items_for_vehicle(const Plan& plan, MissionType type, HomeItem home) {
-  MissionItems items = plan.list(type);
+autopilot::MissionItems items_for_vehicle(const Plan& plan, MissionType type, HomeItem home) {
+  autopilot::MissionItems items = plan.list(type);
   if (type != MissionType::mission) return items;
   if (home == HomeItem::absent) {
     shift_jumps(items, -1);
@@ -64,8 +64,8 @@ MissionItems items_for_vehicle(const Plan& plan, MissionType type, HomeItem home
   return items;
 }
 
-void take_from_vehicle(Plan& plan, MissionType type, MissionItems items, HomeItem home) {
-  for (MissionItem& item : items) item.frame = autopilot::plain_frame(item.frame);
+void take_from_vehicle(Plan& plan, MissionType type, autopilot::MissionItems items, HomeItem home) {
+  for (autopilot::MissionItem& item : items) item.frame = autopilot::plain_frame(item.frame);
   if (type == MissionType::mission && home == HomeItem::absent) shift_jumps(items, 1);
   if (type == MissionType::mission && home == HomeItem::first && !items.empty()) {
     plan.home = items.front();

@@ -81,12 +81,12 @@ class PlanNode {
     return json_->get<std::string>();
   }
 
-  MissionItem checked(const MissionItem& item) const {
+  autopilot::MissionItem checked(const autopilot::MissionItem& item) const {
     if (const Result<> fits = check_item(item); !fits) refuse(fits.error().message);
     return item;
   }
 
-  MissionItem point(MavCmd command, MavFrame frame, double param1 = 0) const {
+  autopilot::MissionItem point(MavCmd command, MavFrame frame, double param1 = 0) const {
     const std::vector<double> at = numbers(2, 3);
     if (std::isnan(at[0]) || std::isnan(at[1])) refuse("expected a latitude and a longitude");
     return checked({command, frame, {param1, 0, 0, 0, at[0], at[1], at[2]}});
@@ -97,11 +97,11 @@ class PlanNode {
   std::string path_;
 };
 
-MissionItem read_simple_item(const PlanNode& node) {
-  MissionItem item{static_cast<MavCmd>(node["command"].whole(65535)),
-                   static_cast<MavFrame>(node["frame"].whole(255)),
-                   {},
-                   node.is_set("autoContinue")};
+autopilot::MissionItem read_simple_item(const PlanNode& node) {
+  autopilot::MissionItem item{static_cast<MavCmd>(node["command"].whole(65535)),
+                              static_cast<MavFrame>(node["frame"].whole(255)),
+                              {},
+                              node.is_set("autoContinue")};
   const bool has_coordinate = node.has("coordinate");
   std::ranges::copy(node["params"].numbers(has_coordinate ? 4 : 7, 7), item.params.begin());
   if (has_coordinate) std::ranges::copy(node["coordinate"].numbers(3, 3), item.params.begin() + 4);
@@ -150,7 +150,8 @@ void read_mission(const PlanNode& node, Plan& plan) {
   }
 }
 
-void read_polygon(const std::vector<PlanNode>& corners, bool is_inclusion, MissionItems& fence) {
+void read_polygon(const std::vector<PlanNode>& corners, bool is_inclusion,
+                  autopilot::MissionItems& fence) {
   if (!corners.empty() && corners.size() < 3)
     corners.back().refuse("a polygon needs three corners");
   const MavCmd command = is_inclusion ? MavCmd::nav_fence_polygon_vertex_inclusion
@@ -160,7 +161,7 @@ void read_polygon(const std::vector<PlanNode>& corners, bool is_inclusion, Missi
   }
 }
 
-void read_fence(const PlanNode& node, MissionItems& fence) {
+void read_fence(const PlanNode& node, autopilot::MissionItems& fence) {
   read_polygon(node.elements_of("polygon"), true, fence);  // Version 1 has a single polygon.
   for (const PlanNode& polygon : node.elements_of("polygons")) {
     read_polygon(polygon["polygon"].elements(), polygon.is_set("inclusion"), fence);

@@ -14,14 +14,15 @@ using Json = nlohmann::json;
 using msg::MavCmd;
 using msg::MavFrame;
 
-Json position_json(const MissionItem& item, bool with_altitude) {
+Json position_json(const autopilot::MissionItem& item, bool with_altitude) {
   Json position = Json::array({item.params[4], item.params[5]});
   if (with_altitude) position.push_back(item.params[6]);
   return position;
 }
 
 // This gives the item's position with its height above home, if that is known.
-std::optional<Json> place_above_home(MissionItem item, const std::optional<MissionItem>& home) {
+std::optional<Json> place_above_home(autopilot::MissionItem item,
+                                     const std::optional<autopilot::MissionItem>& home) {
   const MavFrame frame = autopilot::plain_frame(item.frame);
   if (frame == MavFrame::global_relative_alt) return position_json(item, true);
   if (frame != MavFrame::global || !home || !(std::abs(home->params[6]) > 0)) return std::nullopt;
@@ -29,7 +30,7 @@ std::optional<Json> place_above_home(MissionItem item, const std::optional<Missi
   return position_json(item, true);
 }
 
-Json simple_item_json(const MissionItem& item, std::size_t number) {
+Json simple_item_json(const autopilot::MissionItem& item, std::size_t number) {
   const MavFrame frame = autopilot::plain_frame(item.frame);
   Json json = {{"type", "SimpleItem"},
                {"doJumpId", number},
@@ -47,17 +48,18 @@ Json simple_item_json(const MissionItem& item, std::size_t number) {
   return json;
 }
 
-tl::unexpected<Error> has_no_place(MissionType type, std::size_t index, const MissionItem& item,
-                                   std::string_view why) {
+tl::unexpected<Error> has_no_place(MissionType type, std::size_t index,
+                                   const autopilot::MissionItem& item, std::string_view why) {
   return fail(ErrorCode::unsupported,
               fmt::format("a .plan has no place for {} item {}, {}{}", list_name(type), index,
                           command_name(item.command), why));
 }
 
-Result<Json> fence_json(const MissionItems& fence, const std::optional<MissionItem>& home) {
+Result<Json> fence_json(const autopilot::MissionItems& fence,
+                        const std::optional<autopilot::MissionItem>& home) {
   Json json = {{"version", 2}, {"polygons", Json::array()}, {"circles", Json::array()}};
   for (std::size_t i = 0; i < fence.size();) {
-    const MissionItem& item = fence[i];
+    const autopilot::MissionItem& item = fence[i];
     const MavCmd command = item.command;
     const bool is_inclusion = command == MavCmd::nav_fence_polygon_vertex_inclusion ||
                               command == MavCmd::nav_fence_circle_inclusion;
@@ -99,7 +101,7 @@ Result<std::string> to_plan_json(const Plan& plan) {
   const Result<Json> fence = fence_json(plan.fence, plan.home);
   if (!fence) return fail(fence.error());
   Json points = Json::array();
-  for (const MissionItem& item : plan.rally) {
+  for (const autopilot::MissionItem& item : plan.rally) {
     const auto place = place_above_home(item, plan.home);
     if (item.command != MavCmd::nav_rally_point || !place) {
       return has_no_place(MissionType::rally, points.size(), item,
@@ -108,7 +110,7 @@ Result<std::string> to_plan_json(const Plan& plan) {
     points.push_back(*place);
   }
   Json items = Json::array();
-  for (const MissionItem& item : plan.mission)
+  for (const autopilot::MissionItem& item : plan.mission)
     items.push_back(simple_item_json(item, items.size() + 1));
   const Json mission = {{"version", 2},
                         {"firmwareType", plan.firmware_type},

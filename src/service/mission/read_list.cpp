@@ -139,7 +139,8 @@ class ReadListTask final : public MissionTask<HeldList> {
                   .count = count_->count,
                   .id = count_->opaque_id,
                   .met_upload = met_upload_};
-    for (MissionItem& item : list.items) item = autopilot::item_as_meant(vehicle.traits, item);
+    for (autopilot::MissionItem& item : list.items)
+      item = autopilot::item_as_meant(vehicle.traits, item);
     for (const msg::MissionItemInt& item : items_) {
       if (item.current != 0) list.current = item.seq;
     }
@@ -210,7 +211,8 @@ Operation read_list(Host& host, const MissionVehicle& vehicle, MissionType type,
       std::make_unique<ReadListTask>(host, vehicle, type, std::move(callbacks), options));
 }
 
-Operation MissionClient::download(MissionType type, Callbacks<MissionItems> callbacks) const {
+Operation MissionClient::download(MissionType type,
+                                  Callbacks<autopilot::MissionItems> callbacks) const {
   const auto on_done = [tell = std::move(callbacks.on_done)](Outcome<HeldList> held) {
     if (tell) tell({held, std::move(held.value.items)});
   };

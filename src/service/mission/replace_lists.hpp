@@ -9,7 +9,7 @@ namespace mavloom::service {
 struct NewList {
   MissionType type = MissionType::mission;
   /// The items, as the vehicle numbers them. An empty list clears the vehicle's.
-  MissionItems items;
+  autopilot::MissionItems items;
   /// It is passed over if the vehicle has no such list.
   bool is_optional = false;
 };

@@ -42,7 +42,7 @@ void ServedDownloads::end(wire::Address station, MissionType type) {
 
 msg::MissionItemInt as_served(const autopilot::MissionTraits& traits, msg::MissionItemInt item) {
   if (traits.family == autopilot::Family::other) return item;
-  const MissionItem reported =
+  const autopilot::MissionItem reported =
       item_as_reported(traits, item.mission_type, from_wire({item}).front());
   item.command = reported.command;
   item.frame = reported.frame;

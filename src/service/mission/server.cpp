@@ -345,11 +345,12 @@ Result<> MissionServer::use_store(std::unique_ptr<Store> store) {
   return protocol_->lists.use_store(std::move(store));
 }
 
-MissionItems MissionServer::items(MissionType type) const {
-  return type > MissionType::rally ? MissionItems() : from_wire(protocol_->lists[type]->items);
+autopilot::MissionItems MissionServer::items(MissionType type) const {
+  return type > MissionType::rally ? autopilot::MissionItems()
+                                   : from_wire(protocol_->lists[type]->items);
 }
 
-Result<> MissionServer::replace(MissionType type, const MissionItems& items) {
+Result<> MissionServer::replace(MissionType type, const autopilot::MissionItems& items) {
   if (type > MissionType::rally)
     return fail(ErrorCode::invalid_argument, "name the mission, the fence or the rally points");
   if (protocol_->is_busy())

@@ -71,7 +71,7 @@ class MissionTask : public Task<T> {
 };
 
 struct HeldList {
-  MissionItems items;
+  autopilot::MissionItems items;
   std::size_t count = 0;
   std::uint32_t id = 0;                  ///< 0 if the vehicle gives none.
   std::optional<std::uint16_t> current;  ///< The item that is marked as current.

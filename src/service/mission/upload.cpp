@@ -109,8 +109,8 @@ Operation MissionClient::upload_plan(const Plan& plan, Callbacks<UploadReport> c
                                                        std::move(options)));
 }
 
-Operation MissionClient::upload(MissionType type, const MissionItems& items, Callbacks<> callbacks,
-                                UploadOptions options) const {
+Operation MissionClient::upload(MissionType type, const autopilot::MissionItems& items,
+                                Callbacks<> callbacks, UploadOptions options) const {
   const auto on_done = [tell = std::move(callbacks.on_done)](Outcome<UploadReport> replaced) {
     for (const std::string& note : replaced.value.notes)
       replaced.message += (replaced.message.empty() ? "" : "; ") + note;

@@ -14,11 +14,13 @@ namespace {
 using Rows = std::span<const TextRow>;
 using msg::MavCmd;
 
-bool is_fence_item(const MissionItem& item) {
+bool is_fence_item(const autopilot::MissionItem& item) {
   return item.command >= MavCmd::nav_fence_return_point &&
          item.command <= MavCmd::nav_fence_home_circle_inclusion;
 }
-bool is_rally_item(const MissionItem& item) { return item.command == MavCmd::nav_rally_point; }
+bool is_rally_item(const autopilot::MissionItem& item) {
+  return item.command == MavCmd::nav_rally_point;
+}
 
 Result<std::vector<double>> numbers_in(const TextRow& row, std::size_t skipped, std::size_t count) {
   if (row.cells.size() != skipped + count) {
@@ -38,11 +40,11 @@ Result<std::vector<double>> numbers_in(const TextRow& row, std::size_t skipped, 
 
 // Reads each row as `count` numbers, after `skipped` words, and makes an item of them.
 template <class Make>
-Result<MissionItems> items_in(Rows rows, std::string_view name, std::size_t skipped,
-                              std::size_t count, Make make) {
-  MissionItems items;
+Result<autopilot::MissionItems> items_in(Rows rows, std::string_view name, std::size_t skipped,
+                                         std::size_t count, Make make) {
+  autopilot::MissionItems items;
   for (const TextRow& row : rows) {
-    const Result<MissionItem> item =
+    const Result<autopilot::MissionItem> item =
         numbers_in(row, skipped, count).and_then(make).map(with_unset_restored);
     const Result<> checked = item.and_then(check_item);
     if (!checked) return fail_at(name, row.line, checked.error().message);
@@ -62,8 +64,8 @@ Result<Plan> read_waypoints(Rows rows, std::string_view name, bool may_have_home
   // consecutive.
   std::optional<double> first;
   double expected = 0;
-  auto items =
-      items_in(rows, name, 0, 12, [&](const std::vector<double>& n) -> Result<MissionItem> {
+  auto items = items_in(
+      rows, name, 0, 12, [&](const std::vector<double>& n) -> Result<autopilot::MissionItem> {
         if (!first) first = expected = n[0] == 1 ? 1 : 0;
         if (n[0] != expected++)
           return fail(ErrorCode::invalid_data,
@@ -72,10 +74,10 @@ Result<Plan> read_waypoints(Rows rows, std::string_view name, bool may_have_home
           return fail(ErrorCode::invalid_data, fmt::format("{} is not a frame", n[2]));
         if (!is_whole_up_to(n[3], 65535))
           return fail(ErrorCode::invalid_data, fmt::format("{} is not a command", n[3]));
-        return MissionItem{static_cast<MavCmd>(n[3]),
-                           static_cast<msg::MavFrame>(n[2]),
-                           {n[4], n[5], n[6], n[7], n[8], n[9], n[10]},
-                           n[11] != 0};
+        return autopilot::MissionItem{static_cast<MavCmd>(n[3]),
+                                      static_cast<msg::MavFrame>(n[2]),
+                                      {n[4], n[5], n[6], n[7], n[8], n[9], n[10]},
+                                      n[11] != 0};
       });
   if (!items) return fail(items.error());
 
@@ -90,7 +92,7 @@ Result<Plan> read_waypoints(Rows rows, std::string_view name, bool may_have_home
                       has_home ? HomeItem::first : HomeItem::absent);
   }
   for (std::size_t i = 0; i < plan.mission.size(); ++i) {
-    const MissionItem& item = plan.mission[i];
+    const autopilot::MissionItem& item = plan.mission[i];
     if (item.command != MavCmd::do_jump ||
         is_whole_up_to(item.params[0], static_cast<double>(plan.mission.size())))
       continue;
@@ -105,18 +107,20 @@ Result<Plan> read_waypoints(Rows rows, std::string_view name, bool may_have_home
 
 // An old fence file has a return point, then a polygon that ends where it began.
 Result<Plan> read_old_fence(Rows rows, std::string_view name) {
-  auto items = items_in(rows, name, 0, 2, [](const std::vector<double>& n) -> Result<MissionItem> {
-    return MissionItem{MavCmd::nav_fence_polygon_vertex_inclusion,
-                       msg::MavFrame::global,
-                       {0, 0, 0, 0, n[0], n[1], 0}};
-  });
+  auto items = items_in(rows, name, 0, 2,
+                        [](const std::vector<double>& n) -> Result<autopilot::MissionItem> {
+                          return autopilot::MissionItem{MavCmd::nav_fence_polygon_vertex_inclusion,
+                                                        msg::MavFrame::global,
+                                                        {0, 0, 0, 0, n[0], n[1], 0}};
+                        });
   if (!items) return fail(items.error());
   if (items->size() < 5 || (*items)[1] != items->back()) {
     return fail_at(name, rows.back().line,
                    "a fence is a return point, at least three corners, and the first corner again");
   }
   items->pop_back();
-  for (MissionItem& item : *items) item.params[0] = static_cast<double>(items->size() - 1);
+  for (autopilot::MissionItem& item : *items)
+    item.params[0] = static_cast<double>(items->size() - 1);
   items->front().command = MavCmd::nav_fence_return_point;
   items->front().params[0] = 0;
   return Plan{.fence = std::move(*items)};
@@ -124,12 +128,13 @@ Result<Plan> read_old_fence(Rows rows, std::string_view name) {
 
 Result<Plan> read_old_rally(Rows rows, std::string_view name) {
   bool has_extras = false;
-  auto items = items_in(rows, name, 1, 6, [&](const std::vector<double>& n) -> Result<MissionItem> {
-    has_extras = has_extras || n[3] != 0 || n[4] != 0 || n[5] != 0;
-    return MissionItem{MavCmd::nav_rally_point,
-                       msg::MavFrame::global_relative_alt,
-                       {0, 0, 0, 0, n[0], n[1], n[2]}};
-  });
+  auto items = items_in(rows, name, 1, 6,
+                        [&](const std::vector<double>& n) -> Result<autopilot::MissionItem> {
+                          has_extras = has_extras || n[3] != 0 || n[4] != 0 || n[5] != 0;
+                          return autopilot::MissionItem{MavCmd::nav_rally_point,
+                                                        msg::MavFrame::global_relative_alt,
+                                                        {0, 0, 0, 0, n[0], n[1], n[2]}};
+                        });
   if (!items) return fail(items.error());
   Plan plan{.rally = std::move(*items)};
   if (has_extras) {
@@ -210,14 +215,14 @@ Result<Plan> parse_plan_rows(std::string_view bytes, std::string_view name) {
 
 std::string to_waypoints_text(const Plan& plan, MissionType type) {
   // Mission Planner takes the first row for home only if it is a waypoint.
-  MissionItems items = plan.list(type);
+  autopilot::MissionItems items = plan.list(type);
   if (type == MissionType::mission) items = items_for_vehicle(plan, type, HomeItem::first);
   if (type != MissionType::mission && plan.home)
     items.insert(items.begin(),
                  items_for_vehicle(plan, MissionType::mission, HomeItem::first).front());
   std::string text = "QGC WPL 110\n";
   for (std::size_t seq = 0; seq < items.size(); ++seq) {
-    const MissionItem& item = items[seq];
+    const autopilot::MissionItem& item = items[seq];
     text += fmt::format("{}\t{:d}\t{}\t{}", seq, seq == 0,
                         static_cast<unsigned>(autopilot::plain_frame(item.frame)),
                         static_cast<unsigned>(item.command));

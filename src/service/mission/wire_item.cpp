@@ -19,7 +19,7 @@ std::string_view list_name(MissionType type) {
   return type == MissionType::rally ? "rally" : "mission";
 }
 
-Result<> check_item(const MissionItem& item) {
+Result<> check_item(const autopilot::MissionItem& item) {
   const auto& params = item.params;
   for (const double param : params) {
     if (std::abs(param) > FLT_MAX)
@@ -44,12 +44,12 @@ Result<> check_item(const MissionItem& item) {
               fmt::format("{}, {} is out of range", params[4], params[5]));
 }
 
-Result<WireItems> to_wire(const MissionItems& items, MissionType type) {
+Result<WireItems> to_wire(const autopilot::MissionItems& items, MissionType type) {
   if (items.size() > max_mission_items)
     return fail(ErrorCode::limit_exceeded, "a list holds at most 65,535 items");
   WireItems sent;
   sent.reserve(items.size());
-  for (const MissionItem& item : items) {
+  for (const autopilot::MissionItem& item : items) {
     const Result<> checked = check_item(item).and_then(
         [&] { return check_scaled(item.command, item.frame, item.params); });
     if (!checked)
@@ -65,8 +65,8 @@ Result<WireItems> to_wire(const MissionItems& items, MissionType type) {
   return sent;
 }
 
-MissionItems from_wire(const WireItems& items) {
-  MissionItems read;
+autopilot::MissionItems from_wire(const WireItems& items) {
+  autopilot::MissionItems read;
   read.reserve(items.size());
   for (const msg::MissionItemInt& item : items) {
     read.push_back({item.command, item.frame, params_of(item), item.autocontinue != 0});
@@ -81,7 +81,7 @@ std::optional<msg::MissionItemInt> item_in(wire::Frame frame) {
   msg::MissionItemInt item{old->target_system, old->target_component, old->seq,         old->frame,
                            old->command,       old->current,          old->autocontinue};
   item.mission_type = old->mission_type;
-  const MissionItem given{
+  const autopilot::MissionItem given{
       old->command,
       old->frame,
       {old->param1, old->param2, old->param3, old->param4, old->x, old->y, old->z}};

@@ -13,11 +13,11 @@ namespace mavloom::service {
 using WireItems = std::vector<msg::MissionItemInt>;
 
 /// Converts items for sending. An error names the item that cannot be sent.
-Result<WireItems> to_wire(const MissionItems& items, MissionType type);
-MissionItems from_wire(const WireItems& items);
+Result<WireItems> to_wire(const autopilot::MissionItems& items, MissionType type);
+autopilot::MissionItems from_wire(const WireItems& items);
 
 /// Fails if an item has a value out of range, or lacks a position that it needs.
-Result<> check_item(const MissionItem& item);
+Result<> check_item(const autopilot::MissionItem& item);
 
 /// The item in a MISSION_ITEM_INT or the older MISSION_ITEM. It is empty for any other frame, and
 /// for an item that would be rounded.

@@ -27,7 +27,7 @@ bool flies_somewhere(msg::MavCmd command) {
 
 }  // namespace
 
-Vec3 MissionRun::place_of(const service::MissionItem& item) const {
+Vec3 MissionRun::place_of(const autopilot::MissionItem& item) const {
   const auto datum = autopilot::datum_of(item.frame);
   if (!datum) return estimate_.position;
   Place place{item.params[4], item.params[5], item.params[6]};
@@ -39,7 +39,7 @@ Vec3 MissionRun::place_of(const service::MissionItem& item) const {
   return site_.to_local(place, *datum, estimate_.position);
 }
 
-void MissionRun::load(service::MissionItems items, std::size_t current) {
+void MissionRun::load(autopilot::MissionItems items, std::size_t current) {
   items_ = std::move(items);
   restart_at(current < items_.size() ? current : 0);
 }
@@ -66,7 +66,7 @@ void MissionRun::resume() {
   go_to_item(current_);
 }
 
-void MissionRun::jump(const service::MissionItem& item) {
+void MissionRun::jump(const autopilot::MissionItem& item) {
   const double target = item.params[0];
   const double repeats = item.params[1];
   if (!(target >= 0 && target < static_cast<double>(items_.size()))) return;
@@ -79,7 +79,7 @@ void MissionRun::go_to_item(std::size_t index) {
   has_begun_ = false;
 }
 
-MissionRun::Need MissionRun::begin(const service::MissionItem& item, bool is_landed) {
+MissionRun::Need MissionRun::begin(const autopilot::MissionItem& item, bool is_landed) {
   has_begun_ = true;
   events_.on_item_begun(static_cast<std::uint16_t>(current_));
   const bool waits =
@@ -105,7 +105,7 @@ MissionRun::Need MissionRun::begin(const service::MissionItem& item, bool is_lan
 
 MissionRun::Need MissionRun::update(bool is_landed, double dt) {
   if (is_finished()) return Need::finished;
-  const service::MissionItem& item = items_[current_];
+  const autopilot::MissionItem& item = items_[current_];
   if (!has_begun_) return begin(item, is_landed);
   if (item.command == nav_return_to_launch) return Need::nothing;
   if (is_landing_item(item.command) ? is_landed

@@ -22,8 +22,8 @@ class MissionRun {
         site_(site),
         events_(events) {}
 
-  void load(service::MissionItems items, std::size_t current);
-  const service::MissionItems& items() const { return items_; }
+  void load(autopilot::MissionItems items, std::size_t current);
+  const autopilot::MissionItems& items() const { return items_; }
   std::size_t current() const { return current_; }
   bool is_empty() const { return items_.size() <= first_; }
   bool is_finished() const { return current_ >= items_.size(); }
@@ -41,16 +41,16 @@ class MissionRun {
   void finish_item();
 
  private:
-  Need begin(const service::MissionItem& item, bool is_landed);
-  void jump(const service::MissionItem& item);
-  Vec3 place_of(const service::MissionItem& item) const;
+  Need begin(const autopilot::MissionItem& item, bool is_landed);
+  void jump(const autopilot::MissionItem& item);
+  Vec3 place_of(const autopilot::MissionItem& item) const;
 
   FlightStack flight_stack_;
   Guidance& guidance_;
   const Estimate& estimate_;
   const Site& site_;
   Events& events_;
-  service::MissionItems items_;
+  autopilot::MissionItems items_;
   std::size_t first_ = first_mission_item(flight_stack_);
   std::size_t current_ = 0;
   bool has_begun_ = false;

@@ -10,11 +10,11 @@ constexpr std::array<std::string_view, 3> list_length_names = {"MIS_TOTAL", "FEN
                                                                "RALLY_TOTAL"};
 
 // FENCE_TOTAL is of an older protocol, which counts a return point and the first vertex twice.
-std::int32_t length_of(service::MissionType type, const service::MissionItems& items) {
+std::int32_t length_of(service::MissionType type, const autopilot::MissionItems& items) {
   constexpr std::int32_t fewest_vertices = 3;
   const auto length = static_cast<std::int32_t>(
       items.size() - std::ranges::count(items, msg::MavCmd::nav_fence_return_point,
-                                        &service::MissionItem::command));
+                                        &autopilot::MissionItem::command));
   if (type != service::MissionType::fence) return length;
   return length < fewest_vertices ? 0 : length + 2;
 }
@@ -70,7 +70,7 @@ void Parameters::use(const service::Parameter& changed) {
     if (changed.name != list_length_names.at(static_cast<std::size_t>(type))) continue;
     // Writing a length truncates the list. A fence can only be cleared, by writing 0.
     if (type == service::MissionType::fence && value != 0) continue;
-    service::MissionItems items = missions_.items(type);
+    autopilot::MissionItems items = missions_.items(type);
     items.resize(std::min(static_cast<std::size_t>(value), items.size()));
     if (!missions_.replace(type, items)) count_list(type);
   }

@@ -87,7 +87,7 @@ class DataflashLog final : public OnboardLog {
   }
 
   void write_item(std::size_t index) {
-    const service::MissionItems& items = autopilot_.mission().items();
+    const autopilot::MissionItems& items = autopilot_.mission().items();
     const auto& p = items[index].params;
     write("CMD", items.size(), index, static_cast<int>(items[index].command), p[0], p[1], p[2],
           p[3], p[4], p[5], p[6], static_cast<int>(items[index].frame));

@@ -184,8 +184,8 @@ TEST(MissionBackup, SavesOnlyWhatMayBeLostUnderAFreeName) {
   using enum service::MissionType;
   const test::TempFolder folder;
   folder.write("old-mission.waypoints", "earlier");
-  const service::MissionItem item{.command = msg::MavCmd::nav_waypoint,
-                                  .params = {0, 0, 0, 0, 47, 8, 30}};
+  const autopilot::MissionItem item{.command = msg::MavCmd::nav_waypoint,
+                                    .params = {0, 0, 0, 0, 47, 8, 30}};
   const service::Plan old{.mission = {item}, .rally = {item}};
   MissionBackup backup;
   for (const auto type : {mission, fence, rally}) backup.keep(type, old);

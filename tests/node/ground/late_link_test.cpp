@@ -113,7 +113,7 @@ class GroupedVehicle {
         as_client([&](Ground& ground, const service::RemoteComponent& vehicle) -> service::Verdict {
           if (setting == Setting::mission) {
             const service::MissionClient client(ground.host(), vehicle);
-            auto items = ground.await<service::MissionItems>(
+            auto items = ground.await<autopilot::MissionItems>(
                 [&](auto done) { return client.download(service::MissionType::mission, done); });
             if (items) value = value_of(items.value);
             return items;
@@ -141,13 +141,13 @@ class GroupedVehicle {
   static constexpr service::ParameterOptions parameter_options{
       .encoding = service::ParameterEncoding::bytewise};
 
-  static service::MissionItems mission_of(int value) {
-    return service::MissionItems(3, {.command = msg::MavCmd::nav_waypoint,
-                                     .params = {static_cast<double>(value), 0, 0, 0, 47, 8, 30}});
+  static autopilot::MissionItems mission_of(int value) {
+    return autopilot::MissionItems(3, {.command = msg::MavCmd::nav_waypoint,
+                                       .params = {static_cast<double>(value), 0, 0, 0, 47, 8, 30}});
   }
 
   // A mixture of two missions is no value that anybody wrote.
-  static int value_of(const service::MissionItems& items) {
+  static int value_of(const autopilot::MissionItems& items) {
     const int value = items.empty() ? 0 : static_cast<int>(items.front().params[0]);
     const auto has_value = [&](const auto& item) { return item.params[0] == value; };
     return items.size() == 3 && std::ranges::all_of(items, has_value) ? value : -1;

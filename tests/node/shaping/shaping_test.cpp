@@ -107,7 +107,7 @@ TEST_F(Shaping, ARouterWithoutABudgetFindsWhatARadioCarries) {
   open(hub, "udpout:127.0.0.1:7000?name=radio");
   ground.probe.on_receive = [&](auto&, auto) { ground.probe.received.clear(); };
   flood(vehicle, ground, 10);
-  const schedule::RadioCounters& down = (*radio)->model().counters(node::RadioBridge::Side::air);
+  const schedule::RadioCounters& down = (*radio)->model().counters(schedule::RadioModel::Side::air);
   const schedule::RadioCounters before = down;
   flood(vehicle, ground, 10);
   EXPECT_GT(before.overflowed, 0);

@@ -62,7 +62,7 @@ TEST(LogIdentity, ALogThatTakesTheIdOnTheWayIsNeverSplicedIn) {
         };
         boot_with(flight_log(20'000, 1));
         const LogClient client(link.ground(), VirtualLink::to_vehicle);
-        const LogInfo log{autopilot::log_traits(family).first_id, 20'000};
+        const autopilot::ListedLog log{autopilot::log_traits(family).first_id, 20'000};
         const auto download = [&](const auto& then) { client.download(log, local, "copy", then); };
         const auto cut = link.await<Transferred>([&](const auto& then) {
           download(then);
@@ -195,7 +195,7 @@ TEST(LogSeeds, TwoClientsAtOnce) {
     put(*logs.remote, "b.bin", contents[seed % 2 == 0 ? 0 : 1]);
     int ended = 0;
     for (const std::size_t i : {0, 1}) {
-      const LogInfo log{static_cast<std::uint16_t>(seed % 5 == 0 ? 0 : i)};
+      const autopilot::ListedLog log{static_cast<std::uint16_t>(seed % 5 == 0 ? 0 : i)};
       const auto check = [&, i, log](const Outcome<Transferred>& done) {
         const auto copy = stored(*logs.local, std::to_string(i));
         EXPECT_EQ(copy, done ? std::optional(contents[log.id]) : std::nullopt);

@@ -33,7 +33,7 @@ TEST(Logs, ListsAndErasesOnlyLogs) {
   put(*logs.remote, "1.BIN", noise(5));
   put(*logs.remote, "day/2.ulg", noise(7));
   put(*logs.remote, "notes.txt", noise(9));
-  EXPECT_EQ(logs.list().value, (std::vector<LogInfo>{{1, 5}, {2, 7}}));
+  EXPECT_EQ(logs.list().value, (std::vector<autopilot::ListedLog>{{1, 5}, {2, 7}}));
   EXPECT_EQ(logs.download({.id = 3}).cause, FailureKind::not_found);
   EXPECT_EQ(logs.download({.id = 1, .size = 6}).cause, FailureKind::mismatch);
 
@@ -76,7 +76,7 @@ TEST(Logs, GoesByTheRealEndNotTheListedSize) {
   for (const auto& [real_size, is_whole] : cases) {
     LogPair logs;
     put(*logs.remote, "a.bin", noise(20'000));
-    const LogInfo listed = logs.list().value.at(0);
+    const autopilot::ListedLog listed = logs.list().value.at(0);
     put(*logs.remote, "a.bin", noise(real_size));
     EXPECT_EQ(bool(logs.download(listed)), is_whole);
     EXPECT_EQ(stored(*logs.local, is_whole ? "copy" : "copy.part"), noise(real_size));

@@ -19,7 +19,7 @@ using testing::HasSubstr;
 using Recording = std::vector<wire::FrameBuffer>;
 
 // The first whole list of this type that the recording's station sent.
-MissionItems uploaded_in(const Recording& frames, MissionType type) {
+autopilot::MissionItems uploaded_in(const Recording& frames, MissionType type) {
   WireItems items;
   for (const auto& buffer : frames) {
     const auto item = buffer.frame().as<msg::MissionItemInt>();
@@ -135,9 +135,9 @@ void expect_server_to_answer_as_recorded(const Recording& frames, Family family)
   test::VirtualLink link;
   MissionServerOptions options{.traits = autopilot::mission_traits(family)};
   options.home = [] {
-    return MissionItem{msg::MavCmd::nav_waypoint,
-                       msg::MavFrame::global,
-                       {0, 0, 0, 0, -35.363261, 149.1652299, 584.095}};
+    return autopilot::MissionItem{msg::MavCmd::nav_waypoint,
+                                  msg::MavFrame::global,
+                                  {0, 0, 0, 0, -35.363261, 149.1652299, 584.095}};
   };
   const MissionServer server(link.vehicle(), options);
   Recording ours;
@@ -172,7 +172,7 @@ TEST(MissionServerTraits, AsArduPilotARefusedUploadLeavesAMixtureThatTheClientUn
                        {.on_changed = [&](MissionType) { sizes.push_back(server.status().total); },
                         .traits = autopilot::mission_traits(Family::ardupilot)});
   ASSERT_TRUE(server.replace(the_mission, route_of(8, 5)));
-  MissionItems items = route_of(5);
+  autopilot::MissionItems items = route_of(5);
   items[3].command = msg::MavCmd::set_camera_mode;
   EXPECT_THAT(station.upload(items).message, HasSubstr("was put back"));
   EXPECT_THAT(sizes, testing::ElementsAre(8, 5, 8));

@@ -45,7 +45,7 @@ struct LoadedVehicle : testing::Test, MissionStation {
                {msg::MavType::quadrotor, claim, msg::MavModeFlag::safety_armed, mode}}};
   }
 
-  MissionItems old_mission = route_of(8, 5);
+  autopilot::MissionItems old_mission = route_of(8, 5);
   MockAutopilot mock{link.vehicle(), kind};
 };
 
@@ -54,8 +54,8 @@ using OnPx4 = LoadedVehicle<MockAutopilot::Kind::px4, MavAutopilot::px4>;
 using OnInavPosingAsArduPilot =
     LoadedVehicle<MockAutopilot::Kind::inav, MavAutopilot::ardupilotmega>;
 
-MissionItems route_refused_at(std::size_t index) {
-  MissionItems items = route_of(5);
+autopilot::MissionItems route_refused_at(std::size_t index) {
+  autopilot::MissionItems items = route_of(5);
   items.at(index).command = MavCmd{999};
   return items;
 }
@@ -96,7 +96,7 @@ TEST_F(OnArduPilot, CancellingPutsTheOldMissionBackAtOnce) {
 
 TEST_F(OnArduPilot, TheCallerGetsTheOldMissionThatCannotBePutBack) {
   mock.store = [](msg::MissionItemInt& item) { return item.z != 5; };
-  MissionItems kept;
+  autopilot::MissionItems kept;
   const Verdict verdict =
       upload(route_refused_at(3), the_mission, {.on_old_list = [&](MissionType, const Plan& old) {
                kept = items_for_vehicle(old, the_mission, HomeItem::first);
@@ -114,7 +114,7 @@ TEST_F(OnArduPilot, ALinkThatDiesHalfwayLeavesItUnconfirmed) {
 }
 
 TEST_F(OnArduPilot, AnotherStationsNewerMissionIsNotOverwritten) {
-  MissionItems theirs = old_mission;
+  autopilot::MissionItems theirs = old_mission;
   theirs[6].params[6] = 50;
   link.filter = [&](wire::Frame frame) {
     const auto ack = frame.as<msg::MissionAck>();
@@ -126,7 +126,7 @@ TEST_F(OnArduPilot, AnotherStationsNewerMissionIsNotOverwritten) {
 }
 
 TEST_F(OnArduPilot, WhatItWouldMangleIsRefusedBeforeAnythingIsSent) {
-  MissionItems items = route_of(3);
+  autopilot::MissionItems items = route_of(3);
   items[1].command = MavCmd::nav_loiter_time;
   items[1].params[0] = 70000;
   items[1].params[2] = 150;
@@ -144,7 +144,7 @@ TEST_F(OnArduPilot, AForcedListStaysAndItsDifferencesAreStillNamed) {
     item.param1 = std::min(item.param1, 255.0F);
     return true;
   };
-  MissionItems items = route_of(2);
+  autopilot::MissionItems items = route_of(2);
   items[1].command = MavCmd::nav_loiter_turns;
   items[1].params[0] = 300;
   const Verdict verdict = upload(items, the_mission, {.force = true});
@@ -166,7 +166,7 @@ TEST_F(OnArduPilot, ADifferenceThatWasNotForeseenIsNamedAndUndone) {
 }
 
 TEST_F(OnArduPilot, AValueThatALinkWouldRoundIsRefused) {
-  MissionItems items = route_of(3);
+  autopilot::MissionItems items = route_of(3);
   items[2] = {MavCmd::do_digicam_control, msg::MavFrame::mission, {0, 0, 0, 0, 0.4}};
   EXPECT_THAT(upload(items).message, HasSubstr("item 2: 0.4 in parameter 5 would be rounded"));
   items[2] = {MavCmd::do_change_speed, msg::MavFrame::global, {1, 5, -1, 0, 47.4, 8.5}};
@@ -235,7 +235,8 @@ TEST_F(OnPx4, PuttingBackKeepsTheCurrentItem) {
 }
 
 TEST_F(OnPx4, ATakeoffWithoutAPositionIsRefused) {
-  const MissionItems items = {{.command = MavCmd::nav_takeoff, .params = {0, 0, 0, 0, 0, 0, 15}}};
+  const autopilot::MissionItems items = {
+      {.command = MavCmd::nav_takeoff, .params = {0, 0, 0, 0, 0, 0, 15}}};
   EXPECT_THAT(upload(items).message, HasSubstr("0°N 0°E"));
   expect_old_lists();
 }

@@ -24,7 +24,9 @@ struct SeededVehicle {
     load(mock.emplace(host, peer == SeededPeer::px4 ? Kind::px4 : Kind::ardupilot), route_of(4, 5));
   }
 
-  MissionItems held() const { return server ? server->items(the_mission) : held_by(*mock); }
+  autopilot::MissionItems held() const {
+    return server ? server->items(the_mission) : held_by(*mock);
+  }
 
   std::optional<MissionServer> server;
   std::optional<test::MockAutopilot> mock;
@@ -40,14 +42,14 @@ struct MissionSeeds : testing::TestWithParam<SeededPeer> {
 
 // Uploads two lists of one length in a row, reads the second back, and counts whole successes.
 TEST_P(MissionSeeds, OneStation) {
-  const MissionItems lists[] = {route_of(5, 10), route_of(5, 20)};
+  const autopilot::MissionItems lists[] = {route_of(5, 10), route_of(5, 20)};
   int completed = 0;
   for (std::uint64_t seed = 0; seed < 2000; ++seed) {
     MissionStation station(seed < 1000 ? test::harsh(seed) : test::quarter_lost(seed), claim());
     const SeededVehicle vehicle(station.link.vehicle(), GetParam());
     bool is_complete = true;
-    for (const MissionItems& items : lists) {
-      const MissionItems before = vehicle.held();
+    for (const autopilot::MissionItems& items : lists) {
+      const autopilot::MissionItems before = vehicle.held();
       const Verdict verdict = station.upload(items);
       ASSERT_TRUE(verdict.status == Status::unconfirmed ||
                   vehicle.held() == (verdict ? items : before))
@@ -72,14 +74,14 @@ TEST_P(MissionSeeds, TwoStationsAtOnce) {
     const SeededVehicle vehicle(link.vehicle(), GetParam());
     const MissionClient second(link.add_station({255, 191}),
                                {test::VirtualLink::to_vehicle, {.autopilot = claim()}});
-    MissionItems lists[] = {route_of(6, 10), route_of(6, 20)};
+    autopilot::MissionItems lists[] = {route_of(6, 10), route_of(6, 20)};
     if (seed % 3 == 0) lists[0][3].command = msg::MavCmd{999};
 
     // A read-back takes time, so a list may be replaced just before its success is reported.
     bool was_whole[] = {false, false};
     link.filter = [&](wire::Frame frame) {
       if (!frame.is<msg::MissionAck>()) return true;
-      const MissionItems held = vehicle.held();
+      const autopilot::MissionItems held = vehicle.held();
       for (const int i : {0, 1}) was_whole[i] = was_whole[i] || held == lists[i];
       return true;
     };
@@ -91,7 +93,7 @@ TEST_P(MissionSeeds, TwoStationsAtOnce) {
     link.run_for(30s);
 
     SCOPED_TRACE(testing::Message() << seed << ": " << *verdicts[0] << " / " << *verdicts[1]);
-    const MissionItems held = vehicle.held();
+    const autopilot::MissionItems held = vehicle.held();
     for (const int i : {0, 1}) {
       if (!*verdicts[i]) continue;
       ASSERT_TRUE(was_whole[i]);

@@ -54,7 +54,7 @@ TEST(MissionFieldCases, RepliesThatComeTwiceShortenNothing) {  // T18
 TEST(MissionUploads, AnOldListThatLooksAlikeIsNoProof) {
   MissionStation station({}, MavAutopilot::ardupilotmega);
   const MockAutopilot mock(station.link.vehicle());
-  MissionItems items = route_of(3);
+  autopilot::MissionItems items = route_of(3);
   ASSERT_TRUE(station.upload(items));
   items.back().params[0] = 30;
   station.link.filter = [](wire::Frame frame) {
@@ -67,7 +67,7 @@ TEST(MissionUploads, AnOldListThatLooksAlikeIsNoProof) {
 TEST(MissionUploads, AnOldRallyPointWithinAMetreIsNoProof) {
   MissionStation station({}, MavAutopilot::ardupilotmega);
   const MissionServer server(station.link.vehicle());
-  MissionItems points = {
+  autopilot::MissionItems points = {
       {.command = msg::MavCmd::nav_rally_point, .params = {0, 0, 0, 0, 1, 2, 31}}};
   ASSERT_TRUE(station.upload(points, MissionType::rally));
   points[0].params[6] = 30.5;  // ArduPilot would keep 30.
@@ -98,7 +98,7 @@ struct MissionServing : testing::Test, MissionStation {
                        {.max_items = 100,
                         .commands = &commands,
                         .check =
-                            [](MissionType, const MissionItems& items) {
+                            [](MissionType, const autopilot::MissionItems& items) {
                               return items.size() == 13 ? msg::MavMissionResult::invalid
                                                         : msg::MavMissionResult::accepted;
                             },
@@ -134,7 +134,7 @@ TEST_F(MissionServing, OneUploadAtATime) {
 
 TEST_F(MissionServing, ADownloadSeesOneListThroughAnothersUpload) {
   EXPECT_TRUE(server.replace(the_mission, route_of(90, 1)));
-  const auto read = link.await<MissionItems>([&](auto done) {
+  const auto read = link.await<autopilot::MissionItems>([&](auto done) {
     client.download(the_mission, done);
     link.run_for(100ms);
     other.upload(the_mission, route_of(5, 2), {});

@@ -68,7 +68,7 @@ TEST(PlanFiles, JumpsFollowTheirItemForEachAutopilot) {
                                "f")
                         .value();
   for (const HomeItem home : {HomeItem::first, HomeItem::absent}) {
-    const MissionItems items = items_for_vehicle(plan, MissionType::mission, home);
+    const autopilot::MissionItems items = items_for_vehicle(plan, MissionType::mission, home);
     EXPECT_EQ(items.at(static_cast<std::size_t>(items.back().params[0])), plan.mission[1]);
     Plan back;
     take_from_vehicle(back, MissionType::mission, items, home);
@@ -118,13 +118,14 @@ TEST(PlanFiles, WhatPx4ReportsIsWrittenAsStationsReadIt) {
 TEST(PlanFiles, ARallyPointAboveTheSeaKeepsItsHeight) {
   const Plan plan{
       .home =
-          MissionItem{msg::MavCmd::nav_waypoint, msg::MavFrame::global, {0, 0, 0, 0, 1, 2, 489}},
+          autopilot::MissionItem{
+              msg::MavCmd::nav_waypoint, msg::MavFrame::global, {0, 0, 0, 0, 1, 2, 489}},
       .rally = {{msg::MavCmd::nav_rally_point, msg::MavFrame::global, {0, 0, 0, 0, 1, 2, 519}}}};
   EXPECT_EQ(parse_plan(to_plan_json(plan).value(), "f").value().rally.at(0).params[6], 30);
 }
 
 TEST(PlanFiles, OrdinaryVariantsGiveTheSameItems) {
-  const MissionItems expected = {
+  const autopilot::MissionItems expected = {
       {msg::MavCmd::nav_land, msg::MavFrame::global, {0, 0, 0, 0, -35.25, 149.5, 1.125}}};
   for (const std::string_view text :
        {"\xEF\xBB\xBFQGC WPL 110\r\n0 1 0 16 0 0 0 0 1 2 3 "
@@ -178,10 +179,10 @@ TEST(PlanFiles, AFaultGetsItsPlaceAndCause) {
 }
 
 TEST(PlanFiles, WhatAPlanCannotHoldIsRefusedByName) {
-  const MissionItem above_sea{msg::MavCmd::nav_rally_point, msg::MavFrame::global};
+  const autopilot::MissionItem above_sea{msg::MavCmd::nav_rally_point, msg::MavFrame::global};
   EXPECT_THAT(to_plan_json({.rally = {above_sea}}).error().message,
               HasSubstr("rally item 0, NAV_RALLY_POINT"));
-  const MissionItem corner{
+  const autopilot::MissionItem corner{
       msg::MavCmd::nav_fence_polygon_vertex_inclusion, msg::MavFrame::global, {4}};
   EXPECT_THAT(to_plan_json({.fence = {corner, corner, corner}}).error().message,
               HasSubstr("lacks corners"));

@@ -9,8 +9,8 @@ namespace mavloom::service {
 
 inline constexpr MissionType the_mission = MissionType::mission;
 
-inline MissionItems route_of(int count, double altitude = 20) {
-  MissionItems items;
+inline autopilot::MissionItems route_of(int count, double altitude = 20) {
+  autopilot::MissionItems items;
   for (int i = 0; i < count; ++i) {
     items.push_back({msg::MavCmd::nav_waypoint,
                      msg::MavFrame::global_relative_alt,
@@ -19,21 +19,22 @@ inline MissionItems route_of(int count, double altitude = 20) {
   return items;
 }
 
-inline MissionItems circle_fence(double radius) {
+inline autopilot::MissionItems circle_fence(double radius) {
   return {
       {msg::MavCmd::nav_fence_circle_inclusion, msg::MavFrame::global, {radius, 0, 0, 0, 1, 2}}};
 }
 
-inline MissionItems rally_point_at(double altitude) {
+inline autopilot::MissionItems rally_point_at(double altitude) {
   return {{.command = msg::MavCmd::nav_rally_point, .params = {0, 0, 0, 0, 1, 2, altitude}}};
 }
 
-inline void load(test::MockAutopilot& mock, const MissionItems& items,
+inline void load(test::MockAutopilot& mock, const autopilot::MissionItems& items,
                  MissionType type = the_mission) {
   mock.list(type) = to_wire(items, type).value();
 }
 
-inline MissionItems held_by(const test::MockAutopilot& mock, MissionType type = the_mission) {
+inline autopilot::MissionItems held_by(const test::MockAutopilot& mock,
+                                       MissionType type = the_mission) {
   return from_wire(mock.list(type));
 }
 
@@ -44,15 +45,15 @@ struct MissionStation {
         client(link.ground(),
                {test::VirtualLink::to_vehicle, {msg::MavType::quadrotor, autopilot}}) {}
 
-  Verdict upload(const MissionItems& items, MissionType type = the_mission,
+  Verdict upload(const autopilot::MissionItems& items, MissionType type = the_mission,
                  const UploadOptions& options = {}) {
     return link.await([&](auto done) { client.upload(type, items, done, options); });
   }
   Outcome<UploadReport> upload_plan(const Plan& plan, const PlanUploadOptions& options = {}) {
     return link.await<UploadReport>([&](auto done) { client.upload_plan(plan, done, options); });
   }
-  Outcome<MissionItems> download(MissionType type = the_mission) {
-    return link.await<MissionItems>([&](auto done) { client.download(type, done); });
+  Outcome<autopilot::MissionItems> download(MissionType type = the_mission) {
+    return link.await<autopilot::MissionItems>([&](auto done) { client.download(type, done); });
   }
   Outcome<Plan> download_plan() {
     return link.await<Plan>([&](auto done) { client.download_plan(done); });

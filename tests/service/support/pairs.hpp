@@ -60,10 +60,11 @@ struct LogPair {
   explicit LogPair(const Conditions& conditions = {}, service::LogServerOptions options = {})
       : link(conditions), server(link.vehicle(), remote, std::move(options)) {}
 
-  service::Outcome<std::vector<service::LogInfo>> list() {
-    return link.await<std::vector<service::LogInfo>>([&](const auto& then) { client.list(then); });
+  service::Outcome<std::vector<autopilot::ListedLog>> list() {
+    return link.await<std::vector<autopilot::ListedLog>>(
+        [&](const auto& then) { client.list(then); });
   }
-  service::Outcome<service::Transferred> download(const service::LogInfo& log = {}) {
+  service::Outcome<service::Transferred> download(const autopilot::ListedLog& log = {}) {
     return link.await<service::Transferred>(
         [&](const auto& then) { client.download(log, local, "copy", then); });
   }

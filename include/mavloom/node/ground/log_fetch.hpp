@@ -12,7 +12,7 @@ namespace mavloom::node {
 
 /// One try at one log.
 struct FetchedLog {
-  service::LogInfo log;
+  autopilot::ListedLog log;
   std::string path;  ///< Where the copy is, or was to be.
   service::Outcome<service::Transferred> transfer;
 };

@@ -11,7 +11,6 @@
 namespace mavloom::service {
 
 using autopilot::Command;
-using autopilot::has_position;
 
 /// A command's name, such as "NAV_TAKEOFF", or its number if it has no name.
 std::string command_name(msg::MavCmd id);

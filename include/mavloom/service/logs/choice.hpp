@@ -24,13 +24,13 @@ Result<LogChoice> parse_log_choice(std::string_view text);
 
 /// Picks from what `LogClient::list` gave. An empty log is picked only by its id. It fails rather
 /// than guess if the list does not tell which log is the latest.
-Result<std::vector<LogInfo>> choose_logs(std::vector<LogInfo> oldest_first, LogChoice choice,
-                                         autopilot::Family family);
+Result<std::vector<autopilot::ListedLog>> choose_logs(
+    std::vector<autopilot::ListedLog> oldest_first, LogChoice choice, autopilot::Family family);
 
 /// Every name that `log_file_name` makes begins with this.
 inline constexpr std::string_view log_file_prefix = "log-";
 
 /// A name for a copy, such as "log-7-2021-09-28T15-46-09Z.bin", or "log-7.bin" without a time.
-std::string log_file_name(const LogInfo& log, autopilot::Family family);
+std::string log_file_name(const autopilot::ListedLog& log, autopilot::Family family);
 
 }  // namespace mavloom::service

@@ -49,9 +49,9 @@ class MissionClient {
 
   /// As `upload_plan`, for one list. Here and in `download`, items are as the vehicle numbers them:
   /// see `items_for_vehicle`.
-  Operation upload(MissionType type, const MissionItems& items, Callbacks<> callbacks,
+  Operation upload(MissionType type, const autopilot::MissionItems& items, Callbacks<> callbacks,
                    UploadOptions options = {}) const;
-  Operation download(MissionType type, Callbacks<MissionItems> callbacks) const;
+  Operation download(MissionType type, Callbacks<autopilot::MissionItems> callbacks) const;
 
   /// Clears a list, and confirms that by counting its items afterwards.
   Operation clear(MissionType type, Callbacks<> callbacks, ClearOptions options = {}) const;

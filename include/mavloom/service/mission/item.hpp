@@ -7,8 +7,6 @@
 
 namespace mavloom::service {
 
-using autopilot::MissionItem;
-using autopilot::MissionItems;
 using autopilot::MissionType;
 
 inline constexpr std::array<MissionType, 3> mission_types = {

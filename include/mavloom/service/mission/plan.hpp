@@ -12,11 +12,11 @@ namespace mavloom::service {
 
 /// What a mission file holds, whichever autopilot it is for.
 struct Plan {
-  std::optional<MissionItem> home;
+  std::optional<autopilot::MissionItem> home;
   /// The items, without home. A DO_JUMP's target counts these from 1.
-  MissionItems mission;
-  MissionItems fence;
-  MissionItems rally;
+  autopilot::MissionItems mission;
+  autopilot::MissionItems fence;
+  autopilot::MissionItems rally;
 
   /// These four are QGroundControl's settings, which no vehicle is sent.
   int firmware_type = 0;     ///< A MAV_AUTOPILOT.
@@ -31,16 +31,16 @@ struct Plan {
   /// nothing, so uploading it never clears that list.
   std::vector<MissionType> stated_empty;
 
-  MissionItems& list(MissionType type);
-  const MissionItems& list(MissionType type) const;
+  autopilot::MissionItems& list(MissionType type);
+  const autopilot::MissionItems& list(MissionType type) const;
 };
 
 /// Whether item 0 of a vehicle's mission is its home, as on ArduPilot.
 enum class HomeItem : std::uint8_t { absent, first };
 
 /// These two convert one of a plan's lists to the vehicle's numbering, and back.
-MissionItems items_for_vehicle(const Plan& plan, MissionType type, HomeItem home);
-void take_from_vehicle(Plan& plan, MissionType type, MissionItems items, HomeItem home);
+autopilot::MissionItems items_for_vehicle(const Plan& plan, MissionType type, HomeItem home);
+void take_from_vehicle(Plan& plan, MissionType type, autopilot::MissionItems items, HomeItem home);
 
 /// Reads QGroundControl's .plan, the QGC WPL text of Mission Planner and MAVProxy, and their older
 /// fence and rally files, telling them by content. An error gives `name`, the place and the cause.

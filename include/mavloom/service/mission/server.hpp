@@ -21,7 +21,7 @@ struct MissionServerOptions {
   Duration status_period = std::chrono::seconds(1);
 
   /// Judges a station's whole list before it is stored. Anything but `accepted` refuses it.
-  std::function<msg::MavMissionResult(MissionType, const MissionItems&)> check;
+  std::function<msg::MavMissionResult(MissionType, const autopilot::MissionItems&)> check;
   /// A list has been stored, and has replaced the old one.
   std::function<void(MissionType)> on_changed;
   /// A station has chosen the current item.
@@ -33,7 +33,7 @@ struct MissionServerOptions {
   /// and fail as that autopilot does. As ArduPilot, a failed upload then leaves a mixture.
   autopilot::MissionTraits traits;
   /// Gives item 0 if `traits` say that this is home. Without it, item 0 is what was uploaded.
-  std::function<MissionItem()> home;
+  std::function<autopilot::MissionItem()> home;
 };
 
 /// Holds a mission, a fence and rally points. It takes one upload at a time, and a list replaces
@@ -47,12 +47,12 @@ class MissionServer {
   /// untouched and unused. Call it once, before any list changes.
   [[nodiscard]] Result<> use_store(std::unique_ptr<Store> store);
 
-  MissionItems items(MissionType type) const;
+  autopilot::MissionItems items(MissionType type) const;
 
   /// Replaces a list from the program, as an upload does. It fails while an upload is under way.
   /// With a store that writes on another thread, success means only that the writing has begun:
   /// `on_changed` or `on_error` follows.
-  [[nodiscard]] Result<> replace(MissionType type, const MissionItems& items);
+  [[nodiscard]] Result<> replace(MissionType type, const autopilot::MissionItems& items);
 
   /// These three report the program's progress through the mission to the stations.
   [[nodiscard]] Result<> set_current(std::uint16_t seq);

@@ -65,7 +65,7 @@ class RadioCommand final : public Command {
   }
 
  private:
-  using Side = node::RadioBridge::Side;
+  using Side = schedule::RadioModel::Side;
 
   static std::string_view name_of(Side side) { return side == Side::air ? "A" : "B"; }
 

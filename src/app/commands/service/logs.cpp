@@ -12,8 +12,6 @@
 namespace mavloom::app {
 namespace {
 
-using service::LogInfo;
-
 class LogsList final : public ServiceCommand {
   Intent intent() const override { return Intent::read; }
   void declare_own(Arguments& arguments) override {
@@ -22,27 +20,27 @@ class LogsList final : public ServiceCommand {
 
   Outcome run_in(Session& session) override {
     const service::LogClient client(session.host(), session.peer());
-    auto listed = session.await<std::vector<LogInfo>>(
+    auto listed = session.await<std::vector<autopilot::ListedLog>>(
         [&](const auto& then) { return client.list(then); }, "listing");
     if (Outcome outcome = outcome_of(listed); !listed) return outcome;
-    std::ranges::sort(listed.value, {}, &LogInfo::id);
+    std::ranges::sort(listed.value, {}, &autopilot::ListedLog::id);
     return print_result(is_json_ ? as_json(listed.value) : as_text(listed.value));
   }
 
-  static std::string as_text(const std::vector<LogInfo>& logs) {
+  static std::string as_text(const std::vector<autopilot::ListedLog>& logs) {
     std::string text = fmt::format("{:>5}  {:>10}  {}\n", "ID", "BYTES", "TIME");
-    for (const LogInfo& log : logs) {
+    for (const autopilot::ListedLog& log : logs) {
       text += fmt::format("{:>5}  {:>10}  {}\n", log.id, log.size,
                           log.time > 0 ? whole_seconds_text(log.time) : "-");
     }
     return text;
   }
 
-  static std::string as_json(const std::vector<LogInfo>& logs) {
+  static std::string as_json(const std::vector<autopilot::ListedLog>& logs) {
     std::string text;
     base::JsonWriter json(text);
     json.begin_object().key("logs").begin_array();
-    for (const LogInfo& log : logs) {
+    for (const autopilot::ListedLog& log : logs) {
       json.begin_object().member("id", log.id).member("size", log.size);
       json.member("time_s", log.time > 0 ? std::optional(log.time) : std::nullopt).end_object();
     }

@@ -19,10 +19,10 @@ constexpr std::string_view mission_file_header = "QGC WPL 110\n0 1 0 16 0 0 0 0 
 struct MissionCommands : testing::Test {
   MissionCommands() {
     port = hub.statistics(hub.add_link("udpin:127.0.0.1:0").value())->local_port;
-    const service::MissionItem waypoint{.command = msg::MavCmd::nav_waypoint,
-                                        .params = {0, 0, 0, 0, 47.5, 8.5, 77}};
+    const autopilot::MissionItem waypoint{.command = msg::MavCmd::nav_waypoint,
+                                          .params = {0, 0, 0, 0, 47.5, 8.5, 77}};
     EXPECT_TRUE(
-        missions.replace(service::MissionType::mission, service::MissionItems(4, waypoint)));
+        missions.replace(service::MissionType::mission, autopilot::MissionItems(4, waypoint)));
     thread = std::thread([this] { loop.run(); });
     std::filesystem::current_path(folder.path());
   }
@@ -51,14 +51,14 @@ struct MissionCommands : testing::Test {
   // Heartbeats come quickly, so that no command waits long for one.
   Subscription hurry = loop.every(std::chrono::milliseconds(20), [this] { vehicle.send(beat); });
   std::atomic<bool> refuses_every_list = false;
-  service::MissionServer missions{vehicle.host(),
-                                  {.check =
-                                       [this](service::MissionType, const service::MissionItems&) {
-                                         return refuses_every_list
-                                                    ? msg::MavMissionResult::invalid
-                                                    : msg::MavMissionResult::accepted;
-                                       },
-                                   .traits = autopilot::mission_traits(beat)}};
+  service::MissionServer missions{
+      vehicle.host(),
+      {.check =
+           [this](service::MissionType, const autopilot::MissionItems&) {
+             return refuses_every_list ? msg::MavMissionResult::invalid
+                                       : msg::MavMissionResult::accepted;
+           },
+       .traits = autopilot::mission_traits(beat)}};
   test::TempFolder folder;
   std::filesystem::path first_folder = std::filesystem::current_path();
   std::uint16_t port = 0;
