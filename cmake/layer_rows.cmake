@@ -18,6 +18,10 @@ set(mavloom_layers_on_public_headers analysis export report sim web app)
 # These take frames and the time, and touch no file, socket or thread.
 set(mavloom_layers_without_io autopilot schedule monitor route service)
 
+# The one exception. It defines what the manual shows as service::open_folder_storage,
+# service::make_file_store and service::read_plan_file. No protocol calls them.
+set(mavloom_folder_with_io src/service/disk/)
+
 set(mavloom_layers)
 set(row_number 0)
 foreach(row ${mavloom_layer_rows})

@@ -9,9 +9,7 @@
 #include "mavloom/service/metadata/cache.hpp"
 #include "mavloom/service/parameter/file.hpp"
 
-// The services do no I/O, so this layer connects them to the disk. It also defines the functions
-// that the services' headers declare beside their types: `open_folder_storage`, `make_file_store`,
-// `read_plan_file`, `user_metadata_cache` and `find_cached_metadata`.
+// The services work on bytes and stores. These functions connect them to the disk.
 namespace mavloom::node {
 
 /// Reads a file of at most 32 MiB, and gives it to `service::parse_parameters`.
@@ -23,5 +21,12 @@ inline constexpr std::size_t max_cached_metadata_files = 100;
 
 /// A cache in a folder, which is made when the first file is kept.
 service::MetadataCache folder_metadata_cache(std::string folder);
+
+/// The cache in `$XDG_CACHE_HOME/mavloom/metadata`, or else `~/.cache/mavloom/metadata`. For a user
+/// with neither, it is in memory.
+service::MetadataCache user_metadata_cache();
+
+/// Looks in that cache. It is the `MetadataLookup` to give to a reader of logs.
+std::optional<std::string> find_cached_metadata(std::uint32_t crc);
 
 }  // namespace mavloom::node

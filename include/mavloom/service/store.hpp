@@ -30,7 +30,6 @@ class Store {
 using Post = std::function<void(std::function<void()>)>;
 
 /// A file. With `post` it is written on a thread of its own, so that a slow disk holds up no link.
-/// It uses the disk, so the `node` layer defines it.
 std::unique_ptr<Store> make_file_store(std::string path, Post post = {});
 
 }  // namespace mavloom::service

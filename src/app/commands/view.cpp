@@ -5,11 +5,11 @@
 #include "app/cli/dialect_option.hpp"
 #include "app/cli/web_option.hpp"
 #include "mavloom/node/event_loop.hpp"
+#include "mavloom/node/files.hpp"
 #include "mavloom/os/process.hpp"
 #include "mavloom/os/signals.hpp"
 #include "mavloom/os/terminal.hpp"
 #include "mavloom/report/html.hpp"
-#include "mavloom/service/metadata/cache.hpp"
 #include "mavloom/web/flight_site.hpp"
 
 namespace mavloom::app {
@@ -59,7 +59,7 @@ class ViewCommand final : public Command {
       if (!overrides) return fail(overrides.error());
       options.overrides = std::move(*overrides);
     }
-    auto data = report::FlightData::read({reader, path_, service::find_cached_metadata}, options);
+    auto data = report::FlightData::read({reader, path_, node::find_cached_metadata}, options);
     if (!data) return fail(data.error());
     return web::flight_routes(std::move(*data), [](const Error& error) { warn(error.message); });
   }

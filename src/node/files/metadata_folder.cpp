@@ -72,19 +72,15 @@ service::MetadataCache folder_metadata_cache(std::string folder) {
       });
 }
 
-}  // namespace mavloom::node
-
-namespace mavloom::service {
-
-MetadataCache user_metadata_cache() {
-  auto folder = node::absolute_path_in("XDG_CACHE_HOME");
-  if (const auto home = node::absolute_path_in("HOME"); !folder && home) folder = *home / ".cache";
-  if (!folder) return MetadataCache();
-  return node::folder_metadata_cache((*folder / "mavloom" / "metadata").string());
+service::MetadataCache user_metadata_cache() {
+  auto folder = absolute_path_in("XDG_CACHE_HOME");
+  if (const auto home = absolute_path_in("HOME"); !folder && home) folder = *home / ".cache";
+  if (!folder) return service::MetadataCache();
+  return folder_metadata_cache((*folder / "mavloom" / "metadata").string());
 }
 
 std::optional<std::string> find_cached_metadata(std::uint32_t crc) {
   return user_metadata_cache().find(crc);
 }
 
-}  // namespace mavloom::service
+}  // namespace mavloom::node

@@ -80,7 +80,6 @@ class Storage {
 
 /// A folder on disk, which must exist. Nothing outside it can be reached: a path with `..` or
 /// through a symbolic link is refused, and only regular files and folders are listed or opened.
-/// It uses the disk, so the `node` layer defines it.
 Result<std::shared_ptr<Storage>> open_folder_storage(const std::string& root);
 
 /// Files in memory. A write that would make one larger than `max_file_bytes` fails.

@@ -38,13 +38,4 @@ class MetadataCache {
   std::deque<std::pair<std::uint32_t, std::string>> files_;
 };
 
-// These two use the disk, so the `node` layer defines them.
-
-/// The cache in `$XDG_CACHE_HOME/mavloom/metadata`, or else `~/.cache/mavloom/metadata`. For a user
-/// with neither, it is in memory.
-MetadataCache user_metadata_cache();
-
-/// Looks in that cache. It is the `MetadataLookup` to give to a reader of logs.
-std::optional<std::string> find_cached_metadata(std::uint32_t crc);
-
 }  // namespace mavloom::service

@@ -46,7 +46,7 @@ void take_from_vehicle(Plan& plan, MissionType type, autopilot::MissionItems ite
 /// fence and rally files, telling them by content. An error gives `name`, the place and the cause.
 Result<Plan> parse_plan(std::string_view bytes, std::string_view name);
 
-/// `parse_plan` on a file of at most 32 MiB. It uses the disk, so the `node` layer defines it.
+/// `parse_plan` on a file of at most 32 MiB.
 Result<Plan> read_plan_file(const std::string& path);
 
 /// Writes one list as QGC WPL 110 text.

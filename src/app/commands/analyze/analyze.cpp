@@ -10,10 +10,10 @@
 #include "app/cli/output_option.hpp"
 #include "mavloom/analysis/batch.hpp"
 #include "mavloom/analysis/verification.hpp"
+#include "mavloom/node/files.hpp"
 #include "mavloom/os/file.hpp"
 #include "mavloom/os/signals.hpp"
 #include "mavloom/report/html.hpp"
-#include "mavloom/service/metadata/cache.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -179,7 +179,7 @@ class AnalyzeCommand final : public Command {
   unsigned jobs_ = 0;
   OutputOption output_{report::is_html_report};
   DialectOption dialect_option_;
-  analysis::FileOptions files_{.find_metadata = service::find_cached_metadata};
+  analysis::FileOptions files_{.find_metadata = node::find_cached_metadata};
 };
 
 }  // namespace

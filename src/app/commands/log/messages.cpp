@@ -2,7 +2,7 @@
 #include "app/commands/log/log_file.hpp"
 #include "mavloom/export/contents.hpp"
 #include "mavloom/log/events.hpp"
-#include "mavloom/service/metadata/cache.hpp"
+#include "mavloom/node/files.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -27,7 +27,7 @@ class LogMessages final : public Command {
     if (information_) {
       append_all(log::read_information(*reader));
     } else {
-      append_all(log::read_texts_and_events(*reader, service::find_cached_metadata));
+      append_all(log::read_texts_and_events(*reader, node::find_cached_metadata));
     }
     const Result<> printed =
         warn_of_damage(file_.path(), *reader).and_then([&] { return print(out); });

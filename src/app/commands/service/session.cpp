@@ -5,8 +5,8 @@
 #include "app/cli/address_option.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/identity_options.hpp"
+#include "mavloom/node/files.hpp"
 #include "mavloom/node/replay_check.hpp"
-#include "mavloom/service/metadata/cache.hpp"
 #include "mavloom/wire/address_text.hpp"
 
 namespace mavloom::app {
@@ -32,7 +32,7 @@ Session::Session(const node::GroundOptions& options, bool is_verbose)
     : hub_(loop_, telling_notices(is_verbose)),
       ground_(hub_, options),
       signal_(loop_, [this] { ground_.cancel(); }) {
-  host().metadata_cache() = service::user_metadata_cache();
+  host().metadata_cache() = node::user_metadata_cache();
 }
 
 Outcome outcome_of(const service::Verdict& verdict) {

@@ -7,8 +7,8 @@
 #include "app/cli/web_option.hpp"
 #include "app/commands/sim/scenario_options.hpp"
 #include "mavloom/log/recorder.hpp"
+#include "mavloom/node/files.hpp"
 #include "mavloom/report/html.hpp"
-#include "mavloom/service/metadata/cache.hpp"
 #include "mavloom/sim/simulation.hpp"
 #include "mavloom/web/flight_site.hpp"
 
@@ -158,7 +158,7 @@ class Demo {
   }
 
   Result<> open_viewer(const log::Reader& reader, const std::string& path) {
-    return report::FlightData::read({reader, path, service::find_cached_metadata})
+    return report::FlightData::read({reader, path, node::find_cached_metadata})
         .and_then([](report::FlightData data) {
           const auto on_log_error = [](const Error& error) { warn(error.message); };
           return web::Server::start({}, web::flight_routes(std::move(data), on_log_error));

@@ -6,15 +6,14 @@
 #include "mavloom/service/store.hpp"
 #include "os/open_file.hpp"
 
-namespace mavloom::node {
+namespace mavloom::service {
 namespace {
 
 constexpr std::size_t max_store_bytes = std::size_t{64} << 20U;
 
-class FileStore final : public service::Store {
+class FileStore final : public Store {
  public:
-  FileStore(std::string path, service::Post post)
-      : path_(std::move(path)), post_(std::move(post)) {}
+  FileStore(std::string path, Post post) : path_(std::move(path)), post_(std::move(post)) {}
 
   std::string name() const override { return path_; }
 
@@ -45,18 +44,15 @@ class FileStore final : public service::Store {
   }
 
   std::string path_;
-  service::Post post_;
+  Post post_;
   std::shared_ptr<bool> alive_ = std::make_shared<bool>();
   std::jthread writer_;
 };
 
 }  // namespace
-}  // namespace mavloom::node
-
-namespace mavloom::service {
 
 std::unique_ptr<Store> make_file_store(std::string path, Post post) {
-  return std::make_unique<node::FileStore>(std::move(path), std::move(post));
+  return std::make_unique<FileStore>(std::move(path), std::move(post));
 }
 
 }  // namespace mavloom::service

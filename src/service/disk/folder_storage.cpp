@@ -7,12 +7,10 @@
 #include "os/open_folder.hpp"
 #include "service/files/paths.hpp"
 
-namespace mavloom::node {
+namespace mavloom::service {
 namespace {
 
-using service::FileResult;
-
-class FolderFile final : public service::StorageFile {
+class FolderFile final : public StorageFile {
  public:
   explicit FolderFile(os::OpenFile file) : file_(std::move(file)) {}
 
@@ -34,12 +32,11 @@ class FolderFile final : public service::StorageFile {
 
 // Each step of a path is opened from the folder before it, and follows no link, so no path can lead
 // outside the root.
-class FolderStorage final : public service::Storage {
+class FolderStorage final : public Storage {
  public:
   explicit FolderStorage(os::OpenFolder root) : root_(std::move(root)) {}
 
-  FileResult<std::unique_ptr<service::StorageFile>> open(std::string_view path,
-                                                         Mode mode) override {
+  FileResult<std::unique_ptr<StorageFile>> open(std::string_view path, Mode mode) override {
     const auto place = locate(path);
     if (!place) return tl::unexpected(place.error());
     auto file = place->folder.open_file(place->name, access_for(mode));
@@ -47,10 +44,10 @@ class FolderStorage final : public service::Storage {
     return std::make_unique<FolderFile>(std::move(*file));
   }
 
-  FileResult<std::vector<service::FileEntry>> list(std::string_view path) override {
+  FileResult<std::vector<FileEntry>> list(std::string_view path) override {
     const auto found = sorted_entries(path);
     if (!found) return tl::unexpected(found.error());
-    std::vector<service::FileEntry> entries;
+    std::vector<FileEntry> entries;
     for (const auto& [name, status] : *found) {
       if (!is_file_or_folder(status)) continue;
       const bool is_folder = status.kind == os::FileKind::folder;
@@ -112,7 +109,7 @@ class FolderStorage final : public service::Storage {
   }
 
   FileResult<Place> locate(std::string_view path) const {
-    const auto steps = service::path_steps(path);
+    const auto steps = path_steps(path);
     if (!steps) return tl::unexpected(steps.error());
     auto folder = root_.open_folder(".");
     for (std::size_t i = 0; folder && i + 1 < steps->size(); ++i) {
@@ -134,9 +131,6 @@ class FolderStorage final : public service::Storage {
 };
 
 }  // namespace
-}  // namespace mavloom::node
-
-namespace mavloom::service {
 
 Result<std::shared_ptr<Storage>> open_folder_storage(const std::string& root) {
   auto folder = os::OpenFolder::open(root);
@@ -145,7 +139,7 @@ Result<std::shared_ptr<Storage>> open_folder_storage(const std::string& root) {
                 fmt::format("cannot open the folder {}: {}", root,
                             base::system_error_text(folder.error())));
   }
-  return std::make_shared<node::FolderStorage>(std::move(*folder));
+  return std::make_shared<FolderStorage>(std::move(*folder));
 }
 
 }  // namespace mavloom::service

@@ -1,6 +1,5 @@
 #include "mavloom/node/files.hpp"
 #include "mavloom/os/file.hpp"
-#include "mavloom/service/mission/plan.hpp"
 #include "service/text_rows.hpp"
 
 namespace mavloom::node {
@@ -13,13 +12,3 @@ Result<service::ParameterFile> read_parameter_file(const std::string& path,
 }
 
 }  // namespace mavloom::node
-
-namespace mavloom::service {
-
-Result<Plan> read_plan_file(const std::string& path) {
-  return os::read_file(path, max_text_file_bytes).and_then([&](const std::string& bytes) {
-    return parse_plan(bytes, path);
-  });
-}
-
-}  // namespace mavloom::service
