@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <array>
 
-#include "app/terminal/diagnosis_text.hpp"
 #include "app/terminal/snapshot_text.hpp"
 #include "mavloom/base/text.hpp"
+#include "mavloom/base/text_layout.hpp"
+#include "mavloom/monitor/diagnosis_text.hpp"
 #include "mavloom/wire/address_text.hpp"
 
 namespace mavloom::app {
@@ -180,7 +181,8 @@ std::vector<Screen::Line> Screen::panel() const {
   if (const auto& diagnosis = snapshot().diagnosis) {
     const bool is_ill = diagnosis->verdict == monitor::LinkHealth::saturated ||
                         diagnosis->verdict == monitor::LinkHealth::faulty;
-    lines.push_back({"Doctor " + verdict_text(*diagnosis), is_ill ? Style::alert : Style::plain});
+    lines.push_back(
+        {"Doctor " + monitor::verdict_text(*diagnosis), is_ill ? Style::alert : Style::plain});
   }
   if (!content_.notice.empty()) lines.push_back({"Note   " + base::printable(content_.notice)});
   return lines;
@@ -211,7 +213,7 @@ std::vector<Screen::Line> Screen::fields_page(std::size_t width) const {
   const Row& row = *rows[selected_index(rows)];
   std::vector<Line> lines{{fmt::format("{} from {}: {} frames, {} Hz, {:.1f} s old", row_title(row),
                                        wire::to_text(row.source), row.count,
-                                       reading_text(row.hz, 1), to_seconds(row.age)),
+                                       base::reading_text(row.hz, 1), to_seconds(row.age)),
                            Style::heading}};
   if (row.message == nullptr) lines.push_back({"Its definition is unknown: give --dialect."});
 
@@ -220,7 +222,8 @@ std::vector<Screen::Line> Screen::fields_page(std::size_t width) const {
   for (const auto& shown : fields) name_width = std::max(name_width, shown.field->name.size());
   for (const auto& shown : fields) {
     const std::string label = fmt::format("{:<{}}  ", shown.field->name, name_width);
-    for (std::string& text : wrap(label, shown.text + (shown.is_cut ? " (cut)" : ""), width)) {
+    for (std::string& text :
+         base::wrap(label, shown.text + (shown.is_cut ? " (cut)" : ""), width)) {
       lines.push_back({std::move(text)});
     }
   }
@@ -230,7 +233,7 @@ std::vector<Screen::Line> Screen::fields_page(std::size_t width) const {
 std::vector<Screen::Line> Screen::doctor_page(std::size_t width) const {
   std::vector<Line> lines;
   for (std::string& text :
-       diagnosis_lines(snapshot().diagnosis.value_or(monitor::Diagnosis{}), width)) {
+       monitor::diagnosis_lines(snapshot().diagnosis.value_or(monitor::Diagnosis{}), width)) {
     lines.push_back({std::move(text)});
   }
   lines.front().style = Style::heading;

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "mavloom/base/encoding.hpp"
 #include "mavloom/base/text.hpp"
+#include "mavloom/base/text_layout.hpp"
 #include "mavloom/wire/address_text.hpp"
 
 namespace mavloom::app {
@@ -35,10 +35,6 @@ std::string loss_line(const monitor::Snapshot& snapshot) {
 
 }  // namespace
 
-std::string reading_text(std::optional<double> reading, int decimals) {
-  return reading ? fmt::format("{:.{}f}", *reading, decimals) : "-";
-}
-
 std::string row_title(const monitor::Row& row) {
   return row.instance ? fmt::format("{}[{}]", row.name, *row.instance) : row.name;
 }
@@ -60,12 +56,13 @@ std::string TableText::line(const monitor::Row& row) const {
   std::string text = fmt::format("{:<7} {:<{}} {:>7} ", wire::to_text(row.source), row_title(row),
                                  title_width_, row.count);
   if (rate_ == Rate::mean) {
-    text += fmt::format("{:>7} {:>8.1f} ", reading_text(row.mean_hz, 2), to_seconds(row.age));
+    text += fmt::format("{:>7} {:>8.1f} ", base::reading_text(row.mean_hz, 2), to_seconds(row.age));
   } else {
     const auto jitter_ms = row.jitter ? std::optional(to_seconds(*row.jitter) * 1e3) : std::nullopt;
-    text += fmt::format("{:>7} {:>6} {:>4}{} {:>6} {:>6.1f} ", reading_text(row.hz, 1),
-                        reading_text(row.bytes_per_s, 0), reading_text(scaled(row.share, 100), 0),
-                        row.share ? '%' : ' ', reading_text(jitter_ms, 1), to_seconds(row.age));
+    text += fmt::format("{:>7} {:>6} {:>4}{} {:>6} {:>6.1f} ", base::reading_text(row.hz, 1),
+                        base::reading_text(row.bytes_per_s, 0),
+                        base::reading_text(scaled(row.share, 100), 0), row.share ? '%' : ' ',
+                        base::reading_text(jitter_ms, 1), to_seconds(row.age));
   }
   std::string_view separator = " ";
   for (const monitor::FieldText& shown : row.fields()) {
@@ -83,9 +80,10 @@ std::vector<std::string> panel_lines(const monitor::Snapshot& snapshot) {
                                 monitor::max_rows, snapshot.frames_without_row));
   }
   lines.push_back(fmt::format("Link   in {} B/s, out {} B/s, parse errors {}/s ({} in all)",
-                              reading_text(snapshot.rx_bytes_per_s, 0),
-                              reading_text(snapshot.tx_bytes_per_s, 0),
-                              reading_text(snapshot.parse_errors_per_s, 1), snapshot.parse_errors));
+                              base::reading_text(snapshot.rx_bytes_per_s, 0),
+                              base::reading_text(snapshot.tx_bytes_per_s, 0),
+                              base::reading_text(snapshot.parse_errors_per_s, 1),
+                              snapshot.parse_errors));
   lines.push_back(loss_line(snapshot));
   if (const auto& radio = snapshot.radio) {
     lines.push_back(fmt::format("Radio  RSSI {} (remote {}), noise {} (remote {}), in raw units",
@@ -93,7 +91,7 @@ std::vector<std::string> panel_lines(const monitor::Snapshot& snapshot) {
                                 raw_text(radio->noise), raw_text(radio->remote_noise)));
     lines.push_back(fmt::format("       buffer {}% free, receive errors {}/s, {} packets corrected",
                                 raw_text(radio->free_buffer),
-                                reading_text(radio->rx_errors_per_s, 1), radio->corrected));
+                                base::reading_text(radio->rx_errors_per_s, 1), radio->corrected));
   } else {
     lines.emplace_back("Radio  no report in the last 3 s");
   }
@@ -106,23 +104,6 @@ std::string snapshot_text(const monitor::Snapshot& snapshot, TableText::Rate rat
   for (const monitor::Row& row : snapshot.rows) text += table.line(row) + '\n';
   for (const std::string& line : panel_lines(snapshot)) text += line + '\n';
   return text;
-}
-
-std::vector<std::string> wrap(std::string_view label, std::string_view text, std::size_t width) {
-  constexpr std::size_t narrowest = 10;
-  const std::size_t room = std::max(width, label.size() + narrowest) - label.size();
-  std::vector<std::string> lines;
-  do {
-    std::string_view part = base::first_characters(text, room);
-    if (part.size() < text.size() && text[part.size()] != ' ') {
-      const std::size_t space = part.rfind(' ');
-      if (space != std::string_view::npos && space != 0) part = part.substr(0, space);
-    }
-    lines.push_back(fmt::format("{:<{}}{}", lines.empty() ? label : "", label.size(), part));
-    text.remove_prefix(part.size());
-    if (text.starts_with(' ')) text.remove_prefix(1);
-  } while (!text.empty());
-  return lines;
 }
 
 }  // namespace mavloom::app

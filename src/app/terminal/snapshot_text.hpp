@@ -1,18 +1,13 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "mavloom/monitor/snapshot.hpp"
 
 // A snapshot in words. All of it is safe in a terminal.
 namespace mavloom::app {
-
-/// A number, or "-" for an unavailable reading.
-std::string reading_text(std::optional<double> reading, int decimals);
 
 /// "BATTERY_STATUS[1]".
 std::string row_title(const monitor::Row& row);
@@ -38,9 +33,5 @@ std::vector<std::string> panel_lines(const monitor::Snapshot& snapshot);
 
 /// Table and panel, ending in a newline.
 std::string snapshot_text(const monitor::Snapshot& snapshot, TableText::Rate rate);
-
-/// `text` in lines of at most `width` characters, broken at spaces where there are any. The first
-/// begins with `label`, and the others with as many spaces.
-std::vector<std::string> wrap(std::string_view label, std::string_view text, std::size_t width);
 
 }  // namespace mavloom::app

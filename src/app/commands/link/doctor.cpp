@@ -7,7 +7,7 @@
 #include "app/cli/notices.hpp"
 #include "app/cli/stop_on_signal.hpp"
 #include "app/commands/link/listen_options.hpp"
-#include "app/terminal/diagnosis_text.hpp"
+#include "mavloom/monitor/diagnosis_text.hpp"
 #include "mavloom/node/replay_check.hpp"
 
 namespace mavloom::app {
@@ -88,8 +88,9 @@ class DoctorCommand final : public Command {
   Outcome report(const Result<monitor::Diagnosis>& diagnosis) const {
     if (!diagnosis) return failed(diagnosis.error());
     std::string text;
-    for (const std::string& line : listen_.json ? std::vector{to_json(*diagnosis)}
-                                                : diagnosis_lines(*diagnosis, report_width)) {
+    for (const std::string& line : listen_.json
+                                       ? std::vector{to_json(*diagnosis)}
+                                       : monitor::diagnosis_lines(*diagnosis, report_width)) {
       text += line + '\n';
     }
     return done_unless(print(text));
