@@ -75,7 +75,9 @@ class XmlLoader final : public IncludeHandler {
     if (!seen_.insert(error ? path : identity).second) return {};
 
     const auto xml = read_within_limits(path);
-    if (!xml) return included_at ? fail_at(*included_at, xml.error().message) : fail(xml.error());
+    if (!xml && !included_at) return fail(xml.error());
+    if (!xml)
+      return fail(xml.error().code, fail_at(*included_at, xml.error().message).value().message);
     loaded_.xml_paths.push_back(path);
     ++depth_;
     auto file =

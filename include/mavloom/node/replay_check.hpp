@@ -19,7 +19,7 @@ class ReplayCheck final : private Observer {
   ReplayCheck(const ReplayCheck&) = delete;
   ReplayCheck& operator=(const ReplayCheck&) = delete;
 
-  /// Fails, with the cause, if a replay has ended early.
+  /// Fails as `changed` if a replay has ended early. The message has the cause.
   Result<> check() const { return outcome_; }
 
  private:
@@ -29,7 +29,7 @@ class ReplayCheck final : private Observer {
   void on_link_removed(LinkId link) override { replays_.erase(link); }
   void on_state(LinkId link, link::State state, std::string_view detail) override {
     if (state == link::State::down && replays_.contains(link))
-      outcome_ = fail(ErrorCode::io, std::string(detail));
+      outcome_ = fail(ErrorCode::changed, std::string(detail));
   }
 
   std::set<LinkId> replays_;

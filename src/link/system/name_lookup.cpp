@@ -67,7 +67,7 @@ NameLookup::NameLookup(PollingLoop& loop, const TransportConfig& config,
                      hosts ? to_addresses(*hosts, config.port) : fail(hosts.error()));
     }).detach();
   } catch (const std::system_error& error) {
-    shared_->finish(config.address, fail(ErrorCode::io, error.what()));
+    shared_->finish(config.address, fail(code_of_errno(error.code().value()), error.what()));
   }
 }
 

@@ -26,9 +26,11 @@ class SerialTransport final : public Transport {
   Result<> begin() {
     if (config_.bauds.empty())
       return fail(ErrorCode::invalid_argument, "a serial link needs a baud rate");
+    // A device that is missing, forbidden or busy may come right, so it is tried again.
     if (const auto failure = open_port(); failure && failure->is_permanent) {
-      return fail(ErrorCode::io, fmt::format("cannot open {}: {}", base::printable(config_.address),
-                                             failure->cause));
+      return fail(
+          ErrorCode::unsupported,
+          fmt::format("cannot open {}: {}", base::printable(config_.address), failure->cause));
     }
     open_timer_->set(loop_.now());
     return {};

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include "base/content_error.hpp"
 #include "mavloom/base/ini.hpp"
 #include "mavloom/base/text.hpp"
 #include "mavloom/link/scheme_traits.hpp"
@@ -19,7 +20,7 @@ using link::Scheme;
 constexpr std::uint16_t station_port = 14550;
 
 Error error_at(const base::IniEntry& entry, const Error& error) {
-  return error.within(entry.key).within(entry.place);
+  return base::as_content_error(error).within(entry.key).within(entry.place);
 }
 
 std::string title_of(const base::IniSection& section) {
@@ -171,7 +172,7 @@ class SectionReader {
       if (!set) return fail(set.error());
     }
     if (const Result<> checked = check_options(link_); !checked) {
-      return fail(checked.error().within(section_.place));
+      return fail(base::as_content_error(checked.error()).within(section_.place));
     }
     return link_;
   }

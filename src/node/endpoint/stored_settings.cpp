@@ -1,6 +1,7 @@
 #include <cmath>
 #include <filesystem>
 
+#include "base/content_error.hpp"
 #include "mavloom/messages/autopilot_version.hpp"
 #include "mavloom/node/files.hpp"
 #include "mavloom/node/vehicle_parameters.hpp"
@@ -63,8 +64,9 @@ Result<> serve_parameters(EndpointServices& services) {
     // A dump of ArduPilot has the stream rates too, but for other links than ours.
     if (server.get(given.name)) continue;
     const auto value = with_plain_type(given.value);
-    if (!value) return fail(value.error().within(given.name));
-    if (Result<> declared = server.declare({given.name, *value}); !declared) return declared;
+    if (!value) return fail(base::as_content_error(value.error()).within(given.name));
+    if (Result<> declared = server.declare({given.name, *value}); !declared)
+      return declared.map_error(base::as_content_error);
   }
   services.add_capability(msg::MavProtocolCapability::param_encode_bytewise);
   server.set_booted();

@@ -113,11 +113,7 @@ Result<LinkId> LinkSet::open(const LinkConfig& config, Key key) {
   LinkConfig named = config;
   named.name = free_name(config);
   auto link = OpenLink::open(core_, ++last_id_, std::move(named), std::move(key));
-  if (!link) {
-    const std::string& cause = link.error().message;
-    return fail(ErrorCode::io,
-                config.name.empty() ? cause : fmt::format("{}: {}", config.name, cause));
-  }
+  if (!link) return fail(config.name.empty() ? link.error() : link.error().within(config.name));
   entries_[last_id_] = {config, std::move(*link)};
   for (Observer* observer : core_.observers()) {
     observer->on_link_added(last_id_, entries_[last_id_].link->context().config);

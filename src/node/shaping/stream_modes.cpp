@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/content_error.hpp"
 #include "mavloom/base/text.hpp"
 #include "mavloom/dialect/dialect.hpp"
 #include "mavloom/messages/heartbeat.hpp"
@@ -191,7 +192,7 @@ Result<StreamMode> find_mode(std::string_view name_or_path, const dialect::Diale
     std::string names;
     for (const schedule::LinkMode& mode : schedule::px4_modes())
       names += fmt::format(" {}", mode.name);
-    return fail(ErrorCode::not_found,
+    return fail(text.error().code,
                 fmt::format("'{}' is neither a mode nor a mode file ({}). The modes are:{}",
                             name_or_path, text.error().message, names));
   }
@@ -202,8 +203,8 @@ Result<StreamMode> find_mode(std::string_view name_or_path, const dialect::Diale
     const std::vector<std::string> words = words_of(line);
     if (words.empty()) continue;
     if (const Result<> read = read_mode_line(words, mode, dialect); !read) {
-      return fail(read.error().code,
-                  fmt::format("{}:{}: {}", name_or_path, number, read.error().message));
+      return fail(
+          base::as_content_error(read.error()).within(fmt::format("{}:{}", name_or_path, number)));
     }
   }
   if (mode.streams.empty())

@@ -84,7 +84,7 @@ WireItems ListChange::new_wire_items() const {
 }
 
 Result<WireItems> ListChange::old_wire_items() const {
-  if (!old) return fail(ErrorCode::io, "it had not been read");
+  if (!old) return fail(ErrorCode::not_found, "it had not been read");
   return to_wire_without_lone_home(*this, old->items);
 }
 

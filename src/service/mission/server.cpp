@@ -66,6 +66,7 @@ class MissionServer::Protocol final : public Service {
               std::function<void(Answer)> then) {
     lists.replace(type, std::move(items),
                   [this, type, start, then = std::move(then)](const Result<>& saved) {
+                    if (!saved) store_error = saved.error().code;
                     then(saved ? Answer::accepted : Answer::error);
                     if (!saved && options_.on_error) options_.on_error(saved.error());
                     if (saved) announce_change(type, start);
@@ -86,6 +87,7 @@ class MissionServer::Protocol final : public Service {
   void send_status() { send(Channel::any, status()); }
 
   MissionLists lists;
+  ErrorCode store_error = ErrorCode::io;  // It tells why the last save that failed did so.
   std::uint16_t current = 0;
   msg::MissionState state = msg::MissionState::not_started;
 
@@ -360,7 +362,7 @@ Result<> MissionServer::replace(MissionType type, const autopilot::MissionItems&
     protocol_->commit(type, std::move(converted), 0,
                       [answer](Protocol::Answer given) { *answer = given; });
     if (*answer == Protocol::Answer::accepted) return {};
-    return fail(ErrorCode::io, "the list could not be stored, so the old one stays");
+    return fail(protocol_->store_error, "the list could not be stored, so the old one stays");
   });
 }
 

@@ -65,7 +65,7 @@ Result<> check_harmless(const Parameter& parameter, const ParameterContext& cont
   const bool is_number = parameter.value.type() != ParameterType::text;
   if (is_number && !std::isfinite(parameter.value.number())) {
     if (autopilot::takes_only_finite_parameters(family)) {
-      return fail(ErrorCode::invalid_argument, "this autopilot takes only finite numbers");
+      return fail(ErrorCode::unsupported, "this autopilot takes only finite numbers");
     }
     if (!context.options.force) {
       return fail(ErrorCode::refused, parameter.value.to_text() +

@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "base/content_error.hpp"
 #include "mavloom/base/text.hpp"
 #include "mavloom/wire/address_text.hpp"
 #include "service/parameter/codec.hpp"
@@ -189,7 +190,9 @@ Result<ParameterFile> parse_parameters(std::string_view bytes, std::string_view 
       continue;
     }
     auto parameter = read_parameter_row(row);
-    if (!parameter) return fail_at(name, row.line, parameter.error().message);
+    if (!parameter)
+      return fail(base::as_content_error(parameter.error())
+                      .within(fmt::format("{}: line {}", name, row.line)));
     read.push_back(std::move(*parameter));
   }
   return gather(read, name, component, std::move(file));

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/content_error.hpp"
 #include "mavloom/autopilot/tunes.hpp"
 #include "mavloom/messages/play_tune.hpp"
 #include "mavloom/messages/play_tune_v2.hpp"
@@ -62,14 +63,17 @@ TuneServer::TuneServer(Host& host, CommandServer& commands, Handler handler)
 TuneServer::~TuneServer() { commands_.provide(msg::SupportedTunes::message_spec.id, {}); }
 
 void TuneServer::on_frame(wire::Frame frame, const Peer& from) {
+  const auto read = [](std::string_view text) {
+    return parse_tune(text).map_error(base::as_content_error);
+  };
   if (const auto old = frame.as<msg::PlayTune>()) {
-    return handler_(parse_tune(std::string(old->tune.view()).append(old->tune2.view())), from);
+    return handler_(read(std::string(old->tune.view()).append(old->tune2.view())), from);
   }
   const auto message = frame.as<msg::PlayTuneV2>();
   if (!message) return;
   if (message->format == msg::TuneFormat::qbasic1_1 ||
       message->format == msg::TuneFormat::mml_modern) {
-    return handler_(parse_tune(message->tune.view()), from);
+    return handler_(read(message->tune.view()), from);
   }
   handler_(fail(ErrorCode::unsupported,
                 fmt::format("tune format {} is unknown", static_cast<unsigned>(message->format))),
