@@ -56,6 +56,7 @@ class Inspector {
   Inspector& operator=(const Inspector&) = delete;
   ~Inspector();
 
+  /// Opens all of the links, or none.
   Result<> open(std::vector<LinkConfig> links);
 
   /// Empty if no heartbeat is sent, because it is passive or has only replays.

@@ -84,6 +84,9 @@ class Vehicle {
     });
   }
   void provide(const wire::MessageSpec& spec, std::function<std::optional<service::Packet>()> make);
+  /// As `provide`, but `make` is used only until the message is published or provided.
+  void provide_fallback(const wire::MessageSpec& spec,
+                        std::function<std::optional<service::Packet>()> make);
 
   // Rates. They are held between `min_stream_hz` and `max_stream_hz`; 0 is off.
 

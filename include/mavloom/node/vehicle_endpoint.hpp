@@ -59,8 +59,9 @@ struct VehicleEndpointOptions {
   /// Serves FTP even without a folder, from memory.
   bool serves_files = false;
   /// Streams the usual state messages with true timestamps, so that a link can be tried. Their
-  /// readings are "invalid" where the message can say so, and otherwise zero.
-  bool has_placeholders = true;
+  /// readings are "invalid" where the message can say so, and otherwise zero. Each ends for good
+  /// when the program publishes or provides that message.
+  bool has_placeholders = false;
   /// May be empty. It tells what stations sent, and what could not be read or stored.
   std::function<void(const Notice&)> on_notice;
 };
@@ -70,6 +71,7 @@ struct VehicleEndpointOptions {
 /// it, and keeps the links that it opened.
 class VehicleEndpoint {
  public:
+  /// If it fails, the hub has none of its links.
   static Result<std::unique_ptr<VehicleEndpoint>> open(Hub& hub,
                                                        const VehicleEndpointOptions& options);
   VehicleEndpoint(const VehicleEndpoint&) = delete;

@@ -79,7 +79,9 @@ Result<> serve_missions(EndpointServices& services) {
       vehicle.host(), service::MissionServerOptions{.commands = &vehicle.commands(),
                                                     .status_period = {},
                                                     .on_error = services.error_handler()});
-  vehicle.provide<msg::MissionCurrent>([&server] { return server.status(); });
+  // A program that flies the mission knows the current item better, and may publish it.
+  vehicle.provide_fallback(msg::MissionCurrent::message_spec,
+                           [&server] { return service::Packet(server.status()); });
   using enum msg::MavProtocolCapability;
   services.add_capability(mission_int | mission_float | mission_fence | mission_rally);
   if (services.settings.folder.empty()) return {};

@@ -6,6 +6,7 @@
 
 #include "mavloom/wire/pack.hpp"
 #include "node/endpoint/services.hpp"
+#include "node/hub/added_links.hpp"
 #include "schedule/message_kinds.hpp"
 
 namespace mavloom::node {
@@ -50,8 +51,8 @@ void provide_placeholders(Vehicle& vehicle) {
   for (const dialect::Message& message : vehicle.hub().dialect().messages()) {
     const bool is_state = schedule::as_state(wire::pack({}, message.spec, {}).frame()).has_value();
     if (!is_state || message.spec.id == msg::Heartbeat::message_spec.id) continue;
-    vehicle.provide(message.spec, [&loop, &message, boot = loop.now(),
-                                   payload = without_readings(message)]() mutable {
+    vehicle.provide_fallback(message.spec, [&loop, &message, boot = loop.now(),
+                                            payload = without_readings(message)]() mutable {
       const auto set = [&](std::string_view name, std::int64_t value) {
         if (const auto* field = message.field(name))
           std::ignore = field->set_integer(payload, value);
@@ -86,11 +87,12 @@ Result<std::unique_ptr<VehicleEndpoint>> VehicleEndpoint::open(
   const std::vector<LinkConfig>& links = options.links.links;
   if (options.links.has_caller && links.size() < 2)
     return fail(ErrorCode::invalid_argument, "a link that calls out needs a listener before it");
+  AddedLinks added(hub);
   std::unique_ptr<VehicleEndpoint> endpoint(new VehicleEndpoint(hub, options.address));
   Parts& parts = *endpoint->parts_;
   EndpointServices::Settings settings{options.folder, options.serves_files, {}, options.on_notice};
   for (const LinkConfig& config : links) {
-    const Result<LinkId> link = hub.add_link(config);
+    const Result<LinkId> link = added.add(config);
     if (!link) return fail(link.error());
     if (options.links.has_caller && &config == &links.back()) {
       parts.first_peer_lock.emplace(hub, settings.links.back().front(), *link);
@@ -106,6 +108,7 @@ Result<std::unique_ptr<VehicleEndpoint>> VehicleEndpoint::open(
   }
   // The services start after the placeholders, so that what they report replaces those.
   if (const Result<> started = services.start(); !started) return fail(started.error());
+  added.keep();
   return endpoint;
 }
 

@@ -17,7 +17,7 @@ void Topics::on_change(std::function<void()> notify) {
   const std::lock_guard lock(mutex_);
   notify_ = std::move(notify);
   if (notify_) return;
-  for (auto& [id, entry] : entries_) entry.provider = nullptr;
+  for (auto& [id, entry] : entries_) entry.provider = entry.fallback = nullptr;
 }
 
 bool Topics::publish(const wire::MessageSpec& spec, wire::Bytes payload) {
@@ -54,6 +54,12 @@ void Topics::provide(const wire::MessageSpec& spec, Provider provider) {
   mark_changed(spec.id);
 }
 
+void Topics::provide_fallback(const wire::MessageSpec& spec, Provider provider) {
+  const std::lock_guard lock(mutex_);
+  entries_[spec.id].fallback = std::move(provider);
+  mark_changed(spec.id);
+}
+
 void Topics::mark_changed(wire::MessageId id) {
   if (changes_.empty()) notify_();
   changes_.insert(id);
@@ -78,7 +84,7 @@ std::size_t Topics::instances(wire::MessageId id) const {
   const std::lock_guard lock(mutex_);
   const auto entry = entries_.find(id);
   if (entry == entries_.end()) return 0;
-  return entry->second.provider ? 1 : entry->second.values.size();
+  return entry->second.active_provider() != nullptr ? 1 : entry->second.values.size();
 }
 
 std::uint64_t Topics::revision(wire::MessageId id, std::size_t instance) const {
@@ -99,9 +105,9 @@ std::optional<service::Packet> Topics::next(wire::MessageId id, std::size_t inst
   const auto found = entries_.find(id);
   if (found == entries_.end()) return std::nullopt;
   const Entry& entry = found->second;
-  if (entry.provider) {
+  if (const Provider* provider = entry.active_provider()) {
     lock.unlock();  // Only this thread sets a provider, and the provider may publish.
-    return instance == 0 ? entry.provider() : std::nullopt;
+    return instance == 0 ? (*provider)() : std::nullopt;
   }
   if (instance >= entry.values.size()) return std::nullopt;
   const Value& value = entry.values[instance];

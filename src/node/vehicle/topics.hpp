@@ -28,6 +28,7 @@ class Topics {
   bool publish(const wire::MessageSpec& spec, wire::Bytes payload);
   void declare(const wire::MessageSpec& spec, std::optional<WhenUnchanged> rule);
   void provide(const wire::MessageSpec& spec, Provider provider);
+  void provide_fallback(const wire::MessageSpec& spec, Provider provider);
 
   /// The topics with a new instance, and those with a new value that are followed.
   std::set<wire::MessageId> take_changes();
@@ -59,8 +60,15 @@ class Topics {
     std::uint64_t revision;
   };
   struct Entry {
+    /// What makes the topic's value, or null if the published values count.
+    const Provider* active_provider() const {
+      if (provider) return &provider;
+      return fallback && values.empty() ? &fallback : nullptr;
+    }
+
     std::vector<Value> values;
     Provider provider;
+    Provider fallback;
     std::optional<WhenUnchanged> rule;
     bool is_followed = false;
   };

@@ -90,6 +90,11 @@ void Vehicle::provide(const wire::MessageSpec& spec,
   parts_->topics->provide(spec, std::move(make));
 }
 
+void Vehicle::provide_fallback(const wire::MessageSpec& spec,
+                               std::function<std::optional<service::Packet>()> make) {
+  parts_->topics->provide_fallback(spec, std::move(make));
+}
+
 void Vehicle::set_default_rate(wire::MessageId id, const StreamRate& rate) {
   parts_->streamer.set_default_rate(id, rate);
 }

@@ -6,6 +6,7 @@
 #include "mavloom/base/text.hpp"
 #include "mavloom/link/scheme_traits.hpp"
 #include "mavloom/node/inspect.hpp"
+#include "node/hub/added_links.hpp"
 #include "node/shaping/stream_modes.hpp"
 
 namespace mavloom::node {
@@ -36,14 +37,15 @@ Hub& Inspector::hub() { return parts_->hub; }
 Watch& Inspector::watch() { return parts_->watch; }
 
 Result<> Inspector::open(std::vector<LinkConfig> links) {
+  AddedLinks added(hub());
   bool is_live = false;
   for (LinkConfig& config : links) {
     config.policy.forward = false;
     is_live = is_live || !link::traits_of(config.transport).is_replay;
-    const Result<LinkId> added = hub().add_link(config);
-    if (!added) return fail(added.error());
-    ++parts_->unfinished_links;
+    if (const Result<LinkId> link = added.add(config); !link) return fail(link.error());
   }
+  added.keep();
+  parts_->unfinished_links += links.size();
   if (is_live && !parts_->options.is_passive && !parts_->presence)
     parts_->presence.emplace(hub(), parts_->options.identity);
   return {};

@@ -24,7 +24,6 @@ struct GroundJobs : testing::Test {
     const auto keep = [this](const Notice& notice) { notices.push_back(notice.text); };
     endpoint = VehicleEndpoint::open(air, {.links = plan_endpoint_links({}).value(),
                                            .folder = served.path(),
-                                           .has_placeholders = false,
                                            .on_notice = keep})
                    .value();
     endpoint->vehicle().publish(msg::Heartbeat{.type = msg::MavType::quadrotor,
