@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -84,7 +83,7 @@ class Ground {
                                                     "stopped before the outcome was known")};
     const auto on_done = [&](service::Outcome<T> outcome) {
       result = std::move(outcome);
-      hub().loop().stop();
+      end_wait();
     };
     wait(begin(service::Callbacks<T>{on_done, std::move(on_progress)}));
     return result;
@@ -92,10 +91,8 @@ class Ground {
 
   /// Cancels what `await` waits for, or the next one if none does; a second call stops waiting for
   /// its outcome. It stops the loop, so it also ends a plain `run`. Any thread may call this.
+  /// The jobs in `node/ground/` take `EventLoop::stop` for the same.
   void cancel();
-
-  /// How often `cancel` has been called. A job of several operations compares it between them.
-  std::uint64_t cancellations() const;
 
   /// Runs the loop for a tenth of a second, so that what was just sent can leave a serial port
   /// before the link is closed. It is for messages that nothing acknowledges.
@@ -105,6 +102,7 @@ class Ground {
   struct Parts;
 
   void wait(service::Operation operation);
+  void end_wait();
 
   std::unique_ptr<Parts> parts_;
 };

@@ -68,6 +68,7 @@ Result<std::vector<std::unique_ptr<Simulation>>> open_swarm(
     const std::vector<node::LinkConfig>& links, unsigned count);
 
 /// Flies the aircraft's own mission in simulated time, until a little after it has disarmed.
+/// One that never disarms is cut off, with a warning to `on_notice`.
 /// Returns the fault's onset in seconds since boot, if it began.
 Result<std::optional<double>> fly_in_simulated_time(SimulationOptions options);
 

@@ -24,7 +24,7 @@ constexpr std::size_t stored_rtcm_block_bytes = 20;
 
 Result<SentCorrections> send_corrections(Ground& ground, os::InputStream& source,
                                          const std::string& name) {
-  const GroundJob job(ground);
+  GroundJob job(ground);
   if (job.loop().is_running()) return fail(ErrorCode::busy, loop_is_running().message);
   service::RtcmSender sender(job.host());
   service::RtcmFramer framer;
@@ -42,12 +42,11 @@ Result<SentCorrections> send_corrections(Ground& ground, os::InputStream& source
         std::span(block).first(is_stored ? stored_rtcm_block_bytes : block.size()));
     if (!read) read_error = read.error();
     if (read && read->bytes > 0) framer.feed({block.data(), read->bytes}, send);
-    if (!read || read->has_ended) job.loop().stop();
+    if (!read || read->has_ended) job.finish();
   };
-  {
-    const Subscription reading = job.loop().every(rtcm_reading_period, read_some);
-    job.loop().run();
-  }
+  Subscription reading = job.loop().every(rtcm_reading_period, read_some);
+  const bool has_ended = job.run();
+  reading = {};
   framer.finish(send);
   ground.let_frames_leave();
 
@@ -55,7 +54,7 @@ Result<SentCorrections> send_corrections(Ground& ground, os::InputStream& source
     return fail(code_of_errno(read_error),
                 fmt::format("cannot read {}: {}", name, base::system_error_text(read_error)));
   // A file has an end, whereas cancelling is the usual way to stop reading a pipe or a device.
-  if (job.is_cancelled() && source.is_regular_file())
+  if ((!has_ended || job.is_cancelled()) && source.is_regular_file())
     return fail(ErrorCode::cancelled,
                 fmt::format("cancelled after {} messages of {}", messages, name));
   if (messages == 0)

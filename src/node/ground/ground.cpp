@@ -5,6 +5,7 @@
 #include "mavloom/service/discovery/client.hpp"
 #include "node/ground/identity.hpp"
 #include "node/ground/vehicle_search.hpp"
+#include "node/internals.hpp"
 
 namespace mavloom::node {
 
@@ -18,7 +19,6 @@ struct Ground::Parts {
   Identity identity;
   service::Discovery discovery;
   std::atomic<bool> is_cancel_asked = false;
-  std::atomic<std::uint64_t> cancellations = 0;
 };
 
 Ground::Ground(Hub& hub, const GroundOptions& options)
@@ -40,15 +40,15 @@ service::Outcome<service::RemoteComponent> Ground::find_vehicle(const VehicleQue
       [&](auto done) { return find_vehicle(query, std::move(done)); });
 }
 
-std::uint64_t Ground::cancellations() const { return parts_->cancellations; }
-
 void Ground::let_frames_leave() { hub().loop().run_for(std::chrono::milliseconds(100)); }
 
 void Ground::cancel() {
-  ++parts_->cancellations;
   parts_->is_cancel_asked = true;
   hub().loop().stop();
 }
+
+// This stops the driver, since a job would take `EventLoop::stop` for being cancelled.
+void Ground::end_wait() { Internals::driver(hub().loop()).stop(); }
 
 void Ground::wait(service::Operation operation) {
   // Even if a callback throws, the operation must not call into a stack frame that is gone.

@@ -20,10 +20,11 @@ class LogFetch {
         client_(ground.host(), vehicle.peer),
         family_(autopilot::family_of(vehicle.heartbeat.autopilot)),
         destination_(destination),
-        options_(options) {}
+        options_(options),
+        is_into_folder_(destination.name.empty() || destination.storage->list(destination.name)) {}
 
   service::Outcome<std::vector<FetchedLog>> run() {
-    if (wants_all() && !is_into_folder())
+    if (wants_all() && !is_into_folder_)
       return {
           service::failed(service::FailureKind::bad_request, destination_.path + " is no folder")};
     for (int listings = 1;; ++listings) {
@@ -41,7 +42,9 @@ class LogFetch {
   static constexpr int max_listings = 3;
 
   bool wants_all() const { return options_.choice.kind == service::LogChoice::Kind::all; }
-  bool is_into_folder() const { return destination_.name.empty(); }
+  std::string name_in_folder(const std::string& name) const {
+    return service::join_path(destination_.name, name);
+  }
 
   void tell_setback(const service::Verdict& verdict) const {
     if (options_.on_setback) options_.on_setback(verdict);
@@ -95,8 +98,8 @@ class LogFetch {
 
   service::Verdict fetch(const autopilot::ListedLog& log) {
     const FetchedLog& tried =
-        tries_.emplace_back(is_into_folder() ? fetch_into_folder(log)
-                                             : download(log, destination_.name, destination_.path));
+        tries_.emplace_back(is_into_folder_ ? fetch_into_folder(log)
+                                            : download(log, destination_.name, destination_.path));
     if (tried.transfer) fetched_.push_back(log);
     const Result<> told = options_.on_log ? options_.on_log(tried) : Result<>();
     return told ? service::Verdict(tried.transfer)
@@ -109,20 +112,20 @@ class LogFetch {
     const std::string& folder = destination_.path;
     const std::string usual_name = service::log_file_name(log, family_);
     if (options_.overwrite)
-      return download(log, usual_name, service::join_path(folder, usual_name));
-    const auto files = destination_.storage->list("/");
+      return download(log, name_in_folder(usual_name), service::join_path(folder, usual_name));
+    const auto files = destination_.storage->list('/' + destination_.name);
     if (!files) return {log, folder, {service::storage_failure("list", folder, files.error())}};
     const auto copy = find_copy(log, *files, usual_name);
     if (!copy) return {log, folder, {service::Verdict(copy)}};
-    if (copy.value) {
-      const auto size = std::ranges::find(*files, *copy.value, &service::FileEntry::name)->size;
-      return {log, service::join_path(folder, *copy.value),
-              Transfer{service::confirmed(), {1, size, size}}};
+    for (const service::FileEntry& file : *files) {
+      if (copy.value != name_in_folder(file.name)) continue;
+      return {log, service::join_path(folder, file.name),
+              Transfer{service::confirmed(), {1, file.size, file.size}}};
     }
     std::string name = usual_name;
     for (int number = 2; std::ranges::count(*files, name, &service::FileEntry::name) > 0; ++number)
       name = service::with_infix(usual_name, fmt::format("-{}", number));
-    return download(log, name, service::join_path(folder, name));
+    return download(log, name_in_folder(name), service::join_path(folder, name));
   }
 
   service::Outcome<std::optional<std::string>> find_copy(
@@ -132,7 +135,8 @@ class LogFetch {
     for (const service::FileEntry& file : files) {
       if (!file.name.starts_with(service::log_file_prefix) || file.name.ends_with(".part"))
         continue;
-      names.insert(file.name == usual_name ? names.begin() : names.end(), file.name);
+      names.insert(file.name == usual_name ? names.begin() : names.end(),
+                   name_in_folder(file.name));
     }
     return job_.await<std::optional<std::string>>([&](auto done) {
       return client_.find_copy(log, destination_.storage, names, std::move(done));
@@ -157,12 +161,20 @@ class LogFetch {
   autopilot::Family family_;
   const LocalPath& destination_;
   const LogFetchOptions& options_;
+  bool is_into_folder_;
   bool is_list_stale_ = false;
   std::vector<autopilot::ListedLog> fetched_;
   std::vector<FetchedLog> tries_;
 };
 
 }  // namespace
+
+Result<LocalPath> open_log_destination(const std::string& path, service::LogChoice choice) {
+  if (path.empty() || is_local_folder(path)) return open_local_folder(path);
+  if (choice.kind == service::LogChoice::Kind::all || path.ends_with('/'))
+    return fail(ErrorCode::not_found, path + " is no folder");
+  return open_local_path(path);
+}
 
 service::Outcome<std::vector<FetchedLog>> fetch_logs(Ground& ground,
                                                      const service::RemoteComponent& vehicle,

@@ -26,8 +26,8 @@ class LogStreamJob {
              }});
     receiver.start();
     if (options_.duration) {
-      job_.loop().run_for(*options_.duration);
-      if (job_.is_cancelled())
+      const Subscription end = job_.loop().after(*options_.duration, [this] { job_.finish(); });
+      if (!job_.run())
         trouble_ = service::failed(service::FailureKind::cancelled,
                                    "cancelled before the end of the duration");
     } else {
@@ -72,7 +72,7 @@ class LogStreamJob {
 
   void give_up(service::Verdict why) {
     if (!trouble_) trouble_ = std::move(why);
-    job_.loop().stop();
+    job_.finish();
   }
 
   Ground& ground_;
@@ -83,6 +83,11 @@ class LogStreamJob {
   std::uint64_t size_ = 0;
   std::optional<service::Verdict> trouble_;
 };
+
+bool has_content(const LocalPath& file) {
+  const auto opened = file.storage->open(file.name, service::Storage::Mode::read);
+  return opened && (*opened)->size() > 0;
+}
 
 }  // namespace
 
@@ -98,6 +103,9 @@ service::Outcome<StreamedLog> stream_log(Ground& ground, const service::Peer& ve
   if (ground.hub().loop().is_running()) return {loop_is_running()};
   const Result<service::LogFormat> format = streamed_log_format(file.path);
   if (!format) return {service::failed(service::FailureKind::bad_request, format.error().message)};
+  if (!options.overwrite && has_content(file))
+    return {service::failed(service::FailureKind::bad_request,
+                            file.path + " exists, and is not replaced")};
   return LogStreamJob(ground, file, options).run(vehicle, *format);
 }
 

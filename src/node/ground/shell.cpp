@@ -22,10 +22,10 @@ class ShellJob {
     }
     if (options_.is_interactive) shell_.write("\n");  // This makes the shell show a prompt.
     const Subscription polling = loop_.every(polling_period, [this] { poll(); });
-    loop_.run();
+    const bool has_ended = job_.run();
     if (!result_) return result_;
     if (!has_answered_) return fail(ErrorCode::cancelled, "cancelled before the shell answered");
-    if (job_.is_cancelled() && !options_.is_interactive)
+    if (!has_ended && !options_.is_interactive)
       return fail(ErrorCode::cancelled, "cancelled before the shell's output had ended");
     return {};
   }
@@ -37,7 +37,7 @@ class ShellJob {
     has_answered_ = true;
     last_activity_ = loop_.now();
     if (options_.on_output) result_ = options_.on_output(bytes);
-    if (!result_) loop_.stop();
+    if (!result_) job_.finish();
   }
 
   void poll() {
@@ -48,13 +48,13 @@ class ShellJob {
     }
     if (is_reading_ || shell_.has_unsent()) last_activity_ = loop_.now();
     const bool is_quiet = loop_.now() - last_activity_ >= options_.quiet_time;
-    if ((options_.is_interactive && !is_reading_) || (has_answered_ && is_quiet)) loop_.stop();
+    if ((options_.is_interactive && !is_reading_) || (has_answered_ && is_quiet)) job_.finish();
     if (has_answered_ || loop_.now() < answer_by_) return;
     result_ =
         fail(ErrorCode::timed_out,
              wire::to_text(vehicle_) +
                  " gives no output: the line may be lost or its shell off, and ArduPilot has none");
-    loop_.stop();
+    job_.finish();
   }
 
   GroundJob job_;

@@ -109,6 +109,98 @@ TEST_F(ParameterLoads, ADryRunARefusalAndACancelWriteNothing) {
   EXPECT_EQ(held("GAIN"), 1.5);
 }
 
+TEST_F(ParameterLoads, AStoppedLoopEndsTheLoad) {
+  const auto stop = [&](const auto&) {
+    loop.stop();
+    return Result<>();
+  };
+  const auto stopped = load_parameters(ground, vehicle, {{"GAIN", 2.5}}, {.on_changes = stop});
+  EXPECT_EQ(stopped.cause, FailureKind::cancelled);
+  EXPECT_EQ(held("GAIN"), 1.5);
+
+  // The stop comes with the last write, and a name is left that a second pass would look for.
+  int passes = 0;
+  ParameterLoadOptions options;
+  options.on_changes = [&](const auto&) {
+    ++passes;
+    return Result<>();
+  };
+  options.on_progress = [&](ParameterLoadStep step, service::Progress progress) {
+    if (step == ParameterLoadStep::writing && progress.done == progress.total) loop.stop();
+  };
+  EXPECT_FALSE(load_parameters(ground, vehicle, {{"GAIN", 2.5}, {"ABSENT", 1.0}}, options));
+  EXPECT_EQ(passes, 1);
+  EXPECT_EQ(held("GAIN"), 2.5);
+}
+
+TEST_F(GroundJobs, NoJobSucceedsIfAStoppedLoopCutsItShort) {
+  served.write("stream.bin", std::string(4000, 'x'));
+  served.write("logs/00000001.bin", std::string(500, 'a'));
+  served.write("logs/00000002.bin", std::string(700, 'b'));
+  connect();
+  const auto stop_soon = [&] { return loop.after(1s, [&] { loop.stop(); }); };
+
+  std::vector<std::uint8_t> ten_seconds;
+  while (ten_seconds.size() < 10'000)
+    ten_seconds.insert(ten_seconds.end(), {0xD3, 0, 0, 0x47, 0xEA, 0x4B});
+  auto source = os::InputStream::open(local.write("base.rtcm", ten_seconds)).value();
+  Subscription stop = stop_soon();
+  const auto sent = send_corrections(ground, source, "base");
+  ASSERT_FALSE(sent);
+  EXPECT_EQ(sent.error().code, ErrorCode::cancelled);
+
+  service::ShellServer echo(endpoint->vehicle().host(),
+                            {[&](std::string_view typed) { echo.write(typed); }});
+  stop = stop_soon();
+  const Result<> ran = run_shell(ground, vehicle.peer, {.lines = {"ver"}, .quiet_time = 5s});
+  ASSERT_FALSE(ran);
+  EXPECT_EQ(ran.error().message, "cancelled before the shell's output had ended");
+
+  const LocalPath file = open_local_path(local.path("live.bin")).value();
+  const auto streamed = stream_log(ground, vehicle.peer, file,
+                                   {.duration = 60s, .on_begin = [&] { stop = stop_soon(); }});
+  EXPECT_EQ(streamed.cause, FailureKind::cancelled);
+  EXPECT_TRUE(streamed.value.has_begun);
+
+  const LocalPath folder = open_local_folder(local.path()).value();
+  bool has_stopped = false;
+  LogFetchOptions all{.choice = {service::LogChoice::Kind::all}};
+  all.on_log = [&](const FetchedLog&) {
+    if (!std::exchange(has_stopped, true)) loop.stop();
+    return Result<>();
+  };
+  EXPECT_EQ(fetch_logs(ground, vehicle, folder, all).cause, FailureKind::cancelled);
+  // The stop is used up, and does not cancel the next job too.
+  EXPECT_TRUE(fetch_logs(ground, vehicle, folder, all));
+
+  // A stop that is waiting for the next run counts as well.
+  loop.stop();
+  EXPECT_EQ(fetch_logs(ground, vehicle, folder, all).cause, FailureKind::cancelled);
+}
+
+TEST_F(GroundJobs, AFolderTakesLogsHoweverItWasOpened) {
+  served.write("logs/00000001.bin", std::string(500, 'a'));
+  served.write("logs/00000002.bin", std::string(700, 'b'));
+  local.write("copies/notes.txt", "mine");
+  connect();
+  const LocalPath folder = open_local_path(local.path("copies")).value();
+  const LogFetchOptions all{.choice = {service::LogChoice::Kind::all}};
+  const auto first = fetch_logs(ground, vehicle, folder, all);
+  ASSERT_TRUE(first) << first.message;
+  EXPECT_THAT(first.value.at(1).path, testing::StartsWith(local.path("copies/log-")));
+  EXPECT_EQ(test::read_text(first.value[1].path), std::string(700, 'b'));
+  const auto latest = fetch_logs(ground, vehicle, folder);
+  EXPECT_EQ(latest.value.at(0).path, first.value[1].path);
+  EXPECT_EQ(latest.value[0].transfer.value.kept_bytes, 700U);
+  EXPECT_EQ(test::list_folder(folder.path).size(), 3U);
+
+  const std::string absent = local.path("new");
+  EXPECT_EQ(open_log_destination(folder.path, all.choice).value().name, "");
+  EXPECT_EQ(open_log_destination(absent, {}).value().name, "new");
+  EXPECT_EQ(open_log_destination(absent, all.choice).error().message, absent + " is no folder");
+  EXPECT_EQ(open_log_destination(absent + '/', {}).error().code, ErrorCode::not_found);
+}
+
 TEST_F(GroundJobs, LogsAreFetchedOnceAndNeverOverAnotherFile) {
   served.write("logs/00000001.bin", std::string(500, 'a'));
   served.write("logs/00000002.bin", std::string(700, 'b'));
@@ -144,8 +236,11 @@ TEST_F(GroundJobs, AStreamedLogReachesItsFile) {
   EXPECT_EQ(streamed.value.bytes, log.size());
   EXPECT_EQ(test::read_text(file.path), log);
 
+  const Instant before = loop.now();
   const auto second = stream_log(ground, vehicle.peer, file, {.duration = 5s});
-  EXPECT_EQ(second.cause, FailureKind::storage);
+  EXPECT_EQ(second.cause, FailureKind::bad_request);
+  EXPECT_EQ(second.message, file.path + " exists, and is not replaced");
+  EXPECT_EQ(loop.now(), before) << "the vehicle was waited for";
   EXPECT_EQ(test::read_text(file.path), log);
 }
 

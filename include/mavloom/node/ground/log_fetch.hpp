@@ -36,8 +36,12 @@ struct LogFetchOptions {
   std::function<void(const service::Verdict&)> on_setback;
 };
 
-/// Lists a vehicle's logs, and downloads the chosen ones to `destination`: a file from
-/// `open_local_path`, or a folder from `open_local_folder`. In a folder, a log is named by
+/// Opens `path` as a folder if it is one or is empty, and otherwise as a file. It fails if `choice`
+/// or a final `/` needs a folder and there is none, so that this is known before a link is opened.
+Result<LocalPath> open_log_destination(const std::string& path, service::LogChoice choice);
+
+/// Lists a vehicle's logs, and downloads the chosen ones to `destination`, which is a folder that
+/// exists, or else the file for one log. In a folder, a log is named by
 /// `service::log_file_name`, and is not fetched if a copy is there already, even under another id.
 /// A download that was cut short resumes. If the ids shift meanwhile, it starts afresh, at most
 /// twice. A log that the vehicle cannot read does not keep the others from being fetched.

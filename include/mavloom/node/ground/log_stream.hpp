@@ -15,9 +15,10 @@ namespace mavloom::node {
 Result<service::LogFormat> streamed_log_format(const std::string& name);
 
 struct LogStreamOptions {
-  /// If empty, it runs until `Ground::cancel`, which is then no failure.
+  /// If empty, it runs until `Ground::cancel` or `EventLoop::stop`, which is then no failure.
   std::optional<Duration> duration;
-  /// Replaces a file that is not empty.
+  /// Replaces a file that is not empty. Without this, such a file is a `bad_request`, and the
+  /// vehicle is not asked for its log.
   bool overwrite = false;
   /// May be empty. It is called when the vehicle begins the log.
   std::function<void()> on_begin;

@@ -64,11 +64,9 @@ class LogsGet final : public ServiceCommand {
     const auto choice = service::parse_log_choice(which_);
     if (!choice) return wrong_usage(choice.error());
     choice_ = *choice;
-    const bool is_folder = local_.empty() || node::is_local_folder(local_);
-    if (!is_folder && (which_ == "all" || local_.ends_with('/')))
-      return failed(local_ + " is no folder");
-    return done_unless((is_folder ? node::open_local_folder(local_) : node::open_local_path(local_))
-                           .map([&](node::LocalPath opened) { destination_ = std::move(opened); }));
+    return done_unless(node::open_log_destination(local_, choice_).map([&](node::LocalPath opened) {
+      destination_ = std::move(opened);
+    }));
   }
 
   Outcome run_in(Session& session) override {

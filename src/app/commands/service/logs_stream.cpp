@@ -33,6 +33,9 @@ class LogsStream final : public ServiceCommand {
         {duration_.given(), overwrite_.overwrites(), [] { say("receiving the log"); }});
     if (streamed.cause == service::FailureKind::cancelled)
       streamed.message = DurationOption::cut_short;
+    // `prepare` has checked the name, and found no file there.
+    if (streamed.cause == service::FailureKind::bad_request)
+      streamed.message = path_ + " has been written by something else meanwhile";
     const node::StreamedLog& log = streamed.value;
     if (!log.has_begun) return outcome_of(streamed);
     if (log.lost_messages > 0)
