@@ -70,7 +70,7 @@ std::vector<const Alert*> FlightSignals::alerts() const {
   std::vector<const Alert*> found;
   for (auto each = std::ranges::lower_bound(all, period.armed.begin, {}, &Alert::time);
        each != all.end() && each->time() <= end; ++each) {
-    if (each->topic != AlertTopic::none) found.push_back(&*each);
+    found.push_back(&*each);
   }
   return found;
 }
