@@ -151,7 +151,7 @@ log::Unmatched RecordWriter::unmatched() const { return state_->unmatched(); }
 
 Result<> write_records(const log::Reader& reader, TextSink sink, RecordOptions options) {
   RecordWriter writer(std::move(sink), std::move(options));
-  const Result<> written = writer.write_log(reader, reader.source().name());
+  Result<> written = writer.write_log(reader, reader.source().name());
   return writer.flush().and_then([&] { return written; });
 }
 

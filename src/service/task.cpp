@@ -36,7 +36,7 @@ bool TaskBase::close() {
   return true;
 }
 
-Verdict TaskBase::doubted_if_address_shared(Verdict verdict) const {
+Completion TaskBase::doubted_if_address_shared(Completion verdict) const {
   if (!started_ || !relies_on_addressed_answers() || !host().was_address_shared_since(*started_)) {
     return verdict;
   }

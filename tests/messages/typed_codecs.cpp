@@ -6,7 +6,7 @@
 namespace mavloom::test {
 namespace {
 
-template <wire::Message T>
+template <wire::TypedMessage T>
 void round_trip_as(const std::uint8_t* payload, std::uint8_t* image, std::uint8_t* again) {
   static_assert(std::is_aggregate_v<T> && std::is_trivially_copyable_v<T>);
   const T message = T::decode(payload);

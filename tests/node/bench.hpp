@@ -39,7 +39,7 @@ class FarEnd {
     loop.run_for(1ms);
   }
 
-  template <wire::Message T>
+  template <wire::TypedMessage T>
   wire::FrameBuffer say(const T& message, wire::Address source) {
     const wire::FrameBuffer frame = frame_of(message, source, sequences_[source]++);
     probe.send(frame.bytes());
@@ -56,7 +56,7 @@ class FarEnd {
     return found;
   }
 
-  template <wire::Message T>
+  template <wire::TypedMessage T>
   std::vector<T> got() const {
     std::vector<T> messages;
     for (const wire::FrameBuffer& buffer : frames()) {
@@ -65,7 +65,7 @@ class FarEnd {
     return messages;
   }
 
-  template <wire::Message T>
+  template <wire::TypedMessage T>
   std::size_t count() const {
     return got<T>().size();
   }

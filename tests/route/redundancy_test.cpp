@@ -149,7 +149,7 @@ TEST_F(Loops, ASenderThatRepeatsItselfIsNoLoop) {
 // The parameter: whether the links come from separate ports, each with its own sequence counter.
 class Groups : public HubBench, public testing::WithParamInterface<bool> {
  protected:
-  template <wire::Message T>
+  template <wire::TypedMessage T>
   void say_on_both(const T& message) {
     fast.probe.send(frame_of(message, autopilot, sequence_).bytes());
     slow.probe.send(frame_of(message, autopilot, sequence_ + (GetParam() ? 77 : 0)).bytes());

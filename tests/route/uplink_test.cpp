@@ -41,7 +41,7 @@ class GroupUplink : public HubBench, public testing::WithParamInterface<bool> {
     return far_end("udpout:" + address);
   }
 
-  template <wire::Message T>
+  template <wire::TypedMessage T>
   void report(const T& message, const FarEnd* asker = nullptr) {
     const bool is_separate = GetParam();
     if (!is_separate || asker != &second)

@@ -75,7 +75,7 @@ TEST(Tunes, TravelInBothMessagesUpToTheirLimits) {
 
 TEST(Tunes, AreNotSentToEverySystem) {
   VirtualLink link;
-  const Verdict verdict = play_tune(link.ground(), Peer{}, "CDE", TuneMessage::play_tune);
+  const Completion verdict = play_tune(link.ground(), Peer{}, "CDE", TuneMessage::play_tune);
   EXPECT_EQ(verdict.status, Status::failed);
   EXPECT_THAT(verdict.message, HasSubstr("one system"));
 }

@@ -48,7 +48,7 @@ TEST_P(Flown, ReturnsToANewHome) {
 
 TEST_P(Flown, ATakeoffWhileDisarmedIsNotConfirmed) {
   boot();
-  const service::Verdict verdict = command(msg::MavCmd::nav_takeoff, {10});
+  const service::Completion verdict = command(msg::MavCmd::nav_takeoff, {10});
   EXPECT_FALSE(verdict);
   EXPECT_THAT(verdict.message, HasSubstr("disarmed"));
 }
@@ -56,7 +56,7 @@ TEST_P(Flown, ATakeoffWhileDisarmedIsNotConfirmed) {
 TEST_P(Flown, ARefusedArmSaysWhy) {
   boot({.has_rc = false});
   ASSERT_TRUE(set_mode(Mode::piloted));
-  const service::Verdict verdict = arm();
+  const service::Completion verdict = arm();
   EXPECT_FALSE(verdict);
   EXPECT_THAT(verdict.message, HasSubstr(is_px4() ? "No manual control input" : "RC not found"));
   EXPECT_THAT(verdict.message, testing::Not(HasSubstr("offboard")));
@@ -91,7 +91,7 @@ TEST_P(Flown, OurPresenceHoldsOffNoFailsafe) {
 TEST_P(Flown, WeAreNoStationToArmWith) {
   boot();
   ASSERT_TRUE(set_parameter(station_failsafe_name(GetParam()), 1));
-  const service::Verdict verdict = arm();
+  const service::Completion verdict = arm();
   EXPECT_EQ(static_cast<bool>(verdict), !is_px4());
   if (is_px4()) {
     EXPECT_THAT(verdict.message, HasSubstr("No ground station is heard"));

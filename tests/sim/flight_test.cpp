@@ -84,7 +84,7 @@ TEST_P(Flown, HasAShell) {
 TEST_P(Flown, ArmsInItsMissionModeOnlyAsPx4) {
   boot();
   ASSERT_TRUE(set_mode(Mode::mission));
-  const service::Verdict verdict = arm();
+  const service::Completion verdict = arm();
   EXPECT_EQ(static_cast<bool>(verdict), is_px4());
   if (!is_px4()) {
     EXPECT_THAT(verdict.message, HasSubstr("AUTO mode not armable"));

@@ -32,27 +32,27 @@ class Flown : public testing::TestWithParam<FlightStack> {
     vehicle = ground->find_vehicle().value;
   }
 
-  service::Verdict command(msg::MavCmd id, const std::vector<double>& values = {},
-                           std::optional<msg::MavFrame> frame = {}) {
+  service::Completion command(msg::MavCmd id, const std::vector<double>& values = {},
+                              std::optional<msg::MavFrame> frame = {}) {
     return ground->await<msg::CommandAck>([&](auto done) {
       return service::CommandClient(ground->host(), vehicle)
           .send(service::Command::of(id, values, frame), done);
     });
   }
 
-  service::Verdict arm() {
+  service::Completion arm() {
     return ground->await<msg::Heartbeat>(
         [&](auto done) { return service::ControlClient(ground->host(), vehicle).arm(done); });
   }
 
-  service::Verdict set_mode(Mode mode) {
+  service::Completion set_mode(Mode mode) {
     return ground->await<service::FlightMode>([&](auto done) {
       return service::ControlClient(ground->host(), vehicle)
           .set_mode(name_of(GetParam(), mode), done);
     });
   }
 
-  service::Verdict set_parameter(const std::string& name, const service::ParameterValue& value) {
+  service::Completion set_parameter(const std::string& name, const service::ParameterValue& value) {
     return ground->await<service::Parameter>([&](auto done) {
       return service::ParameterClient(ground->host(), vehicle).set(name, value, done);
     });
@@ -61,7 +61,7 @@ class Flown : public testing::TestWithParam<FlightStack> {
   void take_off() {
     ASSERT_TRUE(is_px4() || set_mode(Mode::guided));
     ASSERT_TRUE(arm());
-    const service::Verdict climbing = command(msg::MavCmd::nav_takeoff, {10});
+    const service::Completion climbing = command(msg::MavCmd::nav_takeoff, {10});
     ASSERT_TRUE(climbing) << climbing.message;
     loop.run_for(std::chrono::seconds(10));
     ASSERT_NEAR(airframe().position.z, -10, 0.7);

@@ -10,7 +10,7 @@ namespace mavloom::test {
 using ByteVector = std::vector<std::uint8_t>;
 
 /// A frame of a typed message, by default the first from an autopilot.
-template <wire::Message T>
+template <wire::TypedMessage T>
 wire::FrameBuffer frame_of(const T& message, wire::Address source = {1, 1},
                            std::uint8_t sequence = 0, wire::Version version = wire::Version::v2) {
   return wire::pack({source, sequence, version}, message);

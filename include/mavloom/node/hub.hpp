@@ -60,7 +60,7 @@ class [[nodiscard]] Component {
     return send_(spec, payload, to);
   }
 
-  template <wire::Message T>
+  template <wire::TypedMessage T>
   bool send(const T& message, PeerId to = any_peer) {
     std::array<std::uint8_t, T::message_spec.full_length> payload;
     message.encode(payload.data());

@@ -32,7 +32,7 @@ class Publisher {
   /// instances. `spec` must outlive the vehicle's hub.
   bool publish(const wire::MessageSpec& spec, wire::Bytes payload) const;
 
-  template <wire::Message T>
+  template <wire::TypedMessage T>
   bool publish(const T& message) const {
     std::array<std::uint8_t, T::message_spec.full_length> payload;
     message.encode(payload.data());
@@ -47,7 +47,7 @@ class Publisher {
 };
 
 /// A `Publisher` of one message.
-template <wire::Message T>
+template <wire::TypedMessage T>
 class Topic {
  public:
   Topic() = default;

@@ -51,24 +51,24 @@ class Vehicle {
   /// station that asks for a message without a topic is refused. Publishing makes the topic if
   /// there is none. Without a `rule`, a measurement that vehicles fly by is skipped when unchanged,
   /// and anything else is repeated.
-  template <wire::Message T>
+  template <wire::TypedMessage T>
   Topic<T> topic(std::optional<WhenUnchanged> rule = {}) {
     declare(T::message_spec, rule);
     return Topic<T>(publisher());
   }
 
   /// Declares a topic as `topic` does, and sets its rate in the vehicle's own mode.
-  template <wire::Message T>
+  template <wire::TypedMessage T>
   Topic<T> stream(const StreamRate& rate, std::optional<WhenUnchanged> rule = {}) {
     set_default_rate(T::message_spec.id, rate);
     return topic<T>(rule);
   }
-  template <wire::Message T>
+  template <wire::TypedMessage T>
   Topic<T> stream(double hz, std::optional<WhenUnchanged> rule = {}) {
     return stream<T>(StreamRate{.hz = hz}, rule);
   }
 
-  template <wire::Message T>
+  template <wire::TypedMessage T>
   bool publish(const T& message) {
     return publisher().publish(message);
   }
@@ -76,7 +76,7 @@ class Vehicle {
 
   /// A topic whose value is made when a link wants it. `make` returns a `T`, or an optional one,
   /// and must change neither the vehicle nor its hub. It is kept as long as the vehicle.
-  template <wire::Message T, std::invocable Make>
+  template <wire::TypedMessage T, std::invocable Make>
   void provide(Make make) {
     provide(T::message_spec, [make = std::move(make)]() mutable -> std::optional<service::Packet> {
       if (const std::optional<T> message = make()) return *message;
@@ -103,7 +103,7 @@ class Vehicle {
 
   /// Calls `on_message` for each `T` that is broadcast or addressed to the vehicle. It takes the
   /// message, and optionally the `service::Peer` that sent it.
-  template <wire::Message T, class OnMessage>
+  template <wire::TypedMessage T, class OnMessage>
   Subscription subscribe(OnMessage on_message) {
     return subscribe(T::message_spec.id, [on_message = std::move(on_message)](
                                              wire::Frame frame, const service::Peer& from) mutable {

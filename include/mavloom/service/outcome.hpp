@@ -30,7 +30,7 @@ enum class FailureKind : std::uint8_t {
 };
 
 /// How an operation ended.
-struct [[nodiscard]] Verdict {
+struct [[nodiscard]] Completion {
   Status status = Status::unconfirmed;
   FailureKind cause = FailureKind::none;
   std::string message;  ///< Worded for a person. On a confirmed result, a remark or empty.
@@ -38,13 +38,13 @@ struct [[nodiscard]] Verdict {
   explicit operator bool() const { return status == Status::confirmed; }
 };
 
-inline Verdict confirmed(std::string remark = {}) {
+inline Completion confirmed(std::string remark = {}) {
   return {Status::confirmed, FailureKind::none, std::move(remark)};
 }
-inline Verdict failed(FailureKind cause, std::string message) {
+inline Completion failed(FailureKind cause, std::string message) {
   return {Status::failed, cause, std::move(message)};
 }
-inline Verdict unconfirmed(FailureKind cause, std::string message) {
+inline Completion unconfirmed(FailureKind cause, std::string message) {
   return {Status::unconfirmed, cause, std::move(message)};
 }
 
@@ -52,7 +52,7 @@ using Nothing = std::monostate;
 
 /// A verdict and a value. Unless the operation says otherwise, only a confirmed one has a value.
 template <class T = Nothing>
-struct [[nodiscard]] Outcome : Verdict {
+struct [[nodiscard]] Outcome : Completion {
   T value{};
 };
 

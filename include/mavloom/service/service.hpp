@@ -32,7 +32,7 @@ struct Peer {
 /// A message on its way out. It is numbered, versioned and signed for each link that it takes.
 class Packet {
  public:
-  template <wire::Message T>
+  template <wire::TypedMessage T>
   Packet(const T& message) : spec_(&T::message_spec) {
     message.encode(payload_.data());
   }
@@ -48,7 +48,7 @@ class Packet {
   std::array<std::uint8_t, wire::max_payload_size> payload_;
 };
 
-template <wire::Message... Messages>
+template <wire::TypedMessage... Messages>
 std::vector<wire::MessageId> ids_of() {
   return {Messages::message_spec.id...};
 }

@@ -62,9 +62,9 @@ class TaskBase : public Service {
   friend class Operation;
   enum class Stage : std::uint8_t { waiting, running, finished };
 
-  virtual void finish_without_value(Verdict verdict) = 0;
+  virtual void finish_without_value(Completion verdict) = 0;
   bool close();
-  Verdict doubted_if_address_shared(Verdict verdict) const;
+  Completion doubted_if_address_shared(Completion verdict) const;
 
   Peer peer_;
   std::string lane_;
@@ -91,7 +91,7 @@ class Task : public TaskBase {
 
   /// Ends the task and calls `on_done`. Only the first call counts. The task is destroyed only
   /// after control has returned to the host.
-  void finish(Verdict verdict, T value = {}) {
+  void finish(Completion verdict, T value = {}) {
     if (!close() || abandoned_ || !callbacks_.on_done) return;
     callbacks_.on_done(Outcome<T>{doubted_if_address_shared(std::move(verdict)), std::move(value)});
   }
@@ -101,7 +101,7 @@ class Task : public TaskBase {
   }
 
  private:
-  void finish_without_value(Verdict verdict) final { finish(std::move(verdict)); }
+  void finish_without_value(Completion verdict) final { finish(std::move(verdict)); }
 
   Callbacks<T> callbacks_;
 };

@@ -87,14 +87,14 @@ class Frame {
   }
 
   /// Whether this is a `T`, checked under the definition that `T` was generated from.
-  template <Message T>
+  template <TypedMessage T>
   constexpr bool is() const {
     return spec_ != nullptr && spec_->id == T::message_spec.id &&
            spec_->crc_extra == T::message_spec.crc_extra;
   }
 
   /// The decoded message, if this is a `T`. Fields that were not sent are zero.
-  template <Message T>
+  template <TypedMessage T>
   std::optional<T> as() const {
     if (!is<T>()) return std::nullopt;
     const Bytes sent = payload();

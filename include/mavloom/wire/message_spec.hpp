@@ -27,7 +27,7 @@ struct MessageSpec {
 
 /// A typed message. `decode` reads, and `encode` writes, exactly `message_spec.full_length` bytes.
 template <class T>
-concept Message = requires(const T message, const std::uint8_t* in, std::uint8_t* out) {
+concept TypedMessage = requires(const T message, const std::uint8_t* in, std::uint8_t* out) {
   { T::message_spec } -> std::convertible_to<MessageSpec>;
   { T::decode(in) } -> std::same_as<T>;
   message.encode(out);

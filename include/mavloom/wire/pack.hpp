@@ -33,14 +33,14 @@ inline FrameBuffer pack(const Header& header, const MessageSpec& spec, Bytes pay
   return buffer;
 }
 
-template <Message T>
+template <TypedMessage T>
 std::size_t pack(std::span<std::uint8_t> out, const Header& header, const T& message) {
   std::array<std::uint8_t, T::message_spec.full_length> payload;
   message.encode(payload.data());
   return pack(out, header, T::message_spec, payload);
 }
 
-template <Message T>
+template <TypedMessage T>
 FrameBuffer pack(const Header& header, const T& message) {
   FrameBuffer buffer;
   pack(buffer.overwrite(&T::message_spec), header, message);
@@ -70,7 +70,7 @@ class Encoder {
     return buffer;
   }
 
-  template <Message T>
+  template <TypedMessage T>
   FrameBuffer pack(const T& message) {
     FrameBuffer buffer;
     pack(buffer.overwrite(&T::message_spec), message);
@@ -81,7 +81,7 @@ class Encoder {
     return count(wire::pack(out, next_, spec, payload));
   }
 
-  template <Message T>
+  template <TypedMessage T>
   std::size_t pack(std::span<std::uint8_t> out, const T& message) {
     return count(wire::pack(out, next_, message));
   }

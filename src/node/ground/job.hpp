@@ -49,7 +49,7 @@ class GroundJob {
 };
 
 /// The verdict of a job that would have to run the loop from inside one of its callbacks.
-inline service::Verdict loop_is_running() {
+inline service::Completion loop_is_running() {
   return service::failed(service::FailureKind::busy,
                          "a blocking job cannot be started from a callback");
 }

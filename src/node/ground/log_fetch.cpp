@@ -29,7 +29,7 @@ class LogFetch {
           service::failed(service::FailureKind::bad_request, destination_.path + " is no folder")};
     for (int listings = 1;; ++listings) {
       is_list_stale_ = false;
-      service::Verdict verdict = fetch_chosen();
+      service::Completion verdict = fetch_chosen();
       if (!is_list_stale_ || listings == max_listings) return {verdict, std::move(tries_)};
       verdict.message += "; starting afresh";
       tell_setback(verdict);
@@ -46,7 +46,7 @@ class LogFetch {
     return service::join_path(destination_.name, name);
   }
 
-  void tell_setback(const service::Verdict& verdict) const {
+  void tell_setback(const service::Completion& verdict) const {
     if (options_.on_setback) options_.on_setback(verdict);
   }
 
@@ -55,9 +55,9 @@ class LogFetch {
         [&](auto done) { return client_.list(std::move(done)); }, options_.on_listing);
   }
 
-  service::Verdict fetch_chosen() {
+  service::Completion fetch_chosen() {
     const auto listed = list();
-    if (!listed) return service::Verdict(listed);
+    if (!listed) return service::Completion(listed);
     const auto chosen = service::choose_logs(listed.value, options_.choice, family_);
     if (!chosen) {
       const bool is_absent = chosen.error().code == ErrorCode::not_found;
@@ -65,11 +65,11 @@ class LogFetch {
           is_absent ? service::FailureKind::not_found : service::FailureKind::unsupported,
           chosen.error().message);
     }
-    service::Verdict outcome = service::confirmed();
+    service::Completion outcome = service::confirmed();
     bool has_grown = false;
     for (const autopilot::ListedLog& log : *chosen) {
       if (is_fetched(log)) continue;
-      service::Verdict verdict = fetch(log);
+      service::Completion verdict = fetch(log);
       has_grown |= tries_.back().transfer.value.bytes > log.size;
       if (verdict) continue;
       is_list_stale_ = verdict.cause == service::FailureKind::mismatch;
@@ -82,9 +82,9 @@ class LogFetch {
   }
 
   // A log that came larger than it was listed has grown, or is a new one that took its id.
-  service::Verdict check_count(std::size_t count) {
+  service::Completion check_count(std::size_t count) {
     const auto listed = list();
-    if (!listed || listed.value.size() == count) return service::Verdict(listed);
+    if (!listed || listed.value.size() == count) return service::Completion(listed);
     is_list_stale_ = true;
     fetched_.clear();
     return service::failed(service::FailureKind::mismatch,
@@ -96,13 +96,13 @@ class LogFetch {
     return autopilot::is_dated(log) && std::ranges::find(fetched_, log) != fetched_.end();
   }
 
-  service::Verdict fetch(const autopilot::ListedLog& log) {
+  service::Completion fetch(const autopilot::ListedLog& log) {
     const FetchedLog& tried =
         tries_.emplace_back(is_into_folder_ ? fetch_into_folder(log)
                                             : download(log, destination_.name, destination_.path));
     if (tried.transfer) fetched_.push_back(log);
     const Result<> told = options_.on_log ? options_.on_log(tried) : Result<>();
-    return told ? service::Verdict(tried.transfer)
+    return told ? service::Completion(tried.transfer)
                 : service::failed(service::FailureKind::cancelled, told.error().message);
   }
 
@@ -116,7 +116,7 @@ class LogFetch {
     const auto files = destination_.storage->list('/' + destination_.name);
     if (!files) return {log, folder, {service::storage_failure("list", folder, files.error())}};
     const auto copy = find_copy(log, *files, usual_name);
-    if (!copy) return {log, folder, {service::Verdict(copy)}};
+    if (!copy) return {log, folder, {service::Completion(copy)}};
     for (const service::FileEntry& file : *files) {
       if (copy.value != name_in_folder(file.name)) continue;
       return {log, service::join_path(folder, file.name),

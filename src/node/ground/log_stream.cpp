@@ -66,11 +66,11 @@ class LogStreamJob {
     size_ += bytes.size();
   }
 
-  service::Verdict write_failure(int error) const {
+  service::Completion write_failure(int error) const {
     return service::storage_failure("write", destination_.path, error);
   }
 
-  void give_up(service::Verdict why) {
+  void give_up(service::Completion why) {
     if (!trouble_) trouble_ = std::move(why);
     job_.finish();
   }
@@ -81,7 +81,7 @@ class LogStreamJob {
   const LogStreamOptions& options_;
   std::unique_ptr<service::StorageFile> file_;
   std::uint64_t size_ = 0;
-  std::optional<service::Verdict> trouble_;
+  std::optional<service::Completion> trouble_;
 };
 
 bool has_content(const LocalPath& file) {

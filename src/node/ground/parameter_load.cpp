@@ -21,12 +21,12 @@ class ParameterLoad {
 
   service::Outcome<ParameterLoadReport> run(std::vector<service::Parameter> remaining) {
     const std::size_t total = remaining.size();
-    service::Verdict why_left =
+    service::Completion why_left =
         service::failed(service::FailureKind::not_found, "the vehicle has no such parameter");
     for (bool has_changed = true, is_first = true; has_changed && !remaining.empty();
          is_first = false) {
       const auto held = read_list();
-      if (!held && is_first) return {service::Verdict(held)};
+      if (!held && is_first) return {service::Completion(held)};
       if (!held) {
         why_left = service::failed(
             held.cause, "not tried, as the list could not be read again: " + held.message);
@@ -93,26 +93,26 @@ class ParameterLoad {
         [&](auto done) { return client_.write(values, std::move(done)); },
         progress_of(ParameterLoadStep::writing));
     // A write that was not waited for has no single outcomes, so each takes that of the whole.
-    all.value.resize(changes.size(), {static_cast<const service::Verdict&>(all)});
+    all.value.resize(changes.size(), {static_cast<const service::Completion&>(all)});
     const std::size_t before = report_.changed.size();
     for (std::size_t i = 0; i < changes.size(); ++i) {
-      const service::Verdict& verdict = all.value[i];
+      const service::Completion& verdict = all.value[i];
       if (verdict) report_.changed.push_back(changes[i]);
       if (!verdict) report_.problems.push_back(verdict);
     }
     return report_.changed.size() > before && !job_.is_cancelled();
   }
 
-  service::Verdict conclusion() const {
+  service::Completion conclusion() const {
     std::string summary =
         fmt::format("{} {}, {} already set", report_.changed.size(),
                     options_.dry_run ? "to change" : "changed", report_.already_set);
     if (!report_.left_out.empty()) summary += fmt::format(", {} left out", report_.left_out.size());
-    const std::vector<service::Verdict>& problems = report_.problems;
+    const std::vector<service::Completion>& problems = report_.problems;
     if (problems.empty()) return service::confirmed(summary);
     const auto failure =
-        std::ranges::find(problems, service::Status::failed, &service::Verdict::status);
-    const service::Verdict& worst = failure != problems.end() ? *failure : problems.front();
+        std::ranges::find(problems, service::Status::failed, &service::Completion::status);
+    const service::Completion& worst = failure != problems.end() ? *failure : problems.front();
     return {worst.status, worst.cause,
             fmt::format("{}, {} {} not take", summary, problems.size(),
                         options_.dry_run ? "would" : "did")};

@@ -23,7 +23,7 @@ constexpr std::size_t max_subjects = 16384;
 constexpr std::size_t max_unanswered = 256;
 constexpr Duration ack_patience = std::chrono::seconds(3);
 
-template <wire::Message T>
+template <wire::TypedMessage T>
 wire::FrameBuffer in_place_of(wire::Frame frame, const T& message) {
   return wire::pack({frame.source(), frame.sequence(), frame.version()}, message);
 }

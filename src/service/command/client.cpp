@@ -67,7 +67,7 @@ class CommandTask final : public Task<msg::CommandAck> {
     review();
   }
 
-  Verdict explained(Verdict verdict) const {
+  Completion explained(Completion verdict) const {
     const bool is_refusal =
         verdict.cause == FailureKind::refused || verdict.cause == FailureKind::unsupported;
     const auto reason = is_refusal ? autopilot::why_refused(sent_, vehicle_) : std::nullopt;
@@ -97,7 +97,7 @@ class CommandTask final : public Task<msg::CommandAck> {
     }
   }
 
-  void conclude(const Verdict& verdict) {
+  void conclude(const Completion& verdict) {
     watch_.reset();
     next_review_ = never;
     if (verdict) return finish(verdict.message.empty() ? confirmed(remark_) : verdict, ack_);
@@ -138,7 +138,7 @@ class CommandTask final : public Task<msg::CommandAck> {
   std::optional<EffectWatch> watch_;
   Instant next_review_ = never;
   Operation height_request_;
-  std::optional<Verdict> verdict_;  // This holds a failure while it is being explained.
+  std::optional<Completion> verdict_;  // This holds a failure while it is being explained.
   bool is_cancelled_ = false;
 };
 

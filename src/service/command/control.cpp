@@ -60,10 +60,10 @@ class ControlTask : public Task<T> {
     order_.emplace(id_);
     remarks_.emplace(this->host(), this->peer());
     this->adopt(exchange_command(this->host(), this->peer(), {command}, CommandOptions::usual_tries,
-                                 {[this](const Verdict& ack) { take(ack); }}));
+                                 {[this](const Completion& ack) { take(ack); }}));
   }
 
-  void take(const Verdict& ack) {
+  void take(const Completion& ack) {
     if (ack.status == Status::failed) return give_up(ack);
     ack_ = ack;
     acked_at_ = this->now();
@@ -95,7 +95,7 @@ class ControlTask : public Task<T> {
   }
 
   void on_cancel() override {
-    const Verdict cancelled =
+    const Completion cancelled =
         order_ ? unconfirmed(FailureKind::cancelled, "cancelled, but the vehicle may have obeyed")
                : failed(FailureKind::cancelled, "cancelled");
     this->finish(verdict_.value_or(cancelled), value());
@@ -105,7 +105,7 @@ class ControlTask : public Task<T> {
     return *ack_ ? to_text(this->peer()) + " accepted " + command_name(id_) : ack_->message;
   }
 
-  void give_up(const Verdict& verdict) {
+  void give_up(const Completion& verdict) {
     verdict_ = verdict;
     end_ = never;
     const Callbacks<Remarks> quote{[this](const Outcome<Remarks>& said) {
@@ -125,8 +125,8 @@ class ControlTask : public Task<T> {
   bool wanted_armed_ = false;
   std::optional<AckOrder> order_;
   std::optional<RemarkCollector> remarks_;
-  std::optional<Verdict> ack_;
-  std::optional<Verdict> verdict_;  // This holds a failure while it is being explained.
+  std::optional<Completion> ack_;
+  std::optional<Completion> verdict_;  // This holds a failure while it is being explained.
   Instant acked_at_{};
   Instant end_ = never;
 };
@@ -158,7 +158,7 @@ class StateChangeTask final : public ControlTask<msg::Heartbeat> {
   msg::Heartbeat value() const override { return latest; }
 
   void on_start() override {
-    const auto begin = [this](const Verdict& turn) {
+    const auto begin = [this](const Completion& turn) {
       if (!turn) return finish(turn, latest);
       if (change_.mode) return set_mode(*change_.mode);
       set_armed(change_.armed, change_.force);

@@ -58,7 +58,7 @@ Instant EffectWatch::deadline(Instant now) const {
   return std::min({now < end ? end : never, now + height_period, climb_due_});
 }
 
-std::optional<Verdict> EffectWatch::verdict(Instant now) const {
+std::optional<Completion> EffectWatch::verdict(Instant now) const {
   if (!accepted_at_) return std::nullopt;
   if (said_) return failed(FailureKind::mismatch, accepted_but(*said_));
   if (now < *accepted_at_ + time_for_words) return std::nullopt;
@@ -69,8 +69,8 @@ std::optional<Verdict> EffectWatch::verdict(Instant now) const {
   if (reason) {
     // PX4 keeps a takeoff until it is armed, so a takeoff may still happen.
     const bool may_follow = autopilot::is_takeoff(sent_.id);
-    return Verdict{may_follow ? Status::unconfirmed : Status::failed, FailureKind::mismatch,
-                   accepted_but(*reason)};
+    return Completion{may_follow ? Status::unconfirmed : Status::failed, FailureKind::mismatch,
+                      accepted_but(*reason)};
   }
   if (!has_new_heartbeat_) {
     if (const auto earlier = autopilot::why_ignored(sent_.id, vehicle_);
@@ -84,7 +84,7 @@ std::optional<Verdict> EffectWatch::verdict(Instant now) const {
   return confirmed("the vehicle reports no height, so its climb was not seen");
 }
 
-std::optional<Verdict> EffectWatch::climb_verdict(Instant now) const {
+std::optional<Completion> EffectWatch::climb_verdict(Instant now) const {
   const double height = *vehicle_.height;
   if (takeoff_height_ && *first_height_ > *takeoff_height_ + sure_climb_m) {
     return failed(FailureKind::mismatch,

@@ -25,7 +25,7 @@ class EffectWatch {
   void note_accepted(Instant now, Duration patience);
 
   /// The verdict, or nothing while it is too early to say. Ask again at `deadline`.
-  std::optional<Verdict> verdict(Instant now) const;
+  std::optional<Completion> verdict(Instant now) const;
   Instant deadline(Instant now) const;
 
   /// Whether the vehicle's height is awaited, and it has not sent one for a while.
@@ -33,7 +33,7 @@ class EffectWatch {
 
  private:
   bool awaits_climb() const;
-  std::optional<Verdict> climb_verdict(Instant now) const;
+  std::optional<Completion> climb_verdict(Instant now) const;
   std::string accepted_but(const std::string& reason) const;
 
   Peer peer_;

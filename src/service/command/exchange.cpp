@@ -100,7 +100,7 @@ class CommandExchange : public Task<T> {
     return ack && ack->command == command.id ? ack : std::nullopt;
   }
 
-  Verdict refusal(MavResult result) const {
+  Completion refusal(MavResult result) const {
     FailureKind cause = FailureKind::refused;
     if (result == MavResult::unsupported) cause = FailureKind::unsupported;
     if (result == MavResult::temporarily_rejected) cause = FailureKind::busy;
@@ -221,7 +221,7 @@ class SendCommandTask final : public CommandExchange<msg::CommandAck> {
 
   void finish_by_ack() {
     if (last_ack_->result == MavResult::accepted) return finish(confirmed(), *last_ack_);
-    Verdict verdict = refusal(last_ack_->result);
+    Completion verdict = refusal(last_ack_->result);
     const bool depends_on_state = last_ack_->result == MavResult::failed ||
                                   last_ack_->result == MavResult::temporarily_rejected;
     if (depends_on_state && tries > 1 && !is_running_) {

@@ -94,7 +94,7 @@ class PrepareTask final : public Task<Preparation> {
 
   void ask(const Command& request, wire::MessageId id, int tries) {
     ++open_requests_;
-    const auto on_done = [this, id, tries, asked = request.id](const Verdict& answer) {
+    const auto on_done = [this, id, tries, asked = request.id](const Completion& answer) {
       --open_requests_;
       if (!answer && id == home_message && asked == msg::MavCmd::request_message) {
         // Older firmware knows only this command.
@@ -105,7 +105,7 @@ class PrepareTask final : public Task<Preparation> {
     adopt(ask_for_message(host(), peer(), request, {id}, tries, {on_done}));
   }
 
-  Verdict verdict_of(const Objection& objection) const {
+  Completion verdict_of(const Objection& objection) const {
     const std::string message = command_name(command_.id) + " was not sent: " + objection.message;
     if (objection.kind == Objection::Kind::implausible) {
       return failed(FailureKind::refused, message + "; --force sends it all the same");

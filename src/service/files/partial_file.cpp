@@ -73,7 +73,7 @@ Outcome<Transferred> PartialFile::refusal() const {
           {.refused_files = 1}};
 }
 
-Verdict PartialFile::open(bool resume) {
+Completion PartialFile::open(bool resume) {
   for (unsigned number = 1; !file_; ++number) {
     partial_path_ = number == 1 ? path_ + ".part" : fmt::format("{}.{}.part", path_, number);
     auto file = storage_->open(partial_path_, Storage::Mode::update);
@@ -112,7 +112,7 @@ void PartialFile::discard() {
   file_.reset();
 }
 
-Verdict PartialFile::write_failure(int error) const {
+Completion PartialFile::write_failure(int error) const {
   return storage_failure("write", partial_path_, error);
 }
 
@@ -124,7 +124,7 @@ Outcome<Transferred> PartialFile::commit(const Transferred& result, std::string 
   FileResult<> named = file_->sync().and_then(take_free_name);
   if (!named && named.error() == EEXIST) {
     const auto older = open_older();
-    if (!older) return {Verdict(older)};
+    if (!older) return {Completion(older)};
     // A log that has grown since the last download loses nothing by being replaced.
     const bool loses_nothing =
         !older.value ||

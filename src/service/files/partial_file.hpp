@@ -38,9 +38,9 @@ class PartialFile {
   /// The outcome of a download that may not take that file's place.
   Outcome<Transferred> refusal() const;
 
-  Verdict open(bool resume);
+  Completion open(bool resume);
   StorageFile& file() { return *file_; }
-  Verdict write_failure(int error) const;
+  Completion write_failure(int error) const;
 
   /// Removes the part, for when its content is known to be wrong. `file` must not be used
   /// afterwards.

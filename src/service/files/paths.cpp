@@ -44,12 +44,12 @@ std::string join_sentences(const std::vector<std::string>& sentences) {
   return text;
 }
 
-Verdict storage_failure(std::string_view verb, std::string_view path, int error) {
+Completion storage_failure(std::string_view verb, std::string_view path, int error) {
   return failed(FailureKind::storage,
                 fmt::format("cannot {} {}: {}", verb, path, base::system_error_text(error)));
 }
 
-Verdict too_large(std::string_view path, std::uint64_t max_bytes) {
+Completion too_large(std::string_view path, std::uint64_t max_bytes) {
   return failed(FailureKind::bad_request,
                 fmt::format("{} is larger than the limit of {} bytes", path, max_bytes));
 }

@@ -24,8 +24,8 @@ std::string with_infix(std::string_view path, std::string_view infix);
 std::string join_sentences(const std::vector<std::string>& sentences);
 
 /// A failure with the message "cannot VERB PATH: CAUSE".
-Verdict storage_failure(std::string_view verb, std::string_view path, int error);
+Completion storage_failure(std::string_view verb, std::string_view path, int error);
 
-Verdict too_large(std::string_view path, std::uint64_t max_bytes);
+Completion too_large(std::string_view path, std::uint64_t max_bytes);
 
 }  // namespace mavloom::service

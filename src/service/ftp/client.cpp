@@ -14,7 +14,7 @@ namespace {
 
 class FtpChangeTask final : public FtpTask<Nothing> {
  public:
-  FtpChangeTask(std::shared_ptr<FtpContext> shared, Verdict precheck, const FtpPacket& request,
+  FtpChangeTask(std::shared_ptr<FtpContext> shared, Completion precheck, const FtpPacket& request,
                 std::string what, Callbacks<> callbacks)
       : FtpTask(std::move(shared), std::move(callbacks)),
         precheck_(std::move(precheck)),
@@ -33,7 +33,7 @@ class FtpChangeTask final : public FtpTask<Nothing> {
     finish(unconfirmed(FailureKind::cancelled, "cancelled after the request to " + what_));
   }
 
-  Verdict precheck_;
+  Completion precheck_;
   FtpPacket request_;
   std::string what_;
 };
@@ -48,7 +48,7 @@ class FtpRenameTask final : public FtpTask<Nothing> {
 
  private:
   void on_start() override {
-    Verdict fits = check_ftp_path(from_.empty() || to_.empty() ? "" : from_ + ' ' + to_);
+    Completion fits = check_ftp_path(from_.empty() || to_.empty() ? "" : from_ + ' ' + to_);
     if (!fits) return finish(std::move(fits));
     compare_with_remote(requester(), to_, {}, [this](const auto& found) { rename(found); });
   }
@@ -64,7 +64,7 @@ class FtpRenameTask final : public FtpTask<Nothing> {
     is_renaming_ = true;
     const bool replaces = found.value != RemoteContent::none && from_ != to_;
     rename_remote(requester(), from_, to_, replaces,
-                  [this](const Verdict& renamed) { finish(renamed); });
+                  [this](const Completion& renamed) { finish(renamed); });
   }
 
   // Cancelling is ignored during a rename, which may take several steps and must not be left half
@@ -86,7 +86,7 @@ class FtpCrcTask final : public FtpTask<std::uint32_t> {
 
  private:
   void on_start() override {
-    if (Verdict fits = check_ftp_path(path_); !fits) return finish(std::move(fits));
+    if (Completion fits = check_ftp_path(path_); !fits) return finish(std::move(fits));
     requester().ask_crc32(path_, 0, [this](const auto& reply) {
       if (reply && reply->number()) return finish(confirmed(), *reply->number());
       finish(ftp_failure(reply, "get the CRC32 of " + path_));
@@ -121,7 +121,7 @@ FtpClient::FtpClient(Host& host, const Peer& server, FtpOptions options) {
 Operation FtpClient::list(std::string path, Callbacks<std::vector<FileEntry>> callbacks) {
   auto on_done = [then = std::move(callbacks.on_done)](Outcome<FtpListing> listed) {
     if (listed) listed.message = join_sentences(listed.value.omissions);
-    if (then) then({Verdict(listed), std::move(listed.value.entries)});
+    if (then) then({Completion(listed), std::move(listed.value.entries)});
   };
   return start_ftp_listing(context_, std::move(path), {std::move(on_done)});
 }

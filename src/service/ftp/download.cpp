@@ -28,7 +28,7 @@ class FtpDownloadTask final : public FtpTask<Transferred> {
 
  private:
   void on_start() override {
-    if (Verdict fits = check_ftp_path(remote_); !fits) return finish(std::move(fits));
+    if (Completion fits = check_ftp_path(remote_); !fits) return finish(std::move(fits));
     auto older = target_.open_older();
     if (!older) return finish(older);
     if (!older.value || autopilot::is_generated_file(remote_)) return begin();
@@ -58,7 +58,7 @@ class FtpDownloadTask final : public FtpTask<Transferred> {
   }
 
   void begin() {
-    Verdict opened = target_.open(context().options.resume && context().can_verify(remote_));
+    Completion opened = target_.open(context().options.resume && context().can_verify(remote_));
     if (!opened) return finish(std::move(opened));
     open();
   }
@@ -218,7 +218,7 @@ Operation FtpClient::read(std::string path, Callbacks<std::vector<std::uint8_t>>
   auto on_done = [memory, then = std::move(callbacks.on_done)](const Outcome<Transferred>& done) {
     std::vector<std::uint8_t> bytes(done.value.bytes);
     if (const auto file = memory->open("memory", Storage::Mode::read)) (*file)->read(0, bytes);
-    if (then) then({Verdict(done), std::move(bytes)});
+    if (then) then({Completion(done), std::move(bytes)});
   };
   return context_->host.start(std::make_unique<FtpDownloadTask>(
       context_, std::move(path), memory, "memory", max_read_bytes,

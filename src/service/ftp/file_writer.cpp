@@ -112,7 +112,7 @@ void FtpFileWriter::on_deadline() {
   advance();
 }
 
-void FtpFileWriter::stop(const Verdict& verdict) {
+void FtpFileWriter::stop(const Completion& verdict) {
   writing_since_.reset();
   window_.drop_from(0);
   setup_.on_done(verdict);

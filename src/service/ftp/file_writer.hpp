@@ -23,7 +23,8 @@ class FtpFileWriter {
     std::string local;  ///< For messages.
     std::string remote;
     std::function<void(Progress)> on_progress;
-    std::function<void(const Verdict&)> on_done;  ///< After a failure the file may still be open.
+    std::function<void(const Completion&)>
+        on_done;  ///< After a failure the file may still be open.
   };
 
   FtpFileWriter(FtpContext& context, FtpRequester& requester, Setup setup);
@@ -55,7 +56,7 @@ class FtpFileWriter {
   FtpPacket chunk_at(std::uint64_t offset);
   std::uint16_t send_chunk(std::uint64_t offset, std::uint16_t sequence);
   void advance();
-  void stop(const Verdict& verdict);
+  void stop(const Completion& verdict);
 
   FtpContext& context_;
   FtpRequester& requester_;

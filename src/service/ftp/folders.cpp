@@ -61,7 +61,7 @@ class FtpFolderTask : public Task<Transferred> {
   }
 
   /// Notes a failure and goes on, unless the remaining files would fail in the same way.
-  void pass_over(const Verdict& verdict) {
+  void pass_over(const Completion& verdict) {
     if (verdict.cause == FailureKind::no_answer || verdict.cause == FailureKind::busy ||
         verdict.cause == FailureKind::cancelled) {
       return conclude(verdict);
@@ -120,12 +120,12 @@ class FtpFolderTask : public Task<Transferred> {
     next();
   }
 
-  void note(const Verdict& trouble) {
+  void note(const Completion& trouble) {
     if (troubles_.empty()) first_cause_ = trouble.cause;
     troubles_.push_back(trouble.message);
   }
 
-  void conclude(Verdict verdict) {
+  void conclude(Completion verdict) {
     if (!verdict) {
       troubles_.insert(troubles_.begin(), verdict.message);
     } else if (!troubles_.empty()) {

@@ -40,7 +40,7 @@ class FtpListTask final : public FtpTask<FtpListing> {
 
  private:
   void on_start() override {
-    if (Verdict fits = check_ftp_path(path_); !fits) return finish(std::move(fits));
+    if (Completion fits = check_ftp_path(path_); !fits) return finish(std::move(fits));
     ask_page();
   }
 

@@ -11,7 +11,7 @@ FtpPacket rename_request(const std::string& from, const std::string& to) {
   return FtpPacket::about(FtpOpcode::rename, from + '\0' + to);
 }
 
-bool is_perhaps_done(const Verdict& verdict) {
+bool is_perhaps_done(const Completion& verdict) {
   return verdict.status == Status::unconfirmed && verdict.cause == FailureKind::not_found;
 }
 
@@ -22,7 +22,7 @@ struct RemoteSwap {
     // A file that an interrupted swap left aside would be in the way, so it is removed first.
     requester->ask(FtpPacket::about(FtpOpcode::remove_file, aside), [*this](const auto& reply) {
       if (!reply) return then(ftp_failure(reply, "replace " + to));
-      rename_remote(*requester, to, aside, false, [*this](const Verdict& moved) {
+      rename_remote(*requester, to, aside, false, [*this](const Completion& moved) {
         if (moved || is_perhaps_done(moved)) return move_in();
         then(moved.status == Status::failed ? moved : in_doubt(moved));
       });
@@ -30,15 +30,16 @@ struct RemoteSwap {
   }
 
   void move_in() const {
-    rename_remote(*requester, from, to, false, [*this](const Verdict& moved) {
+    rename_remote(*requester, from, to, false, [*this](const Completion& moved) {
       if (moved || is_perhaps_done(moved)) return remove_old(moved);
       if (moved.status != Status::failed) return then(in_doubt(moved));
-      rename_remote(*requester, aside, to, false,
-                    [*this, moved](const Verdict& back) { then(back ? moved : in_doubt(moved)); });
+      rename_remote(*requester, aside, to, false, [*this, moved](const Completion& back) {
+        then(back ? moved : in_doubt(moved));
+      });
     });
   }
 
-  void remove_old(const Verdict& moved) const {
+  void remove_old(const Completion& moved) const {
     const auto remove = [*this, moved] {
       requester->ask(FtpPacket::about(FtpOpcode::remove_file, aside),
                      [*this, moved](const auto& /*reply*/) { then(moved); });
@@ -50,7 +51,7 @@ struct RemoteSwap {
     });
   }
 
-  Verdict in_doubt(const Verdict& why) const {
+  Completion in_doubt(const Completion& why) const {
     return unconfirmed(why.cause,
                        fmt::format("{}; the old {} may now be called {}", why.message, to, aside));
   }
@@ -59,7 +60,7 @@ struct RemoteSwap {
   std::string from;
   std::string to;
   std::string aside;
-  std::function<void(const Verdict&)> then;
+  std::function<void(const Completion&)> then;
 };
 
 }  // namespace
@@ -107,7 +108,7 @@ void compare_with_remote(FtpRequester& requester, const std::string& path, OwnCo
 // ArduPilot on a FAT card answers that the name exists. On other file systems, and on PX4, the
 // rename replaces the file in one step.
 void rename_remote(FtpRequester& requester, const std::string& from, const std::string& to,
-                   bool replaces, std::function<void(const Verdict&)> then) {
+                   bool replaces, std::function<void(const Completion&)> then) {
   // Our address keeps two stations from removing the file that the other has set aside.
   const wire::Address own = requester.own_address();
   const std::string aside = fmt::format("{}.old-{}-{}", to, own.system, own.component);
@@ -121,11 +122,11 @@ void rename_remote(FtpRequester& requester, const std::string& from, const std::
   });
 }
 
-Verdict judge_ftp_change(const FtpRequester& requester, const std::optional<FtpPacket>& reply,
-                         const std::string& what) {
+Completion judge_ftp_change(const FtpRequester& requester, const std::optional<FtpPacket>& reply,
+                            const std::string& what) {
   if (!reply) return unconfirmed(FailureKind::no_answer, "no answer to the request to " + what);
   if (reply->is_ack()) return confirmed();
-  Verdict verdict = ftp_failure(reply, what);
+  Completion verdict = ftp_failure(reply, what);
   const FtpError when_done =
       reply->request == FtpOpcode::make_folder ? FtpError::exists : FtpError::not_found;
   if (reply->error() == when_done && requester.was_repeated() &&

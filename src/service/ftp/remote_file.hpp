@@ -37,11 +37,11 @@ void compare_with_remote(FtpRequester& requester, const std::string& path, OwnCo
 /// Renames a file on the server. With `replaces`, a file at `to` is replaced, also on a server that
 /// does not rename onto one: it is then moved aside first, and moved back on a failure.
 void rename_remote(FtpRequester& requester, const std::string& from, const std::string& to,
-                   bool replaces, std::function<void(const Verdict&)> then);
+                   bool replaces, std::function<void(const Completion&)> then);
 
 /// The verdict on a request that changes something, such as "remove x".
-Verdict judge_ftp_change(const FtpRequester& requester, const std::optional<FtpPacket>& reply,
-                         const std::string& what);
+Completion judge_ftp_change(const FtpRequester& requester, const std::optional<FtpPacket>& reply,
+                            const std::string& what);
 
 /// Whether both paths fit one request.
 bool fits_ftp_rename(const std::string& from, const std::string& to);

@@ -113,7 +113,7 @@ void FtpRequester::conclude(const std::optional<FtpPacket>& reply) {
   std::exchange(then_, nullptr)(reply);
 }
 
-Verdict ftp_failure(const std::optional<FtpPacket>& reply, std::string_view what) {
+Completion ftp_failure(const std::optional<FtpPacket>& reply, std::string_view what) {
   const auto because = [&](FailureKind cause, std::string_view why) {
     return failed(cause, fmt::format("cannot {}: {}", what, why));
   };
@@ -147,7 +147,7 @@ Verdict ftp_failure(const std::optional<FtpPacket>& reply, std::string_view what
   }
 }
 
-Verdict check_ftp_path(std::string_view path) {
+Completion check_ftp_path(std::string_view path) {
   if (path.empty()) return failed(FailureKind::bad_request, "the path is empty");
   if (path.find('\0') != std::string_view::npos) {
     return failed(FailureKind::bad_request, "a path cannot hold a NUL");

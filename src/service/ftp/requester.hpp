@@ -84,10 +84,10 @@ class FtpRequester {
 };
 
 /// Why `what`, such as "open x", was not done, from a NAK or the lack of a reply.
-Verdict ftp_failure(const std::optional<FtpPacket>& reply, std::string_view what);
+Completion ftp_failure(const std::optional<FtpPacket>& reply, std::string_view what);
 
 /// Confirmed if `path` can be sent in a request.
-Verdict check_ftp_path(std::string_view path);
+Completion check_ftp_path(std::string_view path);
 
 /// An FTP operation. It runs in the lane "ftp", so none of our others uses the server meanwhile.
 template <class T>
@@ -114,7 +114,7 @@ class FtpTask : public Task<T> {
   void on_deadline() override { requester_.on_deadline(); }
   void on_cancel() override { give_up(failed(FailureKind::cancelled, "cancelled")); }
 
-  void give_up(Verdict verdict) {
+  void give_up(Completion verdict) {
     requester_.close_without_waiting();
     this->finish(std::move(verdict));
   }

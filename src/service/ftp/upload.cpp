@@ -26,7 +26,7 @@ class FtpUploadTask final : public FtpTask<Transferred> {
 
  private:
   void on_start() override {
-    if (Verdict fits = check_ftp_path(remote_); !fits) return finish(std::move(fits));
+    if (Completion fits = check_ftp_path(remote_); !fits) return finish(std::move(fits));
     auto file = storage_->open(local_, Storage::Mode::read);
     if (!file) return finish(storage_failure("read", local_, file.error()));
     file_ = std::move(*file);
@@ -83,11 +83,11 @@ class FtpUploadTask final : public FtpTask<Transferred> {
     writer_.emplace(
         context(), requester(),
         FtpFileWriter::Setup{file_.get(), local_, path, [this](Progress step) { report(step); },
-                             [this](const Verdict& written) { verify(written); }});
+                             [this](const Completion& written) { verify(written); }});
     return can_resume() ? writer_->resume() : writer_->write();
   }
 
-  void verify(const Verdict& written) {
+  void verify(const Completion& written) {
     if (!written) return abandon(written);
     if (autopilot::is_generated_file(remote_)) {
       return finish(unconfirmed(
@@ -119,7 +119,7 @@ class FtpUploadTask final : public FtpTask<Transferred> {
   void rename() {
     is_renaming_ = true;
     const bool replaces = old_ != RemoteContent::none;
-    rename_remote(requester(), written_path_, remote_, replaces, [this](Verdict renamed) {
+    rename_remote(requester(), written_path_, remote_, replaces, [this](Completion renamed) {
       if (renamed || renamed.cause == FailureKind::not_found) return check_result(renamed);
       if (renamed.status == Status::unconfirmed) return finish(renamed);
       is_renaming_ = false;
@@ -140,7 +140,7 @@ class FtpUploadTask final : public FtpTask<Transferred> {
 
   // A last CRC32 settles a rename whose answer was lost, and shows if another station has replaced
   // the file.
-  void check_result(const Verdict& renamed) {
+  void check_result(const Completion& renamed) {
     if (!verifies() || !remark_.empty()) return renamed ? succeed() : finish(renamed);
     requester().ask_crc32(remote_, size_, [this, renamed](const auto& reply) {
       const auto theirs = reply ? reply->number() : std::nullopt;
@@ -169,7 +169,7 @@ class FtpUploadTask final : public FtpTask<Transferred> {
   }
 
   // What was written is removed, unless the link is gone or a later try can resume from it.
-  void abandon(Verdict verdict) {
+  void abandon(Completion verdict) {
     const bool is_cut_off =
         verdict.cause == FailureKind::no_answer || verdict.cause == FailureKind::cancelled;
     const bool has_written = writer_ && writer_->has_touched();

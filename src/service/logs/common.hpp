@@ -18,12 +18,12 @@ inline constexpr Duration log_pause = std::chrono::seconds(3);
 /// nothing while it still sends a log, perhaps to a station that has gone.
 inline constexpr int tries_before_ending_transfer = 3;
 
-inline Verdict log_renumbered(unsigned id) {
+inline Completion log_renumbered(unsigned id) {
   return failed(FailureKind::mismatch,
                 "the logs were renumbered, and " + std::to_string(id) + " is another log now");
 }
 
-inline Verdict no_answer_about_logs(const Peer& vehicle, bool may_be_ardupilot = true) {
+inline Completion no_answer_about_logs(const Peer& vehicle, bool may_be_ardupilot = true) {
   return failed(FailureKind::no_answer,
                 to_text(vehicle) + " does not answer about its logs" +
                     (may_be_ardupilot ? "; ArduPilot does not while armed" : ""));

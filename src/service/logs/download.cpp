@@ -59,7 +59,7 @@ class LogDownloadTask final : public Task<Transferred> {
   }
 
   void open() {
-    if (Verdict opened = target_.open(true); !opened) return finish(std::move(opened));
+    if (Completion opened = target_.open(true); !opened) return finish(std::move(opened));
     ask_for_entry();
     retry_.sent(now());
   }
@@ -180,7 +180,7 @@ class LogDownloadTask final : public Task<Transferred> {
     stop(named, named.value);
   }
 
-  void discard(Verdict why) {
+  void discard(Completion why) {
     download_.reset();
     target_.discard();
     stop(std::move(why));
@@ -217,7 +217,7 @@ class LogDownloadTask final : public Task<Transferred> {
 
   void on_cancel() override { stop(failed(FailureKind::cancelled, "cancelled")); }
 
-  void stop(Verdict verdict, Transferred result = {}) {
+  void stop(Completion verdict, Transferred result = {}) {
     send(addressed(msg::LogRequestEnd{}, peer()));
     finish(std::move(verdict), result);
   }

@@ -251,7 +251,7 @@ class LogEraseTask final : public Task<> {
                        before_.size());
   }
 
-  Verdict refusal(const LogList& logs) const {
+  Completion refusal(const LogList& logs) const {
     if (logs.size() == 1 && logs[0].size != before_.back().size) {
       return unconfirmed(FailureKind::mismatch, "one log remains, which may be a new one");
     }
@@ -269,7 +269,7 @@ class LogEraseTask final : public Task<> {
 
   void on_cancel() override { stop(failed(FailureKind::cancelled, "cancelled")); }
 
-  void stop(const Verdict& verdict) {
+  void stop(const Completion& verdict) {
     if (rounds_ == 0) return finish(verdict);
     finish(unconfirmed(verdict.cause, "the logs may have been erased: " + verdict.message));
   }

@@ -135,8 +135,8 @@ std::set<std::uint64_t> identifying_offsets(std::uint64_t size) {
           last * log_chunk_bytes};
 }
 
-std::optional<Verdict> check_entry(const autopilot::ListedLog& log, const msg::LogEntry& entry,
-                                   const Peer& peer) {
+std::optional<Completion> check_entry(const autopilot::ListedLog& log, const msg::LogEntry& entry,
+                                      const Peer& peer) {
   const bool is_beyond_the_list = log.id > entry.num_logs && log.id > entry.last_log_num &&
                                   (entry.id < log.id || entry.size == 0);
   if (entry.num_logs == 0 || is_beyond_the_list) {

@@ -30,8 +30,8 @@ using LogSamples = std::map<std::uint64_t, std::vector<std::uint8_t>>;
 std::set<std::uint64_t> identifying_offsets(std::uint64_t size);
 
 /// Confirmed if `entry` can describe `log`, which may have grown. Empty if it is about another id.
-std::optional<Verdict> check_entry(const autopilot::ListedLog& log, const msg::LogEntry& entry,
-                                   const Peer& peer);
+std::optional<Completion> check_entry(const autopilot::ListedLog& log, const msg::LogEntry& entry,
+                                      const Peer& peer);
 
 /// Checks the log's entry, and then fetches these chunks. It waits for no lane.
 Operation start_sampling(Host& host, const Peer& vehicle, const autopilot::ListedLog& log,

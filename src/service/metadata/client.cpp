@@ -67,7 +67,7 @@ class MetadataFetchTask final : public Task<std::string> {
     download(file, *location);
   }
 
-  Verdict not_served(const MetadataFile& file) const {
+  Completion not_served(const MetadataFile& file) const {
     std::string message = fmt::format("{} does not serve its {} itself, but names '{}'",
                                       to_text(peer()), title(file.type), shown(file.uri));
     if (file.crc)
@@ -167,7 +167,7 @@ Operation MetadataClient::fetch(msg::CompMetadataType type,
 Operation MetadataClient::fetch_events(Callbacks<autopilot::EventCatalogue> callbacks) const {
   auto on_done = [then = std::move(callbacks.on_done)](const Outcome<std::string>& json) {
     if (!then) return;
-    if (!json) return then({Verdict(json)});
+    if (!json) return then({Completion(json)});
     const auto catalogue = autopilot::EventCatalogue::read(json.value);
     if (!catalogue) return then({failed(FailureKind::bad_reply, catalogue.error().message)});
     then({confirmed(), *catalogue});

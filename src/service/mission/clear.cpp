@@ -18,7 +18,7 @@ class ClearListTask final : public MissionTask<Nothing> {
   Duration quiet_time() const override { return 3 * round_trip().timeout(); }
 
   void on_start() override {
-    const auto go_on = [this](const Verdict& verdict) {
+    const auto go_on = [this](const Completion& verdict) {
       if (!verdict) return finish(verdict);
       clear();
     };
@@ -38,7 +38,7 @@ class ClearListTask final : public MissionTask<Nothing> {
     adopt(write_list(host(), vehicle, type, {}, {}, {on_done}));
   }
 
-  void count_what_is_left(const Verdict& written) {
+  void count_what_is_left(const Completion& written) {
     const auto on_done = [this, written](const Outcome<HeldList>& held) {
       if (!held) {
         return finish(

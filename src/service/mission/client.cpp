@@ -19,7 +19,7 @@ class SetCurrentTask final : public Task<> {
  private:
   void on_start() override {
     const Command command{msg::MavCmd::do_set_mission_current, {static_cast<double>(seq_)}};
-    const auto on_done = [this](const Verdict& verdict) {
+    const auto on_done = [this](const Completion& verdict) {
       if (verdict.cause != FailureKind::unsupported && verdict.cause != FailureKind::no_answer)
         return finish(verdict);
       on_deadline();

@@ -195,7 +195,7 @@ class ReadListTask final : public MissionTask<HeldList> {
   std::optional<msg::MissionCount> count_;
   Gaps gaps_;
   WireItems items_;
-  std::optional<Verdict> refusal_;
+  std::optional<Completion> refusal_;
   Instant asked_at_{};
   Instant answered_at_{};
   int restarts_ = 0;

@@ -89,7 +89,7 @@ class ReplaceListsTask final : public Task<UploadReport> {
       return each.type() == MissionType::mission;
     };
     if (std::ranges::none_of(changes_, has_type)) return begin_writing();
-    const auto on_done = [this](const Verdict& verdict) {
+    const auto on_done = [this](const Completion& verdict) {
       if (!verdict && !options_.force) return conclude(verdict);
       is_flown_ = !verdict;
       if (is_flown_) notes_.emplace_back("the flight goes on at the same item number");
@@ -126,12 +126,12 @@ class ReplaceListsTask final : public Task<UploadReport> {
     change().is_touched = change().is_touched || written.value.may_have_changed;
     if (!change().is_touched) {
       if (may_repeat(written)) return write_new();
-      return roll_back(is_cancelled_ ? cancellation() : Verdict(written));
+      return roll_back(is_cancelled_ ? cancellation() : Completion(written));
     }
     change().report.holding = Holding::unknown;
     if (written) return read_back(written);
     if (written.value.is_still_open) {
-      failure_ = is_cancelled_ ? cancellation() : Verdict(written);
+      failure_ = is_cancelled_ ? cancellation() : Completion(written);
       attempts_ = 0;
       return put_back();
     }
@@ -161,10 +161,10 @@ class ReplaceListsTask final : public Task<UploadReport> {
       list.report.differences = compare_lists(list.traits, list.type(), list.items, held.items);
     } else {
       if (holding != Holding::other_list && may_repeat(written)) return write_new();
-      return roll_back(is_cancelled_ ? cancellation() : Verdict(written));
+      return roll_back(is_cancelled_ ? cancellation() : Completion(written));
     }
     if (holding != Holding::new_list) {
-      const Verdict mismatch =
+      const Completion mismatch =
           failed(FailureKind::mismatch,
                  fmt::format("{} does not hold the {} as sent: {}", to_text(peer()),
                              list_in_words(list.type()), list.differences_in_words()));
@@ -179,7 +179,7 @@ class ReplaceListsTask final : public Task<UploadReport> {
 
   // Step 4 puts the old lists back.
 
-  void roll_back(Verdict why) {
+  void roll_back(Completion why) {
     failure_ = std::move(why);
     attempts_ = 0;
     const Holding holding = change().report.holding;
@@ -231,7 +231,7 @@ class ReplaceListsTask final : public Task<UploadReport> {
 
   // The outcome says what the vehicle holds of each list.
 
-  void conclude(Verdict verdict) {
+  void conclude(Completion verdict) {
     UploadReport summary{.notes = std::move(notes_)};
     for (const ListChange& each : changes_) {
       summary.lists.push_back(each.report);
@@ -251,7 +251,7 @@ class ReplaceListsTask final : public Task<UploadReport> {
     }}));
   }
 
-  Verdict with_holdings(Verdict verdict) const {
+  Completion with_holdings(Completion verdict) const {
     if (verdict || !remarks_) return verdict;
     verdict.status = Status::failed;
     for (const ListChange& each : changes_) {
@@ -261,7 +261,7 @@ class ReplaceListsTask final : public Task<UploadReport> {
     return verdict;
   }
 
-  static Verdict cancellation() {
+  static Completion cancellation() {
     return failed(FailureKind::cancelled, "the upload was cancelled");
   }
 
@@ -310,7 +310,7 @@ class ReplaceListsTask final : public Task<UploadReport> {
   std::vector<ListChange> changes_;
   std::size_t index_ = 0;
   int attempts_ = 0;
-  std::optional<Verdict> failure_;
+  std::optional<Completion> failure_;
   std::vector<std::string> notes_;
   std::optional<RemarkCollector> remarks_;  // This is set from the first write on.
   Operation writing_new_;

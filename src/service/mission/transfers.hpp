@@ -58,7 +58,7 @@ class MissionTask : public Task<T> {
     this->send(addressed(msg::MissionAck{.type = answer, .mission_type = type}, this->peer()));
   }
 
-  Verdict refusal(const std::string& what, Answer answer) const {
+  Completion refusal(const std::string& what, Answer answer) const {
     const bool is_unsupported =
         answer == Answer::unsupported || answer == Answer::unsupported_frame;
     return failed(is_unsupported ? FailureKind::unsupported : FailureKind::refused,

@@ -98,10 +98,10 @@ class WriteListTask final : public MissionTask<WriteReport> {
             .may_be_repeated = is_vague || (asked_ && answer == Answer::denied)});
   }
 
-  Verdict refusal_of(Answer answer) const {
+  Completion refusal_of(Answer answer) const {
     if (items_.empty()) return refusal(account("refused to clear"), answer);
     if (!asked_ && (answer == Answer::denied || answer == vehicle.traits.busy_answer)) {
-      Verdict verdict = refusal(account("refused"), answer);
+      Completion verdict = refusal(account("refused"), answer);
       verdict.message += ", as it does while another station has a transfer under way";
       return verdict;
     }
@@ -132,7 +132,7 @@ class WriteListTask final : public MissionTask<WriteReport> {
 
   void on_cancel() override { give_up(failed(FailureKind::cancelled, "cancelled")); }
 
-  void give_up(Verdict verdict) {
+  void give_up(Completion verdict) {
     if (!items_.empty()) acknowledge(Answer::operation_cancelled);
     // Only half of the vehicle's time-out is counted on, since our next message must still reach
     // it.

@@ -70,11 +70,11 @@ class GetParameterTask final : public ParameterTask<Parameter> {
     if (context->knows_encoding()) return conclude_from_evidence(confirmed());
     is_reading_list_ = true;
     adopt(download_decoded_parameters(
-        context, {}, {[this](const Verdict& list) { conclude_from_evidence(list); }},
+        context, {}, {[this](const Completion& list) { conclude_from_evidence(list); }},
         ParameterLane::parents));
   }
 
-  void conclude_from_evidence(const Verdict& list) {
+  void conclude_from_evidence(const Completion& list) {
     const auto& encoding = context->options.encoding;
     const auto value = encoding ? context->evidence.decode(name_, *encoding) : std::nullopt;
     if (value) return conclude(*value);
@@ -120,7 +120,7 @@ class SetParameterTask final : public ParameterTask<Parameter> {
     wanted_.value = *value;
     if (context->knows_encoding() || !value->is_integer()) return write();
     // The encoding is still unknown, and the other integers in the list may show it.
-    adopt(download_decoded_parameters(context, {}, {[this](const Verdict&) { write(); }},
+    adopt(download_decoded_parameters(context, {}, {[this](const Completion&) { write(); }},
                                       ParameterLane::parents));
   }
 
@@ -166,7 +166,7 @@ Operation ParameterClient::write(std::vector<Parameter> parameters,
   if (callbacks.on_done) {
     callbacks.on_done = [count = parameters.size(),
                          on_done = std::move(callbacks.on_done)](auto all) {
-      all.value.resize(count, {static_cast<const Verdict&>(all)});
+      all.value.resize(count, {static_cast<const Completion&>(all)});
       on_done(std::move(all));
     };
   }

@@ -13,7 +13,7 @@ struct ParameterReply {
   std::optional<ParameterValue> value;  ///< Empty if its type cannot be read.
   std::uint16_t index = 0;
   std::uint16_t count = 0;
-  std::optional<Verdict> refusal;
+  std::optional<Completion> refusal;
   bool is_listed = false;  ///< It has an index and a count.
   bool is_in_progress = false;
 };

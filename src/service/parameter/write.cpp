@@ -32,7 +32,7 @@ class WriteParametersTask final : public ParameterTask<std::vector<Outcome<Param
     Retry retry;
     int objections = 0;
     bool has_objection_to_this_try = false;
-    std::optional<Verdict> refusal;
+    std::optional<Completion> refusal;
     std::optional<ParameterValue> held;
   };
 
@@ -118,16 +118,16 @@ class WriteParametersTask final : public ParameterTask<std::vector<Outcome<Param
     if (write.held) results_[write.index].value.value = *write.held;
   }
 
-  void set_verdict(std::size_t index, Verdict verdict) {
-    static_cast<Verdict&>(results_[index]) = std::move(verdict);
+  void set_verdict(std::size_t index, Completion verdict) {
+    static_cast<Completion&>(results_[index]) = std::move(verdict);
   }
 
   void on_cancel() override { conclude(FailureKind::cancelled); }
 
   void conclude(std::optional<FailureKind> cause = {}) {
-    Verdict verdict = confirmed();
+    Completion verdict = confirmed();
     std::size_t taken = 0;
-    for (const Verdict& result : results_) {
+    for (const Completion& result : results_) {
       if (result) ++taken;
       if (!result && (verdict || result.status == Status::unconfirmed)) verdict = result;
     }

@@ -58,7 +58,7 @@ class SetRateTask final : public Task<std::optional<double>> {
           failed(FailureKind::bad_request, fmt::format("{} Hz cannot be asked for", hz_)));
     }
     const Command command{msg::MavCmd::set_message_interval, {static_cast<double>(id_), interval}};
-    adopt(CommandClient(host(), peer()).send(command, {[this](const Verdict& ack) {
+    adopt(CommandClient(host(), peer()).send(command, {[this](const Completion& ack) {
                                                if (ack.status == Status::failed) return finish(ack);
                                                adopt(RateClient(host(), peer())
                                                          .get(id_,
@@ -69,7 +69,7 @@ class SetRateTask final : public Task<std::optional<double>> {
                                              }}));
   }
 
-  void judge(const Verdict& ack, const Outcome<double>& read) {
+  void judge(const Completion& ack, const Outcome<double>& read) {
     if (!read)
       return finish(ack ? confirmed("accepted, but the rate could not be read back") : ack);
     if (hz_ == RateClient::default_rate) return finish(ack, read.value);

@@ -121,7 +121,7 @@ class RemarkCollector::Explanation final : public Task<Remarks> {
   void request_report() {
     if (report_requests_++ == max_report_requests) return conclude(confirmed());
     step_ends_ = never;
-    const auto on_ack = [this](const Verdict& ack) {
+    const auto on_ack = [this](const Completion& ack) {
       if (ack.status == Status::failed || is_gone(ack)) return conclude(confirmed());
       step_ends_ = now() + std::max(shortest_report_wait, 3 * round_trip().timeout());
     };
@@ -129,7 +129,7 @@ class RemarkCollector::Explanation final : public Task<Remarks> {
               .send({msg::MavCmd::run_prearm_checks}, {on_ack}, {.max_tries = 2}));
   }
 
-  bool is_gone(const Verdict& last_step) const {
+  bool is_gone(const Completion& last_step) const {
     constexpr Duration longest_silence = std::chrono::seconds(5);
     return last_step.cause == FailureKind::no_answer &&
            now() - listener_->last_heard > longest_silence;
@@ -137,7 +137,7 @@ class RemarkCollector::Explanation final : public Task<Remarks> {
 
   void on_cancel() override { conclude(failed(FailureKind::cancelled, "cancelled")); }
 
-  void conclude(Verdict verdict) {
+  void conclude(Completion verdict) {
     if (question_ && question_->refused == CheckQuestion::Refused::arming && listener_->heartbeat)
       question_->custom_mode = listener_->heartbeat->custom_mode;
     Remarks remarks = summary().remarks(question_);

@@ -13,7 +13,7 @@
 
 namespace mavloom::service {
 
-Verdict play_tune(Host& host, const Peer& peer, std::string_view text, TuneMessage message) {
+Completion play_tune(Host& host, const Peer& peer, std::string_view text, TuneMessage message) {
   if (!is_one_system(peer)) return failed(FailureKind::bad_request, not_one_system);
   constexpr std::size_t first_part = decltype(msg::PlayTune::tune)::capacity;
   const bool is_v2 = message == TuneMessage::play_tune_v2;
@@ -36,8 +36,8 @@ Verdict play_tune(Host& host, const Peer& peer, std::string_view text, TuneMessa
   return unconfirmed(FailureKind::none, "the tune was sent; the protocol has no acknowledgement");
 }
 
-Verdict play_supported_tune(Host& host, const RemoteComponent& vehicle, std::string_view text,
-                            std::optional<TuneMessage> message) {
+Completion play_supported_tune(Host& host, const RemoteComponent& vehicle, std::string_view text,
+                               std::optional<TuneMessage> message) {
   const autopilot::TuneSupport support =
       autopilot::tune_support(autopilot::family_of(vehicle.heartbeat.autopilot));
   if (message == TuneMessage::play_tune_v2 && !support.takes_play_tune_v2)

@@ -82,7 +82,7 @@ struct GroundProgram {
     return [value](GroundProgram& program, const service::RemoteComponent& vehicle) {
       service::CommandClient(program.ground.host(), vehicle.peer)
           .send({judged_command, {value}},
-                {[&program](const service::Verdict& verdict) { program.result = verdict; }});
+                {[&program](const service::Completion& verdict) { program.result = verdict; }});
     };
   }
 
@@ -90,7 +90,7 @@ struct GroundProgram {
 
   Hub hub;
   Ground ground;
-  std::optional<service::Verdict> result;
+  std::optional<service::Completion> result;
 };
 
 TEST(Presence, NoAutopilotCountsUsAsItsStationUnlessAsked) {
@@ -246,7 +246,7 @@ TEST(TwoClientSeeds, AParameterIsConfirmedOnlyIfTheVehicleTookThatValue) {
       return [value](GroundProgram& program, const service::RemoteComponent& found) {
         service::ParameterClient(program.ground.host(), found)
             .set("GAIN", value,
-                 {[&program](const service::Verdict& verdict) { program.result = verdict; }});
+                 {[&program](const service::Completion& verdict) { program.result = verdict; }});
       };
     };
     const GroundProgram within(vehicle.loop, setting(2));

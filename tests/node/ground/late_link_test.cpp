@@ -86,9 +86,9 @@ class GroupedVehicle {
   link::VirtualPath& prompt() { return net.path(layout_.late_is_first ? 7002 : 7001); }
   link::VirtualPath& late() { return net.path(layout_.late_is_first ? 7001 : 7002); }
 
-  service::Verdict write(Setting setting, int value) {
+  service::Completion write(Setting setting, int value) {
     return as_client([&](Ground& ground,
-                         const service::RemoteComponent& vehicle) -> service::Verdict {
+                         const service::RemoteComponent& vehicle) -> service::Completion {
       if (setting == Setting::parameter) {
         const service::ParameterClient client(ground.host(), vehicle, parameter_options);
         return ground.await<service::Parameter>(
@@ -109,8 +109,8 @@ class GroupedVehicle {
   /// Empty if no answer came. The servo cannot be read.
   std::optional<int> read(Setting setting) {
     int value = 0;
-    const service::Verdict verdict =
-        as_client([&](Ground& ground, const service::RemoteComponent& vehicle) -> service::Verdict {
+    const service::Completion verdict = as_client(
+        [&](Ground& ground, const service::RemoteComponent& vehicle) -> service::Completion {
           if (setting == Setting::mission) {
             const service::MissionClient client(ground.host(), vehicle);
             auto items = ground.await<autopilot::MissionItems>(
@@ -172,7 +172,7 @@ class GroupedVehicle {
   }
 
   template <class Job>
-  service::Verdict as_client(Job job) {
+  service::Completion as_client(Job job) {
     std::optional<Hub> own_hub;
     std::optional<Ground> own_ground;
     if (layout_.client_is_local && !local_ground_) local_ground_.emplace(router_);
@@ -182,7 +182,7 @@ class GroupedVehicle {
     }
     Ground& ground = own_ground ? *own_ground : *local_ground_;
     const auto found = ground.find_vehicle({.target = {1, 1}});
-    return found ? job(ground, found.value) : service::Verdict(found);
+    return found ? job(ground, found.value) : service::Completion(found);
   }
 
   GroupLayout layout_;
@@ -218,7 +218,7 @@ void for_each_layout(Check check) {
 void expect_writes_to_hold(GroupedVehicle& vehicle, std::initializer_list<int> values) {
   for (const Setting setting : all_settings) {
     for (const int value : values) {
-      const service::Verdict verdict = vehicle.write(setting, value);
+      const service::Completion verdict = vehicle.write(setting, value);
       EXPECT_TRUE(verdict) << static_cast<int>(setting) << " = " << value << ": "
                            << verdict.message;
       if (setting != Setting::servo) {
@@ -331,7 +331,7 @@ int run_with_late_link(std::uint32_t seed) {
   int confirmed = 0;
   for (int step = 0; step < 6; ++step) {
     const int value = GroupedVehicle::first_value + below(4);
-    const service::Verdict verdict = vehicle.write(setting, value);
+    const service::Completion verdict = vehicle.write(setting, value);
     const bool is_denied = setting == Setting::servo && value == GroupedVehicle::denied_value;
     if (verdict) {
       ++confirmed;

@@ -19,7 +19,7 @@ class Trust : protected KeyFolder, public HubBench {
     return wire::timestamp_from_unix(net.wall_time().time_since_epoch().count());
   }
 
-  template <wire::Message T>
+  template <wire::TypedMessage T>
   wire::FrameBuffer sign(const T& message, wire::Address source) {
     return signer.sign(frame_of(message, source).frame(), 0, timestamp());
   }

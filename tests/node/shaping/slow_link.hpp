@@ -41,7 +41,7 @@ class BusyVehicle {
   void send_log(std::uint32_t offset, std::uint32_t count, std::uint32_t log_size = file_size);
   void send_mission();
 
-  template <wire::Message T>
+  template <wire::TypedMessage T>
   void say(const T& message) {
     send(frame_of(message, autopilot, sequence_++));
   }

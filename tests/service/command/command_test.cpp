@@ -81,9 +81,9 @@ TEST_F(CommandTest, RefusalsNameTheirCause) {
 TEST_F(CommandTest, ALongCommandRunsOnceAndOutlastsPatience) {
   keep_requests();
   lose_acks(2);
-  std::optional<Verdict> verdict;
+  std::optional<Completion> verdict;
   Progress progress;
-  client.send({MavCmd::preflight_calibration}, {[&](const Verdict& end) { verdict = end; },
+  client.send({MavCmd::preflight_calibration}, {[&](const Completion& end) { verdict = end; },
                                                 [&](Progress step) { progress = step; }});
   link.run_for(1min);
   ASSERT_EQ(kept.size(), 1);

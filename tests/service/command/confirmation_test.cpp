@@ -149,8 +149,8 @@ TEST(AcceptedTakeoff, IsConfirmedOnlyByAClimb) {
   EXPECT_EQ(grounded.status, Status::unconfirmed);
   EXPECT_THAT(grounded.message, HasSubstr("no climb in 20 s"));
 
-  std::optional<Verdict> verdict;
-  copter.client.send(takeoff, {[&](const Verdict& end) { verdict = end; }});
+  std::optional<Completion> verdict;
+  copter.client.send(takeoff, {[&](const Completion& end) { verdict = end; }});
   copter.link.run_for(8s);
   EXPECT_FALSE(verdict);
   copter.height_mm = 1500;
@@ -275,9 +275,9 @@ TEST(UnaddressedAck, ConfirmsNothingIfAnotherContradictsIt) {
         {{MavResult::denied, MavResult::in_progress}, Status::unconfirmed},
         {{MavResult::denied, MavResult::accepted}, Status::unconfirmed}}) {
     VirtualLink link;
-    std::optional<Verdict> verdict;
+    std::optional<Completion> verdict;
     CommandClient(link.ground(), VirtualLink::to_vehicle)
-        .send({MavCmd::do_set_servo, {9, 1500}}, {[&](const Verdict& end) { verdict = end; }});
+        .send({MavCmd::do_set_servo, {9, 1500}}, {[&](const Completion& end) { verdict = end; }});
     for (const MavResult result : results) {
       link.run_for(200ms);
       link.vehicle().send(Channel::any, msg::CommandAck{MavCmd::do_set_servo, result});
@@ -290,9 +290,9 @@ TEST(UnaddressedAck, ConfirmsNothingIfAnotherContradictsIt) {
 TEST(UnaddressedAck, IsHeldLongerBesideAnotherStation) {
   VirtualLink link;
   link.ground().note_other_station();
-  std::optional<Verdict> verdict;
+  std::optional<Completion> verdict;
   CommandClient(link.ground(), VirtualLink::to_vehicle)
-      .send({MavCmd::do_set_servo, {9, 1500}}, {[&](const Verdict& end) { verdict = end; }});
+      .send({MavCmd::do_set_servo, {9, 1500}}, {[&](const Completion& end) { verdict = end; }});
   link.run_for(100ms);
   for (const MavResult result : {MavResult::accepted, MavResult::denied}) {
     link.vehicle().send(Channel::any, msg::CommandAck{MavCmd::do_set_servo, result});
@@ -314,9 +314,9 @@ TEST(StaleHeartbeat, ThatArrivesAfterTheAckDoesNotConfirmAMode) {
                       msg::CommandAck{MavCmd::do_set_mode, MavResult::accepted, 0, 0, 255, 190});
   link.filter = {};
 
-  std::optional<Verdict> verdict;
+  std::optional<Completion> verdict;
   ControlClient(link.ground(), {VirtualLink::to_vehicle, beat})
-      .set_mode(beat.custom_mode, {[&](const Verdict& end) { verdict = end; }});
+      .set_mode(beat.custom_mode, {[&](const Completion& end) { verdict = end; }});
   link.run_for(50ms);
   link.ground().receive(held.at(1).frame(), VirtualLink::to_vehicle.channel);
   link.ground().receive(held.at(0).frame(), VirtualLink::to_vehicle.channel);

@@ -33,7 +33,7 @@ class TextsAndEvents : public testing::Test {
            [this](const autopilot::InterpretedEvent& event) {
              if (event.is_news) lines.push_back(event.text);
            },
-       .on_no_metadata = [this](const Verdict& /*why*/) { lines.emplace_back("no metadata"); }}};
+       .on_no_metadata = [this](const Completion& /*why*/) { lines.emplace_back("no metadata"); }}};
 };
 
 TEST_F(TextsAndEvents, EventsWaitForTheirWordsAndTheirTwinsAreLeftOut) {

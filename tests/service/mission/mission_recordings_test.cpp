@@ -61,7 +61,7 @@ TEST(MissionRecordings, ArduPilotsRoundingIsNoFailure) {
       station.link.filter = [&](wire::Frame frame) {
         return !loses_ack || !frame.is<msg::MissionAck>();
       };
-      const Verdict verdict = station.upload(uploaded_in(station.frames, type), type);
+      const Completion verdict = station.upload(uploaded_in(station.frames, type), type);
       EXPECT_TRUE(verdict) << name << ": " << verdict;
       EXPECT_THAT(verdict.message, HasSubstr(remark));
     }
@@ -95,7 +95,7 @@ TEST(MissionRecordings, Px4GivesBackThePlanThatWasUploaded) {
   Plan back;
   for (const MissionType type : mission_types) {
     RecordedMissions station(frames, MavAutopilot::px4);
-    const Verdict verdict = station.upload(uploaded_in(frames, type), type);
+    const Completion verdict = station.upload(uploaded_in(frames, type), type);
     EXPECT_TRUE(verdict) << verdict;
     EXPECT_EQ(verdict.message, "");
     take_from_vehicle(sent, type, uploaded_in(frames, type), HomeItem::absent);

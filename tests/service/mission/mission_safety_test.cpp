@@ -61,7 +61,7 @@ autopilot::MissionItems route_refused_at(std::size_t index) {
 }
 
 TEST_F(OnArduPilot, AMissionThatIsRefusedHalfwayIsPutBack) {
-  const Verdict verdict = upload(route_refused_at(3));
+  const Completion verdict = upload(route_refused_at(3));
   EXPECT_EQ(verdict.status, Status::failed);
   EXPECT_EQ(verdict.message,
             "1/1 refused item 3 (999) of the mission: unsupported; the old mission was put back");
@@ -87,7 +87,7 @@ TEST_F(OnArduPilot, APlanWhoseSecondListFailsLeavesAllThreeAsTheyWere) {
 TEST_F(OnArduPilot, CancellingPutsTheOldMissionBackAtOnce) {
   Operation operation;
   at_item(3, [&] { operation.cancel(); });
-  const Verdict verdict =
+  const Completion verdict =
       link.await([&](auto done) { operation = client.upload(the_mission, route_of(6), done); });
   EXPECT_EQ(verdict.cause, FailureKind::cancelled);
   EXPECT_LT(link.elapsed(), 3s);
@@ -97,7 +97,7 @@ TEST_F(OnArduPilot, CancellingPutsTheOldMissionBackAtOnce) {
 TEST_F(OnArduPilot, TheCallerGetsTheOldMissionThatCannotBePutBack) {
   mock.store = [](msg::MissionItemInt& item) { return item.z != 5; };
   autopilot::MissionItems kept;
-  const Verdict verdict =
+  const Completion verdict =
       upload(route_refused_at(3), the_mission, {.on_old_list = [&](MissionType, const Plan& old) {
                kept = items_for_vehicle(old, the_mission, HomeItem::first);
              }});
@@ -147,7 +147,7 @@ TEST_F(OnArduPilot, AForcedListStaysAndItsDifferencesAreStillNamed) {
   autopilot::MissionItems items = route_of(2);
   items[1].command = MavCmd::nav_loiter_turns;
   items[1].params[0] = 300;
-  const Verdict verdict = upload(items, the_mission, {.force = true});
+  const Completion verdict = upload(items, the_mission, {.force = true});
   EXPECT_EQ(verdict.cause, FailureKind::mismatch);
   EXPECT_THAT(verdict.message, HasSubstr("parameter 1 is 255, not 300"));
   EXPECT_EQ(held_by(mock).at(1).params[0], 255);

@@ -50,7 +50,7 @@ TEST_P(MissionSeeds, OneStation) {
     bool is_complete = true;
     for (const autopilot::MissionItems& items : lists) {
       const autopilot::MissionItems before = vehicle.held();
-      const Verdict verdict = station.upload(items);
+      const Completion verdict = station.upload(items);
       ASSERT_TRUE(verdict.status == Status::unconfirmed ||
                   vehicle.held() == (verdict ? items : before))
           << seed << ": " << verdict;
@@ -85,10 +85,11 @@ TEST_P(MissionSeeds, TwoStationsAtOnce) {
       for (const int i : {0, 1}) was_whole[i] = was_whole[i] || held == lists[i];
       return true;
     };
-    std::optional<Verdict> verdicts[2];
-    station.client.upload(the_mission, lists[0], {[&](const Verdict& end) { verdicts[0] = end; }});
+    std::optional<Completion> verdicts[2];
+    station.client.upload(the_mission, lists[0],
+                          {[&](const Completion& end) { verdicts[0] = end; }});
     link.run_for(seed % 25 * 500ms);
-    second.upload(the_mission, lists[1], {[&](const Verdict& end) { verdicts[1] = end; }});
+    second.upload(the_mission, lists[1], {[&](const Completion& end) { verdicts[1] = end; }});
     ASSERT_TRUE(link.run_until([&] { return verdicts[0] && verdicts[1]; })) << seed;
     link.run_for(30s);
 

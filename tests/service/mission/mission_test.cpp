@@ -109,7 +109,7 @@ struct MissionServing : testing::Test, MissionStation {
 TEST_F(MissionServing, TheOldListStaysUnlessTheNewIsWholeAndStored) {
   EXPECT_THAT(upload(route_of(101)).message, HasSubstr("no space"));
   EXPECT_THAT(upload(route_of(13)).message, HasSubstr("invalid"));
-  const Verdict cancelled = link.await([&](auto done) {
+  const Completion cancelled = link.await([&](auto done) {
     link.run_for(5s);
     Operation operation = client.upload(the_mission, route_of(50), done);
     link.run_for(600ms);

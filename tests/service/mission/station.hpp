@@ -45,8 +45,8 @@ struct MissionStation {
         client(link.ground(),
                {test::VirtualLink::to_vehicle, {msg::MavType::quadrotor, autopilot}}) {}
 
-  Verdict upload(const autopilot::MissionItems& items, MissionType type = the_mission,
-                 const UploadOptions& options = {}) {
+  Completion upload(const autopilot::MissionItems& items, MissionType type = the_mission,
+                    const UploadOptions& options = {}) {
     return link.await([&](auto done) { client.upload(type, items, done, options); });
   }
   Outcome<UploadReport> upload_plan(const Plan& plan, const PlanUploadOptions& options = {}) {
@@ -58,10 +58,10 @@ struct MissionStation {
   Outcome<Plan> download_plan() {
     return link.await<Plan>([&](auto done) { client.download_plan(done); });
   }
-  Verdict clear(MissionType type, ClearOptions options = {}) {
+  Completion clear(MissionType type, ClearOptions options = {}) {
     return link.await([&](auto done) { client.clear(type, done, options); });
   }
-  Verdict set_current(std::uint16_t seq) {
+  Completion set_current(std::uint16_t seq) {
     return link.await([&](auto done) { client.set_current(seq, done); });
   }
 

@@ -12,7 +12,7 @@
 #include "mavloom/service/outcome.hpp"
 
 namespace mavloom::service {
-inline std::ostream& operator<<(std::ostream& out, const Verdict& verdict) {
+inline std::ostream& operator<<(std::ostream& out, const Completion& verdict) {
   return out << "status " << static_cast<int>(verdict.status) << ": " << verdict.message;
 }
 }  // namespace mavloom::service
@@ -74,7 +74,7 @@ class VirtualLink {
   }
 
   /// How many frames of a message were sent, by anybody, lost ones included.
-  template <wire::Message T>
+  template <wire::TypedMessage T>
   std::size_t count() const {
     return count(T::message_spec.id);
   }
@@ -117,7 +117,7 @@ class Script final : public service::Service {
 };
 
 /// Keeps every `T` that reaches a host.
-template <wire::Message T>
+template <wire::TypedMessage T>
 class Inbox final : public service::Service {
  public:
   explicit Inbox(service::Host& host) : Service(host, service::ids_of<T>()) {}

@@ -33,7 +33,7 @@ struct LogFetchOptions {
   std::function<Result<>(const FetchedLog&)> on_log;
   /// Tells of a failure that the outcome will not show, because the fetch starts afresh or a later
   /// failure takes its place.
-  std::function<void(const service::Verdict&)> on_setback;
+  std::function<void(const service::Completion&)> on_setback;
 };
 
 /// Opens `path` as a folder if it is one or is empty, and otherwise as a file. It fails if `choice`

@@ -38,7 +38,7 @@ struct ParameterLoadReport {
   /// The autopilot keeps these for itself.
   std::vector<service::SkippedParameter> left_out;
   /// One for each value that did not take, or that may not have.
-  std::vector<service::Verdict> problems;
+  std::vector<service::Completion> problems;
 };
 
 /// Gives a vehicle the `wanted` values, such as those of a file. It reads the vehicle's list, and

@@ -20,7 +20,7 @@ struct TextAndEventHandlers {
   std::function<void(std::size_t count)> on_lost;
   std::function<void()> on_reset;
   /// Says why the metadata could not be fetched. Events are then given by number.
-  std::function<void(const Verdict&)> on_no_metadata;
+  std::function<void(const Completion&)> on_no_metadata;
   /// Is called in place of `on_text` for a text that only repeats an event.
   std::function<void(const StatusText&)> on_repeating_text;
 };

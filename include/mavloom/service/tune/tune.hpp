@@ -38,12 +38,12 @@ enum class TuneMessage : std::uint8_t {
 
 /// Checks a tune and sends it once, to one system. Nothing acknowledges it, so the best verdict is
 /// unconfirmed.
-Verdict play_tune(Host& host, const Peer& peer, std::string_view text, TuneMessage message);
+Completion play_tune(Host& host, const Peer& peer, std::string_view text, TuneMessage message);
 
 /// As `play_tune`, but it refuses what this autopilot would ignore (`FailureKind::unsupported`) or
 /// cut short (`FailureKind::bad_request`). Without a `message`, it picks one that is taken.
-Verdict play_supported_tune(Host& host, const RemoteComponent& vehicle, std::string_view text,
-                            std::optional<TuneMessage> message = {});
+Completion play_supported_tune(Host& host, const RemoteComponent& vehicle, std::string_view text,
+                               std::optional<TuneMessage> message = {});
 
 /// Hands the program the tunes of both messages, or why one cannot be read.
 class TuneServer final : public Service {

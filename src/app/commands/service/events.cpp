@@ -34,7 +34,7 @@ class EventsCommand final : public ServiceCommand {
            [&](base::JsonWriter& json) { json.member("count", count); });
     };
     handlers.on_reset = [&] { emit("reset", vehicle, "events start anew", [](auto&) {}); };
-    handlers.on_no_metadata = [](const service::Verdict& why) {
+    handlers.on_no_metadata = [](const service::Completion& why) {
       warn("events are shown by number: " + why.message);
     };
     if (is_json_) handlers.on_repeating_text = on_text;

@@ -87,7 +87,7 @@ class LogsGet final : public ServiceCommand {
         if (copied && !copied.message.empty()) say(copied.message);
       });
     };
-    options.on_setback = [&](const service::Verdict& verdict) {
+    options.on_setback = [&](const service::Completion& verdict) {
       bar.clear();
       say(outcome_of(verdict).message);
     };

@@ -167,7 +167,8 @@ class ParamLoad final : public ParamCommand {
     bar.clear();
     if (!printed) return failed(printed.error());
     if (loaded) return print_result(loaded.message + '\n');
-    for (const service::Verdict& problem : loaded.value.problems) say(outcome_of(problem).message);
+    for (const service::Completion& problem : loaded.value.problems)
+      say(outcome_of(problem).message);
     return loaded.value.problems.empty() ? outcome_of(loaded) : failed(loaded.message);
   }
 

@@ -70,7 +70,7 @@ class SendCommand final : public ServiceCommand {
     return conclude(ack, name + " accepted");
   }
 
-  static Outcome conclude(const service::Verdict& verdict, const std::string& result) {
+  static Outcome conclude(const service::Completion& verdict, const std::string& result) {
     if (verdict.cause == service::FailureKind::bad_request) return wrong_usage(verdict.message);
     const Outcome outcome = outcome_of(verdict);
     return verdict ? print_result(result + '\n') : outcome;

@@ -35,7 +35,7 @@ Session::Session(const node::GroundOptions& options, bool is_verbose)
   host().metadata_cache() = node::user_metadata_cache();
 }
 
-Outcome outcome_of(const service::Verdict& verdict) {
+Outcome outcome_of(const service::Completion& verdict) {
   if (verdict.status == service::Status::failed) return failed(verdict.message);
   if (!verdict) return failed("unconfirmed: " + verdict.message);
   if (!verdict.message.empty()) say(verdict.message);

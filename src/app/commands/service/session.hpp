@@ -45,7 +45,7 @@ class Session {
 
 /// Only a confirmed verdict is a success, and its remark is then shown. A cancelled job has failed,
 /// because a script must not go on as if it were finished.
-Outcome outcome_of(const service::Verdict& verdict);
+Outcome outcome_of(const service::Completion& verdict);
 
 /// Prints a command's result.
 Outcome print_result(std::string_view text);

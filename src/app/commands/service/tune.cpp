@@ -24,7 +24,7 @@ class TuneCommand final : public ServiceCommand {
     std::optional<service::TuneMessage> message;
     if (message_ == "PLAY_TUNE") message = service::TuneMessage::play_tune;
     if (message_ == "PLAY_TUNE_V2") message = service::TuneMessage::play_tune_v2;
-    service::Verdict sent =
+    service::Completion sent =
         service::play_supported_tune(session.host(), session.vehicle(), tune_, message);
     if (sent.cause == service::FailureKind::unsupported) sent.message += "; leave out --message";
     if (sent.status == service::Status::failed) return outcome_of(sent);
