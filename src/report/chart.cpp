@@ -6,7 +6,7 @@
 
 #include "report/point.hpp"
 
-namespace mavloom::report {
+namespace mavloom::reports {
 namespace {
 
 constexpr double min_gap_seconds = 0.25;
@@ -118,4 +118,4 @@ void write_curve(base::JsonWriter& json, Curve curve, std::span<const ChartWindo
   json.end_array().end_object();
 }
 
-}  // namespace mavloom::report
+}  // namespace mavloom::reports

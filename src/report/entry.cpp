@@ -7,7 +7,7 @@
 #include "mavloom/export/values.hpp"
 #include "report/location_filter.hpp"
 
-namespace mavloom::report {
+namespace mavloom::reports {
 namespace {
 
 constexpr std::size_t max_entry_bytes = 4096;
@@ -58,4 +58,4 @@ void write_entry(base::JsonWriter& json, const log::Entry& entry, const Omission
   json.end_object();
 }
 
-}  // namespace mavloom::report
+}  // namespace mavloom::reports

@@ -5,7 +5,7 @@
 #include "mavloom/base/json_writer.hpp"
 #include "mavloom/log/reader.hpp"
 
-namespace mavloom::report {
+namespace mavloom::reports {
 
 /// The parts of an entry that must not be shown.
 struct Omissions {
@@ -16,4 +16,4 @@ struct Omissions {
 /// Writes a record, header or damage as its bytes, with the range and text of each field.
 void write_entry(base::JsonWriter& json, const log::Entry& entry, const Omissions& omissions = {});
 
-}  // namespace mavloom::report
+}  // namespace mavloom::reports

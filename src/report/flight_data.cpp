@@ -14,7 +14,7 @@
 #include "report/streams.hpp"
 #include "report/tracks.hpp"
 
-namespace mavloom::report {
+namespace mavloom::reports {
 namespace {
 
 constexpr std::size_t max_records_listed = 200;
@@ -244,4 +244,4 @@ Result<std::string> FlightData::answer(std::string_view question, const QueryVal
   }
 }
 
-}  // namespace mavloom::report
+}  // namespace mavloom::reports

@@ -16,7 +16,7 @@ namespace mavloom::embedded {
 std::string_view flight_page();
 }
 
-namespace mavloom::report {
+namespace mavloom::reports {
 namespace {
 
 using EntryPlace = std::pair<std::size_t, std::uint64_t>;  // A file, and an offset in it.
@@ -186,4 +186,4 @@ bool is_html_report(std::string_view start) {
          start.find("<title>mavloom</title>") < data;
 }
 
-}  // namespace mavloom::report
+}  // namespace mavloom::reports

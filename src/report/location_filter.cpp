@@ -7,7 +7,7 @@
 
 #include "mavloom/base/text.hpp"
 
-namespace mavloom::report {
+namespace mavloom::reports {
 namespace {
 
 // A number counts as a coordinate if it is in the same step as a known one or in the next step on
@@ -168,4 +168,4 @@ std::string LocationFilter::filtered_text(std::string_view text) const {
   return without_coordinates(without_folders(text));
 }
 
-}  // namespace mavloom::report
+}  // namespace mavloom::reports

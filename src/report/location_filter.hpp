@@ -6,7 +6,7 @@
 
 #include "mavloom/analysis/report.hpp"
 
-namespace mavloom::report {
+namespace mavloom::reports {
 
 /// A report shows this in place of a number or a value that it leaves out.
 inline constexpr std::string_view left_out_mark = "[left out]";
@@ -36,4 +36,4 @@ class LocationFilter {
   std::set<int> known_steps_;
 };
 
-}  // namespace mavloom::report
+}  // namespace mavloom::reports

@@ -7,7 +7,7 @@
 
 #include "mavloom/base/text.hpp"
 
-namespace mavloom::report {
+namespace mavloom::reports {
 namespace {
 
 constexpr std::size_t max_window_buckets = 4000;
@@ -69,4 +69,4 @@ ChartWindow Query::window() {
   return {span, integer("buckets", 1, max_window_buckets)};
 }
 
-}  // namespace mavloom::report
+}  // namespace mavloom::reports

@@ -9,7 +9,7 @@
 #include "mavloom/report/chart.hpp"
 #include "mavloom/report/flight_data.hpp"
 
-namespace mavloom::report {
+namespace mavloom::reports {
 
 /// Reads and checks the values of one question. It keeps the first error and returns a placeholder
 /// for each bad value, so a caller reads several values and asks `error` before it uses any.
@@ -42,4 +42,4 @@ class Query {
   std::optional<Error> error_;
 };
 
-}  // namespace mavloom::report
+}  // namespace mavloom::reports

@@ -7,7 +7,7 @@
 
 #include "mavloom/export/values.hpp"
 
-namespace mavloom::report {
+namespace mavloom::reports {
 namespace {
 
 constexpr std::size_t values_in_preview = 8;
@@ -140,4 +140,4 @@ void write_records(base::JsonWriter& json, std::span<const Stream* const> stream
   json.end_array();
 }
 
-}  // namespace mavloom::report
+}  // namespace mavloom::reports

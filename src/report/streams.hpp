@@ -9,7 +9,7 @@
 #include "mavloom/report/chart.hpp"
 #include "report/point.hpp"
 
-namespace mavloom::report {
+namespace mavloom::reports {
 
 /// A session's records of one type, sender and instance, in time order.
 struct Stream {
@@ -42,4 +42,4 @@ void write_ticks(base::JsonWriter& json, std::span<const Stream* const> streams,
 void write_records(base::JsonWriter& json, std::span<const Stream* const> streams, double from,
                    std::size_t skipped, std::size_t count);
 
-}  // namespace mavloom::report
+}  // namespace mavloom::reports

@@ -7,7 +7,7 @@
 #include "mavloom/log/contents.hpp"
 #include "mavloom/report/chart.hpp"
 
-namespace mavloom::report {
+namespace mavloom::reports {
 namespace {
 
 constexpr std::size_t track_buckets_in_all = 5000;
@@ -77,4 +77,4 @@ std::string tracks_json(const analysis::Report& report, std::span<const SessionT
   return out;
 }
 
-}  // namespace mavloom::report
+}  // namespace mavloom::reports

@@ -7,7 +7,7 @@
 #include "mavloom/analysis/analyze.hpp"
 #include "report/point.hpp"
 
-namespace mavloom::report {
+namespace mavloom::reports {
 
 /// A session's positions in degrees, as two curves with the same times.
 struct SessionTrack {
@@ -22,4 +22,4 @@ std::vector<SessionTrack> read_tracks(const analysis::Report& report,
 /// An array with each session's track, thinned so that its farthest points stay.
 std::string tracks_json(const analysis::Report& report, std::span<const SessionTrack> tracks);
 
-}  // namespace mavloom::report
+}  // namespace mavloom::reports

@@ -6,7 +6,7 @@
 #include <numbers>
 #include <optional>
 
-namespace mavloom::report {
+namespace mavloom::reports {
 namespace {
 
 constexpr double equator_metres_per_degree = 111'195;
@@ -168,7 +168,7 @@ void UnlocatedReport::filter_quotes(std::string& sentence) const {
   sentence.replace(open, length, filter_.filtered_text(sentence.substr(open, length)));
 }
 
-std::string UnlocatedReport::tracks_json() const { return report::tracks_json(report_, tracks_); }
+std::string UnlocatedReport::tracks_json() const { return reports::tracks_json(report_, tracks_); }
 
 std::string UnlocatedReport::waypoints_json() const {
   std::string out;
@@ -222,4 +222,4 @@ Omissions UnlocatedReport::omissions_in(std::size_t file, const log::Entry& entr
   return omissions;
 }
 
-}  // namespace mavloom::report
+}  // namespace mavloom::reports

@@ -12,7 +12,7 @@
 #include "report/location_filter.hpp"
 #include "report/tracks.hpp"
 
-namespace mavloom::report {
+namespace mavloom::reports {
 
 /// A copy of a report and its tracks that tells neither where the flight took place nor where its
 /// logs were kept. Tracks and waypoints are in metres from each session's first position.
@@ -54,4 +54,4 @@ class UnlocatedReport {
   std::set<std::pair<std::size_t, std::uint64_t>> filtered_texts_;
 };
 
-}  // namespace mavloom::report
+}  // namespace mavloom::reports

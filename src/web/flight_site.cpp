@@ -11,7 +11,7 @@ namespace mavloom::web {
 namespace {
 
 struct FlightSite {
-  report::FlightData data;
+  reports::FlightData data;
   std::function<void(const Error&)> on_log_error;
 
   Response respond(std::string_view question, const Request& request) {
@@ -28,11 +28,11 @@ struct FlightSite {
 
 }  // namespace
 
-Routes flight_routes(report::FlightData data, std::function<void(const Error&)> on_log_error) {
+Routes flight_routes(reports::FlightData data, std::function<void(const Error&)> on_log_error) {
   const auto site =
       std::make_shared<FlightSite>(FlightSite{std::move(data), std::move(on_log_error)});
-  Routes routes{{"/", page_route(report::flight_page())}};
-  for (const std::string_view question : report::FlightData::questions()) {
+  Routes routes{{"/", page_route(reports::flight_page())}};
+  for (const std::string_view question : reports::FlightData::questions()) {
     routes["/api/" + std::string(question)].handler = [site, question](const Request& request,
                                                                        const Reply& reply) {
       reply(site->respond(question, request));

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-namespace mavloom::report {
+namespace mavloom::reports {
 namespace {
 
 using testing::ElementsAre;
@@ -52,4 +52,4 @@ TEST(Chart, AnEmptyCurveGivesEmptyArrays) {
 }
 
 }  // namespace
-}  // namespace mavloom::report
+}  // namespace mavloom::reports

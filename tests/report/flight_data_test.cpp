@@ -8,7 +8,7 @@
 #include "report/short_flight.hpp"
 #include "support/files.hpp"
 
-namespace mavloom::report {
+namespace mavloom::reports {
 namespace {
 
 using nlohmann::json;
@@ -132,4 +132,4 @@ TEST_F(FlightQuestions, NothingIsAnsweredOnceTheLogHasChanged) {
 }
 
 }  // namespace
-}  // namespace mavloom::report
+}  // namespace mavloom::reports

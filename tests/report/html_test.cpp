@@ -7,7 +7,7 @@
 #include "report/short_flight.hpp"
 #include "support/files.hpp"
 
-namespace mavloom::report {
+namespace mavloom::reports {
 namespace {
 
 using nlohmann::json;
@@ -71,4 +71,4 @@ TEST_F(HtmlReport, FailsWithoutItsLogsOrOnceOneHasChanged) {
 }
 
 }  // namespace
-}  // namespace mavloom::report
+}  // namespace mavloom::reports

@@ -18,7 +18,7 @@
 #include "mavloom/wire/pack.hpp"
 #include "support/files.hpp"
 
-namespace mavloom::report {
+namespace mavloom::reports {
 namespace {
 
 using TimesByOffset = std::map<std::uint64_t, double>;
@@ -114,4 +114,4 @@ TEST(RecordTime, IsTheSameEverywhereInARealRadioLog) {
 }
 
 }  // namespace
-}  // namespace mavloom::report
+}  // namespace mavloom::reports

@@ -43,7 +43,7 @@ TEST(Sites, AProgramServesALogAndHearsOnceThatItHasChanged) {
   const test::TempFolder folder;
   const auto reader = log::Reader::open(folder.write("a.bin", test::short_flight_log())).value();
   std::atomic<int> errors = 0;
-  Routes routes = flight_routes(report::FlightData::read({reader, "a.bin"}).value(),
+  Routes routes = flight_routes(reports::FlightData::read({reader, "a.bin"}).value(),
                                 [&](const Error& /*error*/) { ++errors; });
   const auto server = Server::start({}, std::move(routes)).value();
   const std::uint16_t port = server->address().port;

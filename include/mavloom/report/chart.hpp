@@ -10,7 +10,7 @@
 // Thins a long series to as many points as a chart can draw. Points are chosen and never averaged,
 // so a lone spike stays, and each point that is drawn still leads to its record.
 
-namespace mavloom::report {
+namespace mavloom::reports {
 
 /// Points in time order.
 using Curve = std::span<const analysis::Point>;
@@ -35,4 +35,4 @@ std::vector<std::size_t> pick_points(Curve curve, std::span<const ChartWindow> w
 /// or a gap follows it.
 void write_curve(base::JsonWriter& json, Curve curve, std::span<const ChartWindow> windows);
 
-}  // namespace mavloom::report
+}  // namespace mavloom::reports

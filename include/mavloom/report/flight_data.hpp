@@ -10,7 +10,7 @@
 #include "mavloom/analysis/analyze.hpp"
 #include "mavloom/base/result.hpp"
 
-namespace mavloom::report {
+namespace mavloom::reports {
 
 /// The values of a question by name, as a URL's query gives them: {{"session", "0"}}.
 using QueryValues = std::map<std::string, std::string, std::less<>>;
@@ -18,7 +18,7 @@ using QueryValues = std::map<std::string, std::string, std::less<>>;
 /// One analysed log, held in memory to answer the flight page's questions with JSON. It opens no
 /// file or socket, so any transport can carry the answers; `web::flight_routes` is one.
 ///
-///     auto data = report::FlightData::read({*reader, "flight.bin"});
+///     auto data = reports::FlightData::read({*reader, "flight.bin"});
 ///     auto json = data->answer("records", {{"session", "0"}, {"from", "12"}, {"count", "5"}});
 ///
 /// These are the questions, with their values and answers:
@@ -61,4 +61,4 @@ class FlightData {
   std::unique_ptr<Answers> answers_;
 };
 
-}  // namespace mavloom::report
+}  // namespace mavloom::reports

@@ -10,7 +10,7 @@
 
 // A flight's report as one HTML file that needs no other file, and no network.
 
-namespace mavloom::report {
+namespace mavloom::reports {
 
 /// Whether a report tells where the flight took place, and in which folders its logs were.
 /// docs/viewer.md lists what is left out.
@@ -19,7 +19,7 @@ enum class ReportLocation : std::uint8_t { left_out, included };
 /// Makes the file's text: the flight page with `report_data_json` inside.
 ///
 ///     const auto findings = analysis::analyze(log);
-///     const auto html = report::html_report(*findings, {&log, 1});
+///     const auto html = reports::html_report(*findings, {&log, 1});
 ///
 /// `logs` are those of `report.files`, in that order, and each is read again. It fails if one has
 /// changed, or as `check_flight_page` does.
@@ -43,4 +43,4 @@ std::string_view flight_page();
 /// Fails, saying why, if the library was built without the flight page.
 Result<> check_flight_page();
 
-}  // namespace mavloom::report
+}  // namespace mavloom::reports

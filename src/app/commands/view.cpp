@@ -29,7 +29,7 @@ class ViewCommand final : public Command {
 
   Outcome run() override {
     node::EventLoop loop;
-    const auto reader = report::check_flight_page()
+    const auto reader = reports::check_flight_page()
                             .and_then([&] { return dialect_.load(); })
                             .and_then([&](const dialect::Dialect& dialect) {
                               return log::Reader::open(path_, dialect);
@@ -59,7 +59,7 @@ class ViewCommand final : public Command {
       if (!overrides) return fail(overrides.error());
       options.overrides = std::move(*overrides);
     }
-    auto data = report::FlightData::read({reader, path_, node::find_cached_metadata}, options);
+    auto data = reports::FlightData::read({reader, path_, node::find_cached_metadata}, options);
     if (!data) return fail(data.error());
     return web::flight_routes(std::move(*data), [](const Error& error) { warn(error.message); });
   }

@@ -306,6 +306,7 @@ TEST(EndpointLinks, TheListenerLeavesLoopbackOnlyWhenAsked) {
   const auto spellings = [](const Px4LinkOptions& options) {
     std::vector<std::string> all;
     const EndpointLinks plan = plan_endpoint_links(options).value();
+    all.reserve(plan.links.size());
     for (const LinkConfig& link : plan.links) all.push_back(link::to_string(link.transport));
     return all;
   };

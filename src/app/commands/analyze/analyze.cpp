@@ -126,15 +126,15 @@ class AnalyzeCommand final : public Command {
         std::ranges::any_of(paths_, analysis::is_folder))
       return wrong_usage("--html takes one log, or the tlog and on-board log of one flight");
     if (const Result<> free = output_.check(html_path_, paths_); !free) return failed(free.error());
-    const auto logs = report::check_flight_page().and_then([&] { return open_all(); });
+    const auto logs = reports::check_flight_page().and_then([&] { return open_all(); });
     if (!logs) return failed(logs.error());
     const auto report =
         logs->size() == 1 ? analysis::analyze(logs->front(), files_.analysis)
                           : analysis::analyze_joined(logs->front(), logs->back(), files_.analysis);
     if (!report) return failed(report.error());
-    const auto page = report::html_report(
+    const auto page = reports::html_report(
         *report, *logs,
-        with_location_ ? report::ReportLocation::included : report::ReportLocation::left_out);
+        with_location_ ? reports::ReportLocation::included : reports::ReportLocation::left_out);
     if (!page) return failed(page.error());
     const Outcome written = output_.write(html_path_, *page);
     return written.status == ExitStatus::done ? show(text_of(*report, false)) : written;
@@ -177,7 +177,7 @@ class AnalyzeCommand final : public Command {
   std::string report_path_;
   std::string html_path_;
   unsigned jobs_ = 0;
-  OutputOption output_{report::is_html_report};
+  OutputOption output_{reports::is_html_report};
   DialectOption dialect_option_;
   analysis::FileOptions files_{.find_metadata = node::find_cached_metadata};
 };

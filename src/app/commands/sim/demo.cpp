@@ -139,7 +139,7 @@ class Demo {
     if (!report) return fail(report.error());
     const std::string command = "\n$ mavloom analyze " + base::printable(path) + "\n";
     if (Result<> printed = print(command + verdict_text(*report, false)); !printed) return printed;
-    if (!report::check_flight_page()) return {};
+    if (!reports::check_flight_page()) return {};
 
     const std::string page = path.substr(0, path.rfind('.')) + ".html";
     return write_report(*report, log, page).and_then([&] {
@@ -150,16 +150,16 @@ class Demo {
 
   static Result<> write_report(const analysis::Report& report, const analysis::Input& log,
                                const std::string& path) {
-    const auto page = report::html_report(report, {&log, 1});
+    const auto page = reports::html_report(report, {&log, 1});
     if (!page) return fail(page.error());
-    auto file = OutputOption(report::is_html_report).create(path);
+    auto file = OutputOption(reports::is_html_report).create(path);
     if (!file) return fail(file.error());
     return file->write(*page).and_then([&] { return file->commit(); });
   }
 
   Result<> open_viewer(const log::Reader& reader, const std::string& path) {
-    return report::FlightData::read({reader, path, node::find_cached_metadata})
-        .and_then([](report::FlightData data) {
+    return reports::FlightData::read({reader, path, node::find_cached_metadata})
+        .and_then([](reports::FlightData data) {
           const auto on_log_error = [](const Error& error) { warn(error.message); };
           return web::Server::start({}, web::flight_routes(std::move(data), on_log_error));
         })
