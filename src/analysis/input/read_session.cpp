@@ -7,6 +7,7 @@
 #include "analysis/input/advice.hpp"
 #include "analysis/input/firmware_quirks.hpp"
 #include "analysis/input/signal_reader.hpp"
+#include "analysis/subjects/attitude/attitude.hpp"
 #include "mavloom/os/parallel.hpp"
 
 namespace mavloom::analysis {
@@ -116,16 +117,10 @@ SessionData begin_session(std::span<const SessionRecords> all_records, std::size
   return session;
 }
 
-void finish_session(const SessionRecords& records, SignalReader& reader, SessionData& session) {
-  correct_firmware_quirks(session);
-  infer_throttle(session);
-  read_link_quality(records, reader, session);
-}
-
-// Frees the tables that neither the remaining mappings nor `finish_session` will read.
+// Frees the tables that neither the remaining mappings nor `read_link_quality` will read.
 void release_tables(std::span<const SignalMapping> remaining, LogContent& content,
                     std::span<SignalReader> readers) {
-  std::set<std::string_view> needed = {"HEARTBEAT", "ATTITUDE", "estimator_selector_status"};
+  std::set<std::string_view> needed = {"HEARTBEAT", "estimator_selector_status"};
   for (const SignalMapping& mapping : remaining) {
     for (const FieldMapping& way : mapping.ways) needed.insert(way.message);
   }
@@ -155,9 +150,18 @@ std::vector<SessionData> read_all_sessions(LogContent& content) {
     release_tables(remaining, content, readers);
     for_each_session(
         [&](std::size_t i) { read_mapped_signal(remaining.front(), readers[i], sessions[i]); });
+    if (remaining.front().signal != &signals::roll) continue;
+    // The link's quality needs only `armed`, which comes before, and the roll. Reading it this
+    // early frees the counts of frames, and the largest table of most tlogs.
+    for_each_session(
+        [&](std::size_t i) { read_link_quality(all_records[i], readers[i], sessions[i]); });
+    content.frame_counts.clear();
   }
   release_tables({}, content, readers);
-  for_each_session([&](std::size_t i) { finish_session(all_records[i], readers[i], sessions[i]); });
+  for_each_session([&](std::size_t i) {
+    correct_firmware_quirks(sessions[i]);
+    infer_throttle(sessions[i]);
+  });
   return sessions;
 }
 

@@ -27,20 +27,9 @@ RecordSet::RecordSet(const LogContent& content, std::string_view message,
       is_received_(content.is_tlog()),
       rows_(rows.size()) {
   std::vector<double> times(rows.size());
-  std::vector<std::uint16_t> table_numbers(rows.size());
-  static_assert(log::max_tables <= UINT16_MAX);
-  std::map<const log::Table*, std::uint16_t> numbers;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     times[i] = rows[i].time;
     rows_[i] = static_cast<std::uint32_t>(rows[i].index);
-    if (i > 0 && rows[i].table == rows[i - 1].table) {
-      table_numbers[i] = table_numbers[i - 1];
-      continue;
-    }
-    const auto [found, is_new] =
-        numbers.try_emplace(rows[i].table, static_cast<std::uint16_t>(tables_.size()));
-    if (is_new) tables_.push_back(rows[i].table);
-    table_numbers[i] = found->second;
   }
 
   // Nearly all offsets fit 32 bits and nearly all lengths 8, which is quicker tried than searched.
@@ -59,8 +48,33 @@ RecordSet::RecordSet(const LogContent& content, std::string_view message,
   };
   PointIndex index{std::move(times), column_of(std::uint32_t{}, &Point::offset),
                    column_of(std::uint8_t{}, &Point::length)};
-  records_ = Points(std::make_shared<const PointIndex>(std::move(index)),
-                    PackedColumn::from_stored(std::move(table_numbers)));
+  // With one table every number is 0, which any column gives without taking more memory.
+  const auto is_of_first = [&](const TimedRow& row) { return row.table == rows.front().table; };
+  PackedColumn table_numbers = index.lengths.with_multiplier(0);
+  if (!std::ranges::all_of(rows, is_of_first)) {
+    table_numbers = number_tables(rows);
+  } else if (!rows.empty()) {
+    tables_ = {rows.front().table};
+  }
+  records_ = Points(std::make_shared<const PointIndex>(std::move(index)), std::move(table_numbers));
+}
+
+// Lists the rows' tables in `tables_`, and gives each row's place in that list.
+PackedColumn RecordSet::number_tables(std::span<const TimedRow> rows) {
+  static_assert(log::max_tables <= UINT16_MAX);
+  std::vector<std::uint16_t> of_rows(rows.size());
+  std::map<const log::Table*, std::uint16_t> numbers;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (i > 0 && rows[i].table == rows[i - 1].table) {
+      of_rows[i] = of_rows[i - 1];
+      continue;
+    }
+    const auto [found, is_new] =
+        numbers.try_emplace(rows[i].table, static_cast<std::uint16_t>(tables_.size()));
+    if (is_new) tables_.push_back(rows[i].table);
+    of_rows[i] = found->second;
+  }
+  return PackedColumn::from_stored(std::move(of_rows));
 }
 
 std::shared_ptr<const SignalSource> RecordSet::source_for(std::vector<std::string> fields) {

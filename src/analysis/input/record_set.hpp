@@ -31,6 +31,7 @@ class RecordSet {
   std::shared_ptr<const SignalSource> source_for(std::vector<std::string> fields);
 
  private:
+  PackedColumn number_tables(std::span<const TimedRow> rows);
   const std::optional<PackedColumn>& field(const std::string& name);
   PackedColumn gather(std::span<const log::Column* const> columns) const;
 

@@ -32,7 +32,8 @@ constexpr std::size_t min_own_memory_bytes = std::size_t{64} << 10U;
 constexpr std::size_t own_chunk_bytes = std::size_t{1} << 20U;
 constexpr std::size_t shared_chunk_bytes = std::size_t{64} << 20U;
 
-// Hands out zeroed room for blocks of row locations, and of copied rows.
+// Hands out zeroed room for blocks of row locations, and of copied rows. A chunk is freed with
+// the last of its blocks.
 class BlockMemory {
  public:
   static constexpr std::size_t max_block_size = std::size_t{1} << 20U;
@@ -40,23 +41,23 @@ class BlockMemory {
   explicit BlockMemory(std::size_t chunk_bytes) : chunk_bytes_(chunk_bytes) {}
 
   // Returns null if memory runs out.
-  std::uint8_t* take(std::size_t size) {
+  std::shared_ptr<std::uint8_t> take(std::size_t size) {
     // Blocks are a cache line apart, since types of the same rate would otherwise all write to one
     // cache set.
     constexpr std::size_t cache_line = 64;
     const std::size_t stride = (size + 2 * cache_line - 1) / cache_line * cache_line;
-    if (chunks_.empty() || used_ + stride > chunk_bytes_) {
-      chunks_.push_back(os::allocate_pages(std::max(chunk_bytes_, stride)));
-      if (!chunks_.back()) return nullptr;
+    if (!chunk_ || used_ + stride > chunk_bytes_) {
+      chunk_ = os::allocate_pages(std::max(chunk_bytes_, stride));
+      if (!chunk_) return nullptr;
       used_ = 0;
     }
     used_ += stride;
-    return chunks_.back().get() + (used_ - stride);
+    return {chunk_, chunk_.get() + (used_ - stride)};
   }
 
  private:
   std::size_t chunk_bytes_;
-  std::vector<std::shared_ptr<std::uint8_t>> chunks_;
+  std::shared_ptr<std::uint8_t> chunk_;
   std::size_t used_ = 0;
 };
 
@@ -99,7 +100,7 @@ class TableReader {
     const bool can_copy = !query.names.empty() && source.format != Format::dataflash_text &&
                           source.bytes->in_memory().empty();
     // Beyond this budget, getting memory for the copies takes longer than reading the file again.
-    // But only a table whose rows were all copied can free its notes before the others are filled.
+    // But only a table whose rows were all copied can be filled without the others.
     if (can_copy) copy_budget_ = source.bytes->size() / (query.saves_memory ? 1 : 2);
   }
 
@@ -107,6 +108,7 @@ class TableReader {
     if (source_.bytes->size() > RowLocation::max_offset)
       return fail(ErrorCode::limit_exceeded, "columns need a log below 256 GiB");
     if (const Result<> noted = note_rows(); !noted) return fail(noted.error());
+    own_blocks_.clear();
     if (!place_tables()) return no_memory();
     fill_columns();
     std::vector<Table> tables;
@@ -184,13 +186,12 @@ class TableReader {
     BlockMemory& blocks = has_own_memory(builder)
                               ? own_blocks_.try_emplace(&builder, own_chunk_bytes).first->second
                               : shared_blocks_;
-    auto* room =
-        reinterpret_cast<RowLocation*>(blocks.take(TableBuilder::block_rows * sizeof(RowLocation)));
+    auto room = blocks.take(TableBuilder::block_rows * sizeof(RowLocation));
     if (room == nullptr) return false;
     const std::size_t size = builder.copied_block_size();
     const bool copies = copy_budget_ > size && size <= BlockMemory::max_block_size;
     if (copies) copy_budget_ -= size;
-    builder.swap_block(room, copies ? blocks.take(size) : nullptr);
+    builder.swap_block(std::move(room), copies ? blocks.take(size) : nullptr);
     return true;
   }
 
@@ -221,11 +222,7 @@ class TableReader {
     };
     std::priority_queue<Turn, std::vector<Turn>, decltype(is_later)> turns(is_later);
     const auto serve = [&](TableBuilder* builder) {
-      if (const RowLocation* left = builder->transpose(part, scratch)) {
-        turns.emplace(left, builder);
-      } else {
-        own_blocks_.erase(builder);
-      }
+      if (const RowLocation* left = builder->transpose(part, scratch)) turns.emplace(left, builder);
     };
     for (TableBuilder* builder : builders_) serve(builder);
     const Window file(*source_.bytes);
@@ -250,8 +247,8 @@ class TableReader {
   std::vector<TableBuilder*> builders_;
   std::size_t columns_ = 0;
   BlockMemory shared_blocks_{shared_chunk_bytes};
-  std::map<const TableBuilder*, BlockMemory> own_blocks_;  // Each goes when its table is filled.
-  std::uint64_t copy_budget_ = 0;                          // In bytes.
+  std::map<const TableBuilder*, BlockMemory> own_blocks_;
+  std::uint64_t copy_budget_ = 0;  // In bytes.
 };
 
 }  // namespace

@@ -53,12 +53,13 @@ TableBuilder::TableBuilder(const Record& first, std::vector<Element> elements, b
   for (ColumnSlot& slot : slots_) slot.offset -= row_start_;
 }
 
-void TableBuilder::swap_block(RowLocation* room, std::uint8_t* copies) {
+void TableBuilder::swap_block(std::shared_ptr<std::uint8_t> room,
+                              std::shared_ptr<std::uint8_t> copies) {
   rows_ += static_cast<std::size_t>(next_ - block_);
-  block_ = next_ = room;
-  block_end_ = room == nullptr ? nullptr : room + block_rows;
-  next_copy_ = copies;
-  if (room != nullptr) blocks_.push_back({room, copies});
+  block_ = next_ = reinterpret_cast<RowLocation*>(room.get());
+  block_end_ = room ? block_ + block_rows : nullptr;
+  next_copy_ = copies.get();
+  if (room) blocks_.push_back({{std::move(room), block_}, std::move(copies)});
 }
 
 // A trimmed payload leaves the rest of its row as zeros.
@@ -150,8 +151,8 @@ const RowLocation* TableBuilder::transpose(const FilePart& part,
     const std::size_t index = transposed_ / block_rows;
     const std::size_t skipped = transposed_ % block_rows;
     const std::uint8_t* copies =
-        is_text_ ? parsed_lines_.data() + transposed_ * row_size_ : blocks_[index].copies;
-    const RowLocation* first = blocks_[index].notes + skipped;
+        is_text_ ? parsed_lines_.data() + transposed_ * row_size_ : blocks_[index].copies.get();
+    const RowLocation* first = blocks_[index].notes.get() + skipped;
     const RowLocation* end = first + std::min(block_rows - skipped, rows_ - transposed_);
     if (!is_text_ && copies == nullptr && !is_held(end[-1])) {
       end = std::find_if_not(first, end, is_held);
@@ -159,8 +160,9 @@ const RowLocation* TableBuilder::transpose(const FilePart& part,
       return end;
     }
     if (index + 1 < blocks_.size())
-      prefetch_all(std::as_bytes(std::span(blocks_[index + 1].notes, block_rows)));
+      prefetch_all(std::as_bytes(std::span(blocks_[index + 1].notes.get(), block_rows)));
     transpose_rows({first, end}, copies, part, scratch);
+    blocks_[index] = {};
   }
   return nullptr;
 }

@@ -58,8 +58,8 @@ class TableBuilder {
 
   /// Gives the builder room for `block_rows` more rows, or null after the last row. `copies` may
   /// hold `copied_block_size` zeros. The rows' values are then copied there, and not read from the
-  /// file again.
-  void swap_block(RowLocation* room, std::uint8_t* copies = nullptr);
+  /// file again. The builder lets go of both as soon as their rows are in the columns.
+  void swap_block(std::shared_ptr<std::uint8_t> room, std::shared_ptr<std::uint8_t> copies = {});
   std::size_t copied_block_size() const { return block_rows * (row_size_ - row_start_); }
 
   void note(const Record& record) {
@@ -89,8 +89,8 @@ class TableBuilder {
     std::uint32_t epoch;
   };
   struct Block {
-    const RowLocation* notes;
-    const std::uint8_t* copies;
+    std::shared_ptr<const RowLocation> notes;
+    std::shared_ptr<const std::uint8_t> copies;
   };
   struct ColumnSlot {
     std::size_t offset;  // It counts from `row_start_`.

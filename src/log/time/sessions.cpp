@@ -5,6 +5,7 @@
 #include <cmath>
 #include <tuple>
 
+#include "log/bytes.hpp"
 #include "log/time/session_timing.hpp"
 #include "log/type_store.hpp"
 #include "mavloom/log/place.hpp"
@@ -34,6 +35,12 @@ double refined(double estimate_s, double sent_us) {
   return std::abs(sent_s - estimate_s) < max_stamp_error_s ? sent_s : estimate_s;
 }
 
+// `Column::operator[]` needs two calls for a number of 64 bits.
+double ticks_at(const Column& column, std::size_t row) {
+  if (column.type != StoredType::uint64) return column[row];
+  return static_cast<double>(load<std::uint64_t>(column.data + row * sizeof(std::uint64_t)));
+}
+
 // `sent_us` is 0 unless the session's vehicle put its time into the record.
 RecordTime time_in_session(const BootSession& session, std::uint64_t offset, std::int64_t stamp_us,
                            double sent_us, std::size_t& next_mark, std::size_t& next_anchor) {
@@ -41,7 +48,7 @@ RecordTime time_in_session(const BootSession& session, std::uint64_t offset, std
   if (!session.timing) return {session.begin_s, stamp_us, none};
   const SessionTiming& timing = *session.timing;
   RecordTime time = timing.stamps->check(offset, stamp_us, next_mark);
-  next_anchor = count_up_to(timing.anchors, offset, next_anchor);
+  if (!timing.anchors.empty()) next_anchor = count_up_to(timing.anchors, offset, next_anchor);
   if (session.clock == ClockKind::counted) {
     time.seconds = timing.anchors[next_anchor == 0 ? 0 : next_anchor - 1].seconds;
     if (time.basis == none) time.basis = stamp;
@@ -102,7 +109,7 @@ RecordTime RowTimes::at(std::size_t row) {
   double sent_us = 0;
   if (table_->sender_time && table_->source == session_->source) {
     const auto tick_us = static_cast<const Layout*>(table_->type)->microseconds_per_tick;
-    sent_us = (*table_->sender_time)[row] * static_cast<double>(tick_us);
+    sent_us = ticks_at(*table_->sender_time, row) * static_cast<double>(tick_us);
   }
   return time_in_session(*session_, table_->offsets[row], table_->times_us[row], sent_us,
                          next_mark_, next_anchor_);

@@ -25,24 +25,18 @@ void StampCheck::finish() {
   });
 }
 
-RecordTime StampCheck::check(std::uint64_t offset, std::int64_t time_us,
-                             std::size_t& next_mark) const {
-  using enum RecordTime::Basis;
-  RecordTime time{0, time_us, time_us == no_time ? none : stamp};
-  if (marks_.empty() || time_us == no_time) return time;
-  next_mark = count_up_to(marks_, offset, next_mark);
+// The mark before the last counts too: after a pause, a logger writes what was said during it.
+bool StampCheck::fits_marks_around(std::int64_t time_us, std::size_t next_mark) const {
   const auto mark_us = [&](std::size_t back) {
     return marks_[std::min(next_mark - std::min(back, next_mark), marks_.size() - 1)].time_us;
   };
-  if (time_us < mark_us(1) || time_us > mark_us(1) + max_stamp_error_us) {
-    // The mark before the last counts too: after a pause, a logger writes what was said during it.
-    const auto [low, high] = std::minmax({mark_us(2), mark_us(1), mark_us(0)});
-    if (time_us < low - max_stamp_error_us || time_us > high + max_stamp_error_us)
-      time = {0, mark_us(1), neighbours};
-  }
-  const std::size_t outliers = doubtful_.empty() ? 0 : count_up_to(doubtful_, offset, 0);
-  if (outliers > 0 && offset < doubtful_[outliers - 1].end()) time.basis = doubtful;
-  return time;
+  const auto [low, high] = std::minmax({mark_us(2), mark_us(1), mark_us(0)});
+  return time_us >= low - max_stamp_error_us && time_us <= high + max_stamp_error_us;
+}
+
+bool StampCheck::is_doubtful(std::uint64_t offset) const {
+  const std::size_t outliers = search_up_to(doubtful_, offset, 0);
+  return outliers > 0 && offset < doubtful_[outliers - 1].end();
 }
 
 void StampCheck::narrow(ByteRange range, std::int64_t& first_us, std::int64_t& last_us) const {
