@@ -32,7 +32,7 @@ test('thinning keeps every lone peak, with the bytes that it came from', async (
     for (const [nth, value] of peaks)
       assert.equal(offsets[values.indexOf(value)], log.offsetOf(nth));
   }
-  const close = await curveOf(12.3395, 12.3495, 100);
+  const close = await curveOf(13.3395, 13.3495, 100);
   const everyOne = Array.from({ length: 12 }, (_, nth) => log.offsetOf(12_339 + nth));
   assert.deepEqual(close.offsets, everyOne);
 });
@@ -52,9 +52,9 @@ test('a line breaks at a silence, and at a value that is no number', async (t) =
   });
   assert.deepEqual(
     times.filter((_, nth) => values[nth] === null),
-    [0.999, 2.5],
+    [1.999, 3.5],
   );
-  const ticks = await ask('ticks', { streams: stream, from: 0, to: 3, buckets: 3 });
+  const ticks = await ask('ticks', { streams: stream, from: 1, to: 4, buckets: 3 });
   assert.deepEqual(ticks, [[1000, 0, 1000]]);
 });
 

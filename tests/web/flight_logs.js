@@ -50,7 +50,7 @@ export function crashWithMarkup() {
   return written('<img src=y>.tlog', log.subarray(0, offset), ...records, log.subarray(offset));
 }
 
-/** A DataFlash log of `count` records of the type WAVE, a millisecond apart. */
+/** A DataFlash log of `count` records of the type WAVE, a millisecond apart from 1 s after boot. */
 export function wave(name, count, valueOf) {
   const [type, size] = [1, 15];
   const format = Buffer.alloc(89);

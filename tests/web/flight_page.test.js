@@ -216,10 +216,10 @@ describe('the flight page', { skip: withoutBrowser }, () => {
       const [from, to] = await shownTime(page);
       const { x, y, width } = await chart.boundingBox();
       const xOf = (time) => x + (width * (time - from)) / (to - from);
-      await page.mouse.click(xOf(61.234) + 3, y + 5);
+      await page.mouse.click(xOf(62.234) + 3, y + 5);
       const record = (nth) => ({ offset: log.offsetOf(nth), length: 15, field: 'Level' });
       await assertShowsBytesOf(page, log.path, record(61_234));
-      await shows(panel(page, 'Evidence'), /61\.234\ss WAVE\.Level is 50/);
+      await shows(panel(page, 'Evidence'), /62\.234\ss WAVE\.Level is 50/);
 
       await page.mouse.move(xOf(60), y + 50);
       await page.mouse.down();
@@ -237,9 +237,9 @@ describe('the flight page', { skip: withoutBrowser }, () => {
       await closeUp;
       await eventually(async () => {
         await chart.press('ArrowRight');
-        await shows(panel(page, 'Evidence'), /61\.2[34]\d\ss WAVE\.Level is -0/);
+        await shows(panel(page, 'Evidence'), /62\.2[34]\d\ss WAVE\.Level is -0/);
       });
-      await shows(page.getByRole('table', { name: 'Records' }), /61\.2[34]\d\s+WAVE\s+TimeUS/);
+      await shows(page.getByRole('table', { name: 'Records' }), /62\.2[34]\d\s+WAVE\s+TimeUS/);
     };
     await visit(browser, url, steps, desktop);
   });

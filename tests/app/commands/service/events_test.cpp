@@ -80,8 +80,8 @@ TEST(EventsCommand, ShowsWordsAndKeepsTheMetadataInTheUsersCache) {
   EXPECT_EQ(text.stop().status, 0);
   EXPECT_EQ(list_folder(cache.path("mavloom/metadata")).size(), 2U);
 
-  Program json(vehicle.linked({"events", "--json"}));
-  const auto event = nlohmann::json::parse(json.await_output_line("event"));
+  Program as_json(vehicle.linked({"events", "--json"}));
+  const auto event = nlohmann::json::parse(as_json.await_output_line("event"));
   EXPECT_EQ(event["id"], autopilot::px4_event_id("landed"));
   EXPECT_EQ(event["text"], "Has landed");
   EXPECT_EQ(event["name"], "landed");
