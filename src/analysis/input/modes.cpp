@@ -10,8 +10,9 @@ template <class Name>
 void add_changes(const SessionRecords& records, std::string_view message, std::string_view field,
                  SessionReport& report, Name name) {
   double last = unknown_value;
+  RowField mode(field);
   for (const TimedRow& row : records.rows(message)) {
-    const double number = row[field];
+    const double number = mode.of(row);
     if (number == last) continue;
     last = number;
     ModeChange change{name(number), records.quote(row, field)};

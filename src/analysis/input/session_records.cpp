@@ -37,6 +37,12 @@ double TimedRow::operator[](std::string_view field) const {
   return column == nullptr ? unknown_value : (*column)[index];
 }
 
+double RowField::of(const TimedRow& row) {
+  const auto [found, is_new] = columns_.try_emplace(row.table);
+  if (is_new) found->second = row.table->column(name_);
+  return found->second == nullptr ? unknown_value : (*found->second)[row.index];
+}
+
 std::vector<SessionRecords> SessionRecords::find_all(const LogContent& content) {
   std::vector<SessionRecords> all;
   for (const log::BootSession& session : content.sessions) {

@@ -24,6 +24,18 @@ struct TimedRow {
   }
 };
 
+/// Gives the same as `TimedRow::operator[]` for many rows, with one search of names for each table.
+class RowField {
+ public:
+  /// `name` must outlive this.
+  explicit RowField(std::string_view name) : name_(name) {}
+  double of(const TimedRow& row);
+
+ private:
+  std::string_view name_;
+  std::map<const log::Table*, const log::Column*> columns_;
+};
+
 /// The records of one of the log's sessions, as rows in time order.
 class SessionRecords {
  public:

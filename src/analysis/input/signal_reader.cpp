@@ -84,15 +84,20 @@ std::vector<TimedRow> SignalReader::rows_in_use(std::string_view message,
                                                 const log::Table& first) const {
   std::vector<Point> choices;
   if (message == "estimator_status") {
+    RowField chosen("primary_instance");
     for (const TimedRow& row : records_.rows("estimator_selector_status"))
-      choices.push_back(row.point(row["primary_instance"]));
+      choices.push_back(row.point(chosen.of(row)));
   }
   const bool names_primary = first.column("PI") != nullptr;
   if (choices.empty() && !names_primary && first.column("U") == nullptr) return {};
   std::vector<TimedRow> rows = records_.rows(message);
   std::size_t choice = 0;
+  RowField primary("PI");
+  RowField core("C");
+  RowField is_used("U");
   std::erase_if(rows, [&](const TimedRow& row) {
-    if (choices.empty()) return names_primary ? row["PI"] != std::fmax(row["C"], 0) : row["U"] == 0;
+    if (choices.empty())
+      return names_primary ? primary.of(row) != std::fmax(core.of(row), 0) : is_used.of(row) == 0;
     while (choice + 1 < choices.size() && choices[choice + 1].time <= row.time) ++choice;
     return choices[choice].value != static_cast<double>(row.table->instance);
   });
