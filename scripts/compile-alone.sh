@@ -9,14 +9,21 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 build=$1
 shift
-(($# > 0)) || set -- $(find src include -name '*.[ch]pp')
+
+# A header that a source includes before anything else is checked with that source.
+if (($# == 0)); then
+  sources=$(find src -name '*.cpp')
+  included_first=$(grep -hm1 '^#' $sources | sed -n 's/^#include "\(.*\)"/src\/\1\ninclude\/\1/p')
+  set -- $sources $(find src include -name '*.hpp' | grep -vxFf <(echo "$included_first"))
+fi
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 compile=(clang++-19 -std=c++20 -x c++ -w)
 
-# <cassert> may be included again with another meaning, so it cannot be a module.
-headers=$(grep -rhoP '^#include <\K([a-z_]+|(fmt|tl)/[^>]+)(?=>)' src include | sort -u | grep -vx cassert)
+# Two cannot be modules. <cassert> may be included again with another meaning, and clang would ask
+# for the specialisations of <fmt/format.h> in files that need only <fmt/core.h>.
+headers=$(grep -rhoP '^#include <\K([a-z_]+|fmt/core.h|tl/[^>]+)(?=>)' src include | sort -u | grep -vx cassert)
 {
   echo 'module libraries [system] {'
   for header in $headers; do
@@ -30,4 +37,4 @@ printf '%s\n' "$@" | xargs -P "${JOBS:-$(nproc)}" -n 1 "${compile[@]}" -fsyntax-
   -fmodules -fno-implicit-module-maps -fmodule-map-file="$scratch/libraries.modulemap" \
   -fmodules-cache-path="$scratch" -Xclang -fmodules-local-submodule-visibility \
   -DMAVLOOM_VERSION='""' -Iinclude -Isrc -I"$build/generated/messages" -I"$build/src/dialect/generated"
-echo "Each of $# files compiles alone."
+echo "Each file compiles alone."

@@ -1,5 +1,7 @@
 #include "sim/autopilot/autopilot.hpp"
 
+#include <utility>
+
 namespace mavloom::sim {
 namespace {
 

@@ -2,6 +2,8 @@
 
 #include "sim/autopilot/autopilot.hpp"
 
+#include <utility>
+
 namespace mavloom::sim {
 
 struct Autopilot::Failsafe {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 namespace mavloom::sim {
 
 Shell::Shell(service::Host& host, const Autopilot& autopilot)
