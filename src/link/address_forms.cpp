@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cctype>
 
-#include "mavloom/link/host_port.hpp"
 #include "mavloom/base/text.hpp"
+#include "mavloom/link/host_port.hpp"
 #include "mavloom/link/scheme_traits.hpp"
 #include "mavloom/os/network.hpp"
 

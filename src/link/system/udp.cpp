@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "mavloom/link/host_port.hpp"
 #include "link/system/bind_retrier.hpp"
 #include "link/system/reply_filter.hpp"
 #include "link/system/udp_socket.hpp"
+#include "mavloom/link/host_port.hpp"
 #include "mavloom/link/scheme_traits.hpp"
 
 namespace mavloom::link {
