@@ -39,7 +39,10 @@ for (const [reader, line, content, expected] of [
     const folder = tempFolder(t);
     writeFileSync(join(folder, 'plain'), 'RTL_ALT,1\n');
     if (line.endsWith('flight.tlog')) {
-      assert.equal(run(folder, 'sim --scenario motor-failure --at 1 --write flight.tlog').status, 0);
+      assert.equal(
+        run(folder, 'sim --scenario motor-failure --at 1 --write flight.tlog').status,
+        0,
+      );
     }
     const text = typeof content === 'string' ? content : content(folder);
     const littleEndian = Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le');
