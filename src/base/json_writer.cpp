@@ -1,11 +1,21 @@
 #include "mavloom/base/json_writer.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "mavloom/base/text.hpp"
 
 namespace mavloom::base {
+namespace {
+
+constexpr std::array<bool, 256> needs_no_escape = [] {
+  std::array<bool, 256> table{};
+  for (unsigned char c = ' '; c <= '~'; ++c) table[c] = c != '"' && c != '\\';
+  return table;
+}();
+
+}  // namespace
 
 JsonWriter& JsonWriter::key(std::string_view name) {
   value(name);
@@ -16,9 +26,7 @@ JsonWriter& JsonWriter::key(std::string_view name) {
 
 JsonWriter& JsonWriter::value(std::string_view text) {
   constexpr std::string_view digits = "0123456789abcdef";
-  const auto is_plain = [](unsigned char c) {
-    return c >= 0x20 && c < 0x7F && c != '"' && c != '\\';
-  };
+  const auto is_plain = [](unsigned char c) { return needs_no_escape[c]; };
   token("\"");
   while (true) {
     const auto plain = std::find_if_not(text.begin(), text.end(), is_plain) - text.begin();

@@ -128,13 +128,15 @@ class Points {
   std::size_t size() const { return values_.size(); }
   bool empty() const { return size() == 0; }
 
-  /// `index` must be below `size`. The first two are cheaper than the whole point.
+  /// `index` must be below `size`. The first three are cheaper than the whole point.
   double time(std::size_t index) const { return times_[index]; }
   [[gnu::always_inline]] double value(std::size_t index) const { return values_[index]; }
+  std::uint64_t offset(std::size_t index) const {
+    return static_cast<std::uint64_t>(index_->offsets[first_row() + index]);
+  }
   Point operator[](std::size_t index) const {
-    const std::size_t row = first_row() + index;
-    return {time(index), value(index), static_cast<std::uint64_t>(index_->offsets[row]),
-            static_cast<std::uint32_t>(index_->lengths[row])};
+    return {time(index), value(index), offset(index),
+            static_cast<std::uint32_t>(index_->lengths[first_row() + index])};
   }
   Point front() const { return (*this)[0]; }
   Point back() const { return (*this)[size() - 1]; }

@@ -38,8 +38,8 @@ Points measure_frame_loss(const Points& basis, std::span<const FrameCount> marks
   std::size_t first = 0;
   return transformed(basis, [&](const Reading& record) {
     while (first + 1 < basis.size() && basis.time(first + 1) <= record.time - window_s) ++first;
-    const FrameCount from = at_begin.at(basis[first].offset);
-    const FrameCount to = at_end.at(basis[record.index].offset);
+    const FrameCount from = at_begin.at(basis.offset(first));
+    const FrameCount to = at_end.at(basis.offset(record.index));
     const auto lost = static_cast<double>(to.lost - from.lost);
     const double share = percent * lost / (lost + static_cast<double>(to.received - from.received));
     // Across a doubt the count is only a least value, which can show a weak link but no good one.

@@ -11,11 +11,15 @@ constexpr double max_time_outside_span_s = 1;
 
 // A sample with a corrupted stamp may be corrupted throughout, and another soon follows. But an
 // event is written only once, and a tlog's frame has passed its checksum.
-bool is_usable(const log::Table& table, const log::RecordTime& time) {
+bool is_usable_without_stamp(const log::Table& table) {
   constexpr std::array<std::string_view, 5> events = {"EV", "ARM", "ERR", "MODE", "CMD"};
-  if (time.basis != log::RecordTime::Basis::neighbours)
-    return time.basis != log::RecordTime::Basis::doubtful;
   return table.source || std::ranges::count(events, table.type->name) > 0;
+}
+
+inline bool is_usable(const log::Table& table, const log::RecordTime& time) {
+  if (time.basis == log::RecordTime::Basis::neighbours) [[unlikely]]
+    return is_usable_without_stamp(table);
+  return time.basis != log::RecordTime::Basis::doubtful;
 }
 
 // One time far ahead would otherwise hide all the rows after it.

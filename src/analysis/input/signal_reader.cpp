@@ -10,6 +10,8 @@ namespace {
 // No sensor or counter gives more, in any unit. A larger number would swallow the others in a sum.
 constexpr double max_reading = 1e13;
 
+constexpr auto is_implausible = [](double value) { return std::abs(value) > max_reading; };
+
 double scale_in(const log::Table& table, const std::string& field_name, double scale) {
   constexpr double hundredth = 0.01;
   if (scale != hundredths_if_integer) return scale;
@@ -27,12 +29,18 @@ std::optional<TimeSeries> read_fields(RecordSet& records, const FieldMapping& wa
   for (const log::Table* table : records.tables())
     scales.push_back(scale_in(*table, names.front(), way.scale));
   const std::span<const PackedColumn> fields = source->fields;
-  TimeSeries series = make_series(source, scales.front(), [&](std::size_t record) {
-    FieldValues values{};
+  FieldValues values{};
+  const auto combined = [&](std::size_t record) {
     for (std::size_t i = 0; i < fields.size(); ++i) values.at(i) = fields[i][record];
     const double value = way.combine(values) * scales[records.table_of(record)];
-    return std::abs(value) <= max_reading ? value : unknown_value;
-  });
+    return is_implausible(value) ? unknown_value : value;
+  };
+  TimeSeries series{source->records.with_values(fields.front().with_multiplier(scales.front())),
+                    source};
+  // Most signals are one field as it was logged, and need only be checked.
+  const bool is_plain = way.combine == first_field && scales.size() == 1;
+  if (!is_plain || first_where(series.points, is_implausible))
+    series = make_series(source, scales.front(), combined);
   if (!first_where(series.points, is_known)) return std::nullopt;
   return series;
 }

@@ -42,7 +42,7 @@ struct Reading {
   double value = 0;
 };
 
-inline Reading reading_at(const Points& points, std::size_t index) {
+[[gnu::always_inline]] inline Reading reading_at(const Points& points, std::size_t index) {
   return {index, points.time(index), points.value(index)};
 }
 
@@ -107,6 +107,7 @@ class NearestSample {
     const std::span<const double> times = points_.times();
     if (times.empty()) return std::nullopt;
     while (before_ + 1 < times.size() && times[before_ + 1] <= time) ++before_;
+    if (times[before_] == time) return before_;
     const bool is_next_nearer =
         before_ + 1 < times.size() && times[before_ + 1] - time < time - times[before_];
     const std::size_t nearest = before_ + (is_next_nearer ? 1 : 0);

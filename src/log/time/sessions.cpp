@@ -42,8 +42,11 @@ double ticks_at(const Column& column, std::size_t row) {
 }
 
 // `sent_us` is 0 unless the session's vehicle put its time into the record.
-RecordTime time_in_session(const BootSession& session, std::uint64_t offset, std::int64_t stamp_us,
-                           double sent_us, std::size_t& next_mark, std::size_t& next_anchor) {
+[[gnu::always_inline]] inline RecordTime time_in_session(const BootSession& session,
+                                                         std::uint64_t offset,
+                                                         std::int64_t stamp_us, double sent_us,
+                                                         std::size_t& next_mark,
+                                                         std::size_t& next_anchor) {
   using enum RecordTime::Basis;
   if (!session.timing) return {session.begin_s, stamp_us, none};
   const SessionTiming& timing = *session.timing;

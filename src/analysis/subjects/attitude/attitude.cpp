@@ -10,17 +10,23 @@ namespace {
 
 using Axis = std::array<double, 3>;
 
-constexpr Axis vertical = {0, 0, 1};
-
 Axis thrust_axis(double roll_deg, double pitch_deg) {
   const double roll = roll_deg / degrees_per_radian;
   const double pitch = pitch_deg / degrees_per_radian;
   return {std::sin(pitch) * std::cos(roll), -std::sin(roll), std::cos(pitch) * std::cos(roll)};
 }
 
-double degrees_between(const Axis& a, const Axis& b) {
-  const double cosine = a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+double degrees_of(double cosine) {
   return std::acos(std::clamp(cosine, -1.0, 1.0)) * degrees_per_radian;
+}
+
+double degrees_between(const Axis& a, const Axis& b) {
+  return degrees_of(a[0] * b[0] + a[1] * b[1] + a[2] * b[2]);
+}
+
+double tilt_deg(double roll_deg, double pitch_deg) {
+  return degrees_of(std::cos(pitch_deg / degrees_per_radian) *
+                    std::cos(roll_deg / degrees_per_radian));
 }
 
 // An aircraft that is allowed to lean far is not upset until it is well past what is allowed.
@@ -40,10 +46,9 @@ void raise_upset_limit(const SessionData& session, FlightSignal& tilt) {
 void add_tilts(FlightSignals& flight) {
   const SessionData& session = flight.session;
   NearestSample pitch(flight.logged(signals::pitch), time_rounding_s);
-  FlightSignal& in_any_mode =
-      *flight.derive(signals::tilt, session.find(signals::roll), [&](const Reading& roll) {
-        return degrees_between(thrust_axis(roll.value, pitch.at(roll.time)), vertical);
-      });
+  FlightSignal& in_any_mode = *flight.derive(
+      signals::tilt, session.find(signals::roll),
+      [&](const Reading& roll) { return tilt_deg(roll.value, pitch.at(roll.time)); });
   // Without aerobatics the two are the same, and share their values.
   FlightSignal& tilt = *flight.add(signals::attitude_tilt, &in_any_mode);
   if (!session.aerobatics.empty()) {
