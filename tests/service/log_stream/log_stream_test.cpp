@@ -2,7 +2,7 @@
 
 #include <future>
 
-#include "log/fake_disk.hpp"
+#include "log/recording/fake_disk.hpp"
 #include "log/recording/stream_recorder.hpp"
 #include "mavloom/messages/heartbeat.hpp"
 #include "mavloom/messages/logging_data.hpp"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <random>
 
-#include "reading.hpp"
+#include "log/reading.hpp"
 #include "support/tlog_builder.hpp"
 
 namespace mavloom::log {

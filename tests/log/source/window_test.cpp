@@ -8,11 +8,11 @@
 #include <string>
 #include <vector>
 
+#include "log/reading.hpp"
 #include "log/source/fingerprint.hpp"
 #include "mavloom/log/byte_source.hpp"
 #include "mavloom/log/columns.hpp"
 #include "mavloom/log/contents.hpp"
-#include "reading.hpp"
 #include "support/files.hpp"
 #include "support/tlog_builder.hpp"
 

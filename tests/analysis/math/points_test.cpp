@@ -6,7 +6,7 @@
 #include <cmath>
 #include <random>
 
-#include "scripted_flight.hpp"
+#include "analysis/scripted_flight.hpp"
 
 namespace mavloom::analysis {
 namespace {

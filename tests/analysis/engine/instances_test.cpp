@@ -7,9 +7,9 @@
 #include "analysis/engine/build_report.hpp"
 #include "analysis/engine/cause_builder.hpp"
 #include "analysis/input/read_logs.hpp"
+#include "analysis/scripted_flight.hpp"
 #include "analysis/subjects/subjects.hpp"
 #include "analysis/subjects/vibration/vibration.hpp"
-#include "scripted_flight.hpp"
 
 namespace mavloom::analysis {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <string>
 
+#include "analysis/scripted_flight.hpp"
 #include "mavloom/messages/heartbeat.hpp"
 #include "mavloom/wire/message_table.hpp"
 #include "mavloom/wire/pack.hpp"
-#include "scripted_flight.hpp"
 #include "support/files.hpp"
 
 namespace mavloom::analysis {

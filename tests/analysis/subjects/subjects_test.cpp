@@ -8,9 +8,9 @@
 
 #include "analysis/input/advice.hpp"
 #include "analysis/input/signal_mappings.hpp"
+#include "analysis/scripted_flight.hpp"
 #include "analysis/subjects/link/link.hpp"
 #include "analysis/subjects/motors/motors.hpp"
-#include "scripted_flight.hpp"
 
 namespace mavloom::analysis {
 namespace {

@@ -13,7 +13,7 @@
 #include "mavloom/messages/param_value.hpp"
 #include "mavloom/messages/radio_status.hpp"
 #include "mavloom/messages/request_data_stream.hpp"
-#include "radio_flight.hpp"
+#include "monitor/radio_flight.hpp"
 #include "support/frames.hpp"
 
 namespace mavloom::monitor {

@@ -6,7 +6,7 @@
 #include <map>
 #include <random>
 
-#include "faults.hpp"
+#include "analysis/faults.hpp"
 #include "support/files.hpp"
 
 namespace mavloom::analysis {

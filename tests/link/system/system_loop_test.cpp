@@ -3,7 +3,7 @@
 #include <csignal>
 #include <thread>
 
-#include "link/system_fixture.hpp"
+#include "link/system/system_fixture.hpp"
 #include "support/pty.hpp"
 
 namespace mavloom::link {

@@ -5,7 +5,7 @@
 #include <atomic>
 #include <future>
 
-#include "link/system_fixture.hpp"
+#include "link/system/system_fixture.hpp"
 #include "mavloom/base/text.hpp"
 #include "support/pty.hpp"
 

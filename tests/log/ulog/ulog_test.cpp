@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 
+#include "log/reading.hpp"
 #include "mavloom/log/contents.hpp"
 #include "mavloom/log/cut.hpp"
 #include "mavloom/log/summary.hpp"
-#include "reading.hpp"
 
 namespace mavloom::log {
 namespace {

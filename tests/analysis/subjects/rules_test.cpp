@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "faults.hpp"
+#include "analysis/faults.hpp"
 #include "support/files.hpp"
 
 namespace mavloom::analysis {

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <random>
 
-#include "faults.hpp"
+#include "analysis/faults.hpp"
 
 namespace mavloom::analysis {
 namespace {

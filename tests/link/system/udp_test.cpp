@@ -1,7 +1,7 @@
 #include <atomic>
 
-#include "link/private_network.hpp"
-#include "link/system_fixture.hpp"
+#include "link/system/private_network.hpp"
+#include "link/system/system_fixture.hpp"
 
 namespace mavloom::link {
 namespace {

@@ -3,10 +3,10 @@
 #include <cmath>
 #include <filesystem>
 
+#include "log/reading.hpp"
 #include "mavloom/log/columns.hpp"
 #include "mavloom/log/contents.hpp"
 #include "mavloom/log/summary.hpp"
-#include "reading.hpp"
 #include "support/files.hpp"
 
 namespace mavloom::log {

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "scripted_flight.hpp"
+#include "analysis/scripted_flight.hpp"
 
 namespace mavloom::analysis {
 namespace {

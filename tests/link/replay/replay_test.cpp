@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <map>
 
-#include "link/system_fixture.hpp"
+#include "link/system/system_fixture.hpp"
 #include "link/virtual_loop.hpp"
 #include "log/tlog/scanner.hpp"
 #include "support/files.hpp"

@@ -3,9 +3,9 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "analysis/scripted_flight.hpp"
 #include "mavloom/base/text.hpp"
 #include "mavloom/export/records.hpp"
-#include "scripted_flight.hpp"
 
 namespace mavloom::analysis {
 namespace {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "faults.hpp"
+#include "analysis/faults.hpp"
 
 namespace mavloom::analysis {
 namespace {

@@ -8,11 +8,11 @@
 #include <thread>
 #include <vector>
 
+#include "log/reading.hpp"
 #include "mavloom/log/byte_source.hpp"
 #include "mavloom/log/columns.hpp"
 #include "mavloom/log/follower.hpp"
 #include "mavloom/log/summary.hpp"
-#include "reading.hpp"
 #include "support/files.hpp"
 
 namespace mavloom::log {
