@@ -10,7 +10,7 @@ namespace {
 // No sensor or counter gives more, in any unit. A larger number would swallow the others in a sum.
 constexpr double max_reading = 1e13;
 
-constexpr auto is_implausible = [](double value) { return std::abs(value) > max_reading; };
+double if_plausible(double value) { return std::abs(value) <= max_reading ? value : unknown_value; }
 
 double scale_in(const log::Table& table, const std::string& field_name, double scale) {
   constexpr double hundredth = 0.01;
@@ -32,15 +32,15 @@ std::optional<TimeSeries> read_fields(RecordSet& records, const FieldMapping& wa
   FieldValues values{};
   const auto combined = [&](std::size_t record) {
     for (std::size_t i = 0; i < fields.size(); ++i) values.at(i) = fields[i][record];
-    const double value = way.combine(values) * scales[records.table_of(record)];
-    return is_implausible(value) ? unknown_value : value;
+    return if_plausible(way.combine(values) * scales[records.table_of(record)]);
   };
-  TimeSeries series{source->records.with_values(fields.front().with_multiplier(scales.front())),
-                    source};
-  // Most signals are one field as it was logged, and need only be checked.
+  // Most signals are one field as it was logged, which is quicker to read by itself.
   const bool is_plain = way.combine == first_field && scales.size() == 1;
-  if (!is_plain || first_where(series.points, is_implausible))
-    series = make_series(source, scales.front(), combined);
+  const auto plain = [&](std::size_t record) {
+    return if_plausible(fields.front()[record] * scales.front());
+  };
+  TimeSeries series = is_plain ? make_series(source, scales.front(), plain)
+                               : make_series(source, scales.front(), combined);
   if (!first_where(series.points, is_known)) return std::nullopt;
   return series;
 }

@@ -58,14 +58,13 @@ class SessionFinder final : public SessionGatherer {
     const Record& record = entry.record;
     if (entry.kind != Entry::Kind::record) return;
     if (record.time_origin == TimeOrigin::own) stamps_->see(record);
-    const std::size_t type = record.type->index;
-    const bool is_ordinary = type < uses_.size() && uses_[type] == TypeUse::none;
-    if (is_ordinary && !record.source) return;
-    if (is_ordinary && latest_->first == *record.source) {
-      latest_->second.last = {record.offset, *record.time_us};
-    } else {
-      see_closely(record);
-    }
+    if (record.type->index >= uses_.size()) uses_.resize(record.type->index + 1);
+    TypeUse& use = uses_[record.type->index];
+    if (use == TypeUse::unknown) use = use_of(*record.type);
+    if (record.source) return see_received(record, use);
+    if (use == TypeUse::none || record.is_doubtful) return;
+    untimed_epochs_.insert(record.epoch);
+    if (use == TypeUse::counted) counted_offsets_.push_back(record.offset);
   }
 
   Result<std::vector<BootSession>> finish(const Summary& summary) override {
@@ -88,17 +87,6 @@ class SessionFinder final : public SessionGatherer {
   }
 
  private:
-  // This is kept out of `see`, which most records leave after a few comparisons.
-  [[gnu::noinline]] void see_closely(const Record& record) {
-    if (record.type->index >= uses_.size()) uses_.resize(record.type->index + 1);
-    TypeUse& use = uses_[record.type->index];
-    if (use == TypeUse::unknown) use = use_of(*record.type);
-    if (record.source) return see_received(record, use);
-    if (use == TypeUse::none || record.is_doubtful) return;
-    untimed_epochs_.insert(record.epoch);
-    if (use == TypeUse::counted) counted_offsets_.push_back(record.offset);
-  }
-
   void see_received(const Record& record, TypeUse use) {
     const Stamped stamped{record.offset, *record.time_us};
     if (latest_ == nullptr || latest_->first != *record.source)
