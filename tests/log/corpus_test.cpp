@@ -6,7 +6,6 @@
 
 #include "mavloom/log/columns.hpp"
 #include "mavloom/log/contents.hpp"
-#include "mavloom/log/cut.hpp"
 #include "mavloom/log/summary.hpp"
 #include "mavloom/wire/address_text.hpp"
 #include "reading.hpp"
@@ -126,13 +125,7 @@ void expect_log_matches(const std::string& path) {
     expect_sums(tables, type.name, wanted["sums"]);
   }
 
-  std::string whole;
-  or_throw(cut(
-      log.reader, [](const Record&) { return true; },
-      [&](std::string_view bytes) {
-        whole += bytes;
-        return Result<>();
-      }));
+  const std::string whole = log.cut_with_every_record();
   const Summary copy = summarize(or_throw(Reader::from_bytes(as_bytes(whole))));
   EXPECT_EQ(copy.records, summary.records);
   EXPECT_EQ(copy.damaged_bytes, 0);

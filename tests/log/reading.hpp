@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "log/bytes.hpp"
+#include "mavloom/log/cut.hpp"
 #include "mavloom/log/reader.hpp"
 
 namespace mavloom::log {
@@ -53,6 +54,17 @@ struct Reading {
       if (record.type->name == name) found.push_back(record);
     }
     return found;
+  }
+
+  std::string cut_with_every_record() const {
+    std::string copy;
+    or_throw(cut(
+        reader, [](const Record&) { return true; },
+        [&](std::string_view part) {
+          copy += part;
+          return Result<>();
+        }));
+    return copy;
   }
 
   std::vector<std::uint8_t> bytes;  ///< Of just that size, so that a sanitizer sees any overrun.

@@ -2,7 +2,6 @@
 
 #include "log/reading.hpp"
 #include "mavloom/log/contents.hpp"
-#include "mavloom/log/cut.hpp"
 #include "mavloom/log/summary.hpp"
 
 namespace mavloom::log {
@@ -117,13 +116,7 @@ TEST(Ulog, AnAppendedSectionMayFollowACutRecord) {
   EXPECT_THAT(log.damage, ElementsAre(Damage{appended - 9, 9, Damage::Kind::cut_record}));
   EXPECT_THAT(each(read_information(log.reader), &Information::value), ElementsAre("stack"));
 
-  std::string copy;
-  or_throw(cut(
-      log.reader, [](const Record&) { return true; },
-      [&](std::string_view bytes) {
-        copy += bytes;
-        return Result<>();
-      }));
+  const std::string copy = log.cut_with_every_record();
   EXPECT_TRUE(copy.starts_with(ulog_start()));
   EXPECT_THAT(Reading(copy).damage, IsEmpty());
 }
