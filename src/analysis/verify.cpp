@@ -30,11 +30,17 @@ std::string difference_in_text(const Evidence& evidence, std::string_view stored
   return fmt::format("the text there is '{}'", stored);
 }
 
-// Empty if there is none. `text` is the log's text that begins at the entry, if one does.
-std::string difference(const Evidence& evidence, const log::Entry& entry, const log::Text* text) {
+// Empty if there is none. `text` and `parameter` are those that begin at the entry, if any do.
+std::string difference(const Evidence& evidence, const log::Entry& entry, const log::Text* text,
+                       const log::LoggedParameter* parameter) {
   const log::Record& record = entry.record;
   if (record.range() != log::ByteRange{evidence.offset, evidence.length}) {
     return "no record has that range";
+  }
+  if (entry.kind != log::Entry::Kind::record && parameter != nullptr) {
+    if (parameter->name == evidence.field && is_same_number(evidence.value, parameter->value))
+      return {};
+    return fmt::format("the parameter there is {}, {}", parameter->name, parameter->value);
   }
   if (entry.kind != log::Entry::Kind::record) {
     return text != nullptr ? difference_in_text(evidence, text->text) : "those bytes are no record";
@@ -69,6 +75,12 @@ std::vector<Mismatch> verify(std::span<const Evidence> evidence, const log::Read
   const std::vector<log::Text> texts = log::read_texts(reader);
   std::map<std::uint64_t, const log::Text*> text_at;
   for (const log::Text& text : texts) text_at[text.place.range.offset] = &text;
+  // Only a ULog's parameters are no records.
+  const std::vector<log::LoggedParameter> parameters = reader.format() == log::Format::ulog
+                                                           ? log::read_parameters(reader)
+                                                           : std::vector<log::LoggedParameter>();
+  std::map<std::uint64_t, const log::LoggedParameter*> parameter_at;
+  for (const log::LoggedParameter& each : parameters) parameter_at[each.place.range.offset] = &each;
   std::multimap<std::uint64_t, std::size_t> by_offset;
   for (std::size_t i = 0; i < evidence.size(); ++i) by_offset.emplace(evidence[i].offset, i);
 
@@ -78,7 +90,8 @@ std::vector<Mismatch> verify(std::span<const Evidence> evidence, const log::Read
   for (const auto& [offset, index] : by_offset) {
     while (entry != nullptr && entry->record.range().end() <= offset) entry = cursor.next_entry();
     std::string reason = entry == nullptr ? "the range lies past the end of the log"
-                                          : difference(evidence[index], *entry, text_at[offset]);
+                                          : difference(evidence[index], *entry, text_at[offset],
+                                                       parameter_at[offset]);
     if (!reason.empty()) mismatches.push_back({index, std::move(reason)});
   }
   if (const Result<> same = reader.check(); !same) {

@@ -35,17 +35,19 @@ constexpr std::size_t min_saved_buckets = 4;
 constexpr analysis::Span detail_around_onset{-10, 15};
 
 // Chooses the records to save. Those that matter most are added first, in case the limit is
-// reached: the evidence for causes, then each rule's first finding, its second and so on, then
-// events.
+// reached: the evidence for causes and warnings, then each rule's first finding, its second and so
+// on, then events.
 std::set<EntryPlace> places_of_evidence(const analysis::Report& report) {
   std::set<EntryPlace> places;
   const auto add = [&](const analysis::Evidence& evidence) {
     if (places.size() < max_saved_entries) places.emplace(evidence.file, evidence.offset);
   };
-  for (const analysis::Cause& cause : report.causes) {
+  const auto add_arguments = [&](const analysis::Cause& cause) {
     for (const auto& argument : cause.supporting) std::ranges::for_each(argument.evidence, add);
     for (const auto& argument : cause.against) std::ranges::for_each(argument.evidence, add);
-  }
+  };
+  std::ranges::for_each(report.causes, add_arguments);
+  std::ranges::for_each(report.warnings, add_arguments);
   for (std::size_t nth = 0; nth < analysis::RuleResult::max_findings; ++nth) {
     for (const analysis::Flight& flight : report.flights) {
       for (const analysis::RuleResult& rule : flight.rules) {
@@ -98,6 +100,7 @@ std::string saved_signals_json(const analysis::Report& report) {
   for (const analysis::Flight& flight : report.flights) {
     json.begin_object();
     for (const analysis::Signal& signal : flight.signal_list) {
+      if (signal.instance != 0) continue;
       std::vector<ChartWindow> windows;
       if (!signal.points.empty())
         windows.push_back({{signal.points.front().time, signal.points.back().time}, buckets});

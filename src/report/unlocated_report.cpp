@@ -82,9 +82,12 @@ UnlocatedReport::UnlocatedReport(analysis::Report report, std::vector<SessionTra
   for (analysis::SessionReport& session : report_.sessions) filter(session);
   for (analysis::RuleResult& rule : report_.rules) filter(rule);
   for (analysis::Cause& cause : report_.causes) filter(cause);
+  for (analysis::Cause& warning : report_.warnings) filter(warning);
   for (analysis::Flight& flight : report_.flights) {
     for (analysis::RuleResult& rule : flight.rules) filter(rule);
     for (analysis::Cause& cause : flight.causes) filter(cause);
+    for (analysis::Cause& warning : flight.warnings) filter(warning);
+    filter_quotes(flight.story);
     // Only signals of coordinates go. Those computed from positions, such as a jump, are in metres.
     std::erase_if(flight.signal_list, [](const analysis::Signal& signal) {
       return LocationFilter::is_location_field({}, signal.id);

@@ -12,10 +12,13 @@ namespace mavloom::analysis {
 /// Something that goes wrong at `fault_time`.
 struct ScriptedFault {
   std::string_view name;
-  std::string_view cause;  ///< As `causes_in` gives it.
+  std::string_view cause;  ///< As `causes_in` gives it. One that begins with "warn " is a warning.
   std::vector<std::string_view> rules;
   Script script;
-  bool is_only_in_tlogs = false;
+  /// The formats that can show it.
+  std::vector<Dress> dresses{std::begin(all_dresses), std::end(all_dresses)};
+  Staging staging{};
+  double onset_slack_s = 1.5;
 };
 
 /// Between them, they trigger every rule.

@@ -45,6 +45,7 @@ struct Signal {
     std::size_t file = 0;
     std::string message;
     std::vector<std::string> fields;
+    int sensor = 0;  ///< Which of the autopilot's sensors of this kind, from 0, gave most records.
   };
 
   std::string id;    ///< "vibration", "attitude.error", "motor.3".
@@ -88,8 +89,8 @@ struct RuleResult {
 };
 
 enum class CauseKind : std::uint8_t {
-  motor,   ///< One motor, dead or weak.
-  thrust,  ///< All of them short together.
+  motor,   ///< One motor or several, but not all, dead or weak.
+  thrust,  ///< All of them short together, or a plane's forward drive.
   vibration,
   compass,
   gps,
@@ -98,6 +99,17 @@ enum class CauseKind : std::uint8_t {
   rc,
   link,
   estimator,
+  barometer,
+  airspeed,  ///< The sensor.
+  stall,
+  control,  ///< A control surface, a servo or a tail rotor.
+  tuning,   ///< The controller oscillates.
+  imu,
+  land_detector,
+  processor,
+  leak,
+  logging,  ///< This and the next are only warned of.
+  setup,
   unknown
 };
 
@@ -111,9 +123,10 @@ struct Argument {
   int instance = 0;  ///< The instance that the rule judged.
 };
 
+/// A cause, or a warning.
 struct Cause {
   CauseKind kind = CauseKind::unknown;
-  std::optional<int> motor;  ///< From 1, as the autopilot counts.
+  std::optional<int> motor;  ///< From 1, as the autopilot counts. Empty if the log cannot tell.
   std::size_t flight = 0;    ///< In `Report::flights`.
   Confidence confidence = Confidence::possible;
   std::string summary;
@@ -122,10 +135,34 @@ struct Cause {
   bool ties_with_next = false;   ///< The two onsets are too close to order.
   std::vector<Argument> supporting;
   std::vector<Argument> against;
+  std::string check;  ///< What to do about it before the next flight.
 };
 
-/// `under_way` is a rover's or submarine's armed time. `down` follows an impact.
-enum class PhaseKind : std::uint8_t { ground, takeoff, airborne, landing, upset, down, under_way };
+/// `under_way` is a rover's or submarine's armed time. `down` follows an impact. A VTOL has the
+/// last three in place of `airborne`.
+enum class PhaseKind : std::uint8_t {
+  ground,
+  takeoff,
+  airborne,
+  landing,
+  upset,
+  down,
+  under_way,
+  hover,
+  transition,
+  cruise
+};
+
+/// The worst that happened in a flight. The later in this list, the worse.
+enum class Outcome : std::uint8_t {
+  not_flown,
+  uneventful,  ///< It stayed in control, which it may do in spite of a fault.
+  failsafe,
+  forced_landing,
+  log_stops,  ///< The records end in the air.
+  loss_of_control,
+  impact
+};
 
 struct Phase {
   PhaseKind kind = PhaseKind::ground;
@@ -144,7 +181,12 @@ struct Flight {
   std::vector<Signal> signal_list;  ///< Not `signals`, which is a macro of Qt.
   /// Every rule, in the order of `rule_definitions`. A rule's further instances follow its first.
   std::vector<RuleResult> rules;
-  std::vector<Cause> causes;  ///< Ranked.
+  /// Ranked. A cause had a consequence, or the autopilot could no longer trust or do something.
+  std::vector<Cause> causes;
+  std::vector<Cause> warnings;  ///< What was only out of bounds, by onset.
+  Outcome outcome = Outcome::not_flown;
+  std::string story;                      ///< What happened, in a few sentences.
+  std::vector<std::string> not_examined;  ///< The parts on which the log says nothing.
 
   /// Each is null if there is none.
   const Signal* signal(std::string_view id, int instance = 0) const;
@@ -223,8 +265,9 @@ struct Report {
   /// Over all flights: triggered if in any, and clear only if in each that flew. Spans and findings
   /// are those of the flight that decides the state. With one flight, they are that flight's.
   std::vector<RuleResult> rules;
-  /// Every flight's causes, those of a flight that ended in an accident first.
+  /// Every flight's causes: those of a flight that ended in an accident first, and `unknown` last.
   std::vector<Cause> causes;
+  std::vector<Cause> warnings;  ///< Every flight's, in the order of the flights.
 };
 
 /// The names that the JSON uses: "not_applicable", "motor", "under_way".
@@ -232,6 +275,7 @@ std::string_view name_of(RuleState state);
 std::string_view name_of(CauseKind kind);
 std::string_view name_of(Confidence confidence);
 std::string_view name_of(PhaseKind kind);
+std::string_view name_of(Outcome outcome);
 std::string_view name_of(autopilot::VehicleKind kind);
 std::string_view name_of(autopilot::Family family);
 

@@ -16,8 +16,8 @@ struct VerdictOptions {
   std::string unassessable_hint{};
 };
 
-/// For each flight: its causes with their evidence, the rules that triggered, and those that the
-/// log cannot settle.
+/// For each flight: its story, its causes and warnings with their evidence, the rules that
+/// triggered, what the log cannot settle, and what to check.
 std::string verdict_text(const Report& report, const VerdictOptions& options = {});
 
 /// One line for each flight, beginning with the log's name.

@@ -10,8 +10,16 @@
 
 namespace mavloom::autopilot {
 
-/// A VTOL counts as a plane, and a boat as a rover.
-enum class VehicleKind : std::uint8_t { multicopter, helicopter, plane, rover, submarine, unknown };
+/// A boat counts as a rover. A VTOL is commanded as a plane, so only the analyser gives `vtol`.
+enum class VehicleKind : std::uint8_t {
+  multicopter,
+  helicopter,
+  plane,
+  rover,
+  submarine,
+  vtol,
+  unknown
+};
 
 struct Airframe {
   static constexpr int uncounted = -1;

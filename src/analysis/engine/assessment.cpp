@@ -1,5 +1,7 @@
 #include "analysis/engine/assessment.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace mavloom::analysis {
@@ -35,6 +37,21 @@ std::vector<RuleResult> Assessment::take_results() && {
   results.reserve(evaluations_.size());
   for (RuleEvaluation& evaluation : evaluations_) results.push_back(std::move(evaluation.result));
   return results;
+}
+
+// No flight follows a crash, so a log that ends in one has lost nothing that could have caused it.
+void Assessment::clear_until_crash(const Subject& subject) {
+  for (std::size_t i = 0; i < keys_.size() && outcome_.ends_in_crash; ++i) {
+    const Rule* rule = keys_[i].rule;
+    if (!evaluations_[i].lacks_only_end || rule->shows_loss_of_control ||
+        std::ranges::count(subject.rule_list, rule) == 0)
+      continue;
+    RuleResult& result = evaluations_[i].result;
+    result.state = RuleState::clear;
+    result.reason = fmt::format("sound until the log ends in the crash, at {:.1f} s",
+                                flight.period.watched.end);
+    result.needs.clear();
+  }
 }
 
 void Assessment::mark_symptoms() {

@@ -22,7 +22,13 @@ class Assessment {
   bool is_triggered(RuleKey key) const { return of(key).result.state == RuleState::triggered; }
   bool applies(RuleKey key) const { return of(key).result.state != RuleState::not_applicable; }
 
+  /// Every rule and instance that was evaluated, in the order of the report.
+  std::span<const RuleKey> keys() const { return keys_; }
+
   const FlightOutcome& outcome() const { return outcome_; }
+
+  /// If the log ends in the crash, clears the rules of `subject` that lacked only the flight's end.
+  void clear_until_crash(const Subject& subject);
 
   /// Moves the results out, in the order of the report.
   std::vector<RuleResult> take_results() &&;

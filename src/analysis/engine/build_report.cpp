@@ -6,6 +6,7 @@
 #include <set>
 
 #include "analysis/engine/candidate.hpp"
+#include "analysis/wording/story.hpp"
 #include "mavloom/os/parallel.hpp"
 
 namespace mavloom::analysis {
@@ -13,19 +14,92 @@ namespace {
 
 struct PendingFlight {
   std::size_t session = 0;
+  const SessionData* data = nullptr;  // This is the session, or the log that was joined to it.
   ArmedPeriod period;
-  bool had_accident = false;  // This is set when the flight is judged.
+  std::optional<ArmedPeriod> joined_period;  // The same flight, in the joined log.
+  bool had_accident = false;                 // This is set when the flight is judged.
 };
 
-Flight judge_flight(const SessionData& session, PendingFlight& pending, Subjects subjects,
-                    std::span<const RuleOverride> overrides) {
-  const ArmedPeriod& period = pending.period;
-  FlightSignals flight(session, period);
+// A flight that only the joined log has is judged from that log alone.
+void add_flights_of(const SessionData& session, std::size_t index,
+                    std::vector<PendingFlight>& all) {
+  const auto first = std::ssize(all);
+  for (ArmedPeriod& period : find_armed_periods(session))
+    all.push_back({index, &session, std::move(period)});
+  if (session.joined == nullptr) return;
+  for (ArmedPeriod& period : find_armed_periods(*session.joined)) {
+    const auto same = std::find_if(all.begin() + first, all.end(), [&](const PendingFlight& each) {
+      return each.period.armed.begin < period.armed.end &&
+             period.armed.begin < each.period.armed.end;
+    });
+    if (same == all.end()) {
+      all.push_back({index, session.joined.get(), std::move(period)});
+    } else if (!same->joined_period ||
+               period.aloft().length() > same->joined_period->aloft().length()) {
+      same->joined_period = std::move(period);
+    }
+  }
+  std::ranges::stable_sort(all.begin() + first, all.end(), {},
+                           [](const PendingFlight& each) { return each.period.armed.begin; });
+}
+
+void add_signals_of_subjects(FlightSignals& flight, Subjects subjects) {
   for (const Subject* subject : subjects) {
     if (subject->add_signals != nullptr) subject->add_signals(flight);
   }
+}
+
+// What the joined log shows by itself is added where the two together show less.
+std::vector<RuleResult> consult_joined_log(const PendingFlight& pending, Subjects subjects,
+                                           std::span<const RuleOverride> overrides,
+                                           std::vector<Candidate>& candidates) {
+  FlightSignals flight(*pending.data->joined, *pending.joined_period);
+  add_signals_of_subjects(flight, subjects);
   Assessment assessment(flight, subjects, overrides);
-  pending.had_accident = assessment.outcome().accident.has_value();
+  for (Candidate& other : find_candidates(assessment, subjects)) {
+    if (other.rests_on_ending) continue;
+    const auto same = std::ranges::find_if(
+        candidates, [&](const Candidate& each) { return each.cause.kind == other.cause.kind; });
+    if (same == candidates.end()) {
+      candidates.push_back(std::move(other));
+    } else if (other.is_severe && !same->is_severe) {
+      *same = std::move(other);
+    }
+  }
+  return std::move(assessment).take_results();
+}
+
+void take_better_results(std::vector<RuleResult> others, std::vector<RuleResult>& results) {
+  for (RuleResult& other : others) {
+    const auto own = std::ranges::find_if(results, [&](const RuleResult& each) {
+      return each.id == other.id && each.instance == other.instance;
+    });
+    // Where one log ends says nothing once the other goes on.
+    if (own == results.end() || own->state == RuleState::triggered || other.id.starts_with("log."))
+      continue;
+    if (other.state == RuleState::triggered ||
+        (other.state == RuleState::clear && own->state != RuleState::clear))
+      *own = std::move(other);
+  }
+}
+
+Flight judge_flight(PendingFlight& pending, Subjects subjects,
+                    std::span<const RuleOverride> overrides) {
+  const ArmedPeriod& period = pending.period;
+  FlightSignals flight(*pending.data, period);
+  add_signals_of_subjects(flight, subjects);
+  Assessment assessment(flight, subjects, overrides);
+  pending.had_accident = assessment.outcome().accident && !assessment.outcome().is_tip_over;
+  std::vector<Candidate> candidates = find_candidates(assessment, subjects);
+  std::vector<RuleResult> joined_results;
+  if (pending.joined_period)
+    joined_results = consult_joined_log(pending, subjects, overrides, candidates);
+  Diagnosis diagnosis = diagnose(assessment, subjects, std::move(candidates));
+  for (const Subject* subject : subjects) {
+    // The part that failed might have tripped more of its rules, had the log gone on.
+    if (std::ranges::count(diagnosis.causes, subject->warns_of, &Cause::kind) == 0)
+      assessment.clear_until_crash(*subject);
+  }
   Flight judged{.session = pending.session,
                 .armed = period.armed,
                 .watched = period.watched,
@@ -34,8 +108,13 @@ Flight judge_flight(const SessionData& session, PendingFlight& pending, Subjects
                 .end_is_seen = period.end_is_seen,
                 .phases = find_phases(flight, assessment.outcome()),
                 .signal_list = flight.for_report(),
-                .causes = find_ranked_causes(assessment, subjects)};
+                .causes = std::move(diagnosis.causes),
+                .warnings = std::move(diagnosis.warnings)};
+  judged.outcome = outcome_of(assessment, judged.causes);
+  judged.story = story_of(assessment, judged);
   judged.rules = std::move(assessment).take_results();
+  take_better_results(std::move(joined_results), judged.rules);
+  judged.not_examined = parts_not_examined(judged, flight.session.report.vehicle, subjects);
   return judged;
 }
 
@@ -83,8 +162,7 @@ Result<Report> build_report(std::vector<SessionData> sessions, Subjects subjects
                             std::span<const RuleOverride> overrides, unsigned threads) {
   std::vector<PendingFlight> pending;
   for (std::size_t i = 0; i < sessions.size(); ++i) {
-    for (ArmedPeriod& period : find_armed_periods(sessions[i]))
-      pending.push_back({i, std::move(period)});
+    add_flights_of(sessions[i], i, pending);
     if (pending.size() > max_flights) {
       return fail(ErrorCode::limit_exceeded,
                   fmt::format("the log holds more than {} flights: cut it", max_flights));
@@ -94,19 +172,20 @@ Result<Report> build_report(std::vector<SessionData> sessions, Subjects subjects
   Report report;
   report.flights.resize(pending.size());
   os::for_each_index(pending.size(), threads, [&](std::size_t i) {
-    report.flights[i] = judge_flight(sessions[pending[i].session], pending[i], subjects, overrides);
+    report.flights[i] = judge_flight(pending[i], subjects, overrides);
     for (Cause& cause : report.flights[i].causes) cause.flight = i;
+    for (Cause& warning : report.flights[i].warnings) warning.flight = i;
   });
   for (SessionData& session : sessions) report.sessions.push_back(std::move(session.report));
 
   report.rules = overall_results(report.flights, subjects);
-  for (const bool had_accident : {true, false}) {
-    for (std::size_t i = 0; i < pending.size(); ++i) {
-      if (pending[i].had_accident != had_accident) continue;
-      const std::vector<Cause>& causes = report.flights[i].causes;
-      report.causes.insert(report.causes.end(), causes.begin(), causes.end());
-    }
+  for (const Flight& flight : report.flights) {
+    report.causes.insert(report.causes.end(), flight.causes.begin(), flight.causes.end());
+    report.warnings.insert(report.warnings.end(), flight.warnings.begin(), flight.warnings.end());
   }
+  std::ranges::stable_sort(report.causes, {}, [&](const Cause& cause) {
+    return std::pair(cause.kind == CauseKind::unknown, !pending[cause.flight].had_accident);
+  });
   return report;
 }
 

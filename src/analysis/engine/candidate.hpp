@@ -20,6 +20,8 @@ struct CauseDefinition {
   bool disturbs_estimator = false;
   /// Bad navigation or a lost link can fly an aircraft into the ground, but cannot overturn it.
   bool can_overturn = true;
+  /// Its failure ends the control of an aircraft within a second or two.
+  bool overturns_at_once = false;
   /// Its signs are those of the accident itself, so they count even after control is lost.
   bool counts_aftermath = false;
   /// Whether `effect`, which is of this kind, only follows from `cause`. Null if it never does.
@@ -33,6 +35,11 @@ struct Candidate {
   double end = 0;            ///< When its last sign ended.
   bool is_indirect = false;  ///< Only the estimator points to it.
   bool is_harmless = false;  ///< The aircraft flew on as if it were not there.
+  /// The autopilot could no longer trust or do something. Any other candidate is only a warning,
+  /// unless it is found to have had a consequence.
+  bool is_severe = false;
+  /// It rests on where one log ends, which a joined log may explain.
+  bool rests_on_ending = false;
 
   /// How much later than `other` it began. Signs are read from means and hold times, so even an
   /// effect may seem to come a little before its cause.
@@ -42,7 +49,19 @@ struct Candidate {
 /// Whether `cause` explains the estimator's doubts, which are all that `effect` rests on.
 bool is_estimator_effect_of(const Candidate& effect, const Candidate& cause);
 
-/// Collects every subject's candidates, drops those that another explains, and ranks the rest.
-std::vector<Cause> find_ranked_causes(const Assessment& assessment, Subjects subjects);
+/// Whether a candidate could have led to a loss of control or an impact at `time`.
+bool can_explain(const Candidate& candidate, double time, const FlightOutcome& outcome);
+
+/// Every subject's candidates, as they come.
+std::vector<Candidate> find_candidates(const Assessment& assessment, Subjects subjects);
+
+struct Diagnosis {
+  std::vector<Cause> causes;
+  std::vector<Cause> warnings;
+};
+
+/// Drops the candidates that another explains, tells causes from warnings, and ranks the causes.
+Diagnosis diagnose(const Assessment& assessment, Subjects subjects,
+                   std::vector<Candidate> candidates);
 
 }  // namespace mavloom::analysis

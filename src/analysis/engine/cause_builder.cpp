@@ -5,15 +5,12 @@
 #include <algorithm>
 
 namespace mavloom::analysis {
-namespace {
 
 Argument argument_from_alert(const Alert& alert) {
   return {fmt::format("The autopilot reported \"{}\" at {:.1f} s", alert.text, alert.time()),
           std::string(report_rule_id),
           {alert.evidence}};
 }
-
-}  // namespace
 
 CauseBuilder::CauseBuilder(const Assessment& assessment, const CauseDefinition& definition,
                            std::string summary)
@@ -38,12 +35,14 @@ void CauseBuilder::add(Span span, double lead_s, bool is_confirmed, Argument arg
     cause.onset_uncertainty = lead_s;
   }
   candidate.end = std::max(candidate.end, span.end);
+  candidate.is_severe = true;
   if (is_confirmed) cause.confidence = Confidence::likely;
   cause.supporting.push_back(std::move(argument));
 }
 
-Argument CauseBuilder::argument_from(RuleKey key, const Excursion& excursion) const {
-  const RuleEvaluation& evaluation = assessment_.of(key);
+Argument argument_from_excursion(const Assessment& assessment, RuleKey key,
+                                 const Excursion& excursion) {
+  const RuleEvaluation& evaluation = assessment.of(key);
   const RuleResult& result = evaluation.result;
   std::string text = fmt::format("{} {} {:.1f} s", result.title, result.hold > 0 ? "from" : "at",
                                  excursion.span.begin);
@@ -61,7 +60,9 @@ bool CauseBuilder::add_rule(RuleKey key, const Filter& filter) {
   bool is_found = false;
   for (const Excursion& excursion : assessment_.of(key).excursions) {
     if (!counts(excursion.span) || (filter && !filter(excursion))) continue;
-    if (!is_found) add(excursion.span, excursion.lead_s, false, argument_from(key, excursion));
+    if (!is_found)
+      add(excursion.span, excursion.lead_s, false,
+          argument_from_excursion(assessment_, key, excursion));
     is_found = true;
     candidate.end = std::max(candidate.end, excursion.span.end);
     if (excursion.is_confirmed) candidate.cause.confidence = Confidence::likely;
@@ -69,12 +70,31 @@ bool CauseBuilder::add_rule(RuleKey key, const Filter& filter) {
   return is_found;
 }
 
-bool CauseBuilder::add_reports(AlertTopic topic) {
+bool CauseBuilder::add_mild_rule(RuleKey key, const Filter& filter) {
+  if (candidate.is_severe) {
+    corroborate(key);
+    return false;
+  }
+  const bool is_found = add_rule(key, filter);
+  candidate.is_severe = false;
+  return is_found;
+}
+
+bool CauseBuilder::add_reports(AlertTopic topic) { return add_alerts(topic, false); }
+
+void CauseBuilder::add_remarks(AlertTopic topic) {
+  if (candidate.is_severe) return corroborate(topic);
+  add_alerts(topic, true);
+  candidate.is_severe = false;
+}
+
+bool CauseBuilder::add_alerts(AlertTopic topic, bool are_remarks) {
   constexpr double report_delay_s = 1;  // An autopilot waits at least this long to be sure.
   bool is_found = false;
   for (const Alert* alert : flight_.alerts_about(topic)) {
     const Span moment{alert->time(), alert->time()};
-    if (!counts(moment)) continue;
+    if (!counts(moment) || alert->time() < flight_.period.aloft().begin) continue;
+    if (!are_remarks && alert->gravity == Gravity::remark) continue;
     if (!is_found) add(moment, report_delay_s, true, argument_from_alert(*alert));
     is_found = true;
     candidate.end = std::max(candidate.end, alert->time());
@@ -92,7 +112,7 @@ void CauseBuilder::corroborate(RuleKey key) {
   for (const Excursion& excursion : assessment_.of(key).excursions) {
     if (excursion.span.end < onset() || excursion.span.begin > candidate.end + max_delay_s)
       continue;
-    supporting.push_back(argument_from(key, excursion));
+    supporting.push_back(argument_from_excursion(assessment_, key, excursion));
     return;
   }
 }
@@ -100,7 +120,10 @@ void CauseBuilder::corroborate(RuleKey key) {
 void CauseBuilder::corroborate(AlertTopic topic) {
   for (const Alert* alert : flight_.alerts_about(topic)) {
     if (!has_signs() || alert->time() < onset()) continue;
-    candidate.cause.supporting.push_back(argument_from_alert(*alert));
+    Argument argument = argument_from_alert(*alert);
+    std::vector<Argument>& supporting = candidate.cause.supporting;
+    if (std::ranges::count(supporting, argument.text, &Argument::text) == 0)
+      supporting.push_back(std::move(argument));
     return;
   }
 }
@@ -131,9 +154,11 @@ void CauseBuilder::backdate(SignalKey key, double level, double max_lapse_s) {
   const double lead = first->index == 0 ? 0 : first->time - before.time(first->index - 1);
   // This replaces the "first sign" of an earlier call, which is the argument without a rule.
   std::erase_if(candidate.cause.supporting, [](const Argument& each) { return each.rule.empty(); });
+  const bool was_severe = candidate.is_severe;
   add({first->time, onset()}, lead, false,
       {fmt::format("The first sign of it is at {:.1f} s", first->time), "",
        signal->quote_with_inputs(count_before(signal->points, takeoff) + first->index)});
+  candidate.is_severe = was_severe;
 }
 
 void CauseBuilder::finish(std::vector<Candidate>& candidates) {

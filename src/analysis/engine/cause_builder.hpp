@@ -17,11 +17,17 @@ class CauseBuilder {
   CauseBuilder(const Assessment& assessment, const CauseDefinition& definition,
                std::string summary);
 
-  /// These add signs, and may move the onset. The first two return whether there was such a sign.
+  /// These add severe signs, and may move the onset. The first two return whether there was one.
+  /// Reports count if they are more than remarks, and come after the takeoff.
   bool add_rule(RuleKey key, const Filter& filter = {});
   bool add_reports(AlertTopic topic);
   /// The sign may have begun up to `lead_s` before `span`.
   void add(Span span, double lead_s, bool is_confirmed, Argument argument);
+
+  /// These add signs that are only out of bounds. Beside a severe sign they only support it, so
+  /// they come last.
+  bool add_mild_rule(RuleKey key, const Filter& filter = {});
+  void add_remarks(AlertTopic topic);
 
   /// These support the signs that are already there, and do not move the onset.
   void corroborate(RuleKey key);
@@ -43,7 +49,7 @@ class CauseBuilder {
   Candidate candidate;
 
  private:
-  Argument argument_from(RuleKey key, const Excursion& excursion) const;
+  bool add_alerts(AlertTopic topic, bool are_remarks);
 
   const Assessment& assessment_;
   const FlightSignals& flight_;
@@ -51,6 +57,10 @@ class CauseBuilder {
 
 /// An argument that rests on a rule, but has words of its own.
 Argument argument_for(RuleKey key, std::string text, std::vector<Evidence> evidence);
+
+Argument argument_from_alert(const Alert& alert);
+Argument argument_from_excursion(const Assessment& assessment, RuleKey key,
+                                 const Excursion& excursion);
 
 /// A filter that leaves out what was wrong from the start.
 inline bool began_in_flight(const Excursion& excursion) { return excursion.follows_good; }

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/flight/session_data.hpp"
+#include "analysis/flight/regimes.hpp"
 
 namespace mavloom::analysis {
 
@@ -16,15 +16,24 @@ struct RuleScope {
   VehicleKinds kinds = VehicleKinds::all();
   std::string_view reason_for_others;
   bool needs_like_motors = false;  ///< It compares the commands of four or more motors.
+  std::optional<Regime> regime;    ///< A VTOL is judged only while it is in this one.
 };
 
 namespace scopes {
 inline constexpr RuleScope aircraft{VehicleKinds::all().except(surface_kinds),
                                     "it is for aircraft"};
-inline constexpr RuleScope rotorcraft{rotorcraft_kinds, "it is for rotorcraft"};
-inline constexpr RuleScope multicopters{{autopilot::VehicleKind::multicopter},
-                                        "it is for multicopters"};
-inline constexpr RuleScope like_motors{multicopters.kinds, multicopters.reason_for_others, true};
+inline constexpr RuleScope rotorcraft{hovering_kinds, "it is for rotorcraft", false, Regime::hover};
+inline constexpr RuleScope multicopters{
+    {autopilot::VehicleKind::multicopter, autopilot::VehicleKind::vtol},
+    "it is for multicopters",
+    false,
+    Regime::hover};
+inline constexpr RuleScope like_motors{multicopters.kinds, multicopters.reason_for_others, true,
+                                       Regime::hover};
+inline constexpr RuleScope planes{winged_kinds, "it is for planes", false, Regime::cruise};
+inline constexpr RuleScope winged{winged_kinds, planes.reason_for_others};
+inline constexpr RuleScope transitions{
+    {autopilot::VehicleKind::vtol}, "it is for VTOLs", false, Regime::transition};
 }  // namespace scopes
 
 /// Where the thresholds of more than one subject come from.
@@ -45,6 +54,9 @@ enum class FaultSide : std::uint8_t { above, below, flagged };
 inline constexpr double flag_threshold = 0.5;
 /// The `Rule::clear_share` of a signal that is made of means or baselines.
 inline constexpr double share_for_means = 0.8;
+
+/// The threshold of each rule on the time since a sensor's last new reading.
+inline constexpr double max_staleness_s = 3;
 
 /// The id of the rule that every report of the autopilot triggers. Arguments from reports name it.
 inline constexpr std::string_view report_rule_id = "autopilot.report";
@@ -75,6 +87,10 @@ struct Rule {
   std::vector<const Alert*> (*find_reports)(const FlightSignals& flight) = nullptr;
   /// The rule shows the loss of control itself, so only what follows the impact is a symptom.
   bool shows_loss_of_control = false;
+  /// If not empty: why the rule does not apply to a log without its signal. Many vehicles lack it.
+  std::string_view if_absent;
+  /// If not empty: what to do about a warning from this rule, in place of the check of its kind.
+  std::string_view check;
 
   constexpr std::string_view unit() const { return signal == nullptr ? "" : signal->unit; }
 };

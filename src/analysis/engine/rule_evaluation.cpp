@@ -1,6 +1,6 @@
 #include "analysis/engine/rule_evaluation.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -47,7 +47,7 @@ class RuleEvaluator {
     result_.reason = why_inapplicable();
     if (!result_.reason.empty()) {
       result_.state = RuleState::not_applicable;
-      return {std::move(result_), signal_, std::move(excursions_)};
+      return {std::move(result_), signal_};
     }
     std::string doubt = read_signal();
     if (!result_.findings.empty()) {
@@ -61,7 +61,8 @@ class RuleEvaluator {
     weigh_reports();
     if (result_.state != RuleState::unassessable) result_.needs.clear();
     result_.unassessed = complement(result_.assessed, period_.watched);
-    return {std::move(result_), signal_, std::move(excursions_)};
+    return {std::move(result_), signal_, std::move(points_), lacks_only_end_,
+            std::move(excursions_)};
   }
 
  private:
@@ -82,9 +83,31 @@ class RuleEvaluator {
     const std::string_view scope = why_out_of_scope(rule_.scope, flight_.session);
     if (!scope.empty()) return scope;
     if (period_.stayed_on_ground) return "it never left the ground";
+    if (signal_ == nullptr && !rule_.if_absent.empty()) return rule_.if_absent;
+    if (is_for_some_regimes() && flight_.regimes.spans_of(*rule_.scope.regime).empty())
+      return "it was never in that phase of flight";
     // A rule that takes its threshold from the log applies again once the user gives one.
     const bool lacks_only_limit = has_own_threshold_ && !rule_.threshold;
     return signal_ == nullptr || lacks_only_limit ? "" : signal_->inapplicable;
+  }
+
+  bool is_for_some_regimes() const { return rule_.scope.regime && flight_.session.is_vtol(); }
+
+  Points points_to_judge() const {
+    if (!is_for_some_regimes()) return signal_->points;
+    return transformed(signal_->points, [&](const Reading& each) {
+      if (flight_.regimes.is_in(*rule_.scope.regime, each.time)) return each.value;
+      return result_.is_lower_limit ? forever : -forever;
+    });
+  }
+
+  std::string own_messages_at_rate() const {
+    std::vector<std::string_view> messages = {signal_->source->origin.message};
+    for (const TimeSeries* input : signal_->inputs) {
+      const std::string& message = input->source->origin.message;
+      if (std::ranges::count(messages, message) == 0) messages.emplace_back(message);
+    }
+    return fmt::format("{} at {:.2g} Hz", fmt::join(messages, " and "), needed_rate());
   }
 
   // Returns why the signal does not clear the rule, or nothing if it does.
@@ -94,9 +117,14 @@ class RuleEvaluator {
       result_.needs = "a periodic signal, which only the other rules have";
       return "none was logged, but a report can be lost without trace";
     }
-    result_.needs =
-        session.recording.advice_for_signal(rule_.signal->logged_basis(), needed_rate());
-    if (signal_ == nullptr || signal_->points.empty()) return "the log does not have the signal";
+    if (signal_ == nullptr || signal_->points.empty()) {
+      const SignalDefinition& basis = rule_.signal->logged_basis();
+      result_.needs =
+          session.points(basis).empty()
+              ? session.recording.advice_for_signal(basis, needed_rate())
+              : "usable readings, from takeoff to landing, of all that it is computed from";
+      return "the log does not have the signal";
+    }
     if (rule_.scope.kinds != VehicleKinds::all() && !session.is_of_known_kind()) {
       result_.needs = session.recording.advice_for_vehicle;
       return "the kind of vehicle is not known";
@@ -107,19 +135,32 @@ class RuleEvaluator {
       return "the log does not give the threshold";
     }
     const Limit limit{*result_.threshold, result_.hold, result_.is_lower_limit};
-    excursions_ = find_excursions(signal_->points, limit, period_);
+    points_ = points_to_judge();
+    excursions_ = find_excursions(points_, limit, period_);
     const std::vector<Span> triggered = add_findings();
     if (!signal_->cannot_clear.empty() || session.report.clock == log::ClockKind::counted) {
       result_.assessed = triggered;
+      result_.needs = "another kind of log of the same flight";
       return std::string(signal_->cannot_clear.empty() ? "the log has no clock"
                                                        : signal_->cannot_clear);
     }
     std::string doubt = measure_cover(limit, triggered);
     if (!doubt.empty()) return doubt;
+    result_.needs = "a log that runs from takeoff to landing";
     if (period_.airborne.empty()) return "the log does not show whether it flew";
-    result_.needs += ", from takeoff to landing";
     if (!period_.start_is_seen) return "the log begins after the start of the flight";
+    lacks_only_end_ = !period_.end_is_seen && is_good_to_the_end(limit);
     return period_.end_is_seen ? "" : "the log ends before the flight does";
+  }
+
+  // A fault may just have begun in the last samples, or in place of them.
+  bool is_good_to_the_end(const Limit& limit) const {
+    constexpr double slack_s = 0.15;
+    if (points_.size() < 2) return false;
+    const Point last = points_.back();
+    const double interval = last.time - points_.time(points_.size() - 2);
+    return is_known(last.value) && !limit.is_past(last.value) &&
+           last.time + interval + slack_s >= period_.watched.end;
   }
 
   std::vector<Span> add_findings() {
@@ -144,7 +185,7 @@ class RuleEvaluator {
   std::string measure_cover(Limit limit, std::span<const Span> triggered) {
     limit.threshold *= rule_.clear_share;
     const Span watched = period_.watched;
-    const Points points = within(signal_->points, watched);
+    const Points points = within(points_, watched);
     std::vector<Span> blind;
     std::string doubt;
     double last_good = watched.begin;
@@ -189,13 +230,17 @@ class RuleEvaluator {
     constexpr double least_share_of_rate = 0.8;
     const std::string& message = signal_->source->origin.message;
     const double rate = static_cast<double>(points.size()) / period_.watched.length();
-    if (rate < least_share_of_rate * needed_rate())
+    if (rate < least_share_of_rate * needed_rate()) {
+      result_.needs = own_messages_at_rate();
       return fmt::format("{} came at {:.2g} Hz", message, rate);
+    }
+    result_.needs = "a log without that gap";
     if (doubtful == 0)
       return fmt::format("{} was missing or slow from {:.1f} to {:.1f} s", message, span.begin,
                          span.end);
     if (signal_->ignores_aerobatics &&
         any_holds(flight_.session.aerobatics, (span.begin + span.end) / 2)) {
+      result_.needs = "a flight in stabilised modes alone";
       return "it was flown in an aerobatic mode";
     }
     result_.needs = "readings further from the threshold, or another threshold";
@@ -205,10 +250,14 @@ class RuleEvaluator {
 
   // A report must not trigger a rule whose signal is clear: losing that one record would clear it.
   void weigh_reports() {
-    const std::vector<const Alert*> alerts = rule_.find_reports != nullptr
-                                                 ? rule_.find_reports(flight_)
-                                                 : flight_.alerts_about(rule_.topic);
+    std::vector<const Alert*> alerts = rule_.find_reports != nullptr
+                                           ? rule_.find_reports(flight_)
+                                           : flight_.alerts_about(rule_.topic);
+    // A remark on a topic is not the fault that the rule is about.
+    if (rule_.find_reports == nullptr && rule_.topic != AlertTopic::gps_glitch)
+      std::erase_if(alerts, [](const Alert* alert) { return alert->gravity == Gravity::remark; });
     if (alerts.empty() || result_.state == RuleState::triggered) return;
+    lacks_only_end_ = false;
     const bool was_clear = result_.state == RuleState::clear;
     result_.state = was_clear ? RuleState::unassessable : RuleState::triggered;
     result_.reason = fmt::format("reported: \"{}\"{}", alerts.front()->text,
@@ -234,7 +283,9 @@ class RuleEvaluator {
   const ArmedPeriod& period_;
   const FlightSignal* signal_;
   RuleResult result_;
+  Points points_;
   std::vector<Excursion> excursions_;
+  bool lacks_only_end_ = false;
   bool has_own_threshold_ = false;
 };
 

@@ -15,6 +15,10 @@ namespace mavloom::analysis {
 struct RuleEvaluation {
   RuleResult result;
   const FlightSignal* signal = nullptr;  ///< Null if the flight lacks it.
+  /// The signal's points as they were judged: good wherever a VTOL was in another regime.
+  Points judged;
+  /// It would be clear, but that the records end before the flight does.
+  bool lacks_only_end = false;
   /// Also those that are not confirmed, which trigger nothing but may hint at a cause.
   std::vector<Excursion> excursions;
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <optional>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "analysis/engine/rule.hpp"
@@ -14,6 +16,10 @@ struct FlightOutcome;
 /// One part of an aircraft that can go wrong, with its signals, rules and causes. The engine runs
 /// each step for every subject before it takes the next step. A step that is null is skipped.
 struct Subject {
+  /// For a sentence that lists what was not examined: "the compass". Empty if it is no such part.
+  std::string_view name;
+  /// If set, a triggered rule that no cause rests on becomes a warning of this kind.
+  std::optional<CauseKind> warns_of;
   /// The signals that `add_signals` may add to a flight.
   std::span<const SignalDefinition* const> signal_list;
   /// In the order of the report.

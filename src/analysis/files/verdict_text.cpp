@@ -23,6 +23,21 @@ class VerdictLines {
     text += base::printable(fmt::format(format, std::forward<Values>(values)...)) + '\n';
   }
 
+  // It breaks the lines between words.
+  void paragraph(std::string_view first_indent, std::string_view indent, std::string_view words) {
+    std::string row(first_indent);
+    bool is_empty = true;
+    for (const std::string_view word : base::split(words, ' ')) {
+      if (!is_empty && row.size() + word.size() >= verdict_width)
+        line("{}", std::exchange(row, indent));
+      else if (!is_empty)
+        row += ' ';
+      row += word;
+      is_empty = false;
+    }
+    line("{}", row);
+  }
+
   void list(const std::vector<std::string_view>& words) {
     std::string row;
     for (const std::string_view word : words) {
@@ -64,17 +79,44 @@ bool was_judged(const Flight& flight) {
   return count_in_state(flight, RuleState::not_applicable) < std::ssize(flight.rules);
 }
 
+void add_argument_lines(VerdictLines& lines, const Report& report, const Cause& cause) {
+  for (const auto& each : cause.supporting)
+    lines.line("  + {}{}", each.text, byte_place(report, each.evidence));
+  for (const auto& each : cause.against)
+    lines.line("  - {}{}", each.text, byte_place(report, each.evidence));
+}
+
 void add_cause_lines(VerdictLines& lines, const Report& report, const Flight& flight) {
   if (flight.causes.empty()) lines.line("No cause found in what could be assessed.");
   for (const Cause& cause : flight.causes) {
     lines.line("Cause {}: {}. {}.", &cause - flight.causes.data() + 1, cause_label(cause),
                cause.summary);
-    for (const auto& each : cause.supporting)
-      lines.line("  + {}{}", each.text, byte_place(report, each.evidence));
-    for (const auto& each : cause.against)
-      lines.line("  - {}{}", each.text, byte_place(report, each.evidence));
+    add_argument_lines(lines, report, cause);
     if (cause.ties_with_next) lines.line("  Its onset and the next one's are too close to order.");
   }
+}
+
+void add_warning_lines(VerdictLines& lines, const Report& report, const Flight& flight) {
+  if (!flight.warnings.empty()) lines.text += '\n';
+  for (const Cause& warning : flight.warnings) {
+    lines.line("Warning: {}. {}.", name_of(warning.kind), warning.summary);
+    add_argument_lines(lines, report, warning);
+  }
+}
+
+void add_closing_lines(VerdictLines& lines, const Flight& flight) {
+  std::vector<std::string_view> checks;
+  for (const std::vector<Cause>* list : {&flight.causes, &flight.warnings}) {
+    for (const Cause& each : *list) {
+      if (std::ranges::count(checks, each.check) == 0) checks.emplace_back(each.check);
+    }
+  }
+  if (!checks.empty() || !flight.not_examined.empty()) lines.text += '\n';
+  if (!flight.not_examined.empty())
+    lines.paragraph("", "  ",
+                    fmt::format("Not examined: {}.", fmt::join(flight.not_examined, "; ")));
+  if (!checks.empty()) lines.line("What to check:");
+  for (const std::string_view check : checks) lines.paragraph("  * ", "    ", check);
 }
 
 void add_rule_lines(VerdictLines& lines, const Flight& flight, const VerdictOptions& options) {
@@ -109,13 +151,14 @@ void add_flight_lines(VerdictLines& lines, const Report& report, std::size_t ind
              session.firmware.empty() ? "" : ", " + session.firmware, flight.armed.begin,
              flight.armed.end,
              session.clock == log::ClockKind::boot ? "after boot" : "into the log");
-  if (!was_judged(flight)) return lines.line("It never left the ground.");
-  if (!flight.flew) lines.line("The log does not show whether it flew.");
-  if (flight.flew && !flight.start_is_seen)
-    lines.line("The log begins after the start of the flight.");
-  if (flight.flew && !flight.end_is_seen) lines.line("The log ends before the flight does.");
-  add_cause_lines(lines, report, flight);
-  add_rule_lines(lines, flight, options);
+  lines.paragraph("", "", flight.story);
+  if (was_judged(flight)) {
+    lines.text += '\n';
+    add_cause_lines(lines, report, flight);
+  }
+  add_warning_lines(lines, report, flight);
+  if (was_judged(flight)) add_rule_lines(lines, flight, options);
+  add_closing_lines(lines, flight);
 }
 
 }  // namespace
@@ -144,6 +187,8 @@ std::string verdict_lines(const Report& report) {
     for (const Cause& cause : flight.causes) causes.push_back(cause_label(cause));
     if (causes.empty()) causes.emplace_back("no cause found");
     if (flight.flew && !flight.end_is_seen) causes.back() += " (the log ends first)";
+    if (const std::size_t count = flight.warnings.size(); count > 0)
+      causes.back() += fmt::format("; {} warning{}", count, count == 1 ? "" : "s");
     lines.line("{}: flight {}, {:.0f} s: {}", name, &flight - report.flights.data() + 1,
                flight.armed.length(),
                was_judged(flight)

@@ -2,18 +2,12 @@
 
 #include <algorithm>
 
+#include "analysis/flight/airborne.hpp"
 #include "analysis/flight/signals.hpp"
 #include "mavloom/analysis/analyze.hpp"
 
-// A session is first cut at its armings and disarmings. The time in the air is then taken from the
-// best witness that the log has: the autopilot's own land detector, else the throttle together with
-// the height, else the height alone.
-
 namespace mavloom::analysis {
 namespace {
-
-bool is_above_idle(double throttle) { return throttle >= idle_throttle_percent; }
-bool is_raised(double flag) { return flag > 0; }
 
 struct ArmedState {
   double time = 0;
@@ -45,167 +39,44 @@ std::vector<ArmedState> armed_states(const SessionData& session) {
   return states;
 }
 
-// Fills in all but the armed time of a period.
-class AirborneFinder {
- public:
-  AirborneFinder(const SessionData& session, ArmedPeriod& period)
-      : session_(session),
-        period_(period),
-        height_(session.points(signals::height)),
-        throttle_(within(session.points(signals::throttle), period.watched)),
-        reports_(within(session.find(signals::flying) != nullptr ? session.points(signals::flying)
-                                                                 : session.liftoff_events,
-                        period.watched)) {}
+// Old firmware logs no disarming, and nothing while disarmed. The next arming then bears the time
+// of the last record before that pause.
+bool is_second_arming(const ArmedState& state, const ArmedPeriod& period) {
+  constexpr double repeat_interval_s = 1.5;  // Newer firmware logs each arming twice.
+  return state.is_event && state.value > 0 && state.time > period.armed.begin + repeat_interval_s;
+}
 
-  void complete() {
-    constexpr double shortest_hop_s = 3;  // A gap in the heights this long could hide a flight.
-    if (session_.stays_on_surface()) {
-      period_.airborne = {period_.armed};
-      return;
-    }
-    find_start();
-    if (first_where(reports_, is_raised)) {
-      take_reported_flight();
-    } else if (throttle_.empty()) {
-      add_if_it_rose(period_.watched);
-    } else {
-      infer_flight_from_throttle();
-    }
-    find_end();
-    find_touchdown();
-    period_.stayed_on_ground = period_.airborne.empty() && period_.start_is_seen &&
-                               longest_gap(height_, period_.armed) < shortest_hop_s;
-  }
+void skip_pause_after_arming(const SessionData& session, ArmedPeriod& period) {
+  constexpr double min_pause_s = 2;
+  const Points later = within(session.points(signals::throttle),
+                              {period.armed.begin + time_rounding_s, period.armed.end});
+  // The last few records before the pause may follow the event.
+  const std::size_t first = count_before(later, period.armed.begin + min_pause_s / 4);
+  if (first == later.size() || later.time(first) < period.armed.begin + min_pause_s) return;
+  if (!is_above_idle(later.value(first)))
+    period.armed.begin = period.watched.begin = later.time(first);
+}
 
- private:
-  double height_about(double time) const {
-    constexpr double before_s = 2;
-    constexpr double after_s = 0.3;
-    return median_of(within(height_, {time - before_s, time + after_s}));
-  }
-
-  // The time before the throttle first rose need not be watched.
-  void find_start() {
-    constexpr double max_drift_on_ground_m = 5;
-    constexpr double max_report_delay_s = 2;
-    Span& watched = period_.watched;
-    const auto rise = first_where(throttle_, is_above_idle);
-    const auto idle = last_where(rise ? throttle_.slice(0, rise->index) : throttle_, is_known);
-    const auto liftoff = first_where(reports_, is_raised);
-    if (idle) {
-      const double time = std::min(idle->time, liftoff ? liftoff->time : forever);
-      const double before = period_.start_is_seen ? height_about(watched.begin) : 0;
-      const double height = height_about(time);
-      if (std::abs(height) < max_drift_on_ground_m ||
-          std::abs(height - before) < max_drift_on_ground_m) {
-        period_.start_is_seen = true;
-        if (rise) watched.begin = std::max(watched.begin, time);
-      }
-    }
-    const auto first_report = first_where(reports_, is_known);
-    if (first_report && first_report->value == 0 &&
-        first_report->time < watched.begin + max_report_delay_s) {
-      period_.start_is_seen = true;
-    }
-    const double level = height_about(std::max(watched.begin, period_.armed.begin));
-    if (period_.start_is_seen && is_known(level)) period_.ground_level_m = level;
-  }
-
-  void take_reported_flight() {
-    bool is_up = false;
-    for (const Point report : reports_) {
-      if (!is_known(report.value)) continue;
-      if (report.value > 0 && !is_up)
-        period_.airborne.push_back({report.time, period_.watched.end});
-      if (report.value == 0 && is_up) period_.airborne.back().end = report.time;
-      is_up = report.value > 0;
-    }
-  }
-
-  // Each run of the throttle may be a flight. A short moment at idle does not end the run.
-  void infer_flight_from_throttle() {
-    constexpr double idle_to_end_run_s = 3;
-    double run_since = unknown_value;
-    double idle_since = unknown_value;
-    for (const Point throttle : throttle_) {
-      if (is_above_idle(throttle.value)) {
-        if (!is_known(run_since)) run_since = throttle.time;
-        idle_since = unknown_value;
-      } else if (is_known(run_since) && is_known(throttle.value)) {
-        if (!is_known(idle_since)) idle_since = throttle.time;
-        if (throttle.time - idle_since < idle_to_end_run_s) continue;
-        add_if_it_rose({run_since, idle_since});
-        run_since = unknown_value;
-      }
-    }
-    if (!is_known(run_since)) return;
-    add_if_it_rose({run_since, is_known(idle_since) ? idle_since : period_.watched.end});
-  }
-
-  void add_if_it_rose(Span run) {
-    constexpr double min_rotorcraft_rise_m = 1;
-    constexpr double min_plane_rise_m = 5;
-    constexpr double min_plane_speed_m_s = 5;
-    constexpr double max_height_before_liftoff_m = 0.2;
-    const Points heights = within(height_, run);
-    const double ground = period_.ground_level_m;
-    const double rise = session_.is_rotorcraft() ? min_rotorcraft_rise_m : min_plane_rise_m;
-    const auto is_up = [&](double height) { return height > ground + rise; };
-
-    // A plane that stands still is not flying, however far its barometer has drifted.
-    const Points speeds =
-        session_.is_rotorcraft() ? Points() : within(session_.points(signals::ground_speed), run);
-    const auto moving =
-        first_where(speeds, [](double speed) { return speed > min_plane_speed_m_s; });
-    if (!moving && first_where(speeds, [](double speed) { return speed > 0; })) return;
-    if (moving && moving->index > 0) run.begin = speeds.time(moving->index - 1);
-
-    const auto risen = first_where(within(heights, run), is_up);
-    if (!risen) return;
-    const Points before_rise = heights.slice(0, count_before(heights, run.begin) + risen->index);
-    const auto low = last_where(
-        before_rise, [&](double height) { return height <= ground + max_height_before_liftoff_m; });
-    if (low) run.begin = std::max(run.begin, low->time);
-    if (throttle_.empty()) {
-      const auto last_up = last_where(heights, is_up);
-      if (last_up->index != last_where(heights, is_known)->index) run.end = last_up->time;
-    }
-    period_.airborne.push_back(run);
-  }
-
-  // Records that end while it is armed can still show that the flight was over.
-  void find_end() {
-    constexpr double min_time_landed_s = 0.5;
-    if (period_.is_disarmed || period_.airborne.empty()) return;
-    const bool is_low =
-        height_about(period_.watched.end) < period_.ground_level_m + max_ground_height_m;
-    const bool has_report = last_where(reports_, is_known).has_value();
-    const auto throttle = last_where(throttle_, is_known);
-    const bool is_idle = throttle && !is_above_idle(throttle->value);
-    const bool has_landed = period_.airborne.back().end < period_.watched.end - min_time_landed_s;
-    period_.end_is_seen = has_landed && (has_report ? !throttle || is_idle : is_idle && is_low);
-  }
-
-  void find_touchdown() {
-    constexpr double min_descent_m = 4;
-    constexpr double max_movement_on_ground_m = 1.5;
-    if (period_.airborne.empty()) return;
-    const Points heights = within(height_, period_.airborne.back());
-    const auto last = last_where(heights, is_known);
-    if (!last || highest_of(heights) < last->value + min_descent_m) return;
-    if (!period_.end_is_seen && last->value > period_.ground_level_m + max_ground_height_m) return;
-    const auto last_away = last_where(heights, [&](double height) {
-      return std::abs(height - last->value) > max_movement_on_ground_m;
-    });
-    if (last_away) period_.touchdown = heights.time(last_away->index + 1);
-  }
-
-  const SessionData& session_;
-  ArmedPeriod& period_;
-  Points height_;
-  Points throttle_;
-  Points reports_;  // The autopilot's own word on whether it flies.
-};
+// The autopilot's word on being armed is wrong if another controller drives the motors. They then
+// shake the airframe, and the barometer shows it rise.
+void extend_while_powered(const SessionData& session, ArmedPeriod& period, double next_arming) {
+  constexpr double min_shaking_m_s2 = 1.5;
+  constexpr double max_start_delay_s = 3;
+  constexpr double min_rise_m = 2.5;
+  const double disarmed = period.armed.end;
+  const Points later = within(session.points(signals::vibration), {disarmed, next_arming});
+  const auto start = first_where(later, [](double value) { return value > min_shaking_m_s2; });
+  if (!start || start->time > disarmed + max_start_delay_s) return;
+  const auto stop = first_where(later.slice(start->index, later.size()),
+                                [](double value) { return value < min_shaking_m_s2; });
+  if (!stop) return;
+  const Points heights = session.points(signals::barometer_height);
+  const Span powered{start->time, stop->time};
+  const double ground = mean_in(heights, {disarmed - 1, disarmed});
+  if (!(median_of(within(heights, powered)) > ground + min_rise_m)) return;
+  period.armed.end = period.watched.end = powered.end;
+  period.airborne = {powered};
+}
 
 }  // namespace
 
@@ -216,6 +87,12 @@ std::vector<ArmedPeriod> find_armed_periods(const SessionData& session) {
   bool is_armed = false;
   for (const ArmedState& state : armed_states(session)) {
     if (!is_known(state.value)) continue;
+    if (is_armed && (state.value == 0 || is_second_arming(state, periods.back()))) {
+      ArmedPeriod& period = periods.back();
+      period.armed.end = period.watched.end = state.time;
+      period.end_is_seen = period.is_disarmed = true;
+      is_armed = false;
+    }
     if (state.value > 0 && !is_armed) {
       const double earliest =
           state.is_event ? state.time : last_disarmed.value_or(std::min(whole.begin, state.time));
@@ -223,16 +100,20 @@ std::vector<ArmedPeriod> find_armed_periods(const SessionData& session) {
       periods.push_back({.armed = {state.time, end},
                          .watched = {earliest, end},
                          .start_is_seen = state.is_event || last_disarmed.has_value()});
-    } else if (state.value == 0 && is_armed) {
-      ArmedPeriod& period = periods.back();
-      period.armed.end = period.watched.end = state.time;
-      period.end_is_seen = period.is_disarmed = true;
     }
     is_armed = state.value > 0;
     if (!is_armed) last_disarmed = state.time;
   }
   if (periods.size() > max_flights) return periods;
-  for (ArmedPeriod& period : periods) AirborneFinder(session, period).complete();
+  for (std::size_t i = 0; i < periods.size(); ++i) {
+    ArmedPeriod& period = periods[i];
+    if (session.is_rotorcraft() && !session.recording.is_received) {
+      skip_pause_after_arming(session, period);
+      extend_while_powered(session, period,
+                           i + 1 < periods.size() ? periods[i + 1].armed.begin : whole.end);
+    }
+    find_time_in_air(session, period);
+  }
   return periods;
 }
 

@@ -34,6 +34,7 @@ struct ArmedPeriod {
 
 /// A rotorcraft's motors only idle below this throttle.
 inline constexpr double idle_throttle_percent = 10;
+inline bool is_above_idle(double throttle) { return throttle >= idle_throttle_percent; }
 /// A vehicle that reads no more than this above its ground level may be on the ground.
 inline constexpr double max_ground_height_m = 3;
 

@@ -1,6 +1,7 @@
 #include "analysis/flight/flight_signals.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 namespace mavloom::analysis {
 namespace {
@@ -31,7 +32,8 @@ FlightSignals::FlightSignals(const SessionData& of_session, const ArmedPeriod& o
     : session(of_session),
       period(of_period),
       window{std::min(period.armed.begin, period.watched.begin) - window_margin_s,
-             period.watched.end + window_margin_s} {}
+             period.watched.end + window_margin_s},
+      regimes(session, window) {}
 
 std::vector<const TimeSeries*> FlightSignals::inputs(std::initializer_list<SignalKey> keys) const {
   std::vector<const TimeSeries*> found;
@@ -47,6 +49,30 @@ FlightSignal* FlightSignals::add(SignalKey key, const TimeSeries* series) {
   signal.points = within(series->points, window);
   signal.source = series->source;
   return &signal;
+}
+
+Points FlightSignals::few_of(const Points& points) {
+  constexpr double interval_s = 0.29;
+  const auto same = std::ranges::find_if(thinned_, [&](const std::pair<Points, Points>& each) {
+    return each.first.times().data() == points.times().data() &&
+           each.first.values().data() == points.values().data() &&
+           each.first.size() == points.size();
+  });
+  return same != thinned_.end() ? same->second
+                                : thinned_.emplace_back(points, thinned(points, interval_s)).second;
+}
+
+FlightSignal* FlightSignals::add_worst_standby(SignalKey key, const SignalDefinition& logged,
+                                               double (*badness)(const Points& points)) {
+  const TimeSeries* worst = nullptr;
+  double most = -forever;
+  for (const int instance : session.instances_of(logged)) {
+    const TimeSeries* series = session.find({logged, instance});
+    const double value =
+        instance == 0 ? unknown_value : badness(within(series->points, period.aloft()));
+    if (value > most) std::tie(worst, most) = std::pair(series, value);
+  }
+  return add(key, worst);
 }
 
 const FlightSignal* FlightSignals::find(SignalKey key) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <forward_list>
 #include <initializer_list>
 #include <map>
 #include <optional>
@@ -7,6 +8,7 @@
 #include <vector>
 
 #include "analysis/flight/armed_period.hpp"
+#include "analysis/flight/regimes.hpp"
 
 namespace mavloom::analysis {
 
@@ -23,7 +25,8 @@ struct FlightSignal : TimeSeries {
   std::string_view inapplicable;
   /// Its values are unknown in aerobatic modes, where any attitude may be intended.
   bool ignores_aerobatics = false;
-  int motor = 0;  ///< For a signal that singles out one motor: which, from 0.
+  bool is_standby = false;  ///< It is from a sensor that the vehicle did not fly by.
+  int motor = 0;            ///< For a signal that singles out one motor: which, from 0.
 
   /// The logged values behind a point: its own, and the nearest of each input.
   std::vector<Evidence> quote_with_inputs(std::size_t index) const;
@@ -53,6 +56,20 @@ class FlightSignals {
     return signal;
   }
 
+  /// The same for a signal that changes slowly, which needs only a few records a second.
+  template <class Compute>
+  FlightSignal* derive_slow(SignalKey key, const TimeSeries* basis, Compute compute) {
+    FlightSignal* signal = add(key, basis);
+    if (signal != nullptr) signal->points = transformed(few_of(signal->points), std::move(compute));
+    return signal;
+  }
+
+  /// Keeps a series that is only an input of others, for as long as these signals.
+  const TimeSeries* keep(TimeSeries series) { return &kept_.emplace_front(std::move(series)); }
+  /// Adds the instance of `logged`, other than the one in use, for which `badness` gives the most.
+  FlightSignal* add_worst_standby(SignalKey key, const SignalDefinition& logged,
+                                  double (*badness)(const Points& points));
+
   /// Null, or no points, if the signal was not added.
   const FlightSignal* find(SignalKey key) const;
   Points points(SignalKey key) const;
@@ -68,9 +85,15 @@ class FlightSignals {
   const SessionData& session;
   const ArmedPeriod& period;
   const Span window;  ///< The armed and watched time, with a margin.
+  const Regimes regimes;
 
  private:
+  Points few_of(const Points& points);
+
   std::map<SignalKey, FlightSignal> added_;
+  std::forward_list<TimeSeries> kept_;
+  // All that are derived from one signal share the records that were chosen from it.
+  std::vector<std::pair<Points, Points>> thinned_;
 };
 
 }  // namespace mavloom::analysis

@@ -8,11 +8,21 @@
 namespace mavloom::analysis {
 namespace {
 
+void add_regime_phases(const Regimes& regimes, Span hop, std::vector<Phase>& layers) {
+  for (const auto& [regime, kind] : {std::pair(Regime::hover, PhaseKind::hover),
+                                     {Regime::transition, PhaseKind::transition},
+                                     {Regime::cruise, PhaseKind::cruise}}) {
+    for (const Span& span : regimes.spans_of(regime))
+      layers.push_back({kind, {std::max(span.begin, hop.begin), std::min(span.end, hop.end)}});
+  }
+}
+
 // Adds one time in the air, and then its takeoff and landing.
 void add_hop_phases(const FlightSignals& flight, Span hop, std::vector<Phase>& layers) {
   constexpr double near_ground_m = 2;
   const ArmedPeriod& period = flight.period;
   layers.push_back({PhaseKind::airborne, hop});
+  if (flight.session.is_vtol()) add_regime_phases(flight.regimes, hop, layers);
   const Points heights = within(flight.logged(signals::height), hop);
   const auto clear = first_where(
       heights, [&](double height) { return height > period.ground_level_m + near_ground_m; });

@@ -16,6 +16,17 @@ struct FlightOutcome {
   std::optional<double> impact;
   /// The beginning of the loss of control from which it did not fly on.
   std::optional<double> accident;
+  /// The accident began at the ground, and was no impact.
+  bool is_tip_over = false;
+  /// It was out of control, and then flew on.
+  bool has_recovered = false;
+  std::optional<double> failsafe;  ///< When the first one in flight began.
+  std::optional<double>
+      forced_landing;  ///< When it reached the ground that it could not keep away from.
+  /// The records end before the flight does, but as it hits the ground or is about to.
+  bool ends_in_crash = false;
+  /// They end in the air, and not in a crash.
+  bool log_stops = false;
 
   /// Whether something that lasts for `span` only follows a loss of control or an impact.
   bool is_aftermath(Span span) const;

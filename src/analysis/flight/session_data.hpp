@@ -4,59 +4,20 @@
 #include <functional>
 #include <initializer_list>
 #include <map>
+#include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "analysis/flight/alert.hpp"
+#include "analysis/flight/motor_outputs.hpp"
 #include "analysis/flight/signal_definition.hpp"
 #include "analysis/flight/time_series.hpp"
 #include "analysis/flight/vehicle_kinds.hpp"
 
 namespace mavloom::analysis {
-
-/// What an autopilot's text, error or event is about.
-/// Reports of the same moment are listed in this order.
-enum class AlertTopic : std::uint8_t {
-  none,
-  rc,
-  link,
-  battery,
-  gps_loss,
-  other_failsafe,
-  gps_glitch,
-  estimator,
-  compass,
-  vibration,
-  thrust,
-  crash,
-};
-
-/// A fault that the autopilot itself reported.
-struct Alert {
-  AlertTopic topic = AlertTopic::none;
-  std::string text;
-  Evidence evidence;
-
-  double time() const { return evidence.time; }
-};
-
-/// The commands of a multicopter's motors, in microseconds. All come from the same records.
-struct MotorOutputs {
-  std::vector<TimeSeries> commands;  ///< Motor 1 comes first.
-  /// The next three hold ArduCopter's defaults unless the log has its parameters.
-  double floor_us = 1150;
-  double ceiling_us = 1950;
-  double expo = 0.65;  ///< The share of thrust that goes with the square of the command.
-  bool has_known_limits = false;
-
-  /// The first motor's points, with a source that quotes every motor. There must be commands.
-  TimeSeries all_together() const;
-  double middle_us() const { return (floor_us + ceiling_us) / 2; }
-  /// The share of full thrust that a command asks for, from 0 to 1.
-  double thrust(double command_us) const;
-  double mean_thrust(std::size_t index) const;
-};
 
 /// How a session was recorded, in terms that name no format.
 struct Recording {
@@ -68,8 +29,10 @@ struct Recording {
   double continues_for_s = 0;
   /// The recording holds other systems too, such as the ground station or a radio.
   bool has_other_senders = false;
+  /// The records go on past this session's end, in the log that it was cut from or on a new clock.
+  bool goes_on_elsewhere = false;
 
-  /// Tells the user what to record, and how often, to get a logged signal at a rate.
+  /// Tells the user what would give a logged signal that the session lacks, at a rate.
   std::function<std::string(const SignalDefinition& signal, double rate_hz)> advice_for_signal;
   /// These tell the user what would give the kind of vehicle, and the parameters.
   std::string_view advice_for_vehicle;
@@ -84,15 +47,24 @@ struct SessionData {
   std::map<SignalKey, TimeSeries> logged;
   MotorOutputs motors;
   std::vector<Alert> alerts;  ///< In time order.
+  std::vector<Hazard> hazards;
+  std::set<int>
+      imus_in_use;  ///< The instances of `signals::vibration` that it flew by at any time.
   /// Some logs record only the changes of these two states: 1 is armed or off the ground.
   Points arming_events;
   Points liftoff_events;
+  /// Of the parameters that were changed after the last arming.
+  std::map<std::string, double, std::less<>> values_when_armed;
+  std::vector<Span>
+      manual_throttle;           ///< The times in modes in which the autopilot holds no height.
   std::vector<Span> aerobatics;  ///< The times in modes that put no bound on the attitude.
 
   /// The first record of the next boot, if one follows within a minute.
   std::optional<Evidence> reboot;
   /// When the records of the joined log end, if there is one.
   std::optional<double> joined_end;
+  /// The joined log as it is alone.
+  std::shared_ptr<const SessionData> joined;
   /// For each sender of another system, the offsets of its heartbeats among this session's
   /// received records.
   std::vector<std::vector<std::uint64_t>> station_heartbeats;
@@ -102,12 +74,15 @@ struct SessionData {
   Points points(SignalKey key) const;
   /// The instances of a signal that the log has, in rising order.
   std::vector<int> instances_of(const SignalDefinition& signal) const;
-  /// The value of the first of these parameters that the log has, or NaN.
+  /// The value of the first of these parameters that the log has, as it was armed, or NaN.
   double parameter(std::initializer_list<std::string_view> names) const;
 
   bool is_px4() const { return report.autopilot == autopilot::Family::px4; }
   bool is_of_known_kind() const { return report.vehicle != autopilot::VehicleKind::unknown; }
   bool is_rotorcraft() const { return rotorcraft_kinds.contains(report.vehicle); }
+  bool is_vtol() const { return report.vehicle == autopilot::VehicleKind::vtol; }
+  bool can_hover() const { return hovering_kinds.contains(report.vehicle); }
+  bool has_wings() const { return winged_kinds.contains(report.vehicle); }
   bool stays_on_surface() const { return surface_kinds.contains(report.vehicle); }
 };
 

@@ -40,6 +40,11 @@ class VehicleKinds {
 
 inline constexpr VehicleKinds rotorcraft_kinds{autopilot::VehicleKind::multicopter,
                                                autopilot::VehicleKind::helicopter};
+inline constexpr VehicleKinds hovering_kinds{autopilot::VehicleKind::multicopter,
+                                             autopilot::VehicleKind::helicopter,
+                                             autopilot::VehicleKind::vtol};
+inline constexpr VehicleKinds winged_kinds{autopilot::VehicleKind::plane,
+                                           autopilot::VehicleKind::vtol};
 /// These never take off: they are under way for as long as they are armed.
 inline constexpr VehicleKinds surface_kinds{autopilot::VehicleKind::rover,
                                             autopilot::VehicleKind::submarine};

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "analysis/input/motors/layout.hpp"
 #include "mavloom/autopilot/family.hpp"
 
 namespace mavloom::analysis {
@@ -27,6 +28,27 @@ std::optional<autopilot::Airframe> copter_frame(const SessionData& session) {
     if (const auto frame = autopilot::copter_airframe_in_text(notice.text)) return frame;
   }
   return std::nullopt;
+}
+
+bool has_lift_rotors(const SessionRecords& records, const SessionData& session, msg::MavType type) {
+  // A quadplane claims a VTOL's type or a multicopter's, if not a plane's.
+  if (type != msg::MavType::fixed_wing && type != msg::MavType::generic) return true;
+  if (session.parameter({"Q_ENABLE"}) > 0 || !records.tables("QTUN").empty()) return true;
+  RowField state("vtol_state");
+  return std::ranges::any_of(records.rows("EXTENDED_SYS_STATE"),
+                             [&](const TimedRow& row) { return state.of(row) > 0; }) ||
+         std::ranges::any_of(session.report.notices, [](const LoggedNotice& notice) {
+           return notice.text.starts_with("QuadPlane") || notice.text.starts_with("Transition ");
+         });
+}
+
+// It is 0 unless the parameters show four or more like motors that lift.
+int lift_motor_count(const SessionData& session) {
+  constexpr int fewest = 4;
+  if (const auto frame = autopilot::copter_airframe(session.parameter({"Q_FRAME_CLASS"})))
+    return frame->motors;
+  const int count = static_cast<int>(px4_motor_places(session).size());
+  return count >= fewest ? count : 0;
 }
 
 }  // namespace
@@ -87,14 +109,16 @@ void identify_vehicle(const SessionRecords& records, SessionData& session) {
   SessionReport& report = session.report;
   if (content.summary.vehicle_source == report.source) report.firmware = content.summary.firmware;
   const msg::Heartbeat claimed = claimed_identity(records, session);
-  report.autopilot = autopilot::family_of(claimed.autopilot);
   const autopilot::Firmware firmware = logged_firmware(records, session);
   autopilot::Airframe airframe = autopilot::airframe_of(firmware, claimed.type);
   if (firmware == autopilot::Firmware::copter) airframe = copter_frame(session).value_or(airframe);
+  if (airframe.kind == autopilot::VehicleKind::plane &&
+      has_lift_rotors(records, session, claimed.type))
+    airframe = {autopilot::VehicleKind::vtol, lift_motor_count(session)};
   report.vehicle = airframe.kind;
   report.motors = airframe.motors;
   const double rotors = session.parameter({"CA_ROTOR_COUNT"});
-  if (report.motors != 0 && rotors >= min_rotors && rotors <= max_rotors)
+  if (!session.is_vtol() && report.motors != 0 && rotors >= min_rotors && rotors <= max_rotors)
     report.motors = static_cast<int>(rotors);
 }
 

@@ -1,9 +1,9 @@
 #include "analysis/input/firmware_quirks.hpp"
 
-#include "analysis/input/signal_mappings.hpp"
+#include "analysis/flight/signals.hpp"
+#include "analysis/input/signals/signal_mappings.hpp"
 #include "analysis/subjects/attitude/attitude.hpp"
 #include "analysis/subjects/estimator/estimator.hpp"
-#include "analysis/subjects/vibration/vibration.hpp"
 #include "mavloom/base/text.hpp"
 
 namespace mavloom::analysis {
@@ -41,7 +41,7 @@ void convert_old_px4_vibration(SessionData& session) {
 // that do not navigate.
 void forget_stale_targets(SessionData& session) {
   constexpr double heartbeat_delay_s = 1;
-  if (session.find(signals::velocity_ratio) != nullptr ||
+  if (session.has_wings() || session.find(signals::velocity_ratio) != nullptr ||
       session.find(signals::vibration) != nullptr)
     return;
   const std::vector<ModeChange>& modes = session.report.modes;

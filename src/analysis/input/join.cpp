@@ -4,7 +4,6 @@
 
 #include "analysis/flight/armed_period.hpp"
 #include "analysis/flight/signals.hpp"
-#include "analysis/subjects/attitude/attitude.hpp"
 
 namespace mavloom::analysis {
 namespace {
@@ -41,12 +40,13 @@ bool only_tlog_has_end(const SessionData& onboard, const SessionData& received) 
 }
 
 void fill_in(SessionData& session, SessionData other) {
+  session.joined = std::make_shared<const SessionData>(other);
   SessionReport& report = session.report;
   report.joined_file = other.report.file;
   session.joined_end = other.report.span.end;
   if (!session.reboot && report.span.end < other.report.span.end + max_end_difference_s)
     session.reboot = other.reboot;
-  // Flights are found from one log alone: the other may begin later, or end sooner.
+  // A flight is found from one log alone: the other may begin later, or end sooner.
   other.logged.erase(signals::armed);
   other.logged.erase(signals::flying);
   session.logged.merge(other.logged);
@@ -59,6 +59,7 @@ void fill_in(SessionData& session, SessionData other) {
       report.parameters.end());
   session.alerts.insert(session.alerts.end(), other.alerts.begin(), other.alerts.end());
   std::ranges::stable_sort(session.alerts, {}, &Alert::time);
+  if (session.hazards.empty()) session.hazards = std::move(other.hazards);
   if (other.recording.is_received) session.station_heartbeats = std::move(other.station_heartbeats);
   if (session.motors.commands.empty()) session.motors = std::move(other.motors);
   if (report.mission.empty()) report.mission = std::move(other.report.mission);

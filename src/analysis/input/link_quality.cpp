@@ -2,7 +2,7 @@
 
 #include "analysis/flight/signals.hpp"
 #include "analysis/input/read_session.hpp"
-#include "analysis/input/signal_reader.hpp"
+#include "analysis/input/signals/signal_reader.hpp"
 #include "analysis/subjects/attitude/attitude.hpp"
 #include "analysis/subjects/link/link.hpp"
 
@@ -59,7 +59,7 @@ void add_frame_loss(const SessionRecords& records, SignalReader& reader, Session
   TimeSeries loss{measure_frame_loss(basis->points, found->second), basis->source};
   if (has_attitude) {
     // The loss has nothing to do with the roll, so its evidence quotes the record's time.
-    RecordSet& attitudes = reader.records_of("ATTITUDE", InstanceChoice::first);
+    RecordSet& attitudes = reader.records_of("ATTITUDE");
     if (auto times = attitudes.source_for({"time_boot_ms"})) loss.source = std::move(times);
   }
   session.logged.emplace(signals::frame_loss, std::move(loss));

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "analysis/input/signal_mappings.hpp"
+#include "analysis/input/signals/signal_mappings.hpp"
+#include "mavloom/log/cut.hpp"
 #include "mavloom/os/parallel.hpp"
 
 namespace mavloom::analysis {
@@ -23,6 +24,8 @@ Result<LogContent> LogContent::read(const Input& input, std::size_t index, bool 
       content.threads > 1 ? std::launch::async | std::launch::deferred : std::launch::deferred;
   content.sha256 = std::async(policy, sha256_of, reader);
 
+  content.is_cut_short = log::is_cut_short(reader);
+
   const auto summary = log::summary_gatherer(reader);
   const auto parameters = log::parameter_gatherer(reader);
   const auto texts = log::text_gatherer(reader);
@@ -32,8 +35,10 @@ Result<LogContent> LogContent::read(const Input& input, std::size_t index, bool 
   const std::array<log::Listener*, 6> listeners = {summary.get(),      parameters.get(),
                                                    texts.get(),        events.get(),
                                                    frame_counts.get(), sessions.get()};
-  static const log::TableQuery query{
-      .names = wanted_names(), .only_sound = true, .saves_memory = true};
+  static const log::TableQuery query{.names = wanted_names(),
+                                     .only_sound = true,
+                                     .saves_memory = true,
+                                     .row_limits = wanted_row_limits()};
   auto tables = log::read_tables(reader, query, listeners);
   if (!tables) return fail(tables.error());
   content.summary = summary->finish();

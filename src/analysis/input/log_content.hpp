@@ -25,6 +25,7 @@ struct LogContent {
   std::string name;
   unsigned threads = 1;  ///< This many may work on it at once.
   std::shared_future<std::string> sha256;
+  bool is_cut_short = false;
   log::Summary summary;
   std::vector<log::LoggedParameter> parameters;
   std::vector<log::Text> texts;

@@ -1,4 +1,7 @@
 #include "mavloom/autopilot/modes.hpp"
+
+#include <algorithm>
+
 #include "analysis/input/firmware.hpp"
 #include "analysis/input/read_session.hpp"
 #include "mavloom/base/text.hpp"
@@ -30,6 +33,17 @@ void add_changes(const SessionRecords& records, std::string_view message, std::s
   }
 }
 
+constexpr std::string_view manual_throttle_modes[] = {
+    "STABILIZE", "STABILIZED", "QSTABILIZE", "ACRO", "QACRO",
+    "MANUAL",    "DRIFT",      "FLIP",       "FBWA", "TRAINING"};
+
+bool allows_any_attitude(const SessionData& session, std::string_view mode) {
+  if (mode == "ACRO" || mode == "QACRO" || mode == "FLIP" || mode == "TURTLE") return true;
+  // In these, a plane's sticks move its surfaces. A PX4 VTOL's hover is stabilised in any mode.
+  return session.has_wings() && !(session.is_px4() && session.is_vtol()) &&
+         (mode == "MANUAL" || mode == "TRAINING" || mode == "STABILIZE");
+}
+
 }  // namespace
 
 void read_modes(const SessionRecords& records, SessionData& session) {
@@ -49,11 +63,12 @@ void read_modes(const SessionRecords& records, SessionData& session) {
   });
   for (std::size_t i = 0; i < report.modes.size(); ++i) {
     const std::string& name = report.modes[i].name;
-    if (name != "ACRO" && name != "FLIP" && name != "TURTLE") continue;
-    const double end = i + 1 < report.modes.size()
-                           ? report.modes[i + 1].evidence.time + levelling_time_s
-                           : forever;
-    append_merged(session.aerobatics, {report.modes[i].evidence.time - heartbeat_delay_s, end});
+    const double end = i + 1 < report.modes.size() ? report.modes[i + 1].evidence.time : forever;
+    const double begin = report.modes[i].evidence.time;
+    if (allows_any_attitude(session, name))
+      append_merged(session.aerobatics, {begin - heartbeat_delay_s, end + levelling_time_s});
+    if (std::ranges::count(manual_throttle_modes, name) > 0)
+      append_merged(session.manual_throttle, {begin, end});
   }
 }
 

@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 
 #include "analysis/flight/signals.hpp"
-#include "analysis/input/advice.hpp"
+#include "analysis/input/firmware.hpp"
 #include "analysis/input/firmware_quirks.hpp"
-#include "analysis/input/signal_reader.hpp"
-#include "analysis/subjects/attitude/attitude.hpp"
+#include "analysis/input/signals/advice.hpp"
+#include "analysis/input/signals/signal_reader.hpp"
 #include "mavloom/os/parallel.hpp"
 
 namespace mavloom::analysis {
@@ -22,9 +23,7 @@ Recording describe_recording(const SessionRecords& records) {
           .is_only_while_armed = !content.is_tlog(),
           .continues_for_s = records.recorded_after(),
           .has_other_senders = std::ranges::any_of(content.summary.senders, is_other_system),
-          .advice_for_signal = [format = content.reader.format()](
-                                   const SignalDefinition& signal,
-                                   double rate_hz) { return advice_for(signal, format, rate_hz); },
+          .goes_on_elsewhere = content.is_cut_short && records.holds(content.reader.size() - 1),
           .advice_for_vehicle = "HEARTBEAT at 1 Hz, or the firmware's banner",
           .advice_for_parameters = "the parameters (PARAM_VALUE)"};
 }
@@ -45,11 +44,42 @@ std::vector<SessionParameter> parameters_of(const SessionRecords& records,
   return parameters;
 }
 
+// Where in the file the vehicle was last armed, or 0 if the log does not show it.
+std::uint64_t offset_of_last_arming(const SessionRecords& records) {
+  constexpr double armed_flag = 128;  // MAV_MODE_FLAG_SAFETY_ARMED
+  std::uint64_t offset = 0;
+  for (const auto& [message, field, least] : {std::tuple("HEARTBEAT", "base_mode", armed_flag),
+                                              {"ARM", "ArmState", 1},
+                                              {"actuator_armed", "armed", 1}}) {
+    RowField state(field);
+    bool was_armed = false;
+    for (const TimedRow& row : records.rows(message)) {
+      const bool is_armed = state.of(row) >= least;
+      if (!std::exchange(was_armed, is_armed) && is_armed) offset = row.point(0).offset;
+    }
+  }
+  return offset;
+}
+
+// A change in flight is no evidence: a test makes its fault so, and an autopilot answers one so.
+void note_values_before_changes(const SessionRecords& records, SessionData& session) {
+  std::optional<std::uint64_t> arming;
+  for (const log::LoggedParameter& parameter : records.content().parameters) {
+    const log::RecordPlace& place = parameter.place;
+    if (!parameter.previous || place.source != records.source() ||
+        !records.holds(place.range.offset))
+      continue;
+    if (!arming) arming = offset_of_last_arming(records);
+    if (place.range.offset > *arming)
+      session.values_when_armed.try_emplace(parameter.name, *parameter.previous);
+  }
+}
+
 void read_mapped_signal(const SignalMapping& mapping, SignalReader& reader, SessionData& session) {
-  // Other vehicles' throttles have other scales, and say nothing of being in the air.
-  if (mapping.signal == &signals::throttle && !session.is_rotorcraft()) return;
-  if (auto series = reader.read(mapping))
-    session.logged.emplace(*mapping.signal, std::move(*series));
+  for (int instance = 0; instance < mapping.instances; ++instance) {
+    if (auto series = reader.read(mapping, instance))
+      session.logged.emplace(SignalKey(*mapping.signal, instance), std::move(*series));
+  }
 }
 
 void read_state_events(const SessionRecords& records, SessionData& session) {
@@ -83,6 +113,23 @@ void infer_throttle(SessionData& session) {
   session.logged.emplace(signals::throttle, std::move(throttle));
 }
 
+// ArduPlane logs no rate of climb beside its height.
+void infer_climb(SessionData& session) {
+  constexpr double half_window_s = 0.25;
+  constexpr double max_distance_s = 1;
+  const TimeSeries* height = session.find(signals::height);
+  if (height == nullptr || !session.has_wings() || session.find(signals::climb) != nullptr) return;
+  const Points& heights = height->points;
+  NearestSample earlier(heights, max_distance_s);
+  NearestSample later(heights, max_distance_s);
+  const Points climbs = transformed(heights, [&](const Reading& each) {
+    const std::size_t from = earlier.index_at(each.time - half_window_s).value_or(each.index);
+    const std::size_t to = later.index_at(each.time + half_window_s).value_or(each.index);
+    return (heights.value(to) - heights.value(from)) / (heights.time(to) - heights.time(from));
+  });
+  session.logged.emplace(signals::climb, TimeSeries{climbs, height->source});
+}
+
 // A tlog shows how long the vehicle was away. An on-board log just goes on in the same file.
 std::optional<Evidence> find_reboot(const SessionRecords& records, const SessionRecords& next) {
   constexpr double max_time_away_s = 60;
@@ -107,25 +154,53 @@ SessionData begin_session(std::span<const SessionRecords> all_records, std::size
   SessionData session{.recording = describe_recording(records)};
   records.describe(session.report);
   session.report.parameters = parameters_of(records, session.report);
+  note_values_before_changes(records, session);
+  session.report.autopilot = autopilot::family_of(claimed_identity(records, session).autopilot);
   read_notices(records, session);
   identify_vehicle(records, session);
   read_state_events(records, session);
   read_modes(records, session);
   read_mission(records, session);
-  read_motor_outputs(records, session);
-  if (index + 1 < all_records.size()) session.reboot = find_reboot(records, all_records[index + 1]);
+  read_motors(records, session);
+  read_hazards(records, session);
+  session.recording.advice_for_signal = make_adviser(records.content(), session);
+  if (index + 1 == all_records.size()) return session;
+  const SessionRecords& next = all_records[index + 1];
+  session.reboot = find_reboot(records, next);
+  if (next.source() == records.source() && !next.follows_reboot())
+    session.recording.goes_on_elsewhere = true;
   return session;
+}
+
+// Each step starts threads, so a step goes on for as long as it reads the same messages.
+std::size_t count_of_next_step(std::span<const SignalMapping> remaining,
+                               const LogContent& content) {
+  std::string_view message;
+  for (std::size_t i = 0; i < remaining.size(); ++i) {
+    const auto way = std::ranges::find_if(remaining[i].ways, [&](const FieldMapping& each) {
+      return content.tables.contains(each.message);
+    });
+    if (way == remaining[i].ways.end()) continue;
+    if (!message.empty() && way->message != message) return i;
+    message = way->message;
+  }
+  return remaining.size();
 }
 
 // Frees the tables that neither the remaining mappings nor `read_link_quality` will read.
 void release_tables(std::span<const SignalMapping> remaining, LogContent& content,
-                    std::span<SignalReader> readers) {
-  std::set<std::string_view> needed = {"HEARTBEAT", "estimator_selector_status"};
+                    std::span<std::optional<SignalReader>> readers) {
+  std::set<std::string_view> needed = {"HEARTBEAT"};
   for (const SignalMapping& mapping : remaining) {
-    for (const FieldMapping& way : mapping.ways) needed.insert(way.message);
+    for (const FieldMapping& way : mapping.ways) {
+      if (!content.tables.contains(way.message) || needed.contains(way.message)) continue;
+      for (const std::string_view name : names_of_sensors(way.message)) needed.insert(name);
+    }
   }
-  for (SignalReader& reader : readers) reader.keep_only(needed);
-  std::erase_if(content.tables, [&](const auto& table) { return !needed.contains(table.first); });
+  const auto is_unneeded = [&](const auto& table) { return !needed.contains(table.first); };
+  if (std::ranges::none_of(content.tables, is_unneeded)) return;
+  for (std::optional<SignalReader>& reader : readers) reader->keep_only(needed);
+  std::erase_if(content.tables, is_unneeded);
 }
 
 }  // namespace
@@ -141,26 +216,31 @@ std::vector<SessionData> read_all_sessions(LogContent& content) {
   };
   for_each_session([&](std::size_t i) { sessions[i] = begin_session(all_records, i); });
 
-  std::vector<SignalReader> readers;
-  readers.reserve(sessions.size());
-  for (std::size_t i = 0; i < sessions.size(); ++i)
-    readers.emplace_back(all_records[i], sessions[i].report.autopilot);
-  for (std::span remaining = signal_mappings(); !remaining.empty();
-       remaining = remaining.subspan(1)) {
+  std::vector<std::optional<SignalReader>> readers(sessions.size());
+  for_each_session([&](std::size_t i) {
+    sessions[i].imus_in_use = readers[i].emplace(all_records[i], sessions[i]).sensors().imus();
+  });
+  for (std::span remaining = signal_mappings(); !remaining.empty();) {
     release_tables(remaining, content, readers);
-    for_each_session(
-        [&](std::size_t i) { read_mapped_signal(remaining.front(), readers[i], sessions[i]); });
-    if (remaining.front().signal != &signals::roll) continue;
-    // The link's quality needs only `armed`, which comes before, and the roll. Reading it this
-    // early frees the counts of frames, and the largest table of most tlogs.
-    for_each_session(
-        [&](std::size_t i) { read_link_quality(all_records[i], readers[i], sessions[i]); });
-    content.frame_counts.clear();
+    const std::span step = remaining.first(count_of_next_step(remaining, content));
+    remaining = remaining.subspan(step.size());
+    for_each_session([&](std::size_t i) {
+      for (const SignalMapping& mapping : step) {
+        read_mapped_signal(mapping, *readers[i], sessions[i]);
+        // The link's quality needs only `armed`, which comes before, and the roll. Reading it this
+        // early frees the counts of frames, and the largest table of most tlogs.
+        if (mapping.signal == &signals::roll)
+          read_link_quality(all_records[i], *readers[i], sessions[i]);
+      }
+    });
+    if (std::ranges::count(step, &signals::roll, &SignalMapping::signal) > 0)
+      content.frame_counts.clear();
   }
   release_tables({}, content, readers);
   for_each_session([&](std::size_t i) {
     correct_firmware_quirks(sessions[i]);
     infer_throttle(sessions[i]);
+    infer_climb(sessions[i]);
   });
   return sessions;
 }

@@ -18,7 +18,8 @@ void read_notices(const SessionRecords& records, SessionData& session);
 void identify_vehicle(const SessionRecords& records, SessionData& session);
 void read_modes(const SessionRecords& records, SessionData& session);
 void read_mission(const SessionRecords& records, SessionData& session);
-void read_motor_outputs(const SessionRecords& records, SessionData& session);
+void read_motors(const SessionRecords& records, SessionData& session);
+void read_hazards(const SessionRecords& records, SessionData& session);
 void read_link_quality(const SessionRecords& records, SignalReader& reader, SessionData& session);
 
 }  // namespace mavloom::analysis

@@ -22,6 +22,13 @@ inline bool is_usable(const log::Table& table, const log::RecordTime& time) {
   return time.basis != log::RecordTime::Basis::doubtful;
 }
 
+bool follows_closely(const log::Table& table, std::size_t row, std::size_t earlier,
+                     double interval_s) {
+  const double since_us =
+      static_cast<double>(table.times_us[row]) - static_cast<double>(table.times_us[earlier]);
+  return since_us > 0 && since_us < interval_s * 1e6;
+}
+
 // One time far ahead would otherwise hide all the rows after it.
 void keep_time_order(std::vector<TimedRow>& rows) {
   std::size_t kept = 0;
@@ -97,12 +104,15 @@ double SessionRecords::time_of(std::uint64_t offset, std::optional<std::int64_t>
   return session_->time_of(log::RecordPlace{{offset}, source(), log_us}).seconds;
 }
 
-std::vector<TimedRow> SessionRecords::rows(const log::Table& table) const {
+std::vector<TimedRow> SessionRecords::rows(const log::Table& table, double interval_s) const {
   const Span allowed{span_.begin - max_time_outside_span_s, span_.end + max_time_outside_span_s};
   log::RowTimes times(*session_, table);
   std::vector<TimedRow> rows;
-  rows.reserve(times.end_row() - times.first_row());
+  if (interval_s == 0) rows.reserve(times.end_row() - times.first_row());
   for (std::size_t row = times.first_row(); row < times.end_row(); ++row) {
+    if (interval_s > 0 && !rows.empty() &&
+        follows_closely(table, row, rows.back().index, interval_s))
+      continue;
     const log::RecordTime time = times.at(row);
     const double seconds = time.basis == log::RecordTime::Basis::none ? span_.begin : time.seconds;
     if (is_usable(table, time) && allowed.holds(seconds)) rows.push_back({&table, row, seconds});

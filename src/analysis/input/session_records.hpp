@@ -50,8 +50,9 @@ class SessionRecords {
   /// The vehicle's tables of a message, lowest instance first.
   std::vector<const log::Table*> tables(std::string_view message) const;
 
-  /// The rows come in time order, without those whose time is at odds with the others'.
-  std::vector<TimedRow> rows(const log::Table& table) const;
+  /// The rows come in time order, without those whose time is at odds with the others'. With an
+  /// interval, they are at least that far apart.
+  std::vector<TimedRow> rows(const log::Table& table, double interval_s = 0) const;
   std::vector<TimedRow> rows(std::string_view message) const;
 
   bool holds(std::uint64_t offset) const { return session_->holds(offset); }

@@ -5,6 +5,22 @@
 
 namespace mavloom::analysis {
 
+namespace {
+
+Points at_rows(const Points& points, std::span<const std::size_t> rows) {
+  const auto kept = [&](const auto& column) {
+    std::vector<double> numbers(rows.size());
+    for (std::size_t i = 0; i < rows.size(); ++i) numbers[i] = column[rows[i]];
+    return numbers;
+  };
+  PointIndex index{kept(points.times()), PackedColumn::pack(kept(points.offsets())),
+                   PackedColumn::pack(kept(points.lengths()))};
+  return {std::make_shared<const PointIndex>(std::move(index)),
+          PackedColumn::pack(kept(points.values()), points.values().scale())};
+}
+
+}  // namespace
+
 std::size_t count_before(const Points& points, double time) {
   const std::span<const double> times = points.times();
   return static_cast<std::size_t>(std::ranges::lower_bound(times, time) - times.begin());
@@ -35,26 +51,53 @@ double highest_of(const Points& points) {
   return highest;
 }
 
-Points selected(const Points& points, const std::vector<bool>& keeps) {
-  std::size_t begin = 0;
-  std::size_t end = keeps.size();
-  while (begin < end && !keeps[begin]) ++begin;
-  while (begin < end && !keeps[end - 1]) --end;
-  const auto count = static_cast<std::size_t>(std::count(keeps.begin(), keeps.end(), true));
-  if (count == end - begin) return points.slice(begin, end);
+double lowest_of(const Points& points) {
+  double lowest = unknown_value;
+  for (std::size_t i = 0; i < points.size(); ++i) lowest = std::fmin(lowest, points.value(i));
+  return lowest;
+}
 
-  const auto kept = [&](const auto& column) {
-    std::vector<double> numbers;
-    numbers.reserve(count);
-    for (std::size_t i = begin; i < end; ++i) {
-      if (keeps[i]) numbers.push_back(column[i]);
-    }
-    return numbers;
-  };
-  PointIndex index{kept(points.times()), PackedColumn::pack(kept(points.offsets())),
-                   PackedColumn::pack(kept(points.lengths()))};
-  return {std::make_shared<const PointIndex>(std::move(index)),
-          PackedColumn::pack(kept(points.values()), points.values().scale())};
+double mean_in(const Points& points, Span span) {
+  return MovingMean(within(points, span)).over(span);
+}
+
+double scatter_of(const Points& points) {
+  const double mean = mean_in(points, {-forever, forever});
+  const Points squares = transformed(
+      points, [&](const Reading& each) { return (each.value - mean) * (each.value - mean); });
+  return std::sqrt(mean_in(squares, {-forever, forever}));
+}
+
+Points thinned(const Points& points, double interval_s) {
+  std::vector<std::size_t> rows;
+  const std::span<const double> times = points.times();
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    if (rows.empty() || times[i] >= times[rows.back()] + interval_s) rows.push_back(i);
+  }
+  return rows.size() == points.size() ? points : at_rows(points, rows);
+}
+
+Points integrated(const Points& points, double max_gap_s) {
+  double sum = 0;
+  return transformed(points, [&](const Reading& each) {
+    if (!is_known(each.value)) return unknown_value;
+    const double interval = each.index == 0 ? 0 : each.time - points.time(each.index - 1);
+    if (interval <= max_gap_s) sum += each.value * interval;
+    return sum;
+  });
+}
+
+Points selected(const Points& points, const std::vector<bool>& keeps) {
+  std::vector<std::size_t> rows;
+  const auto first = std::find(keeps.begin(), keeps.end(), true);
+  const auto end = std::find(first, keeps.end(), false);
+  if (std::find(end, keeps.end(), true) == keeps.end())
+    return points.slice(static_cast<std::size_t>(first - keeps.begin()),
+                        static_cast<std::size_t>(end - keeps.begin()));
+  for (std::size_t i = 0; i < keeps.size(); ++i) {
+    if (keeps[i]) rows.push_back(i);
+  }
+  return at_rows(points, rows);
 }
 
 double longest_gap(const Points& points, Span span) {
@@ -67,6 +110,16 @@ double longest_gap(const Points& points, Span span) {
     last = points.time(i);
   }
   return std::max(longest, span.end - last);
+}
+
+bool has_dropout(const Points& points, Span span) {
+  constexpr double min_factor = 3;
+  const std::span<const double> times = within(points, span).times();
+  const double longest_usual =
+      std::max(min_factor * span.length() / static_cast<double>(times.size()), 1.0);
+  return std::ranges::adjacent_find(times, [&](double first, double second) {
+           return second - first >= longest_usual;
+         }) != times.end();
 }
 
 double MovingMean::over(Span window) {

@@ -20,6 +20,7 @@ inline constexpr double forever = std::numeric_limits<double>::infinity();
 inline constexpr double degrees_per_radian = 57.29577951308232;
 inline constexpr double degrees_per_turn = 360;
 inline constexpr double percent = 100;
+inline constexpr double gravity_m_s2 = 9.80665;
 
 /// Two times that are closer than this differ only by rounding.
 inline constexpr double time_rounding_s = 1e-6;
@@ -52,9 +53,21 @@ std::size_t count_before(const Points& points, double time);
 /// The points in `span`, both ends included. They share the storage of `points`.
 Points within(const Points& points, Span span);
 
-/// These two leave out unknown values, and are unknown if no other is left.
+/// These leave out unknown values, and are unknown if no other is left.
 double median_of(const Points& points);
 double highest_of(const Points& points);
+double lowest_of(const Points& points);
+double mean_in(const Points& points, Span span);
+/// The standard deviation.
+double scatter_of(const Points& points);
+inline double range_of(const Points& points) { return highest_of(points) - lowest_of(points); }
+
+/// The first point of every `interval_s`.
+Points thinned(const Points& points, double interval_s);
+
+/// The sum of the values over time, from the first point on. A gap of more than `max_gap_s` adds
+/// nothing.
+Points integrated(const Points& points, double max_gap_s);
 
 /// The first or last point whose value passes `test`.
 template <class Test>
@@ -95,6 +108,10 @@ Points without(const Points& points, Test test) {
 
 /// The longest time in `span` without a known value.
 double longest_gap(const Points& points, Span span);
+
+/// Whether the points in `span` have a gap of a second or more that is far longer than is usual for
+/// them.
+bool has_dropout(const Points& points, Span span);
 
 /// Reads one signal at the times of another. The times that it is asked for must not go back.
 class NearestSample {

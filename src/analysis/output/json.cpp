@@ -21,6 +21,7 @@ class ReportWriter {
     json_.begin_object().member("version", report_version);
     objects("files", report_.files);
     objects("causes", report_.causes);
+    objects("warnings", report_.warnings);
     objects("rules", report_.rules);
     objects("flights", report_.flights);
     objects("sessions", report_.sessions);
@@ -133,7 +134,7 @@ class ReportWriter {
                                           : json_.null();
     json_.member("onset_s", to_thousandths(cause.onset));
     json_.member("onset_uncertainty_s", to_thousandths(cause.onset_uncertainty));
-    json_.member("ties_with_next", cause.ties_with_next);
+    json_.member("ties_with_next", cause.ties_with_next).member("check", cause.check);
     objects("for", cause.supporting);
     objects("against", cause.against);
     all_evidence(cause.supporting);
@@ -149,7 +150,7 @@ class ReportWriter {
     instance_unless_first(signal.instance);
     json_.member("unit", signal.unit).member("file", signal.origin.file);
     json_.member("message", signal.origin.message).member("fields", signal.origin.fields);
-    json_.member("count", signal.points.size());
+    json_.member("sensor", signal.origin.sensor).member("count", signal.points.size());
     if (!options_.with_points) return;
     json_.key("points").begin_array();
     for (const Point point : signal.points) {
@@ -163,10 +164,13 @@ class ReportWriter {
   void members(const Flight& flight) {
     json_.member("session", flight.session).member("flew", flight.flew);
     json_.member("start_seen", flight.start_is_seen).member("end_seen", flight.end_is_seen);
+    json_.member("outcome", name_of(flight.outcome)).member("story", flight.story);
+    json_.member("not_examined", flight.not_examined);
     object("armed", flight.armed);
     object("watched", flight.watched);
     objects("phases", flight.phases);
     objects("causes", flight.causes);
+    objects("warnings", flight.warnings);
     objects("rules", flight.rules);
     objects("signals", flight.signal_list);
   }

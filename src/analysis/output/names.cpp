@@ -53,7 +53,18 @@ std::string_view name_of(CauseKind kind) {
                            {power, "power"},
                            {rc, "rc"},
                            {link, "link"},
-                           {estimator, "estimator"}});
+                           {estimator, "estimator"},
+                           {barometer, "barometer"},
+                           {airspeed, "airspeed"},
+                           {stall, "stall"},
+                           {control, "control"},
+                           {tuning, "tuning"},
+                           {imu, "imu"},
+                           {land_detector, "land_detector"},
+                           {processor, "processor"},
+                           {leak, "leak"},
+                           {logging, "logging"},
+                           {setup, "setup"}});
 }
 
 std::string_view name_of(Confidence confidence) {
@@ -69,7 +80,21 @@ std::string_view name_of(PhaseKind kind) {
                            {landing, "landing"},
                            {upset, "upset"},
                            {down, "down"},
-                           {under_way, "under_way"}});
+                           {under_way, "under_way"},
+                           {hover, "hover"},
+                           {transition, "transition"},
+                           {cruise, "cruise"}});
+}
+
+std::string_view name_of(Outcome outcome) {
+  using enum Outcome;
+  return name_among(outcome, {{not_flown, "not_flown"},
+                              {uneventful, "uneventful"},
+                              {failsafe, "failsafe"},
+                              {forced_landing, "forced_landing"},
+                              {log_stops, "log_stops"},
+                              {loss_of_control, "loss_of_control"},
+                              {impact, "impact"}});
 }
 
 // There is no default, so that the compiler asks for the name of a new kind.
@@ -86,6 +111,8 @@ std::string_view name_of(autopilot::VehicleKind kind) {
       return "rover";
     case submarine:
       return "submarine";
+    case vtol:
+      return "vtol";
     case unknown:
       break;
   }

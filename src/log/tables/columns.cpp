@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <queue>
 #include <utility>
@@ -121,6 +122,7 @@ class TableReader {
   struct Wanted {
     bool is_known = false;
     std::optional<std::vector<Element>> elements;
+    const RowLimit* limit = nullptr;
   };
 
   static tl::unexpected<Error> no_memory() {
@@ -144,6 +146,8 @@ class TableReader {
   [[gnu::noinline]] void learn(const RecordType& type) {
     if (type.index >= wanted_.size()) wanted_.resize(type.index + 1);
     wanted_[type.index] = {true, wanted_elements(type, query_.names)};
+    const auto limit = std::ranges::find(query_.row_limits, type.base_name(), &RowLimit::type);
+    if (limit != query_.row_limits.end()) wanted_[type.index].limit = &*limit;
   }
 
   // Returns null past the limits.
@@ -197,16 +201,18 @@ class TableReader {
 
   Result<> note_rows() {
     const std::unique_ptr<FormatParser> parser = source_.parse();
-    const bool wants_all = query_.names.empty();
     Entry entry;
     const Record& record = entry.record;
     while (parser->next(entry)) {
       for (Listener* listener : listeners_) listener->see(entry);
       if (entry.kind != Entry::Kind::record || (record.is_doubtful && query_.only_sound)) continue;
-      if (!wants_all && !elements_of(*record.type)) continue;
+      if (!elements_of(*record.type)) continue;
+      const RowLimit* limit = wanted_[record.type->index].limit;
+      if (limit != nullptr && limit->only_first_instance && record.instance() != 0) continue;
       TableBuilder* builder = streams_.find(record);
       if (builder == nullptr) builder = add_table(record);
       if (builder == nullptr) return too_many();
+      if (limit != nullptr && builder->is_too_soon(record, limit->min_interval_us)) continue;
       if (builder->is_full() && !renew_block(*builder)) return no_memory();
       builder->note(record);
     }

@@ -1,6 +1,6 @@
-// Thinning a log, or cutting a stretch out of a flight, never turns triggered into clear.
+// Thinning a log, or cutting a stretch out of a flight, never turns a fault into clear.
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <cmath>
 #include <map>
@@ -64,15 +64,20 @@ void expect_guarantee(const std::string& bytes, double onset, std::uint32_t firs
                       std::uint32_t cases) {
   const std::uint32_t end = first_seed + cases * rounds_asked_for().value_or(1);
   const Report whole = report_of(bytes);
-  ASSERT_FALSE(whole.causes.empty());
+  ASSERT_THAT(whole.rules,
+              testing::Contains(testing::Field(&RuleResult::state, RuleState::triggered)));
   for (std::uint32_t seed = first_seed; seed < end; ++seed) {
     const std::string rest = filtered(bytes, Spoiler(seed, onset));
     if (rest.empty()) continue;
     const Report spoilt = report_of(rest);
     for (const RuleResult& rule : whole.rules) {
       if (rule.state != RuleState::triggered) continue;
+      // What only the crash set off was sound until then, which is all that such a log claims.
+      if (rule.findings[0].is_symptom && rule_in(spoilt, rule.id).reason.starts_with("sound until"))
+        continue;
       EXPECT_NE(rule_in(spoilt, rule.id).state, RuleState::clear)
-          << rule.id << " in a " << whole.files[0].format << ", seed " << seed;
+          << rule.id << " in a " << whole.files[0].format << ", seed " << seed << ": "
+          << rule_in(spoilt, rule.id).reason;
     }
   }
 }
@@ -82,10 +87,9 @@ class Guarantee : public testing::TestWithParam<std::size_t> {};
 TEST_P(Guarantee, LostRecordsNeverClearARule) {
   const ScriptedFault& fault = scripted_faults()[GetParam()];
   const auto seed = static_cast<std::uint32_t>(6003 * GetParam());
-  for (const Dress dress : all_dresses) {
-    const bool has_turn = dress == all_dresses[GetParam() % 3] || rounds_asked_for().has_value();
-    if (fault.is_only_in_tlogs ? dress == Dress::tlog : has_turn)
-      expect_guarantee(log_of(dress, fault.script), fault_time, seed, 3);
+  for (const Dress dress : fault.dresses) {
+    if (dress == fault.dresses[GetParam() % fault.dresses.size()] || rounds_asked_for())
+      expect_guarantee(log_of(dress, fault.script, fault.staging), fault_time, seed, 3);
   }
 }
 
@@ -103,7 +107,7 @@ TEST(GuaranteeOnRecordings, LostRecordsNeverClearARule) {
     for (const char* folder :
          {"ardupilot/flights", "corpus/dataflash", "corpus/tlog", "corpus/ulog"}) {
       for (std::string& path : test::list_folder(test::shared_path(folder))) {
-        if (!path.ends_with(".json")) paths.push_back(std::move(path));
+        if (!path.ends_with(".json") && !path.ends_with(".tsv")) paths.push_back(std::move(path));
       }
     }
   }

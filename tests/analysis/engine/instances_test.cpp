@@ -1,103 +1,96 @@
-// A second sensor of a kind is judged and reported apart from the first.
+// Every sensor is read, and the one in use is known.
 
 #include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>
 
-#include "analysis/engine/build_report.hpp"
-#include "analysis/engine/cause_builder.hpp"
-#include "analysis/input/read_logs.hpp"
 #include "analysis/scripted_flight.hpp"
-#include "analysis/subjects/subjects.hpp"
-#include "analysis/subjects/vibration/vibration.hpp"
 
 namespace mavloom::analysis {
 namespace {
 
-// The log is gone by the time that this returns.
-SessionData session_shaking_at(double share_of_high) {
-  const std::string bytes = log_of(Dress::dataflash, [&](Moment& now) {
-    if (now.is_faulty(5)) now.vibration = share_of_high;
-  });
-  return read_log(input_of(bytes), false).value().sessions.at(0);
+std::string log_with_standbys(const Script& script) {
+  return log_of(Dress::dataflash, script,
+                {.parameters = {{"BATT2_LOW_VOLT", 11}}, .has_standbys = true});
 }
 
-SessionData session_with_second_imu(double share_of_high) {
-  SessionData session = session_shaking_at(0.1);
-  session.logged[{signals::vibration, 1}] =
-      session_shaking_at(share_of_high).logged.at(signals::vibration);
-  return session;
+void drain_second_battery(Moment& now) {
+  if (now.time >= fault_time) now.standby.voltage = 10.9;
+  if (now.is_in(46, 46.05)) now.text = "Battery 2 is low 10.90V used 900 mAh";
 }
 
-Report judge_sessions(std::vector<SessionData> sessions,
-                      const std::vector<RuleOverride>& overrides = {}) {
-  return build_report(std::move(sessions), all_subjects(), overrides, 1).value();
-}
-
-TEST(Instances, EachHasItsOwnSignalAndResult) {
-  const Report report = judge_sessions({session_with_second_imu(1.2)});
+TEST(Instances, ASecondBatteryIsJudgedByItsOwnLimit) {
+  const Report report = report_of(log_with_standbys(drain_second_battery));
   const Flight& flight = report.flights.at(0);
-  EXPECT_EQ(flight.rules.size(), rule_definitions().size() + 2);
-  EXPECT_EQ(flight.rule("vibration.high")->state, RuleState::clear);
-  EXPECT_EQ(flight.rule("vibration.severe", 1)->state, RuleState::clear);
-  EXPECT_EQ(flight.rule("vibration.clipping", 1), nullptr);
-  EXPECT_NEAR(highest_of(flight.signal("vibration")->points), 3, 1e-3);
-  EXPECT_NEAR(highest_of(flight.signal("vibration", 1)->points), 36, 1e-3);
+  EXPECT_NE(flight.rule("battery.low")->state, RuleState::triggered);
+  EXPECT_EQ(flight.rule("battery.low", 1)->state, RuleState::triggered);
+  EXPECT_EQ(flight.signal("battery.voltage", 1)->origin.message, "BAT2");
+  ASSERT_EQ(causes_in(report), "battery");
+  EXPECT_EQ(report.causes[0].supporting.at(0).instance, 1);
 
-  const RuleResult& second = report.rules.at(1);
-  EXPECT_EQ(second.id, "vibration.high");
-  EXPECT_EQ(second.instance, 1);
-  ASSERT_EQ(second.state, RuleState::triggered);
-  EXPECT_THAT(second.findings.at(0).evidence,
-              testing::Contains(testing::Field(&Evidence::value, testing::DoubleNear(36, 1e-3))));
-}
-
-TEST(Instances, TheJsonNamesAllButTheFirst) {
-  const auto json = nlohmann::json::parse(to_json(judge_sessions({session_with_second_imu(1.2)})));
+  const auto json = nlohmann::json::parse(to_json(report));
+  EXPECT_EQ(json.at("causes").at(0).at("for").at(0).at("instance"), 1);
   EXPECT_FALSE(json.at("rules").at(0).contains("instance"));
-  EXPECT_EQ(json.at("rules").at(1).at("instance"), 1);
-  std::vector<std::string> further;
-  for (const nlohmann::json& signal : json.at("flights").at(0).at("signals")) {
-    if (signal.contains("instance")) further.push_back(signal.at("id"));
-  }
-  EXPECT_THAT(further, testing::ElementsAre("vibration"));
 }
 
 TEST(Instances, AnOverrideHoldsForAll) {
-  const Report report = judge_sessions({session_with_second_imu(1.2)}, {{"vibration.high", 40}});
-  EXPECT_EQ(report.flights.at(0).rule("vibration.high", 1)->state, RuleState::clear);
+  const Report report =
+      report_of(log_with_standbys([](Moment& now) { now.standby.voltage -= now.time / 500; }),
+                {{{"battery.low", 13}}});
+  EXPECT_EQ(report.flights.at(0).rule("battery.low")->state, RuleState::clear);
+  EXPECT_EQ(report.flights.at(0).rule("battery.low", 1)->state, RuleState::triggered);
 }
 
 TEST(Instances, OneThatAFlightLacksIsNotClearOverAll) {
-  EXPECT_EQ(judge_sessions({session_with_second_imu(0.1)}).rules.at(1).state, RuleState::clear);
-  const Report report = judge_sessions({session_with_second_imu(0.1), session_shaking_at(0.1)});
-  EXPECT_EQ(report.rules.at(0).state, RuleState::clear);
-  EXPECT_EQ(report.rules.at(1).instance, 1);
-  EXPECT_EQ(report.rules.at(1).state, RuleState::unassessable);
+  const auto state_in = [](const std::string& bytes) {
+    const Report report = report_of(bytes);
+    return std::ranges::find_if(report.rules,
+                                [](const RuleResult& rule) {
+                                  return rule.id == "battery.low" && rule.instance == 1;
+                                })
+        ->state;
+  };
+  const std::string both =
+      log_with_standbys([](Moment& now) { now.standby.voltage -= now.time / 500; });
+  EXPECT_EQ(state_in(both), RuleState::clear);
+  EXPECT_EQ(state_in(both + log_of(Dress::dataflash)), RuleState::unassessable);
 }
 
-TEST(Instances, ACauseNamesTheOneThatItRestsOn) {
-  static constexpr Rule unregistered{
-      .id = "unregistered", .signal = &signals::vibration, .threshold = 0};
-  static constexpr CauseDefinition definition{.kind = CauseKind::vibration};
-  Subject subject = subjects::vibration::subject;
-  subject.find_causes = [](const Assessment& assessment, std::vector<Candidate>& candidates) {
-    CauseBuilder builder(assessment, definition, "The second IMU shook");
-    EXPECT_FALSE(builder.add_rule(unregistered));
-    EXPECT_EQ(assessment.of(unregistered).result.state, RuleState::unassessable);
-    EXPECT_FALSE(builder.add_rule({rules::vibration_high, 2}));
-    EXPECT_FALSE(builder.add_rule(rules::vibration_high));
-    EXPECT_TRUE(builder.add_rule({rules::vibration_high, 1}));
-    builder.finish(candidates);
+// This is N8.
+TEST(Instances, ClippingOfTheSecondImuCountsAsFarAsItIsInUse) {
+  for (const double lane : {0, 1}) {
+    const Report report = report_of(log_with_standbys([&](Moment& now) {
+      now.standby.clips = 600 * std::clamp(now.time - fault_time, 0.0, 20.0);
+      now.standby.lane_in_use = lane;
+    }));
+    EXPECT_EQ(rule_in(report, "vibration.clipping").state, RuleState::triggered);
+    EXPECT_EQ(report.flights.at(0).signal("clipping")->origin.sensor, 1);
+    EXPECT_EQ(kinds_of(lane == 1 ? report.causes : report.warnings), "vibration");
+    EXPECT_EQ(report.causes.empty(), lane == 0);
+  }
+}
+
+// This is N16.
+TEST(Instances, APoorGpsMattersOnlyWhileItIsInUse) {
+  const auto state_if_second_is_used_from = [](double time) {
+    const Report report = report_of(log_with_standbys([&](Moment& now) {
+      now.accuracy = now.time >= 30 ? 20 : 0.5;
+      now.standby.gps_is_used = now.time >= time;
+    }));
+    EXPECT_EQ(causes_in(report), "");
+    return rule_in(report, "gps.accuracy").state;
   };
-  const Subject* const only[] = {&subject};
-  const Report report = build_report({session_with_second_imu(1.2)}, only, {}, 1).value();
-  const Cause& cause = report.causes.at(0);
-  EXPECT_NEAR(cause.onset, fault_time, 0.3);
-  EXPECT_EQ(cause.supporting.at(0).rule, "vibration.high");
-  EXPECT_EQ(cause.supporting.at(0).instance, 1);
-  EXPECT_EQ(
-      nlohmann::json::parse(to_json(report)).at("causes").at(0).at("for").at(0).at("instance"), 1);
+  EXPECT_EQ(state_if_second_is_used_from(0), RuleState::clear);
+  EXPECT_EQ(state_if_second_is_used_from(29), RuleState::clear);
+  EXPECT_EQ(state_if_second_is_used_from(40), RuleState::triggered);
+}
+
+TEST(Instances, AnEstimatorThatIsNotFlownByAccusesNothing) {
+  const Script reject = [](Moment& now) { now.velocity_ratio = now.is_faulty() ? 3 : 0.1; };
+  EXPECT_EQ(causes_in(report_of(log_of(Dress::dataflash, reject))), "estimator");
+  EXPECT_EQ(causes_in(report_of(
+                log_of(Dress::dataflash, reject, {.parameters = {{"AHRS_EKF_TYPE", 2}}}))),
+            "");
 }
 
 }  // namespace

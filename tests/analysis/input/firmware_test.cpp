@@ -50,10 +50,10 @@ TEST(LoggedFirmware, IsToldByArduCoptersStreamsInATlogWithoutABanner) {
   EXPECT_THAT(session.modes, testing::Contains(testing::Field(&ModeChange::name, "AUTO")));
 }
 
-TEST(LoggedFirmware, MakesAQuadplanesTlogAPlanesWhateverTypeItClaims) {
+TEST(LoggedFirmware, MakesAQuadplanesTlogAVtolsWhateverTypeItClaims) {
   for (const int mav_type : {two_rotor_mav_type, 2}) {
     const SessionReport session = session_announcing("ArduPlane V4.5.7 (2a3dc4b7)", mav_type);
-    EXPECT_EQ(session.vehicle, autopilot::VehicleKind::plane);
+    EXPECT_EQ(session.vehicle, autopilot::VehicleKind::vtol);
     EXPECT_EQ(session.modes.at(0).name, "FLY_BY_WIRE_A");
   }
 }

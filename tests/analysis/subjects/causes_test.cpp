@@ -16,11 +16,12 @@ std::vector<Evidence> evidence_of(const Report& report) {
   };
   for (const RuleResult& rule : report.rules) add_from(rule.findings);
   for (const Cause& cause : report.causes) add_from(cause.supporting);
+  for (const Cause& warning : report.warnings) add_from(warning.supporting);
   return all;
 }
 
 void expect_diagnosis(const ScriptedFault& fault, Dress dress) {
-  const std::string bytes = log_of(dress, fault.script);
+  const std::string bytes = log_of(dress, fault.script, fault.staging);
   const Report report = report_of(bytes);
   SCOPED_TRACE(report.files[0].format);
   for (const std::string_view id : fault.rules) {
@@ -28,9 +29,12 @@ void expect_diagnosis(const ScriptedFault& fault, Dress dress) {
     ASSERT_EQ(rule.state, RuleState::triggered) << id << ": " << rule.reason;
     EXPECT_FALSE(rule.findings[0].evidence.empty()) << id;
   }
-  ASSERT_EQ(causes_in(report), fault.cause);
-  EXPECT_NEAR(report.causes[0].onset, fault_time, fault.name == "weak_link" ? 8 : 1.5);
-  EXPECT_FALSE(report.causes[0].supporting[0].evidence.empty());
+  const bool is_warning = report.causes.empty();
+  ASSERT_EQ(is_warning ? "warn " + warnings_in(report) : causes_in(report), fault.cause);
+  const Cause& first = (is_warning ? report.warnings : report.causes).at(0);
+  EXPECT_NEAR(first.onset, fault_time, fault.onset_slack_s);
+  EXPECT_FALSE(first.supporting[0].evidence.empty());
+  EXPECT_FALSE(first.check.empty());
   for (const Mismatch& mismatch : verify(evidence_of(report), input_of(bytes).reader))
     ADD_FAILURE() << mismatch.reason;
 }
@@ -39,9 +43,7 @@ class Diagnosis : public testing::TestWithParam<std::size_t> {};
 
 TEST_P(Diagnosis, IsTheSameInEveryFormat) {
   const ScriptedFault& fault = scripted_faults()[GetParam()];
-  for (const Dress dress : all_dresses) {
-    if (dress == Dress::tlog || !fault.is_only_in_tlogs) expect_diagnosis(fault, dress);
-  }
+  for (const Dress dress : fault.dresses) expect_diagnosis(fault, dress);
 }
 
 INSTANTIATE_TEST_SUITE_P(Faults, Diagnosis,
@@ -109,14 +111,14 @@ TEST(Causes, AFadeFromWhichTheLinkRecoversIsNone) {
 }
 
 TEST(Causes, APauseInTheRecordingIsNoLostLink) {
-  const auto causes_if = [](bool station_goes_on) {
-    return causes_in(report_of(log_of(Dress::tlog, [&](Moment& now) {
+  const auto warnings_if = [](bool station_goes_on) {
+    return warnings_in(report_of(log_of(Dress::tlog, [&](Moment& now) {
       now.frame_loss = now.is_faulty() ? 1 : 0;
       now.station_is_logged = station_goes_on || !now.is_faulty();
     })));
   };
-  EXPECT_EQ(causes_if(true), "link");
-  EXPECT_EQ(causes_if(false), "");
+  EXPECT_EQ(warnings_if(true), "link");
+  EXPECT_EQ(warnings_if(false), "");
 }
 
 TEST(Causes, OffsetWeightAndTwistedMountsBlameNoMotor) {

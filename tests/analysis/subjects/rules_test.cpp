@@ -42,12 +42,12 @@ TEST(Rules, TheManualListsEachWithItsThresholdAndHold) {
 TEST(Rules, AHealthyFlightClearsThoseWithAPeriodicSignal) {
   const auto not_clear = [](Dress dress) {
     const Report report = report_of(log_of(dress));
-    EXPECT_EQ(causes_in(report), "");
+    EXPECT_EQ(causes_in(report) + warnings_in(report), "");
     std::vector<std::string> ids;
     for (const RuleResult& rule : report.rules) {
       EXPECT_NE(rule.state, triggered) << rule.id;
       EXPECT_EQ(rule.state == unassessable, !rule.needs.empty()) << rule.id;
-      if (rule.state != clear) ids.push_back(rule.id);
+      if (rule.state == unassessable) ids.push_back(rule.id);
     }
     return ids;
   };
@@ -56,8 +56,9 @@ TEST(Rules, AHealthyFlightClearsThoseWithAPeriodicSignal) {
   EXPECT_THAT(not_clear(Dress::tlog), ElementsAre("crash.impact", "autopilot.report"));
   EXPECT_THAT(not_clear(Dress::dataflash), ElementsAre("crash.impact", "link.loss", "link.weak",
                                                        "failsafe.active", "autopilot.report"));
-  EXPECT_THAT(not_clear(Dress::ulog), ElementsAre("crash.impact", "compass.health", "battery.low",
-                                                  "link.weak", "autopilot.report"));
+  EXPECT_THAT(not_clear(Dress::ulog),
+              ElementsAre("barometer.health", "crash.impact", "compass.health", "link.weak",
+                          "autopilot.report"));
 }
 
 TEST(Rules, FindingsPastTheLimitAreCounted) {
@@ -88,7 +89,7 @@ TEST(Rules, SlowSamplesCannotClearAFastRule) {
   const RuleResult& tracking = rule_in(report, "attitude.tracking");
   EXPECT_EQ(tracking.state, unassessable);
   EXPECT_EQ(tracking.reason, "ATTITUDE came at 2 Hz");
-  EXPECT_EQ(tracking.needs, "ATTITUDE and ATTITUDE_TARGET at 4 Hz");
+  EXPECT_EQ(tracking.needs, "ATTITUDE and NAV_CONTROLLER_OUTPUT at 4 Hz");
   EXPECT_EQ(rule_in(report, "crash.check").state, clear);
 }
 
@@ -145,15 +146,15 @@ TEST(Rules, AerobaticsAreNoUpsetAndNoProofOfHealth) {
   EXPECT_EQ(causes_in(report), "");
 }
 
-TEST(Rules, OverridesChangeVerdictAndCause) {
+TEST(Rules, OverridesChangeVerdictAndWarning) {
   const std::string bytes = log_of(Dress::dataflash, vibration_for(5));
-  EXPECT_EQ(causes_in(report_of(bytes)), "vibration");
+  EXPECT_EQ(warnings_in(report_of(bytes)), "vibration");
   for (const RuleOverride& change :
        {RuleOverride{"vibration.high", 40}, RuleOverride{"vibration.high", std::nullopt, 8}}) {
     const Report report = report_of(bytes, {{change}});
     EXPECT_EQ(rule_in(report, "vibration.high").state, clear);
     EXPECT_EQ(rule_in(report, "vibration.high").source, "the user's override");
-    EXPECT_EQ(causes_in(report), "");
+    EXPECT_EQ(warnings_in(report), "");
   }
   EXPECT_EQ(analyze(input_of(bytes), {{{"vibes", 1}}}).error().message, "there is no rule 'vibes'");
 }

@@ -6,8 +6,8 @@
 
 #include <set>
 
-#include "analysis/input/advice.hpp"
-#include "analysis/input/signal_mappings.hpp"
+#include "analysis/input/signals/advice.hpp"
+#include "analysis/input/signals/signal_mappings.hpp"
 #include "analysis/scripted_flight.hpp"
 #include "analysis/subjects/link/link.hpp"
 #include "analysis/subjects/motors/motors.hpp"
@@ -33,7 +33,7 @@ std::set<const SignalDefinition*> signals_of_subjects() {
 
 std::set<const SignalDefinition*> signals_from_logs() {
   // These are read by code of their own, and not through a mapping.
-  std::set<const SignalDefinition*> all = {&signals::frame_loss};
+  std::set<const SignalDefinition*> all = {&signals::frame_loss, &signals::motor_speed};
   for (const SignalDefinition& command : signals::motor_commands) all.insert(&command);
   for (const SignalMapping& mapping : signal_mappings()) {
     EXPECT_FALSE(mapping.ways.empty()) << mapping.signal->id;
@@ -68,11 +68,9 @@ TEST(Subjects, EveryRulesSignalIsAddedByOneAndHasMessagesToAskFor) {
       continue;
     }
     EXPECT_TRUE(added.contains(rule->signal)) << rule->id;
-    EXPECT_THAT(advice_for(rule->signal->logged_basis(), log::Format::tlog, 1),
-                testing::Not(testing::StartsWith("the signal")))
-        << rule->id;
+    EXPECT_TRUE(has_advice_for(rule->signal->logged_basis())) << rule->id;
   }
-  EXPECT_EQ(advice_for({"wind", "m/s"}, log::Format::tlog, 1), "the signal wind at 1 Hz");
+  EXPECT_FALSE(has_advice_for({"wind", "m/s"}));
 }
 
 TEST(Subjects, AFlightHasNoSignalThatNoneLists) {

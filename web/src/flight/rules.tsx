@@ -120,7 +120,7 @@ export function RulesPanel({ rules }: { rules: Rule[] }) {
             {members
               .sort((a, b) => start(a) - start(b))
               .map((rule) => (
-                <RuleLane key={rule.id} rule={rule} />
+                <RuleLane key={`${rule.id} ${rule.instance ?? 0}`} rule={rule} />
               ))}
           </ul>
         </details>

@@ -7,7 +7,7 @@ import { leastBy } from './time';
 export const maxTraces = 32;
 const maxFirstRuleCharts = 2;
 // A flight does not open with charts of these signals, since the chart of the height tells more.
-const heightsAtOneMoment = ['end.height', 'disarm.height', 'reboot.height'];
+const heightsAtOneMoment = ['end.height', 'disarm.height', 'reboot.height', 'land.fall'];
 
 export interface Trace {
   key: string;
@@ -81,7 +81,7 @@ export function fieldTraces(view: FlightView, stream: number): Trace[] {
 }
 
 export const signalTraces = (view: FlightView) =>
-  (view.flight?.signals ?? []).filter(({ count }) => count > 0).map((s) => signalTrace(view, s));
+  (view.flight?.signals ?? []).filter(({ count, instance }) => count > 0 && !instance).map((s) => signalTrace(view, s));
 
 /**
  * Of the rules that judge the traces, gives the first to be triggered, or else an unassessable one,

@@ -102,6 +102,38 @@ function CauseCard({ cause, rank }: { cause: Cause; rank: number }) {
   );
 }
 
+function Warning({ warning }: { warning: Cause }) {
+  return (
+    <details class="warning">
+      <summary>
+        <Badge tone="warn">{text.warning}</Badge> {warning.summary}
+      </summary>
+      <Arguments cause={warning} />
+    </details>
+  );
+}
+
+function Checks({ flight }: { flight: Flight }) {
+  const checks = new Set([...flight.causes, ...flight.warnings].map(({ check }) => check));
+  return (
+    <>
+      {flight.not_examined.length > 0 && (
+        <p class="muted">{text.notExamined(flight.not_examined.join('; '))}</p>
+      )}
+      {checks.size > 0 && (
+        <div class="checks">
+          <b>{text.checks}</b>
+          <ul>
+            {[...checks].map((check) => (
+              <li key={check}>{check}</li>
+            ))}
+          </ul>
+        </div>
+      )}
+    </>
+  );
+}
+
 /** The triggered rules, in the order in which they began. */
 function Sequence({ rules }: { rules: Rule[] }) {
   const view = useView();
@@ -113,7 +145,7 @@ function Sequence({ rules }: { rules: Rule[] }) {
   return (
     <ol class="chips sequence" aria-label={text.sequence}>
       {firsts.map(({ rule, finding }) => (
-        <li key={rule.id}>
+        <li key={`${rule.id} ${rule.instance ?? 0}`}>
           <button
             class={`chip ${finding.symptom ? 'warn' : 'bad'}`}
             title={finding.symptom ? labels.flight.rules.symptomMeans : rule.reason}
@@ -189,14 +221,16 @@ export function Verdict() {
   // The verdict is never green: some rule is nearly always unassessable, and no log proves an
   // aircraft sound.
   const tone =
-    causes.length > 0 ? 'bad' : judged && countOf(judged, 'triggered') ? 'warn' : 'accent';
+    causes.length > 0 ? 'bad' : flight && (flight.warnings.length || countOf(flight, 'triggered')) ? 'warn' : 'accent';
   return (
     <section class={`panel verdict ${tone}`} aria-label={text.title}>
       <p class="muted small">{factsOf(view).join(' · ')}</p>
+      {judged?.flew && <p class="story">{judged.story}</p>}
       {causes.length === 0 && <h2>{headline}</h2>}
       {causes.map((cause, nth) => (
         <CauseCard key={nth} cause={cause} rank={nth + 1} />
       ))}
+      {flight?.warnings.map((warning, nth) => <Warning key={nth} warning={warning} />)}
       <Damage />
       {judged && (
         <>
@@ -209,6 +243,7 @@ export function Verdict() {
           <Tally flight={judged} />
         </>
       )}
+      {flight && <Checks flight={flight} />}
     </section>
   );
 }

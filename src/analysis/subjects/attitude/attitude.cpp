@@ -67,11 +67,16 @@ void add_tracking_error(FlightSignals& flight) {
   NearestSample pitch(flight.logged(signals::pitch), time_rounding_s);
   NearestSample target_roll(flight.logged(signals::target_roll), max_target_distance_s);
   NearestSample target_pitch(flight.logged(signals::target_pitch), max_target_distance_s);
+  // A target often stands for several attitudes.
+  std::pair last_target(unknown_value, unknown_value);
+  Axis target_axis{};
   FlightSignal& error = *flight.derive(
       signals::attitude_error, flight.session.find(signals::roll), [&](const Reading& roll) {
         if (any_holds(aerobatics, roll.time)) return unknown_value;
-        return degrees_between(thrust_axis(roll.value, pitch.at(roll.time)),
-                               thrust_axis(target_roll.at(roll.time), target_pitch.at(roll.time)));
+        const std::pair target(target_roll.at(roll.time), target_pitch.at(roll.time));
+        if (std::exchange(last_target, target) != target)
+          target_axis = thrust_axis(target.first, target.second);
+        return degrees_between(thrust_axis(roll.value, pitch.at(roll.time)), target_axis);
       });
   error.ignores_aerobatics = true;
   error.inputs = flight.inputs({signals::pitch, signals::target_roll, signals::target_pitch});
@@ -81,7 +86,18 @@ void add_tracking_error(FlightSignals& flight) {
   });
 }
 
+void add_spin(FlightSignals& flight) {
+  if (!flight.session.can_hover()) return;
+  FlightSignal* spin = flight.derive_slow(
+      signals::spin, flight.session.find(signals::yaw_rate), [&](const Reading& rate) {
+        return any_holds(flight.session.aerobatics, rate.time) ? unknown_value
+                                                               : std::abs(rate.value);
+      });
+  if (spin != nullptr) spin->ignores_aerobatics = true;
+}
+
 void add_signals(FlightSignals& flight) {
+  add_spin(flight);
   const bool has_roll = flight.add_logged(signals::roll) != nullptr;
   const bool has_pitch = flight.add_logged(signals::pitch) != nullptr;
   const bool has_target = flight.add_logged(signals::target_roll) != nullptr;
@@ -92,13 +108,15 @@ void add_signals(FlightSignals& flight) {
 }
 
 constexpr const SignalDefinition* signal_list[] = {
-    &signals::roll, &signals::pitch,         &signals::target_roll,   &signals::target_pitch,
-    &signals::tilt, &signals::attitude_tilt, &signals::attitude_error};
-constexpr const Rule* rule_list[] = {&rules::attitude_tracking, &rules::attitude_upset};
+    &signals::roll, &signals::pitch,         &signals::target_roll,    &signals::target_pitch,
+    &signals::tilt, &signals::attitude_tilt, &signals::attitude_error, &signals::spin};
+constexpr const Rule* rule_list[] = {&rules::attitude_tracking, &rules::attitude_upset,
+                                     &rules::attitude_spin};
 
 }  // namespace
 
 constinit const Subject subject{
+    .name = "the attitude",
     .signal_list = signal_list,
     .rule_list = rule_list,
     .add_signals = add_signals,

@@ -1,14 +1,13 @@
 #pragma once
 
 #include "analysis/engine/subject.hpp"
+#include "analysis/flight/signals.hpp"
 
 // How far the aircraft leans, and how well it follows its attitude target.
 
 namespace mavloom::analysis {
 
 namespace signals {
-inline constexpr SignalDefinition roll{"roll", "deg"};
-inline constexpr SignalDefinition pitch{"pitch", "deg"};
 inline constexpr SignalDefinition target_roll{"target.roll", "deg"};
 inline constexpr SignalDefinition target_pitch{"target.pitch", "deg"};
 /// The angle between the thrust axis and the vertical.
@@ -17,6 +16,14 @@ inline constexpr SignalDefinition tilt{"tilt", "deg", &roll};
 inline constexpr SignalDefinition attitude_tilt{"attitude.tilt", "deg", &roll};
 /// The angle between the demanded and the actual thrust axis, unknown in aerobatic modes.
 inline constexpr SignalDefinition attitude_error{"attitude.error", "deg", &target_roll};
+/// These five are what the first IMU felt. They are too dense for the report.
+inline constexpr SignalDefinition roll_rate{"rate.roll", "deg/s"};
+inline constexpr SignalDefinition pitch_rate{"rate.pitch", "deg/s"};
+inline constexpr SignalDefinition yaw_rate{"rate.yaw", "deg/s"};
+inline constexpr SignalDefinition lift{"force.lift", "m/s^2"};
+inline constexpr SignalDefinition sideways_force{"force.sideways", "m/s^2"};
+/// The rate of yaw either way, unknown in aerobatic modes.
+inline constexpr SignalDefinition spin{"attitude.spin", "deg/s", &yaw_rate};
 }  // namespace signals
 
 namespace rules {
@@ -38,6 +45,16 @@ inline constexpr Rule attitude_upset{
     .hold_s = 0.3,
     .source = "PX4's failure detector",
     .scope = scopes::multicopters,
+    .shows_loss_of_control = true,
+};
+inline constexpr Rule attitude_spin{
+    .id = "attitude.spin",
+    .title = "Spinning",
+    .signal = &signals::spin,
+    .threshold = 300,
+    .hold_s = 1,
+    .source = "half more than either autopilot commands",
+    .scope = scopes::rotorcraft,
     .shows_loss_of_control = true,
 };
 }  // namespace rules

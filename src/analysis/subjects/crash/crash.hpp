@@ -35,7 +35,11 @@ inline constexpr Rule crash_overturned{
     .threshold = 60,
     .hold_s = 5,
     .source = sources::reasoned,
-    .scope = scopes::multicopters,
+    .scope = {{autopilot::VehicleKind::multicopter, autopilot::VehicleKind::vtol,
+               autopilot::VehicleKind::rover},
+              "it is for multicopters and rovers",
+              false,
+              Regime::hover},
     .shows_loss_of_control = true,
 };
 inline constexpr Rule crash_impact{
@@ -45,7 +49,7 @@ inline constexpr Rule crash_impact{
     .threshold = 4,
     .hold_s = 0.3,
     .source = sources::reasoned,
-    .scope = scopes::rotorcraft,
+    .scope = scopes::aircraft,
     .clear_share = share_for_means,
     .shows_loss_of_control = true,
 };

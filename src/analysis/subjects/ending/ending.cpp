@@ -2,6 +2,7 @@
 
 #include "analysis/engine/cause_builder.hpp"
 #include "analysis/subjects/battery/battery.hpp"
+#include "analysis/subjects/height/witnesses.hpp"
 #include "analysis/subjects/power/power.hpp"
 
 namespace mavloom::analysis::subjects::ending {
@@ -22,9 +23,13 @@ void add_signals(FlightSignals& flight) {
   std::optional<double> end_in_air;
   if (!period.end_is_seen && is_airborne_at_end(period) && !has_stopped(flight))
     end_in_air = period.watched.end;
-  add_height_mark(flight, signals::end_height, end_in_air);
-  add_height_mark(flight, signals::reboot_height,
-                  flight.session.reboot ? end_in_air : std::nullopt);
+  const bool ends_high = height::above_ground(flight, period.watched.end) > 2 * max_ground_height_m;
+  for (FlightSignal* mark : {add_height_mark(flight, signals::end_height, end_in_air),
+                             add_height_mark(flight, signals::reboot_height,
+                                             flight.session.reboot ? end_in_air : std::nullopt)}) {
+    if (mark != nullptr && ends_high && is_airborne_at_end(period))
+      mark->cannot_clear = "it was last seen high in the air";
+  }
 }
 
 // The last excursion of a signal, if it began in flight and lasts until the records end.
@@ -37,17 +42,39 @@ std::optional<Excursion> find_final_excursion(const FlightSignals& flight, Signa
   return all.back();
 }
 
-constexpr CauseDefinition definition{
-    .kind = CauseKind::unknown, .tie_rank = 20, .counts_aftermath = true};
+// It hits the ground within a few seconds, if it has not already.
+bool is_about_to_hit(const FlightSignals& flight) {
+  constexpr double max_time_to_ground_s = 3;
+  const double end = flight.period.watched.end;
+  const double sink = std::fmax(-mean_in(flight.logged(signals::climb), {end - 1, end}), 0);
+  return height::above_ground(flight, end) < max_ground_height_m + sink * max_time_to_ground_s;
+}
 
+void find_outcome(const Assessment& assessment, FlightOutcome& outcome) {
+  const FlightSignals& flight = assessment.flight;
+  if (flight.period.end_is_seen) return;
+  const bool has_gone_wrong = outcome.accident && *outcome.accident < flight.period.watched.end;
+  outcome.log_stops = assessment.is_triggered(rules::log_ends_airborne) && !has_gone_wrong;
+  if (flight.session.recording.goes_on_elsewhere) {
+    outcome.ends_in_crash = false;
+    if (!has_gone_wrong) outcome.accident.reset();
+  } else if (has_gone_wrong && is_about_to_hit(flight)) {
+    outcome.ends_in_crash = true;
+  }
+}
+
+constexpr CauseDefinition definition{
+    .kind = CauseKind::logging, .tie_rank = 20, .counts_aftermath = true};
+
+// A recording that was only stopped looks the same, so this accuses nothing.
 void find_causes(const Assessment& assessment, std::vector<Candidate>& candidates) {
   if (explain(assessment) != Explanation::unknown) return;
   CauseBuilder builder(
       assessment, definition,
-      "The recording stops in the air: the link, the power or the recorder failed");
-  builder.add_rule(rules::log_ends_airborne);
-  builder.candidate.cause.confidence = Confidence::possible;
-  builder.add_objection("The recording may just have been stopped: the on-board log would tell");
+      "The recording stops in the air: it was ended, or the link or the power failed");
+  builder.add_mild_rule(rules::log_ends_airborne);
+  builder.candidate.rests_on_ending = true;
+  builder.candidate.cause.check = "Analyse the on-board log, which shows how the flight went on.";
   builder.finish(candidates);
 }
 
@@ -60,6 +87,7 @@ constinit const Subject subject{
     .signal_list = signal_list,
     .rule_list = rule_list,
     .add_signals = add_signals,
+    .find_outcome = find_outcome,
     .find_causes = find_causes,
 };
 
@@ -71,6 +99,7 @@ Explanation explain(const Assessment& assessment) {
   if (!assessment.is_triggered(rules::log_ends_airborne) ||
       assessment.outcome().is_aftermath({end, end}))
     return Explanation::not_needed;
+  if (recording.goes_on_elsewhere) return Explanation::recording_stopped;
   if (session.reboot) return Explanation::reboot;
   if (!recording.is_received || session.joined_end || !find_final_voltage_drops(assessment).empty())
     return Explanation::power;
@@ -114,9 +143,9 @@ FlightSignal* add_height_mark(FlightSignals& flight, SignalKey key, std::optiona
     if (const auto last = last_where(within(heights, recent), is_known))
       marked = count_before(heights, recent.begin) + last->index;
   }
-  return flight.derive(key, flight.session.find(signals::height), [&](const Reading& height) {
-    return height.index == marked ? height.value - flight.period.ground_level_m
-                                  : zero_if_known(height.value);
+  return flight.derive(key, flight.session.find(signals::height), [&](const Reading& each) {
+    return each.index == marked ? height::above_ground(flight, each.time)
+                                : zero_if_known(each.value);
   });
 }
 

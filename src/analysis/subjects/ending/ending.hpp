@@ -44,7 +44,7 @@ enum class Explanation : std::uint8_t {
   power,  ///< The power failed, or else the recorder on board.
   link,
   unknown,
-  recording_stopped,  ///< The station fell silent too.
+  recording_stopped,  ///< The station fell silent too, or the log was cut.
 };
 
 Explanation explain(const Assessment& assessment);

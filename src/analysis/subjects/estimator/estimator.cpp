@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/engine/cause_builder.hpp"
+#include "analysis/subjects/gps/gps.hpp"
 
 namespace mavloom::analysis::subjects::estimator {
 namespace {
@@ -27,6 +28,7 @@ FlightSignal* add_ranked_ratio(FlightSignals& flight, SignalKey key, const TimeS
 }
 
 void add_signals(FlightSignals& flight) {
+  flight.add_worst_standby(signals::standby_ratio, signals::lane_ratio, highest_of);
   using signals::compass_ratio, signals::height_ratio, signals::position_ratio,
       signals::velocity_ratio;
   // The last of these that the log has gives its records to the computed signals.
@@ -53,25 +55,46 @@ constexpr CauseDefinition definition{.kind = CauseKind::estimator,
 
 // A rejected compass is left to the compass's subject.
 void find_causes(const Assessment& assessment, std::vector<Candidate>& candidates) {
+  constexpr double min_time_steered_s = 8;
   CauseBuilder builder(assessment, definition, "The estimator rejected its sensors");
+  const bool has_drifted = builder.add_rule(rules::estimator_drift);
+  // Hard flying throws the rate of climb off for a while, which only matters if it is steered by.
+  const auto is_steered_by = [&](const Excursion& each) {
+    double held_s = 0;
+    for (const Span& held : complement(assessment.flight.session.manual_throttle, each.span))
+      held_s += held.length();
+    return held_s >= min_time_steered_s;
+  };
+  if (builder.add_rule(rules::estimator_climb, is_steered_by) || has_drifted)
+    builder.candidate.cause.summary = "The estimate of the height went wrong";
   builder.add_rule(rules::estimator_velocity);
   builder.add_rule(rules::estimator_position);
   builder.add_rule(rules::estimator_height);
   builder.add_rule(rules::estimator_failsafe);
-  builder.add_reports(AlertTopic::estimator);
+  // Without any GPS, the check of the position fails in every flight, and is heeded in none.
+  const bool had_position =
+      highest_of(assessment.flight.logged(signals::gps_fix)) >= rules::fix_type_3d;
+  const auto is_failsafe = [](const Alert* alert) { return alert->gravity == Gravity::failsafe; };
+  if (had_position ||
+      std::ranges::any_of(assessment.flight.alerts_about(AlertTopic::estimator), is_failsafe))
+    builder.add_reports(AlertTopic::estimator);
   builder.finish(candidates);
 }
 
 constexpr const SignalDefinition* signal_list[] = {
     &signals::velocity_ratio, &signals::position_ratio, &signals::height_ratio,
-    &signals::compass_ratio,  &signals::worst_ratio,    &signals::second_ratio};
-constexpr const Rule* rule_list[] = {&rules::estimator_velocity, &rules::estimator_position,
-                                     &rules::estimator_height,   &rules::estimator_compass,
-                                     &rules::estimator_warning,  &rules::estimator_failsafe};
+    &signals::compass_ratio,  &signals::worst_ratio,    &signals::second_ratio,
+    &signals::standby_ratio,  &signals::height_drift,   &signals::climb_error};
+constexpr const Rule* rule_list[] = {
+    &rules::estimator_velocity, &rules::estimator_position, &rules::estimator_height,
+    &rules::estimator_compass,  &rules::estimator_warning,  &rules::estimator_failsafe,
+    &rules::estimator_drift,    &rules::estimator_climb,    &rules::estimator_standby};
 
 }  // namespace
 
 constinit const Subject subject{
+    .name = "the estimator",
+    .warns_of = CauseKind::estimator,
     .signal_list = signal_list,
     .rule_list = rule_list,
     .add_signals = add_signals,

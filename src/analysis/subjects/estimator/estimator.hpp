@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/engine/subject.hpp"
+#include "analysis/flight/signals.hpp"
 
 // The estimator in use doubting or rejecting its sensors.
 
@@ -16,6 +17,13 @@ inline constexpr SignalDefinition compass_ratio{"estimator.compass", ""};
 inline constexpr SignalDefinition worst_ratio{"estimator.worst", "", &velocity_ratio};
 /// The second highest of velocity, position and compass.
 inline constexpr SignalDefinition second_ratio{"estimator.second", "", &velocity_ratio};
+/// The highest ratio of each estimator that runs. Instance 0 is the one in use.
+inline constexpr SignalDefinition lane_ratio{"estimator.lane", ""};
+inline constexpr SignalDefinition standby_ratio{"estimator.standby", "", &lane_ratio};
+/// How far the estimated change of height lies beyond both the barometer's and the GPS's.
+inline constexpr SignalDefinition height_drift{"estimator.drift", "m", &barometer_height};
+/// The same for the estimated rate of climb, which rests on the accelerometers.
+inline constexpr SignalDefinition climb_error{"estimator.climb", "m/s", &barometer_height};
 }  // namespace signals
 
 namespace rules {
@@ -69,6 +77,38 @@ inline constexpr Rule estimator_failsafe{
     .hold_s = 1,
     .source = sources::ardupilot_wiki,
     .topic = AlertTopic::estimator,
+};
+inline constexpr Rule estimator_drift{
+    .id = "estimator.drift",
+    .title = "Estimated height at odds with the sensors",
+    .signal = &signals::height_drift,
+    .threshold = 10,
+    .hold_s = 2,
+    .source = sources::reasoned,
+    .scope = scopes::aircraft,
+    .clear_share = share_for_means,
+};
+inline constexpr Rule estimator_climb{
+    .id = "estimator.climb",
+    .title = "Estimated rate of climb at odds with the sensors",
+    .signal = &signals::climb_error,
+    .threshold = 1.5,
+    .hold_s = 2,
+    .source = sources::reasoned,
+    .scope = scopes::aircraft,
+    .clear_share = share_for_means,
+};
+inline constexpr Rule estimator_standby{
+    .id = "estimator.standby",
+    .title = "A standby estimator rejected its sensors",
+    .signal = &signals::standby_ratio,
+    .threshold = 1,
+    .hold_s = 2,
+    .source = rejection_source,
+    .if_absent = "the log shows no second estimator",
+    .check =
+        "Check the calibration of the standby IMU and compass, which would take over after a "
+        "fault.",
 };
 }  // namespace rules
 

@@ -5,7 +5,9 @@
 #include <deque>
 
 #include "analysis/engine/cause_builder.hpp"
+#include "analysis/engine/staleness.hpp"
 #include "analysis/flight/signals.hpp"
+#include "analysis/subjects/attitude/attitude.hpp"
 #include "analysis/subjects/estimator/estimator.hpp"
 
 namespace mavloom::analysis::subjects::gps {
@@ -88,16 +90,41 @@ class JumpMeter {
   std::deque<Fix> fixes_;
 };
 
+// The sum of a fix's coordinates changes whenever one of them does.
+FlightSignal* add_age(FlightSignals& flight) {
+  constexpr double noticeable_tilt_deg = 3;
+  NearestSample longitude(flight.logged(signals::gps_longitude), time_rounding_s);
+  NearestSample fix(flight.logged(signals::gps_fix), time_rounding_s);
+  const TimeSeries* latitudes = flight.session.find(signals::gps_latitude);
+  if (latitudes == nullptr) return nullptr;
+  const TimeSeries* positions =
+      flight.keep({transformed(within(latitudes->points, flight.window),
+                               [&](const Reading& latitude) {
+                                 const double time = latitude.time;
+                                 if (!(fix.at(time) >= rules::fix_type_3d)) return unknown_value;
+                                 return latitude.value + longitude.at(time) / 3;
+                               }),
+                   latitudes->source});
+  return add_staleness(flight, signals::gps_age, positions,
+                       {flight.points(signals::tilt), noticeable_tilt_deg});
+}
+
 void add_signals(FlightSignals& flight) {
+  const bool dives = flight.session.report.vehicle == autopilot::VehicleKind::submarine;
+  flight.add_logged(signals::gps_height);
+  flight.add_worst_standby(signals::gps_standby, signals::gps_fix,
+                           [](const Points& fixes) { return -lowest_of(fixes); });
   FlightSignal* jump = flight.derive(signals::gps_jump, flight.session.find(signals::gps_latitude),
                                      JumpMeter(flight));
   if (jump != nullptr)
     jump->inputs = flight.inputs({signals::gps_longitude, signals::ground_speed});
   const bool never_had_fix = highest_of(flight.logged(signals::gps_fix)) < rules::fix_type_3d;
   for (FlightSignal* signal :
-       {jump, flight.add_logged(signals::gps_fix), flight.add_logged(signals::gps_hdop),
-        flight.add_logged(signals::gps_satellites), flight.add_logged(signals::gps_accuracy)}) {
+       {jump, add_age(flight), flight.add_logged(signals::gps_fix),
+        flight.add_logged(signals::gps_hdop), flight.add_logged(signals::gps_satellites),
+        flight.add_logged(signals::gps_accuracy)}) {
     if (signal != nullptr && never_had_fix) signal->inapplicable = "it had no GPS fix at any time";
+    if (signal != nullptr && dives) signal->inapplicable = "a submarine's GPS is under water";
   }
 }
 
@@ -114,22 +141,27 @@ void find_causes(const Assessment& assessment, std::vector<Candidate>& candidate
     return highest_around(flight, signals::position_ratio, each.span);
   };
   CauseBuilder builder(assessment, definition, "The GPS position was wrong");
-  if (builder.add_rule(rules::gps_loss, began_in_flight))
-    builder.candidate.cause.summary = "The GPS lost its fix";
+  const bool was_lost = builder.add_rule(rules::gps_loss, began_in_flight);
+  if (add_stale_sign(assessment, rules::gps_stale, builder))
+    builder.candidate.cause.summary = "The GPS stopped giving new positions";
+  if (was_lost) builder.candidate.cause.summary = "The GPS lost its fix";
   // Near buildings a position wanders by some metres, which an estimator may not even notice.
   builder.add_rule(rules::gps_glitch, [&](const Excursion& each) {
     return each.peak > large_jump_factor * assessment.of(rules::gps_glitch).threshold() ||
            ratio_during(each) > noticed_ratio;
   });
-  builder.add_rule(rules::gps_satellites, began_in_flight);
   const auto troubles_estimator = [&](const Excursion& each) {
     return each.follows_good && ratio_during(each) > rejected_ratio;
   };
+  builder.add_rule(rules::gps_satellites, troubles_estimator);
   builder.add_rule(rules::gps_hdop, troubles_estimator);
   builder.add_rule(rules::gps_accuracy, troubles_estimator);
-  builder.candidate.is_indirect = !builder.has_signs();
-  builder.add_reports(AlertTopic::gps_glitch);
   if (!flight.logged(signals::gps_fix).empty()) builder.add_reports(AlertTopic::gps_loss);
+  if (!builder.has_signs()) builder.candidate.cause.summary = "The GPS was poor for a time";
+  builder.add_mild_rule(rules::gps_satellites, began_in_flight);
+  builder.add_mild_rule(rules::gps_glitch);
+  builder.candidate.is_indirect = !builder.has_signs();
+  builder.add_remarks(AlertTopic::gps_glitch);
   if (builder.candidate.is_indirect) {
     builder.candidate.cause.confidence = Confidence::possible;
     builder.add_objection("The GPS's own readings do not show it");
@@ -137,15 +169,18 @@ void find_causes(const Assessment& assessment, std::vector<Candidate>& candidate
   builder.finish(candidates);
 }
 
-constexpr const SignalDefinition* signal_list[] = {&signals::gps_fix, &signals::gps_hdop,
-                                                   &signals::gps_satellites, &signals::gps_accuracy,
-                                                   &signals::gps_jump};
-constexpr const Rule* rule_list[] = {&rules::gps_loss, &rules::gps_glitch, &rules::gps_hdop,
-                                     &rules::gps_satellites, &rules::gps_accuracy};
+constexpr const SignalDefinition* signal_list[] = {
+    &signals::gps_fix,  &signals::gps_hdop,   &signals::gps_satellites, &signals::gps_accuracy,
+    &signals::gps_jump, &signals::gps_height, &signals::gps_age,        &signals::gps_standby};
+constexpr const Rule* rule_list[] = {
+    &rules::gps_loss,     &rules::gps_glitch, &rules::gps_hdop,   &rules::gps_satellites,
+    &rules::gps_accuracy, &rules::gps_stale,  &rules::gps_standby};
 
 }  // namespace
 
 constinit const Subject subject{
+    .name = "the GPS",
+    .warns_of = CauseKind::gps,
     .signal_list = signal_list,
     .rule_list = rule_list,
     .add_signals = add_signals,

@@ -19,6 +19,12 @@ inline constexpr SignalDefinition gps_course{"gps.course", "deg"};
 inline constexpr SignalDefinition gps_time{"gps.time", "s"};
 /// How far the position has lately moved beyond what its own velocity accounts for.
 inline constexpr SignalDefinition gps_jump{"gps.jump", "m", &gps_latitude};
+inline constexpr SignalDefinition gps_height{"gps.height", "m"};
+inline constexpr SignalDefinition gps_climb{"gps.climb", "m/s"};
+/// The time since its last new position.
+inline constexpr SignalDefinition gps_age{"gps.age", "s", &gps_latitude};
+/// The fix type of a receiver that is not in use.
+inline constexpr SignalDefinition gps_standby{"gps.standby", "", &gps_fix};
 }  // namespace signals
 
 namespace rules {
@@ -69,6 +75,24 @@ inline constexpr Rule gps_accuracy{
     .threshold = 5,
     .hold_s = 2,
     .source = "ArduPilot's EKF3 GPS check",
+};
+inline constexpr Rule gps_stale{
+    .id = "gps.stale",
+    .title = "No new reading from the GPS",
+    .signal = &signals::gps_age,
+    .threshold = max_staleness_s,
+    .source = sources::reasoned,
+};
+inline constexpr Rule gps_standby{
+    .id = "gps.standby",
+    .title = "A standby GPS had no fix",
+    .signal = &signals::gps_standby,
+    .fault = FaultSide::below,
+    .threshold = fix_type_3d,
+    .hold_s = 5,
+    .source = "a 3D fix",
+    .if_absent = "the log shows no second GPS",
+    .check = "Check the standby GPS's cable and view of the sky: it could not have taken over.",
 };
 }  // namespace rules
 

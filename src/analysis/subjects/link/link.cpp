@@ -127,6 +127,16 @@ void add_early_end_of_telemetry(const Assessment& assessment, CauseBuilder& buil
               argument_for(rules::link_loss, text, silence->quote(silence->points.size() - 1)));
 }
 
+void add_mild_signs(const FlightSignals& flight, CauseBuilder& builder) {
+  builder.candidate.cause.summary = "The link to the ground station was poor for a time";
+  builder.add_mild_rule(rules::link_weak);
+  builder.add_mild_rule(rules::link_loss, [&](const Excursion& each) {
+    const FlightSignal& silence = *flight.find(signals::link_silence);
+    return !silence.source->is_received ||
+           !is_pause_in_recording(flight.session, silence.points, each);
+  });
+}
+
 void find_causes(const Assessment& assessment, std::vector<Candidate>& candidates) {
   CauseBuilder builder(assessment, definition, "The link to the ground station was lost");
   Candidate& candidate = builder.candidate;
@@ -134,6 +144,7 @@ void find_causes(const Assessment& assessment, std::vector<Candidate>& candidate
   const bool was_reported = builder.add_reports(AlertTopic::link);
   candidate.is_harmless = !had_failsafe && !was_reported;
   const bool was_lost = builder.has_signs();
+  candidate.is_severe = !candidate.is_harmless;
   add_fading(assessment, builder);
   if (!was_lost && builder.has_signs())
     candidate.cause.summary = "The link to the ground station grew weak";
@@ -142,9 +153,11 @@ void find_causes(const Assessment& assessment, std::vector<Candidate>& candidate
   if (ending::explain(assessment) == ending::Explanation::link) {
     builder.add_rule(rules::log_ends_airborne);
     candidate.is_harmless = false;
+    candidate.rests_on_ending = true;
     candidate.cause.confidence = Confidence::possible;
     builder.add_objection("A loss of power would look the same: the on-board log would tell");
   }
+  if (!builder.has_signs()) add_mild_signs(assessment.flight, builder);
   if (candidate.is_harmless)
     builder.add_objection("The aircraft is not seen to have reacted to it");
   builder.finish(candidates);
@@ -156,6 +169,7 @@ constexpr const Rule* rule_list[] = {&rules::link_loss, &rules::link_weak};
 }  // namespace
 
 constinit const Subject subject{
+    .name = "the ground link",
     .signal_list = signal_list,
     .rule_list = rule_list,
     .add_signals = add_signals,

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "analysis/subjects/motors/motors.hpp"
+#include "analysis/subjects/motors/speeds.hpp"
 #include "analysis/subjects/motors/steps.hpp"
 
 namespace mavloom::analysis::subjects::motors {
@@ -108,11 +109,13 @@ void add_spread(FlightSignals& flight, const TimeSeries& basis) {
   constexpr double min_window_s = 10;
   const Span aloft{flight.period.aloft().begin, flight.period.end_of_flight()};
   MotorMeans slow(flight);
-  flight.derive(signals::motor_spread, &basis, [&](const Reading& sample) {
+  FlightSignal* spread = flight.derive(signals::motor_spread, &basis, [&](const Reading& sample) {
     const double end = std::min(std::max(sample.time, aloft.begin + min_window_s), aloft.end);
     const PerMotor& means = slow.over({std::max(end - window_s, aloft.begin), end});
     return means.empty() ? unknown_value : std::ranges::max(means) - std::ranges::min(means);
   });
+  if (has_dropout(basis.points, aloft))
+    spread->cannot_clear = "a mean over a gap in the commands may be too low";
 }
 
 // A motor that was weak from the start must stand out by as much as a severe imbalance. The loss is
@@ -169,6 +172,7 @@ void add_signals(FlightSignals& flight) {
   add_extremes(flight, basis);
   add_spread(flight, basis);
   add_deficit(flight, basis);
+  add_speed_signal(flight);
   add_step_signal(flight, signals::motor_step, find_motor_step);
 }
 

@@ -6,6 +6,9 @@
 
 #include "analysis/engine/cause_builder.hpp"
 #include "analysis/subjects/crash/crash.hpp"
+#include "analysis/subjects/motors/motion.hpp"
+#include "analysis/subjects/motors/speeds.hpp"
+#include "analysis/subjects/tuning/tuning.hpp"
 
 namespace mavloom::analysis::subjects::motors {
 namespace {
@@ -84,7 +87,7 @@ std::vector<PinnedRun> find_pinned_runs(const FlightSignals& flight, const Comma
         now.highest >= ceiling - max_below_ceiling * range &&
         now.highest - now.lowest >= min_above_lowest * range &&
         (now.top == last_motor || now.highest - now.second >= min_above_second * range) &&
-        any_holds(flight.period.airborne, time);
+        any_holds(flight.period.airborne, time) && flight.regimes.is_in(Regime::hover, time);
     if (is_pinned && now.top != last_motor)
       runs.push_back({now.top, i, {time, time}, time - times[i - 1]});
     if (is_pinned) runs.back().span.end = time;
@@ -93,8 +96,19 @@ std::vector<PinnedRun> find_pinned_runs(const FlightSignals& flight, const Comma
   return runs;
 }
 
+// At a steep lean and speed, the air pushes on the frame and loads one motor far more than the
+// rest.
+bool is_in_hard_flight(const Assessment& assessment, Span span) {
+  constexpr double steep_lean_deg = 35;
+  const auto overlaps = [&](const Span& upset) {
+    return upset.begin < span.end + 1 && upset.end > span.begin;
+  };
+  return median_of(within(assessment.flight.points(signals::tilt), span)) > steep_lean_deg &&
+         std::ranges::none_of(assessment.outcome().upsets, overlaps);
+}
+
 // A gust or a collision also drives a motor to its ceiling, but briefly, and after the upset began.
-// So a run shows a failure if it lasts, or if an upset or an impact comes right after its start.
+// So a run shows a failure if it lasts, or if an accident comes right after its start.
 bool shows_failure(const Assessment& assessment, const PinnedRun& run) {
   constexpr double lasting_s = 2;
   constexpr double longer_than_gust_s = 0.35;
@@ -106,7 +120,10 @@ bool shows_failure(const Assessment& assessment, const PinnedRun& run) {
   const double earliest = run.span.begin - run.lead_s - timing_slack_s;
   if (run.span.begin >= flight.period.touchdown.value_or(forever)) return false;
   if (outcome.is_aftermath({earliest, run.span.end})) return false;
-  if (run.span.length() >= lasting_s) return true;
+  if (run.span.length() >= lasting_s) return !is_in_hard_flight(assessment, run.span);
+  if (!outcome.accident || *outcome.accident > run.span.end + max_delay_of_effect_s) return false;
+  // On the ground, the motors fight whatever tips it.
+  if (outcome.is_tip_over && earliest + 2 * longer_than_gust_s > *outcome.accident) return false;
   if (any_holds(flight.session.aerobatics, run.span.begin)) return false;
   const auto comes_with = [&](double time) {
     return time >= earliest && time <= run.span.end + run.lead_s + max_upset_delay_s;
@@ -146,9 +163,11 @@ void sharpen_onset(Cause& cause, double takeoff, const Commands& commands, int m
   }
 }
 
-// Once all motors are short of thrust, one of them is the first to reach its ceiling.
+// Once all motors are short of thrust, or swing to and fro, one is the first to reach its ceiling.
 bool is_effect_of(const Candidate& effect, const Candidate& cause) {
   constexpr double min_delay_s = 2;
+  if (cause.cause.kind == CauseKind::tuning)
+    return cause.is_severe && effect.delay_after(cause) >= tuning::min_head_start_s;
   return cause.cause.kind == CauseKind::thrust && effect.delay_after(cause) >= min_delay_s;
 }
 
@@ -156,6 +175,7 @@ constexpr CauseDefinition definition{.kind = CauseKind::motor,
                                      .tie_rank = 10,
                                      .is_mimicked_by_landing = true,
                                      .disturbs_estimator = true,
+                                     .overturns_at_once = true,
                                      .is_effect_of = is_effect_of};
 
 // Adds the first run that shows a failure, and returns its motor.
@@ -175,15 +195,27 @@ std::optional<int> add_pinned_run(const Assessment& assessment, const Commands& 
   return std::nullopt;
 }
 
-void find_causes(const Assessment& assessment, std::vector<Candidate>& candidates) {
+// A long turn or a dash can look like a weak motor, but damage stays.
+bool has_stayed(const Assessment& assessment, const Excursion& deficit) {
+  const FlightSignals& flight = assessment.flight;
+  const double end = assessment.outcome().accident.value_or(flight.period.end_of_flight());
+  const Points since = within(flight.points(signals::motor_deficit),
+                              {deficit.span.begin, std::max(end, deficit.span.end)});
+  return median_of(since) > assessment.of(rules::motor_weak).threshold() / 2 &&
+         !is_in_hard_flight(assessment, deficit.span);
+}
+
+struct CommandSigns {
+  std::optional<int> motor;
+  bool is_pinned = false;
+};
+
+CommandSigns add_command_signs(const Assessment& assessment, CauseBuilder& builder) {
   constexpr double head_start_of_means_s = 1.5;
   constexpr double naming_window_s = 2;
-  constexpr double soon_after_takeoff_s = 5;
   const FlightSignals& flight = assessment.flight;
-  if (flight.session.motors.commands.empty() || !assessment.applies(rules::motor_weak)) return;
-  const Span aloft = flight.period.aloft();
+  if (flight.session.motors.commands.empty() || !assessment.applies(rules::motor_weak)) return {};
   const Commands commands(flight);
-  CauseBuilder builder(assessment, definition, "");
   const std::optional<int> pinned = add_pinned_run(assessment, commands, builder);
 
   // The earliest sign names the motor. A mean shows a fault early, which must not overrule the
@@ -198,19 +230,67 @@ void find_causes(const Assessment& assessment, std::vector<Candidate>& candidate
   });
   builder.add_rule(rules::motor_weak, [&](const Excursion& each) {
     const Span start{each.span.begin, std::min(each.span.end, each.span.begin + naming_window_s)};
-    return name_if_first(each, commands.hardest_in(start));
+    return has_stayed(assessment, each) && name_if_first(each, commands.hardest_in(start));
   });
+  if (!builder.has_signs()) return {};
+  sharpen_onset(builder.candidate.cause, flight.period.aloft().begin, commands, motor);
+  return {motor, pinned.has_value()};
+}
+
+// An ESC's telemetry can drop out by itself, so it needs another sign, or an upset, to be a cause.
+std::optional<int> add_speed_sign(const Assessment& assessment, CauseBuilder& builder) {
+  constexpr double max_delay_s = 2;
+  std::optional<int> motor;
+  const auto name = [&](const Excursion& each) {
+    if (!motor) motor = odd_motor_at(assessment.flight, each.span.begin);
+    return true;
+  };
+  builder.add_rule(rules::motor_speed, [&](const Excursion& each) {
+    const auto comes_with = [&](double time) {
+      return std::abs(time - each.span.begin) < max_delay_s;
+    };
+    return (comes_with(builder.onset()) ||
+            std::ranges::any_of(assessment.outcome().upsets, comes_with, &Span::begin)) &&
+           name(each);
+  });
+  builder.add_mild_rule(rules::motor_speed, name);
+  return motor;
+}
+
+std::string summary_for(std::optional<int> motor, const std::optional<MotionSign>& motion,
+                        bool has_failed) {
+  const std::string_view fault = has_failed ? "failed" : "is weak";
+  if (motor) return fmt::format("Motor {}, its ESC or its propeller {}", *motor + 1, fault);
+  if (motion && !motion->place.empty())
+    return fmt::format("A motor at the {}, its ESC or its propeller failed", motion->place);
+  return "A motor, its ESC or its propeller failed";
+}
+
+void find_causes(const Assessment& assessment, std::vector<Candidate>& candidates) {
+  constexpr double soon_after_takeoff_s = 5;
+  const FlightSignals& flight = assessment.flight;
+  if (!scopes::multicopters.kinds.contains(flight.session.report.vehicle)) return;
+  const Span aloft = flight.period.aloft();
+  CauseBuilder builder(assessment, definition, "");
+  const CommandSigns commanded = add_command_signs(assessment, builder);
+  const std::optional<MotionSign> motion = add_motion_sign(assessment, builder);
+  const bool was_reported = builder.add_reports(AlertTopic::motor);
+  // The ESC is the best witness, and the commands are a better one than the motion.
+  std::optional<int> motor = add_speed_sign(assessment, builder);
   if (!builder.has_signs()) return;
+  const bool has_failed = motor || motion || was_reported || commanded.is_pinned;
+  if (!motor) motor = commanded.motor;
+  if (!motor && motion) motor = motion->motor;
 
   Cause& cause = builder.candidate.cause;
-  sharpen_onset(cause, aloft.begin, commands, motor);
-  cause.motor = motor + 1;
-  cause.summary = fmt::format("Motor {}, its ESC or its propeller {}", motor + 1,
-                              pinned ? "failed" : "is weak");
-  builder.candidate.end = aloft.end;
-  builder.corroborate(rules::attitude_tracking);
-  builder.corroborate(rules::attitude_upset);
-  builder.corroborate(rules::crash_impact);
+  if (motor) cause.motor = *motor + 1;
+  cause.summary = builder.candidate.is_severe
+                      ? summary_for(motor, motion, has_failed)
+                      : fmt::format("The ESC of motor {} reported a wrong speed", *cause.motor);
+  if (builder.candidate.is_severe) builder.candidate.end = aloft.end;
+  for (const Rule* rule : {&rules::attitude_tracking, &rules::attitude_upset, &rules::attitude_spin,
+                           &rules::crash_impact})
+    builder.corroborate(*rule);
   builder.corroborate(AlertTopic::thrust);
   if (cause.onset < aloft.begin + soon_after_takeoff_s && !assessment.outcome().accident) {
     builder.add_objection(
@@ -225,14 +305,16 @@ constexpr const SignalDefinition* signal_list[] = {
     &signals::motor_commands[6], &signals::motor_commands[7],  &signals::motor_commands[8],
     &signals::motor_commands[9], &signals::motor_commands[10], &signals::motor_commands[11],
     &signals::motor_highest,     &signals::motor_lowest,       &signals::motor_spread,
-    &signals::motor_deficit,     &signals::motor_step};
-constexpr const Rule* rule_list[] = {&rules::motor_ceiling, &rules::motor_floor,
+    &signals::motor_deficit,     &signals::motor_step,         &signals::motor_speed};
+constexpr const Rule* rule_list[] = {&rules::motor_ceiling,   &rules::motor_floor,
                                      &rules::motor_imbalance, &rules::motor_weak,
-                                     &rules::motor_step};
+                                     &rules::motor_step,      &rules::motor_speed};
 
 }  // namespace
 
 constinit const Subject subject{
+    .name = "the motors",
+    .warns_of = CauseKind::motor,
     .signal_list = signal_list,
     .rule_list = rule_list,
     .add_signals = add_signals,

@@ -22,6 +22,8 @@ inline constexpr SignalDefinition motor_spread{"motor.spread", "us", &motor_comm
 inline constexpr SignalDefinition motor_deficit{"motor.deficit", "%", &motor_commands[0]};
 /// The same, as a sudden and lasting change.
 inline constexpr SignalDefinition motor_step{"motor.step", "%", &motor_commands[0]};
+/// How far one ESC's speed, for its command, is from the others'.
+inline constexpr SignalDefinition motor_speed{"motor.speed", "%"};
 }  // namespace signals
 
 namespace rules {
@@ -51,6 +53,7 @@ inline constexpr Rule motor_imbalance{
     .source = sources::log_analyzer,
     .scope = scopes::like_motors,
     .clear_share = share_for_means,
+    .check = "Check the centre of gravity, and that no motor's mount is twisted.",
 };
 inline constexpr Rule motor_weak{
     .id = "motor.weak",
@@ -71,6 +74,16 @@ inline constexpr Rule motor_step{
     .source = sources::reasoned,
     .scope = scopes::like_motors,
     .clear_share = share_for_means,
+};
+inline constexpr Rule motor_speed{
+    .id = "motor.speed",
+    .title = "One motor's speed at odds with its command",
+    .signal = &signals::motor_speed,
+    .threshold = 50,
+    .hold_s = 1,
+    .source = sources::reasoned,
+    .scope = scopes::like_motors,
+    .if_absent = "the log has no speeds from the ESCs",
 };
 }  // namespace rules
 

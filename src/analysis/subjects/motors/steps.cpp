@@ -30,7 +30,9 @@ std::vector<SteadySecond> find_steady_seconds(const FlightSignals& flight) {
   std::vector<SteadySecond> seconds;
   double next = period.aloft().begin + takeoff_duration_s;
   for (const double time : samples.times()) {
-    if (time < next || !any_holds(period.airborne, time)) continue;
+    if (time < next || !any_holds(period.airborne, time) ||
+        !flight.regimes.is_in(Regime::hover, time))
+      continue;
     next = time + length_s;
     const Span span{time, next};
     const Span around{span.begin - margin_s, span.end + margin_s};

@@ -29,14 +29,16 @@ void add_sudden_stop(const Assessment& assessment, bool voltage_fell, CauseBuild
     builder.candidate.cause.summary =
         "The records stop in the air, as they do when the power fails";
     builder.add_objection(
-        "A storage fault or a cut file would look the same: a tlog of the flight would tell");
+        "A storage fault or a file cut in copying would look the same: a tlog of the flight would "
+        "tell");
   }
 }
 
 void add_signs_at_end(const Assessment& assessment, CauseBuilder& builder) {
   const FlightSignals& flight = assessment.flight;
   const ending::Explanation explanation = ending::explain(assessment);
-  if (explanation == ending::Explanation::not_needed) return;
+  if (explanation == ending::Explanation::not_needed || flight.session.recording.goes_on_elsewhere)
+    return;
   const std::vector<ending::FinalVoltageDrop> drops = ending::find_final_voltage_drops(assessment);
   for (const auto& [rule, owner, excursion] : drops) {
     const std::string text =
@@ -66,7 +68,9 @@ void find_causes(const Assessment& assessment, std::vector<Candidate>& candidate
     const double earlier = median_of(within(supply, {-forever, each.span.begin}));
     return median_of(within(supply, each.span)) < earlier - clear_drop_v;
   });
+  const bool has_sagged = builder.has_signs();
   add_signs_at_end(assessment, builder);
+  builder.candidate.rests_on_ending = !has_sagged;
   builder.finish(candidates);
 }
 
@@ -76,6 +80,8 @@ constexpr const Rule* rule_list[] = {&rules::supply_low, &rules::supply_swing};
 }  // namespace
 
 constinit const Subject subject{
+    .name = "the power supply",
+    .warns_of = CauseKind::power,
     .signal_list = signal_list,
     .rule_list = rule_list,
     .add_signals = add_signals,

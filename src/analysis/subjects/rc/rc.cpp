@@ -45,6 +45,8 @@ constexpr const Rule* rule_list[] = {&rules::rc_loss};
 }  // namespace
 
 constinit const Subject subject{
+    .name = "the RC link",
+    .warns_of = CauseKind::rc,
     .signal_list = signal_list,
     .rule_list = rule_list,
     .add_signals = add_signals,

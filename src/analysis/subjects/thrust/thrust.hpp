@@ -15,6 +15,8 @@ inline constexpr SignalDefinition thrust_sink{"thrust.sink", "m/s", &throttle};
 inline constexpr SignalDefinition thrust_effort{"thrust.effort", "%", &throttle};
 /// A sudden and lasting rise in the thrust that steady flight needs.
 inline constexpr SignalDefinition thrust_step{"thrust.step", "%", &motor_commands[0]};
+/// The mean throttle of the last ten seconds if they were level flight, and otherwise 0.
+inline constexpr SignalDefinition hover_throttle{"thrust.hover", "%", &throttle};
 }  // namespace signals
 
 namespace rules {
@@ -45,6 +47,19 @@ inline constexpr Rule thrust_step{
     .source = sources::reasoned,
     .scope = scopes::like_motors,
     .clear_share = share_for_means,
+};
+inline constexpr Rule thrust_margin{
+    .id = "thrust.margin",
+    .title = "Hovering near full throttle",
+    .signal = &signals::hover_throttle,
+    .threshold = 75,
+    .hold_s = 5,
+    .source = sources::reasoned,
+    .scope = scopes::multicopters,
+    .clear_share = share_for_means,
+    .check =
+        "Take weight off, or fit larger propellers or motors: little thrust is left for gusts or "
+        "an ageing battery.",
 };
 }  // namespace rules
 

@@ -1,17 +1,16 @@
 #pragma once
 
 #include "analysis/engine/subject.hpp"
+#include "analysis/flight/signals.hpp"
 
 // Vibration that is too much for the accelerometers.
 
 namespace mavloom::analysis {
 
 namespace signals {
-/// The worst axis. PX4 gives a metric of its own, on another scale.
-inline constexpr SignalDefinition vibration{"vibration", "m/s^2"};
 /// The autopilot's count of samples at the accelerometer's limit.
 inline constexpr SignalDefinition clip_count{"clip_count", ""};
-/// The rise of that count in this flight.
+/// The rise of that count in this flight. As with `vibration`, a flight has that of its worst IMU.
 inline constexpr SignalDefinition clipping{"clipping", "", &clip_count};
 }  // namespace signals
 

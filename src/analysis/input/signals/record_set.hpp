@@ -19,7 +19,7 @@ namespace mavloom::analysis {
 class RecordSet {
  public:
   /// `rows` are in time order, and may be from several tables of the message.
-  RecordSet(const LogContent& content, std::string_view message, std::span<const TimedRow> rows);
+  RecordSet(const LogContent& content, std::span<const TimedRow> rows, int sensor = 0);
 
   /// The tables that the records come from.
   const std::vector<const log::Table*>& tables() const { return tables_; }

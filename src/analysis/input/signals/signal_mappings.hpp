@@ -1,15 +1,14 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "analysis/flight/signal_definition.hpp"
-#include "mavloom/autopilot/family.hpp"
+#include "analysis/flight/session_data.hpp"
+#include "mavloom/log/columns.hpp"
 
 // Which fields of which messages give each logged signal, in every format and firmware.
 
@@ -31,16 +30,19 @@ struct FieldMapping {
   double scale = 1;
   /// It gives NaN for a record without a reading.
   double (*combine)(const FieldValues& fields) = first_field;
-  std::optional<autopilot::Family> only_for;
+  /// If set: whether the fields mean this in the session's firmware and vehicle.
+  bool (*applies)(const SessionData& session) = nullptr;
+  /// If set: the one instance of the signal that it gives, and the sensor whose records it reads.
+  std::optional<int> gives;
+  int reads = 0;
 };
-
-/// Which of several sensors or estimators becomes instance 0 of a signal.
-enum class InstanceChoice : std::uint8_t { first, in_use };
 
 struct SignalMapping {
   const SignalDefinition* signal = nullptr;
   std::vector<FieldMapping> ways;  ///< The first that gives a reading is taken.
-  InstanceChoice instance = InstanceChoice::first;
+  int instances = 1;  ///< Of this many sensors it is read, beginning with the one in use.
+  /// Two records a second are enough of each sensor that is not in use.
+  bool thins_standbys = false;
 };
 
 std::span<const SignalMapping> signal_mappings();
@@ -51,10 +53,8 @@ inline constexpr SignalDefinition navigation_roll{"navigation.roll", "deg"};
 inline constexpr SignalDefinition navigation_pitch{"navigation.pitch", "deg"};
 }  // namespace signals
 
-/// The DataFlash fields that number the sensors in a log which does not mark its instance field.
-inline constexpr std::string_view instance_fields[] = {"I", "IMU", "C", "Inst", "Instance"};
-
 /// The messages and fields that the analysis reads, for a `log::TableQuery`.
 std::vector<std::string> wanted_names();
+std::vector<log::RowLimit> wanted_row_limits();
 
 }  // namespace mavloom::analysis

@@ -1,4 +1,4 @@
-#include "analysis/input/record_set.hpp"
+#include "analysis/input/signals/record_set.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -21,9 +21,11 @@ PackedColumn copy_as_stored(const log::Column& column, std::span<const std::uint
 
 }  // namespace
 
-RecordSet::RecordSet(const LogContent& content, std::string_view message,
-                     std::span<const TimedRow> rows)
-    : origin_{content.index, std::string(message)},
+RecordSet::RecordSet(const LogContent& content, std::span<const TimedRow> rows, int sensor)
+    : origin_{content.index,
+              std::string(rows.empty() ? "" : rows.back().table->type->base_name()),
+              {},
+              sensor},
       is_received_(content.is_tlog()),
       rows_(rows.size()) {
   std::vector<double> times(rows.size());
