@@ -91,6 +91,17 @@ describe('the flight page', { skip: withoutBrowser }, () => {
     await visit(browser, reportOf(log), steps, { ...desktop, offline: true });
   });
 
+  test('a report tells the story, the warnings and what to check', async () => {
+    const log = crash('bin');
+    const [{ story, causes, warnings }] = JSON.parse(mavloom('analyze', log, '--json')).flights;
+    const steps = async (page) => {
+      await panel(page, 'Verdict').getByText(story).waitFor();
+      await page.locator('.checks').getByText(causes[0].check).waitFor();
+      assert.equal(await page.locator('.verdict .warning').count(), warnings.length);
+    };
+    await visit(browser, reportOf(log), steps, desktop);
+  });
+
   test('a report marks the bytes that it leaves out', async () => {
     const steps = async (page) => {
       await shows(panel(page, 'Read from'), /leaves out folders, and the coordinates/);

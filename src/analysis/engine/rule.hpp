@@ -63,7 +63,7 @@ inline constexpr std::string_view report_rule_id = "autopilot.report";
 
 /// A rule triggers if its signal stays past a threshold for a hold time. Each is a constant in the
 /// namespace `rules`, and code refers to that constant. The id is only for the report and for
-/// files of thresholds. docs/analysis.md lists the rules, and a test holds the two together.
+/// files of thresholds. docs/analysis-rules.md lists the rules, and a test holds the two together.
 struct Rule {
   std::string_view id;
   std::string_view title;

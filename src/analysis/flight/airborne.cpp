@@ -236,9 +236,9 @@ class AirborneFinder {
     const auto last = last_where(heights, is_known);
     if (!last || highest_of(heights) < last->value + min_descent_m) return;
     if (!period_.end_is_seen && last->value > period_.ground_level_m + max_ground_height_m) return;
-    const auto last_away = last_where(heights, [&](double height) {
-      return std::abs(height - last->value) > max_movement_on_ground_m;
-    });
+    // After an impact the estimate dips below the ground, and comes back.
+    const auto last_away = last_where(
+        heights, [&](double height) { return height > last->value + max_movement_on_ground_m; });
     if (last_away) period_.touchdown = heights.time(last_away->index + 1);
   }
 

@@ -20,7 +20,7 @@ struct ArmedPeriod {
   /// The records show it on the ground throughout, which is more than not showing it in the air.
   bool stayed_on_ground = false;
   double ground_level_m = 0;
-  /// From this time on it stayed close to the height at which it ended.
+  /// From this time on it was hardly higher than where it ended.
   std::optional<double> touchdown;
 
   /// From the first takeoff to the last landing. It has no length if the vehicle never flew.

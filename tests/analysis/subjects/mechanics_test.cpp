@@ -69,6 +69,15 @@ TEST(Mechanics, ABlowOrACommandThatComesFirstClearsTheMotors) {
       HasSubstr("throttle"));
 }
 
+TEST(Mechanics, AnEstimateThatDipsBelowTheGroundHidesNoImpact) {
+  const Report report = report_of(log_of(Dress::dataflash, [](Moment& now) {
+    now.fall_from(fault_time);
+    if (now.is_in(fault_time + 2, fault_time + 5)) now.height_error = -3;
+  }));
+  ASSERT_EQ(rule_in(report, "crash.impact").state, RuleState::triggered);
+  EXPECT_NEAR(rule_in(report, "crash.impact").findings[0].span.end, fault_time + 2, 0.3);
+}
+
 // This is N5.
 TEST(Mechanics, ACommandThatLiesFlatBelowItsSetCeilingIsAtItsCeiling) {
   const Report report = report_of(log_of(Dress::dataflash, [](Moment& now) {

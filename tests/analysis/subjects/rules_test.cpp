@@ -24,7 +24,7 @@ TEST(Rules, EachHasAFaultThatTriggersIt) {
 }
 
 TEST(Rules, TheManualListsEachWithItsThresholdAndHold) {
-  const std::string manual = test::read_text(test::source_path("docs/analysis.md"));
+  const std::string manual = test::read_text(test::source_path("docs/analysis-rules.md"));
   for (const RuleDefinition& rule : rule_definitions()) {
     const std::size_t start = manual.find("\n| `" + std::string(rule.id) + "` |");
     ASSERT_NE(start, std::string::npos) << rule.id;

@@ -81,7 +81,9 @@ export function fieldTraces(view: FlightView, stream: number): Trace[] {
 }
 
 export const signalTraces = (view: FlightView) =>
-  (view.flight?.signals ?? []).filter(({ count, instance }) => count > 0 && !instance).map((s) => signalTrace(view, s));
+  (view.flight?.signals ?? [])
+    .filter(({ count, instance }) => count > 0 && !instance)
+    .map((s) => signalTrace(view, s));
 
 /**
  * Of the rules that judge the traces, gives the first to be triggered, or else an unassessable one,

@@ -221,7 +221,11 @@ export function Verdict() {
   // The verdict is never green: some rule is nearly always unassessable, and no log proves an
   // aircraft sound.
   const tone =
-    causes.length > 0 ? 'bad' : flight && (flight.warnings.length || countOf(flight, 'triggered')) ? 'warn' : 'accent';
+    causes.length > 0
+      ? 'bad'
+      : flight && (flight.warnings.length || countOf(flight, 'triggered'))
+        ? 'warn'
+        : 'accent';
   return (
     <section class={`panel verdict ${tone}`} aria-label={text.title}>
       <p class="muted small">{factsOf(view).join(' · ')}</p>
@@ -230,7 +234,9 @@ export function Verdict() {
       {causes.map((cause, nth) => (
         <CauseCard key={nth} cause={cause} rank={nth + 1} />
       ))}
-      {flight?.warnings.map((warning, nth) => <Warning key={nth} warning={warning} />)}
+      {flight?.warnings.map((warning, nth) => (
+        <Warning key={nth} warning={warning} />
+      ))}
       <Damage />
       {judged && (
         <>
