@@ -40,13 +40,17 @@ std::vector<RuleResult> Assessment::take_results() && {
 }
 
 // No flight follows a crash, so a log that ends in one has lost nothing that could have caused it.
-void Assessment::clear_until_crash(const Subject& subject) {
+void Assessment::clear_until_crash(const Subject& subject, bool has_failed) {
   for (std::size_t i = 0; i < keys_.size() && outcome_.ends_in_crash; ++i) {
     const Rule* rule = keys_[i].rule;
-    if (!evaluations_[i].lacks_only_end || rule->shows_loss_of_control ||
-        std::ranges::count(subject.rule_list, rule) == 0)
-      continue;
     RuleResult& result = evaluations_[i].result;
+    if (result.reason != ends_first_reason || std::ranges::count(subject.rule_list, rule) == 0)
+      continue;
+    if (has_failed || rule->shows_loss_of_control || !evaluations_[i].is_good_to_the_end) {
+      result.reason = "the log ends in the crash, before this could show";
+      result.needs = "a log that goes on after the crash";
+      continue;
+    }
     result.state = RuleState::clear;
     result.reason = fmt::format("sound until the log ends in the crash, at {:.1f} s",
                                 flight.period.watched.end);

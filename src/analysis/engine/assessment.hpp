@@ -28,7 +28,8 @@ class Assessment {
   const FlightOutcome& outcome() const { return outcome_; }
 
   /// If the log ends in the crash, clears the rules of `subject` that lacked only the flight's end.
-  void clear_until_crash(const Subject& subject);
+  /// Those of a part that `has_failed` might have triggered had the log gone on, so they stay open.
+  void clear_until_crash(const Subject& subject, bool has_failed);
 
   /// Moves the results out, in the order of the report.
   std::vector<RuleResult> take_results() &&;

@@ -96,9 +96,8 @@ Flight judge_flight(PendingFlight& pending, Subjects subjects,
     joined_results = consult_joined_log(pending, subjects, overrides, candidates);
   Diagnosis diagnosis = diagnose(assessment, subjects, std::move(candidates));
   for (const Subject* subject : subjects) {
-    // The part that failed might have tripped more of its rules, had the log gone on.
-    if (std::ranges::count(diagnosis.causes, subject->warns_of, &Cause::kind) == 0)
-      assessment.clear_until_crash(*subject);
+    assessment.clear_until_crash(
+        *subject, std::ranges::count(diagnosis.causes, subject->warns_of, &Cause::kind) > 0);
   }
   Flight judged{.session = pending.session,
                 .armed = period.armed,

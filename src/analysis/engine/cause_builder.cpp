@@ -80,21 +80,25 @@ bool CauseBuilder::add_mild_rule(RuleKey key, const Filter& filter) {
   return is_found;
 }
 
-bool CauseBuilder::add_reports(AlertTopic topic) { return add_alerts(topic, false); }
+bool CauseBuilder::add_reports(AlertTopic topic, bool (*is_believed)(const Alert&)) {
+  return add_alerts(topic, false, is_believed);
+}
 
 void CauseBuilder::add_remarks(AlertTopic topic) {
   if (candidate.is_severe) return corroborate(topic);
-  add_alerts(topic, true);
+  add_alerts(topic, true, nullptr);
   candidate.is_severe = false;
 }
 
-bool CauseBuilder::add_alerts(AlertTopic topic, bool are_remarks) {
+bool CauseBuilder::add_alerts(AlertTopic topic, bool are_remarks,
+                              bool (*is_believed)(const Alert&)) {
   constexpr double report_delay_s = 1;  // An autopilot waits at least this long to be sure.
   bool is_found = false;
   for (const Alert* alert : flight_.alerts_about(topic)) {
     const Span moment{alert->time(), alert->time()};
     if (!counts(moment) || alert->time() < flight_.period.aloft().begin) continue;
     if (!are_remarks && alert->gravity == Gravity::remark) continue;
+    if (is_believed != nullptr && !is_believed(*alert)) continue;
     if (!is_found) add(moment, report_delay_s, true, argument_from_alert(*alert));
     is_found = true;
     candidate.end = std::max(candidate.end, alert->time());

@@ -20,7 +20,7 @@ class CauseBuilder {
   /// These add severe signs, and may move the onset. The first two return whether there was one.
   /// Reports count if they are more than remarks, and come after the takeoff.
   bool add_rule(RuleKey key, const Filter& filter = {});
-  bool add_reports(AlertTopic topic);
+  bool add_reports(AlertTopic topic, bool (*is_believed)(const Alert&) = nullptr);
   /// The sign may have begun up to `lead_s` before `span`.
   void add(Span span, double lead_s, bool is_confirmed, Argument argument);
 
@@ -49,7 +49,7 @@ class CauseBuilder {
   Candidate candidate;
 
  private:
-  bool add_alerts(AlertTopic topic, bool are_remarks);
+  bool add_alerts(AlertTopic topic, bool are_remarks, bool (*is_believed)(const Alert&));
 
   const Assessment& assessment_;
   const FlightSignals& flight_;

@@ -61,7 +61,7 @@ class RuleEvaluator {
     weigh_reports();
     if (result_.state != RuleState::unassessable) result_.needs.clear();
     result_.unassessed = complement(result_.assessed, period_.watched);
-    return {std::move(result_), signal_, std::move(points_), lacks_only_end_,
+    return {std::move(result_), signal_, std::move(points_), is_good_to_the_end_,
             std::move(excursions_)};
   }
 
@@ -149,8 +149,8 @@ class RuleEvaluator {
     result_.needs = "a log that runs from takeoff to landing";
     if (period_.airborne.empty()) return "the log does not show whether it flew";
     if (!period_.start_is_seen) return "the log begins after the start of the flight";
-    lacks_only_end_ = !period_.end_is_seen && is_good_to_the_end(limit);
-    return period_.end_is_seen ? "" : "the log ends before the flight does";
+    is_good_to_the_end_ = is_good_to_the_end(limit);
+    return std::string(period_.end_is_seen ? "" : ends_first_reason);
   }
 
   // A fault may just have begun in the last samples, or in place of them.
@@ -257,7 +257,6 @@ class RuleEvaluator {
     if (rule_.find_reports == nullptr && rule_.topic != AlertTopic::gps_glitch)
       std::erase_if(alerts, [](const Alert* alert) { return alert->gravity == Gravity::remark; });
     if (alerts.empty() || result_.state == RuleState::triggered) return;
-    lacks_only_end_ = false;
     const bool was_clear = result_.state == RuleState::clear;
     result_.state = was_clear ? RuleState::unassessable : RuleState::triggered;
     result_.reason = fmt::format("reported: \"{}\"{}", alerts.front()->text,
@@ -285,7 +284,7 @@ class RuleEvaluator {
   RuleResult result_;
   Points points_;
   std::vector<Excursion> excursions_;
-  bool lacks_only_end_ = false;
+  bool is_good_to_the_end_ = false;
   bool has_own_threshold_ = false;
 };
 
@@ -309,7 +308,10 @@ RuleResult blank_result(RuleKey key) {
 }
 
 std::string with_unit(double value, std::string_view unit) {
-  return fmt::format("{:.4g}{}{}", value, unit.empty() || unit == "%" ? "" : " ", unit);
+  constexpr double needs_exponent = 9999.5;
+  const int digits = std::abs(value) < needs_exponent ? 4 : 9;
+  return fmt::format("{:.{}g}{}{}", digits == 4 ? value : std::round(value), digits,
+                     unit.empty() || unit == "%" ? "" : " ", unit);
 }
 
 }  // namespace mavloom::analysis

@@ -11,14 +11,17 @@
 
 namespace mavloom::analysis {
 
+/// The reason of a rule that would be clear if the records went on to the landing.
+inline constexpr std::string_view ends_first_reason = "the log ends before the flight does";
+
 /// What one rule found in one flight.
 struct RuleEvaluation {
   RuleResult result;
   const FlightSignal* signal = nullptr;  ///< Null if the flight lacks it.
   /// The signal's points as they were judged: good wherever a VTOL was in another regime.
   Points judged;
-  /// It would be clear, but that the records end before the flight does.
-  bool lacks_only_end = false;
+  /// Its last samples are good, and reach the end of the records.
+  bool is_good_to_the_end = false;
   /// Also those that are not confirmed, which trigger nothing but may hint at a cause.
   std::vector<Excursion> excursions;
 

@@ -56,9 +56,10 @@ auto count_in_state(const Flight& flight, RuleState state) {
 }
 
 std::string state_counts(const Flight& flight) {
-  return fmt::format(
-      "{} rules triggered, {} clear, {} unassessable", count_in_state(flight, RuleState::triggered),
-      count_in_state(flight, RuleState::clear), count_in_state(flight, RuleState::unassessable));
+  const auto triggered = count_in_state(flight, RuleState::triggered);
+  return fmt::format("{} rule{} triggered, {} clear, {} unassessable", triggered,
+                     triggered == 1 ? "" : "s", count_in_state(flight, RuleState::clear),
+                     count_in_state(flight, RuleState::unassessable));
 }
 
 std::string cause_label(const Cause& cause) {

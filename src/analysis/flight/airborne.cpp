@@ -65,6 +65,8 @@ class AirborneFinder {
     } else {
       infer_flight_from_throttle();
     }
+    // Events without a time of their own can make a hop that has none.
+    std::erase_if(period_.airborne, [](const Span& hop) { return hop.length() < 0.25; });
     find_end();
     find_touchdown();
     period_.stayed_on_ground = period_.airborne.empty() && period_.start_is_seen &&

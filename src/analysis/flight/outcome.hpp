@@ -28,6 +28,8 @@ struct FlightOutcome {
   /// They end in the air, and not in a crash.
   bool log_stops = false;
 
+  /// Whether there was an accident other than a log that only stops.
+  bool has_crashed() const { return accident && !log_stops; }
   /// Whether something that lasts for `span` only follows a loss of control or an impact.
   bool is_aftermath(Span span) const;
 };

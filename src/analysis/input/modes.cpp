@@ -38,7 +38,8 @@ constexpr std::string_view manual_throttle_modes[] = {
     "MANUAL",    "DRIFT",      "FLIP",       "FBWA", "TRAINING"};
 
 bool allows_any_attitude(const SessionData& session, std::string_view mode) {
-  if (mode == "ACRO" || mode == "QACRO" || mode == "FLIP" || mode == "TURTLE") return true;
+  if (mode == "ACRO" || mode == "QACRO" || mode == "FLIP" || mode == "TURTLE" || mode == "THROW")
+    return true;
   // In these, a plane's sticks move its surfaces. A PX4 VTOL's hover is stabilised in any mode.
   return session.has_wings() && !(session.is_px4() && session.is_vtol()) &&
          (mode == "MANUAL" || mode == "TRAINING" || mode == "STABILIZE");

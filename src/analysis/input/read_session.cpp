@@ -123,8 +123,10 @@ void infer_climb(SessionData& session) {
   NearestSample earlier(heights, max_distance_s);
   NearestSample later(heights, max_distance_s);
   const Points climbs = transformed(heights, [&](const Reading& each) {
-    const std::size_t from = earlier.index_at(each.time - half_window_s).value_or(each.index);
-    const std::size_t to = later.index_at(each.time + half_window_s).value_or(each.index);
+    const std::size_t from = std::min(earlier.index_at(each.time - half_window_s).value_or(0),
+                                      std::max<std::size_t>(each.index, 1) - 1);
+    const std::size_t to = std::max(later.index_at(each.time + half_window_s).value_or(0),
+                                    std::min(each.index + 1, heights.size() - 1));
     return (heights.value(to) - heights.value(from)) / (heights.time(to) - heights.time(from));
   });
   session.logged.emplace(signals::climb, TimeSeries{climbs, height->source});

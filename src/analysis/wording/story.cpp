@@ -10,7 +10,7 @@
 namespace mavloom::analysis {
 namespace {
 
-std::string opening_of(const FlightSignals& flight) {
+std::string opening_of(const FlightSignals& flight, const std::vector<Cause>& causes) {
   const ArmedPeriod& period = flight.period;
   if (flight.session.stays_on_surface())
     return fmt::format("It was under way for {:.0f} s.", period.armed.length());
@@ -23,7 +23,11 @@ std::string opening_of(const FlightSignals& flight) {
                         seconds);
   const double height =
       highest_of(within(flight.logged(signals::height), period.aloft())) - period.ground_level_m;
-  if (period.start_is_seen && height >= 1) text += fmt::format(", up to {:.0f} m", height);
+  const bool is_height_doubted = std::ranges::any_of(causes, [](const Cause& cause) {
+    return cause.kind == CauseKind::barometer || cause.kind == CauseKind::estimator;
+  });
+  if (period.start_is_seen && height >= 1 && !is_height_doubted)
+    text += fmt::format(", up to {:.0f} m", height);
   return text + '.';
 }
 
@@ -31,7 +35,7 @@ std::string accident_in(const Assessment& assessment) {
   const FlightOutcome& outcome = assessment.outcome();
   std::string text;
   if (!outcome.accident)
-    return fmt::format("It was out of control at {:.1f} s, and flew on.",
+    return fmt::format("It was out of control for a time from {:.1f} s.",
                        outcome.upsets.front().begin);
   if (outcome.is_tip_over)
     return fmt::format("It tipped over at the ground at {:.1f} s.", *outcome.accident);
@@ -50,11 +54,13 @@ std::string ending_of(const Assessment& assessment, const Flight& flight) {
     case Outcome::loss_of_control:
       return accident_in(assessment);
     case Outcome::log_stops:
+      if (!flight.causes.empty() && flight.causes.front().kind == CauseKind::power)
+        return "The log does not show how the flight ended.";
       return fmt::format(
           "The log stops in the air at {:.1f} s, so it does not show how the flight ended.",
           flight.watched.end);
     case Outcome::forced_landing:
-      return fmt::format("It could not stay up, and was at the ground at {:.1f} s.",
+      return fmt::format("It sank, and was at the ground at {:.1f} s.",
                          assessment.outcome().forced_landing.value_or(0));
     case Outcome::failsafe:
       return fmt::format("The autopilot went into a failsafe at {:.1f} s{}.",
@@ -93,7 +99,7 @@ std::string story_of(const Assessment& assessment, const Flight& flight) {
   if (!flight.flew)
     return assessment.flight.period.stayed_on_ground ? "It never left the ground."
                                                      : "The log does not show whether it flew.";
-  std::string story = opening_of(assessment.flight);
+  std::string story = opening_of(assessment.flight, flight.causes);
   if (!flight.causes.empty()) {
     const Cause& first = flight.causes.front();
     // An unknown cause is the accident itself, which need not be told twice.
@@ -109,6 +115,9 @@ std::string story_of(const Assessment& assessment, const Flight& flight) {
   }
   if (const std::string ending = ending_of(assessment, flight); !ending.empty())
     story += ' ' + ending;
+  if (assessment.outcome().has_crashed() && !flight.causes.empty() &&
+      flight.causes.back().kind == CauseKind::unknown)
+    story += " Nothing before explains that.";
   return story;
 }
 
@@ -123,7 +132,8 @@ std::vector<std::string> parts_not_examined(const Flight& flight, autopilot::Veh
     const auto was_examined = [&](const Rule* rule) {
       return covers_most(*flight.rule(rule->id), flight.watched);
     };
-    if (!subject->name.empty() && std::ranges::any_of(subject->rule_list, applies) &&
+    const bool has_failed = std::ranges::count(flight.causes, subject->warns_of, &Cause::kind) > 0;
+    if (!subject->name.empty() && !has_failed && std::ranges::any_of(subject->rule_list, applies) &&
         std::ranges::none_of(subject->rule_list, was_examined))
       parts.emplace_back(subject->name);
   }

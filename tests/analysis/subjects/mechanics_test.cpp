@@ -109,6 +109,51 @@ TEST(Mechanics, DShotAndCanOutputsAreNoMicroseconds) {
   }
 }
 
+TEST(Mechanics, WhatThePilotAsksForIsNoFault) {
+  const auto causes_with = [](const Script& script) {
+    return causes_in(report_of(log_of(Dress::dataflash, script)));
+  };
+  EXPECT_EQ(causes_with([](Moment& now) {
+              if (!now.is_faulty()) return;
+              now.target_roll = 20 * std::sin(8 * now.time);
+              now.roll = 18 * std::sin(8 * (now.time - 0.12));
+            }),
+            "");
+  EXPECT_EQ(causes_with([](Moment& now) { now.rates[2] = now.is_faulty(2) ? 360 : 0; }), "");
+  EXPECT_EQ(causes_with([](Moment& now) {
+              if (now.is_faulty(7)) now.roll = now.target_roll = 65;
+            }),
+            "");
+}
+
+TEST(Mechanics, ABriefUpsetJustBeforeALogIsCutIsNoAccident) {
+  const std::string whole = log_of(Dress::dataflash, [](Moment& now) {
+    if (!now.is_faulty(0.8)) return;
+    now.roll = 45;
+    now.rates = {100, 100, 40};
+  });
+  EXPECT_EQ(causes_in(report_of(
+                filtered(whole, [](auto, double time) { return time < fault_time + 3; }))),
+            "");
+}
+
+TEST(Mechanics, APlaneWithoutAnySpeedIsNotSeenToStall) {
+  const Report report = report_of(log_of(Dress::dataflash,
+                                         [](Moment& now) {
+                                           now.airspeed = now.ground_speed = 0;
+                                           now.fix = 1;
+                                         },
+                                         {.mav_type = plane_type}));
+  EXPECT_EQ(causes_in(report), "");
+  EXPECT_EQ(rule_in(report, "wing.stall").state, RuleState::unassessable);
+}
+
+TEST(Mechanics, ATailsitterOnItsWingIsNotOutOfControl) {
+  const Report report =
+      report_of(log_of(Dress::tlog, [](Moment& now) { now.pitch = -85; }, {.mav_type = vtol_type}));
+  EXPECT_EQ(causes_in(report) + warnings_in(report), "");
+}
+
 TEST(Mechanics, APlaneThatRollsFromOneFullBankToTheOtherIsInControl) {
   const Report report = report_of(log_of(Dress::dataflash,
                                          [](Moment& now) {

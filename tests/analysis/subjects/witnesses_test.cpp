@@ -116,6 +116,30 @@ TEST(Witnesses, AnyErrorCountsUnlessItIsKnownToBeHarmless) {
   EXPECT_EQ(verdict_on(10), "/");
 }
 
+TEST(Witnesses, ATextMeansWhatItSaysAndHidesNoLaterFault) {
+  const auto causes_with = [](const char* text) {
+    return causes_in(report_of(log_of(Dress::dataflash,
+                                      [&](Moment& now) {
+                                        script_of("gps_loss")(now);
+                                        if (now.is_in(22, 22.05)) now.text = text;
+                                      },
+                                      {.mav_type = plane_type})));
+  };
+  for (const char* text : {"Attitude failure (roll)", "Airspeed sensor calibrated",
+                           "Battery 2 is low 0.05V", "Fuel is low now"})
+    EXPECT_EQ(causes_with(text), "gps") << text;
+  EXPECT_EQ(causes_with("Airspeed sensor 1 failure. Disabling"), "airspeed, gps");
+  EXPECT_EQ(causes_with("Failsafe. Long event on: type=2/reason=3"), "rc, gps");
+}
+
+TEST(Witnesses, AHeightFromARangefinderMayFollowTheTerrain) {
+  const Script over_a_cliff = [](Moment& now) { now.height_error = now.is_faulty() ? 14 : 0; };
+  EXPECT_EQ(causes_in(report_of(log_of(Dress::dataflash, over_a_cliff))), "estimator");
+  EXPECT_EQ(causes_in(report_of(
+                log_of(Dress::dataflash, over_a_cliff, {.parameters = {{"EK3_SRC1_POSZ", 2}}}))),
+            "");
+}
+
 TEST(Witnesses, WhatOnlyAnInjectionSaysIsNoEvidence) {
   for (const char* text :
        {"[failure] inject failure unit: motor (101), type: off", "SIM Hit ground at 13.2 m/s"}) {

@@ -156,6 +156,7 @@ void lower_ceiling_to_plateau(MotorOutputs& motors) {
 void read_commands(const SessionRecords& records, SessionData& session) {
   constexpr double scaled_floor_us = 1000;
   constexpr double scaled_range_us = 1000;
+  constexpr double switched_off_us = 900;
   constexpr double min_pulse_us = 500;
   constexpr double max_pulse_us = 2500;
   int& count = session.report.motors;
@@ -176,6 +177,7 @@ void read_commands(const SessionRecords& records, SessionData& session) {
     const auto source = record_set.source_for({column->element.name()});
     const PackedColumn& logged = source->fields.front();
     commands.push_back(make_series(source, 1, [&](std::size_t i) {
+      if (full_scale > 1 && logged[i] == 0) return switched_off_us;
       const double pulse =
           full_scale ? scaled_floor_us + scaled_range_us * logged[i] / *full_scale : logged[i];
       return pulse >= min_pulse_us && pulse <= max_pulse_us ? pulse : unknown_value;

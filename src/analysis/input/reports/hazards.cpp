@@ -73,7 +73,7 @@ void add_switched_off(const SessionRecords& records, SessionData& session) {
     session.hazards.push_back(
         {CauseKind::setup,
          std::string(each.summary),
-         fmt::format("Set {}, unless you mean to do without it.", each.parameter),
+         fmt::format("Change {}, unless you mean to do without it.", each.parameter),
          {fmt::format("{} is {:.0f}", each.parameter, each.value),
           "",
           {quote_parameter(records.content(), *record, session.report.span.begin)}}});

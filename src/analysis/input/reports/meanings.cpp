@@ -11,32 +11,33 @@ namespace mavloom::analysis {
 namespace {
 
 struct Phrases {
-  std::string_view any_of;  // They are separated by bars.
+  std::string_view any_of;  // Bars separate them. A * stands for anything, and a ^ for the start.
   Meaning meaning;
 };
 
 // These are the words of ArduPilot and PX4, old and new. The first that a text holds decides.
 constexpr Phrases known_phrases[] = {
     // These announce no fault, or come from a simulator or an injection.
-    {"arm:|arming denied|cleared|failsafe off|event off|regained|deactivated|now ok|(for "
+    {"^arm:|prearm:|arming denied|cleared|failsafe off|event off|regained|deactivated|now ok|(for "
      "|[failure]|stopping motors|sim hit|sim_|[tone_alarm]|failsafe warning",
      {}},
     // Of the checks that PX4 goes on making in flight, these tell what no other text may.
-    {"attitude failure", {AlertTopic::crash, Gravity::failsafe}},
+    {"attitude failure", {AlertTopic::crash, Gravity::fault}},
     {"airspeed invalid", {AlertTopic::airspeed, Gravity::fault}},
     {"no valid data from baro", {AlertTopic::barometer, Gravity::fault}},
     {"avionics power", {AlertTopic::power, Gravity::remark}},
     {"preflight", {}},
-    {"airspeed sensor", {AlertTopic::airspeed, Gravity::fault}},
+    {"airspeed sensor*fail", {AlertTopic::airspeed, Gravity::fault}},
     {"disabled", {}},
-    {"radio failsafe|throttle failsafe|no rc|rc short failsafe|rc long failsafe|msg fs on|manual "
-     "control loss",
+    {"radio failsafe|throttle failsafe|no rc|rc short failsafe|rc long failsafe|msg fs on|event "
+     "on*reason=3|manual control loss",
      {AlertTopic::rc, Gravity::failsafe}},
     {"rc signal lost|manual control lost", {AlertTopic::rc, Gravity::fault}},
-    {"gcs failsafe|no datalink|no gcs heartbeat|gcs connection loss",
+    {"gcs failsafe|no datalink|event on*reason=5|no gcs heartbeat|gcs connection loss",
      {AlertTopic::link, Gravity::failsafe}},
     {"battery failsafe", {AlertTopic::battery, Gravity::failsafe}},
-    {"low battery|critical battery|dangerous battery|emergency battery| is low | is critical ",
+    {"low battery|critical battery|dangerous battery|emergency battery|battery* is low |battery* "
+     "is critical ",
      {AlertTopic::battery, Gravity::fault}},
     {"gps glitch|jamming|spoofing", {AlertTopic::gps_glitch, Gravity::remark}},
     {"lost gps|gps fix lost", {AlertTopic::gps_loss, Gravity::fault}},
@@ -57,8 +58,8 @@ constexpr Phrases known_phrases[] = {
     {"yaw imbalance", {AlertTopic::motor, Gravity::remark}},
     {"transition failed|transition timeout|quad-chute|quadchute",
      {AlertTopic::transition, Gravity::failsafe}},
-    {"crash: disarming|crash detected|parachute: released|flight termination",
-     {AlertTopic::crash, Gravity::failsafe}},
+    {"crash: disarming|crash detected", {AlertTopic::crash, Gravity::fault}},
+    {"parachute: released|flight termination", {AlertTopic::crash, Gravity::failsafe}},
     {"leak", {AlertTopic::leak, Gravity::fault}},
     {"internal error|cpu load", {AlertTopic::processor, Gravity::remark}},
     {"logging fail|bad logging", {AlertTopic::logging, Gravity::remark}},
@@ -87,7 +88,7 @@ constexpr Subsystem subsystems[] = {
     {9, "fence", {AlertTopic::other_failsafe, Gravity::failsafe}},
     {10, "flight mode", {}},
     {11, "GPS glitch", {AlertTopic::gps_glitch, Gravity::remark}},
-    {12, "crash check", {AlertTopic::crash, Gravity::failsafe}},
+    {12, "crash check", {AlertTopic::crash, Gravity::fault}},
     {13, "flip", {}},
     {14, "autotune", {}},
     {15, "parachute", {AlertTopic::other, Gravity::remark}},
@@ -109,6 +110,14 @@ constexpr Subsystem subsystems[] = {
     {31, "dead reckoning", {AlertTopic::gps_loss, Gravity::failsafe}},
 };
 
+bool holds_phrase(std::string_view text, std::string_view phrase) {
+  const std::size_t star = phrase.find('*');
+  const std::size_t start = text.find(phrase.substr(0, star));
+  return start != std::string_view::npos &&
+         (star == std::string_view::npos ||
+          text.find(phrase.substr(star + 1), start) != std::string_view::npos);
+}
+
 }  // namespace
 
 Meaning meaning_of_text(const std::string& text, std::optional<int> severity) {
@@ -121,9 +130,9 @@ Meaning meaning_of_text(const std::string& text, std::optional<int> severity) {
     }
     return each;
   }();
-  const std::string lower = base::to_lower(text);
+  const std::string lower = '^' + base::to_lower(text);
   for (const auto& [phrase, meaning] : phrases) {
-    if (lower.find(phrase) != std::string::npos) return meaning;
+    if (holds_phrase(lower, phrase)) return meaning;
   }
   return severity && *severity <= error_severity ? Meaning{AlertTopic::other} : Meaning{};
 }

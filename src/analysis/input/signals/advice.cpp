@@ -145,8 +145,7 @@ struct Adviser {
       return fmt::format("the signal {} at {:.2g} Hz", signal.id, rate_hz);
     const std::string_view own = own_name(row->messages);
     if (messages.contains(own))
-      return fmt::format("a sensor or setting that gives {}: the records hold no reading of it",
-                         signal.id);
+      return "a sensor or a setting that gives it: the log's records hold no such reading";
     if (!own.empty()) return fmt::format("{} at {:.2g} Hz", own, rate_hz);
     const std::string_view received = received_name(row->messages.tlog);
     if (received.empty()) return "the on-board log of the same flight";

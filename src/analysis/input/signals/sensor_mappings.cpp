@@ -31,6 +31,9 @@ constexpr std::string_view field_ga = "magnetometer_ga[0] magnetometer_ga[1] mag
 
 double bearing(const Values& v) { return std::atan2(v[1], v[0]); }
 
+// The second field is the type of the fix. Without one, a receiver gives a speed of 0.
+double if_with_fix(const Values& v) { return v[1] >= 2 ? if_given_16(v) : unknown_value; }
+
 // This is the standard atmosphere.
 double height_at_hectopascals(const Values& v) {
   return v[0] > 0 ? 44'330 * (1 - std::pow(v[0] / 1013.25, 0.190263)) : unknown_value;
@@ -134,9 +137,9 @@ std::vector<SignalMapping> of_sensors() {
         {"GPS", "Lng"},
         {{"", "longitude_deg"}, {"", "lon", 1e-7}}),
     gps_reading(signals::ground_speed,
-        {"", "vel", 0.01, if_given_16},
-        {"GPS", "Spd"},
-        {{"", "vel_m_s"}}),
+        {"", "vel fix_type", 0.01, if_with_fix},
+        {"GPS", "Spd Status", 1, if_with_fix},
+        {{"", "vel_m_s fix_type", 1, if_with_fix}}),
     gps_reading(signals::gps_course,
         {"", "cog", 0.01, if_given_16},
         {"GPS", "GCrs"},

@@ -93,7 +93,15 @@ void add_spin(FlightSignals& flight) {
         return any_holds(flight.session.aerobatics, rate.time) ? unknown_value
                                                                : std::abs(rate.value);
       });
-  if (spin != nullptr) spin->ignores_aerobatics = true;
+  if (spin == nullptr) return;
+  spin->ignores_aerobatics = true;
+  constexpr double margin_factor = 1.5;
+  const double allowed =
+      margin_factor * flight.session.parameter({"PILOT_Y_RATE", "Q_PLT_Y_RATE", "MPC_MAN_Y_MAX"});
+  if (allowed > *rules::attitude_spin.threshold) {
+    spin->limit = allowed;
+    spin->limit_source = "half more than the logged limit of the pilot's yaw rate";
+  }
 }
 
 void add_signals(FlightSignals& flight) {
@@ -121,5 +129,15 @@ constinit const Subject subject{
     .rule_list = rule_list,
     .add_signals = add_signals,
 };
+
+std::string_view why_not_of_wing(const FlightSignals& flight) {
+  constexpr double nose_down_deg = -55;
+  if (!flight.session.is_vtol()) return {};
+  const std::vector<Span>& cruises = flight.regimes.spans_of(Regime::cruise);
+  const auto longest = std::ranges::max_element(cruises, {}, &Span::length);
+  const bool is_turned = longest != cruises.end() &&
+                         median_of(within(flight.logged(signals::pitch), *longest)) < nose_down_deg;
+  return is_turned ? "a tailsitter's attitude is logged as it hovers" : "";
+}
 
 }  // namespace mavloom::analysis::subjects::attitude

@@ -61,6 +61,9 @@ inline constexpr Rule attitude_spin{
 
 namespace subjects::attitude {
 extern const Subject subject;
+
+/// Empty, unless the logged attitude is not the wing's while it flies on that.
+std::string_view why_not_of_wing(const FlightSignals& flight);
 }  // namespace subjects::attitude
 
 }  // namespace mavloom::analysis

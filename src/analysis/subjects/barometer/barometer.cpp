@@ -42,7 +42,12 @@ void add_signals(FlightSignals& flight) {
 }
 
 void find_outcome(const Assessment& assessment, FlightOutcome& outcome) {
-  height::note_forced_landing(assessment, rules::barometer_error, outcome);
+  // It sinks to the ground while the estimate says that it is still up.
+  const FlightSignals& flight = assessment.flight;
+  const double end = flight.period.aloft().end;
+  if (mean_in(flight.logged(signals::height), {end - 1, end}) >
+      flight.period.ground_level_m + 2 * max_ground_height_m)
+    height::note_forced_landing(assessment, rules::barometer_error, outcome);
 }
 
 constexpr CauseDefinition definition{.kind = CauseKind::barometer,

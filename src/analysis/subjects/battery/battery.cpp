@@ -128,7 +128,7 @@ void find_causes(const Assessment& assessment, std::vector<Candidate>& candidate
     // cells.
     if (flight.session.is_px4()) builder.add_rule({rules::battery_charge, pack}, began_in_flight);
   }
-  if (!doubt) builder.add_reports(AlertTopic::battery);
+  if (!doubt) builder.add_reports(AlertTopic::battery, names_believable_voltage);
   // Only a voltage that stays down is known not to come from the load.
   builder.add_rule(rules::battery_sag, [&](const Excursion& each) {
     return builder.has_signs() || stays_down(flight, each.span);

@@ -2,28 +2,30 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "analysis/subjects/battery/battery.hpp"
 #include "mavloom/base/text.hpp"
 
 namespace mavloom::analysis::subjects::battery {
 namespace {
 
-// ArduPilot's texts give the reading, as in "Low Battery 0.05V Used 0 mAh".
 std::optional<Argument> doubt_of_texts(const FlightSignals& flight) {
   for (const Alert* alert : flight.alerts_about(AlertTopic::battery)) {
-    for (const std::string_view word : base::split(alert->text, ' ')) {
-      const auto volts =
-          word.ends_with('V') ? base::parse_number(word.substr(0, word.size() - 1)) : std::nullopt;
-      if (volts && *volts < min_pack_v)
-        return Argument{fmt::format("No aircraft flies on the {:.2f} V that it reported", *volts),
-                        "",
-                        {alert->evidence}};
-    }
+    if (!names_believable_voltage(*alert))
+      return Argument{"No aircraft flies on the voltage that it reported", "", {alert->evidence}};
   }
   return std::nullopt;
 }
 
 }  // namespace
+
+bool names_believable_voltage(const Alert& alert) {
+  return std::ranges::none_of(base::split(alert.text, ' '), [](std::string_view word) {
+    return word.ends_with('V') &&
+           base::parse_number(word.substr(0, word.size() - 1)).value_or(min_pack_v) < min_pack_v;
+  });
+}
 
 double low_voltage_set_for(const SessionData& session, int pack) {
   if (pack > 0) return session.parameter({fmt::format("BATT{}_LOW_VOLT", pack + 1)});
@@ -41,7 +43,7 @@ bool rises_under_load(const FlightSignals& flight, int pack) {
   const Span aloft = flight.period.aloft();
   const double middle = (aloft.begin + aloft.end) / 2;
   const double early = mean_in(voltages, {aloft.begin, middle});
-  return early > mean_in(voltages, {-forever, aloft.begin}) &&
+  return early > highest_of(within(voltages, {-forever, aloft.begin})) &&
          mean_in(voltages, {middle, aloft.end}) > min_factor * early;
 }
 

@@ -20,6 +20,9 @@ bool is_for_another_pack(double limit_v, double fullest_v);
 /// No battery's voltage is higher under load than at rest, and goes on rising.
 bool rises_under_load(const FlightSignals& flight, int pack);
 
+/// ArduPilot's texts give the reading, as in "Low Battery 0.05V". One that gives none is believed.
+bool names_believable_voltage(const Alert& alert);
+
 /// Why the autopilot's word on the first battery is not to be believed, if it is not.
 std::optional<Argument> doubt_of_monitor(const FlightSignals& flight);
 

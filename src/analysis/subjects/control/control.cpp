@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/engine/cause_builder.hpp"
+#include "analysis/subjects/crash/accident.hpp"
 #include "analysis/subjects/crash/crash.hpp"
 
 namespace mavloom::analysis::subjects::control {
@@ -35,7 +36,7 @@ void add_signals(FlightSignals& flight) {
             outside_recent_targets(roll.at(each.time), roll_targets, each.time);
         const double off_in_pitch =
             outside_recent_targets(pitch.at(each.time), pitch_targets, each.time);
-        // With the nose straight up or down, as a tailsitter's is, the roll means little.
+        // With the nose straight up or down, the roll means little.
         return std::min(std::hypot(off_in_roll, off_in_pitch), each.value) +
                zero_if_known(each.value);
       });
@@ -48,6 +49,7 @@ void add_signals(FlightSignals& flight) {
   });
   error->inputs = tracked->inputs;
   error->ignores_aerobatics = true;
+  error->inapplicable = attitude::why_not_of_wing(flight);
 }
 
 void find_outcome(const Assessment& assessment, FlightOutcome& outcome) {
@@ -80,7 +82,9 @@ void find_causes(const Assessment& assessment, std::vector<Candidate>& candidate
                        "A control surface or its servo did not do as it was told");
   if (assessment.flight.session.report.vehicle == autopilot::VehicleKind::helicopter) {
     builder.candidate.cause.summary = "The tail could not hold the heading";
-    builder.add_rule(rules::attitude_spin);
+    builder.add_rule(rules::attitude_spin, [&](const Excursion& each) {
+      return each.span.length() >= crash::lasting_spin_s || assessment.outcome().has_crashed();
+    });
   }
   builder.add_rule(rules::control_tracking, [&](const Excursion& each) {
     return each.peak > upset_error_deg || each.span.length() >= lasting_s ||

@@ -14,6 +14,8 @@ namespace signals {
 inline constexpr SignalDefinition impact_speed{"impact.speed", "m/s", &climb};
 /// The height at which it was disarmed under power, and 0 at other times.
 inline constexpr SignalDefinition disarm_height{"disarm.height", "m", &height};
+/// The tilt, but 0 while it moves fast or follows its target.
+inline constexpr SignalDefinition resting_tilt{"crash.tilt", "deg", &roll};
 }  // namespace signals
 
 namespace rules {
@@ -31,7 +33,7 @@ inline constexpr Rule crash_check{
 inline constexpr Rule crash_overturned{
     .id = "crash.overturned",
     .title = "Lying on its side or back",
-    .signal = &signals::tilt,
+    .signal = &signals::resting_tilt,
     .threshold = 60,
     .hold_s = 5,
     .source = sources::reasoned,

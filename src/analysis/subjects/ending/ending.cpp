@@ -1,6 +1,7 @@
 #include "analysis/subjects/ending/ending.hpp"
 
 #include "analysis/engine/cause_builder.hpp"
+#include "analysis/subjects/airspeed/airspeed.hpp"
 #include "analysis/subjects/battery/battery.hpp"
 #include "analysis/subjects/height/witnesses.hpp"
 #include "analysis/subjects/power/power.hpp"
@@ -8,14 +9,18 @@
 namespace mavloom::analysis::subjects::ending {
 namespace {
 
-// A plane that has stopped on higher ground is not flying.
+// A plane that has come down on higher ground is not flying: it is far too slow, and does not sink.
 bool has_stopped(const FlightSignals& flight) {
-  constexpr double last_moments_s = 3;
-  constexpr double max_speed_at_rest_m_s = 2;
-  const double end = flight.period.watched.end;
-  return !flight.session.is_rotorcraft() && flight.session.find(signals::flying) == nullptr &&
-         highest_of(within(flight.logged(signals::ground_speed), {end - last_moments_s, end})) <
-             max_speed_at_rest_m_s;
+  constexpr double last_moments_s = 1.5;
+  constexpr double share_of_top_speed = 0.3;
+  constexpr double max_sink_m_s = 0.5;
+  const Span last{flight.period.watched.end - last_moments_s, flight.period.watched.end};
+  const Points airspeeds = airspeed::believed(flight);
+  const Points speeds = airspeeds.empty() ? flight.logged(signals::ground_speed) : airspeeds;
+  return flight.regimes.is_in(Regime::cruise, last.end) &&
+         !(std::abs(mean_in(flight.logged(signals::climb), last)) > max_sink_m_s) &&
+         mean_in(speeds, last) <
+             share_of_top_speed * highest_of(within(speeds, flight.period.aloft()));
 }
 
 void add_signals(FlightSignals& flight) {

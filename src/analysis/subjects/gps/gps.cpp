@@ -164,7 +164,7 @@ void find_causes(const Assessment& assessment, std::vector<Candidate>& candidate
   builder.add_remarks(AlertTopic::gps_glitch);
   if (builder.candidate.is_indirect) {
     builder.candidate.cause.confidence = Confidence::possible;
-    builder.add_objection("The GPS's own readings do not show it");
+    builder.add_objection("Its fix and its positions do not show it");
   }
   builder.finish(candidates);
 }

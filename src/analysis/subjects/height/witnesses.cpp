@@ -120,6 +120,12 @@ std::vector<Heights> heights_at(const FlightSignals& flight, std::span<const dou
   return all;
 }
 
+// Such a height rightly follows the terrain.
+bool is_height_from_rangefinder(const SessionData& session) {
+  return session.parameter({"EK3_SRC1_POSZ", "EKF2_HGT_REF", "EKF2_HGT_MODE"}) == 2 ||
+         session.parameter({"EK2_ALT_SOURCE", "EK3_ALT_SOURCE"}) == 1;
+}
+
 double barometer_error_in(const Heights& change) {
   // The estimator's rate is itself drawn some way towards the barometer's.
   constexpr double least_share_in_estimate = 0.4;
@@ -164,9 +170,10 @@ void add_disagreements(FlightSignals& flight) {
         ->inputs = flight.inputs({needed, signals::gps_height});
   };
   add(signals::barometer_error, signals::gps_height, barometer_window_s, 1, barometer_error_in);
-  add(signals::height_drift, signals::height, estimate_window_s, 1, [](const Heights& change) {
-    return beyond_both(change.estimate, change.barometer, change.gps);
-  });
+  if (!is_height_from_rangefinder(flight.session))
+    add(signals::height_drift, signals::height, estimate_window_s, 1, [](const Heights& change) {
+      return beyond_both(change.estimate, change.barometer, change.gps);
+    });
   add(signals::climb_error, signals::climb, climb_window_s, climb_window_s,
       [](const Heights& change) {
         return beyond_both(change.estimated_climb, change.barometer, change.gps);
@@ -190,15 +197,17 @@ double above_ground(const FlightSignals& flight, double time) {
   };
   if (is_triggered(rules::barometer_error))
     return change_since_takeoff(flight, signals::gps_height, time);
-  if (is_triggered(rules::estimator_drift))
-    return change_since_takeoff(flight, signals::barometer_height, time);
+  if (is_triggered(rules::estimator_drift)) return above_ground_by_barometer(flight, time);
   const auto last = last_where(within(flight.logged(signals::height), recent), is_known);
   return last ? last->value - flight.period.ground_level_m : unknown_value;
 }
 
+double above_ground_by_barometer(const FlightSignals& flight, double time) {
+  return change_since_takeoff(flight, signals::barometer_height, time);
+}
+
 double most_above_ground(const FlightSignals& flight, double time) {
-  return std::fmax(above_ground(flight, time),
-                   change_since_takeoff(flight, signals::barometer_height, time));
+  return std::fmax(above_ground(flight, time), above_ground_by_barometer(flight, time));
 }
 
 void note_forced_landing(const Assessment& assessment, const Rule& rule, FlightOutcome& outcome) {

@@ -16,6 +16,9 @@ double estimate_apart_from_gps(const FlightSignals& flight, double time);
 /// By the estimate, unless another witness has shown that to be wrong by then.
 double above_ground(const FlightSignals& flight, double time);
 
+/// Unknown if the log has no barometer.
+double above_ground_by_barometer(const FlightSignals& flight, double time);
+
 /// By whichever of the estimate and the barometer reads more.
 double most_above_ground(const FlightSignals& flight, double time);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analysis/subjects/attitude/attitude.hpp"
+#include "analysis/subjects/crash/accident.hpp"
 #include "analysis/subjects/crash/departure.hpp"
 
 namespace mavloom::analysis::subjects::motors {
@@ -65,7 +66,10 @@ bool is_driven_hardest(const FlightSignals& flight, int motor, double onset) {
 const Excursion* find_spin_in(const Assessment& assessment, Span upset) {
   const FlightSignals& flight = assessment.flight;
   for (const Excursion& each : assessment.of(rules::attitude_spin).excursions) {
-    if (upset.holds(each.span.begin) && each.span.begin < flight.period.touchdown.value_or(forever))
+    const bool is_no_pirouette =
+        each.span.length() >= crash::lasting_spin_s || assessment.outcome().has_crashed();
+    if (is_no_pirouette && upset.holds(each.span.begin) &&
+        each.span.begin < flight.period.touchdown.value_or(forever))
       return &each;
   }
   return nullptr;
@@ -99,7 +103,7 @@ std::optional<MotionSign> add_motion_sign(const Assessment& assessment, CauseBui
                       int{motor && is_driven_hardest(flight, *motor, departure->onset)};
     // A gust or a pilot can give some of the signs, but an aircraft recovers from those.
     const bool is_fatal =
-        assessment.outcome().accident && upset.end >= *assessment.outcome().accident;
+        assessment.outcome().has_crashed() && upset.end >= *assessment.outcome().accident;
     const bool may_be_meant = any_holds(flight.session.aerobatics, departure->onset);
     if (signs < (is_fatal && !may_be_meant ? 1 : 3) || (signs == 1 && departure->lost_lift < 0))
       continue;

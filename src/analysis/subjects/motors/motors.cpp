@@ -121,7 +121,8 @@ bool shows_failure(const Assessment& assessment, const PinnedRun& run) {
   if (run.span.begin >= flight.period.touchdown.value_or(forever)) return false;
   if (outcome.is_aftermath({earliest, run.span.end})) return false;
   if (run.span.length() >= lasting_s) return !is_in_hard_flight(assessment, run.span);
-  if (!outcome.accident || *outcome.accident > run.span.end + max_delay_of_effect_s) return false;
+  if (!outcome.has_crashed() || *outcome.accident > run.span.end + max_delay_of_effect_s)
+    return false;
   // On the ground, the motors fight whatever tips it.
   if (outcome.is_tip_over && earliest + 2 * longer_than_gust_s > *outcome.accident) return false;
   if (any_holds(flight.session.aerobatics, run.span.begin)) return false;
@@ -201,7 +202,11 @@ bool has_stayed(const Assessment& assessment, const Excursion& deficit) {
   const double end = assessment.outcome().accident.value_or(flight.period.end_of_flight());
   const Points since = within(flight.points(signals::motor_deficit),
                               {deficit.span.begin, std::max(end, deficit.span.end)});
-  return median_of(since) > assessment.of(rules::motor_weak).threshold() / 2 &&
+  // A log that ends in the air may end in the middle of a turn.
+  constexpr double longer_than_a_turn_s = 12;
+  const bool is_seen_to_stay = flight.period.end_is_seen || assessment.outcome().has_crashed() ||
+                               end - deficit.span.begin >= longer_than_a_turn_s;
+  return is_seen_to_stay && median_of(since) > assessment.of(rules::motor_weak).threshold() / 2 &&
          !is_in_hard_flight(assessment, deficit.span);
 }
 

@@ -133,6 +133,9 @@ void add_step_signal(FlightSignals& flight, SignalKey key,
     return best.span.holds(command.time) ? shown : zero_if_known(command.value);
   });
   signal->motor = best.motor;
+  const Span watched = flight.period.watched;
+  if (longest_gap(flight.logged(signals::height), watched) > static_cast<double>(min_seconds_after))
+    signal->cannot_clear = "without the height, it is not known which seconds were steady flight";
 }
 
 }  // namespace mavloom::analysis::subjects::motors

@@ -18,6 +18,7 @@ void add_signals(FlightSignals& flight) {
   constexpr double max_distance_s = 1.1;
   constexpr double min_share_of_ground_speed = 0.7;
   constexpr double max_climb_m_s = 1;
+  constexpr double min_flying_speed_m_s = 5;
   constexpr double max_bank_deg = 70;
   if (!flight.session.has_wings() || flight.session.find(signals::climb) == nullptr) return;
   const Points airspeeds = airspeed::believed(flight);
@@ -39,10 +40,13 @@ void add_signals(FlightSignals& flight) {
         if (rate > max_climb_m_s || std::abs(roll.at(time)) > max_bank_deg ||
             height.at(time) < flight.period.ground_level_m + max_ground_height_m)
           return 0.0;
+        if (airspeeds.empty() && !(speed > min_flying_speed_m_s)) return unknown_value;
         return std::max(
             pitch.value - std::asin(std::clamp(rate / speed, -1.0, 1.0)) * degrees_per_radian, 0.0);
       });
-  if (angle != nullptr) angle->inputs = flight.inputs({signals::climb, signals::airspeed});
+  if (angle == nullptr) return;
+  angle->inputs = flight.inputs({signals::climb, signals::airspeed});
+  angle->inapplicable = attitude::why_not_of_wing(flight);
 }
 
 bool has_lost_height(const FlightSignals& flight, Span span) {

@@ -154,7 +154,9 @@ void find_causes(const Assessment& assessment, std::vector<Candidate>& candidate
   builder.add_rule(rules::thrust_exhausted);
   const bool ran_out = builder.has_signs();
   if (!ran_out && outcome.impact) add_short_fall(assessment.flight, *outcome.accident, builder);
-  builder.add_rule(rules::thrust_step);
+  // A VTOL's wing carries less as it slows, which looks the same.
+  session.is_vtol() ? builder.add_mild_rule(rules::thrust_step)
+                    : builder.add_rule(rules::thrust_step);
   if (!ran_out && !outcome.accident)
     builder.add_objection("It held its height: picking up a load would look the same");
   builder.corroborate(rules::crash_impact);

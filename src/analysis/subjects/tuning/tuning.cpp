@@ -108,6 +108,7 @@ void add_attitude_swing(FlightSignals& flight) {
                                   });
   swing->inputs = flight.inputs({signals::pitch, signals::target_roll, signals::target_pitch});
   swing->ignores_aerobatics = true;
+  swing->inapplicable = attitude::why_not_of_wing(flight);
   if (static_cast<double>(std::min(angles[0].size(), targets[0].size())) <
       min_rate_hz * flight.period.aloft().length()) {
     // In so few samples any manoeuvre looks like a swing.
@@ -137,12 +138,33 @@ constexpr CauseDefinition definition{.kind = CauseKind::tuning,
                                      .disturbs_estimator = true,
                                      .is_effect_of = is_effect_of};
 
+// A pilot's sticks, and the modes that test the tuning, swing the target as far as the attitude.
+bool is_demanded(const FlightSignals& flight, Span span) {
+  constexpr double min_share = 0.7;
+  constexpr double window_s = 1;
+  double of_targets = 0;
+  double of_angles = 0;
+  const Points seconds = thinned(within(flight.logged(signals::roll), span), window_s);
+  for (const double time : seconds.times()) {
+    const auto scatter = [&](SignalKey key) {
+      return scatter_of(within(flight.logged(key), {time, time + window_s}));
+    };
+    of_targets +=
+        std::fmax(std::fmax(scatter(signals::target_roll), scatter(signals::target_pitch)), 0);
+    of_angles += std::fmax(std::fmax(scatter(signals::roll), scatter(signals::pitch)), 0);
+  }
+  // An oscillation too quick or too small to show in the attitude still swings the motors.
+  return of_angles > *rules::tuning_attitude.threshold * static_cast<double>(seconds.size()) &&
+         of_targets > min_share * of_angles;
+}
+
 void find_causes(const Assessment& assessment, std::vector<Candidate>& candidates) {
   constexpr double lasting_s = 8;
   const FlightOutcome& outcome = assessment.outcome();
   // A tumble swings everything, and a block that holds its start may begin before it.
   const auto comes_by_itself = [&](const Excursion& each) {
-    return !outcome.is_aftermath({each.span.begin + min_head_start_s, each.span.end});
+    return !is_demanded(assessment.flight, each.span) &&
+           !outcome.is_aftermath({each.span.begin + min_head_start_s, each.span.end});
   };
   const auto matters = [&](const Excursion& each) {
     return comes_by_itself(each) && (each.span.length() >= lasting_s ||

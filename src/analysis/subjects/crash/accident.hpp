@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "analysis/engine/candidate.hpp"
+
+namespace mavloom::analysis::subjects::crash {
+
+/// A pilot's pirouette is over sooner than this.
+inline constexpr double lasting_spin_s = 3;
+
+/// Finds the upsets, the impact, and where the accident began.
+void find_outcome(const Assessment& assessment, FlightOutcome& outcome);
+
+/// Adds a loss of control that nothing before it accounts for.
+void find_unexplained(const Assessment& assessment, std::vector<Candidate>& candidates);
+
+}  // namespace mavloom::analysis::subjects::crash
