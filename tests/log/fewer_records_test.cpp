@@ -1,9 +1,10 @@
-// A cut that leaves out a log's end, and tables that leave out rows.
+// A cut that leaves out a log's end, and readings that leave out rows or rates.
 
 #include <gmock/gmock.h>
 
 #include "log/reading.hpp"
 #include "mavloom/log/columns.hpp"
+#include "mavloom/log/gatherers.hpp"
 #include "mavloom/log/writers.hpp"
 
 namespace mavloom::log {
@@ -69,6 +70,17 @@ TEST(CutMark, IsMadeOnceAndOnlyWhereTheEndIsLeftOut) {
     EXPECT_THAT(start.damage, testing::IsEmpty());
     EXPECT_EQ(cut_to(start, 0, 1'200'000), cut_to(whole, 0, 1'200'000));
   }
+}
+
+TEST(Summaries, WithoutRatesCountTheSame) {
+  const Reading log(two_imus());
+  const auto gatherer = summary_gatherer_without_rates(log.reader);
+  Listener* const listener = gatherer.get();
+  or_throw(read_entries(log.reader, {&listener, 1}));
+  const Summary summary = gatherer->finish();
+  EXPECT_EQ(summary.records, log.records.size());
+  EXPECT_EQ(summary.duration_us, 990'000);
+  EXPECT_EQ(std::ranges::find(summary.types, "IMU", &Summary::Type::name)->count, 200U);
 }
 
 TEST(RowLimits, LeaveOutCloseRowsAndFurtherInstances) {

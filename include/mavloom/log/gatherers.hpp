@@ -46,6 +46,9 @@ Result<std::vector<Table>> read_tables(const Reader& reader, const TableQuery& q
                                        std::span<Listener* const> listeners);
 
 std::unique_ptr<Gatherer<Summary>> summary_gatherer(const Reader& reader);
+
+/// The same, but quicker, and without the types' rates.
+std::unique_ptr<Gatherer<Summary>> summary_gatherer_without_rates(const Reader& reader);
 std::unique_ptr<Gatherer<std::vector<LoggedParameter>>> parameter_gatherer(const Reader& reader);
 std::unique_ptr<Gatherer<std::vector<Text>>> text_gatherer(const Reader& reader);
 

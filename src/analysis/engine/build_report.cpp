@@ -6,7 +6,7 @@
 #include <set>
 
 #include "analysis/engine/candidate.hpp"
-#include "analysis/wording/story.hpp"
+#include "analysis/engine/story.hpp"
 #include "mavloom/os/parallel.hpp"
 
 namespace mavloom::analysis {

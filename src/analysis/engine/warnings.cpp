@@ -4,7 +4,7 @@
 #include <set>
 
 #include "analysis/engine/cause_builder.hpp"
-#include "analysis/wording/checks.hpp"
+#include "analysis/engine/checks.hpp"
 
 namespace mavloom::analysis {
 namespace {
@@ -118,10 +118,10 @@ void add_report_warnings(const Assessment& assessment, Diagnosis& diagnosis) {
 
 void complete_warnings(const Assessment& assessment, Subjects subjects, Diagnosis& diagnosis) {
   const FlightSignals& flight = assessment.flight;
-  for (const Subject* subject : subjects) {
-    for (const RuleKey key : assessment.keys()) {
-      if (subject->warns_of && std::ranges::count(subject->rule_list, key.rule) > 0 &&
-          assessment.is_triggered(key))
+  for (const RuleKey key : assessment.keys()) {
+    if (!assessment.is_triggered(key)) continue;
+    for (const Subject* subject : subjects) {
+      if (subject->warns_of && std::ranges::count(subject->rule_list, key.rule) > 0)
         add_rule_warning(assessment, key, *subject->warns_of, diagnosis);
     }
   }

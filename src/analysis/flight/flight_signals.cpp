@@ -110,7 +110,14 @@ std::vector<const Alert*> FlightSignals::alerts_about(AlertTopic topic) const {
 std::vector<Signal> FlightSignals::for_report() const {
   std::vector<Signal> all;
   all.reserve(added_.size());
-  for (const auto& [key, signal] : added_) {
+  std::vector<const std::pair<const SignalKey, FlightSignal>*> sorted;
+  sorted.reserve(added_.size());
+  for (const auto& each : added_) sorted.push_back(&each);
+  std::ranges::sort(sorted, {}, [](const auto* each) {
+    return std::pair(each->first.definition->id, each->first.instance);
+  });
+  for (const auto* each : sorted) {
+    const auto& [key, signal] = *each;
     all.push_back({std::string(key.definition->id), key.instance, std::string(key.definition->unit),
                    signal.source->origin, signal.points});
   }

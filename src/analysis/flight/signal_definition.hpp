@@ -1,7 +1,7 @@
 #pragma once
 
+#include <functional>
 #include <string_view>
-#include <utility>
 
 namespace mavloom::analysis {
 
@@ -24,9 +24,10 @@ struct SignalKey {
   constexpr SignalKey(const SignalDefinition& of_signal, int of_instance = 0)
       : definition(&of_signal), instance(of_instance) {}
 
-  /// Keys sort as the report lists the signals.
+  /// The instances of one signal sort together. The order of signals means nothing.
   friend bool operator<(const SignalKey& a, const SignalKey& b) {
-    return std::pair(a.definition->id, a.instance) < std::pair(b.definition->id, b.instance);
+    return a.definition == b.definition ? a.instance < b.instance
+                                        : std::less()(a.definition, b.definition);
   }
 
   const SignalDefinition* definition;

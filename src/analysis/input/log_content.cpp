@@ -26,7 +26,7 @@ Result<LogContent> LogContent::read(const Input& input, std::size_t index, bool 
 
   content.is_cut_short = log::is_cut_short(reader);
 
-  const auto summary = log::summary_gatherer(reader);
+  const auto summary = log::summary_gatherer_without_rates(reader);
   const auto parameters = log::parameter_gatherer(reader);
   const auto texts = log::text_gatherer(reader);
   const auto events = log::event_gatherer(reader, input.find_metadata);

@@ -58,7 +58,8 @@ void list(std::vector<Item>& items, const Item& item) {
 
 class Summarizer final : public Gatherer<Summary> {
  public:
-  explicit Summarizer(const Reader& reader) : reader_(reader), identity_(reader) {}
+  explicit Summarizer(const Reader& reader, bool has_rates = true)
+      : reader_(reader), identity_(reader), has_rates_(has_rates) {}
 
   [[gnu::always_inline]] void see(const Entry& entry) override {
     if (entry.kind == Entry::Kind::record) [[likely]] {
@@ -102,24 +103,45 @@ class Summarizer final : public Gatherer<Summary> {
     }
   };
 
+  Stream blank_stream(const Record& record) {
+    return {&types_[record.type->name], &senders_[record.source],
+            Identity::is_told_by(*record.type)};
+  }
+
   // Records of streams past the limit are counted, but give no rate.
   [[gnu::noinline]] Stream& new_stream(const Record& record) {
-    const Stream stream{&types_[record.type->name], &senders_[record.source],
-                        Identity::is_told_by(*record.type)};
+    const Stream stream = blank_stream(record);
     if (streams_.size() < max_streams) return streams_.add(record, stream);
     overflow_.hand_over_count();
     return overflow_ = stream;
   }
 
+  // Only a rate needs the instances apart, and a type alone is far quicker to look up.
+  [[gnu::always_inline]] Stream& stream_of(const Record& record) {
+    if (has_rates_ || record.source) {
+      Stream* known = streams_.find(record);
+      return known != nullptr ? *known : new_stream(record);
+    }
+    const std::size_t index = record.type->index;
+    if (index >= of_types_.size() || of_types_[index].type == nullptr) [[unlikely]]
+      add_stream_of_type(record);
+    return of_types_[index];
+  }
+
+  [[gnu::noinline]] void add_stream_of_type(const Record& record) {
+    of_types_.resize(std::max<std::size_t>(of_types_.size(), record.type->index + 1));
+    of_types_[record.type->index] = blank_stream(record);
+  }
+
   void see_record(const Record& record) {
-    Stream* known = streams_.find(record);
-    Stream& stream = known != nullptr ? *known : new_stream(record);
+    Stream& stream = stream_of(record);
     ++stream.count;
     if (stream.tells_identity) [[unlikely]]
       identity_.see_record(record);
     if (record.time_origin != TimeOrigin::own && record.time_origin != TimeOrigin::borrowed) return;
     const std::int64_t time_us = *record.time_us;
-    if (stream.epoch == record.epoch) stream.type->intervals.add(time_us - stream.last_us);
+    if (has_rates_ && stream.epoch == record.epoch)
+      stream.type->intervals.add(time_us - stream.last_us);
     stream.epoch = record.epoch;
     stream.last_us = time_us;
     if (record.time_origin != TimeOrigin::own) return;
@@ -202,6 +224,7 @@ class Summarizer final : public Gatherer<Summary> {
   }
 
   void add_up() {
+    for (Stream& stream : of_types_) stream.hand_over_count();
     identity_.describe(summary_);
     summary_.record_bytes = reader_.size() - summary_.header_bytes - summary_.damaged_bytes;
     if (summary_.first_us) {
@@ -245,6 +268,8 @@ class Summarizer final : public Gatherer<Summary> {
   std::map<std::string_view, TypeTally> types_;
   std::map<std::optional<wire::Address>, SenderTally> senders_;
   StreamMap<Stream> streams_;
+  bool has_rates_;
+  std::vector<Stream> of_types_;  // By the type's index.
   Stream overflow_;
   std::vector<Summary::Gap> silences_;  // In these, no sender was heard.
   std::int64_t latest_us_ = 0;
@@ -254,6 +279,10 @@ class Summarizer final : public Gatherer<Summary> {
 }  // namespace
 
 Summary summarize(const Reader& reader) { return gather_from<Summarizer>(reader); }
+
+std::unique_ptr<Gatherer<Summary>> summary_gatherer_without_rates(const Reader& reader) {
+  return std::make_unique<Summarizer>(reader, false);
+}
 
 std::unique_ptr<Gatherer<Summary>> summary_gatherer(const Reader& reader) {
   return std::make_unique<Summarizer>(reader);

@@ -94,7 +94,7 @@ TEST(Points, SignalsFromTheSameRecordsShareTheirTimes) {
     };
     for (const std::string_view id : {"pitch", "tilt", "attitude.tilt"})
       EXPECT_EQ(times_of(id), times_of("roll")) << id;
-    for (const std::string_view id : {"motor.4", "motor.highest", "motor.spread", "thrust.step"})
+    for (const std::string_view id : {"motor.4", "motor.highest", "thrust.step"})
       EXPECT_EQ(times_of(id), times_of("motor.1")) << id;
     EXPECT_EQ(flight.signal("attitude.tilt")->points.values().data(),
               flight.signal("tilt")->points.values().data());

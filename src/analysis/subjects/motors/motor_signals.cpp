@@ -109,11 +109,12 @@ void add_spread(FlightSignals& flight, const TimeSeries& basis) {
   constexpr double min_window_s = 10;
   const Span aloft{flight.period.aloft().begin, flight.period.end_of_flight()};
   MotorMeans slow(flight);
-  FlightSignal* spread = flight.derive(signals::motor_spread, &basis, [&](const Reading& sample) {
-    const double end = std::min(std::max(sample.time, aloft.begin + min_window_s), aloft.end);
-    const PerMotor& means = slow.over({std::max(end - window_s, aloft.begin), end});
-    return means.empty() ? unknown_value : std::ranges::max(means) - std::ranges::min(means);
-  });
+  FlightSignal* spread =
+      flight.derive_slow(signals::motor_spread, &basis, [&](const Reading& sample) {
+        const double end = std::min(std::max(sample.time, aloft.begin + min_window_s), aloft.end);
+        const PerMotor& means = slow.over({std::max(end - window_s, aloft.begin), end});
+        return means.empty() ? unknown_value : std::ranges::max(means) - std::ranges::min(means);
+      });
   if (has_dropout(basis.points, aloft))
     spread->cannot_clear = "a mean over a gap in the commands may be too low";
 }

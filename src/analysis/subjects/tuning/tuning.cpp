@@ -31,6 +31,7 @@ double swing_of(std::span<const double> values, double duration_s) {
 }
 
 constexpr double min_rate_hz = 4.5;
+constexpr std::string_view too_few_samples = "an oscillation could hide between its samples";
 
 // The records are cut into blocks, and each gets the largest swing of any channel in it.
 template <class Value>
@@ -63,7 +64,7 @@ FlightSignal* add_swing(FlightSignals& flight, SignalKey key, const TimeSeries& 
   const Span aloft = flight.period.aloft();
   if (static_cast<double>(within(records, aloft).size()) < min_rate_hz * aloft.length() ||
       has_dropout(records, aloft))
-    signal->cannot_clear = "an oscillation could hide between its samples";
+    signal->cannot_clear = too_few_samples;
   return signal;
 }
 
@@ -93,6 +94,15 @@ void add_attitude_swing(FlightSignals& flight) {
                             flight.logged(signals::target_pitch)};
   const Points angles[] = {flight.logged(signals::roll), flight.logged(signals::pitch)};
   if (roll == nullptr || targets[0].empty() || angles[0].size() != angles[1].size()) return;
+  const Span aloft = flight.period.aloft();
+  if (static_cast<double>(
+          std::min(within(angles[0], aloft).size(), within(targets[0], aloft).size())) <
+      min_rate_hz * aloft.length()) {
+    // In so few samples any manoeuvre looks like a swing.
+    flight.derive_slow(signals::attitude_swing, roll, [](const Reading&) { return unknown_value; })
+        ->cannot_clear = too_few_samples;
+    return;
+  }
   std::vector<NearestSample> target = {{targets[0], max_target_distance_s},
                                        {targets[1], max_target_distance_s}};
   FlightSignal* swing = add_swing(flight, signals::attitude_swing, *roll, std::size(angles),
@@ -109,13 +119,6 @@ void add_attitude_swing(FlightSignals& flight) {
   swing->inputs = flight.inputs({signals::pitch, signals::target_roll, signals::target_pitch});
   swing->ignores_aerobatics = true;
   swing->inapplicable = attitude::why_not_of_wing(flight);
-  if (static_cast<double>(std::min(angles[0].size(), targets[0].size())) <
-      min_rate_hz * flight.period.aloft().length()) {
-    // In so few samples any manoeuvre looks like a swing.
-    swing->points = transformed(swing->points, [](const Reading& each) {
-      return each.value > *rules::tuning_attitude.threshold ? unknown_value : each.value;
-    });
-  }
 }
 
 void add_signals(FlightSignals& flight) {

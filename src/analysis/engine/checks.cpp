@@ -1,4 +1,4 @@
-#include "analysis/wording/checks.hpp"
+#include "analysis/engine/checks.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "analysis/wording/story.hpp"
+#include "analysis/engine/story.hpp"
 
 #include <fmt/core.h>
 
@@ -126,16 +126,16 @@ std::vector<std::string> parts_not_examined(const Flight& flight, autopilot::Veh
   using enum autopilot::VehicleKind;
   std::vector<std::string> parts;
   for (const Subject* subject : subjects) {
-    const auto applies = [&](const Rule* rule) {
-      return flight.rule(rule->id)->state != RuleState::not_applicable;
-    };
-    const auto was_examined = [&](const Rule* rule) {
-      return covers_most(*flight.rule(rule->id), flight.watched);
-    };
+    bool applies = false;
+    bool was_examined = false;
+    for (const Rule* rule : subject->rule_list) {
+      if (was_examined || subject->name.empty()) break;
+      const RuleResult& result = *flight.rule(rule->id);
+      applies = applies || result.state != RuleState::not_applicable;
+      was_examined = covers_most(result, flight.watched);
+    }
     const bool has_failed = std::ranges::count(flight.causes, subject->warns_of, &Cause::kind) > 0;
-    if (!subject->name.empty() && !has_failed && std::ranges::any_of(subject->rule_list, applies) &&
-        std::ranges::none_of(subject->rule_list, was_examined))
-      parts.emplace_back(subject->name);
+    if (applies && !was_examined && !has_failed) parts.emplace_back(subject->name);
   }
   const RuleResult* motors = flight.rule("motor.weak");
   if (flight.flew && (vehicle == multicopter || vehicle == vtol) && motors != nullptr &&
