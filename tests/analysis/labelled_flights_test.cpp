@@ -32,7 +32,6 @@ void expect_label(const Report& report, bool flew, std::string_view label) {
 
 class Labels : public testing::TestWithParam<std::string> {};
 
-// This holds N1, N3, N4, N6 and N10 to N14 on the logs that showed them.
 TEST_P(Labels, GiveEachLogsFirstCause) {
   SKIP_WITHOUT_SHARED();
   const std::string table = test::read_text(test::shared_path(GetParam() + "/labels.tsv"));
@@ -58,7 +57,6 @@ INSTANTIATE_TEST_SUITE_P(Tables, Labels,
                                       : each.param.substr(0, each.param.find('/'));
                          });
 
-// This is N1.
 TEST(LabelledFlights, WhatWasOnlyOutOfBoundsIsStillShown) {
   SKIP_WITHOUT_SHARED();
   EXPECT_THAT(shared_report("real-flights/quiver-129-ok.bin").warnings,
@@ -67,7 +65,6 @@ TEST(LabelledFlights, WhatWasOnlyOutOfBoundsIsStillShown) {
               Contains(Field(&Cause::kind, CauseKind::vibration)));
 }
 
-// This is N6.
 TEST(LabelledFlights, ASpinWithoutCommandsIsAMotorAndItsSagNoBattery) {
   SKIP_WITHOUT_SHARED();
   const Report report = shared_report("real-flights/rfly-1025-5-rotor-cut.ulg");
@@ -75,7 +72,6 @@ TEST(LabelledFlights, ASpinWithoutCommandsIsAMotorAndItsSagNoBattery) {
   EXPECT_NEAR(report.causes[0].onset, 509.5, 0.3);
 }
 
-// This is N11.
 TEST(LabelledFlights, AVtolIsJudgedByPhase) {
   SKIP_WITHOUT_SHARED();
   for (const char* path :
@@ -88,13 +84,11 @@ TEST(LabelledFlights, AVtolIsJudgedByPhase) {
   EXPECT_EQ(causes_in(shared_report("ardupilot/more-flights/quadplane-liftmotor.bin")), "motor 1");
 }
 
-// This is N12.
 TEST(LabelledFlights, AnOscillationBlamesNoMotor) {
   SKIP_WITHOUT_SHARED();
   EXPECT_EQ(causes_in(shared_report("px4/flights/quad_gains_roll.tlog")), "tuning");
 }
 
-// This is N13.
 TEST(LabelledFlights, JoinedLogsKeepTheirCause) {
   SKIP_WITHOUT_SHARED();
   for (const auto& [name, cause] : {std::pair("quad_gps_off", "gps"),

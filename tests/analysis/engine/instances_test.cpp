@@ -56,7 +56,6 @@ TEST(Instances, OneThatAFlightLacksIsNotClearOverAll) {
   EXPECT_EQ(state_in(both + log_of(Dress::dataflash)), RuleState::unassessable);
 }
 
-// This is N8.
 TEST(Instances, ClippingOfTheSecondImuCountsAsFarAsItIsInUse) {
   for (const double lane : {0, 1}) {
     const Report report = report_of(log_with_standbys([&](Moment& now) {
@@ -70,7 +69,6 @@ TEST(Instances, ClippingOfTheSecondImuCountsAsFarAsItIsInUse) {
   }
 }
 
-// This is N16.
 TEST(Instances, APoorGpsMattersOnlyWhileItIsInUse) {
   const auto state_if_second_is_used_from = [](double time) {
     const Report report = report_of(log_with_standbys([&](Moment& now) {

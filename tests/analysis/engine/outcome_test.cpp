@@ -58,7 +58,6 @@ TEST(Outcomes, WhatInvitesAnAccidentIsAWarningWithItsBytes) {
   }
 }
 
-// This is N17.
 TEST(Outcomes, ALogThatEndsInItsCrashClearsWhatWasSoundUntilThen) {
   const Report crash = report_until(fault_time + 2, script_of("dead_motor"));
   EXPECT_EQ(causes_in(crash), "motor 2");
@@ -82,7 +81,6 @@ TEST(Outcomes, APauseOnTheGroundAfterArmingHidesNothing) {
   EXPECT_EQ(rule_in(report, "vibration.high").state, RuleState::clear);
 }
 
-// This and the next are N18.
 TEST(Outcomes, ALogThatWasCutInTheAirLostNoPower) {
   for (const Dress dress : all_dresses) {
     const Report report =
@@ -107,7 +105,6 @@ TEST(Outcomes, ABootCounterThatWrapsInTheAirLostNoPower) {
   }
 }
 
-// This is N19.
 TEST(Outcomes, AdviceIsOfThisLog) {
   const auto needs_of = [](std::string_view banner, std::string_view rule) {
     const std::string whole =

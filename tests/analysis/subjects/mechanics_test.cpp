@@ -78,7 +78,6 @@ TEST(Mechanics, AnEstimateThatDipsBelowTheGroundHidesNoImpact) {
   EXPECT_NEAR(rule_in(report, "crash.impact").findings[0].span.end, fault_time + 2, 0.3);
 }
 
-// This is N5.
 TEST(Mechanics, ACommandThatLiesFlatBelowItsSetCeilingIsAtItsCeiling) {
   const Report report = report_of(log_of(Dress::dataflash, [](Moment& now) {
     if (now.is_faulty(4))
@@ -96,7 +95,6 @@ TEST(Mechanics, AMotorThatLeadsOnlyThroughATurnIsAWarning) {
   EXPECT_EQ(causes_in(report), "");
 }
 
-// This is N15.
 TEST(Mechanics, DShotAndCanOutputsAreNoMicroseconds) {
   for (const double full : {1999, 8191}) {
     SCOPED_TRACE(full);

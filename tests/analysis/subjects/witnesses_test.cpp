@@ -12,7 +12,6 @@ namespace {
 
 using testing::HasSubstr;
 
-// This is N2.
 TEST(Witnesses, ALowBatteryIsNotBelievedOfAVoltageThatIsNoBatterys) {
   const auto report_at = [](double volts, double rise, const std::string& text) {
     return report_of(log_of(Dress::dataflash, [&](Moment& now) {
@@ -30,7 +29,6 @@ TEST(Witnesses, ALowBatteryIsNotBelievedOfAVoltageThatIsNoBatterys) {
   EXPECT_EQ(causes_in(report_at(14.5, -1, "Low Battery")), "battery");
 }
 
-// This is N3.
 TEST(Witnesses, AHeightOfElevenMetresAtRestIsTheGround) {
   const std::string whole = log_of(Dress::dataflash, [](Moment& now) { now.height_error = 11; });
   const Report report =
@@ -39,7 +37,6 @@ TEST(Witnesses, AHeightOfElevenMetresAtRestIsTheGround) {
   EXPECT_THAT(report.flights.at(0).story, HasSubstr("up to 18 m"));
 }
 
-// This is N4.
 TEST(Witnesses, TheThrustOnTheGroundIsNoBaseline) {
   const Report report = report_of(log_of(Dress::dataflash, [](Moment& now) {
     if (!now.is_in(13.5, 30)) return;
@@ -50,7 +47,6 @@ TEST(Witnesses, TheThrustOnTheGroundIsNoBaseline) {
   EXPECT_NE(rule_in(report, "thrust.step").state, RuleState::triggered);
 }
 
-// This is N7.
 TEST(Witnesses, AnEstimateThatSinksWhileTheBarometerClimbsIsNoLackOfThrust) {
   const Report report = report_of(log_of(Dress::dataflash, script_of("wrong_height")));
   EXPECT_NE(rule_in(report, "thrust.loss").state, RuleState::triggered);
@@ -66,7 +62,6 @@ TEST(Witnesses, AGpsHeightThatWandersAloneBlamesNoBarometer) {
   EXPECT_EQ(causes_in(report) + warnings_in(report), "");
 }
 
-// This is N9.
 TEST(Witnesses, ALandingInTheAirOutranksTheVibrationThatItHadFlownWith) {
   const Report report = report_of(log_of(Dress::ulog, [](Moment& now) {
     now.vibration = now.is_flying ? 4 : 0.1;
@@ -76,7 +71,6 @@ TEST(Witnesses, ALandingInTheAirOutranksTheVibrationThatItHadFlownWith) {
   EXPECT_EQ(warnings_in(report), "vibration");
 }
 
-// This and the next are N10.
 TEST(Witnesses, ARunThatNeverMovesIsNoFlightWhateverTheLandDetectorSays) {
   for (const Dress dress : all_dresses) {
     const Report report = report_of(log_of(dress, [](Moment& now) {
@@ -99,7 +93,6 @@ TEST(Witnesses, ASecondArmingBeginsAFlightWhereNoDisarmingIsLogged) {
   EXPECT_NEAR(report.flights[1].armed.begin, 30.2, 0.01);
 }
 
-// This is N14.
 TEST(Witnesses, AnyErrorCountsUnlessItIsKnownToBeHarmless) {
   const auto verdict_on = [](double subsystem) {
     const Report report = report_of(log_of(Dress::dataflash, [&](Moment& now) {
