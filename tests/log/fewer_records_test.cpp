@@ -79,7 +79,7 @@ TEST(Summaries, WithoutRatesCountTheSame) {
   or_throw(read_entries(log.reader, {&listener, 1}));
   const Summary summary = gatherer->finish();
   EXPECT_EQ(summary.records, log.records.size());
-  EXPECT_EQ(summary.duration_us, 990'000);
+  EXPECT_EQ(summary.duration_us, summarize(log.reader).duration_us);
   EXPECT_EQ(std::ranges::find(summary.types, "IMU", &Summary::Type::name)->count, 200U);
 }
 
