@@ -95,10 +95,8 @@ Flight judge_flight(PendingFlight& pending, Subjects subjects,
   if (pending.joined_period)
     joined_results = consult_joined_log(pending, subjects, overrides, candidates);
   Diagnosis diagnosis = diagnose(assessment, subjects, std::move(candidates));
-  for (const Subject* subject : subjects) {
-    assessment.clear_until_crash(
-        *subject, std::ranges::count(diagnosis.causes, subject->warns_of, &Cause::kind) > 0);
-  }
+  for (const Subject* subject : subjects)
+    assessment.clear_until_crash(*subject, has_cause(diagnosis.causes, subject->warns_of));
   Flight judged{.session = pending.session,
                 .armed = period.armed,
                 .watched = period.watched,

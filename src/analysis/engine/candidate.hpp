@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "analysis/engine/assessment.hpp"
@@ -59,6 +60,11 @@ struct Diagnosis {
   std::vector<Cause> causes;
   std::vector<Cause> warnings;
 };
+
+/// False without a kind.
+inline bool has_cause(std::span<const Cause> causes, std::optional<CauseKind> kind) {
+  return std::ranges::count(causes, kind, &Cause::kind) > 0;
+}
 
 /// Drops the candidates that another explains, tells causes from warnings, and ranks the causes.
 Diagnosis diagnose(const Assessment& assessment, Subjects subjects,

@@ -29,13 +29,17 @@ bool CauseBuilder::counts(Span span) const {
 }
 
 void CauseBuilder::add(Span span, double lead_s, bool is_confirmed, Argument argument) {
+  candidate.is_severe = true;
+  add_sign(span, lead_s, is_confirmed, std::move(argument));
+}
+
+void CauseBuilder::add_sign(Span span, double lead_s, bool is_confirmed, Argument argument) {
   Cause& cause = candidate.cause;
   if (span.begin < cause.onset) {
     cause.onset = span.begin;
     cause.onset_uncertainty = lead_s;
   }
   candidate.end = std::max(candidate.end, span.end);
-  candidate.is_severe = true;
   if (is_confirmed) cause.confidence = Confidence::likely;
   cause.supporting.push_back(std::move(argument));
 }
@@ -109,9 +113,7 @@ bool CauseBuilder::add_alerts(AlertTopic topic, bool are_remarks,
 void CauseBuilder::corroborate(RuleKey key) {
   constexpr double max_delay_s = 10;
   std::vector<Argument>& supporting = candidate.cause.supporting;
-  const auto is_from_rule = [&](const Argument& each) {
-    return each.rule == key.rule->id && each.instance == key.instance;
-  };
+  const auto is_from_rule = [&](const Argument& each) { return rests_on(each, key); };
   if (!has_signs() || std::ranges::any_of(supporting, is_from_rule)) return;
   for (const Excursion& excursion : assessment_.of(key).excursions) {
     if (excursion.span.end < onset() || excursion.span.begin > candidate.end + max_delay_s)
@@ -158,11 +160,9 @@ void CauseBuilder::backdate(SignalKey key, double level, double max_lapse_s) {
   const double lead = first->index == 0 ? 0 : first->time - before.time(first->index - 1);
   // This replaces the "first sign" of an earlier call, which is the argument without a rule.
   std::erase_if(candidate.cause.supporting, [](const Argument& each) { return each.rule.empty(); });
-  const bool was_severe = candidate.is_severe;
-  add({first->time, onset()}, lead, false,
-      {fmt::format("The first sign of it is at {:.1f} s", first->time), "",
-       signal->quote_with_inputs(count_before(signal->points, takeoff) + first->index)});
-  candidate.is_severe = was_severe;
+  add_sign({first->time, onset()}, lead, false,
+           {fmt::format("The first sign of it is at {:.1f} s", first->time), "",
+            signal->quote_with_inputs(count_before(signal->points, takeoff) + first->index)});
 }
 
 void CauseBuilder::finish(std::vector<Candidate>& candidates) {
@@ -171,6 +171,10 @@ void CauseBuilder::finish(std::vector<Candidate>& candidates) {
 
 Argument argument_for(RuleKey key, std::string text, std::vector<Evidence> evidence) {
   return {std::move(text), std::string(key.rule->id), std::move(evidence), key.instance};
+}
+
+bool rests_on(const Argument& argument, RuleKey key) {
+  return argument.rule == key.rule->id && argument.instance == key.instance;
 }
 
 double highest_around(const FlightSignals& flight, SignalKey key, Span span) {

@@ -29,6 +29,9 @@ class CauseBuilder {
   bool add_mild_rule(RuleKey key, const Filter& filter = {});
   void add_remarks(AlertTopic topic);
 
+  /// Like `add`, but leaves the candidate as severe or as mild as it is.
+  void add_sign(Span span, double lead_s, bool is_confirmed, Argument argument);
+
   /// These support the signs that are already there, and do not move the onset.
   void corroborate(RuleKey key);
   void corroborate(AlertTopic topic);
@@ -57,6 +60,8 @@ class CauseBuilder {
 
 /// An argument that rests on a rule, but has words of its own.
 Argument argument_for(RuleKey key, std::string text, std::vector<Evidence> evidence);
+
+bool rests_on(const Argument& argument, RuleKey key);
 
 Argument argument_from_alert(const Alert& alert);
 Argument argument_from_excursion(const Assessment& assessment, RuleKey key,

@@ -93,6 +93,9 @@ struct Rule {
   std::string_view check;
 
   constexpr std::string_view unit() const { return signal == nullptr ? "" : signal->unit; }
+  constexpr std::optional<double> default_threshold(bool is_px4) const {
+    return is_px4 && px4_threshold ? px4_threshold : threshold;
+  }
 };
 
 /// A rule as applied to one instance of its signal. A rule alone means instance 0.

@@ -28,7 +28,7 @@ class RuleEvaluator {
         period_(flight.period),
         signal_(rule_.signal == nullptr ? nullptr : flight.find({*rule_.signal, key.instance})),
         result_(blank_result(key)) {
-    if (flight.session.is_px4() && rule_.px4_threshold) result_.threshold = rule_.px4_threshold;
+    result_.threshold = rule_.default_threshold(flight.session.is_px4());
     if (signal_ != nullptr) {
       result_.signal = rule_.signal->id;
       if (signal_->limit) result_.threshold = signal_->limit;

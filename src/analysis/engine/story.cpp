@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analysis/engine/candidate.hpp"
 #include "analysis/flight/signals.hpp"
 #include "mavloom/base/text.hpp"
 
@@ -14,8 +15,7 @@ std::string opening_of(const FlightSignals& flight, const std::vector<Cause>& ca
   const ArmedPeriod& period = flight.period;
   if (flight.session.stays_on_surface())
     return fmt::format("It was under way for {:.0f} s.", period.armed.length());
-  double seconds = 0;
-  for (const Span& hop : period.airborne) seconds += hop.length();
+  const double seconds = total_length(period.airborne);
   std::string text =
       period.start_is_seen
           ? fmt::format("It flew for {:.0f} s", seconds)
@@ -74,9 +74,7 @@ std::string ending_of(const Assessment& assessment, const Flight& flight) {
 }
 
 bool covers_most(const RuleResult& rule, Span watched) {
-  double seconds = 0;
-  for (const Span& span : rule.assessed) seconds += span.length();
-  return rule.state == RuleState::triggered || seconds > watched.length() / 2;
+  return rule.state == RuleState::triggered || total_length(rule.assessed) > watched.length() / 2;
 }
 
 }  // namespace
@@ -134,7 +132,7 @@ std::vector<std::string> parts_not_examined(const Flight& flight, autopilot::Veh
       applies = applies || result.state != RuleState::not_applicable;
       was_examined = covers_most(result, flight.watched);
     }
-    const bool has_failed = std::ranges::count(flight.causes, subject->warns_of, &Cause::kind) > 0;
+    const bool has_failed = has_cause(flight.causes, subject->warns_of);
     if (applies && !was_examined && !has_failed) parts.emplace_back(subject->name);
   }
   const RuleResult* motors = flight.rule("motor.weak");

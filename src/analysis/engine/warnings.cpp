@@ -43,10 +43,6 @@ bool has_argument(const Diagnosis& diagnosis, Test test) {
          std::ranges::any_of(diagnosis.warnings, passes);
 }
 
-bool has_cause(const Diagnosis& diagnosis, CauseKind kind) {
-  return std::ranges::count(diagnosis.causes, kind, &Cause::kind) > 0;
-}
-
 // Signs of one kind that call for the same check make one warning.
 void add_warning(Diagnosis& diagnosis, Cause warning, Argument argument) {
   constexpr std::size_t max_arguments = 10;
@@ -65,10 +61,9 @@ void add_warning(Diagnosis& diagnosis, Cause warning, Argument argument) {
 void add_rule_warning(const Assessment& assessment, RuleKey key, CauseKind kind,
                       Diagnosis& diagnosis) {
   const Rule& rule = *key.rule;
-  const auto is_from_rule = [&](const Argument& each) {
-    return each.rule == rule.id && each.instance == key.instance;
-  };
-  if (has_argument(diagnosis, is_from_rule) || (rule.check.empty() && has_cause(diagnosis, kind)))
+  const auto is_from_rule = [&](const Argument& each) { return rests_on(each, key); };
+  if (has_argument(diagnosis, is_from_rule) ||
+      (rule.check.empty() && has_cause(diagnosis.causes, kind)))
     return;
   for (const Excursion& each : assessment.of(key).excursions) {
     if (!each.is_confirmed || assessment.outcome().is_aftermath(each.span)) continue;
@@ -98,7 +93,7 @@ void add_report_warnings(const Assessment& assessment, Diagnosis& diagnosis) {
         assessment.outcome().is_aftermath({alert->time(), alert->time()}))
       continue;
     // A failsafe that names no reason is put down to the cause.
-    if (has_cause(diagnosis, kind) ||
+    if (has_cause(diagnosis.causes, kind) ||
         (alert->topic == AlertTopic::other_failsafe && !diagnosis.causes.empty()))
       continue;
     const auto quotes_it = [&](const Argument& each) {

@@ -55,8 +55,8 @@ struct SessionData {
   Points liftoff_events;
   /// Of the parameters that were changed after the last arming.
   std::map<std::string, double, std::less<>> values_when_armed;
-  std::vector<Span>
-      manual_throttle;           ///< The times in modes in which the autopilot holds no height.
+  /// The times in modes in which the autopilot holds no height.
+  std::vector<Span> manual_throttle;
   std::vector<Span> aerobatics;  ///< The times in modes that put no bound on the attitude.
 
   /// The first record of the next boot, if one follows within a minute.

@@ -151,6 +151,12 @@ void append_merged(std::vector<Span>& spans, Span span, double max_lapse_s) {
   }
 }
 
+double total_length(std::span<const Span> spans) {
+  double total = 0;
+  for (const Span& span : spans) total += span.length();
+  return total;
+}
+
 std::vector<Span> complement(std::span<const Span> spans, Span whole) {
   std::vector<Span> rest;
   double from = whole.begin;

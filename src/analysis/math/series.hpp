@@ -165,4 +165,6 @@ void append_merged(std::vector<Span>& spans, Span span, double max_lapse_s = 0);
 /// The parts of `whole` that no span covers.
 std::vector<Span> complement(std::span<const Span> spans, Span whole);
 
+double total_length(std::span<const Span> spans);
+
 }  // namespace mavloom::analysis

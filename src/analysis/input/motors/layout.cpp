@@ -86,7 +86,7 @@ int output_of_motor(const SessionData& session, int motor) {
   constexpr int ardupilot_function_base = 32;
   constexpr int ardupilot_base_from_motor_9 = 73;
   const bool is_px4 = session.is_px4();
-  const std::string_view bank = px4_motor_bank(session);
+  const std::string_view bank = is_px4 ? px4_motor_bank(session) : "";
   const auto function_of = [&](int output) {
     return session.parameter({is_px4 ? fmt::format("{}_FUNC{}", bank, output)
                                      : fmt::format("SERVO{}_FUNCTION", output)});

@@ -33,7 +33,6 @@ double tilt_deg(double roll_deg, double pitch_deg) {
 void raise_upset_limit(const SessionData& session, FlightSignal& tilt) {
   constexpr double centidegrees_per_degree = 100;
   constexpr double usual_max_lean_deg = 45;
-  constexpr double on_its_side_deg = 90;
   constexpr double margin_deg = 15;
   const double allowed = std::fmax(session.parameter({"ANGLE_MAX"}) / centidegrees_per_degree,
                                    session.parameter({"ATC_ANGLE_MAX", "MPC_MAN_TILT_MAX"}));

@@ -7,6 +7,8 @@
 
 namespace mavloom::analysis {
 
+inline constexpr double on_its_side_deg = 90;
+
 namespace signals {
 inline constexpr SignalDefinition target_roll{"target.roll", "deg"};
 inline constexpr SignalDefinition target_pitch{"target.pitch", "deg"};

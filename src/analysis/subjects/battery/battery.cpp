@@ -101,9 +101,8 @@ void warn_of_monitor(const Assessment& assessment, Argument doubt,
       alerts.empty() ? assessment.flight.period.armed.begin : alerts.front()->time();
   CauseBuilder builder(assessment, of_monitor,
                        "The battery monitor, or its limit, does not fit the battery");
-  builder.add({time, time}, 0, true, std::move(doubt));
+  builder.add_sign({time, time}, 0, true, std::move(doubt));
   builder.corroborate(AlertTopic::battery);
-  builder.candidate.is_severe = false;
   builder.candidate.is_harmless = true;
   builder.candidate.cause.check =
       "Set up the battery monitor and its limits: until then nothing warns of an empty battery.";

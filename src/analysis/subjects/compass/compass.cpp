@@ -165,10 +165,9 @@ void find_causes(const Assessment& assessment, std::vector<Candidate>& candidate
     const std::string text =
         fmt::format("From {:.1f} s the compass ratio rose to {:.2f}, with a changed field",
                     doubt->span.begin, doubt->peak);
-    builder.add(doubt->span, doubt->lead_s, false,
-                argument_for(rules::estimator_warning, text,
-                             quote(*flight.find(signals::compass_ratio), *doubt)));
-    builder.candidate.is_severe = false;
+    builder.add_sign(doubt->span, doubt->lead_s, false,
+                     argument_for(rules::estimator_warning, text,
+                                  quote(*flight.find(signals::compass_ratio), *doubt)));
   }
   if (!builder.candidate.is_severe) add_swing(flight, builder);
   if (!builder.has_signs()) return;

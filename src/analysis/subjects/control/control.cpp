@@ -83,7 +83,7 @@ void find_causes(const Assessment& assessment, std::vector<Candidate>& candidate
   if (assessment.flight.session.report.vehicle == autopilot::VehicleKind::helicopter) {
     builder.candidate.cause.summary = "The tail could not hold the heading";
     builder.add_rule(rules::attitude_spin, [&](const Excursion& each) {
-      return each.span.length() >= crash::lasting_spin_s || assessment.outcome().has_crashed();
+      return crash::is_no_pirouette(each, assessment.outcome());
     });
   }
   builder.add_rule(rules::control_tracking, [&](const Excursion& each) {

@@ -81,7 +81,6 @@ std::optional<double> find_reported_accident(const FlightSignals& flight,
 // Hard flying is full of brief upsets. Where the log ends in the air, one is an accident only if it
 // is still going on, and has gone far or on for long.
 bool is_past_recovery(const FlightSignals& flight, Span upset) {
-  constexpr double on_its_side_deg = 90;
   constexpr double lasting_s = 1.5;
   const double end = flight.period.watched.end;
   const Span last{end - lasting_s, end};

@@ -6,8 +6,10 @@
 
 namespace mavloom::analysis::subjects::crash {
 
-/// A pilot's pirouette is over sooner than this.
-inline constexpr double lasting_spin_s = 3;
+inline bool is_no_pirouette(const Excursion& spin, const FlightOutcome& outcome) {
+  constexpr double lasting_spin_s = 3;  // A pilot's pirouette is over sooner.
+  return spin.span.length() >= lasting_spin_s || outcome.has_crashed();
+}
 
 /// Finds the upsets, the impact, and where the accident began.
 void find_outcome(const Assessment& assessment, FlightOutcome& outcome);

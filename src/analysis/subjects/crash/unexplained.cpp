@@ -48,9 +48,10 @@ void describe_departure(const FlightSignals& flight, CauseBuilder& builder) {
 
 // Pilots lean far on purpose, and recover. That is only a warning unless it went over, or for long.
 bool is_only_hard_flying(const Assessment& assessment) {
-  constexpr double on_its_side_deg = 90;
   const auto goes_over = [](const Excursion& each) { return each.peak > on_its_side_deg; };
-  const auto lasts = [](const Excursion& each) { return each.span.length() >= lasting_spin_s; };
+  const auto lasts = [&](const Excursion& each) {
+    return is_no_pirouette(each, assessment.outcome());
+  };
   return !assessment.outcome().has_crashed() &&
          std::ranges::none_of(assessment.of(rules::attitude_upset).excursions, goes_over) &&
          !assessment.is_triggered(rules::crash_overturned) &&

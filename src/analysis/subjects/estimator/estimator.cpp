@@ -60,10 +60,8 @@ void find_causes(const Assessment& assessment, std::vector<Candidate>& candidate
   const bool has_drifted = builder.add_rule(rules::estimator_drift);
   // Hard flying throws the rate of climb off for a while, which only matters if it is steered by.
   const auto is_steered_by = [&](const Excursion& each) {
-    double held_s = 0;
-    for (const Span& held : complement(assessment.flight.session.manual_throttle, each.span))
-      held_s += held.length();
-    return held_s >= min_time_steered_s;
+    return total_length(complement(assessment.flight.session.manual_throttle, each.span)) >=
+           min_time_steered_s;
   };
   if (builder.add_rule(rules::estimator_climb, is_steered_by) || has_drifted)
     builder.candidate.cause.summary = "The estimate of the height went wrong";

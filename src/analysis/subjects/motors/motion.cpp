@@ -66,9 +66,7 @@ bool is_driven_hardest(const FlightSignals& flight, int motor, double onset) {
 const Excursion* find_spin_in(const Assessment& assessment, Span upset) {
   const FlightSignals& flight = assessment.flight;
   for (const Excursion& each : assessment.of(rules::attitude_spin).excursions) {
-    const bool is_no_pirouette =
-        each.span.length() >= crash::lasting_spin_s || assessment.outcome().has_crashed();
-    if (is_no_pirouette && upset.holds(each.span.begin) &&
+    if (crash::is_no_pirouette(each, assessment.outcome()) && upset.holds(each.span.begin) &&
         each.span.begin < flight.period.touchdown.value_or(forever))
       return &each;
   }

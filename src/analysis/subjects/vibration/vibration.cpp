@@ -27,8 +27,7 @@ template <class Make>
 void add_worst_imu(FlightSignals& flight, const Rule& rule, const SignalDefinition& logged,
                    Make make) {
   const SessionData& session = flight.session;
-  const double threshold =
-      session.is_px4() ? rule.px4_threshold.value_or(*rule.threshold) : *rule.threshold;
+  const double threshold = *rule.default_threshold(session.is_px4());
   const Span in_air{flight.period.aloft().begin, flight.period.end_of_flight()};
   const std::vector<int> imus = session.instances_of(logged);
   std::pair worst(false, -forever);
