@@ -5,9 +5,6 @@
 #include <cstdint>
 #include <numbers>
 
-#include "mavloom/messages/global_position_int.hpp"
-#include "mavloom/messages/home_position.hpp"
-
 namespace mavloom::autopilot {
 namespace {
 
@@ -35,6 +32,14 @@ double distance_between(Coordinates from, Coordinates to) {
   return 2 * earth_radius_m * std::asin(std::sqrt(std::clamp(share, 0.0, 1.0)));
 }
 
+std::optional<GeoPosition> place_in(const msg::GlobalPositionInt& fix) {
+  return reported_place(fix.lat, fix.lon, fix.alt);
+}
+
+std::optional<GeoPosition> place_in(const msg::HomePosition& home) {
+  return reported_place(home.latitude, home.longitude, home.altitude);
+}
+
 bool VehicleState::is_armed() const {
   return heartbeat && has(heartbeat->base_mode, msg::MavModeFlag::safety_armed);
 }
@@ -43,9 +48,9 @@ void VehicleState::take(wire::Frame frame) {
   if (const auto beat = frame.as<msg::Heartbeat>()) {
     heartbeat = *beat;
   } else if (const auto base = frame.as<msg::HomePosition>()) {
-    home = reported_place(base->latitude, base->longitude, base->altitude);
+    home = place_in(*base);
   } else if (const auto fix = frame.as<msg::GlobalPositionInt>()) {
-    position = reported_place(fix->lat, fix->lon, fix->alt);
+    position = place_in(*fix);
     height = fix->relative_alt / millimetres_per_m;
   }
 }

@@ -10,7 +10,7 @@
 
 namespace mavloom::autopilot {
 
-/// A boat counts as a rover. A VTOL is commanded as a plane, so only the analyser gives `vtol`.
+/// A boat counts as a rover. A VTOL is commanded as a plane, so `airframe_of` never gives `vtol`.
 enum class VehicleKind : std::uint8_t {
   multicopter,
   helicopter,

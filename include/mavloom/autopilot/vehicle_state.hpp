@@ -2,7 +2,9 @@
 
 #include <optional>
 
+#include "mavloom/messages/global_position_int.hpp"
 #include "mavloom/messages/heartbeat.hpp"
+#include "mavloom/messages/home_position.hpp"
 #include "mavloom/wire/frame.hpp"
 
 namespace mavloom::autopilot {
@@ -22,6 +24,10 @@ struct GeoPosition {
   Coordinates coordinates;
   double altitude = 0;  ///< In metres above sea level.
 };
+
+/// The place that a message gives. It is empty at 0°N 0°E, and for one that is not on Earth.
+std::optional<GeoPosition> place_in(const msg::GlobalPositionInt& fix);
+std::optional<GeoPosition> place_in(const msg::HomePosition& home);
 
 /// What a vehicle has said of itself, as far as the meaning of a command depends on it.
 struct VehicleState {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <variant>
 
@@ -28,6 +29,10 @@ enum class FailureKind : std::uint8_t {
   cancelled,
   shared_id,  ///< Another program had our address, so an answer may have been for it.
 };
+
+/// These give an enumerator as it is spelt.
+std::string_view to_string(Status status);
+std::string_view to_string(FailureKind kind);
 
 /// How an operation ended.
 struct [[nodiscard]] Completion {

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "mavloom/analysis/report.hpp"
+#include "mavloom/autopilot/status.hpp"
 
 namespace mavloom::analysis {
 namespace {
@@ -97,27 +98,7 @@ std::string_view name_of(Outcome outcome) {
                               {impact, "impact"}});
 }
 
-// There is no default, so that the compiler asks for the name of a new kind.
-std::string_view name_of(autopilot::VehicleKind kind) {
-  using enum autopilot::VehicleKind;
-  switch (kind) {
-    case multicopter:
-      return "multicopter";
-    case helicopter:
-      return "helicopter";
-    case plane:
-      return "plane";
-    case rover:
-      return "rover";
-    case submarine:
-      return "submarine";
-    case vtol:
-      return "vtol";
-    case unknown:
-      break;
-  }
-  return "unknown";
-}
+std::string_view name_of(autopilot::VehicleKind kind) { return to_string(kind); }
 
 std::string_view name_of(autopilot::Family family) {
   using enum autopilot::Family;

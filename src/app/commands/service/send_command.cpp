@@ -67,13 +67,12 @@ class SendCommand final : public ServiceCommand {
     const std::string name = service::command_name(command_.id);
     const auto ack = session.await<msg::CommandAck>(
         [&](auto done) { return client.send(command_, done, options); }, name);
-    return conclude(ack, name + " accepted");
+    return report(ack, name + " accepted");
   }
 
-  static Outcome conclude(const service::Completion& verdict, const std::string& result) {
+  Outcome report(const service::Completion& verdict, const std::string& result) const {
     if (verdict.cause == service::FailureKind::bad_request) return wrong_usage(verdict.message);
-    const Outcome outcome = outcome_of(verdict);
-    return verdict ? print_result(result + '\n') : outcome;
+    return conclude(verdict, result + '\n');
   }
 
   Outcome arm(Session& session) const {
@@ -83,7 +82,7 @@ class SendCommand final : public ServiceCommand {
     const auto state = session.await<msg::Heartbeat>([&](auto done) {
       return name_ == "arm" ? control.arm(done, force) : control.disarm(done, force);
     });
-    return conclude(state, name_ + "ed");
+    return report(state, name_ + "ed");
   }
 
   Outcome set_mode(Session& session) const {
@@ -91,7 +90,7 @@ class SendCommand final : public ServiceCommand {
     const auto mode = session.await<service::FlightMode>([&](auto done) {
       return only_shows_mode() ? control.mode(done) : control.set_mode(values_[0], done);
     });
-    return conclude(mode, mode.value.name);
+    return report(mode, mode.value.name);
   }
 
   std::string name_;

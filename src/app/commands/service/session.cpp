@@ -62,6 +62,26 @@ void ServiceCommand::declare(Arguments& arguments) {
   arguments.flag("-v,--verbose", is_verbose_, "Say what the link is doing");
 }
 
+void ServiceCommand::declare_json(Arguments& arguments) {
+  arguments.flag("--json", wants_json_, "Print the result as JSON");
+}
+
+Outcome ServiceCommand::conclude(const service::Completion& verdict, std::string_view text,
+                                 const std::function<void(base::JsonWriter&)>& more) const {
+  const Outcome outcome = outcome_of(verdict);
+  if (!wants_json_) return verdict ? print_result(text) : outcome;
+  std::string object;
+  base::JsonWriter json(object);
+  json.begin_object()
+      .member("result", to_string(verdict.status))
+      .member("cause", verdict ? std::nullopt : std::optional(to_string(verdict.cause)))
+      .member("message", verdict.message);
+  if (more) more(json);
+  json.end_object();
+  const Outcome printed = print_result(object + '\n');
+  return verdict ? printed : outcome;
+}
+
 Outcome ServiceCommand::run() {
   if (link_.empty()) return wrong_usage("--link is required, unless MAVLOOM_LINK is set");
   const Result<node::LinkConfig> link = node::parse_link(link_);
@@ -74,11 +94,10 @@ Outcome ServiceCommand::run() {
   node::ReplayCheck replays(session.hub_);
   if (const auto added = session.hub_.add_link(*link); !added) return failed(added.error());
 
-  const auto found = session.ground_.find_vehicle(query);
-  if (found.cause == service::FailureKind::bad_request) {
-    return failed({found.message + "; choose one with --target"});
-  }
-  if (!found) return outcome_of(found);
+  auto found = session.ground_.find_vehicle(query);
+  if (found.cause == service::FailureKind::bad_request)
+    found.message += "; choose one with --target";
+  if (!found) return conclude(found, {});
   session.vehicle_ = found.value;
   if (is_verbose_) {
     say("talking to " + wire::to_text(found.value.peer.address) + " as " +

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <utility>
@@ -7,6 +8,7 @@
 #include "app/cli/command.hpp"
 #include "app/cli/stop_on_signal.hpp"
 #include "app/commands/service/progress_bar.hpp"
+#include "mavloom/base/json_writer.hpp"
 #include "mavloom/node/ground.hpp"
 
 namespace mavloom::app {
@@ -71,12 +73,22 @@ class ServiceCommand : public Command {
   /// The value of --target, in which 0 stands for any.
   wire::Address target() const { return target_; }
 
+  /// Offers --json. A failure to find the vehicle is then printed as a verdict too.
+  void declare_json(Arguments& arguments);
+  bool wants_json() const { return wants_json_; }
+
+  /// Ends a job. It prints `text` if the verdict is confirmed. With --json it prints one object for
+  /// any verdict: `result`, `cause`, `message`, and the members that `more` writes.
+  Outcome conclude(const service::Completion& verdict, std::string_view text,
+                   const std::function<void(base::JsonWriter&)>& more = {}) const;
+
  private:
   std::string link_;
   node::GroundOptions options_;
   wire::Address target_;
   std::optional<double> timeout_;
   bool is_verbose_ = false;
+  bool wants_json_ = false;
 };
 
 }  // namespace mavloom::app

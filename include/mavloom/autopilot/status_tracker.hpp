@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "mavloom/autopilot/status.hpp"
+#include "mavloom/base/time.hpp"
+#include "mavloom/wire/frame.hpp"
+
+namespace mavloom::autopilot {
+
+/// Keeps the latest of what one autopilot sends, and reads its status from that. It sends nothing.
+class StatusTracker {
+ public:
+  static constexpr Duration lost_after = std::chrono::seconds(5);
+  static constexpr std::size_t max_texts = 20;
+  static constexpr std::size_t max_text_bytes = 400;
+
+  /// The messages that the status is read from.
+  static std::span<const wire::MessageId> messages();
+
+  explicit StatusTracker(wire::Address source) : source_(source) {}
+
+  /// Takes any frame, and ignores those of other senders.
+  void take(wire::Frame frame, Instant now);
+
+  /// Adds a whole text, or an event in words.
+  void add_text(msg::MavSeverity severity, std::string_view text, Instant now);
+
+  /// Overrides the firmware that the heartbeat suggests, as a banner among the frames also does.
+  void set_firmware(Firmware firmware) { firmware_ = firmware; }
+
+  VehicleStatus status(Instant now) const;
+
+  /// The latest of one of the `messages`, unless it has stopped coming while others go on.
+  template <wire::TypedMessage T>
+  std::optional<T> latest() const {
+    const Sample* sample = current(T::message_spec.id);
+    return sample != nullptr ? sample->frame.frame().template as<T>() : std::nullopt;
+  }
+
+  /// When one of the `messages` last came.
+  std::optional<Instant> last_arrival(wire::MessageId id) const;
+
+ private:
+  struct Sample {
+    wire::FrameBuffer frame;
+    Instant time;
+    Duration interval{};
+  };
+  struct Text {
+    msg::MavSeverity severity;
+    std::string text;
+    Instant time;
+  };
+
+  const Sample* current(wire::MessageId id) const;
+
+  wire::Address source_;
+  Firmware firmware_ = Firmware::unknown;
+  std::map<wire::MessageId, Sample> samples_;
+  std::deque<Text> texts_;
+  std::optional<Instant> last_heard_;
+};
+
+}  // namespace mavloom::autopilot
