@@ -1,0 +1,131 @@
+#include "mavloom/service/rate/lacking_streams.hpp"
+
+#include <algorithm>
+
+#include "mavloom/service/command/client.hpp"
+#include "mavloom/service/rate/client.hpp"
+#include "mavloom/service/task.hpp"
+
+namespace mavloom::service {
+namespace {
+
+// This task has a lane, so that the requests for many streams do not queue up before a command's.
+class RaiseRateTask final : public Task<> {
+ public:
+  RaiseRateTask(Host& host, const Peer& peer, const StreamNeed& need, Callbacks<> callbacks)
+      : Task(host, peer, {need.id}, std::move(callbacks), "lacking streams"), need_(need) {}
+
+ private:
+  static constexpr int tries_for_one_sample = 2;
+
+  void on_start() override {
+    adopt(RateClient(host(), peer()).get(need_.id, {[this](const Outcome<double>& hz) {
+                                           raise(hz);
+                                         }}));
+  }
+
+  void on_frame(wire::Frame /*frame*/, const Peer& /*from*/) override { has_come_ = true; }
+
+  // A rate that could not be read may be a high one on a crowded link, so it is left alone. Only a
+  // component that cannot tell its rates at all is asked regardless.
+  void raise(const Outcome<double>& hz) {
+    const bool is_too_low = hz ? hz.value < need_.hz
+                               : hz.status == Status::failed &&
+                                     hz.cause != FailureKind::no_answer &&
+                                     hz.cause != FailureKind::busy;
+    if (!is_too_low) return ask_for_one();
+    adopt(RateClient(host(), peer()).set(need_.id, need_.hz, {[this](const Completion&) {
+                                           ask_for_one();
+                                         }}));
+  }
+
+  // A slow stream's first message may be seconds away.
+  void ask_for_one() {
+    if (has_come_) return finish(confirmed());
+    adopt(CommandClient(host(), peer())
+              .request_message(need_.id, {[this](const Completion& came) { finish(came); }},
+                               {.max_tries = tries_for_one_sample}));
+  }
+
+  StreamNeed need_;
+  bool has_come_ = false;
+};
+
+}  // namespace
+
+class StreamKeeper::Stream final : public Service {
+ public:
+  Stream(Host& host, const Peer& peer, const StreamNeed& wanted)
+      : Service(host, {wanted.id}), need(wanted), peer_(peer), next_try_(now() + time_to_listen) {
+    reschedule();
+  }
+  ~Stream() override { request_.abandon(); }
+
+  void raise_to(double hz) {
+    need.hz = hz;
+    pause_ = first_pause;
+    next_try_ = now();
+    reschedule();
+  }
+
+  bool has_been_tried() const { return last_heard_ || has_asked_; }
+
+  StreamNeed need;
+
+ private:
+  // A lost frame or two is no reason to ask.
+  static constexpr double intervals_until_lacking = 2.5;
+  static constexpr Duration first_pause = std::chrono::seconds(4);
+  static constexpr Duration longest_pause = std::chrono::seconds(30);
+
+  Duration longest_gap() const { return from_seconds(intervals_until_lacking / need.hz); }
+
+  void on_frame(wire::Frame /*frame*/, const Peer& from) override {
+    if (from.address == peer_.address) last_heard_ = now();
+  }
+
+  Instant deadline() const override {
+    if (request_.is_running()) return never;
+    return last_heard_ ? std::max(next_try_, *last_heard_ + longest_gap()) : next_try_;
+  }
+
+  void on_deadline() override {
+    const auto on_done = [this](const Completion&) {
+      has_asked_ = true;
+      next_try_ = now() + pause_;
+      pause_ = std::min(2 * pause_, longest_pause);
+      reschedule();
+    };
+    request_ =
+        host().start(std::make_unique<RaiseRateTask>(host(), peer_, need, Callbacks<>{on_done}));
+  }
+
+  Peer peer_;
+  Operation request_;
+  std::optional<Instant> last_heard_;
+  Instant next_try_;
+  Duration pause_ = first_pause;
+  bool has_asked_ = false;
+};
+
+StreamKeeper::StreamKeeper(Host& host, const Peer& peer, const std::vector<StreamNeed>& needs)
+    : host_(host), peer_(peer) {
+  for (const StreamNeed& each : needs) need(each);
+}
+
+StreamKeeper::~StreamKeeper() = default;
+
+void StreamKeeper::need(const StreamNeed& need) {
+  for (const auto& stream : streams_) {
+    if (stream->need.id != need.id) continue;
+    if (need.hz > stream->need.hz) stream->raise_to(need.hz);
+    return;
+  }
+  streams_.push_back(std::make_unique<Stream>(host_, peer_, need));
+}
+
+bool StreamKeeper::has_tried_all() const {
+  return std::ranges::all_of(streams_, [](const auto& stream) { return stream->has_been_tried(); });
+}
+
+}  // namespace mavloom::service
