@@ -6,7 +6,8 @@ if(NOT TARGET mavloom::mavloom)
   find_package(mavloom REQUIRED)
 endif()
 
-foreach(example read_telemetry payload upload_mission custom_dialect embed_router read_log_column)
+foreach(example
+    fly_square read_telemetry payload upload_mission custom_dialect embed_router read_log_column)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE mavloom::mavloom)
 endforeach()

@@ -100,9 +100,9 @@ Firmware firmware_in_banner(std::string_view text) {
 Firmware firmware_with_parameter(const msg::Heartbeat& heartbeat, std::string_view name) {
   if (family_of(heartbeat.autopilot) != Family::ardupilot) return Firmware::unknown;
   if (name == "Q_ENABLE") return Firmware::plane;
-  // A rover and a blimp have FRAME_CLASS too, but never claim this type.
-  const bool is_bicopter = name == "FRAME_CLASS" && heartbeat.type == two_rotor_type;
-  return is_bicopter ? Firmware::copter : Firmware::unknown;
+  if (name != "FRAME_CLASS") return Firmware::unknown;
+  // ArduPlane lacks FRAME_CLASS, and only it claims the types of other firmware.
+  return heartbeat.type == two_rotor_type ? Firmware::copter : likely_firmware(heartbeat);
 }
 
 Firmware firmware_with_streams(const msg::Heartbeat& heartbeat,

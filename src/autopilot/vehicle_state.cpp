@@ -9,6 +9,7 @@ namespace mavloom::autopilot {
 namespace {
 
 constexpr double earth_radius_m = 6'371'000;
+constexpr double radians_per_degree = std::numbers::pi / 180;
 constexpr double millimetres_per_m = 1000;
 
 std::optional<GeoPosition> reported_place(std::int32_t latitude_e7, std::int32_t longitude_e7,
@@ -21,7 +22,6 @@ std::optional<GeoPosition> reported_place(std::int32_t latitude_e7, std::int32_t
 }  // namespace
 
 double distance_between(Coordinates from, Coordinates to) {
-  constexpr double radians_per_degree = std::numbers::pi / 180;
   const auto haversine = [](double degrees) {
     return (1 - std::cos(degrees * radians_per_degree)) / 2;
   };
@@ -30,6 +30,18 @@ double distance_between(Coordinates from, Coordinates to) {
   const double share =
       haversine(to.latitude - from.latitude) + narrowing * haversine(to.longitude - from.longitude);
   return 2 * earth_radius_m * std::asin(std::sqrt(std::clamp(share, 0.0, 1.0)));
+}
+
+double bearing_between(Coordinates from, Coordinates to) {
+  const double east = std::remainder(to.longitude - from.longitude, 360);
+  return std::atan2(east * std::cos(from.latitude * radians_per_degree),
+                    to.latitude - from.latitude);
+}
+
+Coordinates offset_by(Coordinates from, double north_m, double east_m) {
+  constexpr double metres_per_degree = earth_radius_m * radians_per_degree;
+  const double east = east_m / metres_per_degree / std::cos(from.latitude * radians_per_degree);
+  return {from.latitude + north_m / metres_per_degree, std::remainder(from.longitude + east, 360)};
 }
 
 std::optional<GeoPosition> place_in(const msg::GlobalPositionInt& fix) {

@@ -43,6 +43,9 @@ struct InterpretedEvent {
   /// Whether to show it to a person. What is meant for programs is not shown, nor is a check that
   /// already failed in the report before.
   bool is_news = false;
+
+  /// Whether it is a check that fails only for some modes, which may never be used.
+  bool is_for_some_modes = false;
 };
 
 /// Puts one component's events into words, and follows its reports of checks.

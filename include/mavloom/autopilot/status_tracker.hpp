@@ -7,6 +7,8 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "mavloom/autopilot/status.hpp"
 #include "mavloom/base/time.hpp"
@@ -28,6 +30,9 @@ class StatusTracker {
 
   /// Takes any frame, and ignores those of other senders.
   void take(wire::Frame frame, Instant now);
+
+  /// Takes a heartbeat that came before the tracker was made.
+  void take(const msg::Heartbeat& heartbeat, Instant time);
 
   /// Adds a whole text, or an event in words.
   void add_text(msg::MavSeverity severity, std::string_view text, Instant now);
@@ -67,5 +72,9 @@ class StatusTracker {
   std::deque<Text> texts_;
   std::optional<Instant> last_heard_;
 };
+
+/// The messages that this vehicle must stream for a whole status, each with its rate in hertz.
+std::vector<std::pair<wire::MessageId, double>> status_streams(const msg::Heartbeat& heartbeat,
+                                                               double motion_hz);
 
 }  // namespace mavloom::autopilot

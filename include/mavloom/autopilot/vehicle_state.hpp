@@ -20,6 +20,12 @@ struct Coordinates {
 /// The distance along the Earth's surface, in metres.
 double distance_between(Coordinates from, Coordinates to);
 
+/// The direction in radians, clockwise from north.
+double bearing_between(Coordinates from, Coordinates to);
+
+/// The place that lies some metres north and east of another, for distances of a few kilometres.
+Coordinates offset_by(Coordinates from, double north_m, double east_m);
+
 struct GeoPosition {
   Coordinates coordinates;
   double altitude = 0;  ///< In metres above sea level.

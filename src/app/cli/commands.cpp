@@ -10,6 +10,15 @@ std::unique_ptr<Command> make_sim();
 std::unique_ptr<Command> make_score();
 std::unique_ptr<Command> make_inspect();
 std::unique_ptr<Command> make_discover();
+std::unique_ptr<Command> make_status();
+std::unique_ptr<Command> make_fly_takeoff();
+std::unique_ptr<Command> make_fly_goto();
+std::unique_ptr<Command> make_fly_height();
+std::unique_ptr<Command> make_fly_speed();
+std::unique_ptr<Command> make_fly_hold();
+std::unique_ptr<Command> make_fly_mission();
+std::unique_ptr<Command> make_fly_return();
+std::unique_ptr<Command> make_fly_land();
 std::unique_ptr<Command> make_param_get();
 std::unique_ptr<Command> make_param_set();
 std::unique_ptr<Command> make_param_dump();
@@ -64,6 +73,16 @@ std::vector<CommandEntry> all_commands() {
       {"inspect", "Show the messages, rates and radio of a link or a tlog", make_inspect},
       {"doctor", "Say why a link is slow or lossy, and how to mend it", make_doctor},
       {"discover", "List the components on a link, with versions and capabilities", make_discover},
+      {"status", "Show each vehicle at a glance, once or live", make_status},
+      {"fly", "Fly a vehicle, and wait until it has done so", nullptr},
+      {"fly takeoff", "Arm, and climb to a height", make_fly_takeoff},
+      {"fly goto", "Go to a place", make_fly_goto},
+      {"fly height", "Climb or descend", make_fly_height},
+      {"fly speed", "Change the speed", make_fly_speed},
+      {"fly hold", "Hover, circle or stop", make_fly_hold},
+      {"fly mission", "Arm, and fly the stored mission", make_fly_mission},
+      {"fly return", "Come home", make_fly_return},
+      {"fly land", "Land", make_fly_land},
       {"param", "Read and change parameters", nullptr},
       {"param get", "Print one's value", make_param_get},
       {"param set", "Change one", make_param_set},

@@ -96,8 +96,9 @@ void EventInterpreter::take_check(InterpretedEvent& check) {
                     return known.text == failing.text && known.mode_groups == failing.mode_groups;
                   });
   if (open_ && open_->checks.size() < max_checks) open_->checks.push_back(std::move(failing));
-  if (const std::string modes = catalogue_.modes_of(check.event); !modes.empty())
-    check.text += " (for " + modes + ')';
+  const std::string modes = catalogue_.modes_of(check.event);
+  check.is_for_some_modes = !modes.empty();
+  if (check.is_for_some_modes) check.text += " (for " + modes + ')';
 }
 
 void EventInterpreter::add_reasons(InterpretedEvent& message) const {

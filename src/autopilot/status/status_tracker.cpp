@@ -4,6 +4,7 @@
 #include <array>
 
 #include "autopilot/status/readings.hpp"
+#include "mavloom/autopilot/family.hpp"
 #include "mavloom/base/text.hpp"
 #include "mavloom/messages/attitude.hpp"
 #include "mavloom/messages/battery_status.hpp"
@@ -19,6 +20,7 @@
 #include "mavloom/messages/statustext.hpp"
 #include "mavloom/messages/sys_status.hpp"
 #include "mavloom/messages/vfr_hud.hpp"
+#include "mavloom/wire/pack.hpp"
 
 namespace mavloom::autopilot {
 namespace {
@@ -55,6 +57,10 @@ void StatusTracker::take(wire::Frame frame, Instant now) {
   const auto [entry, is_new] = samples_.try_emplace(frame.id());
   const Duration interval = is_new ? Duration{} : now - entry->second.time;
   entry->second = {wire::FrameBuffer(frame), now, interval};
+}
+
+void StatusTracker::take(const msg::Heartbeat& heartbeat, Instant time) {
+  take(wire::pack({source_}, heartbeat).frame(), time);
 }
 
 void StatusTracker::add_text(msg::MavSeverity severity, std::string_view text, Instant now) {
@@ -96,6 +102,26 @@ VehicleStatus StatusTracker::status(Instant now) const {
     status.texts.push_back({text.severity, text.text, to_seconds(now - text.time)});
   }
   return status;
+}
+
+std::vector<std::pair<wire::MessageId, double>> status_streams(const msg::Heartbeat& heartbeat,
+                                                               double motion_hz) {
+  constexpr double home_hz = 0.2;
+  const Family family = family_of(heartbeat.autopilot);
+  std::vector<std::pair<wire::MessageId, double>> streams = {
+      {msg::GlobalPositionInt::message_spec.id, motion_hz},
+      {msg::ExtendedSysState::message_spec.id, 1},
+      {msg::HomePosition::message_spec.id, home_hz},
+      {msg::MissionCurrent::message_spec.id, 1},
+      {msg::Attitude::message_spec.id, motion_hz},
+      {msg::SysStatus::message_spec.id, 1},
+      {msg::GpsRawInt::message_spec.id, 1},
+      {msg::VfrHud::message_spec.id, 1},
+      {msg::BatteryStatus::message_spec.id, 0.5}};
+  streams.emplace_back(family == Family::ardupilot ? msg::EkfStatusReport::message_spec.id
+                                                   : msg::EstimatorStatus::message_spec.id,
+                       1);
+  return streams;
 }
 
 }  // namespace mavloom::autopilot

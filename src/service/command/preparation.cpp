@@ -128,12 +128,13 @@ class PrepareTask final : public Task<Preparation> {
 class IdentifyFirmwareTask final : public Task<Identification> {
  public:
   IdentifyFirmwareTask(Host& host, const Peer& peer, const msg::Heartbeat& heartbeat,
-                       Callbacks<Identification> callbacks)
+                       Callbacks<Identification> callbacks, Asking asking)
       : Task(host, peer,
              ids_of<msg::Heartbeat, msg::Statustext, msg::ParamValue, msg::CommandAck>(),
              std::move(callbacks), preparation_lane),
         heartbeat_(heartbeat),
-        likely_(autopilot::likely_firmware(heartbeat)) {}
+        likely_(autopilot::likely_firmware(heartbeat)),
+        is_quiet_(asking == Asking::quietly) {}
 
  private:
   // Where the type nearly always gives the firmware, there are few tries, since the mode change may
@@ -149,8 +150,10 @@ class IdentifyFirmwareTask final : public Task<Identification> {
   }
 
   void ask() {
-    send(addressed(msg::CommandLong{.command = msg::MavCmd::do_send_banner}, peer()));
-    if (tries_++ > 0 || !has_guess()) {
+    if (tries_ > 0 || !is_quiet_) {
+      send(addressed(msg::CommandLong{.command = msg::MavCmd::do_send_banner}, peer()));
+    }
+    if (tries_++ > 0 || !has_guess() || is_quiet_) {
       for (const std::string_view name : autopilot::identifying_parameters) {
         send(addressed(msg::ParamRequestRead{.param_id = name, .param_index = -1}, peer()));
       }
@@ -190,6 +193,7 @@ class IdentifyFirmwareTask final : public Task<Identification> {
 
   msg::Heartbeat heartbeat_;
   autopilot::Firmware likely_;
+  bool is_quiet_;
   Retry retry_ = make_retry(shortest_timeout);
   int tries_ = 0;
 };
@@ -204,9 +208,9 @@ Operation prepare_for_vehicle(Host& host, const Peer& peer, const Command& comma
 }
 
 Operation identify_firmware(Host& host, const Peer& peer, const msg::Heartbeat& heartbeat,
-                            Callbacks<Identification> callbacks) {
+                            Callbacks<Identification> callbacks, Asking asking) {
   return host.start(
-      std::make_unique<IdentifyFirmwareTask>(host, peer, heartbeat, std::move(callbacks)));
+      std::make_unique<IdentifyFirmwareTask>(host, peer, heartbeat, std::move(callbacks), asking));
 }
 
 }  // namespace mavloom::service

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 
 #include "mavloom/autopilot/command_preparation.hpp"
@@ -28,9 +29,12 @@ struct Identification {
   msg::Heartbeat heartbeat;  // The latest that was heard.
 };
 
+/// The banner shows in the message window of every station, so `quietly` first tries without it.
+enum class Asking : std::uint8_t { quickly, quietly };
+
 /// Finds out which firmware a vehicle runs. It asks only if the heartbeat leaves a doubt. Without
 /// an answer, the heartbeat's type decides.
 Operation identify_firmware(Host& host, const Peer& peer, const msg::Heartbeat& heartbeat,
-                            Callbacks<Identification> callbacks);
+                            Callbacks<Identification> callbacks, Asking asking = Asking::quickly);
 
 }  // namespace mavloom::service

@@ -169,6 +169,7 @@ void Autopilot::take_off(double height_above_home) {
   may_lift_ = true;
   guidance_.go_to(
       site_.to_local({NAN, NAN, height_above_home}, autopilot::Datum::home, estimate().position));
+  guidance_.forget_speed_at_next_target();
 }
 
 void Autopilot::enter_takeoff(const Place& target) {

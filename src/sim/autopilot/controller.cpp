@@ -53,18 +53,21 @@ Vec3 Controller::acceleration_for(const Demand& demand, const Estimate& estimate
 
 void Controller::fly(const Demand& demand, const Estimate& estimate, const Vec3& rates,
                      const Settings& settings, double dt) {
+  if (demand.lean) smooth_velocity_ = estimate.velocity.flat() + down * smooth_velocity_.z;
   const Vec3 acceleration =
       acceleration_for(demand, estimate, radians(settings.max_lean_cdeg / 100), dt);
   smooth_yaw_ += clamp_size(wrap_angle(demand.yaw - smooth_yaw_), max_yaw_rate * dt);
   const Vec3 ahead = Rotation::about(down * -smooth_yaw_)(acceleration);
   const double pitch = -std::atan(ahead.x / gravity);
-  const Rotation wanted =
-      Rotation::from_euler(std::atan(ahead.y * std::cos(pitch) / gravity), pitch, smooth_yaw_);
+  const Lean lean =
+      demand.lean.value_or(Lean{std::atan(ahead.y * std::cos(pitch) / gravity), pitch});
+  const Rotation wanted = Rotation::from_euler(lean.roll, lean.pitch, smooth_yaw_);
   const Vec3 target_rates = control_.attitude.turn_to(wanted) * (1 / target_lag);
   control_.attitude = control_.attitude * Rotation::about(target_rates * dt);
 
   const double uprightness = std::max(0.5, estimate.attitude(down).z);
-  control_.throttle = std::min(1.0, hover_throttle * (1 - acceleration.z / gravity) / uprightness);
+  control_.throttle = lean.throttle.value_or(
+      std::min(1.0, hover_throttle * (1 - acceleration.z / gravity) / uprightness));
 
   const Vec3 turn = estimate.attitude.turn_to(control_.attitude);
   control_.rates =

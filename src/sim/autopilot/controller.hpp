@@ -1,10 +1,19 @@
 #pragma once
 
+#include <optional>
+
 #include "sim/autopilot/estimator.hpp"
 #include "sim/autopilot/settings.hpp"
 #include "sim/world/airframe.hpp"
 
 namespace mavloom::sim {
+
+/// An attitude that a program asks for, in radians. Without a throttle, the climb is controlled.
+struct Lean {
+  double roll = 0;
+  double pitch = 0;
+  std::optional<double> throttle;
+};
 
 /// What the flight mode wants.
 struct Demand {
@@ -12,6 +21,7 @@ struct Demand {
   double yaw = 0;
   /// If false, it flies level and drifts.
   bool holds_ground_track = true;
+  std::optional<Lean> lean;
 };
 
 struct Control {

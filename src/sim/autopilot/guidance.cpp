@@ -1,5 +1,7 @@
 #include "sim/autopilot/guidance.hpp"
 
+#include <utility>
+
 namespace mavloom::sim {
 namespace {
 
@@ -35,6 +37,7 @@ void Guidance::hold() {
 
 void Guidance::go_to(const Vec3& position) {
   hold();
+  if (std::exchange(forgets_speed_, false)) speed_.reset();
   target_ = position;
   const Vec3 way = (position - estimate_.position).flat();
   if (way.length() > turning_distance_m) yaw_ = way.bearing();
@@ -46,10 +49,17 @@ void Guidance::land_at(const Vec3& position) {
   is_landing_ = true;
 }
 
-void Guidance::move(const Vec3& velocity) {
+void Guidance::move(const Vec3& velocity, double yaw_rate) {
   hold();
   velocity_ = velocity;
   velocity_age_ = 0;
+  yaw_rate_ = yaw_rate;
+  lean_.reset();
+}
+
+void Guidance::lean(const Lean& lean, double descent) {
+  move(down * descent);
+  lean_ = lean;
 }
 
 bool Guidance::has_arrived() const {
@@ -76,7 +86,8 @@ Demand Guidance::demand(double dt) {
                                                                 : settings_.landing_cm_s) /
                  100;
   }
-  return {velocity, yaw_, !is_blind};
+  if (velocity_) yaw_ = wrap_angle(yaw_ + yaw_rate_ * dt);
+  return {velocity, yaw_, !is_blind, velocity_ ? lean_ : std::nullopt};
 }
 
 }  // namespace mavloom::sim

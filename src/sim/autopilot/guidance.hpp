@@ -19,7 +19,9 @@ class Guidance {
   /// Comes down on a spot.
   void land_at(const Vec3& position);
   /// Flies at a velocity. If that is not renewed for three seconds, it holds.
-  void move(const Vec3& velocity);
+  void move(const Vec3& velocity, double yaw_rate = 0);
+  /// Holds an attitude and a rate of descent, for as long as `move` would.
+  void lean(const Lean& lean, double descent);
 
   /// Stays where it is, and keeps its target. `hold` and a new target end the pause.
   void set_paused(bool is_paused);
@@ -27,6 +29,8 @@ class Guidance {
 
   void face(double yaw) { yaw_ = yaw; }
   void set_speed(std::optional<double> speed) { speed_ = speed; }
+  /// ArduCopter goes back to its usual speed with its first position after a takeoff.
+  void forget_speed_at_next_target() { forgets_speed_ = true; }
 
   Demand demand(double dt);
   bool has_arrived() const;
@@ -44,9 +48,12 @@ class Guidance {
   Vec3 target_;
   std::optional<Vec3> pause_;
   std::optional<Vec3> velocity_;
+  std::optional<Lean> lean_;
+  double yaw_rate_ = 0;
   double velocity_age_ = 0;
   double yaw_ = 0;
   std::optional<double> speed_;
+  bool forgets_speed_ = false;
   bool is_landing_ = false;
   bool is_descending_ = false;
 };

@@ -6,18 +6,20 @@ namespace mavloom::sim {
 namespace {
 
 // The table is indexed by `FlightStack`, and then by `Mode`. ArduCopter takes off in its guided
-// mode.
-constexpr std::array<std::array<std::string_view, all_modes.size()>, 2> mode_names = {
-    {{"STABILIZE", "LOITER", "GUIDED", "AUTO", "RTL", "LAND", "GUIDED"},
-     {"POSITION", "HOLD", "OFFBOARD", "MISSION", "RETURN", "LAND", "TAKEOFF"}}};
+// mode, and PX4 brakes in its hold.
+constexpr std::size_t mode_count = all_modes.size() + 1;
+constexpr std::array<std::array<std::string_view, mode_count>, 2> mode_names = {
+    {{"STABILIZE", "LOITER", "GUIDED", "AUTO", "RTL", "LAND", "GUIDED", "BRAKE"},
+     {"POSITION", "HOLD", "OFFBOARD", "MISSION", "RETURN", "LAND", "TAKEOFF", "HOLD"}}};
 
-using ModeNumbers = std::array<std::uint32_t, all_modes.size()>;
+using ModeNumbers = std::array<std::uint32_t, mode_count>;
 
 ModeNumbers look_up_modes(FlightStack flight_stack) {
   ModeNumbers numbers{};
-  for (const Mode mode : all_modes) {
-    numbers[static_cast<std::size_t>(mode)] =
-        autopilot::find_mode(firmware_of(flight_stack), name_of(flight_stack, mode)).value_or(0);
+  for (std::size_t i = 0; i < mode_count; ++i) {
+    numbers[i] =
+        autopilot::find_mode(firmware_of(flight_stack), name_of(flight_stack, static_cast<Mode>(i)))
+            .value_or(0);
   }
   return numbers;
 }
@@ -35,7 +37,8 @@ std::uint32_t custom_mode_of(FlightStack flight_stack, Mode mode) {
 }
 
 std::optional<Mode> mode_numbered(FlightStack flight_stack, std::uint32_t custom_mode) {
-  for (const Mode mode : all_modes) {
+  for (std::size_t i = 0; i < mode_count; ++i) {
+    const auto mode = static_cast<Mode>(i);
     if (custom_mode_of(flight_stack, mode) == custom_mode) return mode;
   }
   return std::nullopt;
@@ -43,7 +46,7 @@ std::optional<Mode> mode_numbered(FlightStack flight_stack, std::uint32_t custom
 
 bool can_arm_in(FlightStack flight_stack, Mode mode) {
   if (mode == Mode::mission) return flight_stack == FlightStack::px4;
-  return mode != Mode::return_home && mode != Mode::land;
+  return mode != Mode::return_home && mode != Mode::land && mode != Mode::brake;
 }
 
 }  // namespace mavloom::sim

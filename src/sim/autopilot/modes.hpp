@@ -9,9 +9,20 @@
 
 namespace mavloom::sim {
 
-/// The modes that the aircraft can fly. `piloted` holds its place and follows the sticks.
-enum class Mode : std::uint8_t { piloted, hold, guided, mission, return_home, land, takeoff };
+/// The modes that the aircraft can fly. `piloted` holds its place and follows the sticks, and
+/// ArduCopter's `brake` ignores them.
+enum class Mode : std::uint8_t {
+  piloted,
+  hold,
+  guided,
+  mission,
+  return_home,
+  land,
+  takeoff,
+  brake
+};
 
+/// The modes that both flight stacks have.
 inline constexpr std::array all_modes = {Mode::piloted,     Mode::hold, Mode::guided, Mode::mission,
                                          Mode::return_home, Mode::land, Mode::takeoff};
 

@@ -3,6 +3,7 @@
 #include "mavloom/autopilot/modes.hpp"
 #include "mavloom/autopilot/station.hpp"
 #include "mavloom/messages/manual_control.hpp"
+#include "mavloom/messages/set_attitude_target.hpp"
 #include "mavloom/messages/set_mode.hpp"
 #include "mavloom/messages/set_position_target_global_int.hpp"
 #include "mavloom/messages/set_position_target_local_ned.hpp"
@@ -34,7 +35,8 @@ void follow(Autopilot& autopilot, const Target& target, const Vec3& position,
   if (!has(target.type_mask, x_ignore)) {
     if (std::isfinite(position.length())) autopilot.guidance().go_to(position);
   } else if (!has(target.type_mask, vx_ignore) && std::isfinite(velocity.length())) {
-    autopilot.guidance().move(velocity);
+    const bool turns = !has(target.type_mask, yaw_rate_ignore) && std::isfinite(target.yaw_rate);
+    autopilot.guidance().move(velocity, turns ? target.yaw_rate : 0);
   }
   if (!has(target.type_mask, yaw_ignore) && std::isfinite(target.yaw))
     autopilot.guidance().face(wrap_angle(target.yaw));
@@ -57,6 +59,22 @@ void follow_global(Autopilot& autopilot, const msg::SetPositionTargetGlobalInt& 
   const Place place{target.lat_int * 1e-7, target.lon_int * 1e-7, target.alt};
   follow(autopilot, target, autopilot.site().to_local(place, *datum, autopilot.estimate().position),
          {target.vx, target.vy, target.vz});
+}
+
+// ArduCopter reads the thrust as a rate of climb, with 0.5 for none.
+void follow_attitude(Autopilot& autopilot, const msg::SetAttitudeTarget& target) {
+  autopilot.hear_setpoint();
+  const Rotation wanted{target.q[0], {target.q[1], target.q[2], target.q[3]}};
+  const bool is_sound =
+      std::abs(std::hypot(wanted.w, wanted.v.length()) - 1) < 0.01 && std::isfinite(target.thrust);
+  if (autopilot.mode() != Mode::guided || !is_sound) return;
+  const double thrust = std::clamp<double>(target.thrust, 0, 1);
+  const double fastest_cm_s =
+      thrust > 0.5 ? autopilot.settings.climb_cm_s : autopilot.settings.descent_cm_s;
+  autopilot.guidance().lean(
+      {wanted.roll(), wanted.pitch(), autopilot.is_px4() ? std::optional(thrust) : std::nullopt},
+      autopilot.is_px4() ? 0 : (1 - 2 * thrust) * fastest_cm_s / 100);
+  autopilot.guidance().face(wanted.yaw());
 }
 
 void follow_sticks(Autopilot& autopilot, const msg::ManualControl& sticks, wire::Address sender) {
@@ -109,6 +127,8 @@ std::vector<node::Subscription> handle_station_input(node::Vehicle& vehicle, Aut
       [&](const msg::SetPositionTargetLocalNed& target) { follow_local(autopilot, target); }));
   kept.push_back(vehicle.subscribe<msg::SetPositionTargetGlobalInt>(
       [&](const msg::SetPositionTargetGlobalInt& target) { follow_global(autopilot, target); }));
+  kept.push_back(vehicle.subscribe<msg::SetAttitudeTarget>(
+      [&](const msg::SetAttitudeTarget& target) { follow_attitude(autopilot, target); }));
   kept.push_back(vehicle.subscribe<msg::ManualControl>(
       [&](const msg::ManualControl& sticks, const Peer& from) {
         follow_sticks(autopilot, sticks, from.address);

@@ -24,6 +24,12 @@ struct RemoteComponent {
   bool is_autopilot() const {
     return heartbeat.autopilot != msg::MavAutopilot::invalid && heartbeat.type != msg::MavType::gcs;
   }
+
+  /// Companions and gimbals often leave `autopilot` at zero, which means "generic".
+  bool is_flight_controller() const {
+    return is_autopilot() &&
+           (heartbeat.autopilot != msg::MavAutopilot::generic || peer.address.component == 1);
+  }
 };
 
 }  // namespace mavloom::service

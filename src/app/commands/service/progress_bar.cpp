@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "app/cli/console.hpp"
 #include "mavloom/base/text.hpp"
@@ -12,6 +13,8 @@ namespace mavloom::app {
 namespace {
 
 constexpr std::string_view wipe_line = "\r\x1b[K";
+
+constexpr Duration drawing_period = std::chrono::milliseconds(200);
 
 // The line must not wrap, or the next one could not be drawn over it.
 std::string cut_to_terminal(std::string line) {
@@ -38,15 +41,14 @@ ProgressBar::~ProgressBar() {
 }
 
 void ProgressBar::show(service::Progress progress, Instant now) {
-  constexpr Duration period = std::chrono::milliseconds(200);
   constexpr std::size_t width = 20;
   if (!start_ || progress.done < done_at_start_) {
     start_ = now;
     done_at_start_ = progress.done;
-    next_drawing_ = now + period;
+    next_drawing_ = now + drawing_period;
   }
   if (!is_on_terminal_ || now < next_drawing_) return;
-  next_drawing_ = now + period;
+  next_drawing_ = now + drawing_period;
 
   const auto done = static_cast<double>(progress.done);
   const auto total = static_cast<double>(progress.total);
@@ -67,6 +69,17 @@ std::string ProgressBar::amount(double count) const {
   if (unit_ == Unit::items) return fmt::format("{:.0f}", count);
   return count < 1e6 ? fmt::format("{:.1f} kB", count / 1e3)
                      : fmt::format("{:.2f} MB", count / 1e6);
+}
+
+void StatusLine::show(const std::string& words, Instant now) {
+  if (now < next_drawing_ || !os::is_terminal(os::StandardStream::error)) return;
+  next_drawing_ = now + drawing_period;
+  write_to_standard_error(std::string(wipe_line) + cut_to_terminal(base::printable(words)));
+  is_drawn_ = true;
+}
+
+void StatusLine::clear() {
+  if (std::exchange(is_drawn_, false)) write_to_standard_error(wipe_line);
 }
 
 void StepProgress::show(const std::string& label, ProgressBar::Unit unit,

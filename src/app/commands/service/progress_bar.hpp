@@ -33,6 +33,22 @@ class ProgressBar {
   Instant next_drawing_{};
 };
 
+/// As `ProgressBar`, for a job whose progress is told in words.
+class StatusLine {
+ public:
+  StatusLine() = default;
+  StatusLine(const StatusLine&) = delete;
+  StatusLine& operator=(const StatusLine&) = delete;
+  ~StatusLine() { clear(); }
+
+  void show(const std::string& words, Instant now);
+  void clear();
+
+ private:
+  bool is_drawn_ = false;
+  Instant next_drawing_{};
+};
+
 /// The bar of a job with several steps. Each step has a bar of its own.
 class StepProgress {
  public:

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+
+#include "mavloom/autopilot/status_tracker.hpp"
+#include "mavloom/service/discovery/component.hpp"
+#include "mavloom/service/host.hpp"
+#include "mavloom/service/rate/lacking_streams.hpp"
+
+namespace mavloom::service {
+
+struct StatusOptions {
+  /// The least rate of position and attitude. The rest comes about once a second.
+  double motion_hz = 2;
+  /// How many of PX4's earlier events are fetched for the texts. ArduPilot keeps none.
+  std::size_t earlier_texts = 0;
+  /// Gets each text, and each event in words.
+  std::function<void(const autopilot::VehicleText&)> on_text;
+};
+
+/// Follows one vehicle's status, and asks for the streams that it lacks, as `StreamKeeper` does. On
+/// a high-latency link it asks for nothing.
+class StatusClient {
+ public:
+  StatusClient(Host& host, const RemoteComponent& vehicle, StatusOptions options = {});
+  StatusClient(const StatusClient&) = delete;
+  StatusClient& operator=(const StatusClient&) = delete;
+  ~StatusClient();
+
+  Host& host() const;
+  /// The vehicle, with its latest heartbeat.
+  RemoteComponent vehicle() const;
+  autopilot::VehicleStatus status() const;
+
+  /// The tracker may be kept beyond the client, and then hears nothing more.
+  std::shared_ptr<const autopilot::StatusTracker> tracker() const;
+
+  /// Whether the status is as whole as this vehicle will make it.
+  bool is_complete() const;
+
+  /// Keeps one more stream coming.
+  void need(const StreamNeed& need);
+
+ private:
+  class Follower;
+  std::unique_ptr<Follower> follower_;
+};
+
+}  // namespace mavloom::service

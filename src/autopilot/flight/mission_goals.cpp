@@ -1,0 +1,133 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "autopilot/flight/goals.hpp"
+
+namespace mavloom::autopilot {
+namespace {
+
+// The reports of the last item and of the new mode come in either order.
+constexpr Duration time_for_mission_reports = std::chrono::seconds(3);
+constexpr Duration time_for_last_mode = std::chrono::milliseconds(1500);
+
+bool is_mission_mode(const VehicleStatus& status) {
+  return status.mode == (status.firmware == Firmware::px4 ? "MISSION" : "AUTO");
+}
+
+bool is_return_mode(const VehicleStatus& status) {
+  return status.mode == "RTL" || status.mode == "QRTL" || status.mode == "RETURN";
+}
+
+class MissionProgress {
+ public:
+  Assessment operator()(const Situation& now) {
+    const VehicleStatus& status = now.status;
+    if (!now.mission) return under_way("flies its mission", {}, true);
+    // A mission that was complete before may still be reported as that.
+    has_run_ |= status.mission_state != msg::MissionState::complete;
+    is_complete_ |= has_run_ && status.mission_state == msg::MissionState::complete;
+    Assessment ending = assess_ending(now);
+    if (ending.state != Assessment::State::under_way) return ending;
+
+    const int item = status.mission_item.value_or(0);
+    const int last = static_cast<int>(now.mission->size()) - 1;
+    const bool is_flying_it = status.armed && is_mission_mode(status);
+    if (left_.has_lasted(!is_flying_it && !is_ending_, now.time, time_for_mission_reports)) {
+      const int furthest = now.furthest_item.value_or(item);
+      return missed(status.armed ? fmt::format("left its mission for mode {} at item {} of {}",
+                                               status.mode, furthest, last)
+                                 : fmt::format("was disarmed at item {} of {}", furthest, last));
+    }
+    // A mission may wait or loop for as long as it likes.
+    ending.words = fmt::format("is at item {} of {}", item, last);
+    ending.remaining = last - item;
+    ending.is_busy |= !is_ending_;
+    return ending;
+  }
+
+ private:
+  static Assessment finished(Assessment ending) {
+    if (ending.state == Assessment::State::met)
+      ending.words = "has flown its mission. It " + ending.words;
+    return ending;
+  }
+
+  // Returns the first item from `index` on that moves the vehicle.
+  static const MissionItem* navigation_from(const MissionItems& items, int index) {
+    const auto first = items.begin() + std::clamp<std::ptrdiff_t>(index, 0, std::ssize(items));
+    const auto found = std::find_if(first, items.end(), [](const MissionItem& item) {
+      return item.command <= msg::MavCmd::nav_last;
+    });
+    return found != items.end() ? &*found : nullptr;
+  }
+
+  Assessment assess_ending(const Situation& now) {
+    using enum msg::MavCmd;
+    const VehicleStatus& status = now.status;
+    const MissionItems& items = *now.mission;
+    const int index = std::max(now.furthest_item.value_or(0), now.furthest_reached.value_or(-1));
+    const MissionItem* current = navigation_from(items, index);
+    const MissionItem* next = navigation_from(items, now.furthest_reached.value_or(-1) + 1);
+    const auto is = [](const MissionItem* item, msg::MavCmd id) {
+      return item != nullptr && item->command == id;
+    };
+
+    // ArduPlane and PX4 leave the mission's mode for its last item, a return.
+    const bool returns =
+        is(current, nav_return_to_launch) ||
+        (is_complete_ && is(navigation_from(items, index + 1), nav_return_to_launch)) ||
+        (now.furthest_reached && is(next, nav_return_to_launch));
+    is_returning_ |= returns && is_return_mode(status);
+    is_ending_ = returns &&
+                 (is_returning_ ? is_return_mode(status) || is_mission_mode(status) || !status.armed
+                                : is_mission_mode(status));
+    if (is_ending_) return finished(return_(now));
+
+    // ArduPilot forgets its place in the mission when it disarms after the landing.
+    if (is(current, nav_land) || is(current, nav_vtol_land)) {
+      const MissionItem* after =
+          navigation_from(items, static_cast<int>(current - items.data()) + 1);
+      is_ending_ = !status.armed || (is_mission_mode(status) && after == nullptr) || is_complete_;
+      const Assessment landed = landing_(now);
+      return is_ending_ ? finished(landed) : Assessment{};
+    }
+    if (is(current, nav_loiter_unlim) && is_mission_mode(status) && status.armed) {
+      const Coordinates place{current->params[4], current->params[5]};
+      const bool is_elsewhere = !place.is_zero() && std::isfinite(place.latitude);
+      if (!loiter_) loiter_ = is_elsewhere ? is_at_place(place, {}) : is_holding();
+      return finished(loiter_(now));
+    }
+    is_ending_ = !returns && (is_complete_ || (now.furthest_reached && next == nullptr));
+    if (!over_.has_lasted(is_ending_, now.time, time_for_last_mode)) return {};
+    return finished(met(status.armed ? "is in mode " + status.mode : "is disarmed"));
+  }
+
+  Goal return_ = is_back_home();
+  Goal landing_ = has_landed();
+  Goal loiter_;
+  Persistence left_;
+  Persistence over_;
+  bool has_run_ = false;
+  bool is_complete_ = false;
+  bool is_returning_ = false;
+  bool is_ending_ = false;
+};
+
+}  // namespace
+
+Goal has_begun_mission() {
+  return [](const Situation& now) {
+    const VehicleStatus& status = now.status;
+    const bool goes = now.is_rover() ? now.is_moving() : status.in_air == true;
+    if (status.armed && is_mission_mode(status) && goes) return met("flies its mission");
+    return under_way(now.is_rover() ? "has not moved, and may yet set off"
+                                    : "has not left the ground, and may yet take off",
+                     {}, now.is_moving() && is_mission_mode(status));
+  };
+}
+
+Goal has_finished_mission() { return MissionProgress(); }
+
+}  // namespace mavloom::autopilot

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+
+#include "mavloom/autopilot/mission_item.hpp"
+#include "mavloom/autopilot/status.hpp"
+#include "mavloom/base/time.hpp"
+
+namespace mavloom::autopilot {
+
+/// All that is known of a vehicle while a manoeuvre is planned and flown.
+struct Situation {
+  VehicleStatus status;
+  /// When its latest position came. It is the clock of all goals, so old readings prove nothing.
+  Instant time{};
+  bool is_taking_off = false;
+
+  /// Whether a quadplane hovers in GUIDED, as its Q_GUIDED_MODE says. Otherwise it circles.
+  bool hovers_when_guided = false;
+
+  /// The mission as the vehicle numbers it, once it has been read.
+  std::optional<MissionItems> mission;
+  /// These two count from the start of the manoeuvre.
+  std::optional<int> furthest_item;
+  std::optional<int> furthest_reached;
+
+  bool is_px4() const { return status.firmware == Firmware::px4; }
+  bool is_rover() const { return status.kind == VehicleKind::rover; }
+  bool is_plane() const { return status.kind == VehicleKind::plane; }
+  bool is_quadplane() const { return status.kind == VehicleKind::vtol && !is_px4(); }
+  bool is_on_wings() const { return is_plane() || status.on_wings == true; }
+
+  /// These two are both false while its speed is unknown.
+  bool is_at_rest() const;
+  bool is_moving() const;
+};
+
+}  // namespace mavloom::autopilot

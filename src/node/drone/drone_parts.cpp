@@ -1,0 +1,107 @@
+#include "node/drone/drone_parts.hpp"
+
+#include <future>
+
+#include "mavloom/node/files.hpp"
+#include "node/drone/verdict_wait.hpp"
+#include "node/ground/job.hpp"
+
+namespace mavloom::node {
+namespace {
+
+// A vehicle that does not answer is still worth having, for what it sends unasked.
+constexpr Duration longest_wait_for_first_status = std::chrono::seconds(6);
+
+}  // namespace
+
+Drone::Parts::~Parts() {
+  if (setpoints && !is_in_callback()) hold_if_steered();
+  thread_.reset();
+  listeners.clear();
+  parameters.reset();
+  setpoints.reset();
+  status.reset();
+  ground.reset();
+}
+
+void Drone::Parts::hold_if_steered() {
+  bool is_steering = false;
+  call([&] { is_steering = setpoints->is_steering(); });
+  if (!is_steering) return;
+  // If this fails, the autopilot's own time-out for setpoints stops the vehicle.
+  (void)run([&](const Done& done) {
+    make_way();
+    return service::FlightClient(*status).fly(autopilot::Hold{}, {done}, {.waits = false});
+  });
+}
+
+Result<> Drone::Parts::open(std::string_view link, const DroneOptions& options) {
+  if (hub_ == nullptr) {
+    hub_ = &own_hub_.emplace(own_loop_.emplace());
+    if (const auto added = hub_->add_link(link); !added) return fail(added.error());
+  }
+  ground.emplace(*hub_, options.ground);
+  if (own_hub_) ground->host().metadata_cache() = user_metadata_cache();
+  const auto found = ground->find_vehicle(options.vehicle);
+  if (!found) {
+    const bool is_silent = found.cause == service::FailureKind::no_answer;
+    return fail(is_silent ? ErrorCode::timed_out : ErrorCode::refused, found.message);
+  }
+  status.emplace(
+      ground->host(), found.value,
+      service::StatusOptions{.motion_hz = options.motion_hz, .on_text = options.on_text});
+  setpoints.emplace(*status, options.setpoints);
+  parameters.emplace(ground->host(), found.value);
+  if (own_loop_) thread_.emplace(*own_loop_);
+  const auto is_whole = [this](bool is_over) {
+    return is_over || status->is_complete() ? std::optional(service::confirmed()) : std::nullopt;
+  };
+  const service::Completion waited = run([&](const Done& done) {
+    return wait_for_verdict(ground->host(), longest_wait_for_first_status, is_whole, {done});
+  });
+  return waited ? Result<>() : fail(ErrorCode::cancelled, waited.message);
+}
+
+void Drone::Parts::call(const std::function<void()>& task) {
+  if (thread_) return thread_->call(task);
+  task();
+}
+
+bool Drone::Parts::is_in_callback() const {
+  return thread_ ? thread_->is_current() : hub_->loop().is_running();
+}
+
+service::Completion Drone::Parts::run(const std::function<service::Operation(const Done&)>& start) {
+  if (is_in_callback()) return loop_is_running();
+  const auto begin = [&](const Done& done) {
+    std::erase_if(blocking_, [](const service::Operation& each) { return !each.is_running(); });
+    return blocking_.emplace_back(start(done));
+  };
+  service::Completion verdict;
+  if (thread_) {
+    const auto promise = std::make_shared<std::promise<service::Completion>>();
+    std::future<service::Completion> future = promise->get_future();
+    call(
+        [&] { begin([promise](const service::Completion& ended) { promise->set_value(ended); }); });
+    verdict = future.get();
+  } else {
+    verdict = ground->await([&](const service::Callbacks<>& callbacks) {
+      return begin(
+          [on_done = callbacks.on_done](const service::Completion& ended) { on_done({ended}); });
+    });
+  }
+  return verdict;
+}
+
+void Drone::Parts::cancel() {
+  call([this] {
+    for (service::Operation& operation : blocking_) operation.cancel();
+  });
+}
+
+void Drone::Parts::make_way() {
+  manoeuvre.cancel();
+  setpoints->release();
+}
+
+}  // namespace mavloom::node

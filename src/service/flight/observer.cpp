@@ -1,0 +1,45 @@
+#include "service/flight/observer.hpp"
+
+#include <algorithm>
+
+#include "mavloom/messages/extended_sys_state.hpp"
+#include "mavloom/messages/global_position_int.hpp"
+#include "mavloom/messages/mission_current.hpp"
+#include "mavloom/messages/mission_item_reached.hpp"
+
+namespace mavloom::service {
+
+const autopilot::Situation& SituationObserver::refresh(Instant now) {
+  const std::optional<autopilot::GeoPosition> home_in_flight =
+      has_flown ? situation.status.home : std::nullopt;
+  situation.status = tracker->status(now);
+  // PX4 moves its home to wherever it lands.
+  const bool flies =
+      situation.status.armed && situation.status.in_air == true && situation.is_moving();
+  if (!flies && home_in_flight) situation.status.home = home_in_flight;
+  has_flown |= flies;
+  situation.time =
+      tracker->last_arrival(msg::GlobalPositionInt::message_spec.id).value_or(Instant{});
+  const auto state = tracker->latest<msg::ExtendedSysState>();
+  situation.is_taking_off = state && state->landed_state == msg::MavLandedState::takeoff;
+  return situation;
+}
+
+void SituationObserver::take(wire::Frame frame) {
+  const auto note = [](std::optional<int>& furthest, int item) {
+    if (item != UINT16_MAX) furthest = std::max(furthest.value_or(0), item);
+  };
+  if (const auto current = frame.as<msg::MissionCurrent>()) {
+    // A jump leads back, while the return to the first item after a landing does not count.
+    const bool has_jumped = situation.status.armed && situation.status.in_air != false &&
+                            situation.is_moving() &&
+                            current->mission_state == msg::MissionState::active &&
+                            current->seq < situation.furthest_item;
+    if (has_jumped) situation.furthest_item = situation.furthest_reached = std::nullopt;
+    note(situation.furthest_item, current->seq);
+  }
+  if (const auto reached = frame.as<msg::MissionItemReached>())
+    note(situation.furthest_reached, reached->seq);
+}
+
+}  // namespace mavloom::service

@@ -1,0 +1,94 @@
+#include "mavloom/service/status/client.hpp"
+
+#include <utility>
+
+#include "mavloom/autopilot/px4_events.hpp"
+#include "mavloom/base/text.hpp"
+#include "mavloom/service/events/text_and_event_client.hpp"
+#include "service/command/preparation.hpp"
+
+namespace mavloom::service {
+namespace {
+
+std::vector<wire::MessageId> status_messages() {
+  const auto tracked = autopilot::StatusTracker::messages();
+  return {tracked.begin(), tracked.end()};
+}
+
+}  // namespace
+
+class StatusClient::Follower final : public Service {
+ public:
+  Follower(Host& host, const RemoteComponent& found, StatusOptions options)
+      : Service(host, status_messages()),
+        vehicle(found),
+        tracker(std::make_shared<autopilot::StatusTracker>(found.peer.address)),
+        streams(host, found.peer, {}),
+        on_text_(std::move(options.on_text)) {
+    tracker->take(found.heartbeat, found.last_heard);
+    if (found.is_high_latency) return;
+    for (const auto& [id, hz] : autopilot::status_streams(found.heartbeat, options.motion_hz))
+      streams.need({id, hz});
+    identification = identify_firmware(host, found.peer, found.heartbeat,
+                                       {[this](const Outcome<Identification>& told) {
+                                         if (told) tracker->set_firmware(told.value.firmware);
+                                       }},
+                                       Asking::quietly);
+    TextAndEventHandlers handlers;
+    handlers.on_text = [this](const StatusText& said) { add_text(said.severity, said.text); };
+    handlers.on_event = [this](const autopilot::InterpretedEvent& said) {
+      const auto severity = autopilot::severity_of(said.event);
+      if (said.is_news && !said.is_for_some_modes && severity) add_text(*severity, said.text);
+    };
+    texts_.emplace(host, found.peer, std::move(handlers), options.earlier_texts);
+  }
+  ~Follower() override { identification.abandon(); }
+
+  using Service::host;
+
+  RemoteComponent vehicle;
+  std::shared_ptr<autopilot::StatusTracker> tracker;
+  StreamKeeper streams;
+  Operation identification;
+
+ private:
+  void on_frame(wire::Frame frame, const Peer& from) override {
+    if (from.address != vehicle.peer.address) return;
+    tracker->take(frame, now());
+    if (const auto heartbeat = frame.as<msg::Heartbeat>()) {
+      vehicle.heartbeat = *heartbeat;
+      vehicle.last_heard = now();
+    }
+  }
+
+  void add_text(msg::MavSeverity severity, std::string_view text) {
+    tracker->add_text(severity, text, now());
+    if (on_text_) on_text_({severity, base::printable(base::trim(text))});
+  }
+
+  std::function<void(const autopilot::VehicleText&)> on_text_;
+  std::optional<TextAndEventClient> texts_;
+};
+
+StatusClient::StatusClient(Host& host, const RemoteComponent& vehicle, StatusOptions options)
+    : follower_(std::make_unique<Follower>(host, vehicle, std::move(options))) {}
+StatusClient::~StatusClient() = default;
+
+Host& StatusClient::host() const { return follower_->host(); }
+RemoteComponent StatusClient::vehicle() const { return follower_->vehicle; }
+autopilot::VehicleStatus StatusClient::status() const {
+  return follower_->tracker->status(host().now());
+}
+std::shared_ptr<const autopilot::StatusTracker> StatusClient::tracker() const {
+  return follower_->tracker;
+}
+
+bool StatusClient::is_complete() const {
+  return follower_->streams.has_tried_all() && !follower_->identification.is_running();
+}
+
+void StatusClient::need(const StreamNeed& need) {
+  if (!follower_->vehicle.is_high_latency) follower_->streams.need(need);
+}
+
+}  // namespace mavloom::service
