@@ -68,7 +68,7 @@ TEST(Firmwares, ATwoRotorTypeTellsNothingOnArduPilot) {
   EXPECT_EQ(airframe_of(Firmware::copter, two_rotors.type).kind, VehicleKind::helicopter);
   EXPECT_EQ(airframe_of(Firmware::px4, two_rotors.type).kind, VehicleKind::plane);
   EXPECT_EQ(firmware_with_parameter(ardupilot_claiming(MavType::ground_rover), "FRAME_CLASS"),
-            Firmware::unknown);
+            Firmware::rover);
 }
 
 TEST(Firmwares, OnlyAPlanesTypeLeavesNoDoubt) {

@@ -24,6 +24,12 @@ TEST_F(WithAircraft, ReadTelemetry) {
   EXPECT_EQ(std::ranges::count(end.out, '\n'), 10);
 }
 
+TEST_F(WithAircraft, FlySquare) {
+  const Finished end = Program({link}, "examples/fly_square").finish();
+  EXPECT_EQ(end.out, "Landed.\n");
+  EXPECT_THAT(run_mavloom({"status", "--link", link}).out, HasSubstr("disarmed"));
+}
+
 TEST_F(WithAircraft, UploadMission) {
   const TempFolder folder;
   const std::string file =

@@ -108,8 +108,8 @@ Goal is_at_place(Coordinates place, std::optional<double> height_m) {
 }
 
 Goal is_at_speed(double speed_m_s) {
-  return [=, steady = Persistence(), resting = Persistence(),
-          has_moved = false](const Situation& now) mutable -> Assessment {
+  return [=, steady = Persistence(), resting = Persistence(), has_moved = false,
+          first_error = std::optional<double>()](const Situation& now) mutable -> Assessment {
     const auto speed = now.is_on_wings() ? now.status.airspeed_m_s : now.status.ground_speed_m_s;
     if (!speed) return under_way("does not say how fast it is");
     const std::string words =
@@ -117,7 +117,11 @@ Goal is_at_speed(double speed_m_s) {
     const double error = std::abs(*speed - speed_m_s);
     const double least_tolerance =
         now.is_on_wings() ? airspeed_error_m_s : std::min(ground_speed_error_m_s, speed_m_s / 4);
-    const double tolerance = std::max(speed_m_s / 20, least_tolerance);
+    first_error = first_error.value_or(error);
+    // A small change is not made by staying at the old speed.
+    const double tolerance =
+        std::clamp(*first_error / 2, std::min(ground_speed_error_m_s, least_tolerance),
+                   std::max(speed_m_s / 20, least_tolerance));
     if (steady.has_lasted(error <= tolerance, now.time, 1500ms)) return met(words);
     has_moved |= *speed > 1;
     if (!resting.has_lasted(now.is_at_rest(), now.time, 2s)) return under_way(words, error);

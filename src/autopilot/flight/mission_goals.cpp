@@ -118,10 +118,14 @@ class MissionProgress {
 }  // namespace
 
 Goal has_begun_mission() {
-  return [](const Situation& now) {
+  return [steady = Persistence()](const Situation& now) mutable {
     const VehicleStatus& status = now.status;
     const bool goes = now.is_rover() ? now.is_moving() : status.in_air == true;
-    if (status.armed && is_mission_mode(status) && goes) return met("flies its mission");
+    // PX4 shows the mode for a moment even if a failsafe at once ends it.
+    if (steady.has_lasted(status.armed && is_mission_mode(status) && goes, now.time,
+                          time_for_last_mode))
+      return met("flies its mission");
+    if (status.armed && is_mission_mode(status) && goes) return under_way("flies its mission");
     return under_way(now.is_rover() ? "has not moved, and may yet set off"
                                     : "has not left the ground, and may yet take off",
                      {}, now.is_moving() && is_mission_mode(status));

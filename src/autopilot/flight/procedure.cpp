@@ -14,6 +14,7 @@ namespace {
 using Modes = std::vector<std::string_view>;
 
 constexpr double not_given = std::numeric_limits<double>::quiet_NaN();
+constexpr double least_climb_m_s = 0.5;
 // After its takeoff, a plane goes on for this long before it turns.
 constexpr double straight_climb_s = 10;
 
@@ -63,6 +64,12 @@ class ProcedurePlanner {
           Send{[height](const Situation& then) { return reposition(ahead(then.status), height); }});
     } else {
       start.emplace_back(sending(Command::of(msg::MavCmd::nav_takeoff, {height})));
+    }
+    // PX4 circles a little short of a plane's height. And once it has called a takeoff over, it
+    // takes its mission for finished, so rotors are given their target before then.
+    if (now_.is_px4()) {
+      if (now_.is_plane()) start.emplace_back(Await{is_in_mode({"HOLD"}, true), modes});
+      start.emplace_back(sending(reposition({}, height)));
     }
     return towards(std::move(start), is_at_height(height), modes);
   }
@@ -121,6 +128,7 @@ class ProcedurePlanner {
     if (waits || is_held) start.emplace_back(sending(reposition({}, {})));
     const double kind = now_.is_on_wings() ? 0 : 1;
     Send send = sending(Command::of(msg::MavCmd::do_change_speed, {kind, change.speed_m_s}));
+    send.needs_ack = true;
     if (status_.firmware == Firmware::plane) {
       send.advice =
           "a plane takes a speed in GUIDED and AUTO, between AIRSPEED_MIN and AIRSPEED_MAX";
@@ -146,15 +154,17 @@ class ProcedurePlanner {
   }
 
   Result<Procedure> operator()(const FlyMission& /*fly*/) const {
-    if (status_.mission_state == msg::MissionState::no_mission && !now_.is_px4())
-      return not_now("it has no mission");
     const bool is_parked = !status_.armed || status_.in_air == false;
+    const bool may_have_none = status_.mission_state == msg::MissionState::no_mission;
     Procedure procedure;
     // In the air, the start does not wait for a long mission to be read.
-    (is_parked ? procedure.start : procedure.finish).emplace_back(ReadMission{});
+    (is_parked || may_have_none ? procedure.start : procedure.finish).emplace_back(ReadMission{});
     for (Step& step : arming(is_parked && now_.is_quadplane()))
       procedure.start.push_back(std::move(step));
-    const bool px4_resumes = now_.is_px4() && status_.mission_state != msg::MissionState::complete;
+    // PX4 also calls its mission complete after any takeoff.
+    const bool is_at_end = status_.mission_state == msg::MissionState::complete &&
+                           status_.mission_item == status_.mission_last_item;
+    const bool px4_resumes = now_.is_px4() && !is_at_end;
     procedure.start.emplace_back(
         sending(Command::of(msg::MavCmd::mission_start, {px4_resumes ? -1.0 : 0.0, 0})));
     procedure.start.emplace_back(Await{has_begun_mission(), {now_.is_px4() ? "MISSION" : "AUTO"}});
@@ -200,10 +210,12 @@ class ProcedurePlanner {
     return watching(std::move(start), {goal, modes});
   }
 
-  static Goal is_in_mode(const Modes& modes) {
-    return [modes](const Situation& now) {
+  static Goal is_in_mode(const Modes& modes, bool climbs_first = false) {
+    return [modes, climbs_first](const Situation& now) {
       const std::string words = "is in mode " + now.status.mode;
-      return std::ranges::count(modes, now.status.mode) > 0 ? met(words) : under_way(words);
+      return std::ranges::count(modes, now.status.mode) > 0
+                 ? met(words)
+                 : under_way(words, {}, climbs_first && now.status.climb_m_s > least_climb_m_s);
     };
   }
 
@@ -226,8 +238,8 @@ class ProcedurePlanner {
   // Some modes refuse to arm, and others would set off at once.
   std::vector<Step> arming(bool is_to_be_guided = false) const {
     static constexpr std::string_view waiting_modes[] = {
-        "MANUAL",  "ACRO",     "STABILIZE", "STABILIZED",    "ALT_HOLD",   "ALTITUDE", "POSITION",
-        "POSHOLD", "STEERING", "HOLD",      "FLY_BY_WIRE_A", "QSTABILIZE", "QHOVER",   "QLOITER"};
+        "MANUAL",  "ACRO", "STABILIZE",     "STABILIZED", "ALT_HOLD", "ALTITUDE", "POSITION",
+        "POSHOLD", "HOLD", "FLY_BY_WIRE_A", "QSTABILIZE", "QHOVER",   "QLOITER"};
     const bool can_be_guided = status_.firmware == Firmware::copter || now_.is_quadplane();
     const bool waits = std::ranges::count(waiting_modes, status_.mode) > 0 ||
                        (status_.firmware == Firmware::copter && status_.mode == "LOITER");
@@ -235,10 +247,18 @@ class ProcedurePlanner {
     if (now_.is_plane() && !now_.is_px4()) mode = "FLY_BY_WIRE_A";
 
     std::vector<Step> steps;
-    const bool must_change = (is_to_be_guided && can_be_guided) || (!status_.armed && !waits);
+    const bool must_change =
+        (is_to_be_guided && can_be_guided) || (!status_.armed && (!waits || now_.is_rover()));
     if (must_change && status_.mode != mode) steps.emplace_back(SetMode{mode});
+    if (is_left_in_landing()) steps.emplace_back(SetMissionItem{1});
     if (!status_.armed) steps.emplace_back(Arm{});
     return steps;
+  }
+
+  // After a mission's landing, ArduPlane stays at that item, and will not arm there.
+  bool is_left_in_landing() const {
+    return status_.firmware == Firmware::plane && !status_.armed && status_.mission_item > 1 &&
+           (status_.mode == "AUTO" || status_.mission_item == status_.mission_last_item);
   }
 
   Result<> check_under_way() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
@@ -25,6 +26,8 @@ struct Send {
   std::optional<std::variant<SetMode, Command>> otherwise;
   /// What to tell the user if that is refused too.
   std::string_view advice;
+  /// Whether the goal that follows rests on the ack. Otherwise it decides, if no ack comes.
+  bool needs_ack = false;
 };
 
 struct Await {
@@ -37,7 +40,12 @@ struct Await {
 /// Reads the mission into the situation.
 struct ReadMission {};
 
-using Step = std::variant<SetMode, Arm, Send, Await, ReadMission>;
+/// Makes this item the mission's current one.
+struct SetMissionItem {
+  std::uint16_t index = 0;
+};
+
+using Step = std::variant<SetMode, Arm, Send, Await, ReadMission, SetMissionItem>;
 
 /// How one vehicle does a manoeuvre.
 struct Procedure {

@@ -164,6 +164,11 @@ void read_mission(const StatusTracker& tracker, VehicleStatus& status) {
   if (current->mission_state != msg::MissionState::unknown) {
     status.mission_state = current->mission_state;
   }
+  // PX4 calls its mission complete after any takeoff.
+  if (status.firmware == Firmware::px4 && current->seq == 0 && current->total > 1 &&
+      current->mission_state == msg::MissionState::complete) {
+    status.mission_state = msg::MissionState::not_started;
+  }
   if (current->seq != UINT16_MAX) status.mission_item = current->seq;
   // ArduPilot's total leaves out its item 0, which is home.
   const bool counts_from_one =

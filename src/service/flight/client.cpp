@@ -92,9 +92,17 @@ class ManoeuvreTask final : public Task<std::string> {
     }}));
   }
 
+  // Each of these commands names a state, or is repeated so soon that it begins the same again.
   void take(const autopilot::Send& send) {
     has_commanded_ = true;
     const auto on_done = [this, send](const Completion& ack) {
+      const bool may_have_run =
+          ack.status == Status::unconfirmed && ack.cause != FailureKind::cancelled;
+      if (may_have_run && !send.needs_ack && !steps_.empty() &&
+          std::holds_alternative<autopilot::Await>(steps_.front())) {
+        doubt_ = ack.message + "; ";
+        return take_next_step();
+      }
       const bool is_refused =
           ack.cause == FailureKind::unsupported ||
           (ack.cause == FailureKind::refused && send.otherwise && send.otherwise->index() == 0);
@@ -107,15 +115,18 @@ class ManoeuvreTask final : public Task<std::string> {
           send.advice});
     };
     adopt(CommandClient(host(), vehicle_)
-              .send(send.make(observer_->refresh(now())), {on_done}, {.force = options_.force}));
+              .send(send.make(observer_->refresh(now())), {on_done},
+                    {CommandOptions::usual_tries, options_.force}));
   }
 
   void take(const autopilot::Await& wait) {
     if (!std::exchange(is_watching_, true)) remarks_.emplace(host(), peer());
     const auto on_done = [this](const Outcome<std::string>& seen) {
       words_ = seen.value;
-      if (seen || seen.cause == FailureKind::no_answer) return go_on(seen);
-      verdict_ = seen;
+      const std::string doubt = std::exchange(doubt_, {});
+      if (seen) return take_next_step();
+      verdict_ = {seen.status, seen.cause, doubt + seen.message};
+      if (seen.cause == FailureKind::no_answer) return give_up(*verdict_);
       adopt(remarks_->explain({[this](const Outcome<Remarks>& said) {
         verdict_->message += quote_remarks(said.value);
         give_up(*verdict_);
@@ -143,6 +154,12 @@ class ManoeuvreTask final : public Task<std::string> {
         }}));
   }
 
+  void take(const autopilot::SetMissionItem& item) {
+    adopt(MissionClient(host(), vehicle_).set_current(item.index, {[this](const Completion& set) {
+                                                        go_on(set);
+                                                      }}));
+  }
+
   static Completion advised(Completion verdict, std::string_view advice) {
     if (verdict.status == Status::failed && !advice.empty())
       verdict.message += "; " + std::string(advice);
@@ -150,7 +167,7 @@ class ManoeuvreTask final : public Task<std::string> {
   }
 
   // A vehicle that we armed for a flight that did not happen is not left with its motors running.
-  void give_up(const Completion& verdict) {
+  void give_up(Completion verdict) {
     verdict_ = verdict;
     const autopilot::VehicleStatus& status = observer_->refresh(now()).status;
     const bool stands_armed =
@@ -179,6 +196,7 @@ class ManoeuvreTask final : public Task<std::string> {
   FlightOptions options_;
   std::deque<autopilot::Step> steps_;
   std::string words_;
+  std::string doubt_;
   std::optional<RemarkCollector> remarks_;
   std::optional<Completion> verdict_;  // This holds a failure while it is being explained.
   bool has_commanded_ = false;

@@ -196,7 +196,7 @@ class SetpointStream::Streamer final : public Service {
           FailureKind::no_answer, vehicle_name() + " is no longer heard, so it was told to hold"));
     }
     if (!is_setpoint_ready_) prepare_setpoint(situation);
-    if (wanted_ && !is_setpoint_ready_ &&
+    if (wanted_ && !is_setpoint_ready_ && !operation_.is_running() &&
         now() > std::max(ready_at_, stage_began_) + host().patience()) {
       return stop_and_hold(failed(FailureKind::not_found,
                                   vehicle_name() + " does not give its heading and its home"));

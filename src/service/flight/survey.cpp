@@ -57,8 +57,7 @@ class SituationSurveyTask final : public Task<> {
       return finish(confirmed());
     wanted_ = ids_of<msg::GlobalPositionInt>();
     if (!situation.is_rover()) wanted_.push_back(msg::ExtendedSysState::message_spec.id);
-    if (std::holds_alternative<autopilot::FlyMission>(manoeuvre_) &&
-        !observer_->tracker->latest<msg::MissionCurrent>()) {
+    if (!situation.status.armed || std::holds_alternative<autopilot::FlyMission>(manoeuvre_)) {
       wanted_.push_back(msg::MissionCurrent::message_spec.id);
     }
     ask_for_next();
