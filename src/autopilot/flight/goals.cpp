@@ -162,8 +162,10 @@ Goal has_landed() {
           return met("has landed" + place_words(now) +
                      (status.armed ? ", and is still armed" : ", and is disarmed"));
         }
-        return under_way("is " + height_words(now), std::abs(*status.height_m),
-                         is_down || now.is_moving());
+        const double height = std::abs(*status.height_m);
+        if (is_down || height > hover_height_error_m)
+          return under_way("is " + height_words(now), height, is_down || now.is_moving());
+        return under_way("is at the height of home, and does not call itself landed", height);
       };
 }
 
