@@ -167,7 +167,7 @@ class ManoeuvreTask final : public Task<std::string> {
   }
 
   // A vehicle that we armed for a flight that did not happen is not left with its motors running.
-  void give_up(Completion verdict) {
+  void give_up(const Completion& verdict) {
     verdict_ = verdict;
     const autopilot::VehicleStatus& status = observer_->refresh(now()).status;
     const bool stands_armed =
