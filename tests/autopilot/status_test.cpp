@@ -9,6 +9,7 @@
 #include "mavloom/messages/extended_sys_state.hpp"
 #include "mavloom/messages/gps2_raw.hpp"
 #include "mavloom/messages/gps_raw_int.hpp"
+#include "mavloom/messages/local_position_ned.hpp"
 #include "mavloom/messages/mission_current.hpp"
 #include "mavloom/messages/sys_status.hpp"
 #include "mavloom/wire/pack.hpp"
@@ -55,6 +56,13 @@ TEST_F(TrackedStatus, AStreamThatStopsIsNoLongerAReading) {
   EXPECT_TRUE(hear(plane).battery_v);
   now += 2s;
   EXPECT_FALSE(hear(plane).battery_v);
+}
+
+TEST_F(TrackedStatus, WithoutAGlobalPositionTheLocalOneGivesHeightAndSpeed) {
+  const VehicleStatus status = hear(msg::LocalPositionNed{.z = -2, .vx = 3, .vy = 4});
+  EXPECT_EQ(status.height_m, 2);
+  EXPECT_EQ(status.ground_speed_m_s, 5);
+  EXPECT_FALSE(status.latitude_deg);
 }
 
 TEST_F(TrackedStatus, ReadsTheFirstBatteryAbove65Volts) {

@@ -45,7 +45,7 @@ struct VehicleStatus {
   std::optional<double> latitude_deg;
   std::optional<double> longitude_deg;
   std::optional<double> altitude_m;  ///< Above sea level.
-  std::optional<double> height_m;    ///< Above home.
+  std::optional<double> height_m;  ///< Above home, or without one above where the estimator began.
   std::optional<GeoPosition> home;
 
   std::optional<double> north_m_s;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -34,8 +35,7 @@ struct DroneOptions {
 ///     if (!drone) return report(drone.error().message);
 ///     if (const auto up = drone->takeoff(10); !up) return report(up.message);
 ///
-/// From a callback, only `status`, `send`, `subscribe`, `cancel` and the setpoints may be called.
-/// The rest fail there as `busy`.
+/// It must not be destroyed by a callback, nor while another thread is calling it.
 class Drone {
  public:
   using Status = autopilot::VehicleStatus;
@@ -43,11 +43,12 @@ class Drone {
   using Flown = service::Outcome<std::string>;
 
   /// Opens a link, finds the vehicle, and waits for its first status. The link runs on a thread of
-  /// its own, which also makes the callbacks. Any thread may then call the drone.
+  /// its own, and callbacks on another. Any thread may then call the drone.
   static Result<Drone> connect(std::string_view link, const DroneOptions& options = {});
 
   /// Uses a hub that outlives the drone, from that hub's thread. Each blocking call runs the loop,
-  /// in real or simulated time, and nothing is sent or received between the calls.
+  /// in real or simulated time, and nothing is sent or received between the calls. From a callback,
+  /// a call that would block fails as `busy`.
   static Result<Drone> connect(Hub& hub, const DroneOptions& options = {});
 
   Drone(Drone&&) noexcept;
@@ -81,6 +82,7 @@ class Drone {
   // Setpoints, as `service::SetpointStream` repeats them. The first waits for the change of mode.
   // Give the next within the stall timeout, or pass the time in `wait`. Once they have ended,
   // because the program stalled or a pilot took over, they fail until a manoeuvre has been given.
+  // They also fail while one is waited for.
 
   service::Completion steer(const autopilot::Setpoint& setpoint);
   service::Completion set_position(const autopilot::Position& position) { return steer(position); }
@@ -90,8 +92,8 @@ class Drone {
   }
   service::Completion set_attitude(const autopilot::Attitude& attitude) { return steer(attitude); }
 
-  /// These two keep the setpoint alive, and fail early if the setpoints end. `condition` is a
-  /// callback, and is not asked while the vehicle is lost.
+  /// These two keep alive a setpoint that this thread gave, and fail early if the setpoints end.
+  /// `condition` is asked on the link's thread, and not while the vehicle is lost.
   service::Completion wait(Duration duration);
   service::Completion wait_until(const std::function<bool(const Status&)>& condition,
                                  Duration timeout);
@@ -106,7 +108,8 @@ class Drone {
   service::Outcome<service::Plan> download_plan();
 
   /// Calls back with each such message from any component of the vehicle. With a rate, it asks the
-  /// autopilot for at least that. A callback must be quick, and must not throw.
+  /// autopilot for at least that. A callback must not throw. Ending the subscription waits for one
+  /// that is running.
   template <wire::TypedMessage T>
   Subscription subscribe(std::function<void(const T&)> on_message, std::optional<double> hz = {}) {
     const auto decode = [on_message = std::move(on_message)](wire::Frame frame) {
@@ -120,8 +123,11 @@ class Drone {
   /// Sends any message towards the vehicle, as it is. Nothing confirms it.
   void send(const service::Packet& packet);
 
-  /// Runs any other service. `begin` is a callback: it takes the `service::Host`, the
-  /// `service::RemoteComponent` and `service::Callbacks<T>`, and returns the `Operation`.
+  /// How many callbacks were left out, because 4,096 were waiting for a slow one.
+  std::uint64_t dropped_callbacks() const;
+
+  /// Runs any other service. `begin` is called on the link's thread: it takes the `service::Host`,
+  /// the `service::RemoteComponent` and `service::Callbacks<T>`, and returns the `Operation`.
   template <class T = service::Nothing, class Begin>
   service::Outcome<T> await(const Begin& begin) {
     service::Outcome<T> result;
@@ -147,10 +153,10 @@ class Drone {
   using Start = std::function<service::Operation(service::Host&, const service::RemoteComponent&,
                                                  const Done&)>;
 
-  explicit Drone(std::shared_ptr<Parts> parts);
+  explicit Drone(std::unique_ptr<Parts> parts);
   service::Completion run(const Start& start);
 
-  std::shared_ptr<Parts> parts_;
+  std::unique_ptr<Parts> parts_;
 };
 
 }  // namespace mavloom::node

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "autopilot/flight/goals.hpp"
 
@@ -34,7 +35,7 @@ class MissionProgress {
     const int item = status.mission_item.value_or(0);
     const int last = static_cast<int>(now.mission->size()) - 1;
     const bool is_flying_it = status.armed && is_mission_mode(status);
-    if (left_.has_lasted(!is_flying_it && !is_ending_, now.time, time_for_mission_reports)) {
+    if (left_.has_lasted(!is_flying_it && !is_ending_, now.clock, time_for_mission_reports)) {
       const int furthest = now.furthest_item.value_or(item);
       return missed(status.armed ? fmt::format("left its mission for mode {} at item {} of {}",
                                                status.mode, furthest, last)
@@ -54,13 +55,27 @@ class MissionProgress {
     return ending;
   }
 
-  // Returns the first item from `index` on that moves the vehicle.
+  static bool is_navigation(const MissionItem& item) {
+    return item.command <= msg::MavCmd::nav_last;
+  }
+
+  // Returns the first item from `index` on that moves the vehicle, or that jumps, as there is no
+  // telling what follows that.
   static const MissionItem* navigation_from(const MissionItems& items, int index) {
     const auto first = items.begin() + std::clamp<std::ptrdiff_t>(index, 0, std::ssize(items));
     const auto found = std::find_if(first, items.end(), [](const MissionItem& item) {
-      return item.command <= msg::MavCmd::nav_last;
+      return is_navigation(item) || item.command == msg::MavCmd::do_jump ||
+             item.command == msg::MavCmd::do_jump_tag;
     });
     return found != items.end() ? &*found : nullptr;
+  }
+
+  // What follows a plane's landing is its way out of an aborted one. Other landings may be listed
+  // too.
+  static bool is_last_landing(const Situation& now, const MissionItem& landing) {
+    const std::span rest(&landing + 1, now.mission->data() + now.mission->size());
+    return now.is_plane() || std::ranges::none_of(rest, is_navigation) ||
+           std::ranges::count(rest, msg::MavCmd::do_land_start, &MissionItem::command) > 0;
   }
 
   Assessment assess_ending(const Situation& now) {
@@ -74,22 +89,22 @@ class MissionProgress {
       return item != nullptr && item->command == id;
     };
 
-    // ArduPlane and PX4 leave the mission's mode for its last item, a return.
+    // ArduPlane and PX4 leave the mission's mode for a return, and PX4 first calls it complete.
+    const auto last = std::find_if(items.rbegin(), items.rend(), is_navigation);
     const bool returns =
         is(current, nav_return_to_launch) ||
-        (is_complete_ && is(navigation_from(items, index + 1), nav_return_to_launch)) ||
-        (now.furthest_reached && is(next, nav_return_to_launch));
+        (now.furthest_reached && is(next, nav_return_to_launch)) ||
+        (is_complete_ && (is(navigation_from(items, index + 1), nav_return_to_launch) ||
+                          (last != items.rend() && last->command == nav_return_to_launch)));
     is_returning_ |= returns && is_return_mode(status);
-    is_ending_ = returns &&
-                 (is_returning_ ? is_return_mode(status) || is_mission_mode(status) || !status.armed
-                                : is_mission_mode(status));
+    is_ending_ = returns && (is_mission_mode(status) ||
+                             (is_returning_ && (is_return_mode(status) || !status.armed)));
     if (is_ending_) return finished(return_(now));
 
     // ArduPilot forgets its place in the mission when it disarms after the landing.
     if (is(current, nav_land) || is(current, nav_vtol_land)) {
-      const MissionItem* after =
-          navigation_from(items, static_cast<int>(current - items.data()) + 1);
-      is_ending_ = !status.armed || (is_mission_mode(status) && after == nullptr) || is_complete_;
+      is_ending_ = is_last_landing(now, *current) &&
+                   (!status.armed || is_mission_mode(status) || is_complete_);
       const Assessment landed = landing_(now);
       return is_ending_ ? finished(landed) : Assessment{};
     }
@@ -99,7 +114,8 @@ class MissionProgress {
       if (!loiter_) loiter_ = is_elsewhere ? is_at_place(place, {}) : is_holding();
       return finished(loiter_(now));
     }
-    is_ending_ = !returns && (is_complete_ || (now.furthest_reached && next == nullptr));
+    is_ending_ = !returns && (is_complete_ ||
+                              (!status.mission_state && now.furthest_reached && next == nullptr));
     if (!over_.has_lasted(is_ending_, now.time, time_for_last_mode)) return {};
     return finished(met(status.armed ? "is in mode " + status.mode : "is disarmed"));
   }

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "mavloom/autopilot/command_effect.hpp"
 #include "mavloom/autopilot/command_preparation.hpp"
 
 namespace mavloom::autopilot {
@@ -84,7 +85,7 @@ class ProcedurePlanner {
     // A quadplane crosses on its wings.
     const bool uses_wings = now_.is_on_wings() || now_.is_quadplane();
     const std::optional<double> height = now_.is_rover() ? std::nullopt : go.height_m;
-    if (height || (uses_wings && !now_.is_on_wings())) {
+    if (height || uses_wings) {
       const auto sound = check_height(height.value_or(status_.height_m.value_or(0)), uses_wings);
       if (!sound) return fail(sound.error());
     }
@@ -134,14 +135,19 @@ class ProcedurePlanner {
           "a plane takes a speed in GUIDED and AUTO, between AIRSPEED_MIN and AIRSPEED_MAX";
     }
     start.emplace_back(std::move(send));
-    return towards(std::move(start), is_at_speed(change.speed_m_s), {});
+    return towards(std::move(start), is_at_speed(change.speed_m_s),
+                   waits || is_held ? guided() : Modes{});
   }
 
   Result<Procedure> operator()(const Hold& /*hold*/) const {
     if (!status_.armed) return not_now("it is disarmed");
+    if (is_arduplane_on_ground()) return not_now("it is on the ground; command disarm stops it");
+    if (now_.is_on_wings() && status_.in_air == true && status_.height_m &&
+        *status_.height_m < least_height_on_wings_m && !force_) {
+      const Command climb_away = reposition(ahead(status_), least_height_on_wings_m);
+      return towards({sending(climb_away)}, is_at_height(least_height_on_wings_m), guided());
+    }
     if (now_.is_px4()) return watching({sending(reposition({}, {}))}, {is_holding(), {"HOLD"}});
-    if (status_.firmware == Firmware::plane && status_.in_air == false)
-      return not_now("it is on the ground");
     if (!now_.is_quadplane() || now_.is_on_wings()) {
       return watching({SetMode{holding_mode()}}, {is_holding(), {holding_mode()}});
     }
@@ -156,9 +162,12 @@ class ProcedurePlanner {
   Result<Procedure> operator()(const FlyMission& /*fly*/) const {
     const bool is_parked = !status_.armed || status_.in_air == false;
     const bool may_have_none = status_.mission_state == msg::MissionState::no_mission;
+    // PX4 takes off by itself if its mission does not.
+    const bool needs_takeoff = is_parked && !now_.is_rover() && !now_.is_px4();
     Procedure procedure;
     // In the air, the start does not wait for a long mission to be read.
-    (is_parked || may_have_none ? procedure.start : procedure.finish).emplace_back(ReadMission{});
+    (is_parked || may_have_none ? procedure.start : procedure.finish)
+        .emplace_back(ReadMission{needs_takeoff});
     for (Step& step : arming(is_parked && now_.is_quadplane()))
       procedure.start.push_back(std::move(step));
     // PX4 also calls its mission complete after any takeoff.
@@ -175,20 +184,17 @@ class ProcedurePlanner {
   Result<Procedure> operator()(const ReturnHome& /*home*/) const {
     if (!status_.armed) return not_now("it is disarmed");
     if (now_.is_px4()) return watching({SetMode{"RETURN"}}, {is_back_home(), {"RETURN"}, false});
-    if (status_.firmware == Firmware::plane && status_.in_air == false)
-      return not_now("it is on the ground");
+    if (is_arduplane_on_ground()) return not_now("it is on the ground; command disarm stops it");
     // In RTL, a quadplane would circle over home.
-    if (now_.is_quadplane())
-      return watching({SetMode{"QRTL"}}, {is_back_home(), {"QRTL", "QLAND"}, false});
+    if (now_.is_quadplane()) return watching({SetMode{"QRTL"}}, {is_back_home(), {"QRTL"}, false});
     const Modes modes = now_.is_plane() ? Modes{"RTL", "AUTO"} : Modes{"RTL"};
     return watching({SetMode{"RTL"}}, {is_back_home(), modes, now_.is_rover()});
   }
 
   Result<Procedure> operator()(const Land& /*land*/) const {
     if (now_.is_rover()) return cannot("a rover cannot land; hold stops it");
-    const bool is_down =
-        !status_.armed || (status_.firmware == Firmware::plane && status_.in_air == false);
-    if (is_down) return Procedure{{Await{has_landed(), {}, false}}};
+    if (!status_.armed || is_arduplane_on_ground())
+      return Procedure{{Await{has_landed(), {}, false}}};
     if (now_.is_quadplane()) return watching({SetMode{"QLAND"}}, {has_landed(), {"QLAND"}, false});
     if (status_.firmware != Firmware::plane)
       return watching({SetMode{"LAND"}}, {has_landed(), {"LAND"}, false});
@@ -196,7 +202,10 @@ class ProcedurePlanner {
     send.otherwise = SetMode{"AUTOLAND"};
     send.advice = "this plane lands only by a mission that has a DO_LAND_START";
     const Modes modes{"AUTO", "AUTOLAND"};
-    return Procedure{{send, Await{is_in_mode(modes), {}, false}},
+    // The command would begin the landing anew.
+    if (now_.is_landing && std::ranges::count(modes, status_.mode) > 0)
+      return watching({Await{is_in_mode(modes), modes, false}}, {has_landed(), modes, false});
+    return Procedure{{send, Await{is_in_mode(modes), modes, false}},
                      {Await{has_landed(), modes, false}}};
   }
 
@@ -224,6 +233,10 @@ class ProcedurePlanner {
     if (!here) return std::nullopt;
     return offset_by(*here, *status.north_m_s * straight_climb_s,
                      *status.east_m_s * straight_climb_s);
+  }
+
+  bool is_arduplane_on_ground() const {
+    return status_.firmware == Firmware::plane && status_.in_air == false;
   }
 
   Modes guided() const { return {now_.is_px4() ? "HOLD" : "GUIDED"}; }
@@ -305,6 +318,29 @@ class ProcedurePlanner {
 };
 
 }  // namespace
+
+bool leads_to_mode(const Procedure& procedure, std::string_view mode) {
+  const auto leads_there = [&](const Step& step) {
+    const auto* change = std::get_if<SetMode>(&step);
+    const auto* wait = std::get_if<Await>(&step);
+    return (change != nullptr && change->name == mode) ||
+           (wait != nullptr && std::ranges::count(wait->modes, mode) > 0);
+  };
+  return std::ranges::any_of(procedure.start, leads_there) ||
+         std::ranges::any_of(procedure.finish, leads_there);
+}
+
+bool begins_with_takeoff(const MissionItems& mission, int current) {
+  const auto takes_off_from = [&](std::ptrdiff_t index) {
+    const auto first = std::find_if(mission.begin() + std::min(index, std::ssize(mission)),
+                                    mission.end(), [](const MissionItem& item) {
+                                      return item.command <= msg::MavCmd::nav_last &&
+                                             item.command != msg::MavCmd::nav_delay;
+                                    });
+    return first != mission.end() && is_takeoff(first->command);
+  };
+  return takes_off_from(1) || takes_off_from(std::max(current, 1));
+}
 
 bool needs_full_status(const Manoeuvre& manoeuvre, Firmware firmware) {
   const bool is_mode_change =

@@ -38,7 +38,9 @@ struct Await {
 };
 
 /// Reads the mission into the situation.
-struct ReadMission {};
+struct ReadMission {
+  bool needs_takeoff = false;
+};
 
 /// Makes this item the mission's current one.
 struct SetMissionItem {
@@ -54,6 +56,12 @@ struct Procedure {
   /// The steps that see it to its end.
   std::vector<Step> finish;
 };
+
+/// Whether the steps may put the vehicle into this mode. Any other is a pilot's or a failsafe's.
+bool leads_to_mode(const Procedure& procedure, std::string_view mode);
+
+/// Whether an ArduPilot mission takes off, from its start or from the item `current`.
+bool begins_with_takeoff(const MissionItems& mission, int current);
 
 /// Whether the procedure depends on the vehicle's position and on whether it flies. One that does
 /// not may be urgent, and does not wait for them.

@@ -170,7 +170,8 @@ std::string_view setpoint_mode(Firmware firmware) {
   return firmware == Firmware::px4 ? "OFFBOARD" : "GUIDED";
 }
 
-Result<> check_free_for_setpoints(const Situation& now) {
+Result<> check_free_for_setpoints(const Situation& now,
+                                  const std::optional<std::string>& own_mode) {
   using enum Firmware;
   const VehicleStatus& status = now.status;
   if (status.firmware != px4 && status.firmware != copter && status.firmware != plane &&
@@ -183,9 +184,13 @@ Result<> check_free_for_setpoints(const Situation& now) {
     return fail(ErrorCode::refused, "it is on the ground; take off first");
   if (status.in_failsafe)
     return fail(ErrorCode::refused, "it is in a failsafe, in mode " + status.mode);
-  constexpr std::string_view free_modes[] = {"GUIDED", "BRAKE", "HOLD", "OFFBOARD", "TAKEOFF"};
-  if (std::ranges::count(free_modes, status.mode) > 0 ||
-      (status.firmware == plane && status.mode == "LOITER"))
+  if (now.is_beyond_fence)
+    return fail(ErrorCode::refused, "it is beyond its fence; go_to brings it back");
+  const bool is_holding = status.mode == "HOLD" || status.mode == "BRAKE" ||
+                          (status.firmware == plane && status.mode == "LOITER");
+  // PX4 always waits in HOLD, so a program that has just begun may take it from there.
+  if (status.mode == setpoint_mode(status.firmware) ||
+      (is_holding && status.mode == own_mode.value_or("HOLD")))
     return {};
   return fail(ErrorCode::refused,
               fmt::format("it is in mode {}, which a pilot may have chosen; hold takes it over",

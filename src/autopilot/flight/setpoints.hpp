@@ -2,6 +2,7 @@
 
 #include <array>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <variant>
 
@@ -20,9 +21,10 @@ std::string_view setpoint_mode(Firmware firmware);
 /// ArduPilot takes commands in the same mode, and a setpoint there undoes them.
 inline bool needs_steady_setpoints(Firmware firmware) { return firmware == Firmware::px4; }
 
-/// Fails unless the vehicle is under way, in a mode that a manoeuvre leaves it in. Any other is a
-/// pilot's, a mission's or a failsafe's.
-Result<> check_free_for_setpoints(const Situation& now);
+/// Fails unless the vehicle is under way, and waits for orders. `own_mode` is the one that the
+/// program's last manoeuvre left it in, if there was one. Any other may be a pilot's or a
+/// failsafe's.
+Result<> check_free_for_setpoints(const Situation& now, const std::optional<std::string>& own_mode);
 
 /// The parameter that says whether this vehicle takes a thrust, if that must be read first.
 std::optional<std::string_view> thrust_parameter(const Setpoint& setpoint, Firmware firmware);

@@ -13,7 +13,11 @@ struct Situation {
   VehicleStatus status;
   /// When its latest position came. It is the clock of all goals, so old readings prove nothing.
   Instant time{};
+  /// The present time, for what does not rest on its position.
+  Instant clock{};
   bool is_taking_off = false;
+  bool is_landing = false;
+  bool is_beyond_fence = false;
 
   /// Whether a quadplane hovers in GUIDED, as its Q_GUIDED_MODE says. Otherwise it circles.
   bool hovers_when_guided = false;

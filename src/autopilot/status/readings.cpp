@@ -14,6 +14,7 @@
 #include "mavloom/messages/gps2_raw.hpp"
 #include "mavloom/messages/gps_raw_int.hpp"
 #include "mavloom/messages/home_position.hpp"
+#include "mavloom/messages/local_position_ned.hpp"
 #include "mavloom/messages/mission_current.hpp"
 #include "mavloom/messages/sys_status.hpp"
 #include "mavloom/messages/vfr_hud.hpp"
@@ -58,6 +59,18 @@ void take_better_fix(const std::optional<Gps>& gps, VehicleStatus& status) {
   status.gps_hdop.reset();
   if (gps->satellites_visible != UINT8_MAX) status.satellites = gps->satellites_visible;
   if (has_fix && gps->eph != UINT16_MAX && gps->eph != 0) status.gps_hdop = gps->eph / 100.0;
+}
+
+// PX4 sends no global position at all while it flies by optical flow or a camera.
+void read_local_motion(const StatusTracker& tracker, VehicleStatus& status) {
+  const auto local = tracker.latest<msg::LocalPositionNed>();
+  if (!local || !std::isfinite(local->z + local->vx + local->vy + local->vz)) return;
+  const auto home = tracker.latest<msg::HomePosition>();
+  status.height_m = (home ? home->z : 0.0) - local->z;
+  status.north_m_s = local->vx;
+  status.east_m_s = local->vy;
+  status.climb_m_s = -local->vz;
+  status.ground_speed_m_s = std::hypot(local->vx, local->vy);
 }
 
 EstimatorHealth health_of(const msg::EkfStatusReport& report) {
@@ -127,7 +140,7 @@ void read_motion(const StatusTracker& tracker, VehicleStatus& status) {
     status.airspeed_m_s = if_finite(hud->airspeed);
   }
   const auto fix = tracker.latest<msg::GlobalPositionInt>();
-  if (!fix) return;
+  if (!fix) return read_local_motion(tracker, status);
   // Without a position, the barometer still gives these two.
   status.height_m = fix->relative_alt / 1000.0;
   status.climb_m_s = -fix->vz / 100.0;

@@ -14,46 +14,31 @@ using service::Completion;
 using service::Host;
 using service::RemoteComponent;
 
-class MessageListener final : public service::Service {
- public:
-  MessageListener(Host& host, std::uint32_t system, wire::MessageId id,
-                  std::function<void(wire::Frame)> on_frame)
-      : Service(host, {id}),
-        system_(system),
-        on_frame_(std::make_shared<Callback>(std::move(on_frame))) {}
-
- private:
-  using Callback = std::function<void(wire::Frame)>;
-
-  // The callback is held while it runs, since it may end its own subscription.
-  void on_frame(wire::Frame frame, const service::Peer& from) override {
-    const std::shared_ptr<Callback> held = on_frame_;
-    if (from.address.system == system_) (*held)(frame);
-  }
-
-  std::uint32_t system_;
-  std::shared_ptr<Callback> on_frame_;
-};
-
 bool is_getting_ready(const Completion& state) {
   return state.status == service::Status::unconfirmed && state.cause == service::FailureKind::busy;
 }
 
 }  // namespace
 
-Drone::Drone(std::shared_ptr<Parts> parts) : parts_(std::move(parts)) {}
+Drone::Drone(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
 Drone::Drone(Drone&&) noexcept = default;
-Drone& Drone::operator=(Drone&&) noexcept = default;
-Drone::~Drone() = default;
+Drone& Drone::operator=(Drone&& other) noexcept {
+  if (parts_ && this != &other) parts_->close();
+  parts_ = std::move(other.parts_);
+  return *this;
+}
+Drone::~Drone() {
+  if (parts_) parts_->close();
+}
 
 Result<Drone> Drone::connect(std::string_view link, const DroneOptions& options) {
-  const auto parts = std::make_shared<Parts>(nullptr);
-  return parts->open(link, options).map([&] { return Drone(parts); });
+  auto parts = std::make_unique<Parts>(nullptr);
+  return parts->open(link, options).map([&] { return Drone(std::move(parts)); });
 }
 
 Result<Drone> Drone::connect(Hub& hub, const DroneOptions& options) {
-  const auto parts = std::make_shared<Parts>(&hub);
-  return parts->open({}, options).map([&] { return Drone(parts); });
+  auto parts = std::make_unique<Parts>(&hub);
+  return parts->open({}, options).map([&] { return Drone(std::move(parts)); });
 }
 
 Completion Drone::run(const Start& start) {
@@ -74,7 +59,12 @@ Drone::Flown Drone::fly(const autopilot::Manoeuvre& manoeuvre,
                         const service::FlightOptions& options) {
   return await<std::string>([&](Host&, const RemoteComponent&, auto done) {
     parts_->make_way();
-    return parts_->manoeuvre = service::FlightClient(*parts_->status).fly(manoeuvre, done, options);
+    const auto on_done = [this, done](const Flown& flown) {
+      if (flown) parts_->setpoints->note_own_mode();
+      done.on_done(flown);
+    };
+    return parts_->manoeuvre =
+               service::FlightClient(*parts_->status).fly(manoeuvre, {on_done}, options);
   });
 }
 
@@ -87,7 +77,7 @@ Completion Drone::disarm() {
 Completion Drone::set_mode(std::string_view name) {
   return await<service::FlightMode>([&](Host& host, const RemoteComponent& vehicle, auto done) {
     parts_->make_way();
-    return service::ControlClient(host, vehicle).set_mode(name, done);
+    return parts_->manoeuvre = service::ControlClient(host, vehicle).set_mode(name, done);
   });
 }
 
@@ -100,15 +90,19 @@ Completion Drone::command(const service::Command& command) {
 Completion Drone::steer(const autopilot::Setpoint& setpoint) {
   service::SetpointStream& stream = *parts_->setpoints;
   Completion state;
+  const std::thread::id caller =
+      parts_->is_in_callback() ? std::thread::id() : std::this_thread::get_id();
   parts_->call([&] {
-    state = stream.set(setpoint);
-    if (stream.is_steering()) parts_->manoeuvre.cancel();
+    parts_->steering_thread = caller;
+    state = parts_->manoeuvre.is_running()
+                ? failed(service::FailureKind::busy, "a manoeuvre is under way")
+                : stream.set(setpoint);
   });
   if (!is_getting_ready(state) || parts_->is_in_callback()) return state;
   const auto once_ready = [&](bool /*is_over*/) -> std::optional<Completion> {
     stream.keep_alive();
     if (is_getting_ready(stream.state())) return std::nullopt;
-    if (stream.state() && !stream.is_steering())
+    if (stream.state() && (!stream.is_steering() || parts_->manoeuvre.is_running()))
       return failed(service::FailureKind::cancelled, "a manoeuvre took its place");
     return stream.state();
   };
@@ -121,8 +115,9 @@ Completion Drone::wait(Duration duration) { return wait_until({}, duration); }
 
 Completion Drone::wait_until(const std::function<bool(const Status&)>& condition,
                              Duration timeout) {
+  const std::thread::id caller = std::this_thread::get_id();
   const auto verdict = [&](bool is_over) -> std::optional<Completion> {
-    parts_->setpoints->keep_alive();
+    if (parts_->steering_thread == caller) parts_->setpoints->keep_alive();
     if (Completion state = parts_->setpoints->state(); !state && !is_getting_ready(state))
       return state;
     if (!condition) return is_over ? std::optional(service::confirmed()) : std::nullopt;
@@ -169,18 +164,20 @@ service::Outcome<service::Plan> Drone::download_plan() {
 
 Subscription Drone::subscribe(wire::MessageId id, std::function<void(wire::Frame)> on_frame,
                               std::optional<double> hz) {
-  Parts::Listeners::iterator listener;
+  Subscription subscription;
   parts_->call([&] {
+    parts_->listeners.remove_if([](const MessageListener& each) { return each.has_ended(); });
     const std::uint32_t system = parts_->status->vehicle().peer.address.system;
-    listener = parts_->listeners.insert(
-        parts_->listeners.end(),
-        std::make_unique<MessageListener>(parts_->ground->host(), system, id, std::move(on_frame)));
+    subscription = parts_->listeners
+                       .emplace_back(parts_->ground->host(), parts_->callbacks, system, id,
+                                     std::move(on_frame))
+                       .subscription();
     if (hz > 0) parts_->status->need({id, *hz});
   });
-  return Subscription([weak = std::weak_ptr(parts_), listener] {
-    if (const auto parts = weak.lock()) parts->call([&] { parts->listeners.erase(listener); });
-  });
+  return subscription;
 }
+
+std::uint64_t Drone::dropped_callbacks() const { return parts_->callbacks.dropped(); }
 
 void Drone::send(const service::Packet& packet) {
   parts_->call(

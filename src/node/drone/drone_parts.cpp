@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "mavloom/messages/attitude.hpp"
 #include "mavloom/node/files.hpp"
 #include "node/drone/verdict_wait.hpp"
 #include "node/ground/job.hpp"
@@ -11,11 +12,22 @@ namespace {
 
 // A vehicle that does not answer is still worth having, for what it sends unasked.
 constexpr Duration longest_wait_for_first_status = std::chrono::seconds(6);
+constexpr Duration longest_wait_for_last_hold = std::chrono::seconds(10);
 
 }  // namespace
 
-Drone::Parts::~Parts() {
+void Drone::Parts::close() {
+  if (thread_) {
+    // A callback may be in a blocking call, or about to make one.
+    call([this] { is_closing_ = true; });
+    cancel();
+  }
+  callbacks.close();
   if (setpoints && !is_in_callback()) hold_if_steered();
+}
+
+Drone::Parts::~Parts() {
+  callbacks.close();
   thread_.reset();
   listeners.clear();
   parameters.reset();
@@ -26,12 +38,19 @@ Drone::Parts::~Parts() {
 
 void Drone::Parts::hold_if_steered() {
   bool is_steering = false;
-  call([&] { is_steering = setpoints->is_steering(); });
+  call([&] {
+    is_closing_ = false;
+    setpoints->hold();
+    is_steering = setpoints->is_steering();
+  });
   if (!is_steering) return;
-  // If this fails, the autopilot's own time-out for setpoints stops the vehicle.
+  const auto has_ended = [this](bool is_over) {
+    return is_over || !setpoints->is_steering() ? std::optional(service::confirmed())
+                                                : std::nullopt;
+  };
+  // If the hold fails, the autopilot's own time-out for setpoints stops the vehicle.
   (void)run([&](const Done& done) {
-    make_way();
-    return service::FlightClient(*status).fly(autopilot::Hold{}, {done}, {.waits = false});
+    return wait_for_verdict(ground->host(), longest_wait_for_last_hold, has_ended, {done});
   });
 }
 
@@ -47,9 +66,14 @@ Result<> Drone::Parts::open(std::string_view link, const DroneOptions& options) 
     const bool is_silent = found.cause == service::FailureKind::no_answer;
     return fail(is_silent ? ErrorCode::timed_out : ErrorCode::refused, found.message);
   }
-  status.emplace(
-      ground->host(), found.value,
-      service::StatusOptions{.motion_hz = options.motion_hz, .on_text = options.on_text});
+  if (own_loop_) callbacks.start_thread();
+  const auto on_text = [this, tell = options.on_text](const autopilot::VehicleText& said) {
+    if (tell) callbacks.post([tell, said] { tell(said); });
+  };
+  status.emplace(ground->host(), found.value,
+                 service::StatusOptions{.motion_hz = options.motion_hz, .on_text = on_text});
+  status->need({msg::GlobalPositionInt::message_spec.id, options.motion_hz});
+  status->need({msg::Attitude::message_spec.id, options.motion_hz});
   setpoints.emplace(*status, options.setpoints);
   parameters.emplace(ground->host(), found.value);
   if (own_loop_) thread_.emplace(*own_loop_);
@@ -73,7 +97,11 @@ bool Drone::Parts::is_in_callback() const {
 
 service::Completion Drone::Parts::run(const std::function<service::Operation(const Done&)>& start) {
   if (is_in_callback()) return loop_is_running();
-  const auto begin = [&](const Done& done) {
+  const auto begin = [&](const Done& done) -> service::Operation {
+    if (is_closing_) {
+      done(service::failed(service::FailureKind::cancelled, "cancelled"));
+      return {};
+    }
     std::erase_if(blocking_, [](const service::Operation& each) { return !each.is_running(); });
     return blocking_.emplace_back(start(done));
   };

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <list>
-#include <memory>
 #include <optional>
+#include <thread>
 #include <vector>
 
 #include "mavloom/node/drone.hpp"
 #include "node/drone/loop_thread.hpp"
+#include "node/drone/message_listener.hpp"
 
 namespace mavloom::node {
 
@@ -22,6 +23,9 @@ class Drone::Parts {
 
   Result<> open(std::string_view link, const DroneOptions& options);
 
+  /// Ends the callbacks and the setpoints, while a callback can still reach the drone.
+  void close();
+
   /// Runs `task` on the loop's thread.
   void call(const std::function<void()>& task);
   bool is_in_callback() const;
@@ -33,14 +37,15 @@ class Drone::Parts {
   /// Ends the setpoints and the wait for a manoeuvre, as another order is about to be given.
   void make_way();
 
-  using Listeners = std::list<std::unique_ptr<service::Service>>;
-
+  CallbackQueue callbacks;
   std::optional<Ground> ground;
   std::optional<service::StatusClient> status;
   std::optional<service::SetpointStream> setpoints;
   std::optional<service::ParameterClient> parameters;
   service::Operation manoeuvre;
-  Listeners listeners;
+  std::list<MessageListener> listeners;
+  /// The thread that gave the last setpoint. It is none if a callback of the hub's loop did.
+  std::thread::id steering_thread;
 
  private:
   void hold_if_steered();
@@ -49,6 +54,7 @@ class Drone::Parts {
   std::optional<Hub> own_hub_;
   Hub* hub_;
   std::vector<service::Operation> blocking_;
+  bool is_closing_ = false;
   std::optional<LoopThread> thread_;
 };
 

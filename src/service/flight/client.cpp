@@ -49,6 +49,8 @@ class ManoeuvreTask final : public Task<std::string> {
     auto procedure =
         autopilot::plan_procedure(manoeuvre_, observer_->refresh(now()), options_.force);
     if (!procedure) return finish(refusal_of(procedure.error()));
+    procedure_ = *procedure;
+    first_mode_ = observer_->situation.status.mode;
     steps_.assign(procedure->start.begin(), procedure->start.end());
     if (options_.waits)
       steps_.insert(steps_.end(), procedure->finish.begin(), procedure->finish.end());
@@ -60,12 +62,24 @@ class ManoeuvreTask final : public Task<std::string> {
     if (from.address != peer().address) return;
     if (const auto heartbeat = frame.as<msg::Heartbeat>()) vehicle_.heartbeat = *heartbeat;
     if (is_watching_) observer_->take(frame);
+    if (is_giving_orders_ && !verdict_ && frame.is<msg::Heartbeat>()) yield_to_others();
+  }
+
+  // An order that is repeated, or comes late, must not undo what a pilot or a failsafe chose.
+  void yield_to_others() {
+    const std::string& mode = observer_->refresh(now()).status.mode;
+    if (mode == first_mode_) return;
+    first_mode_.clear();
+    if (!observer_->situation.status.armed || autopilot::leads_to_mode(procedure_, mode)) return;
+    finish(failed(FailureKind::mismatch, to_text(peer()) + " went into mode " + mode));
   }
 
   void take_next_step() {
     if (steps_.empty()) return finish(confirmed(), words_);
     const autopilot::Step step = std::move(steps_.front());
     steps_.pop_front();
+    is_giving_orders_ = !std::holds_alternative<autopilot::Await>(step) &&
+                        !(is_watching_ && std::holds_alternative<autopilot::ReadMission>(step));
     std::visit([this](const auto& each) { take(each); }, step);
   }
 
@@ -136,22 +150,30 @@ class ManoeuvreTask final : public Task<std::string> {
                         {on_done, [this](Progress progress) { report(progress); }}));
   }
 
-  void take(const autopilot::ReadMission& /*read*/) {
-    const MissionClient client(host(), vehicle_);
-    const std::size_t home_items = client.home_item() == HomeItem::first ? 1 : 0;
-    adopt(client.download(
-        MissionType::mission, {[this, home_items](Outcome<autopilot::MissionItems> read) {
-          if (!read && has_commanded_) {
-            return finish(unconfirmed(
-                read.cause,
-                to_text(peer()) +
-                    " flies its mission, which could not be read to see its end: " + read.message));
-          }
-          if (read && read.value.size() <= home_items)
-            return finish(failed(FailureKind::refused, "it has no mission"));
-          observer_->situation.mission = std::move(read.value);
-          go_on(read);
-        }}));
+  void take(const autopilot::ReadMission& step) {
+    const auto on_done = [this, step](const Outcome<autopilot::MissionItems>& read) {
+      if (read) return keep_mission(read.value, step.needs_takeoff);
+      if (!has_commanded_) return finish(read);
+      finish(unconfirmed(
+          read.cause,
+          to_text(peer()) +
+              " flies its mission, which could not be read to see its end: " + read.message));
+    };
+    adopt(MissionClient(host(), vehicle_).download(MissionType::mission, {on_done}));
+  }
+
+  void keep_mission(const autopilot::MissionItems& items, bool needs_takeoff) {
+    const std::size_t home_items =
+        MissionClient(host(), vehicle_).home_item() == HomeItem::first ? 1 : 0;
+    if (items.size() <= home_items)
+      return finish(failed(FailureKind::refused, "it has no mission"));
+    if (needs_takeoff && !autopilot::begins_with_takeoff(
+                             items, observer_->situation.status.mission_item.value_or(0))) {
+      return finish(failed(FailureKind::refused,
+                           "its mission does not begin with a takeoff; take off first"));
+    }
+    observer_->situation.mission = items;
+    take_next_step();
   }
 
   void take(const autopilot::SetMissionItem& item) {
@@ -194,12 +216,15 @@ class ManoeuvreTask final : public Task<std::string> {
   std::shared_ptr<SituationObserver> observer_;
   autopilot::Manoeuvre manoeuvre_;
   FlightOptions options_;
+  autopilot::Procedure procedure_;
+  std::string first_mode_;
   std::deque<autopilot::Step> steps_;
   std::string words_;
   std::string doubt_;
   std::optional<RemarkCollector> remarks_;
   std::optional<Completion> verdict_;  // This holds a failure while it is being explained.
   bool has_commanded_ = false;
+  bool is_giving_orders_ = false;
   bool has_armed_it_ = false;
   bool is_watching_ = false;
 };

@@ -71,7 +71,7 @@ class GoalWaitTask final : public Task<std::string> {
     if (assessment.state == State::doubtful)
       return finish(unconfirmed(FailureKind::mismatch, account), words_);
     if (on_account_) on_account_(words_);
-    if (assessment.is_busy) last_progress_ = now();
+    if (assessment.is_busy && situation.status.height_m) last_progress_ = now();
     if (!assessment.remaining) return;
     const double remaining = *assessment.remaining;
     most_ = std::max(most_, remaining);

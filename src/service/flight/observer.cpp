@@ -4,8 +4,10 @@
 
 #include "mavloom/messages/extended_sys_state.hpp"
 #include "mavloom/messages/global_position_int.hpp"
+#include "mavloom/messages/local_position_ned.hpp"
 #include "mavloom/messages/mission_current.hpp"
 #include "mavloom/messages/mission_item_reached.hpp"
+#include "mavloom/messages/sys_status.hpp"
 
 namespace mavloom::service {
 
@@ -18,10 +20,18 @@ const autopilot::Situation& SituationObserver::refresh(Instant now) {
       situation.status.armed && situation.status.in_air == true && situation.is_moving();
   if (!flies && home_in_flight) situation.status.home = home_in_flight;
   has_flown |= flies;
-  situation.time =
-      tracker->last_arrival(msg::GlobalPositionInt::message_spec.id).value_or(Instant{});
+  const wire::MessageId position = tracker->latest<msg::GlobalPositionInt>()
+                                       ? msg::GlobalPositionInt::message_spec.id
+                                       : msg::LocalPositionNed::message_spec.id;
+  situation.time = tracker->last_arrival(position).value_or(Instant{});
+  situation.clock = now;
   const auto state = tracker->latest<msg::ExtendedSysState>();
   situation.is_taking_off = state && state->landed_state == msg::MavLandedState::takeoff;
+  situation.is_landing = state && state->landed_state == msg::MavLandedState::landing;
+  const auto system = tracker->latest<msg::SysStatus>();
+  situation.is_beyond_fence =
+      system && has(system->onboard_control_sensors_enabled, msg::MavSysStatusSensor::geofence) &&
+      !has(system->onboard_control_sensors_health, msg::MavSysStatusSensor::geofence);
   return situation;
 }
 

@@ -33,7 +33,7 @@ class SetpointStream::Streamer final : public Service {
     if (stage_ == Stage::idle || stage_ == Stage::stopping) {
       if (situation.status.is_lost)
         return failed(FailureKind::no_answer, vehicle_name() + " is not heard");
-      if (const auto free = autopilot::check_free_for_setpoints(situation); !free)
+      if (const auto free = autopilot::check_free_for_setpoints(situation, own_mode_); !free)
         return refusal_of(free.error());
     }
     const bool awaits_parameter =
@@ -74,8 +74,21 @@ class SetpointStream::Streamer final : public Service {
     stop();
   }
 
+  void note_own_mode() { own_mode_ = observer_.refresh(now()).status.mode; }
+
+  // The hold waits for the next heartbeat, since a pilot may have taken over since the last.
+  void stop_and_hold(const Completion& reason) {
+    if (stage_ == Stage::idle || is_to_hold_ ||
+        (stage_ == Stage::stopping && operation_.is_running()))
+      return;
+    stop();
+    ending_ = reason;
+    stage_ = Stage::stopping;
+    is_to_hold_ = true;
+  }
+
  private:
-  // PX4 is sent the stopping setpoint for as long as it stays in the mode that needs one.
+  // The stopping setpoint is sent until the vehicle holds, and to PX4 for as long as it needs one.
   enum class Stage : std::uint8_t { idle, starting, steering, stopping };
 
   static constexpr double slowest_hz = 4;
@@ -144,39 +157,59 @@ class SetpointStream::Streamer final : public Service {
                           }});
   }
 
-  void enter_mode(const autopilot::VehicleStatus& status) {
-    const std::string_view mode = autopilot::setpoint_mode(firmware());
-    if (status.mode == mode && !has_asked_for_mode_) {
-      stage_ = Stage::steering;
-      return;
-    }
-    const bool is_too_early = autopilot::needs_steady_setpoints(firmware()) &&
-                              now() < stage_began_ + time_to_notice_setpoints;
-    if (is_too_early || operation_.is_running() || std::exchange(has_asked_for_mode_, true)) return;
-    operation_ = ControlClient(host(), status_.vehicle())
-                     .set_mode(autopilot::find_mode(firmware(), mode).value(),
-                               {[this](const Completion& entered) {
-                                 if (entered) {
-                                   stage_ = Stage::steering;
-                                   return;
-                                 }
-                                 ending_ = entered;
-                                 stop();
-                               }});
+  bool is_in_setpoint_mode(const autopilot::VehicleStatus& status) const {
+    return status.armed && status.mode == autopilot::setpoint_mode(firmware());
   }
 
+  // Each heartbeat may show that a pilot has taken over, so the mode is changed only just after
+  // one.
   void on_frame(wire::Frame /*frame*/, const Peer& from) override {
-    if (stage_ == Stage::idle || stage_ == Stage::starting ||
-        from.address != status_.vehicle().peer.address)
-      return;
-    const autopilot::VehicleStatus& status = observer_.refresh(now()).status;
-    if (status.armed && status.mode == autopilot::setpoint_mode(firmware())) return;
-    if (stage_ == Stage::stopping && now() < stage_began_ + least_time_to_stop) return;
-    if (std::exchange(stage_, Stage::idle) == Stage::stopping) return;
+    if (stage_ == Stage::idle || from.address != status_.vehicle().peer.address) return;
+    const autopilot::Situation& situation = observer_.refresh(now());
+    const autopilot::VehicleStatus& status = situation.status;
+    if (stage_ == Stage::starting) return go_on_starting(situation);
+    if (stage_ == Stage::stopping) return go_on_stopping(status);
+    if (is_in_setpoint_mode(status)) return;
+    stage_ = Stage::idle;
     operation_.abandon();
     ending_ = failed(FailureKind::mismatch,
                      fmt::format("{} {}, so the setpoints have ended", vehicle_name(),
                                  status.armed ? "went into mode " + status.mode : "was disarmed"));
+  }
+
+  void go_on_starting(const autopilot::Situation& situation) {
+    if (const auto free = autopilot::check_free_for_setpoints(situation, own_mode_); !free)
+      return end_with(refusal_of(free.error()));
+    const bool is_too_early = autopilot::needs_steady_setpoints(firmware()) &&
+                              now() < stage_began_ + time_to_notice_setpoints;
+    if (is_too_early || operation_.is_running() || std::exchange(has_asked_for_mode_, true)) return;
+    const auto on_done = [this](const Completion& entered) {
+      if (!entered) return end_with(entered);
+      stage_ = Stage::steering;
+      has_asked_for_mode_ = false;
+    };
+    const std::uint32_t mode =
+        autopilot::find_mode(firmware(), autopilot::setpoint_mode(firmware())).value();
+    operation_ = ControlClient(host(), status_.vehicle()).set_mode(mode, {on_done});
+  }
+
+  void go_on_stopping(const autopilot::VehicleStatus& status) {
+    if (!is_in_setpoint_mode(status)) {
+      const bool may_yet_enter = has_asked_for_mode_ && now() < stage_began_ + least_time_to_stop;
+      if (!may_yet_enter) stage_ = Stage::idle;
+    } else if (std::exchange(is_to_hold_, false)) {
+      // ArduPilot holds some vehicles in the mode of the setpoints, where one would undo that.
+      if (!autopilot::needs_steady_setpoints(firmware())) next_send_ = never;
+      const auto on_done = [this](const Completion& held) {
+        if (held || next_send_ == never) stage_ = Stage::idle;
+      };
+      operation_ = FlightClient(status_).fly(autopilot::Hold{}, {on_done}, {.waits = false});
+    }
+  }
+
+  void end_with(const Completion& reason) {
+    stop();
+    ending_ = reason;
   }
 
   Instant deadline() const override { return stage_ == Stage::idle ? never : next_send_; }
@@ -188,12 +221,12 @@ class SetpointStream::Streamer final : public Service {
     if (now() - last_sign_of_life_ > stall_timeout_) {
       return stop_and_hold(
           failed(FailureKind::cancelled,
-                 fmt::format("the program gave no setpoint for {:g} s, so {} was told to hold",
+                 fmt::format("the program gave no setpoint for {:g} s, so {} was stopped",
                              to_seconds(stall_timeout_), vehicle_name())));
     }
     if (situation.status.is_lost) {
       return stop_and_hold(unconfirmed(
-          FailureKind::no_answer, vehicle_name() + " is no longer heard, so it was told to hold"));
+          FailureKind::no_answer, vehicle_name() + " is no longer heard, so it was told to stop"));
     }
     if (!is_setpoint_ready_) prepare_setpoint(situation);
     if (wanted_ && !is_setpoint_ready_ && !operation_.is_running() &&
@@ -201,7 +234,8 @@ class SetpointStream::Streamer final : public Service {
       return stop_and_hold(failed(FailureKind::not_found,
                                   vehicle_name() + " does not give its heading and its home"));
     }
-    if (stage_ == Stage::starting) enter_mode(situation.status);
+    if (stage_ == Stage::starting && !has_asked_for_mode_ && is_in_setpoint_mode(situation.status))
+      stage_ = Stage::steering;
     send_setpoint(stage_ == Stage::steering && is_setpoint_ready_ ? *wanted_ : stop_);
   }
 
@@ -214,18 +248,13 @@ class SetpointStream::Streamer final : public Service {
 
   void stop() {
     operation_.abandon();
+    is_to_hold_ = false;
     wanted_.reset();
     is_setpoint_ready_ = false;
-    if (stage_ == Stage::idle || stage_ == Stage::stopping) return;
+    if (stage_ == Stage::idle) return;
     stage_ = autopilot::needs_steady_setpoints(firmware()) ? Stage::stopping : Stage::idle;
     stage_began_ = now();
     send_setpoint(stop_);
-  }
-
-  void stop_and_hold(const Completion& reason) {
-    stop();
-    ending_ = reason;
-    operation_ = FlightClient(status_).fly(autopilot::Hold{}, {}, {.waits = false});
   }
 
   const StatusClient& status_;
@@ -244,6 +273,8 @@ class SetpointStream::Streamer final : public Service {
   bool has_heading_ = false;
   bool has_home_ = false;
   bool has_asked_for_mode_ = false;
+  bool is_to_hold_ = false;
+  std::optional<std::string> own_mode_;
   Instant stage_began_{};
   Instant ready_at_{};
   Instant last_sign_of_life_{};
@@ -261,6 +292,10 @@ Completion SetpointStream::set(const autopilot::Setpoint& setpoint) {
 void SetpointStream::keep_alive() { streamer_->keep_alive(); }
 Completion SetpointStream::state() const { return streamer_->state(); }
 bool SetpointStream::is_steering() const { return streamer_->is_steering(); }
+void SetpointStream::note_own_mode() { streamer_->note_own_mode(); }
+void SetpointStream::hold() {
+  streamer_->stop_and_hold(failed(FailureKind::cancelled, "the setpoints were ended"));
+}
 void SetpointStream::release() { streamer_->release(); }
 
 }  // namespace mavloom::service

@@ -5,6 +5,7 @@
 #include "autopilot/flight/procedure.hpp"
 #include "mavloom/messages/extended_sys_state.hpp"
 #include "mavloom/messages/global_position_int.hpp"
+#include "mavloom/messages/local_position_ned.hpp"
 #include "mavloom/messages/mission_current.hpp"
 #include "mavloom/service/command/client.hpp"
 #include "mavloom/service/parameter/client.hpp"
@@ -75,7 +76,11 @@ class SituationSurveyTask final : public Task<> {
         CommandClient(host(), peer())
             .request_message(
                 id, {[this, id](const Completion& came) {
-                  const bool is_needed = id != msg::MissionCurrent::message_spec.id;
+                  const bool has_local_position =
+                      id == msg::GlobalPositionInt::message_spec.id &&
+                      observer_->tracker->latest<msg::LocalPositionNed>();
+                  const bool is_needed =
+                      id != msg::MissionCurrent::message_spec.id && !has_local_position;
                   if (came || !is_needed ||
                       (came.cause != FailureKind::no_answer &&
                        observer_->tracker->last_arrival(id)))

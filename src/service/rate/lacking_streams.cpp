@@ -61,10 +61,10 @@ class StreamKeeper::Stream final : public Service {
   }
   ~Stream() override { request_.abandon(); }
 
-  void raise_to(double hz) {
-    need.hz = hz;
+  void insist_on(double hz) {
+    need.hz = std::max(need.hz, hz);
+    is_check_due_ = true;
     pause_ = first_pause;
-    next_try_ = now();
     reschedule();
   }
 
@@ -86,10 +86,12 @@ class StreamKeeper::Stream final : public Service {
 
   Instant deadline() const override {
     if (request_.is_running()) return never;
+    if (is_check_due_) return now();
     return last_heard_ ? std::max(next_try_, *last_heard_ + longest_gap()) : next_try_;
   }
 
   void on_deadline() override {
+    is_check_due_ = false;
     const auto on_done = [this](const Completion&) {
       has_asked_ = true;
       next_try_ = now() + pause_;
@@ -106,22 +108,23 @@ class StreamKeeper::Stream final : public Service {
   Instant next_try_;
   Duration pause_ = first_pause;
   bool has_asked_ = false;
+  bool is_check_due_ = false;
 };
 
 StreamKeeper::StreamKeeper(Host& host, const Peer& peer, const std::vector<StreamNeed>& needs)
     : host_(host), peer_(peer) {
-  for (const StreamNeed& each : needs) need(each);
+  for (const StreamNeed& each : needs)
+    streams_.push_back(std::make_unique<Stream>(host, peer, each));
 }
 
 StreamKeeper::~StreamKeeper() = default;
 
 void StreamKeeper::need(const StreamNeed& need) {
-  for (const auto& stream : streams_) {
-    if (stream->need.id != need.id) continue;
-    if (need.hz > stream->need.hz) stream->raise_to(need.hz);
-    return;
-  }
-  streams_.push_back(std::make_unique<Stream>(host_, peer_, need));
+  auto stream =
+      std::ranges::find(streams_, need.id, [](const auto& each) { return each->need.id; });
+  if (stream == streams_.end())
+    stream = streams_.insert(stream, std::make_unique<Stream>(host_, peer_, need));
+  (*stream)->insist_on(need.hz);
 }
 
 bool StreamKeeper::has_tried_all() const {

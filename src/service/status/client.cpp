@@ -15,6 +15,14 @@ std::vector<wire::MessageId> status_messages() {
   return {tracked.begin(), tracked.end()};
 }
 
+std::vector<StreamNeed> needs_of(const RemoteComponent& vehicle, double motion_hz) {
+  std::vector<StreamNeed> needs;
+  if (vehicle.is_high_latency) return needs;
+  for (const auto& [id, hz] : autopilot::status_streams(vehicle.heartbeat, motion_hz))
+    needs.push_back({id, hz});
+  return needs;
+}
+
 }  // namespace
 
 class StatusClient::Follower final : public Service {
@@ -23,12 +31,10 @@ class StatusClient::Follower final : public Service {
       : Service(host, status_messages()),
         vehicle(found),
         tracker(std::make_shared<autopilot::StatusTracker>(found.peer.address)),
-        streams(host, found.peer, {}),
+        streams(host, found.peer, needs_of(found, options.motion_hz)),
         on_text_(std::move(options.on_text)) {
     tracker->take(found.heartbeat, found.last_heard);
     if (found.is_high_latency) return;
-    for (const auto& [id, hz] : autopilot::status_streams(found.heartbeat, options.motion_hz))
-      streams.need({id, hz});
     identification = identify_firmware(host, found.peer, found.heartbeat,
                                        {[this](const Outcome<Identification>& told) {
                                          if (told) tracker->set_firmware(told.value.firmware);

@@ -20,6 +20,7 @@ Assessment observe_for(Duration duration, const Goal& goal, Situation& now,
   for (Duration passed{}; passed < duration && assessment.state == GoalState::under_way;
        passed += 500ms) {
     now.time += 500ms;
+    now.clock = now.time;
     if (change) change(to_seconds(passed));
     assessment = goal(now);
   }
@@ -106,6 +107,22 @@ TEST_F(MissionGoal, DisarmingHalfwayIsNoEnd) {
   const Assessment ended = observe_for(5s, goal, now);
   EXPECT_EQ(ended.state, GoalState::missed);
   EXPECT_EQ(ended.words, "was disarmed at item 1 of 3");
+}
+
+TEST_F(MissionGoal, TheLastWaypointBeforeAJumpIsNoEnd) {
+  fly(Firmware::px4, VehicleKind::multicopter, {nav_takeoff, nav_waypoint, do_jump});
+  now.furthest_reached = 1;
+  EXPECT_EQ(observe_for(30s, goal, now).state, GoalState::under_way);
+  now.status.mission_state.reset();
+  EXPECT_EQ(observe_for(30s, goal, now).state, GoalState::under_way);
+}
+
+TEST_F(MissionGoal, ALandingHalfwayIsNoEnd) {
+  fly(Firmware::copter, VehicleKind::multicopter,
+      {nav_waypoint, nav_takeoff, nav_land, nav_takeoff, nav_return_to_launch});
+  now.furthest_item = 2;
+  touch_down();
+  EXPECT_EQ(observe_for(5s, goal, now).words, "was disarmed at item 2 of 4");
 }
 
 TEST_F(MissionGoal, AReturnHalfwayIsNotItsLastItem) {

@@ -56,6 +56,9 @@ TEST(Procedure, LowFlightOnWingsNeedsForce) {
   low.status.height_m = 5;
   EXPECT_THAT(orders_for(GoTo{test_home}, low), HasSubstr("refused"));
   EXPECT_EQ(orders_for(GoTo{test_home, 40}, low), "DO_REPOSITION ");
+  low.status.on_wings = true;
+  EXPECT_THAT(orders_for(GoTo{test_home}, low), HasSubstr("refused"));
+  EXPECT_EQ(orders_for(Hold{}, low), "DO_REPOSITION ");
 }
 
 TEST(Procedure, AHoveringQuadplaneIsNotSentOntoItsWingsToStayWhereItIs) {
@@ -97,6 +100,15 @@ TEST(Setpoints, ArduCopterTakesAThrustOnlyIfItIsSetTo) {
   EXPECT_TRUE(check_setpoint(Attitude{.thrust = 0.3}, copter, 8));
   EXPECT_FALSE(check_setpoint(Attitude{}, copter, 8));
   EXPECT_FALSE(check_setpoint(Attitude{.roll_rad = 10}, copter, 0));
+}
+
+TEST(Setpoints, DoNotLeaveAHoldThatAPilotOrAFenceChose) {
+  Situation braking = under_way_as(Firmware::copter, VehicleKind::multicopter, "BRAKE");
+  EXPECT_FALSE(check_free_for_setpoints(braking, {}));
+  EXPECT_FALSE(check_free_for_setpoints(braking, "GUIDED"));
+  EXPECT_TRUE(check_free_for_setpoints(braking, "BRAKE"));
+  braking.is_beyond_fence = true;
+  EXPECT_FALSE(check_free_for_setpoints(braking, "BRAKE"));
 }
 
 TEST(Setpoints, APositionIsMeasuredFromHome) {

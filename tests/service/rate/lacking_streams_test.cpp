@@ -60,7 +60,7 @@ TEST_F(LackingStreams, LeavesARateThatItCouldNotRead) {
 }
 
 TEST_F(LackingStreams, AsksOnlyOnceAStreamStops) {
-  const StreamKeeper keeper(link.ground(), test::VirtualLink::to_vehicle, {{attitude, 2}});
+  StreamKeeper keeper(link.ground(), test::VirtualLink::to_vehicle, {{attitude, 2}});
   for (int i = 0; i < 20; ++i) {
     link.vehicle().send(test::VirtualLink::to_ground.channel, msg::Attitude{});
     link.run_for(500ms);
@@ -68,6 +68,11 @@ TEST_F(LackingStreams, AsksOnlyOnceAStreamStops) {
   EXPECT_EQ(link.count<msg::CommandLong>(), 0);
   link.run_for(3s);
   EXPECT_EQ(intervals_us[attitude], 500'000);
+
+  link.vehicle().send(test::VirtualLink::to_ground.channel, msg::Attitude{});
+  keeper.need({attitude, 2.5});
+  link.run_for(500ms);
+  EXPECT_EQ(intervals_us[attitude], 400'000);
 }
 
 }  // namespace

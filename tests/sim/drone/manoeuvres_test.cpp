@@ -1,3 +1,4 @@
+#include "mavloom/messages/command_int.hpp"
 #include "sim/drone/drone_bench.hpp"
 
 namespace mavloom::sim {
@@ -138,6 +139,29 @@ TEST_P(DroneOnGoodLink, APilotWhoTakesOverEndsTheWait) {
   EXPECT_EQ(gone.status, service::Status::failed);
   EXPECT_THAT(gone.message, HasSubstr(is_px4() ? "mode POSITION" : "mode STABILIZE"));
   EXPECT_EQ(autopilot().mode(), Mode::piloted);
+}
+
+TEST_P(DroneOnGoodLink, AnOrderWhoseAckIsLostIsNotRepeatedOverAPilot) {
+  boot_and_take_off();
+  // The pilot takes over just as the order arrives, and the radio loses its ack.
+  struct : node::Observer {
+    std::function<void()> on_order;
+    void on_frame(const node::Crossing& /*at*/, wire::Frame frame) override {
+      if (frame.is<msg::CommandInt>() && on_order) std::exchange(on_order, {})();
+    }
+  } observer;
+  node::Subscription takeover;
+  node::Subscription recovery;
+  observer.on_order = [&] {
+    radio->change(radio_with(1));
+    recovery = loop.after(150ms, [&] { radio->change(radio_with(0)); });
+    takeover = loop.after(160ms, [&] { pilot_sets_mode(Mode::land); });
+  };
+  const node::Subscription observing = simulation->hub().observe(observer);
+  const Place far = place_at({200, 0, 0});
+  EXPECT_THAT(drone->go_to(far.latitude, far.longitude).message, HasSubstr("mode LAND"));
+  loop.run_for(2s);
+  EXPECT_EQ(autopilot().mode(), Mode::land);
 }
 
 TEST_P(DroneOnGoodLink, AFailsafeIsNotTheEndOfAMission) {

@@ -65,6 +65,48 @@ TEST_P(DroneOnGoodLink, SetpointsNeverTakeControlBackFromAPilot) {
   EXPECT_EQ(autopilot().mode(), Mode::return_home);
 }
 
+TEST_P(DroneOnGoodLink, ALinkThatComesBackUndoesNoPilotsMode) {
+  boot_and_take_off();
+  ASSERT_TRUE(succeeds(drone->set_velocity({2})));
+  radio->change(radio_with(1));
+  EXPECT_EQ(drone->wait(10s).cause, FailureKind::no_answer);
+  pilot_sets_mode(Mode::land);
+  loop.run_for(1s);
+  radio->change(radio_with(0));
+  loop.run_for(4s);
+  EXPECT_EQ(autopilot().mode(), Mode::land);
+}
+
+TEST_P(DroneOnGoodLink, APilotWhoActsAsSetpointsBeginKeepsTheVehicle) {
+  boot_and_take_off();
+  ASSERT_TRUE(succeeds(drone->hold()));
+  const node::Subscription soon = loop.after(10ms, [&] { pilot_sets_mode(Mode::land); });
+  EXPECT_FALSE(drone->set_velocity({2}));
+  loop.run_for(3s);
+  EXPECT_EQ(autopilot().mode(), Mode::land);
+}
+
+TEST_P(DroneOnGoodLink, AControlLoopInACallbackYieldsToALandingAndIsNotKeptAlive) {
+  boot_and_take_off();
+  const auto steer = [&](const msg::GlobalPositionInt&) { (void)drone->set_velocity({1}); };
+  node::Subscription control = drone->subscribe<msg::GlobalPositionInt>(steer);
+  ASSERT_TRUE(succeeds(drone->wait(5s)));
+  EXPECT_NEAR(airframe().velocity.x, 1, 0.4);
+  control = {};
+  EXPECT_THAT(drone->wait(5s).message, HasSubstr("gave no setpoint"));
+  control = drone->subscribe<msg::GlobalPositionInt>(steer);
+  EXPECT_TRUE(succeeds(drone->land()));
+}
+
+TEST_P(DroneOnGoodLink, AProgramThatEndsLeavesItsLastOrderStanding) {
+  boot_and_take_off();
+  ASSERT_TRUE(succeeds(drone->set_velocity({3})));
+  ASSERT_TRUE(succeeds(drone->set_mode("land")));
+  drone.reset();
+  loop.run_for(2s);
+  EXPECT_EQ(autopilot().mode(), Mode::land);
+}
+
 TEST_P(DroneOnGoodLink, ABadSetpointStopsTheVehicle) {
   boot();
   EXPECT_EQ(drone->set_velocity({1}).cause, FailureKind::refused);

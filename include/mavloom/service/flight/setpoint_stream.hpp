@@ -44,6 +44,12 @@ class SetpointStream {
   /// Stops the vehicle, so that it can be given a manoeuvre.
   void release();
 
+  /// Notes that a manoeuvre of this program has chosen the present mode, so setpoints may leave it.
+  void note_own_mode();
+
+  /// Ends the stream, as a stall does. `is_steering` turns false once the vehicle holds.
+  void hold();
+
  private:
   class Streamer;
   std::unique_ptr<Streamer> streamer_;

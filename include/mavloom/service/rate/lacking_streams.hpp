@@ -25,7 +25,8 @@ class StreamKeeper {
   StreamKeeper& operator=(const StreamKeeper&) = delete;
   ~StreamKeeper();
 
-  /// Adds a need, or raises the rate of one.
+  /// Adds a need, or raises the rate of one. This rate is read even if the message comes nearly as
+  /// often.
   void need(const StreamNeed& need);
 
   /// Whether each message has come, or been asked for in vain.
