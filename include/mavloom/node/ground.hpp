@@ -86,8 +86,24 @@ class Ground {
       end_wait();
     };
     wait(begin(service::Callbacks<T>{on_done, std::move(on_progress)}));
+    result.message = explain_silence(result).message;
     return result;
   }
+
+  /// Adds the likely reason to a `no_answer` verdict: a key that is missing or wrong, an autopilot
+  /// that obeys only its station's id, or a link that is readonly, one-way or lost. Any other
+  /// verdict stays as it is, and so does one of a vehicle that answers other requests. System 0
+  /// means the vehicle that was last sent a request.
+  ///
+  /// It sends nothing and does not wait, so a callback may use it. `await` and `find_vehicle` call
+  /// it themselves, and a second call adds nothing.
+  service::Completion explain_silence(service::Completion verdict,
+                                      wire::Address vehicle = {}) const;
+
+  /// While the result lives, our heartbeat is of a ground station's type, as PX4 sends its texts to
+  /// no other. PX4's failsafe for a lost station counts it too, so use it only while disarmed.
+  Subscription pose_as_station();
+  bool is_station() const;
 
   /// Cancels what `await` waits for, or the next one if none does; a second call stops waiting for
   /// its outcome. It stops the loop, so it also ends a plain `run`. Any thread may call this.

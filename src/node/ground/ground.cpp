@@ -4,6 +4,7 @@
 
 #include "mavloom/service/discovery/client.hpp"
 #include "node/ground/identity.hpp"
+#include "node/ground/silence_watch.hpp"
 #include "node/ground/vehicle_search.hpp"
 #include "node/internals.hpp"
 
@@ -18,6 +19,7 @@ struct Ground::Parts {
   Hub& hub;
   Identity identity;
   service::Discovery discovery;
+  SilenceWatch silence{hub, identity.host(), discovery};
   std::atomic<bool> is_cancel_asked = false;
 };
 
@@ -32,12 +34,45 @@ wire::Address Ground::heartbeat_address() const { return parts_->identity.heartb
 
 service::Operation Ground::find_vehicle(const VehicleQuery& query,
                                         service::Callbacks<service::RemoteComponent> callbacks) {
+  if (callbacks.on_done) {
+    callbacks.on_done = [this, target = query.target, on_done = std::move(callbacks.on_done)](
+                            service::Outcome<service::RemoteComponent> found) {
+      found.message = explain_silence(found, target).message;
+      on_done(std::move(found));
+    };
+  }
   return search_for_vehicle(parts_->identity, discovery(), query, std::move(callbacks));
 }
 
+service::Completion Ground::explain_silence(service::Completion verdict,
+                                            wire::Address vehicle) const {
+  constexpr std::string_view lead_in = ". The likely reason: ";
+  if (verdict.cause != service::FailureKind::no_answer ||
+      verdict.message.find(lead_in) != std::string::npos) {
+    return verdict;
+  }
+  const std::string reason = parts_->silence.reason(vehicle);
+  if (!reason.empty()) verdict.message.append(lead_in).append(reason);
+  return verdict;
+}
+
+Subscription Ground::pose_as_station() {
+  parts_->identity.set_posing(true);
+  return Subscription([this] { parts_->identity.set_posing(false); });
+}
+
+bool Ground::is_station() const { return parts_->identity.is_station(); }
+
 service::Outcome<service::RemoteComponent> Ground::find_vehicle(const VehicleQuery& query) {
-  return await<service::RemoteComponent>(
-      [&](auto done) { return find_vehicle(query, std::move(done)); });
+  // The verdict is kept aside, or `await` would explain it by another vehicle than the target.
+  std::optional<service::Outcome<service::RemoteComponent>> found;
+  const service::Completion waited = await([&](service::Callbacks<> waiting) {
+    return find_vehicle(query, {[&found, end = std::move(waiting.on_done)](auto outcome) {
+                          found = std::move(outcome);
+                          end({service::confirmed()});
+                        }});
+  });
+  return found.value_or(service::Outcome<service::RemoteComponent>{waited});
 }
 
 void Ground::let_frames_leave() { hub().loop().run_for(std::chrono::milliseconds(100)); }

@@ -15,6 +15,8 @@ namespace mavloom::node {
 namespace {
 
 constexpr Duration heartbeat_period = std::chrono::seconds(1);
+// PX4 holds back its texts 2.5 s after the last heartbeat, so several must fit in that time.
+constexpr Duration posing_heartbeat_period = std::chrono::milliseconds(250);
 constexpr Duration objection_interval = std::chrono::milliseconds(500);
 constexpr Duration conflict_is_over_after = std::chrono::seconds(5);
 
@@ -64,6 +66,12 @@ wire::Address Identity::heartbeat_address() const {
 
 void Identity::claim_with(const service::Peer& vehicle) {
   if (std::exchange(vehicle_, vehicle) != vehicle) begin_claim();
+}
+
+void Identity::set_posing(bool is_posing) {
+  is_posing_ = is_posing;
+  next_heartbeat_ = is_posing || options_.sends_heartbeat ? loop_.now() : never;
+  set_timer();
 }
 
 void Identity::begin_claim() {
@@ -155,9 +163,10 @@ void Identity::move_to_free_id() {
 
 void Identity::send_heartbeat() {
   const Instant now = loop_.now();
-  const bool is_on_time = now - next_heartbeat_ < heartbeat_period;
-  next_heartbeat_ = (is_on_time ? next_heartbeat_ : now) + heartbeat_period;
-  msg::Heartbeat heartbeat = autopilot::ground_heartbeat(options_.is_station);
+  const Duration period = is_posing_ ? posing_heartbeat_period : heartbeat_period;
+  const bool is_on_time = now - next_heartbeat_ < period;
+  next_heartbeat_ = (is_on_time ? next_heartbeat_ : now) + period;
+  msg::Heartbeat heartbeat = autopilot::ground_heartbeat(options_.is_station || is_posing_);
   heartbeat.custom_mode = mark_.to_custom_mode();
   if (heartbeat_address() != mark_.address && !heartbeat_sender_) {
     heartbeat_sender_ = hub_.attach(heartbeat_address(), nullptr);

@@ -34,6 +34,10 @@ class Identity final : Observer {
   void claim_with(const service::Peer& vehicle);
   bool is_claiming() const { return probes_.claim_end() != never; }
 
+  bool is_station() const { return options_.is_station; }
+  /// See `Ground::pose_as_station`.
+  void set_posing(bool is_posing);
+
  private:
   static constexpr std::size_t remembered_messages = 256;
 
@@ -66,6 +70,7 @@ class Identity final : Observer {
   Instant next_heartbeat_ = never;
   Instant next_objection_{};
   bool must_move_ = false;
+  bool is_posing_ = false;
   std::unique_ptr<link::Timer> timer_;
   Subscription observing_;
 };

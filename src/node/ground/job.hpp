@@ -17,6 +17,7 @@ class GroundJob {
       : ground_(ground), earlier_stops_(Internals::used_stops(loop())) {}
 
   service::Host& host() const { return ground_.host(); }
+  Ground& ground() const { return ground_; }
   EventLoop& loop() const { return ground_.hub().loop(); }
   bool is_cancelled() const { return Internals::stops(loop()) != earlier_stops_; }
 

@@ -37,8 +37,9 @@ class LogStreamJob {
     ground_.let_frames_leave();
 
     if (!file_)
-      return {trouble_.value_or(
-          service::failed(service::FailureKind::no_answer, "the vehicle did not begin a log"))};
+      return {trouble_.value_or(ground_.explain_silence(
+          service::failed(service::FailureKind::no_answer, "the vehicle did not begin a log"),
+          vehicle.address))};
     if (const auto synced = file_->sync(); !synced && !trouble_)
       trouble_ = write_failure(synced.error());
     return {trouble_.value_or(service::confirmed()), {true, size_, receiver.lost_messages()}};

@@ -50,10 +50,11 @@ class ShellJob {
     const bool is_quiet = loop_.now() - last_activity_ >= options_.quiet_time;
     if ((options_.is_interactive && !is_reading_) || (has_answered_ && is_quiet)) job_.finish();
     if (has_answered_ || loop_.now() < answer_by_) return;
-    result_ =
-        fail(ErrorCode::timed_out,
-             wire::to_text(vehicle_) +
-                 " gives no output: the line may be lost or its shell off, and ArduPilot has none");
+    const service::Completion silence = service::failed(
+        service::FailureKind::no_answer,
+        wire::to_text(vehicle_) +
+            " gives no output: the line may be lost or its shell off, and ArduPilot has none");
+    result_ = fail(ErrorCode::timed_out, job_.ground().explain_silence(silence, vehicle_).message);
     job_.finish();
   }
 
