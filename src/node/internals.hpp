@@ -9,6 +9,7 @@ namespace mavloom::node {
 class EventLoop;
 class Hub;
 class HubCore;
+class LinkSet;
 
 /// Gives the rest of this layer, and tests, access to the private parts of the public classes.
 struct Internals {
@@ -19,6 +20,7 @@ struct Internals {
   /// What `stops` was when the last run ended. Any further stop is waiting for the next run.
   static std::uint64_t used_stops(const EventLoop& loop);
   static HubCore& core(Hub& hub);
+  static LinkSet& links(Hub& hub);
 };
 
 }  // namespace mavloom::node

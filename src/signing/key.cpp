@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <charconv>
+#include <filesystem>
 #include <vector>
 
 #include "mavloom/base/encoding.hpp"
 #include "mavloom/base/text.hpp"
 #include "mavloom/os/crypto.hpp"
 #include "mavloom/os/file.hpp"
+#include "mavloom/os/output_file.hpp"
 
 namespace mavloom::signing {
 namespace {
@@ -89,6 +91,25 @@ Result<wire::Key> key_from_bytes(std::string_view bytes) {
   return key;
 }
 
+// The usual errors would quote the path, which here is the secret.
+Result<> check_is_no_key(const std::string& path) {
+  if (!key_from_line(path)) return {};
+  return fail(ErrorCode::invalid_argument, "give the name of a key file, not the key itself");
+}
+
+constexpr unsigned owner_only = 0600;
+
+// The file is moved, so that the new one does not inherit permissions that let others read it.
+Result<std::string> move_key_aside(const std::string& path) {
+  std::error_code error;
+  std::string kept = path + ".old";
+  for (int number = 2; std::filesystem::exists(kept, error); ++number)
+    kept = fmt::format("{}.old{}", path, number);
+  std::filesystem::rename(path, kept, error);
+  if (error) return fail(ErrorCode::io, fmt::format("cannot keep {}: {}", path, error.message()));
+  return kept;
+}
+
 }  // namespace
 
 wire::Digest sha256(wire::Bytes message) { return os::sha256(message); }
@@ -99,16 +120,35 @@ wire::Key key_from_passphrase(std::string_view passphrase) {
 
 Result<wire::Key> read_key(const std::string& path) {
   const Result<std::string> bytes = os::read_file(path, max_key_file_size);
-  // The usual error would quote the path, which here is the secret.
-  if (!bytes && key_from_line(path))
-    return fail(ErrorCode::invalid_argument, "give the name of a key file, not the key itself");
-  if (!bytes) return fail(bytes.error());
+  if (!bytes) return fail(check_is_no_key(path).and_then([&] { return bytes; }).error());
   Result<wire::Key> key = key_from_bytes(*bytes);
   if (key) return key;
   return fail(key.error().code, fmt::format("{} is not a signing key: {}. Give 64 hexadecimal "
                                             "digits, a line passphrase=TEXT, or 32 raw "
                                             "bytes",
                                             path, key.error().message));
+}
+
+Result<std::string> create_key_file(const std::string& path, bool replaces) {
+  if (const Result<> named = check_is_no_key(path); !named) return fail(named.error());
+  std::error_code error;
+  const std::filesystem::file_status status = std::filesystem::symlink_status(path, error);
+  if (exists(status) && !is_regular_file(status))
+    return fail(ErrorCode::invalid_argument, path + " is no plain file, so it cannot keep a key");
+  if (os::has_content(path) && !replaces)
+    return fail(ErrorCode::already_exists, path + " exists, and is not replaced");
+
+  wire::Key key{};
+  if (!os::fill_with_random(key)) return fail(ErrorCode::io, "the system gives no random numbers");
+  std::string line;
+  for (const std::uint8_t byte : key) line += fmt::format("{:02x}", byte);
+
+  Result<std::string> kept = os::has_content(path) ? move_key_aside(path) : std::string();
+  if (!kept) return kept;
+  if (kept->empty()) std::filesystem::remove(path, error);  // An empty file has permissions too.
+  const Result<> written = os::write_file(path, line + '\n', {.mode = owner_only});
+  if (!written && !kept->empty()) std::filesystem::rename(*kept, path, error);
+  return written.and_then([&] { return kept; });
 }
 
 }  // namespace mavloom::signing

@@ -19,19 +19,17 @@ WallTime system_time() {
 }  // namespace
 
 struct KeyFile::Parts {
-  Parts(const wire::Key& secret, TimestampFile file, wire::Timestamp stored,
-        std::function<WallTime()> clock)
-      : key(secret),
-        state(secret, sha256, streams, stored),
-        reservation(std::move(file), stored,
-                    [clock = std::move(clock)] { return to_timestamp(clock()); }) {}
+  Parts(const wire::Key& secret, wire::Timestamp stored)
+      : key(secret), state(secret, sha256, streams, stored) {}
 
-  void report() { reservation.advance(state.timestamp(), state.last_sent()); }
+  void report() {
+    if (reservation) reservation->advance(state.timestamp(), state.last_sent());
+  }
 
   wire::Key key;
   std::array<wire::SignedStream, max_streams> streams;
   wire::SigningState state;
-  Reservation reservation;
+  std::optional<Reservation> reservation;
 };
 
 Result<KeyFile> KeyFile::open(const std::string& path, KeyFileOptions options) {
@@ -41,7 +39,14 @@ Result<KeyFile> KeyFile::open(const std::string& path, KeyFileOptions options) {
   const Result<wire::Timestamp> stored = file.read();
   if (!stored) return fail(stored.error());
   if (!options.clock) options.clock = system_time;
-  return KeyFile(std::make_unique<Parts>(*key, std::move(file), *stored, std::move(options.clock)));
+  auto parts = std::make_unique<Parts>(*key, *stored);
+  parts->reservation.emplace(std::move(file), *stored,
+                             [clock = std::move(options.clock)] { return to_timestamp(clock()); });
+  return KeyFile(std::move(parts));
+}
+
+KeyFile KeyFile::in_memory(const wire::Key& key, wire::Timestamp stored) {
+  return KeyFile(std::make_unique<Parts>(key, stored));
 }
 
 KeyFile::KeyFile(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
@@ -50,8 +55,9 @@ KeyFile& KeyFile::operator=(KeyFile&& other) noexcept = default;
 KeyFile::~KeyFile() = default;
 
 wire::FrameBuffer KeyFile::sign(wire::Frame frame, std::uint8_t link_id, WallTime now) {
-  wire::FrameBuffer signed_frame =
-      parts_->state.sign(frame, link_id, to_timestamp(now), parts_->reservation.ceiling());
+  const wire::Timestamp ceiling =
+      parts_->reservation ? parts_->reservation->ceiling() : wire::max_timestamp;
+  wire::FrameBuffer signed_frame = parts_->state.sign(frame, link_id, to_timestamp(now), ceiling);
   parts_->report();
   return signed_frame;
 }
@@ -62,7 +68,9 @@ wire::Verdict KeyFile::verify(wire::Frame frame, WallTime now) {
   return verdict;
 }
 
-std::optional<Error> KeyFile::state_error() const { return parts_->reservation.error(); }
+std::optional<Error> KeyFile::state_error() const {
+  return parts_->reservation ? parts_->reservation->error() : std::nullopt;
+}
 
 bool KeyFile::holds(const wire::Key& key) const { return key == parts_->key; }
 

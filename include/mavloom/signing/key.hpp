@@ -21,4 +21,9 @@ inline constexpr std::size_t max_key_file_size = 65536;
 /// never quotes the file's content.
 Result<wire::Key> read_key(const std::string& path);
 
+/// Makes a random key and stores it on disk, for its owner alone. A file with content is refused,
+/// unless `replaces`. Its content is then kept as PATH.old, or PATH.old2 and so on, since a vehicle
+/// may still need it. Returns that name, or an empty one.
+Result<std::string> create_key_file(const std::string& path, bool replaces = false);
+
 }  // namespace mavloom::signing

@@ -34,6 +34,9 @@ class KeyFile {
   /// understood. A state that cannot be written is only a `state_error`.
   static Result<KeyFile> open(const std::string& path, KeyFileOptions options = {});
 
+  /// A key without files or a thread. Its timestamps are above `stored`, and are not kept.
+  static KeyFile in_memory(const wire::Key& key, wire::Timestamp stored);
+
   KeyFile(KeyFile&& other) noexcept;
   KeyFile& operator=(KeyFile&& other) noexcept;
   ~KeyFile();

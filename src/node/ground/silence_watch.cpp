@@ -6,6 +6,8 @@
 #include "mavloom/messages/timesync.hpp"
 #include "mavloom/wire/address_text.hpp"
 #include "node/ground/id_mark.hpp"
+#include "node/hub/link_set.hpp"
+#include "node/internals.hpp"
 
 namespace mavloom::node {
 namespace {
@@ -60,24 +62,26 @@ std::string SilenceWatch::reason_for(wire::Address address, const Heard& heard) 
     return fmt::format("{} has not been heard for {:.0f} s, so it is off or out of reach", name,
                        to_seconds(unheard));
   }
-  if (!links_.contains(heard.link)) return {};
+  if (link_of(heard) == nullptr) return {};
   if (!discovery_.find(address)) return why_it_is_dropped(name, heard);
   const bool answers = heard.last_answer &&
                        host_.now() < later(*heard.last_answer + answer_lifetime, host_.patience());
   return answers ? std::string() : why_we_are_ignored(name, heard);
 }
 
-bool SilenceWatch::has_key(LinkId link) const { return !links_.at(link).signing.key_file.empty(); }
+const LinkContext* SilenceWatch::link_of(const Heard& heard) const {
+  return Internals::links(hub_).context(heard.link);
+}
 
 std::string SilenceWatch::why_it_is_dropped(const std::string& name, const Heard& heard) const {
-  if (links_.at(heard.link).policy.readonly)
+  if (link_of(heard)->config.policy.readonly)
     return name + " is heard, but the link is readonly, so we cannot talk to it";
-  if (!has_key(heard.link)) return name + " is heard, but the link's filters drop its heartbeat";
+  if (!link_of(heard)->key) return name + " is heard, but the link's filters drop its heartbeat";
   if (!heard.is_signed) {
     return name + " does not sign its frames, and the link's key refuses those; leave out key=, " +
            "or give it the key with 'mavloom signing setup'";
   }
-  const route::Account taken = hub_.statistics(heard.link).value_or(LinkStatistics{}).in;
+  const route::Account& taken = link_of(heard)->routing.in;
   if (taken.dropped(route::DropReason::replayed) >
       taken.dropped(route::DropReason::bad_signature)) {
     return name + " has our key, but signs with a time that is too old; compare the two clocks";
@@ -86,9 +90,9 @@ std::string SilenceWatch::why_it_is_dropped(const std::string& name, const Heard
 }
 
 std::string SilenceWatch::why_we_are_ignored(const std::string& name, const Heard& heard) const {
-  if (heard.is_signed && !has_key(heard.link))
+  if (heard.is_signed && !link_of(heard)->key)
     return name + " signs its frames, and we have no key; add ?key=FILE to the link";
-  if (heard.is_signed && !links_.at(heard.link).signing.sign)
+  if (heard.is_signed && !link_of(heard)->config.signing.sign)
     return name + " signs its frames, and the link is set not to sign ours";
   constexpr std::string_view one_way =
       "the link works one way only (a readonly port on a router, a broken wire or a firewall)";

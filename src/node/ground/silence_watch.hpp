@@ -10,6 +10,8 @@
 
 namespace mavloom::node {
 
+struct LinkContext;
+
 /// Keeps what is needed to tell why a vehicle does not answer. It sees frames before the hub checks
 /// them, so it also knows of a vehicle whose every frame is dropped.
 class SilenceWatch final : Observer {
@@ -32,8 +34,6 @@ class SilenceWatch final : Observer {
     std::optional<Instant> last_answer;
   };
 
-  void on_link_added(LinkId link, const LinkConfig& config) override { links_[link] = config; }
-  void on_link_removed(LinkId link) override { links_.erase(link); }
   void on_frame(const Crossing& at, wire::Frame frame) override;
   void on_sent(const Crossing& at, wire::Frame frame) override;
 
@@ -41,12 +41,11 @@ class SilenceWatch final : Observer {
   std::string reason_for(wire::Address address, const Heard& heard) const;
   std::string why_it_is_dropped(const std::string& name, const Heard& heard) const;
   std::string why_we_are_ignored(const std::string& name, const Heard& heard) const;
-  bool has_key(LinkId link) const;
+  const LinkContext* link_of(const Heard& heard) const;
 
   Hub& hub_;
   const service::Host& host_;
   const service::Discovery& discovery_;
-  std::map<LinkId, LinkConfig> links_;
   std::map<wire::Address, Heard> vehicles_;
   wire::Address last_asked_;
   Subscription observing_;

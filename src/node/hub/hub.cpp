@@ -25,6 +25,7 @@ struct Hub::Parts {
 };
 
 HubCore& Internals::core(Hub& hub) { return hub.parts_->core; }
+LinkSet& Internals::links(Hub& hub) { return hub.parts_->links; }
 
 Hub::Hub(EventLoop& loop, HubOptions options)
     : parts_(std::make_shared<Parts>(loop, std::move(options))) {}

@@ -77,6 +77,11 @@ const dialect::Dialect& HubCore::dialect() const {
 }
 
 void HubCore::forward(route::Port& from, wire::Frame frame, const Crossing& at) {
+  if (frame.id() == msg::SetupSigning::message_spec.id && take_signing_setup &&
+      !from.link->policy.readonly && from.link->policy.in.passes(frame) &&
+      take_signing_setup(frame)) {
+    return route::count_frame(from.link->in, std::nullopt, frame, at.time);
+  }
   origin_ = at;
   const route::OptionalDrop drop_reason = router_.route(from, frame, at.time);
   if (recording_.is_on() && !is_repetition(drop_reason)) recording_.write(frame);

@@ -38,6 +38,10 @@ class HubCore {
   /// Routes a frame whose signature, if one was asked for, is good.
   void forward(route::Port& from, wire::Frame frame, const Crossing& at);
 
+  /// May be empty. It is offered each SETUP_SIGNING, which the router would drop, and returns
+  /// whether it was for this program.
+  std::function<bool(wire::Frame)> take_signing_setup;
+
   ComponentId attach(wire::Address address, Handler on_frame);
   void detach(ComponentId component);
   bool send(ComponentId component, const wire::MessageSpec& spec, wire::Bytes payload, PeerId to);

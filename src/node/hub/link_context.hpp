@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "mavloom/signing/key_file.hpp"
@@ -14,6 +15,10 @@ struct LinkContext {
   LinkConfig config;  ///< With its name set.
   route::Link& routing;
   std::shared_ptr<signing::KeyFile> key;  ///< Null on a link without signing.
+  /// Either may be empty. They pick the frames that are taken whatever their signature, and those
+  /// that are sent without one.
+  std::function<bool(wire::Frame)> passes_unchecked;
+  std::function<bool(wire::Frame)> leaves_unsigned;
 
   std::uint64_t bytes_in = 0;
   std::uint64_t bytes_out = 0;

@@ -88,6 +88,18 @@ Result<LinkSet::Key> LinkSet::key_for(const SigningConfig& config) {
   return key;
 }
 
+LinkContext* LinkSet::context(LinkId id) const {
+  const auto found = entries_.find(id);
+  return found == entries_.end() ? nullptr : &found->second.link->context();
+}
+
+void LinkSet::use_key(LinkId id, const SigningConfig& config, Key key) {
+  LinkContext* link = context(id);
+  if (link == nullptr) return;
+  link->config.signing = entries_.at(id).given.signing = config;
+  link->key = std::move(key);
+}
+
 std::string LinkSet::free_name(const LinkConfig& config) const {
   const auto is_taken = [&](const std::string& name) {
     return std::any_of(entries_.begin(), entries_.end(), [&](const auto& each) {
@@ -219,8 +231,7 @@ Result<> LinkSet::replace_with(const std::vector<LinkConfig>& configs) {
     entry.given = *wanted.config;
     link.config.policy = link.routing.policy = entry.given.policy;
     link.config.trusted = link.routing.trusted = entry.given.trusted;
-    link.config.signing = entry.given.signing;
-    link.key = wanted.key;
+    use_key(wanted.id, wanted.config->signing, wanted.key);
     if (!wanted.is_kept) announce(wanted.id);
   }
   return {};

@@ -16,6 +16,8 @@ class LinkSet {
     std::unique_ptr<OpenLink> link;
   };
 
+  using Key = std::shared_ptr<signing::KeyFile>;
+
   explicit LinkSet(HubCore& core) : core_(core) {}
 
   Result<LinkId> add(const LinkConfig& config);
@@ -26,11 +28,17 @@ class LinkSet {
 
   const std::map<LinkId, Entry>& entries() const { return entries_; }
 
+  /// It is null for a link that is not open.
+  LinkContext* context(LinkId id) const;
+
+  /// The key in a file, shared with the links that have it already. It is null without a file.
+  Result<Key> key_for(const SigningConfig& config);
+  /// Changes the signing of an open link, which keeps its peers.
+  void use_key(LinkId id, const SigningConfig& config, Key key);
+
  private:
-  using Key = std::shared_ptr<signing::KeyFile>;
   struct Change;
 
-  Result<Key> key_for(const SigningConfig& config);
   Result<LinkId> open(const LinkConfig& config, Key key);
   void announce(LinkId id);
   std::string free_name(const LinkConfig& config) const;

@@ -51,7 +51,8 @@ route::OptionalDrop Transmitter::transmit(wire::Frame frame, Provenance provenan
   }
   // An unknown id cannot be signed, as its checksum covers the flag. It goes as it came.
   if (signs() && !frame.is_signed() && frame.spec() != nullptr &&
-      !schedule::is_radio_report(frame.id())) {
+      !schedule::is_radio_report(frame.id()) &&
+      !(link_.leaves_unsigned && link_.leaves_unsigned(frame))) {
     finished =
         link_.key->sign(frame, static_cast<std::uint8_t>(link_.id), link_.core.loop().wall_time());
     if (finished.empty()) return route::DropReason::missing_signature;

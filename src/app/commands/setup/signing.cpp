@@ -1,0 +1,87 @@
+#include <fmt/core.h>
+
+#include "app/cli/console.hpp"
+#include "app/commands/service/session.hpp"
+#include "mavloom/node/ground/signing_setup.hpp"
+#include "mavloom/os/output_file.hpp"
+#include "mavloom/signing/key.hpp"
+
+namespace mavloom::app {
+namespace {
+
+class SigningCommand : public ServiceCommand {
+ protected:
+  Intent intent() const override { return Intent::change; }
+
+  Outcome show(const service::Outcome<node::SigningProof>& result, std::string_view text) const {
+    const auto if_proven = [&](bool fact) { return result ? std::optional(fact) : std::nullopt; };
+    return conclude(result, text, [&](base::JsonWriter& json) {
+      json.member("signs", if_proven(result.value.signs))
+          .member("accepts_unsigned", if_proven(result.value.accepts_unsigned));
+    });
+  }
+};
+
+class SigningSetupCommand final : public SigningCommand {
+  void declare_own(Arguments& arguments) override {
+    arguments
+        .text("FILE", "", file_, "The key's file. If there is none, a random key is stored in it")
+        .required();
+    arguments.flag("--overwrite", overwrites_,
+                   "Make a new key though FILE has one, which is kept as FILE.old");
+    declare_json(arguments);
+    arguments.footer(
+        "The key travels in clear, so use a wire, with no router on the way. Afterwards add\n"
+        "?key=FILE to the link. To change a vehicle's key, give the link its old one.");
+  }
+
+  bool makes_key() const { return overwrites_ || !os::has_content(file_); }
+
+  Outcome prepare() override {
+    return makes_key() ? done() : done_unless(signing::read_key(file_).map([](const auto&) {}));
+  }
+
+  Outcome run_in(Session& session) override {
+    // A vehicle that is known to be armed is refused below, and must not cost the file its key.
+    if (makes_key() && !service::is_armed(session.vehicle().heartbeat)) {
+      const Result<std::string> kept = signing::create_key_file(file_, overwrites_);
+      if (!kept)
+        return show({service::failed(service::FailureKind::storage, kept.error().message)}, {});
+      say("a new key is stored in " + file_ +
+          (kept->empty() ? "" : ", and the old one in " + *kept));
+    } else if (makes_key()) {
+      return show({service::failed(service::FailureKind::refused,
+                                   "the vehicle is armed, and so its signing is not changed")},
+                  {});
+    }
+    const auto result = node::set_up_signing(session.ground(), session.vehicle(), file_);
+    return show(result, fmt::format("signing is on: its frames verify under the key, and it {} "
+                                    "unsigned requests\nAdd ?key={} to the link from now on\n",
+                                    result.value.accepts_unsigned ? "still answers" : "ignores",
+                                    base::printable(file_)));
+  }
+
+  std::string file_;
+  bool overwrites_ = false;
+};
+
+class SigningRemoveCommand final : public SigningCommand {
+  void declare_own(Arguments& arguments) override {
+    declare_json(arguments);
+    arguments.footer(
+        "Give the link the vehicle's key, as LINK?key=FILE. ArduPilot's first port, which is\n"
+        "usually USB, needs none. The key's file is left as it is.");
+  }
+
+  Outcome run_in(Session& session) override {
+    return show(node::remove_signing(session.ground(), session.vehicle()),
+                "signing is off: its frames are unsigned, and it answers unsigned requests\n");
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_signing_setup() { return std::make_unique<SigningSetupCommand>(); }
+std::unique_ptr<Command> make_signing_remove() { return std::make_unique<SigningRemoveCommand>(); }
+
+}  // namespace mavloom::app
