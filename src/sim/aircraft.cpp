@@ -19,6 +19,7 @@
 #include "sim/link/telemetry.hpp"
 #include "sim/logs/log_manager.hpp"
 #include "sim/must.hpp"
+#include "sim/setup/setup_services.hpp"
 
 namespace mavloom::sim {
 namespace {
@@ -64,6 +65,7 @@ class Aircraft::Parts final : Events {
         vehicle_(hub, {options_.address, heartbeat_of(autopilot), node::StreamMode{}}) {
     provide_telemetry(vehicle_, autopilot, options_.rates);
     describe_version();
+    setup_.provide_outputs();
     must(missions_.replace(MissionType::mission,
                            own_mission(place_of(options_.home), options_.flight_stack)));
   }
@@ -121,7 +123,8 @@ class Aircraft::Parts final : Events {
     const auto due = static_cast<std::int64_t>(
         to_seconds(loop_.now() - boot_) * options_.rates.speed * steps_per_s + 1e-6);
     for (steps_ = std::max(steps_, due - max_steps_per_tick); steps_ < due; ++steps_) step();
-    vehicle_.publish(heartbeat_of(autopilot));
+    setup_.update();
+    vehicle_.publish(setup_.amend(heartbeat_of(autopilot)));
     missions_.set_state(mission_state());
     status_sender_.update();
   }
@@ -202,6 +205,11 @@ class Aircraft::Parts final : Events {
     on_remark(Remark::item_reached, std::to_string(index));
   }
 
+  void on_reboot() {
+    time_.emplace(host_, loop_.now(), family_of(options_.flight_stack));
+    if (!is_px4()) on_text(msg::MavSeverity::info, ardupilot_banner);
+  }
+
   void on_tune(const Result<service::Tune>& tune) {
     on_text(msg::MavSeverity::info,
             tune ? fmt::format("Playing {} notes", tune->notes.size()) : tune.error().message);
@@ -237,7 +245,8 @@ class Aircraft::Parts final : Events {
 
   node::Vehicle vehicle_;
   service::Host& host_ = vehicle_.host();
-  service::TimeServer time_{host_, boot_, family_of(options_.flight_stack)};
+  std::optional<service::TimeServer> time_{std::in_place, host_, boot_,
+                                           family_of(options_.flight_stack)};
   service::MissionServer missions_{host_, mission_options()};
   Parameters parameters_{host_, autopilot, world, missions_};
   LogManager log_manager_{vehicle_, autopilot, loop_.wall_time(), options_.on_flight_log};
@@ -255,6 +264,7 @@ class Aircraft::Parts final : Events {
                                      [this](wire::Bytes, wire::Address) { on_corrections(); }};
   service::drone_id::Receiver drone_id_{host_, [this](const auto& report) { on_drone_id(report); }};
   Shell shell_{host_, autopilot};
+  SetupServices setup_{{vehicle_, autopilot, *this, parameters_.server()}, [this] { on_reboot(); }};
   std::vector<node::Subscription> station_input_ = handle_station_input(vehicle_, autopilot, *this);
   node::Subscription clock_ =
       loop_.every(from_seconds(1 / ticks_per_s / options_.rates.speed), [this] { tick(); });

@@ -39,9 +39,13 @@ struct CalibrationMethod {
   std::string_view instruction;
   /// The parameters that hold the first sensor's result.
   std::vector<std::string> parameters;
+  /// The start of a text that reports success, for a sensor that may measure the same value twice.
+  std::string_view success_text;
   /// The bit of SYS_STATUS that shows the sensor, if the autopilot would accept the command without
   /// having one.
   std::optional<msg::MavSysStatusSensor> sensor;
+  /// How often it may be run if its result is lost. It is 1 if a person must handle the vehicle.
+  int most_runs = 1;
   /// Whether the autopilot refuses to arm afterwards, until it is rebooted.
   bool needs_reboot = false;
 };

@@ -18,6 +18,8 @@ struct MotorFrame {
   int frame_type = 0;
   /// PX4's CA_ROTOR_COUNT, or 0.
   int rotor_count = 0;
+  /// A rover's SERVOn_FUNCTION values.
+  std::vector<int> output_functions;
 };
 
 struct Motor {

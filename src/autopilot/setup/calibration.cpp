@@ -57,6 +57,8 @@ CalibrationMethod ardupilot_calibration(Calibration calibration) {
                                ? "Keep wind off any pitot tube, as its sensor is zeroed too"
                                : "Keep wind off the pitot tube. The barometer is calibrated too";
       method.parameters = {is_barometer ? "BARO1_GND_PRESS" : "ARSPD_OFFSET"};
+      method.success_text =
+          is_barometer ? "Barometer calibration complete" : "Airspeed 1 calibrated";
       method.sensor = is_barometer ? absolute_pressure : differential_pressure;
       break;
     }
@@ -66,16 +68,19 @@ CalibrationMethod ardupilot_calibration(Calibration calibration) {
 
 CalibrationMethod px4_calibration(Calibration calibration) {
   CalibrationMethod method{.dialogue = Dialogue::texts, .cancel = calibration_command(1, 0)};
+  constexpr int most_unattended_runs = 4;
   switch (calibration) {
     case Calibration::gyro:
       method.start = calibration_command(1, 1);
       method.instruction = "Keep the vehicle still";
       method.parameters = {"CAL_GYRO0_XOFF", "CAL_GYRO0_YOFF", "CAL_GYRO0_ZOFF"};
+      method.most_runs = most_unattended_runs;
       break;
     case Calibration::level:
       method.start = calibration_command(5, 2);
       method.instruction = "Keep the vehicle still, as it is to sit in level flight";
       method.parameters = {"SENS_BOARD_X_OFF", "SENS_BOARD_Y_OFF"};
+      method.most_runs = most_unattended_runs;
       break;
     case Calibration::accelerometer:
       method.start = calibration_command(5, 1);
@@ -91,6 +96,7 @@ CalibrationMethod px4_calibration(Calibration calibration) {
       method.start = calibration_command(3, 1);
       method.instruction = "Keep the vehicle still, where its GPS has a fix";
       method.parameters = {"CAL_BARO0_OFF"};
+      method.most_runs = most_unattended_runs;
       break;
     case Calibration::airspeed:
       method.start = calibration_command(6, 2);

@@ -13,6 +13,7 @@ namespace {
 
 constexpr int px4_most_motors = 12;
 constexpr int any_frame_type = -1;
+constexpr int rover_steering_function = 26;
 
 // The letters are the places of motors 1, 2, 3 and so on in the test order, as of ArduPilot 4.7. A
 // dash is a number that no motor has. The first row that fits is taken.
@@ -44,8 +45,10 @@ struct RoverOutput {
   int function;
   std::string_view name;
 };
-constexpr std::array<RoverOutput, 4> rover_outputs = {
-    {{70, "throttle"}, {26, "steering"}, {73, "left throttle"}, {74, "right throttle"}}};
+constexpr std::array<RoverOutput, 4> rover_outputs = {{{70, "throttle"},
+                                                       {rover_steering_function, "steering"},
+                                                       {73, "left throttle"},
+                                                       {74, "right throttle"}}};
 
 Motor numbered_motor(int number) { return {number, 0, fmt::format("motor {}", number)}; }
 
@@ -70,16 +73,25 @@ MotorChoice px4_motors(int count) {
   return choice;
 }
 
-MotorChoice rover_motors() {
-  MotorChoice choice{.has_each = false,
-                     .how_to_name =
-                         "give 1 for the throttle, 2 for the steering, or 3 or 4 for the left or "
-                         "the right throttle"};
+// The steering is no motor, unless an omni frame has one in its place.
+MotorChoice rover_motors(const std::vector<int>& functions) {
+  MotorChoice choice{.how_to_name = "give"};
+  int number = 0;
   for (const RoverOutput& output : rover_outputs) {
-    Motor& motor =
-        choice.motors.emplace_back(numbered_motor(static_cast<int>(choice.motors.size()) + 1));
-    motor.name += fmt::format(" ({})", output.name);
+    Motor motor = numbered_motor(++number);
+    const auto drives_it = [&](int function) {
+      return function != rover_steering_function &&
+             motor_of_function(Firmware::rover, function) == number;
+    };
+    if (std::ranges::none_of(functions, drives_it)) continue;
+    if (std::ranges::count(functions, output.function) > 0)
+      motor.name += fmt::format(" ({})", output.name);
+    choice.how_to_name +=
+        fmt::format("{} {} for {}", choice.motors.empty() ? "" : ",", number, motor.name);
+    choice.motors.push_back(motor);
   }
+  choice.has_each = !choice.motors.empty();
+  if (!choice.has_each) choice.how_to_name = "no SERVOn_FUNCTION of this rover is a motor's";
   return choice;
 }
 
@@ -110,7 +122,7 @@ MotorChoice multicopter_motors(const MotorFrame& frame) {
 
 Result<MotorChoice> motors_of(const MotorFrame& frame) {
   if (frame.firmware == Firmware::px4) return px4_motors(frame.rotor_count);
-  if (frame.firmware == Firmware::rover) return rover_motors();
+  if (frame.firmware == Firmware::rover) return rover_motors(frame.output_functions);
   const std::optional<Airframe> airframe = copter_airframe(frame.frame_class);
   if (airframe && airframe->kind == VehicleKind::helicopter)
     return fail(ErrorCode::unsupported, "a helicopter's rotor is not run by a motor test");

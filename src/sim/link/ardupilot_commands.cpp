@@ -50,14 +50,24 @@ void name_obstacle(const ReceivedCommand& received, Remark remark, const CheckWo
                           name_of(FlightStack::ardupilot, received.autopilot.mode())));
 }
 
+// Returns whether there is one.
+bool name_setup_obstacle(const ReceivedCommand& received, Remark remark) {
+  const std::string_view obstacle = received.autopilot.setup_obstacle;
+  if (!obstacle.empty()) received.events.on_remark(remark, obstacle);
+  return !obstacle.empty();
+}
+
 MavResult arm(const ReceivedCommand& received) {
   if (received.autopilot.is_armed()) return MavResult::accepted;
   const double code = received.command.params[1];
   std::vector<CheckWording> obstacles = received.autopilot.arming_obstacles();
-  if (code == force_code || code == force_arming_code) obstacles.clear();
+  const bool is_forced = code == force_code || code == force_arming_code;
+  if (is_forced) obstacles.clear();
   for (const CheckWording& each : obstacles) name_obstacle(received, Remark::arming_denied, each);
-  if (obstacles.empty()) received.autopilot.arm();
-  return accepted_if(obstacles.empty());
+  const bool awaits_reboot = !is_forced && name_setup_obstacle(received, Remark::arming_denied);
+  const bool may = obstacles.empty() && !awaits_reboot;
+  if (may) received.autopilot.arm();
+  return accepted_if(may);
 }
 
 MavResult arm_or_disarm(const ReceivedCommand& received) {
@@ -74,6 +84,7 @@ MavResult run_checks(const ReceivedCommand& received) {
   for (const CheckWording& each : received.autopilot.arming_obstacles()) {
     if (each.check != Check::mode) name_obstacle(received, Remark::check_failed, each);
   }
+  name_setup_obstacle(received, Remark::check_failed);
   return MavResult::accepted;
 }
 

@@ -43,7 +43,9 @@ MavResult set_mode(const ReceivedCommand& received) {
 
 // A station cannot force PX4 to arm past its checks.
 MavResult arm(const ReceivedCommand& received) {
-  if (!received.autopilot.is_armed() && !received.autopilot.arming_obstacles().empty()) {
+  const Autopilot& autopilot = received.autopilot;
+  if (!autopilot.is_armed() &&
+      (!autopilot.arming_obstacles().empty() || !autopilot.setup_obstacle.empty())) {
     received.events.on_remark(Remark::arming_denied, {});
     return MavResult::temporarily_rejected;
   }

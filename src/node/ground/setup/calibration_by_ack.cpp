@@ -1,9 +1,10 @@
 // ArduPilot calibrates its gyros, level, barometers and airspeed sensors within the command. It
 // stores values even if it fails, and accepts the command even for a sensor that it lacks. So it
-// takes the ack, new values and a healthy sensor together to confirm one.
+// takes the ack, new values or a report, and a healthy sensor together to confirm one.
 
 #include <fmt/core.h>
 
+#include "mavloom/messages/statustext.hpp"
 #include "mavloom/messages/sys_status.hpp"
 #include "node/ground/setup/calibration_job.hpp"
 
@@ -13,13 +14,16 @@ namespace {
 class CalibrationByAck final : public CalibrationJob {
  public:
   explicit CalibrationByAck(const CalibrationRequest& request)
-      : CalibrationJob(request, service::ids_of<msg::SysStatus>()) {}
+      : CalibrationJob(request, service::ids_of<msg::SysStatus, msg::Statustext>()) {}
 
  private:
   static constexpr Duration time_to_become_healthy = std::chrono::seconds(5);
 
   void take(wire::Frame frame) override {
     if (const auto status = frame.as<msg::SysStatus>()) status_ = status;
+    const auto said = frame.as<msg::Statustext>();
+    has_reported_ |= said && !method().success_text.empty() &&
+                     said->text.view().starts_with(method().success_text);
   }
 
   service::Completion converse() override {
@@ -32,9 +36,12 @@ class CalibrationByAck final : public CalibrationJob {
           fmt::format("{} has no {} sensor", vehicle_name(), to_string(calibration())));
     }
     instruct(method().instruction);
+    has_reported_ = false;
     if (auto accepted = send_until_accepted(); !accepted) return accepted;
-    if (auto changed = check_values_changed("accepted " + title()); !changed || !sensor)
-      return changed;
+    service::Completion stored = check_values_changed("accepted " + title());
+    if (has_reported_ && stored.cause == service::FailureKind::mismatch)
+      stored = service::confirmed();
+    if (!stored || !sensor) return stored;
     const auto is_healthy = [&] { return has(status_->onboard_control_sensors_health, *sensor); };
     if (wait_for_status(time_to_become_healthy, is_healthy) ||
         (!status_ && wait_for_status(host().patience(), is_healthy))) {
@@ -82,6 +89,7 @@ class CalibrationByAck final : public CalibrationJob {
   }
 
   std::optional<msg::SysStatus> status_;
+  bool has_reported_ = false;
 };
 
 }  // namespace

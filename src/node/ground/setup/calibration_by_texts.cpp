@@ -1,5 +1,6 @@
 // PX4 tells of a calibration in texts, each sent once, and shows in its heartbeat that one is
-// running. If the last text is lost, the stored values show whether it succeeded.
+// running. If the last text is lost, new values show that it succeeded. PX4 keeps the old values if
+// the new ones are close, so a calibration that needs no handling is then run again.
 
 #include <fmt/core.h>
 
@@ -59,7 +60,10 @@ class CalibrationByTexts final : public CalibrationJob {
                              vehicle_name() + " is in the middle of another calibration");
     }
     Subscription posing = ground().pose_as_station();
-    const service::Completion verdict = start_and_follow();
+    service::Completion verdict = start_and_follow();
+    for (int run = 1; run < method().most_runs && verdict.cause == service::FailureKind::mismatch;
+         ++run)
+      verdict = start_and_follow();
     posing = {};
     if (failsafe_delay.value) {
       const Duration left = *failsafe_delay.value + station_lifetime;
@@ -88,6 +92,8 @@ class CalibrationByTexts final : public CalibrationJob {
 
   service::Completion start_and_follow() {
     const msg::MavCmd id = method().start.id;
+    is_listening_ = has_begun_ = false;
+    forget_ack(id);
     wait(time_for_old_texts);
     if (is_cancelled()) return silence(service::Status::failed, {});
     instruct(method().instruction);

@@ -9,10 +9,12 @@
 namespace mavloom::node {
 
 service::Outcome<Calibrated> CalibrationJob::run() {
+  constexpr std::string_view refused = "is not calibrated";
+  if (auto disarmed = check_disarmed(refused); !disarmed) return {disarmed};
   auto before = read_values();
   if (!before) return {service::failed(before.cause, before.message)};
   values_before_ = std::move(before.value);
-  if (auto disarmed = check_disarmed("is not calibrated"); !disarmed) return {disarmed};
+  if (auto disarmed = check_still_disarmed(refused); !disarmed) return {disarmed};
 
   const service::Completion verdict = converse();
   if (verdict && result_.parameters.empty()) result_.parameters = read_values().value;
@@ -39,8 +41,9 @@ service::Outcome<std::vector<service::Parameter>> CalibrationJob::read_values() 
   std::vector<service::Parameter> values;
   for (const std::string& name : method().parameters) {
     const auto read = read_parameter(name);
-    if (read) values.push_back(read.value);
-    if (!read && read.cause != service::FailureKind::not_found) return {read};
+    if (read.cause == service::FailureKind::not_found) break;
+    if (!read) return {read};
+    values.push_back(read.value);
   }
   return {service::confirmed(), std::move(values)};
 }

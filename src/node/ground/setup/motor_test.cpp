@@ -83,6 +83,17 @@ class MotorTestJob final : public SetupJob {
     return read;
   }
 
+  service::Completion read_output_functions() {
+    constexpr int usual_outputs = 16;
+    for (int output = 1; output <= usual_outputs; ++output) {
+      service::Completion read = read_number(fmt::format("SERVO{}_FUNCTION", output),
+                                             frame_.output_functions.emplace_back());
+      if (read.cause == service::FailureKind::not_found) break;
+      if (!read) return read;
+    }
+    return service::confirmed();
+  }
+
   service::Completion read_frame() {
     using autopilot::Firmware;
     const auto is_absent = [](const service::Completion& read) {
@@ -93,6 +104,7 @@ class MotorTestJob final : public SetupJob {
       const service::Completion read = read_number("CA_ROTOR_COUNT", frame_.rotor_count);
       return is_absent(read) ? service::confirmed() : read;
     }
+    if (frame_.firmware == Firmware::rover) return read_output_functions();
     const bool may_have_rotors = frame_.firmware == Firmware::copter ||
                                  frame_.firmware == Firmware::plane ||
                                  frame_.firmware == Firmware::unknown;

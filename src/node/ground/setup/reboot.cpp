@@ -75,16 +75,22 @@ class RebootJob final : public SetupJob {
     const Duration clock = std::chrono::milliseconds(boot_ms);
     if (restarted_ || boot_ms == 0) return;
     if (!first_reading_) first_reading_ = now();
-    // After two reboots in a row the clock may be higher than before, yet began while we watched.
-    const bool has_restarted =
-        clock + longest_lateness < result_.clock_before || clock < now() - *first_reading_;
-    if (sent_ && has_restarted) {
+    if (sent_ && shows_restart(clock)) {
       restarted_ = now();
       result_.clock_after = clock;
     } else {
       result_.clock_before = std::max(result_.clock_before, clock);
       last_reading_ = now();
     }
+  }
+
+  bool shows_restart(Duration clock) const {
+    // A clock that had run only briefly may even be higher now, if it began in a gap of its
+    // readings.
+    if (clock >= result_.clock_before)
+      return clock > result_.clock_before && clock < now() - last_reading_;
+    return clock + longest_lateness < result_.clock_before ||
+           clock < now() - first_reading_.value_or(now());
   }
 
   void send_reboot() {

@@ -86,6 +86,10 @@ bool SetupJob::repeat(Duration period, Duration limit, const std::function<void(
 service::Completion SetupJob::check_disarmed(std::string_view refused) {
   if (!wait(host().patience(), [this, earlier = heartbeats_] { return heartbeats_ != earlier; }))
     return silence(service::Status::failed, "sent no heartbeat, so it may be armed");
+  return check_still_disarmed(refused);
+}
+
+service::Completion SetupJob::check_still_disarmed(std::string_view refused) const {
   if (!service::is_armed(vehicle_.heartbeat)) return service::confirmed();
   return service::failed(service::FailureKind::refused,
                          fmt::format("{} is armed, and so {}", vehicle_name(), refused));

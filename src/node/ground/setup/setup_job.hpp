@@ -52,6 +52,8 @@ class SetupJob : public service::Service {
   /// Waits for a new heartbeat, and fails if it shows the vehicle armed. `refused` ends the
   /// sentence "it is armed, and so ...".
   service::Completion check_disarmed(std::string_view refused);
+  /// As `check_disarmed`, by the latest heartbeat.
+  service::Completion check_still_disarmed(std::string_view refused) const;
 
   void send(const service::Packet& packet) { Service::send(vehicle_.peer.channel, packet); }
   /// Sends a command once, as COMMAND_LONG.

@@ -101,7 +101,8 @@ class SigningJob final : public SetupJob {
     return silence(
         has_sent ? service::Status::unconfirmed : service::Status::failed,
         std::string(removes() ? "still signs its frames" : "does not sign with the key") +
-            ": a router on the way drops SETUP_SIGNING, and older PX4 ignores it" + what_it_said());
+            " (a router on the way would drop SETUP_SIGNING, and older PX4 ignores it)" +
+            what_it_said());
   }
 
   void probe(std::int64_t mark) {
