@@ -84,8 +84,9 @@ Outcome ServiceCommand::conclude(const service::Completion& verdict, std::string
 
 Outcome ServiceCommand::run() {
   if (link_.empty()) return wrong_usage("--link is required, unless MAVLOOM_LINK is set");
-  const Result<node::LinkConfig> link = node::parse_link(link_);
+  Result<node::LinkConfig> link = node::parse_link(link_);
   if (!link) return wrong_usage(link.error());
+  adapt_link(*link);
   if (Outcome prepared = prepare(); prepared.status != ExitStatus::done) return prepared;
 
   node::VehicleQuery query{target_, intent() == Intent::change};

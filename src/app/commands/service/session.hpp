@@ -66,6 +66,9 @@ class ServiceCommand : public Command {
   virtual void declare_own(Arguments& /*arguments*/) {}
   virtual Intent intent() const = 0;
 
+  /// May change the link, and is called before `prepare`.
+  virtual void adapt_link(node::LinkConfig& /*link*/) {}
+
   /// Reads files and checks arguments, before the link is opened.
   virtual Outcome prepare() { return done(); }
   virtual Outcome run_in(Session& session) = 0;

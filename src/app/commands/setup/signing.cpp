@@ -13,6 +13,9 @@ class SigningCommand : public ServiceCommand {
  protected:
   Intent intent() const override { return Intent::change; }
 
+  // The vehicle must be found whether or not it signs yet.
+  void adapt_link(node::LinkConfig& link) override { link.signing.require = false; }
+
   Outcome show(const service::Outcome<node::SigningProof>& result, std::string_view text) const {
     const auto if_proven = [&](bool fact) { return result ? std::optional(fact) : std::nullopt; };
     return conclude(result, text, [&](base::JsonWriter& json) {
@@ -24,9 +27,8 @@ class SigningCommand : public ServiceCommand {
 
 class SigningSetupCommand final : public SigningCommand {
   void declare_own(Arguments& arguments) override {
-    arguments
-        .text("FILE", "", file_, "The key's file. If there is none, a random key is stored in it")
-        .required();
+    arguments.text("FILE", "", file_,
+                   "The key's file (the link's). If it is missing, a random key is stored in it");
     arguments.flag("--overwrite", overwrites_,
                    "Make a new key though FILE has one, which is kept as FILE.old");
     declare_json(arguments);
@@ -35,30 +37,44 @@ class SigningSetupCommand final : public SigningCommand {
         "?key=FILE to the link. To change a vehicle's key, give the link its old one.");
   }
 
+  void adapt_link(node::LinkConfig& link) override {
+    SigningCommand::adapt_link(link);
+    if (file_.empty()) file_ = link.signing.key_file;
+    if (link.signing.key_file == file_ && !os::has_content(file_)) link.signing = {};
+  }
+
   bool makes_key() const { return overwrites_ || !os::has_content(file_); }
 
   Outcome prepare() override {
+    if (file_.empty()) return wrong_usage("name the key's file, or give the link ?key=FILE");
     return makes_key() ? done() : done_unless(signing::read_key(file_).map([](const auto&) {}));
   }
 
-  Outcome run_in(Session& session) override {
-    // A vehicle that is known to be armed is refused below, and must not cost the file its key.
-    if (makes_key() && !service::is_armed(session.vehicle().heartbeat)) {
-      const Result<std::string> kept = signing::create_key_file(file_, overwrites_);
-      if (!kept)
-        return show({service::failed(service::FailureKind::storage, kept.error().message)}, {});
-      say("a new key is stored in " + file_ +
-          (kept->empty() ? "" : ", and the old one in " + *kept));
-    } else if (makes_key()) {
-      return show({service::failed(service::FailureKind::refused,
-                                   "the vehicle is armed, and so its signing is not changed")},
-                  {});
+  service::Completion make_key(const service::RemoteComponent& vehicle) const {
+    if (!makes_key()) return service::confirmed();
+    // An armed vehicle takes no key, so the file must go on holding the one that it has.
+    if (service::is_armed(vehicle.heartbeat)) {
+      return service::failed(service::FailureKind::refused,
+                             "the vehicle is armed, and so its signing is not changed");
     }
+    const Result<std::string> kept = signing::create_key_file(file_, overwrites_);
+    if (!kept) return service::failed(service::FailureKind::storage, kept.error().message);
+    say("a new key is stored in " + file_ + (kept->empty() ? "" : ", and the old one in " + *kept));
+    return service::confirmed();
+  }
+
+  Outcome run_in(Session& session) override {
+    if (const service::Completion made = make_key(session.vehicle()); !made)
+      return show({made}, {});
     const auto result = node::set_up_signing(session.ground(), session.vehicle(), file_);
-    return show(result, fmt::format("signing is on: its frames verify under the key, and it {} "
-                                    "unsigned requests\nAdd ?key={} to the link from now on\n",
-                                    result.value.accepts_unsigned ? "still answers" : "ignores",
-                                    base::printable(file_)));
+    Outcome outcome =
+        show(result, fmt::format("signing is on: its frames verify under the key, and it {} "
+                                 "unsigned requests\nAdd ?key={} to the link from now on\n",
+                                 result.value.accepts_unsigned ? "still answers" : "ignores",
+                                 base::printable(file_)));
+    if (result.status == service::Status::unconfirmed)
+      outcome.message += ". Keep " + file_ + ", as the vehicle may have taken its key";
+    return outcome;
   }
 
   std::string file_;

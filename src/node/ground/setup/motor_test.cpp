@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdlib>
 
 #include "mavloom/messages/servo_output_raw.hpp"
@@ -79,7 +80,7 @@ class MotorTestJob final : public SetupJob {
 
   service::Completion read_number(const std::string& name, int& number) {
     const auto read = read_parameter(name);
-    if (read) number = static_cast<int>(std::clamp(read.value.value.number(), -1e6, 1e6));
+    if (read) number = static_cast<int>(std::fmin(std::fabs(read.value.value.number()), INT16_MAX));
     return read;
   }
 
