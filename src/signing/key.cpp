@@ -120,7 +120,10 @@ wire::Key key_from_passphrase(std::string_view passphrase) {
 
 Result<wire::Key> read_key(const std::string& path) {
   const Result<std::string> bytes = os::read_file(path, max_key_file_size);
-  if (!bytes) return fail(check_is_no_key(path).and_then([&] { return bytes; }).error());
+  if (!bytes) {
+    const Result<> named = check_is_no_key(path);
+    return fail(named ? bytes.error() : named.error());
+  }
   Result<wire::Key> key = key_from_bytes(*bytes);
   if (key) return key;
   return fail(key.error().code, fmt::format("{} is not a signing key: {}. Give 64 hexadecimal "

@@ -39,6 +39,8 @@ struct CalibrationMethod {
   std::string_view instruction;
   /// The parameters that hold the first sensor's result.
   std::vector<std::string> parameters;
+  /// A stored value beyond this is likely to be a mistake, though the autopilot takes it.
+  std::optional<double> largest_usual_value;
   /// The start of a text that reports success, for a sensor that may measure the same value twice.
   std::string_view success_text;
   /// The bit of SYS_STATUS that shows the sensor, if the autopilot would accept the command without

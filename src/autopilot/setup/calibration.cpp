@@ -80,6 +80,8 @@ CalibrationMethod px4_calibration(Calibration calibration) {
       method.start = calibration_command(5, 2);
       method.instruction = "Keep the vehicle still, as it is to sit in level flight";
       method.parameters = {"SENS_BOARD_X_OFF", "SENS_BOARD_Y_OFF"};
+      // PX4 takes up to 46 degrees, where ArduPilot stops at 10.
+      method.largest_usual_value = 10;
       method.most_runs = most_unattended_runs;
       break;
     case Calibration::accelerometer:

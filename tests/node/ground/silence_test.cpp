@@ -27,7 +27,7 @@ struct SilentVehicle : testing::Test {
     vehicle.emplace(air, VehicleOptions{.heartbeat = {msg::MavType::quadrotor, autopilot}});
     clock.emplace(vehicle->host(), loop.now(), autopilot::Family::ardupilot);
     hub.add_link("udpin:127.0.0.1:14550" + ground_options).value();
-    const auto found = ground.find_vehicle();
+    auto found = ground.find_vehicle();
     peer = found.value.peer;
     return found;
   }

@@ -159,6 +159,20 @@ TEST_P(CalibratingPx4, WeHaveCeasedToCountAsItsStationOnReturn) {
   EXPECT_THAT(instructions.back(), HasSubstr("Do not arm for 14 s"));
 }
 
+TEST_P(CalibratingPx4, ALevelThatIsFarOffGetsARemark) {
+  aircraft.reset();
+  node::Vehicle leaning(air, {.heartbeat = vehicle.heartbeat});
+  service::ParameterServer parameters(leaning.host());
+  ASSERT_TRUE(parameters.declare({"NAV_DLL_ACT", 0}));
+  ASSERT_TRUE(parameters.declare({"SENS_BOARD_X_OFF", 0.0F}));
+  parameters.set_booted();
+  leaning.commands().handle_others([&](const service::CommandRequest& asked) {
+    asked.accept();
+    EXPECT_TRUE(parameters.set("SENS_BOARD_X_OFF", -28.0F));
+  });
+  EXPECT_THAT(calibrate(Calibration::level).message, HasSubstr("-28.0, which is unusually large"));
+}
+
 TEST_P(CalibratingPx4, StoredValuesStandInForLostTexts) {
   ASSERT_TRUE(connect(std::string(radio_link) + "?block-msg-id-in=253"));
   EXPECT_TRUE(calibrate(Calibration::level));

@@ -82,7 +82,7 @@ class OnTheBench : public testing::TestWithParam<BenchSetting> {
     hub.emplace(loop);
     link = hub->add_link(spelling).value();
     ground.emplace(*hub);
-    const auto found = ground->find_vehicle();
+    auto found = ground->find_vehicle();
     vehicle = found.value;
     return found;
   }

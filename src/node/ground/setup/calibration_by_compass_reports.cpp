@@ -65,7 +65,7 @@ class CalibrationByCompassReports final : public CalibrationJob {
     if (is_stored()) return service::confirmed();
 
     const bool was_cancelled = take_cancel();
-    const service::Completion trouble = was_cancelled ? cancelled_on_vehicle() : what_went_wrong();
+    service::Completion trouble = was_cancelled ? cancelled_on_vehicle() : what_went_wrong();
     if (cancel_on_vehicle() || !was_cancelled) return trouble;
     return service::unconfirmed(
         service::FailureKind::cancelled,

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "node/ground/job.hpp"
 
@@ -16,9 +17,18 @@ service::Outcome<Calibrated> CalibrationJob::run() {
   values_before_ = std::move(before.value);
   if (auto disarmed = check_still_disarmed(refused); !disarmed) return {disarmed};
 
-  const service::Completion verdict = converse();
+  service::Completion verdict = converse();
   if (verdict && result_.parameters.empty()) result_.parameters = read_values().value;
   if (verdict && method().needs_reboot) note_reboot_needed();
+  for (const service::Parameter& each : result_.parameters) {
+    if (!verdict ||
+        !(std::abs(each.value.number()) > method().largest_usual_value.value_or(INFINITY)))
+      continue;
+    verdict.message = fmt::format(
+        "{} is now {:.1f}, which is unusually large. Unless the board is mounted so, calibrate "
+        "again before flying",
+        each.name, each.value.number());
+  }
   return {verdict, result_};
 }
 

@@ -79,7 +79,7 @@ class MotorTestJob final : public SetupJob {
   }
 
   service::Completion read_number(const std::string& name, int& number) {
-    const auto read = read_parameter(name);
+    auto read = read_parameter(name);
     if (read) number = static_cast<int>(std::fmin(std::fabs(read.value.value.number()), INT16_MAX));
     return read;
   }
@@ -102,7 +102,7 @@ class MotorTestJob final : public SetupJob {
     };
     frame_.firmware = autopilot::likely_firmware(vehicle().heartbeat);
     if (frame_.firmware == Firmware::px4) {
-      const service::Completion read = read_number("CA_ROTOR_COUNT", frame_.rotor_count);
+      service::Completion read = read_number("CA_ROTOR_COUNT", frame_.rotor_count);
       return is_absent(read) ? service::confirmed() : read;
     }
     if (frame_.firmware == Firmware::rover) return read_output_functions();
