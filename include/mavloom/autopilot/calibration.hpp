@@ -39,6 +39,8 @@ struct CalibrationMethod {
   std::string_view instruction;
   /// The parameters that hold the first sensor's result.
   std::vector<std::string> parameters;
+  /// Whether it changes them even if it then fails, so that new values alone prove nothing.
+  bool stores_on_failure = false;
   /// A stored value beyond this is likely to be a mistake, though the autopilot takes it.
   std::optional<double> largest_usual_value;
   /// The start of a text that reports success, for a sensor that may measure the same value twice.

@@ -104,6 +104,7 @@ CalibrationMethod px4_calibration(Calibration calibration) {
       method.start = calibration_command(6, 2);
       method.instruction = "Keep wind off the pitot tube until you are told to blow into it";
       method.parameters = {"SENS_DPRES_OFF"};
+      method.stores_on_failure = true;
       break;
   }
   return method;

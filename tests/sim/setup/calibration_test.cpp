@@ -159,18 +159,33 @@ TEST_P(CalibratingPx4, WeHaveCeasedToCountAsItsStationOnReturn) {
   EXPECT_THAT(instructions.back(), HasSubstr("Do not arm for 14 s"));
 }
 
+// In place of the aircraft, this stores a value for any command and sends no text.
+struct WordlessPx4 {
+  WordlessPx4(node::Hub& hub, const msg::Heartbeat& heartbeat, const std::string& name, float value)
+      : vehicle(hub, {.heartbeat = heartbeat}) {
+    EXPECT_TRUE(parameters.declare({"NAV_DLL_ACT", 0}));
+    EXPECT_TRUE(parameters.declare({name, 1.0F}));
+    parameters.set_booted();
+    vehicle.commands().handle_others([this, name, value](const service::CommandRequest& asked) {
+      asked.accept();
+      EXPECT_TRUE(parameters.set(name, value));
+    });
+  }
+
+  node::Vehicle vehicle;
+  service::ParameterServer parameters{vehicle.host()};
+};
+
 TEST_P(CalibratingPx4, ALevelThatIsFarOffGetsARemark) {
   aircraft.reset();
-  node::Vehicle leaning(air, {.heartbeat = vehicle.heartbeat});
-  service::ParameterServer parameters(leaning.host());
-  ASSERT_TRUE(parameters.declare({"NAV_DLL_ACT", 0}));
-  ASSERT_TRUE(parameters.declare({"SENS_BOARD_X_OFF", 0.0F}));
-  parameters.set_booted();
-  leaning.commands().handle_others([&](const service::CommandRequest& asked) {
-    asked.accept();
-    EXPECT_TRUE(parameters.set("SENS_BOARD_X_OFF", -28.0F));
-  });
+  WordlessPx4 leaning(air, vehicle.heartbeat, "SENS_BOARD_X_OFF", -28);
   EXPECT_THAT(calibrate(Calibration::level).message, HasSubstr("-28.0, which is unusually large"));
+}
+
+TEST_P(CalibratingPx4, AnAirspeedOffsetThatAFailureHasZeroedConfirmsNothing) {
+  aircraft.reset();
+  WordlessPx4 failing(air, vehicle.heartbeat, "SENS_DPRES_OFF", 0);
+  EXPECT_THAT(calibrate(Calibration::airspeed).message, HasSubstr("its result was lost"));
 }
 
 TEST_P(CalibratingPx4, StoredValuesStandInForLostTexts) {

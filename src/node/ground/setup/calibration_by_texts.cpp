@@ -120,6 +120,11 @@ class CalibrationByTexts final : public CalibrationJob {
   service::Completion verdict_at_end(bool was_cancelled) {
     if (!is_over()) return silence(service::Status::unconfirmed, "did not end " + title());
     const std::string remark = was_cancelled ? "it had finished before it could be cancelled" : "";
+    if (!end_ && method().stores_on_failure) {
+      return service::unconfirmed(
+          service::FailureKind::bad_reply,
+          fmt::format("{} ended {}, but its result was lost", vehicle_name(), title()));
+    }
     if (!end_) {
       service::Completion stored = check_values_changed("ended " + title() + " without a result");
       if (stored) return service::confirmed(remark);
