@@ -31,6 +31,11 @@ std::unique_ptr<Command> make_mission_set_current();
 std::unique_ptr<Command> make_mission_watch();
 std::unique_ptr<Command> make_mission_convert();
 std::unique_ptr<Command> make_send_command();
+std::unique_ptr<Command> make_calibrate();
+std::unique_ptr<Command> make_motor_test();
+std::unique_ptr<Command> make_reboot();
+std::unique_ptr<Command> make_signing_setup();
+std::unique_ptr<Command> make_signing_remove();
 std::unique_ptr<Command> make_rate();
 std::unique_ptr<Command> make_ftp_ls();
 std::unique_ptr<Command> make_ftp_get();
@@ -97,6 +102,12 @@ std::vector<CommandEntry> all_commands() {
       {"mission watch", "Print each item as it is begun and reached", make_mission_watch},
       {"mission convert", "Write a file in another format", make_mission_convert},
       {"command", "Arm, disarm, change mode, or send any command", make_send_command},
+      {"calibrate", "Calibrate a sensor, with instructions and progress", make_calibrate},
+      {"motor-test", "Spin motors one at a time, after asking", make_motor_test},
+      {"reboot", "Reboot the autopilot, and wait until it is back", make_reboot},
+      {"signing", "Turn a vehicle's signing on or off", nullptr},
+      {"signing setup", "Give it a key, and prove that it uses it", make_signing_setup},
+      {"signing remove", "Take its key away, and prove that too", make_signing_remove},
       {"rate", "Get, set or measure message rates", make_rate},
       {"ftp", "Use a vehicle's files", nullptr},
       {"ftp ls", "List a folder", make_ftp_ls},

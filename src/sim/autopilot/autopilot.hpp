@@ -28,6 +28,12 @@ class Autopilot {
   /// Starts the mission at `item`, or else goes on from the current one.
   void start_mission(std::optional<std::size_t> item);
   void set_home(const Place& home);
+  /// Restarts the boot clock and the mode, as a reboot does.
+  void restart() {
+    boot_time_ = time_;
+    setup_obstacle = {};
+    set_mode(is_px4() ? Mode::hold : Mode::piloted);
+  }
   /// Flies at `velocity`, which is in earth axes.
   void steer(const Vec3& velocity);
 
@@ -44,6 +50,8 @@ class Autopilot {
   bool can_enter(Mode mode) const;
 
   Settings settings;
+  /// Why a calibration prevents arming, if one does.
+  std::string_view setup_obstacle;
   Guidance& guidance() { return guidance_; }
   MissionRun& mission() { return mission_; }
 
@@ -57,7 +65,9 @@ class Autopilot {
   const Readings& readings() const { return readings_; }
   const Estimate& estimate() const { return estimator_.estimate(); }
   const Control& control() const { return controller_.control(); }
-  double seconds_since_boot() const { return time_; }
+  double seconds_since_boot() const { return time_ - boot_time_; }
+  /// Unlike the boot clock, this runs on through a reboot.
+  double seconds_simulated() const { return time_; }
   Mode mode() const { return mode_; }
   bool is_armed() const { return is_armed_; }
   bool is_landed() const { return is_landed_; }
@@ -99,6 +109,7 @@ class Autopilot {
   MissionRun mission_{flight_stack_, guidance_, estimator_.estimate(), site_, events_};
 
   double time_ = 0;
+  double boot_time_ = 0;
   Mode mode_ = is_px4() ? Mode::hold : Mode::piloted;
   Mode mode_after_disarming_ = mode_;
   Return return_ = Return::none;

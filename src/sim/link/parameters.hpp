@@ -15,6 +15,7 @@ class Parameters {
 
   /// Updates the parameter in which ArduPilot keeps the length of a list.
   void count_list(service::MissionType type);
+  service::ParameterServer& server() { return server_; }
 
  private:
   void declare(std::string_view name, double value, bool is_integer,

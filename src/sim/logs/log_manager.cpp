@@ -36,7 +36,7 @@ LogManager::LogManager(node::Vehicle& vehicle, const Autopilot& autopilot, WallT
 
 WallTime LogManager::now() const {
   return boot_ +
-         std::chrono::round<WallTime::duration>(from_seconds(autopilot_.seconds_since_boot()));
+         std::chrono::round<WallTime::duration>(from_seconds(autopilot_.seconds_simulated()));
 }
 
 // ArduPilot numbers its files. PX4 names them by the time, in a folder for each day.
