@@ -33,9 +33,10 @@ void add_changes(const SessionRecords& records, std::string_view message, std::s
   }
 }
 
+// A text log spells a mode as its station did, so FLY_BY_WIRE_A is also there as FBWA.
 constexpr std::string_view manual_throttle_modes[] = {
-    "STABILIZE", "STABILIZED", "QSTABILIZE", "ACRO", "QACRO",
-    "MANUAL",    "DRIFT",      "FLIP",       "FBWA", "TRAINING"};
+    "STABILIZE", "STABILIZED",    "QSTABILIZE", "ACRO",     "QACRO",    "MANUAL", "DRIFT",
+    "FLIP",      "FLY_BY_WIRE_A", "FBWA",       "TRAINING", "SYSTEMID", "TURTLE"};
 
 bool allows_any_attitude(const SessionData& session, std::string_view mode) {
   if (mode == "ACRO" || mode == "QACRO" || mode == "FLIP" || mode == "TURTLE" || mode == "THROW")
