@@ -58,6 +58,11 @@ inline constexpr double share_for_means = 0.8;
 /// The threshold of each rule on the time since a sensor's last new reading.
 inline constexpr double max_staleness_s = 3;
 
+/// Three samples are wanted across a rule's hold time, which makes two intervals.
+constexpr double rate_to_clear(double longest_gap_s) { return 2 / longest_gap_s; }
+/// Those intervals may be longer by this factor.
+inline constexpr double interval_slack = 1.25;
+
 /// The id of the rule that every report of the autopilot triggers. Arguments from reports name it.
 inline constexpr std::string_view report_rule_id = "autopilot.report";
 
@@ -76,6 +81,8 @@ struct Rule {
   double hold_s = 0;
   /// For a rule without a hold time: the shortest gap in its signal that could hide the fault.
   double max_gap_s = 2;
+  /// Set if its signal is known only from records at this rate, whatever the hold time.
+  double min_rate_hz = 0;
   std::string_view source;
   RuleScope scope;
   /// Means and baselines move a little when records are lost. A rule that rests on them therefore
@@ -93,6 +100,7 @@ struct Rule {
   std::string_view check;
 
   constexpr std::string_view unit() const { return signal == nullptr ? "" : signal->unit; }
+  constexpr double longest_gap_s() const { return hold_s > 0 ? hold_s : max_gap_s; }
   constexpr std::optional<double> default_threshold(bool is_px4) const {
     return is_px4 && px4_threshold ? px4_threshold : threshold;
   }

@@ -76,8 +76,7 @@ class RuleEvaluator {
     return result_.hold > 0 ? fmt::format(" for {:g} s", result_.hold) : "";
   }
   double max_gap() const { return result_.hold > 0 ? result_.hold : rule_.max_gap_s; }
-  // Three samples are wanted across the hold time, which makes two intervals.
-  double needed_rate() const { return 2 / max_gap(); }
+  double needed_rate() const { return rate_to_clear(max_gap()); }
 
   std::string_view why_inapplicable() const {
     const std::string_view scope = why_out_of_scope(rule_.scope, flight_.session);
@@ -216,7 +215,6 @@ class RuleEvaluator {
 
   // One late sample is no slow rate, so the rate is judged over the five intervals around it.
   bool is_too_slow(std::span<const double> times, std::size_t index) const {
-    constexpr double interval_slack = 1.25;
     constexpr std::size_t intervals_before = 3;
     constexpr std::size_t intervals_after = 2;
     const double longest = interval_slack / needed_rate();

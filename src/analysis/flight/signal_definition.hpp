@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <string_view>
 
@@ -12,6 +13,8 @@ struct SignalDefinition {
   std::string_view unit;
   /// Set if a subject computes this signal: the one whose absence from a log is to be reported.
   const SignalDefinition* computed_from = nullptr;
+  /// Logged signals of other messages that it cannot be computed without. Either may be null.
+  std::array<const SignalDefinition*, 2> also_needs{};
 
   /// The signal that must be logged for this one to exist, which may be itself.
   constexpr const SignalDefinition& logged_basis() const {

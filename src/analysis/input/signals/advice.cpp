@@ -165,6 +165,12 @@ std::function<std::string(const SignalDefinition&, double)> make_adviser(
   return adviser;
 }
 
+std::string_view advised_message(const SignalDefinition& signal, log::Format format, bool is_px4) {
+  const auto* row = std::ranges::find(advice_rows, &signal, &AdviceRow::signal);
+  if (row == std::end(advice_rows)) return {};
+  return Adviser{format, is_px4, version_in({}), unknown_value}.own_name(row->messages);
+}
+
 bool has_advice_for(const SignalDefinition& signal) {
   return std::ranges::count(advice_rows, &signal, &AdviceRow::signal) > 0;
 }

@@ -61,9 +61,17 @@ inline constexpr double rad = degrees_per_radian;
 inline bool on_px4(const SessionData& session) { return session.is_px4(); }
 inline bool on_winged(const SessionData& session) { return session.has_wings(); }
 
+/// ArduPlane's CTUN has other fields than ArduCopter's. A forecast can tell that only by this.
+inline bool on_wingless(const SessionData& session) { return !session.has_wings(); }
+
 /// A way for messages that hold a further sensor's reading in a field of their own.
 inline FieldMapping as_instance(int instance, FieldMapping way) {
   way.gives = instance;
+  return way;
+}
+
+inline FieldMapping of_old_firmware(FieldMapping way) {
+  way.is_of_old_firmware = true;
   return way;
 }
 

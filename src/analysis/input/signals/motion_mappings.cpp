@@ -86,12 +86,12 @@ std::vector<SignalMapping> of_motion() {
     {&signals::height, {
         {"GLOBAL_POSITION_INT", "relative_alt", 1e-3},
         {"VFR_HUD", "alt"},
-        {"CTUN", "Alt"},
+        {"CTUN", "Alt", 1, first_field, on_wingless},
         {"POS", "RelHomeAlt"},
         {"POS", "RelAlt"},
-        {"CTUN", "BarAlt"},
+        {"CTUN", "BarAlt", 1, first_field, on_wingless},
         {"BARO", "Alt"},
-        {"GPS", "RelAlt"},
+        of_old_firmware({"GPS", "RelAlt"}),
         {"vehicle_local_position", "z", -1},
         {"vehicle_global_position", "alt"}}},
     {&signals::climb, {

@@ -94,7 +94,7 @@ std::vector<SignalMapping> of_sensors() {
         {"VIBRATION", "vibration_x vibration_y vibration_z", 1, largest},
         {"VIBE", "VibeX VibeY VibeZ", 1, largest},
         {"vehicle_imu_status", "accel_vibration_metric"},
-        as_instance(0, {"estimator_status", "vibe[2]", 1, if_positive})}, max_imus},
+        as_instance(0, of_old_firmware({"estimator_status", "vibe[2]", 1, if_positive}))}, max_imus},
     {&signals::clip_count, {
         {"VIBRATION", "clipping_0 clipping_1 clipping_2", 1, largest, on_px4, 0},
         {"VIBRATION", "clipping_0"},
@@ -155,10 +155,10 @@ std::vector<SignalMapping> of_sensors() {
     {&signals::barometer_height, {
         {"SCALED_PRESSURE", "press_abs", 1, height_at_hectopascals},
         {"BARO", "Alt"},
-        as_instance(0, {"CTUN", "BAlt"}),
-        as_instance(0, {"CTUN", "BarAlt"}),
+        as_instance(0, {"CTUN", "BAlt", 1, first_field, on_wingless}),
+        as_instance(0, {"CTUN", "BarAlt", 1, first_field, on_wingless}),
         as_instance(0, {"vehicle_air_data", "baro_alt_meter"}),
-        as_instance(0, {"sensor_combined", "baro_alt_meter"}),
+        as_instance(0, of_old_firmware({"sensor_combined", "baro_alt_meter"})),
         {"sensor_baro", "pressure", 1, height_at_px4_pressure}},
         max_sensors, thin_standbys},
     {&signals::barometer_unhealthy, {
@@ -208,7 +208,7 @@ std::vector<SignalMapping> of_sensors() {
         {"SCALED_IMU", "xmag ymag zmag", 1, magnitude},
         {"MAG", "MagX MagY MagZ", 1, magnitude},
         {"vehicle_magnetometer", field_ga, 1000, magnitude},
-        {"sensor_combined", field_ga, 1000, magnitude},
+        of_old_firmware({"sensor_combined", field_ga, 1000, magnitude}),
         {"sensor_mag", "x y z", 1000, magnitude}},
         max_sensors, thin_standbys},
     {&signals::compass_unhealthy, {
@@ -218,7 +218,7 @@ std::vector<SignalMapping> of_sensors() {
         {"SYS_STATUS", sensor_flags, 1, is_unhealthy<rc_sensor>},
         {"RCI2", "Flags", 1, has_flag<ardupilot_rc_failsafe>},
         {"failsafe_flags", "manual_control_signal_lost"},
-        {"vehicle_status", "rc_signal_lost"},
+        of_old_firmware({"vehicle_status", "rc_signal_lost"}),
         {"input_rc", "rc_lost rc_failsafe", 1, is_either_set}}},
     {&signals::rc_throttle, {
         {"RC_CHANNELS", "chan3_raw", 1, if_measured},

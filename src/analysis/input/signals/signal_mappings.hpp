@@ -35,6 +35,8 @@ struct FieldMapping {
   /// If set: the one instance of the signal that it gives, and the sensor whose records it reads.
   std::optional<int> gives;
   int reads = 0;
+  /// Today's firmware has the message without these fields, so a forecast must not count on it.
+  bool is_of_old_firmware = false;
 };
 
 struct SignalMapping {

@@ -17,7 +17,7 @@ inline constexpr SignalDefinition tilt{"tilt", "deg", &roll};
 /// The same, but unknown in aerobatic modes.
 inline constexpr SignalDefinition attitude_tilt{"attitude.tilt", "deg", &roll};
 /// The angle between the demanded and the actual thrust axis, unknown in aerobatic modes.
-inline constexpr SignalDefinition attitude_error{"attitude.error", "deg", &target_roll};
+inline constexpr SignalDefinition attitude_error{"attitude.error", "deg", &target_roll, {&roll}};
 /// These five are what the first IMU felt. They are too dense for the report.
 inline constexpr SignalDefinition roll_rate{"rate.roll", "deg/s"};
 inline constexpr SignalDefinition pitch_rate{"rate.pitch", "deg/s"};

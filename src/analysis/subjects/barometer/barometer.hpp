@@ -13,7 +13,8 @@ inline constexpr SignalDefinition barometer_unhealthy{"barometer.unhealthy", ""}
 /// The time since its last new reading.
 inline constexpr SignalDefinition barometer_age{"barometer.age", "s", &barometer_height};
 /// How far its change of height lies beyond both the GPS's and that of the rate of climb.
-inline constexpr SignalDefinition barometer_error{"barometer.error", "m", &gps_height};
+inline constexpr SignalDefinition barometer_error{
+    "barometer.error", "m", &gps_height, {&barometer_height, &climb}};
 /// How far a second barometer has moved away from the one in use.
 inline constexpr SignalDefinition barometer_standby{"barometer.standby", "m", &barometer_height};
 }  // namespace signals

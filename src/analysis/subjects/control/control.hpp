@@ -11,7 +11,7 @@ namespace mavloom::analysis {
 namespace signals {
 /// How far a plane's attitude lies outside its recent targets, as a mean over three seconds. It is
 /// 0 near the ground.
-inline constexpr SignalDefinition control_error{"control.error", "deg", &target_roll};
+inline constexpr SignalDefinition control_error{"control.error", "deg", &target_roll, {&roll}};
 }  // namespace signals
 
 namespace rules {

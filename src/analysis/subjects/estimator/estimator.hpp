@@ -21,9 +21,11 @@ inline constexpr SignalDefinition second_ratio{"estimator.second", "", &velocity
 inline constexpr SignalDefinition lane_ratio{"estimator.lane", ""};
 inline constexpr SignalDefinition standby_ratio{"estimator.standby", "", &lane_ratio};
 /// How far the estimated change of height lies beyond both the barometer's and the GPS's.
-inline constexpr SignalDefinition height_drift{"estimator.drift", "m", &barometer_height};
+inline constexpr SignalDefinition height_drift{
+    "estimator.drift", "m", &barometer_height, {&height, &climb}};
 /// The same for the estimated rate of climb, which rests on the accelerometers.
-inline constexpr SignalDefinition climb_error{"estimator.climb", "m/s", &barometer_height};
+inline constexpr SignalDefinition climb_error{
+    "estimator.climb", "m/s", &barometer_height, {&climb}};
 }  // namespace signals
 
 namespace rules {

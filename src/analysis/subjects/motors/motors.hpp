@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/engine/subject.hpp"
+#include "analysis/flight/signals.hpp"
 
 // One motor that is dead or weak. Logs hold commands, not thrust, so the motor that is driven
 // hardest is the weak one.
@@ -21,7 +22,7 @@ inline constexpr SignalDefinition motor_spread{"motor.spread", "us", &motor_comm
 /// The share of its thrust that one motor must lack to explain the commands.
 inline constexpr SignalDefinition motor_deficit{"motor.deficit", "%", &motor_commands[0]};
 /// The same, as a sudden and lasting change.
-inline constexpr SignalDefinition motor_step{"motor.step", "%", &motor_commands[0]};
+inline constexpr SignalDefinition motor_step{"motor.step", "%", &motor_commands[0], {&height}};
 /// How far one ESC's speed, for its command, is from the others'.
 inline constexpr SignalDefinition motor_speed{"motor.speed", "%"};
 }  // namespace signals

@@ -10,13 +10,13 @@ namespace mavloom::analysis {
 
 namespace signals {
 /// The rate of descent while it is level and at full throttle, and otherwise 0.
-inline constexpr SignalDefinition thrust_sink{"thrust.sink", "m/s", &throttle};
+inline constexpr SignalDefinition thrust_sink{"thrust.sink", "m/s", &throttle, {&climb}};
 /// The throttle while it does not climb, and otherwise 0.
-inline constexpr SignalDefinition thrust_effort{"thrust.effort", "%", &throttle};
+inline constexpr SignalDefinition thrust_effort{"thrust.effort", "%", &throttle, {&climb}};
 /// A sudden and lasting rise in the thrust that steady flight needs.
-inline constexpr SignalDefinition thrust_step{"thrust.step", "%", &motor_commands[0]};
+inline constexpr SignalDefinition thrust_step{"thrust.step", "%", &motor_commands[0], {&height}};
 /// The mean throttle of the last ten seconds if they were level flight, and otherwise 0.
-inline constexpr SignalDefinition hover_throttle{"thrust.hover", "%", &throttle};
+inline constexpr SignalDefinition hover_throttle{"thrust.hover", "%", &throttle, {&climb}};
 }  // namespace signals
 
 namespace rules {

@@ -30,7 +30,6 @@ double swing_of(std::span<const double> values, double duration_s) {
              : zero_if_known(swing);
 }
 
-constexpr double min_rate_hz = 4.5;
 constexpr std::string_view too_few_samples = "an oscillation could hide between its samples";
 
 // The records are cut into blocks, and each gets the largest swing of any channel in it.
@@ -62,7 +61,7 @@ FlightSignal* add_swing(FlightSignals& flight, SignalKey key, const TimeSeries& 
     return swing;
   });
   const Span aloft = flight.period.aloft();
-  if (static_cast<double>(within(records, aloft).size()) < min_rate_hz * aloft.length() ||
+  if (static_cast<double>(within(records, aloft).size()) < min_swing_rate_hz * aloft.length() ||
       has_dropout(records, aloft))
     signal->cannot_clear = too_few_samples;
   return signal;
@@ -97,7 +96,7 @@ void add_attitude_swing(FlightSignals& flight) {
   const Span aloft = flight.period.aloft();
   if (static_cast<double>(
           std::min(within(angles[0], aloft).size(), within(targets[0], aloft).size())) <
-      min_rate_hz * aloft.length()) {
+      min_swing_rate_hz * aloft.length()) {
     // In so few samples any manoeuvre looks like a swing.
     flight.derive_slow(signals::attitude_swing, roll, [](const Reading&) { return unknown_value; })
         ->cannot_clear = too_few_samples;

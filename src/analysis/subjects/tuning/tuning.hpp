@@ -9,12 +9,15 @@
 
 namespace mavloom::analysis {
 
+/// In slower records an oscillation could hide, and any manoeuvre looks like one.
+inline constexpr double min_swing_rate_hz = 4.5;
+
 namespace signals {
 /// How far the motors' commands swing to and fro against each other: the root of the mean square,
 /// as a share of their range.
 inline constexpr SignalDefinition motor_swing{"tuning.motors", "%", &motor_commands[0]};
 /// The same of the roll or the pitch about its target.
-inline constexpr SignalDefinition attitude_swing{"tuning.attitude", "deg", &target_roll};
+inline constexpr SignalDefinition attitude_swing{"tuning.attitude", "deg", &target_roll, {&roll}};
 }  // namespace signals
 
 namespace rules {
@@ -24,6 +27,7 @@ inline constexpr Rule tuning_motors{
     .signal = &signals::motor_swing,
     .threshold = 20,
     .hold_s = 4,
+    .min_rate_hz = min_swing_rate_hz,
     .source = sources::reasoned,
     .scope = scopes::like_motors,
     .clear_share = share_for_means,
@@ -34,6 +38,7 @@ inline constexpr Rule tuning_attitude{
     .signal = &signals::attitude_swing,
     .threshold = 5,
     .hold_s = 4,
+    .min_rate_hz = min_swing_rate_hz,
     .source = sources::reasoned,
     .scope = scopes::aircraft,
     .clear_share = share_for_means,
