@@ -8,12 +8,12 @@ set(mavloom_layer_rows
   "log monitor route service"
   "export link"
   "analysis node"
-  "report sim"
+  "preflight report sim"
   web
   app)
 
 # These are written as a user's program would be, on the public headers of other layers.
-set(mavloom_layers_on_public_headers analysis export report sim web app)
+set(mavloom_layers_on_public_headers analysis export preflight report sim web app)
 
 # These take frames and the time, and touch no file, socket or thread.
 set(mavloom_layers_without_io autopilot schedule monitor route service)

@@ -8,6 +8,18 @@ namespace {
 constexpr double max_lean_to_arm = radians(30);
 constexpr double setpoint_lifetime = 1;  // PX4's COM_OF_LOSS_T.
 
+// Whether ARMING_CHECK leaves a check out. ArduCopter needs a position for a mode that holds one,
+// whatever that says.
+bool is_switched_off(Check check, Mode mode, double arming_checks) {
+  constexpr unsigned all_bit = 1U << 0U;
+  unsigned bit = 0;
+  if (check == Check::position && mode == Mode::piloted) bit = 1U << 3U;
+  if (check == Check::level) bit = 1U << 4U;
+  if (check == Check::rc) bit = 1U << 6U;
+  if (check == Check::battery) bit = 1U << 8U;
+  return bit != 0 && (static_cast<unsigned>(arming_checks) & (all_bit | bit)) == 0;
+}
+
 }  // namespace
 
 bool Autopilot::fails(Check check) const {
@@ -37,6 +49,7 @@ bool Autopilot::fails(Check check) const {
 
 bool Autopilot::stops_arming(Check check, Mode mode) const {
   if (check == Check::mode) return !can_arm_in(flight_stack_, mode);
+  if (is_switched_off(check, mode, settings.arming_checks)) return false;
   const bool is_for_some_modes =
       check == Check::mission || check == Check::setpoints || (check == Check::rc && is_px4());
   return !is_for_some_modes || stops_flying(check, mode);

@@ -21,6 +21,12 @@ constexpr SettingName ardupilot_settings[] = {
     {"FS_GCS_TIMEOUT", &Settings::station_timeout_s, 2, 120},
     {"FS_EKF_THRESH", &Settings::estimator_limit, 0, 10},
     {"FS_CRASH_CHECK", &Settings::crash_check, 0, 1, true},
+    {"ARMING_CHECK", &Settings::arming_checks, 0, 0xFFFFF, true},
+    {"FENCE_ENABLE", &Settings::fence_enable, 0, 1, true},
+    {"FENCE_TYPE", &Settings::fence_type, 0, 15, true},
+    {"FENCE_ACTION", &Settings::fence_action, 0, 5, true},
+    {"FENCE_RADIUS", &Settings::fence_radius_m, 30, 10000},
+    {"FENCE_ALT_MAX", &Settings::fence_ceiling_m, 10, 1000},
 };
 
 constexpr SettingName px4_settings[] = {
@@ -38,6 +44,9 @@ constexpr SettingName px4_settings[] = {
     {"NAV_RCL_ACT", &Settings::rc_failsafe, 0, 3, true},
     {"NAV_DLL_ACT", &Settings::station_failsafe, 0, 3, true},
     {"COM_DL_LOSS_T", &Settings::station_timeout_s, 5, 300, true},
+    {"GF_ACTION", &Settings::fence_action, 0, 5, true},
+    {"GF_MAX_HOR_DIST", &Settings::fence_radius_m, 0, 10000},
+    {"GF_MAX_VER_DIST", &Settings::fence_ceiling_m, 0, 10000},
 };
 
 constexpr FixedSetting ardupilot_airframe[] = {{"FRAME_CLASS", 1},
@@ -50,19 +59,33 @@ constexpr FixedSetting ardupilot_airframe[] = {{"FRAME_CLASS", 1},
                                                {"SERVO2_FUNCTION", 34},
                                                {"SERVO3_FUNCTION", 35},
                                                {"SERVO4_FUNCTION", 36},
-                                               {"BATT_CAPACITY", 5200}};
+                                               {"BATT_CAPACITY", 5200},
+                                               {"BATT_MONITOR", 4},
+                                               {"BATT_FS_LOW_ACT", 2},
+                                               {"BATT_FS_CRT_ACT", 1},
+                                               {"GPS_TYPE", 1},
+                                               {"LOG_BACKEND_TYPE", 1},
+                                               {"LOG_BITMASK", 176126}};
 
 constexpr FixedSetting px4_airframe[] = {{"MAV_TYPE", 2},
                                          {"CA_ROTOR_COUNT", 4},
                                          {"BAT1_N_CELLS", 3},
                                          {"BAT1_CAPACITY", 5200, false},
-                                         {"BAT_LOW_THR", 0.15, false}};
+                                         {"BAT_LOW_THR", 0.15, false},
+                                         {"COM_LOW_BAT_ACT", 3},
+                                         {"SYS_HAS_GPS", 1},
+                                         {"SDLOG_MODE", 0},
+                                         {"SDLOG_PROFILE", 1}};
 
 }  // namespace
 
 Settings default_settings(FlightStack flight_stack) {
-  return flight_stack == FlightStack::px4 ? Settings{.rc_failsafe = 2, .station_timeout_s = 10}
-                                          : Settings{};
+  if (flight_stack != FlightStack::px4) return {};
+  return {.rc_failsafe = 2,
+          .station_timeout_s = 10,
+          .fence_action = 2,
+          .fence_radius_m = 0,
+          .fence_ceiling_m = 0};
 }
 
 std::span<const SettingName> setting_names(FlightStack flight_stack) {

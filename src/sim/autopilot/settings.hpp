@@ -28,6 +28,14 @@ struct Settings {
   double station_timeout_s = 5;
   double estimator_limit = 0.8;
   double crash_check = 1;
+  /// As ArduPilot's ARMING_CHECK: bit 0 is all checks, and each other bit is a group of them.
+  double arming_checks = 1;
+  /// Stations can read and change these, but no fence is enforced in flight.
+  double fence_enable = 0;
+  double fence_type = 7;
+  double fence_action = 1;
+  double fence_radius_m = 300;
+  double fence_ceiling_m = 100;
 };
 
 Settings default_settings(FlightStack flight_stack);

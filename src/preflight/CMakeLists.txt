@@ -1,0 +1,1 @@
+mavloom_layer(preflight USES analysis node PRIVATE fmt::fmt)
