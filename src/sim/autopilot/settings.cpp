@@ -64,6 +64,7 @@ constexpr FixedSetting ardupilot_airframe[] = {{"FRAME_CLASS", 1},
                                                {"BATT_FS_LOW_ACT", 2},
                                                {"BATT_FS_CRT_ACT", 1},
                                                {"GPS_TYPE", 1},
+                                               {"GUID_OPTIONS", 0},
                                                {"LOG_BACKEND_TYPE", 1},
                                                {"LOG_BITMASK", 176126}};
 
