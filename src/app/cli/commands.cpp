@@ -30,6 +30,8 @@ std::unique_ptr<Command> make_mission_clear();
 std::unique_ptr<Command> make_mission_set_current();
 std::unique_ptr<Command> make_mission_watch();
 std::unique_ptr<Command> make_mission_convert();
+std::unique_ptr<Command> make_mission_verify();
+std::unique_ptr<Command> make_check();
 std::unique_ptr<Command> make_send_command();
 std::unique_ptr<Command> make_rate();
 std::unique_ptr<Command> make_ftp_ls();
@@ -89,12 +91,14 @@ std::vector<CommandEntry> all_commands() {
       {"param dump", "Print or save all", make_param_dump},
       {"param load", "Set those of a file, and list what did not take", make_param_load},
       {"param diff", "Compare two files", make_param_diff},
+      {"check", "Say whether a vehicle is ready to fly", make_check},
       {"mission", "Use a mission, fence or rally points", nullptr},
       {"mission upload", "Send a file to a vehicle", make_mission_upload},
       {"mission download", "Print or save a vehicle's", make_mission_download},
       {"mission clear", "Empty a vehicle's", make_mission_clear},
       {"mission set-current", "Go on from an item", make_mission_set_current},
       {"mission watch", "Print each item as it is begun and reached", make_mission_watch},
+      {"mission verify", "Check a file, and that a vehicle holds it", make_mission_verify},
       {"mission convert", "Write a file in another format", make_mission_convert},
       {"command", "Arm, disarm, change mode, or send any command", make_send_command},
       {"rate", "Get, set or measure message rates", make_rate},

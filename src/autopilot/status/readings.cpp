@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "mavloom/autopilot/modes.hpp"
+#include "mavloom/autopilot/prearm.hpp"
 #include "mavloom/messages/attitude.hpp"
 #include "mavloom/messages/battery_status.hpp"
 #include "mavloom/messages/ekf_status_report.hpp"
@@ -31,14 +32,6 @@ std::optional<double> if_finite(double value) {
 
 bool is_vtol_type(msg::MavType type) {
   return type >= msg::MavType::vtol_tailsitter_duorotor && type <= msg::MavType::vtol_reserved5;
-}
-
-// A pack of more than 65 V spills into the following cells, so their sum is right for any pack.
-double sum_of_cells_v(const msg::BatteryStatus& battery) {
-  double millivolts = 0;
-  for (const std::uint16_t cell : battery.voltages) millivolts += cell == UINT16_MAX ? 0 : cell;
-  for (const std::uint16_t cell : battery.voltages_ext) millivolts += cell == UINT16_MAX ? 0 : cell;
-  return millivolts / 1000;
 }
 
 // A vehicle without a battery monitor sends 0 V.
@@ -143,7 +136,7 @@ void read_motion(const StatusTracker& tracker, VehicleStatus& status) {
 
 void read_battery(const StatusTracker& tracker, VehicleStatus& status) {
   if (const auto battery = tracker.latest<msg::BatteryStatus>()) {
-    set_battery(status, sum_of_cells_v(*battery), battery->current_battery,
+    set_battery(status, pack_voltage(*battery), battery->current_battery,
                 battery->battery_remaining);
   }
   const auto system = tracker.latest<msg::SysStatus>();

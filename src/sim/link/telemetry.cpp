@@ -197,9 +197,12 @@ msg::SysStatus status_message(const Autopilot& a) {
         std::pair(prearm_check, a.is_armed() || passes_checks(a))}) {
     if (!is_healthy) healthy = healthy & ~part;
   }
-  return {present,
-          present,
-          healthy,
+  // PX4 shows its checks only among the bits of health.
+  const auto enabled =
+      a.is_px4() || a.settings.arming_checks == 0 ? present & ~prearm_check : present;
+  return {a.is_px4() ? enabled : present,
+          enabled,
+          a.is_px4() ? healthy : healthy & enabled,
           0,
           Saturated{r.voltage * 1000},
           Saturated{r.current * 100},

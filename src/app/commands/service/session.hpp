@@ -69,6 +69,9 @@ class ServiceCommand : public Command {
   /// Reads files and checks arguments, before the link is opened.
   virtual Outcome prepare() { return done(); }
   virtual Outcome run_in(Session& session) = 0;
+  /// A command that can do its job without a vehicle gives its outcome here. No link is then
+  /// opened.
+  virtual std::optional<Outcome> run_without_vehicle(bool /*has_link*/) { return std::nullopt; }
 
   /// The value of --target, in which 0 stands for any.
   wire::Address target() const { return target_; }
