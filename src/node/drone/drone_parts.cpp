@@ -109,8 +109,11 @@ service::Completion Drone::Parts::run(const std::function<service::Operation(con
   if (thread_) {
     const auto promise = std::make_shared<std::promise<service::Completion>>();
     std::future<service::Completion> future = promise->get_future();
-    call(
-        [&] { begin([promise](const service::Completion& ended) { promise->set_value(ended); }); });
+    call([&] {
+      begin([this, promise](const service::Completion& ended) {
+        promise->set_value(ground->explain_silence(ended));
+      });
+    });
     verdict = future.get();
   } else {
     verdict = ground->await([&](const service::Callbacks<>& callbacks) {

@@ -79,7 +79,7 @@ class VehicleSearch final : public service::Task<service::RemoteComponent> {
       const wire::Address address = component.peer.address;
       if (target.system != 0 && address.system != target.system) continue;
       if (target.component != 0 ? address.component != target.component
-                                : !is_flight_controller(component)) {
+                                : !component.is_flight_controller()) {
         continue;
       }
       if (found.empty() || found.back().peer.address.system != address.system) {
@@ -87,13 +87,6 @@ class VehicleSearch final : public service::Task<service::RemoteComponent> {
       }
     }
     return found;
-  }
-
-  // Companions and gimbals often leave `autopilot` at zero, which means "generic".
-  static bool is_flight_controller(const service::RemoteComponent& component) {
-    return component.is_autopilot() &&
-           (component.heartbeat.autopilot != msg::MavAutopilot::generic ||
-            component.peer.address.component == 1);
   }
 
   static std::string listed(const Components& components) {

@@ -76,12 +76,14 @@ class MissionServer::Protocol final : public Service {
   msg::MissionCurrent status() const {
     constexpr std::uint16_t no_mission = 65535;
     const bool is_empty = mission_size() == 0;
-    return {.seq = current,
-            .total = is_empty ? no_mission : static_cast<std::uint16_t>(mission_size()),
-            .mission_state = is_empty ? msg::MissionState::no_mission : state,
-            .mission_id = id_of(MissionType::mission),
-            .fence_id = id_of(MissionType::fence),
-            .rally_points_id = id_of(MissionType::rally)};
+    const std::size_t home_items = traits().has_home_item ? 1 : 0;
+    return {
+        .seq = current,
+        .total = is_empty ? no_mission : static_cast<std::uint16_t>(mission_size() - home_items),
+        .mission_state = is_empty ? msg::MissionState::no_mission : state,
+        .mission_id = id_of(MissionType::mission),
+        .fence_id = id_of(MissionType::fence),
+        .rally_points_id = id_of(MissionType::rally)};
   }
 
   void send_status() { send(Channel::any, status()); }

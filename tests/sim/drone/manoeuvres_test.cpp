@@ -89,6 +89,7 @@ TEST_P(DroneBench, GivesItsStatusInSiUnits) {
   EXPECT_NEAR(status.altitude_m.value(), 498, 1);
   EXPECT_NEAR(status.latitude_deg.value(), 47.397742, 3e-5);
   EXPECT_NEAR(status.battery_v.value(), autopilot().readings().voltage, 0.3);
+  EXPECT_EQ(status.mission_last_item, is_px4() ? 5 : 6);
   EXPECT_EQ(status.gps_fix, msg::GpsFixType::type_3d_fix);
   EXPECT_EQ(status.estimator, autopilot::EstimatorHealth::good);
 }
