@@ -19,6 +19,7 @@ void count_drop(Account& account, DropReason reason, const FrameSummary& frame,
 inline void count_frame(Account& account, OptionalDrop drop_reason, wire::Frame frame,
                         Instant now) {
   ++account.frames;
+  account.latest = now;
   if (drop_reason) {
     count_drop(account, *drop_reason, summarize(frame, now), 1);
   } else {

@@ -64,6 +64,7 @@ void Router::send_to_target(RoutedFrame& routed) {
       offer(*port, routed);
     }
   }
+  if (origin.policy.ends_here) return;
   for (const auto& link : links_) {
     if (link->last_offer == routed.number || link->ports.empty()) continue;
     count_frame(link->out, has_route ? DropReason::routed_elsewhere : DropReason::no_route,
@@ -73,6 +74,7 @@ void Router::send_to_target(RoutedFrame& routed) {
 
 bool Router::offer(Port& port, RoutedFrame& routed) {
   if (port.last_offer == routed.number) return false;
+  if (routed.from.link->policy.ends_here && port.link->kind != LinkKind::local) return false;
   port.last_offer = port.link->last_offer = routed.number;
 
   OptionalDrop drop_reason = reason_to_refuse(port, routed);

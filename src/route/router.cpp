@@ -102,7 +102,7 @@ OptionalDrop Router::route(Port& from, wire::Frame frame, Instant now) {
     } else {
       send_to_target(routed);
     }
-    if (!routed.delivered) drop_reason = routed.refusal;
+    if (!routed.delivered && !from.link->policy.ends_here) drop_reason = routed.refusal;
   }
   if (drop_reason) warn_of_lost_write(routed, *drop_reason);
   count_frame(from.link->in, drop_reason, frame, now);

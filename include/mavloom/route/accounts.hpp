@@ -64,6 +64,8 @@ struct Account {
   std::uint64_t delivered = 0;
   /// The reasons that have occurred.
   std::vector<Drops> drops;
+  /// When the latest frame was counted. It means nothing while `frames` is 0.
+  Instant latest;
 
   std::uint64_t dropped() const;
   std::uint64_t dropped(DropReason reason) const;

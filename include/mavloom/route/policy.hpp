@@ -44,6 +44,9 @@ struct LinkPolicy {
   bool wait_for_peer = false;
   Filter in;
   Filter out;
+  /// This program is the reader of what arrives, as an inspector is. Frames are offered to no other
+  /// link, and count as delivered.
+  bool ends_here = false;
 
   friend bool operator==(const LinkPolicy&, const LinkPolicy&) = default;
 };

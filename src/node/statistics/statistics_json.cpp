@@ -53,6 +53,9 @@ class StatisticsJson {
     json_.member("bad_checksums", link.parser.bad_checksums);
     json_.member("unknown_frames", link.parser.unknown_frames);
     list("dialect_differences", link.dialect_differences);
+    json_.member("silent_s", link.in.frames == 0
+                                 ? std::nullopt
+                                 : std::optional(to_seconds(now_ - link.in.latest)));
     write("in", link.in);
     write("out", link.out);
     list("loss", link.loss);
