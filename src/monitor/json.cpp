@@ -18,6 +18,15 @@ std::optional<double> seconds_of(std::optional<Duration> time) {
   return time ? rounded(to_seconds(*time)) : std::nullopt;
 }
 
+void write_invalid_elements(base::JsonWriter& json, const dialect::Field& field,
+                            dialect::Field::Payload payload) {
+  std::vector<std::size_t> indices;
+  for (std::size_t index = 0; index < field.count(); ++index) {
+    if (field.is_invalid(payload, index)) indices.push_back(index);
+  }
+  if (!indices.empty()) json.member("invalid_elements", indices);
+}
+
 void write_row_fields(base::JsonWriter& json, const Row& row) {
   const std::vector<FieldText> fields = row.fields();
   json.key("fields").begin_object();
@@ -38,6 +47,7 @@ void write_row_fields(base::JsonWriter& json, const Row& row) {
     if (!field.units.empty()) json.member("units", field.units);
     if (!field.enum_name.empty()) json.member("enum", field.enum_name);
     if (!field.is_array() && field.is_invalid(row.payload)) json.member("invalid", true);
+    if (field.is_array() && !field.is_text()) write_invalid_elements(json, field, row.payload);
     if (shown.is_cut) json.member("cut", true);
     json.end_object();
   }

@@ -59,7 +59,8 @@ class TotalsWindow {
 }  // namespace
 
 struct Monitor::State {
-  explicit State(dialect::Dialect definitions) : dialect(std::move(definitions)) {}
+  State(dialect::Dialect definitions, std::size_t row_limit)
+      : dialect(std::move(definitions)), rows(row_limit) {}
 
   dialect::Dialect dialect;
   RowTable rows;
@@ -69,7 +70,8 @@ struct Monitor::State {
   std::optional<std::string> error;
 };
 
-Monitor::Monitor(dialect::Dialect dialect) : state_(std::make_unique<State>(std::move(dialect))) {}
+Monitor::Monitor(dialect::Dialect dialect, std::size_t row_limit)
+    : state_(std::make_unique<State>(std::move(dialect), row_limit)) {}
 Monitor::Monitor(Monitor&&) noexcept = default;
 Monitor& Monitor::operator=(Monitor&&) noexcept = default;
 Monitor::~Monitor() = default;
@@ -109,6 +111,7 @@ Snapshot Monitor::snapshot(const LinkTotals& totals, Instant now) {
   snapshot.error = state.error;
   snapshot.parse_errors = totals.parse_errors;
   snapshot.rows = state.rows.rows(state.dialect, !state.error, now);
+  snapshot.row_limit = state.rows.limit();
   snapshot.frames_without_row = state.rows.frames_without_row();
   if (!state.error) {
     state.totals.measure(totals, now, snapshot);

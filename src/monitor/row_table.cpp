@@ -58,7 +58,7 @@ RowTable::Entry* RowTable::entry_for(wire::Frame frame, Instant now) {
 
 // A frame with an unknown id may be noise, so it can evict only another unknown row.
 bool RowTable::make_room(bool is_checked, Instant now) {
-  if (entries_.size() < max_rows && (is_checked || unknown_rows_ < max_unknown_rows)) return true;
+  if (entries_.size() < limit_ && (is_checked || unknown_rows_ < max_unknown_rows)) return true;
   const auto heard = [&](const auto& each) {
     return is_checked || !each.second.is_checked ? each.second.arrivals.latest() : never;
   };

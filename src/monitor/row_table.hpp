@@ -19,6 +19,10 @@ class RowTable {
   /// Rows of unknown ids are limited, as such frames may be noise and must not crowd out real ones.
   static constexpr std::size_t max_unknown_rows = 64;
 
+  explicit RowTable(std::size_t limit) : limit_(limit) {}
+
+  std::size_t limit() const { return limit_; }
+
   void observe(wire::Frame frame, Instant now);
   void restart();
 
@@ -42,6 +46,7 @@ class RowTable {
   Entry* entry_for(wire::Frame frame, Instant now);
   bool make_room(bool is_checked, Instant now);
 
+  std::size_t limit_;
   std::map<Key, Entry> entries_;
   std::size_t unknown_rows_ = 0;
   base::SilenceSearch silent_;

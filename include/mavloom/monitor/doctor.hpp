@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <string>
 
 #include "mavloom/base/time.hpp"
 #include "mavloom/dialect/dialect.hpp"
@@ -11,6 +12,14 @@
 #include "mavloom/wire/frame.hpp"
 
 namespace mavloom::monitor {
+
+/// How the reader of a diagnosis can tell the doctor more, such as "--baud". The advice names only
+/// those that are not empty, so that it can be followed in the program that shows it.
+struct OptionNames {
+  std::string rate;
+  std::string baud;
+  std::string dialect;
+};
 
 struct DoctorOptions {
   /// The baud rate of the slowest serial line on the way from the autopilot.
@@ -24,6 +33,7 @@ struct DoctorOptions {
   /// As `rates`, but asked for through ArduPilot's stream groups. No vehicle sends every message of
   /// a group, so an absent one is no fault.
   std::map<wire::MessageId, double> group_rates;
+  OptionNames option_names;
 };
 
 /// Says why a link is slow or lossy, from its traffic in both directions. It does no I/O and reads
@@ -43,6 +53,9 @@ class Doctor {
   void observe_damage(std::uint64_t bytes, std::uint64_t stretches, Instant now);
   /// Takes a whole frame that was dropped because its sender defines the message differently.
   void observe_other_dialect(wire::Frame frame, Instant now);
+
+  /// Reports that the link was last heard at `time`, before this doctor began to observe it.
+  void observe_earlier_traffic(Instant time);
 
   /// Judges the link from what has been observed. Judging rates takes about 5 s of traffic.
   Diagnosis diagnose(Instant now);

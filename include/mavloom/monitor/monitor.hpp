@@ -20,7 +20,7 @@ struct LinkTotals {
 };
 
 /// Measures what arrives on one link. It does no I/O, reads no clock and has no deadline. A frame
-/// costs a look-up and a copy; a snapshot costs at most `max_rows` rows, however many frames came.
+/// costs a look-up and a copy; a snapshot costs at most `row_limit` rows, however many frames came.
 ///
 ///     Monitor monitor(dialect::Dialect::builtin());
 ///     parser.feed(block, [&](wire::Frame frame) { monitor.observe(frame, now); });
@@ -28,7 +28,7 @@ struct LinkTotals {
 class Monitor {
  public:
   /// Frames must have been parsed with the table of `dialect`, or with a part of it.
-  explicit Monitor(dialect::Dialect dialect);
+  explicit Monitor(dialect::Dialect dialect, std::size_t row_limit = max_rows);
   Monitor(Monitor&&) noexcept;
   Monitor& operator=(Monitor&&) noexcept;
   ~Monitor();

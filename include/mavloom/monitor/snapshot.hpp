@@ -15,7 +15,9 @@
 
 namespace mavloom::monitor {
 
+/// The usual limit of a link's table, and one with room for 150 vehicles of 50 messages each.
 inline constexpr std::size_t max_rows = 512;
+inline constexpr std::size_t max_rows_of_a_fleet = 8192;
 inline constexpr std::size_t max_field_characters = 512;
 
 /// A field's latest value, for a person.
@@ -79,6 +81,7 @@ struct Snapshot {
   std::uint64_t parse_errors = 0;
 
   std::vector<Row> rows;  ///< By source, message id and instance.
+  std::size_t row_limit = max_rows;
   /// Frames that have no row, because the table was full or their row was evicted.
   std::uint64_t frames_without_row = 0;
   std::vector<SourceLoss> loss;

@@ -40,6 +40,7 @@ struct InspectorOptions {
   bool is_passive = false;
   /// Whose heartbeat is sent otherwise.
   GroundOptions identity;
+  std::size_t max_rows = monitor::max_rows;  ///< Of each link's table.
 };
 
 /// Opens links only to watch them: it forwards nothing between them, and sends nothing but a

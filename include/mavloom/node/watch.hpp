@@ -16,6 +16,7 @@ struct WatchOptions {
   bool always = false;
   /// Without a `baud`, a serial link's own is used.
   monitor::DoctorOptions doctor{.memory = std::chrono::minutes(1)};
+  std::size_t max_rows = monitor::max_rows;  ///< Of each link's table.
 };
 
 struct LinkSnapshot {

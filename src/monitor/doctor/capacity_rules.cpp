@@ -228,10 +228,13 @@ void check_serial_line(DiagnosisBuilder& builder) {
   if (!baud) {
     if (history.steady.size() < fewest_periods_to_guess_baud) return;
     if (const auto suspect = saturated_baud(history.steady, steady_load_tolerance)) {
+      const std::string& option = history.options.option_names.baud;
       builder.add_cannot_tell(
-          fmt::format("Whether a serial line is full: just as much arrives as {0} baud "
-                      "carries. If that is its rate, give --baud {0}.",
-                      *suspect));
+          fmt::format("Whether a serial line is full: just as much arrives as {} baud carries. If "
+                      "that is its rate, {}.",
+                      *suspect,
+                      option.empty() ? "raise it, or ask for less"
+                                     : fmt::format("give {} {}", option, *suspect)));
     }
     return;
   }
@@ -287,9 +290,11 @@ void check_slow_streams(DiagnosisBuilder& builder) {
     problem.fix =
         "Check that the request reaches the autopilot, and that no other station or router lowers "
         "the rate. If there is a serial line or radio on the way, examine the link there.";
+    const std::string& option = history.options.option_names.baud;
     builder.add_cannot_tell(
         "Why the streams are slow. A radio reports only while it hears a heartbeat" +
-        std::string(history.options.baud ? "." : ", and a full line shows with --baud."));
+        (history.options.baud || option.empty() ? "."
+                                                : ", and a full line shows with " + option + "."));
   }
   builder.add(std::move(problem));
 }

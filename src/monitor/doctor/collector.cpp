@@ -140,6 +140,7 @@ Period& Collector::period(Instant now) {
 const Evidence& Collector::evidence(Instant now) {
   advance(now);
   evidence_.observed = std::min(now - *start_, periods_kept_ * period_length);
+  if (last_heard_) evidence_.silence = now - *last_heard_;
   return evidence_;
 }
 
@@ -364,6 +365,7 @@ void Collector::observe_ground(wire::Frame frame) {
 void Collector::observe_vehicle(wire::Frame frame, const Sender& sender, Instant now) {
   Period& current = evidence_.periods.back();
   current.vehicle_bytes += frame.size();
+  last_heard_ = now;
   if (const std::string_view kind = transfer_kind(frame.id()); !kind.empty()) {
     ++current.transfer_frames;
     current.transfer_bytes += frame.size();

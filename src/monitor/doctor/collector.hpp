@@ -25,6 +25,7 @@ class Collector {
   void observe(wire::Frame frame, bool has_arrived, Instant now);
   void observe_damage(std::uint64_t bytes, std::uint64_t stretches, Instant now);
   void observe_other_dialect(wire::Frame frame, Instant now);
+  void observe_earlier_traffic(Instant time) { last_heard_ = time; }
 
   const Evidence& evidence(Instant now);
 
@@ -68,6 +69,7 @@ class Collector {
   std::int64_t periods_kept_;
   Evidence evidence_;
   std::optional<Instant> start_;
+  std::optional<Instant> last_heard_;
   bool is_period_open_ = false;
   std::size_t entries_kept_ = 0;
 

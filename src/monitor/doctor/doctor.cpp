@@ -26,10 +26,33 @@ Periods silences_in(const LinkHistory& history) {
   });
 }
 
+// A vehicle that is silent for this long has gone, and is not merely between two frames.
+constexpr Duration least_absence = 2 * period_length;
+
+std::string absence_text(Duration silence) {
+  return fmt::format(
+      "Why the vehicle is not heard in the last {:.0f} s: it was switched off, or the link is "
+      "lost.",
+      to_seconds(silence));
+}
+
+std::string advice_without_requests(const DoctorOptions& options) {
+  const OptionNames& names = options.option_names;
+  if (names.rate.empty()) return "Have a station ask for them while the doctor watches.";
+  const bool lacks_baud = !options.baud && !names.baud.empty();
+  return fmt::format("Give them with {}{}.", names.rate,
+                     lacks_baud ? ", and a serial line's rate with " + names.baud : "");
+}
+
 // Lists what could not be judged, and returns whether that keeps the link from being called
 // healthy.
 bool note_unjudged(DiagnosisBuilder& builder) {
   const LinkHistory& history = builder.history;
+  const Duration silence = history.evidence.silence.value_or(Duration::zero());
+  if (history.heard.empty() && silence >= least_absence) {
+    builder.add_cannot_tell(absence_text(silence));
+    return true;
+  }
   if (history.heard.empty()) {
     const bool is_dead =
         total(history.all, &Period::arrived_bytes) + total(history.all, &Period::damaged_bytes) ==
@@ -44,13 +67,8 @@ bool note_unjudged(DiagnosisBuilder& builder) {
     return true;
   }
   const std::int64_t quiet = history.evidence.current - history.heard.back()->index - 1;
-  const bool is_gone = quiet >= 2 && !history.all.back()->is_heard();
-  if (is_gone) {
-    builder.add_cannot_tell(
-        fmt::format("Why the vehicle is not heard in the last {:.0f} s: it was switched off, "
-                    "or the link is lost.",
-                    static_cast<double>(quiet) * period_seconds));
-  }
+  const bool is_gone = quiet >= 2 && silence >= least_absence;
+  if (is_gone) builder.add_cannot_tell(absence_text(silence));
   if (history.steady.size() < fewest_steady_periods) {
     builder.add_cannot_tell(
         "Whether the rates are met: that takes about 5 s without a transfer, a silence or a "
@@ -64,10 +82,9 @@ bool note_unjudged(DiagnosisBuilder& builder) {
   const bool has_radio = has_radio_in(history.heard);
   if (!knows_requests) {
     builder.add_cannot_tell(
-        fmt::format("Whether the rates are those that were asked for: no request {} was seen. "
-                    "Give them with --rate{}.",
+        fmt::format("Whether the rates are those that were asked for: no request {} was seen. {}",
                     history.evidence.is_px4 ? "that PX4 obeys" : "for these streams",
-                    history.options.baud ? "" : ", and a serial line's rate with --baud"));
+                    advice_without_requests(history.options)));
   } else if (!history.parameter_port.empty() && !history.is_port_certain) {
     builder.add_cannot_tell(
         fmt::format("Which of the autopilot's ports this is. Rates that no request set are "
@@ -164,6 +181,10 @@ void Doctor::observe_damage(std::uint64_t bytes, std::uint64_t stretches, Instan
 
 void Doctor::observe_other_dialect(wire::Frame frame, Instant now) {
   state_->collector.observe_other_dialect(frame, now);
+}
+
+void Doctor::observe_earlier_traffic(Instant time) {
+  state_->collector.observe_earlier_traffic(time);
 }
 
 Diagnosis Doctor::diagnose(Instant now) {

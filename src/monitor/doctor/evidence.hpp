@@ -111,6 +111,8 @@ struct Evidence {
   std::deque<Period> periods;  ///< The last may be under way.
   std::int64_t current = 0;    ///< The index of the period that is under way.
   Duration observed{};
+  /// The time since the vehicle was last heard, which may be longer than the periods reach back.
+  std::optional<Duration> silence;
 
   std::set<wire::Address> autopilots;
   bool is_px4 = false;

@@ -340,9 +340,12 @@ void check_dialect(DiagnosisBuilder& builder) {
         "The sender has another dialect: {:.0f} frames of {} {}.", frames, list_text(items),
         problem.is_fault ? "fail their checksum in the same way, and are dropped"
                          : "have no definition here, and cannot be read");
-    problem.fix =
-        "Load the XML that the sender was built with (--dialect), or build both ends from "
-        "the same.";
+    const std::string& option = builder.history.options.option_names.dialect;
+    problem.fix = option.empty() ? "Build both ends from the same XML."
+                                 : fmt::format(
+                                       "Load the XML that the sender was built with ({}), or build "
+                                       "both ends from the same.",
+                                       option);
     builder.add(std::move(problem));
   }
 }

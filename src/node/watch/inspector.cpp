@@ -15,7 +15,7 @@ struct Inspector::Parts final : Observer {
   Parts(EventLoop& loop, InspectorOptions given)
       : options(std::move(given)),
         hub(loop, options.hub),
-        watch(hub, {.always = true, .doctor = options.doctor}) {}
+        watch(hub, {.always = true, .doctor = options.doctor, .max_rows = options.max_rows}) {}
 
   void on_state(LinkId /*link*/, link::State state, std::string_view /*detail*/) override {
     if (state == link::State::finished && --unfinished_links == 0) hub.loop().stop();
@@ -41,6 +41,7 @@ Result<> Inspector::open(std::vector<LinkConfig> links) {
   bool is_live = false;
   for (LinkConfig& config : links) {
     config.policy.forward = false;
+    config.policy.ends_here = true;
     is_live = is_live || !link::traits_of(config.transport).is_replay;
     if (const Result<LinkId> link = added.add(config); !link) return fail(link.error());
   }

@@ -26,12 +26,16 @@ class Watch::Parts : private Observer {
     monitor::LinkTotals totals{.tx_bytes = 0};
     wire::ParserCounters parser;
     bool is_readable = true;
+    /// The latest diagnosis of a link that has very many streams, and until when it is used.
+    monitor::Diagnosis costly_diagnosis;
+    Instant next_diagnosis = Instant::min();
   };
 
   void start();
   void stop();
   void keep_observing();
   monitor::Snapshot take(Watched& watched);
+  static monitor::Diagnosis diagnose(Watched& watched, Instant now);
 
   void on_link_added(LinkId link, const LinkConfig& config) override;
   void on_link_removed(LinkId link) override;
@@ -89,13 +93,27 @@ std::vector<LinkSnapshot> Watch::Parts::snapshots() {
 monitor::Snapshot Watch::Parts::take(Watched& watched) {
   const Instant now = hub_.loop().now();
   monitor::Snapshot snapshot = watched.monitor.snapshot(watched.totals, now);
-  snapshot.diagnosis = watched.doctor.diagnose(now);
+  snapshot.diagnosis = diagnose(watched, now);
   if (snapshot.error && snapshot.diagnosis->verdict == monitor::LinkHealth::healthy) {
     snapshot.diagnosis->verdict = monitor::LinkHealth::unknown;
     snapshot.diagnosis->cannot_tell.push_back("How the link is now: " + *snapshot.error);
   }
   snapshot.link = watched.name;
   return snapshot;
+}
+
+// Routing waits while the doctor works, which for a fleet takes milliseconds. Its evidence of
+// streams grows only every two seconds, so asking more often would tell little more.
+monitor::Diagnosis Watch::Parts::diagnose(Watched& watched, Instant now) {
+  constexpr std::size_t most_streams_of_a_cheap_diagnosis = 200;
+  constexpr Duration costly_diagnosis_period = std::chrono::seconds(2);
+  if (now < watched.next_diagnosis) return watched.costly_diagnosis;
+  monitor::Diagnosis diagnosis = watched.doctor.diagnose(now);
+  if (diagnosis.streams.size() > most_streams_of_a_cheap_diagnosis) {
+    watched.costly_diagnosis = diagnosis;
+    watched.next_diagnosis = now + costly_diagnosis_period;
+  }
+  return diagnosis;
 }
 
 void Watch::Parts::resume() {
@@ -110,12 +128,13 @@ void Watch::Parts::on_link_added(LinkId link, const LinkConfig& config) {
   if (!examination.baud && link::traits_of(transport).is_serial && transport.bauds.size() == 1) {
     examination.baud = transport.bauds.front();
   }
-  Watched watched{config.name, monitor::Monitor(hub_.dialect()),
+  Watched watched{config.name, monitor::Monitor(hub_.dialect(), options_.max_rows),
                   monitor::Doctor(hub_.dialect(), std::move(examination))};
   const std::optional<LinkStatistics> so_far = hub_.statistics(link);
   if (so_far) {
     watched.parser = so_far->parser;
     watched.totals.parse_errors = so_far->parser.errors();
+    if (so_far->in.frames > 0) watched.doctor.observe_earlier_traffic(so_far->in.latest);
   }
   links_.insert_or_assign(link, std::move(watched));
   if (so_far) on_state(link, so_far->state, so_far->state_detail);

@@ -358,7 +358,7 @@ TEST(Doctor, SaysWhenItCannotTell) {
   flight.run(1s);
   EXPECT_THAT(doubt(flight.diagnose()), HasSubstr("about 5 s"));
   flight.run(20s);
-  EXPECT_THAT(doubt(flight.diagnose()), HasSubstr("--rate"));
+  EXPECT_THAT(doubt(flight.diagnose()), HasSubstr("Have a station ask"));
   flight.request("ATTITUDE", 10);
   flight.run(10s);
   EXPECT_OUTLINE(flight.diagnose(), "healthy");

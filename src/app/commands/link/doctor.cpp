@@ -26,11 +26,6 @@ class DoctorCommand final : public Command {
                   return {};
                 })
         .required();
-    arguments.integer("--baud", "RATE", baud_, 50, 100'000'000,
-                      "The slowest serial line on the way, if it is not the link itself");
-    arguments.texts(
-        "--rate", "NAME=HZ", rates_,
-        "A rate that was asked for, such as ATTITUDE=50 or ALL=4. Repeat it, or use commas");
     listen_.declare(arguments);
     arguments.footer("A link is examined for 15 s, unless --duration says otherwise.");
   }
@@ -38,7 +33,7 @@ class DoctorCommand final : public Command {
   Outcome run() override {
     const Result<dialect::Dialect> dialect = listen_.dialect.load();
     if (!dialect) return failed(dialect.error());
-    const Result<monitor::DoctorOptions> options = doctor_options(*dialect);
+    const Result<monitor::DoctorOptions> options = listen_.doctor_options(*dialect);
     if (!options) return wrong_usage(options.error());
     const std::string& source = listen_.sources.front();
     if (names_a_log(source)) {
@@ -52,16 +47,6 @@ class DoctorCommand final : public Command {
   }
 
  private:
-  Result<monitor::DoctorOptions> doctor_options(const dialect::Dialect& dialect) const {
-    monitor::DoctorOptions options;
-    if (baud_ != 0) options.baud = baud_;
-    for (const std::string& list : rates_) {
-      if (const Result<> added = node::add_requested_rates(options, list, dialect); !added)
-        return fail(added.error().within("--rate"));
-    }
-    return options;
-  }
-
   Result<monitor::Diagnosis> diagnose_link(std::vector<node::LinkConfig> links,
                                            const dialect::Dialect& dialect,
                                            monitor::DoctorOptions options) {
@@ -97,8 +82,6 @@ class DoctorCommand final : public Command {
   }
 
   ListenOptions listen_;
-  std::uint32_t baud_ = 0;
-  std::vector<std::string> rates_;
   bool is_cut_short_ = false;
 };
 

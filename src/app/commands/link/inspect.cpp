@@ -66,7 +66,13 @@ class Inspect final : public Command {
     if (!is_log) return wrong_usage(is_log.error());
     const Result<dialect::Dialect> dialect = options_.dialect.load();
     if (!dialect) return failed(dialect.error());
-    if (*is_log && !web_.given()) return done_unless(show_log(*dialect));
+    const Result<monitor::DoctorOptions> doctor = options_.doctor_options(*dialect);
+    if (!doctor) return wrong_usage(doctor.error());
+    doctor_ = *doctor;
+    if (*is_log && !web_.given()) {
+      if (options_.baud == 0 && options_.rates.empty()) return done_unless(show_log(*dialect));
+      return wrong_usage("for a log, give --baud and --rate to `mavloom doctor`, or add --web");
+    }
     // The page is live, so it shows a log by replaying it.
     if (*is_log) options_.sources.front() = "file:" + options_.sources.front() + "?ground";
 
@@ -82,6 +88,15 @@ class Inspect final : public Command {
           return print(options_.json ? to_json(snapshot) + '\n'
                                      : snapshot_text(snapshot, TableText::Rate::mean));
         });
+  }
+
+  node::InspectorOptions inspector_options(const dialect::Dialect& dialect,
+                                           ListenOptions::NoticeHandler on_notice) const {
+    node::InspectorOptions inspection = options_.inspector_options(dialect, std::move(on_notice));
+    inspection.doctor = doctor_;
+    inspection.doctor.memory = node::WatchOptions().doctor.memory;
+    if (web_.given()) inspection.max_rows = monitor::max_rows_of_a_fleet;
+    return inspection;
   }
 
   Result<> show_links(std::vector<node::LinkConfig> links, const dialect::Dialect& dialect) {
@@ -116,7 +131,7 @@ class Inspect final : public Command {
       if (notice.level != node::Notice::Level::debug) latest_notice = notice.text;
     };
     const StopOnSignal stop_on_signal(loop);
-    node::Inspector inspector(loop, options_.inspector_options(dialect, on_notice));
+    node::Inspector inspector(loop, inspector_options(dialect, on_notice));
     if (Result<> opened = options_.open(inspector, std::move(links), on_notice); !opened) {
       return fail(opened.error());
     }
@@ -164,6 +179,7 @@ class Inspect final : public Command {
   static constexpr unsigned opening_ticks = 20;
 
   ListenOptions options_;
+  monitor::DoctorOptions doctor_;
   WebOption web_;
   bool has_timed_out_ = false;
   bool is_cut_short_ = false;

@@ -11,6 +11,11 @@ namespace mavloom::app {
 
 void ListenOptions::declare(Arguments& arguments) {
   constexpr double a_year = 365 * 24 * 3600;
+  arguments.integer("--baud", "RATE", baud, 50, 100'000'000,
+                    "The slowest serial line on the way, if it is not the link itself");
+  arguments.texts(
+      "--rate", "NAME=HZ", rates,
+      "A rate that was asked for, such as ATTITUDE=50 or ALL=4. Repeat it, or use commas");
   arguments.flag("--passive", passive, "Send nothing. A SiK radio may then not report");
   arguments.number("--duration", "S", seconds, 0, a_year,
                    "Stop after this many seconds of the link or the log");
@@ -40,6 +45,17 @@ Result<std::vector<node::LinkConfig>> ListenOptions::links(
 
 std::optional<Duration> ListenOptions::duration() const {
   return seconds ? std::optional(from_seconds(*seconds)) : std::nullopt;
+}
+
+Result<monitor::DoctorOptions> ListenOptions::doctor_options(
+    const dialect::Dialect& definitions) const {
+  monitor::DoctorOptions options{.option_names = {"--rate", "--baud", "--dialect"}};
+  if (baud != 0) options.baud = baud;
+  for (const std::string& list : rates) {
+    if (const Result<> added = node::add_requested_rates(options, list, definitions); !added)
+      return fail(added.error().within("--rate"));
+  }
+  return options;
 }
 
 node::InspectorOptions ListenOptions::inspector_options(const dialect::Dialect& definitions,

@@ -21,6 +21,9 @@ struct ListenOptions {
   Result<std::vector<node::LinkConfig>> links(const dialect::Dialect& definitions) const;
   std::optional<Duration> duration() const;
 
+  /// What `--baud` and `--rate` tell the doctor, whose advice then names these flags.
+  Result<monitor::DoctorOptions> doctor_options(const dialect::Dialect& definitions) const;
+
   using NoticeHandler = std::function<void(const node::Notice&)>;
   node::InspectorOptions inspector_options(const dialect::Dialect& definitions,
                                            NoticeHandler on_notice) const;
@@ -30,6 +33,8 @@ struct ListenOptions {
                 const NoticeHandler& on_notice) const;
 
   std::vector<std::string> sources;
+  std::uint32_t baud = 0;
+  std::vector<std::string> rates;
   bool passive = false;
   bool json = false;
   std::optional<double> seconds;
