@@ -16,6 +16,11 @@ struct RouterHandlers {
   /// Gets the counters each second, if `report_statistics` is set. An error ends the reports until
   /// the configuration is next applied.
   std::function<Result<>(const HubStatistics&)> on_statistics;
+  /// Lets the program follow its own part of each configuration, as `web::ConfiguredSite` does. It
+  /// must call `apply_rest` unless its part fails, undo its part if that fails, and return the
+  /// failure.
+  std::function<Result<>(const RouterConfig&, const std::function<Result<>()>& apply_rest)>
+      around_apply;
 };
 
 /// A `Hub` that follows a `RouterConfig`: its links, its recording and the flight stack's log. Its

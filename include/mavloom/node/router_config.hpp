@@ -32,6 +32,14 @@ struct LogKeys {
   friend bool operator==(const LogKeys&, const LogKeys&) = default;
 };
 
+/// `Web=` and the keys that go with it. `web::ConfiguredSite` serves what they ask for.
+struct WebKeys {
+  std::string address;  ///< `[HOST:]PORT`. Nothing is served if it is empty.
+  std::string token_file;
+  std::vector<std::string> names;
+  std::string place;  ///< The file and line that gave the address, if a file did.
+};
+
 /// All that a router's files and flags can say.
 struct RouterConfig {
   explicit RouterConfig(Defaults whose);
@@ -53,6 +61,7 @@ struct RouterConfig {
   std::vector<std::string> dialect_files;
   std::optional<dialect::Dialect> dialect;
   std::vector<std::string> warnings;
+  WebKeys web;
 };
 
 /// Sets one key of `[General]`. The value is false if the key is unknown.

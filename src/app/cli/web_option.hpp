@@ -1,12 +1,10 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <string>
-#include <vector>
 
 #include "app/cli/command.hpp"
-#include "mavloom/web/live_site.hpp"
+#include "mavloom/web/configured_site.hpp"
 #include "mavloom/web/server.hpp"
 
 namespace mavloom::app {
@@ -19,10 +17,13 @@ class WebOption {
   /// Takes the value of `--web`.
   Result<> set_address(const std::string& text);
 
-  bool given() const { return address_.has_value(); }
+  bool given() const { return !keys_.address.empty(); }
 
   /// For a command that serves nothing without `--web`: fails if only its companions were given.
   Result<> check() const;
+
+  /// Overrides a configuration file's address and token, and adds to its names.
+  void apply_to(node::WebKeys& keys) const;
 
   /// Serves the hub's links until the result is destroyed. The result is null without `--web`.
   /// Without a `watch` of the caller's, links are monitored only while somebody looks.
@@ -33,11 +34,7 @@ class WebOption {
   Result<std::unique_ptr<web::Server>> serve(web::Routes routes) const;
 
  private:
-  Result<web::ServerConfig> server_config() const;
-
-  std::optional<web::ListenAddress> address_;
-  std::string token_file_;
-  std::vector<std::string> names_;
+  node::WebKeys keys_;
 };
 
 }  // namespace mavloom::app

@@ -37,7 +37,10 @@ class ConfiguredRouter::Parts final : Observer, public std::enable_shared_from_t
     for (const std::string& warning : all_warnings(config)) tell(Verbosity::warning, warning);
     if (config.dialect_files != first_config_.dialect_files)
       return fail(ErrorCode::unsupported, "a change of Dialect needs a restart");
-    const auto configure = [this](const HubConfig& wanted) { return hub_.configure(wanted); };
+    const auto configure = [&](const HubConfig& wanted) {
+      const auto apply_rest = [&] { return hub_.configure(wanted); };
+      return handlers_.around_apply ? handlers_.around_apply(config, apply_rest) : apply_rest();
+    };
     if (Result<> applied = config.to_hub_config().and_then(configure); !applied) return applied;
     verbosity_ = config.verbosity;
     has_replay_ = std::ranges::any_of(config.links, is_replay);

@@ -75,6 +75,18 @@ Result<> set_dialect(RouterConfig& config, const OptionValue& value) {
   });
 }
 
+Result<> set_web_address(RouterConfig& config, const OptionValue& value) {
+  config.web.address = base::is_same_key(value.text, "off") ? "" : value.text;
+  return {};
+}
+
+Result<> set_web_names(RouterConfig& config, const OptionValue& value) {
+  for (const std::string_view name : base::split(value.text, ',')) {
+    if (!base::trim(name).empty()) config.web.names.emplace_back(base::trim(name));
+  }
+  return {};
+}
+
 struct GeneralKey {
   std::string_view name;
   Result<> (*set)(RouterConfig&, const OptionValue&);
@@ -115,6 +127,9 @@ constexpr GeneralKey general_keys[] = {
     {"RecordMaxFiles",
      [](auto& c, auto& v) { return set_integer(c.record.max_files, v.text, any_size); }},
     {"RecordDeleteOld", [](auto& c, auto& v) { return v.to(c.record.delete_old); }},
+    {"Web", set_web_address},
+    {"WebToken", [](auto& c, auto& v) { return v.to(c.web.token_file); }},
+    {"WebName", set_web_names},
 };
 
 log::RecordingConfig telemetry_log_of(const LogKeys& keys) {

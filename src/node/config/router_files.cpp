@@ -91,6 +91,10 @@ std::vector<std::string> all_warnings(const RouterConfig& config) {
   if (config.log.telemetry && config.log.folder.empty()) {
     warnings.emplace_back("no telemetry log is written, as no log folder is set (Log, or -l)");
   }
+  if (config.web.address.empty() && (!config.web.token_file.empty() || !config.web.names.empty())) {
+    warnings.emplace_back(
+        "a token or name is set for the page, but none is served (Web, or --web)");
+  }
   return warnings;
 }
 

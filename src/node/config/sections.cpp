@@ -46,6 +46,7 @@ class SectionReader {
     for (const base::IniEntry& entry : section_.entries) {
       const Result<bool> known = set_general_key(config_, entry.key, entry.value);
       if (!known) return fail(error_at(entry, known.error()));
+      if (base::is_same_key(entry.key, "Web")) config_.web.place = entry.place;
       if (*known) continue;
       const bool is_of_a_link = find_link_option(entry.key) != nullptr;
       Result<> passed = meet_unknown(

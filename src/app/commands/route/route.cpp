@@ -1,4 +1,5 @@
 #include "app/cli/dialect_option.hpp"
+#include "app/cli/web_option.hpp"
 #include "app/commands/route/router_process.hpp"
 
 namespace mavloom::app {
@@ -26,7 +27,8 @@ class RouteCommand final : public Command {
     if (spellings_.empty() && config_files_.empty()) {
       return wrong_usage("name a link or --config FILE (see 'mavloom route --help')");
     }
-    if (const Result<> checked = web_.check(); !checked) return wrong_usage(checked.error());
+    if (const Result<> checked = web_.check(); !checked && config_files_.empty())
+      return wrong_usage(checked.error());
     if (dialect_.given()) {
       const Result<dialect::Dialect> loaded = dialect_.load();
       if (!loaded) return failed(loaded.error());
@@ -44,7 +46,8 @@ class RouteCommand final : public Command {
       if (!hub) return wrong_usage(hub.error());
     }
     const RouterProcess process{
-        .load = [this](node::ConfigReading reading) { return load(reading); }, .web = web_};
+        .load = [this](node::ConfigReading reading) { return load(reading); },
+        .dialect_option = config_files_.empty() ? "--dialect" : "--dialect, or the key Dialect"};
     return check_only_ ? process.check() : process.run();
   }
 
@@ -73,6 +76,7 @@ class RouteCommand final : public Command {
       return fail(ErrorCode::invalid_argument, "--record-armed needs --record DIR");
     config.record.while_armed |= record_armed_;
     config.report_statistics |= report_statistics_;
+    web_.apply_to(config.web);
     if (verbose_) config.verbosity = node::Verbosity::debug;
     return config;
   }

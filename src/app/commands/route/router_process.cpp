@@ -11,8 +11,10 @@
 #include "mavloom/node/configured_router.hpp"
 #include "mavloom/node/replay_check.hpp"
 #include "mavloom/node/statistics_text.hpp"
+#include "mavloom/node/watch.hpp"
 #include "mavloom/os/process.hpp"
 #include "mavloom/os/terminal.hpp"
+#include "mavloom/web/configured_site.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -39,6 +41,11 @@ class RouterOutput {
   node::RouterHandlers handlers() {
     return {[this](Verbosity level, const std::string& text) { write_message(level, text); },
             [this](const node::HubStatistics& statistics) { return write_report(statistics); }};
+  }
+
+  /// The address may hold a token, so it goes to standard error and never to the system's log.
+  void say_web_address(const std::string& url) {
+    messages_.add(url.size(), [url] { say("web: listening on " + url); });
   }
 
  private:
@@ -73,18 +80,39 @@ class RouterOutput {
   std::shared_ptr<std::atomic<int>> report_error_ = std::make_shared<std::atomic<int>>(0);
 };
 
+node::WatchOptions router_watch_options(const RouterProcess& process) {
+  node::WatchOptions options{.max_rows = monitor::max_rows_of_a_fleet};
+  options.doctor.option_names.dialect = process.dialect_option;
+  return options;
+}
+
+std::string url_of_page(const web::ConfiguredSite& page) {
+  return page.site() != nullptr ? page.site()->url() : "";
+}
+
 Result<> route_until_stopped(const RouterProcess& process, const node::RouterConfig& config) {
   RouterOutput output(process.use_syslog);
+  web::ConfiguredSite* page = nullptr;
+  node::RouterHandlers handlers = output.handlers();
+  handlers.around_apply = [&](const node::RouterConfig& next, const auto& apply_rest) {
+    const std::string before = url_of_page(*page);
+    return page->apply(next.web, [&] {
+      const std::string url = url_of_page(*page);
+      if (!url.empty() && url != before) output.say_web_address(url);
+      return apply_rest();
+    });
+  };
   node::EventLoop loop;
-  node::ConfiguredRouter router(loop, config, output.handlers());
+  node::ConfiguredRouter router(loop, config, std::move(handlers));
+  node::Watch watch(router.hub(), router_watch_options(process));
+  web::ConfiguredSite site(router.hub(), &watch);
+  page = &site;
   const StopOnSignal stop_on_signal(loop);
   const auto hang_up = loop.on_signal(os::hang_up_signal, [&] {
     router.reload([&process] { return process.load(node::ConfigReading::reload); });
   });
-  const auto site = process.web.start(router.hub());
-  if (!site) return fail(site.error());
   if (Result<> started = router.start(); !started) return started;
-  if (*site == nullptr) router.stop_after_replays();
+  if (site.site() == nullptr) router.stop_after_replays();
   node::ReplayCheck replays(router.hub());
   loop.run();
   return replays.check();
@@ -99,6 +127,13 @@ Outcome RouterProcess::check() const {
   const Result<node::HubConfig> hub = node::check_router_config(*config);
   if (!hub) return failed(hub.error());
   std::string text;
+  if (!config->web.address.empty()) {
+    const Result<web::ServerConfig> server = web::server_config_of(config->web);
+    if (!server) return failed(server.error());
+    text = base::printable(
+               fmt::format("web: {}, port {}", server->address.host, server->address.port)) +
+           '\n';
+  }
   for (const node::LinkConfig& link : hub->links)
     text += base::printable(link.name + (link.name.empty() ? "" : ": ") +
                             link::to_string(link.transport)) +

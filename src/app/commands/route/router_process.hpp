@@ -1,9 +1,9 @@
 #pragma once
 
 #include <functional>
+#include <string>
 
 #include "app/cli/command.hpp"
-#include "app/cli/web_option.hpp"
 #include "mavloom/node/router_files.hpp"
 
 namespace mavloom::app {
@@ -13,7 +13,8 @@ struct RouterProcess {
   /// Reads files and flags, at the start and, on another thread, at each SIGHUP.
   std::function<Result<node::RouterConfig>(node::ConfigReading)> load;
   bool use_syslog = false;
-  WebOption web;
+  /// How a dialect is given to this command, for the doctor's advice.
+  std::string dialect_option;
 
   /// Says whether the configuration is valid. It opens no link.
   Outcome check() const;

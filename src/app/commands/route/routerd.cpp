@@ -19,10 +19,12 @@ Outcome run_routerd(int argc, char** argv) {
       {flags->config_file, flags->config_folder, flags->job == Job::check && flags->config_file});
   const auto load = [&](node::ConfigReading reading) {
     return files.read(reading).and_then([&](node::RouterConfig config) {
+      flags->web.apply_to(config.web);
       return flags->apply_to(config).map([&] { return config; });
     });
   };
-  const RouterProcess process{.load = load, .use_syslog = flags->use_syslog, .web = flags->web};
+  const RouterProcess process{
+      .load = load, .use_syslog = flags->use_syslog, .dialect_option = "the key Dialect"};
   return flags->job == Job::check ? process.check() : process.run();
 }
 
