@@ -17,10 +17,10 @@ namespace mavloom::web {
 namespace {
 
 constexpr Duration live_period = std::chrono::milliseconds(250);
-/// However many clients handler_for, the hub is read no more often than this.
+/// However many clients ask, the hub is read no more often than this.
 constexpr Duration min_reading_interval = std::chrono::milliseconds(100);
 
-enum class Needs { statistics, snapshot };
+enum class Needs { statistics, vehicles, snapshot, everything };
 using Render = Response (*)(const HubReading&, const Request&);
 
 struct WaitingRequest {
@@ -38,15 +38,22 @@ struct WaitingRequest {
 class LiveSite::Responder : public std::enable_shared_from_this<Responder> {
  public:
   Responder(node::Hub& hub, node::Watch* watch)
-      : hub_(hub), loop_(hub.loop()), watch_(watch != nullptr ? *watch : own_watch_.emplace(hub)) {}
+      : hub_(hub),
+        loop_(hub.loop()),
+        watch_(watch != nullptr
+                   ? *watch
+                   : own_watch_.emplace(
+                         hub, node::WatchOptions{.max_rows = monitor::max_rows_of_a_fleet})),
+        vehicles_(hub) {}
 
   Result<> start(ServerConfig config) {
     return Server::start(
                std::move(config),
                {{"/", page_route(embedded::live_page())},
-                {"/api/live", {handler_for(Needs::snapshot, live_response), live_period}},
+                {"/api/live", {handler_for(Needs::everything, live_response), live_period}},
                 {"/api/snapshot", {handler_for(Needs::snapshot, snapshot_response)}},
                 {"/api/statistics", {handler_for(Needs::statistics, statistics_response)}},
+                {"/api/vehicles", {handler_for(Needs::vehicles, vehicles_response)}},
                 {"/metrics", {handler_for(Needs::statistics, metrics_response)}}})
         .map([this](std::unique_ptr<Server> server) { server_ = std::move(server); });
   }
@@ -84,7 +91,12 @@ class LiveSite::Responder : public std::enable_shared_from_this<Responder> {
   HubReading read() {
     HubReading reading{hub_.dialect(), hub_.statistics(), announcement_};
     for (const WaitingRequest& waiting : waiting_) {
-      if (waiting.needs != Needs::snapshot) continue;
+      const auto needs = [&](Needs part) {
+        return waiting.needs == part || waiting.needs == Needs::everything;
+      };
+      if (needs(Needs::vehicles) && reading.vehicles.empty())
+        reading.vehicles = vehicles_.vehicles();
+      if (!needs(Needs::snapshot)) continue;
       const std::optional<node::LinkId> link = reading.link_for(waiting.request);
       if (!link || reading.snapshots.contains(*link)) continue;
       if (auto taken = watch_.snapshot(*link)) reading.snapshots.emplace(*link, std::move(*taken));
@@ -96,6 +108,7 @@ class LiveSite::Responder : public std::enable_shared_from_this<Responder> {
   node::EventLoop& loop_;
   std::optional<node::Watch> own_watch_;
   node::Watch& watch_;
+  node::VehicleWatch vehicles_;
   std::optional<Announcement> announcement_;
   std::vector<WaitingRequest> waiting_;
   Instant next_reading_;

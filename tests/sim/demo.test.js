@@ -5,10 +5,17 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { eventually, launchBrowser, visit, withoutBrowser } from '../support/browser.js';
+import {
+  eventually,
+  launchBrowser,
+  panel,
+  shows,
+  visit,
+  withoutBrowser,
+} from '../support/browser.js';
 import { buildPath, startProgram, tempFolder } from '../support/program.js';
 
-const quickFlight = ['--speed', '3', '--at', '12', '--motor', '3'];
+const quickFlight = ['--speed', '3', '--at', '20', '--motor', '3'];
 const portAfter = async (demo, words) => Number((await demo.said(words)).match(/:(\d+)\/?$/)[1]);
 
 test('the demo leads from the live page to the analysis', { skip: withoutBrowser }, async (t) => {
@@ -19,8 +26,20 @@ test('the demo leads from the live page to the analysis', { skip: withoutBrowser
 
   let viewer;
   await visit(browser, `http://127.0.0.1:${await demo.port('web')}/`, async (page) => {
-    await page.getByRole('region', { name: 'Messages' }).getByText('ATTITUDE').first().waitFor();
-    viewer = await page.getByRole('alert').getByRole('link').getAttribute('href');
+    const banner = page.locator('.pinned .banner');
+    await shows(banner, /This is a simulation\. Motor 3 will fail in \d+ s/);
+    await shows(panel(page, 'Vehicle 1/1'), /ArduCopter/);
+    await shows(panel(page, 'Frames'), /All\s+[1-9]/);
+    assert.doesNotMatch(await page.innerText('main'), /link down/);
+    await panel(page, 'Frames').scrollIntoViewIfNeeded();
+    await shows(page.getByRole('alert'), /simulation\. Motor 3 has failed/);
+
+    const link = page.getByRole('alert').getByRole('link');
+    viewer = await link.getAttribute('href');
+    assert.ok((await panel(page, 'Links').boundingBox()).y < 0, 'the page is scrolled');
+    const { y } = await link.boundingBox();
+    assert.ok(y > 0 && y < 150, `the link is at ${y} px`);
+    assert.doesNotMatch(await panel(page, 'Doctor').textContent(), /--[a-z]/);
   });
   await browser.newPage().then(async (page) => {
     await page.goto(viewer);

@@ -1,9 +1,7 @@
 import assert from 'node:assert/strict';
-import { createSocket } from 'node:dgram';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
-import mavlink from 'node-mavlink';
 import {
   button,
   drawnPixels,
@@ -16,60 +14,18 @@ import {
   withoutBrowser,
 } from '../support/browser.js';
 import { sharedPath, startProgram, tempFolder } from '../support/program.js';
-
-const { common, minimal } = mavlink;
-const make = (type, fields) => Object.assign(new type(), fields);
-const frameOf = (message, sequence = 0, source = [1, 1]) =>
-  new mavlink.MavLinkProtocolV2(...source).serialize(message, sequence % 256);
-
-const markup = '<img src=x onerror=alert(1)></td>&lt;\x1b[2J';
-const markupAsText = '<img src=x onerror=alert(1)></td>&lt;\\x1b[2J';
-const statusText = make(common.StatusText, { severity: 4, text: markup });
+import {
+  cellsOf,
+  frameOf,
+  markupAsText,
+  messageRows,
+  namesIn,
+  startRouter,
+  statusText,
+} from './live_page.js';
 
 const realLog = sharedPath('corpus/tlog/mavproxy-2015-copter-sik-battery.tlog');
 const withoutShared = !existsSync(realLog) && '../shared is absent';
-
-const messageRows = (page) => panel(page, 'Messages').locator('tr.row');
-const cellsOf = (rows) =>
-  rows.evaluateAll((all) => all.map((row) => [...row.cells].map((cell) => cell.textContent)));
-const namesIn = async (page) => (await cellsOf(messageRows(page))).map(([name]) => name);
-
-/** Sends the messages of `streams`, which may change meanwhile, ten times a second. */
-function transmit(t, port, streams, source) {
-  const socket = createSocket('udp4');
-  let sequence = 0;
-  const timer = setInterval(() => {
-    const frames = Object.values(streams).map((message) => frameOf(message, sequence++, source));
-    socket.send(Buffer.concat(frames), port, '127.0.0.1');
-  }, 100);
-  t.after(() => {
-    clearInterval(timer);
-    socket.close();
-  });
-}
-
-/** A router between a vehicle, on the link "air", and a station that may only watch. */
-async function startRouter(t, ...flags) {
-  const links = ['udpin:127.0.0.1:0?name=ground&readonly', 'udpin:127.0.0.1:0?name=air'];
-  const router = startProgram(t, ['route', ...links, '--web', '0', ...flags]);
-  const streams = {
-    heartbeat: make(minimal.Heartbeat, { type: 2, autopilot: 3 }),
-    attitude: make(common.Attitude, { roll: 0.25, pitch: -0.5 }),
-    radio: make(common.RadioStatus, {
-      rssi: 190,
-      remrssi: 255,
-      noise: 0,
-      remnoise: 41,
-      txbuf: 97,
-      fixed: 3,
-    }),
-    statusText,
-  };
-  transmit(t, await router.port('air'), streams);
-  const station = { heartbeat: make(minimal.Heartbeat, { type: 6, autopilot: 8 }) };
-  const startStation = async () => transmit(t, await router.port('ground'), station, [255, 190]);
-  return { router, streams, startStation, url: `http://127.0.0.1:${await router.port('web')}/` };
-}
 
 async function assertMarkupStaysText(page) {
   await page
@@ -96,10 +52,13 @@ describe('the live page', { skip: withoutBrowser }, () => {
     await visit(browser, `http://127.0.0.1:${port}/`, async (page) => {
       await assertMarkupStaysText(page);
       await button(page, 'ATTITUDE').click();
-      await shows(page.locator('.fields').first(), /roll\s+-?\d.* rad/);
+      await shows(page.locator('.fields').first(), /roll\s+-?\d+\.\d\d°/);
       await shows(panel(page, 'Radio'), /Local signal\s+\d+\s+raw/);
       await shows(panel(page, 'Share of the link'), /[A-Z_]+ 1\/1\s+\d+\s%/);
       await shows(page.locator('.tile').first(), /Received\s+[1-9]/);
+      await shows(panel(page, 'Vehicle 1/1'), /ArduCopter[^]*Battery\s+\d+\.\d\sV/);
+      await shows(panel(page, 'Frames'), /Delivered\s+[1-9][^]*Dropped\s+0\s+0/);
+      assert.doesNotMatch(await panel(page, 'Links').innerText(), /dropped/);
     });
   });
 
@@ -133,15 +92,15 @@ describe('the live page', { skip: withoutBrowser }, () => {
     const { url, streams } = await startRouter(t);
     await visit(browser, url, async (page) => {
       await button(page, 'ATTITUDE').click();
-      await button(page, '0.25 rad').click();
+      await button(page, '14.32°').click();
       const legend = page.locator('.legend');
-      await shows(legend, /ATTITUDE\.roll\s+0\.25 rad/);
+      await shows(legend, /ATTITUDE\.roll\s+14\.32°/);
       await eventually(async () => assert.ok((await drawnPixels(page)) > 20));
 
       streams.attitude.roll = 1.5;
-      await shows(legend, /1\.5 rad/);
+      await shows(legend, /85\.94°/);
       delete streams.attitude;
-      await shows(legend, /– rad/);
+      await shows(legend, /roll\s+–/);
       await shows(messageRows(page).filter({ hasText: 'ATTITUDE' }), /stale[^]*\s0\.0\s/);
 
       await button(page, 'Clear').click();
@@ -180,7 +139,7 @@ describe('the live page', { skip: withoutBrowser }, () => {
       const ground = page.getByRole('button', { name: /^ground/ });
       await shows(ground, /255\/190\s+\d+ dropped: read-only link/);
       await ground.click();
-      await shows(panel(page, 'Frames'), /Latest: HEARTBEAT from 255\/190/);
+      await shows(panel(page, 'Frames'), /Latest: HEARTBEAT from 255\/190 to everyone/);
       assert.deepEqual(await namesIn(page), ['HEARTBEAT']);
       await shows(panel(page, 'Radio'), /No radio has reported/);
 
@@ -206,7 +165,7 @@ describe('the live page', { skip: withoutBrowser }, () => {
       };
       await button(page, 'STATUSTEXT').waitFor();
       await press('/', 'ArrowDown', 'ArrowDown', 'Enter', 'ArrowRight', 'ArrowRight', 'Enter');
-      await shows(page.locator('.fields'), /roll\s+0\.25 rad/);
+      await shows(page.locator('.fields'), /roll\s+14\.32°/);
       await shows(page.locator('.legend'), /ATTITUDE Hz/);
 
       await press('p');
@@ -216,9 +175,9 @@ describe('the live page', { skip: withoutBrowser }, () => {
         const { messages } = await (await page.request.get(`${url}api/snapshot`)).json();
         assert.equal(messages[1].fields.roll, 2);
       });
-      assert.match(await page.locator('.fields').innerText(), /roll\s+0\.25 rad/);
+      assert.match(await page.locator('.fields').innerText(), /roll\s+14\.32°/);
       await press('p');
-      await shows(page.locator('.fields'), /roll\s+2 rad/);
+      await shows(page.locator('.fields'), /roll\s+114\.59°/);
 
       await press('t');
       assert.equal(await page.locator('html').getAttribute('data-theme'), 'dark');
@@ -235,7 +194,7 @@ describe('the live page', { skip: withoutBrowser }, () => {
     const { url } = await startRouter(t, '--web-token', tokenFile);
     const steps = async (page) => {
       await button(page, 'ATTITUDE').tap();
-      await button(page, '0.25 rad').tap();
+      await button(page, '14.32°').tap();
       await page.locator('.plot canvas').waitFor();
       await button(page.getByRole('navigation'), 'Radio').tap();
       assert.ok((await panel(page, 'Radio').boundingBox()).y < 200);

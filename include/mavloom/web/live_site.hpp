@@ -13,13 +13,15 @@ class Watch;
 
 namespace mavloom::web {
 
-/// A line that the live page shows at its top.
+/// A line that the live page keeps in view at its top.
 struct Announcement {
   std::string text;
   std::string url;  ///< A link that follows the text, unless it is empty.
+  bool is_warning = false;
 };
 
-/// Serves a hub's links as docs/web.md describes: the live page, its JSON, and Prometheus metrics.
+/// Serves a hub's vehicles and links as docs/web.md describes: the live page, its JSON, and
+/// Prometheus metrics.
 ///
 ///     const auto site = web::LiveSite::start(hub, {.address = {.port = 8080}});
 ///     show((*site)->url());
@@ -31,7 +33,7 @@ struct Announcement {
 class LiveSite {
  public:
   /// A `watch` must be of the same hub, and outlive the site. Without one, links are monitored only
-  /// while somebody looks. It fails as `Server::start` does.
+  /// while somebody looks. Vehicles are followed all the time. It fails as `Server::start` does.
   static Result<std::unique_ptr<LiveSite>> start(node::Hub& hub, ServerConfig config = {},
                                                  node::Watch* watch = nullptr);
 

@@ -1,7 +1,7 @@
 import { byteRate, duration, fixed } from '../shared/format';
 import { labelOf, labels } from '../shared/labels';
 import { type Column, Table } from '../shared/table';
-import { Badge, Panel, type Tone } from '../shared/widgets';
+import { Badge, Disclosure, Panel, type Tone } from '../shared/widgets';
 import type { Diagnosis, Stream } from './api';
 
 const text = labels.live.doctor;
@@ -84,10 +84,11 @@ export function DoctorPanel({ diagnosis }: { diagnosis: Diagnosis | null }) {
       ))}
       <p class="muted small">{text.observed(duration(diagnosis.observed_s))}</p>
       {streams.length > 0 && (
-        <details>
-          <summary>{text.rates}</summary>
-          <Table label={text.rates} columns={streamColumns} rows={streams} keyOf={streamKey} />
-        </details>
+        <Disclosure summary={text.rates}>
+          {() => (
+            <Table label={text.rates} columns={streamColumns} rows={streams} keyOf={streamKey} />
+          )}
+        </Disclosure>
       )}
       {unknowns.length > 0 && (
         <details class="prose" open={verdict === 'unknown'}>

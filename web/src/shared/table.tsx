@@ -1,6 +1,7 @@
 import { type ComponentChildren, Fragment } from 'preact';
-import { useRef, useState } from 'preact/hooks';
-import { language } from './labels';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { fixed } from './format';
+import { labels, language } from './labels';
 import { useIsPhone } from './theme';
 import './table.css';
 
@@ -25,6 +26,8 @@ interface TableProps<Row> {
   classOf?: (row: Row) => string;
   /** The result is shown below the row, across the table, unless it is null. */
   detail?: (row: Row) => ComponentChildren;
+  /** Only so many rows are drawn, until the user asks for as many more. */
+  rowsAtFirst?: number;
 }
 
 interface Order {
@@ -54,24 +57,53 @@ function moveFocus(event: KeyboardEvent) {
   event.preventDefault();
 }
 
-/** A sortable, striped table. Rows are not reordered while the user points at them. */
+const holdMs = 2000;
+
+/** Whether the user has just pointed at the rows, or moved among them. */
+function useHold() {
+  const [isHeld, setHeld] = useState(false);
+  const timer = useRef<number>();
+  useEffect(() => () => clearTimeout(timer.current), []);
+  const hold = () => {
+    setHeld(true);
+    clearTimeout(timer.current);
+    timer.current = setTimeout(() => setHeld(false), holdMs);
+  };
+  return { isHeld, hold };
+}
+
+// A browser takes the focus from a row that is moved.
+function useKeptFocus(body: { current: HTMLElement | null }) {
+  const focused = body.current?.querySelector<HTMLElement>(':focus');
+  useLayoutEffect(() => {
+    if (document.activeElement === document.body) focused?.focus({ preventScroll: true });
+  });
+}
+
+/**
+ * A sortable, striped table. For a moment after the user has pointed at a row, the rows keep their
+ * places, and the heading says so.
+ */
 export function Table<Row>({ label, rows, keyOf, classOf, detail, ...props }: TableProps<Row>) {
   const isPhone = useIsPhone();
   const columns = props.columns.filter((column) => !(isPhone && column.isLeftOutOnPhone));
   const [order, setOrder] = useState<Order>();
+  const { rowsAtFirst = Infinity } = props;
+  const [limit, setLimit] = useState(rowsAtFirst);
   const body = useRef<HTMLTableSectionElement>(null);
   const shown = useRef({ order, places: new Map<string, number>() });
+  const { isHeld, hold } = useHold();
+  useKeptFocus(body);
 
-  const isPointedAt =
-    body.current?.matches(':hover') || body.current?.querySelector(':focus-visible');
-  const { places } = shown.current;
-  const isHeld = isPointedAt && shown.current.order === order;
   const sortBy = columns.find(({ title }) => title === order?.title)?.sortBy;
-  const sorted = [...rows];
-  if (order && sortBy) {
-    const valueOf = isHeld ? (row: Row) => places.get(keyOf(row)) ?? null : sortBy;
-    sorted.sort((a, b) => compare(valueOf(a), valueOf(b), isHeld ? 1 : order.direction));
-  }
+  const inOrder = [...rows];
+  if (order && sortBy) inOrder.sort((a, b) => compare(sortBy(a), sortBy(b), order.direction));
+  const { places } = shown.current;
+  const placeOf = (row: Row) => places.get(keyOf(row)) ?? -1;
+  const keepsPlaces =
+    isHeld && order && shown.current.order === order && rows.every((row) => placeOf(row) >= 0);
+  const sorted = keepsPlaces ? [...rows].sort((a, b) => placeOf(a) - placeOf(b)) : inOrder;
+  const isOutOfOrder = sorted.some((row, place) => row !== inOrder[place]);
   shown.current = { order, places: new Map(sorted.map((row, place) => [keyOf(row), place])) };
 
   const heading = ({ title, sortBy, isNumeric, width }: Column<Row>) => {
@@ -84,7 +116,8 @@ export function Table<Row>({ label, rows, keyOf, classOf, detail, ...props }: Ta
         scope="col"
         class={isNumeric ? 'numeric' : ''}
         style={{ width }}
-        aria-sort={current && (current > 0 ? 'ascending' : 'descending')}
+        aria-sort={current && (isOutOfOrder ? 'other' : current > 0 ? 'ascending' : 'descending')}
+        title={current && isOutOfOrder ? labels.table.held : undefined}
       >
         {sortBy ? <button onClick={sort}>{title}</button> : title}
       </th>
@@ -96,8 +129,14 @@ export function Table<Row>({ label, rows, keyOf, classOf, detail, ...props }: Ta
       <thead>
         <tr>{columns.map(heading)}</tr>
       </thead>
-      <tbody ref={body} onKeyDown={moveFocus}>
-        {sorted.map((row, place) => {
+      <tbody
+        ref={body}
+        onKeyDown={moveFocus}
+        onKeyUp={hold}
+        onPointerMove={hold}
+        onPointerDown={hold}
+      >
+        {sorted.slice(0, limit).map((row, place) => {
           const classes = `${place % 2 ? 'striped' : ''} ${classOf?.(row) ?? ''}`;
           const below = detail?.(row);
           return (
@@ -118,6 +157,17 @@ export function Table<Row>({ label, rows, keyOf, classOf, detail, ...props }: Ta
           );
         })}
       </tbody>
+      {rows.length > limit && (
+        <tfoot>
+          <tr>
+            <td colSpan={columns.length}>
+              <button class="link-like" onClick={() => setLimit(limit + rowsAtFirst)}>
+                {labels.table.more(fixed(limit), fixed(rows.length))}
+              </button>
+            </td>
+          </tr>
+        </tfoot>
+      )}
     </table>
   );
 }

@@ -1,5 +1,8 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "app/cli/analysis_hints.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/output_option.hpp"
@@ -19,6 +22,38 @@ constexpr std::uint16_t usual_page_port = 8080;
 constexpr std::uint16_t usual_station_port = 5760;
 constexpr double seconds_before_arming = 10;
 constexpr double seconds_after_disarming = 3;
+constexpr Duration demo_narration_period = std::chrono::milliseconds(250);
+
+/// A scenario's fault, as the starts of two sentences.
+struct DemoFaultWords {
+  std::string coming;
+  std::string begun;
+};
+
+DemoFaultWords demo_words_for(const sim::Scenario& scenario) {
+  switch (scenario.fault) {
+    case sim::Fault::motor: {
+      const std::string motor =
+          scenario.motor ? fmt::format("Motor {}", *scenario.motor) : "A motor";
+      return {motor + " will fail", motor + " has failed"};
+    }
+    case sim::Fault::vibration:
+      return {"It will start to vibrate", "It has started to vibrate"};
+    case sim::Fault::compass:
+      return {"Its compass will be disturbed", "Its compass is now disturbed"};
+    case sim::Fault::gps:
+      return {"It will lose its GPS", "It has lost its GPS"};
+    case sim::Fault::battery:
+      return {"Its battery will run down", "Its battery is running down"};
+    case sim::Fault::rc:
+      return {"It will lose its RC link", "It has lost its RC link"};
+    case sim::Fault::radio:
+      return {"Its radio signal will fade", "Its radio signal has faded"};
+    case sim::Fault::none:
+      break;
+  }
+  return {};
+}
 
 struct DemoOptions {
   sim::AircraftOptions aircraft{
@@ -100,24 +135,37 @@ class Demo {
         .map([&](node::LinkId link) { return hub.statistics(link)->local_port; });
   }
 
-  void welcome(std::uint16_t station_port) const {
-    const sim::Scenario& scenario = options_.aircraft.scenario;
-    const std::string plan =
-        scenario.fault == sim::Fault::none
-            ? "A simulated quadcopter is flying a mission."
-            : fmt::format(
-                  "A simulated quadcopter is flying a mission. In {:.0f} s it meets a fault: {}.",
-                  (seconds_before_arming + scenario.seconds_after_arming) /
-                      options_.aircraft.rates.speed,
-                  sim::name_of(scenario.fault));
+  void welcome(std::uint16_t station_port) {
     write_to_standard_error(
-        fmt::format("\n{}\n\n  Watch its link     {}\n  Connect a station  TCP 127.0.0.1:{}\n\n",
-                    plan, site_->url(), station_port));
-    site_->announce({fmt::format("Demo of {}. When the flight is over, its analysis appears here.",
-                                 sim::name_of(scenario.fault))});
+        fmt::format("\nA simulated quadcopter is flying a mission. {}\n\n  Watch it           {}\n"
+                    "  Connect a station  TCP 127.0.0.1:{}\n\n",
+                    fault_sentence(), site_->url(), station_port));
+    narration_ = loop_.every(demo_narration_period, [this] { narrate(); });
+  }
+
+  bool has_fault_begun() const { return simulation_->aircraft().fault_onset().has_value(); }
+
+  std::string fault_sentence() const {
+    const sim::Scenario& scenario = options_.aircraft.scenario;
+    if (scenario.fault == sim::Fault::none) return "Nothing will go wrong.";
+    const DemoFaultWords words = demo_words_for(scenario);
+    if (has_fault_begun()) return words.begun + '.';
+    const double planned_s =
+        (seconds_before_arming + scenario.seconds_after_arming) / options_.aircraft.rates.speed;
+    const double left_s = std::ceil(planned_s - to_seconds(loop_.now() - start_));
+    return fmt::format("{} in {:.0f} s.", words.coming, std::max(left_s, 1.0));
+  }
+
+  void narrate() {
+    if (has_fault_begun() && !std::exchange(has_told_fault_, true))
+      say("demo: " + fault_sentence());
+    site_->announce({.text = "This is a simulation. " + fault_sentence() +
+                             " After the flight, its analysis appears here.",
+                     .is_warning = has_fault_begun()});
   }
 
   void finish() {
+    narration_ = {};
     warn_if_fault_was_missed(options_.aircraft.scenario, simulation_->aircraft().fault_onset());
     result_ = close_recording().and_then([this](const std::string& path) { return explain(path); });
     if (!result_ || options_.exits) loop_.stop();
@@ -165,7 +213,10 @@ class Demo {
         })
         .map([this](std::unique_ptr<web::Server> server) {
           viewer_ = std::move(server);
-          site_->announce({"The flight is over. See what its log says:", viewer_->url()});
+          site_->announce({"The simulated flight is over. " +
+                               (has_fault_begun() ? fault_sentence() + ' ' : "") +
+                               "See what its log says:",
+                           viewer_->url()});
           write_to_standard_error(
               fmt::format("  Explore the log    {}\n\nCtrl-C ends the demo. Then try your own (in "
                           "a clone, as build/mavloom):\n"
@@ -177,11 +228,14 @@ class Demo {
   DemoOptions options_;
   Result<> result_;
   node::EventLoop loop_;
+  Instant start_ = loop_.now();
+  bool has_told_fault_ = false;
   std::unique_ptr<log::Recorder> recorder_;
   node::Subscription ending_;
   std::unique_ptr<sim::Simulation> simulation_;
   std::unique_ptr<web::LiveSite> site_;
   std::unique_ptr<web::Server> viewer_;
+  node::Subscription narration_;
 };
 
 class DemoCommand final : public Command {
