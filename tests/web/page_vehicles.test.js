@@ -121,7 +121,7 @@ describe('the live page’s vehicles', { skip: withoutBrowser }, () => {
   });
 
   test('a vehicle that falls silent behind UDP is seen to, and so is its return', async (t) => {
-    const { url, streams } = await startRouter(t);
+    const { url, streams, router } = await startRouter(t);
     const { heartbeat, radio } = streams;
     await visit(browser, url, async (page) => {
       const [vehicle, card] = [
@@ -134,7 +134,7 @@ describe('the live page’s vehicles', { skip: withoutBrowser }, () => {
       await shows(vehicle, /Not heard for \d+\ss/);
       await shows(panel(page, 'Doctor'), /not heard in the last \d+ s/);
 
-      streams.radio = radio;
+      transmit(t, await router.port('air'), { radio }, [51, 68]);
       await shows(card.locator('.link-title .bad'), /^1\/1 not heard for \d+\ss/);
       streams.heartbeat = heartbeat;
       await shows(card.locator('.link-title .good'), /Heard again after \d+\ss/);
