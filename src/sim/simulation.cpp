@@ -43,6 +43,7 @@ class Simulation::Parts final : node::Observer {
   Result<> join_hubs();
   void fade_radio();
   void start_station();
+  void on_state(node::LinkId link, link::State state, std::string_view detail) override;
   void on_frame(const node::Crossing& at, wire::Frame frame) override;
   void on_sent(const node::Crossing& at, wire::Frame frame) override { on_frame(at, frame); }
 
@@ -59,7 +60,8 @@ class Simulation::Parts final : node::Observer {
   std::optional<node::Ground> station_;
   std::vector<service::Operation> station_work_;
   node::Subscription fader_;
-  node::Subscription recording_;
+  node::Subscription station_start_;
+  node::Subscription observation_;
 };
 
 Simulation::Parts::Parts(node::EventLoop& loop, SimulationOptions options)
@@ -77,8 +79,7 @@ Result<> Simulation::Parts::start() {
     if (Result<> joined = join_hubs(); !joined) return joined;
   }
   aircraft_.emplace(air_hub_, options_.aircraft);
-  if (options_.has_station) start_station();
-  if (options_.on_frame) recording_ = hub().observe(*this);
+  if (options_.has_station || options_.on_frame) observation_ = hub().observe(*this);
   return {};
 }
 
@@ -126,8 +127,15 @@ void Simulation::Parts::start_station() {
       station_->find_vehicle({.target = options_.aircraft.address}, {read_all}));
 }
 
+// The station waits for its link, so that its first frames are not dropped.
+void Simulation::Parts::on_state(node::LinkId link, link::State state,
+                                 std::string_view /*detail*/) {
+  if (link == downlink_ && state == link::State::up && options_.has_station && !station_)
+    station_start_ = loop_.after({}, [this] { start_station(); });
+}
+
 void Simulation::Parts::on_frame(const node::Crossing& at, wire::Frame frame) {
-  if (at.link != downlink_ || noise_.uniform() < options_.tlog_loss) return;
+  if (!options_.on_frame || at.link != downlink_ || noise_.uniform() < options_.tlog_loss) return;
   const auto lived = (loop_.wall_time() - start_) * options_.aircraft.rates.speed;
   options_.on_frame(frame, start_ + std::chrono::round<WallTime::duration>(lived));
 }

@@ -41,6 +41,9 @@ class Observer {
   virtual void on_damage(const Crossing& /*at*/, const wire::ParserCounters& /*totals*/) {}
   /// Gets every frame that arrives, before any check of signature, filter or route.
   virtual void on_frame(const Crossing& /*at*/, wire::Frame /*frame*/) {}
+  /// Gets each of those that passed its link's check of signatures, and is neither a second copy
+  /// nor older than one before it. These are the frames that a recording holds.
+  virtual void on_admitted(const Crossing& /*at*/, wire::Frame /*frame*/) {}
   /// Gets a frame that arrived whole, but is dropped because its sender defines the message
   /// differently.
   virtual void on_other_dialect(const Crossing& /*at*/, wire::Frame /*frame*/) {}

@@ -77,7 +77,7 @@ std::vector<std::string> panel_lines(const monitor::Snapshot& snapshot) {
   if (snapshot.error) lines.push_back("Down   " + base::printable(*snapshot.error));
   if (snapshot.frames_without_row != 0) {
     lines.push_back(fmt::format("Cut    the table is full at {} rows: {} frames have none",
-                                monitor::max_rows, snapshot.frames_without_row));
+                                snapshot.row_limit, snapshot.frames_without_row));
   }
   lines.push_back(fmt::format("Link   in {} B/s, out {} B/s, parse errors {}/s ({} in all)",
                               base::reading_text(snapshot.rx_bytes_per_s, 0),

@@ -32,16 +32,20 @@ constexpr std::uint8_t ftp_ack = 128;
 }  // namespace
 
 void CarriedMetadata::see(const Record& record) {
-  const auto frame = record.frame();
-  if (!frame) return;
-  if (const auto ftp = frame->as<msg::FileTransferProtocol>())
-    return see_ftp_reply({frame->source(), frame->target()}, ftp->payload);
-  std::uint32_t crc = 0;
-  if (const auto metadata = frame->as<msg::ComponentMetadata>()) crc = metadata->file_crc;
-  if (const auto older = frame->as<msg::ComponentInformation>())
-    crc = older->general_metadata_file_crc;
-  if (crc != 0) general_crcs_[frame->source()][record.offset] = crc;
+  if (const auto frame = record.frame()) see(*frame, record.offset);
 }
+
+void CarriedMetadata::see(wire::Frame frame, std::uint64_t offset) {
+  if (const auto ftp = frame.as<msg::FileTransferProtocol>())
+    return see_ftp_reply({frame.source(), frame.target()}, ftp->payload);
+  std::uint32_t crc = 0;
+  if (const auto metadata = frame.as<msg::ComponentMetadata>()) crc = metadata->file_crc;
+  if (const auto older = frame.as<msg::ComponentInformation>())
+    crc = older->general_metadata_file_crc;
+  if (crc != 0) general_crcs_[frame.source()][offset] = crc;
+}
+
+bool CarriedMetadata::is_full() const { return held_bytes_ > max_carried_bytes; }
 
 // Files are rebuilt from the replies alone, since many stations do not record what they send.
 void CarriedMetadata::see_ftp_reply(const Route& route, wire::Bytes packet) {

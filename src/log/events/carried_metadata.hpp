@@ -22,6 +22,10 @@ class CarriedMetadata {
       : find_elsewhere_(std::move(find_elsewhere)) {}
 
   void see(const Record& record);
+  void see(wire::Frame frame, std::uint64_t offset);
+
+  /// Whether it has taken as many bytes as it may.
+  bool is_full() const;
 
   /// Returns the catalogue for an event of `source` at `offset`. Call it after the whole log has
   /// been seen. The address stays the same while the vehicle's metadata does.

@@ -79,7 +79,10 @@ const dialect::Dialect& HubCore::dialect() const {
 void HubCore::forward(route::Port& from, wire::Frame frame, const Crossing& at) {
   origin_ = at;
   const route::OptionalDrop drop_reason = router_.route(from, frame, at.time);
-  if (recording_.is_on() && !is_repetition(drop_reason)) recording_.write(frame);
+  if (!is_repetition(drop_reason)) {
+    if (recording_.is_on()) recording_.write(frame);
+    show(&Observer::on_admitted, at, frame);
+  }
   if (!deliveries_.empty()) deliver_locally();
 }
 
