@@ -1,2 +1,2 @@
 mavloom_layer(autopilot USES base wire messages
-  PRIVATE fmt::fmt LibLZMA::LibLZMA $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+  PRIVATE fmt::fmt LibLZMA::LibLZMA pugixml::pugixml $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
