@@ -62,23 +62,57 @@ ParameterChanges find_changes(autopilot::Family family, std::span<const Paramete
   return result;
 }
 
+std::vector<ParameterDifference> compare_with_held(autopilot::Family family,
+                                                   std::span<const Parameter> wanted,
+                                                   std::span<const Parameter> held) {
+  std::vector<ParameterDifference> differences;
+  for (const Parameter& each : wanted) {
+    auto found = std::ranges::find(held, each.name, &Parameter::name);
+    if (found == held.end()) {
+      found = std::ranges::find(held, autopilot::parameter_spelling(family, each.name),
+                                &Parameter::name);
+    }
+    if (found == held.end()) {
+      differences.push_back({each.name, each.value, std::nullopt});
+    } else if (each.value.as(found->value.type()) != found->value) {
+      differences.push_back({found->name, each.value, found->value});
+    }
+  }
+  std::ranges::sort(differences, {}, &ParameterDifference::name);
+  return differences;
+}
+
+void write_json(base::JsonWriter& json, const std::optional<ParameterValue>& value) {
+  if (!value) {
+    json.null();
+  } else if (value->type() == ParameterType::text) {
+    json.value(value->to_text());
+  } else if (value->type() == ParameterType::uint64) {
+    json.value(value->bits());
+  } else if (value->is_integer()) {
+    json.value(base::parse_integer(value->to_text()));
+  } else {
+    // Going through text keeps a float's 0.1 from becoming 0.10000000149.
+    json.value(base::parse_number(value->to_text()).value_or(value->number()));
+  }
+}
+
+void write_differences(base::JsonWriter& json, std::span<const ParameterDifference> differences) {
+  json.key("differences").begin_array();
+  for (const auto& [name, a, b] : differences) {
+    json.begin_object().member("name", name);
+    write_json(json.key("a"), a);
+    write_json(json.key("b"), b);
+    json.end_object();
+  }
+  json.end_array();
+}
+
 std::string to_json(std::span<const ParameterDifference> differences) {
   std::string text;
   base::JsonWriter json(text);
-  // Going through text keeps a float's 0.1 from becoming 0.10000000149.
-  const auto number = [](const std::optional<ParameterValue>& value) -> std::optional<double> {
-    if (!value) return std::nullopt;
-    return base::parse_number(value->to_text()).value_or(value->number());
-  };
-  json.begin_object().key("differences").begin_array();
-  for (const auto& [name, a, b] : differences) {
-    json.begin_object()
-        .member("name", name)
-        .member("a", number(a))
-        .member("b", number(b))
-        .end_object();
-  }
-  json.end_array().end_object();
+  write_differences(json.begin_object(), differences);
+  json.end_object();
   return text;
 }
 

@@ -55,9 +55,11 @@ class DownloadParametersTask final : public ParameterTask<ParameterList> {
   void read_packed() {
     step_ = Step::packed;
     const auto on_done = [this, begun = now()](const Outcome<std::vector<std::uint8_t>>& file) {
-      auto parameters = unpack_parameters(file.value);
-      if (file && parameters && !parameters->empty())
-        return finish(confirmed(), {std::move(*parameters)});
+      auto list = unpack_parameters_and_defaults(file.value);
+      if (file && list && !list->parameters.empty()) {
+        return finish(confirmed(), {.parameters = std::move(list->parameters),
+                                    .defaults = std::move(list->defaults)});
+      }
       const bool was_closed =
           file.cause == FailureKind::not_found || file.cause == FailureKind::busy;
       if (!was_closed || !has_packed_bytes_ || std::exchange(has_yielded_, true)) {
@@ -73,7 +75,9 @@ class DownloadParametersTask final : public ParameterTask<ParameterList> {
       has_packed_bytes_ = has_packed_bytes_ || step.done > 0;
       report(step);
     };
-    packed_ = FtpClient(host(), peer()).read("@PARAM/param.pck", {on_done, on_progress});
+    const char* path =
+        context->options.with_defaults ? "@PARAM/param.pck?withdefaults=1" : "@PARAM/param.pck";
+    packed_ = FtpClient(host(), peer()).read(path, {on_done, on_progress});
     adopt(packed_);
     const Duration trial = std::max(shortest_ftp_trial, 4 * round_trip().timeout());
     pause_ends_ = context->has_ftp.has_value() ? never : now() + trial;

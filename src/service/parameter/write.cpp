@@ -8,6 +8,12 @@
 namespace mavloom::service {
 namespace {
 
+// ArduPilot echoes an integer as a real32 when it already has that value as its default.
+bool is_echo_of(const ParameterValue& echo, const ParameterValue& written) {
+  return echo == written || (echo.type() == ParameterType::real32 && written.is_integer() &&
+                             echo.number() == written.number());
+}
+
 class WriteParametersTask final : public ParameterTask<std::vector<Outcome<Parameter>>> {
  public:
   WriteParametersTask(const SharedParameterContext& shared, std::vector<Parameter> parameters,
@@ -76,7 +82,7 @@ class WriteParametersTask final : public ParameterTask<std::vector<Outcome<Param
     if (write == writes_.end()) return;
     last_heard_ = now();
     if (reply.is_in_progress) return write->retry.progressed(now());
-    if (!reply.refusal && reply.value == wanted_[write->index].value) {
+    if (!reply.refusal && reply.value && is_echo_of(*reply.value, wanted_[write->index].value)) {
       write->retry.answered(now());
       set_verdict(write->index, confirmed());
       writes_.erase(write);

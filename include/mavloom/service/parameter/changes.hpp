@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "mavloom/autopilot/family.hpp"
+#include "mavloom/base/json_writer.hpp"
 #include "mavloom/service/parameter/file.hpp"
 #include "mavloom/service/parameter/value.hpp"
 
@@ -38,6 +39,18 @@ struct ParameterChanges {
 /// What must be written to give the `wanted` values to a vehicle whose list is `held`.
 ParameterChanges find_changes(autopilot::Family family, std::span<const Parameter> wanted,
                               std::span<const Parameter> held);
+
+/// The `wanted` values that a vehicle whose list is `held` does not have, sorted by name. Each is
+/// on the left, and the vehicle's on the right. What is only in `held` is left out.
+std::vector<ParameterDifference> compare_with_held(autopilot::Family family,
+                                                   std::span<const Parameter> wanted,
+                                                   std::span<const Parameter> held);
+
+/// Writes a value as a JSON number, or as a string if it is text, or as null.
+void write_json(base::JsonWriter& json, const std::optional<ParameterValue>& value);
+
+/// Writes the member `differences` into an open object.
+void write_differences(base::JsonWriter& json, std::span<const ParameterDifference> differences);
 
 /// The result of `compare` as one line of JSON, without a line break.
 std::string to_json(std::span<const ParameterDifference> differences);

@@ -23,11 +23,16 @@ struct ParameterOptions {
   /// Also writes NaN, and parameters that erase a stored list or the other parameters, such as
   /// FENCE_TOTAL.
   bool force = false;
+  /// Asks for the defaults in ArduPilot's param.pck, which makes it a little longer.
+  bool with_defaults = false;
 };
 
 struct ParameterList {
   std::vector<Parameter> parameters;  ///< In the vehicle's order.
   std::optional<std::uint32_t> hash;  ///< PX4's `_HASH_CHECK`.
+  /// The default of each of `parameters`, in the same order. It is empty unless the vehicle gave
+  /// them: see `ParameterOptions::with_defaults`.
+  std::vector<ParameterValue> defaults;
 };
 
 struct ParameterContext;

@@ -27,6 +27,18 @@ Result<ParameterFile> parse_parameters(std::string_view bytes, std::string_view 
 /// Reads ArduPilot's @PARAM/param.pck, with or without defaults. Only a whole list is taken.
 Result<std::vector<Parameter>> unpack_parameters(std::span<const std::uint8_t> bytes);
 
+struct PackedParameters {
+  std::vector<Parameter> parameters;
+  /// One for each parameter, or none for a file without defaults.
+  std::vector<ParameterValue> defaults;
+};
+
+Result<PackedParameters> unpack_parameters_and_defaults(std::span<const std::uint8_t> bytes);
+
+/// Writes a param.pck. It holds only int8, int16, int32 and real32, and each default must have its
+/// parameter's type.
+Result<std::vector<std::uint8_t>> pack_parameters(const PackedParameters& list);
+
 /// Writes `NAME,VALUE` lines.
 std::string to_mission_planner_text(std::span<const Parameter> parameters);
 std::string to_qgroundcontrol_text(std::span<const Parameter> parameters, wire::Address source);
