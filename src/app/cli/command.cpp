@@ -56,4 +56,9 @@ Argument& Arguments::choice(std::string names, const std::vector<std::string>& c
                 });
 }
 
+std::string Arguments::footer() const {
+  const std::string specific = specific_footer_ ? specific_footer_() : "";
+  return specific.empty() ? footer_ : specific;
+}
+
 }  // namespace mavloom::app

@@ -84,12 +84,17 @@ class Arguments {
   /// Shown at the end of `--help`.
   void footer(std::string text) { footer_ = std::move(text); }
 
+  /// Shown in place of the footer, unless it gives no text. It is called after the arguments have
+  /// been taken, so it can explain the one that `--help` follows.
+  void specific_footer(std::function<std::string()> make) { specific_footer_ = std::move(make); }
+
   const std::vector<Argument>& all() const { return all_; }
-  const std::string& footer() const { return footer_; }
+  std::string footer() const;
 
  private:
   std::vector<Argument> all_;
   std::string footer_;
+  std::function<std::string()> specific_footer_;
 };
 
 class Command {

@@ -53,7 +53,7 @@ Candidate add_command(CLI::App& program, const CommandEntry& entry, std::span<ch
   Arguments arguments;
   command->declare(arguments);
   for (const Argument& argument : arguments.all()) add_argument(*parser, argument);
-  parser->footer(arguments.footer());
+  if (!arguments.footer().empty()) parser->footer([arguments] { return arguments.footer(); });
   return {name, parser, std::move(command)};
 }
 

@@ -1,18 +1,15 @@
 #include "mavloom/service/command/command.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "mavloom/base/text.hpp"
 #include "mavloom/dialect/dialect.hpp"
+#include "service/command/command_values.hpp"
 
 namespace mavloom::service {
 namespace {
 
 constexpr std::string_view command_prefix = "MAV_CMD_";
-
-// A parameter travels as a float, whose range ends a little above this.
-constexpr double largest_command_value = 3e38;
 
 Result<msg::MavFrame> parse_frame(std::string_view text) {
   const dialect::Enum& frames = *dialect::Dialect::builtin().enumeration("MAV_FRAME");
@@ -53,22 +50,11 @@ Result<Command> parse_command(std::string_view name, const std::vector<std::stri
     return fail(ErrorCode::not_found, "no command is called '" + std::string(name) +
                                           "'; give its MAV_CMD name or number");
   }
-  if (values.size() > Command().params.size())
-    return fail(ErrorCode::invalid_argument, "a command takes up to seven values");
-  std::vector<double> numbers;
-  for (const std::string& text : values) {
-    const Result<double> value =
-        base::to_lower(text) == "nan"
-            ? std::nan("")
-            : base::number_between(text, -largest_command_value, largest_command_value);
-    if (!value) return fail(ErrorCode::invalid_argument, "'" + text + "' is not a number");
-    numbers.push_back(*value);
-  }
-  Command command = Command::of(*id, numbers);
-  if (frame.empty()) return command;
+  Result<Command> command = read_command_values(*id, values);
+  if (!command || frame.empty()) return command;
   return parse_frame(frame).map([&](msg::MavFrame found) {
-    command.frame = found;
-    return command;
+    command->frame = found;
+    return *command;
   });
 }
 

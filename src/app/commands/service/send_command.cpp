@@ -5,6 +5,7 @@
 #include "app/commands/service/session.hpp"
 #include "mavloom/service/command/client.hpp"
 #include "mavloom/service/command/control.hpp"
+#include "mavloom/service/enum_words.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -17,8 +18,9 @@ class SendCommand final : public ServiceCommand {
   void declare_own(Arguments& arguments) override {
     arguments.text("NAME", "NAME", name_, "arm, disarm, mode, or a MAV_CMD by name or number")
         .required();
-    arguments.texts("VALUE", "VALUE", values_,
-                    "The mode, or up to seven parameters (nan or omitted is unset)");
+    arguments.texts(
+        "VALUE", "VALUE", values_,
+        "The mode, or up to seven parameters, in order or as NAME=VALUE (nan or omitted is unset)");
     arguments.text("--frame", "FRAME", frame_,
                    "What the height is measured from: home, unless this is global (sea level)");
     arguments.flag("--once", is_once_, "Send it once, even if it is safe to repeat");
@@ -33,9 +35,22 @@ class SendCommand final : public ServiceCommand {
         "  mavloom command mode guided --link LINK    # ArduPilot only\n"
         "  mavloom command arm --link LINK\n"
         "  mavloom command takeoff 10 --link LINK\n"
-        "  mavloom command reposition -1 1 0 nan nan nan 20 --link LINK    # climb to 20 m\n"
-        "  mavloom command reposition -1 1 0 nan LATITUDE LONGITUDE 20 --link LINK\n"
+        "  mavloom command reposition altitude=20 --link LINK    # climb to 20 m\n"
+        "  mavloom command reposition latitude=47.398 longitude=8.546 altitude=20 --link LINK\n"
+        "  mavloom command reposition --help    # its parameters' names and units\n"
         "  mavloom command land --link LINK    # or, for an ArduPilot quadplane, mode qland");
+    arguments.specific_footer([this] { return parameters_help(); });
+    declare_json(arguments);
+  }
+
+  std::string parameters_help() const {
+    const auto id = service::find_command(name_);
+    if (!id) return {};
+    const std::string name = service::command_name(*id);
+    const std::string parameters = service::command_parameters_text(*id);
+    if (parameters.empty()) return name + " has no named parameters.";
+    return "The parameters of " + name + ", by position, name and unit:\n" + parameters +
+           "Give them as NAME=VALUE, after any that are given in order.";
   }
 
   Outcome prepare() override {
@@ -67,12 +82,17 @@ class SendCommand final : public ServiceCommand {
     const std::string name = service::command_name(command_.id);
     const auto ack = session.await<msg::CommandAck>(
         [&](auto done) { return client.send(command_, done, options); }, name);
-    return report(ack, name + " accepted");
+    return report(ack, name + " accepted", [&](base::JsonWriter& json) {
+      const bool is_acked = ack.value.command == command_.id && command_.id != msg::MavCmd{};
+      const std::string answer = service::in_words(ack.value.result, "MAV_RESULT_");
+      json.member("command", name).member("ack", is_acked ? std::optional(answer) : std::nullopt);
+    });
   }
 
-  Outcome report(const service::Completion& verdict, const std::string& result) const {
+  Outcome report(const service::Completion& verdict, const std::string& result,
+                 const std::function<void(base::JsonWriter&)>& more) const {
     if (verdict.cause == service::FailureKind::bad_request) return wrong_usage(verdict.message);
-    return conclude(verdict, result + '\n');
+    return conclude(verdict, result + '\n', more);
   }
 
   Outcome arm(Session& session) const {
@@ -82,7 +102,10 @@ class SendCommand final : public ServiceCommand {
     const auto state = session.await<msg::Heartbeat>([&](auto done) {
       return name_ == "arm" ? control.arm(done, force) : control.disarm(done, force);
     });
-    return report(state, name_ + "ed");
+    return report(state, name_ + "ed", [&](base::JsonWriter& json) {
+      json.member("command", name_)
+          .member("armed", state ? std::optional(service::is_armed(state.value)) : std::nullopt);
+    });
   }
 
   Outcome set_mode(Session& session) const {
@@ -90,7 +113,10 @@ class SendCommand final : public ServiceCommand {
     const auto mode = session.await<service::FlightMode>([&](auto done) {
       return only_shows_mode() ? control.mode(done) : control.set_mode(values_[0], done);
     });
-    return report(mode, mode.value.name);
+    return report(mode, mode.value.name, [&](base::JsonWriter& json) {
+      json.member("command", name_)
+          .member("mode", mode ? std::optional(mode.value.name) : std::nullopt);
+    });
   }
 
   std::string name_;
