@@ -70,6 +70,8 @@ class SetRateTask final : public Task<std::optional<double>> {
   }
 
   void judge(const Completion& ack, const Outcome<double>& read) {
+    // PX4 gives a stream that was switched off twice as "not available".
+    if (hz_ == 0 && ack && read.cause == FailureKind::not_found) return finish(confirmed(), 0);
     if (!read)
       return finish(ack ? confirmed("accepted, but the rate could not be read back") : ack);
     if (hz_ == RateClient::default_rate) return finish(ack, read.value);
