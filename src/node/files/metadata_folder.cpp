@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 #include <vector>
 
@@ -7,6 +6,7 @@
 #include "mavloom/node/files.hpp"
 #include "mavloom/os/file.hpp"
 #include "mavloom/os/output_file.hpp"
+#include "node/files/user_folder.hpp"
 
 namespace mavloom::node {
 namespace {
@@ -56,13 +56,6 @@ class CachedMetadataStore final : public service::Store {
   std::filesystem::path path_;
 };
 
-// The XDG specification says to ignore a relative path.
-std::optional<std::filesystem::path> absolute_path_in(const char* variable) {
-  const char* value = std::getenv(variable);
-  if (value == nullptr || !std::filesystem::path(value).is_absolute()) return std::nullopt;
-  return value;
-}
-
 }  // namespace
 
 service::MetadataCache folder_metadata_cache(std::string folder) {
@@ -73,10 +66,9 @@ service::MetadataCache folder_metadata_cache(std::string folder) {
 }
 
 service::MetadataCache user_metadata_cache() {
-  auto folder = absolute_path_in("XDG_CACHE_HOME");
-  if (const auto home = absolute_path_in("HOME"); !folder && home) folder = *home / ".cache";
+  const auto folder = xdg_folder("XDG_CACHE_HOME", ".cache");
   if (!folder) return service::MetadataCache();
-  return folder_metadata_cache((*folder / "mavloom" / "metadata").string());
+  return folder_metadata_cache((*folder / "metadata").string());
 }
 
 std::optional<std::string> find_cached_metadata(std::uint32_t crc) {

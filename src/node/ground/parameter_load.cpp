@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "node/ground/job.hpp"
+#include "mavloom/service/parameter/names.hpp"
+#include "node/parameters/parameter_session.hpp"
 
 namespace mavloom::node {
 namespace {
@@ -14,10 +15,15 @@ class ParameterLoad {
  public:
   ParameterLoad(Ground& ground, const service::RemoteComponent& vehicle,
                 const ParameterLoadOptions& options)
-      : job_(ground),
-        options_(options),
-        family_(autopilot::family_of(vehicle.heartbeat.autopilot)),
-        client_(ground.host(), vehicle, options.protocol) {}
+      : options_(options),
+        session_(ground, vehicle,
+                 {options.protocol, options.pdef_folder,
+                  [this](ParameterFetch fetch, service::Progress progress) {
+                    show(fetch == ParameterFetch::list ? ParameterLoadStep::reading
+                                                       : ParameterLoadStep::fetching_metadata,
+                         progress);
+                  },
+                  options.on_warning}) {}
 
   service::Outcome<ParameterLoadReport> run(std::vector<service::Parameter> remaining) {
     const std::size_t total = remaining.size();
@@ -42,45 +48,68 @@ class ParameterLoad {
       if (options_.dry_run) report_.changed = changes;
       has_changed = !options_.dry_run && write(changes);
     }
-    for (const service::Parameter& each : remaining)
-      report_.problems.push_back(
-          service::failed(why_left.cause, each.name + ": " + why_left.message));
+    for (const service::Parameter& each : remaining) {
+      report_.problems.push_back(service::failed(
+          why_left.cause,
+          each.name + ": " + why_left.message + service::parameter_suggestion(each.name, names_)));
+    }
+    for (const service::ParameterChange& change : report_.changed) {
+      const auto* about = description_of(change);
+      if (about != nullptr && about->needs_reboot) report_.needing_reboot.push_back(change.name);
+    }
     report_.already_set =
         total - report_.changed.size() - report_.left_out.size() - report_.problems.size();
     return {conclusion(), report_};
   }
 
  private:
-  std::function<void(service::Progress)> progress_of(ParameterLoadStep step) const {
-    return [this, step](service::Progress progress) {
-      if (options_.on_progress) options_.on_progress(step, progress);
-    };
+  void show(ParameterLoadStep step, service::Progress progress) const {
+    if (options_.on_progress) options_.on_progress(step, progress);
   }
 
-  service::Outcome<service::ParameterList> read_list() const {
-    auto held = job_.await<service::ParameterList>(
-        [&](auto done) { return client_.download(std::move(done)); },
-        progress_of(ParameterLoadStep::reading));
+  service::Outcome<service::ParameterList> read_list() {
+    auto held = session_.list();
     // The remark matters here, because a rounded value can pass for the one that is wanted.
-    if (held && !held.message.empty() && options_.on_warning) options_.on_warning(held.message);
+    if (held) session_.warn(held.message);
+    names_ = parameter_names_of(held.value.parameters);
     return held;
+  }
+
+  // A forced load wants the metadata only to tell of reboots, which is worth no long wait.
+  const autopilot::ParameterDescription* description_of(const service::ParameterChange& change) {
+    return session_.description_for_write(
+        change.name,
+        options_.protocol.force ? std::optional(longest_optional_download) : std::nullopt);
   }
 
   void leave_out_kept(std::vector<service::Parameter>& wanted,
                       const std::vector<service::Parameter>& held) {
-    report_.left_out = service::remove_kept_parameters(family_, wanted, held);
+    report_.left_out = service::remove_kept_parameters(session_.family(), wanted, held);
     if (options_.on_left_out) std::ranges::for_each(report_.left_out, options_.on_left_out);
   }
 
   // Afterwards `wanted` holds only the names that the vehicle lacks.
   std::vector<service::ParameterChange> take_changes(std::vector<service::Parameter>& wanted,
                                                      const std::vector<service::Parameter>& held) {
-    service::ParameterChanges found = service::find_changes(family_, wanted, held);
+    service::ParameterChanges found = service::find_changes(session_.family(), wanted, held);
     wanted = std::move(found.unknown);
     for (const auto& [name, reason] : found.unfit)
       report_.problems.push_back(
           service::failed(service::FailureKind::bad_request, fmt::format("{}: {}", name, reason)));
-    return std::move(found.changes);
+    std::vector<service::ParameterChange> changes;
+    for (service::ParameterChange& change : found.changes) {
+      const auto* about = description_of(change);
+      const auto objection = about == nullptr || about->is_measured
+                                 ? std::nullopt
+                                 : session_.range_objection(*about, change.to);
+      if (objection) {
+        report_.problems.push_back(
+            service::failed(service::FailureKind::refused, change.name + ": " + *objection));
+      } else {
+        changes.push_back(std::move(change));
+      }
+    }
+    return changes;
   }
 
   // Returns whether another pass is worth making.
@@ -89,9 +118,9 @@ class ParameterLoad {
     values.reserve(changes.size());
     for (const service::ParameterChange& change : changes)
       values.push_back({change.name, change.to});
-    auto all = job_.await<std::vector<service::Outcome<service::Parameter>>>(
-        [&](auto done) { return client_.write(values, std::move(done)); },
-        progress_of(ParameterLoadStep::writing));
+    auto all = session_.job().await<std::vector<service::Outcome<service::Parameter>>>(
+        [&](auto done) { return session_.client().write(values, std::move(done)); },
+        [this](service::Progress progress) { show(ParameterLoadStep::writing, progress); });
     // A write that was not waited for has no single outcomes, so each takes that of the whole.
     all.value.resize(changes.size(), {static_cast<const service::Completion&>(all)});
     const std::size_t before = report_.changed.size();
@@ -100,7 +129,7 @@ class ParameterLoad {
       if (verdict) report_.changed.push_back(changes[i]);
       if (!verdict) report_.problems.push_back(verdict);
     }
-    return report_.changed.size() > before && !job_.is_cancelled();
+    return report_.changed.size() > before && !session_.job().is_cancelled();
   }
 
   service::Completion conclusion() const {
@@ -118,10 +147,9 @@ class ParameterLoad {
                         options_.dry_run ? "would" : "did")};
   }
 
-  GroundJob job_;
   const ParameterLoadOptions& options_;
-  autopilot::Family family_;
-  service::ParameterClient client_;
+  ParameterSession session_;
+  std::vector<std::string> names_;
   ParameterLoadReport report_;
 };
 

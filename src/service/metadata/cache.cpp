@@ -18,10 +18,13 @@ std::optional<std::string> MetadataCache::find(std::uint32_t crc) const {
   return file;
 }
 
-void MetadataCache::keep(std::uint32_t crc, std::string file) {
-  if (open_store_) open_store_(name_for(crc))->save(file, [](const Result<>& /*saved*/) {});
+Result<> MetadataCache::keep(std::uint32_t crc, std::string file) {
+  Result<> stored;
+  if (open_store_)
+    open_store_(name_for(crc))->save(file, [&](const Result<>& saved) { stored = saved; });
   if (files_.size() == max_files_in_memory) files_.pop_front();
   files_.emplace_back(crc, std::move(file));
+  return stored;
 }
 
 }  // namespace mavloom::service

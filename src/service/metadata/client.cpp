@@ -22,8 +22,10 @@ using autopilot::MetadataFile;
 class MetadataFetchTask final : public Task<std::string> {
  public:
   MetadataFetchTask(Host& host, const Peer& peer, msg::CompMetadataType type,
-                    Callbacks<std::string> callbacks)
-      : Task(host, peer, {}, std::move(callbacks), "metadata"), wanted_(type) {}
+                    std::optional<Duration> download_limit, Callbacks<std::string> callbacks)
+      : Task(host, peer, {}, std::move(callbacks), "metadata"),
+        wanted_(type),
+        download_limit_(download_limit) {}
 
  private:
   void on_start() override { ask_for(msg::ComponentMetadata::message_spec.id); }
@@ -78,6 +80,7 @@ class MetadataFetchTask final : public Task<std::string> {
   void download(const MetadataFile& file, const autopilot::FtpLocation& location) {
     note_progress();
     is_downloading_ = true;
+    limit_ends_ = never;
     received_ = 0;
     Peer server = peer();
     server.address.component = location.component.value_or(server.component());
@@ -85,18 +88,40 @@ class MetadataFetchTask final : public Task<std::string> {
       if (!read) return finish(failed(read.cause, shown(read.message)));
       take_download(file, {read.value.begin(), read.value.end()});
     };
-    const auto on_progress = [this, type = file.type](Progress step) {
+    const auto on_progress = [this, type = file.type, begun = now()](Progress step) {
       if (step.total > autopilot::max_metadata_bytes) {
         return finish(failed(FailureKind::bad_reply,
                              fmt::format("the {} is larger than the limit of {} MiB", title(type),
                                          autopilot::max_metadata_bytes >> 20U)));
       }
       if (std::exchange(received_, step.done) != step.done) note_progress();
+      apply_limit(step, begun);
       report(step);
     };
     // If the file's checksum is known, the server's CRC32 is not needed.
     FtpClient ftp(host(), server, {.verify = !file.crc, .resume = false});
     adopt(ftp.read(location.path, {on_done, on_progress}));
+  }
+
+  // A small rest is waited for however long it takes, since on a lossy link its time goes into
+  // repeats, and says nothing about the link's pace.
+  void apply_limit(Progress step, Instant begun) {
+    constexpr std::uint64_t small_rest_bytes = 4096;
+    limit_ends_ = never;
+    if (!download_limit_ || step.total < step.done + small_rest_bytes) return;
+    limit_ends_ = later(begun, *download_limit_);
+    // The first second and the first few messages are too little to judge the pace by.
+    constexpr double shortest_sample_s = 1;
+    constexpr std::uint64_t smallest_sample_bytes = 1024;
+    const double spent_s = to_seconds(now() - begun);
+    if (spent_s < shortest_sample_s || step.done < smallest_sample_bytes) return;
+    const double share = static_cast<double>(step.done) / static_cast<double>(step.total);
+    if (spent_s / share > to_seconds(*download_limit_)) give_up_for_pace();
+  }
+
+  void give_up_for_pace() {
+    finish(failed(FailureKind::busy, fmt::format("the {} of {} is slow to fetch on this link",
+                                                 title(wanted_), to_text(peer()))));
   }
 
   void take_download(const MetadataFile& file, const std::string& bytes) {
@@ -106,7 +131,7 @@ class MetadataFetchTask final : public Task<std::string> {
             FailureKind::mismatch,
             fmt::format("the {} of {} fails its checksum", title(file.type), to_text(peer()))));
       }
-      host().metadata_cache().keep(*file.crc, bytes);
+      (void)host().metadata_cache().keep(*file.crc, bytes);
     }
     take_file(file.type, bytes);
   }
@@ -132,9 +157,10 @@ class MetadataFetchTask final : public Task<std::string> {
     give_up_at_ = now() + std::min(wait, host().patience());
   }
 
-  Instant deadline() const override { return give_up_at_; }
+  Instant deadline() const override { return std::min(give_up_at_, limit_ends_); }
 
   void on_deadline() override {
+    if (now() >= limit_ends_) return give_up_for_pace();
     finish(failed(FailureKind::no_answer,
                   to_text(peer()) + (is_downloading_
                                          ? " did not send its metadata, and may be busy with a file"
@@ -151,6 +177,8 @@ class MetadataFetchTask final : public Task<std::string> {
   }
 
   msg::CompMetadataType wanted_;
+  std::optional<Duration> download_limit_;
+  Instant limit_ends_ = never;
   Instant give_up_at_ = never;
   bool is_downloading_ = false;
   std::uint64_t received_ = 0;
@@ -160,8 +188,8 @@ class MetadataFetchTask final : public Task<std::string> {
 
 Operation MetadataClient::fetch(msg::CompMetadataType type,
                                 Callbacks<std::string> callbacks) const {
-  return host_->start(
-      std::make_unique<MetadataFetchTask>(*host_, peer_, type, std::move(callbacks)));
+  return host_->start(std::make_unique<MetadataFetchTask>(*host_, peer_, type, download_limit_,
+                                                          std::move(callbacks)));
 }
 
 Operation MetadataClient::fetch_events(Callbacks<autopilot::EventCatalogue> callbacks) const {

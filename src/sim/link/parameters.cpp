@@ -1,5 +1,10 @@
 #include "sim/link/parameters.hpp"
 
+#include <algorithm>
+#include <cmath>
+
+#include "sim/link/packed_parameters.hpp"
+#include "sim/link/parameter_metadata.hpp"
 #include "sim/must.hpp"
 
 namespace mavloom::sim {
@@ -32,8 +37,7 @@ Parameters::Parameters(service::Host& host, Autopilot& autopilot, World& world,
                      .on_changed = [this](const service::Parameter& changed) { use(changed); },
                      .imitates = family_of(autopilot.flight_stack())}) {
   for (const SettingName& each : setting_names(autopilot.flight_stack())) {
-    declare(each.name, autopilot.settings.*each.value / each.scale, each.is_integer,
-            {.min = each.min, .max = each.max});
+    declare(each.name, autopilot.settings.*each.value / each.scale, each.is_integer, {});
   }
   for (const FixedSetting& each : fixed_settings(autopilot.flight_stack()))
     declare(each.name, each.value, each.is_integer, {.read_only = true});
@@ -44,7 +48,22 @@ Parameters::Parameters(service::Host& host, Autopilot& autopilot, World& world,
   }
   declare("SIM_WIND_SPD", world.mean_wind.length(), false, {.min = 0, .max = 40});
   declare("SIM_WIND_DIR", degrees(world.mean_wind.bearing()) + 180, false, {.min = 0, .max = 360});
+  defaults_ = server_.all();
   server_.set_booted();
+}
+
+std::string Parameters::metadata() const {
+  return autopilot_.is_px4() ? px4_parameter_metadata(defaults_) : "";
+}
+
+std::shared_ptr<service::Storage> Parameters::with_packed_list(
+    std::shared_ptr<service::Storage> files) const {
+  if (autopilot_.is_px4()) return files;
+  return add_packed_parameters(std::move(files), [this] {
+    service::PackedParameters list{server_.all()};
+    for (const service::Parameter& each : defaults_) list.defaults.push_back(each.value);
+    return list;
+  });
 }
 
 void Parameters::declare(std::string_view name, double value, bool is_integer,
@@ -64,7 +83,9 @@ void Parameters::count_list(service::MissionType type) {
 void Parameters::use(const service::Parameter& changed) {
   const double value = changed.value.number();
   for (const SettingName& each : setting_names(autopilot_.flight_stack())) {
-    if (each.name == changed.name) autopilot_.settings.*each.value = value * each.scale;
+    // As the real autopilots do, it stores any value, and limits it only where it is used.
+    if (each.name == changed.name && !std::isnan(value))
+      autopilot_.settings.*each.value = std::clamp(value, each.min, each.max) * each.scale;
   }
   for (const service::MissionType type : service::mission_types) {
     if (changed.name != list_length_names.at(static_cast<std::size_t>(type))) continue;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "mavloom/service/files/storage.hpp"
 #include "mavloom/service/mission/server.hpp"
 #include "mavloom/service/parameter/server.hpp"
 #include "sim/autopilot/autopilot.hpp"
@@ -16,6 +17,13 @@ class Parameters {
   /// Updates the parameter in which ArduPilot keeps the length of a list.
   void count_list(service::MissionType type);
 
+  /// The JSON in which PX4 describes its parameters.
+  std::string metadata() const;
+
+  /// `files`, with ArduPilot's @PARAM/param.pck if that is the flight stack. The result must not be
+  /// used after this object has gone.
+  std::shared_ptr<service::Storage> with_packed_list(std::shared_ptr<service::Storage> files) const;
+
  private:
   void declare(std::string_view name, double value, bool is_integer,
                const service::ParameterRules& rules);
@@ -25,6 +33,7 @@ class Parameters {
   World& world_;
   service::MissionServer& missions_;
   service::ParameterServer server_;
+  std::vector<service::Parameter> defaults_;  // In the order of the server's list.
 };
 
 }  // namespace mavloom::sim

@@ -30,8 +30,9 @@ class MetadataCache {
 
   std::optional<std::string> find(std::uint32_t crc) const;
 
-  /// Adds a file to the cache. `file` must be as it was served, and match `crc`.
-  void keep(std::uint32_t crc, std::string file);
+  /// Adds a file to the cache. `file` must be as it was served, and match `crc`. If its store
+  /// fails, it is kept in memory only.
+  Result<> keep(std::uint32_t crc, std::string file);
 
  private:
   OpenStore open_store_;

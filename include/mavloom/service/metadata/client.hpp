@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "mavloom/autopilot/event_catalogue.hpp"
@@ -19,7 +20,10 @@ class MetadataClient {
   /// A fetch fails after this long without progress, or longer on a link that is slow to answer.
   static constexpr Duration stall_time = std::chrono::seconds(8);
 
-  MetadataClient(Host& host, const Peer& peer) : host_(&host), peer_(peer) {}
+  /// With `download_limit`, a fetch fails as `busy` as soon as its pace shows that a file would
+  /// take longer than that. The last 4 KiB of a file are always waited for.
+  MetadataClient(Host& host, const Peer& peer, std::optional<Duration> download_limit = {})
+      : host_(&host), peer_(peer), download_limit_(download_limit) {}
 
   /// Fetches one type of metadata. The value is JSON. Progress is in bytes.
   Operation fetch(msg::CompMetadataType type, Callbacks<std::string> callbacks) const;
@@ -29,6 +33,7 @@ class MetadataClient {
  private:
   Host* host_;
   Peer peer_;
+  std::optional<Duration> download_limit_;
 };
 
 }  // namespace mavloom::service
