@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "mavloom/autopilot/family.hpp"
 #include "mavloom/node/ground/parameter_jobs.hpp"
 #include "node/ground/job.hpp"
 

@@ -155,7 +155,7 @@ std::string command_parameters_text(msg::MavCmd id) {
     if (const dialect::Enum* values = enum_of_parameter(each)) {
       meaning = values->entries.size() > most_listed_values ? fmt::format("a {}", values->name)
                                                             : listed_value_names(*values);
-      if (values->is_bitmask) meaning = "flags: " + meaning;
+      if (values->is_bitmask) meaning.insert(0, "flags: ");
     }
     text +=
         fmt::format("  {}\n", base::trim(fmt::format("{}  {:<22} {}", each.index, names, meaning)));
