@@ -18,6 +18,8 @@ std::span<const Target> all_targets() {
                                        {"parameter_file", parameter_file},
                                        {"mission_file", mission_file},
                                        {"metadata", metadata},
+                                       {"parameter_metadata", parameter_metadata},
+                                       {"pdef_xml", pdef_xml},
                                        {"commands", commands},
                                        {"parameters", parameters},
                                        {"missions", missions},

@@ -69,6 +69,10 @@ void mission_file(wire::Bytes input);
 // metadata.cpp
 void metadata(wire::Bytes input);
 
+// parameter_documentation.cpp
+void parameter_metadata(wire::Bytes input);
+void pdef_xml(wire::Bytes input);
+
 // services.cpp
 void commands(wire::Bytes input);
 void parameters(wire::Bytes input);

@@ -241,8 +241,9 @@ class Aircraft::Parts final : Events {
   service::MissionServer missions_{host_, mission_options()};
   Parameters parameters_{host_, autopilot, world, missions_};
   LogManager log_manager_{vehicle_, autopilot, loop_.wall_time(), options_.on_flight_log};
-  StatusSender status_sender_{vehicle_, autopilot, *log_manager_.storage(), boot_};
-  service::FtpServer files_{host_, log_manager_.storage()};
+  StatusSender status_sender_{vehicle_, autopilot, *log_manager_.storage(), boot_,
+                              parameters_.metadata()};
+  service::FtpServer files_{host_, parameters_.with_packed_list(log_manager_.storage())};
   service::LogServer logs_{host_,
                            log_manager_.storage(),
                            {.folder = log_manager_.folder(),

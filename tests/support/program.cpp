@@ -42,6 +42,7 @@ Program::Program(const std::vector<std::string>& arguments, std::string_view nam
   // The first entry of a name counts, so a test may name a cache, and none gets the user's.
   static const TempFolder cache;
   variables.push_back("XDG_CACHE_HOME=" + cache.path());
+  variables.push_back("XDG_DATA_HOME=" + cache.path("data"));
   // Nor may a test reach the developer's vehicle.
   variables.emplace_back("MAVLOOM_LINK=");
   for (char** entry = environ; *entry != nullptr; ++entry) variables.emplace_back(*entry);

@@ -17,6 +17,7 @@ export const buildPath = (relative) =>
 // The programs inherit this, and so never touch the user's cache.
 const cache = mkdtempSync(join(tmpdir(), 'mavloom-cache-'));
 process.env.XDG_CACHE_HOME = cache;
+process.env.XDG_DATA_HOME = cache;
 delete process.env.MAVLOOM_LINK;
 process.on('exit', () => rmSync(cache, { recursive: true, force: true }));
 

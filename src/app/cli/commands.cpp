@@ -24,6 +24,8 @@ std::unique_ptr<Command> make_param_set();
 std::unique_ptr<Command> make_param_dump();
 std::unique_ptr<Command> make_param_load();
 std::unique_ptr<Command> make_param_diff();
+std::unique_ptr<Command> make_param_describe();
+std::unique_ptr<Command> make_param_metadata();
 std::unique_ptr<Command> make_mission_upload();
 std::unique_ptr<Command> make_mission_download();
 std::unique_ptr<Command> make_mission_clear();
@@ -88,7 +90,10 @@ std::vector<CommandEntry> all_commands() {
       {"param set", "Change one", make_param_set},
       {"param dump", "Print or save all", make_param_dump},
       {"param load", "Set those of a file, and list what did not take", make_param_load},
-      {"param diff", "Compare two files", make_param_diff},
+      {"param diff", "Compare a file with another, or with the vehicle", make_param_diff},
+      {"param describe", "Say what one means, and which values it takes", make_param_describe},
+      {"param metadata", "Keep ArduPilot's apm.pdef.xml, for descriptions and ranges",
+       make_param_metadata},
       {"mission", "Use a mission, fence or rally points", nullptr},
       {"mission upload", "Send a file to a vehicle", make_mission_upload},
       {"mission download", "Print or save a vehicle's", make_mission_download},

@@ -57,13 +57,14 @@ EventList::Failure failure_of(const Autopilot& autopilot, const CheckWording& fa
 }  // namespace
 
 StatusSender::StatusSender(node::Vehicle& vehicle, const Autopilot& autopilot,
-                           service::Storage& storage, Instant boot)
+                           service::Storage& storage, Instant boot,
+                           const std::string& parameter_metadata)
     : vehicle_(vehicle),
       autopilot_(autopilot),
       texts_(vehicle.host()),
       next_report_(boot + shortest_report_interval) {
   if (autopilot.is_px4()) {
-    serve_events(storage, boot);
+    serve_events(storage, boot, parameter_metadata);
   } else {
     serve_banner();
   }
@@ -83,10 +84,12 @@ void StatusSender::serve_banner() {
                              });
 }
 
-void StatusSender::serve_events(service::Storage& storage, Instant boot) {
+void StatusSender::serve_events(service::Storage& storage, Instant boot,
+                                const std::string& parameter_metadata) {
   events_.emplace(vehicle_.host(), boot);
   must(service::serve_metadata(vehicle_.host(), vehicle_.commands(), storage,
-                               {{msg::CompMetadataType::events, event_list().metadata()}}));
+                               {{msg::CompMetadataType::events, event_list().metadata()},
+                                {msg::CompMetadataType::parameter, parameter_metadata}}));
   listening_ = vehicle_.subscribe<msg::Heartbeat>(
       [this](const msg::Heartbeat& heartbeat, const service::Peer& from) {
         if (autopilot::counts_as_station(autopilot::Family::px4, from.address.system, heartbeat))

@@ -83,6 +83,7 @@ Outcome ServiceCommand::conclude(const service::Completion& verdict, std::string
 }
 
 Outcome ServiceCommand::run() {
+  if (const auto outcome = run_without_vehicle(!link_.empty())) return *outcome;
   if (link_.empty()) return wrong_usage("--link is required, unless MAVLOOM_LINK is set");
   const Result<node::LinkConfig> link = node::parse_link(link_);
   if (!link) return wrong_usage(link.error());

@@ -66,6 +66,9 @@ class ServiceCommand : public Command {
   virtual void declare_own(Arguments& /*arguments*/) {}
   virtual Intent intent() const = 0;
 
+  /// A command that can do this job from files does it here, and no link is then opened.
+  virtual std::optional<Outcome> run_without_vehicle(bool /*has_link*/) { return std::nullopt; }
+
   /// Reads files and checks arguments, before the link is opened.
   virtual Outcome prepare() { return done(); }
   virtual Outcome run_in(Session& session) = 0;
