@@ -10,12 +10,15 @@ namespace {
 
 constexpr double earth_radius_m = 6'371'000;
 constexpr double radians_per_degree = std::numbers::pi / 180;
+// Before its first fix, ArduPilot reports its drift as a position near 0°N 0°E, which is open sea.
+constexpr double unplaced_within_deg = 0.05;
 constexpr double millimetres_per_m = 1000;
 
 std::optional<GeoPosition> reported_place(std::int32_t latitude_e7, std::int32_t longitude_e7,
                                           std::int32_t altitude_mm) {
   const Coordinates at{latitude_e7 / 1e7, longitude_e7 / 1e7};
-  if (at.is_zero() || std::abs(at.latitude) > 90 || std::abs(at.longitude) > 180) return {};
+  const bool is_unplaced = std::hypot(at.latitude, at.longitude) < unplaced_within_deg;
+  if (is_unplaced || std::abs(at.latitude) > 90 || std::abs(at.longitude) > 180) return {};
   return GeoPosition{at, altitude_mm / millimetres_per_m};
 }
 

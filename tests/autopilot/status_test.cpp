@@ -36,7 +36,7 @@ class TrackedStatus : public testing::Test {
 
 TEST_F(TrackedStatus, WhatIsUnknownIsNullAndNeverZero) {
   hear(plane);
-  hear(msg::GlobalPositionInt{});
+  hear(msg::GlobalPositionInt{.lat = 2999, .lon = -921});
   hear(msg::SysStatus{.voltage_battery = 0, .battery_remaining = 0});
   hear(msg::SysStatus{.voltage_battery = 12'000}, {1, 154});
   std::string text;

@@ -31,7 +31,7 @@ struct GeoPosition {
   double altitude = 0;  ///< In metres above sea level.
 };
 
-/// The place that a message gives. It is empty at 0°N 0°E, and for one that is not on Earth.
+/// The place that a message gives. It is empty near 0°N 0°E, and for one that is not on Earth.
 std::optional<GeoPosition> place_in(const msg::GlobalPositionInt& fix);
 std::optional<GeoPosition> place_in(const msg::HomePosition& home);
 

@@ -24,6 +24,8 @@ std::unique_ptr<Command> make_param_set();
 std::unique_ptr<Command> make_param_dump();
 std::unique_ptr<Command> make_param_load();
 std::unique_ptr<Command> make_param_diff();
+std::unique_ptr<Command> make_param_describe();
+std::unique_ptr<Command> make_param_metadata();
 std::unique_ptr<Command> make_mission_upload();
 std::unique_ptr<Command> make_mission_download();
 std::unique_ptr<Command> make_mission_clear();
@@ -81,6 +83,7 @@ std::vector<CommandEntry> all_commands() {
       {"doctor", "Say why a link is slow or lossy, and how to mend it", make_doctor},
       {"discover", "List the components on a link, with versions and capabilities", make_discover},
       {"status", "Show each vehicle at a glance, once or live", make_status},
+      {"check", "Say whether a vehicle is ready to fly", make_check},
       {"fly", "Fly a vehicle, and wait until it has done so", nullptr},
       {"fly takeoff", "Arm, and climb to a height", make_fly_takeoff},
       {"fly goto", "Go to a place", make_fly_goto},
@@ -95,8 +98,10 @@ std::vector<CommandEntry> all_commands() {
       {"param set", "Change one", make_param_set},
       {"param dump", "Print or save all", make_param_dump},
       {"param load", "Set those of a file, and list what did not take", make_param_load},
-      {"param diff", "Compare two files", make_param_diff},
-      {"check", "Say whether a vehicle is ready to fly", make_check},
+      {"param diff", "Compare a file with another, or with the vehicle", make_param_diff},
+      {"param describe", "Say what one means, and which values it takes", make_param_describe},
+      {"param metadata", "Keep ArduPilot's apm.pdef.xml, for descriptions and ranges",
+       make_param_metadata},
       {"mission", "Use a mission, fence or rally points", nullptr},
       {"mission upload", "Send a file to a vehicle", make_mission_upload},
       {"mission download", "Print or save a vehicle's", make_mission_download},

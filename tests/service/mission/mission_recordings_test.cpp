@@ -175,7 +175,7 @@ TEST(MissionServerTraits, AsArduPilotARefusedUploadLeavesAMixtureThatTheClientUn
   autopilot::MissionItems items = route_of(5);
   items[3].command = msg::MavCmd::set_camera_mode;
   EXPECT_THAT(station.upload(items).message, HasSubstr("was put back"));
-  EXPECT_THAT(sizes, testing::ElementsAre(8, 5, 8));
+  EXPECT_THAT(sizes, testing::ElementsAre(7, 4, 7)) << "ArduPilot's total leaves out home";
 }
 
 TEST(MissionServerTraits, AsPx4EveryPlanOfTheCorpusComesBackWithTheRealHome) {

@@ -68,13 +68,12 @@ class ServiceCommand : public Command {
 
   /// May change the link, and is called before `prepare`.
   virtual void adapt_link(node::LinkConfig& /*link*/) {}
+  /// A command that can do this job from files does it here, and no link is then opened.
+  virtual std::optional<Outcome> run_without_vehicle(bool /*has_link*/) { return std::nullopt; }
 
   /// Reads files and checks arguments, before the link is opened.
   virtual Outcome prepare() { return done(); }
   virtual Outcome run_in(Session& session) = 0;
-  /// A command that can do its job without a vehicle gives its outcome here. No link is then
-  /// opened.
-  virtual std::optional<Outcome> run_without_vehicle(bool /*has_link*/) { return std::nullopt; }
 
   /// The value of --target, in which 0 stands for any.
   wire::Address target() const { return target_; }
