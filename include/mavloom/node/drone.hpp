@@ -6,9 +6,11 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 
 #include "mavloom/node/ground.hpp"
+#include "mavloom/node/ground/parameter_jobs.hpp"
 #include "mavloom/service/command/command.hpp"
 #include "mavloom/service/flight/client.hpp"
 #include "mavloom/service/flight/setpoint_stream.hpp"
@@ -99,8 +101,11 @@ class Drone {
                                  Duration timeout);
 
   service::Outcome<service::Parameter> parameter(const std::string& name);
-  service::Outcome<service::Parameter> set_parameter(const std::string& name,
-                                                     const service::ParameterValue& value);
+  /// Takes a number or a value's name, and keeps to the documented range, as `node::set_parameter`
+  /// does.
+  service::Outcome<DescribedParameter> set_parameter(const std::string& name,
+                                                     const service::ParameterValue& value,
+                                                     const ParameterJobOptions& options = {});
   service::Outcome<service::ParameterList> parameters();
 
   service::Outcome<service::UploadReport> upload(const service::Plan& plan,
@@ -143,6 +148,17 @@ class Drone {
     return result;
   }
 
+  /// Runs one of the blocking jobs that take a `Ground` and a vehicle, such as `fetch_logs` or
+  /// `calibrate`, on the link's thread. `job` takes those two, and its result is returned.
+  template <class Job>
+  auto with_ground(const Job& job) {
+    std::optional<std::invoke_result_t<Job, Ground&, const service::RemoteComponent&>> result;
+    run_job([&](Ground& ground, const service::RemoteComponent& vehicle) {
+      result.emplace(job(ground, vehicle));
+    });
+    return std::move(result).value();
+  }
+
   /// Ends the calls that are blocking, but not what the vehicle was told. With a drone that has its
   /// own thread, any thread may call this.
   void cancel();
@@ -155,6 +171,7 @@ class Drone {
 
   explicit Drone(std::unique_ptr<Parts> parts);
   service::Completion run(const Start& start);
+  void run_job(const std::function<void(Ground&, const service::RemoteComponent&)>& job);
 
   std::unique_ptr<Parts> parts_;
 };

@@ -47,6 +47,10 @@ Completion Drone::run(const Start& start) {
       [&](const Done& done) { return start(parts.ground->host(), parts.status->vehicle(), done); });
 }
 
+void Drone::run_job(const std::function<void(Ground&, const RemoteComponent&)>& job) {
+  parts_->run_job([&] { job(*parts_->ground, parts_->status->vehicle()); });
+}
+
 void Drone::cancel() { parts_->cancel(); }
 
 Drone::Status Drone::status() const {
@@ -137,10 +141,11 @@ service::Outcome<service::Parameter> Drone::parameter(const std::string& name) {
   });
 }
 
-service::Outcome<service::Parameter> Drone::set_parameter(const std::string& name,
-                                                          const service::ParameterValue& value) {
-  return await<service::Parameter>([&](Host&, const RemoteComponent&, auto done) {
-    return parts_->parameters->set(name, value, done);
+service::Outcome<DescribedParameter> Drone::set_parameter(const std::string& name,
+                                                          const service::ParameterValue& value,
+                                                          const ParameterJobOptions& options) {
+  return with_ground([&](Ground& ground, const RemoteComponent& vehicle) {
+    return node::set_parameter(ground, vehicle, name, value.to_text(), options);
   });
 }
 

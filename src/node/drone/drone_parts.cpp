@@ -124,8 +124,21 @@ service::Completion Drone::Parts::run(const std::function<service::Operation(con
   return verdict;
 }
 
+void Drone::Parts::run_job(const std::function<void()>& job) {
+  const auto marked = [&] {
+    const Subscription leave(
+        [this, was_running = is_job_running_] { is_job_running_ = was_running; });
+    is_job_running_ = true;
+    if (is_closing_) ground->cancel();
+    job();
+  };
+  if (thread_ && !thread_->is_current()) return thread_->call_between_runs(marked);
+  marked();
+}
+
 void Drone::Parts::cancel() {
   call([this] {
+    if (is_job_running_) ground->cancel();
     for (service::Operation& operation : blocking_) operation.cancel();
   });
 }

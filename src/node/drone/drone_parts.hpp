@@ -32,6 +32,9 @@ class Drone::Parts {
 
   /// Starts an operation, and blocks until it is done.
   service::Completion run(const std::function<service::Operation(const Done&)>& start);
+
+  /// Runs a job that blocks by running the loop.
+  void run_job(const std::function<void()>& job);
   void cancel();
 
   /// Ends the setpoints and the wait for a manoeuvre, as another order is about to be given.
@@ -55,6 +58,7 @@ class Drone::Parts {
   Hub* hub_;
   std::vector<service::Operation> blocking_;
   bool is_closing_ = false;
+  bool is_job_running_ = false;
   std::optional<LoopThread> thread_;
 };
 

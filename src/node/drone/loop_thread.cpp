@@ -2,14 +2,36 @@
 
 #include <future>
 #include <memory>
+#include <utility>
 
 namespace mavloom::node {
 
-LoopThread::LoopThread(EventLoop& loop) : loop_(loop), thread_([&loop] { loop.run(); }) {}
+LoopThread::LoopThread(EventLoop& loop) : loop_(loop), thread_([this] { run(); }) {}
 
 LoopThread::~LoopThread() {
-  loop_.stop();
+  loop_.post([this] {
+    is_ending_ = true;
+    loop_.stop();
+  });
   thread_.join();
+}
+
+void LoopThread::run() {
+  while (!is_ending_) {
+    loop_.run();
+    if (next_task_) std::exchange(next_task_, {})();
+  }
+}
+
+void LoopThread::call_between_runs(const std::function<void()>& task) {
+  const std::scoped_lock turn(turn_);
+  const auto shared = std::make_shared<std::packaged_task<void()>>([&task] { task(); });
+  std::future<void> finished = shared->get_future();
+  loop_.post([this, shared] {
+    next_task_ = [shared] { (*shared)(); };
+    loop_.stop();
+  });
+  finished.get();
 }
 
 void LoopThread::call(const std::function<void()>& task) {

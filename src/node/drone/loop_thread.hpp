@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <mutex>
 #include <thread>
 
 #include "mavloom/node/event_loop.hpp"
@@ -20,8 +21,16 @@ class LoopThread {
   /// Runs `task` on the thread, and waits for it. What it throws is thrown here.
   void call(const std::function<void()>& task);
 
+  /// As `call`, for a task that runs the loop itself. Such tasks take turns.
+  void call_between_runs(const std::function<void()>& task);
+
  private:
+  void run();
+
   EventLoop& loop_;
+  std::mutex turn_;
+  std::function<void()> next_task_;
+  bool is_ending_ = false;
   std::thread thread_;
 };
 

@@ -9,8 +9,8 @@ namespace {
 
 // A standing vehicle's position wanders by less than this.
 constexpr double least_track_step_m = 1;
-// Until its first fix, ArduPlane gives positions near 0°N 0°E. These two bound what is flight and
-// no such jump, with room for a fast replay.
+// A vehicle may be carried elsewhere between two boots. These two bound what is flight and no such
+// jump, with room for a fast replay.
 constexpr double longest_track_step_m = 10'000;
 constexpr double fastest_track_m_s = 300;
 

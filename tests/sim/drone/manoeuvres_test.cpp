@@ -197,6 +197,9 @@ TEST_P(DroneOnGoodLink, IsNoGroundStation) {
   ASSERT_TRUE(succeeds(drone->set_parameter(is_px4() ? "COM_DL_LOSS_T" : "FS_GCS_TIMEOUT", 7)));
   EXPECT_EQ(drone->parameter(is_px4() ? "COM_DL_LOSS_T" : "FS_GCS_TIMEOUT").value.value.number(),
             7);
+  if (is_px4()) {
+    EXPECT_EQ(drone->set_parameter("COM_DL_LOSS_T", 1).cause, FailureKind::refused);
+  }
   // PX4 misses a station that it never had, and ArduPilot one that has gone.
   ASSERT_TRUE(succeeds(drone->set_parameter(is_px4() ? "NAV_DLL_ACT" : "FS_GCS_ENABLE", 1)));
   if (!is_px4()) drone.reset();

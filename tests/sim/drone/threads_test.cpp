@@ -37,6 +37,21 @@ TEST_F(DroneWithThreads, ACallbackThatWaitsForALockHoldsNothingUp) {
   lock.unlock();
 }
 
+TEST_F(DroneWithThreads, ABlockingJobRunsBesideOtherCallsAndCanBeCancelled) {
+  ASSERT_TRUE(drone->set_parameter("RTL_ALT", 2500, {.pdef_folder = "no such folder"}));
+  auto job = std::async(std::launch::async, [&] {
+    return drone->with_ground([&](node::Ground& ground, const service::RemoteComponent&) {
+      entered.set_value();
+      return ground.find_vehicle({.target = {99, 0}, .timeout = 1h});
+    });
+  });
+  entered.get_future().wait();
+  EXPECT_EQ(drone->parameter("RTL_ALT").value.value.number(), 2500);
+  drone->cancel();
+  EXPECT_EQ(job.get().cause, service::FailureKind::cancelled);
+  EXPECT_TRUE(drone->parameter("RTL_ALT"));
+}
+
 TEST_F(DroneWithThreads, EndingItCancelsACallThatACallbackWaitsIn) {
   service::Completion waited;
   node::Drone& shared = *drone;
