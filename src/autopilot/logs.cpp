@@ -38,6 +38,8 @@ const ListedLog* newest_log(const std::vector<ListedLog>& oldest_first) {
 bool may_be_same_log(const ListedLog& before, const ListedLog& after, std::uint16_t count) {
   if (after.size < before.size) return false;
   if (before.time == 0 || after.id == count) return true;
+  // ArduPilot may begin its next log some seconds after a landing.
+  if (before.was_last && after.id + 1 == count) return true;
   return after.size > before.size ? after.time >= before.time : after.time == before.time;
 }
 

@@ -37,5 +37,12 @@ TEST(StoredLogs, OnlyALogThatIsBeingWrittenChanges) {
   EXPECT_FALSE(may_be_same_log(before, {1, 499, in_2026}, 1));
 }
 
+TEST(StoredLogs, TheLastFlightsLogStaysItselfWhenTheNextIsBegun) {
+  const ListedLog open{1, 500, in_2026, true};
+  EXPECT_TRUE(may_be_same_log(open, {1, 600, in_2026 - 60}, 2));
+  EXPECT_FALSE(may_be_same_log(open, {1, 600, in_2026 - 60}, 3));
+  EXPECT_FALSE(may_be_same_log(open, {1, 400, in_2026}, 2));
+}
+
 }  // namespace
 }  // namespace mavloom::autopilot

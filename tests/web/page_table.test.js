@@ -151,7 +151,7 @@ describe('the live page’s table', { skip: withoutBrowser, concurrency: 3 }, ()
       });
       await button(page, 'ATTITUDE').tap();
       for (const name of ['34.38°', '-34.38°']) await button(page, name).dispatchEvent('click');
-      await shows(page.locator('.legend'), /pitch/);
+      await shows(page.locator('.legend'), /roll[^]*pitch/);
       await eventually(async () => {
         const texts = await page.locator('.plot canvas').evaluate((canvas) => canvas.drawnTexts);
         assert.ok(texts.filter((text) => /^-?[\d.]+$/.test(text)).length >= 3, String(texts));

@@ -34,8 +34,12 @@ struct ListedLog {
   std::uint16_t id = 0;    ///< From 1 on ArduPilot, from 0 on PX4. It shifts as logs come and go.
   std::uint32_t size = 0;  ///< May be approximate.
   std::uint32_t time = 0;  ///< Unix seconds; 0 if unknown.
+  /// It was the last of its list, so it may still have been written.
+  bool was_last = false;
 
-  friend bool operator==(const ListedLog&, const ListedLog&) = default;
+  friend bool operator==(const ListedLog& a, const ListedLog& b) {
+    return a.id == b.id && a.size == b.size && a.time == b.time;
+  }
 };
 
 /// Whether the log's time came from a clock that was set. Without one, a file system gives 1970,

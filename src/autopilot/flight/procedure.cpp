@@ -194,7 +194,7 @@ class ProcedurePlanner {
   Result<Procedure> operator()(const Land& /*land*/) const {
     if (now_.is_rover()) return cannot("a rover cannot land; hold stops it");
     if (!status_.armed || is_arduplane_on_ground())
-      return Procedure{{Await{has_landed(), {}, false}}};
+      return Procedure{{Await{is_down_already(), {}, false}}};
     if (now_.is_quadplane()) return watching({SetMode{"QLAND"}}, {has_landed(), {"QLAND"}, false});
     if (status_.firmware != Firmware::plane)
       return watching({SetMode{"LAND"}}, {has_landed(), {"LAND"}, false});
@@ -217,6 +217,15 @@ class ProcedurePlanner {
   static Procedure towards(std::vector<Step> start, const Goal& goal, const Modes& modes) {
     start.emplace_back(Await{makes_for(goal), modes});
     return watching(std::move(start), {goal, modes});
+  }
+
+  static Goal is_down_already() {
+    return [landed = has_landed()](const Situation& now) {
+      Assessment seen = landed(now);
+      if (seen.state != Assessment::State::met) return seen;
+      return met(now.status.armed ? "is on the ground, and still armed"
+                                  : "is on the ground, and disarmed");
+    };
   }
 
   static Goal is_in_mode(const Modes& modes, bool climbs_first = false) {

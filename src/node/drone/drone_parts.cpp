@@ -116,9 +116,9 @@ service::Completion Drone::Parts::run(const std::function<service::Operation(con
     });
     verdict = future.get();
   } else {
-    verdict = ground->await([&](const service::Callbacks<>& callbacks) {
+    verdict = ground->await([&](const service::Callbacks<>& awaited) {
       return begin(
-          [on_done = callbacks.on_done](const service::Completion& ended) { on_done({ended}); });
+          [on_done = awaited.on_done](const service::Completion& ended) { on_done({ended}); });
     });
   }
   return verdict;

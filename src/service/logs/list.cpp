@@ -124,7 +124,9 @@ class LogListTask final : public Task<LogList> {
     if (!entry) return;
     if (std::exchange(count_, entry->num_logs) != entry->num_logs) logs_.clear();
     if (count_ > 0 &&
-        logs_.emplace(entry->id, autopilot::ListedLog{entry->id, entry->size, entry->time_utc})
+        logs_
+            .emplace(entry->id, autopilot::ListedLog{entry->id, entry->size, entry->time_utc,
+                                                     entry->id == entry->num_logs})
             .second) {
       retry_.progressed(now());
       report({logs_.size(), count_});
