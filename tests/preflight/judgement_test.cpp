@@ -119,6 +119,62 @@ TEST_F(Judgement, DoesNotBelieveAFullChargeAtAnEmptyVoltage) {
   EXPECT_THAT(item("battery.1").findings, Contains(HasSubstr("too low to protect a pack of 6")));
 }
 
+TEST_F(Judgement, DoesNotTakeTheDefaultLimitOfThreeCellsForThatOfFour) {
+  set_battery(0, 13.15, 100);
+  EXPECT_EQ(state_of("battery.1"), "fail");
+  set_battery(0, 16.7, 100);
+  EXPECT_THAT(item("battery.1").findings, Contains(HasSubstr("too low to protect a pack of 4")));
+  parameters["BATT_LOW_VOLT"] = 11.2;
+  EXPECT_EQ(state_of("battery.1"), "pass");
+}
+
+TEST_F(Judgement, JudgesARegulatorByItsOwnLimit) {
+  parameters.insert({{"BATT2_MONITOR", 3}, {"BATT2_LOW_VOLT", 4.6}});
+  set_battery(1, 5.1, -1);
+  EXPECT_EQ(state_of("battery.2"), "pass");
+  set_battery(1, 4.5, -1);
+  EXPECT_EQ(state_of("battery.2"), "fail");
+}
+
+TEST_F(Judgement, JudgesAFuelTankByWhatIsLeft) {
+  for (const double type : {11, 12, 18, 24, 27}) {
+    parameters["BATT2_MONITOR"] = type;
+    parameters["BATT2_FS_LOW_ACT"] = 0;
+    set_battery(1, 1, 95);
+    EXPECT_THAT(item("battery.2").findings, testing::ElementsAre("a fuel tank, 95%")) << type;
+    EXPECT_TRUE(judged().verdict());
+    set_battery(1, 1, 10);
+    EXPECT_THAT(item("battery.2").remedies, Contains("refuel it"));
+    EXPECT_FALSE(judged().verdict());
+    set_battery(1, 1, -1);
+    EXPECT_EQ(state_of("battery.2"), "warning");
+  }
+}
+
+TEST_F(Judgement, APlaneMayFlyWithoutACompass) {
+  survey.system->onboard_control_sensors_health = Sensor::sensor_3d_gyro;
+  survey.status.estimator = autopilot::EstimatorHealth::no_position;
+  parameters.insert({{"COMPASS_USE", 0}, {"COMPASS_USE2", 0}, {"COMPASS_USE3", 0}});
+  EXPECT_EQ(judged().verdict().message, "not ready to fly: estimator");
+  survey.status.kind = autopilot::VehicleKind::plane;
+  EXPECT_TRUE(judged().verdict());
+  parameters["COMPASS_USE2"] = 1;
+  EXPECT_EQ(judged().verdict().message, "not ready to fly: sensors, estimator");
+}
+
+TEST_F(Judgement, ACeilingNeedsNoHomeAndAFirmwareNoFence) {
+  survey.status.home.reset();
+  parameters["FENCE_ENABLE"] = 1;
+  parameters.insert(
+      {{"FENCE_TYPE", 1}, {"FENCE_ALT_MAX", 10}, {"FENCE_RADIUS", 50}, {"FENCE_ACTION", 1}});
+  EXPECT_EQ(state_of("fence"), "pass");
+  parameters["FENCE_TYPE"] = 3;
+  EXPECT_EQ(state_of("fence"), "unknown");
+  std::erase_if(parameters, [](const auto& each) { return each.first.starts_with("FENCE_"); });
+  EXPECT_THAT(item("fence").findings, Contains("no fence is in force"));
+  EXPECT_TRUE(judged().verdict());
+}
+
 TEST_F(Judgement, ReadsSkippedChecksUnderBothNames) {
   parameters["ARMING_CHECK"] = 0xFFFFE & ~4;
   EXPECT_THAT(item("prearm").findings, Contains("switched off: compass"));

@@ -35,6 +35,8 @@ struct BatterySetting {
   std::string lowest_v_name;  ///< Empty if the firmware has no such parameter.
   double lowest_percent = 0;
   FailsafeSetting failsafe;
+  /// It stands for a fuel tank, so its voltage says nothing.
+  bool is_fuel_tank = false;
 };
 
 struct FenceSetting {
@@ -86,6 +88,8 @@ struct FlightSettings {
   std::optional<FenceSetting> fence;
   MissionSetting mission;
   std::optional<LogSetting> log;
+  /// Every compass is switched off, or is left out of the estimator.
+  bool ignores_compass = false;
 };
 
 /// Reads the settings of the vehicle that sent `heartbeat`. Which parameters it looks up depends on

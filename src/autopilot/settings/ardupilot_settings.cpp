@@ -95,9 +95,15 @@ FailsafeSetting battery_action(const SettingReader& reader, Firmware firmware,
   return reader.failsafe(name, on_or_off, 1);
 }
 
+// The types of BATT_MONITOR for a fuel flow, a fuel level by PWM, a generator's tank, an analogue
+// fuel level and an injected engine. They report a fixed 1 V, or the voltage of their sensor.
+constexpr double fuel_monitor_types[] = {11, 12, 18, 24, 27};
+
 BatterySetting read_battery_setting(const SettingReader& reader, Firmware firmware, int id,
                                     const std::string& prefix) {
   BatterySetting battery{.id = id, .lowest_v_name = prefix + "LOW_VOLT"};
+  battery.is_fuel_tank =
+      std::ranges::count(fuel_monitor_types, reader.value_or(prefix + "MONITOR", 0)) > 0;
   const auto limit = [&](const char* suffix) { return reader.value_or(prefix + suffix, 0); };
   for (const char* suffix : {"LOW_VOLT", "CRT_VOLT", "ARM_VOLT"}) {
     if (limit(suffix) <= battery.lowest_v) continue;
@@ -119,10 +125,13 @@ BatterySetting read_battery_setting(const SettingReader& reader, Firmware firmwa
   } else if (has_low_level || low.effect == FailsafeEffect::unknown) {
     battery.failsafe = low;
   } else {
-    battery.failsafe = {FailsafeEffect::none,
-                        fmt::format("it does nothing ({0}LOW_VOLT and {0}LOW_MAH are 0)", prefix),
-                        fmt::format("set {}LOW_VOLT for this pack{}{}", prefix,
-                                    low.remedy.empty() ? "" : ", and ", low.remedy)};
+    battery.failsafe = {
+        FailsafeEffect::none,
+        fmt::format("it does nothing ({0}LOW_VOLT and {0}LOW_MAH are 0)", prefix),
+        fmt::format("set {}{}{}{}", prefix,
+                    battery.is_fuel_tank ? "LOW_MAH to this tank's reserve in millilitres"
+                                         : "LOW_VOLT for this pack",
+                    low.remedy.empty() ? "" : ", and ", low.remedy)};
   }
   return battery;
 }
@@ -157,7 +166,8 @@ std::optional<FenceSetting> read_ardupilot_fence(const SettingReader& reader, Fi
     fence.how_to_enable = "upload a fence, and set FENCE_ACTION";
     return fence;
   }
-  if (!enable) return std::nullopt;
+  // The firmware for a small board may be built without a fence.
+  if (!enable) return FenceSetting{.how_to_enable = "install a firmware that has a fence"};
   fence.is_enabled = fence.is_enabled || enable->value != 0;
   if (!fence.is_enabled) return fence;
 
@@ -201,6 +211,10 @@ void read_ardupilot_settings(const SettingReader& reader, FlightSettings& settin
   const auto second_gps = reader.find({"GPS2_TYPE", "GPS_TYPE2"});
   settings.has_second_gps = second_gps && second_gps->value != 0;
   if (settings.has_second_gps) settings.has_gps = true;
+  settings.ignores_compass =
+      reader.value_or("COMPASS_USE", 1) == 0 &&
+      reader.value_or("COMPASS_USE2", 0) + reader.value_or("COMPASS_USE3", 0) == 0;
+  if (reader.value_or("COMPASS_ENABLE", 1) == 0) settings.ignores_compass = true;
   read_battery_settings(reader, settings);
   read_link_failsafes(reader, settings);
   settings.fence = read_ardupilot_fence(reader, settings.firmware);

@@ -45,9 +45,13 @@ void judge_cells(const autopilot::BatterySetting& setting, double volts, bool is
   constexpr double fullest_cell_v = 4.36;
   constexpr double low_cell_v = 3.6;
   constexpr double empty_cell_v = 3.3;
-  constexpr double ruined_cell_v = 2.5;
+  // ArduCopter's default of 10.5 V, which is meant for three cells, must not pass for four.
+  constexpr double lowest_useful_limit_v = 2.7;
+  // Below this, what has a limit of its own is one cell, a receiver's pack or a regulator.
+  constexpr double lowest_of_two_cells_v = 6;
   const double cells = std::ceil(volts / fullest_cell_v);
-  if (setting.lowest_v >= cells * ruined_cell_v) return;
+  if (setting.lowest_v >= (volts < lowest_of_two_cells_v ? 1 : cells) * lowest_useful_limit_v)
+    return;
   if (setting.lowest_v > 0) {
     item.add(CheckState::warning,
              fmt::format("{} is {:.4g} V, too low to protect a pack of {:g} lithium cells",
@@ -68,23 +72,25 @@ void judge_pack(const Survey& survey, const autopilot::BatterySetting& setting, 
     return item.add(CheckState::unknown, "no reading of it came",
                     "check that it and its monitor are connected");
   }
-  if (pack->volts <= 0)
+  if (pack->volts <= 0 && !setting.is_fuel_tank)
     return item.add(CheckState::fail, "it reads 0 V",
                     "check that it and its monitor are connected");
 
-  item.add(CheckState::pass, fmt::format("{:.2f} V", pack->volts) +
-                                 (pack->percent ? fmt::format(", {:.0f}%", *pack->percent) : ""));
+  const char* refill = setting.is_fuel_tank ? "refuel it" : change_battery;
+  item.add(CheckState::pass,
+           (setting.is_fuel_tank ? "a fuel tank" : fmt::format("{:.2f} V", pack->volts)) +
+               (pack->percent ? fmt::format(", {:.0f}%", *pack->percent) : ""));
   const double reserve =
       setting.lowest_percent > 0 ? setting.lowest_percent : usual_reserve_percent;
   if (pack->volts < setting.lowest_v) {
     item.add(CheckState::fail,
              fmt::format("that is below {}, {:.4g} V", setting.lowest_v_name, setting.lowest_v),
-             change_battery);
+             refill);
   } else if (pack->percent && *pack->percent <= reserve) {
     item.add(CheckState::fail, fmt::format("that is within the reserve of {:.0f}%", reserve),
-             change_battery);
+             refill);
   } else if (pack->is_called_low) {
-    item.add(CheckState::fail, "the autopilot calls it low", change_battery);
+    item.add(CheckState::fail, "the autopilot calls it low", refill);
   } else if (pack->percent && *pack->percent < half_percent) {
     item.add(CheckState::warning, "less than half is left", "keep the flight short");
   }
@@ -92,7 +98,7 @@ void judge_pack(const Survey& survey, const autopilot::BatterySetting& setting, 
     item.add(CheckState::fail, "it reports a fault", "change it, or check its monitor");
 
   const autopilot::VehicleKind kind = survey.status.kind;
-  if (!setting.lowest_v_name.empty()) {
+  if (!setting.lowest_v_name.empty() && !setting.is_fuel_tank) {
     judge_cells(setting, pack->volts,
                 kind != autopilot::VehicleKind::rover && kind != autopilot::VehicleKind::submarine,
                 item);

@@ -89,6 +89,12 @@ void judge_sensors(const Survey& survey, ItemBuilder item) {
   for (const SensorName& sensor : sensor_names) {
     // PX4 marks a sensor that it needs and lacks as enabled, but not as present.
     if (!has(survey.system->onboard_control_sensors_enabled, sensor.bit)) continue;
+    // ArduPilot marks its compass as enabled even if it has none, and uses none.
+    if (sensor.bit == msg::MavSysStatusSensor::sensor_3d_mag &&
+        survey.settings.value.ignores_compass) {
+      item.add(CheckState::warning, "it is set up to use no compass");
+      continue;
+    }
     const bool is_present = has(survey.system->onboard_control_sensors_present, sensor.bit);
     if (!has(survey.system->onboard_control_sensors_health, sensor.bit)) {
       item.add(sensor.is_vital ? CheckState::fail : CheckState::warning,
@@ -102,6 +108,13 @@ void judge_sensors(const Survey& survey, ItemBuilder item) {
   item.add(CheckState::pass, fmt::format("healthy: {}", fmt::join(healthy, ", ")));
 }
 
+// A plane or a rover without a compass takes its heading from its course over the ground.
+bool finds_heading_under_way(const Survey& survey) {
+  const autopilot::VehicleKind kind = survey.status.kind;
+  return survey.settings.value.ignores_compass &&
+         (kind == autopilot::VehicleKind::plane || kind == autopilot::VehicleKind::rover);
+}
+
 void judge_estimator(const Survey& survey, ItemBuilder item) {
   if (!survey.status.estimator)
     return item.add(CheckState::unknown, "no report of it came", ask_again);
@@ -112,6 +125,11 @@ void judge_estimator(const Survey& survey, ItemBuilder item) {
     case autopilot::EstimatorHealth::no_position:
       if (survey.settings.value.has_gps == false)
         return item.add(CheckState::warning, "it knows the attitude, but not where on Earth it is");
+      if (finds_heading_under_way(survey)) {
+        return item.add(CheckState::warning,
+                        "without a compass, it has no position until it has moved",
+                        "start in a mode that needs no position");
+      }
       return item.add(CheckState::fail, "it has no position", "wait for it, under open sky");
     case autopilot::EstimatorHealth::inconsistent:
       return item.add(CheckState::fail, "a sensor disagrees with it",

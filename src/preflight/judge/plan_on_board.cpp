@@ -17,6 +17,11 @@ void add_plan_findings(ItemBuilder& item, const std::vector<PlanFinding>& findin
   }
 }
 
+// A vehicle that is set up without a GPS may never have one.
+CheckState state_without_home(const Survey& survey) {
+  return survey.settings.value.has_gps == false ? CheckState::warning : CheckState::unknown;
+}
+
 void judge_fence(const Survey& survey, const std::vector<PlanFinding>& findings, ItemBuilder item) {
   const std::optional<autopilot::FenceSetting>& fence = survey.settings.value.fence;
   if (!fence) return item.add_unread_settings(survey);
@@ -37,8 +42,9 @@ void judge_fence(const Survey& survey, const std::vector<PlanFinding>& findings,
     add_failsafe(item, "on a breach", fence->breach);
     if (stored > 0 && !fence->uses_stored_shapes)
       item.add(CheckState::warning, "its stored items are not in force", fence->how_to_enable);
-    if (!survey.status.home)
-      item.add(CheckState::unknown, "it has no home to compare with the fence");
+    // A ceiling alone needs no position.
+    if (!survey.status.home && (fence->radius_m || (stored > 0 && fence->uses_stored_shapes)))
+      item.add(state_without_home(survey), "it has no home to compare with the fence");
   }
   if (is_flagged_unhealthy(survey, msg::MavSysStatusSensor::geofence))
     item.add(CheckState::fail, "the autopilot reports a breach",
@@ -59,8 +65,8 @@ void judge_mission(const Survey& survey, const std::vector<PlanFinding>& finding
   if (count == 0) return;
   if (!survey.settings) item.add_unread_settings(survey);
   if (!survey.status.home) {
-    item.add(survey.settings.value.has_gps == false ? CheckState::warning : CheckState::unknown,
-             "it has no home to judge the mission by", "wait for a position");
+    item.add(state_without_home(survey), "it has no home to judge the mission by",
+             "wait for a position");
   }
   // If they fail in any mode, the pre-arm item has the reasons.
   const service::ArmingChecks& checks = survey.arming.value;
