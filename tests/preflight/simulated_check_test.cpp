@@ -26,7 +26,7 @@ class CheckedAircraft : public testing::TestWithParam<std::tuple<sim::FlightStac
   static bool is_px4() { return std::get<0>(GetParam()) == sim::FlightStack::px4; }
   static double loss() { return std::get<1>(GetParam()); }
 
-  void boot(const sim::Scenario& scenario = {}, double rate_cap = 4) {
+  void boot(const sim::Scenario& scenario = {}, double rate_cap = 4, double packet_loss = loss()) {
     aircraft.emplace(air, sim::AircraftOptions{.flight_stack = std::get<0>(GetParam()),
                                                .scenario = scenario,
                                                .rates = {.cap = rate_cap}});
@@ -34,7 +34,7 @@ class CheckedAircraft : public testing::TestWithParam<std::tuple<sim::FlightStac
         air.statistics(air.add_link("tcpin:127.0.0.1:0").value())->local_port;
     radio = node::RadioBridge::open(
                 loop, {.scheme = link::Scheme::tcp_out, .address = "127.0.0.1", .port = port},
-                {.scheme = link::Scheme::tcp_in, .address = "127.0.0.1"}, {{.loss = loss()}})
+                {.scheme = link::Scheme::tcp_in, .address = "127.0.0.1"}, {{.loss = packet_loss}})
                 .value();
     ASSERT_TRUE(hub.add_link(
         fmt::format("tcpout:127.0.0.1:{}", radio->local_port(schedule::RadioModel::Side::ground))));
@@ -113,6 +113,15 @@ TEST_P(CheckedAircraft, IsReadyWhenHealthyAndIsOnlyAsked) {
                                    "MAV_CMD_REQUEST_MESSAGE", "MAV_CMD_RUN_PREARM_CHECKS",
                                    "MAV_CMD_GET_MESSAGE_INTERVAL"}));
   EXPECT_THAT(sent.names, Contains("MAV_CMD_RUN_PREARM_CHECKS"));
+}
+
+TEST_P(CheckedAircraft, SoonGivesUpOnALinkThatLosesMostFrames) {
+  boot({}, 4, 0.55 + loss() / 2);
+  const Instant start = loop.now();
+  const Readiness readiness = check();
+  EXPECT_LT(loop.now() - start, 31s);
+  EXPECT_THAT(readiness.find("link")->findings, Contains(HasSubstr("frames lost")));
+  EXPECT_EQ(to_string(readiness.find("link")->state), "fail");
 }
 
 TEST_P(CheckedAircraft, IsReadWhenItStreamsNothing) {

@@ -23,6 +23,9 @@ struct LinkSurvey {
   std::optional<monitor::Diagnosis> diagnosis;
   std::optional<double> round_trip_s;
   bool fell_silent = false;  ///< The survey was cut short by that.
+
+  /// From this share of lost frames on, the link fails the check.
+  static constexpr double unusable_loss = 0.5;
 };
 
 /// What was measured of a vehicle before a flight. What could not be had is empty or unconfirmed.

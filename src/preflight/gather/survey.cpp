@@ -53,7 +53,7 @@ class SurveyTask final : public service::Task<Survey> {
         hub_(ground.hub()),
         vehicle_(vehicle) {
     const service::Completion cut_short =
-        service::unconfirmed(service::FailureKind::no_answer, "the vehicle fell silent");
+        service::unconfirmed(service::FailureKind::no_answer, "the link failed before that");
     survey_.settings = {cut_short};
     survey_.arming = {cut_short};
     survey_.plan = {cut_short};
@@ -64,6 +64,9 @@ class SurveyTask final : public service::Task<Survey> {
   // The doctor needs 5 s to judge rates.
   static constexpr Duration listening_time = std::chrono::milliseconds(5200);
   static constexpr Duration longest_silence = std::chrono::seconds(10);
+  // A link that loses half of its frames fails the check, and would drag it out for minutes. By
+  // this time, a router's thinning is no longer taken for loss.
+  static constexpr Duration time_between_loss_reviews = std::chrono::seconds(30);
   static constexpr std::uint64_t step_count = 5;
 
   // Each step doubts its own answers where it must.
@@ -73,6 +76,7 @@ class SurveyTask final : public service::Task<Survey> {
     watch_.emplace(hub_, node::WatchOptions{.always = true});
     listening_ends_ = now() + listening_time;
     silence_ends_ = now() + longest_silence;
+    next_loss_review_ = now() + time_between_loss_reviews;
     count_step();
   }
 
@@ -84,10 +88,13 @@ class SurveyTask final : public service::Task<Survey> {
     silence_ends_ = now() + longest_silence;
   }
 
-  Instant deadline() const override { return std::min(listening_ends_, silence_ends_); }
+  Instant deadline() const override {
+    return std::min({listening_ends_, silence_ends_, next_loss_review_});
+  }
 
   void on_deadline() override {
     if (now() >= listening_ends_) return end_listening();
+    if (now() >= next_loss_review_) return review_loss();
     // On a lossy link, ten heartbeats in a row may be lost while other frames come.
     Duration silence = longest_silence;
     if (const auto snapshot = snapshot_of_link()) {
@@ -98,6 +105,14 @@ class SurveyTask final : public service::Task<Survey> {
     silence_ends_ = now() + longest_silence - silence;
     survey_.link.fell_silent = silence >= longest_silence;
     if (survey_.link.fell_silent) conclude();
+  }
+
+  void review_loss() {
+    next_loss_review_ = now() + time_between_loss_reviews;
+    if (!snapshot_of_link()) return;
+    const auto lost = static_cast<double>(survey_.link.loss.lost);
+    const auto received = static_cast<double>(survey_.link.loss.received);
+    if (lost >= LinkSurvey::unusable_loss * (lost + received)) conclude();
   }
 
   // The link that brings most of the vehicle's frames.
@@ -196,6 +211,7 @@ class SurveyTask final : public service::Task<Survey> {
   std::vector<wire::MessageId> held_streams_;
   Instant listening_ends_ = never;
   Instant silence_ends_ = never;
+  Instant next_loss_review_ = never;
   std::uint64_t steps_done_ = 0;
 };
 

@@ -7,7 +7,6 @@ namespace {
 
 // The vehicle stands beside its station, so a link that is poor now will be worse in flight.
 constexpr double notable_loss = 0.05;
-constexpr double unusable_loss = 0.5;
 constexpr std::uint64_t fewest_frames_for_loss = 20;
 
 // A SiK radio counts about 1.9 units a decibel, and each 6 dB of margin doubles its range.
@@ -61,9 +60,9 @@ void judge_link(const Survey& survey, Readiness& readiness) {
     if (const auto capacity = link.diagnosis->capacity_bytes_per_s)
       reading += fmt::format(" of {:.0f}", *capacity);
   }
-  const CheckState state = loss >= unusable_loss  ? CheckState::fail
-                           : loss >= notable_loss ? CheckState::warning
-                                                  : CheckState::pass;
+  const CheckState state = loss >= LinkSurvey::unusable_loss ? CheckState::fail
+                           : loss >= notable_loss            ? CheckState::warning
+                                                             : CheckState::pass;
   item.add(state, reading, state == CheckState::pass ? "" : "find the cause with 'mavloom doctor'");
   if (link.radio) judge_radio(*link.radio, item);
   if (link.diagnosis) judge_diagnosis(*link.diagnosis, item);
