@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <tuple>
 #include <utility>
 
 #include "mavloom/base/text.hpp"
@@ -45,9 +46,15 @@ std::vector<std::string> similar_parameter_names(std::string_view mistyped,
     const std::size_t slips = count_typing_slips(typed, meant);
     const bool is_part = std::min(typed.size(), meant.size()) >= shortest_part &&
                          (meant.find(typed) != std::string::npos || typed.starts_with(meant));
-    if (slips <= most_slips || is_part) found.emplace_back(slips, name);
+    // A name that was spelt out, as RTL_ALTITUDE for RTL_ALT, is no farther off than a mistyped
+    // one.
+    if (slips <= most_slips || is_part)
+      found.emplace_back(typed.starts_with(meant) ? std::min(slips, most_slips) : slips, name);
   }
-  std::ranges::sort(found);
+  // Of equals the shortest comes first, since BATT_MONITOR is meant more often than BATT2_MONITOR.
+  std::ranges::sort(found, {}, [](const auto& each) {
+    return std::tuple(each.first, each.second.size(), std::string_view(each.second));
+  });
   std::vector<std::string> similar;
   for (auto& [slips, name] : found) {
     if (similar.size() < most_names && slips <= found[0].first + 1)

@@ -70,6 +70,10 @@ TEST(SimilarParameterNames, AreTheFewThatASlipExplains) {
   EXPECT_THAT(similar_parameter_names("RTL_ALTITUDE", names), ElementsAre("RTL_ALT"));
   EXPECT_THAT(similar_parameter_names("BATTERY", names), ElementsAre());
   EXPECT_THAT(similar_parameter_names("", names), ElementsAre());
+  const std::string alike[] = {"BATT2_MONITOR", "BATT3_MONITOR", "BATT4_MONITOR",
+                               "BATT_MONITOR",  "RTL_ALT",       "RTL_ALT_TYPE"};
+  EXPECT_EQ(similar_parameter_names("battery_monitor", alike).at(0), "BATT_MONITOR");
+  EXPECT_EQ(similar_parameter_names("RTL_ALTITUDE", alike).at(0), "RTL_ALT");
 }
 
 }  // namespace
