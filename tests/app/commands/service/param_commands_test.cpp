@@ -45,6 +45,13 @@ TEST_F(ParamCommands, AKeptFileDescribesWithoutAVehicle) {
   EXPECT_THAT(plane.err, HasSubstr("ArduPlane's"));
 }
 
+TEST_F(ParamCommands, AFileThatCannotBeUsedGivesJsonToo) {
+  link = "udpin:127.0.0.1:0";
+  for (const char* verb : {"load", "diff"})
+    EXPECT_EQ(run_json({"param", verb, folder.path("missing.param")})["result"], "failed") << verb;
+  EXPECT_EQ(run_json({"param", "dump", pdef})["cause"], "storage");
+}
+
 TEST_F(ParamCommands, ArduPilotsAreGuardedAndCompared) {
   ASSERT_EQ(run({"param", "metadata", pdef}).status, 0);
   start();

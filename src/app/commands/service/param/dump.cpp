@@ -1,10 +1,16 @@
 #include <utility>
 
+#include "app/cli/console.hpp"
 #include "app/cli/output_option.hpp"
 #include "app/commands/service/param/param_command.hpp"
 
 namespace mavloom::app {
 namespace {
+
+bool looks_like_parameter_name(std::string_view word) {
+  return word.find('_') != std::string_view::npos &&
+         word.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == std::string_view::npos;
+}
 
 class ParamDump final : public ParamCommand {
   Intent intent() const override { return Intent::read; }
@@ -33,7 +39,9 @@ class ParamDump final : public ParamCommand {
     for (const std::string& word : later_words_) {
       if (const Result<> taken = take_word(word); !taken) return wrong_usage(taken.error());
     }
-    return done_unless(output_.check(path_));
+    const Result<> is_free = output_.check(path_);
+    if (is_free) return done();
+    return conclude(service::failed(service::FailureKind::storage, is_free.error().message), {});
   }
 
   Outcome run_with(Session& session, const node::ParameterJobOptions& options) override {
@@ -75,6 +83,8 @@ class ParamDump final : public ParamCommand {
       if (written.status != ExitStatus::done)
         verdict = service::failed(service::FailureKind::storage, written.message);
     }
+    if (verdict && looks_like_parameter_name(path_))
+      say(path_ + " was taken as the file to write; a pattern needs a * or a ?");
     return conclude(verdict, path_.empty() ? text : "", members);
   }
 

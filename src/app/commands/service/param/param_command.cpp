@@ -35,9 +35,11 @@ void ParamCommand::declare_force(Arguments& arguments, std::string help) {
 
 Outcome ParamCommand::read_wanted(const std::string& path,
                                   std::vector<service::Parameter>& wanted) const {
-  return done_unless(
-      read_parameter_file_aloud(path, std::max<std::uint8_t>(target().component, 1))
-          .map([&](std::vector<service::Parameter> read) { wanted = std::move(read); }));
+  auto read = read_parameter_file_aloud(path, std::max<std::uint8_t>(target().component, 1));
+  if (!read)
+    return conclude(service::failed(service::FailureKind::bad_request, read.error().message), {});
+  wanted = std::move(*read);
+  return done();
 }
 
 void ParamCommand::declare_own(Arguments& arguments) {
