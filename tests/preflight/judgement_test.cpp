@@ -168,6 +168,9 @@ TEST_F(Judgement, ACeilingNeedsNoHomeAndAFirmwareNoFence) {
   parameters.insert(
       {{"FENCE_TYPE", 1}, {"FENCE_ALT_MAX", 10}, {"FENCE_RADIUS", 50}, {"FENCE_ACTION", 1}});
   EXPECT_EQ(state_of("fence"), "pass");
+  parameters["FENCE_TYPE"] = 8;
+  parameters["FENCE_ALT_MIN"] = 30;
+  EXPECT_THAT(item("fence").findings, Contains("a floor at 30 m"));
   parameters["FENCE_TYPE"] = 3;
   EXPECT_EQ(state_of("fence"), "unknown");
   std::erase_if(parameters, [](const auto& each) { return each.first.starts_with("FENCE_"); });

@@ -167,6 +167,8 @@ TEST(PlanReview, UsesTheFenceAsTheVehicleIsSet) {
   PlanContext context = arducopter;
   context.fence = {.is_enabled = true, .radius_m = 100, .ceiling_m = 100};
   EXPECT_EQ(reviewed(plan, context), "error outside_fence 2; error above_ceiling 2");
+  context.fence = {.is_enabled = true, .floor_m = 130};
+  EXPECT_EQ(reviewed(plan, context), "warning below_floor 2");
 
   plan.fence = square_fence(0, 0, 100);
   context.fence = {.is_enabled = false};

@@ -50,6 +50,8 @@ struct FenceSetting {
   msg::MavFrame ceiling_frame = msg::MavFrame::global_relative_alt;
   FailsafeSetting breach;
   std::string how_to_enable;
+  std::optional<double>
+      floor_m;  ///< Above home. It is in force once the vehicle has been above it.
 };
 
 /// What the vehicle demands of a mission, beyond what its firmware always does.

@@ -155,6 +155,7 @@ std::optional<FenceSetting> read_ardupilot_fence(const SettingReader& reader, Fi
   constexpr unsigned ceiling_bit = 0;
   constexpr unsigned circle_bit = 1;
   constexpr unsigned shapes_bit = 2;
+  constexpr unsigned floor_bit = 3;
   constexpr unsigned union_option_bit = 1;
   const auto enable = reader.find({"FENCE_ENABLE"});
   FenceSetting fence{.is_enabled = reader.value_or("FENCE_AUTOENABLE", 0) != 0,
@@ -181,6 +182,10 @@ std::optional<FenceSetting> read_ardupilot_fence(const SettingReader& reader, Fi
   fence.joins_inclusions = options && options->has_bit(union_option_bit);
   if (radius && type->has_bit(circle_bit)) fence.radius_m = radius->value;
   if (ceiling && type->has_bit(ceiling_bit)) fence.ceiling_m = ceiling->value;
+  if (type->has_bit(floor_bit)) {
+    const auto floor = reader.find({"FENCE_ALT_MIN"});
+    if (reader.value_or("FENCE_ALT_MIN_TP", 1) == 1 && floor) fence.floor_m = floor->value;
+  }
   if (ceiling_datum == 0) fence.ceiling_frame = msg::MavFrame::global;
   if (ceiling_datum == 3) fence.ceiling_frame = msg::MavFrame::global_terrain_alt;
   return fence;

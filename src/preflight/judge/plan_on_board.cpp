@@ -32,6 +32,7 @@ void judge_fence(const Survey& survey, const std::vector<PlanFinding>& findings,
   if (stored > 0 && fence->uses_stored_shapes) parts.push_back(fmt::format("{} items", stored));
   if (fence->radius_m) parts.push_back(fmt::format("{:g} m around home", *fence->radius_m));
   if (fence->ceiling_m) parts.push_back(fmt::format("a ceiling at {:g} m", *fence->ceiling_m));
+  if (fence->floor_m) parts.push_back(fmt::format("a floor at {:g} m", *fence->floor_m));
   if (!fence->is_enabled || parts.empty()) {
     item.add(CheckState::warning,
              stored > 0 ? fmt::format("{} items are stored, but they are not in force", stored)
@@ -42,7 +43,7 @@ void judge_fence(const Survey& survey, const std::vector<PlanFinding>& findings,
     add_failsafe(item, "on a breach", fence->breach);
     if (stored > 0 && !fence->uses_stored_shapes)
       item.add(CheckState::warning, "its stored items are not in force", fence->how_to_enable);
-    // A ceiling alone needs no position.
+    // A ceiling or a floor needs no position.
     if (!survey.status.home && (fence->radius_m || (stored > 0 && fence->uses_stored_shapes)))
       item.add(state_without_home(survey), "it has no home to compare with the fence");
   }

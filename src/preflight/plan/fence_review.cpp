@@ -8,9 +8,9 @@
 namespace mavloom::preflight {
 namespace {
 
-void review_ceiling(PlanUnderReview& review, const autopilot::FenceSetting& fence) {
+void review_heights(PlanUnderReview& review, const autopilot::FenceSetting& fence) {
   const autopilot::VehicleKind kind = review.context.kind;
-  if (!fence.ceiling_m || kind == autopilot::VehicleKind::rover) return;
+  if (kind == autopilot::VehicleKind::rover) return;
   for (std::size_t i = 0; i < review.plan.mission.size(); ++i) {
     const autopilot::MissionItem& item = review.plan.mission[i];
     const autopilot::Movement movement = autopilot::movement_of(item.command);
@@ -18,12 +18,21 @@ void review_ceiling(PlanUnderReview& review, const autopilot::FenceSetting& fenc
         movement == autopilot::Movement::landing || !autopilot::has_global_position(item)) {
       continue;
     }
+    // The floor is off for a takeoff and for an approach, so this is no certain breach.
+    const double above_home = review.height_in(msg::MavFrame::global_relative_alt, item);
+    const bool keeps_height = item.params[6] == 0;
+    if (fence.floor_m && above_home <= *fence.floor_m && !keeps_height &&
+        movement != autopilot::Movement::takeoff) {
+      review.add(Severity::warning, "below_floor", i,
+                 fmt::format("is at {:.0f} m, and the fence's floor at {:g} m", above_home,
+                             *fence.floor_m));
+    }
     const double height = review.height_in(fence.ceiling_frame, item);
     // How high the terrain is under the item is not known here.
     const bool is_exact =
         (autopilot::plain_frame(item.frame) == msg::MavFrame::global_terrain_alt) ==
         (fence.ceiling_frame == msg::MavFrame::global_terrain_alt);
-    if (height >= *fence.ceiling_m) {
+    if (fence.ceiling_m && height >= *fence.ceiling_m) {
       review.add(error_if(is_exact && fence.is_enabled), "above_ceiling", i,
                  fmt::format("is at {:.0f} m, and the fence's ceiling at {:g} m", height,
                              *fence.ceiling_m));
@@ -65,7 +74,7 @@ void review_against_fence(PlanUnderReview& review) {
     review.findings.add_item(severity, "outside_fence", service::MissionType::rally, i,
                              fmt::format("is outside {}", name));
   }
-  review_ceiling(review, fence);
+  review_heights(review, fence);
 }
 
 }  // namespace mavloom::preflight
