@@ -80,6 +80,11 @@ const Message* Dialect::message(wire::MessageId id) const {
   return spec == nullptr ? nullptr : &content_->messages[spec - content_->specs.data()];
 }
 
+std::string Dialect::message_name(wire::MessageId id) const {
+  const Message* known = message(id);
+  return known != nullptr ? std::string(known->name) : std::to_string(id);
+}
+
 const Message* Dialect::message(std::string_view name) const {
   const auto& sorted = content_->by_name;
   const auto found = std::partition_point(sorted.begin(), sorted.end(),

@@ -48,6 +48,8 @@ class Dialect {
   /// "GPS_RAW_INT".
   const Message* message(wire::MessageId id) const;
   const Message* message(std::string_view name) const;
+  /// The message's name, or its number if it has none.
+  std::string message_name(wire::MessageId id) const;
   const Enum* enumeration(std::string_view name) const;
 
   std::span<const Message> messages() const;  ///< Sorted by id.

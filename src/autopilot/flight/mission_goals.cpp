@@ -78,24 +78,33 @@ class MissionProgress {
            std::ranges::count(rest, msg::MavCmd::do_land_start, &MissionItem::command) > 0;
   }
 
+  static bool is(const MissionItem* item, msg::MavCmd id) {
+    return item != nullptr && item->command == id;
+  }
+
+  static int furthest_index(const Situation& now) {
+    return std::max(now.furthest_item.value_or(0), now.furthest_reached.value_or(-1));
+  }
+
+  // ArduPlane and PX4 leave the mission's mode for a return, and PX4 first calls it complete.
+  bool has_come_to_return(const Situation& now) const {
+    const MissionItems& items = *now.mission;
+    const auto returns_from = [&](int index) {
+      return is(navigation_from(items, index), msg::MavCmd::nav_return_to_launch);
+    };
+    if (returns_from(furthest_index(now))) return true;
+    if (now.furthest_reached && returns_from(*now.furthest_reached + 1)) return true;
+    const auto last = std::find_if(items.rbegin(), items.rend(), is_navigation);
+    return is_complete_ &&
+           (returns_from(furthest_index(now) + 1) ||
+            (last != items.rend() && last->command == msg::MavCmd::nav_return_to_launch));
+  }
+
   Assessment assess_ending(const Situation& now) {
     using enum msg::MavCmd;
     const VehicleStatus& status = now.status;
-    const MissionItems& items = *now.mission;
-    const int index = std::max(now.furthest_item.value_or(0), now.furthest_reached.value_or(-1));
-    const MissionItem* current = navigation_from(items, index);
-    const MissionItem* next = navigation_from(items, now.furthest_reached.value_or(-1) + 1);
-    const auto is = [](const MissionItem* item, msg::MavCmd id) {
-      return item != nullptr && item->command == id;
-    };
-
-    // ArduPlane and PX4 leave the mission's mode for a return, and PX4 first calls it complete.
-    const auto last = std::find_if(items.rbegin(), items.rend(), is_navigation);
-    const bool returns =
-        is(current, nav_return_to_launch) ||
-        (now.furthest_reached && is(next, nav_return_to_launch)) ||
-        (is_complete_ && (is(navigation_from(items, index + 1), nav_return_to_launch) ||
-                          (last != items.rend() && last->command == nav_return_to_launch)));
+    const MissionItem* current = navigation_from(*now.mission, furthest_index(now));
+    const bool returns = has_come_to_return(now);
     is_returning_ |= returns && is_return_mode(status);
     is_ending_ = returns && (is_mission_mode(status) ||
                              (is_returning_ && (is_return_mode(status) || !status.armed)));
@@ -114,8 +123,11 @@ class MissionProgress {
       if (!loiter_) loiter_ = is_elsewhere ? is_at_place(place, {}) : is_holding();
       return finished(loiter_(now));
     }
-    is_ending_ = !returns && (is_complete_ ||
-                              (!status.mission_state && now.furthest_reached && next == nullptr));
+    // Older firmware does not say that its mission is complete.
+    const bool has_reached_last =
+        !status.mission_state && now.furthest_reached &&
+        navigation_from(*now.mission, *now.furthest_reached + 1) == nullptr;
+    is_ending_ = !returns && (is_complete_ || has_reached_last);
     if (!over_.has_lasted(is_ending_, now.time, time_for_last_mode)) return {};
     return finished(met(status.armed ? "is in mode " + status.mode : "is disarmed"));
   }

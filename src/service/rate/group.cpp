@@ -14,11 +14,6 @@
 namespace mavloom::service {
 namespace {
 
-std::string group_member_name(wire::MessageId id) {
-  const dialect::Message* message = dialect::Dialect::builtin().message(id);
-  return message != nullptr ? std::string(message->name) : std::to_string(id);
-}
-
 class GroupRatesTask final : public Task<std::vector<MessageRate>> {
  public:
   GroupRatesTask(Host& host, const RemoteComponent& component, std::vector<wire::MessageId> ids,
@@ -30,7 +25,7 @@ class GroupRatesTask final : public Task<std::vector<MessageRate>> {
     if (family_ != autopilot::Family::ardupilot) return;
     std::erase_if(ids_, [&](wire::MessageId id) {
       return autopilot::is_streamed_only_by_others(autopilot::likely_firmware(component.heartbeat),
-                                                   group_member_name(id));
+                                                   dialect::Dialect::builtin().message_name(id));
     });
   }
 
@@ -83,7 +78,8 @@ class GroupRatesTask final : public Task<std::vector<MessageRate>> {
   // What went wrong is the link or the request, so the other messages would fare no better.
   void stop_at(Completion verdict) {
     rates_.push_back({current(), std::nullopt, verdict});
-    verdict.message = fmt::format("{}: {}", group_member_name(current()), verdict.message);
+    verdict.message =
+        fmt::format("{}: {}", dialect::Dialect::builtin().message_name(current()), verdict.message);
     if (const std::size_t left = ids_.size() - next_ - 1; left > 0)
       verdict.message += fmt::format("; {} more not tried", left);
     finish(std::move(verdict), std::move(rates_));
@@ -100,9 +96,9 @@ class GroupRatesTask final : public Task<std::vector<MessageRate>> {
     const auto wrong = std::ranges::find_if(rates_, is_wrong);
     if (wrong == rates_.end()) return finish(confirmed(), std::move(rates_));
     Completion verdict = wrong->verdict;
-    verdict.message =
-        fmt::format("{} of {} rates did not take; {}: {}", std::ranges::count_if(rates_, is_wrong),
-                    rates_.size(), group_member_name(wrong->id), verdict.message);
+    verdict.message = fmt::format(
+        "{} of {} rates did not take; {}: {}", std::ranges::count_if(rates_, is_wrong),
+        rates_.size(), dialect::Dialect::builtin().message_name(wrong->id), verdict.message);
     finish(std::move(verdict), std::move(rates_));
   }
 

@@ -11,13 +11,8 @@ namespace {
 using service::MessageRate;
 using MeasuredRates = std::map<wire::MessageId, double>;
 
-std::string rated_message_name(wire::MessageId id) {
-  const dialect::Message* message = dialect::Dialect::builtin().message(id);
-  return message != nullptr ? std::string(message->name) : std::to_string(id);
-}
-
 std::string rate_line(wire::MessageId id, double hz) {
-  return fmt::format("{} {}\n", rated_message_name(id),
+  return fmt::format("{} {}\n", dialect::Dialect::builtin().message_name(id),
                      hz == 0 ? "off" : fmt::format("{:.4g} Hz", hz));
 }
 
@@ -34,7 +29,7 @@ void write_message_rates(base::JsonWriter& json, const std::vector<MessageRate>&
   for (const auto& [id, hz, verdict] : rates) {
     const auto counted = measured.find(id);
     json.begin_object()
-        .member("message", rated_message_name(id))
+        .member("message", dialect::Dialect::builtin().message_name(id))
         .member("id", id)
         .member("result", to_string(verdict.status))
         .member("hz", hz)
@@ -97,7 +92,8 @@ class RateCommand final : public ServiceCommand {
     if (rates && seconds_) measured = measure(session, ids);
     text.clear();
     for (const auto& [id, hz] : measured.value)
-      text += fmt::format("{}measured {:.4g} Hz\n", id_ ? "" : rated_message_name(id) + ' ', hz);
+      text += fmt::format("{}measured {:.4g} Hz\n",
+                          id_ ? "" : dialect::Dialect::builtin().message_name(id) + ' ', hz);
     return conclude(
         measured ? service::Completion(rates) : service::Completion(measured), text,
         [&](base::JsonWriter& json) { write_message_rates(json, rates.value, measured.value); });
