@@ -159,6 +159,44 @@ TEST_P(CalibratingPx4, WeHaveCeasedToCountAsItsStationOnReturn) {
   EXPECT_THAT(instructions.back(), HasSubstr("Do not arm for 14 s"));
 }
 
+// Another PX4 that hears whatever we send.
+struct NeighbouringPx4 {
+  NeighbouringPx4(node::Hub& hub, const msg::Heartbeat& heartbeat, int station_failsafe)
+      : vehicle(hub, {.address = {2, 1}, .heartbeat = heartbeat}) {
+    EXPECT_TRUE(parameters.declare({"NAV_DLL_ACT", station_failsafe}));
+    parameters.set_booted();
+  }
+
+  node::Vehicle vehicle;
+  service::ParameterServer parameters{vehicle.host()};
+};
+
+TEST_P(CalibratingPx4, WeNeverCountAsTheStationOfANeighbourWithThatFailsafe) {
+  NeighbouringPx4 neighbour(air, vehicle.heartbeat, 2);
+  EXPECT_THAT(calibrate(Calibration::gyro).message, HasSubstr("2/1 on this link has a failsafe"));
+  EXPECT_EQ(station_heartbeats(), 0);
+  EXPECT_EQ(at_aircraft.commands(msg::MavCmd::preflight_calibration), 0);
+
+  ASSERT_TRUE(neighbour.parameters.set("NAV_DLL_ACT", 0));
+  EXPECT_TRUE(calibrate(Calibration::gyro));
+}
+
+TEST_P(CalibratingPx4, WeCeaseToCountAsAStationWhenANeighbourAppears) {
+  std::optional<NeighbouringPx4> neighbour;
+  Instant appeared;
+  std::ptrdiff_t heartbeats = 0;
+  const node::Subscription watching = loop.every(100ms, [&] {
+    if (!neighbour && station_heartbeats() > 0) {
+      neighbour.emplace(air, vehicle.heartbeat, 2);
+      appeared = loop.now();
+    }
+    if (neighbour && loop.now() < appeared + 1500ms) heartbeats = station_heartbeats();
+  });
+  static_cast<void>(calibrate(Calibration::compass));
+  EXPECT_EQ(station_heartbeats(), heartbeats);
+  EXPECT_THAT(instructions, testing::Contains(HasSubstr("Another PX4 has appeared")));
+}
+
 // In place of the aircraft, this stores a value for any command and sends no text.
 struct WordlessPx4 {
   WordlessPx4(node::Hub& hub, const msg::Heartbeat& heartbeat, const std::string& name, float value)

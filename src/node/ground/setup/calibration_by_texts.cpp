@@ -5,10 +5,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "mavloom/service/discovery/client.hpp"
 #include "mavloom/service/text/text.hpp"
 #include "node/ground/setup/calibration_job.hpp"
+#include "service/messaging.hpp"
 
 namespace mavloom::node {
 namespace {
@@ -23,6 +25,7 @@ class CalibrationByTexts final : public CalibrationJob {
   // PX4 first sends the texts of the last 5 s, which may tell of an earlier calibration.
   static constexpr Duration time_for_old_texts = std::chrono::milliseconds(1500);
   static constexpr Duration time_to_show_state = std::chrono::seconds(3);
+  static constexpr Duration time_to_hear_neighbours = std::chrono::milliseconds(1100);
   // PX4 counts a station as present for 2.5 s after its heartbeat, and checks once a second.
   static constexpr Duration station_lifetime = std::chrono::seconds(4);
   // Heartbeats that were under way when it began do not show that it is over.
@@ -31,6 +34,52 @@ class CalibrationByTexts final : public CalibrationJob {
   void take(wire::Frame /*heartbeat*/) override {
     idle_heartbeats_ = is_calibrating() ? 0 : idle_heartbeats_ + 1;
     has_begun_ |= is_listening_ && is_calibrating();
+    if (is_posing_ && unchecked_neighbour()) {
+      stop_posing();
+      instruct(
+          "Another PX4 has appeared, so we no longer count as a station and get no more texts");
+    }
+  }
+
+  std::optional<service::RemoteComponent> unchecked_neighbour() const {
+    for (const service::RemoteComponent& other : ground().discovery().components()) {
+      const bool is_px4 = autopilot::family_of(other.heartbeat.autopilot) == autopilot::Family::px4;
+      if (is_px4 && other.is_autopilot() && !checked_.contains(other.peer.address)) return other;
+    }
+    return std::nullopt;
+  }
+
+  // Every vehicle on the link hears a heartbeat, and another may be flying or about to.
+  service::Completion check_neighbours_ignore_stations() {
+    wait(time_to_hear_neighbours);
+    while (const auto other = unchecked_neighbour()) {
+      const auto action =
+          read_parameter(std::string(autopilot::px4_station_failsafe_action), other);
+      if (action.cause == service::FailureKind::cancelled) return action;
+      if (!action || action.value.value.number() != 0) {
+        return service::failed(
+            service::FailureKind::refused,
+            fmt::format("{} is not calibrated: PX4 needs a ground station for that, and {} on this "
+                        "link {} a failsafe for the loss of one. Connect to {} alone, or run a "
+                        "station on this link",
+                        vehicle_name(), service::to_text(other->peer), action ? "has" : "may have",
+                        vehicle_name()));
+      }
+      checked_.insert(other->peer.address);
+    }
+    return service::confirmed();
+  }
+
+  bool has_station() const {
+    return ground().is_station() ||
+           std::ranges::any_of(ground().discovery().components(), [](const auto& other) {
+             return other.heartbeat.type == msg::MavType::gcs;
+           });
+  }
+
+  void stop_posing() {
+    posing_ = {};
+    is_posing_ = false;
   }
 
   void hear(const service::StatusText& said) {
@@ -52,6 +101,9 @@ class CalibrationByTexts final : public CalibrationJob {
   bool is_over() const { return end_ || idle_heartbeats_ >= idle_heartbeats_at_end; }
 
   service::Completion converse() override {
+    service::Completion harmless =
+        ground().is_station() ? service::confirmed() : check_neighbours_ignore_stations();
+    if (!harmless && (!has_station() || is_cancelled())) return harmless;
     const auto failsafe_delay = delay_of_failsafe_that_we_would_hold_off();
     if (!failsafe_delay) return service::failed(failsafe_delay.cause, failsafe_delay.message);
     if (!wait(time_to_show_state, [this] { return !is_calibrating(); })) {
@@ -59,12 +111,13 @@ class CalibrationByTexts final : public CalibrationJob {
       return service::failed(service::FailureKind::busy,
                              vehicle_name() + " is in the middle of another calibration");
     }
-    Subscription posing = ground().pose_as_station();
+    if (harmless) posing_ = ground().pose_as_station();
+    is_posing_ = harmless && !ground().is_station();
     service::Completion verdict = start_and_follow();
     for (int run = 1; run < method().most_runs && verdict.cause == service::FailureKind::mismatch;
          ++run)
       verdict = start_and_follow();
-    posing = {};
+    stop_posing();
     if (failsafe_delay.value) {
       const Duration left = *failsafe_delay.value + station_lifetime;
       instruct(
@@ -77,12 +130,7 @@ class CalibrationByTexts final : public CalibrationJob {
 
   // Were the vehicle armed while it still counts us, it would take off and then lose its station.
   service::Outcome<std::optional<Duration>> delay_of_failsafe_that_we_would_hold_off() {
-    const bool has_station =
-        ground().is_station() ||
-        std::ranges::any_of(ground().discovery().components(), [](const auto& other) {
-          return other.heartbeat.type == msg::MavType::gcs;
-        });
-    if (has_station) return {service::confirmed()};
+    if (has_station()) return {service::confirmed()};
     const auto action = read_parameter(std::string(autopilot::px4_station_failsafe_action));
     if (!action || action.value.value.number() == 0) return {action};
     const auto delay = read_parameter(std::string(autopilot::px4_station_failsafe_delay));
@@ -142,6 +190,10 @@ class CalibrationByTexts final : public CalibrationJob {
 
   service::TextReceiver texts_{host(), [this](const service::StatusText& said) { hear(said); }};
   std::optional<autopilot::CalibrationText> end_;
+  // These are the vehicle itself, and the others that do nothing about a lost station.
+  std::set<wire::Address> checked_{vehicle().peer.address};
+  Subscription posing_;
+  bool is_posing_ = false;
   int idle_heartbeats_ = 0;
   bool is_listening_ = false;
   bool has_begun_ = false;

@@ -142,13 +142,16 @@ service::Completion SetupJob::silence(service::Status status, std::string_view w
       vehicle_.peer.address);
 }
 
-service::Outcome<service::Parameter> SetupJob::read_parameter(std::string name) {
+service::Outcome<service::Parameter> SetupJob::read_parameter(
+    std::string name, const std::optional<service::RemoteComponent>& other) {
   if (is_cancelled()) {
     use_up_stop();
     return {service::failed(service::FailureKind::cancelled, "cancelled")};
   }
-  return ground_.await<service::Parameter>(
-      [&](auto done) { return parameters_.get(std::move(name), done); });
+  return ground_.await<service::Parameter>([&](auto done) {
+    if (other) return service::ParameterClient(host(), *other).get(std::move(name), done);
+    return parameters_.get(std::move(name), done);
+  });
 }
 
 }  // namespace mavloom::node

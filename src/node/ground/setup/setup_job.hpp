@@ -74,7 +74,9 @@ class SetupJob : public service::Service {
   /// was cancelled, it says that instead.
   service::Completion silence(service::Status status, std::string_view what) const;
 
-  service::Outcome<service::Parameter> read_parameter(std::string name);
+  /// Reads a parameter of the vehicle, or of another one if that is given.
+  service::Outcome<service::Parameter> read_parameter(
+      std::string name, const std::optional<service::RemoteComponent>& other = {});
 
  private:
   void on_frame(wire::Frame frame, const service::Peer& from) final;
