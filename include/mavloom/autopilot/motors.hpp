@@ -47,4 +47,12 @@ Command motor_test_command(Firmware firmware, const Motor& motor, int throttle_p
 /// motor without a number, and empty for anything else.
 std::optional<int> motor_of_function(Firmware firmware, int function);
 
+/// The parameters that may give the function of a PX4 output. SERVO_OUTPUT_RAW does not say which
+/// driver it is of.
+std::vector<std::string> px4_function_parameters(int output);
+
+/// Whether a PX4 output may be the motor's, by the values of those of these parameters that exist,
+/// and by its value before the test.
+bool may_be_px4_motor(const Motor& motor, const std::vector<int>& functions, int at_rest);
+
 }  // namespace mavloom::autopilot

@@ -184,4 +184,18 @@ std::optional<int> motor_of_function(Firmware firmware, int function) {
   return output->name.ends_with(" throttle") ? std::optional(0) : std::nullopt;
 }
 
+std::vector<std::string> px4_function_parameters(int output) {
+  return {fmt::format("PWM_MAIN_FUNC{}", output), fmt::format("PWM_AUX_FUNC{}", output)};
+}
+
+bool may_be_px4_motor(const Motor& motor, const std::vector<int>& functions, int at_rest) {
+  constexpr int first_motor_function = 101;
+  // A motor that turns one way rests at 1000 us or less, and a control surface near 1500.
+  constexpr int highest_motor_rest_us = 1100;
+  const int own = first_motor_function + motor.number - 1;
+  if (std::ranges::all_of(functions, [&](int each) { return each == 0 || each == own; }))
+    return true;
+  return std::ranges::count(functions, own) > 0 && at_rest <= highest_motor_rest_us;
+}
+
 }  // namespace mavloom::autopilot

@@ -47,6 +47,15 @@ TEST(MotorNames, AHelicopterAndASubmarineAreRefused) {
   EXPECT_EQ(select_motors({Firmware::sub}, {"1"}).error().code, ErrorCode::unsupported);
 }
 
+TEST(Px4Outputs, OneThatTwoDriversUseIsAMotorsOnlyIfItRestsLow) {
+  const Motor second{.number = 2};
+  EXPECT_TRUE(may_be_px4_motor(second, {}, 0));
+  EXPECT_TRUE(may_be_px4_motor(second, {102, 0}, 1500));
+  EXPECT_TRUE(may_be_px4_motor(second, {201, 102}, 1000));
+  EXPECT_FALSE(may_be_px4_motor(second, {201, 102}, 1500));
+  EXPECT_FALSE(may_be_px4_motor(second, {201, 0}, 1000));
+}
+
 TEST(CalibrationTexts, NameSidesByHowTheVehicleLies) {
   EXPECT_EQ(read_calibration_text(Calibration::compass, "[cal] pending: back up down")->words,
             "Hold the vehicle still in one of these positions: nose up, upside down, level");

@@ -145,31 +145,39 @@ class MotorTestJob final : public SetupJob {
     }
     if (options_.on_start) options_.on_start(motor);
     const autopilot::Command stop = command(motor, 0, {});
-    spin(motor, stop.id);
+    const bool was_cancelled = spin(motor, stop);
     const bool was_refused = is_refused(stop.id);
     const service::Completion why =
         was_refused ? refusal(stop.id, "to test " + motor.name) : service::confirmed();
-    const bool was_accepted = ack(stop.id).has_value();
-    const bool was_cancelled = take_cancel();
-    if (was_cancelled) send_until_acked(stop);
 
     service::Outcome<TestedMotor> found = find_output(motor);
     if (found.value.output == 0 && was_refused) return {why};
-    if (found.value.output == 0 && !was_accepted && !was_cancelled)
-      return {silence(service::Status::unconfirmed, "did not answer the test of " + motor.name)};
+    if (found.value.output == 0 && !lateness_ && !is_cancelled()) {
+      return {silence(service::Status::unconfirmed,
+                      fmt::format("did not answer the test of {}, which may yet spin: keep clear",
+                                  motor.name))};
+    }
     if (!has_stopped(found.value.output, stop)) {
       return {service::unconfirmed(
           is_cancelled() ? service::FailureKind::cancelled : service::FailureKind::no_answer,
           fmt::format("{} has not shown that {} stopped: keep clear, and take the battery off",
                       vehicle_name(), motor.name))};
     }
-    if (was_cancelled)
-      return {service::failed(service::FailureKind::cancelled, "cancelled: the motor has stopped")};
+    if (was_cancelled) {
+      return {
+          service::failed(service::FailureKind::cancelled,
+                          found.value.output == 0
+                              ? "cancelled: the test has stopped, and no output was seen to rise"
+                              : "cancelled: the motor has stopped")};
+    }
     return was_refused ? service::Outcome<TestedMotor>{why} : found;
   }
 
-  void spin(const autopilot::Motor& motor, msg::MavCmd id) {
-    forget_ack(id);
+  // Returns whether it was cancelled.
+  bool spin(const autopilot::Motor& motor, const autopilot::Command& stop) {
+    forget_ack(stop.id);
+    lateness_.reset();
+    begun_ = now();
     const Instant end = now() + options_.duration;
     const auto renew = [&] {
       // A command that came after the end would start the motor anew.
@@ -178,35 +186,65 @@ class MotorTestJob final : public SetupJob {
             command(motor, options_.throttle_percent, std::min(end - now(), longest_hold)));
       ask_for_outputs();
     };
-    repeat(send_period, options_.duration, renew, [&] { return is_refused(id); });
-    // On a slow link, the ack and the reports of a short test are still under way.
-    wait(time_to_stop, [&] { return ack(id).has_value(); });
+    repeat(send_period, options_.duration, renew,
+           [&] { return is_answered(stop.id) && is_refused(stop.id); });
+    if (!is_refused(stop.id)) wait_for_late_reports(stop.id);
+    if (!take_cancel()) return false;
+    send_stops(stop);
+    wait_for_late_reports(stop.id);
+    return true;
   }
 
-  void send_until_acked(const autopilot::Command& stop) {
-    // An ack may still be one for the start, so the stop is sent for at least as long as that
-    // holds.
-    forget_ack(stop.id);
+  bool is_answered(msg::MavCmd id) {
+    if (!lateness_ && ack(id)) lateness_ = now() - begun_;
+    return lateness_.has_value();
+  }
+
+  // On a late link the motor may not even have begun, so the reports that arrive now show nothing
+  // of the last command. The time until the first ack tells when they will.
+  void wait_for_late_reports(msg::MavCmd id) {
     repeat(
-        send_period, longest_hold, [&] { send_command(stop); },
-        [&, earliest = now() + 2 * send_period] { return now() >= earliest && ack(stop.id); });
+        send_period, host().patience(), [this] { ask_for_outputs(); },
+        [&, last_sent = now()] { return is_answered(id) && now() - last_sent >= *lateness_; });
   }
 
-  // PX4 moves only the tested output. ArduPilot arms, which may move its other outputs a little and
-  // lets a plane's surfaces go on moving, so there the output's function is read.
+  // An ack may be one for the start, so none shows that a stop has arrived.
+  void send_stops(const autopilot::Command& stop) {
+    constexpr int copies = 4;
+    repeat(
+        send_period / 2, copies * send_period / 2, [&] { send_command(stop); },
+        [] { return false; });
+  }
+
+  // The number of the motor that an output drives, or nothing if it drives none.
+  service::Outcome<std::optional<int>> motor_at(const TestedMotor& moved) {
+    if (family() == autopilot::Family::ardupilot) {
+      int function = 0;
+      const auto read = read_number(fmt::format("SERVO{}_FUNCTION", moved.output), function);
+      return {read, autopilot::motor_of_function(frame_.firmware, function)};
+    }
+    std::vector<int> functions;
+    for (const std::string& name : autopilot::px4_function_parameters(moved.output)) {
+      const auto read = read_number(name, functions.emplace_back());
+      if (read.cause == service::FailureKind::not_found) break;
+      if (!read) return {read};
+    }
+    if (!autopilot::may_be_px4_motor(moved.motor, functions, moved.at_rest))
+      return {service::confirmed()};
+    return {service::confirmed(), moved.motor.number};
+  }
+
+  // Other outputs move too: a plane's surfaces do on both autopilots, and ArduPilot arms for the
+  // test. So each output's function is read.
   service::Outcome<TestedMotor> find_output(const autopilot::Motor& motor) {
     std::vector<TestedMotor> moved;
     for (const auto& [number, output] : std::map(outputs_)) {
       if (output.change() == 0) continue;
       TestedMotor tested{motor, number, output.at_rest, output.furthest};
-      if (family() == autopilot::Family::ardupilot) {
-        int function = 0;
-        const auto read = read_number(fmt::format("SERVO{}_FUNCTION", number), function);
-        if (!read) return {service::unconfirmed(read.cause, read.message)};
-        const std::optional<int> driven = autopilot::motor_of_function(frame_.firmware, function);
-        if (!driven) continue;
-        tested.motor.number = *driven;
-      }
+      const auto driven = motor_at(tested);
+      if (!driven) return {service::unconfirmed(driven.cause, driven.message)};
+      if (!driven.value) continue;
+      tested.motor.number = *driven.value;
       moved.push_back(tested);
     }
     const auto change = [](const TestedMotor& each) {
@@ -253,6 +291,8 @@ class MotorTestJob final : public SetupJob {
   const MotorTestOptions& options_;
   autopilot::MotorFrame frame_;
   std::map<int, Output> outputs_;
+  Instant begun_{};
+  std::optional<Duration> lateness_;
 };
 
 }  // namespace
