@@ -41,6 +41,9 @@ class SigningSetupCommand final : public SigningCommand {
     SigningCommand::adapt_link(link);
     if (file_.empty()) file_ = link.signing.key_file;
     if (link.signing.key_file == file_ && !os::has_content(file_)) link.signing = {};
+    // The vehicle may sign with the key that is to be replaced, and then obeys no other.
+    if (overwrites_ && link.signing.key_file.empty() && signing::read_key(file_))
+      link.signing.key_file = file_;
   }
 
   bool makes_key() const { return overwrites_ || !os::has_content(file_); }
@@ -50,7 +53,7 @@ class SigningSetupCommand final : public SigningCommand {
     return makes_key() ? done() : done_unless(signing::read_key(file_).map([](const auto&) {}));
   }
 
-  service::Completion make_key(const service::RemoteComponent& vehicle) const {
+  service::Completion make_key(const service::RemoteComponent& vehicle) {
     if (!makes_key()) return service::confirmed();
     // An armed vehicle takes no key, so the file must go on holding the one that it has.
     if (service::is_armed(vehicle.heartbeat)) {
@@ -59,6 +62,7 @@ class SigningSetupCommand final : public SigningCommand {
     }
     const Result<std::string> kept = signing::create_key_file(file_, overwrites_);
     if (!kept) return service::failed(service::FailureKind::storage, kept.error().message);
+    old_file_ = *kept;
     say("a new key is stored in " + file_ + (kept->empty() ? "" : ", and the old one in " + *kept));
     return service::confirmed();
   }
@@ -74,10 +78,13 @@ class SigningSetupCommand final : public SigningCommand {
                                  base::printable(file_)));
     if (result.status == service::Status::unconfirmed)
       outcome.message += ". Keep " + file_ + ", as the vehicle may have taken its key";
+    if (!result && !old_file_.empty())
+      outcome.message += ". Keep " + old_file_ + ", as the vehicle may still have that key";
     return outcome;
   }
 
   std::string file_;
+  std::string old_file_;
   bool overwrites_ = false;
 };
 

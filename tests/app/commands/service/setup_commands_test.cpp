@@ -48,7 +48,7 @@ TEST_F(SetupCommands, AMotorNeedsAYesAndStopsOnAnInterrupt) {
   spinning.await_error_line("spinning motor 2");
   const Finished interrupted = spinning.stop(SIGINT);
   EXPECT_EQ(interrupted.status, 1);
-  EXPECT_THAT(interrupted.err, HasSubstr("the motor has stopped"));
+  EXPECT_THAT(interrupted.err, testing::ContainsRegex("cancelled: the (motor|test) has stopped"));
 }
 
 TEST_F(SetupCommands, SigningKeepsItsKeyInTheLinksFileAndOutOfTheOutput) {
@@ -59,8 +59,13 @@ TEST_F(SetupCommands, SigningKeepsItsKeyInTheLinksFileAndOutOfTheOutput) {
   const std::string key = read_text(folder.path("key"));
   EXPECT_THAT(set_up.out + set_up.err, testing::Not(HasSubstr(key.substr(0, 16))));
 
+  // The link has no key here, so the one that is replaced must serve.
+  EXPECT_EQ(json_of({"signing", "setup", folder.path("key"), "--overwrite"})["signs"], true);
+  EXPECT_EQ(read_text(folder.path("key.old")), key);
+  const std::string new_key = read_text(folder.path("key"));
+
   EXPECT_EQ(json_of({"signing", "remove"}, option)["signs"], false);
-  EXPECT_EQ(read_text(folder.path("key")), key);
+  EXPECT_EQ(read_text(folder.path("key")), new_key);
 }
 
 }  // namespace
