@@ -113,6 +113,13 @@ Result<std::string> random_token() {
 
 Result<std::string> read_token(const std::string& path) {
   const auto text = os::read_text_file(path, max_token_file_bytes);
+  // The usual error would quote the path, which here may be the secret.
+  const bool may_be_token =
+      path.size() >= min_token_length && path.find_first_of("/.") == std::string::npos;
+  if (!text && may_be_token) {
+    return fail(text.error().code,
+                "the token's file cannot be read; give a file's name, not the token itself");
+  }
   if (!text) return fail(text.error());
   const std::string_view token = base::trim(*text);
   const bool is_one_word = std::ranges::all_of(token, [](char c) { return c > ' ' && c <= '~'; });

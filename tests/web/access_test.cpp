@@ -82,6 +82,13 @@ TEST(Token, IsReadAsEditorsSaveIt) {
   }
 }
 
+TEST(Token, InPlaceOfItsFileIsNotQuoted) {
+  EXPECT_THAT(read_token("0123456789abcdef").error().message,
+              testing::AllOf(testing::HasSubstr("not the token itself"),
+                             testing::Not(testing::HasSubstr("0123"))));
+  EXPECT_THAT(read_token("missing/0123456789").error().message, testing::HasSubstr("missing/"));
+}
+
 TEST(Target, IsDecoded) {
   const auto request = parse_target("/a%20b+c?x=1%262+3&flag&&y=");
   ASSERT_TRUE(request);
