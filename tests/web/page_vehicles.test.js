@@ -98,6 +98,22 @@ describe('the live page’s vehicles', { skip: withoutBrowser }, () => {
     });
   });
 
+  test('an angle has no exponent, and a short time stays in its unit', async (t) => {
+    const { url, streams } = await startRouter(t);
+    streams.navigation = make(common.NavControllerOutput, { navRoll: 3e-18, navPitch: -5.597091 });
+    streams.state = make(common.SimState, { lat: 47.5 });
+    streams.flow = make(common.OpticalFlowRad, { timeUsec: 2_500_000n, integrationTimeUs: 450 });
+    await visit(browser, url, async (page) => {
+      for (const name of ['SIM_STATE', 'OPTICAL_FLOW_RAD[0]']) await button(page, name).click();
+      for (const reading of [
+        /nav_roll 0\.00° · nav_pitch -5\.60°/,
+        /lat\s+47\.5000000°/,
+        /time_usec\s+2\.500\ss[^]*integration_time_us\s+450\sus/,
+      ])
+        await shows(panel(page, 'Messages'), reading);
+    });
+  });
+
   test('each system has a panel, and a station has none', async (t) => {
     const { url, router, startStation } = await startRouter(t);
     await startStation();

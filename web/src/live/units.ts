@@ -17,7 +17,7 @@ const everydayUnits = new Map<string, EverydayUnit>(
     rad: scaled('°', degreesPerRadian, 2),
     'rad/s': scaled('°/s', degreesPerRadian, 2),
     'mrad/s': scaled('°/s', degreesPerRadian / 1000, 2),
-    deg: { unit: '°', factor: 1 },
+    deg: scaled('°', 1, 2),
     'deg/s': scaled('°/s', 1, 2),
     'ddeg/s': scaled('°/s', 0.1, 1),
     'deg/2': scaled('°', 2, 0),
@@ -57,7 +57,8 @@ const clockUnits = new Map([
 
 /** A field's unit for people. Microseconds stay as they are unless they are a clock's. */
 export function everydayUnit(field: string, units = ''): EverydayUnit {
-  const isClock = /time|usec/.test(field);
+  if (units === 'deg' && /(lat|lon|lng)$/i.test(field)) return scaled('°', 1, 7);
+  const isClock = /boot|usec|utc|stamp|uptime|week|last|^time$/.test(field) && !/delta/.test(field);
   return (
     everydayUnits.get(units) ?? (isClock ? clockUnits.get(units) : undefined) ?? rawUnit(units)
   );
