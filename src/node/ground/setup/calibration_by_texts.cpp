@@ -53,8 +53,7 @@ class CalibrationByTexts final : public CalibrationJob {
   service::Completion check_neighbours_ignore_stations() {
     wait(time_to_hear_neighbours);
     while (const auto other = unchecked_neighbour()) {
-      const auto action =
-          read_parameter(std::string(autopilot::px4_station_failsafe_action), other);
+      auto action = read_parameter(std::string(autopilot::px4_station_failsafe_action), other);
       if (action.cause == service::FailureKind::cancelled) return action;
       if (!action || action.value.value.number() != 0) {
         return service::failed(
