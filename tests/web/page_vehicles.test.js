@@ -114,6 +114,27 @@ describe('the live page’s vehicles', { skip: withoutBrowser }, () => {
     });
   });
 
+  test('a plot does not round the times of its ticks', async (t) => {
+    const { url } = await startRouter(t);
+    const steps = async (page) => {
+      await page.evaluate(() => {
+        const { prototype } = globalThis.CanvasRenderingContext2D;
+        const { fillText } = prototype;
+        globalThis.drawn = [];
+        prototype.fillText = function (words, ...place) {
+          globalThis.drawn.push(words);
+          fillText.call(this, words, ...place);
+        };
+      });
+      await button(page, 'ATTITUDE').click();
+      await button(page, '14.32°').click();
+      await eventually(async () =>
+        assert.match(await page.evaluate(() => globalThis.drawn.join()), /-7\.5\ss,-5\ss,-2\.5\ss/),
+      );
+    };
+    await visit(browser, url, steps, phone);
+  });
+
   test('each system has a panel, and a station has none', async (t) => {
     const { url, router, startStation } = await startRouter(t);
     await startStation();
