@@ -98,6 +98,43 @@ describe('the live page’s vehicles', { skip: withoutBrowser }, () => {
     });
   });
 
+  test('an angle has no exponent, and a short time stays in its unit', async (t) => {
+    const { url, streams } = await startRouter(t);
+    streams.navigation = make(common.NavControllerOutput, { navRoll: 3e-18, navPitch: -5.597091 });
+    streams.state = make(common.SimState, { lat: 47.5 });
+    streams.flow = make(common.OpticalFlowRad, { timeUsec: 2_500_000n, integrationTimeUs: 450 });
+    await visit(browser, url, async (page) => {
+      for (const name of ['SIM_STATE', 'OPTICAL_FLOW_RAD[0]']) await button(page, name).click();
+      for (const reading of [
+        /nav_roll 0\.00° · nav_pitch -5\.60°/,
+        /lat\s+47\.5000000°/,
+        /time_usec\s+2\.500\ss[^]*integration_time_us\s+450\sus/,
+      ])
+        await shows(panel(page, 'Messages'), reading);
+    });
+  });
+
+  test('a plot does not round the times of its ticks', async (t) => {
+    const { url } = await startRouter(t);
+    const steps = async (page) => {
+      await page.evaluate(() => {
+        const { prototype } = globalThis.CanvasRenderingContext2D;
+        const { fillText } = prototype;
+        globalThis.drawn = [];
+        prototype.fillText = function (words, ...place) {
+          globalThis.drawn.push(words);
+          fillText.call(this, words, ...place);
+        };
+      });
+      await button(page, 'ATTITUDE').click();
+      await button(page, '14.32°').click();
+      await eventually(async () =>
+        assert.match(await page.evaluate(() => globalThis.drawn.join()), /-7\.5\ss,-5\ss,-2\.5\ss/),
+      );
+    };
+    await visit(browser, url, steps, phone);
+  });
+
   test('each system has a panel, and a station has none', async (t) => {
     const { url, router, startStation } = await startRouter(t);
     await startStation();
