@@ -50,7 +50,7 @@ class SurveyTask final : public service::Task<Survey> {
              service::Callbacks<Survey> callbacks)
       : Task(ground.host(), vehicle.peer, service::ids_of<msg::Heartbeat, msg::Attitude>(),
              std::move(callbacks)),
-        hub_(ground.hub()),
+        ground_(ground),
         vehicle_(vehicle) {
     const service::Completion cut_short =
         service::unconfirmed(service::FailureKind::no_answer, "the link failed before that");
@@ -73,7 +73,7 @@ class SurveyTask final : public service::Task<Survey> {
   bool relies_on_addressed_answers() const override { return false; }
 
   void on_start() override {
-    watch_.emplace(hub_, node::WatchOptions{.always = true});
+    watch_.emplace(ground_.hub(), node::WatchOptions{.always = true});
     listening_ends_ = now() + listening_time;
     silence_ends_ = now() + longest_silence;
     next_loss_review_ = now() + time_between_loss_reviews;
@@ -154,7 +154,7 @@ class SurveyTask final : public service::Task<Survey> {
     if (held_streams_.empty() || !survey_.streams) return fetch_settings();
     const wire::MessageId id = held_streams_.back();
     held_streams_.pop_back();
-    const dialect::Message* message = hub_.dialect().message(id);
+    const dialect::Message* message = ground_.hub().dialect().message(id);
     if (message == nullptr || survey_.streams->contains(message->name))
       return ask_for_held_stream();
     const auto on_done = [this, name = std::string(message->name)](const auto& rate) {
@@ -166,10 +166,15 @@ class SurveyTask final : public service::Task<Survey> {
 
   void fetch_settings() {
     count_step();
-    adopt(fetch_flight_settings(host(), vehicle_, {[this](auto settings) {
-                                  survey_.settings = std::move(settings);
-                                  fetch_plan();
-                                }}));
+    const auto on_done = [this](auto settings) {
+      survey_.settings = std::move(settings);
+      const service::Completion explained =
+          ground_.explain_silence(survey_.settings, peer().address);
+      if (explained.message == survey_.settings.message) return fetch_plan();
+      // It answers nothing at all, so the other requests would only wait as long.
+      finish(explained);
+    };
+    adopt(fetch_flight_settings(host(), vehicle_, {on_done}));
   }
 
   void fetch_plan() {
@@ -203,7 +208,7 @@ class SurveyTask final : public service::Task<Survey> {
     finish(service::confirmed(), survey_);
   }
 
-  node::Hub& hub_;
+  node::Ground& ground_;
   service::RemoteComponent vehicle_;
   std::optional<node::Watch> watch_;
   Survey survey_;

@@ -20,7 +20,8 @@ class ReadinessCheck final : public ServiceCommand {
           return preflight::survey_vehicle(session.ground(), session.vehicle(), done);
         },
         "check");
-    if (!survey) return conclude(survey, {});
+    if (!survey)
+      return conclude(survey, {}, [](base::JsonWriter& json) { json.member("ready", false); });
     const preflight::Readiness readiness = preflight::judge_readiness(survey.value);
     if (!wants_json()) {
       if (Outcome shown = print_result(to_text(readiness)); shown.status != ExitStatus::done)

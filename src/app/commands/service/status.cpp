@@ -7,6 +7,7 @@
 #include "app/terminal/status_text.hpp"
 #include "mavloom/node/fleet_status.hpp"
 #include "mavloom/os/terminal.hpp"
+#include "mavloom/wire/address_text.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -36,9 +37,22 @@ class StatusCommand final : public ServiceCommand {
       if (session.is_interrupted()) return failed({"interrupted"});
     }
     const std::vector<autopilot::VehicleStatus> vehicles = fleet.statuses();
+    explain_gaps(session, vehicles);
     Outcome printed = print_result(text_of(vehicles));
     const bool are_all_lost = std::ranges::all_of(vehicles, &autopilot::VehicleStatus::is_lost);
     return are_all_lost ? failed({"the vehicle is no longer heard"}) : printed;
+  }
+
+  static void explain_gaps(Session& session,
+                           const std::vector<autopilot::VehicleStatus>& vehicles) {
+    for (const autopilot::VehicleStatus& vehicle : vehicles) {
+      if (vehicle.is_lost || (vehicle.coordinates() && vehicle.gps_fix)) continue;
+      const auto gap = service::failed(
+          service::FailureKind::no_answer,
+          wire::to_text(vehicle.source) + " did not send all that it was asked for");
+      const std::string explained = session.ground().explain_silence(gap, vehicle.source).message;
+      if (explained != gap.message) warn(explained);
+    }
   }
 
   Outcome watch(Session& session, node::FleetStatus& fleet) const {

@@ -30,6 +30,21 @@ TEST(StatusCommand, ShowsARowOrAnObjectForEachVehicle) {
               HasSubstr("choose one with --target"));
 }
 
+TEST(StatusCommand, LikeCheckSaysWhyAVehicleThatIsHeardAnswersNothing) {
+  Program router({"route", "tcpin:127.0.0.1:0?name=air", "tcpin:127.0.0.1:0?name=ground&readonly"});
+  const std::string air = fmt::format("tcpout:127.0.0.1:{}", router.await_port("air"));
+  const Program vehicle({"vehicle", air});
+  const std::string link = fmt::format("tcpout:127.0.0.1:{}", router.await_port("ground"));
+  Program status({"status", "--link", link, "--target", "1/1"});
+  const Program aircraft({"sim", air, "--sysid", "2"});
+  const Finished check =
+      run_mavloom({"check", "--json", "--link", link, "--target", "2", "--timeout", "2"});
+  EXPECT_EQ(check.status, 1);
+  EXPECT_THAT(check.out, HasSubstr("one way only"));
+  EXPECT_EQ(nlohmann::json::parse(check.out)["ready"], false);
+  EXPECT_THAT(status.finish().err, HasSubstr("one way only"));
+}
+
 TEST(FlyCommand, SaysWhatCameOfItInWordsAndInJson) {
   Program aircraft({"sim", "tcpin:127.0.0.1:0?name=tcp"});
   const std::string link = fmt::format("tcpout:127.0.0.1:{}", aircraft.await_port("tcp"));
