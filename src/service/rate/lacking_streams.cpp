@@ -9,46 +9,49 @@
 namespace mavloom::service {
 namespace {
 
-// This task has a lane, so that the requests for many streams do not queue up before a command's.
+// These tasks have lanes, so that the requests for many streams do not queue up before a command's.
 class RaiseRateTask final : public Task<> {
  public:
   RaiseRateTask(Host& host, const Peer& peer, const StreamNeed& need, Callbacks<> callbacks)
-      : Task(host, peer, {need.id}, std::move(callbacks), "lacking streams"), need_(need) {}
+      : Task(host, peer, {}, std::move(callbacks), "lacking streams"), need_(need) {}
 
  private:
-  static constexpr int tries_for_one_sample = 2;
-
   void on_start() override {
     adopt(RateClient(host(), peer()).get(need_.id, {[this](const Outcome<double>& hz) {
                                            raise(hz);
                                          }}));
   }
 
-  void on_frame(wire::Frame /*frame*/, const Peer& /*from*/) override { has_come_ = true; }
-
   // A rate that could not be read may be a high one on a crowded link, so it is left alone. Only a
   // component that cannot tell its rates at all is asked regardless.
   void raise(const Outcome<double>& hz) {
-    const bool is_too_low = hz ? hz.value < need_.hz
-                               : hz.status == Status::failed &&
-                                     hz.cause != FailureKind::no_answer &&
-                                     hz.cause != FailureKind::busy;
-    if (!is_too_low) return ask_for_one();
-    adopt(RateClient(host(), peer()).set(need_.id, need_.hz, {[this](const Completion&) {
-                                           ask_for_one();
+    const bool cannot_tell = hz.status == Status::failed && hz.cause != FailureKind::no_answer &&
+                             hz.cause != FailureKind::busy;
+    if (!(hz ? hz.value < need_.hz : cannot_tell)) return finish(hz);
+    adopt(RateClient(host(), peer()).set(need_.id, need_.hz, {[this](const Completion& set) {
+                                           finish(set);
                                          }}));
   }
 
-  // A slow stream's first message may be seconds away.
-  void ask_for_one() {
-    if (has_come_) return finish(confirmed());
+  StreamNeed need_;
+};
+
+// One message comes sooner than a rate can be read and set.
+class FirstSampleTask final : public Task<> {
+ public:
+  FirstSampleTask(Host& host, const Peer& peer, wire::MessageId id)
+      : Task(host, peer, {}, {}, "lacking samples"), id_(id) {}
+
+ private:
+  static constexpr int tries = 2;
+
+  void on_start() override {
     adopt(CommandClient(host(), peer())
-              .request_message(need_.id, {[this](const Completion& came) { finish(came); }},
-                               {.max_tries = tries_for_one_sample}));
+              .request_message(id_, {[this](const Completion& came) { finish(came); }},
+                               {.max_tries = tries}));
   }
 
-  StreamNeed need_;
-  bool has_come_ = false;
+  wire::MessageId id_;
 };
 
 }  // namespace
@@ -59,7 +62,10 @@ class StreamKeeper::Stream final : public Service {
       : Service(host, {wanted.id}), need(wanted), peer_(peer), next_try_(now() + time_to_listen) {
     reschedule();
   }
-  ~Stream() override { request_.abandon(); }
+  ~Stream() override {
+    request_.abandon();
+    sample_.abandon();
+  }
 
   void insist_on(double hz) {
     need.hz = std::max(need.hz, hz);
@@ -68,7 +74,7 @@ class StreamKeeper::Stream final : public Service {
     reschedule();
   }
 
-  bool has_been_tried() const { return last_heard_ || has_asked_; }
+  bool has_been_tried() const { return last_heard_ || (has_asked_ && !sample_.is_running()); }
 
   StreamNeed need;
 
@@ -92,6 +98,9 @@ class StreamKeeper::Stream final : public Service {
 
   void on_deadline() override {
     is_check_due_ = false;
+    if ((!last_heard_ || now() - *last_heard_ >= first_pause) && !sample_.is_running()) {
+      sample_ = host().start(std::make_unique<FirstSampleTask>(host(), peer_, need.id));
+    }
     const auto on_done = [this](const Completion&) {
       has_asked_ = true;
       next_try_ = now() + pause_;
@@ -104,6 +113,7 @@ class StreamKeeper::Stream final : public Service {
 
   Peer peer_;
   Operation request_;
+  Operation sample_;
   std::optional<Instant> last_heard_;
   Instant next_try_;
   Duration pause_ = first_pause;

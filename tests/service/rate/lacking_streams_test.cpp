@@ -24,6 +24,7 @@ class LackingStreams : public testing::Test {
     const auto id = static_cast<std::uint16_t>(order.param1);
     if (order.command == msg::MavCmd::set_message_interval)
       intervals_us[id] = static_cast<int>(order.param2);
+    if (order.command == msg::MavCmd::request_message) requested.push_back(id);
     if (order.command == msg::MavCmd::get_message_interval) {
       if (!tells_rates) return;
       link.vehicle().send(from.channel,
@@ -35,6 +36,7 @@ class LackingStreams : public testing::Test {
 
   test::VirtualLink link;
   std::map<wire::MessageId, int> intervals_us;
+  std::vector<wire::MessageId> requested;
   bool tells_rates = true;
   test::Script vehicle{
       link.vehicle(), ids_of<msg::CommandLong>(),
@@ -57,6 +59,13 @@ TEST_F(LackingStreams, LeavesARateThatItCouldNotRead) {
   const StreamKeeper keeper(link.ground(), test::VirtualLink::to_vehicle, {{attitude, 4}});
   link.run_for(60s);
   EXPECT_EQ(intervals_us.at(attitude), 20'000);
+}
+
+TEST_F(LackingStreams, AsksForOneMessageWithoutWaitingForTheRate) {
+  tells_rates = false;
+  const StreamKeeper keeper(link.ground(), test::VirtualLink::to_vehicle, {{33, 4}, {attitude, 4}});
+  link.run_for(3s);
+  EXPECT_THAT(requested, testing::Contains(attitude));
 }
 
 TEST_F(LackingStreams, AsksOnlyOnceAStreamStops) {
