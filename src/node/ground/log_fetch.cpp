@@ -153,7 +153,13 @@ class LogFetch {
     const auto on_progress = [&](service::Progress progress) {
       if (options_.on_download) options_.on_download(path, progress);
     };
-    return {log, path, job_.await<service::Transferred>(begin, on_progress)};
+    Transfer transfer = job_.await<service::Transferred>(begin, on_progress);
+    // ArduPilot ends a log early if it begins its next one meanwhile, some seconds after a landing.
+    if (transfer.cause == service::FailureKind::bad_reply) {
+      tell_setback(service::failed(transfer.cause, transfer.message + "; asking once more"));
+      transfer = job_.await<service::Transferred>(begin, on_progress);
+    }
+    return {log, path, transfer};
   }
 
   GroundJob job_;

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <filesystem>
+
 #include "mavloom/node/ground/corrections.hpp"
 #include "mavloom/node/ground/log_fetch.hpp"
 #include "mavloom/node/ground/log_stream.hpp"
@@ -224,6 +226,26 @@ TEST_F(GroundJobs, LogsAreFetchedOnceAndNeverOverAnotherFile) {
   EXPECT_EQ(test::read_text(taken.path), "mine");
   EXPECT_TRUE(fetch_logs(ground, vehicle, taken, {.overwrite = true}));
   EXPECT_EQ(test::read_text(taken.path), std::string(700, 'b'));
+}
+
+TEST_F(GroundJobs, ALogThatEndsEarlyOnceIsFetchedWhole) {
+  const std::string log(400'000, 'a');
+  const std::string stored = served.write("logs/00000001.bin", log);
+  connect();
+  int setbacks = 0;
+  LogFetchOptions options;
+  options.on_download = [&](const std::string&, service::Progress) {
+    if (setbacks == 0) std::filesystem::resize_file(stored, 200'000);
+  };
+  options.on_setback = [&](const service::Completion&) {
+    ++setbacks;
+    served.write("logs/00000001.bin", log);
+  };
+  const LocalPath file = open_local_path(local.path("flight.bin")).value();
+  const auto fetched = fetch_logs(ground, vehicle, file, options);
+  ASSERT_TRUE(fetched) << fetched.message;
+  EXPECT_EQ(setbacks, 1);
+  EXPECT_TRUE(test::read_text(file.path) == log);
 }
 
 TEST_F(GroundJobs, AStreamedLogReachesItsFile) {
