@@ -150,13 +150,18 @@ class LogFetch {
     const auto begin = [&](auto done) {
       return client_.download(log, destination_.storage, name, std::move(done), rule);
     };
+    std::uint64_t furthest = 0;
     const auto on_progress = [&](service::Progress progress) {
+      furthest = std::max(furthest, progress.done);
       if (options_.on_download) options_.on_download(path, progress);
     };
     Transfer transfer = job_.await<service::Transferred>(begin, on_progress);
-    // ArduPilot ends a log early if it begins its next one meanwhile, some seconds after a landing.
-    if (transfer.cause == service::FailureKind::bad_reply) {
-      tell_setback(service::failed(transfer.cause, transfer.message + "; asking once more"));
+    // An ArduPilot that logs while disarmed may end a log early whenever it begins its next one. So
+    // the download goes on for as long as each try gets further.
+    for (std::uint64_t before = 0;
+         transfer.cause == service::FailureKind::bad_reply && furthest > before;) {
+      if (std::exchange(before, furthest) == 0)
+        tell_setback(service::failed(transfer.cause, transfer.message + "; asking again"));
       transfer = job_.await<service::Transferred>(begin, on_progress);
     }
     return {log, path, transfer};
