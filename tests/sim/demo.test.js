@@ -31,12 +31,18 @@ test('the demo leads from the live page to the analysis', { skip: withoutBrowser
     await shows(panel(page, 'Vehicle 1/1'), /ArduCopter/);
     await shows(panel(page, 'Frames'), /All\s+[1-9]/);
     assert.doesNotMatch(await page.innerText('main'), /link down/);
-    await panel(page, 'Frames').scrollIntoViewIfNeeded();
+    // The page grows as its panels fill, so it is scrolled until its top is well out of sight.
+    const scrollDown = () =>
+      eventually(async () => {
+        await page.locator('html').evaluate((html) => html.scrollTo(0, html.scrollHeight));
+        assert.ok((await panel(page, 'Vehicle 1/1').boundingBox()).y < -100, 'it is scrolled');
+      });
+    await scrollDown();
     await shows(page.getByRole('alert'), /simulation\. Motor 3 has failed/);
 
     const link = page.getByRole('alert').getByRole('link');
     viewer = await link.getAttribute('href');
-    assert.ok((await panel(page, 'Links').boundingBox()).y < 0, 'the page is scrolled');
+    await scrollDown();
     const { y } = await link.boundingBox();
     assert.ok(y > 0 && y < 150, `the link is at ${y} px`);
     assert.doesNotMatch(await panel(page, 'Doctor').textContent(), /--[a-z]/);
