@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "mavloom/autopilot/mission_commands.hpp"
 #include "mavloom/autopilot/modes.hpp"
 #include "mavloom/autopilot/prearm.hpp"
 #include "mavloom/messages/attitude.hpp"
@@ -29,10 +30,6 @@ constexpr float px4_ratio_limit = 1;
 
 std::optional<double> if_finite(double value) {
   return std::isfinite(value) ? std::optional(value) : std::nullopt;
-}
-
-bool is_vtol_type(msg::MavType type) {
-  return type >= msg::MavType::vtol_tailsitter_duorotor && type <= msg::MavType::vtol_reserved5;
 }
 
 // A vehicle without a battery monitor sends 0 V.
@@ -99,15 +96,14 @@ void read_state(const StatusTracker& tracker, VehicleStatus& status) {
   if (status.firmware == Firmware::unknown || !is_firmware_in_doubt(*heartbeat)) {
     status.firmware = likely_firmware(*heartbeat);
   }
-  status.kind = airframe_of(status.firmware, heartbeat->type).kind;
+  status.kind = kind_in_missions(status.firmware, heartbeat->type);
   status.mode = mode_name(status.firmware, heartbeat->custom_mode);
   status.armed = has(heartbeat->base_mode, msg::MavModeFlag::safety_armed);
   status.in_failsafe = heartbeat->system_status == msg::MavState::critical ||
                        heartbeat->system_status == msg::MavState::emergency ||
                        heartbeat->system_status == msg::MavState::flight_termination;
 
-  const bool is_winged = status.kind == VehicleKind::plane;
-  if (is_winged && is_vtol_type(heartbeat->type)) status.kind = VehicleKind::vtol;
+  const bool is_winged = status.kind == VehicleKind::plane || status.kind == VehicleKind::vtol;
   const auto extended = tracker.latest<msg::ExtendedSysState>();
   if (!extended) return;
   const bool flies = status.kind != VehicleKind::rover && status.kind != VehicleKind::submarine;

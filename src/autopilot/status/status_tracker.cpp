@@ -5,6 +5,7 @@
 
 #include "autopilot/status/readings.hpp"
 #include "mavloom/autopilot/family.hpp"
+#include "mavloom/autopilot/prearm.hpp"
 #include "mavloom/base/text.hpp"
 #include "mavloom/messages/attitude.hpp"
 #include "mavloom/messages/battery_status.hpp"
@@ -107,21 +108,16 @@ VehicleStatus StatusTracker::status(Instant now) const {
 std::vector<std::pair<wire::MessageId, double>> status_streams(const msg::Heartbeat& heartbeat,
                                                                double motion_hz) {
   constexpr double home_hz = 0.2;
-  const Family family = family_of(heartbeat.autopilot);
-  std::vector<std::pair<wire::MessageId, double>> streams = {
-      {msg::GlobalPositionInt::message_spec.id, motion_hz},
-      {msg::ExtendedSysState::message_spec.id, 1},
-      {msg::HomePosition::message_spec.id, home_hz},
-      {msg::MissionCurrent::message_spec.id, 1},
-      {msg::Attitude::message_spec.id, motion_hz},
-      {msg::SysStatus::message_spec.id, 1},
-      {msg::GpsRawInt::message_spec.id, 1},
-      {msg::VfrHud::message_spec.id, 1},
-      {msg::BatteryStatus::message_spec.id, 0.5}};
-  streams.emplace_back(family == Family::ardupilot ? msg::EkfStatusReport::message_spec.id
-                                                   : msg::EstimatorStatus::message_spec.id,
-                       1);
-  return streams;
+  return {{msg::GlobalPositionInt::message_spec.id, motion_hz},
+          {msg::ExtendedSysState::message_spec.id, 1},
+          {msg::HomePosition::message_spec.id, home_hz},
+          {msg::MissionCurrent::message_spec.id, 1},
+          {msg::Attitude::message_spec.id, motion_hz},
+          {msg::SysStatus::message_spec.id, 1},
+          {msg::GpsRawInt::message_spec.id, 1},
+          {msg::VfrHud::message_spec.id, 1},
+          {msg::BatteryStatus::message_spec.id, 0.5},
+          {estimator_message_id(family_of(heartbeat.autopilot)), 1}};
 }
 
 }  // namespace mavloom::autopilot

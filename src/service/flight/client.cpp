@@ -117,9 +117,9 @@ class ManoeuvreTask final : public Task<std::string> {
         doubt_ = ack.message + "; ";
         return take_next_step();
       }
-      const bool is_refused =
-          ack.cause == FailureKind::unsupported ||
-          (ack.cause == FailureKind::refused && send.otherwise && send.otherwise->index() == 0);
+      const bool is_refused = ack.cause == FailureKind::unsupported ||
+                              (ack.cause == FailureKind::refused && send.otherwise &&
+                               std::holds_alternative<autopilot::SetMode>(*send.otherwise));
       if (!is_refused || !send.otherwise) return go_on(advised(ack, send.advice));
       if (const auto* mode = std::get_if<autopilot::SetMode>(&*send.otherwise))
         return take(*mode, send.advice);
