@@ -57,6 +57,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_SECTION net)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   # Only those who build against the library need these.
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libexpected-dev, libfmt-dev, liblzma-dev, libpugixml-dev, libssl-dev")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
+    "libarchive-dev, libexpected-dev, libfmt-dev, liblzma-dev, libpugixml-dev, libssl-dev, zlib1g-dev")
   include(CPack)
 endif()

@@ -6,7 +6,8 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support_sources})
 mavloom_configure(test_support)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(test_support PUBLIC mavloom_os mavloom_wire GTest::gmock fmt::fmt)
+target_link_libraries(test_support PUBLIC mavloom_os mavloom_wire GTest::gmock fmt::fmt
+  PRIVATE LibArchive::LibArchive)
 target_compile_definitions(test_support PRIVATE
   MAVLOOM_SOURCE_DIR="${PROJECT_SOURCE_DIR}" MAVLOOM_BINARY_DIR="${PROJECT_BINARY_DIR}")
 target_compile_options(test_support PUBLIC -O0) # Tests build three times faster so.
