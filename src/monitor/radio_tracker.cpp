@@ -2,6 +2,7 @@
 
 #include "mavloom/messages/radio.hpp"
 #include "mavloom/messages/radio_status.hpp"
+#include "mavloom/monitor/radio_scale.hpp"
 
 namespace mavloom::monitor {
 namespace {
@@ -40,7 +41,8 @@ bool RadioTracker::observe(wire::Frame frame, Instant now) {
   const bool is_same_report =
       continues && is_legacy != is_legacy_ && now - heard_ < report_pair_time;
 
-  const bool has_baseline = continues && reading.rx_errors >= latest_->rx_errors;
+  const bool has_baseline =
+      continues && counts_errors(reading) && reading.rx_errors >= latest_->rx_errors;
   if (has_baseline && (is_same_report || now - baseline_time_ < shortest_report_interval)) {
     reading.rx_errors_per_s = latest_->rx_errors_per_s;
   } else {

@@ -134,6 +134,13 @@ Lane lane_of(wire::MessageId id) {
   return Lane::other;
 }
 
+bool is_high_latency_report(wire::MessageId id) { return is_one_of<HighLatency, HighLatency2>(id); }
+
+bool suits_high_latency(wire::MessageId id) {
+  return is_high_latency_report(id) ||
+         is_one_of<CommandLong, CommandInt, CommandAck, CommandCancel>(id);
+}
+
 std::optional<StateSample> as_state(wire::Frame frame) {
   const auto* reader =
       std::lower_bound(state_readers.begin(), state_readers.end(), frame.id(),

@@ -44,4 +44,9 @@ inline std::uint64_t instance_of(wire::Frame frame) {
   return state ? state->instance : frame.instance();
 }
 
+bool is_high_latency_report(wire::MessageId id);
+
+/// Whether the protocol's guide allows a message on a link that is paid for by the message.
+bool suits_high_latency(wire::MessageId id);
+
 }  // namespace mavloom::schedule

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "mavloom/service/metadata/cache.hpp"
 #include "mavloom/service/task.hpp"
@@ -56,6 +57,8 @@ struct Host::State {
   MetadataCache metadata_cache{};
   std::optional<Instant> address_shared_until;
   Instant other_station_until = Instant::min();
+  std::set<wire::Address> high_latency_components;
+  bool allows_system_zero = false;
   bool are_operations_held = false;
   int depth = 0;
   bool has_gaps = false;
@@ -94,6 +97,41 @@ Operation Host::start(std::unique_ptr<TaskBase> task) {
   return Operation(state_->tasks.back());
 }
 
+void Host::allow_system_zero() { state_->allows_system_zero = true; }
+
+bool Host::is_high_latency(const Peer& peer) const {
+  return state_->high_latency_components.contains(peer.address) ||
+         state_->driver.is_high_latency(peer.channel);
+}
+
+void Host::note_high_latency(wire::Address component, bool is_so) {
+  if (is_so) {
+    state_->high_latency_components.insert(component);
+  } else {
+    state_->high_latency_components.erase(component);
+  }
+}
+
+Completion Host::check_peer(const Peer& peer, bool sends_only_commands) const {
+  if (peer.address.system > 255 || (peer.address.system == 0 && !state_->allows_system_zero))
+    return failed(FailureKind::bad_request, "the peer must be one system, from 1 to 255");
+  if (sends_only_commands || !is_high_latency(peer)) return confirmed();
+  return failed(FailureKind::unsupported,
+                to_text(peer) +
+                    " is on a high-latency link, which carries only commands and its "
+                    "reports; use another link for this");
+}
+
+Completion Host::check_task(const TaskBase& task) const {
+  return task.only_listens() ? confirmed() : check_peer(task.peer_, task.sends_only_commands());
+}
+
+// A request to system 0 reaches everyone, but only that system's own answer counts.
+bool Host::is_for_task(const TaskBase& task, wire::Address sender) {
+  const wire::Address peer = task.peer_.address;
+  return (peer.system == 0 && task.only_listens()) || is_part_of(peer, sender);
+}
+
 // By index, since a callback may add members.
 template <class Visit>
 void Host::visit_active(Visit visit) {
@@ -113,7 +151,7 @@ void Host::receive(wire::Frame frame, Channel channel) {
   const Peer from{frame.source(), channel};
   const wire::MessageId id = frame.id();
   visit_active([&](const State::Member& member) {
-    if (member.task != nullptr && !member.task->peer_.address.includes(from.address)) return;
+    if (member.task != nullptr && !is_for_task(*member.task, from.address)) return;
     if (std::find(member.wanted.begin(), member.wanted.end(), id) == member.wanted.end()) return;
     member.service->on_frame(frame, from);
   });
@@ -238,8 +276,8 @@ void Host::review_tasks() {
       if (task.cancel_asked_ && !std::exchange(task.cancel_told_, true)) task.on_cancel();
     } else if (task.cancel_asked_) {
       task.TaskBase::on_cancel();
-    } else if (!is_one_system(task.peer_) && !task.only_listens()) {
-      task.finish_without_value(failed(FailureKind::bad_request, not_one_system));
+    } else if (Completion allowed = check_task(task); !allowed) {
+      task.finish_without_value(std::move(allowed));
     } else if ((!state.are_operations_held || task.only_listens()) && is_lane_free(i)) {
       task.stage_ = TaskBase::Stage::running;
       task.started_ = now();

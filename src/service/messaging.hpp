@@ -10,11 +10,12 @@ namespace mavloom::service {
 
 inline std::string to_text(const Peer& peer) { return wire::to_text(peer.address); }
 
-/// Whether the peer names one system. Every vehicle on the link would obey what goes to system 0.
-inline bool is_one_system(const Peer& peer) {
-  return peer.address.system >= 1 && peer.address.system <= 255;
+/// Whether `sender` is the peer, or one of its system if it names no component. Unlike in a target,
+/// system 0 stands only for itself.
+inline bool is_part_of(wire::Address peer, wire::Address sender) {
+  return peer.system == sender.system &&
+         (peer.component == 0 || peer.component == sender.component);
 }
-inline constexpr const char* not_one_system = "the peer must be one system, from 1 to 255";
 
 /// `message`, with `peer` as its target.
 template <class Message>

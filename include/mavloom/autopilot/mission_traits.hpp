@@ -28,6 +28,8 @@ struct MissionTraits {
   bool wants_requests_in_order = false;
   /// It asks for items with MISSION_REQUEST, and still wants MISSION_ITEM_INT back.
   bool asks_with_old_request = false;
+  /// It may know only MISSION_ITEM and MISSION_REQUEST, whose positions are floats, as INAV does.
+  bool may_lack_integer_items = true;
   /// It ends an upload when the station cancels it. Otherwise only a time-out or a new offer does.
   bool obeys_cancel = true;
   /// It gives a transfer up after this long without a message from the station.

@@ -38,6 +38,7 @@ struct VehicleStatus {
 
   std::string mode;  ///< Its name, or its number. Empty before the first heartbeat.
   bool armed = false;
+  bool shows_arming = false;  ///< Whether `armed` is known. PX4's high-latency reports do not say.
   std::optional<bool> in_air;
   std::optional<bool> on_wings;  ///< For a VTOL. A transition counts as flight on wings.
   bool in_failsafe = false;      ///< Its heartbeat calls its state critical, or worse.
@@ -76,8 +77,11 @@ struct VehicleStatus {
   std::optional<msg::MissionState> mission_state;
 
   double silent_s = 0;  ///< Since its last frame.
-  /// It has not been heard for 5 s. The readings are then the last ones, and those of health empty.
+  /// It has not been heard for 5 s, or for 4 minutes on a high-latency link. The readings are then
+  /// the last ones, and those of health empty.
   bool is_lost = false;
+  /// It is heard only by its high-latency reports, which do not show a failsafe.
+  bool is_high_latency = false;
   /// The share of its frames that did not arrive, from 0 to 1, where the link is measured.
   std::optional<double> link_loss;
 

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "mavloom/autopilot/high_latency.hpp"
 #include "mavloom/autopilot/status.hpp"
 #include "mavloom/base/time.hpp"
 #include "mavloom/wire/frame.hpp"
@@ -20,6 +21,7 @@ namespace mavloom::autopilot {
 class StatusTracker {
  public:
   static constexpr Duration lost_after = std::chrono::seconds(5);
+  static constexpr Duration high_latency_lost_after = std::chrono::minutes(4);
   static constexpr std::size_t max_texts = 20;
   static constexpr std::size_t max_text_bytes = 400;
 
@@ -33,6 +35,9 @@ class StatusTracker {
 
   /// Takes a heartbeat that came before the tracker was made.
   void take(const msg::Heartbeat& heartbeat, Instant time);
+
+  /// Takes a report that came before the tracker was made.
+  void take(const HighLatencyReading& report, Instant time);
 
   /// Adds a whole text, or an event in words.
   void add_text(msg::MavSeverity severity, std::string_view text, Instant now);
@@ -71,6 +76,7 @@ class StatusTracker {
   std::map<wire::MessageId, Sample> samples_;
   std::deque<Text> texts_;
   std::optional<Instant> last_heard_;
+  std::optional<HighLatencyReading> report_;  // It is kept only while no heartbeat comes.
 };
 
 /// The messages that this vehicle must stream for a whole status, each with its rate in hertz.

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "mavloom/node/hub.hpp"
 #include "mavloom/service/discovery/component.hpp"
@@ -32,12 +33,23 @@ struct GroundOptions {
 };
 
 struct VehicleQuery {
-  /// System 0 is any system, and component 0 is its autopilot.
+  /// System 0 is any system, and component 0 is its autopilot. A component other than 1 that is
+  /// named with its system need not send a heartbeat: after 2.5 s it is taken on trust.
   wire::Address target;
   /// Without a target system, the search listens a little longer, and fails if there are several
   /// vehicles.
   bool must_be_alone = true;
   Duration timeout = std::chrono::seconds(10);
+  /// Whether the target's system 0 means a device that calls itself so. Otherwise such a device is
+  /// found only if there is no other vehicle. See `Host::allow_system_zero`.
+  bool names_system_zero = false;
+};
+
+/// Someone who has sent a frame, with or without a heartbeat.
+struct HeardSender {
+  service::Peer peer;
+  wire::MessageId last_message = 0;
+  Instant last_heard{};
 };
 
 /// A program on the ground, on a `Hub`, which must outlive it. Clients and servers are made with
@@ -59,6 +71,9 @@ class Ground {
   Hub& hub() const;
   service::Host& host() const;
   service::Discovery& discovery() const;
+
+  /// Everyone who has been heard, by address. Unlike `discovery`, it has those without a heartbeat.
+  std::vector<HeardSender> senders() const;
 
   /// The address that our heartbeat is sent from. It is our own, unless ArduPilot would take a
   /// heartbeat from that for its station's.

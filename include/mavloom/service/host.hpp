@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "mavloom/service/operation.hpp"
+#include "mavloom/service/outcome.hpp"
 #include "mavloom/service/service.hpp"
 
 namespace mavloom::service {
@@ -27,6 +28,9 @@ class Driver {
 
   /// `Host::deadline` may have changed. The driver also asks after each of its calls to the host.
   virtual void on_reschedule() = 0;
+
+  /// Whether `channel` is paid for by the message, and carries only commands and reports.
+  virtual bool is_high_latency(Channel /*channel*/) const { return false; }
 };
 
 /// Runs the services and operations of one component. Use it, and them, from one thread only.
@@ -60,6 +64,17 @@ class Host {
   /// Takes over a task. It starts when its lane is free, and not inside this call.
   Operation start(std::unique_ptr<TaskBase> task);
 
+  /// Lets clients talk to a device that calls itself system 0. What is sent to it is addressed to
+  /// everyone, so every vehicle on its channel may obey too.
+  void allow_system_zero();
+
+  /// Whether only a high-latency link leads to `peer`.
+  bool is_high_latency(const Peer& peer) const;
+
+  /// Fails, with the reason, for system 0 unless that is allowed. It also fails for a peer on a
+  /// high-latency link, unless only commands are to be sent.
+  Completion check_peer(const Peer& peer, bool sends_only_commands = false) const;
+
   // The driver calls the following functions.
 
   /// Hands a frame to the services that want it, unless it is addressed to another component.
@@ -84,6 +99,9 @@ class Host {
   void note_other_station();
   bool hears_other_station() const;
 
+  /// Notes whether a component is heard only by its high-latency reports. `Discovery` does.
+  void note_high_latency(wire::Address component, bool is_so);
+
  private:
   friend class Service;
   friend class TaskBase;
@@ -98,6 +116,8 @@ class Host {
   void review_tasks_soon();
   void review_tasks();
   bool was_address_shared_since(Instant time) const;
+  static bool is_for_task(const TaskBase& task, wire::Address sender);
+  Completion check_task(const TaskBase& task) const;
   bool is_lane_free(std::size_t index) const;
   template <class Visit>
   void visit_active(Visit visit);

@@ -22,6 +22,10 @@ class TaskBase : public Service {
   /// vehicle and believe any answer. One that only listens says so here.
   virtual bool only_listens() const { return false; }
 
+  /// A task whose peer is on a high-latency link fails before it starts, unless it says here that
+  /// it sends nothing but commands, and needs no answer but their acks.
+  virtual bool sends_only_commands() const { return false; }
+
   /// Whether the result rests on answers, such as acks, that only their target ties to our request.
   /// The task then confirms nothing while another program has our address. Return false if the
   /// result rests on the peer's state.

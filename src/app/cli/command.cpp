@@ -21,6 +21,11 @@ Argument& Arguments::flag(std::string names, bool& target, std::string help) {
   return argument;
 }
 
+Argument* Arguments::find(std::string_view names) {
+  const auto found = std::ranges::find(all_, names, &Argument::names);
+  return found == all_.end() ? nullptr : &*found;
+}
+
 Argument& Arguments::text(std::string names, std::string value_name, std::string& target,
                           std::string help) {
   return custom(std::move(names), std::move(value_name), std::move(help),

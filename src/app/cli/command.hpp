@@ -88,6 +88,9 @@ class Arguments {
   /// been taken, so it can explain the one that `--help` follows.
   void specific_footer(std::function<std::string()> make) { specific_footer_ = std::move(make); }
 
+  /// It is null if no argument has exactly these names.
+  Argument* find(std::string_view names);
+
   const std::vector<Argument>& all() const { return all_; }
   std::string footer() const;
 

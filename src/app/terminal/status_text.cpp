@@ -21,11 +21,13 @@ std::string measured(std::optional<double> reading, int decimals, std::string_vi
 }
 
 std::string state_cell(const autopilot::VehicleStatus& status) {
+  if (!status.shows_arming) return "-";
   const std::string state = !status.armed ? "disarmed" : status.in_air == true ? "flying" : "armed";
   return status.in_failsafe ? state + ", FAILSAFE" : state;
 }
 
 std::string battery_cell(const autopilot::VehicleStatus& status) {
+  if (!status.battery_v) return measured(status.battery_percent, 0, "%");
   const std::string volts = measured(status.battery_v, 1, " V");
   return status.battery_percent ? volts + ' ' + measured(status.battery_percent, 0, "%") : volts;
 }
@@ -46,6 +48,7 @@ std::string item_cell(const autopilot::VehicleStatus& status) {
 
 std::string link_cell(const autopilot::VehicleStatus& status) {
   if (status.is_lost) return fmt::format("SILENT {:.0f} s", status.silent_s);
+  if (status.is_high_latency) return fmt::format("high latency, {:.0f} s old", status.silent_s);
   return status.link_loss ? measured(*status.link_loss * 100, 0, "% lost") : "-";
 }
 

@@ -107,12 +107,9 @@ class ItemComparison {
 
   bool is_same_place(std::size_t i, double sent, double held) const {
     if (i == 6) return std::abs(sent - held) < height_step_m + float_precision * std::abs(sent);
-    // PX4 stores the position of an action in a float. An unknown autopilot may store any position
-    // so.
+    // PX4 stores the position of an action in a float.
     if (sent_.frame == msg::MavFrame::mission) return is_within_share(sent, held, float_precision);
-    const bool is_as_float = traits_.family == Family::other &&
-                             std::abs(static_cast<float>(sent) - held) < position_step_deg;
-    return is_as_float || std::abs(sent - held) < position_step_deg;
+    return std::abs(sent - held) < position_step_deg;
   }
 
   // How much parameter `i` differs. It is empty if the sent and the held value mean the same.
@@ -125,6 +122,10 @@ class ItemComparison {
     if (!is_actuator && (std::isnan(sent) || (sent == 0 && std::isnan(held)))) return {};
     if (is_place(i) ? is_same_place(i, sent, held) : is_within_share(sent, held, float_precision))
       return {};
+    // INAV rounds a position to a float three times, which moves it by up to a few metres.
+    if (is_place(i) && traits_.may_lack_integer_items &&
+        is_within_share(sent, held, float_precision))
+      return Weight::slight;
     const Weight serious = is_place(i) ? Weight::route : Weight::value;
     const auto fields = fields_of(traits_, type_, sent_);
     return fields ? weigh_stored((*fields)[i], sent, held, serious) : serious;

@@ -13,6 +13,7 @@ bool MissionTraits::overwrites_in_place(MissionType type) const {
 
 MissionTraits mission_traits(Family family, bool is_plane) {
   MissionTraits traits{.family = family, .is_plane = is_plane};
+  traits.may_lack_integer_items = family == Family::other;
   if (family == Family::ardupilot) {
     traits.has_home_item = true;
     traits.download_window = 8;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <numbers>
 
 #include "mavloom/autopilot/mission_commands.hpp"
 #include "mavloom/autopilot/modes.hpp"
@@ -88,17 +89,41 @@ EstimatorHealth health_of(const msg::EstimatorStatus& report) {
   return disagrees ? EstimatorHealth::inconsistent : EstimatorHealth::good;
 }
 
+void read_kind_and_mode(const msg::Heartbeat& heartbeat, VehicleStatus& status) {
+  if (status.firmware == Firmware::unknown || !is_firmware_in_doubt(heartbeat)) {
+    status.firmware = likely_firmware(heartbeat);
+  }
+  status.kind = kind_in_missions(status.firmware, heartbeat.type);
+  status.mode = mode_name(status.firmware, heartbeat.custom_mode);
+  status.armed = has(heartbeat.base_mode, msg::MavModeFlag::safety_armed);
+}
+
 }  // namespace
+
+void read_report(const HighLatencyReading& report, VehicleStatus& status) {
+  read_kind_and_mode(report.heartbeat, status);
+  status.is_high_latency = true;
+  status.shows_arming = report.shows_arming;
+  if (report.place) {
+    status.latitude_deg = report.place->coordinates.latitude;
+    status.longitude_deg = report.place->coordinates.longitude;
+    status.altitude_m = report.place->altitude;
+    status.ground_speed_m_s = report.ground_speed_m_s;
+    if (status.home) status.height_m = report.place->altitude - status.home->altitude;
+  }
+  status.yaw_rad = std::remainder(report.heading_deg, 360) * std::numbers::pi / 180;
+  if (status.kind == VehicleKind::plane || status.kind == VehicleKind::vtol) {
+    status.airspeed_m_s = report.airspeed_m_s;
+  }
+  status.battery_percent = report.battery_percent;
+  status.mission_item = report.mission_item;
+}
 
 void read_state(const StatusTracker& tracker, VehicleStatus& status) {
   const auto heartbeat = tracker.latest<msg::Heartbeat>();
   if (!heartbeat) return;
-  if (status.firmware == Firmware::unknown || !is_firmware_in_doubt(*heartbeat)) {
-    status.firmware = likely_firmware(*heartbeat);
-  }
-  status.kind = kind_in_missions(status.firmware, heartbeat->type);
-  status.mode = mode_name(status.firmware, heartbeat->custom_mode);
-  status.armed = has(heartbeat->base_mode, msg::MavModeFlag::safety_armed);
+  read_kind_and_mode(*heartbeat, status);
+  status.shows_arming = true;
   status.in_failsafe = heartbeat->system_status == msg::MavState::critical ||
                        heartbeat->system_status == msg::MavState::emergency ||
                        heartbeat->system_status == msg::MavState::flight_termination;

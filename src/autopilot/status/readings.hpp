@@ -12,4 +12,7 @@ void read_mission(const StatusTracker& tracker, VehicleStatus& status);
 void read_gps(const StatusTracker& tracker, VehicleStatus& status);
 void read_estimator(const StatusTracker& tracker, VehicleStatus& status);
 
+/// Reads all that a high-latency report has. Call it in place of `read_state`, after the others.
+void read_report(const HighLatencyReading& report, VehicleStatus& status);
+
 }  // namespace mavloom::autopilot

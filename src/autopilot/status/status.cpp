@@ -134,10 +134,12 @@ void write_json(base::JsonWriter& json, const VehicleStatus& status) {
       .member("firmware", firmware_words(status.firmware))
       .member("kind", to_string(status.kind))
       .member("mode", has_heartbeat ? std::optional(status.mode) : std::nullopt)
-      .member("armed", has_heartbeat ? std::optional(status.armed) : std::nullopt)
+      .member("armed", status.shows_arming ? std::optional(status.armed) : std::nullopt)
       .member("in_air", status.in_air)
       .member("on_wings", status.on_wings)
-      .member("in_failsafe", has_heartbeat ? std::optional(status.in_failsafe) : std::nullopt)
+      .member("in_failsafe", has_heartbeat && !status.is_high_latency
+                                 ? std::optional(status.in_failsafe)
+                                 : std::nullopt)
       .member("latitude_deg", status.latitude_deg)
       .member("longitude_deg", status.longitude_deg)
       .member("altitude_m", status.altitude_m)
@@ -164,6 +166,7 @@ void write_json(base::JsonWriter& json, const VehicleStatus& status) {
       .member("mission_state", in_words(status.mission_state, mission_words))
       .member("silent_s", status.silent_s)
       .member("is_lost", status.is_lost)
+      .member("is_high_latency", status.is_high_latency)
       .member("link_loss", status.link_loss);
   json.key("texts").begin_array();
   for (const VehicleText& text : status.texts) {

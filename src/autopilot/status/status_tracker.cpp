@@ -15,6 +15,8 @@
 #include "mavloom/messages/global_position_int.hpp"
 #include "mavloom/messages/gps2_raw.hpp"
 #include "mavloom/messages/gps_raw_int.hpp"
+#include "mavloom/messages/high_latency.hpp"
+#include "mavloom/messages/high_latency2.hpp"
 #include "mavloom/messages/home_position.hpp"
 #include "mavloom/messages/local_position_ned.hpp"
 #include "mavloom/messages/mission_current.hpp"
@@ -33,7 +35,7 @@ constexpr auto tracked_messages =
     message_ids<msg::Heartbeat, msg::SysStatus, msg::GpsRawInt, msg::Gps2Raw, msg::Attitude,
                 msg::LocalPositionNed, msg::GlobalPositionInt, msg::MissionCurrent, msg::VfrHud,
                 msg::BatteryStatus, msg::EkfStatusReport, msg::EstimatorStatus, msg::HomePosition,
-                msg::ExtendedSysState>;
+                msg::ExtendedSysState, msg::HighLatency, msg::HighLatency2>;
 
 // A slow stream is given a few of its own intervals before it counts as stopped.
 constexpr int intervals_until_stopped = 3;
@@ -46,6 +48,8 @@ std::span<const wire::MessageId> StatusTracker::messages() { return tracked_mess
 void StatusTracker::take(wire::Frame frame, Instant now) {
   if (frame.source() != source_ || frame.spec() == nullptr) return;
   last_heard_ = now;
+  if (const auto report = read_high_latency(frame)) return take(*report, now);
+  if (frame.is<msg::Heartbeat>()) report_.reset();
   if (const auto said = frame.as<msg::Statustext>()) {
     const Firmware named = firmware_in_banner(said->text.view());
     if (named != Firmware::unknown) firmware_ = named;
@@ -62,6 +66,12 @@ void StatusTracker::take(wire::Frame frame, Instant now) {
 
 void StatusTracker::take(const msg::Heartbeat& heartbeat, Instant time) {
   take(wire::pack({source_}, heartbeat).frame(), time);
+}
+
+void StatusTracker::take(const HighLatencyReading& report, Instant time) {
+  last_heard_ = time;
+  const auto last_heartbeat = last_arrival(msg::Heartbeat::message_spec.id);
+  if (!last_heartbeat || time - *last_heartbeat > lost_after) report_ = report;
 }
 
 void StatusTracker::add_text(msg::MavSeverity severity, std::string_view text, Instant now) {
@@ -90,12 +100,15 @@ std::optional<Instant> StatusTracker::last_arrival(wire::MessageId id) const {
 VehicleStatus StatusTracker::status(Instant now) const {
   VehicleStatus status{.source = source_, .firmware = firmware_};
   status.silent_s = last_heard_ ? to_seconds(now - *last_heard_) : 0;
-  status.is_lost = !last_heard_ || now - *last_heard_ > lost_after;
-  read_state(*this, status);
+  status.is_lost =
+      !last_heard_ || now - *last_heard_ > (report_ ? high_latency_lost_after : lost_after);
+  if (!report_) read_state(*this, status);
   read_motion(*this, status);
   read_battery(*this, status);
   read_mission(*this, status);
-  if (!status.is_lost) {
+  if (report_) {
+    read_report(*report_, status);
+  } else if (!status.is_lost) {
     read_gps(*this, status);
     read_estimator(*this, status);
   }

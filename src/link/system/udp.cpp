@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 #include <unordered_map>
 
 #include "link/system/bind_retrier.hpp"
@@ -15,12 +16,30 @@ namespace {
 constexpr int shared_send_buffer_bytes = 1 << 20;
 constexpr int receive_buffer_bytes = 2 << 20;
 
+// PX4 answers for ever to the first port that it hears from, so a later run needs the same one. The
+// range lies above the ports that Linux hands out by itself.
+std::uint16_t usual_source_port(const os::SocketAddress& destination) {
+  constexpr unsigned first_port = 61000;
+  constexpr unsigned port_count = 4500;
+  const std::string host = destination.host();
+  const unsigned sum = std::accumulate(host.begin(), host.end(), 0U, [](unsigned so_far, char c) {
+    return 31 * so_far + static_cast<unsigned char>(c);
+  });
+  return static_cast<std::uint16_t>(first_port +
+                                    (sum % port_count + destination.port) % port_count);
+}
+
 os::SystemResult<os::DatagramSocket> bind_sender(const os::SocketAddress& destination,
-                                                 bool stays_on_loopback) {
+                                                 bool stays_on_loopback, bool keeps_its_port) {
   const char* v4_host = stays_on_loopback ? "127.0.0.1" : "0.0.0.0";
   const char* v6_host = stays_on_loopback ? "::1" : "::";
   const bool is_v4 = destination.family == os::AddressFamily::ipv4;
-  auto socket = os::DatagramSocket::bind(*os::SocketAddress::parse(is_v4 ? v4_host : v6_host, 0));
+  const auto bind_to = [&](std::uint16_t port) {
+    return os::DatagramSocket::bind(*os::SocketAddress::parse(is_v4 ? v4_host : v6_host, port));
+  };
+  const std::uint16_t usual = usual_source_port(destination);
+  auto socket = bind_to(keeps_its_port && usual != destination.port ? usual : 0);
+  if (!socket) socket = bind_to(0);
   if (socket) socket->allow_broadcasts();
   return socket;
 }
@@ -99,8 +118,9 @@ class UdpTransport final : public Transport {
       adopt(second_socket_, std::move(*member));
     }
     const bool stays_on_loopback = !traits_.listens && !is_named_ && address.is_loopback();
-    auto socket = traits_.listens ? os::DatagramSocket::bind(address)
-                                  : bind_sender(address, stays_on_loopback);
+    auto socket = traits_.listens
+                      ? os::DatagramSocket::bind(address)
+                      : bind_sender(address, stays_on_loopback, traits_.has_one_destination);
     if (!socket) return socket.error();
     if (traits_.listens) socket->set_send_buffer(shared_send_buffer_bytes);
     // Off the loopback, connecting would tie the socket to a source address that the host may lose.

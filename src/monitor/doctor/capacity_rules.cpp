@@ -51,7 +51,8 @@ constexpr std::uint8_t crowded_buffer = 50;
 constexpr std::uint8_t roomy_buffer = 90;
 
 constexpr std::string_view faster_air =
-    "raise AIR_SPEED or turn ECC off on both radios, which costs range";
+    "raise the air rate of both radios (on SiK, raise AIR_SPEED or turn ECC off), which costs "
+    "range";
 
 double arrived_per_s(const Period& period) {
   return static_cast<double>(period.vehicle_bytes) / period_seconds;

@@ -11,6 +11,7 @@
 #include "base/silence.hpp"
 #include "mavloom/messages/log_request_data.hpp"
 #include "mavloom/messages/log_request_end.hpp"
+#include "mavloom/monitor/radio_scale.hpp"
 #include "schedule/message_kinds.hpp"
 
 namespace mavloom::monitor {
@@ -253,8 +254,12 @@ void Collector::observe(wire::Frame frame, bool has_arrived, Instant now) {
     if (has_arrived) observe_radio(frame, now);
     return;
   }
+  // mLRS sends a heartbeat and statistics of its own, even while the vehicle is out of reach.
+  constexpr std::uint8_t telemetry_radio = 68;
+  if (frame.source().component == telemetry_radio) return;
   Sender* sender = sender_of(frame, now);
   if (sender == nullptr) return;
+  evidence_.has_high_latency_report |= schedule::is_high_latency_report(frame.id());
   if (frame.spec() == nullptr) note({Incident::Kind::unknown_id, {}, frame.id()});
   observe_heartbeat(frame, *sender);
   if (const auto incident = requests_.observe(frame, now, evidence_)) note(*incident);
@@ -346,7 +351,8 @@ void Collector::observe_radio(wire::Frame frame, Instant now) {
   if (!radio_.observe(frame, now)) return;
   RadioReading report = *radio_.read(now);
   Period& current = evidence_.periods.back();
-  if (before && before->source == report.source && report.rx_errors > before->rx_errors) {
+  if (before && before->source == report.source && counts_errors(report) &&
+      report.rx_errors > before->rx_errors) {
     current.radio_errors += report.rx_errors - before->rx_errors;
   }
   current.most_free_buffer = std::max(current.most_free_buffer, report.free_buffer);

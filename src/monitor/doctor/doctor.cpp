@@ -115,7 +115,47 @@ LinkHealth verdict_of(const Diagnosis& diagnosis, bool is_unjudged) {
   return verdict;
 }
 
+// The share of the time that the periods in which a sparse sender is heard make up. Its rates are
+// measured in those, and would be too high without this.
+double heard_share(const Periods& heard) {
+  if (heard.size() < 2) return 1;
+  return static_cast<double>(heard.size() - 1) /
+         static_cast<double>(heard.back()->index - heard.front()->index);
+}
+
+void measure_rates(const LinkHistory& history, const Periods& periods, double share,
+                   Diagnosis& diagnosis) {
+  for (const StreamSummary& stream : history.summarize_streams(periods)) {
+    MeasuredStream& rate = diagnosis.streams.emplace_back(stream.rate);
+    rate.achieved_hz *= share;
+    rate.bytes_per_s *= share;
+  }
+}
+
+// Such a link is silent between its reports by design, so the rules about rates and loss do not
+// fit.
+Diagnosis describe_high_latency_link(const LinkHistory& history) {
+  DiagnosisBuilder builder(history);
+  Diagnosis& diagnosis = builder.diagnosis;
+  diagnosis.observed = history.evidence.observed;
+  for (const auto rule : {check_baud, check_ids, check_dialect}) rule(builder);
+  // A rate takes two reports.
+  if (history.heard.size() >= 2) {
+    const double share = heard_share(history.heard);
+    measure_rates(history, history.heard, share, diagnosis);
+    diagnosis.bytes_per_s = share * per_second(history.heard, &Period::vehicle_bytes);
+    if (total(history.heard, &Period::received) > 0) diagnosis.loss = loss_in(history.heard);
+  }
+  builder.add_cannot_tell(
+      "Whether the link is healthy: it is a high-latency one, which carries a report now and then, "
+      "and no heartbeat or streams.");
+  diagnosis.verdict = verdict_of(diagnosis, true);
+  return std::move(diagnosis);
+}
+
 Diagnosis apply_rules(const LinkHistory& history) {
+  if (history.evidence.has_high_latency_report && history.evidence.autopilots.empty())
+    return describe_high_latency_link(history);
   DiagnosisBuilder builder(history);
   builder.silences = silences_in(history);
   Diagnosis& diagnosis = builder.diagnosis;
@@ -123,10 +163,8 @@ Diagnosis apply_rules(const LinkHistory& history) {
   const Periods& typical = !history.steady.empty()  ? history.steady
                            : !history.whole.empty() ? history.whole
                                                     : history.heard;
-  for (const StreamSummary& stream :
-       history.summarize_streams(history.slow.empty() ? typical : history.slow)) {
-    diagnosis.streams.push_back(stream.rate);
-  }
+  const double share = history.whole.empty() ? heard_share(history.heard) : 1;
+  measure_rates(history, history.slow.empty() ? typical : history.slow, share, diagnosis);
 
   for (const auto rule :
        {check_baud, check_ids, check_rate_conflict, check_radio_buffer, check_thinning,
@@ -135,7 +173,7 @@ Diagnosis apply_rules(const LinkHistory& history) {
     rule(builder);
   }
 
-  if (!typical.empty()) diagnosis.bytes_per_s = per_second(typical, &Period::vehicle_bytes);
+  if (!typical.empty()) diagnosis.bytes_per_s = share * per_second(typical, &Period::vehicle_bytes);
   Periods counted = filtered(history.heard, [](const Period& p) { return !p.awaits_log_data; });
   // Thinned periods without a missed heartbeat are left out, as a few heartbeats cannot show that
   // nothing was lost.

@@ -116,6 +116,7 @@ struct Evidence {
 
   std::set<wire::Address> autopilots;
   bool is_px4 = false;
+  bool has_high_latency_report = false;
   bool has_stream_request = false;    ///< REQUEST_DATA_STREAM or an interval, to turn something on.
   std::set<wire::Address> stations;   ///< Ground stations, by their heartbeats.
   std::set<wire::MessageId> refused;  ///< The autopilot refused an interval for these.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "mavloom/monitor/radio_scale.hpp"
 #include "monitor/doctor/rules.hpp"
 
 namespace mavloom::monitor {
@@ -17,40 +18,37 @@ constexpr double damaged_remains_share = 0.8;
 // This many parse errors show that bytes go missing, as they do in an overflow.
 constexpr double overflow_errors_per_lost_frame = 0.05;
 
-// Only a SiK radio's raw units are known: 1.9 to the dB. Others are judged by their errors alone.
-constexpr wire::Address sik_address{51, 68};
-constexpr double sik_units_a_decibel = 1.9;
-constexpr double thin_margin = 10 * sik_units_a_decibel;
-// About -90 dBm, some 15 dB above a quiet site.
+constexpr double thin_margin_db = 10;
+// In SiK's raw units. It is about -90 dBm, some 15 dB above a quiet site.
 constexpr double loud_noise = 70;
 // An air packet holds up to 250 bytes.
 constexpr double frames_a_packet = 8;
 constexpr double fewest_lost_frames = 10;
 
-struct Reception {
-  double signal = 0;
-  double noise = 0;
-};
+bool is_far_end_worse(const RadioReading& radio) {
+  const auto local = near_reception(radio);
+  const auto remote = far_reception(radio);
+  return remote && (!local || remote->margin_db < local->margin_db);
+}
 
-// The signal and noise at whichever end of the link has the smaller margin.
+// What is heard at whichever end has the smaller margin. It is empty if the scale is not known.
 std::optional<Reception> reception_in(const Period& period) {
-  const auto& radio = period.radio;
-  if (!radio || !radio->rssi || !radio->noise) return std::nullopt;
-  const Reception local{static_cast<double>(*radio->rssi), static_cast<double>(*radio->noise)};
-  if (radio->remote_rssi.value_or(0) == 0 || !radio->remote_noise) return local;
-  const Reception remote{static_cast<double>(*radio->remote_rssi),
-                         static_cast<double>(*radio->remote_noise)};
-  return local.signal - local.noise <= remote.signal - remote.noise ? local : remote;
+  if (!period.radio) return std::nullopt;
+  return is_far_end_worse(*period.radio) ? far_reception(*period.radio)
+                                         : near_reception(*period.radio);
 }
 
-bool hears_no_partner(const Period& period) {
-  return period.radio && period.radio->source == sik_address && period.radio->remote_rssi == 0;
+RadioKind radio_kind_in(const Periods& periods) {
+  const auto reported =
+      std::ranges::find_if(periods, [](const Period* p) { return p->radio.has_value(); });
+  return reported == periods.end() ? RadioKind::other : kind_of(*(*reported)->radio);
 }
+
+bool hears_no_partner(const Period& period) { return period.radio && lacks_partner(*period.radio); }
 
 bool is_faint(const Period& period) {
   const std::optional<Reception> reception = reception_in(period);
-  return reception && period.radio->source == sik_address &&
-         reception->signal - reception->noise < thin_margin;
+  return reception && reception->margin_db < thin_margin_db;
 }
 
 // The periods of `among` that are in or next to `periods`. Loss shows only when the next frame
@@ -73,21 +71,39 @@ bool check_partner(DiagnosisBuilder& builder) {
   builder.add({.cause = ProblemKind::weak_signal,
                .summary = fmt::format("The radio has not heard its partner for {:.0f} s.",
                                       seconds_in(alone)),
-               .fix = "Check that the far radio has power and an antenna and is in range, and that "
-                      "both have the same NETID, AIR_SPEED, ECC and band.",
+               .fix = fmt::format("Check that the far radio has power and an antenna and is in "
+                                  "range, and that both have the same {} and band.",
+                                  radio_kind_in(alone) == RadioKind::sik ? "NETID, AIR_SPEED, ECC"
+                                                                         : "bind phrase, mode"),
                .figures = {{"outage_s", seconds_in(alone)}}});
   return true;
 }
 
-void describe_reception(const Periods& periods, Problem& problem) {
-  const auto middle = [&](double Reception::* member) {
+void describe_mlrs_reception(const Periods& periods, Problem& problem) {
+  const auto signal_dbm = median(periods, [](const Period& period) -> std::optional<double> {
+    const std::optional<Reception> reception = reception_in(period);
+    return reception ? std::optional(reception->signal_dbm) : std::nullopt;
+  });
+  problem.summary = "The radio signal is weak";
+  if (signal_dbm) {
+    problem.figures.push_back({"rssi_dbm", *signal_dbm});
+    problem.summary += fmt::format(" ({:.0f} dBm, on mLRS's scale)", *signal_dbm);
+  }
+  problem.fix =
+      "Check both antennas, keep them in sight of each other, raise the power within the law, or "
+      "choose a slower mode: 19 Hz gains 7 dB over 50 Hz.";
+}
+
+void describe_sik_reception(const Periods& periods, Problem& problem) {
+  using Field = std::optional<std::uint8_t> RadioReading::*;
+  const auto middle = [&](Field local, Field remote) {
     return median(periods, [&](const Period& period) -> std::optional<double> {
-      const std::optional<Reception> reception = reception_in(period);
-      return reception ? std::optional((*reception).*member) : std::nullopt;
+      if (!reception_in(period)) return std::nullopt;
+      return *period.radio.*(is_far_end_worse(*period.radio) ? remote : local);
     });
   };
-  const std::optional<double> signal = middle(&Reception::signal);
-  const std::optional<double> noise = middle(&Reception::noise);
+  const std::optional<double> signal = middle(&RadioReading::rssi, &RadioReading::remote_rssi);
+  const std::optional<double> noise = middle(&RadioReading::noise, &RadioReading::remote_noise);
   const bool is_thin = filtered(periods, is_faint).size() * 2 >= periods.size();
   const bool is_weak = is_thin && noise < loud_noise;
   problem.summary = is_weak   ? "The radio signal is weak"
@@ -104,6 +120,15 @@ void describe_reception(const Periods& periods, Problem& problem) {
                 "within the law, or lower AIR_SPEED: each halving gains about 3 dB."
               : "Move the radio away from video transmitters, motors' wiring and computers, change "
                 "its band or NETID if others are near, and check both antennas.";
+}
+
+void describe_reception(const Periods& periods, Problem& problem) {
+  const RadioKind kind = radio_kind_in(periods);
+  if (kind == RadioKind::sik) return describe_sik_reception(periods, problem);
+  if (kind == RadioKind::mlrs) return describe_mlrs_reception(periods, problem);
+  problem.summary = "Packets are damaged or lost in the air";
+  problem.fix =
+      "Check both antennas and the range, and move the radio away from other transmitters.";
 }
 
 void report_silences(DiagnosisBuilder& builder) {
@@ -217,6 +242,13 @@ void check_other_loss(DiagnosisBuilder& builder) {
   }
 
   const bool has_radio = has_radio_in(periods);
+  const bool is_signal_good =
+      std::ranges::any_of(periods, [](const Period* p) { return reception_in(*p).has_value(); });
+  if (has_radio && !is_signal_good) {
+    builder.add_cannot_tell(
+        "Whether a weak signal loses the frames: this radio reports on a scale of its own. Read "
+        "the signal in the radio's own program.");
+  }
   const double stretches = total(periods, &Period::damaged_stretches);
   const double frame_size =
       total(periods, &Period::vehicle_bytes) / std::max(total(periods, &Period::received), 1.0);
@@ -237,7 +269,7 @@ void check_other_loss(DiagnosisBuilder& builder) {
   problem.figures = {{"loss", loss}, {"lost_frames", lost}, {"parse_errors", stretches}};
   problem.summary =
       fmt::format("{:.1f}% of the autopilot's frames are lost ({:.0f}){}. ", 100 * loss, lost,
-                  has_radio ? ", though the radio reports a good link" : "");
+                  is_signal_good ? ", though the radio reports a good link" : "");
   if (remains >= damaged_remains_share) {
     problem.summary += fmt::format("They arrive damaged, as {:.0f} parse errors.", stretches);
     problem.fix =
@@ -260,7 +292,7 @@ void check_other_loss(DiagnosisBuilder& builder) {
     if (total(periods, &Period::missed_heartbeats) == 0) {
       problem.summary = fmt::format(
           "{:.1f}% of the autopilot's frames do not arrive ({:.0f}){}, but every heartbeat does. ",
-          100 * loss, lost, has_radio ? ", though the radio reports a good link" : "");
+          100 * loss, lost, is_signal_good ? ", though the radio reports a good link" : "");
       builder.add_cannot_tell(
           "Whether the link loses the frames that do not arrive, or a router leaves them out.");
     }

@@ -86,6 +86,8 @@ constexpr LinkOption option_table[] = {
     flag("steer", [](auto& link, auto& value) { return value.to(link.shaping.steer.emplace()); }),
     flag("renumber", [](auto& link, auto& value) { return value.to(link.shaping.renumber); }),
     flag("arbitrate", [](auto& link, auto& value) { return value.to(link.shaping.arbitrate); }),
+    flag("high-latency",
+         [](auto& link, auto& value) { return value.to(link.shaping.high_latency.emplace()); }),
     {"mode", set_mode},
     {"streams", set_streams},
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "mavloom/messages/high_latency.hpp"
+#include "mavloom/messages/high_latency2.hpp"
 #include "mavloom/node/watch.hpp"
 #include "mavloom/service/discovery/client.hpp"
 #include "mavloom/service/status/client.hpp"
@@ -12,7 +14,8 @@ namespace mavloom::node {
 class FleetStatus::Follower final : public service::Service {
  public:
   Follower(Ground& ground, wire::Address target)
-      : Service(ground.host(), service::ids_of<msg::Heartbeat>()),
+      : Service(ground.host(),
+                service::ids_of<msg::Heartbeat, msg::HighLatency, msg::HighLatency2>()),
         watch(ground.hub(), {.always = true}),
         discovery_(ground.discovery()),
         target_(target) {
@@ -32,9 +35,17 @@ class FleetStatus::Follower final : public service::Service {
   void follow(const service::RemoteComponent& component) {
     const wire::Address address = component.peer.address;
     const bool is_named = target_.component != 0;
-    if (!target_.includes(address) || !(is_named || component.is_flight_controller())) return;
+    if (!target_.includes(address) || clients.contains(address.system)) return;
+    if (is_named ? address.component != target_.component : !flies_its_system(component)) return;
     clients.try_emplace(address.system, host(), component,
                         service::StatusOptions{.earlier_texts = earlier_texts});
+  }
+
+  bool flies_its_system(const service::RemoteComponent& component) const {
+    if (component.is_flight_controller() || !component.is_autopilot())
+      return component.is_flight_controller();
+    return std::ranges::any_of(discovery_.flight_controllers(),
+                               [&](const auto& each) { return each.peer == component.peer; });
   }
 
   const service::Discovery& discovery_;

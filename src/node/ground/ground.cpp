@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "mavloom/service/discovery/client.hpp"
+#include "node/ground/heard_senders.hpp"
 #include "node/ground/identity.hpp"
 #include "node/ground/silence_watch.hpp"
 #include "node/ground/vehicle_search.hpp"
@@ -19,6 +20,7 @@ struct Ground::Parts {
   Hub& hub;
   Identity identity;
   service::Discovery discovery;
+  HeardSenders senders{hub};
   SilenceWatch silence{hub, identity.host(), discovery};
   std::atomic<bool> is_cancel_asked = false;
 };
@@ -30,6 +32,7 @@ Ground::~Ground() = default;
 Hub& Ground::hub() const { return parts_->hub; }
 service::Host& Ground::host() const { return parts_->identity.host(); }
 service::Discovery& Ground::discovery() const { return parts_->discovery; }
+std::vector<HeardSender> Ground::senders() const { return parts_->senders.all(); }
 wire::Address Ground::heartbeat_address() const { return parts_->identity.heartbeat_address(); }
 
 service::Operation Ground::find_vehicle(const VehicleQuery& query,
@@ -41,7 +44,8 @@ service::Operation Ground::find_vehicle(const VehicleQuery& query,
       on_done(std::move(found));
     };
   }
-  return search_for_vehicle(parts_->identity, discovery(), query, std::move(callbacks));
+  return search_for_vehicle(parts_->identity, discovery(), parts_->senders, query,
+                            std::move(callbacks));
 }
 
 service::Completion Ground::explain_silence(service::Completion verdict,

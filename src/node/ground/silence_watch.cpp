@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "mavloom/autopilot/station.hpp"
+#include "mavloom/link/host_port.hpp"
+#include "mavloom/link/scheme_traits.hpp"
 #include "mavloom/messages/timesync.hpp"
 #include "mavloom/wire/address_text.hpp"
 #include "node/ground/id_mark.hpp"
@@ -21,6 +23,7 @@ SilenceWatch::SilenceWatch(Hub& hub, const service::Host& host, const service::D
     : hub_(hub), host_(host), discovery_(discovery), observing_(hub.observe(*this)) {}
 
 void SilenceWatch::on_frame(const Crossing& at, wire::Frame frame) {
+  has_heard_anyone_ = true;
   if (const auto heartbeat = frame.as<msg::Heartbeat>()) {
     const bool has_room = vehicles_.size() < max_vehicles || vehicles_.contains(frame.source());
     if (!has_room || !service::RemoteComponent{.heartbeat = *heartbeat}.is_autopilot()) return;
@@ -49,8 +52,23 @@ void SilenceWatch::on_sent(const Crossing& /*at*/, wire::Frame frame) {
 
 std::string SilenceWatch::reason(wire::Address vehicle) const {
   if (vehicle.system == 0) vehicle = last_asked_;
+  if (!has_heard_anyone_) return why_nothing_comes_back();
+  const auto known = discovery_.find(vehicle);
+  if (known && known->is_high_latency) return {};
   for (const auto& [address, heard] : vehicles_) {
     if (vehicle.includes(address)) return reason_for(address, heard);
+  }
+  return {};
+}
+
+std::string SilenceWatch::why_nothing_comes_back() const {
+  for (const auto& [id, entry] : Internals::links(hub_).entries()) {
+    const link::TransportConfig& transport = entry.given.transport;
+    if (!link::traits_of(transport).has_one_destination) continue;
+    return fmt::format(
+        "nothing comes back from {}. Nobody listens there, or PX4 does, which answers only the "
+        "first address and port that it heard; restart PX4, or share that link by 'mavloom route'",
+        link::host_and_port(transport.address, transport.port));
   }
   return {};
 }

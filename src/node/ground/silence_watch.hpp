@@ -38,6 +38,7 @@ class SilenceWatch final : Observer {
   void on_sent(const Crossing& at, wire::Frame frame) override;
 
   bool is_answer(wire::Frame frame) const;
+  std::string why_nothing_comes_back() const;
   std::string reason_for(wire::Address address, const Heard& heard) const;
   std::string why_it_is_dropped(const std::string& name, const Heard& heard) const;
   std::string why_we_are_ignored(const std::string& name, const Heard& heard) const;
@@ -48,6 +49,7 @@ class SilenceWatch final : Observer {
   const service::Discovery& discovery_;
   std::map<wire::Address, Heard> vehicles_;
   wire::Address last_asked_;
+  bool has_heard_anyone_ = false;
   Subscription observing_;
 };
 

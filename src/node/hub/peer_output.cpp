@@ -3,7 +3,6 @@
 #include "mavloom/autopilot/family.hpp"
 #include "mavloom/link/scheme_traits.hpp"
 #include "mavloom/messages/heartbeat.hpp"
-#include "mavloom/messages/high_latency2.hpp"
 #include "mavloom/messages/onboard_computer_status.hpp"
 #include "mavloom/wire/pack.hpp"
 #include "node/shaping/rate_arbiter.hpp"
@@ -14,14 +13,12 @@ namespace mavloom::node {
 namespace {
 
 bool has_rules(const ShapingConfig& config) {
-  return !config.caps.empty() || config.renumber || config.arbitrate;
+  return !config.caps.empty() || config.renumber || config.arbitrate ||
+         config.high_latency.value_or(false);
 }
 
-bool suits_high_latency(wire::MessageId id) {
-  return id == msg::HighLatency2::message_spec.id ||
-         (schedule::lane_of(id) == schedule::Lane::command &&
-          id != msg::Heartbeat::message_spec.id);
-}
+// A peer whose heartbeat has been missing for this long has none.
+constexpr Duration longest_heartbeat_gap = std::chrono::seconds(5);
 
 // This is how long a peer may refuse bytes before shaping begins. A busy network reader refuses for
 // moments and then catches up, which must cost it no frame.
@@ -63,12 +60,16 @@ void PeerOutput::connect(link::Peer* peer) {
 
 void PeerOutput::set_bandwidth(schedule::LinkMode::Bandwidth bandwidth) {
   link_.routing.is_low_bandwidth = bandwidth == schedule::LinkMode::Bandwidth::low;
-  is_high_latency_ = bandwidth == schedule::LinkMode::Bandwidth::high_latency;
-  has_rules_ |= is_high_latency_;
+  has_high_latency_mode_ = bandwidth == schedule::LinkMode::Bandwidth::high_latency;
+  has_rules_ |= has_high_latency_mode_;
+}
+
+bool PeerOutput::is_high_latency() const {
+  return has_high_latency_mode_ || link_.config.shaping.high_latency.value_or(sends_only_reports_);
 }
 
 bool PeerOutput::carries(wire::MessageId id) const {
-  return (!is_high_latency_ || suits_high_latency(id)) &&
+  return (!is_high_latency() || schedule::suits_high_latency(id)) &&
          link_.config.policy.out.messages.passes(id);
 }
 
@@ -107,7 +108,7 @@ route::OptionalDrop PeerOutput::apply_rules(wire::Frame frame, const route::Link
   const Provenance provenance = provenance_of(origin);
   if (peer() == nullptr) return link_down;
   if (origin.is_low_bandwidth && frame.is<msg::OnboardComputerStatus>()) return not_forwarded;
-  if (is_high_latency_ && !suits_high_latency(frame.id())) return filtered;
+  if (is_high_latency() && !schedule::suits_high_latency(frame.id())) return filtered;
 
   RateArbiter& arbiter = link_.core.arbiter();
   wire::FrameBuffer changed;
@@ -153,7 +154,24 @@ void PeerOutput::hear(wire::Frame frame, Instant now) {
     const bool is_ardupilot = autopilot::family_of(beat->autopilot) == autopilot::Family::ardupilot;
     (is_ardupilot ? has_heard_ardupilot_ : has_heard_other_autopilot_) = true;
   }
+  if (frame.is<msg::Heartbeat>()) {
+    heartbeat_lasts_until_ = now + longest_heartbeat_gap;
+    sends_only_reports_ = false;
+  } else if (schedule::is_high_latency_report(frame.id())) {
+    hear_high_latency_report(now);
+  }
   if (link_.config.shaping.arbitrate) link_.core.arbiter().on_answer(frame, now);
+}
+
+void PeerOutput::hear_high_latency_report(Instant now) {
+  if (now < heartbeat_lasts_until_ || is_high_latency() || link_.config.shaping.high_latency)
+    return;
+  sends_only_reports_ = has_rules_ = true;
+  if (std::exchange(has_told_of_high_latency_, true)) return;
+  link_.core.notify(Notice::Level::info,
+                    port_.label +
+                        ": sends high-latency reports and no heartbeat, so it gets only commands; "
+                        "high-latency=off lifts that");
 }
 
 // A radio report steers only if it is about this link's radio. PX4 passes on the reports of a radio

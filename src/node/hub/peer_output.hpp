@@ -68,6 +68,9 @@ class PeerOutput final : public route::Output {
   void inspect_frames() { has_rules_ = true; }
   /// Applies the limits of a low or high-latency mode to the link.
   void set_bandwidth(schedule::LinkMode::Bandwidth bandwidth);
+  /// Whether each message to this peer is paid for, by the link's options or by what the peer
+  /// sends.
+  bool is_high_latency() const;
   /// Whether the link's mode and filters let this message out.
   bool carries(wire::MessageId id) const;
 
@@ -77,14 +80,18 @@ class PeerOutput final : public route::Output {
   route::OptionalDrop pass_on(wire::Frame frame, Provenance provenance, Instant now);
   bool follows_radio() const;
   void hear_radio(wire::Frame frame, Instant now);
+  void hear_high_latency_report(Instant now);
 
   LinkContext& link_;
   route::Port& port_;
   Transmitter transmitter_;
   bool has_rules_;
-  bool is_high_latency_ = false;
+  bool has_high_latency_mode_ = false;
+  bool sends_only_reports_ = false;
+  bool has_told_of_high_latency_ = false;
   bool has_heard_ardupilot_ = false;
   bool has_heard_other_autopilot_ = false;
+  Instant heartbeat_lasts_until_ = Instant::min();
   Instant last_watch_;
   Instant refusing_since_ = never;
   std::unique_ptr<Shaper> shaper_;

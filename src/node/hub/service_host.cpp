@@ -67,6 +67,11 @@ void ServiceHost::on_offer(service::Channel channel) {
   if (pump_timer_->deadline() == never) pump_timer_->set(now());
 }
 
+bool ServiceHost::is_high_latency(service::Channel channel) const {
+  const auto output = core_.outputs().find(peer_of(channel));
+  return output != core_.outputs().end() && output->second->is_high_latency();
+}
+
 void ServiceHost::receive(wire::Frame frame, const Crossing& at) {
   // A new peer is often a station that has just reconnected, so transfers to peers that have gone
   // are closed first.

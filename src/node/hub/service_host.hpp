@@ -47,6 +47,7 @@ class ServiceHost final : service::Driver {
   void send(service::Channel channel, const service::Packet& packet) override;
   void on_offer(service::Channel channel) override;
   void on_reschedule() override { wake_by(now()); }
+  bool is_high_latency(service::Channel channel) const override;
 
   Component attach(wire::Address address);
   void receive(wire::Frame frame, const Crossing& at);

@@ -120,6 +120,9 @@ void HighLatencyReport::gather_health(wire::Frame frame) {
     latest_.autopilot = beat->autopilot;
     // PX4 keeps its modes in the upper half.
     latest_.custom_mode = beat->custom_mode >> (beat->custom_mode > UINT16_MAX ? 16U : 0U);
+    // ArduPilot shows whether it is armed by its base mode in this spare field.
+    if (beat->autopilot == msg::MavAutopilot::ardupilotmega)
+      latest_.custom0 = static_cast<std::int8_t>(beat->base_mode);
   } else if (const auto gps = frame.as<msg::GpsRawInt>()) {
     horizontal_error_.add(gps->h_acc / 1000.0);
     vertical_error_.add(gps->v_acc / 1000.0);

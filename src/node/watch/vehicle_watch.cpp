@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/silence.hpp"
+#include "mavloom/autopilot/high_latency.hpp"
 #include "mavloom/autopilot/sender.hpp"
 #include "node/watch/overheard_texts.hpp"
 #include "node/watch/thinned_track.hpp"
@@ -56,7 +57,8 @@ class VehicleWatch::Parts final : Observer {
 
   void on_admitted(const Crossing& at, wire::Frame frame) override {
     if (frame.spec() == nullptr) return;
-    const auto heartbeat = frame.as<msg::Heartbeat>();
+    const auto report = autopilot::read_high_latency(frame);
+    const auto heartbeat = report ? report->heartbeat : frame.as<msg::Heartbeat>();
     const bool says_autopilot =
         heartbeat &&
         autopilot::role_of(frame.source().system, *heartbeat) == autopilot::Role::autopilot;
@@ -67,10 +69,11 @@ class VehicleWatch::Parts final : Observer {
       vehicle->heard = at.time;
       vehicle->is_autopilot = vehicle->is_autopilot || says_autopilot;
       vehicle->tracker.take(frame, at.time);
-      if (const auto fix = frame.as<msg::GlobalPositionInt>()) {
-        if (const auto place = autopilot::place_in(*fix))
-          vehicle->track.add(place->coordinates, at.time);
-      }
+      const auto fix = frame.as<msg::GlobalPositionInt>();
+      auto place = fix ? autopilot::place_in(*fix) : std::nullopt;
+      // Beside live telemetry, a report is old news.
+      if (report && !vehicle->tracker.latest<msg::GlobalPositionInt>()) place = report->place;
+      if (place) vehicle->track.add(place->coordinates, at.time);
     }
     vehicle->texts.take(frame, at.time);
   }

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "mavloom/monitor/radio_scale.hpp"
 #include "preflight/judge/judges.hpp"
 
 namespace mavloom::preflight {
@@ -9,23 +10,21 @@ namespace {
 constexpr double notable_loss = 0.05;
 constexpr std::uint64_t fewest_frames_for_loss = 20;
 
-// A SiK radio counts about 1.9 units a decibel, and each 6 dB of margin doubles its range.
-constexpr double radio_units_per_db = 1.9;
+// Each 6 dB of margin doubles a radio's range.
 constexpr double comfortable_margin_db = 20;
 
+// A radio whose scale is not known has no reception, and is not judged.
 void judge_radio(const monitor::RadioReading& radio, ItemBuilder& item) {
-  const auto add_end = [&](std::string_view end, std::optional<int> signal,
-                           std::optional<int> noise) {
-    if (!signal || !noise || *noise == 0) return;
-    const double margin_db = (*signal - *noise) / radio_units_per_db;
-    const bool is_enough = margin_db >= comfortable_margin_db;
+  const auto add_end = [&](std::string_view end, std::optional<monitor::Reception> reception) {
+    if (!reception) return;
+    const bool is_enough = reception->margin_db >= comfortable_margin_db;
     item.add(is_enough ? CheckState::pass : CheckState::warning,
-             fmt::format("{} radio: signal {}, noise {}, a margin of about {:.0f} dB", end, *signal,
-                         *noise, margin_db),
+             fmt::format("{} radio: signal {:.0f} dBm, a margin of about {:.0f} dB", end,
+                         reception->signal_dbm, reception->margin_db),
              is_enough ? "" : "check the antennas, and move them away from other transmitters");
   };
-  add_end("near", radio.rssi, radio.noise);
-  add_end("far", radio.remote_rssi, radio.remote_noise);
+  add_end("near", monitor::near_reception(radio));
+  add_end("far", monitor::far_reception(radio));
 }
 
 void judge_diagnosis(const monitor::Diagnosis& diagnosis, ItemBuilder& item) {

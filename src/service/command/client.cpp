@@ -32,8 +32,10 @@ class CommandTask final : public Task<msg::CommandAck> {
         ack_{command.id, msg::MavResult::failed} {}
 
  private:
+  bool sends_only_commands() const override { return true; }
+
   void on_start() override {
-    if (component_) vehicle_.heartbeat = component_->heartbeat;
+    if (component_ && component_->has_described_itself) vehicle_.heartbeat = component_->heartbeat;
     adopt(prepare_for_vehicle(host(), peer(), command_, vehicle_.heartbeat, options_.force,
                               {[this](const Outcome<Preparation>& ready) { exchange(ready); }}));
   }
@@ -44,15 +46,18 @@ class CommandTask final : public Task<msg::CommandAck> {
     remark_ = prepared.remark;
     sent_ = prepared.command;
     vehicle_ = ready.value.vehicle;
+    const bool is_high_latency = host().is_high_latency(peer());
     // Explaining a failure sends these two commands, so explaining theirs could recurse.
-    if (command_.id != msg::MavCmd::request_message &&
+    if (!is_high_latency && command_.id != msg::MavCmd::request_message &&
         command_.id != msg::MavCmd::run_prearm_checks) {
       remarks_.emplace(host(), peer());
     }
-    const bool shows_state = !component_ || !component_->is_high_latency;
+    const bool shows_state =
+        !is_high_latency &&
+        (!component_ || (component_->has_described_itself && !component_->is_high_latency));
     if (shows_state && autopilot::may_be_ignored(command_.id)) watch_.emplace(peer(), ready.value);
-    const int tries = options_.max_tries.value_or(
-        autopilot::is_safe_to_repeat(prepared.command) ? CommandOptions::usual_tries : 1);
+    const bool may_repeat = !is_high_latency && autopilot::is_safe_to_repeat(prepared.command);
+    const int tries = options_.max_tries.value_or(may_repeat ? CommandOptions::usual_tries : 1);
     exchange_ = exchange_command(host(), peer(), prepared, tries,
                                  {[this](const Outcome<msg::CommandAck>& ack) { take(ack); },
                                   [this](Progress progress) { report(progress); }});

@@ -6,7 +6,10 @@
 #include <memory>
 #include <utility>
 
+#include "mavloom/autopilot/high_latency.hpp"
 #include "mavloom/autopilot/modes.hpp"
+#include "mavloom/messages/high_latency.hpp"
+#include "mavloom/messages/high_latency2.hpp"
 #include "mavloom/service/task.hpp"
 #include "mavloom/service/text/remarks.hpp"
 #include "service/command/exchange.hpp"
@@ -19,12 +22,13 @@ namespace {
 
 using autopilot::Firmware;
 
-// This task sends a command, then watches heartbeats for its effect.
+// This task sends a command, then watches heartbeats or high-latency reports for its effect.
 template <class T>
 class ControlTask : public Task<T> {
  protected:
   ControlTask(Host& host, const RemoteComponent& vehicle, Callbacks<T> callbacks)
-      : Task<T>(host, vehicle.peer, ids_of<msg::Heartbeat, msg::CommandAck>(),
+      : Task<T>(host, vehicle.peer,
+                ids_of<msg::Heartbeat, msg::CommandAck, msg::HighLatency, msg::HighLatency2>(),
                 std::move(callbacks)),
         latest(vehicle.heartbeat),
         firmware(autopilot::likely_firmware(vehicle.heartbeat)) {}
@@ -54,12 +58,14 @@ class ControlTask : public Task<T> {
 
   // A heartbeat confirms this task. If our address is shared, the exchange doubts its own ack.
   bool relies_on_addressed_answers() const final { return false; }
+  bool sends_only_commands() const final { return true; }
 
   void exchange(const Command& command) {
     id_ = command.id;
     order_.emplace(id_);
     remarks_.emplace(this->host(), this->peer());
-    this->adopt(exchange_command(this->host(), this->peer(), {command}, CommandOptions::usual_tries,
+    const int tries = this->host().is_high_latency(this->peer()) ? 1 : CommandOptions::usual_tries;
+    this->adopt(exchange_command(this->host(), this->peer(), {command}, tries,
                                  {[this](const Completion& ack) { take(ack); }}));
   }
 
@@ -72,13 +78,13 @@ class ControlTask : public Task<T> {
 
   void on_frame(wire::Frame frame, const Peer& from) override {
     if (!order_ || verdict_ || !speaks_for(this->peer(), frame, from)) return;
+    if (order_->is_stale(frame, this->now())) return;
+    if (const auto report = autopilot::read_high_latency(frame)) return take_report(*report);
     const auto heartbeat = frame.as<msg::Heartbeat>();
-    if (order_->is_stale(frame, this->now()) || !heartbeat) return;
+    if (!heartbeat) return;
     latest = *heartbeat;
     if (!ack_) return;
-    if (wanted_mode_ ? latest.custom_mode == *wanted_mode_ : is_armed(latest) == wanted_armed_) {
-      return this->finish(confirmed(), value());
-    }
+    if (shows_effect()) return this->finish(confirmed(), value());
     if (this->now() < acked_at_ + time_to_take_effect) return;
     // A command that had no answer may still be on its way.
     give_up(
@@ -87,11 +93,27 @@ class ControlTask : public Task<T> {
                      autopilot::mode_name(firmware, latest.custom_mode))});
   }
 
+  bool shows_effect() const {
+    return wanted_mode_ ? latest.custom_mode == *wanted_mode_ : is_armed(latest) == wanted_armed_;
+  }
+
+  // A report may have been under way for minutes, so one that shows the old state proves nothing.
+  void take_report(const autopilot::HighLatencyReading& report) {
+    if (!ack_ || !this->host().is_high_latency(this->peer())) return;
+    if (!wanted_mode_ && !report.shows_arming) {
+      return give_up(unconfirmed(FailureKind::unsupported,
+                                 account() + ", but its reports do not show whether it is armed"));
+    }
+    latest = report.heartbeat;
+    if (shows_effect()) this->finish(confirmed(), value());
+  }
+
   Instant deadline() const override { return end_; }
 
   void on_deadline() override {
-    give_up(
-        unconfirmed(FailureKind::no_answer, account() + ", and no heartbeat showed its effect"));
+    const char* evidence = this->host().is_high_latency(this->peer()) ? "report" : "heartbeat";
+    give_up(unconfirmed(FailureKind::no_answer,
+                        fmt::format("{}, and no {} showed its effect", account(), evidence)));
   }
 
   void on_cancel() override {
@@ -139,6 +161,7 @@ class TurnTask final : public Task<> {
       : Task(host, peer, {}, std::move(callbacks), preparation_lane) {}
 
  private:
+  bool sends_only_commands() const override { return true; }
   void on_start() override { finish(confirmed()); }
 };
 
@@ -176,7 +199,7 @@ class NamedModeTask final : public ControlTask<FlightMode> {
                 Callbacks<FlightMode> callbacks)
       : ControlTask(host, vehicle, std::move(callbacks)),
         name_(std::move(name)),
-        is_high_latency_(vehicle.is_high_latency) {}
+        has_described_itself_(vehicle.has_described_itself) {}
 
  private:
   FlightMode value() const override {
@@ -184,9 +207,9 @@ class NamedModeTask final : public ControlTask<FlightMode> {
   }
 
   void on_start() override {
-    if (!name_ && is_high_latency_) {
+    if (!has_described_itself_) {
       return finish(failed(FailureKind::unsupported,
-                           "a high-latency link carries no heartbeat to read the mode from"));
+                           to_text(peer()) + " sends no heartbeat, so its modes are not known"));
     }
     adopt(identify_firmware(host(), peer(), latest,
                             {[this](const Outcome<Identification>& found) { go_on(found); }}));
@@ -214,7 +237,7 @@ class NamedModeTask final : public ControlTask<FlightMode> {
   }
 
   std::optional<std::string> name_;
-  bool is_high_latency_;
+  bool has_described_itself_;
 };
 
 Operation change_state(Host& host, const RemoteComponent& vehicle, StateChangeTask::Change change,

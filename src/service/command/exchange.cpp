@@ -125,13 +125,15 @@ class SendCommandTask final : public CommandExchange<msg::CommandAck> {
         is_denied_for_its_form_(prepared.is_denied_for_its_form) {}
 
  private:
+  bool sends_only_commands() const override { return true; }
   void on_start() override { send_or_repeat(); }
 
   void send_or_repeat() {
     transmit();
     if (max_tries > 1) return;
     const Duration wait = std::max(shortest_wait_for_only_ack, 3 * round_trip().timeout());
-    only_ack_due_ = now() + std::min(wait, host().patience());
+    const Duration patience = host().patience();
+    only_ack_due_ = now() + (host().is_high_latency(peer()) ? patience : std::min(wait, patience));
   }
 
   Duration time_for_one_answer() const {
@@ -242,7 +244,8 @@ class SendCommandTask final : public CommandExchange<msg::CommandAck> {
       last_ack_ = unaddressed_;
       return finish_by_ack();
     }
-    if (wait_until_ > now() && is_cancelling_ && !retry.is_exhausted(now())) return ask_to_cancel();
+    const bool may_cancel_again = !retry.is_exhausted(now()) && !host().is_high_latency(peer());
+    if (wait_until_ > now() && is_cancelling_ && may_cancel_again) return ask_to_cancel();
     if (wait_until_ > now() && !is_cancelling_ && may_retry()) return transmit();
     if (last_ack_ && !is_running_) return finish_by_ack();
     const char* what = "did not answer";

@@ -5,8 +5,11 @@
 #include <memory>
 #include <utility>
 
+#include "mavloom/autopilot/high_latency.hpp"
 #include "mavloom/messages/command_long.hpp"
 #include "mavloom/messages/global_position_int.hpp"
+#include "mavloom/messages/high_latency.hpp"
+#include "mavloom/messages/high_latency2.hpp"
 #include "mavloom/messages/home_position.hpp"
 #include "mavloom/messages/param_request_read.hpp"
 #include "mavloom/messages/param_value.hpp"
@@ -30,7 +33,9 @@ class PrepareTask final : public Task<Preparation> {
   PrepareTask(Host& host, const Peer& peer, const Command& command,
               const std::optional<msg::Heartbeat>& heartbeat, bool force,
               Callbacks<Preparation> callbacks)
-      : Task(host, peer, ids_of<msg::Heartbeat, msg::HomePosition, msg::GlobalPositionInt>(),
+      : Task(host, peer,
+             ids_of<msg::Heartbeat, msg::HomePosition, msg::GlobalPositionInt, msg::HighLatency,
+                    msg::HighLatency2>(),
              std::move(callbacks), preparation_lane),
         command_(command),
         vehicle_{heartbeat},
@@ -49,6 +54,8 @@ class PrepareTask final : public Task<Preparation> {
   static constexpr Duration wait_for_streams = std::chrono::seconds(3);
   static constexpr int tries_for_position = 4;
 
+  bool sends_only_commands() const override { return true; }
+
   void on_start() override {
     started_ = now();
     review();
@@ -57,6 +64,11 @@ class PrepareTask final : public Task<Preparation> {
   void on_frame(wire::Frame frame, const Peer& from) override {
     if (!speaks_for(peer(), frame, from)) return;
     vehicle_.take(frame);
+    if (const auto report = autopilot::read_high_latency(frame);
+        report && host().is_high_latency(peer())) {
+      vehicle_.position = report->place;
+      if (report->shows_arming) vehicle_.heartbeat = report->heartbeat;
+    }
     review();
   }
 
@@ -142,10 +154,12 @@ class IdentifyFirmwareTask final : public Task<Identification> {
   static constexpr int tries_to_make_sure = 3;
   static constexpr Duration shortest_timeout = std::chrono::milliseconds(500);
 
+  bool sends_only_commands() const override { return true; }
   bool has_guess() const { return likely_ != autopilot::Firmware::unknown; }
 
   void on_start() override {
-    if (!autopilot::is_firmware_in_doubt(heartbeat_)) return conclude(likely_);
+    if (!autopilot::is_firmware_in_doubt(heartbeat_) || host().is_high_latency(peer()))
+      return conclude(likely_);
     ask();
   }
 

@@ -1,5 +1,8 @@
 #include "mavloom/service/discovery/client.hpp"
 
+#include "mavloom/autopilot/high_latency.hpp"
+#include "mavloom/autopilot/vehicle.hpp"
+#include "mavloom/messages/high_latency.hpp"
 #include "mavloom/messages/high_latency2.hpp"
 #include "mavloom/messages/ping.hpp"
 #include "mavloom/service/task.hpp"
@@ -11,6 +14,20 @@ namespace {
 Instant lost_at(const RemoteComponent& component) {
   return component.last_heard +
          (component.is_high_latency ? Discovery::high_latency_lost_after : Discovery::lost_after);
+}
+
+// Three heartbeats span this time, however they jitter.
+constexpr Duration time_for_a_likelier_autopilot = std::chrono::milliseconds(1800);
+
+bool may_stand_in_as_flight_controller(const RemoteComponent& component) {
+  // These are the ids of onboard computers, whose programs often copy the vehicle's type.
+  const bool is_computer =
+      component.peer.address.component >= 191 && component.peer.address.component <= 194;
+  const autopilot::Airframe airframe =
+      autopilot::airframe_of(autopilot::Firmware::unknown, component.heartbeat.type);
+  return component.is_autopilot() && !is_computer &&
+         airframe.kind != autopilot::VehicleKind::unknown &&
+         component.last_heard - component.first_heard >= time_for_a_likelier_autopilot;
 }
 
 class VersionTask final : public Task<msg::AutopilotVersion> {
@@ -77,7 +94,8 @@ class PingTask final : public Task<Duration> {
 
 }  // namespace
 
-Discovery::Discovery(Host& host) : Service(host, ids_of<msg::Heartbeat, msg::HighLatency2>()) {}
+Discovery::Discovery(Host& host)
+    : Service(host, ids_of<msg::Heartbeat, msg::HighLatency, msg::HighLatency2>()) {}
 
 std::vector<RemoteComponent> Discovery::components() const {
   std::vector<RemoteComponent> all;
@@ -91,16 +109,32 @@ std::optional<RemoteComponent> Discovery::find(wire::Address address) const {
   return found == components_.end() ? std::nullopt : std::optional(found->second);
 }
 
+std::vector<RemoteComponent> Discovery::flight_controllers() const {
+  std::vector<RemoteComponent> found;
+  for (const auto& [address, component] : components_) {
+    const bool is_likely = component.is_flight_controller();
+    if (!is_likely && !may_stand_in_as_flight_controller(component)) continue;
+    if (found.empty() || found.back().peer.address.system != address.system) {
+      found.push_back(component);
+    } else if (is_likely && !found.back().is_flight_controller()) {
+      found.back() = component;
+    }
+  }
+  return found;
+}
+
 void Discovery::on_frame(wire::Frame frame, const Peer& from) {
-  if (from.address.system == 0 || from.address == host().address()) return;
+  if (from.address == host().address()) return;
   const std::optional<RemoteComponent> known = find(from.address);
   RemoteComponent heard{from, {}, now(), frame.version()};
+  heard.first_heard = known ? known->first_heard : now();
   if (const auto heartbeat = frame.as<msg::Heartbeat>()) {
     heard.heartbeat = *heartbeat;
-  } else if (const auto summary = frame.as<msg::HighLatency2>()) {
+  } else if (const auto report = autopilot::read_high_latency(frame)) {
     if (known && !known->is_high_latency) return;
-    heard.heartbeat = {.type = summary->type, .autopilot = summary->autopilot};
+    heard.heartbeat = report->heartbeat;
     heard.is_high_latency = true;
+    heard.report = report;
   } else {
     return;
   }
@@ -109,6 +143,7 @@ void Discovery::on_frame(wire::Frame frame, const Peer& from) {
     return;
   }
   components_[from.address] = heard;
+  host().note_high_latency(from.address, heard.is_high_latency);
   next_check_ = std::min(next_check_, lost_at(heard));
   if (!known && on_found) on_found(heard);
   if (known && known->heartbeat != heard.heartbeat && on_changed) on_changed(heard);
@@ -122,6 +157,7 @@ void Discovery::on_deadline() {
       continue;
     }
     components_.erase(component.peer.address);
+    host().note_high_latency(component.peer.address, false);
     if (on_lost) on_lost(component);
   }
 }

@@ -33,7 +33,7 @@ class detail::LogReception : public Service {
       : Service(host, wanted), vehicle_(vehicle), handlers_(std::move(handlers)) {}
 
   void start() {
-    if (!is_one_system(vehicle_)) return refuse();
+    if (!host().check_peer(vehicle_)) return refuse();
     if (std::exchange(is_wanted_, true)) return;
     asking_since_ = now();
     stray_since_.reset();
@@ -101,7 +101,7 @@ class detail::LogReception : public Service {
   // The refusal is reported only once, since the handler may call `start` again.
   void refuse() {
     if (!std::exchange(has_refused_, true) && handlers_.on_trouble)
-      handlers_.on_trouble(not_one_system);
+      handlers_.on_trouble(host().check_peer(vehicle_).message);
   }
 
   // After a stop, a pause lets messages that are under way arrive, so that they are not taken for
@@ -119,7 +119,7 @@ class detail::LogReception : public Service {
     const bool is_block = frame.is<msg::RemoteLogDataBlock>();
     const wire::Address sender =
         is_block ? wire::Address{vehicle_.address.system, 0} : vehicle_.address;
-    if (is_one_system(vehicle_) && sender.includes(from.address)) take(frame);
+    if (is_part_of(sender, from.address) && host().check_peer(vehicle_)) take(frame);
   }
 
   Instant deadline() const final {

@@ -6,6 +6,7 @@
 #include "mavloom/autopilot/mission_storage.hpp"
 #include "mavloom/messages/mission_count.hpp"
 #include "mavloom/messages/mission_item.hpp"
+#include "mavloom/messages/mission_request.hpp"
 #include "mavloom/messages/mission_request_int.hpp"
 #include "mavloom/messages/mission_request_list.hpp"
 #include "service/gaps.hpp"
@@ -26,6 +27,7 @@ class ReadListTask final : public MissionTask<HeldList> {
 
  private:
   static constexpr int max_restarts = 10;
+  static constexpr int tries_before_older_request = 2;
   // Fewer answers for the mission may be late ones to an earlier request.
   static constexpr int answers_that_prove_type_ignored = 3;
 
@@ -43,9 +45,13 @@ class ReadListTask final : public MissionTask<HeldList> {
 
   void ask() {
     if (!count_) send(addressed(msg::MissionRequestList{.mission_type = type}, peer()));
-    for (const std::size_t seq : gaps_.next_batch(vehicle.traits.download_window)) {
-      send(msg::MissionRequestInt{peer().system(), peer().component(),
-                                  static_cast<std::uint16_t>(seq), type});
+    if (count_ && retry.tries() >= tries_before_older_request)
+      adds_older_request_ = vehicle.traits.may_lack_integer_items && !has_had_integer_item_;
+    for (const std::size_t index : gaps_.next_batch(vehicle.traits.download_window)) {
+      const auto seq = static_cast<std::uint16_t>(index);
+      send(msg::MissionRequestInt{peer().system(), peer().component(), seq, type});
+      if (adds_older_request_)
+        send(msg::MissionRequest{peer().system(), peer().component(), seq, type});
     }
     retry.sent(now());
     asked_at_ = now();
@@ -66,7 +72,14 @@ class ReadListTask final : public MissionTask<HeldList> {
 
   void on_frame(wire::Frame frame, const Peer& /*from*/) override {
     if (const auto item = item_in(frame)) {
-      if (item->mission_type == type && gaps_.is_asked_for(item->seq)) take_item(*item);
+      if (item->mission_type != type) return;
+      if (!frame.is<msg::MissionItemInt>()) {
+        // This answers the older request, and is rounded.
+        if (has_had_integer_item_) return;
+      } else if (!std::exchange(has_had_integer_item_, true) && drop_rounded_items()) {
+        return;
+      }
+      if (gaps_.is_asked_for(item->seq)) take_item(*item);
     } else if (const auto count = frame.as<msg::MissionCount>()) {
       if (count->mission_type == type) return take_count(*count);
       if (count->mission_type == MissionType::mission) take_answer_for_mission();
@@ -76,6 +89,15 @@ class ReadListTask final : public MissionTask<HeldList> {
       if (ack->mission_type == MissionType::mission && ack->type == Answer::unsupported)
         take_answer_for_mission();
     }
+  }
+
+  // The vehicle turns out to know integer items, so only loss had hidden them.
+  bool drop_rounded_items() {
+    if (!std::exchange(adds_older_request_, false) || gaps_.progress().done == 0) return false;
+    count_.reset();
+    gaps_ = Gaps();
+    retry.progressed(now());
+    return true;
   }
 
   // INAV, old firmware and a bridge that speaks MAVLink 1 drop the type of a request.
@@ -201,6 +223,8 @@ class ReadListTask final : public MissionTask<HeldList> {
   int restarts_ = 0;
   int answers_for_mission_ = 0;
   bool met_upload_ = false;
+  bool adds_older_request_ = false;
+  bool has_had_integer_item_ = false;
 };
 
 }  // namespace

@@ -27,7 +27,10 @@ class FindMissionTraitsTask final : public MissionTask<MissionTraits> {
     if (home_) return finish(confirmed(), traits_with(*home_));
     if (!vehicle.traits.has_home_item) return finish(confirmed(), vehicle.traits);
     const auto on_done = [this](const Outcome<HeldList>& fence) {
-      if (fence.value.ignores_type) return on_deadline();
+      // ArduPilot before 4.0 has no such list, and the oldest have no integer items either.
+      vehicle.traits.may_lack_integer_items = !fence;
+      if (fence.value.ignores_type || vehicle.component.version == wire::Version::v1)
+        return on_deadline();
       finish(confirmed(), vehicle.traits);
     };
     adopt(read_list(host(), vehicle, MissionType::fence, {on_done}, brief_count));

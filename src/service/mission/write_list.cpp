@@ -9,10 +9,19 @@
 #include "mavloom/messages/mission_request.hpp"
 #include "mavloom/messages/mission_request_int.hpp"
 #include "mavloom/service/command/command.hpp"
+#include "service/mission/item_form.hpp"
 #include "service/mission/transfers.hpp"
 
 namespace mavloom::service {
 namespace {
+
+// INAV knows only the plain frames, and refuses a return in any but two of them.
+Packet as_older_item(msg::MissionItemInt item) {
+  const bool is_return = item.command == msg::MavCmd::nav_return_to_launch;
+  item.frame = is_return ? msg::MavFrame::mission : autopilot::plain_frame(item.frame);
+  if (is_return) item.x = item.y = 0;
+  return as_float_item(item);
+}
 
 class WriteListTask final : public MissionTask<WriteReport> {
  public:
@@ -36,7 +45,7 @@ class WriteListTask final : public MissionTask<WriteReport> {
     if (asked_) {
       msg::MissionItemInt item = addressed(items_[*asked_], peer());
       item.current = asked_ == current_ ? 1 : 0;
-      send(item);
+      send(form_.next() == ItemFormChoice::Form::integers ? Packet(item) : as_older_item(item));
     } else if (items_.empty()) {
       // INAV does not clear on a count of 0.
       send(msg::MissionClearAll{peer().system(), peer().component(), type});
@@ -54,13 +63,14 @@ class WriteListTask final : public MissionTask<WriteReport> {
       if (ack->mission_type == type) take_answer(*ack, frame.target() == host().address());
       return;
     }
-    // ArduPilot asks with the old message, and wants the new one back.
     const auto request = request_in(frame);
     if (!request || request->type != type || request->seq >= items_.size()) return;
     // A request that skips ahead is left over from an earlier upload.
     if (request->seq > reached_) return;
+    if (frame.is<msg::MissionRequestInt>()) form_.note_integer_request();
     if (!asked_ || request->seq > *asked_) {
       retry.answered(now());
+      form_.note_taken();
     } else {
       retry.stop();
     }
@@ -70,10 +80,24 @@ class WriteListTask final : public MissionTask<WriteReport> {
         (request->seq == *asked_ + 1 && ++repeats_ < 4 * items_.size())) {
       last_progress_ = now();
     }
-    asked_ = request->seq;
-    reached_ = std::max<std::size_t>(reached_, request->seq + 1);
+    go_to_item(request->seq);
+  }
+
+  void go_to_item(std::uint16_t seq) {
+    asked_ = seq;
+    reached_ = std::max<std::size_t>(reached_, seq + 1);
     transmit();
     report({reached_ - 1, items_.size()});
+  }
+
+  // ArduPilot says "invalid sequence" to a repeated item, and asks for the next again. INAV never
+  // repeats a request that was lost, so its next item goes unasked.
+  void take_repeated_item_answer() {
+    if (!asked_ || has_sent_all() || !form_.has_repeated_floats()) return;
+    retry.stop();
+    form_.note_taken();
+    last_progress_ = now();
+    go_to_item(static_cast<std::uint16_t>(*asked_ + 1));
   }
 
   void take_answer(const msg::MissionAck& ack, bool is_for_us) {
@@ -85,8 +109,7 @@ class WriteListTask final : public MissionTask<WriteReport> {
           confirmed(),
           {.may_have_changed = true, .may_be_complete = true, .id = is_for_us ? ack.opaque_id : 0});
     }
-    // ArduPilot says "invalid sequence" to a repeated item, and goes on.
-    if (answer == Answer::invalid_sequence) return;
+    if (answer == Answer::invalid_sequence) return take_repeated_item_answer();
     // These two also mean a time-out, a busy vehicle, or an item that came again after the end.
     const bool is_vague = answer == Answer::error || answer == Answer::operation_cancelled;
     // PX4 may go on waiting for items after such an answer.
@@ -144,6 +167,7 @@ class WriteListTask final : public MissionTask<WriteReport> {
                                 .is_still_open = is_still_open});
   }
 
+  ItemFormChoice form_{vehicle.traits.may_lack_integer_items};
   WireItems items_;
   std::optional<std::uint16_t> current_;
   std::optional<std::uint16_t> asked_;

@@ -46,11 +46,20 @@ class GetParameterTask final : public ParameterTask<Parameter> {
       ++probes_;
       is_probing_ = true;
     }
+    // INAV ignores every read, and shows that it has no parameters only when asked for all. A known
+    // autopilot would flood the link with them.
+    constexpr int probes_before_list = 3;
+    if (probes_ == probes_before_list && answered_probes_ == 0 &&
+        context->autopilot == msg::MavAutopilot::generic) {
+      send(context->list_request());
+    }
     retry.sent(now());
   }
 
   void on_reply(const ParameterReply& reply) override {
     if (is_reading_list_) return;
+    if (reply.is_listed && reply.count == 0 && reply.name.empty())
+      return finish(failed(FailureKind::unsupported, context->no_parameters_text()));
     if (reply.name != name_) {
       if (reply.is_listed && reply.index == 0 && std::exchange(is_probing_, false))
         ++answered_probes_;

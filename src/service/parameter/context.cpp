@@ -101,6 +101,10 @@ std::string ParameterContext::unknown_encoding_text() const {
          " does not show how it encodes integers; name the encoding with --encoding";
 }
 
+std::string ParameterContext::no_parameters_text() const {
+  return to_text(peer) + " says that it has no parameters over MAVLink";
+}
+
 std::optional<ParameterReply> ParameterContext::read(wire::Frame frame) {
   if (const auto error = frame.as<msg::ParamError>()) {
     if (error->error == msg::MavParamError::no_error) return std::nullopt;

@@ -37,6 +37,7 @@ struct ParameterContext {
   /// `evidence`.
   bool knows_encoding() const { return options.encoding || options.extended; }
   std::string unknown_encoding_text() const;
+  std::string no_parameters_text() const;
 
   std::optional<ParameterReply> read(wire::Frame frame);
   Packet list_request() const;

@@ -92,6 +92,9 @@ class DownloadParametersTask final : public ParameterTask<ParameterList> {
   void on_reply(const ParameterReply& reply) override {
     if (step_ == Step::packed || step_ == Step::yielding || !reply.is_listed) return;
     if (reply.name == hash_name) return take_hash(reply);
+    // INAV answers the request for its list with one blank value.
+    if (reply.count == 0 && reply.name.empty() && gaps_.count() == 0)
+      return finish(failed(FailureKind::unsupported, context->no_parameters_text()));
     if (reply.index >= reply.count) return take_change(reply);
     const bool has_changed =
         reply.count != gaps_.count() ||

@@ -42,16 +42,17 @@ ShellClient::ShellClient(Host& host, const Peer& vehicle,
     : Service(host, ids_of<msg::SerialControl>()),
       vehicle_(vehicle),
       on_output_(std::move(on_output)),
-      next_send_(is_one_system(vehicle) ? now() : never) {}
+      next_send_(host.check_peer(vehicle) ? now() : never) {}
 
 ShellClient::~ShellClient() {
-  if (!is_one_system(vehicle_)) return;
+  if (!host().check_peer(vehicle_)) return;
   unsent_.clear();
   send(vehicle_.channel, take_shell_message(unsent_, {}, vehicle_));
 }
 
 bool ShellClient::write(std::string_view input) {
-  if (!is_one_system(vehicle_) || unsent_.size() + input.size() > shell_buffer_bytes) return false;
+  if (!host().check_peer(vehicle_) || unsent_.size() + input.size() > shell_buffer_bytes)
+    return false;
   unsent_ += input;
   next_send_ = last_sent_ + shell_typing_period;
   reschedule();
@@ -60,8 +61,7 @@ bool ShellClient::write(std::string_view input) {
 
 void ShellClient::on_frame(wire::Frame frame, const Peer& from) {
   const auto message = as_shell_message(frame, true);
-  if (message && message->count > 0 && is_one_system(vehicle_) &&
-      vehicle_.address.includes(from.address)) {
+  if (message && message->count > 0 && is_part_of(vehicle_.address, from.address)) {
     on_output_(shell_text(*message));
   }
 }

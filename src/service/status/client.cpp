@@ -15,9 +15,14 @@ std::vector<wire::MessageId> status_messages() {
   return {tracked.begin(), tracked.end()};
 }
 
-std::vector<StreamNeed> needs_of(const RemoteComponent& vehicle, double motion_hz) {
+bool may_be_asked(const Host& host, const RemoteComponent& vehicle) {
+  return !vehicle.is_high_latency && static_cast<bool>(host.check_peer(vehicle.peer));
+}
+
+std::vector<StreamNeed> needs_of(const Host& host, const RemoteComponent& vehicle,
+                                 double motion_hz) {
   std::vector<StreamNeed> needs;
-  if (vehicle.is_high_latency) return needs;
+  if (!may_be_asked(host, vehicle)) return needs;
   for (const auto& [id, hz] : autopilot::status_streams(vehicle.heartbeat, motion_hz))
     needs.push_back({id, hz});
   return needs;
@@ -31,10 +36,14 @@ class StatusClient::Follower final : public Service {
       : Service(host, status_messages()),
         vehicle(found),
         tracker(std::make_shared<autopilot::StatusTracker>(found.peer.address)),
-        streams(host, found.peer, needs_of(found, options.motion_hz)),
+        streams(host, found.peer, needs_of(host, found, options.motion_hz)),
         on_text_(std::move(options.on_text)) {
-    tracker->take(found.heartbeat, found.last_heard);
-    if (found.is_high_latency) return;
+    if (found.report) {
+      tracker->take(*found.report, found.last_heard);
+    } else if (found.has_described_itself) {
+      tracker->take(found.heartbeat, found.last_heard);
+    }
+    if (!may_be_asked(host, found)) return;
     identification = identify_firmware(host, found.peer, found.heartbeat,
                                        {[this](const Outcome<Identification>& told) {
                                          if (told) tracker->set_firmware(told.value.firmware);
@@ -94,7 +103,7 @@ bool StatusClient::is_complete() const {
 }
 
 void StatusClient::need(const StreamNeed& need) {
-  if (!follower_->vehicle.is_high_latency) follower_->streams.need(need);
+  if (may_be_asked(host(), follower_->vehicle)) follower_->streams.need(need);
 }
 
 }  // namespace mavloom::service

@@ -14,7 +14,7 @@
 namespace mavloom::service {
 
 Completion play_tune(Host& host, const Peer& peer, std::string_view text, TuneMessage message) {
-  if (!is_one_system(peer)) return failed(FailureKind::bad_request, not_one_system);
+  if (Completion allowed = host.check_peer(peer); !allowed) return allowed;
   constexpr std::size_t first_part = decltype(msg::PlayTune::tune)::capacity;
   const bool is_v2 = message == TuneMessage::play_tune_v2;
   const std::size_t limit = is_v2 ? decltype(msg::PlayTuneV2::tune)::capacity - 1

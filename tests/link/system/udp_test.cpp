@@ -49,6 +49,23 @@ TEST_P(UdpTest, EachSenderIsAPeerOfItsOwn) {
   EXPECT_EQ(next_at(second).bytes, "two");
 }
 
+// PX4 answers only to the first port that it hears from.
+TEST_P(UdpTest, ALaterRunSendsFromTheSamePortAndOneBesideItFromAnother) {
+  const test::UdpSocket vehicle;
+  const std::string link = fmt::format("udpout:127.0.0.1:{}", vehicle.port());
+  const auto port_of = [&](Probe& probe) {
+    until([&] { return !probe.contacts.empty(); });
+    probe.contact(0).send("hello");
+    return next_at(vehicle).port;
+  };
+  std::optional<Probe> run(std::in_place, *loop, link);
+  const std::uint16_t first = port_of(*run);
+  run.emplace(*loop, link);
+  EXPECT_EQ(port_of(*run), first);
+  Probe beside(*loop, link);
+  EXPECT_NE(port_of(beside), first);
+}
+
 TEST_P(UdpTest, AForgottenOrRefusedSenderComesBackAsNew) {
   Probe probe(*loop, "udpin:127.0.0.1:0");
   const test::UdpSocket sender;

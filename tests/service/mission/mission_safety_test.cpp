@@ -241,6 +241,22 @@ TEST_F(OnPx4, ATakeoffWithoutAPositionIsRefused) {
   expect_old_lists();
 }
 
+// PX4 refuses a corner that has a value in parameter 7.
+TEST_F(OnPx4, MissionPlannersCornerNumbersAreLeftOut) {
+  mock.store = [](const msg::MissionItemInt& item) { return item.z == 0; };
+  const auto plan = parse_plan(
+      "QGC WPL 110\n"
+      "0\t1\t0\t16\t0\t0\t0\t0\t47.5\t8.5\t400\t1\n"
+      "1\t0\t3\t5001\t3\t0\t0\t0\t47.51\t8.51\t0\t1\n"
+      "2\t0\t3\t5001\t3\t0\t0\t0\t47.51\t8.49\t1\t1\n"
+      "3\t0\t3\t5001\t3\t0\t0\t0\t47.49\t8.5\t2\t1\n",
+      "fence.txt");
+  ASSERT_TRUE(plan);
+  const auto sent = upload_plan(*plan);
+  ASSERT_TRUE(sent) << sent;
+  EXPECT_EQ(held_by(mock, MissionType::fence).at(2).params[4], 47.49);
+}
+
 TEST_F(OnInavPosingAsArduPilot, NoFenceRequestReachesItsMission) {
   for (const MissionType type : {MissionType::fence, MissionType::rally}) {
     EXPECT_THAT(clear(type).message, HasSubstr("does not tell its mission from"));

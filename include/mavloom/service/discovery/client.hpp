@@ -10,7 +10,8 @@
 
 namespace mavloom::service {
 
-/// Tracks which components are present, from their heartbeats. It sends nothing.
+/// Tracks which components are present, from their heartbeats or high-latency reports. It sends
+/// nothing.
 class Discovery final : public Service {
  public:
   static constexpr Duration lost_after = std::chrono::seconds(5);
@@ -22,6 +23,11 @@ class Discovery final : public Service {
   /// The components that are present, in the order of their addresses.
   std::vector<RemoteComponent> components() const;
   std::optional<RemoteComponent> find(wire::Address address) const;
+
+  /// One flight controller for each system, in the order of their addresses. A sender that names an
+  /// airframe and a generic autopilot counts whatever its component id, as INAV and Betaflight
+  /// need, once its system has shown no likelier one for 2 s.
+  std::vector<RemoteComponent> flight_controllers() const;
 
   /// How many heartbeats were ignored because `max_components` were known.
   std::uint64_t ignored() const { return ignored_; }

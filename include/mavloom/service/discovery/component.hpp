@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+
+#include "mavloom/autopilot/high_latency.hpp"
 #include "mavloom/messages/heartbeat.hpp"
 #include "mavloom/service/service.hpp"
 
@@ -16,9 +19,13 @@ struct RemoteComponent {
   Instant last_heard{};
   wire::Version version = wire::Version::v2;
 
-  /// The component is known only from HIGH_LATENCY2, so `heartbeat` holds just its type and
-  /// autopilot.
+  /// The component is known only from its high-latency reports. `heartbeat` then holds its type,
+  /// autopilot and mode, and whether it is armed only if the reports show that.
   bool is_high_latency = false;
+  /// False for a component that was named but sends no heartbeat. `heartbeat` then says nothing.
+  bool has_described_itself = true;
+  Instant first_heard{};
+  std::optional<autopilot::HighLatencyReading> report{};  ///< The last, if `is_high_latency`.
 
   /// False for stations, cameras, gimbals and the like.
   bool is_autopilot() const {

@@ -17,6 +17,7 @@ std::string enum_text(std::string_view name, Enum value) {
 
 class DiscoverCommand final : public ServiceCommand {
   Intent intent() const override { return Intent::read; }
+  Need need() const override { return Need::any_sender; }
 
   void declare_own(Arguments& arguments) override {
     arguments.number("--duration", "S", seconds_, 0, 3600,
@@ -26,13 +27,42 @@ class DiscoverCommand final : public ServiceCommand {
 
   Outcome run_in(Session& session) override {
     session.loop().run_for(from_seconds(seconds_));
-    for (const service::RemoteComponent& component : session.ground().discovery().components()) {
-      if (!target().includes(component.peer.address)) continue;
-      Outcome printed = print_result(describe(session, component));
+    bool has_listed_any = false;
+    for (const node::HeardSender& sender : session.ground().senders()) {
+      const wire::Address address = sender.peer.address;
+      if (!is_wanted(address) || address == session.host().address()) continue;
+      const auto component = session.ground().discovery().find(address);
+      Outcome printed =
+          print_result(component ? describe(session, *component) : describe_unannounced(sender));
       if (printed.status != ExitStatus::done) return printed;
+      has_listed_any = true;
     }
-    return session.is_interrupted() ? failed({"interrupted, so the list may be incomplete"})
-                                    : done();
+    if (session.is_interrupted()) return failed({"interrupted, so the list may be incomplete"});
+    return has_listed_any ? done() : ask_unheard_target(session);
+  }
+
+  bool is_wanted(wire::Address address) const {
+    return target().includes(address) && (!targets_system_zero() || address.system == 0);
+  }
+
+  static std::string describe_unannounced(const node::HeardSender& sender) {
+    if (sender.last_message == msg::Heartbeat::message_spec.id)
+      return wire::to_text(sender.peer.address) + " no longer heard\n";
+    return fmt::format("{} no heartbeat, sends {}\n", wire::to_text(sender.peer.address),
+                       dialect::Dialect::builtin().message(sender.last_message)->name);
+  }
+
+  // Even a refusal shows that it is there.
+  static Outcome ask_unheard_target(Session& session) {
+    const std::string name = wire::to_text(session.peer().address);
+    const service::DiscoveryClient client(session.host(), session.peer());
+    (void)session.await<msg::AutopilotVersion>(
+        [&](auto done) { return client.version(done, {.max_tries = 4}); });
+    for (const node::HeardSender& sender : session.ground().senders()) {
+      if (sender.peer.address == session.peer().address)
+        return print_result(name + " no heartbeat, but answers\n");
+    }
+    return failed(name + " sends nothing, and does not answer");
   }
 
   std::string describe(Session& session, const service::RemoteComponent& component) const {
@@ -42,6 +72,12 @@ class DiscoverCommand final : public ServiceCommand {
     if (!component.is_autopilot()) return text + '\n';
     text += ", autopilot " + enum_text("MAV_AUTOPILOT", beat.autopilot);
     if (component.is_high_latency) return text + ", high latency\n";
+    if (!session.host().check_peer(component.peer)) {
+      return text + (service::is_armed(beat) ? ", armed" : ", disarmed") +
+             (component.peer.address.system == 0
+                  ? "\n  system 0 means everyone, so it is talked to only with --force\n"
+                  : ", high latency\n");
+    }
     const service::ControlClient control(session.host(), component);
     const auto mode =
         session.await<service::FlightMode>([&](auto done) { return control.mode(done); });

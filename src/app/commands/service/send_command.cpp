@@ -14,6 +14,7 @@ class SendCommand final : public ServiceCommand {
   bool is_arming() const { return name_ == "arm" || name_ == "disarm"; }
   bool only_shows_mode() const { return name_ == "mode" && values_.empty(); }
   Intent intent() const override { return only_shows_mode() ? Intent::read : Intent::change; }
+  Need need() const override { return Need::commands; }
 
   void declare_own(Arguments& arguments) override {
     arguments.text("NAME", "NAME", name_, "arm, disarm, mode, or a MAV_CMD by name or number")
@@ -60,7 +61,7 @@ class SendCommand final : public ServiceCommand {
   }
 
   Result<> read_arguments() {
-    if (is_forced_ && name_ == "mode")
+    if (is_forced_ && name_ == "mode" && !targets_system_zero())
       return fail(ErrorCode::invalid_argument, "--force does not go with mode");
     if (is_arming() || name_ == "mode") {
       if (is_once_ || !frame_.empty())
@@ -98,7 +99,8 @@ class SendCommand final : public ServiceCommand {
   Outcome arm(Session& session) const {
     using Force = service::ControlClient::Force;
     const service::ControlClient control(session.host(), session.vehicle());
-    const Force force = is_forced_ ? Force::yes : Force::no;
+    // With system 0, --force only permits the address. Every vehicle would skip its checks.
+    const Force force = is_forced_ && session.peer().address.system != 0 ? Force::yes : Force::no;
     const auto state = session.await<msg::Heartbeat>([&](auto done) {
       return name_ == "arm" ? control.arm(done, force) : control.disarm(done, force);
     });

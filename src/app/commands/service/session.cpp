@@ -1,10 +1,14 @@
 #include "app/commands/service/session.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <cstdlib>
 
 #include "app/cli/address_option.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/identity_options.hpp"
+#include "mavloom/autopilot/sender.hpp"
 #include "mavloom/node/files.hpp"
 #include "mavloom/node/replay_check.hpp"
 #include "mavloom/wire/address_text.hpp"
@@ -12,11 +16,14 @@
 namespace mavloom::app {
 namespace {
 
-Result<wire::Address> parse_target(const std::string& text) {
-  Result<wire::Address> address = parse_address_option(text);
-  if (address && address->system == 0)
-    return fail(ErrorCode::invalid_argument, "a vehicle's system id is 1 or more");
-  return address;
+// A message by satellite may take a minute each way, and PX4 reports about once a minute.
+constexpr Duration high_latency_patience = std::chrono::minutes(2);
+
+bool hears_a_device(const node::Ground& ground, wire::Address target) {
+  return std::ranges::any_of(ground.senders(), [&](const node::HeardSender& sender) {
+    const wire::Address address = sender.peer.address;
+    return target.includes(address) && !autopilot::is_ground_system(address.system);
+  });
 }
 
 node::HubOptions telling_notices(bool is_verbose) {
@@ -54,12 +61,41 @@ void ServiceCommand::declare(Arguments& arguments) {
                  "The way to the vehicle, such as udpin:0.0.0.0:14550 (MAVLOOM_LINK)");
   arguments.custom("--target", "SYSTEM[/COMPONENT]", "Which vehicle, or which part of it",
                    [this](const std::string& text) {
-                     return parse_target(text).map([&](wire::Address target) { target_ = target; });
+                     return parse_address_option(text).map([&](wire::Address target) {
+                       target_ = target;
+                       targets_system_zero_ = target.system == 0;
+                     });
                    });
   declare_identity(arguments, options_);
   arguments.number("--timeout", "S", timeout_, 0.1, 86400,
                    "Give up after this long without a heartbeat (10) or without progress (20)");
+  declare_force(arguments);
   arguments.flag("-v,--verbose", is_verbose_, "Say what the link is doing");
+}
+
+void ServiceCommand::declare_force(Arguments& arguments) {
+  Argument* own = arguments.find("--force");
+  if (own == nullptr) {
+    arguments.flag("--force", allows_system_zero_,
+                   "Talk to a device that calls itself system 0, which means everyone");
+    return;
+  }
+  own->take = [this, take_own = std::move(own->take)](const std::string& text) {
+    allows_system_zero_ = true;
+    return take_own(text);
+  };
+}
+
+service::Completion ServiceCommand::check_vehicle(Session& session) const {
+  if (need() <= Need::listening) return service::confirmed();
+  if (session.peer().address.system == 0 && !allows_system_zero_) {
+    return service::failed(
+        service::FailureKind::refused,
+        fmt::format("{0} calls itself system 0, so every vehicle on the link would obey what is "
+                    "sent to it; give it an id of its own, or add --target {0} --force",
+                    wire::to_text(session.peer().address)));
+  }
+  return session.host().check_peer(session.peer(), need() == Need::commands);
 }
 
 void ServiceCommand::declare_json(Arguments& arguments) {
@@ -91,17 +127,27 @@ Outcome ServiceCommand::run() {
   if (Outcome prepared = prepare(); prepared.status != ExitStatus::done) return prepared;
 
   node::VehicleQuery query{target_, intent() == Intent::change};
+  query.names_system_zero = targets_system_zero_;
+  if (link->shaping.high_latency.value_or(false)) query.timeout = high_latency_patience;
   if (timeout_) query.timeout = options_.patience = from_seconds(*timeout_);
   Session session(options_, is_verbose_);
+  if (allows_system_zero_) session.host().allow_system_zero();
   node::ReplayCheck replays(session.hub_);
   if (const auto added = session.hub_.add_link(*link); !added) return failed(added.error());
 
   auto found = session.ground_.find_vehicle(query);
   if (found.cause == service::FailureKind::bad_request)
     found.message += "; choose one with --target";
-  if (!found) return conclude(found, {});
+  const bool goes_on_without = need() == Need::any_sender &&
+                               found.cause == service::FailureKind::no_answer &&
+                               hears_a_device(session.ground_, target_);
+  if (!found && !goes_on_without) return conclude(found, {});
   session.vehicle_ = found.value;
-  if (is_verbose_) {
+  if (const service::Completion usable = check_vehicle(session); !usable)
+    return conclude(usable, {});
+  if (!timeout_ && session.host().is_high_latency(session.peer()))
+    session.host().set_patience(high_latency_patience);
+  if (is_verbose_ && found) {
     say("talking to " + wire::to_text(found.value.peer.address) + " as " +
         wire::to_text(session.host().address()));
   }

@@ -53,7 +53,7 @@ Outcome outcome_of(const service::Completion& verdict);
 Outcome print_result(std::string_view text);
 
 /// A command that talks to one vehicle. It takes --link, --target, --sysid, --compid, --station,
-/// --timeout and --verbose.
+/// --timeout, --force and --verbose.
 class ServiceCommand : public Command {
  public:
   void declare(Arguments& arguments) final;
@@ -63,6 +63,11 @@ class ServiceCommand : public Command {
   /// A command that changes something does not guess among several vehicles.
   enum class Intent { read, change };
 
+  /// What a command cannot do without. System 0 is only listened to unless --force is given, and a
+  /// high-latency link carries no service but commands.
+  enum class Need { any_sender, listening, commands, services };
+
+  virtual Need need() const { return Need::services; }
   virtual void declare_own(Arguments& /*arguments*/) {}
   virtual Intent intent() const = 0;
 
@@ -77,6 +82,8 @@ class ServiceCommand : public Command {
 
   /// The value of --target, in which 0 stands for any.
   wire::Address target() const { return target_; }
+  /// Whether --target names a device that calls itself system 0.
+  bool targets_system_zero() const { return targets_system_zero_; }
 
   /// Offers --json. A failure to find the vehicle is then printed as a verdict too.
   void declare_json(Arguments& arguments);
@@ -88,10 +95,15 @@ class ServiceCommand : public Command {
                    const std::function<void(base::JsonWriter&)>& more = {}) const;
 
  private:
+  void declare_force(Arguments& arguments);
+  service::Completion check_vehicle(Session& session) const;
+
   std::string link_;
   node::GroundOptions options_;
   wire::Address target_;
   std::optional<double> timeout_;
+  bool targets_system_zero_ = false;
+  bool allows_system_zero_ = false;
   bool is_verbose_ = false;
   bool wants_json_ = false;
 };

@@ -19,6 +19,7 @@ class StatusCommand final : public ServiceCommand {
   static constexpr Duration look_period = std::chrono::milliseconds(100);
 
   Intent intent() const override { return Intent::read; }
+  Need need() const override { return Need::listening; }
 
   void declare_own(Arguments& arguments) override {
     arguments.flag("--watch", watches_, "Go on until Ctrl-C");
@@ -37,7 +38,10 @@ class StatusCommand final : public ServiceCommand {
       if (session.is_interrupted()) return failed({"interrupted"});
     }
     const std::vector<autopilot::VehicleStatus> vehicles = fleet.statuses();
-    explain_gaps(session, vehicles);
+    if (vehicles.empty())
+      return failed(wire::to_text(session.peer().address) +
+                    " sends no heartbeat, and so no status");
+    if (session.host().check_peer(session.peer())) explain_gaps(session, vehicles);
     Outcome printed = print_result(text_of(vehicles));
     const bool are_all_lost = std::ranges::all_of(vehicles, &autopilot::VehicleStatus::is_lost);
     return are_all_lost ? failed({"the vehicle is no longer heard"}) : printed;

@@ -34,7 +34,7 @@ function FleetCard(props: { status: Status; isChosen: boolean; onChoose: () => v
   return (
     <button
       class={`fleet-card ${concern?.tone ?? (status.armed ? 'accent' : 'neutral')}`}
-      title={status.armed ? text.armed : text.disarmed}
+      title={status.armed === null ? undefined : status.armed ? text.armed : text.disarmed}
       aria-pressed={props.isChosen}
       onClick={props.onChoose}
     >

@@ -25,7 +25,9 @@ function States({ status }: { status: Status }) {
   return (
     <>
       <b class="mode">{status.mode}</b>
-      <Badge tone={armed ? 'accent' : 'neutral'}>{armed ? text.armed : text.disarmed}</Badge>
+      {armed !== null && (
+        <Badge tone={armed ? 'accent' : 'neutral'}>{armed ? text.armed : text.disarmed}</Badge>
+      )}
       {inAir !== null && <Badge tone="neutral">{inAir ? regime : text.onGround}</Badge>}
       {status.in_failsafe && <Badge tone="bad">{text.failsafe}</Badge>}
       <span class="spacer" />
