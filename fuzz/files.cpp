@@ -73,7 +73,14 @@ void link_spelling(wire::Bytes input) {
 
 void parameter_file(wire::Bytes input) {
   (void)service::unpack_parameters(input);
-  const auto file = service::parse_parameters(text_of(input), "file");
+  // What follows a form feed is the file that every @include gets.
+  const std::string_view whole = text_of(input);
+  const std::size_t feed = std::min(whole.find('\f'), whole.size());
+  const auto include = [&](std::string_view /*including*/, std::string_view path) {
+    return service::IncludedFile{std::string(path),
+                                 std::string(whole.substr(std::min(feed + 1, whole.size())))};
+  };
+  const auto file = service::parse_parameters(whole.substr(0, feed), "file", 1, include);
   if (!file || file->parameters.empty()) return;
   // Other names may be written escaped, or read as a title.
   if (!std::ranges::all_of(file->parameters, has_usual_name)) return;
@@ -86,7 +93,9 @@ void parameter_file(wire::Bytes input) {
 }
 
 void mission_file(wire::Bytes input) {
-  const auto plan = service::parse_plan(text_of(input), "file");
+  (void)service::parse_plan(text_of(input), "file.poly", {.is_exclusion = true});
+  auto plan = service::parse_plan(text_of(input), "file");
+  if (!plan) plan = service::parse_plan(text_of(input), "file", {.shape = "all", .height = 30});
   if (!plan) return;
   for (const service::MissionType type : service::mission_types) {
     if (plan->list(type).empty()) continue;

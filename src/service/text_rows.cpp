@@ -12,7 +12,6 @@
 namespace mavloom::service {
 namespace {
 
-constexpr std::size_t max_rows = 200'000;
 constexpr std::size_t max_line_bytes = 4096;
 
 // Users cannot tell these from plain text. Pasting from a web page brings the spaces, joining two
@@ -132,7 +131,8 @@ std::string shortest_text(Real value) {
 
 }  // namespace
 
-Result<std::vector<TextRow>> read_rows(std::string_view bytes, std::string_view name) {
+Result<std::vector<TextRow>> read_rows(std::string_view bytes, std::string_view name,
+                                       LineRewriter rewrite) {
   const std::string text = base::normalize_text(bytes);
   std::vector<TextRow> rows;
   bool has_semicolons = false;
@@ -147,13 +147,13 @@ Result<std::vector<TextRow>> read_rows(std::string_view bytes, std::string_view 
     raw = raw.substr(0, comment);
     if (raw.empty()) continue;
     if (raw.size() > max_line_bytes) return fail_at(name, number, "the line is over 4,096 bytes");
-    const std::string plain = without_typography(raw);
-    const std::string_view line = base::trim(plain);
+    std::string line(base::trim(without_typography(raw)));
     if (line.starts_with("sep=")) continue;  // Excel's line that names the separator.
+    if (rewrite != nullptr) rewrite(line);
     const char separator = separator_of(line);
     std::vector<std::string> cells = cells_of(line, separator);
     if (cells.empty()) continue;
-    if (rows.size() == max_rows) return fail_at(name, number, "there are over 200,000 rows");
+    if (rows.size() == max_text_rows) return fail_at(name, number, "there are over 200,000 rows");
     has_semicolons = separator == ';';
     rows.push_back({number, std::move(cells)});
   }

@@ -41,8 +41,8 @@ TEST(ErrorCodes, TellTheCausesOfAFailedStartApart) {
   EXPECT_EQ(code_name_of(find_mode(folder.path("absent.mode"))), "not_found");
   EXPECT_EQ(code_name_of(read_parameter_file(folder.write("a.param", "A_B 1\nA_C x\n"))),
             "invalid_data");
-  EXPECT_EQ(code_name_of(read_parameter_file(folder.write("b.param", "@include a.param\n"))),
-            "unsupported");
+  EXPECT_EQ(code_name_of(read_parameter_file(folder.write("b.param", "@include absent.param\n"))),
+            "not_found");
 }
 
 }  // namespace

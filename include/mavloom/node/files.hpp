@@ -12,7 +12,8 @@
 // The services work on bytes and stores. These functions connect them to the disk.
 namespace mavloom::node {
 
-/// Reads a file of at most 32 MiB, and gives it to `service::parse_parameters`.
+/// Reads a file of at most 32 MiB, and gives it to `service::parse_parameters`. An `@include` may
+/// name a .parm, .param or .params file by its path from the folder of the including file.
 Result<service::ParameterFile> read_parameter_file(const std::string& path,
                                                    std::optional<std::uint8_t> component = 1);
 

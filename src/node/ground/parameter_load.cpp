@@ -25,7 +25,8 @@ class ParameterLoad {
                   },
                   options.on_warning}) {}
 
-  service::Outcome<ParameterLoadReport> run(std::vector<service::Parameter> remaining) {
+  service::Outcome<ParameterLoadReport> run(std::vector<service::Parameter> remaining,
+                                            std::span<const service::SkippedRow> skipped = {}) {
     const std::size_t total = remaining.size();
     service::Completion why_left =
         service::failed(service::FailureKind::not_found, "the vehicle has no such parameter");
@@ -59,6 +60,7 @@ class ParameterLoad {
     }
     report_.already_set =
         total - report_.changed.size() - report_.left_out.size() - report_.problems.size();
+    for (const service::SkippedRow& row : skipped) count_skipped(row);
     return {conclusion(), report_};
   }
 
@@ -86,6 +88,15 @@ class ParameterLoad {
                       const std::vector<service::Parameter>& held) {
     report_.left_out = service::remove_kept_parameters(session_.family(), wanted, held);
     if (options_.on_left_out) std::ranges::for_each(report_.left_out, options_.on_left_out);
+  }
+
+  void count_skipped(const service::SkippedRow& row) {
+    if (row.is_setting) {
+      report_.problems.push_back(service::failed(service::FailureKind::bad_request, row.message));
+      return;
+    }
+    report_.left_out.push_back({row.name, "is a checksum of the list, not a setting"});
+    if (options_.on_left_out) options_.on_left_out(report_.left_out.back());
   }
 
   // Afterwards `wanted` holds only the names that the vehicle lacks.
@@ -160,6 +171,13 @@ service::Outcome<ParameterLoadReport> load_parameters(Ground& ground,
                                                       std::vector<service::Parameter> wanted,
                                                       const ParameterLoadOptions& options) {
   return ParameterLoad(ground, vehicle, options).run(std::move(wanted));
+}
+
+service::Outcome<ParameterLoadReport> load_parameter_file(Ground& ground,
+                                                          const service::RemoteComponent& vehicle,
+                                                          const service::ParameterFile& file,
+                                                          const ParameterLoadOptions& options) {
+  return ParameterLoad(ground, vehicle, options).run(file.parameters, file.skipped);
 }
 
 }  // namespace mavloom::node

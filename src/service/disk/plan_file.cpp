@@ -4,9 +4,9 @@
 
 namespace mavloom::service {
 
-Result<Plan> read_plan_file(const std::string& path) {
+Result<Plan> read_plan_file(const std::string& path, const DrawingOptions& drawing) {
   return os::read_file(path, max_text_file_bytes).and_then([&](const std::string& bytes) {
-    return parse_plan(bytes, path);
+    return parse_plan(bytes, path, drawing);
   });
 }
 

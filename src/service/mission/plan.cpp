@@ -1,11 +1,9 @@
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
-#include "mavloom/base/encoding.hpp"
-#include "mavloom/base/text.hpp"
 #include "service/command/coordinates.hpp"
 #include "service/mission/formats.hpp"
-#include "service/text_rows.hpp"
 
 namespace mavloom::service {
 namespace {
@@ -74,12 +72,22 @@ void take_from_vehicle(Plan& plan, MissionType type, autopilot::MissionItems ite
   plan.list(type) = std::move(items);
 }
 
-Result<Plan> parse_plan(std::string_view bytes, std::string_view name) {
-  const std::string text = base::normalize_text(bytes);
-  const std::size_t first = text.find_first_not_of(" \t\n");
-  const bool is_json = (first != std::string::npos && text[first] == '{') ||
-                       text.find("\"fileType\"") != std::string::npos;
-  return is_json ? parse_plan_json(text, name) : parse_plan_rows(text, name);
+Result<> append_polygon(std::vector<autopilot::Coordinates> corners, bool is_inclusion,
+                        autopilot::MissionItems& fence) {
+  const auto is_same = [](autopilot::Coordinates a, autopilot::Coordinates b) {
+    return a.latitude == b.latitude && a.longitude == b.longitude;
+  };
+  corners.erase(std::unique(corners.begin(), corners.end(), is_same), corners.end());
+  if (corners.size() > 1 && is_same(corners.front(), corners.back())) corners.pop_back();
+  if (corners.size() < 3) return fail(ErrorCode::invalid_data, "a polygon needs three corners");
+  if (fence.size() + corners.size() > max_mission_items)
+    return fail(ErrorCode::limit_exceeded, "there are over 65,535 items");
+  const msg::MavCmd command = is_inclusion ? msg::MavCmd::nav_fence_polygon_vertex_inclusion
+                                           : msg::MavCmd::nav_fence_polygon_vertex_exclusion;
+  const auto count = static_cast<double>(corners.size());
+  for (const auto& [latitude, longitude] : corners)
+    fence.push_back({command, msg::MavFrame::global, {count, 0, 0, 0, latitude, longitude, 0}});
+  return {};
 }
 
 }  // namespace mavloom::service

@@ -1,13 +1,9 @@
-#include <fmt/core.h>
-
-#include <cmath>
+#include <algorithm>
 #include <map>
-#include <nlohmann/json.hpp>
-#include <stdexcept>
 
-#include "service/command/coordinates.hpp"
+#include "mavloom/base/text.hpp"
 #include "service/mission/formats.hpp"
-#include "service/mission/wire_item.hpp"
+#include "service/mission/plan_patterns.hpp"
 #include "service/text_rows.hpp"
 
 namespace mavloom::service {
@@ -17,138 +13,123 @@ using Json = nlohmann::json;
 using msg::MavCmd;
 using msg::MavFrame;
 
-// This is a JSON value with its path, for messages. A value of the wrong kind throws, and
-// `parse_plan_json` catches that.
-class PlanNode {
- public:
-  PlanNode(const Json& json, std::string path) : json_(&json), path_(std::move(path)) {}
-
-  [[noreturn]] void refuse(std::string_view cause) const {
-    throw std::runtime_error(fmt::format("{}: {}", path_.empty() ? "the plan" : path_, cause));
-  }
-
-  bool has(const char* key) const { return json_->contains(key) && !json_->at(key).is_null(); }
-
-  PlanNode operator[](const char* key) const {
-    if (!has(key)) refuse(fmt::format("'{}' is missing", key));
-    return {json_->at(key), path_.empty() ? key : path_ + '.' + key};
-  }
-
-  std::vector<PlanNode> elements() const {
-    if (!json_->is_array()) refuse("expected a list");
-    if (json_->size() > max_mission_items) refuse("there are over 65,535 items");
-    std::vector<PlanNode> nodes;
-    for (const Json& element : *json_)
-      nodes.emplace_back(element, fmt::format("{}[{}]", path_, nodes.size()));
-    return nodes;
-  }
-  std::vector<PlanNode> elements_of(const char* key) const {
-    return has(key) ? (*this)[key].elements() : std::vector<PlanNode>();
-  }
-
-  double number() const {
-    if (!json_->is_number() && !json_->is_null()) refuse("expected a number");
-    return json_->is_null() ? std::nan("") : json_->get<double>();
-  }
-  double number_or(const char* key, double fallback) const {
-    return has(key) ? (*this)[key].number() : fallback;
-  }
-
-  int whole(int max) const {
-    const double value = number();
-    if (!(value >= 0 && value <= max) || value != std::trunc(value)) {
-      refuse(fmt::format("expected a whole number from 0 to {}", max));
-    }
-    return static_cast<int>(value);
-  }
-
-  std::vector<double> numbers(std::size_t least, std::size_t most) const {
-    std::vector<double> values;
-    for (const PlanNode& element : elements()) values.push_back(element.number());
-    if (values.size() < least || values.size() > most)
-      refuse(fmt::format("expected {} numbers", most));
-    values.resize(most);
-    return values;
-  }
-
-  bool is_set(const char* key) const {
-    if (has(key) && !json_->at(key).is_boolean()) (*this)[key].refuse("expected true or false");
-    return !has(key) || json_->at(key).get<bool>();
-  }
-
-  std::string text() const {
-    if (!json_->is_string()) refuse("expected text");
-    return json_->get<std::string>();
-  }
-
-  autopilot::MissionItem checked(const autopilot::MissionItem& item) const {
-    if (const Result<> fits = check_item(item); !fits) refuse(fits.error().message);
-    return item;
-  }
-
-  autopilot::MissionItem point(MavCmd command, MavFrame frame, double param1 = 0) const {
-    const std::vector<double> at = numbers(2, 3);
-    if (std::isnan(at[0]) || std::isnan(at[1])) refuse("expected a latitude and a longitude");
-    return checked({command, frame, {param1, 0, 0, 0, at[0], at[1], at[2]}});
-  }
-
- private:
-  const Json* json_;
-  std::string path_;
-};
-
+// The first version names each parameter, and the second still keeps the position apart.
 autopilot::MissionItem read_simple_item(const PlanNode& node) {
   autopilot::MissionItem item{static_cast<MavCmd>(node["command"].whole(65535)),
                               static_cast<MavFrame>(node["frame"].whole(255)),
                               {},
-                              node.is_set("autoContinue")};
+                              node.flag_or("autoContinue", true)};
   const bool has_coordinate = node.has("coordinate");
-  std::ranges::copy(node["params"].numbers(has_coordinate ? 4 : 7, 7), item.params.begin());
+  if (has_coordinate && !node.has("params")) {
+    const double unset = std::nan("");
+    item.params = {node.number_or("param1", unset), node.number_or("param2", unset),
+                   node.number_or("param3", unset), node.number_or("param4", unset)};
+  } else {
+    std::ranges::copy(node["params"].numbers(has_coordinate ? 4 : 7, 7), item.params.begin());
+  }
   if (has_coordinate) std::ranges::copy(node["coordinate"].numbers(3, 3), item.params.begin() + 4);
   return node.checked(with_unset_restored(item));
 }
 
-// A survey and a corridor scan store the items that they stand for. The other patterns do not.
-std::vector<PlanNode> simple_items_of(const PlanNode& node) {
-  if (!node.has("complexItemType")) return {node};
-  constexpr const char* generated = "TransectStyleComplexItem";
-  if (node.has(generated) && !node[generated].elements_of("Items").empty())
-    return node[generated]["Items"].elements();
-  node.refuse(
-      fmt::format("the {} stores no waypoints; upload it with QGroundControl, which makes them, "
-                  "and download the mission",
-                  in_quotes(node["complexItemType"].text())));
+// The first version lists surveys apart, and each has the number that it takes among the items.
+std::vector<PlanNode> listed_items_of(const PlanNode& mission) {
+  std::vector<PlanNode> items = mission["items"].elements();
+  const std::vector<PlanNode> surveys = mission.elements_of("complexItems");
+  if (surveys.empty()) return items;
+  items.insert(items.end(), surveys.begin(), surveys.end());
+  std::ranges::stable_sort(items, {},
+                           [](const PlanNode& item) { return item["id"].whole(INT32_MAX); });
+  return items;
 }
 
-void read_mission(const PlanNode& node, Plan& plan) {
-  if (node.has("firmwareType")) plan.firmware_type = node["firmwareType"].whole(255);
-  if (node.has("vehicleType")) plan.vehicle_type = node["vehicleType"].whole(255);
-  plan.cruise_speed = node.number_or("cruiseSpeed", plan.cruise_speed);
-  plan.hover_speed = node.number_or("hoverSpeed", plan.hover_speed);
-  if (node.has("plannedHomePosition")) {
-    const PlanNode home = node["plannedHomePosition"];
-    if (!std::isnan(home.numbers(2, 3)[0]))
-      plan.home = home.point(MavCmd::nav_waypoint, MavFrame::global);
-  }
+class MissionJsonReader {
+ public:
+  // Mission Planner leaves the ids and autoContinue at their zeros, and means neither.
+  MissionJsonReader(Plan& plan, bool is_from_mission_planner)
+      : plan_(plan), is_from_mission_planner_(is_from_mission_planner) {}
 
-  std::map<int, std::size_t> numbers;
-  std::vector<std::pair<std::size_t, PlanNode>> jumps;
-  for (const PlanNode& listed : node["items"].elements()) {
-    for (const PlanNode& item : simple_items_of(listed)) {
-      plan.mission.push_back(read_simple_item(item));
-      if (item.has("doJumpId"))
-        numbers.emplace(item["doJumpId"].whole(INT32_MAX), plan.mission.size());
-      if (plan.mission.back().command == MavCmd::do_jump)
-        jumps.emplace_back(plan.mission.size() - 1, item);
+  void read(const PlanNode& mission) {
+    read_settings(mission);
+    for (const PlanNode& item : listed_items_of(mission)) {
+      const std::string pattern =
+          item.text_or_empty(item.has("complexItemType") ? "complexItemType" : "type");
+      if (item.has("complexItemType") || pattern == "survey") {
+        add_pattern(item, pattern);
+      } else {
+        add_simple(item);
+      }
+      if (plan_.mission.size() > max_mission_items) item.refuse("there are over 65,535 items");
+    }
+    numbers_.emplace(0, 0);  // A jump to 0 leads to home.
+    for (const auto& [index, jump] : jumps_) {
+      double& target = plan_.mission[index].params[0];
+      const auto found = std::isnan(target) ? numbers_.end() : numbers_.find(target);
+      if (found == numbers_.end()) jump.refuse("DO_JUMP leads to no item");
+      target = static_cast<double>(found->second);
     }
   }
-  numbers.emplace(0, 0);  // A jump to 0 leads to home.
-  for (const auto& [index, jump] : jumps) {
-    const auto target = numbers.find(jump["params"].elements()[0].whole(INT32_MAX));
-    if (target == numbers.end()) jump.refuse("DO_JUMP leads to no item");
-    plan.mission[index].params[0] = static_cast<double>(target->second);
+
+ private:
+  void read_settings(const PlanNode& mission) {
+    for (const char* key : {"MAV_AUTOPILOT", "firmwareType"}) {
+      if (mission.has(key)) plan_.firmware_type = mission[key].whole(255);
+    }
+    if (!is_from_mission_planner_) {
+      if (mission.has("vehicleType")) plan_.vehicle_type = mission["vehicleType"].whole(255);
+      plan_.cruise_speed = mission.number_or("cruiseSpeed", plan_.cruise_speed);
+      plan_.hover_speed = mission.number_or("hoverSpeed", plan_.hover_speed);
+    }
+    if (!mission.has("plannedHomePosition")) return;
+    const PlanNode given = mission["plannedHomePosition"];
+    const PlanNode home = given.has("coordinate") ? given["coordinate"] : given;
+    if (!std::isnan(home.numbers(2, 3)[0]))
+      plan_.home = home.point(MavCmd::nav_waypoint, MavFrame::global);
   }
-}
+
+  void add_simple(const PlanNode& node) {
+    autopilot::MissionItem& item = plan_.mission.emplace_back(read_simple_item(node));
+    const std::size_t number = plan_.mission.size();
+    if (item.command == MavCmd::do_jump) jumps_.emplace_back(number - 1, node);
+    const char* id = node.has("doJumpId") ? "doJumpId" : "id";
+    if (is_from_mission_planner_) {
+      item.autocontinue = true;
+      numbers_.emplace(number, number);
+    } else if (node.has(id)) {
+      numbers_.emplace(node[id].number(), number);
+    }
+  }
+
+  // Today's surveys and corridor scans store the items that they stand for. The others do not.
+  void add_pattern(const PlanNode& node, const std::string& pattern) {
+    constexpr const char* stored = "TransectStyleComplexItem";
+    if (node.has(stored) && !node[stored].elements_of("Items").empty()) {
+      for (const PlanNode& item : node[stored]["Items"].elements()) add_simple(item);
+      return;
+    }
+    const std::size_t before = plan_.mission.size();
+    if (pattern == "fwLandingPattern") {
+      append_landing_pattern(node, MavCmd::nav_land, plan_);
+    } else if (pattern == "vtolLandingPattern") {
+      append_landing_pattern(node, MavCmd::nav_vtol_land, plan_);
+    } else if (pattern == "StructureScan") {
+      append_structure_scan(node, plan_);
+    } else if (pattern == "survey" && node.has("grid")) {
+      append_survey_grid(node, plan_);
+    } else {
+      node.refuse(
+          fmt::format("the {} stores no waypoints; upload it with the station that made "
+                      "it, and download the mission",
+                      in_quotes(pattern)));
+    }
+    for (std::size_t i = before; i < plan_.mission.size(); ++i) node.checked(plan_.mission[i]);
+    if (node.has("id")) numbers_.emplace(node["id"].number(), before + 1);
+  }
+
+  Plan& plan_;
+  bool is_from_mission_planner_;
+  std::map<double, std::size_t> numbers_;  // From the file's ids to our numbers.
+  std::vector<std::pair<std::size_t, PlanNode>> jumps_;
+};
 
 void read_polygon(const std::vector<PlanNode>& corners, bool is_inclusion,
                   autopilot::MissionItems& fence) {
@@ -164,11 +145,11 @@ void read_polygon(const std::vector<PlanNode>& corners, bool is_inclusion,
 void read_fence(const PlanNode& node, autopilot::MissionItems& fence) {
   read_polygon(node.elements_of("polygon"), true, fence);  // Version 1 has a single polygon.
   for (const PlanNode& polygon : node.elements_of("polygons")) {
-    read_polygon(polygon["polygon"].elements(), polygon.is_set("inclusion"), fence);
+    read_polygon(polygon["polygon"].elements(), polygon.flag_or("inclusion", true), fence);
   }
   for (const PlanNode& circle : node.elements_of("circles")) {
-    const MavCmd command = circle.is_set("inclusion") ? MavCmd::nav_fence_circle_inclusion
-                                                      : MavCmd::nav_fence_circle_exclusion;
+    const MavCmd command = circle.flag_or("inclusion", true) ? MavCmd::nav_fence_circle_inclusion
+                                                             : MavCmd::nav_fence_circle_exclusion;
     fence.push_back(circle["circle"]["center"].point(command, MavFrame::global,
                                                      circle["circle"]["radius"].number()));
   }
@@ -176,6 +157,41 @@ void read_fence(const PlanNode& node, autopilot::MissionItems& fence) {
     fence.push_back(
         node["breachReturn"].point(MavCmd::nav_fence_return_point, MavFrame::global_relative_alt));
   }
+}
+
+void read_rally_points(const PlanNode& node, autopilot::MissionItems& rally) {
+  for (const PlanNode& point : node.elements_of("points"))
+    rally.push_back(point.point(MavCmd::nav_rally_point, MavFrame::global_relative_alt));
+}
+
+// Before the .plan, each list had a file of its own, whose root is what a .plan has as a member.
+Plan read_plan_root(const PlanNode& root) {
+  const std::string file_type = root.text_or_empty("fileType");
+  Plan plan;
+  std::vector<MissionType> stated;
+  if (file_type != "GeoFence" && file_type != "RallyPoints") {
+    if (!file_type.empty() && file_type != "Plan" && file_type != "Mission")
+      root.refuse(fmt::format("it is QGroundControl's {} file, not a plan", in_quotes(file_type)));
+    MissionJsonReader(plan, root.text_or_empty("groundStation") == "MissionPlanner")
+        .read(root.has("items") ? root : root["mission"]);
+    stated.push_back(MissionType::mission);
+  }
+  if (file_type == "GeoFence" || root.has("geoFence")) {
+    const PlanNode fence = root.has("geoFence") ? root["geoFence"] : root;
+    read_fence(fence, plan.fence);
+    if (plan.fence.size() > max_mission_items) fence.refuse("there are over 65,535 items");
+    if (!fence.elements_of("parameters").empty())
+      plan.notes.push_back(fence["parameters"].note("the fence's parameters are left out"));
+    stated.push_back(MissionType::fence);
+  }
+  if (file_type == "RallyPoints" || root.has("rallyPoints")) {
+    read_rally_points(root.has("rallyPoints") ? root["rallyPoints"] : root, plan.rally);
+    stated.push_back(MissionType::rally);
+  }
+  for (const MissionType type : stated) {
+    if (plan.list(type).empty()) plan.stated_empty.push_back(type);
+  }
+  return plan;
 }
 
 }  // namespace
@@ -188,26 +204,14 @@ Result<Plan> parse_plan_json(std::string_view text, std::string_view name) {
       return true;
     };
     const Json json = Json::parse(text, limit_depth);
-    const PlanNode root(json, "");
-    Plan plan;
-    read_mission(root.has("items") ? root : root["mission"], plan);
-    if (root.has("geoFence")) read_fence(root["geoFence"], plan.fence);
-    if (root.has("rallyPoints")) {
-      for (const PlanNode& point : root["rallyPoints"].elements_of("points")) {
-        plan.rally.push_back(point.point(MavCmd::nav_rally_point, MavFrame::global_relative_alt));
-      }
-    }
-    for (const auto& [type, is_stated] : {std::pair(MissionType::mission, true),
-                                          std::pair(MissionType::fence, root.has("geoFence")),
-                                          std::pair(MissionType::rally, root.has("rallyPoints"))}) {
-      if (is_stated && plan.list(type).empty()) plan.stated_empty.push_back(type);
-    }
+    Plan plan = read_plan_root(PlanNode(json, ""));
+    for (std::string& note : plan.notes) note = fmt::format("{}: {}", name, note);
     return plan;
   } catch (const Json::exception& error) {
     // The text after the error's id gives the line and the cause.
     const std::string_view what = error.what();
     return fail(ErrorCode::invalid_data,
-                fmt::format("{}: {}", name, what.substr(what.find(' ') + 1, 300)));
+                fmt::format("{}: {}", name, base::printable(what.substr(what.find(' ') + 1, 300))));
   } catch (const std::runtime_error& error) {
     return fail(ErrorCode::invalid_data, fmt::format("{}: {}", name, error.what()));
   }

@@ -1,18 +1,19 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "mavloom/base/text.hpp"
+#include "mavloom/service/command/command.hpp"
 #include "service/mission/formats.hpp"
-#include "service/mission/wire_item.hpp"
-#include "service/text_rows.hpp"
+#include "service/mission/item_rows.hpp"
 
 namespace mavloom::service {
 namespace {
 
-using Rows = std::span<const TextRow>;
 using msg::MavCmd;
+
+constexpr std::size_t waypoint_columns = 12;
+constexpr std::size_t command_column = 3;
 
 bool is_fence_item(const autopilot::MissionItem& item) {
   return item.command >= MavCmd::nav_fence_return_point &&
@@ -22,168 +23,110 @@ bool is_rally_item(const autopilot::MissionItem& item) {
   return item.command == MavCmd::nav_rally_point;
 }
 
-Result<std::vector<double>> numbers_in(const TextRow& row, std::size_t skipped, std::size_t count) {
-  if (row.cells.size() != skipped + count) {
-    return fail(ErrorCode::invalid_data,
-                fmt::format("expected {} columns, not {}", skipped + count, row.cells.size()));
-  }
-  std::vector<double> numbers;
-  for (std::size_t i = skipped; i < row.cells.size(); ++i) {
-    const auto number = parse_real(row.cells[i]);
-    if (!number)
-      return fail(ErrorCode::invalid_data,
-                  fmt::format("{} in column {} is not a number", in_quotes(row.cells[i]), i + 1));
-    numbers.push_back(*number);
-  }
-  return numbers;
+Result<autopilot::MissionItem> waypoint_item(const std::vector<double>& n) {
+  if (!is_whole_up_to(n[0], 1e9))
+    return fail(ErrorCode::invalid_data, fmt::format("{} is not an item's number", n[0]));
+  if (!is_whole_up_to(n[2], 255))
+    return fail(ErrorCode::invalid_data, fmt::format("{} is not a frame", n[2]));
+  if (!is_whole_up_to(n[3], 65535))
+    return fail(ErrorCode::invalid_data, fmt::format("{} is not a command", n[3]));
+  return autopilot::MissionItem{static_cast<MavCmd>(n[3]),
+                                static_cast<msg::MavFrame>(n[2]),
+                                {n[4], n[5], n[6], n[7], n[8], n[9], n[10]},
+                                n[11] != 0};
 }
 
-// Reads each row as `count` numbers, after `skipped` words, and makes an item of them.
-template <class Make>
-Result<autopilot::MissionItems> items_in(Rows rows, std::string_view name, std::size_t skipped,
-                                         std::size_t count, Make make) {
-  autopilot::MissionItems items;
-  for (const TextRow& row : rows) {
-    const Result<autopilot::MissionItem> item =
-        numbers_in(row, skipped, count).and_then(make).map(with_unset_restored);
-    const Result<> checked = item.and_then(check_item);
-    if (!checked) return fail_at(name, row.line, checked.error().message);
-    if (items.size() == max_mission_items)
-      return fail_at(name, row.line, "there are over 65,535 items");
-    items.push_back(*item);
+// Mission Planner also takes a command by name, words after the last column, and rows that lack it.
+Result<autopilot::MissionItem> read_waypoint_row(TextRow row, bool lacks_autocontinue) {
+  std::vector<std::string>& cells = row.cells;
+  if (lacks_autocontinue) cells.emplace_back("1");
+  if (cells.size() > waypoint_columns && !parse_real(cells[waypoint_columns]))
+    cells.resize(waypoint_columns);
+  if (cells.size() == waypoint_columns && !parse_real(cells[command_column])) {
+    if (const auto command = find_command(cells[command_column]))
+      cells[command_column] = std::to_string(static_cast<unsigned>(*command));
   }
-  return items;
+  return numbers_in(row, 0, waypoint_columns).and_then(waypoint_item);
 }
 
-bool is_whole_up_to(double number, double max) {
-  return number >= 0 && number <= max && number == std::trunc(number);
+// Version 100 has other columns, and the actions of MAVLink 0.9 in the place of commands.
+Result<autopilot::MissionItem> read_version_100_row(const TextRow& row) {
+  static constexpr std::pair<double, MavCmd> actions[] = {
+      {2, MavCmd::nav_takeoff},      {3, MavCmd::nav_return_to_launch}, {4, MavCmd::nav_land},
+      {24, MavCmd::nav_takeoff},     {25, MavCmd::nav_waypoint},        {26, MavCmd::nav_land},
+      {27, MavCmd::nav_loiter_unlim}};
+  const auto numbers = numbers_in(row, 0, 13);
+  if (!numbers) return fail(numbers.error());
+  const std::vector<double>& n = *numbers;
+  for (const auto& [action, command] : actions) {
+    if (action != n[2]) continue;
+    return waypoint_item({n[0], n[7], n[1], static_cast<double>(command), n[5], n[6], n[3], n[4],
+                          n[9], n[8], n[10], n[12]});
+  }
+  return fail(ErrorCode::invalid_data, fmt::format("{} is not an action of version 100", n[2]));
 }
 
-Result<Plan> read_waypoints(Rows rows, std::string_view name, bool may_have_home) {
-  // A row that was lost or moved would change the target of jumps, so the numbers must be
-  // consecutive.
-  std::optional<double> first;
-  double expected = 0;
-  auto items = items_in(
-      rows, name, 0, 12, [&](const std::vector<double>& n) -> Result<autopilot::MissionItem> {
-        if (!first) first = expected = n[0] == 1 ? 1 : 0;
-        if (n[0] != expected++)
-          return fail(ErrorCode::invalid_data,
-                      fmt::format("expected item number {}, not {}", expected - 1, n[0]));
-        if (!is_whole_up_to(n[2], 255))
-          return fail(ErrorCode::invalid_data, fmt::format("{} is not a frame", n[2]));
-        if (!is_whole_up_to(n[3], 65535))
-          return fail(ErrorCode::invalid_data, fmt::format("{} is not a command", n[3]));
-        return autopilot::MissionItem{static_cast<MavCmd>(n[3]),
-                                      static_cast<msg::MavFrame>(n[2]),
-                                      {n[4], n[5], n[6], n[7], n[8], n[9], n[10]},
-                                      n[11] != 0};
-      });
+double item_number_of(const TextRow& row) { return parse_real(row.cells[0]).value_or(0); }
+
+// Stations count the lines, and ignore the numbers in them. Where the two differ at the target of
+// a jump, nobody knows which the author meant.
+Result<> check_jump_targets(const autopilot::MissionItems& items, TextRows rows,
+                            std::string_view name, std::size_t first) {
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (items[i].command != MavCmd::do_jump) continue;
+    const double target = items[i].params[0];
+    if (target == 0) continue;
+    if (!is_whole_up_to(target, static_cast<double>(items.size() + first - 1))) {
+      const bool is_numbered = std::ranges::count(rows, target, item_number_of) > 0;
+      return fail_at(name, rows[i].line,
+                     is_numbered ? fmt::format("DO_JUMP leads to item {}, but numbers are skipped "
+                                               "before that one; number the items in order",
+                                               target)
+                                 : "DO_JUMP leads to no item");
+    }
+    const TextRow& counted = rows[static_cast<std::size_t>(target) - first];
+    if (item_number_of(counted) == target) continue;
+    return fail_at(name, rows[i].line,
+                   fmt::format("DO_JUMP leads to item {}, but counting gives line {}, which is "
+                               "numbered {}; number the items in order",
+                               target, counted.line, item_number_of(counted)));
+  }
+  return {};
+}
+
+Result<Plan> read_waypoints(TextRows rows, std::string_view name, std::string_view version) {
+  // One short row among whole ones was cut off, perhaps in the middle of its height.
+  const bool lacks_autocontinue = std::ranges::all_of(
+      rows, [](const TextRow& row) { return row.cells.size() == waypoint_columns - 1; });
+  auto items = items_in(rows, name, [&](const TextRow& row) {
+    return version == "100" ? read_version_100_row(row)
+                            : read_waypoint_row(row, lacks_autocontinue);
+  });
   if (!items) return fail(items.error());
-
-  const bool has_home =
-      may_have_home && first == 0 &&
-      (items->front().command == MavCmd::nav_waypoint || items->front().command == MavCmd{0});
   Plan plan;
+  if (items->empty()) return plan;
+
+  const std::size_t first = item_number_of(rows.front()) == 0 ? 0 : 1;
+  if (const Result<> jumps = check_jump_targets(*items, rows, name, first); !jumps)
+    return fail(jumps.error());
+  for (std::size_t i = 0; i < rows.size() && plan.notes.empty(); ++i) {
+    if (item_number_of(rows[i]) == static_cast<double>(first + i)) continue;
+    plan.notes.push_back(
+        fmt::format("{}: line {} is numbered {}, not {}; the items are taken in line order", name,
+                    rows[i].line, item_number_of(rows[i]), first + i));
+  }
+  const MavCmd start = items->front().command;
+  const bool has_home = version != "120" && (start == MavCmd::nav_waypoint || start == MavCmd{0});
   if (first == 1) {
     plan.mission = std::move(*items);
   } else {
     take_from_vehicle(plan, MissionType::mission, std::move(*items),
                       has_home ? HomeItem::first : HomeItem::absent);
   }
-  for (std::size_t i = 0; i < plan.mission.size(); ++i) {
-    const autopilot::MissionItem& item = plan.mission[i];
-    if (item.command != MavCmd::do_jump ||
-        is_whole_up_to(item.params[0], static_cast<double>(plan.mission.size())))
-      continue;
-    return fail_at(name, rows[i + (has_home ? 1 : 0)].line, "DO_JUMP leads to no item");
-  }
   if (std::ranges::all_of(plan.mission, is_fence_item))
     plan.fence = std::exchange(plan.mission, {});
   if (std::ranges::all_of(plan.mission, is_rally_item))
     plan.rally = std::exchange(plan.mission, {});
-  return plan;
-}
-
-// An old fence file has a return point, then a polygon that ends where it began.
-Result<Plan> read_old_fence(Rows rows, std::string_view name) {
-  auto items = items_in(rows, name, 0, 2,
-                        [](const std::vector<double>& n) -> Result<autopilot::MissionItem> {
-                          return autopilot::MissionItem{MavCmd::nav_fence_polygon_vertex_inclusion,
-                                                        msg::MavFrame::global,
-                                                        {0, 0, 0, 0, n[0], n[1], 0}};
-                        });
-  if (!items) return fail(items.error());
-  if (items->size() < 5 || (*items)[1] != items->back()) {
-    return fail_at(name, rows.back().line,
-                   "a fence is a return point, at least three corners, and the first corner again");
-  }
-  items->pop_back();
-  for (autopilot::MissionItem& item : *items)
-    item.params[0] = static_cast<double>(items->size() - 1);
-  items->front().command = MavCmd::nav_fence_return_point;
-  items->front().params[0] = 0;
-  return Plan{.fence = std::move(*items)};
-}
-
-Result<Plan> read_old_rally(Rows rows, std::string_view name) {
-  bool has_extras = false;
-  auto items = items_in(rows, name, 1, 6,
-                        [&](const std::vector<double>& n) -> Result<autopilot::MissionItem> {
-                          has_extras = has_extras || n[3] != 0 || n[4] != 0 || n[5] != 0;
-                          return autopilot::MissionItem{MavCmd::nav_rally_point,
-                                                        msg::MavFrame::global_relative_alt,
-                                                        {0, 0, 0, 0, n[0], n[1], n[2]}};
-                        });
-  if (!items) return fail(items.error());
-  Plan plan{.rally = std::move(*items)};
-  if (has_extras) {
-    plan.notes.push_back(fmt::format(
-        "{}: a rally item has no break altitude, landing direction or flags; they are left out",
-        name));
-  }
-  return plan;
-}
-
-tl::unexpected<Error> is_no_mission(std::string_view name) {
-  return fail(
-      ErrorCode::invalid_data,
-      fmt::format("{} is not a mission: expected a .plan, QGC WPL 110, or a fence or rally file",
-                  name));
-}
-
-std::size_t count_numbers(const TextRow& row) {
-  return static_cast<std::size_t>(std::ranges::count_if(
-      row.cells, [](const std::string& cell) { return parse_real(cell).has_value(); }));
-}
-
-// The older files have no header. A first row with a mistake in it must not be skipped as a title.
-Result<Plan> read_without_header(Rows rows, std::string_view name) {
-  const std::size_t columns = rows.back().cells.size();
-  const auto is_title = [&](const TextRow& row) {
-    const std::size_t numbers = count_numbers(row);
-    if (row.cells.size() == 2 && numbers == 1)
-      return row.cells[1].find('.') == std::string::npos && !parse_real(row.cells[0]);
-    return 2 * numbers < std::max(row.cells.size(), columns);
-  };
-  std::vector<std::string> notes;
-  for (; rows.size() > 1 && notes.size() < max_title_rows && is_title(rows.front());
-       rows = rows.subspan(1)) {
-    notes.push_back(fmt::format("{}: line {} is taken for a title", name, rows.front().line));
-  }
-  const TextRow& last = rows.back();
-  if (count_numbers(rows.front()) == 12) {
-    return fail_at(name, rows.front().line, "the line 'QGC WPL 110' is missing above this one");
-  }
-  const bool is_rally = last.cells[0] == "RALLY" || rows.front().cells[0] == "RALLY";
-  if (!is_rally && !parse_real(last.cells[0]) && !parse_real(rows.front().cells[0]))
-    return is_no_mission(name);
-  for (const TextRow& row : rows) {
-    if (is_rally && row.cells[0] != "RALLY")
-      return fail_at(name, row.line, "expected RALLY, not " + in_quotes(row.cells[0]));
-  }
-  Result<Plan> plan = is_rally ? read_old_rally(rows, name) : read_old_fence(rows, name);
-  if (plan) plan->notes.insert(plan->notes.begin(), notes.begin(), notes.end());
   return plan;
 }
 
@@ -196,21 +139,21 @@ std::optional<std::string> waypoints_version(const TextRow& row) {
 
 }  // namespace
 
-Result<Plan> parse_plan_rows(std::string_view bytes, std::string_view name) {
-  const auto all = read_rows(bytes, name);
-  if (!all) return fail(all.error());
-  if (all->empty()) return is_no_mission(name);
-  for (std::size_t start = 0; start < all->size() && start <= max_title_rows; ++start) {
-    const Rows rows = Rows(*all).subspan(start);
-    const auto version = waypoints_version(rows.front());
+std::optional<Result<Plan>> parse_waypoints(TextRows rows, std::string_view name) {
+  for (std::size_t start = 0; start < rows.size() && start <= max_title_rows; ++start) {
+    const auto version = waypoints_version(rows[start]);
     if (!version) continue;
-    if (version != "110" && version != "120") {
-      return fail_at(name, rows.front().line, "only versions 110 and 120 of QGC WPL are read");
+    if (version->starts_with("PB")) {
+      return fail(
+          ErrorCode::unsupported,
+          fmt::format("{} is a mission as protobuf text (QGC WPL PB), which is not read", name));
     }
-    const bool has_column_names = rows.size() > 1 && count_numbers(rows[1]) == 0;
-    return read_waypoints(rows.subspan(has_column_names ? 2 : 1), name, version == "110");
+    if (version != "100" && version != "110" && version != "120")
+      return fail_at(name, rows[start].line, "only versions 100, 110 and 120 of QGC WPL are read");
+    const bool has_column_names = rows.size() > start + 1 && count_numbers(rows[start + 1]) == 0;
+    return read_waypoints(rows.subspan(start + (has_column_names ? 2 : 1)), name, *version);
   }
-  return read_without_header(*all, name);
+  return std::nullopt;
 }
 
 std::string to_waypoints_text(const Plan& plan, MissionType type) {

@@ -57,24 +57,83 @@ TEST(ParameterFiles, OrdinaryVariantsGiveTheSameValues) {
   EXPECT_EQ(parameters_in("1 1 A 1 6\n1 100 A 2 6\n", std::nullopt), "A,1\n100/A,2\n");
 }
 
+TEST(ParameterFiles, EveryFormOfArduPilotsAndMavproxysIsRead) {
+  for (const std::string_view text : {
+           "A=1\nB_B=0.5\n",
+           "A = 1\nB_B\t=\t0.5 @READONLY\n",
+           "A,,1\n, B_B , 0.5\n",
+           "A 1 // one; or, two\nB_B 0.5 half of it\n",
+           "A        1\nB_B      0.500000\n_HASH_CHECK      123456789\n",
+           "# MAV ID  COMPONENT ID  PARAM NAME  VALUE (FLOAT)\n1\t1\tA\t1\n1\t1\tB_B\t0.5\n",
+       }) {
+    EXPECT_EQ(parameters_in(text), "A,1\nB_B,0.5\n") << text;
+  }
+}
+
+TEST(ParameterFiles, TheSharedFormsGiveTheSameValues) {
+  SKIP_WITHOUT_SHARED();
+  for (const char* name : {"plain.param", "equals.parm", "tight.parm", "px4-mav.parm"}) {
+    const auto file =
+        node::read_parameter_file(test::shared_path("cases/param-file-forms/") + name);
+    ASSERT_TRUE(file) << file.error().message;
+    EXPECT_EQ(to_mission_planner_text(file->parameters), "FIRST_ONE,77\nSECOND_ONE,0.5\n") << name;
+  }
+}
+
+TEST(ParameterFiles, ARowThatNoVehicleCouldTakeIsNamedAndTheRestGoOn) {
+  const std::tuple<std::string, const char*, bool> cases[] = {
+      {"A_NAME_OF_17_LONG,1", "the name 'A_NAME_OF_17_LONG' is longer than 16 characters", true},
+      {"C_C_0.5", "C_C_0.5 has no value", true},
+      {"<b>C_C</b>,1", "'<b>C_C</b>' is not a parameter's name", true},
+      {"1 1 C_C 300 2", "C_C: 300 does not fit the type int8", true},
+      {"_HASH_CHECK 5", "_HASH_CHECK is a checksum, not a setting", false}};
+  for (const auto& [row, cause, is_setting] : cases) {
+    const auto file = parse_parameters(row + "\nA_A,1\n" + row + "\nB_B,2\n", "f");
+    ASSERT_TRUE(file) << file.error().message;
+    EXPECT_EQ(to_mission_planner_text(file->parameters), "A_A,1\nB_B,2\n");
+    ASSERT_EQ(file->skipped.size(), 2) << row;
+    EXPECT_EQ(file->skipped[1].message, std::string("f: line 3 is skipped: ") + cause);
+    EXPECT_EQ(file->skipped[1].is_setting, is_setting);
+    EXPECT_EQ(file->notes.at(1), file->skipped[1].message);
+  }
+  EXPECT_TRUE(parse_parameters("1 1 A 1 6\n1 100 B 2 6\n1 100 C 300 2\n", "f")->skipped.empty());
+}
+
+TEST(ParameterFiles, AnotherFormatIsNamed) {
+  std::string words = "A_A,1\n";
+  for (int i = 0; i < 11; ++i) words += "word\n";
+  const std::pair<std::string, const char*> cases[] = {
+      {"QGC WPL 110\n0 1 0 16 0 0 0 0 1 2 3 1\n", "it is a mission"},
+      {"{\n\"RTL_ALT\": 1500\n}", "it is a JSON file"},
+      {"<?xml version=\"1.0\"?>\n<paramfile/>", "it is an XML file"},
+      {"<!DOCTYPE html>\n<html>\nRTL_ALT 5\n</html>", "it is a web page"},
+      {"# Betaflight / STM32F405\nset motor_poles = 14\n", "it is a Betaflight configuration"},
+      {"%PDF-1.7\nA_A 1\n", "it is a PDF"},
+      {"\x1F\x8B\x08", "it is a gzip file; unpack it first"},
+      {std::string("A\0 \0001\0", 6), "it is binary"},
+      {words, "most of its rows are no settings"}};
+  for (const auto& [text, message] : cases) {
+    EXPECT_THAT(parameters_in(text),
+                testing::StartsWith(std::string("f is not a parameter file: ") + message));
+  }
+}
+
 TEST(ParameterFiles, ABadLineGetsItsNumberAndCause) {
   const std::pair<const char*, const char*> cases[] = {
       {"RTL_ALT,abc\nB_B,1", "line 1: RTL_ALT: 'abc' is not a number"},
-      {"<b>A_A</b>,1\nB_B,1", "line 1: '<b>A_A</b>' is not a parameter's name"},
-      {"A_A,1\n```\n", "line 2: '```' is not a parameter's name"},
-      {"A_A,1\n- 3", "line 2: '-' is not a parameter's name"},
       {"FLTMODE1,x\nB_B,1", "line 1: FLTMODE1: 'x' is not a number"},
-      {"A_A,1\n\nB_B\n", "line 3: B_B has no value"},
       {"A_A,1\nB_B,0,5\n", "line 2: '5' follows the value of B_B"},
       {"A_A,0.5\nB_B,\"1,500\"\n", "line 2: '1,500' may be a fraction or thousands"},
       {"A_A;0,5\nB_B;1.500\n", "line 2: '1.500' may be a fraction or thousands"},
-      {"A_NAME_OF_17_LONG,1\n", "line 1: the name 'A_NAME_OF_17_LONG' is longer"},
-      {"1\t1\tA\t300\t2\n", "line 1: A: 300 does not fit the type int8"},
-      {"1\t1\tA\t3\n", "line 1: expected system, component"},
+      {"A_NAME_OF_17_LONG,1\n",
+       "no parameters; f: line 1 is skipped: the name 'A_NAME_OF_17_LONG' is longer"},
+      {"1\t1\tA\t3\n1\t1\tB\t3\t6\n", "line 1: expected system, component"},
       {"l\t1\tA\t3\t6\n1\t1\tB\t3\t6\n", "line 1: a system or component id"},
       {"A_A,1\n#NAME?,2\n", "line 2: '#NAME?' is a spreadsheet's error"},
       {"1 1 A 1 6\n2 1 A 2 6\n", "line 2: a second vehicle"},
-      {"@include other.parm\nA_A,1", "line 1: @include is not followed"},
+      {"@include other.parm\nA_A,1", "line 1: @include 'other.parm': the text is from no file"},
+      {"A_A,1\n@undefine A_A", "line 2: '@undefine' is not known"},
+      {"A_A = 1 500", "line 1: '500' follows the value"},
       {"# nothing\n", "holds no parameters"},
       {"\x1B\x67\x01", "only a part"}};
   for (const auto& [text, message] : cases)

@@ -63,4 +63,11 @@ service::Outcome<ParameterLoadReport> load_parameters(Ground& ground,
                                                       std::vector<service::Parameter> wanted,
                                                       const ParameterLoadOptions& options = {});
 
+/// `load_parameters` with a file's values. A skipped row that was meant as a setting is a problem,
+/// and any other is among those left out.
+service::Outcome<ParameterLoadReport> load_parameter_file(Ground& ground,
+                                                          const service::RemoteComponent& vehicle,
+                                                          const service::ParameterFile& file,
+                                                          const ParameterLoadOptions& options = {});
+
 }  // namespace mavloom::node

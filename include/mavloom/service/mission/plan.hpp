@@ -42,12 +42,24 @@ enum class HomeItem : std::uint8_t { absent, first };
 autopilot::MissionItems items_for_vehicle(const Plan& plan, MissionType type, HomeItem home);
 void take_from_vehicle(Plan& plan, MissionType type, autopilot::MissionItems items, HomeItem home);
 
-/// Reads QGroundControl's .plan, the QGC WPL text of Mission Planner and MAVProxy, and their older
-/// fence and rally files, telling them by content. An error gives `name`, the place and the cause.
-Result<Plan> parse_plan(std::string_view bytes, std::string_view name);
+/// What a drawing does not say. Only KML and .poly files take these, and any other refuses them.
+struct DrawingOptions {
+  /// Which of a KML file's polygons and paths to read: its name, its number from 1, or "all".
+  std::string shape;
+  /// A polygon is a place to stay out of. Otherwise it is one to stay in.
+  bool is_exclusion = false;
+  /// A path is flown this many metres above home, whatever heights it has.
+  std::optional<double> height;
+};
+
+/// Reads the mission, fence and rally files of QGroundControl, Mission Planner, MAVProxy and
+/// ArduPilot, and KML and KMZ, telling them by content. An error gives `name`, the place and the
+/// cause. The ending of `name` counts only for a list of corners that is not closed: .poly or .fen.
+Result<Plan> parse_plan(std::string_view bytes, std::string_view name,
+                        const DrawingOptions& drawing = {});
 
 /// `parse_plan` on a file of at most 32 MiB.
-Result<Plan> read_plan_file(const std::string& path);
+Result<Plan> read_plan_file(const std::string& path, const DrawingOptions& drawing = {});
 
 /// Writes one list as QGC WPL 110 text.
 std::string to_waypoints_text(const Plan& plan, MissionType type);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -10,19 +11,40 @@
 
 namespace mavloom::service {
 
+/// A row of a file that no vehicle could take.
+struct SkippedRow {
+  std::string name;     ///< Its first cell.
+  std::string message;  ///< The file, the line and the cause, worded for a person.
+  /// It was meant as a setting, which is now lacking. PX4's `_HASH_CHECK` is none.
+  bool is_setting = true;
+};
+
 struct ParameterFile {
   /// In the file's order, each name once. Where the file gives no type, a value is a real64.
   std::vector<Parameter> parameters;
   /// What was skipped or replaced in reading the file, worded for a person.
   std::vector<std::string> notes;
+  /// Each one's message is among the notes too.
+  std::vector<SkippedRow> skipped;
 };
 
-/// Reads the formats of Mission Planner, MAVProxy and QGroundControl, and ArduPilot's param.pck,
-/// telling them by content. Of a file that holds several components it takes `component`, or if
-/// that is empty all, naming those beside the autopilot as "100/NAME". An error gives `name`, the
-/// line and the cause. `node::read_parameter_file` takes a path.
+struct IncludedFile {
+  std::string name;  ///< It is the same however the file was reached, so that a circle shows.
+  std::string bytes;
+};
+
+/// Gives the file that the one named `including` asks for with `@include PATH`.
+using IncludeReader =
+    std::function<Result<IncludedFile>(std::string_view including, std::string_view path)>;
+
+/// Reads the formats of Mission Planner, MAVProxy and QGroundControl, and ArduPilot's defaults and
+/// param.pck, telling them by content. Of a file that holds several components it takes
+/// `component`, or if that is empty all, naming those beside the autopilot as "100/NAME". An error
+/// gives `name`, the line and the cause. Without `include`, an `@include` is an error.
+/// `node::read_parameter_file` takes a path.
 Result<ParameterFile> parse_parameters(std::string_view bytes, std::string_view name,
-                                       std::optional<std::uint8_t> component = 1);
+                                       std::optional<std::uint8_t> component = 1,
+                                       const IncludeReader& include = {});
 
 /// Reads ArduPilot's @PARAM/param.pck, with or without defaults. Only a whole list is taken.
 Result<std::vector<Parameter>> unpack_parameters(std::span<const std::uint8_t> bytes);

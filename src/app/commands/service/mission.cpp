@@ -6,6 +6,7 @@
 #include "app/cli/console.hpp"
 #include "app/cli/output_option.hpp"
 #include "app/commands/service/duration_option.hpp"
+#include "app/commands/service/plan_file_argument.hpp"
 #include "app/commands/service/session.hpp"
 #include "mavloom/node/ground/mission_backup.hpp"
 #include "mavloom/service/command/client.hpp"
@@ -53,13 +54,6 @@ class HomeItemOption {
   std::string name_;
 };
 
-Result<Plan> read_plan(const std::string& path) {
-  return service::read_plan_file(path).map([](Plan plan) {
-    for (const std::string& note : plan.notes) warn(note);
-    return plan;
-  });
-}
-
 Outcome write_plan(Plan plan, const MissionTypes& types, const std::string& path,
                    const OutputOption& output) {
   const Result<std::string> text = service::plan_text_for(path, std::move(plan), types);
@@ -81,7 +75,7 @@ void say_where_saved(const node::SavedList& list) {
 class MissionUpload final : public ServiceCommand {
   Intent intent() const override { return Intent::change; }
   void declare_own(Arguments& arguments) override {
-    arguments.text("FILE", "FILE", path_, "A mission, fence or rally file").required();
+    file_.declare(arguments, "FILE");
     type_.declare(arguments,
                   "Which list (each that has items). 'all' also clears a .plan's empty ones");
     home_.declare(arguments);
@@ -92,14 +86,14 @@ class MissionUpload final : public ServiceCommand {
   }
 
   Outcome prepare() override {
-    auto plan = read_plan(path_);
+    auto plan = file_.read();
     if (!plan) return failed(plan.error());
     plan_ = std::move(*plan);
     const MissionTypes types = type_.or_else(lists_in(plan_));
     if (std::ranges::any_of(types, [&](MissionType type) { return !plan_.list(type).empty(); }))
       return done();
     return failed(
-        {fmt::format("{} holds no {}items; 'mavloom mission clear' empties a list", path_,
+        {fmt::format("{} holds no {}items; 'mavloom mission clear' empties a list", file_.path(),
                      types.size() == 1 ? fmt::format("{} ", service::list_name(types[0])) : "")});
   }
 
@@ -139,7 +133,7 @@ class MissionUpload final : public ServiceCommand {
     }
   }
 
-  std::string path_;
+  PlanFileArgument file_;
   HomeItemOption home_;
   MissionTypeOption type_;
   bool is_forced_ = false;
@@ -251,7 +245,7 @@ class MissionWatch final : public ServiceCommand {
 
 class MissionConvert final : public Command {
   void declare(Arguments& arguments) override {
-    arguments.text("IN", "FILE", input_, "A mission, fence or rally file").required();
+    input_.declare(arguments, "IN");
     arguments.text("OUT", "FILE", output_, "A .plan, .waypoints or .txt").required();
     type_.declare(arguments, "Which list (all for a .plan, else the first that IN holds)");
     writer_.declare(arguments);
@@ -262,9 +256,9 @@ class MissionConvert final : public Command {
         !checked) {
       return wrong_usage(checked.error());
     }
-    if (const Result<> is_free = writer_.check(output_, {input_}); !is_free)
+    if (const Result<> is_free = writer_.check(output_, {input_.path()}); !is_free)
       return failed(is_free.error());
-    Result<Plan> plan = read_plan(input_);
+    Result<Plan> plan = input_.read();
     if (!plan) return failed(plan.error());
     MissionTypes types = type_.or_else(lists_in(*plan));
     if (types.empty()) types = {MissionType::mission};
@@ -275,7 +269,7 @@ class MissionConvert final : public Command {
     return write_plan(std::move(*plan), types, output_, writer_);
   }
 
-  std::string input_;
+  PlanFileArgument input_;
   std::string output_;
   OutputOption writer_;
   MissionTypeOption type_;

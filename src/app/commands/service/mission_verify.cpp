@@ -1,4 +1,5 @@
 #include "app/cli/console.hpp"
+#include "app/commands/service/plan_file_argument.hpp"
 #include "app/commands/service/session.hpp"
 #include "mavloom/preflight/plan_verification.hpp"
 
@@ -10,7 +11,7 @@ class MissionVerify final : public ServiceCommand {
   // meant.
   Intent intent() const override { return Intent::change; }
   void declare_own(Arguments& arguments) override {
-    arguments.text("FILE", "FILE", path_, "A mission, fence or rally file").required();
+    file_.declare(arguments, "FILE");
     arguments.flag("--offline", is_offline_, "Check the file alone, even if there is a link");
     declare_json(arguments);
     arguments.footer(
@@ -19,11 +20,10 @@ class MissionVerify final : public ServiceCommand {
   }
 
   Outcome prepare() override {
-    Result<service::Plan> plan = service::read_plan_file(path_);
+    Result<service::Plan> plan = file_.read();
     if (!plan)
       return conclude(service::failed(service::FailureKind::bad_request, plan.error().message), {});
     plan_ = std::move(*plan);
-    for (const std::string& note : plan_.notes) warn(note);
     return done();
   }
 
@@ -51,7 +51,7 @@ class MissionVerify final : public ServiceCommand {
                     [&](base::JsonWriter& json) { write_members(json, verification); });
   }
 
-  std::string path_;
+  PlanFileArgument file_;
   bool is_offline_ = false;
   service::Plan plan_;
 };

@@ -68,6 +68,20 @@ TEST_F(ParamCommands, ArduPilotsAreGuardedAndCompared) {
             R"([{"name": "FS_THR_ENABLE", "from": 0, "to": 1}])"_json);
 }
 
+TEST_F(ParamCommands, ASkippedRowIsNamedAndIsNoFullSuccess) {
+  start();
+  folder.write("base.parm", "RTL_ALT=2000\n_HASH_CHECK 7\n");
+  const auto loaded =
+      run({"param", "load", folder.write("a.parm", "@include base.parm\nA_NAME_OF_17_LONG 1\n")});
+  EXPECT_EQ(loaded.status, 1);
+  EXPECT_EQ(loaded.out, "RTL_ALT: 1500 -> 2000\n");
+  EXPECT_THAT(loaded.err, HasSubstr("a.parm: line 2 is skipped: the name 'A_NAME_OF_17_LONG'"));
+  EXPECT_THAT(loaded.err, HasSubstr("1 changed, 0 already set, 1 left out, 1 did not take"));
+  const auto checksum = run_json({"param", "load", folder.path("base.parm")});
+  EXPECT_EQ(checksum["result"], "confirmed");
+  EXPECT_EQ(checksum["left_out"][0]["name"], "_HASH_CHECK");
+}
+
 TEST_F(ParamCommands, Px4AnswersInJson) {
   start({"--autopilot", "px4"});
   EXPECT_EQ(run_json({"param", "set", "NAV_DLL_ACT", "hold_mode"})["value"], 1);

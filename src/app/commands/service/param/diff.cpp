@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
+#include "app/cli/console.hpp"
 #include "app/commands/service/param/param_command.hpp"
+#include "mavloom/node/files.hpp"
 #include "mavloom/service/parameter/changes.hpp"
 
 namespace mavloom::app {
@@ -13,6 +15,13 @@ std::string parameter_differences_text(const std::vector<service::ParameterDiffe
                         b ? shown_value(*b) : "absent");
   }
   return text;
+}
+
+Result<std::vector<service::Parameter>> read_all_components(const std::string& path) {
+  return node::read_parameter_file(path, std::nullopt).map([](service::ParameterFile file) {
+    for (const std::string& note : file.notes) warn(note);
+    return std::move(file.parameters);
+  });
 }
 
 class ParamDiff final : public ParamCommand {
@@ -28,20 +37,24 @@ class ParamDiff final : public ParamCommand {
   std::optional<Outcome> run_without_vehicle(bool has_link) override {
     if (right_.empty() && has_link) return std::nullopt;
     if (right_.empty()) return wrong_usage("name a second file, or a vehicle's link with --link");
-    const auto left = read_parameter_file_aloud(left_, std::nullopt);
+    const auto left = read_all_components(left_);
     if (!left) return failed(left.error());
-    const auto right = read_parameter_file_aloud(right_, std::nullopt);
+    const auto right = read_all_components(right_);
     if (!right) return failed(right.error());
     const auto differences = service::compare(*left, *right);
     return print_result(wants_json() ? service::to_json(differences) + '\n'
                                      : parameter_differences_text(differences));
   }
 
-  Outcome prepare() override { return read_wanted(left_, wanted_); }
+  Outcome prepare() override {
+    Outcome read = read_wanted(left_, wanted_);
+    for (const std::string& note : wanted_.notes) warn(note);
+    return read;
+  }
 
   Outcome run_with(Session& session, const node::ParameterJobOptions& options) override {
     const auto found =
-        node::compare_parameters(session.ground(), session.vehicle(), wanted_, options);
+        node::compare_parameters(session.ground(), session.vehicle(), wanted_.parameters, options);
     bar().clear();
     return conclude(found, parameter_differences_text(found.value), [&](base::JsonWriter& json) {
       if (found) service::write_differences(json, found.value);
@@ -50,7 +63,7 @@ class ParamDiff final : public ParamCommand {
 
   std::string left_;
   std::string right_;
-  std::vector<service::Parameter> wanted_;
+  service::ParameterFile wanted_;
 };
 
 }  // namespace

@@ -38,7 +38,19 @@ class ParamLoad final : public ParamCommand {
                   "keeps for itself");
   }
 
-  Outcome prepare() override { return read_wanted(path_, wanted_); }
+  Outcome prepare() override {
+    Outcome read = read_wanted(path_, wanted_);
+    // The load itself tells of each skipped row.
+    auto skipped = wanted_.skipped.begin();
+    for (const std::string& note : wanted_.notes) {
+      if (skipped != wanted_.skipped.end() && skipped->message == note) {
+        ++skipped;
+      } else {
+        warn(note);
+      }
+    }
+    return read;
+  }
 
   node::ParameterLoadOptions load_options(Session& session, const node::ParameterJobOptions& job) {
     node::ParameterLoadOptions options{
@@ -65,8 +77,8 @@ class ParamLoad final : public ParamCommand {
   }
 
   Outcome run_with(Session& session, const node::ParameterJobOptions& options) override {
-    const auto loaded = node::load_parameters(session.ground(), session.vehicle(), wanted_,
-                                              load_options(session, options));
+    const auto loaded = node::load_parameter_file(session.ground(), session.vehicle(), wanted_,
+                                                  load_options(session, options));
     bar().clear();
     const node::ParameterLoadReport& report = loaded.value;
     for (const std::string& name : report.needing_reboot)
@@ -83,7 +95,7 @@ class ParamLoad final : public ParamCommand {
 
   std::string path_;
   bool is_dry_run_ = false;
-  std::vector<service::Parameter> wanted_;
+  service::ParameterFile wanted_;
 };
 
 }  // namespace

@@ -12,14 +12,6 @@ std::string shown_value(const service::ParameterValue& value) {
   return base::printable(value.to_text());
 }
 
-Result<std::vector<service::Parameter>> read_parameter_file_aloud(
-    const std::string& path, std::optional<std::uint8_t> component) {
-  return node::read_parameter_file(path, component).map([](service::ParameterFile file) {
-    for (const std::string& note : file.notes) warn(note);
-    return std::move(file.parameters);
-  });
-}
-
 void write_parameter_values(base::JsonWriter& json, const std::vector<service::Parameter>& values) {
   json.key("parameters").begin_array();
   for (const auto& [name, value] : values) {
@@ -33,9 +25,8 @@ void ParamCommand::declare_force(Arguments& arguments, std::string help) {
   arguments.flag("--force", protocol_.force, std::move(help));
 }
 
-Outcome ParamCommand::read_wanted(const std::string& path,
-                                  std::vector<service::Parameter>& wanted) const {
-  auto read = read_parameter_file_aloud(path, std::max<std::uint8_t>(target().component, 1));
+Outcome ParamCommand::read_wanted(const std::string& path, service::ParameterFile& wanted) const {
+  auto read = node::read_parameter_file(path, std::max<std::uint8_t>(target().component, 1));
   if (!read)
     return conclude(service::failed(service::FailureKind::bad_request, read.error().message), {});
   wanted = std::move(*read);

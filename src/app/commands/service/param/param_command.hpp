@@ -7,14 +7,11 @@
 
 #include "app/commands/service/session.hpp"
 #include "mavloom/node/ground/parameter_jobs.hpp"
+#include "mavloom/service/parameter/file.hpp"
 
 namespace mavloom::app {
 
 std::string shown_value(const service::ParameterValue& value);
-
-/// Reads a parameter file, and shows its notes as warnings.
-Result<std::vector<service::Parameter>> read_parameter_file_aloud(
-    const std::string& path, std::optional<std::uint8_t> component);
 
 /// Writes the member `parameters`, with the name and the value of each.
 void write_parameter_values(base::JsonWriter& json, const std::vector<service::Parameter>& values);
@@ -31,7 +28,7 @@ class ParamCommand : public ServiceCommand {
   void declare_force(Arguments& arguments, std::string help);
 
   /// Reads the parameters that a file has for the component that --target names.
-  Outcome read_wanted(const std::string& path, std::vector<service::Parameter>& wanted) const;
+  Outcome read_wanted(const std::string& path, service::ParameterFile& wanted) const;
 
   /// Call `clear` before printing.
   StepProgress& bar() { return bar_; }

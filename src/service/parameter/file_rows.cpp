@@ -1,0 +1,163 @@
+#include "service/parameter/file_rows.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/content_error.hpp"
+#include "mavloom/base/text.hpp"
+#include "mavloom/wire/address_text.hpp"
+#include "service/parameter/codec.hpp"
+#include "service/text_rows.hpp"
+
+namespace mavloom::service {
+namespace {
+
+using Cells = std::vector<std::string>;
+using RowKind = ParameterRow::Kind;
+
+constexpr std::string_view include_word = "@include";
+
+bool is_name_character(char c) {
+  return (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '_' ||
+         c == '.' || c == '-';
+}
+
+// ArduPilot also takes "NAME=VALUE", and ignores what follows a value.
+void rewrite_parameter_line(std::string& line) {
+  const std::size_t start = std::min(line.find_first_not_of('"'), line.size());
+  if (std::string_view(line).substr(start).starts_with(include_word)) {
+    line.insert(start + include_word.size(), " ");
+    return;
+  }
+  line.resize(std::min(line.find("//"), line.size()));
+  const std::size_t equals = line.find('=');
+  if (equals == std::string::npos) return;
+  const std::string_view name = base::trim(std::string_view(line).substr(start, equals - start));
+  if (!name.empty() && std::ranges::all_of(name, is_name_character)) line[equals] = ' ';
+}
+
+bool is_qgroundcontrol_row(const Cells& cells) {
+  if (cells.size() > 2 && base::parse_integer(cells[0]) && base::parse_integer(cells[1]))
+    return true;
+  // A first row with damaged ids must still count as a parameter, not be skipped as a title.
+  return cells.size() == 5 && (parse_real(cells[0]) || parse_real(cells[1])) &&
+         !parse_real(cells[2]) && parse_real(cells[3]) && parse_real(cells[4]) &&
+         cells[0].find('_') == std::string::npos;
+}
+
+ParameterRow skipped_row(RowKind kind, const std::string& name, std::string_view cause) {
+  return {.kind = kind, .parameter = {name, {}}, .remark = fmt::format("is skipped: {}", cause)};
+}
+
+Result<ParameterRow> read_name_and_value(const Cells& cells, ParameterType type) {
+  const std::string& name = cells[0];
+  if (name == hash_name)
+    return skipped_row(RowKind::checksum, name, name + " is a checksum, not a setting");
+  if (!std::ranges::all_of(name, is_name_character) || name.starts_with('-') ||
+      base::parse_number(name)) {
+    return skipped_row(RowKind::unusable, name, in_quotes(name) + " is not a parameter's name");
+  }
+  if (const Result<> checked = check_parameter_name(name); !checked)
+    return skipped_row(RowKind::unusable, name, checked.error().message);
+  if (cells.size() < 2) return skipped_row(RowKind::unusable, name, name + " has no value");
+  const Result<ParameterValue> value = ParameterValue(cells[1]).as(type);
+  if (!value && !parse_real(cells[1])) return fail(value.error().within(name));
+  if (!value) return skipped_row(RowKind::unusable, name, value.error().within(name).message);
+
+  ParameterRow row{.parameter = {name, *value}};
+  if (cells.size() == 2 || cells[2].starts_with('@')) return row;
+  if (cells[2].find_first_of("0123456789") == 0 || parse_real(cells[2])) {
+    return fail(
+        ErrorCode::invalid_data,
+        fmt::format("{} follows the value of {}; a fraction takes a point, and a comment a #",
+                    in_quotes(cells[2]), name));
+  }
+  row.remark = fmt::format("has {} after the value of {}, which is taken for a comment",
+                           in_quotes(cells[2]), name);
+  return row;
+}
+
+// QGroundControl's first versions wrote no type. Among rows that have one, a short row is damaged.
+Result<ParameterRow> read_parameter_row(const Cells& cells, bool has_types) {
+  if (cells[0] == include_word) {
+    if (cells.size() < 2) return fail(ErrorCode::invalid_data, "@include names no file");
+    return ParameterRow{.kind = RowKind::include, .parameter = {cells[1], {}}};
+  }
+  // Skipping an unknown instruction could leave in force what it was meant to change.
+  if (cells[0].starts_with('@'))
+    return fail(ErrorCode::unsupported, in_quotes(cells[0]) + " is not known; only @include is");
+  if (!is_qgroundcontrol_row(cells)) return read_name_and_value(cells, ParameterType::real64);
+
+  if (cells.size() != (has_types ? 5 : 4))
+    return fail(ErrorCode::invalid_data, "expected system, component, name, value and type");
+  const auto source = wire::parse_address(cells[0] + '/' + cells[1]);
+  if (!source) return fail(ErrorCode::invalid_data, "a system or component id is from 0 to 255");
+  auto type = ParameterType::real64;
+  if (has_types) {
+    const auto number = base::integer_between(cells[4], 1, 10);
+    if (!number) return fail(number.error().code, "the type " + number.error().message);
+    type = static_cast<ParameterType>(*number);
+  }
+  Result<ParameterRow> row = read_name_and_value({cells[2], cells[3]}, type);
+  if (row) row->source = source;
+  return row;
+}
+
+// Above the first parameter, this tells a title or column names from a parameter with a mistake.
+bool is_parameter_title(const Cells& cells) {
+  const std::string& first = cells[0];
+  if (is_qgroundcontrol_row(cells) || first.starts_with('@')) return false;
+  const bool is_capitals = first == base::to_upper(first);
+  const auto row = read_name_and_value(cells, ParameterType::real64);
+  if (row && row->remark.empty()) {
+    const bool is_word =
+        first.substr(1) == base::to_lower(first.substr(1)) && first != base::to_lower(first);
+    return is_word && !is_capitals && first.find('_') == std::string::npos;
+  }
+  const bool has_number = cells.size() > 1 && parse_real(cells[1]);
+  if (has_number && (cells.size() == 2 || first.find('_') != std::string::npos)) return false;
+  if (!is_capitals || !std::ranges::all_of(first, is_name_character)) return true;
+  if (cells.size() > 1 && cells.back().ends_with("VALUE")) return true;
+  // A name such as FLTMODE1 has no underscore, and may still have a comment after its value.
+  if (has_number && row && row->kind == RowKind::setting) return false;
+  return first.find('_') == std::string::npos && (cells.size() != 2 || base::parse_number(first));
+}
+
+// The autopilots' own names are in capitals, so a row with one of these is a spreadsheet's sum.
+bool is_total(const Cells& cells) {
+  return cells[0] == "Total" || cells[0] == "Totals" || cells[0] == "Sum";
+}
+
+}  // namespace
+
+Result<std::vector<ParameterRow>> read_parameter_rows(std::string_view text,
+                                                      std::string_view name) {
+  auto rows = read_rows(text, name, rewrite_parameter_line);
+  if (!rows) return fail(rows.error());
+  // Mission Planner, MAVProxy and ArduPilot all take a run of separators for one.
+  for (TextRow& row : *rows) std::erase(row.cells, "");
+  const bool has_types = std::ranges::any_of(*rows, [](const TextRow& row) {
+    return row.cells.size() > 4 && is_qgroundcontrol_row(row.cells);
+  });
+  std::vector<ParameterRow> read;
+  std::size_t titles = 0;
+  for (const TextRow& row : *rows) {
+    const bool is_at_top = read.size() == titles;
+    if (is_at_top && titles < max_title_rows && is_parameter_title(row.cells)) {
+      read.push_back({.kind = RowKind::other, .remark = "is taken for a title"});
+      ++titles;
+    } else if (!is_at_top && &row == &rows->back() && is_total(row.cells)) {
+      read.push_back({.kind = RowKind::other, .remark = "is taken for a total"});
+    } else if (auto parameter = read_parameter_row(row.cells, has_types)) {
+      read.push_back(std::move(*parameter));
+    } else {
+      return fail(base::as_content_error(parameter.error())
+                      .within(fmt::format("{}: line {}", name, row.line)));
+    }
+    read.back().line = row.line;
+  }
+  return read;
+}
+
+}  // namespace mavloom::service
