@@ -68,6 +68,7 @@ class PackedInput {
   }
 
   std::optional<Error> failure;
+  bool is_cut_short = false;
 
  private:
   std::uint64_t size_;
@@ -104,8 +105,10 @@ class GzipInput {
       status_ = inflate(&stream_, Z_NO_FLUSH);
     }
     const std::size_t count = block_.size() - stream_.avail_out;
-    if (count == 0 && status_ != Z_STREAM_END && !input_.failure)
+    if (count == 0 && status_ != Z_STREAM_END && !input_.failure) {
       input_.failure = damaged_packing(stream_.msg != nullptr ? stream_.msg : "it ends too soon");
+      input_.is_cut_short = status_ == Z_BUF_ERROR;
+    }
     return {block_.data(), count};
   }
 
@@ -163,6 +166,16 @@ class ArchiveReader::State {
     }
     if (read_status_ != ARCHIVE_EOF || input_.failure) return fail(last_error());
     return std::string_view();
+  }
+
+  bool is_cut_short() const {
+    if (input_.failure) return input_.is_cut_short;
+    if (archive_error_string(archive_.get()) == nullptr) return false;
+    // libarchive says so only in words. The last two are liblzma's and zlib's "buffer error".
+    const std::string words = to_lower(last_error().message);
+    return std::ranges::any_of(
+        std::array{"truncated", "no progress", "failed (-5)"},
+        [&](const char* sign) { return words.find(sign) != std::string::npos; });
   }
 
  private:
@@ -252,6 +265,8 @@ Result<std::optional<ArchiveReader::Member>> ArchiveReader::next_member() {
 }
 
 Result<std::string_view> ArchiveReader::read() { return state_->read(); }
+
+bool ArchiveReader::is_cut_short() const { return state_->is_cut_short(); }
 
 Result<std::vector<UnpackedFile>> unpack(std::string_view packed, std::size_t max_bytes) {
   ArchiveReader reader(packed.size(), [&](std::uint64_t offset, std::span<std::uint8_t> out) {

@@ -34,7 +34,7 @@ constexpr std::string_view office_name = "a spreadsheet or another office docume
 constexpr Signature certain_signatures[] = {
     {"ustar", "a tar archive", FileKind::packed, 257},
     {"ULog\x01\x12\x35", "a PX4 flight log (ULog)", FileKind::flight_log},
-    {"ULogEnc", "an encrypted ULog"},
+    {"ULogEnc", "an encrypted ULog, which PX4's tools can decrypt"},
     {"\xA3\x95\x80", "an old PX4 flight log (.px4log)", FileKind::flight_log, 0, "StartTime\0"sv},
     {"\xA3\x95\x80", "an ArduPilot flight log (DataFlash)", FileKind::flight_log},
     {"[Content_Types].xml", office_name, FileKind::other, zip_first_name_offset, zip_magic},

@@ -91,7 +91,8 @@ void add_field_rows(ByteRows& rows, const log::Record& record) {
   for (const log::RecordField& field : record.type->fields) fields.push_back(&field);
   std::ranges::stable_sort(fields, {}, &log::RecordField::offset);
   const bool is_binary = record.type->encoding == log::RecordType::Encoding::binary;
-  if (record.source) rows.add(record.offset + tlog_stamp_bytes, "(time of reception)");
+  if (record.source && record.time_us)
+    rows.add(record.offset + tlog_stamp_bytes, "(time of reception)");
   for (const log::RecordField* field : fields) {
     const log::ByteRange position = record.position(*field);
     if (field == fields.front()) rows.skip_to(position.offset, "(header)");

@@ -9,6 +9,7 @@
 #include "mavloom/base/json_writer.hpp"
 #include "mavloom/base/text.hpp"
 #include "mavloom/export/values.hpp"
+#include "mavloom/log/columns.hpp"
 #include "mavloom/wire/address_text.hpp"
 
 namespace mavloom::exports {
@@ -20,6 +21,14 @@ constexpr std::size_t max_summary_rows = 10;
 
 std::optional<double> in_seconds(std::optional<std::int64_t> microseconds) {
   return microseconds ? std::optional(static_cast<double>(*microseconds) / 1e6) : std::nullopt;
+}
+
+std::optional<std::int64_t> if_timed(std::int64_t time_us) {
+  return time_us == log::no_time ? std::nullopt : std::optional(time_us);
+}
+
+bool lacks_packed_end(const log::Reader& reader) {
+  return reader.packing() != nullptr && reader.packing()->is_cut_short;
 }
 
 void write_summary_lists(base::JsonWriter& json, const Summary& summary) {
@@ -35,8 +44,9 @@ void write_summary_lists(base::JsonWriter& json, const Summary& summary) {
   for (const Summary::Epoch& epoch : summary.epochs) {
     write_source_json(json.begin_object(), "source", epoch.source);
     json.member("epoch", epoch.number).member("cause", log::name_of(epoch.cause));
-    json.member("offset", epoch.offset).member("first_time_us", epoch.first_us);
-    json.member("last_time_us", epoch.last_us).member("utc_minus_boot_us", epoch.utc_minus_boot_us);
+    json.member("offset", epoch.offset).member("first_time_us", if_timed(epoch.first_us));
+    json.member("last_time_us", if_timed(epoch.last_us))
+        .member("utc_minus_boot_us", epoch.utc_minus_boot_us);
     json.end_object();
   }
   json.end_array().key("gaps").begin_array();
@@ -73,22 +83,31 @@ void append_overview(std::string& out, const log::Reader& reader, const Summary&
     out += fmt::format("{:<10}{}\n", label, text.empty() ? "unknown" : base::printable(text));
   };
   row("Format", fmt::format("{}, {} bytes", log::name_of(reader.format()), reader.size()));
+  if (reader.packing() != nullptr) row("", describe(*reader.packing()));
+  if (reader.format() == log::Format::mavlink_raw)
+    row("", "without stamps; a rate is by the time since boot in its message");
   row("Vehicle",
-      summary.vehicle +
+      (summary.vehicle.empty() && summary.vehicle_source ? "unknown" : summary.vehicle) +
           (summary.vehicle_source ? " at " + wire::to_text(*summary.vehicle_source) : ""));
   row("Firmware", summary.firmware);
   const bool is_tlog = reader.format() == log::Format::tlog;
   if (summary.first_us)
     row("Start", log_time_text(summary.first_us) +
                      (is_tlog ? " by the recorder's clock" : " on the log's clock"));
-  if (summary.start_utc_us)
-    row(summary.first_us ? "" : "Start", utc_text(*summary.start_utc_us) + " by GPS");
+  if (summary.start_utc_us) {
+    row(summary.first_us ? "" : "Start",
+        utc_text(*summary.start_utc_us) +
+            (summary.utc_source == log::UtcSource::gps ? " by GPS" : " by the vehicle's clock"));
+  }
   row("Duration",
       summary.duration_us ? fmt::format("{:.1f} s", *in_seconds(summary.duration_us)) : "");
   row("Records", std::to_string(summary.records));
-  row("Damage", summary.damaged_bytes == 0
-                    ? "none found"
-                    : fmt::format("{} bytes: the log is incomplete", summary.damaged_bytes));
+  if (summary.damaged_bytes > 0) {
+    row("Damage", fmt::format("{} bytes: the log is incomplete", summary.damaged_bytes));
+  } else {
+    row("Damage",
+        lacks_packed_end(reader) ? "its end is missing: the log is incomplete" : "none found");
+  }
   for (const std::string& limit : summary.passed_limits) row("Limit", "more than " + limit);
   for (const Summary::Sender& sender : summary.senders) {
     row(&sender == summary.senders.data() ? "Sources" : "",
@@ -108,12 +127,20 @@ std::string summary_json(const log::Reader& reader, const Summary& summary,
   json.begin_object();
   if (options.name) json.member("file", *options.name);
   json.member("format", log::name_of(reader.format()));
-  json.member("records", summary.records).member("complete", summary.damaged_bytes == 0);
+  json.member("records", summary.records);
+  json.member("complete", summary.damaged_bytes == 0 && !lacks_packed_end(reader));
+  log::write_packing_json(json, reader.packing());
   json.member("vehicle", if_known(summary.vehicle)).member("firmware", if_known(summary.firmware));
   write_source_json(json, "vehicle_source", summary.vehicle_source);
   json.member("first_time_us", summary.first_us).member("last_time_us", summary.last_us);
   json.member("duration_s", in_seconds(summary.duration_us))
       .member("start_utc_us", summary.start_utc_us);
+  json.key("utc_source");
+  if (summary.start_utc_us) {
+    json.value(summary.utc_source == log::UtcSource::gps ? "gps" : "clock");
+  } else {
+    json.null();
+  }
   json.key("bytes").begin_object().member("file", reader.size());
   json.member("records", summary.record_bytes).member("headers", summary.header_bytes);
   json.member("damage", summary.damaged_bytes).end_object();

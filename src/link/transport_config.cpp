@@ -34,7 +34,7 @@ Result<TransportConfig> parse_spelling(std::string_view text) {
   } else if (text.find_first_of("/,") != std::string_view::npos) {
     return parse_serial_address(Scheme::serial, text);
   }
-  if (first.ends_with(".tlog"))
+  if (first.find(".tlog") != std::string::npos)
     return fail(ErrorCode::invalid_argument, fmt::format("to replay a log, write file:{}", text));
   return fail(ErrorCode::invalid_argument,
               "a link is udpin:, udpout:, udpbcast:, mcast:, tcpin: or tcpout: with HOST:PORT, "

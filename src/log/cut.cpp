@@ -43,6 +43,19 @@ std::string missing_start(const Reader& reader) {
 
 constexpr std::string_view cut_mark = "CutShortByMavloom";
 
+bool has_cut_mark(const Reader& reader) {
+  constexpr std::uint64_t tail_size = 128;
+  std::vector<std::uint8_t> tail(std::min(tail_size, reader.size()));
+  if (!reader.source().read(reader.size() - tail.size(), tail)) return false;
+  // A text log in UTF-16 has a zero beside each letter.
+  std::erase(tail, 0);
+  return as_text(tail).find(cut_mark) != std::string_view::npos;
+}
+
+bool has_cut_packing(const Reader& reader) {
+  return reader.packing() != nullptr && reader.packing()->is_cut_short;
+}
+
 // Notices when a cut leaves out a log's end, and makes the mark that says so.
 class EndWatch {
  public:
@@ -58,7 +71,8 @@ class EndWatch {
   }
 
   std::string mark_for(const Reader& reader) const {
-    if (!lacks_end_ || reader.format() == Format::tlog || is_cut_short(reader)) return {};
+    const bool lacks_end = lacks_end_ || has_cut_packing(reader);
+    if (!lacks_end || is_telemetry(reader.format()) || has_cut_mark(reader)) return {};
     if (reader.format() == Format::ulog) {
       const std::string key = fmt::format("bool {}", cut_mark);
       return fmt::format("{:c}{:c}I{:c}{}\1", key.size() + 2, 0, key.size(), key);
@@ -93,14 +107,7 @@ class EndWatch {
 
 }  // namespace
 
-bool is_cut_short(const Reader& reader) {
-  constexpr std::uint64_t tail_size = 128;
-  std::vector<std::uint8_t> tail(std::min(tail_size, reader.size()));
-  if (!reader.source().read(reader.size() - tail.size(), tail)) return false;
-  // A text log in UTF-16 has a zero beside each letter.
-  std::erase(tail, 0);
-  return as_text(tail).find(cut_mark) != std::string_view::npos;
-}
+bool is_cut_short(const Reader& reader) { return has_cut_packing(reader) || has_cut_mark(reader); }
 
 Result<std::uint64_t> cut(const Reader& reader, const std::function<bool(const Record&)>& keep,
                           const std::function<Result<>(std::string_view)>& write) {

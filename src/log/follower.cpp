@@ -4,6 +4,7 @@
 
 #include "log/source/file_source.hpp"
 #include "log/source/source.hpp"
+#include "log/source/unpack.hpp"
 
 namespace mavloom::log {
 namespace {
@@ -57,6 +58,8 @@ Result<> Follower::find_entries() {
     parser_->extend();
     return {};
   }
+  if (is_packed(*file_))
+    return fail(ErrorCode::unsupported, fmt::format("cannot follow {}: it is packed", path_));
   auto source = Source::open(file_, dialect_);
   if (!source) return file_->size() > max_undecided_bytes ? fail(source.error()) : file_->check();
   source_ = std::move(*source);

@@ -34,6 +34,7 @@ inline void set_entry(Entry& entry, Entry::Kind kind, const Window& file, std::s
   entry.record.bytes = bytes;
   entry.record.omitted_bytes = 0;
   entry.record.is_doubtful = false;
+  entry.record.sets_utc = UtcSource::none;
   if (entry.record.memory != file.memory()) [[unlikely]]
     entry.record.memory = file.memory();
 }

@@ -5,11 +5,13 @@
 
 #include "log/contents/quick_pass.hpp"
 #include "log/source/source.hpp"
+#include "log/source/unpack.hpp"
+#include "mavloom/log/log_files.hpp"
 
 namespace mavloom::log {
 
 std::string_view name_of(Format format) {
-  constexpr std::array names = {"tlog", "dataflash-bin", "dataflash-text", "ulog"};
+  constexpr std::array names = {"tlog", "dataflash-bin", "dataflash-text", "ulog", "mavlink-raw"};
   return names[static_cast<std::size_t>(format)];
 }
 
@@ -47,7 +49,9 @@ const Record* Cursor::next_record() {
 }
 
 Result<Reader> Reader::open(const std::string& path, const dialect::Dialect& dialect) {
-  return open_file(path).and_then([&](const auto& file) { return from_source(file, dialect); });
+  return open_log(path, dialect.table()).and_then([&](const auto& file) {
+    return from_source(file, dialect);
+  });
 }
 
 Result<Reader> Reader::from_bytes(wire::Bytes bytes, const dialect::Dialect& dialect) {
@@ -56,7 +60,9 @@ Result<Reader> Reader::from_bytes(wire::Bytes bytes, const dialect::Dialect& dia
 
 Result<Reader> Reader::from_source(const std::shared_ptr<ByteSource>& bytes,
                                    const dialect::Dialect& dialect) {
-  auto source = Source::open(bytes, dialect);
+  auto source = unpack_log(bytes, dialect.table()).and_then([&](const auto& unpacked) {
+    return Source::open(unpacked, dialect);
+  });
   if (!source) return fail(source.error());
   return Reader(std::move(*source));
 }
@@ -78,6 +84,7 @@ Result<> read_entries(const Reader& reader, std::span<Listener* const> listeners
 
 Format Reader::format() const { return source_->format; }
 std::uint64_t Reader::size() const { return source_->bytes->size(); }
+const Packing* Reader::packing() const { return source_->bytes->packing(); }
 ByteSource& Reader::source() const { return *source_->bytes; }
 Result<> Reader::check() const { return source_->bytes->check(); }
 const dialect::Dialect& Reader::dialect() const { return source_->dialect; }

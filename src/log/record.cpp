@@ -112,7 +112,7 @@ std::uint64_t Record::instance() const {
 
 std::optional<wire::Frame> Record::frame() const {
   if (type->message == nullptr) return std::nullopt;
-  return wire::Frame(&bytes[stamp_size], &type->message->spec);
+  return wire::Frame(&bytes[time_us ? stamp_size : 0], &type->message->spec);
 }
 
 }  // namespace mavloom::log

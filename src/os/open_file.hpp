@@ -50,6 +50,9 @@ class OpenFile {
   /// Opening a pipe waits for its writer.
   static SystemResult<OpenFile> open_to_read(const std::string& path);
 
+  /// Gives another handle of standard input, which shares its position.
+  static SystemResult<OpenFile> open_standard_input();
+
   /// Opens a regular file that no link leads to, and never waits. Anything else gives `EINVAL`.
   static SystemResult<OpenFile> open_if_regular(const std::string& path);
 

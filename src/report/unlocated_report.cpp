@@ -77,7 +77,10 @@ void drop_far_points(SessionTrack& track) {
 
 UnlocatedReport::UnlocatedReport(analysis::Report report, std::vector<SessionTrack> tracks)
     : report_(std::move(report)), tracks_(std::move(tracks)) {
-  for (analysis::ReportFile& file : report_.files) file.name = without_folder(file.name);
+  for (analysis::ReportFile& file : report_.files) {
+    file.name = without_folder(file.name);
+    if (file.packing) file.packing->member = without_folder(file.packing->member);
+  }
   for (std::size_t i = 0; i < tracks_.size(); ++i) make_relative(report_.sessions[i], tracks_[i]);
   for (analysis::SessionReport& session : report_.sessions) filter(session);
   for (analysis::RuleResult& rule : report_.rules) filter(rule);

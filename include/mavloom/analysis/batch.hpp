@@ -30,8 +30,9 @@ Result<Report> analyze_file(const std::string& path, const FileOptions& options 
 /// Whether `find_logs` would search this path.
 bool is_folder(const std::string& path);
 
-/// The paths, with each folder replaced by the logs in and below it, sorted by name. In a folder, a
-/// log is a file that ends in .tlog, .bin, .log or .ulg, in any case. It fails if there is no log.
+/// The paths, with each folder replaced by the logs in and below it, sorted by name, and each
+/// archive of several logs by those. In a folder, `log::kind_of_name` tells logs and archives, and
+/// a raw capture counts only without its tlog. It fails if there is no log.
 Result<std::vector<std::string>> find_logs(const std::vector<std::string>& paths);
 
 struct BatchOptions {

@@ -236,7 +236,7 @@ struct SessionReport {
 
   log::ClockKind clock = log::ClockKind::boot;
   Span span;
-  std::optional<std::int64_t> boot_utc_us;  ///< When it booted, by its GPS.
+  std::optional<std::int64_t> boot_utc_us;  ///< When it booted, by its GPS or clock.
   std::uint64_t first_offset = 0;           ///< Its records lie from here to `end_offset`.
   std::uint64_t end_offset = 0;
   log::BootSession logged;  ///< It gives any record of `file` its time in this report.
@@ -255,6 +255,7 @@ struct ReportFile {
   std::string sha256;  ///< In hexadecimal.
   std::uint64_t damaged_bytes = 0;
   std::vector<std::string> passed_limits;  ///< As in `log::Summary`.
+  std::optional<log::Packing> packing;
 };
 
 struct Report {

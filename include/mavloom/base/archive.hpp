@@ -41,6 +41,10 @@ class ArchiveReader {
   /// code `invalid_data` means damage, and then the bytes before it may be wrong too.
   Result<std::string_view> read();
 
+  /// After a failure, tells whether the packed bytes ended too soon. Then those that `read` gave
+  /// are the file's true start.
+  bool is_cut_short() const;
+
  private:
   class State;
   std::unique_ptr<State> state_;

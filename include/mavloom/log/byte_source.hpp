@@ -9,6 +9,7 @@
 #include <string>
 
 #include "mavloom/base/result.hpp"
+#include "mavloom/log/packing.hpp"
 #include "mavloom/wire/frame.hpp"
 
 namespace mavloom::log {
@@ -35,6 +36,9 @@ class ByteSource {
   /// All of the bytes if they lie in memory, where they are then read in place. Otherwise empty.
   virtual wire::Bytes in_memory() const { return {}; }
 
+  /// It is null unless these bytes were unpacked from others.
+  virtual const Packing* packing() const { return nullptr; }
+
   /// Fills all of `out` with the bytes from `offset` on. They must lie within `size()`.
   [[nodiscard]] Result<> read(std::uint64_t offset, std::span<std::uint8_t> out);
 
@@ -56,7 +60,8 @@ class ByteSource {
 inline constexpr std::uint64_t max_piped_bytes = std::uint64_t{16} << 30U;
 
 /// A file, as long as it was when it was opened. It may grow, or be renamed or deleted, meanwhile.
-/// If it is shortened or written over, the source fails.
+/// If it is shortened or written over, the source fails. The path "-" is standard input. Nothing is
+/// unpacked: `open_log` in log_files.hpp does that.
 Result<std::shared_ptr<ByteSource>> open_file(const std::string& path);
 
 /// `bytes` must outlive the source, and must not change.

@@ -59,7 +59,7 @@ struct TrackPoint {
   double latitude = 0;  ///< In degrees, as is the next.
   double longitude = 0;
   std::optional<double> altitude;      ///< Metres above mean sea level.
-  std::optional<std::int64_t> utc_us;  ///< By GPS; failing that, a tlog's time of reception.
+  std::optional<std::int64_t> utc_us;  ///< By the vehicle, or else by a tlog's stamp, if a date.
 };
 
 /// Each sender's estimated positions or, if it has none, the fixes of its first GPS. Points come

@@ -11,6 +11,7 @@
 #include "mavloom/base/result.hpp"
 #include "mavloom/dialect/dialect.hpp"
 #include "mavloom/log/damage.hpp"
+#include "mavloom/log/packing.hpp"
 #include "mavloom/log/record.hpp"
 
 namespace mavloom::log {
@@ -20,10 +21,16 @@ class FormatParser;
 class Reader;
 class Source;
 
-enum class Format : std::uint8_t { tlog, dataflash_bin, dataflash_text, ulog };
+/// `mavlink_raw` is a capture of frames without stamps, so its records have no `time_us`.
+enum class Format : std::uint8_t { tlog, dataflash_bin, dataflash_text, ulog, mavlink_raw };
 
-/// "tlog", "dataflash-bin", "dataflash-text" or "ulog".
+/// "tlog", "dataflash-bin", "dataflash-text", "ulog" or "mavlink-raw".
 std::string_view name_of(Format format);
+
+/// Whether its records are MAVLink frames. What is said of a tlog's records holds for them all.
+constexpr bool is_telemetry(Format format) {
+  return format == Format::tlog || format == Format::mavlink_raw;
+}
 
 /// "start", "reboot", "wrap" or "clock step".
 std::string_view name_of(EpochCause cause);
@@ -95,7 +102,8 @@ class Cursor {
 class Reader {
  public:
   /// Fails if the file cannot be read, is empty, or is no log. It is read as long as it is now, and
-  /// may grow, or be renamed or deleted, meanwhile. `dialect` matters only to a tlog.
+  /// may grow, or be renamed or deleted, meanwhile. `dialect` matters only to a tlog. The log may
+  /// be packed, here and below, and log_files.hpp says what a path can name.
   static Result<Reader> open(const std::string& path,
                              const dialect::Dialect& dialect = dialect::Dialect::builtin());
 
@@ -110,6 +118,9 @@ class Reader {
   Format format() const;
   std::uint64_t size() const;
   const dialect::Dialect& dialect() const;
+
+  /// It is null unless the log was unpacked.
+  const Packing* packing() const;
 
   /// The bytes themselves, which any thread may read.
   ByteSource& source() const;

@@ -14,7 +14,7 @@
 
 namespace mavloom::log {
 
-/// A range of bytes in the file as it was given.
+/// A range of bytes in the file as it was given or, if that is packed, once it is unpacked.
 struct ByteRange {
   std::uint64_t offset = 0;
   std::uint64_t length = 0;
@@ -111,6 +111,13 @@ enum class TimeOrigin : std::uint8_t {
 /// Why an epoch began. Times of different epochs cannot be compared.
 enum class EpochCause : std::uint8_t { start, reboot, wrap, clock_step };
 
+/// What gave a log its date.
+enum class UtcSource : std::uint8_t {
+  none,
+  clock,  ///< The vehicle's clock, which a GPS, a ground station or a battery may have set.
+  gps,
+};
+
 /// One record. It may be copied, and is valid as long as its `Reader`. A text, span or frame taken
 /// from it is valid as long as the record, or any copy of it, is kept unchanged.
 struct Record {
@@ -125,11 +132,11 @@ struct Record {
 
   /// This is the raw stamp; sessions.hpp gives the checked time. In a tlog it is the Unix time of
   /// reception. In an onboard log it is the time since boot, or GPS time of week in a log so old
-  /// that it has no other.
+  /// that it has no other. A raw capture has none.
   std::optional<std::int64_t> time_us;
   /// This counts from the sender's boot. In a tlog, only messages that carry it have it.
   std::optional<std::int64_t> boot_us;
-  /// This comes from the vehicle's GPS, from the first fix of the epoch on.
+  /// This comes from the vehicle's GPS or clock, from the epoch's first such reading on.
   std::optional<std::int64_t> utc_us;
   /// Epochs count from 0 for each sender.
   std::uint32_t epoch = 0;
@@ -137,6 +144,8 @@ struct Record {
   TimeOrigin time_origin = TimeOrigin::none;
   /// Damage follows at once, in a format without checksums: its last values may be wrong.
   bool is_doubtful = false;
+  /// It is set on the few records at which their sender's UTC is found, or is found anew.
+  UtcSource sets_utc = UtcSource::none;
 
   std::uint64_t omitted_bytes = 0;  ///< This much more of a long damage follows `bytes`.
   /// Owns `bytes` and `payload`, with up to a few hundred kilobytes of their neighbours.

@@ -59,7 +59,7 @@ struct BootSession {
   ClockKind clock = ClockKind::boot;
   double begin_s = 0;  ///< The time of the vehicle's first record.
   double end_s = 0;    ///< Of its last or, before a reboot in a tlog, its last boot time.
-  std::optional<std::int64_t> boot_utc_us;  ///< When the vehicle booted, by its GPS.
+  std::optional<std::int64_t> boot_utc_us;  ///< When the vehicle booted, by its GPS or clock.
   bool follows_reboot = false;              ///< The log shows the reboot that began it.
   /// The last sound stamp of the whole log. A tlog may go on after its vehicle has fallen silent.
   std::optional<std::int64_t> log_end_us;

@@ -20,7 +20,7 @@ struct Summary {
     std::string name;
     std::uint64_t count = 0;
     /// This is the rate of one sender and instance, without pauses. It is empty if the records show
-    /// none.
+    /// none. In a raw capture, only messages that carry their time since boot show one.
     std::optional<double> rate_hz;
   };
 
@@ -34,10 +34,10 @@ struct Summary {
     std::optional<wire::Address> source;
     std::uint32_t number = 0;
     EpochCause cause = EpochCause::start;
-    std::uint64_t offset = 0;  ///< Of its first record.
-    std::int64_t first_us = 0;
+    std::uint64_t offset = 0;   ///< Of its first record.
+    std::int64_t first_us = 0;  ///< In a raw capture, this and the next are `no_time`.
     std::int64_t last_us = 0;
-    std::optional<std::int64_t> utc_minus_boot_us;  ///< By its first GPS time.
+    std::optional<std::int64_t> utc_minus_boot_us;  ///< By the vehicle's GPS or clock.
   };
 
   /// A time without records from an autopilot or, if there is none, from anyone.
@@ -64,7 +64,7 @@ struct Summary {
   std::optional<std::int64_t> first_us;
   std::optional<std::int64_t> last_us;
   std::optional<std::int64_t> duration_us;
-  /// When the log began, by GPS.
+  /// When the log began, by the vehicle's GPS or clock.
   std::optional<std::int64_t> start_utc_us;
 
   std::vector<Type> types;      ///< Those that have records, by name.
@@ -76,6 +76,7 @@ struct Summary {
   /// These are the limits that the log has passed, such as "200000 listed gaps". Usually there are
   /// none.
   std::vector<std::string> passed_limits;
+  UtcSource utc_source = UtcSource::none;  ///< Where `start_utc_us` comes from.
 };
 
 /// Reads the log once. `Reader::check` then tells whether it could be read to its end.

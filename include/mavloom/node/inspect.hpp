@@ -16,6 +16,8 @@ struct TlogInspectionOptions {
   dialect::Dialect dialect = dialect::Dialect::builtin();
   /// Only so much of the log's time is read.
   std::optional<Duration> limit;
+  /// Is told in words if the log lacks its end, or has no stamps.
+  std::function<void(const std::string&)> on_warning{};
 };
 
 /// What a monitor would have shown at the end of the link that a tlog recorded. It reads the file

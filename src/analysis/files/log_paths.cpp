@@ -5,13 +5,25 @@
 
 #include "mavloom/analysis/batch.hpp"
 #include "mavloom/base/text.hpp"
+#include "mavloom/log/log_files.hpp"
 
 namespace mavloom::analysis {
 namespace {
 
-bool has_log_extension(const std::filesystem::path& path) {
-  const std::string extension = base::to_lower(path.extension().string());
-  return extension == ".tlog" || extension == ".bin" || extension == ".log" || extension == ".ulg";
+// MAVProxy names a capture "mav.tlog.raw", and Mission Planner puts ".rlog" in place of ".tlog".
+bool has_tlog_beside(std::filesystem::path capture) {
+  const bool is_rlog = base::equal_ignoring_case(capture.extension().string(), ".rlog");
+  std::error_code ignored;
+  return std::filesystem::exists(capture.replace_extension(is_rlog ? ".tlog" : ""), ignored);
+}
+
+std::vector<std::string> logs_in_file(const std::filesystem::path& path) {
+  const log::NameKind kind = log::kind_of_name(path.string());
+  // macOS keeps a file's attributes under the same name, with this before it.
+  if (kind == log::NameKind::other || path.filename().string().starts_with("._")) return {};
+  if (kind == log::NameKind::archive) return log::logs_at(path, wire::builtin_messages());
+  if (kind == log::NameKind::raw_capture && has_tlog_beside(path)) return {};
+  return {path};
 }
 
 }  // namespace
@@ -24,7 +36,7 @@ bool is_folder(const std::string& path) {
 Result<std::vector<std::string>> find_logs(const std::vector<std::string>& paths) {
   namespace fs = std::filesystem;
   std::vector<std::string> logs;
-  for (const std::string& path : paths) {
+  for (const std::string& path : log::expand_archives(paths, wire::builtin_messages())) {
     if (!is_folder(path)) {
       logs.push_back(path);
       continue;
@@ -35,8 +47,8 @@ Result<std::vector<std::string>> find_logs(const std::vector<std::string>& paths
                                                error);
          !error && each != fs::end(each); each.increment(error)) {
       std::error_code ignored;
-      if (each->is_regular_file(ignored) && has_log_extension(each->path()))
-        logs.push_back(each->path());
+      if (each->is_regular_file(ignored))
+        std::ranges::move(logs_in_file(each->path()), std::back_inserter(logs));
     }
     if (error)
       return fail(code_of_errno(error.value()),

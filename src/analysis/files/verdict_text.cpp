@@ -169,6 +169,9 @@ std::string verdict_text(const Report& report, const VerdictOptions& options) {
   for (const ReportFile& file : report.files) {
     lines.line("{}: {}{}", file.name, file.format,
                file.damaged_bytes > 0 ? fmt::format(", {} bytes damaged", file.damaged_bytes) : "");
+    if (file.packing) lines.paragraph("", "", "It is " + describe(*file.packing) + '.');
+    if (file.format == log::name_of(log::Format::mavlink_raw))
+      lines.line("It has no stamps, so only what lies between times since boot can be judged.");
     for (const std::string& limit : file.passed_limits)
       lines.line("It is past the limit of {}.", limit);
   }

@@ -59,7 +59,8 @@ msg::Heartbeat claimed_identity(const SessionRecords& records, const SessionData
     return {byte_as<msg::MavType>(session.parameter({"MAV_TYPE"})), msg::MavAutopilot::px4};
   }
   if (!content.is_tlog()) return {msg::MavType::generic, msg::MavAutopilot::ardupilotmega};
-  const auto heartbeats = records.tables("HEARTBEAT");
+  auto heartbeats = records.tables("HEARTBEAT");
+  if (heartbeats.empty()) heartbeats = records.tables("HIGH_LATENCY2");
   if (heartbeats.empty()) return {};
   const std::vector<TimedRow> rows = records.rows(*heartbeats.front());
   const TimedRow last = rows.empty() ? TimedRow{heartbeats.front()} : rows.back();

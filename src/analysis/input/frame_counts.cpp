@@ -14,7 +14,9 @@ constexpr unsigned max_countable_step = 128;
 class SequenceCount {
  public:
   void take(const log::Record& record, wire::Frame frame) {
-    const std::int64_t time_us = record.time_us.value_or(last_us_);
+    // Without stamps, only the vehicle's own time can show a silence.
+    const std::int64_t time_us = record.time_us.value_or(
+        frame.id() == attitude_id ? record.boot_us.value_or(last_us_) : last_us_);
     const unsigned step = static_cast<std::uint8_t>(frame.sequence() - last_sequence_);
     const bool is_countable = total_.received > 0 && step > 0 && step <= max_countable_step;
     if (is_countable) total_.lost += step - 1;

@@ -37,7 +37,7 @@ struct LogContent {
 
   static Result<LogContent> read(const Input& input, std::size_t index, bool use_threads);
 
-  bool is_tlog() const { return reader.format() == log::Format::tlog; }
+  bool is_tlog() const { return log::is_telemetry(reader.format()); }
   bool is_text() const { return reader.format() == log::Format::dataflash_text; }
   bool is_ulog() const { return reader.format() == log::Format::ulog; }
 };

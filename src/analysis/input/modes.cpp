@@ -58,6 +58,12 @@ void read_modes(const SessionRecords& records, SessionData& session) {
     return autopilot::mode_name(firmware, static_cast<std::uint32_t>(number));
   };
   add_changes(records, "HEARTBEAT", "custom_mode", report, by_number);
+  if (report.modes.empty()) {
+    // Its 16 bits are the upper half of PX4's mode.
+    add_changes(records, "HIGH_LATENCY2", "custom_mode", report,
+                [&](double number) { return by_number(number * (session.is_px4() ? 0x1p16 : 1)); });
+    add_changes(records, "HIGH_LATENCY", "custom_mode", report, by_number);
+  }
   add_changes(records, "MODE", "Mode", report, by_number);
   add_changes(records, "vehicle_status", "nav_state", report, [](double number) -> std::string {
     if (!(number >= 0 && number <= UINT16_MAX)) return "unknown";

@@ -14,11 +14,12 @@ Result<LoggedSessions> read_file(const Input& input, std::size_t file, bool use_
   if (!content) return fail(content.error());
   LoggedSessions logged{read_all_sessions(*content), content->threads};
 
-  const ReportFile unhashed{.name = input.name,
-                            .format = std::string(log::name_of(input.reader.format())),
-                            .size = input.reader.size(),
-                            .damaged_bytes = content->summary.damaged_bytes,
-                            .passed_limits = content->summary.passed_limits};
+  ReportFile unhashed{.name = input.name,
+                      .format = std::string(log::name_of(input.reader.format())),
+                      .size = input.reader.size(),
+                      .damaged_bytes = content->summary.damaged_bytes,
+                      .passed_limits = content->summary.passed_limits};
+  if (const log::Packing* packing = input.reader.packing()) unhashed.packing = *packing;
   logged.files.emplace_back([unhashed, sha256 = content->sha256, reader = input.reader] {
     ReportFile hashed = unhashed;
     hashed.sha256 = sha256.get();
@@ -27,7 +28,7 @@ Result<LoggedSessions> read_file(const Input& input, std::size_t file, bool use_
   return logged;
 }
 
-bool is_tlog(const Input& input) { return input.reader.format() == log::Format::tlog; }
+bool is_tlog(const Input& input) { return log::is_telemetry(input.reader.format()); }
 
 }  // namespace
 

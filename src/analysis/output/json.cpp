@@ -78,6 +78,7 @@ class ReportWriter {
     json_.member("name", file.name).member("format", file.format).member("size", file.size);
     json_.member("sha256", file.sha256).member("damaged_bytes", file.damaged_bytes);
     json_.member("passed_limits", file.passed_limits);
+    log::write_packing_json(json_, file.packing ? &*file.packing : nullptr);
   }
 
   void members(const Evidence& evidence) {

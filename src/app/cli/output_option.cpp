@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "app/cli/console.hpp"
+#include "mavloom/log/log_files.hpp"
 #include "mavloom/os/file.hpp"
 
 namespace mavloom::app {
@@ -28,7 +29,7 @@ Result<> OutputOption::check(const std::string& path,
   if (path.empty()) return {};
   if (os::has_content(path)) {
     for (const std::string& input : inputs) {
-      if (os::is_same_file(input, path)) {
+      if (os::is_same_file(log::file_behind(input), path)) {
         return fail(ErrorCode::refused,
                     fmt::format("{} is also the input: name another file", path));
       }

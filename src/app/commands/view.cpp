@@ -20,7 +20,7 @@ bool can_open_browser() { return os::is_terminal(os::StandardStream::error) && o
 class ViewCommand final : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.text("FILE", "", path_, "A tlog, DataFlash log or ULog").required();
+    arguments.text("FILE", "", path_, "A log, packed or not; - is standard input").required();
     arguments.flag("--no-open", only_serves_, "Print the address, and open no browser");
     arguments.text("--thresholds", "FILE", thresholds_path_, "As for 'mavloom analyze'");
     web_.declare(arguments);

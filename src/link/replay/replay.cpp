@@ -7,7 +7,6 @@
 #include <cmath>
 
 #include "link/replay/ground_filter.hpp"
-#include "mavloom/base/text.hpp"
 #include "mavloom/log/tlog_frames.hpp"
 
 namespace mavloom::link {
@@ -134,10 +133,12 @@ class Replay final : public Transport, private Peer {
   void finish(const Result<>& outcome) {
     timer_->set(never);
     if (!outcome) listener_.on_state(State::down, outcome.error().message);
+    const bool is_whole =
+        outcome && (file_->packing() == nullptr || !file_->packing()->is_cut_short);
     listener_.on_state(
         State::finished,
         fmt::format("{}{} frames replayed, {} withheld, {} damaged bytes skipped",
-                    outcome ? "" : "cut short after ", played_, withheld_, damaged_bytes_));
+                    is_whole ? "" : "cut short after ", played_, withheld_, damaged_bytes_));
   }
 
   Loop& loop_;
@@ -168,14 +169,8 @@ Result<std::unique_ptr<Transport>> open_replay(Loop& loop, const TransportConfig
   if (config.speed && (std::isnan(*config.speed) || *config.speed <= 0)) {
     return fail(ErrorCode::invalid_argument, "a replay's speed must be above zero");
   }
-  auto file = log::open_file(config.address);
+  auto file = log::open_tlog(config.address, messages);
   if (!file) return fail(file.error());
-  if (!log::is_tlog(**file, messages)) {
-    if (const Result<> read = (*file)->check(); !read) return fail(read.error());
-    return fail(ErrorCode::unsupported,
-                fmt::format("cannot replay {}: it is {}", base::printable(config.address),
-                            (*file)->size() == 0 ? "empty" : "not a tlog"));
-  }
   // Without that option, the filter has the whole log read before the replay begins.
   if (config.replay_ground) log::read_ahead_of_slow_pass(**file);
   return std::make_unique<Replay>(loop, config, std::move(*file), messages, listener);

@@ -9,6 +9,7 @@
 #include "log/tlog/heartbeat.hpp"
 #include "log/ulog/messages.hpp"
 #include "log/ulog/parser.hpp"
+#include "mavloom/autopilot/station.hpp"
 #include "mavloom/base/text.hpp"
 
 namespace mavloom::log {
@@ -41,13 +42,14 @@ std::string_view vehicle_in_banner(std::string_view text) {
 bool Identity::is_told_by(const RecordType& type) {
   const std::string& name = type.name;
   if (type.message == nullptr) return name == "MSG" || name == "VER";
-  return name == "HEARTBEAT" || name == "STATUSTEXT" || name == "AUTOPILOT_VERSION";
+  return tells_sender_kind(name) || name == "STATUSTEXT" || name == "AUTOPILOT_VERSION";
 }
 
 void Identity::see_heartbeat(wire::Frame frame, SenderFacts& facts) const {
   const SenderKind kind(frame);
+  facts.is_ground_station = kind.is_ground_station();
   if (!kind.is_autopilot()) return;
-  facts.mav_type = kind.type;
+  if (kind.type) facts.mav_type = *kind.type;
   if (facts.autopilot_heartbeats++ > 0) return;
   if (kind.is_px4()) facts.system = "PX4";
   if (kind.is_ardupilot()) facts.system = "ArduPilot";
@@ -56,7 +58,7 @@ void Identity::see_heartbeat(wire::Frame frame, SenderFacts& facts) const {
 void Identity::see_record(const Record& record) {
   SenderFacts& facts = facts_[record.source.value_or(wire::Address{})];
   const std::string& name = record.type->name;
-  if (name == "HEARTBEAT") return see_heartbeat(*record.frame(), facts);
+  if (tells_sender_kind(name)) return see_heartbeat(*record.frame(), facts);
   if (name == "AUTOPILOT_VERSION") {
     facts.release = release_text(integer_named(record, "flight_sw_version"));
   } else if (name == "VER") {
@@ -90,6 +92,12 @@ bool Identity::is_autopilot(wire::Address source) const {
   return found != facts_.end() && found->second.autopilot_heartbeats > 0;
 }
 
+bool Identity::is_ground_station(wire::Address source) const {
+  const auto found = facts_.find(source);
+  return !is_autopilot(source) && (source.system == autopilot::station_system ||
+                                   (found != facts_.end() && found->second.is_ground_station));
+}
+
 std::string Identity::name_of_vehicle(const SenderFacts& facts) const {
   const dialect::Enum* types = dialect_.enumeration("MAV_TYPE");
   if (!facts.mav_type || types == nullptr) return std::string(vehicle_in_banner(facts.banner));
@@ -105,7 +113,7 @@ void Identity::describe(Summary& summary) const {
   const auto best = std::ranges::max_element(facts_, {}, rank);
   if (best == facts_.end()) return;
   const auto& [source, facts] = *best;
-  if (format_ == Format::tlog) {
+  if (is_telemetry(format_)) {
     if (facts.autopilot_heartbeats == 0 && facts.banner.empty()) return;
     summary.vehicle_source = source;
   }

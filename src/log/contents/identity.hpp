@@ -24,11 +24,13 @@ class Identity {
   void see_header(const Entry& entry);
 
   bool is_autopilot(wire::Address source) const;
+  bool is_ground_station(wire::Address source) const;
   void describe(Summary& summary) const;
 
  private:
   struct SenderFacts {
     std::uint64_t autopilot_heartbeats = 0;
+    bool is_ground_station = false;
     std::optional<std::uint64_t> mav_type;
     std::string system;  // "PX4"
     std::string banner;

@@ -25,7 +25,7 @@ class ReportedParameters {
  public:
   void see(const Record& record) {
     const std::string_view name = record.type->name;
-    if (name == "HEARTBEAT") {
+    if (tells_sender_kind(name)) {
       const SenderKind kind(*record.frame());
       if (kind.is_px4() || kind.is_ardupilot()) senders_[*record.source].claim = kind.is_px4();
     } else if (name == "PARAM_VALUE") {
@@ -102,13 +102,13 @@ class ParameterGatherer final : public Gatherer<std::vector<LoggedParameter>> {
     if (format_ == Format::ulog) {
       if (entry.kind == Entry::Kind::header) see_ulog_header(entry);
     } else if (entry.kind == Entry::Kind::record) {
-      if (format_ == Format::tlog) return reported_.see(entry.record);
+      if (is_telemetry(format_)) return reported_.see(entry.record);
       if (std::string_view(entry.record.type->name) == "PARM") see_parm(entry.record);
     }
   }
 
   std::vector<LoggedParameter> finish() override {
-    if (format_ == Format::tlog) logged_ = reported_.decode();
+    if (is_telemetry(format_)) logged_ = reported_.decode();
     for (LoggedParameter& parameter : logged_) {
       const auto found = defaults_.find(parameter.name);
       if (found != defaults_.end()) parameter.default_value = found->second;

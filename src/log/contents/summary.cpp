@@ -8,9 +8,12 @@
 #include "log/contents/identity.hpp"
 #include "log/contents/quick_pass.hpp"
 #include "log/stream_map.hpp"
+#include "log/time/epoch_dates.hpp"
 #include "log/time/epochs.hpp"
 #include "log/time/record_stamps.hpp"
+#include "log/tlog/heartbeat.hpp"
 #include "log/ulog/parser.hpp"
+#include "mavloom/log/columns.hpp"
 
 namespace mavloom::log {
 namespace {
@@ -64,6 +67,8 @@ class Summarizer final : public Gatherer<Summary> {
   [[gnu::always_inline]] void see(const Entry& entry) override {
     if (entry.kind == Entry::Kind::record) [[likely]] {
       see_record(entry.record);
+      if (entry.record.sets_utc != UtcSource::none) [[unlikely]]
+        see_date(entry.record);
     } else if (entry.kind == Entry::Kind::header) {
       see_header(entry);
     } else {
@@ -87,6 +92,10 @@ class Summarizer final : public Gatherer<Summary> {
   struct SenderTally {
     std::uint64_t count = 0;
     std::optional<Summary::Epoch> epoch;
+    EpochDates dates;
+    std::optional<EpochDates::Date> first_date;
+    std::optional<std::int64_t> first_boot_us;  // Only of a raw capture.
+    std::int64_t report_interval_us = 0;        // Only of a high-latency link.
   };
   struct Stream {
     TypeTally* type = nullptr;
@@ -138,7 +147,10 @@ class Summarizer final : public Gatherer<Summary> {
     ++stream.count;
     if (stream.tells_identity) [[unlikely]]
       identity_.see_record(record);
-    if (record.time_origin != TimeOrigin::own && record.time_origin != TimeOrigin::borrowed) return;
+    if (record.time_origin != TimeOrigin::own && record.time_origin != TimeOrigin::borrowed) {
+      if (!record.time_us && record.source) see_unstamped(record, stream);
+      return;
+    }
     const std::int64_t time_us = *record.time_us;
     if (has_rates_ && stream.epoch == record.epoch)
       stream.type->intervals.add(time_us - stream.last_us);
@@ -179,9 +191,69 @@ class Summarizer final : public Gatherer<Summary> {
     if (!epoch.utc_minus_boot_us && record.utc_us && record.boot_us) {
       epoch.utc_minus_boot_us = *record.utc_us - *record.boot_us;
     }
-    if (!summary_.start_utc_us && record.utc_us && (record.source || record.epoch == 0)) {
-      summary_.start_utc_us = *record.utc_us - (time_us - skipped_us_);
+    if (!summary_.start_utc_us && !record.source && record.epoch == 0 && time_us >= min_unix_us) {
+      summary_.start_utc_us = skipped_us_;
+      summary_.utc_source = UtcSource::clock;
     }
+  }
+
+  // In a raw capture, the only times are those that senders put into their messages.
+  [[gnu::noinline]] void see_unstamped(const Record& record, Stream& stream) {
+    SenderTally& sender = *stream.sender;
+    if (!sender.epoch || sender.epoch->number != record.epoch) begin_epoch(record, sender);
+    if (!record.boot_us) return;
+    if (has_rates_ && stream.epoch == record.epoch)
+      stream.type->intervals.add(*record.boot_us - stream.last_us);
+    stream.epoch = record.epoch;
+    stream.last_us = *record.boot_us;
+    if (!sender.first_boot_us) sender.first_boot_us = record.boot_us;
+    if (record.utc_us && !sender.epoch->utc_minus_boot_us)
+      sender.epoch->utc_minus_boot_us = *record.utc_us - *record.boot_us;
+  }
+
+  [[gnu::noinline]] void see_date(const Record& record) {
+    SenderTally& sender = senders_[record.source];
+    if (!sender.epoch || sender.epoch->number != record.epoch) return;
+    std::int64_t elapsed_us = latest_us_ - skipped_us_;
+    if (record.time_origin == TimeOrigin::own) elapsed_us = *record.time_us - skipped_us_;
+    if (sender.first_boot_us && record.boot_us)
+      elapsed_us = *record.boot_us - *sender.first_boot_us;
+    sender.dates.see(record, elapsed_us);
+  }
+
+  void begin_epoch(const Record& record, SenderTally& sender) {
+    end_epoch(sender, record.offset);
+    const std::int64_t time_us = record.time_us.value_or(no_time);
+    sender.epoch = {record.source, record.epoch, record.epoch_cause,
+                    record.offset, time_us,      time_us};
+  }
+
+  void end_epoch(SenderTally& sender, std::uint64_t end) {
+    if (!sender.epoch) return;
+    if (const auto date = sender.dates.finish(end)) {
+      if (date->utc_minus_boot_us) sender.epoch->utc_minus_boot_us = date->utc_minus_boot_us;
+      // Only a tlog's clock runs on through a reboot, and so dates the log's start from there.
+      const bool dates_start = sender.epoch->number == 0 || reader_.format() == Format::tlog;
+      if (dates_start && !sender.first_date) sender.first_date = date;
+    }
+    list(summary_.epochs, *sender.epoch);
+  }
+
+  // A ground station's clock is the recorder's, and may be unset.
+  void choose_start() {
+    for (const auto& [source, sender] : senders_) {
+      if (!sender.first_date || (source && identity_.is_ground_station(*source))) continue;
+      if (summary_.start_utc_us && source != summary_.vehicle_source) continue;
+      summary_.start_utc_us = sender.first_date->start_utc_us;
+      summary_.utc_source = sender.first_date->source;
+    }
+  }
+
+  // Reports over a high-latency link are far apart, so there only missing ones make a gap.
+  static bool is_usual_silence(const Record& record, SenderTally& sender, std::int64_t silence_us) {
+    if (!is_high_latency_report(record.type->name)) return false;
+    const std::int64_t usual_us = std::exchange(sender.report_interval_us, silence_us);
+    return usual_us == 0 || 2 * silence_us < 5 * usual_us;
   }
 
   void see_break(const Record& record, SenderTally& sender, bool is_new_epoch) {
@@ -190,14 +262,11 @@ class Summarizer final : public Gatherer<Summary> {
       const std::int64_t silence_us = time_us - sender.epoch->last_us;
       const bool is_comparable = !is_new_epoch || record.epoch_cause != EpochCause::clock_step;
       if (record.source && identity_.is_autopilot(*record.source) && is_comparable &&
-          silence_us >= Summary::min_gap_us) {
+          silence_us >= Summary::min_gap_us && !is_usual_silence(record, sender, silence_us)) {
         list(summary_.gaps, {record.source, record.offset, sender.epoch->last_us, silence_us});
       }
-      if (is_new_epoch) list(summary_.epochs, *sender.epoch);
     }
-    if (!is_new_epoch) return;
-    sender.epoch = {record.source, record.epoch, record.epoch_cause,
-                    record.offset, time_us,      time_us};
+    if (is_new_epoch) begin_epoch(record, sender);
   }
 
   [[gnu::noinline]] void see_header(const Entry& entry) {
@@ -237,10 +306,11 @@ class Summarizer final : public Gatherer<Summary> {
       summary_.types.push_back({std::string(name), type.count, type.intervals.typical_rate()});
       summary_.records += type.count;
     }
-    for (const auto& [source, sender] : senders_) {
+    for (auto& [source, sender] : senders_) {
       if (source) summary_.senders.push_back({*source, sender.count});
-      if (sender.epoch) list(summary_.epochs, *sender.epoch);
+      end_epoch(sender, reader_.size());
     }
+    choose_start();
     if (!summary_.vehicle_source) {
       for (const Summary::Gap& silence : silences_) list(summary_.gaps, silence);
     }

@@ -187,7 +187,7 @@ class BinaryParser final : public FormatParser {
     if (!layout.needs_inspection) [[likely]]
       return;
     if (bytes[2] == fmt_definition.id) return define(definition_at(file_, begin));
-    shared_->catalogue.learn(record, by_id_, clock_);
+    shared_->catalogue.learn(record, by_id_, clock_, *this);
   }
 
   // A definition that contradicts itself is used only if the type has no other.

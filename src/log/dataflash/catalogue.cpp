@@ -14,7 +14,6 @@ namespace {
 constexpr std::size_t max_name_size = 32;
 constexpr std::size_t max_format_size = 255;
 constexpr std::size_t max_labels_size = 2048;
-constexpr std::int64_t min_fix_status = 3;
 
 const RecordField* integer_field(const Layout& layout, std::string_view name) {
   const RecordField* field = layout.field(name);
@@ -34,13 +33,36 @@ void choose_time_field(Layout& layout) {
   }
 }
 
-void learn_gps_time(Record& record, OnboardStamps& clock) {
-  if (integer_named(record, "Status") < min_fix_status) return;
-  const bool is_old = record.type->field("GWk") == nullptr;
-  const std::int64_t week = integer_named(record, is_old ? "Week" : "GWk");
-  const std::int64_t milliseconds = integer_named(record, is_old ? "TimeMS" : "GMS");
-  if (week <= 0 || week > 0xFFFF || milliseconds < 0 || milliseconds > 604'800'000) return;
-  clock.learn_utc(record, utc_from_gps(week, milliseconds));
+bool tells_utc(std::string_view name) {
+  return name == "GPS" || name == "GPS2" || name == "RTC" || name == "CAM";
+}
+
+// The fields have had several names. It returns 0 if they hold no time.
+std::int64_t gps_time_in(const Record& record) {
+  constexpr std::pair<std::string_view, std::string_view> names[] = {
+      {"GWk", "GMS"}, {"Week", "TimeMS"}, {"GPSWeek", "GPSTime"}};
+  for (const auto& [week_name, time_name] : names) {
+    if (record.type->field(week_name) == nullptr) continue;
+    const std::int64_t week = integer_named(record, week_name);
+    const std::int64_t milliseconds = integer_named(record, time_name);
+    if (week <= 0 || week > 0xFFFF || milliseconds < 0 || milliseconds > 604'800'000) return 0;
+    return utc_from_gps(week + weeks_lost_by_receiver(utc_from_gps(week, milliseconds)),
+                        milliseconds);
+  }
+  return integer_named(record, "GPSTime", 0);  // An old PX4 wrote UTC there.
+}
+
+void learn_date(Record& record, OnboardStamps& clock, const FormatParser& parser) {
+  const std::string& name = record.type->name;
+  if (name == "RTC") {
+    const std::int64_t utc_us = integer_named(record, "Epoch", integer_named(record, "new_utc"));
+    return clock.learn_utc(record, utc_us, UtcRank::clock, parser);
+  }
+  if (name == "CAM") return clock.learn_utc(record, gps_time_in(record), UtcRank::clock, parser);
+  const std::int64_t fix =
+      integer_named(record, record.type->field("Fix") != nullptr ? "Fix" : "Status");
+  if (const auto rank = rank_of_fix(fix, name == "GPS2" || integer_named(record, "I") > 0))
+    clock.learn_utc(record, gps_time_in(record), *rank, parser);
 }
 
 }  // namespace
@@ -63,7 +85,8 @@ Layout* Catalogue::layout_for(const Definition& definition) {
   layout->size = layout->min_size = definition.length - header_size;
   add_fields(*layout, definition);
   choose_time_field(*layout);
-  for (const std::string_view name : {"FMT", "FMTU", "UNIT", "MULT", "GPS"}) {
+  layout->needs_inspection = tells_utc(layout->name);
+  for (const std::string_view name : {"FMT", "FMTU", "UNIT", "MULT"}) {
     layout->needs_inspection = layout->needs_inspection || layout->name == name;
   }
   return layout;
@@ -115,9 +138,10 @@ void Catalogue::apply_units(Layout& layout, const UnitIds& ids) const {
   }
 }
 
-void Catalogue::learn(Record& record, const std::array<Layout*, 256>& by_id, OnboardStamps& clock) {
+void Catalogue::learn(Record& record, const std::array<Layout*, 256>& by_id, OnboardStamps& clock,
+                      const FormatParser& parser) {
   const std::string& name = record.type->name;
-  if (name == "GPS") return learn_gps_time(record, clock);
+  if (tells_utc(name)) return learn_date(record, clock, parser);
   if (name == "FMTU") {
     Layout* layout = by_id[static_cast<std::uint8_t>(integer_named(record, "FmtType"))];
     if (layout == nullptr || ids_.contains(layout)) return;

@@ -20,8 +20,10 @@ class Catalogue {
   /// Equal definitions give the same type. It returns null for one that makes no sense.
   Layout* layout_for(const Definition& definition);
 
-  /// Takes what a UNIT, MULT, FMTU or GPS record says. `by_id` has the types now in force.
-  void learn(Record& record, const std::array<Layout*, 256>& by_id, OnboardStamps& clock);
+  /// Takes what a UNIT, MULT, or FMTU record says, or one with a date. `parser` has just stamped
+  /// it, and `by_id` has the types now in force.
+  void learn(Record& record, const std::array<Layout*, 256>& by_id, OnboardStamps& clock,
+             const FormatParser& parser);
 
  private:
   struct UnitIds {

@@ -295,7 +295,7 @@ class TextParser final : public FormatParser {
       const auto [id, defined] = layout_defined_by(as_text(record.payload));
       if (defined != nullptr) by_id_[id] = by_name_[defined->name] = defined;
     } else if (layout.needs_inspection) {
-      shared_->catalogue.learn(record, by_id_, clock_);
+      shared_->catalogue.learn(record, by_id_, clock_, *this);
     }
     return true;
   }

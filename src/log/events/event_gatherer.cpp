@@ -44,7 +44,7 @@ class EventGatherer final : public Gatherer<std::vector<LoggedEvent>> {
 
   void see(const Entry& entry) override {
     if (format_ == Format::ulog) see_in_ulog(entry);
-    if (format_ == Format::tlog && entry.kind == Entry::Kind::record) see_in_tlog(entry.record);
+    if (is_telemetry(format_) && entry.kind == Entry::Kind::record) see_in_tlog(entry.record);
   }
 
   std::vector<LoggedEvent> finish() override {
@@ -62,7 +62,7 @@ class EventGatherer final : public Gatherer<std::vector<LoggedEvent>> {
       if (!severity) continue;
       const bool has_words = taken.words.has_value();
       logged.push_back({place, event.id, static_cast<int>(*severity), taken.text, has_words,
-                        taken.is_news && (has_words || format_ == Format::tlog)});
+                        taken.is_news && (has_words || is_telemetry(format_))});
     }
     return logged;
   }

@@ -51,7 +51,7 @@ SelectedParameters select_parameters(const Reader& reader, const ParameterSelect
 
   selected.logged_count = static_cast<std::size_t>(std::ranges::count_if(
       parameters, [](const LoggedParameter& each) { return !each.previous; }));
-  if (reader.format() == Format::tlog) {
+  if (is_telemetry(reader.format())) {
     const auto last = reader.record_at(parameters.back().place.range.offset);
     if (const auto total = last ? last->value("param_count") : std::nullopt)
       selected.announced_count = total->integer();

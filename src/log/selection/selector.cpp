@@ -40,7 +40,7 @@ Selector::Selector(Selection selection, const Reader& reader) : Selector(std::mo
 
 void Selector::restart(const Reader& reader) {
   restart();
-  const bool is_tlog = reader.format() == Format::tlog;
+  const bool is_tlog = is_telemetry(reader.format());
   const auto needs_sessions = is_tlog ? is_since_boot : is_absolute_bound;
   if (!needs_sessions(selection_.from) && !needs_sessions(selection_.to)) return;
   auto sessions = read_sessions(reader);
@@ -108,6 +108,11 @@ bool Selector::includes_source_and_time(const Record& record) {
 }
 
 std::int64_t Selector::time_for(const TimeBound& bound, const Record& record) {
+  if (record.source && !record.time_us && !is_since_boot(bound) && status_) {
+    status_ = fail(ErrorCode::invalid_argument,
+                   "cannot select by the time of a raw capture, as it has no stamps: count from "
+                   "the vehicle's boot instead, with @");
+  }
   // "How far into the file" is not a session's time: it runs on across reboots, is the same for
   // all vehicles, and must be known while a log is still growing.
   if (!bound.is_absolute) return elapsed_.of(record);
@@ -132,7 +137,8 @@ std::int64_t Selector::boot_time_of(const Record& record) {
   }
   const BootSession& session = sessions_->sessions()[sessions_->index_of(record)];
   if (session.clock == ClockKind::boot)
-    return record.time_us ? std::llround(session.time_of(record).seconds * 1e6) : 0;
+    return record.time_us || record.source ? std::llround(session.time_of(record).seconds * 1e6)
+                                           : 0;
   if (session.source) {
     refuse("time since boot, as vehicle " + wire::to_text(*session.source) + " sent none");
   } else if (record.source || !session.log_end_us || has_unix_stamps(session)) {

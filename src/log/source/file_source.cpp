@@ -39,14 +39,15 @@ tl::unexpected<Error> was_overwritten() { return changed_while_open("overwritten
 }  // namespace
 
 Result<std::shared_ptr<FileSource>> FileSource::open(const std::string& path) {
+  const std::string name = path == standard_input_path ? "standard input" : path;
   const auto unreadable = [&](const Error& cause) {
-    return fail(cause.code, fmt::format("cannot read {}: {}", path, cause.message));
+    return fail(cause.code, fmt::format("cannot read {}: {}", name, cause.message));
   };
   auto file = RegularFile::open(path);
   if (!file) return unreadable(file.error());
   const auto status = file->status();
   if (!status) return unreadable(status.error());
-  auto source = std::make_shared<FileSource>(path, std::move(*file), *status);
+  auto source = std::make_shared<FileSource>(name, std::move(*file), *status);
   if (const Result<> sampled = source->read_samples(); !sampled) return unreadable(sampled.error());
   return source;
 }

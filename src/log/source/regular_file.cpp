@@ -6,6 +6,7 @@
 
 #include "mavloom/base/text.hpp"
 #include "mavloom/log/byte_source.hpp"
+#include "mavloom/os/terminal.hpp"
 
 namespace mavloom::log {
 namespace {
@@ -37,6 +38,18 @@ Result<os::OpenFile> copy_of_pipe(os::OpenFile& pipe) {
               fmt::format("a pipe may bring at most {} bytes", max_piped_bytes));
 }
 
+// It may also be a socket, which has no path that could be opened.
+Result<os::OpenFile> seekable_standard_input() {
+  if (os::is_terminal(os::StandardStream::input))
+    return fail(ErrorCode::unsupported, "it is a terminal: pipe a log into it, or name a file");
+  auto file = os::OpenFile::open_standard_input();
+  if (!file) return errno_failure(file.error());
+  const auto status = file->status();
+  if (!status) return errno_failure(status.error());
+  if (status->kind != os::FileKind::regular) return copy_of_pipe(*file);
+  return std::move(*file);
+}
+
 // A device is refused unopened, since opening a serial port can reset what is behind it.
 Result<os::OpenFile> open_seekable(const std::string& path) {
   const auto status = os::status_of(path);
@@ -56,7 +69,7 @@ Result<os::OpenFile> open_seekable(const std::string& path) {
 }  // namespace
 
 Result<RegularFile> RegularFile::open(const std::string& path) {
-  auto file = open_seekable(path);
+  auto file = path == standard_input_path ? seekable_standard_input() : open_seekable(path);
   if (!file) return fail(file.error());
   return RegularFile(std::move(*file));
 }

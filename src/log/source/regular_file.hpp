@@ -3,12 +3,15 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "mavloom/base/result.hpp"
 #include "os/open_file.hpp"
 
 namespace mavloom::log {
+
+inline constexpr std::string_view standard_input_path = "-";
 
 /// A file that is open for reading at any offset: all that `FileSource` needs of the system.
 /// Errors are causes, without the file's name.

@@ -1,12 +1,14 @@
 #include "log/time/record_stamps.hpp"
 
 #include "log/bytes.hpp"
+#include "log/contents/named_fields.hpp"
 
 namespace mavloom::log {
 namespace {
 
-constexpr std::int64_t max_unix_us = 4 * min_unix_us;  // This is in 2096.
 constexpr wire::MessageId system_time_id = 2;
+constexpr wire::MessageId gps_raw_int_id = 24;
+constexpr wire::MessageId gps2_raw_id = 124;
 
 inline std::uint64_t read_unsigned(const Record& record, const RecordField& field) {
   if (field.offset + sizeof(std::uint64_t) > record.payload.size()) {
@@ -24,23 +26,22 @@ void OnboardStamps::stamp_untimed(Record& record) const {
   record.time_us = record.boot_us = record.utc_us = std::nullopt;
 }
 
-void OnboardStamps::learn_utc(Record& record, std::int64_t utc_us) {
-  const bool is_date = utc_us >= min_unix_us && utc_us < max_unix_us;
-  if (!is_date || !record.boot_us || record.is_doubtful ||
-      record.time_origin == TimeOrigin::stray) {
-    return;
-  }
-  utc_epoch_ = record.epoch;
-  utc_minus_boot_us_ = utc_us - *record.boot_us;
-  record.utc_us = utc_us;
+void OnboardStamps::learn_utc(Record& record, std::int64_t utc_us, UtcRank rank,
+                              const FormatParser& parser) {
+  if (!record.boot_us || record.is_doubtful || record.time_origin == TimeOrigin::stray) return;
+  utc_.take(record, record.epoch, {utc_us, *record.boot_us, rank}, votes_, parser);
+  if (utc_.runs_on(record.epoch)) record.utc_us = *record.boot_us + utc_.offset_us();
 }
 
 // In a tlog, `needs_inspection` marks the messages that are stamped as they are sent, and so can
 // show a reboot. Others may tell of an old event, or be addressed to someone in the receiver's
 // time.
 void SenderStamps::describe(Layout& layout) {
-  const RecordField* milliseconds = layout.field("time_boot_ms");
-  const RecordField* field = milliseconds != nullptr ? milliseconds : layout.field("time_usec");
+  const RecordField* milliseconds =
+      layout.field(layout.name == "HIGH_LATENCY2" ? "timestamp" : "time_boot_ms");
+  const RecordField* microseconds =
+      layout.field(layout.name == "UTM_GLOBAL_POSITION" ? "time" : "time_usec");
+  const RecordField* field = milliseconds != nullptr ? milliseconds : microseconds;
   if (field == nullptr ||
       (field->type != StoredType::uint32 && field->type != StoredType::uint64)) {
     return;
@@ -69,7 +70,7 @@ void SenderStamps::Sender::begin_epoch(EpochCause why) {
   ++epoch;
   cause = why;
   latest_us = 0;
-  utc_minus_boot_us.reset();
+  latest_received_us = 0;
   latest_by_type.clear();
 }
 
@@ -81,17 +82,44 @@ std::int64_t SenderStamps::Sender::unwrapped(std::int64_t boot_us, std::int64_t 
   return fits && latest_us != 0 ? boot_us + laps * counter_range : boot_us;
 }
 
-void SenderStamps::read_time(Record& record, const Layout& layout, Sender& sender) {
+// The message has a date and no time since boot, which is therefore estimated.
+[[gnu::noinline]] void SenderStamps::read_date(Record& record, std::int64_t utc_us, Sender& sender,
+                                               const FormatParser& parser) {
+  const wire::MessageId id = record.type->message->spec.id;
+  UtcSample sample{utc_us,
+                   sender.latest_us + record.time_us.value_or(0) - sender.latest_received_us};
+  if (id == gps_raw_int_id || id == gps2_raw_id) {
+    sample.rank =
+        rank_of_fix(integer_named(record, "fix_type"), id == gps2_raw_id).value_or(UtcRank::clock);
+    if (sample.rank != UtcRank::clock) sample.utc_us += weeks_lost_by_receiver(utc_us) * week_us;
+  }
+  record.epoch = sender.epoch;
+  const bool has_clock = record.time_us || sender.latest_us != 0;
+  if (has_clock && record.time_origin != TimeOrigin::stray)
+    sender.utc.take(record, sender.timeline(), sample, votes_, parser);
+  const bool is_contradicted =
+      sender.utc.runs_on(sender.timeline()) && record.time_origin != TimeOrigin::stray &&
+      std::abs(sample.offset_us() - sender.utc.offset_us()) > max_boot_drop_us;
+  record.utc_us = is_contradicted ? sample.clock_us + sender.utc.offset_us() : sample.utc_us;
+}
+
+void SenderStamps::read_time(Record& record, const Layout& layout, Sender& sender,
+                             const FormatParser& parser) {
   std::int64_t boot_us =
       bounded_time(read_unsigned(record, *layout.time_field), layout.microseconds_per_tick);
-  if (boot_us == 0) return;
-  if (boot_us >= min_unix_us) {
-    record.utc_us = boot_us;
+  const std::int64_t system_time_us =
+      layout.message->spec.id == system_time_id
+          ? bounded_time(read_unsigned(record, layout.fields.front()))
+          : 0;
+  if (boot_us == 0 || boot_us >= min_unix_us) {
+    const std::int64_t date_us = std::max(boot_us, system_time_us);
+    if (date_us >= min_unix_us) read_date(record, date_us, sender, parser);
     return;
   }
+  const std::int64_t received_us = record.time_us.value_or(0);
   const bool in_microseconds = layout.microseconds_per_tick == 1;
   if (in_microseconds && boot_us + max_boot_drop_us < sender.latest_us) {
-    boot_us = sender.unwrapped(boot_us, *record.time_us);
+    boot_us = sender.unwrapped(boot_us, received_us);
   }
   if (layout.needs_inspection) {
     // Each type is compared with itself, as some lag far behind the others.
@@ -108,15 +136,17 @@ void SenderStamps::read_time(Record& record, const Layout& layout, Sender& sende
     latest[layout.index] = boot_us;
     if (boot_us > sender.latest_us) {
       sender.latest_us = boot_us;
-      sender.latest_received_us = *record.time_us;
+      sender.latest_received_us = received_us;
     }
   }
-  if (layout.message->spec.id == system_time_id) {
-    const std::int64_t unix_us = bounded_time(read_unsigned(record, layout.fields.front()));
-    if (unix_us >= min_unix_us) sender.utc_minus_boot_us = unix_us - boot_us;
+  if (system_time_us != 0) [[unlikely]] {
+    record.epoch = sender.epoch;
+    sender.utc.take(record, sender.timeline(), {system_time_us, boot_us, UtcRank::system_time},
+                    votes_, parser);
   }
   record.boot_us.emplace(boot_us);
-  if (sender.utc_minus_boot_us) record.utc_us.emplace(boot_us + *sender.utc_minus_boot_us);
+  if (sender.latest_us != 0 && sender.utc.runs_on(sender.timeline()))
+    record.utc_us.emplace(boot_us + sender.utc.offset_us());
 }
 
 }  // namespace mavloom::log

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "log/time/epochs.hpp"
+#include "log/time/utc_clock.hpp"
 #include "log/type_store.hpp"
 
 namespace mavloom::log {
@@ -29,8 +30,8 @@ class OnboardStamps {
     } else {
       record.boot_us.reset();
     }
-    if (is_unix ? origin != TimeOrigin::stray : utc_epoch_ == record.epoch) {
-      record.utc_us.emplace(is_unix ? time_us : time_us + utc_minus_boot_us_);
+    if (is_unix ? origin != TimeOrigin::stray : utc_.runs_on(record.epoch)) {
+      record.utc_us.emplace(is_unix ? time_us : time_us + utc_.offset_us());
     } else {
       record.utc_us.reset();
     }
@@ -39,12 +40,12 @@ class OnboardStamps {
   /// Gives a record without a stamp the latest one before it.
   void stamp_untimed(Record& record) const;
 
-  /// Notes the UTC that `record` holds. The record must just have been stamped.
-  void learn_utc(Record& record, std::int64_t utc_us);
+  /// Notes the UTC that `record` holds. `parser` must just have stamped the record.
+  void learn_utc(Record& record, std::int64_t utc_us, UtcRank rank, const FormatParser& parser);
 
  private:
-  std::int64_t utc_epoch_ = -1;
-  std::int64_t utc_minus_boot_us_ = 0;
+  UtcVotes votes_;
+  UtcClock utc_;
 };
 
 /// Sets the boot time, UTC and epoch of each record of a tlog, by the clock of its sender.
@@ -56,8 +57,10 @@ class SenderStamps {
   /// Says which field of a message holds its time, if any does.
   static void describe(Layout& layout);
 
-  /// `record` must have its type, source and `time_us`, and `reception` must have seen that time.
-  void stamp(Record& record, const Layout& layout, const EpochTracker& reception) {
+  /// `parser` must just have given `record` its type, source and any `time_us`, and `reception`
+  /// must have seen that time.
+  void stamp(Record& record, const Layout& layout, const EpochTracker& reception,
+             const FormatParser& parser) {
     const auto key =
         static_cast<std::uint16_t>(record.source->system << 8U | record.source->component);
     const std::size_t hint = hints_[hint_slot(key)];
@@ -74,7 +77,7 @@ class SenderStamps {
       sender->reception_epoch = reception.epoch();
       sender->begin_epoch(EpochCause::clock_step);
     }
-    if (layout.time_field != nullptr) read_time(record, layout, *sender);
+    if (layout.time_field != nullptr) read_time(record, layout, *sender, parser);
     record.epoch = sender->epoch;
     record.epoch_cause = sender->cause;
   }
@@ -87,17 +90,23 @@ class SenderStamps {
     EpochCause cause = EpochCause::start;
     std::int64_t latest_us = 0;
     std::int64_t latest_received_us = 0;
-    std::optional<std::int64_t> utc_minus_boot_us;
+    UtcClock utc;
     std::vector<std::int64_t> latest_by_type;
 
     void begin_epoch(EpochCause why);
+    /// Until a time since boot has come, the receiver's clock stands in for the sender's.
+    std::uint64_t timeline() const {
+      return std::uint64_t{epoch} << 17U | std::uint64_t{key} << 1U | (latest_us != 0 ? 1U : 0U);
+    }
     std::int64_t unwrapped(std::int64_t boot_us, std::int64_t received_us) const;
   };
 
   static std::size_t hint_slot(std::uint16_t key) { return (key + (key >> 8U) * 37U) & 0xFFU; }
-  static void read_time(Record& record, const Layout& layout, Sender& sender);
+  void read_time(Record& record, const Layout& layout, Sender& sender, const FormatParser& parser);
+  void read_date(Record& record, std::int64_t utc_us, Sender& sender, const FormatParser& parser);
   Sender* find(std::uint16_t key, const EpochTracker& reception);
 
+  UtcVotes votes_;
   std::vector<Sender> senders_;
   std::map<std::uint16_t, std::uint16_t> index_by_key_;
   std::array<std::uint16_t, 256> hints_{};

@@ -20,7 +20,16 @@ constexpr double old_control_interval_s = 0.1;                // Copter 3.0 wrot
 constexpr std::int64_t anchor_lap_us = counter_range * 1000;  // Anchors count milliseconds.
 
 // What a type of record tells about the sessions.
-enum class TypeUse : std::uint8_t { unknown, none, heartbeat, anchor, attitude, untimed, counted };
+enum class TypeUse : std::uint8_t {
+  unknown,
+  none,
+  heartbeat,
+  report,
+  anchor,
+  attitude,
+  untimed,
+  counted
+};
 
 TypeUse use_of(const RecordType& type) {
   // These are stamped as they are sent. Others may tell of an earlier moment.
@@ -28,6 +37,7 @@ TypeUse use_of(const RecordType& type) {
                                                        "SYSTEM_TIME", "ATTITUDE_QUATERNION"};
   if (type.message != nullptr) {
     if (type.name == "HEARTBEAT") return TypeUse::heartbeat;
+    if (is_high_latency_report(type.name)) return TypeUse::report;
     if (type.name == "ATTITUDE") return TypeUse::attitude;
     return std::ranges::count(anchors, type.name) > 0 ? TypeUse::anchor : TypeUse::none;
   }
@@ -46,6 +56,9 @@ struct SenderRecords {
   Stamped last;
   std::vector<Stamped> heartbeats;
   std::vector<Anchor> anchors;
+  // A satellite delays its reports by far more than a radio, so they anchor only if nothing else
+  // does.
+  std::vector<Anchor> report_anchors;
   bool is_autopilot = false;
   bool sends_attitude = false;
 };
@@ -74,12 +87,14 @@ class SessionFinder final : public SessionGatherer {
       if (!sender.heartbeats.empty()) systems_with_heartbeat.insert(source.system);
     }
     for (auto& [source, sender] : senders_) {
-      if (sender.is_autopilot ||
-          (sender.sends_attitude && !systems_with_heartbeat.contains(source.system))) {
+      // A raw capture has no times at all without a session for the sender of its anchors.
+      const bool is_timed = sender.sends_attitude ||
+                            (reader_.format() == Format::mavlink_raw && !sender.anchors.empty());
+      if (sender.is_autopilot || (is_timed && !systems_with_heartbeat.contains(source.system))) {
         split_received(source, sender, summary);
       }
     }
-    if (reader_.format() != Format::tlog) split_onboard(summary);
+    if (!is_telemetry(reader_.format())) split_onboard(summary);
     if (sessions_.empty()) add_whole_log(summary);
     if (sessions_.size() <= max_sessions) return std::move(sessions_);
     return fail(ErrorCode::limit_exceeded,
@@ -88,15 +103,18 @@ class SessionFinder final : public SessionGatherer {
 
  private:
   void see_received(const Record& record, TypeUse use) {
-    const Stamped stamped{record.offset, *record.time_us};
+    // In a raw capture the receiver's clock stands still, so that it is no witness to any jump.
+    const Stamped stamped{record.offset, record.time_us.value_or(0)};
     if (latest_ == nullptr || latest_->first != *record.source)
       latest_ = &*senders_.try_emplace(*record.source, SenderRecords{stamped, stamped}).first;
     SenderRecords& sender = latest_->second;
-    if (use == TypeUse::heartbeat) {
+    if (use == TypeUse::heartbeat || use == TypeUse::report) {
       sender.is_autopilot = SenderKind(*record.frame()).is_autopilot();
       sender.heartbeats.push_back(stamped);
-    } else if (use != TypeUse::none && record.boot_us) {
-      sender.anchors.push_back({stamped.offset, stamped.log_us, in_seconds(*record.boot_us)});
+    }
+    if (use != TypeUse::none && record.boot_us) {
+      (use == TypeUse::report ? sender.report_anchors : sender.anchors)
+          .push_back({stamped.offset, stamped.log_us, in_seconds(*record.boot_us)});
     }
     sender.sends_attitude = sender.sends_attitude || use == TypeUse::attitude;
     sender.last = stamped;
@@ -106,6 +124,7 @@ class SessionFinder final : public SessionGatherer {
   SessionTiming& add_session(std::optional<wire::Address> source, std::uint64_t offset) {
     if (offset > 0) sessions_.back().range.length = offset - sessions_.back().range.offset;
     const auto timing = std::make_shared<SessionTiming>(SessionTiming{stamps_});
+    timing->has_stamps = reader_.format() != Format::mavlink_raw;
     sessions_.push_back({.source = source,
                          .range = {offset, reader_.size() - offset},
                          .log_end_us = stamps_->last_us(),
@@ -184,6 +203,7 @@ class SessionFinder final : public SessionGatherer {
 
   void split_received(wire::Address source, SenderRecords& sender, const Summary& summary) {
     if (sessions_.size() > max_sessions) return;
+    if (sender.anchors.empty()) sender.anchors = std::move(sender.report_anchors);
     check_stamps(sender.heartbeats);
     check_stamps(sender.anchors);
     // The anchors that are believed move to the front, so that they need no second copy.

@@ -34,6 +34,7 @@ struct SessionTiming {
   std::span<const Anchor> anchors;  ///< Neither their offsets nor their times go back.
   std::int64_t zero_us = 0;         ///< Without anchors, this is the stamp at time 0.
   bool is_onboard = false;
+  bool has_stamps = true;  ///< Without them, a record takes the time of the anchor before it.
 };
 
 inline double in_seconds(std::int64_t time_us) { return static_cast<double>(time_us) / second_us; }

@@ -52,8 +52,9 @@ double ticks_at(const Column& column, std::size_t row) {
   const SessionTiming& timing = *session.timing;
   RecordTime time = timing.stamps->check(offset, stamp_us, next_mark);
   if (!timing.anchors.empty()) next_anchor = count_up_to(timing.anchors, offset, next_anchor);
-  if (session.clock == ClockKind::counted) {
+  if (session.clock == ClockKind::counted || (!timing.has_stamps && !timing.anchors.empty())) {
     time.seconds = timing.anchors[next_anchor == 0 ? 0 : next_anchor - 1].seconds;
+    if (sent_us > 0) time.seconds = refined(time.seconds, sent_us);
     if (time.basis == none) time.basis = stamp;
   } else if (time.basis == none) {
     time.seconds = session.begin_s;

@@ -1,28 +1,46 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <string_view>
 
 #include "mavloom/wire/frame.hpp"
 
 namespace mavloom::log {
 
-/// What a HEARTBEAT says of its sender.
+/// On a link that is paid for by the message, a vehicle sends only these, and no heartbeat.
+inline bool is_high_latency_report(std::string_view message) {
+  return message == "HIGH_LATENCY2" || message == "HIGH_LATENCY";
+}
+
+inline bool tells_sender_kind(std::string_view message) {
+  return message == "HEARTBEAT" || is_high_latency_report(message);
+}
+
+/// What a message that passes `tells_sender_kind` says of its sender.
 struct SenderKind {
-  explicit SenderKind(wire::Frame heartbeat)
-      : type(heartbeat.payload_byte(4)), autopilot(heartbeat.payload_byte(5)) {}
+  explicit SenderKind(wire::Frame frame) {
+    constexpr wire::MessageId high_latency_id = 234;
+    constexpr wire::MessageId high_latency2_id = 235;
+    if (frame.id() == high_latency_id) return;  // Only a vehicle sends it, and it says no more.
+    const std::size_t type_offset = frame.id() == high_latency2_id ? 24 : 4;
+    type = frame.payload_byte(type_offset);
+    autopilot = frame.payload_byte(type_offset + 1);
+  }
 
   bool is_px4() const { return autopilot == 12; }
   bool is_ardupilot() const { return autopilot == 3; }
+  bool is_ground_station() const { return type == 6; }
 
   /// The type is checked too, since old ground stations claim to be autopilots.
   bool is_autopilot() const {
-    constexpr std::uint8_t ground_station = 6;
     constexpr std::uint8_t no_autopilot = 8;
-    return type != ground_station && autopilot != no_autopilot;
+    return !is_ground_station() && autopilot != no_autopilot;
   }
 
-  std::uint8_t type;
-  std::uint8_t autopilot;
+  std::optional<std::uint8_t> type;
+  std::uint8_t autopilot = 0;
 };
 
 }  // namespace mavloom::log

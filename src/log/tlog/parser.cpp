@@ -2,6 +2,7 @@
 
 #include "log/time/epochs.hpp"
 #include "log/time/record_stamps.hpp"
+#include "log/tlog/raw_scanner.hpp"
 #include "log/tlog/scanner.hpp"
 #include "log/tlog/stamp.hpp"
 
@@ -34,12 +35,13 @@ void describe_message(Layout& layout, const dialect::Message& message) {
   SenderStamps::describe(layout);
 }
 
+template <class Scanner>
 class TlogParser final : public FormatParser {
  public:
   TlogParser(ByteSource& file, const dialect::Dialect& dialect, TypeStore& store)
       : dialect_(&dialect),
         store_(&store),
-        scanner_(file, dialect.table()),
+        scanner_(Window(file), dialect.table()),
         first_spec_(dialect.table().specs().data()),
         layouts_(dialect.table().specs().size()) {}
 
@@ -52,8 +54,9 @@ class TlogParser final : public FormatParser {
                        {found_.offset, found_.length, cause, found_.message_id});
       return true;
     }
-    set_entry(entry, Entry::Kind::record, scanner_.window(), found_.offset,
-              {found_.frame->bytes().data() - stamp_size, static_cast<std::size_t>(found_.length)});
+    set_entry(
+        entry, Entry::Kind::record, scanner_.window(), found_.offset,
+        {found_.frame->bytes().data() - own_stamp_size, static_cast<std::size_t>(found_.length)});
     Record& record = entry.record;
     record.type = layout;
     record.payload = found_.frame->payload();
@@ -61,11 +64,13 @@ class TlogParser final : public FormatParser {
     record.source.emplace();
     record.source->system = source.system;
     record.source->component = source.component;
-    const std::int64_t time_us = found_.time.time_since_epoch().count();
-    record.time_us.emplace(time_us);
-    record.time_origin =
-        reception_.advance(time_us, [&](auto times) { return scanner_.peek_times(times); });
-    senders_.stamp(record, *layout, reception_);
+    if constexpr (own_stamp_size > 0) {
+      const std::int64_t time_us = found_.time.time_since_epoch().count();
+      record.time_us.emplace(time_us);
+      record.time_origin =
+          reception_.advance(time_us, [&](auto times) { return scanner_.peek_times(times); });
+    }
+    senders_.stamp(record, *layout, reception_, *this);
     return true;
   }
 
@@ -76,6 +81,9 @@ class TlogParser final : public FormatParser {
   void extend() override { scanner_.extend(); }
 
  private:
+  static constexpr std::size_t own_stamp_size =
+      std::is_same_v<Scanner, RawScanner> ? 0 : stamp_size;
+
   const Layout* layout_of(const wire::MessageSpec& spec) {
     const Layout*& layout = layouts_[static_cast<std::size_t>(&spec - first_spec_)];
     if (layout == nullptr) [[unlikely]] {
@@ -93,7 +101,7 @@ class TlogParser final : public FormatParser {
 
   const dialect::Dialect* dialect_;
   TypeStore* store_;
-  TlogScanner scanner_;
+  Scanner scanner_;
   TlogEntry found_;
   const wire::MessageSpec* first_spec_;
   std::vector<const Layout*> layouts_;  // They are in the order of the specs.
@@ -105,7 +113,12 @@ class TlogParser final : public FormatParser {
 
 std::unique_ptr<FormatParser> make_tlog_parser(ByteSource& file, const dialect::Dialect& dialect,
                                                TypeStore& store) {
-  return std::make_unique<TlogParser>(file, dialect, store);
+  return std::make_unique<TlogParser<TlogScanner>>(file, dialect, store);
+}
+
+std::unique_ptr<FormatParser> make_raw_parser(ByteSource& file, const dialect::Dialect& dialect,
+                                              TypeStore& store) {
+  return std::make_unique<TlogParser<RawScanner>>(file, dialect, store);
 }
 
 }  // namespace mavloom::log

@@ -10,4 +10,8 @@ namespace mavloom::log {
 std::unique_ptr<FormatParser> make_tlog_parser(ByteSource& file, const dialect::Dialect& dialect,
                                                TypeStore& store);
 
+/// Reads a capture of frames without stamps.
+std::unique_ptr<FormatParser> make_raw_parser(ByteSource& file, const dialect::Dialect& dialect,
+                                              TypeStore& store);
+
 }  // namespace mavloom::log

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "log/bytes.hpp"
+#include "log/tlog/damage_kinds.hpp"
 #include "log/tlog/stamp.hpp"
 #include "mavloom/wire/checksum.hpp"
 
@@ -35,15 +36,6 @@ bool is_date(std::uint64_t stamp) { return stamp >= year_2005 && stamp < year_21
 
 bool follows(std::uint64_t earlier, std::uint64_t later) {
   return later - earlier + max_step_back <= max_step_back + max_step_forward;
-}
-
-bool is_frame_marker(std::uint8_t byte) {
-  return byte == wire::v1_marker || byte == wire::v2_marker;
-}
-
-bool is_text_byte(std::uint8_t byte) {
-  return (byte >= ' ' && byte <= '~') || byte == '\n' || byte == '\r' || byte == '\t' ||
-         byte == '\x1B';
 }
 
 // A file that is too short for a stamp gets the benefit of the doubt.
@@ -292,7 +284,7 @@ bool TlogScanner::is_text(std::size_t at, std::size_t end) const {
     }
     ++(is_text_byte(file_[at++]) ? letters : others);
   }
-  return letters >= 4 && letters >= 9 * others;
+  return is_mostly_text(letters, others);
 }
 
 TlogEntry TlogScanner::take_from_gap() {

@@ -184,13 +184,30 @@ class UlogParser final : public FormatParser {
     subscription.latest_us = time;
     const auto peek = [&](auto times) { return peek_times(times); };
     clock_.stamp(record, time, is_stale ? TimeOrigin::stray : clock_.epochs.advance(time, peek));
-    if (subscription.layout->needs_inspection) [[unlikely]]
-      learn_gps_time(record);
+    if (subscription.layout->needs_inspection || boot_utc_us_ != 0) [[unlikely]]
+      learn_date(record);
   }
 
-  [[gnu::noinline]] void learn_gps_time(Record& record) {
-    const bool has_fix = integer_named(record, "fix_type") >= 3;
-    if (has_fix) clock_.learn_utc(record, integer_named(record, "time_utc_usec"));
+  [[gnu::noinline]] void learn_date(Record& record) {
+    if (!static_cast<const Layout*>(record.type)->needs_inspection) {
+      if (record.time_origin != TimeOrigin::own || record.is_doubtful) return;
+      const std::int64_t utc_us = std::exchange(boot_utc_us_, 0) - zone_us_ + *record.time_us;
+      return clock_.learn_utc(record, utc_us, UtcRank::clock, *this);
+    }
+    const auto rank = rank_of_fix(integer_named(record, "fix_type"), record.type->multi_id > 0);
+    const std::int64_t utc_us = integer_named(record, "time_utc_usec");
+    if (rank)
+      clock_.learn_utc(record, utc_us + weeks_lost_by_receiver(utc_us) * week_us, *rank, *this);
+  }
+
+  // PX4 adds the user's time zone to the boot's date, and says by how much.
+  void note_boot_date(wire::Bytes information) {
+    const auto pair = parse_key_value('I', information);
+    if (!pair) return;
+    const std::int64_t number = pair->number().integer();
+    if (pair->key.name == "boot_time_utc_us")
+      boot_utc_us_ = bounded_time(static_cast<std::uint64_t>(number));
+    if (pair->key.name == "time_ref_utc") zone_us_ = static_cast<std::int32_t>(number) * second_us;
   }
 
   void take_header(Entry& entry, std::size_t end) {
@@ -203,6 +220,7 @@ class UlogParser final : public FormatParser {
     if (entry.label.empty()) entry.label = "message of a later version";
 
     if (is_start) begin_log(begin);
+    if (letter == 'I') note_boot_date(body);
     if (letter == 'F') formats_.add(as_text(body), *store_);
     if (letter == 'A') subscribe(load<std::uint16_t>(&body[1]), body[0], as_text(body.subspan(3)));
     clock_.stamp_untimed(entry.record);
@@ -213,6 +231,7 @@ class UlogParser final : public FormatParser {
     start_ = header;
     formats_ = {};
     subscriptions_.clear();
+    boot_utc_us_ = zone_us_ = 0;
     clock_.epochs.expect_start(bounded_time(file_.number<std::uint64_t>(header + 8)));
     appended_ = {};
     const wire::Bytes flags = flags_after(file_, header);
@@ -301,6 +320,8 @@ class UlogParser final : public FormatParser {
   Formats formats_;
   std::vector<Subscription> subscriptions_;
   OnboardStamps clock_;
+  std::int64_t boot_utc_us_ = 0;  // It is 0 once a record has taken it to the clock.
+  std::int64_t zone_us_ = 0;
 };
 
 }  // namespace

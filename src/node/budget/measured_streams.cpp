@@ -15,6 +15,10 @@ namespace mavloom::node {
 
 Result<std::vector<BudgetLine>> measure_streams(const log::Reader& tlog, const std::string& name,
                                                 BudgetFraming framing) {
+  if (tlog.format() == log::Format::mavlink_raw) {
+    return fail(ErrorCode::unsupported,
+                name + " is a raw capture, which has no stamps to measure rates by: give a tlog");
+  }
   if (tlog.format() != log::Format::tlog) {
     return fail(ErrorCode::unsupported,
                 name + " is an onboard log, which does not say what a link carried: give a tlog");

@@ -45,22 +45,36 @@ struct LoggedArrival {
   bool is_other_dialect = false;
 };
 
-// Goes through a tlog, or through its first `limit`, and returns the time at which that ends.
-Result<Instant> read_arrivals(const std::string& path, const dialect::Dialect& dialect,
-                              std::optional<Duration> limit,
-                              const std::function<void(const LoggedArrival&)>& on_arrival) {
-  const auto opened = log::open_file(path);
+void warn_of_gaps_in_time(const log::ByteSource& file, const log::TlogFrames& frames,
+                          const TlogInspectionOptions& options) {
+  if (!options.on_warning) return;
+  if (file.packing() != nullptr && file.packing()->is_cut_short)
+    options.on_warning(file.name() + " is incomplete: its packed data is cut short");
+  if (!frames.has_stamps()) {
+    options.on_warning(file.name() +
+                       " has no stamps: times and rates are by the vehicle's own clock, if it sent "
+                       "that, and show no delay on the link");
+  }
+}
+
+/// Where the reading of a log ended.
+struct LoggedEnd {
+  Instant time;
+  bool has_stamps = true;
+};
+
+// Goes through a tlog, or through the first part that the options allow.
+Result<LoggedEnd> read_arrivals(const std::string& path, const TlogInspectionOptions& options,
+                                const std::function<void(const LoggedArrival&)>& on_arrival) {
+  const auto opened = log::open_tlog(path, options.dialect.table());
   if (!opened) return fail(opened.error());
   log::ByteSource& file = **opened;
-  const auto unless_changed = [&](const Result<Instant>& end) {
-    return file.check().and_then([&] { return end; });
+  log::TlogFrames scanner(file, options.dialect.table());
+  warn_of_gaps_in_time(file, scanner, options);
+  const auto unless_changed = [&](Instant end) {
+    return file.check().map([&] { return LoggedEnd{end, scanner.has_stamps()}; });
   };
-  if (!log::is_tlog(file, dialect.table())) {
-    return unless_changed(
-        fail(ErrorCode::invalid_data, path + " is not a tlog: it holds no stamped MAVLink frame"));
-  }
-
-  log::TlogFrames scanner(file, dialect.table());
+  const std::optional<Duration>& limit = options.limit;
   StampClock clock;
   while (const std::optional<log::TlogEntry> entry = scanner.next()) {
     if (entry->frame) clock.advance(entry->time);
@@ -97,8 +111,11 @@ Result<monitor::Snapshot> inspect_tlog(const std::string& path,
       monitor.observe(*arrival.frame, arrival.time);
     }
   };
-  return read_arrivals(path, options.dialect, options.limit, observe).map([&](Instant end) {
-    monitor::Snapshot snapshot = monitor.snapshot(totals, end);
+  return read_arrivals(path, options, observe).map([&](const LoggedEnd& end) {
+    monitor::Snapshot snapshot = monitor.snapshot(totals, end.time);
+    for (monitor::Row& row : snapshot.rows) {
+      if (!end.has_stamps) row.jitter.reset();
+    }
     snapshot.link = path;
     return snapshot;
   });
@@ -117,8 +134,13 @@ Result<monitor::Diagnosis> diagnose_tlog(const std::string& path,
       examination.observe(*arrival.frame, arrival.time);
     }
   };
-  return read_arrivals(path, options.dialect, options.limit, observe).map([&](Instant end) {
-    return examination.diagnose(end);
+  return read_arrivals(path, options, observe).map([&](const LoggedEnd& end) {
+    monitor::Diagnosis diagnosis = examination.diagnose(end.time);
+    if (!end.has_stamps) {
+      diagnosis.cannot_tell.emplace_back(
+          "When frames arrived: a raw capture has no stamps. Give the tlog of the same flight.");
+    }
+    return diagnosis;
   });
 }
 

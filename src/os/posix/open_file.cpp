@@ -57,6 +57,12 @@ SystemResult<OpenFile> OpenFile::open_to_read(const std::string& path) {
   return open_with_flags(path, O_RDONLY);
 }
 
+SystemResult<OpenFile> OpenFile::open_standard_input() {
+  Descriptor file(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0));
+  if (!file) return last_error();
+  return OpenFile(std::move(file));
+}
+
 SystemResult<OpenFile> OpenFile::open_if_regular(const std::string& path) {
   struct stat status{};
   if (::lstat(path.c_str(), &status) != 0) return last_error();

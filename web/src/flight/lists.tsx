@@ -83,12 +83,13 @@ export function FilesPanel() {
   const { report, waypoints } = useView().opening;
   return (
     <Panel title={text.files.title}>
-      {report.files.map(({ name, format, size, sha256, damaged_bytes }) => (
+      {report.files.map(({ name, format, size, sha256, damaged_bytes, packing }) => (
         <div key={sha256} class="file">
           <b>{name}</b> <span class="muted">{`${format} · ${bytes(size)}`}</span>{' '}
           {damaged_bytes > 0 && (
             <Badge tone="warn">{text.files.damaged(bytes(damaged_bytes))}</Badge>
           )}
+          {packing && <p class="muted">{packing.note}</p>}
           <p class="mono muted">{text.files.sha256(sha256)}</p>
         </div>
       ))}

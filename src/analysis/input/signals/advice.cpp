@@ -132,7 +132,7 @@ struct Adviser {
 
   std::string_view own_name(const MessageNames& names) const {
     constexpr int first_with_ekf2 = 304;
-    if (format == log::Format::tlog) return received_name(names.tlog);
+    if (log::is_telemetry(format)) return received_name(names.tlog);
     const MessageName& own = format == log::Format::ulog ? names.ulog : names.dataflash;
     if (own.name == "XKF4" && version < first_with_ekf2) return "EKF4";
     if (own.name == "XKF4" && is_known(ekf_type)) return ekf_type == 2 ? own.older : own.name;

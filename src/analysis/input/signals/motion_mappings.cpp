@@ -32,6 +32,12 @@ double vtol_state_of_flags(const Values& v) {
   return v[0] != 0 ? 3 : 4;
 }
 
+// ArduPilot puts its base mode into a signed byte, where the flag for armed is the sign.
+double is_negative(const Values& v) { return v[0] < 0 ? 1 : 0; }
+bool on_ardupilot(const SessionData& session) {
+  return session.report.autopilot == autopilot::Family::ardupilot;
+}
+
 bool on_rotorcraft(const SessionData& session) { return session.is_rotorcraft(); }
 bool on_hovering(const SessionData& session) { return session.can_hover(); }
 bool on_vtol(const SessionData& session) { return session.is_vtol(); }
@@ -46,11 +52,14 @@ std::vector<SignalMapping> of_motion() {
   return {
     {&signals::armed, {
         {"HEARTBEAT", "base_mode", 1, has_flag<armed_flag>},
+        {"HIGH_LATENCY2", "custom0", 1, is_negative, on_ardupilot},
+        {"HIGH_LATENCY", "base_mode", 1, has_flag<armed_flag>},
         {"STAT", "Armed"},
         {"actuator_armed", "armed"},
         {"vehicle_status", "arming_state", 1, equals<px4_armed_state>}}},
     {&signals::flying, {
         {"EXTENDED_SYS_STATE", "landed_state", 1, is_off_ground},
+        {"HIGH_LATENCY", "landed_state", 1, is_off_ground},
         {"STAT", "isFlying"},
         {"vehicle_land_detected", "landed", 1, is_zero}}},
     {&signals::roll, {
@@ -86,6 +95,8 @@ std::vector<SignalMapping> of_motion() {
     {&signals::height, {
         {"GLOBAL_POSITION_INT", "relative_alt", 1e-3},
         {"VFR_HUD", "alt"},
+        {"HIGH_LATENCY2", "altitude"},
+        {"HIGH_LATENCY", "altitude_amsl"},
         {"CTUN", "Alt", 1, first_field, on_wingless},
         {"POS", "RelHomeAlt"},
         {"POS", "RelAlt"},

@@ -22,6 +22,8 @@ std::vector<std::string> wanted_names() {
   constexpr int max_escs = 12;
   // These are read by name, not through a mapping: clocks, motors, modes, events and missions.
   std::set<std::string> names = {"HEARTBEAT",
+                                 "HIGH_LATENCY",
+                                 "HIGH_LATENCY2",
                                  "SERVO_OUTPUT_RAW",
                                  "MISSION_ITEM",
                                  "MISSION_ITEM_INT",

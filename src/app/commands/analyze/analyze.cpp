@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "app/cli/analysis_hints.hpp"
 #include "app/cli/console.hpp"
@@ -10,6 +11,7 @@
 #include "app/cli/output_option.hpp"
 #include "mavloom/analysis/batch.hpp"
 #include "mavloom/analysis/verification.hpp"
+#include "mavloom/log/log_files.hpp"
 #include "mavloom/node/files.hpp"
 #include "mavloom/os/file.hpp"
 #include "mavloom/os/signals.hpp"
@@ -21,9 +23,9 @@ namespace {
 class AnalyzeCommand final : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.texts(
-        "FILE", "", paths_,
-        "Logs, or folders of them. A tlog and the on-board log of one flight are joined");
+    arguments.texts("FILE", "", paths_,
+                    "Logs, or folders or archives of them. A tlog and the on-board log of one "
+                    "flight are joined");
     arguments.flag("--json", as_json_, "Print each report as one line of JSON");
     arguments.flag("--points", with_points_,
                    "With --json: every point of every signal, with its bytes");
@@ -50,6 +52,7 @@ class AnalyzeCommand final : public Command {
     if (with_points_ && !as_json_) return wrong_usage("--points needs --json");
     if (with_location_ && html_path_.empty()) return wrong_usage("--with-location needs --html");
     if (const Result<> prepared = prepare(); !prepared) return failed(prepared.error());
+    paths_ = log::expand_archives(paths_, files_.dialect.table());
     if (!html_path_.empty()) return write_html();
     if (!report_path_.empty()) return verify();
     if (std::ranges::none_of(paths_, analysis::is_folder)) {
@@ -57,7 +60,7 @@ class AnalyzeCommand final : public Command {
         return show(analysis::analyze_file(paths_[0], files_).map([&](const auto& report) {
           return text_of(report, false);
         }));
-      if (const auto joined = try_joining()) return show(text_of(*joined, false));
+      if (paths_.size() == 2) return analyze_pair();
     }
     return analyze_all();
   }
@@ -83,16 +86,36 @@ class AnalyzeCommand final : public Command {
                                            : verdict_text(report, lists_rules_);
   }
 
-  std::optional<analysis::Report> try_joining() const {
-    if (paths_.size() != 2 || keeps_separate_) return std::nullopt;
-    const auto first = analysis::open_input(paths_[0], files_);
-    const auto second = analysis::open_input(paths_[1], files_);
-    const auto is_tlog = [](const auto& log) { return log->reader.format() == log::Format::tlog; };
-    if (!first || !second || is_tlog(first) == is_tlog(second)) return std::nullopt;
-    auto report = analysis::analyze_joined(*first, *second, files_.analysis);
-    if (report) return std::move(*report);
-    warn("not joined: " + report.error().message);
-    return std::nullopt;
+  // Each is opened only once, since it may be a pipe, or slow to unpack.
+  Outcome analyze_pair() const {
+    const std::array logs = {analysis::open_input(paths_[0], files_),
+                             analysis::open_input(paths_[1], files_)};
+    const auto is_tlog = [](const auto& log) { return log::is_telemetry(log->reader.format()); };
+    if (!keeps_separate_ && logs[0] && logs[1] && is_tlog(logs[0]) != is_tlog(logs[1])) {
+      const auto joined = analysis::analyze_joined(*logs[0], *logs[1], files_.analysis);
+      if (joined) return show(text_of(*joined, false));
+      warn("not joined: " + joined.error().message);
+    }
+    std::size_t failures = 0;
+    for (const Result<analysis::Input>& input : logs) {
+      const auto report = input.and_then([&](const analysis::Input& opened) {
+        return analysis::analyze(opened, files_.analysis).map_error([&](const Error& error) {
+          return error.within(opened.name);
+        });
+      });
+      if (!report) {
+        warn(report.error().message);
+        ++failures;
+      } else if (const Result<> printed = print(text_of(*report, true)); !printed) {
+        return failed(printed.error());
+      }
+    }
+    return outcome_of_batch(failures, logs.size());
+  }
+
+  static Outcome outcome_of_batch(std::size_t failures, std::size_t count) {
+    if (failures == 0) return done();
+    return failed(fmt::format("{} of {} files could not be analysed", failures, count));
   }
 
   Result<std::vector<analysis::Input>> open_all() const {
@@ -162,8 +185,7 @@ class AnalyzeCommand final : public Command {
     if (!printed) return failed(printed.error());
     if (counts.delivered < logs->size())
       return failed(fmt::format("interrupted after {} of {} logs", counts.delivered, logs->size()));
-    if (counts.failed == 0) return done();
-    return failed(fmt::format("{} of {} files could not be analysed", counts.failed, logs->size()));
+    return outcome_of_batch(counts.failed, logs->size());
   }
 
   std::vector<std::string> paths_;

@@ -37,7 +37,7 @@ class DoctorCommand final : public Command {
     if (!options) return wrong_usage(options.error());
     const std::string& source = listen_.sources.front();
     if (names_a_log(source)) {
-      return report(node::diagnose_tlog(source, *options, {*dialect, listen_.duration()}));
+      return report(node::diagnose_tlog(source, *options, {*dialect, listen_.duration(), warn}));
     }
     Result<std::vector<node::LinkConfig>> links = listen_.links(*dialect);
     if (!links) return wrong_usage(links.error());

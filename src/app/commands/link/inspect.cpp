@@ -83,7 +83,7 @@ class Inspect final : public Command {
 
  private:
   Result<> show_log(const dialect::Dialect& dialect) const {
-    return node::inspect_tlog(options_.sources.front(), {dialect, options_.duration()})
+    return node::inspect_tlog(options_.sources.front(), {dialect, options_.duration(), warn})
         .and_then([&](const monitor::Snapshot& snapshot) {
           return print(options_.json ? to_json(snapshot) + '\n'
                                      : snapshot_text(snapshot, TableText::Rate::mean));

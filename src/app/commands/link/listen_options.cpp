@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "mavloom/log/log_files.hpp"
 #include "mavloom/wire/address_text.hpp"
 
 namespace mavloom::app {
@@ -80,10 +81,12 @@ bool names_a_log(const std::string& argument) {
   std::error_code absent;
   const std::filesystem::file_status status = std::filesystem::status(argument, absent);
   if (exists(status)) return !is_character_file(status);
+  if (log::file_behind(argument) != argument) return true;
   // The name must decide, because an absent device is waited for but an absent log is an error.
   if (argument.find(':') != std::string::npos) return false;
   const std::string name = base::to_lower(argument);
-  return name.ends_with("log") || !link::parse_transport(argument.substr(0, argument.find('?')));
+  return name.ends_with("log") || log::kind_of_name(name) != log::NameKind::other ||
+         !link::parse_transport(argument.substr(0, argument.find('?')));
 }
 
 }  // namespace mavloom::app

@@ -8,6 +8,7 @@
 #include "app/cli/output_option.hpp"
 #include "app/commands/log/log_file.hpp"
 #include "app/commands/log/selection_options.hpp"
+#include "mavloom/log/log_files.hpp"
 #include "mavloom/os/signals.hpp"
 
 namespace mavloom::app {
@@ -26,7 +27,7 @@ class LogCut final : public Command {
   Outcome run() override {
     if (const Result<> checked = options_.check(); !checked) return wrong_usage(checked.error());
     if (output_.empty()) return wrong_usage("OUT is empty");
-    if (os::is_same_file(file_.path(), output_)) {
+    if (os::is_same_file(log::file_behind(file_.path()), output_)) {
       return wrong_usage(output_ + " is the log itself: name another file");
     }
     auto created = overwrite_.create(output_);

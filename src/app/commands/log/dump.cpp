@@ -8,6 +8,7 @@
 #include "app/commands/log/selection_options.hpp"
 #include "mavloom/export/records.hpp"
 #include "mavloom/log/follower.hpp"
+#include "mavloom/log/log_files.hpp"
 #include "mavloom/os/signals.hpp"
 
 namespace mavloom::app {
@@ -41,6 +42,7 @@ class LogDump final : public Command {
     if (const Result<> checked = check_usage(); !checked) return wrong_usage(checked.error());
     const auto dialect = dialect_.load();
     if (!dialect) return failed(dialect.error());
+    if (!follow_) paths_ = log::expand_archives(paths_, dialect->table());
     os::catch_stop_requests();
     return follow_ ? follow(*dialect) : dump_all(*dialect);
   }
@@ -52,7 +54,8 @@ class LogDump final : public Command {
     if (follow_ && format_ == "csv" && paths_.size() > 1)
       return fail(ErrorCode::unsupported, "a CSV can follow only one log");
     for (const std::string& path : paths_) {
-      if (std::error_code ignored; follow_ && std::filesystem::is_fifo(path, ignored)) {
+      if (std::error_code ignored;
+          follow_ && (path == "-" || std::filesystem::is_fifo(path, ignored))) {
         return fail(ErrorCode::unsupported, fmt::format("cannot follow {}: it is a pipe", path));
       }
     }
@@ -79,7 +82,7 @@ class LogDump final : public Command {
         make_writer([this](const log::Damage& damage) { warnings_->add(damage); });
     std::deque<OpenedLog> opened;
     for (const std::string& path : paths_) {
-      if (const auto reader = log::Reader::open(path, dialect)) {
+      if (const auto reader = open_and_tell_packing(path, dialect)) {
         opened.push_back({path, *reader});
       } else {
         note_failure(reader.error());

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "app/cli/console.hpp"
+#include "mavloom/log/byte_source.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -12,13 +13,23 @@ constexpr std::uint64_t max_damage_warnings = 5;
 }  // namespace
 
 void LogFile::declare(Arguments& arguments) {
-  arguments.text("FILE", "", path_, "A tlog, DataFlash log or ULog").required();
+  arguments.text("FILE", "", path_, "A log, packed or not; - is standard input").required();
   dialect_.declare(arguments);
 }
 
 Result<log::Reader> LogFile::open() const {
   return dialect_.load().and_then(
-      [&](const dialect::Dialect& dialect) { return log::Reader::open(path_, dialect); });
+      [&](const dialect::Dialect& dialect) { return open_and_tell_packing(path_, dialect); });
+}
+
+Result<log::Reader> open_and_tell_packing(const std::string& path,
+                                          const dialect::Dialect& dialect) {
+  auto reader = log::Reader::open(path, dialect);
+  if (const log::Packing* packing = reader ? reader->packing() : nullptr) {
+    const std::string note = reader->source().name() + " is " + describe(*packing);
+    packing->is_cut_short ? warn(note) : say(note);
+  }
+  return reader;
 }
 
 void DamageWarnings::add(const log::Damage& damage) {

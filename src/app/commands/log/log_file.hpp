@@ -21,6 +21,9 @@ class LogFile {
   DialectOption dialect_;
 };
 
+/// Opens a log, and says on standard error what its offsets refer to if it was packed.
+Result<log::Reader> open_and_tell_packing(const std::string& path, const dialect::Dialect& dialect);
+
 /// Says on standard error where a log is damaged: the first few ranges, then how much in all.
 class DamageWarnings {
  public:

@@ -3,6 +3,7 @@
 #include "app/cli/command.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/dialect_option.hpp"
+#include "mavloom/log/log_files.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -19,6 +20,7 @@ class LogSummary final : public Command {
   Outcome run() override {
     const auto dialect = dialect_.load();
     if (!dialect) return failed(dialect.error());
+    paths_ = log::expand_archives(paths_, dialect->table());
     Outcome outcome;
     for (const std::string& path : paths_) {
       const auto text = log::Reader::open(path, *dialect).and_then([&](const log::Reader& reader) {
