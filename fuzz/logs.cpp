@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "mavloom/analysis/analyze.hpp"
+#include "mavloom/base/archive.hpp"
 #include "mavloom/log/columns.hpp"
 #include "mavloom/log/contents.hpp"
 #include "mavloom/log/events.hpp"
@@ -30,7 +31,7 @@ void read_and_analyze(std::string_view opening, std::string_view rest) {
     for (const log::RecordField& field : entry->record.type->fields)
       entry->record.value(field, field.elements() - 1);
   }
-  require(end == file.size(), "every byte is accounted for");
+  require(end == reader->size(), "every byte is accounted for");
 
   log::summarize(*reader);
   log::read_parameters(*reader);
@@ -56,6 +57,29 @@ void tlog(wire::Bytes bytes) {
     log::append_tlog_record(file, input.frame().frame(), time);
   }
   read_and_analyze("", file);
+}
+
+// Chosen bytes lie between sound frames, or in place of their ends.
+void raw_capture(wire::Bytes bytes) {
+  Input input(bytes);
+  std::string file;
+  while (!input.empty()) {
+    const wire::FrameBuffer frame = input.frame();
+    file += text_of(frame.bytes());
+    const std::uint8_t damage = input.byte();
+    if (damage % 8 == 0) file.resize(file.size() - std::min<std::size_t>(damage / 8, file.size()));
+    if (damage % 8 == 1) file += text_of(input.take(damage));
+  }
+  read_and_analyze("", file);
+}
+
+// The input is a whole packed file. Packing that is sound and large is only slow, so it is left
+// out.
+void packed_log(wire::Bytes input) {
+  constexpr std::size_t max_bytes = std::size_t{1} << 20U;
+  const auto files = base::unpack(text_of(input), max_bytes);
+  if (files || files.error().code != ErrorCode::limit_exceeded)
+    read_and_analyze("", text_of(input));
 }
 
 void dataflash(wire::Bytes input) { read_and_analyze("\xA3\x95\x80", text_of(input)); }

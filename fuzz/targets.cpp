@@ -9,6 +9,8 @@ std::span<const Target> all_targets() {
   static constexpr Target targets[] = {{"frames", frames},
                                        {"router", router},
                                        {"tlog", tlog},
+                                       {"raw_capture", raw_capture},
+                                       {"packed_log", packed_log},
                                        {"dataflash", dataflash},
                                        {"text_log", text_log},
                                        {"ulog", ulog},

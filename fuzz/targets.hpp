@@ -55,6 +55,8 @@ void router(wire::Bytes input);
 
 // logs.cpp
 void tlog(wire::Bytes input);
+void raw_capture(wire::Bytes input);
+void packed_log(wire::Bytes input);
 void dataflash(wire::Bytes input);
 void text_log(wire::Bytes input);
 void ulog(wire::Bytes input);

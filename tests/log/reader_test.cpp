@@ -54,7 +54,8 @@ TEST(LogReader, SaysWhyAFileIsNoLog) {
               HasSubstr("not a flight log"));
   EXPECT_THAT(error(folder.write("zeros.ulg", std::string(5000, '\0'))),
               HasSubstr("not a flight log"));
-  EXPECT_THAT(error(folder.write("packed.bin", "\x1F\x8B\x08 and so on")), HasSubstr("compressed"));
+  EXPECT_THAT(error(folder.write("packed.bin", "\x1F\x8B\x08 and so on")),
+              HasSubstr("packed data is damaged"));
   EXPECT_THAT(error(folder.path()), HasSubstr("folder"));
   EXPECT_THAT(error(folder.path("absent")), HasSubstr("No such file"));
 }
