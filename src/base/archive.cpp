@@ -132,7 +132,16 @@ class ArchiveReader::State {
 
   Result<std::optional<Member>> next_member() {
     [[maybe_unused]] const Utf8Locale locale;
-    if (!archive_ && !open()) return fail(last_error());
+    const bool is_first = !archive_;
+    if (is_first && !open(true)) return fail(last_error());
+    auto member = next_file();
+    // Zeros at a file's start, as damage leaves them, read as the end of an empty tar archive.
+    if (is_first && member && !*member && archive_format(archive_.get()) == ARCHIVE_FORMAT_TAR)
+      return open(false) ? next_file() : fail(last_error());
+    return member;
+  }
+
+  Result<std::optional<Member>> next_file() {
     for (;;) {
       archive_entry* entry = nullptr;
       const int status = archive_read_next_header(archive_.get(), &entry);
@@ -183,7 +192,7 @@ class ArchiveReader::State {
     return {ErrorCode::unsupported, "it is encrypted: unpack it with its password first"};
   }
 
-  bool open();
+  bool open(bool may_be_tar);
   bool is_only_compressed() const { return archive_format(archive_.get()) == ARCHIVE_FORMAT_RAW; }
 
   // A tar archive ends before the checksum of the gzip file around it.
@@ -217,7 +226,8 @@ class ArchiveReader::State {
   int read_status_ = ARCHIVE_EOF;
 };
 
-bool ArchiveReader::State::open() {
+bool ArchiveReader::State::open(bool may_be_tar) {
+  input_.seek(0, SEEK_SET);
   const std::span<std::uint8_t> start = input_.next_block();
   const std::string_view magic(reinterpret_cast<const char*>(start.data()), start.size());
   const bool is_gzip = magic.starts_with("\x1F\x8B");
@@ -234,7 +244,7 @@ bool ArchiveReader::State::open() {
       return la_int64_t{static_cast<State*>(self)->input_.seek(by, whence)};
     });
   } else {
-    archive_read_support_format_tar(reader);
+    if (may_be_tar) archive_read_support_format_tar(reader);
     archive_read_support_format_raw(reader);
     archive_read_support_format_empty(reader);
   }

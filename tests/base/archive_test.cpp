@@ -86,6 +86,12 @@ TEST(Archive, KeepsANameInUtf8WhateverTheLocale) {
   EXPECT_EQ(unpack(packed, ample_bytes).value().at(0).name, "Flüge.bin");
 }
 
+TEST(Archive, ACompressedFileMayBeginWithZeros) {
+  const std::string content = std::string(4096, '\0') + random_digits(1000);
+  for (const char* ending : {".gz", ".xz"})
+    EXPECT_EQ(unpack(test::pack(ending, content), ample_bytes).value().at(0).content, content);
+}
+
 TEST(Archive, SaysThatAZipIsEncrypted) {
   const auto files =
       unpack(test::pack(".zip", {{"a", "text"}}, "zip:encryption=zipcrypt"), ample_bytes);

@@ -37,6 +37,8 @@ struct Recording {
   /// These tell the user what would give the kind of vehicle, and the parameters.
   std::string_view advice_for_vehicle;
   std::string_view advice_for_parameters;
+  /// Its date is from a clock that may have been set later, so another date does not refute it.
+  bool is_dated_by_clock = false;
 };
 
 /// Everything that is known of one session, in terms that do not depend on the log's format. It

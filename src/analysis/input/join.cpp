@@ -77,8 +77,9 @@ bool is_same_boot(const SessionData& received, const SessionData& onboard) {
   if (a.clock != log::ClockKind::boot || b.clock != log::ClockKind::boot) return false;
   const std::optional<bool> agree = attitudes_agree(received, onboard);
   if (a.boot_utc_us && b.boot_utc_us) {
-    return std::abs(*a.boot_utc_us - *b.boot_utc_us) < max_boot_difference_us &&
-           agree.value_or(true);
+    if (std::abs(*a.boot_utc_us - *b.boot_utc_us) < max_boot_difference_us)
+      return agree.value_or(true);
+    if (!onboard.recording.is_dated_by_clock) return false;
   }
   return agree.value_or(false);
 }

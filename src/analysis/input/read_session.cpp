@@ -25,7 +25,8 @@ Recording describe_recording(const SessionRecords& records) {
           .has_other_senders = std::ranges::any_of(content.summary.senders, is_other_system),
           .goes_on_elsewhere = content.is_cut_short && records.holds(content.reader.size() - 1),
           .advice_for_vehicle = "HEARTBEAT at 1 Hz, or the firmware's banner",
-          .advice_for_parameters = "the parameters (PARAM_VALUE)"};
+          .advice_for_parameters = "the parameters (PARAM_VALUE)",
+          .is_dated_by_clock = content.summary.utc_source == log::UtcSource::clock};
 }
 
 // A ground station fetches parameters once, perhaps a boot earlier or later. So a value from after

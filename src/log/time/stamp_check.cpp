@@ -12,7 +12,18 @@ bool StampCheck::is_outlier(std::size_t mark) const {
     is_ahead = is_ahead && own.time_us > marks_[other].time_us + max_lone_jump_us;
     is_behind = is_behind && own.time_us < marks_[other].time_us - max_lone_jump_us;
   }
-  return own.is_lone && is_ahead != is_behind;
+  return own.is_lone && is_ahead != is_behind && !keeps_slow_pace(mark);
+}
+
+// On a high-latency link every stamp is lone, so the first and the last look like outliers. They
+// are sound if they are about as far from their neighbour as that is from the next.
+bool StampCheck::keeps_slow_pace(std::size_t mark) const {
+  if (marks_.size() < 3 || (mark != 0 && mark + 1 != marks_.size())) return false;
+  const std::span three = std::span(marks_).subspan(mark == 0 ? 0 : mark - 2, 3);
+  const std::int64_t first_us = three[1].time_us - three[0].time_us;
+  const std::int64_t next_us = three[2].time_us - three[1].time_us;
+  return std::ranges::all_of(three, &Mark::is_lone) &&
+         std::max(first_us, next_us) < 2 * std::min(first_us, next_us);
 }
 
 void StampCheck::finish() {

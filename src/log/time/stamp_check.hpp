@@ -95,6 +95,7 @@ class StampCheck {
   };
 
   bool is_outlier(std::size_t mark) const;
+  bool keeps_slow_pace(std::size_t mark) const;
   bool fits_marks_around(std::int64_t time_us, std::size_t next_mark) const;
   bool is_doubtful(std::uint64_t offset) const;
 

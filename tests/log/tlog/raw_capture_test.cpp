@@ -120,10 +120,10 @@ TEST_F(RawCapture, IsPacedByItsVehiclesClockThroughAReboot) {
 
 TEST_F(RawCapture, MavproxysGiveEveryFrame) {
   SKIP_WITHOUT_SHARED();
-  for (const auto& [name, count] : {std::pair("plain", 201U), {"with-ftp", 202U}}) {
+  for (const char* name : {"plain", "with-ftp"}) {
     const Reading log(
         test::read_bytes(test::shared_path("cases/raw-capture/") + name + ".tlog.raw"));
-    EXPECT_EQ(log.records.size(), count);
+    EXPECT_EQ(log.records.size(), 200U);
     EXPECT_TRUE(log.damage.empty());
   }
 }

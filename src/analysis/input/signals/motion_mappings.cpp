@@ -34,7 +34,7 @@ double vtol_state_of_flags(const Values& v) {
 
 // ArduPilot puts its base mode into a signed byte, where the flag for armed is the sign.
 double is_negative(const Values& v) { return v[0] < 0 ? 1 : 0; }
-bool on_ardupilot(const SessionData& session) {
+bool claims_ardupilot(const SessionData& session) {
   return session.report.autopilot == autopilot::Family::ardupilot;
 }
 
@@ -52,7 +52,7 @@ std::vector<SignalMapping> of_motion() {
   return {
     {&signals::armed, {
         {"HEARTBEAT", "base_mode", 1, has_flag<armed_flag>},
-        {"HIGH_LATENCY2", "custom0", 1, is_negative, on_ardupilot},
+        {"HIGH_LATENCY2", "custom0", 1, is_negative, claims_ardupilot},
         {"HIGH_LATENCY", "base_mode", 1, has_flag<armed_flag>},
         {"STAT", "Armed"},
         {"actuator_armed", "armed"},
