@@ -35,6 +35,17 @@ double refined(double estimate_s, double sent_us) {
   return std::abs(sent_s - estimate_s) < max_stamp_error_s ? sent_s : estimate_s;
 }
 
+// Without a stamp, a record takes the time of the anchor before it. A time of its own is better if
+// it fits before the next anchor, as it does after an outage.
+double without_stamp(std::span<const Anchor> anchors, std::size_t next, double sent_us) {
+  const double before_s = anchors[next == 0 ? 0 : next - 1].seconds;
+  const double after_s =
+      next < anchors.size() ? anchors[next].seconds : before_s + in_seconds(hour_us);
+  const double sent_s = sent_us / second_us;
+  if (sent_s > before_s && sent_s < after_s) return sent_s;
+  return sent_us > 0 ? refined(before_s, sent_us) : before_s;
+}
+
 // `Column::operator[]` needs two calls for a number of 64 bits.
 double ticks_at(const Column& column, std::size_t row) {
   if (column.type != StoredType::uint64) return column[row];
@@ -53,8 +64,7 @@ double ticks_at(const Column& column, std::size_t row) {
   RecordTime time = timing.stamps->check(offset, stamp_us, next_mark);
   if (!timing.anchors.empty()) next_anchor = count_up_to(timing.anchors, offset, next_anchor);
   if (session.clock == ClockKind::counted || (!timing.has_stamps && !timing.anchors.empty())) {
-    time.seconds = timing.anchors[next_anchor == 0 ? 0 : next_anchor - 1].seconds;
-    if (sent_us > 0) time.seconds = refined(time.seconds, sent_us);
+    time.seconds = without_stamp(timing.anchors, next_anchor, sent_us);
     if (time.basis == none) time.basis = stamp;
   } else if (time.basis == none) {
     time.seconds = session.begin_s;

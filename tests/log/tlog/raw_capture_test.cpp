@@ -6,6 +6,7 @@
 #include "mavloom/log/summary.hpp"
 #include "mavloom/log/tlog_frames.hpp"
 #include "mavloom/messages/file_transfer_protocol.hpp"
+#include "mavloom/messages/gps_raw_int.hpp"
 #include "mavloom/messages/system_time.hpp"
 #include "support/files.hpp"
 #include "support/tlog_builder.hpp"
@@ -104,6 +105,15 @@ TEST_F(RawCapture, IsTimedAndDatedByItsVehicle) {
   EXPECT_FALSE(by_stamps.includes(log.records[0]));
   ASSERT_FALSE(by_stamps.status());
   EXPECT_THAT(by_stamps.status().error().message, HasSubstr("no stamps"));
+}
+
+TEST_F(RawCapture, ARecordAfterAnOutageKeepsItsOwnTime) {
+  fly(60'000, 61'000);
+  add(msg::GpsRawInt{.time_usec = 64'900'000});
+  fly(65'000, 66'000);
+  const Reading log(raw);
+  EXPECT_DOUBLE_EQ(or_throw(read_sessions(log.reader)).at(0).time_of(log.records[10]).seconds,
+                   64.9);
 }
 
 TEST_F(RawCapture, IsPacedByItsVehiclesClockThroughAReboot) {
