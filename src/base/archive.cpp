@@ -68,6 +68,7 @@ class PackedInput {
   }
 
   std::optional<Error> failure;
+  bool is_cut_short = false;
 
  private:
   std::uint64_t size_;
@@ -104,8 +105,10 @@ class GzipInput {
       status_ = inflate(&stream_, Z_NO_FLUSH);
     }
     const std::size_t count = block_.size() - stream_.avail_out;
-    if (count == 0 && status_ != Z_STREAM_END && !input_.failure)
+    if (count == 0 && status_ != Z_STREAM_END && !input_.failure) {
       input_.failure = damaged_packing(stream_.msg != nullptr ? stream_.msg : "it ends too soon");
+      input_.is_cut_short = status_ == Z_BUF_ERROR;
+    }
     return {block_.data(), count};
   }
 
@@ -129,7 +132,16 @@ class ArchiveReader::State {
 
   Result<std::optional<Member>> next_member() {
     [[maybe_unused]] const Utf8Locale locale;
-    if (!archive_ && !open()) return fail(last_error());
+    const bool is_first = !archive_;
+    if (is_first && !open(true)) return fail(last_error());
+    auto member = next_file();
+    // Zeros at a file's start, as damage leaves them, read as the end of an empty tar archive.
+    if (is_first && member && !*member && archive_format(archive_.get()) == ARCHIVE_FORMAT_TAR)
+      return open(false) ? next_file() : fail(last_error());
+    return member;
+  }
+
+  Result<std::optional<Member>> next_file() {
     for (;;) {
       archive_entry* entry = nullptr;
       const int status = archive_read_next_header(archive_.get(), &entry);
@@ -165,12 +177,22 @@ class ArchiveReader::State {
     return std::string_view();
   }
 
+  bool is_cut_short() const {
+    if (input_.failure) return input_.is_cut_short;
+    if (archive_error_string(archive_.get()) == nullptr) return false;
+    // libarchive says so only in words. The last two are liblzma's and zlib's "buffer error".
+    const std::string words = to_lower(last_error().message);
+    return std::ranges::any_of(
+        std::array{"truncated", "no progress", "failed (-5)"},
+        [&](const char* sign) { return words.find(sign) != std::string::npos; });
+  }
+
  private:
   static Error encrypted() {
     return {ErrorCode::unsupported, "it is encrypted: unpack it with its password first"};
   }
 
-  bool open();
+  bool open(bool may_be_tar);
   bool is_only_compressed() const { return archive_format(archive_.get()) == ARCHIVE_FORMAT_RAW; }
 
   // A tar archive ends before the checksum of the gzip file around it.
@@ -204,7 +226,8 @@ class ArchiveReader::State {
   int read_status_ = ARCHIVE_EOF;
 };
 
-bool ArchiveReader::State::open() {
+bool ArchiveReader::State::open(bool may_be_tar) {
+  input_.seek(0, SEEK_SET);
   const std::span<std::uint8_t> start = input_.next_block();
   const std::string_view magic(reinterpret_cast<const char*>(start.data()), start.size());
   const bool is_gzip = magic.starts_with("\x1F\x8B");
@@ -221,7 +244,7 @@ bool ArchiveReader::State::open() {
       return la_int64_t{static_cast<State*>(self)->input_.seek(by, whence)};
     });
   } else {
-    archive_read_support_format_tar(reader);
+    if (may_be_tar) archive_read_support_format_tar(reader);
     archive_read_support_format_raw(reader);
     archive_read_support_format_empty(reader);
   }
@@ -252,6 +275,8 @@ Result<std::optional<ArchiveReader::Member>> ArchiveReader::next_member() {
 }
 
 Result<std::string_view> ArchiveReader::read() { return state_->read(); }
+
+bool ArchiveReader::is_cut_short() const { return state_->is_cut_short(); }
 
 Result<std::vector<UnpackedFile>> unpack(std::string_view packed, std::size_t max_bytes) {
   ArchiveReader reader(packed.size(), [&](std::uint64_t offset, std::span<std::uint8_t> out) {
