@@ -114,6 +114,12 @@ std::string SilenceWatch::why_we_are_ignored(const std::string& name, const Hear
     return name + " signs its frames, and the link is set not to sign ours";
   constexpr std::string_view one_way =
       "the link works one way only (a readonly port on a router, a broken wire or a firewall)";
+  if (heard.family == autopilot::Family::other) {
+    return fmt::format(
+        "{} is heard but answers nothing. Either it does not offer this, as INAV and Betaflight "
+        "offer little, or {}",
+        name, one_way);
+  }
   if (heard.family != autopilot::Family::ardupilot)
     return fmt::format("{} is heard but answers nothing, so {}", name, one_way);
   const std::uint32_t ours = host_.address().system;

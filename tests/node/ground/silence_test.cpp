@@ -80,6 +80,11 @@ TEST_F(SilentVehicle, IsPx4BehindAOneWayLink) {
   EXPECT_THAT(ask().message, AllOf(HasSubstr("one way only"), Not(HasSubstr("SYSID"))));
 }
 
+TEST_F(SilentVehicle, IsAnAutopilotThatMayOfferLittle) {
+  ASSERT_TRUE(find("?readonly", "", msg::MavAutopilot::generic));
+  EXPECT_THAT(ask().message, HasSubstr("Either it does not offer this"));
+}
+
 TEST_F(SilentVehicle, HasGone) {
   ASSERT_TRUE(find("", ""));
   clock.reset();
