@@ -9,6 +9,7 @@
 #include <array>
 #include <clocale>
 #include <cstdio>
+#include <set>
 #include <utility>
 
 #include "mavloom/base/text.hpp"
@@ -99,7 +100,9 @@ class GzipInput {
       }
       if (status_ == Z_STREAM_END) {
         // Another stream may follow, as in files that were joined. Zeros are padding.
-        if (stream_.avail_in == 0 || *stream_.next_in == 0) break;
+        if (stream_.avail_in == 0) break;
+        for (; stream_.avail_in > 0 && *stream_.next_in == 0; --stream_.avail_in) ++stream_.next_in;
+        if (stream_.avail_in == 0) continue;
         inflateReset(&stream_);
       }
       status_ = inflate(&stream_, Z_NO_FLUSH);
@@ -148,16 +151,16 @@ class ArchiveReader::State {
       if (status == ARCHIVE_EOF) return finish().map([] { return std::optional<Member>(); });
       if (status != ARCHIVE_OK && status != ARCHIVE_WARN) return fail(last_error());
       Member member{.is_encrypted = archive_entry_is_encrypted(entry) != 0};
-      if (const char* name = archive_entry_pathname(entry);
-          name != nullptr && !is_only_compressed())
-        member.name = name;
+      if (const char* name = archive_entry_pathname(entry)) member.name = name;
       if (archive_entry_size_is_set(entry) != 0) member.claimed_size = archive_entry_size(entry);
       is_encrypted_ = member.is_encrypted;
       is_sparse_ = archive_entry_sparse_count(entry) > 0;
       read_status_ = ARCHIVE_OK;
       const bool is_file =
           archive_entry_filetype(entry) == AE_IFREG && archive_entry_hardlink(entry) == nullptr;
-      if (is_file && !is_macos_attributes(member.name)) return member;
+      if (!is_file || is_macos_attributes(member.name)) continue;
+      member.name = is_only_compressed() ? "" : distinct_name(std::move(member.name));
+      return member;
     }
   }
 
@@ -192,6 +195,13 @@ class ArchiveReader::State {
     return {ErrorCode::unsupported, "it is encrypted: unpack it with its password first"};
   }
 
+  // An archive may hold a name twice, or one that cannot be decoded.
+  std::string distinct_name(std::string name) {
+    if (name.empty()) name = "unnamed";
+    while (!names_.insert(name).second) name += fmt::format("#{}", names_.size() + 1);
+    return name;
+  }
+
   bool open(bool may_be_tar);
   bool is_only_compressed() const { return archive_format(archive_.get()) == ARCHIVE_FORMAT_RAW; }
 
@@ -211,7 +221,8 @@ class ArchiveReader::State {
     // libarchive tells these apart only in words.
     const std::string words = to_lower(cause);
     if (words.find("encrypted") != std::string::npos) return encrypted();
-    if (words.find("unsupported") != std::string::npos) {
+    if (words.find("unsupported") != std::string::npos ||
+        words.find("too much memory") != std::string::npos) {
       return {ErrorCode::unsupported,
               fmt::format("it cannot be unpacked here ({}): unpack it first", printable(cause))};
     }
@@ -221,6 +232,7 @@ class ArchiveReader::State {
   PackedInput input_;
   std::optional<GzipInput> gzip_;
   std::unique_ptr<archive, int (*)(archive*)> archive_{nullptr, archive_read_free};
+  std::set<std::string> names_;
   bool is_encrypted_ = false;
   bool is_sparse_ = false;
   int read_status_ = ARCHIVE_EOF;

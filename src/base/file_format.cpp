@@ -53,9 +53,15 @@ constexpr Signature certain_signatures[] = {
     {"\x28\xB5\x2F\xFD", "a Zstandard file", FileKind::packed},
     {"\x50\x2A\x4D\x18", "a Zstandard file", FileKind::packed},
     {"\x04\x22\x4D\x18", "an LZ4 file", FileKind::packed},
+    {"\x02\x21\x4C\x18", "an LZ4 file", FileKind::packed},
     {"7z\xBC\xAF\x27\x1C", "a 7-Zip archive", FileKind::packed},
     {"Rar!\x1A\x07", "a RAR archive"},
     {"LZIP\x01", "an lzip file"},
+    {"\x89LZO\0\r\n"sv, "an lzop file"},
+    {"sNaPpY", "a Snappy file", FileKind::other, 4},
+    {"\x1F\x9D\x90", "a file from `compress` (.Z)"},
+    {"MSCF\0\0\0\0"sv, "a Windows cabinet archive"},
+    {"070701", "a cpio archive"},
     {"%PDF-", "a PDF document"},
     {"\x89PNG\r\n", "a PNG image"},
     {"GIF87a", "a GIF image"},
@@ -88,6 +94,7 @@ constexpr Signature certain_signatures[] = {
     {"\0\0\x27\x0A\0\0\0\0"sv, "a shapefile"},
     {"\177ELF", "a program or a firmware image (ELF)"},
     {"MZ", "a Windows program", FileKind::other, 0, "DOS mode"},
+    {"cC\x03\0"sv, "an ArduPilot crash dump"},
     {"DfuSe\x01", "a firmware image (DFU)"},
     {"UF2\nWQ", "a firmware image (UF2)"},
     {"L\0\0\0\x01\x14\x02\0"sv, "a Windows shortcut, and not the file that it points to"},
@@ -99,6 +106,8 @@ constexpr Signature certain_signatures[] = {
 
 // A dump of a serial port may begin with these too.
 constexpr Signature likely_signatures[] = {
+    {"\x5D\0\0"sv, "an LZMA file"},
+    {"PA\x06\0"sv, "an image of ArduPilot's parameter storage"},
     {"\xB5\x62", "a u-blox receiver's log (UBX)"},
     {"\xAA\x44\x12", "a NovAtel receiver's log"},
     {"\xD3\0"sv, "a stream of RTCM corrections"},
@@ -165,6 +174,15 @@ bool begins_with_frames(std::string_view start, std::size_t stamp_size) {
   return true;
 }
 
+// An STM32's image begins with the address of its stack in RAM, and then with those of handlers in
+// flash memory. Its name ends in .bin, as a DataFlash log's does.
+bool begins_with_vector_table(std::string_view start) {
+  constexpr char ram_page = 0x20;
+  constexpr char flash_page = 0x08;
+  return start.size() >= 16 && (start[3] & 0xE0) == ram_page && start[7] == flash_page &&
+         start[11] == flash_page && start[15] == flash_page;
+}
+
 // Whether every whole line but the comments is a name in capitals and a number.
 bool is_parameter_list(std::string_view text) {
   std::vector<std::string_view> lines = split(text, '\n');
@@ -189,6 +207,7 @@ std::optional<FileFormat> identify_format(std::string_view start) {
   if (begins_with_frames(start, 0))
     return FileFormat{FileKind::flight_log, "a raw capture of MAVLink frames"};
   if (const auto format = first_match(likely_signatures, start, false)) return format;
+  if (begins_with_vector_table(start)) return FileFormat{FileKind::other, "a firmware image"};
   const std::string text = normalize_text(start);
   if (const auto format = first_match(text_signatures, to_lower(trim(text)), false)) return format;
   if (is_parameter_list(text)) return FileFormat{FileKind::parameters, "a parameter file"};

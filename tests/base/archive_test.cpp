@@ -60,9 +60,9 @@ TEST(Archive, NoticesAChangedByteByTheChecksum) {
 }
 
 TEST(Archive, ReadsJoinedAndPaddedGzipFilesAsOne) {
-  const std::string padding(100, '\0');
+  const std::string padding(100'000, '\0');
   const auto files =
-      unpack(test::pack(".gz", "one ") + test::pack(".gz", "two") + padding, ample_bytes);
+      unpack(test::pack(".gz", "one ") + padding + test::pack(".gz", "two") + padding, ample_bytes);
   ASSERT_TRUE(files) << files.error().message;
   EXPECT_EQ(files->at(0).name, "");
   EXPECT_EQ(files->at(0).content, "one two");
@@ -84,6 +84,20 @@ TEST(Archive, KeepsANameInUtf8WhateverTheLocale) {
   constexpr char name_is_utf8 = 0x08;
   packed[high_flags] |= name_is_utf8;
   EXPECT_EQ(unpack(packed, ample_bytes).value().at(0).name, "Flüge.bin");
+}
+
+TEST(Archive, AFileWhoseNameCannotBeDecodedStillHasOne) {
+  std::string packed = test::pack(".zip", {{"\xAF\xAE.bin", "B"}});
+  packed[7] |= 0x08;  // This flag claims that the name is UTF-8.
+  EXPECT_THAT(unpack(packed, ample_bytes).value(),
+              testing::ElementsAre(testing::FieldsAre(testing::Ne(""), "B")));
+}
+
+TEST(Archive, ReadsTheOldFormOfLz4) {
+  using namespace std::string_view_literals;
+  constexpr std::string_view packed = "\x02\x21\x4C\x18\x06\0\0\0\x50hello"sv;
+  EXPECT_TRUE(is_packed(packed));
+  EXPECT_EQ(unpack(packed, ample_bytes).value().at(0).content, "hello");
 }
 
 TEST(Archive, ACompressedFileMayBeginWithZeros) {

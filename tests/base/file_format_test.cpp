@@ -18,6 +18,10 @@ TEST(FileFormat, NamesWhatPeopleMistakeForOurFiles) {
   const std::pair<std::string, const char*> samples[] = {
       {"%PDF-1.7\n", "PDF"},
       {"\xD4\xC3\xB2\xA1\x02\0"s, "pcap"},
+      {"\x5D\0\0\x80\0\xFF\xFF"s, "LZMA"},
+      {"\x1F\x9D\x90\x01", "compress"},
+      {"cC\x03\0\0\0"s, "crash dump"},
+      {"\0\x06\0\x30\x21\x0F\x02\x08\x25\x0F\x02\x08\x29\x0F\x02\x08"s, "firmware"},
       {"#ROSBAG V2.0\n", "ROS bag"},
       {"H Product:Blackbox flight data recorder\n", "blackbox"},
       {"ULogEnc\x01", "encrypted ULog"},

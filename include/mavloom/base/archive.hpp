@@ -26,7 +26,9 @@ class ArchiveReader {
   using ReadPacked = std::function<Result<>(std::uint64_t offset, std::span<std::uint8_t> out)>;
 
   struct Member {
-    std::string name;  ///< The archive's author chose it: never use it as a path.
+    /// The archive's author chose it: never use it as a path. A name that an earlier file has gets
+    /// the file's number, as in "a.bin#2".
+    std::string name;
     std::optional<std::uint64_t> claimed_size;
     bool is_encrypted = false;
   };

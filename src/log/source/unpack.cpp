@@ -71,6 +71,10 @@ tl::unexpected<Error> unpacks_too_far(std::uint64_t max_bytes) {
                           max_bytes));
 }
 
+tl::unexpected<Error> no_such_member() {
+  return fail(ErrorCode::not_found, "its archive holds no such file");
+}
+
 // An archive's logs are its files of the highest likeness. Stations save a raw capture beside each
 // tlog, and it holds nothing more.
 enum class Likeness : std::uint8_t { none, by_name, raw_capture, log };
@@ -94,8 +98,16 @@ Likeness likeness_of(base::ArchiveReader& archive, const std::string& name,
   if (const auto format = detect_format(*sample, messages))
     return *format == Format::mavlink_raw ? Likeness::raw_capture : Likeness::log;
   const NameKind kind = kind_of_name(name);
-  if (kind == NameKind::log && (!is_readable || is_packed(*sample))) return Likeness::log;
+  // "flight.bin.zip" is an archive that is named for its log.
+  const std::size_t own_name_size = kind == NameKind::archive ? name.rfind('.') : name.size();
+  const bool has_log_name = kind_of_name(name.substr(0, own_name_size)) == NameKind::log;
+  if (has_log_name && (!is_readable || is_packed(*sample))) return Likeness::log;
   return kind == NameKind::other || start.empty() ? Likeness::none : Likeness::by_name;
+}
+
+// Only a zip archive lets a reader go straight to a file, and has a checksum for each.
+bool is_zip(ByteSource& file) {
+  return identify_start(file).value_or(base::FileFormat()).name == "a zip archive";
 }
 
 // An archive that was cut is listed as far as it goes.
@@ -105,7 +117,7 @@ Result<std::vector<ListedMember>> list_members(ByteSource& file, const wire::Mes
   std::vector<ListedMember> members;
   // Passing over a file of a compressed tar archive means unpacking it.
   std::uint64_t passed_bytes = 0;
-  const bool can_skip = identify_start(file).value_or(base::FileFormat()).name == "a zip archive";
+  const bool can_skip = is_zip(file);
   for (;;) {
     const auto member = archive.next_member();
     if (!member && members.empty()) return fail(member.error());
@@ -140,8 +152,13 @@ std::string first_few(std::span<const std::string> names) {
          (names.size() > shown.size() ? " and more" : "");
 }
 
+std::string member_path(const std::string& outer, const std::string& inner) {
+  return outer + (outer.empty() || inner.empty() ? "" : "/") + inner;
+}
+
 // A lone file is taken whatever it is, so that the reader can name its format.
-Result<std::string> only_log_among(const std::vector<ListedMember>& members) {
+Result<std::string> only_log_among(const std::vector<ListedMember>& members,
+                                   const std::string& outer_member) {
   const std::vector<std::string> logs = names_of_likeliest(members, Likeness::by_name);
   if (logs.size() == 1) return logs.front();
   if (members.size() == 1) return members.front().name;
@@ -151,9 +168,10 @@ Result<std::string> only_log_among(const std::vector<ListedMember>& members) {
         ErrorCode::invalid_data,
         "it holds no flight log, only " + first_few(names_of_likeliest(members, Likeness::none)));
   }
-  return fail(ErrorCode::invalid_argument,
-              fmt::format("it holds {} logs ({}): name one as ARCHIVE/{}", logs.size(),
-                          first_few(logs), base::printable(logs.front())));
+  return fail(
+      ErrorCode::invalid_argument,
+      fmt::format("it holds {} logs ({}): name one as ARCHIVE/{}", logs.size(), first_few(logs),
+                  base::printable(member_path(outer_member, logs.front()))));
 }
 
 // `tar` may put "./" before each name, which nobody would type.
@@ -161,13 +179,21 @@ std::string_view without_dot_folder(std::string_view name) {
   return name.substr(name.starts_with("./") ? 2 : 0);
 }
 
-Result<> find_member(base::ArchiveReader& archive, std::string_view name) {
-  for (;;) {
+// Gives the name of the file at which `path` begins, and leaves in `path` what lies within that
+// file.
+Result<std::string> find_member(base::ArchiveReader& archive, std::string& path) {
+  const std::string_view wanted = without_dot_folder(path);
+  for (std::size_t count = 0; count < max_files_in_archive; ++count) {
     const auto member = archive.next_member();
     if (!member) return fail(member.error());
-    if (!*member) return fail(ErrorCode::not_found, "its archive holds no such file");
-    if (without_dot_folder((*member)->name) == without_dot_folder(name)) return {};
+    if (!*member) break;
+    if ((*member)->name.empty()) return "";
+    const std::string name(without_dot_folder((*member)->name));
+    if (wanted != name && !wanted.starts_with(name + '/')) continue;
+    path = std::string(wanted.substr(std::min(name.size() + 1, wanted.size())));
+    return (*member)->name;
   }
+  return no_such_member();
 }
 
 Result<> copy_member(base::ArchiveReader& archive, UnpackedSource& copy,
@@ -191,21 +217,23 @@ Result<> copy_member(base::ArchiveReader& archive, UnpackedSource& copy,
   }
 }
 
+// `member` is a path through the layers, from which this takes its part.
 Result<std::shared_ptr<UnpackedSource>> unpack_layer(ByteSource& file, const std::string& name,
-                                                     Packing packing, std::string member,
+                                                     Packing packing, std::string& member,
                                                      const wire::MessageTable& messages,
                                                      std::uint64_t max_bytes) {
   // The listing also finds what passes a limit, or is corrupted, before anything is written.
-  const auto members = list_members(file, messages, max_bytes);
-  if (!members) return fail(members.error());
-  if (member.empty()) {
-    auto only = only_log_among(*members);
-    if (!only) return fail(only.error());
-    member = std::move(*only);
+  if (member.empty() || !is_zip(file)) {
+    const auto members = list_members(file, messages, max_bytes);
+    if (!members) return fail(members.error());
+    auto chosen = member.empty() ? only_log_among(*members, packing.member) : member;
+    if (!chosen) return fail(chosen.error());
+    member = std::move(*chosen);
   }
   base::ArchiveReader archive = archive_in(file);
-  if (const Result<> found = find_member(archive, member); !found) return fail(found.error());
-  if (!member.empty()) packing.member += (packing.member.empty() ? "" : "/") + member;
+  const auto found = find_member(archive, member);
+  if (!found) return fail(found.error());
+  packing.member = member_path(packing.member, *found);
 
   std::string copy_name;
   auto temporary = os::OpenFile::create_temporary(copy_name);
@@ -254,13 +282,15 @@ Result<std::shared_ptr<ByteSource>> unpack_log(const std::shared_ptr<ByteSource>
   const std::uint64_t max_bytes = options.max_bytes.value_or(unpacking_limit(file->size()));
   Packing packing{.format = std::string(format->name), .packed_size = file->size()};
   std::shared_ptr<ByteSource> layer = file;
+  std::string member = options.member;
   for (int i = 0; i < max_layers_of_packing; ++i) {
-    const auto inner =
-        unpack_layer(*layer, name, packing, i == 0 ? options.member : "", messages, max_bytes);
+    const auto inner = unpack_layer(*layer, name, packing, member, messages, max_bytes);
     if (!inner) return refuse(inner.error());
     packing = (*inner)->origin;
     layer = *inner;
-    if (!is_packed(*layer)) return file->check().map([&] { return layer; });
+    if (is_packed(*layer)) continue;
+    if (!member.empty()) return refuse(no_such_member().value());
+    return file->check().map([&] { return layer; });
   }
   return refuse({ErrorCode::limit_exceeded,
                  fmt::format("it is packed more than {} times over", max_layers_of_packing)});

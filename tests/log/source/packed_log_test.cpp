@@ -115,6 +115,35 @@ TEST_F(LogArchive, OneOfSeveralLogsIsNamedByItsPath) {
   EXPECT_EQ(file_behind(path + "/a.tlog"), path);
 }
 
+TEST_F(LogArchive, TwoLogsOfOneNameAreBothRead) {
+  for (const char* ending : {".zip", ".tar"}) {
+    const std::string path = folder.write(
+        "day", test::pack(ending, {{"mav.tlog", first.tlog}, {"mav.tlog", second.tlog}}));
+    ASSERT_THAT(logs_at(path, wire::builtin_messages()),
+                ElementsAre(path + "/mav.tlog", path + "/mav.tlog#2"));
+    EXPECT_EQ(all_bytes_of(or_throw(Reader::open(path + "/mav.tlog#2"))), second.tlog);
+  }
+}
+
+TEST_F(LogArchive, APathLeadsThroughSeveralLayers) {
+  const std::string inner = test::pack(".zip", {{"a.tlog", first.tlog}, {"b.tlog", second.tlog}});
+  const std::string path = folder.write("all.zip", test::pack(".zip", {{"day.zip", inner}}));
+  EXPECT_THAT(refusal_of(path), HasSubstr("name one as ARCHIVE/day.zip/a.tlog"));
+  EXPECT_EQ(all_bytes_of(or_throw(Reader::open(path + "/day.zip/b.tlog"))), second.tlog);
+  EXPECT_THAT(refusal_of(path + "/day.zip/b.tlog/c"), HasSubstr("no such file"));
+  const std::string compressed = folder.write("day.zip.gz", test::pack(".gz", inner));
+  EXPECT_EQ(all_bytes_of(or_throw(Reader::open(compressed + "/b.tlog"))), second.tlog);
+}
+
+TEST_F(LogArchive, AZippedLogBesideAPlainOneIsNotPassedOver) {
+  const std::string path =
+      folder.write("day.zip", test::pack(".zip", {{"a.tlog", first.tlog},
+                                                  {"b.tlog.zip", test::pack(".zip", second.tlog)},
+                                                  {"photos.zip", test::pack(".zip", "photo")}}));
+  EXPECT_THAT(logs_at(path, wire::builtin_messages()),
+              ElementsAre(path + "/a.tlog", path + "/b.tlog.zip"));
+}
+
 TEST_F(LogArchive, SaysWhatItHoldsInPlaceOfALog) {
   const auto refusal = [&](const std::string& bytes) {
     return refusal_of(folder.write("file", bytes));
