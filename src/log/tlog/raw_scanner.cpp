@@ -12,6 +12,7 @@ namespace mavloom::log {
 namespace {
 
 constexpr int max_failed_frames_in_row = 64;
+constexpr std::size_t max_bytes_between_frames = 1024;
 constexpr std::size_t min_weighed_bytes = std::size_t{64} << 10U;
 
 bool is_whole_frame(const wire::FrameCheck& checked) {
@@ -23,7 +24,14 @@ struct FrameSpacing {
   std::size_t frames = 0;
   std::size_t adjacent = 0;  // These begin the file, or where the frame before them ends.
   std::size_t stamped = 0;
+  std::size_t near = 0;  // Other bytes lie before these, but few, and they end in no date.
 };
+
+bool follows_date(const Window& file, std::uint64_t frame_offset) {
+  if (frame_offset < stamp_size) return false;
+  const std::uint64_t stamp = load_stamp(file.at(frame_offset - stamp_size, stamp_size));
+  return is_date(stamp) || is_date(__builtin_bswap64(stamp));
+}
 
 FrameSpacing spacing_in(Window start, const wire::MessageTable& messages, std::size_t max_frames) {
   RawScanner scanner(std::move(start), messages);
@@ -33,8 +41,14 @@ FrameSpacing spacing_in(Window start, const wire::MessageTable& messages, std::s
     if (entry.damage && !entry.message_id) continue;
     if (!entry.damage) {
       ++spacing.frames;
-      spacing.adjacent += entry.offset == last_end ? 1 : 0;
-      spacing.stamped += entry.offset == last_end + stamp_size ? 1 : 0;
+      const std::uint64_t gap = entry.offset - last_end;
+      if (gap == 0) {
+        ++spacing.adjacent;
+      } else if (gap == stamp_size || follows_date(scanner.window(), entry.offset)) {
+        ++spacing.stamped;
+      } else if (gap <= max_bytes_between_frames) {
+        ++spacing.near;
+      }
     }
     last_end = entry.offset + entry.length;
   }
@@ -157,7 +171,10 @@ bool looks_like_raw_capture(ByteSource& file, std::size_t size,
   if (spacing_in(Window(file, size), messages, 1).frames == 0) return false;
   const std::uint64_t weighed = std::min<std::uint64_t>(size + min_weighed_bytes, file.size());
   const FrameSpacing spacing = spacing_in(Window(file, weighed), messages, enough_frames);
-  return spacing.adjacent > spacing.stamped;
+  // A port may carry something else after each frame. Chance never puts so many frames together.
+  constexpr std::size_t min_near_frames = 8;
+  return spacing.adjacent > spacing.stamped ||
+         spacing.near >= min_near_frames + 4 * spacing.stamped;
 }
 
 }  // namespace mavloom::log

@@ -20,9 +20,6 @@ namespace {
 
 using DamageKind = Damage::Kind;
 
-constexpr std::uint64_t microseconds_per_second = 1'000'000;
-constexpr std::uint64_t year_2005 = 1'104'537'600 * microseconds_per_second;
-constexpr std::uint64_t year_2106 = (std::uint64_t{1} << 32U) * microseconds_per_second;
 constexpr std::uint64_t max_step_back = 10 * microseconds_per_second;
 constexpr std::uint64_t max_step_forward = 3600 * microseconds_per_second;
 
@@ -32,7 +29,6 @@ constexpr std::size_t min_zero_run = 16;
 constexpr int max_records_searched_for_repeat = 20'000;
 
 bool is_time(std::uint64_t stamp) { return stamp < year_2106; }
-bool is_date(std::uint64_t stamp) { return stamp >= year_2005 && stamp < year_2106; }
 
 bool follows(std::uint64_t earlier, std::uint64_t later) {
   return later - earlier + max_step_back <= max_step_back + max_step_forward;

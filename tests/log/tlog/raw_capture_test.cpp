@@ -61,6 +61,24 @@ TEST_F(RawCapture, IsNotMistakenForTheLogThatItCarriesNorTheReverse) {
   }
 }
 
+TEST_F(RawCapture, GivesEveryFrameThoughOtherBytesFollowEach) {
+  for (const std::string& between : {std::string("$GPGGA,123519*47\r\n"), std::string(4, '\0')}) {
+    raw.clear();
+    tlog.clear();
+    for (std::uint32_t ms = 5000; ms < 8000; ms += 100) {
+      raw += between;
+      fly(ms, ms + 100);
+      tlog += between;
+    }
+    for (const auto& [bytes, format] :
+         {std::pair(raw, Format::mavlink_raw), {tlog, Format::tlog}}) {
+      const Reading log(bytes);
+      EXPECT_EQ(log.reader.format(), format);
+      EXPECT_EQ(log.records.size(), 30U);
+    }
+  }
+}
+
 TEST_F(RawCapture, NamesItsDamageAndLosesNoSoundFrame) {
   TelemetryScript carried;
   carried.fly(1000, 1500);
