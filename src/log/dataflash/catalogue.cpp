@@ -33,8 +33,10 @@ void choose_time_field(Layout& layout) {
   }
 }
 
+bool is_photo_record(std::string_view name) { return name == "CAM" || name == "TRIG"; }
+
 bool tells_utc(std::string_view name) {
-  return name == "GPS" || name == "GPS2" || name == "RTC" || name == "CAM";
+  return name == "GPS" || name == "GPS2" || name == "RTC" || is_photo_record(name);
 }
 
 // The fields have had several names. It returns 0 if they hold no time.
@@ -58,7 +60,8 @@ void learn_date(Record& record, OnboardStamps& clock, const FormatParser& parser
     const std::int64_t utc_us = integer_named(record, "Epoch", integer_named(record, "new_utc"));
     return clock.learn_utc(record, utc_us, UtcRank::clock, parser);
   }
-  if (name == "CAM") return clock.learn_utc(record, gps_time_in(record), UtcRank::clock, parser);
+  if (is_photo_record(name))
+    return clock.learn_utc(record, gps_time_in(record), UtcRank::clock, parser);
   const std::int64_t fix =
       integer_named(record, record.type->field("Fix") != nullptr ? "Fix" : "Status");
   if (const auto rank = rank_of_fix(fix, name == "GPS2" || integer_named(record, "I") > 0))

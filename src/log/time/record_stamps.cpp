@@ -82,6 +82,13 @@ std::int64_t SenderStamps::Sender::unwrapped(std::int64_t boot_us, std::int64_t 
   return fits && latest_us != 0 ? boot_us + laps * counter_range : boot_us;
 }
 
+bool SenderStamps::Sender::is_jump(const Layout& layout, std::int64_t boot_us,
+                                   std::int64_t received_us) const {
+  if (latest_us == 0) return false;
+  if (boot_us > latest_us + (received_us - latest_received_us) + max_boot_drop_us) return true;
+  return layout.index < latest_by_type.size() && is_restart(latest_by_type[layout.index], boot_us);
+}
+
 // The message has a date and no time since boot, which is therefore estimated.
 [[gnu::noinline]] void SenderStamps::read_date(Record& record, std::int64_t utc_us, Sender& sender,
                                                const FormatParser& parser) {
@@ -107,10 +114,9 @@ void SenderStamps::read_time(Record& record, const Layout& layout, Sender& sende
                              const FormatParser& parser) {
   std::int64_t boot_us =
       bounded_time(read_unsigned(record, *layout.time_field), layout.microseconds_per_tick);
-  const std::int64_t system_time_us =
-      layout.message->spec.id == system_time_id
-          ? bounded_time(read_unsigned(record, layout.fields.front()))
-          : 0;
+  std::int64_t system_time_us = layout.message->spec.id == system_time_id
+                                    ? bounded_time(read_unsigned(record, layout.fields.front()))
+                                    : 0;
   if (boot_us == 0 || boot_us >= min_unix_us) {
     const std::int64_t date_us = std::max(boot_us, system_time_us);
     if (date_us >= min_unix_us) read_date(record, date_us, sender, parser);
@@ -120,6 +126,10 @@ void SenderStamps::read_time(Record& record, const Layout& layout, Sender& sende
   const bool in_microseconds = layout.microseconds_per_tick == 1;
   if (in_microseconds && boot_us + max_boot_drop_us < sender.latest_us) {
     boot_us = sender.unwrapped(boot_us, received_us);
+  }
+  if (system_time_us != 0) [[unlikely]] {
+    // A time since boot that jumps may be false, and would then misdate the records after it.
+    if (sender.is_jump(layout, boot_us, received_us)) system_time_us = 0;
   }
   if (layout.needs_inspection) {
     // Each type is compared with itself, as some lag far behind the others.

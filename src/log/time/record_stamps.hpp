@@ -99,6 +99,7 @@ class SenderStamps {
       return std::uint64_t{epoch} << 17U | std::uint64_t{key} << 1U | (latest_us != 0 ? 1U : 0U);
     }
     std::int64_t unwrapped(std::int64_t boot_us, std::int64_t received_us) const;
+    bool is_jump(const Layout& layout, std::int64_t boot_us, std::int64_t received_us) const;
   };
 
   static std::size_t hint_slot(std::uint16_t key) { return (key + (key >> 8U) * 37U) & 0xFFU; }

@@ -16,6 +16,8 @@ constexpr std::int64_t weeks_in_gps_era = 1024;
 
 // A sample is logged a little after it was taken, and that delay varies by less than this.
 constexpr std::int64_t max_sample_jitter_us = second_us / 2;
+// One sample by itself moves UTC by no more than this.
+constexpr std::int64_t max_lone_move_us = second_us / 10;
 constexpr std::size_t samples_in_vote = 63;
 constexpr std::size_t max_samples_to_step = 32;
 
@@ -38,6 +40,19 @@ UtcSample with_lagging_week_mended(UtcSample sample, std::int64_t known_offset_u
   return sample;
 }
 
+// `group` indexes the ballot, in the order of the offsets. Of its best source's samples, this gives
+// the first that is close to their median.
+std::size_t leader_of(std::vector<std::size_t> group, const std::vector<UtcSample>& ballot) {
+  const auto rank_of = [&](std::size_t index) { return ballot[index].rank; };
+  const UtcRank best = rank_of(std::ranges::max(group, {}, rank_of));
+  std::erase_if(group, [&](std::size_t index) { return rank_of(index) != best; });
+  const std::int64_t median_us = ballot[group[group.size() / 2]].offset_us();
+  std::erase_if(group, [&](std::size_t index) {
+    return std::abs(ballot[index].offset_us() - median_us) > max_lone_move_us;
+  });
+  return std::ranges::min(group);
+}
+
 // Samples that agree form a group. A group beats a lone sample; then the better source wins, then
 // the larger group, and then the later one, since a wrong clock is more often set than a right one.
 UtcVotes::Winner count_ballot(std::vector<UtcSample> ballot) {
@@ -53,9 +68,7 @@ UtcVotes::Winner count_ballot(std::vector<UtcSample> ballot) {
   for (auto begin = order.begin(); begin != order.end();) {
     auto end = begin + 1;
     while (end != order.end() && offsets_agree(offset_of(end[-1]), offset_of(*end))) ++end;
-    const std::size_t leader = *std::ranges::max_element(begin, end, {}, [&](std::size_t index) {
-      return std::pair(ballot[index].rank, ballot.size() - index);
-    });
+    const std::size_t leader = leader_of({begin, end}, ballot);
     const auto size = static_cast<std::size_t>(end - begin);
     const std::tuple score(size > 1, ballot[leader].rank, size, leader);
     if (score > best_score) {
@@ -122,7 +135,7 @@ UtcVotes::Winner UtcVotes::hold(const Record& record, std::uint64_t timeline,
 }
 
 void UtcClock::set(const UtcSample& sample, std::size_t support) {
-  offset_us_ = sample.offset_us();
+  offset_us_ = last_offset_us_ = sample.offset_us();
   rank_ = sample.rank;
   support_ = support;
   rival_support_ = 0;
@@ -150,7 +163,11 @@ void UtcClock::take(Record& record, std::uint64_t timeline, UtcSample sample, co
     if (++rival_support_ <= std::min(support_, max_samples_to_step - 1)) return;
     set(sample, rival_support_);
   }
-  offset_us_ = sample.offset_us();
+  const std::int64_t before_us = std::exchange(last_offset_us_, sample.offset_us());
+  if (std::min(std::abs(sample.offset_us() - offset_us_),
+               std::abs(sample.offset_us() - before_us)) <= max_lone_move_us) {
+    offset_us_ = sample.offset_us();
+  }
   rival_support_ = 0;
   if (std::exchange(is_announced_, true)) {
     ++support_;

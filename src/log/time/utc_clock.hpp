@@ -44,7 +44,7 @@ inline constexpr std::int64_t week_us = std::int64_t{604'800} * 1'000'000;
 class UtcVotes {
  public:
   struct Winner {
-    UtcSample sample;  ///< The first of the best rank, among those that agree.
+    UtcSample sample;  ///< An early and typical one of the best rank, among those that agree.
     std::size_t support = 0;
   };
 
@@ -89,6 +89,7 @@ class UtcClock {
   std::size_t support_ = 0;
   bool is_announced_ = false;
   std::int64_t last_utc_us_ = 0;
+  std::int64_t last_offset_us_ = 0;
   std::int64_t rival_offset_us_ = 0;
   std::size_t rival_support_ = 0;
 };

@@ -110,6 +110,29 @@ TEST_F(DataflashDates, BadSamplesMoveNothingEvenIfTheyComeFirst) {
   expect_dated_by(UtcSource::gps);
 }
 
+TEST_F(DataflashDates, ASampleThatIsAFractionOfASecondOffMovesNothing) {
+  for (std::int64_t ms = 10'000; ms <= 20'000; ms += 200)
+    add_gps(ms, {.error_ms = ms % 5000 == 0 ? 300 : 0});
+  expect_dated_by(UtcSource::gps);
+}
+
+TEST_F(DataflashDates, ASmallStepIsFollowedFromItsSecondSample) {
+  add_gps(10'000, 20'000, {});
+  add_gps(20'000, 20'400, {.error_ms = 300});
+  EXPECT_EQ(Reading(binary).records.back().utc_us, boot_date_us + 20'500'000);
+}
+
+TEST_F(DataflashDates, ACamerasRecordsServeWithoutAGps) {
+  for (const char* name : {"CAM", "TRIG"}) {
+    const std::int64_t gps_ms = boot_gps_ms + 10'000;
+    expect_right_date(
+        bin_format(4, 17, name, "QIH", "TimeUS,GPSTime,GPSWeek") +
+            bin_record(4, std::int64_t{10'000'000}, static_cast<std::uint32_t>(gps_ms % ms_in_week),
+                       static_cast<std::uint16_t>(gps_ms / ms_in_week)),
+        UtcSource::clock);
+  }
+}
+
 TEST_F(DataflashDates, ASecondReceiverServesWhileTheFirstHasNoFix) {
   for (std::int64_t ms = 10'000; ms < 12'000; ms += 200) {
     add_gps(ms, {.error_ms = -900 * ms_in_week, .status = 1});
@@ -229,6 +252,15 @@ TEST_F(TlogDates, TheVehiclesClockCountsButNotItsBadSamplesNorAStations) {
   ASSERT_EQ(track.size(), 10U);
   for (const TrackPoint& point : track)
     EXPECT_EQ(point.utc_us, boot_date_us + *point.place.boot_us);
+}
+
+TEST_F(TlogDates, AFalseTimeSinceBootBesideADateMisdatesNoOtherRecord) {
+  fly_with([&](std::uint32_t ms, std::uint64_t utc_us) {
+    const std::uint32_t sent_ms = ms == 10'000 ? 3'600'000 : ms == 19'000 ? 1000 : ms;
+    add(msg::SystemTime{.time_unix_usec = utc_us, .time_boot_ms = sent_ms});
+  });
+  for (const std::string& content : {tlog, raw})
+    EXPECT_THAT(boot_dates_in(Reading(content)), ElementsAre(boot_date_us));
 }
 
 TEST_F(TlogDates, AReceiversOwnStampsServeWithoutSystemTime) {
