@@ -5,6 +5,8 @@
 #include <optional>
 #include <string_view>
 
+#include "mavloom/autopilot/high_latency.hpp"
+#include "mavloom/messages/high_latency2.hpp"
 #include "mavloom/wire/frame.hpp"
 
 namespace mavloom::log {
@@ -21,12 +23,16 @@ inline bool tells_sender_kind(std::string_view message) {
 /// What a message that passes `tells_sender_kind` says of its sender.
 struct SenderKind {
   explicit SenderKind(wire::Frame frame) {
-    constexpr wire::MessageId high_latency_id = 234;
-    constexpr wire::MessageId high_latency2_id = 235;
-    if (frame.id() == high_latency_id) return;  // Only a vehicle sends it, and it says no more.
-    const std::size_t type_offset = frame.id() == high_latency2_id ? 24 : 4;
-    type = frame.payload_byte(type_offset);
-    autopilot = frame.payload_byte(type_offset + 1);
+    // The older HIGH_LATENCY says nothing of its sender, but only a vehicle sends it.
+    if (frame.id() == msg::Heartbeat::message_spec.id) {
+      constexpr std::size_t type_offset = 4;
+      type = frame.payload_byte(type_offset);
+      autopilot = frame.payload_byte(type_offset + 1);
+    } else if (frame.is<msg::HighLatency2>()) {
+      const msg::Heartbeat heartbeat = autopilot::read_high_latency(frame)->heartbeat;
+      type = static_cast<std::uint8_t>(heartbeat.type);
+      autopilot = static_cast<std::uint8_t>(heartbeat.autopilot);
+    }
   }
 
   bool is_px4() const { return autopilot == 12; }

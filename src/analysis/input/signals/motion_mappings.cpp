@@ -32,8 +32,12 @@ double vtol_state_of_flags(const Values& v) {
   return v[0] != 0 ? 3 : 4;
 }
 
-// ArduPilot puts its base mode into a signed byte, where the flag for armed is the sign.
-double is_negative(const Values& v) { return v[0] < 0 ? 1 : 0; }
+// ArduPilot puts its base mode into a signed byte, where the flag for armed is the sign. A base
+// mode is never 0, so that is a blank.
+double is_armed_by_sign(const Values& v) {
+  if (v[0] == 0) return unknown_value;
+  return v[0] < 0 ? 1 : 0;
+}
 bool claims_ardupilot(const SessionData& session) {
   return session.report.autopilot == autopilot::Family::ardupilot;
 }
@@ -52,7 +56,7 @@ std::vector<SignalMapping> of_motion() {
   return {
     {&signals::armed, {
         {"HEARTBEAT", "base_mode", 1, has_flag<armed_flag>},
-        {"HIGH_LATENCY2", "custom0", 1, is_negative, claims_ardupilot},
+        {"HIGH_LATENCY2", "custom0", 1, is_armed_by_sign, claims_ardupilot},
         {"HIGH_LATENCY", "base_mode", 1, has_flag<armed_flag>},
         {"STAT", "Armed"},
         {"actuator_armed", "armed"},

@@ -126,5 +126,21 @@ TEST_F(PassedLogs, HighLatencyReportsGiveTheViewerAPlaneItsModeAndItsTrack) {
   }
 }
 
+TEST_F(PassedLogs, ABlankBaseModeInAHighLatencyReportDoesNotEndTheFlight) {
+  constexpr std::int8_t armed_with_custom_mode = -127;
+  std::string tlog;
+  for (std::int16_t i = 0; i < 60; ++i) {
+    const msg::HighLatency2 message{.timestamp = static_cast<std::uint32_t>(60'000 + i * 5000),
+                                    .type = msg::MavType::fixed_wing,
+                                    .autopilot = msg::MavAutopilot::ardupilotmega,
+                                    .altitude = static_cast<std::int16_t>(500 + 10 * i),
+                                    .custom0 = i == 30 ? std::int8_t{0} : armed_with_custom_mode};
+    log::append_tlog_record(tlog, wire::pack({{1, 1}}, message).frame(),
+                            WallTime(std::chrono::seconds(1'700'000'000 + i * 5)));
+  }
+  const std::string path = folder.write("satellite.tlog", tlog);
+  EXPECT_EQ(json::parse(succeed({"analyze", "--json", path}).out)["flights"].size(), 1U);
+}
+
 }  // namespace
 }  // namespace mavloom::app
