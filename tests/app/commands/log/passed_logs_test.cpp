@@ -104,7 +104,7 @@ TEST_F(PassedLogs, HighLatencyReportsGiveTheViewerAPlaneItsModeAndItsTrack) {
     const char* name;
   };
   for (const auto& [family, mode, name] : {Case{msg::MavAutopilot::ardupilotmega, 11, "RTL"},
-                                           {msg::MavAutopilot::px4, 0x0504, "RTL"}}) {
+                                           {msg::MavAutopilot::px4, 0x0504, "RETURN"}}) {
     std::string tlog;
     for (std::uint16_t i = 0; i < 60; ++i) {
       const msg::HighLatency2 message{.timestamp = 60'000U + i * 5000U,
