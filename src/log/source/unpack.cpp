@@ -242,7 +242,7 @@ Result<std::shared_ptr<UnpackedSource>> unpack_layer(ByteSource& file, const std
                 fmt::format("it cannot be unpacked to {}: {}", copy_name,
                             base::system_error_text(temporary.error())));
   }
-  const auto copy =
+  auto copy =
       std::make_shared<UnpackedSource>(name, std::move(*temporary), copy_name, std::move(packing));
   return copy_member(archive, *copy, messages, max_bytes).map([&] { return copy; });
 }
