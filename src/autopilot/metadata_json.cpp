@@ -9,6 +9,8 @@ namespace {
 // PX4's files have ten levels.
 constexpr int max_metadata_depth = 64;
 
+}  // namespace
+
 bool is_nested_too_deeply(std::string_view json) {
   int depth = 0;
   bool is_in_string = false;
@@ -26,8 +28,6 @@ bool is_nested_too_deeply(std::string_view json) {
   }
   return depth > max_metadata_depth;
 }
-
-}  // namespace
 
 Result<nlohmann::json> parse_metadata_json(std::string_view file) {
   const Result<std::string> text = unpack_metadata(file);

@@ -10,6 +10,9 @@
 
 namespace mavloom::autopilot {
 
+/// Whether JSON text has more than 64 levels.
+bool is_nested_too_deeply(std::string_view json);
+
 /// The object that a file, packed or not, holds.
 Result<nlohmann::json> parse_metadata_json(std::string_view file);
 

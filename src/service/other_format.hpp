@@ -12,7 +12,8 @@ namespace mavloom::service {
 Error other_format_error(std::string_view name, const base::FileFormat& format,
                          std::string_view wanted);
 
-/// The format of bytes that no reader of text should try: a signature shows it, or they hold NULs.
+/// The format of bytes that no reader of text should try: a signature shows it, or they hold NULs
+/// outside comments.
 std::optional<base::FileFormat> binary_format_of(std::string_view bytes);
 
 }  // namespace mavloom::service

@@ -165,7 +165,8 @@ std::optional<double> parse_real(std::string_view text) {
   if (const auto whole = base::parse_integer(text)) return static_cast<double>(*whole);
   const std::string word = base::to_lower(text);
   if (word == "nan" || word == "-nan") return std::nan("");
-  if (word == "inf" || word == "-inf") return word == "inf" ? HUGE_VAL : -HUGE_VAL;
+  if (word == "inf" || word == "infinity") return HUGE_VAL;
+  if (word == "-inf" || word == "-infinity") return -HUGE_VAL;
   return std::nullopt;
 }
 

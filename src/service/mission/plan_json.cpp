@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 
+#include "autopilot/metadata_json.hpp"
 #include "mavloom/base/text.hpp"
 #include "service/mission/formats.hpp"
 #include "service/mission/plan_patterns.hpp"
@@ -197,13 +198,11 @@ Plan read_plan_root(const PlanNode& root) {
 }  // namespace
 
 Result<Plan> parse_plan_json(std::string_view text, std::string_view name) {
-  constexpr int max_depth = 64;
+  // The parser's own callback could limit the depth, but makes a long list take quadratic time.
+  if (autopilot::is_nested_too_deeply(text))
+    return fail(ErrorCode::invalid_data, fmt::format("{}: it is nested more than 64 deep", name));
   try {
-    const auto limit_depth = [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-      if (depth > max_depth) throw std::runtime_error("it is nested more than 64 deep");
-      return true;
-    };
-    const Json json = Json::parse(text, limit_depth);
+    const Json json = Json::parse(text);
     Plan plan = read_plan_root(PlanNode(json, ""));
     for (std::string& note : plan.notes) note = fmt::format("{}: {}", name, note);
     return plan;

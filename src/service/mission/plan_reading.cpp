@@ -51,22 +51,28 @@ Result<Plan> parse_plan_text(std::string_view text, std::string_view name,
   const std::optional<base::FileFormat> format = base::identify_format(text);
   const std::string_view content =
       text.substr(std::min(text.find_first_not_of(" \t\n"), text.size()));
-  const bool is_markup = content.starts_with('<');
-  if (is_markup && (content.find("<kml") != std::string_view::npos ||
-                    content.find("coordinates>") != std::string_view::npos)) {
-    if (!format || format->kind != FormatKind::other) return parse_kml(text, name, drawing);
+  const auto has = [&](std::string_view words) { return text.find(words) != text.npos; };
+  if (content.starts_with('<')) {
+    // A placemark's description may hold a whole web page.
+    const bool is_kml = has("<kml") && text.find("<kml") < base::to_lower(text).find("<html");
+    // GML names its shapes as KML does, but may put the latitude first or count in metres.
+    if (!is_kml && has("opengis.net/gml"))
+      return fail(other_format_error(name, {.name = "a GML file"}, plan_file_words));
+    if (is_kml || (has("coordinates>") && (!format || format->kind != FormatKind::other)))
+      return parse_kml(text, name, drawing);
   }
-  const bool is_json =
-      content.starts_with('{') || content.find("\"fileType\"") != std::string_view::npos;
+  const bool is_json = content.starts_with('{') || has("\"fileType\"");
   bool is_polygon = false;
   Result<Plan> plan =
       is_json ? parse_plan_json(text, name) : read_rows(text, name).and_then([&](const auto& rows) {
         if (auto waypoints = parse_waypoints(rows, name)) return *waypoints;
         return parse_points(rows, name, drawing.is_exclusion, is_polygon);
       });
+  if (!plan && !format && !is_json && has("<kml"))
+    return fail(ErrorCode::invalid_data,
+                fmt::format("{}: text stands before the KML's first tag", name));
   const bool may_be_damaged_plan =
-      is_json && std::ranges::any_of(std::array{"\"fileType\"", "\"mission\"", "\"items\""},
-                                     [&](const char* key) { return text.find(key) != text.npos; });
+      is_json && (has("\"fileType\"") || has("\"mission\"") || has("\"items\""));
   if (!plan && format && format->kind != FormatKind::mission && !may_be_damaged_plan)
     return fail(other_format_error(name, *format, plan_file_words));
   return unless_drawing_is_asked(std::move(plan), name, drawing, is_polygon);

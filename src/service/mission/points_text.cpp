@@ -5,6 +5,7 @@
 #include "mavloom/base/text.hpp"
 #include "service/mission/formats.hpp"
 #include "service/mission/item_rows.hpp"
+#include "service/other_format.hpp"
 
 namespace mavloom::service {
 namespace {
@@ -26,12 +27,15 @@ Result<bool> has_return_point(const autopilot::MissionItems& points, std::string
                  "corner or a return point; end the name in .poly for a corner, or in .fen");
 }
 
+// Mission Planner ignores a height. In a file of any other name, three columns may be a route.
+bool may_have_heights(std::string_view name) {
+  const std::string lower = base::to_lower(name);
+  return lower.ends_with(".poly") || lower.ends_with(".fen");
+}
+
 Result<Plan> read_corners(TextRows rows, std::string_view name, bool is_exclusion,
                           bool& is_polygon) {
-  // Mission Planner ignores a height. In a file of any other name, three columns may be a route.
-  const std::string lower = base::to_lower(name);
-  const bool may_have_heights = lower.ends_with(".poly") || lower.ends_with(".fen");
-  const std::size_t columns = may_have_heights && rows.front().cells.size() == 3 ? 3 : 2;
+  const std::size_t columns = may_have_heights(name) && rows.front().cells.size() == 3 ? 3 : 2;
   const auto points = items_in(rows, name, [&](const TextRow& row) {
     return numbers_in(row, 0, columns).map([](const std::vector<double>& n) {
       return autopilot::MissionItem{
@@ -50,7 +54,7 @@ Result<Plan> read_corners(TextRows rows, std::string_view name, bool is_exclusio
     corners.push_back({point.params[4], point.params[5]});
   if (const Result<> added = append_polygon(corners, !is_exclusion, plan.fence); !added)
     return fail_at(name, rows.back().line, added.error().message);
-  if (is_polygon != lower.ends_with(".poly")) {
+  if (is_polygon != base::to_lower(name).ends_with(".poly")) {
     plan.notes.push_back(fmt::format(
         "{}: {}", name,
         is_polygon ? "it ends at its first point, so that is a corner and not a return point"
@@ -83,6 +87,16 @@ Result<Plan> read_old_rally(TextRows rows, std::string_view name) {
   return plan;
 }
 
+// GIS programs put the longitude first, and in much of the world either order is a valid place.
+bool names_longitude_first(const TextRow& title) {
+  const auto is_longitude = [](const std::string& cell) {
+    const std::string word = base::to_lower(cell);
+    return word == "x" || word == "lon" || word == "lng" || word == "long" ||
+           word.starts_with("longitude");
+  };
+  return title.cells.size() > 1 && is_longitude(title.cells[0]);
+}
+
 tl::unexpected<Error> is_no_mission(std::string_view name) {
   return fail(
       ErrorCode::invalid_data,
@@ -97,6 +111,10 @@ tl::unexpected<Error> is_no_mission(std::string_view name) {
 Result<Plan> parse_points(TextRows rows, std::string_view name, bool is_exclusion,
                           bool& is_polygon) {
   if (rows.empty()) return is_no_mission(name);
+  if (rows.back().cells == std::vector<std::string>{"END"}) {
+    return fail(other_format_error(name, {.name = "an OpenStreetMap polygon filter (Osmosis)"},
+                                   plan_file_words));
+  }
   const std::size_t columns = rows.back().cells.size();
   const auto is_title = [&](const TextRow& row) {
     const std::size_t numbers = count_numbers(row);
@@ -107,6 +125,8 @@ Result<Plan> parse_points(TextRows rows, std::string_view name, bool is_exclusio
   std::vector<std::string> notes;
   for (; rows.size() > 1 && notes.size() < max_title_rows && is_title(rows.front());
        rows = rows.subspan(1)) {
+    if (names_longitude_first(rows.front()))
+      return fail_at(name, rows.front().line, "the longitude comes first; put the latitude first");
     notes.push_back(fmt::format("{}: line {} is taken for a title", name, rows.front().line));
   }
   const TextRow& last = rows.back();
@@ -116,7 +136,8 @@ Result<Plan> parse_points(TextRows rows, std::string_view name, bool is_exclusio
   const bool is_rally = is_rally_row(last) || is_rally_row(rows.front());
   if (!is_rally && !parse_real(last.cells[0]) && !parse_real(rows.front().cells[0]))
     return is_no_mission(name);
-  if (!is_rally && columns > 3 && rows.front().cells.size() > 3) {
+  const std::size_t max_columns = may_have_heights(name) ? 3 : 2;
+  if (!is_rally && columns > max_columns && rows.front().cells.size() > max_columns) {
     return fail(ErrorCode::invalid_data,
                 fmt::format("{} is not {}: it is a table of {} columns, without the line 'QGC WPL "
                             "110'",

@@ -13,7 +13,6 @@
 namespace mavloom::service {
 namespace {
 
-constexpr std::string_view parameter_file_words = "a parameter file";
 constexpr std::size_t max_include_depth = 16;  // ArduPilot's build allows 10.
 constexpr std::size_t max_included_files = 256;
 

@@ -7,6 +7,7 @@
 #include "base/content_error.hpp"
 #include "mavloom/base/text.hpp"
 #include "mavloom/wire/address_text.hpp"
+#include "service/other_format.hpp"
 #include "service/parameter/codec.hpp"
 #include "service/text_rows.hpp"
 
@@ -23,6 +24,17 @@ bool is_name_character(char c) {
          c == '.' || c == '-';
 }
 
+// A spreadsheet puts a semicolon between all cells. One alone before a setting is meant to switch
+// it off, and one after a setting and a blank begins a remark.
+void erase_semicolon_comment(std::string& line) {
+  const std::size_t at = line.find(';');
+  if (at == std::string::npos || at != line.rfind(';')) return;
+  const std::string_view before = base::trim(std::string_view(line).substr(0, at));
+  const bool follows_setting =
+      before.size() < at && before.find_first_of(", \t=") != std::string_view::npos;
+  if (at == 0 || follows_setting) line.resize(at);
+}
+
 // ArduPilot also takes "NAME=VALUE", and ignores what follows a value.
 void rewrite_parameter_line(std::string& line) {
   const std::size_t start = std::min(line.find_first_not_of('"'), line.size());
@@ -31,6 +43,7 @@ void rewrite_parameter_line(std::string& line) {
     return;
   }
   line.resize(std::min(line.find("//"), line.size()));
+  erase_semicolon_comment(line);
   const std::size_t equals = line.find('=');
   if (equals == std::string::npos) return;
   const std::string_view name = base::trim(std::string_view(line).substr(start, equals - start));
@@ -62,7 +75,8 @@ Result<ParameterRow> read_name_and_value(const Cells& cells, ParameterType type)
     return skipped_row(RowKind::unusable, name, checked.error().message);
   if (cells.size() < 2) return skipped_row(RowKind::unusable, name, name + " has no value");
   const Result<ParameterValue> value = ParameterValue(cells[1]).as(type);
-  if (!value && !parse_real(cells[1])) return fail(value.error().within(name));
+  // The stations refuse a file for a name with a bad value, but pass over a row of several words.
+  if (!value && cells.size() == 2 && !parse_real(cells[1])) return fail(value.error().within(name));
   if (!value) return skipped_row(RowKind::unusable, name, value.error().within(name).message);
 
   ParameterRow row{.parameter = {name, *value}};
@@ -79,6 +93,17 @@ Result<ParameterRow> read_name_and_value(const Cells& cells, ParameterType type)
 }
 
 // QGroundControl's first versions wrote no type. Among rows that have one, a short row is damaged.
+Result<ParameterRow> read_qgroundcontrol_cells(const Cells& cells, bool has_types) {
+  constexpr std::string_view columns = "expected system, component, name, value and type";
+  const std::size_t count = has_types ? 5 : 4;
+  if (cells.size() > count) return fail(ErrorCode::invalid_data, std::string(columns));
+  if (cells.size() < count) return skipped_row(RowKind::unusable, cells[2], columns);
+  if (!has_types) return read_name_and_value({cells[2], cells[3]}, ParameterType::real64);
+  const auto type = base::integer_between(cells[4], 1, 10);
+  if (!type) return skipped_row(RowKind::unusable, cells[2], "the type " + type.error().message);
+  return read_name_and_value({cells[2], cells[3]}, static_cast<ParameterType>(*type));
+}
+
 Result<ParameterRow> read_parameter_row(const Cells& cells, bool has_types) {
   if (cells[0] == include_word) {
     if (cells.size() < 2) return fail(ErrorCode::invalid_data, "@include names no file");
@@ -89,17 +114,9 @@ Result<ParameterRow> read_parameter_row(const Cells& cells, bool has_types) {
     return fail(ErrorCode::unsupported, in_quotes(cells[0]) + " is not known; only @include is");
   if (!is_qgroundcontrol_row(cells)) return read_name_and_value(cells, ParameterType::real64);
 
-  if (cells.size() != (has_types ? 5 : 4))
-    return fail(ErrorCode::invalid_data, "expected system, component, name, value and type");
   const auto source = wire::parse_address(cells[0] + '/' + cells[1]);
   if (!source) return fail(ErrorCode::invalid_data, "a system or component id is from 0 to 255");
-  auto type = ParameterType::real64;
-  if (has_types) {
-    const auto number = base::integer_between(cells[4], 1, 10);
-    if (!number) return fail(number.error().code, "the type " + number.error().message);
-    type = static_cast<ParameterType>(*number);
-  }
-  Result<ParameterRow> row = read_name_and_value({cells[2], cells[3]}, type);
+  Result<ParameterRow> row = read_qgroundcontrol_cells(cells, has_types);
   if (row) row->source = source;
   return row;
 }
@@ -129,6 +146,15 @@ bool is_total(const Cells& cells) {
   return cells[0] == "Total" || cells[0] == "Totals" || cells[0] == "Sum";
 }
 
+bool is_script(const std::vector<TextRow>& rows) {
+  const auto commands = std::ranges::count_if(rows, [](const TextRow& row) {
+    return row.cells.size() > 2 && row.cells[0] == "param" && row.cells[1].starts_with("set");
+  });
+  const auto settings = std::ranges::count_if(
+      rows, [](const TextRow& row) { return row.cells.size() == 2 && parse_real(row.cells[1]); });
+  return commands > settings;
+}
+
 }  // namespace
 
 Result<std::vector<ParameterRow>> read_parameter_rows(std::string_view text,
@@ -137,6 +163,11 @@ Result<std::vector<ParameterRow>> read_parameter_rows(std::string_view text,
   if (!rows) return fail(rows.error());
   // Mission Planner, MAVProxy and ArduPilot all take a run of separators for one.
   for (TextRow& row : *rows) std::erase(row.cells, "");
+  if (is_script(*rows)) {
+    return fail(other_format_error(name,
+                                   {.name = "a script of 'param set' commands for PX4 or MAVProxy"},
+                                   parameter_file_words));
+  }
   const bool has_types = std::ranges::any_of(*rows, [](const TextRow& row) {
     return row.cells.size() > 4 && is_qgroundcontrol_row(row.cells);
   });

@@ -10,6 +10,9 @@
 
 namespace mavloom::service {
 
+/// It follows "is not" in the error for a file of another format.
+inline constexpr std::string_view parameter_file_words = "a parameter file";
+
 /// What one line of a parameter file says.
 struct ParameterRow {
   enum class Kind : std::uint8_t {

@@ -84,6 +84,12 @@ TEST(Drawings, KmlIsReadAsProgramsWriteIt) {
   }
 }
 
+TEST(Drawings, AWebPageInADescriptionIsNoOtherFormat) {
+  EXPECT_EQ(drawn(kml_of("<description><![CDATA[<!DOCTYPE html><html></html>]]></description>" +
+                         kml_polygon("Field", "2,1 2,3 5,3"))),
+            inside_triangle);
+}
+
 TEST(Drawings, AHoleIsAPlaceToStayOutOf) {
   const std::string text =
       kml_of(kml_polygon("a", "0,0 0,9 9,9", kml_ring("innerBoundaryIs", "2,1 2,3 5,3")));

@@ -258,6 +258,11 @@ TEST(PlanFiles, AnotherFormatIsNamed) {
       {"latitude,longitude,altitude(m)\n47,8,30\n", "it is a Litchi CSV file"},
       {"RTL_ALT,1500\nWPNAV_SPEED,500\n", "it is a parameter file"},
       {"1,47.5,8.5,30,5\n2,47.6,8.5,30,5\n", "it is a table of 5 columns"},
+      {"47.5,8.5,30\n47.6,8.5,30\n47.6,8.6,30\n", "it is a table of 3 columns"},
+      {"field\n1\n 8.5 47.5\n 8.6 47.5\n 8.6 47.6\nEND\nEND\n", "it is an OpenStreetMap polygon"},
+      {"<g:LinearRing xmlns:g='http://www.opengis.net/gml'>"
+       "<g:coordinates>47,8 48,8 48,9</g:coordinates></g:LinearRing>",
+       "it is a GML file"},
       {R"({"fileType": "CameraData"})", "it is QGroundControl's 'CameraData' file"},
       {"QGC WPL PB 110\nwaypoint {\n}\n", "is a mission as protobuf text"}};
   for (const auto& [text, message] : cases) EXPECT_THAT(plan_fault(text), HasSubstr(message));
@@ -276,6 +281,8 @@ TEST(PlanFiles, AFaultGetsItsPlaceAndCause) {
        "line 5: the last point repeats neither the first nor the second"},
       {"1 2\n3 4\n5 6\n#N/A 1\n7 8\n3 4", "line 4: '#N/A' is a spreadsheet's error"},
       {"n/a 2.5\n3 4\n5 6\n7 8\n3 4", "line 1: 'n/a' in column 1 is not a number"},
+      {"Lon,Lat\n8,47\n9,47\n9,48\n8,47", "line 1: the longitude comes first"},
+      {"My field\n<kml></kml>", "text stands before the KML's first tag"},
       {"nan 2.5\n3 4\n5 6\n7 8\n3 4", "line 1: the position is missing"},
       {"RALY 1 2 3 0 0 0\nRALLY 1 2 3 0 0 0", "line 1: expected RALLY, not 'RALY'"},
       {"RALLY nan 2 3 0 0 0", "line 1: the position is missing"},
@@ -286,7 +293,7 @@ TEST(PlanFiles, AFaultGetsItsPlaceAndCause) {
        "mission.items[0].params: expected 7 numbers"},
       {R"({"mission": {"items": [{"command": "16"}]}})",
        "mission.items[0].command: expected a number"},
-      {"{\"a\":" + std::string(100000, '['), "nested more than 64 deep"}};
+      {"{\"mission\":" + std::string(100000, '['), "nested more than 64 deep"}};
   for (const auto& [text, message] : cases) EXPECT_THAT(plan_fault(text), HasSubstr(message));
 }
 

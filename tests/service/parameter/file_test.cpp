@@ -63,10 +63,38 @@ TEST(ParameterFiles, EveryFormOfArduPilotsAndMavproxysIsRead) {
            "A = 1\nB_B\t=\t0.5 @READONLY\n",
            "A,,1\n, B_B , 0.5\n",
            "A 1 // one; or, two\nB_B 0.5 half of it\n",
+           "; Mine\nA,1 ; one\n;C_C 3\n; D_D,4\nB_B=0.500 ; half\n",
+           ";A;1\n;B_B;0,5\n",
            "A        1\nB_B      0.500000\n_HASH_CHECK      123456789\n",
            "# MAV ID  COMPONENT ID  PARAM NAME  VALUE (FLOAT)\n1\t1\tA\t1\n1\t1\tB_B\t0.5\n",
        }) {
     EXPECT_EQ(parameters_in(text), "A,1\nB_B,0.5\n") << text;
+  }
+}
+
+TEST(ParameterFiles, ANulIsHarmlessInACommentOnly) {
+  using namespace std::string_literals;
+  const std::string heading = "# Onboard parameters for Vehicle 1\n# Git Revision: 12ab\0\n"s;
+  EXPECT_EQ(parameters_in(heading + "1\t1\tA\t1\t6\n"), "A,1\n");
+  EXPECT_THAT(parameters_in(heading + "1\t1\tA\0B\t1\t6\n"s), testing::HasSubstr("it is binary"));
+}
+
+TEST(ParameterFiles, MissionPlannersInfinityIsANumber) {
+  EXPECT_EQ(parameters_in("A_A,Infinity\nB_B,-Infinity\n"), "A_A,inf\nB_B,-inf\n");
+}
+
+TEST(ParameterFiles, RowsThatTheStationsPassOverAreSkipped) {
+  const std::pair<std::string, const char*> cases[] = {
+      {"define SERIAL_BAUD 57600", "define: 'SERIAL_BAUD' is not a number"},
+      {"1\t1\tC_C\t3\t0.5", "the type '0.5' is not a whole number from 1 to 10"},
+      {"1\t1\tC_C\t3", "expected system, component, name, value and type"},
+      {"1\t1\t\t3\t9", "expected system, component, name, value and type"}};
+  for (const auto& [row, cause] : cases) {
+    const auto file = parse_parameters("1\t1\tA_A\t1\t6\n" + row + "\n1\t1\tB_B\t2\t6\n", "f");
+    ASSERT_TRUE(file) << file.error().message;
+    EXPECT_EQ(to_mission_planner_text(file->parameters), "A_A,1\nB_B,2\n");
+    EXPECT_EQ(file->skipped.at(0).message, std::string("f: line 2 is skipped: ") + cause);
+    EXPECT_TRUE(file->skipped.at(0).is_setting);
   }
 }
 
@@ -84,7 +112,7 @@ TEST(ParameterFiles, ARowThatNoVehicleCouldTakeIsNamedAndTheRestGoOn) {
   const std::tuple<std::string, const char*, bool> cases[] = {
       {"A_NAME_OF_17_LONG,1", "the name 'A_NAME_OF_17_LONG' is longer than 16 characters", true},
       {"C_C_0.5", "C_C_0.5 has no value", true},
-      {"<b>C_C</b>,1", "'<b>C_C</b>' is not a parameter's name", true},
+      {"C/C,1", "'C/C' is not a parameter's name", true},
       {"1 1 C_C 300 2", "C_C: 300 does not fit the type int8", true},
       {"_HASH_CHECK 5", "_HASH_CHECK is a checksum, not a setting", false}};
   for (const auto& [row, cause, is_setting] : cases) {
@@ -108,6 +136,8 @@ TEST(ParameterFiles, AnotherFormatIsNamed) {
       {"<?xml version=\"1.0\"?>\n<paramfile/>", "it is an XML file"},
       {"<!DOCTYPE html>\n<html>\nRTL_ALT 5\n</html>", "it is a web page"},
       {"# Betaflight / STM32F405\nset motor_poles = 14\n", "it is a Betaflight configuration"},
+      {"#!/bin/sh\nset FRAME mc\nparam set-default A_A 1\nparam set B_B 2\nsleep 1\n",
+       "it is a script"},
       {"%PDF-1.7\nA_A 1\n", "it is a PDF"},
       {"\x1F\x8B\x08", "it is a gzip file; unpack it first"},
       {std::string("A\0 \0001\0", 6), "it is binary"},
@@ -127,7 +157,7 @@ TEST(ParameterFiles, ABadLineGetsItsNumberAndCause) {
       {"A_A;0,5\nB_B;1.500\n", "line 2: '1.500' may be a fraction or thousands"},
       {"A_NAME_OF_17_LONG,1\n",
        "no parameters; f: line 1 is skipped: the name 'A_NAME_OF_17_LONG' is longer"},
-      {"1\t1\tA\t3\n1\t1\tB\t3\t6\n", "line 1: expected system, component"},
+      {"1,1,A,0,5,9\n1,1,B,3,6\n", "line 1: expected system, component"},
       {"l\t1\tA\t3\t6\n1\t1\tB\t3\t6\n", "line 1: a system or component id"},
       {"A_A,1\n#NAME?,2\n", "line 2: '#NAME?' is a spreadsheet's error"},
       {"1 1 A 1 6\n2 1 A 2 6\n", "line 2: a second vehicle"},
