@@ -114,5 +114,19 @@ TEST_F(MissionCommands, NoDownloadOrConversionDestroysAFile) {
   EXPECT_THAT(test::read_text(file), testing::HasSubstr("47.5\t8.5\t77"));
 }
 
+TEST_F(MissionCommands, TheOptionsSayWhatADrawingMeans) {
+  const std::string file = folder.write(
+      "farm.kml",
+      "<kml><Placemark><name>Barn</name><LinearRing><coordinates>8,47 8,48 9,48</coordinates>"
+      "</LinearRing></Placemark><LineString><coordinates>7,46 "
+      "7,45</coordinates></LineString></kml>");
+  EXPECT_EQ(run({"upload", file, "--shape", "Barn", "--exclusion"}).status, 0);
+  EXPECT_EQ(run({"download", "fence.txt", "--type", "fence"}).status, 0);
+  EXPECT_THAT(test::read_text("fence.txt"), testing::HasSubstr("5002\t3\t0\t0\t0\t48\t9"));
+  EXPECT_EQ(test::run_mavloom({"mission", "convert", file, "path.txt", "--height", "35"}).status,
+            0);
+  EXPECT_THAT(test::read_text("path.txt"), testing::HasSubstr("3\t16\t0\t0\t0\t0\t45\t7\t35"));
+}
+
 }  // namespace
 }  // namespace mavloom::node
