@@ -25,8 +25,9 @@ std::optional<base::FileFormat> binary_format_of(std::string_view bytes) {
   };
   const std::string start = base::normalize_text(bytes.substr(0, base::identifying_bytes));
   if (std::ranges::none_of(base::split(start, '\n'), is_binary)) return std::nullopt;
+  // The remaining kinds are text, and their names would hide what is wrong with the file.
   using enum base::FileFormat::Kind;
-  if (format && format->kind != parameters && format->kind != mission) return format;
+  if (format && (format->kind == flight_log || format->kind == other)) return format;
   return base::FileFormat{.name = "binary, or text that is not UTF-8"};
 }
 

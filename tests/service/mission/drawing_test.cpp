@@ -126,7 +126,7 @@ TEST(Drawings, AnOptionThatWouldDoNothingIsRefused) {
 
 TEST(Drawings, AFaultGetsItsCause) {
   std::string deep = "<kml>";
-  for (int i = 0; i < 70; ++i) deep = "<kml>" + deep + "</kml>";
+  for (int i = 0; i < 70; ++i) deep.insert(0, "<kml>").append("</kml>");
   const std::pair<std::string, const char*> cases[] = {
       {kml_of(kml_polygon("a", "2,1 2,95 5,3")), "polygon 1 'a': '2,95' is not a longitude"},
       {kml_of(kml_polygon("a", "2,5,1,5 2,3 5,3")), "'2,5,1,5' is not a longitude"},

@@ -116,7 +116,9 @@ TEST(ParameterFiles, ARowThatNoVehicleCouldTakeIsNamedAndTheRestGoOn) {
       {"1 1 C_C 300 2", "C_C: 300 does not fit the type int8", true},
       {"_HASH_CHECK 5", "_HASH_CHECK is a checksum, not a setting", false}};
   for (const auto& [row, cause, is_setting] : cases) {
-    const auto file = parse_parameters(row + "\nA_A,1\n" + row + "\nB_B,2\n", "f");
+    std::string text = row + "\nA_A,1\n";
+    text += row + "\nB_B,2\n";
+    const auto file = parse_parameters(text, "f");
     ASSERT_TRUE(file) << file.error().message;
     EXPECT_EQ(to_mission_planner_text(file->parameters), "A_A,1\nB_B,2\n");
     ASSERT_EQ(file->skipped.size(), 2) << row;
