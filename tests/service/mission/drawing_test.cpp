@@ -84,6 +84,12 @@ TEST(Drawings, KmlIsReadAsProgramsWriteIt) {
   }
 }
 
+TEST(Drawings, AWebPageInADescriptionIsNoOtherFormat) {
+  EXPECT_EQ(drawn(kml_of("<description><![CDATA[<!DOCTYPE html><html></html>]]></description>" +
+                         kml_polygon("Field", "2,1 2,3 5,3"))),
+            inside_triangle);
+}
+
 TEST(Drawings, AHoleIsAPlaceToStayOutOf) {
   const std::string text =
       kml_of(kml_polygon("a", "0,0 0,9 9,9", kml_ring("innerBoundaryIs", "2,1 2,3 5,3")));
@@ -120,7 +126,7 @@ TEST(Drawings, AnOptionThatWouldDoNothingIsRefused) {
 
 TEST(Drawings, AFaultGetsItsCause) {
   std::string deep = "<kml>";
-  for (int i = 0; i < 70; ++i) deep = "<kml>" + deep + "</kml>";
+  for (int i = 0; i < 70; ++i) deep.insert(0, "<kml>").append("</kml>");
   const std::pair<std::string, const char*> cases[] = {
       {kml_of(kml_polygon("a", "2,1 2,95 5,3")), "polygon 1 'a': '2,95' is not a longitude"},
       {kml_of(kml_polygon("a", "2,5,1,5 2,3 5,3")), "'2,5,1,5' is not a longitude"},
