@@ -1,5 +1,7 @@
 #include "mavloom/autopilot/high_latency.hpp"
 
+#include <algorithm>
+
 #include "mavloom/autopilot/family.hpp"
 #include "mavloom/messages/high_latency.hpp"
 #include "mavloom/messages/high_latency2.hpp"
@@ -60,6 +62,26 @@ std::optional<HighLatencyReading> read_high_latency(wire::Frame frame) {
   if (const auto report = frame.as<msg::HighLatency2>()) return reading_of(*report);
   if (const auto report = frame.as<msg::HighLatency>()) return reading_of(*report);
   return std::nullopt;
+}
+
+void HighLatencyDetector::take_heartbeat(Instant now) {
+  take_telemetry(now);
+  const int before = now <= next_heartbeat_by_ ? heartbeats_in_a_row_ : 0;
+  heartbeats_in_a_row_ = std::min(before + 1, regular_heartbeats);
+  next_heartbeat_by_ = now + longest_gap;
+  if (heartbeats_in_a_row_ == regular_heartbeats || now <= is_in_doubt_until_)
+    is_high_latency_ = false;
+}
+
+void HighLatencyDetector::take_telemetry(Instant now) {
+  is_ordinary_until_ = now + 2 * longest_gap;
+}
+
+void HighLatencyDetector::take_report(Instant now) {
+  if (is_high_latency_ || now < is_ordinary_until_) return;
+  is_high_latency_ = true;
+  // On an ordinary link, a report may by chance be the first thing that is heard.
+  is_in_doubt_until_ = now + longest_gap;
 }
 
 }  // namespace mavloom::autopilot

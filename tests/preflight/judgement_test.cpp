@@ -212,6 +212,8 @@ TEST_F(Judgement, WarnsOfAFailsafeThatDropsTheAircraft) {
 
 TEST_F(Judgement, WeighsLossAndTheRadiosMargin) {
   survey.link.radio = {.rssi = 190, .remote_rssi = 70, .noise = 40, .remote_noise = 50};
+  EXPECT_EQ(state_of("link"), "pass") << "only a known radio's scale is judged";
+  survey.link.radio->source = {51, 68};
   EXPECT_EQ(state_of("link"), "warning");
   survey.link.radio.reset();
   survey.link.loss.lost = 30;

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "mavloom/autopilot/vehicle_state.hpp"
+#include "mavloom/base/time.hpp"
 #include "mavloom/messages/heartbeat.hpp"
 #include "mavloom/wire/frame.hpp"
 
@@ -26,5 +27,29 @@ struct HighLatencyReading {
 
 /// It is empty for any other message.
 std::optional<HighLatencyReading> read_high_latency(wire::Frame frame);
+
+/// Tells from what a sender sends whether only a high-latency link leads to it. That begins with a
+/// report after 5 s without a heartbeat or telemetry, and ends when heartbeats come regularly.
+/// ArduPilot sends single ones over such a link too, when it changes mode or arms.
+class HighLatencyDetector {
+ public:
+  void take_heartbeat(Instant now);
+  void take_telemetry(Instant now);
+  void take_report(Instant now);
+
+  /// While this is false, telemetry would change nothing, and need not be recognised.
+  bool wants_telemetry(Instant now) const { return now + longest_gap >= is_ordinary_until_; }
+  bool is_high_latency() const { return is_high_latency_; }
+
+ private:
+  static constexpr Duration longest_gap = std::chrono::milliseconds(2500);
+  static constexpr int regular_heartbeats = 4;
+
+  bool is_high_latency_ = false;
+  Instant is_ordinary_until_ = Instant::min();
+  Instant is_in_doubt_until_ = Instant::min();
+  Instant next_heartbeat_by_ = Instant::min();
+  int heartbeats_in_a_row_ = 0;
+};
 
 }  // namespace mavloom::autopilot

@@ -76,7 +76,8 @@ class StatusTracker {
   std::map<wire::MessageId, Sample> samples_;
   std::deque<Text> texts_;
   std::optional<Instant> last_heard_;
-  std::optional<HighLatencyReading> report_;  // It is kept only while no heartbeat comes.
+  HighLatencyDetector latency_;
+  std::optional<HighLatencyReading> report_;  // It is kept only on a high-latency link.
 };
 
 /// The messages that this vehicle must stream for a whole status, each with its rate in hertz.

@@ -77,7 +77,8 @@ struct ShapingConfig {
   /// client its own.
   bool arbitrate = false;
   /// Whether each message is paid for, so that only commands, their acks and high-latency reports
-  /// may be sent. If empty, that holds for a peer while it sends such reports and no heartbeat.
+  /// may be sent. If empty, that holds for a peer while it sends such reports and no heartbeat
+  /// or telemetry.
   std::optional<bool> high_latency;
 
   /// What a `Vehicle` streams on this link. If it is empty, the vehicle's own mode is used.

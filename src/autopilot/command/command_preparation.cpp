@@ -48,13 +48,18 @@ class CommandPreparer {
     if (!is_compared) return tl::unexpected(is_compared.error());
     if (!force && vehicle_.heartbeat && would_keep_takeoff(asked_, *vehicle_.heartbeat)) {
       return object(Objection::Kind::implausible,
-                    "PX4 is disarmed, and would take off whenever it is next armed: arm it first");
+                    fmt::format("PX4 {} disarmed, and would take off whenever it is next armed: "
+                                "arm it first",
+                                vehicle_.is_arming_in_doubt ? "may be" : "is"));
     }
     // ArduPilot and PX4 give their position when asked. If none came, the link probably lost it,
     // and could still deliver the unchecked command.
-    if (!*is_compared && vehicle_.is_armed() && family_ != Family::other) {
+    const bool may_be_armed = vehicle_.is_armed() || vehicle_.is_arming_in_doubt;
+    if (!*is_compared && may_be_armed && family_ != Family::other) {
       return object(Objection::Kind::implausible,
-                    "the vehicle is armed and gave no position to check the target against");
+                    fmt::format("the vehicle {} armed and gave no position to check the target "
+                                "against",
+                                vehicle_.is_armed() ? "is" : "may be"));
     }
     return completed(*target)
         .and_then([&](const Target& whole) { return with_target(whole); })
@@ -69,10 +74,11 @@ class CommandPreparer {
 
  private:
   Checked<PreparedCommand> unless_armed(std::string_view harm) const {
-    if (vehicle_.heartbeat && !vehicle_.is_armed()) return without_target();
+    if (vehicle_.heartbeat && !vehicle_.is_armed() && !vehicle_.is_arming_in_doubt)
+      return without_target();
     return object(Objection::Kind::implausible,
                   fmt::format("the vehicle {} armed, and this would {}",
-                              vehicle_.heartbeat ? "is" : "may be", harm));
+                              vehicle_.is_armed() ? "is" : "may be", harm));
   }
 
   PreparedCommand without_target() const {

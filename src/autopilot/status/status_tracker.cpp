@@ -49,7 +49,14 @@ void StatusTracker::take(wire::Frame frame, Instant now) {
   if (frame.source() != source_ || frame.spec() == nullptr) return;
   last_heard_ = now;
   if (const auto report = read_high_latency(frame)) return take(*report, now);
-  if (frame.is<msg::Heartbeat>()) report_.reset();
+  if (const auto heartbeat = frame.as<msg::Heartbeat>()) {
+    latency_.take_heartbeat(now);
+    if (!latency_.is_high_latency()) report_.reset();
+    if (report_) {
+      report_->heartbeat = *heartbeat;
+      report_->shows_arming = true;
+    }
+  }
   if (const auto said = frame.as<msg::Statustext>()) {
     const Firmware named = firmware_in_banner(said->text.view());
     if (named != Firmware::unknown) firmware_ = named;
@@ -70,8 +77,8 @@ void StatusTracker::take(const msg::Heartbeat& heartbeat, Instant time) {
 
 void StatusTracker::take(const HighLatencyReading& report, Instant time) {
   last_heard_ = time;
-  const auto last_heartbeat = last_arrival(msg::Heartbeat::message_spec.id);
-  if (!last_heartbeat || time - *last_heartbeat > lost_after) report_ = report;
+  latency_.take_report(time);
+  if (latency_.is_high_latency()) report_ = report;
 }
 
 void StatusTracker::add_text(msg::MavSeverity severity, std::string_view text, Instant now) {

@@ -84,7 +84,7 @@ Result<std::shared_ptr<ByteSource>> open_tlog(const std::string& path,
       format ? "it is an on-board log (" + std::string(name_of(*format)) + "), not a tlog"
              : explain_other_format(file, "a tlog or a raw capture of MAVLink frames");
   if (const Result<> read = file.check(); !read) return fail(read.error());
-  return fail(ErrorCode::unsupported, "cannot read " + file.name() + ": " + cause);
+  return fail(ErrorCode::invalid_data, "cannot read " + file.name() + ": " + cause);
 }
 
 }  // namespace mavloom::log

@@ -64,6 +64,11 @@ std::string SilenceWatch::reason(wire::Address vehicle) const {
 std::string SilenceWatch::why_nothing_comes_back() const {
   for (const auto& [id, entry] : Internals::links(hub_).entries()) {
     const link::TransportConfig& transport = entry.given.transport;
+    if (entry.given.shaping.high_latency.value_or(false)) {
+      if (last_asked_.system != 0) return {};
+      return "a vehicle may report on a high-latency link only once it is asked to, by 'mavloom "
+             "command --target SYSTEM control_high_latency 1'";
+    }
     if (!link::traits_of(transport).has_one_destination) continue;
     return fmt::format(
         "nothing comes back from {}. Nobody listens there, or PX4 does, which answers only the "

@@ -17,9 +17,6 @@ bool has_rules(const ShapingConfig& config) {
          config.high_latency.value_or(false);
 }
 
-// A peer whose heartbeat has been missing for this long has none.
-constexpr Duration longest_heartbeat_gap = std::chrono::seconds(5);
-
 // This is how long a peer may refuse bytes before shaping begins. A busy network reader refuses for
 // moments and then catches up, which must cost it no frame.
 Duration tolerated_refusal(link::Scheme scheme) {
@@ -65,7 +62,8 @@ void PeerOutput::set_bandwidth(schedule::LinkMode::Bandwidth bandwidth) {
 }
 
 bool PeerOutput::is_high_latency() const {
-  return has_high_latency_mode_ || link_.config.shaping.high_latency.value_or(sends_only_reports_);
+  return has_high_latency_mode_ ||
+         link_.config.shaping.high_latency.value_or(latency_.is_high_latency());
 }
 
 bool PeerOutput::carries(wire::MessageId id) const {
@@ -155,18 +153,20 @@ void PeerOutput::hear(wire::Frame frame, Instant now) {
     (is_ardupilot ? has_heard_ardupilot_ : has_heard_other_autopilot_) = true;
   }
   if (frame.is<msg::Heartbeat>()) {
-    heartbeat_lasts_until_ = now + longest_heartbeat_gap;
-    sends_only_reports_ = false;
+    latency_.take_heartbeat(now);
   } else if (schedule::is_high_latency_report(frame.id())) {
     hear_high_latency_report(now);
+  } else if (latency_.wants_telemetry(now) && schedule::as_state(frame)) {
+    latency_.take_telemetry(now);
   }
   if (link_.config.shaping.arbitrate) link_.core.arbiter().on_answer(frame, now);
 }
 
 void PeerOutput::hear_high_latency_report(Instant now) {
-  if (now < heartbeat_lasts_until_ || is_high_latency() || link_.config.shaping.high_latency)
-    return;
-  sends_only_reports_ = has_rules_ = true;
+  if (has_high_latency_mode_ || link_.config.shaping.high_latency) return;
+  latency_.take_report(now);
+  if (!latency_.is_high_latency()) return;
+  has_rules_ = true;
   if (std::exchange(has_told_of_high_latency_, true)) return;
   link_.core.notify(Notice::Level::info,
                     port_.label +

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "mavloom/autopilot/high_latency.hpp"
 #include "node/hub/transmitter.hpp"
 #include "node/shaping/rate_gate.hpp"
 
@@ -87,11 +88,10 @@ class PeerOutput final : public route::Output {
   Transmitter transmitter_;
   bool has_rules_;
   bool has_high_latency_mode_ = false;
-  bool sends_only_reports_ = false;
   bool has_told_of_high_latency_ = false;
   bool has_heard_ardupilot_ = false;
   bool has_heard_other_autopilot_ = false;
-  Instant heartbeat_lasts_until_ = Instant::min();
+  autopilot::HighLatencyDetector latency_;
   Instant last_watch_;
   Instant refusing_since_ = never;
   std::unique_ptr<Shaper> shaper_;

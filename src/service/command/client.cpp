@@ -36,7 +36,8 @@ class CommandTask final : public Task<msg::CommandAck> {
 
   void on_start() override {
     if (component_ && component_->has_described_itself) vehicle_.heartbeat = component_->heartbeat;
-    adopt(prepare_for_vehicle(host(), peer(), command_, vehicle_.heartbeat, options_.force,
+    if (component_ && component_->report) vehicle_.position = component_->report->place;
+    adopt(prepare_for_vehicle(host(), peer(), command_, vehicle_, options_.force,
                               {[this](const Outcome<Preparation>& ready) { exchange(ready); }}));
   }
 

@@ -5,11 +5,8 @@
 #include <memory>
 #include <utility>
 
-#include "mavloom/autopilot/high_latency.hpp"
 #include "mavloom/messages/command_long.hpp"
 #include "mavloom/messages/global_position_int.hpp"
-#include "mavloom/messages/high_latency.hpp"
-#include "mavloom/messages/high_latency2.hpp"
 #include "mavloom/messages/home_position.hpp"
 #include "mavloom/messages/param_request_read.hpp"
 #include "mavloom/messages/param_value.hpp"
@@ -31,19 +28,12 @@ constexpr wire::MessageId position_message = msg::GlobalPositionInt::message_spe
 class PrepareTask final : public Task<Preparation> {
  public:
   PrepareTask(Host& host, const Peer& peer, const Command& command,
-              const std::optional<msg::Heartbeat>& heartbeat, bool force,
-              Callbacks<Preparation> callbacks)
-      : Task(host, peer,
-             ids_of<msg::Heartbeat, msg::HomePosition, msg::GlobalPositionInt, msg::HighLatency,
-                    msg::HighLatency2>(),
+              const autopilot::VehicleState& known, bool force, Callbacks<Preparation> callbacks)
+      : Task(host, peer, ids_of<msg::Heartbeat, msg::HomePosition, msg::GlobalPositionInt>(),
              std::move(callbacks), preparation_lane),
         command_(command),
-        vehicle_{heartbeat},
-        force_(force) {
-    if (!force && heartbeat && autopilot::depends_on_arming(command, *heartbeat)) {
-      vehicle_.heartbeat.reset();
-    }
-  }
+        vehicle_(known),
+        force_(force) {}
 
  private:
   // A vehicle on the ground disarms itself within seconds, so a takeoff cannot wait long.
@@ -58,17 +48,20 @@ class PrepareTask final : public Task<Preparation> {
 
   void on_start() override {
     started_ = now();
+    if (host().is_high_latency(peer())) {
+      // Nothing more can be asked there, so the last report is all that there is to go by.
+      vehicle_.is_arming_in_doubt = true;
+      return conclude(autopilot::prepare_command(command_, vehicle_, force_));
+    }
+    if (!force_ && vehicle_.heartbeat &&
+        autopilot::depends_on_arming(command_, *vehicle_.heartbeat))
+      vehicle_.heartbeat.reset();
     review();
   }
 
   void on_frame(wire::Frame frame, const Peer& from) override {
     if (!speaks_for(peer(), frame, from)) return;
     vehicle_.take(frame);
-    if (const auto report = autopilot::read_high_latency(frame);
-        report && host().is_high_latency(peer())) {
-      vehicle_.position = report->place;
-      if (report->shows_arming) vehicle_.heartbeat = report->heartbeat;
-    }
     review();
   }
 
@@ -95,7 +88,10 @@ class PrepareTask final : public Task<Preparation> {
     const double slowness =
         std::max(1.0, to_seconds(round_trip().timeout()) / to_seconds(RoundTrip::first_timeout));
     end_ = started_ + std::min(from_seconds(to_seconds(wait) * slowness), host().patience());
-    if (now() < end_) return;
+    if (now() >= end_) conclude(result);
+  }
+
+  void conclude(const autopilot::Checked<autopilot::PreparedCommand>& result) {
     if (result) return finish(confirmed(), {*result, vehicle_});
     finish(verdict_of(result.error()));
   }
@@ -215,10 +211,10 @@ class IdentifyFirmwareTask final : public Task<Identification> {
 }  // namespace
 
 Operation prepare_for_vehicle(Host& host, const Peer& peer, const Command& command,
-                              const std::optional<msg::Heartbeat>& heartbeat, bool force,
+                              const autopilot::VehicleState& known, bool force,
                               Callbacks<Preparation> callbacks) {
   return host.start(
-      std::make_unique<PrepareTask>(host, peer, command, heartbeat, force, std::move(callbacks)));
+      std::make_unique<PrepareTask>(host, peer, command, known, force, std::move(callbacks)));
 }
 
 Operation identify_firmware(Host& host, const Peer& peer, const msg::Heartbeat& heartbeat,

@@ -21,7 +21,7 @@ struct Preparation {
 };
 
 Operation prepare_for_vehicle(Host& host, const Peer& peer, const Command& command,
-                              const std::optional<msg::Heartbeat>& heartbeat, bool force,
+                              const autopilot::VehicleState& known, bool force,
                               Callbacks<Preparation> callbacks);
 
 struct Identification {

@@ -126,22 +126,21 @@ std::vector<RemoteComponent> Discovery::flight_controllers() const {
 void Discovery::on_frame(wire::Frame frame, const Peer& from) {
   if (from.address == host().address()) return;
   const std::optional<RemoteComponent> known = find(from.address);
-  RemoteComponent heard{from, {}, now(), frame.version()};
-  heard.first_heard = known ? known->first_heard : now();
-  if (const auto heartbeat = frame.as<msg::Heartbeat>()) {
-    heard.heartbeat = *heartbeat;
-  } else if (const auto report = autopilot::read_high_latency(frame)) {
-    if (known && !known->is_high_latency) return;
-    heard.heartbeat = report->heartbeat;
-    heard.is_high_latency = true;
-    heard.report = report;
-  } else {
-    return;
-  }
+  const auto heartbeat = frame.as<msg::Heartbeat>();
+  const auto report = autopilot::read_high_latency(frame);
+  if (!heartbeat && !report) return;
   if (!known && components_.size() == max_components) {
     ++ignored_;
     return;
   }
+  autopilot::HighLatencyDetector& latency = latencies_[from.address];
+  heartbeat ? latency.take_heartbeat(now()) : latency.take_report(now());
+  if (report && !latency.is_high_latency()) return;
+
+  RemoteComponent heard{from, report ? report->heartbeat : *heartbeat, now(), frame.version()};
+  heard.first_heard = known ? known->first_heard : now();
+  heard.is_high_latency = latency.is_high_latency();
+  if (heard.is_high_latency) heard.report = report ? report : known->report;
   components_[from.address] = heard;
   host().note_high_latency(from.address, heard.is_high_latency);
   next_check_ = std::min(next_check_, lost_at(heard));
@@ -157,6 +156,7 @@ void Discovery::on_deadline() {
       continue;
     }
     components_.erase(component.peer.address);
+    latencies_.erase(component.peer.address);
     host().note_high_latency(component.peer.address, false);
     if (on_lost) on_lost(component);
   }

@@ -85,12 +85,13 @@ TEST(MissionComparison, AnUnknownAutopilotMayOnlyKeepTheMeaning) {
   };
   EXPECT_EQ(weight_if([](MissionItem& held) {
               held.frame = MavFrame::global_relative_alt_int;
-              held.params = {3, unset_item_param, 0, 0, 47.4F, 8.5, 19.99};
+              held.params = {3, unset_item_param, 0, 0, 47.4, 8.5, 19.99};
             }),
             "same");
   EXPECT_EQ(weight_if([](MissionItem& held) { held.frame = MavFrame::global_int; }), "matters");
   EXPECT_EQ(weight_if([](MissionItem& held) { held.params[0] = 0; }), "matters");
-  EXPECT_EQ(weight_if([](MissionItem& held) { held.params[4] += 1e-6; }), "matters");
+  EXPECT_EQ(weight_if([](MissionItem& held) { held.params[4] = 47.4F; }), "slight");
+  EXPECT_EQ(weight_if([](MissionItem& held) { held.params[4] += 5e-5; }), "matters");
   EXPECT_EQ(weight_if([](MissionItem& held) { held.params[6] = 19.9; }), "matters");
   EXPECT_EQ(weight_if([](MissionItem& held) { held.autocontinue = false; }), "matters");
   EXPECT_EQ(weight_in_words(compare_lists({}, MissionType::mission, {sent, sent}, {sent})),

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "mavloom/messages/attitude.hpp"
 #include "mavloom/messages/command_ack.hpp"
 #include "mavloom/messages/high_latency.hpp"
 #include "mavloom/messages/high_latency2.hpp"
@@ -154,6 +155,72 @@ TEST_F(SatelliteLink, ARouterPassesOnlyCommandsUntilAHeartbeatComes) {
   sky->say(report, test::autopilot);
   talk();
   EXPECT_EQ(sky->frames().size(), 5U);
+}
+
+// ArduPilot sends one whenever it changes mode or arms.
+TEST_F(SatelliteLink, SingleHeartbeatsDoNotMakeItAnOrdinaryLinkButRegularOnesDo) {
+  start();
+  FleetStatus fleet(*ground, {});
+  net.run_for(5s);
+  reporting = {};
+  for (const Duration pause : {1s, 30s}) {
+    sky->say(test::vehicle_beat, test::autopilot);
+    net.run_for(pause);
+  }
+  EXPECT_THAT(sky->frames(), testing::IsEmpty());
+  EXPECT_TRUE(ground->discovery().find(test::autopilot).value().is_high_latency);
+  const autopilot::VehicleStatus status = fleet.statuses().at(0);
+  EXPECT_EQ(status.latitude_deg, 47.5);
+  EXPECT_FALSE(status.is_lost || status.armed);
+
+  reporting = loop.every(1s, [this] { sky->say(test::vehicle_beat, test::autopilot); });
+  net.run_for(6s);
+  EXPECT_GT(sky->count<msg::Heartbeat>(), 0U);
+  EXPECT_FALSE(ground->discovery().find(test::autopilot).value().is_high_latency);
+  EXPECT_FALSE(fleet.statuses().at(0).is_high_latency);
+}
+
+TEST_F(SatelliteLink, WhatDependsOnTheArmingNeedsForce) {
+  report.autopilot = msg::MavAutopilot::px4;
+  start();
+  const service::CommandClient client(ground->host(), vehicle);
+  const auto reset = ground->await<msg::CommandAck>(
+      [&](auto done) { return client.send({msg::MavCmd::preflight_storage, {2}}, done); });
+  EXPECT_THAT(reset.message, HasSubstr("may be armed"));
+  const auto takeoff = ground->await<msg::CommandAck>(
+      [&](auto done) { return client.send({msg::MavCmd::nav_takeoff}, done); });
+  EXPECT_THAT(takeoff.message, HasSubstr("may be disarmed"));
+  EXPECT_THAT(sky->frames(), testing::IsEmpty());
+}
+
+TEST_F(SatelliteLink, ATargetIsCheckedAgainstTheLastReport) {
+  start();
+  const service::CommandClient client(ground->host(), vehicle);
+  const auto go_to = [&](double latitude) {
+    const Subscription ack = ack_after(3s, msg::MavCmd::do_reposition);
+    const service::Command command{
+        msg::MavCmd::do_reposition, {-1, 1, 0, 0, latitude, 8.5, 550}, msg::MavFrame::global};
+    return ground->await<msg::CommandAck>([&](auto done) { return client.send(command, done); });
+  };
+  EXPECT_EQ(go_to(-47.5).cause, service::FailureKind::refused);
+  const auto near = go_to(47.501);
+  EXPECT_TRUE(near) << near.message;
+  EXPECT_EQ(sky->frames().size(), 1U);
+}
+
+TEST_F(SatelliteLink, ASilentOneIsExplained) {
+  ground.emplace(hub);
+  connect("sky", "high-latency");
+  EXPECT_THAT(ground->find_vehicle().message, HasSubstr("control_high_latency 1"));
+}
+
+TEST_F(SatelliteLink, OneThatAlsoCarriesTelemetryIsNone) {
+  sky = &connect("sky");
+  sky->say(msg::Attitude{}, test::autopilot);
+  sky->say(report, test::autopilot);
+  connect("pilot").say(test::station_beat, test::station);
+  settle();
+  EXPECT_EQ(sky->count<msg::Heartbeat>(), 1U);
 }
 
 TEST_F(SatelliteLink, TheOptionCanSayThatItIsNone) {

@@ -42,6 +42,7 @@ class Discovery final : public Service {
   void on_deadline() override;
 
   std::map<wire::Address, RemoteComponent> components_;
+  std::map<wire::Address, autopilot::HighLatencyDetector> latencies_;
   Instant next_check_ = never;
   std::uint64_t ignored_ = 0;
 };
