@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "service/command/coordinates.hpp"
-#include "service/mission/formats.hpp"
+#include "service/mission/formats/formats.hpp"
 
 namespace mavloom::service {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "mavloom/base/text.hpp"
 #include "mavloom/service/command/command.hpp"
-#include "service/mission/formats.hpp"
-#include "service/mission/item_rows.hpp"
+#include "service/mission/formats/formats.hpp"
+#include "service/mission/formats/item_rows.hpp"
 
 namespace mavloom::service {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "base/content_error.hpp"
 #include "mavloom/wire/field_codec.hpp"
-#include "service/mission/formats.hpp"
-#include "service/mission/item_rows.hpp"
+#include "service/mission/formats/formats.hpp"
+#include "service/mission/formats/item_rows.hpp"
 #include "service/mission/wire_item.hpp"
 
 // ArduPilot serves and takes each list as a file under @MISSION: a header, and then the payload of

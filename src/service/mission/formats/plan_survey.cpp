@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <numbers>
 
-#include "service/mission/plan_area.hpp"
-#include "service/mission/plan_patterns.hpp"
+#include "service/mission/formats/plan_area.hpp"
+#include "service/mission/formats/plan_patterns.hpp"
 
 namespace mavloom::service {
 namespace {

@@ -1,4 +1,4 @@
-#include "service/mission/plan_area.hpp"
+#include "service/mission/formats/plan_area.hpp"
 
 #include <numbers>
 

@@ -5,7 +5,7 @@
 #include <pugixml.hpp>
 
 #include "mavloom/base/text.hpp"
-#include "service/mission/formats.hpp"
+#include "service/mission/formats/formats.hpp"
 #include "service/text_rows.hpp"
 
 namespace mavloom::service {

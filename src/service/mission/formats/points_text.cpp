@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "mavloom/base/text.hpp"
-#include "service/mission/formats.hpp"
-#include "service/mission/item_rows.hpp"
+#include "service/mission/formats/formats.hpp"
+#include "service/mission/formats/item_rows.hpp"
 #include "service/other_format.hpp"
 
 namespace mavloom::service {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "mavloom/autopilot/vehicle_state.hpp"
-#include "service/mission/plan_node.hpp"
+#include "service/mission/formats/plan_node.hpp"
 
 namespace mavloom::service {
 

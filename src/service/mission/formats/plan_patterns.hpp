@@ -1,7 +1,7 @@
 #pragma once
 
 #include "mavloom/service/mission/plan.hpp"
-#include "service/mission/plan_node.hpp"
+#include "service/mission/formats/plan_node.hpp"
 
 // A .plan stores only the settings of these patterns. Each function appends the items that
 // QGroundControl makes of them when it uploads the plan.

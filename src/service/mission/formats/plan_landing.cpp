@@ -1,4 +1,4 @@
-#include "service/mission/plan_patterns.hpp"
+#include "service/mission/formats/plan_patterns.hpp"
 
 namespace mavloom::service {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "service/mission/plan_area.hpp"
-#include "service/mission/plan_patterns.hpp"
+#include "service/mission/formats/plan_area.hpp"
+#include "service/mission/formats/plan_patterns.hpp"
 
 namespace mavloom::service {
 namespace {

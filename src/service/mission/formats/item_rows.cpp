@@ -1,11 +1,11 @@
-#include "service/mission/item_rows.hpp"
+#include "service/mission/formats/item_rows.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "service/mission/formats.hpp"
+#include "service/mission/formats/formats.hpp"
 #include "service/mission/wire_item.hpp"
 
 namespace mavloom::service {

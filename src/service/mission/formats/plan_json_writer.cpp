@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "mavloom/service/command/command.hpp"
-#include "service/mission/formats.hpp"
+#include "service/mission/formats/formats.hpp"
 
 namespace mavloom::service {
 namespace {

@@ -3,8 +3,8 @@
 
 #include "autopilot/metadata_json.hpp"
 #include "mavloom/base/text.hpp"
-#include "service/mission/formats.hpp"
-#include "service/mission/plan_patterns.hpp"
+#include "service/mission/formats/formats.hpp"
+#include "service/mission/formats/plan_patterns.hpp"
 #include "service/text_rows.hpp"
 
 namespace mavloom::service {
