@@ -1,1 +1,1 @@
-mavloom_tests(service mavloom_node nlohmann_json::nlohmann_json)
+mavloom_tests(service mavloom_node mavloom_preflight nlohmann_json::nlohmann_json)

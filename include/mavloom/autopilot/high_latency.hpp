@@ -1,9 +1,12 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
+#include <vector>
 
 #include "mavloom/autopilot/vehicle_state.hpp"
 #include "mavloom/base/time.hpp"
+#include "mavloom/messages/enums/gps_fix_type.hpp"
 #include "mavloom/messages/heartbeat.hpp"
 #include "mavloom/wire/frame.hpp"
 
@@ -23,6 +26,13 @@ struct HighLatencyReading {
   double airspeed_m_s = 0;
   std::optional<double> battery_percent;
   int mission_item = 0;
+  /// What it reports as failed, in words such as "GPS" and "battery".
+  std::vector<std::string_view> failures;
+
+  /// These three are only in HIGH_LATENCY.
+  std::optional<bool> in_air;
+  std::optional<msg::GpsFixType> gps_fix;
+  std::optional<int> satellites;
 };
 
 /// It is empty for any other message.
@@ -40,12 +50,14 @@ class HighLatencyDetector {
   /// While this is false, telemetry would change nothing, and need not be recognised.
   bool wants_telemetry(Instant now) const { return now + longest_gap >= is_ordinary_until_; }
   bool is_high_latency() const { return is_high_latency_; }
+  bool has_had_regular_heartbeats() const { return has_had_regular_heartbeats_; }
 
  private:
   static constexpr Duration longest_gap = std::chrono::milliseconds(2500);
   static constexpr int regular_heartbeats = 4;
 
   bool is_high_latency_ = false;
+  bool has_had_regular_heartbeats_ = false;
   Instant is_ordinary_until_ = Instant::min();
   Instant is_in_doubt_until_ = Instant::min();
   Instant next_heartbeat_by_ = Instant::min();

@@ -80,8 +80,9 @@ struct VehicleStatus {
   /// It has not been heard for 5 s, or for 4 minutes on a high-latency link. The readings are then
   /// the last ones, and those of health empty.
   bool is_lost = false;
-  /// It is heard only by its high-latency reports, which do not show a failsafe.
+  /// It is heard only by its high-latency reports, which show `failures` in place of a failsafe.
   bool is_high_latency = false;
+  std::vector<std::string> failures;  ///< In words such as "GPS" and "battery".
   /// The share of its frames that did not arrive, from 0 to 1, where the link is measured.
   std::optional<double> link_loss;
 

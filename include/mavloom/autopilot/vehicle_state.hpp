@@ -41,7 +41,7 @@ struct VehicleState {
   std::optional<GeoPosition> home;
   std::optional<GeoPosition> position;
   std::optional<double> height;  ///< In metres above home.
-  /// It may be armed though `heartbeat` says not. A high-latency report is old, or does not say.
+  /// It may be armed though `heartbeat` does not say so, as on a high-latency link.
   bool is_arming_in_doubt = false;
 
   bool is_armed() const;

@@ -43,6 +43,9 @@ struct VehicleQuery {
   /// Whether the target's system 0 means a device that calls itself so. Otherwise such a device is
   /// found only if there is no other vehicle. See `Host::allow_system_zero`.
   bool names_system_zero = false;
+  /// Whether a named autopilot on a high-latency link is taken on trust too, without its report.
+  /// It may be silent there until it is commanded to report. Nothing is then known of its state.
+  bool trusts_silent_autopilot = false;
 };
 
 /// Someone who has sent a frame, with or without a heartbeat.

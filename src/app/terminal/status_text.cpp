@@ -21,8 +21,11 @@ std::string measured(std::optional<double> reading, int decimals, std::string_vi
 }
 
 std::string state_cell(const autopilot::VehicleStatus& status) {
-  if (!status.shows_arming) return "-";
-  const std::string state = !status.armed ? "disarmed" : status.in_air == true ? "flying" : "armed";
+  std::string state = !status.armed ? "disarmed" : status.in_air == true ? "flying" : "armed";
+  if (!status.shows_arming) state = "-";
+  if (!status.failures.empty()) state += ", FAILED:";
+  for (const std::string& failure : status.failures)
+    state += (&failure == status.failures.data() ? " " : ", ") + failure;
   return status.in_failsafe ? state + ", FAILSAFE" : state;
 }
 

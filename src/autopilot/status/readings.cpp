@@ -117,6 +117,11 @@ void read_report(const HighLatencyReading& report, VehicleStatus& status) {
   }
   status.battery_percent = report.battery_percent;
   status.mission_item = report.mission_item;
+  status.failures.assign(report.failures.begin(), report.failures.end());
+  status.in_air = report.in_air;
+  if (status.is_lost) return;
+  status.gps_fix = report.gps_fix;
+  status.satellites = report.satellites;
 }
 
 void read_state(const StatusTracker& tracker, VehicleStatus& status) {

@@ -168,6 +168,9 @@ void write_json(base::JsonWriter& json, const VehicleStatus& status) {
       .member("is_lost", status.is_lost)
       .member("is_high_latency", status.is_high_latency)
       .member("link_loss", status.link_loss);
+  json.key("failures").begin_array();
+  for (const std::string& failure : status.failures) json.value(failure);
+  json.end_array();
   json.key("texts").begin_array();
   for (const VehicleText& text : status.texts) {
     json.begin_object()

@@ -32,6 +32,7 @@ class RawFrames {
   // These are stamped as they are sent, and begin with that time: ATTITUDE and its quaternion, the
   // local and global position, RC_CHANNELS_RAW, RC_CHANNELS and HIGH_LATENCY2.
   static constexpr std::array<wire::MessageId, 7> timed_ids = {30, 31, 32, 33, 35, 65, 235};
+  static constexpr wire::MessageId global_position_id = 33;
   static constexpr std::int64_t max_disorder_ms = 5'000;
   static constexpr std::int64_t max_silence_ms = 3'600'000;
 
@@ -41,7 +42,12 @@ class RawFrames {
     for (std::size_t i = sizeof(std::uint32_t); i-- > 0;)
       boot_ms = boot_ms * 256 + frame.payload_byte(i);
     if (boot_ms == 0 || frame.source() != vehicle_.value_or(frame.source())) return;
-    const std::int64_t step_ms = vehicle_ ? boot_ms - latest_ms_ : 0;
+    // INAV stamps its global position in microseconds, so that serves only while nothing else does.
+    const bool is_global_position = frame.id() == global_position_id;
+    if (is_global_position && has_other_clock_) return;
+    const bool is_same_clock = vehicle_ && has_other_clock_ != is_global_position;
+    const std::int64_t step_ms = is_same_clock ? boot_ms - latest_ms_ : 0;
+    has_other_clock_ = !is_global_position;
     vehicle_ = frame.source();
     if (step_ms < 0 && step_ms > -max_disorder_ms) return;
     if (step_ms > 0 && step_ms < max_silence_ms) elapsed_ms_ += step_ms;
@@ -52,6 +58,7 @@ class RawFrames {
   std::optional<wire::Address> vehicle_;
   std::int64_t latest_ms_ = 0;
   std::int64_t elapsed_ms_ = 0;
+  bool has_other_clock_ = false;
   bool has_failed_ = false;
 };
 

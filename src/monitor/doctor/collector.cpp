@@ -259,13 +259,15 @@ void Collector::observe(wire::Frame frame, bool has_arrived, Instant now) {
   if (frame.source().component == telemetry_radio) return;
   Sender* sender = sender_of(frame, now);
   if (sender == nullptr) return;
-  evidence_.has_high_latency_report |= schedule::is_high_latency_report(frame.id());
   if (frame.spec() == nullptr) note({Incident::Kind::unknown_id, {}, frame.id()});
   observe_heartbeat(frame, *sender);
   if (const auto incident = requests_.observe(frame, now, evidence_)) note(*incident);
   if (sender->is_ground) {
     observe_ground(frame);
   } else {
+    if (schedule::is_high_latency_report(frame.id())) evidence_.latency.take_report(now);
+    if (frame.is<msg::Heartbeat>() && evidence_.autopilots.contains(frame.source()))
+      evidence_.latency.take_heartbeat(now);
     observe_clock(frame, *sender, now);
     observe_vehicle(frame, *sender, now);
   }

@@ -154,7 +154,8 @@ Diagnosis describe_high_latency_link(const LinkHistory& history) {
 }
 
 Diagnosis apply_rules(const LinkHistory& history) {
-  if (history.evidence.has_high_latency_report && history.evidence.autopilots.empty())
+  const autopilot::HighLatencyDetector& latency = history.evidence.latency;
+  if (latency.is_high_latency() && !latency.has_had_regular_heartbeats())
     return describe_high_latency_link(history);
   DiagnosisBuilder builder(history);
   builder.silences = silences_in(history);

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "mavloom/autopilot/high_latency.hpp"
 #include "mavloom/base/time.hpp"
 #include "mavloom/monitor/snapshot.hpp"
 #include "mavloom/wire/frame.hpp"
@@ -116,7 +117,7 @@ struct Evidence {
 
   std::set<wire::Address> autopilots;
   bool is_px4 = false;
-  bool has_high_latency_report = false;
+  autopilot::HighLatencyDetector latency;
   bool has_stream_request = false;    ///< REQUEST_DATA_STREAM or an interval, to turn something on.
   std::set<wire::Address> stations;   ///< Ground stations, by their heartbeats.
   std::set<wire::MessageId> refused;  ///< The autopilot refused an interval for these.

@@ -219,8 +219,11 @@ void check_signal(DiagnosisBuilder& builder) {
   describe_reception(faint.size() * 3 >= troubled.size() ? faint : troubled, problem);
   const double seconds = seconds_in(troubled);
   problem.summary += fmt::format(
-      " for {:.0f} s of {:.0f}. {:.1f}% of frames are lost then, with {:.0f} receive errors{}.",
-      seconds, seconds_in(history.heard) + seconds_in(outages), 100 * loss_in(affected), errors,
+      " for {:.0f} s of {:.0f}. {:.1f}% of frames are lost then{}{}.", seconds,
+      seconds_in(history.heard) + seconds_in(outages), 100 * loss_in(affected),
+      radio_kind_in(troubled) == RadioKind::mlrs
+          ? ""
+          : fmt::format(", with {:.0f} receive errors", errors),
       outages.empty() ? ""
                       : fmt::format(", and the link is down for {:.0f} s", seconds_in(outages)));
   problem.figures.insert(problem.figures.end(), {{"duration_s", seconds},

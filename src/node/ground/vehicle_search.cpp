@@ -76,15 +76,14 @@ class VehicleSearch final : public service::Task<service::RemoteComponent> {
     if (host().check_peer(peer)) identity_.claim_with(peer);
   }
 
-  // An autopilot is waited for, since its heartbeat says how to command it. On a high-latency link
-  // that cannot be, as ArduPilot is silent there until it is commanded to report.
+  // An autopilot is waited for, since its heartbeat says how to command it.
   void take_target_on_trust() {
     trust_at_ = now() + wait_for_a_channel;
     wire::Address address = query_.target;
     const auto channel = senders_.channel_towards(address);
     if (!channel) return;
     const bool is_high_latency = host().is_high_latency({address, *channel});
-    if (address.component <= 1 && !is_high_latency) return;
+    if (address.component <= 1 && !(is_high_latency && query_.trusts_silent_autopilot)) return;
     address.component = std::max<std::uint8_t>(address.component, 1);
     // Nothing is claimed with a component that is not known to answer.
     chosen_ = {.peer = {address, *channel},

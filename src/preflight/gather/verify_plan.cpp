@@ -22,7 +22,18 @@ class VerifyPlanTask final : public service::Task<PlanVerification> {
         plan_(std::move(plan)) {}
 
  private:
+  // INAV may claim to be ArduPilot, whose rules for a mission it does not share.
   void on_start() override {
+    const auto on_done = [this](const service::Outcome<autopilot::MissionTraits>& traits) {
+      if (!traits) return finish(traits);
+      if (traits.value.family != autopilot::family_of(vehicle_.heartbeat.autopilot))
+        vehicle_.heartbeat.autopilot = msg::MavAutopilot::generic;
+      download();
+    };
+    adopt(service::MissionClient(host(), vehicle_).find_traits({on_done}));
+  }
+
+  void download() {
     const auto on_done = [this](service::Outcome<service::Plan> held) {
       if (!held) return finish(held);
       held_ = std::move(held.value);

@@ -36,6 +36,8 @@ class CommandTask final : public Task<msg::CommandAck> {
 
   void on_start() override {
     if (component_ && component_->has_described_itself) vehicle_.heartbeat = component_->heartbeat;
+    // An autopilot takes what is sent to an absent component of its system as its own.
+    vehicle_.is_arming_in_doubt = component_ && !component_->has_described_itself;
     if (component_ && component_->report) vehicle_.position = component_->report->place;
     adopt(prepare_for_vehicle(host(), peer(), command_, vehicle_, options_.force,
                               {[this](const Outcome<Preparation>& ready) { exchange(ready); }}));

@@ -175,12 +175,18 @@ class StateChangeTask final : public ControlTask<msg::Heartbeat> {
 
   StateChangeTask(Host& host, const RemoteComponent& vehicle, Change change,
                   Callbacks<msg::Heartbeat> callbacks)
-      : ControlTask(host, vehicle, std::move(callbacks)), change_(change) {}
+      : ControlTask(host, vehicle, std::move(callbacks)),
+        change_(change),
+        has_described_itself_(vehicle.has_described_itself) {}
 
  private:
   msg::Heartbeat value() const override { return latest; }
 
   void on_start() override {
+    if (!has_described_itself_) {
+      return finish(failed(FailureKind::unsupported,
+                           to_text(peer()) + " sends no heartbeat, which alone shows its state"));
+    }
     const auto begin = [this](const Completion& turn) {
       if (!turn) return finish(turn, latest);
       if (change_.mode) return set_mode(*change_.mode);
@@ -190,6 +196,7 @@ class StateChangeTask final : public ControlTask<msg::Heartbeat> {
   }
 
   Change change_;
+  bool has_described_itself_;
 };
 
 class NamedModeTask final : public ControlTask<FlightMode> {

@@ -1,6 +1,7 @@
 #include "mavloom/service/discovery/client.hpp"
 
 #include "mavloom/autopilot/high_latency.hpp"
+#include "mavloom/autopilot/sender.hpp"
 #include "mavloom/autopilot/vehicle.hpp"
 #include "mavloom/messages/high_latency.hpp"
 #include "mavloom/messages/high_latency2.hpp"
@@ -25,8 +26,12 @@ bool may_stand_in_as_flight_controller(const RemoteComponent& component) {
       component.peer.address.component >= 191 && component.peer.address.component <= 194;
   const autopilot::Airframe airframe =
       autopilot::airframe_of(autopilot::Firmware::unknown, component.heartbeat.type);
+  // INAV may name no airframe. Unlike a script's blank heartbeat, its own has a base mode.
+  const bool is_generic_vehicle = component.heartbeat.type == msg::MavType::generic &&
+                                  component.heartbeat.base_mode != msg::MavModeFlag{} &&
+                                  !autopilot::is_ground_system(component.peer.address.system);
   return component.is_autopilot() && !is_computer &&
-         airframe.kind != autopilot::VehicleKind::unknown &&
+         (airframe.kind != autopilot::VehicleKind::unknown || is_generic_vehicle) &&
          component.last_heard - component.first_heard >= time_for_a_likelier_autopilot;
 }
 

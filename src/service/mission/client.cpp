@@ -58,6 +58,10 @@ HomeItem MissionClient::home_item() const {
   return home_item_of(autopilot::mission_traits(vehicle_.heartbeat));
 }
 
+Operation MissionClient::find_traits(Callbacks<autopilot::MissionTraits> callbacks) const {
+  return find_mission_traits(*host_, vehicle_, std::nullopt, std::move(callbacks));
+}
+
 Operation MissionClient::set_current(std::uint16_t seq, Callbacks<> callbacks) const {
   return host_->start(
       std::make_unique<SetCurrentTask>(*host_, vehicle_.peer, seq, std::move(callbacks)));

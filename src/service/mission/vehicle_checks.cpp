@@ -84,6 +84,12 @@ class CheckMissionNotFlownTask final : public Task<> {
   static constexpr Duration heartbeat_is_fresh_for = std::chrono::seconds(2);
 
   void on_start() override {
+    // An autopilot takes what is sent to an absent component of its system as its own.
+    if (!vehicle_.has_described_itself) {
+      return finish(failed(FailureKind::bad_request,
+                           to_text(peer()) + " sends no heartbeat, so its system may be flying the "
+                                             "mission; name the autopilot, or use --force"));
+    }
     const bool was_heard = vehicle_.last_heard != Instant{};
     if (!was_heard || now() - vehicle_.last_heard < heartbeat_is_fresh_for) return on_deadline();
     give_up_at_ = now() + heartbeat_is_fresh_for;

@@ -18,6 +18,8 @@ using Cells = std::vector<std::string>;
 using RowKind = ParameterRow::Kind;
 
 constexpr std::string_view include_word = "@include";
+// This stands for a blank inside a name, while the line is split at the other blanks.
+constexpr char joining_blank = '\x1f';
 
 bool is_name_character(char c) {
   return (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '_' ||
@@ -35,6 +37,28 @@ void erase_semicolon_comment(std::string& line) {
   if (at == 0 || follows_setting) line.resize(at);
 }
 
+// mLRS has such a name: "CONFIG ID".
+bool is_name_of_two_words(std::string_view name) {
+  const auto is_allowed = [](char c) { return (c >= 'A' && c <= 'Z') || c == '_' || c == ' '; };
+  return std::ranges::all_of(name, is_allowed) && std::ranges::count(name, ' ') == 1 &&
+         base::trim(name) == name;
+}
+
+// Between commas or tabs, such a name is one cell if a number follows it.
+void join_name_of_two_words(std::string& line) {
+  const std::size_t blank = line.find(' ');
+  const std::size_t end = line.find_first_of(",\t", blank);
+  if (end == std::string::npos) return;
+  const std::size_t start = line.rfind('\t', blank) + 1;
+  const std::string_view text = line;
+  const std::string_view rest = text.substr(end + 1);
+  if (!is_name_of_two_words(text.substr(start, end - start)) ||
+      !parse_real(base::trim(rest.substr(0, rest.find('\t'))))) {
+    return;
+  }
+  line[blank] = joining_blank;
+}
+
 // ArduPilot also takes "NAME=VALUE", and ignores what follows a value.
 void rewrite_parameter_line(std::string& line) {
   const std::size_t start = std::min(line.find_first_not_of('"'), line.size());
@@ -44,6 +68,7 @@ void rewrite_parameter_line(std::string& line) {
   }
   line.resize(std::min(line.find("//"), line.size()));
   erase_semicolon_comment(line);
+  join_name_of_two_words(line);
   const std::size_t equals = line.find('=');
   if (equals == std::string::npos) return;
   const std::string_view name = base::trim(std::string_view(line).substr(start, equals - start));
@@ -67,8 +92,9 @@ Result<ParameterRow> read_name_and_value(const Cells& cells, ParameterType type)
   const std::string& name = cells[0];
   if (name == hash_name)
     return skipped_row(RowKind::checksum, name, name + " is a checksum, not a setting");
-  if (!std::ranges::all_of(name, is_name_character) || name.starts_with('-') ||
-      base::parse_number(name)) {
+  const bool is_spelt_as_name =
+      std::ranges::all_of(name, is_name_character) || is_name_of_two_words(name);
+  if (!is_spelt_as_name || name.starts_with('-') || base::parse_number(name)) {
     return skipped_row(RowKind::unusable, name, in_quotes(name) + " is not a parameter's name");
   }
   if (const Result<> checked = check_parameter_name(name); !checked)
@@ -162,7 +188,10 @@ Result<std::vector<ParameterRow>> read_parameter_rows(std::string_view text,
   auto rows = read_rows(text, name, rewrite_parameter_line);
   if (!rows) return fail(rows.error());
   // Mission Planner, MAVProxy and ArduPilot all take a run of separators for one.
-  for (TextRow& row : *rows) std::erase(row.cells, "");
+  for (TextRow& row : *rows) {
+    std::erase(row.cells, "");
+    for (std::string& cell : row.cells) std::ranges::replace(cell, joining_blank, ' ');
+  }
   if (is_script(*rows)) {
     return fail(other_format_error(name,
                                    {.name = "a script of 'param set' commands for PX4 or MAVProxy"},

@@ -6,6 +6,7 @@
 #include "mavloom/log/summary.hpp"
 #include "mavloom/log/tlog_frames.hpp"
 #include "mavloom/messages/file_transfer_protocol.hpp"
+#include "mavloom/messages/global_position_int.hpp"
 #include "mavloom/messages/gps_raw_int.hpp"
 #include "mavloom/messages/system_time.hpp"
 #include "support/files.hpp"
@@ -132,6 +133,18 @@ TEST_F(RawCapture, ARecordAfterAnOutageKeepsItsOwnTime) {
   const Reading log(raw);
   EXPECT_DOUBLE_EQ(or_throw(read_sessions(log.reader)).at(0).time_of(log.records[10]).seconds,
                    64.9);
+}
+
+TEST_F(RawCapture, IsNotPacedByInavsPositionsWhichAreStampedInMicroseconds) {
+  for (std::uint32_t ms = 50'000; ms <= 53'000; ms += 500) {
+    add(msg::GlobalPositionInt{.time_boot_ms = ms * 1000});
+    add(msg::Attitude{.time_boot_ms = ms});
+  }
+  const auto source = memory_source(as_bytes(raw));
+  TlogFrames frames(*source, wire::builtin_messages());
+  WallTime last;
+  while (const auto entry = frames.next()) last = entry->time;
+  EXPECT_EQ(last, WallTime(std::chrono::seconds(3)));
 }
 
 TEST_F(RawCapture, IsPacedByItsVehiclesClockThroughAReboot) {

@@ -79,9 +79,13 @@ TEST(DoctorOnASatelliteLink, GivesTheTrueRateAndNoFaultForTheSilences) {
     for (std::uint8_t i = 0; i < 60; ++i) {
       doctor.observe(test::frame_of(msg::HighLatency2{}, {1, 1}, i).frame(),
                      examination_start + i * interval);
+      // ArduPilot sends a heartbeat when it changes mode.
+      const msg::Heartbeat beat{msg::MavType::quadrotor, msg::MavAutopilot::ardupilotmega};
+      if (i == 9)
+        doctor.observe(test::frame_of(beat, {1, 1}, i).frame(), examination_start + i * interval);
     }
     const Diagnosis diagnosis = doctor.diagnose(examination_start + 59 * interval);
-    EXPECT_NEAR(diagnosis.streams.at(0).achieved_hz * seconds_apart, 1, 0.02);
+    EXPECT_NEAR(diagnosis.streams.back().achieved_hz * seconds_apart, 1, 0.02);
     EXPECT_THAT(diagnosis.findings, testing::IsEmpty());
     EXPECT_EQ(diagnosis.verdict, LinkHealth::unknown);
   }

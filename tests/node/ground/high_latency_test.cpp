@@ -80,6 +80,7 @@ TEST_F(SatelliteLink, EachServiceSaysWhatTheLinkLacksAndSendsNothing) {
 
 TEST_F(SatelliteLink, TheStatusComesFromTheReportsAndLastsBetweenThem) {
   VehicleWatch watch(hub, {});
+  report.failure_flags = msg::HlFailureFlag::gps | msg::HlFailureFlag::battery;
   start();
   FleetStatus fleet(*ground, {});
   reporting = {};
@@ -90,10 +91,18 @@ TEST_F(SatelliteLink, TheStatusComesFromTheReportsAndLastsBetweenThem) {
   EXPECT_EQ(status.latitude_deg, 47.5);
   EXPECT_EQ(status.ground_speed_m_s, 20);
   EXPECT_EQ(status.battery_percent, 90);
+  EXPECT_THAT(status.failures, testing::ElementsAre("GPS", "battery"));
   EXPECT_THAT(watch.vehicles().at(0).track, testing::Not(testing::IsEmpty()));
   EXPECT_THAT(sky->frames(), testing::IsEmpty());
   net.run_for(4min);
   EXPECT_TRUE(fleet.statuses().at(0).is_lost);
+}
+
+TEST_F(SatelliteLink, ArduCoptersLackOfAnAirspeedSensorIsNoFailure) {
+  report.type = msg::MavType::quadrotor;
+  report.failure_flags = msg::HlFailureFlag::differential_pressure;
+  start();
+  EXPECT_THAT(FleetStatus(*ground, {}).statuses().at(0).failures, testing::IsEmpty());
 }
 
 TEST_F(SatelliteLink, Px4sReportsGiveItsModeAndNotItsArming) {
@@ -125,7 +134,8 @@ TEST_F(SatelliteLink, AModeIsSentOnceAndConfirmedByAReport) {
 TEST_F(SatelliteLink, ADeclaredOneGetsOnlyTheCommandThatStartsTheReports) {
   ground.emplace(hub);
   sky = &connect("sky", "high-latency");
-  const auto found = ground->find_vehicle({.target = {1, 0}});
+  EXPECT_FALSE(ground->find_vehicle({.target = {1, 0}}));
+  const auto found = ground->find_vehicle({.target = {1, 0}, .trusts_silent_autopilot = true});
   ASSERT_TRUE(found) << found.message;
   const Subscription ack = ack_after(15s, msg::MavCmd::control_high_latency);
   const service::CommandClient client(ground->host(), found.value);
@@ -161,7 +171,6 @@ TEST_F(SatelliteLink, ARouterPassesOnlyCommandsUntilAHeartbeatComes) {
 TEST_F(SatelliteLink, SingleHeartbeatsDoNotMakeItAnOrdinaryLinkButRegularOnesDo) {
   start();
   FleetStatus fleet(*ground, {});
-  net.run_for(5s);
   reporting = {};
   for (const Duration pause : {1s, 30s}) {
     sky->say(test::vehicle_beat, test::autopilot);

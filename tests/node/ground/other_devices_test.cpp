@@ -13,6 +13,8 @@
 #include "mavloom/node/fleet_status.hpp"
 #include "mavloom/node/ground.hpp"
 #include "mavloom/service/command/client.hpp"
+#include "mavloom/service/command/control.hpp"
+#include "mavloom/service/mission/client.hpp"
 #include "mavloom/service/parameter/client.hpp"
 #include "mavloom/wire/address_text.hpp"
 #include "node/bench.hpp"
@@ -77,6 +79,36 @@ TEST_F(OtherDevices, ANamedBridgeIsAskedThoughItSendsNoHeartbeat) {
     ASSERT_EQ(found({.target = {1, 240}}), "1/240");
     EXPECT_EQ(get("WIFI_CHANNEL").value.value.to_text(), "11");
   }
+}
+
+// ArduPilot and INAV would take these as their own.
+TEST_F(OtherDevices, AMistypedComponentDoesNotBypassTheVehiclesGuards) {
+  beat({1, 1}, test::vehicle_beat);
+  ASSERT_EQ(found({.target = {1, 100}}), "1/100");
+  const service::MissionClient missions(ground.host(), vehicle);
+  const service::Command far_away{msg::MavCmd::do_reposition, {-1, 1, 0, 0, 10, 10, 50}};
+  EXPECT_THAT(
+      ground.await<service::Nothing>([&](auto done) { return missions.clear({}, done); }).message,
+      HasSubstr("may be flying"));
+  EXPECT_THAT(ground
+                  .await<msg::CommandAck>([&](auto done) {
+                    return service::CommandClient(ground.host(), vehicle).send(far_away, done);
+                  })
+                  .message,
+              HasSubstr("may be armed"));
+  EXPECT_THAT(ground
+                  .await<msg::Heartbeat>([&](auto done) {
+                    return service::ControlClient(ground.host(), vehicle).arm(done);
+                  })
+                  .message,
+              HasSubstr("sends no heartbeat"));
+  EXPECT_EQ(line.count<msg::CommandInt>(), 0U);
+}
+
+TEST_F(OtherDevices, AGenericTypeIsAVehicleOnlyWithABaseMode) {
+  beat({2, 25}, {});
+  beat({1, 250}, {.base_mode = msg::MavModeFlag::manual_input_enabled});
+  EXPECT_EQ(found(), "1/250");
 }
 
 TEST_F(OtherDevices, AnAutopilotIsNeverTakenOnTrust) {

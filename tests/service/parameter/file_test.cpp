@@ -36,6 +36,13 @@ TEST(ParameterFiles, EveryOneOfTheCorpusIsReadAndWrittenBack) {
   }
 }
 
+TEST(ParameterFiles, ANameOfTwoWordsIsReadBackFromBothFormats) {
+  const std::string dump = "CONFIG ID,2\nMODE,1\n";
+  EXPECT_EQ(parameters_in(dump), dump);
+  EXPECT_EQ(parameters_in(to_qgroundcontrol_text(parse_parameters(dump, "f")->parameters, {1, 1})),
+            dump);
+}
+
 TEST(ParameterFiles, OrdinaryVariantsGiveTheSameValues) {
   for (const std::string_view text : {
            "\xEF\xBB\xBFRTL_ALT,1500\r\nP_GAIN,-0.25\r\n",

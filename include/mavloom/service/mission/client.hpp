@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "mavloom/autopilot/mission_traits.hpp"
 #include "mavloom/messages/mission_current.hpp"
 #include "mavloom/service/discovery/component.hpp"
 #include "mavloom/service/host.hpp"
@@ -46,6 +47,8 @@ class MissionClient {
   /// Whether item 0 is home, by what the heartbeat claims. The two calls above also detect INAV,
   /// which may claim to be ArduPilot.
   HomeItem home_item() const;
+  /// Asks a vehicle that claims to be ArduPilot whether it is, and gives its habits.
+  Operation find_traits(Callbacks<autopilot::MissionTraits> callbacks) const;
 
   /// As `upload_plan`, for one list. Here and in `download`, items are as the vehicle numbers them:
   /// see `items_for_vehicle`.

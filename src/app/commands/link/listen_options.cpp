@@ -66,8 +66,10 @@ node::InspectorOptions ListenOptions::inspector_options(const dialect::Dialect& 
 
 Result<> ListenOptions::open(node::Inspector& inspector, std::vector<node::LinkConfig> configs,
                              const NoticeHandler& on_notice) const {
+  const bool withholds_heartbeat = std::ranges::all_of(
+      configs, [](const auto& link) { return link.shaping.high_latency.value_or(false); });
   if (Result<> opened = inspector.open(std::move(configs)); !opened) return opened;
-  if (const auto address = inspector.heartbeat_address()) {
+  if (const auto address = inspector.heartbeat_address(); address && !withholds_heartbeat) {
     on_notice({.text = fmt::format("sending {} as {}; --passive sends nothing",
                                    identity.is_station
                                        ? "a ground station's heartbeat, which failsafes count,"

@@ -15,6 +15,9 @@ class SendCommand final : public ServiceCommand {
   bool only_shows_mode() const { return name_ == "mode" && values_.empty(); }
   Intent intent() const override { return only_shows_mode() ? Intent::read : Intent::change; }
   Need need() const override { return Need::commands; }
+  bool needs_no_state() const override {
+    return !is_arming() && name_ != "mode" && !autopilot::has_position(command_.id);
+  }
 
   void declare_own(Arguments& arguments) override {
     arguments.text("NAME", "NAME", name_, "arm, disarm, mode, or a MAV_CMD by name or number")
@@ -61,7 +64,7 @@ class SendCommand final : public ServiceCommand {
   }
 
   Result<> read_arguments() {
-    if (is_forced_ && name_ == "mode" && !targets_system_zero())
+    if (is_forced_ && name_ == "mode")
       return fail(ErrorCode::invalid_argument, "--force does not go with mode");
     if (is_arming() || name_ == "mode") {
       if (is_once_ || !frame_.empty())

@@ -76,19 +76,20 @@ void ServiceCommand::declare(Arguments& arguments) {
 void ServiceCommand::declare_force(Arguments& arguments) {
   Argument* own = arguments.find("--force");
   if (own == nullptr) {
-    arguments.flag("--force", allows_system_zero_,
+    arguments.flag("--force", is_force_given_,
                    "Talk to a device that calls itself system 0, which means everyone");
     return;
   }
   own->take = [this, take_own = std::move(own->take)](const std::string& text) {
-    allows_system_zero_ = true;
-    return take_own(text);
+    is_force_given_ = true;
+    take_own_force_ = [take_own, text] { return take_own(text); };
+    return Result<>();
   };
 }
 
 service::Completion ServiceCommand::check_vehicle(Session& session) const {
   if (need() <= Need::listening) return service::confirmed();
-  if (session.peer().address.system == 0 && !allows_system_zero_) {
+  if (session.peer().address.system == 0 && !is_force_given_) {
     return service::failed(
         service::FailureKind::refused,
         fmt::format("{0} calls itself system 0, so every vehicle on the link would obey what is "
@@ -124,14 +125,19 @@ Outcome ServiceCommand::run() {
   Result<node::LinkConfig> link = node::parse_link(link_);
   if (!link) return wrong_usage(link.error());
   adapt_link(*link);
+  // With --target 0, --force permits the address and no more, as every vehicle may obey.
+  if (take_own_force_ && !targets_system_zero_) {
+    if (const Result<> taken = take_own_force_(); !taken) return wrong_usage(taken.error());
+  }
   if (Outcome prepared = prepare(); prepared.status != ExitStatus::done) return prepared;
 
   node::VehicleQuery query{target_, intent() == Intent::change};
   query.names_system_zero = targets_system_zero_;
+  query.trusts_silent_autopilot = needs_no_state();
   if (link->shaping.high_latency.value_or(false)) query.timeout = high_latency_patience;
   if (timeout_) query.timeout = options_.patience = from_seconds(*timeout_);
   Session session(options_, is_verbose_);
-  if (allows_system_zero_) session.host().allow_system_zero();
+  if (is_force_given_) session.host().allow_system_zero();
   node::ReplayCheck replays(session.hub_);
   if (const auto added = session.hub_.add_link(*link); !added) return failed(added.error());
 

@@ -68,6 +68,8 @@ class ServiceCommand : public Command {
   enum class Need { any_sender, listening, commands, services };
 
   virtual Need need() const { return Need::services; }
+  /// Whether it can do without knowing the vehicle's kind and state. It is asked after `prepare`.
+  virtual bool needs_no_state() const { return false; }
   virtual void declare_own(Arguments& /*arguments*/) {}
   virtual Intent intent() const = 0;
 
@@ -103,7 +105,8 @@ class ServiceCommand : public Command {
   wire::Address target_;
   std::optional<double> timeout_;
   bool targets_system_zero_ = false;
-  bool allows_system_zero_ = false;
+  bool is_force_given_ = false;
+  std::function<Result<>()> take_own_force_;
   bool is_verbose_ = false;
   bool wants_json_ = false;
 };

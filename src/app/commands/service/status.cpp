@@ -37,7 +37,7 @@ class StatusCommand final : public ServiceCommand {
       session.loop().run_for(look_period);
       if (session.is_interrupted()) return failed({"interrupted"});
     }
-    const std::vector<autopilot::VehicleStatus> vehicles = fleet.statuses();
+    const std::vector<autopilot::VehicleStatus> vehicles = wanted_statuses(fleet);
     if (vehicles.empty())
       return failed(wire::to_text(session.peer().address) +
                     " sends no heartbeat, and so no status");
@@ -45,6 +45,14 @@ class StatusCommand final : public ServiceCommand {
     Outcome printed = print_result(text_of(vehicles));
     const bool are_all_lost = std::ranges::all_of(vehicles, &autopilot::VehicleStatus::is_lost);
     return are_all_lost ? failed({"the vehicle is no longer heard"}) : printed;
+  }
+
+  // To the fleet, system 0 means any.
+  std::vector<autopilot::VehicleStatus> wanted_statuses(node::FleetStatus& fleet) const {
+    std::vector<autopilot::VehicleStatus> all = fleet.statuses();
+    if (targets_system_zero())
+      std::erase_if(all, [](const auto& status) { return status.source.system != 0; });
+    return all;
   }
 
   static void explain_gaps(Session& session,
@@ -64,7 +72,8 @@ class StatusCommand final : public ServiceCommand {
     Result<> printed;
     const node::Subscription timer =
         session.loop().every(std::chrono::milliseconds(redraws ? 500 : 1000), [&] {
-          printed = print(redraws ? screen_of(fleet.statuses()) : text_of(fleet.statuses()));
+          printed =
+              print(redraws ? screen_of(wanted_statuses(fleet)) : text_of(wanted_statuses(fleet)));
           if (!printed) session.loop().stop();
         });
     const Result<> ran = duration_.run(session);

@@ -79,6 +79,13 @@ TEST_F(SystemZero, IsCommandedOnlyWithForceWhichSkipsNoArmingCheck) {
   EXPECT_FALSE(was_told_to_skip_checks);
 }
 
+TEST_F(SystemZero, ForceLiftsNoOtherGuard) {
+  EXPECT_THAT(run({"command", "reposition", "latitude=0", "longitude=0", "altitude=50", "--target",
+                   "0/200", "--force"})
+                  .err,
+              HasSubstr("was not sent"));
+}
+
 TEST(DoctorOnRecordedDevices, JudgesMlrsByItsScaleAndCountsSatelliteReports) {
   SKIP_WITHOUT_SHARED();
   EXPECT_THAT(test::run_mavloom({"doctor", test::shared_path("cases/mlrs-doctor/edge.tlog")}).out,

@@ -30,6 +30,7 @@ function States({ status }: { status: Status }) {
       )}
       {inAir !== null && <Badge tone="neutral">{inAir ? regime : text.onGround}</Badge>}
       {status.in_failsafe && <Badge tone="bad">{text.failsafe}</Badge>}
+      {status.failures.length > 0 && <Badge tone="bad">{text.failed(status.failures)}</Badge>}
       <span class="spacer" />
       <span class="muted small">{kind.map((word) => labelOf(text.kinds, word)).join(' · ')}</span>
     </>
