@@ -5,6 +5,7 @@
 #include <span>
 
 #include "mavloom/autopilot/family.hpp"
+#include "mavloom/autopilot/modes.hpp"
 #include "mavloom/autopilot/vehicle.hpp"
 #include "mavloom/messages/high_latency.hpp"
 #include "mavloom/messages/high_latency2.hpp"
@@ -60,12 +61,18 @@ HighLatencyReading reading_of(const msg::HighLatency2& report) {
       .ground_speed_m_s = report.groundspeed / steps_per_m_s,
       .airspeed_m_s = report.airspeed / steps_per_m_s,
       .battery_percent = reported_percent(report.battery),
-      .mission_item = report.wp_num,
+      .mission_item =
+          report.wp_num == UINT16_MAX ? std::nullopt : std::optional<int>(report.wp_num),
       .failures = words_of_bits(static_cast<unsigned>(report.failure_flags), failure_words)};
   const Family family = family_of(report.autopilot);
   if (family == Family::ardupilot) allow_for_absent_parts(reading);
   // PX4 keeps its modes in the upper half, and sends only that.
-  if (family == Family::px4) reading.heartbeat.custom_mode <<= 16U;
+  if (family == Family::px4) {
+    reading.heartbeat.custom_mode <<= 16U;
+    // It flags the offboard link whenever no setpoints come, even if nothing needs them.
+    if (mode_name(Firmware::px4, reading.heartbeat.custom_mode) != "OFFBOARD")
+      std::erase(reading.failures, "offboard link");
+  }
   // ArduPilot puts its base mode into a spare field. That always has this flag, and a blank has
   // not.
   const auto base_mode = static_cast<msg::MavModeFlag>(static_cast<std::uint8_t>(report.custom0));

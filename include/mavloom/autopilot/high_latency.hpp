@@ -25,7 +25,7 @@ struct HighLatencyReading {
   double ground_speed_m_s = 0;
   double airspeed_m_s = 0;
   std::optional<double> battery_percent;
-  int mission_item = 0;
+  std::optional<int> mission_item;
   /// What it reports as failed, in words such as "GPS" and "battery".
   std::vector<std::string_view> failures;
 

@@ -59,7 +59,11 @@ FrameSpacing spacing_in(Window start, const wire::MessageTable& messages, std::s
 
 wire::FrameCheck RawScanner::check(std::size_t at) const {
   file_.from(at, wire::max_frame_size);
-  return wire::check_frame(file_.held(), at - file_.held_offset(), *messages_);
+  wire::FrameCheck checked = wire::check_frame(file_.held(), at - file_.held_offset(), *messages_);
+  // A frame with unknown flags is given its size before all of it is seen.
+  if (is_whole_frame(checked) && checked.size > file_.size() - at)
+    checked.status = wire::FrameStatus::incomplete;
+  return checked;
 }
 
 wire::Frame RawScanner::frame(std::size_t at, const wire::MessageSpec* spec) const {

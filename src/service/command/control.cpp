@@ -99,7 +99,10 @@ class ControlTask : public Task<T> {
 
   // A report may have been under way for minutes, so one that shows the old state proves nothing.
   void take_report(const autopilot::HighLatencyReading& report) {
-    if (!ack_ || !this->host().is_high_latency(this->peer())) return;
+    if (!this->host().is_high_latency(this->peer())) return;
+    // PX4 sends no acks there, so a change to the wanted mode is not held up for one.
+    const bool changes_mode = wanted_mode_ == report.heartbeat.custom_mode && !shows_effect();
+    if (!ack_ && !changes_mode) return;
     if (!wanted_mode_ && !report.shows_arming) {
       return give_up(unconfirmed(FailureKind::unsupported,
                                  account() + ", but its reports do not show whether it is armed"));

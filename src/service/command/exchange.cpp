@@ -259,6 +259,10 @@ class SendCommandTask final : public CommandExchange<msg::CommandAck> {
   }
 
   void on_cancel() override {
+    // A message is paid for there, and only a command that is known to be running could be stopped.
+    if (!is_running_ && host().is_high_latency(peer())) {
+      return finish(unconfirmed(FailureKind::cancelled, "cancelled, but the command may have run"));
+    }
     is_cancelling_ = true;
     wait_until_ = now() + 3 * time_for_one_answer();
     retry.stop();

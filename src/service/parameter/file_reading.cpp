@@ -17,6 +17,13 @@ constexpr std::size_t max_include_depth = 16;  // ArduPilot's build allows 10.
 constexpr std::size_t max_included_files = 256;
 
 // A file's rows, with those of each included file in the place of its @include.
+// A parameter's name may begin as another format's signature does.
+bool begins_with_setting(std::string_view bytes) {
+  if (bytes.find('\0') != std::string_view::npos) return false;
+  const auto first = read_parameter_rows(bytes.substr(0, bytes.find('\n')), {});
+  return first && !first->empty() && first->front().kind == ParameterRow::Kind::setting;
+}
+
 class IncludingReader {
  public:
   struct PlacedRow : ParameterRow {
@@ -28,7 +35,7 @@ class IncludingReader {
   Result<> read(std::string_view bytes, std::string_view name) {
     const std::size_t file = names_.size();
     names_.push_back(base::printable(name));
-    if (const auto format = binary_format_of(bytes))
+    if (const auto format = binary_format_of(bytes); format && !begins_with_setting(bytes))
       return fail(other_format_error(names_[file], *format, parameter_file_words));
     auto rows = read_parameter_rows(bytes, names_[file]);
     if (!rows || !is_only_settings(*rows)) {

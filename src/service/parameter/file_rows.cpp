@@ -88,6 +88,18 @@ ParameterRow skipped_row(RowKind kind, const std::string& name, std::string_view
   return {.kind = kind, .parameter = {name, {}}, .remark = fmt::format("is skipped: {}", cause)};
 }
 
+// A real64 stands in for an unknown type, but would round a whole number of 16 digits or more.
+Result<ParameterValue> value_in_cell(const std::string& cell, ParameterType type) {
+  constexpr std::size_t exact_digits = 15;
+  const ParameterValue text(cell);
+  if (type == ParameterType::real64 && cell.size() > exact_digits &&
+      cell.find_first_not_of("-0123456789") == std::string::npos) {
+    if (auto whole = text.as(cell[0] == '-' ? ParameterType::int64 : ParameterType::uint64))
+      return whole;
+  }
+  return text.as(type);
+}
+
 Result<ParameterRow> read_name_and_value(const Cells& cells, ParameterType type) {
   const std::string& name = cells[0];
   if (name == hash_name)
@@ -100,7 +112,7 @@ Result<ParameterRow> read_name_and_value(const Cells& cells, ParameterType type)
   if (const Result<> checked = check_parameter_name(name); !checked)
     return skipped_row(RowKind::unusable, name, checked.error().message);
   if (cells.size() < 2) return skipped_row(RowKind::unusable, name, name + " has no value");
-  const Result<ParameterValue> value = ParameterValue(cells[1]).as(type);
+  const Result<ParameterValue> value = value_in_cell(cells[1], type);
   // The stations refuse a file for a name with a bad value, but pass over a row of several words.
   if (!value && cells.size() == 2 && !parse_real(cells[1])) return fail(value.error().within(name));
   if (!value) return skipped_row(RowKind::unusable, name, value.error().within(name).message);

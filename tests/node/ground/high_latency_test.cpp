@@ -109,10 +109,14 @@ TEST_F(SatelliteLink, Px4sReportsGiveItsModeAndNotItsArming) {
   report.autopilot = msg::MavAutopilot::px4;
   report.custom_mode = 0x0404;
   report.custom0 = INT8_MIN;
+  report.wp_num = UINT16_MAX;
+  report.failure_flags = msg::HlFailureFlag::offboard_link;
   start();
   const autopilot::VehicleStatus status = FleetStatus(*ground, {}).statuses().at(0);
   EXPECT_EQ(status.mode, "MISSION");
   EXPECT_FALSE(status.shows_arming);
+  EXPECT_EQ(status.mission_item, std::nullopt);
+  EXPECT_THAT(status.failures, testing::IsEmpty());
   const Subscription ack = ack_after(3s, msg::MavCmd::component_arm_disarm);
   const service::ControlClient control(ground->host(), vehicle);
   EXPECT_EQ(ground->await<msg::Heartbeat>([&](auto done) { return control.disarm(done); }).status,
@@ -128,6 +132,18 @@ TEST_F(SatelliteLink, AModeIsSentOnceAndConfirmedByAReport) {
       ground->await<service::FlightMode>([&](auto done) { return control.set_mode("rtl", done); });
   EXPECT_TRUE(mode) << mode.message;
   EXPECT_EQ(mode.value.name, "RTL");
+  EXPECT_EQ(sky->frames().size(), 1U);
+}
+
+TEST_F(SatelliteLink, AChangeOfModeNeedsNoAck) {
+  start();
+  const Instant sent = loop.now();
+  const Subscription obey = loop.after(2s, [&] { report.custom_mode = 11; });
+  const service::ControlClient control(ground->host(), vehicle);
+  EXPECT_TRUE(
+      ground->await<service::FlightMode>([&](auto done) { return control.set_mode("rtl", done); }));
+  EXPECT_LT(loop.now() - sent, 8s);
+  net.run_for(30s);
   EXPECT_EQ(sky->frames().size(), 1U);
 }
 

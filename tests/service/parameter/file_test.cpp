@@ -36,6 +36,10 @@ TEST(ParameterFiles, EveryOneOfTheCorpusIsReadAndWrittenBack) {
   }
 }
 
+TEST(ParameterFiles, ALongWholeNumberKeepsItsDigits) {
+  EXPECT_EQ(parameters_in("UID,488888888888888881\n"), "UID,488888888888888881\n");
+}
+
 TEST(ParameterFiles, ANameOfTwoWordsIsReadBackFromBothFormats) {
   const std::string dump = "CONFIG ID,2\nMODE,1\n";
   EXPECT_EQ(parameters_in(dump), dump);

@@ -20,7 +20,8 @@ struct SkippedRow {
 };
 
 struct ParameterFile {
-  /// In the file's order, each name once. Where the file gives no type, a value is a real64.
+  /// In the file's order, each name once. Where the file gives no type, a value is a real64,
+  /// or a 64-bit integer if that alone keeps its digits.
   std::vector<Parameter> parameters;
   /// What was skipped or replaced in reading the file, worded for a person.
   std::vector<std::string> notes;

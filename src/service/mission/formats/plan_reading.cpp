@@ -8,6 +8,7 @@
 #include "mavloom/base/text.hpp"
 #include "service/mission/formats/formats.hpp"
 #include "service/mission/formats/item_rows.hpp"
+#include "service/mission/wire_item.hpp"
 #include "service/other_format.hpp"
 
 namespace mavloom::service {
@@ -78,16 +79,31 @@ Result<Plan> parse_plan_text(std::string_view text, std::string_view name,
   return unless_drawing_is_asked(std::move(plan), name, drawing, is_polygon);
 }
 
-}  // namespace
-
-Result<Plan> parse_plan(std::string_view bytes, std::string_view name,
-                        const DrawingOptions& drawing) {
+Result<Plan> parse_any_plan(std::string_view bytes, std::string_view name,
+                            const DrawingOptions& drawing) {
   if (is_packed_list(bytes))
     return unless_drawing_is_asked(parse_packed_list(bytes, name), name, drawing, false);
   const std::optional<base::FileFormat> binary = binary_format_of(bytes);
   if (!binary) return parse_plan_text(base::normalize_text(bytes), name, drawing);
   if (binary->kind == FormatKind::packed) return parse_kmz(bytes, name, *binary, drawing);
   return fail(other_format_error(name, *binary, plan_file_words));
+}
+
+// Home is taken for a place on Earth, whatever command and frame its row has.
+Plan without_unearthly_home(Plan plan) {
+  if (!plan.home ||
+      check_item({msg::MavCmd::nav_waypoint, msg::MavFrame::global, plan.home->params}))
+    return plan;
+  plan.home.reset();
+  plan.notes.emplace_back("its home is no place on Earth, and is left out");
+  return plan;
+}
+
+}  // namespace
+
+Result<Plan> parse_plan(std::string_view bytes, std::string_view name,
+                        const DrawingOptions& drawing) {
+  return parse_any_plan(bytes, name, drawing).map(without_unearthly_home);
 }
 
 }  // namespace mavloom::service
