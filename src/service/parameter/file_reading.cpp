@@ -16,7 +16,6 @@ namespace {
 constexpr std::size_t max_include_depth = 16;  // ArduPilot's build allows 10.
 constexpr std::size_t max_included_files = 256;
 
-// A file's rows, with those of each included file in the place of its @include.
 // A parameter's name may begin as another format's signature does.
 bool begins_with_setting(std::string_view bytes) {
   if (bytes.find('\0') != std::string_view::npos) return false;
@@ -24,6 +23,7 @@ bool begins_with_setting(std::string_view bytes) {
   return first && !first->empty() && first->front().kind == ParameterRow::Kind::setting;
 }
 
+// A file's rows, with those of each included file in the place of its @include.
 class IncludingReader {
  public:
   struct PlacedRow : ParameterRow {
