@@ -19,6 +19,7 @@
 #include "mavloom/messages/logging_data_acked.hpp"
 #include "mavloom/messages/remote_log_block_status.hpp"
 #include "mavloom/messages/remote_log_data_block.hpp"
+#include "mavloom/service/host.hpp"
 #include "service/log_stream/ulog_chunk.hpp"
 #include "service/messaging.hpp"
 

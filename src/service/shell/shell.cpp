@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "mavloom/messages/serial_control.hpp"
+#include "mavloom/service/host.hpp"
 #include "service/messaging.hpp"
 
 namespace mavloom::service {
