@@ -1,6 +1,6 @@
 #include "app/terminal/status_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -23,9 +23,8 @@ std::string measured(std::optional<double> reading, int decimals, std::string_vi
 std::string state_cell(const autopilot::VehicleStatus& status) {
   std::string state = !status.armed ? "disarmed" : status.in_air == true ? "flying" : "armed";
   if (!status.shows_arming) state = "-";
-  if (!status.failures.empty()) state += ", FAILED:";
-  for (const std::string& failure : status.failures)
-    state += (&failure == status.failures.data() ? " " : ", ") + failure;
+  if (!status.failures.empty())
+    state += fmt::format(", FAILED: {}", fmt::join(status.failures, ", "));
   return status.in_failsafe ? state + ", FAILSAFE" : state;
 }
 

@@ -54,8 +54,7 @@ class CommandPreparer {
     }
     // ArduPilot and PX4 give their position when asked. If none came, the link probably lost it,
     // and could still deliver the unchecked command.
-    const bool may_be_armed = vehicle_.is_armed() || vehicle_.is_arming_in_doubt;
-    if (!*is_compared && may_be_armed && family_ != Family::other) {
+    if (!*is_compared && may_be_armed() && family_ != Family::other) {
       return object(Objection::Kind::implausible,
                     fmt::format("the vehicle {} armed and gave no position to check the target "
                                 "against",
@@ -73,9 +72,10 @@ class CommandPreparer {
   }
 
  private:
+  bool may_be_armed() const { return vehicle_.is_armed() || vehicle_.is_arming_in_doubt; }
+
   Checked<PreparedCommand> unless_armed(std::string_view harm) const {
-    if (vehicle_.heartbeat && !vehicle_.is_armed() && !vehicle_.is_arming_in_doubt)
-      return without_target();
+    if (vehicle_.heartbeat && !may_be_armed()) return without_target();
     return object(Objection::Kind::implausible,
                   fmt::format("the vehicle {} armed, and this would {}",
                               vehicle_.is_armed() ? "is" : "may be", harm));

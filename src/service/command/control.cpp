@@ -31,7 +31,8 @@ class ControlTask : public Task<T> {
                 ids_of<msg::Heartbeat, msg::CommandAck, msg::HighLatency, msg::HighLatency2>(),
                 std::move(callbacks)),
         latest(vehicle.heartbeat),
-        firmware(autopilot::likely_firmware(vehicle.heartbeat)) {}
+        firmware(autopilot::likely_firmware(vehicle.heartbeat)),
+        has_described_itself(vehicle.has_described_itself) {}
 
   virtual T value() const = 0;
 
@@ -52,6 +53,7 @@ class ControlTask : public Task<T> {
 
   msg::Heartbeat latest;
   Firmware firmware;
+  bool has_described_itself;
 
  private:
   static constexpr Duration time_to_take_effect = std::chrono::seconds(3);
@@ -178,15 +180,13 @@ class StateChangeTask final : public ControlTask<msg::Heartbeat> {
 
   StateChangeTask(Host& host, const RemoteComponent& vehicle, Change change,
                   Callbacks<msg::Heartbeat> callbacks)
-      : ControlTask(host, vehicle, std::move(callbacks)),
-        change_(change),
-        has_described_itself_(vehicle.has_described_itself) {}
+      : ControlTask(host, vehicle, std::move(callbacks)), change_(change) {}
 
  private:
   msg::Heartbeat value() const override { return latest; }
 
   void on_start() override {
-    if (!has_described_itself_) {
+    if (!has_described_itself) {
       return finish(failed(FailureKind::unsupported,
                            to_text(peer()) + " sends no heartbeat, which alone shows its state"));
     }
@@ -199,7 +199,6 @@ class StateChangeTask final : public ControlTask<msg::Heartbeat> {
   }
 
   Change change_;
-  bool has_described_itself_;
 };
 
 class NamedModeTask final : public ControlTask<FlightMode> {
@@ -207,9 +206,7 @@ class NamedModeTask final : public ControlTask<FlightMode> {
   // Without a name it only reads the mode.
   NamedModeTask(Host& host, const RemoteComponent& vehicle, std::optional<std::string> name,
                 Callbacks<FlightMode> callbacks)
-      : ControlTask(host, vehicle, std::move(callbacks)),
-        name_(std::move(name)),
-        has_described_itself_(vehicle.has_described_itself) {}
+      : ControlTask(host, vehicle, std::move(callbacks)), name_(std::move(name)) {}
 
  private:
   FlightMode value() const override {
@@ -217,7 +214,7 @@ class NamedModeTask final : public ControlTask<FlightMode> {
   }
 
   void on_start() override {
-    if (!has_described_itself_) {
+    if (!has_described_itself) {
       return finish(failed(FailureKind::unsupported,
                            to_text(peer()) + " sends no heartbeat, so its modes are not known"));
     }
@@ -247,7 +244,6 @@ class NamedModeTask final : public ControlTask<FlightMode> {
   }
 
   std::optional<std::string> name_;
-  bool has_described_itself_;
 };
 
 Operation change_state(Host& host, const RemoteComponent& vehicle, StateChangeTask::Change change,

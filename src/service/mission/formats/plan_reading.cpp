@@ -55,7 +55,9 @@ Result<Plan> parse_plan_text(std::string_view text, std::string_view name,
   const auto has = [&](std::string_view words) { return text.find(words) != text.npos; };
   if (content.starts_with('<')) {
     // A placemark's description may hold a whole web page.
-    const bool is_kml = has("<kml") && text.find("<kml") < base::to_lower(text).find("<html");
+    const std::size_t kml_at = text.find("<kml");
+    const bool is_kml = kml_at != std::string_view::npos &&
+                        base::to_lower(text.substr(0, kml_at)).find("<html") == std::string::npos;
     // GML names its shapes as KML does, but may put the latitude first or count in metres.
     if (!is_kml && has("opengis.net/gml"))
       return fail(other_format_error(name, {.name = "a GML file"}, plan_file_words));
