@@ -9,6 +9,7 @@ import { build } from 'esbuild';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const sources = join(root, 'web/src');
+const tileHost = 'https://tile.openstreetmap.org';
 const entryOf = (name) => join(sources, name, 'main.tsx');
 
 function licences(metafile) {
@@ -21,11 +22,13 @@ function licences(metafile) {
 }
 
 // The policy lets only the bundled script run, and lets it fetch only from the page's own server.
-function contentPolicy(script, style) {
+// A map's tiles are the one exception: they are images, which the replay loads only on request.
+function contentPolicy(name, script, style) {
   const hash = (text) => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
   return (
     `default-src 'none'; script-src ${hash(script)}; style-src ${hash(style)}; ` +
-    "img-src data:; connect-src 'self'; base-uri 'none'; form-action 'none'"
+    `img-src data:${name === 'live' ? '' : ` ${tileHost}`}; ` +
+    "connect-src 'self'; base-uri 'none'; form-action 'none'"
   );
 }
 
@@ -36,7 +39,7 @@ async function page(name) {
     outdir: name,
     bundle: true,
     minify: true,
-    loader: { '.svg': 'dataurl' },
+    loader: { '.svg': 'dataurl', '.png': 'dataurl' },
     target: ['es2021', 'chrome111', 'firefox115', 'safari16.4'],
     metafile: true,
     write: false,
@@ -47,7 +50,7 @@ async function page(name) {
   return `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${contentPolicy(script, style)}">
+<meta http-equiv="Content-Security-Policy" content="${contentPolicy(name, script, style)}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>mavloom</title>
 <link rel="icon" href="data:image/svg+xml;base64,${icon}">
