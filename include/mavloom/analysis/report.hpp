@@ -219,9 +219,22 @@ struct WaypointReached {
   Evidence evidence;
 };
 
+/// A value of a parameter, and the record that gave it.
+struct ParameterValue {
+  double value = 0;
+  double time = 0;
+  std::size_t file = 0;  ///< In `Report::files`.
+  std::uint64_t offset = 0;
+  std::uint64_t length = 0;
+};
+
 struct SessionParameter {
   std::string name;
-  double value = 0;  ///< The last that the session gave.
+  double value = 0;                       ///< The last that the session gave.
+  std::optional<double> default_value{};  ///< Empty if the log does not tell it.
+  /// The value that the session began with, then each change. The first has the time at which the
+  /// session begins, since its record may be one of another session.
+  std::vector<ParameterValue> history{};
 };
 
 /// One vehicle from one boot to the next, as far as it was logged.
