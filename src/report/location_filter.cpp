@@ -111,9 +111,15 @@ bool LocationFilter::is_location_field(std::string_view type, std::string_view f
 }
 
 bool LocationFilter::is_location_parameter(const analysis::SessionParameter& parameter) const {
-  const double value = parameter.value;
+  const auto tells = [&](double value) { return is_location_value(parameter.name, value); };
+  return tells(parameter.value) || tells(parameter.default_value.value_or(0)) ||
+         std::ranges::any_of(parameter.history,
+                             [&](const auto& each) { return tells(each.value); });
+}
+
+bool LocationFilter::is_location_value(std::string_view name, double value) const {
   if (value == 0) return false;
-  const std::vector<std::string> words = words_of_name(parameter.name);
+  const std::vector<std::string> words = words_of_name(name);
   // The magnetic declination puts a flight on one line of the map.
   const bool is_named = names_coordinate(words) ||
                         has_any_word(words, {"orig", "origin", "opos", "loc", "dec", "decl"});

@@ -22,12 +22,14 @@ class LocationFilter {
   /// "arguments[3]".
   static bool is_location_field(std::string_view type, std::string_view field);
 
+  /// One value that tells the location is enough, be it the default or an earlier one.
   bool is_location_parameter(const analysis::SessionParameter& parameter) const;
 
   /// Returns a vehicle's text without coordinates and without the folders of paths.
   std::string filtered_text(std::string_view text) const;
 
  private:
+  bool is_location_value(std::string_view name, double value) const;
   bool is_known_coordinate(double degrees) const;
   bool is_coordinate(std::string_view number) const;
   std::string without_coordinates(std::string_view text) const;
