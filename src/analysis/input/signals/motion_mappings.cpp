@@ -16,6 +16,22 @@ double quaternion_roll(const Values& q) {
 double quaternion_pitch(const Values& q) {
   return std::asin(std::clamp(2 * (q[0] * q[2] - q[3] * q[1]), -1.0, 1.0));
 }
+
+double as_bearing(double degrees) {
+  constexpr double full_turn_deg = 360;
+  return degrees < 0 ? degrees + full_turn_deg : degrees;
+}
+double bearing_of_degrees(const Values& v) { return as_bearing(v[0]); }
+double bearing_of_radians(const Values& v) { return as_bearing(v[0] * rad); }
+double quaternion_bearing(const Values& q) {
+  return as_bearing(
+      rad * std::atan2(2 * (q[0] * q[3] + q[1] * q[2]), 1 - 2 * (q[2] * q[2] + q[3] * q[3])));
+}
+// ArduPlane logs exactly 0 while it has no target of yaw.
+double bearing_unless_blank(const Values& v) {
+  return v[0] == 0 ? unknown_value : as_bearing(v[0]);
+}
+
 double is_off_ground(const Values& v) {
   if (v[0] == undefined_landed_state) return unknown_value;
   return v[0] != on_ground_state ? 1 : 0;
@@ -46,6 +62,13 @@ bool on_rotorcraft(const SessionData& session) { return session.is_rotorcraft();
 bool on_hovering(const SessionData& session) { return session.can_hover(); }
 bool on_vtol(const SessionData& session) { return session.is_vtol(); }
 bool on_plane(const SessionData& session) { return session.has_wings() && !session.is_vtol(); }
+// Planes and rovers steer for a course, and log a placeholder as their target of yaw.
+bool on_yaw_holding(const SessionData& session) {
+  return session.can_hover() || session.report.vehicle == autopilot::VehicleKind::submarine;
+}
+bool on_wingless_yaw_holding(const SessionData& session) {
+  return on_yaw_holding(session) && !session.has_wings();
+}
 
 constexpr double milli_g = gravity_m_s2 / 1000;
 
@@ -78,6 +101,12 @@ std::vector<SignalMapping> of_motion() {
         {"ANG", "Pitch"},
         {"ATTITUDE_QUATERNION", "q1 q2 q3 q4", rad, quaternion_pitch},
         {"vehicle_attitude", q, rad, quaternion_pitch}}},
+    {&signals::yaw, {
+        {"ATTITUDE", "yaw", 1, bearing_of_radians},
+        {"ATT", "Yaw", 1, bearing_of_degrees},
+        {"ANG", "Yaw", 1, bearing_of_degrees},
+        {"ATTITUDE_QUATERNION", "q1 q2 q3 q4", 1, quaternion_bearing},
+        {"vehicle_attitude", q, 1, quaternion_bearing}}},
     {&signals::target_roll, {
         {"ATTITUDE_TARGET", q, rad, quaternion_roll},
         {"ATT", "DesRoll"},
@@ -92,6 +121,13 @@ std::vector<SignalMapping> of_motion() {
         {"ANG", "DesPitch"},
         {"CTUN", "NavPitch"},
         {"vehicle_attitude_setpoint", q_d, rad, quaternion_pitch}}},
+    {&signals::target_yaw, {
+        {"ATTITUDE_TARGET", q, 1, quaternion_bearing, on_yaw_holding},
+        {"ATT", "DesYaw", 1, bearing_unless_blank, on_vtol},
+        {"ATT", "DesYaw", 1, bearing_of_degrees, on_wingless_yaw_holding},
+        {"ATT", "NavYaw", 1, bearing_of_degrees, on_rotorcraft},
+        {"ANG", "DesYaw", 1, bearing_of_degrees, on_yaw_holding},
+        {"vehicle_attitude_setpoint", q_d, 1, quaternion_bearing, on_yaw_holding}}},
     {&signals::navigation_roll, {
         {"NAV_CONTROLLER_OUTPUT", "nav_roll"}}},
     {&signals::navigation_pitch, {

@@ -103,8 +103,19 @@ void add_spin(FlightSignals& flight) {
   }
 }
 
+// A VTOL goes on logging a target of yaw while it is on the wing, where nothing follows it.
+void add_target_yaw(FlightSignals& flight) {
+  FlightSignal* target = flight.add_logged(signals::target_yaw);
+  if (target == nullptr || !flight.session.is_vtol()) return;
+  target->points = transformed(target->points, [&](const Reading& each) {
+    return flight.regimes.is_in(Regime::hover, each.time) ? each.value : unknown_value;
+  });
+}
+
 void add_signals(FlightSignals& flight) {
   add_spin(flight);
+  flight.add_logged(signals::yaw);
+  add_target_yaw(flight);
   const bool has_roll = flight.add_logged(signals::roll) != nullptr;
   const bool has_pitch = flight.add_logged(signals::pitch) != nullptr;
   const bool has_target = flight.add_logged(signals::target_roll) != nullptr;
@@ -116,7 +127,8 @@ void add_signals(FlightSignals& flight) {
 
 constexpr const SignalDefinition* signal_list[] = {
     &signals::roll, &signals::pitch,         &signals::target_roll,    &signals::target_pitch,
-    &signals::tilt, &signals::attitude_tilt, &signals::attitude_error, &signals::spin};
+    &signals::tilt, &signals::attitude_tilt, &signals::attitude_error, &signals::spin,
+    &signals::yaw,  &signals::target_yaw};
 constexpr const Rule* rule_list[] = {&rules::attitude_tracking, &rules::attitude_upset,
                                      &rules::attitude_spin};
 

@@ -12,6 +12,9 @@ inline constexpr double on_its_side_deg = 90;
 namespace signals {
 inline constexpr SignalDefinition target_roll{"target.roll", "deg"};
 inline constexpr SignalDefinition target_pitch{"target.pitch", "deg"};
+/// These two run from 0 to 360, clockwise from north. On the wing, yaw has no target.
+inline constexpr SignalDefinition yaw{"yaw", "deg"};
+inline constexpr SignalDefinition target_yaw{"target.yaw", "deg"};
 /// The angle between the thrust axis and the vertical.
 inline constexpr SignalDefinition tilt{"tilt", "deg", &roll};
 /// The same, but unknown in aerobatic modes.

@@ -112,6 +112,7 @@ FlightSignal* add_age(FlightSignals& flight) {
 void add_signals(FlightSignals& flight) {
   const bool dives = flight.session.report.vehicle == autopilot::VehicleKind::submarine;
   flight.add_logged(signals::gps_height);
+  flight.add_logged(signals::ground_speed);
   flight.add_worst_standby(signals::gps_standby, signals::gps_fix,
                            [](const Points& fixes) { return -lowest_of(fixes); });
   FlightSignal* jump = flight.derive(signals::gps_jump, flight.session.find(signals::gps_latitude),
@@ -170,8 +171,9 @@ void find_causes(const Assessment& assessment, std::vector<Candidate>& candidate
 }
 
 constexpr const SignalDefinition* signal_list[] = {
-    &signals::gps_fix,  &signals::gps_hdop,   &signals::gps_satellites, &signals::gps_accuracy,
-    &signals::gps_jump, &signals::gps_height, &signals::gps_age,        &signals::gps_standby};
+    &signals::gps_fix,      &signals::gps_hdop,    &signals::gps_satellites,
+    &signals::gps_accuracy, &signals::gps_jump,    &signals::gps_height,
+    &signals::gps_age,      &signals::gps_standby, &signals::ground_speed};
 constexpr const Rule* rule_list[] = {
     &rules::gps_loss,     &rules::gps_glitch, &rules::gps_hdop,   &rules::gps_satellites,
     &rules::gps_accuracy, &rules::gps_stale,  &rules::gps_standby};
