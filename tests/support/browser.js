@@ -20,9 +20,9 @@ export const launchBrowser = () =>
 
 /**
  * Opens `url`, and runs `steps` on the page. They fail if the page throws, opens a dialog, breaks
- * its content policy or asks for anything from elsewhere.
+ * its content policy or asks for anything from elsewhere that the RegExp `allows` does not match.
  */
-export async function visit(browser, url, steps, options = {}) {
+export async function visit(browser, url, steps, { allows, ...options } = {}) {
   const context = await browser.newContext({ locale: 'en', reducedMotion: 'reduce', ...options });
   try {
     const page = await context.newPage();
@@ -32,7 +32,8 @@ export async function visit(browser, url, steps, options = {}) {
     page.on('dialog', (dialog) => dialog.dismiss().then(() => faults.push(dialog.message())));
     page.on('console', (line) => /Security Policy/.test(line.text()) && faults.push(line.text()));
     page.on('request', (request) => {
-      const isOwn = request.url().startsWith(`${new URL(url).origin}/api/`);
+      const isOwn =
+        request.url().startsWith(`${new URL(url).origin}/api/`) || allows?.test(request.url());
       if (!isOwn && !request.isNavigationRequest()) faults.push(request.url());
     });
     await page.goto(url);
@@ -56,6 +57,8 @@ export async function eventually(check) {
 
 export const panel = (page, name) => page.getByRole('region', { name, exact: true });
 export const button = (scope, name) => scope.getByRole('button', { name, exact: true });
+
+export const openTab = (page, name) => page.getByRole('tab', { name, exact: true }).click();
 
 export const shows = (locator, pattern) =>
   eventually(async () => assert.match(await locator.innerText(), pattern));

@@ -24,7 +24,7 @@ test('every reason for a drop has a name and an explanation', () => {
   const header = readFileSync(sourcePath('include/mavloom/route/accounts.hpp'), 'utf8');
   const reasons = [...header.matchAll(/^ {2}(\w+), +\/\/\/</gm)].map(([, name]) => name);
   assert.ok(reasons.includes('no_route'));
-  const labels = readFileSync(sourcePath('web/src/shared/labels/en.ts'), 'utf8');
+  const labels = readFileSync(sourcePath('web/src/shared/labels/en/live.ts'), 'utf8');
   for (const table of ['reasons', 'explanations']) {
     const [entries] = labels.match(new RegExp(` ${table}: \\{[^}]*`));
     assert.deepEqual(

@@ -71,6 +71,8 @@ std::unique_ptr<Command> make_log_params();
 std::unique_ptr<Command> make_log_messages();
 std::unique_ptr<Command> make_log_cut();
 std::unique_ptr<Command> make_log_at();
+std::unique_ptr<Command> make_log_spectrum();
+std::unique_ptr<Command> make_log_response();
 std::unique_ptr<Command> make_doctor();
 std::unique_ptr<Command> make_analyze();
 std::unique_ptr<Command> make_view();
@@ -151,6 +153,8 @@ std::vector<CommandEntry> all_commands() {
       {"log messages", "Print what the vehicle said", make_log_messages},
       {"log cut", "Write a smaller log", make_log_cut},
       {"log at", "Show the bytes at an offset beside their fields", make_log_at},
+      {"log spectrum", "Find vibration by frequency, and propose notch filters", make_log_spectrum},
+      {"log response", "Measure the step response of the rate loops", make_log_response},
       {"sim", "Fly a simulated quadcopter, with or without a fault", make_sim},
       {"analyze", "Explain a flight from its log: what failed first, and why", make_analyze},
       {"score", "Score the analyser on simulated flights", make_score},

@@ -1,40 +1,26 @@
-// The session's events and parameters, and the files that it all comes from.
+// The flight's events, and the files that it all comes from.
 import { useState } from 'preact/hooks';
 import { bytes, fixed } from '../shared/format';
 import { labels } from '../shared/labels';
-import { type Column, Table } from '../shared/table';
 import { Badge, Panel } from '../shared/widgets';
-import type { Stored } from './api';
-import { matcher } from './charts';
+import { useSetting } from './address';
+import { shareOf } from './events';
+import { matcher, Remainder, SearchBox } from './search';
 import { useView } from './view';
-import { printable } from './source';
-import { seconds } from './time';
+import { holds, seconds } from './time';
 
 const text = labels.flight;
 const maxEvents = 500;
-const maxParameters = 2000;
-
-export function SearchBox(props: { label: string; onChange: (filter: string) => void }) {
-  return (
-    <input
-      type="search"
-      placeholder={props.label}
-      aria-label={props.label}
-      onInput={({ currentTarget }) => props.onChange(currentTarget.value)}
-    />
-  );
-}
-
-function Remainder({ count, limit }: { count: number; limit: number }) {
-  if (count === 0) return <p class="muted">{text.noMatch}</p>;
-  return count > limit ? <p class="muted">{text.charts.more(fixed(count - limit))}</p> : null;
-}
 
 export function EventsPanel() {
   const view = useView();
   const [filter, setFilter] = useState('');
   const matches = matcher(filter);
-  const found = view.events.filter((event) => matches(event.text));
+  const [scope, setScope] = useSetting('events', 'flight');
+  const share = view.flight && shareOf(view.opening.report.flights, view.flight);
+  const own = view.events.filter(({ evidence }) => !share || holds(share, evidence.time_s));
+  const others = view.events.length - own.length;
+  const found = (scope === 'flight' ? own : view.events).filter((event) => matches(event.text));
   return (
     <Panel title={text.events.title} aside={<SearchBox label={text.filter} onChange={setFilter} />}>
       <div class="scrolled">
@@ -50,31 +36,11 @@ export function EventsPanel() {
         </ul>
         <Remainder count={found.length} limit={maxEvents} />
       </div>
-    </Panel>
-  );
-}
-
-const parameterColumns: Column<[string, Stored]>[] = [
-  { title: text.parameters.name, cell: ([name]) => printable(name) },
-  { title: text.parameters.value, width: 110, isNumeric: true, cell: ([, value]) => value },
-];
-
-export function ParametersPanel() {
-  const [filter, setFilter] = useState('');
-  const matches = matcher(filter);
-  const found = Object.entries(useView().session.parameters).filter(([name]) => matches(name));
-  const { title } = text.parameters;
-  return (
-    <Panel title={title} aside={<SearchBox label={text.filter} onChange={setFilter} />}>
-      <div class="scrolled" tabIndex={0}>
-        <Table
-          label={title}
-          columns={parameterColumns}
-          rows={found.slice(0, maxParameters)}
-          keyOf={([name]) => name}
-        />
-        <Remainder count={found.length} limit={maxParameters} />
-      </div>
+      {others > 0 && (
+        <button class="link-like" onClick={() => setScope(scope === 'flight' ? 'boot' : 'flight')}>
+          {scope === 'flight' ? text.events.showOthers(fixed(others)) : text.events.showOwn}
+        </button>
+      )}
     </Panel>
   );
 }

@@ -1,14 +1,18 @@
+import { useEffect, useRef } from 'preact/hooks';
 import { short } from '../shared/format';
 import { labels } from '../shared/labels';
 import { Badge, RowToggle, Panel } from '../shared/widgets';
 import type { Finding, Rule, RuleState } from './api';
+import { setting, useSetting } from './address';
 import { useCell } from './cell';
-import { Chart, limitText, RuleSpans } from './chart';
+import { signalName, signalsOf } from './charts/catalogue';
+import { Chart } from './charts/chart';
+import { limitText, RuleSpans } from './charts/rule_marks';
+import { isJudgedBy } from './charts/traces';
 import { useView } from './view';
 import { Band, type Pick, TimeArea } from './time_area';
 import { leastBy, rangeOf, seconds } from './time';
-import { signalTraces } from './traces';
-import { Quotes, stateTones } from './verdict';
+import { Quotes, ruleKey, stateTones } from './verdict';
 
 const text = labels.flight.rules;
 const order: RuleState[] = ['triggered', 'unassessable', 'clear', 'not_applicable'];
@@ -37,7 +41,9 @@ function FindingRow({ rule, finding }: { rule: Rule; finding: Finding }) {
 }
 
 function RuleDetail({ rule }: { rule: Rule }) {
-  const traces = signalTraces(useView()).filter(({ signal }) => signal === rule.signal);
+  const lines = signalsOf(useView())
+    .filter((signal) => isJudgedBy(rule, signal))
+    .map((signal) => ({ expression: signalName(signal) }));
   const hold = rule.hold_s > 0 ? text.hold(`${short(rule.hold_s)} ${labels.units.seconds}`) : '';
   const limit = rule.threshold === null ? '' : `${limitText(rule)} ${hold}`;
   return (
@@ -52,18 +58,18 @@ function RuleDetail({ rule }: { rule: Rule }) {
           ))}
         </ul>
       </div>
-      {traces.length > 0 && <Chart traces={traces} rule={rule} />}
+      {lines.length > 0 && <Chart lines={lines} rule={rule} />}
     </div>
   );
 }
 
-function Coverage({ rule }: { rule: Rule }) {
+function Coverage({ rule, onOpen }: { rule: Rule; onOpen: () => void }) {
   const view = useView();
   const range = useCell(view.range);
   const pick = ({ time }: Pick) => {
     const nearest = leastBy(rule.findings, (f) => Math.max(f.begin_s - time, time - f.end_s));
     if (nearest) view.quote(rule.title, nearest.evidence);
-    view.openRule.set(rule.id);
+    onOpen();
   };
   return (
     <TimeArea onPick={pick} title={rule.reason}>
@@ -76,26 +82,32 @@ function Coverage({ rule }: { rule: Rule }) {
 }
 
 function RuleLane({ rule }: { rule: Rule }) {
-  const { openRule } = useView();
-  const isOpen = useCell(openRule) === rule.id;
+  const [opened, open] = useSetting('rule', '');
+  const isOpen = opened === ruleKey(rule);
+  const row = useRef<HTMLLIElement>(null);
+  useEffect(() => {
+    if (isOpen) row.current?.scrollIntoView({ block: 'nearest' });
+  }, [isOpen]);
   return (
-    <li>
+    <li ref={row}>
       <div class="lane strip">
         <RowToggle
           isOpen={isOpen}
           title={rule.title}
-          onClick={() => openRule.set(isOpen ? null : rule.id)}
+          onClick={() => open(isOpen ? '' : ruleKey(rule))}
         >
           <span class="clipped">{rule.title}</span>
         </RowToggle>
-        <Coverage rule={rule} />
+        <Coverage rule={rule} onOpen={() => open(ruleKey(rule))} />
       </div>
       {isOpen && <RuleDetail rule={rule} />}
     </li>
   );
 }
 
-export function RulesPanel({ rules }: { rules: Rule[] }) {
+export function RulesTab() {
+  const rules = useView().flight?.rules ?? [];
+  const opened = useRef(setting('rule').value).current;
   const key = (
     <p class="key muted small">
       {(['assessed', 'unassessed', 'finding bad', 'finding warn'] as const).map((kind) => (
@@ -112,7 +124,14 @@ export function RulesPanel({ rules }: { rules: Rule[] }) {
   return (
     <Panel title={text.title} aside={key}>
       {groups.map(({ state, members }) => (
-        <details key={state} open={order.indexOf(state) < 2 || state === groups[0]?.state}>
+        <details
+          key={state}
+          open={
+            order.indexOf(state) < 2 ||
+            state === groups[0]?.state ||
+            members.some((rule) => ruleKey(rule) === opened)
+          }
+        >
           <summary>
             <Badge tone={stateTones[state]}>{text.states[state](members.length)}</Badge>
           </summary>
@@ -120,7 +139,7 @@ export function RulesPanel({ rules }: { rules: Rule[] }) {
             {members
               .sort((a, b) => start(a) - start(b))
               .map((rule) => (
-                <RuleLane key={`${rule.id} ${rule.instance ?? 0}`} rule={rule} />
+                <RuleLane key={ruleKey(rule)} rule={rule} />
               ))}
           </ul>
         </details>

@@ -29,15 +29,30 @@ export const hasWholeLog = !saved;
 /** Why the latest request failed, until one succeeds. */
 export const requestError = new Cell<string | null>(null);
 
-export async function ask<T>(path: string, query: Record<string, string | number> = {}) {
+export type Answerer = (question: string, values: Record<string, string>) => Promise<unknown>;
+
+let answer: Answerer = askProgram;
+
+/** Has the page's questions answered in another way than by the program that served it. */
+export function answerWith(answerer: Answerer) {
+  answer = answerer;
+}
+
+export async function ask<T>(question: string, query: Record<string, string | number> = {}) {
+  const values = Object.entries(query).map(([name, value]) => [name, String(value)] as const);
+  const answered = (await answer(question, Object.fromEntries(values))) as T;
+  requestError.set(null);
+  return answered;
+}
+
+async function askProgram(path: string, query: Record<string, string>): Promise<unknown> {
   const url = new URL(`api/${path}`, location.href);
   const token = new URLSearchParams(location.search).get('token');
   if (token !== null) url.searchParams.set('token', token);
-  for (const [name, value] of Object.entries(query)) url.searchParams.set(name, String(value));
+  for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
   const response = await fetch(url).catch(() => Promise.reject(new Error(labels.flight.lost)));
   if (!response.ok) throw new Error(await response.text());
-  requestError.set(null);
-  return (await response.json()) as T;
+  return response.json();
 }
 
 export function showRequestError(error: Error) {

@@ -36,7 +36,11 @@ export function Band({ span, within, tone, ...rest }: BandProps) {
 function Hairlines() {
   const view = useView();
   const range = useCell(view.range);
-  const lines = { cursor: useCell(view.cursor), pin: useCell(view.selection)?.time_s ?? null };
+  const lines = {
+    cursor: useCell(view.cursor),
+    moment: useCell(view.moment),
+    pin: useCell(view.selection)?.time_s ?? null,
+  };
   return (
     <>
       {Object.entries(lines).map(

@@ -1,10 +1,12 @@
 import type { JSX } from 'preact';
+import { useLayoutEffect } from 'preact/hooks';
 import { labelOf, labels } from '../shared/labels';
 import { seriesColour, useIsPhone } from '../shared/theme';
 import { Icon } from '../shared/widgets';
 import type { Range } from './api';
-import { useCell } from './cell';
-import { type FlightEvent, useView } from './view';
+import { Cell, useCell } from './cell';
+import type { FlightEvent } from './events';
+import { type FlightView, useView } from './view';
 import { Band, type Pick, TimeArea } from './time_area';
 import { fractionOf, holds, leastBy, lengthOf, rangeOf, seconds, ticksOf, timeAt } from './time';
 
@@ -65,10 +67,17 @@ function Clock() {
   );
 }
 
+/** The view whose time bar is shown. The keys that zoom and pan act on it. */
+export const timedView = new Cell<FlightView | undefined>(undefined);
+
 /** The axis that every chart and row below it shares: modes, events and the onset of each cause. */
 export function TimeBar() {
   const view = useView();
   const range = useCell(view.range);
+  useLayoutEffect(() => {
+    timedView.set(view);
+    return () => timedView.value === view && timedView.set(undefined);
+  }, [view]);
   const events = eventsToDraw(view.events, range);
   const pick = ({ time, secondsPerPixel }: Pick) => {
     const distance = ({ evidence }: FlightEvent) => Math.abs(evidence.time_s - time);

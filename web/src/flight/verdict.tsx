@@ -1,8 +1,10 @@
 import { bytes, fixed } from '../shared/format';
 import { labelOf, labels, language } from '../shared/labels';
-import { Badge, type Tone } from '../shared/widgets';
+import { Badge, Panel, type Tone } from '../shared/widgets';
 import type { Argument, Cause, Evidence, Flight, Rule, RuleState } from './api';
+import { setting } from './address';
 import { useCell } from './cell';
+import { causeName, countOf, wasJudged } from './subjects';
 import { type FlightView, useView } from './view';
 import { clamp, rangeOf, seconds } from './time';
 
@@ -25,9 +27,7 @@ export const stateTones: Record<RuleState, Tone> = {
   not_applicable: 'neutral',
 };
 
-export function causeName({ kind, motor }: Cause): string {
-  return motor === null ? labelOf(text.kinds, kind) : text.motor(motor);
-}
+export const ruleKey = ({ id, instance }: Rule) => (instance ? `${id}[${instance}]` : id);
 
 /** Buttons that lead from a claim to its bytes. */
 export function Quotes(props: { claim: string; evidence: Evidence[]; limit?: number }) {
@@ -41,7 +41,7 @@ export function Quotes(props: { claim: string; evidence: Evidence[]; limit?: num
         <button
           key={nth}
           class="chip quote"
-          title={labels.flight.bytes.show(seconds(each.time_s, 3))}
+          title={labels.records.bytes.show(seconds(each.time_s, 3))}
           aria-pressed={isSelected(each)}
           onClick={() => view.quote(props.claim, props.evidence, each)}
         >
@@ -84,7 +84,11 @@ function CauseCard({ cause, rank }: { cause: Cause; rank: number }) {
     );
   };
   return (
-    <article class={`cause ${rank === 1 ? 'first' : ''}`}>
+    <article
+      class={`cause ${rank === 1 ? 'first' : ''}`}
+      data-cause={cause.kind}
+      data-motor={cause.motor ?? undefined}
+    >
       <p class="cause-facts">
         <Badge tone={cause.confidence === 'likely' ? 'bad' : 'warn'}>
           {text.rank(rank, text.confidence[cause.confidence])}
@@ -96,7 +100,6 @@ function CauseCard({ cause, rank }: { cause: Cause; rank: number }) {
         {earlier >= 0.5 && <span class="muted">{text.orEarlier(seconds(earlier))}</span>}
       </p>
       <h2>{cause.summary}</h2>
-      <Arguments cause={cause} />
       {cause.ties_with_next && <p class="muted">{text.tie}</p>}
     </article>
   );
@@ -145,14 +148,15 @@ function Sequence({ rules }: { rules: Rule[] }) {
   return (
     <ol class="chips sequence" aria-label={text.sequence}>
       {firsts.map(({ rule, finding }) => (
-        <li key={`${rule.id} ${rule.instance ?? 0}`}>
+        <li key={ruleKey(rule)}>
           <button
             class={`chip ${finding.symptom ? 'warn' : 'bad'}`}
             title={finding.symptom ? labels.flight.rules.symptomMeans : rule.reason}
             onClick={() => {
               view.showAround(rangeOf(finding));
               view.quote(rule.title, finding.evidence);
-              view.openRule.set(rule.id);
+              setting('rule').set(ruleKey(rule));
+              view.openTab('rules');
             }}
           >
             <b>{seconds(finding.begin_s)}</b> {rule.title}
@@ -162,9 +166,6 @@ function Sequence({ rules }: { rules: Rule[] }) {
     </ol>
   );
 }
-
-const countOf = ({ rules }: Flight, state: RuleState) =>
-  rules.filter((rule) => rule.state === state).length;
 
 function Tally({ flight }: { flight: Flight }) {
   return (
@@ -209,9 +210,6 @@ function Damage() {
   );
 }
 
-export const wasJudged = (flight: Flight) =>
-  countOf(flight, 'not_applicable') < flight.rules.length;
-
 export function Verdict() {
   const view = useView();
   const { flight } = view;
@@ -234,22 +232,34 @@ export function Verdict() {
       {causes.map((cause, nth) => (
         <CauseCard key={nth} cause={cause} rank={nth + 1} />
       ))}
-      {flight?.warnings.map((warning, nth) => (
+      <Damage />
+      {(judged ? caveatsOf(judged) : []).map((caveat) => (
+        <p key={caveat} class="banner warn">
+          {caveat}
+        </p>
+      ))}
+      {judged && <Tally flight={judged} />}
+    </section>
+  );
+}
+
+/** The arguments for each cause, the warnings, and what to check. */
+export function Reasons() {
+  const { flight } = useView();
+  if (!flight || (!wasJudged(flight) && flight.warnings.length === 0)) return null;
+  return (
+    <Panel title={text.reasons}>
+      {flight.causes.map((cause, nth) => (
+        <div key={nth} class="reasons">
+          <h3>{text.reasonsFor(nth + 1, causeName(cause))}</h3>
+          <Arguments cause={cause} />
+        </div>
+      ))}
+      {flight.warnings.map((warning, nth) => (
         <Warning key={nth} warning={warning} />
       ))}
-      <Damage />
-      {judged && (
-        <>
-          {caveatsOf(judged).map((caveat) => (
-            <p key={caveat} class="banner warn">
-              {caveat}
-            </p>
-          ))}
-          <Sequence rules={judged.rules} />
-          <Tally flight={judged} />
-        </>
-      )}
-      {flight && <Checks flight={flight} />}
-    </section>
+      <Sequence rules={flight.rules} />
+      <Checks flight={flight} />
+    </Panel>
   );
 }

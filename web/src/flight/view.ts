@@ -1,18 +1,16 @@
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
-import { labels } from '../shared/labels';
+import type { Catalogue } from '../shared/labels';
+import { setting } from './address';
 import type { Evidence, Flight, FlightSummary, Place, Range, Session, Stream } from './api';
 import { Cell } from './cell';
+import { eventsOf, type FlightEvent } from './events';
+import type { Subject } from './subjects';
 import { clamp, holds, lengthOf, rangeOf, timeAt } from './time';
-import { firstTraces, type Trace } from './traces';
 
 const minRangeSeconds = 0.005;
 
-/** A flight, or a session without one. */
-export interface Subject {
-  session: number;
-  flight: number | null;
-}
+export type TabId = keyof Catalogue['flight']['tabs'];
 
 /** The bytes that the user asked for. */
 export interface Selection extends Omit<Place, 'time_s'> {
@@ -23,31 +21,6 @@ export interface Selection extends Omit<Place, 'time_s'> {
   claim?: string;
   /** All the evidence for that claim. */
   evidence?: Evidence[];
-}
-
-export interface FlightEvent {
-  kind: 'mode' | 'waypoint' | 'text' | 'warning' | 'error';
-  text: string;
-  evidence: Evidence;
-}
-
-function kindOf(severity: string | null): FlightEvent['kind'] {
-  if (severity === 'warning') return 'warning';
-  return ['emergency', 'alert', 'critical', 'error'].includes(severity ?? '') ? 'error' : 'text';
-}
-
-function eventsOf({ modes, notices, reached }: Session): FlightEvent[] {
-  const text = labels.flight.events;
-  const events: FlightEvent[][] = [
-    modes.map(({ name, evidence }) => ({ kind: 'mode', text: text.mode(name), evidence })),
-    reached.map(({ sequence, evidence }) => ({
-      kind: 'waypoint',
-      text: text.reached(sequence),
-      evidence,
-    })),
-    notices.map((notice) => ({ ...notice, kind: kindOf(notice.severity) })),
-  ];
-  return events.flat().sort((a, b) => a.evidence.time_s - b.evidence.time_s);
 }
 
 function modesOf({ modes, end_s }: Session) {
@@ -74,9 +47,9 @@ export class FlightView {
   readonly range: Cell<Range>;
   /** The time under the pointer. */
   readonly cursor = new Cell<number | null>(null);
+  /** Where the replay stands. */
+  readonly moment = new Cell<number | null>(null);
   readonly selection = new Cell<Selection | null>(null);
-  readonly traces: Cell<Trace[]>;
-  readonly openRule = new Cell<string | null>(null);
 
   constructor(
     readonly opening: FlightSummary,
@@ -97,7 +70,10 @@ export class FlightView {
     this.extent = [from - margin, to + margin];
     this.range = new Cell(this.extent);
     this.showFlight();
-    this.traces = new Cell(firstTraces(this));
+  }
+
+  openTab(id: TabId) {
+    setting('tab').set(id === 'story' ? null : id);
   }
 
   show([from, to]: Range) {

@@ -1,4 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
+import { withStorage } from './storage';
 import './theme.css';
 
 export type Theme = 'light' | 'dark';
@@ -6,15 +7,6 @@ export type Theme = 'light' | 'dark';
 const storageKey = 'mavloom.theme';
 const systemIsDark = matchMedia('(prefers-color-scheme: dark)');
 const changes = new EventTarget();
-
-// A browser may refuse storage, as for a page opened from a file.
-function withStorage<T>(use: (storage: Storage) => T): T | undefined {
-  try {
-    return use(localStorage);
-  } catch {
-    return undefined;
-  }
-}
 
 let chosen = withStorage((storage) => storage.getItem(storageKey));
 

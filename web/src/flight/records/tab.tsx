@@ -1,24 +1,24 @@
 // The message stream: a row of ticks for each type, its sample rate, and its records.
 import { useMemo, useState } from 'preact/hooks';
-import { fixed, short } from '../shared/format';
-import { labels } from '../shared/labels';
-import { Plot } from '../shared/plot';
-import { seriesColour } from '../shared/theme';
-import { RowToggle, Panel } from '../shared/widgets';
-import type { ListedRecord, Range } from './api';
-import { useCell } from './cell';
-import { ChartLane } from './chart';
-import { matcher, TraceChoices } from './charts';
-import { SearchBox } from './lists';
-import { loadRecords, RecordList, selectRecord } from './records';
-import { useView } from './view';
-import { ask, showRequestError, useLoaded, windowOf } from './source';
-import { type Pick, TimeArea } from './time_area';
-import { fractionOf, holds, leastBy, lengthOf, nearestTo, roundStep } from './time';
-import { Onsets, useTicks } from './time_bar';
-import { fieldTraces, streamName } from './traces';
+import { fixed, short } from '../../shared/format';
+import { labels } from '../../shared/labels';
+import { Plot } from '../../shared/plot';
+import { seriesColour } from '../../shared/theme';
+import { RowToggle, Panel } from '../../shared/widgets';
+import type { ListedRecord, Range } from '../api';
+import { useCell } from '../cell';
+import { ChartLane } from '../charts/lane';
+import { LineChoices } from '../charts/choices';
+import { matcher, SearchBox } from '../search';
+import { loadRecords, RecordList, selectRecord } from './list';
+import { useView } from '../view';
+import { ask, printable, showRequestError, useLoaded, windowOf } from '../source';
+import { type Pick, TimeArea } from '../time_area';
+import { fractionOf, holds, leastBy, lengthOf, nearestTo, roundStep } from '../time';
+import { Onsets, useTicks } from '../time_bar';
+import { fieldLines } from '../charts/catalogue';
 
-const text = labels.flight.messages;
+const text = labels.records.messages;
 const firstRows = 12;
 const maxRows = 400;
 const tickBuckets = 600;
@@ -137,10 +137,7 @@ function StreamLane({ stream, name, ticks }: StreamLaneProps) {
       {isOpen && (
         <div class="opened">
           <div class="notes">
-            <TraceChoices
-              traces={fieldTraces(view, stream)}
-              nameOf={({ fields }) => fields.join()}
-            />
+            <LineChoices choices={fieldLines(view, stream)} isBrief />
           </div>
           <RateChart stream={stream} />
         </div>
@@ -167,12 +164,12 @@ function StreamLanes({ rows }: { rows: { stream: number; name: string }[] }) {
   );
 }
 
-export function MessagesPanel() {
+export function MessagesTab() {
   const view = useView();
   const [filter, setFilter] = useState('');
   const [showsAll, setShowsAll] = useState(false);
   const all = useMemo(
-    () => view.streams.map((each, stream) => ({ stream, name: streamName(view, each) })),
+    () => view.streams.map((each, stream) => ({ stream, name: printable(each.label) })),
     [view],
   );
   const matches = matcher(filter);

@@ -1,13 +1,13 @@
 import { useEffect, useState } from 'preact/hooks';
-import { fixed } from '../shared/format';
-import { labels } from '../shared/labels';
-import { type Column, Table } from '../shared/table';
-import type { ListedRecord } from './api';
-import { useCell } from './cell';
-import { type FlightView, useView } from './view';
-import { ask, printable, useLoaded } from './source';
+import { fixed } from '../../shared/format';
+import { labels } from '../../shared/labels';
+import { type Column, Table } from '../../shared/table';
+import type { ListedRecord } from '../api';
+import { useCell } from '../cell';
+import { type FlightView, useView } from '../view';
+import { ask, printable, useLoaded } from '../source';
 
-const text = labels.flight.records;
+const text = labels.records.records;
 const pageLength = 10;
 
 /** Loads the records of `streams`, or without it those of all streams. */

@@ -1,17 +1,18 @@
 // The evidence viewer: a record's bytes, and which of them each field takes.
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { fixed, precise } from '../shared/format';
-import { labels } from '../shared/labels';
-import { seriesColour } from '../shared/theme';
-import { Banner, Icon, Panel } from '../shared/widgets';
-import type { Entry, EntryField } from './api';
-import { useCell } from './cell';
-import { type Selection, useView } from './view';
-import { hasWholeLog, loadEntry, useLoaded } from './source';
-import { seconds } from './time';
-import { Quotes } from './verdict';
+import { fixed, precise } from '../../shared/format';
+import { labels } from '../../shared/labels';
+import { seriesColour } from '../../shared/theme';
+import { Banner, Icon, Panel } from '../../shared/widgets';
+import type { Entry, EntryField } from '../api';
+import { useCell } from '../cell';
+import { type Selection, useView } from '../view';
+import { hasWholeLog, loadEntry, useLoaded } from '../source';
+import { seconds } from '../time';
+import { Quotes } from '../verdict';
+import './bytes.css';
 
-const text = labels.flight.bytes;
+const text = labels.records.bytes;
 const bytesPerRow = 16;
 const tlogStampBytes = 8;
 

@@ -1,16 +1,17 @@
 // The track and its waypoints, north up, on a grid of metres: no map server is asked.
 import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import { short } from '../shared/format';
-import { labels } from '../shared/labels';
-import { seriesColour } from '../shared/theme';
-import { Icon, Panel } from '../shared/widgets';
-import type { MissionItem, Range, TrackPoint } from './api';
-import { useCell } from './cell';
-import { type FlightView, useView } from './view';
-import { clamp, firstFrom, holds, leastBy, nearestTo, overlaps, rangeOf, roundStep } from './time';
+import { short } from '../../shared/format';
+import { labels } from '../../shared/labels';
+import { seriesColour } from '../../shared/theme';
+import { Icon, Panel } from '../../shared/widgets';
+import type { MissionItem, Range, TrackPoint } from '../api';
+import { useCell } from '../cell';
+import { type FlightView, useView } from '../view';
+import { clamp, firstFrom, holds, leastBy, nearestTo, overlaps, rangeOf, roundStep } from '../time';
+import './track.css';
 
-const text = labels.flight.track;
+const text = labels.replay.track;
 const [width, height] = [350, 230];
 const metresPerDegree = 111_195;
 const minMetresAcross = 10;

@@ -1,0 +1,20 @@
+#include "app/cli/console.hpp"
+#include "app/commands/log/log_file.hpp"
+
+namespace mavloom::app {
+namespace {
+
+class LogSpectrum final : public Command {
+ public:
+  void declare(Arguments& arguments) override { file_.declare(arguments); }
+  Outcome run() override { return failed(std::string("this is not written yet")); }
+
+ private:
+  LogFile file_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_log_spectrum() { return std::make_unique<LogSpectrum>(); }
+
+}  // namespace mavloom::app

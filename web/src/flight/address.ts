@@ -1,0 +1,59 @@
+// The page's choices, kept after the "#" of its address, which a browser sends to no server.
+import { Cell, useCell } from './cell';
+
+// Safari refuses more than 100 changes of the address in 30 seconds.
+const msBetweenWrites = 350;
+
+const settings = new Map<string, Cell<string | null>>();
+const inAddress = () => new URLSearchParams(location.hash.slice(1));
+const encoded = (text: string) => encodeURIComponent(text).replaceAll('%2C', ',');
+
+let isWaiting = false;
+let isStale = false;
+
+function write() {
+  isStale = true;
+  if (isWaiting) return;
+  const all = inAddress();
+  for (const [name, { value }] of settings) {
+    if (value === null) all.delete(name);
+    else all.set(name, value);
+  }
+  const pairs = [...all].map(([name, value]) => `${encoded(name)}=${encoded(value)}`);
+  history.replaceState(null, '', `#${pairs.join('&')}`);
+  [isStale, isWaiting] = [false, true];
+  setTimeout(() => {
+    isWaiting = false;
+    if (isStale) write();
+  }, msBetweenWrites);
+}
+
+/** One value of the address. It is `null` while the address does not hold it. */
+export function setting(name: string): Cell<string | null> {
+  const known = settings.get(name);
+  if (known) return known;
+  const cell = new Cell(inAddress().get(name));
+  cell.listen(write);
+  settings.set(name, cell);
+  return cell;
+}
+
+/** As `useState`, for a text that a reload or a shared link restores. */
+export function useSetting(name: string, initial: string): [string, (value: string) => void] {
+  const cell = setting(name);
+  return [useCell(cell) ?? initial, (value) => cell.set(value === initial ? null : value)];
+}
+
+/** The numbers of a setting such as "1.5,20", or `undefined` unless it holds `count` of them. */
+export function numbersIn(text: string | null, count: number): number[] | undefined {
+  const numbers = text ? text.split(',').map(Number) : [];
+  return numbers.length === count && numbers.every(Number.isFinite) ? numbers : undefined;
+}
+
+// A link that is pasted into an open tab does not load the page again.
+addEventListener('hashchange', () => {
+  const all = inAddress();
+  const changed = [...settings].filter(([name, cell]) => cell.value !== all.get(name));
+  for (const [name, cell] of changed) cell.value = all.get(name);
+  for (const [, cell] of changed) cell.set(cell.value);
+});

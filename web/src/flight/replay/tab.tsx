@@ -1,0 +1,3 @@
+import { TrackPanel } from './track';
+
+export const ReplayTab = () => <TrackPanel />;

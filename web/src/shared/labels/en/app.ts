@@ -1,0 +1,1 @@
+export const app = { title: 'Open a log' };

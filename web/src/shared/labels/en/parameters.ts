@@ -1,0 +1,1 @@
+export const parameters = { title: 'Parameters', name: 'Name', value: 'Last value' };
