@@ -58,6 +58,8 @@ void pick_in_bucket(Curve curve, std::size_t begin, std::size_t end, double gap,
   if (after_gap) picks.insert(picks.end(), {*after_gap - 1, *after_gap});
 }
 
+}  // namespace
+
 void write_reading(base::JsonWriter& json, double value) {
   if (!std::isfinite(value)) {
     json.null();
@@ -69,8 +71,6 @@ void write_reading(base::JsonWriter& json, double value) {
     json.value(std::round(value * scale) / scale);
   }
 }
-
-}  // namespace
 
 std::vector<std::size_t> pick_points(Curve curve, std::span<const ChartWindow> windows) {
   const double gap = shortest_gap(curve);
@@ -97,17 +97,22 @@ std::vector<std::size_t> pick_points(Curve curve, std::span<const ChartWindow> w
   return picks;
 }
 
-void write_curve(base::JsonWriter& json, Curve curve, std::span<const ChartWindow> windows) {
+void write_points(base::JsonWriter& json, Curve curve, std::span<const std::size_t> picks) {
   const double gap = shortest_gap(curve);
-  const std::vector<std::size_t> picks = pick_points(curve, windows);
   std::vector<Point> points;
-  for (const std::size_t index : picks) {
-    Point point = curve[index];
+  std::vector<std::size_t> skips;
+  for (std::size_t i = 0; i < picks.size(); ++i) {
+    const bool is_last = i + 1 == picks.size();
+    Point point = curve[picks[i]];
     points.push_back(point);
     point.value = std::nan("");
-    if (index != picks.back() && curve[index + 1].time - point.time > gap) points.push_back(point);
+    if (!is_last && curve[picks[i] + 1].time - point.time > gap) {
+      points.push_back(point);
+      skips.push_back(0);
+    }
+    skips.push_back(is_last ? 0 : picks[i + 1] - picks[i] - 1);
   }
-  json.begin_object().member("count", curve.size()).key("times").begin_array();
+  json.member("count", curve.size()).key("times").begin_array();
   for (const Point& point : points) json.value(round_to_microseconds(point.time));
   json.end_array().key("values").begin_array();
   for (const Point& point : points) write_reading(json, point.value);
@@ -115,7 +120,12 @@ void write_curve(base::JsonWriter& json, Curve curve, std::span<const ChartWindo
   for (const Point& point : points) json.value(point.offset);
   json.end_array().key("lengths").begin_array();
   for (const Point& point : points) json.value(point.length);
-  json.end_array().end_object();
+  json.end_array().member("skips", skips);
+}
+
+void write_curve(base::JsonWriter& json, Curve curve, std::span<const ChartWindow> windows) {
+  write_points(json.begin_object(), curve, pick_points(curve, windows));
+  json.end_object();
 }
 
 }  // namespace mavloom::reports

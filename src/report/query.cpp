@@ -38,10 +38,14 @@ std::size_t Query::integer(std::string_view name, std::size_t min, std::size_t m
   return parse_integer(name, text(name), min, max);
 }
 
+double Query::number(std::string_view name, double min, double max) {
+  const auto parsed = base::number_between(text(name), min, max);
+  if (!parsed) reject(parsed.error().within(name).message);
+  return parsed.value_or(min);
+}
+
 double Query::seconds(std::string_view name) {
-  const auto number = base::number_between(text(name), -max_query_seconds, max_query_seconds);
-  if (!number) reject(number.error().within(name).message);
-  return number.value_or(0);
+  return number(name, -max_query_seconds, max_query_seconds);
 }
 
 std::size_t Query::index(std::string_view name, std::size_t size) {

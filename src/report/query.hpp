@@ -23,6 +23,7 @@ class Query {
   bool has(std::string_view name) const { return values_.contains(name); }
   std::string_view text(std::string_view name);
   std::size_t integer(std::string_view name, std::size_t min, std::size_t max);
+  double number(std::string_view name, double min, double max);
   double seconds(std::string_view name);
 
   /// Reads an index into a list of `size` things.
@@ -33,8 +34,10 @@ class Query {
   /// Reads "from", "to" and "buckets".
   ChartWindow window();
 
- private:
+  /// Makes this the error, unless there is one already.
   void reject(std::string reason);
+
+ private:
   std::size_t parse_integer(std::string_view name, std::string_view digits, std::size_t min,
                             std::size_t max);
 

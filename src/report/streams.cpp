@@ -1,78 +1,158 @@
 #include "report/streams.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
-#include <queue>
+#include <numeric>
+#include <optional>
 #include <tuple>
+#include <utility>
 
 #include "mavloom/export/values.hpp"
+#include "mavloom/report/chart.hpp"
+#include "report/expression/spelling.hpp"
+#include "report/point.hpp"
 
 namespace mavloom::reports {
 namespace {
 
-constexpr std::size_t values_in_preview = 8;
+void sort_by_time(Stream& stream) {
+  if (std::ranges::is_sorted(stream.times)) return;
+  stream.sorted_rows.resize(stream.size());
+  std::iota(stream.sorted_rows.begin(), stream.sorted_rows.end(), stream.first_row);
+  std::ranges::stable_sort(stream.sorted_rows, {},
+                           [&](std::size_t row) { return stream.times[row - stream.first_row]; });
+  std::ranges::sort(stream.times);
+}
 
-Stream stream_of(const log::Table& table, const analysis::SessionReport& session) {
-  log::RowTimes times(session.logged, table);
-  Stream stream{&table};
-  stream.ticks.reserve(times.end_row() - times.first_row());
+Stream::Sender sender_of(const log::Table& table, const SessionPart& part,
+                         const analysis::Report& report) {
+  using enum Stream::Sender;
+  const std::optional<wire::Address>& vehicle = part.boot->source;
+  if (!table.source) return on_board;
+  if (table.source == vehicle) return autopilot;
+  if (vehicle && table.source->system == vehicle->system) return same_system;
+  const auto is_its_session = [&](const analysis::SessionReport& each) {
+    return (each.file == part.file || each.joined_file == part.file) && each.source &&
+           each.source->system == table.source->system;
+  };
+  return std::ranges::any_of(report.sessions, is_its_session) ? other_vehicle : bystander;
+}
+
+std::string instance_of(const log::Table& table) {
+  for (const log::Column& column : table.columns) {
+    if (column.element.field == table.type->instance_field && column.element.field->is_text())
+      return std::string(column.value(0).text());
+  }
+  return std::to_string(table.instance);
+}
+
+Stream timed_stream(const log::Table& table, const SessionPart& part) {
+  log::RowTimes times(*part.boot, table);
+  Stream stream{.table = &table, .file = part.file, .first_row = times.first_row()};
+  stream.times.reserve(times.end_row() - times.first_row());
   for (std::size_t row = times.first_row(); row < times.end_row(); ++row) {
     const log::RecordTime time = times.at(row);
-    // As in the report, a record from before the log's first stamp is put where the span begins.
+    // As in the report, a record from before the log's first stamp is put where the boot begins.
     const bool has_time = time.basis != log::RecordTime::Basis::none;
-    stream.ticks.push_back({has_time ? time.seconds : session.span.begin, row});
+    stream.times.push_back(has_time ? time.seconds : part.boot->begin_s);
   }
-  if (!std::ranges::is_sorted(stream.ticks, {}, &Stream::Tick::time))
-    std::ranges::stable_sort(stream.ticks, {}, &Stream::Tick::time);
+  sort_by_time(stream);
   return stream;
 }
 
-std::size_t first_tick_from(const Stream& stream, double time) {
-  return std::ranges::lower_bound(stream.ticks, time, {}, &Stream::Tick::time) -
-         stream.ticks.begin();
+// Numbers with fewer digits come first, so that instance 2 precedes instance 10.
+auto order_of(const Stream& stream) {
+  return std::tuple(stream.type_name(), stream.table->source, stream.instance.size(),
+                    std::string_view(stream.instance));
 }
 
-bool is_plottable(const log::Column& column) { return !column.element.field->is_text(); }
-
-std::string preview_of(const log::Table& table, std::size_t row) {
-  std::string text;
-  for (const log::Column& column :
-       std::span(table.columns).first(std::min(table.columns.size(), values_in_preview))) {
-    text.append(text.empty() ? "" : "  ").append(column.element.name()).append(" ");
-    const log::Value value = column.value(row);
-    text += value.is_text() ? std::string(value.text()) : exports::number_text(value);
+// A label says no more than is needed to tell the stream from the others of its name.
+void add_labels(std::span<Stream> namesakes) {
+  const bool has_instances = std::ranges::any_of(
+      namesakes, [](const Stream& each) { return each.table->type->multi_id != 0; });
+  const bool is_also_on_board = namesakes.front().sender == Stream::Sender::on_board;
+  const Stream* previous = nullptr;
+  for (Stream& stream : namesakes) {
+    const log::Table& table = *stream.table;
+    if (previous != nullptr && order_of(*previous) == order_of(stream))
+      stream.ordinal = previous->ordinal + 1;
+    stream.label = spell_type(stream.type_name());
+    if (has_instances || table.type->instance_field != nullptr)
+      stream.label += fmt::format("[{}]", spell_instance(stream.instance));
+    if (table.source && (is_also_on_board || stream.sender != Stream::Sender::autopilot))
+      stream.label += fmt::format("@{}/{}", table.source->system, table.source->component);
+    if (stream.ordinal > 1) stream.label += fmt::format("#{}", stream.ordinal);
+    previous = &stream;
   }
-  return text;
+}
+
+// The value that all of a column's readings have, which is NaN if it has none. It is empty if they
+// differ.
+std::optional<double> constant_of(const Stream& stream, const log::Column& column) {
+  double first = std::nan("");
+  for (std::size_t i = 0; i < stream.size(); ++i) {
+    const double value = stream.value(column, i);
+    if (!std::isfinite(value) || value == first) continue;
+    if (!std::isnan(first)) return std::nullopt;
+    first = value;
+  }
+  return first;
 }
 
 }  // namespace
 
-std::vector<Point> Stream::points(const log::Column& column) const {
+std::size_t Stream::first_from(double time) const {
+  return std::ranges::lower_bound(times, time) - times.begin();
+}
+
+std::string_view Stream::type_name() const {
+  return table->type->multi_id == 0 ? table->type->name : table->type->base_name();
+}
+
+std::string Stream::expression_of(const log::Column& column) const {
+  const log::RecordField* field = column.element.field;
+  const auto namesakes_before =
+      std::count_if(table->type->fields.data(), field, [&](const log::RecordField& each) {
+        return each.name == field->name && each.is_array == field->is_array;
+      });
+  const std::string text = label + '.' + spell_field(column.element.name());
+  return namesakes_before == 0 ? text : fmt::format("{}#{}", text, namesakes_before + 1);
+}
+
+double Stream::value(const log::Column& column, std::size_t index) const {
   const log::RecordField& field = *column.element.field;
-  const double multiplier = field.unit.empty() ? 1 : field.multiplier;
-  const double none = std::nan("");
-  const double invalid =
-      field.definition != nullptr ? field.definition->invalid.value_or(none) : none;
-  std::vector<Point> all;
-  all.reserve(ticks.size());
-  for (const auto [time, row] : ticks) {
-    const double value = column[row];
-    all.push_back({time, value == invalid ? none : value * multiplier, table->offsets[row],
-                   table->lengths[row]});
-  }
+  const double stored = column[row(index)];
+  if (field.definition != nullptr && field.definition->invalid == stored) return std::nan("");
+  return field.unit.empty() ? stored : stored * field.multiplier;
+}
+
+std::vector<double> Stream::values(const log::Column& column) const {
+  std::vector<double> all(size());
+  for (std::size_t i = 0; i < all.size(); ++i) all[i] = value(column, i);
   return all;
 }
 
-std::vector<Stream> streams_of(std::span<const log::Table> tables,
-                               const analysis::SessionReport& session) {
+std::vector<Stream> streams_of(std::span<const SessionPart> parts, const analysis::Report& report) {
   std::vector<Stream> streams;
-  for (const log::Table& table : tables) {
-    Stream stream = stream_of(table, session);
-    if (!stream.ticks.empty()) streams.push_back(std::move(stream));
+  for (const SessionPart& part : parts) {
+    for (const log::Table& table : part.tables) {
+      Stream stream = timed_stream(table, part);
+      if (stream.times.empty()) continue;
+      stream.sender = sender_of(table, part, report);
+      stream.instance = instance_of(table);
+      streams.push_back(std::move(stream));
+    }
   }
-  std::ranges::stable_sort(streams, {}, [](const Stream& stream) {
-    return std::tie(stream.table->type->name, stream.table->source, stream.table->instance);
-  });
+  std::ranges::stable_sort(streams, {}, order_of);
+  for (auto begin = streams.begin(); begin != streams.end();) {
+    const auto end = std::find_if(begin, streams.end(), [&](const Stream& each) {
+      return each.type_name() != begin->type_name();
+    });
+    add_labels({begin, end});
+    begin = end;
+  }
   return streams;
 }
 
@@ -81,61 +161,26 @@ void write_streams(base::JsonWriter& json, std::span<const Stream> streams) {
   for (const Stream& stream : streams) {
     const log::Table& table = *stream.table;
     json.begin_object().member("name", table.type->name);
+    json.member("label", stream.label).member("file", stream.file);
     exports::write_source_json(json, "source", table.source);
     const log::RecordField* instance_field = table.type->instance_field;
     json.key("instance");
     instance_field != nullptr && !instance_field->is_text() ? json.value(table.instance)
                                                             : json.null();
-    json.member("count", stream.ticks.size());
-    json.member("begin_s", round_to_microseconds(stream.ticks.front().time));
-    json.member("end_s", round_to_microseconds(stream.ticks.back().time));
+    json.member("count", stream.size());
+    json.member("begin_s", round_to_microseconds(stream.times.front()));
+    json.member("end_s", round_to_microseconds(stream.times.back()));
     json.key("fields").begin_array();
     for (const log::Column& column : table.columns) {
-      if (!is_plottable(column)) continue;
+      if (column.element.field->is_text()) continue;
       json.begin_object().member("name", column.element.name());
-      json.member("unit", column.element.field->unit).end_object();
+      json.member("unit", column.element.field->unit);
+      json.member("expression", stream.expression_of(column));
+      if (const auto constant = constant_of(stream, column))
+        write_reading(json.key("constant"), *constant);
+      json.end_object();
     }
     json.end_array().end_object();
-  }
-  json.end_array();
-}
-
-void write_ticks(base::JsonWriter& json, std::span<const Stream* const> streams,
-                 const ChartWindow& window) {
-  std::vector<std::size_t> before(window.buckets + 1);
-  for (const Stream* stream : streams) {
-    for (std::size_t edge = 0; edge < before.size(); ++edge)
-      before[edge] += first_tick_from(*stream, window.bucket_begin(edge));
-  }
-  json.begin_array();
-  for (std::size_t edge = 1; edge < before.size(); ++edge)
-    json.value(before[edge] - before[edge - 1]);
-  json.end_array();
-}
-
-void write_records(base::JsonWriter& json, std::span<const Stream* const> streams, double from,
-                   std::size_t skipped, std::size_t count) {
-  using Next = std::tuple<double, std::uint64_t, const Stream*, std::size_t>;
-  std::priority_queue<Next, std::vector<Next>, std::greater<>> queue;
-  const auto enqueue = [&](const Stream* stream, std::size_t tick) {
-    if (tick == stream->ticks.size()) return;
-    const auto [time, row] = stream->ticks[tick];
-    queue.emplace(time, stream->table->offsets[row], stream, tick);
-  };
-  for (const Stream* stream : streams) enqueue(stream, first_tick_from(*stream, from));
-  json.begin_array();
-  for (std::size_t taken = 0; taken < skipped + count && !queue.empty(); ++taken) {
-    const auto [time, offset, stream, tick] = queue.top();
-    queue.pop();
-    enqueue(stream, tick + 1);
-    if (taken < skipped) continue;
-    const log::Table& table = *stream->table;
-    const std::size_t row = stream->ticks[tick].row;
-    json.begin_object()
-        .member("time_s", round_to_microseconds(time))
-        .member("name", table.type->name);
-    json.member("offset", offset).member("length", table.lengths[row]);
-    json.member("preview", preview_of(table, row)).end_object();
   }
   json.end_array();
 }

@@ -18,8 +18,10 @@ struct FlightSite {
     Result<std::string> json = data.answer(question, request.query);
     if (json) return json_response(std::move(*json));
     const Error& error = json.error();
-    if (error.code == ErrorCode::invalid_argument)
+    if (error.code == ErrorCode::invalid_argument || error.code == ErrorCode::limit_exceeded ||
+        error.code == ErrorCode::unsupported)
       return refusal(HttpStatus::bad_request, error.message);
+    if (error.code == ErrorCode::refused) return refusal(HttpStatus::conflict, error.message);
     if (error.code != ErrorCode::out_of_memory && on_log_error)
       std::exchange(on_log_error, nullptr)(error);
     return refusal(HttpStatus::unavailable, error.message);

@@ -123,7 +123,7 @@ TEST_F(FlightQuestions, AWrongValueIsNamed) {
 
 TEST_F(FlightQuestions, NothingIsAnsweredOnceTheLogHasChanged) {
   folder.write("a.bin", "cut short");
-  ASSERT_EQ(FlightData::questions().size(), 7);
+  ASSERT_THAT(FlightData::questions(), testing::Contains("curve"));
   for (const std::string_view question : FlightData::questions()) {
     const auto answer = data.answer(question, {{"session", "0"}});
     ASSERT_FALSE(answer) << question;

@@ -30,9 +30,16 @@ struct ChartWindow {
 /// without a reading, and both ends of its longest gap. The cost is linear in the windows' points.
 std::vector<std::size_t> pick_points(Curve curve, std::span<const ChartWindow> windows);
 
-/// Writes those points as an object of the arrays "times", "values", "offsets" and "lengths", with
-/// the size of the whole curve as "count". A null value breaks the line: the point has no reading,
-/// or a gap follows it.
+/// Writes a value without the digits that are only noise, or null if it is no reading.
+void write_reading(base::JsonWriter& json, double value);
+
+/// Writes the points at `picks`, which must rise, as members of an object that the caller has
+/// begun: the arrays "times", "values", "offsets", "lengths" and "skips", and the size of the whole
+/// curve as "count". A null value breaks the line: the point has no reading, or a gap follows it. A
+/// skip is the number of points that were left out between this one and the next.
+void write_points(base::JsonWriter& json, Curve curve, std::span<const std::size_t> picks);
+
+/// Writes the points that `pick_points` gives, as an object of those members.
 void write_curve(base::JsonWriter& json, Curve curve, std::span<const ChartWindow> windows);
 
 }  // namespace mavloom::reports

@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,7 +16,9 @@ namespace mavloom::reports {
 /// The values of a question by name, as a URL's query gives them: {{"session", "0"}}.
 using QueryValues = std::map<std::string, std::string, std::less<>>;
 
-/// One analysed log, held in memory to answer the flight page's questions with JSON. It opens no
+class AnswerContext;
+
+/// Analysed logs, held in memory to answer the flight page's questions with JSON. It opens no
 /// file or socket, so any transport can carry the answers; `web::flight_routes` is one.
 ///
 ///     auto data = reports::FlightData::read({*reader, "flight.bin"});
@@ -27,19 +30,28 @@ using QueryValues = std::map<std::string, std::string, std::less<>>;
 ///     streams  session                        each type, sender and instance, with its fields
 ///     field    session stream name WINDOW     a field, as `write_curve` gives it
 ///     signal   flight id WINDOW               the same of a signal
+///     curve    session [flight] expression WINDOW     the same of an expression, with its unit
 ///     ticks    session WINDOW [streams]       how many records fall in each bucket
 ///     records  session from count [streams] [skip]    records in time order
-///     entry    offset                         the record, header or damage at that byte
+///     entry    [file] offset                  the record, header or damage at that byte
 ///
 /// WINDOW stands for `from`, `to` and `buckets`. docs/viewer.md has the details.
 /// Nothing is left out of the answers, not even the location.
 ///
-/// It takes several times the log's size in memory, and keeps a copy of the `Reader`. Only one
-/// thread at a time may use it or another copy of that reader.
+/// Any question may name the logs that it is meant for, as `log`: the first 16 digits of each
+/// `ReportFile::sha256`, with commas between them.
+///
+/// It takes several times the logs' size in memory, and keeps a copy of each `Reader`. Only one
+/// thread at a time may use it or another copy of those readers.
 class FlightData {
  public:
   /// Analyses the log and reads all its records. It starts no thread without `options.use_threads`.
   static Result<FlightData> read(const analysis::Input& log, const analysis::Options& options = {});
+
+  /// The same for several logs, which become one report as in `analysis::analyze_together`. A log
+  /// that is given twice is held once.
+  static Result<FlightData> read(std::span<const analysis::Input> logs,
+                                 const analysis::Options& options = {});
 
   FlightData(FlightData&&) noexcept;
   FlightData& operator=(FlightData&&) noexcept;
@@ -48,17 +60,23 @@ class FlightData {
   /// A log in which no vehicle speaks is given bare sessions, so that it can still be browsed.
   const analysis::Report& report() const;
 
+  /// The logs in the order of the report's files, as `html_report` takes them.
+  std::span<const analysis::Input> logs() const;
+
+  /// Fails as `log::Reader::check` does, if any of the logs has changed.
+  [[nodiscard]] Result<> check() const;
+
   static std::vector<std::string_view> questions();
 
   /// Fails with `invalid_argument` for a value that is missing or wrong, `not_found` for an unknown
-  /// question, or `out_of_memory`. Once the log has changed, it fails as `log::Reader::check` does.
+  /// question, `refused` if `log` names other logs, or `out_of_memory`. Once a log has changed, it
+  /// fails as `check` does.
   Result<std::string> answer(std::string_view question, const QueryValues& values = {});
 
  private:
-  class Answers;
-  explicit FlightData(std::unique_ptr<Answers> answers);
+  explicit FlightData(std::unique_ptr<AnswerContext> context);
 
-  std::unique_ptr<Answers> answers_;
+  std::unique_ptr<AnswerContext> context_;
 };
 
 }  // namespace mavloom::reports

@@ -16,6 +16,7 @@ enum class HttpStatus : std::uint16_t {
   forbidden = 403,
   not_found = 404,
   method_not_allowed = 405,
+  conflict = 409,
   too_large = 413,
   upgrade_required = 426,
   headers_too_large = 431,

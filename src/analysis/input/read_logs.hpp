@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <vector>
 
 #include "analysis/flight/session_data.hpp"
@@ -18,6 +19,10 @@ struct LoggedSessions {
 };
 
 Result<LoggedSessions> read_log(const Input& input, bool use_threads);
+
+/// Joins each session of a tlog with an on-board log's of the same boot, if there is one. An error
+/// names its log.
+Result<LoggedSessions> read_logs_together(std::span<const Input> inputs, bool use_threads);
 
 /// Reads a tlog and an on-board log, in either order, and joins their sessions of the same boot.
 /// They must have passed `check_joinable`. It fails if they share no boot.

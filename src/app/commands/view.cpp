@@ -1,9 +1,16 @@
+#include <fmt/core.h>
 
+#include <algorithm>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "app/cli/analysis_hints.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/dialect_option.hpp"
 #include "app/cli/web_option.hpp"
+#include "mavloom/analysis/several_logs.hpp"
 #include "mavloom/node/event_loop.hpp"
 #include "mavloom/node/files.hpp"
 #include "mavloom/os/process.hpp"
@@ -17,10 +24,38 @@ namespace {
 
 bool can_open_browser() { return os::is_terminal(os::StandardStream::error) && os::has_desktop(); }
 
+void say_how_logs_were_combined(const analysis::Report& report, std::size_t given_count) {
+  if (report.files.size() < given_count) say("A log that was given more than once is shown once.");
+  if (report.files.size() == 1) return;
+  std::set<std::pair<std::size_t, std::size_t>> pairs;
+  std::set<std::size_t> joined;
+  for (const analysis::SessionReport& session : report.sessions) {
+    if (!session.joined_file) continue;
+    pairs.insert(std::minmax(session.file, *session.joined_file));
+    joined.insert({session.file, *session.joined_file});
+  }
+  for (const auto& [first, second] : pairs) {
+    say(fmt::format("Joined {} and {}, which are of one boot.", report.files[first].name,
+                    report.files[second].name));
+  }
+  if (joined.empty()) {
+    say("Not joined, but side by side: no two are a tlog and an on-board log of one boot.");
+    return;
+  }
+  for (std::size_t file = 0; file < report.files.size(); ++file) {
+    if (!joined.contains(file))
+      say(fmt::format("Not joined, but shown beside them: {}", report.files[file].name));
+  }
+}
+
 class ViewCommand final : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.text("FILE", "", path_, "A log, packed or not; - is standard input").required();
+    arguments
+        .texts("FILE", "", paths_,
+               "Logs, packed or not; - is standard input. A tlog and an on-board log of one boot "
+               "are joined, and others are shown side by side")
+        .required();
     arguments.flag("--no-open", only_serves_, "Print the address, and open no browser");
     arguments.text("--thresholds", "FILE", thresholds_path_, "As for 'mavloom analyze'");
     web_.declare(arguments);
@@ -29,14 +64,13 @@ class ViewCommand final : public Command {
 
   Outcome run() override {
     node::EventLoop loop;
-    const auto reader = reports::check_flight_page()
-                            .and_then([&] { return dialect_.load(); })
-                            .and_then([&](const dialect::Dialect& dialect) {
-                              return log::Reader::open(path_, dialect);
-                            });
-    if (!reader) return failed(reader.error());
+    const auto logs = reports::check_flight_page()
+                          .and_then([&] { return analysis::check_log_count(paths_.size()); })
+                          .and_then([&] { return dialect_.load(); })
+                          .and_then([&](const dialect::Dialect& dialect) { return open(dialect); });
+    if (!logs) return failed(logs.error());
     const auto server =
-        routes(*reader).and_then([&](const web::Routes& all) { return web_.serve(all); });
+        routes(*logs).and_then([&](const web::Routes& all) { return web_.serve(all); });
     if (!server) return failed(server.error());
     const auto interrupt = loop.on_signal(os::interrupt_signal, [&] { loop.stop(); });
     const auto terminate = loop.on_signal(os::terminate_signal, [&] { loop.stop(); });
@@ -47,24 +81,39 @@ class ViewCommand final : public Command {
     }
     say("Ctrl-C stops it.");
     loop.run();
-    const Result<> same = reader->check();
-    return same ? done() : failed(same.error());
+    for (const analysis::Input& input : *logs) {
+      if (const Result<> same = input.reader.check(); !same) return failed(same.error());
+    }
+    return done();
   }
 
  private:
-  Result<web::Routes> routes(const log::Reader& reader) const {
+  // A log that is given twice is opened once, since standard input cannot be read again.
+  Result<std::vector<analysis::Input>> open(const dialect::Dialect& dialect) const {
+    std::vector<analysis::Input> logs;
+    for (const std::string& path : paths_) {
+      if (std::ranges::count(logs, path, &analysis::Input::name) > 0) continue;
+      const auto reader = log::Reader::open(path, dialect);
+      if (!reader) return fail(reader.error());
+      logs.push_back({*reader, path, node::find_cached_metadata});
+    }
+    return logs;
+  }
+
+  Result<web::Routes> routes(const std::vector<analysis::Input>& logs) const {
     analysis::Options options;
     if (!thresholds_path_.empty()) {
       auto overrides = read_thresholds(thresholds_path_);
       if (!overrides) return fail(overrides.error());
       options.overrides = std::move(*overrides);
     }
-    auto data = reports::FlightData::read({reader, path_, node::find_cached_metadata}, options);
+    auto data = reports::FlightData::read(logs, options);
     if (!data) return fail(data.error());
+    say_how_logs_were_combined(data->report(), paths_.size());
     return web::flight_routes(std::move(*data), [](const Error& error) { warn(error.message); });
   }
 
-  std::string path_;
+  std::vector<std::string> paths_;
   bool only_serves_ = false;
   std::string thresholds_path_;
   WebOption web_;
