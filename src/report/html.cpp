@@ -1,13 +1,18 @@
 #include "mavloom/report/html.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <functional>
+#include <iterator>
 #include <set>
+#include <vector>
 
 #include "mavloom/report/chart.hpp"
 #include "report/entry.hpp"
+#include "report/exact_parts.hpp"
+#include "report/packed_entries.hpp"
+#include "report/point.hpp"
 #include "report/tracks.hpp"
 #include "report/unlocated_report.hpp"
 
@@ -19,22 +24,19 @@ std::string_view flight_page();
 namespace mavloom::reports {
 namespace {
 
-using EntryPlace = std::pair<std::size_t, std::uint64_t>;  // A file, and an offset in it.
-using OmissionsIn = std::function<Omissions(std::size_t file, const log::Entry& entry)>;
+using ShowEntry = std::function<ShownEntry(std::size_t file, const log::Entry& entry)>;
 
 // web/bundle.js puts this marker once in each page, before its script.
 constexpr std::string_view page_data_marker = "<!--data-->";
 constexpr std::string_view data_element_start = R"(<script type="application/json" id="data">)";
 
-// These limits keep the file small enough to mail.
+// These limits, and `max_exact_bytes`, keep the file small enough to mail.
 constexpr std::size_t max_saved_entries = 2000;
 constexpr std::size_t saved_buckets_in_all = 15'000;
 constexpr std::size_t max_saved_buckets = 300;
 constexpr std::size_t min_saved_buckets = 4;
-// Signals are saved in more detail for these seconds around the onset of the first cause.
-constexpr analysis::Span detail_around_onset{-10, 15};
 
-// Chooses the records to save. Those that matter most are added first, in case the limit is
+// Chooses the quoted records to save. Those that matter most are added first, in case the limit is
 // reached: the evidence for causes and warnings, then each rule's first finding, its second and so
 // on, then events.
 std::set<EntryPlace> places_of_evidence(const analysis::Report& report) {
@@ -64,52 +66,76 @@ std::set<EntryPlace> places_of_evidence(const analysis::Report& report) {
   return places;
 }
 
-std::string saved_entries_json(const analysis::Report& report,
-                               std::span<const analysis::Input> logs,
-                               const OmissionsIn& omissions_in) {
-  const std::set<EntryPlace> places = places_of_evidence(report);
-  std::string out;
-  base::JsonWriter json(out);
+// Returns the members "entries", with the quoted records, and "packed_entries", with the others of
+// the exact parts. Each has one value for each file.
+std::string saved_entries_members(const std::set<EntryPlace>& quoted, std::set<EntryPlace> places,
+                                  std::span<const analysis::Input> logs, const ShowEntry& show) {
+  places.insert(quoted.begin(), quoted.end());
+  std::vector<std::string> packed_files;
+  std::string entries;
+  base::JsonWriter json(entries);
   json.begin_array();
   for (std::size_t file = 0; file < logs.size(); ++file) {
     json.begin_array();
+    PackedEntries packed;
     log::Cursor cursor = logs[file].reader.records();
     auto wanted = places.lower_bound({file, 0});
     while (wanted != places.end() && wanted->first == file) {
       const log::Entry* entry = cursor.next_entry();
       if (entry == nullptr) break;
-      const std::uint64_t end = entry->record.range().end();
-      if (wanted->second >= end) continue;
-      write_entry(json, *entry, omissions_in(file, *entry));
-      wanted = places.lower_bound({file, end});
+      const EntryPlace end{file, entry->record.range().end()};
+      if (*wanted >= end) continue;
+      if (quoted.lower_bound(*wanted) != quoted.lower_bound(end)) {
+        write_entry(json, show(file, *entry));
+      } else {
+        packed.add(show(file, *entry));
+      }
+      wanted = places.lower_bound(end);
     }
     json.end_array();
+    packed_files.push_back(packed.to_json());
   }
   json.end_array();
-  return out;
+  return fmt::format(R"("entries":{},"packed_entries":[{}])", entries,
+                     fmt::join(packed_files, ","));
 }
 
-std::string saved_signals_json(const analysis::Report& report) {
+void write_saved_curve(base::JsonWriter& json, const analysis::Signal& signal, std::size_t buckets,
+                       const ExactParts::OfSignal& exact) {
+  const std::vector<Point> points = signal.points.to_vector();
+  std::vector<std::size_t> picks;
+  if (!points.empty()) {
+    const ChartWindow whole{{points.front().time, points.back().time}, buckets};
+    std::ranges::set_union(pick_points(points, {&whole, 1}), exact.points,
+                           std::back_inserter(picks));
+  }
+  write_points(json.begin_object(), points, picks);
+  json.key("exact").begin_array();
+  for (const auto& [from, to] : exact.spans)
+    json.begin_array()
+        .value(round_to_microseconds(from))
+        .value(round_to_microseconds(to))
+        .end_array();
+  json.end_array().end_object();
+}
+
+std::string saved_signals_json(const analysis::Report& report, const ExactParts& exact) {
   std::size_t count = 1;
   for (const analysis::Flight& flight : report.flights) count += flight.signal_list.size();
   const auto buckets =
       std::clamp<std::size_t>(saved_buckets_in_all / count, min_saved_buckets, max_saved_buckets);
+  const ExactParts::OfSignal nothing_exact;
   std::string out;
   base::JsonWriter json(out);
   json.begin_array();
   for (const analysis::Flight& flight : report.flights) {
     json.begin_object();
     for (const analysis::Signal& signal : flight.signal_list) {
-      if (signal.instance != 0) continue;
-      std::vector<ChartWindow> windows;
-      if (!signal.points.empty())
-        windows.push_back({{signal.points.front().time, signal.points.back().time}, buckets});
-      if (!flight.causes.empty()) {
-        const double onset = flight.causes.front().onset;
-        windows.push_back(
-            {{onset + detail_around_onset.begin, onset + detail_around_onset.end}, buckets / 2});
-      }
-      write_curve(json.key(signal.id), signal.points.to_vector(), windows);
+      const auto part = exact.by_signal.find(&signal);
+      json.key(signal.instance == 0 ? signal.id
+                                    : fmt::format("{}[{}]", signal.id, signal.instance));
+      write_saved_curve(json, signal, buckets,
+                        part == exact.by_signal.end() ? nothing_exact : part->second);
     }
     json.end_object();
   }
@@ -117,22 +143,30 @@ std::string saved_signals_json(const analysis::Report& report) {
   return out;
 }
 
+// Returns the members that stand in for the logs: the signals, and the records behind them.
+std::string saved_log_members(const analysis::Report& report, std::span<const analysis::Input> logs,
+                              const ShowEntry& show) {
+  const ExactParts exact = choose_exact_parts(report);
+  return fmt::format(R"("signals":{},{})", saved_signals_json(report, exact),
+                     saved_entries_members(places_of_evidence(report), exact.records, logs, show));
+}
+
 std::string located_json(const analysis::Report& report, std::span<const analysis::Input> logs,
                          std::span<const SessionTrack> tracks) {
-  const auto none = [](std::size_t /*file*/, const log::Entry& /*entry*/) { return Omissions(); };
-  return fmt::format(R"({{"report":{},"tracks":{},"signals":{},"entries":{}}})", to_json(report),
-                     tracks_json(report, tracks), saved_signals_json(report),
-                     saved_entries_json(report, logs, none));
+  const auto whole = [](std::size_t /*file*/, const log::Entry& entry) {
+    return ShownEntry(entry);
+  };
+  return fmt::format(R"({{"report":{},"tracks":{},{}}})", to_json(report),
+                     tracks_json(report, tracks), saved_log_members(report, logs, whole));
 }
 
 std::string unlocated_json(const UnlocatedReport& unlocated,
                            std::span<const analysis::Input> logs) {
   const analysis::Report& report = unlocated.report();
   return fmt::format(
-      R"({{"report":{},"tracks":{},"waypoints":{},"signals":{},"entries":{}}})", to_json(report),
-      unlocated.tracks_json(), unlocated.waypoints_json(), saved_signals_json(report),
-      saved_entries_json(report, logs,
-                         std::bind_front(&UnlocatedReport::omissions_in, &unlocated)));
+      R"({{"report":{},"tracks":{},"waypoints":{},{}}})", to_json(report), unlocated.tracks_json(),
+      unlocated.waypoints_json(),
+      saved_log_members(report, logs, std::bind_front(&UnlocatedReport::show, &unlocated)));
 }
 
 // Every "<" is escaped, so that no text from a log can end the script element.

@@ -47,6 +47,13 @@ bool names_coordinate(const std::vector<std::string>& words) {
   return has_any_word(words, {"lat", "lon", "lng", "latitude", "longitude", "lla", "dms"});
 }
 
+// The earth's magnetic field and the height of the geoid each put a flight on one line of the map,
+// and autopilots log them to many digits.
+bool names_property_of_place(std::string_view field, const std::vector<std::string>& words) {
+  return has_any_word(words, {"ecef", "declination", "inclination", "ellipsoid", "geoid"}) ||
+         field == "Und" || field == "AEl" || field == "mag_strength_ref_gs";
+}
+
 // "/home/pilot/a.ulg", "C:\logs\a.bin" and "log/2024-05-01/a.ulg" are such paths. A unit such as
 // "m/s/s" and a device are not.
 bool is_path_with_folder(std::string_view word) {
@@ -107,7 +114,17 @@ bool LocationFilter::is_location_field(std::string_view type, std::string_view f
   field = field.substr(0, field.find('['));
   if (type.starts_with("MISSION_ITEM") && (field == "x" || field == "y")) return true;
   // The arguments of a PX4 event are bytes that may mean anything.
-  return field == "arguments" || names_coordinate(words_of_name(field));
+  if (field == "arguments") return true;
+  // Three of these states are the earth's magnetic field.
+  if (type.starts_with("estimator_stat") && field == "states") return true;
+  const std::vector<std::string> words = words_of_name(field);
+  return names_coordinate(words) || names_property_of_place(field, words);
+}
+
+bool LocationFilter::is_location_field(const log::RecordType& type, const log::RecordField& field) {
+  return field.divisor == integer_coordinate_scale || field.unit == "degE7" ||
+         field.unit == "deglatitude" || field.unit == "deglongitude" ||
+         is_location_field(type.base_name(), field.name);
 }
 
 bool LocationFilter::is_location_parameter(const analysis::SessionParameter& parameter) const {

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "mavloom/analysis/report.hpp"
+#include "mavloom/log/record.hpp"
 
 namespace mavloom::reports {
 
@@ -21,6 +22,8 @@ class LocationFilter {
   /// Judges by the name alone, such as "Lng" or "ref_lat". `field` may be an element, such as
   /// "arguments[3]".
   static bool is_location_field(std::string_view type, std::string_view field);
+  /// Judges by the unit too, so that a coordinate is recognised under any name.
+  static bool is_location_field(const log::RecordType& type, const log::RecordField& field);
 
   /// One value that tells the location is enough, be it the default or an earlier one.
   bool is_location_parameter(const analysis::SessionParameter& parameter) const;

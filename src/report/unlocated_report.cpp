@@ -73,6 +73,37 @@ void drop_far_points(SessionTrack& track) {
   track = std::move(near);
 }
 
+void leave_out_unless_zero(ShownEntry& entry, std::uint64_t begin, std::uint64_t end) {
+  const std::uint64_t shown_end = std::min(end, entry.range.offset + entry.bytes.size());
+  for (std::uint64_t at = begin; at < shown_end; ++at) {
+    if (entry.bytes[at - entry.range.offset] != 0)
+      return entry.leave_out_bytes({begin, end - begin});
+  }
+}
+
+// Deals with the bytes between and after the fields of an entry that has some.
+void leave_out_unnamed_bytes(ShownEntry& entry, bool is_binary) {
+  std::vector<log::ByteRange> fields;
+  fields.reserve(entry.fields.size());
+  for (const ShownEntry::Field& field : entry.fields) fields.push_back(field.position);
+  std::ranges::sort(fields, {}, &log::ByteRange::offset);
+  // The padding of an on-board log holds whatever the autopilot had in that memory before.
+  const bool has_padding = is_binary && !entry.source;
+  std::uint64_t end_of_fields = fields.front().offset;
+  for (const log::ByteRange& field : fields) {
+    if (has_padding) leave_out_unless_zero(entry, end_of_fields, field.offset);
+    end_of_fields = std::max(end_of_fields, field.end());
+  }
+  // What follows the last field goes with any other bytes. A few checksums are enough to work out
+  // the bytes that they cover, and a line of a text log may have more values than its type has
+  // fields.
+  if (!entry.left_out.empty() && end_of_fields < entry.range.end()) {
+    entry.leave_out_bytes({end_of_fields, entry.range.end() - end_of_fields});
+  } else if (has_padding) {
+    leave_out_unless_zero(entry, end_of_fields, entry.range.end());
+  }
+}
+
 }  // namespace
 
 UnlocatedReport::UnlocatedReport(analysis::Report report, std::vector<SessionTrack> tracks)
@@ -190,42 +221,36 @@ std::string UnlocatedReport::waypoints_json() const {
   return out;
 }
 
-Omissions UnlocatedReport::omissions_in(std::size_t file, const log::Entry& entry) const {
+ShownEntry UnlocatedReport::show(std::size_t file, const log::Entry& entry) const {
   const log::Record& record = entry.record;
+  const bool is_record = entry.kind == log::Entry::Kind::record;
   const bool has_filtered_text = filtered_texts_.contains({file, record.offset});
+  ShownEntry shown(entry);
   // Damage may hold pieces of any record.
-  const bool is_damaged = entry.kind == log::Entry::Kind::damage || record.is_doubtful;
-  if (is_damaged || (entry.kind == log::Entry::Kind::header && has_filtered_text)) {
-    Omissions all{.bytes = {record.range()}};
-    if (record.type == nullptr) return all;
-    for (const log::RecordField& field : record.type->fields) all.fields.push_back(&field);
-    return all;
+  if (entry.kind == log::Entry::Kind::damage || shown.is_doubtful ||
+      (shown.fields.empty() && has_filtered_text)) {
+    for (ShownEntry::Field& field : shown.fields) shown.leave_out(field);
+    shown.left_out.clear();
+    shown.leave_out_bytes(shown.range);
+    return shown;
   }
-  Omissions omissions;
-  if (record.type == nullptr) return omissions;
+  if (shown.fields.empty()) return shown;
 
-  std::uint64_t end_of_fields = record.offset;
-  for (const log::RecordField& field : record.type->fields) {
-    const log::ByteRange position = record.position(field);
-    end_of_fields = std::max(end_of_fields, position.end());
-    const std::string_view text = field.is_text() ? record.text(field) : "";
-    if (LocationFilter::is_location_field(record.type->base_name(), field.name) ||
-        (field.is_text() && (has_filtered_text || filter_.filtered_text(text) != text))) {
-      omissions.fields.push_back(&field);
-      omissions.bytes.push_back(position);
-    } else if (field.is_text() && record.type->encoding == log::RecordType::Encoding::binary) {
+  const bool is_binary = !is_record || record.type->encoding == log::RecordType::Encoding::binary;
+  for (std::size_t i = 0; i < shown.fields.size(); ++i) {
+    ShownEntry::Field& field = shown.fields[i];
+    const log::RecordField* stored = is_record ? &record.type->fields[i] : nullptr;
+    const std::string_view text = field.is_text && is_record ? record.text(*stored) : field.text;
+    if ((is_record && LocationFilter::is_location_field(*record.type, *stored)) ||
+        (field.is_text && (has_filtered_text || filter_.filtered_text(text) != text))) {
+      shown.leave_out(field);
+    } else if (field.is_text && is_binary) {
       // The bytes after a text's end may still hold the rest of an earlier, longer text.
-      const log::ByteRange unused{position.offset + text.size(), position.length - text.size()};
-      const wire::Bytes rest = record.bytes.subspan(unused.offset - record.offset, unused.length);
-      if (std::ranges::any_of(rest, [](std::uint8_t byte) { return byte != 0; }))
-        omissions.bytes.push_back(unused);
+      leave_out_unless_zero(shown, field.position.offset + text.size(), field.position.end());
     }
   }
-  // What follows the last field is left out too. A few checksums are enough to work out the bytes
-  // that they cover, and a line of a text log may have more values than its type has fields.
-  const log::ByteRange tail{end_of_fields, record.range().end() - end_of_fields};
-  if (!omissions.bytes.empty() && tail.length > 0) omissions.bytes.push_back(tail);
-  return omissions;
+  leave_out_unnamed_bytes(shown, is_binary);
+  return shown;
 }
 
 }  // namespace mavloom::reports

@@ -28,8 +28,8 @@ class UnlocatedReport {
   /// For each session, `[sequence, north, east]` of its mission's items.
   std::string waypoints_json() const;
 
-  /// Tells what to leave out of an entry of `report().files[file]`.
-  Omissions omissions_in(std::size_t file, const log::Entry& entry) const;
+  /// Returns an entry of `report().files[file]` without whatever tells the location.
+  ShownEntry show(std::size_t file, const log::Entry& entry) const;
 
  private:
   struct Waypoint {

@@ -28,7 +28,8 @@ Result<std::string> html_report(const analysis::Report& report,
                                 ReportLocation location = ReportLocation::left_out);
 
 /// The data of that file, for a page of one's own: the report, thinned tracks and signals, and the
-/// records that the report quotes. It does not need the flight page.
+/// records that the report quotes. Round each cause and accident, a signal has every point and its
+/// record, and lists those spans as "exact". It does not need the flight page.
 Result<std::string> report_data_json(const analysis::Report& report,
                                      std::span<const analysis::Input> logs,
                                      ReportLocation location = ReportLocation::left_out);
