@@ -1,19 +1,22 @@
 #include <algorithm>
 #include <cstdint>
-#include <functional>
-#include <queue>
-#include <tuple>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
 
 #include "mavloom/export/values.hpp"
 #include "report/answers/questions.hpp"
 #include "report/entry.hpp"
+#include "report/merged_streams.hpp"
 #include "report/point.hpp"
+#include "report/record_rate.hpp"
 
 namespace mavloom::reports {
 namespace {
 
 constexpr std::size_t max_records_listed = 200;
-constexpr std::size_t max_records_skipped = 1'000'000;
+constexpr std::size_t max_record_place = 2'000'000'000;
 constexpr std::size_t values_in_preview = 8;
 
 std::string preview_of(const log::Table& table, std::size_t row) {
@@ -41,31 +44,18 @@ void write_ticks(base::JsonWriter& json, std::span<const Stream* const> streams,
   json.end_array();
 }
 
-// Merges `streams` by time from `from` on, passes over `skipped` records, and writes an array of
-// the next `count`.
-void write_records(base::JsonWriter& json, std::span<const Stream* const> streams, double from,
-                   std::size_t skipped, std::size_t count) {
-  using Next = std::tuple<double, std::uint64_t, const Stream*, std::size_t>;
-  std::priority_queue<Next, std::vector<Next>, std::greater<>> queue;
-  const auto enqueue = [&](const Stream* stream, std::size_t index) {
-    if (index == stream->size()) return;
-    queue.emplace(stream->times[index], stream->table->offsets[stream->row(index)], stream, index);
-  };
-  for (const Stream* stream : streams) enqueue(stream, stream->first_from(from));
-  json.begin_array();
-  for (std::size_t taken = 0; taken < skipped + count && !queue.empty(); ++taken) {
-    const auto [time, offset, stream, index] = queue.top();
-    queue.pop();
-    enqueue(stream, index + 1);
-    if (taken < skipped) continue;
-    const log::Table& table = *stream->table;
-    const std::size_t row = stream->row(index);
-    json.begin_object().member("time_s", round_to_microseconds(time));
-    json.member("name", table.type->name).member("file", stream->file);
-    json.member("offset", offset).member("length", table.lengths[row]);
-    json.member("preview", preview_of(table, row)).end_object();
-  }
-  json.end_array();
+void write_listed_record(base::JsonWriter& json, StreamRecord record) {
+  const auto [stream, index] = record;
+  const log::Table& table = *stream->table;
+  const std::size_t row = stream->row(index);
+  json.begin_object().member("time_s", round_to_microseconds(stream->times[index]));
+  json.member("name", table.type->name).member("label", stream->label).member("file", stream->file);
+  json.member("offset", table.offsets[row]).member("length", table.lengths[row]);
+  json.member("preview", preview_of(table, row)).end_object();
+}
+
+std::size_t chosen_file(const AnswerContext& context, Query& query) {
+  return query.has("file") ? query.index("file", context.logs().size()) : 0;
 }
 
 // The streams that the query lists, or else all of its session.
@@ -95,19 +85,71 @@ Result<> answer_ticks(AnswerContext& context, Query& query, std::string& out) {
   return {};
 }
 
-Result<> answer_records(AnswerContext& context, Query& query, std::string& out) {
-  const std::size_t count = query.integer("count", 1, max_records_listed);
-  const std::size_t skip = query.has("skip") ? query.integer("skip", 0, max_records_skipped) : 0;
-  const double from = query.seconds("from");
+Result<> answer_rates(AnswerContext& context, Query& query, std::string& out) {
+  const std::span<const Stream> all = context.streams(query);
+  if (const auto& error = query.error()) return fail(*error);
+  double longest_s = 0;
+  for (const Stream& stream : all)
+    longest_s = std::max(longest_s, stream.times.back() - stream.times.front());
+  base::JsonWriter json(out);
+  json.begin_array();
+  for (const Stream& stream : all) {
+    const RecordRate rate = rate_of_records(stream.times, longest_s);
+    json.begin_object().member("hertz", rate.hertz).member("gaps", rate.gaps);
+    json.member("uneven", rate.is_uneven).end_object();
+  }
+  json.end_array();
+  return {};
+}
+
+Result<> answer_rate(AnswerContext& context, Query& query, std::string& out) {
+  const ChartWindow window = query.window();
   const std::vector<const Stream*> chosen = chosen_streams(context, query);
   if (const auto& error = query.error()) return fail(*error);
+  std::vector<double> hertz(window.buckets);
+  for (const Stream* stream : chosen) add_rates_over_time(stream->times, window, hertz);
   base::JsonWriter json(out);
-  write_records(json, chosen, from, skip, count);
+  json.begin_array();
+  for (const double each : hertz) json.value(static_cast<float>(each));
+  json.end_array();
+  return {};
+}
+
+Result<> answer_records(AnswerContext& context, Query& query, std::string& out) {
+  const std::size_t count = query.integer("count", 1, max_records_listed);
+  const std::size_t skip = query.has("skip") ? query.integer("skip", 0, max_record_place) : 0;
+  const MergedStreams list(chosen_streams(context, query));
+  const std::size_t first = query.has("first") ? query.integer("first", 0, max_record_place)
+                                               : list.count_before(query.seconds("from"));
+  if (const auto& error = query.error()) return fail(*error);
+  base::JsonWriter json(out);
+  json.begin_array();
+  for (const StreamRecord record : list.slice(first + skip, count))
+    write_listed_record(json, record);
+  json.end_array();
+  return {};
+}
+
+Result<> answer_record_place(AnswerContext& context, Query& query, std::string& out) {
+  const double from = query.seconds("from");
+  const std::span<const Stream> all = context.streams(query);
+  const MergedStreams list(chosen_streams(context, query));
+  std::optional<StreamRecord> record;
+  if (query.has("offset")) {
+    const std::size_t file = chosen_file(context, query);
+    record = find_record(all, file, query.index("offset", context.logs()[file].reader.size()));
+  }
+  if (const auto& error = query.error()) return fail(*error);
+  base::JsonWriter json(out);
+  json.begin_object().member("place",
+                             record ? list.count_before(*record) : list.count_before(from));
+  json.member("stream", record ? std::optional(record->stream - all.data()) : std::nullopt);
+  json.end_object();
   return {};
 }
 
 Result<> answer_entry(AnswerContext& context, Query& query, std::string& out) {
-  const std::size_t file = query.has("file") ? query.index("file", context.logs().size()) : 0;
+  const std::size_t file = chosen_file(context, query);
   const log::Reader& reader = context.logs()[file].reader;
   const std::size_t offset = query.index("offset", reader.size());
   if (const auto& error = query.error()) return fail(*error);
@@ -121,7 +163,12 @@ Result<> answer_entry(AnswerContext& context, Query& query, std::string& out) {
 }  // namespace
 
 std::vector<Question> record_questions() {
-  return {{"ticks", answer_ticks}, {"records", answer_records}, {"entry", answer_entry}};
+  return {{"ticks", answer_ticks},
+          {"rates", answer_rates},
+          {"rate", answer_rate},
+          {"records", answer_records},
+          {"record_place", answer_record_place},
+          {"entry", answer_entry}};
 }
 
 }  // namespace mavloom::reports
