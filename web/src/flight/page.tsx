@@ -8,7 +8,9 @@ import type { Report, Stream } from './api';
 import { useCell } from './cell';
 import { setCharts } from './charts/layout';
 import { wantsSearch } from './charts/search';
-import { ask, hasWholeLog, loadSummary, requestError, useLoaded } from './source';
+import { logHasChanged } from './connection';
+import { ChangedLog, Problems } from './records/problems';
+import { ask, hasWholeLog, loadSummary, problems, useLoaded } from './source';
 import { baseName, mostTelling, type Subject, subjectName, subjectsOf } from './subjects';
 import { Tabs, tabsOf } from './tabs';
 import { timedView } from './time_bar';
@@ -87,7 +89,7 @@ function Workbench({ view }: { view: FlightView }) {
 /** The whole page. `actions` stand in its top bar. */
 export function FlightPage({ actions }: { actions?: ComponentChildren }) {
   const opening = useLoaded(loadSummary, []);
-  const problem = useCell(requestError);
+  const [hasProblem, isOutdated] = [useCell(problems).length > 0, useCell(logHasChanged)];
   const report = opening?.report;
   const subjects = useMemo(() => (report ? subjectsOf(report) : []), [report]);
   const wanted = useCell(setting('flight'));
@@ -123,12 +125,13 @@ export function FlightPage({ actions }: { actions?: ComponentChildren }) {
     <>
       <TopBar status={status} actions={actions} shortcuts={shortcutsOf(view)} />
       <main class="workbench">
-        {view && <Workbench key={view.subject.key} view={view} />}
-        {!opening && !problem && <p class="muted">{text.loading}</p>}
+        {isOutdated && <ChangedLog />}
+        {view && !isOutdated && <Workbench key={view.subject.key} view={view} />}
+        {!opening && !hasProblem && <p class="muted">{text.loading}</p>}
         {opening && subjects.length === 0 && <Banner tone="accent">{text.verdict.noFlight}</Banner>}
       </main>
       <div class="notices">
-        {problem && <Banner tone="bad">{problem}</Banner>}
+        <Problems />
         {isOfOtherLog && (
           <Banner tone="warn">
             {text.otherLog}{' '}

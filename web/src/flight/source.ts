@@ -1,8 +1,12 @@
 // Where the page gets its data: from its own file if it is a saved report, else from the program.
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { labels } from '../shared/labels';
-import type { Curve, Entry, FlightSummary, Place, Range, Saved } from './api';
+import type { Curve, Entry, FlightSummary, Place, Range } from './api';
 import { Cell } from './cell';
+import { askProgram, isUnreachable } from './connection';
+import { saved, savedEntry } from './saved';
+
+export { RefusedQuestion } from './connection';
 
 // eslint-disable-next-line no-control-regex -- These break lines or reorder the text.
 const controlCharacters = /[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g;
@@ -21,13 +25,33 @@ function withPrintableText<T>(data: T): T {
   return data;
 }
 
-const savedText = document.getElementById('data')?.textContent;
-const saved = savedText ? (JSON.parse(savedText) as Saved) : undefined;
-
 export const hasWholeLog = !saved;
 
-/** Why the latest request failed, until one succeeds. */
-export const requestError = new Cell<string | null>(null);
+/** Each asker's failure, which lasts until that asker succeeds or is gone. */
+const failures = new Map<object, string>();
+
+/** The failures that still last, in words. */
+export const problems = new Cell<string[]>([]);
+
+function setFailure(asker: object, message?: string) {
+  if (failures.get(asker) === message) return;
+  if (message === undefined) failures.delete(asker);
+  else failures.set(asker, message);
+  problems.set([...new Set(failures.values())]);
+}
+
+let outages = 0;
+isUnreachable.listen((isGone) => {
+  if (isGone) outages++;
+  setFailure(isUnreachable, isGone ? labels.flight.lost : undefined);
+});
+
+/** Shows why a click could not be answered, until the next click. */
+export function showRequestError(error: Error) {
+  if (isUnreachable.value) return;
+  setFailure(error, error.message);
+  addEventListener('pointerdown', () => setFailure(error), { once: true });
+}
 
 export type Answerer = (question: string, values: Record<string, string>) => Promise<unknown>;
 
@@ -40,23 +64,7 @@ export function answerWith(answerer: Answerer) {
 
 export async function ask<T>(question: string, query: Record<string, string | number> = {}) {
   const values = Object.entries(query).map(([name, value]) => [name, String(value)] as const);
-  const answered = (await answer(question, Object.fromEntries(values))) as T;
-  requestError.set(null);
-  return answered;
-}
-
-async function askProgram(path: string, query: Record<string, string>): Promise<unknown> {
-  const url = new URL(`api/${path}`, location.href);
-  const token = new URLSearchParams(location.search).get('token');
-  if (token !== null) url.searchParams.set('token', token);
-  for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
-  const response = await fetch(url).catch(() => Promise.reject(new Error(labels.flight.lost)));
-  if (!response.ok) throw new Error(await response.text());
-  return response.json();
-}
-
-export function showRequestError(error: Error) {
-  requestError.set(error.message);
+  return (await answer(question, Object.fromEntries(values))) as T;
 }
 
 export const windowOf = ([from, to]: Range, buckets: number) => ({ from, to, buckets });
@@ -75,30 +83,52 @@ export async function loadSignal(flight: number, id: string, range: Range, bucke
 
 /** Gives `null` if a saved report does not hold those bytes. */
 export async function loadEntry({ file, offset }: Pick<Place, 'file' | 'offset'>) {
-  const holds = (entry: Entry) => entry.offset <= offset && offset < entry.offset + entry.length;
-  const entry = saved ? saved.entries[file]?.find(holds) : await ask<Entry>('entry', { offset });
-  return withPrintableText(entry ?? null);
+  const entry = saved
+    ? savedEntry(saved, { file, offset })
+    : await ask<Entry>('entry', { file, offset });
+  return withPrintableText(entry);
+}
+
+interface Loader<T> {
+  latest?: () => Promise<T>;
+  isDue?: boolean;
+  isBusy?: boolean;
+  /** The program was away during the last load, so its result may lack something. */
+  wasCutOff?: boolean;
 }
 
 /**
  * The latest result of `load`, which runs when `inputs` change. One runs at a time, and those that
- * were overtaken while they waited never do: a zoom asks no faster than the program answers.
+ * were overtaken while they waited never do: a zoom asks no faster than the program answers. A
+ * failure is among `problems` until this load succeeds. It runs again when the program is back.
  */
 export function useLoaded<T>(load: () => Promise<T>, inputs: unknown[]): T | undefined {
   const [result, setResult] = useState<T>();
-  const queue = useRef<{ next?: () => Promise<T>; isBusy?: boolean }>({}).current;
+  const loader = useRef<Loader<T>>({}).current;
+  const run = async () => {
+    loader.isDue = true;
+    if (loader.isBusy) return;
+    loader.isBusy = true;
+    while (loader.isDue && loader.latest) {
+      loader.isDue = false;
+      const outagesBefore = outages;
+      const failure = await loader.latest().then(setResult, ({ message }: Error) => message);
+      setFailure(loader, loader.latest === undefined ? undefined : (failure ?? undefined));
+      loader.wasCutOff = isUnreachable.value || outages > outagesBefore;
+    }
+    loader.isBusy = false;
+  };
   useEffect(() => {
-    const drain = async () => {
-      queue.isBusy = true;
-      for (let job = queue.next; job; job = queue.next) {
-        queue.next = undefined;
-        await job().then(setResult, showRequestError);
-      }
-      queue.isBusy = false;
-    };
-    queue.next = load;
-    if (!queue.isBusy) void drain();
-    return () => (queue.next = undefined);
+    loader.latest = load;
+    void run();
+    return () => (loader.latest = undefined);
   }, inputs);
+  useEffect(() => {
+    const stop = isUnreachable.listen((isGone) => void (!isGone && loader.wasCutOff && run()));
+    return () => {
+      stop();
+      setFailure(loader);
+    };
+  }, []);
   return result;
 }

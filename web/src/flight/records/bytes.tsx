@@ -138,7 +138,15 @@ export function BytesPanel() {
   const view = useView();
   const selection = useCell(view.selection);
   const loaded = useLoaded(
-    async () => selection && { selection, entry: await loadEntry(selection) },
+    async () =>
+      selection && {
+        selection,
+        // The bytes of the selection before this one must not stay in view after a failure.
+        ...(await loadEntry(selection).then(
+          (entry) => ({ entry, error: undefined }),
+          ({ message }: Error) => ({ entry: null, error: message }),
+        )),
+      },
     [selection],
   );
   if (!selection || !loaded) {
@@ -164,6 +172,11 @@ export function BytesPanel() {
       <Icon name={icon} />
     </button>
   );
+  const showAmongRecords = () => {
+    view.openTab('messages');
+    // The list follows each new selection, so this is a copy.
+    view.select({ ...selection });
+  };
   const buttons = (
     <span class="buttons">
       {hasWholeLog && stepButton(text.previous, place.offset - 1, 'back')}
@@ -181,10 +194,17 @@ export function BytesPanel() {
           {claim}
         </p>
         {evidence.length > 1 && <Quotes claim={claim ?? ''} evidence={evidence} />}
+        {hasWholeLog &&
+          loaded.entry &&
+          (time_s !== undefined || loaded.entry.kind === 'record') && (
+            <button class="link-like among" onClick={showAmongRecords}>
+              {text.among}
+            </button>
+          )}
         {view.opening.report.files.length > 1 && <p class="muted small">{log.name}</p>}
-        {loaded.entry ? (
-          <Layout entry={loaded.entry} selection={loaded.selection} />
-        ) : (
+        {loaded.entry && <Layout entry={loaded.entry} selection={loaded.selection} />}
+        {loaded.error !== undefined && <p class="failure">{text.failed(loaded.error)}</p>}
+        {!loaded.entry && loaded.error === undefined && (
           <p class="muted">
             {text.notSaved(fixed(length), String(offset))} <code>{text.command(offset)}</code>
           </p>

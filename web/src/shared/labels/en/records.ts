@@ -1,11 +1,30 @@
 export const records = {
+  changed: {
+    title: 'The log has changed',
+    why:
+      '“mavloom view” was started again, with another log or other settings. ' +
+      'This page was made from the earlier one, so it asks for nothing more.',
+    reload: 'Reload',
+  },
+
   messages: {
     title: 'Messages',
     filter: 'Filter the types',
+    types: 'Types',
     allRates: 'All records',
+    foundRates: 'These types',
     rate: 'Sample rate',
-    all: (count: string) => `Show ${count} types`,
-    fewer: 'Show fewer',
+    plot: 'Add to the charts',
+    count: (count: number, digits: string) => `${digits} ${count === 1 ? 'record' : 'records'}`,
+  },
+
+  rate: {
+    once: 'once',
+    onceMeans: 'All in one moment',
+    steady: (hertz: string) => `${hertz} a second`,
+    mean: (hertz: string) => `${hertz} a second on average, in bursts or now and then`,
+    apartFromGaps: (rate: string, gaps: number, digits: string) =>
+      `${rate}, apart from ${digits} ${gaps === 1 ? 'gap' : 'gaps'}`,
   },
 
   records: {
@@ -13,8 +32,11 @@ export const records = {
     time: 'Time, s',
     name: 'Record',
     values: 'Values',
+    first: 'First',
     earlier: 'Earlier',
     later: 'Later',
+    last: 'Last',
+    shown: (first: string, last: string, count: string) => `${first} to ${last} of ${count}`,
   },
 
   bytes: {
@@ -26,6 +48,8 @@ export const records = {
       header: (name: string) => `Header: ${name}`,
       damage: (reason: string) => `Damage: ${reason}`,
     },
+    among: 'Show among the records',
+    failed: (reason: string) => `Its bytes could not be read. ${reason}`,
     previous: 'Previous record in the file',
     next: 'Next record in the file',
     asHex: 'Hex',
@@ -42,7 +66,7 @@ export const records = {
     cut: (count: string) => `Only the first ${count} bytes are shown.`,
     notSaved: (length: string, offset: string) =>
       `It comes from ${length} bytes at offset ${offset}, which this report does not hold. ` +
-      'With the log at hand:',
+      'It holds the records that it quotes, and those round each cause and accident. With the log at hand:',
     command: (offset: number) => `mavloom log at LOG ${offset}`,
   },
 };
