@@ -7,6 +7,7 @@ import {
   drawnPixels,
   eventually,
   launchBrowser,
+  openTab,
   panel,
   phone,
   shows,
@@ -23,44 +24,18 @@ import {
   wave,
   written,
 } from './flight_logs.js';
-
-const desktop = { viewport: { width: 1280, height: 900 } };
-const bytesOf = (cells) =>
-  cells.evaluateAll((all) => all.map((cell) => [Number(cell.dataset.offset), cell.textContent]));
-const hexAt = (log, offset, length) =>
-  Array.from({ length }, (_, nth) => [
-    offset + nth,
-    log.toString('hex', offset + nth, offset + nth + 1),
-  ]);
-const shownTime = async (page) => {
-  await page.mouse.move(0, 0);
-  await shows(page.locator('.clock'), / to /);
-  return (await page.locator('.clock').innerText()).match(/-?[\d.]+/g).map(Number);
-};
-
-/** The evidence viewer shows the file's own bytes, and picks out those of the quoted field. */
-async function assertShowsBytesOf(page, path, { offset, length, field }) {
-  const log = readFileSync(path);
-  const { layout } = JSON.parse(mavloom('log', 'at', path, String(offset), '--json'));
-  const place = layout[field] ?? layout[field.replace(/\[\d+\]$/, '')];
-  await eventually(async () => {
-    assert.deepEqual(await bytesOf(page.locator('.hex span')), hexAt(log, offset, length));
-    assert.deepEqual(
-      await bytesOf(page.locator('.hex .quoted')),
-      hexAt(log, place.offset, place.length),
-    );
-  });
-}
+import { assertShowsBytesOf, desktop, plot, shownTime } from './workbench.js';
 
 async function followFindingToItsBytes(page, ...paths) {
   const { causes, rules } = JSON.parse(mavloom('analyze', ...paths, '--json'));
   await shows(panel(page, 'Verdict'), /Cause 1, \w+\s+Motor 2/);
-  await panel(page, 'Verdict').locator('.quote').first().click();
+  await panel(page, 'Reasons').locator('.quote').first().click();
   await assertShowsBytesOf(page, paths[causes[0].evidence[0].file], causes[0].evidence[0]);
 
   const rule = rules.findLast(
     ({ state, evidence }) => state === 'triggered' && evidence.length > 0,
   );
+  await openTab(page, 'Rules');
   await button(panel(page, 'Rules'), rule.title).click();
   await panel(page, 'Rules').locator('.quote').last().click();
   await assertShowsBytesOf(page, paths[rule.evidence.at(-1).file], rule.evidence.at(-1));
@@ -69,8 +44,10 @@ async function followFindingToItsBytes(page, ...paths) {
 }
 
 async function assertMarkupStaysText(page) {
+  await openTab(page, 'Story');
   await panel(page, 'Events').getByText(markupAsText, { exact: true }).click();
   await page.locator('.parts').getByText(`"${markupAsText}"`).waitFor();
+  await openTab(page, 'Parameters');
   await panel(page, 'Parameters').getByText('<img src=x>', { exact: true }).waitFor();
   await page.locator('.top-bar').getByText('<img src=y>.tlog').waitFor();
   assert.equal(await page.locator('img').count(), 0);
@@ -97,7 +74,7 @@ describe('the flight page', { skip: withoutBrowser }, () => {
     const steps = async (page) => {
       await panel(page, 'Verdict').getByText(story).waitFor();
       await page.locator('.checks').getByText(causes[0].check).waitFor();
-      assert.equal(await page.locator('.verdict .warning').count(), warnings.length);
+      assert.equal(await page.locator('details.warning').count(), warnings.length);
     };
     await visit(browser, reportOf(log), steps, desktop);
   });
@@ -118,7 +95,7 @@ describe('the flight page', { skip: withoutBrowser }, () => {
     const steps = async (page) => {
       await shows(panel(page, 'Verdict'), /Motor 2/);
       truncateSync(log);
-      await panel(page, 'Verdict').locator('.quote').first().click();
+      await panel(page, 'Reasons').locator('.quote').first().click();
       await shows(page.getByRole('alert'), /changed\.bin: it has changed/);
     };
     await visit(browser, url, steps, desktop);
@@ -136,6 +113,8 @@ describe('the flight page', { skip: withoutBrowser }, () => {
     const steps = async (page) => {
       await followFindingToItsBytes(page, log);
       await assertMarkupStaysText(page);
+      await openTab(page, 'Charts');
+      await page.locator('.legend .muted').first().getByText('us').waitFor();
       assert.equal(await program.stop(), 0);
       await button(page, 'Zoom in').click();
       await shows(page.getByRole('alert'), /No answer from mavloom/);
@@ -148,7 +127,7 @@ describe('the flight page', { skip: withoutBrowser }, () => {
     const steps = async (page) => {
       await shows(panel(page, 'Verdict'), /Motor 2/);
       const [quoted] = JSON.parse(mavloom('analyze', ...logs, '--json')).causes[0].evidence;
-      await panel(page, 'Verdict').locator('.quote').first().tap();
+      await panel(page, 'Reasons').locator('.quote').first().tap();
       await assertShowsBytesOf(page, logs[quoted.file], quoted);
       const { y } = await page.locator('.hex').boundingBox();
       assert.ok(y > 0 && y < phone.viewport.height);
@@ -172,7 +151,8 @@ describe('the flight page', { skip: withoutBrowser }, () => {
       async (page) => {
         await shows(panel(page, 'Verdict'), /The log ends before the flight does/);
         await shows(panel(page, 'Verdict'), /\b0 clear/);
-        assert.ok((await panel(page, 'Rules').locator('.surface .unassessed').count()) > 0);
+        await openTab(page, 'Rules');
+        await panel(page, 'Rules').locator('.surface .unassessed').first().waitFor();
       },
     );
   });
@@ -189,7 +169,7 @@ describe('the flight page', { skip: withoutBrowser }, () => {
       ]) {
         await page.getByRole('combobox', { name: 'Flight' }).selectOption({ index: flight });
         await shows(panel(page, 'Verdict'), new RegExp(`Cause 1, \\w+\\s+Motor ${motor}`));
-        await panel(page, 'Verdict').locator('.quote').first().click();
+        await panel(page, 'Reasons').locator('.quote').first().click();
         const [quoted] = causes.find((cause) => cause.flight === flight).evidence;
         assert.equal(quoted.offset > first.length, flight === 1);
         await assertShowsBytesOf(page, log, quoted);
@@ -201,12 +181,12 @@ describe('the flight page', { skip: withoutBrowser }, () => {
 
   test("a field shows its rule's findings, and leads to the signal with the threshold", async (t) => {
     const steps = async (page) => {
+      await openTab(page, 'Charts');
       const charts = panel(page, 'Charts');
       await charts.locator('.plot').first().waitFor();
       await page.keyboard.press('c');
       await shows(charts, /Nothing is plotted/);
-      await charts.getByRole('searchbox').fill('vehicle_attitude.q[0]');
-      await page.keyboard.press('Enter');
+      await plot(page, 'vehicle_attitude.q[0]');
       await charts.locator('.finding').first().waitFor();
       assert.equal(await charts.locator('.limit').count(), 0);
       await charts.getByRole('button', { name: /: triggered$/ }).click();
@@ -221,6 +201,7 @@ describe('the flight page', { skip: withoutBrowser }, () => {
     const steps = async (page) => {
       await shows(panel(page, 'Verdict'), /No flight/);
       await page.keyboard.press('/');
+      await page.locator('input:focus').waitFor();
       await page.keyboard.type('wave lev\n');
       const chart = page.getByRole('group', { name: 'Points of WAVE.Level' });
       await eventually(async () => assert.ok((await drawnPixels(page)) > 100));
@@ -250,6 +231,7 @@ describe('the flight page', { skip: withoutBrowser }, () => {
         await chart.press('ArrowRight');
         await shows(panel(page, 'Evidence'), /62\.2[34]\d\ss WAVE\.Level is -0/);
       });
+      await openTab(page, 'Messages');
       await shows(page.getByRole('table', { name: 'Records' }), /62\.2[34]\d\s+WAVE\s+TimeUS/);
     };
     await visit(browser, url, steps, desktop);
@@ -258,6 +240,7 @@ describe('the flight page', { skip: withoutBrowser }, () => {
   test('the stream is filtered by type, and a tick leads to its record', async (t) => {
     const { url } = await viewerOf(t, crash('tlog'));
     const steps = async (page) => {
+      await openTab(page, 'Messages');
       const messages = panel(page, 'Messages');
       await messages.getByRole('searchbox').fill('vibration');
       await eventually(async () => assert.equal(await messages.locator('.strip').count(), 1));
@@ -269,6 +252,7 @@ describe('the flight page', { skip: withoutBrowser }, () => {
       await messages.locator('.opened .surface').hover();
       await shows(messages.locator('.opened .legend'), /Sample rate\s+2\s+Hz/);
       await button(messages, 'vibration_z').click();
+      await openTab(page, 'Charts');
       await panel(page, 'Charts').getByRole('img', { name: 'VIBRATION.vibration_z' }).waitFor();
     };
     await visit(browser, url, steps, desktop);
