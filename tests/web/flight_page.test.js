@@ -39,12 +39,12 @@ async function followFindingToItsBytes(page, ...paths) {
   await button(panel(page, 'Rules'), rule.title).click();
   await panel(page, 'Rules').locator('.quote').last().click();
   await assertShowsBytesOf(page, paths[rule.evidence.at(-1).file], rule.evidence.at(-1));
+  await openTab(page, 'Story');
   await eventually(async () => assert.ok((await drawnPixels(page)) > 100));
   assert.ok((await panel(page, 'Track').locator('.waypoint').count()) >= 4);
 }
 
 async function assertMarkupStaysText(page) {
-  await openTab(page, 'Story');
   await panel(page, 'Events').getByText(markupAsText, { exact: true }).click();
   await page.locator('.parts').getByText(`"${markupAsText}"`).waitFor();
   await openTab(page, 'Parameters');

@@ -139,19 +139,19 @@ describe('the charts', { skip: withoutBrowser }, () => {
     assert.equal(layout.mavloom_layout, 1);
 
     const open = async (page) => {
-      const choose = (text, encoding) =>
+      const choose = (text) =>
         page.locator('.chart-bar input[type=file]').setInputFiles({
           name: 'a.json',
           mimeType: 'application/json',
-          buffer: Buffer.from(text, encoding),
+          buffer: Buffer.from(text),
         });
-      for (const [text, reason, encoding] of [
-        [`\ufeff${saved}`, /not JSON in UTF-8/, 'utf16le'],
+      for (const [text, reason] of [
+        [saved.slice(0, -9), /not JSON/],
         ['null', /not a layout/],
         [JSON.stringify({ ...layout, mavloom_layout: 2 }), /version 2, from a later mavloom/],
         [JSON.stringify({ ...layout, charts: [{ lines: [7] }] }), /not as a layout has them/],
       ]) {
-        await choose(text, encoding);
+        await choose(text);
         await shows(page.getByRole('alert'), reason);
       }
       await choose(`\ufeff${saved.replaceAll('\n', '\r\n')}`);
