@@ -232,8 +232,8 @@ struct SessionParameter {
   std::string name;
   double value = 0;                       ///< The last that the session gave.
   std::optional<double> default_value{};  ///< Empty if the log does not tell it.
-  /// The value that the session began with, then each change. The first has the time at which the
-  /// session begins, since its record may be one of another session.
+  /// The first value that is known, then each change. A first value that only an earlier or a later
+  /// session logged has the time at which this one begins or ends.
   std::vector<ParameterValue> history{};
 };
 

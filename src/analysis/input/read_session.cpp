@@ -29,22 +29,6 @@ Recording describe_recording(const SessionRecords& records) {
           .is_dated_by_clock = content.summary.utc_source == log::UtcSource::clock};
 }
 
-// A ground station fetches parameters once, perhaps a boot earlier or later. So a value from after
-// the session is taken if there is no other.
-std::vector<SessionParameter> parameters_of(const SessionRecords& records,
-                                            const SessionReport& report) {
-  std::map<std::string_view, double> values;
-  for (const log::LoggedParameter& parameter : records.content().parameters) {
-    if (parameter.place.source != report.source) continue;
-    const auto [found, is_new] = values.try_emplace(parameter.name, parameter.value);
-    if (parameter.place.range.offset < report.end_offset) found->second = parameter.value;
-  }
-  std::vector<SessionParameter> parameters;
-  parameters.reserve(values.size());
-  for (const auto& [name, value] : values) parameters.push_back({std::string(name), value});
-  return parameters;
-}
-
 // Where in the file the vehicle was last armed, or 0 if the log does not show it.
 std::uint64_t offset_of_last_arming(const SessionRecords& records) {
   constexpr double armed_flag = 128;  // MAV_MODE_FLAG_SAFETY_ARMED
@@ -156,7 +140,7 @@ SessionData begin_session(std::span<const SessionRecords> all_records, std::size
   const SessionRecords& records = all_records[index];
   SessionData session{.recording = describe_recording(records)};
   records.describe(session.report);
-  session.report.parameters = parameters_of(records, session.report);
+  read_parameter_histories(records, session);
   note_values_before_changes(records, session);
   session.report.autopilot = autopilot::family_of(claimed_identity(records, session).autopilot);
   read_notices(records, session);

@@ -14,6 +14,7 @@ class SignalReader;
 std::vector<SessionData> read_all_sessions(LogContent& content);
 
 // These are the parts of `read_all_sessions`. Each needs those before it.
+void read_parameter_histories(const SessionRecords& records, SessionData& session);
 void read_notices(const SessionRecords& records, SessionData& session);
 void identify_vehicle(const SessionRecords& records, SessionData& session);
 void read_modes(const SessionRecords& records, SessionData& session);

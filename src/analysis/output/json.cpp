@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "mavloom/analysis/report.hpp"
@@ -217,6 +218,63 @@ class ReportWriter {
       stored_number(parameter.value);
     }
     json_.end_object();
+    parameter_defaults(session.parameters);
+    parameter_records(session.parameters);
+    parameter_changes(session.parameters);
+  }
+
+  // Most parameters are at their default, so only the others are listed.
+  void parameter_defaults(const std::vector<SessionParameter>& parameters) {
+    const auto has_default = [](const auto& each) { return each.default_value.has_value(); };
+    json_.key("parameter_defaults");
+    if (std::ranges::none_of(parameters, has_default)) {
+      json_.null();
+      return;
+    }
+    json_.begin_object();
+    for (const SessionParameter& parameter : parameters) {
+      if (parameter.default_value == parameter.value) continue;
+      json_.key(parameter.name);
+      if (parameter.default_value) {
+        stored_number(*parameter.default_value);
+      } else {
+        json_.null();
+      }
+    }
+    json_.end_object();
+  }
+
+  // These come in the order of the names, which would take more room than the records do.
+  void parameter_records(const std::vector<SessionParameter>& parameters) {
+    json_.key("parameter_records").begin_array();
+    for (const SessionParameter& parameter : parameters) {
+      if (parameter.history.empty()) {
+        json_.null();
+        continue;
+      }
+      const ParameterValue& first = parameter.history.front();
+      json_.begin_array().value(first.file).value(first.offset).value(first.length);
+      // A tlog's first value may be the reply to a change, and so says nothing of the time before.
+      if (report_.files[first.file].format == "tlog") json_.value(to_thousandths(first.time));
+      json_.end_array();
+    }
+    json_.end_array();
+  }
+
+  void parameter_changes(const std::vector<SessionParameter>& parameters) {
+    json_.key("parameter_changes").begin_array();
+    for (const SessionParameter& parameter : parameters) {
+      for (std::size_t i = 1; i < parameter.history.size(); ++i) {
+        const ParameterValue& change = parameter.history[i];
+        json_.begin_object().member("name", parameter.name).key("previous");
+        stored_number(parameter.history[i - 1].value);
+        json_.key("value");
+        stored_number(change.value);
+        json_.member("time_s", to_thousandths(change.time)).member("file", change.file);
+        json_.member("offset", change.offset).member("length", change.length).end_object();
+      }
+    }
+    json_.end_array();
   }
 
   base::JsonWriter json_;

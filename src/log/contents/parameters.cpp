@@ -101,6 +101,9 @@ class ParameterGatherer final : public Gatherer<std::vector<LoggedParameter>> {
   void see(const Entry& entry) override {
     if (format_ == Format::ulog) {
       if (entry.kind == Entry::Kind::header) see_ulog_header(entry);
+      has_records_ = has_records_ || entry.kind == Entry::Kind::record;
+      // Damage before the first record may have taken a default with it.
+      if (entry.kind == Entry::Kind::damage && !has_records_) lists_all_defaults_ = false;
     } else if (entry.kind == Entry::Kind::record) {
       if (is_telemetry(format_)) return reported_.see(entry.record);
       if (std::string_view(entry.record.type->name) == "PARM") see_parm(entry.record);
@@ -109,14 +112,21 @@ class ParameterGatherer final : public Gatherer<std::vector<LoggedParameter>> {
 
   std::vector<LoggedParameter> finish() override {
     if (is_telemetry(format_)) logged_ = reported_.decode();
+    // Only some of a parameter's records give its default, and not always the first.
     for (LoggedParameter& parameter : logged_) {
-      const auto found = defaults_.find(parameter.name);
-      if (found != defaults_.end()) parameter.default_value = found->second;
+      if (lists_all_defaults_) defaults_.try_emplace(parameter.name, parameter.value);
+      if (parameter.default_value) continue;
+      for (const Defaults* known : {&system_defaults_, &defaults_}) {
+        const auto found = known->find(parameter.name);
+        if (found != known->end()) parameter.default_value = found->second;
+      }
     }
     return without_repeats(std::move(logged_));
   }
 
  private:
+  using Defaults = std::map<std::string, double, std::less<>>;
+
   void see_parm(const Record& record) {
     const auto value = record.value("Value");
     if (!value || value->is_text()) return;
@@ -126,30 +136,37 @@ class ParameterGatherer final : public Gatherer<std::vector<LoggedParameter>> {
     LoggedParameter parameter{place_of(record), std::string(text_named(record, "Name")),
                               value->number()};
     if (const auto usual = record.value("Default"); usual && !std::isnan(usual->number())) {
-      parameter.default_value = usual->number();
+      parameter.default_value = defaults_[parameter.name] = usual->number();
     }
     logged_.push_back(std::move(parameter));
   }
 
   void see_ulog_header(const Entry& entry) {
+    constexpr unsigned default_parameters_flag = 1;
+    constexpr unsigned airframe_default_flag = 2;
     const char letter = ulog::letter_of(entry);
+    if (letter == 'B' && !entry.record.payload.empty())
+      lists_all_defaults_ = (entry.record.payload[0] & default_parameters_flag) != 0;
     if ((letter != 'P' && letter != 'Q') || entry.record.is_doubtful) return;
     const auto pair = ulog::parse_key_value(letter, entry.record.payload);
     std::string name(pair->key.name);
     const double value = pair->number().number();
-    // The airframe's default, which bit 1 marks, overrides the system's.
     if (letter == 'P') {
       logged_.push_back(
           {place_of(entry.record), std::move(name), value, pair->type < StoredType::float16});
-    } else if ((pair->flags & 2U) != 0 || !defaults_.contains(name)) {
-      defaults_[name] = value;
+    } else {
+      ((pair->flags & airframe_default_flag) != 0 ? defaults_ : system_defaults_)[name] = value;
     }
   }
 
   Format format_;
   ReportedParameters reported_;
   std::vector<LoggedParameter> logged_;
-  std::map<std::string, double, std::less<>> defaults_;  // Only a ULog has these.
+  Defaults defaults_;         // In a ULog, these are the airframe's.
+  Defaults system_defaults_;  // They count only where the airframe's default is not known.
+  // A ULog may promise to list every default that differs from its parameter's first value.
+  bool lists_all_defaults_ = false;
+  bool has_records_ = false;
 };
 
 }  // namespace
