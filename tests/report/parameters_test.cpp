@@ -1,4 +1,4 @@
-#include <gmock/gmock.h>
+#include <gtest/gtest.h>
 
 #include <cstdint>
 #include <limits>
@@ -30,6 +30,7 @@ std::string dataflash_with_settings(const std::vector<LoggedSetting>& settings) 
   log::DataflashWriter out(bytes);
   const auto parameter = out.define({"PARM", "QNff", "TimeUS,Name,Value,Default"}).value();
   const auto position = out.define({"POS", "QLLf", "TimeUS,Lat,Lng,Alt"}).value();
+  const auto attitude = out.define({"ATT", "Qff", "TimeUS,Roll,Pitch"}).value();
   for (int tenth = 10; tenth <= 300; ++tenth) {
     const int time_us = tenth * 100'000;
     for (const LoggedSetting& each : settings) {
@@ -37,6 +38,7 @@ std::string dataflash_with_settings(const std::vector<LoggedSetting>& settings) 
       EXPECT_TRUE(out.write(parameter, {time_us, each.name, each.value, each.default_value}));
     }
     EXPECT_TRUE(out.write(position, {time_us, 47.39123, 8.54, 400}));
+    EXPECT_TRUE(out.write(attitude, {time_us, 0, 0}));
   }
   return bytes;
 }
@@ -158,7 +160,7 @@ TEST_F(ReportedParameters, ALocationLeavesASavedReportWithItsDefaultAndEveryValu
   const std::string located = report_data_json(report, logs, ReportLocation::included).value();
   const std::string saved = report_data_json(report, logs).value();
   for (const char* secret : {"47.3911", "47.3912", "47.3913", "47.3914", "47.3915", "0.0567"}) {
-    EXPECT_THAT(located, testing::HasSubstr(secret));
+    EXPECT_NE(located.find(secret), std::string::npos) << secret;
     EXPECT_EQ(saved.find(secret), std::string::npos) << secret;
   }
   const Json session = Json::parse(saved)["report"]["sessions"][0];

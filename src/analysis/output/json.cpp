@@ -255,7 +255,8 @@ class ReportWriter {
       const ParameterValue& first = parameter.history.front();
       json_.begin_array().value(first.file).value(first.offset).value(first.length);
       // A tlog's first value may be the reply to a change, and so says nothing of the time before.
-      if (report_.files[first.file].format == "tlog") json_.value(to_thousandths(first.time));
+      const std::string& format = report_.files[first.file].format;
+      if (format == "tlog" || format == "mavlink-raw") json_.value(to_thousandths(first.time));
       json_.end_array();
     }
     json_.end_array();
