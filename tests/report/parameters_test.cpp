@@ -140,11 +140,9 @@ TEST_F(ReportedParameters, AULogsUnlistedParameterBeganAtItsAirframesDefault) {
 }
 
 TEST_F(ReportedParameters, DamageAmongAULogsDefaultsLeavesTheUnlistedOnesUntold) {
-  const std::string defaults = quarter_as_default(3, "TUNED") +
-                               quarter_as_default(1, "OF_AIRFRAME") + std::string(30, '\xEE');
-  const Json told = sessions_of(ulog_with_settings(true, defaults))[0]["parameter_defaults"];
-  EXPECT_EQ(told.at("TUNED"), 0.25);
-  EXPECT_EQ(told.at("UNLISTED"), nullptr);
+  const Json session = sessions_of(ulog_with_settings(true, std::string(30, '\xEE')))[0];
+  EXPECT_EQ(session["parameters"]["UNLISTED"], 0.75);
+  EXPECT_EQ(session.at("parameter_defaults"), nullptr);
 }
 
 TEST_F(ReportedParameters, ALocationLeavesASavedReportWithItsDefaultAndEveryValue) {

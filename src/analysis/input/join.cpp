@@ -54,6 +54,12 @@ void fill_in(SessionData& session, SessionData other) {
   for (SessionParameter& parameter : other.report.parameters)
     report.parameters.push_back(std::move(parameter));
   std::ranges::stable_sort(report.parameters, {}, &SessionParameter::name);
+  // Only the on-board log tells defaults, and it may be the one that fills in.
+  for (std::size_t i = 1; i < report.parameters.size(); ++i) {
+    SessionParameter& kept = report.parameters[i - 1];
+    if (kept.name == report.parameters[i].name && !kept.default_value)
+      kept.default_value = report.parameters[i].default_value;
+  }
   report.parameters.erase(
       std::ranges::unique(report.parameters, {}, &SessionParameter::name).begin(),
       report.parameters.end());
