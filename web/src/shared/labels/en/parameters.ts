@@ -1,1 +1,24 @@
-export const parameters = { title: 'Parameters', name: 'Name', value: 'Last value' };
+export const parameters = {
+  title: 'Parameters',
+  name: 'Name',
+  value: 'Value',
+  default: 'Default',
+  untold: 'not logged',
+  offDefault: 'Not at its default',
+  show: 'Which to show',
+  filters: { all: 'All', 'off-default': 'Not at default', changed: 'Changed in flight' },
+  changedInLog: 'Changed',
+  none: 'This log holds no parameters.',
+  asArmed: 'These are the values at this flight’s arming.',
+  asLogged: 'These are the first values that the log gives.',
+  marked: 'Those that were not at their default are marked.',
+  px4Defaults:
+    'Those that were not at the airframe’s default are marked. PX4 logs no default for what it keeps up itself, such as counters and calibrations.',
+  noDefaults: 'This log does not tell the defaults, so none can be marked.',
+  partial: 'A tlog holds only those that the vehicle sent while it was recorded.',
+  firstReported: (time: string) => `First reported at ${time}; it may have been different before.`,
+  at: (time: string) => `at ${time}`,
+  moreChanges: (count: string) => `${count} more changes, then`,
+  showBytes: 'Show its bytes',
+  claim: (name: string, value: string) => `${name} is ${value}`,
+};

@@ -1,0 +1,306 @@
+// The charts of how the vehicle moved, each against its target.
+import { labels } from '../../shared/labels';
+import type { Session } from '../api';
+import {
+  chart,
+  field,
+  hasWings,
+  isPlane,
+  isPx4,
+  isVtol,
+  not,
+  only,
+  reading,
+  sensed,
+  signal,
+  staysOnSurface,
+  target,
+} from './recipe';
+
+const { charts: title, lines: name, each } = labels.readyViews;
+
+const isRotorcraftOrSub = (session: Session) => !hasWings(session) && !staysOnSurface(session);
+const holdsHeading = (session: Session) => !isPlane(session) && !staysOnSurface(session);
+
+function tilt(axis: 'roll' | 'pitch', Axis: string) {
+  return chart(
+    title[axis],
+    'deg',
+    reading(
+      name.estimate,
+      field('ANG', Axis, 'deg', { when: not(hasWings) }),
+      field('ATT', Axis, 'deg'),
+      field('vehicle_attitude', `${axis}({q})`, 'deg'),
+      field('ATTITUDE', axis, 'rad'),
+      field('ATTITUDE_QUATERNION', `${axis}({q1}, {q2}, {q3}, {q4})`, 'deg'),
+      signal(axis),
+    ),
+    target(
+      name.target,
+      field('ANG', `Des${Axis}`, 'deg', { when: not(hasWings) }),
+      field('ATT', `Des${Axis}`, 'deg'),
+      field('ATT', `${Axis}In`, 'deg'),
+      field('vehicle_attitude_setpoint', `${axis}_body`, 'rad'),
+      field('vehicle_attitude_setpoint', `${axis}({q_d})`, 'deg'),
+      // An ArduPilot VTOL's ATTITUDE_TARGET holds only in hover, and PX4's nav_roll only on the wing.
+      field('NAV_CONTROLLER_OUTPUT', `nav_${axis}`, 'deg', { when: not(isPx4) }),
+      field('ATTITUDE_TARGET', `${axis}({q})`, 'deg'),
+      signal(`target.${axis}`),
+    ),
+  );
+}
+
+export const attitudeCharts = [
+  tilt('roll', 'Roll'),
+  tilt('pitch', 'Pitch'),
+  chart(
+    title.heading,
+    'deg',
+    reading(
+      name.estimate,
+      field('ATT', 'Yaw', 'deg'),
+      field('vehicle_attitude', 'wrap360(yaw({q}))', 'deg'),
+      field('ATTITUDE', 'wrap360(deg({yaw}))', 'deg', { isInOwnUnit: true }),
+      signal('yaw'),
+    ),
+    target(
+      name.target,
+      field('NTUN', 'DesYaw', 'deg', { when: staysOnSurface }),
+      // On the wing no heading is held, and the fields keep a stale one. The signal leaves that out.
+      field('ATT', 'DesYaw', 'deg', { when: isRotorcraftOrSub }),
+      field('ATT', 'NavYaw', 'deg', { when: isRotorcraftOrSub }),
+      field('vehicle_attitude_setpoint', 'wrap360(yaw({q_d}))', 'deg', { when: isRotorcraftOrSub }),
+      signal('target.yaw', holdsHeading),
+    ),
+  ),
+];
+
+// ArduCopter 3.3 logged its rates in hundredths of a degree, and no log of that time gives units.
+const hasCentidegreeRates = ({ firmware }: Session) => /Copter V3\.3/.test(firmware ?? '');
+
+function rate(axis: 'roll' | 'pitch' | 'yaw', place: number) {
+  const [letter, gyro] = ['RPY'[place]!, 'XYZ'[place]!];
+  const ofRateLoop = (column: string, when: (session: Session) => boolean) => [
+    field('RATE', column, 'cdeg/s', { when: (s) => when(s) && hasCentidegreeRates(s) }),
+    field('RATE', column, 'deg/s', { when }),
+  ];
+  const ofWing = (when: (session: Session) => boolean) => [
+    field(`PID${letter}`, 'Tar', 'deg/s', { when }),
+    field(`PID${letter}`, 'Des', 'deg/s', { when: (s) => when(s) && axis !== 'yaw' }),
+  ];
+  const steers = (session: Session) => axis === 'yaw' && staysOnSurface(session);
+  return chart(
+    title[`${axis}Rate`],
+    'deg/s',
+    reading(
+      name.measured,
+      ...ofRateLoop(letter, isRotorcraftOrSub),
+      field('STER', 'TurnRate', 'deg/s', { when: steers }),
+      field('IMU', `Gyr${gyro}`, 'rad/s'),
+      field('vehicle_angular_velocity', `xyz[${place}]`, 'rad/s'),
+      field('vehicle_attitude', `${axis}speed`, 'rad/s'),
+      field('sensor_combined', `gyro_rad[${place}]`, 'rad/s'),
+      field('ATTITUDE', `${axis}speed`, 'rad/s'),
+    ),
+    target(
+      name.target,
+      ...ofRateLoop(`${letter}Des`, isRotorcraftOrSub),
+      field(`PID${letter}`, 'Tar', 'rad/s', { when: isRotorcraftOrSub }),
+      ...ofWing(isPlane),
+      field('STER', 'DesTurnRate', 'deg/s', { when: steers }),
+      field('vehicle_rates_setpoint', axis, 'rad/s'),
+      field('ATTITUDE_TARGET', `body_${axis}_rate`, 'rad/s'),
+    ),
+    target(name.hoverTarget, ...ofRateLoop(`${letter}Des`, isVtol)),
+    target(name.wingTarget, ...ofWing(isVtol)),
+  );
+}
+
+export const rateCharts = [
+  only(not(staysOnSurface), rate('roll', 0)),
+  only(not(staysOnSurface), rate('pitch', 1)),
+  rate('yaw', 2),
+  only(
+    staysOnSurface,
+    chart(
+      title.speed,
+      'm/s',
+      reading(
+        name.measured,
+        field('THR', 'Speed', 'm/s'),
+        field('vehicle_local_position', 'hypot({vx}, {vy})', 'm/s'),
+        field('VFR_HUD', 'groundspeed', 'm/s'),
+        signal('gps.speed'),
+      ),
+      target(name.target, field('THR', 'DesSpeed', 'm/s')),
+    ),
+  ),
+];
+
+// Each estimate is paired with the target that counts from the same level.
+const height = chart(
+  title.height,
+  'm',
+  reading(
+    name.estimate,
+    field('CTUN', 'Alt', 'm', { when: not(hasWings) }),
+    field('POS', 'RelHomeAlt', 'm'),
+    field('vehicle_local_position', '-{z}', 'm'),
+    field('LOCAL_POSITION_NED', '-{z}', 'm', { when: isPx4 }),
+    field('GLOBAL_POSITION_INT', 'relative_alt', 'mm'),
+    signal('height'),
+  ),
+  target(
+    name.target,
+    field('CTUN', 'DAlt', 'm', { when: not(hasWings) }),
+    field('CTUN', 'WPAlt', 'm', { when: not(hasWings) }),
+    field('TECS', 'hdem', 'm', { when: isPlane }),
+    field('vehicle_local_position_setpoint', '-{z}', 'm', { when: not(isPlane) }),
+    field('POSITION_TARGET_LOCAL_NED', '-{z}', 'm', { when: (s) => isPx4(s) && !isPlane(s) }),
+    field('NAV_CONTROLLER_OUTPUT', '{alt_error} + {GLOBAL_POSITION_INT.relative_alt} / 1000', 'm', {
+      when: not(isPx4),
+    }),
+  ),
+  target(name.hoverTarget, field('QTUN', 'DAlt', 'm')),
+  target(name.wingTarget, field('TECS', 'hdem', 'm', { when: isVtol })),
+);
+
+const climb = chart(
+  title.climb,
+  'm/s',
+  reading(
+    name.estimate,
+    field('CTUN', 'CRt', 'cm/s'),
+    field('CTUN', 'CRate', 'cm/s'),
+    field('XKF1', '-{VD}', 'm/s'),
+    field('NKF1', '-{VD}', 'm/s'),
+    field('vehicle_local_position', '-{vz}', 'm/s'),
+    field('VFR_HUD', 'climb', 'm/s'),
+    signal('climb'),
+  ),
+  target(
+    name.target,
+    field('CTUN', 'DCRt', 'cm/s'),
+    field('CTUN', 'DCRate', 'cm/s'),
+    field('TECS', 'dhdem', 'm/s', { when: isPlane }),
+    field('tecs_status', 'height_rate_setpoint', 'm/s', { when: isPlane }),
+    field('vehicle_local_position_setpoint', '-{vz}', 'm/s', { when: not(hasWings) }),
+    field('POSITION_TARGET_LOCAL_NED', '-{vz}', 'm/s', { when: (s) => isPx4(s) && !isPlane(s) }),
+  ),
+  target(
+    name.hoverTarget,
+    field('QTUN', 'DCRt', 'cm/s'),
+    field('vehicle_local_position_setpoint', '-{vz}', 'm/s', { when: isVtol }),
+  ),
+  target(
+    name.wingTarget,
+    field('TECS', 'dhdem', 'm/s', { when: isVtol }),
+    field('tecs_status', 'height_rate_setpoint', 'm/s', { when: isVtol }),
+  ),
+);
+
+export const heightCharts = [
+  height,
+  climb,
+  chart(
+    title.altitude,
+    'm',
+    sensed(
+      name.estimate,
+      field('POS', 'Alt', 'm'),
+      field('vehicle_global_position', 'alt', 'm'),
+      field('GLOBAL_POSITION_INT', 'alt', 'mm'),
+    ),
+    target(name.wingTarget, field('tecs_status', 'altitude_sp', 'm')),
+    sensed(
+      each.gps,
+      field('GPS GPS2', 'Alt', 'm'),
+      ...['sensor_gps', 'vehicle_gps_position'].flatMap((topic) => [
+        field(topic, 'altitude_msl_m', 'm'),
+        field(topic, 'alt', 'mm'),
+      ]),
+      field('GPS_RAW_INT GPS2_RAW', 'alt', 'mm'),
+      signal('gps.height'),
+    ),
+  ),
+  chart(
+    title.barometers,
+    'm',
+    reading(
+      each.barometer,
+      field('BARO BAR2 BAR3', 'Alt', 'm'),
+      field('CTUN', 'BarAlt', 'm'),
+      field('vehicle_air_data', 'baro_alt_meter', 'm'),
+      field('sensor_combined', 'baro_alt_meter', 'm'),
+      signal('barometer.height'),
+    ),
+  ),
+  chart(
+    title.range,
+    'm',
+    sensed(
+      each.rangefinder,
+      field('RFND', 'Dist', 'm'),
+      field('distance_sensor', 'current_distance', 'm'),
+      field('DISTANCE_SENSOR', 'current_distance', 'cm'),
+      field('RANGEFINDER', 'distance', 'm'),
+    ),
+  ),
+];
+
+export const throttleChart = chart(
+  title.throttle,
+  '%',
+  reading(name.throttle, signal('throttle')),
+  reading(name.forwardThrottle, signal('throttle.forward')),
+);
+
+export const airspeedCharts = [
+  chart(
+    title.airspeed,
+    'm/s',
+    sensed(
+      each.sensor,
+      field('ARSP ASP2', 'Airspeed', 'm/s'),
+      field('airspeed', 'indicated_airspeed_m_s', 'm/s'),
+    ),
+    sensed(
+      name.estimate,
+      field('CTUN', 'As', 'm/s'),
+      field('CTUN', 'Aspd', 'm/s'),
+      field('airspeed_validated', 'calibrated_airspeed_m_s', 'm/s'),
+      field('airspeed_validated', 'equivalent_airspeed_m_s', 'm/s'),
+      field('VFR_HUD', 'airspeed', 'm/s'),
+      signal('airspeed'),
+    ),
+    // TECS logs its demand as a true airspeed, which is not what the sensor gives.
+    target(
+      name.target,
+      field('NTUN', 'TAsp', 'cm/s'),
+      field('tecs_status', 'equivalent_airspeed_sp', 'm/s'),
+    ),
+    {
+      ...sensed(
+        name.groundSpeed,
+        field('GPS', 'Spd', 'm/s'),
+        field('vehicle_gps_position', 'vel_m_s', 'm/s'),
+        field('VFR_HUD', 'groundspeed', 'm/s'),
+        signal('gps.speed'),
+      ),
+      isContext: true,
+    },
+  ),
+  chart(
+    title.wind,
+    'm/s',
+    sensed(
+      name.wind,
+      ...['XKF2', 'NKF2', 'EKF2'].map((message) => field(message, 'hypot({VWN}, {VWE})', 'm/s')),
+      field('wind', 'hypot({windspeed_north}, {windspeed_east})', 'm/s'),
+      field('wind_estimate', 'hypot({windspeed_north}, {windspeed_east})', 'm/s'),
+      field('WIND', 'speed', 'm/s'),
+      field('WIND_COV', 'hypot({wind_x}, {wind_y})', 'm/s'),
+    ),
+  ),
+  chart(title.angleOfAttack, 'deg', sensed(name.estimate, field('AOA', 'AOA', 'deg'))),
+];
