@@ -140,7 +140,8 @@ TEST_F(ReportedParameters, AULogsUnlistedParameterBeganAtItsAirframesDefault) {
 }
 
 TEST_F(ReportedParameters, DamageAmongAULogsDefaultsLeavesTheUnlistedOnesUntold) {
-  const Json session = sessions_of(ulog_with_settings(true, std::string(30, '\xEE')))[0];
+  const std::string sync("\x08\0S\x2F\x73\x13\x20\x25\x0C\xBB\x12", 11);
+  const Json session = sessions_of(ulog_with_settings(true, std::string(30, '\xEE') + sync)).at(0);
   EXPECT_EQ(session["parameters"]["UNLISTED"], 0.75);
   EXPECT_EQ(session.at("parameter_defaults"), nullptr);
 }
