@@ -13,7 +13,8 @@ configure = cmake -S . -B $(1) $(if $(wildcard $(1)/CMakeCache.txt),,-G Ninja -D
 	-DCMAKE_UNITY_BUILD_BATCH_SIZE=16) --log-level=WARNING $(2) $(CMAKE_FLAGS) >/dev/null
 run_tests = ctest --test-dir $(1) --parallel $(JOBS) --output-on-failure --no-tests=error $(2)
 
-.PHONY: all run test sanitize lint compile-alone test-aarch64 test-cortex-m4 fuzz soak install package clean
+.PHONY: all run web-app test test-web-app sanitize lint compile-alone test-aarch64 test-cortex-m4 \
+	fuzz soak install package clean
 
 all:
 	@scripts/install-deps $(building)
@@ -23,11 +24,30 @@ all:
 run: all
 	@$(BUILD)/mavloom $(ARGS)
 
+# One HTML file, with the library in it as WebAssembly.
+web_app = $(BUILD)/web-app
+web-app:
+	@scripts/install-deps build page web-app
+	@scripts/fetch-sources $(web_app)/sources bzip2 libarchive libmd libzstd lz4 xz-utils zlib
+	@$(call configure,$(BUILD))
+	@cmake --build $(BUILD) --parallel $(JOBS) --target mavloom_generated mavloom_pages >&2
+	@cmake -S cmake/web_app -B $(web_app) -G Ninja --toolchain $(CURDIR)/cmake/web_app/toolchain.cmake \
+		-DNATIVE_BUILD=$(abspath $(BUILD)) -DLIBRARY_SOURCES=$(abspath $(web_app))/sources >/dev/null
+	@cmake --build $(web_app) --parallel $(JOBS) >&2
+	@node web/bundle_app.js $(web_app) $(BUILD)/mavloom-viewer.html
+
 test:
 	@scripts/install-deps $(building) test
 	@$(call configure,$(BUILD),-DMAVLOOM_TESTS=ON)
 	cmake --build $(BUILD) --parallel $(JOBS)
 	$(call run_tests,$(BUILD))
+
+# The web app in Chromium, against the program.
+test-web-app: web-app
+	@scripts/install-deps test
+	@$(call configure,$(BUILD),-DMAVLOOM_TESTS=ON)
+	cmake --build $(BUILD) --parallel $(JOBS) --target mavloom mavloom_node_tools
+	MAVLOOM_BUILD=$(abspath $(BUILD)) node --test-reporter=tap tests/browser/web_app.test.js
 
 # Clang compiles with sanitizers three times faster than g++. It warns of libstdc++ 12's own code.
 sanitizing = -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_BUILD_TYPE=Debug -DMAVLOOM_SANITIZE=$(1) \

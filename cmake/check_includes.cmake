@@ -5,7 +5,7 @@ include(${CMAKE_CURRENT_LIST_DIR}/layer_rows.cmake)
 
 # A header in angle brackets that is neither standard C++ nor listed here is taken for the system's.
 set(library_headers
-  "^(boost/|CLI/|fmt/|kissfft/|nlohmann/|tl/|(archive|archive_entry|lzma|zlib)\\.h$|pugixml\\.hpp$)")
+  "^(boost/|CLI/|fast_float/|fmt/|kissfft/|nlohmann/|tl/|(archive|archive_entry|lzma|zlib)\\.h$|pugixml\\.hpp$)")
 set(compiler_headers "^(arm_acle|arm_neon|cpuid|immintrin)\\.h$")
 set(io_headers "^(cstdio|filesystem|fstream|future|iostream|thread)$")
 

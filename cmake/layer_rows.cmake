@@ -10,7 +10,7 @@ set(mavloom_layer_rows
   "analysis node"
   "preflight report sim"
   web
-  app)
+  "app browser")
 
 # These are written as a user's program would be, on the public headers of other layers.
 set(mavloom_layers_on_public_headers analysis export preflight report sim web app)

@@ -71,6 +71,7 @@ set(embedded_pages ${pages_folder}/flight.cpp ${pages_folder}/live.cpp)
 add_custom_command(OUTPUT ${embedded_pages}
   COMMAND ${MAVLOOM_NODE} web/bundle.js ${pages_folder}
   DEPENDS ${page_stamp} ${page_sources} ${PROJECT_SOURCE_DIR}/web/bundle.js
+    ${PROJECT_SOURCE_DIR}/web/page.js
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   COMMENT "Bundling the web pages")
 add_custom_target(mavloom_pages DEPENDS ${embedded_pages})

@@ -45,7 +45,7 @@ class StreamMap {
     const RecordType& type = *record.type;
     const std::uint64_t sender =
         record.source ? record.source->system << 8U | record.source->component : 0;
-    return {(type.index + 1) << 40U | sender, instance_of(record)};
+    return {(std::uint64_t{type.index} + 1) << 40U | sender, instance_of(record)};
   }
 
   // Types with and without instances alternate unpredictably. A mask lets both take one branch.

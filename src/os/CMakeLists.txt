@@ -2,7 +2,7 @@
 mavloom_layer(os USES base
   PRIVATE fmt::fmt OpenSSL::Crypto Threads::Threads $<BUILD_INTERFACE:Boost::headers>)
 get_target_property(sources mavloom_os SOURCES)
-list(FILTER sources EXCLUDE REGEX /text_screen.cpp$)
+list(FILTER sources EXCLUDE REGEX "/text_screen.cpp$|/src/os/browser/")
 if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
   list(FILTER sources EXCLUDE REGEX /src/os/linux/)
 endif()

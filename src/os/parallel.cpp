@@ -25,4 +25,10 @@ void for_each_index(std::size_t count, unsigned threads,
   for (std::future<void>& other : others) other.get();
 }
 
+PendingText compute_aside(unsigned threads, const std::function<std::string()>& work) {
+  const std::launch policy =
+      threads > 1 ? std::launch::async | std::launch::deferred : std::launch::deferred;
+  return {[text = std::async(policy, work).share()] { return text.get(); }};
+}
+
 }  // namespace mavloom::os

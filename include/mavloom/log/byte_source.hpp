@@ -1,10 +1,9 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <mutex>
-#include <optional>
 #include <span>
 #include <string>
 
@@ -52,8 +51,9 @@ class ByteSource {
 
   Result<> first_failure(const Result<>& latest);
 
-  std::mutex failure_mutex_;
-  std::optional<Error> failure_;
+  // This needs no mutex, which a browser's standard library lacks.
+  std::atomic<const Error*> failure_ = nullptr;
+  std::unique_ptr<const Error> owned_failure_;
 };
 
 /// The most that `open_file` takes from a pipe, which it first copies to a nameless temporary file.

@@ -20,9 +20,7 @@ Result<LogContent> LogContent::read(const Input& input, std::size_t index, bool 
   LogContent content{reader, index, input.name};
   if (use_threads && reader.size() >= min_bytes_for_threads)
     content.threads = std::min(os::core_count(), max_threads);
-  const std::launch policy =
-      content.threads > 1 ? std::launch::async | std::launch::deferred : std::launch::deferred;
-  content.sha256 = std::async(policy, sha256_of, reader);
+  content.sha256 = os::compute_aside(content.threads, [reader] { return sha256_of(reader); });
 
   content.is_cut_short = log::is_cut_short(reader);
 

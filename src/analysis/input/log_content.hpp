@@ -1,6 +1,5 @@
 #pragma once
 
-#include <future>
 #include <map>
 #include <optional>
 #include <string>
@@ -15,6 +14,7 @@
 #include "mavloom/log/gatherers.hpp"
 #include "mavloom/log/sessions.hpp"
 #include "mavloom/log/summary.hpp"
+#include "mavloom/os/parallel.hpp"
 
 namespace mavloom::analysis {
 
@@ -24,7 +24,7 @@ struct LogContent {
   std::size_t index = 0;  ///< This is its place in `Report::files`.
   std::string name;
   unsigned threads = 1;  ///< This many may work on it at once.
-  std::shared_future<std::string> sha256;
+  os::PendingText sha256;
   bool is_cut_short = false;
   log::Summary summary;
   std::vector<log::LoggedParameter> parameters;

@@ -1,7 +1,10 @@
 #include "log/dataflash/cells.hpp"
 
+#include <fast_float/fast_float.h>
+
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <string>
 
 namespace mavloom::log {
@@ -30,12 +33,22 @@ std::optional<Number> parse_whole(std::string_view text) {
   return number;
 }
 
+std::optional<double> parse_with_point(std::string_view text) {
+  if (text.starts_with('+')) text.remove_prefix(1);
+  double number = 0;
+  const auto [end, error] = fast_float::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  // Digits that are too large for a double are damage, unlike the word "inf".
+  if (std::isinf(number) && text.find_first_of("iI") == std::string_view::npos) return std::nullopt;
+  return number;
+}
+
 std::optional<double> parse_real(std::string_view text) {
-  if (const auto real = parse_whole<double>(text)) return real;
+  if (const auto real = parse_with_point(text)) return real;
   if (std::ranges::count(text, ',') != 1) return std::nullopt;
   std::string with_point(text);
   std::ranges::replace(with_point, ',', '.');
-  return parse_whole<double>(with_point);
+  return parse_with_point(with_point);
 }
 
 // Returns one element of "[1, 2, 3]" or "[1 2 3]".

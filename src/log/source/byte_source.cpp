@@ -3,8 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-
-#include "log/source/file_source.hpp"
+#include <utility>
 
 namespace mavloom::log {
 namespace {
@@ -42,16 +41,14 @@ Result<> ByteSource::check() {
 }
 
 Result<> ByteSource::first_failure(const Result<>& latest) {
-  const std::scoped_lock lock(failure_mutex_);
-  if (!failure_ && !latest) {
-    failure_ = Error{latest.error().code,
-                     fmt::format("cannot read {}: {}", name(), latest.error().message)};
+  if (!latest) {
+    auto error = std::make_unique<const Error>(Error{
+        latest.error().code, fmt::format("cannot read {}: {}", name(), latest.error().message)});
+    if (const Error* none = nullptr; failure_.compare_exchange_strong(none, error.get()))
+      owned_failure_ = std::move(error);
   }
-  return failure_ ? fail(*failure_) : Result<>();
-}
-
-Result<std::shared_ptr<ByteSource>> open_file(const std::string& path) {
-  return FileSource::open(path);
+  const Error* first = failure_;
+  return first != nullptr ? fail(*first) : Result<>();
 }
 
 std::shared_ptr<ByteSource> memory_source(wire::Bytes bytes) {

@@ -185,4 +185,8 @@ Result<bool> FileSource::is_about_to_grow() const {
   return false;
 }
 
+Result<std::shared_ptr<ByteSource>> open_file(const std::string& path) {
+  return FileSource::open(path);
+}
+
 }  // namespace mavloom::log

@@ -1,0 +1,16 @@
+#include "mavloom/os/memory.hpp"
+
+#include <cstdlib>
+
+#include "os/browser/host.hpp"
+
+namespace mavloom::os {
+
+std::shared_ptr<std::uint8_t> allocate_pages(std::size_t size) {
+  void* data = std::calloc(size + 1, 1);  // A request for no bytes may give null.
+  // WebAssembly never gives memory back, so only a new worker can try again.
+  if (data == nullptr) host::end_without_memory();
+  return {static_cast<std::uint8_t*>(data), [](std::uint8_t* at) { std::free(at); }};
+}
+
+}  // namespace mavloom::os
