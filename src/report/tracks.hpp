@@ -19,7 +19,8 @@ struct SessionTrack {
 std::vector<SessionTrack> read_tracks(const analysis::Report& report,
                                       std::span<const analysis::Input> logs);
 
-/// An array with each session's track, thinned so that its farthest points stay.
+/// An array with each session's track, thinned so that its farthest points stay. A point is
+/// `[time, latitude, longitude, offset, length]`, and then `true` if a gap follows it.
 std::string tracks_json(const analysis::Report& report, std::span<const SessionTrack> tracks);
 
 }  // namespace mavloom::reports

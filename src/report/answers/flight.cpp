@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "report/answers/questions.hpp"
+#include "report/answers/track.hpp"
 #include "report/tracks.hpp"
 
 namespace mavloom::reports {
@@ -15,7 +16,7 @@ Result<> answer_flight(AnswerContext& context, Query& /*query*/, std::string& ou
   if (json.empty()) {
     const analysis::Report& report = context.report();
     json = fmt::format(R"({{"report":{},"tracks":{},"token":"{}"}})", to_json(report),
-                       tracks_json(report, read_tracks(report, context.logs())), context.log_id());
+                       tracks_json(report, kept_tracks(context)), context.log_id());
   }
   out = json;
   return {};
