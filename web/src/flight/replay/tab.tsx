@@ -1,3 +1,59 @@
+import { labels } from '../../shared/labels';
+import { Panel } from '../../shared/widgets';
+import { useSetting } from '../address';
+import { familyLines } from '../charts/catalogue';
+import { Chart } from '../charts/chart';
+import { TimeBar } from '../time_bar';
+import { useView } from '../view';
+import { useMotion } from './motion';
+import { Player } from './player';
+import { ScenePanel } from './scene_panel';
 import { TrackPanel } from './track';
+import './replay.css';
 
-export const ReplayTab = () => <TrackPanel />;
+const text = labels.replay;
+const angles = ['roll', 'pitch', 'yaw'] as const;
+
+/** One angle at a time, so that the chart and the picture fit on a screen together. */
+function AngleChart() {
+  const view = useView();
+  const [setting, setAngle] = useSetting('angle', angles[0]);
+  const logged = angles.filter((angle) => familyLines(view, angle).length > 0);
+  const shown = logged.find((angle) => angle === setting) ?? logged[0];
+  if (!shown) return null;
+  const buttons = (
+    <span class="buttons">
+      {logged.map((angle) => (
+        <button
+          key={angle}
+          class="button"
+          aria-pressed={angle === shown}
+          onClick={() => setAngle(angle)}
+        >
+          {text.readouts[angle]}
+        </button>
+      ))}
+    </span>
+  );
+  return (
+    <Panel title={text.chart} aside={buttons}>
+      <Chart key={shown} lines={familyLines(view, shown)} />
+    </Panel>
+  );
+}
+
+export function ReplayTab() {
+  const { span, places } = useMotion();
+  const [restTime] = span;
+  return (
+    <div class={`replay ${places.isEmpty ? 'without-map' : ''}`}>
+      <Player restTime={restTime} />
+      <ScenePanel restTime={restTime} />
+      {!places.isEmpty && <TrackPanel restTime={restTime} />}
+      <div class="column timed">
+        <TimeBar />
+        <AngleChart />
+      </div>
+    </div>
+  );
+}

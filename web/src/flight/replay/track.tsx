@@ -1,253 +1,152 @@
-// The track and its waypoints, north up, on a grid of metres: no map server is asked.
-import type { JSX } from 'preact';
-import { useMemo, useState } from 'preact/hooks';
-import { short } from '../../shared/format';
+// The map: the track and its waypoints, north up, on a grid of metres or on street tiles.
+import type { LeafletMouseEvent, Map as LeafletMap } from 'leaflet';
+import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
+import { decimal } from '../../shared/format';
 import { labels } from '../../shared/labels';
-import { seriesColour } from '../../shared/theme';
 import { Icon, Panel } from '../../shared/widgets';
-import type { MissionItem, Range, TrackPoint } from '../api';
-import { useCell } from '../cell';
+import { leastBy } from '../time';
 import { type FlightView, useView } from '../view';
-import { clamp, firstFrom, holds, leastBy, nearestTo, overlaps, rangeOf, roundStep } from '../time';
+import { useLeafletMap } from './leaflet_map';
+import { MapKey } from './map_key';
+import {
+  type DrawnPoint,
+  type Frame,
+  GridAndScale,
+  Plan,
+  Track,
+  Vehicle,
+  Waypoints,
+} from './map_layers';
+import { MarkLabels, type Pixel } from './mark_labels';
+import { marksOf } from './marks';
+import { useMotion, useShownTime } from './motion';
+import type { Places, Waypoint } from './places';
+import { Attribution, TileSwitch, useTiles } from './tiles';
 import './track.css';
 
 const text = labels.replay.track;
-const [width, height] = [350, 230];
-const metresPerDegree = 111_195;
-const minMetresAcross = 10;
-const maxSecondsFromFix = 5;
+const reachPixels = { track: 20, waypoint: 9 };
 
-/** A position in metres: x to the east, and y to the south. */
-interface MapPoint {
-  x: number;
-  y: number;
-}
-interface Camera extends MapPoint {
-  metresPerPixel: number;
+function nearest<T extends Pixel>(spots: T[], to: Pixel, within: number) {
+  const distance = ({ x, y }: Pixel) => Math.hypot(x - to.x, y - to.y);
+  const spot = leastBy(spots, distance);
+  return spot && distance(spot) < within ? spot : undefined;
 }
 
-function cameraOver(spots: MapPoint[]): Camera {
-  const bounds = (values: number[]) => [Math.min(...values), Math.max(...values)] as Range;
-  const [[left, right], [top, bottom]] = [
-    bounds(spots.map((s) => s.x)),
-    bounds(spots.map((s) => s.y)),
-  ];
-  const fit = Math.max((right - left) / (width - 60), (bottom - top) / (height - 60));
-  const metresPerPixel = Math.max(fit, minMetresAcross / width);
-  return { x: (left + right) / 2, y: (top + bottom) / 2, metresPerPixel };
+function selectPoint(view: FlightView, places: Places, point: DrawnPoint) {
+  const { time, offset, length } = point;
+  const digits = places.isLocated ? 7 : 1;
+  const [north, east] = places.asLogged(point).map((value) => Number(decimal(value, digits)));
+  const claim = (places.isLocated ? text.position : text.fromStart)(north!, east!);
+  view.select({ file: view.session.file, offset, length, time_s: time, claim });
+  if (view.moment.value !== null) view.moment.set(time);
 }
 
-/** The mission's items that have a position, in the track's own unit. */
-function placedItems({ opening, subject, session }: FlightView) {
-  const inMetres = opening.waypoints?.[subject.session];
-  const placed = (item: MissionItem, north: number, east: number) => ({ item, north, east });
-  if (inMetres) {
-    const items = new Map(session.mission.map((item) => [item.sequence, item]));
-    return inMetres.map(([sequence, north, east]) => placed(items.get(sequence)!, north, east));
-  }
-  return session.mission
-    .map((item) => placed(item, Number(item.latitude), Number(item.longitude)))
-    .filter(({ north, east }) => Math.abs(north) <= 90 && Math.abs(east) <= 180)
-    .filter(({ north, east }) => north !== 0 || east !== 0);
+/** Hovering moves the charts' cursor, and a click shows the record's bytes. */
+function usePointer(map: LeafletMap, points: DrawnPoint[], waypoints: (Waypoint & Pixel)[]) {
+  const view = useView();
+  const { places } = useMotion();
+  useLayoutEffect(() => {
+    const handlers = {
+      mousemove: ({ containerPoint }: LeafletMouseEvent) =>
+        view.cursor.set(nearest(points, containerPoint, reachPixels.track)?.time ?? null),
+      mouseout: () => view.cursor.set(null),
+      click: ({ containerPoint }: LeafletMouseEvent) => {
+        // A finger never leaves, so its cursor would stay.
+        view.cursor.set(null);
+        const item = nearest(waypoints, containerPoint, reachPixels.waypoint)?.item;
+        const point = nearest(points, containerPoint, reachPixels.track);
+        if (item) {
+          view.select({ ...item.evidence, time_s: undefined, claim: text.waypoint(item.sequence) });
+        } else if (point) {
+          selectPoint(view, places, point);
+        }
+      },
+    };
+    map.on(handlers);
+    return () => void map.off(handlers);
+  }, [map, points, waypoints]);
 }
 
-function layOut(view: FlightView) {
-  const { opening, subject, flight } = view;
-  const track = opening.tracks[subject.session] ?? [];
-  const items = placedItems(view);
-  const isFlown = ([time]: TrackPoint) => !flight || holds(rangeOf(flight.armed), time);
-  const [, north = items[0]?.north, east = items[0]?.east] = track.find(isFlown) ?? track[0] ?? [];
-  if (north === undefined || east === undefined) return undefined;
+function ShownVehicle({ frame, restTime }: { frame: Frame; restTime?: number }) {
+  return <Vehicle frame={frame} time={useShownTime() ?? restTime ?? null} />;
+}
 
-  const fromMetres = (up: number, right: number): MapPoint => ({ x: right - east, y: north - up });
-  const fromDegrees = (latitude: number, longitude: number): MapPoint => ({
-    x:
-      (((longitude - east + 540) % 360) - 180) *
-      metresPerDegree *
-      Math.cos((north * Math.PI) / 180),
-    y: (north - latitude) * metresPerDegree,
+interface MapProps {
+  /** Where the vehicle is drawn while no time is chosen. Without it, it is not drawn then. */
+  restTime?: number;
+}
+
+function Drawing(props: MapProps & { map: LeafletMap; frame: Frame; hasGrid: boolean }) {
+  const { map, frame } = props;
+  const view = useView();
+  const motion = useMotion();
+  const path = motion.path.value;
+  const points = useMemo(
+    () => path.map((point) => ({ ...point, ...frame.pixelOf(point) })),
+    [path, frame],
+  );
+  const waypoints = useMemo(
+    () => motion.places.waypoints.map((each) => ({ ...each, ...frame.pixelOf(each) })),
+    [motion, frame],
+  );
+  usePointer(map, points, waypoints);
+  const marks = marksOf(view.flight).flatMap((mark) => {
+    const spot = motion.spotNear(mark.time);
+    return spot ? { mark, ...frame.pixelOf(spot) } : [];
   });
-  const project = opening.waypoints ? fromMetres : fromDegrees;
-  const points = track.map((point) => ({ point, ...project(point[1], point[2]) }));
-  const waypoints = items.map((each) => ({ item: each.item, ...project(each.north, each.east) }));
-  const flown = points.filter(({ point }) => isFlown(point));
-  const core = flown.length > 0 ? flown : points.length > 0 ? points : waypoints;
-  // A mission left over from another field must not shrink the flight to a dot.
-  const close = cameraOver(core);
-  const reach = Math.max(3 * width * close.metresPerPixel, 200);
-  const near = waypoints.filter(({ x, y }) => Math.hypot(x - close.x, y - close.y) < reach);
-  const times = track.map(([time]) => time);
-  return { points, times, waypoints, home: cameraOver([...core, ...near]) };
-}
-
-type Layout = NonNullable<ReturnType<typeof layOut>>;
-type Place = (spot: MapPoint) => MapPoint;
-
-const pathOf = (spots: MapPoint[]) =>
-  spots.map(({ x, y }, nth) => `${nth ? 'L' : 'M'}${x.toFixed(1)} ${y.toFixed(1)}`).join('');
-
-/** Draws the part of the track that the charts show, in the colours of its modes. */
-function ShownTrack({ layout: { points, times }, place }: { layout: Layout; place: Place }) {
-  const view = useView();
-  const range = useCell(view.range);
-  const modes = view.modes.length > 0 ? view.modes : [{ colour: 0, range }];
   return (
-    <>
-      {modes.map(({ colour, range: span }, nth) => {
-        if (!overlaps(span, range)) return null;
-        const begin = firstFrom(times, Math.max(span[0], range[0]));
-        const end = firstFrom(times, Math.min(span[1], range[1]));
-        const path = pathOf(points.slice(begin, end + 1).map(place));
-        return <path key={nth} class="flown" d={path} stroke={seriesColour(colour)} />;
-      })}
-    </>
+    <svg class="drawing" role="img" aria-label={text.picture(waypoints.length)}>
+      <GridAndScale frame={frame} hasGrid={props.hasGrid} />
+      <Plan waypoints={waypoints} />
+      <Track points={points} />
+      <Waypoints waypoints={waypoints} />
+      <MarkLabels marks={marks} size={frame.size} track={points} />
+      <ShownVehicle frame={frame} restTime={props.restTime} />
+    </svg>
   );
 }
 
-function Markers({ layout: { points, times }, place }: { layout: Layout; place: Place }) {
+function TrackMap({ restTime }: MapProps) {
   const view = useView();
-  const moments = {
-    onset: view.flight?.causes[0]?.onset_s,
-    pin: useCell(view.selection)?.time_s,
-    cursor: useCell(view.cursor),
-  };
-  return (
-    <>
-      {Object.entries(moments).map(([kind, time]) => {
-        const nearest = points[nearestTo(times, time ?? 0)];
-        if (time == null || !nearest) return null;
-        const isBetweenFixes = holds([times[0]!, times.at(-1)!], time);
-        if (!isBetweenFixes && Math.abs(nearest.point[0] - time) > maxSecondsFromFix) return null;
-        const { x, y } = place(nearest);
-        return <circle key={kind} class={kind} cx={x} cy={y} r={kind === 'onset' ? 8 : 4.5} />;
-      })}
-    </>
-  );
-}
-
-function Grid({ camera, place }: { camera: Camera; place: Place }) {
-  const metres = roundStep(40 * camera.metresPerPixel);
-  const step = metres / camera.metresPerPixel;
-  const origin = place({ x: 0, y: 0 });
-  const lines = (from: number, size: number) =>
-    Array.from({ length: size / step + 3 }, (_, nth) => (from % step) + nth * step);
-  const path = [
-    ...lines(origin.x, width).map((x) => `M${x} 0v${height}`),
-    ...lines(origin.y, height).map((y) => `M0 ${y}h${width}`),
-  ];
-  return (
-    <>
-      <path class="grid" d={path.join('')} />
-      <path class="scale" d={`M10 ${height - 14}v4h${step}v-4`} />
-      <text x={16 + step} y={height - 9}>
-        {text.metres(short(metres))}
-      </text>
-      <text x={10} y={18}>
-        {text.north}
-      </text>
-    </>
-  );
-}
-
-function TrackMap({ layout }: { layout: Layout }) {
-  const view = useView();
-  const [camera, setCamera] = useState(layout.home);
-  const [drag, setDrag] = useState<{ from: MapPoint; camera: Camera }>();
-  const place: Place = ({ x, y }) => ({
-    x: (x - camera.x) / camera.metresPerPixel + width / 2,
-    y: (y - camera.y) / camera.metresPerPixel + height / 2,
-  });
-  const zoom = (factor: number) =>
-    setCamera((old) => ({ ...old, metresPerPixel: clamp(old.metresPerPixel * factor, 1e-3, 1e5) }));
-
-  type Pointing = JSX.TargetedPointerEvent<SVGSVGElement>;
-  const spotOf = ({ currentTarget, clientX, clientY }: Pointing): MapPoint =>
-    new DOMPoint(clientX, clientY).matrixTransform(currentTarget.getScreenCTM()?.inverse());
-  const apart = (a: MapPoint, b: MapPoint) => Math.hypot(a.x - b.x, a.y - b.y);
-  const nearest = <T extends MapPoint>(spots: T[], to: MapPoint, within: number) => {
-    const spot = leastBy(spots, (each) => apart(place(each), to));
-    return spot && apart(place(spot), to) < within ? spot : undefined;
-  };
-  const onMove = (event: Pointing) => {
-    const at = spotOf(event);
-    if (!drag) return view.cursor.set(nearest(layout.points, at, 20)?.point[0] ?? null);
-    const { x, y, metresPerPixel } = drag.camera;
-    const [across, down] = [drag.from.x - at.x, drag.from.y - at.y];
-    setCamera({ x: x + across * metresPerPixel, y: y + down * metresPerPixel, metresPerPixel });
-  };
-  const onUp = (event: Pointing) => {
-    const at = spotOf(event);
-    setDrag(undefined);
-    if (drag && apart(drag.from, at) > 4) return;
-    const item = nearest(layout.waypoints, at, 9)?.item;
-    if (item)
-      return view.select({
-        ...item.evidence,
-        time_s: undefined,
-        claim: text.waypoint(item.sequence),
-      });
-    const point = nearest(layout.points, at, 20)?.point;
-    if (!point) return;
-    const [time_s, north, east, offset, length] = point;
-    const claim = (view.opening.waypoints ? text.fromStart : text.position)(north, east);
-    view.select({ file: view.session.file, offset, length, time_s, claim });
-  };
-  const reached = new Set(view.session.reached.map(({ sequence }) => sequence));
-  // Waypoints are drawn last to first, so that of two in one place, such as home and landing, the
-  // first is on top.
-  const labelled = layout.waypoints.map((each) => ({ ...each, ...place(each) })).reverse();
-
+  const motion = useMotion();
+  const holder = useRef<HTMLDivElement>(null);
+  const shown = useLeafletMap(holder, motion);
+  const map = shown?.map;
+  const tiles = useTiles(map);
+  const marks = marksOf(view.flight).map((mark) => ({
+    mark,
+    isPlaced: motion.spotNear(mark.time) !== null,
+  }));
   const buttons = (
     <span class="buttons">
-      <button class="button" title={text.zoomIn} onClick={() => zoom(0.5)}>
+      <button class="button" title={text.zoomIn} onClick={() => map?.zoomIn()}>
         <Icon name="plus" />
       </button>
-      <button class="button" title={text.zoomOut} onClick={() => zoom(2)}>
+      <button class="button" title={text.zoomOut} onClick={() => map?.zoomOut()}>
         <Icon name="minus" />
       </button>
-      <button class="button" onClick={() => setCamera(layout.home)}>
+      <button class="button" onClick={shown?.fit}>
         {text.fit}
       </button>
     </span>
   );
   return (
     <Panel title={text.title} aside={buttons}>
-      <svg
-        class={`map ${camera === layout.home ? '' : 'moved'}`}
-        viewBox={`0 0 ${width} ${height}`}
-        role="img"
-        aria-label={text.picture(layout.waypoints.length)}
-        onPointerDown={(event) => {
-          event.currentTarget.setPointerCapture(event.pointerId);
-          setDrag({ from: spotOf(event), camera });
-        }}
-        onPointerMove={onMove}
-        onPointerUp={onUp}
-        onPointerCancel={() => setDrag(undefined)}
-        onPointerLeave={() => view.cursor.set(null)}
-      >
-        <Grid camera={camera} place={place} />
-        <path class="planned" d={pathOf(labelled)} />
-        <path class="whole" d={pathOf(layout.points.map(place))} />
-        <ShownTrack layout={layout} place={place} />
-        {labelled.map(({ item: { sequence }, x, y }) => (
-          <g key={sequence} class={`waypoint ${reached.has(sequence) ? 'reached' : ''}`}>
-            <circle cx={x} cy={y} r={7.5} />
-            <text x={x} y={y + 3}>
-              {sequence}
-            </text>
-          </g>
-        ))}
-        <Markers layout={layout} place={place} />
-      </svg>
+      <div class="map">
+        <div ref={holder} aria-label={text.title} />
+        {shown && <Drawing {...shown} hasGrid={tiles !== 'shown'} restTime={restTime} />}
+        {tiles !== 'off' && <Attribution />}
+      </div>
+      {motion.path.value.length === 0 && <p class="muted">{text.none}</p>}
+      <MapKey marks={marks} />
+      {motion.places.isMapped && <TileSwitch state={tiles} />}
     </Panel>
   );
 }
 
-export function TrackPanel() {
-  const view = useView();
-  const layout = useMemo(() => layOut(view), [view]);
-  if (layout) return <TrackMap layout={layout} />;
+export function TrackPanel(props: MapProps) {
+  if (!useMotion().places.isEmpty) return <TrackMap {...props} />;
   return (
     <Panel title={text.title}>
       <p class="muted">{text.none}</p>

@@ -1,0 +1,47 @@
+// The moments of a flight that the map and the scene point out.
+import { labels } from '../../shared/labels';
+import type { Flight } from '../api';
+import { causeName } from '../subjects';
+
+const text = labels.replay.marks;
+const notFlying = ['ground', 'down', 'under_way'];
+
+export interface Mark {
+  kind: 'takeoff' | 'cause' | 'upset' | 'impact' | 'end';
+  name: string;
+  time: number;
+}
+
+function takeoffOf({ phases, start_seen }: Flight): Mark[] {
+  const first = phases.find(({ kind }) => !notFlying.includes(kind));
+  // A log that begins in the air does not show the takeoff.
+  if (!first || (first === phases[0] && !start_seen && first.kind !== 'takeoff')) return [];
+  return [{ kind: 'takeoff', name: text.takeoff, time: first.begin_s }];
+}
+
+function accidentOf({ phases, outcome, watched }: Flight): Mark[] {
+  if (outcome === 'log_stops') return [{ kind: 'end', name: text.logStops, time: watched.end_s }];
+  if (outcome !== 'loss_of_control' && outcome !== 'impact') return [];
+  const upsets = phases.filter(({ kind }) => kind === 'upset');
+  const marks = [...new Set([upsets[0], upsets.at(-1)])].flatMap((phase): Mark[] =>
+    phase ? [{ kind: 'upset', name: text.upset, time: phase.begin_s }] : [],
+  );
+  const down = phases.find(({ kind }) => kind === 'down');
+  // An impact at the last record leaves no time for a phase after it.
+  if (down || outcome === 'impact')
+    marks.push({ kind: 'impact', name: text.impact, time: down?.begin_s ?? watched.end_s });
+  return marks.length > 0 ? marks : [{ kind: 'end', name: text.accident, time: watched.end_s }];
+}
+
+/** In time order. */
+export function marksOf(flight: Flight | undefined): Mark[] {
+  if (!flight) return [];
+  const accident = accidentOf(flight);
+  const causes = flight.causes
+    // An unknown cause has no onset other than the accident's.
+    .filter(({ kind }) => kind !== 'unknown' || accident.length === 0)
+    .map(
+      (cause): Mark => ({ kind: 'cause', name: text.cause(causeName(cause)), time: cause.onset_s }),
+    );
+  return [...takeoffOf(flight), ...causes, ...accident].sort((a, b) => a.time - b.time);
+}
