@@ -6,6 +6,7 @@ import { test } from 'node:test';
 import mavlink from 'node-mavlink';
 import { sharedPath } from '../support/program.js';
 import { crash, mavloom, pathOf, written } from './flight_logs.js';
+import { savedEntriesOf } from './saved_data.js';
 
 const simulatedHome = [47.397742, 8.545594];
 const nearDegrees = 0.02;
@@ -17,7 +18,8 @@ function dataOf(log, ...flags) {
 }
 
 /** Whatever in the page's data could be read as that place, in any encoding. */
-function tracesOf(place, { report, tracks, waypoints, entries }) {
+function tracesOf(place, data) {
+  const { report, tracks, waypoints } = data;
   const isNear = (value) => place.some((each) => Math.abs(value - each) < nearDegrees);
   const isNearInteger = (value) => Number.isInteger(value) && isNear(value / 1e7);
   const found = [];
@@ -25,8 +27,7 @@ function tracesOf(place, { report, tracks, waypoints, entries }) {
     for (const [number] of text.matchAll(/-?\d+\.\d{3,}|-?\d{8,10}(?![\d.])/g))
       if (isNear(Number(number)) || isNearInteger(Number(number))) found.push(text);
   };
-  const searchBytes = (bytes, { name }) => {
-    searchText(bytes.toString('latin1'));
+  const searchPairs = (bytes, name) => {
     // Four bytes of something else are now and then near one coordinate, but not a pair of them.
     for (const [size, read] of [
       [4, (at) => bytes.readInt32LE(at) / 1e7],
@@ -37,6 +38,10 @@ function tracesOf(place, { report, tracks, waypoints, entries }) {
         if (isNear(read(at)) && isNear(read(at + size))) found.push(`bytes of ${name}`);
     }
   };
+  const searchBytes = (bytes, { name }) => {
+    searchText(bytes.toString('latin1'));
+    searchPairs(bytes, name);
+  };
   const search = (value, key, owner) => {
     if (/(_s|_us|^peak|^offset)$/.test(key)) return;
     if (key === 'hex') return searchBytes(Buffer.from(value, 'hex'), owner);
@@ -45,14 +50,25 @@ function tracesOf(place, { report, tracks, waypoints, entries }) {
     for (const [name, child] of Object.entries(value ?? {})) search(child, name, value);
   };
   const positions = tracks.flat().map(([, north, east]) => [north, east]);
-  search({ report, positions, waypoints, entries }, '');
+  // Among the thousands of readings in the packed records, many are near one coordinate by chance.
+  const packed = savedEntriesOf(data).slice(data.entries[0].length);
+  for (const { name, hex, fields } of packed) {
+    const bytes = Buffer.from(hex, 'hex');
+    const asText = `${bytes.toString('latin1')} ${fields.map(({ text }) => text).join(' ')}`;
+    const numbers = (asText.match(/-?\d+(\.\d+)?/g) ?? []).map(Number);
+    const readings = [...numbers, ...numbers.map((number) => number / 1e7)];
+    if (place.every((each) => readings.some((value) => Math.abs(value - each) < nearDegrees)))
+      found.push(`values of ${name}`);
+    searchPairs(bytes, name);
+  }
+  search({ report, positions, waypoints, entries: data.entries }, '');
   return found;
 }
 
 function assertTellsPlaceOnlyIfAsked(log) {
   const located = dataOf(log, '--with-location');
   const place = located.data.tracks.flat().at(-1).slice(1, 3);
-  assert.ok(tracesOf(place, located.data).length > 0);
+  assert.ok(tracesOf(place, located.data).some((trace) => trace.startsWith('values of')));
   assert.equal(located.data.report.files[0].name, log);
 
   const { page, data } = dataOf(log);
@@ -125,8 +141,8 @@ test('texts and parameters lose their coordinates and folders, and nothing else'
 
 test('a record keeps its other bytes, but not the checksum that covers a place', () => {
   const log = readFileSync(crash('tlog'));
-  const { entries } = dataOf(crash('tlog')).data;
-  const { offset, length, hex, fields, left_out } = entries[0].find(({ name }) =>
+  const { data } = dataOf(crash('tlog'));
+  const { offset, length, hex, fields, left_out } = data.entries[0].find(({ name }) =>
     name.startsWith('MISSION_ITEM_INT'),
   );
   const at = (name) => fields.find((field) => field.name === name).offset;
@@ -138,7 +154,7 @@ test('a record keeps its other bytes, but not the checksum that covers a place',
   const expected = Buffer.from(log.subarray(offset, offset + length));
   for (const [from, count] of left_out) expected.fill(0, from - offset, from - offset + count);
   assert.equal(hex, expected.toString('hex'));
-  assert.deepEqual(tracesOf(simulatedHome, { entries, tracks: [] }), []);
+  assert.deepEqual(tracesOf(simulatedHome, data), []);
 });
 
 test("real autopilots' logs tell no place either", { skip: !existsSync(sharedPath('')) }, () => {

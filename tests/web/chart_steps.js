@@ -1,0 +1,25 @@
+// Opening the flight page on given charts, and pointing at their time axis.
+export const wideDesk = { viewport: { width: 1400, height: 1000 } };
+
+/** The address of the Charts tab with a chart for each expression. */
+export function withCharts(url, ...expressions) {
+  const charts = JSON.stringify(expressions.map((expression) => ({ lines: [{ expression }] })));
+  return `${url}#tab=charts&charts=${encodeURIComponent(charts)}`;
+}
+
+/** Shows that span of time, as a pasted link would. */
+export const showSpan = (page, [from, to]) =>
+  page.evaluate((span) => {
+    const settings = new URLSearchParams(globalThis.location.hash.slice(1));
+    settings.set(`time.${settings.get('flight')}`, span);
+    globalThis.location.hash = settings;
+  }, `${from},${to}`);
+
+/** The `position` of a time on a surface that shows that span. */
+export async function positionOf(surface, [from, to], time) {
+  const { width, height } = await surface.boundingBox();
+  return { position: { x: (width * (time - from)) / (to - from), y: height / 2 } };
+}
+
+export const shownBytes = async (page) =>
+  (await page.locator('.hex span').allTextContents()).join('');
