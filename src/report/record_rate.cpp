@@ -130,9 +130,12 @@ RecordRate rate_of_records(std::span<const double> times, double log_length_s) {
   // Where gaps are about as common as other pauses, the type has no rate but its mean.
   if (cycles <= 2 * gaps)
     return {.hertz = static_cast<double>(times.size() - 1) / length_s, .is_uneven = true};
+  // One cycle does not show that the next would be as long.
+  const bool is_single_cycle = cycles == 1;
+  const bool are_bursts = records >= 2 * cycles && usual_pause > min_record_gap_s;
   return {.hertz = static_cast<double>(records) / seconds,
           .gaps = gaps,
-          .is_uneven = records >= 2 * cycles && usual_pause > min_record_gap_s};
+          .is_uneven = is_single_cycle || are_bursts};
 }
 
 void add_rates_over_time(std::span<const double> times, const ChartWindow& window,

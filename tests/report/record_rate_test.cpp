@@ -33,7 +33,7 @@ TEST(RecordRates, OfASlowTypeNeedOnlyTwoRecords) {
     add_cycles(times, 3.3, 10, count);
     const RecordRate rate = rate_of_records(times, rated_log_s);
     EXPECT_THAT(rate.hertz, Optional(DoubleNear(0.1, 1e-9)));
-    EXPECT_FALSE(rate.is_uneven);
+    EXPECT_EQ(rate.is_uneven, count == 2);
     EXPECT_THAT(rates_by_second(times, 4, 10 * count), Each(DoubleNear(0.1, 1e-9)));
     EXPECT_THAT(rates_by_second(times, 6, 8), Each(DoubleNear(0.1, 1e-9)));
   }

@@ -44,7 +44,8 @@ function assertIsExactRoundKeyMoments(...logs) {
         const near = points.filter(([time]) => Math.abs(time - moment) < reach);
         for (const [, value, offset, length] of near) {
           const saved = curve.values[curve.offsets.indexOf(offset)];
-          const isSame = Math.abs(saved - value) <= Math.abs(value) * 1e-6;
+          // `--points` rounds to thousandths.
+          const isSame = Math.abs(saved - value) <= 0.00051 + Math.abs(value) * 1e-6;
           assert.ok(typeof value === 'number' ? isSame : saved === null, `${id} at ${offset}`);
           assert.equal(
             entries[file].get(offset),
@@ -73,7 +74,9 @@ test('a report of a joined pair takes each record from its own log', () => {
 });
 
 test("a report is exact for each of a real vehicle's sensors", { skip: withoutShared }, () => {
-  const flights = assertIsExactRoundKeyMoments(sharedPath('real-flights/quiver-77-compass.bin'));
+  const flights = assertIsExactRoundKeyMoments(
+    sharedPath('corpus/ulog/px4-plane-clipping-ekf-switch.ulg'),
+  );
   assert.ok(flights.some(({ signals }) => signals.some(({ instance }) => instance > 0)));
 });
 

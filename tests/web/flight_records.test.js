@@ -62,7 +62,7 @@ const rowOf = (page, label) =>
 const listedRows = (page) => page.getByRole('table', { name: 'Records' }).locator('tr.row');
 const listed = (page, column) =>
   listedRows(page).locator(`td:nth-child(${column})`).allInnerTexts();
-const markedRow = (page) => page.locator('.record-list .selected');
+const markedRow = (page) => page.locator('.record-list .row.selected');
 const listsOnly = (page, ...labels) =>
   eventually(async () => assert.deepEqual([...new Set(await listed(page, 2))].sort(), labels));
 
@@ -180,7 +180,7 @@ describe('the Messages tab', { skip: withoutBrowser }, () => {
       await shows(markedRow(page), RegExp(`^${time}\\s+VFR_HUD`));
 
       await openTab(page, 'Story');
-      await panel(page, 'Verdict').locator('.quote').first().click();
+      await page.locator('.quote').first().click();
       await shows(panel(page, 'Evidence'), RegExp(`offset ${quoted.offset}\\b`));
       await button(page, 'Show among the records').click();
       await shows(markedRow(page), RegExp(`^${quoted.time_s.toFixed(3)}\\s+${quoted.message}`));
@@ -230,11 +230,11 @@ describe('the Messages tab', { skip: withoutBrowser }, () => {
               const query = new URL(response.url()).searchParams;
               return (
                 query.get('expression') === expression &&
-                Math.abs(query.get('from') - from - 8) < 0.01
+                Math.abs(query.get('from') - from - 8.03) < 0.01
               );
             }),
           );
-          await showSpan(page, [from + 8, from + 14]);
+          await showSpan(page, [from + 8.03, from + 14]);
           await Promise.all(loaded.map(async (response) => (await response).finished()));
           const asField = await firstPoints(page, 0, 5);
           assert.deepEqual(await firstPoints(page, 1, 5), asField);

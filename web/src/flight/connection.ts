@@ -25,7 +25,7 @@ export async function askProgram(question: string, values: Record<string, string
   for (const [name, value] of Object.entries(values)) url.searchParams.set(name, value);
 
   const answer = await fetch(url, { cache: 'no-store' })
-    .then(async (response) => ({ status: response.status, body: await response.text() }))
+    .then(async (response) => ({ status: response.status, body: (await response.text()).trim() }))
     .catch(() => undefined);
   if (answer?.status === statusOfOtherLog) logHasChanged.set(true);
   if (isUnreachable.value !== !answer) isUnreachable.set(!answer);

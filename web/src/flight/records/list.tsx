@@ -3,6 +3,7 @@ import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { fixed } from '../../shared/format';
 import { labels } from '../../shared/labels';
 import { type Column, Table } from '../../shared/table';
+import { useIsPhone } from '../../shared/theme';
 import type { ListedRecord } from '../api';
 import { useCell } from '../cell';
 import { loadEntry, printable, useLoaded } from '../source';
@@ -62,21 +63,24 @@ async function loadPage(view: FlightView, streams: number[] | undefined, anchor:
 function usePage(streams: number[] | undefined) {
   const view = useView();
   const [range, selection] = [useCell(view.range), useCell(view.selection)];
-  const isInView = selection !== null && holds(range, selection.time_s ?? range[0]);
-  const natural = (): Anchor =>
-    isInView ? { time: selection.time_s ?? range[0], selection } : { time: range[0] };
-  const [anchor, setAnchor] = useState(natural);
+  const selected = selection?.time_s;
+  const isInView = selected !== undefined && holds(range, selected);
+  // A step through the file selects bytes without knowing their time.
+  const anchorAt = (isOfSelection: boolean): Anchor =>
+    selection && isOfSelection ? { time: selected ?? range[0], selection } : { time: range[0] };
+  const [anchor, setAnchor] = useState(() => anchorAt(isInView || selected === undefined));
   const page = useLoaded(() => loadPage(view, streams, anchor), [anchor]);
   const before = useRef({ range, selection, streams: streams?.join() });
   useEffect(() => {
     const now = { range, selection, streams: streams?.join() };
-    const isListed = page?.rows.some((row) => isSelected(row, selection));
+    const isNew = selection !== null && selection !== before.current.selection;
+    const hasPanned = range !== before.current.range;
     const mustMove =
       now.streams !== before.current.streams ||
-      (selection !== before.current.selection && selection !== null && !isListed) ||
-      (range !== before.current.range && !isInView);
+      (isNew && !page?.rows.some((row) => isSelected(row, selection))) ||
+      (hasPanned && !isInView);
     before.current = now;
-    if (mustMove) setAnchor(natural());
+    if (mustMove) setAnchor(anchorAt(isInView || (selected === undefined && !hasPanned)));
   }, [range, selection, streams?.join()]);
 
   // A second click may come before the first has been answered.
@@ -84,10 +88,15 @@ function usePage(streams: number[] | undefined) {
   return { page, first, goTo: (place: number) => setAnchor({ first: Math.max(place, 0) }) };
 }
 
+const previewOf = ({ preview }: ListedRecord) => (
+  <div class="muted mono clipped">{printable(preview)}</div>
+);
+
 export function RecordList({ streams }: { streams?: number[] }) {
   const view = useView();
   const selection = useCell(view.selection);
   const { page, first, goTo } = usePage(streams);
+  const isPhone = useIsPhone();
   const list = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     if (page && 'selection' in page.anchor)
@@ -113,7 +122,7 @@ export function RecordList({ streams }: { streams?: number[] }) {
     {
       title: text.values,
       isLeftOutOnPhone: true,
-      cell: ({ preview }) => <span class="muted mono">{printable(preview)}</span>,
+      cell: previewOf,
     },
   ];
   const [isAtStart, isAtEnd] = [first === 0, first + pageLength >= page.total];
@@ -142,6 +151,7 @@ export function RecordList({ streams }: { streams?: number[] }) {
         label={text.title}
         columns={columns}
         rows={page.rows}
+        detail={isPhone ? previewOf : undefined}
         keyOf={({ file, offset }) => `${file} ${offset}`}
         classOf={(row) => (isSelected(row, selection) ? 'selected' : '')}
       />
