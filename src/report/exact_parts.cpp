@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <span>
-#include <string>
 #include <string_view>
+#include <utility>
 
 namespace mavloom::reports {
 namespace {

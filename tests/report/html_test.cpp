@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "report/short_flight.hpp"
 #include "support/files.hpp"
@@ -57,6 +58,23 @@ TEST_F(HtmlReport, HoldsItsDataWhereNoTextOfTheLogCanEndTheElement) {
   EXPECT_EQ(json::parse(data), json::parse(report_data_json(findings, logs).value()));
   EXPECT_TRUE(is_html_report(html->substr(0, 65'536)));
   EXPECT_FALSE(is_html_report(flight_page()));
+}
+
+TEST_F(HtmlReport, HoldsASecondSensorExactlyRoundACauseWithItsRecords) {
+  analysis::Flight& flight = findings.flights.at(0);
+  analysis::Signal second = *flight.signal("vibration");
+  second.instance = 1;
+  flight.signal_list.push_back(second);
+  findings.causes = flight.causes = {analysis::Cause{.onset = 11}};
+
+  const json data = json::parse(report_data_json(findings, logs).value());
+  const json& curve = data["signals"].at(0).at("vibration[1]");
+  EXPECT_EQ(curve["exact"], json::parse("[[1,21]]"));
+  ASSERT_EQ(curve["offsets"].size(), second.points.size());
+  std::set<std::uint64_t> saved;
+  for (const json& row : data["packed_entries"][0]["rows"]) saved.insert(row[0].get<int>());
+  for (const json& entry : data["entries"][0]) saved.insert(entry["offset"].get<int>());
+  for (const analysis::Point point : second.points) EXPECT_TRUE(saved.contains(point.offset));
 }
 
 TEST_F(HtmlReport, FailsWithoutItsLogsOrOnceOneHasChanged) {

@@ -73,11 +73,8 @@ test('a report of a joined pair takes each record from its own log', () => {
   assertIsExactRoundKeyMoments(crash('tlog'), crash('bin'));
 });
 
-test("a report is exact for each of a real vehicle's sensors", { skip: withoutShared }, () => {
-  const flights = assertIsExactRoundKeyMoments(
-    sharedPath('corpus/ulog/px4-plane-clipping-ekf-switch.ulg'),
-  );
-  assert.ok(flights.some(({ signals }) => signals.some(({ instance }) => instance > 0)));
+test("a report is exact round a real PX4's failure", { skip: withoutShared }, () => {
+  assertIsExactRoundKeyMoments(sharedPath('px4/flights/quad_gps_stuck.ulg'));
 });
 
 describe('the charts of a report', { skip: withoutBrowser }, () => {
