@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "mavloom/analysis/several_logs.hpp"
-#include "mavloom/base/text.hpp"
 #include "report/answers/questions.hpp"
 
 namespace mavloom::reports {
@@ -27,7 +26,8 @@ const std::vector<Question>& all_questions() {
 // A page that outlives its server must not be given the bytes of another log as its evidence.
 Result<> check_log_id(const AnswerContext& context, const QueryValues& values) {
   const auto named = values.find("log");
-  if (named == values.end() || base::equal_ignoring_case(named->second, context.log_id()))
+  if (named == values.end() || named->second == context.token() ||
+      named->second == context.log_id())
     return {};
   return fail(ErrorCode::refused,
               "the log has changed: this viewer now holds another, so load the page again");

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <optional>
 #include <tuple>
@@ -111,21 +112,15 @@ std::string_view Stream::type_name() const {
   return table->type->multi_id == 0 ? table->type->name : table->type->base_name();
 }
 
-std::string Stream::expression_of(const log::Column& column) const {
-  const log::RecordField* field = column.element.field;
-  const auto namesakes_before =
-      std::count_if(table->type->fields.data(), field, [&](const log::RecordField& each) {
-        return each.name == field->name && each.is_array == field->is_array;
-      });
-  const std::string text = label + '.' + spell_field(column.element.name());
-  return namesakes_before == 0 ? text : fmt::format("{}#{}", text, namesakes_before + 1);
-}
-
-double Stream::value(const log::Column& column, std::size_t index) const {
-  const log::RecordField& field = *column.element.field;
-  const double stored = column[row(index)];
-  if (field.definition != nullptr && field.definition->invalid == stored) return std::nan("");
-  return field.unit.empty() ? stored : stored * field.multiplier;
+std::vector<std::string> Stream::expressions() const {
+  std::vector<std::string> all;
+  std::map<std::string, std::size_t> counts;
+  for (const log::Column& column : table->columns) {
+    all.push_back(label + '.' + spell_field(column.element.name()));
+    if (const std::size_t nth = ++counts[all.back()]; nth > 1)
+      all.back() += fmt::format("#{}", nth);
+  }
+  return all;
 }
 
 std::vector<double> Stream::values(const log::Column& column) const {
@@ -171,11 +166,13 @@ void write_streams(base::JsonWriter& json, std::span<const Stream> streams) {
     json.member("begin_s", round_to_microseconds(stream.times.front()));
     json.member("end_s", round_to_microseconds(stream.times.back()));
     json.key("fields").begin_array();
-    for (const log::Column& column : table.columns) {
+    const std::vector<std::string> expressions = stream.expressions();
+    for (std::size_t i = 0; i < table.columns.size(); ++i) {
+      const log::Column& column = table.columns[i];
       if (column.element.field->is_text()) continue;
       json.begin_object().member("name", column.element.name());
       json.member("unit", column.element.field->unit);
-      json.member("expression", stream.expression_of(column));
+      json.member("expression", expressions[i]);
       if (const auto constant = constant_of(stream, column))
         write_reading(json.key("constant"), *constant);
       json.end_object();

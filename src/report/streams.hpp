@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -47,10 +48,15 @@ struct Stream {
 
   /// The type's name, without the "#1" of a ULog's second instance.
   std::string_view type_name() const;
-  /// How an expression names a column of `table`: "IMU[1].GyrX".
-  std::string expression_of(const log::Column& column) const;
+  /// How an expression names each column of `table`: "IMU[1].GyrX".
+  std::vector<std::string> expressions() const;
   /// A column in its unit, at one time or at each. A value that means "no reading" becomes NaN.
-  double value(const log::Column& column, std::size_t index) const;
+  double value(const log::Column& column, std::size_t index) const {
+    const log::RecordField& field = *column.element.field;
+    const double stored = column[row(index)];
+    if (field.definition != nullptr && field.definition->invalid == stored) return std::nan("");
+    return field.unit.empty() ? stored : stored * field.multiplier;
+  }
   std::vector<double> values(const log::Column& column) const;
 };
 

@@ -43,12 +43,19 @@ TEST(Chart, BreaksTheLineAtAGapAndAtAMissingReading) {
   points[4].time = 60;
   EXPECT_EQ(curve_json(points, {{0, 60}, 60}),
             R"({"count":5,"times":[0.0,1.0,2.0,3.0,3.0,60.0],"values":[1.0,null,1.0,1.0,null,1.0],)"
-            R"("offsets":[0,10,20,30,30,40],"lengths":[10,10,10,10,10,10]})");
+            R"("offsets":[0,10,20,30,30,40],"lengths":[10,10,10,10,10,10],)"
+            R"("skips":[0,0,0,0,0,0]})");
+}
+
+TEST(Chart, SaysHowManyPointsItLeavesOutAfterEach) {
+  auto points = level_curve(10);
+  points[3].value = 9;
+  EXPECT_THAT(curve_json(points, {{0, 9}, 1}), testing::EndsWith(R"("skips":[2,5,0]})"));
 }
 
 TEST(Chart, AnEmptyCurveGivesEmptyArrays) {
   EXPECT_EQ(curve_json({}, {{0, 1}, 4}),
-            R"({"count":0,"times":[],"values":[],"offsets":[],"lengths":[]})");
+            R"({"count":0,"times":[],"values":[],"offsets":[],"lengths":[],"skips":[]})");
 }
 
 }  // namespace

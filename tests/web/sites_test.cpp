@@ -53,6 +53,10 @@ TEST(Sites, AProgramServesALogAndHearsOnceThatItHasChanged) {
   const test::HttpAnswer wrong = test::http_get(port, "/api/streams");
   EXPECT_EQ(wrong.status, 400);
   EXPECT_EQ(wrong.body, "session is missing\n");
+  const test::HttpAnswer stale =
+      test::http_get(port, "/api/streams?session=0&log=0123456789abcdef");
+  EXPECT_EQ(stale.status, 409);
+  EXPECT_TRUE(stale.body.starts_with("the log has changed"));
   EXPECT_EQ(errors, 0);
 
   folder.write("a.bin", "cut short");

@@ -39,7 +39,8 @@ class AnswerContext;
 /// Nothing is left out of the answers, not even the location.
 ///
 /// Any question may name the logs that it is meant for, as `log`: the first 16 digits of each
-/// `ReportFile::sha256`, with commas between them.
+/// `ReportFile::sha256`, with commas between them. The "token" of the `flight` answer does the
+/// same, and also tells one log apart when it is read with other thresholds or another dialect.
 ///
 /// It takes several times the logs' size in memory, and keeps a copy of each `Reader`. Only one
 /// thread at a time may use it or another copy of those readers.

@@ -11,6 +11,7 @@
 #include "app/cli/dialect_option.hpp"
 #include "app/cli/web_option.hpp"
 #include "mavloom/analysis/several_logs.hpp"
+#include "mavloom/log/log_files.hpp"
 #include "mavloom/node/event_loop.hpp"
 #include "mavloom/node/files.hpp"
 #include "mavloom/os/process.hpp"
@@ -23,6 +24,21 @@ namespace mavloom::app {
 namespace {
 
 bool can_open_browser() { return os::is_terminal(os::StandardStream::error) && os::has_desktop(); }
+
+// A path that is given twice is opened once, since standard input cannot be read again.
+Result<std::vector<analysis::Input>> open_each_once(const std::vector<std::string>& paths,
+                                                    const dialect::Dialect& dialect) {
+  if (const Result<> fits = analysis::check_log_count(paths.size()); !fits)
+    return fail(fits.error());
+  std::vector<analysis::Input> logs;
+  for (const std::string& path : paths) {
+    if (std::ranges::count(logs, path, &analysis::Input::name) > 0) continue;
+    const auto reader = log::Reader::open(path, dialect);
+    if (!reader) return fail(reader.error());
+    logs.push_back({*reader, path, node::find_cached_metadata});
+  }
+  return logs;
+}
 
 void say_how_logs_were_combined(const analysis::Report& report, std::size_t given_count) {
   if (report.files.size() < given_count) say("A log that was given more than once is shown once.");
@@ -64,13 +80,13 @@ class ViewCommand final : public Command {
 
   Outcome run() override {
     node::EventLoop loop;
-    const auto logs = reports::check_flight_page()
-                          .and_then([&] { return analysis::check_log_count(paths_.size()); })
-                          .and_then([&] { return dialect_.load(); })
-                          .and_then([&](const dialect::Dialect& dialect) { return open(dialect); });
-    if (!logs) return failed(logs.error());
-    const auto server =
-        routes(*logs).and_then([&](const web::Routes& all) { return web_.serve(all); });
+    auto data = reports::check_flight_page()
+                    .and_then([&] { return dialect_.load(); })
+                    .and_then([&](const dialect::Dialect& dialect) { return read(dialect); });
+    if (!data) return failed(data.error());
+    const std::vector logs(data->logs().begin(), data->logs().end());
+    const auto server = web_.serve(
+        web::flight_routes(std::move(*data), [](const Error& error) { warn(error.message); }));
     if (!server) return failed(server.error());
     const auto interrupt = loop.on_signal(os::interrupt_signal, [&] { loop.stop(); });
     const auto terminate = loop.on_signal(os::terminate_signal, [&] { loop.stop(); });
@@ -81,36 +97,26 @@ class ViewCommand final : public Command {
     }
     say("Ctrl-C stops it.");
     loop.run();
-    for (const analysis::Input& input : *logs) {
+    for (const analysis::Input& input : logs) {
       if (const Result<> same = input.reader.check(); !same) return failed(same.error());
     }
     return done();
   }
 
  private:
-  // A log that is given twice is opened once, since standard input cannot be read again.
-  Result<std::vector<analysis::Input>> open(const dialect::Dialect& dialect) const {
-    std::vector<analysis::Input> logs;
-    for (const std::string& path : paths_) {
-      if (std::ranges::count(logs, path, &analysis::Input::name) > 0) continue;
-      const auto reader = log::Reader::open(path, dialect);
-      if (!reader) return fail(reader.error());
-      logs.push_back({*reader, path, node::find_cached_metadata});
-    }
-    return logs;
-  }
-
-  Result<web::Routes> routes(const std::vector<analysis::Input>& logs) const {
+  Result<reports::FlightData> read(const dialect::Dialect& dialect) const {
     analysis::Options options;
     if (!thresholds_path_.empty()) {
       auto overrides = read_thresholds(thresholds_path_);
       if (!overrides) return fail(overrides.error());
       options.overrides = std::move(*overrides);
     }
-    auto data = reports::FlightData::read(logs, options);
-    if (!data) return fail(data.error());
-    say_how_logs_were_combined(data->report(), paths_.size());
-    return web::flight_routes(std::move(*data), [](const Error& error) { warn(error.message); });
+    const std::vector<std::string> paths = log::expand_archives(paths_, dialect.table());
+    auto data = open_each_once(paths, dialect).and_then([&](const auto& logs) {
+      return reports::FlightData::read(logs, options);
+    });
+    if (data) say_how_logs_were_combined(data->report(), paths.size());
+    return data;
   }
 
   std::vector<std::string> paths_;

@@ -1,11 +1,36 @@
 #include "report/answers/context.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <cstdint>
+#include <string_view>
 #include <utility>
 
 #include "mavloom/log/sessions.hpp"
 
 namespace mavloom::reports {
+namespace {
+
+// This is FNV-1a, which unlike `std::hash` is the same on every platform.
+std::uint64_t hash_of_report_and_types(const AnswerContext& context) {
+  constexpr std::uint64_t offset_basis = 0xcbf29ce484222325;
+  constexpr std::uint64_t prime = 0x100000001b3;
+  std::uint64_t hash = offset_basis;
+  const auto add = [&](std::string_view text) {
+    for (const char byte : text) hash = (hash ^ static_cast<std::uint8_t>(byte)) * prime;
+  };
+  add(to_json(context.report()));
+  for (std::size_t file = 0; file < context.logs().size(); ++file) {
+    for (const log::Table& table : context.tables(file)) {
+      add(table.type->name);
+      for (const log::RecordField& field : table.type->fields) add(field.name);
+    }
+  }
+  return hash;
+}
+
+}  // namespace
 
 Result<std::unique_ptr<AnswerContext>> AnswerContext::read(std::vector<analysis::Input> logs,
                                                            const analysis::Options& options) {
@@ -21,6 +46,8 @@ Result<std::unique_ptr<AnswerContext>> AnswerContext::read(std::vector<analysis:
     if (!tables) return fail(tables.error().within(input.name));
     context->tables_.push_back(std::move(*tables));
   }
+  context->token_ =
+      fmt::format("{}-{:016x}", context->log_id(), hash_of_report_and_types(*context));
   return context;
 }
 

@@ -26,6 +26,9 @@ class AnswerContext {
   const analysis::Report& report() const { return combined_.report; }
   /// The start of each log's hash, by which a question names the logs that it is meant for.
   std::string log_id() const;
+  /// The same, and then a hash of the report and of the types, which thresholds and dialects
+  /// change.
+  const std::string& token() const { return token_; }
   /// Every record of one file, with every field. `Table::epochs` is empty.
   std::span<const log::Table> tables(std::size_t file) const { return tables_[file]; }
 
@@ -50,6 +53,7 @@ class AnswerContext {
   std::vector<analysis::Input> logs_;
   analysis::CombinedReport combined_;
   std::vector<std::vector<log::Table>> tables_;
+  std::string token_;
   std::map<std::size_t, std::vector<Stream>> streams_by_session_;
   std::map<std::type_index, std::shared_ptr<void>> kept_;
 };

@@ -1,35 +1,109 @@
+#include <algorithm>
+#include <cstdint>
+#include <list>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "report/answers/questions.hpp"
-#include "report/point.hpp"
+#include "report/expression/evaluate.hpp"
+#include "report/expression/spelling.hpp"
+#include "report/indexed_series.hpp"
 
 namespace mavloom::reports {
 namespace {
 
-std::vector<Point> points_of(const Stream& stream, const log::Column& column) {
-  const std::vector<double> values = stream.values(column);
-  std::vector<Point> points;
-  for (std::size_t i = 0; i < stream.size(); ++i) {
-    points.push_back({stream.times[i], values[i], stream.table->offsets[stream.row(i)],
-                      stream.table->lengths[stream.row(i)]});
+// The curves may take this much memory, and as much again as the logs are long.
+constexpr std::uint64_t base_cached_bytes = std::uint64_t{128} << 20U;
+constexpr std::size_t max_cached_curves = 1000;
+
+// Keeps the curves that were plotted last, since each pan and zoom asks for them again.
+class CurveCache {
+ public:
+  struct Key {
+    std::size_t session = 0;
+    std::optional<std::size_t> flight;
+    std::string expression;
+    friend bool operator==(const Key&, const Key&) = default;
+  };
+  struct Entry {
+    Key key;
+    IndexedSeries indexed;
+    CurveDescription description;
+  };
+
+  // The entry is valid until the next call.
+  Result<const Entry*> get(AnswerContext& context, const Key& key) {
+    if (const auto found = std::ranges::find(entries_, key, &Entry::key); found != entries_.end()) {
+      entries_.splice(entries_.begin(), entries_, found);
+      return &entries_.front();
+    }
+    Result<ExpressionCurve> curve = evaluate_expression(key.expression, scope_of(context, key));
+    if (!curve) return fail(curve.error());
+    entries_.push_front(
+        {key, IndexedSeries(std::move(curve->series)), std::move(curve->description)});
+    bytes_ += entries_.front().indexed.size_in_bytes();
+    std::uint64_t max_bytes = base_cached_bytes;
+    for (const analysis::ReportFile& file : context.report().files) max_bytes += file.size;
+    while (entries_.size() > max_cached_curves || (bytes_ > max_bytes && entries_.size() > 1)) {
+      bytes_ -= entries_.back().indexed.size_in_bytes();
+      entries_.pop_back();
+    }
+    return &entries_.front();
   }
-  return points;
+
+ private:
+  static NameScope scope_of(AnswerContext& context, const Key& key) {
+    NameScope scope{.streams = context.streams(key.session)};
+    const std::vector<analysis::Flight>& flights = context.report().flights;
+    for (std::size_t i = 0; i < flights.size(); ++i) {
+      if (key.flight ? i == key.flight : flights[i].session == key.session)
+        scope.flights.push_back(&flights[i]);
+    }
+    return scope;
+  }
+
+  std::list<Entry> entries_;  // The one used last comes first.
+  std::uint64_t bytes_ = 0;
+};
+
+Result<> write_expression(AnswerContext& context, const CurveCache::Key& key,
+                          const ChartWindow& window, std::string& out) {
+  const auto entry = context.kept<CurveCache>().get(context, key);
+  if (!entry) return fail(entry.error());
+  const auto& [unit, message, fields] = (*entry)->description;
+  base::JsonWriter json(out);
+  (*entry)->indexed.write(json.begin_object(), {&window, 1});
+  json.member("unit", unit).member("file", (*entry)->indexed.series().file());
+  json.member("message", message).member("fields", fields).end_object();
+  return {};
+}
+
+Result<> answer_curve(AnswerContext& context, Query& query, std::string& out) {
+  const analysis::Report& report = context.report();
+  const ChartWindow window = query.window();
+  CurveCache::Key key{.session = query.index("session", report.sessions.size()),
+                      .expression = std::string(query.text("expression"))};
+  if (query.has("flight")) key.flight = query.index("flight", report.flights.size());
+  if (const auto& error = query.error()) return fail(*error);
+  if (key.flight && report.flights[*key.flight].session != key.session)
+    return fail(ErrorCode::invalid_argument, "that flight is of another session");
+  return write_expression(context, key, window, out);
 }
 
 Result<> answer_field(AnswerContext& context, Query& query, std::string& out) {
   const ChartWindow window = query.window();
+  const std::size_t session = query.index("session", context.report().sessions.size());
   const std::span<const Stream> all = context.streams(query);
   const std::size_t index = query.index("stream", all.size());
   const std::string_view name = query.text("name");
   if (const auto& error = query.error()) return fail(*error);
   const Stream& stream = all[index];
-  const log::Column* column = stream.table->column(name);
-  if (column == nullptr)
+  if (stream.table->column(name) == nullptr)
     return fail(ErrorCode::invalid_argument, stream.table->type->name + " has no such field");
-  base::JsonWriter json(out);
-  write_curve(json, points_of(stream, *column), {&window, 1});
-  return {};
+  return write_expression(context, {session, std::nullopt, stream.label + '.' + spell_field(name)},
+                          window, out);
 }
 
 Result<> answer_signal(AnswerContext& context, Query& query, std::string& out) {
@@ -37,43 +111,10 @@ Result<> answer_signal(AnswerContext& context, Query& query, std::string& out) {
   const std::size_t index = query.index("flight", context.report().flights.size());
   const std::string_view id = query.text("id");
   if (const auto& error = query.error()) return fail(*error);
-  const analysis::Signal* found = context.report().flights[index].signal(id);
-  if (found == nullptr) return fail(ErrorCode::invalid_argument, "the flight has no such signal");
-  base::JsonWriter json(out);
-  write_curve(json, found->points.to_vector(), {&window, 1});
-  return {};
-}
-
-Result<> answer_curve(AnswerContext& context, Query& query, std::string& out) {
-  const ChartWindow window = query.window();
-  const std::span<const Stream> all = context.streams(query);
-  const std::string_view text = query.text("expression");
-  const auto& flights = context.report().flights;
-  const std::size_t flight = query.has("flight") ? query.index("flight", flights.size()) : 0;
-  if (const auto& error = query.error()) return fail(*error);
-  const auto write = [&](Curve curve, std::string_view unit, std::size_t file,
-                         const std::vector<std::string>& fields) -> Result<> {
-    base::JsonWriter json(out);
-    write_curve(json, curve, {&window, 1});
-    out.pop_back();
-    json.member("unit", unit).member("file", file).member("fields", fields).end_object();
-    return {};
-  };
-  for (const Stream& stream : all) {
-    for (const log::Column& column : stream.table->columns) {
-      const std::string name = column.element.name();
-      if (text == stream.label + '.' + name || text == stream.table->type->name + '.' + name)
-        return write(points_of(stream, column), column.element.field->unit, stream.file, {name});
-    }
-  }
-  if (query.has("flight")) {
-    for (const analysis::Signal& signal : flights[flight].signal_list) {
-      if (text == signal.id || text == signal.id + '[' + std::to_string(signal.instance) + ']')
-        return write(signal.points.to_vector(), signal.unit, signal.origin.file,
-                     signal.origin.fields);
-    }
-  }
-  return fail(ErrorCode::invalid_argument, "the log has no such field or signal");
+  const analysis::Flight& flight = context.report().flights[index];
+  if (flight.signal(id) == nullptr)
+    return fail(ErrorCode::invalid_argument, "the flight has no such signal");
+  return write_expression(context, {flight.session, index, spell_type(id)}, window, out);
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ Result<> answer_flight(AnswerContext& context, Query& /*query*/, std::string& ou
   if (json.empty()) {
     const analysis::Report& report = context.report();
     json = fmt::format(R"({{"report":{},"tracks":{},"token":"{}"}})", to_json(report),
-                       tracks_json(report, kept_tracks(context)), context.log_id());
+                       tracks_json(report, kept_tracks(context)), context.token());
   }
   out = json;
   return {};
