@@ -19,6 +19,7 @@ std::span<const Target> all_targets() {
                                        {"link_spelling", link_spelling},
                                        {"parameter_file", parameter_file},
                                        {"mission_file", mission_file},
+                                       {"expression", expression},
                                        {"metadata", metadata},
                                        {"parameter_metadata", parameter_metadata},
                                        {"pdef_xml", pdef_xml},

@@ -68,6 +68,9 @@ void link_spelling(wire::Bytes input);
 void parameter_file(wire::Bytes input);
 void mission_file(wire::Bytes input);
 
+// expression.cpp
+void expression(wire::Bytes input);
+
 // metadata.cpp
 void metadata(wire::Bytes input);
 

@@ -178,3 +178,22 @@ test('what cannot be read or written is refused, and the log is kept', () => {
   assert.deepEqual(readFileSync(log), before);
   assert.ok(!existsSync(out));
 });
+
+test('view joins two logs of one boot, sets others beside them, and says which', async (t) => {
+  const [onboard, tlog, other] = [crash('bin'), crash('tlog'), wave('other.bin', 9, () => 1).path];
+  const { program, url } = await viewerOf(t, onboard, other, tlog, other);
+  await program.said(`Joined ${onboard} and ${tlog}`);
+  await program.said(`Not joined, but shown beside them: ${other}`);
+  await program.said('given more than once');
+  const { report } = await (await fetch(`${url}api/flight`)).json();
+  assert.deepEqual(
+    report.files.map(({ name }) => name),
+    [onboard, other, tlog],
+  );
+  const query = { session: 1, expression: 'WAVE.Level + 1', from: 0, to: 9, buckets: 1 };
+  const curve = await (await fetch(`${url}api/curve?${new URLSearchParams(query)}`)).json();
+  assert.deepEqual([curve.file, curve.values], [1, [2, 2]]);
+
+  assert.equal((await fetch(`${url}api/flight?log=0123456789abcdef`)).status, 409);
+  assert.equal(await program.stop(), 0);
+});
