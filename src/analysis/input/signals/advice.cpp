@@ -6,6 +6,7 @@
 #include <set>
 
 #include "analysis/flight/signals.hpp"
+#include "analysis/input/firmware_settings.hpp"
 #include "analysis/subjects/airspeed/airspeed.hpp"
 #include "analysis/subjects/attitude/attitude.hpp"
 #include "analysis/subjects/barometer/barometer.hpp"
@@ -20,7 +21,6 @@
 #include "analysis/subjects/processor/processor.hpp"
 #include "analysis/subjects/rc/rc.hpp"
 #include "analysis/subjects/vibration/vibration.hpp"
-#include "mavloom/base/text.hpp"
 
 namespace mavloom::analysis {
 namespace {
@@ -104,16 +104,7 @@ constexpr std::pair<std::string_view, std::string_view> px4_messages[] = {
     {"ESC_TELEMETRY_1_TO_4", "ESC_STATUS"},
     {"POWER_STATUS", ""}};
 
-// It gives 306 for "ArduCopter V3.6.12" and 113 for "PX4 1.13.0". Without one, it is the newest.
-int version_in(std::string_view firmware) {
-  constexpr int newest = 9999;
-  const std::vector<std::string_view> parts = base::split(firmware, '.');
-  if (parts.size() < 2 || parts[0].empty()) return newest;
-  const auto major = base::parse_integer(parts[0].substr(parts[0].size() - 1));
-  const auto minor = base::parse_integer(
-      parts[1].substr(0, std::min<std::size_t>(parts[1].find_first_not_of("0123456789"), 2)));
-  return major && minor ? static_cast<int>(*major * 100 + *minor) : newest;
-}
+constexpr int newest_version = 9999;
 
 struct Adviser {
   log::Format format = log::Format::tlog;
@@ -157,7 +148,8 @@ struct Adviser {
 
 std::function<std::string(const SignalDefinition&, double)> make_adviser(
     const LogContent& content, const SessionData& session) {
-  Adviser adviser{content.reader.format(), session.is_px4(), version_in(session.report.firmware),
+  Adviser adviser{content.reader.format(), session.is_px4(),
+                  firmware_version(session.report.firmware).value_or(newest_version),
                   session.parameter({"AHRS_EKF_TYPE"})};
   for (const auto& [name, table] : content.tables) {
     if (table.source == session.report.source) adviser.messages.insert(name);
@@ -168,7 +160,7 @@ std::function<std::string(const SignalDefinition&, double)> make_adviser(
 std::string_view advised_message(const SignalDefinition& signal, log::Format format, bool is_px4) {
   const auto* row = std::ranges::find(advice_rows, &signal, &AdviceRow::signal);
   if (row == std::end(advice_rows)) return {};
-  return Adviser{format, is_px4, version_in({}), unknown_value}.own_name(row->messages);
+  return Adviser{format, is_px4, newest_version, unknown_value}.own_name(row->messages);
 }
 
 bool has_advice_for(const SignalDefinition& signal) {

@@ -1,0 +1,96 @@
+#include "analysis/spectrum/naming.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/spectrum/motion.hpp"
+
+namespace mavloom::analysis::spectrum {
+namespace {
+
+void name(Peak& peak, PeakKind kind, int order, std::string reason) {
+  peak.kind = kind;
+  peak.order = order;
+  peak.reason = std::move(reason);
+}
+
+// Peaks that follow the motors are compared as they would be at one speed.
+double relative_frequency(const Peak& peak) {
+  return peak.hz / (is_known(peak.motor_hz) ? peak.motor_hz : std::sqrt(peak.throttle));
+}
+
+void name_follower(Peak& peak, std::span<const Peak> peaks) {
+  constexpr double max_order_error = 0.12;
+  double lowest = relative_frequency(peak);
+  for (const Peak& other : peaks) {
+    if (!other.is_doubtful && other.motion == Motion::follows)
+      lowest = std::min(lowest, relative_frequency(other));
+  }
+  const double ratio = relative_frequency(peak) / lowest;
+  const double order = std::round(ratio);
+  const std::string_view drive = is_known(peak.motor_hz) ? "the motors' speed" : "the throttle";
+  if (!(order <= max_order && std::abs(ratio / order - 1) <= max_order_error)) {
+    name(peak, PeakKind::unidentified, 0,
+         fmt::format("It follows {}, but is no multiple of the lowest peak that does.", drive));
+  } else if (order == 1) {
+    name(peak, PeakKind::motor, 1, fmt::format("It is the lowest peak that follows {}.", drive));
+  } else {
+    name(peak, PeakKind::harmonic, static_cast<int>(order),
+         fmt::format("It follows {}, at {} times the lowest peak that does.", drive, order));
+  }
+}
+
+bool name_as_multiple(Peak& peak, std::span<const Peak> peaks, double resolution_hz) {
+  const Peak* lowest = nullptr;
+  const double tolerance_hz = std::max(resolution_hz, (peak.high_hz - peak.low_hz) / 4);
+  for (const Peak& base : peaks) {
+    const double order = std::round(peak.hz / base.hz);
+    if (!base.is_doubtful && base.motion != Motion::stays && order >= 2 && order <= max_order &&
+        std::abs(order * base.hz - peak.hz) <= tolerance_hz &&
+        (lowest == nullptr || base.hz < lowest->hz))
+      lowest = &base;
+  }
+  if (lowest == nullptr) return false;
+  const double order = std::round(peak.hz / lowest->hz);
+  name(peak, PeakKind::harmonic, static_cast<int>(order),
+       fmt::format("It lies at {} times the peak at {:.0f} Hz.", order, lowest->hz));
+  return true;
+}
+
+std::string_view why_unidentified(const Peak& peak) {
+  if (peak.hz < control_band_hz)
+    return "It is slow enough to be the controller, a flexing frame or a swinging load.";
+  if (is_known(peak.motor_hz))
+    return "It is no multiple of the motors' speed, which varied too little to tell more.";
+  if (is_known(peak.throttle))
+    return "The log does not show whether it follows the throttle: fly climbs and descents.";
+  return "The log has neither throttle nor motor speed to compare it with.";
+}
+
+}  // namespace
+
+void name_peaks(std::span<Peak> peaks, const Selection& selection, bool controller_oscillates) {
+  for (Peak& peak : peaks) {
+    if (peak.is_doubtful) continue;
+    const bool is_slow = peak.hz < control_band_hz;
+    if (peak.measured_order == 1) {
+      name(peak, PeakKind::motor, 1, "It lies at the motors' measured speed.");
+    } else if (peak.measured_order > 1) {
+      name(peak, PeakKind::harmonic, peak.measured_order,
+           fmt::format("It lies at {} times the motors' measured speed.", peak.measured_order));
+    } else if (peak.motion == Motion::follows) {
+      name_follower(peak, peaks);
+    } else if (is_slow && controller_oscillates && peak.sensor == InertialSensor::gyro) {
+      name(peak, PeakKind::oscillation, 0,
+           "It is slow, and the analyser found the controller to oscillate: lower its gains.");
+    } else if (peak.motion == Motion::stays && !is_slow) {
+      name(peak, PeakKind::resonance, 0, "It stays where it is while the motors change speed.");
+    } else if (is_slow || !name_as_multiple(peak, peaks, selection.resolution_hz())) {
+      name(peak, PeakKind::unidentified, 0, std::string(why_unidentified(peak)));
+    }
+  }
+}
+
+}  // namespace mavloom::analysis::spectrum

@@ -1,0 +1,161 @@
+#include "analysis/spectrum/notches.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/input/firmware_settings.hpp"
+#include "analysis/spectrum/naming.hpp"
+
+namespace mavloom::analysis::spectrum {
+namespace {
+
+// Every notch delays the controller, so a peak must be this strong, and this share of the
+// strongest, to be worth one. The first is about 0.3 deg/s.
+constexpr double min_notched_rad_s = 0.005;
+constexpr double min_notched_share = 0.1;
+constexpr std::size_t max_notched_orders = 3;
+
+bool is_any_notch_on(const SessionReport& session) {
+  constexpr std::string_view switches[] = {
+      "INS_HNTCH_ENABLE", "INS_HNTC2_ENABLE", "INS_HNTC3_ENABLE",
+      "INS_NOTCH_ENABLE", "IMU_GYRO_NF0_FRQ", "IMU_GYRO_NF1_FRQ",
+      "IMU_GYRO_NF_FREQ", "IMU_GYRO_DNF_EN",  "IMU_GYRO_DYN_NF"};
+  return std::ranges::any_of(
+      switches, [&](std::string_view name) { return last_parameter(session, name) > 0; });
+}
+
+bool moves_with_motors(const Peak& peak) {
+  return peak.measured_order > 0 || (peak.motion == Motion::follows && peak.order > 0);
+}
+
+// The motors' fundamental in the slowest and fastest twentieth of the segments.
+std::pair<double, double> range_of_fundamental(const MovingNotch& notch,
+                                               const Selection& selection) {
+  constexpr std::size_t tail = 20;
+  std::vector<double> speeds;
+  for (const Segment* segment : selection.segments) {
+    const double hz = notch.source != imu::SpeedSource::none
+                          ? segment->motor_hz
+                          : notch.usual_hz * std::sqrt(segment->throttle / notch.usual_throttle);
+    if (hz > 0) speeds.push_back(hz);
+  }
+  if (speeds.empty()) return {notch.usual_hz, notch.usual_hz};
+  std::ranges::sort(speeds);
+  const std::size_t skipped = speeds.size() / tail;
+  return {std::min(speeds[skipped], notch.usual_hz), speeds[speeds.size() - 1 - skipped]};
+}
+
+std::optional<MovingNotch> moving_notch(std::span<const Peak* const> peaks,
+                                        std::span<const Selection> selections,
+                                        imu::SpeedSource speed_source) {
+  constexpr double margin = 0.9;
+  const auto found =
+      std::ranges::find_if(peaks, [](const Peak* peak) { return moves_with_motors(*peak); });
+  if (found == peaks.end()) return std::nullopt;
+  const Peak& strongest = **found;
+  const bool is_measured = strongest.measured_order > 0;
+  MovingNotch notch{.source = is_measured ? speed_source : imu::SpeedSource::none,
+                    .usual_hz = strongest.hz / strongest.order,
+                    .usual_throttle = strongest.throttle};
+  for (const Peak* peak : peaks) {
+    if (moves_with_motors(*peak) && (peak->measured_order > 0) == is_measured &&
+        notch.orders.size() < max_notched_orders &&
+        std::ranges::count(notch.orders, peak->order) == 0)
+      notch.orders.push_back(peak->order);
+  }
+  std::ranges::sort(notch.orders);
+  const auto [slowest_hz, fastest_hz] = range_of_fundamental(notch, selections[strongest.spectrum]);
+  notch.lowest_hz = std::max(margin * slowest_hz, control_band_hz / notch.orders.front());
+  notch.highest_hz = fastest_hz / margin;
+  return notch;
+}
+
+std::optional<FixedNotch> fixed_notch(std::span<const Peak* const> peaks,
+                                      std::span<const Selection> selections) {
+  // A wider notch would delay the controller more than the peak troubles it.
+  constexpr double max_width_share = 0.5;
+  constexpr double min_width_share = 0.125;
+  constexpr double min_width_hz = 10;
+  for (const Peak* peak : peaks) {
+    const auto is_moving_there = [&](const Peak* other) {
+      return (moves_with_motors(*other) || other->motion == Motion::follows) &&
+             other->low_hz <= peak->hz && peak->hz <= other->high_hz;
+    };
+    if (peak->motion != Motion::stays && std::ranges::any_of(peaks, is_moving_there)) continue;
+    // The window alone makes a tone this wide.
+    const double width_hz =
+        peak->high_hz - peak->low_hz - 3 * selections[peak->spectrum].resolution_hz();
+    if (width_hz > max_width_share * peak->hz) continue;
+    return FixedNotch{peak->hz, std::max({width_hz, min_width_share * peak->hz, min_width_hz}),
+                      peak->kind == PeakKind::resonance};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Proposals propose_notches(std::span<const Peak> peaks, std::span<const Selection> selections,
+                          imu::SpeedSource speed_source, const SessionReport& session) {
+  std::vector<const Peak*> left;
+  for (const Peak& peak : peaks) {
+    if (peak.sensor == InertialSensor::gyro && !peak.is_doubtful) left.push_back(&peak);
+  }
+  const auto leaves_none = [&](auto is_unfit) {
+    std::erase_if(left, is_unfit);
+    return left.empty();
+  };
+  if (left.empty()) return {{}, "The gyro shows no peak that is known to be real."};
+  if (leaves_none([](const Peak* peak) { return peak->hz < control_band_hz; })) {
+    return {{},
+            fmt::format("The gyro's peaks lie below {} Hz, where a notch would delay the "
+                        "controller and could make it oscillate.",
+                        control_band_hz)};
+  }
+  const bool has_notch = is_any_notch_on(session);
+  if (leaves_none(
+          [&](const Peak* peak) { return has_notch && peak->stage != FilterStage::before; }))
+    return {{}, "A notch is on, and may hide what it removes: log the gyro before the filters."};
+  const double least = std::max(min_notched_rad_s, min_notched_share * left.front()->amplitude);
+  if (leaves_none([&](const Peak* peak) { return peak->amplitude < least; }))
+    return {{}, "The gyro's peaks are too weak to be worth a notch's delay."};
+
+  const WantedNotches wanted{moving_notch(left, selections, speed_source),
+                             fixed_notch(left, selections)};
+  if (!wanted.moving && !wanted.fixed)
+    return {{},
+            "The gyro's peaks are too wide for a fixed notch, and follow nothing that is logged."};
+  if (session.autopilot == autopilot::Family::ardupilot) return ardupilot_notches(wanted, session);
+  if (session.autopilot == autopilot::Family::px4) return px4_notches(wanted, session);
+  return {{}, std::string(notch_names_unknown)};
+}
+
+NotchSetting setting(const SessionReport& session, std::string name, double value, int decimals) {
+  const double scale = std::pow(10, decimals);
+  const std::optional<double> present = last_parameter(session, name);
+  return {std::move(name), std::round(value * scale) / scale, present};
+}
+
+std::string describe(const MovingNotch& notch, std::string_view follows) {
+  std::string orders;
+  for (const int order : notch.orders)
+    orders += fmt::format("{}{}",
+                          orders.empty()                 ? ""
+                          : order == notch.orders.back() ? " and "
+                                                         : ", ",
+                          order);
+  return fmt::format("A notch that follows {}, at {} times the motors' {:.0f} Hz.", follows, orders,
+                     notch.usual_hz);
+}
+
+std::string describe(const FixedNotch& notch) {
+  if (notch.is_resonance)
+    return fmt::format("A fixed notch on the resonance at {:.0f} Hz.", notch.hz);
+  return fmt::format(
+      "A fixed notch on the peak at {:.0f} Hz. If the motors make that peak, the notch fits only "
+      "the throttle that was flown.",
+      notch.hz);
+}
+
+}  // namespace mavloom::analysis::spectrum
