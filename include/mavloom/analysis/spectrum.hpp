@@ -105,7 +105,8 @@ struct SpectrumReport {
   /// These may have folded down from above half the rate, so their frequency may be false.
   std::vector<SpectrumPeak> doubtful_peaks;
   std::vector<NotchProposal> notches;
-  std::string no_notch_reason;  ///< It is set if there are spectra, but no notches.
+  /// If not empty: why the spectra give no notch, or why a further one is not proposed.
+  std::string no_notch_reason;
   /// If not empty: why the log cannot show the gyro's vibration, or only doubtfully.
   std::string limitation;
   std::string advice;  ///< If not empty: what to log for a better result.

@@ -95,6 +95,11 @@ class FoldCheck {
       return std::ranges::any_of(
           peaks_, [&](const Peak& base) { return order_between(base, each, false) > 0; });
     };
+    for (const Peak& base : peaks_) {
+      if (base.motion == Motion::mirrors && peak.motion != Motion::stays &&
+          order_between(base, peak, false) > 0)
+        return "It is a multiple of a peak that has folded down.";
+    }
     if (is_harmonic(peak)) return {};
     for (const Peak& base : peaks_) {
       const int order = order_between(base, peak, true);

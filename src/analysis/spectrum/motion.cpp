@@ -155,8 +155,11 @@ Motion motion_of(const Peak& peak, const Selection& selection) {
   if (test.stays()) return Motion::stays;
   if (test.moves_as(peak.hz)) return Motion::follows;
   const double rate_hz = selection.channel->origin.rate_hz;
-  const bool mirrors = test.moves_as(rate_hz - peak.hz) || test.moves_as(rate_hz + peak.hz);
-  return mirrors ? Motion::mirrors : Motion::untested;
+  for (const double fold_hz : {rate_hz, 2 * rate_hz}) {
+    if (test.moves_as(fold_hz - peak.hz) || test.moves_as(fold_hz + peak.hz))
+      return Motion::mirrors;
+  }
+  return Motion::untested;
 }
 
 int measured_order_of(const Peak& peak, const Selection& selection, bool is_folded) {

@@ -32,7 +32,7 @@ struct WantedNotches {
 
 struct Proposals {
   std::vector<NotchProposal> notches;
-  std::string reason_for_none;
+  std::string reason_for_none;  ///< It may be set for one notch while the other is proposed.
 };
 
 /// `peaks` are strongest first, and each `spectrum` is an index into `selections`.

@@ -59,7 +59,10 @@ class Px4Notches {
   void add_moving(const MovingNotch& notch) {
     const bool is_esc = notch.source == imu::SpeedSource::esc;
     if (!has(dynamic_switch()) || (!is_esc && !has("IMU_GYRO_FFT_EN"))) {
-      proposals_.reason_for_none = "This firmware has no notch that could follow these motors.";
+      proposals_.reason_for_none =
+          has(dynamic_switch()) ? "To follow the motors, a notch needs ESC speeds that match the "
+                                  "peak, or the on-board FFT, which this firmware lacks."
+                                : "This firmware has no notch that follows the motors.";
       return;
     }
     if (is_esc) {

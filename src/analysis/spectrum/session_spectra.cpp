@@ -167,7 +167,9 @@ std::string SessionSpectra::why_no_gyro_spectrum() const {
           channel.origin.message, channel.segments.front().span.begin,
           channel.segments.back().span.end);
     }
-    if (fastest == nullptr || channel.origin.rate_hz > fastest->origin.rate_hz) fastest = &channel;
+    if (fastest == nullptr ||
+        std::round(channel.origin.rate_hz) > std::round(fastest->origin.rate_hz))
+      fastest = &channel;
   }
   if (fastest == nullptr) return "The log holds no samples of a gyro.";
   const imu::Origin& origin = fastest->origin;
@@ -224,7 +226,7 @@ SpectrumReport SessionSpectra::analyze(const Coverage& coverage) const {
   }
   Proposals proposals = propose_notches(peaks, coverage.selections, speed_source_, session_);
   report.notches = std::move(proposals.notches);
-  if (report.notches.empty()) report.no_notch_reason = std::move(proposals.reason_for_none);
+  report.no_notch_reason = std::move(proposals.reason_for_none);
   return report;
 }
 

@@ -24,21 +24,25 @@ std::string period_line(const SpectrumReport& report) {
 std::string heading(const Spectrum& mean) {
   constexpr std::array stages = {"before the filters", "after the filters",
                                  "the log does not tell whether filtered"};
-  return fmt::format("\n{} {}, {}: {} at {:.0f} Hz, {:.0f} s in steps of {:.1f} Hz\n",
+  return fmt::format("\n{} {}, {}: {} at {:.0f} Hz, {:.1f} s in steps of {:.1f} Hz\n",
                      mean.sensor == InertialSensor::gyro ? "Gyro" : "Accelerometer", mean.instance,
                      stages[static_cast<std::size_t>(mean.stage)], mean.message, mean.rate_hz,
                      mean.sampled_s, mean.resolution_hz);
 }
 
-// The peaks of one vibration on several axes share a line, which gives the strongest.
+// The motors make a peak for each speed at which they dwell.
+bool is_same_vibration(const SpectrumPeak& stronger, const SpectrumPeak& peak) {
+  return stronger.kind == peak.kind && stronger.order == peak.order &&
+         (peak.order > 0 || (stronger.low_hz <= peak.hz && peak.hz <= stronger.high_hz));
+}
+
+// The peaks of one vibration share a line, which gives the strongest.
 std::string peak_lines(std::span<const SpectrumPeak> peaks, std::size_t index) {
   std::vector<std::pair<const SpectrumPeak*, std::string>> lines;
   for (const SpectrumPeak& peak : peaks) {
     if (peak.spectrum != index) continue;
-    auto line = std::ranges::find_if(lines, [&](const auto& each) {
-      return each.first->kind == peak.kind && each.first->low_hz <= peak.hz &&
-             peak.hz <= each.first->high_hz;
-    });
+    auto line = std::ranges::find_if(
+        lines, [&](const auto& each) { return is_same_vibration(*each.first, peak); });
     if (line == lines.end()) line = lines.insert(line, {&peak, ""});
     const char axis = "xyz"[peak.axis];
     if (line->second.find(axis) == std::string::npos) line->second += axis;
@@ -89,7 +93,8 @@ std::string to_text(const SpectrumReport& report) {
     out += spectrum::spectrum_section(report, index);
   for (const NotchProposal& notch : report.notches) out += spectrum::notch_section(notch);
   if (!report.no_notch_reason.empty())
-    out += fmt::format("\nNo notch is proposed. {}\n", report.no_notch_reason);
+    out += fmt::format("\nNo {}notch is proposed. {}\n", report.notches.empty() ? "" : "further ",
+                       report.no_notch_reason);
   if (!report.limitation.empty())
     out += fmt::format("{}{}\n", report.spectra.empty() ? " " : "\n", report.limitation);
   if (!report.advice.empty()) out += fmt::format("What to log: {}\n", report.advice);
