@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "analysis/input/firmware_settings.hpp"
+#include "analysis/input/imu/session_tables.hpp"
 #include "analysis/spectrum/naming.hpp"
 
 namespace mavloom::analysis::spectrum {
@@ -28,6 +29,25 @@ bool is_any_notch_on(const SessionReport& session) {
 
 bool moves_with_motors(const Peak& peak) {
   return peak.measured_order > 0 || (peak.motion == Motion::follows && peak.order > 0);
+}
+
+// The strongest peak lies where the motors dwelt longest, which may be far from the hover.
+void note_usual_speed(MovingNotch& notch, const Peak& peak, const Selection& selection) {
+  const bool is_measured = notch.source != imu::SpeedSource::none;
+  std::vector<double> readings;
+  for (const Segment* segment : selection.segments) {
+    const double reading = is_measured ? segment->motor_hz : segment->throttle;
+    if (reading > 0) readings.push_back(reading);
+  }
+  notch.usual_hz = peak.hz / peak.order;
+  if (readings.empty()) return;
+  const double usual = imu::median(std::move(readings));
+  if (is_measured) {
+    notch.usual_hz = usual;
+  } else if (peak.throttle > 0) {
+    notch.usual_hz *= std::sqrt(usual / peak.throttle);
+    notch.usual_throttle = usual;
+  }
 }
 
 // The motors' fundamental in the slowest and fastest twentieth of the segments.
@@ -56,9 +76,7 @@ std::optional<MovingNotch> moving_notch(std::span<const Peak* const> peaks,
   if (found == peaks.end()) return std::nullopt;
   const Peak& strongest = **found;
   const bool is_measured = strongest.measured_order > 0;
-  MovingNotch notch{.source = is_measured ? speed_source : imu::SpeedSource::none,
-                    .usual_hz = strongest.hz / strongest.order,
-                    .usual_throttle = strongest.throttle};
+  MovingNotch notch{.source = is_measured ? speed_source : imu::SpeedSource::none};
   for (const Peak* peak : peaks) {
     if (moves_with_motors(*peak) && (peak->measured_order > 0) == is_measured &&
         notch.orders.size() < max_notched_orders &&
@@ -66,6 +84,7 @@ std::optional<MovingNotch> moving_notch(std::span<const Peak* const> peaks,
       notch.orders.push_back(peak->order);
   }
   std::ranges::sort(notch.orders);
+  note_usual_speed(notch, strongest, selections[strongest.spectrum]);
   const auto [slowest_hz, fastest_hz] = range_of_fundamental(notch, selections[strongest.spectrum]);
   notch.lowest_hz = std::max(margin * slowest_hz, control_band_hz / notch.orders.front());
   notch.highest_hz = fastest_hz / margin;

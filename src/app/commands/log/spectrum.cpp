@@ -40,10 +40,8 @@ class LogSpectrum final : public Command {
       return failed(whole.error());
     if (flight_ == 0 && !found->spectra.empty()) tell_of_other_boots(*report, found->session);
 
-    const Result<> printed =
-        print(json_ ? analysis::to_json(*found, {density_}) + '\n' : analysis::to_text(*found));
-    if (!printed) return failed(printed.error());
-    return found->spectra.empty() ? Outcome{ExitStatus::failed, ""} : done();
+    return done_unless(
+        print(json_ ? analysis::to_json(*found, {density_}) + '\n' : analysis::to_text(*found)));
   }
 
  private:
