@@ -67,7 +67,7 @@ class ArduPilotNotches {
           free_, [&](std::string_view each) { return can_serve(each) && !is_on(each); });
     }
     if (found == free_.end()) {
-      proposals_.reason_for_none = std::ranges::any_of(free_, can_serve)
+      proposals_.reason_for_none = !must_move || std::ranges::any_of(free_, can_serve)
                                        ? notches_in_use
                                        : "This firmware has no notch that follows the motors.";
       return false;

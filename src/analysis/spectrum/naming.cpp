@@ -21,33 +21,44 @@ double relative_frequency(const Peak& peak) {
   return peak.hz / (is_known(peak.motor_hz) ? peak.motor_hz : std::sqrt(peak.throttle));
 }
 
-void name_follower(Peak& peak, std::span<const Peak> peaks) {
+// The multiple of the lowest peak that follows the motors at which a peak lies, or 0.
+int order_among_followers(const Peak& peak, std::span<const Peak> peaks) {
   constexpr double max_order_error = 0.12;
-  double lowest = relative_frequency(peak);
+  double lowest = unknown_value;
   for (const Peak& other : peaks) {
     if (!other.is_doubtful && other.motion == Motion::follows)
-      lowest = std::min(lowest, relative_frequency(other));
+      lowest = std::fmin(lowest, relative_frequency(other));
   }
   const double ratio = relative_frequency(peak) / lowest;
   const double order = std::round(ratio);
+  const bool fits = order >= 1 && order <= max_order &&
+                    std::abs(ratio - order) <= max_order_error * std::min(order, 2.0);
+  return fits ? static_cast<int>(order) : 0;
+}
+
+void name_follower(Peak& peak, int order) {
   const std::string_view drive = is_known(peak.motor_hz) ? "the motors' speed" : "the throttle";
-  if (!(order <= max_order && std::abs(ratio / order - 1) <= max_order_error)) {
+  if (order == 0) {
     name(peak, PeakKind::unidentified, 0,
-         fmt::format("It follows {}, but is no multiple of the lowest peak that does.", drive));
+         fmt::format("It follows {}, but is no multiple of the lowest line that does.", drive));
   } else if (order == 1) {
-    name(peak, PeakKind::motor, 1, fmt::format("It is the lowest peak that follows {}.", drive));
+    name(peak, PeakKind::motor, 1, fmt::format("It is the lowest line that follows {}.", drive));
   } else {
-    name(peak, PeakKind::harmonic, static_cast<int>(order),
-         fmt::format("It follows {}, at {} times the lowest peak that does.", drive, order));
+    name(peak, PeakKind::harmonic, order,
+         fmt::format("It lies at {} times the lowest line that follows {}.", order, drive));
   }
 }
 
 bool name_as_multiple(Peak& peak, std::span<const Peak> peaks, double resolution_hz) {
+  // Any peak is near some high multiple of some faint one.
+  constexpr double max_multiple = 4;
+  constexpr double min_base_share = 0.2;
   const Peak* lowest = nullptr;
   const double tolerance_hz = std::max(resolution_hz, (peak.high_hz - peak.low_hz) / 4);
   for (const Peak& base : peaks) {
     const double order = std::round(peak.hz / base.hz);
-    if (!base.is_doubtful && base.motion != Motion::stays && order >= 2 && order <= max_order &&
+    if (!base.is_doubtful && base.motion != Motion::stays && order >= 2 && order <= max_multiple &&
+        base.amplitude >= min_base_share * peak.amplitude &&
         std::abs(order * base.hz - peak.hz) <= tolerance_hz &&
         (lowest == nullptr || base.hz < lowest->hz))
       lowest = &base;
@@ -75,13 +86,14 @@ void name_peaks(std::span<Peak> peaks, const Selection& selection, bool controll
   for (Peak& peak : peaks) {
     if (peak.is_doubtful) continue;
     const bool is_slow = peak.hz < control_band_hz;
+    const int order = order_among_followers(peak, peaks);
     if (peak.measured_order == 1) {
       name(peak, PeakKind::motor, 1, "It lies at the motors' measured speed.");
     } else if (peak.measured_order > 1) {
       name(peak, PeakKind::harmonic, peak.measured_order,
            fmt::format("It lies at {} times the motors' measured speed.", peak.measured_order));
-    } else if (peak.motion == Motion::follows) {
-      name_follower(peak, peaks);
+    } else if (peak.motion == Motion::follows || (peak.motion == Motion::untested && order > 0)) {
+      name_follower(peak, order);
     } else if (is_slow && controller_oscillates && peak.sensor == InertialSensor::gyro) {
       name(peak, PeakKind::oscillation, 0,
            "It is slow, and the analyser found the controller to oscillate: lower its gains.");

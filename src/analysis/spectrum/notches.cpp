@@ -97,12 +97,12 @@ std::optional<FixedNotch> fixed_notch(std::span<const Peak* const> peaks,
   constexpr double max_width_share = 0.5;
   constexpr double min_width_share = 0.125;
   constexpr double min_width_hz = 10;
+  const bool has_moving_peak = std::ranges::any_of(peaks, [](const Peak* peak) {
+    return moves_with_motors(*peak) || peak->motion == Motion::follows;
+  });
   for (const Peak* peak : peaks) {
-    const auto is_moving_there = [&](const Peak* other) {
-      return (moves_with_motors(*other) || other->motion == Motion::follows) &&
-             other->low_hz <= peak->hz && peak->hz <= other->high_hz;
-    };
-    if (peak->motion != Motion::stays && std::ranges::any_of(peaks, is_moving_there)) continue;
+    // Beside the motors' peaks, one that is not known to stay may be theirs at another speed.
+    if (has_moving_peak && peak->kind != PeakKind::resonance) continue;
     // The window alone makes a tone this wide.
     const double width_hz =
         peak->high_hz - peak->low_hz - 3 * selections[peak->spectrum].resolution_hz();

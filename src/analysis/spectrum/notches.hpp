@@ -52,6 +52,6 @@ std::string describe(const FixedNotch& notch);
 inline constexpr std::string_view notch_names_unknown =
     "The log does not show which notch parameters this firmware has.";
 inline constexpr std::string_view notches_in_use =
-    "The notch that could take this peak is in use, and the log does not show that it is wrong.";
+    "The notch that could take a peak is in use for another, or may be removing it already.";
 
 }  // namespace mavloom::analysis::spectrum

@@ -19,6 +19,7 @@ constexpr std::size_t min_segment_samples = 64;
 constexpr double max_segment_samples = 16'384;
 // A coarser spectrum could not place a notch.
 constexpr double max_resolution_hz = 16;
+constexpr double min_used_share = 0.5;
 // An autopilot's estimate of a sensor's rate wanders by less than this factor.
 constexpr double max_rate_wander = 1.1;
 
@@ -60,7 +61,7 @@ class Periodogram {
   double scale_ = 0;
 };
 
-// The power of two nearest to a second, or a shorter one if half the samples would go unused. It is
+// The power of two nearest to a second, or a shorter one if most samples would go unused. It is
 // 0 if even the shortest is too long.
 std::size_t segment_length(const imu::Stream& stream) {
   const auto samples_in_runs_of = [&](std::size_t length) {
@@ -77,7 +78,9 @@ std::size_t segment_length(const imu::Stream& stream) {
        length /= 2) {
     if (samples_in_runs_of(length) == 0) continue;
     usable = length;
-    if (2 * samples_in_runs_of(length) >= samples_in_runs_of(0)) break;
+    if (static_cast<double>(samples_in_runs_of(length)) >=
+        min_used_share * static_cast<double>(samples_in_runs_of(0)))
+      break;
   }
   return usable;
 }

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <tuple>
 
+#include "analysis/flight/armed_period.hpp"
 #include "analysis/flight/signals.hpp"
 #include "analysis/input/imu/sources.hpp"
 #include "analysis/spectrum/folding.hpp"
-#include "analysis/spectrum/motion.hpp"
-#include "analysis/spectrum/naming.hpp"
+#include "analysis/spectrum/judged_peaks.hpp"
 #include "analysis/spectrum/notches.hpp"
 
 namespace mavloom::analysis::spectrum {
@@ -61,22 +61,6 @@ Spectrum mean_spectrum(const Selection& selection) {
   return mean;
 }
 
-std::vector<Peak> judged_peaks(const Selection& selection, const Spectrum& mean,
-                               bool controller_oscillates) {
-  std::vector<Peak> peaks;
-  for (std::size_t axis = 0; axis < mean.density.size(); ++axis) {
-    for (Peak& peak : find_peaks(selection, axis, mean.density[axis])) {
-      peak.motion = motion_of(peak, selection);
-      if (peak.motion != Motion::stays)
-        peak.measured_order = measured_order_of(peak, selection, false);
-      peaks.push_back(std::move(peak));
-    }
-  }
-  doubt_folded_peaks(peaks, selection);
-  name_peaks(peaks, selection, controller_oscillates);
-  return peaks;
-}
-
 }  // namespace
 
 SessionSpectra::SessionSpectra(const imu::SessionTables& tables, const Report& report,
@@ -109,6 +93,7 @@ Coverage SessionSpectra::cover(SpectrumPeriod period, std::vector<Span> spans) c
   for (const Channel& channel : channels_) {
     Selection selection{&channel, {}};
     for (const Segment& segment : channel.segments) {
+      if (period == SpectrumPeriod::flying && is_idling(segment)) continue;
       if (period == SpectrumPeriod::logged || holds_whole(spans, segment))
         selection.segments.push_back(&segment);
     }
@@ -139,10 +124,17 @@ Coverage SessionSpectra::cover(const SpectrumScope& scope) const {
   return coverage;
 }
 
+// Strong vibration can keep a land detector from seeing that a multicopter is on the ground.
+bool SessionSpectra::is_idling(const Segment& segment) const {
+  return session_.vehicle == autopilot::VehicleKind::multicopter &&
+         segment.throttle < idle_throttle_percent;
+}
+
 bool SessionSpectra::is_mostly_flying(const Selection& selection) const {
   const auto flying = std::ranges::count_if(selection.segments, [&](const Segment* segment) {
-    return std::ranges::any_of(
-        flights_, [&](const auto& flight) { return holds_whole(flight.second.flying, *segment); });
+    return !is_idling(*segment) && std::ranges::any_of(flights_, [&](const auto& flight) {
+      return holds_whole(flight.second.flying, *segment);
+    });
   });
   return 2 * flying > std::ssize(selection.segments);
 }

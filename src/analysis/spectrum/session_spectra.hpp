@@ -36,6 +36,7 @@ class SessionSpectra {
   };
 
   Coverage cover(SpectrumPeriod period, std::vector<Span> spans) const;
+  bool is_idling(const Segment& segment) const;
   bool is_mostly_flying(const Selection& selection) const;
   bool controller_oscillates_in(const std::vector<Span>& spans) const;
   std::string why_no_gyro_spectrum() const;

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numbers>
 #include <random>
+#include <stdexcept>
 
 #include "mavloom/analysis/analyze.hpp"
 #include "mavloom/log/writers.hpp"
@@ -22,7 +23,9 @@ using Values = std::vector<log::Value>;
 std::uint64_t microseconds(double time) {
   return static_cast<std::uint64_t>(std::llround(time * 1e6));
 }
-void check(const Result<>& written) { written.value(); }
+void check(const Result<>& written) {
+  if (!written) throw std::runtime_error(written.error().message);
+}
 
 // The records of all streams are made one stream after another, and written in time order.
 class Recording {

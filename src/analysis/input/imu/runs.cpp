@@ -41,29 +41,46 @@ class RunSplitter {
       : sensor_(sensor), stamps_(stamps), interval_s_(interval_s) {}
 
   void add(std::size_t i, const Sample& sample) {
-    const double lost = is_open_ ? lost_before(i) : forever;
+    const double lost = logged_.empty() ? forever : lost_before(i);
     if (lost > max_bridged_samples) {
+      end_run();
       runs_.push_back({.begin_s = sensor_.rows[i].time, .table = sensor_.table});
-      lateness_.clear();
     } else {
       bridge(static_cast<int>(lost), sample);
-      elapsed_s_ += stamps_[i] - stamps_[i - 1];
-      intervals_ += lost + 1;
       bridged_ += lost;
     }
     Run& run = runs_.back();
-    lateness_.push_back(stamps_[i] - static_cast<double>(run.samples.size()) * interval_s_);
+    const auto place = static_cast<double>(run.samples.size());
+    logged_.push_back({place, stamps_[i] - place * interval_s_});
     run.samples.push_back(sample);
     run.rows.push_back(sensor_.rows[i].index);
-    is_open_ = true;
   }
 
-  void end_run() { is_open_ = false; }
+  // The promptest stamp near each end of a run tells how far the true rate is from the assumed one.
+  void end_run() {
+    if (logged_.size() >= 2 * bunch_rows) {
+      const Logged first = promptest(std::span(logged_).first(bunch_rows));
+      const Logged last = promptest(std::span(logged_).last(bunch_rows));
+      intervals_ += last.place - first.place;
+      elapsed_s_ += (last.place - first.place) * interval_s_ + last.lateness_s - first.lateness_s;
+    }
+    logged_.clear();
+  }
+
   double rate_hz() const { return elapsed_s_ > 0 ? intervals_ / elapsed_s_ : 1 / interval_s_; }
-  bool lost_many() const { return bridged_ > max_lost_share * intervals_; }
+  bool lost_many() const { return bridged_ > max_lost_share * static_cast<double>(stamps_.size()); }
   std::vector<Run> take_runs() { return std::move(runs_); }
 
  private:
+  struct Logged {
+    double place = 0;
+    double lateness_s = 0;  // Against an even clock.
+  };
+
+  static Logged promptest(std::span<const Logged> some) {
+    return std::ranges::min(some, {}, &Logged::lateness_s);
+  }
+
   // A late stamp is followed by prompt ones. After a loss, even the promptest stamps stay late.
   double lost_before(std::size_t i) const {
     constexpr double min_gap_intervals = 1.5;
@@ -76,7 +93,7 @@ class RunSplitter {
       later =
           std::min(later, stamps_[i + ahead] - static_cast<double>(place + ahead) * interval_s_);
     const double earlier =
-        std::ranges::min(std::span(lateness_).last(std::min(lateness_.size(), bunch_rows)));
+        promptest(std::span(logged_).last(std::min(logged_.size(), bunch_rows))).lateness_s;
     return std::max(0.0, std::round((later - earlier) / interval_s_));
   }
 
@@ -95,8 +112,7 @@ class RunSplitter {
   const std::vector<double>& stamps_;
   double interval_s_;
   std::vector<Run> runs_;
-  std::vector<double> lateness_;  // Of each logged sample of the last run, against an even clock.
-  bool is_open_ = false;
+  std::vector<Logged> logged_;  // The samples of the open run, without those that bridge a gap.
   double elapsed_s_ = 0;
   double intervals_ = 0;
   double bridged_ = 0;
@@ -128,6 +144,7 @@ std::optional<Stream> read_timed_rows(const SensorRows& sensor, const SampleFiel
       sample[axis] = to_reading((*columns[axis])[sensor.rows[i].index] * fields.scale);
     is_measured(sample) ? splitter.add(i, sample) : splitter.end_run();
   }
+  splitter.end_run();
   origin.rate_hz = splitter.rate_hz();
   if (!is_even || splitter.lost_many()) origin.guard = FoldGuard::none;
   Stream stream{std::move(origin), splitter.take_runs()};

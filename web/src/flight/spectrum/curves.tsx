@@ -64,7 +64,7 @@ function Marks({ shown, axis, x, y }: { shown: Shown; axis: Axis; x: Range; y: R
     if (hasRoom) named.push(place);
     // A name near an edge is shifted inwards.
     const shift = clamp(0.5, 1 - (1 - place) / labelWidth, place / labelWidth);
-    const name = `${peakName(peak)} ${hertz(peak.hz)}`;
+    const name = `${peakName(peak)} · ${hertz(peak.hz)}`;
     return (
       <button
         key={peak.hz}
