@@ -10,6 +10,7 @@ const formats = [
   'FMT, 5, 19, CTUN, Qff, TimeUS,Alt,ThO',
   'FMT, 6, 12, ARM, QB, TimeUS,ArmState',
   'FMT, 7, 15, BARO, Qf, TimeUS,Alt',
+  'FMT, 8, 12, STAT, QB, TimeUS,Armed',
 ];
 const metresPerDegree = 111_195;
 
@@ -18,7 +19,11 @@ const metresPerDegree = 111_195;
  * `roll`, `pitch`, `yaw`, `target` (three angles) and metres `east`, or set `hasAttitude` or
  * `hasPosition` false.
  */
-export function scriptedLog(name, at, { seconds = 30, hertz = 10, firmware = 'ArduCopter' } = {}) {
+export function scriptedLog(
+  name,
+  at,
+  { seconds = 30, hertz = 10, firmware = 'ArduCopter', arms = true } = {},
+) {
   const lines = [...formats, `MSG, 1000000, ${firmware} V4.5.0 (0123abcd)`];
   for (let step = hertz; step <= (seconds + 1) * hertz; step++) {
     const time = step / hertz;
@@ -32,8 +37,9 @@ export function scriptedLog(name, at, { seconds = 30, hertz = 10, firmware = 'Ar
       target = [roll, pitch, yaw],
       ...has
     } = at(time);
-    const height = Math.max(0, Math.min(2 * (time - 3), 10, 2 * (seconds - 1 - time)));
-    if (time === 2 || time === seconds) {
+    const height = arms * Math.max(0, Math.min(2 * (time - 3), 10, 2 * (seconds - 1 - time)));
+    if (!arms) write('STAT', 0);
+    if (arms && (time === 2 || time === seconds)) {
       write('EV', time === 2 ? 10 : 11);
       write('ARM', time === 2 ? 1 : 0);
     }

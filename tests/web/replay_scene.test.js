@@ -191,6 +191,19 @@ describe('the replay', { skip: withoutBrowser }, () => {
     });
   });
 
+  test('a log that was never armed replays its attitude', async (t) => {
+    const log = scriptedLog('bench', (time) => ({ roll: time, yaw: 270, hasPosition: false }), {
+      arms: false,
+    });
+    await visit(browser, (await viewerOf(t, log)).url, async (page) => {
+      await openReplay(page, { hasWebGl: false });
+      await goTo(page, 12.5);
+      await shows(readouts(page), /Roll\s+12\.5°\s+Pitch\s+0\.0°\s+Yaw\s+270\.0°\s+Height\s+0\.0/);
+      await readouts(page).getByText('Roll').click();
+      await shows(panel(page, 'Evidence'), /ATT/);
+    });
+  });
+
   test('a saved report plays to its end, marks thinned readings, and keeps the moment in its address', () => {
     const log = scriptedLog('long', (time) => ({ roll: 10 * Math.sin(time / 4) }), {
       seconds: 60,

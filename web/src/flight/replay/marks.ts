@@ -4,6 +4,7 @@ import type { Flight } from '../api';
 import { causeName } from '../subjects';
 
 const text = labels.replay.marks;
+const sameMomentSeconds = 0.1;
 const notFlying = ['ground', 'down', 'under_way'];
 
 export interface Mark {
@@ -37,9 +38,11 @@ function accidentOf({ phases, outcome, watched }: Flight): Mark[] {
 export function marksOf(flight: Flight | undefined): Mark[] {
   if (!flight) return [];
   const accident = accidentOf(flight);
+  const isAccidentAt = (onset: number) =>
+    accident.some(({ time }) => Math.abs(time - onset) < sameMomentSeconds);
   const causes = flight.causes
-    // An unknown cause has no onset other than the accident's.
-    .filter(({ kind }) => kind !== 'unknown' || accident.length === 0)
+    // An unknown cause that begins with the accident would only repeat its mark.
+    .filter(({ kind, onset_s }) => kind !== 'unknown' || !isAccidentAt(onset_s))
     .map(
       (cause): Mark => ({ kind: 'cause', name: text.cause(causeName(cause)), time: cause.onset_s }),
     );

@@ -2,14 +2,15 @@
 // once, and every record is fetched for the seconds that are looked at.
 import { useMemo } from 'preact/hooks';
 import type { Reading } from '../../shared/format';
-import type { Curve, Range } from '../api';
+import type { Curve, DescribedCurve, Range } from '../api';
 import { Cell, useCell } from '../cell';
-import { ask, hasWholeLog, loadSignal, showRequestError } from '../source';
+import { ask, hasWholeLog, loadSignal, showRequestError, windowOf } from '../source';
 import { holds, leastBy } from '../time';
 import { type FlightView, useView } from '../view';
 import { type Attitude, attitudeAt } from './attitude';
 import { lastKnown, turnBetween, valueAt } from './interpolation';
 import { Places, type Spot } from './places';
+import { unarmedExpressions } from './unarmed';
 
 const overviewPoints = 1000;
 const windowSeconds = 10;
@@ -33,7 +34,7 @@ const signalIds = [
   'airspeed',
 ] as const;
 export type SignalId = (typeof signalIds)[number];
-export type Curves = Partial<Record<SignalId, Curve>> & Record<keyof Spot, Curve>;
+export type Curves = Partial<Record<SignalId, Curve | DescribedCurve>> & Record<keyof Spot, Curve>;
 
 interface ReplayAnswer {
   latitudes: Curve;
@@ -93,13 +94,19 @@ export class Motion {
   readonly path: Cell<PathPoint[]>;
   /** The thinned readings of the whole flight. */
   whole: Curves;
+  /** What is read in place of the signals, if the subject is not a flight. */
+  readonly expressions: Partial<Record<SignalId, string>>;
+  /** A rover logs placeholders for the roll and pitch that it does not control. */
+  readonly hasTargets: boolean;
   isLoaded = false;
   private readonly windows = new Map<number, Curves>();
   private wanted: number[] = [];
   private isAsking = false;
 
   constructor(private readonly view: FlightView) {
-    const { flight, logged } = view;
+    const { flight, logged, session, streams } = view;
+    this.expressions = flight ? {} : unarmedExpressions(streams, session.source);
+    this.hasTargets = flight !== undefined && session.vehicle !== 'rover';
     this.places = new Places(view);
     this.span = flight
       ? [flight.armed.begin_s, Math.min(flight.watched.end_s + secondsAfterFlight, logged[1])]
@@ -116,14 +123,12 @@ export class Motion {
     const curves = this.readingsAt(time);
     const [north, east] = [valueAt(curves.north, time), valueAt(curves.east, time)];
     const held = (id: keyof Curves) => lastKnown(curves[id], time);
-    // A rover logs placeholders for the roll and pitch that it does not control.
-    const hasTarget = this.view.session.vehicle !== 'rover';
     const targets = [curves['target.roll'], curves['target.pitch'], curves['target.yaw']] as const;
     return {
       time,
       curves,
       attitude: attitudeAt([curves.roll, curves.pitch, curves.yaw], time),
-      target: hasTarget ? attitudeAt([...targets], time) : null,
+      target: this.hasTargets ? attitudeAt([...targets], time) : null,
       spot: north === null || east === null ? null : { north, east },
       height: valueAt(curves.height, time),
       drawnAt: { north: held('north') ?? 0, east: held('east') ?? 0, height: held('height') },
@@ -134,7 +139,15 @@ export class Motion {
     const { session, flight } = this.view.subject;
     const query = { session, ...(flight === null ? {} : { flight }), from, to, points };
     const { latitudes, longitudes, signals } = await ask<ReplayAnswer>('replay', query);
-    return { ...signals, ...this.places.inMetres(latitudes, longitudes) };
+    const curves: Curves = { ...signals, ...this.places.inMetres(latitudes, longitudes) };
+    for (const id of signalIds) {
+      const expression = this.expressions[id];
+      if (!expression) continue;
+      // A bucket keeps two records.
+      const window = windowOf([from, to], points / 2);
+      curves[id] = await ask<DescribedCurve>('curve', { session, expression, ...window });
+    }
+    return curves;
   }
 
   private async savedSignals() {

@@ -5,7 +5,7 @@ import { isThinnedAt } from '../charts/thinning';
 import { holds, nearestTo } from '../time';
 import { useView } from '../view';
 import { valueAt } from './interpolation';
-import type { Pose, SignalId } from './motion';
+import { type Pose, type SignalId, useMotion } from './motion';
 
 const text = labels.replay.readouts;
 const degrees = (value: Reading) => (value === null ? fixed(null) : text.degrees(fixed(value, 1)));
@@ -25,8 +25,10 @@ interface ReadoutProps {
 function Readout({ pose, id, name, value, format, target }: ReadoutProps) {
   const view = useView();
   const select = () => {
-    const { times, offsets, lengths } = pose.curves[id]!;
-    const { file, fields } = view.flight!.signals.find((signal) => signal.id === id)!;
+    const curve = pose.curves[id]!;
+    const { times, offsets, lengths } = curve;
+    const { file, fields } =
+      'file' in curve ? curve : view.flight!.signals.find((signal) => signal.id === id)!;
     const nth = nearestTo(times, pose.time);
     const [offset, length] = [offsets[nth]!, lengths[nth]!];
     view.select({ file, offset, length, time_s: times[nth], fields, claim: name });
@@ -44,6 +46,7 @@ function Readout({ pose, id, name, value, format, target }: ReadoutProps) {
 export function Readouts({ pose }: { pose: Pose }) {
   const view = useView();
   const { vehicle } = view.session;
+  const { hasTargets } = useMotion();
   const { time, attitude, target, curves } = pose;
   const mode = view.modes.filter(({ range }) => holds(range, time)).at(-1);
   const metres = (value: Reading) => withUnit(value, labels.units.metres, 1);
@@ -63,7 +66,7 @@ export function Readouts({ pose }: { pose: Pose }) {
           name={text[id]}
           value={attitude?.[id] ?? null}
           format={id === 'yaw' ? bearing : degrees}
-          target={vehicle === 'rover' ? undefined : (target?.[id] ?? null)}
+          target={hasTargets ? (target?.[id] ?? null) : undefined}
         />
       ))}
       <Readout pose={pose} id="height" name={text.height} value={pose.height} format={metres} />

@@ -111,7 +111,8 @@ export class FlightScene {
     this.dropLine.material.color = colourOf('--muted');
     this.ground.paint(colourOf('--hover'), colourOf('--faint'));
     // A log that begins in the air does not tell the ground's level, so its own zero is taken.
-    const startsLow = view.flight?.start_seen || view.flight?.phases[0]?.kind === 'ground';
+    const startsLow =
+      !view.flight || view.flight.start_seen || view.flight.phases[0]?.kind === 'ground';
     this.groundHeight = (startsLow ? lastKnown(motion.whole.height, motion.span[0]) : 0) ?? 0;
     this.lines.set(this.segments(), colourOf('--muted'));
   }

@@ -29,18 +29,18 @@ const arrowTurns: Record<string, [right: number, up: number]> = {
 };
 
 /** What the picture cannot show truly at this time. */
-function notesOn(pose: Pose, motion: Motion, { flight, session }: FlightView): string[] {
+function notesOn(pose: Pose, motion: Motion, { flight }: FlightView): string[] {
   if (!motion.isLoaded) return [];
   const { notes } = text;
   const { attitude, target, spot, height } = pose;
-  if (!flight) return [notes.noFlight];
+  if (!flight && !hasWholeLog) return [notes.noFlight];
   if (!attitude && !holds(motion.span, pose.time)) return [notes.outside];
   const hasTrack = motion.path.value.length > 0;
   return [
     !attitude && notes.noAttitude,
     attitude && !hasWholeLog && isThinnedAt(pose.curves.roll!, pose.time) && notes.thinned,
     attitude?.yaw === null && notes.noHeading,
-    attitude && !target && session.vehicle !== 'rover' && notes.noTarget,
+    attitude && !target && motion.hasTargets && notes.noTarget,
     !spot && (hasTrack ? notes.noPosition : notes.noTrack),
     height === null && (motion.whole.height ? notes.noHeight : notes.noHeights),
   ].filter((note) => typeof note === 'string');

@@ -18,7 +18,12 @@ const angles = ['roll', 'pitch', 'yaw'] as const;
 function AngleChart() {
   const view = useView();
   const [setting, setAngle] = useSetting('angle', angles[0]);
-  const logged = angles.filter((angle) => familyLines(view, angle).length > 0);
+  const { expressions } = useMotion();
+  const linesOf = (angle: (typeof angles)[number]) => {
+    const expression = expressions[angle];
+    return expression ? [{ expression, name: angle }] : familyLines(view, angle);
+  };
+  const logged = angles.filter((angle) => linesOf(angle).length > 0);
   const shown = logged.find((angle) => angle === setting) ?? logged[0];
   if (!shown) return null;
   const buttons = (
@@ -37,7 +42,7 @@ function AngleChart() {
   );
   return (
     <Panel title={text.chart} aside={buttons}>
-      <Chart key={shown} lines={familyLines(view, shown)} />
+      <Chart key={shown} lines={linesOf(shown)} />
     </Panel>
   );
 }

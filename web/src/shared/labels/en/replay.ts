@@ -23,7 +23,7 @@ export const replay = {
     cause: (name: string) => `Onset: ${name}`,
     upset: 'Loss of control',
     impact: 'Impact',
-    accident: 'Accident',
+    accident: 'Ends in an accident',
     logStops: 'The log stops',
   },
   tiles: {
@@ -46,7 +46,7 @@ export const replay = {
       'This browser offers no WebGL 2, so there is no 3D picture. ' +
       'The map and the readings still follow the replay.',
     notes: {
-      noFlight: 'Not a flight: only the position is replayed',
+      noFlight: 'A report holds the attitude of flights only',
       outside: 'Outside this flight',
       noAttitude: 'No attitude at this time',
       thinned: 'The report holds only some records here',
