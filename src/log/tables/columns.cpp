@@ -165,7 +165,7 @@ class TableReader {
   // A table's type belongs to the reader, so the table keeps both its memory and the reader alive.
   bool place_tables() {
     using Owner = std::pair<std::shared_ptr<std::uint8_t>, Reader>;
-    std::size_t shared_bytes = 0;
+    std::uint64_t shared_bytes = 0;
     for (TableBuilder* builder : builders_) {
       builder->swap_block(nullptr);
       if (!has_own_memory(*builder)) shared_bytes += builder->bytes_needed();

@@ -10,7 +10,7 @@
 namespace mavloom::log {
 namespace {
 
-std::size_t aligned(std::size_t size) { return (size + 7) / 8 * 8; }
+std::uint64_t aligned(std::uint64_t size) { return (size + 7) / 8 * 8; }
 
 void prefetch_all(std::span<const std::byte> bytes) {
   constexpr std::size_t cache_line = 64;
@@ -88,10 +88,11 @@ void TableBuilder::note_more(const Record& record) {
   }
 }
 
-std::size_t TableBuilder::bytes_needed() const {
-  std::size_t size = rows_ * (sizeof *times_ + sizeof *offsets_) +
-                     aligned(rows_ * sizeof *lengths_ * (has_epochs_ ? 2 : 1));
-  for (const ColumnSlot& slot : slots_) size += aligned(rows_ * slot.width);
+std::uint64_t TableBuilder::bytes_needed() const {
+  const std::uint64_t rows = rows_;  // The products may not fit a `size_t` of 32 bits.
+  std::uint64_t size = rows * (sizeof *times_ + sizeof *offsets_) +
+                       aligned(rows * sizeof *lengths_ * (has_epochs_ ? 2 : 1));
+  for (const ColumnSlot& slot : slots_) size += aligned(rows * slot.width);
   return size;
 }
 

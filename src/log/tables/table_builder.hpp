@@ -73,7 +73,7 @@ class TableBuilder {
   }
 
   /// It counts the rows of the blocks that have been swapped out.
-  std::size_t bytes_needed() const;
+  std::uint64_t bytes_needed() const;
   /// Call this after the last block has been swapped out.
   void place(std::uint8_t* memory, std::shared_ptr<const void> owner);
 

@@ -61,7 +61,7 @@ UtcVotes::Winner count_ballot(std::vector<UtcSample> ballot) {
   std::vector<std::size_t> order(ballot.size());
   std::iota(order.begin(), order.end(), 0);
   const auto offset_of = [&](std::size_t index) { return ballot[index].offset_us(); };
-  std::ranges::sort(order, {}, offset_of);
+  std::ranges::stable_sort(order, {}, offset_of);
 
   std::tuple<bool, UtcRank, std::size_t, std::size_t> best_score;
   UtcVotes::Winner winner;

@@ -4,7 +4,8 @@
 
 namespace mavloom::os {
 
-std::shared_ptr<std::uint8_t> allocate_pages(std::size_t size) {
+std::shared_ptr<std::uint8_t> allocate_pages(std::uint64_t size) {
+  if (size >= SIZE_MAX) return nullptr;
   const std::size_t length = size + 1;  // The system refuses to map no bytes.
   void* data = ::mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (data == MAP_FAILED) return nullptr;

@@ -3,8 +3,9 @@
 import { HostFile } from './host_file';
 import { BreakdownError, maxLogBytes, type Progress, type Reply } from './protocol';
 
-// Opening a log reads it for the analysis, for its hash, for its tables and for its track.
-const passesOverLog = 4;
+// Opening a log reads it for the analysis, its hash, its tables and its track. This is only the
+// scale of the progress bar, as measured on each format.
+const passesOverLog = 5;
 const [wasiSuccess, wasiUnsupported] = [0, 52];
 const sizeBytes = 4;
 

@@ -91,7 +91,7 @@ void add_swing(const FlightSignals& flight, CauseBuilder& builder) {
     if (!doubted && ratio.at(each.time) > raised_ratio) doubted = each.time;
   }
   if (!doubted) return;
-  std::ranges::sort(aloft, {}, &Point::value);
+  std::ranges::stable_sort(aloft, {}, &Point::value);
   const auto outliers =
       static_cast<std::size_t>(outlying_share * static_cast<double>(aloft.size()));
   const Point weak = aloft[outliers];
