@@ -45,7 +45,8 @@ std::string paired_onboard_log(double roll_deg) {
 }
 
 // The radio delays each frame by up to 72 ms.
-std::string paired_tlog(double roll_deg) {
+std::string paired_tlog(double roll_deg,
+                        msg::MavAutopilot autopilot = msg::MavAutopilot::ardupilotmega) {
   std::string bytes;
   for (std::uint32_t step = 0; step < paired_steps; ++step) {
     std::int64_t received_us = 1'700'000'000'000'000 + step * 100'000 + step * 7 % 13 * 6000;
@@ -54,7 +55,7 @@ std::string paired_tlog(double roll_deg) {
                               WallTime(std::chrono::microseconds(received_us += 1000)));
     };
     add(msg::Heartbeat{.type = msg::MavType::quadrotor,
-                       .autopilot = msg::MavAutopilot::ardupilotmega,
+                       .autopilot = autopilot,
                        .base_mode = msg::MavModeFlag::safety_armed});
     add(msg::Attitude{.time_boot_ms = 60'000 + step * 100,
                       .roll = static_cast<float>(roll_deg * std::numbers::pi / 180)});
@@ -99,6 +100,22 @@ TEST_F(SeveralLogs, EachTlogFindsItsOwnBoot) {
   EXPECT_EQ(sessions[0].joined_file, 3);
   EXPECT_EQ(sessions[1].file, 2);
   EXPECT_EQ(sessions[1].joined_file, 1);
+}
+
+TEST_F(SeveralLogs, OfSimilarFlightsTheClosestIsJoined) {
+  const analysis::Input similar = input("similar.bin", paired_onboard_log(11));
+  const auto sessions =
+      analysis::analyze_together(std::vector{similar, tlog, onboard}).value().report.sessions;
+  ASSERT_EQ(sessions.size(), 2);
+  EXPECT_EQ(sessions[0].joined_file, std::nullopt);
+  EXPECT_EQ(sessions[1].file, 2);
+  EXPECT_EQ(sessions[1].joined_file, 1);
+}
+
+TEST_F(SeveralLogs, LogsOfDifferentAutopilotsAreNeverJoined) {
+  const analysis::Input px4 = input("px4.tlog", paired_tlog(10, msg::MavAutopilot::px4));
+  EXPECT_FALSE(analysis::analyze_joined(onboard, px4));
+  EXPECT_EQ(FlightData::read(std::vector{onboard, px4}).value().report().sessions.size(), 2);
 }
 
 TEST_F(SeveralLogs, OthersKeepTheVerdictsThatTheyHaveAlone) {

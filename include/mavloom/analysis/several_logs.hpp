@@ -25,8 +25,8 @@ struct CombinedReport {
 };
 
 /// Makes one report of several logs. A tlog and an on-board log of one boot are joined as by
-/// `analyze_joined`, and each boot is joined once. The other logs follow side by side, each with
-/// the sessions, flights and verdicts that it has alone.
+/// `analyze_joined`, and each session is joined with its closest match only. The other logs follow
+/// side by side, each with the sessions, flights and verdicts that it has alone.
 ///
 /// It fails as `check_log_count` and `analyze` do, and names the log that is at fault.
 Result<CombinedReport> analyze_together(std::span<const Input> logs, const Options& options = {});

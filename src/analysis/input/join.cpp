@@ -1,6 +1,8 @@
 #include "analysis/input/join.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <vector>
 
 #include "analysis/flight/armed_period.hpp"
 #include "analysis/flight/signals.hpp"
@@ -12,25 +14,39 @@ constexpr std::int64_t max_boot_difference_us = 3'000'000;
 // Two logs that end at one moment may seem to end this far apart.
 constexpr double max_end_difference_s = 3;
 
+constexpr double max_attitude_difference_deg = 5;
+
+// The differences in roll and pitch that nine samples in ten, and three in four, keep within.
+struct AttitudeDifference {
+  double most_deg = 0;
+  double usual_deg = 0;
+};
+
 // Empty if the two have too few moments in common.
-std::optional<bool> attitudes_agree(const SessionData& received, const SessionData& onboard) {
+std::optional<AttitudeDifference> attitude_difference(const SessionData& received,
+                                                      const SessionData& onboard) {
   constexpr double max_distance_s = 0.06;
-  constexpr double max_difference_deg = 5;
   constexpr std::size_t min_pairs = 5;
   constexpr std::size_t pairs_per_outlier = 10;
-  std::size_t pairs = 0;
-  std::size_t differing = 0;
+  std::vector<double> differences;
   for (const SignalDefinition* angle : {&signals::roll, &signals::pitch}) {
     NearestSample logged(onboard.points(*angle), max_distance_s);
     for (const Point point : received.points(*angle)) {
       const double difference =
           std::remainder(point.value - logged.at(point.time), degrees_per_turn);
-      pairs += is_known(difference) ? 1 : 0;
-      differing += std::abs(difference) > max_difference_deg ? 1 : 0;
+      if (is_known(difference)) differences.push_back(std::abs(difference));
     }
   }
-  if (pairs < min_pairs) return std::nullopt;
-  return differing * pairs_per_outlier < pairs;
+  if (differences.size() < min_pairs) return std::nullopt;
+  std::ranges::sort(differences);
+  const std::size_t last = differences.size() - 1;
+  return AttitudeDifference{differences[last - last / pairs_per_outlier],
+                            differences[last * 3 / 4]};
+}
+
+bool are_of_different_autopilots(const SessionReport& a, const SessionReport& b) {
+  return a.autopilot != b.autopilot && a.autopilot != autopilot::Family::other &&
+         b.autopilot != autopilot::Family::other;
 }
 
 bool only_tlog_has_end(const SessionData& onboard, const SessionData& received) {
@@ -77,17 +93,23 @@ void fill_in(SessionData& session, SessionData other) {
 
 }  // namespace
 
-bool is_same_boot(const SessionData& received, const SessionData& onboard) {
+std::optional<double> mismatch_if_same_boot(const SessionData& received,
+                                            const SessionData& onboard) {
   const SessionReport& a = received.report;
   const SessionReport& b = onboard.report;
-  if (a.clock != log::ClockKind::boot || b.clock != log::ClockKind::boot) return false;
-  const std::optional<bool> agree = attitudes_agree(received, onboard);
-  if (a.boot_utc_us && b.boot_utc_us) {
-    if (std::abs(*a.boot_utc_us - *b.boot_utc_us) < max_boot_difference_us)
-      return agree.value_or(true);
-    if (!onboard.recording.is_dated_by_clock) return false;
-  }
-  return agree.value_or(false);
+  if (a.clock != log::ClockKind::boot || b.clock != log::ClockKind::boot ||
+      are_of_different_autopilots(a, b))
+    return std::nullopt;
+  const bool are_dated = a.boot_utc_us && b.boot_utc_us;
+  const bool dates_agree =
+      are_dated && std::abs(*a.boot_utc_us - *b.boot_utc_us) < max_boot_difference_us;
+  if (are_dated && !dates_agree && !onboard.recording.is_dated_by_clock) return std::nullopt;
+  const std::optional<AttitudeDifference> difference = attitude_difference(received, onboard);
+  if (difference ? difference->most_deg > max_attitude_difference_deg : !dates_agree)
+    return std::nullopt;
+  // A match of the dates goes before any that rests on the attitudes alone.
+  return (difference ? difference->usual_deg : max_attitude_difference_deg) +
+         (dates_agree ? 0 : 2 * max_attitude_difference_deg);
 }
 
 SessionData join(SessionData received, SessionData onboard) {

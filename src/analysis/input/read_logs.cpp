@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <iterator>
+#include <set>
 #include <utility>
 
 #include "analysis/input/join.hpp"
@@ -33,28 +34,51 @@ Result<LoggedSessions> read_file(const Input& input, std::size_t file, bool use_
 
 bool is_tlog(const Input& input) { return log::is_telemetry(input.reader.format()); }
 
-// Moves the first on-board session of the same boot, if there is one, into `received`.
-void join_with_own_boot(SessionData& received, std::span<const Input> inputs,
-                        std::span<LoggedSessions> logs) {
+struct SameBoot {
+  double mismatch = 0;
+  SessionData* received = nullptr;
+  SessionData* onboard = nullptr;
+};
+
+std::vector<SameBoot> best_matches_first(std::span<const Input> inputs,
+                                         std::span<LoggedSessions> logs) {
+  std::vector<SessionData*> all_received;
+  std::vector<SessionData*> all_onboard;
   for (std::size_t file = 0; file < logs.size(); ++file) {
-    if (is_tlog(inputs[file])) continue;
-    std::vector<SessionData>& onboard = logs[file].sessions;
-    const auto same = std::ranges::find_if(
-        onboard, [&](const SessionData& each) { return is_same_boot(received, each); });
-    if (same == onboard.end()) continue;
-    received = join(std::move(received), std::move(*same));
-    onboard.erase(same);
-    return;
+    for (SessionData& session : logs[file].sessions)
+      (is_tlog(inputs[file]) ? all_received : all_onboard).push_back(&session);
+  }
+  std::vector<SameBoot> matches;
+  for (SessionData* received : all_received) {
+    for (SessionData* onboard : all_onboard) {
+      if (const auto mismatch = mismatch_if_same_boot(*received, *onboard))
+        matches.push_back({*mismatch, received, onboard});
+    }
+  }
+  std::ranges::stable_sort(matches, {}, &SameBoot::mismatch);
+  return matches;
+}
+
+// Each joined session takes the place of the tlog's, and leaves its on-board log.
+void join_same_boots(std::span<const Input> inputs, std::span<LoggedSessions> logs) {
+  std::set<const SessionData*> taken;
+  for (const auto& [mismatch, received, onboard] : best_matches_first(inputs, logs)) {
+    if (received->joined != nullptr || !taken.insert(onboard).second) continue;
+    *received = join(std::move(*received), std::move(*onboard));
+  }
+  for (LoggedSessions& logged : logs) {
+    std::vector<SessionData> remaining;
+    for (SessionData& session : logged.sessions) {
+      if (!taken.contains(&session)) remaining.push_back(std::move(session));
+    }
+    logged.sessions = std::move(remaining);
   }
 }
 
 // The logs keep their order, except that a tlog goes before the on-board logs that it has joined.
 // A pair so gives the same sessions in either order.
 LoggedSessions combine_logs(std::span<const Input> inputs, std::span<LoggedSessions> logs) {
-  for (std::size_t file = 0; file < logs.size(); ++file) {
-    if (!is_tlog(inputs[file])) continue;
-    for (SessionData& received : logs[file].sessions) join_with_own_boot(received, inputs, logs);
-  }
+  join_same_boots(inputs, logs);
   LoggedSessions all;
   const auto take_sessions = [&](LoggedSessions& logged) {
     std::ranges::move(logged.sessions, std::back_inserter(all.sessions));
