@@ -112,7 +112,7 @@ export function Differences({ sides }: { sides: Sides }) {
         {isMixed && shared.length > 0 && text.otherAutopilot}
       </p>
       {differing.length > 0 && (
-        <div>
+        <div class="differences">
           <ParameterRows sides={sides} rows={found(differing)} label={text.title} />
           <Remainder count={found(differing).length} limit={Infinity} />
         </div>

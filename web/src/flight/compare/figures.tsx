@@ -106,7 +106,7 @@ export function Figures({ sides }: { sides: Sides }) {
     { title: text.name, cell: ({ name }) => name },
     ...sides.map((side) => ({
       title: side.letter,
-      width: 84,
+      width: 94,
       isNumeric: true,
       cell: ({ figures }: Row) => cellOf(side, figures[side.index]),
     })),

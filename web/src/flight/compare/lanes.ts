@@ -49,10 +49,11 @@ function lanesOf(sides: Sides, chartsOf: (side: Side) => ChartLayout[]): Lane[] 
   );
 }
 
-/** The signals that tell of either flight, in both. */
+/** The height, which shows how the flights are aligned, then the signals that tell of either. */
 function overviewLanes(sides: Sides): Lane[] {
   const worstFirst = [...sides].sort((a, b) => b.flight.causes.length - a.flight.causes.length);
-  const telling = worstFirst.flatMap(({ view }) => tellingCharts(view));
+  const height = { lines: [{ expression: 'height' }] };
+  const telling = [height, ...worstFirst.flatMap(({ view }) => tellingCharts(view))];
   return lanesOf(sides, ({ view }) => {
     const has = new Set(signalsOf(view).map(signalName));
     return telling.map(({ lines }) => ({

@@ -48,7 +48,7 @@ export const compare = {
 
   charts: 'Charts of both flights',
   overview: 'Overview',
-  add: 'Plot a field, a signal or an expression in both',
+  add: 'Plot a field or expression in both',
   addSignal: 'Plot a signal in both',
   close: (name: string) => `Close ${name}`,
   line: (letter: string, name: string) => `${letter} · ${name}`,
