@@ -12,6 +12,8 @@ export interface FieldSource {
   formula: string;
   /** The formula's unit where the log gives none for its first field. */
   unit: string;
+  /** In place of the formula: the sum of those of these fields that have readings. */
+  sumOf?: RegExp;
   /** The formula gives `unit`, whichever unit its fields have. */
   isInOwnUnit?: boolean;
   /** The message must have this field too. */
@@ -52,7 +54,7 @@ export interface ChartRecipe {
   when?: (session: Session) => boolean;
 }
 
-type Conditions = Pick<FieldSource, 'isInOwnUnit' | 'with' | 'usedIf' | 'when'>;
+type Conditions = Pick<FieldSource, 'sumOf' | 'isInOwnUnit' | 'with' | 'usedIf' | 'when'>;
 
 /** `formula` may be a bare field's name. */
 export const field = (

@@ -16,7 +16,7 @@ interface Found {
   /** From 0. */
   instance: number;
   file: number;
-  /** All its fields stay at zero or below. */
+  /** All its fields stay at 0 or -1, as firmware logs what it does not have. */
   isIdle: boolean;
 }
 
@@ -54,7 +54,7 @@ function fillIn(log: Logged, stream: Stream, source: FieldSource, unit: string) 
   return {
     expression: converted(filled, isConvertible(logged, unit) ? logged : source.unit, unit),
     file: stream.file,
-    isIdle: fields.every((field) => (field!.constant ?? 1) <= 0),
+    isIdle: fields.every((field) => field!.constant === 0 || field!.constant === -1),
   };
 }
 
@@ -67,6 +67,12 @@ function placesInUse(stream: Stream, usedIf: string): number[] {
   }
 }
 
+const sumOfReadings = ({ fields }: Stream, terms: RegExp) =>
+  fields
+    .filter(({ name, constant }) => terms.test(name) && constant !== null && constant !== 0)
+    .map(({ name }) => `{${name}}`)
+    .join(' + ');
+
 function findFields(log: Logged, source: FieldSource, unit: string): Found[] {
   return source.messages.flatMap((message, nth) =>
     streamsOf(log, message).flatMap((stream) => {
@@ -74,8 +80,10 @@ function findFields(log: Logged, source: FieldSource, unit: string): Found[] {
       const places = source.usedIf ? placesInUse(stream, source.usedIf) : [0];
       const first = nth * (source.usedIf ? placesPerMessage : 1) + instanceOf(stream);
       return places.flatMap((place) => {
-        const formula = source.formula.replaceAll('#', String(place));
-        const found = fillIn(log, stream, { ...source, formula }, unit);
+        const formula = source.sumOf
+          ? sumOfReadings(stream, source.sumOf)
+          : source.formula.replaceAll('#', String(place));
+        const found = formula && fillIn(log, stream, { ...source, formula }, unit);
         return found ? [{ ...found, instance: first + place }] : [];
       });
     }),
@@ -121,6 +129,10 @@ export function chartsOf(log: Logged, recipes: ChartRecipe[]): ChartLayout[] {
     const hasSubject = quantities.some(
       ({ isTarget, isContext }, nth) => !isTarget && !isContext && lines[nth]!.length > 0,
     );
-    return hasSubject ? [{ title, lines: lines.flat() }] : [];
+    // Where two quantities give a line of one name, the first is kept.
+    const distinct = lines
+      .flat()
+      .filter(({ name }, nth, all) => all.findIndex((line) => line.name === name) === nth);
+    return hasSubject ? [{ title, lines: distinct }] : [];
   });
 }

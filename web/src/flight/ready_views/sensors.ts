@@ -102,10 +102,11 @@ export const batteryCharts = [
       field('CURR', 'Volt', 'cV', ofOldCurr),
       field('CURR CUR2', 'Volt', 'V'),
       field('battery_status', 'voltage_v', 'V'),
-      // BATTERY_STATUS spreads a voltage over its cells, which the signal does not always add up.
       field('SYS_STATUS', 'voltage_battery', 'mV'),
       signal('battery.voltage'),
     ),
+    // SYS_STATUS is sent more often, but tells only of the first battery.
+    sensed(each.battery, field('BATTERY_STATUS', '', 'mV', { sumOf: /^voltages(_ext)?\[/ })),
     sensed(each.battery(2), field('BATTERY2', 'voltage', 'mV')),
   ),
   chart(
