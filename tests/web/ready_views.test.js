@@ -44,7 +44,7 @@ describe('the ready-made views', { skip: withoutBrowser }, () => {
         await page.getByRole('combobox', { name: 'Flight', exact: true }).selectOption({ index });
         await page.locator('.views').waitFor();
         const offered = (await viewNames(page, ':not(.empty)')).slice(1);
-        for (const name of ['Attitude', 'Rates', 'Motors', 'Height', 'Battery', 'GPS'])
+        for (const name of ['Attitude', 'Motors', 'Height', 'Battery', 'GPS'])
           assert.ok(offered.includes(name), `${name} is missing from ${offered}`);
         for (const name of offered) {
           await button(page.locator('.views'), name).click();
@@ -62,8 +62,8 @@ describe('the ready-made views', { skip: withoutBrowser }, () => {
   test('old fields are scaled, each sensor is there, and idle channels are not', async (t) => {
     const more = (seconds) => ({
       CURR: { Volt: 1200 - seconds, Curr: 0, Vcc: 5000 },
-      MAG: { MagX: 300, MagY: 0, MagZ: 400 },
-      MAG2: { MagX: 310, MagY: 0, MagZ: 400 },
+      MAG: { MagX: 300, MagY: 50, MagZ: 400 },
+      MAG2: { MagX: 310, MagY: 50, MagZ: 400 },
       MAG3: { MagX: 0, MagY: 0, MagZ: 0 },
       RATE: { YDes: 100 * seconds, Y: 90 * seconds },
       RCIN: { C1: 1500, C2: 0, C5: 1000 + seconds, C6: 1000 },

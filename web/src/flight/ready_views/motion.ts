@@ -1,6 +1,7 @@
 // The charts of how the vehicle moved, each against its target.
 import { labels } from '../../shared/labels';
 import type { Session } from '../api';
+import { hasWholeLog } from '../source';
 import {
   chart,
   field,
@@ -43,9 +44,11 @@ function tilt(axis: 'roll' | 'pitch', Axis: string) {
       field('vehicle_attitude_setpoint', `${axis}_body`, 'rad'),
       field('vehicle_attitude_setpoint', `${axis}({q_d})`, 'deg'),
       // An ArduPilot VTOL's ATTITUDE_TARGET holds only in hover, and PX4's nav_roll only on the wing.
-      field('NAV_CONTROLLER_OUTPUT', `nav_${axis}`, 'deg', { when: not(isPx4) }),
+      field('NAV_CONTROLLER_OUTPUT', `nav_${axis}`, 'deg', {
+        when: (s) => !isPx4(s) && !staysOnSurface(s),
+      }),
       field('ATTITUDE_TARGET', `${axis}({q})`, 'deg'),
-      signal(`target.${axis}`),
+      signal(`target.${axis}`, not(staysOnSurface)),
     ),
   );
 }
@@ -248,11 +251,26 @@ export const heightCharts = [
   ),
 ];
 
+// A tlog has one throttle, which in a VTOL is that of whichever drive is in use.
+const hasOneThrottle = (session: Session) =>
+  isVtol(session) && session.source !== null && typeof session.joined_file !== 'number';
+
 export const throttleChart = chart(
   title.throttle,
   '%',
-  reading(name.throttle, signal('throttle')),
-  reading(name.forwardThrottle, signal('throttle.forward')),
+  reading(
+    name.throttle,
+    signal('throttle'),
+    field('THR', 'ThrOut', '%'),
+    field('CTUN', 'ThO', 'fraction', { when: isRotorcraftOrSub }),
+    field('VFR_HUD', 'throttle', '%', { when: not(isPlane) }),
+  ),
+  reading(
+    name.forwardThrottle,
+    field('vehicle_thrust_setpoint', 'xyz[0]', 'fraction', { when: isVtol, sensedBy: 'xyz[0]' }),
+    signal('throttle.forward', not(hasOneThrottle)),
+    field('VFR_HUD', 'throttle', '%', { when: isPlane }),
+  ),
 );
 
 export const airspeedCharts = [
@@ -271,7 +289,7 @@ export const airspeedCharts = [
       field('airspeed_validated', 'calibrated_airspeed_m_s', 'm/s'),
       field('airspeed_validated', 'equivalent_airspeed_m_s', 'm/s'),
       field('VFR_HUD', 'airspeed', 'm/s'),
-      signal('airspeed'),
+      signal('airspeed', () => !hasWholeLog),
     ),
     // TECS logs its demand as a true airspeed, which is not what the sensor gives.
     target(

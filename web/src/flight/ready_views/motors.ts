@@ -34,21 +34,13 @@ const rolesByFunction: Record<number, string> = {
 const [firstMotorFunction, lastMotorFunction] = [33, 40];
 const swashplateServos = 3;
 
-function roleOf(session: Session, output: number): string | undefined {
-  const code = Number(session.parameters[`SERVO${output}_FUNCTION`]);
-  if (!(code >= firstMotorFunction && code <= lastMotorFunction)) return rolesByFunction[code];
-  const motor = code - firstMotorFunction + 1;
+function outputName(session: Session, { number, bank }: Channel): string {
+  const code = bank === 1 ? Number(session.parameters[`SERVO${number}_FUNCTION`]) : NaN;
+  const motor = code <= lastMotorFunction ? code - firstMotorFunction + 1 : 0;
+  if (motor > 0 && !isHelicopter(session)) return each.motor(motor);
   // A helicopter's servos have the functions of motors.
-  if (!isHelicopter(session)) return each.motor(motor);
-  return motor <= swashplateServos ? roles.swashplate : undefined;
-}
-
-function outputLine({ session }: Logged, { number, bank, field }: Channel): Line {
-  const role = bank === 1 && roleOf(session, number);
-  return {
-    expression: field.expression,
-    name: role ? text.withRole(role, number) : text.output(number, bank),
-  };
+  const role = motor > 0 && motor <= swashplateServos ? roles.swashplate : rolesByFunction[code];
+  return role ? text.withRole(role, number) : text.output(number, bank);
 }
 
 const titled = (name: string, lines: Line[]): ChartLayout[] =>
@@ -95,7 +87,8 @@ function commandCharts(log: Logged): ChartLayout[] {
   );
   // PX4's outputs are pulse widths, DShot values or speeds, and the log does not say which.
   const lines = others(outputs).map((output) => ({
-    ...outputLine(log, output),
+    expression: output.field.expression,
+    name: outputName(log.session, output),
     ...(!output.stream.name.startsWith('actuator') && { unit: 'us' }),
   }));
   return [...motorChart, ...titled(title.outputs, lines)];

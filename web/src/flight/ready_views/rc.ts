@@ -73,7 +73,11 @@ const joystickChart = chart(
 const receptionChart = chart(
   title.reception,
   '%',
-  sensed(name.strength, field('RSSI', 'RXRSSI', 'fraction'), field('input_rc', 'rssi', '%')),
+  sensed(
+    name.strength,
+    field('RSSI', 'RXRSSI', 'fraction'),
+    field('input_rc', 'rssi', '%', { unknown: 255 }),
+  ),
   onRight('', reading(name.lost, signal('rc.lost'))),
 );
 

@@ -18,6 +18,10 @@ export interface FieldSource {
   isInOwnUnit?: boolean;
   /** The message must have this field too. */
   with?: string;
+  /** An instance is left out if this field of it stays at 0 or -1. */
+  sensedBy?: string;
+  /** The value that stands for no reading. */
+  unknown?: number;
   /** This field varies in those places of an array that are in use. */
   usedIf?: string;
   when?: (session: Session) => boolean;
@@ -54,7 +58,7 @@ export interface ChartRecipe {
   when?: (session: Session) => boolean;
 }
 
-type Conditions = Pick<FieldSource, 'sumOf' | 'isInOwnUnit' | 'with' | 'usedIf' | 'when'>;
+type Conditions = Omit<FieldSource, 'messages' | 'formula' | 'unit'>;
 
 /** `formula` may be a bare field's name. */
 export const field = (

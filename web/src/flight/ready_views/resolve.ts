@@ -16,7 +16,6 @@ interface Found {
   /** From 0. */
   instance: number;
   file: number;
-  /** All its fields stay at 0 or -1, as firmware logs what it does not have. */
   isIdle: boolean;
 }
 
@@ -39,6 +38,10 @@ export function streamsOf({ streams, session }: Logged, message: string): Stream
 export const instanceOf = ({ name, instance }: Stream) =>
   instance ?? Number(name.split('#')[1] ?? 0);
 
+/** Firmware logs a steady 0 or -1 for what it does not have. */
+const isIdleField = (field?: Stream['fields'][number]) =>
+  field?.constant === 0 || field?.constant === -1;
+
 /** Gives nothing unless each field of the formula is there and has some reading. */
 function fillIn(log: Logged, stream: Stream, source: FieldSource, unit: string) {
   const fields: (Stream['fields'][number] | undefined)[] = [];
@@ -54,7 +57,9 @@ function fillIn(log: Logged, stream: Stream, source: FieldSource, unit: string) 
   return {
     expression: converted(filled, isConvertible(logged, unit) ? logged : source.unit, unit),
     file: stream.file,
-    isIdle: fields.every((field) => field!.constant === 0 || field!.constant === -1),
+    isIdle: fields.every(
+      (field) => isIdleField(field) || field!.constant === (source.unknown ?? 0),
+    ),
   };
 }
 
@@ -77,6 +82,7 @@ function findFields(log: Logged, source: FieldSource, unit: string): Found[] {
   return source.messages.flatMap((message, nth) =>
     streamsOf(log, message).flatMap((stream) => {
       if (source.with && !fieldOf(stream, source.with)) return [];
+      if (source.sensedBy && isIdleField(fieldOf(stream, source.sensedBy))) return [];
       const places = source.usedIf ? placesInUse(stream, source.usedIf) : [0];
       const first = nth * (source.usedIf ? placesPerMessage : 1) + instanceOf(stream);
       return places.flatMap((place) => {

@@ -91,6 +91,8 @@ export const vibrationCharts = [
 
 // A CURR that has the board's supply is of the firmware that logged hundredths.
 const ofOldCurr = { with: 'Vcc' };
+// PX4 logs a full charge for an input that has no battery.
+const ofPx4Battery = { sensedBy: 'voltage_v' };
 
 export const batteryCharts = [
   chart(
@@ -101,7 +103,7 @@ export const batteryCharts = [
       field('BAT BAT2', 'Volt', 'V'),
       field('CURR', 'Volt', 'cV', ofOldCurr),
       field('CURR CUR2', 'Volt', 'V'),
-      field('battery_status', 'voltage_v', 'V'),
+      field('battery_status', 'voltage_v', 'V', ofPx4Battery),
       field('SYS_STATUS', 'voltage_battery', 'mV'),
       signal('battery.voltage'),
     ),
@@ -117,7 +119,7 @@ export const batteryCharts = [
       field('BAT BAT2', 'Curr', 'A'),
       field('CURR', 'Curr', 'cA', ofOldCurr),
       field('CURR CUR2', 'Curr', 'A'),
-      field('battery_status', 'current_a', 'A'),
+      field('battery_status', 'current_a', 'A', ofPx4Battery),
       field('BATTERY_STATUS', 'current_battery', 'cA'),
       field('SYS_STATUS', 'current_battery', 'cA'),
       signal('battery.current'),
@@ -128,8 +130,9 @@ export const batteryCharts = [
     '%',
     sensed(
       each.battery,
-      field('BAT', 'RemPct', '%'),
-      field('battery_status', 'remaining', 'fraction'),
+      signal('battery.charge', not(isPx4)),
+      field('BAT', 'RemPct', '%', { unknown: 255 }),
+      field('battery_status', 'remaining', 'fraction', ofPx4Battery),
       field('BATTERY_STATUS', 'battery_remaining', '%'),
       field('SYS_STATUS', 'battery_remaining', '%'),
       signal('battery.charge'),
@@ -142,7 +145,7 @@ export const batteryCharts = [
       each.battery,
       field('BAT BAT2', 'CurrTot', 'mAh'),
       field('CURR CUR2', 'CurrTot', 'mAh'),
-      field('battery_status', 'discharged_mah', 'mAh'),
+      field('battery_status', 'discharged_mah', 'mAh', ofPx4Battery),
       field('BATTERY_STATUS', 'current_consumed', 'mAh'),
     ),
   ),
