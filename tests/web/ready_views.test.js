@@ -14,7 +14,7 @@ import { crash, reportOf, viewerOf } from './flight_logs.js';
 import { banner, hop, parameter, textLog } from './text_log.js';
 import { desktop } from './workbench.js';
 
-const viewNames = (page, state = '') => page.locator(`.views .pill${state}`).allInnerTexts();
+const viewNames = (page) => page.locator('.views .pill').allInnerTexts();
 
 /** Each chart as "title: line=expression, …". */
 const chartsShown = (page) =>
@@ -37,26 +37,31 @@ describe('the ready-made views', { skip: withoutBrowser }, () => {
   before(async () => (browser = await launchBrowser()));
   after(() => browser.close());
 
-  test('every line that is offered has readings, in each format', async (t) => {
-    const { url } = await viewerOf(t, crash('bin'), crash('ulg', '1'), crash('tlog', '3'));
-    const steps = async (page) => {
-      for (const index of [0, 1, 2]) {
-        await page.getByRole('combobox', { name: 'Flight', exact: true }).selectOption({ index });
-        await page.locator('.views').waitFor();
-        const offered = (await viewNames(page, ':not(.empty)')).slice(1);
-        for (const name of ['Attitude', 'Motors', 'Height', 'Battery', 'GPS'])
-          assert.ok(offered.includes(name), `${name} is missing from ${offered}`);
-        for (const name of offered) {
-          await button(page.locator('.views'), name).click();
-          await page.locator('.chart-card .surface').first().hover();
-          await eventually(async () => {
-            const readings = await page.locator('.chart-card .line b').allInnerTexts();
-            assert.ok(readings.length > 0 && readings.every(Boolean), `${name}: ${readings}`);
-          });
-        }
-      }
+  test('a ULog and a tlog give their readings in degrees, volts and milligauss', async (t) => {
+    const firstReading = async (page, name) => {
+      await button(page.locator('.views'), name).click();
+      const chart = page.locator('.chart-card').first();
+      return eventually(async () => {
+        await chart.locator('.surface').hover({ position: { x: 100, y: 20 } });
+        const reading = await chart.locator('.line b').first().innerText();
+        assert.match(reading, /\d/);
+        assert.equal(await page.locator('.line-error').count(), 0);
+        return Number(reading);
+      });
     };
-    await visit(browser, `${url}#tab=charts`, steps, desktop);
+    for (const extension of ['ulg', 'tlog']) {
+      const steps = async (page) => {
+        assert.ok(Math.abs(await firstReading(page, 'Attitude')) < 20);
+        assert.ok(Math.abs((await firstReading(page, 'Battery')) - 16) < 1);
+        assert.ok(Math.abs((await firstReading(page, 'Compass')) - 480) < 100);
+      };
+      await visit(
+        browser,
+        `${(await viewerOf(t, crash(extension))).url}#tab=charts`,
+        steps,
+        desktop,
+      );
+    }
   });
 
   test('old fields are scaled, each sensor is there, and idle channels are not', async (t) => {
