@@ -36,7 +36,7 @@ struct Tick {
   bool has_rate_control = true;
   double roll_offset_deg = 0;  ///< It is added to the logged attitude only.
 
-  int log_interval_ms = 5;
+  int log_interval_ms = 10;
   bool is_logged = true;     ///< The rates are. Everything else always is.
   double logged_offset = 0;  ///< It is added to the logged rate only.
 
