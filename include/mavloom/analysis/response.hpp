@@ -33,10 +33,10 @@ struct LoopGain {
 struct FlownLoop {
   RateAxis axis = RateAxis::roll;
   Actuators actuators = Actuators::rotors;
-  std::optional<std::size_t> session;  ///< In `Report::sessions`. Empty if the log has none.
-  std::vector<std::size_t> flights;    ///< In `Report::flights`.
-  std::vector<Span> spans;             ///< When it flew under rate control, and undisturbed.
-  std::vector<LoopGain> gains;         ///< Those that the log gives, with the loop's filters.
+  std::size_t session = 0;           ///< In `Report::sessions`.
+  std::vector<std::size_t> flights;  ///< In `Report::flights`.
+  std::vector<Span> spans;           ///< When it flew under rate control, and undisturbed.
+  std::vector<LoopGain> gains;       ///< Those that the log gives, with the loop's filters.
 
   /// The fields that were read, such as "RATE.RDes" and "RATE.R". Empty if the log has none.
   std::string target;
@@ -78,7 +78,8 @@ struct StepResponse {
   double peak_error = 0;  ///< Half the band's width at the peak.
   double peak_s = 0;
   double overshoot_percent = 0;  ///< It is 0 if the peak is below the demand.
-  /// From when on it stays within 10% of the demand. Empty if the curve ends before that.
+  /// From when on it stays within 10% of the demand. Empty if the curve ends before that, or its
+  /// band is too wide to tell.
   std::optional<double> settling_s;
 
   double fit = 0;             ///< The share of the rate's variance that the response explains.

@@ -64,7 +64,11 @@ void read_figures(StepResponse& response) {
   response.peak_error = highest.high - highest.value;
   response.peak_s = highest.time;
   response.overshoot_percent = std::max(highest.value - 1, 0.0) * percent;
-  response.settling_s = time_to_settle(curve);
+  // A band that is wider than the corridor cannot show whether the response stays in it.
+  const bool is_sharp = std::ranges::all_of(curve, [&](const ResponsePoint& point) {
+    return point.time < response.peak_s || point.high - point.value <= settled_within;
+  });
+  response.settling_s = is_sharp ? time_to_settle(curve) : std::nullopt;
 }
 
 double time_scale_of(const StepResponse& response) {

@@ -102,10 +102,16 @@ tl::expected<StepResponse, Refusal> judge_response(const Segments& segments,
                                                    const LoopDefinition& loop) {
   constexpr double min_correlation = 0.2;
   constexpr double time_between_used_s = 1e-3;
+  if (segments.moving.empty()) {
+    return refuse(
+        ResponseObstacle::no_movement,
+        fmt::format("The target never moved by as much as {} deg/s.", min_movement_deg_s));
+  }
   if (segments.moving_s < min_moving_s) {
     return refuse(
         ResponseObstacle::no_movement,
-        fmt::format("The target moved by {} deg/s or more for {:.0f} s, and {} s are needed.",
+        fmt::format("The target moved by {} deg/s or more for only {:.0f} s, and {} s are "
+                    "needed.",
                     min_movement_deg_s, segments.moving_s, min_moving_s));
   }
   std::optional<StepFit> fit;

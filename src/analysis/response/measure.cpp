@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <optional>
 #include <set>
 #include <utility>
 
 #include "analysis/math/series.hpp"
+#include "analysis/response/bare_report.hpp"
 #include "analysis/response/judgement.hpp"
 #include "analysis/response/loops.hpp"
 #include "analysis/response/segments.hpp"
@@ -112,6 +114,11 @@ class LoopMeasurement {
     }
     if (auto refusal = refusal_of_rate()) return refusal;
     if (flown_s >= min_flown_s()) return std::nullopt;
+    if (flown_s == 0) {
+      return Refusal{ResponseObstacle::not_flown,
+                     "The log shows no time under rate control, clear of takeoff, landing and any "
+                     "loss of control."};
+    }
     return Refusal{ResponseObstacle::not_flown,
                    fmt::format("Only {:.0f} s were under rate control, clear of takeoff, landing "
                                "and any loss of control.",
@@ -240,17 +247,6 @@ log::TableQuery fields_to_read(const Report& report, const std::set<std::size_t>
   return {.names = {names.begin(), names.end()}, .only_sound = true, .saves_memory = true};
 }
 
-RateResponses refusals_without_vehicle() {
-  RateResponses results;
-  for (const RateAxis axis : {RateAxis::roll, RateAxis::pitch, RateAxis::yaw}) {
-    results.refused.push_back({{.axis = axis},
-                               ResponseObstacle::not_flown,
-                               "The log holds no records of a vehicle's flight.",
-                               "Read the on-board log of a flight."});
-  }
-  return results;
-}
-
 }  // namespace
 }  // namespace response
 
@@ -271,11 +267,14 @@ Result<RateResponses> measure_responses(const Report& report, std::size_t sessio
 
 Result<RateResponses> measure_responses(const Input& log, const ResponseQuery& query,
                                         const Options& options) {
-  const Result<Report> report = analyze(log, options);
+  Result<Report> report = analyze(log, options);
   if (!report) return fail(report.error());
+  if (report->sessions.empty()) {
+    if (const Result<> added = response::add_bare_flights(log.reader, *report); !added)
+      return fail(added.error());
+  }
   if (const Result<> valid = response::check_query(*report, query); !valid)
     return fail(valid.error());
-  if (report->sessions.empty()) return response::refusals_without_vehicle();
 
   const std::set<std::size_t> sessions = response::sessions_to_measure(*report, query);
   const auto tables = log::read_tables(log.reader, response::fields_to_read(*report, sessions));

@@ -125,7 +125,7 @@ std::string rise_text(const StepResponse& response) {
 
 std::string response_text(const StepResponse& response) {
   const FlownLoop& loop = response.loop;
-  const std::string shown = milliseconds_text(response.curve.back().time);
+
   std::string text =
       fmt::format("{} ({}{})\n", name_of(loop.axis), name_of(loop.actuators), place_text(loop));
   text += paragraph("Rise", rise_text(response));
@@ -134,7 +134,7 @@ std::string response_text(const StepResponse& response) {
                                         response.overshoot_percent));
   text += paragraph("Settling", response.settling_s
                                     ? milliseconds_text(*response.settling_s) + " to within 10%"
-                                    : "it does not stay within 10% in " + shown);
+                                    : "not seen to stay within 10%");
   std::string trust(name_of(response.trust));
   if (response.trust != Trust::good) trust += '.';
   for (const TrustCheck& check : response.checks) {
@@ -204,10 +204,8 @@ std::string to_text(const RateResponses& responses) {
     for (; next != responses.refused.end() && response::is_same_refusal(first, *next); ++next)
       axes += fmt::format("{}{}", axes.empty() ? "" : ", ", name_of(next->loop.axis));
     const FlownLoop& loop = first.loop;
-    const std::string place =
-        loop.session ? fmt::format(" ({}{})", name_of(loop.actuators), response::place_text(loop))
-                     : "";
-    add(fmt::format("{}{}: no step response\n", axes, place) +
+    add(fmt::format("{} ({}{}): no step response\n", axes, name_of(loop.actuators),
+                    response::place_text(loop)) +
         response::paragraph("Why", first.reason) + response::paragraph("To do", first.advice));
   }
   return text;

@@ -9,6 +9,7 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 #include <string>
+#include <utility>
 
 #include "support/files.hpp"
 #include "support/program.hpp"
@@ -107,7 +108,18 @@ TEST(StepResponse, SaysWhenOnlyTheFilteredTargetWasLogged) {
   EXPECT_THAT(responses.axes[0].checks.back().text, HasSubstr("FLTT"));
 }
 
-// Plain least squares finds no overshoot at all in such a flight.
+TEST(StepResponse, TrustsFastTelemetryLittle) {
+  for (const auto& [kind, target] : {std::pair(LogKind::copter_tlog, "PID_TUNING[1].desired"),
+                                     {LogKind::px4_tlog, "ATTITUDE_TARGET.body_roll_rate"}}) {
+    const RateResponses responses = responses_of({.kind = kind});
+    ASSERT_NO_FATAL_FAILURE(expect_only(responses, usual_loop));
+    EXPECT_EQ(responses.axes[0].loop.target, target);
+    EXPECT_EQ(responses.axes[0].trust, Trust::poor);
+    EXPECT_THAT(responses.axes[0].advice, HasSubstr("on-board log"));
+  }
+}
+
+// Plain least squares finds a peak of 1.03 in this flight.
 TEST(StepResponse, IsNotBiasedByGustsThatTheTargetAnswers) {
   const RateResponses responses = responses_of({.end_s = 70, .script = [](Tick& now) {
                                                   now.stick_deg = 5;
@@ -119,6 +131,7 @@ TEST(StepResponse, IsNotBiasedByGustsThatTheTargetAnswers) {
   EXPECT_LT(roll.trust, Trust::good);
   EXPECT_NEAR(roll.peak, usual_loop.peak(), roll.peak_error);
   EXPECT_THAT(roll.advice, HasSubstr("calm air"));
+  EXPECT_FALSE(roll.settling_s);
 }
 
 TEST(StepResponse, RefusesATargetThatOnlyAnswersGusts) {
@@ -153,13 +166,15 @@ TEST(StepResponse, RefusesSamplesTooSlowForTheLoop) {
 }
 
 TEST(StepResponse, UsesOnlyTheFastPartOfALogWithJitterGapsAndWildValues) {
-  const RateResponses responses = responses_of({.end_s = 50, .script = [](Tick& now) {
-    const auto tick = static_cast<int>(std::lround(now.time * 1000));
-    now.log_interval_ms = now.time < 28 ? 100 : 8 + tick * 7 % 11 % 5;
-    now.is_logged = !now.is_in(36, 36.4);
-    if (now.is_in(40, 40.012)) now.logged_offset = 1e30;
-    if (now.is_in(42, 42.012)) now.logged_offset = std::numeric_limits<double>::quiet_NaN();
-  }});
+  const RateResponses responses =
+      responses_of({.end_s = 50, .script = [](Tick& now) {
+                      const auto tick = static_cast<int>(std::lround(now.time * 1000));
+                      now.log_interval_ms = now.time < 28 ? 100 : 8 + tick * 7 % 11 % 5;
+                      now.is_logged = !now.is_in(36, 36.4);
+                      if (now.is_in(40, 40.012)) now.logged_offset = 1e30;
+                      if (now.is_in(42, 42.012))
+                        now.logged_offset = std::numeric_limits<double>::quiet_NaN();
+                    }});
   ASSERT_NO_FATAL_FAILURE(expect_only(responses, usual_loop));
   const std::vector<Span>& used = responses.axes[0].used;
   EXPECT_GT(used.front().begin, 29);
@@ -214,11 +229,18 @@ TEST(StepResponse, UsesNoTimeOnTheGroundOrOutOfRateControl) {
   constexpr int autotune = 15;
   expect_refused(responses_with([](Tick& now) { now.is_flying = false; }),
                  ResponseObstacle::not_flown, "stick");
-  expect_refused(responses_with([](Tick& now) { now.mode = autotune; }), ResponseObstacle::not_flown,
-                 "stick");
+  expect_refused(responses_with([](Tick& now) { now.mode = autotune; }),
+                 ResponseObstacle::not_flown, "stick");
   expect_refused(responses_of({.kind = LogKind::px4,
                                .script = [](Tick& now) { now.has_rate_control = false; }}),
                  ResponseObstacle::not_flown, "stick");
+}
+
+TEST(StepResponse, SaysWhenTheLogDoesNotShowThatItFlew) {
+  const RateResponses responses = responses_with([](Tick& now) { now.is_state_logged = false; });
+  ASSERT_NO_FATAL_FAILURE(expect_only(responses, usual_loop));
+  EXPECT_EQ(responses.axes[0].trust, Trust::fair);
+  EXPECT_EQ(responses.axes[0].checks.back().id, "airborne");
 }
 
 TEST(StepResponse, EndsAtALossOfControlButNotAtASharpStep) {

@@ -1,8 +1,10 @@
 #include "tuning_flight.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <cstdint>
+#include <initializer_list>
 #include <map>
 #include <numbers>
 #include <random>
@@ -11,7 +13,9 @@
 #include <utility>
 #include <vector>
 
+#include "mavloom/dialect/dialect.hpp"
 #include "mavloom/log/writers.hpp"
+#include "mavloom/wire/pack.hpp"
 
 namespace mavloom::analysis::tuning_flight {
 namespace {
@@ -83,7 +87,6 @@ class ArdupilotLog {
                          : kind == LogKind::rover ? "ArduRover V4.5.7 (2a3dc4b7)"
                                                   : "ArduCopter V4.5.7 (2a3dc4b7)";
     put({"MSG", "QZ", "TimeUS,Message"}, {first_tick * 1000, banner});
-    put({"PARM", "QNf", "TimeUS,Name,Value"}, {first_tick * 1000, "LOG_DISARMED", 1});
   }
 
   void write_state(std::uint64_t time, const Tick& now, const Tick& last) {
@@ -98,8 +101,7 @@ class ArdupilotLog {
       put({"EV", "QB", "TimeUS,Id"}, {time, now.is_flying ? 28 : 18});
     put({"ATT", "Qffff", "TimeUS,DesRoll,Roll,DesPitch,Pitch"},
         {time, 0, now.roll_offset_deg, 0, 0});
-    put({"CTUN", "Qff", "TimeUS,ThO,Alt"},
-        {time, now.is_flying ? 0.4 : 0, now.is_flying ? 1.5 : 0});
+    put({"CTUN", "Qff", "TimeUS,ThO,Alt"}, {time, now.is_flying ? 0.4 : 0, now.height_m});
   }
 
   void write_rates(std::uint64_t time, Motion motion) {
@@ -148,7 +150,7 @@ class Px4Log {
   void write_state(std::uint64_t time, const Tick& now, const Tick& /*last*/) {
     put("vehicle_status", {time, now.is_armed ? 2 : 1, now.mode});
     put("vehicle_land_detected", {time, now.is_flying ? 0 : 1});
-    put("vehicle_local_position", {time, now.is_flying ? -1.5 : 0});
+    put("vehicle_local_position", {time, -now.height_m});
     put("vehicle_control_mode", {time, now.has_rate_control ? 1 : 0});
     put("vtol_vehicle_status", {time, now.is_cruising ? 4 : 3});
   }
@@ -167,6 +169,49 @@ class Px4Log {
   std::map<std::string_view, log::UlogWriter::Topic> topics_;
 };
 
+class TelemetryLog {
+ public:
+  TelemetryLog(std::string& out, LogKind kind) : out_(out), is_px4_(kind == LogKind::px4_tlog) {}
+
+  void write_state(std::uint64_t time, const Tick& now, const Tick& /*last*/) {
+    put(time, "HEARTBEAT",
+        {{"type", 2}, {"autopilot", is_px4_ ? 12 : 3}, {"base_mode", now.is_armed ? 129 : 1}});
+    put(time, "EXTENDED_SYS_STATE", {{"landed_state", now.is_flying ? 2 : 1}});
+    put(time, "GLOBAL_POSITION_INT",
+        {{"time_boot_ms", static_cast<double>(time) / 1000},
+         {"relative_alt", std::round(now.height_m) * 1000}});
+  }
+
+  void write_rates(std::uint64_t time, Motion motion) {
+    const double milliseconds = static_cast<double>(time) / 1000;
+    const double target = motion.target * radians_per_degree;
+    const double rate = motion.measured * radians_per_degree;
+    put(time, "ATTITUDE", {{"time_boot_ms", milliseconds}, {"rollspeed", rate}});
+    put(time, "ATTITUDE_TARGET", {{"time_boot_ms", milliseconds}, {"body_roll_rate", target}});
+    if (is_px4_) return;
+    put(time, "PID_TUNING", {{"axis", 1}, {"desired", target}, {"achieved", rate}});
+    put(time, "PID_TUNING", {{"axis", 2}});
+  }
+
+ private:
+  void put(std::uint64_t time, std::string_view name,
+           std::initializer_list<std::pair<std::string_view, double>> fields) {
+    constexpr std::uint64_t boot_utc_us = 1'700'000'000'000'000;
+    const dialect::Message& message = *dialect::Dialect::builtin().message(name);
+    std::vector<std::uint8_t> payload(message.spec.full_length);
+    for (const auto& [field, value] : fields) {
+      if (!message.field(field)->set_number(payload, value))
+        throw std::logic_error("a value does not fit its field");
+    }
+    log::append_tlog_record(out_, wire::pack({{1, 1}, sequence_++}, message.spec, payload).frame(),
+                            WallTime(std::chrono::microseconds(boot_utc_us + time)));
+  }
+
+  std::string& out_;
+  bool is_px4_;
+  std::uint8_t sequence_ = 0;
+};
+
 template <class Log>
 std::string flown(const Plan& plan) {
   std::string out;
@@ -179,9 +224,11 @@ std::string flown(const Plan& plan) {
     now.is_armed = now.is_in(11, plan.end_s - 1);
     now.is_flying = now.is_in(12, plan.end_s - 2);
     if (plan.script) plan.script(now);
+    if (now.is_flying) now.height_m = std::min(20 * (now.time - 12), 10.0);
     const auto time = static_cast<std::uint64_t>(tick) * 1000;
     const Motion motion = airframe.advance(now);
-    if (tick % ticks_between_states == 0) log.write_state(time, now, std::exchange(last, now));
+    if (tick % ticks_between_states == 0 && now.is_state_logged)
+      log.write_state(time, now, std::exchange(last, now));
     if (tick < next_sample) continue;
     next_sample = tick + now.log_interval_ms;
     if (now.is_logged) log.write_rates(time, {motion.target, motion.measured + now.logged_offset});
@@ -208,6 +255,8 @@ double KnownLoop::rise_s() const {
 }
 
 std::string log_of(const Plan& plan) {
+  if (plan.kind == LogKind::copter_tlog || plan.kind == LogKind::px4_tlog)
+    return flown<TelemetryLog>(plan);
   const bool is_px4 = plan.kind == LogKind::px4 || plan.kind == LogKind::px4_vtol;
   return is_px4 ? flown<Px4Log>(plan) : flown<ArdupilotLog>(plan);
 }

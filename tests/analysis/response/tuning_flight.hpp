@@ -31,19 +31,21 @@ struct Tick {
 
   bool is_armed = false;
   bool is_flying = false;
+  double height_m = 0;
   int mode = 2;
   bool is_cruising = false;  ///< For a VTOL.
   bool has_rate_control = true;
   double roll_offset_deg = 0;  ///< It is added to the logged attitude only.
 
   int log_interval_ms = 10;
-  bool is_logged = true;     ///< The rates are. Everything else always is.
-  double logged_offset = 0;  ///< It is added to the logged rate only.
+  bool is_logged = true;        ///< The rates are.
+  bool is_state_logged = true;  ///< Everything else is.
+  double logged_offset = 0;     ///< It is added to the logged rate only.
 
   bool is_in(double begin, double end) const { return begin <= time && time < end; }
 };
 
-enum class LogKind { copter, copter_pid_only, plane, rover, px4, px4_vtol };
+enum class LogKind { copter, copter_pid_only, copter_tlog, plane, rover, px4, px4_vtol, px4_tlog };
 
 struct Plan {
   LogKind kind = LogKind::copter;

@@ -19,12 +19,14 @@ function riseRange({ earliest_rise_s: earliest, latest_rise_s: latest }: StepRes
 
 function Figures({ response }: { response: StepResponse }) {
   const { rise_s, settling_s, curve } = response;
-  const never = [labels.unavailable, text.notWithin(milliseconds(curve.time_s.at(-1)!))];
+  const none = labels.unavailable;
+  const shown = milliseconds(curve.time_s.at(-1)!);
   const figures = {
-    rise: rise_s === null ? never : [milliseconds(rise_s), riseRange(response)],
+    rise:
+      rise_s === null ? [none, text.notWithin(shown)] : [milliseconds(rise_s), riseRange(response)],
     peak: [fixed(response.peak, 2), text.plusMinus(fixed(response.peak_error, 2))],
     overshoot: [percent(response.overshoot_percent / 100), text.at(milliseconds(response.peak_s))],
-    settling: settling_s === null ? never : [milliseconds(settling_s), text.within],
+    settling: settling_s === null ? [none, text.notSeen] : [milliseconds(settling_s), text.within],
   };
   return (
     <dl class="step-figures">

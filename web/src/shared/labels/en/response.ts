@@ -22,6 +22,7 @@ export const response = {
   },
   orLonger: (time: string) => `${time} or more`,
   notWithin: (time: string) => `not in ${time}`,
+  notSeen: 'not seen',
   plusMinus: (error: string) => `± ${error}`,
   at: (time: string) => `at ${time}`,
   within: 'within 10%',
