@@ -60,7 +60,7 @@ class FoldCheck {
   std::string doubt_about(const Peak& peak) const {
     const imu::Origin& origin = selection_.channel->origin;
     if (peak.motion == Motion::mirrors)
-      return "It moves with the motors as only the image of a faster vibration does.";
+      return "It moves with the motors as the image of a faster vibration would.";
     const bool is_motor = peak.measured_order > 0;
     if (speed_above_half_rate(selection_)) return folding_;
     if (!folding_.empty() && !is_too_strong_to_be_folded(peak, origin) &&
@@ -82,7 +82,8 @@ class FoldCheck {
       const double distance_hz =
           std::abs(folded_hz(source_hz, selection_.channel->origin.rate_hz) - peak.hz);
       if ((source_hz > selection_.channel->half_rate_hz()) == is_folded &&
-          distance_hz <= std::max(selection_.resolution_hz(), (peak.high_hz - peak.low_hz) / 4))
+          distance_hz <= std::max(selection_.resolution_hz(),
+                                  (peak.high_hz - peak.low_hz) / (is_folded ? 4 : 2)))
         return order;
     }
     return 0;

@@ -54,10 +54,13 @@ std::vector<Peak> judged_peaks(const Selection& selection, const Spectrum& mean,
       const auto is_found = [&](const Peak& other) {
         return other.axis == axis && other.low_hz <= peak.hz && peak.hz <= other.high_hz;
       };
-      if (std::ranges::any_of(peaks, is_found)) continue;
       note_motion(peak, selection);
-      if (peak.motion == Motion::follows || peak.motion == Motion::mirrors)
+      if (peak.motion != Motion::follows && peak.motion != Motion::mirrors) continue;
+      const auto found = std::ranges::find_if(peaks, is_found);
+      if (found == peaks.end())
         peaks.push_back(std::move(peak));
+      else if (found->motion == Motion::untested)
+        *found = std::move(peak);
     }
   }
   doubt_folded_peaks(peaks, selection);

@@ -44,7 +44,8 @@ class Votes {
     ++count_;
     agreeing_ += agrees ? 1 : 0;
   }
-  bool carry() const { return count_ >= min_votes && agreeing_ >= min_agreement * count_; }
+  // It is 0 if too few segments could tell.
+  double agreement() const { return count_ >= min_votes ? 1.0 * agreeing_ / count_ : 0; }
 
  private:
   int count_ = 0;
@@ -71,27 +72,33 @@ class MotionTest {
       if (moved.low_hz > peak_.high_hz + margin_hz() || moved.high_hz < peak_.low_hz - margin_hz())
         votes.add(here_.top(*segment, peak_.axis) >= least);
     }
-    return votes.carry();
+    return votes.agreement() >= min_agreement;
   }
 
-  // Whether its power goes where a motor's vibration would, whose true frequency is `source_hz`.
-  bool moves_as(double source_hz) const {
+  // How often its power goes where a motor's vibration would, whose true frequency is `source_hz`.
+  double agreement_with(double source_hz) const {
     constexpr double min_gain = 2;
     constexpr double min_level_share = 0.03;
     const double least =
         std::max(min_segment_prominence * peak_.floor_density, min_level_share * peak_.top_density);
+    // A far stronger line that passes by is another vibration.
+    constexpr double max_growth = 30;
+    double most = 0;
+    for (const Segment* segment : selection_.segments)
+      most = std::max(most, max_growth * here_.top(*segment, peak_.axis));
     Votes votes;
     for (const Segment* segment : selection_.segments) {
       const Band moved = moved_band(*segment, source_hz);
       if (!is_known(moved.low_hz)) continue;
       const Band shown = folded_band(moved, selection_.channel->origin.rate_hz);
       if (shown.low_hz < peak_.hz + margin_hz() && shown.high_hz > peak_.hz - margin_hz()) continue;
-      const double slack_hz = selection_.resolution_hz();
+      const double slack_hz = selection_.resolution_hz() + speed_tolerance * source_hz;
       const double there = Bins(selection_, shown.low_hz - slack_hz, shown.high_hz + slack_hz)
                                .top(*segment, peak_.axis);
-      votes.add(there >= least && there >= min_gain * here_.top(*segment, peak_.axis));
+      votes.add(there >= least && there <= most &&
+                there >= min_gain * here_.top(*segment, peak_.axis));
     }
-    return votes.carry();
+    return votes.agreement();
   }
 
  private:
@@ -153,10 +160,15 @@ double folded_hz(double hz, double rate_hz) { return std::abs(std::remainder(hz,
 Motion motion_of(const Peak& peak, const Selection& selection) {
   const MotionTest test(peak, selection);
   if (test.stays()) return Motion::stays;
-  if (test.moves_as(peak.hz)) return Motion::follows;
+  const double direct = test.agreement_with(peak.hz);
+  if (direct >= min_agreement) return Motion::follows;
+  // An image moves so far that it meets other lines by chance, so it must explain much more.
+  constexpr double min_lead = 0.4;
+  const double needed = std::max(min_agreement, direct + min_lead);
   const double rate_hz = selection.channel->origin.rate_hz;
   for (const double fold_hz : {rate_hz, 2 * rate_hz}) {
-    if (test.moves_as(fold_hz - peak.hz) || test.moves_as(fold_hz + peak.hz))
+    if (test.agreement_with(fold_hz - peak.hz) >= needed ||
+        test.agreement_with(fold_hz + peak.hz) >= needed)
       return Motion::mirrors;
   }
   return Motion::untested;

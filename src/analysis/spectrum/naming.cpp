@@ -21,19 +21,35 @@ double relative_frequency(const Peak& peak) {
   return peak.hz / (is_known(peak.motor_hz) ? peak.motor_hz : std::sqrt(peak.throttle));
 }
 
-// The multiple of the lowest peak that follows the motors at which a peak lies, or 0.
-int order_among_followers(const Peak& peak, std::span<const Peak> peaks) {
-  constexpr double max_order_error = 0.12;
-  double lowest = unknown_value;
-  for (const Peak& other : peaks) {
-    if (!other.is_doubtful && other.motion == Motion::follows)
-      lowest = std::fmin(lowest, relative_frequency(other));
-  }
-  const double ratio = relative_frequency(peak) / lowest;
-  const double order = std::round(ratio);
+// The whole number of times that `base` goes into `multiple`, or 0. A throttle gives the motors'
+// speed only roughly.
+int rough_order(double multiple, double base) {
+  constexpr double max_error = 0.15;
+  const double order = std::round(multiple / base);
   const bool fits = order >= 1 && order <= max_order &&
-                    std::abs(ratio - order) <= max_order_error * std::min(order, 2.0);
+                    std::abs(multiple / base - order) <= max_error * std::min(order, 2.0);
   return fits ? static_cast<int>(order) : 0;
+}
+
+// The relative frequency of the lowest line that follows the motors, or unknown. The strongest such
+// peak gives it best, once it is divided by its own order.
+double lowest_line(std::span<const Peak> peaks) {
+  const auto follows = [](const Peak& peak) {
+    return !peak.is_doubtful && peak.motion == Motion::follows;
+  };
+  const Peak* strongest = nullptr;
+  for (const Peak& peak : peaks) {
+    if (follows(peak) && (strongest == nullptr || peak.amplitude > strongest->amplitude))
+      strongest = &peak;
+  }
+  if (strongest == nullptr) return unknown_value;
+  int order = 1;
+  for (const Peak& peak : peaks) {
+    if (follows(peak))
+      order =
+          std::max(order, rough_order(relative_frequency(*strongest), relative_frequency(peak)));
+  }
+  return relative_frequency(*strongest) / order;
 }
 
 void name_follower(Peak& peak, int order) {
@@ -83,10 +99,11 @@ std::string_view why_unidentified(const Peak& peak) {
 }  // namespace
 
 void name_peaks(std::span<Peak> peaks, const Selection& selection, bool controller_oscillates) {
+  const double line = lowest_line(peaks);
   for (Peak& peak : peaks) {
     if (peak.is_doubtful) continue;
     const bool is_slow = peak.hz < control_band_hz;
-    const int order = order_among_followers(peak, peaks);
+    const int order = rough_order(relative_frequency(peak), line);
     if (peak.measured_order == 1) {
       name(peak, PeakKind::motor, 1, "It lies at the motors' measured speed.");
     } else if (peak.measured_order > 1) {
