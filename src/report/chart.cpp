@@ -38,18 +38,16 @@ void write_reading(base::JsonWriter& json, double value) {
   }
 }
 
-double shortest_gap(Curve curve) { return shortest_gap_in(CurveRecords{curve}); }
-
 std::vector<std::size_t> pick_points(Curve curve, std::span<const ChartWindow> windows) {
   const CurveRecords records{curve};
   return pick_records(
-      records, windows, shortest_gap_in(records),
+      records, windows, shortest_gap(records),
       [&](std::size_t begin, std::size_t end) { return scan_extremes(records, begin, end); });
 }
 
 void write_points(base::JsonWriter& json, Curve curve, std::span<const std::size_t> picks) {
   const CurveRecords records{curve};
-  write_picked_records(json, records, picks, shortest_gap_in(records));
+  write_picked_records(json, records, picks, shortest_gap(records));
 }
 
 void write_curve(base::JsonWriter& json, Curve curve, std::span<const ChartWindow> windows) {

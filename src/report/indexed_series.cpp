@@ -12,7 +12,7 @@ constexpr std::size_t points_in_block = 32;
 
 IndexedSeries::IndexedSeries(Series series)
     : series_(std::move(series)),
-      gap_s_(shortest_gap_in(series_)),
+      gap_s_(shortest_gap(series_)),
       block_count_(series_.size() / points_in_block),
       nodes_(2 * block_count_) {
   for (std::size_t block = 0; block < block_count_; ++block) {

@@ -71,9 +71,9 @@ Extremes scan_extremes(const Records& records, std::size_t begin, std::size_t en
   return found;
 }
 
-/// As `shortest_gap`.
+/// Two points that lie further apart than this many seconds are not joined by a line.
 template <class Records>
-double shortest_gap_in(const Records& records) {
+double shortest_gap(const Records& records) {
   constexpr double min_gap_seconds = 0.25;
   constexpr double intervals_in_gap = 5;
   constexpr std::size_t intervals_sampled = 501;

@@ -172,7 +172,8 @@ TEST(Expression, AnErrorSaysWhereAndWhy) {
            {"desroll", "1: there is no field or signal desroll; did you mean ATT.DesRoll?"},
            {"weather", "1: there is no field or signal weather"},
            {"IMU[2].GyrX", "1: the log has no IMU[2], but it has IMU[0], IMU[1]"},
-           {"BAT", "1: BAT is a message; name one of its fields, such as BAT.Temp"},
+           {"BAT", "1: BAT is a message; name one of its fields, such as BAT.Volt"},
+           {"ATTT", "1: there is no field or signal ATTT; did you mean ATT?"},
            {"MSG.Message", "1: MSG.Message is text, and not a number"},
            {"sqr(ATT.Roll)", "1: there is no function sqr; did you mean sqrt?"},
            {"atan2(ATT.Roll)", "1: atan2 takes 2 arguments"},
@@ -266,6 +267,7 @@ TEST(Expression, AUlogHasInstancesNestedFieldsAndQuaternions) {
   for (const char* angle : {"roll", "pitch", "yaw"})
     EXPECT_EQ(plotted.values(angle + std::string("(state[1].q)")), json::array({nullptr})) << angle;
   EXPECT_THAT(plotted.refusal("state.q"), HasSubstr("is an array; choose an element"));
+  EXPECT_THAT(plotted.refusal("roll(stat.q)"), HasSubstr("did you mean state[0].q?"));
 }
 
 TEST(Expression, ABareNameInATlogIsNeverAnotherVehicles) {

@@ -77,7 +77,7 @@ TEST(IndexedSeries, PicksWhatAScanOfEveryPointPicks) {
       const double begin = 0.125 * (random() % 800) - 40;
       const ChartWindow window{{begin, begin + 0.125 * (1 + random() % 2400)},
                                1 + random() % (turn % 2 == 0 ? 5 : 200)};
-      const auto promised = promised_picks(points, window, shortest_gap_in(indexed.series()));
+      const auto promised = promised_picks(points, window, shortest_gap(indexed.series()));
       ASSERT_EQ(indexed.pick({&window, 1}), promised) << round << ", " << turn;
       ASSERT_EQ(pick_points(points, {&window, 1}), promised) << round << ", " << turn;
     }

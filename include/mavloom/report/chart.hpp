@@ -25,10 +25,6 @@ struct ChartWindow {
   }
 };
 
-/// Two points that lie further apart than this many seconds are not joined by a line: five times
-/// the usual interval, and at least a quarter of a second.
-double shortest_gap(Curve curve);
-
 /// The indices, rising, of the points to draw. Each window keeps its first and last point and the
 /// nearest one outside on either side. Each bucket keeps its lowest and highest point, its first
 /// without a reading, and both ends of its longest gap. The cost is linear in the windows' points.

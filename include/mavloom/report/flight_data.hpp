@@ -26,16 +26,24 @@ class AnswerContext;
 ///
 /// These are the questions, with their values and answers:
 ///
-///     flight                                  the report, and each session's track
-///     streams  session                        each type, sender and instance, with its fields
-///     field    session stream name WINDOW     a field, as `write_curve` gives it
-///     signal   flight id WINDOW               the same of a signal
-///     curve    session [flight] expression WINDOW     the same of an expression, with its unit
-///     ticks    session WINDOW [streams]       how many records fall in each bucket
-///     records  session from count [streams] [skip]    records in time order
-///     entry    [file] offset                  the record, header or damage at that byte
+///     flight                                    the report, and each session's track
+///     streams   session                         each type, sender and instance, with its fields
+///     curve     session [flight] expression WINDOW    as `write_curve` gives it, with its unit
+///     field     session stream name WINDOW      the same of one field
+///     signal    flight id WINDOW                the same of one signal
+///     ticks     session WINDOW [streams]        how many records fall in each bucket
+///     rate      session WINDOW [streams]        the same as records a second
+///     rates     session                         each stream's usual rate, and its gaps
+///     records   session count (from | first) [streams] [skip]    records in time order
+///     record_place  session from [streams] [file offset]    how many records come before
+///     entry     [file] offset                   the record, header or damage at that byte
+///     replay    session [flight] from to points    positions and attitudes
+///     spectrum  session [flight] [from to]      spectra, their peaks, and notch settings
+///     spectrogram   session [flight] [from to] spectrum axis by [top]    one axis of one of those
+///     response  session [flight] [from to]      the step response of each rate loop
 ///
-/// WINDOW stands for `from`, `to` and `buckets`. docs/viewer.md has the details.
+/// WINDOW stands for `from`, `to` and `buckets`. docs/viewer.md has the details, and
+/// docs/expressions.md the expressions.
 /// Nothing is left out of the answers, not even the location.
 ///
 /// Any question may name the logs that it is meant for, as `log`: the first 16 digits of each

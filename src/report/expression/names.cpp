@@ -125,13 +125,14 @@ std::string why_stream_lacks_field(const WrittenName& name, const Stream& stream
                          expressions[i]);
     }
     near.consider(element.name(), expressions[i]);
-    example = expressions[i];
+    const bool is_stamp = base::to_lower(element.name()).starts_with("time");
+    if (example.empty() && !is_stamp) example = expressions[i];
   }
   if (name.field) {
     const std::string field = spell_name(name).substr(spell_stream(name).size() + 1);
     return fmt::format("{} has no field {}{}", stream.label, field, near.question());
   }
-  if (example.empty()) return stream.label + " holds no numbers";
+  if (example.empty()) return stream.label + " is a message with nothing to plot";
   return fmt::format("{} is a message; name one of its fields, such as {}", stream.label, example);
 }
 
@@ -147,7 +148,11 @@ std::string labels_of_type(const WrittenName& name, const NameScope& scope) {
   return count > max_listed ? fmt::format("{} and {} more", labels, count - max_listed) : labels;
 }
 
-// A name with a field is compared with whole names, and one without it with fields alone.
+std::string_view without_index(std::string_view element) {
+  return element.substr(0, element.rfind('['));
+}
+
+// A name with a field is compared with whole names, and one without it with types and fields.
 std::string question_of_near_name(const WrittenName& name, const NameScope& scope) {
   NearName near(name.field ? name.type + '.' + *name.field : name.type);
   for (const analysis::Flight* flight : scope.flights) {
@@ -157,9 +162,14 @@ std::string question_of_near_name(const WrittenName& name, const NameScope& scop
   for (const Stream& stream : scope.streams) {
     const std::string prefix = name.field ? std::string(stream.type_name()) + '.' : "";
     const std::vector<std::string> expressions = stream.expressions();
+    if (!name.field) near.consider(stream.type_name(), stream.label);
     for (std::size_t i = 0; i < expressions.size(); ++i) {
       const log::Element& element = stream.table->columns[i].element;
-      if (!element.field->is_text()) near.consider(prefix + element.name(), expressions[i]);
+      if (element.field->is_text()) continue;
+      near.consider(prefix + element.name(), expressions[i]);
+      // An array is named without an index where it is a quaternion.
+      if (expressions[i].ends_with("[0]"))
+        near.consider(without_index(prefix + element.name()), without_index(expressions[i]));
     }
   }
   return near.question();

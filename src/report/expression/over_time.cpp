@@ -55,7 +55,7 @@ SeriesSampler::SeriesSampler(const Series& sampled, const Series& base)
     : sampled_(&sampled),
       base_(&base),
       shares_records_(sampled.shares_records_with(base)),
-      gap_s_(shortest_gap_in(sampled)) {}
+      gap_s_(shortest_gap(sampled)) {}
 
 double SeriesSampler::nearest(std::size_t index) {
   const Series& sampled = *sampled_;
@@ -76,7 +76,7 @@ double SeriesSampler::nearest(std::size_t index) {
 }
 
 std::vector<double> derivative_of(const Series& series) {
-  const double gap_s = shortest_gap_in(series);
+  const double gap_s = shortest_gap(series);
   std::vector<double> slopes(series.size(), std::nan(""));
   for (std::size_t i = 0; i < series.size(); ++i) {
     if (!std::isfinite(series.value(i))) continue;
@@ -96,7 +96,7 @@ std::vector<double> moving_mean_of(const Series& series, double window_s) {
   // Without this slack, rounding would decide whether a record on the window's edge is inside it.
   constexpr double slack_s = 1e-7;
   const double reach_s = window_s / 2 + slack_s;
-  const double gap_s = shortest_gap_in(series);
+  const double gap_s = shortest_gap(series);
   const auto follows_gap = [&](std::size_t index) {
     return index > 0 && series.time(index) - series.time(index - 1) > gap_s;
   };
