@@ -69,7 +69,11 @@ function usePointer(map: LeafletMap, points: DrawnPoint[], waypoints: (Waypoint 
 }
 
 function ShownVehicle({ frame, restTime }: { frame: Frame; restTime?: number }) {
-  return <Vehicle frame={frame} time={useShownTime() ?? restTime ?? null} />;
+  return (
+    <svg class="drawing moving" aria-hidden="true">
+      <Vehicle frame={frame} time={useShownTime() ?? restTime ?? null} />
+    </svg>
+  );
 }
 
 interface MapProps {
@@ -77,8 +81,7 @@ interface MapProps {
   restTime?: number;
 }
 
-function Drawing(props: MapProps & { map: LeafletMap; frame: Frame; hasGrid: boolean }) {
-  const { map, frame } = props;
+function Drawing({ map, frame, hasGrid }: { map: LeafletMap; frame: Frame; hasGrid: boolean }) {
   const view = useView();
   const motion = useMotion();
   const path = motion.path.value;
@@ -97,12 +100,11 @@ function Drawing(props: MapProps & { map: LeafletMap; frame: Frame; hasGrid: boo
   });
   return (
     <svg class="drawing" role="img" aria-label={text.picture(waypoints.length)}>
-      <GridAndScale frame={frame} hasGrid={props.hasGrid} />
+      <GridAndScale frame={frame} hasGrid={hasGrid} />
       <Plan waypoints={waypoints} />
       <Track points={points} />
       <Waypoints waypoints={waypoints} />
       <MarkLabels marks={marks} size={frame.size} track={points} />
-      <ShownVehicle frame={frame} restTime={props.restTime} />
     </svg>
   );
 }
@@ -135,7 +137,8 @@ function TrackMap({ restTime }: MapProps) {
     <Panel title={text.title} aside={buttons}>
       <div class="map">
         <div ref={holder} aria-label={text.title} />
-        {shown && <Drawing {...shown} hasGrid={tiles !== 'shown'} restTime={restTime} />}
+        {shown && <Drawing {...shown} hasGrid={tiles !== 'shown'} />}
+        {shown && <ShownVehicle frame={shown.frame} restTime={restTime} />}
         {tiles !== 'off' && <Attribution />}
       </div>
       {motion.path.value.length === 0 && <p class="muted">{text.none}</p>}
