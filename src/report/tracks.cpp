@@ -16,21 +16,12 @@ constexpr std::size_t min_track_buckets = 4;
 // MAVLink and DataFlash store a coordinate in steps of 1e-7 degrees.
 constexpr double steps_per_degree = 1e7;
 
-// Positions that lie further apart than this many seconds are not joined by a line.
-double shortest_track_gap(std::span<const Point> fixes) {
-  constexpr double min_track_gap_s = 1;
-  constexpr double mean_intervals_in_gap = 5;
-  if (fixes.empty()) return min_track_gap_s;
-  const double mean = (fixes.back().time - fixes.front().time) / static_cast<double>(fixes.size());
-  return std::max(min_track_gap_s, mean_intervals_in_gap * mean);
-}
-
 void write_track(base::JsonWriter& json, const SessionTrack& track,
                  std::span<const ChartWindow> windows) {
   std::vector<std::size_t> picks;
   std::ranges::set_union(pick_points(track.latitudes, windows),
                          pick_points(track.longitudes, windows), std::back_inserter(picks));
-  const double gap = shortest_track_gap(track.latitudes);
+  const double gap = shortest_gap(track.latitudes);
   json.begin_array();
   for (const std::size_t index : picks) {
     const Point& point = track.latitudes[index];
