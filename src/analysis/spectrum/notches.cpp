@@ -31,23 +31,25 @@ bool moves_with_motors(const Peak& peak) {
   return peak.measured_order > 0 || (peak.motion == Motion::follows && peak.order > 0);
 }
 
-// The strongest peak lies where the motors dwelt longest, which may be far from the hover.
-void note_usual_speed(MovingNotch& notch, const Peak& peak, const Selection& selection) {
+// The strongest peak may come from a climb. A notch that follows the throttle is most exact at its
+// reference, so that is taken from the peak nearest to the usual throttle.
+void note_usual_speed(MovingNotch& notch, std::span<const Peak* const> peaks,
+                      const Selection& selection) {
   const bool is_measured = notch.source != imu::SpeedSource::none;
   std::vector<double> readings;
   for (const Segment* segment : selection.segments) {
     const double reading = is_measured ? segment->motor_hz : segment->throttle;
     if (reading > 0) readings.push_back(reading);
   }
-  notch.usual_hz = peak.hz / peak.order;
-  if (readings.empty()) return;
   const double usual = imu::median(std::move(readings));
-  if (is_measured) {
-    notch.usual_hz = usual;
-  } else if (peak.throttle > 0) {
-    notch.usual_hz *= std::sqrt(usual / peak.throttle);
-    notch.usual_throttle = usual;
+  const Peak* nearest = peaks.front();
+  for (const Peak* peak : peaks) {
+    if (std::abs(peak->throttle - usual) < std::abs(nearest->throttle - usual)) nearest = peak;
   }
+  notch.usual_hz = is_measured ? usual : nearest->hz / nearest->order;
+  if (is_measured || !(usual > 0 && nearest->throttle > 0)) return;
+  notch.usual_hz *= std::sqrt(usual / nearest->throttle);
+  notch.usual_throttle = usual;
 }
 
 // The motors' fundamental in the slowest and fastest twentieth of the segments.
@@ -77,14 +79,16 @@ std::optional<MovingNotch> moving_notch(std::span<const Peak* const> peaks,
   const Peak& strongest = **found;
   const bool is_measured = strongest.measured_order > 0;
   MovingNotch notch{.source = is_measured ? speed_source : imu::SpeedSource::none};
+  std::vector<const Peak*> moving;
   for (const Peak* peak : peaks) {
-    if (moves_with_motors(*peak) && (peak->measured_order > 0) == is_measured &&
-        notch.orders.size() < max_notched_orders &&
+    if (!moves_with_motors(*peak) || (peak->measured_order > 0) != is_measured) continue;
+    moving.push_back(peak);
+    if (notch.orders.size() < max_notched_orders &&
         std::ranges::count(notch.orders, peak->order) == 0)
       notch.orders.push_back(peak->order);
   }
   std::ranges::sort(notch.orders);
-  note_usual_speed(notch, strongest, selections[strongest.spectrum]);
+  note_usual_speed(notch, moving, selections[strongest.spectrum]);
   const auto [slowest_hz, fastest_hz] = range_of_fundamental(notch, selections[strongest.spectrum]);
   notch.lowest_hz = std::max(margin * slowest_hz, control_band_hz / notch.orders.front());
   notch.highest_hz = fastest_hz / margin;

@@ -93,6 +93,8 @@ void note_drive(Segment& segment, const Drive& drive) {
   for (const Points& throttle : drive.throttles) {
     if (!is_known(segment.throttle)) segment.throttle = mean_in(throttle, around);
   }
+  constexpr double max_throttle_percent = 200;
+  if (std::abs(segment.throttle) > max_throttle_percent) segment.throttle = unknown_value;
   double sum = 0;
   int turning = 0;
   for (const Points& motor : drive.speeds.motors) {

@@ -163,7 +163,7 @@ std::string SessionSpectra::why_no_gyro_spectrum() const {
         std::round(channel.origin.rate_hz) > std::round(fastest->origin.rate_hz))
       fastest = &channel;
   }
-  if (fastest == nullptr) return "The log holds no samples of a gyro.";
+  if (fastest == nullptr) return "The log holds no records of a gyro's samples.";
   const imu::Origin& origin = fastest->origin;
   if (origin.rate_hz >= imu::min_rate_hz) {
     return fmt::format("{} has samples at {:.0f} Hz, but too few in a row for a spectrum.",

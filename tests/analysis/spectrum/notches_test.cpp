@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "mavloom/analysis/analyze.hpp"
 #include "vibrating_log.hpp"
 
 namespace mavloom::analysis::vibrating {
@@ -105,6 +106,30 @@ TEST(SpectrumNotches, ASteadyHoverNamesNoMotorAndGetsOnlyAFixedNotch) {
   EXPECT_EQ(gyro_x(report.peaks).at(1).kind, PeakKind::harmonic);
   EXPECT_EQ(proposed(report).at("INS_HNTCH_MODE"), 0);
   EXPECT_EQ(proposed(report).at("INS_HNTCH_FREQ"), 90);
+}
+
+TEST(SpectrumNotches, ASlowPeakIsAnOscillationOnlyIfTheAnalyserFoundOne) {
+  const std::string bytes = dataflash_log(
+      {.tones = {{12, 0.5}}, .flight_s = 3, .parameters = {{"INS_HNTCH_ENABLE", 0}}}, {{"ISBD"}});
+  const log::Reader reader = reader_of(bytes);
+  Report report = analyze({reader, "log"}).value();
+  EXPECT_EQ(SpectrumData::read(reader, report)->analyze()->peaks.at(0).kind,
+            PeakKind::unidentified);
+  report.flights.at(0).warnings.push_back({.kind = CauseKind::tuning});
+  const SpectrumReport found = SpectrumData::read(reader, report)->analyze().value();
+  EXPECT_EQ(found.peaks.at(0).kind, PeakKind::oscillation);
+  EXPECT_THAT(found.notches, testing::IsEmpty());
+}
+
+TEST(SpectrumNotches, MotorsThatLeaveOnlyAPlateauAreStillFound) {
+  const Craft craft{.tones = {{120, 0.3, true}},
+                    .noise = 0.25,
+                    .swing = 0.45,
+                    .flight_s = 16,
+                    .parameters = {{"INS_HNTCH_ENABLE", 0}}};
+  const SpectrumReport report = spectra_of(dataflash_log(craft, {{"ISBD"}}));
+  EXPECT_EQ(report.peaks.at(0).kind, PeakKind::motor);
+  EXPECT_NEAR(notch_in_hover(proposed(report)), 120, 4);
 }
 
 TEST(SpectrumNotches, NoneIsProposedWithoutGrounds) {

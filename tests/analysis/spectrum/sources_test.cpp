@@ -1,7 +1,10 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <numbers>
 #include <numeric>
+#include <utility>
 
 #include "mavloom/analysis/analyze.hpp"
 #include "vibrating_log.hpp"
@@ -44,6 +47,38 @@ TEST(SpectrumSources, EachFastSourceGivesTheToneAndItsAmplitude) {
     expect_only_the_hum(report);
     EXPECT_EQ(stages_in(report), stages);
   }
+}
+
+TEST(SpectrumSources, ATextLogGivesItsBatches) {
+  std::string text =
+      "FMT, 128, 89, FMT, BBnNZ, Type,Length,Name,Format,Columns\n"
+      "FMT, 1, 31, ISBH, QHBBHHQf, TimeUS,N,type,instance,mul,smp_cnt,SampleUS,smp_rate\n"
+      "FMT, 2, 207, ISBD, QHHaaa, TimeUS,N,seqno,x,y,z\n"
+      "FMT, 3, 15, ATT, Qf, TimeUS,Roll\n"
+      "ATT, 10000000, 0\n"
+      "ISBH, 10040000, 0, 1, 0, 1000, 512, 10000000, 1000\n";
+  for (int part = 0; part < 16; ++part) {
+    std::string samples;
+    for (int i = 32 * part; i < 32 * (part + 1); ++i)
+      samples +=
+          std::to_string(std::lround(200 * std::sin(2 * std::numbers::pi * 0.1234 * i))) + " ";
+    text += fmt::format("ISBD, {0}, 0, {1}, [{2}], [{2}], [{2}]\n", 10'040'000 + 32'000 * part,
+                        part, samples);
+  }
+  const SpectrumReport report = spectra_of(text);
+  expect_only_the_hum(report);
+  EXPECT_EQ(stages_in(report), "0unknown ");
+}
+
+TEST(SpectrumSources, AJoinedLogGivesTheSameAsAlone) {
+  const std::string bytes = dataflash_log(humming(), {{"ISBD"}});
+  const log::Reader reader = reader_of(bytes);
+  Report report = analyze({reader, "log"}).value();
+  const log::BootSession boot = report.sessions.at(0).logged;
+  EXPECT_FALSE(SpectrumData::read_joined(reader, report, 0, boot));
+  report.sessions[0].joined_file = std::exchange(report.sessions[0].file, 1);
+  report.sessions[0].logged = {};
+  expect_only_the_hum(SpectrumData::read_joined(reader, report, 0, boot)->analyze().value());
 }
 
 TEST(SpectrumSources, NoiseHasItsPowerAndNoPeak) {
@@ -150,9 +185,7 @@ TEST(SpectrumSources, BootsAreNeverMixedAndTheLongestIsChosen) {
 TEST(SpectrumSources, APeakNamesARecordOfItsSamples) {
   const std::string bytes = dataflash_log(humming(), {{"ISBD"}});
   const log::ByteRange range = spectra_of(bytes).peaks.at(0).record.range;
-  const log::Reader reader =
-      log::Reader::from_bytes({reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()})
-          .value();
+  const log::Reader reader = reader_of(bytes);
   std::string type;
   for (const log::Record& record : reader.records()) {
     if (record.range() == range) type = record.type->name;

@@ -237,10 +237,14 @@ std::string ulog_log(Craft craft, const std::vector<Sampling>& samplings) {
   return out;
 }
 
+log::Reader reader_of(const std::string& bytes) {
+  return log::Reader::from_bytes(
+             {reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()})
+      .value();
+}
+
 SpectrumData data_of(const std::string& bytes) {
-  const log::Reader reader =
-      log::Reader::from_bytes({reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()})
-          .value();
+  const log::Reader reader = reader_of(bytes);
   return SpectrumData::read(reader, analyze({reader, "log"}).value()).value();
 }
 

@@ -53,6 +53,8 @@ std::string dataflash_log(Craft craft, const std::vector<Sampling>& samplings);
 /// "sensor_gyro_fifo", "sensor_combined" or "vehicle_angular_velocity".
 std::string ulog_log(Craft craft, const std::vector<Sampling>& samplings);
 
+/// `bytes` must outlive the reader.
+log::Reader reader_of(const std::string& bytes);
 SpectrumData data_of(const std::string& bytes);
 SpectrumReport spectra_of(const std::string& bytes, const SpectrumScope& scope = {});
 

@@ -12,6 +12,7 @@ namespace {
 
 constexpr int max_numbered_escs = 12;
 constexpr int escs_in_message = 4;
+constexpr unsigned usual_batch_samples = 1024;
 
 struct TelemetrySource {
   std::string_view message;
@@ -64,10 +65,12 @@ SpeedFields sensor_speed_fields() {
 // An ESC that turns backwards gives a negative speed, but a sensor means "no reading" by one.
 Points turning_speeds(const SensorRows& sensor, const log::Column& rpm, SpeedSource source) {
   constexpr double seconds_per_minute = 60;
+  constexpr double min_rpm = 1;
+  constexpr double max_rpm = 1e6;
   std::vector<Point> points;
   for (const Row& row : sensor.rows) {
     const double speed = source == SpeedSource::esc ? std::abs(rpm[row.index]) : rpm[row.index];
-    if (speed > 0 && std::isfinite(speed) && (points.empty() || row.time >= points.back().time))
+    if (speed >= min_rpm && speed < max_rpm && (points.empty() || row.time >= points.back().time))
       points.push_back({row.time, speed / seconds_per_minute});
   }
   return Points(points);
@@ -90,32 +93,54 @@ MotorSpeeds speeds_from(const SessionTables& session, const SpeedFields& all, Sp
   return speeds;
 }
 
+constexpr std::string_view test_flight = "fly for a minute with climbs and descents.";
+
+unsigned logged_bits(const SessionReport& session, std::string_view name, double otherwise = 0) {
+  return parameter_bits(last_parameter(session, name).value_or(otherwise));
+}
+
 std::string ardupilot_advice(const SessionReport& session) {
   constexpr int first_with_raw_samples = 303;
   constexpr int first_with_batches = 306;
   constexpr int first_with_both_stages = 403;
+  constexpr unsigned raw_imu = 1U << 19U;
+  constexpr unsigned raw_gyros = 3;
   const int version = firmware_version(session.firmware).value_or(first_with_both_stages);
   if (version < first_with_raw_samples)
     return "This firmware cannot log fast IMU samples: update it, and set INS_LOG_BAT_MASK to 1.";
   if (version < first_with_batches && !last_parameter(session, "INS_LOG_BAT_MASK"))
-    return "Set bit 19 (raw IMU) of LOG_BITMASK, and fly for a minute with climbs and descents.";
-  return fmt::format(
-      "Set INS_LOG_BAT_MASK to 1{}, reboot, and fly for a minute with climbs and descents.",
-      version >= first_with_both_stages ? " and INS_LOG_BAT_OPT to 4 (before and after the filters)"
-                                        : "");
+    return fmt::format("Set bit 19 (raw IMU) of LOG_BITMASK, and {}", test_flight);
+  std::string steps = "Set INS_LOG_BAT_MASK to 1, ";
+  if (version >= first_with_both_stages)
+    steps = "Set INS_LOG_BAT_MASK to 1 and INS_LOG_BAT_OPT to 4 (before and after the filters), ";
+  if (logged_bits(session, "INS_LOG_BAT_CNT", usual_batch_samples) < usual_batch_samples)
+    steps += fmt::format("raise INS_LOG_BAT_CNT to {}, ", usual_batch_samples);
+  // Raw logging takes the samples away from the batches.
+  if ((logged_bits(session, "INS_RAW_LOG_OPT") & raw_gyros) != 0)
+    steps += "clear INS_RAW_LOG_OPT, ";
+  if ((logged_bits(session, "LOG_BITMASK") & raw_imu) != 0)
+    steps += "clear bit 19 of LOG_BITMASK, ";
+  return fmt::format("{}reboot, and {}", steps, test_flight);
 }
 
-std::string px4_advice(const SessionReport& session) {
+std::string px4_advice(const SessionReport& session, bool is_received) {
   constexpr int first_with_fifo = 111;
   constexpr unsigned default_profile = 1;
-  constexpr unsigned high_rate_and_fifos = 1U << 4U | 1U << 8U | 1U << 9U;
+  constexpr unsigned gyro_fifo = 1U << 8U;
+  constexpr unsigned high_rate_and_fifos = 1U << 4U | gyro_fifo | 1U << 9U;
   if (firmware_version(session.firmware).value_or(first_with_fifo) < first_with_fifo)
     return "This firmware cannot log its IMU's FIFO: update it, and set bit 8 of SDLOG_PROFILE.";
+  const unsigned profile = logged_bits(session, "SDLOG_PROFILE", default_profile);
+  if ((profile & gyro_fifo) != 0 && !is_received) {
+    return "SDLOG_PROFILE asks for the gyro's FIFO already. If that has gaps, log fewer topics or "
+           "use a "
+           "faster SD card. If the IMU has none, set bit 4 and raise IMU_GYRO_RATEMAX to 800 or "
+           "more.";
+  }
   return fmt::format(
-      "Set SDLOG_PROFILE to {} (adding high rate, raw FIFO gyro and raw FIFO accelerometer), "
-      "reboot, and fly for a minute with climbs and descents.",
-      parameter_bits(last_parameter(session, "SDLOG_PROFILE").value_or(default_profile)) |
-          high_rate_and_fifos);
+      "Set SDLOG_PROFILE to {} (with high rate, raw FIFO gyro and raw FIFO accelerometer), reboot, "
+      "and {}",
+      profile | high_rate_and_fifos, test_flight);
 }
 
 }  // namespace
@@ -159,7 +184,7 @@ std::string logging_advice(const SessionReport& session, bool is_received) {
     case autopilot::Family::ardupilot:
       return fmt::format("{}{}", where, ardupilot_advice(session));
     case autopilot::Family::px4:
-      return fmt::format("{}{}", where, px4_advice(session));
+      return fmt::format("{}{}", where, px4_advice(session, is_received));
     default:
       return fmt::format(
           "{}Log every sample of the gyro: with INS_LOG_BAT_MASK on ArduPilot, or bit 8 of "
