@@ -10,7 +10,7 @@ import {
   visit,
   withoutBrowser,
 } from '../support/browser.js';
-import { reportOf, viewerOf } from './flight_logs.js';
+import { crashWithMarkup, reportOf, viewerOf } from './flight_logs.js';
 import { banner, hop, parameter, rowsOf, textLog } from './text_log.js';
 
 const assertRows = (page, rows) =>
@@ -77,6 +77,12 @@ describe('the parameters', { skip: withoutBrowser }, () => {
         await shows(panel(page, 'Parameters'), /does not tell the defaults/);
         assert.equal(await page.getByText('Not at default').count(), 0);
       },
+    );
+  });
+
+  test('a value that a tlog first gives in flight is not taken for that of the arming', async () => {
+    await visit(browser, `${reportOf(crashWithMarkup())}#tab=parameters&parameter=img`, (page) =>
+      shows(panel(page, 'Parameters'), /<img src=x>\s+0\s+First reported at .* different before/),
     );
   });
 });

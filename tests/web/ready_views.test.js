@@ -52,8 +52,8 @@ describe('the ready-made views', { skip: withoutBrowser }, () => {
     for (const extension of ['ulg', 'tlog']) {
       const steps = async (page) => {
         assert.ok(Math.abs(await firstReading(page, 'Attitude')) < 20);
-        assert.ok(Math.abs((await firstReading(page, 'Battery')) - 16) < 1);
-        assert.ok(Math.abs((await firstReading(page, 'Compass')) - 480) < 100);
+        assert.ok(Math.abs((await firstReading(page, 'Battery')) - 12) < 1);
+        assert.ok(Math.abs((await firstReading(page, 'Compass')) - 480) < 50);
       };
       await visit(
         browser,

@@ -37,7 +37,8 @@ const swashplateServos = 3;
 function outputName(session: Session, { number, bank }: Channel): string {
   const code = bank === 1 ? Number(session.parameters[`SERVO${number}_FUNCTION`]) : NaN;
   const motor = code <= lastMotorFunction ? code - firstMotorFunction + 1 : 0;
-  if (motor > 0 && !isHelicopter(session)) return each.motor(motor);
+  if (motor > 0 && !isHelicopter(session))
+    return motor === number ? each.motor(motor) : text.withRole(each.motor(motor), number);
   // A helicopter's servos have the functions of motors.
   const role = motor > 0 && motor <= swashplateServos ? roles.swashplate : rolesByFunction[code];
   return role ? text.withRole(role, number) : text.output(number, bank);
@@ -85,8 +86,12 @@ function commandCharts(log: Logged): ChartLayout[] {
     channelSource('actuator_outputs', /^output\[(\d+)\]$/, 0),
     channelSource('SERVO_OUTPUT_RAW', /^servo(\d+)_raw$/),
   );
+  // In a log in which nothing ever moves, the outputs are shown at their steady values.
+  const shown = outputs.some(varies)
+    ? others(outputs)
+    : outputs.filter((o) => o.field.constant && !isMotor(o));
   // PX4's outputs are pulse widths, DShot values or speeds, and the log does not say which.
-  const lines = others(outputs).map((output) => ({
+  const lines = shown.map((output) => ({
     expression: output.field.expression,
     name: outputName(log.session, output),
     ...(!output.stream.name.startsWith('actuator') && { unit: 'us' }),

@@ -196,7 +196,7 @@ export const readyViews = {
     airspeed: {
       dataflash: `set up a sensor in ARSPD_TYPE, and ${bitmask('IMU')}`,
       ulog: `connect an airspeed sensor, and ${profile}`,
-      tlog: request('VFR_HUD'),
+      tlog: `connect an airspeed sensor, and ${request('VFR_HUD')}`,
     },
   },
 };
