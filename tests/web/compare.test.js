@@ -101,13 +101,29 @@ describe('two flights side by side', { skip: withoutBrowser }, () => {
     await visit(browser, `${url}#tab=compare`, steps, desktop);
   });
 
-  test('two autopilots share a chart, and what a tlog lacks is no difference', async (t) => {
+  test('two autopilots share charts and units, and what a tlog lacks is no difference', async (t) => {
     const { url } = await viewerOf(t, crash('ulg'), crash('tlog', '3'));
     const steps = async (page) => {
       await shows(panel(page, 'Roll'), /A · Estimate.*A · Target.*B · Estimate.*B · Target.*deg/s);
       const parameters = panel(page, 'Parameters that differ');
       await shows(parameters, /cannot be compared: .’s tlog holds only those that were sent/);
       assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390);
+
+      // One log has volts and gauss, and the other millivolts and milligauss.
+      for (const [view, lane, truth] of [
+        ['Battery', 'Voltage', 12.2],
+        ['Compass', 'Field strength · Compass 1', 480],
+      ]) {
+        await button(page, view).click();
+        await pointAt(page, panel(page, lane), 5);
+        await eventually(async () => {
+          const both = await readings(panel(page, lane));
+          assert.deepEqual(
+            both.map((each) => Math.abs(each / truth - 1) < 0.1),
+            [true, true],
+          );
+        });
+      }
     };
     await visit(browser, `${url}#tab=compare&compare-view=attitude`, steps, phone);
   });

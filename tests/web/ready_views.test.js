@@ -10,9 +10,8 @@ import {
   visit,
   withoutBrowser,
 } from '../support/browser.js';
-import { crash, reportOf, viewerOf } from './flight_logs.js';
+import { reportOf, viewerOf } from './flight_logs.js';
 import { banner, hop, parameter, textLog } from './text_log.js';
-import { desktop } from './workbench.js';
 
 const viewNames = (page) => page.locator('.views .pill').allInnerTexts();
 
@@ -36,33 +35,6 @@ describe('the ready-made views', { skip: withoutBrowser }, () => {
   let browser;
   before(async () => (browser = await launchBrowser()));
   after(() => browser.close());
-
-  test('a ULog and a tlog give their readings in degrees, volts and milligauss', async (t) => {
-    const firstReading = async (page, name) => {
-      await button(page.locator('.views'), name).click();
-      const chart = page.locator('.chart-card').first();
-      return eventually(async () => {
-        await chart.locator('.surface').hover({ position: { x: 100, y: 20 } });
-        const reading = await chart.locator('.line b').first().innerText();
-        assert.match(reading, /\d/);
-        assert.equal(await page.locator('.line-error').count(), 0);
-        return Number(reading);
-      });
-    };
-    for (const extension of ['ulg', 'tlog']) {
-      const steps = async (page) => {
-        assert.ok(Math.abs(await firstReading(page, 'Attitude')) < 20);
-        assert.ok(Math.abs((await firstReading(page, 'Battery')) - 12) < 1);
-        assert.ok(Math.abs((await firstReading(page, 'Compass')) - 480) < 50);
-      };
-      await visit(
-        browser,
-        `${(await viewerOf(t, crash(extension))).url}#tab=charts`,
-        steps,
-        desktop,
-      );
-    }
-  });
 
   test('old fields are scaled, each sensor is there, and idle channels are not', async (t) => {
     const more = (seconds) => ({

@@ -322,7 +322,12 @@ export const estimatorCharts = [
       each.estimator,
       field('XKF4 XKF9', 'max({SV}, {SP}, {SH}, {SM})', '', { when: fliesByEkf3 }),
       field('NKF4 NKF9', 'max({SV}, {SP}, {SH}, {SM})'),
-      field('estimator_status', 'max({vel_test_ratio}, {pos_test_ratio}, {hgt_test_ratio})'),
+      ...[', {mag_test_ratio}', ', {hdg_test_ratio}', ''].map((compass) =>
+        field(
+          'estimator_status',
+          `max({vel_test_ratio}, {pos_test_ratio}, {hgt_test_ratio}${compass})`,
+        ),
+      ),
     ),
   ),
   chart(

@@ -40,6 +40,7 @@ export const readyViews = {
     climb: 'Rate of climb',
     altitude: 'Above sea level',
     barometers: 'Height by barometer',
+    pressureAltitude: 'Pressure altitude',
     range: 'Distance by rangefinder',
     vibration: 'Vibration, worst axis',
     vibrationMetric: 'Vibration, by PX4’s metric',
