@@ -107,7 +107,7 @@ describe('two flights side by side', { skip: withoutBrowser }, () => {
       await shows(panel(page, 'Roll'), /A · Estimate.*A · Target.*B · Estimate.*B · Target.*deg/s);
       const parameters = panel(page, 'Parameters that differ');
       await shows(parameters, /cannot be compared: .’s tlog holds only those that were sent/);
-      assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390);
+      assert.equal(await page.locator('html').evaluate((root) => root.scrollWidth), 390);
 
       // One log has volts and gauss, and the other millivolts and milligauss.
       for (const [view, lane, truth] of [

@@ -66,7 +66,7 @@ function FlightCard({ side, children }: { side: Side; children: ComponentChildre
   );
 }
 
-/** A flight of another log if there is one, since that is why it was opened, and else the nearest. */
+/** The nearest flight, of another log if there is one, since that is why it was opened. */
 function likeliestOther({ sessions }: Report, own: Subject, others: Subject[]) {
   const fileOf = ({ session }: Subject) => sessions[session]!.file;
   const ofOtherLogs = others.filter((each) => fileOf(each) !== fileOf(own));

@@ -38,7 +38,7 @@ function channelsIn(log: Logged, { messages, numbered, first }: ChannelSource): 
     );
 }
 
-/** The channels of the first source that has any, in the log that the analyser follows if it can. */
+/** The channels of the first source that has any, by preference in the session's own log. */
 export function channelsOf(log: Logged, ...sources: ChannelSource[]): Channel[] {
   const choices = sources.map((source) => channelsIn(log, source)).filter((all) => all.length > 0);
   return choices.find(([first]) => first!.stream.file === log.session.file) ?? choices[0] ?? [];

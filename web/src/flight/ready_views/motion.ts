@@ -44,7 +44,7 @@ function tilt(axis: 'roll' | 'pitch', Axis: string) {
       field('ATT', `${Axis}In`, 'deg'),
       field('vehicle_attitude_setpoint', `${axis}_body`, 'rad'),
       field('vehicle_attitude_setpoint', `${axis}({q_d})`, 'deg'),
-      // An ArduPilot VTOL's ATTITUDE_TARGET holds only in hover, and PX4's nav_roll only on the wing.
+      // ArduPilot's ATTITUDE_TARGET holds only in hover, and PX4's nav_roll only on the wing.
       field('NAV_CONTROLLER_OUTPUT', `nav_${axis}`, 'deg', {
         when: (s) => !isPx4(s) && !staysOnSurface(s),
       }),
@@ -70,7 +70,7 @@ export const attitudeCharts = [
     target(
       name.target,
       field('NTUN', 'DesYaw', 'deg', { when: staysOnSurface }),
-      // On the wing no heading is held, and the fields keep a stale one. The signal leaves that out.
+      // On the wing the fields keep a stale heading, which the signal leaves out.
       field('ATT', 'DesYaw', 'deg', { when: isRotorcraftOrSub }),
       field('ATT', 'NavYaw', 'deg', { when: isRotorcraftOrSub }),
       field('vehicle_attitude_setpoint', 'wrap360(yaw({q_d}))', 'deg', { when: isRotorcraftOrSub }),
