@@ -69,7 +69,7 @@ struct StepResponse {
   std::vector<Span> used;  ///< The parts of `loop.spans` in which the target moved enough.
   std::vector<ResponsePoint> curve;
 
-  /// From the step to 90% of the demand. Empty if the curve does not get there.
+  /// From the step to 90% of the demand. Empty if the curve ends before that.
   std::optional<double> rise_s;
   /// The same for the top and the bottom of the band.
   std::optional<double> earliest_rise_s;

@@ -116,7 +116,7 @@ std::string gains_text(const FlownLoop& loop) {
 
 std::string rise_text(const StepResponse& response) {
   if (!response.rise_s)
-    return "it does not reach 90% in " + milliseconds_text(response.curve.back().time);
+    return "not seen to reach 90% in " + milliseconds_text(response.curve.back().time);
   return fmt::format(
       "{} to 90% ({} {})", milliseconds_text(*response.rise_s),
       milliseconds_text(response.earliest_rise_s.value_or(0)),

@@ -21,7 +21,7 @@ export const response = {
     settling: 'From the step until it stays within 10% of the demand',
   },
   orLonger: (time: string) => `${time} or more`,
-  notWithin: (time: string) => `not in ${time}`,
+  notWithin: (time: string) => `not seen in ${time}`,
   notSeen: 'not seen',
   plusMinus: (error: string) => `± ${error}`,
   at: (time: string) => `at ${time}`,
