@@ -64,13 +64,13 @@ describe('the Response tab', { skip: withoutBrowser }, () => {
       assert.equal(await roll.getByRole('img').locator('polyline').count(), 2);
       await shows(panel(page, 'Yaw'), /Too little stick[^]*flick the stick/);
       assert.equal(await panel(page, 'Yaw').getByRole('img').count(), 0);
-      assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
+      assert.ok(await page.evaluate('document.documentElement.scrollWidth <= innerWidth'));
 
       await roll.getByRole('button', { name: /^3 to 20/ }).click();
       await shows(roll, /Peak\s*1\.1[567][^]*ATC_RAT_RLL_P\s*0\.125/);
 
       await panel(page, 'Rates against their targets')
-        .getByRole('group', { name: /Roll rate/ })
+        .getByRole('group', { name: /Roll, Target/ })
         .press('ArrowRight');
       await shows(panel(page, 'Evidence'), /RATE/);
 

@@ -36,7 +36,12 @@ std::optional<double> time_to_settle(std::span<const ResponsePoint> curve) {
   // The curve begins at 0, so some point is outside.
   std::size_t inside = curve.size();
   while (std::abs(curve[inside - 1].value - 1) <= settled_within) --inside;
-  if (inside == curve.size()) return std::nullopt;
+  // A band that is wider than the corridor cannot show whether the response stays in it.
+  const auto is_sharp = [](const ResponsePoint& point) {
+    return point.high - point.value <= settled_within;
+  };
+  if (inside == curve.size() || !std::ranges::all_of(curve.subspan(inside), is_sharp))
+    return std::nullopt;
   const ResponsePoint& outside = curve[inside - 1];
   const double time =
       crossing_time(outside, curve[inside], 1 + std::copysign(settled_within, outside.value - 1));
@@ -64,11 +69,7 @@ void read_figures(StepResponse& response) {
   response.peak_error = highest.high - highest.value;
   response.peak_s = highest.time;
   response.overshoot_percent = std::max(highest.value - 1, 0.0) * percent;
-  // A band that is wider than the corridor cannot show whether the response stays in it.
-  const bool is_sharp = std::ranges::all_of(curve, [&](const ResponsePoint& point) {
-    return point.time < response.peak_s || point.high - point.value <= settled_within;
-  });
-  response.settling_s = is_sharp ? time_to_settle(curve) : std::nullopt;
+  response.settling_s = time_to_settle(curve);
 }
 
 double time_scale_of(const StepResponse& response) {

@@ -25,6 +25,8 @@ constexpr double degrees_per_centidegree = 0.01;
 constexpr std::string_view filtered_target =
     "The target was logged after its filter (FLTT), so the loop looks faster than it is from the "
     "stick.";
+constexpr std::string_view plane_logging =
+    "Set bits 0 and 20 (Fast and Fullrate Attitude) of LOG_BITMASK, and read the on-board log.";
 constexpr std::string_view received_times =
     "Telemetry does not say exactly when each sample was taken.";
 
@@ -99,9 +101,9 @@ LoopDefinition ardupilot_rotor_loop(const SessionReport& session, std::size_t in
   const std::string_view prefix = is_quadplane ? "Q_A_RAT" : is_before_3_4 ? "RATE" : "ATC_RAT";
   add_gains(loop, fmt::format("{}_{}", prefix, ardupilot_axes[index]));
   loop.gains.emplace_back("INS_GYRO_FILTER");
-  loop.how_to_log =
-      is_quadplane ? "Set bit 20 (Fullrate Attitude) of LOG_BITMASK, and read the on-board log."
-                   : "Set bit 0 (Fast Attitude) of LOG_BITMASK, and read the on-board log.";
+  loop.how_to_log = is_quadplane
+                        ? plane_logging
+                        : "Set bit 0 (Fast Attitude) of LOG_BITMASK, and read the on-board log.";
   return loop;
 }
 
@@ -112,9 +114,7 @@ LoopDefinition ardupilot_surface_loop(std::size_t index) {
   add_gains(loop, fmt::format("{}_RATE", ardupilot_plane_axes[index]));
   if (index != yaw_index) add_gains(loop, fmt::format("{}2SRV", ardupilot_plane_axes[index]));
   loop.gains.emplace_back("INS_GYRO_FILTER");
-  loop.how_to_log =
-      "With Plane 4.0 or later, set bit 20 (Fullrate Attitude) of LOG_BITMASK, or else bit 0 (Fast "
-      "Attitude), and read the on-board log.";
+  loop.how_to_log = plane_logging;
   return loop;
 }
 

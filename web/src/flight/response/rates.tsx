@@ -18,7 +18,7 @@ function linesOf({ name, outcomes }: FlownLoop): Line[] {
     unit: text.unit,
   });
   return [
-    { ...line(measured), name: text.rate(name) },
+    { ...line(measured), name },
     { ...line(target), name: text.target, isDashed: true },
   ];
 }

@@ -5,10 +5,10 @@ import { useSetting } from '../address';
 import { ask, useLoaded } from '../source';
 import { TimeBar } from '../time_bar';
 import { useView } from '../view';
-import type { Refusal, Responses } from './api';
+import { isMeasured, type Refusal, type Responses } from './api';
 import { LoopCard, Refused } from './card';
 import { valuesFor } from './curve';
-import { loopsOf } from './loops';
+import { type FlownLoop, loopsOf } from './loops';
 import { RatesPanel } from './rates';
 import './response.css';
 
@@ -35,11 +35,28 @@ function useRestingRange() {
   return resting;
 }
 
-/** The one reason for which the log gives no response at all, if there is only one. */
-function commonRefusal({ axes, refused }: Responses): Refusal | undefined {
-  const [first] = refused;
-  const isSame = (each: Refusal) => each.reason === first?.reason && each.advice === first.advice;
-  return axes.length === 0 && refused.every(isSame) ? first : undefined;
+/** Where there is no response at all, loops that are refused for one reason share a panel. */
+function Refusals({ loops }: { loops: FlownLoop[] }) {
+  const groups = new Map<string, { refusal: Refusal; names: Set<string> }>();
+  for (const { name, outcomes } of loops) {
+    for (const refusal of outcomes.filter((each): each is Refusal => !isMeasured(each))) {
+      const key = refusal.reason + refusal.advice;
+      groups.set(key, { refusal, names: (groups.get(key)?.names ?? new Set<string>()).add(name) });
+    }
+  }
+  return (
+    <div class="step-refusals">
+      {[...groups].map(([key, { refusal, names }]) => (
+        <Panel
+          key={key}
+          title={text.none}
+          aside={<span class="muted small">{[...names].join(' · ')}</span>}
+        >
+          <Refused refusal={refusal} />
+        </Panel>
+      ))}
+    </div>
+  );
 }
 
 export function ResponseTab() {
@@ -52,7 +69,6 @@ export function ResponseTab() {
   const loops = useMemo(() => (responses ? loopsOf(responses) : []), [responses]);
   if (!responses) return <p class="muted">{text.loading}</p>;
 
-  const refusal = commonRefusal(responses);
   const values = valuesFor(responses.axes);
   return (
     <>
@@ -71,10 +87,8 @@ export function ResponseTab() {
           ))}
         </div>
       </div>
-      {refusal ? (
-        <Panel title={text.none}>
-          <Refused refusal={refusal} />
-        </Panel>
+      {responses.axes.length === 0 ? (
+        <Refusals loops={loops} />
       ) : (
         <div class="step-cards">
           {loops.map((loop) => (

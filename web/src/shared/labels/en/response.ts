@@ -44,7 +44,6 @@ export const response = {
   toDo: 'Next time:',
 
   rates: 'Rates against their targets',
-  rate: (name: string) => `${name} rate`,
   target: 'Target',
   unit: 'deg/s',
   used: 'Fitted',
