@@ -58,8 +58,9 @@ std::string difference(const Evidence& evidence, const log::Entry& entry, const 
 }  // namespace
 
 std::string sha256_of(const log::Reader& reader) {
-  os::Sha256Hasher hasher;
   log::ByteSource& source = reader.source();
+  if (std::string known = source.known_sha256(); !known.empty()) return known;
+  os::Sha256Hasher hasher;
   std::vector<std::uint8_t> piece(source.piece_size());
   for (std::uint64_t at = 0; at < source.size(); at += piece.size()) {
     piece.resize(std::min<std::uint64_t>(piece.size(), source.size() - at));

@@ -1,6 +1,7 @@
 #include <utility>
 
 #include "mavloom/log/byte_source.hpp"
+#include "os/browser/host.hpp"
 #include "os/open_file.hpp"
 
 // The web app's `log::open_file`. The worker holds a copy of each file, so none can change.
@@ -15,6 +16,12 @@ class DroppedFile final : public log::ByteSource {
 
   std::string name() const override { return name_; }
   std::uint64_t size() const override { return size_; }
+
+  std::string known_sha256() const override {
+    constexpr std::size_t sha256_digits = 64;
+    std::string digits(sha256_digits, '0');
+    return os::host::sha256(name_.data(), name_.size(), digits.data()) ? digits : "";
+  }
 
  private:
   Result<> fetch(std::uint64_t offset, std::span<std::uint8_t> out) override {

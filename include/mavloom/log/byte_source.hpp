@@ -38,6 +38,9 @@ class ByteSource {
   /// It is null unless these bytes were unpacked from others.
   virtual const Packing* packing() const { return nullptr; }
 
+  /// The SHA-256 of all the bytes in lower-case hexadecimal, if it is known without reading them.
+  virtual std::string known_sha256() const { return {}; }
+
   /// Fills all of `out` with the bytes from `offset` on. They must lie within `size()`.
   [[nodiscard]] Result<> read(std::uint64_t offset, std::span<std::uint8_t> out);
 

@@ -2,8 +2,9 @@
 
 #include <sha2.h>
 
-// This is libmd's. A browser's own SHA-256 cannot be waited for, takes no pieces, and is withheld
-// from a page that a host serves by plain HTTP.
+// This is libmd's. The browser's own SHA-256 is several times quicker, and hashes the given files.
+// But it takes no pieces, so it cannot hash what is unpacked, and a page served by plain HTTP lacks
+// it.
 
 namespace mavloom::os {
 

@@ -27,6 +27,9 @@ MAVLOOM_IMPORT("close") void close(int file);
 
 MAVLOOM_IMPORT("size") std::size_t size(int file);
 
+/// Writes the 64 hexadecimal digits of a given file's hash, unless the browser has withheld it.
+MAVLOOM_IMPORT("sha256") bool sha256(const char* name, std::size_t size, char* digits);
+
 /// Returns how much it read, which is less than `count` only at the end of the file.
 MAVLOOM_IMPORT("read")
 std::size_t read(int file, std::size_t offset, std::uint8_t* into, std::size_t count);

@@ -3,9 +3,9 @@
 import { HostFile } from './host_file';
 import { BreakdownError, maxLogBytes, type Progress, type Reply } from './protocol';
 
-// Opening a log reads it for the analysis, its hash, its tables and its track. This is only the
+// Opening a log reads it for the analysis, for its tables and for its track. This is only the
 // scale of the progress bar, as measured on each format.
-const passesOverLog = 5;
+const passesOverLog = 4.3;
 const [wasiSuccess, wasiUnsupported] = [0, 52];
 const sizeBytes = 4;
 
@@ -114,6 +114,11 @@ export class Engine {
         if (file >= this.names.length) this.files[file] = undefined;
       },
       size: (file: number) => this.files[file]!.size,
+      sha256: (name: number, size: number, digits: number) => {
+        const { sha256 = '' } = this.files[this.names.indexOf(this.text(name, size))]!;
+        new TextEncoder().encodeInto(sha256, this.memory(digits, sha256.length));
+        return sha256 !== '';
+      },
       read: (file: number, offset: number, into: number, count: number) => {
         this.onRead?.(file, offset, count);
         return this.files[file]!.read(offset, this.memory(into, count));

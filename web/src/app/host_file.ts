@@ -1,10 +1,26 @@
-// A browser may refuse one very large buffer, and a file that grows would have to be copied.
+// A file is kept in blocks, since one buffer would have to be copied as it grows.
 const blockBytes = 1 << 20;
 
 /** A file in the worker's memory, which the engine appends to or reads. */
 export class HostFile {
   size = 0;
+  /** In hexadecimal, if it is known. */
+  sha256?: string;
   private readonly blocks: Uint8Array[] = [];
+
+  /** Takes the bytes without copying them. Nothing may be appended to such a file. */
+  static async holding(bytes: Uint8Array<ArrayBuffer>): Promise<HostFile> {
+    const file = new HostFile();
+    file.size = bytes.length;
+    for (let at = 0; at < bytes.length; at += blockBytes)
+      file.blocks.push(bytes.subarray(at, at + blockBytes));
+    // A page that is served by plain HTTP has no `subtle`, and then the library hashes the log.
+    if (crypto.subtle) {
+      const digest = new Uint8Array(await crypto.subtle.digest('SHA-256', bytes));
+      file.sha256 = [...digest].map((byte) => byte.toString(16).padStart(2, '0')).join('');
+    }
+    return file;
+  }
 
   append(bytes: Uint8Array) {
     for (let done = 0; done < bytes.length; ) {

@@ -10,37 +10,41 @@ import {
   type Request,
 } from './protocol';
 
-const bytesPerLoad = 8 << 20;
-const progressSteps = 200;
+// Drawing the bar more often would take time from the work.
+const msBetweenProgress = 100;
 
 let engine: Engine;
-let toldProgress = '';
+let toldProgressAt = -Infinity;
 
 const tell = (reply: Reply) => postMessage(reply);
 
 function tellProgress(progress: Progress) {
-  const step = `${progress.stage} ${Math.floor(progress.fraction * progressSteps)}`;
-  if (step !== toldProgress) tell({ kind: 'progress', progress });
-  toldProgress = step;
+  if (performance.now() - toldProgressAt < msBetweenProgress) return;
+  toldProgressAt = performance.now();
+  tell({ kind: 'progress', progress });
+}
+
+function contentOf({ name, file }: NamedFile, onLoaded: (bytes: number) => void) {
+  return new Promise<Uint8Array<ArrayBuffer>>((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onprogress = ({ loaded }) => onLoaded(loaded);
+    reader.onload = () => resolve(new Uint8Array(reader.result as ArrayBuffer));
+    reader.onerror = () => reject(new BreakdownError({ cause: 'unreadable', detail: name }));
+    reader.readAsArrayBuffer(file);
+  });
 }
 
 // The files are copied, so that a card which is pulled out later changes nothing.
 async function load(files: NamedFile[]) {
-  const total = files.reduce((sum, { file }) => sum + file.size, 0);
+  const total = files.reduce((sum, { file }) => sum + file.size, 1);
   const copies = new Map<string, HostFile>();
-  let loaded = 0;
-  for (const { name, file } of files) {
-    const copy = new HostFile();
-    copies.set(name, copy);
-    // A folder may have no size, and shows itself only by failing to be read.
-    for (let at = 0; at === 0 || at < file.size; at += bytesPerLoad) {
-      const part = await (file.size > bytesPerLoad ? file.slice(at, at + bytesPerLoad) : file)
-        .arrayBuffer()
-        .catch(() => Promise.reject(new BreakdownError({ cause: 'unreadable', detail: name })));
-      copy.append(new Uint8Array(part));
-      loaded += part.byteLength;
-      tellProgress({ stage: 'loading', fraction: loaded / Math.max(total, 1) });
-    }
+  let loadedBefore = 0;
+  for (const each of files) {
+    const content = await contentOf(each, (loaded) =>
+      tellProgress({ stage: 'loading', fraction: (loadedBefore + loaded) / total }),
+    );
+    copies.set(each.name, await HostFile.holding(content));
+    loadedBefore += content.length;
   }
   return copies;
 }

@@ -51,7 +51,7 @@ export const app = {
     outOfMemory: () =>
       `The browser has run out of memory. Close other tabs, or open fewer logs. ${useProgram}`,
     unreadable: (name: string) =>
-      `The browser cannot read ${name}. It may be a folder, or have been changed or removed.`,
+      `The browser cannot read ${name}. It may be a folder, have changed, or not fit its memory.`,
     crash: (detail: string) =>
       `The analyser has stopped (${detail}). Open the log again, or use 'mavloom view LOG'.`,
     noEngine: (detail: string) =>
