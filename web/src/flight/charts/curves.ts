@@ -43,7 +43,7 @@ function spliced(coarse: LoadedCurve, fine: LoadedCurve): LoadedCurve {
     values: join(coarse.values, fine.values),
     offsets: join(coarse.offsets, fine.offsets),
     lengths: join(coarse.lengths, fine.lengths),
-    skips: join(coarse.skips ?? [], fine.skips ?? []),
+    skips: join(coarse.skips, fine.skips),
   };
 }
 

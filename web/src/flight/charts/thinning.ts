@@ -5,7 +5,7 @@ import { firstFrom } from '../time';
 /** Whether records are left out between the points on either side of a time. */
 export function isThinnedAt({ times, skips }: Curve, time: number): boolean {
   const next = firstFrom(times, time);
-  return times[next] !== time && (skips?.[next - 1] ?? 0) > 0;
+  return times[next] !== time && (skips[next - 1] ?? 0) > 0;
 }
 
 /** The spans of a saved curve that lie outside its exact ones, and lack records. */
