@@ -8,23 +8,24 @@ const settings = new Map<string, Cell<string | null>>();
 const inAddress = () => new URLSearchParams(location.hash.slice(1));
 const encoded = (text: string) => encodeURIComponent(text).replaceAll('%2C', ',');
 
+// Only what has changed is written, so a link that was pasted a moment ago is not undone.
+const unwritten = new Map<string, string | null>();
 let isWaiting = false;
-let isStale = false;
 
 function write() {
-  isStale = true;
-  if (isWaiting) return;
+  if (isWaiting || unwritten.size === 0) return;
   const all = inAddress();
-  for (const [name, { value }] of settings) {
+  for (const [name, value] of unwritten) {
     if (value === null) all.delete(name);
     else all.set(name, value);
   }
+  unwritten.clear();
   const pairs = [...all].map(([name, value]) => `${encoded(name)}=${encoded(value)}`);
   history.replaceState(null, '', `#${pairs.join('&')}`);
-  [isStale, isWaiting] = [false, true];
+  isWaiting = true;
   setTimeout(() => {
     isWaiting = false;
-    if (isStale) write();
+    write();
   }, msBetweenWrites);
 }
 
@@ -33,7 +34,11 @@ export function setting(name: string): Cell<string | null> {
   const known = settings.get(name);
   if (known) return known;
   const cell = new Cell(inAddress().get(name));
-  cell.listen(write);
+  cell.listen((value) => {
+    if (value === inAddress().get(name)) unwritten.delete(name);
+    else unwritten.set(name, value);
+    write();
+  });
   settings.set(name, cell);
   return cell;
 }
@@ -52,6 +57,7 @@ export function numbersIn(text: string | null, count: number): number[] | undefi
 
 // A link that is pasted into an open tab does not load the page again.
 addEventListener('hashchange', () => {
+  unwritten.clear();
   const all = inAddress();
   const changed = [...settings].filter(([name, cell]) => cell.value !== all.get(name));
   for (const [name, cell] of changed) cell.value = all.get(name);
