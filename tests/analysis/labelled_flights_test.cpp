@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "mavloom/base/text.hpp"
@@ -82,6 +83,15 @@ TEST(LabelledFlights, AVtolIsJudgedByPhase) {
       EXPECT_THAT(report.flights.at(0).phases, Contains(Field(&Phase::kind, kind))) << path;
   }
   EXPECT_EQ(causes_in(shared_report("ardupilot/more-flights/quadplane-liftmotor.bin")), "motor 1");
+}
+
+TEST(LabelledFlights, TheForwardThrottleOfAPx4VtolIsItsPushers) {
+  SKIP_WITHOUT_SHARED();
+  const Report report = shared_report("px4/flights/vtol_healthy.ulg");
+  const Signal* throttle = report.flights.at(0).signal("throttle.forward");
+  ASSERT_NE(throttle, nullptr);
+  EXPECT_EQ(throttle->points.front().value, 0);
+  EXPECT_NEAR(std::ranges::max(throttle->points, {}, &Point::value).value, 78, 1);
 }
 
 TEST(LabelledFlights, AnOscillationBlamesNoMotor) {

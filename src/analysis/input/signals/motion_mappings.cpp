@@ -62,6 +62,13 @@ bool on_rotorcraft(const SessionData& session) { return session.is_rotorcraft();
 bool on_hovering(const SessionData& session) { return session.can_hover(); }
 bool on_vtol(const SessionData& session) { return session.is_vtol(); }
 bool on_plane(const SessionData& session) { return session.has_wings() && !session.is_vtol(); }
+// PX4's tiltrotors and tailsitters have no forward drive of their own, and log 0 for it.
+bool on_px4_pusher(const SessionData& session) {
+  constexpr double standard_vtol = 2;
+  return session.is_vtol() && session.parameter({"VT_TYPE"}) == standard_vtol;
+}
+// PX4 stops a motor by asking for NaN.
+double thrust_unless_stopped(const Values& v) { return std::isnan(v[0]) ? 0 : v[0]; }
 // Planes and rovers steer for a course, and log a placeholder as their target of yaw.
 bool on_yaw_holding(const SessionData& session) {
   return session.can_hover() || session.report.vehicle == autopilot::VehicleKind::submarine;
@@ -163,7 +170,7 @@ std::vector<SignalMapping> of_motion() {
         {"VFR_HUD", "throttle", 1, first_field, on_winged},
         {"CTUN", "ThO", 1, first_field, on_winged},
         {"CTUN", "ThrOut", 1, first_field, on_winged},
-        {"vehicle_thrust_setpoint", "xyz[0]", 100, first_field, on_vtol, 0, 1},
+        {"vehicle_thrust_setpoint", "xyz[0]", 100, thrust_unless_stopped, on_px4_pusher},
         {"vehicle_thrust_setpoint", "xyz[0]", 100, first_field, on_plane},
         {"actuator_controls_1", "control[3]", 100, first_field, on_vtol},
         {"actuator_controls_0", "control[3]", 100, first_field, on_plane}}},
