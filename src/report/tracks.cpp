@@ -6,6 +6,7 @@
 #include "mavloom/log/columns.hpp"
 #include "mavloom/log/contents.hpp"
 #include "mavloom/report/chart.hpp"
+#include "report/thinning.hpp"
 
 namespace mavloom::reports {
 namespace {
@@ -21,7 +22,7 @@ void write_track(base::JsonWriter& json, const SessionTrack& track,
   std::vector<std::size_t> picks;
   std::ranges::set_union(pick_points(track.latitudes, windows),
                          pick_points(track.longitudes, windows), std::back_inserter(picks));
-  const double gap = shortest_gap(track.latitudes);
+  const double gap = shortest_gap(analysis::Points(track.latitudes));
   json.begin_array();
   for (const std::size_t index : picks) {
     const Point& point = track.latitudes[index];
