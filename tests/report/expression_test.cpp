@@ -35,9 +35,15 @@ PlottedLog five_seconds() {
     const int us = s * 1'000'000;
     EXPECT_TRUE(out.write(att, {us, 10 * s, s * s, s == 3 ? std::nan("") : 350.0}));
     for (const int i : {1, 0}) EXPECT_TRUE(out.write(imu, {us, i, 100 * i + s}));
-    if (s == 1) EXPECT_TRUE(out.write(bat, {1'900'000, 12, 2, 2500}));
-    if (s == 2) EXPECT_TRUE(out.write(bat, {2'600'000, 11, 3, 2600}));
-    if (s == 4) EXPECT_TRUE(out.write(bat, {4'400'000, 10, 4, 2700}));
+    if (s == 1) {
+      EXPECT_TRUE(out.write(bat, {1'900'000, 12, 2, 2500}));
+    }
+    if (s == 2) {
+      EXPECT_TRUE(out.write(bat, {2'600'000, 11, 3, 2600}));
+    }
+    if (s == 4) {
+      EXPECT_TRUE(out.write(bat, {4'400'000, 10, 4, 2700}));
+    }
   }
   EXPECT_TRUE(out.write(text, {5'000'000, "Landed"}));
   return PlottedLog(bytes);
@@ -124,7 +130,9 @@ TEST(Expression, NothingReachesAcrossAGap) {
   const auto broken = *out.define({"B", "Qf", "TimeUS,V"});
   for (int step = 0; step < 30; ++step) {
     EXPECT_TRUE(out.write(steady, {1'000'000 + step * 100'000, step == 0 ? 1e30 : 1}));
-    if (step / 10 != 1) EXPECT_TRUE(out.write(broken, {1'000'000 + step * 100'000, step / 10}));
+    if (step / 10 != 1) {
+      EXPECT_TRUE(out.write(broken, {1'000'000 + step * 100'000, step / 10}));
+    }
   }
   PlottedLog plotted(bytes);
   const json sampled = plotted.values("A.V * B.V");

@@ -198,7 +198,8 @@ TEST_F(SeveralLogs, AQuestionForOtherLogsIsRefused) {
   FlightData stricter =
       FlightData::read(data.logs(), {.overrides = {{"vibration.high", 1}}}).value();
   const std::string stricter_token = ask(stricter, "flight", {})["token"];
-  for (const std::string& other : {first, second + ',' + first, stricter_token, std::string()}) {
+  const std::string swapped = second + ',' + first;
+  for (const std::string& other : {first, swapped, stricter_token, std::string()}) {
     for (const std::string_view question : FlightData::questions()) {
       const auto answer = data.answer(question, {{"log", other}});
       ASSERT_FALSE(answer) << question;
