@@ -66,7 +66,10 @@ class FoldCheck {
     if (!folding_.empty() && !is_too_strong_to_be_folded(peak, origin) &&
         !(is_motor && peak.motion == Motion::follows))
       return folding_;
-    if (is_motor || peak.motion != Motion::untested) return image_of_steady_peak(peak);
+    if (is_motor) return {};
+    if (peak.motion == Motion::stays) return image_of_steady_peak(peak);
+    if (std::string reason = image_of_moving_line(peak); !reason.empty()) return reason;
+    if (peak.motion == Motion::follows) return {};
     if (const int order = measured_order_of(peak, selection_, true); order > 0) {
       return fmt::format("{} times the motors' speed, about {:.0f} Hz, folds down to here.", order,
                          order * peak.motor_hz);
@@ -89,18 +92,36 @@ class FoldCheck {
     return 0;
   }
 
+  // Where lines cross, or turn back at half the rate, a peak's own motion can mislead.
+  std::string image_of_moving_line(const Peak& peak) const {
+    constexpr double min_image_share = 0.3;
+    constexpr double line_tolerance = 0.04;
+    bool is_on_line = false;
+    bool is_on_image = false;
+    for (const Peak& other : peaks_) {
+      if (other.motion == Motion::mirrors && other.amplitude >= min_image_share * peak.amplitude &&
+          (peak.motion != Motion::follows || peak.could_mirror))
+        return "Other vibration folds into these samples, and this may be more of it.";
+      if (other.motion != Motion::follows || other.could_mirror) continue;
+      const double line_hz = peak.hz * relative_frequency(other) / relative_frequency(peak);
+      for (int order = 1; order <= max_unmeasured_order && std::isfinite(line_hz); ++order) {
+        const double source_hz = order * line_hz;
+        if (std::abs(folded_hz(source_hz, selection_.channel->origin.rate_hz) - peak.hz) >
+            line_tolerance * source_hz)
+          continue;
+        (source_hz > selection_.channel->half_rate_hz() ? is_on_image : is_on_line) = true;
+      }
+    }
+    if (is_on_line || !(is_on_image || peak.could_mirror)) return {};
+    return "It lies or moves where the image of a faster vibration of the motors would.";
+  }
+
   // A harmonic of another peak may fold, whatever makes that peak.
   std::string image_of_steady_peak(const Peak& peak) const {
-    if (peak.measured_order > 0 || peak.motion == Motion::follows) return {};
     const auto is_harmonic = [&](const Peak& each) {
       return std::ranges::any_of(
           peaks_, [&](const Peak& base) { return order_between(base, each, false) > 0; });
     };
-    for (const Peak& base : peaks_) {
-      if (base.motion == Motion::mirrors && peak.motion != Motion::stays &&
-          order_between(base, peak, false) > 0)
-        return "It is a multiple of a peak that has folded down.";
-    }
     if (is_harmonic(peak)) return {};
     for (const Peak& base : peaks_) {
       const int order = order_between(base, peak, true);

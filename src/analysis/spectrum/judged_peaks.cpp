@@ -32,11 +32,6 @@ std::optional<Selection> at_usual_speed(const Selection& all, const Spectrum& me
   return usual;
 }
 
-void note_motion(Peak& peak, const Selection& selection) {
-  peak.motion = motion_of(peak, selection);
-  if (peak.motion != Motion::stays) peak.measured_order = measured_order_of(peak, selection, false);
-}
-
 }  // namespace
 
 std::vector<Peak> judged_peaks(const Selection& selection, const Spectrum& mean,

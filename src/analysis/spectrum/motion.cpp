@@ -157,21 +157,31 @@ double share_at_order(const Peak& peak, const Selection& selection, int order, b
 
 double folded_hz(double hz, double rate_hz) { return std::abs(std::remainder(hz, rate_hz)); }
 
-Motion motion_of(const Peak& peak, const Selection& selection) {
+void note_motion(Peak& peak, const Selection& selection) {
   const MotionTest test(peak, selection);
-  if (test.stays()) return Motion::stays;
+  if (test.stays()) {
+    peak.motion = Motion::stays;
+    return;
+  }
+  const double rate_hz = selection.channel->origin.rate_hz;
   const double direct = test.agreement_with(peak.hz);
-  if (direct >= min_agreement) return Motion::follows;
+  double as_image = 0;
+  for (const double fold_hz : {rate_hz, 2 * rate_hz}) {
+    as_image = std::max(
+        {as_image, test.agreement_with(fold_hz - peak.hz), test.agreement_with(fold_hz + peak.hz)});
+  }
   // An image moves so far that it meets other lines by chance, so it must explain much more.
   constexpr double min_lead = 0.4;
-  const double needed = std::max(min_agreement, direct + min_lead);
-  const double rate_hz = selection.channel->origin.rate_hz;
-  for (const double fold_hz : {rate_hz, 2 * rate_hz}) {
-    if (test.agreement_with(fold_hz - peak.hz) >= needed ||
-        test.agreement_with(fold_hz + peak.hz) >= needed)
-      return Motion::mirrors;
-  }
-  return Motion::untested;
+  peak.could_mirror = as_image >= std::max(min_agreement, direct);
+  if (direct >= min_agreement)
+    peak.motion = Motion::follows;
+  else if (peak.could_mirror && as_image >= direct + min_lead)
+    peak.motion = Motion::mirrors;
+  peak.measured_order = measured_order_of(peak, selection, false);
+}
+
+double relative_frequency(const Peak& peak) {
+  return peak.hz / (is_known(peak.motor_hz) ? peak.motor_hz : std::sqrt(peak.throttle));
 }
 
 int measured_order_of(const Peak& peak, const Selection& selection, bool is_folded) {

@@ -16,11 +16,6 @@ void name(Peak& peak, PeakKind kind, int order, std::string reason) {
   peak.reason = std::move(reason);
 }
 
-// Peaks that follow the motors are compared as they would be at one speed.
-double relative_frequency(const Peak& peak) {
-  return peak.hz / (is_known(peak.motor_hz) ? peak.motor_hz : std::sqrt(peak.throttle));
-}
-
 // The whole number of times that `base` goes into `multiple`, or 0. A throttle gives the motors'
 // speed only roughly.
 int rough_order(double multiple, double base) {

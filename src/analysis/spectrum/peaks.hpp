@@ -23,6 +23,7 @@ struct Peak : SpectrumPeak {
   double throttle = unknown_value;
   double motor_hz = unknown_value;
   Motion motion = Motion::untested;
+  bool could_mirror = false;  ///< An image explains its motion at least as well as a real peak.
   int measured_order = 0;  ///< The multiple of the motors' measured speed at which it lies, or 0.
   bool is_doubtful = false;
 };

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <tuple>
+
 #include "vibrating_log.hpp"
 
 namespace mavloom::analysis::vibrating {
@@ -73,6 +75,18 @@ TEST(SpectrumFolding, AHarmonicAboveHalfTheRateIsNoPeak) {
     ASSERT_EQ(gyro_x(report.peaks).size(), 1);
     EXPECT_NEAR(report.peaks[0].hz, 290, 0.1);
     EXPECT_NEAR(report.doubtful_peaks.at(0).hz, 420, 0.1);
+  }
+}
+
+TEST(SpectrumFolding, AnImageThatCrossesALineOrTurnsBackIsNoPeak) {
+  for (const auto& [hz, order, swing] :
+       {std::tuple(221.0, 3, 0.17), {567, 2, 0.1}, {769, 2, 0.19}}) {
+    Craft craft = shaking({{hz, 0.2, true}, {order * hz, 0.2, true}}, 24);
+    craft.swing = swing;
+    const SpectrumReport report = spectra_of(dataflash_log(craft, {{"ISBD"}}));
+    EXPECT_FALSE(report.doubtful_peaks.empty());
+    EXPECT_EQ(report.peaks.empty(), hz > 500);
+    for (const SpectrumPeak& peak : report.peaks) EXPECT_NEAR(peak.hz, hz, swing * hz + 2);
   }
 }
 
