@@ -34,8 +34,10 @@ function Curve(props: { spectrum: Spectrum; axis: Axis; x: Range; y: Range }) {
     () =>
       valuesOf(spectrum, axis)
         .slice(1, binAt(spectrum, x[1]) + 1)
-        .map((db, nth): Range => [fractionOf(x, (nth + 1) * spectrum.resolution_hz), db])
-        .map(([left, db]) => [left, Math.min(1, 1 - fractionOf(y, db))]),
+        .map((db, nth) => [
+          fractionOf(x, (nth + 1) * spectrum.resolution_hz),
+          1 - fractionOf(y, db),
+        ]),
     [spectrum, axis, ...x, ...y],
   );
   const line = `M${points.join('L')}`;

@@ -60,7 +60,7 @@ function Advice({ report }: { report: SpectrumReport }) {
 
 function Refusal({ report }: { report: SpectrumReport }) {
   return (
-    <Panel title={report.period === 'chosen' && !report.advice ? text.noneInRange : text.none}>
+    <Panel title={report.period === 'chosen' ? text.noneInRange : text.none}>
       <p>{report.limitation}</p>
       <Advice report={report} />
     </Panel>
@@ -100,7 +100,7 @@ export function SpectrumTab() {
 
   const { report } = answer;
   // Another span cannot help a log whose samples are too slow.
-  if (!shown && report.advice) return <Refusal report={report} />;
+  if (!shown && report.advice && !followsRange) return <Refusal report={report} />;
   const sensors = new Map(
     report.spectra.map((each) => [keyOf(each), text.sensorName(each.sensor, each.instance)]),
   );
