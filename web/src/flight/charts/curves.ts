@@ -2,12 +2,12 @@
 import { useMemo } from 'preact/hooks';
 import type { DescribedCurve, Range } from '../api';
 import { hasWholeLog, printable, useLoaded } from '../source';
-import { firstFrom } from '../time';
+import { firstFrom, lengthOf } from '../time';
 import { useView } from '../view';
 import type { Trace } from './traces';
 
 const overviewBuckets = 400;
-const bucketsInView = () => Math.min(Math.round(innerWidth * 0.6), 2000);
+const bucketsInView = () => Math.min(innerWidth * 0.55, 1400);
 // Lines share an axis while the one that varies most still fills this part of it.
 const minFilledPart = 0.25;
 
@@ -45,6 +45,18 @@ function spliced(coarse: LoadedCurve, fine: LoadedCurve): LoadedCurve {
     lengths: join(coarse.lengths, fine.lengths),
     skips: join(coarse.skips, fine.skips),
   };
+}
+
+/**
+ * The window to load for a view: wider than it, and on a grid. A pan then seldom needs new points,
+ * and those that it shows do not flicker.
+ */
+function windowAround(range: Range): { span: Range; buckets: number } {
+  const step = 2 ** (Math.round(Math.log2(lengthOf(range))) - 1);
+  const first = Math.floor(range[0] / step - 0.5);
+  const steps = Math.ceil(lengthOf(range) / step) + 2;
+  const bucketsInStep = Math.ceil((bucketsInView() * step) / lengthOf(range));
+  return { span: [first * step, (first + steps) * step], buckets: steps * bucketsInStep };
 }
 
 async function loadAll(traces: Trace[], range: Range, buckets: number) {
@@ -89,9 +101,10 @@ export function useCurves(traces: Trace[], range: Range) {
   const { extent } = useView();
   const keys = traces.map(({ key }) => key).join('\n');
   const coarse = useLoaded(() => loadAll(traces, extent, overviewBuckets), [keys]);
+  const { span, buckets } = windowAround(range);
   const fine = useLoaded(
-    async () => (hasWholeLog ? loadAll(traces, range, bucketsInView()) : undefined),
-    [keys, hasWholeLog && range],
+    async () => (hasWholeLog ? loadAll(traces, span, buckets) : undefined),
+    [keys, hasWholeLog && [...span, buckets].join()],
   );
   const whole = ({ key }: Trace) => coarse?.get(key) ?? noCurve;
   return {
