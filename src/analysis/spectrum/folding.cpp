@@ -52,6 +52,14 @@ bool is_too_strong_to_be_folded(const Peak& peak, const imu::Origin& origin) {
          peak.amplitude > most * std::pow(origin.cutoff_hz / source_hz, 2);
 }
 
+// Motors of unlike speeds spread their harmonics this far from a whole multiple.
+bool is_near_multiple(const Peak& higher, const Peak& lower) {
+  constexpr double max_error_share = 0.06;
+  const double order = std::round(higher.hz / lower.hz);
+  return order >= 2 && order < max_unmeasured_order && lower.amplitude > higher.amplitude &&
+         std::abs(higher.hz / lower.hz / order - 1) <= max_error_share;
+}
+
 class FoldCheck {
  public:
   FoldCheck(std::span<const Peak> peaks, const Selection& selection)
@@ -59,9 +67,10 @@ class FoldCheck {
 
   std::string doubt_about(const Peak& peak) const {
     const imu::Origin& origin = selection_.channel->origin;
-    if (peak.motion == Motion::mirrors)
-      return "It moves with the motors as the image of a faster vibration would.";
     const bool is_motor = peak.measured_order > 0;
+    if (peak.motion == Motion::mirrors &&
+        (!is_motor || measured_order_of(peak, selection_, true) > 0))
+      return "It moves with the motors as the image of a faster vibration would.";
     if (speed_above_half_rate(selection_)) return folding_;
     if (!folding_.empty() && !is_too_strong_to_be_folded(peak, origin) &&
         !(is_motor && peak.motion == Motion::follows))
@@ -99,12 +108,15 @@ class FoldCheck {
     bool is_on_line = false;
     bool is_on_image = false;
     for (const Peak& other : peaks_) {
-      if (other.motion == Motion::mirrors && other.amplitude >= min_image_share * peak.amplitude &&
-          (peak.motion != Motion::follows || peak.could_mirror))
+      if (other.motion == Motion::mirrors && other.measured_order == 0 &&
+          other.amplitude >= min_image_share * peak.amplitude &&
+          (peak.could_mirror || (peak.motion != Motion::follows && !peak.is_always_there)))
         return "Other vibration folds into these samples, and this may be more of it.";
       if (other.motion != Motion::follows || other.could_mirror) continue;
       const double line_hz = peak.hz * relative_frequency(other) / relative_frequency(peak);
       for (int order = 1; order <= max_unmeasured_order && std::isfinite(line_hz); ++order) {
+        // A harmonic moves further than its fundamental, and may be the only one seen to follow.
+        is_on_line = is_on_line || std::abs(order * peak.hz - line_hz) <= line_tolerance * line_hz;
         const double source_hz = order * line_hz;
         if (std::abs(folded_hz(source_hz, selection_.channel->origin.rate_hz) - peak.hz) >
             line_tolerance * source_hz)
@@ -127,7 +139,9 @@ class FoldCheck {
       const int order = order_between(base, peak, true);
       const bool is_same = std::abs(base.hz - peak.hz) <= 2 * selection_.resolution_hz();
       const bool moves_otherwise = peak.motion == Motion::stays && base.motion == Motion::follows;
-      if (order == 0 || is_same || moves_otherwise || is_harmonic(base)) continue;
+      if (order == 0 || is_same || moves_otherwise || is_harmonic(base) ||
+          is_near_multiple(base, peak))
+        continue;
       // Each of two peaks may be the other's image. Then the stronger is taken as the source.
       if (order_between(peak, base, true) > 0 && base.amplitude < peak.amplitude) continue;
       return fmt::format("{} times the peak at {:.0f} Hz folds down to here.", order, base.hz);

@@ -75,9 +75,18 @@ class MotionTest {
     return votes.agreement() >= min_agreement;
   }
 
+  bool is_always_there() const {
+    constexpr double min_level_share = 0.1;
+    Votes votes;
+    for (const Segment* segment : selection_.segments)
+      votes.add(here_.top(*segment, peak_.axis) >= min_level_share * peak_.top_density);
+    return votes.agreement() >= min_agreement;
+  }
+
   // How often its power goes where a motor's vibration would, whose true frequency is `source_hz`.
   double agreement_with(double source_hz) const {
     constexpr double min_gain = 2;
+    constexpr double max_left_share = 0.25;
     constexpr double min_level_share = 0.03;
     const double least =
         std::max(min_segment_prominence * peak_.floor_density, min_level_share * peak_.top_density);
@@ -95,8 +104,10 @@ class MotionTest {
       const double slack_hz = selection_.resolution_hz() + speed_tolerance * source_hz;
       const double there = Bins(selection_, shown.low_hz - slack_hz, shown.high_hz + slack_hz)
                                .top(*segment, peak_.axis);
-      votes.add(there >= least && there <= most &&
-                there >= min_gain * here_.top(*segment, peak_.axis));
+      const double here = here_.top(*segment, peak_.axis);
+      // An image moves so fast that it leaves nothing behind.
+      const bool has_left = source_hz == peak_.hz || here < max_left_share * peak_.top_density;
+      votes.add(has_left && there >= least && there <= most && there >= min_gain * here);
     }
     return votes.agreement();
   }
@@ -164,6 +175,7 @@ void note_motion(Peak& peak, const Selection& selection) {
     return;
   }
   const double rate_hz = selection.channel->origin.rate_hz;
+  peak.is_always_there = test.is_always_there();
   const double direct = test.agreement_with(peak.hz);
   double as_image = 0;
   for (const double fold_hz : {rate_hz, 2 * rate_hz}) {

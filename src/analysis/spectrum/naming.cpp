@@ -39,8 +39,14 @@ double lowest_line(std::span<const Peak> peaks) {
   }
   if (strongest == nullptr) return unknown_value;
   int order = 1;
+  // A harmonic moves further than its fundamental, and may be the only one seen to follow.
+  const auto may_follow = [&](const Peak& peak) {
+    constexpr double min_share = 0.2;
+    return !peak.is_doubtful && peak.motion == Motion::untested && peak.hz >= control_band_hz &&
+           peak.amplitude >= min_share * strongest->amplitude;
+  };
   for (const Peak& peak : peaks) {
-    if (follows(peak))
+    if (follows(peak) || may_follow(peak))
       order =
           std::max(order, rough_order(relative_frequency(*strongest), relative_frequency(peak)));
   }
@@ -48,6 +54,7 @@ double lowest_line(std::span<const Peak> peaks) {
 }
 
 void name_follower(Peak& peak, int order) {
+  peak.is_on_moving_line = order > 0;
   const std::string_view drive = is_known(peak.motor_hz) ? "the motors' speed" : "the throttle";
   if (order == 0) {
     name(peak, PeakKind::unidentified, 0,

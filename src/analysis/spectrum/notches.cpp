@@ -28,7 +28,7 @@ bool is_any_notch_on(const SessionReport& session) {
 }
 
 bool moves_with_motors(const Peak& peak) {
-  return peak.measured_order > 0 || (peak.motion == Motion::follows && peak.order > 0);
+  return peak.measured_order > 0 || peak.is_on_moving_line;
 }
 
 // The strongest peak may come from a climb. A notch that follows the throttle is most exact at its

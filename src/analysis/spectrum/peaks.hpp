@@ -23,8 +23,10 @@ struct Peak : SpectrumPeak {
   double throttle = unknown_value;
   double motor_hz = unknown_value;
   Motion motion = Motion::untested;
-  bool could_mirror = false;  ///< An image explains its motion at least as well as a real peak.
+  bool could_mirror = false;     ///< An image explains its motion at least as well as a real peak.
+  bool is_always_there = false;  ///< Most segments have it at its own frequency.
   int measured_order = 0;  ///< The multiple of the motors' measured speed at which it lies, or 0.
+  bool is_on_moving_line = false;  ///< It is named as a multiple of a line that follows the motors.
   bool is_doubtful = false;
 };
 

@@ -108,6 +108,17 @@ TEST(SpectrumNotches, ASteadyHoverNamesNoMotorAndGetsOnlyAFixedNotch) {
   EXPECT_EQ(proposed(report).at("INS_HNTCH_FREQ"), 90);
 }
 
+TEST(SpectrumNotches, FourUnlikeMotorsInAGentleHoverKeepTheirFundamental) {
+  Craft craft{.swing = 0.04, .flight_s = 24, .parameters = {{"INS_HNTCH_ENABLE", 0}}};
+  for (const double hz : {85.3, 87.9, 91.1, 93.6}) {
+    for (const double order : {1, 2, 3}) craft.tones.push_back({order * hz, 0.1 / order, true});
+  }
+  const SpectrumReport report = spectra_of(dataflash_log(craft, {{"ISBD"}}));
+  EXPECT_NEAR(report.peaks.at(0).hz, 89.5, 3);
+  for (const SpectrumPeak& peak : report.peaks) EXPECT_EQ(peak.order, std::lround(peak.hz / 89.5));
+  EXPECT_NEAR(notch_in_hover(proposed(report)), 89.5, 3);
+}
+
 TEST(SpectrumNotches, ASlowPeakIsAnOscillationOnlyIfTheAnalyserFoundOne) {
   const std::string bytes = dataflash_log(
       {.tones = {{12, 0.5}}, .flight_s = 3, .parameters = {{"INS_HNTCH_ENABLE", 0}}}, {{"ISBD"}});
