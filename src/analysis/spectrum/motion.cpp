@@ -11,6 +11,8 @@ constexpr int min_votes = 4;
 constexpr double min_agreement = 0.7;
 // In one segment, noise seldom reaches this multiple of its mean.
 constexpr double min_segment_prominence = 10;
+// A peak that is known to exist counts as present from this multiple.
+constexpr double min_floor_multiple = 5;
 // A measured speed may be off by this share.
 constexpr double speed_tolerance = 0.02;
 // A rotor's speed goes with the root of its thrust, and a throttle asks for thrust or for speed.
@@ -63,7 +65,7 @@ class MotionTest {
   // It stays if it is still there when a motor's vibration would have left its whole width.
   bool stays() const {
     constexpr double min_level_share = 0.05;
-    constexpr double min_floor_multiple = 5;
+
     const double least =
         std::max(min_floor_multiple * peak_.floor_density, min_level_share * peak_.top_density);
     Votes votes;
@@ -76,10 +78,12 @@ class MotionTest {
   }
 
   bool is_always_there() const {
-    constexpr double min_level_share = 0.1;
+    constexpr double min_level_share = 0.2;
+    const double least =
+        std::max(min_floor_multiple * peak_.floor_density, min_level_share * peak_.top_density);
     Votes votes;
     for (const Segment* segment : selection_.segments)
-      votes.add(here_.top(*segment, peak_.axis) >= min_level_share * peak_.top_density);
+      votes.add(here_.top(*segment, peak_.axis) >= least);
     return votes.agreement() >= min_agreement;
   }
 

@@ -92,7 +92,8 @@ std::string_view why_unidentified(const Peak& peak) {
   if (peak.hz < control_band_hz)
     return "It is slow enough to be the controller, a flexing frame or a swinging load.";
   if (is_known(peak.motor_hz))
-    return "It is no multiple of the motors' speed, which varied too little to tell more.";
+    return "It is no multiple of the motors' speed, and the log does not show whether it follows "
+           "that.";
   if (is_known(peak.throttle))
     return "The log does not show whether it follows the throttle: fly climbs and descents.";
   return "The log has neither throttle nor motor speed to compare it with.";

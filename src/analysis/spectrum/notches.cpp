@@ -106,7 +106,7 @@ std::optional<FixedNotch> fixed_notch(std::span<const Peak* const> peaks,
   });
   for (const Peak* peak : peaks) {
     // Beside the motors' peaks, one that is not known to stay may be theirs at another speed.
-    if (has_moving_peak && peak->kind != PeakKind::resonance) continue;
+    if (peak->kind != PeakKind::resonance && (has_moving_peak || !peak->is_always_there)) continue;
     // The window alone makes a tone this wide.
     const double width_hz =
         peak->high_hz - peak->low_hz - 3 * selections[peak->spectrum].resolution_hz();
@@ -148,7 +148,8 @@ Proposals propose_notches(std::span<const Peak> peaks, std::span<const Selection
                              fixed_notch(left, selections)};
   if (!wanted.moving && !wanted.fixed)
     return {{},
-            "The gyro's peaks are too wide for a fixed notch, and follow nothing that is logged."};
+            "The gyro's peaks are too wide or too brief for a fixed notch, and are not seen to "
+            "follow the motors."};
   if (session.autopilot == autopilot::Family::ardupilot) return ardupilot_notches(wanted, session);
   if (session.autopilot == autopilot::Family::px4) return px4_notches(wanted, session);
   return {{}, std::string(notch_names_unknown)};
