@@ -121,6 +121,22 @@ test('archives open, and one with two logs gives both', () =>
     await shows(heading(page), /^crash2.tlog \+ crash2.bin$/);
   }));
 
+test('every tab is answered, also on a host that serves the page by plain HTTP', () =>
+  inApp(async (page) => {
+    const hosted = 'http://viewer.test/';
+    await page.route(hosted, (route) => route.fulfill({ path: buildPath('mavloom-viewer.html') }));
+    await page.goto(hosted);
+    assert.equal(await page.evaluate(() => typeof crypto.subtle), 'undefined');
+    await open(page, crash('bin'));
+    for (const tab of await page.getByRole('tab').all()) {
+      await tab.click();
+      await eventually(async () => assert.equal(await tab.getAttribute('aria-selected'), 'true'));
+    }
+    // The worker answers in order, so it has survived the tabs' questions if it answers this.
+    assertNativeReport(await savedReport(page), [crash('bin')]);
+    assert.deepEqual(await page.locator('.notices .banner').allInnerTexts(), []);
+  }));
+
 async function drop(page, path, target) {
   const dataTransfer = await page.evaluateHandle(
     ([name, base64]) => {
