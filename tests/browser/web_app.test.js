@@ -54,10 +54,10 @@ async function savedReport(page, withLocation = false) {
   return readFileSync(await download.path(), 'utf8');
 }
 
-// Two C libraries may round the last bit of a sine differently.
+// Two C libraries may round the last bit of a sine differently, which an arc cosine magnifies.
 function assertAlike(actual, expected, path) {
   if (typeof actual === 'number' && typeof expected === 'number') {
-    assert.ok(Math.abs(actual - expected) <= 1e-6 * Math.max(1, Math.abs(expected)), path);
+    assert.ok(Math.abs(actual - expected) <= 1e-5, path);
   } else if (typeof actual === 'object' && actual && expected) {
     assert.deepEqual(Object.keys(actual), Object.keys(expected), path);
     for (const key in expected) assertAlike(actual[key], expected[key], `${path}.${key}`);
