@@ -53,10 +53,12 @@ test-web-app: web-app
 sanitizing = -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_BUILD_TYPE=Debug -DMAVLOOM_SANITIZE=$(1) \
 	"-DCMAKE_CXX_FLAGS_DEBUG=$(2) -g1 -Wno-deprecated-declarations"
 
-# The tests again, under the address and undefined-behaviour sanitizers. The two that only drive
+# The tests again, under the address and undefined-behaviour sanitizers. Those that only drive
 # the pages are left out: others ask the same of the server. So are most of the longest seeded
 # searches, which take sixty times as long there and reach the same code with each seed.
-not_sanitized = ^web\.(flight_)?page$$|LateLinkSeeds.*/[1-9]|TwoClientSeeds
+page_scripts = page|compare|parameters|ready_views|replay_(map|scene)|response_tab|workbench.*
+flight_page_scripts = flight_(page|exact|records|restart)
+not_sanitized = ^web\.($(page_scripts)|$(flight_page_scripts))$$|LateLinkSeeds.*/[1-9]|TwoClientSeeds
 SANITIZERS ?= address,undefined
 sanitized = build-$(if $(findstring thread,$(SANITIZERS)),thread,sanitize)
 sanitize:
