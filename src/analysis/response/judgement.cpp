@@ -42,6 +42,7 @@ std::ptrdiff_t steps_reached(const TrustSteps& steps, double value) {
 // Each later measure means little if an earlier one fails.
 std::vector<Measure> measures_of(const StepResponse& response, const Segments& segments) {
   using enum ResponseObstacle;
+  constexpr double tenths = 10;
   const double scale_s = time_scale_of(response);
   const double samples = scale_s / segments.grid.step_s;
   const double half_band = widest_half_band(response);
@@ -56,7 +57,7 @@ std::vector<Measure> measures_of(const StepResponse& response, const Segments& s
        fmt::format("The limit is {}.", half_bands.front())},
       {"sampling", steps_reached(steps_in_rise, samples), too_slow,
        fmt::format("At {:.0f} Hz, the rise spans {:.1f} samples.", 1 / segments.grid.step_s,
-                   samples),
+                   std::floor(samples * tenths) / tenths),
        fmt::format("At least {} are needed.", steps_in_rise.front())},
       {"excitation", steps_reached(excited_cycles_in_rise, response.excited_hz * scale_s),
        no_movement,

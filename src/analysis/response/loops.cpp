@@ -22,9 +22,6 @@ constexpr std::size_t yaw_index = 2;
 constexpr std::uint64_t steering_tuning_axis = 5;  // PID_TUNING_STEER
 constexpr double degrees_per_centidegree = 0.01;
 
-constexpr std::string_view filtered_target =
-    "The target was logged after its filter (FLTT), so the loop looks faster than it is from the "
-    "stick.";
 constexpr std::string_view plane_logging =
     "Set bits 0 and 20 (Fast and Fullrate Attitude) of LOG_BITMASK, and read the on-board log.";
 constexpr std::string_view received_times =
@@ -70,12 +67,10 @@ void add_gains(LoopDefinition& loop, const std::string& prefix) {
 }
 
 LoopSource pid_record(const std::string& message, double degrees_per_unit, bool is_filtered) {
-  LoopSource source{{message, "Tar"}, {message, "Act"}, degrees_per_unit};
-  if (is_filtered) {
-    source.best_trust = Trust::fair;
-    source.caveat = filtered_target;
-  }
-  return source;
+  return {.target = {message, "Tar"},
+          .measured = {message, "Act"},
+          .degrees_per_unit = degrees_per_unit,
+          .is_target_filtered = is_filtered};
 }
 
 // ArduPilot's ATTITUDE_TARGET is no source: it holds only the feed-forward part of the target.
@@ -222,6 +217,12 @@ bool is_under_rate_control(const SessionReport& session, Actuators actuators,
     return false;
   if (actuators == Actuators::surfaces) return !is_one_of({"STABILIZE", "TRAINING"});
   return actuators != Actuators::steering || mode != "HOLD";
+}
+
+std::optional<double> target_cutoff_hz(std::span<const LoopGain> gains) {
+  const auto found = std::ranges::find_if(
+      gains, [](const LoopGain& gain) { return gain.name.ends_with("_FLTT") && gain.value >= 0; });
+  return found != gains.end() ? std::optional(found->value) : std::nullopt;
 }
 
 FieldName rate_control_flag() { return {"vehicle_control_mode", "flag_control_rates_enabled"}; }

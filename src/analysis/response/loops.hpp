@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,6 +28,8 @@ struct LoopSource {
   /// The most that a response from it deserves, and why if that is not `good`.
   Trust best_trust = Trust::good;
   std::string_view caveat{};
+  /// The target was logged after the controller's low-pass filter, whose cutoff is a gain.
+  bool is_target_filtered = false;
 };
 
 /// What a kind of loop asks of a log, whatever the autopilot.
@@ -51,6 +54,9 @@ std::vector<LoopDefinition> loops_of(const SessionReport& session);
 /// Whether the loops run with the logged gains, and alone move the vehicle, in a mode.
 bool is_under_rate_control(const SessionReport& session, Actuators actuators,
                            std::string_view mode);
+
+/// The cutoff of the filter on the target, which is 0 if that is off. The log may not give it.
+std::optional<double> target_cutoff_hz(std::span<const LoopGain> gains);
 
 /// PX4's own word on whether its rate loops run.
 FieldName rate_control_flag();

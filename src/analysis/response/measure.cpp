@@ -128,10 +128,20 @@ class LoopMeasurement {
   // Each gap costs the time of one response, which must precede whatever is fitted.
   static std::optional<Refusal> refusal_of_gaps(const Segments& segments, double flown_s) {
     if (segments.unbroken_s >= min_moving_s) return std::nullopt;
-    return Refusal{
-        ResponseObstacle::gaps,
-        fmt::format("Missing records and changes of mode leave only {:.0f} s of {:.0f} s unbroken.",
-                    segments.unbroken_s, flown_s)};
+    return Refusal{ResponseObstacle::gaps,
+                   fmt::format("Missing records, slower logging and changes of mode leave only "
+                               "{:.0f} s of {:.0f} s unbroken.",
+                               segments.unbroken_s, flown_s)};
+  }
+
+  // A target that was logged after its filter hides that part of the loop. Linear filters commute,
+  // so passing the rate through the same filter puts it back.
+  LoopSamples samples_under(const GainSetting& setting) const {
+    LoopSamples samples = chosen_->samples;
+    const std::optional<double> cutoff_hz = target_cutoff_hz(setting.gains);
+    if (chosen_->source->is_target_filtered && cutoff_hz)
+      samples.measured = low_passed(std::move(samples.measured), *cutoff_hz);
+    return samples;
   }
 
   void measure(const GainSetting& setting) {
@@ -141,7 +151,7 @@ class LoopMeasurement {
                               "The log does not hold the rates while these gains were flown."});
     }
     if (auto refusal = refusal_of_rate()) return refuse(setting, *refusal);
-    const LoopSamples& samples = chosen_->samples;
+    const LoopSamples samples = samples_under(setting);
     const Segments segments = moving_segments(
         samples, setting.spans, grid_for(samples.interval_s(), loop_.needs.horizon_s));
     if (auto refusal = refusal_of_gaps(segments, total_length(setting.spans)))
@@ -158,6 +168,12 @@ class LoopMeasurement {
     if (source.best_trust < response.trust) response.advice = loop_.how_to_log;
     if (source.best_trust != Trust::good)
       add_check(response, {"source", source.best_trust, std::string(source.caveat)});
+    if (source.is_target_filtered && !target_cutoff_hz(response.loop.gains)) {
+      if (response.trust > Trust::poor) response.advice = "Use the whole log, with its parameters.";
+      add_check(response, {"source", Trust::poor,
+                           "The target was logged after a filter (FLTT) that the log does not "
+                           "give, so the loop may look faster and overshoot more than it does."});
+    }
     const auto is_in_doubt = [&](std::size_t i) { return is_flight_in_doubt(report_.flights[i]); };
     if (std::ranges::none_of(response.loop.flights, is_in_doubt)) return;
     if (response.trust == Trust::good) response.advice = "Log the height and the throttle too.";

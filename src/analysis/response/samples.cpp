@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <numbers>
+#include <utility>
 
 #include "analysis/math/series.hpp"
 
@@ -80,6 +82,25 @@ Samples read_samples(const ResponseRecords& records, const FieldName& name, doub
       samples.times.push_back(time.seconds);
       samples.values.push_back(value);
     }
+  }
+  return samples;
+}
+
+Samples low_passed(Samples samples, double cutoff_hz) {
+  // The filter runs at the loop's rate, so a slower log is filled in with straight lines.
+  constexpr double usual_loop_s = 1.0 / 400;
+  constexpr double max_steps = 16;
+  if (cutoff_hz == 0 || samples.values.empty()) return samples;
+  const double lag_s = 1 / (2 * std::numbers::pi * cutoff_hz);
+  double last_input = samples.values.front();
+  for (std::size_t i = 1; i < samples.values.size(); ++i) {
+    const double interval_s = samples.times[i] - samples.times[i - 1];
+    const double steps = std::clamp(std::round(interval_s / usual_loop_s), 1.0, max_steps);
+    const double share = interval_s / (interval_s + steps * lag_s);
+    double output = samples.values[i - 1];
+    for (int step = 1; step <= steps; ++step)
+      output += share * (std::lerp(last_input, samples.values[i], step / steps) - output);
+    last_input = std::exchange(samples.values[i], output);
   }
   return samples;
 }

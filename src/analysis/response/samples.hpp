@@ -22,6 +22,9 @@ struct Samples {
 /// those that no gyro could give, are left out. There are none if the log lacks the field.
 Samples read_samples(const ResponseRecords& records, const FieldName& name, double scale);
 
+/// The samples as ArduPilot's first-order filter would pass them. A cutoff of 0 turns it off.
+Samples low_passed(Samples samples, double cutoff_hz);
+
 /// The time between samples, at the highest rate that was kept up for a few seconds of `spans`.
 std::optional<double> fastest_interval(const Samples& samples, std::span<const Span> spans);
 

@@ -101,10 +101,21 @@ TEST(StepResponse, ReadsEachVehiclesRecordsInTheirOwnUnit) {
   }
 }
 
-TEST(StepResponse, SaysWhenOnlyTheFilteredTargetWasLogged) {
+TEST(StepResponse, AFilteredTargetGivesTheResponseToTheUnfilteredOne) {
+  for (const double cutoff_hz : {0, 12}) {
+    SCOPED_TRACE(cutoff_hz);
+    const RateResponses responses =
+        responses_of({.kind = LogKind::copter_pid_only,
+                      .script = [&](Tick& now) { now.target_cutoff_hz = cutoff_hz; }});
+    ASSERT_NO_FATAL_FAILURE(expect_only(responses, usual_loop));
+    EXPECT_GT(responses.axes[0].trust, Trust::poor);
+  }
+}
+
+TEST(StepResponse, SaysWhenTheFilterOnTheTargetIsNotKnown) {
   const RateResponses responses = responses_of({.kind = LogKind::copter_pid_only});
   ASSERT_NO_FATAL_FAILURE(expect_only(responses, usual_loop));
-  EXPECT_EQ(responses.axes[0].trust, Trust::fair);
+  EXPECT_EQ(responses.axes[0].trust, Trust::poor);
   EXPECT_THAT(responses.axes[0].checks.back().text, HasSubstr("FLTT"));
 }
 

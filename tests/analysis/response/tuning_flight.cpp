@@ -32,6 +32,7 @@ void check_written(const Result<>& result) {
 struct Motion {
   double target = 0;  // In deg/s, as is the next.
   double measured = 0;
+  double filtered_target = 0;
 };
 
 class Airframe {
@@ -60,7 +61,9 @@ class Airframe {
     gust_ += now.gust_deg_s * std::sqrt(2 * tick_s / gust_lag_s) * unit_noise() -
              gust_ * tick_s / gust_lag_s;
     angle_ += tick_s * rate;
-    return {targets_.back(), rate + now.noise_deg_s * unit_noise()};
+    const double cutoff = 2 * std::numbers::pi * now.target_cutoff_hz.value_or(0) * tick_s;
+    filtered_ += (targets_.back() - filtered_) * (cutoff > 0 ? cutoff / (1 + cutoff) : 1);
+    return {targets_.back(), rate + now.noise_deg_s * unit_noise(), filtered_};
   }
 
  private:
@@ -70,6 +73,7 @@ class Airframe {
 
   std::mt19937 random_;
   std::vector<double> targets_;
+  double filtered_ = 0;
   double next_flick_ = 0;
   double stick_ = 0;
   double feed_forward_ = 0;
@@ -94,6 +98,10 @@ class ArdupilotLog {
                        : kind_ == LogKind::rover ? "ATC_STR_RAT_P"
                                                  : "ATC_RAT_RLL_P";
     if (now.gain != last.gain) put({"PARM", "QNf", "TimeUS,Name,Value"}, {time, gain, now.gain});
+    if (now.target_cutoff_hz != last.target_cutoff_hz) {
+      put({"PARM", "QNf", "TimeUS,Name,Value"},
+          {time, "ATC_RAT_RLL_FLTT", now.target_cutoff_hz.value()});
+    }
     if (now.mode != last.mode) put({"MODE", "QB", "TimeUS,Mode"}, {time, now.mode});
     if (now.is_armed != last.is_armed)
       put({"EV", "QB", "TimeUS,Id"}, {time, now.is_armed ? 10 : 11});
@@ -112,7 +120,8 @@ class ArdupilotLog {
       put({"STER", "Qff", "TimeUS,DesTurnRate,TurnRate"}, {time, motion.target, motion.measured});
     } else {
       const double unit = kind_ == LogKind::plane ? 1 : radians_per_degree;
-      put({"PIDR", "Qff", "TimeUS,Tar,Act"}, {time, motion.target * unit, motion.measured * unit});
+      put({"PIDR", "Qff", "TimeUS,Tar,Act"},
+          {time, motion.filtered_target * unit, motion.measured * unit});
     }
   }
 
@@ -226,12 +235,13 @@ std::string flown(const Plan& plan) {
     if (plan.script) plan.script(now);
     if (now.is_flying) now.height_m = std::min(20 * (now.time - 12), 10.0);
     const auto time = static_cast<std::uint64_t>(tick) * 1000;
-    const Motion motion = airframe.advance(now);
+    Motion motion = airframe.advance(now);
+    motion.measured += now.logged_offset;
     if (tick % ticks_between_states == 0 && now.is_state_logged)
       log.write_state(time, now, std::exchange(last, now));
     if (tick < next_sample) continue;
     next_sample = tick + now.log_interval_ms;
-    if (now.is_logged) log.write_rates(time, {motion.target, motion.measured + now.logged_offset});
+    if (now.is_logged) log.write_rates(time, motion);
   }
   return out;
 }

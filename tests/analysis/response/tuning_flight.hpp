@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 
 // A flight whose roll rate loop is a known one, inside an attitude loop, with gusts and noise.
@@ -24,6 +25,8 @@ struct Tick {
   double time = 0;
   KnownLoop loop{};
   double gain = 0.125;  ///< It is logged as the loop's P, and does not change `loop`.
+  /// If set, it is logged as FLTT, and PID records hold the target after that filter.
+  std::optional<double> target_cutoff_hz{};
   double stick_deg = 20;
   double stick_lag_s = 0.1;  ///< The longer, the gentler the target.
   double gust_deg_s = 2;
