@@ -23,6 +23,12 @@ constexpr double min_bandwidth_hz = 5;
 
 constexpr std::string_view plain_notch = "INS_NOTCH_";
 
+unsigned harmonic_bits(std::span<const int> orders) {
+  unsigned bits = 0;
+  for (const int order : orders) bits |= 1U << static_cast<unsigned>(order - 1);
+  return bits;
+}
+
 class ArduPilotNotches {
  public:
   explicit ArduPilotNotches(const SessionReport& session)
@@ -131,11 +137,9 @@ class ArduPilotNotches {
     const double hz = is_measured ? notch.lowest_hz : set_throttle_reference(notch);
     const bool has_many =
         (parameter_bits(value(prefix_, "OPTS").value_or(0)) & notch_for_each_motor) != 0;
-    unsigned harmonics = 0;
-    for (const int order : notch.orders) harmonics |= 1U << static_cast<unsigned>(order - 1);
     set("FREQ", hz);
     set("BW", std::max(hz / (has_many ? 4 : 2), min_bandwidth_hz));
-    set("HMNCS", harmonics);
+    set("HMNCS", harmonic_bits(notch.orders));
     finish(describe(notch, !is_measured ? "the throttle"
                            : is_esc     ? "the ESCs' telemetry"
                                         : "the RPM sensor"));
@@ -149,13 +153,18 @@ class ArduPilotNotches {
       proposals_.reason_for_none = notches_in_use;
       return;
     }
-    if (!take([&](std::string_view each) { return is_fixed_near(each, notch.hz); }, false)) return;
+    const auto is_on_peak = [&](std::string_view each) {
+      return is_fixed_near(each, each == plain_notch ? notch.hz : notch.hz / notch.order);
+    };
+    if (!take(is_on_peak, false)) return;
     const bool is_harmonic = prefix_ != plain_notch;
     if (is_harmonic) set("MODE", fixed_mode);
-    set("FREQ", notch.hz);
-    set("BW", notch.width_hz);
-    if (is_harmonic) set("HMNCS", 1);
-    finish(describe(notch));
+    // Each harmonic's width is the same multiple of BW as its frequency is of FREQ.
+    const int order = is_harmonic ? notch.order : 1;
+    set("FREQ", notch.hz / order);
+    set("BW", notch.width_hz / order);
+    if (is_harmonic) set("HMNCS", harmonic_bits(notch.orders));
+    finish(describe(notch, is_harmonic));
   }
 
   bool is_in_range(double hz) {

@@ -128,6 +128,16 @@ class FoldCheck {
     return "It lies or moves where the image of a faster vibration of the motors would.";
   }
 
+  // Some multiple of an unrelated peak often fits by chance. A fundamental shares an axis with its
+  // harmonic, and is not far fainter there.
+  bool could_be_fundamental(const Peak& base, const Peak& peak) const {
+    constexpr double min_base_share = 0.1;
+    return std::ranges::any_of(peaks_, [&](const Peak& same) {
+      return same.axis == base.axis && same.low_hz <= peak.hz && peak.hz <= same.high_hz &&
+             base.amplitude >= min_base_share * same.amplitude;
+    });
+  }
+
   // A harmonic of another peak may fold, whatever makes that peak.
   std::string image_of_steady_peak(const Peak& peak) const {
     const auto is_harmonic = [&](const Peak& each) {
@@ -136,6 +146,7 @@ class FoldCheck {
     };
     if (is_harmonic(peak)) return {};
     for (const Peak& base : peaks_) {
+      if (!could_be_fundamental(base, peak)) continue;
       const int order = order_between(base, peak, true);
       const bool is_same = std::abs(base.hz - peak.hz) <= 2 * selection_.resolution_hz();
       const bool moves_otherwise = peak.motion == Motion::stays && base.motion == Motion::follows;

@@ -95,11 +95,27 @@ std::optional<MovingNotch> moving_notch(std::span<const Peak* const> peaks,
   return notch;
 }
 
+// A peak that may be the motors' is notched with its multiples, and with its fundamental.
+void note_series(FixedNotch& notch, const Peak& strongest, std::span<const Peak* const> peaks) {
+  if (strongest.order > 1 && strongest.hz / strongest.order >= control_band_hz)
+    notch.order = strongest.order;
+  notch.orders = {notch.order};
+  if (notch.is_resonance) return;
+  const double base_hz = notch.hz / notch.order;
+  for (const Peak* peak : peaks) {
+    const int order = std::max(peak->order, 1);
+    if (peak->low_hz <= order * base_hz && order * base_hz <= peak->high_hz &&
+        notch.orders.size() < max_notched_orders && std::ranges::count(notch.orders, order) == 0)
+      notch.orders.push_back(order);
+  }
+  std::ranges::sort(notch.orders);
+}
+
 std::optional<FixedNotch> fixed_notch(std::span<const Peak* const> peaks,
                                       std::span<const Selection> selections) {
   // A wider notch would delay the controller more than the peak troubles it.
   constexpr double max_width_share = 0.5;
-  constexpr double min_width_share = 0.125;
+  constexpr double min_resonance_share = 0.125;
   constexpr double min_width_hz = 10;
   const bool has_moving_peak = std::ranges::any_of(peaks, [](const Peak* peak) {
     return moves_with_motors(*peak) || peak->motion == Motion::follows;
@@ -111,10 +127,22 @@ std::optional<FixedNotch> fixed_notch(std::span<const Peak* const> peaks,
     const double width_hz =
         peak->high_hz - peak->low_hz - 3 * selections[peak->spectrum].resolution_hz();
     if (width_hz > max_width_share * peak->hz) continue;
-    return FixedNotch{peak->hz, std::max({width_hz, min_width_share * peak->hz, min_width_hz}),
-                      peak->kind == PeakKind::resonance};
+    const bool is_resonance = peak->kind == PeakKind::resonance;
+    // Any other peak may be the motors', which leave a narrow notch as load and voltage change.
+    const double share = is_resonance ? min_resonance_share : max_width_share;
+    FixedNotch notch{peak->hz, std::max({width_hz, share * peak->hz, min_width_hz}), is_resonance};
+    note_series(notch, *peak, peaks);
+    return notch;
   }
   return std::nullopt;
+}
+
+// "1, 2 and 3".
+std::string listed_orders(std::span<const int> orders) {
+  std::string text;
+  for (const int order : orders)
+    text += fmt::format("{}{}", text.empty() ? "" : order == orders.back() ? " and " : ", ", order);
+  return text;
 }
 
 }  // namespace
@@ -162,24 +190,21 @@ NotchSetting setting(const SessionReport& session, std::string name, double valu
 }
 
 std::string describe(const MovingNotch& notch, std::string_view follows) {
-  std::string orders;
-  for (const int order : notch.orders)
-    orders += fmt::format("{}{}",
-                          orders.empty()                 ? ""
-                          : order == notch.orders.back() ? " and "
-                                                         : ", ",
-                          order);
-  return fmt::format("A notch that follows {}, at {} times the motors' {:.0f} Hz.", follows, orders,
-                     notch.usual_hz);
+  return fmt::format("A notch that follows {}, at {} times the motors' {:.0f} Hz.", follows,
+                     listed_orders(notch.orders), notch.usual_hz);
 }
 
-std::string describe(const FixedNotch& notch) {
+std::string describe(const FixedNotch& notch, bool is_harmonic) {
   if (notch.is_resonance)
     return fmt::format("A fixed notch on the resonance at {:.0f} Hz.", notch.hz);
+  const std::string place = is_harmonic && notch.orders != std::vector{1}
+                                ? fmt::format("at {} times {:.0f} Hz", listed_orders(notch.orders),
+                                              notch.hz / notch.order)
+                                : fmt::format("on the peak at {:.0f} Hz", notch.hz);
   return fmt::format(
-      "A fixed notch on the peak at {:.0f} Hz. If the motors make that peak, the notch fits only "
-      "the throttle that was flown.",
-      notch.hz);
+      "A fixed notch {}. If the motors make that peak, the notch fits only the throttle that was "
+      "flown.",
+      place);
 }
 
 }  // namespace mavloom::analysis::spectrum

@@ -23,6 +23,8 @@ struct FixedNotch {
   double hz = 0;
   double width_hz = 0;
   bool is_resonance = false;  ///< Otherwise it may be the motors, whose speed did not vary.
+  int order = 1;              ///< `hz` is this multiple of the lowest peak of its series.
+  std::vector<int> orders{};  ///< Those of the series that are worth a notch, in rising order.
 };
 
 struct WantedNotches {
@@ -47,7 +49,8 @@ Proposals px4_notches(const WantedNotches& wanted, const SessionReport& session)
 NotchSetting setting(const SessionReport& session, std::string name, double value,
                      int decimals = 0);
 std::string describe(const MovingNotch& notch, std::string_view follows);
-std::string describe(const FixedNotch& notch);
+/// Only a harmonic notch covers the whole series.
+std::string describe(const FixedNotch& notch, bool is_harmonic = false);
 
 inline constexpr std::string_view notch_names_unknown =
     "The log does not show which notch parameters this firmware has.";

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "analysis/input/imu/sources.hpp"
+#include "analysis/response/bare_report.hpp"
 #include "analysis/spectrum/folding.hpp"
 #include "analysis/spectrum/session_spectra.hpp"
 #include "analysis/spectrum/spectrogram.hpp"
@@ -61,13 +62,21 @@ Result<SpectrumData> SpectrumData::read(const log::Reader& reader, const Report&
     return fail(ErrorCode::invalid_argument, "the report is not of this log");
   const auto tables = log::read_tables(reader, imu::table_query());
   if (!tables) return fail(tables.error());
+  // A log that was cut down to its samples shows neither a vehicle nor a flight.
+  Report bare;
+  if (report.sessions.empty()) {
+    if (const Result<> added = response::add_bare_flights(reader, bare); !added)
+      return fail(added.error());
+    bare.flights.clear();
+  }
+  const Report& known = report.sessions.empty() ? bare : report;
   auto sessions = std::make_shared<Sessions>();
-  for (std::size_t index = 0; index < report.sessions.size(); ++index) {
-    const SessionReport& session = report.sessions[index];
+  for (std::size_t index = 0; index < known.sessions.size(); ++index) {
+    const SessionReport& session = known.sessions[index];
     if (session.file != file) continue;
     sessions->by_index.try_emplace(index,
                                    imu::SessionTables(*tables, file, session.logged, session),
-                                   report, index, log::is_telemetry(reader.format()));
+                                   known, index, log::is_telemetry(reader.format()));
   }
   return SpectrumData(std::move(sessions));
 }

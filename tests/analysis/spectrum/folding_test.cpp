@@ -78,6 +78,18 @@ TEST(SpectrumFolding, AHarmonicAboveHalfTheRateIsNoPeak) {
   }
 }
 
+// In each pair, four times the one frequency folds down to the other.
+TEST(SpectrumFolding, APeakIsNoImageOfAFaintOneOrOfOneOnAnotherAxis) {
+  for (const std::vector<Tone>& tones :
+       {std::vector<Tone>{{80, 0.2}, {230, 0.008}},
+        std::vector<Tone>{{80, 0.2}, {.hz = 230, .amplitude = 0.15, .is_on_z = true}}}) {
+    const SpectrumReport report = spectra_of(dataflash_log(shaking(tones), {{"ISBD"}}));
+    EXPECT_THAT(report.doubtful_peaks, testing::IsEmpty());
+    EXPECT_NEAR(report.peaks.at(0).hz, 80, 0.1);
+    EXPECT_EQ(proposed(report).at("INS_HNTCH_FREQ"), 80);
+  }
+}
+
 TEST(SpectrumFolding, AnImageThatCrossesALineOrTurnsBackIsNoPeak) {
   for (const auto& [hz, order, swing] :
        {std::tuple(221.0, 3, 0.17), {567, 2, 0.1}, {769, 2, 0.19}}) {

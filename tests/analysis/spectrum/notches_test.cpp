@@ -104,8 +104,22 @@ TEST(SpectrumNotches, ASteadyHoverNamesNoMotorAndGetsOnlyAFixedNotch) {
   const SpectrumReport report = spectra_of(dataflash_log(craft, {{"ISBD"}}));
   EXPECT_EQ(gyro_x(report.peaks).at(0).kind, PeakKind::unidentified);
   EXPECT_EQ(gyro_x(report.peaks).at(1).kind, PeakKind::harmonic);
-  EXPECT_EQ(proposed(report).at("INS_HNTCH_MODE"), 0);
-  EXPECT_EQ(proposed(report).at("INS_HNTCH_FREQ"), 90);
+  EXPECT_THAT(proposed(report),
+              UnorderedElementsAre(Pair("INS_HNTCH_ENABLE", 1), Pair("INS_HNTCH_MODE", 0),
+                                   Pair("INS_HNTCH_FREQ", 90), Pair("INS_HNTCH_BW", 45),
+                                   Pair("INS_HNTCH_HMNCS", 3)));
+}
+
+TEST(SpectrumNotches, AFixedNotchTakesTheWholeSeriesWhereTheFirmwareCan) {
+  const Craft craft{.tones = {{90, 0.1}, {180, 0.3}, {233, 0.1}, {360, 0.1}},
+                    .flight_s = 4,
+                    .parameters = {{"INS_HNTCH_ENABLE", 0}, {"IMU_GYRO_NF0_FRQ", 0}}};
+  const auto harmonic = proposed(spectra_of(dataflash_log(craft, {{"ISBD"}})));
+  EXPECT_EQ(harmonic.at("INS_HNTCH_FREQ"), 90);
+  EXPECT_EQ(harmonic.at("INS_HNTCH_BW"), 45);
+  EXPECT_EQ(harmonic.at("INS_HNTCH_HMNCS"), 0b1011);
+  EXPECT_EQ(proposed(spectra_of(ulog_log(craft, {{"sensor_gyro_fifo"}}))).at("IMU_GYRO_NF0_FRQ"),
+            180);
 }
 
 TEST(SpectrumNotches, FourUnlikeMotorsInAGentleHoverKeepTheirFundamental) {

@@ -38,6 +38,19 @@ TEST(SpectrumCommand, ListsTheStrongestPeakFirstAndTakesASpan) {
   EXPECT_EQ(test::run_mavloom({"log", "spectrum", path, "--from", "9", "--to", "3"}).status, 2);
 }
 
+TEST(SpectrumCommand, ReadsALogThatWasCutDownToItsSamples) {
+  const test::TempFolder folder;
+  const std::string whole =
+      folder.write("whole.bin", dataflash_log({.tones = {{133, 0.3}}, .flight_s = 3}, {{"ISBD"}}));
+  const std::string cut = whole + ".cut";
+  ASSERT_EQ(test::run_mavloom({"log", "cut", whole, cut, "--types", "ISB?"}).status, 0);
+  const nlohmann::json report = spectrum_json({cut});
+  EXPECT_NEAR(report.at("peaks").at(0).at("hz"), 133, 0.1);
+  EXPECT_EQ(report.at("period"), "logged");
+  EXPECT_TRUE(report.at("notches").empty());
+  EXPECT_NEAR(spectrum_json({cut, "--from", "12"}).at("peaks").at(0).at("hz"), 133, 0.1);
+}
+
 TEST(SpectrumCommand, SaysWhatToLogInPlaceOfATlog) {
   SKIP_WITHOUT_SHARED();
   const nlohmann::json report =

@@ -46,12 +46,14 @@ class Recording {
   std::array<double, 3> sample(double time, double gain) {
     const double turned =
         time - craft_.swing * std::cos(swing_rad_s * (time - liftoff_s)) / swing_rad_s;
-    double sum = 0;
+    double on_x = 0;
+    double on_z = 0;
     for (const Tone& tone : time < liftoff_s ? craft_.ground_tones : craft_.tones) {
-      sum += gain * tone.amplitude *
-             std::sin(2 * std::numbers::pi * tone.hz * (tone.follows_motors ? turned : time));
+      (tone.is_on_z ? on_z : on_x) +=
+          gain * tone.amplitude *
+          std::sin(2 * std::numbers::pi * tone.hz * (tone.follows_motors ? turned : time));
     }
-    return {sum + noise(), sum / 2 + noise(), noise()};
+    return {on_x + noise(), on_x / 2 + noise(), on_z + noise()};
   }
 
   /// The values of the arrays x, y and z, of which `count` are used.

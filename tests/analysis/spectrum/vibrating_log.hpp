@@ -20,6 +20,7 @@ struct Tone {
   double hz = 0;         ///< In the hover.
   double amplitude = 0;  ///< On the x axis. The y axis has half of it, and z only noise.
   bool follows_motors = false;
+  bool is_on_z = false;  ///< It is then on that axis alone.
 };
 
 struct Craft {

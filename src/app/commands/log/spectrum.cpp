@@ -51,7 +51,7 @@ class LogSpectrum final : public Command {
     analysis::SpectrumScope scope;
     if (flight_ > 0) scope.flight = flight_ - 1;
     if (!from_ && !to_) return scope;
-    analysis::Span whole;
+    analysis::Span whole{0, report.sessions.empty() ? max_time_s : 0};
     for (const analysis::SessionReport& each : report.sessions)
       whole.end = std::max(whole.end, each.span.end);
     if (flight_ > 0 && flight_ <= report.flights.size()) whole = report.flights[flight_ - 1].armed;
