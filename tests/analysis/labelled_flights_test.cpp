@@ -94,6 +94,12 @@ TEST(LabelledFlights, TheForwardThrottleOfAPx4VtolIsItsPushers) {
   EXPECT_NEAR(std::ranges::max(throttle->points, {}, &Point::value).value, 78, 1);
 }
 
+TEST(LabelledFlights, TheTimeOnTheGroundAfterAnImpactIsNotFlown) {
+  SKIP_WITHOUT_SHARED();
+  EXPECT_THAT(shared_report("ardupilot/flights/motor_failure.bin").flights.at(0).story,
+              testing::StartsWith("It flew for 26 s"));
+}
+
 TEST(LabelledFlights, AnOscillationBlamesNoMotor) {
   SKIP_WITHOUT_SHARED();
   EXPECT_EQ(causes_in(shared_report("px4/flights/quad_gains_roll.tlog")), "tuning");

@@ -11,11 +11,23 @@
 namespace mavloom::analysis {
 namespace {
 
-std::string opening_of(const FlightSignals& flight, const std::vector<Cause>& causes) {
+// An autopilot may take itself to be flying for as long as it lies armed after an impact.
+double seconds_flown(const ArmedPeriod& period, const std::vector<Phase>& phases) {
+  double seconds = total_length(period.airborne);
+  for (const Phase& phase : phases) {
+    if (phase.kind != PhaseKind::down) continue;
+    for (const Span& span : period.airborne)
+      seconds -= std::max(
+          0.0, std::min(span.end, phase.span.end) - std::max(span.begin, phase.span.begin));
+  }
+  return std::max(0.0, seconds);
+}
+
+std::string opening_of(const FlightSignals& flight, const Flight& judged) {
   const ArmedPeriod& period = flight.period;
   if (flight.session.stays_on_surface())
     return fmt::format("It was under way for {:.0f} s.", period.armed.length());
-  const double seconds = total_length(period.airborne);
+  const double seconds = seconds_flown(period, judged.phases);
   std::string text =
       period.start_is_seen
           ? fmt::format("It flew for {:.0f} s", seconds)
@@ -23,7 +35,7 @@ std::string opening_of(const FlightSignals& flight, const std::vector<Cause>& ca
                         seconds);
   const double height =
       highest_of(within(flight.logged(signals::height), period.aloft())) - period.ground_level_m;
-  const bool is_height_doubted = std::ranges::any_of(causes, [](const Cause& cause) {
+  const bool is_height_doubted = std::ranges::any_of(judged.causes, [](const Cause& cause) {
     return cause.kind == CauseKind::barometer || cause.kind == CauseKind::estimator;
   });
   if (period.start_is_seen && height >= 1 && !is_height_doubted)
@@ -97,7 +109,7 @@ std::string story_of(const Assessment& assessment, const Flight& flight) {
   if (!flight.flew)
     return assessment.flight.period.stayed_on_ground ? "It never left the ground."
                                                      : "The log does not show whether it flew.";
-  std::string story = opening_of(assessment.flight, flight.causes);
+  std::string story = opening_of(assessment.flight, flight);
   if (!flight.causes.empty()) {
     const Cause& first = flight.causes.front();
     // An unknown cause is the accident itself, which need not be told twice.

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <tuple>
 
 #include "analysis/input/read_session.hpp"
 #include "mavloom/base/text.hpp"
@@ -74,12 +75,19 @@ void read_mission(const SessionRecords& records, SessionData& session) {
   for (const ItemFields& fields : item_messages) add_items(records, fields, items);
   std::ranges::sort(items, {}, [](const LoggedMissionItem& item) { return item.evidence.offset; });
   std::map<int, LoggedMissionItem> latest;
+  // An item that is logged again unchanged keeps its first record, which tells since when it holds.
+  std::map<int, LoggedMissionItem> earliest;
+  const auto content = [](const LoggedMissionItem& item) {
+    return std::tie(item.command, item.latitude, item.longitude, item.altitude);
+  };
   int previous = -1;
   for (LoggedMissionItem& item : items) {
     // A whole mission begins with its first two items, one after the other.
     if (item.sequence == 1 && previous == 0) latest.erase(latest.upper_bound(0), latest.end());
     previous = item.sequence;
-    latest[previous] = std::move(item);
+    LoggedMissionItem& known = earliest.try_emplace(previous, item).first->second;
+    if (content(known) != content(item)) known = std::move(item);
+    latest[previous] = known;
   }
   for (auto& [sequence, item] : latest) session.report.mission.push_back(std::move(item));
   read_reached(records, session.report);
