@@ -100,14 +100,24 @@ std::string saved_entries_members(const std::set<EntryPlace>& quoted, std::set<E
                      fmt::join(packed_files, ","));
 }
 
-void write_saved_curve(base::JsonWriter& json, const analysis::Signal& signal, std::size_t buckets,
+// The page's key figures need a signal's extremes while armed, and its value as a phase begins.
+std::vector<ChartWindow> windows_of_figures(const analysis::Flight& flight) {
+  constexpr std::size_t phases_up_to_takeoff = 2;
+  std::vector<ChartWindow> windows{{flight.armed, 1}};
+  for (std::size_t i = 0; i < std::min(flight.phases.size(), phases_up_to_takeoff); ++i)
+    windows.push_back({{flight.phases[i].span.begin, flight.phases[i].span.begin}, 1});
+  return windows;
+}
+
+void write_saved_curve(base::JsonWriter& json, const analysis::Flight& flight,
+                       const analysis::Signal& signal, std::size_t buckets,
                        const ExactParts::OfSignal& exact) {
   const std::vector<Point> points = signal.points.to_vector();
   std::vector<std::size_t> picks;
   if (!points.empty()) {
-    const ChartWindow whole{{points.front().time, points.back().time}, buckets};
-    std::ranges::set_union(pick_points(points, {&whole, 1}), exact.points,
-                           std::back_inserter(picks));
+    std::vector<ChartWindow> windows = windows_of_figures(flight);
+    windows.push_back({{points.front().time, points.back().time}, buckets});
+    std::ranges::set_union(pick_points(points, windows), exact.points, std::back_inserter(picks));
   }
   write_points(json.begin_object(), points, picks);
   json.key("exact").begin_array();
@@ -134,7 +144,7 @@ std::string saved_signals_json(const analysis::Report& report, const ExactParts&
       const auto part = exact.by_signal.find(&signal);
       json.key(signal.instance == 0 ? signal.id
                                     : fmt::format("{}[{}]", signal.id, signal.instance));
-      write_saved_curve(json, signal, buckets,
+      write_saved_curve(json, flight, signal, buckets,
                         part == exact.by_signal.end() ? nothing_exact : part->second);
     }
     json.end_object();

@@ -9,6 +9,7 @@ import { gzipSync } from 'node:zlib';
 import { button, eventually, launchBrowser, openTab, shows, visit } from '../support/browser.js';
 import { buildPath } from '../support/program.js';
 import { crash, mavloom, pathOf, written } from '../web/flight_logs.js';
+import { shownTime } from '../web/workbench.js';
 
 const address = pathToFileURL(buildPath('mavloom-viewer.html')).href;
 const browser = await launchBrowser();
@@ -91,6 +92,20 @@ function packed(name, flags, ...paths) {
   });
   return pathOf(name);
 }
+
+test('the view outlasts the adding of the other log of the flight', () =>
+  inApp(async (page) => {
+    await open(page, crash('tlog'));
+    await button(page, 'Zoom in').click();
+    await eventually(() => assert.match(page.url(), /time\./));
+    const time = await shownTime(page);
+    const chooser = page.waitForEvent('filechooser');
+    await button(page, 'Add a log').click();
+    await (await chooser).setFiles(crash('bin'));
+    await shows(page.locator('.verdict'), /joined as one boot/);
+    assert.deepEqual(await shownTime(page), time);
+    assert.equal(await problem(page).count(), 0);
+  }));
 
 test('each format gives the verdict and the saved report that the program gives', () =>
   inApp(async (page) => {

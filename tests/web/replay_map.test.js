@@ -53,7 +53,7 @@ describe('the map', { skip: withoutBrowser }, () => {
 
   test('takeoff, the cause and the accident are labelled, and a report without the location offers no streets', () =>
     visit(browser, reportOf(crash('bin')), async (page) => {
-      await assertMarks(page, [/^Take-off/, /^Onset: Motor 2/, /^Loss of control/, /^Impact/]);
+      await assertMarks(page, [/^Takeoff/, /^Onset: Motor 2/, /^Loss of control/, /^Impact/]);
       await shows(panel(page, 'Track').getByRole('list', { name: 'Key' }), /AUTO/);
       assert.equal(await page.getByRole('button', { name: /streets/ }).count(), 0);
     }));
@@ -61,7 +61,7 @@ describe('the map', { skip: withoutBrowser }, () => {
   test('an accident at the spot of the takeoff has its own label', { skip: withoutShared }, () =>
     visit(browser, reportOf(tipOver), (page) =>
       assertMarks(page, [
-        /^Take-off · 320\.3/,
+        /^Takeoff · 320\.3/,
         /^Onset: Compass · 320\.3/,
         /^Loss of control · 387\.6/,
       ]),

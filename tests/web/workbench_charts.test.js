@@ -46,6 +46,24 @@ describe('the charts', { skip: withoutBrowser }, () => {
     await visit(browser, `${reportOf(crash('bin'))}#tab=charts`, steps, desktop);
   });
 
+  test('a whole word is preferred, and own charts outlast a look at a view', async (t) => {
+    const { url } = await viewerOf(t, crash('bin'));
+    const steps = async (page) => {
+      await plot(page, 'lat');
+      await assertCharts(page, [['CMD.Lat'], ['climb']]);
+      await button(page, 'Battery').click();
+      await button(card(page, 0), 'Close this chart').waitFor();
+      await button(page, 'My charts').click();
+      await page.keyboard.press('c');
+      await assertCharts(page, []);
+      for (const count of [2, 1]) {
+        await button(page, 'Undo').click();
+        await eventually(async () => assert.equal((await chartsOf(page)).length, count));
+      }
+    };
+    await visit(browser, withCharts(url, ['climb']), steps, desktop);
+  });
+
   test('charts are moved, combined, split and closed, and lines share an axis if they fit', async (t) => {
     const { url } = await viewerOf(t, crash('bin'));
     const steps = async (page) => {

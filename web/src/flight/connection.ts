@@ -3,11 +3,7 @@ import { labels } from '../shared/labels';
 import { Cell } from './cell';
 
 const msBetweenTries = 1000;
-const statusOfWrongQuestion = 400;
 const statusOfOtherLog = 409;
-
-/** The question was at fault, as with a wrong expression. Others can still be answered. */
-export class RefusedQuestion extends Error {}
 
 /** True from a question that got no answer until one gets any. */
 export const isUnreachable = new Cell(false);
@@ -30,7 +26,6 @@ export async function askProgram(question: string, values: Record<string, string
   if (answer?.status === statusOfOtherLog) logHasChanged.set(true);
   if (isUnreachable.value !== !answer) isUnreachable.set(!answer);
   if (!answer) throw new Error(labels.flight.lost);
-  if (answer.status === statusOfWrongQuestion) throw new RefusedQuestion(answer.body);
   if (answer.status !== 200) throw new Error(answer.body);
 
   const json = JSON.parse(answer.body) as unknown;

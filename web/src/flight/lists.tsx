@@ -4,7 +4,6 @@ import { bytes, fixed } from '../shared/format';
 import { labels } from '../shared/labels';
 import { Badge, Panel } from '../shared/widgets';
 import { useSetting } from './address';
-import { shareOf } from './events';
 import { matcher, Remainder, SearchBox } from './search';
 import { useView } from './view';
 import { holds, seconds } from './time';
@@ -17,8 +16,7 @@ export function EventsPanel() {
   const [filter, setFilter] = useState('');
   const matches = matcher(filter);
   const [scope, setScope] = useSetting('events', 'flight');
-  const share = view.flight && shareOf(view.opening.report.flights, view.flight);
-  const own = view.events.filter(({ evidence }) => !share || holds(share, evidence.time_s));
+  const own = view.events.filter(({ evidence }) => holds(view.share, evidence.time_s));
   const others = view.events.length - own.length;
   const found = (scope === 'flight' ? own : view.events).filter((event) => matches(event.text));
   return (

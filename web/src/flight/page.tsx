@@ -1,12 +1,12 @@
 import type { ComponentChildren } from 'preact';
-import { useEffect, useLayoutEffect, useMemo, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
 import { labels } from '../shared/labels';
 import { type Shortcut, TopBar } from '../shared/top_bar';
 import { Banner } from '../shared/widgets';
 import { setting } from './address';
 import type { Report, Stream } from './api';
 import { useCell } from './cell';
-import { setCharts } from './charts/layout';
+import { changeCharts } from './charts/editor';
 import { wantsSearch } from './charts/search';
 import { logHasChanged } from './connection';
 import { ChangedLog, Problems } from './records/problems';
@@ -72,7 +72,11 @@ function shortcutsOf(view?: FlightView): Shortcut[] {
     { keys: ['0'], label: keys.flight, run: () => timedView.value?.showFlight() },
     { keys: ['←', '→'], label: keys.step },
     { keys: ['Space'], label: keys.play },
-    { keys: ['c'], label: keys.clear, run: () => setCharts([]) },
+    {
+      keys: ['c'],
+      label: keys.clear,
+      run: () => setting('tab').value === 'charts' && changeCharts([]),
+    },
   ];
 }
 
@@ -91,7 +95,7 @@ export function FlightPage({ actions }: { actions?: ComponentChildren }) {
   const opening = useLoaded(loadSummary, []);
   const [hasProblem, isOutdated] = [useCell(problems).length > 0, useCell(logHasChanged)];
   const report = opening?.report;
-  const subjects = useMemo(() => (report ? subjectsOf(report) : []), [report]);
+  const subjects = report ? subjectsOf(report) : [];
   const wanted = useCell(setting('flight'));
   const named = subjects.find(({ key }) => key === wanted);
   const subject = named ?? (report && mostTelling(report, subjects));

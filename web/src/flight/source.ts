@@ -1,12 +1,10 @@
 // Where the page gets its data: from its own file if it is a saved report, else from the program.
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { labels } from '../shared/labels';
-import type { Curve, Entry, FlightSummary, Place, Range } from './api';
+import type { Entry, FlightSummary, Place, Range } from './api';
 import { Cell } from './cell';
 import { askProgram, isUnreachable } from './connection';
 import { saved, savedEntry } from './saved';
-
-export { RefusedQuestion } from './connection';
 
 // eslint-disable-next-line no-control-regex -- These break lines or reorder the text.
 const controlCharacters = /[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g;
@@ -74,12 +72,8 @@ export async function loadSummary(): Promise<FlightSummary> {
   return { report: withPrintableText(report), tracks, waypoints };
 }
 
-export async function loadSignal(flight: number, id: string, range: Range, buckets: number) {
-  return (
-    saved?.signals[flight]?.[id] ??
-    ask<Curve>('signal', { flight, id, ...windowOf(range, buckets) })
-  );
-}
+/** A signal of a saved report, by a name such as `roll` or `vibration[1]`. */
+export const savedSignal = (flight: number, name: string) => saved?.signals[flight]?.[name];
 
 /** Gives `null` if a saved report does not hold those bytes. */
 export async function loadEntry({ file, offset }: Pick<Place, 'file' | 'offset'>) {

@@ -1,7 +1,8 @@
 // What the page can be about: a flight, an arming on the ground, or a boot without either.
 import { duration } from '../shared/format';
 import { labelOf, labels } from '../shared/labels';
-import type { Cause, Flight, LogFile, Report, RuleState } from './api';
+import { setting } from './address';
+import type { Cause, Flight, LogFile, Report, RuleState, Session } from './api';
 import { leastBy, lengthOf, rangeOf } from './time';
 
 const text = labels.flight.subjects;
@@ -17,6 +18,13 @@ export interface Subject {
 
 export const fileKey = ({ sha256 }: LogFile) => sha256.slice(0, digestDigits);
 
+/** The log that a session comes from, and any that is joined to it. */
+export const filesOf = ({ file, joined_file }: Session) => [file, joined_file ?? []].flat();
+
+/** Only a tlog's sessions have a sender. It lacks whatever the vehicle was not asked to send. */
+export const hasOnlyTlog = (session: Session) =>
+  session.source !== null && filesOf(session).length === 1;
+
 export const countOf = ({ rules }: Flight, state: RuleState) =>
   rules.filter((rule) => rule.state === state).length;
 
@@ -29,11 +37,16 @@ export function causeName({ kind, motor }: Cause): string {
   return motor === null ? labelOf(verdict.kinds, kind) : verdict.motor(motor);
 }
 
-/** The armings, then the sessions that have none. */
-export function subjectsOf({ files, flights, sessions }: Report): Subject[] {
+function listSubjects({ files, flights, sessions }: Report): Subject[] {
+  // Either log of a joined pair can name a flight, so an address outlasts the adding of the other.
+  const addressed = setting('flight').value ?? '';
+  const logOf = (session: number) => {
+    const keys = filesOf(sessions[session]!).map((file) => fileKey(files[file]!));
+    return keys.find((key) => addressed.startsWith(key)) ?? keys[0];
+  };
   const counts = new Map<string, number>();
   const keyIn = (session: number, letter: string) => {
-    const prefix = `${fileKey(files[sessions[session]!.file]!)}-${letter}`;
+    const prefix = `${logOf(session)}-${letter}`;
     counts.set(prefix, (counts.get(prefix) ?? 0) + 1);
     return `${prefix}${counts.get(prefix)}`;
   };
@@ -47,6 +60,14 @@ export function subjectsOf({ files, flights, sessions }: Report): Subject[] {
       armed.has(session) ? [] : [{ session, flight: null, kind: 'boot', key: keyIn(session, 'b') }],
     ),
   ];
+}
+
+const knownSubjects = new WeakMap<Report, Subject[]>();
+
+/** The armings, then the sessions that have none. Their keys are chosen once for a report. */
+export function subjectsOf(report: Report): Subject[] {
+  if (!knownSubjects.has(report)) knownSubjects.set(report, listSubjects(report));
+  return knownSubjects.get(report)!;
 }
 
 export const baseName = ({ name }: LogFile) => name.replace(/.*\//, '');

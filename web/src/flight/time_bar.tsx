@@ -145,8 +145,14 @@ export function TimeBar() {
 export function Onsets({ range }: { range: Range }) {
   return (
     <>
-      {useView().flight?.causes.map(({ onset_s }, nth) => (
-        <Band key={nth} class="hairline onset" span={[onset_s, onset_s]} within={range} />
+      {useView().flight?.causes.map(({ onset_s, colour }, nth) => (
+        <Band
+          key={nth}
+          class="hairline onset"
+          tone={colour === undefined ? 'var(--bad)' : seriesColour(colour)}
+          span={[onset_s, onset_s]}
+          within={range}
+        />
       ))}
     </>
   );

@@ -4,7 +4,7 @@ import { Badge, Panel, type Tone } from '../shared/widgets';
 import type { Argument, Cause, Evidence, Flight, Rule, RuleState } from './api';
 import { setting } from './address';
 import { useCell } from './cell';
-import { causeName, countOf, wasJudged } from './subjects';
+import { causeName, countOf, filesOf, wasJudged } from './subjects';
 import { type FlightView, useView } from './view';
 import { clamp, rangeOf, seconds } from './time';
 
@@ -190,6 +190,7 @@ function factsOf({ session, flight }: FlightView): string[] {
   return [
     [labelOf(text.vehicles, session.vehicle), session.source].join(' '),
     session.firmware ?? '',
+    filesOf(session).length > 1 ? text.joined : '',
     Number.isNaN(start.getTime()) ? '' : dates.format(start),
     describe(seconds(span.begin_s), seconds(span.end_s), labelOf(text.clocks, session.clock)),
   ].filter(Boolean);
@@ -200,9 +201,9 @@ function caveatsOf({ flew, start_seen, end_seen }: Flight): string[] {
   return [...(start_seen ? [] : [text.lateStart]), ...(end_seen ? [] : [text.earlyEnd])];
 }
 
-function Damage() {
-  const { files } = useView().opening.report;
-  const count = files
+export function Damage({ view }: { view: FlightView }) {
+  const count = filesOf(view.session)
+    .map((file) => view.opening.report.files[file]!)
     .filter(({ format }) => format !== 'tlog')
     .reduce((sum, { damaged_bytes }) => sum + damaged_bytes, 0);
   return count < notableDamageBytes ? null : (
@@ -232,7 +233,7 @@ export function Verdict() {
       {causes.map((cause, nth) => (
         <CauseCard key={nth} cause={cause} rank={nth + 1} />
       ))}
-      <Damage />
+      <Damage view={view} />
       {(judged ? caveatsOf(judged) : []).map((caveat) => (
         <p key={caveat} class="banner warn">
           {caveat}

@@ -4,7 +4,7 @@ import type { Catalogue } from '../shared/labels';
 import { setting } from './address';
 import type { Evidence, Flight, FlightSummary, Place, Range, Session, Stream } from './api';
 import { Cell } from './cell';
-import { eventsOf, type FlightEvent } from './events';
+import { eventsOf, type FlightEvent, shareOf } from './events';
 import type { Subject } from './subjects';
 import { clamp, holds, lengthOf, rangeOf, timeAt } from './time';
 
@@ -19,6 +19,8 @@ export interface Selection extends Omit<Place, 'time_s'> {
   fields?: string[];
   /** What led here, such as a rule's title. */
   claim?: string;
+  /** The record is not among those of this view's session. */
+  isOfOtherBoot?: boolean;
   /** All the evidence for that claim. */
   evidence?: Evidence[];
 }
@@ -39,6 +41,8 @@ export class FlightView {
   readonly flight?: Flight;
   readonly events: FlightEvent[];
   readonly modes: ReturnType<typeof modesOf>;
+  /** The flight's own part of its session, apart from that of other armings. */
+  readonly share: Range;
   /** From the first record to the last. */
   readonly logged: Range;
   /** All the time that there is to show. */
@@ -58,6 +62,7 @@ export class FlightView {
   ) {
     this.session = opening.report.sessions[subject.session]!;
     this.flight = opening.report.flights[subject.flight ?? -1];
+    this.share = this.flight ? shareOf(opening.report.flights, this.flight) : [-Infinity, Infinity];
     this.events = eventsOf(this.session);
     this.modes = modesOf(this.session);
     const [from, to] = [this.flight?.armed ?? this.session, ...streams].reduce(

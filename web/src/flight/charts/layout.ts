@@ -1,5 +1,4 @@
 // Which charts are shown, and what each plots. Every change gives a new list.
-import { setting } from '../address';
 
 export const maxCharts = 24;
 export const maxLinesInChart = 32;
@@ -59,17 +58,6 @@ export function parsedJson(text: string): unknown {
   } catch {
     return undefined;
   }
-}
-
-export function setCharts(charts: ChartLayout[]) {
-  setting('charts').set(JSON.stringify(charts));
-  setting('view').set(null);
-}
-
-/** Shows a ready-made view, or with `null` the charts that tell of the flight. */
-export function showReadyView(id: string | null) {
-  setting('view').set(id);
-  setting('charts').set(null);
 }
 
 export function placeOf(charts: ChartLayout[], expression: string): LinePlace | undefined {

@@ -23,13 +23,32 @@ const named = (choices: Choice[], typed: string) =>
   choices.find(({ expression }) => expression === typed) ??
   choices.find(({ expression }) => expression.toLowerCase() === typed.toLowerCase());
 
-/** What Enter plots: a family of signals, a name, the first match, or else an expression. */
+/** The choices that hold the typed words: first those where they are whole, then where they begin one. */
+function ranked(choices: Choice[], typed: string): Choice[] {
+  const wordsOf = (words: string) =>
+    words
+      .toLowerCase()
+      .split(/[^a-z\d]+/)
+      .filter(Boolean);
+  const [matches, wanted] = [matcher(typed), wordsOf(typed)];
+  const rankOf = ({ expression }: Choice) => {
+    const words = wordsOf(expression);
+    if (wanted.every((each) => words.includes(each))) return 0;
+    return wanted.every((each) => words.some((word) => word.startsWith(each))) ? 1 : 2;
+  };
+  return choices
+    .filter(({ expression }) => matches(expression))
+    .map((choice) => ({ choice, rank: rankOf(choice) }))
+    .sort((a, b) => a.rank - b.rank)
+    .map(({ choice }) => choice);
+}
+
+/** What Enter plots: a family of signals, a name, the best match, or else an expression. */
 function linesFor(view: FlightView, choices: Choice[], typed: string): Line[] {
   const exact = named(choices, typed);
   const family = exact ? [] : familyLines(view, typed.toLowerCase());
   if (family.length > 0) return family;
-  const matches = matcher(typed);
-  const found = exact ?? choices.find(({ expression }) => matches(expression));
+  const found = exact ?? ranked(choices, typed)[0];
   return [{ expression: found?.expression ?? typed }];
 }
 
@@ -85,8 +104,7 @@ export function LineSearch({ label, onChoose, onClose }: LineSearchProps) {
   };
 
   const isExpression = hasWholeLog && hasArithmetic.test(typed);
-  const matches = matcher(isExpression ? typed.match(lastName)![0] : typed);
-  const found = isOpen ? choices.filter(({ expression }) => matches(expression)) : [];
+  const found = isOpen ? ranked(choices, isExpression ? typed.match(lastName)![0] : typed) : [];
   const take = ({ expression }: Choice) => {
     if (!isExpression) return choose([{ expression }]);
     change(typed.replace(lastName, () => expression));

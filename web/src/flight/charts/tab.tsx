@@ -20,7 +20,7 @@ function keysOf(charts: ChartLayout[]): string[] {
 
 export function ChartsTab() {
   const shown = useCharts();
-  const { charts, ready, isDamaged } = shown;
+  const { charts, needs, isDamaged } = shown;
   const problem = useCell(refusal) ?? (isDamaged ? text.damagedAddress : null);
   const list = useRef<HTMLDivElement>(null);
   const [wanted, setWanted] = useState<{ chart: number }>();
@@ -51,8 +51,8 @@ export function ChartsTab() {
           <ChartCard key={key} charts={charts} chart={chart} onPlot={plot} />
         ))}
       </div>
-      {ready?.needs && <p class="banner accent">{ready.needs}</p>}
-      {charts.length === 0 && !ready?.needs && <p class="muted">{text.none}</p>}
+      {needs && <p class="banner accent">{needs}</p>}
+      {charts.length === 0 && !needs && <p class="muted">{text.none}</p>}
       {charts.length > 0 && <p class="muted small">{text.hint}</p>}
     </section>
   );

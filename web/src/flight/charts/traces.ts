@@ -1,7 +1,7 @@
 // A line of a chart, with the way to load its points.
 import { labels } from '../../shared/labels';
 import type { DescribedCurve, Range, Rule, RuleState, Signal } from '../api';
-import { ask, hasWholeLog, loadSignal, printable, windowOf } from '../source';
+import { ask, hasWholeLog, printable, savedSignal, windowOf } from '../source';
 import { leastBy } from '../time';
 import type { FlightView } from '../view';
 import { signalName, signalsOf } from './catalogue';
@@ -43,9 +43,10 @@ export function traceOf(view: FlightView, line: Line): Trace {
       const subject = { session, ...(flight !== null && { flight }) };
       return ask('curve', { ...subject, expression, ...windowOf(range, buckets) });
     }
-    if (!signal) throw new Error(labels.flight.charts.notInReport);
+    const curve = savedSignal(flight ?? 0, expression);
+    if (!signal || !curve) throw new Error(labels.flight.charts.notInReport);
     const { unit, file, fields } = signal;
-    return { ...(await loadSignal(flight ?? 0, expression, range, buckets)), unit, file, fields };
+    return { ...curve, unit, file, fields };
   };
   return {
     key: `${key} ${expression}`,

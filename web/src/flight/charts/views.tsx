@@ -6,28 +6,39 @@ import { Icon } from '../../shared/widgets';
 import { useCell } from '../cell';
 import { printable } from '../source';
 import { useView } from '../view';
-import { changeCharts, readyViewsOf, refusal, type ShownCharts } from './editor';
-import { type ChartLayout, showReadyView } from './layout';
+import {
+  changeCharts,
+  earlierCharts,
+  overviewId,
+  readyViewsOf,
+  refusal,
+  type ShownCharts,
+  showView,
+  undoCharts,
+} from './editor';
+import type { ChartLayout } from './layout';
 import { forgetLayout, openLayout, rememberedLayouts, saveLayout } from './layout_file';
 
 const text = labels.flight.layouts;
 
 export function ViewChoices({ shown }: { shown: ShownCharts }) {
   const layouts = useCell(rememberedLayouts);
-  const show = (id: string | null) => () => {
-    refusal.set(null);
-    showReadyView(id);
-  };
+  const show = (id: string | null) => () => showView(id);
   return (
     <nav class="views" aria-label={text.views}>
-      <button class="pill" aria-pressed={!shown.isOwn && !shown.ready} onClick={show(null)}>
+      {shown.hasOwn && (
+        <button class="pill" aria-pressed={shown.id === null} onClick={show(null)}>
+          {text.own}
+        </button>
+      )}
+      <button class="pill" aria-pressed={shown.id === overviewId} onClick={show(overviewId)}>
         {text.overview}
       </button>
       {readyViewsOf(useView()).map(({ id, title, charts }) => (
         <button
           key={id}
           class={`pill ${charts.length === 0 ? 'empty' : ''}`}
-          aria-pressed={shown.ready?.id === id}
+          aria-pressed={shown.id === id}
           onClick={show(id)}
         >
           {title}
@@ -75,6 +86,9 @@ export function LayoutButtons({ charts }: { charts: ChartLayout[] }) {
   };
   return (
     <span class="buttons">
+      <button class="button" disabled={useCell(earlierCharts).length === 0} onClick={undoCharts}>
+        {text.undo}
+      </button>
       <button
         class="button"
         disabled={charts.length === 0}

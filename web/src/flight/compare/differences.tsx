@@ -7,6 +7,7 @@ import { useSetting } from '../address';
 import { firstReportedText, ValueButton } from '../parameters/value';
 import { type FlownParameter, flownParameters, isSameValue, lastValue } from '../parameters/values';
 import { matcher, Remainder, SearchBox } from '../search';
+import { hasOnlyTlog } from '../subjects';
 import type { Side, Sides } from './sides';
 
 const text = labels.compare.parameters;
@@ -28,12 +29,6 @@ function rowsOf(sides: Sides): Row[] {
 
 const differs = ({ values: [a, b] }: Row) =>
   !isSameValue(a!.value, b!.value) || !isSameValue(lastValue(a!), lastValue(b!));
-
-/** A tlog lacks each parameter that no one asked for, which says nothing about the vehicle. */
-function hasOnlyTlog({ view: { session, opening } }: Side): boolean {
-  const files = [session.file, session.joined_file ?? session.file];
-  return files.every((file) => /tlog|mavlink/.test(opening.report.files[file]!.format));
-}
 
 /** The value at the arming, and the last in flight if it changed. */
 function Values({ parameter }: { parameter: FlownParameter }) {
@@ -95,7 +90,7 @@ export function Differences({ sides }: { sides: Sides }) {
     const other = sides[1 - side.index]!;
     const rows = all.filter(({ values }) => !values[other.index]);
     if (rows.length === 0) return null;
-    if (hasOnlyTlog(other))
+    if (hasOnlyTlog(other.view.session))
       return <p class="muted">{text.notReported(fixed(rows.length), side.letter, other.letter)}</p>;
     const label = text.onlyIn(fixed(rows.length), side.letter);
     return (

@@ -1,15 +1,16 @@
-import { duration, fixed, withUnit } from '../../shared/format';
+import { fixed, withUnit } from '../../shared/format';
 import { labels } from '../../shared/labels';
 import { type Column, Table } from '../../shared/table';
 import { Panel } from '../../shared/widgets';
 import type { DescribedCurve } from '../api';
 import { signalName, signalsOf } from '../charts/catalogue';
 import { traceOf } from '../charts/traces';
+import { isInAir } from '../phases';
 import { printable, useLoaded } from '../source';
 import { countOf } from '../subjects';
-import { holds, leastBy, lengthOf, nearestTo, rangeOf } from '../time';
+import { holds, leastBy, lengthOf, nearestTo, rangeOf, seconds } from '../time';
 import type { Selection } from '../view';
-import { isInAir, pageSelection, type Side, type Sides } from './sides';
+import { pageSelection, type Side, type Sides } from './sides';
 
 const text = labels.compare.figures;
 
@@ -66,7 +67,7 @@ async function extremeOf({ view, flight, zero }: Side, extreme: Extreme) {
 
 function timeInAir({ flight }: Side): string | undefined {
   const spans = flight.phases.filter(isInAir).map((phase) => lengthOf(rangeOf(phase)));
-  return spans.length > 0 ? duration(spans.reduce((sum, each) => sum + each)) : undefined;
+  return spans.length > 0 ? seconds(spans.reduce((sum, each) => sum + each)) : undefined;
 }
 
 async function rowsOf(sides: Sides): Promise<Row[]> {
@@ -81,7 +82,7 @@ async function rowsOf(sides: Sides): Promise<Row[]> {
   // PX4's metric of vibration cannot be set against ArduPilot's.
   const isMixed = sides[0].view.session.autopilot !== sides[1].view.session.autopilot;
   return [
-    plain(text.armed, ({ flight }) => duration(lengthOf(rangeOf(flight.armed)))),
+    plain(text.armed, ({ flight }) => seconds(lengthOf(rangeOf(flight.armed)))),
     plain(text.airborne, timeInAir),
     ...(await Promise.all(measured)).filter(({ name }) => !isMixed || name !== text.vibration),
     plain(text.triggered, ({ flight }) => fixed(countOf(flight, 'triggered'))),

@@ -3,6 +3,7 @@ import { labels } from '../../shared/labels';
 import type { Flight, Range, Span } from '../api';
 import type { Line } from '../charts/layout';
 import { type Trace, traceOf } from '../charts/traces';
+import { takeoffTime } from '../phases';
 import { clamp, rangeOf, seconds } from '../time';
 import { FlightView, type Selection } from '../view';
 
@@ -23,14 +24,10 @@ export interface Side {
 
 export type Sides = [Side, Side];
 
-export const isInAir = ({ kind }: Flight['phases'][number]) =>
-  !['ground', 'down', 'under_way'].includes(kind);
-
-function zeroOf({ flew, phases, start_seen, armed }: Flight): Side['zero'] {
-  const first = flew ? phases.findIndex(isInAir) : -1;
-  const isSeen = first > 0 || (first === 0 && start_seen && phases[0]!.kind === 'takeoff');
-  if (isSeen) return { kind: 'takeoff', time: phases[first]!.begin_s };
-  return { kind: start_seen ? 'arming' : 'start', time: armed.begin_s };
+function zeroOf(flight: Flight): Side['zero'] {
+  const takeoff = flight.flew ? takeoffTime(flight) : undefined;
+  if (takeoff !== undefined) return { kind: 'takeoff', time: takeoff };
+  return { kind: flight.start_seen ? 'arming' : 'start', time: flight.armed.begin_s };
 }
 
 export const sideOf = (view: FlightView, index: number): Side => ({
@@ -64,8 +61,8 @@ function spanOfBoth(sides: Sides, rangeIn: (side: Side) => Range): Span {
 export function axisOf(sides: Sides): FlightView {
   const [{ view, flight }, other] = sides;
   const { files } = view.opening.report;
-  const causes = sides.flatMap(({ flight: { causes }, zero }) =>
-    causes.map((cause) => ({ ...cause, onset_s: cause.onset_s - zero.time })),
+  const causes = sides.flatMap(({ flight: { causes }, zero, index }) =>
+    causes.map((cause) => ({ ...cause, onset_s: cause.onset_s - zero.time, colour: index })),
   );
   const armed = spanOfBoth(sides, (side) => rangeOf(side.flight.armed));
   const session = { ...view.session, modes: [], notices: [], reached: [] };
@@ -106,8 +103,9 @@ export function traceOn(side: Side, line: Line): Trace {
 /** A record of one side as the page selects it. A time of another boot has no place on its axis. */
 export function pageSelection(sides: Sides, side: Side, record: Selection): Selection {
   const { time_s, claim } = record;
-  if (time_s === undefined || side.view.session === sides[0].view.session) return record;
-  return { ...record, time_s: undefined, claim: claim && text.inItsLog(claim, seconds(time_s, 3)) };
+  if (side.view.session === sides[0].view.session) return record;
+  const dated = claim && time_s !== undefined ? text.inItsLog(claim, seconds(time_s, 3)) : claim;
+  return { ...record, time_s: undefined, claim: dated, isOfOtherBoot: true };
 }
 
 /** The record that a point on the shared axis comes from. */

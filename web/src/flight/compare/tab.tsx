@@ -6,8 +6,9 @@ import { Badge, Panel } from '../../shared/widgets';
 import { setting, useSetting } from '../address';
 import type { Report, Stream } from '../api';
 import { ask, hasWholeLog, useLoaded } from '../source';
-import { type Subject, subjectName, subjectsOf } from '../subjects';
+import { filesOf, type Subject, subjectName, subjectsOf } from '../subjects';
 import { leastBy, seconds } from '../time';
+import { Damage } from '../verdict';
 import { FlightView, useView } from '../view';
 import { ComparedCharts } from './charts';
 import { Differences } from './differences';
@@ -58,6 +59,7 @@ function FlightCard({ side, children }: { side: Side; children: ComponentChildre
         {flight.not_examined.length > 0 && (
           <p class="muted small">{verdict.notExamined(flight.not_examined.join('; '))}</p>
         )}
+        <Damage view={view} />
         <p class={zero.kind === 'takeoff' ? 'muted small' : 'banner warn'}>
           {[text.zero[zero.kind](seconds(zero.time)), ...caveats].filter(Boolean).join(' ')}
         </p>
@@ -93,7 +95,9 @@ export function CompareTab() {
   if (!other) {
     return (
       <Panel title={text.title}>
-        <p>{text.alone}</p>
+        <p>
+          {text.alone} {filesOf(view.session).length > 1 && text.joined}
+        </p>
         <p class="muted">{text.howToAdd[hasWholeLog ? 'viewer' : 'report']}</p>
       </Panel>
     );

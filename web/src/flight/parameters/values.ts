@@ -1,22 +1,6 @@
 // The parameters that a flight was flown with, which need not be the last of its session.
-import type { Flight, Place, Session, Stored } from '../api';
+import type { Flight, ParameterChange, Place, Session, Stored } from '../api';
 import { printable } from '../source';
-
-interface Change extends Place {
-  name: string;
-  previous: Stored;
-  value: Stored;
-}
-
-/** Only a tlog's record has its time. */
-type FirstRecord = [file: number, offset: number, length: number, time_s?: number];
-
-/** The keys of a session's JSON that tell of its parameters. */
-interface SessionParameters {
-  parameter_defaults: Record<string, Stored | null> | null;
-  parameter_records: FirstRecord[];
-  parameter_changes: Change[];
-}
 
 export interface FlownParameter {
   name: string;
@@ -28,12 +12,10 @@ export interface FlownParameter {
   /** It is `null` if the log does not tell it. */
   default: Stored | null;
   /** Those during the flight, in their order. */
-  changes: Change[];
+  changes: ParameterChange[];
 }
 
-const detailsOf = (session: Session) => session as Session & SessionParameters;
-
-export const tellsDefaults = (session: Session) => detailsOf(session).parameter_defaults !== null;
+export const tellsDefaults = (session: Session) => session.parameter_defaults !== null;
 
 // A text log prints more digits than a float holds.
 const asStored = (value: Stored) =>
@@ -46,8 +28,8 @@ export const isOffDefault = ({ value, default: usual }: FlownParameter) =>
 
 export const lastValue = ({ value, changes }: FlownParameter) => changes.at(-1)?.value ?? value;
 
-function changesByName(changes: Change[]): Map<string, Change[]> {
-  const byName = new Map<string, Change[]>();
+function changesByName(changes: ParameterChange[]): Map<string, ParameterChange[]> {
+  const byName = new Map<string, ParameterChange[]>();
   for (const change of changes) {
     if (!byName.has(change.name)) byName.set(change.name, []);
     byName.get(change.name)!.push(change);
@@ -57,7 +39,7 @@ function changesByName(changes: Change[]): Map<string, Change[]> {
 
 /** They are sorted by name. */
 export function flownParameters(session: Session, flight?: Flight): FlownParameter[] {
-  const { parameter_defaults, parameter_records, parameter_changes } = detailsOf(session);
+  const { parameter_defaults, parameter_records, parameter_changes } = session;
   const defaults = parameter_defaults && new Map(Object.entries(parameter_defaults));
   const allChanges = changesByName(parameter_changes);
   const begin = flight?.armed.begin_s ?? -Infinity;

@@ -1,10 +1,10 @@
 // The charts of the height, by the estimator and by each sensor.
 import { labels } from '../../shared/labels';
 import type { Session } from '../api';
+import { hasOnlyTlog } from '../subjects';
 import {
   chart,
   field,
-  hasOnlyTlog,
   hasWings,
   isPlane,
   isPx4,

@@ -2,10 +2,10 @@
 import { labels } from '../../shared/labels';
 import type { Session } from '../api';
 import { hasWholeLog } from '../source';
+import { hasOnlyTlog } from '../subjects';
 import {
   chart,
   field,
-  hasOnlyTlog,
   hasWings,
   isPlane,
   isPx4,

@@ -117,7 +117,5 @@ export const isHelicopter = isOneOf('helicopter');
 export const isSubmarine = isOneOf('submarine');
 export const staysOnSurface = isOneOf('rover');
 export const isPx4 = ({ autopilot }: Session) => autopilot === 'px4';
-export const hasOnlyTlog = ({ source, joined_file }: Session) =>
-  source !== null && typeof joined_file !== 'number';
 
 export const not = (holds: (session: Session) => boolean) => (session: Session) => !holds(session);

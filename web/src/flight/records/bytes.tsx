@@ -8,6 +8,7 @@ import type { Entry, EntryField } from '../api';
 import { useCell } from '../cell';
 import { type Selection, useView } from '../view';
 import { hasWholeLog, loadEntry, useLoaded } from '../source';
+import { filesOf } from '../subjects';
 import { seconds } from '../time';
 import { Quotes } from '../verdict';
 import './bytes.css';
@@ -195,6 +196,8 @@ export function BytesPanel() {
         </p>
         {evidence.length > 1 && <Quotes claim={claim ?? ''} evidence={evidence} />}
         {hasWholeLog &&
+          !selection.isOfOtherBoot &&
+          filesOf(view.session).includes(file) &&
           loaded.entry &&
           (time_s !== undefined || loaded.entry.kind === 'record') && (
             <button class="link-like among" onClick={showAmongRecords}>

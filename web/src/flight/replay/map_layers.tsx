@@ -4,7 +4,7 @@ import { short } from '../../shared/format';
 import { labels } from '../../shared/labels';
 import { seriesColour } from '../../shared/theme';
 import { useCell } from '../cell';
-import { firstFrom, overlaps, roundStep } from '../time';
+import { firstFrom, holds, overlaps, roundStep } from '../time';
 import { useView } from '../view';
 import type { Pixel } from './mark_labels';
 import { type PathPoint, usePose } from './motion';
@@ -86,7 +86,9 @@ export function Track({ points }: { points: DrawnPoint[] }) {
 }
 
 export function Waypoints({ waypoints }: { waypoints: (Waypoint & Pixel)[] }) {
-  const reached = new Set(useView().session.reached.map(({ sequence }) => sequence));
+  const { session, share } = useView();
+  const inFlight = session.reached.filter(({ evidence }) => holds(share, evidence.time_s));
+  const reached = new Set(inFlight.map(({ sequence }) => sequence));
   // Of two in one place, such as home and landing, the first is drawn on top.
   const lastToFirst = waypoints.filter((each) => !isFar(each)).reverse();
   return (

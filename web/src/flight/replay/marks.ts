@@ -1,11 +1,11 @@
 // The moments of a flight that the map and the scene point out.
 import { labels } from '../../shared/labels';
 import type { Flight } from '../api';
+import { takeoffTime } from '../phases';
 import { causeName } from '../subjects';
 
 const text = labels.replay.marks;
 const sameMomentSeconds = 0.1;
-const notFlying = ['ground', 'down', 'under_way'];
 
 export interface Mark {
   kind: 'takeoff' | 'cause' | 'upset' | 'impact' | 'end';
@@ -13,11 +13,9 @@ export interface Mark {
   time: number;
 }
 
-function takeoffOf({ phases, start_seen }: Flight): Mark[] {
-  const first = phases.find(({ kind }) => !notFlying.includes(kind));
-  // A log that begins in the air does not show the takeoff.
-  if (!first || (first === phases[0] && !start_seen && first.kind !== 'takeoff')) return [];
-  return [{ kind: 'takeoff', name: text.takeoff, time: first.begin_s }];
+function takeoffOf(flight: Flight): Mark[] {
+  const time = takeoffTime(flight);
+  return time === undefined ? [] : [{ kind: 'takeoff', name: text.takeoff, time }];
 }
 
 function accidentOf({ phases, outcome, watched }: Flight): Mark[] {

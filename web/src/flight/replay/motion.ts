@@ -4,7 +4,7 @@ import { useMemo } from 'preact/hooks';
 import type { Reading } from '../../shared/format';
 import type { Curve, DescribedCurve, Range } from '../api';
 import { Cell, useCell } from '../cell';
-import { ask, hasWholeLog, loadSignal, showRequestError, windowOf } from '../source';
+import { ask, hasWholeLog, savedSignal, showRequestError, windowOf } from '../source';
 import { holds, leastBy } from '../time';
 import { type FlightView, useView } from '../view';
 import { type Attitude, attitudeAt } from './attitude';
@@ -150,20 +150,17 @@ export class Motion {
     return curves;
   }
 
-  private async savedSignals() {
-    const { flight, subject, extent } = this.view;
-    const held = signalIds.filter((id) => flight?.signals.some((signal) => signal.id === id));
-    const entries = held.map(
-      async (id) => [id, await loadSignal(subject.flight!, id, extent, overviewPoints)] as const,
-    );
-    return Object.fromEntries(await Promise.all(entries));
+  private savedSignals() {
+    const entries = signalIds.flatMap((id) => {
+      const curve = savedSignal(this.view.subject.flight ?? -1, id);
+      return curve ? [[id, curve] as const] : [];
+    });
+    return Object.fromEntries(entries);
   }
 
   private async loadOverview() {
     const { north, east } = this.whole;
-    const signals = hasWholeLog
-      ? await this.fetch(this.span, overviewPoints)
-      : await this.savedSignals();
+    const signals = hasWholeLog ? await this.fetch(this.span, overviewPoints) : this.savedSignals();
     // The track that came with the report stays, since it covers the whole session.
     this.whole = { ...signals, north, east };
     this.isLoaded = true;

@@ -46,7 +46,8 @@ export class Places {
   constructor(view: FlightView) {
     const { opening, subject, flight } = view;
     this.track = opening.tracks[subject.session] ?? [];
-    const items = placedItems(view);
+    // An item that was first logged for a later flight was not this one's.
+    const items = placedItems(view).filter(({ item }) => item.evidence.time_s <= view.share[1]);
     const isFlown = ([time]: TrackPoint) => !flight || holds(rangeOf(flight.armed), time);
     const first = this.track.find(isFlown) ?? this.track[0];
     this.origin = first ? { north: first[1], east: first[2] } : (items[0] ?? { north: 0, east: 0 });

@@ -1,11 +1,12 @@
 export const compare = {
   title: 'Compare',
   alone: 'There is no other flight to compare this one with.',
+  joined: 'Its two logs were taken for one boot, and joined.',
   howToAdd: {
     viewer:
       'Open a second log beside this one: run “mavloom view first.bin second.bin”, or add it in the web app. Any two flights can be compared, even those of different autopilots.',
     report:
-      'A saved report holds only its own log’s flights. Run “mavloom view first.bin second.bin”, or drop both logs on the web app.',
+      'A saved report takes no further log. Run “mavloom view first.bin second.bin”, or drop both logs on the web app.',
   },
   letters: ['A', 'B'],
   flight: (letter: string) => `Flight ${letter}`,

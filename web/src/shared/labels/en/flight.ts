@@ -34,7 +34,7 @@ export const flight = {
     pan: 'Earlier or later',
     flight: 'Show the whole flight',
     step: 'In a chart: the bytes of the previous or next point',
-    clear: 'Clear the charts',
+    clear: 'In Charts: close them all',
   },
 
   verdict: {
@@ -47,6 +47,7 @@ export const flight = {
     earlyEnd: 'The log ends before the flight does.',
     warning: 'Warning',
     reasons: 'Reasons',
+    joined: 'a tlog and an on-board log, joined as one boot',
     reasonsFor: (rank: number, name: string) => `Cause ${rank}: ${name}`,
     checks: 'What to check',
     notExamined: (parts: string) => `Not examined: ${parts}.`,
@@ -109,7 +110,7 @@ export const flight = {
     range: (from: string, to: string) => `${from} to ${to}`,
     phases: {
       ground: 'On the ground',
-      takeoff: 'Take-off',
+      takeoff: 'Takeoff',
       airborne: 'In the air',
       landing: 'Landing',
       upset: 'Out of control',
@@ -161,6 +162,8 @@ export const flight = {
   layouts: {
     views: 'Views',
     overview: 'Overview',
+    own: 'My charts',
+    undo: 'Undo',
     save: 'Save layout',
     saveMeans: 'These charts are saved as a file, and listed among the views in this browser.',
     name: 'Name',

@@ -9,7 +9,7 @@ export const replay = {
     fit: 'Fit',
     north: '↑ N',
     key: 'Key',
-    waypoints: 'Waypoint, filled once reached',
+    waypoints: 'Waypoint, filled if reached',
     goTo: (time: string) => `Go to ${time}`,
     unplaced: (name: string) => `${name} (no position)`,
     waypoint: (number: number) => `Mission item ${number}`,
@@ -19,7 +19,7 @@ export const replay = {
       `${Math.abs(east)} m ${east < 0 ? 'west' : 'east'} of the start`,
   },
   marks: {
-    takeoff: 'Take-off',
+    takeoff: 'Takeoff',
     cause: (name: string) => `Onset: ${name}`,
     upset: 'Loss of control',
     impact: 'Impact',
