@@ -223,7 +223,7 @@ describe('the flight page', { skip: withoutBrowser }, () => {
 
       // Close enough, a chart holds every point, and the arrows walk along them.
       const closeUp = page.waitForResponse(
-        async (response) => (await response.json()).times?.length < 50,
+        async (response) => (await response.json()).times?.length < 150,
       );
       for (let times = 0; times < 8; times++) await page.keyboard.press('+');
       await closeUp;

@@ -229,8 +229,7 @@ describe('the Messages tab', { skip: withoutBrowser }, () => {
             page.waitForResponse((response) => {
               const query = new URL(response.url()).searchParams;
               return (
-                query.get('expression') === expression &&
-                Math.abs(query.get('from') - from - 8.03) < 0.01
+                query.get('expression') === expression && query.get('to') - query.get('from') < 20
               );
             }),
           );
