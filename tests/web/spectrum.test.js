@@ -87,6 +87,7 @@ test('the Spectrum tab', { skip: withoutBrowser }, async (t) => {
 
       await button(page, 'Throttle').click();
       await shows(panel(page, 'Spectrogram'), /%/);
+      await eventually(() => assert.match(page.url(), /against=throttle/));
       await page.reload();
       await shows(panel(page, 'Spectrogram'), /%/);
       await page.locator('.spectrogram .frequency-frame').click({ position: { x: 5, y: 50 } });
