@@ -137,8 +137,8 @@ describe('the charts', { skip: withoutBrowser }, () => {
     await visit(browser, withCharts(url, ['WAVE.Level']), steps, desktop);
   });
 
-  test('a layout is saved, listed and opened again, and another file is refused', async () => {
-    const report = reportOf(crash('bin'));
+  test('a layout is saved, listed and opened again, and another file is refused', async (t) => {
+    const { url } = await viewerOf(t, crash('bin'));
     const charts = [['climb'], ['roll', 'pitch']];
     let saved;
     const save = async (page) => {
@@ -152,7 +152,7 @@ describe('the charts', { skip: withoutBrowser }, () => {
       await button(page, '<b>Mine').click();
       await assertCharts(page, charts);
     };
-    await visit(browser, withCharts(report, ...charts), save, desktop);
+    await visit(browser, withCharts(url, ...charts), save, desktop);
     const layout = JSON.parse(saved);
     assert.equal(layout.mavloom_layout, 1);
 
@@ -175,7 +175,7 @@ describe('the charts', { skip: withoutBrowser }, () => {
       await choose(`\ufeff${saved.replaceAll('\n', '\r\n')}`);
       await assertCharts(page, charts);
     };
-    await visit(browser, `${report}#tab=charts`, open, desktop);
+    await visit(browser, `${reportOf(crash('bin'))}#tab=charts`, open, desktop);
   });
 
   test('past the limit of charts, none is lost', async () => {

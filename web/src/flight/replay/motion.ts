@@ -10,6 +10,7 @@ import { type FlightView, useView } from '../view';
 import { type Attitude, attitudeAt } from './attitude';
 import { lastKnown, turnBetween, valueAt } from './interpolation';
 import { Places, type Spot } from './places';
+import { type SignalId, signalIds } from './signals';
 import { unarmedExpressions } from './unarmed';
 
 const overviewPoints = 1000;
@@ -22,18 +23,6 @@ const minPathStepSeconds = 0.08;
 /** The analyser's signals go on for this long after a flight. */
 const secondsAfterFlight = 3;
 
-const signalIds = [
-  'roll',
-  'pitch',
-  'yaw',
-  'target.roll',
-  'target.pitch',
-  'target.yaw',
-  'height',
-  'gps.speed',
-  'airspeed',
-] as const;
-export type SignalId = (typeof signalIds)[number];
 export type Curves = Partial<Record<SignalId, Curve | DescribedCurve>> & Record<keyof Spot, Curve>;
 
 interface ReplayAnswer {

@@ -5,7 +5,8 @@ import { isThinnedAt } from '../charts/thinning';
 import { holds, nearestTo } from '../time';
 import { useView } from '../view';
 import { valueAt } from './interpolation';
-import { type Pose, type SignalId, useMotion } from './motion';
+import { type Pose, useMotion } from './motion';
+import type { SignalId } from './signals';
 
 const text = labels.replay.readouts;
 const degrees = (value: Reading) => (value === null ? fixed(null) : text.degrees(fixed(value, 1)));

@@ -1,6 +1,6 @@
 // A boot without a flight has no signals, so its attitude and height are read from the fields.
 import type { Stream } from '../api';
-import type { SignalId } from './motion';
+import type { SignalId } from './signals';
 
 interface Source {
   message: string;
