@@ -26,7 +26,9 @@ function faultOf(value: unknown): string | undefined {
 // Entries that this version cannot use stay in the storage, for the version that wrote them.
 function stored(): Partial<Layout>[] {
   const all = parsedJson(withStorage((storage) => storage.getItem(storageKey)) ?? '[]');
-  return Array.isArray(all) ? all.filter((each) => each !== null) : [];
+  return Array.isArray(all)
+    ? (all as (Partial<Layout> | null)[]).filter((each) => each !== null)
+    : [];
 }
 
 const usable = (all: Partial<Layout>[]) => all.filter((each) => !faultOf(each)) as Layout[];
