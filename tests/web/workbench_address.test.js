@@ -83,6 +83,30 @@ describe('the workbench', { skip: withoutBrowser }, () => {
     await visit(browser, other.url + new URL(address).hash, onOtherLog, desktop);
   });
 
+  test('a click is in the address at once, and a long drag soon after', async () => {
+    const steps = async (page) => {
+      await page.getByRole('tab').first().waitFor();
+      const tabsInAddress = await page.getByRole('tab').evaluateAll((tabs) =>
+        [tabs[1], tabs.at(-1)].map((tab) => {
+          tab.click();
+          return new URLSearchParams(tab.ownerDocument.location.hash.slice(1)).get('tab');
+        }),
+      );
+      assert.deepEqual(tabsInAddress, ['charts', 'parameters']);
+      const writes = await page.getByRole('tab').evaluateAll((tabs) => {
+        const addresses = Array.from({ length: 500 }, (_, nth) => {
+          tabs[nth % 2].click();
+          return tabs[0].ownerDocument.location.hash;
+        });
+        tabs.at(-2).click();
+        return addresses.filter((each, nth) => each !== addresses[nth - 1]).length;
+      });
+      assert.ok(writes <= 31, `${writes} writes`);
+      await eventually(() => assert.match(page.url(), /tab=rules/));
+    };
+    await visit(browser, reportOf(crash('bin')), steps, desktop);
+  });
+
   test('an address that was cut short says so, and markup in it stays text', async () => {
     const report = reportOf(crash('bin'));
     const steps = async (page) => {

@@ -154,7 +154,7 @@ describe('the charts', { skip: withoutBrowser }, () => {
     };
     await visit(browser, withCharts(url, ...charts), save, desktop);
     const layout = JSON.parse(saved);
-    assert.equal(layout.mavloom_layout, 1);
+    assert.deepEqual([layout.mavloom_layout, layout.name], [1, '<b>Mine']);
 
     const open = async (page) => {
       const choose = (text) =>

@@ -1,8 +1,10 @@
 // The page's choices, kept after the "#" of its address, which a browser sends to no server.
 import { Cell, useCell } from './cell';
 
-// Safari refuses more than 100 changes of the address in 30 seconds.
-const msBetweenWrites = 350;
+// Safari refuses more than 100 changes of the address in 30 seconds. A click is written at once,
+// from the reserve, and a drag uses that up and is then written at this pace.
+const writesInReserve = 30;
+const msToRegainWrite = 450;
 
 const settings = new Map<string, Cell<string | null>>();
 const inAddress = () => new URLSearchParams(location.hash.slice(1));
@@ -10,10 +12,10 @@ const encoded = (text: string) => encodeURIComponent(text).replaceAll('%2C', ','
 
 // Only what has changed is written, so a link that was pasted a moment ago is not undone.
 const unwritten = new Map<string, string | null>();
-let isWaiting = false;
+let writesLeft = writesInReserve;
 
 function write() {
-  if (isWaiting || unwritten.size === 0) return;
+  if (writesLeft === 0 || unwritten.size === 0) return;
   const all = inAddress();
   for (const [name, value] of unwritten) {
     if (value === null) all.delete(name);
@@ -22,11 +24,12 @@ function write() {
   unwritten.clear();
   const pairs = [...all].map(([name, value]) => `${encoded(name)}=${encoded(value)}`);
   history.replaceState(null, '', `#${pairs.join('&')}`);
-  isWaiting = true;
-  setTimeout(() => {
-    isWaiting = false;
-    write();
-  }, msBetweenWrites);
+  if (writesLeft-- === writesInReserve) setTimeout(regainWrite, msToRegainWrite);
+}
+
+function regainWrite() {
+  if (++writesLeft < writesInReserve) setTimeout(regainWrite, msToRegainWrite);
+  write();
 }
 
 /** One value of the address. It is `null` while the address does not hold it. */

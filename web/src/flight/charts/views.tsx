@@ -1,6 +1,6 @@
 // The row of ready-made views and saved layouts.
 import type { JSX } from 'preact';
-import { useRef, useState } from 'preact/hooks';
+import { useRef } from 'preact/hooks';
 import { labels } from '../../shared/labels';
 import { Icon } from '../../shared/widgets';
 import { useCell } from '../cell';
@@ -69,7 +69,7 @@ export function ViewChoices({ shown }: { shown: ShownCharts }) {
 export function LayoutButtons({ charts }: { charts: ChartLayout[] }) {
   const dialog = useRef<HTMLDialogElement>(null);
   const picker = useRef<HTMLInputElement>(null);
-  const [name, setName] = useState('');
+  const nameBox = useRef<HTMLInputElement>(null);
   const open = ({ currentTarget }: JSX.TargetedEvent<HTMLInputElement>) => {
     const file = currentTarget.files?.[0];
     if (!file) return;
@@ -81,7 +81,7 @@ export function LayoutButtons({ charts }: { charts: ChartLayout[] }) {
   };
   const save = (event: Event) => {
     event.preventDefault();
-    saveLayout(name.trim(), charts);
+    saveLayout(nameBox.current!.value.trim(), charts);
     dialog.current?.close();
   };
   return (
@@ -110,8 +110,7 @@ export function LayoutButtons({ charts }: { charts: ChartLayout[] }) {
             required
             pattern=".*\S.*"
             maxLength={60}
-            value={name}
-            onInput={({ currentTarget }) => setName(currentTarget.value)}
+            ref={nameBox}
           />
           <span class="buttons">
             <button class="button" type="submit">
