@@ -1,11 +1,5 @@
-// Opening the flight page on given charts, and pointing at their time axis.
+// Pointing at the time axis of the flight page's charts.
 export const wideDesk = { viewport: { width: 1400, height: 1000 } };
-
-/** The address of the Charts tab with a chart for each expression. */
-export function withCharts(url, ...expressions) {
-  const charts = JSON.stringify(expressions.map((expression) => ({ lines: [{ expression }] })));
-  return `${url}#tab=charts&charts=${encodeURIComponent(charts)}`;
-}
 
 /** Shows that span of time, as a pasted link would. */
 export const showSpan = (page, [from, to]) =>

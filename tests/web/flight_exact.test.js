@@ -12,7 +12,8 @@ import {
   withoutBrowser,
 } from '../support/browser.js';
 import { sharedPath } from '../support/program.js';
-import { positionOf, showSpan, shownBytes, wideDesk, withCharts } from './chart_steps.js';
+import { positionOf, showSpan, shownBytes, wideDesk } from './chart_steps.js';
+import { withCharts } from './workbench.js';
 import { crash, mavloom, pathOf, reportOf, viewerOf, written } from './flight_logs.js';
 import { savedDataOf, savedEntriesOf } from './saved_data.js';
 

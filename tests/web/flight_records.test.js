@@ -13,7 +13,8 @@ import {
   withoutBrowser,
 } from '../support/browser.js';
 import { sharedPath } from '../support/program.js';
-import { positionOf, showSpan, wideDesk, withCharts } from './chart_steps.js';
+import { positionOf, showSpan, wideDesk } from './chart_steps.js';
+import { withCharts } from './workbench.js';
 import { crash, mavloom, viewerOf, written } from './flight_logs.js';
 
 const withoutShared = !existsSync(sharedPath('')) && '../shared is absent';

@@ -11,7 +11,8 @@ import {
   visit,
   withoutBrowser,
 } from '../support/browser.js';
-import { shownBytes, wideDesk, withCharts } from './chart_steps.js';
+import { shownBytes, wideDesk } from './chart_steps.js';
+import { withCharts } from './workbench.js';
 import { crash, viewerOf, written } from './flight_logs.js';
 
 const clickQuote = (page) => page.locator('.quote').first().click();

@@ -57,8 +57,10 @@ export const chartsOf = (page) =>
 export const assertCharts = (page, charts) =>
   eventually(async () => assert.deepEqual(await chartsOf(page), charts));
 
-/** The address of a view with these charts, each a list of expressions. */
+/** The address of a view with these charts, each an expression or a list of them. */
 export function withCharts(url, ...charts) {
-  const layout = charts.map((lines) => ({ lines: lines.map((expression) => ({ expression })) }));
+  const layout = charts.map((lines) => ({
+    lines: [lines].flat().map((expression) => ({ expression })),
+  }));
   return `${url}#tab=charts&charts=${encodeURIComponent(JSON.stringify(layout))}`;
 }
