@@ -164,10 +164,14 @@ describe('the charts', { skip: withoutBrowser }, () => {
           buffer: Buffer.from(text),
         });
       for (const [text, reason] of [
-        [saved.slice(0, -9), /not JSON/],
+        [saved.slice(0, -9), /cannot be read as JSON: \w/],
         ['null', /not a layout/],
         [JSON.stringify({ ...layout, mavloom_layout: 2 }), /version 2, from a later mavloom/],
-        [JSON.stringify({ ...layout, charts: [{ lines: [7] }] }), /not as a layout has them/],
+        [
+          JSON.stringify({ ...layout, charts: [{ lines: [7] }] }),
+          /chart 1: line 1: "expression" must be a text/,
+        ],
+        [saved.replace('"pitch"', '"pitch", "axis": "Right"'), /chart 2: line 2: "axis" must be/],
       ]) {
         await choose(text);
         await shows(page.getByRole('alert'), reason);

@@ -1,4 +1,7 @@
 // Which charts are shown, and what each plots. Every change gives a new list.
+import { labels } from '../../shared/labels';
+
+const text = labels.flight.layouts.faults;
 
 export const maxCharts = 24;
 export const maxLinesInChart = 32;
@@ -28,28 +31,43 @@ export interface LinePlace {
   line: number;
 }
 
-const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null;
-const isOptionalText = (value: unknown) => value === undefined || typeof value === 'string';
-const isListOf = (value: unknown, max: number, isItem: (item: unknown) => boolean) =>
-  Array.isArray(value) && value.length <= max && value.every(isItem);
+const keysOf = (value: unknown) => Object(value) as Record<string, unknown>;
 
-const isLine = (line: unknown) =>
-  isObject(line) &&
-  typeof line.expression === 'string' &&
-  isOptionalText(line.name) &&
-  isOptionalText(line.unit) &&
-  [undefined, 'left', 'right', 'auto'].includes(line.axis as string);
+function faultOfTexts(holder: unknown, required: string[], optional: string[]) {
+  const values = keysOf(holder);
+  const given = optional.filter((key) => values[key] !== undefined);
+  const wrong = [...required, ...given].find((key) => typeof values[key] !== 'string');
+  return wrong && text.notText(wrong);
+}
 
-const isChart = (chart: unknown) =>
-  isObject(chart) &&
-  isOptionalText(chart.title) &&
-  isListOf(chart.lines, maxLinesInChart, isLine) &&
-  (chart.lines as Line[]).length > 0;
+function faultOfList(
+  list: unknown,
+  key: 'charts' | 'lines',
+  [min, max]: [number, number],
+  faultOf: (item: unknown) => string | undefined,
+) {
+  if (!Array.isArray(list) || list.length < min || list.length > max)
+    return text.notList(key, min, max);
+  const faults = list.map(faultOf);
+  const place = faults.findIndex(Boolean);
+  return place < 0 ? undefined : text.within[key](place + 1, faults[place]!);
+}
 
-/** Checks charts that come from an address or a file. */
-export const areCharts = (value: unknown): value is ChartLayout[] =>
-  isListOf(value, maxCharts, isChart);
+const axes: unknown[] = [undefined, 'left', 'right', 'auto'];
+
+const faultOfLine = (line: unknown) =>
+  faultOfTexts(line, ['expression'], ['name', 'unit']) ??
+  (axes.includes(keysOf(line).axis) ? undefined : text.axis);
+
+const faultOfChart = (chart: unknown) =>
+  faultOfTexts(chart, [], ['title']) ??
+  faultOfList(keysOf(chart).lines, 'lines', [1, maxLinesInChart], faultOfLine);
+
+/** Says what is wrong with charts that come from an address or a file, if anything. */
+export const faultOfCharts = (value: unknown) =>
+  faultOfList(value, 'charts', [0, maxCharts], faultOfChart);
+
+export const areCharts = (value: unknown): value is ChartLayout[] => !faultOfCharts(value);
 
 /** Gives `undefined` for a text that is not JSON. */
 export function parsedJson(text: string): unknown {

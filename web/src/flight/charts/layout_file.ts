@@ -2,7 +2,7 @@
 import { labels } from '../../shared/labels';
 import { withStorage } from '../../shared/storage';
 import { Cell } from '../cell';
-import { areCharts, type ChartLayout, parsedJson } from './layout';
+import { type ChartLayout, faultOfCharts, parsedJson } from './layout';
 
 const text = labels.flight.layouts;
 const version = 1;
@@ -20,7 +20,9 @@ function faultOf(value: unknown): string | undefined {
   const layout = value as Partial<Layout> | null | undefined;
   if (typeof layout?.mavloom_layout !== 'number') return text.notLayout;
   if (layout.mavloom_layout > version) return text.newer(layout.mavloom_layout);
-  return typeof layout.name === 'string' && areCharts(layout.charts) ? undefined : text.damaged;
+  return typeof layout.name === 'string'
+    ? faultOfCharts(layout.charts)
+    : text.faults.notText('name');
 }
 
 // Entries that this version cannot use stay in the storage, for the version that wrote them.
@@ -59,9 +61,11 @@ export function saveLayout(name: string, charts: ChartLayout[]) {
 /** It fails with a sentence for the user. */
 export async function openLayout(file: File): Promise<Layout> {
   if (file.size > maxFileBytes) throw new Error(text.tooLarge);
-  const content = await file.text();
-  const parsed = parsedJson(content);
-  const fault = parsed === undefined ? text.notJson : faultOf(parsed);
+  const parsed = await file
+    .text()
+    .then<unknown>(JSON.parse)
+    .catch(({ message }: Error) => Promise.reject(new Error(text.unreadable(message))));
+  const fault = faultOf(parsed);
   if (fault) throw new Error(fault);
   const layout = parsed as Layout;
   replaceRemembered(layout.name, [layout]);

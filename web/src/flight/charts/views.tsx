@@ -76,7 +76,7 @@ export function LayoutButtons({ charts }: { charts: ChartLayout[] }) {
     currentTarget.value = '';
     openLayout(file).then(
       (layout) => changeCharts(layout.charts),
-      ({ message }: Error) => refusal.set(`${printable(file.name)}: ${message}`),
+      ({ message }: Error) => refusal.set(printable(`${file.name}: ${message}`)),
     );
   };
   const save = (event: Event) => {

@@ -170,10 +170,18 @@ export const flight = {
     confirm: 'Save',
     open: 'Open layout',
     forget: (name: string) => `Take ${name} off this list`,
-    notJson: 'it is not JSON in UTF-8, as a saved layout is.',
-    notLayout: 'it is not a layout that mavloom saved.',
+    unreadable: (reason: string) => `it cannot be read as JSON: ${reason}`,
+    notLayout: 'it is not a layout, which has a number as "mavloom_layout".',
     newer: (version: number) => `it is a layout of version ${version}, from a later mavloom.`,
-    damaged: 'its name or its charts are not as a layout has them.',
+    faults: {
+      notText: (key: string) => `"${key}" must be a text.`,
+      notList: (key: string, min: number, max: number) => `"${key}" must list ${min} to ${max}.`,
+      axis: '"axis" must be "left", "right" or "auto".',
+      within: {
+        charts: (number: number, fault: string) => `chart ${number}: ${fault}`,
+        lines: (number: number, fault: string) => `line ${number}: ${fault}`,
+      },
+    },
     tooLarge: 'it is over 1 MB, which no layout is.',
   },
 
