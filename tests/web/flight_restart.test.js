@@ -42,9 +42,10 @@ describe('an open viewer', { skip: withoutBrowser }, () => {
         await start(...argsOf());
         const statuses = new Set();
         page.on('response', (response) => statuses.add(response.status()));
-        await clickQuote(page);
+        // The page may have noticed by itself already, and then it has no quote left to click.
+        await page.locator('.quote').evaluateAll((quotes) => quotes[0]?.click());
         await shows(page.getByRole('alert'), /^The log has changed/);
-        assert.deepEqual([...statuses], [409]);
+        assert.ok(!statuses.has(200));
         assert.equal(await page.locator('.hex, .plot').count(), 0);
 
         await button(page, 'Reload').click();
