@@ -1,0 +1,9 @@
+#include <nanobind/nanobind.h>
+
+#include "bindings/module.hpp"
+
+namespace mavloom::python {
+
+void bind_logs(nanobind::module_& /*module*/) {}
+
+}  // namespace mavloom::python
