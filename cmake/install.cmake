@@ -20,13 +20,20 @@ install(DIRECTORY docs TYPE DOC)
 install(FILES README.md CHANGELOG.md NOTICE TYPE DOC)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/mavloom)
-configure_file(packaging/mavloom-config.cmake mavloom-config.cmake COPYONLY)
+# The targets of the build tree also name the libraries that are only headers.
+file(READ packaging/mavloom-config.cmake installed_config)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS packaging/mavloom-config.cmake)
+file(CONFIGURE OUTPUT mavloom-config.cmake CONTENT [[
+find_package(Boost REQUIRED)
+find_package(FastFloat REQUIRED)
+find_package(nlohmann_json REQUIRED)
+@installed_config@]] @ONLY)
 configure_file(cmake/messages.cmake mavloom-messages.cmake COPYONLY)
 # Every release keeps the interfaces of those before it.
 write_basic_package_version_file(mavloom-config-version.cmake COMPATIBILITY AnyNewerVersion)
 export(EXPORT mavloom NAMESPACE mavloom:: FILE mavloom-targets.cmake)
 install(EXPORT mavloom NAMESPACE mavloom:: FILE mavloom-targets.cmake DESTINATION ${package_folder})
-install(FILES ${PROJECT_BINARY_DIR}/mavloom-config.cmake ${PROJECT_BINARY_DIR}/mavloom-config-version.cmake
+install(FILES packaging/mavloom-config.cmake ${PROJECT_BINARY_DIR}/mavloom-config-version.cmake
   ${PROJECT_BINARY_DIR}/mavloom-messages.cmake DESTINATION ${package_folder})
 
 # A static linker wants the layers top down.
