@@ -11,6 +11,7 @@
 #include "mavloom/service/rtcm/rtcm.hpp"
 #include "mavloom/service/time/server.hpp"
 #include "mavloom/service/tune/tune.hpp"
+#include "sim/board.hpp"
 #include "sim/internals.hpp"
 #include "sim/link/parameters.hpp"
 #include "sim/link/shell.hpp"
@@ -59,11 +60,11 @@ class Aircraft::Parts final : Events {
  public:
   Parts(node::Hub& hub, AircraftOptions given)
       : options_(std::move(given)),
-        world(options_.scenario),
+        world(options_.scenario, options_.condition),
         autopilot(options_.flight_stack, place_of(options_.home), *this),
         loop_(hub.loop()),
         vehicle_(hub, {options_.address, heartbeat_of(autopilot), node::StreamMode{}}) {
-    provide_telemetry(vehicle_, autopilot, options_.rates);
+    provide_telemetry(vehicle_, autopilot, options_.rates, board_.boot_time);
     describe_version();
     setup_.provide_outputs();
     must(missions_.replace(MissionType::mission,
@@ -82,6 +83,7 @@ class Aircraft::Parts final : Events {
                            (is_px4() ? param_encode_bytewise : param_encode_c_cast);
     version.flight_sw_version = version_of(options_.flight_stack);
     version.uid = options_.address.system;
+    if (board_.id) version.uid2 = board_uid(options_.flight_stack, *board_.id);
   }
 
   service::MissionServerOptions mission_options() {
@@ -236,6 +238,7 @@ class Aircraft::Parts final : Events {
  private:
   node::EventLoop& loop_;
   Instant boot_ = loop_.now();
+  Board board_{options_.board_id, options_.boot_time.value_or(loop_.wall_time())};
   std::int64_t steps_ = 0;
   std::int64_t steps_per_sample_ =
       std::llround(steps_per_s / std::min(log_samples_per_s, options_.rates.cap));
@@ -249,9 +252,9 @@ class Aircraft::Parts final : Events {
                                            family_of(options_.flight_stack)};
   service::MissionServer missions_{host_, mission_options()};
   Parameters parameters_{host_, autopilot, world, missions_};
-  LogManager log_manager_{vehicle_, autopilot, loop_.wall_time(), options_.on_flight_log};
-  StatusSender status_sender_{vehicle_, autopilot, *log_manager_.storage(), boot_,
-                              parameters_.metadata()};
+  LogManager log_manager_{vehicle_, autopilot, board_, options_.on_flight_log};
+  StatusSender status_sender_{
+      vehicle_, autopilot, *log_manager_.storage(), boot_, parameters_.metadata(), board_.id};
   service::FtpServer files_{host_, parameters_.with_packed_list(log_manager_.storage())};
   service::LogServer logs_{host_,
                            log_manager_.storage(),

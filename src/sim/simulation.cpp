@@ -29,6 +29,35 @@ schedule::RadioSettings radio_settings(double speed, double fading) {
           .rssi = static_cast<std::uint8_t>(190 - 145 * fading)};
 }
 
+Result<> check_ranges(const AircraftOptions& aircraft) {
+  struct Ranged {
+    std::string_view name;
+    double value;
+    double min;
+    double max;
+  };
+  const Condition& condition = aircraft.condition;
+  constexpr double reach = Condition::max_payload_offset_m;
+  std::vector<Ranged> all = {{"payload_kg", condition.payload_kg, 0, Condition::max_payload_kg},
+                             {"payload_forward_m", condition.payload_forward_m, -reach, reach},
+                             {"payload_right_m", condition.payload_right_m, -reach, reach},
+                             {"battery_resistance_ohm", condition.battery_resistance_ohm, 0,
+                              Condition::max_battery_resistance_ohm},
+                             {"vibration", condition.vibration, 0, Condition::max_vibration}};
+  for (const double strength : condition.motor_strength)
+    all.push_back({"motor_strength", strength, 0, Condition::max_motor_strength});
+  for (const auto& [name, value, min, max] : all) {
+    if (value >= min && value <= max) continue;
+    return fail(ErrorCode::invalid_argument,
+                fmt::format("{} must be from {} to {}, not {}", name, min, max, value));
+  }
+  using std::chrono::sys_days;
+  const std::optional<WallTime>& boot = aircraft.boot_time;
+  if (boot && (*boot < sys_days(2000y / 1 / 1) || *boot >= sys_days(2100y / 1 / 1)))
+    return fail(ErrorCode::invalid_argument, "boot_time must be in the years 2000 to 2099");
+  return {};
+}
+
 }  // namespace
 
 class Simulation::Parts final : node::Observer {
@@ -137,7 +166,8 @@ void Simulation::Parts::on_state(node::LinkId link, link::State state,
 void Simulation::Parts::on_frame(const node::Crossing& at, wire::Frame frame) {
   if (!options_.on_frame || at.link != downlink_ || noise_.uniform() < options_.tlog_loss) return;
   const auto lived = (loop_.wall_time() - start_) * options_.aircraft.rates.speed;
-  options_.on_frame(frame, start_ + std::chrono::round<WallTime::duration>(lived));
+  options_.on_frame(frame, options_.aircraft.boot_time.value_or(start_) +
+                               std::chrono::round<WallTime::duration>(lived));
 }
 
 Simulation::Simulation(node::EventLoop& loop, SimulationOptions options)
@@ -146,6 +176,8 @@ Simulation::~Simulation() = default;
 
 Result<std::unique_ptr<Simulation>> Simulation::open(node::EventLoop& loop,
                                                      SimulationOptions options) {
+  if (const Result<> checked = check_ranges(options.aircraft); !checked)
+    return fail(checked.error());
   std::unique_ptr<Simulation> simulation(new Simulation(loop, std::move(options)));
   if (const Result<> started = simulation->parts_->start(); !started) return fail(started.error());
   return simulation;

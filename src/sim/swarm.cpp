@@ -17,6 +17,7 @@ SimulationOptions options_of_member(SimulationOptions options, unsigned index) {
   AircraftOptions& aircraft = options.aircraft;
   aircraft.address.system += index;
   aircraft.scenario.seed += index;
+  if (aircraft.board_id) *aircraft.board_id += index;
   const std::div_t position = std::div(static_cast<int>(index), aircraft_per_row);
   const Place home =
       place_of(aircraft.home)

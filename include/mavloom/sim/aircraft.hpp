@@ -1,10 +1,12 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <string_view>
 
+#include "mavloom/base/time.hpp"
 #include "mavloom/node/hub.hpp"
 #include "mavloom/sim/scenario.hpp"
 
@@ -32,6 +34,12 @@ struct AircraftOptions {
   /// If set, it arms this many seconds after its boot and flies its mission, with no station.
   std::optional<double> start_after;
   TelemetryRates rates;
+  Condition condition;
+  /// If set, its logs, its banner and AUTOPILOT_VERSION give this serial number of its board, in
+  /// the form that the real autopilot uses.
+  std::optional<std::uint64_t> board_id;
+  /// The date and time of its boot, in the years 2000 to 2099. If empty, it is the loop's time.
+  std::optional<WallTime> boot_time;
 
   // Each callback may be empty.
 

@@ -36,4 +36,23 @@ struct Scenario {
   bool has_rc = true;
 };
 
+/// How worn and how laden the airframe is, from its boot on. The autopilot is not told.
+struct Condition {
+  static constexpr double max_motor_strength = 1.5;
+  static constexpr double max_payload_kg = 1.5;
+  static constexpr double max_payload_offset_m = 0.2;
+  static constexpr double max_battery_resistance_ohm = 0.2;
+  static constexpr double max_vibration = 10;
+
+  /// The thrust of motors 1 to 4, as a share of a new motor's at the same command.
+  std::array<double, 4> motor_strength{1, 1, 1, 1};
+  double payload_kg = 0;
+  /// Where the payload hangs, from the centre. They are negative behind it and to its left.
+  double payload_forward_m = 0;
+  double payload_right_m = 0;
+  double battery_resistance_ohm = 0.025;
+  /// How many times harder it shakes than with new propellers.
+  double vibration = 1;
+};
+
 }  // namespace mavloom::sim

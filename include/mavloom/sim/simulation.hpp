@@ -39,6 +39,7 @@ Result<> direct_log(SimulationOptions& options, std::string_view name,
 ///     node::Ground ground((*simulation)->hub());
 class Simulation {
  public:
+  /// A condition or a boot time that is out of range is `ErrorCode::invalid_argument`.
   static Result<std::unique_ptr<Simulation>> open(node::EventLoop& loop, SimulationOptions options);
   Simulation(const Simulation&) = delete;
   Simulation& operator=(const Simulation&) = delete;
@@ -61,8 +62,8 @@ class Simulation {
 bool has_room_for_swarm(const node::LinkConfig& link, unsigned count);
 
 /// Opens `count` simulations, 10 m apart in rows of ten, each with its own copy of `links`. System
-/// ids, seeds and listening ports rise from those given. Only the first aircraft gives texts, and
-/// notices that are no warnings.
+/// ids, board ids, seeds and listening ports rise from those given. Only the first aircraft gives
+/// texts, and notices that are no warnings.
 Result<std::vector<std::unique_ptr<Simulation>>> open_swarm(
     node::EventLoop& loop, const SimulationOptions& options,
     const std::vector<node::LinkConfig>& links, unsigned count);

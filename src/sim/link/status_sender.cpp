@@ -5,6 +5,7 @@
 #include "mavloom/autopilot/station.hpp"
 #include "mavloom/messages/param_request_list.hpp"
 #include "mavloom/service/metadata/server.hpp"
+#include "sim/board.hpp"
 #include "sim/must.hpp"
 
 namespace mavloom::sim {
@@ -58,7 +59,8 @@ EventList::Failure failure_of(const Autopilot& autopilot, const CheckWording& fa
 
 StatusSender::StatusSender(node::Vehicle& vehicle, const Autopilot& autopilot,
                            service::Storage& storage, Instant boot,
-                           const std::string& parameter_metadata)
+                           const std::string& parameter_metadata,
+                           std::optional<std::uint64_t> board_id)
     : vehicle_(vehicle),
       autopilot_(autopilot),
       texts_(vehicle.host()),
@@ -66,13 +68,14 @@ StatusSender::StatusSender(node::Vehicle& vehicle, const Autopilot& autopilot,
   if (autopilot.is_px4()) {
     serve_events(storage, boot, parameter_metadata);
   } else {
-    serve_banner();
+    serve_banner(board_id);
   }
 }
 
-void StatusSender::serve_banner() {
-  const auto send_banner = [this] {
+void StatusSender::serve_banner(std::optional<std::uint64_t> board_id) {
+  const auto send_banner = [this, board_id] {
     texts_.send(msg::MavSeverity::info, ardupilot_banner);
+    if (board_id) texts_.send(msg::MavSeverity::info, ardupilot_board_text(*board_id));
     texts_.send(msg::MavSeverity::info, "Frame: QUAD/X");
   };
   listening_ = vehicle_.subscribe<msg::ParamRequestList>(

@@ -19,7 +19,8 @@ class StatusSender {
  public:
   /// The metadata goes into `storage`.
   StatusSender(node::Vehicle& vehicle, const Autopilot& autopilot, service::Storage& storage,
-               Instant boot, const std::string& parameter_metadata);
+               Instant boot, const std::string& parameter_metadata,
+               std::optional<std::uint64_t> board_id);
 
   void send_text(msg::MavSeverity severity, std::string_view text);
   void send_remark(Remark remark, std::string_view text);
@@ -28,7 +29,7 @@ class StatusSender {
   void update();
 
  private:
-  void serve_banner();
+  void serve_banner(std::optional<std::uint64_t> board_id);
   void serve_events(service::Storage& storage, Instant boot, const std::string& parameter_metadata);
   std::vector<Check> failing_checks() const;
   void send_report();

@@ -306,7 +306,7 @@ msg::Heartbeat heartbeat_of(const Autopilot& autopilot) {
 }
 
 void provide_telemetry(node::Vehicle& vehicle, const Autopilot& autopilot,
-                       const TelemetryRates& rates) {
+                       const TelemetryRates& rates, WallTime boot_time) {
   const auto stream = [&]<class Make>(double hz, Make make) {
     using Message = std::invoke_result_t<Make, const Autopilot&>;
     vehicle.provide<Message>([&autopilot, make] { return make(autopilot); });
@@ -338,9 +338,10 @@ void provide_telemetry(node::Vehicle& vehicle, const Autopilot& autopilot,
       [&autopilot] { return global_target_message(autopilot); });
   vehicle.set_default_rate(msg::PositionTargetGlobalInt::message_spec.id,
                            {.hz = autopilot.is_px4() ? std::min(1.0, rates.cap) * rates.speed : 0});
-  stream(0.5, [&loop = vehicle.hub().loop()](const Autopilot& a) {
-    return msg::SystemTime{static_cast<std::uint64_t>(loop.wall_time().time_since_epoch().count()),
-                           boot_ms(a)};
+  const node::EventLoop& loop = vehicle.hub().loop();
+  stream(0.5, [&loop, clock_offset = boot_time - loop.wall_time()](const Autopilot& a) {
+    const WallTime now = loop.wall_time() + clock_offset;
+    return msg::SystemTime{static_cast<std::uint64_t>(now.time_since_epoch().count()), boot_ms(a)};
   });
 }
 

@@ -9,7 +9,7 @@ namespace mavloom::sim {
 
 /// Gives `vehicle` its topics and their default rates. `autopilot` must outlive it.
 void provide_telemetry(node::Vehicle& vehicle, const Autopilot& autopilot,
-                       const TelemetryRates& rates);
+                       const TelemetryRates& rates, WallTime boot_time);
 
 msg::Heartbeat heartbeat_of(const Autopilot& autopilot);
 msg::HomePosition home_message(const Autopilot& autopilot);

@@ -32,10 +32,12 @@ double compass_degrees(double yaw) { return std::fmod(degrees(yaw) + 360, 360); 
 
 class DataflashLog final : public OnboardLog {
  public:
-  DataflashLog(const Autopilot& autopilot, WallTime boot) : OnboardLog(autopilot, boot) {
+  DataflashLog(const Autopilot& autopilot, const Board& board)
+      : OnboardLog(autopilot, board.boot_time) {
     for (const auto& definition : dataflash_types)
       types_[definition.name] = writer_.define(definition).value();
     write("MSG", ardupilot_banner);
+    if (board.id) write("MSG", std::string_view(ardupilot_board_text(*board.id)));
     for_each_setting(
         FlightStack::ardupilot, autopilot.settings,
         [&](std::string_view name, double value, bool) { write("PARM", name, value); });
@@ -110,8 +112,8 @@ class DataflashLog final : public OnboardLog {
 
 }  // namespace
 
-std::unique_ptr<OnboardLog> begin_dataflash_log(const Autopilot& autopilot, WallTime boot) {
-  return std::make_unique<DataflashLog>(autopilot, boot);
+std::unique_ptr<OnboardLog> begin_dataflash_log(const Autopilot& autopilot, const Board& board) {
+  return std::make_unique<DataflashLog>(autopilot, board);
 }
 
 }  // namespace mavloom::sim

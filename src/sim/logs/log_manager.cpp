@@ -13,12 +13,12 @@ wire::Bytes log_bytes(const std::string& text) {
 
 }  // namespace
 
-LogManager::LogManager(node::Vehicle& vehicle, const Autopilot& autopilot, WallTime boot,
+LogManager::LogManager(node::Vehicle& vehicle, const Autopilot& autopilot, const Board& board,
                        std::function<void(std::string_view)> on_flight_log)
-    : autopilot_(autopilot), boot_(boot) {
+    : autopilot_(autopilot), board_(board) {
   (void)storage_->make_folder(folder());
   const auto begin_stream = [this] {
-    stream_ = OnboardLog::begin(autopilot_, boot_);
+    stream_ = OnboardLog::begin(autopilot_, board_);
     if (ulog_sender_)
       ulog_sender_->write(log_bytes(stream_->take()), service::UlogSender::Delivery::sure);
   };
@@ -35,7 +35,7 @@ LogManager::LogManager(node::Vehicle& vehicle, const Autopilot& autopilot, WallT
 }
 
 WallTime LogManager::now() const {
-  return boot_ +
+  return board_.boot_time +
          std::chrono::round<WallTime::duration>(from_seconds(autopilot_.seconds_simulated()));
 }
 
@@ -63,7 +63,7 @@ void LogManager::begin_file() {
   paths_.push_back(next_path());
   auto file = storage_->open(paths_.back(), service::Storage::Mode::replace);
   file_ = file ? std::move(*file) : nullptr;
-  file_log_ = OnboardLog::begin(autopilot_, boot_);
+  file_log_ = OnboardLog::begin(autopilot_, board_);
 }
 
 void LogManager::end_file() {

@@ -20,7 +20,7 @@ class LogManager {
   static constexpr std::size_t kept_files = 8;
 
   /// `on_flight_log` may be empty. It gets a copy of each flight's log, as it is written.
-  LogManager(node::Vehicle& vehicle, const Autopilot& autopilot, WallTime boot,
+  LogManager(node::Vehicle& vehicle, const Autopilot& autopilot, const Board& board,
              std::function<void(std::string_view)> on_flight_log);
 
   const std::shared_ptr<service::Storage>& storage() const { return storage_; }
@@ -46,7 +46,7 @@ class LogManager {
   void store();
 
   const Autopilot& autopilot_;
-  WallTime boot_;
+  Board board_;
   std::function<void(std::string_view)> on_flight_log_;
   std::shared_ptr<service::Storage> storage_ = make_dated_storage([this] { return now(); });
   std::deque<std::string> paths_;

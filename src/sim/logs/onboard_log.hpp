@@ -6,14 +6,15 @@
 
 #include "mavloom/base/time.hpp"
 #include "sim/autopilot/autopilot.hpp"
+#include "sim/board.hpp"
 
 namespace mavloom::sim {
 
 /// Writes what the autopilot knows, and nothing that only a simulator could.
 class OnboardLog : public Events {
  public:
-  /// Writes the header, the parameters and the mission. `boot` is the time of the autopilot's boot.
-  static std::unique_ptr<OnboardLog> begin(const Autopilot& autopilot, WallTime boot);
+  /// Writes the header, the parameters and the mission.
+  static std::unique_ptr<OnboardLog> begin(const Autopilot& autopilot, const Board& board);
 
   virtual void sample() = 0;
 
@@ -33,11 +34,12 @@ class OnboardLog : public Events {
   WallTime boot_;
 };
 
-std::unique_ptr<OnboardLog> begin_dataflash_log(const Autopilot& autopilot, WallTime boot);
-std::unique_ptr<OnboardLog> begin_ulog(const Autopilot& autopilot, WallTime boot);
+std::unique_ptr<OnboardLog> begin_dataflash_log(const Autopilot& autopilot, const Board& board);
+std::unique_ptr<OnboardLog> begin_ulog(const Autopilot& autopilot, const Board& board);
 
-inline std::unique_ptr<OnboardLog> OnboardLog::begin(const Autopilot& autopilot, WallTime boot) {
-  return autopilot.is_px4() ? begin_ulog(autopilot, boot) : begin_dataflash_log(autopilot, boot);
+inline std::unique_ptr<OnboardLog> OnboardLog::begin(const Autopilot& autopilot,
+                                                     const Board& board) {
+  return autopilot.is_px4() ? begin_ulog(autopilot, board) : begin_dataflash_log(autopilot, board);
 }
 
 }  // namespace mavloom::sim

@@ -38,12 +38,13 @@ constexpr std::pair<std::string_view, std::string_view> ulog_topics[] = {
 
 class Ulog final : public OnboardLog {
  public:
-  Ulog(const Autopilot& autopilot, WallTime boot) : OnboardLog(autopilot, boot) {
+  Ulog(const Autopilot& autopilot, const Board& board) : OnboardLog(autopilot, board.boot_time) {
     for (const auto& [name, fields] : ulog_topics)
       must(writer_.define(name, fmt::format("uint64_t timestamp;{}", fields)));
     must(writer_.information("sys_name", "PX4"));
     must(writer_.information("ver_hw", "mavloom's simulator"));
     must(writer_.information("ver_sw_release", version_of(FlightStack::px4)));
+    if (board.id) must(writer_.information("sys_uuid", px4_uuid_text(*board.id)));
     write_parameters();
     for (const auto& [name, fields] : ulog_topics) topics_[name] = writer_.subscribe(name).value();
     write_status();
@@ -121,8 +122,8 @@ class Ulog final : public OnboardLog {
 
 }  // namespace
 
-std::unique_ptr<OnboardLog> begin_ulog(const Autopilot& autopilot, WallTime boot) {
-  return std::make_unique<Ulog>(autopilot, boot);
+std::unique_ptr<OnboardLog> begin_ulog(const Autopilot& autopilot, const Board& board) {
+  return std::make_unique<Ulog>(autopilot, board);
 }
 
 }  // namespace mavloom::sim

@@ -42,17 +42,21 @@ double charge_at(double resting_voltage) {
 // Each rotor follows its command with a lag. Their thrusts, drag and gravity then move a rigid body
 // by one Euler step.
 void Airframe::step(const MotorValues& commands, const Vec3& wind, double dt) {
+  const double laden_mass = mass + condition.payload_kg;
+  const Vec3 centre_of_mass = Vec3{condition.payload_forward_m, condition.payload_right_m, 0} *
+                              (condition.payload_kg / laden_mass);
   double lift = 0;
   double watts = idle_watts;
   Vec3 torque = rates * -turning_drag;
   for (std::size_t i = 0; i < quad_x.size(); ++i) {
-    const double health = is_wrecked ? 0 : motor_health[i];
+    const double health = is_wrecked ? 0 : motor_health[i] * condition.motor_strength[i];
     const double wanted = std::sqrt(commands[i] * health) * voltage / nominal_voltage;
     rotor_speeds[i] += (wanted - rotor_speeds[i]) * dt / motor_lag;
     const double thrust = motor_thrust * rotor_speeds[i] * rotor_speeds[i];
     lift += thrust;
     watts += watts_per_thrust * thrust * std::sqrt(thrust);
-    torque += Vec3{-quad_x[i].right * motor_offset, quad_x[i].forward * motor_offset,
+    torque += Vec3{centre_of_mass.y - quad_x[i].right * motor_offset,
+                   quad_x[i].forward * motor_offset - centre_of_mass.x,
                    quad_x[i].yaw * torque_per_thrust} *
               thrust;
   }
@@ -61,7 +65,7 @@ void Airframe::step(const MotorValues& commands, const Vec3& wind, double dt) {
   const Vec3 air = wind - velocity;
   const Vec3 force = attitude(down) * -lift + air * (linear_drag + square_drag * air.length());
   const Vec3 before = velocity;
-  velocity += (force * (1 / mass) + down * gravity) * dt;
+  velocity += (force * (1 / laden_mass) + down * gravity) * dt;
   position += velocity * dt;
 
   torque = torque - rates.cross({rates.x * inertia.x, rates.y * inertia.y, rates.z * inertia.z});
@@ -88,7 +92,8 @@ void Airframe::touch_ground(const Vec3& torque, double dt) {
 void Airframe::draw_power(double watts, double dt) {
   const double resting = resting_voltage_at(1 - used_mah / capacity_mah) - 1.5 * cell_damage;
   current = watts / std::max(voltage, 6.0);
-  voltage = std::max(0.0, resting - current * pack_resistance * (1 + cell_damage / 2));
+  voltage =
+      std::max(0.0, resting - current * condition.battery_resistance_ohm * (1 + cell_damage / 2));
   used_mah += current * dt / 3.6;
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "mavloom/sim/scenario.hpp"
 #include "sim/geometry.hpp"
 
 namespace mavloom::sim {
@@ -20,7 +21,7 @@ inline constexpr std::array<MotorPlace, 4> quad_x = {
 /// A 1.5 kg quadcopter on a three-cell pack, as it really is. The autopilot sees it only through
 /// its sensors.
 struct Airframe {
-  static constexpr double mass = 1.5;
+  static constexpr double mass = 1.5;          ///< Without a payload.
   static constexpr double motor_thrust = 8.5;  ///< Newtons at full command and nominal voltage.
   static constexpr double capacity_mah = 5200;
 
@@ -38,6 +39,8 @@ struct Airframe {
   double current = 0;
   double used_mah = 0;
 
+  Condition condition;
+
   // Faults change these two.
   MotorValues motor_health{1, 1, 1, 1};
   double cell_damage = 0;
@@ -50,6 +53,7 @@ struct Airframe {
 /// The share of a sound pack's charge that is left at this resting voltage.
 double charge_at(double resting_voltage);
 
-inline constexpr double pack_resistance = 0.025;
+/// A new pack's resistance, which is what the autopilot assumes.
+inline constexpr double pack_resistance = Condition{}.battery_resistance_ohm;
 
 }  // namespace mavloom::sim

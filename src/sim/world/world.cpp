@@ -29,11 +29,12 @@ Vec3 squares(const Vec3& v) { return {v.x * v.x, v.y * v.y, v.z * v.z}; }
 
 }  // namespace
 
-World::World(const Scenario& scenario)
+World::World(const Scenario& scenario, const Condition& condition)
     : scenario_(scenario),
       noise_(scenario.seed),
       failing_motor_(scenario.motor.value_or(1 + static_cast<int>(noise_.uniform() * 4))),
       gyro_bias_(noise_.vector(0.0003)) {
+  airframe_.condition = condition;
   const double speed = 1 + 3 * noise_.uniform();
   mean_wind = Rotation::about(down * (2 * pi * noise_.uniform()))({speed, 0, 0});
   readings_.voltage = airframe_.voltage;
@@ -75,7 +76,9 @@ void World::sense_motion(double dt) {
   const MotorValues& speeds = airframe_.rotor_speeds;
   const double effort = std::inner_product(speeds.begin(), speeds.end(), speeds.begin(), 0.0) / 4 /
                         hover_speed_squared;
-  const Vec3 shake = (usual_shake + unbalanced_shake * level(Fault::vibration)) * effort;
+  const Vec3 shake =
+      (usual_shake * airframe_.condition.vibration + unbalanced_shake * level(Fault::vibration)) *
+      effort;
   constexpr int samples = 4;
   const double phase = 2 * pi * noise_.uniform();
   Vec3 mean;

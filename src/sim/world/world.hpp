@@ -10,7 +10,7 @@ namespace mavloom::sim {
 /// The airframe, the air, the sensors and the fault. A fault changes only what is in here.
 class World {
  public:
-  explicit World(const Scenario& scenario);
+  explicit World(const Scenario& scenario, const Condition& condition = {});
 
   void step(const MotorValues& commands, bool is_armed, double dt);
 

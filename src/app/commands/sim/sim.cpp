@@ -7,6 +7,7 @@
 #include "app/cli/notices.hpp"
 #include "app/cli/output_option.hpp"
 #include "app/cli/stop_on_signal.hpp"
+#include "app/commands/sim/history_options.hpp"
 #include "app/commands/sim/scenario_options.hpp"
 #include "mavloom/sim/simulation.hpp"
 
@@ -25,6 +26,7 @@ class SimCommand final : public Command {
     sim::AircraftOptions& aircraft = options_.aircraft;
     arguments.texts("LINK", "LINK", spellings_, "Where stations reach it (udpout:127.0.0.1:14550)");
     declare_scenario(arguments, aircraft);
+    declare_history(arguments, aircraft);
     arguments.text("--write", "LOG", log_path_,
                    "A .tlog, .bin or (as PX4) .ulg. With no link, the flight takes simulated time");
     overwrite_.declare(arguments);
