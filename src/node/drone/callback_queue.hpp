@@ -6,7 +6,7 @@
 #include <functional>
 #include <optional>
 
-#include "node/drone/loop_thread.hpp"
+#include "mavloom/node/loop_thread.hpp"
 
 namespace mavloom::node {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "mavloom/node/drone.hpp"
-#include "node/drone/loop_thread.hpp"
+#include "mavloom/node/loop_thread.hpp"
 #include "node/drone/message_listener.hpp"
 
 namespace mavloom::node {

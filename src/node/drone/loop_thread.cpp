@@ -1,4 +1,4 @@
-#include "node/drone/loop_thread.hpp"
+#include "mavloom/node/loop_thread.hpp"
 
 #include <future>
 #include <memory>

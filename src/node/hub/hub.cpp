@@ -1,5 +1,6 @@
 #include "mavloom/node/hub.hpp"
 
+#include "mavloom/node/replay_hold.hpp"
 #include "node/hub/link_set.hpp"
 #include "node/internals.hpp"
 
@@ -91,6 +92,14 @@ Subscription Hub::observe(Observer& observer) {
   return Subscription([hub = std::weak_ptr(parts_), &observer] {
     if (const auto parts = hub.lock()) std::erase(parts->core.observers(), &observer);
   });
+}
+
+Subscription hold_replays_while(Hub& hub, std::function<bool()> is_behind) {
+  auto hold = std::make_shared<std::function<bool()>>(std::move(is_behind));
+  auto& holds = Internals::core(hub).replay_holds();
+  std::erase_if(holds, [](const auto& each) { return each.expired(); });
+  holds.push_back(hold);
+  return Subscription([hold = std::move(hold)]() mutable { hold.reset(); });
 }
 
 HubStatistics Hub::statistics() const {

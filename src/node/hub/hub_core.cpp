@@ -147,6 +147,13 @@ bool HubCore::is_congested() const {
                      [](const auto& each) { return each.second->is_behind(); });
 }
 
+bool HubCore::holds_replays() const {
+  return std::ranges::any_of(replay_holds_, [](const auto& hold) {
+    const auto is_behind = hold.lock();
+    return is_behind && (*is_behind)();
+  });
+}
+
 void HubCore::show_to_each(void (Observer::*event)(const Crossing&, wire::Frame),
                            const Crossing& at, wire::Frame frame) {
   wire::FrameBuffer blanked;

@@ -56,6 +56,9 @@ class HubCore {
   /// Where the frame that is being routed came from.
   const Crossing& origin() const { return origin_; }
   bool is_congested() const;
+  /// A replay at full speed waits while any of these is true.
+  std::vector<std::weak_ptr<std::function<bool()>>>& replay_holds() { return replay_holds_; }
+  bool holds_replays() const;
 
   std::vector<Observer*>& observers() { return observers_; }
   /// Calls one of the observers' functions that take a frame.
@@ -88,6 +91,7 @@ class HubCore {
   std::vector<Observer*> observers_;
   std::unordered_map<PeerId, PeerOutput*> outputs_;
   std::vector<PeerOutputWatcher*> output_watchers_;
+  std::vector<std::weak_ptr<std::function<bool()>>> replay_holds_;
   std::unique_ptr<RateArbiter> arbiter_;
   std::deque<Notice> notices_;
 

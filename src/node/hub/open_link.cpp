@@ -218,7 +218,8 @@ bool OpenLink::is_congested() const {
   if (is_replay_to_begin && link_.core.router().is_identifying_peers(link_.core.loop().now())) {
     return true;
   }
-  return link_.core.is_congested() || std::ranges::any_of(link_.core.outputs(), is_awaited);
+  return link_.core.is_congested() || link_.core.holds_replays() ||
+         std::ranges::any_of(link_.core.outputs(), is_awaited);
 }
 
 LinkStatistics OpenLink::statistics() const {
