@@ -23,19 +23,31 @@ from mavloom.errors import (
     UnconfirmedError,
     UnsupportedError,
 )
+from mavloom.links.inbox import AsyncInbox, Inbox
+from mavloom.links.link import AsyncLink, Link
+from mavloom.links.message import Decoder, Message, decode
+from mavloom.links.router import Router
+from mavloom.links.simulator import AircraftOptions, Simulator, simulate_log
 
 __all__ = [
+    "AircraftOptions",
     "AlreadyExistsError",
+    "AsyncInbox",
+    "AsyncLink",
     "BusyError",
     "CancelledError",
     "ChangedError",
+    "Decoder",
     "Dialect",
     "Error",
     "FailedError",
+    "Inbox",
     "InputOutputError",
     "InvalidArgumentError",
     "InvalidDataError",
     "LimitExceededError",
+    "Link",
+    "Message",
     "MissingFileError",
     "MissingKeyError",
     "NotFoundError",
@@ -43,7 +55,11 @@ __all__ = [
     "PermissionDeniedError",
     "RefusedError",
     "RequestError",
+    "Router",
+    "Simulator",
     "TimedOutError",
     "UnconfirmedError",
     "UnsupportedError",
+    "decode",
+    "simulate_log",
 ]

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+#include "bindings/errors.hpp"
+#include "bindings/messages/ready_flag.hpp"
+#include "mavloom/base/result.hpp"
+
+namespace mavloom::python {
+
+/// Carries items from a link's thread to Python, which waits for `descriptor` to be readable. Any
+/// thread may call any member, and none needs the GIL or waits for long.
+template <class Item>
+class WaitingQueue {
+ public:
+  explicit WaitingQueue(std::size_t capacity) : capacity_(capacity) {}
+
+  /// When the queue is full, the oldest item is dropped and counted.
+  void push(Item&& item) {
+    const std::scoped_lock lock(mutex_);
+    if (is_finished_) return;
+    if (items_.size() >= capacity_) {
+      items_.pop_front();
+      ++dropped_;
+    }
+    items_.push_back(std::move(item));
+    ready_.set();
+  }
+
+  /// Nothing more will come. Readers get what is queued, and then the end or the error.
+  void finish(std::optional<Error> error = {}) {
+    const std::scoped_lock lock(mutex_);
+    if (std::exchange(is_finished_, true)) return;
+    error_ = std::move(error);
+    ready_.set();
+  }
+
+  /// Ends it at once, and discards what is queued.
+  void close() {
+    const std::scoped_lock lock(mutex_);
+    is_finished_ = is_closed_ = true;
+    items_.clear();
+    error_.reset();
+    ready_.set();
+  }
+
+  /// The oldest item that `is_wanted`. Those before it are discarded.
+  template <class Predicate>
+  std::optional<Item> take(const Predicate& is_wanted) {
+    const std::scoped_lock lock(mutex_);
+    while (!items_.empty() && !is_wanted(items_.front())) items_.pop_front();
+    std::optional<Item> taken;
+    if (!items_.empty()) {
+      taken.emplace(std::move(items_.front()));
+      items_.pop_front();
+    } else if (!is_finished_) {
+      ready_.clear();
+    }
+    return taken;
+  }
+
+  /// Whether `take` will never give another item. It raises the error that ended the queue.
+  bool has_ended() const {
+    const std::scoped_lock lock(mutex_);
+    if (!is_finished_ || !items_.empty()) return false;
+    if (error_) raise_error(*error_);
+    return true;
+  }
+
+  bool is_closed() const {
+    const std::scoped_lock lock(mutex_);
+    return is_closed_;
+  }
+
+  bool is_full() const {
+    const std::scoped_lock lock(mutex_);
+    return items_.size() >= capacity_;
+  }
+
+  std::uint64_t dropped() const {
+    const std::scoped_lock lock(mutex_);
+    return dropped_;
+  }
+
+  /// It is readable whenever an item is queued or the queue has ended.
+  os::NativeHandle descriptor() const { return ready_.descriptor(); }
+
+ private:
+  mutable std::mutex mutex_;
+  std::size_t capacity_;
+  std::deque<Item> items_;
+  std::uint64_t dropped_ = 0;
+  bool is_finished_ = false;
+  bool is_closed_ = false;
+  std::optional<Error> error_;
+  ReadyFlag ready_;
+};
+
+}  // namespace mavloom::python

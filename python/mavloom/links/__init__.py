@@ -1,0 +1,1 @@
+"""Messages, raw links, the router and the simulator."""

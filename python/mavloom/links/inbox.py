@@ -1,0 +1,165 @@
+"""Reading the messages that a link has received, blocking or with asyncio."""
+
+import logging
+import time
+import weakref
+from collections.abc import AsyncIterator, Callable, Iterator
+from typing import TypeVar
+
+from mavloom import _core
+from mavloom.errors import CancelledError, TimedOutError
+from mavloom.links.message import Message, ids_of
+from mavloom.links.waiting import await_for, checked_timeout, wait_for
+
+DEFAULT_CAPACITY = 16_384
+MAX_CAPACITY = 2**24
+
+# A reader that always finds a message waiting lets other tasks run after this many.
+_MESSAGES_PER_TURN = 256
+
+_logger = logging.getLogger("mavloom")
+_Self = TypeVar("_Self", bound="_InboxBase")
+
+
+def _close_inbox(core: _core.Inbox, on_close: Callable[[], object] | None) -> None:
+    core.close()
+    if on_close is not None:
+        on_close()
+
+
+class _InboxBase:
+    def __init__(self, core: _core.Inbox, on_close: Callable[[], object] | None = None) -> None:
+        self._inbox = core
+        self._dialect = core.dialect
+        self._has_warned = False
+        self._close = weakref.finalize(self, _close_inbox, core, on_close)
+
+    @property
+    def dropped(self) -> int:
+        """How many messages were lost because the inbox was full. The oldest go first."""
+        return self._inbox.dropped
+
+    @property
+    def closed(self) -> bool:
+        """Whether it, or its link, has been closed."""
+        return self._inbox.is_closed
+
+    @property
+    def finished(self) -> bool:
+        """Whether no message will come any more: it is closed, or its file has been read."""
+        return self._inbox.has_ended()
+
+    def close(self) -> None:
+        """Discards what is unread, and ends every wait and iteration. Any thread may call it."""
+        self._close()
+
+    def __enter__(self: _Self) -> _Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _has_ended(self) -> bool:
+        """Is asked whenever the reader has caught up, which is also the time to tell of a loss."""
+        if not self._has_warned and self._inbox.dropped:
+            self._has_warned = True
+            _logger.warning("messages were dropped, as they were read too slowly: see `dropped`")
+        return self._inbox.has_ended()
+
+    def _refuse_if_closed(self) -> None:
+        if self._inbox.is_closed:
+            raise CancelledError("it has been closed")
+
+    def _silence(self, names: tuple[str, ...], timeout_s: float) -> TimedOutError:
+        return TimedOutError(f"no {' or '.join(names) or 'message'} came in {timeout_s:g} s")
+
+    def __repr__(self) -> str:
+        state = "closed" if self.closed else "open"
+        return f"<mavloom.{type(self).__name__}: {state}, {self.dropped} dropped>"
+
+
+class Inbox(_InboxBase):
+    """Received messages, oldest first. Each is read once, by whoever takes it."""
+
+    def receive(self, *names: str, timeout: float | None = None) -> Message | None:
+        """Returns the next message, or the next with one of these names.
+
+        Messages with other names are discarded on the way. It returns None after `timeout`
+        seconds, and at the end of a file. Once it is closed, it raises `CancelledError`.
+        """
+        message = self._next(ids_of(self._dialect, names), checked_timeout(timeout))
+        if message is None:
+            self._refuse_if_closed()
+        return message
+
+    def messages(self, *names: str, timeout: float | None = None) -> Iterator[Message]:
+        """Yields each message as `receive` gives it, until it is closed or its file ends.
+
+        If none comes for `timeout` seconds, it raises `TimedOutError`.
+        """
+        return self._iterate(names, ids_of(self._dialect, names), checked_timeout(timeout))
+
+    def __iter__(self) -> Iterator[Message]:
+        return self.messages()
+
+    def _iterate(
+        self, names: tuple[str, ...], ids: list[int], timeout_s: float
+    ) -> Iterator[Message]:
+        take = self._inbox.take
+        while (message := take(ids) or self._next(ids, timeout_s)) is not None:
+            yield message
+        if not self._has_ended():
+            raise self._silence(names, timeout_s)
+
+    def _next(self, ids: list[int], timeout_s: float) -> Message | None:
+        deadline = time.monotonic() + timeout_s
+        while (message := self._inbox.take(ids)) is None:
+            if self._has_ended() or not wait_for(self._inbox, deadline):
+                break
+        return message
+
+
+class AsyncInbox(_InboxBase):
+    """An `Inbox` for asyncio. A wait that is cancelled loses no message that it was waiting for."""
+
+    _taken = 0
+
+    async def receive(self, *names: str, timeout: float | None = None) -> Message | None:
+        """As `Inbox.receive`."""
+        message = await self._next(ids_of(self._dialect, names), checked_timeout(timeout))
+        if message is None:
+            self._refuse_if_closed()
+        return message
+
+    def messages(self, *names: str, timeout: float | None = None) -> AsyncIterator[Message]:
+        """As `Inbox.messages`, for `async for`."""
+        return self._iterate(names, ids_of(self._dialect, names), checked_timeout(timeout))
+
+    def __aiter__(self) -> AsyncIterator[Message]:
+        return self.messages()
+
+    async def __aenter__(self: _Self) -> _Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        self.close()
+
+    async def _iterate(
+        self, names: tuple[str, ...], ids: list[int], timeout_s: float
+    ) -> AsyncIterator[Message]:
+        while (message := await self._next(ids, timeout_s)) is not None:
+            yield message
+        if not self._has_ended():
+            raise self._silence(names, timeout_s)
+
+    async def _next(self, ids: list[int], timeout_s: float) -> Message | None:
+        self._taken += 1
+        if self._taken % _MESSAGES_PER_TURN == 0:
+            import asyncio  # It would slow the import of mavloom.
+
+            await asyncio.sleep(0)
+        deadline = time.monotonic() + timeout_s
+        while (message := self._inbox.take(ids)) is None:
+            if self._has_ended() or not await await_for(self._inbox, deadline):
+                break
+        return message

@@ -1,0 +1,63 @@
+"""Waiting for a queue of the C++ side to be readable.
+
+It is done in Python, on a descriptor, so that Ctrl-C and cancellation end it at once.
+"""
+
+import math
+import os
+import select
+import time
+from typing import Protocol
+
+from mavloom.errors import InvalidArgumentError
+
+_LONGEST_POLL_S = 86400
+
+
+class Readable(Protocol):
+    """A queue whose descriptor is readable while it holds something, or has ended."""
+
+    def fileno(self) -> int:
+        """The descriptor."""
+
+
+def checked_timeout(timeout: float | None) -> float:
+    """The seconds of a `timeout=` argument, which are infinite for None."""
+    if timeout is None:
+        return math.inf
+    if not timeout >= 0:
+        raise InvalidArgumentError(f"timeout must be None or at least 0 s, not {timeout!r}")
+    return timeout
+
+
+def wait_for(queue: Readable, deadline: float = math.inf) -> bool:
+    """Waits until the queue may be readable. False if the deadline had passed already."""
+    left_s = deadline - time.monotonic()
+    if left_s <= 0:
+        return False
+    poller = select.poll()
+    poller.register(queue, select.POLLIN)
+    poller.poll(min(left_s, _LONGEST_POLL_S) * 1000)
+    return True
+
+
+async def await_for(queue: Readable, deadline: float = math.inf) -> bool:
+    """As `wait_for`, in asyncio."""
+    import asyncio  # It would slow the import of mavloom.
+
+    left_s = deadline - time.monotonic()
+    if left_s <= 0:
+        return False
+    loop = asyncio.get_running_loop()
+    woken = asyncio.Event()
+    # A loop keeps one reader for each descriptor, and several tasks may wait for one queue.
+    descriptor = os.dup(queue.fileno())
+    timer = loop.call_later(min(left_s, _LONGEST_POLL_S), woken.set)
+    try:
+        loop.add_reader(descriptor, woken.set)
+        await woken.wait()
+    finally:
+        timer.cancel()
+        loop.remove_reader(descriptor)
+        os.close(descriptor)
+    return True
