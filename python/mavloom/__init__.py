@@ -28,6 +28,7 @@ from mavloom.links.link import AsyncLink, Link
 from mavloom.links.message import Decoder, Message, decode
 from mavloom.links.router import Router
 from mavloom.links.simulator import AircraftOptions, Simulator, simulate_log
+from mavloom.logs import Log, LogWarning, Record, Table, open
 
 __all__ = [
     "AircraftOptions",
@@ -47,19 +48,24 @@ __all__ = [
     "InvalidDataError",
     "LimitExceededError",
     "Link",
+    "Log",
+    "LogWarning",
     "Message",
     "MissingFileError",
     "MissingKeyError",
     "NotFoundError",
     "OutOfMemoryError",
     "PermissionDeniedError",
+    "Record",
     "RefusedError",
     "RequestError",
     "Router",
     "Simulator",
+    "Table",
     "TimedOutError",
     "UnconfirmedError",
     "UnsupportedError",
     "decode",
+    "open",
     "simulate_log",
 ]

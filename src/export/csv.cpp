@@ -70,7 +70,7 @@ void CsvLayout::append_header(std::string& out) const {
 }
 
 bool CsvLayout::append_row(std::string& out, const log::Record& record, std::string_view file,
-                           const std::optional<SessionStamp>& stamp) {
+                           const std::optional<log::SessionStamp>& stamp) {
   const auto printer = printers_.find(record.type);
   if (printer == printers_.end()) return false;
   TextBuffer buffer(out);

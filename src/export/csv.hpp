@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "export/field_printer.hpp"
-#include "export/session_stamp.hpp"
 #include "export/stop_check.hpp"
 #include "mavloom/log/reader.hpp"
 #include "mavloom/log/selection.hpp"
+#include "mavloom/log/session_stamp.hpp"
 
 namespace mavloom::exports {
 
@@ -27,7 +27,7 @@ class CsvLayout {
   /// Returns false, and appends nothing, if the layout has no columns for the record's type.
   /// `stamp` must be set if, and only if, the layout has session times.
   bool append_row(std::string& out, const log::Record& record, std::string_view file,
-                  const std::optional<SessionStamp>& stamp);
+                  const std::optional<log::SessionStamp>& stamp);
 
  private:
   bool names_files_;

@@ -43,7 +43,7 @@ RecordLines::TypeLayout RecordLines::layout_of(const log::RecordType& type) cons
 }
 
 void RecordLines::append(std::string& out, const log::Record& record,
-                         const std::optional<SessionStamp>& stamp) {
+                         const std::optional<log::SessionStamp>& stamp) {
   const log::RecordType& type = *record.type;
   if (type.index >= layouts_.size()) layouts_.resize(type.index + 1);
   std::optional<TypeLayout>& layout = layouts_[type.index];

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "export/field_printer.hpp"
-#include "export/session_stamp.hpp"
 #include "mavloom/log/record.hpp"
+#include "mavloom/log/session_stamp.hpp"
 
 namespace mavloom::exports {
 
@@ -19,7 +19,7 @@ class RecordLines {
       : style_(style), log_name_(std::move(log_name)) {}
 
   void append(std::string& out, const log::Record& record,
-              const std::optional<SessionStamp>& stamp);
+              const std::optional<log::SessionStamp>& stamp);
 
  private:
   // What is the same in every line of a type.

@@ -9,9 +9,9 @@
 
 #include "export/csv.hpp"
 #include "export/record_lines.hpp"
-#include "export/session_stamp.hpp"
 #include "export/stop_check.hpp"
 #include "mavloom/log/byte_source.hpp"
+#include "mavloom/log/session_stamp.hpp"
 
 namespace mavloom::exports {
 namespace {
@@ -51,7 +51,8 @@ class RecordWriter::State {
     if (is_plan_stopped_) return stopped_while_writing();
     begin_log(name);
     selector_.restart(reader);
-    Result<SessionStamper> stamper = SessionStamper::of(reader, options_.adds_session_times);
+    Result<log::SessionStamper> stamper =
+        log::SessionStamper::of(reader, options_.adds_session_times);
     if (!stamper) return fail(stamper.error());
     stamper_ = std::move(*stamper);
     if (options_.format == RecordFormat::csv && !csv_) begin_csv(planned_types_);
@@ -116,7 +117,7 @@ class RecordWriter::State {
   TextSink sink_;
   RecordOptions options_;
   log::Selector selector_;
-  SessionStamper stamper_;
+  log::SessionStamper stamper_;
   std::string log_name_;
   std::string pending_;
   Result<> status_;

@@ -8,10 +8,10 @@
 
 #include "export/csv.hpp"
 #include "export/names.hpp"
-#include "export/session_stamp.hpp"
 #include "export/stop_check.hpp"
 #include "export/table_pass.hpp"
 #include "mavloom/base/text.hpp"
+#include "mavloom/log/session_stamp.hpp"
 
 namespace mavloom::exports {
 namespace {
@@ -70,7 +70,8 @@ Result<TablePlan> plan_tables(const log::Reader& reader, const log::Selection& s
 Result<> write_tables_unchecked(const TablePlan& plan, const TableSink& sink,
                                 const ShouldStop& should_stop) {
   if (plan.tables.empty()) return {};
-  Result<SessionStamper> stamper = SessionStamper::of(plan.reader, plan.adds_session_times);
+  Result<log::SessionStamper> stamper =
+      log::SessionStamper::of(plan.reader, plan.adds_session_times);
   if (!stamper) return fail(stamper.error());
   std::deque<TableInProgress> tables;
   std::vector<TableInProgress*> by_type_index;

@@ -3,6 +3,7 @@
 #include <fast_float/fast_float.h>
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <string>
@@ -131,6 +132,31 @@ Value parse_cell(const RecordField& field, std::string_view cell, std::size_t in
   if (const auto whole = parse_whole<std::int64_t>(cell)) return *whole;
   if (const auto large = parse_whole<std::uint64_t>(cell)) return *large;
   return cell;
+}
+
+bool parse_plain_numbers(const RecordType& type, std::string_view payload,
+                         std::span<std::uint64_t> numbers) {
+  const char* at = payload.data();
+  const char* const end = at + payload.size();
+  auto out = numbers.begin();
+  for (const RecordField& field : type.fields) {
+    if (field.count != 1 || at == end || *at++ != ',') return false;
+    if (at != end && *at == ' ') ++at;
+    if (is_real(field)) {
+      double real = 0;
+      const auto [next, error] = fast_float::from_chars(at, end, real);
+      if (error != std::errc() || !std::isfinite(real)) return false;
+      at = next;
+      *out++ = std::bit_cast<std::uint64_t>(real);
+    } else {
+      std::int64_t whole = 0;
+      const auto [next, error] = std::from_chars(at, end, whole);
+      if (error != std::errc()) return false;
+      at = next;
+      *out++ = static_cast<std::uint64_t>(whole);
+    }
+  }
+  return at == end || *at == '\r' || *at == '\n';
 }
 
 }  // namespace mavloom::log

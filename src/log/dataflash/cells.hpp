@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -41,5 +43,11 @@ void split_cells(const RecordType& type, std::string_view payload,
 
 /// Returns the cell as its field's type, or as text if it does not fit that.
 Value parse_cell(const RecordField& field, std::string_view cell, std::size_t index);
+
+/// A quick way through the usual line, which holds only finite numbers between commas. It gives the
+/// bits of a `double` for each real field, and of an `int64_t` for the others. It returns false for
+/// any other line, which `split_cells` and `parse_cell` then read.
+bool parse_plain_numbers(const RecordType& type, std::string_view payload,
+                         std::span<std::uint64_t> numbers);
 
 }  // namespace mavloom::log

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <deque>
 #include <map>
 #include <queue>
 #include <utility>
@@ -11,6 +12,7 @@
 #include "log/source/source.hpp"
 #include "log/stream_map.hpp"
 #include "log/tables/table_builder.hpp"
+#include "log/tables/whole_types.hpp"
 #include "mavloom/log/gatherers.hpp"
 #include "mavloom/os/memory.hpp"
 
@@ -30,6 +32,8 @@ constexpr std::size_t min_part_size = std::size_t{384} << 10U;
 // With `saves_memory`, a table gets memory of its own from this size on. Smaller ones share theirs,
 // since a process may have only so many mappings.
 constexpr std::size_t min_own_memory_bytes = std::size_t{64} << 10U;
+// The same for whole types, so that a column that is kept does not hold a large log's other tables.
+constexpr std::size_t min_own_type_bytes = std::size_t{4} << 20U;
 constexpr std::size_t own_chunk_bytes = std::size_t{1} << 20U;
 constexpr std::size_t shared_chunk_bytes = std::size_t{64} << 20U;
 
@@ -95,8 +99,13 @@ std::optional<std::vector<Element>> wanted_elements(const RecordType& type,
 
 class TableReader {
  public:
-  TableReader(const Reader& reader, const TableQuery& query, std::span<Listener* const> listeners)
-      : reader_(reader), source_(source_of(reader)), query_(query), listeners_(listeners) {
+  TableReader(const Reader& reader, const TableQuery& query, std::span<Listener* const> listeners,
+              RowChooser* whole_types = nullptr)
+      : reader_(reader),
+        source_(source_of(reader)),
+        query_(query),
+        listeners_(listeners),
+        whole_types_(whole_types) {
     const Source& source = source_;
     const bool can_copy = !query.names.empty() && source.format != Format::dataflash_text &&
                           source.bytes->in_memory().empty();
@@ -106,9 +115,20 @@ class TableReader {
   }
 
   Result<std::vector<Table>> read() {
+    try {
+      auto tables = make_tables();
+      return reader_.check().and_then([&] { return std::move(tables); });
+    } catch (const SourceFailed&) {
+      return fail(reader_.check().error());
+    }
+  }
+
+ private:
+  Result<std::vector<Table>> make_tables() {
     if (source_.bytes->size() > RowLocation::max_offset)
       return fail(ErrorCode::limit_exceeded, "columns need a log below 256 GiB");
-    if (const Result<> noted = note_rows(); !noted) return fail(noted.error());
+    const Result<> noted = whole_types_ != nullptr ? note_whole_types() : note_rows();
+    if (!noted) return fail(noted.error());
     own_blocks_.clear();
     if (!place_tables()) return no_memory();
     fill_columns();
@@ -118,7 +138,6 @@ class TableReader {
     return tables;
   }
 
- private:
   struct Wanted {
     bool is_known = false;
     std::optional<std::vector<Element>> elements;
@@ -158,25 +177,36 @@ class TableReader {
     return builders_.emplace_back(&streams_.add(record, {record, elements, !query_.saves_memory}));
   }
 
+  [[gnu::noinline]] void add_whole_type(const Record& record) {
+    const RecordType& type = *record.type;
+    std::vector<Element> fields;
+    fields.reserve(type.fields.size());
+    for (const RecordField& field : type.fields) fields.push_back({&field});
+    if (type.index >= by_type_.size()) by_type_.resize(type.index + 1);
+    by_type_[type.index] =
+        builders_.emplace_back(&type_builders_.emplace_back(record, std::move(fields), true, true));
+  }
+
   bool has_own_memory(const TableBuilder& builder) const {
+    if (whole_types_ != nullptr) return builder.bytes_needed() >= min_own_type_bytes;
     return query_.saves_memory && builder.bytes_needed() >= min_own_memory_bytes;
   }
 
   // A table's type belongs to the reader, so the table keeps both its memory and the reader alive.
   bool place_tables() {
-    using Owner = std::pair<std::shared_ptr<std::uint8_t>, Reader>;
+    using Owner = std::pair<std::shared_ptr<std::uint8_t>, std::optional<Reader>>;
+    const auto kept = whole_types_ == nullptr ? std::optional(reader_) : std::nullopt;
     std::uint64_t shared_bytes = 0;
     for (TableBuilder* builder : builders_) {
       builder->swap_block(nullptr);
       if (!has_own_memory(*builder)) shared_bytes += builder->bytes_needed();
     }
-    const auto shared = std::make_shared<Owner>(os::allocate_pages(shared_bytes), reader_);
+    const auto shared = std::make_shared<Owner>(os::allocate_pages(shared_bytes), kept);
     if (!shared->first) return false;
     std::uint8_t* next = shared->first.get();
     for (TableBuilder* builder : builders_) {
       if (has_own_memory(*builder)) {
-        const auto own =
-            std::make_shared<Owner>(os::allocate_pages(builder->bytes_needed()), reader_);
+        const auto own = std::make_shared<Owner>(os::allocate_pages(builder->bytes_needed()), kept);
         if (!own->first) return false;
         builder->place(own->first.get(), own);
       } else {
@@ -187,7 +217,7 @@ class TableReader {
   }
 
   [[gnu::noinline]] bool renew_block(TableBuilder& builder) {
-    BlockMemory& blocks = has_own_memory(builder)
+    BlockMemory& blocks = query_.saves_memory && has_own_memory(builder)
                               ? own_blocks_.try_emplace(&builder, own_chunk_bytes).first->second
                               : shared_blocks_;
     auto room = blocks.take(TableBuilder::block_rows * sizeof(RowLocation));
@@ -215,6 +245,21 @@ class TableReader {
       if (limit != nullptr && builder->is_too_soon(record, limit->min_interval_us)) continue;
       if (builder->is_full() && !renew_block(*builder)) return no_memory();
       builder->note(record);
+    }
+    return {};
+  }
+
+  Result<> note_whole_types() {
+    const std::unique_ptr<FormatParser> parser = source_.parse();
+    Entry entry;
+    const Record& record = entry.record;
+    while (parser->next(entry)) {
+      if (!whole_types_->takes(entry)) continue;
+      const std::size_t index = record.type->index;
+      if (index >= by_type_.size() || by_type_[index] == nullptr) add_whole_type(record);
+      TableBuilder& builder = *by_type_[index];
+      if (builder.is_full() && !renew_block(builder)) return no_memory();
+      builder.note(record);
     }
     return {};
   }
@@ -248,7 +293,10 @@ class TableReader {
   Source& source_;
   const TableQuery& query_;
   std::span<Listener* const> listeners_;
-  std::vector<Wanted> wanted_;  // By the type's index.
+  RowChooser* whole_types_;
+  std::deque<TableBuilder> type_builders_;
+  std::vector<TableBuilder*> by_type_;  // By the type's index.
+  std::vector<Wanted> wanted_;          // By the type's index.
   StreamMap<TableBuilder> streams_;
   std::vector<TableBuilder*> builders_;
   std::size_t columns_ = 0;
@@ -291,12 +339,11 @@ Result<std::vector<Table>> read_tables(const Reader& reader, const TableQuery& q
 
 Result<std::vector<Table>> read_tables(const Reader& reader, const TableQuery& query,
                                        std::span<Listener* const> listeners) {
-  try {
-    auto tables = TableReader(reader, query, listeners).read();
-    return reader.check().and_then([&] { return std::move(tables); });
-  } catch (const SourceFailed&) {
-    return fail(reader.check().error());
-  }
+  return TableReader(reader, query, listeners).read();
+}
+
+Result<std::vector<Table>> read_whole_types(const Reader& reader, RowChooser& chooser) {
+  return TableReader(reader, {}, {}, &chooser).read();
 }
 
 Result<std::vector<Series>> read_series(const Reader& reader, std::string_view name) {

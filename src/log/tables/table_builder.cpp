@@ -29,7 +29,8 @@ void gather(std::span<const std::uint8_t* const> rows, std::size_t offset, std::
 
 }  // namespace
 
-TableBuilder::TableBuilder(const Record& first, std::vector<Element> elements, bool has_epochs)
+TableBuilder::TableBuilder(const Record& first, std::vector<Element> elements, bool has_epochs,
+                           bool has_whole_arrays)
     : epoch_(first.epoch),
       is_text_(first.type->encoding != RecordType::Encoding::binary),
       has_epochs_(has_epochs),
@@ -43,7 +44,7 @@ TableBuilder::TableBuilder(const Record& first, std::vector<Element> elements, b
   for (const Element& element : elements) {
     const RecordField& field = *element.field;
     const StoredType type = is_text_ && !field.is_text() ? StoredType::float64 : field.type;
-    const std::size_t width = field.is_text() ? field.count : size_of(type);
+    const std::size_t width = field.is_text() || has_whole_arrays ? field.size() : size_of(type);
     const std::size_t offset = is_text_ ? row_size_ : field.offset + element.index * width;
     row_size_ = std::max(row_size_, offset + width);
     slots_.push_back({offset, width});

@@ -52,7 +52,9 @@ class TableBuilder {
  public:
   static constexpr std::size_t block_rows = 256;
 
-  TableBuilder(const Record& first, std::vector<Element> elements, bool has_epochs);
+  /// With `has_whole_arrays`, the column of an array's first element holds all its elements.
+  TableBuilder(const Record& first, std::vector<Element> elements, bool has_epochs,
+               bool has_whole_arrays = false);
 
   /// Returns true if it needs another block before the next row.
   bool is_full() const { return next_ == block_end_; }

@@ -7,7 +7,7 @@
 
 #include "mavloom/log/sessions.hpp"
 
-namespace mavloom::exports {
+namespace mavloom::log {
 
 /// A record's session, by its index, and the record's time in it.
 struct SessionStamp {
@@ -18,16 +18,16 @@ struct SessionStamp {
 /// Gives the records of one log their `SessionStamp`, or none if it was not asked to.
 class SessionStamper {
  public:
-  static Result<SessionStamper> of(const log::Reader& reader, bool is_wanted) {
+  static Result<SessionStamper> of(const Reader& reader, bool is_wanted) {
     SessionStamper stamper;
     if (!is_wanted) return stamper;
-    auto sessions = log::read_sessions(reader);
+    auto sessions = read_sessions(reader);
     if (!sessions) return fail(sessions.error());
     stamper.lookup_.emplace(std::move(*sessions));
     return stamper;
   }
 
-  std::optional<SessionStamp> stamp(const log::Record& record) {
+  std::optional<SessionStamp> stamp(const Record& record) {
     if (!lookup_) return std::nullopt;
     // No log is finer than a microsecond, so further digits would only be noise of the arithmetic.
     constexpr double steps_per_second = 1e6;
@@ -37,7 +37,7 @@ class SessionStamper {
   }
 
  private:
-  std::optional<log::SessionLookup> lookup_;
+  std::optional<SessionLookup> lookup_;
 };
 
-}  // namespace mavloom::exports
+}  // namespace mavloom::log

@@ -1,0 +1,71 @@
+"""A table's columns as NumPy's arrays, and as what pandas takes."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mavloom import _core
+
+Array: TypeAlias = NDArray[Any]
+
+# They are in the order of the library's `StoredType`, whose first is text.
+_DTYPES = tuple(
+    map(np.dtype, ["O", "u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f2", "f4", "f8"])
+)
+
+
+def column_array(table: _core.TypeTable, index: int) -> Array:
+    """Gives a column, which is counted through the places and then the fields."""
+    plain: Array | None = table.plain_array(index, np.frombuffer, _DTYPES)
+    if plain is not None:
+        return plain
+    kind, array_size, values, presence = table.column_parts(index)
+    if isinstance(values, list):
+        return read_only(np.array(values, dtype=object))
+    array: Array = np.frombuffer(values, _DTYPES[kind])
+    if array_size:
+        array = array.reshape(table.rows, array_size)
+    if presence is None or array.dtype.kind == "f":
+        return array
+    bits = np.unpackbits(np.frombuffer(presence, np.uint8), count=table.rows, bitorder="little")
+    mask = np.repeat(bits == 0, array_size or 1).reshape(array.shape)
+    return np.ma.MaskedArray(array, read_only(mask))
+
+
+def read_only(array: Array) -> Array:
+    """Protects an array that every caller is given."""
+    array.flags.writeable = False
+    return array
+
+
+def with_nan(array: Array) -> Array:
+    """Turns a masked array into real numbers, with NaN for what is missing."""
+    if type(array) is np.ndarray:
+        return array
+    filled: Array = np.ma.filled(array.astype(np.float64), np.nan)
+    return filled
+
+
+def flat_column(array: Array) -> Array:
+    """Gives one plain value for each row. That of an array field is an array."""
+    array = with_nan(array)
+    return array if array.ndim == 1 else np.fromiter(array, object, len(array))
+
+
+class _Row(np.void):
+    # pandas makes a column of each field only if it takes the first row for a list of values.
+    ndim = 1  # type: ignore[assignment]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.item())
+
+
+def structured_array(columns: Mapping[str, Array], rows: int) -> Array:
+    """Copies the columns into one array of rows."""
+    flat = {name: flat_column(array) for name, array in columns.items()}
+    result = np.empty(rows, np.dtype((_Row, [(name, each.dtype) for name, each in flat.items()])))
+    for name, array in flat.items():
+        result[name] = array
+    return result

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "mavloom/log/columns.hpp"
+
+namespace mavloom::log {
+
+/// Sees every entry of a pass.
+class RowChooser {
+ public:
+  virtual ~RowChooser() = default;
+  /// Tells whether the entry is a record that becomes a row.
+  virtual bool takes(const Entry& entry) = 0;
+};
+
+/// `read_tables` of a binary log, but with one table for all senders and instances of a type, and
+/// one column for all elements of an array. The tables' memory does not keep the log open, so their
+/// types are valid only as long as `reader`.
+Result<std::vector<Table>> read_whole_types(const Reader& reader, RowChooser& chooser);
+
+}  // namespace mavloom::log
