@@ -169,6 +169,27 @@ struct Phase {
   Span span;
 };
 
+/// Where a record lies.
+struct RecordLocation {
+  std::size_t file = 0;  ///< In `Report::files`.
+  std::uint64_t offset = 0;
+  std::uint64_t length = 0;
+};
+
+/// One number that describes a flight, to compare it with others. docs/analysis.md lists them.
+struct Figure {
+  std::string name;             ///< "vibration", "motor_balance", "battery_resistance".
+  std::optional<int> instance;  ///< A motor, from 1, or a battery, from 0.
+  double value = 0;             ///< It is finite.
+  std::string unit;
+  /// Values of one name can be compared only if this is equal too. It is empty for a quantity that
+  /// depends on neither the autopilot nor the log.
+  std::string scale;
+  std::string source;              ///< The message and field that it mainly comes from.
+  double basis_s = 0;              ///< How much of the flight lies behind it.
+  std::vector<Evidence> evidence;  ///< A typical record, or the two ends of a change. Never empty.
+};
+
 /// The time from one arming to the next disarming, or to the end of the records.
 struct Flight {
   std::size_t session = 0;  ///< In `Report::sessions`.
@@ -188,7 +209,13 @@ struct Flight {
   std::string story;                      ///< What happened, in a few sentences.
   std::vector<std::string> not_examined;  ///< The parts on which the log says nothing.
 
+  double flown_s = 0;                        ///< The time that it is known to have been in the air.
+  std::optional<std::int64_t> start_utc_us;  ///< By the vehicle, or else by a tlog's stamps.
+  std::optional<RecordLocation> record;      ///< A record from the beginning of `armed`.
+  std::vector<Figure> figures;               ///< Only those that the log supports.
+
   /// Each is null if there is none.
+  const Figure* figure(std::string_view name, std::optional<int> instance = {}) const;
   const Signal* signal(std::string_view id, int instance = 0) const;
   const RuleResult* rule(std::string_view id, int instance = 0) const;
 };
@@ -237,6 +264,16 @@ struct SessionParameter {
   std::vector<ParameterValue> history{};
 };
 
+/// What tells one aircraft from another. Each part is empty if the log does not give it.
+struct AircraftIdentity {
+  /// The unique id of the flight controller's processor, in upper-case hexadecimal. A tlog and an
+  /// on-board log give the same. It is empty for the autopilots' own simulators.
+  std::string board_id;
+  std::optional<RecordLocation> board_record;
+  std::optional<std::int64_t> serial_number;  ///< ArduPilot's BRD_SERIAL_NUM, unless it is 0.
+  std::optional<std::int64_t> system_id;      ///< MAVLink's. Most aircraft leave it at 1.
+};
+
 /// One vehicle from one boot to the next, as far as it was logged.
 struct SessionReport {
   std::size_t file = 0;                    ///< Where its signals come from.
@@ -259,6 +296,7 @@ struct SessionReport {
   std::vector<LoggedMissionItem> mission;  ///< The last that was logged.
   std::vector<WaypointReached> reached;
   std::vector<SessionParameter> parameters;  ///< Sorted by name.
+  AircraftIdentity identity;
 };
 
 struct ReportFile {

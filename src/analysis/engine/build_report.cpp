@@ -7,6 +7,7 @@
 
 #include "analysis/engine/candidate.hpp"
 #include "analysis/engine/story.hpp"
+#include "analysis/figures/figures.hpp"
 #include "mavloom/os/parallel.hpp"
 
 namespace mavloom::analysis {
@@ -109,6 +110,7 @@ Flight judge_flight(PendingFlight& pending, Subjects subjects,
                 .warnings = std::move(diagnosis.warnings)};
   judged.outcome = outcome_of(assessment, judged.causes);
   judged.story = story_of(assessment, judged);
+  add_figures(flight, assessment.outcome(), judged);
   judged.rules = std::move(assessment).take_results();
   take_better_results(std::move(joined_results), judged.rules);
   judged.not_examined = parts_not_examined(judged, flight.session.report.vehicle, subjects);

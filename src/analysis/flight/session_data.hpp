@@ -39,6 +39,8 @@ struct Recording {
   std::string_view advice_for_parameters;
   /// Its date is from a clock that may have been set later, so another date does not refute it.
   bool is_dated_by_clock = false;
+  /// The date at the session's time 0, by the vehicle or else by the ground station's stamps.
+  std::optional<std::int64_t> utc_at_zero_us;
 };
 
 /// Everything that is known of one session, in terms that do not depend on the log's format. It

@@ -55,6 +55,15 @@ bool only_tlog_has_end(const SessionData& onboard, const SessionData& received) 
   return !periods.empty() && !periods.back().end_is_seen && !periods.back().airborne.empty();
 }
 
+void fill_in_identity(AircraftIdentity& identity, const AircraftIdentity& other) {
+  if (identity.board_id.empty()) {
+    identity.board_id = other.board_id;
+    identity.board_record = other.board_record;
+  }
+  if (!identity.serial_number) identity.serial_number = other.serial_number;
+  if (!identity.system_id) identity.system_id = other.system_id;
+}
+
 void fill_in(SessionData& session, SessionData other) {
   session.joined = std::make_shared<const SessionData>(other);
   SessionReport& report = session.report;
@@ -89,6 +98,9 @@ void fill_in(SessionData& session, SessionData other) {
     report.reached = std::move(other.report.reached);
   if (report.firmware.empty()) report.firmware = other.report.firmware;
   if (!report.source) report.source = other.report.source;
+  fill_in_identity(report.identity, other.report.identity);
+  if (!report.boot_utc_us && other.recording.utc_at_zero_us)
+    session.recording.utc_at_zero_us = other.recording.utc_at_zero_us;
 }
 
 }  // namespace

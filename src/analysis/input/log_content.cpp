@@ -30,9 +30,10 @@ Result<LogContent> LogContent::read(const Input& input, std::size_t index, bool 
   const auto events = log::event_gatherer(reader, input.find_metadata);
   const auto frame_counts = frame_count_gatherer();
   const auto sessions = log::session_gatherer(reader);
-  const std::array<log::Listener*, 6> listeners = {summary.get(),      parameters.get(),
-                                                   texts.get(),        events.get(),
-                                                   frame_counts.get(), sessions.get()};
+  const auto board_ids = board_id_gatherer();
+  const std::array<log::Listener*, 7> listeners = {
+      summary.get(),      parameters.get(), texts.get(),    events.get(),
+      frame_counts.get(), sessions.get(),   board_ids.get()};
   static const log::TableQuery query{.names = wanted_names(),
                                      .only_sound = true,
                                      .saves_memory = true,
@@ -45,6 +46,7 @@ Result<LogContent> LogContent::read(const Input& input, std::size_t index, bool 
   content.events = events->finish();
   log::compare_with_texts(content.events, content.texts);
   content.frame_counts = frame_counts->finish();
+  content.board_ids = board_ids->finish();
   auto found = sessions->finish(content.summary);
   if (!found) return fail(found.error());
   content.sessions = std::move(*found);

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "analysis/input/board_ids.hpp"
 #include "analysis/input/frame_counts.hpp"
 #include "analysis/math/series.hpp"
 #include "mavloom/analysis/analyze.hpp"
@@ -31,6 +32,7 @@ struct LogContent {
   std::vector<log::Text> texts;
   std::vector<log::LoggedEvent> events;
   FrameCounts frame_counts;
+  std::vector<LoggedBoardId> board_ids;
   std::vector<log::BootSession> sessions;
   /// The key is the type's base name. A table is freed once its signals are made.
   std::multimap<std::string, log::Table, std::less<>> tables;

@@ -1,12 +1,14 @@
 #include "analysis/input/read_session.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <tuple>
 
 #include "analysis/flight/signals.hpp"
 #include "analysis/input/firmware.hpp"
 #include "analysis/input/firmware_quirks.hpp"
+#include "analysis/input/identity.hpp"
 #include "analysis/input/signals/advice.hpp"
 #include "analysis/input/signals/signal_reader.hpp"
 #include "mavloom/os/parallel.hpp"
@@ -27,6 +29,20 @@ Recording describe_recording(const SessionRecords& records) {
           .advice_for_vehicle = "HEARTBEAT at 1 Hz, or the firmware's banner",
           .advice_for_parameters = "the parameters (PARAM_VALUE)",
           .is_dated_by_clock = content.summary.utc_source == log::UtcSource::clock};
+}
+
+std::optional<std::int64_t> utc_at_zero_us(const SessionRecords& records,
+                                           const SessionReport& session) {
+  // A station's clock that was never set counts from 1970. These are the years 2005 and 2100.
+  constexpr std::int64_t earliest_date_us = 1'104'537'600'000'000;
+  constexpr std::int64_t latest_date_us = 4'102'444'800'000'000;
+  if (session.boot_utc_us && session.clock == log::ClockKind::boot) return session.boot_utc_us;
+  const std::vector<TimedRow> rows = records.rows("HEARTBEAT");
+  if (rows.empty()) return std::nullopt;
+  const TimedRow& middle = rows[rows.size() / 2];
+  const std::int64_t stamp_us = middle.table->times_us[middle.index];
+  if (stamp_us < earliest_date_us || stamp_us > latest_date_us) return std::nullopt;
+  return stamp_us - std::llround(middle.time * microseconds_per_second);
 }
 
 // Where in the file the vehicle was last armed, or 0 if the log does not show it.
@@ -145,6 +161,8 @@ SessionData begin_session(std::span<const SessionRecords> all_records, std::size
   session.report.autopilot = autopilot::family_of(claimed_identity(records, session).autopilot);
   read_notices(records, session);
   identify_vehicle(records, session);
+  session.report.identity = read_identity(records, session);
+  session.recording.utc_at_zero_us = utc_at_zero_us(records, session.report);
   read_state_events(records, session);
   read_modes(records, session);
   read_mission(records, session);

@@ -20,6 +20,7 @@ inline constexpr double forever = std::numeric_limits<double>::infinity();
 inline constexpr double degrees_per_radian = 57.29577951308232;
 inline constexpr double degrees_per_turn = 360;
 inline constexpr double percent = 100;
+inline constexpr double microseconds_per_second = 1e6;
 inline constexpr double gravity_m_s2 = 9.80665;
 
 /// Two times that are closer than this differ only by rounding.

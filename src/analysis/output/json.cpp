@@ -163,6 +163,30 @@ class ReportWriter {
     json_.end_array();
   }
 
+  void location(std::string_view key, const std::optional<RecordLocation>& record) {
+    if (record) return object(key, *record);
+    json_.key(key).null();
+  }
+
+  void members(const RecordLocation& record) {
+    json_.member("file", record.file).member("offset", record.offset);
+    json_.member("length", record.length);
+  }
+
+  void members(const Figure& figure) {
+    json_.member("name", figure.name).member("instance", figure.instance);
+    json_.member("value", figure.value).member("unit", figure.unit);
+    text_or_null("scale", figure.scale);
+    json_.member("source", figure.source).member("basis_s", to_thousandths(figure.basis_s));
+    objects("evidence", figure.evidence);
+  }
+
+  void members(const AircraftIdentity& identity) {
+    text_or_null("board_id", identity.board_id);
+    location("board_record", identity.board_record);
+    json_.member("serial_number", identity.serial_number).member("system_id", identity.system_id);
+  }
+
   void members(const Flight& flight) {
     json_.member("session", flight.session).member("flew", flight.flew);
     json_.member("start_seen", flight.start_is_seen).member("end_seen", flight.end_is_seen);
@@ -175,6 +199,10 @@ class ReportWriter {
     objects("warnings", flight.warnings);
     objects("rules", flight.rules);
     objects("signals", flight.signal_list);
+    json_.member("flown_s", to_thousandths(flight.flown_s));
+    json_.member("start_utc_us", flight.start_utc_us);
+    location("record", flight.record);
+    objects("figures", flight.figures);
   }
 
   void members(const ModeChange& mode) {
@@ -221,6 +249,7 @@ class ReportWriter {
     parameter_defaults(session.parameters);
     parameter_records(session.parameters);
     parameter_changes(session.parameters);
+    object("identity", session.identity);
   }
 
   // Most parameters are at their default, so only the others are listed.
