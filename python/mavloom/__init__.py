@@ -1,5 +1,6 @@
 """MAVLink links, ArduPilot and PX4 vehicles, and their flight logs."""
 
+from mavloom.analysis import Report, analyze, response, spectrum
 from mavloom.dialect import Dialect
 from mavloom.errors import (
     AlreadyExistsError,
@@ -58,6 +59,7 @@ __all__ = [
     "PermissionDeniedError",
     "Record",
     "RefusedError",
+    "Report",
     "RequestError",
     "Router",
     "Simulator",
@@ -65,7 +67,10 @@ __all__ = [
     "TimedOutError",
     "UnconfirmedError",
     "UnsupportedError",
+    "analyze",
     "decode",
     "open",
+    "response",
     "simulate_log",
+    "spectrum",
 ]
