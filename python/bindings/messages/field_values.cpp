@@ -57,6 +57,10 @@ class FieldWriter {
     const nb::bytes bytes = is_byte_string(value) ? nb::bytes(value) : nb::bytes("");
     const std::string_view text =
         is_byte_string(value) ? std::string_view(bytes.c_str(), bytes.size()) : utf8_of(value);
+    // A receiver would read only what is before it. Bytes may hold anything, as PARAM_EXT_SET's do.
+    if (!is_byte_string(value) && text.find('\0') != std::string_view::npos) {
+      refuse("cannot hold a str with a NUL in it");
+    }
     if (!field_.set_text(payload_, text)) refuse_length("at most ", " bytes", text.size());
   }
 

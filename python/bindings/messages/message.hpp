@@ -28,12 +28,16 @@ class Message {
   const dialect::Dialect& dialect() const { return dialect_; }
   const dialect::Message& definition() const { return *definition_; }
   wire::Bytes payload() const { return buffer_.frame().payload(); }
+  wire::Bytes bytes() const { return buffer_.bytes(); }
   std::optional<WallTime> time() const { return time_; }
 
   /// The frame that it came in. Empty for one that was composed.
   std::optional<wire::Frame> frame() const {
     return is_received_ ? std::optional(buffer_.frame()) : std::nullopt;
   }
+
+  /// The same message, as if it had been composed.
+  Message without_origin() const { return {dialect_, *definition_, buffer_.frame()}; }
 
   /// Its spec is never freed, so any hub may send it.
   service::Packet packet() const;

@@ -136,6 +136,31 @@ std::optional<double> arrival_seconds(const Message& message) {
   return std::chrono::duration<double>(message.time()->time_since_epoch()).count();
 }
 
+/// For `pickle`: the frame, whether it was received, and when.
+nb::tuple pickled_state(const Message& message) {
+  const dialect::Message& definition = message.definition();
+  const dialect::Message* builtin = dialect::Dialect::builtin().message(definition.name);
+  if (builtin == nullptr || builtin->spec != definition.spec) {
+    throw nb::type_error("only a built-in message can be pickled: pass on its bytes instead");
+  }
+  const auto time = message.time();
+  return nb::make_tuple(python_bytes(message.bytes()), message.frame().has_value(),
+                        time ? std::optional(time->time_since_epoch().count()) : std::nullopt);
+}
+
+void restore_pickled(Message* self, const nb::tuple& state) {
+  const auto bytes = nb::cast<nb::bytes>(state[0]);
+  const auto time_us = nb::cast<std::optional<std::int64_t>>(state[2]);
+  const auto time = time_us ? std::optional(WallTime(WallTime::duration(*time_us))) : std::nullopt;
+  const dialect::Dialect& builtin = dialect::Dialect::builtin();
+  std::optional<Message> found;
+  wire::Parser(builtin.table())
+      .feed({static_cast<const std::uint8_t*>(bytes.data()), bytes.size()},
+            [&](wire::Frame frame) { found = Message::received(builtin, frame, time); });
+  if (!found) raise_error({ErrorCode::invalid_data, "the pickle holds no built-in message"});
+  new (self) Message(nb::cast<bool>(state[1]) ? *found : found->without_origin());
+}
+
 void bind_message_origin(nb::class_<Message>& type) {
   using wire::Frame;
   type.def_prop_ro("sender", of_its_frame([](Frame frame) { return to_text(frame.source()); }),
@@ -215,6 +240,10 @@ void bind_message(nb::module_& module) {
              return nb::borrow<nb::typed<nb::list, nb::str>>(names);
            })
       .def("__repr__", message_repr)
+      .def("__getstate__", pickled_state)
+      .def("__setstate__", restore_pickled)
+      .def("__copy__", [](const Message& message) { return message; })
+      .def("__deepcopy__", [](const Message& message, nb::handle /*memo*/) { return message; })
       .def(
           "__eq__",
           [](const Message& left, const Message& right) {
@@ -236,6 +265,13 @@ void bind_message(nb::module_& module) {
             return text_of(field_named(message.definition(), name).display(message.payload()));
           },
           nb::arg("field"), "A field as text for a person: \"0.25 rad\", \"QUADROTOR\".")
+      .def(
+          "field_bytes",
+          [](const Message& message, std::string_view name) {
+            const dialect::Field& field = field_named(message.definition(), name);
+            return python_bytes(message.packet().payload().subspan(field.offset, field.size()));
+          },
+          nb::arg("field"), "All of a field's bytes, for a text or a float that holds other data.")
       .def("to_bytes", encode_message, nb::kw_only(), nb::arg("sysid"), nb::arg("compid"),
            nb::arg("sequence") = 0, nb::arg("version") = 2,
            "A new, unsigned frame of this message, for a transport of your own.");

@@ -89,7 +89,16 @@ class RawLinkContent final : public HubThread::Content, private node::Observer {
 
   bool is_replay() const { return link::traits_of(config_.transport).is_replay; }
 
+  // The hub takes equal frames from two peers for a loop, and does not admit the second. This link
+  // forwards nothing, so it waits for admission only if there is a signature to check.
+  void on_frame(const node::Crossing& /*at*/, wire::Frame frame) override {
+    if (config_.signing.key_file.empty()) deliver(frame);
+  }
   void on_admitted(const node::Crossing& /*at*/, wire::Frame frame) override {
+    if (!config_.signing.key_file.empty()) deliver(frame);
+  }
+
+  void deliver(wire::Frame frame) {
     if (!config_.policy.in.passes(frame)) return;
     for (const auto& [inbox, ids] : subscribers_) {
       if (ids.empty() || std::ranges::find(ids, frame.id()) != ids.end()) inbox->push(frame);

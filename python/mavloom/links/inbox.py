@@ -14,7 +14,7 @@ from mavloom.links.waiting import await_for, checked_timeout, wait_for
 DEFAULT_CAPACITY = 16_384
 MAX_CAPACITY = 2**24
 
-# A reader that always finds a message waiting lets other tasks run after this many.
+# A reader that always finds a message waiting looks for drops, or lets other tasks run, this often.
 _MESSAGES_PER_TURN = 256
 
 _logger = logging.getLogger("mavloom")
@@ -59,12 +59,10 @@ class _InboxBase:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _has_ended(self) -> bool:
-        """Is asked whenever the reader has caught up, which is also the time to tell of a loss."""
+    def _warn_of_drops(self) -> None:
         if not self._has_warned and self._inbox.dropped:
             self._has_warned = True
             _logger.warning("messages were dropped, as they were read too slowly: see `dropped`")
-        return self._inbox.has_ended()
 
     def _refuse_if_closed(self) -> None:
         if self._inbox.is_closed:
@@ -106,15 +104,21 @@ class Inbox(_InboxBase):
         self, names: tuple[str, ...], ids: list[int], timeout_s: float
     ) -> Iterator[Message]:
         take = self._inbox.take
-        while (message := take(ids) or self._next(ids, timeout_s)) is not None:
+        while (message := self._next(ids, timeout_s)) is not None:
             yield message
-        if not self._has_ended():
+            # Those that are waiting already need no clock, and no check for drops.
+            for _ in range(_MESSAGES_PER_TURN):
+                if (message := take(ids)) is None:
+                    break
+                yield message
+        if not self._inbox.has_ended():
             raise self._silence(names, timeout_s)
 
     def _next(self, ids: list[int], timeout_s: float) -> Message | None:
+        self._warn_of_drops()
         deadline = time.monotonic() + timeout_s
         while (message := self._inbox.take(ids)) is None:
-            if self._has_ended() or not wait_for(self._inbox, deadline):
+            if self._inbox.has_ended() or not wait_for(self._inbox, deadline):
                 break
         return message
 
@@ -149,7 +153,7 @@ class AsyncInbox(_InboxBase):
     ) -> AsyncIterator[Message]:
         while (message := await self._next(ids, timeout_s)) is not None:
             yield message
-        if not self._has_ended():
+        if not self._inbox.has_ended():
             raise self._silence(names, timeout_s)
 
     async def _next(self, ids: list[int], timeout_s: float) -> Message | None:
@@ -158,8 +162,9 @@ class AsyncInbox(_InboxBase):
             import asyncio  # It would slow the import of mavloom.
 
             await asyncio.sleep(0)
+        self._warn_of_drops()
         deadline = time.monotonic() + timeout_s
         while (message := self._inbox.take(ids)) is None:
-            if self._has_ended() or not await await_for(self._inbox, deadline):
+            if self._inbox.has_ended() or not await await_for(self._inbox, deadline):
                 break
         return message

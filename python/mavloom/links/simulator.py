@@ -57,7 +57,7 @@ class AircraftOptions(TypedDict, total=False):
     board_id: int | None
     """A serial number, by which logs of one aircraft are told from others."""
     boot_time: datetime | None
-    """The date and time of its boot."""
+    """The date and time of its boot. One without a zone is local time, as everywhere in Python."""
 
 
 def _aircraft(options: AircraftOptions) -> _core.Aircraft:
