@@ -1,0 +1,126 @@
+"""What each command of `mavloom-fleet` does. Each returns whether it did all of its job."""
+
+import dataclasses
+import json
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+from tqdm import tqdm
+
+from mavloom.errors import AlreadyExistsError, InvalidArgumentError, RefusedError
+from mavloom.fleet import output
+from mavloom.fleet.cli import warn
+from mavloom.fleet.ingestion import IngestObserver, ingest
+from mavloom.fleet.store import Store
+from mavloom.fleet.text import printable
+
+_DEFAULT_PAGE = "fleet-report.html"
+_PAGE_TITLE = b"<title>Fleet report</title>"
+_PAGE_HEAD_BYTES = 1024
+
+
+class _Terminal(IngestObserver):
+    def __init__(self) -> None:
+        self._bar: tqdm | None = None
+
+    def progress(self, done: int, total: int) -> None:
+        if self._bar is None:
+            self._bar = tqdm(total=total, unit=" files", leave=False, disable=None)
+        self._bar.total = total
+        self._bar.update(done - self._bar.n)
+
+    def problem(self, path: str, reason: str) -> None:
+        self.notice(printable(f"{path}: {reason}"))
+
+    def notice(self, text: str) -> None:
+        with tqdm.external_write_mode(file=sys.stderr):
+            warn(text)
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+
+
+def _ingest(options: Namespace) -> bool:
+    terminal = _Terminal()
+    try:
+        summary = ingest(
+            options.logs,
+            options.store,
+            aircraft=options.aircraft,
+            aircraft_folder=options.aircraft_folder,
+            signals=options.signals,
+            thresholds=options.thresholds,
+            jobs=options.jobs,
+            scheduler=options.scheduler,
+            observer=terminal,
+        )
+    finally:
+        terminal.close()
+    if options.json:
+        print(json.dumps(dataclasses.asdict(summary)))
+    else:
+        print(
+            f"Logs: {summary.analyzed} analysed, {summary.known} known, "
+            f"{summary.unreadable} unreadable, {summary.failed} to try again. "
+            f"Other files: {summary.passed_over}."
+        )
+    return summary.failed == 0
+
+
+def _query(options: Namespace) -> bool:
+    with Store(options.store).connect() as connection:
+        try:
+            found = connection.sql(options.sql)
+            if found is None:
+                raise InvalidArgumentError("the SQL gives no rows to print: end it with a SELECT")
+            if sys.stdout.isatty():
+                if output.write_table(found, sys.stdout):
+                    warn(f"only {output.MAX_TABLE_ROWS} rows are shown: pipe the output to get all")
+            else:
+                output.write_csv(found, sys.stdout)
+        except duckdb.PermissionException as error:
+            raise RefusedError(
+                "a query reads only the store, and writes no file: redirect its output instead"
+            ) from error
+    return True
+
+
+def _report(options: Namespace) -> bool:
+    from mavloom.fleet.report import assess, write_report
+
+    page = Path(options.html or _DEFAULT_PAGE) if options.html or not options.json else None
+    if page and not options.overwrite and not _is_replaceable(page):
+        raise AlreadyExistsError(f"{page} is no fleet report: give --overwrite to replace it")
+    with Store(options.store).connect() as connection:
+        report = write_report(connection, page) if page else assess(connection)
+    print(report.to_json() if options.json else report.to_text())
+    if page:
+        warn(f"wrote {page}")
+    return True
+
+
+def _is_replaceable(page: Path) -> bool:
+    if not page.is_file():
+        return True
+    with page.open("rb") as file:
+        start = file.read(_PAGE_HEAD_BYTES)
+    return not start or _PAGE_TITLE in start
+
+
+def run(options: Namespace) -> bool:
+    """Runs the command that the options name."""
+    command = {"ingest": _ingest, "query": _query, "report": _report}[options.command]
+    try:
+        return command(options)
+    except (duckdb.Error, pa.ArrowException) as error:
+        warn(str(error).strip())
+    except RuntimeError as error:
+        # This is how DuckDB passes on a Ctrl-C.
+        if str(error) != "Query interrupted":
+            raise
+        raise KeyboardInterrupt from error
+    return False

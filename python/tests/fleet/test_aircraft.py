@@ -1,0 +1,83 @@
+import duckdb
+import pytest
+
+from fleet.fleet_support import query
+from mavloom.fleet import IngestSummary, ingest
+
+pytestmark = pytest.mark.usefixtures("inline_workers")
+
+BOARD = "board-00000000000000000000002A"
+AIRCRAFT = "SELECT aircraft, aircraft_source FROM flights ORDER BY path"
+COUNTED = "SELECT parse_filename(path) FROM flights WHERE duplicate_of IS NULL ORDER BY ALL"
+
+
+def test_a_log_names_its_aircraft_and_unknown_ones_stay_apart(add_log, logs, store):
+    add_log("a.bin")
+    add_log("b.bin", "good.bin")
+    add_log("c.bin", "good.bin", ending=b"1")
+    ingest(logs, store)
+
+    known, first, second = query(store, AIRCRAFT)
+    assert known == (BOARD, "log")
+    assert first[1] == second[1] == "unknown"
+    assert first[0] != second[0]
+    in_files = duckdb.sql(f"SELECT aircraft, aircraft_source FROM '{store}/flights/*/*.parquet'")
+    assert set(in_files.fetchall()) == {known, first, second}
+
+
+def test_the_user_names_aircraft_without_another_analysis(add_log, logs, store):
+    add_log("a.bin")
+    add_log("o'brien; --/may/b.bin", "good.bin")
+    ingest(logs, store)
+
+    assert ingest(logs, store, aircraft_folder=1) == IngestSummary(known=2)
+    named = [(BOARD, "log"), ("o'brien; --", "user")]
+    assert query(store, AIRCRAFT) == named
+    ingest(logs, store)
+    assert query(store, AIRCRAFT) == named
+
+    ingest(logs / "a.bin", store, aircraft="../alpha")
+    assert query(store, "SELECT aircraft FROM causes") == [("../alpha",)]
+    ingest(logs / "a.bin", store, aircraft="")
+    assert query(store, AIRCRAFT) == named
+
+
+def test_a_named_log_keeps_its_aircraft_when_it_is_moved(add_log, logs, store):
+    path = add_log("a.bin")
+    ingest(logs, store, aircraft="alpha")
+    path.rename(logs / "b.bin")
+    ingest(logs, store)
+    assert query(store, AIRCRAFT) == [("alpha", "user")]
+
+
+def test_a_flight_in_a_tlog_and_on_board_counts_once(add_log, logs, store):
+    add_log("a.tlog", "crash.tlog")
+    add_log("c.ulg", "px4.ulg")
+    ingest(logs, store)
+    assert query(store, COUNTED) == [("a.tlog",), ("c.ulg",)]
+
+    add_log("b.bin")
+    ingest(logs, store)
+    assert query(store, COUNTED) == [("b.bin",), ("c.ulg",)]
+    assert query(store, "SELECT duplicate_of FROM flights WHERE format = 'tlog'") == query(
+        store, "SELECT log_id FROM logs WHERE format = 'dataflash-bin'"
+    )
+
+
+def test_a_log_that_has_grown_counts_once(add_log, logs, store):
+    path = add_log("a.bin", "good.bin")
+    whole = path.read_bytes()
+    path.write_bytes(whole[: len(whole) // 2])
+    ingest(logs, store)
+    path.write_bytes(whole)
+    ingest(logs, store)
+
+    sql = "SELECT end_seen, duplicate_of IS NULL FROM flights ORDER BY ALL"
+    assert query(store, sql) == [(False, False), (True, True)]
+
+
+def test_two_on_board_logs_are_not_one_flight_by_their_times_alone(add_log, logs, store):
+    add_log("a.bin", "good.bin")
+    add_log("b.bin", "good.bin", ending=b"1")
+    ingest(logs, store, aircraft="alpha")
+    assert query(store, COUNTED) == [("a.bin",), ("b.bin",)]
