@@ -13,8 +13,8 @@ configure = cmake -S . -B $(1) $(if $(wildcard $(1)/CMakeCache.txt),,-G Ninja -D
 	-DCMAKE_UNITY_BUILD_BATCH_SIZE=16) --log-level=WARNING $(2) $(CMAKE_FLAGS) >/dev/null
 run_tests = ctest --test-dir $(1) --parallel $(JOBS) --output-on-failure --no-tests=error $(2)
 
-.PHONY: all run web-app test test-web-app sanitize lint compile-alone test-aarch64 test-cortex-m4 \
-	fuzz soak install package clean
+.PHONY: all run python web-app test test-python test-web-app sanitize lint compile-alone \
+	test-aarch64 test-cortex-m4 fuzz soak install package clean
 
 all:
 	@scripts/install-deps $(building)
@@ -23,6 +23,15 @@ all:
 
 run: all
 	@$(BUILD)/mavloom $(ARGS)
+
+# An environment with the Python package, which is linked with the library as `make` built it.
+python = $(BUILD)/python
+python: all
+	@scripts/python-environment $(python)
+	@CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) CMAKE_ARGS="$(CMAKE_FLAGS)" $(python)/bin/python -m pip install \
+		--quiet --root-user-action=ignore --no-build-isolation --no-index '.[fleet]' \
+		--config-settings=build-dir=$(BUILD)/python-module \
+		--config-settings=cmake.define.mavloom_DIR=$(abspath $(BUILD))
 
 # One HTML file, with the library in it as WebAssembly.
 web_app = $(BUILD)/web-app
@@ -41,6 +50,10 @@ test:
 	@$(call configure,$(BUILD),-DMAVLOOM_TESTS=ON)
 	cmake --build $(BUILD) --parallel $(JOBS)
 	$(call run_tests,$(BUILD))
+	@$(MAKE) --no-print-directory test-python
+
+test-python: python
+	MAVLOOM_BUILD=$(abspath $(BUILD)) $(python)/bin/python -m pytest --numprocesses $(JOBS) --dist loadfile
 
 # The web app in Chromium, against the program.
 test-web-app: web-app
@@ -60,17 +73,23 @@ page_scripts = page|compare|parameters|ready_views|replay_(map|scene)|response_t
 flight_page_scripts = flight_(page|exact|records|restart)
 not_sanitized = ^web\.($(page_scripts)|$(flight_page_scripts))$$|LateLinkSeeds.*/[1-9]|TwoClientSeeds
 SANITIZERS ?= address,undefined
+# Each test starts a process, which is three times quicker without relocations.
+quick_sanitized_build = -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 "-DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld-19 -no-pie"
 sanitized = build-$(if $(findstring thread,$(SANITIZERS)),thread,sanitize)
 sanitize:
 	@scripts/install-deps $(building) test sanitize
 	@$(call configure,$(sanitized),$(call sanitizing,$(SANITIZERS),-O0) -DMAVLOOM_TESTS=ON \
-		-DMAVLOOM_BENCHMARKS=OFF)
+		-DMAVLOOM_BENCHMARKS=OFF $(quick_sanitized_build))
 	cmake --build $(sanitized) --parallel $(JOBS)
 	$(call run_tests,$(sanitized),--exclude-regex '$(not_sanitized)')
 
-lint:
+# mypy reads the stub that the build writes for the bindings.
+lint: python
 	@scripts/install-deps build page test lint
-	scripts/lint.sh
+	PYTHON=$(abspath $(python))/bin/python scripts/lint.sh
+	$(python)/bin/ruff check --quiet
+	$(python)/bin/ruff format --check --quiet
+	$(python)/bin/mypy
 	npm run --silent lint
 	npm run --silent typecheck
 

@@ -16,7 +16,10 @@ git ls-files --cached --others --exclude-standard '*.cpp' '*.hpp' | grep -E "(^|
 cmake -S . -B build-lint -G Ninja -DMAVLOOM_TESTS=ON -DCMAKE_BUILD_TYPE=Debug \
   -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 >/dev/null
 cmake --build build-lint --target mavloom_generated >/dev/null
+cmake -S python -B build-lint/python -G Ninja -Dmavloom_DIR="$PWD/build-lint" \
+  -DPython_EXECUTABLE="${PYTHON:-$PWD/build/python/bin/python}" -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 >/dev/null
 
-sed -n 's/^ *"file": "\(.*\)",\{0,1\}$/\1/p' build-lint/compile_commands.json |
-  sed "s|^$PWD/||" | grep -v /generated/ | grep -E "[/_]($layers)[/_.]" | sort -u |
+# clang-tidy finds each file's flags in the nearest build tree, or else in the one named.
+sed -n 's/^ *"file": "\(.*\)",\{0,1\}$/\1/p' build-lint/{.,python}/compile_commands.json |
+  sed "s|^$PWD/||" | grep -vE '/(generated|nanobind)/' | grep -E "[/_]($layers)[/_.]" | sort -u |
   xargs -P "${JOBS:-$(nproc)}" -n 1 "$tidy" -p build-lint --config-file=.clang-tidy --quiet
