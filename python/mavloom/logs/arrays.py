@@ -1,6 +1,7 @@
 """A table's columns as NumPy's arrays, and as what pandas takes."""
 
-from collections.abc import Iterator, Mapping
+import dataclasses
+from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -54,18 +55,22 @@ def flat_column(array: Array) -> Array:
     return array if array.ndim == 1 else np.fromiter(array, object, len(array))
 
 
-class _Row(np.void):
-    # pandas makes a column of each field only if it takes the first row for a list of values.
-    ndim = 1  # type: ignore[assignment]
+def row_objects(columns: Mapping[str, Array]) -> Array:
+    """Makes a dataclass instance of each row, which is how `pandas.DataFrame(table)` finds columns.
 
-    def __iter__(self) -> Iterator[Any]:
-        return iter(self.item())
+    That constructor knows nothing of Arrow. It takes an unknown object's array as one column,
+    unless the array holds dataclass instances.
+    """
+    names = [f"field{i}" for i in range(len(columns))]
+    row_type = dataclasses.make_dataclass("Row", names, init=False, repr=False, eq=False)
+    # A log's names, such as "q[0]", need not be identifiers.
+    for field, name in zip(dataclasses.fields(row_type), columns, strict=True):
+        field.name = name
 
+    def make_row(*values: object) -> object:
+        row = object.__new__(row_type)
+        vars(row).update(zip(columns, values, strict=True))
+        return row
 
-def structured_array(columns: Mapping[str, Array], rows: int) -> Array:
-    """Copies the columns into one array of rows."""
-    flat = {name: flat_column(array) for name, array in columns.items()}
-    result = np.empty(rows, np.dtype((_Row, [(name, each.dtype) for name, each in flat.items()])))
-    for name, array in flat.items():
-        result[name] = array
-    return result
+    values = [flat_column(array).tolist() for array in columns.values()]
+    return np.array(list(map(make_row, *values)), object)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 from mavloom import _core
 from mavloom.dialect import DialectLike, PathLike, as_dialect
-from mavloom.errors import InvalidArgumentError
+from mavloom.errors import InvalidArgumentError, MissingFileError, NotFoundError
 from mavloom.logs.contents import Information, Parameter, Summary, Text, items_from, summary_from
 from mavloom.logs.log_file import LogFile
 from mavloom.logs.query import Choices, Names, Source, make_query, parse_source
@@ -214,4 +214,8 @@ def open(
     path = os.fsdecode(source)
     if "\0" in path:
         raise InvalidArgumentError("a path cannot hold a NUL: give a log's content as bytes")
-    return Log(_core.OpenLog.from_path(path, as_dialect(dialect)), name or path, Path(path))
+    messages = as_dialect(dialect)
+    try:
+        return Log(_core.OpenLog.from_path(path, messages), name or path, Path(path))
+    except NotFoundError as error:
+        raise MissingFileError(str(error)) from None

@@ -63,11 +63,10 @@ def make_query(
     groups = [_listed(each) for each in types]
     if groups and not any(groups):
         raise InvalidArgumentError("the list of types is empty: give none to take them all")
-    sources = [] if source is None else source if isinstance(source, Iterable) else [source]
     return _core.LogQuery.make(
         types=[name for group in groups for name in group],
         excluded=_listed(exclude),
-        sources=[parse_source(each) for each in ([source] if isinstance(source, str) else sources)],
+        sources=[] if source is None else _parse_sources(source),
         start_us=_microseconds(start, clock),
         end_us=_microseconds(end, clock),
         is_absolute=clock != "log",
@@ -75,6 +74,13 @@ def make_query(
         conditions=_listed(where),
         session_time=session_time,
     )
+
+
+def _parse_sources(given: Source | Iterable[Source]) -> list[tuple[int, int]]:
+    sources = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if not sources:
+        raise InvalidArgumentError("the list of sources is empty: give None to take them all")
+    return [parse_source(each) for each in sources]
 
 
 def _listed(names: Names) -> list[str]:

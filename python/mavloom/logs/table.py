@@ -167,8 +167,7 @@ class Table:
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         if copy is False:
             raise InvalidArgumentError("a table becomes one array only as a copy")
-        rows = arrays.structured_array(self._all_columns(), len(self))
-        return rows if dtype is None else rows.astype(dtype)
+        return arrays.row_objects(self._all_columns())
 
     def __reduce__(self) -> str:
         raise TypeError("a Table cannot be pickled: pass on dict(table) or table.to_pandas()")
