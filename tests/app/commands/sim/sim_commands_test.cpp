@@ -55,6 +55,22 @@ TEST(SimCommand, AHealthyFlightTriggersNoRuleOnEitherFlightStack) {
   }
 }
 
+TEST(SimCommand, WritesOneFlightOfAHistory) {
+  const TempFolder folder;
+  const std::string path = folder.path("flight.bin");
+  const Finished run = run_mavloom({"sim", "--write", path, "--motor-strength", "1,1,0.6,1",
+                                    "--boot-time", "2024-02-29T10:00:00Z"});
+  ASSERT_EQ(run.status, 0) << run.err;
+  EXPECT_THAT(run_mavloom({"log", "summary", path}).out, HasSubstr("2024-02-29"));
+  EXPECT_THAT(run_mavloom({"analyze", path}).out, HasSubstr("Motor 3, its ESC"));
+
+  for (const auto& [flag, value] :
+       {std::pair("--motor-strength", "1,1,1"), std::pair("--motor-strength", "1,1,1,2"),
+        std::pair("--boot-time", "2023-02-29T10:00:00Z"), std::pair("--boot-time", "2024-02-29")})
+    EXPECT_EQ(run_mavloom({"sim", "--write", folder.path("no.bin"), flag, value}).status, 2)
+        << value;
+}
+
 TEST(SimCommand, FliesASwarmWithAnIdEach) {
   node::EventLoop loop;
   node::Hub hub(loop);
