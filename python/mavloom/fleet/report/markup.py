@@ -1,0 +1,27 @@
+"""Small pieces of the page. All text from a log or a file's name passes through `shown`."""
+
+from datetime import datetime
+from html import escape
+
+from mavloom.fleet.report.words import counted, offset_words
+from mavloom.fleet.text import printable
+
+
+def shown(text: str) -> str:
+    """Text that can neither be markup nor turn the direction of what follows it."""
+    return f"<bdi>{escape(printable(text))}</bdi>"
+
+
+def source_html(path: str, byte_offset: int | None, start_utc: datetime | None) -> str:
+    """The line that leads to a log's record."""
+    date = f"{start_utc:%Y-%m-%d %H:%M} UTC · " if start_utc else ""
+    return (
+        f'<span class="source">{date}<code>{shown(path)}</code>{offset_words(byte_offset)}</span>'
+    )
+
+
+def more_words(count: int, noun: str, where: str = "'report --json'") -> str:
+    """Says what a limit left out, if anything."""
+    if count <= 0:
+        return ""
+    return f'<p class="note">Not shown: {counted(count, f"more {noun}")}. See {where}.</p>'

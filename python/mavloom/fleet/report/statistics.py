@@ -1,0 +1,176 @@
+"""Finds rises and single high values in a series of one figure, with one value for each flight.
+
+A change counts only if it passes two tests: a floor of what matters physically, and a multiple of
+the series' own scatter. The multiples were chosen with `bench/fleet_trends.py`.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+Values = NDArray[np.float64]
+
+MIN_FLIGHTS = 6
+"""A shorter series is not judged."""
+HORIZON_FLIGHTS = 200
+"""A rise is looked for in this many of the latest flights."""
+RISE_ERRORS = 4.5
+"""A rise must be this many standard errors."""
+STANDOUT_SCATTERS = 6.0
+"""A single flight must lie this many times the scatter above its neighbours."""
+
+_FEWEST_IN_MEDIAN = 3
+_RECENT_COUNTS = (3, 5, 10, 20)
+_BASELINE_LAGS = (3, 5, 7, 10, 15, 20, 30, 50, 80, 120, 170)
+_BASELINE_FLIGHTS = 30
+_USUAL_QUANTILE = 0.85
+_NEIGHBOURS = 10
+_FEWEST_IN_RAMP = 5
+# A ramp is believed only if its errors are at most this share of a step's.
+_RAMP_ADVANTAGE = 0.8
+# The smallest four fifths of the differences between normal values average this many deviations.
+_KEPT_SHARE = 0.8
+_KEPT_MEAN_DEVIATIONS = 0.79
+# The scatter of few flights is itself uncertain, so limits grow by 1 + this / (flights - 3).
+_FEW_FLIGHTS_PENALTY = 3.0
+_MEDIAN_ERROR = math.sqrt(math.pi / 2)
+
+
+@dataclass(frozen=True)
+class Rise:
+    """A series that is higher now than it was. Positions count the series' values from 0."""
+
+    before: float
+    now: float
+    baseline_start: int
+    onset: int
+    is_gradual: bool
+    fitted: Values
+    """The ramp or step above `before`, from `baseline_start` to the end."""
+
+
+@dataclass(frozen=True)
+class Standout:
+    """One value far above those around it."""
+
+    position: int
+    usual: float
+
+
+def scatter_of(values: Values) -> float:
+    """A standard deviation from flight to flight, which a trend, a step or a spike hardly moves."""
+    differences = np.diff(values)
+    sizes = np.sort(np.abs(differences - np.median(differences)))
+    return float(sizes[: round(_KEPT_SHARE * len(sizes))].mean()) / _KEPT_MEAN_DEVIATIONS
+
+
+def _cautious_scatter(values: Values) -> float:
+    return scatter_of(values) * (1 + _FEW_FLIGHTS_PENALTY / (len(values) - 3))
+
+
+def find_rise(values: Values, floor: float) -> Rise | None:
+    """Compares medians of the latest flights with medians of earlier ones, at several distances."""
+    count = len(values)
+    if count < MIN_FLIGHTS:
+        return None
+    first = max(0, count - HORIZON_FLIGHTS)
+    scatter = _cautious_scatter(values[first:])
+    latest = {n: float(np.median(values[-n:])) for n in _RECENT_COUNTS}
+    now = latest[_FEWEST_IN_MEDIAN]
+    best: tuple[float, float, int] | None = None
+    for end in sorted({max(count - lag, first + _FEWEST_IN_MEDIAN) for lag in _BASELINE_LAGS}):
+        start = max(first, end - _BASELINE_FLIGHTS)
+        before = float(np.median(values[start:end]))
+        for recent, level in latest.items():
+            change = level - before
+            error = _MEDIAN_ERROR * math.sqrt(1 / recent + 1 / (end - start))
+            if recent > count - end or change < max(floor, RISE_ERRORS * error * scatter):
+                continue
+            # Between two payloads or packs a median flips, but stays within what was usual.
+            if level - np.quantile(values[start:end], _USUAL_QUANTILE) < change / 2:
+                continue
+            # After a repair, the latest flights are back down while the median is still up.
+            if now - before < floor or values[-1] - before < change / 2 - 2 * scatter:
+                continue
+            if best is None or change / error > best[0]:
+                best = (change / error, before, start)
+    return None if best is None else _fit_rise(values, best[1], now, best[2])
+
+
+def _fit_rise(values: Values, before: float, now: float, start: int) -> Rise:
+    """Finds the ramp or the step, and its onset, with the least absolute errors."""
+    excess = values[start:] - before
+    positions = np.arange(len(excess), dtype=np.float64)
+
+    def fit(onset: int, is_ramp: bool) -> tuple[float, int, Values]:
+        if is_ramp:
+            ramp = np.maximum(positions - onset + 1, 0)
+            fitted = ramp * (ramp @ excess) / (ramp @ ramp)
+            # A ramp that began before the first flight has no level part to start from.
+            if onset == 0:
+                fitted = np.polyval(np.polyfit(positions, excess, 1), positions)
+        else:
+            fitted = (positions >= onset) * np.median(excess[onset:])
+        return float(np.abs(excess - fitted).sum()), onset, fitted
+
+    ramps = (fit(onset, True) for onset in range(len(excess) - _FEWEST_IN_RAMP + 1))
+    steps = (fit(onset, False) for onset in range(1, len(excess) - 1))
+    ramp, step = (min(fits, key=lambda each: each[0]) for fits in (ramps, steps))
+    # Before both onsets the two fits are the same.
+    shared_errors = np.abs(excess[: min(ramp[1], step[1])]).sum()
+    is_gradual = bool(ramp[0] - shared_errors < _RAMP_ADVANTAGE * (step[0] - shared_errors))
+    _, onset, fitted = ramp if is_gradual else step
+    return Rise(before, now, start, start + onset, is_gradual, fitted)
+
+
+def was_as_high_before(values: Values, rise: Rise) -> bool:
+    """Whether the series has only come back to a level that it held before the rise."""
+    earlier = values[: rise.onset]
+    if len(earlier) < _FEWEST_IN_MEDIAN:
+        return False
+    levels = np.median(sliding_window_view(earlier, _FEWEST_IN_MEDIAN), axis=1)
+    return bool(levels.max() >= rise.now - (rise.now - rise.before) / 3)
+
+
+def find_standouts(values: Values, floor: float) -> list[Standout]:
+    """Finds the values that jump above both the flights before them and those after them."""
+    if len(values) < MIN_FLIGHTS:
+        return []
+    limit = max(floor, STANDOUT_SCATTERS * _cautious_scatter(values))
+    found: list[Standout] = []
+    for position in map(int, np.flatnonzero(values - values.min() >= limit)):
+        sides = [side for side in neighbours_of(values, position) if len(side) >= _FEWEST_IN_MEDIAN]
+        # The quick test spares the medians for nearly every flight.
+        if any(values[position] - side.min() < limit for side in sides):
+            continue
+        usual = max(float(np.median(side)) for side in sides)
+        excess = values[position] - usual
+        # The top of a ramp is no jump. It belongs to a rise, which may since have been repaired.
+        follows_one = position == 0 or (bool(found) and found[-1].position == position - 1)
+        if excess >= limit and (
+            follows_one or values[position] - values[position - 1] >= excess / 2
+        ):
+            found.append(Standout(position, usual))
+    return found
+
+
+def neighbours_of(values: Values, position: int) -> tuple[Values, Values]:
+    """The values just before a position, and those just after it."""
+    return (
+        values[max(0, position - _NEIGHBOURS) : position],
+        values[position + 1 : position + 1 + _NEIGHBOURS],
+    )
+
+
+def slope_on(shape: Values, values: Values) -> tuple[float, float]:
+    """How far `values` move for each unit of `shape`, and the standard error of that."""
+    centred = shape - shape.mean()
+    spread = float(centred @ centred)
+    if spread == 0:
+        return 0.0, math.inf
+    slope = float(centred @ values) / spread
+    residuals = values - values.mean() - slope * centred
+    return slope, math.sqrt(float(residuals @ residuals) / (len(values) - 2) / spread)
