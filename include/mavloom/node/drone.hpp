@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -28,6 +29,22 @@ struct DroneOptions {
   service::SetpointOptions setpoints{};
   /// Gets what the vehicle says, as a callback of `subscribe` would.
   std::function<void(const autopilot::VehicleText&)> on_text{};
+  /// Gets every frame of the vehicle's system, on the link's thread. It must be quick, and must not
+  /// call the drone.
+  std::function<void(wire::Frame)> on_frame{};
+  /// The message definitions of a link that the drone opens. If empty, they are the built-in ones.
+  std::optional<dialect::Dialect> dialect{};
+  /// Ends `connect` as `cancelled`, from any thread. It has no effect afterwards.
+  std::stop_token stop{};
+};
+
+/// On whose behalf a call is made.
+struct DroneCaller {
+  /// Cancels this caller's calls and no others, from any thread. Later ones fail as `cancelled`.
+  std::stop_token stop{};
+  /// Stands in for the calling thread, for a task that moves between threads. A wait keeps alive
+  /// only a setpoint that was given under the same id.
+  std::optional<std::uint64_t> id{};
 };
 
 /// One vehicle, for a companion program. Each call blocks until its result is known, and is true
@@ -57,6 +74,10 @@ class Drone {
   Drone& operator=(Drone&&) noexcept;
   /// A vehicle that is following setpoints is made to hold first.
   ~Drone();
+
+  /// The same vehicle and link, for one caller. The result must not outlive this drone, and
+  /// destroying it ends nothing.
+  Drone on_behalf_of(DroneCaller caller);
 
   Status status() const;
 
@@ -125,6 +146,10 @@ class Drone {
   Subscription subscribe(wire::MessageId id, std::function<void(wire::Frame)> on_frame,
                          std::optional<double> hz = {});
 
+  /// Asks the autopilot for at least this rate of a message, for as long as the drone lives.
+  /// Nothing confirms it.
+  void keep_coming(wire::MessageId id, double hz);
+
   /// Sends any message towards the vehicle, as it is. Nothing confirms it.
   void send(const service::Packet& packet);
 
@@ -170,10 +195,13 @@ class Drone {
                                                  const Done&)>;
 
   explicit Drone(std::unique_ptr<Parts> parts);
+  Drone(Parts& parts, DroneCaller caller);
   service::Completion run(const Start& start);
   void run_job(const std::function<void(Ground&, const service::RemoteComponent&)>& job);
 
-  std::unique_ptr<Parts> parts_;
+  std::unique_ptr<Parts> own_parts_;  ///< It is empty in a drone from `on_behalf_of`.
+  Parts* parts_;
+  DroneCaller caller_;
 };
 
 }  // namespace mavloom::node

@@ -18,18 +18,29 @@ bool is_getting_ready(const Completion& state) {
   return state.status == service::Status::unconfirmed && state.cause == service::FailureKind::busy;
 }
 
+DroneCallerId id_of(const DroneCaller& caller) {
+  return caller.id ? DroneCallerId(*caller.id) : std::this_thread::get_id();
+}
+
 }  // namespace
 
-Drone::Drone(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
+Drone::Drone(std::unique_ptr<Parts> parts)
+    : own_parts_(std::move(parts)), parts_(own_parts_.get()) {}
+Drone::Drone(Parts& parts, DroneCaller caller) : parts_(&parts), caller_(std::move(caller)) {}
 Drone::Drone(Drone&&) noexcept = default;
 Drone& Drone::operator=(Drone&& other) noexcept {
-  if (parts_ && this != &other) parts_->close();
-  parts_ = std::move(other.parts_);
+  if (this == &other) return *this;
+  if (own_parts_) own_parts_->close();
+  own_parts_ = std::move(other.own_parts_);
+  parts_ = other.parts_;
+  caller_ = std::move(other.caller_);
   return *this;
 }
 Drone::~Drone() {
-  if (parts_) parts_->close();
+  if (own_parts_) own_parts_->close();
 }
+
+Drone Drone::on_behalf_of(DroneCaller caller) { return {*parts_, std::move(caller)}; }
 
 Result<Drone> Drone::connect(std::string_view link, const DroneOptions& options) {
   auto parts = std::make_unique<Parts>(nullptr);
@@ -44,11 +55,12 @@ Result<Drone> Drone::connect(Hub& hub, const DroneOptions& options) {
 Completion Drone::run(const Start& start) {
   Parts& parts = *parts_;
   return parts.run(
-      [&](const Done& done) { return start(parts.ground->host(), parts.status->vehicle(), done); });
+      [&](const Done& done) { return start(parts.ground->host(), parts.status->vehicle(), done); },
+      caller_.stop);
 }
 
 void Drone::run_job(const std::function<void(Ground&, const RemoteComponent&)>& job) {
-  parts_->run_job([&] { job(*parts_->ground, parts_->status->vehicle()); });
+  parts_->run_job([&] { job(*parts_->ground, parts_->status->vehicle()); }, caller_.stop);
 }
 
 void Drone::cancel() { parts_->cancel(); }
@@ -94,10 +106,13 @@ Completion Drone::command(const service::Command& command) {
 Completion Drone::steer(const autopilot::Setpoint& setpoint) {
   service::SetpointStream& stream = *parts_->setpoints;
   Completion state;
-  const std::thread::id caller =
-      parts_->is_in_callback() ? std::thread::id() : std::this_thread::get_id();
+  const DroneCallerId caller = parts_->is_in_callback() ? DroneCallerId() : id_of(caller_);
   parts_->call([&] {
-    parts_->steering_thread = caller;
+    if (caller_.stop.stop_requested()) {
+      state = failed(service::FailureKind::cancelled, "cancelled");
+      return;
+    }
+    parts_->steering_caller = caller;
     state = parts_->manoeuvre.is_running()
                 ? failed(service::FailureKind::busy, "a manoeuvre is under way")
                 : stream.set(setpoint);
@@ -119,9 +134,9 @@ Completion Drone::wait(Duration duration) { return wait_until({}, duration); }
 
 Completion Drone::wait_until(const std::function<bool(const Status&)>& condition,
                              Duration timeout) {
-  const std::thread::id caller = std::this_thread::get_id();
+  const DroneCallerId caller = id_of(caller_);
   const auto verdict = [&](bool is_over) -> std::optional<Completion> {
-    if (parts_->steering_thread == caller) parts_->setpoints->keep_alive();
+    if (parts_->steering_caller == caller) parts_->setpoints->keep_alive();
     if (Completion state = parts_->setpoints->state(); !state && !is_getting_ready(state))
       return state;
     if (!condition) return is_over ? std::optional(service::confirmed()) : std::nullopt;
@@ -180,6 +195,10 @@ Subscription Drone::subscribe(wire::MessageId id, std::function<void(wire::Frame
     if (hz > 0) parts_->status->need({id, *hz});
   });
   return subscription;
+}
+
+void Drone::keep_coming(wire::MessageId id, double hz) {
+  if (hz > 0) parts_->call([&] { parts_->status->need({id, hz}); });
 }
 
 std::uint64_t Drone::dropped_callbacks() const { return parts_->callbacks.dropped(); }

@@ -1,6 +1,7 @@
 #include "node/drone/drone_parts.hpp"
 
 #include <future>
+#include <memory>
 
 #include "mavloom/messages/attitude.hpp"
 #include "mavloom/node/files.hpp"
@@ -29,6 +30,7 @@ void Drone::Parts::close() {
 Drone::Parts::~Parts() {
   callbacks.close();
   thread_.reset();
+  frames_.reset();
   listeners.clear();
   parameters.reset();
   setpoints.reset();
@@ -54,35 +56,53 @@ void Drone::Parts::hold_if_steered() {
   });
 }
 
+Result<service::RemoteComponent> Drone::Parts::find_vehicle(const DroneOptions& options) {
+  // The verdict is kept aside, or `run` would explain it by another vehicle than the target.
+  std::optional<service::Outcome<service::RemoteComponent>> found;
+  const auto search = [&](const Done& done) {
+    return ground->find_vehicle(options.vehicle, {[&found, done](auto outcome) {
+                                  found = std::move(outcome);
+                                  done(service::confirmed());
+                                }});
+  };
+  const service::Completion waited = run(search, options.stop);
+  const service::Completion& verdict = found ? *found : waited;
+  if (verdict) return found->value;
+  if (verdict.cause == service::FailureKind::cancelled)
+    return fail(ErrorCode::cancelled, verdict.message);
+  const bool is_silent = verdict.cause == service::FailureKind::no_answer;
+  return fail(is_silent ? ErrorCode::timed_out : ErrorCode::refused, verdict.message);
+}
+
 Result<> Drone::Parts::open(std::string_view link, const DroneOptions& options) {
   if (hub_ == nullptr) {
-    hub_ = &own_hub_.emplace(own_loop_.emplace());
+    hub_ = &own_hub_.emplace(own_loop_.emplace(), HubOptions{.dialect = options.dialect});
     if (const auto added = hub_->add_link(link); !added) return fail(added.error());
   }
   ground.emplace(*hub_, options.ground);
   if (own_hub_) ground->host().metadata_cache() = user_metadata_cache();
-  const auto found = ground->find_vehicle(options.vehicle);
-  if (!found) {
-    const bool is_silent = found.cause == service::FailureKind::no_answer;
-    return fail(is_silent ? ErrorCode::timed_out : ErrorCode::refused, found.message);
-  }
+  const Result<service::RemoteComponent> found = find_vehicle(options);
+  if (!found) return fail(found.error());
+  if (options.on_frame) frames_.emplace(*hub_, found->peer.address.system, options.on_frame);
   if (own_loop_) callbacks.start_thread();
   const auto on_text = [this, tell = options.on_text](const autopilot::VehicleText& said) {
     if (tell) callbacks.post([tell, said] { tell(said); });
   };
-  status.emplace(ground->host(), found.value,
+  status.emplace(ground->host(), *found,
                  service::StatusOptions{.motion_hz = options.motion_hz, .on_text = on_text});
   status->need({msg::GlobalPositionInt::message_spec.id, options.motion_hz});
   status->need({msg::Attitude::message_spec.id, options.motion_hz});
   setpoints.emplace(*status, options.setpoints);
-  parameters.emplace(ground->host(), found.value);
+  parameters.emplace(ground->host(), *found);
   if (own_loop_) thread_.emplace(*own_loop_);
   const auto is_whole = [this](bool is_over) {
     return is_over || status->is_complete() ? std::optional(service::confirmed()) : std::nullopt;
   };
-  const service::Completion waited = run([&](const Done& done) {
-    return wait_for_verdict(ground->host(), longest_wait_for_first_status, is_whole, {done});
-  });
+  const service::Completion waited = run(
+      [&](const Done& done) {
+        return wait_for_verdict(ground->host(), longest_wait_for_first_status, is_whole, {done});
+      },
+      options.stop);
   return waited ? Result<>() : fail(ErrorCode::cancelled, waited.message);
 }
 
@@ -95,15 +115,19 @@ bool Drone::Parts::is_in_callback() const {
   return thread_ ? thread_->is_current() : hub_->loop().is_running();
 }
 
-service::Completion Drone::Parts::run(const std::function<service::Operation(const Done&)>& start) {
+service::Completion Drone::Parts::run(const std::function<service::Operation(const Done&)>& start,
+                                      const std::stop_token& stop) {
   if (is_in_callback()) return loop_is_running();
+  const auto started = std::make_shared<service::Operation>();
+  const std::stop_callback on_stop(stop,
+                                   [&] { hub_->loop().post([started] { started->cancel(); }); });
   const auto begin = [&](const Done& done) -> service::Operation {
-    if (is_closing_) {
+    if (is_closing_ || stop.stop_requested()) {
       done(service::failed(service::FailureKind::cancelled, "cancelled"));
       return {};
     }
     std::erase_if(blocking_, [](const service::Operation& each) { return !each.is_running(); });
-    return blocking_.emplace_back(start(done));
+    return *started = blocking_.emplace_back(start(done));
   };
   service::Completion verdict;
   if (thread_) {
@@ -124,12 +148,22 @@ service::Completion Drone::Parts::run(const std::function<service::Operation(con
   return verdict;
 }
 
-void Drone::Parts::run_job(const std::function<void()>& job) {
+void Drone::Parts::run_job(const std::function<void()>& job, const std::stop_token& stop) {
+  // The stop is acted on by the loop's thread, where it cannot hit the job that comes next.
+  const auto is_under_way = std::make_shared<bool>(false);
+  const std::stop_callback on_stop(stop, [&] {
+    hub_->loop().post([this, is_under_way] {
+      if (*is_under_way) ground->cancel();
+    });
+  });
   const auto marked = [&] {
-    const Subscription leave(
-        [this, was_running = is_job_running_] { is_job_running_ = was_running; });
+    const Subscription leave([&, was_running = is_job_running_] {
+      is_job_running_ = was_running;
+      *is_under_way = false;
+    });
     is_job_running_ = true;
-    if (is_closing_) ground->cancel();
+    *is_under_way = !stop.stop_requested();
+    if (is_closing_ || !*is_under_way) ground->cancel();
     job();
   };
   if (thread_ && !thread_->is_current()) return thread_->call_between_runs(marked);

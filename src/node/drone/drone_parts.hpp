@@ -1,15 +1,21 @@
 #pragma once
 
+#include <cstdint>
 #include <list>
 #include <optional>
+#include <stop_token>
 #include <thread>
+#include <variant>
 #include <vector>
 
 #include "mavloom/node/drone.hpp"
 #include "mavloom/node/loop_thread.hpp"
 #include "node/drone/message_listener.hpp"
+#include "node/drone/system_frames.hpp"
 
 namespace mavloom::node {
+
+using DroneCallerId = std::variant<std::monostate, std::thread::id, std::uint64_t>;
 
 /// A drone's link and clients, and the way to its loop from the caller's thread. The members
 /// are used on the loop's thread alone.
@@ -31,10 +37,11 @@ class Drone::Parts {
   bool is_in_callback() const;
 
   /// Starts an operation, and blocks until it is done.
-  service::Completion run(const std::function<service::Operation(const Done&)>& start);
+  service::Completion run(const std::function<service::Operation(const Done&)>& start,
+                          const std::stop_token& stop = {});
 
   /// Runs a job that blocks by running the loop.
-  void run_job(const std::function<void()>& job);
+  void run_job(const std::function<void()>& job, const std::stop_token& stop);
   void cancel();
 
   /// Ends the setpoints and the wait for a manoeuvre, as another order is about to be given.
@@ -47,15 +54,17 @@ class Drone::Parts {
   std::optional<service::ParameterClient> parameters;
   service::Operation manoeuvre;
   std::list<MessageListener> listeners;
-  /// The thread that gave the last setpoint. It is none if a callback of the hub's loop did.
-  std::thread::id steering_thread;
+  /// Who gave the last setpoint. It is nobody if a callback of the hub's loop did.
+  DroneCallerId steering_caller;
 
  private:
+  Result<service::RemoteComponent> find_vehicle(const DroneOptions& options);
   void hold_if_steered();
 
   std::optional<EventLoop> own_loop_;
   std::optional<Hub> own_hub_;
   Hub* hub_;
+  std::optional<SystemFrames> frames_;
   std::vector<service::Operation> blocking_;
   bool is_closing_ = false;
   bool is_job_running_ = false;

@@ -49,6 +49,13 @@ TEST_P(DroneBench, HoldsWhenTheProgramStalls) {
   EXPECT_TRUE(succeeds(drone->set_velocity({3})));
 }
 
+TEST_P(DroneOnGoodLink, OnlyTheCallerWhoGaveASetpointKeepsItAlive) {
+  boot_and_take_off();
+  ASSERT_TRUE(succeeds(drone->on_behalf_of({.id = 1}).set_velocity({2})));
+  EXPECT_TRUE(succeeds(drone->on_behalf_of({.id = 1}).wait(3s)));
+  EXPECT_THAT(drone->on_behalf_of({.id = 2}).wait(3s).message, HasSubstr("gave no setpoint"));
+}
+
 TEST_P(DroneOnGoodLink, SetpointsNeverTakeControlBackFromAPilot) {
   boot_and_take_off();
   ASSERT_TRUE(succeeds(drone->set_velocity({2})));
