@@ -2,6 +2,7 @@
 
 from mavloom.analysis import Report, analyze, response, spectrum
 from mavloom.dialect import Dialect
+from mavloom.drone import Drone, MissionItem, Plan, connect
 from mavloom.errors import (
     AlreadyExistsError,
     BusyError,
@@ -41,6 +42,7 @@ __all__ = [
     "ChangedError",
     "Decoder",
     "Dialect",
+    "Drone",
     "Error",
     "FailedError",
     "Inbox",
@@ -54,9 +56,11 @@ __all__ = [
     "Message",
     "MissingFileError",
     "MissingKeyError",
+    "MissionItem",
     "NotFoundError",
     "OutOfMemoryError",
     "PermissionDeniedError",
+    "Plan",
     "Record",
     "RefusedError",
     "Report",
@@ -68,6 +72,7 @@ __all__ = [
     "UnconfirmedError",
     "UnsupportedError",
     "analyze",
+    "connect",
     "decode",
     "open",
     "response",
