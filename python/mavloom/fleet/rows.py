@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from mavloom.analysis import Report
+from mavloom.fleet.duplicates import ANGLES, sample_attitude
 from mavloom.fleet.tables import SCHEMAS
 
 Row = dict[str, Any]
@@ -44,6 +45,8 @@ def rows_of(report: Report, label: str | None, *, signals: bool) -> tuple[Row, D
         key = {"log_id": log_id, "flight": number, **_range_of(flight["record"])}
         row = key | _flight_row(flight, content["sessions"][flight["session"]])
         row |= aircraft_columns(log_id, label, row, log["systems"]) | {"format": log["format"]}
+        angles = _angles_of(report, number, flight)
+        row["attitude_deg"] = sample_attitude(angles, row["begin_s"], row["end_s"])
         rows["flights"].append(row)
         # A row without evidence of its own, such as a clear rule's, leads to its flight's start.
         for table in ("causes", "warnings"):
@@ -118,6 +121,13 @@ def _flight_row(flight: Json, session: Json) -> Row:
         "airborne_s": _real(flight["flown_s"]),
         "motors": session["motors"] or None,
     }
+
+
+def _angles_of(report: Report, number: int, flight: Json) -> list[Json]:
+    # `report.flights` would write and parse the report's JSON a second time.
+    keys = [(signal["id"], signal.get("instance", 0)) for signal in flight["signals"]]
+    places = [keys.index((angle, 0)) for angle in ANGLES if (angle, 0) in keys]
+    return [report._report.signal_columns(number, place) for place in places]
 
 
 def _cause_row(cause: Json, rank: int) -> Row:

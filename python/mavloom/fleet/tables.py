@@ -87,6 +87,7 @@ _COLUMNS = {
         "begin_s": _REAL,
         "end_s": _REAL,
         **_RECORD,
+        "attitude_deg": pa.list_(pa.float32()),
     },
     "causes": _CAUSES,
     "warnings": _CAUSES,

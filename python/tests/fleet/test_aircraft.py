@@ -81,3 +81,18 @@ def test_two_on_board_logs_are_not_one_flight_by_their_times_alone(add_log, logs
     add_log("b.bin", "good.bin", ending=b"1")
     ingest(logs, store, aircraft="alpha")
     assert query(store, COUNTED) == [("a.bin",), ("b.bin",)]
+
+
+def test_flights_with_equal_or_no_dates_are_told_apart_by_their_attitude(shared, logs, store):
+    # ArduPilot's flights ran side by side with one date, and PX4's tlogs have none.
+    pairs = {
+        "ardupilot": ("healthy", "compass", ".bin"),
+        "px4": ("quad_healthy", "quad_mag_offset", ".ulg"),
+    }
+    for autopilot, (paired, alone, ending) in pairs.items():
+        for name in (paired + ending, f"{paired}.tlog", f"{alone}.tlog"):
+            (logs / name).symlink_to(shared / autopilot / "flights" / name)
+    ingest(logs, store)
+
+    counted = {name for (name,) in query(store, COUNTED)}
+    assert counted == {"healthy.bin", "compass.tlog", "quad_healthy.ulg", "quad_mag_offset.tlog"}
