@@ -31,13 +31,7 @@ double quoted_number(const ReportJson& value) {
   return value == "inf" ? infinity : value == "-inf" ? -infinity : value.get<double>();
 }
 
-// Any object with an offset and a length is evidence, at whatever depth of the report it stands.
-void collect_quotes(const ReportJson& node, StoredReport& stored) {
-  if (!node.is_structured()) return;
-  if (!node.contains("offset") || !node.contains("length")) {
-    for (const ReportJson& child : node) collect_quotes(child, stored);
-    return;
-  }
+void add_quote(const ReportJson& node, StoredReport& stored) {
   Evidence evidence{count_at(node, "file"), count_at(node, "offset"), count_at(node, "length"),
                     node.at("message").get<std::string>(), node.at("field").get<std::string>()};
   if (node.contains("text")) {
@@ -50,17 +44,43 @@ void collect_quotes(const ReportJson& node, StoredReport& stored) {
   stored.logs[evidence.file].evidence.push_back(std::move(evidence));
 }
 
+// Quotes stand under the key "evidence", alone or in a list, at any depth. Other objects with an
+// offset, such as a parameter's change, quote no field.
+void collect_quotes(const ReportJson& node, StoredReport& stored) {
+  if (!node.is_structured()) return;
+  for (auto child = node.begin(); child != node.end(); ++child) {
+    if (!node.is_object() || child.key() != "evidence" || !child->is_structured()) {
+      collect_quotes(*child, stored);
+    } else if (child->is_object()) {
+      add_quote(*child, stored);
+    } else {
+      for (const ReportJson& quote : *child) add_quote(quote, stored);
+    }
+  }
+}
+
+// `collect_quotes` is recursive. The parser's own callback could count the depth, but with one it
+// takes quadratic time for a list of objects.
+void check_report_depth(std::string_view json) {
+  int depth = 0;
+  bool is_in_text = false;
+  for (std::size_t i = 0; i < json.size(); ++i) {
+    const char character = json[i];
+    if (character == '\\') ++i;
+    if (character == '"') is_in_text = !is_in_text;
+    if (is_in_text) continue;
+    if (character == ']' || character == '}') --depth;
+    if ((character == '[' || character == '{') && ++depth > max_report_depth)
+      throw std::runtime_error(fmt::format("it is nested more than {} deep", max_report_depth));
+  }
+}
+
 }  // namespace
 
 Result<StoredReport> parse_stored_report(std::string_view json) {
-  // `collect_quotes` is recursive, so the depth is limited.
-  const auto limit_depth = [](int depth, auto /*event*/, auto& /*value*/) {
-    if (depth > max_report_depth)
-      throw std::runtime_error(fmt::format("it is nested more than {} deep", max_report_depth));
-    return true;
-  };
   try {
-    const ReportJson report = ReportJson::parse(json, limit_depth);
+    check_report_depth(json);
+    const ReportJson report = ReportJson::parse(json);
     if (report.at("version") != 1) throw std::runtime_error("its version is not 1");
     StoredReport stored;
     for (const ReportJson& file : report.at("files")) {

@@ -66,6 +66,17 @@ TEST(StoredReport, IsConfirmedOnlyByItsOwnLogAndValues) {
   EXPECT_EQ(verify_report(*stored, {}).error().code, ErrorCode::invalid_argument);
 }
 
+TEST(StoredReport, TakesOnlyEvidenceForQuotes) {
+  const auto stored = parse_stored_report(R"({"version": 1, "files": [{"name": "\\",
+      "sha256": "\"[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[["}],
+      "parameter_changes": [{"name": "A", "value": 1, "file": 0, "offset": 5, "length": 9}],
+      "modes": [{"evidence": {"file": 0, "offset": 7, "length": 9, "message": "M",
+                              "field": "F", "value": 2}}]})");
+  ASSERT_TRUE(stored) << stored.error().message;
+  ASSERT_EQ(stored->logs.at(0).evidence.size(), 1U);
+  EXPECT_EQ(stored->logs[0].evidence[0].offset, 7U);
+}
+
 TEST(StoredReport, WithoutALogConfirmsNothing) {
   const auto empty = parse_stored_report(R"({"version": 1, "files": []})");
   EXPECT_FALSE(verify_report(empty.value(), {})->is_confirmed());
