@@ -23,7 +23,8 @@ function write() {
   }
   unwritten.clear();
   const pairs = [...all].map(([name, value]) => `${encoded(name)}=${encoded(value)}`);
-  history.replaceState(null, '', `#${pairs.join('&')}`);
+  // In a notebook's frame, a bare "#..." would be taken as a part of the notebook's address.
+  history.replaceState(null, '', `${location.href.replace(/#.*/, '')}#${pairs.join('&')}`);
   if (writesLeft-- === writesInReserve) setTimeout(regainWrite, msToRegainWrite);
 }
 
