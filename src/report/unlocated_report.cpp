@@ -121,6 +121,9 @@ UnlocatedReport::UnlocatedReport(analysis::Report report, std::vector<SessionTra
     for (analysis::RuleResult& rule : flight.rules) filter(rule);
     for (analysis::Cause& cause : flight.causes) filter(cause);
     for (analysis::Cause& warning : flight.warnings) filter(warning);
+    for (analysis::Figure& figure : flight.figures) {
+      for (analysis::Evidence& evidence : figure.evidence) filter(evidence);
+    }
     filter_quotes(flight.story);
     // Only signals of coordinates go. Those computed from positions, such as a jump, are in metres.
     std::erase_if(flight.signal_list, [](const analysis::Signal& signal) {

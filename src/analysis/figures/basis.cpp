@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <utility>
 
 #include "analysis/flight/signals.hpp"
@@ -16,18 +17,24 @@ namespace {
 // Two readings that are further apart do not tell what happened between them.
 constexpr double max_bridged_gap_s = 3;
 
-std::vector<Span> controlled_spans(const ArmedPeriod& period, const FlightOutcome& outcome) {
-  constexpr double before_upset_s = 2;
+std::vector<Span> spans_before_accident(const ArmedPeriod& period, const FlightOutcome& outcome) {
   const double end = std::min({period.end_of_flight(), outcome.accident.value_or(forever),
                                outcome.impact.value_or(forever)});
+  std::vector<Span> spans;
+  for (const Span& airborne : period.airborne) {
+    if (airborne.begin < end) spans.push_back({airborne.begin, std::min(airborne.end, end)});
+  }
+  return spans;
+}
+
+std::vector<Span> spans_without_upsets(std::span<const Span> flown, const FlightOutcome& outcome) {
+  constexpr double before_upset_s = 2;
   std::vector<Span> upsets;
   for (const Span& upset : outcome.upsets)
     append_merged(upsets, {upset.begin - before_upset_s, upset.end + settling_time_s});
   std::vector<Span> spans;
-  for (const Span& airborne : period.airborne) {
-    for (const Span& part : complement(upsets, {airborne.begin, std::min(airborne.end, end)}))
-      spans.push_back(part);
-  }
+  for (const Span& whole : flown)
+    std::ranges::copy(complement(upsets, whole), std::back_inserter(spans));
   return spans;
 }
 
@@ -54,7 +61,7 @@ class Motion {
   }
 
   bool is_hovering(Span window) {
-    constexpr double max_climb_m_s = 0.3;
+    constexpr double max_climb_m_s = 0.6;  // ArduCopter learns its own within this.
     constexpr double max_tilt_deg = 10;
     constexpr double max_speed_m_s = 6;
     return std::abs(climb_.over(window)) <= max_climb_m_s && tilt_.over(window) <= max_tilt_deg &&
@@ -78,7 +85,8 @@ double to_five_digits(double value) {
 }  // namespace
 
 FlightParts::FlightParts(const FlightSignals& flight, const FlightOutcome& outcome)
-    : controlled(controlled_spans(flight.period, outcome)) {
+    : before_accident(spans_before_accident(flight.period, outcome)),
+      controlled(spans_without_upsets(before_accident, outcome)) {
   constexpr double piece_s = 1;
   constexpr double margin_s = 0.5;  // A signal may come only once a second.
   if (!flight.session.can_hover()) return;

@@ -21,7 +21,9 @@ inline constexpr double min_coverage = 0.95;
 struct FlightParts {
   FlightParts(const FlightSignals& flight, const FlightOutcome& outcome);
 
-  /// In the air and in control, before any accident.
+  /// In the air, up to the touchdown or an accident.
+  std::vector<Span> before_accident;
+  /// Well apart from any loss of control.
   std::vector<Span> controlled;
   /// Carried by its rotors, clear of the ground, and hardly climbing, sinking, leaning or turning.
   std::vector<Span> steady;

@@ -145,6 +145,8 @@ std::vector<LoadChange> find_load_changes(const PackReadings& pack, double end_s
 void add_resistance(const FlightOutcome& outcome, const PackReadings& pack,
                     std::vector<Figure>& all) {
   constexpr std::size_t min_changes = 3;
+  // Beside smaller changes alone, the fall of the voltage as the battery drains would count too.
+  constexpr double min_largest_share_of_mean = 0.5;
   // The current must explain this share of the voltage's changes.
   constexpr double min_explained = 0.85;
   const std::vector<LoadChange> changes = find_load_changes(
@@ -164,6 +166,7 @@ void add_resistance(const FlightOutcome& outcome, const PackReadings& pack,
   if (!(products < 0) || products * products < min_explained * currents * voltages) return;
   const LoadChange largest = std::ranges::max(
       changes, {}, [](const LoadChange& each) { return std::abs(each.current_a); });
+  if (std::abs(largest.current_a) < min_largest_share_of_mean * pack.mean_current_a) return;
   std::vector<Evidence> evidence = pack.quote_voltage_at(largest.before);
   std::ranges::move(pack.quote_voltage_at(largest.after), std::back_inserter(evidence));
   add({.name = "battery_resistance",

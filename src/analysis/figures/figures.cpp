@@ -59,10 +59,11 @@ void add_max_height(const FlightSignals& flight, const FlightParts& parts,
   // Without the takeoff, the level of the ground is only a guess.
   if (height == nullptr || !flight.period.start_is_seen || flight.session.stays_on_surface())
     return;
-  const std::vector<Reading> readings = readings_in(height->points, parts.controlled);
-  const double covered_s = time_covered(height->points, parts.controlled);
-  if (readings.empty() || covered_s < min_coverage * total_length(parts.controlled)) return;
+  const std::vector<Reading> readings = readings_in(height->points, parts.before_accident);
+  const double covered_s = time_covered(height->points, parts.before_accident);
+  if (readings.empty() || covered_s < min_coverage * total_length(parts.before_accident)) return;
   const Reading highest = std::ranges::max(readings, {}, &Reading::value);
+  if (highest.value <= flight.period.ground_level_m) return;
   add({.name = "max_height",
        .value = highest.value - flight.period.ground_level_m,
        .unit = "m",
@@ -113,8 +114,10 @@ void add_hover_throttle(const FlightSignals& flight, const FlightParts& parts,
   if (mean <= 0 || mean > percent) return;
   // Where no throttle is logged, the signal is worked out from all the motors' commands.
   const bool is_of_motors = throttle->source->origin.fields.size() > 1;
+  // Both autopilots cut the throttle of VFR_HUD down to a whole percent.
+  const double cut_off = throttle->source->origin.message == "VFR_HUD" ? 0.5 : 0;
   add({.name = "hover_throttle",
-       .value = mean,
+       .value = mean + cut_off,
        .unit = "%",
        .scale = is_of_motors ? "motors" : std::string(name_of(session.report.autopilot)),
        .basis_s = covered_s},

@@ -75,11 +75,30 @@ MotorOutputs thrust_curve_of(const SessionData& session) {
   return curve;
 }
 
+// How far the mean of one motor's lead over the others may be wrong by chance, in microseconds.
+// Sparse samples of commands that swing would otherwise pass for an imbalance.
+double standard_error_us(const MotorOutputs& motors, std::span<const Reading> own) {
+  double sum = 0;
+  double squares = 0;
+  double count = 0;
+  for (const Reading& reading : own) {
+    double lead = reading.value;
+    for (const TimeSeries& other : motors.commands)
+      lead -= other.points.value(reading.index) / static_cast<double>(motors.commands.size());
+    if (!is_known(lead)) continue;
+    sum += lead;
+    squares += lead * lead;
+    ++count;
+  }
+  return std::sqrt(std::max(squares - sum * sum / count, 0.0) / (count - 1) / count);
+}
+
 }  // namespace
 
 void add_motor_balance(const FlightSignals& flight, const FlightParts& parts,
                        std::vector<Figure>& all) {
   constexpr double min_mean_thrust = 0.02;  // No aircraft hovers on less, so the limits are wrong.
+  constexpr double max_error_percent = 2;
   constexpr double steps_per_percent = 1000;
   const MotorOutputs& motors = flight.session.motors;
   if (motors.commands.empty()) return;
@@ -88,17 +107,20 @@ void add_motor_balance(const FlightSignals& flight, const FlightParts& parts,
 
   const MotorOutputs curve = thrust_curve_of(flight.session);
   MotorValues balance;
+  MotorValues errors;
   std::vector<std::size_t> typical;
   for (const TimeSeries& command : motors.commands) {
     const std::vector<Reading> readings = readings_in(command.points, parts.steady);
     if (readings.size() < min_readings) return;
     const double mean_us = mean_of(readings);
     balance.push_back(curve.thrust(mean_us));
+    errors.push_back(curve.thrust(mean_us + standard_error_us(motors, readings)) - balance.back());
     typical.push_back(nearest_to(mean_us, readings).index);
   }
   const double mean =
       std::accumulate(balance.begin(), balance.end(), 0.0) / static_cast<double>(balance.size());
-  if (!(mean >= min_mean_thrust)) return;
+  const auto is_small = [&](double error) { return percent * error / mean <= max_error_percent; };
+  if (!(mean >= min_mean_thrust) || !std::ranges::all_of(errors, is_small)) return;
   for (double& thrust : balance) thrust = percent * (thrust / mean - 1);
 
   const auto add_each = [&](const char* name, const MotorValues& values) {
