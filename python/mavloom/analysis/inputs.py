@@ -29,20 +29,27 @@ class AnalysedLog:
     """Lets a report read its log again, for the page."""
 
     def __init__(self, log: LogLike, dialect: DialectLike, reader: _core.Reader) -> None:
+        given = log.path if isinstance(log, Log) else log
+        is_path = isinstance(given, str | os.PathLike)
+        self._path = os.path.join(os.getcwd(), cast(PathLike, given)) if is_path else None
         self._dialect = dialect
-        self._source: str | _core.Reader = reader
-        if isinstance(log, str | os.PathLike):
-            # A file is opened again, so that thousands of reports need no descriptor each. A pipe
-            # cannot be.
-            path = os.path.join(os.getcwd(), log)
-            if os.path.isfile(_core.file_behind(path)):
-                self._source = path
+        # A file is opened again, so that thousands of reports need no descriptor each. A pipe
+        # cannot be, and an open log has its own dialect.
+        can_reopen = given is log and self._file() is not None
+        self._reader = None if can_reopen else reader
 
     def reader(self) -> _core.Reader:
         """A reader of the log as it is now."""
-        if isinstance(self._source, str):
-            return named_reader(self._source, self._dialect)[0]
-        return self._source
+        return self._reader or named_reader(cast(str, self._path), self._dialect)[0]
+
+    def is_in(self, path: PathLike) -> bool:
+        """Whether that file is the log, or its archive."""
+        file = self._file()
+        return file is not None and os.path.exists(path) and os.path.samefile(file, path)
+
+    def _file(self) -> str | None:
+        file = self._path and _core.file_behind(self._path)
+        return file if file and os.path.isfile(file) else None
 
 
 def kind_of_name(name: PathLike) -> NameKind:

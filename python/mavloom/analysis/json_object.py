@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any, ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 Convert = Callable[[Any], Any]
 
@@ -29,7 +30,7 @@ def _converter(hint: Any) -> Convert:
     elif origin is dict:
         member = _converter(arguments[1])
         return lambda values: {key: member(each) for key, each in values.items()}
-    elif origin is np.ndarray:
+    elif hint == NDArray[np.float64]:
         return lambda values: np.array(values, dtype=np.float64)
     elif hint is float or (inspect.isclass(hint) and issubclass(hint, JsonObject)):
         # The JSON writes NaN and the infinities as the words that `float` reads.

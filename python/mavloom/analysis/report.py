@@ -2,6 +2,7 @@
 
 import html
 import json
+import numbers
 import os
 from collections.abc import Iterator, Mapping
 from functools import cached_property
@@ -14,7 +15,15 @@ from mavloom.analysis.inputs import AnalysedLog, LogLike, named_reader
 from mavloom.analysis.json_object import JsonObject
 from mavloom.analysis.sessions import File, Session
 from mavloom.dialect import DialectLike, PathLike
-from mavloom.errors import AlreadyExistsError, Error, InvalidArgumentError
+from mavloom.errors import (
+    AlreadyExistsError,
+    Error,
+    InvalidArgumentError,
+    MissingFileError,
+    NotFoundError,
+    RefusedError,
+    UnsupportedError,
+)
 
 _FRAME_HEIGHT_PX = 720
 _PAGE_START_BYTES = 64 << 10  # This much of a file tells whether it is a report's page.
@@ -106,8 +115,10 @@ class Report(JsonObject):
         """Writes `html()` to a file, whole or not at all.
 
         An earlier report is replaced. Any other file raises `FileExistsError`, unless `overwrite`
-        is set.
+        is set. The log itself is never replaced.
         """
+        if any(log.is_in(path) for log in self._logs):
+            raise RefusedError(f"{os.fspath(path)} is the log itself: name another file")
         replaces = overwrite or _is_page(path)
         page = self.html(with_location=with_location)
         try:
@@ -121,7 +132,13 @@ class Report(JsonObject):
         try:
             page = self.html()
         except Error as error:
-            return f"<pre>{html.escape(self.to_text())}\nNo page: {html.escape(str(error))}</pre>"
+            is_built_in = not isinstance(error, UnsupportedError)
+            why = "the log can no longer be read" if is_built_in else "it was built without Node"
+            text = f"{self.to_text()}\nmavloom shows no page, as {why}."
+            # The folder of a log may tell where it was flown, so it is left out as on the page.
+            for file in self.files:
+                text = text.replace(file.name, os.path.basename(file.name))
+            return f"<pre>{html.escape(text)}</pre>"
         # Without allow-same-origin, the page and the notebook cannot touch each other.
         document = page.replace("&", "&amp;").replace("'", "&#39;").replace("<", "&lt;")
         return (
@@ -149,7 +166,12 @@ def _is_page(path: PathLike) -> bool:
 
 def _rule_changes(thresholds: Thresholds | None) -> list[tuple[str, float | None, float | None]]:
     if isinstance(thresholds, str | os.PathLike):
-        return _core.read_thresholds(thresholds)
+        try:
+            return _core.read_thresholds(thresholds)
+        except NotFoundError as error:
+            if os.path.exists(thresholds):
+                raise
+            raise MissingFileError(str(error)) from None
     changes = []
     for rule, given in (thresholds or {}).items():
         change = given if isinstance(given, Mapping) else Threshold(threshold=given)
@@ -157,6 +179,8 @@ def _rule_changes(thresholds: Thresholds | None) -> list[tuple[str, float | None
             raise InvalidArgumentError(
                 f"{rule} has no {unknown.pop()!r}: give its 'threshold' or its 'hold'"
             )
+        if not all(isinstance(each, numbers.Real) for each in change.values()):
+            raise TypeError(f"the threshold and hold time of {rule} are numbers, not {given!r}")
         changes.append((rule, change.get("threshold"), change.get("hold")))
     return changes
 
