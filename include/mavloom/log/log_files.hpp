@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -30,6 +31,13 @@ inline constexpr int max_layers_of_packing = 3;
 /// has a `packing`. It fails for an archive with several logs, and for corrupted packing.
 Result<std::shared_ptr<ByteSource>> open_log(const std::string& path,
                                              const wire::MessageTable& messages);
+
+/// The same, but reads the file through what `wrap` makes of it, such as a source that can be
+/// stopped while a long log is unpacked.
+using SourceWrapper = std::function<std::shared_ptr<ByteSource>(std::shared_ptr<ByteSource>)>;
+Result<std::shared_ptr<ByteSource>> open_log(const std::string& path,
+                                             const wire::MessageTable& messages,
+                                             const SourceWrapper& wrap);
 
 /// Gives the path of each log in an archive, in its order. It is empty if the archive has none.
 /// Any other path is given back, as is one that cannot be read, so that opening it says why.

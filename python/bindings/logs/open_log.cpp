@@ -1,7 +1,6 @@
 #include "bindings/logs/open_log.hpp"
 
 #include <algorithm>
-#include <system_error>
 #include <vector>
 
 #include "mavloom/log/log_files.hpp"
@@ -44,11 +43,12 @@ OpenLog::OpenLog(std::shared_ptr<log::ByteSource> file, const dialect::Dialect& 
 OpenLog OpenLog::from_path(const std::filesystem::path& path, const dialect::Dialect& dialect) {
   std::shared_ptr<log::ByteSource> file;
   run_interruptibly([&] {
-    // A file is unpacked later, where that can be interrupted. Any other path may name a member.
-    std::error_code ignored;
-    file = value_of(std::filesystem::is_regular_file(path, ignored)
-                        ? log::open_file(path.string())
-                        : log::open_log(path.string(), dialect.table()));
+    const auto wrap = [&](std::shared_ptr<log::ByteSource> opened) {
+      return interruptible(file = std::move(opened));
+    };
+    // An interruption would end a wrapped source for good, so a plain file is kept bare.
+    const auto bytes = value_of(log::open_log(path.string(), dialect.table(), wrap));
+    if (bytes->packing() != nullptr) file = bytes;
   });
   return {std::move(file), dialect};
 }

@@ -88,7 +88,7 @@ class RecordConverter {
     nb::list elements;
     for (std::size_t i = 0; i < field.count; ++i)
       elements.append(logged_value(values_.value(field, i)));
-    return std::move(elements);
+    return elements;
   }
 
   nb::object source_text(std::optional<wire::Address> source) {

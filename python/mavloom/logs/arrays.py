@@ -19,9 +19,9 @@ _DTYPES = tuple(
 
 def column_array(table: _core.TypeTable, index: int) -> Array:
     """Gives a column, which is counted through the places and then the fields."""
-    plain: Array | None = table.plain_array(index, np.frombuffer, _DTYPES)
+    plain: Any = table.plain_array(index, np.frombuffer, _DTYPES)
     if plain is not None:
-        return plain
+        return plain  # type: ignore[no-any-return]
     kind, array_size, values, presence = table.column_parts(index)
     if isinstance(values, list):
         return read_only(np.array(values, dtype=object))
@@ -68,7 +68,7 @@ def row_objects(columns: Mapping[str, Array]) -> Array:
         field.name = name
 
     def make_row(*values: object) -> object:
-        row = object.__new__(row_type)
+        row: object = object.__new__(row_type)
         vars(row).update(zip(columns, values, strict=True))
         return row
 

@@ -5,7 +5,7 @@ import operator
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from mavloom import _core
 from mavloom.dialect import DialectLike, PathLike, as_dialect
@@ -82,7 +82,7 @@ class Log(Selection):
             raise InvalidArgumentError(
                 f"{self.name!r} has {self.size} bytes, and so no offset {offset}"
             )
-        arguments = self._file.core.record_at(offset)
+        arguments: Any = self._file.core.record_at(offset)
         return None if arguments is None else Record(*arguments)
 
     @property

@@ -32,7 +32,7 @@ class Dataflash:
 
 
 def small_flight():
-    """ATT at 1 to 5 s with Roll from -1.5 to 38.5, and two IMUs, the second of which reads 10 more."""
+    """ATT at 1 to 5 s with Roll from -1.5 to 38.5, and two IMUs that read 10 apart."""
     log = Dataflash()
     log.define("FMTU", "QBNN", "TimeUS,FmtType,UnitIds,MultIds")
     log.define("UNIT", "QbZ", "TimeUS,Id,Label")

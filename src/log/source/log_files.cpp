@@ -33,9 +33,15 @@ LogPath split_at_archive(const std::string& path) {
 
 Result<std::shared_ptr<ByteSource>> open_log(const std::string& path,
                                              const wire::MessageTable& messages) {
+  return open_log(path, messages, std::identity());
+}
+
+Result<std::shared_ptr<ByteSource>> open_log(const std::string& path,
+                                             const wire::MessageTable& messages,
+                                             const SourceWrapper& wrap) {
   const LogPath parts = split_at_archive(path);
   return open_file(parts.file).and_then([&](const auto& file) {
-    return unpack_log(file, messages, {parts.member});
+    return unpack_log(wrap(file), messages, {parts.member});
   });
 }
 
