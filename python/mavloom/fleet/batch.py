@@ -16,6 +16,7 @@ _ROW_GROUP_PARTS = 256
 
 class _TableFile:
     def __init__(self, schema: pa.Schema) -> None:
+        self._schema = schema
         self._stream = pa.BufferOutputStream()
         self._writer = pq.ParquetWriter(self._stream, schema, compression="zstd")
         self._parts: list[pa.RecordBatch] = []
@@ -26,10 +27,12 @@ class _TableFile:
         return int(self._stream.tell())
 
     def add(self, rows: pa.RecordBatch) -> None:
-        self._parts.append(rows)
-        self._waiting_rows += rows.num_rows
-        if self._waiting_rows >= _ROW_GROUP_ROWS or len(self._parts) >= _ROW_GROUP_PARTS:
-            self._write_row_group()
+        for start in range(0, rows.num_rows, _ROW_GROUP_ROWS):
+            part = rows.slice(start, _ROW_GROUP_ROWS)
+            self._parts.append(part if part.schema == self._schema else part.cast(self._schema))
+            self._waiting_rows += part.num_rows
+            if self._waiting_rows >= _ROW_GROUP_ROWS or len(self._parts) >= _ROW_GROUP_PARTS:
+                self._write_row_group()
 
     def finish(self) -> bytes:
         self._write_row_group()
@@ -57,7 +60,7 @@ class Batch:
         return sum(file.size for file in self._files.values()) >= FULL_BATCH_BYTES
 
     def add(self, table: str, rows: pa.RecordBatch) -> None:
-        """Adds rows that have the table's schema."""
+        """Adds rows that have the table's columns, which may be dictionary-encoded."""
         self._files[table].add(rows)
 
     def commit(self) -> None:

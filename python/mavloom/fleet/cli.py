@@ -9,8 +9,8 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
+from mavloom._core import printable
 from mavloom.errors import Error, InvalidArgumentError
-from mavloom.fleet.text import printable
 
 PROGRAM = "mavloom-fleet"
 

@@ -10,12 +10,12 @@ import duckdb
 import pyarrow as pa
 from tqdm import tqdm
 
+from mavloom._core import printable
 from mavloom.errors import AlreadyExistsError, InvalidArgumentError, RefusedError
 from mavloom.fleet import output
 from mavloom.fleet.cli import warn
 from mavloom.fleet.ingestion import IngestObserver, ingest
 from mavloom.fleet.store import Store
-from mavloom.fleet.text import printable
 
 _DEFAULT_PAGE = "fleet-report.html"
 _PAGE_TITLE = b"<title>Fleet report</title>"

@@ -7,7 +7,7 @@ from typing import TextIO
 
 from duckdb import DuckDBPyRelation
 
-from mavloom.fleet.text import printable
+from mavloom._core import printable
 
 MAX_TABLE_ROWS = 1000
 

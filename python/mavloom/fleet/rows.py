@@ -206,9 +206,10 @@ def _signal_rows(report: Report, log_id: str) -> Iterator[pa.RecordBatch]:
 
 def _from_columns(table: str, records: Json, constants: Row, arrays: Row) -> pa.RecordBatch:
     schema = SCHEMAS[table]
-    count = len(records["offset"])
+    # A constant takes one byte a row in this form. Written out, the log's id alone would take 68.
+    zeros = pa.array(np.zeros(len(records["offset"]), np.int8))
     repeated = {
-        name: pa.repeat(pa.scalar(value, schema.field(name).type), count)
+        name: pa.DictionaryArray.from_arrays(zeros, pa.array([value], schema.field(name).type))
         for name, value in constants.items()
     }
     placed = {
@@ -216,7 +217,8 @@ def _from_columns(table: str, records: Json, constants: Row, arrays: Row) -> pa.
         "byte_offset": records["offset"].astype(np.int64),
         "byte_length": records["length"].astype(np.int64),
     }
-    return pa.RecordBatch.from_pydict(repeated | placed | arrays, schema)
+    columns = repeated | placed | arrays
+    return pa.RecordBatch.from_pydict({name: columns[name] for name in schema.names})
 
 
 def _first(evidence: Sequence[Json]) -> Json:

@@ -21,7 +21,12 @@ from mavloom.fleet.tables import UNREAD_PREFIX
 _START_BYTES = 1 << 20
 _BLOCK_BYTES = 1 << 20
 # The same bytes would fail in the same way again.
-_FAULTS_OF_CONTENT = (errors.InvalidDataError, errors.UnsupportedError, errors.LimitExceededError)
+_FAULTS_OF_CONTENT = (
+    errors.InvalidArgumentError,
+    errors.InvalidDataError,
+    errors.LimitExceededError,
+    errors.UnsupportedError,
+)
 
 Status = Literal["ok", "unreadable", "failed"]
 
