@@ -4,6 +4,7 @@ import dataclasses
 import json
 import sys
 from argparse import Namespace
+from collections.abc import Iterator
 from pathlib import Path
 
 import duckdb
@@ -11,12 +12,13 @@ import pyarrow as pa
 from tqdm import tqdm
 
 from mavloom._core import printable
-from mavloom.errors import AlreadyExistsError, InvalidArgumentError, RefusedError
+from mavloom.errors import AlreadyExistsError, InvalidArgumentError
 from mavloom.fleet import output
 from mavloom.fleet.cli import warn
 from mavloom.fleet.ingestion import IngestObserver, ingest
 from mavloom.fleet.store import Store
 
+_MAX_QUERY_ATTEMPTS = 3
 _DEFAULT_PAGE = "fleet-report.html"
 _PAGE_TITLE = b"<title>Fleet report</title>"
 _PAGE_HEAD_BYTES = 1024
@@ -72,21 +74,28 @@ def _ingest(options: Namespace) -> bool:
 
 
 def _query(options: Namespace) -> bool:
-    with Store(options.store).connect() as connection:
+    store = Store(options.store)
+    has_printed = False
+    for _ in range(_MAX_QUERY_ATTEMPTS):
         try:
-            found = connection.sql(options.sql)
-            if found is None:
-                raise InvalidArgumentError("the SQL gives no rows to print: end it with a SELECT")
-            if sys.stdout.isatty():
-                if output.write_table(found, sys.stdout):
-                    warn(f"only {output.MAX_TABLE_ROWS} rows are shown: pipe the output to get all")
-            else:
-                output.write_csv(found, sys.stdout)
-        except duckdb.PermissionException as error:
-            raise RefusedError(
-                "a query reads only the store, and writes no file: redirect its output instead"
-            ) from error
-    return True
+            with store.connect() as connection:
+                for text in _result_of(connection, options.sql):
+                    has_printed = True
+                    sys.stdout.write(text)
+            return True
+        except duckdb.Error as error:
+            # A run of ingest may have merged the files that the query was reading.
+            if FileNotFoundError.__name__ not in str(error) or has_printed:
+                raise
+            missing = error
+    raise missing
+
+
+def _result_of(connection: duckdb.DuckDBPyConnection, sql: str) -> Iterator[str]:
+    found = connection.sql(sql)
+    if found is None:
+        raise InvalidArgumentError("the SQL gives no rows to print: end it with a SELECT")
+    return output.as_table(found) if sys.stdout.isatty() else output.as_csv(found)
 
 
 def _report(options: Namespace) -> bool:
@@ -116,8 +125,11 @@ def run(options: Namespace) -> bool:
     command = {"ingest": _ingest, "query": _query, "report": _report}[options.command]
     try:
         return command(options)
+    except duckdb.PermissionException:
+        warn("a query reads only the store, and writes no file: redirect its output instead")
     except (duckdb.Error, pa.ArrowException) as error:
-        warn(str(error).strip())
+        # DuckDB appends the Python stack to an error of the store's file system.
+        warn(str(error).partition("\n\nAt:\n")[0].strip())
     except RuntimeError as error:
         # This is how DuckDB passes on a Ctrl-C.
         if str(error) != "Query interrupted":

@@ -1,9 +1,8 @@
-"""Prints the result of a query, so that no terminal or spreadsheet acts on text from a log."""
+"""Formats the result of a query, so that no terminal or spreadsheet acts on text from a log."""
 
 import re
 import unicodedata
-from collections.abc import Sequence
-from typing import TextIO
+from collections.abc import Iterator, Sequence
 
 from duckdb import DuckDBPyRelation
 
@@ -19,23 +18,23 @@ _SEPARATORS = frozenset(",;\"'")
 _CSV_NUMBERS = {"inf": "1e999", "-inf": "-1e999", "-nan": "nan", None: ""}
 
 
-def write_csv(found: DuckDBPyRelation, out: TextIO) -> None:
-    """Writes a header and all rows. Null is an empty cell, and empty text is `""`."""
+def as_csv(found: DuckDBPyRelation) -> Iterator[str]:
+    """Gives the lines of a header and all rows. Null is an empty cell, and empty text is `""`."""
     cells = [_csv_number if each else _csv_text for each in _numeric_columns(found)]
     texts = _as_text(found)
     # The first rows come before the header, so that a query that fails at once prints nothing.
     rows = texts.fetchmany(_ROWS_AT_ONCE)
-    out.write(",".join(map(_csv_text, found.columns)) + "\n")
+    yield ",".join(map(_csv_text, found.columns)) + "\n"
     while rows:
         for row in rows:
             line = ",".join([cell(text) for cell, text in zip(cells, row, strict=True)])
             # An empty line would be no row to most readers.
-            out.write(f"{line}\n" if line else '""\n')
+            yield f"{line}\n" if line else '""\n'
         rows = texts.fetchmany(_ROWS_AT_ONCE)
 
 
-def write_table(found: DuckDBPyRelation, out: TextIO) -> bool:
-    """Writes aligned columns. Returns whether there were more than `MAX_TABLE_ROWS` rows."""
+def as_table(found: DuckDBPyRelation) -> Iterator[str]:
+    """Gives lines with aligned columns, for the first `MAX_TABLE_ROWS` rows."""
     rows = _as_text(found).limit(MAX_TABLE_ROWS + 1).fetchall()
     lines = [
         ["NULL" if text is None else _shown(text) for text in row]
@@ -49,8 +48,9 @@ def write_table(found: DuckDBPyRelation, out: TextIO) -> bool:
         for text, width, to_right in zip(line, widths, numeric, strict=True):
             padding = " " * (width - _width(text))
             cells.append(padding + text if to_right else text + padding)
-        out.write("  ".join(cells).rstrip() + "\n")
-    return len(rows) > MAX_TABLE_ROWS
+        yield "  ".join(cells).rstrip() + "\n"
+    if len(rows) > MAX_TABLE_ROWS:
+        yield f"Only {MAX_TABLE_ROWS} rows are shown: pipe the output to get all.\n"
 
 
 def _as_text(found: DuckDBPyRelation) -> DuckDBPyRelation:

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from fleet.fleet_support import files_of, start_program
+from mavloom.fleet import Store, ingest
 from mavloom.fleet.cli import main
 from mavloom.fleet.tables import SCHEMAS
 
@@ -68,7 +69,7 @@ def test_a_terminal_gets_a_table(run, empty_store, monkeypatch):
         "\\x1b[2J     5",
         "NULL     1000",
     ]
-    assert "only 1000 rows are shown" in run("query", empty_store, "FROM range(1001)")[2]
+    assert "Only 1000 rows are shown" in run("query", empty_store, "FROM range(1001)")[1]
 
 
 @pytest.mark.parametrize(
@@ -78,6 +79,7 @@ def test_a_terminal_gets_a_table(run, empty_store, monkeypatch):
         ("SELECT nothing_here FROM logs", "nothing_here"),
         ("DELETE FROM logs", "base table"),
         ("COPY (SELECT 1) TO '{store}/mavloom-fleet.json'", "writes no file"),
+        ("COPY (SELECT 1) TO 'store://logs/batch=0/rows.parquet'", "cannot change the store"),
         ("ATTACH '{store}/new.db'", "writes no file"),
         ("SET enable_external_access = true", "configuration"),
     ],
@@ -90,6 +92,29 @@ def test_wrong_sql_is_one_message_and_changes_nothing(run, logs, store, sql, wor
     assert err.count("mavloom-fleet: ") == 1
     assert words in err
     assert files_of(store) == before
+
+
+def test_a_query_begins_again_if_its_files_are_replaced(run, add_log, logs, store, monkeypatch):
+    add_log("a.bin")
+    run("ingest", logs, store)
+    connect = Store.connect
+
+    def connect_just_before_a_run(self):
+        connection = connect(self)
+        ingest(logs, store, signals=True)
+        return connection
+
+    monkeypatch.setattr(Store, "connect", connect_just_before_a_run)
+    assert run("query", store, "SELECT outcome FROM flights") == (0, "outcome\nimpact\n", "")
+
+
+def test_report_replaces_only_its_own_page(run, empty_store, tmp_path):
+    page = tmp_path / "page.html"
+    page.write_text("my notes")
+    assert run("report", empty_store, "--html", page)[0] == 1
+    assert page.read_text() == "my notes"
+    assert run("report", empty_store, "--html", page, "--overwrite")[0] == 0
+    assert run("report", empty_store, "--html", page)[0] == 0
 
 
 def test_a_query_cannot_fetch_extensions(run, empty_store):
