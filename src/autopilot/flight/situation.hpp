@@ -12,6 +12,7 @@ namespace mavloom::autopilot {
 struct Situation {
   VehicleStatus status;
   /// When its latest position came. It is the clock of all goals, so old readings prove nothing.
+  /// It runs faster for a vehicle whose own clock does.
   Instant time{};
   /// The present time, for what does not rest on its position.
   Instant clock{};

@@ -1,6 +1,7 @@
 #include "service/flight/observer.hpp"
 
 #include <algorithm>
+#include <chrono>
 
 #include "mavloom/messages/extended_sys_state.hpp"
 #include "mavloom/messages/global_position_int.hpp"
@@ -20,10 +21,7 @@ const autopilot::Situation& SituationObserver::refresh(Instant now) {
       situation.status.armed && situation.status.in_air == true && situation.is_moving();
   if (!flies && home_in_flight) situation.status.home = home_in_flight;
   has_flown |= flies;
-  const wire::MessageId position = tracker->latest<msg::GlobalPositionInt>()
-                                       ? msg::GlobalPositionInt::message_spec.id
-                                       : msg::LocalPositionNed::message_spec.id;
-  situation.time = tracker->last_arrival(position).value_or(Instant{});
+  situation.time = time_of_position();
   situation.clock = now;
   const auto state = tracker->latest<msg::ExtendedSysState>();
   situation.is_taking_off = state && state->landed_state == msg::MavLandedState::takeoff;
@@ -33,6 +31,21 @@ const autopilot::Situation& SituationObserver::refresh(Instant now) {
       system && has(system->onboard_control_sensors_enabled, msg::MavSysStatusSensor::geofence) &&
       !has(system->onboard_control_sensors_health, msg::MavSysStatusSensor::geofence);
   return situation;
+}
+
+// A simulator may live faster than we do, and could end a whole mission in the time for which we
+// want to see it flying. So what its clock gains on ours counts too.
+Instant SituationObserver::time_of_position() {
+  const auto global = tracker->latest<msg::GlobalPositionInt>();
+  const auto local = tracker->latest<msg::LocalPositionNed>();
+  const auto arrival = tracker->last_arrival(global ? msg::GlobalPositionInt::message_spec.id
+                                                    : msg::LocalPositionNed::message_spec.id);
+  if (!arrival || (!global && !local)) return arrival.value_or(Instant{}) + clock_gain;
+  const std::chrono::milliseconds since_boot(global ? global->time_boot_ms : local->time_boot_ms);
+  const Duration offset = since_boot - arrival->time_since_epoch();
+  if (!first_clock_offset) first_clock_offset = offset;
+  clock_gain = std::max(clock_gain, offset - *first_clock_offset);
+  return *arrival + clock_gain;
 }
 
 void SituationObserver::take(wire::Frame frame) {

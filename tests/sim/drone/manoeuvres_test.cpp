@@ -79,6 +79,20 @@ TEST_P(DroneBench, FliesAMissionToItsEndWhateverThatIs) {
   EXPECT_LT(distance_to({-5, 0, -6}), 3);
 }
 
+TEST(DroneWithFastSimulator, ConfirmsAMissionThatTakesASecondOfOurTime) {
+  node::EventLoop loop = node::EventLoop::simulated();
+  const auto simulation = Simulation::open(loop, {.aircraft = {.rates = {.speed = 20}}}).value();
+  simulation->hub().add_link("tcpin:127.0.0.1:5760").value();
+  node::Hub hub(loop);
+  hub.add_link("tcpout:127.0.0.1:5760").value();
+  node::Drone drone = node::Drone::connect(hub).value();
+  const autopilot::MissionItem takeoff{.command = msg::MavCmd::nav_takeoff,
+                                       .params = {0, 0, 0, 0, 0, 0, 6}};
+  ASSERT_TRUE(succeeds(drone.upload({.mission = {takeoff, {msg::MavCmd::nav_land}}})));
+  EXPECT_TRUE(succeeds(drone.fly_mission()));
+  EXPECT_EQ(drone.status().in_air, false);
+}
+
 TEST_P(DroneBench, GivesItsStatusInSiUnits) {
   boot_and_take_off();
   const node::Drone::Status status = drone->status();
