@@ -1,57 +1,46 @@
-import os
-import subprocess
-import sys
-import textwrap
-from pathlib import Path
+"""A flight is mostly waiting, so the tests marked `background` run beside each other and the rest.
+
+Each of those has a thread and an aircraft of its own, and takes parameters but no fixtures.
+"""
+
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import pytest
 
-import mavloom
+OUTCOME = pytest.StashKey[Future]()
 
 
-@pytest.fixture(autouse=True)
-def _own_folders(tmp_path, monkeypatch):
-    """Keeps the user's cached documentation out of the tests, and their files out of the tree."""
-    for name in "XDG_CACHE_HOME", "XDG_DATA_HOME":
-        monkeypatch.setenv(name, str(tmp_path / "home"))
-    monkeypatch.chdir(tmp_path)
+def pytest_configure(config):
+    config.addinivalue_line("markers", "background: runs beside the drone's other tests")
 
 
-@pytest.fixture
-def simulator():
-    with mavloom.Simulator(speed=20) as simulator:
-        yield simulator
+def is_background(item):
+    return item.get_closest_marker("background") is not None
 
 
-@pytest.fixture
-def drone(simulator):
-    with mavloom.connect(simulator.link, target=1) as drone:
-        yield drone
+def pytest_collection_modifyitems(items):
+    places = [i for i, item in enumerate(items) if "_background_tests" in item.fixturenames]
+    for place, item in zip(
+        places, sorted((items[i] for i in places), key=is_background), strict=True
+    ):
+        items[place] = item
 
 
-@pytest.fixture
-def start_python():
-    """Starts Python with these arguments, or with this script, and pipes its output."""
-    started = []
+@pytest.fixture(scope="session", autouse=True)
+def _background_tests(request, tmp_path_factory):
+    tests = list(filter(is_background, request.session.items))
+    with pytest.MonkeyPatch.context() as patch, ThreadPoolExecutor(len(tests) + 1) as pool:
+        # The user's cached documentation of parameters is neither read nor written.
+        for name in "XDG_CACHE_HOME", "XDG_DATA_HOME":
+            patch.setenv(name, str(tmp_path_factory.mktemp("home")))
+        for test in tests:
+            parameters = test.callspec.params if hasattr(test, "callspec") else {}
+            test.stash[OUTCOME] = pool.submit(test.function, **parameters)
+        yield
 
-    def start(*arguments):
-        if "\n" in str(arguments[0]):
-            arguments = ("-c", textwrap.dedent(arguments[0]), *arguments[1:])
-        package_folder = Path(mavloom.__file__).parents[1]
-        started.append(
-            subprocess.Popen(
-                [sys.executable, "-u", "-X", "faulthandler", *arguments],
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                text=True,
-                env=os.environ | {"PYTHONPATH": str(package_folder)},
-            )
-        )
-        return started[-1]
 
-    yield start
-    for process in started:
-        process.kill()
-        process.wait()
-        process.stdout.close()
-        process.stderr.close()
+def pytest_pyfunc_call(pyfuncitem):
+    if not is_background(pyfuncitem):
+        return None
+    pyfuncitem.stash[OUTCOME].result()
+    return True

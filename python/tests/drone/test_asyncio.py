@@ -6,6 +6,7 @@ import pytest
 
 import mavloom
 import mavloom.aio
+from drone.bench import SPEED
 
 
 def public_names(kind):
@@ -25,53 +26,59 @@ def test_it_has_the_blocking_methods_with_their_arguments(name):
             assert inspect.signature(function).parameters == arguments
 
 
-def test_a_flight_beside_other_tasks(simulator):
-    async def highest(drone):
-        return max([each.relative_alt async for each in drone.messages("GLOBAL_POSITION_INT")])
+@pytest.mark.background
+def test_a_flight_beside_other_tasks():
+    with mavloom.Simulator(speed=SPEED) as simulator:
 
-    async def main():
-        threads = set()
-        async with mavloom.aio.connect(simulator.link, target=1, stall_timeout=0.4) as drone:
-            watching = asyncio.create_task(highest(drone))
-            texts = drone.texts()
-            await asyncio.gather(drone.takeoff(4), drone.parameters.set("RTL_ALT", 1800))
-            assert await drone.parameters["RTL_ALT"] == 1800
-            assert (await anext(texts)).text
-            await drone.set_velocity(2, 0)
-            await asyncio.wait_for(drone.wait(0.5), 60)
-            await drone.wait_until(lambda now: threads.add(threading.get_ident()) or now.in_air)
+        async def highest(drone):
+            return max([each.relative_alt async for each in drone.messages("GLOBAL_POSITION_INT")])
 
-            async def only_wait():
-                await drone.wait(60)
+        async def main():
+            threads = set()
+            async with mavloom.aio.connect(simulator.link, target=1) as drone:
+                watching = asyncio.create_task(highest(drone))
+                texts = drone.texts()
+                await asyncio.gather(drone.takeoff(4), drone.parameters.set("RTL_ALT", 1800))
+                assert await drone.parameters["RTL_ALT"] == 1800
+                assert (await anext(texts)).text
+                await drone.set_velocity(2, 0)
+                await asyncio.wait_for(drone.wait(1.2), 60)
+                await drone.wait_until(lambda now: threads.add(threading.get_ident()) or now.in_air)
 
-            with pytest.raises(mavloom.FailedError, match="no setpoint"):
-                await asyncio.create_task(only_wait())
-            await drone.land()
-        assert threads == {threading.get_ident()}
-        assert await watching == pytest.approx(4000, abs=1500)
+                async def only_wait():
+                    await drone.wait(60)
 
-    asyncio.run(main())
+                with pytest.raises(mavloom.FailedError, match="no setpoint"):
+                    await asyncio.create_task(only_wait())
+                await drone.land()
+            assert threads == {threading.get_ident()}
+            assert await watching == pytest.approx(4000, abs=1500)
+
+        asyncio.run(main())
 
 
-def test_cancelling_ends_that_call_alone(simulator):
-    async def main():
-        with pytest.raises(asyncio.TimeoutError):
-            await asyncio.wait_for(mavloom.aio.connect("udpin:127.0.0.1:0", timeout=None), 0.01)
-        drone = await asyncio.create_task(mavloom.aio.connect(simulator.link, target=1))
-        climb = asyncio.create_task(drone.takeoff(5))
-        waits = [asyncio.create_task(drone.wait(3600)) for _ in range(50)]
-        for call in drone.wait(3600), drone.check(), drone.receive("CAMERA_TRIGGER"):
+@pytest.mark.background
+def test_cancelling_ends_that_call_alone():
+    with mavloom.Simulator(speed=SPEED) as simulator:
+
+        async def main():
             with pytest.raises(asyncio.TimeoutError):
-                await asyncio.wait_for(call, 0.02)
-        await drone.parameters.set("RTL_ALT", 1800)
-        await climb
-        assert drone.status.height_m > 3
-        assert not any(each.done() for each in waits)
+                await asyncio.wait_for(mavloom.aio.connect("udpin:127.0.0.1:0", timeout=None), 0.01)
+            drone = await asyncio.create_task(mavloom.aio.connect(simulator.link, target=1))
+            climb = asyncio.create_task(drone.takeoff(5))
+            waits = [asyncio.create_task(drone.wait(3600)) for _ in range(50)]
+            for call in drone.wait(3600), drone.check(), drone.receive("CAMERA_TRIGGER"):
+                with pytest.raises(asyncio.TimeoutError):
+                    await asyncio.wait_for(call, 0.02)
+            await drone.parameters.set("RTL_ALT", 1800)
+            await climb
+            assert drone.status.height_m > 3
+            assert not any(each.done() for each in waits)
 
-        await drone.close()
-        ends = await asyncio.gather(*waits, return_exceptions=True)
-        assert {each.reason for each in ends} == {"cancelled"}
-        with pytest.raises(mavloom.CancelledError):
-            await drone.land()
+            await drone.close()
+            ends = await asyncio.gather(*waits, return_exceptions=True)
+            assert {each.reason for each in ends} == {"cancelled"}
+            with pytest.raises(mavloom.CancelledError):
+                await drone.land()
 
-    asyncio.run(main())
+        asyncio.run(main())

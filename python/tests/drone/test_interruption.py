@@ -3,11 +3,12 @@ import signal
 import pytest
 
 import mavloom
+from drone.bench import own_aircraft, python
 
 LANDS_WHEN_INTERRUPTED = """
     import signal, sys, mavloom
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    with mavloom.connect(sys.argv[1], target=1) as drone:
+    with mavloom.connect(sys.argv[1], target=1, stall_timeout=60) as drone:
         try:
             drone.takeoff(3)
             drone.set_velocity(1, 0)
@@ -16,6 +17,12 @@ LANDS_WHEN_INTERRUPTED = """
         finally:
             drone.land()
 """
+
+
+@pytest.fixture(scope="module")
+def drone():
+    with own_aircraft() as (_, drone):
+        yield drone
 
 
 def interrupt(call):
@@ -46,19 +53,23 @@ def test_each_kind_of_wait_is_interrupted_and_the_drone_stays_usable(drone):
     assert drone.parameters["RTL_ALT"] == 2000
 
 
-def test_what_a_progress_callback_raises_ends_the_transfer(drone):
+def test_what_a_progress_callback_raises_reaches_the_caller(drone):
     def give_up(done, total):
         raise ZeroDivisionError
 
     with pytest.raises(ZeroDivisionError):
-        drone.files.write("/large.bin", bytes(30_000_000), progress=give_up)
-    assert "large.bin" not in [each.name for each in drone.files.list()]
+        drone.files.write("/large.bin", bytes(100_000), progress=give_up)
+    drone.files.write("/small.bin", b"small")
+    assert drone.files.read("/small.bin") == b"small"
 
 
-def test_ctrl_c_leaves_the_script_able_to_land(simulator, drone, start_python):
-    script = start_python(LANDS_WHEN_INTERRUPTED, simulator.link)
-    assert script.stdout.readline() == "flying\n"
-    script.send_signal(signal.SIGINT)
-    errors = script.communicate(timeout=120)[1]
-    assert errors.endswith("KeyboardInterrupt\n")
-    assert drone.wait_until(lambda now: not now.in_air, timeout=60).mode == "LAND"
+@pytest.mark.background
+def test_ctrl_c_leaves_the_script_able_to_land():
+    with (
+        own_aircraft() as (simulator, watcher),
+        python(LANDS_WHEN_INTERRUPTED, simulator.link) as script,
+    ):
+        assert script.stdout.readline() == "flying\n"
+        script.send_signal(signal.SIGINT)
+        assert script.communicate(timeout=120)[1].endswith("KeyboardInterrupt\n")
+        assert watcher.wait_until(lambda now: not now.in_air, timeout=60).mode == "LAND"

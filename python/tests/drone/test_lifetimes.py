@@ -1,4 +1,7 @@
+import pytest
+
 import mavloom
+from drone.bench import own_aircraft, python
 
 # Each must run to its end, and then exit without a word.
 SCRIPTS = {
@@ -77,28 +80,30 @@ PRELUDE = """
         from concurrent.futures import ThreadPoolExecutor
         import mavloom
         def connect():
-            return mavloom.connect(sys.argv[1], target=1)
+            return mavloom.connect(sys.argv[1], target=1, stall_timeout=60)
 """
 
 
-def test_no_order_of_ending_crashes_or_hangs(start_python):
-    with mavloom.Simulator(speed=5) as simulator:
-        running = {
-            name: start_python(PRELUDE + script + "    print('done')", simulator.link)
-            for name, script in SCRIPTS.items()
-        }
-        ends = {
-            name: (*process.communicate(timeout=120), process.returncode)
-            for name, process in running.items()
-        }
-    assert ends == dict.fromkeys(SCRIPTS, ("done\n", "", 0))
+@pytest.mark.background
+@pytest.mark.parametrize("name", SCRIPTS)
+def test_no_order_of_ending_crashes_or_hangs(name):
+    with (
+        mavloom.Simulator(speed=2) as simulator,
+        python(PRELUDE + SCRIPTS[name] + "    print('done')", simulator.link) as script,
+    ):
+        assert (*script.communicate(timeout=120), script.returncode) == ("done\n", "", 0)
 
 
-def test_a_drone_left_open_makes_a_steered_vehicle_hold(simulator, drone, start_python):
-    script = """
+@pytest.mark.background
+def test_a_drone_left_open_makes_a_steered_vehicle_hold():
+    steering = """
         drone = connect()
         drone.takeoff(3)
         drone.set_velocity(1, 0)
     """
-    assert start_python(PRELUDE + script, simulator.link).communicate(timeout=120) == ("", "")
-    assert drone.wait_until(lambda now: now.mode != "GUIDED", timeout=60).mode == "BRAKE"
+    with (
+        own_aircraft() as (simulator, watcher),
+        python(PRELUDE + steering, simulator.link) as script,
+    ):
+        assert script.communicate(timeout=120) == ("", "")
+        assert watcher.wait_until(lambda now: now.mode != "GUIDED", timeout=60).mode == "BRAKE"

@@ -5,7 +5,19 @@ import numpy
 import pytest
 
 import mavloom
+from drone.bench import SPEED, own_aircraft
 from mavloom import MissionItem, Plan
+
+
+@pytest.fixture(scope="module")
+def drone():
+    with own_aircraft() as (_, drone):
+        yield drone
+
+
+@pytest.fixture(autouse=True)
+def _in_own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
 
 
 def test_parameters(drone):
@@ -35,9 +47,10 @@ def test_parameters(drone):
     assert parameters["RTL_ALT"] == 2500
 
 
+@pytest.mark.background
 def test_px4_describes_its_parameters_and_their_range_is_kept():
     with (
-        mavloom.Simulator(speed=20, autopilot="px4") as simulator,
+        mavloom.Simulator(speed=SPEED, autopilot="px4") as simulator,
         mavloom.connect(simulator.link, target=1) as drone,
     ):
         described = drone.parameters.describe("MPC_XY_CRUISE")
@@ -77,9 +90,18 @@ def test_a_mission_as_items_and_as_a_file(drone):
         drone.mission.upload([])
     drone.mission.upload(Path("flight.plan"))
     assert drone.mission.verify(items)
-    drone.mission.set_current(1)
-    drone.fly_mission()
-    assert drone.status.distance_from_home_m == pytest.approx(11, abs=2)
+
+
+@pytest.mark.background
+def test_a_mission_is_flown_from_its_current_item():
+    with own_aircraft() as (_, drone):
+        home = drone.status.home
+        north, south = [(home.latitude_deg + by, home.longitude_deg) for by in (3e-4, -1e-2)]
+        drone.mission.upload([MissionItem("WAYPOINT", *south, 3), MissionItem("LAND", *north)])
+        drone.takeoff(3)
+        drone.mission.set_current(2)
+        drone.fly_mission()
+        assert drone.status.distance_from_home_m == pytest.approx(33, abs=3)
 
 
 def test_a_plan_file_loses_nothing():
