@@ -1,5 +1,6 @@
 """MAVLink links, ArduPilot and PX4 vehicles, and their flight logs."""
 
+from mavloom import aio
 from mavloom.analysis import Report, analyze, response, spectrum
 from mavloom.dialect import Dialect
 from mavloom.drone import Drone, MissionItem, Plan, connect
@@ -71,6 +72,7 @@ __all__ = [
     "TimedOutError",
     "UnconfirmedError",
     "UnsupportedError",
+    "aio",
     "analyze",
     "connect",
     "decode",

@@ -1,16 +1,18 @@
 """Awaiting a method of the blocking drone, which runs meanwhile on a thread of its own."""
 
-import asyncio
 import concurrent.futures
 import contextlib
 import functools
 import threading
 from collections.abc import Callable, Coroutine
-from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar
 
 from mavloom import _core
 from mavloom.drone.caller import Caller, this_thread
 from mavloom.errors import CancelledError
+
+if TYPE_CHECKING:
+    import asyncio
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
@@ -51,6 +53,8 @@ def in_thread(function: Callable[[], _Result]) -> Coroutine[Any, Any, _Result]:
     The task is noted now and not when it is awaited, since `asyncio.wait_for` may await it in
     another, where a wait would not keep this task's setpoint alive.
     """
+    import asyncio  # It would slow the import of mavloom.
+
     try:
         task = asyncio.current_task()
     except RuntimeError:
@@ -59,21 +63,23 @@ def in_thread(function: Callable[[], _Result]) -> Coroutine[Any, Any, _Result]:
 
 
 async def _run_for(task: object, function: Callable[[], _Result]) -> _Result:
+    import asyncio
+
     loop = asyncio.get_running_loop()
     caller = _TaskCaller(task or asyncio.current_task(), loop)
-    ended = loop.create_future()
+    ended = asyncio.Event()
     outcome: concurrent.futures.Future[_Result] = concurrent.futures.Future()
 
     def work() -> None:
         this_thread.caller = caller
         _settle(outcome, function)
         with contextlib.suppress(RuntimeError):  # The loop has been closed.
-            loop.call_soon_threadsafe(lambda: ended.done() or ended.set_result(None))
+            loop.call_soon_threadsafe(ended.set)
 
     try:
         # A pool would let long waits hold up a landing, and would hold up the interpreter's exit.
         threading.Thread(target=work, name="mavloom call", daemon=True).start()
-        await ended
+        await ended.wait()
     except BaseException:
         caller.cancel()
         raise
@@ -88,7 +94,7 @@ def _settle(future: concurrent.futures.Future[_Result], function: Callable[[], _
 
 
 class _TaskCaller(Caller):
-    def __init__(self, task: object, loop: asyncio.AbstractEventLoop) -> None:
+    def __init__(self, task: object, loop: "asyncio.AbstractEventLoop") -> None:
         self._id = id(task)
         self._loop = loop
         self._call: _core.DroneCall | None = None
@@ -110,7 +116,12 @@ class _TaskCaller(Caller):
 
     def call_back(self, function: Callable[[], _Result]) -> _Result:
         answer: concurrent.futures.Future[_Result] = concurrent.futures.Future()
-        self._loop.call_soon_threadsafe(lambda: self._cancelled.done() or _settle(answer, function))
+
+        def on_loop() -> None:
+            if not self._cancelled.done():
+                _settle(answer, function)
+
+        self._loop.call_soon_threadsafe(on_loop)
         concurrent.futures.wait([answer, self._cancelled], return_when="FIRST_COMPLETED")
         self._refuse_if_cancelled()
         return answer.result()

@@ -37,7 +37,9 @@ class Connection:
         _forget_closed_sessions()
         self._session = _core.DroneSession.make()
         _sessions.add(self._session)
-        weakref.finalize(self, _begin_closing, self._session).atexit = False
+        finalizer = weakref.finalize(self, _begin_closing, self._session)
+        # At exit the program's own handlers may still need it, so `_close_all` comes after those.
+        finalizer.atexit = False  # type: ignore[misc]
         if _exiting.is_set():
             self.begin_closing()
 

@@ -1,5 +1,6 @@
 """A vehicle's files, by MAVLink FTP."""
 
+import builtins
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,7 +28,7 @@ class Files(Service):
     short. A file with other content raises `AlreadyExistsError`, unless `overwrite` is given.
     """
 
-    def list(self, folder: str = "/") -> list[FileEntry]:
+    def list(self, folder: str = "/") -> builtins.list[FileEntry]:
         """Returns what a folder holds, sorted by name."""
         return [FileEntry(**entry) for entry in self._connection.run(DroneCall.list_files(folder))]
 

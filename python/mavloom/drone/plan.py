@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
@@ -80,12 +81,12 @@ def core_plan(given: PlanLike) -> _core.Plan:
     """Turns an argument into the library's plan."""
     if isinstance(given, Plan):
         plan = given
-    elif isinstance(given, str) or not isinstance(given, Sequence):
+    elif isinstance(given, str | os.PathLike):
         plan = Plan.read(given)
     else:
         plan = Plan(list(given))
     return _core.Plan.of(
-        plan.home and _row_of(plan.home),
+        None if plan.home is None else _row_of(plan.home),
         [[_row_of(item) for item in items] for items in (plan.mission, plan.fence, plan.rally)],
         plan.firmware_type,
         plan.vehicle_type,

@@ -26,7 +26,7 @@ class StoredLog:
 class StoredLogs(Service):
     """Lists, fetches and erases logs. ArduPilot answers only while it is disarmed."""
 
-    def list(self) -> list[StoredLog]:
+    def list(self) -> builtins.list[StoredLog]:
         """Returns the logs, oldest first."""
         return [
             StoredLog(log["id"], log["size"], _time_of(log["time_s"]))

@@ -5,7 +5,6 @@ import threading
 import pytest
 
 import mavloom
-import mavloom.aio
 from drone.bench import SPEED
 
 

@@ -65,7 +65,7 @@ SCRIPTS = {
         assert os.wait()[1] == 0
     """,
     "left open by asyncio, with a task waiting": """
-        import asyncio, mavloom.aio
+        import asyncio
         async def main():
             global drone, waiting
             drone = await mavloom.aio.connect(sys.argv[1], target=1)

@@ -1,5 +1,6 @@
 import random
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy
 import pytest
@@ -20,31 +21,33 @@ def _in_own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def test_parameters(drone):
-    parameters = drone.parameters
-    parameters["RTL_ALT"] += numpy.int16(500)
-    assert repr(parameters["RTL_ALT"]) == "2000"
-    parameters["ATC_RAT_RLL_P"] = 0.12
-    assert parameters["ATC_RAT_RLL_P"] == 0.12
-    with pytest.raises(mavloom.FailedError):
-        parameters["RTL_ALT"] = 0.5
-    with pytest.raises(mavloom.FailedError, match="finite"):
-        parameters["ATC_RAT_RLL_P"] = float("nan")
-    assert "NO_SUCH" not in parameters
-    assert parameters.get("A_NAME_THAT_IS_TOO_LONG") is None
-    assert dict(parameters.items())["RTL_ALT"] == 2000
-    assert len(parameters) == len(list(parameters)) > 20
+@pytest.mark.background
+def test_parameters():
+    with own_aircraft() as (_, drone), TemporaryDirectory() as folder:
+        parameters = drone.parameters
+        parameters["RTL_ALT"] += numpy.int16(500)
+        assert repr(parameters["RTL_ALT"]) == "2000"
+        parameters["ATC_RAT_RLL_P"] = 0.12
+        assert parameters["ATC_RAT_RLL_P"] == 0.12
+        with pytest.raises(mavloom.FailedError):
+            parameters["RTL_ALT"] = 0.5
+        with pytest.raises(mavloom.FailedError, match="finite"):
+            parameters["ATC_RAT_RLL_P"] = float("nan")
+        assert "NO_SUCH" not in parameters
+        assert parameters.get("A_NAME_THAT_IS_TOO_LONG") is None
+        assert dict(parameters.items())["RTL_ALT"] == 2000
+        assert len(parameters) == len(list(parameters)) > 20
 
-    parameters.save("all.param")
-    assert "RTL_ALT,2000\n" in Path("all.param").read_text()
-    with pytest.raises(FileExistsError):
-        parameters.save("all.param")
-    Path("two.param").write_text("RTL_ALT,2500\nATC_RAT_RLL_P,0.12\n")
-    planned = parameters.load("two.param", dry_run=True)
-    assert (planned.changed, planned.already_set) == ({"RTL_ALT": 2500}, 1)
-    assert parameters["RTL_ALT"] == 2000
-    parameters.load("two.param")
-    assert parameters["RTL_ALT"] == 2500
+        parameters.save(Path(folder, "all.param"))
+        assert "RTL_ALT,2000\n" in Path(folder, "all.param").read_text()
+        with pytest.raises(FileExistsError):
+            parameters.save(Path(folder, "all.param"))
+        Path(folder, "two.param").write_text("RTL_ALT,2500\nATC_RAT_RLL_P,0.12\n")
+        planned = parameters.load(Path(folder, "two.param"), dry_run=True)
+        assert (planned.changed, planned.already_set) == ({"RTL_ALT": 2500}, 1)
+        assert parameters["RTL_ALT"] == 2000
+        parameters.load(Path(folder, "two.param"))
+        assert parameters["RTL_ALT"] == 2500
 
 
 @pytest.mark.background
@@ -59,37 +62,39 @@ def test_px4_describes_its_parameters_and_their_range_is_kept():
             drone.parameters["MPC_XY_CRUISE"] = described.max + 1
 
 
-def test_a_mission_as_items_and_as_a_file(drone):
-    home = drone.status.home
-    place = round(home.latitude_deg + 1e-4, 7), round(home.longitude_deg, 7)
-    items = [
-        MissionItem("TAKEOFF", height_m=3),
-        MissionItem("CHANGE_SPEED", params=(1, 8, -1)),
-        MissionItem(16, *place, 3),
-        MissionItem("LAND", *place),
-    ]
-    drone.mission.upload(items)
-    held = drone.mission.download()
-    assert [item.command for item in held.mission] == [
-        "NAV_TAKEOFF",
-        "DO_CHANGE_SPEED",
-        "NAV_WAYPOINT",
-        "NAV_LAND",
-    ]
-    assert held.mission[2] == MissionItem(
-        "NAV_WAYPOINT", *place, 3, params=(0, 0, 0, 0), frame="GLOBAL_RELATIVE_ALT"
-    )
-    held.save("flight.plan")
-    assert Plan.read("flight.plan").mission == held.mission
+@pytest.mark.background
+def test_a_mission_as_items_and_as_a_file():
+    with own_aircraft() as (_, drone), TemporaryDirectory() as folder:
+        home = drone.status.home
+        place = round(home.latitude_deg + 1e-4, 7), round(home.longitude_deg, 7)
+        items = [
+            MissionItem("TAKEOFF", height_m=3),
+            MissionItem("CHANGE_SPEED", params=(1, 8, -1)),
+            MissionItem(16, *place, 3),
+            MissionItem("LAND", *place),
+        ]
+        drone.mission.upload(items)
+        held = drone.mission.download()
+        assert [item.command for item in held.mission] == [
+            "NAV_TAKEOFF",
+            "DO_CHANGE_SPEED",
+            "NAV_WAYPOINT",
+            "NAV_LAND",
+        ]
+        assert held.mission[2] == MissionItem(
+            "NAV_WAYPOINT", *place, 3, params=(0, 0, 0, 0), frame="GLOBAL_RELATIVE_ALT"
+        )
+        held.save(Path(folder, "flight.plan"))
+        assert Plan.read(Path(folder, "flight.plan")).mission == held.mission
 
-    drone.mission.clear()
-    assert not drone.mission.verify("flight.plan")
-    with pytest.raises(mavloom.RefusedError, match="left as it is"):
-        drone.mission.download("mission").save("flight.plan", overwrite=True)
-    with pytest.raises(mavloom.InvalidArgumentError):
-        drone.mission.upload([])
-    drone.mission.upload(Path("flight.plan"))
-    assert drone.mission.verify(items)
+        drone.mission.clear()
+        assert not drone.mission.verify(Path(folder, "flight.plan"))
+        with pytest.raises(mavloom.RefusedError, match="left as it is"):
+            drone.mission.download("mission").save(Path(folder, "flight.plan"), overwrite=True)
+        with pytest.raises(mavloom.InvalidArgumentError):
+            drone.mission.upload([])
+        drone.mission.upload(Path(folder, "flight.plan"))
+        assert drone.mission.verify(items)
 
 
 @pytest.mark.background
