@@ -109,8 +109,8 @@ Flight judge_flight(PendingFlight& pending, Subjects subjects,
                 .causes = std::move(diagnosis.causes),
                 .warnings = std::move(diagnosis.warnings)};
   judged.outcome = outcome_of(assessment, judged.causes);
-  judged.story = story_of(assessment, judged);
   add_figures(flight, assessment.outcome(), judged);
+  judged.story = story_of(assessment, judged);
   judged.rules = std::move(assessment).take_results();
   take_better_results(std::move(joined_results), judged.rules);
   judged.not_examined = parts_not_examined(judged, flight.session.report.vehicle, subjects);

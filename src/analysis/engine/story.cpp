@@ -11,23 +11,11 @@
 namespace mavloom::analysis {
 namespace {
 
-// An autopilot may take itself to be flying for as long as it lies armed after an impact.
-double seconds_flown(const ArmedPeriod& period, const std::vector<Phase>& phases) {
-  double seconds = total_length(period.airborne);
-  for (const Phase& phase : phases) {
-    if (phase.kind != PhaseKind::down) continue;
-    for (const Span& span : period.airborne)
-      seconds -= std::max(
-          0.0, std::min(span.end, phase.span.end) - std::max(span.begin, phase.span.begin));
-  }
-  return std::max(0.0, seconds);
-}
-
 std::string opening_of(const FlightSignals& flight, const Flight& judged) {
   const ArmedPeriod& period = flight.period;
   if (flight.session.stays_on_surface())
     return fmt::format("It was under way for {:.0f} s.", period.armed.length());
-  const double seconds = seconds_flown(period, judged.phases);
+  const double seconds = judged.flown_s;
   std::string text =
       period.start_is_seen
           ? fmt::format("It flew for {:.0f} s", seconds)
@@ -35,10 +23,7 @@ std::string opening_of(const FlightSignals& flight, const Flight& judged) {
                         seconds);
   const double height =
       highest_of(within(flight.logged(signals::height), period.aloft())) - period.ground_level_m;
-  const bool is_height_doubted = std::ranges::any_of(judged.causes, [](const Cause& cause) {
-    return cause.kind == CauseKind::barometer || cause.kind == CauseKind::estimator;
-  });
-  if (period.start_is_seen && height >= 1 && !is_height_doubted)
+  if (period.start_is_seen && height >= 1 && !is_height_doubted(judged.causes))
     text += fmt::format(", up to {:.0f} m", height);
   return text + '.';
 }

@@ -17,12 +17,10 @@ namespace {
 // Two readings that are further apart do not tell what happened between them.
 constexpr double max_bridged_gap_s = 3;
 
-std::vector<Span> spans_before_accident(const ArmedPeriod& period, const FlightOutcome& outcome) {
-  const double end = std::min({period.end_of_flight(), outcome.accident.value_or(forever),
-                               outcome.impact.value_or(forever)});
+std::vector<Span> spans_before(std::span<const Span> all, double end) {
   std::vector<Span> spans;
-  for (const Span& airborne : period.airborne) {
-    if (airborne.begin < end) spans.push_back({airborne.begin, std::min(airborne.end, end)});
+  for (const Span& span : all) {
+    if (span.begin < end) spans.push_back({span.begin, std::min(span.end, end)});
   }
   return spans;
 }
@@ -85,8 +83,11 @@ double to_five_digits(double value) {
 }  // namespace
 
 FlightParts::FlightParts(const FlightSignals& flight, const FlightOutcome& outcome)
-    : before_accident(spans_before_accident(flight.period, outcome)),
-      controlled(spans_without_upsets(before_accident, outcome)) {
+    : flown(spans_before(flight.period.airborne, outcome.impact.value_or(forever))),
+      controlled(spans_without_upsets(
+          spans_before(flown,
+                       std::min(flight.period.end_of_flight(), outcome.accident.value_or(forever))),
+          outcome)) {
   constexpr double piece_s = 1;
   constexpr double margin_s = 0.5;  // A signal may come only once a second.
   if (!flight.session.can_hover()) return;

@@ -21,9 +21,9 @@ inline constexpr double min_coverage = 0.95;
 struct FlightParts {
   FlightParts(const FlightSignals& flight, const FlightOutcome& outcome);
 
-  /// In the air, up to the touchdown or an accident.
-  std::vector<Span> before_accident;
-  /// Well apart from any loss of control.
+  /// In the air. An autopilot may take itself to be flying while it lies armed after an impact.
+  std::vector<Span> flown;
+  /// Before any accident, and well apart from any loss of control.
   std::vector<Span> controlled;
   /// Carried by its rotors, clear of the ground, and hardly climbing, sinking, leaning or turning.
   std::vector<Span> steady;
@@ -55,6 +55,7 @@ const Reading& nearest_to(double value, std::span<const Reading> readings);
 void add(Figure figure, const TimeSeries& series, std::initializer_list<std::size_t> quoted,
          std::vector<Figure>& all);
 
+/// For these two, the aircraft must have flown.
 void add_motor_balance(const FlightSignals& flight, const FlightParts& parts,
                        std::vector<Figure>& all);
 void add_batteries(const FlightSignals& flight, const FlightOutcome& outcome,

@@ -28,7 +28,8 @@ struct PackReadings {
 
 // It is empty unless the current is measured. An input with no sensor on it reads next to nothing,
 // or about the same with the motors stopped.
-std::optional<PackReadings> read_pack(const FlightSignals& flight, int pack) {
+std::optional<PackReadings> read_pack(const FlightSignals& flight, const FlightParts& parts,
+                                      int pack) {
   constexpr double min_flying_current_a = 0.5;
   constexpr double min_factor_over_lowest = 2;
   constexpr double max_pairing_distance_s = 0.05;
@@ -38,14 +39,14 @@ std::optional<PackReadings> read_pack(const FlightSignals& flight, int pack) {
   const Points logged = within(current->points, flight.window);
   const Points currents = transformed(
       logged, [](const Reading& each) { return is_known(each.value) ? each.value : 0; });
-  const double mean_a = mean_in(currents, flight.period.aloft());
+  const double mean_a = mean_in(currents, {parts.flown.front().begin, parts.flown.back().end});
   if (!(mean_a >= min_flying_current_a) || mean_a < min_factor_over_lowest * lowest_of(currents))
     return std::nullopt;
   // Rotors that carry an aircraft always draw current, so there a missing reading is not 0.
   const Points believed = transformed(currents, [&](const Reading& each) {
     const bool must_draw = each.value == 0 && flight.session.is_rotorcraft() &&
                            each.time < flight.period.end_of_flight() &&
-                           any_holds(flight.period.airborne, each.time);
+                           any_holds(parts.flown, each.time);
     return must_draw ? unknown_value : each.value;
   });
 
@@ -72,8 +73,7 @@ void add_use(const FlightSignals& flight, const FlightParts& parts, const PackRe
   });
   const auto add_total = [&](const char* name, const char* unit, const Points& rate,
                              double factor) {
-    const std::vector<Span>& airborne = flight.period.airborne;
-    if (time_covered(rate, airborne) < min_coverage * total_length(airborne)) return;
+    if (time_covered(rate, parts.flown) < min_coverage * total_length(parts.flown)) return;
     const Integral total = integral_over(rate, {&flight.period.armed, 1});
     add({.name = name,
          .instance = pack.pack,
@@ -183,7 +183,7 @@ void add_resistance(const FlightOutcome& outcome, const PackReadings& pack,
 void add_batteries(const FlightSignals& flight, const FlightOutcome& outcome,
                    const FlightParts& parts, std::vector<Figure>& all) {
   for (const int instance : flight.session.instances_of(signals::battery_current)) {
-    const std::optional<PackReadings> pack = read_pack(flight, instance);
+    const std::optional<PackReadings> pack = read_pack(flight, parts, instance);
     if (!pack) continue;
     add_resistance(outcome, *pack, all);
     add_use(flight, parts, *pack, all);

@@ -44,11 +44,12 @@ std::optional<RecordLocation> record_of_arming(const FlightSignals& flight) {
   return nearest(series->source->origin.file, series->points);
 }
 
-void add_time_flown(const FlightSignals& flight, std::vector<Figure>& all) {
-  const Span aloft = flight.period.aloft();
+void add_time_flown(const FlightSignals& flight, const FlightParts& parts,
+                    std::vector<Figure>& all) {
+  const Span aloft{parts.flown.front().begin, parts.flown.back().end};
   const TimeSeries* series = marking_series(flight.session, aloft);
   if (series == nullptr) return;
-  const double flown_s = total_length(flight.period.airborne);
+  const double flown_s = total_length(parts.flown);
   add({.name = "time_flown", .value = flown_s, .unit = "s", .basis_s = flown_s}, *series,
       {index_near(series->points, aloft.begin), index_near(series->points, aloft.end)}, all);
 }
@@ -59,9 +60,9 @@ void add_max_height(const FlightSignals& flight, const FlightParts& parts,
   // Without the takeoff, the level of the ground is only a guess.
   if (height == nullptr || !flight.period.start_is_seen || flight.session.stays_on_surface())
     return;
-  const std::vector<Reading> readings = readings_in(height->points, parts.before_accident);
-  const double covered_s = time_covered(height->points, parts.before_accident);
-  if (readings.empty() || covered_s < min_coverage * total_length(parts.before_accident)) return;
+  const std::vector<Reading> readings = readings_in(height->points, parts.flown);
+  const double covered_s = time_covered(height->points, parts.flown);
+  if (readings.empty() || covered_s < min_coverage * total_length(parts.flown)) return;
   const Reading highest = std::ranges::max(readings, {}, &Reading::value);
   if (highest.value <= flight.period.ground_level_m) return;
   add({.name = "max_height",
@@ -71,11 +72,11 @@ void add_max_height(const FlightSignals& flight, const FlightParts& parts,
       *height, {highest.index}, all);
 }
 
-void add_distance(const FlightSignals& flight, std::vector<Figure>& all) {
+void add_distance(const FlightSignals& flight, const FlightParts& parts, std::vector<Figure>& all) {
   const TimeSeries* speed = flight.session.find(signals::ground_speed);
   if (speed == nullptr) return;
-  const Integral way = integral_over(speed->points, flight.period.airborne);
-  if (way.sum <= 0 || way.covered_s < min_coverage * total_length(flight.period.airborne)) return;
+  const Integral way = integral_over(speed->points, parts.flown);
+  if (way.sum <= 0 || way.covered_s < min_coverage * total_length(parts.flown)) return;
   add({.name = "distance", .value = way.sum, .unit = "m", .basis_s = way.covered_s}, *speed,
       {way.first, way.last}, all);
 }
@@ -136,14 +137,14 @@ std::optional<std::int64_t> start_utc_us(const FlightSignals& flight) {
 }  // namespace figures
 
 void add_figures(const FlightSignals& flight, const FlightOutcome& outcome, Flight& judged) {
-  judged.flown_s = total_length(flight.period.airborne);
+  const figures::FlightParts parts(flight, outcome);
+  judged.flown_s = total_length(parts.flown);
   judged.start_utc_us = figures::start_utc_us(flight);
   judged.record = figures::record_of_arming(flight);
   if (judged.flown_s <= 0) return;
-  const figures::FlightParts parts(flight, outcome);
-  figures::add_time_flown(flight, judged.figures);
-  figures::add_max_height(flight, parts, judged.figures);
-  figures::add_distance(flight, judged.figures);
+  figures::add_time_flown(flight, parts, judged.figures);
+  if (!is_height_doubted(judged.causes)) figures::add_max_height(flight, parts, judged.figures);
+  figures::add_distance(flight, parts, judged.figures);
   figures::add_vibration(flight, parts, judged.figures);
   figures::add_hover_throttle(flight, parts, judged.figures);
   figures::add_motor_balance(flight, parts, judged.figures);

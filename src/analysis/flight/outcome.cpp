@@ -67,6 +67,12 @@ bool FlightOutcome::is_aftermath(Span span) const {
   });
 }
 
+bool is_height_doubted(std::span<const Cause> causes) {
+  return std::ranges::any_of(causes, [](const Cause& cause) {
+    return cause.kind == CauseKind::barometer || cause.kind == CauseKind::estimator;
+  });
+}
+
 std::vector<Phase> find_phases(const FlightSignals& flight, const FlightOutcome& outcome) {
   const Span armed = flight.period.armed;
   if (flight.session.stays_on_surface()) return {{PhaseKind::under_way, armed}};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "analysis/flight/flight_signals.hpp"
@@ -33,6 +34,9 @@ struct FlightOutcome {
   /// Whether something that lasts for `span` only follows a loss of control or an impact.
   bool is_aftermath(Span span) const;
 };
+
+/// Whether one of a flight's causes may have made its height wrong.
+bool is_height_doubted(std::span<const Cause> causes);
 
 /// Cuts the armed time into phases.
 std::vector<Phase> find_phases(const FlightSignals& flight, const FlightOutcome& outcome);

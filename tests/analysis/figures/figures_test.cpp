@@ -165,6 +165,14 @@ TEST(Figures, AgreeWithTheAutopilotsOwnEstimates) {
   EXPECT_THAT(figure_in(px4_simulated, "battery_resistance", 0), testing::IsNan());
 }
 
+TEST(Figures, LeaveOutTheTimeAfterAnImpact) {
+  SKIP_WITHOUT_SHARED();
+  // It takes off at 46.8 s, hits the ground at 73.1 s, and lies armed until 93.1 s.
+  const Report report = figures_of_shared("ardupilot/flights/motor_failure.bin");
+  EXPECT_NEAR(report.flights.at(0).flown_s, 26.3, 0.2);
+  EXPECT_NEAR(figure_in(report, "time_flown"), 26.3, 0.2);
+}
+
 TEST(Figures, OfATlogAgreeWithThoseFromOnBoard) {
   SKIP_WITHOUT_SHARED();
   const Report received = figures_of_shared("ardupilot/flights/healthy.tlog");
