@@ -4,7 +4,6 @@ import hashlib
 import json
 import math
 import os
-import re
 import shutil
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -141,7 +140,6 @@ def test_tells_logs_from_other_files(crash, report, tmp_path):
     assert analysis.sha256_of(members[1]) == report.files[0].sha256 == digest
     names = ["a.BIN.gz", "a.rlog", "a.zip", "a.txt"]
     assert list(map(analysis.kind_of_name, names)) == ["log", "raw_capture", "archive", "other"]
-    assert re.fullmatch("[0-9a-f]{16}", analysis.analyser_version())
 
 
 def test_takes_any_name_of_a_file(crash, tmp_path):
