@@ -24,9 +24,9 @@ namespace mavloom::python {
 namespace {
 
 std::optional<std::pair<int, std::string>> take_notice(Notices& notices) {
-  const auto notice = notices.take([](const auto& /*notice*/) { return true; });
-  if (!notice) return std::nullopt;
-  return std::pair(static_cast<int>(notice->first), base::printable(notice->second));
+  return notices.take([](const auto& notice) {
+    return std::optional(std::pair(static_cast<int>(notice.first), base::printable(notice.second)));
+  });
 }
 
 node::LinkId add_link_to(HubThread& thread, const std::filesystem::path& spelling) {
@@ -64,7 +64,7 @@ std::function<void(const node::Notice&)> Notices::handler() {
     node::Verbosity level = node::Verbosity::debug;
     if (notice.level == Level::info) level = node::Verbosity::info;
     if (notice.level == Level::warning) level = node::Verbosity::warning;
-    push({level, notice.text});
+    push(level, notice.text);
   };
 }
 

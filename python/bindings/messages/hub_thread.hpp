@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "bindings/messages/waiting_queue.hpp"
@@ -22,6 +23,11 @@ class Notices final : public WaitingQueue<std::pair<node::Verbosity, std::string
   static constexpr std::size_t capacity = 1024;
 
   Notices() : WaitingQueue(capacity) {}
+
+  void push(node::Verbosity level, std::string_view text) {
+    add(level, text);
+    wake_readers();
+  }
 
   /// A handler for a hub's notices. This object must outlive it.
   std::function<void(const node::Notice&)> handler();

@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <memory>
-#include <vector>
 
 #include "bindings/messages/parts.hpp"
 
@@ -21,13 +20,7 @@ void bind_inbox(nanobind::module_& module) {
              return std::make_shared<Inbox>(dialect, std::max<std::size_t>(capacity, 1));
            }),
            nb::arg("dialect"), nb::arg("capacity"))
-      .def("take",
-           [](Inbox& inbox, const std::vector<wire::MessageId>& ids) {
-             return inbox.take([&](const Message& message) {
-               return ids.empty() ||
-                      std::ranges::find(ids, message.definition().spec.id) != ids.end();
-             });
-           })
+      .def("take", &Inbox::take_message)
       .def("has_ended", &Inbox::has_ended)
       .def("close", &Inbox::close)
       .def("fileno", &Inbox::descriptor)

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <memory>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "bindings/messages/message.hpp"
 #include "bindings/messages/waiting_queue.hpp"
@@ -14,21 +16,42 @@
 
 namespace mavloom::python {
 
+struct Arrival {
+  Arrival(wire::Frame frame, WallTime its_time) : time(its_time), buffer(frame) {}
+
+  WallTime time;
+  /// Its spec belongs to the link, and may have been freed.
+  wire::FrameBuffer buffer;
+};
+
 /// The messages that a link has received and Python has not read yet. Python and the link share it,
 /// and either may let go of it last, without the GIL.
-class Inbox final : public WaitingQueue<Message>, public std::enable_shared_from_this<Inbox> {
+class Inbox final : public WaitingQueue<Arrival>, public std::enable_shared_from_this<Inbox> {
  public:
   Inbox(dialect::Dialect dialect, std::size_t capacity)
       : WaitingQueue(capacity), dialect_(std::move(dialect)) {}
 
   const dialect::Dialect& dialect() const { return dialect_; }
 
-  /// A frame of an unknown message is left out, as it may be noise.
+  /// Wakes nobody. A frame of an unknown message is left out, as it may be noise.
+  void add_frame(wire::Frame frame) {
+    if (frame.spec() == nullptr) return;
+    add(frame, std::chrono::floor<WallTime::duration>(std::chrono::system_clock::now()));
+  }
+
   void push(wire::Frame frame) {
-    const auto now = std::chrono::floor<WallTime::duration>(std::chrono::system_clock::now());
-    if (auto message = Message::received(dialect_, frame, now)) {
-      WaitingQueue::push(*std::move(message));
-    }
+    add_frame(frame);
+    wake_readers();
+  }
+
+  /// The oldest message with one of these ids, or with any if there are none. Those before it are
+  /// discarded.
+  std::optional<Message> take_message(const std::vector<wire::MessageId>& ids) {
+    return take([&](const Arrival& arrival) {
+      const wire::Frame frame = arrival.buffer.frame();
+      const bool is_wanted = ids.empty() || std::ranges::find(ids, frame.id()) != ids.end();
+      return is_wanted ? Message::received(dialect_, frame, arrival.time) : std::nullopt;
+    });
   }
 
  private:

@@ -101,8 +101,14 @@ class RawLinkContent final : public HubThread::Content, private node::Observer {
   void deliver(wire::Frame frame) {
     if (!config_.policy.in.passes(frame)) return;
     for (const auto& [inbox, ids] : subscribers_) {
-      if (ids.empty() || std::ranges::find(ids, frame.id()) != ids.end()) inbox->push(frame);
+      if (ids.empty() || std::ranges::find(ids, frame.id()) != ids.end()) inbox->add_frame(frame);
     }
+    if (std::exchange(is_waking_due_, true)) return;
+    // This runs when the loop has read all that was waiting, so a burst wakes Python only once.
+    waking_ = hub_.loop().after({}, [this] {
+      is_waking_due_ = false;
+      for (const Subscriber& subscriber : subscribers_) subscriber.inbox->wake_readers();
+    });
   }
 
   void on_state(node::LinkId /*link*/, link::State state, std::string_view detail) override {
@@ -119,11 +125,13 @@ class RawLinkContent final : public HubThread::Content, private node::Observer {
   node::LinkConfig config_;
   std::vector<Subscriber> subscribers_;
   bool is_first_attempt_ = true;
+  bool is_waking_due_ = false;
   node::Hub hub_;
   wire::Address address_;
   /// It is attached at the first `send`, so that a link which only listens has no address.
   std::optional<node::Component> component_;
   node::LinkId link_ = 0;
+  node::Subscription waking_;
   node::Subscription observation_;
   node::Subscription hold_;
 };

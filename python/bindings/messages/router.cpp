@@ -25,7 +25,7 @@ class RouterContent final : public HubThread::Content {
   RouterContent(node::EventLoop& loop, Notices& notices, const node::RouterConfig& config)
       : router_(loop, config,
                 {.on_message = [&notices](node::Verbosity level, const std::string& text) {
-                  notices.push({level, text});
+                  notices.push(level, text);
                 }}) {
     value_of(router_.start());
   }

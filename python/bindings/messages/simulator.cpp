@@ -32,7 +32,7 @@ class SimulatorContent final : public HubThread::Content {
   SimulatorContent(node::EventLoop& loop, Notices& notices, const sim::AircraftOptions& aircraft) {
     sim::SimulationOptions options{.aircraft = aircraft, .on_notice = notices.handler()};
     options.aircraft.on_text = [&notices](std::string_view text) {
-      notices.push({node::Verbosity::info, std::string(text)});
+      notices.push(node::Verbosity::info, text);
     };
     simulation_ = value_of(sim::Simulation::open(loop, std::move(options)));
   }

@@ -2,13 +2,14 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <mutex>
 #include <optional>
+#include <type_traits>
 #include <utility>
 
 #include "bindings/errors.hpp"
 #include "bindings/messages/ready_flag.hpp"
+#include "bindings/messages/ring.hpp"
 #include "mavloom/base/result.hpp"
 
 namespace mavloom::python {
@@ -20,16 +21,22 @@ class WaitingQueue {
  public:
   explicit WaitingQueue(std::size_t capacity) : capacity_(capacity) {}
 
-  /// When the queue is full, the oldest item is dropped and counted.
-  void push(Item&& item) {
+  /// Adds an item, and wakes nobody. When the queue is full, the oldest is dropped and counted.
+  template <class... Arguments>
+  void add(Arguments&&... arguments) {
     const std::scoped_lock lock(mutex_);
     if (is_finished_) return;
     if (items_.size() >= capacity_) {
       items_.pop_front();
       ++dropped_;
     }
-    items_.push_back(std::move(item));
-    ready_.set();
+    items_.emplace_back(std::forward<Arguments>(arguments)...);
+  }
+
+  /// Must follow `add`. Once is enough for a batch, and costs far less than once for each item.
+  void wake_readers() {
+    const std::scoped_lock lock(mutex_);
+    if (!items_.empty()) ready_.set();
   }
 
   /// Nothing more will come. Readers get what is queued, and then the end or the error.
@@ -44,24 +51,22 @@ class WaitingQueue {
   void close() {
     const std::scoped_lock lock(mutex_);
     is_finished_ = is_closed_ = true;
-    items_.clear();
+    items_ = {};
     error_.reset();
     ready_.set();
   }
 
-  /// The oldest item that `is_wanted`. Those before it are discarded.
-  template <class Predicate>
-  std::optional<Item> take(const Predicate& is_wanted) {
+  /// Removes items until `convert` gives a value for one, and returns that optional value.
+  template <class Convert>
+  std::invoke_result_t<Convert, const Item&> take(const Convert& convert) {
     const std::scoped_lock lock(mutex_);
-    while (!items_.empty() && !is_wanted(items_.front())) items_.pop_front();
-    std::optional<Item> taken;
-    if (!items_.empty()) {
-      taken.emplace(std::move(items_.front()));
+    while (!items_.empty()) {
+      auto taken = convert(items_.front());
       items_.pop_front();
-    } else if (!is_finished_) {
-      ready_.clear();
+      if (taken) return taken;
     }
-    return taken;
+    if (!is_finished_) ready_.clear();
+    return std::nullopt;
   }
 
   /// Whether `take` will never give another item. It raises the error that ended the queue.
@@ -87,13 +92,13 @@ class WaitingQueue {
     return dropped_;
   }
 
-  /// It is readable whenever an item is queued or the queue has ended.
+  /// It is readable from `wake_readers` until `take` finds nothing, and once the queue has ended.
   os::NativeHandle descriptor() const { return ready_.descriptor(); }
 
  private:
   mutable std::mutex mutex_;
   std::size_t capacity_;
-  std::deque<Item> items_;
+  Ring<Item> items_;
   std::uint64_t dropped_ = 0;
   bool is_finished_ = false;
   bool is_closed_ = false;

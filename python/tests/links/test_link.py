@@ -122,6 +122,19 @@ def test_a_full_inbox_keeps_the_newest_and_tells_of_the_rest(caplog):
     assert "messages were dropped" in caplog.text
 
 
+def test_an_inbox_that_grows_while_it_is_read_keeps_the_order(pair):
+    server, client = pair
+    arrivals = server.subscribe()
+    heard = []
+    for n in range(300):
+        client.send("PING", seq=n)
+        assert arrivals.receive(timeout=PATIENCE_S).seq == n
+        if n % 3 == 1:
+            heard.append(server.receive().seq)
+    heard += [server.receive(timeout=0).seq for _ in range(200)]
+    assert heard == list(range(300))
+
+
 def test_a_filter_of_the_link_applies():
     with (
         Link("tcpin:127.0.0.1:0?block-msg-id-in=PING") as server,
