@@ -102,6 +102,22 @@ def test_a_load_that_creeps_is_no_weak_motor_and_an_arm_that_twists_names_none()
     assert "motors 1 and 2" in finding.text
 
 
+def test_wear_shows_in_the_tilt_when_the_yaw_part_scatters_as_it_does_outdoors():
+    random, tables = np.random.default_rng(5), Tables()
+    for need in [0] * 10 + WEAR:
+        tables.fly(usual_figures(random, {2: 1.5 * need}, twist=random.normal(0, 3)))
+    assert found(tables) == [("drift", "motor_balance", 2)]
+
+
+def test_a_steady_trend_says_how_large_a_drift_it_could_hide():
+    def least_rise(scatter):
+        values = 8 * np.random.default_rng(6).lognormal(0, scatter, 20)
+        return figure_history(VIBRATION, values).assess().aircraft[0].trends[1].least_rise_percent
+
+    assert least_rise(0.01) == pytest.approx(35)
+    assert least_rise(0.3) > 100
+
+
 def test_without_the_layout_a_motor_is_named_with_a_doubt():
     tables = Tables()
     for need in WEAR:

@@ -103,9 +103,9 @@ def _trend_cards(aircraft: Aircraft, trend: Trend) -> list[str]:
 
     lines = [Line(f"Motor {s.instance}", s.positions, s.values, s.instance) for s in own]
     chart = draw_chart(aircraft, title, lines, findings, _BALANCE_RANGE_PERCENT)
-    cards = [_card(title, "% above the mean", state, chart + note)]
+    cards = [_card(title, "%", state, chart + note)]
     if yaw := [series for series in trend.series if series.name == YAW]:
-        title = "Balance by direction of spin"
+        title = "Balance by spin"
         lines = [
             Line(f"Motors {list_motors(motors)}", series.positions, series.values)
             for motors, series in split_by_spin(yaw)
@@ -119,7 +119,7 @@ def _causes_card(aircraft: Aircraft) -> str:
     if not aircraft.causes:
         return _card("Causes", "", "", '<p class="empty">The analyser gave no cause.</p>')
     kinds = Counter(cause.kind for cause in aircraft.causes).most_common()
-    chips = "".join(f'<span class="badge">{shown(kind)} <b>{n:,}</b></span>' for kind, n in kinds)
+    chips = "".join(f'<span class="badge">{n:,} &times; {shown(kind)}</span>' for kind, n in kinds)
     items = "".join(
         f"<li>{shown(cause.summary)}"
         f"{source_html(cause.flight.path, cause.byte_offset, cause.flight.start_utc)}</li>"

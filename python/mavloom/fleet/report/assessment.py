@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from mavloom.fleet.report.findings import RECENT_FLIGHTS, findings_of_causes, flights_since
-from mavloom.fleet.report.measures import MEASURES, judge_measure
+from mavloom.fleet.report.measures import MEASURES, judge_measure, least_measure_rise_percent
 from mavloom.fleet.report.model import Aircraft, Finding, Series, Trend, TrendState
-from mavloom.fleet.report.motors import BALANCE, TILT, YAW, judge_motors
+from mavloom.fleet.report.motors import BALANCE, TILT, YAW, judge_motors, least_motor_rise_percent
 from mavloom.fleet.report.statistics import MIN_FLIGHTS
 
 FIGURES = {BALANCE: (BALANCE, TILT, YAW), **{name: (name,) for name in MEASURES}}
@@ -48,12 +48,12 @@ def _judge_trend(
         if (own := [each for each in group if each.name == figure])
     ]
     if not judged:
-        return Trend(figure, "not_measured", 0, 0, ()), []
+        return Trend(figure, "not_measured", 0, 0, None, ()), []
 
     findings: list[Finding] = []
     for main, group in judged:
         if figure == BALANCE:
-            found = list(judge_motors(aircraft, group))
+            found = judge_motors(aircraft, group)
         else:
             found = [finding for each in group for finding in judge_measure(aircraft, each)]
         # After a change of autopilot or frame, a long enough history on the new scale decides.
@@ -73,5 +73,9 @@ def _judge_trend(
         state = "too_few_flights"
     elif flights_since(aircraft, main.positions[-1]) >= RECENT_FLIGHTS:
         state = "not_measured_lately"
+    least = None
+    if len(main.values) >= MIN_FLIGHTS:
+        is_motors = figure == BALANCE
+        least = least_motor_rise_percent(group) if is_motors else least_measure_rise_percent(main)
     others = sum(len(other.values) for other, _ in judged if other is not main)
-    return Trend(figure, state, len(main.values), others, tuple(group)), findings
+    return Trend(figure, state, len(main.values), others, least, tuple(group)), findings

@@ -63,7 +63,7 @@ def findings_of_causes(aircraft: Aircraft) -> list[Finding]:
                 figure=None,
                 motor=cause.motor,
                 needs_attention=True,
-                text=f"{when}: {cause.summary}",
+                text=f"{when}: {cause.summary.removesuffix('.')}.",
                 advice="For the evidence, give this log to 'mavloom analyze'.",
                 usual=None,
                 value=None,

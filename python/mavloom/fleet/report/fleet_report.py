@@ -11,13 +11,13 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
+from mavloom._core import printable
 from mavloom.fleet.report.assessment import FIGURES, judge_aircraft, urgency_of
 from mavloom.fleet.report.history import count_unread_logs, read_histories
-from mavloom.fleet.report.model import Aircraft, Finding
+from mavloom.fleet.report.model import Aircraft, Finding, Trend
 from mavloom.fleet.report.ordering import name_key
 from mavloom.fleet.report.page import render_page
 from mavloom.fleet.report.words import caveats, counted, duration_words, headline, offset_words
-from mavloom.fleet.text import printable
 
 JSON_VERSION = 1
 MAX_TEXT_FINDINGS = 20
@@ -42,10 +42,7 @@ class FleetReport:
         document = {
             "version": JSON_VERSION,
             "unread_logs": self.unread_logs,
-            "findings": [
-                {each.name: getattr(finding, each.name) for each in fields(finding) if each.repr}
-                for finding in self.findings
-            ],
+            "findings": [_plain_fields(finding) for finding in self.findings],
             "aircraft": [_aircraft_json(each) for each in self.aircraft],
         }
         return json.dumps(document, allow_nan=False, default=datetime.isoformat)
@@ -108,6 +105,10 @@ def write_report(connection: DuckDBPyConnection, path: str | os.PathLike[str]) -
     return report
 
 
+def _plain_fields(record: Finding | Trend) -> dict[str, object]:
+    return {each.name: getattr(record, each.name) for each in fields(record) if each.repr}
+
+
 def _aircraft_json(aircraft: Aircraft) -> dict[str, object]:
     return {
         "name": aircraft.name,
@@ -119,8 +120,5 @@ def _aircraft_json(aircraft: Aircraft) -> dict[str, object]:
         "last_flown_utc": aircraft.last_flown_utc,
         "ordering": aircraft.ordering,
         "causes": Counter(cause.kind for cause in aircraft.causes),
-        "trends": [
-            {"figure": trend.figure, "state": trend.state, "flights": trend.flights}
-            for trend in aircraft.trends
-        ],
+        "trends": [_plain_fields(trend) for trend in aircraft.trends],
     }

@@ -3,8 +3,8 @@
 from datetime import datetime
 from html import escape
 
+from mavloom._core import printable
 from mavloom.fleet.report.words import counted, offset_words
-from mavloom.fleet.text import printable
 
 
 def shown(text: str) -> str:

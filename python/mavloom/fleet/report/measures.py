@@ -8,7 +8,7 @@ import numpy as np
 
 from mavloom.fleet.report.findings import Wording, finding_of_rise, finding_of_standout
 from mavloom.fleet.report.model import Aircraft, Finding, Series
-from mavloom.fleet.report.statistics import find_rise, find_standouts
+from mavloom.fleet.report.statistics import Values, find_rise, find_standouts, least_rise_seen
 
 
 @dataclass(frozen=True)
@@ -75,13 +75,23 @@ MEASURES = {
 }
 
 
+def _logarithms_of(series: Series) -> Values:
+    return np.log(np.maximum(series.values, MEASURES[series.name].negligible))
+
+
+def least_measure_rise_percent(series: Series) -> float:
+    """About the least drift that the series' scatter would let show."""
+    floor = math.log(MEASURES[series.name].gradual_ratio)
+    return 100 * math.expm1(least_rise_seen(_logarithms_of(series), floor))
+
+
 def judge_measure(aircraft: Aircraft, series: Series) -> Iterator[Finding]:
     """Gives the series' lasting rise, if it has one, and the flights that stand out before it."""
     measure = MEASURES[series.name]
     title = measure.title
     if series.instance:
         title = f"{title} of pack {series.instance + 1}"
-    logarithms = np.log(np.maximum(series.values, measure.negligible))
+    logarithms = _logarithms_of(series)
     end = len(logarithms)
 
     def worded(text: str, usual: float, value: float) -> Wording:

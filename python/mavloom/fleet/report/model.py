@@ -93,6 +93,8 @@ class Trend:
     flights: int
     """How many flights on the latest scale have this figure."""
     flights_on_other_scales: int
+    least_rise_percent: float | None
+    """About the least drift that would have been found. It is None with too few flights."""
     series: tuple[Series, ...] = field(repr=False)
     """Those on the latest scale."""
 

@@ -14,9 +14,12 @@ import numpy as np
 from mavloom.fleet.report.findings import Wording, finding_of_rise, finding_of_standout
 from mavloom.fleet.report.model import Aircraft, Finding, Series
 from mavloom.fleet.report.statistics import (
+    MIN_FLIGHTS,
+    Rise,
     Values,
     find_rise,
     find_standouts,
+    least_rise_seen,
     neighbours_of,
     scatter_of,
     slope_on,
@@ -54,21 +57,48 @@ def split_by_spin(yaw: Sequence[Series]) -> list[tuple[list[int], Series]]:
     ]
 
 
-def judge_motors(aircraft: Aircraft, series: Sequence[Series]) -> Iterator[Finding]:
+def judge_motors(aircraft: Aircraft, series: Sequence[Series]) -> list[Finding]:
     """Judges the motors' series of one scale."""
-    balance, tilt, yaw = ([s for s in series if s.name == name] for name in (BALANCE, TILT, YAW))
-    if not (tilt and yaw and 2 * len(yaw[0].values) >= len(balance[0].values)):
-        for each in balance:
-            yield from _judge_unsplit(aircraft, each)
-        return
-    common = _in_common([*balance, *tilt, *yaw])
+    split = _with_parts(series)
+    if not split:
+        balance = (each for each in series if each.name == BALANCE)
+        return [finding for each in balance for finding in _judge_unsplit(aircraft, each)]
     motors = _Motors(
         aircraft,
-        {each.instance or 0: each for each in common if each.name == BALANCE},
-        {each.instance or 0: each.values for each in common if each.name == TILT},
+        {each.instance or 0: each for each in split if each.name == BALANCE},
+        {each.instance or 0: each.values for each in split if each.name == TILT},
     )
-    for group, part in split_by_spin([each for each in common if each.name == YAW]):
-        yield from motors.judge(group, part)
+    groups = split_by_spin([each for each in split if each.name == YAW])
+    findings = [finding for group, yaw in groups for finding in motors.judge(group, yaw)]
+    is_explained = any(finding.kind != "standout" for finding in findings)
+    if not is_explained and (finding := motors.judge_tilt(groups)):
+        findings.append(finding)
+    return findings
+
+
+def least_motor_rise_percent(series: Sequence[Series]) -> float:
+    """About how much more drive a motor must need before the series' scatter lets it show."""
+    split = _with_parts(series)
+    count = sum(each.name == BALANCE for each in series)
+
+    def least(name: str, floor: float) -> float:
+        return max(least_rise_seen(s.values, floor) for s in split or series if s.name == name)
+
+    if not split:
+        return least(BALANCE, UNSPLIT_GRADUAL_FLOOR_PERCENT)
+    by_tilt = max(UNSPLIT_GRADUAL_FLOOR_PERCENT, least(TILT, 0) * count / 2)
+    return max(GRADUAL_FLOOR_PERCENT, min(least(YAW, 0) * count, by_tilt))
+
+
+def _with_parts(series: Sequence[Series]) -> list[Series]:
+    """The series over the flights that have both parts, or none if those are too few or too old."""
+    if {each.name for each in series} != {BALANCE, TILT, YAW}:
+        return []
+    common = _in_common(series)
+    positions = common[0].positions
+    every = max((each.positions for each in series), key=len)
+    is_enough = len(positions) >= MIN_FLIGHTS and positions[-1] >= every[-_LEVEL_FLIGHTS]
+    return common if is_enough else []
 
 
 def _in_common(series: Sequence[Series]) -> list[Series]:
@@ -119,12 +149,38 @@ class _Motors:
         )
         if not rise.is_gradual and (need < SUDDEN_FLOOR_PERCENT or (is_repair and not is_certain)):
             return None
-        count = len(yaw.values) - rise.onset
         if weaker is None:
+            count = len(yaw.values) - rise.onset
             when = f"over the last {count} flights" if rise.is_gradual else f"{count} flights ago"
             wording = _of_group(group, rise.before, rise.now, when, need, slopes)
             return finding_of_rise(self.aircraft, yaw, rise, wording)
+        return self._weakening(weaker, rise, need)
+
+    def judge_tilt(self, groups: list[tuple[list[int], Series]]) -> Finding | None:
+        """Outdoors the yaw part can scatter widely, so a drift may show only in the tilt part."""
+        count = len(self.balance)
+        floor = 2 * UNSPLIT_GRADUAL_FLOOR_PERCENT / count
+        rises = [
+            (rise, motor, yaw)
+            for group, yaw in groups
+            for motor in group
+            if (rise := find_rise(self.tilt[motor], floor)) and rise.is_gradual
+        ]
+        if not rises:
+            return None
+        rise, motor, yaw = max(rises, key=lambda each: each[0].now - each[0].before)
+        slope, error = slope_on(rise.fitted, yaw.values[rise.baseline_start :])
+        # A yaw part that clearly did not follow shows that the load has moved.
+        if slope + _NAMING_ERRORS * error < 1 / _TILT_PER_YAW[1]:
+            return None
+        finding = self._weakening(motor, rise, (rise.now - rise.before) * count / 2)
+        if slope >= _NAMING_ERRORS * error:
+            return finding
+        return replace(finding, text=f"{finding.text} A load that creeps would look the same.")
+
+    def _weakening(self, weaker: int, rise: Rise, need: float) -> Finding:
         series = self.balance[weaker]
+        start, count = rise.baseline_start, len(series.values) - rise.onset
         before = float(np.median(series.values[start : max(rise.onset, start + _LEVEL_FLIGHTS)]))
         now = float(np.median(series.values[-_LEVEL_FLIGHTS:]))
         what = (
@@ -133,8 +189,8 @@ class _Motors:
             else f"became weaker {count} flights ago"
         )
         text = (
-            f"Motor {weaker} {what}: it now needs {need:.1f}% more drive for the same thrust. "
-            f"Against the mean of all motors, it went from {before:+.1f}% to {now:+.1f}%."
+            f"Motor {weaker} {what}: it now needs about {need:.0f}% more drive for the same "
+            f"thrust. Against the mean of all motors, it went {_from_to(before, now)}."
         )
         wording = Wording(text, _ADVICE.format(f"motor {weaker}"), before, now, "%", weaker)
         return finding_of_rise(self.aircraft, series, rise, wording)
@@ -160,9 +216,9 @@ class _Motors:
         series = self.balance[weaker]
         usual, value = _usual_around(series.values, at), float(series.values[at])
         text = (
-            f"Motor {weaker} needed {need:.1f}% more drive than usual in one flight. "
-            f"Against the mean of all motors, it was at {value:+.1f}%, and usually is at "
-            f"{usual:+.1f}%."
+            f"Motor {weaker} needed about {need:.0f}% more drive than usual in one flight. "
+            f"Against the mean of all motors, it was at {signed_percent(value)}, and usually is at "
+            f"{signed_percent(usual)}."
         )
         wording = Wording(text, _ADVICE.format(f"motor {weaker}"), usual, value, "%", weaker)
         return finding_of_standout(self.aircraft, series, at, wording)
@@ -193,6 +249,15 @@ def _suspects(
     )
 
 
+def signed_percent(value: float) -> str:
+    """As "+1.5%", and never "-0.0%"."""
+    return f"{round(value, 1) + 0:+.1f}%"
+
+
+def _from_to(before: float, now: float) -> str:
+    return f"from {signed_percent(before)} to {signed_percent(now)}"
+
+
 def list_motors(motors: Sequence[int]) -> str:
     """As "1, 3 and 5"."""
     *others, last = map(str, motors)
@@ -209,8 +274,8 @@ def _of_group(
 ) -> Wording:
     names = f"motors {list_motors(group)}"
     text = (
-        f"The share of {names}, which spin one way, rose from {usual:+.1f}% to {value:+.1f}% "
-        f"{when}. One of them may need {need:.0f}% more drive, or an arm may be twisted."
+        f"The share of {names}, which spin one way, rose {_from_to(usual, value)} {when}. "
+        f"One of them may need {need:.0f}% more drive, or an arm may be twisted."
     )
     likeliest = max(group, key=lambda motor: slopes[motor][0])
     if slopes[likeliest][0] >= _TILT_PER_YAW[0]:
@@ -224,8 +289,8 @@ def _judge_unsplit(aircraft: Aircraft, series: Series) -> Iterator[Finding]:
 
     def worded(when: str, usual: float, value: float) -> Wording:
         text = (
-            f"Against the mean of all motors, motor {motor} went from {usual:+.1f}% to "
-            f"{value:+.1f}% {when}. It may be weaker, or the load may have moved."
+            f"Against the mean of all motors, motor {motor} went {_from_to(usual, value)} "
+            f"{when}. It may be weaker, or the load may have moved."
         )
         return Wording(text, _ADVICE.format(f"motor {motor}"), usual, value, "%", motor)
 

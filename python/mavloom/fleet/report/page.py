@@ -141,7 +141,7 @@ def _trend_cell(trend: Trend) -> str:
     if not levels:
         text = "not measured"
     elif trend.figure == motors.BALANCE:
-        text = f"{max(levels):+.1f}%"
+        text = motors.signed_percent(max(levels))
     else:
         text = MEASURES[trend.figure].show(max(levels))
     return f'<td class="n wide {trend.state}" title="{trend_words(trend)}">{text}</td>'

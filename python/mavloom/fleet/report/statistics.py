@@ -36,7 +36,6 @@ _KEPT_SHARE = 0.8
 _KEPT_MEAN_DEVIATIONS = 0.79
 # The scatter of few flights is itself uncertain, so limits grow by 1 + this / (flights - 3).
 _FEW_FLIGHTS_PENALTY = 3.0
-_MEDIAN_ERROR = math.sqrt(math.pi / 2)
 
 
 @dataclass(frozen=True)
@@ -71,6 +70,18 @@ def _cautious_scatter(values: Values) -> float:
     return scatter_of(values) * (1 + _FEW_FLIGHTS_PENALTY / (len(values) - 3))
 
 
+def least_rise_seen(values: Values, floor: float) -> float:
+    """About how far the last few of at least `MIN_FLIGHTS` values must rise for `find_rise`."""
+    baseline = min(len(values) - _FEWEST_IN_MEDIAN, _BASELINE_FLIGHTS)
+    error = _error_of_change(_FEWEST_IN_MEDIAN, baseline)
+    return max(floor, RISE_ERRORS * error * _cautious_scatter(values[-HORIZON_FLIGHTS:]))
+
+
+def _error_of_change(recent: int, baseline: int) -> float:
+    """The standard error of the difference of two medians, for a scatter of 1."""
+    return math.sqrt(math.pi / 2 * (1 / recent + 1 / baseline))
+
+
 def find_rise(values: Values, floor: float) -> Rise | None:
     """Compares medians of the latest flights with medians of earlier ones, at several distances."""
     count = len(values)
@@ -86,7 +97,7 @@ def find_rise(values: Values, floor: float) -> Rise | None:
         before = float(np.median(values[start:end]))
         for recent, level in latest.items():
             change = level - before
-            error = _MEDIAN_ERROR * math.sqrt(1 / recent + 1 / (end - start))
+            error = _error_of_change(recent, end - start)
             if recent > count - end or change < max(floor, RISE_ERRORS * error * scatter):
                 continue
             # Between two payloads or packs a median flips, but stays within what was usual.

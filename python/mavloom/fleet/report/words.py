@@ -35,7 +35,7 @@ def trend_words(trend: Trend) -> str:
     """The state of a trend, which says why if it was not judged."""
     return {
         "attention": "Needs attention",
-        "steady": "No lasting rise",
+        "steady": f"No drift above {trend.least_rise_percent or 0:.0f}%",
         "too_few_flights": f"Not judged: {trend.flights} of the {MIN_FLIGHTS} flights it needs",
         "not_measured": "Never measured",
         "not_measured_lately": f"Not measured in the last {RECENT_FLIGHTS} flights",
