@@ -14,6 +14,7 @@
 namespace mavloom::analysis {
 namespace {
 
+constexpr std::string_view version_message = "AUTOPILOT_VERSION";
 constexpr std::size_t digits_per_word = 8;
 constexpr std::size_t stm32_id_digits = 3 * digits_per_word;
 // PX4's id has 4 digits for the kind of processor, and pads the processor's own id to 32.
@@ -57,7 +58,7 @@ class BoardIdGatherer final : public log::Gatherer<std::vector<LoggedBoardId>> {
     if (entry.kind == log::Entry::Kind::header) {
       if (entry.label == "information") see_information(entry);
     } else if (entry.kind == log::Entry::Kind::record && record.source &&
-               record.type->name == "AUTOPILOT_VERSION") {
+               record.type->name == version_message) {
       see_version(record);
     }
   }
@@ -73,6 +74,9 @@ class BoardIdGatherer final : public log::Gatherer<std::vector<LoggedBoardId>> {
   }
 
   void see_information(const log::Entry& entry) {
+    // Most information is long, and taking it apart would slow the whole analysis.
+    constexpr std::size_t max_message_bytes = 80;
+    if (entry.record.bytes.size() > max_message_bytes) return;
     const std::vector<log::HeaderField> fields = log::header_fields(entry);
     const auto is_key = [](const auto& field) { return field.text.ends_with("sys_uuid"); };
     if (std::ranges::any_of(fields, is_key)) add(entry.record, board_id_of_px4(fields.back().text));
