@@ -2,7 +2,7 @@
 
     PYTHONPATH=PEERS build/python/bin/python bench/python_logs.py LOG...
 
-PEERS holds pymavlink and pyulog, unless they are installed. Each time is the median processor time
+PEERS holds pymavlink and pyulog, unless they are installed. Each time is the least processor time
 of several runs, from opening the file until every field of every type is an array or a list. The
 status is 1 if a ratio is below its target, or if the two did not read the same number of records.
 """
@@ -11,7 +11,6 @@ import argparse
 import contextlib
 import io
 import os
-import statistics
 import sys
 import time
 import warnings
@@ -22,6 +21,7 @@ from pathlib import Path
 import mavloom
 
 TARGETS = {"pymavlink": 100, "pyulog": 8}
+MIN_RUNS = 2
 MAX_RUNS = 21
 
 
@@ -59,14 +59,14 @@ def with_pyulog(path: Path) -> int:
 
 
 def measure(read: Callable[[Path], int], path: Path, budget_s: float) -> tuple[float, int]:
-    """Gives the median time, and the number of records."""
+    """Gives the least time, and the number of records."""
     times: list[float] = []
-    while not times or (sum(times) < budget_s and len(times) < MAX_RUNS):
+    while len(times) < MIN_RUNS or (sum(times) < budget_s and len(times) < MAX_RUNS):
         start = time.process_time()
         with contextlib.redirect_stdout(io.StringIO()):
             count = read(path)
         times.append(time.process_time() - start)
-    return statistics.median(times), count
+    return min(times), count
 
 
 def compare(path: Path, budget_s: float) -> bool:

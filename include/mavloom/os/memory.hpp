@@ -10,4 +10,8 @@ namespace mavloom::os {
 /// its time in page faults. Null if there is no room.
 std::shared_ptr<std::uint8_t> allocate_pages(std::uint64_t size);
 
+/// The same, for memory that is about to be written from end to end. All but a small size is
+/// rounded up to whole huge pages, which costs up to 2 MiB and saves hundreds of page faults.
+std::shared_ptr<std::uint8_t> allocate_pages_to_fill(std::uint64_t size);
+
 }  // namespace mavloom::os

@@ -5,7 +5,7 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
-#include <array>
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "bindings/errors.hpp"
+#include "bindings/logs/numpy_views.hpp"
 #include "bindings/logs/parts.hpp"
 #include "bindings/text.hpp"
 #include "bindings/without_gil.hpp"
@@ -28,30 +29,6 @@ namespace nb = nanobind;
 using log::TypeTable;
 using log::ValueColumn;
 
-// One column's memory, as a read-only buffer. It is the base of a NumPy array.
-struct ColumnBuffer {
-  const void* data;
-  std::size_t size;
-  std::shared_ptr<const void> memory;
-};
-
-int fill_column_buffer(PyObject* self, Py_buffer* view, int flags) {
-  const ColumnBuffer& buffer = *nb::inst_ptr<ColumnBuffer>(self);
-  return PyBuffer_FillInfo(view, self, const_cast<void*>(buffer.data),
-                           static_cast<Py_ssize_t>(buffer.size), 1, flags);
-}
-
-// Columns are numbered through the places, and then through the fields.
-const ValueColumn& column_at(const TypeTable& table, std::size_t index) {
-  const std::size_t places = table.places.size();
-  return index < places ? table.places[index] : table.fields.at(index - places);
-}
-
-ColumnBuffer buffer_of(const ValueColumn& column, std::size_t rows) {
-  const std::size_t elements = column.array_size > 0 ? column.array_size : 1;
-  return {column.data, rows * elements * log::size_of(column.type), column.memory};
-}
-
 nb::list texts_in(const ValueColumn& column, std::size_t rows) {
   nb::list texts;
   for (std::size_t row = 0; row < rows; ++row)
@@ -59,33 +36,36 @@ nb::list texts_in(const ValueColumn& column, std::size_t rows) {
   return texts;
 }
 
-// A log has thousands of columns, so the usual one becomes its array in a single call. Any other
-// gives None. `dtypes` is in the order of `log::StoredType`.
-nb::object plain_array(const TypeTable& table, std::size_t index, nb::handle frombuffer,
-                       const nb::tuple& dtypes) {
-  const ValueColumn& column = column_at(table, index);
-  if (column.type == log::StoredType::text || column.array_size > 0 || column.presence != nullptr)
-    return nb::none();
-  return frombuffer(buffer_of(column, table.rows), dtypes[static_cast<std::size_t>(column.type)]);
+// Each name has its array, or None if it takes more than a view: see `column_parts`.
+nb::dict plain_arrays(const TypeTable& table, bool of_places) {
+  const nb::object owner = nb::find(table);
+  nb::dict arrays;
+  for (const ValueColumn& column : of_places ? table.places : table.fields) {
+    const bool is_plain = column.type != log::StoredType::text && column.presence == nullptr;
+    arrays[text_of(column.name)] = is_plain ? numpy_view(column, table.rows, owner) : nb::none();
+  }
+  return arrays;
 }
 
-// The type, the size of an array, the values, and the bits of the rows that have one.
-nb::tuple column_parts(const TypeTable& table, std::size_t index) {
-  const ValueColumn& column = column_at(table, index);
-  const bool is_text = column.type == log::StoredType::text;
+// This gives a list of texts or an array, and the bits of the rows that have a value.
+nb::tuple column_parts(const TypeTable& table, const std::string& name) {
+  auto column = std::ranges::find(table.fields, name, &ValueColumn::name);
+  if (column == table.fields.end()) {
+    column = std::ranges::find(table.places, name, &ValueColumn::name);
+    if (column == table.places.end()) throw nb::key_error(name.c_str());
+  }
   return nb::make_tuple(
-      static_cast<int>(column.type), column.array_size,
-      is_text ? nb::object(texts_in(column, table.rows)) : nb::cast(buffer_of(column, table.rows)),
-      column.presence != nullptr ? nb::object(nb::bytes(column.presence, (table.rows + 7) / 8))
-                                 : nb::none());
+      column->type == log::StoredType::text ? nb::object(texts_in(*column, table.rows))
+                                            : numpy_view(*column, table.rows, nb::find(table)),
+      column->presence != nullptr ? nb::object(nb::bytes(column->presence, (table.rows + 7) / 8))
+                                  : nb::none());
 }
 
-std::vector<std::string> column_texts(const std::vector<ValueColumn>& columns,
-                                      std::string ValueColumn::* member) {
-  std::vector<std::string> texts;
-  texts.reserve(columns.size());
-  for (const ValueColumn& column : columns) texts.push_back(column.*member);
-  return texts;
+std::vector<std::string> field_units(const TypeTable& table) {
+  std::vector<std::string> units;
+  units.reserve(table.fields.size());
+  for (const ValueColumn& column : table.fields) units.push_back(column.unit);
+  return units;
 }
 
 // A consumer that takes the structure clears its `release`.
@@ -98,23 +78,14 @@ nb::object arrow_capsule(Structure structure, const char* name) {
 }
 
 void bind_type_table(nb::module_& module) {
-  static std::array<PyType_Slot, 2> buffer_slots = {
-      {{Py_bf_getbuffer, reinterpret_cast<void*>(fill_column_buffer)}, {0, nullptr}}};
-  const nb::class_<ColumnBuffer> buffer(module, "ColumnBuffer",
-                                        nb::type_slots(buffer_slots.data()));
   using Rows = nb::ndarray<const std::uint64_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
   nb::class_<TypeTable>(module, "TypeTable")
       .def_ro("name", &TypeTable::name)
       .def_ro("rows", &TypeTable::rows)
       .def_ro("instance_field", &TypeTable::instance_field)
       .def_ro("doubtful_offsets", &TypeTable::doubtful_offsets)
-      .def("place_names",
-           [](const TypeTable& table) { return column_texts(table.places, &ValueColumn::name); })
-      .def("field_names",
-           [](const TypeTable& table) { return column_texts(table.fields, &ValueColumn::name); })
-      .def("field_units",
-           [](const TypeTable& table) { return column_texts(table.fields, &ValueColumn::unit); })
-      .def("plain_array", plain_array)
+      .def("field_units", field_units)
+      .def("plain_arrays", plain_arrays)
       .def("column_parts", column_parts)
       .def("take",
            [](const TypeTable& table, const Rows& rows) {

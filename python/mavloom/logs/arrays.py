@@ -11,27 +11,17 @@ from mavloom import _core
 
 Array: TypeAlias = NDArray[Any]
 
-# They are in the order of the library's `StoredType`, whose first is text.
-_DTYPES = tuple(
-    map(np.dtype, ["O", "u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f2", "f4", "f8"])
-)
 
-
-def column_array(table: _core.TypeTable, index: int) -> Array:
-    """Gives a column, which is counted through the places and then the fields."""
-    plain: Any = table.plain_array(index, np.frombuffer, _DTYPES)
-    if plain is not None:
-        return plain  # type: ignore[no-any-return]
-    kind, array_size, values, presence = table.column_parts(index)
+def finished_array(table: _core.TypeTable, name: str) -> Array:
+    """Gives a column that is more than a view: one of texts, or one that lacks values."""
+    values, presence = table.column_parts(name)
     if isinstance(values, list):
         return read_only(np.array(values, dtype=object))
-    array: Array = np.frombuffer(values, _DTYPES[kind])
-    if array_size:
-        array = array.reshape(table.rows, array_size)
+    array: Array = values
     if presence is None or array.dtype.kind == "f":
         return array
     bits = np.unpackbits(np.frombuffer(presence, np.uint8), count=table.rows, bitorder="little")
-    mask = np.repeat(bits == 0, array_size or 1).reshape(array.shape)
+    mask = np.repeat(bits == 0, array[0].size).reshape(array.shape)
     return np.ma.MaskedArray(array, read_only(mask))
 
 

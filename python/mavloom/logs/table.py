@@ -30,14 +30,13 @@ class Table:
     pandas, Polars and DuckDB take a table as it is. Neither it nor its arrays need the log.
     """
 
-    __slots__ = ("__weakref__", "_arrays", "_core", "_fields", "_places")
+    __slots__ = ("__weakref__", "_core", "_fields", "_made_places")
 
     def __init__(self, core: _core.TypeTable) -> None:
         self._core = core
-        self._places = core.place_names()
-        names, first = core.field_names(), len(self._places)
-        self._fields = dict(zip(names, range(first, first + len(names)), strict=True))
-        self._arrays: dict[int, Array] = {}
+        # A column that is more than a view is None until it is asked for.
+        self._fields: dict[str, Array | None] = core.plain_arrays(False)
+        self._made_places: dict[str, Array | None] | None = None
 
     @property
     def name(self) -> str:
@@ -59,7 +58,7 @@ class Table:
 
     def values(self) -> list[Array]:
         """The array of each field."""
-        return [self._column(index) for index in self._fields.values()]
+        return [self[name] if array is None else array for name, array in self._fields.items()]
 
     def items(self) -> list[tuple[str, Array]]:
         """The name and the array of each field."""
@@ -72,8 +71,8 @@ class Table:
     def __getitem__(self, key: str | slice | Array | list[int] | list[bool]) -> "Array | Table":
         if not isinstance(key, str):
             return self._take(key)
-        index = self._fields.get(key)
-        return self._other_column(key) if index is None else self._column(index)
+        array = self._fields.get(key)
+        return self._other_column(key) if array is None else array
 
     @property
     def units(self) -> dict[str, str | None]:
@@ -84,7 +83,7 @@ class Table:
     @property
     def time_us(self) -> Array:
         """Each row's time on the log's own clock. If a row has none, the array is a masked one."""
-        return self._column(_TIME)
+        return self._place(_TIME)
 
     @property
     def time_s(self) -> Array:
@@ -94,17 +93,17 @@ class Table:
     @property
     def epoch(self) -> Array:
         """How many reboots or steps of the clock came before each row."""
-        return self._column(_EPOCH)
+        return self._place(_EPOCH)
 
     @property
     def offset(self) -> Array:
         """Where each row's record begins in the log, for `Log.record_at`."""
-        return self._column(_OFFSET)
+        return self._place(_OFFSET)
 
     @property
     def length(self) -> Array:
         """The size of each row's record in bytes."""
-        return self._column(_LENGTH)
+        return self._place(_LENGTH)
 
     @property
     def doubtful(self) -> Array:
@@ -128,9 +127,7 @@ class Table:
         """The senders that occur in a tlog's table, as "SYSTEM/COMPONENT"."""
         if not self._has_sources():
             return []
-        senders = np.unique(
-            self._column(_SYSTEM) * _COMPONENTS_PER_SYSTEM + self._column(_COMPONENT)
-        )
+        senders = np.unique(self._place(_SYSTEM) * _COMPONENTS_PER_SYSTEM + self._place(_COMPONENT))
         return ["{}/{}".format(*divmod(each, _COMPONENTS_PER_SYSTEM)) for each in senders.tolist()]
 
     def select(self, *, instance: int | str | None = None, source: Source | None = None) -> "Table":
@@ -180,18 +177,25 @@ class Table:
             parts.append(f"instances {_abridged(instances)} by {self.instance_field!r}")
         return f"<Table {self.name!r}: {'; '.join(parts)}; fields {_abridged(list(self))}>"
 
-    def _column(self, index: int) -> Array:
-        array = self._arrays.get(index)
-        if array is None:
-            array = self._arrays[index] = arrays.column_array(self._core, index)
-        return array
+    @property
+    def _places(self) -> dict[str, Array | None]:
+        if self._made_places is None:
+            self._made_places = self._core.plain_arrays(True)
+        return self._made_places
+
+    def _place(self, index: int) -> Array:
+        return self[list(self._places)[index]]
 
     def _all_columns(self) -> dict[str, Array]:
-        return {name: self._column(i) for i, name in enumerate([*self._places, *self._fields])}
+        return {name: self[name] for name in [*self._places, *self._fields]}
 
     def _other_column(self, name: str) -> Array:
-        if name in self._places:
-            return self._column(self._places.index(name))
+        columns = self._fields if name in self._fields else self._places
+        if name in columns:
+            array = columns[name]
+            if array is None:
+                array = columns[name] = arrays.finished_array(self._core, name)
+            return array
         # A ULog names each element of an array, and the other formats the whole array.
         element = re.fullmatch(r"(.+)\[([0-9]{1,9})\]", name)
         if element and element[1] in self._fields:
@@ -214,14 +218,14 @@ class Table:
         return Table(self._core.take(np.ascontiguousarray(rows[key])))
 
     def _has_sources(self) -> bool:
-        return len(self._places) > _SYSTEM and self._places[_SYSTEM].endswith("source_system")
+        return any(name.endswith("source_system") for name in self._places)
 
     def _is_from(self, source: Source) -> Array:
         system, component = parse_source(source)
         if self._has_sources():
-            chosen: Array = self._column(_SYSTEM) == system
+            chosen: Array = self._place(_SYSTEM) == system
             if component:
-                chosen &= self._column(_COMPONENT) == component
+                chosen &= self._place(_COMPONENT) == component
             if chosen.any():
                 return chosen
         raise missing_name(f"{self.name!r} has no rows from", source, self.sources)

@@ -1,3 +1,4 @@
+import random
 import struct
 
 import numpy as np
@@ -40,6 +41,26 @@ def test_every_format_character_keeps_its_value():
     assert list(next(read.records("A")).fields.values()) == limits
     with pytest.raises(KeyError):
         read["B"]["a[32]"]
+
+
+@pytest.mark.parametrize("rows", [1, 3, 4, 7, 600])
+def test_floats_side_by_side_keep_their_rows_and_columns(rows):
+    log = Dataflash().define("A", "B" + "f" * 9, "B," + ",".join("abcdefghi"))
+    values = np.arange(rows * 9).reshape(rows, 9)
+    for row in values:
+        log.add("A", 0, *row)
+    assert np.column_stack(mavloom.open(log.bytes)["A"].values()[1:]).tolist() == values.tolist()
+
+
+def test_a_text_logs_numbers_are_read_as_python_reads_them():
+    chance = random.Random(1)
+    texts = ["-0.0", "5.", ".5", "1e3", "2.5E-7", "0.1234567890123456789", "9007199254740993"]
+    texts += [f"{chance.uniform(-1e5, 1e5):.{chance.randrange(13)}f}" for _ in range(2000)]
+    table = text_log("FMT, 1, 9, A, dq, x,n", *(f"A, {each}, -{2**63}" for each in texts[:2]))["A"]
+    assert table["n"].tolist() == [-(2**63)] * 2
+    table = text_log("FMT, 1, 9, A, dq, x,n", *(f"A, {each}, -12" for each in texts))["A"]
+    assert list(map(repr, table["x"].tolist())) == [repr(float(each)) for each in texts]
+    assert set(table["n"].tolist()) == {-12}
 
 
 def test_text_is_the_same_valid_string_everywhere(log):

@@ -3,6 +3,7 @@
 #include <fast_float/fast_float.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <charconv>
 #include <cmath>
@@ -50,6 +51,19 @@ std::optional<double> parse_real(std::string_view text) {
   std::string with_point(text);
   std::ranges::replace(with_point, ',', '.');
   return parse_with_point(with_point);
+}
+
+// A double holds every whole number of this many digits.
+constexpr std::size_t max_exact_digits = 15;
+constexpr std::array<double, max_exact_digits + 1> powers_of_ten = {
+    1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+constexpr std::uint64_t sign_bit = std::uint64_t{1} << 63U;
+
+// Appends a run of digits to `number`, and returns how many there were.
+std::size_t take_digits(const char*& at, std::uint64_t& number) {
+  const char* const first = at;
+  for (; *at >= '0' && *at <= '9'; ++at) number = number * 10 + static_cast<unsigned>(*at - '0');
+  return static_cast<std::size_t>(at - first);
 }
 
 // Returns one element of "[1, 2, 3]" or "[1 2 3]".
@@ -136,27 +150,37 @@ Value parse_cell(const RecordField& field, std::string_view cell, std::size_t in
 
 bool parse_plain_numbers(const RecordType& type, std::string_view payload,
                          std::span<std::uint64_t> numbers) {
+  // The line break ends every run of digits, so no loop below has to watch for the end.
+  if (!payload.ends_with('\n') && !payload.ends_with('\r')) return false;
   const char* at = payload.data();
-  const char* const end = at + payload.size();
   auto out = numbers.begin();
   for (const RecordField& field : type.fields) {
-    if (field.count != 1 || at == end || *at++ != ',') return false;
-    if (at != end && *at == ' ') ++at;
-    if (is_real(field)) {
-      double real = 0;
-      const auto [next, error] = fast_float::from_chars(at, end, real);
-      if (error != std::errc() || !std::isfinite(real)) return false;
-      at = next;
-      *out++ = std::bit_cast<std::uint64_t>(real);
-    } else {
-      std::int64_t whole = 0;
-      const auto [next, error] = std::from_chars(at, end, whole);
-      if (error != std::errc()) return false;
-      at = next;
-      *out++ = static_cast<std::uint64_t>(whole);
+    if (field.count != 1 || *at++ != ',') return false;
+    if (*at == ' ') ++at;
+    const char* const start = at;
+    const bool is_negative = *at == '-';
+    if (is_negative) ++at;
+    std::uint64_t digits = 0;
+    const std::size_t whole_count = take_digits(at, digits);
+    if (whole_count == 0 || whole_count > max_exact_digits) return false;
+    if (!is_real(field)) {
+      *out++ = is_negative ? 0 - digits : digits;
+      continue;
     }
+    const std::size_t decimals = *at == '.' ? take_digits(++at, digits) : 0;
+    double real = 0;
+    if (whole_count + decimals <= max_exact_digits && *at != 'E' && *at != 'e') {
+      // Both numbers are exact, so their quotient is the nearest double.
+      real = static_cast<double>(static_cast<std::int64_t>(digits)) / powers_of_ten[decimals];
+      *out++ = std::bit_cast<std::uint64_t>(real) | (is_negative ? sign_bit : 0);
+      continue;
+    }
+    const auto [next, error] = fast_float::from_chars(start, payload.data() + payload.size(), real);
+    if (error != std::errc() || !std::isfinite(real)) return false;
+    at = next;
+    *out++ = std::bit_cast<std::uint64_t>(real);
   }
-  return at == end || *at == '\r' || *at == '\n';
+  return *at == '\r' || *at == '\n';
 }
 
 }  // namespace mavloom::log

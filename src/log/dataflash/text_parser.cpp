@@ -217,7 +217,23 @@ class TextParser final : public FormatParser {
     std::size_t searched = 0;
   };
 
+  struct KnownName {
+    std::uint64_t letters = 0;
+    const Layout* layout = nullptr;
+  };
+  static constexpr unsigned known_name_bits = 8;
+
+  // A name has no NUL, so a short one fits a word, which is looked up faster than a text.
   const Layout* type_of(const Line& line) {
+    if (line.name.size() > sizeof(std::uint64_t)) return find_type(line);
+    std::uint64_t letters = 0;
+    for (const char c : line.name) letters = letters << 8U | static_cast<std::uint8_t>(c);
+    KnownName& known = known_names_[(letters * 0x9E37'79B9'7F4A'7C15) >> (64U - known_name_bits)];
+    if (known.letters != letters || known.layout == nullptr) known = {letters, find_type(line)};
+    return known.layout;
+  }
+
+  const Layout* find_type(const Line& line) {
     if (const auto found = by_name_.find(line.name); found != by_name_.end()) return found->second;
     if (!is_identifier(line.name) || !is_separator(line.payload.empty() ? ' ' : line.payload[0])) {
       return nullptr;
@@ -294,6 +310,7 @@ class TextParser final : public FormatParser {
     if (&layout == shared_->fmt) {
       const auto [id, defined] = layout_defined_by(as_text(record.payload));
       if (defined != nullptr) by_id_[id] = by_name_[defined->name] = defined;
+      known_names_ = {};
     } else if (layout.needs_inspection) {
       shared_->catalogue.learn(record, by_id_, clock_, *this);
     }
@@ -321,6 +338,7 @@ class TextParser final : public FormatParser {
   std::size_t at_ = 0;  // It is an offset in `text_`.
   bool has_records_ = false;
   ByName by_name_;
+  std::array<KnownName, 1U << known_name_bits> known_names_{};
   std::array<Layout*, 256> by_id_{};
   OnboardStamps clock_;
 };

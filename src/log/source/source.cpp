@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "log/dataflash/parsers.hpp"
 #include "log/source/detect.hpp"
 #include "log/tlog/parser.hpp"
@@ -39,11 +42,19 @@ Result<std::unique_ptr<Source>> Source::open(const std::shared_ptr<ByteSource>& 
   } catch (const SourceFailed&) {
     return fail(file.check().error());
   }
-  // ArduPilot writes units and instance fields after the first records that they describe.
-  if (source->format == Format::dataflash_bin || source->format == Format::dataflash_text) {
-    source->entry_at(std::min<std::uint64_t>(unit_search_bytes, file.size() - 1));
-  }
+  source->needs_unit_search =
+      source->format == Format::dataflash_bin || source->format == Format::dataflash_text;
   return source;
+}
+
+void Source::search_units() {
+  if (std::exchange(needs_unit_search, false))
+    entry_at(std::min<std::uint64_t>(unit_search_bytes, bytes->size() - 1));
+}
+
+std::unique_ptr<FormatParser> Source::parse() {
+  search_units();
+  return checkpoints_.at(0)->clone();
 }
 
 Result<std::unique_ptr<FormatParser>> Source::make_parser() {
@@ -64,6 +75,7 @@ Result<std::unique_ptr<FormatParser>> Source::make_parser() {
 
 std::optional<Entry> Source::entry_at(std::uint64_t offset) {
   if (offset >= bytes->size()) return std::nullopt;
+  search_units();
   const auto nearest = std::prev(checkpoints_.upper_bound(offset));
   const std::unique_ptr<FormatParser> parser = nearest->second->clone();
   std::uint64_t checkpoint = nearest->first;

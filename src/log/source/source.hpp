@@ -18,7 +18,7 @@ class Source {
       : bytes(std::move(content)), format(kind), dialect(std::move(messages)) {}
 
   /// Begins a pass at the first byte.
-  std::unique_ptr<FormatParser> parse() const { return checkpoints_.at(0)->clone(); }
+  std::unique_ptr<FormatParser> parse();
 
   /// Returns nothing past the end, or if the bytes cannot be read.
   std::optional<Entry> entry_at(std::uint64_t offset);
@@ -29,9 +29,14 @@ class Source {
   Format format;
   dialect::Dialect dialect;
   bool is_read_ahead = false;
+  /// ArduPilot writes units and instance fields after the first records that they describe. While
+  /// this is set, the next use first reads the start of the log for them.
+  bool needs_unit_search = false;
 
  private:
   Result<std::unique_ptr<FormatParser>> make_parser();
+
+  void search_units();
 
   TypeStore types_;
   std::map<std::uint64_t, std::unique_ptr<FormatParser>>

@@ -196,17 +196,18 @@ class TableReader {
   bool place_tables() {
     using Owner = std::pair<std::shared_ptr<std::uint8_t>, std::optional<Reader>>;
     const auto kept = whole_types_ == nullptr ? std::optional(reader_) : std::nullopt;
+    const auto allocate = whole_types_ == nullptr ? os::allocate_pages : os::allocate_pages_to_fill;
     std::uint64_t shared_bytes = 0;
     for (TableBuilder* builder : builders_) {
       builder->swap_block(nullptr);
       if (!has_own_memory(*builder)) shared_bytes += builder->bytes_needed();
     }
-    const auto shared = std::make_shared<Owner>(os::allocate_pages(shared_bytes), kept);
+    const auto shared = std::make_shared<Owner>(allocate(shared_bytes), kept);
     if (!shared->first) return false;
     std::uint8_t* next = shared->first.get();
     for (TableBuilder* builder : builders_) {
       if (has_own_memory(*builder)) {
-        const auto own = std::make_shared<Owner>(os::allocate_pages(builder->bytes_needed()), kept);
+        const auto own = std::make_shared<Owner>(allocate(builder->bytes_needed()), kept);
         if (!own->first) return false;
         builder->place(own->first.get(), own);
       } else {

@@ -27,6 +27,8 @@ class GrowingColumn {
   /// `bits` is a `double` if the field is real, and otherwise an `int64_t`.
   void add_plain(std::uint64_t bits) { cells_.push_back(bits); }
 
+  void reserve(std::size_t rows) { cells_.reserve(rows * field_->elements()); }
+
   ValueColumn finish();
 
  private:

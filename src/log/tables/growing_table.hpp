@@ -17,6 +17,11 @@ class GrowingTable {
   /// The record's type must outlive the table.
   void add(const Record& record);
 
+  /// Makes room in the columns that it has so far.
+  void reserve(std::size_t rows) {
+    for (GrowingColumn& column : columns_) column.reserve(rows);
+  }
+
   /// Sets the table's rows and fields.
   void finish(TypeTable& table);
 

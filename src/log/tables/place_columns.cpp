@@ -22,6 +22,13 @@ void keep_names_apart(TypeTable& table) {
 
 }  // namespace
 
+void PlaceColumns::reserve_basics(std::size_t rows) {
+  times_us_.reserve(rows);
+  epochs_.reserve(rows);
+  offsets_.reserve(rows);
+  lengths_.reserve(rows);
+}
+
 void PlaceColumns::add_session_times(const Record& record, SessionStamp stamp) {
   boots_us_.push_back(record.boot_us.value_or(no_time));
   utcs_us_.push_back(record.utc_us.value_or(no_time));

@@ -20,6 +20,7 @@ class PlaceColumns {
     offsets_.push_back(range.offset);
     lengths_.push_back(static_cast<std::uint32_t>(range.length));
   }
+  void reserve_basics(std::size_t rows);
   void add_source(wire::Address source) {
     systems_.push_back(source.system);
     components_.push_back(source.component);

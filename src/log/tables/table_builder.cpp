@@ -27,6 +27,38 @@ void gather(std::span<const std::uint8_t* const> rows, std::size_t offset, std::
   }
 }
 
+// Most fields are floats side by side. Four rows of four are turned around in vector registers.
+void gather_four_columns(std::span<const std::uint8_t* const> rows, std::size_t offset,
+                         std::array<std::uint8_t*, 4> out) {
+  using Four [[gnu::vector_size(16)]] = std::uint32_t;
+  constexpr std::size_t word = sizeof(std::uint32_t);
+  std::size_t row = 0;
+  const auto take = [&](std::size_t k) {
+    Four four;
+    std::memcpy(&four, rows[row + k] + offset, sizeof four);
+    return four;
+  };
+  const auto put = [&](std::size_t k, Four four) {
+    std::memcpy(out[k] + row * word, &four, sizeof four);
+  };
+  for (; row + 4 <= rows.size(); row += 4) {
+    const Four a = take(0);
+    const Four b = take(1);
+    const Four c = take(2);
+    const Four d = take(3);
+    const Four ab_low = __builtin_shufflevector(a, b, 0, 4, 1, 5);
+    const Four cd_low = __builtin_shufflevector(c, d, 0, 4, 1, 5);
+    const Four ab_high = __builtin_shufflevector(a, b, 2, 6, 3, 7);
+    const Four cd_high = __builtin_shufflevector(c, d, 2, 6, 3, 7);
+    put(0, __builtin_shufflevector(ab_low, cd_low, 0, 1, 4, 5));
+    put(1, __builtin_shufflevector(ab_low, cd_low, 2, 3, 6, 7));
+    put(2, __builtin_shufflevector(ab_high, cd_high, 0, 1, 4, 5));
+    put(3, __builtin_shufflevector(ab_high, cd_high, 2, 3, 6, 7));
+  }
+  for (std::size_t k = 0; k < out.size(); ++k)
+    gather<std::uint32_t>(rows.subspan(row), offset + k * word, out[k] + row * word);
+}
+
 }  // namespace
 
 TableBuilder::TableBuilder(const Record& first, std::vector<Element> elements, bool has_epochs,
@@ -41,6 +73,8 @@ TableBuilder::TableBuilder(const Record& first, std::vector<Element> elements, b
   time_field_ = first.source ? static_cast<const Layout*>(first.type)->time_field : nullptr;
   if (time_field_ != nullptr && std::ranges::count(elements, time_field_, &Element::field) == 0)
     elements.push_back({time_field_});
+  slots_.reserve(elements.size());
+  table_.columns.reserve(elements.size());
   for (const Element& element : elements) {
     const RecordField& field = *element.field;
     const StoredType type = is_text_ && !field.is_text() ? StoredType::float64 : field.type;
@@ -146,6 +180,24 @@ void TableBuilder::fill_column(const ColumnSlot& slot,
   }
 }
 
+void TableBuilder::fill_columns(std::span<const std::uint8_t* const> rows) const {
+  for (std::size_t i = 0; i < slots_.size(); ++i) {
+    const auto continues_run = [&](std::size_t k) {
+      return i + k < slots_.size() && slots_[i + k].width == sizeof(std::uint32_t) &&
+             slots_[i + k].offset == slots_[i].offset + k * sizeof(std::uint32_t);
+    };
+    if (!continues_run(0) || !continues_run(1) || !continues_run(2) || !continues_run(3)) {
+      fill_column(slots_[i], rows);
+      continue;
+    }
+    std::array<std::uint8_t*, 4> out;
+    for (std::size_t k = 0; k < out.size(); ++k)
+      out[k] = slots_[i + k].column + transposed_ * sizeof(std::uint32_t);
+    gather_four_columns(rows, slots_[i].offset, out);
+    i += out.size() - 1;
+  }
+}
+
 const RowLocation* TableBuilder::transpose(const FilePart& part,
                                            std::vector<std::uint8_t>& scratch) {
   const auto is_held = [&](const RowLocation& note) { return part.holds_end_of(note); };
@@ -201,7 +253,7 @@ void TableBuilder::transpose_rows(std::span<const RowLocation> block, const std:
         std::memcpy(&scratch[i * width], payload_of(block[i]) + row_start_, end - row_start_);
     }
   }
-  for (const ColumnSlot& slot : slots_) fill_column(slot, std::span(rows).first(block.size()));
+  fill_columns(std::span(rows).first(block.size()));
   transposed_ += block.size();
 }
 

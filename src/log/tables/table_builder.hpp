@@ -116,6 +116,7 @@ class TableBuilder {
   void copy_row(wire::Bytes payload);
   void transpose_rows(std::span<const RowLocation> block, const std::uint8_t* copies,
                       const FilePart& part, std::vector<std::uint8_t>& scratch);
+  void fill_columns(std::span<const std::uint8_t* const> rows) const;
   void fill_column(const ColumnSlot& slot, std::span<const std::uint8_t* const> rows) const;
 
   RowLocation* next_ = nullptr;

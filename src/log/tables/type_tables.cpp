@@ -4,16 +4,19 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <set>
 #include <utility>
 
 #include "log/contents/quick_pass.hpp"
+#include "log/source/source.hpp"
 #include "log/tables/growing_table.hpp"
 #include "log/tables/place_columns.hpp"
 #include "log/tables/value_columns.hpp"
 #include "log/tables/whole_types.hpp"
 #include "mavloom/base/encoding.hpp"
 #include "mavloom/base/text.hpp"
+#include "mavloom/os/memory.hpp"
 
 // A binary type's columns come straight from its stored numbers. Only a text log, and a name that
 // is defined twice, are read value by value.
@@ -23,6 +26,9 @@ namespace {
 
 // A name with many definitions has the fields of them all in each row.
 constexpr std::size_t max_definitions_of_name = 32;
+// A binary log is read twice. Up to this size it stays in the processor's cache, and it is faster
+// to copy it into memory once.
+constexpr std::uint64_t max_log_copied_bytes = std::uint64_t{8} << 20U;
 
 ValueColumn finished_column(const Column& stored, const Table& table) {
   const RecordField& field = *stored.element.field;
@@ -46,20 +52,22 @@ ValueColumn finished_column(const Column& stored, const Table& table) {
           .memory = table.memory};
 }
 
-std::string valid_name(const std::string& name) {
-  const bool is_plain =
-      std::ranges::all_of(name, [](unsigned char c) { return c > 0 && c < 0x80; });
-  if (is_plain) return name;
-  std::string bytes = name;
-  std::ranges::replace(bytes, '\0', '\xFF');
-  return base::replace_invalid_utf8(bytes);
+bool is_plain_name(const std::string& name) {
+  return std::ranges::all_of(name, [](unsigned char c) { return c > 0 && c < 0x80; });
+}
+
+std::string valid_name(std::string name) {
+  if (is_plain_name(name)) return name;
+  std::ranges::replace(name, '\0', '\xFF');
+  return base::replace_invalid_utf8(name);
 }
 
 // A damaged or repeated definition can give two fields one name.
 void make_field_names_distinct(TypeTable& table) {
   std::vector<std::size_t> hashes;
+  hashes.reserve(table.fields.size());
   for (ValueColumn& field : table.fields) {
-    field.name = valid_name(field.name);
+    if (!is_plain_name(field.name)) field.name = valid_name(field.name);
     hashes.push_back(std::hash<std::string>()(field.name));
   }
   std::ranges::sort(hashes);
@@ -84,20 +92,26 @@ class TypeTableReader final : RowChooser {
   }
 
   Result<TypeTables> read() {
-    if (reader_.format() == Format::dataflash_text) {
-      if (const Result<> grown = grow_tables(false); !grown) return fail(grown.error());
-    } else if (const Result<> read = read_binary(); !read) {
+    // Units are taken only after the pass, which by then has met them all.
+    bool& needs_unit_search = source_of(reader_).needs_unit_search;
+    const bool needed_search = std::exchange(needs_unit_search, false);
+    const bool is_text = reader_.format() == Format::dataflash_text;
+    if (const Result<> read = is_text ? grow_tables(false) : read_binary(); !read) {
+      needs_unit_search = needed_search;
       return fail(read.error());
     }
     result_.unmatched = selector_.unmatched();
-    std::ranges::sort(result_.tables, {}, &TypeTable::name);
+    result_.tables.reserve(names_.size());
+    for (auto& [text, name] : names_) result_.tables.push_back(std::move(*name.table));
     return std::move(result_);
   }
 
  private:
   struct Name {
     std::size_t definitions = 0;
+    std::size_t reserved_rows = 0;
     PlaceColumns places;
+    std::optional<TypeTable> table;
     std::unique_ptr<GrowingTable> fields;
   };
 
@@ -131,7 +145,7 @@ class TypeTableReader final : RowChooser {
   void add_table(TypeTable table, Name& name, const Table* basics) {
     make_field_names_distinct(table);
     name.places.finish(table, basics, reader_.format());
-    result_.tables.push_back(std::move(table));
+    name.table = std::move(table);
   }
 
   Result<> read_binary() {
@@ -150,9 +164,23 @@ class TypeTableReader final : RowChooser {
       }
       add_table(std::move(table), name, &whole);
     }
-    if (result_.tables.size() == names_.size()) return {};
+    if (stored->size() == names_.size()) return {};
     selector_.restart(reader_);
     return grow_tables(true);
+  }
+
+  // The rows so far tell roughly how many will follow, which saves most of the copying of growth.
+  void reserve_rows(Name& name, const Record& record) const {
+    constexpr double min_growth = 2;
+    constexpr double max_growth = 16;
+    constexpr double margin = 1.25;
+    const double expected_growth =
+        margin * static_cast<double>(reader_.size()) / static_cast<double>(record.range().end());
+    name.reserved_rows =
+        static_cast<std::size_t>(static_cast<double>(name.reserved_rows + 1) *
+                                 std::clamp(expected_growth, min_growth, max_growth));
+    name.places.reserve_basics(name.reserved_rows);
+    name.fields->reserve(name.reserved_rows);
   }
 
   // The second pass over a binary log takes only the names that are defined twice.
@@ -169,6 +197,7 @@ class TypeTableReader final : RowChooser {
                                 base::printable(record.type->name), max_definitions_of_name));
       }
       if (!name.fields) name.fields = std::make_unique<GrowingTable>();
+      if (name.places.rows() == name.reserved_rows) reserve_rows(name, record);
       name.places.add_basics(record.range(), record.time_us, record.epoch);
       name.fields->add(record);
     }
@@ -192,12 +221,25 @@ class TypeTableReader final : RowChooser {
   TypeTables result_;
 };
 
-}  // namespace
-
-Result<TypeTables> read_type_tables(const Reader& reader, const TypeTableQuery& query) {
+Result<TypeTables> read_in_place(const Reader& reader, const TypeTableQuery& query) {
   return SessionStamper::of(reader, query.adds_session_times).and_then([&](SessionStamper stamper) {
     return TypeTableReader(reader, query, std::move(stamper)).read();
   });
+}
+
+}  // namespace
+
+Result<TypeTables> read_type_tables(const Reader& reader, const TypeTableQuery& query) {
+  const bool is_read_twice = reader.format() != Format::dataflash_text;
+  if (!is_read_twice || reader.size() > max_log_copied_bytes) return read_in_place(reader, query);
+  const std::shared_ptr<std::uint8_t> memory = os::allocate_pages_to_fill(reader.size());
+  if (!memory) return fail(ErrorCode::out_of_memory, "there is not enough memory for the log");
+  const std::span copy(memory.get(), static_cast<std::size_t>(reader.size()));
+  return reader.source()
+      .read(0, copy)
+      .and_then([&] { return reader.check(); })
+      .and_then([&] { return Reader::from_bytes(copy, reader.dialect()); })
+      .and_then([&](const Reader& in_memory) { return read_in_place(in_memory, query); });
 }
 
 }  // namespace mavloom::log

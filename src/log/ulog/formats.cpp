@@ -44,7 +44,9 @@ bool Formats::flatten(std::string_view name, const std::string& prefix, std::siz
   if (format == fields_by_name_.end()) return false;
   if (!out.store.allows(depth, max_depth, "levels of nested formats")) return false;
   // Every step counts against the store's limit, so that no nesting makes this slow.
-  for (const std::string_view text : base::split(*format->second, ';')) {
+  const std::vector<std::string_view> declarations = base::split(*format->second, ';');
+  if (depth == 0) out.fields.reserve(declarations.size());
+  for (const std::string_view text : declarations) {
     if (text.empty() && out.store.reserve_fields(1)) continue;
     const auto declaration = parse_declaration(text);
     const std::size_t count = declaration ? declaration->array_size.value_or(1) : 0;
@@ -52,8 +54,9 @@ bool Formats::flatten(std::string_view name, const std::string& prefix, std::siz
     const auto type = basic_type(declaration->type);
     const bool is_padding = declaration->name.starts_with("_padding");
     for (std::size_t i = 0; i < count; ++i) {
-      std::string path = prefix + std::string(declaration->name);
-      if (declaration->array_size) path += fmt::format("[{}]", i);
+      std::string path = prefix;
+      path += declaration->name;
+      if (declaration->array_size) path.append(1, '[').append(std::to_string(i)).append(1, ']');
       if (out.size > max_body_size) return false;
       if (!out.store.allows(path.size(), max_field_name, "bytes in a field's name")) return false;
       if (type) {

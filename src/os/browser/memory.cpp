@@ -14,4 +14,8 @@ std::shared_ptr<std::uint8_t> allocate_pages(std::uint64_t size) {
   return {static_cast<std::uint8_t*>(data), [](std::uint8_t* at) { std::free(at); }};
 }
 
+std::shared_ptr<std::uint8_t> allocate_pages_to_fill(std::uint64_t size) {
+  return allocate_pages(size);
+}
+
 }  // namespace mavloom::os
