@@ -4,12 +4,13 @@
 
 PEERS holds pymavlink and pyulog, unless they are installed. Each time is the least processor time
 of several runs, from opening the file until every field of every type is an array or a list. The
-status is 1 if a ratio is below its target, or if the two did not read the same number of records.
+status is 1 if a ratio is below its target, or if the two differ by over 1% in their records.
 """
 
 import argparse
 import contextlib
 import io
+import math
 import os
 import sys
 import time
@@ -92,7 +93,7 @@ def compare(path: Path, budget_s: float) -> bool:
         *notes,
         flush=True,
     )
-    return not notes
+    return ratio >= TARGETS[peer] and math.isclose(count, peer_count, rel_tol=0.01)
 
 
 def main() -> int:

@@ -24,7 +24,7 @@ TEST(Arrow, TheSchemaHasThePlacesAndThenTheFields) {
   std::string columns;
   for (std::int64_t i = 0; i < schema.n_children; ++i)
     columns += std::string(schema.children[i]->name) + ':' + schema.children[i]->format + ' ';
-  EXPECT_EQ(columns, "time_us:l epoch:I offset:L length:I TimeUS:L Status:C Lat:g Lng:g Alt:g ");
+  EXPECT_EQ(columns, "time_us:l epoch:I offset:l length:I TimeUS:L Status:C Lat:g Lng:g Alt:g ");
   EXPECT_EQ(std::string(schema.children[0]->metadata, 18),
             std::string("\1\0\0\0\4\0\0\0unit\2\0\0\0us", 18));
   schema.release(&schema);

@@ -108,7 +108,7 @@ class Table:
     @property
     def doubtful(self) -> Array:
         """For each row, whether damage follows it at once, so that its values may be wrong."""
-        return np.isin(self.offset, np.array(self._core.doubtful_offsets, np.uint64))
+        return np.isin(self.offset, np.array(self._core.doubtful_offsets, np.int64))
 
     @property
     def instance_field(self) -> str | None:

@@ -42,18 +42,19 @@ void PlaceColumns::finish(TypeTable& table, const Table* basics, Format format) 
   const auto add = [&](const char* name, StoredType type, auto& values, const char* unit = "") {
     places.push_back(column_of(name, type, std::move(values), unit));
   };
+  // Offsets are signed, because NumPy 1 makes a float of an unsigned one plus an integer.
   if (basics != nullptr) {
     const auto share = [&](const char* name, StoredType type, const void* data) -> ValueColumn {
       return {.name = name, .type = type, .data = data, .memory = basics->memory};
     };
     places = {share("time_us", int64, basics->times_us.data()),
               share("epoch", uint32, basics->epochs.data()),
-              share("offset", uint64, basics->offsets.data()),
+              share("offset", int64, basics->offsets.data()),
               share("length", uint32, basics->lengths.data())};
   } else {
     add("time_us", int64, times_us_);
     add("epoch", uint32, epochs_);
-    add("offset", uint64, offsets_);
+    add("offset", int64, offsets_);
     add("length", uint32, lengths_);
   }
   places.front().unit = "us";
