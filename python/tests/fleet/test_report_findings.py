@@ -83,6 +83,17 @@ def test_a_replaced_motor_raises_nothing(before, flights_since):
         assert found(motor_history(before + [0] * flights_since, twist=twist)) == []
 
 
+def test_a_replacement_is_known_also_when_changing_loads_hide_which_motor_it_was():
+    random, tables = np.random.default_rng(7), Tables()
+    for flights_since in range(1, 6):
+        for need in WEAR + [0] * flights_since:
+            figures = motor_figures({3: 1.5 * need}, (0, 0), twist=3)
+            # With no tilt part to go by, only the course of the yaw part can tell.
+            figures |= {("motor_balance_tilt", m): random.normal(0, 30) for m in (1, 2, 3, 4)}
+            tables.fly(figures, aircraft=str(flights_since))
+    assert found(tables) == []
+
+
 def test_a_new_motor_that_is_stronger_than_the_others_raises_nothing():
     assert found(motor_history([0] * 20 + [-8] * 5)) == []
 
@@ -155,6 +166,15 @@ def test_few_sound_aircraft_are_flagged_though_payloads_and_packs_change():
 )
 def test_only_a_rise_that_matters_is_found(figure, values, kinds):
     assert found(figure_history(figure, values)) == [(kind, figure[0], None) for kind in kinds]
+
+
+def test_packs_that_age_together_are_seen_though_they_take_turns():
+    random, tables = np.random.default_rng(8), Tables()
+    for aircraft in "abcde":
+        for ageing in [1] * 60 + list(np.linspace(1, 2, 130)):
+            pack = random.choice([0.02, 0.024, 0.032]) * random.lognormal(0, 0.06)
+            tables.fly({("battery_resistance", 0): pack * ageing}, aircraft=aircraft)
+    assert found(tables) == [("drift", "battery_resistance", None)] * 5
 
 
 def test_an_unusual_flight_is_kept_but_needs_attention_only_while_it_is_recent():

@@ -17,7 +17,7 @@ from mavloom.fleet.report.history import count_unread_logs, read_histories
 from mavloom.fleet.report.model import Aircraft, Finding, Trend
 from mavloom.fleet.report.ordering import name_key
 from mavloom.fleet.report.page import render_page
-from mavloom.fleet.report.words import caveats, counted, duration_words, headline, offset_words
+from mavloom.fleet.report.words import caveats, counted, duration_words, headline
 
 JSON_VERSION = 1
 MAX_TEXT_FINDINGS = 20
@@ -54,7 +54,8 @@ class FleetReport:
         urgent = [finding for finding in self.findings if finding.needs_attention]
         for finding in urgent[:MAX_TEXT_FINDINGS]:
             lines += ["", f"{finding.aircraft}: {finding.text}"]
-            lines.append(f"  {finding.path}{offset_words(finding.byte_offset)}")
+            offset = "" if finding.byte_offset is None else f", offset {finding.byte_offset}"
+            lines.append(f"  {finding.path}{offset}")
         if rest := len(self.findings) - len(urgent[:MAX_TEXT_FINDINGS]):
             lines += ["", f"The page and --json have {counted(rest, 'more finding')}."]
         return "\n".join(map(printable, lines))

@@ -4,7 +4,7 @@ from datetime import datetime
 from html import escape
 
 from mavloom._core import printable
-from mavloom.fleet.report.words import counted, offset_words
+from mavloom.fleet.report.words import counted
 
 
 def shown(text: str) -> str:
@@ -15,9 +15,8 @@ def shown(text: str) -> str:
 def source_html(path: str, byte_offset: int | None, start_utc: datetime | None) -> str:
     """The line that leads to a log's record."""
     date = f"{start_utc:%Y-%m-%d %H:%M} UTC · " if start_utc else ""
-    return (
-        f'<span class="source">{date}<code>{shown(path)}</code>{offset_words(byte_offset)}</span>'
-    )
+    offset = "" if byte_offset is None else f", <span>offset {byte_offset}</span>"
+    return f'<span class="source">{date}<code>{shown(path)}</code>{offset}</span>'
 
 
 def more_words(count: int, noun: str, where: str = "'report --json'") -> str:

@@ -23,7 +23,7 @@ from mavloom.fleet.report.statistics import (
     neighbours_of,
     scatter_of,
     slope_on,
-    was_as_high_before,
+    undoes_a_fall,
 )
 
 BALANCE = "motor_balance"
@@ -140,14 +140,10 @@ class _Motors:
         need = (rise.now - rise.before) * len(self.balance)
         slopes = {m: slope_on(rise.fitted, tilt[start:]) for m, tilt in self.tilt.items()}
         weaker, stronger = _suspects(group, slopes)
-        is_certain = weaker is not None and stronger is None
-        # A new motor restores the balance at once, and no motor gets stronger by degrees.
-        is_repair = (
-            abs(rise.now) < abs(rise.before)
-            or was_as_high_before(yaw.values, rise)
-            or (stronger is not None and weaker is None)
-        )
-        if not rise.is_gradual and (need < SUDDEN_FLOOR_PERCENT or (is_repair and not is_certain)):
+        if not rise.is_gradual and (
+            need < SUDDEN_FLOOR_PERCENT
+            or _is_repair(yaw.values, rise.onset, (rise.before, rise.now), weaker, stronger)
+        ):
             return None
         if weaker is None:
             count = len(yaw.values) - rise.onset
@@ -206,9 +202,7 @@ class _Motors:
             for motor, tilt in self.tilt.items()
         }
         weaker, stronger = _suspects(group, slopes)
-        is_certain = weaker is not None and stronger is None
-        is_repair = abs(value) < abs(usual) or (stronger is not None and weaker is None)
-        if is_repair and not is_certain:
+        if _is_repair(yaw.values, at, (usual, value), weaker, stronger):
             return None
         if weaker is None:
             wording = _of_group(group, usual, value, "in one flight", need, slopes)
@@ -222,6 +216,16 @@ class _Motors:
         )
         wording = Wording(text, _ADVICE.format(f"motor {weaker}"), usual, value, "%", weaker)
         return finding_of_standout(self.aircraft, series, at, wording)
+
+
+def _is_repair(
+    yaw: Values, onset: int, jump: tuple[float, float], weaker: int | None, stronger: int | None
+) -> bool:
+    """Whether a jump of one group's share is better explained by a new motor among the others."""
+    if (weaker is None) != (stronger is None):
+        return stronger is not None
+    before, now = jump
+    return abs(now) < abs(before) or undoes_a_fall(yaw, onset, now)
 
 
 def _usual_around(values: Values, position: int) -> float:

@@ -23,6 +23,7 @@ MAX_ROWS = 5000
 MAX_SECTIONS = 500
 
 _FINDINGS_AT_FIRST = 6
+_EARLIER_AT_FIRST = 3
 _MOST_OPEN_SECTIONS = 5
 _LEVEL_FLIGHTS = 3
 _KINDS = {"cause": "Cause", "drift": "Drift", "step": "Lasting jump", "standout": "Unusual flight"}
@@ -48,7 +49,7 @@ def render_page(aircraft: Sequence[Aircraft], findings: Sequence[Finding], unrea
         body += "<h2>Needs attention</h2>" + _finding_cards(urgent, anchors, _FINDINGS_AT_FIRST)
     if earlier:
         body += "<h2>Stood out earlier</h2>"
-        body += _finding_cards(earlier, anchors, 0 if urgent else _FINDINGS_AT_FIRST)
+        body += _finding_cards(earlier, anchors, _EARLIER_AT_FIRST)
     if aircraft:
         body += f"<h2>The fleet</h2>{_table(aircraft, anchors)}<h2>Each aircraft</h2>{sections}"
         body += more_words(len(aircraft) - MAX_SECTIONS, "section")
@@ -102,7 +103,7 @@ def _finding_cards(findings: Sequence[Finding], anchors: dict[str, str], at_firs
     html = f'<div class="findings">{"".join(cards[:at_first])}</div>'
     if rest := cards[at_first:]:
         html += (
-            f'<details class="more"><summary>Show {len(rest)}{" more" if at_first else ""}'
+            f'<details class="more"><summary>Show {len(rest)} more'
             f'</summary><div class="findings">{"".join(rest)}</div></details>'
         )
     return html + more_words(len(findings) - MAX_FINDINGS, "finding")
@@ -115,7 +116,8 @@ def _table(aircraft: Sequence[Aircraft], anchors: dict[str, str]) -> str:
     rows = []
     for each in aircraft[:MAX_ROWS]:
         last = each.last_flown_utc
-        trends = "".join(map(_trend_cell, each.trends)) or '<td class="wide" colspan="4"></td>'
+        trends = "".join(_trend_cell(trend, each.findings) for trend in each.trends)
+        trends = trends or f'<td class="wide" colspan="{len(TITLES)}"></td>'
         rows.append(
             f"<tr><th>{_link(each.name, anchors)}</th><td>{state_badge(each)}</td>"
             f'<td class="n">{each.flights_flown:,}</td>'
@@ -126,17 +128,22 @@ def _table(aircraft: Sequence[Aircraft], anchors: dict[str, str]) -> str:
     return (
         f'<div class="table"><table><thead><tr>{head}</tr></thead>'
         f"<tbody>{''.join(rows)}</tbody></table></div>"
-        f'<p class="note wide">Each figure is the median of the last {_LEVEL_FLIGHTS} flights, and '
-        "the balance is that of the motor which works hardest. A figure in grey was not judged.</p>"
-        + more_words(len(aircraft) - MAX_ROWS, "row")
+        f'<p class="note wide">Each figure is the median of the last {_LEVEL_FLIGHTS} flights, or '
+        "the value that needs attention. The balance is that of the motor which works hardest. "
+        "A figure in italics was not judged.</p>" + more_words(len(aircraft) - MAX_ROWS, "row")
     )
 
 
-def _trend_cell(trend: Trend) -> str:
+def _trend_cell(trend: Trend, findings: Sequence[Finding]) -> str:
     levels = [
         float(np.median(series.values[-_LEVEL_FLIGHTS:]))
         for series in trend.series
         if series.name == trend.figure
+    ]
+    levels += [
+        each.value
+        for each in findings
+        if each.figure == trend.figure and each.needs_attention and each.value is not None
     ]
     if not levels:
         text = "not measured"

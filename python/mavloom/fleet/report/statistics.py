@@ -29,8 +29,9 @@ _BASELINE_FLIGHTS = 30
 _USUAL_QUANTILE = 0.85
 _NEIGHBOURS = 10
 _FEWEST_IN_RAMP = 5
-# A ramp is believed only if its errors are at most this share of a step's.
-_RAMP_ADVANTAGE = 0.8
+_SPIKE_SCATTERS = 4.0
+# A ramp is believed only if its squared errors are less than a step's by this many variances.
+_RAMP_ADVANTAGE_VARIANCES = 2.0
 # The smallest four fifths of the differences between normal values average this many deviations.
 _KEPT_SHARE = 0.8
 _KEPT_MEAN_DEVIATIONS = 0.79
@@ -48,7 +49,7 @@ class Rise:
     onset: int
     is_gradual: bool
     fitted: Values
-    """The ramp or step above `before`, from `baseline_start` to the end."""
+    """The ramp or step, less its mean, from `baseline_start` to the end."""
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,7 @@ def find_rise(values: Values, floor: float) -> Rise | None:
             if recent > count - end or change < max(floor, RISE_ERRORS * error * scatter):
                 continue
             # Between two payloads or packs a median flips, but stays within what was usual.
-            if level - np.quantile(values[start:end], _USUAL_QUANTILE) < change / 2:
+            if level - np.quantile(values[start:end], _USUAL_QUANTILE) < change / 4:
                 continue
             # After a repair, the latest flights are back down while the median is still up.
             if now - before < floor or values[-1] - before < change / 2 - 2 * scatter:
@@ -112,38 +113,39 @@ def find_rise(values: Values, floor: float) -> Rise | None:
 
 
 def _fit_rise(values: Values, before: float, now: float, start: int) -> Rise:
-    """Finds the ramp or the step, and its onset, with the least absolute errors."""
-    excess = values[start:] - before
-    positions = np.arange(len(excess), dtype=np.float64)
+    """Finds the ramp or the step, and its onset, that fits best once spikes are taken out."""
+    values = values[start:]
+    scatter = scatter_of(values)
+    smooth = np.median(sliding_window_view(np.pad(values, 1, "edge"), 3), axis=1)
+    values = np.where(np.abs(values - smooth) > _SPIKE_SCATTERS * scatter, smooth, values)
+    centred = values - values.mean()
+    positions = np.arange(len(values), dtype=np.float64)
+    # Row i counts the flights from an onset at i.
+    ramps = np.maximum(positions - positions[:, None] + 1, 0)
 
-    def fit(onset: int, is_ramp: bool) -> tuple[float, int, Values]:
-        if is_ramp:
-            ramp = np.maximum(positions - onset + 1, 0)
-            fitted = ramp * (ramp @ excess) / (ramp @ ramp)
-            # A ramp that began before the first flight has no level part to start from.
-            if onset == 0:
-                fitted = np.polyval(np.polyfit(positions, excess, 1), positions)
-        else:
-            fitted = (positions >= onset) * np.median(excess[onset:])
-        return float(np.abs(excess - fitted).sum()), onset, fitted
+    def best_of(shapes: Values) -> tuple[float, int, Values]:
+        shapes = shapes - shapes.mean(axis=1, keepdims=True)
+        sizes = shapes @ centred / np.square(shapes).sum(axis=1)
+        fits = shapes * sizes[:, None]
+        errors = np.square(centred - fits).sum(axis=1)
+        row = int(errors.argmin())
+        return float(errors[row]), row, fits[row]
 
-    ramps = (fit(onset, True) for onset in range(len(excess) - _FEWEST_IN_RAMP + 1))
-    steps = (fit(onset, False) for onset in range(1, len(excess) - 1))
-    ramp, step = (min(fits, key=lambda each: each[0]) for fits in (ramps, steps))
-    # Before both onsets the two fits are the same.
-    shared_errors = np.abs(excess[: min(ramp[1], step[1])]).sum()
-    is_gradual = bool(ramp[0] - shared_errors < _RAMP_ADVANTAGE * (step[0] - shared_errors))
-    _, onset, fitted = ramp if is_gradual else step
-    return Rise(before, now, start, start + onset, is_gradual, fitted)
+    ramp_errors, ramp_onset, ramp = best_of(ramps[: len(values) - _FEWEST_IN_RAMP + 1])
+    step_errors, step_row, step = best_of(np.sign(ramps[1:-1]))
+    if step_errors - ramp_errors > _RAMP_ADVANTAGE_VARIANCES * scatter**2:
+        return Rise(before, now, start, start + ramp_onset, True, ramp)
+    return Rise(before, now, start, start + step_row + 1, False, step)
 
 
-def was_as_high_before(values: Values, rise: Rise) -> bool:
-    """Whether the series has only come back to a level that it held before the rise."""
-    earlier = values[: rise.onset]
-    if len(earlier) < _FEWEST_IN_MEDIAN:
+def undoes_a_fall(values: Values, onset: int, level: float) -> bool:
+    """Whether a jump to `level` at `onset` is mostly the way back to where the series once was."""
+    if onset < _FEWEST_IN_MEDIAN:
         return False
-    levels = np.median(sliding_window_view(earlier, _FEWEST_IN_MEDIAN), axis=1)
-    return bool(levels.max() >= rise.now - (rise.now - rise.before) / 3)
+    levels = np.median(sliding_window_view(values[:onset], _FEWEST_IN_MEDIAN), axis=1)
+    # The latest of these may hold the jump already, since each flight after it can stand out.
+    bottom = max(0, len(levels) - _FEWEST_IN_MEDIAN) + int(levels[-_FEWEST_IN_MEDIAN:].argmin())
+    return bool(levels[: bottom + 1].max() >= (levels[bottom] + level) / 2)
 
 
 def find_standouts(values: Values, floor: float) -> list[Standout]:

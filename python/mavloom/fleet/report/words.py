@@ -26,11 +26,6 @@ def duration_words(hours: float) -> str:
     return f"{hours * 60:.0f} min" if hours < 1 else f"{hours:,.1f} h"
 
 
-def offset_words(byte_offset: int | None) -> str:
-    """What follows a log's name."""
-    return "" if byte_offset is None else f", offset {byte_offset}"
-
-
 def trend_words(trend: Trend) -> str:
     """The state of a trend, which says why if it was not judged."""
     return {
