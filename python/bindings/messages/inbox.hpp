@@ -34,13 +34,12 @@ class Inbox final : public WaitingQueue<Arrival>, public std::enable_shared_from
   const dialect::Dialect& dialect() const { return dialect_; }
 
   /// Wakes nobody. A frame of an unknown message is left out, as it may be noise.
-  void add_frame(wire::Frame frame) {
-    if (frame.spec() == nullptr) return;
-    add(frame, std::chrono::floor<WallTime::duration>(std::chrono::system_clock::now()));
+  void add_frame(wire::Frame frame, WallTime time) {
+    if (frame.spec() != nullptr) add(frame, time);
   }
 
   void push(wire::Frame frame) {
-    add_frame(frame);
+    add_frame(frame, std::chrono::floor<WallTime::duration>(std::chrono::system_clock::now()));
     wake_readers();
   }
 

@@ -7,6 +7,7 @@
 #include <nanobind/stl/string_view.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstdint>
 #include <new>
@@ -42,6 +43,20 @@ A field that is left out is zero. An enum's value may be given by its name, and 
 An attribute with a field's name is always that field. Messages have fields called `name`, `type`,
 `id` and `source`, so the message's own name is `message_name`, and its origin is `sender`.)";
 
+/// Most programs ask every message for its name, and compare that with literals. An interned
+/// string is neither made again nor compared by content.
+nb::str interned_name_of(const Message& message) {
+  static std::array<PyObject*, 1024> latest_by_id{};
+  const dialect::Message& definition = message.definition();
+  PyObject*& kept = latest_by_id[definition.spec.id % latest_by_id.size()];
+  if (kept == nullptr || utf8_of(kept) != definition.name) {
+    PyObject* name = text_of(definition.name).release().ptr();
+    PyUnicode_InternInPlace(&name);
+    Py_XDECREF(std::exchange(kept, name));
+  }
+  return nb::borrow<nb::str>(kept);
+}
+
 /// Python's own look-up comes second, so that no field is hidden and fields are quick to read.
 PyObject* field_or_attribute(PyObject* self, PyObject* name) noexcept {
   if (!nb::inst_ready(self)) return PyObject_GenericGetAttr(self, name);
@@ -51,6 +66,7 @@ PyObject* field_or_attribute(PyObject* self, PyObject* name) noexcept {
     if (const dialect::Field* field = message.definition().field(text)) {
       return read_field(*field, message.payload()).release().ptr();
     }
+    if (text == "message_name") return interned_name_of(message).release().ptr();
     PyObject* found = PyObject_GenericGetAttr(self, name);
     if (found != nullptr || PyErr_ExceptionMatches(PyExc_AttributeError) == 0) return found;
     PyErr_Clear();
@@ -251,9 +267,7 @@ void bind_message(nb::module_& module) {
           },
           nb::is_operator(), nb::sig("def __eq__(self, other: object, /) -> bool"))
       .def("__hash__", [](const Message& message) { return nb::hash(message_content(message)); })
-      .def_prop_ro(
-          "message_name", [](const Message& message) { return text_of(message.definition().name); },
-          "Its name, such as \"ATTITUDE\".")
+      .def_prop_ro("message_name", interned_name_of, "Its name, such as \"ATTITUDE\".")
       .def_prop_ro(
           "message_number", [](const Message& message) { return message.definition().spec.id; },
           "Its id in the dialect, such as 30.")

@@ -100,13 +100,19 @@ class RawLinkContent final : public HubThread::Content, private node::Observer {
 
   void deliver(wire::Frame frame) {
     if (!config_.policy.in.passes(frame)) return;
+    if (!std::exchange(is_in_burst_, true)) begin_burst();
     for (const auto& [inbox, ids] : subscribers_) {
-      if (ids.empty() || std::ranges::find(ids, frame.id()) != ids.end()) inbox->add_frame(frame);
+      if (ids.empty() || std::ranges::find(ids, frame.id()) != ids.end())
+        inbox->add_frame(frame, burst_time_);
     }
-    if (std::exchange(is_waking_due_, true)) return;
+  }
+
+  // A burst is what the loop reads in one turn, which takes well under a millisecond.
+  void begin_burst() {
+    burst_time_ = hub_.loop().wall_time();
     // This runs when the loop has read all that was waiting, so a burst wakes Python only once.
     waking_ = hub_.loop().after({}, [this] {
-      is_waking_due_ = false;
+      is_in_burst_ = false;
       for (const Subscriber& subscriber : subscribers_) subscriber.inbox->wake_readers();
     });
   }
@@ -125,7 +131,8 @@ class RawLinkContent final : public HubThread::Content, private node::Observer {
   node::LinkConfig config_;
   std::vector<Subscriber> subscribers_;
   bool is_first_attempt_ = true;
-  bool is_waking_due_ = false;
+  bool is_in_burst_ = false;
+  WallTime burst_time_;
   node::Hub hub_;
   wire::Address address_;
   /// It is attached at the first `send`, so that a link which only listens has no address.

@@ -66,7 +66,7 @@ def test_every_field_of_every_message_keeps_its_extremes_and_is_an_attribute(is_
     for name, definition in mavloom.Dialect().messages.items():
         values = {key: extreme_of(field, is_highest) for key, field in definition.fields.items()}
         message = round_trip(Message(name, **values))
-        assert message.to_dict() == values
+        assert (message.message_name, message.to_dict()) == (name, values)
         assert {key: getattr(message, key) for key in values} == values
         assert not own_names & set(values)
 
