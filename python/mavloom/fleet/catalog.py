@@ -60,6 +60,10 @@ class Catalog:
             if row.present and (earlier := self.rows_of(row.file).get(row.path)):
                 self.outdated.append(earlier)
             self.set_file(row)
+            if row.log_id and self.is_current(row.log_id):
+                same_size = self._current_by_size[row.file_size]
+                if len(same_size) < _MAX_LOGS_OF_A_SIZE:
+                    same_size.add(row.log_id)
 
     def set_log(self, log_id: str, state: LogState) -> None:
         """Notes a log's row."""
@@ -72,10 +76,6 @@ class Catalog:
             self.files.setdefault(row.file, {})[row.path] = row
         elif (held := self.rows_of(row.file).get(row.path)) and held.log_id == row.log_id:
             del self.files[row.file][row.path]
-        if row.log_id and self.is_current(row.log_id):
-            same_size = self._current_by_size[row.file_size]
-            if len(same_size) < _MAX_LOGS_OF_A_SIZE:
-                same_size.add(row.log_id)
 
     def rows_of(self, file: str) -> dict[str, FileRow]:
         """The present rows of a file."""
@@ -103,7 +103,7 @@ class Catalog:
         )
 
     def possible_copies(self, file: File) -> set[str]:
-        """The current logs that were found in files of this size."""
+        """The current logs that earlier runs found in files of this size."""
         return self._current_by_size.get(file.size, set())
 
 

@@ -16,6 +16,7 @@ from mavloom.fleet.location import Location, text_of_path
 from mavloom.fleet.rows import Details, Row, aircraft_columns, rows_of
 from mavloom.fleet.settings import Settings
 from mavloom.fleet.tables import UNREAD_PREFIX
+from mavloom.logs import open as open_log
 
 # This much of a file tells whether it is a log.
 _START_BYTES = 1 << 20
@@ -124,9 +125,10 @@ def _read(task: Task, item: Item, files: "_Files") -> Result:
     item = replace(item, member=members[0])
     settings = item.settings
     try:
-        if task.known and (log_id := sha256_of(path + item.member)) in task.known:
-            return Result(item, log_id)
-        report = analyze(path + item.member, thresholds=settings.thresholds, threads=False)
+        with open_log(path + item.member) as log:
+            if task.known and (log_id := sha256_of(log)) in task.known:
+                return Result(item, log_id)
+            report = analyze(log, thresholds=settings.thresholds, threads=False)
     except _FAULTS_OF_CONTENT as error:
         reason = _reason_of(error, path + item.member)
         return failure(task.logs, item, "unreadable", reason, files.hash_of(item))

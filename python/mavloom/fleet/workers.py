@@ -1,6 +1,7 @@
 """Runs tasks on this machine's cores, or on a Dask cluster."""
 
 import contextlib
+import gc
 import os
 import pickle
 import queue
@@ -20,6 +21,7 @@ Work = Callable[["Task"], list["Result"]]
 # The second task of each worker waits, so that no worker does.
 TASKS_PER_WORKER = 2
 
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _SERVE = "import sys; sys.path[:] = sys.argv[1:]; from mavloom.fleet.workers import serve; serve()"
 
 
@@ -133,6 +135,8 @@ def serve() -> None:
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     # Whatever a library prints must not get among the answers.
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    # A report's JSON has thousands of objects and no cycles, which makes collections useless.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # Exiting by an exception lets a task delete its download.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     with contextlib.suppress(EOFError, pickle.UnpicklingError, BrokenPipeError, SystemExit):

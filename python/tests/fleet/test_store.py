@@ -3,6 +3,7 @@ import itertools
 import os
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -185,3 +186,20 @@ def test_an_address_is_shown_without_its_credentials(monkeypatch):
         with pytest.raises(mavloom.InvalidArgumentError) as raised:
             Location.parse(f"{wrong}?{options}")
         assert "hid" not in str(raised.value)
+
+
+def test_a_store_of_version_1_opens_and_grows(add_log, logs, store):
+    shutil.copytree(Path(__file__).with_name("version_1"), store)
+    assert query(store, "SELECT path, status FROM logs ORDER BY path") == [
+        ("/srv/logs/alpha/1.bin", "ok"),
+        ("/srv/logs/alpha/1.tlog", "ok"),
+        ("/srv/logs/empty.bin", "unreadable"),
+    ]
+    sql = """SELECT aircraft, kind, motor FROM causes JOIN flights USING (log_id, flight, aircraft)
+             WHERE duplicate_of IS NULL"""
+    assert query(store, sql) == [("alpha", "motor", 2)]
+
+    add_log("new.bin", "good.bin")
+    ingest(logs, store)
+    assert query(store, "SELECT count(*) FROM flights") == [(3,)]
+    assert counts_in_files(store) == counts_in_views(store)
