@@ -16,6 +16,7 @@ from mavloom.fleet.layout import Layout
 from mavloom.fleet.listing import File, Listing, list_files
 from mavloom.fleet.location import Location, text_of_path
 from mavloom.fleet.recorder import Recorder
+from mavloom.fleet.rows import Row
 from mavloom.fleet.settings import Settings
 from mavloom.fleet.snapshot import Snapshot
 from mavloom.fleet.task import Item, Result, Task, failure, name_of, run_task
@@ -140,6 +141,8 @@ class _Run:
         # These were in a task whose worker died. Each runs by itself, to find the one at fault.
         self._suspects: deque[Item] = deque()
         self._running: dict[Future[list[Result]], tuple[Task, bool]] = {}
+        # The rows of files outside this run's folder, by their logs.
+        self._elsewhere: dict[str | None, list[FileRow]] = {}
         self._done = 0
         self._total = 0
 
@@ -147,21 +150,23 @@ class _Run:
         """Finds the files that must be read, and notes those that are gone or named anew."""
         for row in self._catalog.outdated:
             self._recorder.remove_row(row)
-        unseen = set(self._catalog.files)
-        for file in listing.files:
-            name = self._logs.name_of(file.path)
-            unseen.discard(name)
-            self._plan_file(name, file, label_of(file))
-            self._recorder.commit_if_due()
-        self._total = len(self._waiting)
-
         for folder, reason in listing.unlisted.items():
             self.summary.failed += 1
             self._observer.problem(self._logs.name_of(folder), reason)
         unlisted = [self._logs.name_of(folder) for folder in listing.unlisted]
+        unseen = set(self._catalog.files)
+        unseen.difference_update(self._logs.name_of(file.path) for file in listing.files)
         for name in sorted(unseen):
-            if _lies_in(name, str(self._logs)) and not any(_lies_in(name, x) for x in unlisted):
+            if not _lies_in(name, str(self._logs)):
+                for row in self._catalog.rows_of(name).values():
+                    self._elsewhere.setdefault(row.log_id, []).append(row)
+            elif not any(_lies_in(name, folder) for folder in unlisted):
                 self._recorder.remove_file(name)
+
+        for file in listing.files:
+            self._plan_file(file, label_of(file))
+            self._recorder.commit_if_due()
+        self._total = len(self._waiting)
 
     def execute(self, workers: Workers) -> None:
         """Reads the files, and commits their rows."""
@@ -182,23 +187,29 @@ class _Run:
         self._observer.progress(self._done, self._total)
         self._recorder.commit()
 
-    def _plan_file(self, name: str, file: File, label: str | None) -> None:
-        rows = list(self._catalog.rows_of(name).values())
-        # An aircraft's name stays until the user gives another, and empty text removes it.
-        label = (rows[0].aircraft if rows and label is None else label) or None
-        if self._catalog.is_done(name, file):
-            for row in rows:
-                self._recorder.add_file(row._replace(aircraft=label))
-                self.summary.known += row.log_id is not None
-                self.summary.passed_over += row.log_id is None
+    def _plan_file(self, file: File, label: str | None) -> None:
+        name = self._logs.name_of(file.path)
+        if not self._catalog.is_done(name, file):
+            self._waiting.append(Item(file, label, self._settings))
             return
-        # A log that is analysed again keeps the signals that it had.
-        settings = self._settings
-        for row in rows:
-            state = self._catalog.logs.get(row.log_id or "")
-            if state and state.has_signals and row.file_stamp == file.stamp:
-                settings = replace(settings, signals=True)
-        self._waiting.append(Item(file, label, settings))
+        for row in list(self._catalog.rows_of(name).values()):
+            self._note_file(row._replace(aircraft=label))
+            self.summary.known += row.log_id is not None
+            self.summary.passed_over += row.log_id is None
+
+    def _note_file(self, row: FileRow) -> None:
+        """Records a path that this run has seen, with the aircraft that this run has named."""
+        for copy in self._elsewhere.pop(row.log_id, []) if row.log_id else []:
+            # A log whose whole folder was moved must no longer lead to the old one.
+            if os.path.isabs(copy.file) and not os.path.exists(copy.file):
+                self._recorder.remove_row(copy)
+            elif row.aircraft is not None:
+                self._recorder.add_file(copy._replace(aircraft=row.aircraft))
+        # A name stays with its log, but does not pass to another that comes to have its path.
+        held = self._catalog.rows_of(row.file).get(row.path)
+        if row.aircraft is None and held and held.log_id == row.log_id:
+            row = row._replace(aircraft=held.aircraft)
+        self._recorder.add_file(row)
 
     def _submit(self, workers: Workers) -> None:
         capacity = workers.capacity()
@@ -240,8 +251,11 @@ class _Run:
             self._waiting.extendleft(reversed(result.members))
             self._total += len(result.members) - 1
             return
-        self._done += 1
         item, log = result.item, result.log
+        if log and self._would_lose_signals(log):
+            self._waiting.append(replace(item, settings=replace(item.settings, signals=True)))
+            return
+        self._done += 1
         path, file = name_of(self._logs, item), self._logs.name_of(item.file.path)
         if log and log["status"] == "failed":
             self.summary.failed += 1
@@ -259,7 +273,7 @@ class _Run:
         else:
             self.summary.unreadable += 1
             self._observer.problem(path, log["reason"])
-        self._recorder.add_file(
+        self._note_file(
             FileRow(
                 path=path,
                 log_id=result.log_id,
@@ -272,6 +286,12 @@ class _Run:
                 analyzer=self._settings.analyzer,
             )
         )
+
+    def _would_lose_signals(self, log: Row) -> bool:
+        held = self._catalog.logs.get(log["log_id"])
+        if held is None or self._catalog.is_current(log["log_id"]):
+            return False
+        return held.status == log["status"] == "ok" and held.has_signals > log["has_signals"]
 
     def _was_read(self, row: FileRow, item: Item, path: str) -> bool:
         state = self._catalog.logs.get(row.log_id or "")

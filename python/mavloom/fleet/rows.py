@@ -20,7 +20,7 @@ _MAX_UTC_US = 253_402_300_800_000_000
 
 def aircraft_columns(log_id: str, label: str | None, row: Row, systems: int) -> Row:
     """Names the aircraft of a row of `logs` or `flights`, as the views do."""
-    if label is not None:
+    if label:
         is_one_of_several = systems > 1 and row.get("system_id") is not None
         name = f"{label}/{row['system_id']}" if is_one_of_several else label
         return {"aircraft": name, "aircraft_source": "user"}

@@ -38,7 +38,7 @@ class Item:
 
     file: File
     label: str | None
-    """The aircraft, if the user has named it."""
+    """The aircraft, if the user has named it. Empty text removes an earlier name."""
     settings: Settings
     member: str = ""
     logs_in_file: int = 1

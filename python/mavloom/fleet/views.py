@@ -11,7 +11,8 @@ WHERE present OR log_id IN (SELECT log_id FROM chosen.logs);
 CREATE TABLE chosen.places AS
 SELECT log_id,
        first(path ORDER BY NOT present, aircraft IS NULL, path) AS path,
-       first(aircraft ORDER BY aircraft IS NULL, NOT present, path) AS label
+       nullif(first(aircraft ORDER BY aircraft IS NULL, NOT present,
+                                      if(present, '', revision) DESC, path), '') AS label
 FROM chosen.files GROUP BY log_id;
 
 CREATE VIEW chosen.sources AS

@@ -1,4 +1,4 @@
-"""Runs tasks on this machine's cores, or on a Dask cluster."""
+"""Runs tasks on this machine's cores."""
 
 import contextlib
 import gc
@@ -83,10 +83,7 @@ class LocalWorkers:
             self._end(process)
 
     def _run(self, work: Work, task: "Task") -> "list[Result]":
-        try:
-            process = self._idle.get_nowait()
-        except queue.Empty:
-            process = self._start()
+        process = self._take_idle() or self._start()
         assert process.stdin and process.stdout
         try:
             pickle.dump((work, task), process.stdin, pickle.HIGHEST_PROTOCOL)
@@ -98,6 +95,14 @@ class LocalWorkers:
         if isinstance(answer, Exception):
             raise answer
         return answer
+
+    def _take_idle(self) -> "subprocess.Popen[bytes] | None":
+        with contextlib.suppress(queue.Empty):
+            # The next task is not to be blamed for a process that died while it waited.
+            while (process := self._idle.get_nowait()).poll() is not None:
+                self._end(process)
+            return process
+        return None
 
     def _start(self) -> "subprocess.Popen[bytes]":
         with self._lock:

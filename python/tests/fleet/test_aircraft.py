@@ -50,6 +50,33 @@ def test_a_named_log_keeps_its_aircraft_when_it_is_moved(add_log, logs, store):
     assert query(store, AIRCRAFT) == [("alpha", "user")]
 
 
+def test_the_last_name_holds_wherever_a_log_has_been(add_log, logs, store):
+    path = add_log("a.bin")
+    for name, given, expected in [
+        ("b.bin", "alpha", "alpha"),
+        ("c.bin", "beta", "beta"),
+        ("d.bin", None, "beta"),
+        ("e.bin", "", BOARD),
+    ]:
+        path = path.rename(logs / name)
+        ingest(logs, store, aircraft=given)
+        assert query(store, "SELECT aircraft FROM flights") == [(expected,)]
+
+    ingest(path, store, aircraft="alpha")
+    ingest(add_log("z/copy.bin"), store, aircraft="beta")
+    assert query(store, AIRCRAFT) == [("beta", "user")]
+
+
+def test_a_name_does_not_pass_to_the_next_log_under_the_same_path(add_log, logs, store):
+    add_log("1.bin", "good.bin")
+    ingest(logs, store, aircraft="alpha")
+    add_log("1.bin", "good.bin")
+    ingest(logs, store)
+    add_log("1.bin")
+    ingest(logs, store)
+    assert sorted(query(store, AIRCRAFT)) == [("alpha", "user"), (BOARD, "log")]
+
+
 def test_a_flight_in_a_tlog_and_on_board_counts_once(add_log, logs, store):
     add_log("a.tlog", "crash.tlog")
     add_log("c.ulg", "px4.ulg")

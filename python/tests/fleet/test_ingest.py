@@ -87,6 +87,14 @@ def test_a_log_is_known_by_its_content(add_log, logs, store, monkeypatch):
     assert query(store, "SELECT count(*), bool_or(present) FROM files") == [(4, False)]
 
 
+def test_rows_follow_a_folder_that_was_moved(add_log, logs, store):
+    add_log("a.bin")
+    ingest(logs, store)
+    moved = logs.rename(logs.with_name("moved"))
+    assert ingest(moved, store) == IngestSummary(known=1)
+    assert query(store, "SELECT DISTINCT path FROM causes") == [(str(moved / "a.bin"),)]
+
+
 def test_other_bytes_under_the_same_name_size_and_date_are_another_log(add_log, logs, store):
     path = add_log("a.bin", ending=b"1")
     times = path.stat()
@@ -169,13 +177,14 @@ def test_new_thresholds_replace_the_rows(add_log, logs, store, tmp_path):
 def test_a_new_analyser_replaces_the_rows_and_keeps_signals_and_names(
     add_log, logs, store, monkeypatch
 ):
-    add_log("a.bin")
+    path = add_log("a.bin")
     ingest(logs, store, aircraft="alpha")
     assert query(store, "SELECT count(*) FROM signals") == [(0,)]
     assert ingest(logs, store, signals=True) == IngestSummary(analyzed=1)
     assert ingest(logs, store) == IngestSummary(known=1)
     counts = counts_in_views(store)
 
+    path.rename(logs / "b.bin")
     for module in ("settings", "task"):
         monkeypatch.setattr(f"mavloom.fleet.{module}.analyser_version", lambda: "newer")
     assert ingest(logs, store) == IngestSummary(analyzed=1)
