@@ -291,7 +291,7 @@ class _Run:
         held = self._catalog.logs.get(log["log_id"])
         if held is None or self._catalog.is_current(log["log_id"]):
             return False
-        return held.status == log["status"] == "ok" and held.has_signals > log["has_signals"]
+        return held.status == log["status"] == "ok" and held.has_signals and not log["has_signals"]
 
     def _was_read(self, row: FileRow, item: Item, path: str) -> bool:
         state = self._catalog.logs.get(row.log_id or "")
