@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from mavloom.fleet.report.findings import RECENT_FLIGHTS, findings_of_causes, flights_since
+from mavloom.fleet.report.history import UNIDENTIFIED
 from mavloom.fleet.report.measures import MEASURES, judge_measure, least_measure_rise_percent
 from mavloom.fleet.report.model import Aircraft, Finding, Series, Trend, TrendState
 from mavloom.fleet.report.motors import BALANCE, TILT, YAW, judge_motors, least_motor_rise_percent
@@ -29,6 +30,7 @@ def urgency_of(finding: Finding) -> tuple[bool, ...]:
     """A key that sorts first what may bring an aircraft down and is not yet known to its owner."""
     return (
         not finding.needs_attention,
+        finding.aircraft == UNIDENTIFIED,
         finding.figure != BALANCE,
         finding.kind == "standout",
         finding.kind == "cause",
@@ -77,5 +79,6 @@ def _judge_trend(
     if len(main.values) >= MIN_FLIGHTS:
         is_motors = figure == BALANCE
         least = least_motor_rise_percent(group) if is_motors else least_measure_rise_percent(main)
+        least = round(least, 1)
     others = sum(len(other.values) for other, _ in judged if other is not main)
     return Trend(figure, state, len(main.values), others, least, tuple(group)), findings

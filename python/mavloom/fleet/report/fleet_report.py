@@ -64,9 +64,10 @@ class FleetReport:
         return f"<FleetReport: {self._totals()}, {counted(len(self.findings), 'finding')}>"
 
     def _repr_html_(self) -> str:
-        # The frame keeps the page's styles out of the notebook.
+        # The frame keeps the page's styles out of the notebook, and the base its links within it.
+        page = self.to_html().replace("<head>", '<head><base href="about:srcdoc">', 1)
         return (
-            f'<iframe sandbox srcdoc="{escape(self.to_html())}" title="Fleet report" '
+            f'<iframe sandbox srcdoc="{escape(page)}" title="Fleet report" '
             'style="width:100%;height:720px;border:0"></iframe>'
         )
 
