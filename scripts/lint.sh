@@ -19,7 +19,8 @@ cmake --build build-lint --target mavloom_generated >/dev/null
 cmake -S python -B build-lint/python -G Ninja -Dmavloom_DIR="$PWD/build-lint" \
   -DPython_EXECUTABLE="${PYTHON:-$PWD/build/python/bin/python}" -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 >/dev/null
 
-# clang-tidy finds each file's flags in the nearest build tree, or else in the one named.
-sed -n 's/^ *"file": "\(.*\)",\{0,1\}$/\1/p' build-lint/{.,python}/compile_commands.json |
-  sed "s|^$PWD/||" | grep -vE '/(generated|nanobind)/' | grep -E "[/_]($layers)[/_.]" | sort -u |
-  xargs -P "${JOBS:-$(nproc)}" -n 1 "$tidy" -p build-lint --config-file=.clang-tidy --quiet
+for tree in build-lint build-lint/python; do
+  sed -n 's/^ *"file": "\(.*\)",\{0,1\}$/\1/p' "$tree/compile_commands.json" | sort -u |
+    sed "s|^$PWD/|-p=$tree |"
+done | grep -vE '/(generated/|nanobind-)' | grep -E " .*[/_]($layers)[/_.]" |
+  xargs -P "${JOBS:-$(nproc)}" -L 1 "$tidy" --config-file=.clang-tidy --quiet

@@ -2,6 +2,8 @@
 
 #include <sys/mman.h>
 
+#include <utility>
+
 namespace mavloom::os {
 
 std::shared_ptr<std::uint8_t> allocate_pages(std::uint64_t size) {
@@ -21,11 +23,13 @@ std::shared_ptr<std::uint8_t> allocate_pages_to_fill(std::uint64_t size) {
   constexpr std::size_t min_rounded_bytes = huge_page_bytes / 8;
   if (size < min_rounded_bytes || size >= SIZE_MAX / 2) return allocate_pages(size);
   const std::size_t rounded = (size + huge_page_bytes - 1) / huge_page_bytes * huge_page_bytes;
-  const std::shared_ptr<std::uint8_t> pages = allocate_pages(rounded + huge_page_bytes);
+  std::shared_ptr<std::uint8_t> pages = allocate_pages(rounded + huge_page_bytes);
   if (!pages) return nullptr;
   // Only a whole and aligned range becomes a huge page.
   const auto address = reinterpret_cast<std::uintptr_t>(pages.get());
-  return {pages, pages.get() + (huge_page_bytes - address % huge_page_bytes) % huge_page_bytes};
+  std::uint8_t* const aligned =
+      pages.get() + (huge_page_bytes - address % huge_page_bytes) % huge_page_bytes;
+  return {std::move(pages), aligned};
 }
 
 }  // namespace mavloom::os
