@@ -25,7 +25,7 @@ from mavloom.fleet.workers import LocalWorkers, WorkerDiedError, Workers, count_
 MAX_JOBS = 1024
 
 # A task is long enough to be worth its messages, and its rows are small enough to wait in memory.
-_MAX_TASK_ITEMS = 8
+_MAX_TASK_ITEMS = 16
 _MAX_TASK_BYTES = 32 << 20
 _MAX_TASK_BYTES_WITH_SIGNALS = 4 << 20
 _WAKE_AFTER_S = 1.0
@@ -264,7 +264,7 @@ class _Run:
             held = self._catalog.rows_of(file).values()
             if any(self._was_read(row, item, path) for row in held):
                 return
-            self._recorder.add_log(log, [])
+            self._recorder.add_log(log, {})
         elif not (log and self._recorder.add_log(log, result.details)):
             self.summary.known += result.log_id is not None
             self.summary.passed_over += result.log_id is None

@@ -7,7 +7,7 @@ import pyarrow as pa
 from mavloom.fleet.batch import Batch
 from mavloom.fleet.catalog import Catalog, FileRow, LogState
 from mavloom.fleet.layout import Layout
-from mavloom.fleet.rows import Details, Row
+from mavloom.fleet.rows import Details, Row, unpacked
 from mavloom.fleet.tables import SCHEMAS
 
 COMMIT_AFTER_S = 10.0
@@ -37,7 +37,7 @@ class Recorder:
         if held and state.status == "failed" and (held.status != "failed" or held == state):
             return False
         batch = self._open_batch()
-        for table, rows in details:
+        for table, rows in unpacked(details):
             batch.add(table, rows)
         self._logs[log_id] = row
         self._catalog.set_log(log_id, state)

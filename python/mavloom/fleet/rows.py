@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from mavloom.analysis import Report
 from mavloom.fleet.duplicates import ANGLES, sample_attitude
@@ -12,10 +13,14 @@ from mavloom.fleet.tables import SCHEMAS
 
 Row = dict[str, Any]
 Json = Mapping[str, Any]
-Details = list[tuple[str, pa.RecordBatch]]
+Details = dict[str, bytes]
+"""A log's rows of each table as an Arrow stream, which travels faster than pickled columns."""
 
 # SQL and Python agree on dates only within the years 1970 to 9999.
 _MAX_UTC_US = 253_402_300_800_000_000
+# A larger whole number needs all its digits.
+_MAX_SHORT_FLOAT = 1e7
+_ROW_TYPES = {table: pa.struct(schema) for table, schema in SCHEMAS.items()}
 
 
 def aircraft_columns(log_id: str, label: str | None, row: Row, systems: int) -> Row:
@@ -42,7 +47,9 @@ def rows_of(report: Report, label: str | None, *, signals: bool) -> tuple[Row, D
         table: [] for table in ("flights", "causes", "warnings", "rules", "figures")
     }
     for number, flight in enumerate(content["flights"]):
-        key = {"log_id": log_id, "flight": number, **_range_of(flight["record"])}
+        # A flight that no record marks, as in a log without attitudes, leads to the log's start.
+        place = _range_of(flight["record"] or {"offset": 0, "length": 0})
+        key = {"log_id": log_id, "flight": number, **place}
         row = key | _flight_row(flight, content["sessions"][flight["session"]])
         row |= aircraft_columns(log_id, label, row, log["systems"]) | {"format": log["format"]}
         angles = _angles_of(report, number, flight)
@@ -56,15 +63,30 @@ def rows_of(report: Report, label: str | None, *, signals: bool) -> tuple[Row, D
         rows["rules"] += [key | _rule_row(rule) for rule in flight["rules"]]
         rows["figures"] += [key | _figure_row(figure) for figure in flight["figures"]]
 
-    details = [
-        (table, pa.RecordBatch.from_pylist(each, SCHEMAS[table]))
+    details = {
+        table: _packed([pa.RecordBatch.from_struct_array(pa.array(each, _ROW_TYPES[table]))])
         for table, each in rows.items()
         if each
-    ]
-    details.append(("parameters", _parameter_rows(report, log_id)))
-    if signals:
-        details += [("signals", each) for each in _signal_rows(report, log_id)]
+    }
+    details["parameters"] = _packed([_parameter_rows(report, log_id)])
+    if signals and (points := list(_signal_rows(report, log_id))):
+        details["signals"] = _packed(points)
     return log, details
+
+
+def unpacked(details: Details) -> Iterator[tuple[str, pa.RecordBatch]]:
+    """The rows of each table, in one or more parts."""
+    for table, stream in details.items():
+        for part in pa.ipc.open_stream(stream):
+            yield table, part
+
+
+def _packed(parts: Sequence[pa.RecordBatch]) -> bytes:
+    stream = pa.BufferOutputStream()
+    with pa.ipc.new_stream(stream, parts[0].schema) as writer:
+        for part in parts:
+            writer.write_batch(part)
+    return bytes(stream.getvalue())
 
 
 def _log_row(content: Json) -> Row:
@@ -179,13 +201,22 @@ def _parameter_rows(report: Report, log_id: str) -> pa.RecordBatch:
         constants={"log_id": log_id},
         arrays={
             "name": pa.array(columns["name"], pa.string()),
-            "default_value": pa.array(defaults, mask=np.isnan(defaults)),
+            "default_value": pa.array(_as_typed(defaults), mask=np.isnan(defaults)),
             "session": columns["session"],
-            "value": columns["value"],
+            "value": _as_typed(columns["value"]),
             "is_first": columns["is_first"],
             "is_last": columns["is_last"],
         },
     )
+
+
+def _as_typed(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Gives 0.135 for the 0.135000005 of a 32-bit float, as the report's JSON does."""
+    singles = np.where(np.abs(values) < _MAX_SHORT_FLOAT, values, 0).astype(np.float32)
+    is_widened = (singles == values) & (singles != np.floor(singles))
+    shortest = values.copy()
+    shortest[is_widened] = pa.array(singles[is_widened]).cast(pa.string()).cast(pa.float64())
+    return shortest
 
 
 def _signal_rows(report: Report, log_id: str) -> Iterator[pa.RecordBatch]:

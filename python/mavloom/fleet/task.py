@@ -64,7 +64,7 @@ class Result:
     log_id: str | None = None
     log: Row | None = None
     """The row for `logs`. It is None for a log that was known."""
-    details: Details = field(default_factory=list)
+    details: Details = field(default_factory=dict)
     members: list[Item] = field(default_factory=list)
     """For an archive of several logs, the items that take its place."""
 
@@ -98,7 +98,7 @@ def failure(
     """The result for a log that could not be analysed."""
     log_id = log_id or UNREAD_PREFIX + hashlib.sha256(name_of(logs, item).encode()).hexdigest()
     row = {"log_id": log_id, "size": None if item.member else item.file.size}
-    return _result(logs, item, row | {"status": status, "reason": reason}, [])
+    return _result(logs, item, row | {"status": status, "reason": reason}, {})
 
 
 def _result(logs: Location, item: Item, row: Row, details: Details) -> Result:

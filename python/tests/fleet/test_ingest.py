@@ -35,8 +35,9 @@ def test_the_tables_say_what_the_report_says(add_log, logs, store):
     assert sorted(query(store, "SELECT name, value FROM figures")) == sorted(
         (figure["name"], figure["value"]) for figure in flight["figures"]
     )
-    assert dict(query(store, "SELECT name, value FROM parameters WHERE is_last")) == (
-        pytest.approx(report["sessions"][0]["parameters"])
+    assert (
+        dict(query(store, "SELECT name, value FROM parameters WHERE is_last"))
+        == (report["sessions"][0]["parameters"])
     )
 
 
@@ -53,6 +54,12 @@ def test_every_row_leads_to_a_record_of_its_file(add_log, logs, store):
             assert {row[1:] for row in places} <= records, table
         named = connection.sql("SELECT name, byte_offset FROM parameters").fetchall()
         assert all(log.record_at(offset)["Name"] == name for name, offset in named)
+
+
+def test_a_flight_that_no_record_marks_leads_to_the_start_of_its_log(shared, store):
+    ingest(shared / "cases" / "gps-week-rollover" / "midnight.bin", store)
+    assert query(store, "SELECT byte_offset FROM flights") == [(0,)]
+    assert query(store, "FROM rules WHERE byte_offset IS NULL") == []
 
 
 def test_a_second_run_reads_and_writes_nothing(add_log, logs, store, monkeypatch):
