@@ -5,6 +5,7 @@ It simulates histories, ingests them, and asks for the report after each day of 
 Usage: fleet_trends.py FOLDER [AIRCRAFT_OF_EACH_KIND [FIRST_SEED]]
 """
 
+import re
 import statistics
 import sys
 import time
@@ -78,23 +79,39 @@ def findings_by_day(store: Path, days: int) -> dict[str, dict[int, list[Finding]
     return found
 
 
+def motors_named(finding: Finding) -> set[int]:
+    """The one motor that a finding singles out or calls the likeliest, or else those of a spin."""
+    if finding.motor:
+        return {finding.motor}
+    named = re.search(r"Motor \d is the likeliest", finding.text) or re.search(
+        r"motors \d and \d", finding.text
+    )
+    assert named
+    return set(map(int, re.findall(r"\d", named[0])))
+
+
 def print_wear(kind: str, histories: list[tuple[int, dict[int, list[Finding]]]]) -> None:
     last = len(KINDS[kind][0])
     first_seen = []
-    seen = named = wrong = 0
+    seen = named = likeliest = wrong = 0
     for motor, found in histories:
-        by_day = {
-            day: motors
+        of_motors = [
+            (day, each)
             for day in range(1, last + 1)
-            if (motors := {each.motor for each in found[day] if each.figure == "motor_balance"})
-        }
-        first_seen += [min(by_day) - last + len(WEAR)] if by_day else []
-        seen += last in by_day
-        named += motor in by_day.get(last, ())
-        wrong += any(motors - {motor, None} for motors in by_day.values())
-    when = f"{statistics.median(first_seen):g} at the median, {max(first_seen)} at the latest"
-    print(f"{kind}: of {len(histories)}, {seen} seen and {named} named by the tenth worn flight;")
-    print(f"  first seen at worn flight {when}; {wrong} ever named wrongly")
+            for each in found[day]
+            if each.figure == "motor_balance"
+        ]
+        right = [(day, each) for day, each in of_motors if motor in motors_named(each)]
+        first_seen += [min(day for day, _ in right) - last + len(WEAR)] if right else []
+        at_end = [each for day, each in of_motors if day == last]
+        seen += bool(at_end)
+        named += any(each.motor == motor for each in at_end)
+        likeliest += any(not each.motor and motors_named(each) == {motor} for each in at_end)
+        wrong += len(right) < len(of_motors)
+    print(f"{kind}: of {len(histories)}, at the tenth worn flight {seen} are seen,")
+    print(f"  {named} with the right motor named, and {likeliest} more with it as the likeliest;")
+    print(f"  first seen at worn flight {statistics.median(first_seen):g} at the median;")
+    print(f"  in {wrong}, some report pointed at other motors")
 
 
 def print_sound(kind: str, histories: list[tuple[int, dict[int, list[Finding]]]]) -> None:

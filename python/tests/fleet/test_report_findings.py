@@ -76,6 +76,32 @@ def test_a_motor_that_lost_thrust_at_once_is_a_step_and_one_flight_of_it_stands_
     assert found(motor_history([0] * 20 + [12])) == [("standout", "motor_balance", 3)]
 
 
+def hidden_by_loads(needs, twist):
+    """A history of motor 3 in which the tilt parts say nothing."""
+    random, tables = np.random.default_rng(7), Tables()
+    for need in needs:
+        tilts = {("motor_balance_tilt", m): random.normal(0, 30) for m in (1, 2, 3, 4)}
+        tables.fly(motor_figures({3: need}, twist=twist) | tilts)
+    return tables
+
+
+@pytest.mark.parametrize("twist", [-5, 5])
+def test_a_sudden_loss_is_no_repair_just_because_it_evens_out_a_twist(twist):
+    assert found(hidden_by_loads([0] * 20 + [12] * 4, twist)) == [("step", "motor_balance", None)]
+
+
+def test_a_fault_that_grows_within_the_last_two_flights_is_seen():
+    assert found(hidden_by_loads([0] * 20 + [5.5, 10], 0)) == [("standout", "motor_balance", None)]
+
+
+@pytest.mark.parametrize(
+    "values",
+    [[24, 20, 15, 12, 9, 8, 8, 8, 8, 8, 8], [8] * 8 + [9, 14, 13, 13.5, 12] + [8] * 10],
+)
+def test_no_flight_of_a_past_ramp_stands_out(values):
+    assert found(figure_history(VIBRATION, values)) == []
+
+
 @pytest.mark.parametrize("flights_since", [1, 2, 3, 10])
 @pytest.mark.parametrize("before", [WEAR, [0] * 20 + WEAR, [10] * 12])
 def test_a_replaced_motor_raises_nothing(before, flights_since):
@@ -83,15 +109,9 @@ def test_a_replaced_motor_raises_nothing(before, flights_since):
         assert found(motor_history(before + [0] * flights_since, twist=twist)) == []
 
 
-def test_a_replacement_is_known_also_when_changing_loads_hide_which_motor_it_was():
-    random, tables = np.random.default_rng(7), Tables()
-    for flights_since in range(1, 6):
-        for need in WEAR + [0] * flights_since:
-            figures = motor_figures({3: 1.5 * need}, (0, 0), twist=3)
-            # With no tilt part to go by, only the course of the yaw part can tell.
-            figures |= {("motor_balance_tilt", m): random.normal(0, 30) for m in (1, 2, 3, 4)}
-            tables.fly(figures, aircraft=str(flights_since))
-    assert found(tables) == []
+@pytest.mark.parametrize("flights_since", range(1, 6))
+def test_a_replacement_is_known_also_when_changing_loads_hide_which_motor_it_was(flights_since):
+    assert found(hidden_by_loads([1.5 * need for need in WEAR] + [0] * flights_since, 3)) == []
 
 
 def test_a_new_motor_that_is_stronger_than_the_others_raises_nothing():
@@ -127,6 +147,17 @@ def test_a_steady_trend_says_how_large_a_drift_it_could_hide():
 
     assert least_rise(0.01) == pytest.approx(35)
     assert least_rise(0.3) > 100
+
+
+def test_a_figure_that_scatters_widely_or_is_higher_is_not_called_steady():
+    def trend(figure, values):
+        (aircraft,) = figure_history(figure, values).assess().aircraft
+        assert aircraft.state == "not_judged"
+        return next(each for each in aircraft.trends if each.figure == figure[0])
+
+    assert trend(VIBRATION, [9, 18, 15, 13, 8, 3, 12]).state == "too_scattered"
+    laden = trend(("hover_throttle", None), [40] * 10 + [55] * 6)
+    assert (laden.state, laden.change_percent) == ("higher", 37.5)
 
 
 def test_without_the_layout_a_motor_is_named_with_a_doubt():

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from fleet.report_tables import FIGURE_OFFSET, Tables, motor_figures, usual_figures
+from mavloom import NotFoundError
 from mavloom.fleet.report import page, write_report
 
 HOSTILE = "<script>\"'&\x1b[2J\n\N{RIGHT-TO-LEFT OVERRIDE}"
@@ -43,7 +44,7 @@ def test_the_page_opens_with_what_needs_attention(fleet):
     shown = Page(fleet.assess().to_html())
     parts = [
         "1 aircraft needs attention.",
-        "Not judged, for too little measured history: 1 aircraft.",
+        "1 aircraft could not be judged on any trend.",
         "Could not be read: 2 logs",
         "Motor 4 has been weakening",
         f"heron/10.bin, offset {FIGURE_OFFSET}",
@@ -105,7 +106,14 @@ def test_an_empty_or_young_store_is_not_called_well():
     tables = Tables()
     assert "The store holds no flights." in tables.assess().to_html()
     tables.fly(motor_figures({}), airborne_s=None, byte_offset=None, start_utc=None)
-    assert "No aircraft has enough measured history" in tables.assess().to_html()
+    assert "No aircraft has a history that can be judged" in tables.assess().to_html()
+
+
+def test_motors_that_were_measured_in_different_flights_still_give_a_page():
+    tables = Tables()
+    for motor in [1] * 6 + [2] * 3:
+        tables.fly({key: value for key, value in motor_figures({}).items() if key[1] == motor})
+    assert "Motor 2" in Page(tables.assess().to_html()).text
 
 
 def test_what_a_limit_leaves_out_is_counted(monkeypatch):
@@ -127,5 +135,5 @@ def test_the_file_is_replaced_whole_and_an_error_names_it(fleet, tmp_path):
     report = write_report(fleet.connect(), path)
     assert path.read_text(encoding="utf-8") == report.to_html()
     assert list(tmp_path.iterdir()) == [path]
-    with pytest.raises(FileNotFoundError, match=r"fleet\.html"):
+    with pytest.raises(NotFoundError, match=r"fleet\.html"):
         write_report(fleet.connect(), tmp_path / "absent" / "fleet.html")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mavloom.fleet.report.charts import Line, draw_chart
-from mavloom.fleet.report.markup import more_words, shown, source_html
+from mavloom.fleet.report.markup import folded, more_words, shown, source_html
 from mavloom.fleet.report.measures import MEASURES
 from mavloom.fleet.report.model import Aircraft, Finding, Trend
 from mavloom.fleet.report.motors import BALANCE, YAW, list_motors, split_by_spin
@@ -25,6 +25,7 @@ MAX_LISTED = 10
 _BALANCE_RANGE_PERCENT = (-4, 4)
 _SPIN_RANGE_PERCENT = (-2, 2)
 _HEADROOM = 1.25
+_CAUSES_AT_FIRST = 2
 
 
 def aircraft_section(aircraft: Aircraft, anchor: str, is_open: bool) -> str:
@@ -104,14 +105,16 @@ def _trend_cards(aircraft: Aircraft, trend: Trend) -> list[str]:
     lines = [Line(f"Motor {s.instance}", s.positions, s.values, s.instance) for s in own]
     chart = draw_chart(aircraft, title, lines, findings, _BALANCE_RANGE_PERCENT)
     cards = [_card(title, "%", state, chart + note)]
-    if yaw := [series for series in trend.series if series.name == YAW]:
+    yaw = [series for series in trend.series if series.name == YAW]
+    if groups := yaw and split_by_spin(yaw):
         title = "Balance by spin"
         lines = [
             Line(f"Motors {list_motors(motors)}", series.positions, series.values)
-            for motors, series in split_by_spin(yaw)
+            for motors, series in groups
         ]
         chart = draw_chart(aircraft, title, lines, findings, _SPIN_RANGE_PERCENT)
-        cards.append(_card(title, "%", '<span class="state">A load does not move it</span>', chart))
+        meaning = '<span class="state">A weak motor moves it, and a load does not</span>'
+        cards.append(_card(title, "%", meaning, chart))
     return cards
 
 
@@ -120,11 +123,12 @@ def _causes_card(aircraft: Aircraft) -> str:
         return _card("Causes", "", "", '<p class="empty">The analyser gave no cause.</p>')
     kinds = Counter(cause.kind for cause in aircraft.causes).most_common()
     chips = "".join(f'<span class="badge">{n:,} &times; {shown(kind)}</span>' for kind, n in kinds)
-    items = "".join(
+    items = [
         f"<li>{shown(cause.summary)}"
         f"{source_html(cause.flight.path, cause.byte_offset, cause.flight.start_utc)}</li>"
         for cause in aircraft.causes[: -MAX_LISTED - 1 : -1]
-    )
+    ]
     more = more_words(len(aircraft.causes) - MAX_LISTED, "cause", "the table 'causes'")
-    content = f'<p class="chips">{chips}</p><ul class="causes">{items}</ul>{more}'
-    return _card("Causes", "the first of each flight", "", content)
+    listed = folded(items, _CAUSES_AT_FIRST, "ul", "causes")
+    content = f'<p class="chips">{chips}</p>{listed}{more}'
+    return _card("Causes", "the first of each flight, latest first", "", content)

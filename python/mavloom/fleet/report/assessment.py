@@ -5,13 +5,27 @@ from dataclasses import replace
 
 from mavloom.fleet.report.findings import RECENT_FLIGHTS, findings_of_causes, flights_since
 from mavloom.fleet.report.history import UNIDENTIFIED
-from mavloom.fleet.report.measures import MEASURES, judge_measure, least_measure_rise_percent
+from mavloom.fleet.report.measures import (
+    MEASURES,
+    judge_measure,
+    latest_change_percent,
+    least_measure_rise_percent,
+)
 from mavloom.fleet.report.model import Aircraft, Finding, Series, Trend, TrendState
-from mavloom.fleet.report.motors import BALANCE, TILT, YAW, judge_motors, least_motor_rise_percent
+from mavloom.fleet.report.motors import (
+    BALANCE,
+    GRADUAL_FLOOR_PERCENT,
+    TILT,
+    YAW,
+    judge_motors,
+    least_motor_rise_percent,
+)
 from mavloom.fleet.report.statistics import MIN_FLIGHTS
 
 FIGURES = {BALANCE: (BALANCE, TILT, YAW), **{name: (name,) for name in MEASURES}}
 """Each trend, and the store's figures that it needs."""
+MOST_HIDDEN_FLOORS = 3
+"""A figure is not steady if its scatter could hide this many times the least drift that matters."""
 
 
 def judge_aircraft(aircraft: Aircraft, series: Sequence[Series]) -> Aircraft:
@@ -50,7 +64,7 @@ def _judge_trend(
         if (own := [each for each in group if each.name == figure])
     ]
     if not judged:
-        return Trend(figure, "not_measured", 0, 0, None, ()), []
+        return Trend(figure, "not_measured", 0, 0, None, None, ()), []
 
     findings: list[Finding] = []
     for main, group in judged:
@@ -68,17 +82,29 @@ def _judge_trend(
         return is_current, is_current and len(main.values) >= MIN_FLIGHTS, main.positions[-1]
 
     main, group = max(judged, key=lambda each: preference(each[0]))
-    state: TrendState = "steady"
+    state, least, change = _state_of(aircraft, main, group)
     if any(finding.needs_attention for finding in findings):
         state = "attention"
-    elif len(main.values) < MIN_FLIGHTS:
-        state = "too_few_flights"
-    elif flights_since(aircraft, main.positions[-1]) >= RECENT_FLIGHTS:
-        state = "not_measured_lately"
-    least = None
-    if len(main.values) >= MIN_FLIGHTS:
-        is_motors = figure == BALANCE
-        least = least_motor_rise_percent(group) if is_motors else least_measure_rise_percent(main)
-        least = round(least, 1)
     others = sum(len(other.values) for other, _ in judged if other is not main)
-    return Trend(figure, state, len(main.values), others, least, tuple(group)), findings
+    return Trend(figure, state, len(main.values), others, least, change, tuple(group)), findings
+
+
+def _state_of(
+    aircraft: Aircraft, main: Series, group: Sequence[Series]
+) -> tuple[TrendState, float | None, float | None]:
+    """A trend's state if it has no finding, the least rise that would show, and its change."""
+    if len(main.values) < MIN_FLIGHTS:
+        return "too_few_flights", None, None
+    if main.name == BALANCE:
+        floor, least, change = GRADUAL_FLOOR_PERCENT, least_motor_rise_percent(group), None
+    else:
+        floor = 100 * (MEASURES[main.name].gradual_ratio - 1)
+        least, change = least_measure_rise_percent(main), round(latest_change_percent(main), 1)
+    state: TrendState = "steady"
+    if flights_since(aircraft, main.positions[-1]) >= RECENT_FLIGHTS:
+        state = "not_measured_lately"
+    elif change is not None and change >= floor:
+        state = "higher"
+    elif least > MOST_HIDDEN_FLOORS * floor:
+        state = "too_scattered"
+    return state, round(least, 1), change

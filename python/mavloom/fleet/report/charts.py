@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mavloom.fleet.report.model import Aircraft, Finding, Flight
+from mavloom.fleet.report.model import Aircraft, Finding
 from mavloom.fleet.report.statistics import HORIZON_FLIGHTS, Values
 
 _WIDTH = 1000
@@ -80,7 +80,7 @@ def draw_chart(
             legend.append(f'<span><i class="c{index % _COLOURS}"></i>{escape(line.label)}</span>')
 
     labels = "".join(f"<span>{tick:g}</span>" for tick in reversed(ticks))
-    ends = (_flight_label(aircraft.flights[shown[i]], aircraft, shown[i]) for i in (0, -1))
+    ends = (_flight_label(aircraft, shown[i]) for i in (0, -1))
     return (
         f'<div class="chart"><div class="y">{labels}</div>'
         f'<svg viewBox="0 0 {_WIDTH} {_HEIGHT}" preserveAspectRatio="none" role="img" '
@@ -90,10 +90,11 @@ def draw_chart(
     )
 
 
-def _flight_label(flight: Flight, aircraft: Aircraft, position: int) -> str:
-    if flight.start_utc and aircraft.ordering != "name":
-        return flight.start_utc.date().isoformat()
-    return f"flight {position + 1}"
+def _flight_label(aircraft: Aircraft, position: int) -> str:
+    number = sum(flight.flew for flight in aircraft.flights[: position + 1])
+    start = aircraft.flights[position].start_utc
+    date = f" · {start.date()}" if start and aircraft.ordering != "name" else ""
+    return f"Flight {number:,}{date}"
 
 
 def _ticks(low: float, high: float) -> list[float]:

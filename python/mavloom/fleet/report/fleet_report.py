@@ -2,16 +2,14 @@
 
 import json
 import os
-import uuid
 from collections import Counter
 from dataclasses import dataclass, fields
 from datetime import datetime
 from html import escape
-from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
-from mavloom._core import printable
+from mavloom._core import printable, write_page
 from mavloom.fleet.report.assessment import FIGURES, judge_aircraft, urgency_of
 from mavloom.fleet.report.history import count_unread_logs, read_histories
 from mavloom.fleet.report.model import Aircraft, Finding, Trend
@@ -90,20 +88,7 @@ def assess(connection: DuckDBPyConnection) -> FleetReport:
 def write_report(connection: DuckDBPyConnection, path: str | os.PathLike[str]) -> FleetReport:
     """Writes the page. A file at `path` is replaced, but only once the new one is whole."""
     report = assess(connection)
-    target = Path(path).resolve()
-    page = report.to_html()
-    if target.exists() and not target.is_file():
-        # A pipe or a device must be written to, and not replaced.
-        target.write_text(page, encoding="utf-8")
-        return report
-    partial = target.with_name(f".{uuid.uuid4().hex}.partial")
-    try:
-        partial.write_text(page, encoding="utf-8")
-        partial.replace(target)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, os.fspath(path)) from None
-    finally:
-        partial.unlink(missing_ok=True)
+    write_page(path, report.to_html(), replaces=True)
     return report
 
 

@@ -1,5 +1,6 @@
 """Small pieces of the page. All text from a log or a file's name passes through `shown`."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from html import escape
 
@@ -17,6 +18,19 @@ def source_html(path: str, byte_offset: int | None, start_utc: datetime | None) 
     date = f"{start_utc:%Y-%m-%d %H:%M} UTC · " if start_utc else ""
     offset = "" if byte_offset is None else f", <span>offset {byte_offset}</span>"
     return f'<span class="source">{date}<code>{shown(path)}</code>{offset}</span>'
+
+
+def folded(items: Sequence[str], at_first: int, tag: str, style: str) -> str:
+    """A list that shows its first items, and the others on a click."""
+
+    def listed(some: Sequence[str]) -> str:
+        return f'<{tag} class="{style}">{"".join(some)}</{tag}>'
+
+    html = listed(items[:at_first])
+    if rest := items[at_first:]:
+        summary = f"<summary>Show {len(rest)} more</summary>"
+        html += f'<details class="more">{summary}{listed(rest)}</details>'
+    return html
 
 
 def more_words(count: int, noun: str, where: str = "'report --json'") -> str:

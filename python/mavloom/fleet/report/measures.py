@@ -8,7 +8,13 @@ import numpy as np
 
 from mavloom.fleet.report.findings import Wording, finding_of_rise, finding_of_standout
 from mavloom.fleet.report.model import Aircraft, Finding, Series
-from mavloom.fleet.report.statistics import Values, find_rise, find_standouts, least_rise_seen
+from mavloom.fleet.report.statistics import (
+    Values,
+    find_rise,
+    find_standouts,
+    latest_change,
+    least_rise_seen,
+)
 
 
 @dataclass(frozen=True)
@@ -83,6 +89,11 @@ def least_measure_rise_percent(series: Series) -> float:
     """About the least drift that the series' scatter would let show."""
     floor = math.log(MEASURES[series.name].gradual_ratio)
     return 100 * math.expm1(least_rise_seen(_logarithms_of(series), floor))
+
+
+def latest_change_percent(series: Series) -> float:
+    """How far the last flights lie above the earlier ones, whatever the scatter."""
+    return 100 * math.expm1(latest_change(_logarithms_of(series)))
 
 
 def judge_measure(aircraft: Aircraft, series: Series) -> Iterator[Finding]:

@@ -9,7 +9,13 @@ from numpy.typing import NDArray
 
 FindingKind = Literal["cause", "drift", "step", "standout"]
 TrendState = Literal[
-    "attention", "steady", "too_few_flights", "not_measured", "not_measured_lately"
+    "attention",
+    "steady",
+    "higher",
+    "too_scattered",
+    "too_few_flights",
+    "not_measured",
+    "not_measured_lately",
 ]
 Ordering = Literal["date", "date_and_name", "dated_only", "name"]
 
@@ -95,6 +101,8 @@ class Trend:
     flights_on_other_scales: int
     least_rise_percent: float | None
     """About the least drift that would have been found. It is None with too few flights."""
+    change_percent: float | None
+    """How far the last flights lie above the earlier ones. It is None for the motors too."""
     series: tuple[Series, ...] = field(repr=False)
     """Those on the latest scale."""
 

@@ -47,7 +47,7 @@ _ADVICE = "Before the next flight, look at {}: propeller, bearings, ESC and wiri
 
 def split_by_spin(yaw: Sequence[Series]) -> list[tuple[list[int], Series]]:
     """Groups the motors whose yaw parts move together, each group with one series for all."""
-    yaw = _in_common(yaw)
+    yaw = [each for each in _in_common(yaw) if len(each.values)]
     same = [each for each in yaw if each.values @ yaw[0].values > 0]
     other = [each for each in yaw if each not in same]
     return [
@@ -82,7 +82,8 @@ def least_motor_rise_percent(series: Sequence[Series]) -> float:
     count = sum(each.name == BALANCE for each in series)
 
     def least(name: str, floor: float) -> float:
-        return max(least_rise_seen(s.values, floor) for s in split or series if s.name == name)
+        own = (each.values for each in split or series if each.name == name)
+        return max(least_rise_seen(values, floor) for values in own if len(values) >= MIN_FLIGHTS)
 
     if not split:
         return least(BALANCE, UNSPLIT_GRADUAL_FLOOR_PERCENT)
@@ -142,7 +143,7 @@ class _Motors:
         weaker, stronger = _suspects(group, slopes)
         if not rise.is_gradual and (
             need < SUDDEN_FLOOR_PERCENT
-            or _is_repair(yaw.values, rise.onset, (rise.before, rise.now), weaker, stronger)
+            or _is_repair(yaw.values, rise.onset, rise.now, weaker, stronger)
         ):
             return None
         if weaker is None:
@@ -202,7 +203,7 @@ class _Motors:
             for motor, tilt in self.tilt.items()
         }
         weaker, stronger = _suspects(group, slopes)
-        if _is_repair(yaw.values, at, (usual, value), weaker, stronger):
+        if _is_repair(yaw.values, at, value, weaker, stronger):
             return None
         if weaker is None:
             wording = _of_group(group, usual, value, "in one flight", need, slopes)
@@ -219,13 +220,12 @@ class _Motors:
 
 
 def _is_repair(
-    yaw: Values, onset: int, jump: tuple[float, float], weaker: int | None, stronger: int | None
+    yaw: Values, onset: int, level: float, weaker: int | None, stronger: int | None
 ) -> bool:
     """Whether a jump of one group's share is better explained by a new motor among the others."""
     if (weaker is None) != (stronger is None):
         return stronger is not None
-    before, now = jump
-    return abs(now) < abs(before) or undoes_a_fall(yaw, onset, now)
+    return undoes_a_fall(yaw, onset, level)
 
 
 def _usual_around(values: Values, position: int) -> float:
@@ -279,11 +279,12 @@ def _of_group(
     names = f"motors {list_motors(group)}"
     text = (
         f"The share of {names}, which spin one way, rose {_from_to(usual, value)} {when}. "
-        f"One of them may need {need:.0f}% more drive, or an arm may be twisted."
+        f"One of them may need {need:.0f}% more drive."
     )
     likeliest = max(group, key=lambda motor: slopes[motor][0])
     if slopes[likeliest][0] >= _TILT_PER_YAW[0]:
         text += f" Motor {likeliest} is the likeliest."
+    text += " A twisted arm, or a new motor among the others, would look the same."
     return Wording(text, _ADVICE.format(f"the arms, and at {names}"), usual, value, "%")
 
 

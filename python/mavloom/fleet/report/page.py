@@ -7,7 +7,7 @@ import numpy as np
 
 from mavloom.fleet.report import motors
 from mavloom.fleet.report.aircraft_section import aircraft_section, state_badge
-from mavloom.fleet.report.markup import more_words, shown, source_html
+from mavloom.fleet.report.markup import folded, more_words, shown, source_html
 from mavloom.fleet.report.measures import MEASURES
 from mavloom.fleet.report.model import Aircraft, Finding, Trend
 from mavloom.fleet.report.statistics import (
@@ -73,7 +73,7 @@ def _header(aircraft: Sequence[Aircraft], findings: Sequence[Finding], unread_lo
         "Aircraft": f"{sum(each.is_identified for each in aircraft):,}",
         "Flights": f"{sum(each.flights_flown for each in aircraft):,}",
         "In the air": duration_words(sum(each.hours for each in aircraft)),
-        "With a cause": f"{sum(len(each.causes) for each in aircraft):,}",
+        "Causes found": f"{sum(len(each.causes) for each in aircraft):,}",
     }
     tiles = "".join(f"<div><dt>{name}</dt><dd>{value}</dd></div>" for name, value in totals.items())
     notes = "".join(f'<p class="note">{each}</p>' for each in caveats(aircraft, unread_logs))
@@ -100,12 +100,7 @@ def _finding_cards(findings: Sequence[Finding], anchors: dict[str, str], at_firs
             f"<p>{shown(each.text)}</p>{advice}"
             f"{source_html(each.path, each.byte_offset, each.start_utc)}</article>"
         )
-    html = f'<div class="findings">{"".join(cards[:at_first])}</div>'
-    if rest := cards[at_first:]:
-        html += (
-            f'<details class="more"><summary>Show {len(rest)} more'
-            f'</summary><div class="findings">{"".join(rest)}</div></details>'
-        )
+    html = folded(cards, at_first, "div", "findings")
     return html + more_words(len(findings) - MAX_FINDINGS, "finding")
 
 
@@ -130,7 +125,9 @@ def _table(aircraft: Sequence[Aircraft], anchors: dict[str, str]) -> str:
         f"<tbody>{''.join(rows)}</tbody></table></div>"
         f'<p class="note wide">Each figure is the median of the last {_LEVEL_FLIGHTS} flights, or '
         "the value that needs attention. The balance is that of the motor which works hardest. "
-        "A figure in italics was not judged.</p>" + more_words(len(aircraft) - MAX_ROWS, "row")
+        "One in italics was not judged, and one in amber is higher than it was. "
+        "ArduPilot's and PX4's vibration and throttle are on different scales.</p>"
+        + more_words(len(aircraft) - MAX_ROWS, "row")
     )
 
 

@@ -28,6 +28,10 @@ _BASELINE_LAGS = (3, 5, 7, 10, 15, 20, 30, 50, 80, 120, 170)
 _BASELINE_FLIGHTS = 30
 _USUAL_QUANTILE = 0.85
 _NEIGHBOURS = 10
+# The values beside one that stands out may have at most this share of its excess.
+_MOST_BESIDE_STANDOUT = 1 / 3
+# A history may begin after the wear did, so the fall that it shows is less than the repair's jump.
+_LEAST_FALL_PER_JUMP = 1 / 3
 _FEWEST_IN_RAMP = 5
 _SPIKE_SCATTERS = 4.0
 # A ramp is believed only if its squared errors are less than a step's by this many variances.
@@ -76,6 +80,12 @@ def least_rise_seen(values: Values, floor: float) -> float:
     baseline = min(len(values) - _FEWEST_IN_MEDIAN, _BASELINE_FLIGHTS)
     error = _error_of_change(_FEWEST_IN_MEDIAN, baseline)
     return max(floor, RISE_ERRORS * error * _cautious_scatter(values[-HORIZON_FLIGHTS:]))
+
+
+def latest_change(values: Values) -> float:
+    """How far the last few of at least `MIN_FLIGHTS` values lie above those before them."""
+    earlier = values[:-_FEWEST_IN_MEDIAN][-_BASELINE_FLIGHTS:]
+    return float(np.median(values[-_FEWEST_IN_MEDIAN:]) - np.median(earlier))
 
 
 def _error_of_change(recent: int, baseline: int) -> float:
@@ -139,13 +149,14 @@ def _fit_rise(values: Values, before: float, now: float, start: int) -> Rise:
 
 
 def undoes_a_fall(values: Values, onset: int, level: float) -> bool:
-    """Whether a jump to `level` at `onset` is mostly the way back to where the series once was."""
+    """Whether a jump to `level` at `onset` leads back to where the series once was."""
     if onset < _FEWEST_IN_MEDIAN:
         return False
     levels = np.median(sliding_window_view(values[:onset], _FEWEST_IN_MEDIAN), axis=1)
     # The latest of these may hold the jump already, since each flight after it can stand out.
     bottom = max(0, len(levels) - _FEWEST_IN_MEDIAN) + int(levels[-_FEWEST_IN_MEDIAN:].argmin())
-    return bool(levels[: bottom + 1].max() >= (levels[bottom] + level) / 2)
+    fall = levels[: bottom + 1].max() - levels[bottom]
+    return bool(fall >= _LEAST_FALL_PER_JUMP * (level - levels[bottom]))
 
 
 def find_standouts(values: Values, floor: float) -> list[Standout]:
@@ -153,21 +164,34 @@ def find_standouts(values: Values, floor: float) -> list[Standout]:
     if len(values) < MIN_FLIGHTS:
         return []
     limit = max(floor, STANDOUT_SCATTERS * _cautious_scatter(values))
-    found: list[Standout] = []
+    runs: list[list[Standout]] = []
     for position in map(int, np.flatnonzero(values - values.min() >= limit)):
         sides = [side for side in neighbours_of(values, position) if len(side) >= _FEWEST_IN_MEDIAN]
         # The quick test spares the medians for nearly every flight.
         if any(values[position] - side.min() < limit for side in sides):
             continue
         usual = max(float(np.median(side)) for side in sides)
-        excess = values[position] - usual
-        # The top of a ramp is no jump. It belongs to a rise, which may since have been repaired.
-        follows_one = position == 0 or (bool(found) and found[-1].position == position - 1)
-        if excess >= limit and (
-            follows_one or values[position] - values[position - 1] >= excess / 2
-        ):
-            found.append(Standout(position, usual))
-    return found
+        if values[position] - usual < limit:
+            continue
+        if not runs or runs[-1][-1].position < position - 1:
+            runs.append([])
+        runs[-1].append(Standout(position, usual))
+    return [each for run in runs if _has_steep_sides(values, run) for each in run]
+
+
+def _has_steep_sides(values: Values, run: list[Standout]) -> bool:
+    """Whether successive high values are a spike, and not a part of a ramp or a plateau."""
+    first, last = run[0], run[-1]
+    before = values[max(0, first.position - _FEWEST_IN_MEDIAN) : first.position]
+    if last.position == len(values) - 1:
+        # A fault that grows within the last two flights is too new to be a rise, and must count.
+        sides = [(first, np.median(before))] if len(before) else []
+    else:
+        sides = [(last, values[last.position + 1]), *((first, each) for each in before[-1:])]
+    return all(
+        beside - high.usual <= _MOST_BESIDE_STANDOUT * (values[high.position] - high.usual)
+        for high, beside in sides
+    )
 
 
 def neighbours_of(values: Values, position: int) -> tuple[Values, Values]:

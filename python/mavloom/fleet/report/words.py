@@ -22,7 +22,9 @@ def counted(count: int, noun: str) -> str:
 
 
 def duration_words(hours: float) -> str:
-    """As "17 min" or "1,204.5 h"."""
+    """As "20 s", "17 min" or "1,204.5 h"."""
+    if 0 < hours * 60 < 1:
+        return f"{hours * 3600:.0f} s"
     return f"{hours * 60:.0f} min" if hours < 1 else f"{hours:,.1f} h"
 
 
@@ -30,7 +32,9 @@ def trend_words(trend: Trend) -> str:
     """The state of a trend, which says why if it was not judged."""
     return {
         "attention": "Needs attention",
-        "steady": f"No drift above {trend.least_rise_percent or 0:.0f}%",
+        "steady": f"No drift found above {trend.least_rise_percent or 0:.0f}%",
+        "higher": f"Up {trend.change_percent or 0:.0f}%, which may be scatter or load",
+        "too_scattered": "Not judged: it scatters too much",
         "too_few_flights": f"Not judged: {trend.flights} of the {MIN_FLIGHTS} flights it needs",
         "not_measured": "Never measured",
         "not_measured_lately": f"Not measured in the last {RECENT_FLIGHTS} flights",
@@ -47,7 +51,7 @@ def headline(aircraft: Sequence[Aircraft], findings: Sequence[Finding]) -> str:
     if not aircraft:
         return "The store holds no flights."
     if states["steady"] + states["partly_judged"] == 0:
-        return "No aircraft has enough measured history to be judged."
+        return "No aircraft has a history that can be judged yet."
     return "Nothing that was judged needs attention."
 
 
@@ -63,9 +67,13 @@ def caveats(aircraft: Sequence[Aircraft], unread_logs: int) -> list[str]:
         elif not all(judged):
             partly += 1
     sentences = [
-        (unjudged, f"Not judged, for too little measured history: {unjudged:,} aircraft."),
-        (partly, f"Judged on only some of the figures: {partly:,} aircraft."),
-        (unidentified, f"In logs that name no aircraft: {counted(unidentified, 'flight')}."),
+        (unjudged, f"{unjudged:,} aircraft could not be judged on any trend."),
+        (partly, f"{partly:,} aircraft could be judged on only some trends."),
+        (
+            unidentified,
+            f"In logs that name no aircraft: {counted(unidentified, 'flight')}. "
+            "For their trends, give 'ingest' --aircraft or --aircraft-folder.",
+        ),
         (
             unread_logs,
             f"Could not be read: {counted(unread_logs, 'log')}, whose reasons are in the "

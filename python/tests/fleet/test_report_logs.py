@@ -1,6 +1,7 @@
-"""From simulated flights, through a store, to the report."""
+"""From logs, through a store, to the report."""
 
 import json
+import shutil
 from datetime import datetime, timedelta, timezone
 
 import numpy as np
@@ -80,9 +81,20 @@ def test_a_weakening_motor_is_named_before_it_fails(by_folder, name):
 
 
 @pytest.mark.parametrize("name", ["ardupilot-replaced", "px4-lopsided"])
-def test_an_aircraft_that_is_well_is_judged_on_every_figure_and_raises_nothing(by_folder, name):
+def test_an_aircraft_that_is_well_has_steady_motors_and_raises_nothing(by_folder, name):
     assert by_folder[name].findings == ()
-    assert by_folder[name].state == "steady"
+    assert by_folder[name].trends[0].state == "steady"
+
+
+def test_a_real_history_raises_nothing_and_is_not_called_steady(shared, tmp_path):
+    (tmp_path / "logs").mkdir()
+    for log in (shared / "real-flights").glob("quiver-[0-9]*.bin"):
+        shutil.copy(log, tmp_path / "logs")
+    ingest(tmp_path / "logs", tmp_path / "store", jobs=1)
+    (aircraft,) = assess(Store(tmp_path / "store").connect()).aircraft
+    assert (aircraft.flights_flown, aircraft.findings) == (13, ())
+    # Its vibration more than doubles in the last five flights.
+    assert [trend.state for trend in aircraft.trends[:2]] == ["too_scattered", "higher"]
 
 
 def test_the_command_writes_the_page_or_the_findings(store, tmp_path, capsys):
