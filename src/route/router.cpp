@@ -158,7 +158,7 @@ OptionalDrop Router::admit(RoutedFrame& routed) {
 
   const std::uint64_t key = fingerprint(frame.bytes());
   if (link.group != nullptr && link.group->is_echo(key, routed.now)) return DropReason::duplicate;
-  RecentFrames::Entry* first = find_recent(key, routed.now);
+  RecentFrames::Entry* first = link.policy.keeps_copies ? nullptr : find_recent(key, routed.now);
   const Recurrence recurrence = first != nullptr && link.kind != LinkKind::local
                                     ? judge_recurrence(from, frame, *first, routed.now)
                                     : Recurrence::harmless;
@@ -166,7 +166,7 @@ OptionalDrop Router::admit(RoutedFrame& routed) {
   OptionalDrop drop_reason;
   if (first != nullptr && routed.now - first->time < policy_.deduplication_period) {
     drop_reason = DropReason::duplicate;
-  } else {
+  } else if (!link.policy.keeps_copies) {
     recent_frames_.add(
         key, routed.now,
         origin_of(from) | (recurrence == Recurrence::suspect ? loop_suspect_bit : 0));

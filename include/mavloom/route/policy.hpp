@@ -47,6 +47,9 @@ struct LinkPolicy {
   /// This program is the reader of what arrives, as an inspector is. Frames are offered to no other
   /// link, and count as delivered.
   bool ends_here = false;
+  /// Equal frames are all taken, and none is remembered. It saves time where nothing can loop, as
+  /// on a hub's only link.
+  bool keeps_copies = false;
 
   friend bool operator==(const LinkPolicy&, const LinkPolicy&) = default;
 };
