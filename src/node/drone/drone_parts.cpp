@@ -15,6 +15,14 @@ namespace {
 constexpr Duration longest_wait_for_first_status = std::chrono::seconds(6);
 constexpr Duration longest_wait_for_last_hold = std::chrono::seconds(10);
 
+std::string trouble_of(const Hub& hub) {
+  for (const LinkStatistics& each : hub.statistics().links) {
+    if (each.state != link::State::up && !each.state_detail.empty())
+      return "; " + each.name + " is not open: " + each.state_detail;
+  }
+  return {};
+}
+
 }  // namespace
 
 void Drone::Parts::close() {
@@ -71,7 +79,9 @@ Result<service::RemoteComponent> Drone::Parts::find_vehicle(const DroneOptions& 
   if (verdict.cause == service::FailureKind::cancelled)
     return fail(ErrorCode::cancelled, verdict.message);
   const bool is_silent = verdict.cause == service::FailureKind::no_answer;
-  return fail(is_silent ? ErrorCode::timed_out : ErrorCode::refused, verdict.message);
+  if (!is_silent) return fail(ErrorCode::refused, verdict.message);
+  // Nobody sees the notices of a drone's own hub, such as that its port may not be opened.
+  return fail(ErrorCode::timed_out, verdict.message + (own_hub_ ? trouble_of(*own_hub_) : ""));
 }
 
 Result<> Drone::Parts::open(std::string_view link, const DroneOptions& options) {
