@@ -1,6 +1,12 @@
 """The exceptions of mavloom. Each is an `Error`, and also the built-in one that fits its kind."""
 
+import errno
+import os
+import threading
 from typing import ClassVar
+
+# It is set when what was left open begins to be closed, as the interpreter exits.
+_exiting = threading.Event()
 
 
 class Error(Exception):
@@ -129,8 +135,15 @@ class UnconfirmedError(RequestError):
     code = "unconfirmed"
 
 
-def _from_library(code: str, message: str, reason: str) -> Error:
+def _from_library(code: str, message: str, reason: str = "") -> BaseException:
     """Makes the exception for an error of the C++ library."""
+    if _exiting.is_set() and threading.current_thread().daemon:
+        # Its link was closed under it. This ends the thread without a traceback, whose printing
+        # could abort an interpreter that is exiting.
+        return SystemExit()
+    # The library has one code for all that is not found, and ends with the system's words.
+    if code == NotFoundError.code and message.endswith(os.strerror(errno.ENOENT)):
+        return MissingFileError(message)
     if reason:
         return (FailedError if code == FailedError.code else UnconfirmedError)(message, reason)
     return next(kind for kind in Error.__subclasses__() if kind.code == code)(message)

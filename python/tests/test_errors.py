@@ -36,6 +36,21 @@ def test_the_reason_passes_between_processes():
     assert pickle.loads(pickle.dumps(mavloom.FailedError("why", "refused"))).reason == "refused"
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        mavloom.Dialect,
+        mavloom.Plan.read,
+        lambda path: mavloom.Link(f"file:{path}"),
+        lambda path: mavloom.Router(config=path),
+        lambda path: mavloom.simulate_log(path / "flight.bin"),
+    ],
+)
+def test_a_missing_file_is_pythons_own_error_too(call, tmp_path):
+    with pytest.raises(FileNotFoundError, match="absent"):
+        call(tmp_path / "absent")
+
+
 def test_an_error_that_quotes_bytes_which_are_no_text_is_still_raised(tmp_path):
     with pytest.raises(mavloom.NotFoundError, match="caf\ufffd"):
         mavloom.Dialect(tmp_path / "caf\udce9.xml")

@@ -69,8 +69,10 @@ std::string status_json(DroneSession& session) {
 }
 
 void send_to_vehicle(DroneSession& session, const Message& message) {
+  const service::Packet packet = message.packet();
+  const WithoutGil without_gil;
   const node::Subscription use = session.use();
-  session.drone().send(message.packet());
+  session.drone().send(packet);
 }
 
 void feed_from_vehicle(DroneSession& session, Inbox& inbox, const std::vector<wire::MessageId>& ids,
@@ -93,7 +95,7 @@ void bind_drone_session(nb::module_& module) {
           },
           "seconds"_a, without_gil)
       .def("status_json", status_json, without_gil)
-      .def("send", send_to_vehicle, "message"_a, without_gil)
+      .def("send", send_to_vehicle, "message"_a)
       .def("feed", feed_from_vehicle, "inbox"_a, "ids"_a, "hz"_a, without_gil)
       .def("text_count", &DroneSession::text_count);
 }

@@ -33,7 +33,7 @@ void DroneSession::begin_closing() {
 void DroneSession::close() {
   std::unique_lock lock(mutex_);
   for (const Feed& feed : std::exchange(feeds_, {})) {
-    if (const auto inbox = feed.inbox.lock()) inbox->finish();
+    if (const auto inbox = feed.inbox.lock()) inbox->close_after_reading();
   }
   changed_.wait(lock, [this] { return users_ == 0; });
   // The drone's threads take the lock until they have ended.
@@ -52,7 +52,7 @@ bool DroneSession::wait_until_closed(Duration timeout) {
 
 void DroneSession::feed(const std::shared_ptr<Inbox>& inbox, std::vector<wire::MessageId> ids) {
   const std::scoped_lock lock(mutex_);
-  if (closing_.stop_requested()) return inbox->finish();
+  if (closing_.stop_requested()) return inbox->close_after_reading();
   feeds_.push_back({inbox, std::move(ids)});
 }
 

@@ -78,14 +78,14 @@ HubThread::HubThread(const Open& open) {
 }
 
 void HubThread::call(const std::function<void(Content&)>& task) {
-  if (process_ != os::process_id()) raise_used_after_fork();
+  fork_.refuse_in_child();
   const std::scoped_lock lock(mutex_);
   if (!running_) raise_error({ErrorCode::cancelled, "it has been closed"});
   running_->thread.call([&] { task(*running_->content); });
 }
 
 void HubThread::close() {
-  if (process_ != os::process_id()) {
+  if (fork_.is_in_child()) {
     // A forked child has no such thread to end, and the sockets and files are still the parent's.
     [[maybe_unused]] const Running* abandoned = running_.release();
     return;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstdint>
+#include <cstddef>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -8,12 +8,12 @@
 #include <string_view>
 #include <utility>
 
+#include "bindings/messages/fork_guard.hpp"
 #include "bindings/messages/waiting_queue.hpp"
 #include "mavloom/node/event_loop.hpp"
 #include "mavloom/node/hub.hpp"
 #include "mavloom/node/loop_thread.hpp"
 #include "mavloom/node/router_config.hpp"
-#include "mavloom/os/process.hpp"
 
 namespace mavloom::python {
 
@@ -66,7 +66,7 @@ class HubThread {
   };
 
   std::shared_ptr<Notices> notices_ = std::make_shared<Notices>();
-  std::int64_t process_ = os::process_id();
+  ForkGuard fork_;
   std::mutex mutex_;
   std::unique_ptr<Running> running_;
 };

@@ -6,21 +6,68 @@
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <memory>
+#include <new>
+#include <optional>
+#include <utility>
+#include <vector>
 
 #include "bindings/messages/parts.hpp"
 
 namespace mavloom::python {
+namespace {
 
-void bind_inbox(nanobind::module_& module) {
-  namespace nb = nanobind;
+namespace nb = nanobind;
+
+/// An iterator of the messages that are waiting. It takes each only when it is asked for, so a loop
+/// that is left loses none.
+struct WaitingMessages {
+  std::shared_ptr<Inbox> inbox;
+  std::vector<wire::MessageId> ids;
+  std::size_t most = 0;
+};
+
+// As a slot, this costs half of what a bound `__next__` would.
+PyObject* next_waiting_message(PyObject* self) noexcept {
+  WaitingMessages& waiting = *nb::inst_ptr<WaitingMessages>(self);
+  if (!nb::inst_ready(self) || waiting.most == 0 || waiting.inbox->is_in_child()) return nullptr;
+  --waiting.most;
+  try {
+    std::optional<Message> message = waiting.inbox->take_message(waiting.ids);
+    if (!message) return nullptr;
+    static const nb::handle type = nb::type<Message>();
+    nb::object made = nb::inst_alloc(type);
+    new (nb::inst_ptr<Message>(made)) Message(*std::move(message));
+    nb::inst_mark_ready(made);
+    return made.release().ptr();
+  } catch (...) {
+    return PyErr_NoMemory();
+  }
+}
+
+}  // namespace
+
+void bind_inbox(nb::module_& module) {
+  static const std::array<PyType_Slot, 3> iterator_slots{
+      {{Py_tp_iter, reinterpret_cast<void*>(PyObject_SelfIter)},
+       {Py_tp_iternext, reinterpret_cast<void*>(next_waiting_message)},
+       {}}};
+  const nb::class_<WaitingMessages> iterator(module, "WaitingMessages",
+                                             nb::type_slots(iterator_slots.data()));
   nb::class_<Inbox>(module, "Inbox")
       .def(nb::new_([](const dialect::Dialect& dialect, std::size_t capacity) {
              return std::make_shared<Inbox>(dialect, std::max<std::size_t>(capacity, 1));
            }),
            nb::arg("dialect"), nb::arg("capacity"))
       .def("take", &Inbox::take_message)
+      .def(
+          "waiting",
+          [](Inbox& inbox, std::vector<wire::MessageId> ids, std::size_t most) {
+            return WaitingMessages{inbox.shared_from_this(), std::move(ids), most};
+          },
+          nb::sig("def waiting(self, ids: list[int], most: int, /) -> typing.Iterator[Message]"))
       .def("has_ended", &Inbox::has_ended)
       .def("close", &Inbox::close)
       .def("fileno", &Inbox::descriptor)

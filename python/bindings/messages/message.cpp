@@ -7,7 +7,6 @@
 #include <cstdint>
 #include <list>
 #include <map>
-#include <mutex>
 #include <span>
 #include <string>
 
@@ -20,11 +19,9 @@ namespace mavloom::python {
 namespace {
 
 // A hub needs each spec for as long as it lives, which may be longer than the message's dialect.
-// The table is not freed at exit, when a link's thread may still be running.
+// The table is not freed at exit, when a link's thread may still be running. The GIL guards it.
 const wire::MessageSpec& lasting_copy_of(const wire::MessageSpec& spec) {
-  static std::mutex mutex;
   static auto* const copies = new std::map<wire::MessageId, std::list<wire::MessageSpec>>();
-  const std::scoped_lock lock(mutex);
   auto& of_this_id = (*copies)[spec.id];
   const auto found = std::ranges::find(of_this_id, spec);
   return found != of_this_id.end() ? *found : of_this_id.emplace_back(spec);

@@ -39,7 +39,7 @@ class Message {
   /// The same message, as if it had been composed.
   Message without_origin() const { return {dialect_, *definition_, buffer_.frame()}; }
 
-  /// Its spec is never freed, so any hub may send it.
+  /// Its spec is never freed, so any hub may send it. It needs the GIL.
   service::Packet packet() const;
 
  private:

@@ -39,6 +39,7 @@ class RawLinkContent final : public HubThread::Content, private node::Observer {
         hold_(node::hold_replays_while(hub_, [inbox] { return inbox->is_full(); })) {
     // No frame goes on to another peer, so a replay need not withhold the commands in its log.
     config_.policy.ends_here = true;
+    config_.policy.keeps_copies = config_.signing.key_file.empty();
     config_.transport.replay_ground = is_replay();
     link_ = value_of(hub_.add_link(config_));
   }
@@ -89,16 +90,7 @@ class RawLinkContent final : public HubThread::Content, private node::Observer {
 
   bool is_replay() const { return link::traits_of(config_.transport).is_replay; }
 
-  // The hub takes equal frames from two peers for a loop, and does not admit the second. This link
-  // forwards nothing, so it waits for admission only if there is a signature to check.
-  void on_frame(const node::Crossing& /*at*/, wire::Frame frame) override {
-    if (config_.signing.key_file.empty()) deliver(frame);
-  }
   void on_admitted(const node::Crossing& /*at*/, wire::Frame frame) override {
-    if (!config_.signing.key_file.empty()) deliver(frame);
-  }
-
-  void deliver(wire::Frame frame) {
     if (!config_.policy.in.passes(frame)) return;
     if (!std::exchange(is_in_burst_, true)) begin_burst();
     for (const auto& [inbox, ids] : subscribers_) {
@@ -154,10 +146,10 @@ class RawLink final : public HubThread {
         }) {}
 
   std::optional<bool> send(const Message& message) {
+    const service::Packet packet = message.packet();
+    const WithoutGil without_gil;
     std::optional<bool> is_taken;
-    call([&](Content& content) {
-      is_taken = static_cast<RawLinkContent&>(content).send(message.packet());
-    });
+    call([&](Content& content) { is_taken = static_cast<RawLinkContent&>(content).send(packet); });
     return is_taken;
   }
 
@@ -176,7 +168,7 @@ void bind_raw_link(nanobind::module_& module) {
   nb::class_<RawLink, HubThread>(module, "RawLink")
       .def(nb::init<const std::filesystem::path&, std::uint8_t, std::uint8_t, Inbox&>(),
            nb::arg("spelling"), nb::arg("sysid"), nb::arg("compid"), nb::arg("inbox"), without_gil)
-      .def("send", &RawLink::send, nb::arg("message"), without_gil)
+      .def("send", &RawLink::send, nb::arg("message"))
       .def("subscribe", &RawLink::subscribe, nb::arg("inbox"), nb::arg("ids"), without_gil);
 }
 

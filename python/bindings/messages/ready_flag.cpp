@@ -24,19 +24,12 @@ ReadyFlag::ReadyFlag() {
 
 // The pipe holds one byte at most, so neither call can wait or fail.
 void ReadyFlag::set() {
-  if (!std::exchange(is_set_, true) && process_ == os::process_id()) {
-    os::write_all(writing_.get(), "!");
-  }
+  if (!std::exchange(is_set_, true)) os::write_all(writing_.get(), "!");
 }
 
 void ReadyFlag::clear() {
-  if (process_ != os::process_id()) raise_used_after_fork();
   char byte = 0;
   if (is_set_) is_set_ = ::read(reading_.get(), &byte, 1) != 1;
-}
-
-void raise_used_after_fork() {
-  raise_error({ErrorCode::unsupported, "a link cannot be used after a fork: open it in the child"});
 }
 
 }  // namespace mavloom::python

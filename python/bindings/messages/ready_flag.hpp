@@ -1,9 +1,6 @@
 #pragma once
 
-#include <cstdint>
-
 #include "mavloom/os/descriptor.hpp"
-#include "mavloom/os/process.hpp"
 
 namespace mavloom::python {
 
@@ -15,7 +12,6 @@ class ReadyFlag {
   ReadyFlag();
 
   void set();
-  /// Raises in a forked child, which shares the descriptor but not the thread that sets the flag.
   void clear();
 
   os::NativeHandle descriptor() const { return reading_.get(); }
@@ -23,10 +19,7 @@ class ReadyFlag {
  private:
   os::Descriptor reading_;
   os::Descriptor writing_;
-  std::int64_t process_ = os::process_id();
   bool is_set_ = false;
 };
-
-[[noreturn]] void raise_used_after_fork();
 
 }  // namespace mavloom::python

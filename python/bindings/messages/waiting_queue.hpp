@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
@@ -8,6 +9,7 @@
 #include <utility>
 
 #include "bindings/errors.hpp"
+#include "bindings/messages/fork_guard.hpp"
 #include "bindings/messages/ready_flag.hpp"
 #include "bindings/messages/ring.hpp"
 #include "mavloom/base/result.hpp"
@@ -47,10 +49,18 @@ class WaitingQueue {
     ready_.set();
   }
 
+  /// As `finish`, and it counts as closed.
+  void close_after_reading() {
+    is_closed_ = true;
+    finish();
+  }
+
   /// Ends it at once, and discards what is queued.
   void close() {
+    is_closed_ = true;
+    if (fork_.is_in_child()) return;
     const std::scoped_lock lock(mutex_);
-    is_finished_ = is_closed_ = true;
+    is_finished_ = true;
     items_ = {};
     error_.reset();
     ready_.set();
@@ -59,6 +69,7 @@ class WaitingQueue {
   /// Removes items until `convert` gives a value for one, and returns that optional value.
   template <class Convert>
   std::invoke_result_t<Convert, const Item&> take(const Convert& convert) {
+    fork_.refuse_in_child();
     const std::scoped_lock lock(mutex_);
     while (!items_.empty()) {
       auto taken = convert(items_.front());
@@ -71,37 +82,34 @@ class WaitingQueue {
 
   /// Whether `take` will never give another item. It raises the error that ended the queue.
   bool has_ended() const {
+    fork_.refuse_in_child();
     const std::scoped_lock lock(mutex_);
     if (!is_finished_ || !items_.empty()) return false;
     if (error_) raise_error(*error_);
     return true;
   }
 
-  bool is_closed() const {
-    const std::scoped_lock lock(mutex_);
-    return is_closed_;
-  }
+  bool is_in_child() const { return fork_.is_in_child(); }
+  bool is_closed() const { return is_closed_; }
 
   bool is_full() const {
     const std::scoped_lock lock(mutex_);
     return items_.size() >= capacity_;
   }
 
-  std::uint64_t dropped() const {
-    const std::scoped_lock lock(mutex_);
-    return dropped_;
-  }
+  std::uint64_t dropped() const { return dropped_; }
 
   /// It is readable from `wake_readers` until `take` finds nothing, and once the queue has ended.
   os::NativeHandle descriptor() const { return ready_.descriptor(); }
 
  private:
+  ForkGuard fork_;
   mutable std::mutex mutex_;
   std::size_t capacity_;
   Ring<Item> items_;
-  std::uint64_t dropped_ = 0;
+  std::atomic<std::uint64_t> dropped_ = 0;
   bool is_finished_ = false;
-  bool is_closed_ = false;
+  std::atomic<bool> is_closed_ = false;
   std::optional<Error> error_;
   ReadyFlag ready_;
 };

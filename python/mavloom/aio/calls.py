@@ -4,11 +4,12 @@ import concurrent.futures
 import contextlib
 import functools
 import threading
+import weakref
 from collections.abc import Callable, Coroutine
 from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar
 
 from mavloom import _core
-from mavloom.drone.caller import Caller, this_thread
+from mavloom.drone.caller import Caller, caller_ids, this_thread
 from mavloom.errors import CancelledError
 
 if TYPE_CHECKING:
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 _Blocking = TypeVar("_Blocking")
+
+_task_ids: "weakref.WeakKeyDictionary[object, int]" = weakref.WeakKeyDictionary()
 
 
 class Awaiting(Generic[_Blocking]):
@@ -95,14 +98,10 @@ def _settle(future: concurrent.futures.Future[_Result], function: Callable[[], _
 
 class _TaskCaller(Caller):
     def __init__(self, task: object, loop: "asyncio.AbstractEventLoop") -> None:
-        self._id = id(task)
+        super().__init__(_task_ids.setdefault(task, next(caller_ids)))
         self._loop = loop
         self._call: _core.DroneCall | None = None
         self._cancelled: concurrent.futures.Future[Any] = concurrent.futures.Future()
-
-    @property
-    def id(self) -> int:
-        return self._id
 
     def cancel(self) -> None:
         self._cancelled.set_result(None)
@@ -119,7 +118,7 @@ class _TaskCaller(Caller):
 
         def on_loop() -> None:
             if not self._cancelled.done():
-                _settle(answer, function)
+                _settle(answer, functools.partial(Caller.call_back, self, function))
 
         self._loop.call_soon_threadsafe(on_loop)
         concurrent.futures.wait([answer, self._cancelled], return_when="FIRST_COMPLETED")

@@ -58,7 +58,11 @@ class Drone(Awaiting[blocking.Drone]):
     wait_until = awaited(blocking.Drone.wait_until)
     check = awaited(blocking.Drone.check)
     reboot = awaited(blocking.Drone.reboot)
-    send = awaited(blocking.Drone.send)
+
+    async def send(self, message: Message | str, /, **fields: object) -> None:
+        """As `mavloom.Drone.send`."""
+        # It waits for no answer, and threads would let one message overtake another.
+        self._blocking.send(message, **fields)
 
     @property
     def status(self) -> blocking.Status:

@@ -1,31 +1,24 @@
 """The life of a drone's link, and the wait for each of its calls."""
 
-import atexit
-import contextlib
 import functools
 import json
 import logging
 import os
-import threading
-import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 from mavloom import _core
 from mavloom.drone.caller import this_thread
-from mavloom.errors import Error, UnsupportedError
+from mavloom.errors import UnsupportedError, _exiting
+from mavloom.links import left_open
 
 ProgressCallback = Callable[[int, int | None], object]
 """Gets how much is done, and the total or None. What it raises cancels the call."""
 
-# A wait comes back to Python this often, to take Ctrl-C and to report progress.
-_SLICE_S = 0.05
 # A call that takes longer to end, such as an upload that puts the old mission back, is left to it.
 _TIME_TO_END_S = 0.3
 
 _logger = logging.getLogger("mavloom")
-_sessions: set[_core.DroneSession] = set()
-_exiting = threading.Event()
 
 
 class Connection:
@@ -36,10 +29,8 @@ class Connection:
         self._process = os.getpid()
         _forget_closed_sessions()
         self._session = _core.DroneSession.make()
-        _sessions.add(self._session)
-        finalizer = weakref.finalize(self, _begin_closing, self._session)
-        # At exit the program's own handlers may still need it, so `_close_all` comes after those.
-        finalizer.atexit = False  # type: ignore[misc]
+        left_open.drones.add(self._session)
+        left_open.when_collected(self, functools.partial(_begin_closing, self._session))
         if _exiting.is_set():
             self.begin_closing()
 
@@ -56,38 +47,33 @@ class Connection:
         """Returns when the link is closed. If this wait is interrupted, the closing goes on."""
         if self._process == os.getpid():
             self.begin_closing()
-            _wait_until_closed(self._session)
+            left_open.wait_until_closed(self._session)
 
-    @contextlib.contextmanager
-    def session(self) -> Iterator[_core.DroneSession]:
-        """Gives the library's side, for a call of any kind."""
+    @property
+    def session(self) -> _core.DroneSession:
+        """The library's side, for a call of any kind."""
         if self._process != os.getpid():
             raise UnsupportedError("a drone cannot pass to a child process: connect there")
-        try:
-            yield self._session
-        except Error:
-            if _exiting.is_set() and threading.current_thread().daemon:
-                # This ends the thread without a traceback, as the interpreter is about to.
-                raise SystemExit from None
-            raise
+        return self._session
 
     def run_for_bytes(
         self, call: _core.DroneCall, progress: ProgressCallback | None = None
     ) -> bytes:
         """Starts a call, and returns its result. Any exception in the wait cancels the call."""
         caller = this_thread.caller
-        with self.session() as session:
-            try:
-                caller.watch(call)
-                call.start(session, caller.id)
-                _wait_for_call(call, progress)
-            except BaseException:
-                call.cancel()
-                call.wait(_TIME_TO_END_S)
-                raise
-            for remark in call.remarks():
-                _logger.warning("%s", remark)
-            return call.result()
+        if progress is not None and not callable(progress):
+            raise TypeError(f"progress must be a function, not {type(progress).__name__}")
+        try:
+            caller.watch(call)
+            call.start(self.session, caller.id)
+            _wait_for_call(call, progress)
+        except BaseException:
+            call.cancel()
+            call.wait(_TIME_TO_END_S)
+            raise
+        for remark in call.remarks():
+            _logger.warning("%s", remark)
+        return call.result()
 
     def run(self, call: _core.DroneCall, progress: ProgressCallback | None = None) -> Any:
         """As `run_for_bytes`, for a call whose result is JSON or nothing."""
@@ -109,40 +95,19 @@ def _wait_for_call(call: _core.DroneCall, progress: ProgressCallback | None) -> 
     reported = (0, 0)
     has_ended = False
     while not has_ended:
-        has_ended = call.wait(_SLICE_S)
+        has_ended = call.wait(left_open.WAIT_SLICE_S)
         if progress is not None and (latest := call.progress()) != reported:
             done, total = reported = latest
             this_thread.caller.call_back(functools.partial(progress, done, total or None))
 
 
 def _begin_closing(session: _core.DroneSession) -> None:
-    if session in _sessions:
+    if session in left_open.drones:
         session.begin_closing()
-
-
-def _wait_until_closed(session: _core.DroneSession) -> None:
-    while not session.wait_until_closed(_SLICE_S):
-        pass
 
 
 def _forget_closed_sessions() -> None:
     """Also gives a drone that was just dropped the time to free its port."""
-    for session in _sessions.copy():
+    for session in left_open.drones.copy():
         if session.is_closing() and session.wait_until_closed(_TIME_TO_END_S):
-            _sessions.discard(session)
-
-
-def _close_all() -> None:
-    """A vehicle that follows setpoints is made to hold, even if its drone was left open."""
-    _exiting.set()
-    sessions = _sessions.copy()
-    for session in sessions:
-        session.begin_closing()
-    for session in sessions:
-        _wait_until_closed(session)
-
-
-atexit.register(_close_all)
-if hasattr(os, "register_at_fork"):
-    # A child has none of the links' threads, so it would wait for them for ever.
-    os.register_at_fork(after_in_child=_sessions.clear)
+            left_open.drones.discard(session)

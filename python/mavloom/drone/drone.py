@@ -16,13 +16,13 @@ from mavloom.drone.readiness import Readiness, readiness_of
 from mavloom.drone.stored_logs import StoredLogs
 from mavloom.drone.texts import Texts
 from mavloom.errors import InvalidArgumentError
-from mavloom.links.inbox import DEFAULT_CAPACITY, MAX_CAPACITY, AsyncInbox, Inbox
+from mavloom.links.arguments import MAX_ID, integer_between, number_between
+from mavloom.links.inbox import DEFAULT_CAPACITY, AsyncInbox, Inbox, new_core_inbox
 from mavloom.links.message import Message, as_message, ids_of
 from mavloom.links.waiting import checked_timeout
 
-_HIGHEST_ID = 255
-_FASTEST_HZ = 1000
-_LONGEST_S = 3600
+_RATES_HZ = 0.01, 1000
+_TIMES_S = 0.01, 3600
 
 _Inbox = TypeVar("_Inbox", Inbox, AsyncInbox)
 
@@ -78,11 +78,11 @@ class Drone(Flight):
         composed = as_message(self._connection.dialect, message, fields)
         if isinstance(message, str):
             # With zeros there, every vehicle on the link would obey.
-            known = composed.to_dict()
-            target = {name: value for name, value in self._target_fields.items() if name in known}
+            target = {key: value for key, value in self._target_fields.items() if key in composed}
+            if message == "MANUAL_CONTROL":  # This one spells its target_system otherwise.
+                target["target"] = self._target_fields["target_system"]
             composed = as_message(self._connection.dialect, message, target | fields)
-        with self._connection.session() as session:
-            session.send(composed)
+        self._connection.session.send(composed)
 
     def messages(
         self, *names: str, hz: float | None = None, timeout: float | None = None
@@ -116,15 +116,13 @@ class Drone(Flight):
     ) -> _Inbox:
         connection = self._connection
         ids = ids_of(connection.dialect, names)
-        if hz is not None and not (names and 0 < hz <= _FASTEST_HZ):
-            raise InvalidArgumentError(f"hz needs names, and is above 0 and at most {_FASTEST_HZ}")
-        if not 1 <= capacity <= MAX_CAPACITY:
-            raise InvalidArgumentError(f"capacity is from 1 to {MAX_CAPACITY}")
-        core = _core.Inbox(connection.dialect, capacity)
-        with connection.session() as session:
-            session.feed(core, ids, hz or 0)
-        # By holding the connection, the inbox keeps the link open after the drone is dropped.
-        return kind(core, on_close=lambda: connection)
+        if hz is not None and not names:
+            raise InvalidArgumentError("hz needs the names of messages")
+        core = new_core_inbox(connection.dialect, capacity)
+        connection.session.feed(
+            core, ids, 0 if hz is None else number_between("hz", hz, *_RATES_HZ)
+        )
+        return kind(core, source=connection)
 
     def texts(self, *, timeout: float | None = None) -> Texts:
         """Yields what the vehicle says from now on. `status.texts` has what it said lately.
@@ -185,11 +183,6 @@ def connect(
         motion_hz: The least rate of the position and attitude in `Drone.status`.
         stall_timeout: After how many seconds without a setpoint or a wait the vehicle is stopped.
     """
-    if not 0 < motion_hz <= _FASTEST_HZ:
-        raise InvalidArgumentError(f"motion_hz is above 0 and at most {_FASTEST_HZ}")
-    for name, seconds in ("patience", patience), ("stall_timeout", stall_timeout):
-        if not 0 < seconds <= _LONGEST_S:
-            raise InvalidArgumentError(f"{name} is above 0 and at most {_LONGEST_S} seconds")
     core_dialect = as_dialect(dialect)
     call = _core.DroneCall.connect(
         link,
@@ -198,9 +191,9 @@ def connect(
         own=(_checked_id("sysid", sysid), _checked_id("compid", compid)),
         station=station,
         timeout_s=checked_timeout(timeout),
-        patience_s=patience,
-        motion_hz=motion_hz,
-        stall_timeout_s=stall_timeout,
+        patience_s=number_between("patience", patience, *_TIMES_S),
+        motion_hz=number_between("motion_hz", motion_hz, *_RATES_HZ),
+        stall_timeout_s=number_between("stall_timeout", stall_timeout, *_TIMES_S),
     )
     connection = Connection(core_dialect)
     try:
@@ -213,9 +206,7 @@ def connect(
 
 def _checked_id(name: str, number: int | None) -> int:
     """Gives 0, which leaves the choice to the library, for None."""
-    if number is not None and not 1 <= number <= _HIGHEST_ID:
-        raise InvalidArgumentError(f"{name} is from 1 to {_HIGHEST_ID}, not {number}")
-    return number or 0
+    return 0 if number is None else integer_between(name, number, 1, MAX_ID)
 
 
 def _target_ids(target: int | str | None) -> tuple[int, int]:

@@ -30,8 +30,7 @@ class Flight(Service):
     @property
     def status(self) -> Status:
         """The latest of what the vehicle has sent. Each reading gives a new object."""
-        with self._connection.session() as session:
-            return status_of(json.loads(session.status_json()))
+        return status_of(json.loads(self._connection.session.status_json()))
 
     def _fly(self, call: DroneCall) -> str:
         return str(self._connection.run(call))
@@ -173,8 +172,8 @@ class Flight(Service):
     ) -> Status:
         """Waits as `wait` does, and returns the first status for which `condition` is true.
 
-        That is asked twenty times a second, and not while the vehicle is lost. After `timeout`
-        seconds, it raises `TimedOutError`.
+        That is a plain function, also with asyncio. It is asked twenty times a second, and not
+        while the vehicle is lost. After `timeout` seconds, it raises `TimedOutError`.
         """
         end = time.monotonic() + checked_timeout(timeout)
         left_s = math.inf

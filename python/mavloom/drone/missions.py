@@ -6,7 +6,7 @@ from typing import Literal
 from mavloom._core import DroneCall
 from mavloom.drone.connection import ProgressCallback, Service
 from mavloom.drone.plan import Plan, PlanLike, core_plan, plan_of
-from mavloom.errors import InvalidArgumentError
+from mavloom.links.arguments import integer_between
 
 ListName = Literal["mission", "fence", "rally"]
 
@@ -85,6 +85,5 @@ class Missions(Service):
 
     def set_current(self, item: int) -> None:
         """Makes an item the next. ArduPilot's first is 1, and PX4's is 0."""
-        if not 0 <= item <= _HIGHEST_ITEM:
-            raise InvalidArgumentError(f"an item's number is from 0 to {_HIGHEST_ITEM}")
+        item = integer_between("item", item, 0, _HIGHEST_ITEM)
         self._connection.run(DroneCall.set_current_item(item))

@@ -5,7 +5,7 @@ import logging
 import os
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any
+from typing import Any, SupportsFloat
 
 from mavloom import _core
 from mavloom.dialect import PathLike
@@ -116,4 +116,6 @@ def _row_of(item: MissionItem) -> _Row:
         raise InvalidArgumentError("params holds four values at most: the rest are the position")
     padding = [0.0] * (_LEADING_PARAMS - len(item.params))
     values = [*item.params, *padding, item.latitude_deg, item.longitude_deg, item.height_m]
+    if not all(isinstance(value, SupportsFloat) for value in values):
+        raise TypeError(f"the position and the params must be numbers in {item}")
     return number_text(item.command), item.frame or "", values, bool(item.autocontinue)

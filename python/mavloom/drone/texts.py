@@ -16,8 +16,7 @@ class Texts(Service):
         super().__init__(connection)
         self.dropped = 0
         self._timeout_s = timeout_s
-        with connection.session() as session:
-            self._number = session.text_count()
+        self._number = connection.session.text_count()
 
     def __iter__(self) -> "Texts":
         return self

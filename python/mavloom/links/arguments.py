@@ -10,6 +10,8 @@ MAX_ID = 255
 
 def number_between(name: str, value: float, least: float, most: float) -> float:
     """Returns the value, or raises if it is out of range or NaN."""
+    if not hasattr(value, "__float__"):
+        raise TypeError(f"{name} must be a number, not {type(value).__name__}")
     if not least <= value <= most:
         raise InvalidArgumentError(f"{name} must be from {least} to {most}, not {value!r}")
     return float(value)

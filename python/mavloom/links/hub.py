@@ -1,14 +1,16 @@
 """What a link, a router and a simulator share: a hub on a thread of its own."""
 
+import contextlib
 import json
 import logging
 import threading
 import time
-import weakref
 from typing import Any, TypeVar
 
 from mavloom import _core
-from mavloom.links.waiting import wait_for
+from mavloom.errors import CancelledError
+from mavloom.links import left_open
+from mavloom.links.waiting import checked_timeout, wait_for
 
 _LEVELS = (logging.ERROR, logging.WARNING, logging.INFO, logging.DEBUG)
 
@@ -31,9 +33,9 @@ def _log_notices(notices: _core.Notices, logger: logging.Logger) -> None:
 
 
 class Hub:
-    """A running hub, whose notices go to a logger. Its owner must close it."""
+    """A running hub, whose notices go to a logger. It closes with its owner, or at exit."""
 
-    def __init__(self, core: _core.HubThread, logger_name: str) -> None:
+    def __init__(self, core: _core.HubThread, logger_name: str, owner: object) -> None:
         self._core = core
         self._logging = threading.Thread(
             target=_log_notices,
@@ -42,6 +44,8 @@ class Hub:
             daemon=True,
         )
         self._logging.start()
+        left_open.hub_closers[self.close] = None
+        left_open.when_collected(owner, self.close)
 
     def statistics(self) -> dict[str, Any]:
         """The library's JSON of the hub's counters."""
@@ -57,15 +61,17 @@ class Hub:
     def close(self) -> None:
         """Lets waiting frames leave, closes the links, and logs the last notices."""
         # In a forked child, the thread is not alive and the hub is the parent's.
-        if not self._logging.is_alive():
-            self._core.close()
-            return
+        is_running = self._logging.is_alive()
         deadline = time.monotonic() + _CLOSING_PATIENCE_S
         try:
-            while self._core.has_waiting_frames() and time.monotonic() < deadline:
-                time.sleep(POLLING_PERIOD_S)
+            with contextlib.suppress(CancelledError):  # Another thread has closed it meanwhile.
+                while (
+                    is_running and time.monotonic() < deadline and self._core.has_waiting_frames()
+                ):
+                    time.sleep(POLLING_PERIOD_S)
         finally:
             self._core.close()
+            left_open.hub_closers.pop(self.close, None)
         # The collector may call this on that very thread, or while a lock of `logging` is held.
         if threading.current_thread() is not self._logging:
             self._logging.join(_CLOSING_PATIENCE_S)
@@ -75,25 +81,24 @@ class HubOwner:
     """Closes its hub on request, when it is collected, or when the interpreter exits."""
 
     def __init__(self, core: _core.HubThread, logger_name: str) -> None:
-        self._hub = Hub(core, logger_name)
+        self._hub = Hub(core, logger_name, owner=self)
         self._closed = threading.Event()
-        self._close = weakref.finalize(self, self._hub.close)
 
     @property
     def closed(self) -> bool:
         """Whether it has been closed."""
-        return not self._close.alive
+        return self._closed.is_set()
 
     def close(self) -> None:
         """Closes its links and files. Any thread may call it, any number of times."""
         try:
-            self._close()
+            self._hub.close()
         finally:
             self._closed.set()
 
     def wait(self, timeout: float | None = None) -> bool:
         """Waits until another thread closes it, or for Ctrl-C. False after `timeout` seconds."""
-        return self._closed.wait(timeout)
+        return self._closed.wait(min(checked_timeout(timeout), threading.TIMEOUT_MAX))
 
     def statistics(self) -> dict[str, Any]:
         """Each link's state, peers and counters, the recording, and the latest notices."""

@@ -2,17 +2,18 @@
 
 import logging
 import time
-import weakref
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Iterator
 from typing import TypeVar
 
 from mavloom import _core
-from mavloom.errors import CancelledError, TimedOutError
+from mavloom.errors import CancelledError, TimedOutError, _from_library
+from mavloom.links.arguments import integer_between
+from mavloom.links.left_open import when_collected
 from mavloom.links.message import Message, ids_of
-from mavloom.links.waiting import await_for, checked_timeout, wait_for
+from mavloom.links.waiting import await_for, checked_timeout, let_others_run, wait_for
 
 DEFAULT_CAPACITY = 16_384
-MAX_CAPACITY = 2**24
+_MAX_CAPACITY = 2**24
 
 # A reader that always finds a message waiting looks for drops, or lets other tasks run, this often.
 _MESSAGES_PER_TURN = 256
@@ -21,18 +22,19 @@ _logger = logging.getLogger("mavloom")
 _Self = TypeVar("_Self", bound="_InboxBase")
 
 
-def _close_inbox(core: _core.Inbox, on_close: Callable[[], object] | None) -> None:
-    core.close()
-    if on_close is not None:
-        on_close()
+def new_core_inbox(dialect: _core.Dialect, capacity: int) -> _core.Inbox:
+    """Makes the queue that a link fills and an inbox reads."""
+    return _core.Inbox(dialect, integer_between("capacity", capacity, 1, _MAX_CAPACITY))
 
 
 class _InboxBase:
-    def __init__(self, core: _core.Inbox, on_close: Callable[[], object] | None = None) -> None:
+    def __init__(self, core: _core.Inbox, source: object = None) -> None:
         self._inbox = core
         self._dialect = core.dialect
         self._has_warned = False
-        self._close = weakref.finalize(self, _close_inbox, core, on_close)
+        # This keeps its link from being collected while the inbox may still be read.
+        self._source = source
+        when_collected(self, core.close)
 
     @property
     def dropped(self) -> int:
@@ -51,7 +53,8 @@ class _InboxBase:
 
     def close(self) -> None:
         """Discards what is unread, and ends every wait and iteration. Any thread may call it."""
-        self._close()
+        self._inbox.close()
+        self._source = None
 
     def __enter__(self: _Self) -> _Self:
         return self
@@ -66,7 +69,7 @@ class _InboxBase:
 
     def _refuse_if_closed(self) -> None:
         if self._inbox.is_closed:
-            raise CancelledError("it has been closed")
+            raise _from_library(CancelledError.code, "it has been closed")
 
     def _silence(self, names: tuple[str, ...], timeout_s: float) -> TimedOutError:
         return TimedOutError(f"no {' or '.join(names) or 'message'} came in {timeout_s:g} s")
@@ -103,14 +106,10 @@ class Inbox(_InboxBase):
     def _iterate(
         self, names: tuple[str, ...], ids: list[int], timeout_s: float
     ) -> Iterator[Message]:
-        take = self._inbox.take
         while (message := self._next(ids, timeout_s)) is not None:
             yield message
             # Those that are waiting already need no clock, and no check for drops.
-            for _ in range(_MESSAGES_PER_TURN):
-                if (message := take(ids)) is None:
-                    break
-                yield message
+            yield from self._inbox.waiting(ids, _MESSAGES_PER_TURN)
         if not self._inbox.has_ended():
             raise self._silence(names, timeout_s)
 
@@ -136,8 +135,8 @@ class AsyncInbox(_InboxBase):
         return message
 
     def messages(self, *names: str, timeout: float | None = None) -> AsyncIterator[Message]:
-        """As `Inbox.messages`, for `async for`."""
-        return self._iterate(names, ids_of(self._dialect, names), checked_timeout(timeout))
+        """As `Inbox.messages`, for `async for`. It stays usable after a cancelled wait."""
+        return _AsyncMessages(self, names, ids_of(self._dialect, names), checked_timeout(timeout))
 
     def __aiter__(self) -> AsyncIterator[Message]:
         return self.messages()
@@ -148,23 +147,39 @@ class AsyncInbox(_InboxBase):
     async def __aexit__(self, *exception: object) -> None:
         self.close()
 
-    async def _iterate(
-        self, names: tuple[str, ...], ids: list[int], timeout_s: float
-    ) -> AsyncIterator[Message]:
-        while (message := await self._next(ids, timeout_s)) is not None:
-            yield message
-        if not self._inbox.has_ended():
-            raise self._silence(names, timeout_s)
-
     async def _next(self, ids: list[int], timeout_s: float) -> Message | None:
         self._taken += 1
         if self._taken % _MESSAGES_PER_TURN == 0:
-            import asyncio  # It would slow the import of mavloom.
-
-            await asyncio.sleep(0)
+            await let_others_run()
         self._warn_of_drops()
         deadline = time.monotonic() + timeout_s
         while (message := self._inbox.take(ids)) is None:
             if self._inbox.has_ended() or not await await_for(self._inbox, deadline):
                 break
         return message
+
+
+class _AsyncMessages(AsyncIterator[Message]):
+    """A generator would end for good at the first `asyncio.wait_for` that timed out."""
+
+    def __init__(
+        self, inbox: AsyncInbox, names: tuple[str, ...], ids: list[int], timeout_s: float
+    ) -> None:
+        self._inbox = inbox
+        self._names = names
+        self._ids = ids
+        self._timeout_s = timeout_s
+        self._waiting: Iterator[Message] = iter(())
+
+    async def __anext__(self) -> Message:
+        for waiting in self._waiting:
+            return waiting
+        inbox = self._inbox
+        # Other tasks get a turn after each run of messages, however fast those come.
+        await let_others_run()
+        if (message := await inbox._next(self._ids, self._timeout_s)) is not None:
+            self._waiting = inbox._inbox.waiting(self._ids, _MESSAGES_PER_TURN)
+            return message
+        if inbox.finished:
+            raise StopAsyncIteration
+        raise inbox._silence(self._names, self._timeout_s)

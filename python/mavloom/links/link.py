@@ -7,15 +7,11 @@ from mavloom import _core
 from mavloom.dialect import DialectLike, as_dialect
 from mavloom.links.arguments import MAX_ID, integer_between
 from mavloom.links.hub import POLLING_PERIOD_S, Hub
-from mavloom.links.inbox import DEFAULT_CAPACITY, MAX_CAPACITY, AsyncInbox, Inbox, _InboxBase
+from mavloom.links.inbox import DEFAULT_CAPACITY, AsyncInbox, Inbox, _InboxBase, new_core_inbox
 from mavloom.links.message import Message, as_message, ids_of
 
 # A message that is sent right after opening waits this long for the connection.
 _CONNECTING_PATIENCE_S = 3.0
-
-
-def _new_inbox(dialect: _core.Dialect, capacity: int) -> _core.Inbox:
-    return _core.Inbox(dialect, integer_between("capacity", capacity, 1, MAX_CAPACITY))
 
 
 class _LinkBase(_InboxBase):
@@ -28,7 +24,7 @@ class _LinkBase(_InboxBase):
         dialect: DialectLike = None,
         capacity: int = DEFAULT_CAPACITY,
     ) -> None:
-        inbox = _new_inbox(as_dialect(dialect), capacity)
+        inbox = new_core_inbox(as_dialect(dialect), capacity)
         self._spelling = link
         self._link = _core.RawLink(
             link,
@@ -37,8 +33,13 @@ class _LinkBase(_InboxBase):
             inbox,
         )
         self._connected_by = time.monotonic() + _CONNECTING_PATIENCE_S
-        self._hub = Hub(self._link, "mavloom.link")
-        super().__init__(inbox, self._hub.close)
+        self._hub = Hub(self._link, "mavloom.link", owner=self)
+        super().__init__(inbox)
+
+    def close(self) -> None:
+        """Ends every wait and iteration, and closes the link. Any thread may call it, and again."""
+        super().close()
+        self._hub.close()
 
     @property
     def port(self) -> int | None:
@@ -57,7 +58,7 @@ class _LinkBase(_InboxBase):
         return is_taken if time.monotonic() < self._connected_by else bool(is_taken)
 
     def _subscribe(self, names: tuple[str, ...], capacity: int) -> _core.Inbox:
-        inbox = _new_inbox(self._dialect, capacity)
+        inbox = new_core_inbox(self._dialect, capacity)
         self._link.subscribe(inbox, ids_of(self._dialect, names))
         return inbox
 
@@ -94,16 +95,17 @@ class Link(_LinkBase, Inbox):
 
         Use one for each thread that reads, or to await an answer without discarding the rest.
         """
-        # The inbox refers to the link, so that the link is not collected while the inbox is read.
-        return Inbox(self._subscribe(names, capacity), lambda: self)
+        return Inbox(self._subscribe(names, capacity), source=self)
 
 
 class AsyncLink(_LinkBase, AsyncInbox):
     """A `Link` for asyncio, with the same arguments.
 
-    async with mavloom.AsyncLink("udpin:127.0.0.1:14550") as link:
-        async for message in link.messages("ATTITUDE"):
-            print(message.roll)
+        async with mavloom.AsyncLink("udpin:127.0.0.1:14550") as link:
+            async for message in link.messages("ATTITUDE"):
+                print(message.roll)
+
+    Only `send` and `receive` are awaited.
     """
 
     async def send(self, message: Message | str, /, **fields: object) -> bool:
@@ -117,7 +119,7 @@ class AsyncLink(_LinkBase, AsyncInbox):
 
     def subscribe(self, *names: str, capacity: int = DEFAULT_CAPACITY) -> AsyncInbox:
         """As `Link.subscribe`. Use one for each task that reads."""
-        return AsyncInbox(self._subscribe(names, capacity), lambda: self)
+        return AsyncInbox(self._subscribe(names, capacity), source=self)
 
     async def __aexit__(self, *exception: object) -> None:
         import asyncio

@@ -9,7 +9,7 @@ import select
 import time
 from typing import Protocol
 
-from mavloom.errors import InvalidArgumentError
+from mavloom.links.arguments import number_between
 
 _LONGEST_POLL_S = 86400
 
@@ -25,9 +25,7 @@ def checked_timeout(timeout: float | None) -> float:
     """The seconds of a `timeout=` argument, which are infinite for None."""
     if timeout is None:
         return math.inf
-    if not timeout >= 0:
-        raise InvalidArgumentError(f"timeout must be None or at least 0 s, not {timeout!r}")
-    return timeout
+    return number_between("timeout", timeout, 0, math.inf)
 
 
 def wait_for(queue: Readable, deadline: float = math.inf) -> bool:
@@ -61,3 +59,10 @@ async def await_for(queue: Readable, deadline: float = math.inf) -> bool:
         loop.remove_reader(descriptor)
         os.close(descriptor)
     return True
+
+
+async def let_others_run() -> None:
+    """Gives the event loop a turn."""
+    import asyncio
+
+    await asyncio.sleep(0)

@@ -34,15 +34,21 @@ def test_a_flight_beside_other_tasks():
 
         async def main():
             threads = set()
-            async with mavloom.aio.connect(simulator.link, target=1) as drone:
+            async with mavloom.aio.connect(simulator.link, target=1, stall_timeout=2) as drone:
                 watching = asyncio.create_task(highest(drone))
                 texts = drone.texts()
                 await asyncio.gather(drone.takeoff(4), drone.parameters.set("RTL_ALT", 1800))
                 assert await drone.parameters["RTL_ALT"] == 1800
                 assert (await anext(texts)).text
                 await drone.set_velocity(2, 0)
-                await asyncio.wait_for(drone.wait(1.2), 60)
+                await asyncio.wait_for(drone.wait(2.2), 60)
                 await drone.wait_until(lambda now: threads.add(threading.get_ident()) or now.in_air)
+
+                async def is_high(now):
+                    return now.height_m > 1000
+
+                with pytest.raises(TypeError, match="plain"):
+                    await drone.wait_until(is_high)
 
                 async def only_wait():
                     await drone.wait(60)

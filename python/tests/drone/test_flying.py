@@ -95,6 +95,24 @@ def test_silence_is_unconfirmed_and_a_refusal_is_failed():
         assert silence.value.reason == "no_answer"
 
 
+@pytest.mark.background
+def test_a_thread_does_not_keep_alive_the_setpoint_of_one_that_has_ended():
+    def on_new_thread(*call):
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(*call).result()
+
+    with own_aircraft(stall_timeout=1) as (_, drone):
+        drone.takeoff(3)
+        on_new_thread(drone.set_velocity, 1, 0)
+        with pytest.raises(mavloom.FailedError, match="no setpoint"):
+            on_new_thread(drone.wait, 60)
+
+
+def test_a_port_that_cannot_be_opened_is_named_as_the_reason(tmp_path):
+    with pytest.raises(TimeoutError, match="is not open: No such file"):
+        mavloom.connect(f"serial:{tmp_path}/ttyUSB0:57600", timeout=0.2)
+
+
 def test_nobody_there():
     with pytest.raises(TimeoutError):
         mavloom.connect("udpin:127.0.0.1:0", timeout=0.01)

@@ -4,6 +4,8 @@ import pytest
 
 import mavloom
 from drone.bench import own_aircraft, python
+from mavloom.drone.connection import _wait_for_call
+from mavloom.links.waiting import wait_for
 
 LANDS_WHEN_INTERRUPTED = """
     import signal, sys, mavloom
@@ -27,10 +29,18 @@ def drone():
 
 def interrupt(call):
     """Has a signal raise KeyboardInterrupt in a call that would otherwise wait for an hour."""
-    usual = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    waits = {_wait_for_call.__code__, wait_for.__code__}
+
+    def raise_in_a_wait(_, frame):
+        # Elsewhere it might hit a finalizer of another test's garbage, which would swallow it.
+        if frame.f_code in waits:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            raise KeyboardInterrupt
+
+    usual = signal.signal(signal.SIGALRM, raise_in_a_wait)
     try:
         with pytest.raises(KeyboardInterrupt):
-            signal.setitimer(signal.ITIMER_REAL, 0.01)
+            signal.setitimer(signal.ITIMER_REAL, 0.01, 0.01)
             call()
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
@@ -48,7 +58,7 @@ def test_each_kind_of_wait_is_interrupted_and_the_drone_stays_usable(drone):
     interrupt(lambda: next(drone.messages("CAMERA_TRIGGER")))
     interrupt(lambda: list(drone.texts()))
     interrupt(drone.check)
-    interrupt(lambda: drone.takeoff(2000))
+    interrupt(lambda: drone.takeoff(2000, force=True))
     drone.parameters["RTL_ALT"] = 2000
     assert drone.parameters["RTL_ALT"] == 2000
 

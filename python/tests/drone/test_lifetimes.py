@@ -79,8 +79,8 @@ PRELUDE = """
         import atexit, contextlib, gc, itertools, os, sys, threading, warnings
         from concurrent.futures import ThreadPoolExecutor
         import mavloom
-        def connect():
-            return mavloom.connect(sys.argv[1], target=1, stall_timeout=60)
+        def connect(link=sys.argv[1]):
+            return mavloom.connect(link, target=1, stall_timeout=60)
 """
 
 
@@ -95,9 +95,10 @@ def test_no_order_of_ending_crashes_or_hangs(name):
 
 
 @pytest.mark.background
-def test_a_drone_left_open_makes_a_steered_vehicle_hold():
+def test_a_drone_left_open_makes_a_steered_vehicle_hold_through_a_router_left_open():
     steering = """
-        drone = connect()
+        router = mavloom.Router(sys.argv[1], "tcpin:127.0.0.1:0?name=in")
+        drone = connect(f"tcpout:127.0.0.1:{router.ports['in']}")
         drone.takeoff(3)
         drone.set_velocity(1, 0)
     """

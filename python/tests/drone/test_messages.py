@@ -51,6 +51,16 @@ def test_texts():
 
 
 @pytest.mark.background
+def test_closing_leaves_what_has_come_and_is_not_taken_for_silence():
+    with own_aircraft() as (_, drone):
+        inbox = drone.inbox("ATTITUDE")
+        drone.receive("ATTITUDE")
+    assert inbox.closed and list(inbox)
+    with pytest.raises(mavloom.CancelledError):
+        inbox.receive(timeout=60)
+
+
+@pytest.mark.background
 def test_an_own_dialect_both_ways_and_only_from_this_vehicle():
     with mavloom.Simulator(speed=SPEED) as simulator:
         with tempfile.TemporaryDirectory() as folder:
@@ -73,3 +83,5 @@ def test_an_own_dialect_both_ways_and_only_from_this_vehicle():
                 drone.send("SPRAYER", litres=4)
                 order = sprayer.receive("SPRAYER", timeout=60)
                 assert (order.litres, order.target_system) == (4, 1)
+                drone.send("MANUAL_CONTROL")
+                assert sprayer.receive("MANUAL_CONTROL", timeout=60).target == 1

@@ -23,15 +23,17 @@ PROGRAMS = {
 simulator, router, link, inbox, messages = open_all()
 def repeat(task):
     while True:
-        try:
-            task()
-        except mavloom.CancelledError:
-            pass
+        task()
 tasks = [link.receive, lambda: list(inbox), lambda: link.send("PING"), router.statistics,
          lambda: simulator.armed]
 for task in tasks:
     threading.Thread(target=repeat, args=[task], daemon=True).start()
 link.receive()
+""",
+    "used by an exit handler": """
+import atexit
+atexit.register(lambda: (link.receive(), link.close(), router.statistics()))
+simulator, router, link, inbox, messages = open_all()
 """,
     "closed in any order": """
 for order in itertools.permutations(range(3)):
@@ -53,14 +55,16 @@ for order in list(itertools.permutations(range(5)))[::17]:
         everything[index] = None
     gc.collect()
     assert message.to_dict()
-assert threading.active_count() == 1 and len(os.listdir("/proc/self/fd")) == descriptors
+for thread in threading.enumerate()[1:]:
+    thread.join()
+assert len(os.listdir("/proc/self/fd")) == descriptors
 """,
     "forked": """
 import warnings
 warnings.simplefilter("ignore", DeprecationWarning)
 simulator, router, link, inbox, messages = open_all()
 if os.fork() == 0:
-    for task in (router.statistics, lambda: list(link)):
+    for task in (router.statistics, link.receive, lambda: list(messages)):
         try:
             task()
             os._exit(1)

@@ -230,6 +230,35 @@ def test_asyncio_sends_receives_cancels_and_ends():
     asyncio.run(talk())
 
 
+def test_an_asyncio_iterator_goes_on_after_a_wait_that_timed_out(pair):
+    async def read():
+        async with AsyncLink(f"tcpout:127.0.0.1:{server.port}") as link:
+            messages = link.messages("PING")
+            with pytest.raises(asyncio.TimeoutError):
+                await asyncio.wait_for(anext(messages), 0.001)
+            await link.send("HEARTBEAT")
+            server.receive(timeout=PATIENCE_S)
+            server.send("PING", seq=4)
+            return (await anext(messages)).seq
+
+    server, _ = pair
+    assert asyncio.run(read()) == 4
+
+
+def test_equal_frames_of_two_peers_are_no_loop(caplog):
+    frame = Message("HEARTBEAT").to_bytes(sysid=1, compid=1)
+    with (
+        Link("tcpin:127.0.0.1:0") as link,
+        socket.create_connection(("127.0.0.1", link.port)) as first,
+        socket.create_connection(("127.0.0.1", link.port)) as second,
+    ):
+        for peer in first, second:
+            peer.sendall(frame)
+            assert link.receive(timeout=PATIENCE_S).frame_bytes == frame
+        assert link.statistics()["in"]["delivered"] == 2
+    assert "loop" not in caplog.text
+
+
 def test_asyncio_reads_a_whole_file(write_tlog):
     async def read():
         async with AsyncLink(f"file:{write_tlog(attitudes(600))}?speed=max") as link:
