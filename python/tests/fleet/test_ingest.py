@@ -5,11 +5,13 @@ import os
 import tarfile
 import zipfile
 
+import fsspec
 import pytest
+from pyarrow.fs import FSSpecHandler, PyFileSystem
 
 import mavloom
 from fleet.fleet_support import counts_in_files, counts_in_views, files_of, query
-from mavloom.fleet import IngestSummary, Store, ingest, task
+from mavloom.fleet import IngestSummary, Store, ingest, location, task
 
 pytestmark = pytest.mark.usefixtures("inline_workers")
 
@@ -158,6 +160,25 @@ def test_each_log_of_an_archive_has_its_rows(samples, logs, store):
         ("ulog",),
     ]
     assert (f"{logs}/card.zip/LOGS/1.BIN",) in query(store, "SELECT path FROM logs")
+
+
+def test_an_object_store_holds_the_logs_and_the_store(samples, tmp_path, monkeypatch):
+    memory = fsspec.filesystem("memory")
+    bucket = f"/{tmp_path.name}"
+    for name, sample in (("alpha/1", "crash.bin"), ("beta/2.ulg", "px4.ulg")):
+        memory.pipe(f"{bucket}/logs/{name}", (samples / sample).read_bytes())
+    memory.pipe({f"{bucket}/logs/empty.bin": b"", f"{bucket}/logs/notes.txt": b"windy"})
+    filesystem = PyFileSystem(FSSpecHandler(memory))
+    monkeypatch.setattr(location, "_open_uri", lambda uri: (filesystem, uri.partition("://")[2]))
+    logs, store = f"mock://{bucket}/logs", f"mock://{bucket}/store"
+
+    assert ingest(logs, store, aircraft_folder=1) == IngestSummary(2, unreadable=1, passed_over=1)
+    assert ingest(logs, store) == IngestSummary(known=3, passed_over=1)
+    assert query(store, "SELECT path, aircraft FROM causes WHERE rank = 1 ORDER BY ALL") == [
+        (f"{logs}/alpha/1", "alpha"),
+        (f"{logs}/beta/2.ulg", "beta"),
+    ]
+    assert query(store, "SELECT reason FROM logs WHERE status != 'ok'") == [("it is empty",)]
 
 
 def test_a_store_within_the_logs_is_not_read(add_log, logs):
