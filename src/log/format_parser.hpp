@@ -22,6 +22,10 @@ class FormatParser {
 
   /// Lets the pass go on in a source that has grown.
   virtual void extend() = 0;
+
+  /// Says that the caller does not use `Record::utc_us`. Finding a log's date takes a long look
+  /// ahead, which the pass may then leave out.
+  virtual void skip_utc() {}
 };
 
 /// Points `entry` at `bytes`, which the window has just given for the offset `begin`. The entry

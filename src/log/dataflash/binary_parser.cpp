@@ -62,6 +62,7 @@ class BinaryParser final : public FormatParser {
     return std::make_unique<BinaryParser>(*this);
   }
   void extend() override { file_.extend(); }
+  void skip_utc() override { clock_.wants_utc = false; }
 
  private:
   struct Shared {

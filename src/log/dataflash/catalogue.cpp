@@ -55,6 +55,7 @@ std::int64_t gps_time_in(const Record& record) {
 }
 
 void learn_date(Record& record, OnboardStamps& clock, const FormatParser& parser) {
+  if (!clock.wants_utc) return;
   const std::string& name = record.type->name;
   if (name == "RTC") {
     const std::int64_t utc_us = integer_named(record, "Epoch", integer_named(record, "new_utc"));
@@ -99,6 +100,7 @@ Layout* Catalogue::layout_for(const Definition& definition) {
 void Catalogue::add_fields(Layout& layout, const Definition& definition) const {
   const bool is_binary = encoding_ == RecordType::Encoding::binary;
   const auto labels = base::split(definition.labels, ',');
+  layout.fields.reserve(definition.format.size());
   std::size_t offset = 0;
   for (std::size_t i = 0; i < definition.format.size(); ++i) {
     auto field = field_for(definition.format[i]);

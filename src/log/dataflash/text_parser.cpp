@@ -199,6 +199,8 @@ class TextParser final : public FormatParser {
     text_.extend();
   }
 
+  void skip_utc() override { clock_.wants_utc = false; }
+
  private:
   using ByName = std::unordered_map<std::string_view, Layout*>;
 

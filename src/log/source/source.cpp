@@ -42,19 +42,19 @@ Result<std::unique_ptr<Source>> Source::open(const std::shared_ptr<ByteSource>& 
   } catch (const SourceFailed&) {
     return fail(file.check().error());
   }
-  source->needs_unit_search =
+  source->needs_unit_search_ =
       source->format == Format::dataflash_bin || source->format == Format::dataflash_text;
   return source;
 }
 
 void Source::search_units() {
-  if (std::exchange(needs_unit_search, false))
+  if (std::exchange(needs_unit_search_, false))
     entry_at(std::min<std::uint64_t>(unit_search_bytes, bytes->size() - 1));
 }
 
 std::unique_ptr<FormatParser> Source::parse() {
   search_units();
-  return checkpoints_.at(0)->clone();
+  return parse_without_units();
 }
 
 Result<std::unique_ptr<FormatParser>> Source::make_parser() {

@@ -20,6 +20,9 @@ class Source {
   /// Begins a pass at the first byte.
   std::unique_ptr<FormatParser> parse();
 
+  /// The same, but a type may lack its units and its instance field until the pass has ended.
+  std::unique_ptr<FormatParser> parse_without_units() const { return checkpoints_.at(0)->clone(); }
+
   /// Returns nothing past the end, or if the bytes cannot be read.
   std::optional<Entry> entry_at(std::uint64_t offset);
 
@@ -29,15 +32,15 @@ class Source {
   Format format;
   dialect::Dialect dialect;
   bool is_read_ahead = false;
-  /// ArduPilot writes units and instance fields after the first records that they describe. While
-  /// this is set, the next use first reads the start of the log for them.
-  bool needs_unit_search = false;
 
  private:
   Result<std::unique_ptr<FormatParser>> make_parser();
 
   void search_units();
 
+  // ArduPilot writes units and instance fields after the first records that they describe. While
+  // this is set, the next use first reads the start of the log for them.
+  bool needs_unit_search_ = false;
   TypeStore types_;
   std::map<std::uint64_t, std::unique_ptr<FormatParser>>
       checkpoints_;  // The key is the parser's offset.

@@ -37,13 +37,16 @@ constexpr std::size_t min_own_type_bytes = std::size_t{4} << 20U;
 constexpr std::size_t own_chunk_bytes = std::size_t{1} << 20U;
 constexpr std::size_t shared_chunk_bytes = std::size_t{64} << 20U;
 
+using Allocate = std::shared_ptr<std::uint8_t> (*)(std::uint64_t size);
+
 // Hands out zeroed room for blocks of row locations, and of copied rows. A chunk is freed with
 // the last of its blocks.
 class BlockMemory {
  public:
   static constexpr std::size_t max_block_size = std::size_t{1} << 20U;
 
-  explicit BlockMemory(std::size_t chunk_bytes) : chunk_bytes_(chunk_bytes) {}
+  BlockMemory(std::size_t chunk_bytes, Allocate allocate)
+      : chunk_bytes_(chunk_bytes), allocate_(allocate) {}
 
   // Returns null if memory runs out.
   std::shared_ptr<std::uint8_t> take(std::size_t size) {
@@ -52,7 +55,7 @@ class BlockMemory {
     constexpr std::size_t cache_line = 64;
     const std::size_t stride = (size + 2 * cache_line - 1) / cache_line * cache_line;
     if (!chunk_ || used_ + stride > chunk_bytes_) {
-      chunk_ = os::allocate_pages(std::max(chunk_bytes_, stride));
+      chunk_ = allocate_(std::max(chunk_bytes_, stride));
       if (!chunk_) return nullptr;
       used_ = 0;
     }
@@ -62,6 +65,7 @@ class BlockMemory {
 
  private:
   std::size_t chunk_bytes_;
+  Allocate allocate_;
   std::shared_ptr<std::uint8_t> chunk_;
   std::size_t used_ = 0;
 };
@@ -114,9 +118,9 @@ class TableReader {
     if (can_copy) copy_budget_ = source.bytes->size() / (query.saves_memory ? 1 : 2);
   }
 
-  Result<std::vector<Table>> read() {
+  Result<std::vector<Table>> read(FormatParser& pass) {
     try {
-      auto tables = make_tables();
+      auto tables = make_tables(pass);
       return reader_.check().and_then([&] { return std::move(tables); });
     } catch (const SourceFailed&) {
       return fail(reader_.check().error());
@@ -124,10 +128,10 @@ class TableReader {
   }
 
  private:
-  Result<std::vector<Table>> make_tables() {
+  Result<std::vector<Table>> make_tables(FormatParser& pass) {
     if (source_.bytes->size() > RowLocation::max_offset)
       return fail(ErrorCode::limit_exceeded, "columns need a log below 256 GiB");
-    const Result<> noted = whole_types_ != nullptr ? note_whole_types() : note_rows();
+    const Result<> noted = whole_types_ != nullptr ? note_whole_types(pass) : note_rows(pass);
     if (!noted) return fail(noted.error());
     own_blocks_.clear();
     if (!place_tables()) return no_memory();
@@ -196,18 +200,17 @@ class TableReader {
   bool place_tables() {
     using Owner = std::pair<std::shared_ptr<std::uint8_t>, std::optional<Reader>>;
     const auto kept = whole_types_ == nullptr ? std::optional(reader_) : std::nullopt;
-    const auto allocate = whole_types_ == nullptr ? os::allocate_pages : os::allocate_pages_to_fill;
     std::uint64_t shared_bytes = 0;
     for (TableBuilder* builder : builders_) {
       builder->swap_block(nullptr);
       if (!has_own_memory(*builder)) shared_bytes += builder->bytes_needed();
     }
-    const auto shared = std::make_shared<Owner>(allocate(shared_bytes), kept);
+    const auto shared = std::make_shared<Owner>(allocate_(shared_bytes), kept);
     if (!shared->first) return false;
     std::uint8_t* next = shared->first.get();
     for (TableBuilder* builder : builders_) {
       if (has_own_memory(*builder)) {
-        const auto own = std::make_shared<Owner>(allocate(builder->bytes_needed()), kept);
+        const auto own = std::make_shared<Owner>(allocate_(builder->bytes_needed()), kept);
         if (!own->first) return false;
         builder->place(own->first.get(), own);
       } else {
@@ -218,9 +221,10 @@ class TableReader {
   }
 
   [[gnu::noinline]] bool renew_block(TableBuilder& builder) {
-    BlockMemory& blocks = query_.saves_memory && has_own_memory(builder)
-                              ? own_blocks_.try_emplace(&builder, own_chunk_bytes).first->second
-                              : shared_blocks_;
+    BlockMemory& blocks =
+        query_.saves_memory && has_own_memory(builder)
+            ? own_blocks_.try_emplace(&builder, own_chunk_bytes, allocate_).first->second
+            : shared_blocks_;
     auto room = blocks.take(TableBuilder::block_rows * sizeof(RowLocation));
     if (room == nullptr) return false;
     const std::size_t size = builder.copied_block_size();
@@ -230,11 +234,10 @@ class TableReader {
     return true;
   }
 
-  Result<> note_rows() {
-    const std::unique_ptr<FormatParser> parser = source_.parse();
+  Result<> note_rows(FormatParser& pass) {
     Entry entry;
     const Record& record = entry.record;
-    while (parser->next(entry)) {
+    while (pass.next(entry)) {
       for (Listener* listener : listeners_) listener->see(entry);
       if (entry.kind != Entry::Kind::record || (record.is_doubtful && query_.only_sound)) continue;
       if (!elements_of(*record.type)) continue;
@@ -250,11 +253,10 @@ class TableReader {
     return {};
   }
 
-  Result<> note_whole_types() {
-    const std::unique_ptr<FormatParser> parser = source_.parse();
+  Result<> note_whole_types(FormatParser& pass) {
     Entry entry;
     const Record& record = entry.record;
-    while (parser->next(entry)) {
+    while (pass.next(entry)) {
       if (!whole_types_->takes(entry)) continue;
       const std::size_t index = record.type->index;
       if (index >= by_type_.size() || by_type_[index] == nullptr) add_whole_type(record);
@@ -295,13 +297,14 @@ class TableReader {
   const TableQuery& query_;
   std::span<Listener* const> listeners_;
   RowChooser* whole_types_;
+  Allocate allocate_ = whole_types_ == nullptr ? os::allocate_pages : os::allocate_pages_to_fill;
   std::deque<TableBuilder> type_builders_;
   std::vector<TableBuilder*> by_type_;  // By the type's index.
   std::vector<Wanted> wanted_;          // By the type's index.
   StreamMap<TableBuilder> streams_;
   std::vector<TableBuilder*> builders_;
   std::size_t columns_ = 0;
-  BlockMemory shared_blocks_{shared_chunk_bytes};
+  BlockMemory shared_blocks_{shared_chunk_bytes, allocate_};
   std::map<const TableBuilder*, BlockMemory> own_blocks_;
   std::uint64_t copy_budget_ = 0;  // In bytes.
 };
@@ -340,11 +343,12 @@ Result<std::vector<Table>> read_tables(const Reader& reader, const TableQuery& q
 
 Result<std::vector<Table>> read_tables(const Reader& reader, const TableQuery& query,
                                        std::span<Listener* const> listeners) {
-  return TableReader(reader, query, listeners).read();
+  return TableReader(reader, query, listeners).read(*source_of(reader).parse());
 }
 
-Result<std::vector<Table>> read_whole_types(const Reader& reader, RowChooser& chooser) {
-  return TableReader(reader, {}, {}, &chooser).read();
+Result<std::vector<Table>> read_whole_types(const Reader& reader, FormatParser& pass,
+                                            RowChooser& chooser) {
+  return TableReader(reader, {}, {}, &chooser).read(pass);
 }
 
 Result<std::vector<Series>> read_series(const Reader& reader, std::string_view name) {

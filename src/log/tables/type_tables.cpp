@@ -8,7 +8,6 @@
 #include <set>
 #include <utility>
 
-#include "log/contents/quick_pass.hpp"
 #include "log/source/source.hpp"
 #include "log/tables/growing_table.hpp"
 #include "log/tables/place_columns.hpp"
@@ -92,13 +91,12 @@ class TypeTableReader final : RowChooser {
   }
 
   Result<TypeTables> read() {
-    // Units are taken only after the pass, which by then has met them all.
-    bool& needs_unit_search = source_of(reader_).needs_unit_search;
-    const bool needed_search = std::exchange(needs_unit_search, false);
     const bool is_text = reader_.format() == Format::dataflash_text;
-    if (const Result<> read = is_text ? grow_tables(false) : read_binary(); !read) {
-      needs_unit_search = needed_search;
-      return fail(read.error());
+    try {
+      if (const Result<> read = is_text ? grow_tables(false) : read_binary(); !read)
+        return fail(read.error());
+    } catch (const SourceFailed&) {
+      return fail(reader_.check().error());
     }
     result_.unmatched = selector_.unmatched();
     result_.tables.reserve(names_.size());
@@ -114,6 +112,13 @@ class TypeTableReader final : RowChooser {
     std::optional<TypeTable> table;
     std::unique_ptr<GrowingTable> fields;
   };
+
+  // Units are taken only after the pass, which by then has met them all.
+  std::unique_ptr<FormatParser> begin_pass() const {
+    std::unique_ptr<FormatParser> pass = source_of(reader_).parse_without_units();
+    if (!adds_session_times_) pass->skip_utc();
+    return pass;
+  }
 
   [[gnu::noinline]] void learn(const RecordType& type) {
     if (type.index >= by_type_.size()) by_type_.resize(type.index + 1);
@@ -149,7 +154,7 @@ class TypeTableReader final : RowChooser {
   }
 
   Result<> read_binary() {
-    const auto stored = read_whole_types(reader_, *this);
+    const auto stored = read_whole_types(reader_, *begin_pass(), *this);
     if (!stored) return fail(stored.error());
     if (!selector_.status()) return selector_.status();
     for (const Table& whole : *stored) {
@@ -185,10 +190,10 @@ class TypeTableReader final : RowChooser {
 
   // The second pass over a binary log takes only the names that are defined twice.
   Result<> grow_tables(bool is_second_pass) {
-    Cursor cursor = quick_pass(reader_);
-    while (const Entry* entry = cursor.next_entry()) {
-      if (!(is_second_pass ? includes(*entry) : takes(*entry))) continue;
-      const Record& record = entry->record;
+    const std::unique_ptr<FormatParser> pass = begin_pass();
+    for (Entry entry; pass->next(entry);) {
+      if (!(is_second_pass ? includes(entry) : takes(entry))) continue;
+      const Record& record = entry.record;
       Name& name = name_for(*record.type);
       if (is_second_pass && name.definitions == 1) continue;
       if (name.definitions > max_definitions_of_name) {

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "log/format_parser.hpp"
 #include "mavloom/log/columns.hpp"
 
 namespace mavloom::log {
@@ -16,7 +17,8 @@ class RowChooser {
 
 /// `read_tables` of a binary log, but with one table for all senders and instances of a type, and
 /// one column for all elements of an array. The tables' memory does not keep the log open, so their
-/// types are valid only as long as `reader`.
-Result<std::vector<Table>> read_whole_types(const Reader& reader, RowChooser& chooser);
+/// types are valid only as long as `reader`. `pass` is a new pass over it.
+Result<std::vector<Table>> read_whole_types(const Reader& reader, FormatParser& pass,
+                                            RowChooser& chooser);
 
 }  // namespace mavloom::log

@@ -18,6 +18,8 @@ class OnboardStamps {
   EpochTracker epochs{EpochTracker::onboard};
   /// It is false for a log whose only clock is GPS time of week.
   bool counts_from_boot = true;
+  /// While it is false, the parser does not call `learn_utc`.
+  bool wants_utc = true;
 
   void stamp(Record& record, std::int64_t time_us, TimeOrigin origin) const {
     record.time_us.emplace(time_us);

@@ -69,6 +69,8 @@ class UlogParser final : public FormatParser {
     find_limit();
   }
 
+  void skip_utc() override { clock_.wants_utc = false; }
+
  private:
   struct Subscription {
     const Layout* layout = nullptr;
@@ -123,7 +125,12 @@ class UlogParser final : public FormatParser {
     if (letter == 'B') {
       return at == start_ + file_header_size && !flags_after(file_, start_).empty() ? end : 0;
     }
-    return is_well_formed(letter, file_.bytes(at + header_size, end - at - header_size)) ? end : 0;
+    if (at != well_formed_at_ &&
+        !is_well_formed(letter, file_.bytes(at + header_size, end - at - header_size))) {
+      return 0;
+    }
+    well_formed_at_ = at;
+    return end;
   }
 
   bool is_boundary(std::size_t at) const {
@@ -184,7 +191,8 @@ class UlogParser final : public FormatParser {
     subscription.latest_us = time;
     const auto peek = [&](auto times) { return peek_times(times); };
     clock_.stamp(record, time, is_stale ? TimeOrigin::stray : clock_.epochs.advance(time, peek));
-    if (subscription.layout->needs_inspection || boot_utc_us_ != 0) [[unlikely]]
+    if (clock_.wants_utc && (subscription.layout->needs_inspection || boot_utc_us_ != 0))
+        [[unlikely]]
       learn_date(record);
   }
 
@@ -258,10 +266,11 @@ class UlogParser final : public FormatParser {
     if (at_ < later_end_) return take_header(entry, claimed_end(at_));
     const char letter = letter_at(at_);
     if (const std::size_t end = end_of(at_)) {
-      const bool is_bounded = is_boundary(end) || is_later_message(end);
+      const bool meets_boundary = is_boundary(end);
+      const bool is_bounded = meets_boundary || is_later_message(end);
       // A message of free size may end at a boundary by chance, and hide what lies between.
-      const bool is_sure = letter == 'D' && is_boundary(end);
-      const std::size_t inner = is_sure ? end : find_trusted(at_ + 1, end, is_boundary(end));
+      const bool is_sure = letter == 'D' && meets_boundary;
+      const std::size_t inner = is_sure ? end : find_trusted(at_ + 1, end, meets_boundary);
       if (inner < end) return take_damage(entry, inner, Damage::Kind::cut_record);
       if (letter == 'D') return take_data(entry, file_.bytes(at_, end - at_), !is_bounded);
       take_header(entry, end);
@@ -316,6 +325,8 @@ class UlogParser final : public FormatParser {
   std::size_t limit_ = 0;      // No message crosses it: the next appended section, or the end.
   std::size_t gap_end_ = 0;    // Only zeros lie between `at_` and this.
   std::size_t later_end_ = 0;  // Only messages of later versions lie before this.
+  // A message is examined as the end of the one before, and again as itself.
+  mutable std::size_t well_formed_at_ = SIZE_MAX;
   std::array<std::uint64_t, 3> appended_{};
   Formats formats_;
   std::vector<Subscription> subscriptions_;
