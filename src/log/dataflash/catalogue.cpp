@@ -6,6 +6,7 @@
 
 #include "log/bytes.hpp"
 #include "log/contents/named_fields.hpp"
+#include "log/dataflash/cells.hpp"
 #include "mavloom/base/text.hpp"
 
 namespace mavloom::log::dataflash {
@@ -179,10 +180,13 @@ Definition definition_in(const Record& record) {
 std::optional<std::int64_t> time_in(const Record& record) {
   const auto& layout = static_cast<const Layout&>(*record.type);
   if (layout.time_field == nullptr) return std::nullopt;
-  const Value ticks = record.value(*layout.time_field);
-  if (ticks.is_text() || (keeps_time_of_week(layout) && integer_named(record, "Status") < 2)) {
-    return std::nullopt;
+  if (keeps_time_of_week(layout) && integer_named(record, "Status") < 2) return std::nullopt;
+  if (layout.encoding != RecordType::Encoding::binary && layout.time_offset == 0) {
+    if (const auto plain = parse_plain_first_number(as_text(record.payload)))
+      return bounded_time(*plain, layout.microseconds_per_tick);
   }
+  const Value ticks = record.value(*layout.time_field);
+  if (ticks.is_text()) return std::nullopt;
   return bounded_time(static_cast<std::uint64_t>(ticks.integer()), layout.microseconds_per_tick);
 }
 

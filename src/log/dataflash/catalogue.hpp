@@ -46,7 +46,7 @@ Definition definition_in(const Record& record);
 
 /// Tells whether its time field holds GPS time of week, as in logs that have no other clock.
 inline bool keeps_time_of_week(const Layout& layout) {
-  return layout.time_field != nullptr && layout.time_field->name == "Time";
+  return layout.time_field != nullptr && layout.time_field->name == std::string_view("Time");
 }
 
 /// Returns a record's own stamp, read by way of its fields.

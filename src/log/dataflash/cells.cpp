@@ -183,4 +183,13 @@ bool parse_plain_numbers(const RecordType& type, std::string_view payload,
   return *at == '\r' || *at == '\n';
 }
 
+std::optional<std::uint64_t> parse_plain_first_number(std::string_view payload) {
+  if (!payload.starts_with(',') || !payload.ends_with('\n')) return std::nullopt;
+  const char* at = payload.data() + (payload[1] == ' ' ? 2 : 1);
+  std::uint64_t number = 0;
+  const std::size_t count = take_digits(at, number);
+  if (count == 0 || count > max_exact_digits || *at != ',') return std::nullopt;
+  return number;
+}
+
 }  // namespace mavloom::log

@@ -50,4 +50,7 @@ Value parse_cell(const RecordField& field, std::string_view cell, std::size_t in
 bool parse_plain_numbers(const RecordType& type, std::string_view payload,
                          std::span<std::uint64_t> numbers);
 
+/// The same for the first value alone, if that is nothing but digits between commas.
+std::optional<std::uint64_t> parse_plain_first_number(std::string_view payload);
+
 }  // namespace mavloom::log

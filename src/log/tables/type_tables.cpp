@@ -29,6 +29,29 @@ constexpr std::size_t max_definitions_of_name = 32;
 // to copy it into memory once.
 constexpr std::uint64_t max_log_copied_bytes = std::uint64_t{8} << 20U;
 
+template <class Integer>
+std::vector<double> divided_numbers(const Column& stored) {
+  const auto* first = reinterpret_cast<const Integer*>(stored.data);
+  std::vector<double> numbers(first, first + stored.rows);
+  const double divisor = stored.element.field->divisor;
+  for (double& number : numbers) number /= divisor;
+  return numbers;
+}
+
+// It gives what `Column::numbers` does, without a choice of the type for each row.
+std::vector<double> scaled_numbers(const Column& stored) {
+  switch (stored.type) {
+    case StoredType::int16:
+      return divided_numbers<std::int16_t>(stored);
+    case StoredType::uint16:
+      return divided_numbers<std::uint16_t>(stored);
+    case StoredType::int32:
+      return divided_numbers<std::int32_t>(stored);
+    default:
+      return stored.numbers();
+  }
+}
+
 ValueColumn finished_column(const Column& stored, const Table& table) {
   const RecordField& field = *stored.element.field;
   if (field.is_text()) {
@@ -37,7 +60,8 @@ ValueColumn finished_column(const Column& stored, const Table& table) {
     return texts.finish(field.name);
   }
   if (field.divisor != 1)
-    return column_of(field.name, StoredType::float64, stored.numbers(), unit_of_values(field));
+    return column_of(field.name, StoredType::float64, scaled_numbers(stored),
+                     unit_of_values(field));
   if (field.type == StoredType::float16) {
     const std::vector<double> numbers = stored.numbers();
     return column_of(field.name, StoredType::float32,
