@@ -63,10 +63,10 @@ def measure(read: Callable[[Path], int], path: Path, budget_s: float) -> tuple[f
     """Gives the least time, and the number of records."""
     times: list[float] = []
     while len(times) < MIN_RUNS or (sum(times) < budget_s and len(times) < MAX_RUNS):
-        start = time.process_time()
-        with contextlib.redirect_stdout(io.StringIO()):
+        with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+            start = time.process_time()
             count = read(path)
-        times.append(time.process_time() - start)
+            times.append(time.process_time() - start)
     return min(times), count
 
 
