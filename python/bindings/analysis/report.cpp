@@ -99,7 +99,7 @@ ReportColumns parameter_columns_of(const Report& report) {
   std::vector<double> values;
   std::vector<double> defaults;
   std::vector<double> times;
-  std::vector<std::uint64_t> offsets;
+  std::vector<std::int64_t> offsets;
   std::vector<std::uint32_t> lengths;
   std::vector<std::uint8_t> are_first;
   std::vector<std::uint8_t> are_last;
@@ -114,7 +114,7 @@ ReportColumns parameter_columns_of(const Report& report) {
         defaults.push_back(
             parameter.default_value.value_or(std::numeric_limits<double>::quiet_NaN()));
         times.push_back(each.time);
-        offsets.push_back(each.offset);
+        offsets.push_back(static_cast<std::int64_t>(each.offset));
         lengths.push_back(static_cast<std::uint32_t>(each.length));
         are_first.push_back(&each == &parameter.history.front() ? 1 : 0);
         are_last.push_back(&each == &parameter.history.back() ? 1 : 0);
@@ -154,7 +154,7 @@ ReportColumns signal_columns_of(const Report& report, std::size_t flight, std::s
   columns["message"] = text_of(signal.origin.message);
   columns["time_s"] = unpacked_array<double>(points.times());
   columns["value"] = unpacked_array<double>(points.values());
-  columns["offset"] = unpacked_array<std::uint64_t>(points.offsets());
+  columns["offset"] = unpacked_array<std::int64_t>(points.offsets());
   columns["length"] = unpacked_array<std::uint32_t>(points.lengths());
   return columns;
 }

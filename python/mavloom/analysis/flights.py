@@ -59,7 +59,7 @@ class Signal(JsonObject):
         return self._columns["value"]
 
     @property
-    def offset(self) -> NDArray[np.uint64]:
+    def offset(self) -> NDArray[np.int64]:
         """Where each point's record lies in the log."""
         return self._columns["offset"]
 

@@ -127,6 +127,8 @@ class Report(JsonObject):
             raise AlreadyExistsError(
                 f"{os.fspath(path)} exists: name another file, or pass overwrite=True"
             ) from None
+        except NotFoundError as error:
+            raise MissingFileError(str(error)) from None
 
     def _repr_html_(self) -> str:
         try:

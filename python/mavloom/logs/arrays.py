@@ -16,7 +16,7 @@ def finished_array(table: _core.TypeTable, name: str) -> Array:
     """Gives a column that is more than a view: one of texts, or one that lacks values."""
     values, presence = table.column_parts(name)
     if isinstance(values, list):
-        return read_only(np.array(values, dtype=object))
+        return read_only(np.fromiter(values, object, len(values)))
     array: Array = values
     if presence is None or array.dtype.kind == "f":
         return array

@@ -180,6 +180,10 @@ class Log(Selection):
         return f"<Log {self.name!r}: {self.format}, {self.size} bytes{state}>"
 
     @property
+    def _subject(self) -> str:
+        return repr(self.name)
+
+    @property
     def _reader(self) -> _core.Reader:
         """A reader that no one else uses."""
         return self._file.core.take_reader()

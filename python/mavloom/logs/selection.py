@@ -80,4 +80,8 @@ class Selection(Mapping[str, Table]):
                 whole = self[base]
                 is_only_one = whole.instance_field is None and instance == "0"
                 return whole if is_only_one else whole.select(instance=instance)
-        raise missing_name(f"{self._file.name!r} has no records of type", name, cores)
+        raise missing_name(f"{self._subject} has no records of type", name, cores)
+
+    @property
+    def _subject(self) -> str:
+        return f"this selection of {self._file.name!r}"

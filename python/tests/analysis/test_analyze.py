@@ -95,6 +95,7 @@ def test_signals_are_the_logs_values_and_outlive_the_report(crash):
     assert len(value) == signal.count > 100
     del signal
     table = mavloom.open(crash)["RCOU"]
+    assert offset.dtype == table.offset.dtype
     rows = np.searchsorted(table.offset, offset)
     np.testing.assert_array_equal(table.offset[rows], offset)
     np.testing.assert_array_equal(table["C2"][rows], value)

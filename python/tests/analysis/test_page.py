@@ -63,6 +63,11 @@ def test_saving_replaces_only_an_earlier_report(report, page, tmp_path):
     assert path.read_bytes() == page.encode()
 
 
+def test_saving_needs_the_folder(report, tmp_path):
+    with pytest.raises(FileNotFoundError, match="cannot write"):
+        report.save_html(tmp_path / "absent" / "report.html")
+
+
 def test_saving_never_replaces_the_log(crash, tmp_path):
     path = shutil.copy(crash, tmp_path / "only-copy.bin")
     for given in (path, mavloom.open(path)):

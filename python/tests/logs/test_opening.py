@@ -107,18 +107,18 @@ def bytes_read():
 
 @pytest.mark.skipif(not Path("/proc/self/io").exists(), reason="the system does not count reads")
 def test_a_signal_ends_a_long_pass_and_the_log_can_be_read_again(path):
-    # Opening reads 2 MiB. A hole follows, which takes seconds to read and no room on the disk.
+    # Units are sought in the first 2 MiB. The hole after them is slow to read, and takes no room.
     path.write_bytes(small_flight() * 2000)
     os.truncate(path, 20 << 30)
     log = mavloom.open(path)
     before = bytes_read()
-    previous = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+    previous = signal.signal(signal.SIGPROF, signal.default_int_handler)
     try:
         with pytest.raises(KeyboardInterrupt):
-            signal.setitimer(signal.ITIMER_VIRTUAL, 0.02)
+            signal.setitimer(signal.ITIMER_PROF, 0.02)
             len(log)
     finally:
-        signal.signal(signal.SIGVTALRM, previous)
+        signal.signal(signal.SIGPROF, previous)
     assert bytes_read() - before < log.size / 2
     assert log.record_at(0).type == "FMT"
 

@@ -63,6 +63,17 @@ def test_session_times_are_the_analysers(tmp_path):
         assert table[name].tolist() == [getattr(record, name) for record in chosen.records()]
 
 
+@pytest.mark.parametrize(("suffix", "name"), [("bin", "ATT"), ("ulg", "vehicle_attitude")])
+def test_a_log_is_dated_also_after_its_tables_were_read_without_dates(tmp_path, suffix, name):
+    path = mavloom.simulate_log(tmp_path / f"flight.{suffix}", scenario="motor-failure")
+    dates = [record.utc_us for record in mavloom.open(path).records(name)]
+    assert dates[-1] > 1e15
+    log = mavloom.open(path)
+    assert len(log[name]) == len(dates)
+    assert log.select(name, session_time=True)[name]["utc_us"].tolist() == dates
+    assert log.record_at(log[name].offset[-1]).utc_us == dates[-1]
+
+
 @pytest.mark.parametrize(
     "choices",
     [
@@ -87,6 +98,11 @@ def test_a_choice_that_meets_nothing_warns_at_the_callers_line(log):
     assert warned[0].filename == __file__
     with pytest.warns(mavloom.LogWarning, match="'Rol>1'"):
         assert not list(log.records(where="Rol>1"))
+
+
+def test_a_selection_does_not_say_that_the_log_lacks_what_it_left_out(log):
+    with pytest.raises(KeyError, match=r"this selection of .* has no records of type 'ATT'"):
+        log.select(where="Roll>999")["ATT"]
 
 
 def test_parameters_track_and_summary(log):

@@ -63,6 +63,12 @@ def test_a_text_logs_numbers_are_read_as_python_reads_them():
     assert set(table["n"].tolist()) == {-12}
 
 
+def test_a_text_logs_times_are_read_however_they_are_spelt():
+    lines = ["A, 1000, 1", "A,1001,1", "A,  1002 , 1", "A, +1003, 1", 'A, "1004", 1', "A;1005;1"]
+    table = text_log("FMT, 1, 9, A, QB, TimeUS,x", *lines)["A"]
+    assert table.time_us.tolist() == list(range(1000, 1006))
+
+
 def test_text_is_the_same_valid_string_everywhere(log):
     wanted = "caf\ufffd \ufffd\ufffd"
     assert log["MSG"]["Message"].tolist() == [wanted]
