@@ -4,7 +4,8 @@
 
 PEERS holds pymavlink and pyulog, unless they are installed. Each time is the least processor time
 of several runs, from opening the file until every field of every type is an array or a list. The
-status is 1 if a ratio is below its target, or if the two differ by over 1% in their records.
+status is 1 if a ratio is below its target, if the two differ by over 1% in their records, or if
+the peer fails.
 """
 
 import argparse
@@ -83,7 +84,11 @@ def compare(path: Path, budget_s: float) -> bool:
         mavutil.set_dialect("all")
     ours_s, count = measure(with_mavloom, path, budget_s)
     records_s, _ = measure(with_records, path, budget_s)
-    peer_s, peer_count = measure(read, path, budget_s)
+    try:
+        peer_s, peer_count = measure(read, path, budget_s)
+    except Exception as error:  # The peers have no exceptions of their own.
+        print(f"{peer} cannot read {path.name}: {error!r}", flush=True)
+        return False
     ratio = peer_s / ours_s
     notes = [] if ratio >= TARGETS[peer] else [f"BELOW {TARGETS[peer]}x"]
     notes += [] if peer_count == count else [f"{count} RECORDS AGAINST {peer_count}"]
