@@ -43,7 +43,7 @@ def _compact_once(layout: Layout, snapshot: Snapshot) -> bool:
         return False
     for table in ("logs", "files"):
         snapshot.register(table, chosen)
-    stored = _count_rows(snapshot, "stored_")
+    stored = _count_rows(snapshot, "written.")
 
     sizes: Counter[str] = Counter()
     for table in SCHEMAS:

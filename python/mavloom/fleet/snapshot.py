@@ -17,12 +17,10 @@ _MAX_ATTEMPTS = 20
 
 # A row's revision is the batch in which it was first written, and stays when the row is copied.
 _CHOOSE_ROWS = f"""
-CREATE SCHEMA chosen;
-
-CREATE TABLE chosen.files AS FROM stored_files
+CREATE TABLE chosen.files AS FROM written.files
 QUALIFY row_number() OVER (PARTITION BY path, log_id ORDER BY revision DESC, batch DESC) = 1;
 
-CREATE TABLE chosen.logs AS FROM stored_logs
+CREATE TABLE chosen.logs AS FROM written.logs
 WHERE NOT starts_with(log_id, '{UNREAD_PREFIX}')
    OR log_id IN (SELECT log_id FROM chosen.files WHERE present)
 QUALIFY row_number() OVER (
@@ -50,8 +48,8 @@ class Snapshot:
         self.database.close()
 
     def register(self, table: str, batches: Iterable[str]) -> None:
-        """Makes all rows that these batches have of a table the view `stored_TABLE`."""
-        name = f"stored_{table}"
+        """Makes all rows that these batches have of a table the view `written.TABLE`."""
+        name = f"written.{table}"
         if urls := [url_of(table, batch) for batch in sorted(batches)]:
             self.database.execute(
                 f"CREATE OR REPLACE VIEW {name} AS "
@@ -104,6 +102,7 @@ def _new_database(layout: Layout) -> duckdb.DuckDBPyConnection:
     )
     database.register_filesystem(ReadOnlyFiles(layout))
     database.execute(
+        "CREATE SCHEMA written; CREATE SCHEMA chosen;"
         f"SET allowed_directories = ['{PREFIX}'];"
         "SET enable_progress_bar = false; SET python_enable_replacements = false;"
         "SET enable_external_access = false; SET lock_configuration = true"

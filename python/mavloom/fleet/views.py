@@ -44,7 +44,7 @@ _FLIGHTS = f"""
 CREATE VIEW chosen.flights AS
 SELECT log_id, flight, path, {_AIRCRAFT.format(session=_LATER_SESSION)},
        stored.* EXCLUDE (log_id, flight, aircraft, aircraft_source, batch)
-FROM stored_flights AS stored JOIN chosen.sources USING (log_id, batch);
+FROM written.flights AS stored JOIN chosen.sources USING (log_id, batch);
 
 {CREATE_DUPLICATES}
 CREATE VIEW flights AS
@@ -55,13 +55,13 @@ FROM chosen.flights LEFT JOIN chosen.duplicates USING (log_id, flight);
 _PARAMETERS = """
 CREATE VIEW parameters AS
 SELECT log_id, session, path, stored.* EXCLUDE (log_id, session, batch)
-FROM stored_parameters AS stored JOIN chosen.sources USING (log_id, batch);
+FROM written.parameters AS stored JOIN chosen.sources USING (log_id, batch);
 """
 
 _OF_A_FLIGHT = """
 CREATE VIEW {table} AS
 SELECT log_id, flight, flights.path, aircraft, stored.* EXCLUDE (log_id, flight, batch)
-FROM stored_{table} AS stored
+FROM written.{table} AS stored
 JOIN (SELECT log_id, batch FROM chosen.logs) USING (log_id, batch)
 JOIN chosen.flights USING (log_id, flight);
 """

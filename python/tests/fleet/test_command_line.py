@@ -49,6 +49,7 @@ def test_an_empty_store_has_every_table(run, empty_store):
     counts = ", ".join(f"(SELECT count(*) FROM {table}) AS {table}" for table in SCHEMAS)
     _, out, _ = run("query", empty_store, f"SELECT {counts}")
     assert list(csv.DictReader(io.StringIO(out))) == [dict.fromkeys(SCHEMAS, "0")]
+    assert run("query", empty_store, "SHOW TABLES")[1].split() == ["name", *sorted(SCHEMAS)]
 
 
 def test_text_stays_text_in_csv(run, empty_store):
