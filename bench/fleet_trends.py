@@ -122,6 +122,17 @@ def print_sound(kind: str, histories: list[tuple[int, dict[int, list[Finding]]]]
     print(f"in {sum(map(len, alarms))} of {len(days) * len(histories)} reports")
 
 
+def print_causes(store: Path, sound: list[int]) -> None:
+    """Counts the analyser's own false alarms, which the page shows beside the trends."""
+    query = "SELECT count(DISTINCT log_id) FROM {} WHERE list_contains(?, aircraft::INT)"
+    with Store(store).connect() as tables:
+        causes, flights = (
+            tables.execute(query.format(table), [sound]).fetchall()[0][0]
+            for table in ("causes", "flights")
+        )
+    print(f"the analyser gives a cause for {causes} of {flights} flights of sound aircraft")
+
+
 def print_scale(aircraft: int, flights: int) -> None:
     """Times the report of a large fleet, whose figures are noise."""
     tables = duckdb.connect()
@@ -168,6 +179,7 @@ def main(folder: Path, count: int = 20, first_seed: int = 1) -> None:
     for kind in KINDS:
         histories = [(motors[seed], found[str(seed)]) for seed in names[kind]]
         (print_wear if kind.startswith("wear") else print_sound)(kind, histories)
+    print_causes(folder / "store", names["sound, changing loads"])
     print_scale(500, 100_000)
 
 

@@ -90,6 +90,21 @@ def test_a_sudden_loss_is_no_repair_just_because_it_evens_out_a_twist(twist):
     assert found(hidden_by_loads([0] * 20 + [12] * 4, twist)) == [("step", "motor_balance", None)]
 
 
+def test_ten_flights_of_wear_are_seen_though_they_scatter():
+    yaw_parts = [1.6, 2.3, 2.2, 2.8, 2.8, 4.2, 3.8, 4.2, 4.4, 5.4]
+    tables = Tables()
+    for part in yaw_parts:
+        tables.fly(motor_figures({3: 4 * part}, load=(5 * (-1) ** len(tables.flights),) * 2))
+    assert found(tables) == [("drift", "motor_balance", 3)]
+
+
+def test_a_second_motor_that_fails_while_one_wears_is_no_repair():
+    tables = Tables()
+    for needs in [{3: need} for need in WEAR] + [{3: 10, 1: 14}]:
+        tables.fly(motor_figures(needs))
+    assert ("standout", "motor_balance", 1) in found(tables)
+
+
 def test_a_fault_that_grows_within_the_last_two_flights_is_seen():
     assert found(hidden_by_loads([0] * 20 + [5.5, 10], 0)) == [("standout", "motor_balance", None)]
 

@@ -41,6 +41,8 @@ UNSPLIT_SUDDEN_FLOOR_PERCENT = 15.0
 # A weak motor's tilt part moves twice as far as its yaw part. This range leaves room for noise.
 _TILT_PER_YAW = (1.0, 4.0)
 _NAMING_ERRORS = 2.5
+# It takes this many to blame a motor for a jump that looks like a repair.
+_CERTAIN_ERRORS = 4.5
 _LEVEL_FLIGHTS = 3
 _ADVICE = "Before the next flight, look at {}: propeller, bearings, ESC and wiring."
 
@@ -140,10 +142,10 @@ class _Motors:
         start = rise.baseline_start
         need = (rise.now - rise.before) * len(self.balance)
         slopes = {m: slope_on(rise.fitted, tilt[start:]) for m, tilt in self.tilt.items()}
-        weaker, stronger = _suspects(group, slopes)
+        weaker, _ = _suspects(group, slopes)
         if not rise.is_gradual and (
             need < SUDDEN_FLOOR_PERCENT
-            or _is_repair(yaw.values, rise.onset, rise.now, weaker, stronger)
+            or _is_repair(yaw.values, rise.onset, rise.now, group, slopes)
         ):
             return None
         if weaker is None:
@@ -202,8 +204,8 @@ class _Motors:
             motor: ((tilt[at] - _usual_around(tilt, at)) / jump, scatter_of(tilt) / jump)
             for motor, tilt in self.tilt.items()
         }
-        weaker, stronger = _suspects(group, slopes)
-        if _is_repair(yaw.values, at, value, weaker, stronger):
+        weaker, _ = _suspects(group, slopes)
+        if _is_repair(yaw.values, at, value, group, slopes):
             return None
         if weaker is None:
             wording = _of_group(group, usual, value, "in one flight", need, slopes)
@@ -220,11 +222,16 @@ class _Motors:
 
 
 def _is_repair(
-    yaw: Values, onset: int, level: float, weaker: int | None, stronger: int | None
+    yaw: Values, onset: int, level: float, group: list[int], slopes: dict[int, tuple[float, float]]
 ) -> bool:
     """Whether a jump of one group's share is better explained by a new motor among the others."""
-    if (weaker is None) != (stronger is None):
-        return stronger is not None
+    weaker, stronger = _suspects(group, slopes)
+    if weaker is None and stronger is not None:
+        return True
+    if weaker is not None and stronger is None:
+        slope, error = slopes[weaker]
+        if slope >= _CERTAIN_ERRORS * error:
+            return False
     return undoes_a_fall(yaw, onset, level)
 
 

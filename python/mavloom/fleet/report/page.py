@@ -12,6 +12,7 @@ from mavloom.fleet.report.measures import MEASURES
 from mavloom.fleet.report.model import Aircraft, Finding, Trend
 from mavloom.fleet.report.statistics import (
     HORIZON_FLIGHTS,
+    LINE_FLIGHTS,
     MIN_FLIGHTS,
     RISE_ERRORS,
     STANDOUT_SCATTERS,
@@ -168,7 +169,8 @@ def _method() -> str:
         f"<p>Each aircraft is compared only with its own history, from {MIN_FLIGHTS} measured "
         "flights on. So a fault that it has always had is not found here, and this page is no "
         f"inspection. A lasting rise within the last {HORIZON_FLIGHTS} flights must be "
-        f"{RISE_ERRORS:g} standard errors, and a single flight must lie {STANDOUT_SCATTERS:g} "
+        f"{RISE_ERRORS:g} standard errors, or a steady climb over the last {LINE_FLIGHTS}. "
+        f"A single flight must lie {STANDOUT_SCATTERS:g} "
         "times the usual scatter above its neighbours. Short histories need more. "
         "A change must also be large enough to matter:</p>"
         f"<ul>{''.join(f'<li>{each}</li>' for each in floors)}</ul>"

@@ -19,6 +19,9 @@ HORIZON_FLIGHTS = 200
 """A rise is looked for in this many of the latest flights."""
 RISE_ERRORS = 4.5
 """A rise must be this many standard errors."""
+LINE_FLIGHTS = 10
+LINE_ERRORS = 6.5
+"""Or the slope over that many flights must be this many. Noise does that once in 10,000 times."""
 STANDOUT_SCATTERS = 6.0
 """A single flight must lie this many times the scatter above its neighbours."""
 
@@ -119,7 +122,20 @@ def find_rise(values: Values, floor: float) -> Rise | None:
                 continue
             if best is None or change / error > best[0]:
                 best = (change / error, before, start)
-    return None if best is None else _fit_rise(values, best[1], now, best[2])
+    return _find_line(values, floor) if best is None else _fit_rise(values, best[1], now, best[2])
+
+
+def _find_line(values: Values, floor: float) -> Rise | None:
+    """Finds a steady climb over the latest flights, which medians of a short history can miss."""
+    start = len(values) - LINE_FLIGHTS
+    if start < 0:
+        return None
+    slope, error = slope_on(np.arange(LINE_FLIGHTS, dtype=np.float64), values[start:])
+    before = float(np.median(values[start : start + _FEWEST_IN_MEDIAN]))
+    now = float(np.median(values[-_FEWEST_IN_MEDIAN:]))
+    if now - before < floor or slope < LINE_ERRORS * error:
+        return None
+    return _fit_rise(values, before, now, start)
 
 
 def _fit_rise(values: Values, before: float, now: float, start: int) -> Rise:

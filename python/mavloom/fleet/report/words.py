@@ -72,7 +72,7 @@ def caveats(aircraft: Sequence[Aircraft], unread_logs: int) -> list[str]:
         (
             unidentified,
             f"In logs that name no aircraft: {counted(unidentified, 'flight')}. "
-            "For their trends, give 'ingest' --aircraft or --aircraft-folder.",
+            "They have no trends until 'ingest' is given their aircraft's name.",
         ),
         (
             unread_logs,
