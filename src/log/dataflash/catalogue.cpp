@@ -124,7 +124,7 @@ void Catalogue::add_fields(Layout& layout, const Definition& definition) const {
 void Catalogue::apply_units(Layout& layout, const UnitIds& ids) const {
   for (std::size_t i = 0; i < layout.fields.size(); ++i) {
     RecordField& field = layout.fields[i];
-    const char unit = i < ids.units.size() ? ids.units[i] : '-';
+    const char unit = i < ids.units.size() ? ids.units[i] : '?';
     if (unit == '#') {
       layout.set_instance_field(&field);
     } else if (const auto found = units_.find(unit); found != units_.end() && unit != '?') {
@@ -138,8 +138,9 @@ void Catalogue::apply_units(Layout& layout, const UnitIds& ids) const {
     }
     // A log stores a multiplier rounded to a float, so the exact one is looked up.
     for (const Multiplier& usual : multipliers) {
+      if (usual.id != id) continue;
       const bool agrees = std::abs(field.multiplier / usual.factor - 1) < 1e-6;
-      if (usual.id == id && (agrees || !multipliers_.contains(id))) field.multiplier = usual.factor;
+      if (agrees || !multipliers_.contains(id)) field.multiplier = usual.factor;
     }
   }
 }
@@ -158,14 +159,18 @@ void Catalogue::learn(Record& record, const std::array<Layout*, 256>& by_id, Onb
     return;
   }
   const auto id = static_cast<char>(integer_named(record, "Id"));
+  const bool is_unit = name == "UNIT";
   bool is_new = false;
-  if (name == "UNIT") {
+  if (is_unit) {
     is_new = units_.try_emplace(id, text_named(record, "Label").substr(0, 64)).second;
   } else if (const auto factor = record.value("Mult"); factor && std::isnormal(factor->number())) {
     is_new = multipliers_.try_emplace(id, factor->number()).second;
   }
   if (!is_new) return;
-  for (const auto& [layout, ids] : ids_) apply_units(*layout, ids);
+  for (const auto& [layout, ids] : ids_) {
+    const std::string& used = is_unit ? ids.units : ids.multipliers;
+    if (used.find(id) != std::string::npos) apply_units(*layout, ids);
+  }
 }
 
 Definition definition_in(const Record& record) {
