@@ -1,7 +1,6 @@
 #include "bindings/messages/inbox.hpp"
 
 #include <nanobind/nanobind.h>
-#include <nanobind/stl/optional.h>
 #include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/vector.h>
 
@@ -35,19 +34,29 @@ PyObject* next_waiting_message(PyObject* self) noexcept {
   if (!nb::inst_ready(self) || waiting.most == 0 || waiting.inbox->is_in_child()) return nullptr;
   --waiting.most;
   try {
-    std::optional<Message> message = waiting.inbox->take_message(waiting.ids);
-    if (!message) return nullptr;
-    static const nb::handle type = nb::type<Message>();
-    nb::object made = nb::inst_alloc(type);
-    new (nb::inst_ptr<Message>(made)) Message(*std::move(message));
-    nb::inst_mark_ready(made);
-    return made.release().ptr();
+    return waiting.inbox->take_message(waiting.ids).release().ptr();
   } catch (...) {
     return PyErr_NoMemory();
   }
 }
 
 }  // namespace
+
+nb::object Inbox::take_message(const std::vector<wire::MessageId>& ids) {
+  static const nb::handle type = nb::type<Message>();
+  // The message is built in its Python object, so that its frame is copied only once.
+  nb::object made = nb::inst_alloc(type);
+  const auto taken = take([&](const Arrival& arrival) -> std::optional<Message*> {
+    const wire::Frame frame = arrival.buffer.frame();
+    if (!ids.empty() && std::ranges::find(ids, frame.id()) == ids.end()) return std::nullopt;
+    const dialect::Message* definition = dialect_.message(frame.id());
+    if (definition == nullptr) return std::nullopt;
+    return new (nb::inst_ptr<Message>(made)) Message(dialect_, *definition, frame, arrival.time);
+  });
+  if (!taken) return {};
+  nb::inst_mark_ready(made);
+  return made;
+}
 
 void bind_inbox(nb::module_& module) {
   static const std::array<PyType_Slot, 3> iterator_slots{
@@ -61,7 +70,13 @@ void bind_inbox(nb::module_& module) {
              return std::make_shared<Inbox>(dialect, std::max<std::size_t>(capacity, 1));
            }),
            nb::arg("dialect"), nb::arg("capacity"))
-      .def("take", &Inbox::take_message)
+      .def(
+          "take",
+          [](Inbox& inbox, const std::vector<wire::MessageId>& ids) {
+            nb::object message = inbox.take_message(ids);
+            return message.is_valid() ? message : nb::none();
+          },
+          nb::sig("def take(self, ids: list[int], /) -> Message | None"))
       .def(
           "waiting",
           [](Inbox& inbox, std::vector<wire::MessageId> ids, std::size_t most) {

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <algorithm>
+#include <nanobind/nanobind.h>
+
 #include <chrono>
 #include <cstddef>
 #include <memory>
-#include <optional>
 #include <utility>
 #include <vector>
 
@@ -43,15 +43,9 @@ class Inbox final : public WaitingQueue<Arrival>, public std::enable_shared_from
     wake_readers();
   }
 
-  /// The oldest message with one of these ids, or with any if there are none. Those before it are
-  /// discarded.
-  std::optional<Message> take_message(const std::vector<wire::MessageId>& ids) {
-    return take([&](const Arrival& arrival) {
-      const wire::Frame frame = arrival.buffer.frame();
-      const bool is_wanted = ids.empty() || std::ranges::find(ids, frame.id()) != ids.end();
-      return is_wanted ? Message::received(dialect_, frame, arrival.time) : std::nullopt;
-    });
-  }
+  /// The oldest `Message` with one of these ids, or with any if there are none. Those before it are
+  /// discarded. The result is null if there is none. It needs the GIL.
+  nanobind::object take_message(const std::vector<wire::MessageId>& ids);
 
  private:
   dialect::Dialect dialect_;

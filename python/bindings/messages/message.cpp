@@ -33,10 +33,7 @@ std::optional<Message> Message::received(const dialect::Dialect& dialect, wire::
                                          std::optional<WallTime> time) {
   const dialect::Message* definition = dialect.message(frame.id());
   if (definition == nullptr || frame.spec() == nullptr) return std::nullopt;
-  Message message(dialect, *definition, frame);
-  message.time_ = time;
-  message.is_received_ = true;
-  return message;
+  return Message(dialect, *definition, frame, time);
 }
 
 Message Message::compose(const dialect::Dialect& dialect, std::string_view name,

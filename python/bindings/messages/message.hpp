@@ -17,6 +17,14 @@ namespace mavloom::python {
 /// they are read.
 class Message {
  public:
+  /// `definition` is the dialect's for this frame.
+  Message(dialect::Dialect dialect, const dialect::Message& definition, wire::Frame frame,
+          std::optional<WallTime> time)
+      : Message(std::move(dialect), definition, frame) {
+    time_ = time;
+    is_received_ = true;
+  }
+
   /// Empty if the dialect does not know the frame's id. It needs no GIL.
   static std::optional<Message> received(const dialect::Dialect& dialect, wire::Frame frame,
                                          std::optional<WallTime> time);

@@ -1,8 +1,8 @@
 """What a link, a router and a simulator share: a hub on a thread of its own."""
 
-import contextlib
 import json
 import logging
+import math
 import threading
 import time
 from typing import Any, TypeVar
@@ -37,6 +37,7 @@ class Hub:
 
     def __init__(self, core: _core.HubThread, logger_name: str, owner: object) -> None:
         self._core = core
+        self._closing_by = math.inf
         self._logging = threading.Thread(
             target=_log_notices,
             args=(core.notices, logging.getLogger(logger_name)),
@@ -58,17 +59,22 @@ class Hub:
         (found,) = (link for link in self.statistics()["links"] if link["id"] == link_id)
         return found
 
+    def is_draining(self) -> bool:
+        """Whether closing is to wait for frames to leave. Its patience runs from the first call."""
+        self._closing_by = min(self._closing_by, time.monotonic() + _CLOSING_PATIENCE_S)
+        # In a forked child, the thread is not alive and the hub is the parent's.
+        if not self._logging.is_alive() or time.monotonic() > self._closing_by:
+            return False
+        try:
+            return self._core.has_waiting_frames()
+        except CancelledError:  # Another thread has closed it.
+            return False
+
     def close(self) -> None:
         """Lets waiting frames leave, closes the links, and logs the last notices."""
-        # In a forked child, the thread is not alive and the hub is the parent's.
-        is_running = self._logging.is_alive()
-        deadline = time.monotonic() + _CLOSING_PATIENCE_S
         try:
-            with contextlib.suppress(CancelledError):  # Another thread has closed it meanwhile.
-                while (
-                    is_running and time.monotonic() < deadline and self._core.has_waiting_frames()
-                ):
-                    time.sleep(POLLING_PERIOD_S)
+            while self.is_draining():
+                time.sleep(POLLING_PERIOD_S)
         finally:
             self._core.close()
             left_open.hub_closers.pop(self.close, None)

@@ -124,5 +124,8 @@ class AsyncLink(_LinkBase, AsyncInbox):
     async def __aexit__(self, *exception: object) -> None:
         import asyncio
 
-        # Closing may wait for a slow peer to take the last frames.
-        await asyncio.shield(asyncio.to_thread(self.close))
+        try:
+            while self._hub.is_draining():
+                await asyncio.sleep(POLLING_PERIOD_S)
+        finally:
+            self.close()
