@@ -6,6 +6,7 @@ import mavloom
 
 with mavloom.connect(sys.argv[1]) as drone:
     home = drone.wait_until(lambda now: now.home and now.estimator == "good", timeout=120).home
+    assert home is not None
     print(drone.arm())
     try:
         print(drone.takeoff(10))
