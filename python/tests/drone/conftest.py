@@ -1,4 +1,4 @@
-"""A flight is mostly waiting, so the tests marked `background` run beside each other and the rest.
+"""A flight is mostly waiting, so the tests marked `background` run beside the rest of their file.
 
 Each of those has a thread and an aircraft of its own, and takes parameters but no fixtures.
 """
@@ -11,24 +11,19 @@ OUTCOME = pytest.StashKey[Future]()
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "background: runs beside the drone's other tests")
+    config.addinivalue_line("markers", "background: runs beside the other tests of its file")
 
 
 def is_background(item):
     return item.get_closest_marker("background") is not None
 
 
-def pytest_collection_modifyitems(items):
-    places = [i for i, item in enumerate(items) if "_background_tests" in item.fixturenames]
-    for place, item in zip(
-        places, sorted((items[i] for i in places), key=is_background), strict=True
-    ):
-        items[place] = item
-
-
-@pytest.fixture(scope="session", autouse=True)
+@pytest.fixture(scope="module", autouse=True)
 def _background_tests(request, tmp_path_factory):
-    tests = list(filter(is_background, request.session.items))
+    # Each of xdist's workers collects every test, but is given whole files to run.
+    tests = [
+        each for each in request.session.items if each.path == request.path and is_background(each)
+    ]
     with pytest.MonkeyPatch.context() as patch, ThreadPoolExecutor(len(tests) + 1) as pool:
         # The user's cached documentation of parameters is neither read nor written.
         for name in "XDG_CACHE_HOME", "XDG_DATA_HOME":

@@ -24,7 +24,7 @@ def test_it_flies_by_itself_into_its_fault():
     with (
         Link("udpin:127.0.0.1:0") as link,
         Simulator(
-            f"udpout:127.0.0.1:{link.port}", fly=True, speed=50, scenario="compass", at=1
+            f"udpout:127.0.0.1:{link.port}", fly=True, speed=20, scenario="compass", at=1
         ) as sim,
     ):
         assert sim.link == f"udpin:127.0.0.1:{link.port}"
