@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "mavloom/autopilot/modes.hpp"
 #include "mavloom/service/command/client.hpp"
 #include "mavloom/service/command/control.hpp"
 #include "node/drone/drone_parts.hpp"
@@ -93,6 +94,9 @@ Completion Drone::disarm() {
 Completion Drone::set_mode(std::string_view name) {
   return await<service::FlightMode>([&](Host& host, const RemoteComponent& vehicle, auto done) {
     parts_->make_way();
+    const autopilot::Firmware firmware = parts_->status->status().firmware;
+    if (const auto mode = autopilot::find_mode(firmware, name))
+      *parts_->status->latest_order() = {{autopilot::mode_name(firmware, *mode)}, host.now()};
     return parts_->manoeuvre = service::ControlClient(host, vehicle).set_mode(name, done);
   });
 }

@@ -30,10 +30,13 @@ class ManoeuvreTask final : public Task<std::string> {
              std::move(callbacks)),
         vehicle_(status.vehicle()),
         observer_(std::make_shared<SituationObserver>(SituationObserver{status.tracker()})),
+        latest_order_(status.latest_order()),
         manoeuvre_(manoeuvre),
         options_(std::move(options)) {}
 
  private:
+  static constexpr Duration time_for_order_to_show = std::chrono::seconds(3);
+
   bool relies_on_addressed_answers() const override { return false; }
 
   void on_start() override {
@@ -51,6 +54,9 @@ class ManoeuvreTask final : public Task<std::string> {
     if (!procedure) return finish(refusal_of(procedure.error()));
     procedure_ = *procedure;
     first_mode_ = observer_->situation.status.mode;
+    if (now() < latest_order_->time + time_for_order_to_show &&
+        std::ranges::count(latest_order_->modes, first_mode_) == 0)
+      late_modes_ = latest_order_->modes;
     steps_.assign(procedure->start.begin(), procedure->start.end());
     if (options_.waits)
       steps_.insert(steps_.end(), procedure->finish.begin(), procedure->finish.end());
@@ -69,7 +75,11 @@ class ManoeuvreTask final : public Task<std::string> {
   void yield_to_others() {
     const std::string& mode = observer_->refresh(now()).status.mode;
     if (mode == first_mode_) return;
-    first_mode_.clear();
+    const bool is_own_doing =
+        std::ranges::count(late_modes_, mode) > 0 && !observer_->situation.status.in_failsafe;
+    late_modes_.clear();
+    first_mode_ = is_own_doing ? mode : std::string();
+    if (is_own_doing) return;
     if (!observer_->situation.status.armed || autopilot::leads_to_mode(procedure_, mode)) return;
     finish(failed(FailureKind::mismatch, to_text(peer()) + " went into mode " + mode));
   }
@@ -92,6 +102,7 @@ class ManoeuvreTask final : public Task<std::string> {
     has_commanded_ = true;
     const auto mode = autopilot::find_mode(observer_->situation.status.firmware, change.name);
     words_ = "is in mode " + std::string(change.name);
+    *latest_order_ = {{std::string(change.name)}, now()};
     adopt(ControlClient(host(), vehicle_)
               .set_mode(mode.value(),
                         {[this, advice](const Completion& set) { go_on(advised(set, advice)); }}));
@@ -109,6 +120,8 @@ class ManoeuvreTask final : public Task<std::string> {
   // Each of these commands names a state, or is repeated so soon that it begins the same again.
   void take(const autopilot::Send& send) {
     has_commanded_ = true;
+    if (const auto* wait = steps_.empty() ? nullptr : std::get_if<autopilot::Await>(&steps_[0]))
+      *latest_order_ = {{wait->modes.begin(), wait->modes.end()}, now()};
     const auto on_done = [this, send](const Completion& ack) {
       const bool may_have_run =
           ack.status == Status::unconfirmed && ack.cause != FailureKind::cancelled;
@@ -214,10 +227,12 @@ class ManoeuvreTask final : public Task<std::string> {
 
   RemoteComponent vehicle_;
   std::shared_ptr<SituationObserver> observer_;
+  std::shared_ptr<ModeOrder> latest_order_;
   autopilot::Manoeuvre manoeuvre_;
   FlightOptions options_;
   autopilot::Procedure procedure_;
   std::string first_mode_;
+  std::vector<std::string> late_modes_;  // An earlier order of ours may yet lead to these.
   std::deque<autopilot::Step> steps_;
   std::string words_;
   std::string doubt_;

@@ -190,6 +190,7 @@ class SetpointStream::Streamer final : public Service {
     };
     const std::uint32_t mode =
         autopilot::find_mode(firmware(), autopilot::setpoint_mode(firmware())).value();
+    *status_.latest_order() = {{std::string(autopilot::setpoint_mode(firmware()))}, now()};
     operation_ = ControlClient(host(), status_.vehicle()).set_mode(mode, {on_done});
   }
 

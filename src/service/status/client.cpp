@@ -63,6 +63,7 @@ class StatusClient::Follower final : public Service {
 
   RemoteComponent vehicle;
   std::shared_ptr<autopilot::StatusTracker> tracker;
+  std::shared_ptr<ModeOrder> latest_order = std::make_shared<ModeOrder>();
   StreamKeeper streams;
   Operation identification;
 
@@ -97,6 +98,7 @@ autopilot::VehicleStatus StatusClient::status() const {
 std::shared_ptr<const autopilot::StatusTracker> StatusClient::tracker() const {
   return follower_->tracker;
 }
+std::shared_ptr<ModeOrder> StatusClient::latest_order() const { return follower_->latest_order; }
 
 bool StatusClient::is_complete() const {
   return follower_->streams.has_tried_all() && !follower_->identification.is_running();

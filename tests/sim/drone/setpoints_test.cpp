@@ -93,6 +93,22 @@ TEST_P(DroneOnGoodLink, APilotWhoActsAsSetpointsBeginKeepsTheVehicle) {
   EXPECT_EQ(autopilot().mode(), Mode::land);
 }
 
+TEST_P(DroneOnGoodLink, ALandingDoesNotTakeACancelledOrderOfOursForAPilots) {
+  boot_and_take_off();
+  const auto cancelled_once_obeyed = [&](const auto& give_order) {
+    node::Subscription watch = loop.every(1ms, [&] {
+      if (autopilot().mode() == Mode::return_home) drone->cancel();
+    });
+    EXPECT_EQ(give_order().status, service::Status::unconfirmed);
+    watch = {};
+    EXPECT_TRUE(succeeds(drone->fly(autopilot::Land{}, {.waits = false})));
+    EXPECT_EQ(autopilot().mode(), Mode::land);
+    EXPECT_TRUE(succeeds(drone->set_height(10)));
+  };
+  cancelled_once_obeyed([&] { return drone->set_mode(is_px4() ? "RETURN" : "rtl"); });
+  cancelled_once_obeyed([&] { return drone->return_home(); });
+}
+
 TEST_P(DroneOnGoodLink, AControlLoopInACallbackYieldsToALandingAndIsNotKeptAlive) {
   boot_and_take_off();
   const auto steer = [&](const msg::GlobalPositionInt&) { (void)drone->set_velocity({1}); };

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "mavloom/autopilot/status_tracker.hpp"
 #include "mavloom/service/discovery/component.hpp"
@@ -18,6 +20,13 @@ struct StatusOptions {
   std::size_t earlier_texts = 0;
   /// Gets each text, and each event in words.
   std::function<void(const autopilot::VehicleText&)> on_text;
+};
+
+/// This program's latest order that may change the vehicle's mode. It may take effect after it was
+/// cancelled, and the next manoeuvre must not take that for a pilot's doing.
+struct ModeOrder {
+  std::vector<std::string> modes;  ///< Those that it may lead to.
+  Instant time{};
 };
 
 /// Follows one vehicle's status, and asks for the streams that it lacks, as `StreamKeeper` does. On
@@ -36,6 +45,9 @@ class StatusClient {
 
   /// The tracker may be kept beyond the client, and then hears nothing more.
   std::shared_ptr<const autopilot::StatusTracker> tracker() const;
+
+  /// Whoever gives an order notes it here. This too may be kept beyond the client.
+  std::shared_ptr<ModeOrder> latest_order() const;
 
   /// Whether the status is as whole as this vehicle will make it.
   bool is_complete() const;
