@@ -15,6 +15,7 @@ using namespace std::chrono_literals;
 
 struct HoverMeans {
   MotorValues motors{};
+  double widest_spread = 0;  // Between the motors, in any one step.
   double vibration = 0;
   double current = 0;
   double sag = 0;  // Volts below a full pack.
@@ -38,11 +39,18 @@ HoverMeans hover_in_still_air(const Condition& condition) {
     if (step < settled) continue;
     for (std::size_t i = 0; i < quad_x.size(); ++i)
       means.motors[i] += autopilot.control().motors[i] / samples;
+    const auto [lowest, highest] = std::ranges::minmax(autopilot.control().motors);
+    means.widest_spread = std::max(means.widest_spread, highest - lowest);
     means.vibration += world.readings().vibration.z / samples;
     means.current += world.airframe().current / samples;
     means.sag += (12.6 - world.airframe().voltage) / samples;
   }
   return means;
+}
+
+// A log that samples a spike at each GPS fix would show a motor as weak.
+TEST(AircraftCondition, SoundMotorsAreDrivenAlikeAtEveryStep) {
+  EXPECT_LT(hover_in_still_air({}).widest_spread, 0.08);
 }
 
 TEST(AircraftCondition, AWeakMotorAloneIsDrivenHarder) {

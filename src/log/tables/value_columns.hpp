@@ -20,15 +20,11 @@ std::string unit_of_values(const RecordField& field);
 
 /// `values` must have the size of `type`.
 template <class Number>
-ValueColumn column_of(std::string name, StoredType type, std::vector<Number> values,
-                      std::string unit = {}) {
+ValueColumn column_of(const std::string& name, StoredType type, std::vector<Number> values,
+                      const std::string& unit = {}) {
   values.reserve(1);  // Even a column without rows has an address.
   const auto memory = std::make_shared<const std::vector<Number>>(std::move(values));
-  return {.name = std::move(name),
-          .unit = std::move(unit),
-          .type = type,
-          .data = memory->data(),
-          .memory = memory};
+  return {.name = name, .unit = unit, .type = type, .data = memory->data(), .memory = memory};
 }
 
 /// Takes the values from these rows, of the column's `rows`.

@@ -11,6 +11,7 @@ constexpr double max_acceleration = 2.5;  // m/s²
 constexpr double max_yaw_rate = radians(60);
 constexpr double max_body_rate = radians(220);
 constexpr double target_lag = 0.15;  // s
+constexpr double demand_lag = 0.1;   // s
 
 // The velocity loop's gains are in 1/s, and those of its integrators in 1/s².
 constexpr double horizontal_gain = 1.6;
@@ -36,7 +37,9 @@ void Controller::rest(const Estimate& estimate) {
 
 Vec3 Controller::acceleration_for(const Demand& demand, const Estimate& estimate, double max_lean,
                                   double dt) {
-  const Vec3 change = (demand.velocity - smooth_velocity_).limited(max_acceleration * dt);
+  // Each GPS fix moves the demand by a small jump, which must not reach the motors as a spike.
+  const Vec3 change =
+      ((demand.velocity - smooth_velocity_) * (1 / demand_lag)).limited(max_acceleration) * dt;
   smooth_velocity_ += change;
   const Vec3 error = smooth_velocity_ - estimate.velocity;
   const double most = gravity * std::tan(max_lean);
