@@ -111,9 +111,9 @@ TEST(BoardIdentity, EachFormatHasTheBoardAndTheDate) {
     EXPECT_THAT(said,
                 testing::Contains(name == "a.ulg" ? "sys_uuid 00010000000000000000000000010000002a"
                                                   : "mavloom 00000000 00000001 0000002A"));
-    // The onboard log begins at arming, 5 s after the boot.
+    // A ULog begins at arming, 5 s after the boot. A DataFlash log stamps its units with the boot.
     const WallTime start{std::chrono::microseconds(log::summarize(reader).start_utc_us.value())};
-    EXPECT_NEAR(to_seconds(start - boot), name == "a.tlog" ? 0 : 5, 1);
+    EXPECT_NEAR(to_seconds(start - boot), name == "a.ulg" ? 5 : 0, 1);
   }
 }
 

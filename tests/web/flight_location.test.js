@@ -45,6 +45,8 @@ function tracesOf(place, data) {
   const search = (value, key, owner) => {
     if (/(_s|_us|^peak|^offset)$/.test(key)) return;
     if (key === 'hex') return searchBytes(Buffer.from(value, 'hex'), owner);
+    // A crashing aircraft leans through any number of degrees.
+    if (/Roll|Pitch/.test(owner?.field ?? owner?.name)) return;
     if (typeof value === 'string') return searchText(value);
     if (typeof value === 'number') return searchText(`${key}: ${value}`);
     for (const [name, child] of Object.entries(value ?? {})) search(child, name, value);
