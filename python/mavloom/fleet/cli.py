@@ -9,21 +9,13 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from mavloom._core import printable
 from mavloom.errors import Error, InvalidArgumentError
-
-PROGRAM = "mavloom-fleet"
+from mavloom.fleet.standard_error import PROGRAM, warn
 
 _FAILED = 1
 _WRONG_USAGE = 2
 _EXTRA = {"pyarrow", "duckdb", "dask", "distributed", "fsspec", "tqdm"}
 _STORE_HELP = "the store's folder, or a URI such as s3://bucket/folder"
-
-
-def warn(text: str) -> None:
-    """Writes a message to standard error, so that the terminal does not act on any of it."""
-    lines = [printable(line) for line in text.split("\n")]
-    print(f"{PROGRAM}: " + "\n".join(lines), file=sys.stderr)
 
 
 class _Parser(argparse.ArgumentParser):

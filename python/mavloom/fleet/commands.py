@@ -14,8 +14,8 @@ from tqdm import tqdm
 from mavloom._core import printable
 from mavloom.errors import AlreadyExistsError, InvalidArgumentError
 from mavloom.fleet import output
-from mavloom.fleet.cli import warn
 from mavloom.fleet.ingestion import IngestObserver, ingest
+from mavloom.fleet.standard_error import warn
 from mavloom.fleet.store import Store
 
 _MAX_QUERY_ATTEMPTS = 3
