@@ -87,7 +87,7 @@ def compare(path: Path, budget_s: float) -> bool:
     try:
         peer_s, peer_count = measure(read, path, budget_s)
     except Exception as error:  # The peers have no exceptions of their own.
-        print(f"{peer} cannot read {path.name}: {error!r}", flush=True)
+        print(f"{peer} cannot read {path.name}: {type(error).__name__}", flush=True)
         return False
     ratio = peer_s / ours_s
     notes = [] if ratio >= TARGETS[peer] else [f"BELOW {TARGETS[peer]}x"]
