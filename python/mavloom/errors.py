@@ -46,7 +46,8 @@ class NotFoundError(Error, LookupError):
     code = "not_found"
 
 
-class MissingFileError(NotFoundError, FileNotFoundError):
+# Dask rebuilds an exception by `__new__`, which works here only with the built-in base first.
+class MissingFileError(FileNotFoundError, NotFoundError):
     """No file has that name."""
 
 
@@ -100,7 +101,7 @@ class CancelledError(Error):
     code = "cancelled"
 
 
-class OutOfMemoryError(Error, MemoryError):
+class OutOfMemoryError(MemoryError, Error):
     """The memory that it needs could not be had."""
 
     code = "out_of_memory"

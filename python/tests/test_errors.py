@@ -28,8 +28,11 @@ def test_unconfirmed_is_not_failed():
 
 @pytest.mark.parametrize("name", [name for name in mavloom.__all__ if name.endswith("Error")])
 def test_an_exception_can_pass_between_processes(name):
-    copy = pickle.loads(pickle.dumps(getattr(mavloom, name)("why")))
-    assert (type(copy).__name__, str(copy)) == (name, "why")
+    kind = getattr(mavloom, name)
+    copy = pickle.loads(pickle.dumps(kind("why")))
+    assert (type(copy), str(copy)) == (kind, "why")
+    # Once Dask is imported, pickle takes this way.
+    assert type(kind.__new__(kind)) is kind
 
 
 def test_the_reason_passes_between_processes():
