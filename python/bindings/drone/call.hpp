@@ -47,7 +47,7 @@ class CallContext {
   }
 
   template <class T>
-  T confirmed(service::Outcome<T> outcome) {
+  T confirmed(service::Outcome<T>&& outcome) {
     require(outcome);
     return std::move(outcome.value);
   }
