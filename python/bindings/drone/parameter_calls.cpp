@@ -66,10 +66,10 @@ DroneCall describe_parameter_call(const std::string& name) {
   if (!node::is_plain_name(name))
     raise_error({ErrorCode::invalid_argument, "give one name, without wildcards"});
   return DroneCall([name](CallContext& call) {
-    const auto described = call.drone().with_ground([&](auto& ground, const auto& vehicle) {
+    auto described = call.drone().with_ground([&](auto& ground, const auto& vehicle) {
       return node::describe_parameters(ground, vehicle, {name}, parameter_job_options(call));
     });
-    node::write_json(call.json, call.confirmed(described).at(0), true);
+    node::write_json(call.json, call.confirmed(std::move(described)).at(0), true);
   });
 }
 

@@ -53,11 +53,12 @@ DroneCall measure_rate_call(wire::MessageId id, double seconds) {
 
 DroneCall check_readiness_call() {
   return DroneCall([](CallContext& call) {
-    const auto survey = call.drone().with_ground([](node::Ground& ground, const auto& vehicle) {
+    auto survey = call.drone().with_ground([](node::Ground& ground, const auto& vehicle) {
       return ground.await<preflight::Survey>(
           [&](const auto& done) { return preflight::survey_vehicle(ground, vehicle, done); });
     });
-    const preflight::Readiness readiness = preflight::judge_readiness(call.confirmed(survey));
+    const preflight::Readiness readiness =
+        preflight::judge_readiness(call.confirmed(std::move(survey)));
     call.json.begin_object().member("text", preflight::to_text(readiness));
     preflight::write_members(call.json, readiness);
     call.json.end_object();
