@@ -3,6 +3,7 @@
 import json
 import logging
 import math
+import select
 import threading
 import time
 from typing import Any, TypeVar
@@ -10,7 +11,7 @@ from typing import Any, TypeVar
 from mavloom import _core
 from mavloom.errors import CancelledError
 from mavloom.links import left_open
-from mavloom.links.waiting import checked_timeout, wait_for
+from mavloom.links.waiting import checked_timeout
 
 _LEVELS = (logging.ERROR, logging.WARNING, logging.INFO, logging.DEBUG)
 
@@ -23,8 +24,11 @@ _Self = TypeVar("_Self", bound="HubOwner")
 
 def _log_notices(notices: _core.Notices, logger: logging.Logger) -> None:
     reported_drops = 0
+    # This thread takes no signal, so it needs no slices, and an idle link never wakes it.
+    poller = select.poll()
+    poller.register(notices, select.POLLIN)
     while not notices.has_ended():
-        wait_for(notices)
+        poller.poll()
         while (notice := notices.take()) is not None:
             logger.log(_LEVELS[notice[0]], "%s", notice[1])
         if (drops := notices.dropped) > reported_drops:
@@ -104,7 +108,10 @@ class HubOwner:
 
     def wait(self, timeout: float | None = None) -> bool:
         """Waits until another thread closes it, or for Ctrl-C. False after `timeout` seconds."""
-        return self._closed.wait(min(checked_timeout(timeout), threading.TIMEOUT_MAX))
+        deadline = time.monotonic() + checked_timeout(timeout)
+        while (left_s := deadline - time.monotonic()) > 0 and not self._closed.is_set():
+            self._closed.wait(min(left_s, left_open.WAIT_SLICE_S))
+        return self._closed.is_set()
 
     def statistics(self) -> dict[str, Any]:
         """Each link's state, peers and counters, the recording, and the latest notices."""

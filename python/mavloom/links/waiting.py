@@ -1,6 +1,7 @@
 """Waiting for a queue of the C++ side to be readable.
 
-It is done in Python, on a descriptor, so that Ctrl-C and cancellation end it at once.
+It is done in Python, on a descriptor, so that Ctrl-C and cancellation end it at once. It is
+done in slices, as a signal that comes just before a system call does not interrupt it.
 """
 
 import math
@@ -10,8 +11,7 @@ import time
 from typing import Protocol
 
 from mavloom.links.arguments import number_between
-
-_LONGEST_POLL_S = 86400
+from mavloom.links.left_open import WAIT_SLICE_S
 
 
 class Readable(Protocol):
@@ -35,7 +35,7 @@ def wait_for(queue: Readable, deadline: float = math.inf) -> bool:
         return False
     poller = select.poll()
     poller.register(queue, select.POLLIN)
-    poller.poll(min(left_s, _LONGEST_POLL_S) * 1000)
+    poller.poll(min(left_s, WAIT_SLICE_S) * 1000)
     return True
 
 
@@ -50,7 +50,7 @@ async def await_for(queue: Readable, deadline: float = math.inf) -> bool:
     woken = asyncio.Event()
     # A loop keeps one reader for each descriptor, and several tasks may wait for one queue.
     descriptor = os.dup(queue.fileno())
-    timer = loop.call_later(min(left_s, _LONGEST_POLL_S), woken.set)
+    timer = loop.call_later(min(left_s, WAIT_SLICE_S), woken.set)
     try:
         loop.add_reader(descriptor, woken.set)
         await woken.wait()

@@ -88,9 +88,12 @@ def test_it_ends_cleanly(name):
 
 def test_ctrl_c_ends_every_wait():
     program = """
-import asyncio, signal, mavloom
+import asyncio, signal, threading, mavloom
 signal.signal(signal.SIGINT, signal.default_int_handler)
 link, router = mavloom.Link("udpin:127.0.0.1:0"), mavloom.Router()
+# Another thread takes the signal, so it interrupts no system call, as if it came just before one.
+threading.Thread(target=threading.Event().wait, daemon=True).start()
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
 async def listen():
     async with mavloom.AsyncLink("udpin:127.0.0.1:0") as link:
         print("waiting", flush=True)
