@@ -10,8 +10,9 @@ from mavloom.fleet import IngestObserver, IngestSummary, ingest
 
 HOLD_AT_GATE = """
 from fleet.fleet_support import hold_at_gate
-from mavloom.fleet import ingestion
+from mavloom.fleet import commands, ingestion
 ingestion.run_task = hold_at_gate
+commands._Terminal.progress = lambda self, done, total: print(done, flush=True)
 """
 
 
@@ -36,14 +37,17 @@ def test_a_stopped_run_fails_and_leaves_no_worker(add_log, logs, store, tmp_path
 
     with start_program("ingest", logs, store, "-j1", before=HOLD_AT_GATE) as program:
         worker = int((tmp_path / "gate").read_text())
+        # A stop in the middle of recording a log would drop its whole batch, as a kill does.
+        assert "2\n" in program.stdout
         program.send_signal(signal.SIGTERM)
-        assert program.communicate() == ("", "mavloom-fleet: stopped; run it again to go on\n")
+        output, errors = program.communicate()
+    assert set(output.split()) <= {"2"}
+    assert errors == "mavloom-fleet: stopped; run it again to go on\n"
     assert program.returncode == 1
     with pytest.raises(ProcessLookupError):
         os.kill(worker, 0)
 
-    # The third task began only after the first had been recorded.
-    assert ingest(logs, store).known >= 1
+    assert ingest(logs, store) == IngestSummary(analyzed=1, known=2)
     assert query(store, "SELECT count(*) FROM flights") == [(3,)]
 
 
