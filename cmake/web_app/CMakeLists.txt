@@ -36,7 +36,7 @@ add_sources(log log/*.cpp WITHOUT
   "recording/|selection/|follower|.*/writer|source/(file_source|fingerprint|regular_file)")
 add_sources(report report/*.cpp)
 add_sources(autopilot autopilot/*.cpp WITHOUT "command/|flight/|mission/|parameters/|setup/")
-add_sources(export export/values.cpp export/field_printer.cpp)
+add_sources(export export/values.cpp export/text/value_text.cpp)
 add_sources(dialect dialect/*.cpp WITHOUT "xml_")
 add_sources(wire wire/*.cpp)
 add_sources(base base/*.cpp WITHOUT "ini|text_layout")

@@ -1,12 +1,21 @@
 #include "export/csv.hpp"
 
 #include <algorithm>
-#include <map>
+#include <utility>
 
 #include "export/names.hpp"
 #include "mavloom/base/text.hpp"
 
 namespace mavloom::exports {
+namespace {
+
+std::string quoted_cell(std::string_view text) {
+  TextBuffer cell;
+  append_value(cell, text, ValueStyle::csv);
+  return std::string(cell.view());
+}
+
+}  // namespace
 
 CsvLayout::CsvLayout(const std::vector<const log::RecordType*>& types, bool names_files,
                      bool has_session_times)
@@ -16,9 +25,8 @@ CsvLayout::CsvLayout(const std::vector<const log::RecordType*>& types, bool name
     names_sources_ = names_sources_ || type->message != nullptr;
   }
   std::map<std::string, std::size_t> column_by_name;
-  std::map<const log::RecordType*, std::map<std::size_t, log::Element>> cells;
   for (const log::RecordType* type : types) {
-    auto& by_column = cells[type];
+    auto& by_column = cells_[type];
     for (const log::RecordField& field : type->fields) {
       for (log::Element element{&field}; element.index < field.elements(); ++element.index) {
         const std::string name = names_types_ ? type->name + '.' + element.name() : element.name();
@@ -28,19 +36,10 @@ CsvLayout::CsvLayout(const std::vector<const log::RecordType*>& types, bool name
       }
     }
   }
-  for (const auto& [type, by_column] : cells) {
-    FieldPrinter& printer = printers_.emplace(type, ValueStyle::csv).first->second;
-    std::size_t begun = 0;
-    for (const auto& [column, element] : by_column) {
-      printer.add(std::string(column + 1 - begun, ','));
-      printer.add(element);
-      begun = column + 1;
-    }
-    printer.add(std::string(columns_.size() - begun, ',') + '\n');
-  }
 }
 
-void CsvLayout::append_header(std::string& out) const {
+std::string CsvLayout::header() const {
+  std::string out;
   // A column that we add gets the prefix "record_" if a field has its name. The comparison ignores
   // case, as databases do.
   const auto append_own = [&](std::string_view name) {
@@ -61,35 +60,28 @@ void CsvLayout::append_header(std::string& out) const {
     const bool is_plain = begins_as_name(name) &&
                           name.find_first_of(",;\"' ") == std::string::npos &&
                           name == base::printable(name);
-    TextBuffer buffer(out);
-    if (is_plain) buffer.put(name);
-    if (!is_plain) put_value(buffer, name, ValueStyle::csv);
-    buffer.put(",");
+    out.append(is_plain ? name : quoted_cell(name)).append(1, ',');
   }
   out.back() = '\n';
+  return out;
 }
 
-bool CsvLayout::append_row(std::string& out, const log::Record& record, std::string_view file,
-                           const std::optional<log::SessionStamp>& stamp) {
-  const auto printer = printers_.find(record.type);
-  if (printer == printers_.end()) return false;
-  TextBuffer buffer(out);
-  const auto put_name = [&](std::string_view name) {
-    put_value(buffer, name, ValueStyle::csv);
-    buffer.put(",");
-  };
-  if (names_files_) put_name(file);
-  if (names_types_) put_name(record.type->name);
-  buffer.put_number(record.time_us, "").put(",").put_number(record.epoch).put(",");
-  buffer.put_number(record.offset).put(",").put_number(record.bytes.size());
-  if (record.source) {
-    buffer.put(",").put_number(record.source->system).put(",").put_number(record.source->component);
-  } else if (names_sources_) {
-    buffer.put(",,");
+std::optional<LinePrinter> CsvLayout::printer_for(const log::RecordType& type,
+                                                  std::string_view file) const {
+  const auto cells = cells_.find(&type);
+  if (cells == cells_.end()) return std::nullopt;
+  std::string start;
+  if (names_files_) start += quoted_cell(file) + ',';
+  if (names_types_) start += quoted_cell(type.name) + ',';
+  FieldPrinter fields(type, ValueStyle::csv);
+  std::size_t begun = 0;
+  for (const auto& [column, element] : cells->second) {
+    fields.add(std::string(column + 1 - begun, ','));
+    fields.add(element);
+    begun = column + 1;
   }
-  if (stamp) buffer.put(",").put_number(stamp->session).put(",").put_number(stamp->seconds);
-  printer->second.print(buffer, record);
-  return true;
+  fields.add(std::string(columns_.size() - begun, ',') + '\n');
+  return LinePrinter::csv(std::move(start), names_sources_, std::move(fields));
 }
 
 std::optional<std::vector<const log::RecordType*>> selected_types(const log::Reader& reader,

@@ -1,17 +1,16 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
-#include "export/field_printer.hpp"
+#include "export/lines/line_printer.hpp"
 #include "export/stop_check.hpp"
 #include "mavloom/log/reader.hpp"
 #include "mavloom/log/selection.hpp"
-#include "mavloom/log/session_stamp.hpp"
 
 namespace mavloom::exports {
 
@@ -22,12 +21,11 @@ class CsvLayout {
   CsvLayout(const std::vector<const log::RecordType*>& types, bool names_files,
             bool has_session_times);
 
-  void append_header(std::string& out) const;
+  std::string header() const;
 
-  /// Returns false, and appends nothing, if the layout has no columns for the record's type.
-  /// `stamp` must be set if, and only if, the layout has session times.
-  bool append_row(std::string& out, const log::Record& record, std::string_view file,
-                  const std::optional<log::SessionStamp>& stamp);
+  /// It is empty if the layout has no columns for the type. A line's `stamp` must be set if, and
+  /// only if, the layout has session times.
+  std::optional<LinePrinter> printer_for(const log::RecordType& type, std::string_view file) const;
 
  private:
   bool names_files_;
@@ -35,7 +33,8 @@ class CsvLayout {
   bool names_types_ = false;
   bool names_sources_ = false;
   std::vector<std::string> columns_;
-  std::unordered_map<const log::RecordType*, FieldPrinter> printers_;
+  // Each type's values, by their column.
+  std::map<const log::RecordType*, std::map<std::size_t, log::Element>> cells_;
 };
 
 /// Reads the log for the types that have a selected record, in the order of their first. The result

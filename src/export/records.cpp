@@ -8,22 +8,19 @@
 #include <vector>
 
 #include "export/csv.hpp"
-#include "export/record_lines.hpp"
+#include "export/lines/block_writer.hpp"
+#include "export/lines/line_batch.hpp"
+#include "export/lines/line_pass.hpp"
 #include "export/stop_check.hpp"
 #include "mavloom/log/byte_source.hpp"
 #include "mavloom/log/session_stamp.hpp"
 
 namespace mavloom::exports {
-namespace {
-
-constexpr std::size_t record_block_bytes = std::size_t{64} << 10U;
-
-}  // namespace
 
 class RecordWriter::State {
  public:
   State(TextSink sink, RecordOptions options)
-      : sink_(std::move(sink)), options_(std::move(options)), selector_(options_.selection) {
+      : output_(std::move(sink)), options_(std::move(options)), selector_(options_.selection) {
     begin_log({});
   }
 
@@ -40,9 +37,7 @@ class RecordWriter::State {
   void begin_log(std::string_view name) {
     log_name_ = name;
     selector_.restart();
-    if (options_.format == RecordFormat::csv) return;
-    lines_.emplace(options_.format == RecordFormat::text ? ValueStyle::text : ValueStyle::json,
-                   options_.names_logs ? std::optional(log_name_) : std::nullopt);
+    plans_.emplace([this](const log::RecordType& type) { return plan_for(type); });
   }
 
   Result<> write_log(const log::Reader& reader, std::string_view name) {
@@ -54,28 +49,29 @@ class RecordWriter::State {
     Result<log::SessionStamper> stamper =
         log::SessionStamper::of(reader, options_.adds_session_times);
     if (!stamper) return fail(stamper.error());
-    stamper_ = std::move(*stamper);
     if (options_.format == RecordFormat::csv && !csv_) begin_csv(planned_types_);
-    StopCheck stop(options_.should_stop);
-    log::Cursor cursor = reader.records();
-    while (const log::Entry* entry = cursor.next_entry()) {
-      if (stop.stops_at_record()) return stopped_while_writing();
-      if (!take(*entry)) return status_;
-      if (!selector_.status()) return selector_.status();
-    }
-    return reader.check();
+    const auto sink = [&](std::size_t /*output*/, std::string_view text) { return put(text); };
+    const Result<> written =
+        write_lines(reader, {selector_, *stamper, *plans_, sink, options_.on_damage,
+                             options_.should_stop, options_.batching});
+    if (!written && written.error().code == ErrorCode::unsupported) end_with(written.error());
+    return status_.and_then([&] { return written; }).and_then([&] { return reader.check(); });
   }
 
   Result<> write(const log::Entry& entry) {
     if (status_ && options_.adds_session_times)
       status_ = fail(ErrorCode::unsupported, "a log that is still growing has no session times");
-    if (status_ && take(entry) && !selector_.status() && flush()) status_ = selector_.status();
+    if (!status_) return status_;
+    if (entry.kind == log::Entry::Kind::damage && options_.on_damage)
+      options_.on_damage(entry.damage);
+    if (entry.kind == log::Entry::Kind::record && selector_.includes(entry.record))
+      write_record(entry.record);
+    if (!selector_.status()) end_with(selector_.status().error());
     return status_;
   }
 
   Result<> flush() {
-    if (status_ && !pending_.empty()) status_ = sink_(pending_);
-    pending_.clear();
+    if (status_) status_ = output_.flush();
     return status_;
   }
 
@@ -84,45 +80,51 @@ class RecordWriter::State {
  private:
   using Types = std::vector<const log::RecordType*>;
 
-  // Returns false once `status_` holds an error.
-  bool take(const log::Entry& entry) {
-    if (entry.kind == log::Entry::Kind::damage && options_.on_damage)
-      options_.on_damage(entry.damage);
-    if (entry.kind != log::Entry::Kind::record || !selector_.includes(entry.record)) return true;
-    if (lines_) {
-      lines_->append(pending_, entry.record, stamper_.stamp(entry.record));
-    } else if (!append_row(entry.record)) {
-      return false;
-    }
-    return pending_.size() < record_block_bytes || flush().has_value();
+  Result<> put(std::string_view text) {
+    if (status_) status_ = output_.write(text);
+    return status_;
+  }
+
+  // The text so far is still written, and then every call fails.
+  void end_with(const Error& error) {
+    if (flush()) status_ = fail(error);
+  }
+
+  void write_record(const log::Record& record) {
+    // A growing log cannot be searched for its types beforehand.
+    if (options_.format == RecordFormat::csv && !csv_)
+      begin_csv(planned_logs_.empty() ? Types{record.type} : planned_types_);
+    const Result<LinePlan>& plan = plans_->of(*record.type);
+    if (!plan) return end_with(plan.error());
+    single_line_.add(record, std::nullopt, *plan->printer, 0);
+    single_line_.print();
+    put(single_line_.parts().front().text);
   }
 
   void begin_csv(const Types& types) {
-    csv_.emplace(types, options_.names_logs, options_.adds_session_times).append_header(pending_);
+    put(csv_.emplace(types, options_.names_logs, options_.adds_session_times).header());
   }
 
-  bool append_row(const log::Record& record) {
-    // A growing log cannot be searched for its types beforehand.
-    if (!csv_) begin_csv(planned_logs_.empty() ? Types{record.type} : planned_types_);
-    if (csv_->append_row(pending_, record, log_name_, stamper_.stamp(record))) return true;
-    if (!flush()) return false;
-    const std::string& name = record.type->name;
-    status_ = fail(ErrorCode::unsupported,
-                   planned_logs_.empty()
-                       ? fmt::format("a CSV can follow only one type, and {} is a second", name)
-                       : fmt::format("the CSV's columns were not planned for this log's {}", name));
-    return false;
+  Result<LinePlan> plan_for(const log::RecordType& type) const {
+    std::optional<std::string_view> name;
+    if (options_.names_logs) name = log_name_;
+    if (options_.format == RecordFormat::text) return LinePlan{LinePrinter::text(type, name)};
+    if (options_.format == RecordFormat::json_lines) return LinePlan{LinePrinter::json(type, name)};
+    if (LinePlan plan{csv_->printer_for(type, log_name_)}; plan.printer) return plan;
+    return fail(
+        ErrorCode::unsupported,
+        planned_logs_.empty()
+            ? fmt::format("a CSV can follow only one type, and {} is a second", type.name)
+            : fmt::format("the CSV's columns were not planned for this log's {}", type.name));
   }
 
-  TextSink sink_;
+  BlockWriter output_;
   RecordOptions options_;
   log::Selector selector_;
-  log::SessionStamper stamper_;
   std::string log_name_;
-  std::string pending_;
+  std::optional<LinePlans> plans_;  // For the log that is being written.
+  LineBatch single_line_;
   Result<> status_;
-
-  std::optional<RecordLines> lines_;  // Empty for a CSV.
 
   std::vector<log::Reader> planned_logs_;  // They own `planned_types_`.
   Types planned_types_;

@@ -1,12 +1,13 @@
 #include "mavloom/export/tables.hpp"
 
 #include <algorithm>
-#include <deque>
 #include <map>
 #include <set>
 #include <utility>
 
 #include "export/csv.hpp"
+#include "export/lines/block_writer.hpp"
+#include "export/lines/line_pass.hpp"
 #include "export/names.hpp"
 #include "export/stop_check.hpp"
 #include "export/table_pass.hpp"
@@ -18,24 +19,6 @@ namespace {
 
 // All tables share this, so that memory does not grow with their number.
 constexpr std::size_t table_buffer_bytes = std::size_t{8} << 20U;
-
-struct TableInProgress {
-  TableInProgress(const PlannedTable& table, bool has_session_times)
-      : planned(&table), layout(table.types, false, has_session_times) {
-    layout.append_header(pending);
-  }
-
-  Result<> flush(const TableSink& sink) {
-    if (pending.empty()) return {};
-    Result<> written = sink(*planned, pending);
-    pending.clear();
-    return written;
-  }
-
-  const PlannedTable* planned;
-  CsvLayout layout;
-  std::string pending;
-};
 
 // A type's name comes from the log and may hold a slash, and some file systems ignore case.
 std::string table_file_name(std::string type_name, std::set<std::string>& taken) {
@@ -68,41 +51,42 @@ Result<TablePlan> plan_tables(const log::Reader& reader, const log::Selection& s
 }
 
 Result<> write_tables_unchecked(const TablePlan& plan, const TableSink& sink,
-                                const ShouldStop& should_stop) {
+                                const ShouldStop& should_stop, const DamageHandler& on_damage) {
   if (plan.tables.empty()) return {};
   Result<log::SessionStamper> stamper =
       log::SessionStamper::of(plan.reader, plan.adds_session_times);
   if (!stamper) return fail(stamper.error());
-  std::deque<TableInProgress> tables;
-  std::vector<TableInProgress*> by_type_index;
-  for (const PlannedTable& planned : plan.tables) {
-    TableInProgress& table = tables.emplace_back(planned, plan.adds_session_times);
-    for (const log::RecordType* type : planned.types) {
-      if (type->index >= by_type_index.size()) by_type_index.resize(type->index + 1);
-      by_type_index[type->index] = &table;
-    }
+  const std::size_t block_bytes = std::clamp<std::size_t>(table_buffer_bytes / plan.tables.size(),
+                                                          1, BlockWriter::usual_block_bytes);
+  std::vector<CsvLayout> layouts;
+  std::vector<BlockWriter> outputs;
+  std::map<const log::RecordType*, std::size_t> table_by_type;
+  for (const PlannedTable& table : plan.tables) {
+    for (const log::RecordType* type : table.types) table_by_type[type] = layouts.size();
+    layouts.emplace_back(table.types, false, plan.adds_session_times);
+    outputs.emplace_back([&](std::string_view text) { return sink(table, text); }, block_bytes);
+    if (Result<> written = outputs.back().write(layouts.back().header()); !written) return written;
   }
 
-  const std::size_t block_bytes = table_buffer_bytes / tables.size();
   log::Selector selector(plan.selection, plan.reader);
-  StopCheck stop(should_stop);
-  for (const log::Record& record : plan.reader.records()) {
-    if (stop.stops_at_record()) return stopped_while_writing();
-    if (!selector.includes(record) || record.type->index >= by_type_index.size()) continue;
-    TableInProgress* table = by_type_index[record.type->index];
-    if (table == nullptr) continue;
-    table->layout.append_row(table->pending, record, {}, stamper->stamp(record));
-    if (table->pending.size() < block_bytes) continue;
-    if (Result<> written = table->flush(sink); !written) return written;
+  LinePlans plans([&](const log::RecordType& type) {
+    const auto table = table_by_type.find(&type);
+    if (table == table_by_type.end()) return LinePlan();
+    return LinePlan{layouts[table->second].printer_for(type, {}), table->second};
+  });
+  const auto write = [&](std::size_t table, std::string_view text) {
+    return outputs[table].write(text);
+  };
+  Result<> written = write_lines(
+      plan.reader, {selector, *stamper, plans, write, on_damage, should_stop, plan.batching});
+  for (BlockWriter& output : outputs) {
+    if (written) written = output.flush();
   }
-  for (TableInProgress& table : tables) {
-    if (Result<> written = table.flush(sink); !written) return written;
-  }
-  return selector.status();
+  return written;
 }
 
 Result<> write_tables(const TablePlan& plan, const TableSink& sink, const ShouldStop& should_stop) {
-  return write_tables_unchecked(plan, sink, should_stop).and_then([&] {
+  return write_tables_unchecked(plan, sink, should_stop, {}).and_then([&] {
     return plan.reader.check();
   });
 }

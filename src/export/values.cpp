@@ -1,52 +1,39 @@
 #include "mavloom/export/values.hpp"
 
-#include <fmt/core.h>
-
-#include <chrono>
+#include <array>
 #include <variant>
 
-#include "export/field_printer.hpp"
-#include "mavloom/base/time.hpp"
-#include "mavloom/log/elapsed_time.hpp"
+#include "export/text/value_text.hpp"
 #include "mavloom/log/place.hpp"
 #include "mavloom/wire/address_text.hpp"
 
 namespace mavloom::exports {
 
 std::string utc_text(std::int64_t unix_us) {
-  using namespace std::chrono;
-  const WallTime time{microseconds(unix_us)};
-  const auto midnight = floor<days>(time);
-  const year_month_day date(midnight);
-  const hh_mm_ss clock(time - midnight);
-  return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:06}Z", static_cast<int>(date.year()),
-                     static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()),
-                     clock.hours().count(), clock.minutes().count(), clock.seconds().count(),
-                     clock.subseconds().count());
+  std::array<char, time_room> text;
+  return {text.data(), spell_utc(text.data(), unix_us)};
 }
 
 std::string log_time_text(std::optional<std::int64_t> time_us) {
-  constexpr std::int64_t us_per_second = 1'000'000;
-  if (!time_us || *time_us < 0) return "-";
-  if (log::is_unix_time(*time_us)) return utc_text(*time_us);
-  return fmt::format("{}.{:06}", *time_us / us_per_second, *time_us % us_per_second);
+  std::array<char, time_room> text;
+  return {text.data(), spell_log_time(text.data(), time_us)};
 }
 
 std::string number_text(const log::Value& number) {
-  std::string text;
-  TextBuffer buffer(text);
-  put_value(buffer, number, ValueStyle::text);
-  return buffer.flushed();
+  TextBuffer buffer;
+  append_value(buffer, number, ValueStyle::text);
+  return std::string(buffer.view());
 }
 
 std::string field_text(const log::Record& record, const log::RecordField& field) {
-  std::string text;
-  TextBuffer buffer(text);
-  if (field.is_array) buffer.put("[");
-  for (std::size_t i = 0; i < field.elements(); ++i)
-    put_value(buffer.put(i > 0 ? "," : ""), record.value(field, i), ValueStyle::text);
-  if (field.is_array) buffer.put("]");
-  return buffer.flushed();
+  TextBuffer buffer;
+  if (field.is_array) buffer.append("[");
+  for (std::size_t i = 0; i < field.elements(); ++i) {
+    if (i > 0) buffer.append(",");
+    append_value(buffer, record.value(field, i), ValueStyle::text);
+  }
+  if (field.is_array) buffer.append("]");
+  return std::string(buffer.view());
 }
 
 void write_field_json(base::JsonWriter& json, const log::Record& record,

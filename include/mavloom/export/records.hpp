@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "mavloom/base/result.hpp"
+#include "mavloom/export/batching.hpp"
 #include "mavloom/export/callbacks.hpp"
 #include "mavloom/log/reader.hpp"
 #include "mavloom/log/selection.hpp"
@@ -29,6 +30,7 @@ struct RecordOptions {
   /// Adds `session`, an index into `log::read_sessions`, and `session_time_s`, the time that the
   /// analyser and the viewer give the record. It costs one more pass, and needs the whole log.
   bool adds_session_times = false;
+  Batching batching{};  ///< Only calls that read a whole log use it.
 };
 
 /// Writes the selected records of one log, in file order.
@@ -38,7 +40,7 @@ struct RecordOptions {
 ///         reader, [&](std::string_view text) -> Result<> { csv += text; return {}; },
 ///         {.format = exports::RecordFormat::csv, .selection = {.types = {"ATT"}}});
 ///
-/// It reads the log once, or twice for a CSV, and holds about 64 KiB of text at a time. It fails if
+/// It reads the log once, or twice for a CSV, and holds only its batches of text. It fails if
 /// the sink does, if it is stopped, if the log changes, or as `Selector::status` does: the output
 /// is then incomplete.
 [[nodiscard]] Result<> write_records(const log::Reader& reader, TextSink sink,

@@ -19,7 +19,7 @@ struct TableFolderOptions {
   std::size_t max_open_files = 128;
 
   ShouldStop should_stop{};
-  /// If set, the log is read once more for its damage, before any table gets its name.
+  /// Is told of all damage before any table gets its name.
   DamageHandler on_damage{};
   /// Is told the new path of each older table that was kept, even if the export then fails.
   std::function<void(const std::string& path)> on_table_kept{};

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "mavloom/base/result.hpp"
+#include "mavloom/export/batching.hpp"
 #include "mavloom/export/callbacks.hpp"
 #include "mavloom/log/reader.hpp"
 #include "mavloom/log/selection.hpp"
@@ -30,6 +31,7 @@ struct TablePlan {
   log::Unmatched unmatched;
   /// Set this before writing to add the columns of `RecordOptions::adds_session_times`.
   bool adds_session_times = false;
+  Batching batching{};
 };
 
 /// Reads the log once. It fails if it is stopped, or as `Selector::status` does.
@@ -39,8 +41,8 @@ Result<TablePlan> plan_tables(const log::Reader& reader, const log::Selection& s
 /// Takes the next block of one of the plan's tables. The blocks of different tables are mixed.
 using TableSink = std::function<Result<>(const PlannedTable& table, std::string_view text)>;
 
-/// Writes all tables in one pass, and holds about 8 MiB of text at a time. It fails if the sink
-/// does, if it is stopped, or if the log changes: the tables are then incomplete.
+/// Writes all tables in one pass, and holds up to 8 MiB of text besides its batches. It fails if
+/// the sink does, if it is stopped, or if the log changes: the tables are then incomplete.
 [[nodiscard]] Result<> write_tables(const TablePlan& plan, const TableSink& sink,
                                     const ShouldStop& should_stop = {});
 

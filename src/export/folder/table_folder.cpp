@@ -18,7 +18,7 @@ namespace {
 
 // Reads the log once, and adds a draft for each table of `group` to `drafts`.
 Result<> write_group(const TablePlan& group, const LockedFolder& folder,
-                     const ShouldStop& should_stop, std::vector<os::OutputFile>& drafts) {
+                     const TableFolderOptions& options, std::vector<os::OutputFile>& drafts) {
   const std::size_t first = drafts.size();
   for (const PlannedTable& table : group.tables) {
     Result<os::OutputFile> draft = folder.create(table.file_name);
@@ -28,7 +28,9 @@ Result<> write_group(const TablePlan& group, const LockedFolder& folder,
   const auto append = [&](const PlannedTable& table, std::string_view text) {
     return drafts[first + static_cast<std::size_t>(&table - group.tables.data())].write(text);
   };
-  Result<> written = write_tables_unchecked(group, append, should_stop);
+  // Every group's pass meets the same damage, so only the first tells of it.
+  Result<> written = write_tables_unchecked(group, append, options.should_stop,
+                                            first == 0 ? options.on_damage : DamageHandler());
   if (!written && written.error().code == ErrorCode::cancelled) return stopped_before_writing();
   return written;
 }
@@ -39,10 +41,9 @@ Result<> write_drafts(const TablePlan& plan, const LockedFolder& folder,
   for (std::span left(plan.tables); !left.empty();) {
     const auto tables = left.first(std::min(left.size(), group_size));
     left = left.subspan(tables.size());
-    const TablePlan group{
-        plan.reader, plan.selection, {tables.begin(), tables.end()}, {}, plan.adds_session_times};
-    if (Result<> written = write_group(group, folder, options.should_stop, drafts); !written)
-      return written;
+    const TablePlan group{plan.reader, plan.selection,          {tables.begin(), tables.end()},
+                          {},          plan.adds_session_times, plan.batching};
+    if (Result<> written = write_group(group, folder, options, drafts); !written) return written;
     // The last group stays open, because an open draft leaves nothing if the process is killed.
     if (left.empty()) break;
     for (os::OutputFile& draft : std::span(drafts).last(tables.size())) {
@@ -50,18 +51,6 @@ Result<> write_drafts(const TablePlan& plan, const LockedFolder& folder,
     }
   }
   return {};
-}
-
-Result<> finish_reading(const log::Reader& reader, const TableFolderOptions& options) {
-  StopCheck stop(options.should_stop);
-  if (options.on_damage) {
-    log::Cursor cursor = reader.records();
-    while (const log::Entry* entry = cursor.next_entry()) {
-      if (stop.stops_at_record()) return stopped_before_writing();
-      if (entry->kind == log::Entry::Kind::damage) options.on_damage(entry->damage);
-    }
-  }
-  return stop.stops_now() ? stopped_before_writing() : reader.check();
 }
 
 }  // namespace
@@ -79,7 +68,8 @@ Result<> write_table_folder(const TablePlan& plan, const std::string& folder,
   std::vector<os::OutputFile> drafts;
   Result<> written = locked.open(names, plan.reader, options.overwrite_hint);
   if (written) written = write_drafts(plan, locked, options, drafts);
-  if (written) written = finish_reading(plan.reader, options);
+  if (written && StopCheck(options.should_stop).stops_now()) written = stopped_before_writing();
+  if (written) written = plan.reader.check();
   if (written) written = locked.remove_old_tables();
   for (os::OutputFile& draft : drafts) {
     if (written) written = draft.commit();

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstddef>
+
+namespace mavloom::exports {
+
+/// How an export shares its work. The caller's thread reads the log and calls the sink, and batches
+/// of records are turned into text on all threads. The output is the same for any values.
+struct Batching {
+  /// This includes the caller's thread. 0 takes one for each core, up to four.
+  unsigned threads = 0;
+  /// About how much memory a batch takes. There are at most four batches for each thread.
+  std::size_t batch_bytes = std::size_t{512} << 10U;
+};
+
+}  // namespace mavloom::exports

@@ -1,0 +1,104 @@
+#include "export/lines/line_pass.hpp"
+
+#include <algorithm>
+
+#include "export/lines/line_batch.hpp"
+#include "export/stop_check.hpp"
+#include "mavloom/os/parallel.hpp"
+#include "mavloom/os/work_queue.hpp"
+
+namespace mavloom::exports {
+namespace {
+
+// One thread reads and writes for all, and cannot keep more than these busy.
+constexpr unsigned max_default_threads = 4;
+constexpr std::size_t batches_per_thread = 4;
+
+unsigned thread_count(const Batching& batching) {
+  return batching.threads > 0 ? batching.threads : std::min(os::core_count(), max_default_threads);
+}
+
+// A ring of batches. The caller fills one, while the queue prints those before it.
+class BatchRing {
+ public:
+  // Damage waits in its batch, so that it is told no earlier than the lines before that batch.
+  struct Batch {
+    LineBatch lines;
+    std::vector<log::Damage> damage;
+  };
+
+  BatchRing(const LinePass& pass, unsigned threads)
+      : pass_(&pass), batches_(threads > 1 ? threads * batches_per_thread : 1), queue_(threads) {}
+
+  Batch& filling() { return *filling_; }
+
+  bool is_batch_full() const {
+    return filling_->lines.bytes() + filling_->damage.size() * sizeof(log::Damage) >
+           pass_->batching.batch_bytes;
+  }
+
+  // Hands on the batch that was filled, and makes the next one free.
+  Result<> advance() {
+    queue_.push([lines = &filling_->lines] { lines->print(); });
+    filling_ = &batches_[++pushed_ % batches_.size()];
+    while (queue_.size() == batches_.size() || queue_.is_oldest_done()) {
+      if (Result<> written = write_oldest(); !written) return written;
+    }
+    return {};
+  }
+
+  Result<> finish() {
+    Result<> written = advance();
+    while (written && queue_.size() > 0) written = write_oldest();
+    return written;
+  }
+
+ private:
+  Result<> write_oldest() {
+    Batch& oldest = batches_[(pushed_ - queue_.size()) % batches_.size()];
+    queue_.pop();
+    for (const log::Damage& damage : oldest.damage) pass_->on_damage(damage);
+    oldest.damage.clear();
+    for (const auto& [output, text] : oldest.lines.parts()) {
+      if (Result<> written = pass_->sink(output, text); !written) return written;
+    }
+    // A sink may be slow, so a stop does not wait for the other batches.
+    if (StopCheck(pass_->should_stop).stops_now()) return stopped_while_writing();
+    return {};
+  }
+
+  const LinePass* pass_;
+  std::vector<Batch> batches_;
+  Batch* filling_ = batches_.data();
+  std::size_t pushed_ = 0;
+  os::WorkQueue queue_;  // It comes last, so that its jobs end before the batches do.
+};
+
+}  // namespace
+
+Result<> write_lines(const log::Reader& reader, const LinePass& pass) {
+  BatchRing ring(pass, thread_count(pass.batching));
+  const auto end_with = [&](const Result<>& outcome) {
+    return ring.finish().and_then([&] { return outcome; });
+  };
+  StopCheck stop(pass.should_stop);
+  log::Cursor cursor = reader.records();
+  while (const log::Entry* entry = cursor.next_entry()) {
+    if (stop.stops_at_record()) return end_with(stopped_while_writing());
+    const log::Record& record = entry->record;
+    if (entry->kind == log::Entry::Kind::damage && pass.on_damage) {
+      ring.filling().damage.push_back(entry->damage);
+    } else if (entry->kind == log::Entry::Kind::record && pass.selector.includes(record)) {
+      const Result<LinePlan>& plan = pass.plans.of(*record.type);
+      if (!plan) return end_with(fail(plan.error()));
+      if (plan->printer)
+        ring.filling().lines.add(record, pass.stamper.stamp(record), *plan->printer, plan->output);
+    }
+    if (!pass.selector.status()) break;
+    if (!ring.is_batch_full()) continue;
+    if (Result<> written = ring.advance(); !written) return written;
+  }
+  return end_with(pass.selector.status());
+}
+
+}  // namespace mavloom::exports
