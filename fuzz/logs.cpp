@@ -1,4 +1,5 @@
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "mavloom/analysis/analyze.hpp"
@@ -7,11 +8,33 @@
 #include "mavloom/log/contents.hpp"
 #include "mavloom/log/events.hpp"
 #include "mavloom/log/summary.hpp"
+#include "mavloom/log/wanted_entries.hpp"
 #include "mavloom/log/writers.hpp"
 #include "targets.hpp"
 
 namespace mavloom::fuzz {
 namespace {
+
+void compare_batches_with_cursor(const log::Reader& reader) {
+  const auto facts = [](const log::Record& record) {
+    return std::tuple(record.type, record.source, record.payload.data(), record.payload.size(),
+                      record.time_us, record.boot_us, record.utc_us, record.epoch,
+                      record.time_origin, record.is_doubtful);
+  };
+  log::Cursor cursor = reader.records();
+  const Result<> read = log::read_wanted_entries(reader, {}, [&](const log::Entry& entry) {
+    const log::Entry* expected = cursor.next_entry();
+    require(expected != nullptr && expected->kind == entry.kind &&
+                expected->record.range() == entry.record.range(),
+            "batches hold a cursor's entries");
+    const bool is_binary_record =
+        entry.kind == log::Entry::Kind::record && reader.format() != log::Format::dataflash_text;
+    require(!is_binary_record || facts(expected->record) == facts(entry.record),
+            "batches hold a cursor's records");
+    return true;
+  });
+  require(read && cursor.next_entry() == nullptr, "batches end where a cursor does");
+}
 
 void read_and_analyze(std::string_view opening, std::string_view rest) {
   std::vector<std::uint8_t> file;
@@ -33,6 +56,7 @@ void read_and_analyze(std::string_view opening, std::string_view rest) {
   }
   require(end == reader->size(), "every byte is accounted for");
 
+  compare_batches_with_cursor(*reader);
   log::summarize(*reader);
   log::read_parameters(*reader);
   log::read_texts_and_events(*reader);

@@ -20,9 +20,12 @@ T load(const std::uint8_t* at) {
 }
 
 /// The processor cannot prefetch by itself, since each record's offset depends on the one before.
-inline void prefetch_ahead(wire::Bytes ahead) {
-  constexpr std::size_t distance = 2048;
-  if (distance < ahead.size()) __builtin_prefetch(&ahead[distance]);
+/// A prefetch never faults, so it may reach past the end of the bytes.
+inline void prefetch_ahead(const std::uint8_t* at) {
+  constexpr std::uintptr_t distance = 2048;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer must not be moved past its bytes.
+  __builtin_prefetch(
+      reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(at) + distance));
 }
 
 inline std::string_view as_text(wire::Bytes bytes) {

@@ -2,11 +2,19 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 
+#include "log/plain_record.hpp"
 #include "log/source/window.hpp"
 #include "mavloom/log/reader.hpp"
 
 namespace mavloom::log {
+
+/// Plain records that follow each other, and the window that holds them.
+struct PlainRun {
+  std::span<const PlainRecord> records;
+  const Window* file = nullptr;
+};
 
 /// One pass over a log of one format, through a window of its own.
 class FormatParser {
@@ -16,6 +24,14 @@ class FormatParser {
   /// Returns false at the end. `entry` is new, or as an earlier call left it. It throws
   /// `SourceFailed`, after which the pass cannot go on.
   virtual bool next(Entry& entry) = 0;
+
+  /// Puts the next entries into `room`, for as long as they are plain records. It may stop at any
+  /// one, and leave that to `next`. They are valid until the next call of either. It throws
+  /// `SourceFailed`.
+  virtual PlainRun next_plain(std::span<PlainRecord> /*room*/) { return {}; }
+
+  /// Lets the pass and its clones take their bytes from `loader`, which must outlive them.
+  virtual void use(PieceLoader& /*loader*/) {}
 
   /// Makes another pass that goes on from the same place.
   virtual std::unique_ptr<FormatParser> clone() const = 0;
@@ -51,6 +67,13 @@ inline void set_damage_entry(Entry& entry, const Window& file, const Damage& dam
   entry.record.omitted_bytes = damage.length - length;
   entry.record.payload = {};
   entry.damage = damage;
+}
+
+/// Returns the damage that ends a pass whose source has failed.
+inline Entry unread_entry(std::uint64_t offset, std::uint64_t log_size) {
+  return {.kind = Entry::Kind::damage,
+          .record = {.offset = offset, .omitted_bytes = log_size - offset},
+          .damage = {offset, log_size - offset, Damage::Kind::unread}};
 }
 
 /// Gives a record a copy of its bytes and payload, so that it keeps no window's buffer.

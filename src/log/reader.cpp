@@ -33,10 +33,7 @@ const Entry* Cursor::next_entry() {
     given_bytes_ = entry_.record.range().end();
   } catch (const SourceFailed&) {
     parser_.reset();
-    const std::uint64_t rest = source_->bytes->size() - given_bytes_;
-    entry_ = {.kind = Entry::Kind::damage,
-              .record = {.offset = given_bytes_, .omitted_bytes = rest},
-              .damage = {given_bytes_, rest, Damage::Kind::unread}};
+    entry_ = unread_entry(given_bytes_, source_->bytes->size());
   }
   return &entry_;
 }
@@ -68,7 +65,7 @@ Result<Reader> Reader::from_source(const std::shared_ptr<ByteSource>& bytes,
 }
 
 Cursor Reader::records() const {
-  if (!std::exchange(source_->is_read_ahead, true)) read_ahead_of_slow_pass(*source_->bytes);
+  source_->prepare_slow_pass();
   return Cursor(source_);
 }
 

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "log/plain_record.hpp"
 #include "log/type_store.hpp"
 #include "mavloom/log/record.hpp"
 
@@ -16,13 +17,9 @@ template <class State>
 class StreamMap {
  public:
   /// Returns null for a stream that has not been added.
-  State* find(const Record& record) {
-    const Key key = key_of(record);
-    const std::uint64_t mixed = (key.first + (key.second << 20U)) * 0x9E37'79B9'7F4A'7C15;
-    Slot& slot = cache_[mixed >> (64U - cache_bits)];
-    if (slot.key == key) [[likely]]
-      return slot.state;
-    return find_uncached(key, slot);
+  State* find(const Record& record) { return find(key_of(record)); }
+  State* find(const PlainRecord& record) {
+    return find(key_of(*record.type, record.clock->sender, record.instance));
   }
 
   State& add(const Record& record, State state) {
@@ -41,21 +38,24 @@ class StreamMap {
   };
   static constexpr unsigned cache_bits = 12;
 
-  [[gnu::always_inline]] static Key key_of(const Record& record) {
-    const RecordType& type = *record.type;
-    const std::uint64_t sender =
-        record.source ? record.source->system << 8U | record.source->component : 0;
-    return {(std::uint64_t{type.index} + 1) << 40U | sender, instance_of(record)};
+  static Key key_of(const Layout& layout, std::uint16_t sender, std::uint64_t instance) {
+    return {(std::uint64_t{layout.index} + 1) << 40U | sender, instance};
   }
 
-  // Types with and without instances alternate unpredictably. A mask lets both take one branch.
-  [[gnu::always_inline]] static std::uint64_t instance_of(const Record& record) {
+  [[gnu::always_inline]] static Key key_of(const Record& record) {
     const auto& layout = static_cast<const Layout&>(*record.type);
+    const std::uint16_t sender = record.source ? sender_key(*record.source) : 0;
     if (layout.has_wide_instance) [[unlikely]]
-      return record.instance();
-    return layout.instance_offset < record.payload.size()
-               ? record.payload[layout.instance_offset] & layout.instance_mask
-               : 0;
+      return key_of(layout, sender, record.instance());
+    return key_of(layout, sender, layout.byte_instance(record.payload));
+  }
+
+  [[gnu::always_inline]] State* find(Key key) {
+    const std::uint64_t mixed = (key.first + (key.second << 20U)) * 0x9E37'79B9'7F4A'7C15;
+    Slot& slot = cache_[mixed >> (64U - cache_bits)];
+    if (slot.key == key) [[likely]]
+      return slot.state;
+    return find_uncached(key, slot);
   }
 
   [[gnu::noinline]] State* find_uncached(Key key, Slot& slot) {

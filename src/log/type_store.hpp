@@ -27,6 +27,18 @@ struct Layout : RecordType {
     has_wide_instance = field != nullptr && !is_byte;
   }
 
+  /// Tells whether a record of this type in an on-board log can be a `PlainRecord`.
+  bool has_plain_onboard_records() const {
+    return time_field != nullptr && !needs_inspection && !has_wide_instance;
+  }
+
+  /// Types with and without instances alternate unpredictably. A mask lets both take one branch.
+  std::uint8_t byte_instance(wire::Bytes payload) const {
+    if (instance_offset >= payload.size()) [[unlikely]]
+      return 0;
+    return payload[instance_offset] & instance_mask;
+  }
+
   /// It is null if its records have no time.
   const RecordField* time_field = nullptr;
   // These copy parts of the two fields, to save every record two loads from memory.

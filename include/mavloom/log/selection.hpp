@@ -69,6 +69,9 @@ class Selector {
   /// without a type, as `cut` gives for a ULog's texts, is judged by its time alone.
   bool includes(const Record& record);
 
+  /// Tells whether `includes` needs the records of a type. A pass may leave out all others.
+  bool needs(const RecordType& type);
+
   /// Holds `ErrorCode::invalid_argument` once this pass has met a record that has no time on the
   /// clock of a bound, or the error of `read_sessions`. No record is included from then on.
   const Result<>& status() const { return status_; }
@@ -87,6 +90,7 @@ class Selector {
   };
 
   TypeRule rule_for(const RecordType& type);
+  const TypeRule& known_rule(const RecordType& type);
   bool includes_source_and_time(const Record& record);
   std::int64_t time_for(const TimeBound& bound, const Record& record);
   std::int64_t unix_time_of(const Record& record);

@@ -1,12 +1,12 @@
 #include "mavloom/log/summary.hpp"
 
-#include <array>
-#include <bit>
 #include <map>
 
+#include "log/batch_pass.hpp"
 #include "log/bytes.hpp"
 #include "log/contents/identity.hpp"
-#include "log/contents/quick_pass.hpp"
+#include "log/contents/intervals.hpp"
+#include "log/source/source.hpp"
 #include "log/stream_map.hpp"
 #include "log/time/epoch_dates.hpp"
 #include "log/time/epochs.hpp"
@@ -17,41 +17,6 @@
 
 namespace mavloom::log {
 namespace {
-
-// This is a histogram of the intervals between a type's records, with a bucket for each power of
-// two.
-class Intervals {
- public:
-  void add(std::int64_t interval_us) {
-    const auto size = static_cast<std::uint64_t>(std::max<std::int64_t>(interval_us, 0));
-    Bucket& bucket = buckets_[std::min<std::size_t>(std::bit_width(size), buckets_.size() - 1)];
-    ++bucket.count;
-    bucket.sum_us += size;
-  }
-
-  // A median would be misled by bursts, and a mean by pauses. This is the mean without intervals
-  // that are both rare and far longer than the rest.
-  std::optional<double> typical_rate() const {
-    std::uint64_t timed = 0;
-    for (std::size_t i = 1; i < buckets_.size(); ++i) timed += buckets_[i].count;
-    if (timed < 2) return std::nullopt;
-    const std::uint64_t usual = buckets_[0].count + timed - std::max<std::uint64_t>(timed / 20, 1);
-    Bucket kept;
-    bool is_last = false;
-    for (const Bucket& bucket : buckets_) {
-      kept = {kept.count + bucket.count, kept.sum_us + bucket.sum_us};
-      if (std::exchange(is_last, kept.count >= usual)) break;
-    }
-    return static_cast<double>(kept.count) * second_us / static_cast<double>(kept.sum_us);
-  }
-
- private:
-  struct Bucket {
-    std::uint64_t count = 0;
-    std::uint64_t sum_us = 0;
-  };
-  std::array<Bucket, 40> buckets_;
-};
 
 // A list takes one item more than the limit, which shows at the end that it was too long.
 template <class Item>
@@ -73,6 +38,15 @@ class Summarizer final : public Gatherer<Summary> {
       see_header(entry);
     } else {
       see_damage(entry.damage);
+    }
+  }
+
+  // Only a summary with rates takes batches.
+  void see(const PlainBatch& batch) {
+    for (auto rest = batch.records(); !rest.empty();) {
+      const std::size_t count = see_usual(rest);
+      if (count == 0) see_record(batch.entry_of(rest.front()).record);
+      rest = rest.subspan(std::max<std::size_t>(count, 1));
     }
   }
 
@@ -157,17 +131,53 @@ class Summarizer final : public Gatherer<Summary> {
     stream.epoch = record.epoch;
     stream.last_us = time_us;
     if (record.time_origin != TimeOrigin::own) return;
-
-    // This is the fast path: nearly always, time has just gone on a little.
     std::optional<Summary::Epoch>& epoch = stream.sender->epoch;
-    const bool goes_on =
-        epoch && epoch->number == record.epoch && time_us - latest_us_ > -second_us &&
-        time_us - epoch->last_us < Summary::min_gap_us && epoch->last_us <= latest_us_;
-    if (!goes_on || (record.utc_us && !epoch->utc_minus_boot_us)) [[unlikely]] {
-      return see_time(record, *stream.sender);
+    if (!runs_on(epoch, record.epoch, record.utc_us.has_value()) ||
+        !advance(time_us, latest_us_, epoch->last_us)) [[unlikely]] {
+      see_time(record, *stream.sender);
     }
-    latest_us_ = std::max(latest_us_, time_us);
-    epoch->last_us = std::max(epoch->last_us, time_us);
+  }
+
+  // Does what `see_record` would, for as long as the records are one sender's and show nothing new.
+  // It returns their number.
+  [[gnu::noinline]] std::size_t see_usual(std::span<const PlainRecord> records) {
+    const PlainClock* const clock = records.front().clock;
+    const Stream* const first = streams_.find(records.front());
+    if (first == nullptr) return 0;
+    std::optional<Summary::Epoch>& epoch = first->sender->epoch;
+    if (!runs_on(epoch, clock->epoch, clock->utc_minus_boot_us.has_value())) return 0;
+    std::int64_t latest_us = latest_us_;
+    std::int64_t last_us = epoch->last_us;
+    auto plain = records.begin();
+    for (; plain != records.end() && plain->clock == clock; ++plain) {
+      Stream* stream = streams_.find(*plain);
+      const std::int64_t time_us = plain->time_us;
+      if (stream == nullptr || stream->tells_identity || stream->epoch != clock->epoch ||
+          !advance(time_us, latest_us, last_us)) [[unlikely]] {
+        break;
+      }
+      ++stream->count;
+      stream->type->intervals.add(time_us - std::exchange(stream->last_us, time_us));
+    }
+    latest_us_ = latest_us;
+    epoch->last_us = last_us;
+    return static_cast<std::size_t>(plain - records.begin());
+  }
+
+  // Tells whether a record belongs to a sender's epoch, and cannot be the first to give it a date.
+  bool runs_on(const std::optional<Summary::Epoch>& epoch, std::uint32_t number,
+               bool has_utc) const {
+    return epoch && epoch->number == number && epoch->last_us <= latest_us_ &&
+           (epoch->utc_minus_boot_us || !has_utc);
+  }
+
+  // Nearly always, time has just gone on a little from the log's latest and the sender's last.
+  // Otherwise this returns false and moves neither.
+  static bool advance(std::int64_t time_us, std::int64_t& latest_us, std::int64_t& last_us) {
+    if (time_us - latest_us <= -second_us || time_us - last_us >= Summary::min_gap_us) return false;
+    latest_us = std::max(latest_us, time_us);
+    last_us = std::max(last_us, time_us);
+    return true;
   }
 
   [[gnu::noinline]] void see_time(const Record& record, SenderTally& sender) {
@@ -348,7 +358,20 @@ class Summarizer final : public Gatherer<Summary> {
 
 }  // namespace
 
-Summary summarize(const Reader& reader) { return gather_from<Summarizer>(reader); }
+Summary summarize(const Reader& reader) {
+  Summarizer summarizer(reader);
+  BatchPass pass(source_of(reader).parse(), reader.source(), threads_for(reader.source()));
+  const auto see = [&](const auto& entry_or_batch) {
+    summarizer.see(entry_or_batch);
+    return true;
+  };
+  try {
+    pass.read(see, see);
+  } catch (const SourceFailed&) {
+    see(unread_entry(pass.given_bytes(), reader.size()));
+  }
+  return summarizer.finish();
+}
 
 std::unique_ptr<Gatherer<Summary>> summary_gatherer_without_rates(const Reader& reader) {
   return std::make_unique<Summarizer>(reader, false);

@@ -11,6 +11,8 @@ namespace {
 
 constexpr std::string_view fmt_start = "\xA3\x95\x80";
 constexpr std::size_t max_binary_record_size = 255;
+// A record is judged by the marker after it.
+constexpr std::size_t judged_bytes = max_binary_record_size + marker.size();
 constexpr int max_records_peeked = 256;
 
 Definition definition_at(const Window& file, std::size_t at) {
@@ -43,8 +45,8 @@ class BinaryParser final : public FormatParser {
   }
 
   [[gnu::flatten]] bool next(Entry& entry) override {
-    const wire::Bytes ahead = file_.from(at_, max_binary_record_size + marker.size());
-    prefetch_ahead(ahead);
+    const wire::Bytes ahead = file_.from(at_, judged_bytes);
+    prefetch_ahead(ahead.data());
     if (header_size <= ahead.size() && is_marker(ahead.data()) && at_ >= gap_end_) [[likely]] {
       const std::size_t length = lengths_[ahead[2]];
       if (length != 0 && length + marker.size() <= ahead.size() && is_marker(&ahead[length]))
@@ -57,6 +59,33 @@ class BinaryParser final : public FormatParser {
     next_checked(entry);
     return true;
   }
+
+  [[gnu::flatten]] PlainRun next_plain(std::span<PlainRecord> room) override {
+    if (at_ < gap_end_ || !clock_.takes_plain_records()) return {};
+    const wire::Bytes ahead = file_.from(at_, judged_bytes);
+    if (ahead.size() < judged_bytes || !is_marker(ahead.data())) return {};
+    const std::uint8_t* const last_start = ahead.last(judged_bytes).data();
+    const std::uint8_t* at = ahead.data();
+    OnboardStamps::Run stamps(clock_);
+    auto record = room.begin();
+    for (; record != room.end() && at <= last_start; ++record) {
+      prefetch_ahead(at);
+      const std::size_t length = lengths_[at[2]];
+      if (length == 0 || !is_marker(at + length)) [[unlikely]]
+        break;
+      const Layout& layout = *by_id_[at[2]];
+      const wire::Bytes payload(at + header_size, length - header_size);
+      if (!layout.has_plain_onboard_records() || !stamps.stamp(*record, time_of(payload, layout)))
+          [[unlikely]]
+        break;
+      record->set_content(layout, {at, length}, payload);
+      at += length;
+    }
+    at_ += static_cast<std::size_t>(at - ahead.data());
+    return {{room.begin(), record}, &file_};
+  }
+
+  void use(PieceLoader& loader) override { file_.use(loader); }
 
   std::unique_ptr<FormatParser> clone() const override {
     return std::make_unique<BinaryParser>(*this);

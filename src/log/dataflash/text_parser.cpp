@@ -168,7 +168,7 @@ class TextParser final : public FormatParser {
   bool next(Entry& entry) override {
     if (at_ * width_ >= file_.size()) return false;
     if (at_ == text_.size()) return take_damage(entry, at_ + 1, Damage::Kind::cut_record);
-    prefetch_ahead(text_.from(at_, 1));
+    prefetch_ahead(text_.at(at_, 1));
     if (text_[at_] == '\0')
       return take_damage(entry, end_of_zeros(text_, at_), Damage::Kind::zeros);
     const Line line = line_at(text_, at_);

@@ -95,6 +95,13 @@ Selector::TypeRule Selector::rule_for(const RecordType& type) {
   return rule;
 }
 
+const Selector::TypeRule& Selector::known_rule(const RecordType& type) {
+  if (type.index >= rules_.size()) rules_.resize(type.index + 1);
+  std::optional<TypeRule>& rule = rules_[type.index];
+  if (!rule) rule = rule_for(type);
+  return *rule;
+}
+
 bool Selector::includes_source_and_time(const Record& record) {
   if (selection_.epoch && *selection_.epoch != record.epoch) return false;
   const auto is_sender = [&](wire::Address wanted) {
@@ -156,12 +163,13 @@ void Selector::refuse(const std::string& reason) {
 bool Selector::includes(const Record& record) {
   if (selection_.from || selection_.to) elapsed_.advance(record);
   if (record.type == nullptr) return includes_source_and_time(record);
-  if (record.type->index >= rules_.size()) rules_.resize(record.type->index + 1);
-  std::optional<TypeRule>& rule = rules_[record.type->index];
-  if (!rule) rule = rule_for(*record.type);
-  return rule->is_included && includes_source_and_time(record) &&
-         std::ranges::all_of(rule->tests,
-                             [&](const Condition::Test& test) { return test(record); });
+  const TypeRule& rule = known_rule(*record.type);
+  return rule.is_included && includes_source_and_time(record) &&
+         std::ranges::all_of(rule.tests, [&](const Condition::Test& test) { return test(record); });
+}
+
+bool Selector::needs(const RecordType& type) {
+  return known_rule(type).is_included || selection_.from || selection_.to;
 }
 
 }  // namespace mavloom::log

@@ -57,6 +57,10 @@ std::unique_ptr<FormatParser> Source::parse() {
   return parse_without_units();
 }
 
+void Source::prepare_slow_pass() {
+  if (!std::exchange(is_read_ahead_, true)) read_ahead_of_slow_pass(*bytes);
+}
+
 Result<std::unique_ptr<FormatParser>> Source::make_parser() {
   switch (format) {
     case Format::tlog:

@@ -23,6 +23,9 @@ class Source {
   /// The same, but a type may lack its units and its instance field until the pass has ended.
   std::unique_ptr<FormatParser> parse_without_units() const { return checkpoints_.at(0)->clone(); }
 
+  /// Calls `read_ahead_of_slow_pass`, unless it has done so before.
+  void prepare_slow_pass();
+
   /// Returns nothing past the end, or if the bytes cannot be read.
   std::optional<Entry> entry_at(std::uint64_t offset);
 
@@ -31,7 +34,6 @@ class Source {
   std::shared_ptr<ByteSource> bytes;
   Format format;
   dialect::Dialect dialect;
-  bool is_read_ahead = false;
 
  private:
   Result<std::unique_ptr<FormatParser>> make_parser();
@@ -41,6 +43,7 @@ class Source {
   // ArduPilot writes units and instance fields after the first records that they describe. While
   // this is set, the next use first reads the start of the log for them.
   bool needs_unit_search_ = false;
+  bool is_read_ahead_ = false;
   TypeStore types_;
   std::map<std::uint64_t, std::unique_ptr<FormatParser>>
       checkpoints_;  // The key is the parser's offset.

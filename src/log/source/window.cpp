@@ -3,24 +3,18 @@
 #include <utility>
 #include <vector>
 
+#include "log/source/buffers.hpp"
+
 namespace mavloom::log {
 namespace {
 
 // The checksum code is fastest if this many bytes before a frame can be read too.
 constexpr std::size_t bytes_kept_behind = 64;
-// The system copies fastest to the start of a cache line.
-constexpr std::size_t read_alignment = 64;
 // A buffer with this much spare room can be used again for the next slide, whichever record that
 // begins in.
 constexpr std::size_t buffer_slack_bytes = 4096;
 // Reading this much ahead takes some milliseconds, which even `log dump | head` can afford.
 constexpr std::uint64_t max_bytes_read_ahead = std::uint64_t{64} << 20U;
-
-// Reading the use count alone would not synchronise with the thread that released the buffer.
-// Making and dropping a copy does.
-bool is_only_owner(const std::shared_ptr<const void>& memory) {
-  return std::shared_ptr<const void>(memory).use_count() == 2;
-}
 
 }  // namespace
 
@@ -32,7 +26,8 @@ Window::Window(ByteSource& source, std::uint64_t size)
 Window::Window(const Window& other)
     : held_(other.held_.memory ? Buffer() : other.held_),
       size_(other.size_),
-      source_(other.source_) {}
+      source_(other.source_),
+      loader_(other.loader_) {}
 
 std::size_t Window::find(std::string_view wanted, std::size_t offset, std::size_t end) const {
   while (offset < end && offset + wanted.size() <= size_) {
@@ -48,7 +43,7 @@ std::size_t Window::find(std::string_view wanted, std::size_t offset, std::size_
 void Window::slide(std::size_t offset, std::size_t length) const {
   length = std::min(length, size_ - offset);
   if (held_.has(offset, length)) return;
-  if (!spare_.has(offset, length)) {
+  if (!spare_.has(offset, length) && !take_loaded_piece(offset, length)) {
     const std::size_t piece = source_->piece_size();
     const std::size_t end = std::min(size_, (offset + length + piece - 1) / piece * piece);
     // When the window slides forward, the bytes that it still needs are copied, so that the source
@@ -68,6 +63,17 @@ void Window::slide(std::size_t offset, std::size_t length) const {
   std::swap(held_, spare_);
 }
 
+bool Window::take_loaded_piece(std::size_t offset, std::size_t length) const {
+  const auto piece = loader_ != nullptr ? loader_->find(offset, length) : nullptr;
+  if (!piece) return false;
+  spare_ = {.data = piece->bytes.data(),
+            .begin = piece->begin,
+            .end = piece->begin + piece->bytes.size(),
+            .memory = piece,
+            .marks = piece->marks};
+  return true;
+}
+
 std::uint8_t* Window::spare_room(std::size_t kept, std::size_t added) const {
   const std::size_t needed = kept + added + read_alignment;
   if (spare_.room.size() < needed || !is_only_owner(spare_.memory)) {
@@ -75,8 +81,7 @@ std::uint8_t* Window::spare_room(std::size_t kept, std::size_t added) const {
     const std::shared_ptr<std::uint8_t[]> memory(new std::uint8_t[size]);
     spare_ = {.memory = memory, .room = {memory.get(), size}};
   }
-  const auto read_to = reinterpret_cast<std::uintptr_t>(spare_.room.data() + kept);
-  return spare_.room.data() + (read_alignment - read_to % read_alignment) % read_alignment;
+  return aligned_for_read(spare_.room.data() + kept) - kept;
 }
 
 void read_ahead_of_slow_pass(ByteSource& source) {

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "log/bytes.hpp"
+#include "log/source/piece_loader.hpp"
 #include "mavloom/log/byte_source.hpp"
 
 namespace mavloom::log {
@@ -43,6 +44,9 @@ class Window {
 
   /// Takes in what the source has gained.
   void extend() { size_ = std::min(source_->size(), max_size); }
+
+  /// This window and its copies then hold the loader's pieces where it has them.
+  void use(PieceLoader& loader) { loader_ = &loader; }
 
   /// Returns all that is held from `offset` on: at least `length` bytes, or all up to the end.
   wire::Bytes from(std::size_t offset, std::size_t length) const {
@@ -88,6 +92,9 @@ class Window {
   wire::Bytes held() const { return {held_.data, held_.end - held_.begin}; }
   std::size_t held_offset() const { return held_.begin; }
 
+  /// Returns what a loader's check has marked in the bytes that are held.
+  Marks marks() const { return held_.marks; }
+
   /// Keeps what is held now from being written over. It returns null for bytes in memory.
   const std::shared_ptr<const void>& memory() const { return held_.memory; }
 
@@ -97,7 +104,8 @@ class Window {
     std::size_t begin = 0;
     std::size_t end = 0;
     std::shared_ptr<const void> memory;
-    std::span<std::uint8_t> room;
+    std::span<std::uint8_t> room;  // It is empty for a loader's piece.
+    Marks marks;
 
     bool has(std::size_t offset, std::size_t length) const {
       return offset >= begin && offset + length <= end;
@@ -105,6 +113,7 @@ class Window {
   };
 
   void slide(std::size_t offset, std::size_t length) const;
+  bool take_loaded_piece(std::size_t offset, std::size_t length) const;
   std::uint8_t* spare_room(std::size_t kept, std::size_t added) const;
 
   // These are mutable, since sliding changes nothing that a caller can read.
@@ -112,6 +121,7 @@ class Window {
   mutable Buffer spare_;  // A parser often looks ahead and comes back to this.
   std::size_t size_;
   ByteSource* source_ = nullptr;
+  PieceLoader* loader_ = nullptr;
 };
 
 }  // namespace mavloom::log

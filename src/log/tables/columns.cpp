@@ -5,12 +5,13 @@
 #include <algorithm>
 #include <deque>
 #include <map>
-#include <queue>
 #include <utility>
 
+#include "log/batch_pass.hpp"
 #include "log/bytes.hpp"
 #include "log/source/source.hpp"
 #include "log/stream_map.hpp"
+#include "log/tables/fill_columns.hpp"
 #include "log/tables/table_builder.hpp"
 #include "log/tables/whole_types.hpp"
 #include "mavloom/log/gatherers.hpp"
@@ -25,9 +26,6 @@ namespace mavloom::log {
 namespace {
 
 constexpr std::size_t max_columns = 2'000'000;
-// A part is large enough for long runs of each table's rows, and small enough for the processor's
-// cache.
-constexpr std::size_t min_part_size = std::size_t{384} << 10U;
 
 // With `saves_memory`, a table gets memory of its own from this size on. Smaller ones share theirs,
 // since a process may have only so many mappings.
@@ -118,9 +116,9 @@ class TableReader {
     if (can_copy) copy_budget_ = source.bytes->size() / (query.saves_memory ? 1 : 2);
   }
 
-  Result<std::vector<Table>> read(FormatParser& pass) {
+  Result<std::vector<Table>> read(std::unique_ptr<FormatParser> parser) {
     try {
-      auto tables = make_tables(pass);
+      auto tables = make_tables(std::move(parser));
       return reader_.check().and_then([&] { return std::move(tables); });
     } catch (const SourceFailed&) {
       return fail(reader_.check().error());
@@ -128,14 +126,19 @@ class TableReader {
   }
 
  private:
-  Result<std::vector<Table>> make_tables(FormatParser& pass) {
+  Result<std::vector<Table>> make_tables(std::unique_ptr<FormatParser> parser) {
     if (source_.bytes->size() > RowLocation::max_offset)
       return fail(ErrorCode::limit_exceeded, "columns need a log below 256 GiB");
-    const Result<> noted = whole_types_ != nullptr ? note_whole_types(pass) : note_rows(pass);
-    if (!noted) return fail(noted.error());
+    BatchPass pass(std::move(parser), *source_.bytes, threads_);
+    if (whole_types_ != nullptr) {
+      note_whole_types(pass);
+    } else {
+      note_rows(pass);
+    }
+    if (!noted_) return fail(noted_.error());
     own_blocks_.clear();
     if (!place_tables()) return no_memory();
-    fill_columns();
+    fill_columns(builders_, *source_.bytes, threads_);
     std::vector<Table> tables;
     tables.reserve(builders_.size());
     for (TableBuilder* builder : builders_) tables.push_back(builder->finish());
@@ -208,6 +211,7 @@ class TableReader {
     const auto shared = std::make_shared<Owner>(allocate_(shared_bytes), kept);
     if (!shared->first) return false;
     std::uint8_t* next = shared->first.get();
+    touch_pages({next, static_cast<std::size_t>(shared_bytes)}, threads_);
     for (TableBuilder* builder : builders_) {
       if (has_own_memory(*builder)) {
         const auto own = std::make_shared<Owner>(allocate_(builder->bytes_needed()), kept);
@@ -234,62 +238,63 @@ class TableReader {
     return true;
   }
 
-  Result<> note_rows(FormatParser& pass) {
-    Entry entry;
-    const Record& record = entry.record;
-    while (pass.next(entry)) {
-      for (Listener* listener : listeners_) listener->see(entry);
-      if (entry.kind != Entry::Kind::record || (record.is_doubtful && query_.only_sound)) continue;
-      if (!elements_of(*record.type)) continue;
-      const RowLimit* limit = wanted_[record.type->index].limit;
-      if (limit != nullptr && limit->only_first_instance && record.instance() != 0) continue;
-      TableBuilder* builder = streams_.find(record);
-      if (builder == nullptr) builder = add_table(record);
-      if (builder == nullptr) return too_many();
-      if (limit != nullptr && builder->is_too_soon(record, limit->min_interval_us)) continue;
-      if (builder->is_full() && !renew_block(*builder)) return no_memory();
-      builder->note(record);
+  // This and the next two return false if the pass has failed, and `noted_` then says why.
+  bool note_in(TableBuilder& builder, const Record& record) {
+    if (builder.is_full() && !renew_block(builder)) {
+      noted_ = no_memory();
+      return false;
     }
-    return {};
+    builder.note(record);
+    return true;
   }
 
-  Result<> note_whole_types(FormatParser& pass) {
-    Entry entry;
+  [[gnu::noinline]] bool note_entry(const Entry& entry) {
     const Record& record = entry.record;
-    while (pass.next(entry)) {
-      if (!whole_types_->takes(entry)) continue;
-      const std::size_t index = record.type->index;
-      if (index >= by_type_.size() || by_type_[index] == nullptr) add_whole_type(record);
-      TableBuilder& builder = *by_type_[index];
-      if (builder.is_full() && !renew_block(builder)) return no_memory();
-      builder.note(record);
+    for (Listener* listener : listeners_) listener->see(entry);
+    if (entry.kind != Entry::Kind::record || (record.is_doubtful && query_.only_sound)) return true;
+    if (!elements_of(*record.type)) return true;
+    const RowLimit* limit = wanted_[record.type->index].limit;
+    if (limit != nullptr && limit->only_first_instance && record.instance() != 0) return true;
+    TableBuilder* builder = streams_.find(record);
+    if (builder == nullptr) builder = add_table(record);
+    if (builder == nullptr) {
+      noted_ = too_many();
+      return false;
     }
-    return {};
+    if (limit != nullptr && builder->is_too_soon(record, limit->min_interval_us)) return true;
+    return note_in(*builder, record);
   }
 
-  void fill_columns() {
-    std::vector<std::uint8_t> scratch;
-    FilePart part;
-    using Turn = std::pair<const RowLocation*, TableBuilder*>;
-    const auto is_later = [](const Turn& one, const Turn& other) {
-      return one.first->offset() > other.first->offset();
-    };
-    std::priority_queue<Turn, std::vector<Turn>, decltype(is_later)> turns(is_later);
-    const auto serve = [&](TableBuilder* builder) {
-      if (const RowLocation* left = builder->transpose(part, scratch)) turns.emplace(left, builder);
-    };
-    for (TableBuilder* builder : builders_) serve(builder);
-    const Window file(*source_.bytes);
-    while (!turns.empty()) {
-      const auto [row, builder] = turns.top();
-      turns.pop();
-      if (!part.holds_end_of(*row)) {
-        // The window rounds up to a whole piece.
-        const wire::Bytes held = file.from(row->offset(), min_part_size);
-        part = {row->offset(), held.first(std::min(held.size(), 2 * min_part_size))};
+  bool note_batch(const PlainBatch& batch) {
+    const bool needs_entries = !listeners_.empty() || !query_.row_limits.empty();
+    for (const PlainRecord& plain : batch.records()) {
+      if (!needs_entries) {
+        if (!elements_of(*plain.type)) continue;
+        TableBuilder* builder = streams_.find(plain);
+        if (builder != nullptr && builder->note_plain(plain, batch.offset_of(plain))) continue;
       }
-      serve(builder);
+      if (!note_entry(batch.entry_of(plain))) return false;
     }
+    return true;
+  }
+
+  void note_rows(BatchPass& pass) {
+    pass.read([&](const PlainBatch& batch) { return note_batch(batch); },
+              [&](const Entry& entry) { return note_entry(entry); });
+  }
+
+  void note_whole_types(BatchPass& pass) {
+    const auto note = [&](const Entry& entry) {
+      if (!whole_types_->takes(entry)) return true;
+      const std::size_t index = entry.record.type->index;
+      if (index >= by_type_.size() || by_type_[index] == nullptr) add_whole_type(entry.record);
+      return note_in(*by_type_[index], entry.record);
+    };
+    const auto note_all = [&](const PlainBatch& batch) {
+      return std::ranges::all_of(
+          batch.records(), [&](const PlainRecord& plain) { return note(batch.entry_of(plain)); });
+    };
+    pass.read(note_all, note);
   }
 
   const Reader& reader_;
@@ -298,6 +303,8 @@ class TableReader {
   std::span<Listener* const> listeners_;
   RowChooser* whole_types_;
   Allocate allocate_ = whole_types_ == nullptr ? os::allocate_pages : os::allocate_pages_to_fill;
+  unsigned threads_ = query_.saves_memory ? 1 : threads_for(*source_.bytes);
+  Result<> noted_;
   std::deque<TableBuilder> type_builders_;
   std::vector<TableBuilder*> by_type_;  // By the type's index.
   std::vector<Wanted> wanted_;          // By the type's index.
@@ -343,12 +350,13 @@ Result<std::vector<Table>> read_tables(const Reader& reader, const TableQuery& q
 
 Result<std::vector<Table>> read_tables(const Reader& reader, const TableQuery& query,
                                        std::span<Listener* const> listeners) {
-  return TableReader(reader, query, listeners).read(*source_of(reader).parse());
+  return TableReader(reader, query, listeners).read(source_of(reader).parse());
 }
 
-Result<std::vector<Table>> read_whole_types(const Reader& reader, FormatParser& pass,
+Result<std::vector<Table>> read_whole_types(const Reader& reader,
+                                            std::unique_ptr<FormatParser> pass,
                                             RowChooser& chooser) {
-  return TableReader(reader, {}, {}, &chooser).read(pass);
+  return TableReader(reader, {}, {}, &chooser).read(std::move(pass));
 }
 
 Result<std::vector<Series>> read_series(const Reader& reader, std::string_view name) {

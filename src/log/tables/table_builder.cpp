@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "log/bytes.hpp"
 #include "log/dataflash/cells.hpp"
@@ -163,9 +164,9 @@ Table TableBuilder::finish() {
   return std::move(table_);
 }
 
-void TableBuilder::fill_column(const ColumnSlot& slot,
-                               std::span<const std::uint8_t* const> rows) const {
-  std::uint8_t* out = slot.column + transposed_ * slot.width;
+void TableBuilder::fill_column(const ColumnSlot& slot, std::size_t first_row,
+                               std::span<const std::uint8_t* const> rows) {
+  std::uint8_t* out = slot.column + first_row * slot.width;
   switch (slot.width) {
     case 1:
       return gather<std::uint8_t>(rows, slot.offset, out);
@@ -180,55 +181,74 @@ void TableBuilder::fill_column(const ColumnSlot& slot,
   }
 }
 
-void TableBuilder::fill_columns(std::span<const std::uint8_t* const> rows) const {
+void TableBuilder::fill_columns(std::size_t first_row,
+                                std::span<const std::uint8_t* const> rows) const {
   for (std::size_t i = 0; i < slots_.size(); ++i) {
     const auto continues_run = [&](std::size_t k) {
       return i + k < slots_.size() && slots_[i + k].width == sizeof(std::uint32_t) &&
              slots_[i + k].offset == slots_[i].offset + k * sizeof(std::uint32_t);
     };
     if (!continues_run(0) || !continues_run(1) || !continues_run(2) || !continues_run(3)) {
-      fill_column(slots_[i], rows);
+      fill_column(slots_[i], first_row, rows);
       continue;
     }
     std::array<std::uint8_t*, 4> out;
     for (std::size_t k = 0; k < out.size(); ++k)
-      out[k] = slots_[i + k].column + transposed_ * sizeof(std::uint32_t);
+      out[k] = slots_[i + k].column + first_row * sizeof(std::uint32_t);
     gather_four_columns(rows, slots_[i].offset, out);
     i += out.size() - 1;
   }
 }
 
-const RowLocation* TableBuilder::transpose(const FilePart& part,
+RowRange TableBuilder::rows_in(ByteRange range) const {
+  const auto rows_before = [&](std::uint64_t offset) {
+    const auto rows = std::views::iota(std::size_t{0}, rows_);
+    const auto is_before = [&](std::size_t row) {
+      return blocks_[row / block_rows].notes.get()[row % block_rows].offset() < offset;
+    };
+    return static_cast<std::size_t>(std::ranges::partition_point(rows, is_before) - rows.begin());
+  };
+  const std::size_t begin = rows_before(range.offset);
+  return {begin, begin, rows_before(range.end())};
+}
+
+const RowLocation* TableBuilder::transpose(RowRange& rows, const FilePart& part,
                                            std::vector<std::uint8_t>& scratch) {
   const auto is_held = [&](const RowLocation& note) { return part.holds_end_of(note); };
-  while (transposed_ < rows_) {
-    const std::size_t index = transposed_ / block_rows;
-    const std::size_t skipped = transposed_ % block_rows;
-    const std::uint8_t* copies =
-        is_text_ ? parsed_lines_.data() + transposed_ * row_size_ : blocks_[index].copies.get();
+  while (rows.next < rows.end) {
+    const std::size_t index = rows.next / block_rows;
+    const std::size_t block_start = index * block_rows;
+    const std::size_t skipped = rows.next - block_start;
+    const std::uint8_t* copies = blocks_[index].copies.get();
+    if (copies != nullptr) copies += skipped * (row_size_ - row_start_);
+    if (is_text_) copies = parsed_lines_.data() + rows.next * row_size_;
     const RowLocation* first = blocks_[index].notes.get() + skipped;
-    const RowLocation* end = first + std::min(block_rows - skipped, rows_ - transposed_);
-    if (!is_text_ && copies == nullptr && !is_held(end[-1])) {
+    const RowLocation* end = first + std::min(block_rows - skipped, rows.end - rows.next);
+    const bool leaves_part = !is_text_ && copies == nullptr && !is_held(end[-1]);
+    if (leaves_part) {
       end = std::find_if_not(first, end, is_held);
-      if (end != first) transpose_rows({first, end}, nullptr, part, scratch);
-      return end;
-    }
-    if (index + 1 < blocks_.size())
+    } else if (block_start + block_rows < rows.end) {
       prefetch_all(std::as_bytes(std::span(blocks_[index + 1].notes.get(), block_rows)));
-    transpose_rows({first, end}, copies, part, scratch);
-    blocks_[index] = {};
+    }
+    if (end != first) transpose_rows(rows.next, {first, end}, copies, part, scratch);
+    rows.next += static_cast<std::size_t>(end - first);
+    if (leaves_part) return end;
+    // Another thread may need a block that is only partly in the range.
+    if (block_start >= rows.begin && rows.next == std::min(block_start + block_rows, rows_))
+      blocks_[index] = {};
   }
   return nullptr;
 }
 
-void TableBuilder::transpose_rows(std::span<const RowLocation> block, const std::uint8_t* copies,
-                                  const FilePart& part, std::vector<std::uint8_t>& scratch) {
+void TableBuilder::transpose_rows(std::size_t first_row, std::span<const RowLocation> block,
+                                  const std::uint8_t* copies, const FilePart& part,
+                                  std::vector<std::uint8_t>& scratch) const {
   std::array<const std::uint8_t*, block_rows> rows;
   const std::size_t width = row_size_ - row_start_;
   std::size_t shortest = row_size_;
-  std::int64_t* times = times_ + transposed_;
-  std::uint64_t* offsets = offsets_ + transposed_;
-  std::uint32_t* lengths = lengths_ + transposed_;
+  std::int64_t* times = times_ + first_row;
+  std::uint64_t* offsets = offsets_ + first_row;
+  std::uint32_t* lengths = lengths_ + first_row;
   for (std::size_t i = 0; i < block.size(); ++i) {
     const RowLocation note = block[i];
     shortest = std::min(shortest, note.payload_size());
@@ -253,8 +273,7 @@ void TableBuilder::transpose_rows(std::span<const RowLocation> block, const std:
         std::memcpy(&scratch[i * width], payload_of(block[i]) + row_start_, end - row_start_);
     }
   }
-  fill_columns(std::span(rows).first(block.size()));
-  transposed_ += block.size();
+  fill_columns(first_row, std::span(rows).first(block.size()));
 }
 
 }  // namespace mavloom::log

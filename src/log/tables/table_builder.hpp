@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "log/plain_record.hpp"
 #include "mavloom/log/columns.hpp"
 
 namespace mavloom::log {
@@ -20,8 +21,12 @@ class RowLocation {
   RowLocation(const Record& record, bool is_text) : time_us(record.time_us.value_or(no_time)) {
     const std::size_t before = is_text ? 0 : record.payload.data() - record.bytes.data();
     const std::size_t after = is_text ? 0 : record.bytes.size() - record.payload.size() - before;
-    place_ = record.offset << 26U | record.bytes.size() << 9U | before << 4U | after;
+    place_ = packed(record.offset, record.bytes.size(), before, after);
   }
+  RowLocation(const PlainRecord& record, std::uint64_t offset)
+      : time_us(record.time_us),
+        place_(packed(offset, record.length, record.payload_start,
+                      record.length - record.payload_start - record.payload_size)) {}
 
   std::uint64_t offset() const { return place_ >> 26U; }
   std::uint32_t length() const { return (place_ >> 9U) & 0x1FFFFU; }
@@ -31,6 +36,10 @@ class RowLocation {
   std::int64_t time_us;
 
  private:
+  static std::uint64_t packed(std::uint64_t offset, std::uint64_t length, std::uint64_t before,
+                              std::uint64_t after) {
+    return offset << 26U | length << 9U | before << 4U | after;
+  }
   std::size_t before() const { return (place_ >> 4U) & 0x1FU; }
 
   std::uint64_t place_;
@@ -44,6 +53,13 @@ struct FilePart {
   bool holds_end_of(const RowLocation& note) const {
     return note.offset() + note.length() <= offset + bytes.size();
   }
+};
+
+/// These rows of a table are still to be turned into columns, by one thread.
+struct RowRange {
+  std::size_t begin = 0;
+  std::size_t next = 0;
+  std::size_t end = 0;
 };
 
 /// Makes one table. First it notes its rows, in blocks; then, with their number known, it turns
@@ -68,10 +84,14 @@ class TableBuilder {
   void note(const Record& record) {
     if (record.epoch != epoch_ || is_text_) [[unlikely]]
       note_more(record);
-    if (next_copy_ != nullptr) copy_row(record.payload);
-    std::construct_at(next_++, record, is_text_);
-    // The processor cannot prefetch for so many tables that are filled in turn.
-    __builtin_prefetch(next_ + std::min<std::ptrdiff_t>(block_end_ - next_, 4), 1);
+    add_row({record, is_text_}, record.payload);
+  }
+
+  /// It returns false if the builder is full or the epoch is new, and `note` must take the record.
+  bool note_plain(const PlainRecord& record, std::uint64_t offset) {
+    if (is_full() || record.clock->epoch != epoch_) return false;
+    add_row({record, offset}, record.payload());
+    return true;
   }
 
   /// It counts the rows of the blocks that have been swapped out.
@@ -79,10 +99,14 @@ class TableBuilder {
   /// Call this after the last block has been swapped out.
   void place(std::uint8_t* memory, std::shared_ptr<const void> owner);
 
-  /// Turns the next rows into columns, as far as they were copied or `part` holds them. `part` must
-  /// not begin after the first of them. It returns the first row that is left, or null. Builders
-  /// may share `scratch`.
-  const RowLocation* transpose(const FilePart& part, std::vector<std::uint8_t>& scratch);
+  /// Returns the rows that begin in a range of the file. Call this before `transpose`.
+  RowRange rows_in(ByteRange range) const;
+
+  /// Turns the next of `rows` into columns, as far as they were copied or `part` holds them. `part`
+  /// must not begin after the first of them. It returns the first row that is left, or null.
+  /// Builders may share `scratch`, and threads may work on different rows at once.
+  const RowLocation* transpose(RowRange& rows, const FilePart& part,
+                               std::vector<std::uint8_t>& scratch);
 
   Table finish();
 
@@ -112,12 +136,20 @@ class TableBuilder {
     std::uint8_t* column = nullptr;
   };
 
+  void add_row(RowLocation location, wire::Bytes payload) {
+    if (next_copy_ != nullptr) copy_row(payload);
+    std::construct_at(next_++, location);
+    // The processor cannot prefetch for so many tables that are filled in turn.
+    __builtin_prefetch(next_ + std::min<std::ptrdiff_t>(block_end_ - next_, 4), 1);
+  }
   void note_more(const Record& record);
   void copy_row(wire::Bytes payload);
-  void transpose_rows(std::span<const RowLocation> block, const std::uint8_t* copies,
-                      const FilePart& part, std::vector<std::uint8_t>& scratch);
-  void fill_columns(std::span<const std::uint8_t* const> rows) const;
-  void fill_column(const ColumnSlot& slot, std::span<const std::uint8_t* const> rows) const;
+  void transpose_rows(std::size_t first_row, std::span<const RowLocation> block,
+                      const std::uint8_t* copies, const FilePart& part,
+                      std::vector<std::uint8_t>& scratch) const;
+  void fill_columns(std::size_t first_row, std::span<const std::uint8_t* const> rows) const;
+  static void fill_column(const ColumnSlot& slot, std::size_t first_row,
+                          std::span<const std::uint8_t* const> rows);
 
   RowLocation* next_ = nullptr;
   RowLocation* block_end_ = nullptr;
@@ -126,8 +158,7 @@ class TableBuilder {
   bool is_text_;
   bool has_epochs_;
   RowLocation* block_ = nullptr;
-  std::size_t rows_ = 0;  // It counts the rows before `block_`.
-  std::size_t transposed_ = 0;
+  std::size_t rows_ = 0;       // It counts the rows before `block_`.
   std::size_t row_start_ = 0;  // The first wanted element of a payload begins here.
   std::size_t row_size_ = 0;   // The last one ends here.
   std::int64_t* times_ = nullptr;

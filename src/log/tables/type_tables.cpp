@@ -178,7 +178,7 @@ class TypeTableReader final : RowChooser {
   }
 
   Result<> read_binary() {
-    const auto stored = read_whole_types(reader_, *begin_pass(), *this);
+    const auto stored = read_whole_types(reader_, begin_pass(), *this);
     if (!stored) return fail(stored.error());
     if (!selector_.status()) return selector_.status();
     for (const Table& whole : *stored) {

@@ -49,6 +49,25 @@ inline bool is_restart(std::int64_t before_us, std::int64_t after_us) {
 /// Tells whether a 32-bit counter of milliseconds or microseconds has run over between these times.
 bool is_wrap(std::int64_t before_us, std::int64_t after_us);
 
+/// The latest time on a clock, with the range around it in which a time is no jump.
+class RunningTime {
+ public:
+  /// The range reaches half as far ahead as back.
+  RunningTime(std::int64_t max_back_us, std::int64_t now_us)
+      : now_us_(now_us), max_back_us_(max_back_us), range_us_(max_back_us + max_back_us / 2) {}
+
+  std::int64_t now_us() const { return now_us_; }
+  bool is_near(std::int64_t time_us) const {
+    return static_cast<std::uint64_t>(time_us - now_us_ + max_back_us_) <= range_us_;
+  }
+  void advance(std::int64_t time_us) { now_us_ = std::max(now_us_, time_us); }
+
+ private:
+  std::int64_t now_us_;
+  std::int64_t max_back_us_;
+  std::uint64_t range_us_;
+};
+
 /// Follows a log's own clock, and starts a new epoch where it jumps. A jump is believed only if the
 /// stamps after it agree, so one stale or corrupted record starts no epoch.
 class EpochTracker {
@@ -63,20 +82,23 @@ class EpochTracker {
 
   explicit EpochTracker(Rules rules) : rules_(rules) {}
 
-  bool is_near(std::int64_t time_us) const {
-    return started_ && time_us >= now_us_ - rules_.max_back_us &&
-           time_us <= now_us_ + rules_.max_back_us / 2;
-  }
+  bool is_near(std::int64_t time_us) const { return started_ && running().is_near(time_us); }
+
+  /// A loop over many near times keeps this copy in registers, and gives its last time to
+  /// `advance_near`. The tracker must have a time.
+  RunningTime running() const { return {rules_.max_back_us, now_us_}; }
 
   /// Takes a record's time. `peek` fills a span with the times after it, and returns their number.
   template <class Peek>
   TimeOrigin advance(std::int64_t time_us, Peek peek) {
-    if (is_near(time_us)) [[likely]] {
-      now_us_ = std::max(now_us_, time_us);
-      return TimeOrigin::own;
-    }
-    return look_ahead(time_us, peek);
+    if (!is_near(time_us)) [[unlikely]]
+      return look_ahead(time_us, peek);
+    advance_near(time_us);
+    return TimeOrigin::own;
   }
+
+  /// The same, for a time that passes `is_near`.
+  void advance_near(std::int64_t time_us) { now_us_ = std::max(now_us_, time_us); }
 
   /// The log says that its records begin here, so that much older ones are stale.
   void expect_start(std::int64_t time_us);

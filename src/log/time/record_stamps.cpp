@@ -1,22 +1,12 @@
 #include "log/time/record_stamps.hpp"
 
-#include "log/bytes.hpp"
 #include "log/contents/named_fields.hpp"
 
 namespace mavloom::log {
 namespace {
 
-constexpr wire::MessageId system_time_id = 2;
 constexpr wire::MessageId gps_raw_int_id = 24;
 constexpr wire::MessageId gps2_raw_id = 124;
-
-inline std::uint64_t read_unsigned(const Record& record, const RecordField& field) {
-  if (field.offset + sizeof(std::uint64_t) > record.payload.size()) {
-    return static_cast<std::uint64_t>(record.integer(field));
-  }
-  const auto wide = load<std::uint64_t>(&record.payload[field.offset]);
-  return field.type == StoredType::uint32 ? wide & 0xFFFF'FFFFU : wide;
-}
 
 }  // namespace
 
@@ -66,6 +56,16 @@ SenderStamps::Sender* SenderStamps::find(std::uint16_t key, const EpochTracker& 
   return &senders_[found->second];
 }
 
+// It adds no sender, as that could move those to which a batch points.
+SenderStamps::Sender* SenderStamps::begin_plain_records(std::uint16_t key,
+                                                        std::uint32_t reception_epoch) {
+  Sender* sender = hinted(key);
+  if (sender == nullptr || sender->reception_epoch != reception_epoch) return nullptr;
+  sender->plain = {key, sender->cause, sender->epoch};
+  if (sender->knows_utc()) sender->plain.utc_minus_boot_us = sender->utc.offset_us();
+  return sender;
+}
+
 void SenderStamps::Sender::begin_epoch(EpochCause why) {
   ++epoch;
   cause = why;
@@ -75,11 +75,23 @@ void SenderStamps::Sender::begin_epoch(EpochCause why) {
 }
 
 // A 32-bit count of microseconds runs over every 72 minutes, while the sender's clock goes on.
-std::int64_t SenderStamps::Sender::unwrapped(std::int64_t boot_us, std::int64_t received_us) const {
+std::int64_t SenderStamps::Sender::with_laps(std::int64_t boot_us, std::int64_t received_us) const {
   const std::int64_t behind_us = latest_us + (received_us - latest_received_us) - boot_us;
   const std::int64_t laps = (behind_us + counter_range / 2) / counter_range;
   const bool fits = std::abs(behind_us - laps * counter_range) < max_boot_drop_us;
   return fits && latest_us != 0 ? boot_us + laps * counter_range : boot_us;
+}
+
+// Each type is compared with itself, as some lag far behind the others.
+void SenderStamps::Sender::look_for_reboot(const Layout& layout, std::int64_t boot_us) {
+  const bool in_microseconds = layout.microseconds_per_tick == 1;
+  const bool may_have_wrapped = in_microseconds && latest_us > counter_range - max_boot_drop_us;
+  if (layout.index < latest_by_type.size() && is_restart(latest_by_type[layout.index], boot_us) &&
+      !may_have_wrapped) {
+    const bool wraps = !in_microseconds && latest_us > counter_range && is_wrap(latest_us, boot_us);
+    begin_epoch(wraps ? EpochCause::wrap : EpochCause::reboot);
+  }
+  if (layout.index >= latest_by_type.size()) latest_by_type.resize(layout.index + 1);
 }
 
 bool SenderStamps::Sender::is_jump(const Layout& layout, std::int64_t boot_us,
@@ -112,42 +124,28 @@ bool SenderStamps::Sender::is_jump(const Layout& layout, std::int64_t boot_us,
 
 void SenderStamps::read_time(Record& record, const Layout& layout, Sender& sender,
                              const FormatParser& parser) {
-  std::int64_t boot_us =
-      bounded_time(read_unsigned(record, *layout.time_field), layout.microseconds_per_tick);
-  std::int64_t system_time_us = layout.message->spec.id == system_time_id
-                                    ? bounded_time(read_unsigned(record, layout.fields.front()))
-                                    : 0;
+  std::int64_t boot_us = sent_time(record.payload, layout);
+  std::int64_t system_time_us = 0;
+  if (is_system_time(layout)) [[unlikely]] {
+    const RecordField& date = layout.fields.front();
+    system_time_us =
+        bounded_time(read_unsigned(record.payload, date.offset, date.type != StoredType::uint32));
+  }
   if (boot_us == 0 || boot_us >= min_unix_us) {
     const std::int64_t date_us = std::max(boot_us, system_time_us);
     if (date_us >= min_unix_us) read_date(record, date_us, sender, parser);
     return;
   }
   const std::int64_t received_us = record.time_us.value_or(0);
-  const bool in_microseconds = layout.microseconds_per_tick == 1;
-  if (in_microseconds && boot_us + max_boot_drop_us < sender.latest_us) {
-    boot_us = sender.unwrapped(boot_us, received_us);
-  }
+  boot_us = sender.unwrapped(layout, boot_us, received_us);
   if (system_time_us != 0) [[unlikely]] {
     // A time since boot that jumps may be false, and would then misdate the records after it.
     if (sender.is_jump(layout, boot_us, received_us)) system_time_us = 0;
   }
   if (layout.needs_inspection) {
-    // Each type is compared with itself, as some lag far behind the others.
-    auto& latest = sender.latest_by_type;
-    const bool may_have_wrapped =
-        in_microseconds && sender.latest_us > counter_range - max_boot_drop_us;
-    if (layout.index < latest.size() && is_restart(latest[layout.index], boot_us) &&
-        !may_have_wrapped) {
-      const bool wraps = !in_microseconds && sender.latest_us > counter_range &&
-                         is_wrap(sender.latest_us, boot_us);
-      sender.begin_epoch(wraps ? EpochCause::wrap : EpochCause::reboot);
-    }
-    if (layout.index >= latest.size()) latest.resize(layout.index + 1);
-    latest[layout.index] = boot_us;
-    if (boot_us > sender.latest_us) {
-      sender.latest_us = boot_us;
-      sender.latest_received_us = received_us;
-    }
+    if (!sender.runs_on(layout, boot_us)) [[unlikely]]
+      sender.look_for_reboot(layout, boot_us);
+    sender.follow(layout, boot_us, received_us);
   }
   if (system_time_us != 0) [[unlikely]] {
     record.epoch = sender.epoch;
@@ -155,8 +153,7 @@ void SenderStamps::read_time(Record& record, const Layout& layout, Sender& sende
                     votes_, parser);
   }
   record.boot_us.emplace(boot_us);
-  if (sender.latest_us != 0 && sender.utc.runs_on(sender.timeline()))
-    record.utc_us.emplace(boot_us + sender.utc.offset_us());
+  if (sender.knows_utc()) record.utc_us.emplace(boot_us + sender.utc.offset_us());
 }
 
 }  // namespace mavloom::log

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <tuple>
 
-#include "log/format_parser.hpp"
+#include "log/batches.hpp"
 #include "log/time/epochs.hpp"
 
 namespace mavloom::log {
@@ -115,16 +115,26 @@ UtcVotes::Winner UtcVotes::hold(const Record& record, std::uint64_t timeline,
   shared.ballot = {sample};
   shared.open_timeline = timeline;
   std::uint64_t read_bytes = 0;
+  const std::uint16_t sender = sender_key(record.source.value_or(wire::Address()));
+  const auto goes_on = [&](std::uint64_t length, bool ends_epoch) {
+    read_bytes += length;
+    return !ends_epoch && read_bytes < max_bytes_in_vote;
+  };
+  const auto see_batch = [&](const PlainBatch& batch) {
+    return std::ranges::all_of(batch.records(), [&](const PlainRecord& plain) {
+      return goes_on(plain.length,
+                     plain.clock->epoch != record.epoch && plain.clock->sender == sender);
+    });
+  };
+  const auto see_entry = [&](const Entry& entry) {
+    const bool ends_epoch = entry.kind == Entry::Kind::record &&
+                            entry.record.source == record.source &&
+                            entry.record.epoch != record.epoch;
+    return goes_on(entry.record.range().length, ends_epoch) &&
+           shared.ballot.size() < samples_in_vote;
+  };
   try {
-    const std::unique_ptr<FormatParser> ahead = parser.clone();
-    for (Entry entry; shared.ballot.size() < samples_in_vote && read_bytes < max_bytes_in_vote &&
-                      ahead->next(entry);) {
-      read_bytes += entry.record.range().length;
-      if (entry.kind == Entry::Kind::record && entry.record.source == record.source &&
-          entry.record.epoch != record.epoch) {
-        break;
-      }
-    }
+    read_batches(*parser.clone(), see_batch, see_entry);
   } catch (...) {
     shared.open_timeline.reset();
     throw;

@@ -39,15 +39,11 @@ template <class Scanner>
 class TlogParser final : public FormatParser {
  public:
   TlogParser(ByteSource& file, const dialect::Dialect& dialect, TypeStore& store)
-      : dialect_(&dialect),
-        store_(&store),
-        scanner_(Window(file), dialect.table()),
-        first_spec_(dialect.table().specs().data()),
-        layouts_(dialect.table().specs().size()) {}
+      : dialect_(&dialect), store_(&store), scanner_(Window(file), dialect.table()) {}
 
   bool next(Entry& entry) override {
     if (!scanner_.next_or_throw(found_)) return false;
-    const Layout* layout = found_.damage ? nullptr : layout_of(*found_.frame->spec());
+    const Layout* layout = found_.damage ? nullptr : layout_of(found_.frame->spec()->id);
     if (layout == nullptr) [[unlikely]] {
       const auto cause = found_.damage.value_or(Damage::Kind::unknown_message);
       set_damage_entry(entry, scanner_.window(),
@@ -74,6 +70,35 @@ class TlogParser final : public FormatParser {
     return true;
   }
 
+  [[gnu::flatten]] PlainRun next_plain(std::span<PlainRecord> room) override {
+    auto record = room.begin();
+    if constexpr (own_stamp_size > 0) {
+      if (!reception_.now_us()) return {};
+      RunningTime reception = reception_.running();
+      SenderStamps::Run stamps(senders_, reception_);
+      scanner_.offer_sound_records([&](wire::Bytes bytes, wire::Frame frame, std::uint64_t stamp) {
+        const auto time_us = static_cast<std::int64_t>(stamp);
+        const Layout* layout = cached_layout(frame.id());
+        if (record == room.end() || layout == nullptr || layout->has_wide_instance ||
+            !reception.is_near(time_us)) [[unlikely]] {
+          return false;
+        }
+        const std::uint16_t sender = sender_key(frame.source());
+        record->set_content(*layout, bytes, frame.payload());
+        record->time_us = time_us;
+        if (!stamps.stamp(*record, sender)) [[unlikely]]
+          return false;
+        reception.advance(time_us);
+        ++record;
+        return true;
+      });
+      reception_.advance_near(reception.now_us());
+    }
+    return {{room.begin(), record}, &scanner_.window()};
+  }
+
+  void use(PieceLoader& loader) override { scanner_.use(loader); }
+
   std::unique_ptr<FormatParser> clone() const override {
     return std::make_unique<TlogParser>(*this);
   }
@@ -84,12 +109,18 @@ class TlogParser final : public FormatParser {
   static constexpr std::size_t own_stamp_size =
       std::is_same_v<Scanner, RawScanner> ? 0 : stamp_size;
 
-  const Layout* layout_of(const wire::MessageSpec& spec) {
-    const Layout*& layout = layouts_[static_cast<std::size_t>(&spec - first_spec_)];
-    if (layout == nullptr) [[unlikely]] {
-      layout = stored_layout(*dialect_->message(spec.id));
-    }
-    return layout;
+  // The ids of a usual log all differ in their remainders by this.
+  static constexpr std::size_t cache_size = 1024;
+
+  const Layout* cached_layout(wire::MessageId id) const {
+    const Layout* layout = layouts_[id % cache_size];
+    return layout != nullptr && layout->message->spec.id == id ? layout : nullptr;
+  }
+
+  const Layout* layout_of(wire::MessageId id) {
+    if (const Layout* cached = cached_layout(id)) [[likely]]
+      return cached;
+    return layouts_[id % cache_size] = stored_layout(*dialect_->message(id));
   }
 
   [[gnu::noinline]] const Layout* stored_layout(const dialect::Message& message) {
@@ -103,8 +134,7 @@ class TlogParser final : public FormatParser {
   TypeStore* store_;
   Scanner scanner_;
   TlogEntry found_;
-  const wire::MessageSpec* first_spec_;
-  std::vector<const Layout*> layouts_;  // They are in the order of the specs.
+  std::array<const Layout*, cache_size> layouts_{};
   EpochTracker reception_{EpochTracker::reception};
   SenderStamps senders_;
 };

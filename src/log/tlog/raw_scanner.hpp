@@ -21,6 +21,7 @@ class RawScanner {
   /// Returns false at the end of the file, and throws `SourceFailed`. It sets no time.
   bool next_or_throw(TlogEntry& entry);
 
+  void use(PieceLoader& loader) { file_.use(loader); }
   void extend() { file_.extend(); }
   const Window& window() const { return file_; }
 

@@ -20,19 +20,9 @@ namespace {
 
 using DamageKind = Damage::Kind;
 
-constexpr std::uint64_t max_step_back = 10 * microseconds_per_second;
-constexpr std::uint64_t max_step_forward = 3600 * microseconds_per_second;
-
 constexpr std::size_t min_record_size = stamp_size + wire::v1_header_size + wire::checksum_size;
-constexpr std::size_t max_record_size = stamp_size + wire::max_frame_size;
 constexpr std::size_t min_zero_run = 16;
 constexpr int max_records_searched_for_repeat = 20'000;
-
-bool is_time(std::uint64_t stamp) { return stamp < year_2106; }
-
-bool follows(std::uint64_t earlier, std::uint64_t later) {
-  return later - earlier + max_step_back <= max_step_back + max_step_forward;
-}
 
 // A file that is too short for a stamp gets the benefit of the doubt.
 bool begins_with_date(const Window& file) {
@@ -43,7 +33,30 @@ bool begins_with_date(const Window& file) {
   }
 }
 
+// A frame that lies in another's payload may be marked in place of the records around it. That
+// costs only time, since the scanner checks a record without a mark itself.
+void mark_passing_records(std::size_t begin, wire::Bytes bytes, Marks marks,
+                          const wire::MessageTable& messages) {
+  for (std::size_t at = 0; at + stamp_size < bytes.size();) {
+    if (wire::check_frame(bytes, at + stamp_size, messages).status != wire::FrameStatus::valid) {
+      ++at;
+      continue;
+    }
+    marks.add(begin + at);
+    // The size is not taken from the check, so that the processor can begin on the next record
+    // before the checksum is done.
+    at += stamp_size + wire::Frame(&bytes[at + stamp_size], nullptr).size();
+  }
+}
+
 }  // namespace
+
+void TlogScanner::use(PieceLoader& loader) {
+  file_.use(loader);
+  loader.set_check([messages = messages_](std::size_t begin, wire::Bytes bytes, Marks marks) {
+    mark_passing_records(begin, bytes, marks, *messages);
+  });
+}
 
 // Some programs write the stamps in their machine's byte order.
 void TlogScanner::find_byte_order() {
@@ -53,11 +66,6 @@ void TlogScanner::find_byte_order() {
                        ? !is_time(stamp(0))
                        : !(is_time(stamp(0)) && follows(stamp(0), stamp(second))) &&
                              follows(__builtin_bswap64(stamp(0)), __builtin_bswap64(stamp(second)));
-}
-
-inline std::uint64_t TlogScanner::stamp_in(const std::uint8_t* record) const {
-  const std::uint64_t value = load_stamp(record);
-  return little_endian_ ? __builtin_bswap64(value) : value;
 }
 
 inline std::uint64_t TlogScanner::stamp(std::size_t at) const {
@@ -86,7 +94,7 @@ inline wire::FrameCheck TlogScanner::check(std::size_t at) const {
   return wire::check_frame(file_.held(), at + stamp_size - file_.held_offset(), *messages_);
 }
 
-inline bool TlogScanner::passes_check(std::size_t at) const {
+bool TlogScanner::passes_check(std::size_t at) const {
   return check(at).status == wire::FrameStatus::valid;
 }
 
@@ -114,7 +122,7 @@ bool TlogScanner::next_or_throw(TlogEntry& entry) {
     find_byte_order();
   // The window holds so much that no call below slides it away from the frame.
   const wire::Bytes ahead = file_.from(at, 2 * max_record_size);
-  prefetch_ahead(ahead);
+  prefetch_ahead(ahead.data());
   const wire::FrameCheck checked =
       wire::check_frame(file_.held(), at + stamp_size - file_.held_offset(), *messages_);
   if (checked.status != wire::FrameStatus::valid || at < gap_end_) return next_checked(entry);

@@ -7,7 +7,9 @@
 #include <span>
 #include <utility>
 
+#include "log/bytes.hpp"
 #include "log/source/window.hpp"
+#include "log/tlog/stamp.hpp"
 #include "mavloom/log/tlog_frames.hpp"
 #include "mavloom/wire/checksum.hpp"
 #include "mavloom/wire/frame.hpp"
@@ -34,6 +36,42 @@ class TlogScanner {
   /// This is a faster `next`. It returns false at the end of the file, and throws `SourceFailed`.
   bool next_or_throw(TlogEntry& entry);
 
+  /// Offers `take` the next records for as long as they are sound and it returns true, and passes
+  /// over those that it took. It may stop at any record. `take` gets the record's bytes, its frame
+  /// and its stamp. It throws `SourceFailed`.
+  template <class Take>
+  void offer_sound_records(Take take) {
+    // A record is judged by the stamp after it.
+    constexpr std::size_t judged_bytes = max_record_size + stamp_size;
+    if (at_ == 0 || at_ < gap_end_) return;
+    const wire::Bytes ahead = file_.from(at_, judged_bytes);
+    if (ahead.size() < judged_bytes) return;
+    const std::uint8_t* const last_start = ahead.last(judged_bytes).data();
+    const Marks passing = file_.marks();
+    const std::uint8_t* record = ahead.data();
+    std::size_t at = at_;
+    std::uint64_t time = stamp_in(record);
+    std::uint64_t taken_time = 0;
+    while (record <= last_start) {
+      prefetch_ahead(record);
+      if (!passing.has(at) && !passes_check(at)) [[unlikely]]
+        break;
+      const wire::Frame frame(record + stamp_size, nullptr);
+      const std::size_t length = stamp_size + frame.size();
+      const std::uint64_t later = stamp_in(record + length);
+      if (!is_time(time) || later == 0 || !follows(time, later) ||
+          !take({record, length}, frame, time)) [[unlikely]]
+        break;
+      taken_time = std::exchange(time, later);
+      at += length;
+      record += length;
+    }
+    if (std::exchange(at_, at) != at) last_stamp_ = taken_time;
+  }
+
+  /// Has the loader mark each record whose frame passes its checksum.
+  void use(PieceLoader& loader);
+
   /// Lets the scanner go on in a source that has grown.
   void extend() { file_.extend(); }
 
@@ -44,7 +82,19 @@ class TlogScanner {
   std::size_t peek_times(std::span<std::int64_t> times) const;
 
  private:
-  std::uint64_t stamp_in(const std::uint8_t* record) const;
+  static constexpr std::size_t max_record_size = stamp_size + wire::max_frame_size;
+
+  static bool is_time(std::uint64_t stamp) { return stamp < year_2106; }
+  static bool follows(std::uint64_t earlier, std::uint64_t later) {
+    constexpr std::uint64_t max_step_back = 10 * microseconds_per_second;
+    constexpr std::uint64_t max_step_forward = 3600 * microseconds_per_second;
+    return later - earlier + max_step_back <= max_step_back + max_step_forward;
+  }
+  std::uint64_t stamp_in(const std::uint8_t* record) const {
+    const std::uint64_t value = load_stamp(record);
+    return little_endian_ ? __builtin_bswap64(value) : value;
+  }
+
   // Arguments named `at` are offsets at which a record might begin.
   std::uint64_t stamp(std::size_t at) const;
   wire::Frame frame(std::size_t at) const;

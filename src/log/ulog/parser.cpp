@@ -43,13 +43,12 @@ class UlogParser final : public FormatParser {
 
   [[gnu::flatten]] bool next(Entry& entry) override {
     wire::Bytes ahead = file_.from(at_, data_header_size);
-    prefetch_ahead(ahead);
+    prefetch_ahead(ahead.data());
     if (at_ + data_header_size <= limit_ && ahead[2] == 'D' && at_ >= gap_end_) [[likely]] {
       const std::size_t length = header_size + load<std::uint16_t>(ahead.data());
       if (length + header_size > ahead.size()) [[unlikely]]
         ahead = file_.from(at_, length + header_size);
-      if (at_ + length + header_size <= limit_ && ahead[length + 2] == 'D' &&
-          is_subscribed(ahead.data())) [[likely]] {
+      if (at_ + length + header_size <= limit_ && is_sound_data(ahead, length)) [[likely]] {
         take_data(entry, ahead.first(length), false);
         return true;
       }
@@ -59,6 +58,35 @@ class UlogParser final : public FormatParser {
     next_checked(entry);
     return true;
   }
+
+  [[gnu::flatten]] PlainRun next_plain(std::span<PlainRecord> room) override {
+    if (at_ < gap_end_ || (clock_.wants_utc && boot_utc_us_ != 0) || !clock_.takes_plain_records())
+      return {};
+    wire::Bytes ahead = file_.from(at_, data_header_size);
+    ahead = ahead.first(std::min(ahead.size(), limit_ - at_));
+    const std::uint8_t* const start = ahead.data();
+    OnboardStamps::Run stamps(clock_);
+    auto record = room.begin();
+    for (; record != room.end() && ahead.size() >= data_header_size && ahead[2] == 'D'; ++record) {
+      prefetch_ahead(ahead.data());
+      const std::size_t length = header_size + load<std::uint16_t>(ahead.data());
+      if (!is_sound_data(ahead, length)) [[unlikely]]
+        break;
+      Subscription& subscription = subscriptions_[id_of(ahead.data())];
+      const Layout& layout = *subscription.layout;
+      if (!layout.has_plain_onboard_records() || !stamps.stamp(*record, time_of(ahead.data())))
+          [[unlikely]]
+        break;
+      subscription.latest_us = record->time_us;
+      record->set_content(layout, ahead.first(length),
+                          ahead.first(length).subspan(data_header_size));
+      ahead = ahead.subspan(length);
+    }
+    at_ += static_cast<std::size_t>(ahead.data() - start);
+    return {{room.begin(), record}, &file_};
+  }
+
+  void use(PieceLoader& loader) override { file_.use(loader); }
 
   std::unique_ptr<FormatParser> clone() const override {
     return std::make_unique<UlogParser>(*this);
@@ -103,6 +131,12 @@ class UlogParser final : public FormatParser {
     const Layout& layout = *subscriptions_[id_of(data)].layout;
     if (layout.time_field == nullptr) return untimed;
     return bounded_time(load<std::uint64_t>(data + data_header_size + layout.time_offset));
+  }
+
+  // Tells whether `ahead` begins with subscribed data of this length, and more data follows.
+  bool is_sound_data(wire::Bytes ahead, std::size_t length) const {
+    return length + header_size <= ahead.size() && ahead[length + 2] == 'D' &&
+           is_subscribed(ahead.data());
   }
 
   char letter_at(std::size_t at) const {

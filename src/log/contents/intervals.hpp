@@ -1,0 +1,52 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <utility>
+
+#include "log/time/epochs.hpp"
+
+namespace mavloom::log {
+
+/// This is a histogram of the intervals between a type's records, with a bucket for each power of
+/// two.
+class Intervals {
+ public:
+  void add(std::int64_t interval_us) {
+    const auto size = static_cast<std::uint64_t>(std::max<std::int64_t>(interval_us, 0));
+    // With a low bit added, the width needs no branch for a size of 0.
+    const std::size_t width = std::bit_width(2 * size + 1) - 1;
+    Bucket& bucket = buckets_[std::min(width, buckets_.size() - 1)];
+    ++bucket.count;
+    bucket.sum_us += size;
+  }
+
+  /// A median would be misled by bursts, and a mean by pauses. This is the mean without intervals
+  /// that are both rare and far longer than the rest.
+  std::optional<double> typical_rate() const {
+    std::uint64_t timed = 0;
+    for (std::size_t i = 1; i < buckets_.size(); ++i) timed += buckets_[i].count;
+    if (timed < 2) return std::nullopt;
+    const std::uint64_t usual = buckets_[0].count + timed - std::max<std::uint64_t>(timed / 20, 1);
+    Bucket kept;
+    bool is_last = false;
+    for (const Bucket& bucket : buckets_) {
+      kept = {kept.count + bucket.count, kept.sum_us + bucket.sum_us};
+      if (std::exchange(is_last, kept.count >= usual)) break;
+    }
+    return static_cast<double>(kept.count) * second_us / static_cast<double>(kept.sum_us);
+  }
+
+ private:
+  struct Bucket {
+    std::uint64_t count = 0;
+    std::uint64_t sum_us = 0;
+  };
+  std::array<Bucket, 40> buckets_;
+};
+
+}  // namespace mavloom::log
