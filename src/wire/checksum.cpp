@@ -5,6 +5,13 @@
 #include "wire/routines.hpp"
 #include "wire/scan.hpp"
 
+// Inlining everything nearly doubles the speed, but would cost firmware several kB of flash.
+#ifdef __OPTIMIZE_SIZE__
+#define MAVLOOM_FLATTEN_FOR_SPEED
+#else
+#define MAVLOOM_FLATTEN_FOR_SPEED [[gnu::flatten]]
+#endif
+
 namespace mavloom::wire {
 namespace {
 
@@ -30,8 +37,13 @@ struct PortableKernel {
   }
 };
 
-[[gnu::flatten]] std::size_t run_portable(Bytes window, std::size_t offset,
-                                          const MessageTable& table, std::span<Frame> out) {
+MAVLOOM_FLATTEN_FOR_SPEED FrameCheck check_portable(Bytes window, std::size_t offset,
+                                                    const MessageTable& table) {
+  return check_with<PortableKernel>(window, offset, table);
+}
+
+MAVLOOM_FLATTEN_FOR_SPEED Run run_portable(Bytes window, std::size_t offset,
+                                           const MessageTable& table, std::span<Frame> out) {
   return run_with<PortableKernel>(window, offset, table, out);
 }
 
@@ -42,7 +54,7 @@ Bytes covered_by_checksum(Frame frame) {
 
 }  // namespace
 
-constinit const Routines portable_routines{check_with<PortableKernel>, run_portable,
+constinit const Routines portable_routines{check_portable, run_portable,
                                            pack_v2_with<crc::TableSum>};
 
 std::uint16_t crc16(Bytes bytes, std::uint16_t crc) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -78,19 +79,20 @@ struct Kernel {
   static constexpr std::size_t reach = window_size;
 
   static std::uint16_t checksum(const std::uint8_t* data, std::size_t size, std::uint8_t extra) {
-    const std::uint8_t* last = data + size - window_size;
+    // Sums the last `kept` bytes before `data[end]`.
+    const auto fold = [&](std::size_t end, std::size_t kept, std::uint16_t carried,
+                          const LaneFactors& factors) {
+      return Lanes::fold(data + end - window_size, crc::mask_keeping(kept, window_size), carried,
+                         factors);
+    };
     const std::uint16_t rest = crc::starts[size + 1] ^ crc::slices[0][extra];
-    if (size <= window_size) [[likely]] {
-      return rest ^ Lanes::fold(last, crc::mask_keeping(size, window_size), 0, last_factors);
+    if (size <= window_size) [[likely]]
+      return rest ^ fold(size, size, 0, last_factors);
+    std::uint16_t sum = 0;
+    for (std::size_t end = (size - 1) % window_size + 1; end != size; end += window_size) {
+      sum = fold(end, std::min(end, window_size), sum, inner_factors);
     }
-    const std::size_t head = (size - 1) % window_size + 1;
-    const std::uint8_t* all = crc::mask_keeping(window_size, window_size);
-    const std::uint8_t* at = data + head - window_size;
-    std::uint16_t sum = Lanes::fold(at, crc::mask_keeping(head, window_size), 0, inner_factors);
-    for (at += window_size; at != last; at += window_size) {
-      sum = Lanes::fold(at, all, sum, inner_factors);
-    }
-    return rest ^ Lanes::fold(last, all, sum, last_factors);
+    return rest ^ fold(size, window_size, sum, last_factors);
   }
 };
 

@@ -1,6 +1,9 @@
-// The parser has a fast path and a slow one. The fast path, `take_run`, reads consecutive valid
-// frames in place in the caller's block. Everything else (a frame cut by the end of a block, an
-// unknown id, damage) is copied to held_, where `next_held` decides on the bytes at the cursor:
+// The parser has a fast path and a slow one. The fast path, `Routines::run`, reads consecutive
+// valid frames. It reads them in place in the caller's block if no bytes are waiting. Otherwise the
+// start of the block, or all of a short one, joins those bytes in held_ and is read there.
+//
+// For everything else, such as an unknown id or damage, `next_held` decides on the bytes at the
+// cursor in held_:
 // 1. A valid frame is delivered.
 // 2. A partial frame waits for more bytes, unless a `Gap` ends the wait.
 // 3. A valid frame that overlaps the candidate wins over it. It may even start inside the frame
@@ -28,13 +31,6 @@ bool may_become_valid(const FrameCheck& check) {
   return check.status == FrameStatus::incomplete && (check.size == 0 || check.spec != nullptr);
 }
 
-// How many bytes of a header that is cut after `size` are needed to learn more: first those up to
-// MAVLink 2's incompatibility flags, and then the whole header.
-std::size_t next_step_in_header(std::uint8_t marker, std::size_t size) {
-  if (marker == v1_marker) return v1_header_size;
-  return size < 3 ? 3 : v2_header_size;
-}
-
 }  // namespace
 
 Parser::Parser(const MessageTable& table, ChecksumPath path)
@@ -50,37 +46,62 @@ bool Parser::waiting() const {
 // used up.
 std::size_t Parser::take(Input& input, Batch& batch) {
   if (cursor_ == size_) {
-    if (const std::size_t count = take_run(input, batch)) return count;
+    if (const std::size_t count = take_in_place(input, batch)) return count;
   }
-  do {
+  for (;;) {
     const std::size_t copied = hold(input.block.subspan(input.used));
     input.used += copied;
-    if (const std::optional<Frame> frame = next_held(std::nullopt)) {
-      // The bytes after this frame go back to the input, where the fast path can read them in
-      // place.
+    const std::size_t count = take_held(batch);
+    if (input.used == input.block.size()) return count;
+    if (count != 0) {
+      // The bytes after these frames go back to the input, where they can be read in place.
       const std::size_t unread = std::min(size_ - cursor_, copied);
       size_ -= unread;
       input.used -= unread;
-      batch[0] = *frame;
-      return 1;
+      awaited_ = 0;
+      return count;
     }
-  } while (input.used != input.block.size());
-  return 0;
+  }
 }
 
-std::size_t Parser::take_run(Input& input, Batch& batch) {
-  const std::size_t count = routines_->run(input.block, input.used, *table_, batch);
-  if (count == 0) return 0;
-  counters_.frames += count;
+// Fills `batch` with valid frames that lie in the caller's block. No bytes may be waiting in held_.
+std::size_t Parser::take_in_place(Input& input, Batch& batch) {
+  const Run run = routines_->run(input.block, input.used, *table_, batch);
+  if (run.frames == 0) return 0;
+  counters_.frames += run.frames;
   regain_sync();
+  input.used = run.needs_more ? input.block.size() : run.end;
 
-  // The last frame is kept, because the next one may turn out to start inside it.
-  const Bytes last = batch[count - 1].bytes();
-  std::copy(last.begin(), last.end(), held_.begin());
+  // The last frame is kept, because the next one may turn out to start inside it. The same copy
+  // takes a frame that the end of the block has cut.
+  const std::size_t last = batch[run.frames - 1].bytes().data() - input.block.data();
+  size_ = 0;
+  append(input.block.subspan(last, input.used - last));
   probe_ = 1;
-  cursor_ = size_ = last.size();
-  input.used = last.data() + last.size() - input.block.data();
-  return count;
+  cursor_ = run.end - last;
+  awaited_ = run.needs_more ? size_to_await() : 0;
+  return run.frames;
+}
+
+// Fills `batch` from the cursor in held_: by the fast path if it can, or else with one frame.
+inline std::size_t Parser::take_held(Batch& batch) {
+  if (in_sync_) {
+    const Run run = routines_->run({held_.data(), size_}, cursor_, *table_, batch);
+    counters_.frames += run.frames;
+    if (run.frames != 0) probe_ = batch[run.frames - 1].bytes().data() + 1 - held_.data();
+    cursor_ = run.end;
+    awaited_ = run.needs_more ? size_to_await() : 0;
+    if (run.frames != 0 || run.needs_more) return run.frames;
+  }
+  const std::optional<Frame> frame = next_held(std::nullopt);
+  if (frame) batch[0] = *frame;
+  return frame ? 1 : 0;
+}
+
+// How far held_ must fill before the unfinished frame at the cursor can be decided, if in sync.
+inline std::size_t Parser::size_to_await() const {
+  if (size_ - cursor_ < sizing_bytes) return std::min(size_ + 1, held_.size());
+  return std::min(cursor_ + Frame(&held_[cursor_], nullptr).size(), held_.size());
 }
 
 std::optional<Frame> Parser::take_at(Gap gap) {
@@ -92,7 +113,7 @@ std::optional<Frame> Parser::take_at(Gap gap) {
 }
 
 // Appends the start of `block` to held_, and returns how many bytes that took.
-std::size_t Parser::hold(Bytes block) {
+inline std::size_t Parser::hold(Bytes block) {
   const std::size_t wanted = std::min(block.size(), max_frame_size);
   if (held_.size() - size_ < wanted) {
     const std::size_t done = std::min(probe_, cursor_);
@@ -102,22 +123,19 @@ std::size_t Parser::hold(Bytes block) {
     size_ -= done;
   }
   const std::size_t count = std::min(wanted, held_.size() - size_);
-  std::copy_n(block.data(), count, held_.data() + size_);
-  size_ += count;
+  append(block.first(count));
   return count;
 }
 
 std::optional<Frame> Parser::next_held(std::optional<Gap> gap) {
-  missing_ = 0;
+  awaited_ = 0;
   while (cursor_ < size_) {
     const FrameCheck check = check_held(cursor_);
     if (check.status == FrameStatus::valid) return deliver(check);
     const bool growing =
         in_sync_ ? check.status == FrameStatus::incomplete : may_become_valid(check);
     if (growing && worth_waiting_for(cursor_, gap)) {
-      const std::size_t needed =
-          check.size != 0 ? check.size : next_step_in_header(held_[cursor_], size_ - cursor_);
-      missing_ = std::min(cursor_ + needed, held_.size()) - size_;
+      awaited_ = std::min(cursor_ + check.size, held_.size());
       break;
     }
 

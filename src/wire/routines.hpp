@@ -16,12 +16,18 @@
 
 namespace mavloom::wire {
 
+/// What `Routines::run` found. It is small enough to be returned in registers.
+struct Run {
+  std::size_t end;  ///< The offset after the last frame.
+  std::uint32_t frames;
+  bool needs_more;  ///< The window holds nothing after the frames, or only the start of another.
+};
+
 /// The templates of scan.hpp and pack_v2.hpp, compiled for one `ChecksumPath`.
 struct Routines {
   FrameCheck (*check)(Bytes window, std::size_t offset, const MessageTable& table);
-  /// Fills `out` with the valid frames that follow each other from `offset`; returns their number.
-  std::size_t (*run)(Bytes window, std::size_t offset, const MessageTable& table,
-                     std::span<Frame> out);
+  /// Fills `out` with the valid frames that follow each other from `offset`.
+  Run (*run)(Bytes window, std::size_t offset, const MessageTable& table, std::span<Frame> out);
   std::size_t (*pack_v2)(std::span<std::uint8_t> out, const Header& header, const MessageSpec& spec,
                          Bytes payload);
 };

@@ -57,9 +57,8 @@ struct NeonLanes {
   return check_with<clmul::Kernel<NeonLanes>>(window, offset, table);
 }
 
-[[MAVLOOM_PMULL, gnu::flatten]] std::size_t run_pmull(Bytes window, std::size_t offset,
-                                                      const MessageTable& table,
-                                                      std::span<Frame> out) {
+[[MAVLOOM_PMULL, gnu::flatten]] Run run_pmull(Bytes window, std::size_t offset,
+                                              const MessageTable& table, std::span<Frame> out) {
   return run_with<clmul::Kernel<NeonLanes>>(window, offset, table, out);
 }
 

@@ -71,9 +71,8 @@ struct Lanes256 : Lanes128 {
   return check_with<clmul::Kernel<Lanes128>>(window, offset, table);
 }
 
-[[MAVLOOM_PCLMUL, gnu::flatten]] std::size_t run_pclmul(Bytes window, std::size_t offset,
-                                                        const MessageTable& table,
-                                                        std::span<Frame> out) {
+[[MAVLOOM_PCLMUL, gnu::flatten]] Run run_pclmul(Bytes window, std::size_t offset,
+                                                const MessageTable& table, std::span<Frame> out) {
   return run_with<clmul::Kernel<Lanes128>>(window, offset, table, out);
 }
 
@@ -82,9 +81,8 @@ struct Lanes256 : Lanes128 {
   return check_with<clmul::Kernel<Lanes256>>(window, offset, table);
 }
 
-[[MAVLOOM_VPCLMUL, gnu::flatten]] std::size_t run_vpclmul(Bytes window, std::size_t offset,
-                                                          const MessageTable& table,
-                                                          std::span<Frame> out) {
+[[MAVLOOM_VPCLMUL, gnu::flatten]] Run run_vpclmul(Bytes window, std::size_t offset,
+                                                  const MessageTable& table, std::span<Frame> out) {
   return run_with<clmul::Kernel<Lanes256>>(window, offset, table, out);
 }
 

@@ -6,86 +6,104 @@
 
 #include "mavloom/wire/checksum.hpp"
 #include "wire/crc.hpp"
+#include "wire/routines.hpp"
 
 namespace mavloom::wire {
 
 constexpr bool is_marker(std::uint8_t byte) { return byte == v2_marker || byte == v1_marker; }
 
+/// A frame's size follows from this many bytes: the marker, the length and MAVLink 2's flags.
+inline constexpr std::size_t sizing_bytes = 3;
+
 // A `Kernel` has:
 //   using Sum = ...;                     // Shaped like crc::TableSum.
-// How far before `data` `checksum` may read.
+//   static constexpr std::size_t reach;  // How far before `data` `checksum` may read.
 //   static std::uint16_t checksum(const std::uint8_t* data, std::size_t size, std::uint8_t extra);
+
+// Finishes `check_at` for a frame that claims `size` bytes. It is compiled for each version, so
+// that one well-predicted branch is all that tells the versions apart.
+template <class Kernel, Version version>
+FrameCheck check_sized(Bytes rest, std::size_t size, bool has_reach, const MessageTable& table) {
+  constexpr bool v2 = version == Version::v2;
+  constexpr std::size_t header_size = v2 ? v2_header_size : v1_header_size;
+  const std::uint8_t* data = rest.data();
+  const auto find_spec = [&] { return table.find(v2 ? crc::load32(data + 6) >> 8U : data[5]); };
+  const auto claimed = static_cast<std::uint16_t>(size);
+  // The header is tested second, so that the hot loop stops at one branch wherever a frame is cut.
+  if (rest.size() < size) [[unlikely]] {
+    if (rest.size() < header_size) return {FrameStatus::incomplete};
+    return {FrameStatus::incomplete, claimed, find_spec()};
+  }
+  const MessageSpec* spec = find_spec();
+  if (spec == nullptr) [[unlikely]] {
+    return {FrameStatus::unknown_id, claimed};
+  }
+
+  const std::size_t covered = header_size - 1 + data[1];
+  const std::uint16_t checksum =
+      has_reach ? Kernel::checksum(data + 1, covered, spec->crc_extra)
+                : crc::of_frame<typename Kernel::Sum>({data + 1, covered}, spec->crc_extra);
+  if (checksum != crc::load16(data + 1 + covered)) [[unlikely]] {
+    return {FrameStatus::bad_checksum, claimed, spec};
+  }
+  return {FrameStatus::valid, claimed, spec};
+}
+
+// Checks the frame at the start of `rest`. `has_reach` tells whether the `Kernel::reach` bytes
+// before it may be read.
+template <class Kernel>
+FrameCheck check_at(Bytes rest, bool has_reach, const MessageTable& table) {
+  if (rest.size() < sizing_bytes) [[unlikely]] {
+    return {rest.empty() || is_marker(rest[0]) ? FrameStatus::incomplete : FrameStatus::no_marker};
+  }
+  if (rest[0] == v2_marker) [[likely]] {
+    std::size_t size = v2_header_size + rest[1] + checksum_size;
+    if (const std::uint8_t flags = rest[2]; flags != 0) [[unlikely]] {
+      if ((flags & signed_flag) != 0) size += signature_size;
+      if (flags != signed_flag) return {FrameStatus::bad_flags, static_cast<std::uint16_t>(size)};
+    }
+    return check_sized<Kernel, Version::v2>(rest, size, has_reach, table);
+  }
+  if (rest[0] != v1_marker) return {FrameStatus::no_marker};
+  const std::size_t size = v1_header_size + rest[1] + checksum_size;
+  return check_sized<Kernel, Version::v1>(rest, size, has_reach, table);
+}
 
 template <class Kernel>
 FrameCheck check_with(Bytes window, std::size_t offset, const MessageTable& table) {
   if (offset >= window.size()) return {FrameStatus::incomplete};
-  const std::uint8_t* data = window.data() + offset;
-  const std::size_t available = window.size() - offset;
-  if (!is_marker(data[0])) return {FrameStatus::no_marker};
-
-  const bool v2 = data[0] == v2_marker;
-  const Frame frame(data, nullptr);
-  if (v2 && available > 2 && data[2] > signed_flag) {
-    return {FrameStatus::bad_flags, static_cast<std::uint16_t>(frame.size())};
-  }
-  const std::size_t header_size = v2 ? v2_header_size : v1_header_size;
-  if (available < header_size) return {FrameStatus::incomplete};
-
-  const auto size = static_cast<std::uint16_t>(frame.size());
-  const MessageSpec* spec = table.find(frame.id());
-  if (available < size) return {FrameStatus::incomplete, size, spec};
-  if (spec == nullptr) return {FrameStatus::unknown_id, size};
-
-  const std::size_t covered = header_size - 1 + data[1];
-  const std::uint16_t checksum =
-      offset >= Kernel::reach
-          ? Kernel::checksum(data + 1, covered, spec->crc_extra)
-          : crc::of_frame<typename Kernel::Sum>({data + 1, covered}, spec->crc_extra);
-  const bool passes = checksum == crc::load16(data + 1 + covered);
-  return {passes ? FrameStatus::valid : FrameStatus::bad_checksum, size, spec};
+  return check_at<Kernel>(window.subspan(offset), offset >= Kernel::reach, table);
 }
 
-// This is the hot loop. It takes only MAVLink 2 frames that lie so far from both ends of the window
-// that no bound needs checking. It advances `at` past the frames that it stores, and returns the
-// new end of `out`.
+// This is the hot loop. `frames` must not be empty. The table is a copy, so that it can stay in
+// registers while frames are stored.
 template <class Kernel>
-Frame* run_inner(const std::uint8_t*& at, const std::uint8_t* last_start, const MessageTable table,
-                 Frame* out, const Frame* out_end) {
-  for (; out != out_end && at <= last_start; ++out) {
-    // One comparison checks the marker, and that no incompatibility flag but "signed" is set.
-    if ((crc::load32(at) & 0xFE00FFU) != v2_marker) break;
-    const MessageSpec* spec = table.find(crc::load32(at + 6) >> 8U);
-    if (spec == nullptr) break;
-    const std::size_t covered = v2_header_size - 1 + at[1];
-    const std::uint8_t* checksum = at + 1 + covered;
-    if (Kernel::checksum(at + 1, covered, spec->crc_extra) != crc::load16(checksum)) break;
-    *out = Frame(at, spec);
-    const bool is_signed = at[2] != 0;
-    at = checksum + checksum_size;
-    if (is_signed) at += signature_size;
-  }
-  return out;
-}
-
-// Fills `frames` with the consecutive valid frames from `offset` on, and returns their number.
-template <class Kernel>
-std::size_t run_with(Bytes window, std::size_t offset, const MessageTable& table,
-                     std::span<Frame> frames) {
+Run run_with(Bytes window, std::size_t offset, const MessageTable table, std::span<Frame> frames) {
+  const std::uint8_t* at = window.data() + offset;
+  const std::uint8_t* const end = window.data() + window.size();
+  const auto position = [&] { return static_cast<std::size_t>(at - window.data()); };
   Frame* out = frames.data();
-  const Frame* const out_end = out + frames.size();
-  while (out != out_end) {
-    if (offset >= Kernel::reach && window.size() >= max_frame_size) {
-      const std::uint8_t* at = window.data() + offset;
-      out = run_inner<Kernel>(at, window.last(max_frame_size).data(), table, out, out_end);
-      offset = at - window.data();
-      if (out == out_end) break;
+  bool needs_more = false;
+  const auto take_frame = [&](Bytes rest, bool has_reach) {
+    const FrameCheck check = check_at<Kernel>(rest, has_reach, table);
+    if (check.status != FrameStatus::valid) [[unlikely]] {
+      needs_more = check.status == FrameStatus::incomplete;
+      return false;
     }
-    const FrameCheck check = check_with<Kernel>(window, offset, table);
-    if (check.status != FrameStatus::valid) break;
-    *out++ = Frame(window.data() + offset, check.spec);
-    offset += check.size;
+    *out++ = Frame(at, check.spec);
+    at += check.size;
+    return out != frames.data() + frames.size();
+  };
+
+  // The start, the middle and the end of the window each have a loop, so that the compiler can drop
+  // every test of bounds from the middle one.
+  bool goes_on = true;
+  while (goes_on && position() < Kernel::reach) goes_on = take_frame({at, end}, false);
+  if (window.size() >= max_frame_size) {
+    while (goes_on && at <= end - max_frame_size) goes_on = take_frame({at, max_frame_size}, true);
   }
-  return out - frames.data();
+  while (goes_on) goes_on = take_frame({at, end}, true);
+  return {position(), static_cast<std::uint32_t>(out - frames.data()), needs_more};
 }
 
 }  // namespace mavloom::wire

@@ -23,41 +23,64 @@ ByteVector hostile_stream(Random& random) {
   return stream;
 }
 
-TEST(ParserProperty, CutsAndChecksumPathChangeNothing) {
+// Feeds `stream` in reads of 1 to `largest` bytes. After each, `is_right(bytes so far)` must hold.
+template <class IsRight>
+void feed_in_random_reads(Receiver& receiver, Bytes stream, std::size_t largest, Random& random,
+                          IsRight is_right) {
+  for (std::size_t fed = 0; fed < stream.size();) {
+    const std::size_t size = std::min<std::size_t>(1 + random() % largest, stream.size() - fed);
+    receiver.feed(stream.subspan(fed, size));
+    fed += size;
+    ASSERT_TRUE(is_right(fed)) << "after " << fed << " bytes in reads of up to " << largest;
+  }
+}
+
+TEST(ParserProperty, CutsAndChecksumPathChangeNeitherTheResultsNorTheirTiming) {
   Random random(3);
   for (int round = 0; round < 60; ++round) {
+    SCOPED_TRACE(round);
     const ByteVector stream = hostile_stream(random);
-    Receiver whole{Parser(table, ChecksumPath::portable)};
-    whole.feed(stream);
-    const std::size_t before_the_end = whole.frames.size();
-    whole.pause(Gap::end);
-    ASSERT_GT(whole.frames.size(), 10U);
+    Receiver bytewise{Parser(table, ChecksumPath::portable)};
+    std::vector<ParserCounters> counters_after(1);
+    for (const std::uint8_t& byte : stream) {
+      bytewise.feed({&byte, 1});
+      counters_after.push_back(bytewise.counters());
+    }
+    bytewise.pause(Gap::end);
+    ASSERT_GT(bytewise.frames.size(), 10U);
 
     for (const ChecksumPath path : available_paths()) {
-      for (const std::size_t largest : {1, 30, 700}) {
+      for (const std::size_t largest : {16, 100, 700, 1 << 20}) {
         Receiver cut{Parser(table, path)};
-        for (Bytes rest = stream; !rest.empty();) {
-          const std::size_t size = std::min<std::size_t>(1 + random() % largest, rest.size());
-          cut.feed(rest.first(size));
-          rest = rest.subspan(size);
-        }
-        ASSERT_EQ(cut.frames.size(), before_the_end) << round;
+        feed_in_random_reads(cut, stream, largest, random, [&](std::size_t fed) {
+          return cut.counters() == counters_after[fed] &&
+                 cut.frames.size() == counters_after[fed].frames;
+        });
         cut.pause(Gap::end);
-        ASSERT_EQ(cut.frames, whole.frames) << round;
-        ASSERT_EQ(cut.counters(), whole.counters()) << round;
+        ASSERT_EQ(cut.frames, bytewise.frames);
+        ASSERT_EQ(cut.counters(), bytewise.counters());
       }
     }
   }
 }
 
-TEST(ParserProperty, ACleanStreamComesOutWholeWithoutAPause) {
+TEST(ParserProperty, EachFrameOfACleanStreamComesOutOfTheReadThatCompletesIt) {
   Random random(4);
   Frames sent(500);
-  for (ByteVector& frame : sent) frame = random_frame(random);
+  std::vector<std::size_t> whole_frames_after(1);
+  for (ByteVector& frame : sent) {
+    frame = random() % 4 == 0 ? with_signature(random_frame(random)) : random_frame(random);
+    const std::size_t before = whole_frames_after.back();
+    whole_frames_after.insert(whole_frames_after.end(), frame.size(), before);
+    ++whole_frames_after.back();
+  }
+  const ByteVector stream = concatenated(sent);
   for (const ChecksumPath path : available_paths()) {
-    for (const std::size_t block_size : {1, 7, 64, 281, 4096, 1 << 20}) {
+    for (const std::size_t largest : {1, 16, 100, 700, 8000, 1 << 20}) {
       Receiver receiver{Parser(table, path)};
-      receiver.feed(concatenated(sent), block_size);
+      feed_in_random_reads(receiver, stream, largest, random, [&](std::size_t fed) {
+        return receiver.frames.size() == whole_frames_after[fed];
+      });
       ASSERT_EQ(receiver.frames, sent);
       EXPECT_EQ(receiver.counters(), ParserCounters{.frames = sent.size()});
     }

@@ -90,18 +90,14 @@ class Parser {
   void feed(Bytes block, OnFrame&& on_frame) {
     if (block.empty()) return;
     silenced_ = false;
-    if (block.size() < missing_) {
-      missing_ -= block.size();
-      for (const std::uint8_t byte : block) held_[size_++] = byte;
-      return;
-    }
+    if (size_ + block.size() < awaited_) return append(block);
     Batch batch;
     Input input{block};
     do {
       const std::size_t count = take(input, batch);
       if (count == 0) return;
       for (std::size_t i = 0; i < count; ++i) on_frame(batch[i]);
-    } while (input.used != block.size() || cursor_ != size_);
+    } while (input.used != block.size() || awaited_ <= size_);
   }
 
   /// Reports a break in the stream, and calls `on_frame` for each frame that this releases.
@@ -129,8 +125,22 @@ class Parser {
     std::size_t used = 0;
   };
 
+  // Adds `block` to held_, which must have room. A single byte, as a UART gives, costs no call.
+  // GCC turns a memcpy of bounded size into a slow `rep movs`, but leaves a memmove alone.
+  void append(Bytes block) {
+    std::uint8_t* const end = held_.data() + size_;
+    size_ += block.size();
+    if (block.size() == 1) {
+      *end = block[0];
+    } else {
+      std::memmove(end, block.data(), block.size());
+    }
+  }
+
   std::size_t take(Input& input, Batch& batch);
-  std::size_t take_run(Input& input, Batch& batch);
+  std::size_t take_in_place(Input& input, Batch& batch);
+  std::size_t take_held(Batch& batch);
+  std::size_t size_to_await() const;
   std::optional<Frame> take_at(Gap gap);
   std::size_t hold(Bytes block);
 
@@ -162,8 +172,9 @@ class Parser {
   std::size_t probe_ = 0;
   std::size_t cursor_ = 0;
   std::size_t size_ = 0;
-  // A block shorter than this cannot decide anything, so `feed` only appends it to held_.
-  std::size_t missing_ = 0;
+  // Nothing can be decided while size_ is below this, so until then `feed` only appends to held_.
+  // It never exceeds the size of held_.
+  std::size_t awaited_ = 0;
 
   std::size_t stretch_ = 0;      // Bytes skipped since sync was lost, modulo max_frame_size.
   std::size_t failed_rest_ = 0;  // Bytes left of the frame last counted as bad.
