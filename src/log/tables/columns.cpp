@@ -211,7 +211,6 @@ class TableReader {
     const auto shared = std::make_shared<Owner>(allocate_(shared_bytes), kept);
     if (!shared->first) return false;
     std::uint8_t* next = shared->first.get();
-    touch_pages({next, static_cast<std::size_t>(shared_bytes)}, threads_);
     for (TableBuilder* builder : builders_) {
       if (has_own_memory(*builder)) {
         const auto own = std::make_shared<Owner>(allocate_(builder->bytes_needed()), kept);

@@ -50,13 +50,6 @@ void fill_section(std::span<TableSection> tables, ByteSource& source) {
 
 }  // namespace
 
-void touch_pages(std::span<std::uint8_t> memory, unsigned threads) {
-  constexpr std::size_t huge_page_size = std::size_t{2} << 20U;
-  if (threads == 1) return;
-  os::for_each_index(memory.size() / huge_page_size, threads,
-                     [&](std::size_t page) { memory[page * huge_page_size] = 0; });
-}
-
 void fill_columns(std::span<TableBuilder* const> builders, ByteSource& source, unsigned threads) {
   std::vector<std::vector<TableSection>> sections(threads == 1 ? 1 : threads * sections_per_thread);
   const std::uint64_t section_size = source.size() / sections.size() + 1;

@@ -1,16 +1,11 @@
 #pragma once
 
-#include <cstdint>
 #include <span>
 
 #include "log/tables/table_builder.hpp"
 #include "mavloom/log/byte_source.hpp"
 
 namespace mavloom::log {
-
-/// Has the system provide new zeroed pages now. Threads that first met the same huge page while
-/// filling columns would each wait for it to be cleared.
-void touch_pages(std::span<std::uint8_t> memory, unsigned threads);
 
 /// The second pass of `read_tables`: turns the rows that the builders have noted into their placed
 /// columns. Each thread takes the rows of another section of the log. It throws `SourceFailed`.
