@@ -14,6 +14,7 @@
 #include "log/tlog/heartbeat.hpp"
 #include "log/ulog/parser.hpp"
 #include "mavloom/log/columns.hpp"
+#include "mavloom/log/gatherers.hpp"
 
 namespace mavloom::log {
 namespace {
