@@ -63,8 +63,11 @@ void read_and_analyze(std::string_view opening, std::string_view rest) {
   log::read_information(*reader);
   log::read_track(*reader);
   (void)log::read_tables(*reader);
-  if (const auto report = analysis::analyze({*reader, "log"}, {.use_threads = false}))
-    analysis::to_json(*report);
+  const auto report =
+      analysis::analyze({*reader, "log"}, {.use_threads = false, .keeps_points = false});
+  if (!report) return;
+  analysis::to_json(*report);
+  if (!report->flights.empty()) report->signals_with_points(0);
 }
 
 }  // namespace

@@ -24,8 +24,7 @@ Result<> check_overrides(const Options& options) {
 
 Result<Report> report_on(Result<LoggedSessions> logged, const Options& options) {
   if (!logged) return fail(logged.error());
-  Result<Report> report =
-      build_report(std::move(logged->sessions), all_subjects(), options.overrides, logged->threads);
+  Result<Report> report = build_report(*logged, all_subjects(), options);
   if (!report) return report;
   for (const auto& describe : logged->files) {
     Result<ReportFile> file = describe();
@@ -39,7 +38,7 @@ Result<Report> report_on(Result<LoggedSessions> logged, const Options& options) 
 
 Result<Report> analyze(const Input& log, const Options& options) {
   if (const Result<> valid = check_overrides(options); !valid) return fail(valid.error());
-  return report_on(read_log(log, options.use_threads), options);
+  return report_on(read_log(log, options), options);
 }
 
 Result<Report> analyze_joined(const Input& first, const Input& second, const Options& options) {
@@ -59,7 +58,10 @@ Result<> check_log_count(std::size_t count) {
 Result<CombinedReport> analyze_together(std::span<const Input> logs, const Options& options) {
   Result<LoggedSessions> logged =
       check_log_count(logs.size()).and_then([&] { return check_overrides(options); }).and_then([&] {
-        return read_logs_together(logs, options.use_threads);
+        if (logs.size() > 1) return read_logs_together(logs, options.use_threads);
+        return read_log(logs.front(), options).map_error([&](const Error& error) {
+          return error.within(logs.front().name);
+        });
       });
   if (!logged) return fail(logged.error());
   std::vector<std::optional<log::BootSession>> joined_boots;
@@ -69,6 +71,7 @@ Result<CombinedReport> analyze_together(std::span<const Input> logs, const Optio
   }
   Result<Report> report = report_on(std::move(logged), options);
   if (!report) return fail(report.error());
+  joined_boots.resize(report->sessions.size());
   return CombinedReport{std::move(*report), std::move(joined_boots)};
 }
 

@@ -15,15 +15,6 @@ constexpr double reading_digits = 10;
 // 1e22 is the largest power of ten that a double holds exactly.
 constexpr double max_reading_decimals = 22;
 
-struct CurveRecords {
-  Curve curve;
-
-  std::size_t size() const { return curve.size(); }
-  double time(std::size_t index) const { return curve[index].time; }
-  double value(std::size_t index) const { return curve[index].value; }
-  analysis::Point point(std::size_t index) const { return curve[index]; }
-};
-
 }  // namespace
 
 void write_reading(base::JsonWriter& json, double value) {
@@ -39,10 +30,7 @@ void write_reading(base::JsonWriter& json, double value) {
 }
 
 std::vector<std::size_t> pick_points(Curve curve, std::span<const ChartWindow> windows) {
-  const CurveRecords records{curve};
-  return pick_records(
-      records, windows, shortest_gap(records),
-      [&](std::size_t begin, std::size_t end) { return scan_extremes(records, begin, end); });
+  return pick_by_scan(CurveRecords{curve}, windows);
 }
 
 void write_points(base::JsonWriter& json, Curve curve, std::span<const std::size_t> picks) {

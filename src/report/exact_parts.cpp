@@ -132,6 +132,15 @@ class ExactPartsChooser {
 
 }  // namespace
 
+void add_points_for_exact_parts(analysis::Report& report) {
+  std::set<std::size_t> flights;
+  for (const std::vector<KeyMoment>& moments : moments_by_rank(report)) {
+    for (const KeyMoment& moment : moments) flights.insert(moment.flight);
+  }
+  for (const std::size_t flight : flights)
+    report.flights[flight].signal_list = report.signals_with_points(flight);
+}
+
 ExactParts choose_exact_parts(const analysis::Report& report, std::size_t max_bytes) {
   ExactPartsChooser chooser(report, max_bytes);
   const auto ranks = moments_by_rank(report);

@@ -28,6 +28,9 @@ struct ExactParts {
 /// With this much for the exact parts, a report can still be mailed.
 inline constexpr std::size_t max_exact_bytes = 8'000'000;
 
+/// Gives their points to the flights of which `choose_exact_parts` needs them.
+void add_points_for_exact_parts(analysis::Report& report);
+
 /// Chooses the time round each cause's onset and each accident, in every flight. If that would add
 /// more than `max_bytes` to the report, the outer seconds give way before the inner ones, within
 /// those the signals that no cause cites before the others, and a flight's first cause last.

@@ -8,6 +8,7 @@
 
 #include "mavloom/analysis/several_logs.hpp"
 #include "report/answers/questions.hpp"
+#include "report/answers/track.hpp"
 
 namespace mavloom::reports {
 namespace {
@@ -48,10 +49,10 @@ Result<FlightData> FlightData::read(std::span<const analysis::Input> logs,
                          return AnswerContext::read(std::move(distinct), options);
                        });
     if (!context) return fail(context.error());
+    // The tracks take a pass over each log, which belongs to the wait for opening them.
+    kept_tracks(**context);
     FlightData data(std::move(*context));
-    // This answer takes a pass over each log, which belongs to the wait for opening them.
-    if (const auto first = data.answer("flight"); !first) return fail(first.error());
-    return data;
+    return data.check().map([&] { return std::move(data); });
   } catch (const std::bad_alloc&) {
     return fail(ErrorCode::out_of_memory, "there is not enough memory");
   }

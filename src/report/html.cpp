@@ -6,6 +6,7 @@
 #include <functional>
 #include <iterator>
 #include <set>
+#include <utility>
 #include <vector>
 
 #include "mavloom/report/chart.hpp"
@@ -13,6 +14,8 @@
 #include "report/exact_parts.hpp"
 #include "report/packed_entries.hpp"
 #include "report/point.hpp"
+#include "report/series.hpp"
+#include "report/thinning.hpp"
 #include "report/tracks.hpp"
 #include "report/unlocated_report.hpp"
 
@@ -112,14 +115,14 @@ std::vector<ChartWindow> windows_of_figures(const analysis::Flight& flight) {
 void write_saved_curve(base::JsonWriter& json, const analysis::Flight& flight,
                        const analysis::Signal& signal, std::size_t buckets,
                        const ExactParts::OfSignal& exact) {
-  const std::vector<Point> points = signal.points.to_vector();
+  const Series points(signal.points, signal.origin.file);
   std::vector<std::size_t> picks;
-  if (!points.empty()) {
+  if (points.size() > 0) {
     std::vector<ChartWindow> windows = windows_of_figures(flight);
-    windows.push_back({{points.front().time, points.back().time}, buckets});
-    std::ranges::set_union(pick_points(points, windows), exact.points, std::back_inserter(picks));
+    windows.push_back({{points.time(0), points.time(points.size() - 1)}, buckets});
+    std::ranges::set_union(pick_by_scan(points, windows), exact.points, std::back_inserter(picks));
   }
-  write_points(json.begin_object(), points, picks);
+  write_picked_records(json.begin_object(), points, picks, shortest_gap(points));
   json.key("exact").begin_array();
   for (const auto& [from, to] : exact.spans)
     json.begin_array()
@@ -129,7 +132,8 @@ void write_saved_curve(base::JsonWriter& json, const analysis::Flight& flight,
   json.end_array().end_object();
 }
 
-std::string saved_signals_json(const analysis::Report& report, const ExactParts& exact) {
+void write_saved_signals(const analysis::Report& report, const ExactParts& exact,
+                         const analysis::TextSink& sink) {
   std::size_t count = 1;
   for (const analysis::Flight& flight : report.flights) count += flight.signal_list.size();
   const auto buckets =
@@ -138,54 +142,76 @@ std::string saved_signals_json(const analysis::Report& report, const ExactParts&
   std::string out;
   base::JsonWriter json(out);
   json.begin_array();
-  for (const analysis::Flight& flight : report.flights) {
+  for (std::size_t index = 0; index < report.flights.size(); ++index) {
+    const analysis::Flight& flight = report.flights[index];
+    const std::vector<analysis::Signal> signals = report.signals_with_points(index);
     json.begin_object();
-    for (const analysis::Signal& signal : flight.signal_list) {
-      const auto part = exact.by_signal.find(&signal);
+    for (std::size_t i = 0; i < signals.size(); ++i) {
+      const analysis::Signal& signal = signals[i];
+      const auto part = exact.by_signal.find(&flight.signal_list[i]);
       json.key(signal.instance == 0 ? signal.id
                                     : fmt::format("{}[{}]", signal.id, signal.instance));
       write_saved_curve(json, flight, signal, buckets,
                         part == exact.by_signal.end() ? nothing_exact : part->second);
     }
     json.end_object();
+    sink(out);
+    out.clear();
   }
   json.end_array();
-  return out;
+  sink(out);
 }
 
-// Returns the members that stand in for the logs: the signals, and the records behind them.
-std::string saved_log_members(const analysis::Report& report, std::span<const analysis::Input> logs,
-                              const ShowEntry& show) {
+// `map_members` are those that follow the report. Then come the ones that stand in for the logs:
+// the signals, and the records behind them.
+void write_data_object(const analysis::Report& report, std::string_view map_members,
+                       std::span<const analysis::Input> logs, const ShowEntry& show,
+                       const analysis::TextSink& sink) {
+  sink(R"({"report":)");
+  write_json(report, sink);
+  sink(fmt::format(R"(,{},"signals":)", map_members));
   const ExactParts exact = choose_exact_parts(report);
-  return fmt::format(R"("signals":{},{})", saved_signals_json(report, exact),
-                     saved_entries_members(places_of_evidence(report), exact.records, logs, show));
+  write_saved_signals(report, exact, sink);
+  sink(",");
+  sink(saved_entries_members(places_of_evidence(report), exact.records, logs, show));
+  sink("}");
 }
 
-std::string located_json(const analysis::Report& report, std::span<const analysis::Input> logs,
-                         std::span<const SessionTrack> tracks) {
-  const auto whole = [](std::size_t /*file*/, const log::Entry& entry) {
-    return ShownEntry(entry);
-  };
-  return fmt::format(R"({{"report":{},"tracks":{},{}}})", to_json(report),
-                     tracks_json(report, tracks), saved_log_members(report, logs, whole));
-}
-
-std::string unlocated_json(const UnlocatedReport& unlocated,
-                           std::span<const analysis::Input> logs) {
-  const analysis::Report& report = unlocated.report();
-  return fmt::format(
-      R"({{"report":{},"tracks":{},"waypoints":{},{}}})", to_json(report), unlocated.tracks_json(),
-      unlocated.waypoints_json(),
-      saved_log_members(report, logs, std::bind_front(&UnlocatedReport::show, &unlocated)));
+Result<> write_report_data(analysis::Report report, std::span<const analysis::Input> logs,
+                           ReportLocation location, const analysis::TextSink& sink) {
+  if (logs.size() != report.files.size()) {
+    return fail(ErrorCode::invalid_argument,
+                fmt::format("the report was made from {} logs, but {} were given",
+                            report.files.size(), logs.size()));
+  }
+  auto tracks = read_tracks(report, logs);
+  add_points_for_exact_parts(report);
+  if (location == ReportLocation::included) {
+    const auto whole = [](std::size_t /*file*/, const log::Entry& entry) {
+      return ShownEntry(entry);
+    };
+    write_data_object(report, R"("tracks":)" + tracks_json(report, tracks), logs, whole, sink);
+  } else {
+    const UnlocatedReport unlocated(std::move(report), std::move(tracks));
+    write_data_object(unlocated.report(),
+                      fmt::format(R"("tracks":{},"waypoints":{})", unlocated.tracks_json(),
+                                  unlocated.waypoints_json()),
+                      logs, std::bind_front(&UnlocatedReport::show, &unlocated), sink);
+  }
+  for (const analysis::Input& log : logs) {
+    if (const Result<> same = log.reader.check(); !same) return same;
+  }
+  return {};
 }
 
 // Every "<" is escaped, so that no text from a log can end the script element.
-std::string as_data_element(std::string_view json) {
-  std::string element(data_element_start);
-  for (const char character : json) {
-    element += character == '<' ? std::string_view("\\u003c") : std::string_view(&character, 1);
+std::string escaped_for_script(std::string_view json) {
+  std::string escaped;
+  for (std::size_t at = json.find('<'); at != std::string_view::npos; at = json.find('<')) {
+    escaped.append(json.substr(0, at)).append("\\u003c");
+    json.remove_prefix(at + 1);
   }
-  return element + "</script>";
+  return escaped.append(json);
 }
 
 }  // namespace
@@ -202,29 +228,30 @@ Result<> check_flight_page() {
 Result<std::string> report_data_json(const analysis::Report& report,
                                      std::span<const analysis::Input> logs,
                                      ReportLocation location) {
-  if (logs.size() != report.files.size()) {
-    return fail(ErrorCode::invalid_argument,
-                fmt::format("the report was made from {} logs, but {} were given",
-                            report.files.size(), logs.size()));
-  }
-  auto tracks = read_tracks(report, logs);
-  std::string data = location == ReportLocation::included
-                         ? located_json(report, logs, tracks)
-                         : unlocated_json({report, std::move(tracks)}, logs);
-  for (const analysis::Input& log : logs) {
-    if (const Result<> same = log.reader.check(); !same) return fail(same.error());
-  }
-  return data;
+  std::string data;
+  const auto append = [&](std::string_view piece) { data += piece; };
+  return write_report_data(report, logs, location, append).map([&] { return std::move(data); });
+}
+
+Result<> write_html_report(analysis::Report report, std::span<const analysis::Input> logs,
+                           ReportLocation location, const analysis::TextSink& sink) {
+  if (const Result<> present = check_flight_page(); !present) return present;
+  const std::string_view page = flight_page();
+  const std::size_t marker = page.find(page_data_marker);
+  sink(page.substr(0, marker));
+  sink(data_element_start);
+  const auto escape = [&](std::string_view piece) { sink(escaped_for_script(piece)); };
+  return write_report_data(std::move(report), logs, location, escape).map([&] {
+    sink("</script>");
+    sink(page.substr(marker + page_data_marker.size()));
+  });
 }
 
 Result<std::string> html_report(const analysis::Report& report,
                                 std::span<const analysis::Input> logs, ReportLocation location) {
-  if (const Result<> present = check_flight_page(); !present) return fail(present.error());
-  const auto data = report_data_json(report, logs, location);
-  if (!data) return fail(data.error());
-  std::string page(flight_page());
-  page.replace(page.find(page_data_marker), page_data_marker.size(), as_data_element(*data));
-  return page;
+  std::string page;
+  const auto append = [&](std::string_view piece) { page += piece; };
+  return write_html_report(report, logs, location, append).map([&] { return std::move(page); });
 }
 
 bool is_html_report(std::string_view start) {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "mavloom/analysis/points.hpp"
-#include "mavloom/log/columns.hpp"
+#include "mavloom/log/compact_table.hpp"
 #include "report/point.hpp"
 #include "report/streams.hpp"
 
@@ -18,7 +18,7 @@ namespace mavloom::reports {
 class Series {
  public:
   /// Both must outlive it.
-  Series(const Stream& stream, const log::Column& column)
+  Series(const Stream& stream, const log::CompactColumn& column)
       : times_(stream.times), file_(stream.file), stream_(&stream), column_(&column) {}
   Series(analysis::Points points, std::size_t file)
       : times_(points.times()), file_(file), points_(std::move(points)) {}
@@ -47,14 +47,14 @@ class Series {
     if (stream_ == nullptr)
       return {time(index), value(index), points_.offset(index), points_[index].length};
     const std::size_t row = stream_->row(index);
-    return {time(index), value(index), stream_->table->offsets[row], stream_->table->lengths[row]};
+    return {time(index), value(index), stream_->table->offsets[row], stream_->table->length(row)};
   }
 
  private:
   std::span<const double> times_;
   std::size_t file_;
   const Stream* stream_ = nullptr;
-  const log::Column* column_ = nullptr;
+  const log::CompactColumn* column_ = nullptr;
   analysis::Points points_;
   std::shared_ptr<const std::vector<double>> computed_;
 };

@@ -27,7 +27,7 @@ void sort_by_time(Stream& stream) {
   std::ranges::sort(stream.times);
 }
 
-Stream::Sender sender_of(const log::Table& table, const SessionPart& part,
+Stream::Sender sender_of(const log::CompactTable& table, const SessionPart& part,
                          const analysis::Report& report) {
   using enum Stream::Sender;
   const std::optional<wire::Address>& vehicle = part.boot->source;
@@ -41,15 +41,15 @@ Stream::Sender sender_of(const log::Table& table, const SessionPart& part,
   return std::ranges::any_of(report.sessions, is_its_session) ? other_vehicle : bystander;
 }
 
-std::string instance_of(const log::Table& table) {
-  for (const log::Column& column : table.columns) {
+std::string instance_of(const log::CompactTable& table) {
+  for (const log::CompactColumn& column : table.columns) {
     if (column.element.field == table.type->instance_field && column.element.field->is_text())
       return std::string(column.value(0).text());
   }
   return std::to_string(table.instance);
 }
 
-Stream timed_stream(const log::Table& table, const SessionPart& part) {
+Stream timed_stream(const log::CompactTable& table, const SessionPart& part) {
   log::RowTimes times(*part.boot, table);
   Stream stream{.table = &table, .file = part.file, .first_row = times.first_row()};
   stream.times.reserve(times.end_row() - times.first_row());
@@ -76,7 +76,7 @@ void add_labels(std::span<Stream> namesakes) {
   const bool is_also_on_board = namesakes.front().sender == Stream::Sender::on_board;
   const Stream* previous = nullptr;
   for (Stream& stream : namesakes) {
-    const log::Table& table = *stream.table;
+    const log::CompactTable& table = *stream.table;
     if (previous != nullptr && order_of(*previous) == order_of(stream))
       stream.ordinal = previous->ordinal + 1;
     stream.label = spell_type(stream.type_name());
@@ -91,7 +91,7 @@ void add_labels(std::span<Stream> namesakes) {
 
 // The value that all of a column's readings have, which is NaN if it has none. It is empty if they
 // differ.
-std::optional<double> constant_of(const Stream& stream, const log::Column& column) {
+std::optional<double> constant_of(const Stream& stream, const log::CompactColumn& column) {
   double first = std::nan("");
   for (std::size_t i = 0; i < stream.size(); ++i) {
     const double value = stream.value(column, i);
@@ -115,7 +115,7 @@ std::string_view Stream::type_name() const {
 std::vector<std::string> Stream::expressions() const {
   std::vector<std::string> all;
   std::map<std::string, std::size_t> counts;
-  for (const log::Column& column : table->columns) {
+  for (const log::CompactColumn& column : table->columns) {
     all.push_back(label + '.' + spell_field(column.element.name()));
     if (const std::size_t nth = ++counts[all.back()]; nth > 1)
       all.back() += fmt::format("#{}", nth);
@@ -123,7 +123,7 @@ std::vector<std::string> Stream::expressions() const {
   return all;
 }
 
-std::vector<double> Stream::values(const log::Column& column) const {
+std::vector<double> Stream::values(const log::CompactColumn& column) const {
   std::vector<double> all(size());
   for (std::size_t i = 0; i < all.size(); ++i) all[i] = value(column, i);
   return all;
@@ -132,7 +132,7 @@ std::vector<double> Stream::values(const log::Column& column) const {
 std::vector<Stream> streams_of(std::span<const SessionPart> parts, const analysis::Report& report) {
   std::vector<Stream> streams;
   for (const SessionPart& part : parts) {
-    for (const log::Table& table : part.tables) {
+    for (const log::CompactTable& table : part.tables) {
       Stream stream = timed_stream(table, part);
       if (stream.times.empty()) continue;
       stream.sender = sender_of(table, part, report);
@@ -154,7 +154,7 @@ std::vector<Stream> streams_of(std::span<const SessionPart> parts, const analysi
 void write_streams(base::JsonWriter& json, std::span<const Stream> streams) {
   json.begin_array();
   for (const Stream& stream : streams) {
-    const log::Table& table = *stream.table;
+    const log::CompactTable& table = *stream.table;
     json.begin_object().member("name", table.type->name);
     json.member("label", stream.label).member("file", stream.file);
     exports::write_source_json(json, "source", table.source);
@@ -168,7 +168,7 @@ void write_streams(base::JsonWriter& json, std::span<const Stream> streams) {
     json.key("fields").begin_array();
     const std::vector<std::string> expressions = stream.expressions();
     for (std::size_t i = 0; i < table.columns.size(); ++i) {
-      const log::Column& column = table.columns[i];
+      const log::CompactColumn& column = table.columns[i];
       if (column.element.field->is_text()) continue;
       json.begin_object().member("name", column.element.name());
       json.member("unit", column.element.field->unit);

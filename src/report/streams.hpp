@@ -10,7 +10,7 @@
 
 #include "mavloom/analysis/report.hpp"
 #include "mavloom/base/json_writer.hpp"
-#include "mavloom/log/columns.hpp"
+#include "mavloom/log/compact_table.hpp"
 
 namespace mavloom::reports {
 
@@ -18,7 +18,7 @@ namespace mavloom::reports {
 struct SessionPart {
   std::size_t file = 0;  ///< In `Report::files`.
   const log::BootSession* boot = nullptr;
-  std::span<const log::Table> tables;  ///< Those of the whole file.
+  std::span<const log::CompactTable> tables;  ///< Those of the whole file.
 };
 
 /// A session's records of one type, sender and instance, in time order.
@@ -26,7 +26,7 @@ struct Stream {
   /// Who sent the records. An expression that names no sender takes the first of these that it can.
   enum class Sender : std::uint8_t { on_board, autopilot, same_system, bystander, other_vehicle };
 
-  const log::Table* table = nullptr;
+  const log::CompactTable* table = nullptr;
   std::size_t file = 0;  ///< In `Report::files`.
   Sender sender = Sender::on_board;
   std::string instance;     ///< A number, or the text of a type whose instances have names.
@@ -51,13 +51,13 @@ struct Stream {
   /// How an expression names each column of `table`: "IMU[1].GyrX".
   std::vector<std::string> expressions() const;
   /// A column in its unit, at one time or at each. A value that means "no reading" becomes NaN.
-  double value(const log::Column& column, std::size_t index) const {
+  double value(const log::CompactColumn& column, std::size_t index) const {
     const log::RecordField& field = *column.element.field;
     const double stored = column[row(index)];
     if (field.definition != nullptr && field.definition->invalid == stored) return std::nan("");
     return field.unit.empty() ? stored : stored * field.multiplier;
   }
-  std::vector<double> values(const log::Column& column) const;
+  std::vector<double> values(const log::CompactColumn& column) const;
 };
 
 /// The streams are sorted by name, sender and instance. The parts' tables must outlive them.

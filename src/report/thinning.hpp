@@ -14,6 +14,15 @@
 
 namespace mavloom::reports {
 
+struct CurveRecords {
+  Curve curve;
+
+  std::size_t size() const { return curve.size(); }
+  double time(std::size_t index) const { return curve[index].time; }
+  double value(std::size_t index) const { return curve[index].value; }
+  analysis::Point point(std::size_t index) const { return curve[index]; }
+};
+
 /// What a bucket keeps of a run of points. Runs can be merged in any order.
 struct Extremes {
   static constexpr std::size_t none = std::numeric_limits<std::size_t>::max();
@@ -134,6 +143,15 @@ std::vector<std::size_t> pick_records(const Records& records, std::span<const Ch
   std::ranges::sort(picks);
   picks.erase(std::ranges::unique(picks).begin(), picks.end());
   return picks;
+}
+
+/// The same for records that are thinned only once.
+template <class Records>
+std::vector<std::size_t> pick_by_scan(const Records& records,
+                                      std::span<const ChartWindow> windows) {
+  return pick_records(
+      records, windows, shortest_gap(records),
+      [&](std::size_t begin, std::size_t end) { return scan_extremes(records, begin, end); });
 }
 
 /// As `write_points`.

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "mavloom/log/columns.hpp"
 #include "mavloom/log/contents.hpp"
 #include "mavloom/report/chart.hpp"
 #include "report/thinning.hpp"
@@ -22,7 +21,7 @@ void write_track(base::JsonWriter& json, const SessionTrack& track,
   std::vector<std::size_t> picks;
   std::ranges::set_union(pick_points(track.latitudes, windows),
                          pick_points(track.longitudes, windows), std::back_inserter(picks));
-  const double gap = shortest_gap(analysis::Points(track.latitudes));
+  const double gap = shortest_gap(CurveRecords{track.latitudes});
   json.begin_array();
   for (const std::size_t index : picks) {
     const Point& point = track.latitudes[index];
@@ -43,20 +42,23 @@ std::vector<SessionTrack> read_tracks(const analysis::Report& report,
                                       std::span<const analysis::Input> logs) {
   std::vector<SessionTrack> tracks(report.sessions.size());
   for (std::size_t file = 0; file < logs.size(); ++file) {
-    for (const log::TrackPoint& point : log::read_track(logs[file].reader)) {
+    auto owner = report.sessions.end();
+    log::visit_track(logs[file].reader, [&](const log::TrackPoint& point) {
       const auto [offset, length] = point.place.range;
-      const auto owner = std::ranges::find_if(report.sessions, [&, at = offset](const auto& each) {
+      const auto holds_point = [&, at = offset](const analysis::SessionReport& each) {
         return each.file == file && each.logged.source == point.place.source &&
                each.first_offset <= at && at < each.end_offset;
-      });
-      if (owner == report.sessions.end()) continue;
+      };
+      if (owner == report.sessions.end() || !holds_point(*owner))
+        owner = std::ranges::find_if(report.sessions, holds_point);
+      if (owner == report.sessions.end()) return;
       const auto session = owner - report.sessions.begin();
       auto& [latitudes, longitudes] = tracks[session];
       double time = owner->logged.time_of(point.place).seconds;
       if (!latitudes.empty()) time = std::max(time, latitudes.back().time);
       latitudes.push_back({time, point.latitude, offset, static_cast<std::uint32_t>(length)});
       longitudes.push_back({time, point.longitude});
-    }
+    });
   }
   return tracks;
 }

@@ -64,13 +64,14 @@ std::string without_folder(const std::string& path) {
 void drop_far_points(SessionTrack& track) {
   if (track.latitudes.empty()) return;
   const Degrees middle = position_at(track, track.latitudes.size() / 2);
-  SessionTrack near;
+  std::size_t kept = 0;
   for (std::size_t i = 0; i < track.latitudes.size(); ++i) {
     if (!is_within(middle, position_at(track, i), max_track_metres)) continue;
-    near.latitudes.push_back(track.latitudes[i]);
-    near.longitudes.push_back(track.longitudes[i]);
+    track.latitudes[kept] = track.latitudes[i];
+    track.longitudes[kept++] = track.longitudes[i];
   }
-  track = std::move(near);
+  track.latitudes.resize(kept);
+  track.longitudes.resize(kept);
 }
 
 void leave_out_unless_zero(ShownEntry& entry, std::uint64_t begin, std::uint64_t end) {

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "log/reading.hpp"
-#include "mavloom/log/columns.hpp"
+#include "mavloom/log/compact_table.hpp"
 #include "mavloom/log/gatherers.hpp"
 #include "mavloom/log/writers.hpp"
 
@@ -86,13 +86,13 @@ TEST(Summaries, WithoutRatesCountTheSame) {
 TEST(RowLimits, LeaveOutCloseRowsAndFurtherInstances) {
   const Reading log(two_imus());
   const auto thinned =
-      or_throw(read_tables(log.reader, {.names = {"IMU"}, .row_limits = {{"IMU", 35'000}}}));
+      or_throw(read_compact_tables(log.reader, {.names = {"IMU"}}, {{"IMU", 35'000}}));
   ASSERT_EQ(thinned.size(), 2U);
   EXPECT_EQ(thinned[1].rows(), 25U);
-  EXPECT_EQ(thinned[1].times_us[1] - thinned[1].times_us[0], 40'000);
+  EXPECT_EQ(thinned[1].time_us(1) - thinned[1].time_us(0), 40'000);
 
   const auto first =
-      or_throw(read_tables(log.reader, {.names = {"IMU"}, .row_limits = {{"IMU", 0, true}}}));
+      or_throw(read_compact_tables(log.reader, {.names = {"IMU"}}, {{"IMU", 0, true}}));
   ASSERT_EQ(first.size(), 1U);
   EXPECT_EQ(first[0].rows(), 100U);
 }

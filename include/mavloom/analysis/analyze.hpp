@@ -40,6 +40,9 @@ struct Options {
   std::vector<RuleOverride> overrides;
   /// Lets the passes over one large log run side by side, on threads that end with the call.
   bool use_threads = true;
+  /// Without it, a log of several flights or sessions takes far less memory, as its signals are
+  /// left without their points. `Report::signals_with_points` gives them all the same.
+  bool keeps_points = true;
 };
 
 struct Input {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -53,6 +54,8 @@ struct Signal {
   std::string unit;
   Origin origin;  ///< The records of the points. A computed signal may draw on others too.
   Points points;
+  /// How many points it has, if `points` was left empty: see `Options::keeps_points`.
+  std::size_t points_left_out = 0;
 };
 
 enum class RuleState : std::uint8_t { triggered, clear, unassessable, not_applicable };
@@ -320,6 +323,12 @@ struct Report {
   /// Every flight's causes: those of a flight that ended in an accident first, and `unknown` last.
   std::vector<Cause> causes;
   std::vector<Cause> warnings;  ///< Every flight's, in the order of the flights.
+
+  /// Set if points were left out. It holds the log's records in packed form.
+  std::function<std::vector<Signal>(std::size_t flight)> compute_signals;
+  /// A flight's `signal_list`, with any points that were left out. Those are computed anew, most
+  /// quickly for one session after another. Any thread may call it.
+  std::vector<Signal> signals_with_points(std::size_t flight) const;
 };
 
 /// The names that the JSON uses: "not_applicable", "motor", "under_way".
@@ -337,5 +346,11 @@ struct JsonOptions {
 
 /// The report as one line of JSON, without a line feed. An instance is named only if it is not 0.
 std::string to_json(const Report& report, const JsonOptions& options = {});
+
+/// Takes a long text piece by piece.
+using TextSink = std::function<void(std::string_view piece)>;
+
+/// The same text as `to_json`, without holding all of it.
+void write_json(const Report& report, const TextSink& sink, const JsonOptions& options = {});
 
 }  // namespace mavloom::analysis

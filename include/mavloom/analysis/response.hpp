@@ -11,7 +11,7 @@
 #include "mavloom/analysis/analyze.hpp"
 #include "mavloom/analysis/report.hpp"
 #include "mavloom/base/result.hpp"
-#include "mavloom/log/columns.hpp"
+#include "mavloom/log/compact_table.hpp"
 #include "mavloom/log/sessions.hpp"
 
 // How each rate loop answers a step of its target, estimated from a flight. docs/response.md has
@@ -132,7 +132,7 @@ Result<RateResponses> measure_responses(const Input& log, const ResponseQuery& q
 /// One log's records of a session.
 struct ResponseRecords {
   const log::BootSession* boot = nullptr;
-  std::span<const log::Table> tables;  ///< They may hold other sessions and other types too.
+  std::span<const log::CompactTable> tables;  ///< They may hold other sessions and other types too.
 };
 
 /// The same for one of the report's sessions, from records that have been read already. A joined

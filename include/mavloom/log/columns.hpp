@@ -87,14 +87,6 @@ struct Table {
   const Column* column(std::string_view element_name) const;
 };
 
-/// Asks for fewer rows of one type.
-struct RowLimit {
-  std::string type;
-  /// A record that follows its table's last row sooner than this is left out.
-  std::int64_t min_interval_us = 0;
-  bool only_first_instance = false;
-};
-
 struct TableQuery {
   /// Types ("ATT") and fields ("ATT.Roll", "BATTERY_STATUS.voltages[0]"). An array's name stands
   /// for its elements, and a ULog topic's for all its instances. None: everything. A name that the
@@ -105,7 +97,6 @@ struct TableQuery {
   /// Keeps the peak of memory near the size of the tables, at a little cost in speed. It leaves
   /// `Table::epochs` empty, and gives each large table memory of its own that goes with it.
   bool saves_memory = false;
-  std::vector<RowLimit> row_limits{};
 };
 
 inline constexpr std::size_t max_tables = 65'000;

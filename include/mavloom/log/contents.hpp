@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -65,5 +66,10 @@ struct TrackPoint {
 /// Each sender's estimated positions or, if it has none, the fixes of its first GPS. Points come
 /// sender by sender.
 std::vector<TrackPoint> read_track(const Reader& reader);
+
+using TrackVisitor = std::function<void(const TrackPoint& point)>;
+
+/// Gives the same points one by one, which takes far less memory.
+void visit_track(const Reader& reader, const TrackVisitor& visit);
 
 }  // namespace mavloom::log

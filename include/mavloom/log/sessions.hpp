@@ -72,27 +72,6 @@ struct BootSession {
   RecordTime time_of(const RecordPlace& place) const;
 };
 
-/// The same times for the rows of a table. Both arguments must outlive it.
-class RowTimes {
- public:
-  RowTimes(const BootSession& session, const Table& table);
-
-  /// The session holds the rows from `first_row` up to, but without, `end_row`.
-  std::size_t first_row() const { return first_row_; }
-  std::size_t end_row() const { return end_row_; }
-
-  /// This takes constant time if rows are asked for in order.
-  RecordTime at(std::size_t row);
-
- private:
-  const BootSession* session_;
-  const Table* table_;
-  std::size_t first_row_;
-  std::size_t end_row_;
-  std::size_t next_mark_ = 0;
-  std::size_t next_anchor_ = 0;
-};
-
 /// Finds the session of each record, among those of its log.
 class SessionLookup {
  public:

@@ -14,4 +14,8 @@ std::shared_ptr<std::uint8_t> allocate_pages(std::uint64_t size);
 /// rounded up to whole huge pages, which costs up to 2 MiB and saves hundreds of page faults.
 std::shared_ptr<std::uint8_t> allocate_pages_to_fill(std::uint64_t size);
 
+/// Gives the system back the free pages in the midst of the heap, where the C library would keep
+/// them. It suits the moment after many middling allocations were freed, before larger ones follow.
+void return_free_memory();
+
 }  // namespace mavloom::os

@@ -27,6 +27,12 @@ Result<std::string> html_report(const analysis::Report& report,
                                 std::span<const analysis::Input> logs,
                                 ReportLocation location = ReportLocation::left_out);
 
+/// The same text piece by piece. A report that is moved in needs no copy. If this fails, what the
+/// sink was given must be thrown away.
+[[nodiscard]] Result<> write_html_report(analysis::Report report,
+                                         std::span<const analysis::Input> logs,
+                                         ReportLocation location, const analysis::TextSink& sink);
+
 /// The data of that file, for a page of one's own: the report, thinned tracks and signals, and the
 /// records that the report quotes. Round each cause and accident, a signal has every point and its
 /// record, and lists those spans as "exact". It does not need the flight page.

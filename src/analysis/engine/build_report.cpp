@@ -4,51 +4,17 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "analysis/engine/candidate.hpp"
+#include "analysis/engine/pending_flight.hpp"
+#include "analysis/engine/signal_recomputer.hpp"
 #include "analysis/engine/story.hpp"
 #include "analysis/figures/figures.hpp"
 #include "mavloom/os/parallel.hpp"
 
 namespace mavloom::analysis {
 namespace {
-
-struct PendingFlight {
-  std::size_t session = 0;
-  const SessionData* data = nullptr;  // This is the session, or the log that was joined to it.
-  ArmedPeriod period;
-  std::optional<ArmedPeriod> joined_period;  // The same flight, in the joined log.
-  bool had_accident = false;                 // This is set when the flight is judged.
-};
-
-// A flight that only the joined log has is judged from that log alone.
-void add_flights_of(const SessionData& session, std::size_t index,
-                    std::vector<PendingFlight>& all) {
-  const auto first = std::ssize(all);
-  for (ArmedPeriod& period : find_armed_periods(session))
-    all.push_back({index, &session, std::move(period)});
-  if (session.joined == nullptr) return;
-  for (ArmedPeriod& period : find_armed_periods(*session.joined)) {
-    const auto same = std::find_if(all.begin() + first, all.end(), [&](const PendingFlight& each) {
-      return each.period.armed.begin < period.armed.end &&
-             period.armed.begin < each.period.armed.end;
-    });
-    if (same == all.end()) {
-      all.push_back({index, session.joined.get(), std::move(period)});
-    } else if (!same->joined_period ||
-               period.aloft().length() > same->joined_period->aloft().length()) {
-      same->joined_period = std::move(period);
-    }
-  }
-  std::ranges::stable_sort(all.begin() + first, all.end(), {},
-                           [](const PendingFlight& each) { return each.period.armed.begin; });
-}
-
-void add_signals_of_subjects(FlightSignals& flight, Subjects subjects) {
-  for (const Subject* subject : subjects) {
-    if (subject->add_signals != nullptr) subject->add_signals(flight);
-  }
-}
 
 // What the joined log shows by itself is added where the two together show less.
 std::vector<RuleResult> consult_joined_log(const PendingFlight& pending, Subjects subjects,
@@ -155,27 +121,59 @@ std::vector<RuleResult> overall_results(std::span<const Flight> flights, Subject
   return results;
 }
 
-}  // namespace
+void leave_out_points(Flight& flight) {
+  for (Signal& signal : flight.signal_list)
+    signal.points_left_out = std::exchange(signal.points, {}).size();
+}
 
-Result<Report> build_report(std::vector<SessionData> sessions, Subjects subjects,
-                            std::span<const RuleOverride> overrides, unsigned threads) {
+// Judges the sessions that follow those of `report`, and adds their flights to it.
+Result<> add_flights(const LoggedSessions& logged, Subjects subjects, const Options& options,
+                     Report& report, std::vector<bool>& had_accidents) {
+  const std::size_t first = report.flights.size();
   std::vector<PendingFlight> pending;
-  for (std::size_t i = 0; i < sessions.size(); ++i) {
-    add_flights_of(sessions[i], i, pending);
-    if (pending.size() > max_flights) {
+  for (std::size_t i = 0; i < logged.sessions.size(); ++i) {
+    add_flights_of(logged.sessions[i], report.sessions.size() + i, pending);
+    if (first + pending.size() > max_flights) {
       return fail(ErrorCode::limit_exceeded,
                   fmt::format("the log holds more than {} flights: cut it", max_flights));
     }
   }
-
-  Report report;
-  report.flights.resize(pending.size());
-  os::for_each_index(pending.size(), threads, [&](std::size_t i) {
-    report.flights[i] = judge_flight(pending[i], subjects, overrides);
-    for (Cause& cause : report.flights[i].causes) cause.flight = i;
-    for (Cause& warning : report.flights[i].warnings) warning.flight = i;
+  // A log's only flight keeps its points, since they would have to be computed again at once.
+  const bool keeps_points =
+      options.keeps_points || (logged.reader == nullptr && pending.size() == 1);
+  report.flights.resize(first + pending.size());
+  os::for_each_index(pending.size(), logged.threads, [&](std::size_t i) {
+    Flight& flight = report.flights[first + i];
+    flight = judge_flight(pending[i], subjects, options.overrides);
+    for (Cause& cause : flight.causes) cause.flight = first + i;
+    for (Cause& warning : flight.warnings) warning.flight = first + i;
+    if (!keeps_points) leave_out_points(flight);
   });
-  for (SessionData& session : sessions) report.sessions.push_back(std::move(session.report));
+  for (const PendingFlight& each : pending) had_accidents.push_back(each.had_accident);
+  return {};
+}
+
+}  // namespace
+
+// A session's signals are the most of its memory, so those of one group go before the next is read.
+Result<Report> build_report(LoggedSessions& logged, Subjects subjects, const Options& options) {
+  Report report;
+  std::vector<bool> had_accidents;
+  const std::shared_ptr<const SessionReader> reader = logged.reader;
+  while (!logged.sessions.empty()) {
+    if (const Result<> added = add_flights(logged, subjects, options, report, had_accidents);
+        !added)
+      return fail(added.error());
+    for (const SessionData& session : logged.sessions) report.sessions.push_back(session.report);
+    if (reader == nullptr) break;
+    logged.sessions.clear();
+    const std::size_t next = report.sessions.size();
+    logged.sessions = reader->read(next, reader->end_of_group(next));
+  }
+  if (!options.keeps_points && (reader != nullptr || report.flights.size() > 1))
+    report.compute_signals =
+        signal_recomputer(std::move(logged.sessions), reader, subjects, report);
+  logged.sessions.clear();
 
   report.rules = overall_results(report.flights, subjects);
   for (const Flight& flight : report.flights) {
@@ -183,7 +181,7 @@ Result<Report> build_report(std::vector<SessionData> sessions, Subjects subjects
     report.warnings.insert(report.warnings.end(), flight.warnings.begin(), flight.warnings.end());
   }
   std::ranges::stable_sort(report.causes, {}, [&](const Cause& cause) {
-    return std::pair(cause.kind == CauseKind::unknown, !pending[cause.flight].had_accident);
+    return std::pair(cause.kind == CauseKind::unknown, !had_accidents[cause.flight]);
   });
   return report;
 }

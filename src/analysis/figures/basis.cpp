@@ -113,7 +113,10 @@ FlightParts::FlightParts(const FlightSignals& flight, const FlightOutcome& outco
 }
 
 std::vector<Reading> readings_in(const Points& points, std::span<const Span> spans) {
+  std::size_t most = 0;
+  for (const Span& span : spans) most += within(points, span).size();
   std::vector<Reading> readings;
+  readings.reserve(most);
   for (const Span& span : spans) {
     for (std::size_t i = count_before(points, span.begin);
          i < points.size() && points.time(i) < span.end; ++i) {

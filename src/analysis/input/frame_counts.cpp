@@ -22,15 +22,23 @@ class SequenceCount {
     if (is_countable) total_.lost += step - 1;
     if (!is_countable || time_us - last_us_ > max_countable_silence_us) ++total_.doubts;
     ++total_.received;
-    total_.offset = record.offset;
     last_sequence_ = frame.sequence();
     last_us_ = time_us;
-    if (frame.id() == heartbeat_id || frame.id() == attitude_id) marks.push_back(total_);
+    if (frame.id() != heartbeat_id && frame.id() != attitude_id) return;
+    marks_.offsets.push_back(record.offset);
+    marks_.received.push_back(total_.received);
+    marks_.lost.push_back(total_.lost);
+    marks_.doubts.push_back(total_.doubts);
   }
 
-  std::vector<FrameCount> marks;
+  SenderFrameCounts finish() {
+    for (auto* numbers : {&marks_.offsets, &marks_.received, &marks_.lost, &marks_.doubts})
+      numbers->finish();
+    return std::move(marks_);
+  }
 
  private:
+  SenderFrameCounts marks_;
   FrameCount total_;
   std::uint8_t last_sequence_ = 0;
   std::int64_t last_us_ = 0;
@@ -48,7 +56,7 @@ class FrameCountGatherer final : public log::Gatherer<FrameCounts> {
 
   FrameCounts finish() override {
     FrameCounts all;
-    for (auto& [source, count] : counts_) all.emplace(source, std::move(count.marks));
+    for (auto& [source, count] : counts_) all.emplace(source, count.finish());
     return all;
   }
 
@@ -58,6 +66,13 @@ class FrameCountGatherer final : public log::Gatherer<FrameCounts> {
 };
 
 }  // namespace
+
+FrameCount SenderFrameCounts::at(std::uint64_t offset, std::size_t& hint) const {
+  hint = offsets.count_below(offset, hint);
+  if (hint == offsets.size()) return {};
+  return {static_cast<std::uint32_t>(received[hint]), static_cast<std::uint32_t>(lost[hint]),
+          static_cast<std::uint32_t>(doubts[hint])};
+}
 
 std::unique_ptr<log::Gatherer<FrameCounts>> frame_count_gatherer() {
   return std::make_unique<FrameCountGatherer>();

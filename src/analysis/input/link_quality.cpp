@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "analysis/flight/signals.hpp"
 #include "analysis/input/read_session.hpp"
 #include "analysis/input/signals/signal_reader.hpp"
@@ -9,37 +7,17 @@
 namespace mavloom::analysis {
 namespace {
 
-// Finds the count of frames at a record. It is fastest if each record follows the one before.
-class FrameCountFinder {
- public:
-  explicit FrameCountFinder(std::span<const FrameCount> marks) : marks_(marks) {}
-
-  FrameCount at(std::uint64_t offset) {
-    if (last_ + 1 < marks_.size() && marks_[last_ + 1].offset == offset) {
-      ++last_;
-    } else if (last_ >= marks_.size() || marks_[last_].offset != offset) {
-      const auto near = std::ranges::lower_bound(marks_, offset, {}, &FrameCount::offset);
-      last_ = static_cast<std::size_t>(near - marks_.begin());
-    }
-    return last_ == marks_.size() ? FrameCount() : marks_[last_];
-  }
-
- private:
-  std::span<const FrameCount> marks_;
-  std::size_t last_ = 0;
-};
-
 // At each record of `basis`: the share of the sender's frames that went missing in the last
 // seconds.
-Points measure_frame_loss(const Points& basis, std::span<const FrameCount> marks) {
+Points measure_frame_loss(const Points& basis, const SenderFrameCounts& marks) {
   constexpr double window_s = 4;
-  FrameCountFinder at_begin(marks);
-  FrameCountFinder at_end(marks);
+  std::size_t begin_hint = 0;
+  std::size_t end_hint = 0;
   std::size_t first = 0;
   return transformed(basis, [&](const Reading& record) {
     while (first + 1 < basis.size() && basis.time(first + 1) <= record.time - window_s) ++first;
-    const FrameCount from = at_begin.at(basis.offset(first));
-    const FrameCount to = at_end.at(basis.offset(record.index));
+    const FrameCount from = marks.at(basis.offset(first), begin_hint);
+    const FrameCount to = marks.at(basis.offset(record.index), end_hint);
     const auto lost = static_cast<double>(to.lost - from.lost);
     const double share = percent * lost / (lost + static_cast<double>(to.received - from.received));
     // Across a doubt the count is only a least value, which can show a weak link but no good one.
@@ -67,13 +45,15 @@ void add_frame_loss(const SessionRecords& records, SignalReader& reader, Session
 
 void add_station_heartbeats(const SessionRecords& records, SessionData& session) {
   for (auto [each, end] = records.content().tables.equal_range("HEARTBEAT"); each != end; ++each) {
-    const log::Table& table = each->second;
+    const log::CompactTable& table = each->second;
     if (table.source->system == records.source()->system) continue;
-    const auto first = std::ranges::lower_bound(table.offsets, session.report.first_offset);
-    const auto last = std::ranges::lower_bound(table.offsets, session.report.end_offset);
+    std::vector<std::uint64_t> offsets;
+    const std::size_t end_row = table.first_row_from(session.report.end_offset);
+    for (std::size_t row = table.first_row_from(session.report.first_offset); row < end_row; ++row)
+      offsets.push_back(table.offsets[row]);
     // One sender without heartbeats in this session says as much as any number of them.
-    if (first != last || session.station_heartbeats.empty())
-      session.station_heartbeats.emplace_back(first, last);
+    if (!offsets.empty() || session.station_heartbeats.empty())
+      session.station_heartbeats.push_back(std::move(offsets));
   }
 }
 

@@ -31,14 +31,12 @@ Result<LogContent> LogContent::read(const Input& input, std::size_t index, bool 
   const auto frame_counts = frame_count_gatherer();
   const auto sessions = log::session_gatherer(reader);
   const auto board_ids = board_id_gatherer();
-  const std::array<log::Listener*, 7> listeners = {
-      summary.get(),      parameters.get(), texts.get(),    events.get(),
-      frame_counts.get(), sessions.get(),   board_ids.get()};
-  static const log::TableQuery query{.names = wanted_names(),
-                                     .only_sound = true,
-                                     .saves_memory = true,
-                                     .row_limits = wanted_row_limits()};
-  auto tables = log::read_tables(reader, query, listeners);
+  static const log::TableQuery query{.names = wanted_names(), .only_sound = true};
+  const auto rows = log::compact_table_gatherer(reader, query, wanted_row_limits());
+  const std::array<log::Listener*, 8> listeners = {
+      summary.get(),      parameters.get(), texts.get(),     events.get(),
+      frame_counts.get(), sessions.get(),   board_ids.get(), rows.get()};
+  auto tables = log::read_entries(reader, listeners).and_then([&] { return rows->finish(); });
   if (!tables) return fail(tables.error());
   content.summary = summary->finish();
   content.parameters = parameters->finish();
@@ -50,7 +48,7 @@ Result<LogContent> LogContent::read(const Input& input, std::size_t index, bool 
   auto found = sessions->finish(content.summary);
   if (!found) return fail(found.error());
   content.sessions = std::move(*found);
-  for (log::Table& table : *tables) {
+  for (log::CompactTable& table : *tables) {
     std::string type(table.type->base_name());
     content.tables.emplace(std::move(type), std::move(table));
   }

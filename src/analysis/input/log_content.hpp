@@ -10,7 +10,7 @@
 #include "analysis/input/frame_counts.hpp"
 #include "analysis/math/series.hpp"
 #include "mavloom/analysis/analyze.hpp"
-#include "mavloom/log/columns.hpp"
+#include "mavloom/log/compact_table.hpp"
 #include "mavloom/log/contents.hpp"
 #include "mavloom/log/gatherers.hpp"
 #include "mavloom/log/sessions.hpp"
@@ -34,8 +34,8 @@ struct LogContent {
   FrameCounts frame_counts;
   std::vector<LoggedBoardId> board_ids;
   std::vector<log::BootSession> sessions;
-  /// The key is the type's base name. A table is freed once its signals are made.
-  std::multimap<std::string, log::Table, std::less<>> tables;
+  /// The key is the type's base name.
+  std::multimap<std::string, log::CompactTable, std::less<>> tables;
 
   static Result<LogContent> read(const Input& input, std::size_t index, bool use_threads);
 

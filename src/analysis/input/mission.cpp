@@ -66,6 +66,7 @@ void read_reached(const SessionRecords& records, SessionReport& report) {
                            [](const WaypointReached& each) { return each.evidence.time; });
   const auto repeats = std::ranges::unique(reached, {}, &WaypointReached::sequence);
   reached.erase(repeats.begin(), repeats.end());
+  reached.shrink_to_fit();
 }
 
 }  // namespace

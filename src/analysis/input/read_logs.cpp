@@ -7,16 +7,18 @@
 #include <utility>
 
 #include "analysis/input/join.hpp"
-#include "analysis/input/read_session.hpp"
+#include "mavloom/os/memory.hpp"
 
 namespace mavloom::analysis {
 namespace {
 
-// The content, with its tables, is released when this returns.
-Result<LoggedSessions> read_file(const Input& input, std::size_t file, bool use_threads) {
+constexpr std::uint64_t min_bytes_to_return = std::uint64_t{32} << 20U;
+
+Result<LoggedSessions> read_file(const Input& input, std::size_t file, bool use_threads,
+                                 bool reads_all = true) {
   auto content = LogContent::read(input, file, use_threads);
   if (!content) return fail(content.error());
-  LoggedSessions logged{read_all_sessions(*content), content->threads};
+  LoggedSessions logged{.threads = content->threads};
 
   ReportFile unhashed{.name = input.name,
                       .format = std::string(log::name_of(input.reader.format())),
@@ -29,6 +31,14 @@ Result<LoggedSessions> read_file(const Input& input, std::size_t file, bool use_
     hashed.sha256 = sha256.get();
     return reader.check().map([&] { return hashed; });
   });
+
+  auto reader = std::make_shared<const SessionReader>(std::move(*content));
+  logged.sessions = reader->read(0, reads_all ? reader->count() : reader->end_of_group(0));
+  if (logged.sessions.size() < reader->count()) logged.reader = reader;
+  reader.reset();
+  // The holes that the tables leave are too small for the signals of a long flight.
+  if (logged.reader == nullptr && input.reader.size() >= min_bytes_to_return)
+    os::return_free_memory();
   return logged;
 }
 
@@ -101,8 +111,8 @@ LoggedSessions combine_logs(std::span<const Input> inputs, std::span<LoggedSessi
 
 }  // namespace
 
-Result<LoggedSessions> read_log(const Input& input, bool use_threads) {
-  return read_file(input, 0, use_threads);
+Result<LoggedSessions> read_log(const Input& input, const Options& options) {
+  return read_file(input, 0, options.use_threads, options.keeps_points);
 }
 
 Result<LoggedSessions> read_logs_together(std::span<const Input> inputs, bool use_threads) {

@@ -1,24 +1,29 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <span>
 #include <vector>
 
 #include "analysis/flight/session_data.hpp"
+#include "analysis/input/session_reader.hpp"
 #include "mavloom/analysis/analyze.hpp"
 
 namespace mavloom::analysis {
 
-/// All that the analysis takes from its logs. The logs' tables have been released by now.
+/// All that the analysis takes from its logs.
 struct LoggedSessions {
   std::vector<SessionData> sessions;
+  /// Set if `sessions` are only the first group of a log's. Otherwise the logs' tables are gone.
+  std::shared_ptr<const SessionReader> reader;
   unsigned threads = 1;  ///< How many threads are worth using on so much data.
   /// One for each log. It waits for the log's hash, which is computed beside the analysis, and
   /// fails if the log has changed since it was opened.
   std::vector<std::function<Result<ReportFile>()>> files;
 };
 
-Result<LoggedSessions> read_log(const Input& input, bool use_threads);
+/// Without `Options::keeps_points`, it reads only the first group of sessions.
+Result<LoggedSessions> read_log(const Input& input, const Options& options);
 
 /// Joins each session of a tlog with an on-board log's of the same boot, if there is one. An error
 /// names its log.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 #include <tuple>
 
 #include "analysis/flight/signals.hpp"
@@ -11,7 +10,6 @@
 #include "analysis/input/identity.hpp"
 #include "analysis/input/signals/advice.hpp"
 #include "analysis/input/signals/signal_reader.hpp"
-#include "mavloom/os/parallel.hpp"
 
 namespace mavloom::analysis {
 namespace {
@@ -40,7 +38,7 @@ std::optional<std::int64_t> utc_at_zero_us(const SessionRecords& records,
   const std::vector<TimedRow> rows = records.rows("HEARTBEAT");
   if (rows.empty()) return std::nullopt;
   const TimedRow& middle = rows[rows.size() / 2];
-  const std::int64_t stamp_us = middle.table->times_us[middle.index];
+  const std::int64_t stamp_us = middle.table->time_us(middle.index);
   if (stamp_us < earliest_date_us || stamp_us > latest_date_us) return std::nullopt;
   return stamp_us - std::llround(middle.time * microseconds_per_second);
 }
@@ -177,77 +175,22 @@ SessionData begin_session(std::span<const SessionRecords> all_records, std::size
   return session;
 }
 
-// Each step starts threads, so a step goes on for as long as it reads the same messages.
-std::size_t count_of_next_step(std::span<const SignalMapping> remaining,
-                               const LogContent& content) {
-  std::string_view message;
-  for (std::size_t i = 0; i < remaining.size(); ++i) {
-    const auto way = std::ranges::find_if(remaining[i].ways, [&](const FieldMapping& each) {
-      return content.tables.contains(each.message);
-    });
-    if (way == remaining[i].ways.end()) continue;
-    if (!message.empty() && way->message != message) return i;
-    message = way->message;
-  }
-  return remaining.size();
-}
-
-// Frees the tables that neither the remaining mappings nor `read_link_quality` will read.
-void release_tables(std::span<const SignalMapping> remaining, LogContent& content,
-                    std::span<std::optional<SignalReader>> readers) {
-  std::set<std::string_view> needed = {"HEARTBEAT"};
-  for (const SignalMapping& mapping : remaining) {
-    for (const FieldMapping& way : mapping.ways) {
-      if (!content.tables.contains(way.message) || needed.contains(way.message)) continue;
-      for (const std::string_view name : names_of_sensors(way.message)) needed.insert(name);
-    }
-  }
-  const auto is_unneeded = [&](const auto& table) { return !needed.contains(table.first); };
-  if (std::ranges::none_of(content.tables, is_unneeded)) return;
-  for (std::optional<SignalReader>& reader : readers) reader->keep_only(needed);
-  std::erase_if(content.tables, is_unneeded);
-}
-
 }  // namespace
 
-// All sessions take each step together. A message's tables can then be freed as soon as its signals
-// are made, so that tables and signals never fill the memory at the same time.
-std::vector<SessionData> read_all_sessions(LogContent& content) {
-  const std::vector<SessionRecords> all_records = SessionRecords::find_all(content);
-  std::vector<SessionData> sessions(all_records.size());
-  const auto for_each_session = [&](const auto& step) {
-    // The names of a text log's modes come from its reader, which serves only one thread.
-    os::for_each_index(sessions.size(), content.is_text() ? 1 : content.threads, step);
-  };
-  for_each_session([&](std::size_t i) { sessions[i] = begin_session(all_records, i); });
-
-  std::vector<std::optional<SignalReader>> readers(sessions.size());
-  for_each_session([&](std::size_t i) {
-    sessions[i].imus_in_use = readers[i].emplace(all_records[i], sessions[i]).sensors().imus();
-  });
-  for (std::span remaining = signal_mappings(); !remaining.empty();) {
-    release_tables(remaining, content, readers);
-    const std::span step = remaining.first(count_of_next_step(remaining, content));
-    remaining = remaining.subspan(step.size());
-    for_each_session([&](std::size_t i) {
-      for (const SignalMapping& mapping : step) {
-        read_mapped_signal(mapping, *readers[i], sessions[i]);
-        // The link's quality needs only `armed`, which comes before, and the roll. Reading it this
-        // early frees the counts of frames, and the largest table of most tlogs.
-        if (mapping.signal == &signals::roll)
-          read_link_quality(all_records[i], *readers[i], sessions[i]);
-      }
-    });
-    if (std::ranges::count(step, &signals::roll, &SignalMapping::signal) > 0)
-      content.frame_counts.clear();
+SessionData read_session(std::span<const SessionRecords> all_records, std::size_t index) {
+  SessionData session = begin_session(all_records, index);
+  SignalReader reader(all_records[index], session);
+  session.imus_in_use = reader.sensors().imus();
+  for (const SignalMapping& mapping : signal_mappings()) {
+    read_mapped_signal(mapping, reader, session);
+    // The link's quality needs only `armed`, which comes before, and the roll. It is worked out
+    // this early because it takes much memory for a moment.
+    if (mapping.signal == &signals::roll) read_link_quality(all_records[index], reader, session);
   }
-  release_tables({}, content, readers);
-  for_each_session([&](std::size_t i) {
-    correct_firmware_quirks(sessions[i]);
-    infer_throttle(sessions[i]);
-    infer_climb(sessions[i]);
-  });
-  return sessions;
+  correct_firmware_quirks(session);
+  infer_throttle(session);
+  infer_climb(session);
+  return session;
 }
 
 }  // namespace mavloom::analysis

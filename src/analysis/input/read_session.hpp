@@ -1,6 +1,6 @@
 #pragma once
 
-#include <vector>
+#include <span>
 
 #include "analysis/flight/session_data.hpp"
 #include "analysis/input/session_records.hpp"
@@ -9,11 +9,11 @@ namespace mavloom::analysis {
 
 class SignalReader;
 
-/// Reads a log's sessions, and frees most of the content's tables as it goes. The result needs
-/// neither the log nor its tables.
-std::vector<SessionData> read_all_sessions(LogContent& content);
+/// Reads one of `all_records`, which are all of a log's. The result needs neither the log nor its
+/// tables.
+SessionData read_session(std::span<const SessionRecords> all_records, std::size_t index);
 
-// These are the parts of `read_all_sessions`. Each needs those before it.
+// These are the parts of `read_session`. Each needs those before it.
 void read_parameter_histories(const SessionRecords& records, SessionData& session);
 void read_notices(const SessionRecords& records, SessionData& session);
 void identify_vehicle(const SessionRecords& records, SessionData& session);

@@ -11,21 +11,21 @@ constexpr double max_time_outside_span_s = 1;
 
 // A sample with a corrupted stamp may be corrupted throughout, and another soon follows. But an
 // event is written only once, and a tlog's frame has passed its checksum.
-bool is_usable_without_stamp(const log::Table& table) {
+bool is_usable_without_stamp(const log::CompactTable& table) {
   constexpr std::array<std::string_view, 5> events = {"EV", "ARM", "ERR", "MODE", "CMD"};
   return table.source || std::ranges::count(events, table.type->name) > 0;
 }
 
-inline bool is_usable(const log::Table& table, const log::RecordTime& time) {
+inline bool is_usable(const log::CompactTable& table, const log::RecordTime& time) {
   if (time.basis == log::RecordTime::Basis::neighbours) [[unlikely]]
     return is_usable_without_stamp(table);
   return time.basis != log::RecordTime::Basis::doubtful;
 }
 
-bool follows_closely(const log::Table& table, std::size_t row, std::size_t earlier,
+bool follows_closely(const log::CompactTable& table, std::size_t row, std::size_t earlier,
                      double interval_s) {
   const double since_us =
-      static_cast<double>(table.times_us[row]) - static_cast<double>(table.times_us[earlier]);
+      static_cast<double>(table.time_us(row)) - static_cast<double>(table.time_us(earlier));
   return since_us > 0 && since_us < interval_s * 1e6;
 }
 
@@ -44,7 +44,7 @@ void keep_time_order(std::vector<TimedRow>& rows) {
 }  // namespace
 
 double TimedRow::operator[](std::string_view field) const {
-  const log::Column* column = table->column(field);
+  const log::CompactColumn* column = table->column(field);
   return column == nullptr ? unknown_value : (*column)[index];
 }
 
@@ -80,7 +80,7 @@ SessionRecords::SessionRecords(const LogContent& content, const log::BootSession
       const log::RecordTime time = times.at(row);
       if (!is_usable(table, time) || time.basis == log::RecordTime::Basis::none) continue;
       // The span says when the vehicle was heard, so it leaves out the time inside a message.
-      const double heard = time_of(table.offsets[row], table.times_us[row]);
+      const double heard = time_of(table.offsets[row], table.time_us(row));
       span_ = {std::min(span_.begin, heard), std::max(span_.end, heard)};
     }
   }
@@ -89,14 +89,14 @@ SessionRecords::SessionRecords(const LogContent& content, const log::BootSession
   recorded_after_ = std::max(static_cast<double>(after_us) / 1e6, 0.0);
 }
 
-std::vector<const log::Table*> SessionRecords::tables(std::string_view message) const {
-  std::vector<const log::Table*> found;
+std::vector<const log::CompactTable*> SessionRecords::tables(std::string_view message) const {
+  std::vector<const log::CompactTable*> found;
   for (auto [each, end] = content_->tables.equal_range(message); each != end; ++each) {
     const log::RowTimes times(*session_, each->second);
     if (each->second.source == source() && times.first_row() < times.end_row())
       found.push_back(&each->second);
   }
-  std::ranges::stable_sort(found, {}, &log::Table::instance);
+  std::ranges::stable_sort(found, {}, &log::CompactTable::instance);
   return found;
 }
 
@@ -104,7 +104,8 @@ double SessionRecords::time_of(std::uint64_t offset, std::optional<std::int64_t>
   return session_->time_of(log::RecordPlace{{offset}, source(), log_us}).seconds;
 }
 
-std::vector<TimedRow> SessionRecords::rows(const log::Table& table, double interval_s) const {
+std::vector<TimedRow> SessionRecords::rows(const log::CompactTable& table,
+                                           double interval_s) const {
   const Span allowed{span_.begin - max_time_outside_span_s, span_.end + max_time_outside_span_s};
   log::RowTimes times(*session_, table);
   std::vector<TimedRow> rows;
@@ -123,7 +124,7 @@ std::vector<TimedRow> SessionRecords::rows(const log::Table& table, double inter
 
 std::vector<TimedRow> SessionRecords::rows(std::string_view message) const {
   std::vector<TimedRow> all;
-  for (const log::Table* table : tables(message)) {
+  for (const log::CompactTable* table : tables(message)) {
     std::vector<TimedRow> more = rows(*table);
     if (all.empty()) {
       all = std::move(more);

@@ -13,14 +13,14 @@ namespace mavloom::analysis {
 
 /// One row of a table, with its time in the session.
 struct TimedRow {
-  const log::Table* table = nullptr;
+  const log::CompactTable* table = nullptr;
   std::size_t index = 0;
   double time = 0;
 
   /// Finds a field by name, which suits rare records. It gives NaN if there is no such field.
   double operator[](std::string_view field) const;
   Point point(double value) const {
-    return {time, value, table->offsets[index], table->lengths[index]};
+    return {time, value, table->offsets[index], table->length(index)};
   }
 };
 
@@ -33,7 +33,7 @@ class RowField {
 
  private:
   std::string_view name_;
-  std::map<const log::Table*, const log::Column*> columns_;
+  std::map<const log::CompactTable*, const log::CompactColumn*> columns_;
 };
 
 /// The records of one of the log's sessions, as rows in time order.
@@ -48,13 +48,14 @@ class SessionRecords {
   bool follows_reboot() const { return session_->follows_reboot; }
 
   /// The vehicle's tables of a message, lowest instance first.
-  std::vector<const log::Table*> tables(std::string_view message) const;
+  std::vector<const log::CompactTable*> tables(std::string_view message) const;
 
   /// The rows come in time order, without those whose time is at odds with the others'. With an
   /// interval, they are at least that far apart.
-  std::vector<TimedRow> rows(const log::Table& table, double interval_s = 0) const;
+  std::vector<TimedRow> rows(const log::CompactTable& table, double interval_s = 0) const;
   std::vector<TimedRow> rows(std::string_view message) const;
 
+  log::ByteRange range() const { return session_->range; }
   bool holds(std::uint64_t offset) const { return session_->holds(offset); }
   double time_of(std::uint64_t offset, std::optional<std::int64_t> log_us) const;
   Evidence quote(const TimedRow& row, std::string_view field) const;

@@ -10,13 +10,14 @@ namespace mavloom::analysis {
 namespace {
 
 constexpr int report_version = 1;
+constexpr std::size_t min_piece_bytes = std::size_t{64} << 10U;
 
 double to_thousandths(double value) { return std::round(value * 1000) / 1000; }
 
 class ReportWriter {
  public:
-  ReportWriter(std::string& out, const Report& report, const JsonOptions& options)
-      : json_(out), report_(report), options_(options) {}
+  ReportWriter(const TextSink& sink, const Report& report, const JsonOptions& options)
+      : sink_(sink), report_(report), options_(options) {}
 
   void write() {
     json_.begin_object().member("version", report_version);
@@ -27,9 +28,15 @@ class ReportWriter {
     objects("flights", report_.flights);
     objects("sessions", report_.sessions);
     json_.end_object();
+    pass_on();
   }
 
  private:
+  void pass_on() {
+    sink_(piece_);
+    piece_.clear();
+  }
+
   template <class Item>
   void objects(std::string_view key, const std::vector<Item>& items) {
     json_.key(key).begin_array();
@@ -37,6 +44,7 @@ class ReportWriter {
       json_.begin_object();
       members(item);
       json_.end_object();
+      if (piece_.size() >= min_piece_bytes) pass_on();
     }
     json_.end_array();
   }
@@ -152,7 +160,8 @@ class ReportWriter {
     instance_unless_first(signal.instance);
     json_.member("unit", signal.unit).member("file", signal.origin.file);
     json_.member("message", signal.origin.message).member("fields", signal.origin.fields);
-    json_.member("sensor", signal.origin.sensor).member("count", signal.points.size());
+    json_.member("sensor", signal.origin.sensor);
+    json_.member("count", signal.points.size() + signal.points_left_out);
     if (!options_.with_points) return;
     json_.key("points").begin_array();
     for (const Point point : signal.points) {
@@ -198,7 +207,9 @@ class ReportWriter {
     objects("causes", flight.causes);
     objects("warnings", flight.warnings);
     objects("rules", flight.rules);
-    objects("signals", flight.signal_list);
+    const auto index = static_cast<std::size_t>(&flight - report_.flights.data());
+    objects("signals",
+            options_.with_points ? report_.signals_with_points(index) : flight.signal_list);
     json_.member("flown_s", to_thousandths(flight.flown_s));
     json_.member("start_utc_us", flight.start_utc_us);
     location("record", flight.record);
@@ -307,16 +318,22 @@ class ReportWriter {
     json_.end_array();
   }
 
-  base::JsonWriter json_;
+  const TextSink& sink_;
+  std::string piece_;
+  base::JsonWriter json_{piece_};
   const Report& report_;
   const JsonOptions& options_;
 };
 
 }  // namespace
 
+void write_json(const Report& report, const TextSink& sink, const JsonOptions& options) {
+  ReportWriter(sink, report, options).write();
+}
+
 std::string to_json(const Report& report, const JsonOptions& options) {
   std::string out;
-  ReportWriter(out, report, options).write();
+  write_json(report, [&](std::string_view piece) { out += piece; }, options);
   return out;
 }
 

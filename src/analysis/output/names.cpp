@@ -27,6 +27,17 @@ const Item* find_by_key(const std::vector<Item>& items, std::string_view id, int
 
 }  // namespace
 
+std::vector<Signal> Report::signals_with_points(std::size_t flight) const {
+  std::vector<Signal> all = flights[flight].signal_list;
+  std::vector<Signal> computed;
+  for (Signal& signal : all) {
+    if (signal.points_left_out == 0) continue;
+    if (computed.empty()) computed = compute_signals(flight);
+    signal = *find_by_key(computed, signal.id, signal.instance);
+  }
+  return all;
+}
+
 const Signal* Flight::signal(std::string_view id, int instance) const {
   return find_by_key(signal_list, id, instance);
 }

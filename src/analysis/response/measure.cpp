@@ -260,7 +260,7 @@ log::TableQuery fields_to_read(const Report& report, const std::set<std::size_t>
         names.insert({name(source.target), name(source.measured)});
     }
   }
-  return {.names = {names.begin(), names.end()}, .only_sound = true, .saves_memory = true};
+  return {.names = {names.begin(), names.end()}, .only_sound = true};
 }
 
 }  // namespace
@@ -293,7 +293,8 @@ Result<RateResponses> measure_responses(const Input& log, const ResponseQuery& q
     return fail(valid.error());
 
   const std::set<std::size_t> sessions = response::sessions_to_measure(*report, query);
-  const auto tables = log::read_tables(log.reader, response::fields_to_read(*report, sessions));
+  const auto tables =
+      log::read_compact_tables(log.reader, response::fields_to_read(*report, sessions));
   if (!tables) return fail(tables.error());
   RateResponses results;
   for (const std::size_t session : sessions) {

@@ -44,7 +44,8 @@ std::vector<SampleBlock> blocks_within(const Samples& samples, std::span<const S
   return blocks;
 }
 
-bool is_table_of(const log::Table& table, const FieldName& name, const log::BootSession& boot) {
+bool is_table_of(const log::CompactTable& table, const FieldName& name,
+                 const log::BootSession& boot) {
   return table.type->name == name.message && table.source == boot.source &&
          table.instance == name.instance.value_or(0);
 }
@@ -61,8 +62,8 @@ double Samples::at(double time) const {
 
 Samples read_samples(const ResponseRecords& records, const FieldName& name, double scale) {
   Samples samples;
-  for (const log::Table& table : records.tables) {
-    const log::Column* column =
+  for (const log::CompactTable& table : records.tables) {
+    const log::CompactColumn* column =
         is_table_of(table, name, *records.boot) ? table.column(name.field) : nullptr;
     if (column == nullptr) continue;
     log::RowTimes times(*records.boot, table);

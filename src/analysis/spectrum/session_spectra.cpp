@@ -68,6 +68,9 @@ SessionSpectra::SessionSpectra(const imu::SessionTables& tables, const Report& r
     : index_(session),
       session_(report.sessions[session]),
       logging_advice_(imu::logging_advice(session_, is_received)) {
+  std::vector<imu::Stream> streams = imu::read_streams(tables);
+  const bool has_fast_samples =
+      std::ranges::any_of(streams, [](const imu::Stream& each) { return !each.runs.empty(); });
   Drive drive{{}, imu::read_speeds(tables)};
   speed_source_ = drive.speeds.source;
   for (std::size_t index = 0; index < report.flights.size(); ++index) {
@@ -81,11 +84,13 @@ SessionSpectra::SessionSpectra(const imu::SessionTables& tables, const Report& r
     times.controller_oscillates =
         std::ranges::count(flight.causes, CauseKind::tuning, &Cause::kind) > 0 ||
         std::ranges::count(flight.warnings, CauseKind::tuning, &Cause::kind) > 0;
-    const Signal* throttle = flight.signal(signals::throttle.id);
-    if (throttle == nullptr) throttle = flight.signal(signals::forward_throttle.id);
+    if (!has_fast_samples) continue;
+    const Flight with_points{.signal_list = report.signals_with_points(index)};
+    const Signal* throttle = with_points.signal(signals::throttle.id);
+    if (throttle == nullptr) throttle = with_points.signal(signals::forward_throttle.id);
     if (throttle != nullptr) drive.throttles.push_back(throttle->points);
   }
-  channels_ = make_channels(imu::read_streams(tables), drive);
+  channels_ = make_channels(std::move(streams), drive);
 }
 
 Coverage SessionSpectra::cover(SpectrumPeriod period, std::vector<Span> spans) const {

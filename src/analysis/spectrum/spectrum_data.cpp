@@ -60,7 +60,7 @@ Result<SpectrumData> SpectrumData::read(const log::Reader& reader, const Report&
                                         std::size_t file) {
   if (file >= report.files.size() || report.files[file].size != reader.size())
     return fail(ErrorCode::invalid_argument, "the report is not of this log");
-  const auto tables = log::read_tables(reader, imu::table_query());
+  const auto tables = log::read_compact_tables(reader, imu::table_query());
   if (!tables) return fail(tables.error());
   // A log that was cut down to its samples shows neither a vehicle nor a flight.
   Report bare;
@@ -85,7 +85,7 @@ Result<SpectrumData> SpectrumData::read_joined(const log::Reader& reader, const 
                                                std::size_t session, const log::BootSession& boot) {
   if (session >= report.sessions.size() || !report.sessions[session].joined_file)
     return fail(ErrorCode::invalid_argument, "the report has no such joined session");
-  const auto tables = log::read_tables(reader, imu::table_query());
+  const auto tables = log::read_compact_tables(reader, imu::table_query());
   if (!tables) return fail(tables.error());
   const SessionReport& joined = report.sessions[session];
   auto sessions = std::make_shared<Sessions>();

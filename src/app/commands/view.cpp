@@ -105,7 +105,7 @@ class ViewCommand final : public Command {
 
  private:
   Result<reports::FlightData> read(const dialect::Dialect& dialect) const {
-    analysis::Options options;
+    analysis::Options options{.keeps_points = false};
     if (!thresholds_path_.empty()) {
       auto overrides = read_thresholds(thresholds_path_);
       if (!overrides) return fail(overrides.error());

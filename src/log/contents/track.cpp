@@ -1,11 +1,14 @@
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <map>
 
 #include "log/contents/quick_pass.hpp"
 #include "log/time/epochs.hpp"
 #include "log/tlog/heartbeat.hpp"
+#include "mavloom/base/compact_integers.hpp"
+#include "mavloom/log/columns.hpp"
 #include "mavloom/log/place.hpp"
 
 namespace mavloom::log {
@@ -72,15 +75,59 @@ struct PositionReader {
   const RecordField* fix = nullptr;
 };
 
+// One sender's points, in a sixth of the memory of `TrackPoint`s. Call `finish` before `at`.
+class CompactPoints {
+ public:
+  void add(const TrackPoint& point) {
+    const auto time = [](std::optional<std::int64_t> us) {
+      return static_cast<std::uint64_t>(us.value_or(no_time));
+    };
+    const auto bits = [](double real) { return std::bit_cast<std::uint64_t>(real); };
+    const RecordPlace& place = point.place;
+    const Words words = {place.range.offset,    place.range.length,
+                         time(place.time_us),   place.epoch,
+                         time(place.boot_us),   bits(point.latitude),
+                         bits(point.longitude), bits(point.altitude.value_or(std::nan(""))),
+                         time(point.utc_us)};
+    for (std::size_t i = 0; i < words.size(); ++i) columns_[i].push_back(words[i]);
+  }
+
+  void finish() { std::ranges::for_each(columns_, &base::CompactIntegers::finish); }
+  std::size_t size() const { return columns_.front().size(); }
+  std::uint64_t offset(std::size_t index) const { return columns_.front()[index]; }
+
+  TrackPoint at(std::size_t index, std::optional<wire::Address> source) const {
+    const auto time = [](std::uint64_t word) {
+      const auto us = static_cast<std::int64_t>(word);
+      return us == no_time ? std::nullopt : std::optional(us);
+    };
+    const auto real = [](std::uint64_t word) { return std::bit_cast<double>(word); };
+    Words words;
+    for (std::size_t i = 0; i < words.size(); ++i) words[i] = columns_[i][index];
+    const auto [offset, length, stamp, epoch, boot, latitude, longitude, altitude, utc] = words;
+    return {{{offset, length}, source, time(stamp), static_cast<std::uint32_t>(epoch), time(boot)},
+            real(latitude),
+            real(longitude),
+            std::isnan(real(altitude)) ? std::nullopt : std::optional(real(altitude)),
+            time(utc)};
+  }
+
+ private:
+  static constexpr std::size_t words_in_point = 9;
+  using Words = std::array<std::uint64_t, words_in_point>;
+
+  std::array<base::CompactIntegers, words_in_point> columns_;
+};
+
 // One sender's positions, from the best of its sources.
 class SenderTrack {
  public:
   void add(const TrackPoint& point, std::size_t rank, bool is_report) {
     // A flight may go on over a high-latency link, whose reports are then its only positions.
-    if (is_report && !std::exchange(has_point_since_report_, false)) reports_.push_back(point);
+    if (is_report && !std::exchange(has_point_since_report_, false)) reports_.add(point);
     if (is_report || rank > rank_) return;
-    if (std::exchange(rank_, rank) != rank) points_.clear();
-    points_.push_back(point);
+    if (std::exchange(rank_, rank) != rank) points_ = {};
+    points_.add(point);
     has_point_since_report_ = true;
   }
 
@@ -89,12 +136,17 @@ class SenderTrack {
     dates_.try_emplace(record.epoch, place_of(record), *record.utc_us);
   }
 
-  void append_to(std::vector<TrackPoint>& all) const {
-    const auto first = std::ssize(all);
-    const auto offset_of = [](const TrackPoint& point) { return point.place.range.offset; };
-    std::ranges::merge(points_, reports_, std::back_inserter(all), {}, offset_of, offset_of);
-    for (TrackPoint& point : std::span(all).subspan(first)) {
+  // Gives the points and the reports in the order of the file.
+  void finish(std::optional<wire::Address> source, const TrackVisitor& visit) {
+    points_.finish();
+    reports_.finish();
+    for (std::size_t next = 0, report = 0; next < points_.size() || report < reports_.size();) {
+      const bool is_report =
+          next == points_.size() ||
+          (report < reports_.size() && reports_.offset(report) < points_.offset(next));
+      TrackPoint point = is_report ? reports_.at(report++, source) : points_.at(next++, source);
       if (!point.utc_us) point.utc_us = utc_of(point.place);
+      visit(point);
     }
   }
 
@@ -110,15 +162,15 @@ class SenderTrack {
   }
 
   std::size_t rank_ = position_fields.size();
-  std::vector<TrackPoint> points_;
-  std::vector<TrackPoint> reports_;
+  CompactPoints points_;
+  CompactPoints reports_;
   bool has_point_since_report_ = false;
   std::map<std::uint32_t, std::pair<RecordPlace, std::int64_t>> dates_;  // By epoch.
 };
 
 }  // namespace
 
-std::vector<TrackPoint> read_track(const Reader& reader) {
+void visit_track(const Reader& reader, const TrackVisitor& visit) {
   std::map<std::optional<wire::Address>, SenderTrack> tracks;
   std::vector<std::optional<PositionReader>> readers;
   for (const Record& record : quick_pass(reader)) {
@@ -129,8 +181,12 @@ std::vector<TrackPoint> read_track(const Reader& reader) {
     if (const auto point = positions->read(record))
       tracks[record.source].add(*point, positions->rank, is_high_latency_report(record.type->name));
   }
+  for (auto& [source, track] : tracks) track.finish(source, visit);
+}
+
+std::vector<TrackPoint> read_track(const Reader& reader) {
   std::vector<TrackPoint> all;
-  for (const auto& [source, track] : tracks) track.append_to(all);
+  visit_track(reader, [&](const TrackPoint& point) { all.push_back(point); });
   return all;
 }
 

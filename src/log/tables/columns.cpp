@@ -13,6 +13,7 @@
 #include "log/stream_map.hpp"
 #include "log/tables/fill_columns.hpp"
 #include "log/tables/table_builder.hpp"
+#include "log/tables/table_query.hpp"
 #include "log/tables/whole_types.hpp"
 #include "mavloom/log/gatherers.hpp"
 #include "mavloom/os/memory.hpp"
@@ -24,8 +25,6 @@
 
 namespace mavloom::log {
 namespace {
-
-constexpr std::size_t max_columns = 2'000'000;
 
 // With `saves_memory`, a table gets memory of its own from this size on. Smaller ones share theirs,
 // since a process may have only so many mappings.
@@ -67,37 +66,6 @@ class BlockMemory {
   std::shared_ptr<std::uint8_t> chunk_;
   std::size_t used_ = 0;
 };
-
-// Tells whether `name` is `whole`, or a part of it: "q" of "q[0]", or "esc[1]" of "esc[1].rpm".
-bool names_part_of(std::string_view name, std::string_view whole) {
-  return whole.starts_with(name) &&
-         (whole.size() == name.size() || whole[name.size()] == '[' || whole[name.size()] == '.');
-}
-
-// Returns nothing if the type is not wanted at all.
-std::optional<std::vector<Element>> wanted_elements(const RecordType& type,
-                                                    const std::vector<std::string>& names) {
-  bool wants_all = names.empty();
-  std::vector<std::string_view> parts;
-  for (const std::string_view name : names) {
-    const std::string_view type_name = name.substr(0, name.find('.'));
-    if (type_name != type.name && type_name != type.base_name()) continue;
-    wants_all = wants_all || type_name == name;
-    if (type_name != name) parts.push_back(name.substr(type_name.size() + 1));
-  }
-  std::vector<Element> elements;
-  for (const RecordField& field : type.fields) {
-    for (Element element{&field}; element.index < field.elements(); ++element.index) {
-      const auto is_named = [&](std::string_view part) {
-        return names_part_of(part, element.name());
-      };
-      if (wants_all || std::any_of(parts.begin(), parts.end(), is_named))
-        elements.push_back(element);
-    }
-  }
-  if (elements.empty() && !wants_all) return std::nullopt;
-  return elements;
-}
 
 class TableReader {
  public:
@@ -148,19 +116,11 @@ class TableReader {
   struct Wanted {
     bool is_known = false;
     std::optional<std::vector<Element>> elements;
-    const RowLimit* limit = nullptr;
   };
 
   static tl::unexpected<Error> no_memory() {
     return fail(ErrorCode::out_of_memory,
                 "there is not enough memory for these columns: ask for fewer");
-  }
-
-  static tl::unexpected<Error> too_many() {
-    return fail(
-        ErrorCode::limit_exceeded,
-        fmt::format("the log would give more than {} tables or {} columns: ask for fewer types",
-                    max_tables, max_columns));
   }
 
   const std::optional<std::vector<Element>>& elements_of(const RecordType& type) {
@@ -172,8 +132,6 @@ class TableReader {
   [[gnu::noinline]] void learn(const RecordType& type) {
     if (type.index >= wanted_.size()) wanted_.resize(type.index + 1);
     wanted_[type.index] = {true, wanted_elements(type, query_.names)};
-    const auto limit = std::ranges::find(query_.row_limits, type.base_name(), &RowLimit::type);
-    if (limit != query_.row_limits.end()) wanted_[type.index].limit = &*limit;
   }
 
   // Returns null past the limits.
@@ -252,20 +210,17 @@ class TableReader {
     for (Listener* listener : listeners_) listener->see(entry);
     if (entry.kind != Entry::Kind::record || (record.is_doubtful && query_.only_sound)) return true;
     if (!elements_of(*record.type)) return true;
-    const RowLimit* limit = wanted_[record.type->index].limit;
-    if (limit != nullptr && limit->only_first_instance && record.instance() != 0) return true;
     TableBuilder* builder = streams_.find(record);
     if (builder == nullptr) builder = add_table(record);
     if (builder == nullptr) {
-      noted_ = too_many();
+      noted_ = fail(too_many_tables());
       return false;
     }
-    if (limit != nullptr && builder->is_too_soon(record, limit->min_interval_us)) return true;
     return note_in(*builder, record);
   }
 
   bool note_batch(const PlainBatch& batch) {
-    const bool needs_entries = !listeners_.empty() || !query_.row_limits.empty();
+    const bool needs_entries = !listeners_.empty();
     for (const PlainRecord& plain : batch.records()) {
       if (!needs_entries) {
         if (!elements_of(*plain.type)) continue;
@@ -334,13 +289,7 @@ std::size_t Table::first_row_from(std::uint64_t offset) const {
 }
 
 const Column* Table::column(std::string_view element_name) const {
-  const auto element = type->element(element_name);
-  if (!element) return nullptr;
-  for (const Column& found : columns) {
-    if (found.element.field == element->field && found.element.index == element->index)
-      return &found;
-  }
-  return nullptr;
+  return find_column(*type, columns, element_name);
 }
 
 Result<std::vector<Table>> read_tables(const Reader& reader, const TableQuery& query) {

@@ -110,18 +110,7 @@ class TableBuilder {
 
   Table finish();
 
-  /// Whether a record comes within `interval_us` after the last for which this was false.
-  bool is_too_soon(const Record& record, std::int64_t interval_us) {
-    if (!record.time_us) return false;
-    const auto since_us =
-        static_cast<std::uint64_t>(*record.time_us) - static_cast<std::uint64_t>(last_taken_us_);
-    if (since_us > 0 && std::cmp_less(since_us, interval_us)) return true;
-    last_taken_us_ = *record.time_us;
-    return false;
-  }
-
  private:
-  std::int64_t last_taken_us_ = no_time;
   struct EpochStart {
     std::size_t row;
     std::uint32_t epoch;

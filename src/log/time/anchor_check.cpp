@@ -17,16 +17,15 @@
 namespace mavloom::log {
 namespace {
 
-using Anchors = std::span<const Anchor>;
+using AnchorSpan = std::span<const Anchor>;
 
 constexpr std::size_t near_witnesses = 3;  // These count without the receiver's clock.
-constexpr std::size_t all_witnesses = 16;
 constexpr double max_anchor_error_s = static_cast<double>(max_stamp_error_us) / second_us;
 constexpr double max_frame_delay_s = static_cast<double>(max_boot_drop_us) / second_us;
 
 std::int64_t boot_us_of(const Anchor& anchor) { return std::llround(anchor.seconds * second_us); }
 
-Anchors at_most(Anchors anchors, std::size_t count) {
+AnchorSpan at_most(AnchorSpan anchors, std::size_t count) {
   return anchors.first(std::min(count, anchors.size()));
 }
 
@@ -52,7 +51,7 @@ bool restarts(const Anchor& from, const Anchor& to) {
 }
 
 // The anchors of a boot that began after `anchor` was received say nothing about `anchor`.
-Anchors before_next_boot(const Anchor& anchor, Anchors later) {
+AnchorSpan before_next_boot(const Anchor& anchor, AnchorSpan later) {
   const auto end = std::ranges::find_if(later, [&](const Anchor& next) {
     return restarts(anchor, next) && next.seconds <= waited_s(anchor, next);
   });
@@ -60,8 +59,8 @@ Anchors before_next_boot(const Anchor& anchor, Anchors later) {
 }
 
 // Tells whether the next anchors fall back to between `floor_s` and `anchor`.
-bool is_ahead_of_next(const Anchor& anchor, Anchors later, double floor_s) {
-  const Anchors witnesses = at_most(later, near_witnesses);
+bool is_ahead_of_next(const Anchor& anchor, AnchorSpan later, double floor_s) {
+  const AnchorSpan witnesses = at_most(later, near_witnesses);
   const auto behind_by = [&](double lag_s) {
     return std::ranges::count_if(witnesses, [&](const Anchor& next) {
       return next.seconds >= floor_s && next.seconds < anchor.seconds - lag_s;
@@ -71,13 +70,13 @@ bool is_ahead_of_next(const Anchor& anchor, Anchors later, double floor_s) {
          2 * behind_by(max_anchor_error_s) > std::ssize(witnesses);
 }
 
-bool is_false_jump(const Anchor& latest, const Anchor& anchor, Anchors later) {
+bool is_false_jump(const Anchor& latest, const Anchor& anchor, AnchorSpan later) {
   const double lead = lead_s(latest, anchor);
   if (anchor.seconds - latest.seconds < max_anchor_error_s ||
       std::abs(lead) < max_anchor_error_s / 2) {
     return false;
   }
-  const Anchors witnesses = before_next_boot(anchor, later);
+  const AnchorSpan witnesses = before_next_boot(anchor, later);
   if (witnesses.empty()) return outruns_receiver(latest, anchor);
   // A run of false times, or one before an outage, ends where the earlier clock is heard again.
   const auto resumes = [&](const Anchor& next) {
@@ -90,7 +89,7 @@ bool is_false_jump(const Anchor& latest, const Anchor& anchor, Anchors later) {
 
 // A new boot may pass the old one's time soon, or during an outage. So the old clock is back only
 // if the time jumps up to it.
-bool is_confirmed_restart(const Anchor& latest, const Anchor& anchor, Anchors later) {
+bool is_confirmed_restart(const Anchor& latest, const Anchor& anchor, AnchorSpan later) {
   const Anchor* previous = &anchor;
   for (std::size_t i = 0; i < later.size(); ++i) {
     const Anchor& next = later[i];
@@ -106,10 +105,10 @@ bool is_confirmed_restart(const Anchor& latest, const Anchor& anchor, Anchors la
 
 }  // namespace
 
-AnchorVerdict judge_anchor(const Anchor* latest, Anchors anchors, std::size_t index) {
+AnchorVerdict judge_anchor(const Anchor* latest, AnchorSpan anchors, std::size_t index) {
   using enum AnchorVerdict;
   const Anchor& anchor = anchors[index];
-  const Anchors later = at_most(anchors.subspan(index + 1), all_witnesses);
+  const AnchorSpan later = at_most(anchors.subspan(index + 1), all_witnesses);
   if (latest != nullptr && anchor.seconds >= latest->seconds)
     return is_false_jump(*latest, anchor, later) ? ignored : believed;
   if (latest != nullptr && !restarts(*latest, anchor)) return ignored;

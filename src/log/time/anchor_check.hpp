@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "log/time/session_timing.hpp"
+#include "log/time/anchors.hpp"
 
 namespace mavloom::log {
 
@@ -16,8 +16,11 @@ enum class AnchorVerdict : std::uint8_t {
   wrap,      ///< The clock's counter has run over.
 };
 
+/// An anchor is judged by this many that follow it, or as many as there are.
+inline constexpr std::size_t all_witnesses = 16;
+
 /// Judges `anchors[index]` by the anchors after it. `latest` is the last one that was not ignored,
-/// or null.
+/// or null. `index` is 0 only for a sender's first anchor.
 AnchorVerdict judge_anchor(const Anchor* latest, std::span<const Anchor> anchors,
                            std::size_t index);
 

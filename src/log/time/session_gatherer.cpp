@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "log/time/anchor_check.hpp"
+#include "log/time/anchor_window.hpp"
 #include "log/time/session_timing.hpp"
 #include "log/tlog/heartbeat.hpp"
 #include "mavloom/log/gatherers.hpp"
@@ -55,10 +55,10 @@ struct SenderRecords {
   Stamped first;
   Stamped last;
   std::vector<Stamped> heartbeats;
-  std::vector<Anchor> anchors;
+  Anchors anchors;
   // A satellite delays its reports by far more than a radio, so they anchor only if nothing else
   // does.
-  std::vector<Anchor> report_anchors;
+  Anchors report_anchors;
   bool is_autopilot = false;
   bool sends_attitude = false;
 };
@@ -114,7 +114,7 @@ class SessionFinder final : public SessionGatherer {
     }
     if (use != TypeUse::none && record.boot_us) {
       (use == TypeUse::report ? sender.report_anchors : sender.anchors)
-          .push_back({stamped.offset, stamped.log_us, in_seconds(*record.boot_us)});
+          .add(stamped.offset, stamped.log_us, *record.boot_us);
     }
     sender.sends_attitude = sender.sends_attitude || use == TypeUse::attitude;
     sender.last = stamped;
@@ -142,15 +142,13 @@ class SessionFinder final : public SessionGatherer {
 
   void count_records(SessionTiming& timing) {
     BootSession& session = sessions_.back();
-    const auto anchors = std::make_shared<std::vector<Anchor>>();
     const auto first = std::ranges::lower_bound(counted_offsets_, session.range.offset);
     for (auto at = first; at != counted_offsets_.end() && session.holds(*at); ++at) {
-      anchors->push_back({*at, 0, static_cast<double>(at - first) * old_control_interval_s});
       session.clock = ClockKind::counted;
-      session.end_s = anchors->back().seconds;
+      session.end_s = static_cast<double>(at - first) * old_control_interval_s;
+      timing.anchors.add(*at, 0, 0, session.end_s);
     }
-    timing.all_anchors = anchors;
-    timing.anchors = *anchors;
+    timing.anchors.finish();
   }
 
   void split_onboard(const Summary& summary) {
@@ -175,17 +173,15 @@ class SessionFinder final : public SessionGatherer {
     }
   }
 
-  // Replaces the items' bad stamps, and drops the items whose stamps are doubtful.
-  template <class Item>
-  void check_stamps(std::vector<Item>& items) const {
+  // Replaces bad stamps, and drops the records whose stamps are doubtful.
+  void check_stamps(std::vector<Stamped>& records) const {
     std::size_t next_mark = 0;
     std::size_t kept = 0;
-    for (Item item : items) {
-      const RecordTime time = stamps_->check(item.offset, item.log_us, next_mark);
-      item.log_us = time.log_us;
-      if (time.basis != RecordTime::Basis::doubtful) items[kept++] = item;
+    for (const Stamped record : records) {
+      const RecordTime time = stamps_->check(record.offset, record.log_us, next_mark);
+      if (time.basis != RecordTime::Basis::doubtful) records[kept++] = {record.offset, time.log_us};
     }
-    items.resize(kept);
+    records.resize(kept);
   }
 
   // A new boot's first heartbeats come before any message with a time. Left in the old session,
@@ -194,9 +190,9 @@ class SessionFinder final : public SessionGatherer {
                                const Anchor& after) {
     const double booted_s = in_seconds(after.log_us) - after.seconds;
     const std::vector<Stamped>& beats = sender.heartbeats;
-    for (std::size_t i = count_up_to(beats, before.offset, 0);
-         i < beats.size() && beats[i].offset < after.offset; ++i) {
-      if (in_seconds(beats[i].log_us) >= booted_s) return beats[i];
+    for (auto beat = std::ranges::upper_bound(beats, before.offset, {}, &Stamped::offset);
+         beat != beats.end() && beat->offset < after.offset; ++beat) {
+      if (in_seconds(beat->log_us) >= booted_s) return *beat;
     }
     return {after.offset, after.log_us};
   }
@@ -205,36 +201,31 @@ class SessionFinder final : public SessionGatherer {
     if (sessions_.size() > max_sessions) return;
     if (sender.anchors.empty()) sender.anchors = std::move(sender.report_anchors);
     check_stamps(sender.heartbeats);
-    check_stamps(sender.anchors);
-    // The anchors that are believed move to the front, so that they need no second copy.
-    const auto all = std::make_shared<std::vector<Anchor>>(std::move(sender.anchors));
-    const std::span<const Anchor> anchors = *all;
-    auto kept_end = all->begin();
+    AnchorWindow anchors(std::move(sender.anchors), *stamps_);
     const std::size_t first_session = sessions_.size();
     std::vector<Stamped> firsts = {sender.first};
     SessionTiming* timing = &add_session(source, 0);
-    if (anchors.empty()) {
+    if (anchors.is_at_end()) {
       sessions_.back().clock = ClockKind::log;
       timing->zero_us = summary.first_us.value_or(0);
     }
     Anchor latest{};  // This keeps its time as it was sent, without `wrapped_s`.
     double wrapped_s = 0;
-    for (std::size_t i = 0; i < anchors.size() && sessions_.size() <= max_sessions; ++i) {
-      const AnchorVerdict verdict =
-          judge_anchor(timing->anchors.empty() ? nullptr : &latest, anchors, i);
+    for (; !anchors.is_at_end() && sessions_.size() <= max_sessions; anchors.advance()) {
+      const AnchorVerdict verdict = anchors.judge(timing->anchors.empty() ? nullptr : &latest);
       if (verdict == AnchorVerdict::ignored) continue;
       if (verdict == AnchorVerdict::wrap) wrapped_s += in_seconds(anchor_lap_us);
       if (verdict == AnchorVerdict::reboot) {
         wrapped_s = 0;
-        firsts.push_back(first_of_boot(sender, timing->anchors.back(), anchors[i]));
+        firsts.push_back(first_of_boot(sender, latest, anchors.current()));
+        timing->anchors.finish();
         timing = &add_session(source, firsts.back().offset);
         sessions_.back().follows_reboot = true;
       }
-      if (timing->anchors.empty()) timing->all_anchors = all;
-      latest = anchors[i];
-      *kept_end++ = {latest.offset, latest.log_us, latest.seconds + wrapped_s};
-      timing->anchors = {kept_end - std::ssize(timing->anchors) - 1, kept_end};
+      latest = anchors.current();
+      timing->anchors.add(latest.offset, latest.log_us, anchors.current_boot_us(), wrapped_s);
     }
+    timing->anchors.finish();
     for (std::size_t i = 0; i < firsts.size(); ++i)
       describe_received(sessions_[first_session + i], firsts[i], sender, summary);
   }
@@ -246,8 +237,9 @@ class SessionFinder final : public SessionGatherer {
     };
     session.end_s = session.begin_s = seconds_of(first);
     if (session.holds(sender.last.offset)) session.end_s = seconds_of(sender.last);
-    const std::span<const Anchor> anchors = session.timing->anchors;
-    if (!anchors.empty()) session.end_s = std::max(session.end_s, anchors.back().seconds);
+    const Anchors& anchors = session.timing->anchors;
+    if (!anchors.empty())
+      session.end_s = std::max(session.end_s, anchors.seconds(anchors.size() - 1));
     for (const Summary::Epoch& epoch : summary.epochs) {
       if (epoch.source != session.source || !session.holds(epoch.offset) ||
           !epoch.utc_minus_boot_us)

@@ -2,9 +2,8 @@
 
 #include <cstdint>
 #include <memory>
-#include <span>
-#include <vector>
 
+#include "log/time/anchors.hpp"
 #include "log/time/stamp_check.hpp"
 
 // How a record gets its one time.
@@ -21,22 +20,12 @@
 
 namespace mavloom::log {
 
-/// A record whose time on the session's clock is known.
-struct Anchor {
-  std::uint64_t offset;
-  std::int64_t log_us;
-  double seconds;
-};
-
 struct SessionTiming {
   std::shared_ptr<const StampCheck> stamps;
-  std::shared_ptr<const std::vector<Anchor>> all_anchors;  ///< A vehicle's sessions share them.
-  std::span<const Anchor> anchors;  ///< Neither their offsets nor their times go back.
-  std::int64_t zero_us = 0;         ///< Without anchors, this is the stamp at time 0.
+  Anchors anchors;           ///< Neither their offsets nor their times go back.
+  std::int64_t zero_us = 0;  ///< Without anchors, this is the stamp at time 0.
   bool is_onboard = false;
   bool has_stamps = true;  ///< Without them, a record takes the time of the anchor before it.
 };
-
-inline double in_seconds(std::int64_t time_us) { return static_cast<double>(time_us) / second_us; }
 
 }  // namespace mavloom::log

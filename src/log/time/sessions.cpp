@@ -5,9 +5,9 @@
 #include <cmath>
 #include <tuple>
 
-#include "log/bytes.hpp"
 #include "log/time/session_timing.hpp"
 #include "log/type_store.hpp"
+#include "mavloom/log/compact_table.hpp"
 #include "mavloom/log/place.hpp"
 
 namespace mavloom::log {
@@ -17,12 +17,13 @@ constexpr double max_stamp_error_s = static_cast<double>(max_stamp_error_us) / s
 
 // A link keeps order, so a record was sent between the anchors around it, whatever the receiver's
 // clock did meanwhile.
-double carried_from_anchor(std::span<const Anchor> anchors, std::size_t next, std::int64_t log_us) {
-  const Anchor& anchor = anchors[next == 0 ? 0 : next - 1];
-  const double seconds = anchor.seconds + in_seconds(log_us - anchor.log_us);
-  if (next == 0) return std::clamp(seconds, 0.0, anchor.seconds);
-  if (next == anchors.size()) return std::max(seconds, anchor.seconds);
-  return std::clamp(seconds, anchor.seconds, anchors[next].seconds);
+double carried_from_anchor(const Anchors& anchors, std::size_t next, std::int64_t log_us) {
+  const std::size_t anchor = next == 0 ? 0 : next - 1;
+  const double anchor_s = anchors.seconds(anchor);
+  const double seconds = anchor_s + in_seconds(log_us - anchors.log_us(anchor));
+  if (next == 0) return std::clamp(seconds, 0.0, anchor_s);
+  if (next == anchors.size()) return std::max(seconds, anchor_s);
+  return std::clamp(seconds, anchor_s, anchors.seconds(next));
 }
 
 // The time that a vehicle put into a message is free of the link's jitter. It is taken if it is
@@ -37,19 +38,19 @@ double refined(double estimate_s, double sent_us) {
 
 // Without a stamp, a record takes the time of the anchor before it. A time of its own is better if
 // it fits before the next anchor, as it does after an outage.
-double without_stamp(std::span<const Anchor> anchors, std::size_t next, double sent_us) {
-  const double before_s = anchors[next == 0 ? 0 : next - 1].seconds;
+double without_stamp(const Anchors& anchors, std::size_t next, double sent_us) {
+  const double before_s = anchors.seconds(next == 0 ? 0 : next - 1);
   const double after_s =
-      next < anchors.size() ? anchors[next].seconds : before_s + in_seconds(hour_us);
+      next < anchors.size() ? anchors.seconds(next) : before_s + in_seconds(hour_us);
   const double sent_s = sent_us / second_us;
   if (sent_s > before_s && sent_s < after_s) return sent_s;
   return sent_us > 0 ? refined(before_s, sent_us) : before_s;
 }
 
-// `Column::operator[]` needs two calls for a number of 64 bits.
-double ticks_at(const Column& column, std::size_t row) {
+// `CompactColumn::operator[]` needs two calls for a number of 64 bits.
+double ticks_at(const CompactColumn& column, std::size_t row) {
   if (column.type != StoredType::uint64) return column[row];
-  return static_cast<double>(load<std::uint64_t>(column.data + row * sizeof(std::uint64_t)));
+  return static_cast<double>(column.stored[row]);
 }
 
 // `sent_us` is 0 unless the session's vehicle put its time into the record.
@@ -62,7 +63,8 @@ double ticks_at(const Column& column, std::size_t row) {
   if (!session.timing) return {session.begin_s, stamp_us, none};
   const SessionTiming& timing = *session.timing;
   RecordTime time = timing.stamps->check(offset, stamp_us, next_mark);
-  if (!timing.anchors.empty()) next_anchor = count_up_to(timing.anchors, offset, next_anchor);
+  if (!timing.anchors.empty())
+    next_anchor = timing.anchors.offsets().count_up_to(offset, next_anchor);
   if (session.clock == ClockKind::counted || (!timing.has_stamps && !timing.anchors.empty())) {
     time.seconds = without_stamp(timing.anchors, next_anchor, sent_us);
     if (time.basis == none) time.basis = stamp;
@@ -113,7 +115,7 @@ std::size_t SessionLookup::index_of(const Record& record) {
   return latest->second;
 }
 
-RowTimes::RowTimes(const BootSession& session, const Table& table)
+RowTimes::RowTimes(const BootSession& session, const CompactTable& table)
     : session_(&session),
       table_(&table),
       first_row_(table.first_row_from(session.range.offset)),
@@ -125,8 +127,8 @@ RecordTime RowTimes::at(std::size_t row) {
     const auto tick_us = static_cast<const Layout*>(table_->type)->microseconds_per_tick;
     sent_us = ticks_at(*table_->sender_time, row) * static_cast<double>(tick_us);
   }
-  return time_in_session(*session_, table_->offsets[row], table_->times_us[row], sent_us,
-                         next_mark_, next_anchor_);
+  return time_in_session(*session_, table_->offsets[row], table_->time_us(row), sent_us, next_mark_,
+                         next_anchor_);
 }
 
 }  // namespace mavloom::log

@@ -18,4 +18,7 @@ std::shared_ptr<std::uint8_t> allocate_pages_to_fill(std::uint64_t size) {
   return allocate_pages(size);
 }
 
+// WebAssembly never gives memory back.
+void return_free_memory() {}
+
 }  // namespace mavloom::os

@@ -4,6 +4,10 @@
 
 #include <utility>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 namespace mavloom::os {
 
 std::shared_ptr<std::uint8_t> allocate_pages(std::uint64_t size) {
@@ -30,6 +34,12 @@ std::shared_ptr<std::uint8_t> allocate_pages_to_fill(std::uint64_t size) {
   std::uint8_t* const aligned =
       pages.get() + (huge_page_bytes - address % huge_page_bytes) % huge_page_bytes;
   return {std::move(pages), aligned};
+}
+
+void return_free_memory() {
+#ifdef __GLIBC__
+  ::malloc_trim(0);
+#endif
 }
 
 }  // namespace mavloom::os

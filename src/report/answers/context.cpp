@@ -13,22 +13,16 @@ namespace mavloom::reports {
 namespace {
 
 // This is FNV-1a, which unlike `std::hash` is the same on every platform.
-std::uint64_t hash_of_report_and_types(const AnswerContext& context) {
-  constexpr std::uint64_t offset_basis = 0xcbf29ce484222325;
-  constexpr std::uint64_t prime = 0x100000001b3;
-  std::uint64_t hash = offset_basis;
-  const auto add = [&](std::string_view text) {
-    for (const char byte : text) hash = (hash ^ static_cast<std::uint8_t>(byte)) * prime;
-  };
-  add(to_json(context.report()));
-  for (std::size_t file = 0; file < context.logs().size(); ++file) {
-    for (const log::Table& table : context.tables(file)) {
-      add(table.type->name);
-      for (const log::RecordField& field : table.type->fields) add(field.name);
-    }
+struct TextHash {
+  static constexpr std::uint64_t offset_basis = 0xcbf29ce484222325;
+  static constexpr std::uint64_t prime = 0x100000001b3;
+
+  void add(std::string_view text) {
+    for (const char byte : text) value = (value ^ static_cast<std::uint8_t>(byte)) * prime;
   }
-  return hash;
-}
+
+  std::uint64_t value = offset_basis;
+};
 
 }  // namespace
 
@@ -42,13 +36,27 @@ Result<std::unique_ptr<AnswerContext>> AnswerContext::read(std::vector<analysis:
   for (std::size_t file = 0; file < context->logs_.size(); ++file) {
     const analysis::Input& input = context->logs_[file];
     auto tables = context->add_bare_sessions(file).and_then(
-        [&] { return log::read_tables(input.reader, {.saves_memory = true}); });
+        [&] { return log::read_compact_tables(input.reader); });
     if (!tables) return fail(tables.error().within(input.name));
     context->tables_.push_back(std::move(*tables));
   }
-  context->token_ =
-      fmt::format("{}-{:016x}", context->log_id(), hash_of_report_and_types(*context));
+  context->make_token();
   return context;
+}
+
+void AnswerContext::make_token() {
+  TextHash hash;
+  write_json(report(), [&](std::string_view piece) {
+    hash.add(piece);
+    report_json_bytes_ += piece.size();
+  });
+  for (const std::vector<log::CompactTable>& of_file : tables_) {
+    for (const log::CompactTable& table : of_file) {
+      hash.add(table.type->name);
+      for (const log::RecordField& field : table.type->fields) hash.add(field.name);
+    }
+  }
+  token_ = fmt::format("{}-{:016x}", log_id(), hash.value);
 }
 
 // A log in which the analyser finds no vehicle can be browsed all the same.
@@ -92,6 +100,20 @@ std::span<const Stream> AnswerContext::streams(std::size_t session) {
   if (!streams_by_session_.contains(session))
     streams_by_session_.emplace(session, streams_of(parts(session), report()));
   return streams_by_session_.at(session);
+}
+
+analysis::Points AnswerContext::points(const analysis::Flight& flight,
+                                       const analysis::Signal& signal) {
+  if (signal.points_left_out == 0) return signal.points;
+  const std::vector<analysis::Flight>& flights = report().flights;
+  const auto index = static_cast<std::size_t>(&flight - flights.data());
+  if (!signals_by_flight_.contains(index)) {
+    std::erase_if(signals_by_flight_,
+                  [&](const auto& kept) { return flights[kept.first].session != flight.session; });
+    signals_by_flight_.emplace(index, report().signals_with_points(index));
+  }
+  const auto place = static_cast<std::size_t>(&signal - flight.signal_list.data());
+  return signals_by_flight_.at(index)[place].points;
 }
 
 std::span<const Stream> AnswerContext::streams(Query& query) {

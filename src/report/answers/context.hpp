@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "mavloom/analysis/several_logs.hpp"
-#include "mavloom/log/columns.hpp"
+#include "mavloom/log/compact_table.hpp"
 #include "report/query.hpp"
 #include "report/streams.hpp"
 
@@ -29,8 +29,10 @@ class AnswerContext {
   /// The same, and then a hash of the report and of the types, which thresholds and dialects
   /// change.
   const std::string& token() const { return token_; }
-  /// Every record of one file, with every field. `Table::epochs` is empty.
-  std::span<const log::Table> tables(std::size_t file) const { return tables_[file]; }
+  /// The length of the report as JSON.
+  std::size_t report_json_bytes() const { return report_json_bytes_; }
+  /// Every record of one file, with every field.
+  std::span<const log::CompactTable> tables(std::size_t file) const { return tables_[file]; }
 
   /// The session's part of its `file`, and then that of its `joined_file` if it has one.
   std::vector<SessionPart> parts(std::size_t session) const;
@@ -38,6 +40,10 @@ class AnswerContext {
   std::span<const Stream> streams(std::size_t session);
   /// The streams of the query's "session", or none if the query has an error.
   std::span<const Stream> streams(Query& query);
+
+  /// The points of one of a flight's signals. If the report left them out, they are computed, and
+  /// kept until those of another session are.
+  analysis::Points points(const analysis::Flight& flight, const analysis::Signal& signal);
 
   /// The one `State` of this context, in which a group of questions keeps what it has computed.
   template <class State>
@@ -49,12 +55,15 @@ class AnswerContext {
 
  private:
   Result<> add_bare_sessions(std::size_t file);
+  void make_token();
 
   std::vector<analysis::Input> logs_;
   analysis::CombinedReport combined_;
-  std::vector<std::vector<log::Table>> tables_;
+  std::vector<std::vector<log::CompactTable>> tables_;
   std::string token_;
+  std::size_t report_json_bytes_ = 0;
   std::map<std::size_t, std::vector<Stream>> streams_by_session_;
+  std::map<std::size_t, std::vector<analysis::Signal>> signals_by_flight_;
   std::map<std::type_index, std::shared_ptr<void>> kept_;
 };
 

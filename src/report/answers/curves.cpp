@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <list>
 #include <optional>
 #include <string>
@@ -55,7 +56,8 @@ class CurveCache {
 
  private:
   static NameScope scope_of(AnswerContext& context, const Key& key) {
-    NameScope scope{.streams = context.streams(key.session)};
+    NameScope scope{.streams = context.streams(key.session),
+                    .points_of = std::bind_front(&AnswerContext::points, &context)};
     const std::vector<analysis::Flight>& flights = context.report().flights;
     for (std::size_t i = 0; i < flights.size(); ++i) {
       if (key.flight ? i == key.flight : flights[i].session == key.session)

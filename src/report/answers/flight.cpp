@@ -7,18 +7,16 @@
 namespace mavloom::reports {
 namespace {
 
-struct KeptFlightAnswer {
-  std::string json;
-};
-
 Result<> answer_flight(AnswerContext& context, Query& /*query*/, std::string& out) {
-  std::string& json = context.kept<KeptFlightAnswer>().json;
-  if (json.empty()) {
-    const analysis::Report& report = context.report();
-    json = fmt::format(R"({{"report":{},"tracks":{},"token":"{}"}})", to_json(report),
-                       tracks_json(report, kept_tracks(context)), context.token());
-  }
-  out = json;
+  const analysis::Report& report = context.report();
+  constexpr std::string_view start = R"({"report":)";
+  const std::string rest = fmt::format(R"(,"tracks":{},"token":"{}"}})",
+                                       tracks_json(report, kept_tracks(context)), context.token());
+  // A text that grew would for a moment be in memory twice.
+  out.reserve(start.size() + context.report_json_bytes() + rest.size());
+  out += start;
+  write_json(report, [&](std::string_view piece) { out += piece; });
+  out += rest;
   return {};
 }
 

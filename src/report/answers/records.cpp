@@ -19,9 +19,9 @@ constexpr std::size_t max_records_listed = 200;
 constexpr std::size_t max_record_place = 2'000'000'000;
 constexpr std::size_t values_in_preview = 8;
 
-std::string preview_of(const log::Table& table, std::size_t row) {
+std::string preview_of(const log::CompactTable& table, std::size_t row) {
   std::string text;
-  for (const log::Column& column :
+  for (const log::CompactColumn& column :
        std::span(table.columns).first(std::min(table.columns.size(), values_in_preview))) {
     text.append(text.empty() ? "" : "  ").append(column.element.name()).append(" ");
     const log::Value value = column.value(row);
@@ -46,11 +46,11 @@ void write_ticks(base::JsonWriter& json, std::span<const Stream* const> streams,
 
 void write_listed_record(base::JsonWriter& json, StreamRecord record) {
   const auto [stream, index] = record;
-  const log::Table& table = *stream->table;
+  const log::CompactTable& table = *stream->table;
   const std::size_t row = stream->row(index);
   json.begin_object().member("time_s", round_to_microseconds(stream->times[index]));
   json.member("name", table.type->name).member("label", stream->label).member("file", stream->file);
-  json.member("offset", table.offsets[row]).member("length", table.lengths[row]);
+  json.member("offset", table.offsets[row]).member("length", table.length(row));
   json.member("preview", preview_of(table, row)).end_object();
 }
 

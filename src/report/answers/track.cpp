@@ -94,7 +94,8 @@ Result<> answer_replay(AnswerContext& context, Query& query, std::string& out) {
   json.end_object().key("signals").begin_object();
   for (const std::string_view id : replayed_signals) {
     const analysis::Signal* signal = flight ? report.flights[*flight].signal(id) : nullptr;
-    if (signal != nullptr) write_replayed_signal(json.key(id), signal->points, window);
+    if (signal != nullptr)
+      write_replayed_signal(json.key(id), context.points(report.flights[*flight], *signal), window);
   }
   json.end_object().end_object();
   return {};

@@ -22,9 +22,10 @@ bool is_same_text(std::string_view one, std::string_view other) { return one == 
 // A field or a signal that a name may mean.
 struct NameMeaning {
   const Stream* stream = nullptr;
-  const log::Column* column = nullptr;
+  const log::CompactColumn* column = nullptr;
   const analysis::Signal* signal = nullptr;
   std::string spelling;  // Meanings that differ only in instance or sender have the same.
+  const analysis::Flight* flight = nullptr;  // It has `signal`.
 };
 
 std::string spell_signal(const analysis::Signal& signal) {
@@ -70,7 +71,7 @@ void add_fields_named(const WrittenName& name, const NameScope& scope, SameName 
   if (!name.field) return;
   for (const Stream* stream : streams_named(name, scope, same)) {
     std::map<std::string, std::size_t> counts;
-    for (const log::Column& column : stream->table->columns) {
+    for (const log::CompactColumn& column : stream->table->columns) {
       const std::string field = column.element.name();
       if (!same(field, *name.field) || ++counts[field] != name.field_ordinal) continue;
       WrittenName as_logged = name;
@@ -91,21 +92,24 @@ void add_signals_named(const WrittenName& name, const NameScope& scope, SameName
   for (const analysis::Flight* flight : scope.flights) {
     for (const analysis::Signal& signal : flight->signal_list) {
       if (same(fmt::format("{}[{}]", signal.id, signal.instance), written))
-        meanings.push_back({nullptr, nullptr, &signal, spell_signal(signal)});
+        meanings.push_back({nullptr, nullptr, &signal, spell_signal(signal), flight});
     }
   }
 }
 
 // A curve has one file, so a flight whose signal comes from the session's other log is left out.
-ExpressionCurve curve_of_signal(std::span<const NameMeaning> in_each_flight) {
+ExpressionCurve curve_of_signal(std::span<const NameMeaning> in_each_flight,
+                                const NameScope& scope) {
   const analysis::Signal& first = *in_each_flight.front().signal;
   const CurveDescription description{first.unit, first.origin.message, first.origin.fields};
-  if (in_each_flight.size() == 1) return {{first.points, first.origin.file}, description};
+  if (in_each_flight.size() == 1)
+    return {{scope.points_of(*in_each_flight.front().flight, first), first.origin.file},
+            description};
   std::vector<Point> points;
   for (const NameMeaning& meaning : in_each_flight) {
     if (meaning.signal->origin.file != first.origin.file) continue;
     const std::size_t earlier_count = points.size();
-    for (const Point point : meaning.signal->points) {
+    for (const Point point : scope.points_of(*meaning.flight, *meaning.signal)) {
       if (earlier_count == 0 || point.time > points[earlier_count - 1].time)
         points.push_back(point);
     }
@@ -205,7 +209,7 @@ Result<ExpressionCurve> look_up_name(const WrittenName& name, const NameScope& s
     return fail(ErrorCode::invalid_argument, fmt::format("{} could be {} or {}", spell_name(name),
                                                          first.spelling, other.spelling));
   }
-  if (first.signal != nullptr) return curve_of_signal(meanings);
+  if (first.signal != nullptr) return curve_of_signal(meanings, scope);
   const log::Element& element = first.column->element;
   if (element.field->is_text())
     return fail(ErrorCode::invalid_argument, first.spelling + " is text, and not a number");

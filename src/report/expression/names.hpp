@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -17,6 +18,9 @@ struct NameScope {
   std::span<const Stream> streams;
   /// Flights of the streams' session, in time order. A signal runs through all that have it.
   std::vector<const analysis::Flight*> flights;
+  /// It must be replaced if the signals were left without their points.
+  std::function<analysis::Points(const analysis::Flight&, const analysis::Signal&)> points_of =
+      [](const analysis::Flight& /*flight*/, const analysis::Signal& own) { return own.points; };
 };
 
 struct CurveDescription {

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "mavloom/base/text.hpp"
-#include "mavloom/log/columns.hpp"
+#include "mavloom/log/compact_table.hpp"
 #include "report/expression/spelling.hpp"
 
 namespace mavloom::reports {

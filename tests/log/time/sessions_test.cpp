@@ -1,4 +1,5 @@
 #include "mavloom/log/sessions.hpp"
+#include "mavloom/log/compact_table.hpp"
 
 #include <gmock/gmock.h>
 
@@ -15,7 +16,6 @@
 #include "mavloom/messages/sys_status.hpp"
 #include "mavloom/messages/system_time.hpp"
 #include "mavloom/wire/pack.hpp"
-#include "support/files.hpp"
 
 namespace mavloom::log {
 namespace {
@@ -26,12 +26,12 @@ using Basis = RecordTime::Basis;
 struct TimedLog : Reading {
   explicit TimedLog(const std::string& content)
       : Reading(content), sessions(or_throw(read_sessions(reader))) {
-    for (const Table& table : or_throw(read_tables(reader))) {
+    for (const CompactTable& table : or_throw(read_compact_tables(reader))) {
       for (const BootSession& session : sessions) expect_same_times(session, table);
     }
   }
 
-  void expect_same_times(const BootSession& session, const Table& table) const {
+  void expect_same_times(const BootSession& session, const CompactTable& table) const {
     RowTimes times(session, table);
     for (std::size_t row = times.first_row(); row < times.end_row(); ++row) {
       const Record& record =
@@ -171,25 +171,6 @@ TEST_F(OnboardSessions, TablesAndSeriesOutliveTheirReader) {
   EXPECT_EQ(series.values.at(1), 1.05e6);
 }
 
-TEST_F(OnboardSessions, TablesThatSaveMemoryHoldTheSameRows) {
-  content += bin_format(2, 15, "BAT", "Qf", "TimeUS,Volt");
-  add_seconds(1, 400);
-  content += bin_record(2, std::uint64_t{400'000'000}, 12.5F);
-  const test::TempFolder folder;
-  const Reader reader = or_throw(Reader::open(folder.write("a.bin", content)));
-  const auto usual = or_throw(read_tables(reader, {.names = {"ATT", "BAT"}}));
-  const auto saving =
-      or_throw(read_tables(reader, {.names = {"ATT", "BAT"}, .saves_memory = true}));
-  ASSERT_EQ(saving.size(), 2U);
-  EXPECT_EQ(saving[0].rows(), 7981U);
-  EXPECT_TRUE(std::ranges::equal(saving[0].offsets, usual[0].offsets));
-  EXPECT_TRUE(std::ranges::equal(saving[0].lengths, usual[0].lengths));
-  EXPECT_EQ(saving[0].columns[0].numbers(), usual[0].columns[0].numbers());
-  EXPECT_EQ(saving[1].column("Volt")->numbers(), std::vector{12.5});
-  EXPECT_TRUE(saving[0].epochs.empty());
-  EXPECT_NE(saving[0].memory, saving[1].memory);
-}
-
 class TlogSessions : public testing::Test {
  protected:
   template <class Message>
@@ -280,7 +261,8 @@ TEST_F(TlogSessions, AMessagesOwnTimeCountsEvenAfterItsCounterRanOverAndWithoutI
   add(msg::ServoOutputRaw{.time_usec = static_cast<std::uint32_t>(5'000'900'000)});
   const TimedLog log(content);
   EXPECT_DOUBLE_EQ(log.time_of("SERVO_OUTPUT_RAW", 0).seconds, 5000.9);
-  const Table table = or_throw(read_tables(log.reader, {.names = {"SERVO_OUTPUT_RAW.port"}})).at(0);
+  const CompactTable table =
+      or_throw(read_compact_tables(log.reader, {.names = {"SERVO_OUTPUT_RAW.port"}})).at(0);
   EXPECT_EQ(table.columns.size(), 1U);
   EXPECT_DOUBLE_EQ(RowTimes(log.sessions[0], table).at(0).seconds, 5000.9);
 }

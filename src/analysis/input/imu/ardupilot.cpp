@@ -52,7 +52,7 @@ std::vector<BatchHeader> read_batch_headers(const SensorRows& all) {
   std::vector<BatchHeader> headers;
   for (const Row& row : all.rows) {
     const auto field = [&](std::string_view name) {
-      const log::Column* column = all.table->column(name);
+      const log::CompactColumn* column = all.table->column(name);
       return column == nullptr ? unknown_value : (*column)[row.index];
     };
     const double type = field("type");
@@ -165,9 +165,9 @@ class ArduPilotReader {
     const std::vector<SensorRows> part_rows = session_.sensors("ISBD");
     if (header_rows.empty() || part_rows.empty()) return;
     const std::vector<BatchHeader> headers = read_batch_headers(header_rows.front());
-    const log::Table& table = *part_rows.front().table;
-    const log::Column* numbers = table.column("N");
-    const log::Column* places = table.column("seqno");
+    const log::CompactTable& table = *part_rows.front().table;
+    const log::CompactColumn* numbers = table.column("N");
+    const log::CompactColumn* places = table.column("seqno");
     const SampleArrays arrays(table);
     if (numbers == nullptr || places == nullptr) return;
 

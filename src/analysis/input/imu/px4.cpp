@@ -90,9 +90,9 @@ class FifoReader {
 
   const SensorRows& sensor_;
   SampleArrays arrays_;
-  const log::Column* counts_;
-  const log::Column* scales_;
-  const log::Column* stamps_;
+  const log::CompactColumn* counts_;
+  const log::CompactColumn* scales_;
+  const log::CompactColumn* stamps_;
   double interval_s_;
 };
 

@@ -25,7 +25,8 @@ double usual_interval(const std::vector<double>& stamps, std::size_t step) {
 }
 
 std::vector<double> stamps_of(const SensorRows& sensor, std::string_view field) {
-  const log::Column* column = sensor.usual(field) > 0 ? sensor.table->column(field) : nullptr;
+  const log::CompactColumn* column =
+      sensor.usual(field) > 0 ? sensor.table->column(field) : nullptr;
   std::vector<double> stamps;
   stamps.reserve(sensor.rows.size());
   for (const Row& row : sensor.rows) {
@@ -122,7 +123,7 @@ class RunSplitter {
 
 std::optional<Stream> read_timed_rows(const SensorRows& sensor, const SampleFields& fields,
                                       Origin origin) {
-  std::array<const log::Column*, 3> columns{};
+  std::array<const log::CompactColumn*, 3> columns{};
   for (std::size_t axis = 0; axis < columns.size(); ++axis)
     columns[axis] = sensor.table->column(fields.axes[axis]);
   if (std::ranges::count(columns, nullptr) > 0 || sensor.rows.size() < 2) return std::nullopt;
@@ -152,7 +153,7 @@ std::optional<Stream> read_timed_rows(const SensorRows& sensor, const SampleFiel
   return stream;
 }
 
-SampleArrays::SampleArrays(const log::Table& table) {
+SampleArrays::SampleArrays(const log::CompactTable& table) {
   for (;;) {
     const auto column = [&](char axis) {
       return table.column(fmt::format("{}[{}]", axis, size()));

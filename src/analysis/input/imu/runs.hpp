@@ -36,14 +36,14 @@ inline bool is_measured(const Sample& sample) {
 /// The columns of records that each hold up to 32 samples, in the arrays `x`, `y` and `z`.
 class SampleArrays {
  public:
-  explicit SampleArrays(const log::Table& table);
+  explicit SampleArrays(const log::CompactTable& table);
 
   std::size_t size() const { return columns_.size(); }
   /// Appends the first `count` samples of a row, or nothing and false if any is corrupted.
   bool append(std::uint32_t row, std::size_t count, double scale, Run& run) const;
 
  private:
-  std::vector<std::array<const log::Column*, 3>> columns_;
+  std::vector<std::array<const log::CompactColumn*, 3>> columns_;
 };
 
 /// Whether a logged rate falls short of the one at which the samples were made, if that is known.

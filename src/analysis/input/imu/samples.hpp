@@ -7,7 +7,7 @@
 
 #include "analysis/math/series.hpp"
 #include "mavloom/analysis/spectrum.hpp"
-#include "mavloom/log/columns.hpp"
+#include "mavloom/log/compact_table.hpp"
 
 // Fast IMU samples and the motors' speeds, in terms that do not depend on the log's format.
 
@@ -35,7 +35,7 @@ struct Run {
   double rate_hz = 0;
   std::vector<Sample> samples;
   std::vector<std::uint32_t> rows;  ///< For each sample, its record in `table`.
-  const log::Table* table = nullptr;
+  const log::CompactTable* table = nullptr;
 };
 
 struct Origin {

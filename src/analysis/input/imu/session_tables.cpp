@@ -8,8 +8,8 @@ namespace {
 constexpr double max_instance = 255;
 
 // A log without units does not mark the field that tells its sensors apart.
-const log::Column* instance_column(const log::Table& table) {
-  const log::Column* column = table.column("I");
+const log::CompactColumn* instance_column(const log::CompactTable& table) {
+  const log::CompactColumn* column = table.column("I");
   return column != nullptr ? column : table.column("Instance");
 }
 
@@ -24,7 +24,7 @@ double median(std::vector<double> values) {
 
 double SensorRows::usual(std::string_view field) const {
   constexpr std::size_t enough_rows = 1000;
-  const log::Column* column = table->column(field);
+  const log::CompactColumn* column = table->column(field);
   if (column == nullptr) return unknown_value;
   std::vector<double> values;
   for (std::size_t i = 0; i < rows.size(); i += 1 + rows.size() / enough_rows) {
@@ -35,9 +35,9 @@ double SensorRows::usual(std::string_view field) const {
 
 std::vector<SensorRows> SessionTables::sensors(std::string_view message) const {
   std::vector<SensorRows> all;
-  for (const log::Table& table : tables_) {
+  for (const log::CompactTable& table : tables_) {
     if (table.type->base_name() != message || table.source != boot_.source) continue;
-    const log::Column* numbers = instance_column(table);
+    const log::CompactColumn* numbers = instance_column(table);
     std::map<int, std::vector<Row>> by_instance;
     log::RowTimes times(boot_, table);
     for (std::size_t row = times.first_row(); row < times.end_row(); ++row) {

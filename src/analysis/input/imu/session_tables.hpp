@@ -17,7 +17,7 @@ struct Row {
 
 /// The rows of one sensor in one table. There is at least one.
 struct SensorRows {
-  const log::Table* table = nullptr;
+  const log::CompactTable* table = nullptr;
   int instance = 0;
   std::vector<Row> rows;
 
@@ -29,8 +29,8 @@ struct SensorRows {
 /// The part of one file's tables that belongs to a session. Every argument must outlive it.
 class SessionTables {
  public:
-  SessionTables(std::span<const log::Table> tables, std::size_t file, const log::BootSession& boot,
-                const SessionReport& session)
+  SessionTables(std::span<const log::CompactTable> tables, std::size_t file,
+                const log::BootSession& boot, const SessionReport& session)
       : tables_(tables), file_(file), boot_(boot), session_(session) {}
 
   /// The rows with a sound time, for each sensor, lowest instance first.
@@ -45,7 +45,7 @@ class SessionTables {
   double weakest_cutoff(std::string_view name) const;
 
  private:
-  std::span<const log::Table> tables_;
+  std::span<const log::CompactTable> tables_;
   std::size_t file_;
   const log::BootSession& boot_;
   const SessionReport& session_;

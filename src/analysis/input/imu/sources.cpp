@@ -63,7 +63,7 @@ SpeedFields sensor_speed_fields() {
 }
 
 // An ESC that turns backwards gives a negative speed, but a sensor means "no reading" by one.
-Points turning_speeds(const SensorRows& sensor, const log::Column& rpm, SpeedSource source) {
+Points turning_speeds(const SensorRows& sensor, const log::CompactColumn& rpm, SpeedSource source) {
   constexpr double seconds_per_minute = 60;
   constexpr double min_rpm = 1;
   constexpr double max_rpm = 1e6;
@@ -83,7 +83,7 @@ MotorSpeeds speeds_from(const SessionTables& session, const SpeedFields& all, Sp
       // Only the first RPM sensor is taken to measure the rotor.
       if (source == SpeedSource::rpm_sensor && sensor.instance > 0) continue;
       for (const std::string& field : fields) {
-        const log::Column* rpm = sensor.table->column(field);
+        const log::CompactColumn* rpm = sensor.table->column(field);
         Points points = rpm != nullptr ? turning_speeds(sensor, *rpm, source) : Points();
         if (!points.empty()) speeds.motors.push_back(std::move(points));
       }
@@ -152,7 +152,7 @@ log::TableQuery table_query() {
       "IMU", "IMU2", "IMU3", "ESC.Instance", "RPM.I",
       "sensor_gyro_fifo", "sensor_accel_fifo", "sensor_gyro", "sensor_accel", "sensor_combined",
       "vehicle_angular_velocity", "sensor_selection", "vehicle_imu_status"},
-    .only_sound = true, .saves_memory = true};
+    .only_sound = true};
   // clang-format on
   for (const TelemetrySource& source : telemetry_sources) query.names.emplace_back(source.message);
   for (const SpeedFields& all : {esc_speed_fields(), sensor_speed_fields()}) {

@@ -14,18 +14,18 @@ namespace {
 constexpr int min_motors = 4;
 constexpr int max_motors = std::size(signals::motor_commands);
 
-const log::Column* output_column(const log::Table& table, int output) {
+const log::CompactColumn* output_column(const log::CompactTable& table, int output) {
   for (const std::string& name :
        {fmt::format("servo{}_raw", output), fmt::format("C{}", output), fmt::format("Ch{}", output),
         fmt::format("Chan{}", output), fmt::format("output[{}]", output - 1),
         fmt::format("control[{}]", output - 1)}) {
-    if (const log::Column* column = table.column(name)) return column;
+    if (const log::CompactColumn* column = table.column(name)) return column;
   }
   return nullptr;
 }
 
 // The distance from the lowest to the highest value in `rows`, which are of the column's table.
-double range_of(const log::Column* column, std::span<const TimedRow> rows) {
+double range_of(const log::CompactColumn* column, std::span<const TimedRow> rows) {
   if (column == nullptr) return 0;
   double lowest = forever;
   double highest = -forever;
@@ -41,7 +41,7 @@ double range_of(const log::Column* column, std::span<const TimedRow> rows) {
 std::vector<TimedRow> motor_rows(const SessionRecords& records) {
   for (const std::string_view message :
        {"SERVO_OUTPUT_RAW", "RCOU", "actuator_motors", "actuator_outputs"}) {
-    for (const log::Table* table : records.tables(message)) {
+    for (const log::CompactTable* table : records.tables(message)) {
       std::vector<TimedRow> rows = records.rows(*table);
       int moving = 0;
       for (int output = 1; output <= max_outputs && moving < min_motors; ++output) {
@@ -54,7 +54,7 @@ std::vector<TimedRow> motor_rows(const SessionRecords& records) {
 }
 
 // Motors come in pairs, and sweep about the same range.
-int count_motors(const log::Table& table, std::span<const TimedRow> rows) {
+int count_motors(const log::CompactTable& table, std::span<const TimedRow> rows) {
   const double usual = range_of(output_column(table, 1), rows);
   int count = 0;
   while (count < max_motors && range_of(output_column(table, count + 1), rows) > usual / 2) ++count;
@@ -99,14 +99,14 @@ void read_motor_limits(SessionData& session) {
 
 // The value that stands for full power, if the outputs are not pulses. PX4 logs its shares from 0
 // to 1, or else what it sends: DShot's 1 to 1,999, or DroneCAN's 1 to 8,191.
-std::optional<double> digital_full_scale(const SessionData& session, const log::Table& table,
+std::optional<double> digital_full_scale(const SessionData& session, const log::CompactTable& table,
                                          std::span<const TimedRow> rows) {
   constexpr double dshot_full = 1999;
   constexpr double can_full = 8191;
   constexpr double max_dshot = 2047;
   constexpr double shortest_pulse_us = 890;
   if (table.type->base_name() == "actuator_motors") return 1;
-  const log::Column* column = output_column(table, output_of_motor(session, 1));
+  const log::CompactColumn* column = output_column(table, output_of_motor(session, 1));
   if (!session.is_px4() || column == nullptr) return std::nullopt;
   // A share of the samples must say so, since a single one may be corrupted.
   const auto often = [&](double low, double high) {
@@ -161,7 +161,7 @@ void read_commands(const SessionRecords& records, SessionData& session) {
   constexpr double max_pulse_us = 2500;
   int& count = session.report.motors;
   const std::vector<TimedRow> rows = count == 0 ? std::vector<TimedRow>() : motor_rows(records);
-  const log::Table* table = rows.empty() ? nullptr : rows.front().table;
+  const log::CompactTable* table = rows.empty() ? nullptr : rows.front().table;
   if (count < 0) count = table == nullptr ? min_motors : count_motors(*table, rows);
   if (table == nullptr) return;
 
@@ -170,7 +170,7 @@ void read_commands(const SessionRecords& records, SessionData& session) {
   RecordSet record_set(records.content(), rows);
   std::vector<TimeSeries> commands;
   for (int motor = 1; motor <= count; ++motor) {
-    const log::Column* column =
+    const log::CompactColumn* column =
         output_column(*table, is_by_motor ? motor : output_of_motor(session, motor));
     // A constant output is no motor: comparing the others with it would blame one of them.
     if (range_of(column, rows) == 0) return;

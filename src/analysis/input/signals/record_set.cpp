@@ -1,25 +1,27 @@
 #include "analysis/input/signals/record_set.hpp"
 
 #include <algorithm>
-#include <cstring>
+#include <bit>
 #include <type_traits>
 
 namespace mavloom::analysis {
-namespace {
 
 // Copies a column's numbers in the type that the log stores them in.
 template <class Stored>
-PackedColumn copy_as_stored(const log::Column& column, std::span<const std::uint32_t> rows) {
-  std::vector<Stored> stored(rows.size());
-  for (std::size_t i = 0; i < rows.size(); ++i)
-    std::memcpy(&stored[i], column.data + rows[i] * sizeof(Stored), sizeof(Stored));
-  // As in `log::Column`, bytes and floats are never divided.
+PackedColumn RecordSet::copy_as_stored(const log::CompactColumn& column) const {
+  std::vector<Stored> stored(records_.size());
+  for (std::size_t i = 0; i < stored.size(); ++i) {
+    if constexpr (std::is_integral_v<Stored>) {
+      stored[i] = static_cast<Stored>(column.stored[row_of(i)]);
+    } else {
+      stored[i] = std::bit_cast<Stored>(static_cast<std::uint32_t>(column.stored[row_of(i)]));
+    }
+  }
+  // As in `log::CompactColumn`, bytes and floats are never divided.
   constexpr bool is_divided = std::is_integral_v<Stored> && sizeof(Stored) > 1;
   const double divisor = is_divided ? column.element.field->divisor : 1;
   return PackedColumn::from_stored(std::move(stored), {divisor});
 }
-
-}  // namespace
 
 RecordSet::RecordSet(const LogContent& content, std::span<const TimedRow> rows, int sensor)
     : origin_{content.index,
@@ -27,11 +29,15 @@ RecordSet::RecordSet(const LogContent& content, std::span<const TimedRow> rows, 
               {},
               sensor},
       is_received_(content.is_tlog()),
-      rows_(rows.size()) {
+      first_row_(rows.empty() ? 0 : rows.front().index) {
   std::vector<double> times(rows.size());
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    times[i] = rows[i].time;
-    rows_[i] = static_cast<std::uint32_t>(rows[i].index);
+  std::ranges::transform(rows, times.begin(), &TimedRow::time);
+  const auto skips = [](const TimedRow& row, const TimedRow& next) {
+    return next.index != row.index + 1;
+  };
+  if (std::ranges::adjacent_find(rows, skips) != rows.end()) {
+    rows_.reserve(rows.size());
+    for (const TimedRow& row : rows) rows_.push_back(static_cast<std::uint32_t>(row.index));
   }
 
   // Nearly all offsets fit 32 bits and nearly all lengths 8, which is quicker tried than searched.
@@ -65,7 +71,7 @@ RecordSet::RecordSet(const LogContent& content, std::span<const TimedRow> rows, 
 PackedColumn RecordSet::number_tables(std::span<const TimedRow> rows) {
   static_assert(log::max_tables <= UINT16_MAX);
   std::vector<std::uint16_t> of_rows(rows.size());
-  std::map<const log::Table*, std::uint16_t> numbers;
+  std::map<const log::CompactTable*, std::uint16_t> numbers;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     if (i > 0 && rows[i].table == rows[i - 1].table) {
       of_rows[i] = of_rows[i - 1];
@@ -88,33 +94,33 @@ std::shared_ptr<const SignalSource> RecordSet::source_for(std::vector<std::strin
     source.fields.push_back(*values);
   }
   source.origin.fields = std::move(fields);
-  for (const log::Table* table : tables_) source.type_names.push_back(table->type->name);
+  for (const log::CompactTable* table : tables_) source.type_names.push_back(table->type->name);
   return std::make_shared<const SignalSource>(std::move(source));
 }
 
 const std::optional<PackedColumn>& RecordSet::field(const std::string& name) {
   const auto [found, is_new] = fields_.try_emplace(name);
   if (!is_new) return found->second;
-  std::vector<const log::Column*> columns;
+  std::vector<const log::CompactColumn*> columns;
   columns.reserve(tables_.size());
-  for (const log::Table* table : tables_) columns.push_back(table->column(name));
+  for (const log::CompactTable* table : tables_) columns.push_back(table->column(name));
   if (std::ranges::count(columns, nullptr) == 0) found->second = gather(columns);
   return found->second;
 }
 
-PackedColumn RecordSet::gather(std::span<const log::Column* const> columns) const {
-  const log::Column& first = *columns.front();
+PackedColumn RecordSet::gather(std::span<const log::CompactColumn* const> columns) const {
+  const log::CompactColumn& first = *columns.front();
   if (columns.size() == 1) {
     using enum log::StoredType;
-    if (first.type == uint8) return copy_as_stored<std::uint8_t>(first, rows_);
-    if (first.type == int16) return copy_as_stored<std::int16_t>(first, rows_);
-    if (first.type == uint16) return copy_as_stored<std::uint16_t>(first, rows_);
-    if (first.type == int32) return copy_as_stored<std::int32_t>(first, rows_);
-    if (first.type == uint32) return copy_as_stored<std::uint32_t>(first, rows_);
-    if (first.type == float32) return copy_as_stored<float>(first, rows_);
+    if (first.type == uint8) return copy_as_stored<std::uint8_t>(first);
+    if (first.type == int16) return copy_as_stored<std::int16_t>(first);
+    if (first.type == uint16) return copy_as_stored<std::uint16_t>(first);
+    if (first.type == int32) return copy_as_stored<std::int32_t>(first);
+    if (first.type == uint32) return copy_as_stored<std::uint32_t>(first);
+    if (first.type == float32) return copy_as_stored<float>(first);
   }
-  std::vector<double> values(rows_.size());
-  for (std::size_t i = 0; i < values.size(); ++i) values[i] = (*columns[table_of(i)])[rows_[i]];
+  std::vector<double> values(records_.size());
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = (*columns[table_of(i)])[row_of(i)];
   return PackedColumn::pack(std::move(values), {first.element.field->divisor});
 }
 

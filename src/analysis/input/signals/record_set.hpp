@@ -22,7 +22,7 @@ class RecordSet {
   RecordSet(const LogContent& content, std::span<const TimedRow> rows, int sensor = 0);
 
   /// The tables that the records come from.
-  const std::vector<const log::Table*>& tables() const { return tables_; }
+  const std::vector<const log::CompactTable*>& tables() const { return tables_; }
   std::size_t table_of(std::size_t record) const {
     return tables_.size() == 1 ? 0 : static_cast<std::size_t>(records_.value(record));
   }
@@ -31,15 +31,22 @@ class RecordSet {
   std::shared_ptr<const SignalSource> source_for(std::vector<std::string> fields);
 
  private:
+  std::size_t row_of(std::size_t record) const {
+    return rows_.empty() ? first_row_ + record : rows_[record];
+  }
+  template <class Stored>
+  PackedColumn copy_as_stored(const log::CompactColumn& column) const;
   PackedColumn number_tables(std::span<const TimedRow> rows);
   const std::optional<PackedColumn>& field(const std::string& name);
-  PackedColumn gather(std::span<const log::Column* const> columns) const;
+  PackedColumn gather(std::span<const log::CompactColumn* const> columns) const;
 
   Signal::Origin origin_;
   bool is_received_;
-  std::vector<const log::Table*> tables_;
-  Points records_;                   // As `SignalSource::records`.
-  std::vector<std::uint32_t> rows_;  // Each record's row in its table.
+  std::vector<const log::CompactTable*> tables_;
+  Points records_;  // As `SignalSource::records`.
+  // Each record's row in its table. It is empty if they follow each other from `first_row_` on.
+  std::vector<std::uint32_t> rows_;
+  std::size_t first_row_ = 0;
   std::map<std::string, std::optional<PackedColumn>> fields_;
 };
 

@@ -41,7 +41,7 @@ SensorChanges named_by_device(const SessionRecords& records, std::string_view ch
                               std::string_view chooser_field, std::string_view message,
                               std::string_view field) {
   std::map<double, double> sensors;
-  for (const log::Table* table : records.tables(message)) {
+  for (const log::CompactTable* table : records.tables(message)) {
     const double device = TimedRow{table, table->rows() - 1}[field];
     if (device > 0) sensors.emplace(device, table->instance);
   }
@@ -105,7 +105,7 @@ std::vector<std::string_view> names_of_sensors(std::string_view message) {
 
 std::vector<TimedRow> rows_of_sensor(const SessionRecords& records, std::string_view message,
                                      int sensor, double interval_s) {
-  for (const log::Table* table : records.tables(message)) {
+  for (const log::CompactTable* table : records.tables(message)) {
     const auto* unmarked = std::ranges::find_if(instance_fields, [&](std::string_view name) {
       return table->type->instance_field == nullptr && table->column(name) != nullptr;
     });
@@ -113,14 +113,14 @@ std::vector<TimedRow> rows_of_sensor(const SessionRecords& records, std::string_
       if (std::cmp_equal(table->instance, sensor)) return records.rows(*table, interval_s);
       continue;
     }
-    const log::Column& numbers = *table->column(*unmarked);
+    const log::CompactColumn& numbers = *table->column(*unmarked);
     std::vector<TimedRow> rows = records.rows(*table);
     std::erase_if(rows, [&](const TimedRow& row) { return numbers[row.index] != sensor; });
     return rows;
   }
   const std::vector<std::string_view> names = names_of_sensors(message);
   if (sensor == 0 || sensor >= std::ssize(names)) return {};
-  const std::vector<const log::Table*> tables = records.tables(names[sensor]);
+  const std::vector<const log::CompactTable*> tables = records.tables(names[sensor]);
   return tables.empty() ? std::vector<TimedRow>() : records.rows(*tables.front(), interval_s);
 }
 
@@ -168,7 +168,7 @@ InstanceRows SensorsInUse::rows_of(std::string_view message, int instance,
   const auto found = changes_.find(message);
   if (found == changes_.end() || found->second.empty()) {
     // A log may number its only sensor from 1.
-    const std::vector<const log::Table*> tables = records_.tables(message);
+    const std::vector<const log::CompactTable*> tables = records_.tables(message);
     const int first =
         tables.empty() ? 0 : static_cast<int>(tables.front()->instance % (UINT8_MAX + 1));
     return {rows_of_sensor(records_, message, first + instance, interval_s), first + instance};

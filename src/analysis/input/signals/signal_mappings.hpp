@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "analysis/flight/session_data.hpp"
-#include "mavloom/log/columns.hpp"
+#include "mavloom/log/compact_table.hpp"
 
 // Which fields of which messages give each logged signal, in every format and firmware.
 

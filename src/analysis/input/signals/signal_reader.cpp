@@ -1,7 +1,5 @@
 #include "analysis/input/signals/signal_reader.hpp"
 
-#include <algorithm>
-
 #include "mavloom/base/text.hpp"
 
 namespace mavloom::analysis {
@@ -12,7 +10,7 @@ constexpr double max_reading = 1e13;
 
 double if_plausible(double value) { return std::abs(value) <= max_reading ? value : unknown_value; }
 
-double scale_in(const log::Table& table, const std::string& field_name, double scale) {
+double scale_in(const log::CompactTable& table, const std::string& field_name, double scale) {
   constexpr double hundredth = 0.01;
   if (scale != hundredths_if_integer) return scale;
   const log::RecordField& field = *table.column(field_name)->element.field;
@@ -26,7 +24,7 @@ std::optional<TimeSeries> read_fields(RecordSet& records, const FieldMapping& wa
   if (source == nullptr) return std::nullopt;
 
   std::vector<double> scales;
-  for (const log::Table* table : records.tables())
+  for (const log::CompactTable* table : records.tables())
     scales.push_back(scale_in(*table, names.front(), way.scale));
   const std::span<const PackedColumn> fields = source->fields;
   FieldValues values{};
@@ -68,11 +66,6 @@ RecordSet& SignalReader::records_of(std::string_view message, int instance, bool
       sensors_.rows_of(message, instance, is_thinned ? thinned_interval_s : 0);
   return record_sets_.try_emplace(key, records_.content(), chosen.rows, chosen.sensor)
       .first->second;
-}
-
-void SignalReader::keep_only(const std::set<std::string_view>& messages) {
-  std::erase_if(record_sets_,
-                [&](const auto& set) { return !messages.contains(std::get<0>(set.first)); });
 }
 
 }  // namespace mavloom::analysis

@@ -2,7 +2,6 @@
 
 #include <map>
 #include <optional>
-#include <set>
 #include <string_view>
 #include <tuple>
 
@@ -24,9 +23,6 @@ class SignalReader {
 
   /// `message` must outlive this.
   RecordSet& records_of(std::string_view message, int instance = 0, bool is_thinned = false);
-
-  /// Drops the records of all other messages. Call it before their tables are freed.
-  void keep_only(const std::set<std::string_view>& messages);
 
   const SensorsInUse& sensors() const { return sensors_; }
 

@@ -80,24 +80,26 @@ void add_swing(const FlightSignals& flight, CauseBuilder& builder) {
   if (field == nullptr || !field->inapplicable.empty()) return;
   NearestSample height(flight.logged(signals::height), 1);
   NearestSample ratio(flight.points(signals::compass_ratio), 0.5);
-  std::vector<Point> aloft;
+  const Points points = within(field->points, flight.period.aloft());
+  std::vector<std::size_t> aloft;
   std::optional<double> doubted;
-  for (const Point each : within(field->points, flight.period.aloft())) {
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const Reading each = reading_at(points, i);
     if (!is_known(each.value) ||
         !(height.at(each.time) > flight.period.ground_level_m + clear_of_ground_m))
       continue;
     if (!builder.counts({each.time, each.time})) break;
-    aloft.push_back(each);
+    aloft.push_back(i);
     if (!doubted && ratio.at(each.time) > raised_ratio) doubted = each.time;
   }
   if (!doubted) return;
-  std::ranges::stable_sort(aloft, {}, &Point::value);
+  std::ranges::stable_sort(aloft, {}, [&](std::size_t i) { return points.value(i); });
   const auto outliers =
       static_cast<std::size_t>(outlying_share * static_cast<double>(aloft.size()));
-  const Point weak = aloft[outliers];
-  const Point strong = aloft[aloft.size() - 1 - outliers];
-  if (!(percent * (strong.value - weak.value) / aloft[aloft.size() / 2].value > max_swing_percent))
-    return;
+  const Point weak = points[aloft[outliers]];
+  const Point strong = points[aloft[aloft.size() - 1 - outliers]];
+  const double usual = points.value(aloft[aloft.size() / 2]);
+  if (!(percent * (strong.value - weak.value) / usual > max_swing_percent)) return;
   std::vector<Evidence> evidence = field->source->quote(weak);
   for (Evidence& more : field->source->quote(strong)) evidence.push_back(std::move(more));
   builder.add(

@@ -56,10 +56,10 @@ class AnalyzeCommand final : public Command {
     if (!html_path_.empty()) return write_html();
     if (!report_path_.empty()) return verify();
     if (std::ranges::none_of(paths_, analysis::is_folder)) {
-      if (paths_.size() == 1)
-        return show(analysis::analyze_file(paths_[0], files_).map([&](const auto& report) {
-          return text_of(report, false);
-        }));
+      if (paths_.size() == 1) {
+        const auto report = analysis::analyze_file(paths_[0], files_);
+        return report ? show_report(*report) : failed(report.error());
+      }
       if (paths_.size() == 2) return analyze_pair();
     }
     return analyze_all();
@@ -71,7 +71,20 @@ class AnalyzeCommand final : public Command {
     return printed ? done() : failed(printed.error());
   }
 
+  // JSON is printed as it is made, since that of many flights is a large part of the log's size.
+  Outcome show_report(const analysis::Report& report) const {
+    if (!as_json_) return show(text_of(report, false));
+    Result<> printed;
+    const auto print_piece = [&](std::string_view piece) {
+      if (printed) printed = print(piece);
+    };
+    analysis::write_json(report, print_piece, {with_points_});
+    print_piece("\n");
+    return printed ? done() : failed(printed.error());
+  }
+
   Result<> prepare() {
+    files_.analysis.keeps_points = with_points_;
     Result<> loaded = dialect_option_.load().map(
         [&](const dialect::Dialect& dialect) { files_.dialect = dialect; });
     if (!loaded || thresholds_path_.empty()) return loaded;
@@ -93,7 +106,7 @@ class AnalyzeCommand final : public Command {
     const auto is_tlog = [](const auto& log) { return log::is_telemetry(log->reader.format()); };
     if (!keeps_separate_ && logs[0] && logs[1] && is_tlog(logs[0]) != is_tlog(logs[1])) {
       const auto joined = analysis::analyze_joined(*logs[0], *logs[1], files_.analysis);
-      if (joined) return show(text_of(*joined, false));
+      if (joined) return show_report(*joined);
       warn("not joined: " + joined.error().message);
     }
     std::size_t failures = 0;
@@ -151,16 +164,28 @@ class AnalyzeCommand final : public Command {
     if (const Result<> free = output_.check(html_path_, paths_); !free) return failed(free.error());
     const auto logs = reports::check_flight_page().and_then([&] { return open_all(); });
     if (!logs) return failed(logs.error());
-    const auto report =
-        logs->size() == 1 ? analysis::analyze(logs->front(), files_.analysis)
-                          : analysis::analyze_joined(logs->front(), logs->back(), files_.analysis);
+    auto report = logs->size() == 1
+                      ? analysis::analyze(logs->front(), files_.analysis)
+                      : analysis::analyze_joined(logs->front(), logs->back(), files_.analysis);
     if (!report) return failed(report.error());
-    const auto page = reports::html_report(
-        *report, *logs,
-        with_location_ ? reports::ReportLocation::included : reports::ReportLocation::left_out);
-    if (!page) return failed(page.error());
-    const Outcome written = output_.write(html_path_, *page);
-    return written.status == ExitStatus::done ? show(text_of(*report, false)) : written;
+    // The page takes the report, so the text is made first.
+    const std::string text = text_of(*report, false);
+    const Result<> written = write_page(std::move(*report), *logs);
+    return written ? show(text) : failed(written.error());
+  }
+
+  Result<> write_page(analysis::Report report, std::span<const analysis::Input> logs) const {
+    Result<os::OutputFile> file = output_.create(html_path_);
+    if (!file) return fail(file.error());
+    Result<> written;
+    const auto write_piece = [&](std::string_view piece) {
+      if (written) written = file->write(piece);
+    };
+    using enum reports::ReportLocation;
+    return reports::write_html_report(std::move(report), logs, with_location_ ? included : left_out,
+                                      write_piece)
+        .and_then([&] { return written; })
+        .and_then([&] { return file->commit(); });
   }
 
   Outcome analyze_all() const {
