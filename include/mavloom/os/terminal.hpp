@@ -16,6 +16,10 @@ enum class StandardStream : std::uint8_t { input, output, error };
 /// Writes all of `bytes`, without buffering. Returns 0, or the `errno` value that stopped it.
 int write_all(StandardStream stream, std::string_view bytes);
 
+/// If standard output is a pipe, asks the system to let it hold more, so that its writer and its
+/// reader wait for each other less often.
+void enlarge_output_pipe();
+
 bool is_terminal(StandardStream stream);
 
 /// How many characters fit in a line. Empty if the stream is no terminal, or one without a size.

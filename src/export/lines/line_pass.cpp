@@ -22,7 +22,8 @@ unsigned thread_count(const Batching& batching) {
 class BatchRing {
  public:
   // Damage waits in its batch, so that it is told no earlier than the lines before that batch.
-  struct Batch {
+  // The alignment keeps two threads from writing to one cache line.
+  struct alignas(128) Batch {
     LineBatch lines;
     std::vector<log::Damage> damage;
   };

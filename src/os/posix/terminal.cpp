@@ -1,5 +1,6 @@
 #include "mavloom/os/terminal.hpp"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <termios.h>
@@ -21,6 +22,13 @@ int descriptor_of(StandardStream stream) {
 
 int write_all(StandardStream stream, std::string_view bytes) {
   return write_all(descriptor_of(stream), bytes);
+}
+
+void enlarge_output_pipe() {
+#ifdef __linux__
+  constexpr int largest_unprivileged_size = 1 << 20;
+  ::fcntl(STDOUT_FILENO, F_SETPIPE_SZ, largest_unprivileged_size);
+#endif
 }
 
 bool is_terminal(StandardStream stream) { return ::isatty(descriptor_of(stream)) == 1; }

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <filesystem>
+#include <utility>
 
 #include "app/cli/console.hpp"
 #include "app/commands/log/log_file.hpp"
@@ -10,11 +11,16 @@
 #include "mavloom/log/follower.hpp"
 #include "mavloom/log/log_files.hpp"
 #include "mavloom/os/signals.hpp"
+#include "mavloom/os/terminal.hpp"
 
 namespace mavloom::app {
 namespace {
 
 constexpr Duration follow_interval = std::chrono::milliseconds(100);
+
+// A pipe's reader that has taken this much is no pager or `head`, which a larger pipe would only
+// make us work further ahead of.
+constexpr std::uint64_t bulk_output_bytes = std::uint64_t{16} << 20U;
 
 struct OpenedLog {
   std::string path;
@@ -67,13 +73,19 @@ class LogDump final : public Command {
     const RecordFormat format = format_ == "csv"     ? RecordFormat::csv
                                 : format_ == "jsonl" ? RecordFormat::json_lines
                                                      : RecordFormat::text;
-    return exports::RecordWriter([this](std::string_view text) { return printed_ = print(text); },
+    return exports::RecordWriter([this](std::string_view text) { return print_block(text); },
                                  {.format = format,
                                   .selection = options_.selection(),
                                   .names_logs = paths_.size() > 1,
                                   .should_stop = os::is_stop_requested,
                                   .on_damage = std::move(on_damage),
                                   .adds_session_times = session_time_});
+  }
+
+  Result<> print_block(std::string_view text) {
+    const std::uint64_t before = std::exchange(printed_bytes_, printed_bytes_ + text.size());
+    if (before < bulk_output_bytes && printed_bytes_ >= bulk_output_bytes) os::enlarge_output_pipe();
+    return printed_ = print(text);
   }
 
   // A log that cannot be read does not keep the others from being printed.
@@ -157,6 +169,7 @@ class LogDump final : public Command {
 
   std::optional<DamageWarnings> warnings_;  // Of the log that is being dumped.
   Result<> printed_;
+  std::uint64_t printed_bytes_ = 0;
   Outcome outcome_;
 };
 
