@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "export/names.hpp"
+#include "export/selected_pass.hpp"
 #include "mavloom/base/text.hpp"
 
 namespace mavloom::exports {
@@ -86,17 +87,20 @@ std::optional<LinePrinter> CsvLayout::printer_for(const log::RecordType& type,
 
 std::optional<std::vector<const log::RecordType*>> selected_types(const log::Reader& reader,
                                                                   log::Selector& selector,
-                                                                  StopCheck& stop) {
+                                                                  const ShouldStop& should_stop,
+                                                                  const Batching& batching) {
   std::vector<const log::RecordType*> types;
   std::vector<bool> is_listed;
-  for (const log::Record& record : reader.records()) {
-    if (stop.stops_at_record()) return std::nullopt;
-    if (!selector.includes(record)) continue;
-    const std::size_t index = record.type->index;
+  const auto list_type = [&](const log::Entry& entry) {
+    if (entry.kind != log::Entry::Kind::record || !selector.includes(entry.record)) return true;
+    const std::size_t index = entry.record.type->index;
     if (index >= is_listed.size()) is_listed.resize(index + 1);
-    if (!is_listed[index]) types.push_back(record.type);
+    if (!is_listed[index]) types.push_back(entry.record.type);
     is_listed[index] = true;
-  }
+    return true;
+  };
+  const Result<> read = read_for_selector(reader, selector, should_stop, batching, list_type);
+  if (!read && read.error().code == ErrorCode::cancelled) return std::nullopt;
   return types;
 }
 

@@ -8,7 +8,8 @@
 #include <vector>
 
 #include "export/lines/line_printer.hpp"
-#include "export/stop_check.hpp"
+#include "mavloom/export/batching.hpp"
+#include "mavloom/export/callbacks.hpp"
 #include "mavloom/log/reader.hpp"
 #include "mavloom/log/selection.hpp"
 
@@ -38,9 +39,10 @@ class CsvLayout {
 };
 
 /// Reads the log for the types that have a selected record, in the order of their first. The result
-/// is empty if the pass was stopped.
+/// is empty if the pass was stopped. A change of the log is left to the next pass, which fails too.
 std::optional<std::vector<const log::RecordType*>> selected_types(const log::Reader& reader,
                                                                   log::Selector& selector,
-                                                                  StopCheck& stop);
+                                                                  const ShouldStop& should_stop,
+                                                                  const Batching& batching);
 
 }  // namespace mavloom::exports

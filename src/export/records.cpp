@@ -28,8 +28,8 @@ class RecordWriter::State {
     if (options_.format != RecordFormat::csv || csv_) return;
     planned_logs_.push_back(reader);
     selector_.restart(reader);
-    StopCheck stop(options_.should_stop);
-    const std::optional<Types> types = selected_types(reader, selector_, stop);
+    const std::optional<Types> types =
+        selected_types(reader, selector_, options_.should_stop, options_.batching);
     if (!types) is_plan_stopped_ = true;
     if (types) planned_types_.insert(planned_types_.end(), types->begin(), types->end());
   }
@@ -54,8 +54,8 @@ class RecordWriter::State {
     const Result<> written =
         write_lines(reader, {selector_, *stamper, *plans_, sink, options_.on_damage,
                              options_.should_stop, options_.batching});
-    if (!written && written.error().code == ErrorCode::unsupported) end_with(written.error());
-    return status_.and_then([&] { return written; }).and_then([&] { return reader.check(); });
+    if (!written && lacks_columns_) end_with(written.error());
+    return status_.and_then([&] { return written; });
   }
 
   Result<> write(const log::Entry& entry) {
@@ -105,12 +105,13 @@ class RecordWriter::State {
     put(csv_.emplace(types, options_.names_logs, options_.adds_session_times).header());
   }
 
-  Result<LinePlan> plan_for(const log::RecordType& type) const {
+  Result<LinePlan> plan_for(const log::RecordType& type) {
     std::optional<std::string_view> name;
     if (options_.names_logs) name = log_name_;
     if (options_.format == RecordFormat::text) return LinePlan{LinePrinter::text(type, name)};
     if (options_.format == RecordFormat::json_lines) return LinePlan{LinePrinter::json(type, name)};
     if (LinePlan plan{csv_->printer_for(type, log_name_)}; plan.printer) return plan;
+    lacks_columns_ = true;
     return fail(
         ErrorCode::unsupported,
         planned_logs_.empty()
@@ -129,6 +130,7 @@ class RecordWriter::State {
   std::vector<log::Reader> planned_logs_;  // They own `planned_types_`.
   Types planned_types_;
   bool is_plan_stopped_ = false;
+  bool lacks_columns_ = false;    // A record had no columns, which ends the whole output.
   std::optional<CsvLayout> csv_;  // Set once the header is written.
 };
 

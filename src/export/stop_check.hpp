@@ -5,6 +5,8 @@
 
 namespace mavloom::exports {
 
+inline bool is_stop_wanted(const ShouldStop& should_stop) { return should_stop && should_stop(); }
+
 /// Asks a `ShouldStop` for the first record of a pass and then only now and then, as a caller's
 /// function may cost more than a record does.
 class StopCheck {
@@ -12,8 +14,9 @@ class StopCheck {
   /// `should_stop` must outlive this.
   explicit StopCheck(const ShouldStop& should_stop) : should_stop_(&should_stop) {}
 
-  bool stops_at_record() { return records_++ % records_per_question == 0 && stops_now(); }
-  bool stops_now() const { return *should_stop_ && (*should_stop_)(); }
+  bool stops_at_record() {
+    return records_++ % records_per_question == 0 && is_stop_wanted(*should_stop_);
+  }
 
  private:
   static constexpr unsigned records_per_question = 256;

@@ -10,7 +10,6 @@
 #include "export/lines/line_pass.hpp"
 #include "export/names.hpp"
 #include "export/stop_check.hpp"
-#include "export/table_pass.hpp"
 #include "mavloom/base/text.hpp"
 #include "mavloom/log/session_stamp.hpp"
 
@@ -34,25 +33,25 @@ std::string table_file_name(std::string type_name, std::set<std::string>& taken)
 }  // namespace
 
 Result<TablePlan> plan_tables(const log::Reader& reader, const log::Selection& selection,
-                              const ShouldStop& should_stop) {
+                              const ShouldStop& should_stop, const Batching& batching) {
   log::Selector selector(selection, reader);
-  StopCheck stop(should_stop);
-  const auto types = selected_types(reader, selector, stop);
-  if (!types || stop.stops_now()) return stopped_before_writing();
+  const auto types = selected_types(reader, selector, should_stop, batching);
+  if (!types || is_stop_wanted(should_stop)) return stopped_before_writing();
   if (!selector.status()) return fail(selector.status().error());
 
   std::map<std::string, std::vector<const log::RecordType*>> by_name;
   for (const log::RecordType* type : *types) by_name[type->name].push_back(type);
   TablePlan plan{reader, selection, {}, selector.unmatched()};
+  plan.batching = batching;
   std::set<std::string> taken;
   for (auto& [name, named_types] : by_name)
     plan.tables.push_back({table_file_name(name, taken), std::move(named_types)});
   return plan;
 }
 
-Result<> write_tables_unchecked(const TablePlan& plan, const TableSink& sink,
-                                const ShouldStop& should_stop, const DamageHandler& on_damage) {
-  if (plan.tables.empty()) return {};
+Result<> write_tables(const TablePlan& plan, const TableSink& sink, const ShouldStop& should_stop,
+                      const DamageHandler& on_damage) {
+  if (plan.tables.empty()) return plan.reader.check();
   Result<log::SessionStamper> stamper =
       log::SessionStamper::of(plan.reader, plan.adds_session_times);
   if (!stamper) return fail(stamper.error());
@@ -83,12 +82,6 @@ Result<> write_tables_unchecked(const TablePlan& plan, const TableSink& sink,
     if (written) written = output.flush();
   }
   return written;
-}
-
-Result<> write_tables(const TablePlan& plan, const TableSink& sink, const ShouldStop& should_stop) {
-  return write_tables_unchecked(plan, sink, should_stop, {}).and_then([&] {
-    return plan.reader.check();
-  });
 }
 
 }  // namespace mavloom::exports

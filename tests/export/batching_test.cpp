@@ -69,8 +69,7 @@ TEST_P(RandomLog, IsDumpedAlikeForAnyBatchSizeAndThreadCount) {
 }
 
 TEST_P(RandomLog, HasEachTableAsTheDumpOfItsType) {
-  TablePlan plan = plan_tables(reader_).value();
-  plan.batching = random_batching();
+  const TablePlan plan = plan_tables(reader_, {}, {}, random_batching()).value();
   std::map<std::string, std::string> tables;
   ASSERT_TRUE(write_tables(plan, [&](const PlannedTable& table, std::string_view text) {
     return into(tables[table.types.front()->name])(text);

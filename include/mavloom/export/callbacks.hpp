@@ -15,7 +15,7 @@ namespace mavloom::exports {
 /// export, which then returns it.
 using TextSink = std::function<Result<>(std::string_view text)>;
 
-/// Is asked every few hundred records. Once it returns true, the export fails with
+/// Is asked every few thousand records, or more often. Once it returns true, the export fails with
 /// `ErrorCode::cancelled`. It may be empty.
 using ShouldStop = std::function<bool()>;
 

@@ -36,7 +36,7 @@ struct TablePlan {
 
 /// Reads the log once. It fails if it is stopped, or as `Selector::status` does.
 Result<TablePlan> plan_tables(const log::Reader& reader, const log::Selection& selection = {},
-                              const ShouldStop& should_stop = {});
+                              const ShouldStop& should_stop = {}, const Batching& batching = {});
 
 /// Takes the next block of one of the plan's tables. The blocks of different tables are mixed.
 using TableSink = std::function<Result<>(const PlannedTable& table, std::string_view text)>;
@@ -44,6 +44,7 @@ using TableSink = std::function<Result<>(const PlannedTable& table, std::string_
 /// Writes all tables in one pass, and holds up to 8 MiB of text besides its batches. It fails if
 /// the sink does, if it is stopped, or if the log changes: the tables are then incomplete.
 [[nodiscard]] Result<> write_tables(const TablePlan& plan, const TableSink& sink,
-                                    const ShouldStop& should_stop = {});
+                                    const ShouldStop& should_stop = {},
+                                    const DamageHandler& on_damage = {});
 
 }  // namespace mavloom::exports

@@ -8,7 +8,6 @@
 
 #include "export/folder/locked_folder.hpp"
 #include "export/stop_check.hpp"
-#include "export/table_pass.hpp"
 
 // Every table is first written as a draft. Only when all are whole, and the log has not changed,
 // is the old export removed and each draft given its name.
@@ -29,8 +28,8 @@ Result<> write_group(const TablePlan& group, const LockedFolder& folder,
     return drafts[first + static_cast<std::size_t>(&table - group.tables.data())].write(text);
   };
   // Every group's pass meets the same damage, so only the first tells of it.
-  Result<> written = write_tables_unchecked(group, append, options.should_stop,
-                                            first == 0 ? options.on_damage : DamageHandler());
+  Result<> written = write_tables(group, append, options.should_stop,
+                                  first == 0 ? options.on_damage : DamageHandler());
   if (!written && written.error().code == ErrorCode::cancelled) return stopped_before_writing();
   return written;
 }
@@ -68,8 +67,7 @@ Result<> write_table_folder(const TablePlan& plan, const std::string& folder,
   std::vector<os::OutputFile> drafts;
   Result<> written = locked.open(names, plan.reader, options.overwrite_hint);
   if (written) written = write_drafts(plan, locked, options, drafts);
-  if (written && StopCheck(options.should_stop).stops_now()) written = stopped_before_writing();
-  if (written) written = plan.reader.check();
+  if (written && is_stop_wanted(options.should_stop)) written = stopped_before_writing();
   if (written) written = locked.remove_old_tables();
   for (os::OutputFile& draft : drafts) {
     if (written) written = draft.commit();

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "export/lines/line_batch.hpp"
+#include "export/selected_pass.hpp"
 #include "export/stop_check.hpp"
 #include "mavloom/os/parallel.hpp"
 #include "mavloom/os/work_queue.hpp"
@@ -21,9 +22,8 @@ unsigned thread_count(const Batching& batching) {
 // A ring of batches. The caller fills one, while the queue prints those before it.
 class BatchRing {
  public:
-  // Damage waits in its batch, so that it is told no earlier than the lines before that batch.
-  // The alignment keeps two threads from writing to one cache line.
-  struct alignas(128) Batch {
+  // Damage waits in its batch, so that warnings do not run far ahead of the lines.
+  struct Batch {
     LineBatch lines;
     std::vector<log::Damage> damage;
   };
@@ -64,7 +64,7 @@ class BatchRing {
       if (Result<> written = pass_->sink(output, text); !written) return written;
     }
     // A sink may be slow, so a stop does not wait for the other batches.
-    if (StopCheck(pass_->should_stop).stops_now()) return stopped_while_writing();
+    if (is_stop_wanted(pass_->should_stop)) return stopped_while_writing();
     return {};
   }
 
@@ -79,27 +79,30 @@ class BatchRing {
 
 Result<> write_lines(const log::Reader& reader, const LinePass& pass) {
   BatchRing ring(pass, thread_count(pass.batching));
-  const auto end_with = [&](const Result<>& outcome) {
-    return ring.finish().and_then([&] { return outcome; });
-  };
-  StopCheck stop(pass.should_stop);
-  log::Cursor cursor = reader.records();
-  while (const log::Entry* entry = cursor.next_entry()) {
-    if (stop.stops_at_record()) return end_with(stopped_while_writing());
-    const log::Record& record = entry->record;
-    if (entry->kind == log::Entry::Kind::damage && pass.on_damage) {
-      ring.filling().damage.push_back(entry->damage);
-    } else if (entry->kind == log::Entry::Kind::record && pass.selector.includes(record)) {
+  Result<> planned;
+  Result<> written;
+  const auto take = [&](const log::Entry& entry) {
+    const log::Record& record = entry.record;
+    if (entry.kind == log::Entry::Kind::damage && pass.on_damage) {
+      ring.filling().damage.push_back(entry.damage);
+    } else if (entry.kind == log::Entry::Kind::record && pass.selector.includes(record)) {
       const Result<LinePlan>& plan = pass.plans.of(*record.type);
-      if (!plan) return end_with(fail(plan.error()));
-      if (plan->printer)
+      if (!plan) {
+        planned = fail(plan.error());
+      } else if (plan->printer) {
         ring.filling().lines.add(record, pass.stamper.stamp(record), *plan->printer, plan->output);
+      }
     }
-    if (!pass.selector.status()) break;
-    if (!ring.is_batch_full()) continue;
-    if (Result<> written = ring.advance(); !written) return written;
+    if (ring.is_batch_full()) written = ring.advance();
+    return written && planned && pass.selector.status();
+  };
+  const Result<> read =
+      read_for_selector(reader, pass.selector, pass.should_stop, pass.batching, take);
+  if (written) written = ring.finish();
+  for (const Result<>& outcome : {written, planned, pass.selector.status()}) {
+    if (!outcome) return outcome;
   }
-  return end_with(pass.selector.status());
+  return read;
 }
 
 }  // namespace mavloom::exports

@@ -54,7 +54,7 @@ struct LinePass {
 };
 
 /// Reads the log once, and gives the lines of its selected records to the sink. The lines before an
-/// error of the selector or the planner are still given. It leaves `Reader::check` to the caller.
+/// error of the selector or the planner are still given. It also fails if the log changes.
 Result<> write_lines(const log::Reader& reader, const LinePass& pass);
 
 }  // namespace mavloom::exports

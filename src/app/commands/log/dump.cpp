@@ -18,8 +18,8 @@ namespace {
 
 constexpr Duration follow_interval = std::chrono::milliseconds(100);
 
-// A pipe's reader that has taken this much is no pager or `head`, which a larger pipe would only
-// make us work further ahead of.
+// A larger pipe speeds up a long dump. It would only waste work for a pager or `head`, so the pipe
+// is enlarged once its reader has taken this much.
 constexpr std::uint64_t bulk_output_bytes = std::uint64_t{16} << 20U;
 
 struct OpenedLog {
@@ -84,7 +84,8 @@ class LogDump final : public Command {
 
   Result<> print_block(std::string_view text) {
     const std::uint64_t before = std::exchange(printed_bytes_, printed_bytes_ + text.size());
-    if (before < bulk_output_bytes && printed_bytes_ >= bulk_output_bytes) os::enlarge_output_pipe();
+    if (before < bulk_output_bytes && printed_bytes_ >= bulk_output_bytes)
+      os::enlarge_output_pipe();
     return printed_ = print(text);
   }
 
