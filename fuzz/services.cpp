@@ -73,10 +73,18 @@ void parameters(wire::Bytes input) {
                                 Parameter{"C", std::int8_t{1}}, Parameter{"D", "text"}}) {
     require(server.declare(each).has_value(), "a parameter can be declared");
   }
+  std::vector<Parameter> many;  // Enough of them to widen the window.
+  for (int i = 0; i < 40; ++i) {
+    many.push_back({"P" + std::to_string(i), 1.0F});
+    require(server.declare({many.back().name, 0.0F}).has_value(), "a parameter can be declared");
+  }
   server.set_booted();
+  const HeartbeatSender heartbeat(link.vehicle(), link.component.heartbeat);
+  const std::uint8_t choice = link.choice();
   const ParameterClient client(link.station(), link.component,
-                               {.use_packed = false, .extended = link.choice() % 2 == 0});
-  const Operation running[] = {client.download({}), client.set("B", 9, {}), client.get("A", {})};
+                               {.use_packed = false, .extended = choice % 2 == 0});
+  const Operation running[] = {choice % 4 < 2 ? client.download({}) : client.write(many, {}),
+                               client.set("B", 9, {}), client.get("A", {})};
   link.run();
 }
 
@@ -95,9 +103,12 @@ void missions(wire::Bytes input) {
 void ftp(wire::Bytes input) {
   Exchange link(input);
   const FtpServer server(link.vehicle(), storage_with_logs());
-  FtpClient client(link.station(), link.component.peer);
+  const std::uint8_t choices = link.choice();
+  // Small chunks make enough writes to widen the window.
+  FtpClient client(link.station(), link.component.peer,
+                   choices % 8 < 4 ? FtpOptions{} : FtpOptions{.chunk_size = 8});
   const auto local = storage_with_logs();
-  const std::uint8_t choice = link.choice() % 4;
+  const std::uint8_t choice = choices % 4;
   const Operation running[] = {choice == 0   ? client.download_folder("logs", local, "copy", {})
                                : choice == 1 ? client.upload_folder(local, "logs", "copy", {})
                                : choice == 2 ? client.read("logs/1.bin", {})

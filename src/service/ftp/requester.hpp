@@ -11,8 +11,8 @@
 
 namespace mavloom::service {
 
-/// How many requests are in flight together. ArduPilot queues five, and five fit a SiK radio's
-/// buffer.
+/// How many requests may be sent at once, whatever the link. ArduPilot queues five, and five fit a
+/// SiK radio's buffer.
 inline constexpr std::size_t ftp_window = 5;
 
 /// What the operations of one client share.

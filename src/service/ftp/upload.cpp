@@ -97,7 +97,7 @@ class FtpUploadTask final : public FtpTask<Transferred> {
     if (!verifies()) return publish();
     ask_remote_crc32(requester(), written_path_, size_, [this](const auto& reply) {
       if (reply && reply->number() == crc_) return publish();
-      if (reply && writer_->kept_bytes() > 0) return writer_->write();
+      if (reply && writer_->kept_bytes() > 0) return writer_->repair();
       if (reply && reply->error() == FtpError::unknown_command) {
         remark_ = "the server gave no CRC32 to compare";
         return publish();

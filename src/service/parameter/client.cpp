@@ -156,7 +156,9 @@ class SetParameterTask final : public ParameterTask<Parameter> {
 ParameterClient::ParameterClient(Host& host, const RemoteComponent& component,
                                  const ParameterOptions& options)
     : context_(std::make_shared<ParameterContext>(
-          ParameterContext{host, component.peer, component.heartbeat.autopilot, options})) {}
+          ParameterContext{host, component.peer, component.heartbeat.autopilot, options})) {
+  context_->note_heartbeat(component.heartbeat, component.last_heard);
+}
 
 Operation ParameterClient::get(std::string name, Callbacks<Parameter> callbacks) const {
   return context_->host.start(std::make_unique<GetParameterTask>(

@@ -80,8 +80,14 @@ Result<> check_harmless(const Parameter& parameter, const ParameterContext& cont
 
 }  // namespace
 
-std::vector<wire::MessageId> ParameterContext::reply_ids() {
-  return ids_of<msg::ParamValue, msg::ParamError, msg::ParamExtValue, msg::ParamExtAck>();
+std::vector<wire::MessageId> ParameterContext::wanted_ids() {
+  return ids_of<msg::ParamValue, msg::ParamError, msg::ParamExtValue, msg::ParamExtAck,
+                msg::Heartbeat>();
+}
+
+void ParameterContext::note_heartbeat(const msg::Heartbeat& heartbeat, Instant heard_at) {
+  constexpr Duration believed_for = std::chrono::milliseconds(2500);  // One heartbeat may be lost.
+  disarmed_until = is_armed(heartbeat) ? Instant{} : heard_at + believed_for;
 }
 
 Operation ParameterContext::prepare(std::function<void()> then) {

@@ -27,8 +27,11 @@ struct ParameterContext {
   EncodingEvidence evidence;  ///< Gathered while the encoding is unknown.
   bool is_prepared = false;
   std::optional<bool> has_ftp;  // Empty if the vehicle did not say.
+  Instant disarmed_until{};     ///< Until then, its last heartbeat shows the peer to be disarmed.
 
-  static std::vector<wire::MessageId> reply_ids();
+  static std::vector<wire::MessageId> wanted_ids();
+
+  void note_heartbeat(const msg::Heartbeat& heartbeat, Instant heard_at);
 
   /// Asks for the capabilities, and then calls `then`.
   Operation prepare(std::function<void()> then);
@@ -57,7 +60,7 @@ template <class T>
 class ParameterTask : public Task<T> {
  protected:
   ParameterTask(const SharedParameterContext& shared, Callbacks<T> callbacks, ParameterLane lane)
-      : Task<T>(shared->host, shared->peer, ParameterContext::reply_ids(), std::move(callbacks),
+      : Task<T>(shared->host, shared->peer, ParameterContext::wanted_ids(), std::move(callbacks),
                 lane == ParameterLane::own ? "parameters" : ""),
         context(shared) {}
 
@@ -85,6 +88,9 @@ class ParameterTask : public Task<T> {
   }
 
   void on_frame(wire::Frame frame, const Peer& /*from*/) final {
+    if (const auto heartbeat = frame.as<msg::Heartbeat>()) {
+      return context->note_heartbeat(*heartbeat, this->now());
+    }
     if (!has_begun_) return;
     if (const auto reply = context->read(frame)) on_reply(*reply);
   }

@@ -1,8 +1,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+#include <string_view>
+#include <utility>
 
 #include "service/messaging.hpp"
+#include "service/pacing/paced_window.hpp"
 #include "service/parameter/context.hpp"
 
 namespace mavloom::service {
@@ -26,7 +30,10 @@ class WriteParametersTask final : public ParameterTask<std::vector<Outcome<Param
   }
 
  private:
-  static constexpr std::size_t window = 8;
+  // An armed vehicle gets only the lesser number. ArduPilot queues 30 values to be saved. While it
+  // is disarmed it waits for room, but in flight it drops the value and reports an internal error.
+  static constexpr std::size_t least_in_flight = 8;
+  static constexpr std::size_t most_in_flight = 512;
 
   // A different value, or a refusal, can be a late answer to an earlier request. It is believed
   // only once this many tries have each been answered so.
@@ -35,7 +42,7 @@ class WriteParametersTask final : public ParameterTask<std::vector<Outcome<Param
   struct Write {
     std::size_t index;
     Packet packet;
-    Retry retry;
+    Instant given_up_at = never;
     int objections = 0;
     bool has_objection_to_this_try = false;
     std::optional<Completion> refusal;
@@ -48,68 +55,73 @@ class WriteParametersTask final : public ParameterTask<std::vector<Outcome<Param
   }
 
   void advance() {
-    for (; next_ < wanted_.size() && writes_.size() < window; ++next_) {
-      if (find(wanted_[next_].name) != writes_.end()) break;
-      const Result<Packet> packet = context->write_request(wanted_[next_]);
-      if (!packet) {
-        set_verdict(next_, failed(FailureKind::bad_request,
-                                  wanted_[next_].name + ": " + packet.error().message));
-        continue;
-      }
-      set_verdict(next_, unconfirmed(FailureKind::no_answer,
-                                     fmt::format("{} did not confirm {}", to_text(peer()),
-                                                 wanted_[next_].name)));
-      writes_.push_back({next_, *packet, make_retry()});
-      transmit(writes_.back());
-    }
+    window_.set_most(now() < context->disarmed_until ? most_in_flight : least_in_flight);
+    while (const auto index = window_.take_repeat(now())) repeat(*index);
+    while (may_start_next() && window_.has_room(now())) start(next_++);
     report({next_ - writes_.size(), wanted_.size()});
     if (writes_.empty()) conclude();
   }
 
-  void transmit(Write& write) {
-    send(write.packet);
-    write.retry.sent(now());
-    write.has_objection_to_this_try = false;
+  // A second value for one name waits for the first, since answers carry only the name.
+  bool may_start_next() const {
+    return next_ < wanted_.size() && !writes_.contains(wanted_[next_].name);
   }
 
-  std::vector<Write>::iterator find(const std::string& name) {
-    return std::ranges::find_if(
-        writes_, [&](const Write& write) { return wanted_[write.index].name == name; });
+  void start(std::size_t index) {
+    const std::string& name = wanted_[index].name;
+    const Result<Packet> packet = context->write_request(wanted_[index]);
+    if (!packet) {
+      return set_verdict(index,
+                         failed(FailureKind::bad_request, name + ": " + packet.error().message));
+    }
+    set_verdict(index, unconfirmed(FailureKind::no_answer,
+                                   fmt::format("{} did not confirm {}", to_text(peer()), name)));
+    writes_.emplace(name, Write{index, *packet});
+    window_.add(index, now());
+    send(*packet);
+  }
+
+  // Patience counts from the first repeat, which may have had to wait long for room.
+  void repeat(std::size_t index) {
+    Write& write = writes_.at(wanted_[index].name);
+    const bool is_refused = write.objections >= objections_believed;
+    if (is_refused) note_objection(write);
+    if (is_refused || now() >= write.given_up_at) {
+      window_.drop(index);
+      writes_.erase(wanted_[index].name);
+      return;
+    }
+    write.given_up_at = std::min(write.given_up_at, now() + host().patience());
+    write.has_objection_to_this_try = false;
+    send(write.packet);
   }
 
   void on_reply(const ParameterReply& reply) override {
-    const auto write = find(reply.name);
-    if (write == writes_.end()) return;
+    const auto found = writes_.find(reply.name);
+    if (found == writes_.end()) return;
+    Write& write = found->second;
     last_heard_ = now();
-    if (reply.is_in_progress) return write->retry.progressed(now());
-    if (!reply.refusal && reply.value && is_echo_of(*reply.value, wanted_[write->index].value)) {
-      write->retry.answered(now());
-      set_verdict(write->index, confirmed());
-      writes_.erase(write);
+    if (reply.is_in_progress) {
+      write.given_up_at = never;
+      return window_.postpone(write.index, now());
+    }
+    if (!reply.refusal && reply.value && is_echo_of(*reply.value, wanted_[write.index].value)) {
+      window_.answer(write.index, now());
+      set_verdict(write.index, confirmed());
+      writes_.erase(found);
       return advance();
     }
-    if (reply.refusal) write->refusal = reply.refusal;
-    if (reply.value) write->held = reply.value;
-    if (!std::exchange(write->has_objection_to_this_try, true)) ++write->objections;
+    if (reply.refusal) write.refusal = reply.refusal;
+    if (reply.value) write.held = reply.value;
+    if (!std::exchange(write.has_objection_to_this_try, true)) ++write.objections;
   }
 
   Instant deadline() const override {
-    Instant next = never;
-    for (const Write& write : writes_) next = std::min(next, write.retry.deadline());
-    return next;
+    if (writes_.empty()) return never;
+    return std::min(window_.deadline(may_start_next()), last_heard_ + host().patience());
   }
 
   void on_deadline() override {
-    for (auto write = writes_.begin(); write != writes_.end();) {
-      if (write->retry.deadline() > now()) {
-        ++write;
-      } else if (write->objections < objections_believed && !write->retry.is_exhausted(now())) {
-        transmit(*write++);
-      } else {
-        if (write->objections >= objections_believed) note_objection(*write);
-        write = writes_.erase(write);
-      }
-    }
     if (now() >= last_heard_ + host().patience()) return conclude();
     advance();
   }
@@ -147,7 +159,8 @@ class WriteParametersTask final : public ParameterTask<std::vector<Outcome<Param
 
   std::vector<Parameter> wanted_;
   std::vector<Outcome<Parameter>> results_;
-  std::vector<Write> writes_;
+  std::map<std::string_view, Write> writes_;  // The open ones, by their names in `wanted_`.
+  PacedWindow window_{round_trip(), least_in_flight, most_in_flight};
   std::size_t next_ = 0;
   Instant last_heard_{};
 };

@@ -98,7 +98,7 @@ TEST(Ftp, ResumesAnUploadOnlyOfTheSameFile) {
   Content patched = original;
   patched[1000] ^= 1U;
   for (const Content& later : {original, noise(50'000, 2), patched, noise(20'000)}) {
-    FtpPair ftp({.loss = 0.1});
+    FtpPair ftp({.loss = 0.1, .bytes_per_s = 5760});
     ftp.cut_after(350);
     EXPECT_EQ(ftp.upload("f", original).status, Status::failed);
     ftp.link.filter = nullptr;
