@@ -55,10 +55,10 @@ bool AnswerRate::is_rising() const {
   return round_ <= risen_in_round_ + 1 && recent_wait_ < steady_queue;
 }
 
-// The queue is also kept in proportion to the round trip. On a cable, more would only overrun the
-// autopilot.
+// On a cable a few requests keep the autopilot busy, and more would only overrun it.
 std::size_t AnswerRate::most_in_flight() const {
-  if (rate_ == 0) return 0;
+  constexpr Duration longest_trip_of_a_cable = std::chrono::milliseconds(10);
+  if (rate_ == 0 || shortest_trip_ < longest_trip_of_a_cable) return 0;
   const Duration queue = std::min(is_rising() ? longest_queue : steady_queue, 2 * shortest_trip_);
   return static_cast<std::size_t>(rate_ * to_seconds(shortest_trip_ + queue));
 }

@@ -40,7 +40,7 @@ class AnswerRate {
   /// measured now may include a long queue.
   void forget();
 
-  /// Both are zero while no rate is known.
+  /// Both are zero while no rate is known. The first is also zero if the peer is close.
   std::size_t most_in_flight() const;
   Duration spacing() const;
 
