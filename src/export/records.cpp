@@ -51,9 +51,8 @@ class RecordWriter::State {
     if (!stamper) return fail(stamper.error());
     if (options_.format == RecordFormat::csv && !csv_) begin_csv(planned_types_);
     const auto sink = [&](std::size_t /*output*/, std::string_view text) { return put(text); };
-    const Result<> written =
-        write_lines(reader, {selector_, *stamper, *plans_, sink, options_.on_damage,
-                             options_.should_stop, options_.batching});
+    Result<> written = write_lines(reader, {selector_, *stamper, *plans_, sink, options_.on_damage,
+                                            options_.should_stop, options_.batching});
     if (!written && lacks_columns_) end_with(written.error());
     return status_.and_then([&] { return written; });
   }

@@ -96,8 +96,7 @@ Result<> write_lines(const log::Reader& reader, const LinePass& pass) {
     if (ring.is_batch_full()) written = ring.advance();
     return written && planned && pass.selector.status();
   };
-  const Result<> read =
-      read_for_selector(reader, pass.selector, pass.should_stop, pass.batching, take);
+  Result<> read = read_for_selector(reader, pass.selector, pass.should_stop, pass.batching, take);
   if (written) written = ring.finish();
   for (const Result<>& outcome : {written, planned, pass.selector.status()}) {
     if (!outcome) return outcome;
