@@ -19,13 +19,14 @@ T load(const std::uint8_t* at) {
   return value;
 }
 
-/// The processor cannot prefetch by itself, since each record's offset depends on the one before.
-/// A prefetch never faults, so it may reach past the end of the bytes.
-inline void prefetch_ahead(const std::uint8_t* at) {
-  constexpr std::uintptr_t distance = 2048;
+inline constexpr std::size_t cache_line_size = 64;
+
+/// The processor cannot prefetch a log by itself, since each record's offset depends on the one
+/// before. A prefetch never faults, so it may reach past the end of the bytes.
+inline void prefetch_ahead(const void* at, std::uintptr_t distance = 2048) {
+  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(at) + distance;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer must not be moved past its bytes.
-  __builtin_prefetch(
-      reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(at) + distance));
+  __builtin_prefetch(reinterpret_cast<const void*>(address));
 }
 
 inline std::string_view as_text(wire::Bytes bytes) {

@@ -17,9 +17,20 @@ template <class State>
 class StreamMap {
  public:
   /// Returns null for a stream that has not been added.
-  State* find(const Record& record) { return find(key_of(record)); }
+  State* find(const Record& record) {
+    const Key key = key_of(record);
+    Slot& slot = slot_for(key.first + key.second);
+    if (slot.key == key) [[likely]]
+      return slot.state;
+    return find_uncached(key, slot);
+  }
+
   State* find(const PlainRecord& record) {
-    return find(key_of(*record.type, record.clock->sender, record.instance));
+    const std::uint64_t word = word_of(*record.type, record.clock->sender, record.instance);
+    Slot& slot = slot_for(word);
+    if (slot.key.first != word) [[unlikely]]
+      return find_uncached({word, 0}, slot);
+    return slot.state;
   }
 
   State& add(const Record& record, State state) {
@@ -31,31 +42,33 @@ class StreamMap {
   auto end() { return states_.end(); }
 
  private:
+  // The first word is the whole key, unless the instance is more than a byte. Then it has
+  // `wide_instance` in that place, and the second is the instance.
   using Key = std::pair<std::uint64_t, std::uint64_t>;
+  static constexpr std::uint64_t wide_instance = 256;
   struct Slot {
-    Key key;
+    Key key{UINT64_MAX, 0};
     State* state = nullptr;
   };
   static constexpr unsigned cache_bits = 12;
 
-  static Key key_of(const Layout& layout, std::uint16_t sender, std::uint64_t instance) {
-    return {(std::uint64_t{layout.index} + 1) << 40U | sender, instance};
+  static std::uint64_t word_of(const Layout& layout, std::uint64_t sender, std::uint64_t instance) {
+    return std::uint64_t{layout.index} << 32U | sender << 16U | instance;
   }
 
   [[gnu::always_inline]] static Key key_of(const Record& record) {
     const auto& layout = static_cast<const Layout&>(*record.type);
     const std::uint16_t sender = record.source ? sender_key(*record.source) : 0;
-    if (layout.has_wide_instance) [[unlikely]]
-      return key_of(layout, sender, record.instance());
-    return key_of(layout, sender, layout.byte_instance(record.payload));
+    if (!layout.has_wide_instance) [[likely]]
+      return {word_of(layout, sender, layout.byte_instance(record.payload)), 0};
+    const std::uint64_t instance = record.instance();
+    if (instance < wide_instance) return {word_of(layout, sender, instance), 0};
+    return {word_of(layout, sender, wide_instance), instance};
   }
 
-  [[gnu::always_inline]] State* find(Key key) {
-    const std::uint64_t mixed = (key.first + (key.second << 20U)) * 0x9E37'79B9'7F4A'7C15;
-    Slot& slot = cache_[mixed >> (64U - cache_bits)];
-    if (slot.key == key) [[likely]]
-      return slot.state;
-    return find_uncached(key, slot);
+  Slot& slot_for(std::uint64_t word) {
+    constexpr std::uint64_t odd_factor = 0x9E37'79B9'7F4A'7C15;
+    return cache_[word * odd_factor >> (64U - cache_bits)];
   }
 
   [[gnu::noinline]] State* find_uncached(Key key, Slot& slot) {

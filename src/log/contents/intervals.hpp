@@ -19,8 +19,8 @@ class Intervals {
   void add(std::int64_t interval_us) {
     const auto size = static_cast<std::uint64_t>(std::max<std::int64_t>(interval_us, 0));
     // With a low bit added, the width needs no branch for a size of 0.
-    const std::size_t width = std::bit_width(2 * size + 1) - 1;
-    Bucket& bucket = buckets_[std::min(width, buckets_.size() - 1)];
+    const std::uint64_t bounded = std::min(size, longest_told_apart_us);
+    Bucket& bucket = buckets_[63U ^ static_cast<unsigned>(std::countl_zero(2 * bounded + 1))];
     ++bucket.count;
     bucket.sum_us += size;
   }
@@ -46,7 +46,9 @@ class Intervals {
     std::uint64_t count = 0;
     std::uint64_t sum_us = 0;
   };
-  std::array<Bucket, 40> buckets_;
+  static constexpr std::size_t bucket_count = 40;
+  static constexpr std::uint64_t longest_told_apart_us = std::uint64_t{1} << (bucket_count - 2);
+  std::array<Bucket, bucket_count> buckets_;
 };
 
 }  // namespace mavloom::log

@@ -49,8 +49,7 @@ class BlockMemory {
   std::shared_ptr<std::uint8_t> take(std::size_t size) {
     // Blocks are a cache line apart, since types of the same rate would otherwise all write to one
     // cache set.
-    constexpr std::size_t cache_line = 64;
-    const std::size_t stride = (size + 2 * cache_line - 1) / cache_line * cache_line;
+    const std::size_t stride = (size + 2 * cache_line_size - 1) / cache_line_size * cache_line_size;
     if (!chunk_ || used_ + stride > chunk_bytes_) {
       chunk_ = allocate_(std::max(chunk_bytes_, stride));
       if (!chunk_) return nullptr;
@@ -220,10 +219,11 @@ class TableReader {
   }
 
   bool note_batch(const PlainBatch& batch) {
+    const bool wants_all = query_.names.empty();
     const bool needs_entries = !listeners_.empty();
     for (const PlainRecord& plain : batch.records()) {
       if (!needs_entries) {
-        if (!elements_of(*plain.type)) continue;
+        if (!wants_all && !elements_of(*plain.type)) continue;
         TableBuilder* builder = streams_.find(plain);
         if (builder != nullptr && builder->note_plain(plain, batch.offset_of(plain))) continue;
       }

@@ -14,8 +14,7 @@ namespace {
 std::uint64_t aligned(std::uint64_t size) { return (size + 7) / 8 * 8; }
 
 void prefetch_all(std::span<const std::byte> bytes) {
-  constexpr std::size_t cache_line = 64;
-  for (std::size_t at = 0; at < bytes.size(); at += cache_line)
+  for (std::size_t at = 0; at < bytes.size(); at += cache_line_size)
     __builtin_prefetch(&bytes[at], 0, 2);
 }
 

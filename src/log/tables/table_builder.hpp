@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "log/bytes.hpp"
 #include "log/plain_record.hpp"
 #include "mavloom/log/columns.hpp"
 
@@ -129,7 +130,7 @@ class TableBuilder {
     if (next_copy_ != nullptr) copy_row(payload);
     std::construct_at(next_++, location);
     // The processor cannot prefetch for so many tables that are filled in turn.
-    __builtin_prefetch(next_ + std::min<std::ptrdiff_t>(block_end_ - next_, 4), 1);
+    prefetch_ahead(next_, cache_line_size);
   }
   void note_more(const Record& record);
   void copy_row(wire::Bytes payload);
