@@ -15,9 +15,13 @@ constexpr std::size_t pieces_kept_behind = 2;
 constexpr std::size_t min_pieces_ahead = 2;
 constexpr std::size_t max_pieces_ahead = 24;
 constexpr std::size_t max_bytes_ahead = max_pieces_ahead * ByteSource::default_piece_size;
-// The pass reads one piece in this many itself. A source may look for an interruption only on the
-// caller's thread, as Python's does.
-constexpr std::size_t own_read_interval = 64;
+
+// The calling thread always loads some pieces, since a source may look for an interruption only on
+// that thread, as Python's does.
+bool is_callers_piece(std::size_t index) {
+  constexpr std::size_t interval = 64;
+  return index % interval == 0;
+}
 
 }  // namespace
 
@@ -51,6 +55,7 @@ void PieceLoader::request_pieces() {
   for (; requested_ < current + ahead && requested_ * piece_size_ < size_; ++requested_) {
     std::shared_ptr<Piece>& piece = slot(requested_);
     if (!is_only_owner(piece)) piece = std::make_shared<Piece>();
+    if (is_callers_piece(requested_)) continue;
     jobs_.push([this, piece = piece.get(), index = requested_] { load(*piece, index); });
   }
 }
@@ -59,7 +64,6 @@ void PieceLoader::request_pieces() {
 void PieceLoader::load(Piece& piece, std::size_t index) const {
   piece.begin = index * piece_size_;
   piece.bytes = {};
-  if ((index + 1) % own_read_interval == 0) return;
   const std::size_t size = std::min(piece_size_, size_ - piece.begin);
   const std::size_t marks_size = check_ ? (size + 7) / 8 : 0;
   piece.room.resize(repeated_bytes + read_alignment + size + marks_size);
@@ -73,8 +77,12 @@ void PieceLoader::load(Piece& piece, std::size_t index) const {
 }
 
 void PieceLoader::wait_for_next() {
-  jobs_.pop();
   const std::size_t index = loaded_++;
+  if (is_callers_piece(index)) {
+    load(*slot(index), index);
+  } else {
+    jobs_.pop();
+  }
   if (index == 0 || !slot(index - 1)) return;
   const Piece& before = *slot(index - 1);
   Piece& piece = *slot(index);

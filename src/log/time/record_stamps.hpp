@@ -68,7 +68,9 @@ class OnboardStamps {
     RunningTime time_;
   };
 
-  bool takes_plain_records() const { return counts_from_boot && epochs.now_us(); }
+  bool takes_plain_records() const {
+    return counts_from_boot && epochs.now_us().value_or(min_unix_us) < min_unix_us;
+  }
 
   /// Gives a record without a stamp the latest one before it.
   void stamp_untimed(Record& record) const;
