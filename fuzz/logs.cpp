@@ -4,6 +4,7 @@
 
 #include "mavloom/analysis/analyze.hpp"
 #include "mavloom/base/archive.hpp"
+#include "mavloom/export/records.hpp"
 #include "mavloom/log/columns.hpp"
 #include "mavloom/log/contents.hpp"
 #include "mavloom/log/events.hpp"
@@ -63,6 +64,10 @@ void read_and_analyze(std::string_view opening, std::string_view rest) {
   log::read_information(*reader);
   log::read_track(*reader);
   (void)log::read_tables(*reader);
+  for (const auto format : {exports::RecordFormat::text, exports::RecordFormat::json_lines}) {
+    (void)exports::write_records(*reader, [](std::string_view /*lines*/) { return Result<>(); },
+                                 {.format = format, .batching = {.threads = 1}});
+  }
   const auto report =
       analysis::analyze({*reader, "log"}, {.use_threads = false, .keeps_points = false});
   if (!report) return;

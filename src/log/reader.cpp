@@ -65,7 +65,7 @@ Result<Reader> Reader::from_source(const std::shared_ptr<ByteSource>& bytes,
 }
 
 Cursor Reader::records() const {
-  source_->prepare_slow_pass();
+  source_->prepare_slow_pass(1);
   return Cursor(source_);
 }
 

@@ -74,8 +74,6 @@ struct Table {
   std::span<const std::uint64_t> offsets;
   std::span<const std::uint32_t> lengths;
   std::vector<Column> columns;
-  /// A tlog message's `time_boot_ms` or `time_usec`, whether or not the query asked for it.
-  std::optional<Column> sender_time;
   std::shared_ptr<const void> memory;  ///< It owns the columns and `type`.
 
   std::size_t rows() const { return offsets.size(); }
@@ -94,15 +92,13 @@ struct TableQuery {
   std::vector<std::string> names;
   /// Leaves out records that are doubtful.
   bool only_sound = false;
-  /// Keeps the peak of memory near the size of the tables, at a little cost in speed. It leaves
-  /// `Table::epochs` empty, and gives each large table memory of its own that goes with it.
-  bool saves_memory = false;
 };
 
 inline constexpr std::size_t max_tables = 65'000;
 
 /// Tables come in the order of their first records. It fails if the log has changed, past
-/// `max_tables`, or without the memory: about twice the size of what was asked for.
+/// `max_tables`, or without the memory: about twice the size of what was asked for. A long log is
+/// read on several threads.
 Result<std::vector<Table>> read_tables(const Reader& reader, const TableQuery& query = {});
 
 /// One element of one sender and instance, over time.

@@ -41,10 +41,6 @@ class Gatherer : public Listener {
 /// Shows the log to the listeners. It fails if the log has changed or cannot be read.
 [[nodiscard]] Result<> read_entries(const Reader& reader, std::span<Listener* const> listeners);
 
-/// Shows the log to the listeners during the pass that `read_tables` makes anyway.
-Result<std::vector<Table>> read_tables(const Reader& reader, const TableQuery& query,
-                                       std::span<Listener* const> listeners);
-
 std::unique_ptr<Gatherer<Summary>> summary_gatherer(const Reader& reader);
 
 /// The same, but quicker, and without the types' rates.

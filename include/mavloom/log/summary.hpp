@@ -79,7 +79,8 @@ struct Summary {
   UtcSource utc_source = UtcSource::none;  ///< Where `start_utc_us` comes from.
 };
 
-/// Reads the log once. `Reader::check` then tells whether it could be read to its end.
+/// Reads the log once, a long one on several threads. `Reader::check` then tells whether it could
+/// be read to its end.
 Summary summarize(const Reader& reader);
 
 }  // namespace mavloom::log

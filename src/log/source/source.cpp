@@ -57,8 +57,8 @@ std::unique_ptr<FormatParser> Source::parse() {
   return parse_without_units();
 }
 
-void Source::prepare_slow_pass() {
-  if (!std::exchange(is_read_ahead_, true)) read_ahead_of_slow_pass(*bytes);
+void Source::prepare_slow_pass(unsigned threads) {
+  if (!std::exchange(is_read_ahead_, true)) read_ahead_of_slow_pass(*bytes, threads);
 }
 
 Result<std::unique_ptr<FormatParser>> Source::make_parser() {

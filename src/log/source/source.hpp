@@ -24,7 +24,7 @@ class Source {
   std::unique_ptr<FormatParser> parse_without_units() const { return checkpoints_.at(0)->clone(); }
 
   /// Calls `read_ahead_of_slow_pass`, unless it has done so before.
-  void prepare_slow_pass();
+  void prepare_slow_pass(unsigned threads);
 
   /// Returns nothing past the end, or if the bytes cannot be read.
   std::optional<Entry> entry_at(std::uint64_t offset);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "log/source/buffers.hpp"
+#include "mavloom/os/parallel.hpp"
 
 namespace mavloom::log {
 namespace {
@@ -84,14 +85,19 @@ std::uint8_t* Window::spare_room(std::size_t kept, std::size_t added) const {
   return aligned_for_read(spare_.room.data() + kept) - kept;
 }
 
-void read_ahead_of_slow_pass(ByteSource& source) {
+void read_ahead_of_slow_pass(ByteSource& source, unsigned threads) {
   if (!source.in_memory().empty()) return;
   const std::uint64_t end = std::min(source.size(), max_bytes_read_ahead);
-  std::vector<std::uint8_t> piece(std::min<std::uint64_t>(source.piece_size(), end));
-  for (std::uint64_t at = 0; at < end; at += piece.size()) {
-    piece.resize(std::min<std::uint64_t>(piece.size(), end - at));
-    if (!source.read(at, piece)) return;
-  }
+  const std::uint64_t piece_size = std::min<std::uint64_t>(source.piece_size(), end);
+  os::for_each_index(threads, threads, [&](std::size_t first_piece) {
+    std::vector<std::uint8_t> piece;
+    for (std::uint64_t at = first_piece * piece_size; at < end; at += threads * piece_size) {
+      piece.resize(std::min(piece_size, end - at));
+      if (!source.read(at, piece)) return;
+    }
+  });
 }
+
+void read_ahead_of_slow_pass(ByteSource& source) { read_ahead_of_slow_pass(source, 1); }
 
 }  // namespace mavloom::log

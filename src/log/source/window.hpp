@@ -124,4 +124,7 @@ class Window {
   PieceLoader* loader_ = nullptr;
 };
 
+/// As in byte_source.hpp, on so many threads.
+void read_ahead_of_slow_pass(ByteSource& source, unsigned threads);
+
 }  // namespace mavloom::log

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <deque>
-#include <map>
 #include <utility>
 
 #include "log/batch_pass.hpp"
@@ -15,7 +14,6 @@
 #include "log/tables/table_builder.hpp"
 #include "log/tables/table_query.hpp"
 #include "log/tables/whole_types.hpp"
-#include "mavloom/log/gatherers.hpp"
 #include "mavloom/os/memory.hpp"
 
 // Tables are made in two passes. The first notes where each wanted record lies, and so learns the
@@ -26,13 +24,9 @@
 namespace mavloom::log {
 namespace {
 
-// With `saves_memory`, a table gets memory of its own from this size on. Smaller ones share theirs,
-// since a process may have only so many mappings.
-constexpr std::size_t min_own_memory_bytes = std::size_t{64} << 10U;
-// The same for whole types, so that a column that is kept does not hold a large log's other tables.
+// A whole type gets memory of its own from this size on, so that a column that is kept does not
+// hold a large log's other tables.
 constexpr std::size_t min_own_type_bytes = std::size_t{4} << 20U;
-constexpr std::size_t own_chunk_bytes = std::size_t{1} << 20U;
-constexpr std::size_t shared_chunk_bytes = std::size_t{64} << 20U;
 
 using Allocate = std::shared_ptr<std::uint8_t> (*)(std::uint64_t size);
 
@@ -42,16 +36,15 @@ class BlockMemory {
  public:
   static constexpr std::size_t max_block_size = std::size_t{1} << 20U;
 
-  BlockMemory(std::size_t chunk_bytes, Allocate allocate)
-      : chunk_bytes_(chunk_bytes), allocate_(allocate) {}
+  explicit BlockMemory(Allocate allocate) : allocate_(allocate) {}
 
   // Returns null if memory runs out.
   std::shared_ptr<std::uint8_t> take(std::size_t size) {
     // Blocks are a cache line apart, since types of the same rate would otherwise all write to one
     // cache set.
     const std::size_t stride = (size + 2 * cache_line_size - 1) / cache_line_size * cache_line_size;
-    if (!chunk_ || used_ + stride > chunk_bytes_) {
-      chunk_ = allocate_(std::max(chunk_bytes_, stride));
+    if (!chunk_ || used_ + stride > chunk_bytes) {
+      chunk_ = allocate_(chunk_bytes);
       if (!chunk_) return nullptr;
       used_ = 0;
     }
@@ -60,7 +53,8 @@ class BlockMemory {
   }
 
  private:
-  std::size_t chunk_bytes_;
+  static constexpr std::size_t chunk_bytes = std::size_t{64} << 20U;
+
   Allocate allocate_;
   std::shared_ptr<std::uint8_t> chunk_;
   std::size_t used_ = 0;
@@ -68,19 +62,13 @@ class BlockMemory {
 
 class TableReader {
  public:
-  TableReader(const Reader& reader, const TableQuery& query, std::span<Listener* const> listeners,
-              RowChooser* whole_types = nullptr)
-      : reader_(reader),
-        source_(source_of(reader)),
-        query_(query),
-        listeners_(listeners),
-        whole_types_(whole_types) {
+  TableReader(const Reader& reader, const TableQuery& query, RowChooser* whole_types = nullptr)
+      : reader_(reader), source_(source_of(reader)), query_(query), whole_types_(whole_types) {
     const Source& source = source_;
     const bool can_copy = !query.names.empty() && source.format != Format::dataflash_text &&
                           source.bytes->in_memory().empty();
     // Beyond this budget, getting memory for the copies takes longer than reading the file again.
-    // But only a table whose rows were all copied can be filled without the others.
-    if (can_copy) copy_budget_ = source.bytes->size() / (query.saves_memory ? 1 : 2);
+    if (can_copy) copy_budget_ = source.bytes->size() / 2;
   }
 
   Result<std::vector<Table>> read(std::unique_ptr<FormatParser> parser) {
@@ -103,7 +91,6 @@ class TableReader {
       note_rows(pass);
     }
     if (!noted_) return fail(noted_.error());
-    own_blocks_.clear();
     if (!place_tables()) return no_memory();
     fill_columns(builders_, *source_.bytes, threads_);
     std::vector<Table> tables;
@@ -138,7 +125,7 @@ class TableReader {
     const std::vector<Element>& elements = *elements_of(*record.type);
     columns_ += elements.size();
     if (builders_.size() == max_tables || columns_ > max_columns) return nullptr;
-    return builders_.emplace_back(&streams_.add(record, {record, elements, !query_.saves_memory}));
+    return builders_.emplace_back(&streams_.add(record, {record, elements}));
   }
 
   [[gnu::noinline]] void add_whole_type(const Record& record) {
@@ -148,12 +135,11 @@ class TableReader {
     for (const RecordField& field : type.fields) fields.push_back({&field});
     if (type.index >= by_type_.size()) by_type_.resize(type.index + 1);
     by_type_[type.index] =
-        builders_.emplace_back(&type_builders_.emplace_back(record, std::move(fields), true, true));
+        builders_.emplace_back(&type_builders_.emplace_back(record, fields, true));
   }
 
   bool has_own_memory(const TableBuilder& builder) const {
-    if (whole_types_ != nullptr) return builder.bytes_needed() >= min_own_type_bytes;
-    return query_.saves_memory && builder.bytes_needed() >= min_own_memory_bytes;
+    return whole_types_ != nullptr && builder.bytes_needed() >= min_own_type_bytes;
   }
 
   // A table's type belongs to the reader, so the table keeps both its memory and the reader alive.
@@ -181,16 +167,12 @@ class TableReader {
   }
 
   [[gnu::noinline]] bool renew_block(TableBuilder& builder) {
-    BlockMemory& blocks =
-        query_.saves_memory && has_own_memory(builder)
-            ? own_blocks_.try_emplace(&builder, own_chunk_bytes, allocate_).first->second
-            : shared_blocks_;
-    auto room = blocks.take(TableBuilder::block_rows * sizeof(RowLocation));
+    auto room = blocks_.take(TableBuilder::block_rows * sizeof(RowLocation));
     if (room == nullptr) return false;
     const std::size_t size = builder.copied_block_size();
     const bool copies = copy_budget_ > size && size <= BlockMemory::max_block_size;
     if (copies) copy_budget_ -= size;
-    builder.swap_block(std::move(room), copies ? blocks.take(size) : nullptr);
+    builder.swap_block(std::move(room), copies ? blocks_.take(size) : nullptr);
     return true;
   }
 
@@ -206,7 +188,6 @@ class TableReader {
 
   [[gnu::noinline]] bool note_entry(const Entry& entry) {
     const Record& record = entry.record;
-    for (Listener* listener : listeners_) listener->see(entry);
     if (entry.kind != Entry::Kind::record || (record.is_doubtful && query_.only_sound)) return true;
     if (!elements_of(*record.type)) return true;
     TableBuilder* builder = streams_.find(record);
@@ -220,13 +201,10 @@ class TableReader {
 
   bool note_batch(const PlainBatch& batch) {
     const bool wants_all = query_.names.empty();
-    const bool needs_entries = !listeners_.empty();
     for (const PlainRecord& plain : batch.records()) {
-      if (!needs_entries) {
-        if (!wants_all && !elements_of(*plain.type)) continue;
-        TableBuilder* builder = streams_.find(plain);
-        if (builder != nullptr && builder->note_plain(plain, batch.offset_of(plain))) continue;
-      }
+      if (!wants_all && !elements_of(*plain.type)) continue;
+      TableBuilder* builder = streams_.find(plain);
+      if (builder != nullptr && builder->note_plain(plain, batch.offset_of(plain))) continue;
       if (!note_entry(batch.entry_of(plain))) return false;
     }
     return true;
@@ -254,10 +232,9 @@ class TableReader {
   const Reader& reader_;
   Source& source_;
   const TableQuery& query_;
-  std::span<Listener* const> listeners_;
   RowChooser* whole_types_;
   Allocate allocate_ = whole_types_ == nullptr ? os::allocate_pages : os::allocate_pages_to_fill;
-  unsigned threads_ = query_.saves_memory ? 1 : threads_for(*source_.bytes);
+  unsigned threads_ = threads_for(*source_.bytes);
   Result<> noted_;
   std::deque<TableBuilder> type_builders_;
   std::vector<TableBuilder*> by_type_;  // By the type's index.
@@ -265,8 +242,7 @@ class TableReader {
   StreamMap<TableBuilder> streams_;
   std::vector<TableBuilder*> builders_;
   std::size_t columns_ = 0;
-  BlockMemory shared_blocks_{shared_chunk_bytes, allocate_};
-  std::map<const TableBuilder*, BlockMemory> own_blocks_;
+  BlockMemory blocks_{allocate_};
   std::uint64_t copy_budget_ = 0;  // In bytes.
 };
 
@@ -293,18 +269,13 @@ const Column* Table::column(std::string_view element_name) const {
 }
 
 Result<std::vector<Table>> read_tables(const Reader& reader, const TableQuery& query) {
-  return read_tables(reader, query, {});
-}
-
-Result<std::vector<Table>> read_tables(const Reader& reader, const TableQuery& query,
-                                       std::span<Listener* const> listeners) {
-  return TableReader(reader, query, listeners).read(source_of(reader).parse());
+  return TableReader(reader, query).read(source_of(reader).parse());
 }
 
 Result<std::vector<Table>> read_whole_types(const Reader& reader,
                                             std::unique_ptr<FormatParser> pass,
                                             RowChooser& chooser) {
-  return TableReader(reader, {}, {}, &chooser).read(std::move(pass));
+  return TableReader(reader, {}, &chooser).read(std::move(pass));
 }
 
 Result<std::vector<Series>> read_series(const Reader& reader, std::string_view name) {

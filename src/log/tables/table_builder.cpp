@@ -6,7 +6,6 @@
 
 #include "log/bytes.hpp"
 #include "log/dataflash/cells.hpp"
-#include "log/type_store.hpp"
 
 namespace mavloom::log {
 namespace {
@@ -61,18 +60,12 @@ void gather_four_columns(std::span<const std::uint8_t* const> rows, std::size_t 
 
 }  // namespace
 
-TableBuilder::TableBuilder(const Record& first, std::vector<Element> elements, bool has_epochs,
+TableBuilder::TableBuilder(const Record& first, const std::vector<Element>& elements,
                            bool has_whole_arrays)
     : epoch_(first.epoch),
       is_text_(first.type->encoding != RecordType::Encoding::binary),
-      has_epochs_(has_epochs),
-      wanted_columns_(elements.size()),
       epoch_starts_{{0, first.epoch}},
       table_{.type = first.type, .source = first.source, .instance = first.instance()} {
-  // A session needs the sender's time of each row, even if the query does not ask for it.
-  time_field_ = first.source ? static_cast<const Layout*>(first.type)->time_field : nullptr;
-  if (time_field_ != nullptr && std::ranges::count(elements, time_field_, &Element::field) == 0)
-    elements.push_back({time_field_});
   slots_.reserve(elements.size());
   table_.columns.reserve(elements.size());
   for (const Element& element : elements) {
@@ -125,8 +118,8 @@ void TableBuilder::note_more(const Record& record) {
 
 std::uint64_t TableBuilder::bytes_needed() const {
   const std::uint64_t rows = rows_;  // The products may not fit a `size_t` of 32 bits.
-  std::uint64_t size = rows * (sizeof *times_ + sizeof *offsets_) +
-                       aligned(rows * sizeof *lengths_ * (has_epochs_ ? 2 : 1));
+  std::uint64_t size =
+      rows * (sizeof *times_ + sizeof *offsets_ + sizeof *lengths_ + sizeof epoch_);
   for (const ColumnSlot& slot : slots_) size += aligned(rows * slot.width);
   return size;
 }
@@ -140,27 +133,18 @@ void TableBuilder::place(std::uint8_t* memory, std::shared_ptr<const void> owner
   table_.times_us = {times_, rows_};
   table_.offsets = {offsets_, rows_};
   table_.lengths = {lengths_, rows_};
-  table_.epochs = {epochs, has_epochs_ ? rows_ : 0};
-  for (std::size_t i = 0; has_epochs_ && i < epoch_starts_.size(); ++i) {
+  table_.epochs = {epochs, rows_};
+  for (std::size_t i = 0; i < epoch_starts_.size(); ++i) {
     const std::size_t end = i + 1 < epoch_starts_.size() ? epoch_starts_[i + 1].row : rows_;
     std::fill(epochs + epoch_starts_[i].row, epochs + end, epoch_starts_[i].epoch);
   }
 
-  memory = reinterpret_cast<std::uint8_t*>(lengths_) +
-           aligned(table_.lengths.size_bytes() + table_.epochs.size_bytes());
+  memory = reinterpret_cast<std::uint8_t*>(epochs + rows_);
   for (std::size_t i = 0; i < slots_.size(); ++i) {
     table_.columns[i].data = slots_[i].column = memory;
     table_.columns[i].rows = rows_;
     memory += aligned(rows_ * slots_[i].width);
   }
-}
-
-Table TableBuilder::finish() {
-  for (const Column& column : table_.columns) {
-    if (column.element.field == time_field_) table_.sender_time = column;
-  }
-  table_.columns.resize(wanted_columns_);
-  return std::move(table_);
 }
 
 void TableBuilder::fill_column(const ColumnSlot& slot, std::size_t first_row,

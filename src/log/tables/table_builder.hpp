@@ -70,7 +70,7 @@ class TableBuilder {
   static constexpr std::size_t block_rows = 256;
 
   /// With `has_whole_arrays`, the column of an array's first element holds all its elements.
-  TableBuilder(const Record& first, std::vector<Element> elements, bool has_epochs,
+  TableBuilder(const Record& first, const std::vector<Element>& elements,
                bool has_whole_arrays = false);
 
   /// Returns true if it needs another block before the next row.
@@ -109,7 +109,7 @@ class TableBuilder {
   const RowLocation* transpose(RowRange& rows, const FilePart& part,
                                std::vector<std::uint8_t>& scratch);
 
-  Table finish();
+  Table finish() { return std::move(table_); }
 
  private:
   struct EpochStart {
@@ -146,7 +146,6 @@ class TableBuilder {
   std::uint8_t* next_copy_ = nullptr;
   std::uint32_t epoch_;
   bool is_text_;
-  bool has_epochs_;
   RowLocation* block_ = nullptr;
   std::size_t rows_ = 0;       // It counts the rows before `block_`.
   std::size_t row_start_ = 0;  // The first wanted element of a payload begins here.
@@ -154,8 +153,6 @@ class TableBuilder {
   std::int64_t* times_ = nullptr;
   std::uint64_t* offsets_ = nullptr;
   std::uint32_t* lengths_ = nullptr;
-  const RecordField* time_field_ = nullptr;
-  std::size_t wanted_columns_;
   std::vector<Block> blocks_;
   std::vector<std::uint8_t> parsed_lines_;
   std::vector<std::string_view> cells_;
