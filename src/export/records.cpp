@@ -95,9 +95,10 @@ class RecordWriter::State {
       begin_csv(planned_logs_.empty() ? Types{record.type} : planned_types_);
     const Result<LinePlan>& plan = plans_->of(*record.type);
     if (!plan) return end_with(plan.error());
+    single_line_.clear();
     single_line_.add(record, std::nullopt, *plan->printer, 0);
-    single_line_.print();
-    put(single_line_.parts().front().text);
+    single_line_.print(printed_line_);
+    put(printed_line_.text.view());
   }
 
   void begin_csv(const Types& types) {
@@ -124,6 +125,7 @@ class RecordWriter::State {
   std::string log_name_;
   std::optional<LinePlans> plans_;  // For the log that is being written.
   LineBatch single_line_;
+  PrintedLines printed_line_;
   Result<> status_;
 
   std::vector<log::Reader> planned_logs_;  // They own `planned_types_`.

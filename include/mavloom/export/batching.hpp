@@ -10,7 +10,7 @@ struct Batching {
   /// How many threads make text, the caller's included. 0 takes one for each core, up to four.
   /// Unless it is 1, other threads also read a long log ahead.
   unsigned threads = 0;
-  /// About how much memory a batch takes. There are at most four batches for each thread.
+  /// About how much memory a batch takes. There are four batches for each thread, and one more.
   std::size_t batch_bytes = std::size_t{512} << 10U;
 };
 

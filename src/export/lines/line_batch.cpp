@@ -1,9 +1,6 @@
 #include "export/lines/line_batch.hpp"
 
 #include <algorithm>
-#include <cstdint>
-#include <cstring>
-#include <utility>
 
 namespace mavloom::exports {
 
@@ -20,34 +17,31 @@ void LineBatch::add(const log::Record& record, const std::optional<log::SessionS
   line.printer = &printer;
   line.payload_start = payloads_.size();
   line.payload_size = payload_size;
-  payloads_.append({reinterpret_cast<const char*>(record.payload.data()), record.payload.size()});
-  const std::size_t missing = payload_size - record.payload.size();
-  payloads_.end_at(std::fill_n(payloads_.room(missing), missing, '\0'));
+  payloads_.insert(payloads_.end(), record.payload.begin(), record.payload.end());
+  payloads_.resize(line.payload_start + payload_size);
   bytes_ += sizeof(Line) + printer.fixed_text_size() + bytes_per_payload_byte * payload_size;
 }
 
-void LineBatch::print() {
-  const auto* payloads = reinterpret_cast<const std::uint8_t*>(payloads_.view().data());
-  text_.clear();
-  for (LinesOfOutput& output : outputs_) {
-    for (std::size_t i = output.first; i != no_line; i = lines_[i].next_of_output) {
-      const Line& line = lines_[i];
-      line.printer->print(text_, line, {payloads + line.payload_start, line.payload_size},
-                          scratch_);
-    }
-    output.text_end = text_.size();
-  }
-  // The views are taken last, as the text moves when it grows.
-  parts_.clear();
-  for (std::size_t output = 0, start = 0; output < outputs_.size(); ++output) {
-    const std::size_t end = outputs_[output].text_end;
-    if (end > start) parts_.push_back({output, text_.view().substr(start, end - start)});
-    start = end;
-  }
+void LineBatch::clear() {
   lines_.clear();
   payloads_.clear();
   outputs_.clear();
   bytes_ = 0;
+}
+
+void LineBatch::print(PrintedLines& printed) const {
+  auto& [text, parts, scratch] = printed;
+  text.clear();
+  parts.clear();
+  for (std::size_t output = 0; output < outputs_.size(); ++output) {
+    const std::size_t start = text.size();
+    for (std::size_t i = outputs_[output].first; i != no_line; i = lines_[i].next_of_output) {
+      const Line& line = lines_[i];
+      line.printer->print(text, line, {payloads_.data() + line.payload_start, line.payload_size},
+                          scratch);
+    }
+    if (text.size() > start) parts.push_back({output, start, text.size() - start});
+  }
 }
 
 }  // namespace mavloom::exports

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
-#include <span>
 #include <string_view>
 #include <vector>
 
@@ -12,16 +12,28 @@
 
 namespace mavloom::exports {
 
+/// The text of a batch. Keep one for many batches, so that its memory is used again.
+struct PrintedLines {
+  /// The lines of one output, in the order in which they were added.
+  struct Part {
+    std::size_t output;
+    std::size_t start;
+    std::size_t size;
+  };
+
+  std::string_view text_of(const Part& part) const {
+    return text.view().substr(part.start, part.size);
+  }
+
+  TextBuffer text;
+  std::vector<Part> parts;
+  PrintScratch scratch;
+};
+
 /// Copies of some records, which another thread can turn into lines while the log is read on. Each
 /// line is for one output, such as a table. Outputs are numbered from 0.
 class LineBatch {
  public:
-  /// The lines of one output, in the order in which they were added.
-  struct Part {
-    std::size_t output;
-    std::string_view text;
-  };
-
   /// `printer` must live until `print` has returned.
   void add(const log::Record& record, const std::optional<log::SessionStamp>& stamp,
            const LinePrinter& printer, std::size_t output);
@@ -29,11 +41,10 @@ class LineBatch {
   /// About how much memory the records and their lines take.
   std::size_t bytes() const { return bytes_; }
 
-  /// Turns the records into parts, and forgets them.
-  void print();
+  void clear();
 
-  /// What the last `print` made.
-  std::span<const Part> parts() const { return parts_; }
+  /// Replaces what `printed` holds.
+  void print(PrintedLines& printed) const;
 
  private:
   static constexpr std::size_t no_line = SIZE_MAX;
@@ -50,17 +61,12 @@ class LineBatch {
   struct LinesOfOutput {
     std::size_t first = no_line;
     std::size_t last = no_line;
-    std::size_t text_end = 0;
   };
 
   std::vector<Line> lines_;
-  TextBuffer payloads_;
+  std::vector<std::uint8_t> payloads_;
   std::vector<LinesOfOutput> outputs_;
   std::size_t bytes_ = 0;
-
-  PrintScratch scratch_;
-  TextBuffer text_;
-  std::vector<Part> parts_;
 };
 
 }  // namespace mavloom::exports

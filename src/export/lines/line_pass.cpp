@@ -29,20 +29,24 @@ class BatchRing {
   };
 
   BatchRing(const LinePass& pass, unsigned threads)
-      : pass_(&pass), batches_(threads > 1 ? threads * batches_per_thread : 1), queue_(threads) {}
+      : pass_(&pass), slots_(threads > 1 ? threads * batches_per_thread : 1), queue_(threads) {}
 
-  Batch& filling() { return *filling_; }
+  Batch& filling() { return filling_; }
 
   bool is_batch_full() const {
-    return filling_->lines.bytes() + filling_->damage.size() * sizeof(log::Damage) >
+    return filling_.lines.bytes() + filling_.damage.size() * sizeof(log::Damage) >
            pass_->batching.batch_bytes;
   }
 
-  // Hands on the batch that was filled, and makes the next one free.
+  // Hands on the batch that was filled, and frees a slot for the next. The batch is copied, because
+  // filling memory that another core has read is much slower record by record than in one go.
   Result<> advance() {
-    queue_.push([lines = &filling_->lines] { lines->print(); });
-    filling_ = &batches_[++pushed_ % batches_.size()];
-    while (queue_.size() == batches_.size() || queue_.is_oldest_done()) {
+    Slot& slot = slots_[pushed_++ % slots_.size()];
+    slot.batch = filling_;
+    filling_.lines.clear();
+    filling_.damage.clear();
+    queue_.push([&slot] { slot.batch.lines.print(slot.printed); });
+    while (queue_.size() == slots_.size() || queue_.is_oldest_done()) {
       if (Result<> written = write_oldest(); !written) return written;
     }
     return {};
@@ -55,13 +59,18 @@ class BatchRing {
   }
 
  private:
+  struct Slot {
+    Batch batch;
+    PrintedLines printed;
+  };
+
   Result<> write_oldest() {
-    Batch& oldest = batches_[(pushed_ - queue_.size()) % batches_.size()];
+    const auto& [batch, printed] = slots_[(pushed_ - queue_.size()) % slots_.size()];
     queue_.pop();
-    for (const log::Damage& damage : oldest.damage) pass_->on_damage(damage);
-    oldest.damage.clear();
-    for (const auto& [output, text] : oldest.lines.parts()) {
-      if (Result<> written = pass_->sink(output, text); !written) return written;
+    for (const log::Damage& damage : batch.damage) pass_->on_damage(damage);
+    for (const PrintedLines::Part& part : printed.parts) {
+      if (Result<> written = pass_->sink(part.output, printed.text_of(part)); !written)
+        return written;
     }
     // A sink may be slow, so a stop does not wait for the other batches.
     if (is_stop_wanted(pass_->should_stop)) return stopped_while_writing();
@@ -69,10 +78,10 @@ class BatchRing {
   }
 
   const LinePass* pass_;
-  std::vector<Batch> batches_;
-  Batch* filling_ = batches_.data();
+  Batch filling_;
+  std::vector<Slot> slots_;
   std::size_t pushed_ = 0;
-  os::WorkQueue queue_;  // It comes last, so that its jobs end before the batches do.
+  os::WorkQueue queue_;  // It comes last, so that its jobs end before the slots do.
 };
 
 }  // namespace
