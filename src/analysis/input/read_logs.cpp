@@ -7,12 +7,9 @@
 #include <utility>
 
 #include "analysis/input/join.hpp"
-#include "mavloom/os/memory.hpp"
 
 namespace mavloom::analysis {
 namespace {
-
-constexpr std::uint64_t min_bytes_to_return = std::uint64_t{32} << 20U;
 
 Result<LoggedSessions> read_file(const Input& input, std::size_t file, bool use_threads,
                                  bool reads_all = true) {
@@ -32,13 +29,13 @@ Result<LoggedSessions> read_file(const Input& input, std::size_t file, bool use_
     return reader.check().map([&] { return hashed; });
   });
 
-  auto reader = std::make_shared<const SessionReader>(std::move(*content));
-  logged.sessions = reader->read(0, reads_all ? reader->count() : reader->end_of_group(0));
-  if (logged.sessions.size() < reader->count()) logged.reader = reader;
-  reader.reset();
-  // The holes that the tables leave are too small for the signals of a long flight.
-  if (logged.reader == nullptr && input.reader.size() >= min_bytes_to_return)
-    os::return_free_memory();
+  const auto reader = std::make_shared<SessionReader>(std::move(*content));
+  if (reads_all || reader->end_of_group(0) == reader->count()) {
+    logged.sessions = std::move(*reader).read_all();
+  } else {
+    logged.sessions = reader->read(0, reader->end_of_group(0));
+    logged.reader = reader;
+  }
   return logged;
 }
 

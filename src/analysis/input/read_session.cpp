@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <tuple>
 
 #include "analysis/flight/signals.hpp"
@@ -10,6 +11,7 @@
 #include "analysis/input/identity.hpp"
 #include "analysis/input/signals/advice.hpp"
 #include "analysis/input/signals/signal_reader.hpp"
+#include "mavloom/os/memory.hpp"
 
 namespace mavloom::analysis {
 namespace {
@@ -175,17 +177,37 @@ SessionData begin_session(std::span<const SessionRecords> all_records, std::size
   return session;
 }
 
+// Frees the tables that neither the remaining mappings nor `read_link_quality` will read.
+void release_tables(std::span<const SignalMapping> remaining, LogContent& content,
+                    SignalReader& reader) {
+  std::set<std::string_view> needed = {"HEARTBEAT"};
+  for (const SignalMapping& mapping : remaining) {
+    for (const FieldMapping& way : mapping.ways) {
+      if (!content.tables.contains(way.message) || needed.contains(way.message)) continue;
+      for (const std::string_view name : names_of_sensors(way.message)) needed.insert(name);
+    }
+  }
+  reader.keep_only(needed);
+  const auto is_unneeded = [&](const auto& table) { return !needed.contains(table.first); };
+  // The holes that a table leaves in the heap are too small for the signals of a long session.
+  if (std::erase_if(content.tables, is_unneeded) > 0) os::return_free_memory();
+}
+
 }  // namespace
 
-SessionData read_session(std::span<const SessionRecords> all_records, std::size_t index) {
+SessionData read_session(std::span<const SessionRecords> all_records, std::size_t index,
+                         LogContent* used_up) {
   SessionData session = begin_session(all_records, index);
   SignalReader reader(all_records[index], session);
   session.imus_in_use = reader.sensors().imus();
-  for (const SignalMapping& mapping : signal_mappings()) {
+  for (std::span remaining = signal_mappings(); !remaining.empty();) {
+    const SignalMapping& mapping = remaining.front();
+    remaining = remaining.subspan(1);
     read_mapped_signal(mapping, reader, session);
     // The link's quality needs only `armed`, which comes before, and the roll. It is worked out
-    // this early because it takes much memory for a moment.
+    // this early so that ATTITUDE, the largest table of most tlogs, can go.
     if (mapping.signal == &signals::roll) read_link_quality(all_records[index], reader, session);
+    if (used_up != nullptr) release_tables(remaining, *used_up, reader);
   }
   correct_firmware_quirks(session);
   infer_throttle(session);

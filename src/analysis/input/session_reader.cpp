@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "analysis/input/read_session.hpp"
+#include "mavloom/os/memory.hpp"
 #include "mavloom/os/parallel.hpp"
 
 namespace mavloom::analysis {
@@ -15,6 +16,21 @@ std::vector<SessionData> SessionReader::read(std::size_t first, std::size_t end)
   // The names of a text log's modes come from its reader, which serves only one thread.
   os::for_each_index(sessions.size(), content_.is_text() ? 1 : content_.threads,
                      [&](std::size_t i) { sessions[i] = read_session(records_, first + i); });
+  return sessions;
+}
+
+std::vector<SessionData> SessionReader::read_all() && {
+  constexpr std::uint64_t min_bytes_to_release = std::uint64_t{32} << 20U;
+  if (content_.reader.size() < min_bytes_to_release) return read(0, count());
+  std::vector<SessionData> sessions;
+  if (count() == 1) {
+    sessions.push_back(read_session(records_, 0, &content_));
+  } else {
+    sessions = read(0, count());
+  }
+  content_.tables.clear();
+  content_.frame_counts.clear();
+  os::return_free_memory();
   return sessions;
 }
 

@@ -20,6 +20,9 @@ class SessionReader {
   /// The sessions from `first` up to `end`, which are read side by side.
   std::vector<SessionData> read(std::size_t first, std::size_t end) const;
 
+  /// All sessions, for a reader that is needed no more. This takes less memory than `read`.
+  std::vector<SessionData> read_all() &&;
+
   /// Where a group of sessions ends that begins at `first` and covers a small part of the log. It
   /// has at least one, if one is left.
   std::size_t end_of_group(std::size_t first) const;

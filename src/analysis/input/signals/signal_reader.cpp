@@ -1,5 +1,7 @@
 #include "analysis/input/signals/signal_reader.hpp"
 
+#include <algorithm>
+
 #include "mavloom/base/text.hpp"
 
 namespace mavloom::analysis {
@@ -66,6 +68,11 @@ RecordSet& SignalReader::records_of(std::string_view message, int instance, bool
       sensors_.rows_of(message, instance, is_thinned ? thinned_interval_s : 0);
   return record_sets_.try_emplace(key, records_.content(), chosen.rows, chosen.sensor)
       .first->second;
+}
+
+void SignalReader::keep_only(const std::set<std::string_view>& messages) {
+  std::erase_if(record_sets_,
+                [&](const auto& set) { return !messages.contains(std::get<0>(set.first)); });
 }
 
 }  // namespace mavloom::analysis

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string_view>
 #include <tuple>
 
@@ -23,6 +24,9 @@ class SignalReader {
 
   /// `message` must outlive this.
   RecordSet& records_of(std::string_view message, int instance = 0, bool is_thinned = false);
+
+  /// Drops the records of all other messages. Call it before their tables are freed.
+  void keep_only(const std::set<std::string_view>& messages);
 
   const SensorsInUse& sensors() const { return sensors_; }
 
