@@ -5,12 +5,14 @@
 
 #include "analysis/input/signals/signal_mappings.hpp"
 #include "mavloom/log/cut.hpp"
+#include "mavloom/os/memory.hpp"
 #include "mavloom/os/parallel.hpp"
 
 namespace mavloom::analysis {
 namespace {
 
 constexpr std::size_t min_bytes_for_threads = std::size_t{8} << 20U;
+constexpr std::size_t min_bytes_to_return_memory = std::size_t{32} << 20U;
 constexpr unsigned max_threads = 8;
 
 }  // namespace
@@ -53,6 +55,10 @@ Result<LogContent> LogContent::read(const Input& input, std::size_t index, bool 
     content.tables.emplace(std::move(type), std::move(table));
   }
   return content;
+}
+
+void LogContent::return_freed_memory() const {
+  if (reader.size() >= min_bytes_to_return_memory) os::return_free_memory();
 }
 
 }  // namespace mavloom::analysis

@@ -39,6 +39,9 @@ struct LogContent {
 
   static Result<LogContent> read(const Input& input, std::size_t index, bool use_threads);
 
+  /// Call this after freeing tables, whose holes in the heap are too small for long signals.
+  void return_freed_memory() const;
+
   bool is_tlog() const { return log::is_telemetry(reader.format()); }
   bool is_text() const { return reader.format() == log::Format::dataflash_text; }
   bool is_ulog() const { return reader.format() == log::Format::ulog; }

@@ -11,7 +11,6 @@
 #include "analysis/input/identity.hpp"
 #include "analysis/input/signals/advice.hpp"
 #include "analysis/input/signals/signal_reader.hpp"
-#include "mavloom/os/memory.hpp"
 
 namespace mavloom::analysis {
 namespace {
@@ -189,8 +188,7 @@ void release_tables(std::span<const SignalMapping> remaining, LogContent& conten
   }
   reader.keep_only(needed);
   const auto is_unneeded = [&](const auto& table) { return !needed.contains(table.first); };
-  // The holes that a table leaves in the heap are too small for the signals of a long session.
-  if (std::erase_if(content.tables, is_unneeded) > 0) os::return_free_memory();
+  if (std::erase_if(content.tables, is_unneeded) > 0) content.return_freed_memory();
 }
 
 }  // namespace

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "analysis/input/read_session.hpp"
-#include "mavloom/os/memory.hpp"
 #include "mavloom/os/parallel.hpp"
 
 namespace mavloom::analysis {
@@ -20,8 +19,6 @@ std::vector<SessionData> SessionReader::read(std::size_t first, std::size_t end)
 }
 
 std::vector<SessionData> SessionReader::read_all() && {
-  constexpr std::uint64_t min_bytes_to_release = std::uint64_t{32} << 20U;
-  if (content_.reader.size() < min_bytes_to_release) return read(0, count());
   std::vector<SessionData> sessions;
   if (count() == 1) {
     sessions.push_back(read_session(records_, 0, &content_));
@@ -30,7 +27,7 @@ std::vector<SessionData> SessionReader::read_all() && {
   }
   content_.tables.clear();
   content_.frame_counts.clear();
-  os::return_free_memory();
+  content_.return_freed_memory();
   return sessions;
 }
 

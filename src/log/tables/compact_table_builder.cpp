@@ -20,7 +20,7 @@ struct WaitingValues {
   std::size_t count;
 };
 
-// A signed number is widened with its sign, so that one that passes zero stays in a narrow range.
+// A signed type is widened with its sign, so that one that passes zero stays in a narrow range.
 template <class Number>
 void pack_as(WaitingValues values, base::CompactIntegers& out) {
   std::array<std::uint64_t, base::CompactIntegers::block_size> block;
@@ -49,9 +49,8 @@ void pack_column(WaitingValues values, CompactColumn& column) {
     case text:
       return pack_texts(values, column);
     case uint8:
-      return pack_as<std::uint8_t>(values, column.stored);
     case int8:
-      return pack_as<std::int8_t>(values, column.stored);
+      return pack_as<std::uint8_t>(values, column.stored);
     case uint16:
     case float16:
       return pack_as<std::uint16_t>(values, column.stored);

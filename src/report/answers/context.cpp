@@ -105,15 +105,13 @@ std::span<const Stream> AnswerContext::streams(std::size_t session) {
 analysis::Points AnswerContext::points(const analysis::Flight& flight,
                                        const analysis::Signal& signal) {
   if (signal.points_left_out == 0) return signal.points;
-  const std::vector<analysis::Flight>& flights = report().flights;
-  const auto index = static_cast<std::size_t>(&flight - flights.data());
-  if (!signals_by_flight_.contains(index)) {
-    std::erase_if(signals_by_flight_,
-                  [&](const auto& kept) { return flights[kept.first].session != flight.session; });
-    signals_by_flight_.emplace(index, report().signals_with_points(index));
+  if (&flight != computed_flight_) {
+    computed_flight_ = nullptr;
+    computed_signals_.clear();
+    computed_signals_ = report().signals_with_points(&flight - report().flights.data());
+    computed_flight_ = &flight;
   }
-  const auto place = static_cast<std::size_t>(&signal - flight.signal_list.data());
-  return signals_by_flight_.at(index)[place].points;
+  return computed_signals_[&signal - flight.signal_list.data()].points;
 }
 
 std::span<const Stream> AnswerContext::streams(Query& query) {

@@ -42,7 +42,7 @@ class AnswerContext {
   std::span<const Stream> streams(Query& query);
 
   /// The points of one of a flight's signals. If the report left them out, they are computed, and
-  /// kept until those of another session are.
+  /// kept until those of another flight are.
   analysis::Points points(const analysis::Flight& flight, const analysis::Signal& signal);
 
   /// The one `State` of this context, in which a group of questions keeps what it has computed.
@@ -63,7 +63,8 @@ class AnswerContext {
   std::string token_;
   std::size_t report_json_bytes_ = 0;
   std::map<std::size_t, std::vector<Stream>> streams_by_session_;
-  std::map<std::size_t, std::vector<analysis::Signal>> signals_by_flight_;
+  const analysis::Flight* computed_flight_ = nullptr;
+  std::vector<analysis::Signal> computed_signals_;
   std::map<std::type_index, std::shared_ptr<void>> kept_;
 };
 

@@ -224,6 +224,21 @@ TEST_F(TlogSessions, AStepOfTheReceiversClockMovesNoRecordPastItsNeighbours) {
   EXPECT_DOUBLE_EQ(log.sessions[0].end_s, 62.05);
 }
 
+// Anchors are unpacked 256 at a time, and each needs the 16 after it.
+TEST_F(TlogSessions, ARebootIsFoundAfterAnyNumberOfAnchors) {
+  for (const std::uint32_t anchors : {239U, 240U, 241U, 255U, 256U, 257U}) {
+    content.clear();
+    add_heartbeat();
+    fly(60'100, 60'000 + anchors * 100);
+    const std::uint64_t reboot = content.size();
+    fly(1000, 3000);
+    const auto sessions = or_throw(read_sessions(Reading(content).reader));
+    ASSERT_EQ(sessions.size(), 2U) << anchors;
+    EXPECT_EQ(sessions[1].range.offset, reboot) << anchors;
+    EXPECT_DOUBLE_EQ(sessions[0].end_s, 60 + anchors / 10.0) << anchors;
+  }
+}
+
 TEST_F(TlogSessions, ARebootBeginsAtItsFirstHeartbeat) {
   // The second drop is small, but larger than the new time since boot.
   for (const std::uint32_t last_ms : {61'000U, 8'500U}) {
