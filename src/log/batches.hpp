@@ -57,7 +57,7 @@ class PlainBatch {
 /// `PlainBatch`, and `see_entry` each entry that is in none. It throws `SourceFailed`.
 template <class SeeBatch, class SeeEntry>
 void read_batches(FormatParser& parser, SeeBatch see_batch, SeeEntry see_entry) {
-  // So many stay in the processor's first cache, beside their bytes.
+  // A batch of this size stays in the processor's first cache, together with its records' bytes.
   constexpr std::size_t max_batch_size = 128;
   std::array<PlainRecord, max_batch_size> room;
   Entry entry;

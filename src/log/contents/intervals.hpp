@@ -18,9 +18,10 @@ class Intervals {
  public:
   void add(std::int64_t interval_us) {
     const auto size = static_cast<std::uint64_t>(std::max<std::int64_t>(interval_us, 0));
-    // With a low bit added, the width needs no branch for a size of 0.
-    const std::uint64_t bounded = std::min(size, longest_told_apart_us);
-    Bucket& bucket = buckets_[63U ^ static_cast<unsigned>(std::countl_zero(2 * bounded + 1))];
+    // The bucket is the size's `bit_width`, found in a way that needs no branch for a size of 0.
+    constexpr unsigned top_bit = 63;
+    const std::uint64_t odd = 2 * std::min(size, longest_told_apart_us) + 1;
+    Bucket& bucket = buckets_[top_bit ^ static_cast<unsigned>(std::countl_zero(odd))];
     ++bucket.count;
     bucket.sum_us += size;
   }

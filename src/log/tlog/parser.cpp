@@ -109,7 +109,7 @@ class TlogParser final : public FormatParser {
   static constexpr std::size_t own_stamp_size =
       std::is_same_v<Scanner, RawScanner> ? 0 : stamp_size;
 
-  // The ids of a usual log all differ in their remainders by this.
+  // Ids that share a place in the cache are only slower. The usual ones have one each.
   static constexpr std::size_t cache_size = 1024;
 
   const Layout* cached_layout(wire::MessageId id) const {
