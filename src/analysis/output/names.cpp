@@ -33,7 +33,8 @@ std::vector<Signal> Report::signals_with_points(std::size_t flight) const {
   for (Signal& signal : all) {
     if (signal.points_left_out == 0) continue;
     if (computed.empty()) computed = compute_signals(flight);
-    signal = *find_by_key(computed, signal.id, signal.instance);
+    // It may be missing if a text log has changed, since the names of its modes are read again.
+    if (const Signal* found = find_by_key(computed, signal.id, signal.instance)) signal = *found;
   }
   return all;
 }
