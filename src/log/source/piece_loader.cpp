@@ -9,7 +9,7 @@ namespace mavloom::log {
 namespace {
 
 // A piece repeats this much of the one before, so that a record across their border lies in it.
-constexpr std::size_t repeated_bytes = 2048;
+constexpr std::size_t repeated_bytes = 1024;
 // A window may still hold this many pieces behind the place of its pass.
 constexpr std::size_t pieces_kept_behind = 2;
 constexpr std::size_t min_pieces_ahead = 2;
@@ -19,7 +19,7 @@ constexpr std::size_t max_bytes_ahead = max_pieces_ahead * ByteSource::default_p
 // The calling thread always loads some pieces, since a source may look for an interruption only on
 // that thread, as Python's does.
 bool is_callers_piece(std::size_t index) {
-  constexpr std::size_t interval = 64;
+  constexpr std::size_t interval = 256;
   return index % interval == 0;
 }
 
@@ -49,7 +49,7 @@ void PieceLoader::request_pieces() {
   const std::size_t current = position_ / piece_size_;
   const std::size_t ahead = ring_.size() - pieces_kept_behind;
   // Waking a thread takes time, so pieces are requested several at once.
-  if (requested_ > current + ahead / 2) return;
+  if (requested_ > current + ahead / 3) return;
   while (loaded_ < std::min(current, requested_)) wait_for_next();
   if (requested_ < current) loaded_ = requested_ = current;
   for (; requested_ < current + ahead && requested_ * piece_size_ < size_; ++requested_) {
