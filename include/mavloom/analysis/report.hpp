@@ -324,10 +324,10 @@ struct Report {
   std::vector<Cause> causes;
   std::vector<Cause> warnings;  ///< Every flight's, in the order of the flights.
 
-  /// Set if points were left out. It holds the log's records in packed form.
+  /// Set if points were left out. It holds the log's packed records, and copies share it.
   std::function<std::vector<Signal>(std::size_t flight)> compute_signals;
   /// A flight's `signal_list`, with any points that were left out. Those are computed anew, most
-  /// quickly for one session after another. Any thread may call it.
+  /// quickly session by session. One thread at a time may call it or use the log's reader.
   std::vector<Signal> signals_with_points(std::size_t flight) const;
 };
 

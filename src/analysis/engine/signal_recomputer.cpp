@@ -1,7 +1,6 @@
 #include "analysis/engine/signal_recomputer.hpp"
 
 #include <algorithm>
-#include <mutex>
 #include <utility>
 
 #include "analysis/engine/pending_flight.hpp"
@@ -18,7 +17,6 @@ class SignalRecomputer {
   }
 
   std::vector<Signal> signals_of(std::size_t flight) {
-    const std::scoped_lock lock(mutex_);
     const std::size_t session = session_of_flight_[flight];
     if (flights_.empty() || flights_.front().session != session) find_flights(session);
     const auto first = std::ranges::lower_bound(session_of_flight_, session);
@@ -41,7 +39,6 @@ class SignalRecomputer {
     flights_ = std::move(found);
   }
 
-  std::mutex mutex_;
   std::vector<SessionData> sessions_;  // With a reader, only the one that was needed last.
   std::shared_ptr<const SessionReader> reader_;
   Subjects subjects_;
