@@ -33,7 +33,8 @@ char* spell_text_head(char* at, const LineHead& head) {
   at = spell_text(spell(at, head.offset), " ");
   at = spell_text(spell_log_time(at, head.time_us), " ");
   if (head.stamp)
-    at = fmt::format_to(at, "[session {}, {:.6f} s] ", head.stamp->session, head.stamp->seconds);
+    at = spell_text(
+        at, fmt::format("[session {}, {:.6f} s] ", head.stamp->session, head.stamp->seconds));
   if (!head.source) return at;
   at = spell_after(spell(at, head.source->system), "/", head.source->component);
   return spell_text(at, " ");
