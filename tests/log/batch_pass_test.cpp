@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <map>
+#include <new>
 #include <tuple>
 
 #include "eventful_logs.hpp"
@@ -162,6 +163,17 @@ TEST_P(AnySplit, ASourceThatFailsOnAnyThreadFailsThePass) {
     EXPECT_EQ(tables.error().message, "cannot read the card: it was pulled out");
     EXPECT_FALSE(read_wanted_entries(failing_log(), {}, [](const Entry&) { return true; }));
   }
+}
+
+TEST_P(AnySplit, WhatASourceThrowsOnAnyThreadReachesTheCaller) {
+  constexpr std::size_t piece = 512;
+  const std::string content = EventfulLog(1).write(GetParam(), split_log_size);
+  const auto source = std::make_shared<PiecewiseSource>(content, piece);
+  const Reader reader = or_throw(Reader::from_source(source));
+  BatchPass pass(source_of(reader).parse_without_units(), *source, split_threads);
+  source->throws_from = content.size() / 2;
+  const auto go_on = [](const auto& /*entry_or_batch*/) { return true; };
+  EXPECT_THROW(pass.read(go_on, go_on), std::bad_alloc);
 }
 
 INSTANTIATE_TEST_SUITE_P(Formats, AnySplit,

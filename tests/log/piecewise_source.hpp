@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <new>
 #include <string>
 #include <string_view>
 
@@ -21,10 +22,12 @@ class PiecewiseSource final : public ByteSource {
 
   std::size_t largest_read = 0;
   std::size_t reads_left = SIZE_MAX;
+  std::uint64_t throws_from = UINT64_MAX;  ///< A read from this offset on throws `bad_alloc`.
 
  private:
   Result<> fetch(std::uint64_t offset, std::span<std::uint8_t> out) override {
     const std::scoped_lock lock(mutex_);
+    if (offset >= throws_from) throw std::bad_alloc();
     if (reads_left-- == 0) return fail(ErrorCode::io, "it was pulled out");
     largest_read = std::max(largest_read, out.size());
     std::ranges::copy(content_.substr(offset, out.size()), out.begin());
