@@ -20,7 +20,10 @@ namespace mavloom::exports {
 class RecordWriter::State {
  public:
   State(TextSink sink, RecordOptions options)
-      : output_(std::move(sink)), options_(std::move(options)), selector_(options_.selection) {
+      : output_(
+            [this, sink = std::move(sink)](std::string_view text) { return status_ = sink(text); }),
+        options_(std::move(options)),
+        selector_(options_.selection) {
     begin_log({});
   }
 
@@ -50,7 +53,9 @@ class RecordWriter::State {
         log::SessionStamper::of(reader, options_.adds_session_times);
     if (!stamper) return fail(stamper.error());
     if (options_.format == RecordFormat::csv && !csv_) begin_csv(planned_types_);
-    const auto sink = [&](std::size_t /*output*/, std::string_view text) { return put(text); };
+    const auto sink = [&](std::size_t /*output*/, std::string_view text) {
+      return put(text, options_.should_stop);
+    };
     Result<> written = write_lines(reader, {selector_, *stamper, *plans_, sink, options_.on_damage,
                                             options_.should_stop, options_.batching});
     if (!written && lacks_columns_) end_with(written.error());
@@ -69,19 +74,15 @@ class RecordWriter::State {
     return status_;
   }
 
-  Result<> flush() {
-    if (status_) status_ = output_.flush();
-    return status_;
-  }
+  Result<> flush() { return status_ ? output_.flush() : status_; }
 
   log::Unmatched unmatched() const { return selector_.unmatched(); }
 
  private:
   using Types = std::vector<const log::RecordType*>;
 
-  Result<> put(std::string_view text) {
-    if (status_) status_ = output_.write(text);
-    return status_;
+  Result<> put(std::string_view text, const ShouldStop& should_stop = {}) {
+    return status_ ? output_.write(text, should_stop) : status_;
   }
 
   // The text so far is still written, and then every call fails.
@@ -126,7 +127,7 @@ class RecordWriter::State {
   std::optional<LinePlans> plans_;  // For the log that is being written.
   LineBatch single_line_;
   PrintedLines printed_line_;
-  Result<> status_;
+  Result<> status_;  // An error here, such as the sink's, fails every later call.
 
   std::vector<log::Reader> planned_logs_;  // They own `planned_types_`.
   Types planned_types_;

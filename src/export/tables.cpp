@@ -74,7 +74,7 @@ Result<> write_tables(const TablePlan& plan, const TableSink& sink, const Should
     return LinePlan{layouts[table->second].printer_for(type, {}), table->second};
   });
   const auto write = [&](std::size_t table, std::string_view text) {
-    return outputs[table].write(text);
+    return outputs[table].write(text, should_stop);
   };
   Result<> written = write_lines(
       plan.reader, {selector, *stamper, plans, write, on_damage, should_stop, plan.batching});

@@ -149,5 +149,16 @@ TEST_F(LongDump, IsCutAfterAWholeLineWhenStopped) {
   EXPECT_LT(cut.size(), whole.size() / 2);
 }
 
+TEST_F(LongDump, StopsAfterTheBlockThatIsBeingWrittenThoughItsBatchHasMore) {
+  const auto sink = [&](std::string_view) -> Result<> {
+    ++blocks_;
+    return {};
+  };
+  const Result<> written =
+      write_records(reader_, sink, {.should_stop = [&] { return blocks_ > 0; }});
+  EXPECT_EQ(written.error().code, ErrorCode::cancelled);
+  EXPECT_EQ(blocks_, 1);
+}
+
 }  // namespace
 }  // namespace mavloom::exports

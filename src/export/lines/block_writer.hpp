@@ -5,6 +5,7 @@
 #include <string_view>
 #include <utility>
 
+#include "export/stop_check.hpp"
 #include "mavloom/export/callbacks.hpp"
 
 namespace mavloom::exports {
@@ -19,11 +20,13 @@ class BlockWriter {
   explicit BlockWriter(TextSink sink, std::size_t block_bytes = usual_block_bytes)
       : sink_(std::move(sink)), block_bytes_(block_bytes) {}
 
-  /// Each line must be whole. A block ends with the line that fills it.
-  Result<> write(std::string_view lines) {
+  /// Each line must be whole. A block ends with the line that fills it. A sink may be as slow as a
+  /// serial console, so `should_stop` is asked after each block.
+  Result<> write(std::string_view lines, const ShouldStop& should_stop = {}) {
     while (pending_.size() + lines.size() >= block_bytes_) {
       const std::size_t size = lines.find('\n', block_bytes_ - pending_.size() - 1) + 1;
       if (Result<> written = end_block(lines.substr(0, size)); !written) return written;
+      if (is_stop_wanted(should_stop)) return stopped_while_writing();
       lines.remove_prefix(size);
     }
     pending_ += lines;
