@@ -112,16 +112,15 @@ FlightParts::FlightParts(const FlightSignals& flight, const FlightOutcome& outco
   }
 }
 
-std::vector<Reading> readings_in(const Points& points, std::span<const Span> spans) {
+std::vector<std::size_t> readings_in(const Points& points, std::span<const Span> spans) {
   std::size_t most = 0;
   for (const Span& span : spans) most += within(points, span).size();
-  std::vector<Reading> readings;
+  std::vector<std::size_t> readings;
   readings.reserve(most);
   for (const Span& span : spans) {
     for (std::size_t i = count_before(points, span.begin);
          i < points.size() && points.time(i) < span.end; ++i) {
-      const Reading reading = reading_at(points, i);
-      if (is_known(reading.value)) readings.push_back(reading);
+      if (is_known(points.value(i))) readings.push_back(i);
     }
   }
   return readings;
@@ -153,15 +152,15 @@ Integral integral_over(const Points& points, std::span<const Span> spans) {
   return integral;
 }
 
-double mean_of(std::span<const Reading> readings) {
+double mean_of(const Points& points, std::span<const std::size_t> readings) {
   double sum = 0;
-  for (const Reading& reading : readings) sum += reading.value;
+  for (const std::size_t i : readings) sum += points.value(i);
   return sum / static_cast<double>(readings.size());
 }
 
-const Reading& nearest_to(double value, std::span<const Reading> readings) {
+std::size_t nearest_to(double value, const Points& points, std::span<const std::size_t> readings) {
   return *std::ranges::min_element(
-      readings, {}, [&](const Reading& each) { return std::abs(each.value - value); });
+      readings, {}, [&](std::size_t i) { return std::abs(points.value(i) - value); });
 }
 
 void add(Figure figure, const TimeSeries& series, std::initializer_list<std::size_t> quoted,

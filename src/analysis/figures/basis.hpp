@@ -31,8 +31,8 @@ struct FlightParts {
   std::vector<Span> hovering;
 };
 
-/// The known readings in those spans.
-std::vector<Reading> readings_in(const Points& points, std::span<const Span> spans);
+/// The indices of the known readings in those spans.
+std::vector<std::size_t> readings_in(const Points& points, std::span<const Span> spans);
 
 /// The time in the spans for which the readings stand. A long gap between two counts for nothing.
 double time_covered(const Points& points, std::span<const Span> spans);
@@ -46,9 +46,9 @@ struct Integral {
 };
 Integral integral_over(const Points& points, std::span<const Span> spans);
 
-/// `readings` must not be empty.
-double mean_of(std::span<const Reading> readings);
-const Reading& nearest_to(double value, std::span<const Reading> readings);
+/// `readings` are indices of `points`, and must not be empty.
+double mean_of(const Points& points, std::span<const std::size_t> readings);
+std::size_t nearest_to(double value, const Points& points, std::span<const std::size_t> readings);
 
 /// Completes a figure with its source, and with the points of `series` at `quoted` as evidence. It
 /// is left out if its value is not finite, or it has no evidence.

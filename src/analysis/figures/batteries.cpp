@@ -85,11 +85,11 @@ void add_use(const FlightSignals& flight, const FlightParts& parts, const PackRe
   add_total("charge_used", "mAh", currents, milliamperes_per_ampere);
   add_total("energy_used", "Wh", powers, 1);
 
-  const std::vector<Reading> readings = readings_in(powers, parts.hovering);
+  const std::vector<std::size_t> readings = readings_in(powers, parts.hovering);
   const double covered_s = time_covered(powers, parts.hovering);
   if (readings.size() < min_readings || covered_s < min_basis_s) return;
-  const double mean_w = mean_of(readings);
-  const std::size_t typical = nearest_to(mean_w, readings).index;
+  const double mean_w = mean_of(powers, readings);
+  const std::size_t typical = nearest_to(mean_w, powers, readings);
   add({.name = "hover_power",
        .instance = pack.pack,
        .value = mean_w,

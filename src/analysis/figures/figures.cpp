@@ -60,10 +60,11 @@ void add_max_height(const FlightSignals& flight, const FlightParts& parts,
   // Without the takeoff, the level of the ground is only a guess.
   if (height == nullptr || !flight.period.start_is_seen || flight.session.stays_on_surface())
     return;
-  const std::vector<Reading> readings = readings_in(height->points, parts.flown);
+  const std::vector<std::size_t> readings = readings_in(height->points, parts.flown);
   const double covered_s = time_covered(height->points, parts.flown);
   if (readings.empty() || covered_s < min_coverage * total_length(parts.flown)) return;
-  const Reading highest = std::ranges::max(readings, {}, &Reading::value);
+  const auto height_at = [&](std::size_t i) { return height->points.value(i); };
+  const Reading highest = reading_at(height->points, std::ranges::max(readings, {}, height_at));
   if (highest.value <= flight.period.ground_level_m) return;
   add({.name = "max_height",
        .value = highest.value - flight.period.ground_level_m,
@@ -86,21 +87,22 @@ void add_vibration(const FlightSignals& flight, const FlightParts& parts,
                    std::vector<Figure>& all) {
   const TimeSeries* vibration = flight.session.find(signals::vibration);
   if (vibration == nullptr) return;
-  std::vector<Reading> readings = readings_in(vibration->points, parts.controlled);
+  std::vector<std::size_t> readings = readings_in(vibration->points, parts.controlled);
   if (readings.size() < min_readings || total_length(parts.controlled) < min_basis_s) return;
   const auto middle = readings.begin() + std::ssize(readings) / 2;
   // The order of equal values is fixed, so that every build quotes the same record.
   std::ranges::nth_element(readings, middle, {},
-                           [](const Reading& each) { return std::pair(each.value, each.index); });
-  if (middle->value <= 0) return;  // No aircraft is that still, so it was not measured.
+                           [&](std::size_t i) { return std::pair(vibration->points.value(i), i); });
+  const double median = vibration->points.value(*middle);
+  if (median <= 0) return;  // No aircraft is that still, so it was not measured.
   const bool is_of_estimator = vibration->source->origin.message == "estimator_status";
   add({.name = "vibration",
-       .value = middle->value,
+       .value = median,
        .unit = "m/s^2",
        .scale = is_of_estimator ? "px4_estimator"
                                 : std::string(name_of(flight.session.report.autopilot)),
        .basis_s = total_length(parts.controlled)},
-      *vibration, {middle->index}, all);
+      *vibration, {*middle}, all);
 }
 
 void add_hover_throttle(const FlightSignals& flight, const FlightParts& parts,
@@ -108,10 +110,10 @@ void add_hover_throttle(const FlightSignals& flight, const FlightParts& parts,
   const SessionData& session = flight.session;
   const TimeSeries* throttle = session.find(signals::throttle);
   if (throttle == nullptr) return;
-  const std::vector<Reading> readings = readings_in(throttle->points, parts.hovering);
+  const std::vector<std::size_t> readings = readings_in(throttle->points, parts.hovering);
   const double covered_s = time_covered(throttle->points, parts.hovering);
   if (readings.size() < min_readings || covered_s < min_basis_s) return;
-  const double mean = mean_of(readings);
+  const double mean = mean_of(throttle->points, readings);
   if (mean <= 0 || mean > percent) return;
   // Where no throttle is logged, the signal is worked out from all the motors' commands.
   const bool is_of_motors = throttle->source->origin.fields.size() > 1;
@@ -122,7 +124,7 @@ void add_hover_throttle(const FlightSignals& flight, const FlightParts& parts,
        .unit = "%",
        .scale = is_of_motors ? "motors" : std::string(name_of(session.report.autopilot)),
        .basis_s = covered_s},
-      *throttle, {nearest_to(mean, readings).index}, all);
+      *throttle, {nearest_to(mean, throttle->points, readings)}, all);
 }
 
 std::optional<std::int64_t> start_utc_us(const FlightSignals& flight) {

@@ -77,14 +77,15 @@ MotorOutputs thrust_curve_of(const SessionData& session) {
 
 // How far the mean of one motor's lead over the others may be wrong by chance, in microseconds.
 // Sparse samples of commands that swing would otherwise pass for an imbalance.
-double standard_error_us(const MotorOutputs& motors, std::span<const Reading> own) {
+double standard_error_us(const MotorOutputs& motors, const Points& own,
+                         std::span<const std::size_t> readings) {
   double sum = 0;
   double squares = 0;
   double count = 0;
-  for (const Reading& reading : own) {
-    double lead = reading.value;
+  for (const std::size_t i : readings) {
+    double lead = own.value(i);
     for (const TimeSeries& other : motors.commands)
-      lead -= other.points.value(reading.index) / static_cast<double>(motors.commands.size());
+      lead -= other.points.value(i) / static_cast<double>(motors.commands.size());
     if (!is_known(lead)) continue;
     sum += lead;
     squares += lead * lead;
@@ -110,12 +111,13 @@ void add_motor_balance(const FlightSignals& flight, const FlightParts& parts,
   MotorValues errors;
   std::vector<std::size_t> typical;
   for (const TimeSeries& command : motors.commands) {
-    const std::vector<Reading> readings = readings_in(command.points, parts.steady);
+    const std::vector<std::size_t> readings = readings_in(command.points, parts.steady);
     if (readings.size() < min_readings) return;
-    const double mean_us = mean_of(readings);
+    const double mean_us = mean_of(command.points, readings);
     balance.push_back(curve.thrust(mean_us));
-    errors.push_back(curve.thrust(mean_us + standard_error_us(motors, readings)) - balance.back());
-    typical.push_back(nearest_to(mean_us, readings).index);
+    const double error_us = standard_error_us(motors, command.points, readings);
+    errors.push_back(curve.thrust(mean_us + error_us) - balance.back());
+    typical.push_back(nearest_to(mean_us, command.points, readings));
   }
   const double mean =
       std::accumulate(balance.begin(), balance.end(), 0.0) / static_cast<double>(balance.size());
