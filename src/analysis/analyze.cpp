@@ -69,10 +69,16 @@ Result<CombinedReport> analyze_together(std::span<const Input> logs, const Optio
     joined_boots.emplace_back();
     if (session.joined != nullptr) joined_boots.back() = session.joined->report.logged;
   }
+  const std::shared_ptr<const SessionReader> reader = logged->reader;
   Result<Report> report = report_on(std::move(logged), options);
   if (!report) return fail(report.error());
   joined_boots.resize(report->sessions.size());
-  return CombinedReport{std::move(*report), std::move(joined_boots)};
+  CombinedReport combined{std::move(*report), std::move(joined_boots)};
+  if (reader != nullptr) {
+    for (const auto& [name, table] : reader->content().tables)
+      combined.held_tables.push_back(table);
+  }
+  return combined;
 }
 
 }  // namespace mavloom::analysis

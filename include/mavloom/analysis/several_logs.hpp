@@ -8,6 +8,7 @@
 #include "mavloom/analysis/analyze.hpp"
 #include "mavloom/analysis/report.hpp"
 #include "mavloom/base/result.hpp"
+#include "mavloom/log/compact_table.hpp"
 #include "mavloom/log/sessions.hpp"
 
 namespace mavloom::analysis {
@@ -22,6 +23,9 @@ struct CombinedReport {
   /// For each session of the report, the boot in its `joined_file`. It gives the records of that
   /// file their times, as `SessionReport::logged` does for those of `file`.
   std::vector<std::optional<log::BootSession>> joined_boots;
+  /// Copies of the tables that `Report::compute_signals` holds, if any. Tables of the same log can
+  /// share their memory: see `log::read_compact_tables`.
+  std::vector<log::CompactTable> held_tables;
 };
 
 /// Makes one report of several logs. A tlog and an on-board log of one boot are joined as by

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -77,9 +78,11 @@ struct RowLimit {
 std::unique_ptr<Gatherer<Result<std::vector<CompactTable>>>> compact_table_gatherer(
     const Reader& reader, TableQuery query, std::vector<RowLimit> row_limits = {});
 
-/// The same in a pass of its own. It also fails if the log has changed.
+/// The same in a pass of its own. It also fails if the log has changed. A column that equals one in
+/// the `earlier` tables of this log shares its memory.
 Result<std::vector<CompactTable>> read_compact_tables(const Reader& reader, TableQuery query = {},
-                                                      std::vector<RowLimit> row_limits = {});
+                                                      std::vector<RowLimit> row_limits = {},
+                                                      std::span<const CompactTable> earlier = {});
 
 /// The times that `BootSession::time_of` gives, for the rows of a table. Both arguments must
 /// outlive it.

@@ -15,6 +15,7 @@ class SessionReader {
   SessionReader(const SessionReader&) = delete;
   SessionReader& operator=(const SessionReader&) = delete;
 
+  const LogContent& content() const { return content_; }
   std::size_t count() const { return records_.size(); }
 
   /// The sessions from `first` up to `end`, which are read side by side.

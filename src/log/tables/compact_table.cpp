@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <utility>
 
 #include "log/bytes.hpp"
@@ -14,8 +15,13 @@ namespace {
 
 class CompactTableGatherer final : public Gatherer<Result<std::vector<CompactTable>>> {
  public:
-  CompactTableGatherer(const Reader& reader, TableQuery query, std::vector<RowLimit> row_limits)
-      : reader_(reader), query_(std::move(query)), row_limits_(std::move(row_limits)) {}
+  CompactTableGatherer(const Reader& reader, TableQuery query, std::vector<RowLimit> row_limits,
+                       std::span<const CompactTable> earlier = {})
+      : reader_(reader), query_(std::move(query)), row_limits_(std::move(row_limits)) {
+    for (const CompactTable& table : earlier) {
+      if (table.rows() > 0) earlier_.emplace(table.offsets[0], &table);
+    }
+  }
 
   void see(const Entry& entry) override {
     const Record& record = entry.record;
@@ -62,13 +68,16 @@ class CompactTableGatherer final : public Gatherer<Result<std::vector<CompactTab
     columns_ += elements.size();
     is_past_limits_ = builders_.size() == max_tables || columns_ > max_columns;
     if (is_past_limits_) return nullptr;
-    return builders_.emplace_back(&streams_.add(record, {reader_, record, elements}));
+    const auto same = earlier_.find(record.offset);
+    const CompactTable* earlier = same == earlier_.end() ? nullptr : same->second;
+    return builders_.emplace_back(&streams_.add(record, {reader_, record, elements, earlier}));
   }
 
   const Reader& reader_;
   TableQuery query_;
   std::vector<RowLimit> row_limits_;
-  std::vector<TypeChoice> types_;  // By the type's index.
+  std::map<std::uint64_t, const CompactTable*> earlier_;  // By the offset of the first record.
+  std::vector<TypeChoice> types_;                         // By the type's index.
   StreamMap<CompactTableBuilder> streams_;
   std::vector<CompactTableBuilder*> builders_;
   std::size_t columns_ = 0;
@@ -93,8 +102,9 @@ std::unique_ptr<Gatherer<Result<std::vector<CompactTable>>>> compact_table_gathe
 }
 
 Result<std::vector<CompactTable>> read_compact_tables(const Reader& reader, TableQuery query,
-                                                      std::vector<RowLimit> row_limits) {
-  CompactTableGatherer gatherer(reader, std::move(query), std::move(row_limits));
+                                                      std::vector<RowLimit> row_limits,
+                                                      std::span<const CompactTable> earlier) {
+  CompactTableGatherer gatherer(reader, std::move(query), std::move(row_limits), earlier);
   const std::array<Listener*, 1> listeners = {&gatherer};
   return read_entries(reader, listeners).and_then([&] { return gatherer.finish(); });
 }

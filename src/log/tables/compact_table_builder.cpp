@@ -22,7 +22,7 @@ struct WaitingValues {
 
 // A signed type is widened with its sign, so that one that passes zero stays in a narrow range.
 template <class Number>
-void pack_as(WaitingValues values, base::CompactIntegers& out) {
+void pack_as(WaitingValues values, SharingPacker& out) {
   std::array<std::uint64_t, base::CompactIntegers::block_size> block;
   for (std::size_t i = 0; i < values.count; ++i)
     block[i] = static_cast<std::uint64_t>(load<Number>(values.first + i * values.stride));
@@ -30,7 +30,7 @@ void pack_as(WaitingValues values, base::CompactIntegers& out) {
 }
 
 // A text that repeats the one before is stored once.
-void pack_texts(WaitingValues values, CompactColumn& column) {
+void pack_texts(WaitingValues values, CompactColumn& column, SharingPacker& out) {
   std::array<std::uint64_t, base::CompactIntegers::block_size> starts;
   std::string_view previous;
   for (std::size_t i = 0; i < values.count; ++i) {
@@ -40,38 +40,46 @@ void pack_texts(WaitingValues values, CompactColumn& column) {
     starts[i] = column.texts.size() - text.size() - 1;
     previous = text;
   }
-  column.stored.append_block(std::span(starts).first(values.count));
+  out.append_block(std::span(starts).first(values.count));
 }
 
-void pack_column(WaitingValues values, CompactColumn& column) {
+void pack_column(WaitingValues values, CompactColumn& column, SharingPacker& out) {
   using enum StoredType;
   switch (column.type) {
     case text:
-      return pack_texts(values, column);
+      return pack_texts(values, column, out);
     case uint8:
     case int8:
-      return pack_as<std::uint8_t>(values, column.stored);
+      return pack_as<std::uint8_t>(values, out);
     case uint16:
     case float16:
-      return pack_as<std::uint16_t>(values, column.stored);
+      return pack_as<std::uint16_t>(values, out);
     case int16:
-      return pack_as<std::int16_t>(values, column.stored);
+      return pack_as<std::int16_t>(values, out);
     case uint32:
     case float32:
-      return pack_as<std::uint32_t>(values, column.stored);
+      return pack_as<std::uint32_t>(values, out);
     case int32:
-      return pack_as<std::int32_t>(values, column.stored);
+      return pack_as<std::int32_t>(values, out);
     case uint64:
     case int64:
     case float64:
-      return pack_as<std::uint64_t>(values, column.stored);
+      return pack_as<std::uint64_t>(values, out);
   }
+}
+
+const base::CompactIntegers* stored_in(const CompactTable* table, const Element& element) {
+  if (table == nullptr) return nullptr;
+  if (table->sender_time && table->sender_time->element.field == element.field)
+    return &table->sender_time->stored;
+  const CompactColumn* column = table->column(element.name());
+  return column == nullptr ? nullptr : &column->stored;
 }
 
 }  // namespace
 
 CompactTableBuilder::CompactTableBuilder(const Reader& reader, const Record& first,
-                                         std::vector<Element> elements)
+                                         std::vector<Element> elements, const CompactTable* earlier)
     : is_text_(first.type->encoding != RecordType::Encoding::binary),
       wanted_columns_(elements.size()),
       time_field_(first.source ? static_cast<const Layout*>(first.type)->time_field : nullptr),
@@ -79,6 +87,11 @@ CompactTableBuilder::CompactTableBuilder(const Reader& reader, const Record& fir
              .type = first.type,
              .source = first.source,
              .instance = first.instance()} {
+  if (earlier != nullptr) {
+    stamps_ = SharingPacker(&earlier->stamps);
+    offsets_ = SharingPacker(&earlier->offsets);
+    lengths_ = SharingPacker(&earlier->lengths);
+  }
   if (time_field_ != nullptr && std::ranges::count(elements, time_field_, &Element::field) == 0)
     elements.push_back({time_field_});
   table_.columns.reserve(elements.size());
@@ -91,6 +104,7 @@ CompactTableBuilder::CompactTableBuilder(const Reader& reader, const Record& fir
     payload_end_ = std::max(payload_end_, begin + width);
     places_in_row_.push_back(begin);
     table_.columns.push_back({.element = element, .type = type});
+    packers_.emplace_back(stored_in(earlier, element));
   }
   for (std::size_t& place : places_in_row_) place = place - payload_begin_ + place_bytes;
   if (!elements.empty()) row_bytes_ += payload_end_ - payload_begin_;
@@ -139,20 +153,23 @@ void CompactTableBuilder::pack_waiting_rows() {
   const auto values_at = [&](std::size_t place) {
     return WaitingValues{waiting_.data() + place, row_bytes_, waiting_count_};
   };
-  pack_as<std::uint64_t>(values_at(0), table_.stamps);
-  pack_as<std::uint64_t>(values_at(sizeof(std::uint64_t)), table_.offsets);
-  pack_as<std::uint64_t>(values_at(2 * sizeof(std::uint64_t)), table_.lengths);
+  pack_as<std::uint64_t>(values_at(0), stamps_);
+  pack_as<std::uint64_t>(values_at(sizeof(std::uint64_t)), offsets_);
+  pack_as<std::uint64_t>(values_at(2 * sizeof(std::uint64_t)), lengths_);
   for (std::size_t i = 0; i < places_in_row_.size(); ++i)
-    pack_column(values_at(places_in_row_[i]), table_.columns[i]);
+    pack_column(values_at(places_in_row_[i]), table_.columns[i], packers_[i]);
   std::ranges::fill(waiting_, std::uint8_t{0});
   waiting_count_ = 0;
 }
 
 CompactTable CompactTableBuilder::finish() {
   pack_waiting_rows();
-  for (auto* numbers : {&table_.stamps, &table_.offsets, &table_.lengths}) numbers->finish();
-  for (CompactColumn& column : table_.columns) {
-    column.stored.finish();
+  table_.stamps = stamps_.finish();
+  table_.offsets = offsets_.finish();
+  table_.lengths = lengths_.finish();
+  for (std::size_t i = 0; i < packers_.size(); ++i) {
+    CompactColumn& column = table_.columns[i];
+    column.stored = packers_[i].finish();
     if (column.element.field == time_field_) table_.sender_time = column;
   }
   table_.columns.resize(wanted_columns_);

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "log/tables/sharing_packer.hpp"
 #include "mavloom/log/compact_table.hpp"
 
 namespace mavloom::log {
@@ -13,7 +14,9 @@ namespace mavloom::log {
 /// Makes one table. It copies the wanted part of each record, and packs a block of them at a time.
 class CompactTableBuilder {
  public:
-  CompactTableBuilder(const Reader& reader, const Record& first, std::vector<Element> elements);
+  /// `earlier` is null, or a table of the same records, with which equal columns are shared.
+  CompactTableBuilder(const Reader& reader, const Record& first, std::vector<Element> elements,
+                      const CompactTable* earlier);
 
   void add(const Record& record);
   /// Whether a record comes within `interval_us` after the last row that has a time.
@@ -38,6 +41,10 @@ class CompactTableBuilder {
   std::size_t wanted_columns_;
   const RecordField* time_field_;
   std::vector<std::size_t> places_in_row_;  // By column.
+  std::vector<SharingPacker> packers_;      // By column.
+  SharingPacker stamps_;
+  SharingPacker offsets_;
+  SharingPacker lengths_;
   std::vector<std::string_view> cells_;
   CompactTable table_;
 };

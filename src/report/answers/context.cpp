@@ -32,11 +32,12 @@ Result<std::unique_ptr<AnswerContext>> AnswerContext::read(std::vector<analysis:
   if (!combined) return fail(combined.error());
   auto context = std::make_unique<AnswerContext>();
   context->logs_ = std::move(logs);
+  const std::vector<log::CompactTable> held = std::move(combined->held_tables);
   context->combined_ = std::move(*combined);
   for (std::size_t file = 0; file < context->logs_.size(); ++file) {
     const analysis::Input& input = context->logs_[file];
     auto tables = context->add_bare_sessions(file).and_then(
-        [&] { return log::read_compact_tables(input.reader); });
+        [&] { return log::read_compact_tables(input.reader, {}, {}, held); });
     if (!tables) return fail(tables.error().within(input.name));
     context->tables_.push_back(std::move(*tables));
   }

@@ -29,10 +29,11 @@ void expect_same_values(const CompactColumn& compact, const Column& plain) {
 }
 
 // Returns the rows of all tables.
-std::size_t expect_same_as_plain_tables(const std::string& content, const TableQuery& query = {}) {
+std::size_t expect_same_as_plain_tables(const std::string& content, const TableQuery& query = {},
+                                        std::span<const CompactTable> earlier = {}) {
   const Reading log(content);
   const auto plain = or_throw(read_tables(log.reader, query));
-  const auto compact = or_throw(read_compact_tables(log.reader, query));
+  const auto compact = or_throw(read_compact_tables(log.reader, query, {}, earlier));
   const auto shape = [](const auto& table) {
     return std::tuple(table.type, table.source, table.instance, table.rows(), table.columns.size());
   };
@@ -72,6 +73,26 @@ TEST(CompactTables, HoldATextLogsNumbersAndWords) {
                (row % 3 == 0 ? "a" : "longer") + '\n';
   }
   EXPECT_EQ(expect_same_as_plain_tables(content, {{"SAY"}}), rows_to_compact);
+}
+
+// The earlier table is shorter, as long or longer, and differs in its first block or its second.
+TEST(CompactTables, KeepTheirOwnValuesWhereEarlierTablesDiffer) {
+  const auto log_of = [](std::uint64_t rows, std::uint64_t odd_row) {
+    std::string content = bin_format(1, 3 + 8 + 2, "TWO", "QBB", "TimeUS,odd,same");
+    for (std::uint64_t row = 0; row < rows; ++row) {
+      const std::string values{static_cast<char>(row == odd_row ? 0 : row), static_cast<char>(row)};
+      content += bin_record(1, row * 20'000, values);
+    }
+    return content;
+  };
+  constexpr std::uint64_t block = base::CompactIntegers::block_size;
+  for (const std::uint64_t rows : {block, rows_to_compact - 1, rows_to_compact, 3 * block}) {
+    for (const std::uint64_t odd_row : {std::uint64_t{1}, block + 1}) {
+      const auto earlier = or_throw(read_compact_tables(Reading(log_of(rows, odd_row)).reader));
+      EXPECT_EQ(expect_same_as_plain_tables(log_of(rows_to_compact, 0), {{"TWO"}}, earlier),
+                rows_to_compact);
+    }
+  }
 }
 
 TEST(CompactTables, ReadTrimmedPayloadsAsZerosAndKeepSendersApart) {
