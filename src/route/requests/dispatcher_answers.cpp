@@ -46,6 +46,7 @@ OptionalDrop Dispatcher::settle(const Answer& answer, const History* history, Me
     left_after_[member] = std::max(left_after_[member], landed->sent_at);
     if (now - landed->sent_at < Downlinks::tolerance) downlinks_.note_prompt_answer(member);
   }
+  open_.note_value(answer);
   const bool is_in_doubt = history != nullptr && is_contested(answer, *history, asked_after, now);
   if (landed) open_.close(*landed, member, now);
   return is_in_doubt ? OptionalDrop(DropReason::in_doubt) : std::nullopt;
@@ -162,9 +163,12 @@ bool Dispatcher::is_contested(const Answer& answer, const History& history, Inst
     if (earlier.subject != answer.subject) return false;
     const bool differs = earlier.content != latest.content;
     if (now - entry.sent_at >= OpenRequests::max_transit_time) {
-      // The earlier write is too old to arrive now, but its answer may still come.
-      return differs && OpenRequests::fits(earlier, answer) && answer.content != latest.content &&
-             (!answer.content || history.latest.kind == Request::Kind::write);
+      // The earlier write is too old to arrive now, but its answer may still come. So may the value
+      // from before it, which would confirm a write that goes back to that value.
+      if (!differs || !OpenRequests::fits(earlier, answer)) return false;
+      if (answer.content == latest.content)
+        return entry.member == history.write_member && !entry.is_value_seen;
+      return !answer.content || history.latest.kind == Request::Kind::write;
     }
     if (entry.member == history.write_member && differs) {
       // The earlier write may have been lost or merely delayed, so the answer may be to either

@@ -97,6 +97,15 @@ std::optional<OpenRequests::Entry> OpenRequests::earliest_cause(const Answer& an
   return earliest;
 }
 
+void OpenRequests::note_value(const Answer& answer) {
+  if (!answer.content) return;
+  for (Entry& entry : entries_) {
+    if (!entry.is_write() || entry.is_value_seen || !fits(entry.request, answer)) continue;
+    if (!is_shown_by(entry, answer)) return;
+    entry.is_value_seen = true;
+  }
+}
+
 template <class Predicate>
 void OpenRequests::close_if(MemberId answer_member, Instant now, Predicate is_over) {
   for (const Entry& entry : entries_) {

@@ -28,6 +28,8 @@ class OpenRequests {
     /// Its sender went on to another write without waiting, and so expects an answer to each.
     bool is_pipelined = false;
     bool is_repeat = false;
+    /// The vehicle has shown this write's value, so no older value is still to come down.
+    bool is_value_seen = false;
 
     bool is_write() const { return request.kind == Request::Kind::write; }
   };
@@ -55,6 +57,9 @@ class OpenRequests {
   /// The first request after `from` that can have caused the answer. It is empty if there is none,
   /// or if such requests went up several links.
   std::optional<Entry> earliest_cause(const Answer& answer, Instant from) const;
+  /// Marks the writes whose value the answer shows, unless a write that is ahead of them may yet
+  /// bring another.
+  void note_value(const Answer& answer);
   /// Closes the requests that went up the same link before `landed`. A link keeps its order, so
   /// they have arrived or are lost. `answer_member` is the link that brought the answer.
   void close_before(const Entry& landed, MemberId answer_member, Instant now);

@@ -298,6 +298,25 @@ TEST_P(GroupUplink, ALateValueAnswersNoLaterRead) {
   EXPECT_EQ(ground.got<msg::ParamValue>()[0].param_value, 5500);
 }
 
+// The first write is too old to arrive by then, but what was read before it is still on its way.
+TEST_P(GroupUplink, AValueFromBeforeAWriteConfirmsNoWriteThatGoesBackToIt) {
+  altitude = 1000;
+  path("second").cut();
+  path("first").set_model({.latency = 30s});
+  fly(35s);
+  get_altitude();
+  fly(1s);
+  set_altitude(5000);
+  fly(40s);
+  set_altitude(1000);
+  fly(25s);
+  EXPECT_EQ(altitude, 5000);
+  EXPECT_EQ(ground.count<msg::ParamValue>(), 0U);
+  fly(40s);
+  ASSERT_EQ(ground.count<msg::ParamValue>(), 1U);
+  EXPECT_EQ(ground.got<msg::ParamValue>()[0].param_value, 1000);
+}
+
 TEST_P(GroupUplink, WhatIsSentOnceArrivesThoughTheWayUpHasFailed) {
   fly(1s);
   path("first").cut(up);
