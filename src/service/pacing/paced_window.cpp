@@ -20,14 +20,15 @@ std::optional<std::uint64_t> PacedWindow::take_repeat(Instant now) {
   const auto due = std::find_if(open_.cbegin(), first_in_flight(),
                                 [&](const Request& each) { return each.retry.deadline() <= now; });
   if (due == first_in_flight()) return std::nullopt;
-  const Request repeat = *due;
+  Request repeat = *due;
+  repeat.tried_since += now - repeat.retry.deadline();
   remove(due);
   launch(repeat, now);
   return repeat.number;
 }
 
 void PacedWindow::add(std::uint64_t number, Instant now) {
-  launch({number, Retry(round_trip_, Duration::max()), now}, now);
+  launch({number, Retry(round_trip_, Duration::max()), now, now}, now);
 }
 
 void PacedWindow::answer(std::uint64_t number, Instant now) {
@@ -50,7 +51,14 @@ void PacedWindow::drop(std::uint64_t number) {
 }
 
 void PacedWindow::postpone(std::uint64_t number, Instant now) {
-  if (const auto request = find(number); request != open_.end()) request->retry.progressed(now);
+  const auto request = find(number);
+  if (request == open_.end()) return;
+  request->retry.progressed(now);
+  request->tried_since = now;
+}
+
+Duration PacedWindow::time_tried(std::uint64_t number, Instant now) const {
+  return now - std::ranges::find(open_, number, &Request::number)->tried_since;
 }
 
 void PacedWindow::clear() {
@@ -90,11 +98,11 @@ Instant PacedWindow::time_for_new_request() const {
 }
 
 // Overdue requests may only be waiting in a queue. A widened window can make one that the round
-// trip does not show yet, and answers that still come, with none missing, are a sign of one.
+// trip does not show yet, and answers that still come are a sign of one.
 Instant PacedWindow::time_of_stall() const {
   const Duration unseen_queue = limit() > least_ ? AnswerRate::longest_queue : Duration{};
   const Instant overdue = later(earliest_deadline(first_in_flight(), open_.end()), unseen_queue);
-  return missed_ > 0 ? overdue : std::max(overdue, rate_.last_answer() + round_trip_.timeout() / 2);
+  return std::max(overdue, rate_.last_answer() + round_trip_.timeout() / 2);
 }
 
 void PacedWindow::notice_stall(Instant now) {

@@ -43,6 +43,9 @@ class PacedWindow {
   bool empty() const { return open_.empty(); }
   bool is_open(std::uint64_t number) const;
   std::optional<std::uint64_t> lowest_open() const;
+  /// How long an open request has gone unanswered, without the time that its repeats were held
+  /// back.
+  Duration time_tried(std::uint64_t number, Instant now) const;
 
   /// When `take_repeat` is next due, or `has_room` if the caller has a new request waiting.
   Instant deadline(bool has_new_request) const;
@@ -52,6 +55,7 @@ class PacedWindow {
     std::uint64_t number;
     Retry retry;
     Instant first_sent;
+    Instant tried_since;
     std::optional<AnswerRate::Mark> mark;  // Empty if the link has stalled since it was sent.
   };
   using Requests = std::vector<Request>;

@@ -42,7 +42,6 @@ class WriteParametersTask final : public ParameterTask<std::vector<Outcome<Param
   struct Write {
     std::size_t index;
     Packet packet;
-    Instant given_up_at = never;
     int objections = 0;
     bool has_objection_to_this_try = false;
     std::optional<Completion> refusal;
@@ -81,17 +80,15 @@ class WriteParametersTask final : public ParameterTask<std::vector<Outcome<Param
     send(*packet);
   }
 
-  // Patience counts from the first repeat, which may have had to wait long for room.
   void repeat(std::size_t index) {
     Write& write = writes_.at(wanted_[index].name);
     const bool is_refused = write.objections >= objections_believed;
     if (is_refused) note_objection(write);
-    if (is_refused || now() >= write.given_up_at) {
+    if (is_refused || window_.time_tried(index, now()) >= host().patience()) {
       window_.drop(index);
       writes_.erase(wanted_[index].name);
       return;
     }
-    write.given_up_at = std::min(write.given_up_at, now() + host().patience());
     write.has_objection_to_this_try = false;
     send(write.packet);
   }
@@ -101,10 +98,7 @@ class WriteParametersTask final : public ParameterTask<std::vector<Outcome<Param
     if (found == writes_.end()) return;
     Write& write = found->second;
     last_heard_ = now();
-    if (reply.is_in_progress) {
-      write.given_up_at = never;
-      return window_.postpone(write.index, now());
-    }
+    if (reply.is_in_progress) return window_.postpone(write.index, now());
     if (!reply.refusal && reply.value && is_echo_of(*reply.value, wanted_[write.index].value)) {
       window_.answer(write.index, now());
       set_verdict(write.index, confirmed());

@@ -85,6 +85,19 @@ TEST(ParameterPace, ARadioHoldsFewWritesAtOnce) {
   EXPECT_LT(ManyChanges(300, {.round_trip = 100ms, .bytes_per_s = 5760}).most_in_flight(), 45);
 }
 
+// The repeats of the lost writes wait for room longer than the host's patience.
+TEST(ParameterPace, ALossyLinkThatTurnsSlowStillTakesEveryWrite) {
+  ManyChanges rig(1000, {.loss = 0.05, .round_trip = 100ms});
+  int sets = 0;
+  rig.link.filter = [&](wire::Frame frame) {
+    if (frame.is<msg::ParamSet>() && ++sets == 600) rig.link.conditions.bytes_per_s = 960;
+    return true;
+  };
+  const auto all = rig.write();
+  EXPECT_TRUE(all) << all;
+  EXPECT_EQ(rig.server.all(), rig.changes);
+}
+
 TEST(ParameterPaceSeeds, EachOfManyWritesIsReportedRightly) {
   for (std::uint64_t seed = 1; seed <= 32; ++seed) {
     SCOPED_TRACE(seed);

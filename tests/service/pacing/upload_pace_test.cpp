@@ -54,14 +54,17 @@ TEST(UploadPace, KeepsARadioBusyWithinItsBuffer) {
 }
 
 TEST(UploadPace, SendsFewRepeatsDownALinkThatTurnsSlow) {
-  FtpPair ftp({.round_trip = 100ms});
-  std::size_t writes = 0;
-  ftp.link.filter = [&](wire::Frame frame) {
-    if (ftp_write_in(frame) && ++writes == 500) ftp.link.conditions.bytes_per_s = radio_bytes_per_s;
-    return true;
-  };
-  upload_speed(ftp, 1000 * FtpPacket::capacity);
-  EXPECT_LT(writes, 1100U);
+  // A loss of 5% each way alone takes about 1,110 writes.
+  for (const auto& [loss, most_writes] : {std::pair(0.0, 1020U), std::pair(0.05, 1150U)}) {
+    FtpPair ftp({.loss = loss, .round_trip = 100ms});
+    std::size_t writes = 0;
+    ftp.link.filter = [&](wire::Frame frame) {
+      if (ftp_write_in(frame) && ++writes == 600) ftp.link.conditions.bytes_per_s = 960;
+      return true;
+    };
+    upload_speed(ftp, 1000 * FtpPacket::capacity);
+    EXPECT_LT(writes, most_writes) << loss;
+  }
 }
 
 // ArduPilot's simulator takes five requests every 6 ms, and drops the rest without a word.
