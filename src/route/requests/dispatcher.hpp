@@ -118,6 +118,8 @@ class Dispatcher {
   bool is_late(const History& history, MemberId member, Instant left_at, Instant now) const;
   bool is_contested(const Answer& answer, const History& history, Instant asked_after,
                     Instant now) const;
+  bool is_contested_by(const OpenRequests::Entry& entry, const Answer& answer,
+                       const History& history, Instant now) const;
 
   Downlinks downlinks_;
   Uplinks uplinks_{downlinks_};

@@ -40,7 +40,11 @@ void Dispatcher::credit(History& history, MemberId member, Instant now) {
 // error can still arrive and undo a later one.
 OptionalDrop Dispatcher::settle(const Answer& answer, const History* history, MemberId member,
                                 Instant asked_after, Instant now) {
-  const auto landed = answer.is_bulk ? std::nullopt : open_.earliest_cause(answer, asked_after);
+  // A vehicle echoes a write on all its ports, and that must not close a repeat of it too.
+  const bool closes_nothing =
+      answer.is_bulk ||
+      open_.take_second_echo(answer, member, now - OpenRequests::max_transit_time);
+  const auto landed = closes_nothing ? std::nullopt : open_.earliest_cause(answer, asked_after);
   if (landed) {
     open_.close_before(*landed, member, now);
     left_after_[member] = std::max(left_after_[member], landed->sent_at);
@@ -152,38 +156,43 @@ bool Dispatcher::is_contested(const Answer& answer, const History& history, Inst
   if (history.is_write_refused && !answer.content && history.latest.kind == Request::Kind::write)
     return true;
   return std::ranges::any_of(open_.entries(), [&](const OpenRequests::Entry& entry) {
-    const Request& earlier = entry.request;
-    if (entry.sent_at <= asked_after) return false;
-    if (!entry.is_write()) {
-      // The old value, read before the write, would pass for the vehicle's refusal of the new one.
-      return answer.content && answer.content != latest.content &&
-             OpenRequests::may_cause(earlier, answer) && entry.sent_at <= history.last_write_at &&
-             history.latest.kind == Request::Kind::write;
-    }
-    if (earlier.subject != answer.subject) return false;
-    const bool differs = earlier.content != latest.content;
-    if (now - entry.sent_at >= OpenRequests::max_transit_time) {
-      // The earlier write is too old to arrive now, but its answer may still come. So may the value
-      // from before it, which would confirm a write that goes back to that value.
-      if (!differs || !OpenRequests::fits(earlier, answer)) return false;
-      if (answer.content == latest.content)
-        return entry.member == history.write_member && !entry.is_value_seen;
-      return !answer.content || history.latest.kind == Request::Kind::write;
-    }
-    if (entry.member == history.write_member && differs) {
-      // The earlier write may have been lost or merely delayed, so the answer may be to either
-      // write.
-      return !entry.is_pipelined && OpenRequests::fits(earlier, answer);
-    }
-    if (answer.content) {
-      // The value is about to change, unless it is the very one that is under way.
-      const bool is_left = entry.member != history.member &&
-                           uplinks_.rating(entry.member, earlier.kind, now) > UplinkRating::untried;
-      return answer.content != earlier.content && (differs || is_left);
-    }
-    return differs && (earlier.part == Request::Part::whole || OpenRequests::fits(latest, answer) ||
-                       OpenRequests::fits(earlier, answer));
+    return entry.sent_at > asked_after && is_contested_by(entry, answer, history, now);
   });
+}
+
+bool Dispatcher::is_contested_by(const OpenRequests::Entry& entry, const Answer& answer,
+                                 const History& history, Instant now) const {
+  const Request& earlier = entry.request;
+  const Request& latest = *history.last_write;
+  if (!entry.is_write()) {
+    // The old value, read before the write, would pass for the vehicle's refusal of the new one.
+    return answer.content && answer.content != latest.content &&
+           OpenRequests::may_cause(earlier, answer) && entry.sent_at <= history.last_write_at &&
+           history.latest.kind == Request::Kind::write;
+  }
+  if (earlier.subject != answer.subject) return false;
+  const bool differs = earlier.content != latest.content;
+  if (now - entry.sent_at >= OpenRequests::max_transit_time) {
+    // The earlier write is too old to arrive now, but its answer may still come. So may the value
+    // from before it, which would confirm a write that goes back to that value.
+    if (!differs || !OpenRequests::fits(earlier, answer)) return false;
+    if (answer.content == latest.content)
+      return entry.member == history.write_member && !entry.is_value_seen;
+    return !answer.content || history.latest.kind == Request::Kind::write;
+  }
+  if (entry.member == history.write_member && differs) {
+    // The earlier write may have been lost or merely delayed, so the answer may be to either
+    // write.
+    return !entry.is_pipelined && OpenRequests::fits(earlier, answer);
+  }
+  if (answer.content) {
+    // The value is about to change, unless it is the very one that is under way.
+    const bool is_left = entry.member != history.member &&
+                         uplinks_.rating(entry.member, earlier.kind, now) > UplinkRating::untried;
+    return answer.content != earlier.content && (differs || is_left);
+  }
+  return differs && (earlier.part == Request::Part::whole || OpenRequests::fits(latest, answer) ||
+                     OpenRequests::fits(earlier, answer));
 }
 
 }  // namespace mavloom::route

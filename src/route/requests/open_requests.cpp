@@ -109,7 +109,7 @@ void OpenRequests::note_value(const Answer& answer) {
 template <class Predicate>
 void OpenRequests::close_if(MemberId answer_member, Instant now, Predicate is_over) {
   for (const Entry& entry : entries_) {
-    if (is_over(entry)) closed_.push_back({entry.request, answer_member, now});
+    if (is_over(entry)) closed_.push_back({entry.request, answer_member, now, {}});
   }
   std::erase_if(entries_, is_over);
   while (closed_.size() > capacity) closed_.pop_front();
@@ -126,6 +126,19 @@ void OpenRequests::close(const Entry& landed, MemberId answer_member, Instant no
       landed.request.subject == parameter_list_subject && !landed.request.index;
   if (has_more_answers) return;
   close_if(answer_member, now, [&](const Entry& entry) { return entry.number == landed.number; });
+}
+
+bool OpenRequests::take_second_echo(const Answer& answer, MemberId member, Instant since) {
+  if (!answer.content) return false;
+  for (auto each = closed_.rbegin(); each != closed_.rend() && each->closed_at > since; ++each) {
+    if (each->request.kind != Request::Kind::write || each->request.content != answer.content ||
+        !fits(each->request, answer) || each->answer_member == member ||
+        std::ranges::count(each->also_echoed_by, member) > 0)
+      continue;
+    each->also_echoed_by.push_back(member);
+    return true;
+  }
+  return false;
 }
 
 bool OpenRequests::is_closed_by_another(const Answer& answer, MemberId member,

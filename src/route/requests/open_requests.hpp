@@ -64,6 +64,9 @@ class OpenRequests {
   /// they have arrived or are lost. `answer_member` is the link that brought the answer.
   void close_before(const Entry& landed, MemberId answer_member, Instant now);
   void close(const Entry& landed, MemberId answer_member, Instant now);
+  /// Whether the answer may be `member`'s echo of a write that another link's echo has closed since
+  /// `since`. Each such write accounts for one answer a link.
+  bool take_second_echo(const Answer& answer, MemberId member, Instant since);
   /// Whether a link other than `member` has, after `since`, closed a request that can have caused
   /// the answer.
   bool is_closed_by_another(const Answer& answer, MemberId member, Instant since) const;
@@ -81,6 +84,7 @@ class OpenRequests {
     Request request;
     MemberId answer_member = 0;
     Instant closed_at;
+    std::vector<MemberId> also_echoed_by;
   };
 
   template <class Predicate>

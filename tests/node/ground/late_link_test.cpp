@@ -354,6 +354,14 @@ int run_with_late_link(std::uint32_t seed) {
   return confirmed;
 }
 
+// A write is echoed on both ports while its repeats are still on their way up.
+TEST(LateLink, ASecondEchoOfAWriteDoesNotAnswerForItsRepeat) {
+  for (const std::uint32_t seed : {15'817U, 41'265U, 64'547U, 77'751U}) {
+    SCOPED_TRACE(fmt::format("seed {}", seed));
+    EXPECT_GT(run_with_late_link(seed), 0);
+  }
+}
+
 class LateLinkSeeds : public testing::TestWithParam<std::uint32_t> {};
 
 // MAVLOOM_ROUNDS=10 searches ten times as many.
