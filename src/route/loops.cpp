@@ -48,15 +48,16 @@ Router::Recurrence Router::judge_recurrence(Port& from, wire::Frame frame,
 
   // A client that restarts comes back as a new peer, and sends the same bytes as before. Another
   // router that has just closed a loop looks the same, so the frame passes, but as a suspect.
-  const bool is_newcomer = port != nullptr && port->link == from.link && from.opened >= first.time;
-  if (is_newcomer && (frame.target().system != 0 || now - first.time >= least_restart_time)) {
+  const Instant first_time = recent_frames_.time_of(first);
+  const bool is_newcomer = port != nullptr && port->link == from.link && from.opened >= first_time;
+  if (is_newcomer && (frame.target().system != 0 || now - first_time >= least_restart_time)) {
     return Recurrence::suspect;
   }
   // The copy still teaches a route: two stations with one id may send identical frames, and both
   // need their replies.
   const ComponentRoutes* component = routes_.find(frame.source());
   if (component != nullptr && (is_newcomer || component->is_on_ground)) {
-    routes_.learn_from_copy(frame.source(), from, first.time);
+    routes_.learn_from_copy(frame.source(), from, first_time);
   }
   first.mark |= loop_suspect_bit;
   warn_of_loop(origin, from, frame.source(), now);

@@ -164,7 +164,8 @@ OptionalDrop Router::admit(RoutedFrame& routed) {
                                     : Recurrence::harmless;
   if (recurrence == Recurrence::loop) return DropReason::duplicate;
   OptionalDrop drop_reason;
-  if (first != nullptr && routed.now - first->time < policy_.deduplication_period) {
+  if (first != nullptr &&
+      routed.now - recent_frames_.time_of(*first) < policy_.deduplication_period) {
     drop_reason = DropReason::duplicate;
   } else if (!link.policy.keeps_copies) {
     recent_frames_.add(

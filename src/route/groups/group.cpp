@@ -134,7 +134,7 @@ bool Group::match_copy(System* system, std::size_t member, wire::Frame frame,
     std::optional<MemberId> first;
     if (std::has_single_bit(entry->mark)) first = members_[std::countr_zero(entry->mark)]->member;
     system->dispatcher.downlinks().measure_by_copy(members_[member]->member, frame, first,
-                                                   entry->time, now);
+                                                   passed_.time_of(*entry), now);
   }
   entry->mark |= 1U << member;
   return true;
