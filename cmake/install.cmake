@@ -10,8 +10,7 @@ foreach(layer ${layers})
 endforeach()
 set_target_properties(mavloom_library PROPERTIES EXPORT_NAME mavloom)
 
-install(TARGETS mavloom)
-install(FILES ${PROJECT_BINARY_DIR}/mavloom-routerd TYPE BIN)
+install(TARGETS mavloom mavloom-routerd)
 install(TARGETS mavloom_library mavloom_generate mavloom_text_screen ${layers} EXPORT mavloom
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/ ${PROJECT_BINARY_DIR}/generated/messages/ ${PROJECT_BINARY_DIR}/generated/umbrella/

@@ -39,6 +39,8 @@ function(mavloom_configure_library target)
   mavloom_configure(${target})
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+  # A linker can then leave out what a small program never calls, though sources are merged.
+  target_compile_options(${target} PRIVATE "$<$<CONFIG:Release>:-ffunction-sections;-fdata-sections>")
 endfunction()
 
 # mavloom_layer(NAME [USES layer...] [PUBLIC library...] [PRIVATE library...])

@@ -2,6 +2,9 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
+
+#include "mavloom/base/result.hpp"
 
 namespace mavloom::os {
 
@@ -9,6 +12,10 @@ std::int64_t process_id();
 
 /// Lets the process open as many files at once as the system allows it, and returns that number.
 std::uint64_t raise_open_file_limit();
+
+/// Makes this process run the program `name` of its own program's folder. The first argument is the
+/// name that it runs under. It returns only if that fails.
+Error replace_with_program_beside(const std::string& name, std::vector<std::string> arguments);
 
 /// Whether the process runs in a graphical session, in which a browser could open.
 bool has_desktop();

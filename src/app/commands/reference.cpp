@@ -7,7 +7,7 @@
 
 #include "app/cli/command.hpp"
 #include "app/cli/console.hpp"
-#include "app/commands/route/routerd_flags.hpp"
+#include "app/routerd/routerd_flags.hpp"
 
 namespace mavloom::app {
 namespace {

@@ -5,8 +5,13 @@
 #include <syslog.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
+#include <cerrno>
 #include <cstdlib>
+#include <filesystem>
+
+#include "mavloom/base/text.hpp"
 
 namespace mavloom::os {
 
@@ -17,6 +22,19 @@ std::uint64_t raise_open_file_limit() {
   ::getrlimit(RLIMIT_NOFILE, &limit);
   const rlimit raised{limit.rlim_max, limit.rlim_max};
   return ::setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised.rlim_cur : limit.rlim_cur;
+}
+
+Error replace_with_program_beside(const std::string& name, std::vector<std::string> arguments) {
+  std::error_code error;
+  std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe", error);
+  if (error) return {code_of_errno(error.value()), "cannot find its folder: " + error.message()};
+  program.replace_filename(name);
+  std::vector<char*> words(arguments.size() + 1);
+  std::ranges::transform(arguments, words.begin(), [](std::string& word) { return word.data(); });
+  ::execv(program.c_str(), words.data());
+  const int code = errno;
+  return {code_of_errno(code),
+          "cannot start " + program.string() + ": " + base::system_error_text(code)};
 }
 
 bool has_desktop() {

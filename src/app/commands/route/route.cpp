@@ -47,7 +47,8 @@ class RouteCommand final : public Command {
     }
     const RouterProcess process{
         .load = [this](node::ConfigReading reading) { return load(reading); },
-        .dialect_option = config_files_.empty() ? "--dialect" : "--dialect, or the key Dialect"};
+        .pages =
+            page_support(config_files_.empty() ? "--dialect" : "--dialect, or the key Dialect")};
     return check_only_ ? process.check() : process.run();
   }
 

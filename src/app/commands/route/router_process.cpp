@@ -11,10 +11,8 @@
 #include "mavloom/node/configured_router.hpp"
 #include "mavloom/node/replay_check.hpp"
 #include "mavloom/node/statistics_text.hpp"
-#include "mavloom/node/watch.hpp"
 #include "mavloom/os/process.hpp"
 #include "mavloom/os/terminal.hpp"
-#include "mavloom/web/configured_site.hpp"
 
 namespace mavloom::app {
 namespace {
@@ -80,39 +78,29 @@ class RouterOutput {
   std::shared_ptr<std::atomic<int>> report_error_ = std::make_shared<std::atomic<int>>(0);
 };
 
-node::WatchOptions router_watch_options(const RouterProcess& process) {
-  node::WatchOptions options{.max_rows = monitor::max_rows_of_a_fleet};
-  options.doctor.option_names.dialect = process.dialect_option;
-  return options;
-}
-
-std::string url_of_page(const web::ConfiguredSite& page) {
-  return page.site() != nullptr ? page.site()->url() : "";
-}
-
 Result<> route_until_stopped(const RouterProcess& process, const node::RouterConfig& config) {
   RouterOutput output(process.use_syslog);
-  web::ConfiguredSite* page = nullptr;
+  RouterPage* page = nullptr;
   node::RouterHandlers handlers = output.handlers();
   handlers.around_apply = [&](const node::RouterConfig& next, const auto& apply_rest) {
-    const std::string before = url_of_page(*page);
+    if (page == nullptr) return apply_rest();
+    const std::string before = page->url();
     return page->apply(next.web, [&] {
-      const std::string url = url_of_page(*page);
+      const std::string url = page->url();
       if (!url.empty() && url != before) output.say_web_address(url);
       return apply_rest();
     });
   };
   node::EventLoop loop;
   node::ConfiguredRouter router(loop, config, std::move(handlers));
-  node::Watch watch(router.hub(), router_watch_options(process));
-  web::ConfiguredSite site(router.hub(), &watch);
-  page = &site;
+  const auto attached = process.pages ? process.pages->attach(router.hub()) : nullptr;
+  page = attached.get();
   const StopOnSignal stop_on_signal(loop);
   const auto hang_up = loop.on_signal(os::hang_up_signal, [&] {
     router.reload([&process] { return process.load(node::ConfigReading::reload); });
   });
   if (Result<> started = router.start(); !started) return started;
-  if (site.site() == nullptr) router.stop_after_replays();
+  if (config.web.address.empty()) router.stop_after_replays();
   node::ReplayCheck replays(router.hub());
   loop.run();
   return replays.check();
@@ -127,12 +115,10 @@ Outcome RouterProcess::check() const {
   const Result<node::HubConfig> hub = node::check_router_config(*config);
   if (!hub) return failed(hub.error());
   std::string text;
-  if (!config->web.address.empty()) {
-    const Result<web::ServerConfig> server = web::server_config_of(config->web);
-    if (!server) return failed(server.error());
-    text = base::printable(
-               fmt::format("web: {}, port {}", server->address.host, server->address.port)) +
-           '\n';
+  if (pages && !config->web.address.empty()) {
+    const Result<std::string> page = pages->describe(config->web);
+    if (!page) return failed(page.error());
+    text = base::printable(*page) + '\n';
   }
   for (const node::LinkConfig& link : hub->links)
     text += base::printable(link.name + (link.name.empty() ? "" : ": ") +

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <functional>
-#include <string>
+#include <optional>
 
 #include "app/cli/command.hpp"
+#include "app/commands/route/router_page.hpp"
 #include "mavloom/node/router_files.hpp"
 
 namespace mavloom::app {
@@ -13,8 +14,8 @@ struct RouterProcess {
   /// Reads files and flags, at the start and, on another thread, at each SIGHUP.
   std::function<Result<node::RouterConfig>(node::ConfigReading)> load;
   bool use_syslog = false;
-  /// How a dialect is given to this command, for the doctor's advice.
-  std::string dialect_option;
+  /// Without it, `load` must refuse a configuration that asks for the page.
+  std::optional<PageSupport> pages;
 
   /// Says whether the configuration is valid. It opens no link.
   Outcome check() const;

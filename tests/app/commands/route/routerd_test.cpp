@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include <filesystem>
+
 #include "app/commands/route/traffic.hpp"
 #include "mavloom/messages/command_long.hpp"
 #include "support/files.hpp"
@@ -116,6 +118,52 @@ TEST_F(Routerd, DropsRepeatsWithinTheDeduplicationPeriod) {
       start({"-t", "0", "127.0.0.1:0", "-e", fmt::format("127.0.0.1:{}", ground.port())});
   vehicle.send_to(router.await_port("udpin:127.0.0.1:0"), attitude(1) + attitude(1) + attitude(2));
   EXPECT_EQ(ground.receive(2 * attitude(1).size()), attitude(1) + attitude(2));
+}
+
+TEST_F(Routerd, ServesThePageThatAFlagOrAKeyAsksFor) {
+  const auto expect_page = [&](const std::vector<std::string>& arguments) {
+    const UdpSocket ground;
+    std::vector<std::string> all{"-t0", "127.0.0.1:0",
+                                 fmt::format("-e127.0.0.1:{}", ground.port())};
+    all.insert(all.end(), arguments.begin(), arguments.end());
+    Program router = start(all);
+    router.await_error_line("web: listening on http://");
+    UdpSocket().send_to(router.await_port("udpin:127.0.0.1:0"), attitude(1));
+    EXPECT_EQ(ground.receive(attitude(1).size()), attitude(1));
+    EXPECT_EQ(router.stop().status, 0);
+  };
+  expect_page({"--web", "0"});
+  folder.write("main.conf", "[General]\nWeb=0\n");
+  expect_page({});
+  EXPECT_EQ(links_of({"-t0", "--web", "8080"}), "web: 127.0.0.1, port 8080\n");
+}
+
+TEST_F(Routerd, KeepsRoutingWhenAReloadAsksForThePage) {
+  const UdpSocket ground;
+  folder.write("main.conf", "[General]\nTcpServerPort=0\n");
+  Program router = start({"127.0.0.1:0", "-e", fmt::format("127.0.0.1:{}", ground.port())});
+  const std::uint16_t port = router.await_port("udpin:127.0.0.1:0");
+  folder.write("main.conf", "[General]\nTcpServerPort=0\nWeb=0\n");
+  router.signal(SIGHUP);
+  router.await_error_line("the old one stays: starting the page needs a restart");
+  UdpSocket().send_to(port, attitude(1));
+  EXPECT_EQ(ground.receive(attitude(1).size()), attitude(1));
+}
+
+TEST_F(Routerd, AloneInAFolderItSaysWhatThePageNeeds) {
+  std::filesystem::copy_file(build_path("mavloom-routerd"), folder.path("mavloom-routerd"));
+  const Finished end = Program({"-t0", "--web", "0"}, folder.path("mavloom-routerd")).finish();
+  EXPECT_EQ(end.status, 1);
+  EXPECT_THAT(end.err, HasSubstr("cannot start " + folder.path("mavloom") + ": "));
+}
+
+TEST_F(Routerd, SaysWhatReplaysAPackedLog) {
+  const std::string gzip_header("\x1F\x8B\x08\0\0\0\0\0\0\x03", 10);
+  folder.write("main.conf",
+               "[Link log]\nUrl=file:" + folder.write("a.tlog.gz", gzip_header) + '\n');
+  const Finished end = start({"-t0"}).finish();
+  EXPECT_EQ(end.status, 1);
+  EXPECT_THAT(end.err, HasSubstr("replay it with 'mavloom route'"));
 }
 
 }  // namespace

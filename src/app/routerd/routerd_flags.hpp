@@ -5,7 +5,6 @@
 #include <utility>
 #include <vector>
 
-#include "app/cli/web_option.hpp"
 #include "mavloom/node/router_config.hpp"
 
 namespace mavloom::app {
@@ -23,7 +22,7 @@ struct RouterdFlags {
   bool use_syslog = false;
   std::optional<std::string> config_file;
   std::optional<std::string> config_folder;
-  WebOption web;
+  std::optional<std::string> web_address;
   /// Flags that stand for a key of `[General]`, with their values.
   std::vector<std::pair<std::string, std::string>> general_keys;
   std::vector<node::LinkConfig> links;

@@ -1,4 +1,4 @@
-#include "app/commands/route/routerd_flags.hpp"
+#include "app/routerd/routerd_flags.hpp"
 
 #include <fmt/core.h>
 
@@ -135,7 +135,9 @@ Result<> take_flag(RouterdFlags& flags, int code, const std::string& value) {
       flags.job = Job::check;
       break;
     case web_code:
-      return flags.web.set_address(value);
+      if (value.empty()) return fail(ErrorCode::invalid_argument, "--web needs [HOST:]PORT");
+      flags.web_address = value;
+      break;
     default:
       const KeyFlag& flag = *std::ranges::find(key_flags, code, &KeyFlag::code);
       flags.general_keys.emplace_back(flag.key, flag.value != nullptr ? flag.value : value);
@@ -171,6 +173,10 @@ Result<> RouterdFlags::apply_to(node::RouterConfig& config) const {
                       static_cast<char>(std::ranges::find(key_flags, key, &KeyFlag::key)->code),
                       set.error().message));
     }
+  }
+  if (web_address) {
+    config.web.address = *web_address;
+    config.web.place.clear();
   }
   config.links.insert(config.links.end(), links.begin(), links.end());
   config.warnings.insert(config.warnings.end(), warnings.begin(), warnings.end());
