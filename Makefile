@@ -14,7 +14,7 @@ configure = cmake -S . -B $(1) $(if $(wildcard $(1)/CMakeCache.txt),,-G Ninja -D
 run_tests = ctest --test-dir $(1) --parallel $(JOBS) --output-on-failure --no-tests=error $(2)
 
 .PHONY: all run python web-app test test-python test-web-app sanitize lint compile-alone \
-	test-aarch64 test-cortex-m4 fuzz soak install package clean
+	test-aarch64 test-cortex-m4 bench fuzz soak install package clean
 
 all:
 	@scripts/install-deps $(building)
@@ -107,6 +107,12 @@ test-aarch64: all
 test-cortex-m4: all
 	@scripts/install-deps cortex-m4
 	scripts/test-cortex-m4.sh $(BUILD)
+
+bench:
+	@scripts/install-deps $(building) test soak
+	@$(call configure,$(BUILD),-DMAVLOOM_TESTS=ON)
+	@cmake --build $(BUILD) --parallel $(JOBS) --target mavloom mavloom_benchmarks mavloom_node_tools >&2
+	@scripts/bench.sh $(BUILD) $(PARTS)
 
 fuzz_sanitizers = fuzzer-no-link,address,undefined
 fuzz: all

@@ -20,6 +20,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from table import print_row
+
 SAMPLE_EVERY_S = 0.1
 FLEET = [sys.executable, "-m", "mavloom.fleet"]
 
@@ -86,10 +88,10 @@ def cluster(workers: int) -> Iterator[str]:
 
 
 def show(title: str, count: int, runs: list[Run], peer: list[Run] | None = None) -> None:
-    seconds = statistics.median(run.seconds for run in runs)
-    ratio = f"{statistics.median(run.seconds for run in peer) / seconds:.2f}" if peer else ""
-    memory = max(run.memory_mib for run in runs)
-    print(f"| {title} | {count} | {seconds:.1f} | {count / seconds:.0f} | {ratio} | {memory:.0f} |")
+    work = f"{title}, {count} logs"
+    beside = ("analyze", statistics.median(run.seconds for run in peer)) if peer else None
+    print_row(work, statistics.median(run.seconds for run in runs), "s", beside)
+    print_row(f"{work}: peak memory", max(run.memory_mib for run in runs), "MiB")
 
 
 def main() -> None:
@@ -105,9 +107,6 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         logs, store = Path(folder, "logs"), Path(folder, "store")
         make_logs(options.sample, count, logs)
-        print(f"Logs of {options.sample.stat().st_size / 1e6:.1f} MB\n")
-        print("| Run | Logs | Seconds | Logs/s | Speed against `analyze` | Peak MiB |")
-        print("|---|---|---|---|---|---|")
         for jobs in (1, 2):
             flag = f"--jobs={jobs}"
             tenth = [ingest(logs / "0", store, flag, count // 10) for _ in rounds]
@@ -115,16 +114,15 @@ def main() -> None:
             for _ in rounds:
                 peer.append(analyze(options.mavloom, logs, jobs))
                 ours.append(ingest(logs, store, flag, count))
-            show(f"`analyze -j {jobs}`", count, peer)
-            show(f"`ingest -j {jobs}`", count, ours, peer)
-            show(f"`ingest -j {jobs}`", count // 10, tenth)
+            show(f"ingest -j {jobs}", count, ours, peer)
+            show(f"ingest -j {jobs}", count // 10, tenth)
             if options.dask:
                 with cluster(jobs) as address:
                     ours = [ingest(logs, store, f"--scheduler={address}", count) for _ in rounds]
-                show(f"Dask, {jobs} (memory without the cluster's)", count, ours, peer)
-        show("`ingest` again", count, [ingest(logs, store, "--jobs=2", 0) for _ in rounds])
+                show(f"The client of {jobs} Dask workers", count, ours, peer)
+        show("ingest again", count, [ingest(logs, store, "--jobs=2", 0) for _ in rounds])
         size = sum(file.stat().st_size for file in store.rglob("*.parquet"))
-        print(f"\nThe store has {size / count / 1000:.1f} kB a log.")
+        print_row("The fleet's store, for each log", size / count / 1000, "kB")
 
 
 if __name__ == "__main__":

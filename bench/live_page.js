@@ -4,6 +4,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { launchBrowser } from '../tests/support/browser.js';
 import { startProgram } from '../tests/support/program.js';
+import { printRow } from './table.js';
 
 const vehicles = process.argv[2] ?? '100';
 const [settlingMs, measuredMs] = [20_000, 20_000];
@@ -49,12 +50,12 @@ try {
   sizes = [];
   const start = performance.now();
   const busy = await measure(page);
-  console.log({
-    updates_per_s: Math.round((10_000 * sizes.length) / (performance.now() - start)) / 10,
-    kb_an_update: Math.round(sizes.at(-1) / 1000),
-    main_thread_ms_an_update: Math.round((1000 * busy) / sizes.length),
-    frames_per_s: (await page.evaluate(countFrames, 10_000)) / 10,
-  });
+  const seconds = (performance.now() - start) / 1000;
+  const work = `The live page, ${vehicles} vehicles`;
+  printRow(`${work}: updates`, sizes.length / seconds, 'a second');
+  printRow(`${work}: an update`, sizes.at(-1) / 1000, 'kB');
+  printRow(`${work}: its time for one`, (1000 * busy) / sizes.length, 'ms');
+  printRow(`${work}: frames`, (await page.evaluate(countFrames, 10_000)) / 10, 'a second');
 } finally {
   await browser.close();
   await Promise.all(endings.map((ending) => ending()));

@@ -19,12 +19,13 @@ from contextlib import contextmanager
 from multiprocessing.connection import Connection
 from typing import Any, NamedTuple
 
+from table import print_row
+
 import mavloom
 
 os.environ["MAVLINK20"] = "1"
 from pymavlink import mavutil
 
-TARGET_RATIO = 10
 SILENCE_S = 10
 UDP_SEGMENT = 103  # Linux: one call sends several datagrams of one size.
 FRAMES_IN_A_BURST = 16
@@ -48,7 +49,6 @@ CASES = (
 
 class Result(NamedTuple):
     processor_s: float
-    elapsed_s: float
     checksum: float
 
 
@@ -134,24 +134,21 @@ def measure(peer: str, case: Case, count: int) -> Result:
     with (with_mavloom if peer == "mavloom" else with_pymavlink)(case) as (port, messages):
         ours.send(port)
         checksum = 0.0
-        processor, clock = time.process_time(), time.perf_counter()
+        processor = time.process_time()
         for _ in range(count // case.window):
             checksum += read_fields(peer, messages, case.window)
             os.write(ours.fileno(), b"+")
-        result = Result(time.process_time() - processor, time.perf_counter() - clock, checksum)
+        result = Result(time.process_time() - processor, checksum)
     ours.close()
     sender.join()
     return result
 
 
-def main() -> int:
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--messages", type=int, default=102_400)
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
-    print(f"{'':28}{'processor, us a message':>30}{'elapsed, messages a second':>36}")
-    print(f"{'':28}{'mavloom  pymavlink   ratio':>30}{'mavloom  pymavlink   ratio':>36}")
-    ratios = []
     for case in CASES:
         count = max(arguments.messages // case.window, 1) * case.window
         rounds = [
@@ -161,15 +158,10 @@ def main() -> int:
         if len({result.checksum for pair in rounds for result in pair}) != 1:
             sys.exit(f"{case.title}: the receivers read different values")
         cost = [statistics.median(pair[i].processor_s for pair in rounds) / count for i in (0, 1)]
-        rate = [count / statistics.median(pair[i].elapsed_s for pair in rounds) for i in (0, 1)]
-        ratios.append(cost[1] / cost[0])
-        print(
-            f"{case.title:28}{cost[0] * 1e6:11.2f}{cost[1] * 1e6:11.2f}{ratios[-1]:7.1f}x"
-            f"{rate[0]:17,.0f}{rate[1]:11,.0f}{rate[0] / rate[1]:7.1f}x"
+        print_row(
+            f"Python receives, {case.title}", cost[0] * 1e6, "us", ("pymavlink", cost[1] * 1e6)
         )
-    print(f"The least ratio of processor time is {min(ratios):.1f}; the target is {TARGET_RATIO}.")
-    return 0 if min(ratios) >= TARGET_RATIO else 1
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

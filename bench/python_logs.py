@@ -4,8 +4,7 @@
 
 PEERS holds pymavlink and pyulog, unless they are installed. Each time is the least processor time
 of several runs, from opening the file until every field of every type is an array or a list. The
-status is 1 if a ratio is below its target, if the two differ by over 1% in their records, or if
-the peer fails.
+status is 1 if the two differ by over 1% in their records, or if the peer fails.
 """
 
 import argparse
@@ -20,9 +19,10 @@ from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
+from table import print_row
+
 import mavloom
 
-TARGETS = {"pymavlink": 100, "pyulog": 8}
 MIN_RUNS = 2
 MAX_RUNS = 21
 
@@ -87,18 +87,14 @@ def compare(path: Path, budget_s: float) -> bool:
     try:
         peer_s, peer_count = measure(read, path, budget_s)
     except Exception as error:  # The peers have no exceptions of their own.
-        print(f"{peer} cannot read {path.name}: {type(error).__name__}", flush=True)
+        print(f"{peer} cannot read {path.name}: {type(error).__name__}", file=sys.stderr)
         return False
-    ratio = peer_s / ours_s
-    notes = [] if ratio >= TARGETS[peer] else [f"BELOW {TARGETS[peer]}x"]
-    notes += [] if peer_count == count else [f"{count} RECORDS AGAINST {peer_count}"]
-    print(
-        f"{form:<15}{megabytes:7.1f}{ours_s * 1e3:11.1f}{records_s * 1e3:12.0f}  {peer:<10}"
-        f"{peer_s * 1e3:9.0f}{ratio:8.1f}  {path.name}",
-        *notes,
-        flush=True,
-    )
-    return ratio >= TARGETS[peer] and math.isclose(count, peer_count, rel_tol=0.01)
+    for how, seconds in (("arrays", ours_s), ("records()", records_s)):
+        work = f"Python, {how} of {path.name}, {megabytes:.1f} MB"
+        print_row(work, seconds * 1e3, "ms", (peer, peer_s * 1e3))
+    if peer_count != count:
+        print(f"{path.name}: {count} records, and {peer_count} in {peer}", file=sys.stderr)
+    return math.isclose(count, peer_count, rel_tol=0.01)
 
 
 def main() -> int:
@@ -108,7 +104,6 @@ def main() -> int:
     arguments = parser.parse_args()
     os.environ["MAVLINK20"] = "1"
     warnings.simplefilter("ignore", mavloom.LogWarning)
-    print("Format              MB  Arrays ms  Records ms  Peer        Peer ms   Ratio  Log")
     results = [compare(path, arguments.seconds) for path in arguments.logs]
     return 0 if all(results) else 1
 

@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""Compares `mavloom route` with mavlink-routerd under the load generator routeload, in one run.
+"""Compares our routers with mavlink-routerd under the load generator routeload, in one run.
 
 Usage: router_speed.py MAVLOOM MAVLINK_ROUTERD ROUTELOAD [cpu] [latency] [loss] [idle]
-It uses fixed loopback ports, so give it a network namespace of its own.
+If MAVLINK_ROUTERD is empty, ours run alone.
+It uses fixed ports, one of them on all interfaces, so give it a network namespace of its own.
 """
 
 import contextlib
@@ -14,29 +15,40 @@ import sys
 import time
 from collections.abc import Iterator
 
+from table import print_row
+
 INPUT_PORT = 24000
 FIRST_OUTPUT_PORT = 24100
 ROUNDS = 3
-ROUTERS = ("mavlink-router", "coalescing", "one a datagram")
+PEER = "mavlink-router"
+OURS = ("route", "routerd")  # Only `mavloom route` lets frames share a datagram.
 
 mavloom, peer, routeload, *chosen = sys.argv[1:]
+ROUTERS = (PEER, *OURS) if peer else OURS
 
 
 def command(router: str, outputs: int) -> list[str]:
     listener = f"127.0.0.1:{INPUT_PORT}"
     destinations = [f"127.0.0.1:{FIRST_OUTPUT_PORT + i}" for i in range(outputs)]
-    if router == "mavlink-router":
-        flags = [word for destination in destinations for word in ("-e", destination)]
-        return [peer, "-t", "0", "-c", "/nonexistent", "-d", "/nonexistent", *flags, listener]
-    option = "" if router == "coalescing" else "?coalesce=off"
-    return [mavloom, "route", f"udpin:{listener}", *(f"udpout:{d}{option}" for d in destinations)]
+    if router == "route":
+        return [mavloom, "route", f"tcpin:{listener}", f"udpin:{listener}",
+                *(f"udpout:{d}" for d in destinations)]
+    flags = [word for destination in destinations for word in ("-e", destination)]
+    program = peer if router == PEER else f"{mavloom}-routerd"
+    files = ["-c", "/nonexistent", "-d", "/nonexistent"]
+    return [program, "-t", str(INPUT_PORT), *files, *flags, listener]
+
+
+def is_listening(table: str) -> bool:
+    rows = (line.split() for line in pathlib.Path("/proc/net", table).read_text().splitlines())
+    return any(row[1].endswith(f":{INPUT_PORT:04X}") and row[2].endswith(":0000") for row in rows)
 
 
 @contextlib.contextmanager
 def running(router: str, outputs: int) -> Iterator[int]:
     process = subprocess.Popen(command(router, outputs), stderr=subprocess.DEVNULL)
     try:
-        while f":{INPUT_PORT:04X} " not in pathlib.Path("/proc/net/udp").read_text():
+        while not (is_listening("udp") and (is_listening("tcp") or is_listening("tcp6"))):
             if process.poll() is not None:
                 sys.exit(f"{router} did not start")
             time.sleep(0.01)
@@ -46,8 +58,8 @@ def running(router: str, outputs: int) -> Iterator[int]:
         process.wait()
 
 
-def load(pid: int, outputs: int, rate: int) -> dict[str, float]:
-    options = {"udp": INPUT_PORT, "listen": FIRST_OUTPUT_PORT, "outputs": outputs, "rate": rate,
+def load(pid: int, outputs: int, rate: int, way: str = "udp") -> dict[str, float]:
+    options = {way: INPUT_PORT, "listen": FIRST_OUTPUT_PORT, "outputs": outputs, "rate": rate,
                "seconds": 1, "pid": pid}
     flags = [word for name, value in options.items() for word in (f"--{name}", str(value))]
     result = json.loads(subprocess.check_output([routeload, *flags]))
@@ -56,19 +68,20 @@ def load(pid: int, outputs: int, rate: int) -> dict[str, float]:
             "loss_pct": 100 * result["lost"] / (result["sent"] * outputs)}
 
 
-def medians(key: str, outputs: int, rate: int) -> list[float]:
+def show(title: str, unit: str, values: dict[str, float]) -> None:
+    beside = (PEER, values[PEER]) if peer else None
+    for router in OURS:
+        print_row(f"{router}: {title}", values[router], unit, beside)
+
+
+def compare(title: str, key: str, unit: str, outputs: int, rate: int, way: str = "udp") -> None:
     readings: dict[str, list[float]] = {router: [] for router in ROUTERS}
     for _ in range(ROUNDS):
         for router in ROUTERS:
             with running(router, outputs) as pid:
-                readings[router].append(load(pid, outputs, rate)[key])
-    return [statistics.median(readings[router]) for router in ROUTERS]
-
-
-def compare(title: str, key: str, outputs: int, rate: int) -> None:
-    theirs, *ours = medians(key, outputs, rate)
-    cells = [f"{value:.2f}" + (f" ({theirs / value:.1f}x)" if value else "") for value in ours]
-    print(f"{title}, {outputs} outputs | {theirs:.2f} | {' | '.join(cells)}", flush=True)
+                readings[router].append(load(pid, outputs, rate, way)[key])
+    show(f"{title}, {way.upper()} to {outputs} outputs", unit,
+         {router: statistics.median(readings[router]) for router in ROUTERS})
 
 
 def status_total(pid: int, name: str, threads: str = "*") -> int:
@@ -78,26 +91,29 @@ def status_total(pid: int, name: str, threads: str = "*") -> int:
 
 
 def measure_idle() -> None:
+    peaks, wake_ups = {}, {}
     for router in ROUTERS:
         with running(router, 7) as pid:
             load(pid, 7, 0)
             time.sleep(1)
             before = status_total(pid, "voluntary_ctxt_switches")
             time.sleep(5)
-            wake_ups = status_total(pid, "voluntary_ctxt_switches") - before
-            peak = status_total(pid, "VmHWM", str(pid))
-            print(f"{router}, 8 links: {peak} kB at most, {wake_ups} wake-ups in 5 idle seconds")
+            wake_ups[router] = status_total(pid, "voluntary_ctxt_switches") - before
+            peaks[router] = status_total(pid, "VmHWM", str(pid))
+    show("most resident memory, 8 links at saturation", "kB", peaks)
+    show("5 idle seconds", "wake-ups", wake_ups)
 
 
 parts = chosen or ["cpu", "latency", "loss", "idle"]
-print(" | ".join(("Measure", *ROUTERS)))
 if "cpu" in parts:
-    for count in (1, 4, 16):
-        compare("CPU us a frame at saturation", "cpu_us_per_frame", count, 0)
+    compare("CPU a frame at 1,000 frames/s", "cpu_us_per_frame", "us", 3, 1000)
+    # Over UDP the generator is the limit.
+    for way in ("tcp", "udp"):
+        for count in (1, 4, 16):
+            compare("CPU a frame at saturation", "cpu_us_per_frame", "us", count, 0, way)
 if "latency" in parts:
-    for count in (1, 4):
-        compare("Median us at 1,000 frames/s", "p50_us", count, 1000)
+    compare("median latency at 1,000 frames/s", "p50_us", "us", 3, 1000)
 if "loss" in parts:
-    compare("Per cent lost at 20,000 frames/s", "loss_pct", 16, 20000)
+    compare("lost at 20,000 frames/s", "loss_pct", "%", 16, 20000)
 if "idle" in parts:
     measure_idle()

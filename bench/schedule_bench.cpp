@@ -12,6 +12,7 @@
 #include "mavloom/schedule/scheduler.hpp"
 #include "pty_scenario.hpp"
 #include "schedule_scenarios.hpp"
+#include "table.hpp"
 
 namespace mavloom::bench {
 namespace {
@@ -21,16 +22,15 @@ using Clock = std::chrono::steady_clock;
 bool report_starved_link() {
   const StarvedLink link = starve_link();
   const Reception& seen = link.seen;
-  fmt::print("A vehicle at 57,600 baud, with a budget of 5,760 B/s\n");
-  fmt::print("  acks                 {} of {}, 95% within {:.1f} ms\n", seen.ack_delays.size(),
-             seen.commands, percentile(seen.ack_delays, 0.95));
-  fmt::print("  attitude             {:.1f} ms old at the median\n",
-             percentile(seen.attitude_ages, 0.5));
-  fmt::print("  heartbeats           at most {:.1f} ms after their time\n",
-             percentile(seen.heartbeat_delays, 1));
-  fmt::print("  streams              within {:.1f}% of their fair share\n",
-             100 * link.worst_unfairness);
-  fmt::print("  link                 {:.1f}% full\n", 100 * link.fullness);
+  print_cells("57,600 baud: acks that arrive",
+              fmt::format("{} of {}", seen.ack_delays.size(), seen.commands));
+  print_row("57,600 baud: command to ack, 95th percentile", percentile(seen.ack_delays, 0.95),
+            "ms");
+  print_row("57,600 baud: age of attitude, median", percentile(seen.attitude_ages, 0.5), "ms");
+  print_row("57,600 baud: most that a heartbeat is late", percentile(seen.heartbeat_delays, 1),
+            "ms");
+  print_row("57,600 baud: stream furthest from its fair share", 100 * link.worst_unfairness, "%");
+  print_row("57,600 baud: link in use", 100 * link.fullness, "%");
   return link.meets_targets();
 }
 
@@ -47,19 +47,17 @@ bool report_radio() {
       worst[i].attitude_age = std::max(worst[i].attitude_age, spells[i].attitude_age);
     }
   }
-  fmt::print("The same through a radio, with no budget: the worst of {} runs\n", runs);
   for (const RadioSpell& spell : worst) {
-    fmt::print(
-        "  carrying {:4.0f} B/s    overflows for {} s; after 10 s {:.1f}% used, {} bytes overflow, "
-        "attitude {:.0f} ms old\n",
-        spell.capacity, spell.seconds_overflowing, 100 * spell.use, spell.overflowed,
-        spell.attitude_age);
+    const std::string radio = fmt::format("A radio of {:.0f} B/s: ", spell.capacity);
+    print_row(radio + "overflows end within", spell.seconds_overflowing, "s");
+    print_row(radio + "overflow after 10 s", static_cast<double>(spell.overflowed), "B");
+    print_row(radio + "link in use", 100 * spell.use, "%");
+    print_row(radio + "age of attitude, median", spell.attitude_age, "ms");
   }
   return std::ranges::all_of(worst, &RadioSpell::meets_targets);
 }
 
 void report_cost() {
-  fmt::print("A turn of the scheduler, for one stream at 200 Hz beside others at 0.1 Hz\n");
   for (const int others : {0, 100, 1000}) {
     std::deque<schedule::Stream> streams(others + 1);
     schedule::Scheduler scheduler({.budget = 1e6});
@@ -73,8 +71,8 @@ void report_cost() {
       scheduler.begin_pass(now);
       for (; const auto turn = scheduler.next(now); ++turns) scheduler.sent(*turn, 40);
     }
-    fmt::print("  {:4} others          {:.0f} ns\n", others,
-               1e9 * to_seconds(Clock::now() - start) / turns);
+    print_row(fmt::format("Schedule a frame beside {} other streams", others),
+              1e9 * to_seconds(Clock::now() - start) / turns, "ns");
   }
 }
 
@@ -97,14 +95,13 @@ bool report_pty(int seconds) {
   routing.join();
 
   Reception& seen = reader.seen;
-  fmt::print("A router offered 20,000 B/s for a pty that takes 2,000, with a budget of 2,000\n");
-  fmt::print("  acks                 {} of {}, all within {:.1f} ms\n", seen.ack_delays.size(),
-             seconds, percentile(seen.ack_delays, 1));
-  fmt::print("  heartbeats           {} of {}\n", seen.frames[0], seconds);
-  fmt::print("  telemetry            {:.1f} ms old at the median, {:.1f} at most\n",
-             percentile(seen.attitude_ages, 0.5), percentile(seen.attitude_ages, 1));
-  fmt::print("  link                 {:.0f} bytes, {} of them outside whole frames\n", seen.bytes,
-             reader.parser.counters().skipped_bytes);
+  print_cells("A flooded pty: acks; heartbeats that arrive",
+              fmt::format("{}; {} of {}", seen.ack_delays.size(), seen.frames[0], seconds));
+  print_row("A flooded pty: slowest ack", percentile(seen.ack_delays, 1), "ms");
+  print_row("A flooded pty: age of attitude, median", percentile(seen.attitude_ages, 0.5), "ms");
+  print_row("A flooded pty: age of attitude, most", percentile(seen.attitude_ages, 1), "ms");
+  print_row("A flooded pty: outside whole frames",
+            static_cast<double>(reader.parser.counters().skipped_bytes), "B");
   return std::cmp_equal(seen.ack_delays.size(), seconds) && seen.frames[0] == seconds &&
          percentile(seen.ack_delays, 1) <= 150 && percentile(seen.attitude_ages, 1) <= 250 &&
          reader.parser.counters().skipped_bytes == 0;
@@ -119,11 +116,11 @@ int main(int argc, char** argv) try {
   bool is_met = bench::report_starved_link();
   is_met &= bench::report_radio();
   const double rate_error = bench::worst_rate_error();
-  fmt::print("Rates from 0.1 to 200 Hz, with room to spare: within {:.2f}%\n", 100 * rate_error);
+  bench::print_row("Worst error of a stream's rate, with room to spare", 100 * rate_error, "%");
   is_met &= rate_error <= 0.01;
   bench::report_cost();
   is_met &= bench::report_pty(static_cast<int>(seconds));
-  fmt::print("{}\n", is_met ? "Every target is met." : "A target is missed.");
+  if (!is_met) std::fputs("schedule_bench: a target is missed\n", stderr);
   return is_met ? 0 : 1;
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);

@@ -14,6 +14,7 @@
 #include "mavloom/node/hub.hpp"
 #include "mavloom/os/file.hpp"
 #include "mavloom/wire/pack.hpp"
+#include "table.hpp"
 
 namespace {
 
@@ -103,9 +104,9 @@ Result<> measure(unsigned vehicles) {
   loop.run();
   const double cpu = thread_cpu_seconds() - before;
   load.join();
-  fmt::print("{:3} vehicles at {:4} frames/s: {} of {} frames lost, {:.2f} us of CPU a frame\n",
-             vehicles, frames_per_s / vehicles, frame_count - station.frames, frame_count,
-             cpu * 1e6 / frame_count);
+  bench::print_row(fmt::format("Route a swarm of {}, CPU a frame ({} of {} lost)", vehicles,
+                               frame_count - station.frames, frame_count),
+                   cpu * 1e6 / frame_count, "us");
   return {};
 }
 

@@ -5,14 +5,13 @@
 // Without arguments, it makes a log with two million records of RATE. A log that is given needs
 // ArduPilot's RATE and ATT, and a flight.
 
-#include <benchmark/benchmark.h>
 #include <fmt/core.h>
 
 #include <array>
 #include <cmath>
 #include <cstdio>
 #include <exception>
-#include <optional>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -21,6 +20,8 @@
 #include "mavloom/log/writers.hpp"
 #include "mavloom/report/flight_data.hpp"
 #include "must.hpp"
+#include "table.hpp"
+#include "timing.hpp"
 
 namespace mavloom::reports {
 namespace {
@@ -61,12 +62,6 @@ std::string make_long_flight() {
   return out;
 }
 
-FlightData open_or_throw(const log::Reader& reader) {
-  auto data = FlightData::read({reader, "log"});
-  if (!data) throw std::runtime_error(data.error().message);
-  return std::move(*data);
-}
-
 // The window is `share` of the session, and moves from its start to its end over the frames.
 void answer_frame(FlightData& data, double share, int frame) {
   const analysis::Span span = data.report().sessions.front().span;
@@ -81,39 +76,21 @@ void answer_frame(FlightData& data, double share, int frame) {
   }
 }
 
-void measure_opening(benchmark::State& state, const log::Reader& reader) {
-  for ([[maybe_unused]] auto round : state) benchmark::DoNotOptimize(open_or_throw(reader));
-}
-
-void measure_first_frame(benchmark::State& state, const log::Reader& reader) {
-  std::optional<FlightData> data;
-  for ([[maybe_unused]] auto round : state) {
-    state.PauseTiming();
-    data.reset();
-    data = open_or_throw(reader);
-    state.ResumeTiming();
-    answer_frame(*data, 1, 0);
-  }
-}
-
-void measure_panned_frame(benchmark::State& state, const log::Reader& reader) {
-  FlightData data = open_or_throw(reader);
-  answer_frame(data, 1, 0);
-  const double share = static_cast<double>(state.range(0)) / 100;
-  int frame = 0;
-  for ([[maybe_unused]] auto round : state) answer_frame(data, share, frame++ % frames_in_pan);
-}
-
-void add_viewer_benchmarks(const std::string& name, const Result<log::Reader>& reader) {
-  if (!reader) throw std::runtime_error(reader.error().message);
-  const auto add = [&](const char* job, auto measure, int iterations) {
-    return benchmark::RegisterBenchmark(fmt::format("{}/{}", job, name).c_str(), measure, *reader)
-        ->Unit(benchmark::kMillisecond)
-        ->Iterations(iterations);
+void measure(const std::string& name, const log::Reader& reader) {
+  const auto print = [&](std::string_view work, int count, const std::function<void()>& job) {
+    bench::print_row(fmt::format("The viewer {}, {}", work, name),
+                     1e3 * bench::wall_seconds(job) / count, "ms");
   };
-  add("open", measure_opening, 1);
-  add("first_frame", measure_first_frame, 1);
-  add("panned_frame", measure_panned_frame, frames_in_pan)->ArgName("percent")->Arg(90)->Arg(1);
+  std::unique_ptr<FlightData> data;
+  print("opens", 1,
+        [&] { data = std::make_unique<FlightData>(must(FlightData::read({reader, "log"}))); });
+  print("answers ten lines", 1, [&] { answer_frame(*data, 1, 0); });
+  for (const int percent : {90, 1}) {
+    print(fmt::format("pans them with {}% in view", percent), frames_in_pan, [&] {
+      for (int frame = 0; frame < frames_in_pan; ++frame)
+        answer_frame(*data, percent / 100.0, frame);
+    });
+  }
 }
 
 }  // namespace
@@ -121,13 +98,11 @@ void add_viewer_benchmarks(const std::string& name, const Result<log::Reader>& r
 
 int main(int argc, char** argv) try {
   using namespace mavloom;
-  benchmark::Initialize(&argc, argv);
   for (const std::string& path : std::vector<std::string>(argv + 1, argv + argc))
-    reports::add_viewer_benchmarks(path.substr(path.rfind('/') + 1), log::Reader::open(path));
-  const std::string made = argc == 1 ? reports::make_long_flight() : "";
-  if (argc == 1)
-    reports::add_viewer_benchmarks("made", log::Reader::from_bytes(log::as_bytes(made)));
-  benchmark::RunSpecifiedBenchmarks();
+    reports::measure(path.substr(path.rfind('/') + 1), must(log::Reader::open(path)));
+  if (argc > 1) return 0;
+  const std::string made = reports::make_long_flight();
+  reports::measure("a long flight", must(log::Reader::from_bytes(log::as_bytes(made))));
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);
   return 1;

@@ -4,6 +4,7 @@ import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { launchBrowser } from '../tests/support/browser.js';
 import { buildPath } from '../tests/support/program.js';
+import { printRow } from './table.js';
 
 const panSeconds = 5;
 const zooms = [1, 4, 10];
@@ -46,14 +47,15 @@ try {
   await page.goto(`${await addressOf(viewer)}/#tab=charts${ownCharts}`);
   const surface = await page.locator('.chart-card .surface').first().elementHandle();
   await page.waitForLoadState('networkidle');
-  const rows = [];
+  const lines = await page.locator('.chart-card .line').count();
   for (const halvings of zooms) {
     for (const key of `0${'+'.repeat(halvings)}`) await page.keyboard.press(key);
     const measured = await page.evaluate(pan, { surface, seconds: panSeconds });
-    rows.push({ shown: await page.locator('.clock').innerText(), ...measured });
+    const work = `Pan ${lines} lines, 1/${2 ** halvings} in view`;
+    printRow(`${work}: frames`, measured.frames_per_s, 'a second');
+    printRow(`${work}: slowest frame`, measured.slowest_frame_ms, 'ms');
+    printRow(`${work}: new curves`, measured.curves_per_s, 'a second');
   }
-  console.log(`${await page.locator('.chart-card .line').count()} lines`);
-  console.table(rows);
 } finally {
   await browser.close();
   viewer.kill();

@@ -1,13 +1,13 @@
-// wire_bench [BENCHMARK FLAG...] [TLOG...]: parsing, packing and verifying, beside plain code that
-// takes a byte at a time. Without files it reads the corpus, or makes up telemetry.
-#include <benchmark/benchmark.h>
+// wire_bench [TLOG...]: parsing, packing and verifying, beside plain code that takes a byte at a
+// time. Without files it makes up telemetry.
 #include <fmt/core.h>
-#include <glob.h>
 
 #include <cstdio>
 #include <functional>
 
 #include "mavloom/wire/parser.hpp"
+#include "table.hpp"
+#include "timing.hpp"
 #include "wire_traffic.hpp"
 
 namespace mavloom::bench {
@@ -87,43 +87,47 @@ std::size_t pack_all(const WireTraffic& traffic) {
   return count;
 }
 
-void measure(benchmark::State& state, std::size_t frames,
-             const std::function<std::size_t()>& pass) {
-  while (state.KeepRunningBatch(static_cast<benchmark::IterationCount>(frames))) {
-    if (pass() != frames) return state.SkipWithError("frames were lost");
-  }
+using Pass = std::function<std::size_t()>;
+
+std::vector<double> nanoseconds_a_frame(const WireTraffic& traffic,
+                                        const std::vector<Pass>& passes) {
+  constexpr int rounds = 15;
+  const std::size_t frames = traffic.messages.size();
+  std::vector<std::function<void()>> jobs(passes.size());
+  std::ranges::transform(passes, jobs.begin(), [frames](const Pass& pass) {
+    return [&pass, frames] {
+      if (pass() != frames) throw std::runtime_error("frames were lost");
+    };
+  });
+  std::vector<double> times = least_seconds(rounds, jobs);
+  for (double& time : times) time *= 1e9 / static_cast<double>(frames);
+  return times;
 }
 
-void add_benchmarks(const WireTraffic& traffic) {
-  const auto add = [&](const std::string& name, const std::function<std::size_t()>& pass) {
-    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library keeps it.
-    benchmark::RegisterBenchmark(name.c_str(), measure, traffic.messages.size(), pass);
-  };
-  add("parse/bytewise_baseline", [&] { return parse_bytewise(traffic); });
+void measure_parsing(const WireTraffic& traffic, std::string_view how, wire::ChecksumPath path,
+                     std::size_t block) {
+  const auto times = nanoseconds_a_frame(
+      traffic,
+      {[&] { return parse_plain(traffic, path, block); }, [&] { return parse_bytewise(traffic); }});
+  print_row(fmt::format("Parse a frame, {}", how), times[0], "ns", {"a bytewise parser", times[1]});
+}
+
+void measure(const WireTraffic& traffic) {
   using enum wire::ChecksumPath;
   for (const auto& [name, path] : {std::pair{"portable", portable},
                                    {"pclmul", pclmul},
                                    {"vpclmul", vpclmul},
                                    {"pmull", pmull}}) {
-    if (!wire::is_available(path)) continue;
-    add(fmt::format("parse/{}", name),
-        [&, chosen = path] { return parse_plain(traffic, chosen, read_size); });
+    if (wire::is_available(path)) measure_parsing(traffic, name, path, read_size);
   }
-  for (const std::size_t block : {64, 1}) {
-    add(fmt::format("parse/blocks_of_{}", block),
-        [&, block] { return parse_plain(traffic, wire::fastest_checksum_path(), block); });
+  for (const std::size_t block : {64, 16, 1}) {
+    measure_parsing(traffic, fmt::format("in reads of {} B", block), wire::fastest_checksum_path(),
+                    block);
   }
-  add("parse/signed", [&] { return parse_signed(traffic); });
-  add("pack", [&] { return pack_all(traffic); });
-}
-
-std::vector<std::string> corpus_tlogs() {
-  glob_t found{};
-  // NOLINTNEXTLINE(concurrency-mt-unsafe)
-  if (::glob("../shared/corpus/tlog/*.tlog", 0, nullptr, &found) != 0) return {};
-  std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  ::globfree(&found);
-  return paths;
+  const auto times = nanoseconds_a_frame(
+      traffic, {[&] { return parse_signed(traffic); }, [&] { return pack_all(traffic); }});
+  print_row("Parse and verify a signed frame", times[0], "ns");
+  print_row("Pack a frame", times[1], "ns");
 }
 
 }  // namespace
@@ -131,13 +135,7 @@ std::vector<std::string> corpus_tlogs() {
 
 int main(int argc, char** argv) try {
   using namespace mavloom::bench;
-  benchmark::Initialize(&argc, argv);
-  const WireTraffic traffic(argc > 1 ? std::vector<std::string>(argv + 1, argv + argc)
-                                     : corpus_tlogs());
-  fmt::print(stderr, "{} frames, {} bytes. Times are for one frame.\n", traffic.messages.size(),
-             traffic.stream.size());
-  add_benchmarks(traffic);
-  benchmark::RunSpecifiedBenchmarks();
+  measure(WireTraffic(std::vector<std::string>(argv + 1, argv + argc)));
 } catch (const std::exception& error) {
   std::fprintf(stderr, "wire_bench: %s\n", error.what());
   return 1;
