@@ -66,8 +66,8 @@ std::size_t parse(wire::Bytes stream, wire::ChecksumPath path, std::size_t block
   return count;
 }
 
-std::size_t parse_plain(const WireTraffic& traffic, wire::ChecksumPath path, std::size_t block) {
-  return parse(traffic.stream, path, block, [](wire::Frame frame) { return frame.spec(); });
+std::size_t parse_plain(wire::Bytes stream, wire::ChecksumPath path, std::size_t block) {
+  return parse(stream, path, block, [](wire::Frame frame) { return frame.spec(); });
 }
 
 std::size_t parse_signed(const WireTraffic& traffic) {
@@ -89,10 +89,8 @@ std::size_t pack_all(const WireTraffic& traffic) {
 
 using Pass = std::function<std::size_t()>;
 
-std::vector<double> nanoseconds_a_frame(const WireTraffic& traffic,
-                                        const std::vector<Pass>& passes) {
+std::vector<double> nanoseconds_a_frame(std::size_t frames, const std::vector<Pass>& passes) {
   constexpr int rounds = 15;
-  const std::size_t frames = traffic.messages.size();
   std::vector<std::function<void()>> jobs(passes.size());
   std::ranges::transform(passes, jobs.begin(), [frames](const Pass& pass) {
     return [&pass, frames] {
@@ -106,9 +104,9 @@ std::vector<double> nanoseconds_a_frame(const WireTraffic& traffic,
 
 void measure_parsing(const WireTraffic& traffic, std::string_view how, wire::ChecksumPath path,
                      std::size_t block) {
-  const auto times = nanoseconds_a_frame(
-      traffic,
-      {[&] { return parse_plain(traffic, path, block); }, [&] { return parse_bytewise(traffic); }});
+  const auto times = nanoseconds_a_frame(traffic.messages.size(),
+                                         {[&] { return parse_plain(traffic.stream, path, block); },
+                                          [&] { return parse_bytewise(traffic); }});
   print_row(fmt::format("Parse a frame, {}", how), times[0], "ns", {"a bytewise parser", times[1]});
 }
 
@@ -125,9 +123,15 @@ void measure(const WireTraffic& traffic) {
                     block);
   }
   const auto times = nanoseconds_a_frame(
-      traffic, {[&] { return parse_signed(traffic); }, [&] { return pack_all(traffic); }});
+      traffic.messages.size(),
+      {[&] { return parse_signed(traffic); }, [&] { return pack_all(traffic); }});
   print_row("Parse and verify a signed frame", times[0], "ns");
   print_row("Pack a frame", times[1], "ns");
+  const Pass parse_v1 = [&] {
+    return parse_plain(traffic.v1_stream, wire::fastest_checksum_path(), read_size);
+  };
+  print_row("Parse a frame of MAVLink 1", nanoseconds_a_frame(traffic.v1_frames, {parse_v1})[0],
+            "ns");
 }
 
 }  // namespace

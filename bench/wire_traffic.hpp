@@ -36,6 +36,9 @@ class WireTraffic {
   std::vector<std::uint8_t> payloads;
   std::vector<std::uint8_t> stream;
   std::vector<std::uint8_t> signed_stream;
+  /// Those of the messages that MAVLink 1 can carry.
+  std::vector<std::uint8_t> v1_stream;
+  std::size_t v1_frames = 0;
 
  private:
   void add(wire::Frame frame) {
@@ -49,6 +52,10 @@ class WireTraffic {
     for (const std::uint8_t byte : frame.bytes()) stream.push_back(byte);
     const wire::FrameBuffer signed_frame = signer_.sign(frame, 0, 0);
     for (const std::uint8_t byte : signed_frame.bytes()) signed_stream.push_back(byte);
+    const wire::FrameBuffer v1_frame = wire::pack(
+        {frame.source(), frame.sequence(), wire::Version::v1}, *frame.spec(), frame.payload());
+    for (const std::uint8_t byte : v1_frame.bytes()) v1_stream.push_back(byte);
+    v1_frames += v1_frame.bytes().empty() ? 0 : 1;
   }
 
   void add_tlog(const std::string& path) {
