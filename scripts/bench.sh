@@ -84,8 +84,8 @@ for part; do
     exit 2
   }
 done
-for format in bin tlog; do "$build/mavloom" sim --write "$scratch/flight.$format" 2>/dev/null; done
-"$build/mavloom" sim --autopilot px4 --write "$scratch/flight.ulg" 2>/dev/null
+for format in bin tlog; do "$build/mavloom" sim --write "$scratch/flight.$format" >&2; done
+"$build/mavloom" sim --autopilot px4 --write "$scratch/flight.ulg" >&2
 
 print_table() {
   local work ours peer theirs ratio

@@ -2,13 +2,15 @@
 #include "app/cli/exit_status.hpp"
 #include "app/commands/route/router_page.hpp"
 #include "app/routerd/routerd.hpp"
+#include "mavloom/os/process.hpp"
 
 int main(int argc, char** argv) {
   using namespace mavloom::app;
-  // `mavloom-routerd` starts this program under its own name when it is asked for the page.
-  const bool is_routerd = argc > 0 && std::string_view(argv[0]).ends_with(routerd_name);
   return run_to_exit_status([&] {
-    return is_routerd ? run_routerd(argc, argv, page_support("the key Dialect"))
-                      : run_command_line(argc, argv);
+    if (argc == 0 || !std::string_view(argv[0]).ends_with("-routerd"))
+      return run_command_line(argc, argv);
+    // `mavloom-routerd` hands over to this program for the page, and `pkill` must still find it.
+    mavloom::os::set_process_name(routerd_name);
+    return run_routerd(argc, argv, page_support("the key Dialect"));
   });
 }

@@ -27,7 +27,7 @@ class RecentFrames {
 
   /// It is packed, since these are most of a busy router's data.
   struct Entry {
-    std::uint64_t high_key_bits : 48;  ///< Its bucket stands for the rest.
+    std::uint64_t high_key_bits : 48;  ///< The low bits choose its bucket.
     std::uint64_t steps_back : 16;     ///< To the previous entry in its bucket; 0 if there is none.
     std::uint32_t low_time_us;         ///< `time_of` gives the whole time.
     std::uint32_t mark;                ///< Where the frame was seen, in the caller's terms.

@@ -34,6 +34,9 @@ class RouterdFiles {
   /// links down. A reload allows empty files in the folder.
   Result<RouterConfig> read(ConfigReading reading = ConfigReading::first);
 
+  /// It is false if the main file is a pipe, which gives its text only once.
+  bool can_be_read_again() const;
+
  private:
   std::string main_file_;
   std::string folder_;

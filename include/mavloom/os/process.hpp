@@ -13,6 +13,9 @@ std::int64_t process_id();
 /// Lets the process open as many files at once as the system allows it, and returns that number.
 std::uint64_t raise_open_file_limit();
 
+/// Sets the name that `ps` shows, of 15 characters at most. Call it on the main thread.
+void set_process_name(const char* name);
+
 /// Makes this process run the program `name` of its own program's folder. The first argument is the
 /// name that it runs under. It returns only if that fails.
 Error replace_with_program_beside(const std::string& name, std::vector<std::string> arguments);

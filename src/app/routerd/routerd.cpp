@@ -45,8 +45,7 @@ Outcome run_routerd(int argc, char** argv, const std::optional<PageSupport>& pag
           if (pages || config.web.address.empty()) return config;
           if (reading == node::ConfigReading::reload)
             return fail(ErrorCode::unsupported, "starting the page needs a restart");
-          // The other program reads the files again, and would find nothing in a pipe.
-          if (const auto again = files.read(reading); !again || again->web.address.empty())
+          if (!files.can_be_read_again())
             return fail(ErrorCode::unsupported,
                         "the key Web cannot come through a pipe: give --web");
           return fail(hand_over_to_mavloom(argc, argv));

@@ -1,14 +1,13 @@
 #pragma once
 
 #include <optional>
-#include <string_view>
 
 #include "app/cli/command.hpp"
 #include "app/commands/route/router_page.hpp"
 
 namespace mavloom::app {
 
-inline constexpr std::string_view routerd_name = "mavloom-routerd";
+inline constexpr const char* routerd_name = "mavloom-routerd";
 
 /// Routes with mavlink-routerd's flags, files and defaults. Without `pages`, a request for the page
 /// hands the process over to the `mavloom` in this program's folder.

@@ -86,6 +86,11 @@ Result<RouterConfig> RouterdFiles::read(ConfigReading reading) {
   return node::apply(config, document).map([&] { return config; });
 }
 
+bool RouterdFiles::can_be_read_again() const {
+  std::error_code error;
+  return !std::filesystem::is_fifo(main_file_, error);
+}
+
 std::vector<std::string> all_warnings(const RouterConfig& config) {
   std::vector<std::string> warnings = config.warnings;
   if (config.log.telemetry && config.log.folder.empty()) {

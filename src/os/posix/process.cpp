@@ -1,5 +1,6 @@
 #include "mavloom/os/process.hpp"
 
+#include <pthread.h>
 #include <spawn.h>
 #include <sys/resource.h>
 #include <syslog.h>
@@ -23,6 +24,8 @@ std::uint64_t raise_open_file_limit() {
   const rlimit raised{limit.rlim_max, limit.rlim_max};
   return ::setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised.rlim_cur : limit.rlim_cur;
 }
+
+void set_process_name(const char* name) { ::pthread_setname_np(::pthread_self(), name); }
 
 Error replace_with_program_beside(const std::string& name, std::vector<std::string> arguments) {
   std::error_code error;

@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
+#include <sys/stat.h>
 
 #include <filesystem>
+#include <fstream>
 
 #include "app/commands/route/traffic.hpp"
 #include "mavloom/messages/command_long.hpp"
@@ -148,6 +150,15 @@ TEST_F(Routerd, KeepsRoutingWhenAReloadAsksForThePage) {
   router.await_error_line("the old one stays: starting the page needs a restart");
   UdpSocket().send_to(port, attitude(1));
   EXPECT_EQ(ground.receive(attitude(1).size()), attitude(1));
+}
+
+TEST_F(Routerd, RefusesThePageOfAConfigurationThatItCannotReadAgain) {
+  ASSERT_EQ(::mkfifo(folder.path("main.conf").c_str(), S_IRUSR | S_IWUSR), 0);
+  Program router = start({"-t0"});
+  std::ofstream(folder.path("main.conf")) << "[General]\nWeb=0\n";
+  const Finished end = router.finish();
+  EXPECT_EQ(end.status, 1);
+  EXPECT_THAT(end.err, HasSubstr("cannot come through a pipe"));
 }
 
 TEST_F(Routerd, AloneInAFolderItSaysWhatThePageNeeds) {
