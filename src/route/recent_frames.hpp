@@ -38,6 +38,8 @@ class RecentFrames {
     ring_.reserve(capacity);
   }
 
+  std::size_t capacity() const { return capacity_; }
+
   void add(std::uint64_t key, Instant now, std::uint32_t mark) {
     while (kept_ > 0 && (kept_ == capacity_ || time_of(entry(count_ - kept_ + 1)) < now - max_age))
       --kept_;

@@ -19,7 +19,9 @@
 namespace mavloom::route {
 namespace {
 
-constexpr std::size_t remembered_frames = 32768;
+// A loop brings a frame back soon, while a deduplication period may be long.
+constexpr std::size_t frames_remembered_for_loops = 16384;
+constexpr std::size_t frames_remembered_for_deduplication = 32768;
 constexpr Duration notice_interval = std::chrono::seconds(60);
 constexpr std::size_t max_notices_per_interval = 64;
 constexpr unsigned alternations_of_a_clash = 3;
@@ -36,12 +38,16 @@ void note_role(Port& port, wire::Frame frame) {
 
 }  // namespace
 
-Router::Router(Host host) : host_(std::move(host)), recent_frames_(remembered_frames) {
+Router::Router(Host host) : host_(std::move(host)), recent_frames_(frames_remembered_for_loops) {
   set_policy({});
 }
 
 void Router::set_policy(const RoutingPolicy& policy) {
   policy_ = policy;
+  const std::size_t remembered = policy.deduplication_period > Duration{}
+                                     ? frames_remembered_for_deduplication
+                                     : frames_remembered_for_loops;
+  if (recent_frames_.capacity() != remembered) recent_frames_ = RecentFrames(remembered);
   routes_.set_timeout(policy.route_timeout);
 }
 

@@ -151,5 +151,18 @@ TEST_F(Limits, AGroupTakes32Links) {
   EXPECT_THAT(refused.error().message, testing::HasSubstr("the limit, 32"));
 }
 
+TEST_F(Limits, ADeduplicationPeriodRemembersMoreFramesThanALoopNeeds) {
+  constexpr std::uint32_t frames_between = 20'000;
+  ASSERT_TRUE(hub.configure({.routing = {.deduplication_period = 60s}}));
+  FarEnd& air = connect("air");
+  ByteVector bytes;
+  for (std::uint32_t ms = 0; ms <= frames_between; ++ms)
+    append(bytes, frame_of(msg::Attitude{.time_boot_ms = ms}, autopilot));
+  append(bytes, frame_of(msg::Attitude{}, autopilot));
+  air.probe.send(bytes);
+  settle();
+  EXPECT_EQ(statistics("air").in.dropped(DropReason::duplicate), 1U);
+}
+
 }  // namespace
 }  // namespace mavloom::test
