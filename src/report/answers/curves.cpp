@@ -15,9 +15,9 @@
 namespace mavloom::reports {
 namespace {
 
-// The curves may take this much memory, and a share of the logs' size on top.
-constexpr std::uint64_t base_cached_bytes = std::uint64_t{32} << 20U;
-constexpr std::uint64_t log_bytes_per_cached_byte = 8;
+// The curves may take this much memory, and as much again as the logs are long. All those of a page
+// must fit, or each step of a pan would compute them all again.
+constexpr std::uint64_t base_cached_bytes = std::uint64_t{128} << 20U;
 constexpr std::size_t max_cached_curves = 1000;
 
 // Keeps the curves that were plotted last, since each pan and zoom asks for them again.
@@ -47,8 +47,7 @@ class CurveCache {
         {key, IndexedSeries(std::move(curve->series)), std::move(curve->description)});
     bytes_ += entries_.front().indexed.size_in_bytes();
     std::uint64_t max_bytes = base_cached_bytes;
-    for (const analysis::ReportFile& file : context.report().files)
-      max_bytes += file.size / log_bytes_per_cached_byte;
+    for (const analysis::ReportFile& file : context.report().files) max_bytes += file.size;
     while (entries_.size() > max_cached_curves || (bytes_ > max_bytes && entries_.size() > 1)) {
       bytes_ -= entries_.back().indexed.size_in_bytes();
       entries_.pop_back();
