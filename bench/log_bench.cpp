@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "child_process.hpp"
 #include "mavloom/log/columns.hpp"
 #include "must.hpp"
+#include "run_program.hpp"
 #include "table.hpp"
 #include "timing.hpp"
 
@@ -48,14 +48,14 @@ void measure_columns(const std::string& log) {
 
 void measure_commands(const std::string& program, const std::string& log) {
   const auto beside_cat = [&](std::string_view work, const std::vector<std::string>& command) {
-    const auto seconds = least_seconds(rounds, {[&] { ChildProcess(command).finish(); },
-                                                [&] { ChildProcess({"cat", log}).finish(); }});
+    const auto seconds =
+        least_seconds(rounds, {[&] { run_program(command); }, [&] { run_program({"cat", log}); }});
     print_row(title(work, log), seconds[0], "s", {"cat", seconds[1]});
   };
   beside_cat("log summary", {program, "log", "summary", log});
   beside_cat("log dump as JSON", {program, "log", "dump", log, "--format", "jsonl"});
   print_row(title("Peak memory of analyze", log),
-            ChildProcess({program, "analyze", log, "--json"}).finish() / 1e6, "MB",
+            run_program({program, "analyze", log, "--json"}) / 1e6, "MB",
             {"the log's size", static_cast<double>(std::filesystem::file_size(log)) / 1e6});
 }
 

@@ -68,7 +68,7 @@ class AnalyzeCommand final : public Command {
  private:
   static Outcome show(const Result<std::string>& text) {
     const Result<> printed = text.and_then(print);
-    return printed ? done() : failed(printed.error());
+    return done_unless(printed);
   }
 
   // JSON is printed as it is made, since that of many flights is a large part of the log's size.
@@ -80,7 +80,7 @@ class AnalyzeCommand final : public Command {
     };
     analysis::write_json(report, print_piece, {with_points_});
     print_piece("\n");
-    return printed ? done() : failed(printed.error());
+    return done_unless(printed);
   }
 
   Result<> prepare() {
